@@ -54,7 +54,10 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.guard = g
-	a.Reads = reads.New(c, a.store, a.libraries, g, a.Session, log)
+	a.Reads = reads.New(reads.Parts{
+		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
+		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
+	})
 	a.Backups = backup.New(a.Reads)
 	a.Drafts = draft.New(c, a.Session.HasWindow, log)
 	a.Writes, err = writes.Open(ctx, writes.Parts{

@@ -24,7 +24,7 @@ type Report struct {
 // AccountFigures reads the account's figures and keeps them. The change is in
 // those over the given days, since the kept reading that is nearest to age old.
 func (r *Reader) AccountFigures(ctx context.Context, days int, age time.Duration) (Report, error) {
-	reading, kept, err := takeReading(ctx, r, r.session.Creator.Overview)
+	reading, kept, err := takeReading(ctx, r, r.creator.Overview)
 	if err != nil {
 		return Report{}, err
 	}
@@ -57,7 +57,7 @@ type NoteReports struct {
 // change is since its own kept reading that is nearest to age old.
 func (r *Reader) NoteFigures(ctx context.Context, window xhs.Window, age time.Duration) (NoteReports, error) {
 	page, kept, err := takeReading(ctx, r, func(ctx context.Context) (creator.NoteTable, error) {
-		return r.session.Creator.NoteFigures(ctx, window)
+		return r.creator.NoteFigures(ctx, window)
 	})
 	if err != nil {
 		return NoteReports{}, err
@@ -84,7 +84,7 @@ func (r *Reader) NoteFigures(ctx context.Context, window xhs.Window, age time.Du
 // NoteAnalysis reads what the site has worked out about one of the person's notes, and says why any of it is missing.
 func (r *Reader) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []string, _ error) {
 	a, kept, err := takeReading(ctx, r, func(ctx context.Context) (a xhs.Analysis, err error) {
-		a, gaps, err = r.session.Creator.Analysis(ctx, id)
+		a, gaps, err = r.creator.Analysis(ctx, id)
 		return a, err
 	})
 	if err != nil {
@@ -112,7 +112,7 @@ type AudienceReport struct {
 func (r *Reader) Audience(ctx context.Context, days int) (AudienceReport, error) {
 	report, _, err := takeReading(ctx, r, func(ctx context.Context) (report AudienceReport, err error) {
 		var few bool
-		if report.Audience, few, report.Gaps, err = r.session.Creator.Audience(ctx, days); few {
+		if report.Audience, few, report.Gaps, err = r.creator.Audience(ctx, days); few {
 			report.FollowersNeeded = creator.PortraitFrom
 		}
 		return report, err

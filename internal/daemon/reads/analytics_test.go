@@ -48,7 +48,7 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 		}
 		t.Cleanup(s.Close)
 		// It has no guard, so any visit to the site would panic.
-		return New(nil, db, nil, nil, s, slog.Default())
+		return New(Parts{Store: db, Session: s, Main: s.WWW, Creator: s.Creator, Log: slog.Default()})
 	}
 	a := reader(`{"loggedIn":true,"identity":{"userId":"me"}}`)
 	history, err := a.AccountHistory(ctx, time.Time{})

@@ -29,7 +29,7 @@ const (
 
 func (r *Reader) fetch(ctx context.Context, address string, maxBytes int64) ([]byte, error) {
 	var data bytes.Buffer
-	err := r.session.WWW.Fetch(ctx, address, maxBytes, &data)
+	err := r.main.Fetch(ctx, address, maxBytes, &data)
 	return data.Bytes(), err
 }
 
@@ -78,7 +78,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err
 	}
-	if err := d.save("note.txt", strings.NewReader(noteText(note, r.session.WWW.NoteURL(ref)))); err != nil {
+	if err := d.save("note.txt", strings.NewReader(noteText(note, r.main.NoteURL(ref)))); err != nil {
 		return d, err
 	}
 	if part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save }); err != nil {
@@ -154,7 +154,7 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 		content, sink := io.Pipe()
 		fetched := make(chan error, 1)
 		go func() {
-			err := r.session.WWW.Fetch(ctx, address, maxBytes, sink)
+			err := r.main.Fetch(ctx, address, maxBytes, sink)
 			sink.CloseWithError(err)
 			fetched <- err
 		}()

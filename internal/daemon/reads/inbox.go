@@ -236,7 +236,7 @@ func (r *Reader) checkNote(ctx context.Context, userID, noteID string, ids []str
 	if err != nil {
 		return read, err
 	}
-	review, err := r.session.WWW.ReviewComments(ctx, ref, ids, userID, last.Count)
+	review, err := r.main.ReviewComments(ctx, ref, ids, userID, last.Count)
 	if err = r.Opened(ctx, ref, err); xhs.ReasonOf(err) == "gone" {
 		if read.ClosedSince = cmp.Or(read.ClosedSince, read.At); time.Since(read.ClosedSince) < closedAtMost {
 			return read, nil

@@ -59,9 +59,9 @@ func (r *Reader) Retitled(id, title string) { r.names.add(id, Name{Text: title})
 // Glance reads a note and, if its id is given, one of its comments, from the page that already shows them if one does.
 func (r *Reader) Glance(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
 	if commentID == "" {
-		note, err = r.session.WWW.Glance(ctx, ref)
+		note, err = r.main.Glance(ctx, ref)
 	} else {
-		note, remark, err = r.session.WWW.Remark(ctx, ref, commentID)
+		note, remark, err = r.main.Remark(ctx, ref, commentID)
 	}
 	if err = r.Opened(ctx, ref, err); err == nil {
 		r.names.add(note.NoteID, Name{note.Title, note.User.Nickname})

@@ -27,20 +27,20 @@ func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window
 	if err != nil {
 		return Cards{}, err
 	}
-	page, err := r.session.WWW.Feed(ctx, channel, window)
+	page, err := r.main.Feed(ctx, channel, window)
 	r.rememberCards(ctx, page.Items, fromFeed)
-	return Cards{page, r.session.WWW.FeedURL(channel)}, err
+	return Cards{page, r.main.FeedURL(channel)}, err
 }
 
 // Search reads the notes that match a keyword, and returns the filters by their own names.
 func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
-	filters, problems := r.session.WWW.CheckFilters(asked)
+	filters, problems := r.main.CheckFilters(asked)
 	if problems = append(problems, checkKeyword(keyword)...); len(problems) > 0 {
 		return Cards{}, filters, xhs.Invalid(problems...)
 	}
-	page, err := r.session.WWW.Search(ctx, keyword, filters, window)
+	page, err := r.main.Search(ctx, keyword, filters, window)
 	r.rememberCards(ctx, page.Items, fromSearch)
-	return Cards{page, r.session.WWW.SearchURL(keyword)}, filters, err
+	return Cards{page, r.main.SearchURL(keyword)}, filters, err
 }
 
 func checkKeyword(keyword string) []xhs.Problem {
@@ -57,7 +57,7 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	if problems := checkKeyword(keyword); problems != nil {
 		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
 	}
-	page, err := r.session.WWW.SearchPeople(ctx, keyword, window)
+	page, err := r.main.SearchPeople(ctx, keyword, window)
 	var refs []xhs.Ref
 	for _, person := range page.Items {
 		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
@@ -80,11 +80,11 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
 		return ideas, xhs.Invalid(problems...)
 	}
-	if ideas.Suggestions, err = r.session.WWW.Suggestions(ctx, keyword); err != nil || keyword != "" {
+	if ideas.Suggestions, err = r.main.Suggestions(ctx, keyword); err != nil || keyword != "" {
 		return ideas, err
 	}
 	if err = r.session.ReadyCreator(ctx); err == nil {
-		ideas.Topics, err = r.session.Creator.Inspiration(ctx)
+		ideas.Topics, err = r.creator.Inspiration(ctx)
 	}
 	if len(ideas.Suggestions) > 0 && !site.EndsCall(err) {
 		ideas.NoTopics, err = err, nil
@@ -120,7 +120,7 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 // note does not take it for a warning if a note that may be closed to readers does not open.
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
 	keeper, began := r.keeper(), time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
-	d.Detail, err = r.session.WWW.Note(ctx, ref)
+	d.Detail, err = r.main.Note(ctx, ref)
 	r.names.add(d.Note.NoteID, Name{d.Note.Title, d.Note.User.Nickname})
 	r.names.addThreads(d.Comments.Items)
 	r.remember(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
@@ -146,7 +146,7 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 		return www.Comments{}, err
 	}
 	keeper := r.keeper()
-	found, err := r.session.WWW.Comments(ctx, ref, unfold, window)
+	found, err := r.main.Comments(ctx, ref, unfold, window)
 	r.names.addThreads(found.Items)
 	r.remember(ctx, commenters(found.Items)...)
 	keeper.note(ctx, found.Note, found.Items, nil)
@@ -162,7 +162,7 @@ type UserPage struct {
 
 // UserPage reads a profile: without a target, the person's own.
 func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
-	tab, err := r.session.WWW.ProfileTabNamed(tabName)
+	tab, err := r.main.ProfileTabNamed(tabName)
 	if err != nil {
 		return UserPage{}, err
 	}
@@ -176,7 +176,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 		return UserPage{}, err
 	}
 	keeper := r.keeper()
-	profile, page, err := r.session.WWW.Profile(ctx, user, tab, window)
+	profile, page, err := r.main.Profile(ctx, user, tab, window)
 	if xhs.ReasonOf(err) == xhs.Unopenable && user.Token == "" {
 		return UserPage{}, errNoToken("user", user.ID)
 	} else if err != nil {
@@ -189,5 +189,5 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 		r.names.add(user.ID, Name{Text: profile.Nickname})
 		keeper.author(ctx, *profile)
 	}
-	return UserPage{Cards{page, r.session.WWW.ProfileURL(user)}, profile, tab.Name}, nil
+	return UserPage{Cards{page, r.main.ProfileURL(user)}, profile, tab.Name}, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Unread counts the unread notifications without marking any as read.
-func (r *Reader) Unread(ctx context.Context) (xhs.Unread, error) { return r.session.WWW.Unread(ctx) }
+func (r *Reader) Unread(ctx context.Context) (xhs.Unread, error) { return r.main.Unread(ctx) }
 
 // Notifications reads one tab of the notifications, which the site then takes as read.
 func (r *Reader) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
@@ -47,11 +47,11 @@ func (r *Reader) OpenNotifications(ctx context.Context, tabName string, settled 
 func (r *Reader) notifications(
 	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (_ www.Inbox, added int, _ error) {
-	tab, err := r.session.WWW.InboxTabNamed(tabName)
+	tab, err := r.main.InboxTabNamed(tabName)
 	if err != nil {
 		return www.Inbox{}, 0, err
 	}
-	inbox, err := r.session.WWW.Notifications(ctx, tab, wanted, window)
+	inbox, err := r.main.Notifications(ctx, tab, wanted, window)
 	var refs []xhs.Ref
 	var comments []xhs.Waiting
 	removed := map[string]xhs.Handling{}

@@ -13,7 +13,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Listing{}, err
 	}
-	found, err := r.session.Creator.Notes(ctx, review, window)
+	found, err := r.creator.Notes(ctx, review, window)
 	r.rememberOwn(ctx, found.Items)
 	if err == nil && review == "" && window.Cursor == "" && !found.HasMore {
 		r.NoteMissing(ctx, found.Items)
@@ -26,7 +26,7 @@ func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) boo
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err
 	}
-	notes, complete, err = r.session.Creator.Recent(ctx, enough)
+	notes, complete, err = r.creator.Recent(ctx, enough)
 	r.rememberOwn(ctx, notes)
 	return notes, complete, err
 }
@@ -43,7 +43,7 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 }
 
 // NoteURL is the address that opens a note.
-func (r *Reader) NoteURL(note xhs.Ref) string { return r.session.WWW.NoteURL(note) }
+func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }
 
 var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 

@@ -9,8 +9,19 @@ import (
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/daemon/guard"
-	"xhs-mcp/internal/daemon/session"
 )
+
+// Parts are what a reader works with.
+type Parts struct {
+	Config    *config.Config
+	Store     *store.Store
+	Libraries *store.Libraries
+	Guard     *guard.Guard
+	Session   Session
+	Main      MainSite
+	Creator   CreatorSite
+	Log       *slog.Logger
+}
 
 // Reader reads for one account. It is safe for concurrent use.
 type Reader struct {
@@ -18,14 +29,19 @@ type Reader struct {
 	store     *store.Store
 	libraries *store.Libraries
 	guard     *guard.Guard
-	session   *session.Session
+	session   Session
+	main      MainSite
+	creator   CreatorSite
 	log       *slog.Logger
 
 	names   names
 	backlog atomic.Pointer[backlog]
 }
 
-// New returns a reader that works in the session.
-func New(c *config.Config, db *store.Store, libraries *store.Libraries, g *guard.Guard, s *session.Session, log *slog.Logger) *Reader {
-	return &Reader{config: c, store: db, libraries: libraries, guard: g, session: s, log: log}
+// New returns a reader.
+func New(p Parts) *Reader {
+	return &Reader{
+		config: p.Config, store: p.Store, libraries: p.Libraries, guard: p.Guard,
+		session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
+	}
 }

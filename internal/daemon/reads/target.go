@@ -74,7 +74,7 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 		})
 	} else if err = r.session.ReadyCreator(ctx); err == nil {
 		var note xhs.OwnNote
-		note, err = r.session.Creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
+		note, err = r.creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
 		r.rememberOwn(ctx, []xhs.OwnNote{note})
 	}
 	ref, recallErr := r.store.Recall(ctx, id)
@@ -129,7 +129,7 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 	if err != nil || link != (wire.Link{}) {
 		return link, err
 	}
-	if link, err = r.session.WWW.Expand(ctx, short); err != nil {
+	if link, err = r.main.Expand(ctx, short); err != nil {
 		return link, err
 	}
 	return link, fact.Set(ctx, r.store, link)
@@ -154,7 +154,7 @@ func (r *Reader) Opened(ctx context.Context, ref xhs.Ref, err error) error {
 	} else if known, _ := r.store.Recall(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
 		err = r.guard.NotOpened(ref.ID, err)
 	}
-	r.remember(ctx, r.session.WWW.Opener(ref.ID))
+	r.remember(ctx, r.main.Opener(ref.ID))
 	return err
 }
 

@@ -49,7 +49,9 @@ func offline(t *testing.T) *Writer {
 	check(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
 	p.Session = must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
-	p.Reads, p.Drafts = reads.New(p.Config, p.Store, nil, p.Guard, p.Session, p.Log), draft.New(p.Config, p.Session.HasWindow, p.Log)
+	p.Reads, p.Drafts = reads.New(reads.Parts{
+		Config: p.Config, Store: p.Store, Guard: p.Guard, Session: p.Session, Main: p.Session.WWW, Creator: p.Session.Creator, Log: p.Log,
+	}), draft.New(p.Config, p.Session.HasWindow, p.Log)
 	w := must(Open(ctx, p))
 	t.Cleanup(func() {
 		w.Close(ctx)

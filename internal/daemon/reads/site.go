@@ -1,0 +1,71 @@
+package reads
+
+import (
+	"context"
+	"io"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site/creator"
+	"xhs-mcp/internal/site/wire"
+	"xhs-mcp/internal/site/www"
+)
+
+// Session says who is logged in.
+type Session interface {
+	// LastUser answers from memory. User asks the site if it has to.
+	LastUser() (id string, loggedIn bool)
+	User(context.Context) (id string, err error)
+	// ReadyCreator must succeed before the creator site is used.
+	ReadyCreator(context.Context) error
+}
+
+// MainSite is what a reader needs of [www.Driver].
+type MainSite interface {
+	listPages
+	notePages
+	userPages
+}
+
+type listPages interface {
+	Feed(context.Context, www.Channel, xhs.Window) (xhs.Page[xhs.Card], error)
+	FeedURL(www.Channel) string
+	CheckFilters(xhs.Filters) (xhs.Filters, []xhs.Problem)
+	Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error)
+	SearchURL(keyword string) string
+	SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error)
+	Suggestions(ctx context.Context, keyword string) ([]string, error)
+}
+
+type notePages interface {
+	Note(context.Context, xhs.Ref) (www.Detail, error)
+	NoteURL(xhs.Ref) string
+	Glance(context.Context, xhs.Ref) (xhs.Note, error)
+	Opener(noteID string) xhs.Ref
+	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
+	Remark(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.Remark, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
+	Expand(ctx context.Context, shortLink string) (wire.Link, error)
+	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
+}
+
+type userPages interface {
+	ProfileTabNamed(string) (www.ProfileTab, error)
+	Profile(context.Context, xhs.Ref, www.ProfileTab, xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
+	ProfileURL(user xhs.Ref, queryPairs ...string) string
+	Unread(context.Context) (xhs.Unread, error)
+	InboxTabNamed(string) (www.InboxTab, error)
+	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (www.Inbox, error)
+}
+
+// CreatorSite is what a reader needs of [creator.Driver].
+type CreatorSite interface {
+	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)
+	Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
+	Choose(context.Context, creator.Choice) (xhs.OwnNote, error)
+
+	Overview(context.Context) (xhs.AccountReading, error)
+	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
+	Analysis(ctx context.Context, noteID string) (xhs.Analysis, creator.Gaps, error)
+	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
+	Inspiration(context.Context) ([]xhs.Idea, error)
+}
