@@ -166,6 +166,12 @@ func (b *Book) List(ctx context.Context) ([]Access, error) {
 	return all, err
 }
 
+// Exists reports whether the API client with this id is still there, that is, has not been revoked.
+func (b *Book) Exists(ctx context.Context, id string) (bool, error) {
+	_, found, err := find[Access](ctx, b.db, "access", id)
+	return found, err
+}
+
 // Revoke ends an access, with its tokens, sessions and files.
 func (b *Book) Revoke(ctx context.Context, name string) error {
 	all, err := b.List(ctx)

@@ -4,6 +4,9 @@ INSERT INTO accesses (id, name, access) VALUES (?, ?, ?) ON CONFLICT DO NOTHING;
 -- name: accesses
 SELECT json_group_array(json_set(access, '$.usedAt', strftime('%FT%TZ', used_at, 'unixepoch')) ORDER BY rowid) FROM accesses;
 
+-- name: access
+SELECT access FROM accesses WHERE id = ?;
+
 -- name: revoke
 DELETE FROM accesses WHERE name = ?1 OR id = ?1;
 
