@@ -34,6 +34,8 @@ type postInput struct {
 	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over leaves the press to you, in the browser window." hint:"dry_run only shows the form; hand_over leaves the press to the person."`
 	// Pictured is the text on cards that were drawn for the post.
 	Pictured string `json:"pictured" arg:"unlisted,long"`
+	// SourceFile is the path of the post file that the other arguments were read from.
+	SourceFile string `json:"source_file" arg:"unlisted,long"`
 	repeatable
 	legacy
 }
@@ -83,7 +85,7 @@ var _ = defineWrite(writes.Post, Tool{
 	About: "Publish a note, only when asked. Give type, title, content and media_paths, or else file. Success means accepted for review.",
 	codes: publishCodes, takesFile: true,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
-	return call.Writes.Publish(ctx, call.Caller, in.request())
+	return call.Writes.Publish(ctx, call.Caller, in.request(), in.SourceFile)
 })
 
 // CheckResult is the verdict on a post.

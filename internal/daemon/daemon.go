@@ -162,6 +162,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 				serve(s)
 			}
 		}
+		d.account.Writes.CancelRevoked(ctx)
 		if rotate(d.config.Log()) {
 			d.announce()
 		}

@@ -99,13 +99,13 @@ func TestWhatRaisesADoubt(t *testing.T) {
 func TestAnswersAreEachUsersOwn(t *testing.T) {
 	s := must(Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), quiet))
 	defer s.Close()
-	reply := xhs.Job{ID: "job-1", UserID: "first", Action: "comment", Status: xhs.StatusDone, Subject: "r", Request: []byte(`{"replyTo":"c"}`)}
+	reply := xhs.Job{ID: "job-1", UserID: "first", Action: "comment", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{ReplyTo: "c"}}
 	check(t, s.SaveJob(t.Context(), reply))
-	if !must(s.Settled(t.Context(), "first", nil))["c"] || must(s.Settled(t.Context(), "second", nil))["c"] {
+	if !must(s.Settled(t.Context(), "first"))["c"] || must(s.Settled(t.Context(), "second"))["c"] {
 		t.Error("the reply does not count for its author alone")
 	}
-	check(t, s.SaveJob(t.Context(), xhs.Job{ID: "job-2", UserID: "first", Action: "remove", Status: xhs.StatusDone, Subject: "r"}))
-	if must(s.Settled(t.Context(), "first", []xhs.Action{"remove"}))["c"] {
+	check(t, s.SaveJob(t.Context(), xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{Removes: true}}))
+	if must(s.Settled(t.Context(), "first"))["c"] {
 		t.Error("a reply that was removed still counts")
 	}
 }

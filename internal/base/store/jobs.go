@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"time"
@@ -11,8 +12,33 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveJob adds or updates a job. When it returns, the job is on disk.
-func (s *Store) SaveJob(ctx context.Context, j xhs.Job) error {
+// SaveJob adds or updates jobs, all or none. When it returns, they are on disk.
+func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
+	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		for _, job := range jobs {
+			values, err := columnsOf(job)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, query("saveJob"), values...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return s.explain(err)
+	}
+	s.changed.Store(true)
+	for _, job := range jobs {
+		if job.Intent != nil && job.Status.Pending() {
+			return s.files.notePress(job.ID)
+		}
+	}
+	return nil
+}
+
+func columnsOf(j xhs.Job) ([]any, error) {
 	var errs []error
 	text := func(value any) string {
 		data, err := xhs.JSON(value)
@@ -20,21 +46,11 @@ func (s *Store) SaveJob(ctx context.Context, j xhs.Job) error {
 		return string(data)
 	}
 	values := []any{
-		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request),
-		j.Status, j.Step, text(j.Intent), j.Subject, text(j.Result), text(storeFailure(j.Failure)), text(convert[messages.Stored](j.Warnings)), text(j.Terms),
-		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(),
+		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request), j.Status, j.Step, text(j.Intent),
+		j.Subject, text(j.Result), text(storeFailure(j.Failure)), text(convert[messages.Stored](j.Warnings)), text(j.Terms),
+		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(), j.Target, j.ReplyTo, j.Removes, max(0, j.ScheduledAt.UnixMilli()),
 	}
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-	if err := s.exec(ctx, "saveJob", values...); err != nil {
-		return err
-	}
-	s.changed.Store(true)
-	if j.Intent != nil && j.Status.Pending() {
-		return s.files.notePress(j.ID)
-	}
-	return nil
+	return values, errors.Join(errs...)
 }
 
 func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job, error) {
@@ -50,10 +66,11 @@ func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job
 			request, intent, result, failure, warnings, terms []byte
 			kept                                              *storedFailure
 			said                                              []messages.Stored
-			created, updated                                  int64
+			created, updated, scheduled                       int64
 		)
 		err := rows.Scan(&j.ID, &j.Action, &j.UserID, &j.Fingerprint, &j.CallID, &j.Client, &j.Summary, &request,
-			&j.Status, &j.Step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated)
+			&j.Status, &j.Step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated,
+			&j.Target, &j.ReplyTo, &j.Removes, &scheduled)
 		if err == nil {
 			err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &kept),
 				json.Unmarshal(warnings, &said), json.Unmarshal(terms, &j.Terms))
@@ -63,6 +80,9 @@ func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job
 		}
 		j.Request, j.Result, j.CreatedAt, j.UpdatedAt = request, result, time.UnixMilli(created), time.UnixMilli(updated)
 		j.Failure, j.Warnings = kept.failure(), convert[messages.Text](said)
+		if scheduled > 0 {
+			j.ScheduledAt = time.UnixMilli(scheduled)
+		}
 		jobs = append(jobs, j)
 	}
 	return jobs, s.explain(rows.Err())
@@ -89,12 +109,25 @@ func (s *Store) JobOfCall(ctx context.Context, callID string) (xhs.Job, bool, er
 	return s.job(ctx, "byCall", callID)
 }
 
-// LatestAlike returns the newest job with this fingerprint that has, or may yet have, an effect.
-func (s *Store) LatestAlike(ctx context.Context, fingerprint string) (xhs.Job, bool, error) {
-	return s.job(ctx, "latestAlike", fingerprint)
+// JobsAlike returns the jobs with this fingerprint that have, or may yet have, an effect. The newest is first.
+func (s *Store) JobsAlike(ctx context.Context, fingerprint string) ([]xhs.Job, error) {
+	return s.jobs(ctx, "alike", fingerprint)
 }
 
-// JobsAbout returns the jobs that made, changed or removed the thing with this id.
+// JobsOnNote returns the jobs that have, or may yet have, an effect on a note, in the order of their last changes.
+func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error) {
+	if noteID == "" {
+		return nil, nil
+	}
+	return s.jobs(ctx, "onNote", noteID)
+}
+
+// JobsSentSince returns a user's jobs of one kind that were or may have been sent, or are scheduled for, after a time.
+func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
+	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
+}
+
+// JobsAbout returns the jobs that made, changed or removed the thing with this id, in the order in which they ended.
 func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "bySubject", subject)
 }
@@ -124,19 +157,14 @@ func (s *Store) RecentJobs(ctx context.Context, access string, window xhs.Window
 	return page, err
 }
 
-// Settled returns the ids of what a finished job of the user has removed, by being of one of the
-// kinds, and of the comments that one has replied to, unless the reply has been removed.
-func (s *Store) Settled(ctx context.Context, userID string, removing []xhs.Action) (ids map[string]bool, err error) {
-	err = s.scanJSON(ctx, "settled", &ids, userID, database.JSON(removing))
+// Settled returns the ids of what the user's jobs have removed, and of the comments that they
+// have replied to, unless the reply has been removed.
+func (s *Store) Settled(ctx context.Context, userID string) (ids map[string]bool, err error) {
+	err = s.scanJSON(ctx, "settled", &ids, userID)
 	return ids, err
 }
 
-// ScheduledJobs returns the user's posts that the site has, or may yet have, for a time that has not come.
-func (s *Store) ScheduledJobs(ctx context.Context, userID string, now time.Time) ([]xhs.Job, error) {
-	return s.jobs(ctx, "scheduled", userID, now.Unix())
-}
-
-// TouchedSince reports whether a recent job may have changed the note with this id after the time.
+// TouchedSince reports whether a job may have changed the note with this id after the time.
 func (s *Store) TouchedSince(ctx context.Context, id string, since time.Time) (touched bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("touchedSince"), id, since.UnixMilli()).Scan(&touched)
 	return touched, s.explain(err)

@@ -107,7 +107,7 @@ func (r Readings) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) 
 	return err
 }
 
-// Traits returns what is known of the notes, from what was seen and from the jobs that posted or deleted them.
+// Traits returns what is known of the notes, from what was seen and from the jobs that deleted them.
 func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.Traits, err error) {
 	err = r.store.scanJSON(ctx, "traits", &traits, r.userID)
 	return traits, err

@@ -61,6 +61,7 @@ type Job struct {
 	Summary string
 	Request json.RawMessage
 	Terms   Terms
+	Index
 
 	Status Status
 	// Step and Progress, from 0 to 1, are how far a running job has come.
@@ -75,6 +76,16 @@ type Job struct {
 	Warnings []messages.Text
 
 	CreatedAt, UpdatedAt time.Time
+}
+
+// Index is what the database knows of a job's request, whatever its kind.
+type Index struct {
+	// Target is the note that the write is made on, and ReplyTo is the comment that it answers.
+	Target, ReplyTo string
+	// Removes is set if the write deletes its subject.
+	Removes bool
+	// ScheduledAt is when the site is to publish the note, if not at once.
+	ScheduledAt time.Time
 }
 
 // JobID is the id of the job that a call makes, so a front knows it without the daemon's answer.
@@ -100,6 +111,8 @@ type Intent struct {
 	// NoteID and Title are those of the note that is deleted or changed.
 	NoteID string `json:"noteId,omitempty"`
 	Title  string `json:"title,omitempty"`
+	// Visibility is the note's, before the write changes it.
+	Visibility string `json:"visibility,omitempty"`
 	// CommentID is that of a comment to be deleted.
 	CommentID string `json:"commentId,omitempty"`
 	// Place is the one that a post's location came to.

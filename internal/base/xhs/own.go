@@ -60,7 +60,21 @@ type Snapshot struct {
 	Type string `json:"type"`
 	// Files are the images in order. A video has none.
 	Files []StoredImage `json:"files,omitempty"`
+	// AppOnly are the parts of the note that only the phone app can make.
+	AppOnly []AppOnlyPart `json:"appOnly,omitempty"`
 }
+
+// AppOnlyPart is a part of a note that the web editor has no control for, and so may drop when it saves.
+type AppOnlyPart string
+
+// The parts that only the phone app can make.
+const (
+	LivePhoto AppOnlyPart = "live_photo"
+	Music     AppOnlyPart = "music"
+	Stickers  AppOnlyPart = "stickers"
+	Poll      AppOnlyPart = "poll"
+	Route     AppOnlyPart = "route"
+)
 
 // StoredImage is an image that the site holds.
 type StoredImage struct {

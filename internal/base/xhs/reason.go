@@ -16,6 +16,8 @@ const (
 	SignInStep = "creator_sign_in"
 	// CreatorSignedOut means that the creator site does not take a login that the main site does.
 	CreatorSignedOut = "creator_signed_out"
+	// ClientRevoked means that the user has revoked the API client that made the call.
+	ClientRevoked = "client_revoked"
 	// Unopenable is the site's one answer to a bad token, a throttle and a removed note.
 	Unopenable = "unopenable"
 

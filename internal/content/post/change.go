@@ -125,10 +125,19 @@ func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Overtaken reports whether a part that the change replaces is no longer as the person saw it, nor yet as they wanted it.
-func (c Change) Overtaken(seen, now xhs.Snapshot) bool {
-	return c.Title != "" && now.Title != seen.Title && now.Title != c.Title ||
-		c.Body != nil && now.Content != seen.Content && now.Content != *c.Body ||
-		c.ReplaceTopics && !slices.Equal(now.Topics, seen.Topics) && !slices.Equal(now.Topics, c.Topics) ||
-		len(c.Remove) > 0 && !SameImages(seen, now)
+// Rebased returns the change with its positions counted in the images that the note has now. They were counted
+// in those that it had when the change was asked for. An image that has gone since is no longer removed.
+func (c Change) Rebased(asked, now []xhs.StoredImage) (Change, []xhs.Problem) {
+	var r Report
+	positions := c.Remove
+	c.Remove = nil
+	for _, n := range positions {
+		if n > len(asked) {
+			r.refuse("remove_images", "names image %d, and the note has %d", n, len(asked))
+		} else if i := slices.IndexFunc(now, func(image xhs.StoredImage) bool { return image.ID == asked[n-1].ID }); i >= 0 {
+			c.Remove = append(c.Remove, i+1)
+		}
+	}
+	slices.Sort(c.Remove)
+	return c, r.Problems
 }

@@ -31,6 +31,7 @@ type Account struct {
 	Drafts   *draft.Desk
 	Writes   *writes.Writer
 	Backups  *backup.Runner
+	Clients  *Clients
 	Failures failures.Recorder
 	// ConsoleStands is set by the console while it listens behind XHS_CONSOLE_URL.
 	ConsoleStands atomic.Bool
@@ -53,7 +54,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	if err != nil {
 		return nil, errors.Join(err, a.store.Close())
 	}
-	a.guard = g
+	a.guard, a.Clients = g, NewClients(c)
 	a.Reads = reads.New(reads.Parts{
 		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
@@ -61,7 +62,8 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	a.Backups = backup.New(a.Reads)
 	a.Drafts = draft.New(c, a.Session.HasWindow, log)
 	a.Writes, err = writes.Open(ctx, writes.Parts{
-		Config: c, Store: a.store, Guard: g, Session: a.Session, Reads: a.Reads, Drafts: a.Drafts, Log: log,
+		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Drafts: a.Drafts, Clients: a.Clients, Log: log,
+		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	})
 	if err != nil {
 		return nil, errors.Join(err, a.release())
@@ -80,7 +82,7 @@ func (a *Account) Close() error {
 func (a *Account) release() error {
 	a.Backups.Close()
 	a.Session.Close()
-	return errors.Join(a.Drafts.Close(), a.libraries.Close(), a.store.Close())
+	return errors.Join(a.Drafts.Close(), a.Clients.Close(), a.libraries.Close(), a.store.Close())
 }
 
 // Busy reports whether stopping the daemon would interrupt the person.

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// shortWait is the longest wait for a budget that is waited out rather than reported.
-	shortWait = 15 * time.Second
+	// ShortWait is the longest that a call waits for a budget to have room, before it reports that it has none.
+	ShortWait = 15 * time.Second
 	// workTime is how much of a call's time must be left after a wait for it to be worth waiting.
 	workTime = 8 * time.Second
 )
@@ -51,15 +51,15 @@ func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	} else if r, ok := ctx.Value(reservationKey{}).(*Reservation); ok {
 		return r.use(ctx, cost)
 	}
-	_, err := g.take(ctx, cost)
+	_, err := g.take(ctx, ShortWait, cost)
 	return err
 }
 
 type receipts map[xhs.Activity]store.Receipt
 
 // take spends all of the cost or none of it, waiting for a budget that will soon have room.
-func (g *Guard) take(ctx context.Context, cost []xhs.Activity) (receipts, error) {
-	latest := time.Now().Add(shortWait)
+func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
+	latest := time.Now().Add(maxWait)
 	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-workTime).Before(latest) {
 		latest = deadline.Add(-workTime)
 	}
@@ -120,42 +120,4 @@ func (s Balance) refusal() error {
 	}
 	e.Context.RetryAt = s.RetryAt.Add(time.Second).Truncate(time.Second)
 	return e.Then("Work with what you have, or try again after %s. Do not loop until then.", e.Context.RetryAt.Format(time.RFC3339))
-}
-
-// Reservation is what a write took before it began. It serves one goroutine.
-type Reservation struct {
-	guard  *Guard
-	unused receipts
-}
-
-type reservationKey struct{}
-
-// Reserve takes a write's cost in advance. Whatever is then admitted under the
-// returned context is counted but not refused for a budget, so the write is never stranded.
-func (g *Guard) Reserve(ctx context.Context, cost ...xhs.Activity) (context.Context, *Reservation, error) {
-	paid, err := g.take(ctx, cost)
-	r := &Reservation{guard: g, unused: paid}
-	return context.WithValue(ctx, reservationKey{}, r), r, err
-}
-
-func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
-	if err := r.guard.Paused().Refusal(); err != nil {
-		return err
-	}
-	beyond := slices.DeleteFunc(slices.Clone(cost), func(activity xhs.Activity) bool {
-		_, reserved := r.unused[activity]
-		delete(r.unused, activity)
-		return reserved
-	})
-	_, err := r.guard.record(ctx, beyond)
-	return err
-}
-
-// Close gives back what was not used.
-func (r *Reservation) Close() {
-	for _, receipt := range r.unused {
-		if err := r.guard.store.Refund(context.Background(), receipt); err != nil {
-			r.guard.log.Error("giving back an unused budget", "error", err)
-		}
-	}
 }

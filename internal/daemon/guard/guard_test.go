@@ -75,7 +75,7 @@ func TestAWriteIsNeverStrandedAndPaysOnlyForWhatItUses(t *testing.T) {
 	budgets := []xhs.Budget{{Activity: xhs.Posts, Limit: 1, Period: time.Hour}, {Activity: xhs.Reads, Limit: 1, Period: time.Hour}}
 	onGuard(t, budgets, func(t *testing.T, open func() *Guard) {
 		g := open()
-		ctx, reserved, err := g.Reserve(t.Context(), xhs.Posts, xhs.Reads)
+		ctx, reserved, err := g.Reserve(t.Context(), ShortWait, xhs.Posts, xhs.Reads)
 		expect(t, "reserving", err, "")
 		for range 3 {
 			expect(t, "a read of the write's", g.Admit(ctx, xhs.Reads), "")

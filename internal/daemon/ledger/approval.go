@@ -8,12 +8,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The reasons for which a job ends without approval.
-const (
-	rejected   = "rejected"
-	unapproved = "approval_expired"
-)
-
 const approvalWanted = "approval_wanted"
 
 // ApprovalWanted is what a performer returns when the person has turned approval on since the job was made.
@@ -55,7 +49,8 @@ func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, 
 	if l.decide(id, refusal) {
 		return l.Follow(ctx, id, func(xhs.Job) bool { return approve })
 	}
-	job, err := l.Get(ctx, id)
+	// A job that has just been cancelled is about to say so.
+	job, err := l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {
 		err = errStopping()
 	} else if err == nil {
@@ -75,7 +70,7 @@ func (l *Ledger) decide(id string, refusal error) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	r := l.live[id]
-	if r == nil || r.job.Status != xhs.StatusAwaitingApproval || l.stopping {
+	if r == nil || r.job.Status != xhs.StatusAwaitingApproval || r.isCancelled() || l.stopping {
 		return false
 	}
 	if refusal != nil {

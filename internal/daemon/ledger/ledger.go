@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,6 +34,10 @@ type Performer interface {
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
 	// Covers reports whether an earlier job with the same fingerprint still stands for a new one.
 	Covers(ctx context.Context, earlier xhs.Job) (bool, error)
+	// Compare holds a new job against the others that are pending, and against those that were sent. It returns
+	// the ids of the unsent ones that the job replaces, or an error if the job would duplicate another.
+	// The ledger is locked meanwhile.
+	Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	// Failed hears of a job that ended with a failure, and returns the failure to keep with it.
 	Failed(xhs.Job) *xhs.Error
 	// Release frees whatever a job held for its run.
@@ -44,7 +48,6 @@ type Performer interface {
 type Draft struct {
 	Action                 xhs.Action
 	UserID, CallID, Client string
-	Summary                string
 	Content
 	// Prepare, if set, is work that is too slow for the call to wait for. What it returns replaces the content.
 	Prepare func(context.Context) (Content, error)
@@ -53,6 +56,8 @@ type Draft struct {
 	// Access is the id of a named client, and Budgets are the client's own.
 	Access  string
 	Budgets []xhs.Budget
+	// AskedAt is when the call arrived, which can be well before its job is made.
+	AskedAt time.Time
 	// Deadline, if set, is when the caller stops listening. No job is made after that, so one that it then cannot find never was.
 	Deadline time.Time
 	// Refusal, if set, is the answer unless the write repeats one that stands.
@@ -63,7 +68,9 @@ type Draft struct {
 type Content struct {
 	Fingerprint string
 	Request     any
+	Summary     string
 	Warnings    []messages.Text
+	xhs.Index
 }
 
 // Ledger records and runs jobs.
@@ -83,6 +90,7 @@ type Ledger struct {
 	// mu also makes looking for a repeat and adding the job one step.
 	mu       sync.Mutex
 	live     map[string]*run
+	started  int
 	searches int
 	stopping bool
 }
@@ -103,10 +111,15 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	if job, made, err := l.store.JobOfCall(ctx, draft.CallID); made || err != nil {
 		return job, false, err
 	}
-	if job, repeated, err = l.standing(ctx, draft.Fingerprint); repeated || err != nil {
-		return job, repeated, err
+	if job, err = draft.newJob(); err != nil {
+		return job, false, err
 	}
+	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
 	switch {
+	case err != nil:
+		return job, false, err
+	case earlier != nil:
+		return *earlier, true, nil
 	case l.stopping:
 		return job, false, errStopping()
 	case draft.Refusal != nil:
@@ -115,19 +128,11 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").Because(xhs.Timeout).Then("Make the same call again.")
 	}
 
-	now := time.Now()
-	job = xhs.Job{
-		ID: xhs.JobID(cmp.Or(draft.CallID, rand.Text())), Action: draft.Action, UserID: draft.UserID, CallID: draft.CallID,
-		Client: draft.Client, Summary: draft.Summary, Terms: xhs.Terms{Access: draft.Access, Budgets: draft.Budgets},
-		Status: xhs.StatusQueued, CreatedAt: now, UpdatedAt: now,
-	}
-	if draft.Approval && draft.Prepare == nil {
+	isComplete := draft.Prepare == nil
+	if draft.Approval && isComplete {
 		l.awaitingApproval(&job)
 	}
-	if err := draft.apply(&job); err != nil {
-		return job, false, err
-	}
-	if err := l.store.SaveJob(ctx, job); err != nil {
+	if err := l.admit(ctx, &job, overtaken, isComplete); err != nil {
 		return job, false, err
 	}
 	l.log.Info("job made", "job", job.ID, "action", job.Action)
@@ -135,26 +140,21 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	return job, false, nil
 }
 
-func (c Content) apply(job *xhs.Job) (err error) {
-	job.Fingerprint, job.Warnings = c.Fingerprint, c.Warnings
-	job.Request, err = json.Marshal(c.Request)
-	return err
-}
-
-// Repeats returns the job that a write with this fingerprint would repeat, if there is one.
-func (l *Ledger) Repeats(ctx context.Context, fingerprint string) (xhs.Job, bool, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.standing(ctx, fingerprint)
-}
-
-func (l *Ledger) standing(ctx context.Context, fingerprint string) (xhs.Job, bool, error) {
-	earlier, found, err := l.store.LatestAlike(ctx, fingerprint)
-	if !found || earlier.Status.Pending() {
-		return earlier, found, err
+func (d Draft) newJob() (xhs.Job, error) {
+	now := time.Now()
+	job := xhs.Job{
+		ID: xhs.JobID(cmp.Or(d.CallID, rand.Text())), Action: d.Action, UserID: d.UserID, CallID: d.CallID,
+		Client: d.Client, Terms: xhs.Terms{Access: d.Access, Budgets: d.Budgets},
+		Status: xhs.StatusQueued, CreatedAt: cmp.Or(d.AskedAt, now), UpdatedAt: now,
 	}
-	covers, err := l.performer.Covers(ctx, earlier)
-	return earlier, covers, err
+	err := d.apply(&job)
+	return job, err
+}
+
+func (c Content) apply(job *xhs.Job) (err error) {
+	job.Fingerprint, job.Summary, job.Warnings, job.Index = c.Fingerprint, c.Summary, slices.Clone(c.Warnings), c.Index
+	job.Request, err = xhs.JSON(c.Request)
+	return err
 }
 
 const stopping = "daemon_stopped"
@@ -209,20 +209,11 @@ func (l *Ledger) Follow(ctx context.Context, id string, see func(xhs.Job) (enoug
 	}
 }
 
-// Cancel stops a job that has not been pressed, and returns it once it has ended.
-func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
+func (l *Ledger) isStopping() bool {
 	l.mu.Lock()
-	r := l.live[id]
-	inTime := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingPerson)
-	if inTime {
-		r.cancel(errCancelled)
-	}
-	l.mu.Unlock()
-	return l.Follow(ctx, id, func(xhs.Job) bool { return !inTime })
+	defer l.mu.Unlock()
+	return l.stopping
 }
-
-var errCancelled = xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because("job_cancelled").
-	Then("Make the call again only if the person wants it after all.")
 
 // Busy reports whether any job has yet to end.
 func (l *Ledger) Busy() bool {

@@ -153,6 +153,8 @@ func (b *bench) Find(context.Context, xhs.Job) (Outcome, bool, error) {
 func (*bench) Covers(context.Context, xhs.Job) (bool, error) { return true, nil }
 func (*bench) Failed(job xhs.Job) *xhs.Error                 { return job.Failure }
 
+func (*bench) Compare(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
+
 func (b *bench) Release(job xhs.Job) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -194,7 +196,7 @@ func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
 			}
 			return b.press(ctx, attempt)
 		}
-		held, next := b.submit(Draft{Summary: "held"}), b.submit(Draft{})
+		held, next := b.submit(Draft{Content: Content{Summary: "held"}}), b.submit(Draft{})
 		b.expect(held, xhs.StatusAwaitingApproval)
 		b.expect(next, xhs.StatusDone)
 		_, err := b.Decide(b.t.Context(), held, true)

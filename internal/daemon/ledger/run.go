@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"runtime/debug"
 	"slices"
@@ -25,6 +24,11 @@ type run struct {
 	job     xhs.Job
 	changed chan struct{}
 	cancel  context.CancelCauseFunc
+	done    <-chan struct{}
+	// number orders the runs by their start.
+	number int
+	// needsApproval is set if the call asked for approval, which begins only once the job's content is complete.
+	needsApproval bool
 
 	turn  <-chan struct{}
 	leave func()
@@ -33,7 +37,11 @@ type run struct {
 // start runs a job that has been saved. The caller holds the lock.
 func (l *Ledger) start(job xhs.Job, draft Draft) {
 	ctx, cancel := context.WithCancelCause(l.life)
-	r := &run{ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, leave: func() {}}
+	l.started++
+	r := &run{
+		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
+		number: l.started, needsApproval: draft.Approval, leave: func() {},
+	}
 	l.live[job.ID] = r
 	if draft.Prepare == nil && job.Status == xhs.StatusQueued {
 		r.turn, r.leave = l.turns.join()
@@ -43,6 +51,21 @@ func (l *Ledger) start(job xhs.Job, draft Draft) {
 		outcome, err := r.proceed(ctx, draft)
 		r.finish(ctx, outcome, err)
 	})
+}
+
+// isCancelled reports whether the job is certain to end without being sent. The caller holds the lock.
+func (r *run) isCancelled() bool {
+	select {
+	case <-r.done:
+		return r.job.Intent == nil
+	default:
+		return false
+	}
+}
+
+// lacksApproval reports whether the job cannot be sent until the user approves it. The caller holds the lock.
+func (r *run) lacksApproval() bool {
+	return r.job.Status == xhs.StatusAwaitingApproval || r.needsApproval && !r.job.Terms.Approved && r.job.Status.Pending()
 }
 
 func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err error) {
@@ -106,25 +129,29 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	l := r.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	earlier, repeated, err := l.standing(ctx, content.Fingerprint)
-	if err := errors.Join(err, content.apply(&r.job)); err != nil {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	job := r.job
+	if err := content.apply(&job); err != nil {
 		return err
-	} else if repeated {
+	}
+	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
+	if err != nil {
+		return err
+	} else if earlier != nil {
 		r.job.Subject = earlier.ID
-		r.cancel(xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", earlier.ID).Because(errCancelled.Context.Reason).
-			Then("Get its outcome with %v.", messages.Follow(earlier.ID)))
+		r.cancel(errRepeats(earlier.ID))
 		return context.Cause(ctx)
 	}
 	if draft.Approval {
-		l.awaitingApproval(&r.job)
+		l.awaitingApproval(&job)
 	}
-	r.publish(r.job)
-	return l.store.SaveJob(ctx, r.job)
-}
-
-// GaveWayTo returns the id of the earlier job that this one turned out to repeat, once its media had arrived.
-func GaveWayTo(job xhs.Job) (id string, ok bool) {
-	return job.Subject, job.Status == xhs.StatusCancelled && job.Subject != ""
+	if err := l.admit(context.WithoutCancel(ctx), &job, overtaken, true); err != nil {
+		return err
+	}
+	r.publish(job)
+	return nil
 }
 
 func (r *run) snapshot() xhs.Job {
@@ -289,7 +316,7 @@ func conclude(job *xhs.Job, outcome Outcome, err error) {
 		job.Status = xhs.StatusRefused
 	case job.Intent != nil && delivery == xhs.MaybeSent:
 		job.Status, job.Failure = xhs.StatusUnknown, doubt(job.ID, job.Failure)
-	case slices.Contains([]string{errCancelled.Context.Reason, rejected, unapproved}, job.Failure.Context.Reason):
+	case isCancellation(job.Failure.Context.Reason):
 		job.Status = xhs.StatusCancelled
 	default:
 		job.Status = xhs.StatusFailed

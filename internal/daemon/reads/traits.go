@@ -21,6 +21,11 @@ func (r *Reader) keepTraits(ctx context.Context, traits map[string]xhs.Traits) {
 	}
 }
 
+// Posted records the type and topics of a note that a job has made. The site's list gives no topics.
+func (r *Reader) Posted(ctx context.Context, noteID string, traits xhs.Traits) {
+	r.keepTraits(ctx, map[string]xhs.Traits{noteID: traits})
+}
+
 // NoteMissing takes the whole list of the person's notes, and marks as gone those with readings that it lacks.
 func (r *Reader) NoteMissing(ctx context.Context, all []xhs.OwnNote) {
 	listed := map[string]bool{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
 )
@@ -15,16 +14,18 @@ type about struct {
 	CommentName reads.Name `json:"commentName,omitzero"`
 }
 
-// about names a note and one of its comments from what has been read. If the person is to approve, the site is asked for the rest.
-func (w *Writer) about(ctx context.Context, caller protocol.Caller, note xhs.Ref, commentID string) (about, error) {
-	known := func() about { return about{w.reads.NameOf(note.ID), w.reads.NameOf(commentID)} }
-	missing := known().NoteName == reads.Name{} || commentID != "" && known().CommentName == reads.Name{}
-	if needsApproval, _ := w.permit(caller.Policy); needsApproval && missing {
-		if _, _, err := w.reads.Glance(ctx, note, commentID); err != nil {
-			return about{}, err
-		}
+// knownAbout names a note and one of its comments from what has been read.
+func (w *Writer) knownAbout(noteID, commentID string) about {
+	return about{w.reads.NameOf(noteID), w.reads.NameOf(commentID)}
+}
+
+// readAbout is [Writer.knownAbout], but asks the site for a name that has not been read.
+func (w *Writer) readAbout(ctx context.Context, note xhs.Ref, commentID string) (_ about, err error) {
+	known := w.knownAbout(note.ID, commentID)
+	if known.NoteName == (reads.Name{}) || commentID != "" && known.CommentName == (reads.Name{}) {
+		_, _, err = w.reads.Glance(ctx, note, commentID)
 	}
-	return known(), nil
+	return w.knownAbout(note.ID, commentID), err
 }
 
 // facts show the note and, under the given label, the comment.

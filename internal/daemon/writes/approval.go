@@ -21,6 +21,7 @@ func (w *Writer) Entry(ctx context.Context, id string) (Entry, error) {
 
 // Awaiting returns the writes that wait for the person's approval, oldest first.
 func (w *Writer) Awaiting(ctx context.Context) (entries []Entry, err error) {
+	w.CancelRevoked(ctx)
 	recorded, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
 	for _, job := range recorded {
 		entry, entryErr := w.Entry(ctx, job.ID)
@@ -57,5 +58,6 @@ func (e Entry) question(reader messages.Audience) (string, error) {
 
 // Decide records the person's answer to a [Writer.Question].
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
+	w.CancelRevoked(ctx)
 	return w.ledger.Decide(ctx, jobID(d.JobID), d.Approve)
 }

@@ -23,9 +23,9 @@ func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Cho
 	for _, job := range recent.Items {
 		switch {
 		case job.Status != xhs.StatusDone || job.UserID != userID || job.Subject == "" || time.Since(job.UpdatedAt) > xhs.ListingTime:
-		case traitsOf(job.Action).Effect == Removes:
+		case job.Removes:
 			removed[job.Subject] = true
-		case job.Action == Post.Action && !removed[job.Subject] && (noteID == "" || noteID == job.Subject):
+		case traitsOf(job.Action).makesNote() && !removed[job.Subject] && (noteID == "" || noteID == job.Subject):
 			choice.Fresh = job.Subject
 			return choice, nil
 		}
@@ -39,5 +39,5 @@ func (w *Writer) chosen(ctx context.Context, noteID, userID string) (xhs.OwnNote
 	if err != nil {
 		return xhs.OwnNote{}, err
 	}
-	return w.session.Creator.Choose(ctx, choice)
+	return w.creator.Choose(ctx, choice)
 }

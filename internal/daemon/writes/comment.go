@@ -35,7 +35,11 @@ type comment struct {
 var Comment = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: words{En: "Comment", Zh: "评论"}, Budget: xhs.Comments, Effect: Creates},
 	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
-	Opens:    func(c comment) string { return c.Note.ID },
+	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
+	Preview: func(ctx context.Context, w *Writer, c comment, _ string) (_ comment, err error) {
+		c.about, err = w.readAbout(ctx, c.Note, c.ReplyTo)
+		return c, err
+	},
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
 			Verb: words{En: "post this comment", Zh: "发表这条评论"}, Summary: messages.Same(c.Text), Text: c.Text,
@@ -47,11 +51,11 @@ var Comment = declare(Kind[comment, Commented]{
 		return p
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
-		id, err := w.session.WWW.PostComment(ctx, c.Comment, run.UserID, run)
+		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)
 		return id, commented(ctx, w, c, xhs.Job{}, id), w.reads.Opened(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.session.WWW.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimed(ctx))
+		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimed(ctx))
 	},
 	Done: commented,
 })
@@ -75,10 +79,8 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, note reads
 	if c.Note, err = w.reads.ResolveNote(ctx, note); err != nil {
 		return Ticket{}, err
 	}
-	if c.about, err = w.about(ctx, caller, c.Note, c.ReplyTo); err != nil {
-		return Ticket{}, err
-	}
-	return Comment.submit(ctx, w, caller, c, repeatKey)
+	c.about = w.knownAbout(c.Note.ID, c.ReplyTo)
+	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: repeatKey})
 }
 
 // commentID checks an id that may be absent.

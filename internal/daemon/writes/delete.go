@@ -38,20 +38,32 @@ func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
 
 // Delete removes one of the person's notes.
 var Delete = declare(Kind[deletion, Deleted]{
-	Traits: Traits{Action: "delete", Label: words{En: "Delete", Zh: "删除"}, Budget: xhs.Deletes, Effect: Removes},
+	Traits: Traits{Action: "delete", Label: words{En: "Delete", Zh: "删除"}, Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
 		if d.Newest {
 			return []any{""} // A retry asks for the newest again, not for this note.
 		}
 		return []any{d.NoteID}
 	},
+	Index: func(d deletion) xhs.Index { return xhs.Index{Target: d.NoteID} },
+	// The user approves one note of their own, whatever is posted or removed meanwhile.
+	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
+		chosen, err := w.chosen(ctx, d.NoteID, userID)
+		return deletion{NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token}, err
+	},
+	Refresh: func(d deletion, now xhs.Intent) deletion {
+		if d.Title != "" || d.Token != "" {
+			d.Title = now.Title
+		}
+		return d
+	},
 	Describe: describeDeletion,
 	Perform: func(ctx context.Context, w *Writer, d deletion, run Run) (string, Deleted, error) {
-		choice, err := w.choice(ctx, d.NoteID, run.UserID)
+		choice, err := w.choice(ctx, d.NoteID, run.Job.UserID)
 		if err != nil {
 			return "", Deleted{}, err
 		}
-		note, err := w.session.Creator.Delete(ctx, choice, run)
+		note, err := w.creator.Delete(ctx, choice, run)
 		return note.ID, deleted(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
 	Find:   findDeletion,
@@ -67,25 +79,8 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 			return Ticket{}, err
 		}
 	}
-	if needsApproval, _ := w.permit(caller.Policy); !needsApproval {
-		d.Title = w.reads.NameOf(d.NoteID).Text
-		return Delete.submit(ctx, w, caller, d, repeatKey)
-	}
-
-	// The person approves one note of their own, whatever is posted or removed meanwhile.
-	userID, err := w.session.User(ctx)
-	if err != nil {
-		return Ticket{}, err
-	}
-	if earlier, repeated, err := w.ledger.Repeats(ctx, Delete.of(w, d).fingerprint(userID, repeatKey)); repeated || err != nil {
-		return Ticket{earlier, repeated}, err
-	}
-	chosen, err := w.chosen(ctx, d.NoteID, userID)
-	if err != nil {
-		return Ticket{}, err
-	}
-	d = deletion{NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token}
-	return w.submit(ctx, caller, Delete.of(w, d).draft(userID, repeatKey))
+	d.Title = w.reads.NameOf(d.NoteID).Text
+	return Delete.submit(ctx, w, submission[deletion]{caller: caller, request: d, repeatKey: repeatKey})
 }
 
 func describeDeletion(w *Writer, d deletion) Proposal {
@@ -101,7 +96,7 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 	return p
 }
 
-// findDeletion takes only a whole list without the note for proof.
+// findDeletion reports success only if it read the whole list and the note is not in it.
 func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (string, bool, error) {
 	id := job.Intent.NoteID
 	listed := func(notes []xhs.OwnNote) bool {
@@ -130,6 +125,6 @@ func newestHasMoved(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bo
 	later, err := w.store.JobsAfter(ctx, job.ID)
 	return time.Since(job.UpdatedAt) > newestWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
 		// A rehearsal has no fingerprint.
-		return other.UserID == job.UserID && other.Action == Post.Action && other.Fingerprint != "" && !other.Status.Void()
+		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.Void()
 	}), err
 }

@@ -27,7 +27,12 @@ type commentDeletion struct {
 var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: words{En: "Delete comment", Zh: "删除评论"}, Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
-	Opens:    func(d commentDeletion) string { return d.Note.ID },
+	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
+	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
+		note, remark, err := w.reads.Glance(ctx, d.Note, d.CommentID)
+		d.about = w.knownAbout(d.Note.ID, d.CommentID)
+		return d, cmp.Or(err, www.MayDelete(userID, note, remark))
+	},
 	Describe: func(w *Writer, d commentDeletion) Proposal {
 		target := d.target(d.Note.ID, d.CommentID)
 		return Proposal{
@@ -36,11 +41,11 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 		}
 	},
 	Perform: func(ctx context.Context, w *Writer, d commentDeletion, run Run) (string, CommentDeleted, error) {
-		err := w.session.WWW.DeleteComment(ctx, d.Note, d.CommentID, run.UserID, run)
+		err := w.main.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
 		return d.CommentID, d.result(), w.reads.Opened(ctx, d.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
-		review, err := w.session.WWW.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
+		review, err := w.main.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
 		return d.CommentID, review.Found[d.CommentID] == xhs.Removed, err
 	},
 	Done: func(_ context.Context, _ *Writer, d commentDeletion, _ xhs.Job, _ string) CommentDeleted {
@@ -63,20 +68,6 @@ func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note
 	if d.Note, err = w.reads.ResolveNote(ctx, note); err != nil {
 		return Ticket{}, err
 	}
-	userID, err := w.session.User(ctx)
-	if err != nil {
-		return Ticket{}, err
-	}
-	if earlier, repeated, err := w.ledger.Repeats(ctx, DeleteComment.of(w, d).fingerprint(userID, "")); repeated || err != nil {
-		return Ticket{earlier, repeated}, err
-	}
-	// The person is not asked to approve what cannot be done.
-	if needsApproval, _ := w.permit(caller.Policy); needsApproval {
-		note, remark, err := w.reads.Glance(ctx, d.Note, d.CommentID)
-		if err := cmp.Or(err, www.MayDelete(userID, note, remark)); err != nil {
-			return Ticket{}, err
-		}
-	}
-	d.about = about{w.reads.NameOf(d.Note.ID), w.reads.NameOf(d.CommentID)}
-	return DeleteComment.submit(ctx, w, caller, d, "")
+	d.about = w.knownAbout(d.Note.ID, d.CommentID)
+	return DeleteComment.submit(ctx, w, submission[commentDeletion]{caller: caller, request: d})
 }

@@ -41,8 +41,8 @@ func describeEdit(w *Writer, e edit) Proposal {
 	if e.Seen == nil {
 		return p
 	}
-	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // It had no problems when the note was seen.
-	p.Title, p.Text, p.Topics = after.Title, after.Content, after.Topics
+	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // A change with problems is never sent.
+	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
 	p.Facts = slices.Concat(p.Facts, changedWords(*e.Seen, after), changedImages(*e.Seen, after, e.Change.Remove, len(e.Add)), keptSettings(after))
 	return p
 }
@@ -89,6 +89,9 @@ func linesOnlyIn(text, other string) (lines []words) {
 
 func changedImages(before, after xhs.Snapshot, removed []int, added int) (facts []Fact) {
 	for _, n := range removed {
+		if n > len(before.Files) {
+			break
+		}
 		which := words{En: fmt.Sprintf("image %d", n), Zh: fmt.Sprintf("第 %d 张", n)}
 		if n == 1 {
 			which = words{En: "image 1, the cover", Zh: "第 1 张（封面）"}

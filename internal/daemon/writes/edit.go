@@ -5,12 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
-	"xhs-mcp/internal/daemon/ledger"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/site/creator"
 )
@@ -27,6 +28,8 @@ type Edited struct {
 	Advice         []post.Advice `json:"advice,omitempty"`
 }
 
+func (e Edited) outcome() Outcome { return outcomeOfChange(e.Changed) }
+
 type edit struct {
 	NoteID string       `json:"noteId"`
 	Change post.Change  `json:"change"`
@@ -39,18 +42,31 @@ type edit struct {
 	// Title is the note's, if it is known. Seen is the note as the person is shown it, if they are asked.
 	Title string        `json:"title,omitempty"`
 	Seen  *xhs.Snapshot `json:"seen,omitempty"`
+
+	// asked and text are what [checkEdit] starts from.
+	asked draft.Edit
+	text  draft.Checked
 }
 
 // Edit changes the words or images of one of the person's notes. The note as it was is kept with the job's intent.
 var Edit = declare(Kind[edit, Edited]{
-	Traits: Traits{Action: "edit", Label: words{En: "Edit", Zh: "编辑笔记"}, Budget: xhs.Edits, Effect: Changes},
+	Traits: Traits{Action: "edit", Label: words{En: "Edit", Zh: "编辑笔记"}, Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // Words alone name a state.
 		}
 		return []any{e.NoteID, e.Change, e.Media}
 	},
-	Folder:   func(e edit) string { return e.Dir },
+	Index:   func(e edit) xhs.Index { return xhs.Index{Target: e.NoteID} },
+	Check:   checkEdit,
+	Folder:  func(e edit) string { return e.Dir },
+	Preview: previewEdit,
+	Refresh: func(e edit, now xhs.Intent) edit {
+		e.Title, e.Seen = now.Revision.Before.Title, &now.Revision.Before
+		return e
+	},
+	Lapsed:   imagesHaveChanged,
+	Apply:    applyEdit,
 	Describe: describeEdit,
 	Perform:  performEdit,
 	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
@@ -58,7 +74,7 @@ var Edit = declare(Kind[edit, Edited]{
 			return "", false, err
 		}
 		revision := *job.Intent.Revision
-		now, err := w.session.Creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
+		now, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
 		return e.NoteID, err == nil && creator.Saved(now, revision), err
 	},
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
@@ -76,12 +92,13 @@ func (e edit) saved(r xhs.Revision) Edited {
 }
 
 func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edited, error) {
-	choice, err := w.choice(ctx, e.NoteID, run.UserID)
+	choice, err := w.choice(ctx, e.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", Edited{}, err
 	}
-	edited, err := w.session.Creator.Edit(ctx, creator.Edit{
-		Note: choice, Change: e.Change, Add: w.held(e.Dir, e.Add...), Seen: e.Seen, Rehearse: e.Mode == draft.DryRun,
+	edited, err := w.creator.Edit(ctx, creator.Edit{
+		Note: choice, Add: w.held(e.Dir, e.Add...), Rehearse: e.Mode == draft.DryRun,
+		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
 	result := e.saved(edited.Revision)
 	switch {
@@ -97,85 +114,74 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	return e.NoteID, result, err
 }
 
-// Edit checks a change to one of the person's notes, and queues it.
-func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (ticket Ticket, err error) {
-	change, text := draft.CheckEdit(request)
-	e := edit{Change: change, Media: request.Media, Mode: text.Mode}
-	if e.NoteID, err = reads.OwnID("note_id", note); err != nil {
-		return ticket, err
-	}
-	if e.Title = w.reads.NameOf(e.NoteID).Text; len(request.Media) > 0 {
-		e.Dir = rand.Text()
-	}
-	if userID, loggedIn := w.session.LastUser(); loggedIn && len(text.Problems) == 0 {
-		// A job that is still fetching these very sources answers for them, without a second download.
-		if job, repeated, err := w.ledger.Repeats(ctx, Edit.of(w, e).fingerprint(userID, request.RepeatKey)); repeated || err != nil {
-			return Ticket{job, repeated}, err
-		}
-	}
-	g := w.gather(ctx, func(ctx context.Context) (draft.Checked, error) {
-		return w.drafts.CheckAdded(ctx, text, request, caller.Policy, e.Dir)
-	})
-	defer func() {
-		if err != nil || ticket.Repeated {
-			w.discard(g, e.Dir)
-		}
-	}()
-	checked, slow, err := g.soon(ctx, text)
-	if err != nil && len(checked.Problems) > 0 {
-		return ticket, xhs.Invalid(checked.Problems...)
-	} else if err != nil {
-		return ticket, err
-	}
-	userID, err := w.session.User(ctx)
+// plan returns the change to make to the note as it is now.
+func (e edit) plan(ctx context.Context, w *Writer, run Run, now xhs.Snapshot) (post.Change, error) {
+	asked, err := e.imagesWhenAsked(ctx, w, run.Job, now)
 	if err != nil {
-		return ticket, err
+		return post.Change{}, err
 	}
-
-	settle := func(ctx context.Context, c draft.Checked) (ledger.Draft, error) {
-		settled := e
-		settled.Add, settled.Media = c.Files, c.Identities
-		err := w.preview(ctx, caller, &settled, userID, request.RepeatKey)
-		d := Edit.of(w, settled).draft(userID, request.RepeatKey)
-		d.Warnings = c.Warnings
-		return d, err
+	change, problems := e.Change.Rebased(asked, now.Files)
+	if len(problems) > 0 {
+		return change, invalid(problems)
 	}
-	d := Edit.of(w, e).draft(userID, request.RepeatKey)
-	if slow {
-		d.Prepare = func(ctx context.Context) (ledger.Content, error) {
-			checked, err := g.result(ctx)
-			if err != nil {
-				return ledger.Content{}, err
-			}
-			settled, err := settle(ctx, checked)
-			return settled.Content, err
-		}
-	} else if d, err = settle(ctx, checked); err != nil {
-		return ticket, err
+	if after, _ := change.Apply(now, len(e.Add)); !post.Alters(now, after) {
+		return change, nil
 	}
-	return w.joinOrSubmit(ctx, caller, d)
+	// The approval is checked here too, so that nothing is uploaded for an edit that cannot be sent.
+	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: now}}), checkEditable(now))
 }
 
-// preview reads the note if the person is to approve, so that they see the difference, and are not asked for what cannot be done.
-func (w *Writer) preview(ctx context.Context, caller protocol.Caller, e *edit, userID, repeatKey string) error {
-	if needsApproval, _ := w.permit(caller.Policy); !needsApproval {
+var appOnlyNames = map[xhs.AppOnlyPart]messages.Text{
+	xhs.LivePhoto: messages.New("a live photo"), xhs.Music: messages.New("music"), xhs.Stickers: messages.New("stickers"),
+	xhs.Poll: messages.New("a poll"), xhs.Route: messages.New("a route"),
+}
+
+// checkEditable refuses a note that saving on the web could damage.
+func checkEditable(note xhs.Snapshot) error {
+	if len(note.AppOnly) == 0 {
 		return nil
 	}
-	// The first job may have removed the images that a repeat names.
-	if _, repeated, err := w.ledger.Repeats(ctx, Edit.of(w, *e).fingerprint(userID, repeatKey)); repeated || err != nil {
-		return err
+	return xhs.Errorf(xhs.NotAllowed, "the note has %v, which saving it on the web may remove", appOnlyNames[note.AppOnly[0]]).
+		Because("app_only").Then("Edit it in the app; nothing was changed.")
+}
+
+// Edit checks a change to one of the user's notes, and queues it.
+func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
+	change, text := draft.CheckEdit(request)
+	e := edit{Change: change, Media: request.Media, Mode: text.Mode, asked: request, text: text}
+	if e.NoteID, err = reads.OwnID("note_id", note); err != nil {
+		return Ticket{}, err
 	}
+	e.Title = w.reads.NameOf(e.NoteID).Text
+	if len(request.Media) > 0 {
+		e.Dir = rand.Text()
+	}
+	return Edit.submit(ctx, w, submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, invalid: invalid(text.Problems)})
+}
+
+func invalid(problems []xhs.Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return xhs.Invalid(problems...)
+}
+
+func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
+	checked, err := w.drafts.CheckAdded(ctx, e.text, e.asked, policy, e.Dir)
+	e.Add, e.Media = checked.Files, checked.Identities
+	return e, checked.Warnings, cmp.Or(err, invalid(checked.Problems))
+}
+
+func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
 	choice, err := w.choice(ctx, e.NoteID, userID)
 	if err != nil {
-		return err
+		return e, err
 	}
-	seen, err := w.session.Creator.Preview(ctx, choice)
+	seen, err := w.creator.Preview(ctx, choice)
 	if err != nil {
-		return err
-	}
-	if _, problems := e.Change.Apply(seen, len(e.Add)); len(problems) > 0 {
-		return xhs.Invalid(problems...)
+		return e, err
 	}
 	e.Title, e.Seen = seen.Title, &seen
-	return nil
+	_, problems := e.Change.Apply(seen, len(e.Add))
+	return e, cmp.Or(checkEditable(seen), invalid(problems))
 }

@@ -17,6 +17,8 @@ type Followed struct {
 	Changed   bool   `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
+func (f Followed) outcome() Outcome { return outcomeOfChange(f.Changed) }
+
 type following struct {
 	User xhs.Ref `json:"user"`
 	Name string  `json:"name,omitempty"`
@@ -29,16 +31,23 @@ var Follow = declare(Kind[following, Followed]{
 		target := named(words{En: "user", Zh: "用户"}, reads.Name{Text: f.Name}, f.User.ID)
 		return Proposal{
 			Verb: words{En: "follow " + target.En, Zh: "关注" + target.Zh}, Summary: target,
-			Facts: []Fact{{Label: words{En: "Profile", Zh: "主页"}, Link: w.session.WWW.ProfileURL(f.User)}},
+			Facts: []Fact{{Label: words{En: "Profile", Zh: "主页"}, Link: w.main.ProfileURL(f.User)}},
 		}
+	},
+	Preview: func(ctx context.Context, w *Writer, f following, _ string) (_ following, err error) {
+		if f.Name == "" {
+			_, err = w.reads.UserPage(ctx, reads.Target{Text: f.User.ID, Token: f.User.Token}, "", xhs.Window{Limit: 1})
+			f.Name = w.reads.NameOf(f.User.ID).Text
+		}
+		return f, err
 	},
 	Perform: func(ctx context.Context, w *Writer, f following, run Run) (_ string, _ Followed, err error) {
 		var changed bool
-		f.Name, changed, err = w.session.WWW.Follow(ctx, f.User, run.UserID, run)
+		f.Name, changed, err = w.main.Follow(ctx, f.User, run.Job.UserID, run)
 		return "", f.result(changed), err
 	},
 	Find: func(ctx context.Context, w *Writer, f following, job xhs.Job) (string, bool, error) {
-		follows, err := w.session.WWW.Follows(ctx, f.User, job.UserID)
+		follows, err := w.main.Follows(ctx, f.User, job.UserID)
 		return "", follows && err == nil, err
 	},
 	Done: func(_ context.Context, _ *Writer, f following, _ xhs.Job, _ string) Followed { return f.result(true) },
@@ -63,10 +72,5 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the person's own"))
 	}
-	if needsApproval, _ := w.permit(caller.Policy); needsApproval && w.reads.NameOf(ref.ID).Text == "" {
-		if _, err := w.reads.UserPage(ctx, user, "", xhs.Window{Limit: 1}); err != nil {
-			return Ticket{}, err
-		}
-	}
-	return Follow.submit(ctx, w, caller, following{ref, w.reads.NameOf(ref.ID).Text}, "")
+	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.NameOf(ref.ID).Text}})
 }

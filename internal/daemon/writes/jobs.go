@@ -19,6 +19,7 @@ func (w *Writer) Jobs(ctx context.Context, window xhs.Window) (xhs.Page[xhs.Job]
 
 // JobsOf lists the writes of one access or, without one, all.
 func (w *Writer) JobsOf(ctx context.Context, access string, window xhs.Window) (xhs.Page[xhs.Job], error) {
+	w.CancelRevoked(ctx)
 	if window.Cursor != "" {
 		if _, found, err := w.store.Job(ctx, window.Cursor); err == nil && !found {
 			return xhs.Page[xhs.Job]{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor from an earlier result", window.Cursor))
@@ -65,9 +66,10 @@ func jobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed
 // Follow shows each state of a job to see until see has enough, the job ends or ctx does, and returns the last.
 // A job that turns out to repeat an earlier one gives way to that one.
 func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
+	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, jobID(id), see)
-	if earlier, ok := ledger.GaveWayTo(job); ok && err == nil {
-		return w.ledger.Follow(ctx, earlier, see)
+	if other, ok := ledger.GaveWayTo(job); ok && err == nil {
+		return w.Follow(ctx, other, see)
 	}
 	return job, err
 }

@@ -2,12 +2,11 @@ package writes
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
+	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/ledger"
@@ -33,7 +32,11 @@ type Traits struct {
 	Label  messages.Words
 	Budget xhs.Activity
 	Effect Effect
+	// OnOwnNote is set if the subject is one of the user's own notes.
+	OnOwnNote bool
 }
+
+func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 
 // Kind is all that the ledger, the guard, the console and the terminal know of one kind of write.
 // The JSON of its Request and its Result is stored with each job.
@@ -51,19 +54,34 @@ type Kind[Request, Result any] struct {
 	// Done is the result of a write that was found, or that the person vouched for.
 	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
 
-	// Opens, if set, names the note whose page the write is made on. Other writes cost one read.
-	Opens func(Request) (noteID string)
-	// Lapsed, if set, reports whether a job that is done no longer stands for the same request.
-	Lapsed func(context.Context, *Writer, Request, xhs.Job) (bool, error)
-	// Folder, if set, names the folder of media that the job holds until it ends.
+	// The rest are optional.
+
+	// Index returns what the database is to know of a request.
+	Index func(Request) xhs.Index
+	// Check fetches and checks a request's media, into the request's Folder. The job holds that until it ends.
+	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string
+	// Preview adds to a request what the user must see to approve it, and refuses one that cannot be done.
+	Preview func(ctx context.Context, w *Writer, r Request, userID string) (Request, error)
+	// Refresh replaces what Preview added by what the driver found just before sending. If the
+	// request is then described differently, the approval was for something else, and nothing is sent.
+	Refresh func(Request, xhs.Intent) Request
+	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
+	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
+	// Alias returns the fingerprint under which an earlier release stored the same write, if it did.
+	Alias func(ctx context.Context, w *Writer, r Request, userID string) string
+	// Lapsed reports whether a job that is done no longer stands for the same request.
+	Lapsed func(context.Context, *Writer, Request, xhs.Job) (bool, error)
+	// Apply returns one of the user's notes as a job leaves it.
+	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
 
 // Run is one job's turn at the site.
 type Run struct {
 	xhs.Attempt
-	// UserID is the site user that the job is bound to.
-	UserID string
+	Job xhs.Job
+	// checkApproval makes the comparison of [Kind.Refresh]. Committing the attempt makes it too.
+	checkApproval func(xhs.Intent) error
 }
 
 // kind is a [Kind] of any request.
@@ -75,14 +93,18 @@ type kind interface {
 // write is a kind together with one stored request.
 type write interface {
 	traits() Traits
-	draft(userID, repeatKey string) ledger.Draft
+	content(userID, repeatKey string) ledger.Content
 	describe() Proposal
+	describeAt(xhs.Intent) Proposal
+	outcome(xhs.Job) Outcome
 	// cost is what the write takes from the budgets before it begins, its own activity first.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
 	done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
 	lapsed(context.Context, xhs.Job) (bool, error)
+	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
+	apply(noteVersion, xhs.Job) noteVersion
 	folder() string
 }
 
@@ -127,67 +149,4 @@ func (k *Kind[Request, Result]) open(w *Writer, stored json.RawMessage) (write, 
 
 func (k *Kind[Request, Result]) of(w *Writer, request Request) bound[Request, Result] {
 	return bound[Request, Result]{k, w, request}
-}
-
-type bound[Request, Result any] struct {
-	*Kind[Request, Result]
-	writer  *Writer
-	request Request
-}
-
-// fingerprint is the same for the same write by the same user, and empty for one that is never a repeat.
-func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
-	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().Rehearsal {
-		return ""
-	}
-	// The parts are plain values, which always encode.
-	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, b.Identity(b.request), []any{repeatKey}))
-	return fmt.Sprintf("%x", sha256.Sum256(data))
-}
-
-// draft is the write as the ledger takes it.
-func (b bound[_, _]) draft(userID, repeatKey string) ledger.Draft {
-	return ledger.Draft{
-		Action: b.Action, UserID: userID, Summary: b.describe().Summary.En,
-		Content: ledger.Content{Fingerprint: b.fingerprint(userID, repeatKey), Request: b.request},
-	}
-}
-
-func (b bound[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
-
-func (b bound[_, _]) cost() []xhs.Activity {
-	switch {
-	case b.describe().Rehearsal:
-		return []xhs.Activity{xhs.Reads}
-	case b.Opens != nil:
-		return append([]xhs.Activity{b.Budget}, b.writer.session.WWW.CostOfOpening(b.Opens(b.request))...)
-	}
-	return []xhs.Activity{b.Budget, xhs.Reads}
-}
-
-func (b bound[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
-	subject, result, err := b.Perform(ctx, b.writer, b.request, run)
-	return ledger.Outcome{Subject: subject, Result: result}, err
-}
-
-func (b bound[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
-	return b.Find(ctx, b.writer, b.request, job)
-}
-
-func (b bound[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
-	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
-}
-
-func (b bound[_, _]) lapsed(ctx context.Context, job xhs.Job) (bool, error) {
-	if b.Lapsed == nil {
-		return false, nil
-	}
-	return b.Lapsed(ctx, b.writer, b.request, job)
-}
-
-func (b bound[_, _]) folder() string {
-	if b.Folder == nil {
-		return ""
-	}
-	return b.Folder(b.request)
 }

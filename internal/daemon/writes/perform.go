@@ -1,7 +1,9 @@
 package writes
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
@@ -9,6 +11,9 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 	"xhs-mcp/internal/site"
 )
+
+// approvedWait is how long an approved write waits for a budget. Reading for the approval may have used up the minute's.
+const approvedWait = 90 * time.Second
 
 // performer is the writer as the ledger sees it.
 type performer struct{ *Writer }
@@ -28,55 +33,79 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
-	if err := p.permitJob(job, write); err != nil {
+	if err := p.permitJob(ctx, job, write); err != nil {
 		return ledger.Outcome{}, err
 	}
+	maxWait := guard.ShortWait
+	if job.Terms.Approved {
+		maxWait = approvedWait
+	}
 	cost := write.cost()
-	ctx, reserved, err := p.guard.Reserve(guard.WithBudgets(ctx, job.Terms.Budgets), cost...)
+	ctx, reserved, err := p.guard.Reserve(guard.WithBudgets(ctx, job.Terms.Budgets), maxWait, cost...)
 	defer reserved.Close()
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
-	beforePress := func() error {
-		if err := p.permitJob(job, write); err != nil {
+	run := Run{Job: job, checkApproval: func(intent xhs.Intent) error { return checkApproval(job, write, intent) }}
+	run.Attempt = checkedAttempt{attempt, func(intent xhs.Intent) error {
+		if err := cmp.Or(p.permitJob(ctx, job, write), run.checkApproval(intent)); err != nil {
 			return err
 		}
 		return p.guard.Admit(ctx, cost[0])
-	}
-	return write.perform(ctx, Run{vetted{attempt, beforePress}, job.UserID})
+	}}
+	return write.perform(ctx, run)
 }
 
-// permitJob is asked when a job's turn comes, and again just before its press.
-func (p performer) permitJob(job xhs.Job, write write) error {
-	needsApproval, err := p.permit(config.Policy{})
-	if err != nil || !needsApproval || job.Terms.Approved {
+// permitJob is asked when a job's turn comes, and again just before it is sent.
+func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
+	needsApproval, err := p.permit(ctx, config.Policy{Access: job.Terms.Access})
+	switch err = cmp.Or(err, p.doubtAsError()); {
+	case err != nil:
 		return err
-	}
-	if write.describe().Unsettled {
+	case (needsApproval || job.Terms.Approved) && write.describe().Unsettled:
 		return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval, which must be of one note; nothing was sent").
 			Then("Make the call again.")
+	case needsApproval && !job.Terms.Approved:
+		return ledger.ApprovalWanted()
 	}
-	return ledger.ApprovalWanted()
+	return nil
 }
 
-// vetted is an attempt that must pass one more check before its press.
-type vetted struct {
+// checkApproval fails if the user approved the write, and would now be shown something else.
+func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
+	if !job.Terms.Approved || write.describe().showsTheSameAs(write.describeAt(intent)) {
+		return nil
+	}
+	return xhs.Errorf(xhs.NotAllowed, "the note has changed since the user was shown this write; nothing was sent").
+		Because("note_changed").Then("Make the call again, so that they see the note as it is now.")
+}
+
+// checkedAttempt is an attempt whose intent must pass one more check before it is committed.
+type checkedAttempt struct {
 	xhs.Attempt
-	check func() error
+	check func(xhs.Intent) error
 }
 
-func (v vetted) Commit(ctx context.Context, intent xhs.Intent) error {
-	if err := v.check(); err != nil {
+func (a checkedAttempt) Commit(ctx context.Context, intent xhs.Intent) error {
+	if err := a.check(intent); err != nil {
 		return err
 	}
-	return v.Attempt.Commit(ctx, intent)
+	return a.Attempt.Commit(ctx, intent)
 }
 
-func (v vetted) HandOver(ctx context.Context, intent xhs.Intent) error {
-	if err := v.check(); err != nil {
+func (a checkedAttempt) HandOver(ctx context.Context, intent xhs.Intent) error {
+	if err := a.check(intent); err != nil {
 		return err
 	}
-	return v.Attempt.HandOver(ctx, intent)
+	return a.Attempt.HandOver(ctx, intent)
+}
+
+func (p performer) Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
+	write, err := p.open(job)
+	if err != nil {
+		return nil, err
+	}
+	return write.compare(ctx, job, pending)
 }
 
 func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool, error) {
@@ -85,7 +114,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 		return ledger.Outcome{}, false, err
 	}
 	// The look is part of the write, so no budget refuses it.
-	if ctx, _, err = p.guard.Reserve(ctx); err != nil {
+	if ctx, _, err = p.guard.Reserve(ctx, 0); err != nil {
 		return ledger.Outcome{}, false, err
 	}
 	subject, found, err := write.find(ctx, job)

@@ -43,6 +43,13 @@ type Published struct {
 	URL            string          `json:"url" about:"the editor's"`
 }
 
+func (p Published) outcome() Outcome {
+	if p.ScheduledAt.IsZero() {
+		return ""
+	}
+	return Scheduled
+}
+
 type publication struct {
 	Note creator.Entry `json:"note"`
 	Mode draft.Mode    `json:"mode"`
@@ -53,7 +60,13 @@ type publication struct {
 	Content string        `json:"content"`
 	Tags    string        `json:"tags"`
 	Advice  []post.Advice `json:"advice,omitempty"`
+	// File is the post file that it was read from. With RepeatKey, it tells a corrected post from another one.
+	File      string `json:"file,omitempty"`
+	RepeatKey string `json:"repeatKey,omitempty"`
 
+	// asked and text are what [checkPost] starts from.
+	asked draft.Request
+	text  draft.Checked
 	// media and cover stand for the files in the fingerprint, which is taken before the request is stored.
 	media []string
 	cover string
@@ -61,9 +74,16 @@ type publication struct {
 
 // Post publishes a note.
 var Post = declare(Kind[publication, Published]{
-	Traits:   Traits{Action: "post", Label: words{En: "Post", Zh: "发布"}, Budget: xhs.Posts, Effect: Creates},
+	Traits:   Traits{Action: "post", Label: words{En: "Post", Zh: "发布"}, Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity: publication.identity,
+	Alias:    drawnBefore,
+	Index:    func(p publication) xhs.Index { return xhs.Index{ScheduledAt: p.Note.ScheduledAt} },
+	Check:    checkPost,
 	Folder:   func(p publication) string { return p.Dir },
+	Compare:  comparePost,
+	Apply: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
+		return noteVersion{Post: p.Note.Post, media: identities(p.Note.Files), isTextKnown: p.Mode == draft.Publish}
+	},
 	Describe: describePost,
 	Perform:  performPost,
 	Find:     findPost,
@@ -77,6 +97,20 @@ func (p publication) identity() []any {
 		identity = append(identity, p.Fit)
 	}
 	return identity
+}
+
+func (p publication) coverIdentity() string {
+	if p.Note.Cover == nil {
+		return ""
+	}
+	return p.Note.Cover.Identity()
+}
+
+func identities(files []media.File) (all []string) {
+	for _, file := range files {
+		all = append(all, file.Identity())
+	}
+	return all
 }
 
 // held returns a job's files where they are now, since the data folder may have moved while it waited.
@@ -144,15 +178,18 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		result, err = rehearse(ctx, w, p, run)
 		return "", result, err
 	case draft.HandOver:
-		posted, err = w.session.Creator.HandOver(ctx, p.Note, run, handOverLimit)
+		posted, err = w.creator.HandOver(ctx, p.Note, run, handOverLimit)
 	default:
-		posted, err = w.session.Creator.Publish(ctx, p.Note, run)
+		posted, err = w.creator.Publish(ctx, p.Note, run)
 	}
-	return posted.ID, published(ctx, w, p, xhs.Job{Intent: &xhs.Intent{Place: posted.Place}}, posted.ID), err
+	if err != nil {
+		return "", result, err
+	}
+	return posted.ID, published(ctx, w, p, xhs.Job{Intent: &xhs.Intent{Place: posted.Place}}, posted.ID), nil
 }
 
 func rehearse(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
-	posted, err := w.session.Creator.Rehearse(ctx, p.Note, run)
+	posted, err := w.creator.Rehearse(ctx, p.Note, run)
 	if err != nil {
 		return Published{}, err
 	}
@@ -177,7 +214,7 @@ func (p publication) result(w *Writer, message string) Published {
 	n := p.Note
 	result := Published{
 		Message: message, Title: n.Title, Content: p.Content, Tags: p.Tags, Topics: append([]string{}, n.Topics...),
-		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.session.Creator.EditorURL(n.Type),
+		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creator.EditorURL(n.Type),
 	}
 	if n.Type == post.Image {
 		result.ImageCount = len(n.Files)
@@ -190,6 +227,10 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 		"the list of the account's own notes shows where it stands.")
 	if result.NoteID = id; job.Intent != nil {
 		result.Location = job.Intent.Place
+	}
+	if id != "" {
+		siteType := map[post.Type]string{post.Image: "normal", post.Video: "video"}[p.Note.Type]
+		w.reads.Posted(ctx, id, xhs.Traits{Type: siteType, Topics: result.Topics})
 	}
 	if ref, _ := w.store.Recall(ctx, id); ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)

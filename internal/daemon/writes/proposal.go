@@ -2,12 +2,12 @@ package writes
 
 import (
 	"cmp"
-	"encoding/json"
-	"time"
+	"slices"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 )
 
 type words = messages.Words
@@ -27,6 +27,8 @@ type Proposal struct {
 	// Media exist only while the job is pending.
 	Media []media.File
 	Cover *media.File
+	// Images are those that the note has on the site.
+	Images []xhs.StoredImage
 
 	// Final is set if the write cannot be undone.
 	Final bool
@@ -34,6 +36,13 @@ type Proposal struct {
 	Rehearsal bool
 	// Unsettled is set if the target is chosen only when the job runs, so that it cannot be approved.
 	Unsettled bool
+}
+
+// showsTheSameAs leaves out addresses, since the site signs them anew each time.
+func (p Proposal) showsTheSameAs(other Proposal) bool {
+	sameFact := func(a, b Fact) bool { return a.Label == b.Label && slices.Equal(a.Values, b.Values) }
+	return p.Verb == other.Verb && p.Title == other.Title && p.Text == other.Text && slices.Equal(p.Topics, other.Topics) &&
+		slices.EqualFunc(p.Facts, other.Facts, sameFact) && post.SameImages(xhs.Snapshot{Files: p.Images}, xhs.Snapshot{Files: other.Images})
 }
 
 // Fact is a labelled line of a proposal.
@@ -74,25 +83,23 @@ const (
 // Describe returns what a job is to do or has done. Of a kind that it does not know, it has only the summary.
 func (w *Writer) Describe(job xhs.Job) Entry {
 	entry := Entry{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Same(job.Summary)}}
-	if write, err := w.open(job); err == nil {
-		entry.Proposal = write.describe()
-		entry.Label = cmp.Or(entry.Proposal.Label, entry.Label)
+	write, err := w.open(job)
+	if err != nil {
+		return entry
 	}
-	var result struct {
-		Changed     *bool
-		ScheduledAt time.Time
-	}
-	_ = json.Unmarshal(job.Result, &result) // A job that is not done has none.
-	switch {
-	case job.Status != xhs.StatusDone:
-	case entry.Proposal.Rehearsal:
-		entry.Outcome = Rehearsed
-	case result.Changed != nil && !*result.Changed:
-		entry.Outcome = Unchanged
-	case !result.ScheduledAt.IsZero():
-		entry.Outcome = Scheduled
+	entry.Proposal = write.describe()
+	entry.Label = cmp.Or(entry.Proposal.Label, entry.Label)
+	if job.Status == xhs.StatusDone {
+		entry.Outcome = write.outcome(job)
 	}
 	return entry
+}
+
+func outcomeOfChange(changed bool) Outcome {
+	if changed {
+		return ""
+	}
+	return Unchanged
 }
 
 // Creates reports whether the job makes something, whose id the person must give if they vouch for it.

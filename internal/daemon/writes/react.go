@@ -17,6 +17,8 @@ type reacted struct {
 	Changed bool   `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
+func (r reacted) outcome() Outcome { return outcomeOfChange(r.Changed) }
+
 // Liked is the result of a like.
 type Liked struct {
 	reacted
@@ -50,7 +52,11 @@ func declareReaction[Result any](
 ) *Kind[reaction, Result] {
 	return declare(Kind[reaction, Result]{
 		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
-		Opens:  func(r reaction) string { return r.Note.ID },
+		Index:  func(r reaction) xhs.Index { return xhs.Index{Target: r.Note.ID} },
+		Preview: func(ctx context.Context, w *Writer, r reaction, _ string) (_ reaction, err error) {
+			r.about, err = w.readAbout(ctx, r.Note, r.CommentID)
+			return r, err
+		},
 		Describe: func(w *Writer, r reaction) Proposal {
 			target := r.target(r.Note.ID, r.CommentID)
 			p := Proposal{
@@ -65,11 +71,11 @@ func declareReaction[Result any](
 			return p
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
-			changed, err := w.session.WWW.React(ctx, r.Reaction, run.UserID, run)
+			changed, err := w.main.React(ctx, r.Reaction, run.Job.UserID, run)
 			return "", result(r, reactedWith(r, state, changed)), w.reads.Opened(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
-			stands, err := w.session.WWW.HasReacted(ctx, r.Reaction)
+			stands, err := w.main.HasReacted(ctx, r.Reaction)
 			return "", stands, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
@@ -100,26 +106,25 @@ func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Ta
 	if err != nil {
 		return Ticket{}, err
 	}
-	r, err := w.reaction(ctx, caller, note, www.Reaction{CommentID: id, On: on})
+	r, err := w.reaction(ctx, note, www.Reaction{CommentID: id, On: on})
 	if err != nil {
 		return Ticket{}, err
 	}
-	return Like.submit(ctx, w, caller, r, "")
+	return Like.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
 // Collect queues a collect of a note.
 func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads.Target, on bool) (Ticket, error) {
-	r, err := w.reaction(ctx, caller, note, www.Reaction{Collect: true, On: on})
+	r, err := w.reaction(ctx, note, www.Reaction{Collect: true, On: on})
 	if err != nil {
 		return Ticket{}, err
 	}
-	return Collect.submit(ctx, w, caller, r, "")
+	return Collect.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
-func (w *Writer) reaction(ctx context.Context, caller protocol.Caller, note reads.Target, wanted www.Reaction) (r reaction, err error) {
+func (w *Writer) reaction(ctx context.Context, note reads.Target, wanted www.Reaction) (r reaction, err error) {
 	r.Reaction = wanted
-	if r.Note, err = w.reads.ResolveNote(ctx, note); err == nil {
-		r.about, err = w.about(ctx, caller, r.Note, r.CommentID)
-	}
+	r.Note, err = w.reads.ResolveNote(ctx, note)
+	r.about = w.knownAbout(r.Note.ID, r.CommentID)
 	return r, err
 }

@@ -8,12 +8,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// repeatWindow is how long a write stands for any that is the same.
+// repeatWindow is how long a write stands for any that is the same. A scheduled post also does until its time.
 const repeatWindow = 24 * time.Hour
 
 // Covers reports whether an earlier job still stands for a new one with its fingerprint.
 func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
-	if time.Since(earlier.UpdatedAt) > repeatWindow {
+	if time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
 		return false, nil
 	}
 	write, err := p.open(earlier)
@@ -53,11 +53,5 @@ func (w *Writer) Settled(ctx context.Context) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	var removing []xhs.Action
-	for _, k := range Kinds() {
-		if k.Effect == Removes {
-			removing = append(removing, k.Action)
-		}
-	}
-	return w.store.Settled(ctx, userID, removing)
+	return w.store.Settled(ctx, userID)
 }

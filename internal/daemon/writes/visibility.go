@@ -20,42 +20,45 @@ type VisibilitySet struct {
 	Changed    bool            `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
+func (v VisibilitySet) outcome() Outcome { return outcomeOfChange(v.Changed) }
+
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
 	To     post.Visibility `json:"to"`
 	// Title is the note's, if it is known. From is known if the person was asked.
 	Title string          `json:"title,omitempty"`
 	From  post.Visibility `json:"from,omitempty"`
+	// Seen is the note as the user is shown it, if they are asked to let others see it.
+	Seen *xhs.Snapshot `json:"seen,omitempty"`
 }
 
 // SetVisibility sets who sees one of the person's notes.
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
-	Traits: Traits{Action: "visibility", Label: words{En: "Visibility", Zh: "修改可见范围"}, Budget: xhs.Edits, Effect: Changes},
-	Describe: func(_ *Writer, v visibilityChange) Proposal {
-		note, to := namedNote(v.NoteID, v.Title), v.To.Words()
-		shift := to
-		if v.From != "" {
-			shift = becomes(v.From.Words(), to)
-		}
-		return Proposal{
-			Verb:    words{En: "make " + note.En + " " + to.En, Zh: "把" + note.Zh + "设为" + to.Zh},
-			Summary: words{En: note.En + ": " + to.En, Zh: note.Zh + "：" + to.Zh},
-			Facts:   []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []words{shift}}},
-		}
+	Traits: Traits{
+		Action: "visibility", Label: words{En: "Visibility", Zh: "修改可见范围"}, Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
-	Perform: func(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilitySet, error) {
-		choice, err := w.choice(ctx, v.NoteID, run.UserID)
-		if err != nil {
-			return "", VisibilitySet{}, err
+	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
+	Preview: previewVisibility,
+	Refresh: func(v visibilityChange, now xhs.Intent) visibilityChange {
+		if v.From != "" {
+			v.Title, v.From = now.Title, post.Visibility(now.Visibility)
 		}
-		was, err := w.session.Creator.SetVisibility(ctx, choice, v.To, run)
-		return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
+		if v.Seen != nil {
+			v.Seen = &now.Revision.Before
+		}
+		return v
+	},
+	Describe: describeVisibility,
+	Perform:  performVisibility,
+	Apply: func(v visibilityChange, note noteVersion, _ xhs.Job) noteVersion {
+		note.Visibility = v.To
+		return note
 	},
 	Find: func(ctx context.Context, w *Writer, v visibilityChange, _ xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
-		note, err := w.session.Creator.Choose(ctx, creator.Choice{ID: v.NoteID})
+		note, err := w.creator.Choose(ctx, creator.Choice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
 	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilitySet {
@@ -65,6 +68,64 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		return v.result(v.Title, true)
 	},
 })
+
+func describeVisibility(_ *Writer, v visibilityChange) Proposal {
+	note, to := namedNote(v.NoteID, v.Title), v.To.Words()
+	shift := to
+	if v.From != "" {
+		shift = becomes(v.From.Words(), to)
+	}
+	p := Proposal{
+		Verb:      words{En: "make " + note.En + " " + to.En, Zh: "把" + note.Zh + "设为" + to.Zh},
+		Summary:   words{En: note.En + ": " + to.En, Zh: note.Zh + "：" + to.Zh},
+		Facts:     []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []words{shift}}},
+		Unsettled: v.From == "" && v.To != post.Private,
+	}
+	if v.Seen != nil {
+		p.Title, p.Text, p.Topics, p.Images = v.Seen.Title, v.Seen.Content, v.Seen.Topics, v.Seen.Files
+	}
+	return p
+}
+
+// previewVisibility reads all of a note that others are to see, since the list has only its title.
+func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
+	chosen, err := w.chosen(ctx, v.NoteID, userID)
+	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
+	if err != nil || v.To == post.Private {
+		return v, err
+	}
+	seen, err := w.creator.Snapshot(ctx, chosen)
+	v.Seen = &seen
+	return v, err
+}
+
+func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilitySet, error) {
+	choice, err := w.choice(ctx, v.NoteID, run.Job.UserID)
+	if err != nil {
+		return "", VisibilitySet{}, err
+	}
+	attempt := run.Attempt
+	if v.Seen != nil {
+		now, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
+		if err != nil {
+			return "", VisibilitySet{}, err
+		}
+		attempt = attemptOnNote{attempt, now}
+	}
+	was, err := w.creator.SetVisibility(ctx, choice, v.To, attempt)
+	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
+}
+
+// attemptOnNote adds a note's content to the intent of a driver that sees only the list.
+type attemptOnNote struct {
+	xhs.Attempt
+	note xhs.Snapshot
+}
+
+func (a attemptOnNote) Commit(ctx context.Context, intent xhs.Intent) error {
+	intent.Revision = &xhs.Revision{Before: a.note, After: a.note}
+	return a.Attempt.Commit(ctx, intent)
+}
 
 func (v visibilityChange) result(title string, changed bool) VisibilitySet {
 	result := VisibilitySet{messages.Phrase("The note is now %s.", v.To.Words().En), v.NoteID, title, v.To, changed}
@@ -84,16 +145,5 @@ func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note
 		return Ticket{}, err
 	}
 	v.Title = w.reads.NameOf(v.NoteID).Text
-	if needsApproval, _ := w.permit(caller.Policy); needsApproval {
-		userID, err := w.session.User(ctx)
-		if err != nil {
-			return Ticket{}, err
-		}
-		chosen, err := w.chosen(ctx, v.NoteID, userID)
-		if err != nil {
-			return Ticket{}, err
-		}
-		v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
-	}
-	return SetVisibility.submit(ctx, w, caller, v, "")
+	return SetVisibility.submit(ctx, w, submission[visibilityChange]{caller: caller, request: v})
 }

@@ -18,11 +18,10 @@ import (
 
 // Edit is a change to one of the person's notes.
 type Edit struct {
-	Note   Choice
-	Change post.Change
-	Add    []media.File
-	// Seen is the note as the person saw it when they approved, if they did.
-	Seen *xhs.Snapshot
+	Note Choice
+	// Plan is given the note as its edit page loaded it, and returns the change to make.
+	Plan func(loaded xhs.Snapshot) (post.Change, error)
+	Add  []media.File
 	// Rehearse stops short of the press.
 	Rehearse bool
 }
@@ -90,7 +89,8 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.Whole, error
 type editForm struct {
 	form
 	update
-	edit Edit
+	edit   Edit
+	change post.Change
 }
 
 // Edit changes a note with one press, unless it is as wanted already.
@@ -138,12 +138,11 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 		return err
 	}
 	f.Before, f.shown = snapshotOf(f.loaded, f.listed), map[wire.Setting]bool{}
-	if f.edit.Seen != nil && f.edit.Change.Overtaken(*f.edit.Seen, f.Before) {
-		return xhs.Errorf(xhs.NotAllowed, "the note has changed since the person was shown this edit; nothing was sent").
-			Because("note_changed").Then("Make the call again, so that they see the note as it is now.")
+	if f.change, err = f.edit.Plan(f.Before); err != nil {
+		return err
 	}
 	var problems []xhs.Problem
-	if f.After, problems = f.edit.Change.Apply(f.Before, len(f.edit.Add)); len(problems) > 0 {
+	if f.After, problems = f.change.Apply(f.Before, len(f.edit.Add)); len(problems) > 0 {
 		return xhs.Invalid(problems...)
 	}
 	f.note.Post = post.Post{Type: post.Image, Title: f.After.Title, Body: f.After.Content, Topics: f.After.Topics}
@@ -206,7 +205,7 @@ func (f *editForm) changeText(ctx context.Context) error {
 	if !post.Rewrites(f.Before, f.After) {
 		return nil
 	}
-	if mentions := f.shown[wire.Mentions] || f.loaded.Settings[wire.Mentions] != ""; mentions && f.edit.Change.Body == nil {
+	if mentions := f.shown[wire.Mentions] || f.loaded.Settings[wire.Mentions] != ""; mentions && f.change.Body == nil {
 		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone, and changing its topics here would turn that into plain text; nothing was sent").
 			Then("Change the topics in the app, or give content as well to accept that.")
 	} else if mentions {

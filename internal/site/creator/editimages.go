@@ -12,7 +12,7 @@ import (
 // changeImages removes from the end, so that positions hold. The form will not
 // give up its only image, so if all are to go, the first stays until a new one is in.
 func (f *editForm) changeImages(ctx context.Context) error {
-	count, remove := f.Before.Images, slices.Clone(f.edit.Change.Remove)
+	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
 	removeWhatCanGo := func() error {
 		for ; len(remove) > 0 && count > 1; remove, count = remove[:len(remove)-1], count-1 {
 			if err := f.removeImage(ctx, remove[len(remove)-1], count); err != nil {

@@ -26,6 +26,7 @@ type update struct {
 
 func snapshotOf(loaded wire.Whole, listed xhs.OwnNote) xhs.Snapshot {
 	s := xhs.Snapshot{NoteState: xhs.NoteState{Title: loaded.Title, Visibility: listed.Visibility}, Type: listed.Type}
+	s.AppOnly = loaded.AppOnly
 	s.Content, s.Topics = wire.SplitDesc(loaded.Desc)
 	if listed.ScheduledAt.After(time.Now()) {
 		s.ScheduledAt = listed.ScheduledAt

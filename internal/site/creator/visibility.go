@@ -123,7 +123,8 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 		return p.Unexpected(ctx, step, "the dialog does not show the choice; nothing was changed")
 	}
 	_, err = p.Submit(ctx, attempt, site.Submission{
-		Step: "setting the visibility", Button: t.Confirm.In(t.Dialog), Request: t.Set, Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
+		Step: "setting the visibility", Button: t.Confirm.In(t.Dialog), Request: t.Set,
+		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title, Visibility: note.Visibility},
 		Check: func(parameters []byte) error {
 			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != privacyCodes[wanted] {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to give note %q the visibility code %d, instead of %s the code %d, "+

@@ -40,6 +40,7 @@ type Whole struct {
 	Topics []string
 	// Settings has an entry for each setting that the payload names. One that is not set is "".
 	Settings map[Setting]string
+	AppOnly  []xhs.AppOnlyPart
 }
 
 // LoadedNote reads the note that the edit page loaded, with any further reply about its settings.
@@ -49,6 +50,7 @@ func LoadedNote(detail, settings json.RawMessage) (Whole, error) {
 	if !named || note.Type != "video" && len(note.Images) == 0 {
 		return note, unreadable("the note to edit")
 	}
+	note.AppOnly = tree{[]any{readTree(detail).value, readTree(settings).value}}.appOnlyParts()
 	for setting, value := range readTree(settings).settings() {
 		note.Settings[setting] = cmp.Or(note.Settings[setting], value)
 	}

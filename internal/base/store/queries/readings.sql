@@ -30,12 +30,7 @@ ON CONFLICT DO UPDATE SET type = coalesce(excluded.type, type), topics = coalesc
 WHERE (coalesce(excluded.type, type), coalesce(excluded.topics, topics), excluded.gone) IS NOT (type, topics, gone);
 
 -- name: traits
-WITH posted AS (
-    SELECT subject AS id, replace(request ->> '$.note.type', 'image', 'normal') AS type, coalesce(result -> 'topics', '[]') AS topics
-    FROM jobs WHERE user_id = ?1 AND action = 'post' AND status = 'done' AND subject != '' GROUP BY subject),
-deleted AS (SELECT subject AS id FROM jobs WHERE user_id = ?1 AND action = 'delete' AND status = 'done'),
+WITH deleted AS (SELECT subject AS id FROM jobs WHERE user_id = ?1 AND removes AND status = 'done'),
 seen AS (SELECT * FROM own_notes WHERE user_id = ?1)
-SELECT json_group_object(id, json_object(
-    'type', coalesce(seen.type, posted.type), 'topics', json(coalesce(seen.topics, posted.topics)),
-    'gone', json(iif(gone OR id IN deleted, 'true', 'false'))))
-FROM (SELECT id FROM seen UNION SELECT id FROM posted UNION SELECT id FROM deleted) LEFT JOIN seen USING (id) LEFT JOIN posted USING (id);
+SELECT json_group_object(id, json_object('type', type, 'topics', json(topics), 'gone', json(iif(gone OR id IN deleted, 'true', 'false'))))
+FROM (SELECT id FROM seen UNION SELECT id FROM deleted) LEFT JOIN seen USING (id);

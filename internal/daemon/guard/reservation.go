@@ -1,0 +1,59 @@
+package guard
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Reservation lets an operation of many requests finish once it has begun: they are all
+// counted, but no budget refuses them. A pause still does. It serves one goroutine.
+type Reservation struct {
+	guard  *Guard
+	unused receipts
+	// unpaid is set until the first request, if that has to fit the budgets in place of a cost taken in advance.
+	unpaid bool
+}
+
+type reservationKey struct{}
+
+// Reserve takes an operation's cost in advance, waiting up to maxWait for room. The operation runs under the returned context.
+func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.Activity) (context.Context, *Reservation, error) {
+	paid, err := g.take(ctx, maxWait, cost)
+	r := &Reservation{guard: g, unused: paid}
+	return context.WithValue(ctx, reservationKey{}, r), r, err
+}
+
+// AsOneOperation is [Guard.Reserve] for an operation that may need nothing of the site. A budget can refuse only its first request.
+func (g *Guard) AsOneOperation(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, unpaid: true})
+}
+
+func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
+	if r.unpaid && len(cost) > 0 {
+		_, err := r.guard.take(ctx, ShortWait, cost)
+		r.unpaid = err != nil
+		return err
+	}
+	if err := r.guard.Paused().Refusal(); err != nil {
+		return err
+	}
+	beyond := slices.DeleteFunc(slices.Clone(cost), func(activity xhs.Activity) bool {
+		_, reserved := r.unused[activity]
+		delete(r.unused, activity)
+		return reserved
+	})
+	_, err := r.guard.record(ctx, beyond)
+	return err
+}
+
+// Close gives back what was not used.
+func (r *Reservation) Close() {
+	for _, receipt := range r.unused {
+		if err := r.guard.store.Refund(context.Background(), receipt); err != nil {
+			r.guard.log.Error("giving back an unused budget", "error", err)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Repeats returns the earlier job that already answers for a draft, if there is one.
+func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error) {
+	job, err := draft.newJob()
+	if err != nil {
+		return job, false, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	earlier, _, err := l.findRepeated(ctx, job, draft.Approval)
+	if earlier == nil {
+		return xhs.Job{}, false, err
+	}
+	return *earlier, true, nil
+}
+
+// findRepeated returns the earlier job that a new one repeats. A job that needs no approval does not wait for
+// one that does: such jobs are returned as overtaken instead. The caller holds the lock.
+func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, err error) {
+	if job.Fingerprint == "" {
+		return l.sameAwaitingApproval(job, needsApproval), nil, nil
+	}
+	alike, err := l.store.JobsAlike(ctx, job.Fingerprint)
+	for _, earlier := range alike {
+		switch r := l.live[earlier.ID]; {
+		case earlier.ID == job.ID, r != nil && r.isCancelled():
+		case r != nil && r.lacksApproval() && !needsApproval:
+			overtaken = append(overtaken, r)
+		case earlier.Status.Pending():
+			return &earlier, nil, nil
+		default:
+			covers, err := l.performer.Covers(ctx, earlier)
+			if err != nil {
+				return nil, nil, err
+			} else if covers {
+				return &earlier, nil, nil
+			}
+		}
+	}
+	return nil, overtaken, err
+}
+
+// sameAwaitingApproval spares the user a second question about a write that only sets a state. Only the client's
+// newest job of the kind counts, so that going from A to B and back still ends at A.
+func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
+	for _, earlier := range slices.Backward(l.pending()) {
+		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
+			continue
+		}
+		same := earlier.UserID == job.UserID && earlier.Terms.Access == job.Terms.Access && bytes.Equal(earlier.Request, job.Request)
+		if same && needsApproval && earlier.Status == xhs.StatusAwaitingApproval {
+			return &earlier
+		}
+		break
+	}
+	return nil
+}
+
+// pending returns the jobs that may still go ahead, oldest first. The caller holds the lock.
+func (l *Ledger) pending() []xhs.Job {
+	var runs []*run
+	for _, r := range l.live {
+		if !r.isCancelled() {
+			runs = append(runs, r)
+		}
+	}
+	slices.SortFunc(runs, func(a, b *run) int { return a.number - b.number })
+	jobs := make([]xhs.Job, len(runs))
+	for i, r := range runs {
+		jobs[i] = r.job
+	}
+	return jobs
+}
+
+// admit saves a job that repeats no other. In the same transaction it cancels the jobs that the new one
+// overtakes or replaces, so that no crash leaves both. The caller holds the lock.
+func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isComplete bool) error {
+	causes := map[*run]error{}
+	for _, r := range overtaken {
+		causes[r] = errRepeats(job.ID)
+	}
+	if isComplete {
+		others := slices.DeleteFunc(l.pending(), func(other xhs.Job) bool { return other.ID == job.ID || causes[l.live[other.ID]] != nil })
+		replaced, err := l.performer.Compare(ctx, *job, others)
+		if err != nil {
+			return err
+		}
+		for _, id := range replaced {
+			causes[l.live[id]] = ErrReplaced(job.ID)
+			job.Warnings = append(job.Warnings, messages.New("This replaces %s, which had not been sent and is now cancelled.", id))
+		}
+	}
+
+	changed := []xhs.Job{*job}
+	for r, cause := range causes {
+		ended := r.job
+		if slices.Contains(overtaken, r) {
+			ended.Subject = job.ID
+		}
+		conclude(&ended, Outcome{}, cause)
+		changed = append(changed, ended)
+	}
+	if err := l.store.SaveJob(ctx, changed...); err != nil {
+		return err
+	}
+	for _, r := range overtaken {
+		r.job.Subject = job.ID
+	}
+	for r, cause := range causes {
+		r.cancel(cause)
+	}
+	return nil
+}
+
+func errRepeats(id string) error {
+	return xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", id).Because(cancelled).
+		Then("Get its outcome with %v.", messages.Follow(id))
+}
+
+// ErrReplaced is the failure of a write that the job with this id, a newer version of it, has replaced.
+func ErrReplaced(id string) error {
+	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(replaced).
+		Then("Get its outcome with %v.", messages.Follow(id))
+}
+
+// GaveWayTo returns the id of the job that makes the same write in place of this one.
+func GaveWayTo(job xhs.Job) (id string, ok bool) {
+	return job.Subject, job.Status == xhs.StatusCancelled && job.Subject != ""
+}

@@ -1,0 +1,44 @@
+package ledger
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// The reasons for which a job ends as cancelled, not as failed.
+const (
+	cancelled  = "job_cancelled"
+	rejected   = "rejected"
+	unapproved = "approval_expired"
+	replaced   = "replaced"
+)
+
+func isCancellation(reason string) bool {
+	return reason == cancelled || reason == rejected || reason == unapproved || reason == replaced || reason == xhs.ClientRevoked
+}
+
+// Cancel stops a job that has not been sent, and returns it once it has ended.
+func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
+	return l.CancelBecause(ctx, id, xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because(cancelled).
+		Then("Make the call again only if the person wants it after all."))
+}
+
+// CancelBecause is [Ledger.Cancel] with the failure that the job is to end with.
+func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
+	l.mu.Lock()
+	r := l.live[id]
+	inTime := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingPerson)
+	if inTime {
+		r.cancel(cause)
+	}
+	l.mu.Unlock()
+	return l.Follow(ctx, id, func(xhs.Job) bool { return !inTime })
+}
+
+// Pending returns the jobs that have not ended, oldest first.
+func (l *Ledger) Pending() []xhs.Job {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pending()
+}

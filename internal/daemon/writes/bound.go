@@ -1,0 +1,121 @@
+package writes
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/ledger"
+)
+
+// bound is a kind together with one request. It implements [write], with defaults for the hooks that the kind leaves out.
+type bound[Request, Result any] struct {
+	*Kind[Request, Result]
+	writer  *Writer
+	request Request
+}
+
+// fingerprint is the same for the same write by the same user, and empty for one that is never a repeat.
+func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
+	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().Rehearsal {
+		return ""
+	}
+	// The parts are plain values, which always encode.
+	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, b.Identity(b.request), []any{repeatKey}))
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {
+	return ledger.Content{
+		Fingerprint: b.fingerprint(userID, repeatKey), Request: b.request, Summary: b.describe().Summary.En, Index: b.index(),
+	}
+}
+
+func (b bound[_, _]) index() (index xhs.Index) {
+	if b.Index != nil {
+		index = b.Index(b.request)
+	}
+	index.Removes = b.Effect == Removes
+	return index
+}
+
+func (b bound[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
+
+// describeAt describes the write as an approval would show it at the moment of the intent.
+func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
+	if b.Refresh != nil {
+		b.request = b.Refresh(b.request, intent)
+	}
+	return b.describe()
+}
+
+// outcome says more than "done" of a finished job, if there is more to say.
+func (b bound[_, Result]) outcome(job xhs.Job) Outcome {
+	if b.describe().Rehearsal {
+		return Rehearsed
+	}
+	var result Result
+	if json.Unmarshal(job.Result, &result) != nil {
+		return ""
+	}
+	if qualified, ok := any(result).(interface{ outcome() Outcome }); ok {
+		return qualified.outcome()
+	}
+	return ""
+}
+
+func (b bound[_, _]) cost() []xhs.Activity {
+	switch target := b.index().Target; {
+	case b.describe().Rehearsal:
+		return []xhs.Activity{xhs.Reads}
+	case target != "" && !b.OnOwnNote:
+		// The write is made on the note's page on the main site.
+		return append([]xhs.Activity{b.Budget}, b.writer.main.CostOfOpening(target)...)
+	}
+	return []xhs.Activity{b.Budget, xhs.Reads}
+}
+
+func (b bound[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
+	subject, result, err := b.Perform(ctx, b.writer, b.request, run)
+	return ledger.Outcome{Subject: subject, Result: result}, err
+}
+
+func (b bound[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
+	return b.Find(ctx, b.writer, b.request, job)
+}
+
+func (b bound[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
+	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
+}
+
+func (b bound[_, _]) lapsed(ctx context.Context, job xhs.Job) (bool, error) {
+	if b.Lapsed == nil {
+		return false, nil
+	}
+	return b.Lapsed(ctx, b.writer, b.request, job)
+}
+
+func (b bound[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
+	if b.Compare == nil {
+		return nil, nil
+	}
+	pending = slices.DeleteFunc(pending, func(other xhs.Job) bool { return other.Action != job.Action || other.UserID != job.UserID })
+	return b.Compare(ctx, b.writer, b.request, job, pending)
+}
+
+func (b bound[_, _]) apply(before noteVersion, job xhs.Job) noteVersion {
+	if b.Apply == nil {
+		return before
+	}
+	return b.Apply(b.request, before, job)
+}
+
+func (b bound[_, _]) folder() string {
+	if b.Folder == nil {
+		return ""
+	}
+	return b.Folder(b.request)
+}

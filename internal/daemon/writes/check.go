@@ -1,0 +1,78 @@
+package writes
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/ledger"
+)
+
+const (
+	// mediaTimeout is how long a call waits for its media to be checked. Slower ones are left to the job.
+	mediaTimeout = 30 * time.Second
+	// conversionShare is the part of a job's progress that converting its photos stands for.
+	conversionShare = 0.2
+)
+
+// check is a kind's Check under way. It can run longer than the call that began it.
+type check[Request any] struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	// progress is the call's, and then the job's.
+	progress atomic.Pointer[xhs.Progress]
+
+	request  Request
+	warnings []messages.Text
+	err      error
+}
+
+// startCheck begins a check. The caller hands it to a job, or stops it.
+func startCheck[Request any](
+	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
+) *check[Request] {
+	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	c := &check[Request]{cancel: cancel, done: make(chan struct{})}
+	c.reportTo(ctx)
+	go func() {
+		defer close(c.done)
+		defer cancel()
+		defer ledger.Survive(log, &c.err)
+		c.request, c.warnings, c.err = run(xhs.WithProgress(detached, c.report))
+	}()
+	return c
+}
+
+func (c *check[_]) stop() {
+	c.cancel()
+	<-c.done
+}
+
+func (c *check[_]) reportTo(ctx context.Context) { c.progress.Store(new(xhs.ProgressOf(ctx))) }
+
+func (c *check[_]) report(step string, done float64) {
+	(*c.progress.Load())(step, conversionShare*done)
+}
+
+// awaitForCall waits for the check for as long as a call can.
+func (c *check[_]) awaitForCall(ctx context.Context) (isSlow bool, _ error) {
+	select {
+	case <-c.done:
+		return false, c.err
+	case <-time.After(mediaTimeout):
+		return true, nil
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// result waits for the check, and ends it early if ctx ends.
+func (c *check[Request]) result(ctx context.Context) (Request, []messages.Text, error) {
+	defer context.AfterFunc(ctx, c.cancel)()
+	c.reportTo(ctx)
+	<-c.done
+	return c.request, c.warnings, c.err
+}

@@ -1,0 +1,93 @@
+package writes
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/post"
+)
+
+// changesImages reports whether a job has sent, or may have sent, a change of a note's images.
+func changesImages(job xhs.Job) bool {
+	return job.Intent != nil && job.Intent.Revision != nil && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
+}
+
+// imagesWhenAsked returns the images that the edit's positions count: those that the caller could know of.
+// Without a preview they are the present ones, unless another job has changed them since the call.
+func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now xhs.Snapshot) ([]xhs.StoredImage, error) {
+	if e.Seen != nil {
+		return e.Seen.Files, nil
+	}
+	others, err := w.store.JobsOnNote(ctx, e.NoteID)
+	for _, other := range others {
+		if changesImages(other) && other.UpdatedAt.After(job.CreatedAt) {
+			return other.Intent.Revision.Before.Files, nil
+		}
+	}
+	return now.Files, err
+}
+
+// imagesHaveChanged reports whether the same edit now asks for something new. One that adds images does once
+// any of them has been removed. One that only removes does once a later call has given the positions another meaning.
+func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
+	if !changesImages(job) {
+		return false, nil
+	}
+	made := job.Intent.Revision.After.Files
+	added := made[max(0, len(made)-len(e.Add)):]
+	others, err := w.store.JobsOnNote(ctx, e.NoteID)
+	later := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
+	return slices.ContainsFunc(later, func(other xhs.Job) bool {
+		if !changesImages(other) || other.Status != xhs.StatusDone {
+			return false
+		} else if len(added) == 0 {
+			return !other.CreatedAt.Before(job.UpdatedAt)
+		}
+		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool { return position(other.Intent.Revision.After.Files, image) < 0 })
+	}), err
+}
+
+func position(images []xhs.StoredImage, image xhs.StoredImage) int {
+	return slices.IndexFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
+}
+
+// applyEdit goes by what the job found and sent. For one that has yet to be sent, it goes by what was asked.
+func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
+	var revision xhs.Revision
+	switch {
+	case job.Intent != nil && job.Intent.Revision != nil:
+		revision = *job.Intent.Revision
+	case job.Status == xhs.StatusDone:
+		// Nothing was sent, but the note was read.
+		var result Edited
+		_ = json.Unmarshal(job.Result, &result) // Without a result the text is not known.
+		note.Title, note.Body, note.Topics = result.Before.Title, result.Before.Content, result.Before.Topics
+		note.isTextKnown = result.Before.Topics != nil
+		return note
+	case e.Mode == draft.DryRun:
+		return note
+	default:
+		revision.Before.NoteState = xhs.NoteState{Title: note.Title, Content: note.Body, Topics: note.Topics}
+		for i := range note.media {
+			revision.Before.Files = append(revision.Before.Files, xhs.StoredImage{ID: strconv.Itoa(i)})
+		}
+		revision.After, _ = e.Change.Apply(revision.Before, len(e.Add))
+	}
+
+	note.Title, note.Body, note.Topics, note.isTextKnown = revision.After.Title, revision.After.Content, revision.After.Topics, true
+	if post.SameImages(revision.Before, revision.After) && len(e.Add) == 0 {
+		return note
+	}
+	var kept []string
+	for i, image := range revision.Before.Files {
+		if i < len(note.media) && position(revision.After.Files, image) >= 0 {
+			kept = append(kept, note.media[i])
+		}
+	}
+	note.media = slices.Concat(kept, identities(e.Add))
+	return note
+}

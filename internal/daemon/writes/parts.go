@@ -1,0 +1,84 @@
+package writes
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site/creator"
+	"xhs-mcp/internal/site/www"
+)
+
+// Parts are what a writer works with.
+type Parts struct {
+	Config  *config.Config
+	Store   *store.Store
+	Guard   *guard.Guard
+	Reads   *reads.Reader
+	Drafts  Drafts
+	Clients Clients
+	Session Session
+	Main    MainSite
+	Creator CreatorSite
+	Log     *slog.Logger
+}
+
+// Session says who is logged in, and whether the site may be used.
+type Session interface {
+	reads.Session
+	// AwaitResume returns once the account is not paused.
+	AwaitResume(context.Context) error
+}
+
+// Clients knows which API clients have not been revoked.
+type Clients interface {
+	Exists(ctx context.Context, id string) (bool, error)
+}
+
+// Drafts checks text and media, and keeps each job's copy of its media in a folder.
+type Drafts interface {
+	CheckText(draft.Request) draft.Checked
+	CheckMedia(ctx context.Context, text draft.Checked, request draft.Request, policy config.Policy, dir string) (draft.Checked, error)
+	CheckAdded(ctx context.Context, text draft.Checked, edit draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
+	AreCards([]media.File) (areCards, onRecord bool)
+	RemoveMedia(dir string)
+	SweepMedia(keep []string) error
+}
+
+// MainSite is what a writer needs of [www.Driver]. A method that takes an attempt commits it before it sends anything.
+type MainSite interface {
+	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
+	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, claimed func(id string) bool) (string, bool, error)
+	DeleteComment(ctx context.Context, note xhs.Ref, commentID, userID string, attempt xhs.Attempt) error
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
+	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)
+	HasReacted(context.Context, www.Reaction) (bool, error)
+	Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
+	Follows(ctx context.Context, user xhs.Ref, userID string) (bool, error)
+
+	CostOfOpening(noteID string) []xhs.Activity
+	ProfileURL(user xhs.Ref, queryPairs ...string) string
+}
+
+// CreatorSite is the same for [creator.Driver].
+type CreatorSite interface {
+	Publish(context.Context, creator.Entry, xhs.Attempt) (creator.Posted, error)
+	HandOver(ctx context.Context, note creator.Entry, attempt xhs.Attempt, timeout time.Duration) (creator.Posted, error)
+	Rehearse(context.Context, creator.Entry, xhs.Attempt) (creator.Posted, error)
+	Edit(context.Context, creator.Edit, xhs.Attempt) (creator.Edited, error)
+	SetVisibility(context.Context, creator.Choice, post.Visibility, xhs.Attempt) (before xhs.OwnNote, err error)
+	Delete(context.Context, creator.Choice, xhs.Attempt) (xhs.OwnNote, error)
+
+	Choose(context.Context, creator.Choice) (xhs.OwnNote, error)
+	Preview(context.Context, creator.Choice) (xhs.Snapshot, error)
+	Snapshot(context.Context, xhs.OwnNote) (xhs.Snapshot, error)
+	EditorURL(post.Type) string
+}

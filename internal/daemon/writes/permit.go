@@ -1,0 +1,69 @@
+package writes
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// permit says whether a write may go on and whether it needs approval. It goes by the given policy,
+// by config.toml as it is at this moment, and by whether the policy's API client still exists.
+func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
+	file, err := config.FilePolicy(w.config.Paths)
+	if err != nil {
+		return false, err
+	}
+	if policy = policy.Tightened(file); policy.ReadOnly {
+		return false, config.ErrReadOnly()
+	}
+	return policy.Approval, w.checkClient(ctx, policy.Access)
+}
+
+// checkClient fails if the API client has been revoked. The user's own calls have no client id.
+func (w *Writer) checkClient(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	}
+	if exists, err := w.clients.Exists(ctx, id); exists || err != nil {
+		return err
+	}
+	return xhs.Errorf(xhs.NotAllowed, "the user has revoked this API client; nothing was sent").Because(xhs.ClientRevoked).
+		Then("Do not try it again.")
+}
+
+// CancelRevoked cancels the unsent jobs of API clients that have been revoked. Another process can
+// revoke one, so the daemon calls this regularly. Each job is also checked just before it is sent.
+func (w *Writer) CancelRevoked(ctx context.Context) {
+	checked := map[string]error{}
+	for _, job := range w.ledger.Pending() {
+		client := job.Terms.Access
+		if _, known := checked[client]; !known {
+			checked[client] = w.checkClient(ctx, client)
+		}
+		if xhs.ReasonOf(checked[client]) == xhs.ClientRevoked {
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, checked[client]) // The job's own state tells how it ended.
+		}
+	}
+}
+
+// Doubt says why the ledger may have forgotten a write, which a retry would then send twice. It is nil if nothing is in doubt.
+func (w *Writer) Doubt() *xhs.Error {
+	why := w.store.Doubt()
+	if why == "" {
+		return nil
+	}
+	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because("ledger_in_doubt").
+		Then("Stop and tell the person. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
+}
+
+func (w *Writer) doubtAsError() error {
+	if doubt := w.Doubt(); doubt != nil {
+		return doubt
+	}
+	return nil
+}
+
+// SettleDoubt lets writes go on, once the user has checked what was posted.
+func (w *Writer) SettleDoubt() error { return w.store.SettleDoubt() }

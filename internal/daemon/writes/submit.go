@@ -1,0 +1,137 @@
+package writes
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/ledger"
+)
+
+// Ticket is the job that answers for a write.
+type Ticket struct {
+	xhs.Job
+	// Repeated is set if an earlier call made the job.
+	Repeated bool
+}
+
+// submission is a write as a call asks for it.
+type submission[Request any] struct {
+	caller    protocol.Caller
+	request   Request
+	repeatKey string
+	// invalid is what is wrong with the request's text. The kind's Check runs anyway, to report all problems together.
+	invalid error
+	// refusal, if set, is the answer unless the write repeats an earlier one.
+	refusal error
+}
+
+// submit is the one path from a call to a job. In order:
+//
+//  1. A read-only or revoked caller is refused.
+//  2. A repeat of a job that is still fetching the same sources is answered by that job.
+//  3. The kind's Check fetches and checks the media.
+//  4. If the user is to approve, the kind's Preview reads what the approval shows.
+//  5. The ledger returns the job that this repeats, or compares it with the others and queues it.
+//
+// If the media are too slow for the call, the job is made first, and does steps 3 to 5 itself.
+func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
+	o := order[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
+	if o.needsApproval, err = w.permit(ctx, s.caller.Policy); err != nil {
+		return Ticket{}, err
+	}
+	userID, loggedIn := w.session.LastUser()
+	if loggedIn && k.Check != nil && s.invalid == nil {
+		earlier, repeated, err := w.ledger.Repeats(ctx, o.draft(s.request, userID))
+		if repeated || err != nil {
+			return Ticket{earlier, repeated}, err
+		}
+	}
+
+	check := o.startCheck(ctx)
+	defer func() {
+		// A new job owns the check and its files from here on.
+		if err != nil || ticket.Repeated {
+			check.stop()
+			w.drafts.RemoveMedia(k.of(w, s.request).folder())
+		}
+	}()
+	isSlow, err := check.awaitForCall(ctx)
+	if err = cmp.Or(err, s.invalid); err != nil {
+		return Ticket{}, err
+	} else if !loggedIn && s.refusal != nil {
+		return Ticket{}, s.refusal
+	}
+	if userID, err = w.session.User(ctx); err != nil {
+		return Ticket{}, err
+	}
+
+	d := o.draft(s.request, userID)
+	complete := func(ctx context.Context) (ledger.Content, error) { return o.complete(ctx, check, userID) }
+	if isSlow {
+		d.Prepare = complete
+	} else if d.Content, err = complete(ctx); err != nil {
+		return Ticket{}, err
+	}
+	d.Refusal = cmp.Or(w.doubtAsError(), s.refusal, w.guard.Paused().Refusal())
+	job, repeated, err := w.ledger.Submit(ctx, d)
+	return Ticket{job, repeated}, err
+}
+
+// order is a submission that the caller's policy allows.
+type order[Request, Result any] struct {
+	*Kind[Request, Result]
+	submission[Request]
+	writer        *Writer
+	askedAt       time.Time
+	needsApproval bool
+}
+
+// draft is the write as the ledger takes it.
+func (o order[Request, _]) draft(request Request, userID string) ledger.Draft {
+	return ledger.Draft{
+		Action: o.Action, UserID: userID, Content: o.of(o.writer, request).content(userID, o.repeatKey),
+		CallID: o.caller.CallID, Client: o.caller.Client, AskedAt: o.askedAt, Deadline: o.caller.Deadline,
+		Approval: o.needsApproval, Access: o.caller.Policy.Access, Budgets: o.caller.Policy.Budgets,
+	}
+}
+
+// complete waits for the media, and adds what an approval is to show.
+func (o order[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
+	request, warnings, err := c.result(ctx)
+	if err == nil && o.needsApproval && o.Preview != nil {
+		request, err = o.preview(ctx, request, userID)
+	}
+	content := o.draft(request, userID).Content
+	content.Warnings = warnings
+	if o.Alias != nil && o.repeatKey == "" && content.Fingerprint != "" {
+		content.Fingerprint = cmp.Or(o.Alias(ctx, o.writer, request, userID), content.Fingerprint)
+	}
+	return content, err
+}
+
+// preview reads nothing for a repeat, whose target the first job may have changed or deleted.
+func (o order[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
+	w := o.writer
+	if d := o.draft(request, userID); d.Fingerprint != "" {
+		if _, repeated, err := w.ledger.Repeats(ctx, d); repeated || err != nil {
+			return request, err
+		}
+	}
+	// Finding an old note takes more pages than a budget allows in a minute, just as in the write itself.
+	ctx = w.guard.AsOneOperation(guard.WithBudgets(ctx, o.caller.Policy.Budgets))
+	return o.Preview(ctx, w, request, userID)
+}
+
+func (o order[Request, _]) startCheck(ctx context.Context) *check[Request] {
+	return startCheck(ctx, o.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
+		if o.Check == nil {
+			return o.request, nil, nil
+		}
+		return o.Check(ctx, o.writer, o.request, o.caller.Policy)
+	})
+}

@@ -1,0 +1,65 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// appOnlyParts returns what a loaded note has that only the phone app can make. The keys are reported for
+// the main site's notes and for the request that saves a note, but not for the edit page, so they are sought at any depth.
+func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
+	for _, sign := range []struct {
+		part  xhs.AppOnlyPart
+		shows func(key string, value tree) bool
+	}{
+		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.filled() }},
+		{xhs.Music, isMusic},
+		{xhs.Stickers, isStickers},
+		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
+		{xhs.Route, hashTagOfType("map_traver")},
+	} {
+		if t.hasMember(sign.shows) {
+			parts = append(parts, sign.part)
+		}
+	}
+	return parts
+}
+
+// hasMember reports whether any object within has a member that passes the test.
+func (t tree) hasMember(test func(key string, value tree) bool) bool {
+	return t.holds(func(part tree) bool {
+		object, _ := part.value.(map[string]any)
+		for key, value := range object {
+			if test(key, tree{value}) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// isMusic needs a track's id, name or address, since an object for no music may still hold a volume or a version.
+func isMusic(key string, value tree) bool {
+	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
+		return false
+	}
+	return value.set() != "" || value.hasMember(func(key string, value tree) bool {
+		return slices.Contains([]string{"id", "musicId", "name", "url"}, key) && value.set() != ""
+	})
+}
+
+// isStickers needs a list with an item, since every image has an object with a version and an empty list.
+func isStickers(key string, value tree) bool {
+	if strings.HasPrefix(value.text(), "{") {
+		value = readTree([]byte(value.text()))
+	}
+	return key == "stickers" && value.holds(func(part tree) bool { return len(part.items()) > 0 })
+}
+
+func hashTagOfType(name string) func(string, tree) bool {
+	return func(key string, value tree) bool {
+		return key == "hashTag" && slices.ContainsFunc(value.column("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
+	}
+}
