@@ -43,7 +43,7 @@ type CardsResult struct {
 var _ = define(Tool{
 	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, Pictures: true,
 	About:  "Draw a Markdown draft as a cover and image cards, without the site. Then give paths to xhs_publish_content as media_paths.",
-	Effect: Effect{Idempotent: true, Offline: true},
+	Effect: Effect{Incidental: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in cardsInput) (CardsResult, error) {
 	drawn, deck, err := call.draw(ctx, in)
 	if err != nil {

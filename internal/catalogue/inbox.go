@@ -20,7 +20,7 @@ var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
 	About: "List comments that await the person's answer. Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
 	// It is not read-only, since the site takes its notifications as read.
-	Toolset: toolsetEngage, Effect: Effect{Idempotent: true},
+	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

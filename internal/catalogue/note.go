@@ -157,7 +157,7 @@ var _ = define(Tool{
 	Name: "xhs_download_note", Title: "Save a note", Command: "download",
 	About: "Save a note's text, pictures and video as files." + untrusted,
 	// It writes files, though nothing to the site.
-	Toolset: toolsetRead, Effect: Effect{Idempotent: true},
+	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))
 	paths, handed := call.hand(saved.Paths)

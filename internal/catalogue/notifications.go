@@ -24,7 +24,7 @@ var _ = define(Tool{
 	Name: "xhs_get_notifications", Title: "Read notifications", Command: "notifications",
 	About: "Count unread notifications or, with tab, list likes, followers or mentions, which marks them read. To answer comments, use xhs_get_inbox." + untrusted,
 	// It is not read-only, since opening a tab clears its unread count.
-	Toolset: toolsetEngage, Effect: Effect{Idempotent: true},
+	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

@@ -71,6 +71,9 @@ func Serve(server *mcp.Server, a *account.Account) {
 }
 
 func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any, error) {
+	if err := t.checkCaller(call.Caller); err != nil {
+		return nil, err
+	}
 	// A front has split the lists already, so no file needs looking at.
 	args, err := t.parse(raw, media.Rules{Restricted: true})
 	if err != nil {

@@ -44,17 +44,6 @@ func Lookup(name string) *Tool {
 	return nil
 }
 
-// Effect is what a tool does to the world, as its annotations tell clients.
-type Effect struct {
-	ReadOnly    bool
-	Destructive bool
-	Idempotent  bool
-	// Offline tools never reach the site.
-	Offline bool
-	// Writes is the kind of job that the tool makes, if it changes anything on the site. [defineWrite] sets it.
-	Writes xhs.Action
-}
-
 var reading = Effect{ReadOnly: true, Idempotent: true}
 
 // The toolsets.

@@ -18,6 +18,9 @@ type Caller struct {
 	CallID string        `json:"callId,omitempty"`
 	Client string        `json:"client,omitempty"`
 	Policy config.Policy `json:"policy"`
+	// Level is an API client's own access level. Policy also holds the server's limits, which bind only writes to the site.
+	// Without a level, all of Policy counts as the client's own.
+	Level string `json:"level,omitempty"`
 	// Base is the address at which an HTTP client reaches its server, and so the files of a result.
 	Base string `json:"base,omitempty"`
 	// HasViews is set for a client that shows results in the pages of MCP Apps.

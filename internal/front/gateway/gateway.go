@@ -68,15 +68,7 @@ func (g *Gateway) forbids(t *catalogue.Tool) error {
 	if g.Access == nil {
 		return forbids(g.Config, t)
 	}
-	// Logging out asks for no approval, and only the person can undo it.
-	if t.Name == catalogue.Logout && g.Access.Level() != "full" {
-		return xhs.Errorf(xhs.NotAllowed, "only a client with full access may log the person out").Because("read_only").Then("Ask the person to do it.")
-	}
-	if g.Access.ReadOnly && t.Effect.Writes != "" {
-		return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and this client's access is read-only; nothing was sent").Because("read_only").
-			Then("Only the person can change that setting.")
-	}
-	return cmp.Or(forbids(g.Config, t), forbids(&config.Config{Toolsets: g.Access.Toolsets}, t))
+	return cmp.Or(t.CheckClient(g.Access.Terms), forbids(g.Config, t), forbids(&config.Config{Toolsets: g.Access.Toolsets}, t))
 }
 
 // forbids is the same for one set of settings.
@@ -118,7 +110,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	}
 	if g.Access != nil {
 		policy = g.Access.Policy().Tightened(policy)
-		request.Caller.Client = g.Access.Name
+		request.Caller.Client, request.Caller.Level = g.Access.Name, g.Access.Level()
 	}
 	// Without a working directory a relative path stays so, and the daemon refuses it.
 	dir, _ := os.Getwd()

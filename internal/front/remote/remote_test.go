@@ -28,7 +28,7 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 	for _, route := range []string{"/mcp", "/tools/xhs_auth_status", "/files", "/openapi.json", "/messages"} {
 		f.send("", "POST", route, ping).is(401)
 	}
-	for _, tool := range []string{"xhs_like", "xhs_search_note", "xhs_auth_logout"} {
+	for _, tool := range []string{"xhs_like", "xhs_search_note", "xhs_auth_logout", "xhs_auth_login", "xhs_dismiss"} {
 		f.send(reader, "POST", "/tools/"+tool, like).is(403, "not_allowed")
 		if strings.Contains(f.send(reader, "POST", "/mcp", listTools).is(200).body+f.send(reader, "GET", "/openapi.json", "").is(200).body, `"`+tool+`"`) {
 			t.Errorf("%s is offered", tool)

@@ -1,0 +1,52 @@
+package catalogue
+
+import (
+	"xhs-mcp/internal/base/access"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Effect is what a tool changes, on the site and on this machine. Its annotations and the limits of API clients follow from it.
+// A tool that is neither ReadOnly nor Incidental changes the user's state, if only the local one, such as the inbox or the login.
+type Effect struct {
+	ReadOnly bool
+	// Incidental tools change nothing but by-products of their answer: files for the caller, or the site's unread marks.
+	Incidental  bool
+	Destructive bool
+	Idempotent  bool
+	// Offline tools never reach the site.
+	Offline bool
+	// Writes is the kind of job that the tool makes, if it changes anything on the site. [defineWrite] sets it.
+	Writes xhs.Action
+}
+
+// ChangesState reports whether the tool changes anything of the user's, on the site or locally.
+func (e Effect) ChangesState() bool { return e.Writes != "" || !e.ReadOnly && !e.Incidental }
+
+// CheckClient says why an API client with these terms may not call the tool, or returns nil.
+func (t *Tool) CheckClient(terms access.Terms) error {
+	var refusal *xhs.Error
+	switch e := t.Effect; {
+	case terms.ReadOnly && e.Writes != "":
+		refusal = xhs.Errorf(xhs.NotAllowed, "this writes to the site, and this client's access is read-only; nothing was sent")
+	case terms.ReadOnly && e.ChangesState():
+		refusal = xhs.Errorf(xhs.NotAllowed, "%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
+	case terms.Approval && e.Destructive && e.Writes == "":
+		// Only a job can wait for approval.
+		refusal = xhs.Errorf(xhs.NotAllowed, "%s cannot wait for approval, so only a client with full access may call it", t.Name)
+	default:
+		return nil
+	}
+	return refusal.Because("read_only").Then("Ask the user to do it, or to change this client's access.")
+}
+
+// checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not limit the user's own fronts.
+func (t *Tool) checkCaller(caller protocol.Caller) error {
+	switch {
+	case caller.Policy.Access == "":
+		return nil
+	case caller.Level != "":
+		return t.CheckClient(access.TermsOf(caller.Level))
+	}
+	return t.CheckClient(access.Terms{ReadOnly: caller.Policy.ReadOnly, Approval: caller.Policy.Approval})
+}
