@@ -33,6 +33,8 @@ const (
 	pulseTimeout = 7 * time.Second
 	// unloadTimeout bounds the wait for a page to go before its tab is closed.
 	unloadTimeout = 5 * time.Second
+	// closeRetryInterval is how long a page gets to close before it is asked again.
+	closeRetryInterval = 500 * time.Millisecond
 	// pollInterval is how often Await looks at a page that sends no event.
 	pollInterval = 25 * time.Millisecond
 )
@@ -88,6 +90,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	}
 	if err != nil || t.target == nil {
 		t.close()
+		p.ensureClosed(created.TargetID)
 		return nil, lost("the browser did not open a tab")
 	}
 	p.open.Store(t, nil)
@@ -103,6 +106,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		t.close()
 		t.workers.Done()
 		t.workers.Wait()
+		p.ensureClosed(created.TargetID)
 		if errors.Is(t.Err(), errServed) {
 			p.keepSpare()
 		}
@@ -127,6 +131,25 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// ensureClosed asks the browser to close a tab until it no longer knows that tab. Chromium accepts the request
+// and hands it to the current page, so it is lost if a navigation that was under way then replaces that page.
+func (p *process) ensureClosed(id target.ID) {
+	ctx, cancel := context.WithTimeout(p.ctx, commandTimeout)
+	defer cancel()
+	retry := time.NewTicker(closeRetryInterval)
+	defer retry.Stop()
+	for {
+		if _, err := callBrowser(ctx, p, target.CloseTarget, target.CloseTargetParams{TargetID: id}); err != nil {
+			return // The tab or the browser has gone, or the time is up.
+		}
+		select {
+		case <-retry.C:
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // onEvent runs on the connection's reader, so any command goes to a worker.
