@@ -84,17 +84,9 @@ const uploadName = "upload"
 // Put streams an upload onto the shelf. Nobody learns its id until it is whole.
 func (s Shelf) Put(content io.Reader, extension string) (id string, size int64, err error) {
 	id = rand.Text()
-	dir := filepath.Join(string(s), id)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", 0, err
-	}
-	file, err := os.OpenFile(filepath.Join(dir, uploadName+extension), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		size, err = io.Copy(file, content)
-		err = errors.Join(err, file.Close())
-	}
+	size, err = s.write(content, filepath.Join(string(s), id, uploadName+extension))
 	if err != nil {
-		return "", 0, errors.Join(err, os.RemoveAll(dir))
+		return "", 0, err
 	}
 	return id, size, nil
 }
@@ -125,29 +117,25 @@ func (s Shelf) Share(path, base string) (File, error) {
 // link is replaced by tests.
 var link = os.Link
 
-// copyIn is for a file on another disk, or on one with no hard links. The copy gets its name only when it is whole.
+// copyIn is for a file on another disk, or on one with no hard links.
 func (s Shelf) copyIn(path, shared string) error {
 	original, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer original.Close()
-	part, err := os.CreateTemp(string(s), "part-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(part.Name())
-	_, err = io.Copy(part, original)
-	if err = errors.Join(err, part.Close()); err != nil {
-		return err
-	}
-	return os.Rename(part.Name(), shared)
+	_, err = s.write(original, shared)
+	return err
 }
 
-// Sweep removes the files that have expired, and measures the uploads that are left.
+// Sweep removes the files that have expired or were never finished, and measures the uploads that are left.
 func (s Shelf) Sweep() (uploads int, bytes int64) {
+	s.removeAbandonedParts()
 	dirs, _ := os.ReadDir(string(s))
 	for _, entry := range dirs {
+		if entry.Name() == partsDir || entry.Name() == partsLock {
+			continue
+		}
 		dir := filepath.Join(string(s), entry.Name())
 		if expired(dir) {
 			_ = os.RemoveAll(dir) // The next sweep tries again.

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func TestASharedFileOutlastsItsOriginal(t *testing.T) {
@@ -39,9 +41,44 @@ func TestASharedFileOutlastsItsOriginal(t *testing.T) {
 			if content, _ := io.ReadAll(file); string(content) != "a card" || info.Name() != "card.png" {
 				t.Errorf("%s holds %q", info.Name(), content)
 			}
-			if entries, _ := os.ReadDir(string(shelf)); len(entries) != 1 {
+			if entries := stored(shelf); len(entries) != 1 {
 				t.Errorf("the shelf holds %v", entries)
 			}
 		})
+	}
+}
+
+// stored lists the files in the folder, complete or not.
+func stored(s Shelf) []string {
+	paths, _ := filepath.Glob(filepath.Join(string(s), "*", "*"))
+	return paths
+}
+
+func TestAKilledUploadLeavesNothing(t *testing.T) {
+	const variable = "TEST_UPLOAD_TO"
+	if dir := os.Getenv(variable); dir != "" {
+		_, _, _ = Shelf(dir).Put(os.Stdin, ".png") // This process is killed meanwhile.
+		return
+	}
+	shelf := Shelf(t.TempDir())
+	server := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+	server.Env = append(os.Environ(), variable+"="+string(shelf))
+	upload, err := server.StdinPipe()
+	if err := errors.Join(err, server.Start()); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = io.WriteString(upload, "the first half")
+	for poll, deadline := time.Tick(5*time.Millisecond), time.Now().Add(time.Minute); len(stored(shelf)) == 0; <-poll {
+		if time.Now().After(deadline) {
+			t.Fatal("the upload never began")
+		}
+	}
+	if count, _ := shelf.Sweep(); count != 0 || len(stored(shelf)) != 1 {
+		t.Errorf("during the upload, a sweep counted %d and left %v", count, stored(shelf))
+	}
+	_ = server.Process.Kill()
+	_ = server.Wait() // It reports the kill.
+	if count, size := shelf.Sweep(); count != 0 || size != 0 || len(stored(shelf)) != 0 {
+		t.Errorf("after the kill, a sweep counted %d uploads of %d bytes and left %v", count, size, stored(shelf))
 	}
 }

@@ -57,7 +57,7 @@ func (u *uploads) begin(shelf files.Shelf, size int64) bool {
 	if u.underWay == 0 {
 		u.bytes = bytes
 	}
-	if u.underWay == maxAtOnce || count >= maxStored || u.bytes+size > maxStoredBytes {
+	if u.underWay == maxAtOnce || count+u.underWay >= maxStored || u.bytes+size > maxStoredBytes {
 		return false
 	}
 	u.underWay++

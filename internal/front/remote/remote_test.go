@@ -139,7 +139,7 @@ func TestFilesAreTheirOwners(t *testing.T) {
 	old := time.Now().Add(-files.Lifetime - time.Minute)
 	_ = os.Chtimes(filepath.Join(shelf, id), old, old)
 	f.send(mine, "GET", "/files/"+id, "").is(404)
-	if count, _ := files.Shelf(shelf).Sweep(); count != 1 || len(must(os.ReadDir(shelf))) != 1 {
+	if count, _ := files.Shelf(shelf).Sweep(); count != 1 || len(must(filepath.Glob(filepath.Join(shelf, "*", "*")))) != 1 {
 		t.Errorf("%d uploads are left", count)
 	}
 }

@@ -1,0 +1,57 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// A file is written in partsDir and moved into place once it is complete. Several servers can share the folder,
+// so each writer holds a shared lock on partsLock, which the system releases if the writer is killed.
+const partsDir, partsLock = "parts", "parts.lock"
+
+// write stores content at path, where nothing appears unless all of it does.
+func (s Shelf) write(content io.Reader, path string) (size int64, err error) {
+	parts := filepath.Join(string(s), partsDir)
+	if err := os.MkdirAll(parts, 0o700); err != nil {
+		return 0, err
+	}
+	lock := flock.New(filepath.Join(string(s), partsLock))
+	if err := lock.RLock(); err != nil {
+		return 0, err
+	}
+	defer lock.Close()
+	part, err := os.CreateTemp(parts, "")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(part.Name())
+	size, err = io.Copy(part, content)
+	if err := errors.Join(err, part.Close()); err != nil {
+		return 0, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(part.Name(), path)
+}
+
+// removeAbandonedParts removes what killed writers left, unless some process is writing now.
+func (s Shelf) removeAbandonedParts() {
+	dir := filepath.Join(string(s), partsDir)
+	parts, _ := os.ReadDir(dir)
+	if len(parts) == 0 {
+		return
+	}
+	lock := flock.New(filepath.Join(string(s), partsLock))
+	defer lock.Close()
+	if idle, _ := lock.TryLock(); !idle {
+		return
+	}
+	for _, part := range parts {
+		_ = os.Remove(filepath.Join(dir, part.Name())) // The next sweep tries again.
+	}
+}
