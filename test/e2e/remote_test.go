@@ -14,10 +14,20 @@ import (
 	"strings"
 	"testing"
 
+	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/sandbox"
 )
 
 var videoMiB = flag.Int64("video", 64, "the size of the video that the hosted assistant uploads, in MiB")
+
+// expireAccessTokens does to the OAuth access tokens what an hour would.
+func (r *rig) expireAccessTokens() {
+	db, err := database.Connect(r.accountFile("access.db"), database.AtOnce)
+	check(r.t, err)
+	defer db.Close()
+	_, err = db.ExecContext(r.t.Context(), "UPDATE secrets SET expires_at = 1 WHERE kind = 'token'")
+	check(r.t, err)
+}
 
 func TestRemoteClientsThroughNginx(t *testing.T) {
 	r := loggedIn(t)
@@ -53,6 +63,8 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 			contains(t, "the question", r.asPerson("\n", "access", "grant", subject).stderr, "Hosted Assistant", "https://assistant.invalid/callback")
 		case "approve":
 			contains(t, "the question", r.asPerson("y\n", "approve", subject).stderr, "Hosted-Assistant")
+		case "expire":
+			r.expireAccessTokens()
 		case "restart":
 			check(t, front.terminate())
 			front = serve()

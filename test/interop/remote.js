@@ -16,6 +16,7 @@ async function ask(...words) {
 }
 
 const kept = {};
+const issued = [];
 const redirectUrl = "https://assistant.invalid/callback";
 const authProvider = {
   redirectUrl,
@@ -23,7 +24,7 @@ const authProvider = {
   clientInformation: () => kept.client,
   saveClientInformation: (client) => void (kept.client = client),
   tokens: () => kept.tokens,
-  saveTokens: (tokens) => void (kept.tokens = tokens),
+  saveTokens: (tokens) => void issued.push((kept.tokens = tokens)),
   codeVerifier: () => kept.verifier,
   saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
   redirectToAuthorization: (address) => void (kept.authorize = address),
@@ -58,10 +59,18 @@ const headers = () => ({ authorization: `Bearer ${kept.tokens.access_token}` });
 const post = (path, body) => fetch(base + path, { method: "POST", headers: { ...headers(), "content-type": "application/json" }, body, duplex: "half" });
 const upload = async (path) => (await (await post("/files", createReadStream(path))).json()).source;
 
-const { refresh_token } = kept.tokens;
-kept.tokens.access_token += "-expired";
-await call("xhs_get_job", {});
-assert.notEqual(kept.tokens.refresh_token, refresh_token);
+// Each call that meets the expired token refreshes by itself, all with the same refresh token.
+for (let round = 0; round < 2; round++) {
+  const { refresh_token } = kept.tokens;
+  issued.length = 0;
+  await ask("expire");
+  await Promise.all(Array.from({ length: 10 }, () => call("xhs_get_job", {})));
+  assert.notEqual(kept.tokens.refresh_token, refresh_token);
+  assert.ok(issued.length > 1, "the client refreshed only once, so this shows nothing");
+  for (const { access_token } of issued) {
+    assert.equal((await fetch(`${base}/openapi.json`, { headers: { authorization: `Bearer ${access_token}` } })).status, 200);
+  }
+}
 
 const source = await upload(photo);
 const session = transport.sessionId;

@@ -17,8 +17,9 @@ import (
 // The limits on what a stranger can start.
 const (
 	// maxClients is how many registrations are kept besides those in use. The oldest go.
-	maxClients  = 500
-	maxRequests = 50
+	maxClients = 500
+	// MaxRequests is how many requests may wait for consent.
+	MaxRequests = 50
 	// RequestLifetime is how long the person has to consent.
 	RequestLifetime = 10 * time.Minute
 )
@@ -83,7 +84,7 @@ func (b *Book) Ask(ctx context.Context, r Request) (_ Request, secret string, er
 	if _, err := change(ctx, b.db, "dropRequests", now()); err != nil {
 		return r, "", err
 	}
-	added, err := change(ctx, b.db, "addRequest", r.Code, hashOf(secret), database.JSON(r), time.Now().Add(RequestLifetime).Unix(), maxRequests)
+	added, err := change(ctx, b.db, "addRequest", r.Code, hashOf(secret), database.JSON(r), time.Now().Add(RequestLifetime).Unix(), MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}
@@ -130,6 +131,11 @@ type Outcome struct {
 
 // Follow returns where the request with this secret stands. An answer is given only once.
 func (b *Book) Follow(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+	// Anyone can poll, so the write lock is taken only once there is an answer.
+	o, found, err = find[Outcome](ctx, b.db, "followRequest", hashOf(secret), now())
+	if !o.Answered {
+		return o, found, err
+	}
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) (err error) {
 		if o, found, err = find[Outcome](ctx, tx, "followRequest", hashOf(secret), now()); !o.Answered {
 			return err

@@ -17,15 +17,20 @@ import (
 type kind struct {
 	name     string
 	lifetime time.Duration
+	// grace is how long after its first use it can be used again.
+	grace time.Duration
 }
 
 // TokenLifetime is how long a token from OAuth lasts.
 const TokenLifetime = time.Hour
 
+// refreshGrace allows for clients that refresh once for each call that met an expired token, and for a reply that was lost.
+const refreshGrace = 5 * time.Minute
+
 var (
-	codeKind    = kind{"code", 5 * time.Minute}
-	tokenKind   = kind{"token", TokenLifetime}
-	refreshKind = kind{"refresh", 90 * 24 * time.Hour}
+	codeKind    = kind{name: "code", lifetime: 5 * time.Minute}
+	tokenKind   = kind{name: "token", lifetime: TokenLifetime}
+	refreshKind = kind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 
 // Grant is what a secret from OAuth is good for.
@@ -35,7 +40,8 @@ type Grant struct {
 	// RedirectURI and Challenge are those of the request that a code answers.
 	RedirectURI string `json:"redirectUri,omitempty"`
 	Challenge   string `json:"challenge,omitempty"`
-	Spent       bool   `json:"spent,omitempty"`
+	// SpentAt is the Unix time of its first use, or zero.
+	SpentAt int64 `json:"spentAt,omitempty"`
 }
 
 // Tokens are what a client gets for a code or a refresh token.
@@ -63,7 +69,8 @@ func (b *Book) Refresh(ctx context.Context, token string, check func(Grant) erro
 	return b.trade(ctx, refreshKind, token, check)
 }
 
-// trade spends a secret for new tokens. A second use means that someone else has it too, and nobody can tell which is the thief.
+// trade exchanges a secret for new tokens. Reuse after its grace period means that someone else has it too,
+// and since either holder may be the thief, the client is revoked.
 func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) error {
@@ -72,12 +79,12 @@ func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Gran
 			return cmp.Or(err, ErrUnknown)
 		} else if err := check(g); err != nil {
 			return err
-		} else if g.Spent {
+		} else if g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace) {
 			refusal = ErrReused
 			_, err = change(ctx, tx, "revoke", g.Access.ID)
 			return err
 		}
-		if _, err = change(ctx, tx, "spend", hashOf(secret)); err == nil && k == codeKind {
+		if _, err = change(ctx, tx, "spend", now(), hashOf(secret)); err == nil && k == codeKind {
 			err = addGranted(ctx, tx, g.Access)
 		}
 		g = Grant{Access: Access{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}

@@ -60,10 +60,18 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 }
 
 // wait shows the code again until the person has answered, and then sends the browser back to the client.
+// An answer is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
 	outcome, found, err := s.Book.Follow(r.Context(), secret)
-	if !found && err == nil {
+	switch {
+	case err != nil, outcome.Answered:
+	case found && !s.polls.Allow():
+		w.Header().Set("Refresh", "3") // The request still stands, so its page must go on reloading.
+		err = errBusy
+	case !found && !s.unknownPolls.Allow():
+		err = errBusy
+	case !found:
 		err = refusal{"invalid_request", "this request has expired, or has been answered"}
 	}
 	if err != nil || !outcome.Answered {

@@ -24,9 +24,11 @@ import (
 
 // The limits on a stranger, as docs/remote.md states them.
 const (
-	// perMinute bounds each of registrations, requests for consent and refused trades.
-	perMinute    = 30
-	maxBodyBytes = 16 << 10
+	// perMinute bounds each of registrations, requests for consent, refused token requests and polls for an unknown request.
+	perMinute = 30
+	// pollsPerMinute lets the page of every waiting request reload every three seconds.
+	pollsPerMinute = 20 * access.MaxRequests
+	maxBodyBytes   = 16 << 10
 )
 
 // Options are what the routes need.
@@ -42,13 +44,17 @@ type Options struct {
 
 type server struct {
 	Options
-	registrations, requests, refusals *rate.Limiter
+	registrations, requests, refusals, unknownPolls, polls *rate.Limiter
 }
 
 // New returns the routes under /oauth and /.well-known.
 func New(o Options) http.Handler {
-	limiter := func() *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/perMinute), perMinute) }
-	s, mux := &server{o, limiter(), limiter(), limiter()}, http.NewServeMux()
+	limiter := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), perMinute) }
+	s := &server{
+		Options: o, registrations: limiter(perMinute), requests: limiter(perMinute), refusals: limiter(perMinute),
+		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute),
+	}
+	mux := http.NewServeMux()
 	// A client puts the path of the resource or the issuer after these names.
 	for _, rest := range []string{"", "/"} {
 		mux.HandleFunc("GET /.well-known/oauth-protected-resource"+rest, s.describeResource)

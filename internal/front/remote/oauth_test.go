@@ -17,6 +17,8 @@ const (
 	verifier = "a-verifier-of-at-least-forty-three-characters"
 )
 
+var codeOnPage, linkOnPage = regexp.MustCompile(`id="code">(.*?)<`), regexp.MustCompile(`href="(.*?)"`)
+
 // flow is one client's way to a token.
 type flow struct {
 	*front
@@ -44,7 +46,7 @@ func (f flow) authorize(pairs ...string) reply {
 // consent answers as the person, and returns what the browser takes back to the client.
 func (f flow) consent(terms *access.Terms) url.Values {
 	page := f.authorize().is(200, "assistant.test").body
-	code, next := regexp.MustCompile(`id="code">(.*?)<`).FindStringSubmatch(page)[1], regexp.MustCompile(`href="(.*?)"`).FindStringSubmatch(page)[1]
+	code, next := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	f.send("", "GET", next, "").is(200, code)
 	f.trade("code", code).is(400, "invalid_grant")
 	if err := f.book.Answer(f.t.Context(), strings.ToLower(strings.ReplaceAll(code, "-", " ")), terms); err != nil || strings.Contains(page, "<b>My") {
@@ -110,10 +112,14 @@ func TestRefreshTokensRotate(t *testing.T) {
 	f := newFront(t, public).register()
 	first := f.tokens()
 	second := f.refresh(first).is(200)
-	f.send(second.text("access_token"), "POST", "/mcp", ping).is(200)
-	f.refresh(first).is(400, "used before")
-	f.refresh(second).is(400, "invalid_grant")
-	f.send(second.text("access_token"), "POST", "/mcp", ping).is(401)
+	twin := f.refresh(first).is(200)
+	for _, tokens := range []reply{second, twin} {
+		if tokens.text("refresh_token") == first.text("refresh_token") {
+			t.Error("the refresh token was not replaced")
+		}
+		f.send(tokens.text("access_token"), "POST", "/mcp", ping).is(200)
+		f.refresh(tokens).is(200)
+	}
 }
 
 func TestATokenIsBoundToItsServer(t *testing.T) {
@@ -154,17 +160,25 @@ func TestAClientKnownByItsDocument(t *testing.T) {
 func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
 	f := newFront(t, public).register()
 	tokens := f.tokens()
+	page := f.authorize().is(200).body
+	code, waiting := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	for name, try := range map[string]func() reply{
-		"registering": func() reply { return f.send("", "POST", "/oauth/register", "{}") },
-		"asking":      func() reply { return f.authorize() },
-		"guessing":    func() reply { return f.trade("code", "guess") },
+		"polling":             func() reply { return f.send("", "GET", waiting, "") },
+		"polling for nothing": func() reply { return f.send("", "GET", "/oauth/wait?request=guess", "") },
+		"registering":         func() reply { return f.send("", "POST", "/oauth/register", "{}") },
+		"asking":              func() reply { return f.authorize() },
+		"guessing":            func() reply { return f.trade("code", "guess") },
 	} {
 		for n := 0; try().status != http.StatusTooManyRequests; n++ {
-			if n == 200 {
+			if n == 2000 {
 				t.Fatalf("%s has no limit", name)
 			}
 		}
 	}
+	if err := f.book.Answer(t.Context(), code, &access.Terms{}); err != nil {
+		t.Fatal(err)
+	}
+	f.send("", "GET", waiting, "").is(302)
 	if f.refresh(tokens).is(200); f.last.Load() != nil {
 		t.Error("the daemon was asked")
 	}

@@ -21,15 +21,16 @@ WHERE hash = ?1 AND (kind = 'fixed' OR kind = 'token' AND expires_at > ?3 AND se
 UPDATE accesses SET used_at = ? WHERE id = ?;
 
 -- name: secret
-SELECT json_set(secret, '$.spent', json(iif(spent, 'true', 'false'))) FROM secrets WHERE hash = ? AND kind = ? AND expires_at > ?;
+SELECT json_set(secret, '$.spentAt', spent) FROM secrets WHERE hash = ? AND kind = ? AND expires_at > ?;
 
 -- name: spend
-UPDATE secrets SET spent = 1 WHERE hash = ?;
+-- The column holds the time of the first use. Earlier versions wrote 1, which reads as long ago.
+UPDATE secrets SET spent = ? WHERE hash = ? AND spent = 0;
 
 -- name: dropSecrets
--- A client that refreshes without end keeps only its latest hundred.
+-- A client that refreshes without end keeps only its latest thousand.
 DELETE FROM secrets WHERE expires_at <= ?1
-   OR access_id = ?2 AND rowid NOT IN (SELECT rowid FROM secrets WHERE access_id = ?2 ORDER BY rowid DESC LIMIT 100);
+   OR access_id = ?2 AND rowid NOT IN (SELECT rowid FROM secrets WHERE access_id = ?2 ORDER BY rowid DESC LIMIT 1000);
 
 -- name: addClient
 INSERT INTO clients (id, client) VALUES (?, ?);
