@@ -97,7 +97,7 @@ func describeLogin(state session.LoginState, reader messages.Audience) LoginResu
 		r.Message = messages.Phrase("The site asks for the code that it sent by SMS. %s", state.Phone)
 	}
 	r.Instructions = []string{
-		"Show the person the notice and the QR code, or the file at qrPath.",
+		"Show the user the notice and the QR code. If the result has qrPath, that file holds the code too.",
 		"They scan it with the Xiaohongshu app and confirm on the phone.",
 		reader.Word(messages.New("Continue with %v; if step is sms, ask them for the code and pass it as code.", messages.Login)),
 		"The login is finished when step is done.",

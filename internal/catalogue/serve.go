@@ -50,6 +50,9 @@ func Serve(server *mcp.Server, a *account.Account) {
 				return nil, err
 			}
 			call.reply = a.Reply(call.Caller)
+			if call.Caller.Policy.Access != "" {
+				call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
+			}
 			ctx, cancel := context.WithTimeout(account.Under(ctx, call.Caller.Policy), callBudget)
 			defer cancel()
 			ctx = xhs.WithProgress(ctx, func(step string, done float64) {

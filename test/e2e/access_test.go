@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -26,6 +25,11 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 			check(t, err)
 			defer response.Body.Close()
 			body, _ = io.ReadAll(response.Body)
+			for _, path := range []string{r.home, r.dir, binary} {
+				if strings.Contains(string(body), path) {
+					t.Errorf("%s names the path %s: %s", tool, path, body)
+				}
+			}
 			return parseResult(t, string(body))
 		}
 	}
@@ -43,14 +47,29 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 	first("xhs_cancel_job", job).ok()
 	equal(t, "comments", len(r.site.PostedComments(note.ID)), 0)
 
-	saved := first("xhs_download_note", args{"feed_id": note.ID}).ok("files.0.name", "note.txt")
-	handed, onDisk := saved.get("paths.1"), filepath.Join(saved.get("folder"), saved.get("files.1.name"))
+	saved := first("xhs_download_note", args{"feed_id": note.ID}).ok("files.0.name", "note.txt", "folder", absent)
+	handed, onDisk := saved.get("paths.1"), r.run("download", note.ID).ok().get("paths.1")
 	fit := func(client func(string, args) result, source string) string {
 		return client("xhs_check_post", args{"type": "image", "title": "题", "content": "文", "media_paths": []string{source}}).ok().get("valid")
 	}
 	local := r.write("a.png", picture(1))
 	equal(t, "who can read what", [...]string{fit(first, handed), fit(second, handed), fit(second, onDisk), fit(second, local), fit(trusted, local)},
 		[...]string{"true", "false", "false", "false", "true"})
+
+	second("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": handed}).fails("invalid_input")
+	second("xhs_publish_content", args{"file": "draft.md"}).fails("not_allowed", "draft.md")
+	rehearsal := trusted("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": local, "mode": "dry_run"})
+	eventually(t, "the dry run has ended", func() bool {
+		rehearsal = trusted("xhs_get_job", args{"job_id": rehearsal.get("jobId"), "wait": 45})
+		return rehearsal.get("pending") != "true"
+	})
+	rehearsal.ok("screenshotPath", absent).has("files.0.url")
+
+	reader := as("reader", "--read-only")
+	reader("xhs_dismiss", args{"before": "now"}).fails("not_allowed")
+	r.run("logout").ok()
+	reader("xhs_auth_login", nil).fails("not_allowed")
+	second("xhs_auth_login", nil).ok("step", "scan", "qrPath", absent).has("images.0.data")
 
 	r.run("access", "revoke", "first").ok()
 	r.run("access", "list").ok("accesses.0.name", "second", "accesses.0.token", absent).has("accesses.0.usedAt")

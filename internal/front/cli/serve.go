@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/front/gateway"
@@ -142,10 +142,7 @@ func (a *app) clients(book *access.Book, public string) *remote.Clients {
 	clients := &remote.Clients{Book: book, Gateway: a.gateway, NewServer: a.mcpServer, Public: public, Log: a.logger(false)}
 	if strings.HasPrefix(public, "https://") {
 		// The page is for anyone to see, so it names no path on this machine. No setting opens private addresses to a stranger.
-		reader := messages.Audience{Terminal: true, Flags: a.config.Audience.Flags}
-		if at := slices.Index(reader.Flags, "--home"); at >= 0 {
-			reader.Flags = append(slices.Clone(reader.Flags[:at]), "--home", "DIR")
-		}
+		reader := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
 		clients.Authorize = oauth.New(oauth.Options{Book: book, Public: public, Reader: reader, Fetch: draft.MediaRules(a.config, config.Policy{}).Transport()})
 	}
 	return clients

@@ -51,11 +51,18 @@ type Gateway struct {
 	Access *access.Access
 
 	asked sync.Map
+	// paths is built at its first use, and only for an API client.
+	paths     *pathFilter
+	pathsOnce sync.Once
 }
 
 // Reply begins a result that the front makes itself.
 func (g *Gateway) Reply() protocol.Reply {
-	return protocol.Reply{Reader: g.Config.Audience, Footnotes: protocol.Footnotes{Sandbox: g.Config.Sandbox}}
+	reader := g.Config.Audience
+	if g.Access != nil {
+		reader = protocol.RemoteReader(reader)
+	}
+	return protocol.Reply{Reader: reader, Footnotes: protocol.Footnotes{Sandbox: g.Config.Sandbox}}
 }
 
 // Tools returns the tools that this front offers.
@@ -94,10 +101,12 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	if err != nil {
 		reply := g.Reply()
 		reply.Reader = g.readerOf(t, request)
-		return t.Failure(reply, err)
+		answer = t.Failure(reply, err)
 	}
+	object := g.withoutPaths(protocol.JSON(answer))
+	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, answer.Content[min(1, len(answer.Content)):])
 	// The text is used again so that numbers and the order of keys stay exact.
-	return &mcp.CallToolResult{Content: answer.Content, StructuredContent: json.RawMessage(protocol.JSON(answer)), IsError: answer.IsError}
+	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: answer.IsError}
 }
 
 func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {

@@ -43,7 +43,11 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 	for _, r := range resources() {
 		server.AddResource(&mcp.Resource{URI: r.uri, Name: r.name, Description: r.about, MIMEType: mimeType},
 			func(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-				text, err := json.MarshalIndent(r.read(g, ctx), "", "  ")
+				value, err := json.Marshal(r.read(g, ctx))
+				if err != nil {
+					return nil, err
+				}
+				text, err := json.MarshalIndent(g.withoutPaths(value), "", "  ")
 				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: r.uri, MIMEType: mimeType, Text: string(text)}}}, err
 			})
 	}
@@ -73,7 +77,11 @@ func (g *Gateway) readFile(_ context.Context, request *mcp.ReadResourceRequest) 
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 	}
 	data, err := io.ReadAll(file)
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: mimetype.Detect(data).String(), Blob: data}}}, err
+	if err != nil {
+		// The error names the file's path.
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the server could not read the file"}
+	}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: mimetype.Detect(data).String(), Blob: data}}}, nil
 }
 
 type cookieFile struct {

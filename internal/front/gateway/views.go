@@ -33,7 +33,7 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 
 // readerOf returns who reads a call's result. What a view shows is read by the person, and so is in their language.
 func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
-	reader := g.Config.Audience
+	reader := g.Reply().Reader
 	if request.Caller.HasViews && t.View != "" {
 		reader.Lang = g.Config.Lang
 	}

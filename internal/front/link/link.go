@@ -141,10 +141,10 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 		return nil, false, err
 	}
 	if warning := l.drift(c.hello); !warning.IsZero() {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), l.config.Audience.Word(warning))
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Word(warning))
 	}
 	if c.hello.Tied && !c.warnedOfTie.Swap(true) {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), l.config.Audience.Word(tiedWarning))
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Word(tiedWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)

@@ -1,0 +1,146 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// withoutPaths removes the server's paths from JSON that is on its way to an API client. Every result and resource
+// passes through it, so no tool needs to know. The user's own clients get the JSON as it is.
+func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
+	if g.Access == nil {
+		return value
+	}
+	g.pathsOnce.Do(func() {
+		home, _ := os.UserHomeDir() // An unknown folder is empty, and is left out.
+		workDir, _ := os.Getwd()
+		c := g.Config
+		known := []string{c.Home, c.Audience.Program, c.Daemon.BrowserPath, home, workDir, os.TempDir()}
+		g.paths = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.Access.MediaDirs))
+	})
+	filtered, _ := g.paths.filter(value, "", false)
+	return filtered
+}
+
+// pathFilter drops the values that are paths on this machine, and masks the paths in the product's own messages.
+// It leaves the site's text alone, which may well quote a path.
+type pathFilter struct {
+	// roots are the known files and folders, longest first. Knowing them lets a path have spaces or a single element.
+	roots []string
+	// inMessage matches a path in three groups: the character before it, its root if that is known, and the rest.
+	inMessage *regexp.Regexp
+}
+
+var (
+	// messageKeys hold the product's own words, at any depth.
+	messageKeys = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
+	isPathKey   = xhs.Pattern(`(?i)(path|folder|dir|file|evidence)s?$`)
+	fileName    = xhs.Pattern(`[/\\]([^/\\]+\.\w{1,4})$`)
+)
+
+func newPathFilter(known []string) *pathFilter {
+	f := new(pathFilter)
+	for _, path := range known {
+		resolved, _ := filepath.EvalSymlinks(path)
+		for _, root := range []string{path, resolved} {
+			if filepath.IsAbs(root) && filepath.Dir(root) != root {
+				f.roots = append(f.roots, root, strings.Trim(strconv.Quote(root), `"`))
+			}
+		}
+	}
+	slices.SortFunc(f.roots, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	f.roots = slices.Compact(f.roots)
+	var patterns []string
+	for _, root := range f.roots {
+		patterns = append(patterns, regexp.QuoteMeta(strings.ToValidUTF8(root, "\uFFFD")))
+	}
+	const (
+		// A slash that follows a word or another slash is part of a URL or of prose.
+		before = `(^|[^\pL\pN_./\\…-])`
+		inPath = `[^\s"'\x60(),;，。：；（）“”]`
+		// Any other path has two elements at least, unlike a route such as /files.
+		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
+	)
+	f.inMessage = regexp.MustCompile(before + `(?:(` + strings.Join(append(patterns, `\x00`), "|") + `)|` + unknownRoot + `)(` + inPath + `*)`)
+	return f
+}
+
+// filter returns a JSON value without its paths, and whether anything of it is to be kept. The order of keys stays.
+func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (_ json.RawMessage, keep bool) {
+	if !bytes.ContainsAny(value, `/\`) {
+		return value, true
+	}
+	if value[0] == '{' || value[0] == '[' {
+		return f.filterMembers(value, key, isMessage), true
+	}
+	var text string
+	_ = json.Unmarshal(value, &text) // No other kind of value has a slash.
+	if f.isPath(text, key) {
+		return nil, false
+	}
+	if isMessage {
+		value, _ = xhs.JSON(f.mask(text)) // Text always encodes.
+	}
+	return value, true
+}
+
+// filterMembers is filter for an object or a list, whose items count as being under its key.
+func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMessage bool) json.RawMessage {
+	decoder := json.NewDecoder(bytes.NewReader(container))
+	_, _ = decoder.Token() // We encoded the JSON ourselves, so it is valid.
+	var kept [][]byte
+	for decoder.More() {
+		var label []byte
+		if container[0] == '{' {
+			token, _ := decoder.Token()
+			key, _ = token.(string)
+			label, _ = xhs.JSON(key)
+			label = append(label, ':')
+		}
+		var member json.RawMessage
+		if decoder.Decode(&member) != nil {
+			break
+		}
+		if filtered, keep := f.filter(member, key, isMessage || slices.Contains(messageKeys, key)); keep {
+			kept = append(kept, append(label, filtered...))
+		}
+	}
+	return slices.Concat(container[:1], bytes.Join(kept, []byte(",")), container[len(container)-1:])
+}
+
+// isPath reports whether a whole value is a path under a known root, and not a sentence that begins with one.
+func (f *pathFilter) isPath(text, key string) bool {
+	return slices.ContainsFunc(f.roots, func(root string) bool {
+		rest, found := strings.CutPrefix(text, root)
+		isUnder := found && (rest == "" || os.IsPathSeparator(rest[0]))
+		return isUnder && (isPathKey().MatchString(key) || !strings.ContainsFunc(rest, unicode.IsSpace))
+	})
+}
+
+// mask keeps only the file name of each path in a message, so that a client can still tell which of its files is meant.
+func (f *pathFilter) mask(message string) string {
+	return f.inMessage.ReplaceAllStringFunc(message, func(match string) string {
+		groups := f.inMessage.FindStringSubmatch(match)
+		before, root, rest := groups[1], groups[2], groups[3]
+		path := strings.TrimRight(rest, ".:")
+		punctuation := rest[len(path):]
+		if root == "" {
+			path = "/" + path
+		}
+		if name := fileName().FindStringSubmatch(path); name != nil {
+			return before + messages.Withheld + "/" + name[1] + punctuation
+		}
+		return before + messages.Withheld + punctuation
+	})
+}

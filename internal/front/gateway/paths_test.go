@@ -1,0 +1,68 @@
+package gateway
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/access"
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
+)
+
+func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
+	home := filepath.Join(t.TempDir(), "secret place")
+	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
+	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
+	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Head{Success: true}, map[string]any{
+		"folder": filepath.Join(c.Downloads(), "a title"), "paths": []string{c.QRFile(), "xhs://files/A"},
+		"ofAFutureTool": []any{map[string]string{"anyKey": c.Log()}},
+		"context":       xhs.Details{Evidence: c.Evidence(), OriginalError: "open " + c.Database() + ": denied"},
+		"warnings":      []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
+	})}
+	for _, client := range []*access.Access{{ID: "id"}, nil} {
+		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
+		(&Gateway{Config: c, Backend: d, Access: client}).Register(server)
+		session := connect(t, server, "any", "")
+		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatus}))
+		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.JSON(result)), "xhs://files/A") {
+			t.Errorf("more than paths went: %s", protocol.JSON(result))
+		}
+		seen := []string{string(protocol.JSON(result)), string(must(json.Marshal(result.StructuredContent)))}
+		for _, r := range resources() {
+			seen = append(seen, must(session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: r.uri})).Contents[0].Text)
+		}
+		for _, text := range seen {
+			if hasPath := strings.Contains(text, "secret") || strings.Contains(text, "place"); hasPath != (client == nil) {
+				t.Errorf("the client %v got %s", client, text)
+			}
+		}
+	}
+}
+
+func TestOnlyPathsAreFiltered(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("the known roots are Unix paths")
+	}
+	f := newPathFilter([]string{"/data", "/home/jo.doe", "/", ""})
+	for given, want := range map[string]string{
+		`{"z":9007199254740993,"qrPath":"/data/qr.png","a":["/data/x","b/c"]}`: `{"z":9007199254740993,"a":["b/c"]}`,
+		`{"message":"open /opt/x/a.png: no room in /data."}`:                   `{"message":"open …/a.png: no room in …."}`,
+		`{"message":"\"/home/jo.doe/a.png\" is outside (/home/jo.doe, /a/b)"}`: `{"message":"\"…/a.png\" is outside (…, …)"}`,
+		`{"next":"See C:\\Users\\jo\\log.txt or \\\\host\\share"}`:             `{"next":"See …/log.txt or …"}`,
+		`{"next":"POST /files, or open https://a.test/data/b?c=<d> 上/下/左"}`:    "",
+		`{"desc":"/data/photos is where I mount it","title":"see /data/a/b"}`:  "",
+	} {
+		if want == "" {
+			want = given
+		}
+		if got, _ := f.filter([]byte(given), "", false); string(got) != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
