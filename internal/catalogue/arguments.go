@@ -36,14 +36,15 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 }
 
 // parse reads arguments as models send them: "5" and "false" mean what they
-// say, and null or "" means absent. It reports every problem at once.
+// say, and null, "" or the word for null means absent. It reports every problem at once.
 // The rules say which files may be looked at, to tell a path with a comma in it from a list.
 func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (arguments, error) {
 	given, err := t.decode(raw)
 	if err != nil {
 		return arguments{}, err
 	}
-	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil || value == "" })
+	sent := maps.Clone(given)
+	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil || value == "" || isNullWord(value) })
 
 	args := arguments{values: map[string]any{}, unknown: given}
 	required := !t.partial && (!t.takesFile || !namesAPostFile(given))
@@ -59,8 +60,10 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (arguments, error) 
 		}
 		delete(given, f.Name)
 		coerced, ok := f.coerce(value, rules)
-		if list, isList := coerced.([]string); !present || ok && isList && len(list) == 0 {
-			if required && f.Required {
+		if list, isList := coerced.([]string); !present || ok && (isList && len(list) == 0 || coerced == "") {
+			if required && f.Required && isNullWord(sent[f.Name]) {
+				problems = append(problems, xhs.Problemf(f.Name, "is required, and the word %.20q alone counts as no value", sent[f.Name]))
+			} else if required && f.Required {
 				problems = append(problems, xhs.Problemf(f.Name, "is required"))
 			}
 			continue
@@ -82,6 +85,13 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (arguments, error) 
 		return args, xhs.Invalid(problems...).Because(xhs.MalformedCall)
 	}
 	return args, nil
+}
+
+// isNullWord reports whether a value is what a model or a workflow's template makes of a missing one.
+func isNullWord(value any) bool {
+	text, _ := value.(string)
+	text = strings.TrimSpace(text)
+	return text == "null" || text == "undefined"
 }
 
 // The limits on one argument, far above those of any post or search.
@@ -174,7 +184,9 @@ func (f Field) members(value any) (map[string]string, bool) {
 	members := map[string]string{}
 	for name, member := range given {
 		text, isScalar := scalarText(member)
-		members[name] = text
+		if !isNullWord(member) {
+			members[name] = text
+		}
 		ok = ok && (isScalar || member == nil) && slices.ContainsFunc(fieldsOf(f.goType), func(key Field) bool { return key.Name == name })
 	}
 	return members, ok
@@ -189,7 +201,7 @@ func listOf(value any) ([]string, bool) {
 	var list []string
 	for _, item := range items {
 		text, isScalar := scalarText(item)
-		if ok = ok && isScalar; strings.TrimSpace(text) != "" {
+		if ok = ok && isScalar; strings.TrimSpace(text) != "" && !isNullWord(item) {
 			list = append(list, text)
 		}
 	}

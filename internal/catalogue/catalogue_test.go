@@ -80,6 +80,10 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `{"keyword":"a","filters":"{\"sort_by\":\"最新\"}"}`, `{"filters":{"sort_by":"最新"},"keyword":"a"}`},
 		{Publish, `{"file":"a.md","tags":["Visual Studio"]}`, `{"file":"a.md","tags":"#Visual Studio"}`},
 		{AuthStatus, `null`, `{}`},
+		{"xhs_edit_note", `{"note_id":"a","title":"null 是什么","content":"null","tags":["undefined"]}`, `{"note_id":"a","title":"null 是什么"}`},
+		{CheckPost, `{"tags":["甲","null"],"media_paths":"[\"null\"]"}`, `{"tags":"甲"}`},
+		{"xhs_search_note", `{"keyword":"a","filters":{"sort_by":"null"}}`, `{"filters":{},"keyword":"a"}`},
+		{"xhs_search_note", `{"keyword":"null"}`, `keyword: is required, and the word "null" alone counts as no value`},
 		{"xhs_delete_note", `{"note_id":"a","wait_for_previous":true}`, `{"note_id":"a"}`},
 		{"xhs_get_note_detail", `{"note_id":"a","feed_id":"b"}`, `feed_id: and note_id mean the same, but differ; give one`},
 		{"xhs_search_note", `{"keyword":["a"],"limit":1.5}`, `keyword: must be text, not ["a"]; limit: must be a whole number, not 1.5`},
@@ -92,6 +96,19 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		}
 		if string(got) != test.want {
 			t.Errorf("%s gave %s, want %s", test.given, got, test.want)
+		}
+	}
+}
+
+func TestNoArgumentTakesTheWordForNull(t *testing.T) {
+	for _, tool := range All() {
+		for _, f := range fieldsOf(tool.input) {
+			for _, word := range []string{"null", "undefined", " null\n"} {
+				args, _ := tool.parse(must(json.Marshal(map[string]string{f.Name: word})), media.Rules{})
+				if len(args.values) > 0 {
+					t.Errorf("%s took %v", tool.Name, args.values)
+				}
+			}
 		}
 	}
 }

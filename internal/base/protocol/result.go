@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -58,7 +59,7 @@ func (r *Reply) Warn(warnings ...messages.Text) {
 func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 	worded := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
-		worded[i] = xhs.Problem{Field: p.Field, Message: messages.Plain(r.Reader.Word(p.Message))}
+		worded[i] = xhs.Problem{Field: messages.Start(p.Field), Message: messages.Plain(r.wordShortly(p.Message))}
 	}
 	return worded
 }
@@ -83,10 +84,38 @@ func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolRes
 	if e.Kind == xhs.LoginRequired {
 		code = "AuthenticationError"
 	}
-	details := e.Context
+	details := shortened(e.Context)
 	details.Problems = r.Problems(details.Problems)
-	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.Reader.Word(e.Message), r.Reader.Word(e.Next), details}
+	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.wordShortly(e.Message), r.wordShortly(e.Next), details}
 	return Result(true, nil, Head{}, failure, objects, failureStatus{"error"}, r.Footnotes)
+}
+
+// maxMessage is how many characters a failure's message may have. Each quotation in it is short, but there may be many.
+const maxMessage = 3000
+
+func (r Reply) wordShortly(message messages.Text) string {
+	text := r.Reader.Word(message)
+	if start := fmt.Sprintf("%.*s", maxMessage, text); start != text {
+		return start + "…"
+	}
+	return text
+}
+
+// shortened cuts each text among the details to the length of a quotation, since any may repeat an argument.
+func shortened(details xhs.Details) xhs.Details {
+	for _, field := range reflect.ValueOf(&details).Elem().Fields() {
+		switch value := field.Interface().(type) {
+		case string:
+			field.SetString(messages.Start(value))
+		case []string:
+			texts := slices.Clone(value)
+			for i, text := range texts {
+				texts[i] = messages.Start(text)
+			}
+			field.Set(reflect.ValueOf(texts))
+		}
+	}
+	return details
 }
 
 // Result joins objects, and lists of them, into one result.

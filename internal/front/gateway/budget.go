@@ -56,7 +56,7 @@ func wireSize(value any) int {
 }
 
 // fitObject abridges an object until it fits. Lists page themselves well within the
-// budget, so this meets only a single huge item, or a failure that quotes a huge input.
+// budget, so this meets only a single huge item.
 func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, warnings []string) {
 	var members map[string]any
 	if len(object) <= protocol.MaxResultBytes && fits(object) || xhs.DecodeExactly(object, &members) != nil {

@@ -19,7 +19,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"xhs-mcp/internal/base/config"
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
@@ -86,7 +85,7 @@ func TestEveryResultFitsTheBudget(t *testing.T) {
 			[]string{"too large"}},
 		"a huge object": {protocol.Result(false, nil, protocol.Head{Success: true}, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}), 0, 0,
 			[]string{"too large", "kept"}},
-		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problem{Field: "tags", Message: messages.Plain(strings.Repeat("长", 200_000))})), 0, 0,
+		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")), object{"more": strings.Repeat("长", 200_000)}), 0, 0,
 			[]string{"too large", `"kind":"invalid_input"`, "nothing was sent", `"field":"tags"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
