@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -38,7 +39,7 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 	}
 	text, err := g.Approver.Question(ctx, job.JobID)
 	if err != nil {
-		return answer
+		return withWarning(answer, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
 	}
 	// The state comes back unverified, so it is only a key to what this process remembers.
 	state := rand.Text()
@@ -51,6 +52,12 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 			approvalField: {Type: "boolean", Description: meaning},
 		}},
 	}}}
+}
+
+func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
+	footnotes := protocol.Read[protocol.Footnotes](r)
+	footnotes.Warnings = append(footnotes.Warnings, warning)
+	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Head](r), footnotes, json.RawMessage(protocol.JSON(r)))
 }
 
 // hear passes on the person's answer, and reports the job that it was about. Without a yes or a no, that goes on waiting.
@@ -67,8 +74,11 @@ func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.C
 		call.Caller.Warnings = []string{g.Config.Audience.Word(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the person, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
-	} else if g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}) == nil {
-		// If the job was decided elsewhere meanwhile, its own result says how.
+	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}); err != nil {
+		// The job is still reported, since it may have been decided elsewhere, and a failure here would invite a second write.
+		e := xhs.AsError(err)
+		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}
+	} else {
 		wait = 40
 	}
 	call.Name, call.Arguments = catalogue.GetJob, catalogue.FollowArguments(q.jobID, wait)

@@ -183,6 +183,42 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 	}
 }
 
+// failingApprover fails at the question, or else at the decision.
+type failingApprover struct{ atQuestion error }
+
+func (a failingApprover) Question(context.Context, string) (string, error) {
+	return "Send it?", a.atQuestion
+}
+
+func (failingApprover) Decide(context.Context, protocol.Decision) error {
+	return errors.New("the disk is full")
+}
+
+func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
+	daemon := backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
+		reply := protocol.Reply{Footnotes: protocol.Footnotes{Warnings: request.Caller.Warnings}}
+		return reply.Pending(catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
+	})
+	for want, approver := range map[string]failingApprover{"the disk is full": {}, "no description": {errors.New("no description")}} {
+		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
+		settings := &config.Config{Daemon: config.Daemon{ApprovalTimeout: time.Minute}}
+		(&Gateway{Config: settings, Backend: daemon, Approver: approver}).Register(server)
+		near, far := mcp.NewInMemoryTransports()
+		must(server.Connect(t.Context(), far, nil))
+		client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
+			ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}, nil
+			},
+		})
+		session := must(client.Connect(t.Context(), near, nil))
+		got := protocol.JSON(must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "xhs_like", Arguments: map[string]any{"feed_id": "a"}})))
+		if !bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("job-1")) {
+			t.Errorf("got %s, want %q", got, want)
+		}
+		session.Close()
+	}
+}
+
 func TestAnUnknownToolIsAProtocolError(t *testing.T) {
 	for _, version := range versions {
 		_, err := connect(t, new(fixedDaemon).server(), "any", version).CallTool(t.Context(), &mcp.CallToolParams{Name: strings.Repeat("x", 1000)})
