@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -49,6 +48,8 @@ type Gateway struct {
 	OriginOf func(mcp.Request) protocol.Origin
 	// Access is the named client that this gateway serves, if it serves only one.
 	Access *access.Access
+	// Revoked, if set, is done once that client has been revoked.
+	Revoked context.Context
 
 	asked sync.Map
 	// paths is built at its first use, and only for an API client.
@@ -133,32 +134,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		warning := request.Caller.Reader.Say("Ignored, since %s has no such argument: %.200s.", t.Name, strings.Join(ignored, ", "))
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), warning)
 	}
-	answer, err := g.Backend.Call(ctx, request)
-	if silence, ok := errors.AsType[*protocol.Unanswered](err); ok {
-		if id := jobOf(t, request); id != "" {
-			return g.mayGoOn(t, id, silence), nil
-		}
-	}
-	return answer, err
-}
-
-// jobOf returns the id of the job that a call makes or names, if any.
-func jobOf(t *catalogue.Tool, request protocol.Request) string {
-	if t.Effect.Writes != "" {
-		return xhs.JobID(request.Caller.CallID)
-	}
-	var named struct {
-		JobID string `json:"job_id"`
-	}
-	_ = json.Unmarshal(request.Arguments, &named) // The arguments have been checked.
-	return named.JobID
-}
-
-// mayGoOn answers for a job of which the daemon has said nothing. Calling that a failure would invite a second write.
-func (g *Gateway) mayGoOn(t *catalogue.Tool, jobID string, cause *protocol.Unanswered) *mcp.CallToolResult {
-	e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", cause).Because("no_answer").
-		Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.", messages.Follow(jobID))
-	return t.Failure(g.Reply(), e, catalogue.JobKeys{JobID: jobID, Status: xhs.StatusUnknown})
+	return g.send(ctx, t, request)
 }
 
 // policyFor returns what binds a call: the front's settings as they were at its

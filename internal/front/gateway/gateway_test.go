@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -254,6 +255,32 @@ func TestAWriteThatMayGoOnIsNeverAFailure(t *testing.T) {
 	if got := ask("xhs_search_note", `{"keyword":"a"}`); got.Kind != "unavailable" {
 		t.Errorf("a read got %+v", got)
 	}
+}
+
+// slowDaemon answers after a second, unless the call has ended by then.
+type slowDaemon struct{ revoke func() }
+
+func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallToolResult, error) {
+	d.revoke()
+	select {
+	case <-time.After(time.Second):
+		return protocol.Reply{}.Failure(xhs.Errorf(xhs.NotAllowed, "the job was cancelled unsent")), nil
+	case <-ctx.Done():
+		return nil, &protocol.Unanswered{Cause: ctx.Err()}
+	}
+}
+
+func TestARevokedClientHearsWhatTheDaemonDidWithItsJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		revoked, revoke := context.WithCancel(t.Context())
+		g := &Gateway{Config: new(config.Config), Backend: slowDaemon{revoke}, Revoked: revoked}
+		for _, want := range []string{"cancelled unsent", "wrote nothing"} {
+			got := protocol.JSON(g.Call(t.Context(), protocol.Request{Name: "xhs_like", Arguments: []byte(`{"feed_id":"a"}`)}))
+			if !bytes.Contains(got, []byte(want)) {
+				t.Errorf("got %s, want %q", got, want)
+			}
+		}
+	})
 }
 
 func TestARemoteCallerReadsNoLocalMedia(t *testing.T) {

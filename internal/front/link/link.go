@@ -122,7 +122,7 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 	case err == nil:
 		return result, nil
 	case errors.Is(ctx.Err(), context.Canceled):
-		return nil, ctx.Err()
+		err = ctx.Err()
 	case ctx.Err() != nil:
 		err = errNoAnswer(l.config.Paths)
 	}

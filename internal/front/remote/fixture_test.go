@@ -43,13 +43,18 @@ type front struct {
 	port   int
 	stop   func()
 	answer *mcp.CallToolResult
+	// daemon, if set, answers in place of the fixed answer.
+	daemon func(context.Context) (*mcp.CallToolResult, error)
 	last   atomic.Pointer[protocol.Request]
 	// documents are clients' metadata, by address.
 	documents map[string]string
 }
 
-func (f *front) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
+func (f *front) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	f.last.Store(&request)
+	if f.daemon != nil {
+		return f.daemon(ctx)
+	}
 	return cmp.Or(f.answer, protocol.Reply{}.Success()), nil
 }
 

@@ -80,8 +80,8 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 		c.known = map[string]client{}
 	}
 	if c.known[a.ID].Client == nil {
-		g := &gateway.Gateway{Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Access: &a}
 		ended, end := context.WithCancel(context.Background())
+		g := &gateway.Gateway{Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Access: &a, Revoked: ended}
 		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Ended: ended}, end}
 	}
 	return c.known[a.ID].Client, true, nil

@@ -28,8 +28,8 @@ func routes(g *gateway.Gateway) http.Handler {
 	p, mux := &plain{gateway: g}, http.NewServeMux()
 	mux.HandleFunc("POST /tools/{name}", p.callTool)
 	mux.HandleFunc("GET /openapi.json", p.describe)
-	mux.HandleFunc("POST /files", p.upload)
-	mux.HandleFunc("GET /files/{id}", p.download)
+	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
+	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(p.download))
 	return mux
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -57,7 +58,21 @@ type door struct {
 	clients Clients
 }
 
-// admit serves a request as the client that its token stands for, until that is revoked.
+// revokedTimeout is how long a revoked client's running calls have to be answered. They end by themselves,
+// and cutting them off would leave the client not knowing what became of its writes.
+const revokedTimeout = 10 * time.Second
+
+// UntilRevoked cancels a request as soon as its client is revoked. It is for those that carry no call.
+func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(clientOf(r).Ended, cancel)()
+		next(w, r.WithContext(ctx))
+	}
+}
+
+// admit serves a request as the client that its token stands for.
 func (d door) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		remote := whyRemote(r)
@@ -72,7 +87,13 @@ func (d door) admit(next http.Handler) http.Handler {
 		}
 		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), clientKey{}, client))
 		defer cancel()
-		defer context.AfterFunc(client.Ended, cancel)()
+		defer context.AfterFunc(client.Ended, func() {
+			select {
+			case <-time.After(revokedTimeout):
+				cancel()
+			case <-ctx.Done():
+			}
+		})()
 		r.Header.Del("Authorization") // Tools can see the headers.
 		r.Header.Set(remoteHeader, remote)
 		r.Header.Set(baseHeader, d.base(r))

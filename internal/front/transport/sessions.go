@@ -79,7 +79,11 @@ func (t *sessions) open(s *session) *session {
 		return s
 	}
 	s.expiry = time.AfterFunc(sessionIdle, func() { t.expire(s) })
-	s.unwatch = context.AfterFunc(s.client.Ended, func() { t.end(s, "revoked") })
+	s.unwatch = context.AfterFunc(s.client.Ended, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.endIfRevokedLocked(s)
+	})
 	t.byID[s.id] = s
 	t.log.Info("session opened", "transport", s.transport(), protocol.SessionAttr(s.id), "open", len(t.byID))
 	return s
@@ -160,6 +164,14 @@ func (t *sessions) release(s *session) {
 	s.lastUsed = time.Now()
 	if s.ended.Err() == nil {
 		s.expiry.Reset(sessionIdle)
+	}
+	t.endIfRevokedLocked(s)
+}
+
+// endIfRevokedLocked ends a revoked client's session once its running calls have been answered.
+func (t *sessions) endIfRevokedLocked(s *session) {
+	if s.holds == 0 && s.client.Ended.Err() != nil {
+		t.endLocked(s, "revoked")
 	}
 }
 

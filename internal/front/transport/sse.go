@@ -55,6 +55,8 @@ func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
 	case <-c.closed.Done():
 	case <-l.stopping.Done():
 		c.drain(r.Context())
+	case <-s.client.Ended.Done():
+		c.drain(r.Context())
 	}
 }
 

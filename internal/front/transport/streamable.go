@@ -141,9 +141,10 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		// A resumed call ends with its result. Only the stream that belongs
-		// to no call would hold up a shutdown.
+		// to no call would hold up a shutdown or a revocation.
 		if stream, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_"); stream == standaloneStream {
 			defer context.AfterFunc(t.stopping, cancel)()
+			defer context.AfterFunc(s.client.Ended, cancel)()
 			if s.id != s.sdk.ID() {
 				r.Header.Del("Last-Event-ID") // Its events went with the last process.
 			}

@@ -1,0 +1,92 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
+)
+
+// jobAnswerTimeout is how long after a revocation the daemon has to say what became of a job. It cancels one that is unsent.
+const jobAnswerTimeout = 3 * time.Second
+
+const clientRevoked = "client_revoked"
+
+// send has the daemon run a call, and never answers with a plain failure for a job that may go on.
+func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
+	if g.isRevoked() {
+		return nil, errRevoked()
+	}
+	jobID := jobOf(t, request)
+	ctx, cancel := g.untilRevoked(ctx, jobID != "")
+	defer cancel()
+	answer, err := g.Backend.Call(ctx, request)
+	silence, unanswered := errors.AsType[*protocol.Unanswered](err)
+	switch mayGoOn := unanswered && jobID != ""; {
+	case mayGoOn && g.isRevoked():
+		e := xhs.Errorf(xhs.OutcomeUnknown, "this client's access was revoked while the write was under way, so it may have been sent").
+			Because(clientRevoked).Then("Do not make the write again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
+		return g.unknownOutcome(t, jobID, e), nil
+	case err != nil && g.isRevoked():
+		return nil, errRevoked()
+	case mayGoOn:
+		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", xhs.AsError(silence)).Because("no_answer").
+			Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.", messages.Follow(jobID))
+		if errors.Is(err, context.Canceled) {
+			e.Because(xhs.Cancelled)
+		}
+		return g.unknownOutcome(t, jobID, e), nil
+	}
+	return answer, err
+}
+
+// jobOf returns the id of the job that a call makes or names, if any.
+func jobOf(t *catalogue.Tool, request protocol.Request) string {
+	if t.Effect.Writes != "" {
+		return xhs.JobID(request.Caller.CallID)
+	}
+	var named struct {
+		JobID string `json:"job_id"`
+	}
+	_ = json.Unmarshal(request.Arguments, &named) // The arguments have been checked.
+	return named.JobID
+}
+
+func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) *mcp.CallToolResult {
+	return t.Failure(g.Reply(), e, catalogue.JobKeys{JobID: jobID, Status: xhs.StatusUnknown})
+}
+
+func errRevoked() error {
+	return xhs.Errorf(xhs.NotAllowed, "this client's access was revoked; this call wrote nothing to the site").Because(clientRevoked).
+		Then("Make no more calls. Only the user can give this client access again.")
+}
+
+func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }
+
+// untilRevoked ends a call when its client is revoked: a read at once, and one about a job after [jobAnswerTimeout].
+func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	if g.Revoked == nil {
+		return ctx, cancel
+	}
+	stop := context.AfterFunc(g.Revoked, func() {
+		defer cancel()
+		if hasJob {
+			select {
+			case <-time.After(jobAnswerTimeout):
+			case <-ctx.Done():
+			}
+		}
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
