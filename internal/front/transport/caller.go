@@ -3,13 +3,9 @@ package transport
 import (
 	"cmp"
 	"context"
-	"net"
 	"net/http"
-	"net/netip"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -34,7 +30,7 @@ func OriginIn(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", Base: header.Get(baseHeader)}
 }
 
-// whyRemote says what makes a request remote. It is empty for one from this user's processes or root's.
+// whyRemote says what makes a request remote. It is empty for one from this user's processes or, on Linux, root's.
 func whyRemote(r *http.Request) string {
 	// Left to its defaults, nginx adds no header, but speaks a protocol that no MCP client does.
 	if !r.ProtoAtLeast(1, 1) {
@@ -49,28 +45,6 @@ func whyRemote(r *http.Request) string {
 		return "from another user's process"
 	}
 	return ""
-}
-
-type peerKey struct{}
-
-// withPeer lets a connection's requests ask whose process is at its other end.
-func withPeer(ctx context.Context, c net.Conn) context.Context {
-	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() bool {
-		uid, err := socketOwner(addressOf(c.RemoteAddr()), addressOf(c.LocalAddr()))
-		return err == nil && (uid == os.Geteuid() || uid == 0)
-	}))
-}
-
-// tellsUsersApart reports whether the system names the owners of sockets, by asking it for the listener's.
-func tellsUsersApart(listener net.Listener) bool {
-	_, err := socketOwner(addressOf(listener.Addr()), netip.AddrPort{})
-	return err == nil
-}
-
-func addressOf(address net.Addr) netip.AddrPort {
-	tcp, _ := address.(*net.TCPAddr)
-	at := tcp.AddrPort()
-	return netip.AddrPortFrom(at.Addr().Unmap(), at.Port())
 }
 
 type callerKey struct{}

@@ -3,9 +3,9 @@ package transport
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"net/netip"
-
-	"xhs-mcp/internal/base/messages"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,6 +32,14 @@ type socketReply struct {
 	_, _, _, UID, Inode uint32
 }
 
+// isOwnSocket reports whether this user or root has the socket.
+func isOwnSocket(s socket) bool {
+	uid, err := socketOwner(s.near, s.far)
+	return err == nil && (uid == os.Geteuid() || uid == 0)
+}
+
+var errNoSuchSocket = errors.New("no process on this machine has the socket")
+
 // socketOwner asks the kernel which user has the TCP socket at near that is connected to far or, if far is zero, listens.
 func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	query := socketQuery{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0), ID: socketID{Cookie: ^uint64(0)}}
@@ -54,8 +62,6 @@ func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	}
 	return int(reply.UID), nil
 }
-
-var errNoSuchSocket = messages.Errorf("no process on this machine has the socket")
 
 func askKernel(query socketQuery) (reply socketReply, err error) {
 	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)

@@ -1,10 +1,5 @@
-//go:build !linux
+//go:build !linux && !darwin && !windows
 
 package transport
 
-import (
-	"errors"
-	"net/netip"
-)
-
-func socketOwner(_, _ netip.AddrPort) (uid int, err error) { return 0, errors.ErrUnsupported }
+func isOwnSocket(socket) bool { return false }

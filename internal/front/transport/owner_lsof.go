@@ -1,0 +1,58 @@
+//go:build darwin || linux
+
+package transport
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const lsofTimeout = 10 * time.Second
+
+// lsofSlots keeps a burst of connections from starting as many processes.
+var lsofSlots = semaphore.NewWeighted(4)
+
+// isListedByLsof reports whether the socket is among those of this user's processes. Only macOS uses it; Linux tests it.
+func isListedByLsof(program string, s socket) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
+	defer cancel()
+	if lsofSlots.Acquire(ctx, 1) != nil {
+		return false
+	}
+	defer lsofSlots.Release(1)
+	// -n and -P print numbers, -b and -w pass over file systems that could block, and -a has both filters apply.
+	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
+	output, _ := lsof.Output() // It also fails when it finds nothing.
+	return slices.ContainsFunc(parseLsof(string(output)), s.matches)
+}
+
+// parseLsof reads the name lines of lsof -F, such as "n127.0.0.1:5000->127.0.0.1:3000" and, for a listener, "n*:3000".
+func parseLsof(output string) (sockets []socket) {
+	for line := range strings.Lines(output) {
+		name, isName := strings.CutPrefix(strings.TrimSpace(line), "n")
+		near, far, connected := strings.Cut(name, "->")
+		s := socket{parseLsofAddress(near), parseLsofAddress(far)}
+		if isName && s.near.IsValid() && s.far.IsValid() == connected {
+			sockets = append(sockets, s)
+		}
+	}
+	return sockets
+}
+
+func parseLsofAddress(text string) netip.AddrPort {
+	text = strings.Replace(text, "*:", "0.0.0.0:", 1)
+	// macOS can show the IPv4 address of a dual-stack socket as [::127.0.0.1].
+	if strings.Contains(text, ".") && !strings.Contains(text, "ffff:") {
+		text = strings.Replace(text, "[::", "[::ffff:", 1)
+	}
+	address, _ := netip.ParseAddrPort(text) // The caller checks the result.
+	return plainAddress(address)
+}

@@ -1,0 +1,71 @@
+package transport
+
+import (
+	"encoding/hex"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func socketAt(near, far string) socket {
+	farAddress, _ := netip.ParseAddrPort(far) // A listener has none.
+	return socket{netip.MustParseAddrPort(near), farAddress}
+}
+
+// checkOwnership holds a system's way of finding a socket to real ones of this process.
+func checkOwnership(t *testing.T, isOwn func(socket) bool) {
+	for _, address := range []string{"127.0.0.1:0", "[::1]:0"} {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			t.Logf("no %s here: %v", address, err)
+			continue
+		}
+		defer listener.Close()
+		client, err := net.Dial("tcp", listener.Addr().String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := socket{addressOf(client.LocalAddr()), addressOf(client.RemoteAddr())}
+		if !isOwn(socket{near: s.far}) || !isOwn(s) {
+			t.Errorf("our own listener or our connection %v was not found", s)
+		}
+		client.Close()
+		if isOwn(s) {
+			t.Errorf("the closed connection %v still counts as ours", s)
+		}
+	}
+}
+
+func TestOurOwnSocketsAreRecognised(t *testing.T) {
+	if !serve(t, Options{}).http.TellsUsersApart() {
+		t.Skip("this system does not name the owners of sockets")
+	}
+	checkOwnership(t, isOwnSocket)
+}
+
+func TestParseTCPTable(t *testing.T) {
+	table := func(text string) []byte {
+		data, err := hex.DecodeString(strings.Join(strings.Fields(text), ""))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	// The count promises a third row, which is cut short. The unused half of a port may hold anything.
+	got := parseTCPTable[tcpRow4](table(`03000000
+		02000000 7f000001 0bb80000 00000000 12340000 2a000000
+		05000000 7f000001 c350ffff 7f000001 0bb80000 01010000
+		05000000`))
+	got = append(got, parseTCPTable[tcpRow6](table(`02000000
+		00000000000000000000000000000001 00000000 c3510000 00000000000000000000000000000001 00000000 0bb80000 05000000 07000000
+		00000000000000000000ffff7f000001 00000000 c3520000 00000000000000000000ffff7f000001 00000000 0bb80000 05000000 08000000`))...)
+	want := []processSocket{
+		{socketAt("127.0.0.1:3000", ""), 42}, {socketAt("127.0.0.1:50000", "127.0.0.1:3000"), 257},
+		{socketAt("[::1]:50001", "[::1]:3000"), 7}, {socketAt("127.0.0.1:50002", "127.0.0.1:3000"), 8},
+	}
+	if !slices.Equal(got, want) || parseTCPTable[tcpRow4](nil) != nil {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+}

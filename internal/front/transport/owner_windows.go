@@ -1,0 +1,61 @@
+package transport
+
+import (
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+var getExtendedTCPTable = windows.NewLazySystemDLL("iphlpapi.dll").NewProc("GetExtendedTcpTable")
+
+// tcpTableOwnerPIDAll is TCP_TABLE_OWNER_PID_ALL: listeners and connections, each with its process.
+const tcpTableOwnerPIDAll = 5
+
+// isOwnSocket reports whether a process of this user has the socket. A dual-stack socket may be in either table.
+func isOwnSocket(s socket) bool {
+	all := slices.Concat(parseTCPTable[tcpRow4](tcpTable(windows.AF_INET)), parseTCPTable[tcpRow6](tcpTable(windows.AF_INET6)))
+	return slices.ContainsFunc(all, func(row processSocket) bool { return s.matches(row.socket) && isOwnProcess(row.pid) })
+}
+
+// tcpTable returns the table of an address family, or nil if it cannot be had.
+func tcpTable(family uintptr) []byte {
+	if getExtendedTCPTable.Find() != nil {
+		return nil
+	}
+	// The table can grow between learning its size and reading it.
+	size := uint32(16 << 10)
+	for range 5 {
+		table := make([]byte, 2*size)
+		size = uint32(len(table))
+		status, _, _ := getExtendedTCPTable.Call(
+			uintptr(unsafe.Pointer(&table[0])), uintptr(unsafe.Pointer(&size)), 0, family, tcpTableOwnerPIDAll, 0)
+		if status == 0 {
+			return table
+		}
+		if windows.Errno(status) != windows.ERROR_INSUFFICIENT_BUFFER {
+			break
+		}
+	}
+	return nil
+}
+
+// isOwnProcess is false for a process that cannot be inspected, and for the process 0 that a closed socket is listed under.
+func isOwnProcess(pid uint32) bool {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, pid)
+	if err != nil {
+		return false
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // It was only read.
+	var token windows.Token
+	if windows.OpenProcessToken(process, windows.TOKEN_QUERY, &token) != nil {
+		return false
+	}
+	defer token.Close()
+	theirs, err := token.GetTokenUser()
+	if err != nil {
+		return false
+	}
+	ours, err := windows.GetCurrentProcessToken().GetTokenUser()
+	return err == nil && ours.User.Sid.Equals(theirs.User.Sid)
+}
