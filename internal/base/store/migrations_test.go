@@ -37,7 +37,7 @@ func texts(db *sql.DB, statement string, args ...any) []string {
 }
 
 // writeAt makes a database as the program did when the last of these migrations
-// was its newest. It returns, for each table, a query for its rows and what that gave.
+// was its newest. It returns its [contentsOf].
 func writeAt(t *testing.T, path string, migrations []*goose.Source) map[string][]string {
 	db := must(database.Connect(path, database.AtOnce))
 	defer db.Close()
@@ -47,17 +47,38 @@ func writeAt(t *testing.T, path string, migrations []*goose.Source) map[string][
 			must(db.Exec(string(must(rows, err))))
 		}
 	}
-	contents := map[string][]string{}
-	for _, table := range texts(db, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'`) {
-		columns := texts(db, `SELECT format('"%w"', name) FROM pragma_table_info(?)`, table)
-		dump := fmt.Sprintf(`SELECT json_array(%s) FROM %q ORDER BY 1`, strings.Join(columns, ", "), table)
-		if len(texts(db, dump)) == 0 {
+	for _, table := range texts(db, tables) {
+		if texts(db, fmt.Sprintf(`SELECT count(*) FROM %q`, table))[0] == "0" {
 			// testdata has no rows for this table. A 1 suits a text column and a numeric one.
-			must(db.Exec(fmt.Sprintf(`INSERT INTO %q VALUES (1%s)`, table, strings.Repeat(", 1", len(columns)-1))))
+			must(db.Exec(fmt.Sprintf(`INSERT INTO %q VALUES (1%s)`, table, strings.Repeat(", 1", len(columnsOf(db, table))-1))))
 		}
+	}
+	return contentsOf(db)
+}
+
+const tables = `SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'`
+
+func columnsOf(db *sql.DB, table string) []string {
+	return texts(db, `SELECT format('"%w"', name) FROM pragma_table_info(?)`, table)
+}
+
+// contentsOf returns, for each table, a query for its rows and what that gave.
+func contentsOf(db *sql.DB) map[string][]string {
+	contents := map[string][]string{`PRAGMA integrity_check`: {"ok"}}
+	for _, table := range texts(db, tables) {
+		dump := fmt.Sprintf(`SELECT json_array(%s) FROM %q ORDER BY 1`, strings.Join(columnsOf(db, table), ", "), table)
 		contents[dump] = texts(db, dump)
 	}
 	return contents
+}
+
+func expectContents(t *testing.T, db *sql.DB, want map[string][]string) {
+	t.Helper()
+	for statement, rows := range want {
+		if diff := cmp.Diff(rows, texts(db, statement)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", statement, diff)
+		}
+	}
 }
 
 func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
@@ -71,14 +92,10 @@ func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
 		t.Run(filepath.Base(last.Path), func(t *testing.T) {
 			ctx, path := t.Context(), filepath.Join(t.TempDir(), "old.db")
 			want := writeAt(t, path, migrations[:i+1])
-			want[`PRAGMA integrity_check`], want[version] = []string{"ok"}, texts(current.db, version)
+			want[version] = texts(current.db, version)
 			s := must(Open(ctx, path, quiet))
 			defer s.Close()
-			for statement, rows := range want {
-				if diff := cmp.Diff(rows, texts(s.db, statement)); diff != "" {
-					t.Errorf("%s (-want +got):\n%s", statement, diff)
-				}
-			}
+			expectContents(t, s.db, want)
 
 			if fact, ref := must(Fact[string]("greeting").Get(ctx, s)), must(s.Recall(ctx, "n1")); fact != "你好" || ref.Token != "AB0=" {
 				t.Errorf("the fact is %q and the token %v", fact, ref)

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// The ids in the dumps of testdata.
+const (
+	releasedUser = "6000000100000000bf0ff8be"
+	releasedNote = "6b36ba180000000084e0ae0e"
+)
+
+// restore makes a database from a dump in testdata, and returns its [contentsOf].
+func restore(path, dump string) map[string][]string {
+	db := must(database.Connect(path, database.AtOnce))
+	defer db.Close()
+	must(db.Exec(string(must(os.ReadFile(filepath.Join("testdata", dump))))))
+	must(db.Exec(`PRAGMA writable_schema = RESET`))
+	return contentsOf(db)
+}
+
+func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "account.db")
+	want := restore(path, "released-account-7.sql")
+	s := must(Open(ctx, path, quiet))
+	defer s.Close()
+	expectContents(t, s.db, want)
+
+	jobs := must(s.RecentJobs(ctx, "", xhs.Window{Limit: 100})).Items
+	states, actions := map[xhs.Status]int{}, map[xhs.Action]bool{}
+	for _, job := range jobs {
+		states[job.Status]++
+		actions[job.Action] = true
+		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.Void() && job.Failure.Message.String() == "" ||
+			job.Status == xhs.StatusAwaitingApproval && job.Terms.ApproveBy.IsZero() {
+			t.Errorf("a job lost a part: %+v", job)
+		}
+	}
+	wantStates := map[xhs.Status]int{
+		"done": 11, "failed": 1, "queued": 1, "running": 1, "unknown": 2, "refused": 1, "awaiting_person": 1, "awaiting_approval": 4, "cancelled": 1,
+	}
+	if diff := cmp.Diff(wantStates, states); diff != "" {
+		t.Errorf("jobs by state (-want +got):\n%s", diff)
+	}
+	wantActions := []xhs.Action{"collect", "comment", "delete", "delete_comment", "edit", "follow", "like", "post", "visibility"}
+	if got := slices.Sorted(maps.Keys(actions)); !slices.Equal(got, wantActions) {
+		t.Errorf("the kinds of job are %v", got)
+	}
+	if due := must(s.ScheduledJobs(ctx, releasedUser, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))); len(due) != 1 {
+		t.Errorf("%d posts are scheduled", len(due))
+	}
+	if waiting := must(s.InboxOf(releasedUser).Waiting(ctx)); len(waiting) != 4 || waiting[0].Text == "" {
+		t.Errorf("the inbox holds %+v", waiting)
+	}
+	readings := s.ReadingsOf(releasedUser)
+	account, notes := must(readings.AccountSince(ctx, time.Time{})), must(readings.LatestNotes(ctx))
+	if *account[0].Followers != 1280 || len(notes) != 3 || must(s.Recall(ctx, releasedNote)).Token == "" {
+		t.Errorf("the readings are %+v and %+v, or the note's token is lost", account, notes)
+	}
+}
+
+func openReleasedLibrary(t *testing.T) Library {
+	library := openLibraries(t).Of(releasedUser)
+	want := restore(library.path, "released-library-1.sql")
+	must(library.Holdings(t.Context()))
+	expectContents(t, library.all.db, want)
+	return library
+}
+
+func TestAReleasedLibraryOpensWhole(t *testing.T) {
+	library := openReleasedLibrary(t)
+	if held := must(library.Holdings(t.Context())); held.Notes != 2 || held.OwnNotes != 1 || held.Comments == 0 || held.Authors != 1 {
+		t.Errorf("it holds %+v", held)
+	}
+	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteEntry}); got != releasedNote {
+		t.Errorf("a search found %q", got)
+	}
+	if kept := must(library.Copy(t.Context(), releasedNote)); kept.Note.Title != "咖啡示例笔记1" || len(kept.Comments) == 0 {
+		t.Errorf("the note is %+v", kept)
+	}
+}
