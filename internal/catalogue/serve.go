@@ -44,33 +44,40 @@ func (c *Call) explain(err error) error {
 func Serve(server *mcp.Server, a *account.Account) {
 	for _, t := range All() {
 		server.AddTool(t.Listing(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			call := &Call{Account: a, progress: protocol.Relay(ctx, request)}
-			caller, _ := json.Marshal(request.Params.Meta[protocol.CallerKey]) // It was decoded from JSON.
-			if err := json.Unmarshal(caller, &call.Caller); err != nil {
+			var caller protocol.Caller
+			encoded, _ := json.Marshal(request.Params.Meta[protocol.CallerKey]) // It was decoded from JSON.
+			if err := json.Unmarshal(encoded, &caller); err != nil {
 				return nil, err
 			}
-			call.reply = a.Reply(call.Caller)
-			if call.Caller.Policy.Access != "" {
-				call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
-			}
-			ctx, cancel := context.WithTimeout(account.Under(ctx, call.Caller.Policy), callBudget)
-			defer cancel()
-			ctx = xhs.WithProgress(ctx, func(step string, done float64) {
-				call.progress(protocol.Progress{Percent: 100 * done, Step: step})
-			})
-
-			out, err := t.invoke(ctx, call, request.Params.Arguments)
-			if err != nil {
-				return t.Failure(call.reply, call.explain(a.Failures.Call(t.Name, err))), nil
-			} else if about, ok := out.(aboutJob); ok && about.job() != nil {
-				if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.Access, about.job().Job); err != nil {
-					call.warn("This job is another client's, and cannot be followed from here: %v.", err)
-				}
-				return about.job().result(call), nil
-			}
-			return call.reply.Success(out), nil
+			return t.Run(ctx, a, protocol.Request{Arguments: request.Params.Arguments, Caller: caller, Progress: protocol.Relay(ctx, request)}), nil
 		})
 	}
+}
+
+// Run runs the tool on the account.
+func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
+	call := &Call{Account: a, Caller: request.Caller, reply: a.Reply(request.Caller), progress: request.Progress}
+	if call.Caller.Policy.Access != "" {
+		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
+	}
+	ctx, cancel := context.WithTimeout(account.Under(ctx, call.Caller.Policy), callBudget)
+	defer cancel()
+	ctx = xhs.WithProgress(ctx, func(step string, done float64) {
+		call.progress(protocol.Progress{Percent: 100 * done, Step: step})
+	})
+
+	out, err := t.invoke(ctx, call, request.Arguments)
+	if err != nil {
+		return t.Failure(call.reply, call.explain(a.Failures.Call(t.Name, err)))
+	}
+	about, ok := out.(aboutJob)
+	if !ok || about.job() == nil {
+		return call.reply.Success(out)
+	}
+	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.Access, about.job().Job); err != nil {
+		call.warn("This job is another client's, and cannot be followed from here: %v.", err)
+	}
+	return about.job().result(call)
 }
 
 func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any, error) {

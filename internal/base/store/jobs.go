@@ -14,13 +14,17 @@ import (
 
 // SaveJob adds or updates jobs, all or none. When it returns, they are on disk.
 func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
-	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	save, err := s.prepared(ctx, query("saveJob"))
+	if err != nil {
+		return err
+	}
+	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		for _, job := range jobs {
-			values, err := columnsOf(job)
+			values, err := valuesOf(job)
 			if err != nil {
 				return err
 			}
-			if _, err := tx.ExecContext(ctx, query("saveJob"), values...); err != nil {
+			if _, err := tx.StmtContext(ctx, save).ExecContext(ctx, values...); err != nil {
 				return err
 			}
 		}
@@ -38,7 +42,19 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	return nil
 }
 
-func columnsOf(j xhs.Job) ([]any, error) {
+// prepared compiles a statement once, since that takes longer than running one of these. Closing the database frees it.
+func (s *Store) prepared(ctx context.Context, text string) (*sql.Stmt, error) {
+	if statement, known := s.statements.Load(text); known {
+		return statement.(*sql.Stmt), nil
+	}
+	statement, err := s.db.PrepareContext(ctx, text)
+	if err == nil {
+		s.statements.Store(text, statement)
+	}
+	return statement, s.explain(err)
+}
+
+func valuesOf(j xhs.Job) ([]any, error) {
 	var errs []error
 	text := func(value any) string {
 		data, err := xhs.JSON(value)
@@ -54,7 +70,11 @@ func columnsOf(j xhs.Job) ([]any, error) {
 }
 
 func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job, error) {
-	rows, err := s.db.QueryContext(ctx, query("selectJobs")+query(clause), args...)
+	statement, err := s.prepared(ctx, query("selectJobs")+query(clause))
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.QueryContext(ctx, args...)
 	if err != nil {
 		return nil, s.explain(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,8 +57,15 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(actions)); !slices.Equal(got, wantActions) {
 		t.Errorf("the kinds of job are %v", got)
 	}
-	if due := must(s.ScheduledJobs(ctx, releasedUser, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))); len(due) != 1 {
+	if due := must(s.JobsSentSince(ctx, "post", releasedUser, time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC))); len(due) != 1 {
 		t.Errorf("%d posts are scheduled", len(due))
+	}
+	for _, job := range jobs {
+		onNote := job.Action != "post" && job.Action != "follow"
+		if onNote != (job.Target != "") || job.Removes != strings.HasPrefix(string(job.Action), "delete") ||
+			(job.ReplyTo != "") != strings.Contains(string(job.Request), "replyTo") {
+			t.Errorf("%s is indexed as %+v", job.Request, job.Index)
+		}
 	}
 	if waiting := must(s.InboxOf(releasedUser).Waiting(ctx)); len(waiting) != 4 || waiting[0].Text == "" {
 		t.Errorf("the inbox holds %+v", waiting)

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"embed"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"xhs-mcp/internal/base/database"
@@ -24,6 +25,7 @@ type Store struct {
 	// changed is set while the copy lacks a job, a reading or a fact such as the pause. Damaged is set once SQLite has said so.
 	changed, damaged atomic.Bool
 	stopCopying      func()
+	statements       sync.Map
 }
 
 // Open opens or creates the database and brings it up to date. One that is

@@ -42,3 +42,20 @@ func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
 		}
 	}
 }
+
+func TestPositionsMeanTheImagesAsTheyWereWhenAsked(t *testing.T) {
+	images := func(ids string) (all []xhs.StoredImage) {
+		for _, id := range ids {
+			all = append(all, xhs.StoredImage{ID: string(id)})
+		}
+		return all
+	}
+	for now, want := range map[string]string{"abc": "[2 3]", "bc": "[1 2]", "xcb": "[2 3]", "ac": "[2]", "a": "[]"} {
+		if change, problems := (Change{Remove: []int{2, 3}}).Rebased(images("abc"), images(now)); fmt.Sprint(change.Remove) != want || problems != nil {
+			t.Errorf("in %s it removes %v (%v), want %s", now, change.Remove, problems, want)
+		}
+	}
+	if _, problems := (Change{Remove: []int{2}}).Rebased(images("a"), images("ab")); len(problems) != 1 {
+		t.Error("an image that was added after the call can be removed by it")
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
@@ -70,17 +71,17 @@ func (p publication) corrects(job xhs.Job, earlier earlierPost) bool {
 
 // checkNotDuplicate fails if the post is the earlier one at another time, or is what edits have made of that.
 func (w *Writer) checkNotDuplicate(ctx context.Context, p publication, earlier earlierPost) error {
-	changes, err := w.store.JobsOnNote(ctx, earlier.job.Subject)
-	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && job.Status == xhs.StatusDone }) {
+	noteID := earlier.job.Subject
+	changes, err := w.store.JobsOnNote(ctx, noteID)
+	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && job.Subject == noteID }) {
 		return err
 	}
 	changes = slices.DeleteFunc(changes, func(job xhs.Job) bool { return job.ID == earlier.job.ID })
-	isScheduled, media := earlier.job.ScheduledAt.After(time.Now()), identities(p.Note.Files)
-	isDuplicate := func(v noteVersion) bool {
-		sameContent := v.Title == p.Note.Title && v.Body == p.Note.Body && slices.Equal(v.media, media)
-		return sameContent && (isScheduled || p.hasSettingsOf(v, earlier.publication))
-	}
-	if !slices.ContainsFunc(w.versionsAfter(append([]xhs.Job{earlier.job}, changes...)), isDuplicate) {
+	isScheduled := earlier.job.ScheduledAt.After(time.Now())
+	// Of two posts that are both still to appear, the settings make no difference.
+	anySettings := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
+	versions := w.versionsAfter(append([]xhs.Job{earlier.job}, changes...))
+	if !p.hasContentOf(versions) || !anySettings && !p.hasSettingsOf(versions, earlier.publication) {
 		return nil
 	}
 	problem := xhs.Problemf("title", "this very note has already been posted, by %s", earlier.job.ID)
@@ -98,12 +99,24 @@ func (w *Writer) checkNotDuplicate(ctx context.Context, p publication, earlier e
 		Then("To move it, first delete that copy with %v. To post it twice, give a new repeat_key. Nothing was sent.", undo)
 }
 
-// hasSettingsOf reports whether the post differs from a version of another in nothing but its time.
-func (p publication) hasSettingsOf(v noteVersion, other publication) bool {
-	v.ScheduledAt = p.Note.ScheduledAt
-	ours, _ := json.Marshal(p.Note.Post) // Posts are plain values.
-	theirs, _ := json.Marshal(v.Post)
-	return bytes.Equal(ours, theirs) && p.Fit == other.Fit && p.coverIdentity() == other.coverIdentity()
+// hasContentOf takes each part from any version, since an edit that waits, or whose outcome is unknown, may or may not apply.
+func (p publication) hasContentOf(versions []noteVersion) bool {
+	media := identities(p.Note.Files)
+	return slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title }) &&
+		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body }) &&
+		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, media) })
+}
+
+// hasSettingsOf is the same for everything else of a post but its time.
+func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
+	fixed := func(p publication) string {
+		note := p.Note.Post
+		note.Title, note.Body, note.Topics, note.Visibility, note.ScheduledAt = "", "", nil, "", time.Time{}
+		return database.JSON([]any{note, p.Fit, p.coverIdentity()})
+	}
+	return fixed(p) == fixed(first) &&
+		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
+		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })
 }
 
 // drawnBefore returns the fingerprint of a job of the last day with the same words, whose cards are of no draft on record.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
@@ -57,37 +56,51 @@ func position(images []xhs.StoredImage, image xhs.StoredImage) int {
 
 // applyEdit goes by what the job found and sent. For one that has yet to be sent, it goes by what was asked.
 func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
-	var revision xhs.Revision
+	var text xhs.NoteState
 	switch {
 	case job.Intent != nil && job.Intent.Revision != nil:
-		revision = *job.Intent.Revision
+		text = job.Intent.Revision.After.NoteState
+		note = note.withImagesOf(*job.Intent.Revision, identities(e.Add))
 	case job.Status == xhs.StatusDone:
 		// Nothing was sent, but the note was read.
 		var result Edited
 		_ = json.Unmarshal(job.Result, &result) // Without a result the text is not known.
-		note.Title, note.Body, note.Topics = result.Before.Title, result.Before.Content, result.Before.Topics
-		note.isTextKnown = result.Before.Topics != nil
-		return note
+		text = result.Before
 	case e.Mode == draft.DryRun:
 		return note
 	default:
-		revision.Before.NoteState = xhs.NoteState{Title: note.Title, Content: note.Body, Topics: note.Topics}
-		for i := range note.media {
-			revision.Before.Files = append(revision.Before.Files, xhs.StoredImage{ID: strconv.Itoa(i)})
+		before := xhs.Snapshot{NoteState: xhs.NoteState{Title: note.Title, Content: note.Body, Topics: note.Topics}}
+		for _, identity := range note.media {
+			before.Files = append(before.Files, xhs.StoredImage{ID: identity})
 		}
-		revision.After, _ = e.Change.Apply(revision.Before, len(e.Add))
-	}
-
-	note.Title, note.Body, note.Topics, note.isTextKnown = revision.After.Title, revision.After.Content, revision.After.Topics, true
-	if post.SameImages(revision.Before, revision.After) && len(e.Add) == 0 {
-		return note
-	}
-	var kept []string
-	for i, image := range revision.Before.Files {
-		if i < len(note.media) && position(revision.After.Files, image) >= 0 {
-			kept = append(kept, note.media[i])
+		after, _ := e.Change.Apply(before, len(e.Add)) // The job itself meets any problems.
+		text, note.media = after.NoteState, nil
+		for _, image := range after.Files {
+			note.media = append(note.media, image.ID)
 		}
+		note.media = append(note.media, identities(e.Add)...)
 	}
-	note.media = slices.Concat(kept, identities(e.Add))
+	note.Title, note.Body, note.Topics, note.isTextKnown = text.Title, text.Content, text.Topics, text.Topics != nil
 	return note
+}
+
+// withImagesOf returns the note with the images that a revision leaves it. Added identify the last of those.
+func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
+	if len(r.Before.Files) == 0 {
+		return n // A video keeps its file.
+	}
+	if n.mediaByID == nil {
+		n.mediaByID = map[string]string{}
+		for i, image := range r.Before.Files[:min(len(r.Before.Files), len(n.media))] {
+			n.mediaByID[image.ID] = n.media[i]
+		}
+	}
+	n.media = nil
+	for i, image := range r.After.Files {
+		if j := i - (len(r.After.Files) - len(added)); j >= 0 {
+			n.mediaByID[image.ID] = added[j]
+		}
+		n.media = append(n.media, n.mediaByID[image.ID])
+	}
+	return n
 }

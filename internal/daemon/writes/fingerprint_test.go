@@ -48,12 +48,13 @@ func samples(names ...string) (paths []string) {
 
 func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
-	checked, err := w.drafts.CheckMedia(t.Context(), w.drafts.CheckText(request), request, config.Policy{}, "job")
-	defer w.drafts.RemoveMedia("job")
-	if err != nil || len(checked.Files) != len(request.Media) {
-		t.Fatal(err, checked.Problems)
+	p := newPublication(request, w.drafts.CheckText(request), "")
+	defer w.drafts.RemoveMedia(p.Dir)
+	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // A time that has passed is no matter here.
+	if len(p.Note.Files) != len(request.Media) {
+		t.Fatalf("of %v, only %v passed", request.Media, p.Note.Files)
 	}
-	return w.postDraft(checked, request, "me", "job").Fingerprint
+	return Post.of(w, p).fingerprint("me", request.RepeatKey)
 }
 
 func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
@@ -79,7 +80,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.Keep(deck); err != nil {
+		if _, err := w.drafts.(*draft.Desk).Keep(deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})
@@ -106,10 +107,10 @@ func TestCardsThatWereStoredByTheirBytesAreStillARepeat(t *testing.T) {
 	}
 	publish := func(paths []string) Ticket {
 		caller := protocol.Caller{Policy: config.Policy{Approval: true}}
-		return must(w.Publish(t.Context(), caller, draft.Request{Draft: plainDraft("image"), Media: paths}))
+		return must(w.Publish(t.Context(), caller, draft.Request{Draft: plainDraft("image"), Media: paths}, ""))
 	}
 	first := publish(must(deck("card1.png").Save(w.config.Cards())))
-	if again := publish(must(w.drafts.Keep(deck("card2.png")))); again.ID != first.ID {
+	if again := publish(must(w.drafts.(*draft.Desk).Keep(deck("card2.png")))); again.ID != first.ID {
 		t.Error("the same draft, drawn anew, made a second job")
 	}
 }

@@ -12,6 +12,8 @@ type noteVersion struct {
 	post.Post
 	// media identify its files, if it was posted from here.
 	media []string
+	// mediaByID has the same under the site's ids, from the first edit that has loaded them.
+	mediaByID map[string]string
 	// isTextKnown is false for a form that was handed over, which the user may have changed.
 	isTextKnown bool
 }

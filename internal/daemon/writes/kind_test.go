@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func check(t *testing.T, err error) {
+func mustDo(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -44,18 +44,17 @@ func offline(t *testing.T) *Writer {
 		Paths:  config.Paths{Home: home, Root: home, Dir: filepath.Join(home, "accounts", "default")},
 		Daemon: config.Daemon{ApprovalTimeout: time.Hour},
 	}}
-	check(t, p.Config.Prepare())
+	mustDo(t, p.Config.Prepare())
 	p.Store = must(store.Open(ctx, p.Config.Database(), p.Log))
-	check(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
+	mustDo(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
-	p.Session = must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
-	p.Reads, p.Drafts = reads.New(reads.Parts{
-		Config: p.Config, Store: p.Store, Guard: p.Guard, Session: p.Session, Main: p.Session.WWW, Creator: p.Session.Creator, Log: p.Log,
-	}), draft.New(p.Config, p.Session.HasWindow, p.Log)
+	s := must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
+	p.Session, p.Main, p.Creator, p.Drafts = s, s.WWW, s.Creator, draft.New(p.Config, s.HasWindow, p.Log)
+	p.Reads = reads.New(reads.Parts{Config: p.Config, Store: p.Store, Guard: p.Guard, Session: s, Main: s.WWW, Creator: s.Creator, Log: p.Log})
 	w := must(Open(ctx, p))
 	t.Cleanup(func() {
 		w.Close(ctx)
-		p.Session.Close()
+		s.Close()
 		p.Store.Close()
 	})
 	return w
@@ -69,7 +68,7 @@ type pinned struct {
 
 // pinnedJobs are in testdata/released.json. A new kind adds a line there, and no line is ever changed.
 func pinnedJobs(t *testing.T) (jobs []pinned) {
-	check(t, json.Unmarshal(must(os.ReadFile("testdata/released.json")), &jobs))
+	mustDo(t, json.Unmarshal(must(os.ReadFile("testdata/released.json")), &jobs))
 	return jobs
 }
 
@@ -86,13 +85,13 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 			}
 			write = post
 		}
-		d := write.draft(job.UserID, job.RepeatKey)
+		d := write.content(job.UserID, job.RepeatKey)
 		if d.Fingerprint != job.Fingerprint || d.Summary != job.Summary {
 			t.Errorf("%s %q became %q, with the fingerprint %q", job.Action, job.Summary, d.Summary, d.Fingerprint)
 		}
 		var before, after any
-		check(t, json.Unmarshal(job.Request, &before))
-		check(t, json.Unmarshal(must(json.Marshal(d.Request)), &after))
+		mustDo(t, json.Unmarshal(job.Request, &before))
+		mustDo(t, json.Unmarshal(must(json.Marshal(d.Request)), &after))
 		if !reflect.DeepEqual(before, after) {
 			t.Errorf("the request\n%v\nis now stored as\n%v", before, after)
 		}
@@ -118,7 +117,7 @@ func TestEveryKindIsWhole(t *testing.T) {
 		if declaration.FieldByName("Identity").IsNil() && traits.Effect != Changes {
 			lacks("an identity")
 		}
-		if blank := must(kinds[traits.Action].open(w, []byte("{}"))); traits.Effect == Changes && blank.draft("me", "").Fingerprint != "" {
+		if blank := must(kinds[traits.Action].open(w, []byte("{}"))); traits.Effect == Changes && blank.content("me", "").Fingerprint != "" {
 			t.Errorf("the kind %s takes a write that only names a state for a repeat", traits.Action)
 		}
 		if !slices.ContainsFunc(jobs, func(job pinned) bool { return job.Action == traits.Action }) {
@@ -152,7 +151,7 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 	w, ctx := offline(t), t.Context()
 	done := func(action xhs.Action) xhs.Job {
 		job := xhs.Job{ID: string(action), Action: action, Status: xhs.StatusDone, Subject: "x", Request: []byte("{}"), UpdatedAt: time.Now()}
-		check(t, w.store.SaveJob(ctx, job))
+		mustDo(t, w.store.SaveJob(ctx, job))
 		return job
 	}
 	done(Like.Action)

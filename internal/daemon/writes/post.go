@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -239,8 +240,12 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 }
 
 func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (string, bool, error) {
+	hasRival, err := w.hasUnidentifiedRival(ctx, job)
+	if err != nil {
+		return "", false, err
+	}
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
-		return creator.Made(notes, p.Note.Title, *job.Intent, w.claimed(ctx))
+		return creator.Made(notes, p.Note.Title, *job.Intent, w.claimed(ctx), !hasRival)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		_, found := match(notes)
@@ -248,4 +253,12 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	})
 	note, found := match(notes)
 	return note.ID, found, err
+}
+
+// hasUnidentifiedRival reports whether another post with the same title may have made a note whose id is not known.
+func (w *Writer) hasUnidentifiedRival(ctx context.Context, job xhs.Job) (bool, error) {
+	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.ListingTime))
+	return slices.ContainsFunc(sent, func(other xhs.Job) bool {
+		return other.ID != job.ID && other.Summary == job.Summary && other.Intent != nil && other.Subject == ""
+	}), err
 }

@@ -5,11 +5,8 @@ import (
 	"encoding/base64"
 	"image"
 	"image/png"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,7 +34,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 		Draft: post.Draft{Type: "image", Title: "定时", Content: "正文", Options: post.Given{"schedule_at": {time.Now().Add(58 * time.Minute).Format(time.RFC3339)}}},
 		Media: []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes())},
 	}
-	if _, err := w.Publish(ctx, protocol.Caller{}, request); !xhs.IsKind(err, xhs.InvalidInput) {
+	if _, err := w.Publish(ctx, protocol.Caller{}, request, ""); !xhs.IsKind(err, xhs.InvalidInput) {
 		t.Fatalf("a first call got %v", err)
 	}
 
@@ -45,49 +42,17 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 		ID: "job-first", Action: Post.Action, UserID: "me", Status: xhs.StatusDone, Subject: "note", Request: []byte("{}"),
 		Fingerprint: fingerprintOf(t, w, request), CreatedAt: time.Now(), UpdatedAt: time.Now(),
 	}))
-	if ticket, err := w.Publish(ctx, protocol.Caller{}, request); ticket.ID != "job-first" || !ticket.Repeated || err != nil {
+	if ticket, err := w.Publish(ctx, protocol.Caller{}, request, ""); ticket.ID != "job-first" || !ticket.Repeated || err != nil {
 		t.Errorf("a retry got %+v, %v", ticket, err)
 	}
 }
 
-func TestARepeatWithSlowMediaGetsTheFirstJob(t *testing.T) {
-	defer func(old time.Duration) { mediaPatience = old }(mediaPatience)
-	mediaPatience = 0
-	var fetches atomic.Int32
-	arrive := make(chan struct{})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fetches.Add(1)
-		select {
-		case <-arrive:
-			http.ServeFile(w, r, samples("photo.jpg")[0])
-		case <-r.Context().Done():
-		}
-	}))
-	t.Cleanup(server.Close)
+func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	w := offline(t)
-	publish := func() Ticket {
-		request := draft.Request{Draft: plainDraft("image"), Media: []string{server.URL}, KeepMetadata: true}
-		ticket, err := w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true, AllowPrivateURLs: true}}, request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return ticket
-	}
-	settled := func(ticket Ticket) string {
-		arrive <- struct{}{}
-		job, _ := w.Follow(t.Context(), ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsPerson() })
-		return job.ID
-	}
-
-	first := publish()
-	if during := publish(); !during.Repeated || during.ID != first.ID || settled(first) != first.ID || fetches.Load() != 1 {
-		t.Errorf("a repeat during the download got %+v, after %d downloads", during, fetches.Load())
-	}
-	if after := settled(publish()); after != first.ID {
-		t.Errorf("a repeat after the download was answered by %s, not %s", after, first.ID)
-	}
-	if question, err := w.Question(t.Context(), first.ID, messages.Audience{}); !strings.Contains(question, "Metadata:    kept") {
-		t.Errorf("the person is asked %q, %v", question, err)
+	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
+	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request, ""))
+	if question := must(w.Question(t.Context(), ticket.ID, messages.Audience{})); !strings.Contains(question, "Metadata:    kept") {
+		t.Errorf("the user is asked %q", question)
 	}
 }
 
@@ -95,10 +60,10 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	w := offline(t)
 	publish := func(fit string) Ticket {
 		request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), Fit: fit}
-		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
+		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request, ""))
 	}
-	plain, none, padded, cropped := publish(""), publish("none"), publish("pad"), publish("crop")
-	if none.ID != plain.ID || padded.Repeated || cropped.Repeated || publish("pad").ID != padded.ID {
+	plain, none, padded, paddedAgain, cropped := publish(""), publish("none"), publish("pad"), publish("pad"), publish("crop")
+	if none.ID != plain.ID || padded.Repeated || cropped.Repeated || paddedAgain.ID != padded.ID {
 		t.Errorf("the jobs are %s, %s, %s and %s", plain.ID, none.ID, padded.ID, cropped.ID)
 	}
 	shown := must(w.Entry(t.Context(), cropped.ID)).Proposal.Media[0]

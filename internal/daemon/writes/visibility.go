@@ -104,15 +104,14 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 	if err != nil {
 		return "", VisibilitySet{}, err
 	}
-	attempt := run.Attempt
 	if v.Seen != nil {
 		now, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}
-		attempt = attemptOnNote{attempt, now}
+		run.Attempt = attemptOnNote{run.Attempt, now}
 	}
-	was, err := w.creator.SetVisibility(ctx, choice, v.To, attempt)
+	was, err := w.creator.SetVisibility(ctx, choice, v.To, run)
 	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
 }
 

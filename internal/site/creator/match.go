@@ -10,7 +10,8 @@ import (
 
 // Made returns the one note that a lost post can only be, if there is one.
 // Claimed are notes that other jobs made. An older note with the same title is no match.
-func Made(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool) (xhs.OwnNote, bool) {
+// Without byTime, only a note with the post's own image is a match.
+func Made(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
 		return squeeze(note.Title) != squeeze(title) || claimed(note.ID)
 	})
@@ -20,7 +21,7 @@ func Made(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id 
 	fresh := func(note xhs.OwnNote) bool {
 		made, _ := xhs.IDTime(note.ID)
 		// The listed time is a second opinion on the id's, rounded down to the minute.
-		return !made.Before(intent.SiteTime) && made.Sub(intent.SiteTime) < time.Hour && !note.Time.Before(intent.SiteTime.Truncate(time.Minute))
+		return byTime && !made.Before(intent.SiteTime) && made.Sub(intent.SiteTime) < time.Hour && !note.Time.Before(intent.SiteTime.Truncate(time.Minute))
 	}
 	for _, matches := range []func(xhs.OwnNote) bool{ours, fresh} {
 		if found := slices.DeleteFunc(slices.Clone(candidates), func(note xhs.OwnNote) bool { return !matches(note) }); len(found) == 1 {

@@ -1,0 +1,126 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// latency is how long each page, upload, request and reply takes.
+const latency = 200 * time.Millisecond
+
+// fault is what goes wrong with a write's request.
+type fault string
+
+const (
+	noFault     fault = ""
+	lostRequest fault = "lost request"
+	lostReply   fault = "lost reply"
+	// lostForLong is a lost reply, after which the site cannot be reached for some time.
+	lostForLong fault = "lost reply and network"
+	refusal     fault = "refusal"
+	warning     fault = "warning"
+)
+
+// browser is what one daemon's drivers share: its way to the site.
+type browser struct {
+	*world
+	guard *guard.Guard
+	// dead is set once the daemon has crashed. Nothing that it does then reaches the site.
+	dead bool
+}
+
+var errNetwork = xhs.Errorf(xhs.Unavailable, "the network is down")
+
+// wait lets the time of one exchange with the site pass. The caller holds the world's lock, as in all that follows.
+func (b *browser) wait(ctx context.Context) error {
+	b.active++
+	b.mu.Unlock()
+	select {
+	case <-time.After(latency):
+	case <-ctx.Done():
+	}
+	b.mu.Lock()
+	b.active--
+	if b.dead || time.Now().Before(b.offlineUntil) {
+		return errNetwork
+	}
+	return context.Cause(ctx)
+}
+
+// unlocked runs the product's code, which may wait.
+func (b *browser) unlocked(run func() error) error {
+	b.active++
+	b.mu.Unlock()
+	err := run()
+	b.mu.Lock()
+	b.active--
+	return err
+}
+
+// load loads pages, asking the guard before each as a real driver does.
+func (b *browser) load(ctx context.Context, pages int, cost ...xhs.Activity) error {
+	c := callOf(ctx)
+	for range pages {
+		err := b.unlocked(func() error { return b.guard.Admit(ctx, append(cost, xhs.Reads)...) })
+		if c != nil && c.isWrite() && c.pagesLoaded > 0 && xhs.ReasonOf(err) == guard.OverBudget {
+			b.violate("%v was stopped by a budget after %d pages, as it would be at every try", c, c.pagesLoaded)
+		}
+		if err != nil {
+			return err
+		} else if c != nil {
+			c.pagesLoaded++
+		}
+		if err := b.wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func errNoSuch(what string) error { return xhs.Errorf(xhs.NotFound, "there is no such %s", what) }
+
+// send commits the attempt and makes the request. If that reaches the site, receive is given the call that asked for it.
+func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Intent, receive func(*call)) error {
+	if err := b.wait(ctx); err != nil {
+		return err
+	}
+	intent.SiteTime = time.Now().Truncate(time.Second)
+	if err := b.unlocked(func() error { return attempt.Commit(ctx, intent) }); err != nil {
+		return err
+	}
+	c := b.callByID[attempt.(writes.Run).Job.CallID]
+	b.checkAllowed(c)
+
+	// Once the request is on its way, only the network can stop it.
+	ctx = context.WithoutCancel(ctx)
+	switch err := b.wait(ctx); {
+	case err != nil || c.fault == lostRequest:
+		return errNetwork
+	case c.fault == refusal:
+		return xhs.Certainly(xhs.TurnedDown, xhs.Errorf(xhs.Refused, "the site said no"))
+	case c.fault == warning:
+		return xhs.Certainly(xhs.TurnedDown, b.guard.Heed(ctx, errWarning()))
+	}
+	c.received = true
+	receive(c)
+	if c.fault == lostForLong {
+		b.offlineUntil = time.Now().Add(time.Minute)
+	}
+	if err := b.wait(ctx); err != nil || c.fault == lostReply {
+		return errors.Join(errNetwork, err)
+	}
+	return nil
+}
+
+func errWarning() error { return xhs.Errorf(xhs.RateLimited, "too frequent").Because(xhs.TooFrequent) }
+
+// lock is deferred by each driver method as `defer b.lock()()`.
+func (w *world) lock() (unlock func()) {
+	w.mu.Lock()
+	return w.mu.Unlock
+}

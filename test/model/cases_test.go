@@ -1,0 +1,308 @@
+package model
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+)
+
+// These are meetings of features that must end in one exact way. The model's checks run throughout.
+
+func inWorld(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, true)
+		defer w.close()
+		test(t, w)
+		w.finish()
+	})
+}
+
+// expect lets a call's job come to rest, and checks its state and the reason of its failure.
+func (w *world) expect(c *call, status xhs.Status, reason string) {
+	w.t.Helper()
+	w.pass(3 * time.Minute)
+	got := ""
+	if c.job.Failure != nil {
+		got = c.job.Failure.Context.Reason
+	}
+	if c.job.Status != status || got != reason {
+		w.t.Fatalf("%v is %q for the reason %q (%v; result %+v), want %s for %q", c, c.job.Status, got, c.job.Failure, c.result, status, reason)
+	}
+}
+
+// expectRefused checks that a call fails for the reason, whether or not it has made a job first.
+func (w *world) expectRefused(c *call, reason string) {
+	w.t.Helper()
+	if w.pass(3 * time.Minute); c.result.Success || c.result.Context.Reason != reason || c.received {
+		w.t.Fatalf("%v got %+v, want %s", c, c.result, reason)
+	}
+}
+
+// startAwaiting makes a call that is to wait for approval.
+func (w *world) startAwaiting(from *client, r request) *call {
+	w.t.Helper()
+	c := w.start(from, r)
+	w.expect(c, xhs.StatusAwaitingApproval, "")
+	return c
+}
+
+func (w *world) mustSend(r request) *call {
+	w.t.Helper()
+	c := w.start(w.user, r)
+	if w.expect(c, xhs.StatusDone, ""); !c.received {
+		w.t.Fatalf("%v was not sent", c)
+	}
+	return c
+}
+
+func (w *world) inApp(n *note, change func(*content)) {
+	defer w.lock()()
+	to := n.content
+	change(&to)
+	w.change(n, to, nil)
+}
+
+func aPost(title, body string, hoursAhead time.Duration) request {
+	r := request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: title, Content: body}}
+	if hoursAhead > 0 {
+		r.ScheduleAt = time.Now().Truncate(time.Hour).Add(hoursAhead * time.Hour)
+	}
+	return r
+}
+
+func TestAnApprovalIsVoidOnceWhatItShowedHasChanged(t *testing.T) {
+	for name, test := range map[string]struct {
+		request
+		change func(*content)
+	}{
+		"an edit of a note that is made public": {
+			request{tool: editTool, arguments: arguments{Content: "私下的话"}}, func(c *content) { c.visibility = post.Public }},
+		"an edit of a note that loses a picture": {
+			request{tool: editTool, remove: 3}, func(c *content) { c.images = c.images[1:] }},
+		"showing a note that is rewritten": {
+			request{tool: visibilityTool, arguments: arguments{Visibility: post.Public}}, func(c *content) { c.body = "私下的话" }},
+		"deleting a note that is retitled": {
+			request{tool: deleteTool}, func(c *content) { c.title = "要留着" }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(_ *testing.T, w *world) {
+				n := w.site.notes[0]
+				test.NoteID = n.id
+				stale := w.startAwaiting(w.userWithApproval, test.request)
+				w.restart()
+				w.inApp(n, test.change)
+				w.decide(stale, true)
+				w.expect(stale, xhs.StatusFailed, "note_changed")
+
+				test.remove = 0
+				test.Content = map[string]string{editTool: "新的正文"}[test.tool]
+				fresh := w.startAwaiting(w.userWithApproval, test.request)
+				w.decide(fresh, true)
+				w.expect(fresh, xhs.StatusDone, "")
+			})
+		})
+	}
+}
+
+func TestAScheduledNoteIsNotScheduledAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		first := w.mustSend(aPost("周末咖非", "正文", 72))
+		slow := aPost("周末咖非", "正文", 96)
+		slow.mediaDelay = 34 * time.Second
+		w.expectRefused(w.start(w.user, slow), "already_scheduled")
+
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 96)), "already_scheduled")
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 72)), "already_scheduled")
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_scheduled")
+
+		w.pass(30 * time.Hour)
+		if retry := w.do(w.user, first.request); !retry.Repeated {
+			t.Errorf("a retry on the next day got %+v", retry)
+		}
+		w.mustSend(request{tool: deleteTool, arguments: arguments{NoteID: first.made}})
+		w.mustSend(aPost("周末咖啡", "正文", 96))
+	})
+}
+
+func TestAPostedNoteIsNotPostedAgainAsEditedOrForLater(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		first := w.mustSend(aPost("周末咖非", "正文", 0))
+		w.expectRefused(w.start(w.user, aPost("周末咖非", "正文", 48)), "already_posted")
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		corrected := aPost("周末咖啡", "正文", 0)
+		w.expectRefused(w.start(w.user, corrected), "already_posted")
+		corrected.RepeatKey = "again"
+		w.mustSend(corrected)
+	})
+}
+
+func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		fromFile := func(text string) request {
+			path := filepath.Join(filepath.Dir(w.picturePath(0)), "post.md")
+			mustDo(os.WriteFile(path, []byte(text), 0o600))
+			return request{tool: publishTool, pictures: []int{0}, arguments: arguments{File: path}}
+		}
+		first := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖非\n\n正文\n"))
+		others := w.startAwaiting(w.withApproval, fromFile("# 别人的\n\n正文\n"))
+		w.decide(others, false)
+		w.expect(first, xhs.StatusAwaitingApproval, "")
+
+		second := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖啡\n\n正文\n"))
+		w.expect(first, xhs.StatusCancelled, "replaced")
+		if !slices.ContainsFunc(second.result.Warnings, func(text string) bool { return strings.Contains(text, "replaces "+first.jobID()) }) {
+			t.Errorf("the warnings are %q", second.result.Warnings)
+		}
+		third := w.start(w.userWithApproval, aPost("周末咖啡", "改过的正文", 0))
+		synctest.Wait()
+		w.crash()
+		w.expect(second, xhs.StatusCancelled, "replaced")
+		w.expect(third, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestAPostWithSlowMediaDoesNotReplaceItsCorrection(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		slow := aPost("周末咖啡", "错字", 0)
+		slow.mediaDelay = 20 * time.Second
+		first := w.start(w.userWithApproval, slow)
+		w.pass(time.Second)
+		w.startAwaiting(w.userWithApproval, aPost("周末咖啡", "对的", 0))
+		w.expectRefused(first, "replaced")
+	})
+}
+
+func TestThePostsOfASeriesWaitSideBySide(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		monday, tuesday := aPost("今日穿搭", "周一", 24), aPost("今日穿搭", "周二", 48)
+		tuesday.pictures = []int{1}
+		first := w.startAwaiting(w.userWithApproval, monday)
+		w.startAwaiting(w.userWithApproval, tuesday)
+		w.expect(first, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestARepeatWithSlowMediaGetsTheFirstJob(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		slow := aPost("周末咖啡", "正文", 0)
+		slow.mediaDelay = 2 * time.Minute
+		first := w.do(w.user, slow)
+		during := w.start(w.user, slow)
+		w.pass(3 * time.Minute)
+		slow.mediaDelay = 34 * time.Second
+		if after := w.do(w.user, slow); during.result.JobID != first.JobID || after.JobID != first.JobID || !after.Success {
+			t.Errorf("%s was repeated as %+v and %+v", first.JobID, during.result, after)
+		}
+	})
+}
+
+func TestParallelRemovalsCountTheImagesAsTheyWere(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		n := w.site.notes[0]
+		first := request{tool: editTool, remove: 1, arguments: arguments{NoteID: n.id}}
+		w.start(w.user, first)
+		w.pass(time.Millisecond)
+		w.mustSend(request{tool: editTool, remove: 2, arguments: arguments{NoteID: n.id}})
+		if retry := w.do(w.user, first); !retry.Repeated || !slices.Equal(n.pictures(), []int{2}) {
+			t.Errorf("the note has the pictures %v, and a retry got %+v", n.pictures(), retry)
+		}
+	})
+}
+
+func TestAPictureCanBeAddedAndRemovedAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		note := arguments{NoteID: w.site.notes[0].id}
+		for range 2 {
+			add := request{tool: editTool, pictures: []int{3}, arguments: note}
+			w.mustSend(add)
+			if retry := w.do(w.user, add); !retry.Repeated {
+				t.Errorf("a retry got %+v", retry)
+			}
+			w.mustSend(request{tool: editTool, remove: 4, arguments: note})
+		}
+	})
+}
+
+func TestRevokingAClientCancelsWhatItHasNotSent(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		waiting := w.startAwaiting(w.withApproval, aPost("等待的", "正文", 0))
+		running, queued := w.start(w.full, aPost("第一篇", "正文", 0)), w.start(w.full, aPost("第二篇", "正文", 0))
+		w.pass(latency)
+		w.revoke(&w.full)
+		revoked := w.revoke(&w.withApproval)
+		for _, c := range []*call{waiting, running, queued} {
+			w.expect(c, xhs.StatusCancelled, xhs.ClientRevoked)
+		}
+		w.expectRefused(w.start(revoked, aPost("之后的", "正文", 0)), xhs.ClientRevoked)
+	})
+}
+
+func TestTheUserDoesNotWaitForAClientsApproval(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		follow := request{tool: followTool, arguments: arguments{UserID: stranger, Token: "token"}}
+		waiting := w.startAwaiting(w.withApproval, follow)
+		if again := w.do(w.withApproval, follow); again.JobID != waiting.jobID() {
+			t.Errorf("the user is asked twice: %+v", again)
+		}
+		w.mustSend(follow)
+
+		waiting = w.startAwaiting(w.withApproval, aPost("周末咖啡", "正文", 0))
+		own := w.mustSend(waiting.request)
+		followed := w.do(w.withApproval, request{tool: "xhs_get_job", arguments: arguments{JobID: waiting.jobID()}})
+		if !followed.Success || followed.NoteID != own.made {
+			t.Errorf("the client's job gives %+v", followed)
+		}
+	})
+}
+
+func TestAnOldNoteCanBeHiddenWithApprovalAndDefaultBudgets(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		c := w.start(w.userWithApproval, request{tool: visibilityTool, arguments: arguments{NoteID: w.site.notes[1].id, Visibility: post.Private}})
+		w.pass(5 * time.Second)
+		w.decide(c, true)
+		w.expect(c, xhs.StatusDone, "")
+	})
+}
+
+func TestANoteWithPartsOfTheAppIsNotEdited(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		n := w.site.notes[0]
+		n.appOnly = []xhs.AppOnlyPart{xhs.LivePhoto}
+		for _, from := range []*client{w.user, w.userWithApproval} {
+			w.expectRefused(w.start(from, request{tool: editTool, arguments: arguments{NoteID: n.id, Title: "新"}}), "app_only")
+		}
+		w.mustSend(request{tool: visibilityTool, arguments: arguments{NoteID: n.id, Visibility: post.Public}})
+	})
+}
+
+func TestAResultDoesNotEchoLongTags(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		r := aPost("周末咖啡", "正文", 0)
+		r.Tags = "咖啡" + strings.Repeat(",", 5000)
+		if got := w.do(w.user, r); !got.Success || len(got.Tags) > 1000 {
+			t.Errorf("got %.200v with %d bytes of tags", got.Message, len(got.Tags))
+		}
+	})
+}
+
+func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖啡", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostForLong
+		first := w.start(w.user, lost)
+		w.pass(10 * time.Second)
+		second := w.start(w.user, unanswered)
+		w.pass(time.Hour)
+		w.expect(first, xhs.StatusUnknown, "")
+		w.expect(second, xhs.StatusDone, "")
+	})
+}

@@ -1,0 +1,203 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site/creator"
+)
+
+// creatorSite stands for the creator site's driver. The model calls none of the methods that it leaves to the nil interface.
+type creatorSite struct {
+	reads.CreatorSite
+	*browser
+}
+
+func (creatorSite) EditorURL(post.Type) string { return "https://creator.example/publish" }
+
+func (d creatorSite) uploadFiles(ctx context.Context, files []media.File) (uploads []upload, err error) {
+	for _, file := range files {
+		if err := d.wait(ctx); err != nil {
+			return nil, err
+		}
+		data, err := os.ReadFile(file.Path)
+		if err != nil {
+			d.violate("a job has lost its media: %v", err)
+			return nil, err
+		}
+		uploads = append(uploads, d.site.upload(slices.IndexFunc(pictures, func(p []byte) bool { return bytes.Equal(p, data) })))
+	}
+	return uploads, nil
+}
+
+func (d creatorSite) fill(ctx context.Context, entry creator.Entry) ([]upload, error) {
+	if err := d.load(ctx, 1); err != nil {
+		return nil, err
+	}
+	images, err := d.uploadFiles(ctx, entry.Files)
+	if problems := post.CheckSchedule(entry.ScheduledAt, time.Now()); len(problems) > 0 {
+		return nil, xhs.Invalid(problems...)
+	}
+	return images, err
+}
+
+func (d creatorSite) Publish(ctx context.Context, entry creator.Entry, attempt xhs.Attempt) (posted creator.Posted, err error) {
+	defer d.lock()()
+	images, err := d.fill(ctx, entry)
+	if err != nil {
+		return posted, err
+	}
+	err = d.send(ctx, attempt, xhs.Intent{FileIDs: []string{images[0].id}}, func(c *call) {
+		n := &note{id: d.site.newID(), owner: me, postedAt: time.Now(), scheduled: entry.ScheduledAt, pagesDeep: 1, madeBy: c}
+		n.content = content{entry.Title, entry.Body, entry.Topics, images, entry.Visibility}
+		d.checkPost(c, n)
+		d.site.notes, posted.ID, c.made = append(d.site.notes, n), n.id, n.id
+	})
+	return posted, err
+}
+
+func (d creatorSite) HandOver(context.Context, creator.Entry, xhs.Attempt, time.Duration) (creator.Posted, error) {
+	panic("the model's browser has no window")
+}
+
+func (d creatorSite) Rehearse(ctx context.Context, entry creator.Entry, _ xhs.Attempt) (creator.Posted, error) {
+	defer d.lock()()
+	_, err := d.fill(ctx, entry)
+	return creator.Posted{}, err
+}
+
+// locate loads the user's list as far as the note.
+func (d creatorSite) locate(ctx context.Context, which creator.Choice) (*note, error) {
+	choose := func() *note {
+		own := d.site.own()
+		if i := slices.IndexFunc(own, func(n *note) bool { return n.id == which.ID || which.ID == "" && !n.isScheduled() }); i >= 0 {
+			return own[i]
+		}
+		return nil
+	}
+	pages := 1
+	if n := choose(); n != nil {
+		pages = n.pagesDeep
+	}
+	if err := d.load(ctx, pages); err != nil {
+		return nil, err
+	} else if n := choose(); n != nil {
+		return n, nil
+	}
+	return nil, errNoSuch("note")
+}
+
+func (d creatorSite) Choose(ctx context.Context, which creator.Choice) (xhs.OwnNote, error) {
+	defer d.lock()()
+	n, err := d.locate(ctx, which)
+	if err != nil {
+		return xhs.OwnNote{}, err
+	}
+	return n.listed(), nil
+}
+
+func (d creatorSite) Preview(ctx context.Context, which creator.Choice) (xhs.Snapshot, error) {
+	listed, err := d.Choose(ctx, which)
+	if err != nil {
+		return xhs.Snapshot{}, err
+	}
+	return d.Snapshot(ctx, listed)
+}
+
+func (d creatorSite) Snapshot(ctx context.Context, listed xhs.OwnNote) (xhs.Snapshot, error) {
+	defer d.lock()()
+	if err := d.load(ctx, 1); err != nil {
+		return xhs.Snapshot{}, err
+	} else if n := d.site.find(listed.ID); n != nil {
+		return n.snapshot(), nil
+	}
+	return xhs.Snapshot{}, errNoSuch("note")
+}
+
+func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.Attempt) (edited creator.Edited, err error) {
+	defer d.lock()()
+	n, err := d.locate(ctx, edit.Note)
+	if err != nil {
+		return edited, err
+	}
+	edited.Before = n.snapshot()
+	change, err := edit.Plan(edited.Before)
+	if err != nil {
+		return edited, err
+	}
+	var problems []xhs.Problem
+	if edited.After, problems = change.Apply(edited.Before, len(edit.Add)); len(problems) > 0 {
+		return edited, xhs.Invalid(problems...)
+	} else if !post.Alters(edited.Before, edited.After) {
+		return edited, nil
+	}
+	added, err := d.uploadFiles(ctx, edit.Add)
+	if err != nil || edit.Rehearse {
+		return edited, err
+	}
+	after := content{title: edited.After.Title, body: edited.After.Content, topics: edited.After.Topics, visibility: n.visibility}
+	for i, image := range n.images {
+		if !slices.Contains(change.Remove, i+1) {
+			after.images = append(after.images, image)
+		}
+	}
+	for _, image := range added {
+		after.images, edited.After.Files = append(after.images, image), append(edited.After.Files, xhs.StoredImage{ID: image.id})
+	}
+	return edited, d.send(ctx, attempt, xhs.Intent{NoteID: n.id, Title: n.title, Revision: new(edited.Revision)}, func(c *call) {
+		d.checkEdit(c, n, after)
+		d.change(n, after, c)
+	})
+}
+
+func (d creatorSite) SetVisibility(ctx context.Context, which creator.Choice, to post.Visibility, attempt xhs.Attempt) (xhs.OwnNote, error) {
+	defer d.lock()()
+	n, err := d.locate(ctx, which)
+	if err != nil {
+		return xhs.OwnNote{}, err
+	}
+	before, after := n.listed(), n.content
+	if n.visibility == to {
+		return before, nil
+	}
+	after.visibility = to
+	return before, d.send(ctx, attempt, xhs.Intent{NoteID: n.id, Title: n.title, Visibility: before.Visibility}, func(c *call) {
+		d.checkVisibility(c, n, to)
+		d.change(n, after, c)
+	})
+}
+
+func (d creatorSite) Delete(ctx context.Context, which creator.Choice, attempt xhs.Attempt) (xhs.OwnNote, error) {
+	defer d.lock()()
+	n, err := d.locate(ctx, which)
+	if err != nil {
+		return xhs.OwnNote{}, err
+	}
+	return n.listed(), d.send(ctx, attempt, xhs.Intent{NoteID: n.id, Title: n.title}, func(c *call) {
+		d.checkDelete(c, n)
+		n.deleted, n.editedBy = true, c
+	})
+}
+
+func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
+	defer d.lock()()
+	if err := d.load(ctx, 1); err != nil {
+		return nil, false, err
+	}
+	for _, n := range d.site.own() {
+		notes = append(notes, n.listed())
+	}
+	return notes, true, nil
+}
+
+func (d creatorSite) Notes(ctx context.Context, _ xhs.Review, _ xhs.Window) (creator.Listing, error) {
+	notes, _, err := d.Recent(ctx, nil)
+	return creator.Listing{Page: xhs.Page[xhs.OwnNote]{Items: notes}, Total: len(notes)}, err
+}

@@ -1,0 +1,294 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+)
+
+// steps are what can happen, each with its weight. They draw from few values, so that calls often meet.
+var steps = []struct {
+	name   string
+	weight int
+	run    func(*world, *rapid.T)
+}{
+	{"publish", 10, (*world).publish},
+	{"edit", 10, (*world).edit},
+	{"set visibility", 4, (*world).setVisibility},
+	{"delete", 2, (*world).deleteNote},
+	{"comment", 3, (*world).comment},
+	{"delete comment", 2, (*world).deleteComment},
+	{"react", 3, (*world).react},
+	{"retry", 8, (*world).retry},
+	{"publish a variant", 6, (*world).publishVariant},
+	{"approve", 12, func(w *world, t *rapid.T) { w.decideOne(t, true) }},
+	{"reject", 1, func(w *world, t *rapid.T) { w.decideOne(t, false) }},
+	{"cancel", 1, (*world).cancel},
+	{"resolve", 2, (*world).resolveOne},
+	{"revoke", 1, (*world).revokeOne},
+	{"change the policy", 2, (*world).changePolicy},
+	{"pause or resume", 3, (*world).pauseOrResume},
+	{"change in the app", 5, (*world).changeInApp},
+	{"read-only client", 1, (*world).tryAsReadOnlyClient},
+	{"read and forget", 1, (*world).readAndForget},
+	{"back up", 1, func(w *world, _ *rapid.T) { w.backUp() }},
+	{"wait", 2, (*world).wait},
+	{"crash or restart", 1, (*world).crashOrRestart},
+}
+
+var stepNames = func() (names []string) {
+	for _, step := range steps {
+		names = append(names, slices.Repeat([]string{step.name}, step.weight)...)
+	}
+	return names
+}()
+
+// oneOf draws one of the values. Rapid favours small numbers, so the number is spread over them all. It still shrinks to the first.
+func oneOf[T any](t *rapid.T, label string, values ...T) T {
+	const spread = 0x9e3779b97f4a7c15
+	n := rapid.Uint64().Draw(t, label) * spread
+	return values[(n>>33)%uint64(len(values))]
+}
+
+func (w *world) step(t *rapid.T) {
+	name := oneOf(t, "step", stepNames...)
+	t.Logf("%v: %s", time.Now().Format(time.StampMilli), name)
+	calls := len(w.calls)
+	for _, step := range steps {
+		if step.name == name {
+			step.run(w, t)
+		}
+	}
+	for _, c := range w.calls[calls:] {
+		t.Logf("%v, delay %v, fault %q", c, c.mediaDelay, c.fault)
+	}
+	// Too short a time for a write makes the next step parallel to it, at any point of its way.
+	w.pass(oneOf(t, "then", 0, time.Millisecond, 300*time.Millisecond, 700*time.Millisecond, 2*time.Second, 10*time.Second, time.Minute))
+}
+
+var (
+	titles       = []string{"周末咖啡", "周末的咖啡"}
+	bodies       = []string{"今天的手冲", "今天的\n手冲咖啡"}
+	visibilities = []post.Visibility{post.Public, post.Private, post.Friends}
+)
+
+// ask starts a write by any client, with any delay of its media and any fault.
+func (w *world) ask(t *rapid.T, r request) {
+	r.mediaDelay = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second)
+	r.fault = oneOf(t, "fault", append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)...)
+	w.start(oneOf(t, "client", w.user, w.user, w.userWithApproval, w.full, w.withApproval), r)
+}
+
+// someNote returns one of the last notes that there have been, perhaps a deleted one.
+func (w *world) someNote(t *rapid.T, ownOnly bool) *note {
+	defer w.lock()()
+	notes := slices.DeleteFunc(slices.Clone(w.site.notes), func(n *note) bool { return ownOnly && n.owner != me })
+	last := notes[len(notes)-1]
+	return oneOf(t, "note", notes[0], last, last, notes[1], notes[max(0, len(notes)-2)])
+}
+
+// someComment returns the id of one of a note's last comments, or nothing.
+func (w *world) someComment(t *rapid.T, n *note) string {
+	defer w.lock()()
+	if len(n.comments) == 0 {
+		return ""
+	}
+	return oneOf(t, "comment", n.comments[len(n.comments)-1], n.comments[0]).id
+}
+
+func someTime(t *rapid.T) time.Time {
+	day := time.Now().Truncate(24 * time.Hour)
+	return oneOf(t, "schedule", time.Time{}, time.Time{}, day.Add(50*time.Hour), day.Add(74*time.Hour))
+}
+
+func (w *world) publish(t *rapid.T) {
+	w.ask(t, request{tool: publishTool, pictures: oneOf(t, "pictures", []int{0}, []int{0, 1, 2}), arguments: arguments{
+		Title: oneOf(t, "title", titles...), Content: oneOf(t, "content", bodies...), Tags: oneOf(t, "tags", "", "", "咖啡,手冲"),
+		Visibility: oneOf(t, "visibility", "", "", post.Private), ScheduleAt: someTime(t),
+		RepeatKey: oneOf(t, "repeat key", "", "", "", "", "", "again"), Mode: oneOf(t, "mode", "", "", "", "", "", "", "", "dry_run"),
+	}})
+}
+
+// publishVariant publishes one of the user's notes as it is now, perhaps for another time.
+func (w *world) publishVariant(t *rapid.T) {
+	n := w.someNote(t, true)
+	w.mu.Lock()
+	r := request{tool: publishTool, pictures: n.pictures(), arguments: arguments{Title: n.title, Content: n.body, Visibility: n.visibility}}
+	for _, topic := range n.topics {
+		r.Tags += topic + ","
+	}
+	if n.changedInApp {
+		r.Title, r.Content = titles[0], bodies[0] // Text from the app may hold markup, which typed text loses.
+	}
+	w.mu.Unlock()
+	r.ScheduleAt = someTime(t)
+	w.ask(t, r)
+}
+
+func (w *world) edit(t *rapid.T) {
+	r := request{tool: editTool, arguments: arguments{NoteID: w.someNote(t, true).id}}
+	switch oneOf(t, "change", "title", "content", "tags", "add", "add", "remove", "remove", "remove", "swap", "null", "dry run") {
+	case "title":
+		r.Title = oneOf(t, "title", titles...)
+	case "content":
+		r.Content = oneOf(t, "content", bodies...)
+	case "tags":
+		r.Tags = "咖啡,手冲"
+	case "add":
+		r.pictures = []int{3}
+	case "remove":
+		r.remove = oneOf(t, "position", 1, 2, 3, 4)
+	case "swap":
+		r.pictures, r.remove = []int{3}, 1
+	case "null":
+		r.Title, r.Content = titles[0], "null"
+	case "dry run":
+		r.Title, r.Mode = titles[0], "dry_run"
+	}
+	w.ask(t, r)
+}
+
+func (w *world) setVisibility(t *rapid.T) {
+	w.ask(t, request{tool: visibilityTool, arguments: arguments{NoteID: w.someNote(t, true).id, Visibility: oneOf(t, "to", visibilities...)}})
+}
+
+func (w *world) deleteNote(t *rapid.T) {
+	// The two old notes stay, since most steps need them.
+	switch n := w.someNote(t, true); {
+	case n.madeBy == nil:
+	case rapid.Bool().Draw(t, "the newest"):
+		w.ask(t, request{tool: deleteTool, arguments: arguments{LastPublished: true}})
+	default:
+		w.ask(t, request{tool: deleteTool, arguments: arguments{NoteID: n.id}})
+	}
+}
+
+func onNote(tool string, n *note) request {
+	return request{tool: tool, arguments: arguments{FeedID: n.id, Token: "token"}}
+}
+
+func (w *world) comment(t *rapid.T) {
+	n := w.someNote(t, false)
+	r := onNote(commentTool, n)
+	r.Text, r.ReplyTo = oneOf(t, "text", "谢谢", "好看"), oneOf(t, "reply to", "", w.someComment(t, n))
+	r.RepeatKey = oneOf(t, "repeat key", "", "", "", "again")
+	w.ask(t, r)
+}
+
+func (w *world) deleteComment(t *rapid.T) {
+	n := w.someNote(t, false)
+	r := onNote(deleteCommentTool, n)
+	r.CommentID = w.someComment(t, n)
+	w.ask(t, r)
+}
+
+func (w *world) react(t *rapid.T) {
+	n := w.someNote(t, false)
+	r := onNote(oneOf(t, "tool", likeTool, collectTool, followTool), n)
+	r.Undo = rapid.Bool().Draw(t, "undo")
+	switch r.tool {
+	case likeTool:
+		r.CommentID = oneOf(t, "comment", "", w.someComment(t, n))
+	case followTool:
+		r.arguments = arguments{UserID: stranger, Token: "token"}
+	}
+	w.ask(t, r)
+}
+
+// retry asks again for one of the last writes, by any client.
+func (w *world) retry(t *rapid.T) {
+	if back := oneOf(t, "calls back", 1, 1, 2, 3, 4, 6); back <= len(w.calls) && w.calls[len(w.calls)-back].isWrite() {
+		w.ask(t, w.calls[len(w.calls)-back].request)
+	}
+}
+
+func (w *world) decideOne(t *rapid.T, approve bool) {
+	if waiting := w.callsWith(xhs.StatusAwaitingApproval); len(waiting) > 0 {
+		w.decide(oneOf(t, "job", waiting...), approve)
+	}
+}
+
+func (w *world) cancel(t *rapid.T) {
+	if len(w.open) > 0 {
+		w.start(w.user, request{tool: "xhs_cancel_job", arguments: arguments{JobID: oneOf(t, "job", w.open...).jobID()}})
+	}
+}
+
+func (w *world) resolveOne(t *rapid.T) {
+	if unknown := w.callsWith(xhs.StatusUnknown); len(unknown) > 0 {
+		w.resolve(oneOf(t, "job", unknown...))
+	}
+}
+
+func (w *world) revokeOne(t *rapid.T) {
+	revoked := w.revoke(oneOf(t, "client", &w.full, &w.withApproval))
+	// A call that had passed the server's check arrives late.
+	r := onNote(likeTool, w.someNote(t, false))
+	w.start(revoked, r)
+}
+
+// changePolicy tightens config.toml, or else sets it back.
+func (w *world) changePolicy(t *rapid.T) {
+	if w.approvalIsOn || w.readOnlyIsOn {
+		w.setPolicy(false, false)
+	} else {
+		level := oneOf(t, "level", "", "approval", "read-only")
+		w.setPolicy(level == "approval", level == "read-only")
+	}
+}
+
+func (w *world) pauseOrResume(t *rapid.T) {
+	if !w.daemon.Session.Resume() && oneOf(t, "pause", false, false, false, true) {
+		_ = w.daemon.browser.guard.Heed(context.Background(), errWarning())
+	}
+}
+
+// changeInApp leaves out two changes that no client of the site could see: one in the seconds between a
+// page's load and its request, and one to the images between a call without approval and its turn.
+func (w *world) changeInApp(t *rapid.T) {
+	n := w.someNote(t, true)
+	defer w.lock()()
+	if w.active > 0 || n.deleted {
+		return
+	}
+	to := n.content
+	switch oneOf(t, "change", "title", "body", "body", "visibility", "visibility", "image", "comment", "music", "delete") {
+	case "title":
+		to.title = oneOf(t, "title", "在手机上改的", "", "a*b* #1")
+	case "body":
+		to.body = oneOf(t, "body", "私下的话", `第一行\n还是第一行 #不是话题`, "<b>粗</b> **体**")
+	case "visibility":
+		to.visibility = oneOf(t, "visibility", visibilities...)
+	case "image":
+		if !slices.ContainsFunc(w.open, func(c *call) bool { return c.NoteID == n.id && !c.neededApproval }) {
+			to.images = append([]upload{w.site.upload(2)}, to.images[1:]...)
+		}
+	case "comment":
+		w.site.addComment(n)
+		return
+	case "music":
+		if n.madeBy != nil {
+			n.appOnly = []xhs.AppOnlyPart{xhs.Music}
+		}
+	case "delete":
+		n.deleted = n.madeBy != nil
+	}
+	w.change(n, to, nil)
+}
+
+func (w *world) wait(t *rapid.T) {
+	w.pass(oneOf(t, "time", 11*time.Minute, 2*time.Hour, 23*time.Hour, 25*time.Hour))
+}
+
+func (w *world) crashOrRestart(t *rapid.T) {
+	if oneOf(t, "crash", true, true, true, false) {
+		w.crash()
+	} else {
+		w.restart()
+	}
+}
