@@ -54,6 +54,9 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		return nil, messages.Errorf("cannot listen on %s: %v; choose another --port, or check --host", address, err)
 	}
 	h := newHTTP(s, o, a, listener)
+	if tellsUsersApart() {
+		h.server.ConnContext = withPeer
+	}
 	if o.Clients != nil && !o.Stateless {
 		if h.sessions.store, err = o.Clients.Sessions(listener.Addr().(*net.TCPAddr).Port); err != nil {
 			return nil, errors.Join(err, listener.Close())
@@ -99,9 +102,6 @@ func newHTTP(s *mcp.Server, o Options, a reach, listener net.Listener) *HTTP {
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	if tellsUsersApart(listener) {
-		server.ConnContext = withPeer
 	}
 	server.RegisterOnShutdown(stop)
 	closeUnusedOnShutdown(server)

@@ -7,13 +7,8 @@ import (
 	"sync"
 )
 
-// socket is one end of a TCP connection. A listener has no far address.
+// socket is one end of a TCP connection.
 type socket struct{ near, far netip.AddrPort }
-
-// matches knows a listener by its port alone, since systems list a wildcard address in different ways.
-func (s socket) matches(other socket) bool {
-	return s == other || !s.far.IsValid() && !other.far.IsValid() && s.near.Port() == other.near.Port()
-}
 
 type peerKey struct{}
 
@@ -24,9 +19,19 @@ func withPeer(ctx context.Context, c net.Conn) context.Context {
 	}))
 }
 
-// tellsUsersApart reports whether the system names the owners of sockets, by asking it for the listener's.
-func tellsUsersApart(listener net.Listener) bool {
-	return isOwnSocket(socket{near: addressOf(listener.Addr())})
+// tellsUsersApart reports whether the system names the owners of sockets, by trying it on a connection of our own.
+func tellsUsersApart() bool {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return false
+	}
+	defer listener.Close()
+	c, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	return isOwnSocket(socket{addressOf(c.LocalAddr()), addressOf(c.RemoteAddr())})
 }
 
 func addressOf(address net.Addr) netip.AddrPort {

@@ -3,11 +3,12 @@ package transport
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"net/netip"
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // socketID is the kernel's inet_diag_sockid. Its ports and addresses are in network order.
@@ -38,9 +39,9 @@ func isOwnSocket(s socket) bool {
 	return err == nil && (uid == os.Geteuid() || uid == 0)
 }
 
-var errNoSuchSocket = errors.New("no process on this machine has the socket")
+var errNoSuchSocket = messages.Errorf("no process on this machine has the socket")
 
-// socketOwner asks the kernel which user has the TCP socket at near that is connected to far or, if far is zero, listens.
+// socketOwner asks the kernel which user has the TCP socket at near that is connected to far.
 func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	query := socketQuery{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0), ID: socketID{Cookie: ^uint64(0)}}
 	query.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(query)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
@@ -57,7 +58,7 @@ func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 		return 0, err
 	}
 	// A socket that was closed is reported as root's, with no inode. For one that is gone, the kernel offers a listener on its port.
-	if listens := reply.State == unix.BPF_TCP_LISTEN; reply.Inode == 0 || listens == far.IsValid() {
+	if reply.Inode == 0 || reply.State == unix.BPF_TCP_LISTEN {
 		return 0, errNoSuchSocket
 	}
 	return int(reply.UID), nil

@@ -31,16 +31,16 @@ func isListedByLsof(program string, s socket) bool {
 	// -n and -P print numbers, -b and -w pass over file systems that could block, and -a has both filters apply.
 	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
 	output, _ := lsof.Output() // It also fails when it finds nothing.
-	return slices.ContainsFunc(parseLsof(string(output)), s.matches)
+	return slices.Contains(parseLsof(string(output)), s)
 }
 
-// parseLsof reads the name lines of lsof -F, such as "n127.0.0.1:5000->127.0.0.1:3000" and, for a listener, "n*:3000".
+// parseLsof reads the connections among the lines of lsof -F, such as "n127.0.0.1:5000->127.0.0.1:3000".
 func parseLsof(output string) (sockets []socket) {
 	for line := range strings.Lines(output) {
 		name, isName := strings.CutPrefix(strings.TrimSpace(line), "n")
-		near, far, connected := strings.Cut(name, "->")
+		near, far, _ := strings.Cut(name, "->")
 		s := socket{parseLsofAddress(near), parseLsofAddress(far)}
-		if isName && s.near.IsValid() && s.far.IsValid() == connected {
+		if isName && s.near.IsValid() && s.far.IsValid() {
 			sockets = append(sockets, s)
 		}
 	}
@@ -48,7 +48,6 @@ func parseLsof(output string) (sockets []socket) {
 }
 
 func parseLsofAddress(text string) netip.AddrPort {
-	text = strings.Replace(text, "*:", "0.0.0.0:", 1)
 	// macOS can show the IPv4 address of a dual-stack socket as [::127.0.0.1].
 	if strings.Contains(text, ".") && !strings.Contains(text, "ffff:") {
 		text = strings.Replace(text, "[::", "[::ffff:", 1)

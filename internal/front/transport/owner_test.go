@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"net"
 	"net/netip"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -28,8 +29,8 @@ func checkOwnership(t *testing.T, isOwn func(socket) bool) {
 			t.Fatal(err)
 		}
 		s := socket{addressOf(client.LocalAddr()), addressOf(client.RemoteAddr())}
-		if !isOwn(socket{near: s.far}) || !isOwn(s) {
-			t.Errorf("our own listener or our connection %v was not found", s)
+		if !isOwn(s) {
+			t.Errorf("our connection %v was not found", s)
 		}
 		client.Close()
 		if isOwn(s) {
@@ -39,8 +40,8 @@ func checkOwnership(t *testing.T, isOwn func(socket) bool) {
 }
 
 func TestOurOwnSocketsAreRecognised(t *testing.T) {
-	if !serve(t, Options{}).http.TellsUsersApart() {
-		t.Skip("this system does not name the owners of sockets")
+	if !serve(t, Options{}).http.TellsUsersApart() && runtime.GOOS == "linux" {
+		t.Skip("this kernel does not name the owners of sockets")
 	}
 	checkOwnership(t, isOwnSocket)
 }

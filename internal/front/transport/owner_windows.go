@@ -15,7 +15,7 @@ const tcpTableOwnerPIDAll = 5
 // isOwnSocket reports whether a process of this user has the socket. A dual-stack socket may be in either table.
 func isOwnSocket(s socket) bool {
 	all := slices.Concat(parseTCPTable[tcpRow4](tcpTable(windows.AF_INET)), parseTCPTable[tcpRow6](tcpTable(windows.AF_INET6)))
-	return slices.ContainsFunc(all, func(row processSocket) bool { return s.matches(row.socket) && isOwnProcess(row.pid) })
+	return slices.ContainsFunc(all, func(row processSocket) bool { return row.socket == s && isOwnProcess(row.pid) })
 }
 
 // tcpTable returns the table of an address family, or nil if it cannot be had.
