@@ -37,11 +37,17 @@ func NewServer(name, version, instructions string, log *slog.Logger, offer func(
 	return s
 }
 
+// UnloggedHeader marks a message that the server sends to itself. It is removed from whatever a client sends.
+const UnloggedHeader = "Xhs-Unlogged"
+
 // logCalls leaves out arguments, results and error texts, any of which may
 // hold the person's data.
 func logCalls(log *slog.Logger) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if extra := req.GetExtra(); extra != nil && extra.Header.Get(UnloggedHeader) != "" {
+				return next(ctx, method, req)
+			}
 			start := time.Now()
 			res, err := next(ctx, method, req)
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/protocol"
 )
 
 // Client is whom a request is served as.
@@ -95,6 +97,7 @@ func (d door) admit(next http.Handler) http.Handler {
 			}
 		})()
 		r.Header.Del("Authorization") // Tools can see the headers.
+		r.Header.Del(protocol.UnloggedHeader)
 		r.Header.Set(remoteHeader, remote)
 		r.Header.Set(baseHeader, d.base(r))
 		next.ServeHTTP(w, r.WithContext(ctx))

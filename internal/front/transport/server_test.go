@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/protocol"
 )
 
 func stdioTransport(t *testing.T, f *fixture) mcp.Transport {
@@ -131,5 +134,17 @@ func TestLogsHoldNoSecrets(t *testing.T) {
 	}
 	if strings.Contains(log, "secret") || strings.Contains(log, id) {
 		t.Errorf("the log holds a secret:\n%s", log)
+	}
+}
+
+func TestTheLogHoldsOnlyWhatTheClientSent(t *testing.T) {
+	s := serve(t, Options{})
+	session := sessionHeader + ": " + s.do("POST /mcp", initialize("2025-11-25")).header.Get(sessionHeader)
+	// The server's own message after the large one is handled before the second call.
+	for id, text := range []string{strings.Repeat("a", 2*smallBody), "small"} {
+		s.do("POST /mcp", call(id+1, "echo", text), session, protocol.UnloggedHeader+": true").wantStatus(http.StatusOK)
+	}
+	if log := s.logged.String(); strings.Contains(log, "list_changed") || strings.Count(log, "tool=echo") != 2 {
+		t.Errorf("the log is:\n%s", log)
 	}
 }

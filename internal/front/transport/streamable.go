@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/protocol"
 )
 
 const (
@@ -89,7 +91,9 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 // that it handled, so each idle session would otherwise keep a large body in memory.
 func (t *streamable) displace(r *http.Request) {
 	const nothing = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
-	forward(context.WithoutCancel(r.Context()), t.stateful, newReply(unheard{}, r, packet{}), r, []byte(nothing))
+	r = r.Clone(context.WithoutCancel(r.Context()))
+	r.Header.Set(protocol.UnloggedHeader, "true")
+	forward(r.Context(), t.stateful, newReply(unheard{}, r, packet{}), r, []byte(nothing))
 }
 
 // initialize enters the session that the SDK opens into the table, before the
