@@ -5,7 +5,9 @@ import (
 	"context"
 	"net/http"
 	"path"
+	"time"
 
+	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/wire"
 )
@@ -23,6 +25,7 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	}
 	// A refused request leads to the challenge's own page only a moment later, if at all.
 	shown, returnTo := false, ""
+	var returned settling
 	return p.Await(ctx, func() (bool, error) {
 		at := p.URL()
 		landing := wire.Landing(at)
@@ -34,6 +37,26 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 		} else if returnTo != "" && path.Clean(at.Path) != returnTo {
 			return false, wire.Challenge()
 		}
-		return true, nil
+		return returned.isServed(p), nil
 	})
+}
+
+// settling follows the page that a challenge returned to.
+type settling struct {
+	arrival browser.Mark
+	readyAt time.Time
+}
+
+// isServed reports whether the page has made its first requests, and the site has answered them without a warning.
+// Its document alone proves nothing: the site may serve that to a user who only left the challenge, and refuse the requests again.
+func (s *settling) isServed(p *Page) bool {
+	if arrival := p.Arrival(); arrival != s.arrival || !p.IsReady() || s.readyAt.IsZero() {
+		s.arrival, s.readyAt = arrival, time.Now()
+	}
+	if time.Since(s.readyAt) < p.Moment() || p.Busy() {
+		return false
+	}
+	sinceArrival := *p
+	sinceArrival.Began = s.arrival
+	return sinceArrival.Warning() == nil
 }

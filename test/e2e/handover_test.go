@@ -29,16 +29,19 @@ func (r *rig) reach(path string) context.Context {
 	allocator, release := remote.NewAllocator(context.Background(), "ws://127.0.0.1:"+strings.Join(strings.Fields(string(port)), ""))
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)
-	targets, err := chromedp.Targets(browser)
-	check(t, err)
-	for _, target := range targets {
-		if strings.Contains(target.URL, path) {
-			tab, _ := chromedp.NewContext(browser, chromedp.WithTargetID(target.TargetID))
-			return tab
+	var tab context.Context
+	eventually(t, "a tab shows "+path, func() bool {
+		targets, err := chromedp.Targets(browser)
+		check(t, err)
+		for _, target := range targets {
+			if strings.Contains(target.URL, path) {
+				tab, _ = chromedp.NewContext(browser, chromedp.WithTargetID(target.TargetID))
+				return true
+			}
 		}
-	}
-	t.Fatalf("no tab shows %s", path)
-	return nil
+		return false
+	})
+	return tab
 }
 
 // pressPublish clicks the right-hand button of the publish form's bar.

@@ -75,14 +75,19 @@ func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
 // if one is given. It waits up to the given time for the state to change.
 func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (LoginState, error) {
 	fresh := !s.login.pending()
-	// Confirming a login that is known to be good is a read like any other.
 	if fresh && code == "" && s.last().LoggedIn {
-		if err := s.guard.Admit(ctx, xhs.Reads); withheld(err) {
-			return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), Already: true, Unchecked: err}, nil
+		if state, err := s.recheckLogin(ctx); err != nil || state.Step == xhs.StepDone {
+			return state, err
 		}
 	}
-	ctx = guard.Exempt(ctx)
+	supervised, ctx := ctx, guard.Exempt(ctx)
 	first, err := s.advanceLogin(ctx, strings.Join(strings.Fields(code), ""))
+	if first.Already {
+		// The login page found the browser logged in after all, and does not look for warnings.
+		if _, err := s.recheckLogin(supervised); err != nil {
+			return LoginState{}, err
+		}
+	}
 	if err != nil || fresh || code != "" {
 		return first, s.explainRefusal(err)
 	}
@@ -110,6 +115,37 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 	}
 }
 
+// recheckLogin asks the site about a login that is believed to be good. It is the same read as [Session.Status],
+// so a warning pauses the account and a lost login is recorded. In that case the state has no step.
+func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
+	if err := s.login.take(ctx); err != nil {
+		return LoginState{}, err
+	}
+	news := s.takeLoginNews()
+	s.login.leave()
+	if news != nil {
+		return *news, nil
+	}
+	seen, err := s.WWW.Status(ctx)
+	switch {
+	case withheld(err):
+		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), Already: true, Unchecked: err}, nil
+	case err != nil || !seen.LoggedIn:
+		return LoginState{}, err
+	}
+	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), Already: true}, nil
+}
+
+// takeLoginNews returns, once, a login that has just finished by itself. The caller holds the login's turn.
+func (s *Session) takeLoginNews() *LoginState {
+	news := s.login.news
+	if news == nil || time.Since(s.login.newsAt) >= newsLifetime || !s.last().LoggedIn {
+		return nil
+	}
+	s.login.news = nil
+	return news
+}
+
 func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, error) {
 	m := &s.login
 	if err := m.take(ctx); err != nil {
@@ -122,8 +158,7 @@ func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, er
 			return state, err
 		}
 	}
-	if news := m.news; news != nil && time.Since(m.newsAt) < newsLifetime && s.last().LoggedIn {
-		m.news = nil
+	if news := s.takeLoginNews(); news != nil {
 		return *news, nil
 	}
 	if code != "" {
