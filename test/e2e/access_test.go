@@ -65,6 +65,15 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 	})
 	rehearsal.ok("screenshotPath", absent).has("files.0.url")
 
+	revoked, answer := as("revoked"), make(chan result, 1)
+	sending, release := r.hold("POST", "/comment/post")
+	go func() { answer <- revoked("xhs_comment_on_note", args{"feed_id": note.URL(), "note": "撤销之前"}) }()
+	receive(t, "the comment's request", sending)
+	r.run("access", "revoke", "revoked").ok()
+	cutOff := (<-answer).fails("outcome_unknown").is("context.reason", "client_revoked")
+	release()
+	r.run("jobs", cutOff.get("jobId"), "--wait", "45").ok("status", "done")
+
 	reader := as("reader", "--read-only")
 	reader("xhs_dismiss", args{"before": "now"}).fails("not_allowed")
 	r.run("logout").ok()
