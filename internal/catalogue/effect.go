@@ -30,7 +30,8 @@ func (t *Tool) CheckClient(terms access.Terms) error {
 	case terms.ReadOnly && e.Writes != "":
 		refusal = xhs.Errorf(xhs.NotAllowed, "this writes to the site, and this client's access is read-only; nothing was sent")
 	case terms.ReadOnly && e.ChangesState():
-		refusal = xhs.Errorf(xhs.NotAllowed, "%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
+		refusal = xhs.Errorf(xhs.NotAllowed,
+			"%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
 	case terms.Approval && e.Destructive && e.Writes == "":
 		// Only a job can wait for approval.
 		refusal = xhs.Errorf(xhs.NotAllowed, "%s cannot wait for approval, so only a client with full access may call it", t.Name)

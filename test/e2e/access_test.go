@@ -58,7 +58,8 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 
 	second("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": handed}).fails("invalid_input")
 	second("xhs_publish_content", args{"file": "draft.md"}).fails("not_allowed", "draft.md")
-	rehearsal := trusted("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": local, "mode": "dry_run"})
+	rehearsal := trusted("xhs_publish_content",
+		args{"type": "image", "title": "题", "content": "文", "media_paths": local, "mode": "dry_run"})
 	eventually(t, "the dry run has ended", func() bool {
 		rehearsal = trusted("xhs_get_job", args{"job_id": rehearsal.get("jobId"), "wait": 45})
 		return rehearsal.get("pending") != "true"

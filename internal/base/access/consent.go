@@ -84,7 +84,8 @@ func (b *Book) Ask(ctx context.Context, r Request) (_ Request, secret string, er
 	if _, err := change(ctx, b.db, "dropRequests", now()); err != nil {
 		return r, "", err
 	}
-	added, err := change(ctx, b.db, "addRequest", r.Code, hashOf(secret), database.JSON(r), time.Now().Add(RequestLifetime).Unix(), MaxRequests)
+	expiry := time.Now().Add(RequestLifetime).Unix()
+	added, err := change(ctx, b.db, "addRequest", r.Code, hashOf(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}

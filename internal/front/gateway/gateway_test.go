@@ -86,7 +86,8 @@ func TestEveryResultFitsTheBudget(t *testing.T) {
 			[]string{"too large"}},
 		"a huge object": {protocol.Result(false, nil, protocol.Head{Success: true}, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}), 0, 0,
 			[]string{"too large", "kept"}},
-		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")), object{"more": strings.Repeat("长", 200_000)}), 0, 0,
+		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")),
+			object{"more": strings.Repeat("长", 200_000)}), 0, 0,
 			[]string{"too large", `"kind":"invalid_input"`, "nothing was sent", `"field":"tags"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -212,7 +213,8 @@ func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 			},
 		})
 		session := must(client.Connect(t.Context(), near, nil))
-		got := protocol.JSON(must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "xhs_like", Arguments: map[string]any{"feed_id": "a"}})))
+		like := &mcp.CallToolParams{Name: "xhs_like", Arguments: map[string]any{"feed_id": "a"}}
+		got := protocol.JSON(must(session.CallTool(t.Context(), like)))
 		if !bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("job-1")) {
 			t.Errorf("got %s, want %q", got, want)
 		}

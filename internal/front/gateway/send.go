@@ -40,7 +40,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", xhs.AsError(silence)).Because("no_answer").
 			Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.", messages.Follow(jobID))
 		if errors.Is(err, context.Canceled) {
-			e.Because(xhs.Cancelled)
+			e = e.Because(xhs.Cancelled)
 		}
 		return g.unknownOutcome(t, jobID, e), nil
 	}

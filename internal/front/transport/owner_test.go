@@ -17,25 +17,26 @@ func socketAt(near, far string) socket {
 
 // checkOwnership holds a system's way of finding a socket to real ones of this process.
 func checkOwnership(t *testing.T, isOwn func(socket) bool) {
-	for _, address := range []string{"127.0.0.1:0", "[::1]:0"} {
-		listener, err := net.Listen("tcp", address)
-		if err != nil {
-			t.Logf("no %s here: %v", address, err)
-			continue
-		}
-		defer listener.Close()
-		client, err := net.Dial("tcp", listener.Addr().String())
-		if err != nil {
-			t.Fatal(err)
-		}
-		s := socket{addressOf(client.LocalAddr()), addressOf(client.RemoteAddr())}
-		if !isOwn(s) {
-			t.Errorf("our connection %v was not found", s)
-		}
-		client.Close()
-		if isOwn(s) {
-			t.Errorf("the closed connection %v still counts as ours", s)
-		}
+	for name, address := range map[string]string{"IPv4": "127.0.0.1:0", "IPv6": "[::1]:0"} {
+		t.Run(name, func(t *testing.T) {
+			listener, err := net.Listen("tcp", address)
+			if err != nil {
+				t.Skip(err)
+			}
+			defer listener.Close()
+			client, err := net.Dial("tcp", listener.Addr().String())
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := socket{addressOf(client.LocalAddr()), addressOf(client.RemoteAddr())}
+			if !isOwn(s) {
+				t.Errorf("our connection %v was not found", s)
+			}
+			client.Close()
+			if isOwn(s) {
+				t.Errorf("the closed connection %v still counts as ours", s)
+			}
+		})
 	}
 }
 
