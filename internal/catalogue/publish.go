@@ -109,8 +109,8 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// shortened leaves valid topics as they are, and keeps far too many or too long ones from filling a result.
-func shortened(topics []string) []string {
+// echoedTopics leaves valid topics as they are, and keeps far too many or too long ones from filling a result.
+func echoedTopics(topics []string) []string {
 	short := []string{}
 	for _, topic := range topics[:min(len(topics), 30)] {
 		short = append(short, messages.Start(topic))
@@ -135,7 +135,7 @@ var _ = define(Tool{
 	call.reply.Warn(checked.Warnings...)
 	r := CheckResult{
 		Valid: len(checked.Problems) == 0, Problems: call.reply.Problems(checked.Problems),
-		Advice: post.Advise(checked.Post, in.Pictured), Topics: shortened(checked.Post.Topics), ScheduledAt: checked.Post.ScheduledAt,
+		Advice: post.Advise(checked.Post, in.Pictured), Topics: echoedTopics(checked.Post.Topics), ScheduledAt: checked.Post.ScheduledAt,
 	}
 	for i, advice := range r.Advice {
 		r.Advice[i].Why = call.reply.Reader.Word(messages.Own(advice.Why))
