@@ -1,0 +1,74 @@
+package access
+
+import (
+	"os"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/database"
+)
+
+// openReleased opens the database that a released build wrote in the sandbox, a minute after it did so.
+func openReleased(t *testing.T) *Book {
+	stopAt := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	time.Sleep(time.Until(time.Date(2026, 12, 31, 21, 44, 0, 0, time.UTC)))
+	c, err := config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" })
+	stopAt(err)
+	stopAt(c.Prepare())
+	dump, err := os.ReadFile("testdata/released-access-1.sql")
+	stopAt(err)
+	db, err := database.Connect(c.Accesses(), database.AtOnce)
+	stopAt(err)
+	_, err = db.Exec(string(dump))
+	stopAt(err)
+	stopAt(db.Close())
+	book, err := Open(t.Context(), c)
+	stopAt(err)
+	t.Cleanup(func() { book.Close() })
+	return book
+}
+
+func TestAReleasedDatabaseOpensWhole(t *testing.T) {
+	const (
+		server       = "https://mcp.test"
+		refreshToken = "xhs_3VVA3JYYRG6LOKS6OFNZ4MFFRGP4TFNPAU4AKPTI66WBVS6Y5RYR"
+	)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, book := t.Context(), openReleased(t)
+		admits := func(token, name string, terms Terms) {
+			t.Helper()
+			a, found, err := book.Admit(ctx, token, server)
+			if !found || a.Name != name || !cmp.Equal(a.Terms, terms) {
+				t.Errorf("the token of %s gives %+v, %v", name, a, err)
+			}
+		}
+		admits("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot", Terms{Approval: true, Toolsets: []string{"read", "engage"}})
+		admits("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Terms{ReadOnly: true})
+		admits("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Terms{Approval: true})
+
+		tokens, err := book.Refresh(ctx, refreshToken, func(Grant) error { return nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		admits(tokens.Access, "Assistant", Terms{Approval: true})
+
+		if client, _, err := book.Client(ctx, "632rjkeatp254t7cnaewjpyigg"); len(client.RedirectURIs) != 1 {
+			t.Errorf("the registered client is %+v, %v", client, err)
+		}
+		if request, err := book.Waiting(ctx, "PHQD-FTMK"); request.Client.Name != "Assistant" {
+			t.Errorf("the request for consent is %+v, %v", request, err)
+		}
+		if handshake, err := (Sessions{book, 38471}).Find("162313b4-b11f-4a76-983f-0934fc6a2a14", "3azdrkll5orrztdhv36wd6vorx"); handshake == nil {
+			t.Errorf("the MCP session is lost: %v", err)
+		}
+	})
+}
