@@ -35,11 +35,12 @@ func Connect(path string, durability Durability) (*sql.DB, error) {
 	} else if !os.IsExist(err) {
 		return nil, err
 	}
-	address := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(5000)&_pragma=journal_mode(wal)&_pragma=synchronous(" + string(durability) + ")&_txlock=immediate",
+	options := url.Values{
+		// Without fullfsync, macOS reports a sync as done while the data is still in the drive's cache.
+		"_pragma": {"busy_timeout(5000)", "fullfsync(1)", "journal_mode(wal)", "synchronous(" + string(durability) + ")"},
+		"_txlock": {"immediate"},
 	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err == nil {
 		db.SetMaxOpenConns(1)

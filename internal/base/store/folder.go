@@ -63,7 +63,27 @@ func (f folder) isAsClosed() bool {
 	return f.stamp() != "" && contents(f.closed()) == f.stamp() && !exists(f.database()+"-wal")
 }
 
-func (f folder) notePress(jobID string) error { return os.WriteFile(f.press(), []byte(jobID), 0o600) }
+// notePress returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
+func (f folder) notePress(jobID string) error {
+	file, err := os.OpenFile(f.press(), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(jobID)
+	if err == nil {
+		err = errors.Join(file.Truncate(int64(len(jobID))), file.Sync())
+	}
+	f.syncNames()
+	return errors.Join(err, file.Close())
+}
+
+// syncNames puts the names of new files on the disk, where the system can: Windows and some file systems cannot sync a folder.
+func (f folder) syncNames() {
+	if dir, err := os.Open(filepath.Dir(f.database())); err == nil {
+		_ = dir.Sync()
+		dir.Close()
+	}
+}
 
 // wasUsed reports whether a database that is missing or empty once held something.
 // An empty file alone can also be what a first start left when it was cut short.
@@ -75,6 +95,7 @@ func (f folder) wasUsed() bool {
 }
 
 func (f folder) raiseDoubt(why string) error {
+	defer f.syncNames()
 	return atomic.WriteFile(f.doubt(), strings.NewReader(why))
 }
 

@@ -109,3 +109,12 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 		t.Error("a reply that was removed still counts")
 	}
 }
+
+func TestThePressFileHoldsOnlyTheLastID(t *testing.T) {
+	f := folder(filepath.Join(t.TempDir(), "account.db"))
+	for _, id := range []string{"job-with-a-long-id", "job-2"} {
+		if check(t, f.notePress(id)); contents(f.press()) != id {
+			t.Errorf("it holds %q, not %q", contents(f.press()), id)
+		}
+	}
+}
