@@ -8,12 +8,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/lark"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/wecom"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/bark"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/specialized/generic"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
@@ -36,11 +34,17 @@ type Message struct {
 	Link string
 }
 
+// sender is one of the library's services, or one of ours that wraps it.
+type sender interface {
+	Initialize(*url.URL, types.StdLogger) error
+	types.Sender
+}
+
 // Service is one place to which messages go.
 type Service struct {
 	// Kind names the sort of service, and is no secret.
 	Kind   string
-	sender types.Service
+	sender sender
 	// linkKey is the service's parameter for the address that a tap opens, if it has one.
 	linkKey string
 }
@@ -56,13 +60,13 @@ func Open(address string) (Service, error) {
 	case "ntfy":
 		s.sender, s.linkKey = new(ntfy.Service), "click"
 	case "bark":
-		s.sender, s.linkKey = new(bark.Service), "url"
+		s.sender, s.linkKey = new(barkService), "url"
 	case "lark":
 		s.sender = new(lark.Service)
 	case "wecom":
 		s.sender = new(wecom.Service)
 	case "generic", "generic+http", "generic+https":
-		s.sender = new(generic.Service)
+		s.sender = new(webhookService)
 		to, err = webhook(to)
 	default:
 		return Service{}, messages.Errorf("must begin with ntfy://, bark://, lark://, wecom:// or, for a plain webhook, generic+https://")
@@ -89,14 +93,9 @@ func webhook(to *url.URL) (*url.URL, error) {
 	return new(generic.Service).GetConfigURLFromCustom(to)
 }
 
-// Bark and the webhook can be given no client, and look up the default one for each message. It is replaced
-// rather than changed, since chromedp holds the original from the start and attaches to a browser with it.
-var setDefaultClient = sync.OnceFunc(func() { http.DefaultClient = client })
-
 // Send returns when the service has answered or ctx has ended. A request that is left behind ends at its own time-out.
 // A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
-	setDefaultClient()
 	params := types.Params{}
 	if s.linkKey != "" && m.Link != "" {
 		params[s.linkKey] = m.Link
@@ -114,10 +113,16 @@ func (s Service) Send(ctx context.Context, m Message) error {
 	}
 }
 
-var httpStatus = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
+var (
+	httpStatus = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
+	errorCode  = xhs.Pattern(`server returned (?:error )?code (-?\d+)`)
+)
 
 // causeOf goes by an error's text, since some of the services drop its type.
 func causeOf(text string) string {
+	if code := errorCode().FindStringSubmatch(text); code != nil {
+		return messages.Phrase("the service refused the message with the code %s", code[1])
+	}
 	if status := httpStatus().FindStringSubmatch(text); status != nil {
 		return messages.Phrase("the service answered HTTP %s", status[1])
 	}

@@ -61,11 +61,11 @@ func TestNoticesFollowTheSystemsProxy(t *testing.T) {
 // heldClient is taken as chromedp takes it.
 var heldClient = http.DefaultClient
 
-func TestTheClientThatOthersHoldIsLeftAlone(t *testing.T) {
+func TestTheDefaultClientIsLeftAlone(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	_ = open(t, "generic+http://HOST/", server).Send(t.Context(), Message{Text: "x"})
-	if heldClient.Timeout != 0 || heldClient.Transport != nil {
+	if http.DefaultClient != heldClient || heldClient.Timeout != 0 || heldClient.Transport != nil {
 		t.Errorf("it is now %+v", heldClient)
 	}
 }
@@ -97,5 +97,58 @@ func TestASlowServiceHoldsNobodyUp(t *testing.T) {
 	defer close(release)
 	if err := open(t, "generic+http://HOST/", server).Send(ctx, Message{Text: "x"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusalWithHTTP200IsAFailure(t *testing.T) {
+	for reply, code := range map[string]string{
+		`{"errcode":310000,"errmsg":"s3cret"}`: "310000", // DingTalk
+		`{"errcode":-1,"errmsg":"busy"}`:       "-1",     // WeCom
+		`{"code":19021,"msg":"s3cret"}`:        "19021",  // Feishu
+		`{"StatusCode":9499}`:                  "9499",
+		`{"code":903,"data":null}`:             "903", // PushPlus
+		`{"code":"40001"}`:                     "40001",
+		`{"errcode":0,"errmsg":"ok"}`:          "",
+		`{"StatusCode":0,"code":0}`:            "",
+		`{"code":200}`:                         "",
+		`{"code":"ok"}`:                        "",
+		`[1]`:                                  "",
+		`ok`:                                   "",
+		``:                                     "",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) }))
+		err := open(t, "generic+http://HOST/s3cret", server).Send(t.Context(), Message{Text: "x"})
+		if (err == nil) != (code == "") || err != nil && err.Error() != "generic+http: the service refused the message with the code "+code {
+			t.Errorf("%s gave %v", reply, err)
+		}
+		server.Close()
+	}
+}
+
+// The hosts of Feishu and WeCom are fixed, so these are the library's errors.
+func TestTheCodeOfABotsRefusalIsKept(t *testing.T) {
+	for _, text := range []string{"failed: server returned code 93000: s3cret", "failed: server returned error code 93000: s3cret"} {
+		if got := causeOf(text); got != "the service refused the message with the code 93000" {
+			t.Errorf("%s gave %s", text, got)
+		}
+	}
+}
+
+func TestAWebhookKeepsItsOptions(t *testing.T) {
+	heard := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		heard <- strings.Join([]string{r.Method, r.URL.RequestURI(), r.Header.Get("X-Key"), r.Header.Get("Content-Type"), string(body)}, " ")
+	}))
+	defer server.Close()
+	for options, want := range map[string]string{
+		"method=PUT&@x-key=k&$token=t&messagekey=content": `PUT /hook k application/json {"content":"x","token":"t"}`,
+		"template=": "POST /hook  text/plain x",
+	} {
+		if err := open(t, "generic+http://HOST/hook?"+options, server).Send(t.Context(), Message{Text: "x"}); err != nil {
+			t.Error(err)
+		} else if got := <-heard; got != want {
+			t.Errorf("%s sent %s", options, got)
+		}
 	}
 }

@@ -1,0 +1,100 @@
+package notify
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/bark"
+	"github.com/nicholas-fedor/shoutrrr/pkg/services/specialized/generic"
+	"github.com/nicholas-fedor/shoutrrr/pkg/types"
+)
+
+// The library sends to Bark and to a webhook only through [http.DefaultClient], and ignores a webhook's reply.
+// So for these two it reads the address, and the request is made here.
+type (
+	barkService    struct{ bark.Service }
+	webhookService struct{ generic.Service }
+)
+
+func (s *barkService) Send(message string, params *types.Params) error {
+	c := s.Config
+	payload := bark.PushPayload{
+		Body: message, DeviceKey: c.DeviceKey, Title: c.Title, Sound: c.Sound, Badge: &c.Badge,
+		Icon: c.Icon, Group: c.Group, URL: c.URL, Category: c.Category, Copy: c.Copy,
+	}
+	if link := (*params)["url"]; link != "" {
+		payload.URL = link
+	}
+	body, _ := json.MarshalIndent(payload, "", "  ") // They are plain values.
+	reply, err := request(http.MethodPost, c.GetAPIURL("push"), http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	var answer bark.APIResponse
+	if json.Unmarshal(reply, &answer) != nil || answer.Code != http.StatusOK {
+		return errors.New("the reply is not from Bark")
+	}
+	return nil
+}
+
+func (s *webhookService) Send(message string, _ *types.Params) error {
+	c := s.Config
+	body, err := s.GetPayload(c, types.Params{c.MessageKey: message})
+	if err != nil {
+		return err
+	}
+	contentType := c.ContentType
+	if c.Template == "" {
+		contentType = "text/plain"
+	}
+	header := http.Header{"Content-Type": {contentType}, "Accept": {contentType}}
+	for option, values := range c.GetURL().Query() {
+		if name, isHeader := strings.CutPrefix(option, string(generic.HeaderPrefixChar)); isHeader && name != "" {
+			header.Set(name, values[0])
+		}
+	}
+	_, err = request(c.RequestMethod, c.WebhookURL().String(), header, body)
+	return err
+}
+
+// maxReply is far more than any service answers.
+const maxReply = 64 << 10
+
+// request words its errors as the library does, for [causeOf].
+func request(method, address string, header http.Header, body io.Reader) (reply []byte, err error) {
+	r, err := http.NewRequest(method, address, body)
+	if err != nil {
+		return nil, err
+	}
+	r.Header = header
+	response, err := client.Do(r)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
+		return nil, fmt.Errorf("server returned: %d Error", response.StatusCode)
+	}
+	if reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil {
+		return nil, err
+	}
+	return reply, refusalIn(reply)
+}
+
+// refusalIn finds the error code of a service that refuses with HTTP 200. DingTalk and WeCom
+// have it in errcode, and Feishu in code or StatusCode. Success is 0 for those, and 200 for PushPlus and Bark.
+func refusalIn(reply []byte) error {
+	var codes struct{ ErrCode, Code, StatusCode json.Number }
+	_ = json.Unmarshal(reply, &codes) // A webhook may answer with anything.
+	for _, number := range []json.Number{codes.ErrCode, codes.Code, codes.StatusCode} {
+		if code, err := number.Int64(); err == nil && code != 0 && code/100 != 2 {
+			return fmt.Errorf("server returned code %d", code)
+		}
+	}
+	return nil
+}
