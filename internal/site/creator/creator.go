@@ -25,6 +25,8 @@ type Driver struct {
 	mu       sync.Mutex
 	signedIn *bool
 	listing  *listing
+	// listChanges counts the times that the list of notes may have changed.
+	listChanges int
 }
 
 // New returns a driver that works for whoever owner names.
@@ -41,9 +43,10 @@ func (d *Driver) SignedIn() *bool {
 
 // Forget drops what is known of one person's session, before another's begins.
 func (d *Driver) Forget() {
+	d.dropListing()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.signedIn, d.listing = nil, nil
+	d.signedIn = nil
 	d.analyses.Forget()
 }
 

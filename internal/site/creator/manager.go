@@ -66,27 +66,41 @@ func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error
 	return l.index(id), err
 }
 
-func (d *Driver) swapListing(l *listing) (previous *listing) {
+// takeListing returns the listing that was kept, if any, and a function that keeps one for the next page.
+// That function keeps nothing if the list was changed in between.
+func (d *Driver) takeListing() (kept *listing, keep func(*listing)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	previous, d.listing = d.listing, l
-	return previous
+	kept, d.listing = d.listing, nil
+	changes := d.listChanges
+	return kept, func(l *listing) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.listChanges == changes {
+			d.listing = l
+		}
+	}
 }
 
 // dropListing makes the next page of the list be read afresh, after a write changed it.
-func (d *Driver) dropListing() { d.swapListing(nil) }
+func (d *Driver) dropListing() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.listing = nil
+	d.listChanges++
+}
 
 // Notes lists the person's notes, those in one state of review if it is given.
 // A cursor is the id of the last note of the page before, so it outlives the browser.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.trouble, func(p *site.Page) (err error) {
-		l := d.swapListing(nil)
+		l, keep := d.takeListing()
 		if window.Cursor == "" || l == nil || !l.OpenIn(p) {
 			if l, err = d.openManager(ctx, p); err != nil {
 				return err
 			}
 		}
-		defer d.swapListing(l)
+		defer keep(l)
 		start := 0
 		if window.Cursor != "" {
 			if start, err = l.seek(ctx, p, window.Cursor); err != nil {
