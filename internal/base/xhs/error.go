@@ -159,6 +159,8 @@ func AsError(err error) *Error {
 		e = Errorf(Unavailable, "the call ran out of time").Because(Timeout).Then("Check the network and try again.")
 	case errors.Is(err, context.Canceled):
 		e = Errorf(Unavailable, "the call was cancelled").Because(Cancelled).Then("Try again.")
+	case fullAt(err) != "":
+		e = DiskFull(fullAt(err))
 	default:
 		e = Errorf(Unavailable, "%v", err).Then("Try again. If it keeps failing, run %v for a bug report.", messages.Report)
 		e.Context.OriginalError = messages.Start(err.Error())

@@ -1,0 +1,34 @@
+package xhs
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"syscall"
+)
+
+// ReasonDiskFull is the reason of [DiskFull].
+const ReasonDiskFull = "disk_full"
+
+// DiskFull is the failure to write at a path for lack of space.
+func DiskFull(path string) *Error {
+	return Errorf(Unavailable, "the disk that holds %s is full", path).Because(ReasonDiskFull).
+		Then("Free some space, and make the same call again.")
+}
+
+// fullAt returns the path of a file operation that failed for lack of space or quota, or nothing.
+func fullAt(err error) string {
+	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows has its own codes.
+	code, _ := errors.AsType[syscall.Errno](err)
+	if code != syscall.ENOSPC && code != syscall.EDQUOT && (runtime.GOOS != "windows" || code != errorHandleDiskFull && code != errorDiskFull) {
+		return ""
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Path
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.New
+	}
+	return ""
+}
