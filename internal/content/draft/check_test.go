@@ -44,10 +44,10 @@ func TestFitAnswersTheWarningOfMixedShapes(t *testing.T) {
 	}
 }
 
-func TestACheckConvertsNoPhoto(t *testing.T) {
+func TestACheckForeseesAPhotosSizeAndKeepsItsConversion(t *testing.T) {
 	d := newDesk(t)
 	checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos("pad"), 0, 0)
-	if kept, _ := os.ReadDir(d.config.Converted()); err != nil || len(checked.Files) != 2 || len(kept) > 0 {
+	if kept, _ := os.ReadDir(d.config.Converted()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
 		t.Fatalf("got %+v, %v, and %d photos were converted", checked, err, len(kept))
 	}
 	request := withPhotos("pad")

@@ -3,11 +3,14 @@ package media
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
+	"math"
 	"runtime/debug"
+	"time"
 
 	"xhs-mcp/internal/base/messages"
 )
@@ -16,11 +19,11 @@ const (
 	// uploadPixels leaves a 12-megapixel photo as it is, and is more than the site shows.
 	uploadPixels = 4096 * 4096
 	// cardPixels is enough to fill a card twice over.
-	cardPixels  = 2560 * 2560
+	cardPixels  = 2048 * 1536
 	jpegQuality = 92
 	maxJPEGSide = 1<<16 - 1
 	// edition is in the name of every cached picture. Raise it when a recipe comes to give another result.
-	edition = 1
+	edition = 2
 )
 
 // recipe is what a photo is to become.
@@ -30,11 +33,15 @@ type recipe struct {
 	pixels int64
 }
 
-// factor returns the least whole number by which an upright picture must be divided.
-func (r recipe) factor(size image.Point) int {
-	for factor := 1; ; factor++ {
-		if frame := r.fit.frame(reduce(size, factor)); area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
-			return factor
+// size returns what an upright picture is scaled to before it is fitted: its own size, or the largest that the limits allow.
+func (r recipe) size(shown image.Point) image.Point {
+	frame := r.fit.frame(shown)
+	scale := min(1, math.Sqrt(float64(r.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
+	// Rounding may leave it a little over.
+	for ; ; scale *= 0.9999 {
+		size := scaled(shown, scale)
+		if frame = r.fit.frame(size); area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
+			return size
 		}
 	}
 }
@@ -46,9 +53,12 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
+		if ctx.Err() != nil {
+			return upload{}, ctx.Err()
+		}
 		defer spareMemory()()
 		report(0)
-		pixels, err := p.redraw(ctx, r.fit, r.factor(p.shown()), report)
+		pixels, err := p.redraw(ctx, r.fit, r.size(p.shown()), report)
 		if err != nil {
 			return upload{}, err
 		}
@@ -61,13 +71,28 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// foresee returns the size that convert would give, and no picture. A HEIF takes seconds to decode, so its headers must do.
-func (p photo) foresee(r recipe) (u upload, err error) {
+// answerTime is what a check leaves of its call's time for the rest of its work.
+const answerTime = 8 * time.Second
+
+// check returns the size that convert would give, having decoded the photo to see that it is whole.
+// A HEIF takes seconds, so it is converted for the cache. If the call has no time for that, the warning says so.
+func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
+	foreseen := upload{size: r.fit.frame(r.size(p.shown()))}
 	if p.heif == nil {
 		defer spareMemory()()
-		_, err = p.decode()
+		_, err := p.decode()
+		return foreseen, err
 	}
-	return upload{size: r.fit.frame(reduce(p.shown(), r.factor(p.shown())))}, err
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-answerTime))
+		defer cancel()
+	}
+	_, err := p.convert(ctx, r, cache, report)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		foreseen.warning, err = "was judged only by its headers, for lack of time; check again to decode it too", nil
+	}
+	return foreseen, err
 }
 
 // spareMemory has the collector work harder until done is called, and then gives back what is free. Left to itself it

@@ -170,19 +170,26 @@ func TestMixedShapes(t *testing.T) {
 	}
 }
 
-func TestLargePhotosAreDividedByTheLeastFactor(t *testing.T) {
-	for size, want := range map[image.Point]int{
-		{4032, 3024}: 1, {5712, 4284}: 2, {12000, 9000}: 3, {16320, 12240}: 4, {100, 70000}: 2,
-	} {
-		if got := (recipe{NoFit, uploadPixels}).factor(size); got != want {
-			t.Errorf("%v is divided by %d, want %d", size, got, want)
+func TestALargerPhotoNeverComesOutSmaller(t *testing.T) {
+	for _, fit := range []Fit{NoFit, Pad, Crop} {
+		r := recipe{fit, uploadPixels}
+		twelve := area(r.size(image.Pt(4032, 3024)))
+		for _, size := range []image.Point{{4800, 3600}, {5712, 4284}, {6528, 4896}, {8064, 6048}, {16320, 12240}} {
+			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.frame(got)) > uploadPixels || !sameShape(got, size) {
+				t.Errorf("with the fit %q, %v becomes %v", fit, size, got)
+			}
 		}
 	}
-	// The sizes leave squares at the edges that are not whole, and bands that end inside one.
+	for size, want := range map[image.Point]image.Point{{4032, 3024}: {4032, 3024}, {5712, 4284}: {4729, 3547}, {1, 70000}: {1, 65535}} {
+		if got := (recipe{NoFit, uploadPixels}).size(size); got != want {
+			t.Errorf("%v becomes %v, want %v", size, got, want)
+		}
+	}
+	// The sizes leave pixels that are shared between new ones, and bands that end inside one.
 	p, err := readPhoto(bytes.NewReader(oriented(quartered("jpeg", 601, 302), 8)))
 	must(err)
 	u, err := p.convert(t.Context(), recipe{NoFit, 30_000}, "", func(float64) {})
-	if got := look(u.data); got != "jpeg 101x201 GYRB" || err != nil {
+	if got := look(u.data); got != "jpeg 122x244 GYRB" || err != nil {
 		t.Error(got, err)
 	}
 }
@@ -227,6 +234,23 @@ func TestBadPhonePhotosAreExplained(t *testing.T) {
 	copy(heic[bytes.Index(heic, []byte("ispe"))+8:], be(8000, 6000))
 	wantProblem(t, gather(t, Image, Rules{}, dataURL(heic)), "26 million pixels in one piece")
 	wantProblem(t, gather(t, Image, Rules{}, phonePhoto("hdr.avif")), "HDR")
+}
+
+func TestACheckDecodesAPhonePhotoOrSaysThatItDidNot(t *testing.T) {
+	data := read(phonePhoto("plain.avif"))
+	clear(data[bytes.Index(data, []byte("mdat"))+4:])
+	path := write(tempDir(t), "zeroed.avif", data)
+	if _, err := readPhoto(bytes.NewReader(data)); err != nil {
+		t.Fatalf("its headers should pass: %v", err)
+	}
+	wantProblem(t, gather(t, Image, Rules{CheckOnly: true}, path), "damaged")
+
+	ctx, cancel := context.WithTimeout(t.Context(), answerTime)
+	defer cancel()
+	b := Gather(ctx, "media_paths", Image, []string{path}, tempDir(t), Rules{CheckOnly: true})
+	if len(b.Problems) > 0 || len(b.Warnings) != 1 || !strings.Contains(b.Warnings[0].String(), "only by its headers") {
+		t.Errorf("with no time left it gives %v and %v", b.Problems, b.Warnings)
+	}
 }
 
 func TestCardsAndPreviewsAreUpright(t *testing.T) {

@@ -70,11 +70,12 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	}
 	var u upload
 	if r := (recipe{g.rules.Fit, uploadPixels}); g.rules.CheckOnly {
-		u, err = p.foresee(r)
+		u, err = p.check(ctx, r, g.rules.Cache, report)
 	} else {
 		u, err = p.convert(ctx, r, g.rules.Cache, report)
 	}
 	switch {
+	case u.warning != "":
 	case g.rules.KeepMetadata:
 		u.warning = "had to be converted, so its metadata could not be kept"
 	case oversized:

@@ -61,7 +61,7 @@ type Rules struct {
 	Fit Fit
 	// Cache keeps converted pictures.
 	Cache Cache
-	// CheckOnly spares a local video its hash and its copy, and a photo its conversion. Such a [File] is not for uploading.
+	// CheckOnly spares a local video its hash and its copy, and any photo but a HEIF its conversion. Such a [File] is not for uploading.
 	CheckOnly bool
 	// Previewed is how many of the first photos are converted even so.
 	Previewed int

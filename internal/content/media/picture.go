@@ -9,8 +9,6 @@ import (
 	"io"
 	"path/filepath"
 
-	"golang.org/x/image/draw"
-
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -82,14 +80,6 @@ func shrink(ctx context.Context, data []byte, longestSide int) (image.Image, err
 		return nil, err
 	}
 	defer release()
-	longest := max(p.size.X, p.size.Y)
-	// The scaler needs much memory, so it gets only what a whole factor cannot do.
-	near, err := p.redraw(ctx, NoFit, max(1, longest/longestSide), func(float64) {})
-	if err != nil || longest <= longestSide {
-		return near, err
-	}
-	size := p.shown().Mul(longestSide).Div(longest)
-	preview := image.NewRGBA(image.Rect(0, 0, max(size.X, 1), max(size.Y, 1)))
-	draw.BiLinear.Scale(preview, preview.Rect, near, near.Rect, draw.Src, nil)
-	return preview, nil
+	scale := min(1, float64(longestSide)/float64(max(p.size.X, p.size.Y)))
+	return p.redraw(ctx, NoFit, scaled(p.shown(), scale), func(float64) {})
 }

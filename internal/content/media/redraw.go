@@ -4,15 +4,16 @@ import (
 	"context"
 	"image"
 	"image/draw"
+	"math"
 )
 
-// redraw returns a photo upright and on white, fitted, with each square of factor by factor pixels averaged into one.
+// redraw returns a photo upright and on white, scaled down to a size and then fitted. Each new pixel is the average of the area that it covers.
 // It holds only the result and one band of the source, which a general scaler would need whole and several times over.
-func (p photo) redraw(ctx context.Context, fit Fit, factor int, report func(done float64)) (*image.RGBA, error) {
-	reduced := reduce(p.size, factor)
+func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
+	reduced := p.orientation.turn(size)
 	c := canvas{
-		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.frame(p.orientation.turn(reduced))}),
-		orientation: p.orientation, factor: factor, source: p.size, sums: make([][3]uint64, reduced.X),
+		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.frame(size)}),
+		orientation: p.orientation, source: p.size, reduced: reduced, line: make([]rgb, reduced.X), sums: make([]rgb, reduced.X),
 	}
 	c.stored.Max = p.orientation.turn(c.Rect.Max)
 	c.margin = c.stored.Max.Sub(reduced).Div(2)
@@ -27,56 +28,79 @@ func (p photo) redraw(ctx context.Context, fit Fit, factor int, report func(done
 	return c.RGBA, err
 }
 
-// reduce rounds up, so a square at the edge may have fewer pixels.
-func reduce(size image.Point, factor int) image.Point {
-	return size.Add(image.Pt(factor-1, factor-1)).Div(factor)
+// scaled never gives a side of no pixels.
+func scaled(size image.Point, scale float64) image.Point {
+	side := func(length int) int { return max(1, int(math.Round(float64(length)*scale))) }
+	return image.Pt(side(size.X), side(size.Y))
+}
+
+// rgb is a weighted sum of colours.
+type rgb struct{ r, g, b uint64 }
+
+func (c rgb) plus(other rgb, weight int) rgb {
+	w := uint64(weight)
+	return rgb{c.r + other.r*w, c.g + other.g*w, c.b + other.b*w}
 }
 
 // canvas is an upright picture that is drawn from the stored rows of a larger one.
+// Along each axis, a source pixel is reduced units long and a new pixel source units, so that every overlap is a whole number.
 type canvas struct {
 	*image.RGBA
-	orientation orientation
-	factor      int
-	source      image.Point
+	orientation     orientation
+	source, reduced image.Point
 	// stored is the canvas as it would lie in the file. The reduced picture starts at margin in it, which a crop makes negative.
 	stored image.Rectangle
 	margin image.Point
 
-	// rows counts those added so far, and sums has the red, green and blue of each square under way.
-	rows int
-	sums [][3]uint64
+	// rows counts those added so far. Line is the last of them at the new width, and sums is the new row under way.
+	rows       int
+	line, sums []rgb
 }
 
 // add takes the next row, whose colours are premultiplied.
 func (c *canvas) add(row []byte) {
-	for x := range c.sums {
-		sum, square := &c.sums[x], row[4*x*c.factor:min(4*(x+1)*c.factor, len(row))]
-		for ; len(square) >= 4; square = square[4:] {
-			white := uint64(0xff - square[3])
-			sum[0] += uint64(square[0]) + white
-			sum[1] += uint64(square[1]) + white
-			sum[2] += uint64(square[2]) + white
-		}
+	c.narrow(row)
+	top := int64(c.rows) * int64(c.reduced.Y)
+	y, room := int(top/int64(c.source.Y)), c.source.Y-int(top%int64(c.source.Y))
+	c.rows++
+	for x, colour := range c.line {
+		c.sums[x] = c.sums[x].plus(colour, min(room, c.reduced.Y))
 	}
-	if c.rows++; c.rows%c.factor == 0 || c.rows == c.source.Y {
-		c.flush()
+	if room > c.reduced.Y {
+		return
+	}
+	c.flush(y)
+	for x, colour := range c.line {
+		c.sums[x] = rgb{}.plus(colour, c.reduced.Y-room)
 	}
 }
 
-// flush draws the squares under way.
-func (c *canvas) flush() {
-	y := (c.rows - 1) / c.factor
-	height := c.rows - y*c.factor
+// narrow fills line from a row.
+func (c *canvas) narrow(row []byte) {
+	var sum rgb
+	for x, room := 0, c.source.X; len(row) >= 4; row = row[4:] {
+		white := uint64(0xff - row[3])
+		colour := rgb{uint64(row[0]) + white, uint64(row[1]) + white, uint64(row[2]) + white}
+		if room > c.reduced.X {
+			sum, room = sum.plus(colour, c.reduced.X), room-c.reduced.X
+			continue
+		}
+		rest := c.reduced.X - room
+		c.line[x] = sum.plus(colour, room)
+		x, sum, room = x+1, rgb{}.plus(colour, rest), c.source.X-rest
+	}
+}
+
+// flush draws the new row.
+func (c *canvas) flush(y int) {
+	weight := uint64(area(c.source))
 	for x, sum := range c.sums {
 		at := image.Pt(x, y).Add(c.margin)
 		if !at.In(c.stored) {
 			continue
 		}
 		at = c.orientation.place(at, c.Rect.Max)
-		pixel, count := c.Pix[c.PixOffset(at.X, at.Y):], uint64(height*min(c.factor, c.source.X-x*c.factor))
-		for i, total := range sum {
-			pixel[i] = uint8((total + count/2) / count)
-		}
+		pixel := c.Pix[c.PixOffset(at.X, at.Y):]
+		pixel[0], pixel[1], pixel[2] = uint8((sum.r+weight/2)/weight), uint8((sum.g+weight/2)/weight), uint8((sum.b+weight/2)/weight)
 	}
-	clear(c.sums)
 }
