@@ -5,11 +5,15 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/postfile"
 )
 
 // garbled finds prose whose characters a sender replaced with question marks, as Windows PowerShell 5.1
 // does in a pipe or a request body. One character beyond ASCII anywhere in the call shows that it did not.
 func (a arguments) garbled(fields []Field) (problems []xhs.Problem) {
+	if postfile.IsVerbatim(a.values) {
+		return nil
+	}
 	for _, f := range fields {
 		text, _ := a.values[f.Name].(string)
 		if f.has("prose") && (onlyMarks().MatchString(text) || LostInAPipe(text)) && xhs.IsASCII(fmt.Sprint(a.values)) {

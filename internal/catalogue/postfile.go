@@ -80,7 +80,7 @@ func (p PostFile) Post(
 // namesAPostFile reports whether a call gives one: by its path, or as content that begins with front matter.
 func namesAPostFile(arguments map[string]any) bool {
 	content, _ := arguments["content"].(string)
-	return arguments["file"] != nil || postfile.HasFrontMatter(content, postKeys())
+	return arguments["file"] != nil || !postfile.IsVerbatim(arguments) && postfile.HasFrontMatter(content, postKeys())
 }
 
 func (c *Call) mediaRules() media.Rules { return draft.MediaRules(c.Config, c.Caller.Policy) }

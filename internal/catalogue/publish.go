@@ -36,6 +36,8 @@ type postInput struct {
 	Pictured string `json:"pictured" arg:"unlisted,long"`
 	// SourceFile is the path of the post file that the other arguments were read from.
 	SourceFile string `json:"source_file" arg:"unlisted,long"`
+	// Verbatim is the key of a backup's post file.
+	Verbatim bool `json:"verbatim" arg:"unlisted"`
 	repeatable
 	legacy
 }
@@ -72,7 +74,9 @@ func (in *postInput) UnmarshalJSON(data []byte) error {
 
 func (in postInput) request() draft.Request {
 	return draft.Request{
-		Draft:    post.Draft{Type: in.Type, Title: in.Title, Content: in.Content, Tags: []string{in.Tags}, Options: post.Given(in.Options)},
+		Draft: post.Draft{
+			Type: in.Type, Title: in.Title, Content: in.Content, Tags: []string{in.Tags}, Options: post.Given(in.Options), Verbatim: in.Verbatim,
+		},
 		Pictured: in.Pictured, Media: in.MediaPaths, Cover: in.Cover, Mode: in.Mode, RepeatKey: in.RepeatKey, KeepMetadata: in.KeepMetadata,
 		Fit: in.Fit,
 	}

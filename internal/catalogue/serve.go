@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/reads"
 )
 
 // callBudget keeps every answer inside 45 s, well before clients give up at 60.
@@ -62,6 +63,7 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	}
 	ctx, cancel := context.WithTimeout(account.Under(ctx, call.Caller.Policy), callBudget)
 	defer cancel()
+	ctx = reads.WithWarnings(ctx, call.reply.Warn)
 	ctx = xhs.WithProgress(ctx, func(step string, done float64) {
 		call.progress(protocol.Progress{Percent: 100 * done, Step: step})
 	})
