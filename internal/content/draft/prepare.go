@@ -133,8 +133,8 @@ func caption(p post.Post) []byte {
 	if p.Body != "" {
 		parts = append(parts, p.Body)
 	}
-	if len(p.Topics) > 0 {
-		parts = append(parts, "#"+strings.Join(p.Topics, " #"))
+	if topics := p.ClosingTopics(); len(topics) > 0 {
+		parts = append(parts, "#"+strings.Join(topics, " #"))
 	}
 	return []byte(strings.Join(parts, "\n\n") + "\n")
 }

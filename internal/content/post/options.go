@@ -28,6 +28,9 @@ type Post struct {
 	Products    []string    `json:"products,omitempty"`
 	// Location is a place's name, perhaps followed by ", " and words of its address.
 	Location string `json:"location,omitempty"`
+
+	// InlineTopics are the byte offsets in Body at which the first of Topics stand, as #name. Only a verbatim draft has any.
+	InlineTopics []int `json:"inlineTopics,omitempty"`
 }
 
 // Given are options as the caller wrote them, by name. Each is a list of texts, and a switch is "true" or "false".

@@ -24,6 +24,8 @@ type Draft struct {
 	Tags                 []string
 	HasCover             bool
 	Options              Given
+	// Verbatim is set if the title and the content are as the site stores them, and so need no cleaning.
+	Verbatim bool
 }
 
 // Counts are a post's lengths beside their limits. Title follows [TitleLength];
@@ -50,8 +52,12 @@ type Report struct {
 func Check(d Draft, now time.Time) Report {
 	r := Report{Counts: Counts{TitleLimit: TitleLimit, BodyLimit: bodyLimit, TopicLimit: topicLimit}}
 	r.readType(d.Type, d.HasCover)
-	r.readTitle(d.Title)
-	r.readBody(d.Content, d.Tags)
+	if d.Verbatim {
+		r.readVerbatim(d)
+	} else {
+		r.readTitle(d.Title)
+		r.readBody(d.Content, d.Tags)
+	}
 	for _, option := range Options {
 		option.read(&r, d.Options[option.Name], now)
 	}

@@ -194,9 +194,18 @@ func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
 		}
 	}
 	for _, d := range []Draft{
-		{"video", "标题", "正文", []string{"咖啡"}, true, given("friends", "2026-12-26T11:00:00Z", "ai", "旅行", "杯子")},
-		{"VIDEO", " 标题\n", "正文 #咖啡", nil, false, given(" Friends", "2026/12/26 19:00", "AI", " 旅行 ", "", "杯子 ", "杯子")},
-		{"视频", "标题", "正文\r\n", []string{"#咖啡"}, false, given("仅互关好友可见", "2026年12月26日 19:00", "笔记含AI合成内容", "旅行", "杯子")},
+		{
+			Type: "video", Title: "标题", Content: "正文", Tags: []string{"咖啡"}, HasCover: true,
+			Options: given("friends", "2026-12-26T11:00:00Z", "ai", "旅行", "杯子"),
+		},
+		{
+			Type: "VIDEO", Title: " 标题\n", Content: "正文 #咖啡", Tags: nil, HasCover: false,
+			Options: given(" Friends", "2026/12/26 19:00", "AI", " 旅行 ", "", "杯子 ", "杯子"),
+		},
+		{
+			Type: "视频", Title: "标题", Content: "正文\r\n", Tags: []string{"#咖啡"}, HasCover: false,
+			Options: given("仅互关好友可见", "2026年12月26日 19:00", "笔记含AI合成内容", "旅行", "杯子"),
+		},
 	} {
 		r := Check(d, now)
 		var stored Post

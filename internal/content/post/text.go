@@ -66,8 +66,9 @@ func blank(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsSpace(c) && !unicode.Is(unicode.Cf, c) })
 }
 
-func (r *Report) readTitle(given string) {
-	title := tidy(given)
+func (r *Report) readTitle(given string) { r.checkTitle(tidy(given)) }
+
+func (r *Report) checkTitle(title string) {
 	r.Post.Title, r.Counts.Title = title, TitleLength(title)
 	if blank(title) {
 		r.refuse("title", "is blank; give the note a title")
@@ -103,7 +104,7 @@ func (r *Report) readBody(content string, tags []string) {
 
 func (r *Report) countBody() {
 	text, topics := units(r.Post.Body), 0
-	for _, name := range r.Post.Topics {
+	for _, name := range r.Post.ClosingTopics() {
 		topics += units(name) + len("# ")
 	}
 	r.Counts.Body = text + topics

@@ -27,13 +27,13 @@ func (f *form) enterTitle(ctx context.Context) error {
 	return f.Fill(ctx, step, f.table.Form.Title, f.note.Title)
 }
 
-// lines are the editor's paragraphs. The topics go in a last one of their own.
+// lines are the editor's paragraphs, without their topics. The closing topics go in a last one of their own.
 func (f *form) lines() []string {
 	var lines []string
 	if f.note.Body != "" {
-		lines = strings.Split(f.note.Body, "\n")
+		lines = strings.Split(strings.Join(f.textAround(), ""), "\n")
 	}
-	if len(f.note.Topics) > 0 {
+	if len(f.note.ClosingTopics()) > 0 {
 		lines = append(lines, "")
 	}
 	return lines
@@ -52,7 +52,7 @@ func (f *form) enterBody(ctx context.Context) error {
 	if err := f.Tap(ctx, step, f.table.Form.Editor); err != nil {
 		return err
 	}
-	lines := f.lines()
+	lines := f.lineStarts()
 	if first := lines[0]; first != "" && !strings.ContainsAny(first, "#@") {
 		if err := f.append(ctx, step, 1, first); err != nil {
 			return err

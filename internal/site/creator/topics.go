@@ -27,9 +27,14 @@ func (f *form) addTopics(ctx context.Context) error {
 		if err := f.addTopic(ctx, step, i); err != nil {
 			return err
 		}
+		if i < len(f.note.InlineTopics) {
+			if err := f.continueAfterTopic(ctx, step, i); err != nil {
+				return err
+			}
+		}
 	}
 	// The editor puts a space after the last topic, which may be one character too many.
-	if over, err := f.Shows(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.Topics) == 0 {
+	if over, err := f.Shows(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
 	if err := f.caretTo(ctx, "adding the topics", len(f.lines())); err != nil {
@@ -46,7 +51,7 @@ func (f *form) addTopic(ctx context.Context, step string, i int) error {
 	var found topicSearch
 	for try := range topicTries {
 		typed := f.Mark()
-		err := f.typeTopic(ctx, step, name, try > 0)
+		err := f.typeTopic(ctx, step, name, f.paragraphOfTopic(i), try > 0)
 		if err == nil {
 			found, err = f.awaitTopicSearch(ctx, step, typed, name)
 		}
@@ -76,25 +81,25 @@ func (f *form) addTopic(ctx context.Context, step string, i int) error {
 }
 
 // typeTopic types a name, or its last character again, which makes the editor search afresh.
-func (f *form) typeTopic(ctx context.Context, step, name string, again bool) error {
-	if err := f.caretTo(ctx, step, len(f.lines())); err != nil {
+func (f *form) typeTopic(ctx context.Context, step, name string, paragraph int, again bool) error {
+	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
 	}
-	body, err := f.readEditor(ctx)
+	text, err := f.readParagraph(ctx, paragraph)
 	if err != nil {
 		return err
 	}
-	if !again || !strings.HasSuffix(strings.Join(body.Lines, "\n"), "#"+name) {
+	if !again || !strings.HasSuffix(text, "#"+name) {
 		return f.Insert(ctx, "#"+name)
 	}
 	if err := f.Press(ctx, browser.Backspace); err != nil {
 		return err
 	}
 	// One Backspace can take a whole emoji, so what is left is read again.
-	if body, err = f.readEditor(ctx); err != nil {
+	if text, err = f.readParagraph(ctx, paragraph); err != nil {
 		return err
 	}
-	text, kept := strings.Join(body.Lines, "\n"), name
+	kept := name
 	for kept != "" && !strings.HasSuffix(text, "#"+kept) {
 		_, size := utf8.DecodeLastRuneInString(kept)
 		kept = kept[:len(kept)-size]
@@ -178,7 +183,7 @@ var openHashtag = xhs.Pattern(`#[^\s#]+$`)
 // awaitStraySuggestions lets the suggestions for a plain #word at the very end
 // open now, to be closed, rather than later over another control or the button.
 func (f *form) awaitStraySuggestions(ctx context.Context) error {
-	if len(f.note.Topics) > 0 || !openHashtag().MatchString(f.note.Body) {
+	if len(f.note.ClosingTopics()) > 0 || !openHashtag().MatchString(f.note.Body) {
 		return nil
 	}
 	_, err := f.Soon(ctx, f.Showing(ctx, f.table.Form.TopicPopup))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 )
 
 // Setting names a part of a note that no edit of ours changes, in the words of a message.
@@ -116,27 +117,13 @@ func (t tree) settings() map[Setting]string {
 	return found
 }
 
-var (
-	topicMark    = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
-	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
-)
-
 // SplitDesc returns a note's text without the topics that end it, and all its topics. One within the text reads #name.
 func SplitDesc(desc string) (text string, topics []string) {
-	topics = []string{}
-	for _, mark := range topicMark().FindAllStringSubmatch(desc, -1) {
-		if !slices.Contains(topics, mark[1]) {
-			topics = append(topics, mark[1])
-		}
-	}
-	lines := strings.Split(topicMark().ReplaceAllString(closingMarks().ReplaceAllString(desc, ""), "#$1"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t\r")
-	}
-	return strings.Trim(strings.Join(lines, "\n"), "\n"), topics
+	p := post.ReadSiteText(desc)
+	return p.Body, append([]string{}, p.Topics...)
 }
 
 // WithoutTopics returns a note's text with every topic taken out, and how many there were.
 func WithoutTopics(desc string) (text string, count int) {
-	return topicMark().ReplaceAllString(desc, ""), len(topicMark().FindAllStringIndex(desc, -1))
+	return post.TopicMark().ReplaceAllString(desc, ""), len(post.TopicMark().FindAllStringIndex(desc, -1))
 }

@@ -1,0 +1,81 @@
+package post
+
+import (
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+var (
+	// TopicMark matches a topic in a note's text as the site stores it.
+	TopicMark    = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
+	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
+)
+
+// MarkTopic writes a topic as the site stores it.
+func MarkTopic(name string) string { return "#" + name + marker + "#" }
+
+// CutClosingTopics splits a note's text, as the site stores it, from the topics that end it.
+// It undoes only what the site's editor adds: the tab of an empty line, no-break spaces and blanks that end a line.
+func CutClosingTopics(stored string) (text string, topics []string) {
+	stored = strings.ReplaceAll(stored, "\u00a0", " ")
+	closing := closingMarks().FindString(stored)
+	for _, mark := range TopicMark().FindAllStringSubmatch(closing, -1) {
+		topics = append(topics, mark[1])
+	}
+	lines := strings.Split(strings.TrimSuffix(stored, closing), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t\r")
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n"), topics
+}
+
+// ReadSiteText returns the Body, Topics and InlineTopics of a note's text as the site stores it.
+// A topic within the text reads #name in the body. One that is marked twice is a topic only the first time.
+func ReadSiteText(stored string) (p Post) {
+	text, closing := CutClosingTopics(stored)
+	var body strings.Builder
+	from := 0
+	for _, at := range TopicMark().FindAllStringSubmatchIndex(text, -1) {
+		name := text[at[2]:at[3]]
+		body.WriteString(text[from:at[0]])
+		if !slices.Contains(p.Topics, name) {
+			p.Topics, p.InlineTopics = append(p.Topics, name), append(p.InlineTopics, body.Len())
+		}
+		body.WriteString("#" + name)
+		from = at[1]
+	}
+	p.Body = body.String() + text[from:]
+	p.addTopics(closing)
+	return p
+}
+
+func (p *Post) addTopics(names []string) {
+	for _, name := range names {
+		if !slices.Contains(p.Topics, name) {
+			p.Topics = append(p.Topics, name)
+		}
+	}
+}
+
+// ClosingTopics are those that follow the body.
+func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
+
+// readVerbatim takes a title and a text that came from the site. It checks them, and corrects nothing.
+func (r *Report) readVerbatim(d Draft) {
+	r.checkTitle(d.Title)
+	text := ReadSiteText(d.Content)
+	r.Post.Body, r.Post.Topics, r.Post.InlineTopics = text.Body, text.Topics, text.InlineTopics
+	for _, list := range d.Tags {
+		r.Post.addTopics(splitTopics(tidy(list)))
+	}
+	r.requireTypable("content", r.Post.Body+" "+strings.Join(r.Post.Topics, " "))
+	if blank(r.Post.Body) && len(r.Post.Topics) == 0 {
+		r.refuse("content", "is blank; give the note a body")
+	}
+	if r.Counts.Topics = len(r.Post.Topics); r.Counts.Topics > topicLimit {
+		r.refuse("tags", "has %d topics, and the limit is %d; remove %d", r.Counts.Topics, topicLimit, r.Counts.Topics-topicLimit)
+	}
+	r.countBody()
+}

@@ -1,0 +1,77 @@
+package creator
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/browser"
+)
+
+// textAround returns the body's text before its first inline topic, and after each.
+func (f *form) textAround() []string {
+	var parts []string
+	from := 0
+	for i, at := range f.note.InlineTopics {
+		parts = append(parts, f.note.Body[from:at])
+		from = at + len("#"+f.note.Topics[i])
+	}
+	return append(parts, f.note.Body[from:])
+}
+
+// lineStarts are the editor's paragraphs, each up to its first inline topic.
+func (f *form) lineStarts() []string {
+	lines := f.lines()
+	for i := len(f.note.InlineTopics) - 1; i >= 0; i-- {
+		lines[f.paragraphOfTopic(i)-1] = f.textBeforeTopic(i)
+	}
+	return lines
+}
+
+// paragraphOfTopic counts from 1.
+func (f *form) paragraphOfTopic(i int) int {
+	if i >= len(f.note.InlineTopics) {
+		return len(f.lines())
+	}
+	return 1 + strings.Count(f.note.Body[:f.note.InlineTopics[i]], "\n")
+}
+
+// textBeforeTopic is what precedes an inline topic in its paragraph, without other topics.
+func (f *form) textBeforeTopic(i int) string {
+	before := strings.Join(f.textAround()[:i+1], "")
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
+// continueAfterTopic enters the text that follows an inline topic, in place of the space that the editor puts there.
+func (f *form) continueAfterTopic(ctx context.Context, step string, i int) error {
+	paragraph := f.paragraphOfTopic(i)
+	text, _, _ := strings.Cut(f.textAround()[i+1], "\n")
+	typed, err := f.readParagraph(ctx, paragraph)
+	if err != nil {
+		return err
+	}
+	spaced := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.textBeforeTopic(i))
+	if spaced && strings.HasPrefix(text, " ") {
+		text = text[1:]
+	} else if spaced {
+		if err := f.caretTo(ctx, step, paragraph); err != nil {
+			return err
+		}
+		if err := f.Press(ctx, browser.Backspace); err != nil {
+			return err
+		}
+	}
+	if text == "" {
+		return nil
+	}
+	return f.append(ctx, step, paragraph, text)
+}
+
+// readParagraph returns a paragraph's text without its topics.
+func (f *form) readParagraph(ctx context.Context, paragraph int) (string, error) {
+	body, err := f.readEditor(ctx)
+	if paragraph > len(body.Lines) {
+		return "", err
+	}
+	return body.Lines[paragraph-1], err
+}

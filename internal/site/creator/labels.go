@@ -1,0 +1,69 @@
+package creator
+
+import (
+	"context"
+	"strconv"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// Labels are what the author has declared of a note. Only its edit page shows them.
+type Labels struct {
+	Declaration post.Declaration `json:"declaration,omitempty"`
+	// OtherDeclaration is set for one that a post from here cannot have, such as "reposted".
+	OtherDeclaration bool `json:"otherDeclaration,omitempty"`
+	Original         bool `json:"original,omitempty"`
+}
+
+// Labels opens a note's edit page and leaves it again, which changes nothing.
+func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels, err error) {
+	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
+		return d.visit(ctx, p, editPath(listed), func() (err error) {
+			labels, err = d.readLabels(ctx, p)
+			return err
+		})
+	})
+	return labels, err
+}
+
+// readLabels takes a label from the page's replies or its form, since neither is known to have it always.
+func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
+	loaded, err := d.awaitNote(ctx, p)
+	if err != nil {
+		return Labels{}, err
+	}
+	t := &d.table.Options
+	err = p.Wait(ctx, "waiting for the note in the form", func() (bool, error) {
+		fields, err := p.Survey(ctx, d.table.Form.Title, t.Declaration)
+		if err != nil || len(fields[0]) == 0 || unspaced(fields[0][0].Value) != unspaced(loaded.Title) {
+			return false, err
+		}
+		// The reply about the settings may come after the note.
+		settings := p.Newest(p.Arrival(), d.table.Edit.Settings.Matches)
+		loaded, err = d.awaitNote(ctx, p)
+		_, named := loaded.Settings[wire.Declaration]
+		return named || len(fields[1]) > 0 && (settings.Mark == 0 || settings.Done), err
+	})
+	if err != nil {
+		return Labels{}, err
+	}
+	declarations := []post.Declaration{post.AI, post.Fiction, post.Ad}
+	shown, err := p.Survey(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad), t.Declaration, t.OriginalOn)
+	if err != nil {
+		return Labels{}, err
+	}
+	code, words := loaded.Settings[wire.Declaration], browser.Words(shown[3])
+	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(shown[4]) > 0}
+	for i, declaration := range declarations {
+		if code == strconv.Itoa(declarationCodes[declaration]) || code == "" && len(shown[i]) > 0 {
+			labels.Declaration = declaration
+		}
+	}
+	_, unset := d.table.Edit.Unset.In(words)
+	labels.OtherDeclaration = labels.Declaration == "" && (code != "" || words != "" && !unset)
+	return labels, nil
+}
