@@ -3,6 +3,10 @@
 package e2e
 
 import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -70,6 +74,28 @@ func TestSceneLibrary(t *testing.T) {
 		r.run("import-cookies", r.write("other.json", cookieFile(site.NewSession(site.OtherAccount())))).ok()
 		c.call("xhs_search_library", nil).ok("count", 0)
 	})
+}
+
+func TestSceneAForgottenCommentIsInNoFile(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t)
+	own := r.site.AddOwnNote(sandbox.Note{Title: "自己的", Desc: "正文"})
+	comment := r.site.AddComment(own.ID, sandbox.Comment{Content: "quokka"})
+	holding := func() (files []string) {
+		check(t, filepath.WalkDir(r.home, func(path string, _ fs.DirEntry, _ error) error {
+			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("quokka")) {
+				files = append(files, strings.TrimPrefix(path, r.home))
+			}
+			return nil
+		}))
+		return files
+	}
+	contains(t, "the inbox", r.run("inbox").stdout, "quokka")
+	r.run("note-detail", own.ID).ok()
+	r.run("stop").ok()
+	contains(t, "the files that hold it", strings.Join(holding(), " "), "account.db.copy", "library")
+	r.run("library", "forget", comment.ID).ok()
+	equal(t, "the files that still hold it", strings.Join(holding(), " "), "")
 }
 
 func TestSceneWhyANoteDidWell(t *testing.T) {

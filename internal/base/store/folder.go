@@ -99,9 +99,12 @@ func (f folder) raiseDoubt(why string) error {
 	return atomic.WriteFile(f.doubt(), strings.NewReader(why))
 }
 
+// damagedSuffix and a time follow the name of a database that was set aside.
+const damagedSuffix = ".damaged-"
+
 // setAside raises the doubt first, so that no crash can leave a new database without one.
 func (f folder) setAside(fault string) error {
-	kept := f.database() + ".damaged-" + time.Now().UTC().Format("20060102-150405.000")
+	kept := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
 	why := messages.Phrase("the account's database %s", fault)
 	if exists(f.database()) {
 		why = messages.Phrase("%s, and was set aside as %s", why, kept)

@@ -141,14 +141,19 @@ func isCorruption(err error) bool {
 
 // explain words the failures that trying again does not mend.
 func (s *Store) explain(err error) error {
-	switch {
-	case isCorruption(err):
+	if isCorruption(err) {
 		s.damaged.Store(true)
 		return xhs.Errorf(xhs.Unavailable, "the account's database, %s, is damaged", s.files.database()).Because("database_damaged").
 			Then("Run %v. The next call sets the file aside, and goes on from its latest copy.", messages.Stop)
-	case primaryCode(err) == sqlite3.SQLITE_FULL:
-		return xhs.Errorf(xhs.Unavailable, "the disk that holds %s is full", s.files.database()).Because("disk_full").
-			Then("Free some space, and make the same call again.")
+	}
+	return explainFull(err, s.files.database())
+}
+
+// explainFull also knows a full disk by the index of the log, which is the first file to grow when a database is opened.
+func explainFull(err error, path string) error {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	if ok && (primaryCode(e) == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE) {
+		return xhs.DiskFull(path)
 	}
 	return err
 }
@@ -188,6 +193,8 @@ func (s *Store) copyIfChanged(ctx context.Context) {
 }
 
 func (s *Store) writeCopy(ctx context.Context) error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
 	fresh := s.files.copy() + ".new"
 	defer os.Remove(fresh)
 	// SQLite would create the file readable by all.
@@ -195,7 +202,7 @@ func (s *Store) writeCopy(ctx context.Context) error {
 		return err
 	}
 	if err := s.exec(ctx, "copy", fresh); err != nil {
-		return messages.Errorf("writing %s: %v", fresh, err)
+		return err
 	}
 	return atomic.ReplaceFile(fresh, s.files.copy())
 }

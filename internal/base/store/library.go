@@ -77,7 +77,7 @@ func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because("library_damaged").
 			Then("Run %v to start it afresh. Your login, jobs and figures are not in it.", messages.Forget.With("all", ""))
 	}
-	return err
+	return explainFull(err, b.path)
 }
 
 func (b Library) open(ctx context.Context) error {
@@ -175,22 +175,8 @@ func (b Library) Holdings(ctx context.Context) (h xhs.Holdings, err error) {
 	return h, err
 }
 
-// Forget removes a comment, a note with its comments, or all that an author wrote, and counts the entries. None leaves a trace in the file.
-func (b Library) Forget(ctx context.Context, id string) (count int64, err error) {
-	err = b.use(ctx, false, func(db *sql.DB) error {
-		result, err := db.ExecContext(ctx, query("forget"), id)
-		if err == nil {
-			count, _ = result.RowsAffected() // SQLite always knows.
-			// This follows an empty delete too, so that a repeat finishes what a crash cut short.
-			_, err = db.ExecContext(ctx, query("erase"))
-		}
-		return err
-	})
-	return count, err
-}
-
-// ForgetAll removes the library's file, whatever its state.
-func (b Library) ForgetAll() error {
+// remove deletes the library's file, whatever its state.
+func (b Library) remove() error {
 	b.all.mu.Lock()
 	defer b.all.mu.Unlock()
 	_ = b.all.close() // A damaged file is to go too.

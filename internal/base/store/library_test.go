@@ -86,6 +86,7 @@ func TestAnyPartOfATextFindsIt(t *testing.T) {
 func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 	libraries := openLibraries(t)
 	library := libraries.Of("me")
+	inbox := openTemporary(t).InboxOf("me")
 	for i := range 50 {
 		keepAll(t, library, noteEntry(fmt.Sprint(i), "其他", strings.Repeat("别的", 100), ""))
 		if i%20 == 0 {
@@ -100,7 +101,7 @@ func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 		}
 		return false
 	}
-	if !onDisk("quokka") || must(library.Forget(t.Context(), "a")) != 2 || must(library.Forget(t.Context(), "by d")) != 1 {
+	if !onDisk("quokka") || must(Forget(t.Context(), library, inbox, "a")) != 2 || must(Forget(t.Context(), library, inbox, "by d")) != 1 {
 		t.Error("not all of it was there to forget")
 	}
 	for _, text := range []string{"zebra", "鑫", "uokka", "arwhal"} {
@@ -108,7 +109,7 @@ func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 			t.Errorf("%s is still on the disk", text)
 		}
 	}
-	if held := must(library.Holdings(t.Context())); held.Notes != 50 || held.Comments != 0 || library.ForgetAll() != nil || onDisk("别的") {
+	if held := must(library.Holdings(t.Context())); held.Notes != 50 || held.Comments != 0 || library.remove() != nil || onDisk("别的") {
 		t.Errorf("it held %+v, or not all of that has gone", held)
 	}
 }
@@ -134,7 +135,7 @@ func TestADamagedLibraryCanBeStartedAfresh(t *testing.T) {
 	if err := os.WriteFile(library.path, bytes.Repeat([]byte("x"), 9000), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := library.Search(t.Context(), xhs.Query{}, 0, 1); xhs.ReasonOf(err) != "library_damaged" || library.ForgetAll() != nil {
+	if _, err := library.Search(t.Context(), xhs.Query{}, 0, 1); xhs.ReasonOf(err) != "library_damaged" || library.remove() != nil {
 		t.Fatal(err)
 	}
 	keepAll(t, library, noteEntry("a", "", "", ""))

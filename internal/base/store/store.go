@@ -26,6 +26,7 @@ type Store struct {
 	changed, damaged atomic.Bool
 	stopCopying      func()
 	statements       sync.Map
+	copying          sync.Mutex
 }
 
 // Open opens or creates the database and brings it up to date. One that is

@@ -3,15 +3,16 @@ package reads
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/gabriel-vasile/mimetype"
-	atomicfile "github.com/natefinch/atomic"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -59,6 +60,8 @@ type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
+	// earlier is the folder for the files of an earlier download that this one would replace.
+	earlier string
 }
 
 // Download saves a note's text and media in a folder named by its id. No name comes from the site's text.
@@ -75,6 +78,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	r.remember(ctx, userRef(note.User, fromNote))
 	keeper.note(ctx, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
+	d.earlier = filepath.Join(d.Folder, "earlier", time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err
 	}
@@ -86,22 +90,12 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 		e.Message = messages.New("%s was not saved: %v (the %d files before it are in %s)", part, e.Message, len(d.Paths), d.Folder)
 		return d, e
 	}
-	return d, nil
+	return d, d.setAsideLeftovers()
 }
 
 func noteText(note xhs.Note, address string) string {
 	published := time.UnixMilli(note.Time).In(xhs.Beijing).Format(time.RFC3339)
 	return strings.TrimLeft(fmt.Sprintf("%s\n\n%s\n\n%s\n%s\n%s\n", note.Title, note.Desc, note.User.Nickname, published, address), "\n")
-}
-
-// save gives a file its name only once it is whole.
-func (d *Download) save(name string, content io.Reader) error {
-	path := filepath.Join(d.Folder, name)
-	err := atomicfile.WriteFile(path, content)
-	if err == nil {
-		d.Paths = append(d.Paths, path)
-	}
-	return err
 }
 
 // A Saver stores one of a note's files under a name that is made here. It reads the content to its end or to an error.
@@ -154,13 +148,18 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 		content, sink := io.Pipe()
 		fetched := make(chan error, 1)
 		go func() {
-			err := r.main.Fetch(ctx, address, maxBytes, sink)
+			err := r.fetchInto(ctx, address, maxBytes, sink)
 			sink.CloseWithError(err)
 			fetched <- err
 		}()
-		err = save(name, content)
+		err = r.saveFrom(save, name, content)
 		content.CloseWithError(err)
-		if failure := <-fetched; failure != nil {
+		failure := <-fetched
+		// A file that cannot be written fails the fetch too, and another address would not help.
+		if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+			return err
+		}
+		if failure != nil {
 			err = failure
 		}
 		if err == nil || ctx.Err() != nil {
@@ -168,4 +167,15 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 		}
 	}
 	return err
+}
+
+// fetchInto and saveFrom are the two ends of a pipe. A panic in either must not leave the other waiting.
+func (r *Reader) fetchInto(ctx context.Context, address string, maxBytes int64, to io.Writer) (err error) {
+	defer r.Survive(&err)
+	return r.main.Fetch(ctx, address, maxBytes, to)
+}
+
+func (r *Reader) saveFrom(save Saver, name string, content io.Reader) (err error) {
+	defer r.Survive(&err)
+	return save(name, content)
 }

@@ -1,7 +1,6 @@
 package reads
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -45,7 +44,7 @@ func (r *Reader) keeper() keeper {
 	return keeper{r, userID}
 }
 
-// keep takes entries that are about what ownerID wrote. It only logs a failure: the caller still gets what was read.
+// keep takes entries that are about what ownerID wrote. A failure is only a warning: the caller still gets what was read.
 func (k keeper) keep(ctx context.Context, ownerID string, entries ...xhs.Entry) {
 	userID, loggedIn := k.session.LastUser()
 	keeping, asked := ctx.Value(keepingKey{}).(config.Keeping)
@@ -58,6 +57,8 @@ func (k keeper) keep(ctx context.Context, ownerID string, entries ...xhs.Entry) 
 	}
 	if err := k.libraries.Of(userID).Keep(context.WithoutCancel(ctx), entries...); err != nil {
 		k.log.Error("keeping what was read", "error", err)
+		e := xhs.AsError(err)
+		warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))
 	}
 }
 
@@ -151,25 +152,4 @@ func (r *Reader) SearchLibrary(ctx context.Context, q xhs.Query, window xhs.Wind
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))
 	}
 	return page, err
-}
-
-// Forget takes what an id or a link names out of the library, or without one, everything. It counts the entries.
-func (r *Reader) Forget(ctx context.Context, text string) (int, error) {
-	library, err := r.Library()
-	if err != nil {
-		return 0, xhs.AsError(err).Then("A library opens only for its own user. Log in, or delete %s to erase them all.", r.config.Libraries())
-	} else if text == "" {
-		held, _ := library.Holdings(ctx) // A damaged one is to go too.
-		return held.Notes + held.Comments + held.Authors, library.ForgetAll()
-	}
-	link, err := r.readTarget(ctx, "ID", text)
-	if err != nil {
-		return 0, err
-	}
-	id := cmp.Or(link.Note.ID, link.User.ID)
-	count, err := library.Forget(ctx, id)
-	if count == 0 && err == nil {
-		err = xhs.Errorf(xhs.NotFound, "the library holds nothing with the id %s", id).Then("Find its id with %v.", messages.Library)
-	}
-	return int(count), err
 }

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Name is how the person knows a note, a comment or a user: by its title or text, and who wrote it.
+// Name is how the user knows a note, a comment or a user: by its title or text, and who wrote it.
 type Name struct {
 	Text   string `json:"text,omitempty"`
 	Author string `json:"author,omitempty"`
@@ -35,6 +35,12 @@ func (n *names) add(id string, name Name) {
 	}
 	known := n.byID[id]
 	n.byID[id] = Name{cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author)}
+}
+
+func (n *names) clear() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.byID = nil
 }
 
 func (n *names) addThreads(threads []xhs.Comment) {

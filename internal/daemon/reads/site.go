@@ -62,6 +62,7 @@ type CreatorSite interface {
 	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)
 	Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 	Choose(context.Context, creator.Choice) (xhs.OwnNote, error)
+	Labels(context.Context, xhs.OwnNote) (creator.Labels, error)
 
 	Overview(context.Context) (xhs.AccountReading, error)
 	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)

@@ -6,3 +6,7 @@ SELECT count(*) FROM sqlite_schema;
 
 -- name: copy
 VACUUM INTO ?;
+
+-- name: compact
+VACUUM;
+PRAGMA wal_checkpoint(TRUNCATE);

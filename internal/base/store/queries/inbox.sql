@@ -1,11 +1,13 @@
 -- name: receive
+-- One that was emptied while it still waited, or was dismissed, gets its text back.
 INSERT OR IGNORE INTO inbox (user_id, comment_id, note_id, time, comment)
-SELECT ?1, value ->> 'id', value ->> 'noteId', unixepoch(value ->> 'time'), value FROM json_each(?2);
+SELECT ?1, value ->> 'id', value ->> 'noteId', unixepoch(value ->> 'time'), value FROM json_each(?2) WHERE true
+ON CONFLICT DO UPDATE SET comment = excluded.comment WHERE comment = '{}' AND handling IN ('waiting', 'dismissed');
 
 -- name: waiting
 SELECT json_group_array(json_set(comment, '$.new', json(iif(listed, 'false', 'true')), '$.checked', json(iif(checked, 'true', 'false')))
                         ORDER BY time DESC, comment_id DESC)
-FROM inbox WHERE user_id = ? AND handling = 'waiting';
+FROM inbox WHERE user_id = ? AND handling = 'waiting' AND comment != '{}';
 
 -- name: handled
 SELECT json_group_object(comment_id, handling) FROM inbox WHERE user_id = ? AND handling IN ('answered', 'removed');
@@ -24,3 +26,21 @@ UPDATE inbox SET listed = 1 WHERE user_id = ?1 AND comment_id IN (SELECT value F
 -- name: rehandle
 UPDATE inbox SET handling = ?3
 WHERE user_id = ?1 AND handling = ?2 AND (comment_id IN (SELECT value FROM json_each(?4)) OR time < ?5);
+
+-- name: forgetQuotes
+-- A quote has only the name of its author.
+UPDATE inbox SET comment = json_set(comment, '$.replyTo', json_object('id', comment ->> '$.replyTo.id'))
+WHERE user_id = ?1 AND comment -> '$.replyTo' != json_object('id', comment ->> '$.replyTo.id') AND (
+    comment ->> '$.replyTo.id' IN (
+        SELECT value FROM json_each(?2)
+        UNION SELECT comment_id FROM inbox WHERE user_id = ?1 AND comment ->> 'authorId' IN (SELECT value FROM json_each(?2)))
+    OR comment ->> '$.replyTo.author' IN (
+        SELECT value FROM json_each(?3)
+        UNION SELECT comment ->> 'author' FROM inbox WHERE user_id = ?1 AND comment ->> 'authorId' IN (SELECT value FROM json_each(?2))));
+
+-- name: forgetComments
+UPDATE inbox SET comment = '{}', handling = 'removed'
+WHERE user_id = ?1 AND comment != '{}' AND EXISTS (SELECT 1 FROM json_each(?2) WHERE value IN (comment_id, note_id, comment ->> 'authorId'));
+
+-- name: emptyInbox
+UPDATE inbox SET comment = '{}' WHERE user_id = ?;

@@ -46,8 +46,18 @@ SELECT json_object(
     'comments', count(*) FILTER (WHERE kind = 'comment'), 'authors', count(*) FILTER (WHERE kind = 'author'))
 FROM ranks;
 
+-- name: traceEntries
+SELECT json_object('ids', json_group_array(id), 'names', json_group_array(DISTINCT entry ->> 'author') FILTER (WHERE author_id = ?1))
+FROM entries WHERE id = ?1 OR author_id = ?1 OR note_id IN (SELECT id FROM entries WHERE id = ?1 OR author_id = ?1);
+
 -- name: forget
-DELETE FROM entries WHERE id = ?1 OR author_id = ?1 OR note_id IN (SELECT id FROM entries WHERE id = ?1 OR author_id = ?1);
+DELETE FROM entries WHERE id IN (SELECT value FROM json_each(?));
+
+-- name: copiesNaming
+SELECT json_group_array(id) FROM entries WHERE instr(copy, json_quote(?));
+
+-- name: replaceCopy
+UPDATE entries SET copy = ?2 WHERE id = ?1 AND copy != ?2;
 
 -- name: erase
 -- Deleted words stay in the index until it is merged, and deleted rows in free space and the log until those are rewritten.

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Forget erases a comment, a note with its comments, or all that an author wrote, from a user's library and inbox. It counts what it found.
+// Every step is taken even if nothing is found, so that a repeat finishes what a crash or a full disk cut short.
+func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
+	var found struct{ IDs, Names []string }
+	if err := library.scanJSON(ctx, query("traceEntries"), &found, id); err != nil {
+		return 0, err
+	}
+	// The inbox goes first, since only the library knows all the ids.
+	ids := database.JSON(append(found.IDs, id))
+	quotes, err := inbox.store.change(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
+	if err != nil {
+		return 0, err
+	}
+	comments, err := inbox.store.change(ctx, "forgetComments", inbox.userID, ids)
+	if err != nil {
+		return 0, err
+	}
+	copies, err := library.forget(ctx, id, ids)
+	if err != nil {
+		return 0, err
+	}
+	return max(len(found.IDs), comments, min(quotes+copies, 1)), inbox.store.eraseDeleted(ctx)
+}
+
+// ForgetAll removes a user's library, whatever its state, and the text of their inbox. Which comments were answered or dismissed stays.
+func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
+	if err := library.remove(); err != nil {
+		return err
+	}
+	if _, err := inbox.store.change(ctx, "emptyInbox", inbox.userID); err != nil {
+		return err
+	}
+	return inbox.store.eraseDeleted(ctx)
+}
+
+// forget deletes the entries in a JSON list of ids, and counts the copies of notes from which it took id.
+func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
+	err = b.use(ctx, false, func(db *sql.DB) error {
+		err := database.Transact(ctx, db, func(tx *sql.Tx) (err error) {
+			if _, err = tx.ExecContext(ctx, query("forget"), ids); err == nil {
+				copies, err = forgetInCopies(ctx, tx, id)
+			}
+			return err
+		})
+		if err == nil {
+			_, err = db.ExecContext(ctx, query("erase"))
+		}
+		return err
+	})
+	return copies, err
+}
+
+func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, err error) {
+	var noteIDs []string
+	if err := database.ScanJSON(tx.QueryRowContext(ctx, query("copiesNaming"), id), &noteIDs); err != nil {
+		return 0, err
+	}
+	for _, noteID := range noteIDs {
+		var note xhs.Copy
+		if err := database.ScanJSON(tx.QueryRowContext(ctx, query("copyOf"), noteID), &note); err != nil {
+			return 0, err
+		}
+		note.Comments = threadsWithout(note.Comments, id)
+		result, err := tx.ExecContext(ctx, query("replaceCopy"), noteID, database.JSON(note))
+		if err != nil {
+			return 0, err
+		}
+		rows, _ := result.RowsAffected() // SQLite always knows.
+		changed += int(rows)
+	}
+	return changed, nil
+}
+
+// threadsWithout takes out a comment, or an author's comments. One that others replied to stays as a bare id, to hold their replies.
+func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
+	forgotten := func(r xhs.Remark) bool { return r.ID == id || r.UserInfo.UserID == id }
+	kept := []xhs.Comment{}
+	for _, thread := range threads {
+		thread.SubComments = slices.DeleteFunc(thread.SubComments, forgotten)
+		for _, reply := range thread.SubComments {
+			if to := reply.TargetComment; to != nil && (to.ID == id || to.UserInfo.UserID == id) {
+				to.UserInfo = xhs.User{}
+			}
+		}
+		if forgotten(thread.Remark) {
+			if len(thread.SubComments) == 0 {
+				continue
+			}
+			thread.Remark = xhs.Remark{ID: thread.ID}
+		}
+		kept = append(kept, thread)
+	}
+	return kept
+}
+
+// eraseDeleted rewrites the database, its log and its copy, in which deleted text would otherwise stay.
+func (s *Store) eraseDeleted(ctx context.Context) error {
+	if err := s.exec(ctx, "compact"); err != nil {
+		return err
+	}
+	return s.writeCopy(ctx)
+}
+
+// SetAside returns the damaged databases that were kept beside this one. Nothing can be erased from them.
+func (s *Store) SetAside() (paths []string) {
+	dir, name := filepath.Split(s.files.database())
+	entries, _ := os.ReadDir(dir) // The open database is in it.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), name+damagedSuffix) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}

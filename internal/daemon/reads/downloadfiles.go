@@ -1,0 +1,73 @@
+package reads
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// save gives a file its name only once it is whole. A different file of that name is set aside.
+func (d *Download) save(name string, content io.Reader) error {
+	part, err := os.CreateTemp(d.Folder, ".part-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(part.Name())
+	hash := sha256.New()
+	if _, err = io.Copy(io.MultiWriter(part, hash), content); err == nil {
+		err = part.Sync()
+	}
+	if closeErr := part.Close(); err == nil {
+		err = closeErr
+	}
+	path := filepath.Join(d.Folder, name)
+	if err == nil && differs(path, hash.Sum(nil)) {
+		err = d.setAside(name)
+	}
+	if err == nil {
+		err = os.Rename(part.Name(), path)
+	}
+	if err == nil {
+		d.Paths = append(d.Paths, path)
+	}
+	return err
+}
+
+// differs reports whether there is a file at the path that does not have this hash.
+func differs(path string, sum []byte) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return !errors.Is(err, os.ErrNotExist)
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return err != nil || !bytes.Equal(hash.Sum(nil), sum)
+}
+
+func (d *Download) setAside(name string) error {
+	if err := os.MkdirAll(d.earlier, 0o700); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(d.Folder, name), filepath.Join(d.earlier, name))
+}
+
+// mediaName matches the names that [Reader.SaveMedia] gives.
+var mediaName = xhs.Pattern(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
+
+// setAsideLeftovers takes out the media that the note no longer has.
+func (d *Download) setAsideLeftovers() error {
+	entries, err := os.ReadDir(d.Folder)
+	for _, entry := range entries {
+		if err == nil && mediaName().MatchString(entry.Name()) && !slices.Contains(d.Paths, filepath.Join(d.Folder, entry.Name())) {
+			err = d.setAside(entry.Name())
+		}
+	}
+	return err
+}

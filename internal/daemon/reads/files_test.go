@@ -1,0 +1,131 @@
+package reads
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/guard"
+)
+
+const onlyNoteID = "6b36ba180000000084e0ae0e"
+
+// oneNote is a site with one note, on which a user is logged in.
+type oneNote struct {
+	Session
+	MainSite
+	note xhs.Note
+}
+
+const webpHeader = "RIFF\x00\x00\x00\x00WEBPVP8 "
+
+func (*oneNote) LastUser() (string, bool)                            { return "me", true }
+func (*oneNote) NoteURL(xhs.Ref) string                              { return "" }
+func (*oneNote) Opener(string) xhs.Ref                               { return xhs.Ref{} }
+func (s *oneNote) Glance(context.Context, xhs.Ref) (xhs.Note, error) { return s.note, nil }
+
+func (*oneNote) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
+	if _, err := io.WriteString(to, webpHeader+address); err != nil {
+		return xhs.Errorf(xhs.Unavailable, "the download was cut short")
+	}
+	return nil
+}
+
+func readerOfOneNote(t *testing.T) (*Reader, *xhs.Note) {
+	log, site := slog.New(slog.DiscardHandler), &oneNote{note: xhs.Note{NoteID: onlyNoteID, Title: "题"}}
+	c, err := config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	libraries := store.NewLibraries(c.Libraries())
+	t.Cleanup(func() {
+		db.Close()
+		libraries.Close()
+	})
+	return New(Parts{Config: c, Store: db, Libraries: libraries, Guard: new(guard.Guard), Session: site, Main: site, Log: log}), &site.note
+}
+
+func download(ctx context.Context, t *testing.T, r *Reader) Download {
+	t.Helper()
+	d, err := r.Download(ctx, Target{Text: onlyNoteID, Token: "ABtoken="})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func TestADownloadKeepsWhatAnEarlierOneSaved(t *testing.T) {
+	r, note := readerOfOneNote(t)
+	note.ImageList = []xhs.Image{{URLDefault: "a"}, {URLDefault: "b"}, {URLDefault: "c"}}
+	download(t.Context(), t, r)
+	note.ImageList = []xhs.Image{{URLDefault: "a"}, {URLDefault: "c"}}
+	folder := download(t.Context(), t, r).Folder
+	for pattern, want := range map[string][]string{"*.webp": {"a", "c"}, "earlier/*/*": {"b", "c"}} {
+		var got []string
+		paths, _ := filepath.Glob(filepath.Join(folder, pattern))
+		for _, path := range paths {
+			data, _ := os.ReadFile(path)
+			got = append(got, strings.TrimPrefix(string(data), webpHeader))
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", pattern, diff)
+		}
+	}
+}
+
+func TestAFullDiskIsNotTakenForAFailedFetch(t *testing.T) {
+	r, _ := readerOfOneNote(t)
+	full := func(string, io.Reader) error {
+		return &fs.PathError{Op: "write", Path: "video.mp4", Err: syscall.ENOSPC}
+	}
+	_, err := r.SaveMedia(t.Context(), xhs.Note{Video: &xhs.Video{URL: "v"}}, func(string) Saver { return full })
+	if e := xhs.AsError(err); e.Context.Reason != xhs.ReasonDiskFull {
+		t.Errorf("got %v", e)
+	}
+}
+
+func TestAReadWarnsOnceOfADamagedLibrary(t *testing.T) {
+	r, _ := readerOfOneNote(t)
+	if err := os.MkdirAll(r.config.Libraries(), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(r.config.Libraries(), "me.db"), []byte(strings.Repeat("x", 9000)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var heard []messages.Text
+	ctx := WithWarnings(WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
+	download(ctx, t, r)
+	download(ctx, t, r)
+	if len(heard) != 1 || !strings.Contains(heard[0].String(), "is damaged") {
+		t.Errorf("the warnings are %v", heard)
+	}
+}
+
+func TestForgettingClearsNamesAndNamesADownload(t *testing.T) {
+	r, _ := readerOfOneNote(t)
+	var heard []messages.Text
+	ctx := WithWarnings(WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
+	folder := download(ctx, t, r).Folder
+	if count, err := r.Forget(ctx, onlyNoteID); count != 1 || r.NameOf(onlyNoteID) != (Name{}) {
+		t.Errorf("it forgot %d (%v), and knows %+v", count, err, r.NameOf(onlyNoteID))
+	}
+	if len(heard) != 1 || !strings.Contains(heard[0].String(), folder) {
+		t.Errorf("the warnings are %v", heard)
+	}
+}
