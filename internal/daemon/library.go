@@ -7,9 +7,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/reads"
 )
 
-func (d *daemon) backUp(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
+func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte) (any, error) {
 	var request protocol.Backup
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
@@ -17,7 +18,9 @@ func (d *daemon) backUp(ctx context.Context, _ *protocol.Reply, body []byte) (an
 	if _, err := d.account.Session.AdoptCookiesFile(ctx); err != nil {
 		return nil, err
 	}
-	return d.account.Backups.Follow(account.Under(ctx, request.Policy), request)
+	progress, err := d.account.Backups.Follow(account.Under(ctx, request.Policy), request)
+	reply.Warn(progress.Warnings...)
+	return progress, err
 }
 
 func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
@@ -28,7 +31,7 @@ func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any
 	return library.Holdings(ctx)
 }
 
-func (d *daemon) forget(ctx context.Context, _ *protocol.Reply, id []byte) (any, error) {
-	count, err := d.account.Reads.Forget(ctx, string(id))
+func (d *daemon) forget(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
+	count, err := d.account.Reads.Forget(reads.WithWarnings(ctx, reply.Warn), string(id))
 	return protocol.Forgotten{Message: messages.Phrase("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
 }

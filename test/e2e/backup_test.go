@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"xhs-mcp/internal/sandbox"
 )
@@ -69,7 +70,7 @@ func TestSceneBackup(t *testing.T) {
 	})
 
 	r.step("a second run opens only the list", func(*testing.T) {
-		r.loads(1, func() { r.run("backup", dir).ok("saved", 0, "unchanged", *backedUp) })
+		r.loads(1, func() { r.run("backup", dir).ok("saved", 0, "unchanged", *backedUp, "notCompared", *backedUp).warns("--reread") })
 	})
 
 	r.step("a file publishes again as the note it was", func(t *testing.T) {
@@ -116,6 +117,32 @@ func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 	equal(t, "the video is there", len(file("video.mp4")) > 0, true)
 
 	r.run("backup", dir).ok("saved", 1)
-	equal(t, "comments", len(parseResult(t, string(file("comments*.json"))).is("complete", true).column("comments", "id")), len(comments))
+	equal(t, "comments", len(parseResult(t, string(file("comments.json"))).is("complete", true).column("comments", "id")), len(comments))
 	file("video*.mp4")
+}
+
+func TestSceneBackupPublishesAsTheSameNote(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t)
+	site, dir := r.site, r.path("backup")
+	due := time.Now().Add(7 * 24 * time.Hour).Truncate(time.Minute)
+	notes := []sandbox.Note{
+		{Title: "转义", Desc: `a\nb #不是话题`, Declaration: sandbox.DeclaredAI, Original: true, PostTime: due, Status: sandbox.Scheduled},
+		{Title: "行内", Desc: "#早[话题]# 去#咖啡[话题]#店，#茶[话题]##水[话题]#\n\t\n好\n#手冲[话题]#", Topics: []string{"早", "咖啡", "茶", "水", "手冲"}},
+		{Title: "只有行内", Desc: "去#公园[话题]#走走", Topics: []string{"公园"}, Declaration: sandbox.DeclaredFiction, Privacy: sandbox.Mutual},
+		{Title: "只有话题", Desc: "#甲[话题]# #乙[话题]#", Topics: []string{"甲", "乙"}},
+	}
+	for i := range notes {
+		notes[i].ID = site.AddOwnNote(notes[i]).ID
+	}
+	reposted := site.AddOwnNote(sandbox.Note{Title: "转载", Desc: "文", Declaration: sandbox.DeclaredRepost})
+	r.run("backup", dir).ok("inexact.0.id", reposted.ID, "inexact.1.title", "", "inexact.2", absent)
+	for _, note := range notes {
+		files, _ := filepath.Glob(filepath.Join(dir, "*"+note.ID, "post.md"))
+		r.run("publish", "--file", files[0]).ok()
+		got := r.onlyPost(note.Title)
+		equal(t, "the text", strings.TrimRight(got.Desc, " "), note.Desc)
+		equal(t, "the rest of "+note.Title, fmt.Sprint(got.Topics, got.Privacy, got.Declaration, got.Original, got.PostTime.Unix()),
+			fmt.Sprint(note.Topics, note.Privacy, note.Declaration, note.Original, note.PostTime.Unix()))
+	}
 }

@@ -2,15 +2,18 @@ package protocol
 
 import (
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Backup asks for the person's notes to be saved in a folder.
+// Backup asks for the user's notes to be saved in a folder.
 type Backup struct {
 	// ID is the same in every request of one command.
 	ID     string        `json:"id"`
 	Dir    string        `json:"dir"`
 	Policy config.Policy `json:"policy"`
+	// Reread has every note read again, whatever the list shows.
+	Reread bool `json:"reread,omitempty"`
 }
 
 // BackupProgress is how far a backup has come.
@@ -23,6 +26,17 @@ type BackupProgress struct {
 	Saved     int        `json:"saved"`
 	Unchanged int        `json:"unchanged"`
 	Unopened  []Unopened `json:"unopened,omitempty"`
+	// NotCompared counts the unchanged notes that were judged by the list alone, which does not show their text.
+	NotCompared int             `json:"notCompared"`
+	Inexact     []Inexact       `json:"inexact,omitempty"`
+	Warnings    []messages.Text `json:"-"`
+}
+
+// Inexact is a note whose post.md does not publish as the same note, and why.
+type Inexact struct {
+	ID       string   `json:"id"`
+	Title    string   `json:"title"`
+	Problems []string `json:"problems"`
 }
 
 // Unopened is a note that is not public, and that the site would not open. Only its figures are saved.

@@ -164,7 +164,7 @@ func decode(typed string, isList bool) (any, error) {
 	err := yaml.Unmarshal([]byte(source), &document)
 	if err != nil {
 		err = messages.Errorf("is not valid YAML; indent with spaces, and put 'single quotes' around text that starts with punctuation")
-	} else if node := document.Content[0].Content[1]; strings.HasPrefix(typed, `"\u`) && node.Kind == yaml.ScalarNode {
+	} else if node := document.Content[0].Content[1]; strings.HasPrefix(strings.ToLower(typed), `"\u`) && node.Kind == yaml.ScalarNode {
 		// An indent that is spelt out is meant.
 		value = strings.ReplaceAll(node.Value, hashMask, "#")
 	} else {

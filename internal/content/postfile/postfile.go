@@ -155,7 +155,11 @@ func (f *File) readBody(text, givenTitle string, s Source) error {
 var sentenceEnd = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|]\s|\d+[.)、]|!\[|<img|` + "```" + `|\$\$)`)
 
 // findTitle takes the first of the front matter's title, a labelled one, a heading and a short first line.
+// A verbatim file has its title in the front matter, or has none.
 func (f *File) findTitle(labelled []string, s Source) error {
+	if IsVerbatim(f.settings) {
+		return nil
+	}
 	title := f.title()
 	if title == "" && len(labelled) == 1 {
 		title = labelled[0]

@@ -2,59 +2,127 @@ package postfile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/post"
 )
 
-// writtenKeys are those that [Write] uses.
-var writtenKeys = []Key{{Name: "title"}, {Name: "type"}, {Name: "content"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "media_paths", List: true}, {Name: "cover"}}
+// IsVerbatim reports whether the arguments say that their title and content are as the site stores them.
+func IsVerbatim(arguments Arguments) bool {
+	on, _ := xhs.ParseBool(fmt.Sprint(arguments["verbatim"]))
+	return on
+}
 
-// Write returns a post file that is read back as this very post, with its media and any cover.
+// Note is a note as the site has it.
+type Note struct {
+	Type post.Type
+	// Text has each topic as #name[话题]#.
+	Title, Text string
+	Visibility  post.Visibility
+	ScheduledAt time.Time
+	Declaration post.Declaration
+	Original    bool
+	MediaPaths  []string
+	Cover       string
+}
+
+// writtenKeys are those that [Write] uses.
+var writtenKeys = []Key{
+	{Name: "title"}, {Name: "type"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
+	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
+}
+
+// textLayout is where a file has a note's text and its closing topics.
+type textLayout struct {
+	body, content string
+	tags          []string
+}
+
+// plainName matches a topic that no list of topics can split or change.
+var plainName = xhs.Pattern(`^[\pL\pN]+$`)
+
+// Write returns a post file that publishes as this very note, and whatever keeps it from doing so.
 // The text is the file's body, unless some of it would be taken for markup or a label there.
-func Write(p post.Post, mediaPaths []string, cover string) string {
+func Write(n Note) (file string, problems []xhs.Problem) {
+	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Verbatim: true}, time.Time{})
+	layouts := []textLayout{{content: n.Text}}
+	text, closing := post.CutClosingTopics(n.Text)
+	if text != "" && !slices.ContainsFunc(closing, func(name string) bool { return !plainName().MatchString(name) }) {
+		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: closing}, textLayout{content: text, tags: closing})
+	}
+	for _, layout := range layouts {
+		if file = n.write(layout); readsAs(file, want.Post) {
+			return file, want.Problems
+		}
+	}
+	return file, append(want.Problems, xhs.Problemf("content", "has a character that a post file cannot hold; compare it with the note"))
+}
+
+func (n Note) write(text textLayout) string {
 	var head strings.Builder
 	set := func(key, value string) {
 		if value != "" {
 			fmt.Fprintf(&head, "%s: %s\n", key, value)
 		}
 	}
-	set("title", quote(unmarked(p.Title)))
-	set("type", string(p.Type))
-	set("tags", quoteAll(p.Topics))
-	set("visibility", string(p.Visibility))
-	set("media_paths", quoteAll(mediaPaths))
-	set("cover", quote(cover))
-	if file := "---\n" + head.String() + "---\n\n" + p.Body + "\n"; readsAs(file, p) {
-		return file
+	set("title", quote(n.Title))
+	set("type", string(n.Type))
+	set("tags", quoteAll(text.tags))
+	head.WriteString(audience(n.Visibility, n.ScheduledAt))
+	set("declaration", string(n.Declaration))
+	if n.Original {
+		set("original", "true")
 	}
-	set("content", quote(p.Body))
-	return "---\n" + head.String() + "---\n"
+	set("media_paths", quoteAll(n.MediaPaths))
+	set("cover", quote(n.Cover))
+	set("verbatim", "true")
+	set("content", quote(text.content))
+	if text.body == "" {
+		return "---\n" + head.String() + "---\n"
+	}
+	return "---\n" + head.String() + "---\n\n" + text.body + "\n"
 }
 
+func audience(visibility post.Visibility, scheduledAt time.Time) string {
+	lines := "visibility: " + string(visibility) + "\n"
+	if !scheduledAt.IsZero() {
+		lines += "schedule_at: " + scheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04") + "\n"
+	}
+	return lines
+}
+
+var audienceLines = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
+
+// WithAudience returns a file that [Write] made, with another visibility and scheduled time.
+func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time) string {
+	at := audienceLines().FindStringIndex(file)
+	if at == nil {
+		return file
+	}
+	return file[:at[0]] + audience(visibility, scheduledAt) + file[at[1]:]
+}
+
+// readsAs reports whether a file gives the post's title, text and topics.
 func readsAs(text string, p post.Post) bool {
 	f, err := Read(Source{Text: text, Keys: writtenKeys, Whole: true})
+	if err != nil || f.title() != p.Title {
+		return false
+	}
+	if p.Title == "" {
+		f.settings["title"] = "the user has to give one"
+	}
+	plan, err := f.Plan()
 	if err != nil {
 		return false
 	}
-	plan, err := f.Plan()
-	return err == nil && plan.Post["content"] == p.Body && len(listOf(plan.Post["tags"])) == len(p.Topics)
-}
-
-// marks could begin markup in a title.
-var marks = xhs.Pattern("[*#\\[\\]`|~<>$&!_=\\\\%^]")
-
-// unmarked spells a title so that it is read as plain text.
-func unmarked(title string) string {
-	if markdown.Plain(title) == title {
-		return title
-	}
-	return marks().ReplaceAllStringFunc(title, func(mark string) string { return fmt.Sprintf("&#%d;", mark[0]) })
+	got := post.Check(post.Draft{Content: textIn(plan.Post["content"]), Tags: listOf(plan.Post["tags"]), Verbatim: true}, time.Time{}).Post
+	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
 // guarded would open a comment or code even inside quotes, and the last is taken for a sign of the wrong encoding.
@@ -64,8 +132,10 @@ var guarded = strings.NewReplacer("%%", `\x25\x25`, "<!--", `\x3c!--`, "<style",
 func quote(text string) string {
 	if text == "" {
 		return ""
-	} else if first, size := utf8.DecodeRuneInString(text); unicode.IsSpace(first) {
-		return fmt.Sprintf(`"\u%04x`, first) + guarded.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
+	} else if strings.TrimFunc(text, unicode.IsSpace) != text {
+		// Blanks at either end are read back only if the text begins with an escape.
+		first, size := utf8.DecodeRuneInString(text)
+		return fmt.Sprintf(`"\U%08x`, first) + guarded.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
 	}
 	return guarded.Replace(strconv.QuoteToGraphic(text))
 }

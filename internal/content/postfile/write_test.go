@@ -5,44 +5,37 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
-
 	"xhs-mcp/internal/content/post"
 )
 
-func TestAWrittenFileIsReadAsTheSamePost(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{
-		"咖啡", "a", "1.", " ", "**", "*", "_", "# ", "#甲", "- ", "> ", "%%", "<!--", "-->", "<b>", "`", "```", "~~", "==", "$", "[", "](", ")", "![[", "]]", "&amp;", `\`, `"`, "'",
-		"：", "标题", "正文", "配图建议", "---", "visibility: private", "[笑哭R]", "👩‍👩‍👧", "|", "^",
-	})
-	line := rapid.Map(rapid.SliceOfN(pieces, 1, 4), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(rt *rapid.T) {
-		report := post.Check(post.Draft{
-			Type: "image", Title: line.Draw(rt, "title"), Content: strings.Join(rapid.SliceOfN(line, 1, 5).Draw(rt, "lines"), "\n"),
-			Tags: []string{"手冲", "v60"}, Options: post.Given{"visibility": {"private"}},
-		}, time.Time{})
-		if len(report.Problems) > 0 {
-			rt.Skip()
-		}
-		file := Write(report.Post, []string{"01.webp"}, "")
-		p, err := plan(file, nil)
-		if err != nil {
-			rt.Fatalf("%v in\n%s", err, file)
-		}
-		want := Arguments{"title": report.Post.Title, "content": report.Post.Body, "tags": report.Post.Topics, "visibility": "private"}
-		for key, value := range want {
-			if diff := cmp.Diff(value, p.Post[key]); diff != "" {
-				rt.Fatalf("%s (-want +got):\n%s\nin\n%s", key, diff, file)
-			}
-		}
-	})
-}
+// The round trip through the tools' own reading of a file is tested in package backup.
 
 func TestPlainTextIsWrittenAsTheBody(t *testing.T) {
-	got := Write(post.Post{Type: post.Video, Title: "题", Body: "第一行\n\n第二行 (*^▽^*)"}, []string{"video.mp4"}, "01.webp")
-	want := "---\ntitle: \"题\"\ntype: video\nmedia_paths: [\"video.mp4\"]\ncover: \"01.webp\"\n---\n\n第一行\n\n第二行 (*^▽^*)\n"
-	if got != want {
-		t.Errorf("got %q", got)
+	got, problems := Write(Note{
+		Type: post.Video, Title: "*题*", Text: "第一行\n\t\n第二行 (*^▽^*) #茶[话题]# ", Visibility: post.Friends, Declaration: post.AI,
+		ScheduledAt: time.Date(2027, 1, 31, 11, 0, 0, 0, time.UTC), MediaPaths: []string{"video.mp4"}, Cover: "01.webp",
+	})
+	const want = `---
+title: "*题*"
+type: video
+tags: ["茶"]
+visibility: friends
+schedule_at: 2027-01-31 19:00
+declaration: ai
+media_paths: ["video.mp4"]
+cover: "01.webp"
+verbatim: true
+---
+
+第一行
+
+第二行 (*^▽^*)
+`
+	if got != want || problems != nil {
+		t.Errorf("got %v and\n%s", problems, got)
+	}
+	hidden := strings.Replace(want, "friends\nschedule_at: 2027-01-31 19:00", "private", 1)
+	if got := WithAudience(want, post.Private, time.Time{}); got != hidden {
+		t.Errorf("hidden, it is\n%s", got)
 	}
 }

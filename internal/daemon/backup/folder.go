@@ -2,12 +2,9 @@ package backup
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -17,25 +14,29 @@ import (
 	"unicode"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site/creator"
 )
 
-const (
-	recordName = ".backup.json"
-	// partName holds a file until it is whole.
-	partName = ".backup.part"
-)
+const recordName = ".backup.json"
 
-// folder is one note's. Its exported fields are its record, by which a later backup tells its own files from the person's.
+// folder is one note's. Its exported fields are its record, by which a later backup tells its own files from the user's.
 type folder struct {
 	root *os.Root
 	dir  string
 
 	ID string `json:"id"`
-	// Version is that of the note when all of it was last saved, at SavedAt.
+	// Version is that of the note when all of it was last saved. SavedAt is when its text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
 	// Closed is set if the site would not open that version.
 	Closed bool `json:"closed,omitempty"`
+	// Reread is set from when the user asks for the note to be read again until it has been.
+	Reread bool `json:"reread,omitempty"`
+	// Labels are nil until they have been read. EditedAt is the note's time of editing as of then.
+	Labels   *creator.Labels `json:"labels,omitempty"`
+	EditedAt int64           `json:"editedAt,omitempty"`
+	// Problems say why post.md does not publish as the same note.
+	Problems []string `json:"problems,omitempty"`
 	// Current names the files of that version.
 	Current []string `json:"current"`
 	// Files has the hashes that were last written under each name, the latest last.
@@ -44,17 +45,33 @@ type folder struct {
 	Media map[string]string `json:"media"`
 }
 
-// findFolders returns the folders by their notes' ids, whatever they have been renamed to.
+// findFolders returns the folders by their notes' ids, whatever they have been renamed to. One that has lost its record is known by its figures.
 func findFolders(root *os.Root) (map[string]*folder, error) {
 	entries, err := fs.ReadDir(root.FS(), ".")
 	folders := map[string]*folder{}
 	for _, entry := range entries {
 		f := &folder{root: root, dir: entry.Name()}
-		if data, err := root.ReadFile(f.path(recordName)); err == nil && json.Unmarshal(data, f) == nil && f.Files != nil && f.Media != nil && folders[f.ID] == nil {
-			folders[f.ID] = f
+		if f.readJSON(recordName, f) && f.Files != nil && f.Media != nil {
+			if earlier := folders[f.ID]; earlier == nil || len(earlier.Files) == 0 {
+				folders[f.ID] = f
+			}
+			continue
+		}
+		var figures struct{ ID string }
+		if f.readJSON(figuresFile.name, &figures) && folders[figures.ID] == nil {
+			folders[figures.ID] = emptyFolder(root, f.dir, figures.ID)
 		}
 	}
 	return folders, err
+}
+
+func (f *folder) readJSON(name string, into any) bool {
+	data, err := f.root.ReadFile(f.path(name))
+	return err == nil && json.Unmarshal(data, into) == nil
+}
+
+func emptyFolder(root *os.Root, dir, id string) *folder {
+	return &folder{root: root, dir: dir, ID: id, Files: map[string][]string{}, Media: map[string]string{}}
 }
 
 // newFolder has a name that every system takes: a date, the letters and digits of the title, and the id.
@@ -63,7 +80,7 @@ func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
 	name := strings.Join(slices.Concat([]string{note.Time.In(xhs.Beijing).Format(time.DateOnly)}, words(note.Title), words(note.ID)), " ")
-	return &folder{root: root, dir: name, ID: note.ID, Files: map[string][]string{}, Media: map[string]string{}}
+	return emptyFolder(root, name, note.ID)
 }
 
 func (f *folder) path(name string) string { return path.Join(f.dir, name) }
@@ -73,15 +90,16 @@ func (f *folder) has(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// holds reports whether all of the note is there, as far as the list can tell.
+// holds reports whether all of the note is there and undamaged, as far as the list can tell.
 func (f *folder) holds(note xhs.OwnNote) bool {
-	return f.Version == versionOf(note) && !slices.ContainsFunc(f.Current, func(name string) bool { return !f.has(name) })
+	lost := func(name string) bool { return !f.isAsWritten(name) && !f.isEdited(name) }
+	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, lost)
 }
 
-// turn puts a note that was never begun first, and one that an earlier backup could not finish last. The folder may be nil.
+// turn puts a note that was never begun first, and one that an earlier backup could not finish last.
 func (f *folder) turn() int {
 	switch {
-	case f == nil || len(f.Files) == 0:
+	case len(f.Files) == 0:
 		return 0
 	case f.Version != "":
 		return 1
@@ -96,102 +114,4 @@ func (f *folder) record() error {
 		return err
 	}
 	return f.root.Rename(f.path(part), f.path(recordName))
-}
-
-// spool writes content through to the disk, and returns its hash.
-func (f *folder) spool(name string, content io.Reader) (string, error) {
-	if err := f.root.MkdirAll(f.dir, 0o700); err != nil {
-		return "", err
-	}
-	file, err := f.root.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	if _, err = io.Copy(io.MultiWriter(file, hash), content); err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		_ = f.root.Remove(f.path(name)) // The next try would replace it.
-	}
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
-func sumOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
-// sumAt returns a file's hash, or nothing if it cannot be read.
-func (f *folder) sumAt(name string) string {
-	file, err := f.root.Open(f.path(name))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// numbered is the nth name for a file: post.md, post (2).md and so on.
-func numbered(name string, n int) string {
-	if n == 1 {
-		return name
-	}
-	return fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, path.Ext(name)), n, path.Ext(name))
-}
-
-// putText replaces a file only if it is as a backup left it. If the person has changed it, a new version goes beside it.
-func (f *folder) putText(wanted string, content []byte) error {
-	sum := sumOf(content)
-	for n := 1; ; n++ {
-		name := numbered(wanted, n)
-		there, written := f.sumAt(name), f.Files[name]
-		theirs := f.has(name) && !slices.Contains(written, there)
-		if there == sum || theirs && len(written) > 0 && written[len(written)-1] == sum {
-			f.Files[name] = []string{sum}
-			f.add(name)
-			return nil
-		} else if theirs {
-			continue
-		}
-		if _, err := f.spool(partName, bytes.NewReader(content)); err != nil {
-			return err
-		}
-		// Until the new one is in place, either may be found there.
-		f.Files[name] = slices.DeleteFunc([]string{there, sum}, func(s string) bool { return s == "" })
-		return f.place(name)
-	}
-}
-
-// putMedia replaces nothing, so that a picture that was taken out of its note is still in the backup.
-func (f *folder) putMedia(source, wanted string, content io.Reader) error {
-	sum, err := f.spool(partName, content)
-	if err != nil {
-		return err
-	}
-	name := wanted
-	for n := 2; f.has(name) && f.sumAt(name) != sum; n++ {
-		name = numbered(wanted, n)
-	}
-	f.Media[source] = name
-	return f.place(name)
-}
-
-// place gives the whole file its name, once the record knows of it.
-func (f *folder) place(name string) error {
-	f.add(name)
-	if err := f.record(); err != nil {
-		return err
-	}
-	return f.root.Rename(f.path(partName), f.path(name))
-}
-
-func (f *folder) add(name string) {
-	if !slices.Contains(f.Current, name) {
-		f.Current = append(f.Current, name)
-	}
 }

@@ -20,6 +20,13 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// put writes a post file of which no earlier version is kept.
+func put(t *testing.T, f *folder, text string) {
+	t.Helper()
+	_, err := f.putText(textFile{"post.md", figuresFile.loses}, []byte(text))
+	check(t, err)
+}
+
 func openFolder(t *testing.T, title string) *folder {
 	root, err := openDir(t.TempDir())
 	check(t, err)
@@ -50,10 +57,10 @@ func TestATitleNamesNothingButItsFolder(t *testing.T) {
 	}
 }
 
-func TestThePersonsChangesAreNeverOverwritten(t *testing.T) {
+func TestTheUsersChangesAreNeverOverwritten(t *testing.T) {
 	f := openFolder(t, "题")
-	check(t, f.putText("post.md", []byte("one")))
-	check(t, f.putText("post.md", []byte("two")))
+	put(t, f, "one")
+	put(t, f, "two")
 	expectFiles(t, f, map[string]string{"post.md": "two"})
 
 	check(t, f.root.WriteFile(f.path("post.md"), []byte("edited"), 0o600))
@@ -62,22 +69,28 @@ func TestThePersonsChangesAreNeverOverwritten(t *testing.T) {
 	folders, err := findFolders(f.root)
 	check(t, err)
 	f = folders["ab12"]
-	check(t, f.putText("post.md", []byte("two")))
+	put(t, f, "two")
 	expectFiles(t, f, map[string]string{"post.md": "edited", "01.webp": "theirs"})
 
 	for _, version := range []string{"three", "four"} {
-		check(t, f.putText("post.md", []byte(version)))
+		put(t, f, version)
 		check(t, f.putMedia("source", "01.webp", strings.NewReader("picture")))
 	}
 	expectFiles(t, f, map[string]string{"post.md": "edited", "post (2).md": "four", "01.webp": "theirs", "01 (2).webp": "picture"})
+
+	check(t, f.root.Remove(f.path("post.md")))
+	put(t, f, "five")
+	if text, _ := f.postText(); text != "five" || f.has("post (2).md") {
+		t.Errorf("post.md is %q, or an outdated file still passes for the current one", text)
+	}
 }
 
 func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
 	unfinished, finished := openFolder(t, "多"), openFolder(t, "少")
-	check(t, unfinished.putText("post.md", []byte("one")))
-	check(t, finished.putText("post.md", []byte("one")))
+	put(t, unfinished, "one")
+	put(t, finished, "one")
 	finished.Version = "earlier"
-	if first, second, last := (*folder)(nil).turn(), finished.turn(), unfinished.turn(); first >= second || second >= last {
+	if first, second, last := openFolder(t, "新").turn(), finished.turn(), unfinished.turn(); first >= second || second >= last {
 		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
 	}
 }

@@ -5,41 +5,44 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/content/post"
-	"xhs-mcp/internal/content/postfile"
-	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/reads"
 )
 
 // maxThreads is the most threads of comments that are saved of one note.
 const maxThreads = 10_000
 
+var (
+	commentsFile = textFile{"comments.json", losesComments}
+	figuresFile  = textFile{"figures.json", func(_, _ []byte) bool { return false }}
+)
+
+func (r *run) open(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
+	return withinBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
+}
+
 // save reads a note and brings its folder up to date. The folder counts as done only once all of it is there.
 func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
-	detail, err := r.reads.OwnNote(ctx, listed)
-	for xhs.ReasonOf(err) == guard.OverBudget {
-		if err = r.waitOut(ctx, err); err != nil {
-			return err
-		}
-		detail, err = r.reads.OwnNote(ctx, listed)
-	}
+	detail, err := r.open(ctx, listed)
 	f.Closed = xhs.IsKind(err, xhs.NotFound) && !listed.IsOpen()
 	if err != nil && !f.Closed {
 		return err
 	}
 	f.Version, f.Current = "", nil
-	if err = f.putFigures(listed); err == nil && !f.Closed {
-		err = r.savePost(ctx, f, detail.Note, listed)
+	if err = f.putFigures(listed); err != nil {
+		return err
+	}
+	if f.Closed {
+		err = f.updateAudience(listed)
+	} else {
+		_, err = r.savePost(ctx, f, detail.Note, listed)
 	}
 	if err == nil && !f.Closed {
 		err = r.saveComments(ctx, f, detail)
@@ -47,13 +50,28 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	if err != nil {
 		return err
 	}
-	f.Version, f.SavedAt = versionOf(listed), began
+	f.Version, f.SavedAt, f.Reread = versionOf(listed), began, false
 	return f.record()
+}
+
+// compare reads a note in which the list shows no change, for an edit of its text alone. It leaves the comments as they are.
+func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (changed bool, err error) {
+	began := time.Now()
+	detail, err := r.open(ctx, listed)
+	if err != nil {
+		return false, err
+	}
+	if changed, err = r.savePost(ctx, f, detail.Note, listed); err != nil {
+		return false, err
+	}
+	f.SavedAt = began
+	return changed, f.record()
 }
 
 // versionOf changes when the list shows a change that the note must be read for. The list has neither the text nor a time of editing.
 func versionOf(n xhs.OwnNote) string {
-	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, n.Review, n.Comments}
+	_, scheduledAt := audienceOf(n)
+	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, scheduledAt.Unix(), n.Review, n.Comments}
 	for _, address := range n.Images {
 		parts = append(parts, sourceOf(address))
 	}
@@ -69,46 +87,44 @@ func sourceOf(address string) string {
 	return address
 }
 
-func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
-	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
-		if name := f.Media[sourceOf(address)]; name != "" && f.has(name) {
-			f.Current = append(f.Current, name)
-			return nil
-		}
-		return func(name string, content io.Reader) error { return f.putMedia(sourceOf(address), name, content) }
-	})
-	if err != nil {
-		e := xhs.AsError(err)
-		e.Message = messages.New("%s was not saved: %v", part, e.Message)
-		return e
-	}
-	var paths []string
-	for _, image := range note.ImageList {
-		paths = append(paths, f.Media[sourceOf(image.URLDefault)])
-	}
-	p, cover := post.Check(post.Draft{Type: string(post.Image), Content: note.Desc, Tags: note.Topics()}, time.Time{}).Post, ""
-	if note.Video != nil {
-		p.Type, cover, paths = post.Video, cmp.Or(paths...), []string{f.Media[sourceOf(note.Video.URL)]}
-	}
-	// A note that only some people may see must not be published again for all.
-	p.Title, p.Visibility = note.Title, post.Private
-	if slices.Contains([]post.Visibility{post.Public, post.Friends}, post.Visibility(listed.Visibility)) {
-		p.Visibility = post.Visibility(listed.Visibility)
-	}
-	return f.putText("post.md", []byte(postfile.Write(p, paths, cover)))
+// savedComments is what comments.json holds.
+type savedComments struct {
+	Complete bool          `json:"complete"`
+	Comments []xhs.Comment `json:"comments"`
 }
 
 // saveComments keeps what it could read only if the folder has none yet.
 func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) error {
-	const name = "comments.json"
-	threads, err := r.allComments(ctx, detail)
-	if err != nil && (len(threads) == 0 || f.has(name)) {
-		return err
+	threads, readErr := r.allComments(ctx, detail)
+	if readErr != nil && (len(threads) == 0 || f.has(commentsFile.name)) {
+		return readErr
 	}
-	return cmp.Or(f.putText(name, indented(struct {
-		Complete bool          `json:"complete"`
-		Comments []xhs.Comment `json:"comments"`
-	}{err == nil && len(threads) < maxThreads, append([]xhs.Comment{}, threads...)})), err)
+	saved := savedComments{readErr == nil && len(threads) < maxThreads, append([]xhs.Comment{}, threads...)}
+	_, err := f.putText(commentsFile, indented(saved))
+	return cmp.Or(err, readErr)
+}
+
+// losesComments passes over new comments and changed counts.
+func losesComments(earlier, now []byte) bool {
+	remaining := commentTexts(now)
+	for id, text := range commentTexts(earlier) {
+		if kept, ok := remaining[id]; !ok || kept != text {
+			return true
+		}
+	}
+	return false
+}
+
+func commentTexts(file []byte) map[string]string {
+	var saved savedComments
+	_ = json.Unmarshal(file, &saved) // A backup wrote it.
+	texts := map[string]string{}
+	for _, thread := range saved.Comments {
+		for _, remark := range append(thread.SubComments, thread.Remark) {
+			texts[remark.ID] = remark.Content
+		}
+	}
+	return texts
 }
 
 func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []xhs.Comment, err error) {
@@ -137,7 +153,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 
 // putFigures needs only the list, so every backup brings them up to date.
 func (f *folder) putFigures(n xhs.OwnNote) error {
-	return f.putText("figures.json", indented(struct {
+	_, err := f.putText(figuresFile, indented(struct {
 		ID           string     `json:"id"`
 		Title        string     `json:"title"`
 		PostedAt     time.Time  `json:"postedAt,omitzero"`
@@ -145,6 +161,7 @@ func (f *folder) putFigures(n xhs.OwnNote) error {
 		Visibility   string     `json:"visibility"`
 		xhs.Figures
 	}{n.ID, n.Title, n.Time, n.Review, n.Visibility, xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}}))
+	return err
 }
 
 func indented(value any) []byte {

@@ -24,6 +24,9 @@ const (
 	// maxFailures is how many notes in a row may fail before the cause is taken to be more than theirs.
 	maxFailures = 3
 	pageSize    = 100
+	// A backup compares the text of up to maxCompared notes in which the list shows no change, if they were read compareAfter ago or more.
+	maxCompared  = 10
+	compareAfter = 20 * time.Hour
 )
 
 // run is one backup.
@@ -35,6 +38,8 @@ type run struct {
 	// ended is closed once err is set.
 	ended chan struct{}
 	err   error
+	// labelFailures counts the notes in a row whose edit page could not be read.
+	labelFailures int
 
 	mu       sync.Mutex
 	progress protocol.BackupProgress
@@ -46,7 +51,7 @@ func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *
 	r.progress.Folder, r.progress.Step = request.Dir, "listing your notes"
 	go func() {
 		defer close(r.ended)
-		if err := r.saveAll(ctx); err != nil {
+		if err := r.saveAll(reads.WithWarnings(ctx, r.warn)); err != nil {
 			r.err = r.explain(err)
 		}
 	}()
@@ -73,6 +78,10 @@ func (r *run) report() (progress protocol.BackupProgress) {
 	return progress
 }
 
+func (r *run) warn(warnings ...messages.Text) {
+	r.update(func(p *protocol.BackupProgress) { p.Warnings = slices.Concat(p.Warnings, warnings) })
+}
+
 // explain says how far the backup came, and how to go on.
 func (r *run) explain(err error) error {
 	e, p := xhs.AsError(err), r.report()
@@ -83,10 +92,14 @@ func (r *run) explain(err error) error {
 	if e.Context.Reason == guard.OverBudget && !e.Context.RetryAt.IsZero() {
 		return e.Then("Run %v again after %s Beijing time. It goes on from here.", again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
+	if e.Context.Reason == xhs.ReasonDiskFull {
+		return e.Then("Free some space, then run %v again. It goes on from here.", again)
+	}
 	return e.Then("%v Then run %v again. It goes on from here.", e.Next, again)
 }
 
-func (r *run) saveAll(ctx context.Context) error {
+func (r *run) saveAll(ctx context.Context) (err error) {
+	defer r.reads.Survive(&err)
 	root, err := openDir(r.Dir)
 	if err != nil {
 		return err
@@ -100,27 +113,113 @@ func (r *run) saveAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A note with more comments than a day's budget can read must not hold up the others each day.
-	slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int { return folders[a.ID].turn() - folders[b.ID].turn() })
-	var due []xhs.OwnNote
+	if r.Reread {
+		if err := markForRereading(folders, notes); err != nil {
+			return err
+		}
+	}
 	for _, note := range notes {
 		if folders[note.ID] == nil {
 			folders[note.ID] = newFolder(root, note)
 		}
-		if f := folders[note.ID]; !f.holds(note) || r.reads.TouchedSince(ctx, note.ID, f.SavedAt) {
+	}
+	// A note with more comments than a day's budget can read must not hold up the others each day.
+	slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int {
+		first, second := folders[a.ID], folders[b.ID]
+		return cmp.Or(first.turn()-second.turn(), first.SavedAt.Compare(second.SavedAt))
+	})
+	var due, unchanged []xhs.OwnNote
+	for _, note := range notes {
+		f := folders[note.ID]
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if !f.holds(note) || r.reads.TouchedSince(ctx, note.ID, f.SavedAt) {
 			due = append(due, note)
-		} else if err := f.putFigures(note); err != nil {
+			continue
+		}
+		if err := f.putFigures(note); err != nil {
 			return err
-		} else {
-			r.count(f, note, false)
+		}
+		unchanged = append(unchanged, note)
+		r.count(f, note, false)
+	}
+	if err := r.saveEach(ctx, folders, due); err != nil {
+		return err
+	}
+	if err := r.compareOldest(ctx, folders, unchanged); err != nil {
+		return err
+	}
+	r.listProblems(folders, notes)
+	return nil
+}
+
+// markForRereading puts the request into the records, so that a plain backup finishes it if this one is stopped.
+func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
+	for _, note := range notes {
+		if f := folders[note.ID]; f != nil {
+			f.Reread = true
+			if err := f.record(); err != nil {
+				return err
+			}
 		}
 	}
-	return r.saveEach(ctx, folders, due)
+	return nil
+}
+
+// compareOldest looks for edits that the list cannot show. The notes are saved already, so a spent budget only ends the looking.
+func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
+	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Closed })
+	for _, note := range notes[:min(len(notes), maxCompared)] {
+		if time.Since(folders[note.ID].SavedAt) < compareAfter {
+			break
+		}
+		r.update(func(p *protocol.BackupProgress) { p.Step = cmp.Or(note.Title, note.ID) })
+		changed, err := r.compare(ctx, folders[note.ID], note)
+		if xhs.ReasonOf(err) == guard.OverBudget {
+			break
+		} else if endsBackup(ctx, err) {
+			return err
+		} else if err != nil {
+			continue
+		}
+		r.update(func(p *protocol.BackupProgress) {
+			p.NotCompared--
+			if changed {
+				p.Saved, p.Unchanged = p.Saved+1, p.Unchanged-1
+			}
+		})
+	}
+	if n := r.report().NotCompared; n > 0 {
+		r.warn(messages.New("%d unchanged notes were not opened, so an edit made in the app to their text alone may be missing. %v reads them all.",
+			n, messages.Backup.On(r.Dir).With("reread", "")))
+	}
+	return nil
+}
+
+func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
+	var all []protocol.Inexact
+	for _, note := range notes {
+		if f := folders[note.ID]; len(f.Problems) > 0 && !f.Closed {
+			all = append(all, protocol.Inexact{ID: note.ID, Title: note.Title, Problems: f.Problems})
+		}
+	}
+	r.update(func(p *protocol.BackupProgress) { p.Inexact = all })
+}
+
+// endsBackup reports whether a failure is more than one note's.
+func endsBackup(ctx context.Context, err error) bool {
+	_, inFile := errors.AsType[*fs.PathError](err)
+	_, inRename := errors.AsType[*os.LinkError](err)
+	refused := site.EndsCall(err) || xhs.IsKind(err, xhs.RateLimited) || xhs.IsKind(err, xhs.NotAllowed)
+	return err != nil && (inFile || inRename || refused || ctx.Err() != nil)
 }
 
 func openDir(dir string) (*os.Root, error) {
 	err := os.MkdirAll(dir, 0o700)
-	if err != nil {
+	if err != nil && xhs.AsError(err).Context.Reason == xhs.ReasonDiskFull {
+		return nil, err
+	} else if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("DIR", "cannot be a folder: %v", err)).Then("Choose another.")
 	}
 	return os.OpenRoot(dir)
@@ -136,8 +235,8 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 			r.count(folders[note.ID], note, true)
 			continue
 		}
-		_, onDisk := errors.AsType[*fs.PathError](err)
-		if inARow++; onDisk || inARow == maxFailures || ctx.Err() != nil || site.EndsCall(err) || xhs.IsKind(err, xhs.RateLimited) || xhs.IsKind(err, xhs.NotAllowed) {
+		inARow++
+		if inARow == maxFailures || endsBackup(ctx, err) {
 			return err
 		}
 		e := xhs.AsError(err)
@@ -156,6 +255,7 @@ func (r *run) count(f *folder, note xhs.OwnNote, read bool) {
 			p.Saved++
 		default:
 			p.Unchanged++
+			p.NotCompared++
 		}
 	})
 }
@@ -175,6 +275,19 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	r.reads.NoteMissing(ctx, notes)
 	r.update(func(p *protocol.BackupProgress) { p.Notes = len(notes) })
 	return notes, nil
+}
+
+// withinBudget repeats a read once a budget that refused it has room again, if that is soon.
+func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
+	for {
+		value, err := read()
+		if xhs.ReasonOf(err) != guard.OverBudget {
+			return value, err
+		}
+		if err := r.waitOut(ctx, err); err != nil {
+			return value, err
+		}
+	}
 }
 
 // waitOut returns nil once a budget that refused has room again, if that is soon. It returns any other error as it is.

@@ -1,4 +1,4 @@
-// Package backup saves the person's own notes in a folder of theirs, as post files with their media, comments and figures.
+// Package backup saves the user's own notes in a folder of theirs, as post files with their media, comments and figures.
 //
 // All that a backup knows of its progress is in that folder, so it can be stopped at any moment and taken up again.
 package backup

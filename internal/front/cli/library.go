@@ -39,7 +39,8 @@ func (a *app) libraryCommands() []*cobra.Command {
 }
 
 func (a *app) backupCommand() *cobra.Command {
-	return &cobra.Command{
+	var reread bool
+	command := &cobra.Command{
 		Use:   "backup DIR",
 		Short: "Save your own notes as post files, with their pictures, video, comments and figures",
 		Args:  cobra.ExactArgs(1),
@@ -48,7 +49,7 @@ func (a *app) backupCommand() *cobra.Command {
 			if err != nil || words[0] == "" {
 				return messages.Errorf("DIR must name a folder")
 			}
-			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy})
+			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy, Reread: reread})
 			if command.Context().Err() != nil {
 				a.advise("\nStopped. %v goes on from here.", messages.Backup.On(dir))
 				return err
@@ -58,6 +59,8 @@ func (a *app) backupCommand() *cobra.Command {
 			return a.show("backup", result)
 		},
 	}
+	command.Flags().BoolVar(&reread, "reread", false, "read every note again, to find edits that the site's list does not show")
+	return command
 }
 
 // backUp follows a backup to its end. If the daemon dies, a new one takes it up.

@@ -1,0 +1,135 @@
+package backup
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/content/postfile"
+	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site/creator"
+)
+
+var postFile = textFile{"post.md", func(_, _ []byte) bool { return true }}
+
+// savePost saves a note's media and its post file, and reports whether that file changed.
+func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) (changed bool, err error) {
+	if err := r.saveMedia(ctx, f, note); err != nil {
+		return false, err
+	}
+	if err := r.readLabels(ctx, f, note, listed); err != nil {
+		return false, err
+	}
+	labels := cmp.Or(f.Labels, new(creator.Labels))
+	saved := postfile.Note{Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original}
+	saved.Visibility, saved.ScheduledAt = audienceOf(listed)
+	for _, image := range note.ImageList {
+		saved.MediaPaths = append(saved.MediaPaths, f.Media[sourceOf(image.URLDefault)])
+	}
+	if note.Video != nil {
+		saved.Type, saved.Cover, saved.MediaPaths = post.Video, cmp.Or(saved.MediaPaths...), []string{f.Media[sourceOf(note.Video.URL)]}
+	}
+	text, problems := postfile.Write(saved)
+	earlier, _ := f.postText()
+	name, err := f.putText(postFile, []byte(text))
+
+	f.Problems = nil
+	for _, problem := range problems {
+		f.Problems = append(f.Problems, messages.Phrase("It cannot be published as it is: %s %s.", problem.Field, problem.Message.String()))
+	}
+	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
+		f.Problems = append(f.Problems, "Its content declaration could not be read. Add declaration to the file if the note has one.")
+	} else if labels.OtherDeclaration {
+		f.Problems = append(f.Problems, "Its content declaration is one that only the app can set.")
+	}
+	if name != postFile.name {
+		f.Problems = append(f.Problems, messages.Phrase("You have edited post.md, so the note as it is now is in %s.", name))
+	}
+	return text != earlier && earlier != "", err
+}
+
+// postText returns the post file that is as a backup left it, if there is one.
+func (f *folder) postText() (text string, found bool) {
+	for n := 1; n == 1 || f.Files[numbered(postFile.name, n)] != nil; n++ {
+		name := numbered(postFile.name, n)
+		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isAsWritten(name) {
+			return string(data), true
+		}
+	}
+	return "", false
+}
+
+// updateAudience is for a note that no longer opens. Its earlier post file must not publish it for more people than see it now.
+func (f *folder) updateAudience(listed xhs.OwnNote) error {
+	text, found := f.postText()
+	if !found {
+		return nil
+	}
+	visibility, scheduledAt := audienceOf(listed)
+	_, err := f.putText(postFile, []byte(postfile.WithAudience(text, visibility, scheduledAt)))
+	return err
+}
+
+// audienceOf gives private wherever a post file cannot say who sees the note, or from when.
+func audienceOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
+	visibility = post.Visibility(listed.Visibility)
+	if visibility != post.Public && visibility != post.Friends || listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero() {
+		visibility = post.Private
+	}
+	// The list still gives the time of a note that has gone out.
+	if listed.ScheduledAt.After(time.Now()) {
+		scheduledAt = listed.ScheduledAt
+	}
+	return visibility, scheduledAt
+}
+
+// textOf returns a note's text, followed by any topics that the site lists only beside it.
+func textOf(note xhs.Note) string {
+	text, marked := note.Desc, post.ReadSiteText(note.Desc).Topics
+	for _, name := range note.Topics() {
+		if name != "" && !slices.Contains(marked, name) && !strings.ContainsAny(name, "#\n") {
+			text += " " + post.MarkTopic(name)
+		}
+	}
+	return text
+}
+
+func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
+	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
+		if name := f.Media[sourceOf(address)]; name != "" && f.isAsWritten(name) {
+			f.add(name)
+			return nil
+		}
+		return func(name string, content io.Reader) error { return f.putMedia(sourceOf(address), name, content) }
+	})
+	if err == nil {
+		return nil
+	}
+	e := xhs.AsError(err)
+	e.Message = messages.New("%s was not saved: %v", part, e.Message)
+	return e
+}
+
+// readLabels costs a page, so it is skipped if the note's time of editing shows no change. The rest of the note is worth saving without them.
+func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
+	known := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
+	if known || r.labelFailures == maxFailures {
+		return nil
+	}
+	labels, err := withinBudget(ctx, r, func() (creator.Labels, error) { return r.reads.Labels(ctx, listed) })
+	switch {
+	case err == nil:
+		f.Labels, f.EditedAt, r.labelFailures = &labels, note.LastUpdateTime, 0
+	case endsBackup(ctx, err):
+		return err
+	default:
+		r.labelFailures++
+	}
+	return nil
+}

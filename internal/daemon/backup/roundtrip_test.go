@@ -1,0 +1,120 @@
+package backup_test
+
+import (
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+)
+
+// words are what a post file, Markdown, YAML or the cleaner of typed input could take for something else.
+var words = []string{
+	"咖啡", "a", "1.", " ", "\u3000", "**", "*", "_", "# ", "#甲", "＃乙", "- ", "> ", "%%", "<!--", "-->", "<b>", "`", "```", "~~", "==", "$", "[", "](",
+	")", "![[", "]]", "&amp;", `\`, `\n`, `"`, "'", "：", "标题", "正文", "配图建议", "---", "title: x", "visibility: private", "[笑哭R]", "👩‍👩‍👧", "|", "^",
+	"???", "true", "\ufffd", "\u2028", "\ufeff",
+}
+
+// drawText returns a note's text as the site stores it, and the post that it stands for.
+func drawText(rt *rapid.T) (stored string, want post.Post) {
+	phrase := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 0, 4), func(parts []string) string { return strings.Join(parts, "") })
+	topics := rapid.Permutation([]string{"手冲", "v60", "V60", "C++", "加油，打工人", "1", "☕"}).Draw(rt, "topics")
+	lines := rapid.IntRange(0, 4).Draw(rt, "lines")
+	for i := range lines {
+		if i > 0 {
+			stored, want.Body = stored+"\n", want.Body+"\n"
+		}
+		if rapid.IntRange(0, 3).Draw(rt, "inline") == 0 {
+			before, name := phrase.Draw(rt, "before"), topics[len(want.Topics)]
+			want.Topics, want.InlineTopics = append(want.Topics, name), append(want.InlineTopics, len(want.Body+before))
+			stored, want.Body = stored+before+"#"+name+"[话题]#。", want.Body+before+"#"+name+"。"
+		}
+		line := strings.TrimRight(phrase.Draw(rt, "line"), " ")
+		if line == "" && (i == 0 || i == lines-1) {
+			line = "字"
+		}
+		if stored, want.Body = stored+line, want.Body+line; strings.HasSuffix(stored, "\n") {
+			stored += "\t"
+		}
+	}
+	for range rapid.IntRange(0, 3).Draw(rt, "closing") {
+		name := topics[len(want.Topics)]
+		stored, want.Topics = stored+" #"+name+"[话题]#", append(want.Topics, name)
+	}
+	want.Title = phrase.Draw(rt, "title")
+	return stored, want
+}
+
+func TestAPostFilePublishesAsTheSameNoteOrTheBackupSaysWhyNot(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1")
+	}
+	r := newRig(t)
+	rapid.Check(t, func(rt *rapid.T) {
+		stored, want := drawText(rt)
+		want.Type, want.Original = post.Image, rapid.Bool().Draw(rt, "original")
+		want.Visibility = rapid.SampledFrom([]post.Visibility{post.Public, post.Private, post.Friends}).Draw(rt, "visibility")
+		want.Declaration = rapid.SampledFrom([]post.Declaration{"", post.AI, post.Fiction, post.Ad}).Draw(rt, "declaration")
+		if rapid.Bool().Draw(rt, "scheduled") {
+			want.ScheduledAt = time.Now().Add(7 * 24 * time.Hour).Truncate(time.Minute).In(xhs.Beijing)
+		}
+		r.notes, r.dir = nil, t.TempDir()
+		n := r.add(want.Title, stored)
+		n.Visibility, n.ScheduledAt = string(want.Visibility), want.ScheduledAt
+		n.labels.Declaration, n.labels.Original = want.Declaration, want.Original
+
+		reported := len(r.backUp().Inexact) > 0
+		got, err := r.republished(n)
+		blank := func(text string) bool { return strings.Trim(text, " \n\u3000\u2028\ufeff") == "" }
+		unfit := blank(want.Title) || post.TitleLength(want.Title) > post.TitleLimit || blank(want.Body) && want.Topics == nil
+		if reported != unfit || (err != nil) != unfit {
+			rt.Fatalf("unfit: %v, reported: %v, refused: %v\n%s", unfit, reported, err, r.files(n, "post.md"))
+		}
+		if diff := cmp.Diff(want, got); diff != "" && !unfit {
+			rt.Fatalf("(-want +got):\n%s\n%s", diff, r.files(n, "post.md"))
+		}
+	})
+}
+
+func TestANoteThatCannotBePublishedIsNamedAtEveryRun(t *testing.T) {
+	r := newRig(t)
+	untitled, empty, reposted := r.add("", "短的第一行\n第二行"), r.add("题", ""), r.add("题", "文")
+	reposted.labels.OtherDeclaration = true
+	onlyTopics := r.add("题", "#茶[话题]# #咖啡[话题]#")
+	for range 2 {
+		got := map[string]string{}
+		for _, inexact := range r.backUp().Inexact {
+			got[inexact.ID] = strings.Join(inexact.Problems, " ")
+		}
+		if len(got) != 3 || !strings.Contains(got[untitled.ID], "title is blank") || !strings.Contains(got[empty.ID], "content is blank") ||
+			!strings.Contains(got[reposted.ID], "declaration") {
+			t.Errorf("it names %q", got)
+		}
+	}
+	if p, err := r.republished(untitled); err == nil {
+		t.Errorf("the note with no title is published as %+v", p)
+	}
+	if p := must(r.republished(onlyTopics)); p.Body != "" || !slices.Equal(p.Topics, []string{"茶", "咖啡"}) {
+		t.Errorf("the note of only topics is %+v", p)
+	}
+}
+
+func TestAPostFileNeverReachesMorePeopleThanItsNote(t *testing.T) {
+	r := newRig(t)
+	hidden, forSome, undated, due := r.add("题", "文"), r.add("题", "文"), r.add("题", "文"), r.add("题", "文")
+	forSome.Visibility, undated.Review, due.ScheduledAt = "unknown", xhs.Scheduled, time.Now().Add(-time.Hour)
+	r.backUp()
+	hidden.Visibility, hidden.closed = "private", true
+	r.backUp()
+	for n, want := range map[*note]post.Visibility{hidden: post.Private, forSome: post.Private, undated: post.Private, due: post.Public} {
+		if p := must(r.republished(n)); p.Visibility != want || !p.ScheduledAt.IsZero() || p.Body != "文" {
+			t.Errorf("note %s is %+v", n.ID, p)
+		}
+	}
+}
