@@ -5,6 +5,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -107,7 +108,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 		return ctx.Err()
 	case err := <-answer:
 		if err != nil {
-			return messages.Errorf("%s: %s", s.Kind, messages.Own(causeOf(err.Error())))
+			return messages.Errorf("%s: %s", s.Kind, messages.Own(string(causeOf(err))))
 		}
 		return nil
 	}
@@ -118,21 +119,40 @@ var (
 	errorCode  = xhs.Pattern(`server returned (?:error )?code (-?\d+)`)
 )
 
-// causeOf goes by an error's text, since some of the services drop its type.
-func causeOf(text string) string {
+// cause says why a message was not delivered, with nothing of the address in it.
+type cause string
+
+func (c cause) Error() string { return string(c) }
+
+const errNotTaken cause = "the service did not take the message"
+
+func errStatus(status string) cause {
+	return cause(messages.Phrase("the service answered HTTP %s", status))
+}
+
+func errCode(code string) cause {
+	return cause(messages.Phrase("the service refused the message with the code %s", code))
+}
+
+// causeOf goes by the text of the library's errors, since some of its services drop their type.
+func causeOf(err error) cause {
+	if known, ok := errors.AsType[cause](err); ok {
+		return known
+	}
+	text := err.Error()
 	if code := errorCode().FindStringSubmatch(text); code != nil {
-		return messages.Phrase("the service refused the message with the code %s", code[1])
+		return errCode(code[1])
 	}
 	if status := httpStatus().FindStringSubmatch(text); status != nil {
-		return messages.Phrase("the service answered HTTP %s", status[1])
+		return errStatus(status[1])
 	}
 	for _, known := range [][2]string{
 		{"lookup ", "its host was not found"}, {"certificate", "its certificate is not trusted"},
 		{"dial tcp", "it could not be reached"}, {"Timeout", "it did not answer in time"},
 	} {
 		if strings.Contains(text, known[0]) {
-			return known[1]
+			return cause(known[1])
 		}
 	}
-	return "the service did not take the message"
+	return errNotTaken
 }

@@ -3,10 +3,9 @@ package notify
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/bark"
@@ -37,7 +36,7 @@ func (s *barkService) Send(message string, params *types.Params) error {
 	}
 	var answer bark.APIResponse
 	if json.Unmarshal(reply, &answer) != nil || answer.Code != http.StatusOK {
-		return errors.New("the reply is not from Bark")
+		return errNotTaken
 	}
 	return nil
 }
@@ -65,7 +64,6 @@ func (s *webhookService) Send(message string, _ *types.Params) error {
 // maxReply is far more than any service answers.
 const maxReply = 64 << 10
 
-// request words its errors as the library does, for [causeOf].
 func request(method, address string, header http.Header, body io.Reader) (reply []byte, err error) {
 	r, err := http.NewRequest(method, address, body)
 	if err != nil {
@@ -78,7 +76,7 @@ func request(method, address string, header http.Header, body io.Reader) (reply 
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusBadRequest {
-		return nil, fmt.Errorf("server returned: %d Error", response.StatusCode)
+		return nil, errStatus(strconv.Itoa(response.StatusCode))
 	}
 	if reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil {
 		return nil, err
@@ -93,7 +91,7 @@ func refusalIn(reply []byte) error {
 	_ = json.Unmarshal(reply, &codes) // A webhook may answer with anything.
 	for _, number := range []json.Number{codes.ErrCode, codes.Code, codes.StatusCode} {
 		if code, err := number.Int64(); err == nil && code != 0 && code/100 != 2 {
-			return fmt.Errorf("server returned code %d", code)
+			return errCode(number.String())
 		}
 	}
 	return nil

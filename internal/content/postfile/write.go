@@ -66,11 +66,7 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 
 func (n Note) write(text textLayout) string {
 	var head strings.Builder
-	set := func(key, value string) {
-		if value != "" {
-			fmt.Fprintf(&head, "%s: %s\n", key, value)
-		}
-	}
+	set := func(key, value string) { head.WriteString(setting(key, value)) }
 	set("title", quote(n.Title))
 	set("type", string(n.Type))
 	set("tags", quoteAll(text.tags))
@@ -89,10 +85,18 @@ func (n Note) write(text textLayout) string {
 	return "---\n" + head.String() + "---\n\n" + text.body + "\n"
 }
 
+// setting returns a line of front matter, or nothing for an empty value.
+func setting(key, value string) string {
+	if value == "" {
+		return ""
+	}
+	return key + ": " + value + "\n"
+}
+
 func audience(visibility post.Visibility, scheduledAt time.Time) string {
-	lines := "visibility: " + string(visibility) + "\n"
+	lines := setting("visibility", string(visibility))
 	if !scheduledAt.IsZero() {
-		lines += "schedule_at: " + scheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04") + "\n"
+		lines += setting("schedule_at", scheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	return lines
 }
@@ -115,7 +119,7 @@ func readsAs(text string, p post.Post) bool {
 		return false
 	}
 	if p.Title == "" {
-		f.settings["title"] = "the user has to give one"
+		f.settings["title"] = "?" // The user will have to give one.
 	}
 	plan, err := f.Plan()
 	if err != nil {
