@@ -2,6 +2,8 @@ package draft
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +21,7 @@ import (
 
 const (
 	captionFile = "caption.txt"
-	// preparedMark is in every folder that Prepare made, and lists the media that it may replace.
+	// preparedMark is in every folder that Prepare made, and lists the files that it may replace, each with its hash.
 	preparedMark = ".prepared"
 )
 
@@ -66,7 +68,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	return prepared, nil
 }
 
-// preparedBefore returns the media that an earlier run left in the folder. It refuses a folder with other contents.
+// preparedBefore returns the files that an earlier run left in the folder. It refuses one that it did not make, or in which the user changed them.
 func preparedBefore(folder string) (stale []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -76,12 +78,32 @@ func preparedBefore(folder string) (stale []string, err error) {
 	if err != nil && len(entries) > 0 {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%s has other files in it; choose a new or empty folder with --out", folder))
 	}
-	for _, entry := range entries {
-		if slices.Contains(strings.Fields(string(written)), entry.Name()) {
-			stale = append(stale, filepath.Join(folder, entry.Name()))
+	for line := range strings.Lines(string(written)) {
+		name, sum, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
+			continue
 		}
+		path := filepath.Join(folder, name)
+		if sum != "" && sum != sumOf(path) {
+			return nil, xhs.Invalid(xhs.Problemf("out", "you have changed %s, which would be replaced; move it away, or choose another folder with --out", path))
+		}
+		stale = append(stale, path)
 	}
 	return stale, nil
+}
+
+// sumOf returns a file's hash, or nothing if it cannot be read.
+func sumOf(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
@@ -89,16 +111,17 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return p, err
 	}
-	errs := []error{os.WriteFile(p.CaptionPath, caption(c.Post), 0o644)}
+	var errs []error
 	for _, path := range stale {
 		errs = append(errs, os.Remove(path))
 	}
-	var written []string
+	errs = append(errs, os.WriteFile(p.CaptionPath, caption(c.Post), 0o644))
+	written := []string{captionFile + " " + sumOf(p.CaptionPath)}
 	add := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)
 		if !errors.Is(err, fs.ErrExist) {
-			written = append(written, filepath.Base(path))
+			written = append(written, filepath.Base(path)+" "+sumOf(path))
 		}
 		p.Paths, errs = append(p.Paths, path), append(errs, err)
 	}

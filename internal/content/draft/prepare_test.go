@@ -1,0 +1,27 @@
+package draft
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPreparingAgainNeverReplacesAChangedFile(t *testing.T) {
+	for _, name := range []string{captionFile, "01.jpg"} {
+		c, folder := newDesk(t).config, t.TempDir()
+		for range 2 {
+			if _, err := Prepare(t.Context(), c, withPhotos(""), folder); err != nil {
+				t.Fatal(err)
+			}
+		}
+		path := filepath.Join(folder, name)
+		if err := os.WriteFile(path, []byte("changed"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Prepare(t.Context(), c, withPhotos(""), folder)
+		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "you have changed") || string(kept) != "changed" {
+			t.Errorf("%s holds %.20q after %v", name, kept, err)
+		}
+	}
+}
