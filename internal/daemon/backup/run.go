@@ -178,9 +178,11 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 		changed, err := r.compare(ctx, folders[note.ID], note)
 		if xhs.ReasonOf(err) == guard.OverBudget {
 			break
-		} else if endsBackup(ctx, err) {
+		}
+		if endsBackup(ctx, err) {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue
 		}
 		r.update(func(p *protocol.BackupProgress) {

@@ -75,7 +75,7 @@ func (s *site) find(id string) *note {
 
 func (s *site) Notes(context.Context, xhs.Review, xhs.Window) (list creator.Listing, _ error) {
 	for _, n := range s.notes {
-		n.OwnNote.Comments = new(len(n.comments))
+		n.Comments = new(len(n.comments))
 		list.Items = append(list.Items, n.OwnNote)
 	}
 	return list, s.before("list")

@@ -2,6 +2,7 @@ package creator
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +23,7 @@ func (f *form) textAround() []string {
 // lineStarts are the editor's paragraphs, each up to its first inline topic.
 func (f *form) lineStarts() []string {
 	lines := f.lines()
-	for i := len(f.note.InlineTopics) - 1; i >= 0; i-- {
+	for i := range slices.Backward(f.note.InlineTopics) {
 		lines[f.paragraphOfTopic(i)-1] = f.textBeforeTopic(i)
 	}
 	return lines
