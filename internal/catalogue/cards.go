@@ -69,7 +69,7 @@ var _ = define(Tool{
 
 // draw reads the draft as a post file, under the call's own arguments, and renders it.
 func (c *Call) draw(ctx context.Context, in cardsInput) (_ CardsResult, _ cards.Deck, err error) {
-	source := PostFile{in.Markdown, in.ImageDir}
+	source := PostFile{Text: in.Markdown, Dir: in.ImageDir}
 	if in.File != "" && in.Markdown != "" {
 		err = xhs.Invalid(xhs.Problemf("file", "and markdown are two drafts; give one"))
 	} else if in.File != "" {

@@ -18,7 +18,7 @@ import (
 )
 
 // notKeys are the arguments that are about a call, and so are no keys of a post file.
-var notKeys = []string{"file", "markdown", "image_dir", "previews", "pictured", "browser_path"}
+var notKeys = []string{"file", "markdown", "image_dir", "previews", "pictured", "source_file", "browser_path"}
 
 // CardKeys returns the arguments that say how a post's cards look.
 func CardKeys() []Field {
@@ -36,8 +36,8 @@ func postKeys() (keys []postfile.Key) {
 	return keys
 }
 
-// PostFile is the text of one, with the folder that its paths start from.
-type PostFile struct{ Text, Dir string }
+// PostFile is a post file's text, with the folder that its paths start from. Path is empty if the text came from no file.
+type PostFile struct{ Text, Dir, Path string }
 
 func (p PostFile) read(overrides postfile.Arguments, whole bool, rules media.Rules) (*postfile.File, error) {
 	return postfile.Read(postfile.Source{Text: p.Text, Dir: p.Dir, Keys: postKeys(), Overrides: overrides, IsFile: rules.Has, Whole: whole})
@@ -70,6 +70,9 @@ func (p PostFile) Post(
 		return nil, nil, err
 	}
 	plan, err := file.Plan()
+	if err == nil && p.Path != "" {
+		plan.Post["source_file"] = p.Path
+	}
 	if err == nil && plan.Cards {
 		plan.Post["pictured"] = plan.Pictured
 		plan.Post["media_paths"], err = draw(p.drawing(file))
@@ -92,7 +95,7 @@ func (c *Call) openPostFile(path string) (PostFile, error) {
 	} else if err != nil {
 		return PostFile{}, xhs.Invalid(xhs.Problemf("file", "%s: %v", path, err))
 	}
-	return PostFile{text, filepath.Dir(path)}, nil
+	return PostFile{text, filepath.Dir(path), path}, nil
 }
 
 // readPostFile replaces a call's post file by the arguments that it stands for.

@@ -70,7 +70,9 @@ func TestSceneBackup(t *testing.T) {
 	})
 
 	r.step("a second run opens only the list", func(*testing.T) {
-		r.loads(1, func() { r.run("backup", dir).ok("saved", 0, "unchanged", *backedUp, "notCompared", *backedUp).warns("--reread") })
+		r.loads(1, func() {
+			r.run("backup", dir).ok("saved", 0, "unchanged", *backedUp, "notCompared", *backedUp).warns("--reread")
+		})
 	})
 
 	r.step("a file publishes again as the note it was", func(t *testing.T) {

@@ -306,3 +306,24 @@ func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
 		w.expect(second, xhs.StatusDone, "")
 	})
 }
+
+func TestWhatIsForgottenLeavesTheJobsThatQuotedIt(t *testing.T) {
+	for _, what := range []string{"comment", "author", "note", "all"} {
+		t.Run(what, func(t *testing.T) {
+			inWorld(t, func(_ *testing.T, w *world) {
+				n := w.site.notes[0]
+				w.do(w.user, onNote("xhs_get_note_detail", n))
+				like, reply := onNote(likeTool, n), onNote(commentTool, n)
+				like.CommentID, reply.ReplyTo, reply.Text = n.comments[0].id, n.comments[0].id, "谢谢"
+				w.mustSend(like)
+				waiting := w.startAwaiting(w.userWithApproval, reply)
+				w.forget(n, what)
+				w.decide(waiting, true)
+				w.expect(waiting, xhs.StatusDone, "")
+				if path := fileWith(w.config.Home, n.comments[0].text); path != "" {
+					w.t.Fatalf("%s holds the text again", path)
+				}
+			})
+		})
+	}
+}

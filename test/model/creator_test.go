@@ -186,6 +186,11 @@ func (d creatorSite) Delete(ctx context.Context, which creator.Choice, attempt x
 	})
 }
 
+func (d creatorSite) Labels(ctx context.Context, _ xhs.OwnNote) (creator.Labels, error) {
+	defer d.lock()()
+	return creator.Labels{}, d.load(ctx, 1)
+}
+
 func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	defer d.lock()()
 	if err := d.load(ctx, 1); err != nil {

@@ -52,7 +52,9 @@ func (c content) String() string {
 	return fmt.Sprintf("%q %q %v %s %v", c.title, c.body, c.topics, c.visibility, c.images)
 }
 
-func (u upload) String() string { return fmt.Sprint(u.picture, "@", strings.TrimLeft(u.id[len(u.id)-6:], "0")) }
+func (u upload) String() string {
+	return fmt.Sprint(u.picture, "@", strings.TrimLeft(u.id[len(u.id)-6:], "0"))
+}
 
 func (c content) pictures() (indexes []int) {
 	for _, image := range c.images {
@@ -181,7 +183,8 @@ func (n *note) snapshot() xhs.Snapshot {
 // page is the note as the main site shows it.
 func (n *note) page() xhs.Note {
 	page := xhs.Note{
-		NoteID: n.id, Type: "normal", Title: n.title, Desc: n.body, Time: n.postedAt.UnixMilli(), User: xhs.User{UserID: n.owner, Nickname: "作者"},
+		NoteID: n.id, Type: "normal", Title: n.title, Desc: n.body, Time: n.postedAt.UnixMilli(),
+		User: xhs.User{UserID: n.owner, Nickname: "作者"},
 	}
 	var marks []string
 	for _, topic := range n.topics {

@@ -12,11 +12,20 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// Traces returns the ids of the entries that [Forget] would erase for an id, and the nicknames of their author if it is one's.
+func (b Library) Traces(ctx context.Context, id string) (found Traces, err error) {
+	err = b.scanJSON(ctx, query("traceEntries"), &found, id)
+	return found, err
+}
+
+// Traces are what is to be forgotten.
+type Traces struct{ IDs, Names []string }
+
 // Forget erases a comment, a note with its comments, or all that an author wrote, from a user's library and inbox. It counts what it found.
 // Every step is taken even if nothing is found, so that a repeat finishes what a crash or a full disk cut short.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
-	var found struct{ IDs, Names []string }
-	if err := library.scanJSON(ctx, query("traceEntries"), &found, id); err != nil {
+	found, err := library.Traces(ctx, id)
+	if err != nil {
 		return 0, err
 	}
 	// The inbox goes first, since only the library knows all the ids.

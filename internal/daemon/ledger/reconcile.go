@@ -82,7 +82,10 @@ func (l *Ledger) lookAgain(id string) (settled bool) {
 	if l.look(&job); job.Status == xhs.StatusUnknown {
 		return false
 	}
-	if _, err := l.settle(l.life, id, func(stored *xhs.Job) { *stored = job }); err != nil {
+	if _, err := l.settle(l.life, id, func(stored *xhs.Job) {
+		job.Request, job.Summary = stored.Request, stored.Summary // They may have been redacted meanwhile.
+		*stored = job
+	}); err != nil {
 		l.log.Warn("recording a write that was found", "job", id, "error", err)
 	}
 	return true

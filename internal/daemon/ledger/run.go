@@ -265,6 +265,7 @@ func (r *run) end(job xhs.Job) (saved bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	defer r.leave()
+	job.Request, job.Summary = r.job.Request, r.job.Summary // They may have been redacted meanwhile.
 	err := l.store.SaveJob(context.Background(), job)
 	if r.changed != nil {
 		close(r.changed)

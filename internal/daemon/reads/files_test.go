@@ -122,10 +122,14 @@ func TestForgettingClearsNamesAndNamesADownload(t *testing.T) {
 	var heard []messages.Text
 	ctx := WithWarnings(WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
 	folder := download(ctx, t, r).Folder
-	if count, err := r.Forget(ctx, onlyNoteID); count != 1 || r.NameOf(onlyNoteID) != (Name{}) {
+	if count, err := r.Forget(ctx, onlyNoteID, noQuotes{}); count != 1 || r.NameOf(onlyNoteID) != (Name{}) {
 		t.Errorf("it forgot %d (%v), and knows %+v", count, err, r.NameOf(onlyNoteID))
 	}
 	if len(heard) != 1 || !strings.Contains(heard[0].String(), folder) {
 		t.Errorf("the warnings are %v", heard)
 	}
 }
+
+type noQuotes struct{}
+
+func (noQuotes) ForgetQuotes(context.Context, func(string, Name) bool) (int, error) { return 0, nil }

@@ -86,7 +86,7 @@ func (r *Reader) Inbox(ctx context.Context, settled map[string]bool, window xhs.
 	for _, comment := range inbox.Items {
 		ids = append(ids, comment.ID)
 		r.names.add(comment.NoteID, Name{Text: comment.NoteTitle})
-		r.names.add(comment.ID, Name{comment.Text, comment.Author})
+		r.names.add(comment.ID, Name{comment.Text, comment.Author, comment.AuthorID})
 	}
 	return inbox, r.store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
 }

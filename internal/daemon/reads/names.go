@@ -11,9 +11,12 @@ import (
 
 // Name is how the user knows a note, a comment or a user: by its title or text, and who wrote it.
 type Name struct {
-	Text   string `json:"text,omitempty"`
-	Author string `json:"author,omitempty"`
+	Text     string `json:"text,omitempty"`
+	Author   string `json:"author,omitempty"`
+	AuthorID string `json:"authorId,omitempty"`
 }
+
+func nameOf(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
 
 // keptNames is far more than one sitting reads.
 const keptNames = 20_000
@@ -34,7 +37,9 @@ func (n *names) add(id string, name Name) {
 		n.byID = map[string]Name{}
 	}
 	known := n.byID[id]
-	n.byID[id] = Name{cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author)}
+	n.byID[id] = Name{
+		cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author), cmp.Or(name.AuthorID, known.AuthorID),
+	}
 }
 
 func (n *names) clear() {
@@ -46,7 +51,7 @@ func (n *names) clear() {
 func (n *names) addThreads(threads []xhs.Comment) {
 	for _, thread := range threads {
 		for _, remark := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
-			n.add(remark.ID, Name{remark.Content, remark.UserInfo.Nickname})
+			n.add(remark.ID, nameOf(remark.Content, remark.UserInfo))
 			n.add(remark.UserInfo.UserID, Name{Text: remark.UserInfo.Nickname})
 		}
 	}
@@ -70,7 +75,7 @@ func (r *Reader) Glance(ctx context.Context, ref xhs.Ref, commentID string) (not
 		note, remark, err = r.main.Remark(ctx, ref, commentID)
 	}
 	if err = r.Opened(ctx, ref, err); err == nil {
-		r.names.add(note.NoteID, Name{note.Title, note.User.Nickname})
+		r.names.add(note.NoteID, nameOf(note.Title, note.User))
 		r.names.addThreads([]xhs.Comment{{Remark: remark}})
 	}
 	return note, remark, err

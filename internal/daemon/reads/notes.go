@@ -121,7 +121,7 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
 	keeper, began := r.keeper(), time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.main.Note(ctx, ref)
-	r.names.add(d.Note.NoteID, Name{d.Note.Title, d.Note.User.Nickname})
+	r.names.add(d.Note.NoteID, nameOf(d.Note.Title, d.Note.User))
 	r.names.addThreads(d.Comments.Items)
 	r.remember(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {

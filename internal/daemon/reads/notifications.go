@@ -63,7 +63,7 @@ func (r *Reader) notifications(
 		case n.Removed:
 			removed[n.CommentID] = xhs.Removed
 		default:
-			r.names.add(n.CommentID, Name{n.Content, n.User.Nickname})
+			r.names.add(n.CommentID, nameOf(n.Content, n.User))
 			comments = append(comments, xhs.Waiting{
 				ID: n.CommentID, NoteID: n.FeedID, NoteTitle: n.NoteTitle, Author: n.User.Nickname, AuthorID: n.User.UserID,
 				Text: n.Content, Time: time.UnixMilli(n.Time).In(xhs.Beijing), ReplyTo: n.ReplyTo,

@@ -165,7 +165,7 @@ func userRef(user xhs.User, source string) xhs.Ref {
 func (r *Reader) rememberCards(ctx context.Context, cards []xhs.Card, source string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {
-		r.names.add(card.ID, Name{card.NoteCard.DisplayTitle, card.NoteCard.User.Nickname})
+		r.names.add(card.ID, nameOf(card.NoteCard.DisplayTitle, card.NoteCard.User))
 		r.names.add(card.NoteCard.User.UserID, Name{Text: card.NoteCard.User.Nickname})
 		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
 	}

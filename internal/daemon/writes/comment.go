@@ -36,6 +36,7 @@ var Comment = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: words{En: "Comment", Zh: "评论"}, Budget: xhs.Comments, Effect: Creates},
 	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
 	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
+	Quotes:   func(c *comment) (*about, string) { return &c.about, c.ReplyTo },
 	Preview: func(ctx context.Context, w *Writer, c comment, _ string) (_ comment, err error) {
 		c.about, err = w.readAbout(ctx, c.Note, c.ReplyTo)
 		return c, err

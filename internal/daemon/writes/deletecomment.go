@@ -28,6 +28,7 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: words{En: "Delete comment", Zh: "删除评论"}, Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
+	Quotes:   func(d *commentDeletion) (*about, string) { return &d.about, d.CommentID },
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
 		note, remark, err := w.reads.Glance(ctx, d.Note, d.CommentID)
 		d.about = w.knownAbout(d.Note.ID, d.CommentID)

@@ -53,6 +53,7 @@ func declareReaction[Result any](
 	return declare(Kind[reaction, Result]{
 		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
 		Index:  func(r reaction) xhs.Index { return xhs.Index{Target: r.Note.ID} },
+		Quotes: func(r *reaction) (*about, string) { return &r.about, r.CommentID },
 		Preview: func(ctx context.Context, w *Writer, r reaction, _ string) (_ reaction, err error) {
 			r.about, err = w.readAbout(ctx, r.Note, r.CommentID)
 			return r, err

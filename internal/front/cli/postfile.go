@@ -26,8 +26,12 @@ func (a *app) readPostFile(name string) (catalogue.PostFile, error) {
 	if err != nil {
 		return catalogue.PostFile{}, err
 	}
-	dir, err := filepath.Abs(filepath.Dir(name))
-	return catalogue.PostFile{Text: string(text), Dir: dir}, err
+	path, err := filepath.Abs(name)
+	file := catalogue.PostFile{Text: string(text), Dir: filepath.Dir(path)}
+	if name != "-" {
+		file.Path = path
+	}
+	return file, err
 }
 
 // postFrom returns the arguments that publish a post file, rendering its cards if it names no media.

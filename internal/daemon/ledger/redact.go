@@ -1,0 +1,26 @@
+package ledger
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Redact replaces a job's request and summary by those of the same write with some words left out.
+func (l *Ledger) Redact(ctx context.Context, id string, redacted Content) error {
+	request, err := xhs.JSON(redacted.Request)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if r := l.live[id]; r != nil {
+		r.job.Request, r.job.Summary = request, redacted.Summary
+	}
+	job, err := l.stored(ctx, id)
+	if err != nil {
+		return err
+	}
+	job.Request, job.Summary = request, redacted.Summary
+	return l.store.SaveJob(ctx, job)
+}

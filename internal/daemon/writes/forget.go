@@ -1,0 +1,51 @@
+package writes
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/reads"
+)
+
+// forgetPage is how many jobs are held in memory at a time while quotes are sought.
+const forgetPage = 1000
+
+// ForgetQuotes implements [reads.Quotes]. A job then names its target by id. What the user wrote stays.
+func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name reads.Name) bool) (count int, err error) {
+	for window := (xhs.Window{Limit: forgetPage}); ; {
+		page, err := w.store.RecentJobs(ctx, "", window)
+		if err != nil {
+			return count, err
+		}
+		for _, job := range page.Items {
+			write, err := w.open(job)
+			if err != nil {
+				continue // It is of a newer release.
+			}
+			if erased, changed := write.withoutQuotes(isForgotten); changed {
+				count++
+				if err := w.ledger.Redact(ctx, job.ID, erased.content(job.UserID, "")); err != nil {
+					return count, err
+				}
+			}
+		}
+		if !page.HasMore {
+			return count, nil
+		}
+		window.Cursor = page.NextCursor
+	}
+}
+
+func (b bound[_, _]) withoutQuotes(isForgotten func(string, reads.Name) bool) (_ write, changed bool) {
+	if b.Quotes == nil {
+		return b, false
+	}
+	names, commentID := b.Quotes(&b.request)
+	before, noteID := *names, b.index().Target
+	if isForgotten(noteID, names.NoteName) {
+		*names = about{}
+	} else if commentID != "" && isForgotten(commentID, names.CommentName) {
+		names.CommentName = reads.Name{}
+	}
+	return b, *names != before
+}
