@@ -2,7 +2,7 @@ BIN := bin/xhs-mcp
 VERSION = $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/base/xhs/version.go)
 
 .PHONY: run dev demo build browser test faults scenes fuzz bench soak crash interop lint portable docs clean
-.PHONY: dist check-packaging check-install clients wine window
+.PHONY: dist notices third-party check-packaging check-install clients wine window
 
 run: browser ## Serve MCP over HTTP; ARGS adds flags
 	$(BIN) mcp --mode http $(ARGS)
@@ -62,6 +62,7 @@ window: browser ## By hand: tabs behind a minimised window, under Xvfb; the scri
 
 lint:
 	golangci-lint run ./...
+	cd packaging/thirdparty && golangci-lint run ./...
 
 portable: ## Vet and build for all three systems
 	for os in linux darwin windows; do \
@@ -76,7 +77,15 @@ dist: packaging/node_modules ## Every package, in dist/; takes OWNER, NPM_SCOPE 
 	VERSION=$(VERSION) goreleaser release --snapshot --clean $(ARGS)
 	node packaging/release.js
 
-check-packaging: packaging/node_modules ## Validate the workflow, Compose file, release file and manifests
+notices: ## Regenerate NOTICES.md
+	go -C packaging/thirdparty run . notices
+
+third-party: ## Download the embedded decoders, fonts and Temml again, and verify them; needs npm, Debian 12 and fonttools
+	go -C packaging/thirdparty run . fetch
+
+check-packaging: packaging/node_modules ## Validate the notices, embedded files, workflow, Compose file, release file and manifests
+	go -C packaging/thirdparty test ./...
+	go -C packaging/thirdparty run . check
 	actionlint .github/workflows/*.yml
 	XHS_TOKEN=unused docker-compose config --quiet
 	goreleaser check
