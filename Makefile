@@ -73,9 +73,7 @@ docs: ## Regenerate docs/tools.md
 	go test ./internal/catalogue -run TestReferenceIsCurrent -update
 
 dist: packaging/node_modules ## Every package, in dist/; takes OWNER, NPM_SCOPE and DOWNLOAD_URL, and ARGS for GoReleaser
-	node packaging/release.js --check
-	VERSION=$(VERSION) goreleaser release --snapshot --clean $(ARGS)
-	node packaging/release.js
+	VERSION=$(VERSION) node packaging/release.js $(ARGS)
 
 notices: ## Regenerate NOTICES.md
 	go -C packaging/thirdparty run . notices

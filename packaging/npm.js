@@ -5,13 +5,14 @@ import os from "node:os";
 import path from "node:path";
 
 const here = (name) => path.join(import.meta.dirname, name);
+const legalFiles = { LICENSE: here("../LICENSE"), "NOTICES.md": here("../NOTICES.md") };
 const nodeNames = { windows: "win32", amd64: "x64" };
 
 // pack writes one tarball. files maps a name in the package to its source.
 function pack(manifest, files, destination) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "xhs-mcp-npm-"));
   try {
-    for (const [name, source] of Object.entries({ LICENSE: here("../LICENSE"), ...files })) fs.cpSync(source, path.join(dir, name));
+    for (const [name, source] of Object.entries({ ...legalFiles, ...files })) fs.cpSync(source, path.join(dir, name));
     fs.writeFileSync(path.join(dir, "package.json"), JSON.stringify(manifest, null, 2));
     execFileSync("npm", ["pack", "--silent", "--pack-destination", destination], { cwd: dir, stdio: ["ignore", "ignore", "inherit"] });
   } finally {
@@ -19,11 +20,11 @@ function pack(manifest, files, destination) {
   }
 }
 
-// packForNpm takes GoReleaser's records of the programs, and the values that the templates get.
-export function packForNpm(programs, { NPM_SCOPE, OWNER, HOMEPAGE, version, description }, destination) {
+// packForNpm takes GoReleaser's records of the programs, and the release's variables and metadata.
+export function packForNpm(programs, { NPM_SCOPE, OWNER, HOMEPAGE, version, description, license }, destination) {
   fs.mkdirSync(destination, { recursive: true });
   const name = `@${NPM_SCOPE}/xhs-mcp`;
-  const common = { version, license: "MIT", homepage: HOMEPAGE, publishConfig: { access: "public" } };
+  const common = { version, license, homepage: HOMEPAGE, publishConfig: { access: "public" } };
   const optionalDependencies = {};
   for (const program of programs) {
     const [system, cpu] = [program.goos, program.goarch].map((word) => nodeNames[word] ?? word);
@@ -31,7 +32,7 @@ export function packForNpm(programs, { NPM_SCOPE, OWNER, HOMEPAGE, version, desc
     optionalDependencies[carrier] = version;
     pack(
       { name: carrier, description: `The program of ${name} for ${system} on ${cpu}`, ...common, os: [system], cpu: [cpu], preferUnplugged: true },
-      { [`bin/${path.basename(program.path)}`]: program.path, "NOTICES.md": here("../NOTICES.md") },
+      { [`bin/${path.basename(program.path)}`]: program.path },
       destination,
     );
   }

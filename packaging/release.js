@@ -1,14 +1,12 @@
-// Makes the package managers' files from what GoReleaser left in ./dist. It uploads nothing.
+// Builds every package into ./dist: GoReleaser's, then those for npm and the MCP registry. It uploads nothing.
 //
-//   [OWNER=…] [NPM_SCOPE=…] [DOWNLOAD_URL=…] [HOMEPAGE=…] node release.js [--check]
-//
-// --check only checks the variables, so that a slip does not cost a build.
-import { createHash } from "node:crypto";
+//   VERSION=… [OWNER=…] [NPM_SCOPE=…] [DOWNLOAD_URL=…] [HOMEPAGE=…] node release.js [GORELEASER FLAGS]
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { packForNpm } from "./npm.js";
+import { writeServerJSON } from "./registry.js";
 
-const here = (name) => path.join(import.meta.dirname, name);
 const readJSON = (file) => JSON.parse(fs.readFileSync(file, "utf8"));
 
 // These forms need no escaping in Ruby, JSON or YAML.
@@ -34,37 +32,32 @@ function readVariables() {
   return values;
 }
 
-// fill writes a folder of templates into dist, or returns the names that have no value.
-// {{a name}} stands for a value, in a file's text and in its name.
-function fill(folder, values) {
-  const lacking = new Set();
-  const filled = (text) => text.replace(/{{(.+?)}}/g, (_, name) => values[name] ?? lacking.add(name));
-  const source = here(`templates/${folder}`);
-  const files = fs.readdirSync(source).map((name) => [filled(name), filled(fs.readFileSync(path.join(source, name), "utf8"))]);
-  if (lacking.size === 0) {
-    fs.mkdirSync(`dist/${folder}`, { recursive: true });
-    for (const [name, text] of files) fs.writeFileSync(`dist/${folder}/${name}`, text);
-  }
-  return [...lacking];
+// The variables that each folder of dist needs.
+const needs = {
+  homebrew: ["DOWNLOAD_URL"],
+  scoop: ["DOWNLOAD_URL"],
+  winget: ["OWNER", "DOWNLOAD_URL"],
+  npm: ["NPM_SCOPE"],
+  registry: ["OWNER", "NPM_SCOPE"],
+};
+
+const variables = readVariables();
+const missing = (folder) => needs[folder].filter((name) => !variables[name]);
+const wanted = (folder) => missing(folder).length === 0;
+const { display_name: title, description, license } = readJSON(path.join(import.meta.dirname, "manifest.json"));
+
+const skips = ["homebrew", "scoop", "winget"].filter((folder) => !wanted(folder)).map((folder) => `--skip=${folder}`);
+const build = spawnSync("goreleaser", ["release", "--snapshot", "--clean", ...skips, ...process.argv.slice(2)], {
+  env: { ...process.env, ...variables, DESCRIPTION: description },
+  stdio: "inherit",
+});
+if (build.error) console.error(`Cannot run GoReleaser (${build.error.code}). Install the version in packaging/tools.yml.`);
+if (build.status !== 0) process.exit(1);
+
+const values = { ...variables, version: readJSON("dist/metadata.json").version, title, description, license };
+const programs = readJSON("dist/artifacts.json").filter(({ type }) => type === "Binary");
+if (wanted("npm")) packForNpm(programs, values, path.resolve("dist/npm"));
+if (wanted("registry")) writeServerJSON(values, "dist/registry");
+for (const folder of Object.keys(needs)) {
+  console.log(wanted(folder) ? `Made dist/${folder}.` : `Skipped dist/${folder}: it needs ${missing(folder).join(", ")}.`);
 }
-
-function report(folder, lacking) {
-  const causes = new Set(lacking.filter((name) => name !== "HOMEPAGE").map((name) => name.replace(/^(file|sha256) /, "a build for ")));
-  console.log(lacking.length ? `Skipped dist/${folder}: it needs ${[...causes].join(", ")}.` : `Made dist/${folder}.`);
-}
-
-const values = readVariables();
-if (process.argv.includes("--check")) process.exit();
-
-const artifacts = readJSON("dist/artifacts.json");
-values.version = readJSON("dist/metadata.json").version;
-values.description = readJSON(here("manifest.json")).description;
-for (const archive of artifacts.filter(({ type }) => type === "Archive")) {
-  const platform = `${archive.goos}/${archive.goarch}`;
-  values[`file ${platform}`] = archive.name;
-  values[`sha256 ${platform}`] = createHash("sha256").update(fs.readFileSync(archive.path)).digest("hex");
-}
-
-if (values.NPM_SCOPE) packForNpm(artifacts.filter(({ type }) => type === "Binary"), values, path.resolve("dist/npm"));
-report("npm", values.NPM_SCOPE ? [] : ["NPM_SCOPE"]);
-for (const folder of fs.readdirSync(here("templates"))) report(folder, fill(folder, values));

@@ -1,4 +1,4 @@
-// Runs release.js on a release of stub programs, so that no platform is compiled.
+// Runs release.js and GoReleaser with a compiler that writes stub programs, so that no platform is compiled.
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -24,29 +24,40 @@ read -r line
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "xhs-mcp-release-"));
 after(() => fs.rmSync(scratch, { recursive: true }));
 
-function release(given, systems = ["linux", "darwin", "windows"]) {
+const checkout = (name) => path.join(import.meta.dirname, "..", name);
+const compiler = path.join(scratch, "compiler");
+fs.writeFileSync(path.join(scratch, "stub"), stub, { mode: 0o755 });
+fs.writeFileSync(compiler, `#!/bin/sh
+while [ $# -gt 0 ] && [ "$1" != -o ]; do shift; done
+[ $# = 0 ] || cp "${scratch}/stub" "$2"
+`, { mode: 0o755 });
+
+// release runs the real configuration, with the given changes to its build.
+function release(given, build = {}) {
   const dir = fs.mkdtempSync(path.join(scratch, "release-"));
-  const at = (name) => path.join(dir, "dist", name);
-  const write = (name, text) => {
-    fs.mkdirSync(path.dirname(at(name)), { recursive: true });
-    fs.writeFileSync(at(name), text, { mode: 0o755 });
-    return { name, path: `dist/${name}` };
-  };
-  const artifacts = systems.flatMap((goos) =>
-    ["amd64", "arm64"].flatMap((goarch) => [
-      { type: "Binary", goos, goarch, ...write(`${goos}_${goarch}/xhs-mcp${goos === "windows" ? ".exe" : ""}`, stub) },
-      { type: "Archive", goos, goarch, ...write(`${goos}_${goarch}.archive`, goos + goarch) },
-    ]),
-  );
-  write("artifacts.json", JSON.stringify(artifacts));
-  write("metadata.json", JSON.stringify({ version: "1.2.3" }));
-  const env = { PATH: process.env.PATH, HOME: scratch, npm_config_update_notifier: "false", ...given };
+  for (const name of ["cmd", "docs", "examples", "plugin", "LICENSE", "NOTICES.md", "README.md"]) {
+    fs.cpSync(checkout(name), path.join(dir, name), { recursive: true });
+  }
+  fs.symlinkSync(import.meta.dirname, path.join(dir, "packaging"));
+  const config = YAML.parse(fs.readFileSync(checkout(".goreleaser.yaml"), "utf8"));
+  Object.assign(config.builds[0], { tool: compiler }, build);
+  fs.writeFileSync(path.join(dir, ".goreleaser.yaml"), YAML.stringify(config));
+
+  const env = { PATH: process.env.PATH, HOME: scratch, npm_config_update_notifier: "false", VERSION: "1.2.3", ...given };
   const run = spawnSync(process.execPath, [path.join(import.meta.dirname, "release.js")], { cwd: dir, env, encoding: "utf8" });
+  const at = (name) => path.join(dir, "dist", name);
   return { ...run, at, read: (name) => fs.readFileSync(at(name), "utf8") };
 }
 
 const whole = release(variables);
-const download = (goos, goarch) => [`https://example.com/v1.2.3/${goos}_${goarch}.archive`, createHash("sha256").update(goos + goarch).digest("hex")];
+assert.equal(whole.status, 0, whole.stderr);
+
+function download(goos, goarch) {
+  const name = `xhs-mcp_1.2.3_${goos}_${goarch}.${goos === "windows" ? "zip" : "tar.gz"}`;
+  return [`https://example.com/v1.2.3/${name}`, createHash("sha256").update(fs.readFileSync(whole.at(name))).digest("hex")];
+}
+
+const wingetFile = (part) => whole.read(`winget/manifests/e/example/xhs-mcp/1.2.3/example.xhs-mcp${part}.yaml`);
 const tarball = (suffix) => whole.at(`npm/example-xhs-mcp${suffix}-1.2.3.tgz`);
 const manifestOf = (suffix) => JSON.parse(execFileSync("tar", ["-xOf", tarball(suffix), "package/package.json"]));
 
@@ -62,18 +73,48 @@ function install(...platforms) {
 }
 
 test("each manifest pairs a platform with its own archive and checksum", () => {
-  assert.equal(whole.status, 0, whole.stderr);
   const windows = [download("windows", "amd64"), download("windows", "arm64")];
   const { architecture } = JSON.parse(whole.read("scoop/xhs-mcp.json"));
   assert.deepEqual([architecture["64bit"], architecture.arm64].map(({ url, hash }) => [url, hash]), windows);
 
-  const winget = ["", ".installer", ".locale.en-US"].map((part) => YAML.parse(whole.read(`winget/example.xhs-mcp${part}.yaml`)));
-  for (const file of winget) assert.deepEqual([file.PackageIdentifier, file.PackageVersion], ["example.xhs-mcp", "1.2.3"]);
-  assert.deepEqual(winget[1].Installers.map((installer) => [installer.InstallerUrl, installer.InstallerSha256]), windows);
+  const { Installers } = YAML.parse(wingetFile(".installer"));
+  const installers = ["x64", "arm64"].map((cpu) => Installers.find(({ Architecture }) => Architecture === cpu));
+  assert.deepEqual(installers.map((installer) => [installer.InstallerUrl, installer.InstallerSha256]), windows);
 
-  const formula = [...whole.read("homebrew/xhs-mcp.rb").matchAll(/on_(\w+) do|(?:url|sha256) "(.+)"/g)].map((match) => match[1] ?? match[2]);
-  const both = (goos) => ["arm", ...download(goos, "arm64"), "intel", ...download(goos, "amd64")];
-  assert.deepEqual(formula, ["macos", ...both("darwin"), "linux", ...both("linux")]);
+  const cask = whole.read("homebrew/Casks/xhs-mcp.rb").matchAll(/on_(\w+) do|(?:url|sha256) "(.+)"/g);
+  const both = (goos) => ["intel", ...download(goos, "amd64"), "arm", ...download(goos, "arm64")];
+  assert.deepEqual([...cask].map((match) => match[1] ?? match[2]), ["macos", ...both("darwin"), "linux", ...both("linux")]);
+});
+
+test("each winget manifest names its schema, package and version", () => {
+  for (const text of ["", ".installer", ".locale.en-US"].map(wingetFile)) {
+    const { ManifestType, ManifestVersion, PackageIdentifier, PackageVersion } = YAML.parse(text);
+    const schema = `https://aka.ms/winget-manifest.${ManifestType}.${ManifestVersion}.schema.json`;
+    assert.ok(text.split("\n").includes(`# yaml-language-server: $schema=${schema}`), text);
+    assert.deepEqual([PackageIdentifier, PackageVersion], ["example.xhs-mcp", "1.2.3"]);
+  }
+});
+
+test("each manifest states the licence that the notices add up to", () => {
+  const [, license] = fs.readFileSync(checkout("NOTICES.md"), "utf8").match(/so its licence is:\s+(.+)/);
+  const stated = {
+    "packaging/manifest.json": JSON.parse(fs.readFileSync(checkout("packaging/manifest.json"))).license,
+    "the npm launcher": manifestOf("").license,
+    "an npm platform package": manifestOf("-linux-x64").license,
+    "scoops in .goreleaser.yaml": JSON.parse(whole.read("scoop/xhs-mcp.json")).license,
+    "winget in .goreleaser.yaml": YAML.parse(wingetFile(".locale.en-US")).License,
+  };
+  for (const [place, value] of Object.entries(stated)) assert.equal(value, license, `${place} must state: ${license}`);
+});
+
+test("every package holds the licence and the notices", () => {
+  const packages = fs.readdirSync(whole.at("."), { recursive: true }).filter((name) => /\.(tar\.gz|tgz|zip|mcpb)$/.test(name));
+  assert.equal(packages.length, 6 + 6 + 7); // archives, extensions and npm packages
+  for (const name of packages) {
+    const [lister, flag] = name.endsWith("gz") ? ["tar", "-tf"] : ["unzip", "-Z1"];
+    const listing = execFileSync(lister, [flag, whole.at(name)], { encoding: "utf8" });
+    for (const file of [/^(package\/)?LICENSE$/m, /^(package\/)?NOTICES\.md$/m]) assert.match(listing, file, name);
+  }
 });
 
 test("server.json fits the registry's schema, and names the launcher", () => {
@@ -100,14 +141,15 @@ test("npm installs one platform's package, and runs no script", () => {
   assert.match(execFileSync("tar", ["-tf", tarball("-win32-x64")]).toString(), /^package\/bin\/xhs-mcp\.exe$/m);
 });
 
-test("what lacks a variable or a build is skipped, with the reason", () => {
-  const bare = release({});
-  assert.equal(bare.stdout.match(/^Skipped/gm).length, 5);
-  assert.match(bare.stdout, /dist\/registry: it needs OWNER, NPM_SCOPE\./);
+test("what lacks a variable is skipped, with the reason", () => {
+  const made = ({ at }) => ["homebrew", "scoop", "winget", "npm", "registry"].filter((name) => fs.existsSync(at(name)));
+  const onePlatform = { goos: ["linux"], goarch: ["amd64"] };
+  const bare = release({}, onePlatform);
+  assert.deepEqual([bare.status, made(bare)], [0, []], bare.stderr);
+  assert.match(bare.stdout, /^Skipped dist\/registry: it needs OWNER, NPM_SCOPE\.$/m);
 
-  const partial = release({ DOWNLOAD_URL: variables.DOWNLOAD_URL }, ["windows"]);
-  assert.match(partial.stdout, /dist\/homebrew: it needs a build for darwin\/arm64/);
-  assert.deepEqual(["scoop", "winget", "homebrew", "npm"].filter((name) => fs.existsSync(partial.at(name))), ["scoop"]);
+  const partial = release({ DOWNLOAD_URL: variables.DOWNLOAD_URL }, { ...onePlatform, goos: ["darwin", "windows"] });
+  assert.deepEqual([partial.status, made(partial)], [0, ["homebrew", "scoop"]], partial.stderr);
 });
 
 test("a malformed variable is refused by name", () => {
