@@ -9,14 +9,10 @@ on:
 permissions:
   contents: read
 
-defaults:
-  run:
-    shell: bash -el {0} # a login shell has the programs of packaging/tools.yml on its PATH
-
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
@@ -24,15 +20,12 @@ jobs:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
         with:
-          environment-file: packaging/tools.yml
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-color-emoji xvfb
-      - run: make lint portable check-packaging
-      - run: make test
-      - run: make faults
-      - run: make check-install interop
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+          init-shell: none
+      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
 
       - if: github.ref_type == 'tag'
-        run: make dist VERSION="${GITHUB_REF_NAME#v}"
+        run: PATH="$PWD/.tools/bin:$PATH" make dist VERSION="${GITHUB_REF_NAME#v}"
         env:
           OWNER: ${{ github.repository_owner }}
           NPM_SCOPE: ${{ vars.NPM_SCOPE }}
@@ -52,3 +45,27 @@ jobs:
             dist/scoop
             dist/winget
             dist/registry
+
+  # The tests under test/ start the browser through shell scripts and Linux tools, so only the job above runs them.
+  unit:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - os: macos-15
+            install: brew install exiftool
+          - os: windows-2025
+            install: choco install exiftool --no-progress -y
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      REQUIRE_TEST_PROGRAMS: "1"
+    steps:
+      # Embedded files and fixtures must keep their line endings.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: ${{ matrix.install }}
+      - run: go test -count=1 -timeout 20m ./cmd/... ./internal/...
