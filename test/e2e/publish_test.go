@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"xhs-mcp/internal/base/testenv"
 	"xhs-mcp/internal/sandbox"
 )
 
@@ -117,9 +118,7 @@ func TestPublishing(t *testing.T) {
 	})
 
 	r.step("a video and its cover arrive without their place, camera or owner", func(t *testing.T) {
-		if _, err := exec.LookPath("exiftool"); err != nil {
-			t.Skip("needs exiftool")
-		}
+		testenv.Program(t, "exiftool")
 		exiftool := func(arguments ...string) string {
 			out, err := exec.CommandContext(t.Context(), "exiftool", arguments...).Output()
 			check(t, err)

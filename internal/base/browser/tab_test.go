@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"xhs-mcp/internal/base/testenv"
 )
 
 func startBrowser(t *testing.T, recorded ...string) *Browser {
 	path, err := Find(os.Getenv("XHS_BROWSER_PATH"), "")
-	if err != nil {
-		t.Skip("no browser is installed system-wide")
-	}
+	testenv.Need(t, err)
 	b := New(Options{Path: path, Headless: true, Profile: t.TempDir(), Recorded: recorded, IdleTimeout: time.Minute, Log: slog.New(slog.DiscardHandler)})
 	t.Cleanup(func() { _ = b.Erase() }) // The folder is the test's, and is removed again after it.
 	return b

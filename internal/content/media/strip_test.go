@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"xhs-mcp/internal/base/testenv"
 )
 
 // secret stands for whatever must not be sent.
@@ -22,9 +24,7 @@ const secret = "SECRET"
 
 func exiftool(t *testing.T, arguments ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("exiftool"); err != nil {
-		t.Skip("needs exiftool")
-	}
+	testenv.Program(t, "exiftool")
 	out, err := exec.CommandContext(t.Context(), "exiftool", arguments...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("exiftool: %v\n%s", err, out)

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	"xhs-mcp/internal/base/testenv"
 )
 
 // grainy is a picture that compresses about as a photo does, with a red mark at its top left. It takes no memory.
@@ -30,9 +32,7 @@ func (grainy) At(x, y int) color.Color {
 // BenchmarkPhotos has the built program prepare photos that lie on their side, on a terminal, with an empty cache.
 // It is here because only this package can tile a HEIC as phones do, which Debian's heif-enc cannot.
 func BenchmarkPhotos(b *testing.B) {
-	if _, err := exec.LookPath("heif-enc"); err != nil {
-		b.Skip("needs heif-enc")
-	}
+	testenv.Program(b, "heif-enc")
 	run := func(name string, arguments ...string) {
 		if out, err := exec.Command(name, arguments...).CombinedOutput(); err != nil {
 			b.Fatalf("%s: %v\n%s", name, err, out)
