@@ -33,7 +33,9 @@ func TestCreatorWriteRequests(t *testing.T) {
 	want := Creation{Title: "晨跑", Topics: []string{"跑步"}, Privacy: 4, Declaration: 2, Images: 2, Original: true, PlaceID: "p1"}
 	same(t, []any{creation, ok}, []any{want, true})
 	same(t, CreatedID(canonicalOf(t, `{"id": "n1"}`)), "n1")
-	for parameters, want := range map[string]int{`{"noteId": "n1", "privacy": 0}`: 0, `{"noteId": "n1", "privacy": "1"}`: 1, `{"noteId": "n1"}`: -1} {
+	for parameters, want := range map[string]int{
+		`{"noteId": "n1", "privacy": 0}`: 0, `{"noteId": "n1", "privacy": "1"}`: 1, `{"noteId": "n1"}`: -1,
+	} {
 		id, code := ReadPrivacy([]byte(parameters))
 		same(t, []any{id, code}, []any{"n1", want})
 	}
@@ -68,7 +70,8 @@ func TestEditedNoteFields(t *testing.T) {
 		t.Errorf("an image note without images gave %v", err)
 	}
 
-	update, ok := ReadUpdate([]byte(`{"common": {"note_id": "n1", "type": "video", "title": "夜跑", "ats": [{"user_id": "u2"}, {"user_id": "u1"}]},
+	update, ok := ReadUpdate([]byte(`{"common": {"note_id": "n1", "type": "video", "title": "夜跑",
+		"ats": [{"user_id": "u2"}, {"user_id": "u1"}]},
 		"video_info": {"file_id": "dir/v1", "cover": {"file_id": "c1"}}}`))
 	same(t, []any{update, ok}, []any{Whole{
 		ID: "n1", Type: "video", Title: "夜跑", HasVideo: true, Settings: map[Setting]string{Mentions: "u1 u2", VideoFile: "v1", VideoCover: "c1"},

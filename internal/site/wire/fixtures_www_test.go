@@ -68,7 +68,8 @@ func TestCommentAndReplyFields(t *testing.T) {
 		ID: "c2", Content: "同问", CreateTime: 2000, LikeCount: "3", UserInfo: xhs.User{UserID: "u2"},
 		TargetComment: &xhs.Addressee{ID: "c1", UserInfo: xhs.User{UserID: "u1"}},
 	}
-	same(t, parsed(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`), xhs.Batch[xhs.Remark]{Items: []xhs.Remark{reply}, HasMore: true})
+	replies := parsed(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`)
+	same(t, replies, xhs.Batch[xhs.Remark]{Items: []xhs.Remark{reply}, HasMore: true})
 	same(t, PostedComment(canonicalOf(t, `{"comment": `+payload+`}`)), reply)
 
 	thread := `{"id": "c1", "sub_comment_count": "4", "sub_comment_has_more": true, "sub_comments": [` + payload + `]}`
