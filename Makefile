@@ -1,7 +1,7 @@
 BIN := bin/xhs-mcp
 VERSION = $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/base/xhs/version.go)
 
-.PHONY: run dev demo build browser test faults scenes fuzz bench soak crash interop lint portable docs clean
+.PHONY: run dev demo build browser test faults scenes model fuzz bench soak crash interop lint portable docs clean
 .PHONY: dist notices third-party check-packaging check-install clients wine window
 
 run: browser ## Serve MCP over HTTP; ARGS adds flags
@@ -28,6 +28,9 @@ faults: browser ## Break every kind of write in every known way, and check what 
 
 scenes: browser ## Whole jobs of a creator's that take too long for `make test`
 	go test -race -count=1 -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/
+
+model: ## By hand: about a million steps of the model test; ARGS adds flags, such as -rapid.seed=N
+	go test -count=1 -timeout 2h -run TestModel -v ./test/model/ -rapid.checks=10500 $(ARGS)
 
 FUZZTIME ?= 5m
 fuzz: ## Run each fuzz target in turn for FUZZTIME; ARGS adds flags

@@ -82,7 +82,7 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (arguments, error) 
 		}
 	}
 	if len(problems) > 0 {
-		return args, xhs.Invalid(problems...).Because(xhs.MalformedCall)
+		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)
 	}
 	return args, nil
 }
@@ -106,7 +106,7 @@ const (
 // decode measures each argument before it takes memory for its parts. Only drafts and media may be long.
 func (t *Tool) decode(raw json.RawMessage) (map[string]any, error) {
 	if bytes.Count(raw, []byte(`":`))-bytes.Count(raw, []byte(`\":`)) > maxArguments {
-		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).Because(xhs.MalformedCall)
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).Because(xhs.ReasonMalformedCall)
 	}
 	var members map[string]json.RawMessage
 	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &members) != nil {
@@ -120,7 +120,7 @@ func (t *Tool) decode(raw json.RawMessage) (map[string]any, error) {
 				given[name] = true // Only its name matters.
 				continue
 			} else if problem := params[i].tooLong(member); problem != "" {
-				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.MalformedCall)
+				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.ReasonMalformedCall)
 			}
 		}
 		var value any

@@ -38,7 +38,7 @@ func (t *Tool) CheckClient(terms access.Terms) error {
 	default:
 		return nil
 	}
-	return refusal.Because("read_only").Then("Ask the user to do it, or to change this client's access.")
+	return refusal.Because(xhs.ReasonReadOnly).Then("Ask the user to do it, or to change this client's access.")
 }
 
 // checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not limit the user's own fronts.

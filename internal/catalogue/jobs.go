@@ -121,7 +121,7 @@ var _ = define(Tool{
 	}
 	job, err := call.Writes.Cancel(ctx, in.JobID)
 	if err == nil && job.Status != xhs.StatusCancelled {
-		e := xhs.Errorf(xhs.NotAllowed, "it is too late to cancel %s, which is %s", job.ID, job.Status).Because("too_late")
+		e := xhs.Errorf(xhs.NotAllowed, "it is too late to cancel %s, which is %s", job.ID, job.Status).Because(xhs.ReasonTooLate)
 		err = e.Then("Get its outcome with %v.", messages.Follow(job.ID))
 		if call.Writes.Describe(job).Outcome == writes.Scheduled && job.Subject != "" {
 			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.", messages.DeleteNote.With("note_id", job.Subject))

@@ -127,7 +127,7 @@ var _ = defineWrite(writes.Delete, Tool{
 	if in.LastPublished && in.NoteID != "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "and last_published name different notes; give only one"))
 	} else if !in.LastPublished && in.NoteID == "" {
-		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).Because(xhs.MalformedCall)
+		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).Because(xhs.ReasonMalformedCall)
 	}
 	return call.Writes.Delete(ctx, call.Caller, in.NoteID, in.RepeatKey)
 })

@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/daemon/account"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 // callBudget keeps every answer inside 45 s, well before clients give up at 60.
@@ -61,9 +60,8 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	if call.Caller.Policy.Access != "" {
 		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
 	}
-	ctx, cancel := context.WithTimeout(account.Under(ctx, call.Caller.Policy), callBudget)
+	ctx, cancel := context.WithTimeout(ctx, callBudget)
 	defer cancel()
-	ctx = reads.WithWarnings(ctx, call.reply.Warn)
 	ctx = xhs.WithProgress(ctx, func(step string, done float64) {
 		call.progress(protocol.Progress{Percent: 100 * done, Step: step})
 	})
@@ -97,13 +95,10 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if doubt := call.Writes.Doubt(); doubt != nil && t.Effect.Writes == "" {
 		call.warn("No write is sent, because %v. %v", doubt.Message, doubt.Next)
 	}
-	if !t.Effect.Offline && t.Name != Logout {
-		warning, err := call.Session.AdoptCookiesFile(ctx)
-		if err != nil {
-			return nil, err
-		} else if !warning.IsZero() {
-			call.reply.Warn(warning)
-		}
+	// A logout deals with cookies.json itself.
+	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: t.Effect.Offline || t.Name == Logout, Warn: call.reply.Warn})
+	if err != nil {
+		return nil, err
 	}
 	if t.takesFile && namesAPostFile(args.values) {
 		if args, err = t.readPostFile(ctx, call, args.values); err != nil {

@@ -99,7 +99,7 @@ type codes struct {
 
 func (c codes) of(e *xhs.Error) string {
 	switch {
-	case e.Context.Reason == xhs.MalformedCall:
+	case e.Context.Reason == xhs.ReasonMalformedCall:
 		return ""
 	case e.Kind == xhs.InvalidInput:
 		return c.input

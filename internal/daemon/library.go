@@ -15,10 +15,12 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
-	if _, err := d.account.Session.AdoptCookiesFile(ctx); err != nil {
+	// The backup goes on after this request, so its warnings come with its progress.
+	ctx, err := d.account.Begin(ctx, account.Scope{Policy: request.Policy})
+	if err != nil {
 		return nil, err
 	}
-	progress, err := d.account.Backups.Follow(account.Under(ctx, request.Policy), request)
+	progress, err := d.account.Backups.Follow(ctx, request)
 	reply.Warn(progress.Warnings...)
 	return progress, err
 }

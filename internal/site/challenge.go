@@ -29,7 +29,7 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	return p.Await(ctx, func() (bool, error) {
 		at := p.URL()
 		landing := wire.Landing(at)
-		if xhs.ReasonOf(landing) == xhs.Challenge {
+		if xhs.ReasonOf(landing) == xhs.ReasonChallenge {
 			shown, returnTo = true, cmp.Or(wire.ReturnPath(at), returnTo)
 		}
 		if !shown || landing != nil || !Visitable(at) || p.Document().Status != http.StatusOK {

@@ -87,6 +87,6 @@ func ErrNotACursor(text string) error {
 
 // ErrCursorGone is the failure for a cursor that outlived its page.
 func ErrCursorGone() error {
-	return xhs.Invalid(xhs.Problemf("cursor", "the page that this list was read from is no longer open")).Because("cursor_expired").
+	return xhs.Invalid(xhs.Problemf("cursor", "the page that this list was read from is no longer open")).Because(xhs.ReasonCursorExpired).
 		Then("Call again without a cursor, with a limit large enough for all that you need.")
 }

@@ -162,7 +162,7 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	collect()
 	if err == nil && l.withheld > 0 {
 		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given", l.withheld).
-			Because("withheld").Then("Check the login with %v.", messages.Status)
+			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
 	if err != nil && (next == offset || EndsCall(err)) {
 		return xhs.Page[T]{}, err

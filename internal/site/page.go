@@ -147,7 +147,7 @@ func (p *Page) Newest(since browser.Mark, match func(browser.Exchange) bool) bro
 // Data returns the data of a finished exchange, or why it has none.
 func Data(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
-		return nil, xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure).Because("network").
+		return nil, xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure).Because(xhs.ReasonNetwork).
 			Then("Check the network and try again.")
 	}
 	return wire.Data(x.Status, x.Body)

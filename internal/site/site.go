@@ -49,7 +49,7 @@ type Supervisor interface {
 // ErrOtherUser is the failure of a write whose author is no longer the one logged in.
 func ErrOtherUser() error {
 	return xhs.Errorf(xhs.LoginRequired, "the account that this write was made for is no longer the one logged in; nothing was sent").
-		Because("other_user").Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
+		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 }
 
 // Watch looks for a state that makes further waiting pointless, and returns it as a failure.
@@ -100,7 +100,7 @@ func (e *Env) Apart(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn f
 // more if the tab or the browser is lost under it.
 func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
 	err := e.Use(ctx, name, watch, fn)
-	if xhs.ReasonOf(err) == xhs.BrowserLost && ctx.Err() == nil {
+	if xhs.ReasonOf(err) == xhs.ReasonBrowserLost && ctx.Err() == nil {
 		return e.Use(ctx, name, watch, fn)
 	}
 	return err

@@ -108,7 +108,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.Certainly(xhs.NeverSent, refusal)
 	case !clicked:
 		return nil, xhs.Certainly(xhs.NeverSent, err)
-	case p.wroteElsewhere(pressed, s.Request) || xhs.ReasonOf(err) == xhs.BrowserLost:
+	case p.wroteElsewhere(pressed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 	case notice != "":
 		return nil, xhs.Certainly(xhs.TurnedDown, wire.Objection(notice))
 	case needsPerson(err):
@@ -153,7 +153,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	}
 	if err == nil {
 		err = xhs.Errorf(xhs.NotAllowed, "the person did not press publish within %v, and the form was closed", limit).
-			Because("hand_over_expired").Then("Hand it over again when the person is there.")
+			Because(xhs.ReasonHandOverExpired).Then("Hand it over again when the person is there.")
 	}
 	if _, published := p.env.Table.Writes.Success.In(p.URL().String()); published {
 		// It went by a request that the table does not name.

@@ -127,7 +127,7 @@ func (p *Page) waitOr(ctx context.Context, step string, condition func() (bool, 
 
 // TooSlow is the failure of a step for which the site's answer did not come.
 func TooSlow(step string, limit time.Duration) error {
-	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, messages.Own(step)).Because(xhs.Timeout).
+	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, messages.Own(step)).Because(xhs.ReasonTimeout).
 		Then("Check the network and try again. On a slow link, raise XHS_BROWSER_TIMEOUT.")
 	e.Context.Step = step
 	return e

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"xhs-mcp/internal/base/testenv"
 	"xhs-mcp/internal/sandbox"
+	"xhs-mcp/internal/testenv"
 )
 
 func TestPublishing(t *testing.T) {

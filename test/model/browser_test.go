@@ -67,7 +67,7 @@ func (b *browser) load(ctx context.Context, pages int, cost ...xhs.Activity) err
 	c := callOf(ctx)
 	for range pages {
 		err := b.unlocked(func() error { return b.guard.Admit(ctx, append(cost, xhs.Reads)...) })
-		if c != nil && c.isWrite() && c.pagesLoaded > 0 && xhs.ReasonOf(err) == guard.OverBudget {
+		if c != nil && c.isWrite() && c.pagesLoaded > 0 && xhs.ReasonOf(err) == xhs.ReasonBudget {
 			b.violate("%v was stopped by a budget after %d pages, as it would be at every try", c, c.pagesLoaded)
 		}
 		if err != nil {
@@ -117,7 +117,9 @@ func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Inte
 	return nil
 }
 
-func errWarning() error { return xhs.Errorf(xhs.RateLimited, "too frequent").Because(xhs.TooFrequent) }
+func errWarning() error {
+	return xhs.Errorf(xhs.RateLimited, "too frequent").Because(xhs.ReasonTooFrequent)
+}
 
 // lock is deferred by each driver method as `defer b.lock()()`.
 func (w *world) lock() (unlock func()) {

@@ -31,7 +31,7 @@ func (w *world) expect(c *call, status xhs.Status, reason string) {
 	w.pass(3 * time.Minute)
 	got := ""
 	if c.job.Failure != nil {
-		got = c.job.Failure.Context.Reason
+		got = string(c.job.Failure.Context.Reason)
 	}
 	if c.job.Status != status || got != reason {
 		w.t.Fatalf("%v is %q for the reason %q (%v; result %+v), want %s for %q", c, c.job.Status, got, c.job.Failure, c.result, status, reason)
@@ -240,9 +240,9 @@ func TestRevokingAClientCancelsWhatItHasNotSent(t *testing.T) {
 		w.revoke(&w.full)
 		revoked := w.revoke(&w.withApproval)
 		for _, c := range []*call{waiting, running, queued} {
-			w.expect(c, xhs.StatusCancelled, xhs.ClientRevoked)
+			w.expect(c, xhs.StatusCancelled, "client_revoked")
 		}
-		w.expectRefused(w.start(revoked, aPost("之后的", "正文", 0)), xhs.ClientRevoked)
+		w.expectRefused(w.start(revoked, aPost("之后的", "正文", 0)), "client_revoked")
 	})
 }
 
@@ -278,7 +278,7 @@ func TestANoteWithPartsOfTheAppIsNotEdited(t *testing.T) {
 		n := w.site.notes[0]
 		n.appOnly = []xhs.AppOnlyPart{xhs.LivePhoto}
 		for _, from := range []*client{w.user, w.userWithApproval} {
-			w.expectRefused(w.start(from, request{tool: editTool, arguments: arguments{NoteID: n.id, Title: "新"}}), "app_only")
+			w.expectRefused(w.start(from, request{tool: editTool, arguments: arguments{NoteID: n.id, Title: "新"}}), "app_only_parts")
 		}
 		w.mustSend(request{tool: visibilityTool, arguments: arguments{NoteID: n.id, Visibility: post.Public}})
 	})

@@ -32,7 +32,7 @@ func (b *browser) checkAllowed(c *call) {
 		b.violate("%v was sent, though a dry run", c)
 	case c.job.Status.Void():
 		b.violate("%v was sent after its job was %s", c, c.job.Status)
-	case c.result != nil && c.result.JobID == "" && c.job.ID == "" && c.result.Context.Reason != xhs.Cancelled:
+	case c.result != nil && c.result.JobID == "" && c.job.ID == "" && c.result.Context.Reason != "cancelled":
 		b.violate("%v was sent after it had failed with %q", c, c.result.Message)
 	}
 	c.committed = true

@@ -79,7 +79,7 @@ func fileWith(dir, text string) (found string) {
 // backUp runs a backup to its end, and holds the folder against the site and against the backups before it.
 func (w *world) backUp() {
 	before := w.ownContents()
-	ctx := account.Under(w.daemon.life, w.user.policy)
+	ctx := must(w.daemon.Begin(w.daemon.life, account.Scope{}))
 	wanted := protocol.Backup{ID: time.Now().String(), Dir: filepath.Join(w.root, "backup"), Reread: true}
 	var (
 		progress protocol.BackupProgress

@@ -143,13 +143,13 @@ var isName = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 // Add makes an access, and returns its token, which cannot be learnt again.
 func (b *Book) Add(ctx context.Context, name string, terms Terms) (a Access, token string, err error) {
 	if !isName().MatchString(name) {
-		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q will not do: use up to 40 letters, digits, dots, - and _", name)).Because("bad_name")
+		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q will not do: use up to 40 letters, digits, dots, - and _", name)).Because(xhs.ReasonBadName)
 	}
 	a, token = Access{ID: newID(), Name: name, Terms: terms, CreatedAt: time.Now().Truncate(time.Second)}, newSecret()
 	return a, token, database.Transact(ctx, b.db, func(tx *sql.Tx) error {
 		added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
-			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because("name_taken").
+			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
 		} else if err == nil {
 			_, err = change(ctx, tx, "addSecret", hashOf(token), "fixed", a.ID, "{}", 0)

@@ -99,7 +99,7 @@ func codeOf(typed string) string {
 }
 
 func errNoRequest(typed string) error {
-	return xhs.Errorf(xhs.NotFound, "no client is waiting with the code %.20q", typed).Because("no_request").
+	return xhs.Errorf(xhs.NotFound, "no client is waiting with the code %.20q", typed).Because(xhs.ReasonNoRequest).
 		Then("Check it against the page that the client opened. A code lasts ten minutes; after that, connect again.")
 }
 

@@ -251,5 +251,5 @@ func (b *Browser) Close() {
 }
 
 func lost(what string) error {
-	return xhs.Errorf(xhs.Unavailable, "%s", what).Because(xhs.BrowserLost).Then("Try again; the browser restarts by itself.")
+	return xhs.Errorf(xhs.Unavailable, "%s", what).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
 }

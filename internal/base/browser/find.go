@@ -19,7 +19,7 @@ func Find(configured, installDir string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
 		if err != nil {
-			return "", xhs.Errorf(xhs.Unavailable, "the configured browser cannot be run: %v", err).Because("no_browser").
+			return "", xhs.Errorf(xhs.Unavailable, "the configured browser cannot be run: %v", err).Because(xhs.ReasonNoBrowser).
 				Then("Point XHS_BROWSER_PATH at the browser's program file, or unset it; then run %v.", messages.Stop)
 		}
 		return path, nil
@@ -52,7 +52,7 @@ func best(candidates []string) (string, error) {
 	if len(snaps) > 0 {
 		return snaps[0], nil
 	}
-	return "", xhs.Errorf(xhs.Unavailable, "no Chrome, Edge, Chromium or Brave was found").Because("no_browser").
+	return "", xhs.Errorf(xhs.Unavailable, "no Chrome, Edge, Chromium or Brave was found").Because(xhs.ReasonNoBrowser).
 		Then("Run %v to install one, or set XHS_BROWSER_PATH.", messages.Browser)
 }
 

@@ -77,7 +77,7 @@ func Install(ctx context.Context, source Source, dir string) (string, error) {
 		err = b.install(ctx, source, dir)
 	}
 	if err != nil {
-		return "", xhs.Errorf(xhs.Unavailable, "cannot install a browser: %v", err).Because("no_browser").
+		return "", xhs.Errorf(xhs.Unavailable, "cannot install a browser: %v", err).Because(xhs.ReasonNoBrowser).
 			Then("If Google cannot be reached from here, set XHS_PROXY or XHS_BROWSER_MIRROR. " +
 				"Or install Chrome, Edge, Chromium or Brave yourself (on Debian: sudo apt-get install chromium).")
 	}

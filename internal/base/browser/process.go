@@ -146,7 +146,7 @@ var noSandbox = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespac
 
 func startFailure(o Options, err error) error {
 	if o.CDPURL != "" {
-		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because("no_browser").
+		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
 			Then("Start that browser with --remote-debugging-port and its own --user-data-dir, or unset XHS_CDP_URL and run %v.", messages.Stop)
 	}
 	next := messages.New("Run %v to see which one is used; XHS_BROWSER_PATH chooses another.", messages.Browser)
@@ -160,7 +160,7 @@ func startFailure(o Options, err error) error {
 	case !o.Headless:
 		next = messages.New("%v If there is no display, set XHS_HEADLESS=true.", next)
 	}
-	return xhs.Errorf(xhs.Unavailable, "the browser did not start: %.600v", err).Because("no_browser").
+	return xhs.Errorf(xhs.Unavailable, "the browser did not start: %.600v", err).Because(xhs.ReasonNoBrowser).
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 

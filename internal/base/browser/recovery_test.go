@@ -52,7 +52,7 @@ func TestAHungTabIsReplaced(t *testing.T) {
 				_, err := Run[bool](ctx, tab, script, nil)
 				return err
 			}))
-			if err := b.Use(ctx, "list", load); err != nil && xhs.ReasonOf(err) != xhs.BrowserLost {
+			if err := b.Use(ctx, "list", load); err != nil && xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
 				t.Errorf("the hang was reported as %v", err)
 			}
 			check(t, b.Use(ctx, "list", load))

@@ -367,9 +367,9 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	if result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
 		if refused := t.refusedHost(); refused != "" {
 			return xhs.Errorf(xhs.InvalidInput, "the address leads to %s, which is not the site's, and was not followed", refused).
-				Because("foreign_host").Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
+				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
 		}
-		return xhs.Errorf(xhs.Unavailable, "the page did not load: %s", result.ErrorText).Because("network").
+		return xhs.Errorf(xhs.Unavailable, "the page did not load: %s", result.ErrorText).Because(xhs.ReasonNetwork).
 			Then("Check the network and XHS_PROXY, then try again.")
 	}
 	return t.awaitArrival(ctx, result.LoaderID)

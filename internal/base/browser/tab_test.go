@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"xhs-mcp/internal/base/testenv"
+	"xhs-mcp/internal/testenv"
 )
 
 func startBrowser(t *testing.T, recorded ...string) *Browser {

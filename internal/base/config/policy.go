@@ -147,6 +147,6 @@ func overlap(a, b []string) (both []string) {
 
 // ErrReadOnly is the failure of a write that the person's settings forbid.
 func ErrReadOnly() error {
-	return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and the server is read-only; nothing was sent").Because("read_only").
+	return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and the server is read-only; nothing was sent").Because(xhs.ReasonReadOnly).
 		Then("Only the person can change that setting.")
 }

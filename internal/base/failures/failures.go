@@ -27,7 +27,7 @@ type Failure struct {
 	Job       string     `json:"job,omitempty"`
 	Status    xhs.Status `json:"status,omitempty"`
 	Kind      xhs.Kind   `json:"kind"`
-	Reason    string     `json:"reason,omitempty"`
+	Reason    xhs.Reason `json:"reason,omitempty"`
 	SiteCode  int        `json:"siteCode,omitempty"`
 	Step      string     `json:"step,omitempty"`
 	Cause     string     `json:"cause,omitempty"`

@@ -18,7 +18,7 @@ type Recorder struct {
 // The caller's own slips are not recorded, since they would crowd out the rest.
 func (r Recorder) Call(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
-	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.Cancelled {
+	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.ReasonCancelled {
 		r.record(e, of(operation, e))
 	}
 	return e

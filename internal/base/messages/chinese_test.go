@@ -19,7 +19,7 @@ import (
 
 var (
 	// notForPeople are the files and folders whose words are for programs, models or a bug report, or are not words at all.
-	notForPeople = regexp.MustCompile(`_test\.go$|^sandbox|^front/(oauth|report/log|transport/(body|clients|conn|events|guard|message|reply|sessions|sse|stdio|streamable|caller)|` +
+	notForPeople = regexp.MustCompile(`_test\.go$|^(sandbox|testenv)|^front/(oauth|report/log|transport/(body|clients|conn|events|guard|message|reply|sessions|sse|stdio|streamable|caller)|` +
 		`gateway/(budget|prompts|resources))|^site/(outline|wire/(mask|shape))|^base/(browser/(script|find_macos)|protocol/server|access/grants|proxy)|` +
 		`^content/(media/profile|markdown/(code|html|formulas)|postfile/labels|cards/page)`)
 	// notSaid are the functions and fields whose text no person reads, or that have their own Chinese.

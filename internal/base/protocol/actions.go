@@ -68,9 +68,6 @@ type Device struct {
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
 
-// TableChanged is the reason for refusing a walk that would not test today's site.toml.
-const TableChanged = "table_changed"
-
 // Walk is what one look at the site's pages showed.
 type Walk struct {
 	Stops   []Stop  `json:"stops"`

@@ -74,7 +74,7 @@ func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 		err = fn(b.all.db)
 	}
 	if isCorruption(err) {
-		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because("library_damaged").
+		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because(xhs.ReasonLibraryDamaged).
 			Then("Run %v to start it afresh. Your login, jobs and figures are not in it.", messages.Forget.With("all", ""))
 	}
 	return explainFull(err, b.path)

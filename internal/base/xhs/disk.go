@@ -8,9 +8,6 @@ import (
 	"syscall"
 )
 
-// ReasonDiskFull is the reason of [DiskFull].
-const ReasonDiskFull = "disk_full"
-
 // DiskFull is the failure to write at a path for lack of space.
 func DiskFull(path string) *Error {
 	return Errorf(Unavailable, "the disk that holds %s is full", path).Because(ReasonDiskFull).

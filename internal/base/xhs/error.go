@@ -42,8 +42,7 @@ type Error struct {
 
 // Details are the facts of a failure that a program may want apart from the prose.
 type Details struct {
-	// Reason tells apart the causes that share a kind, such as "displaced" and "expired".
-	Reason   string    `json:"reason,omitempty"`
+	Reason   Reason    `json:"reason,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
 	SiteCode int       `json:"siteCode,omitempty"`
 	RetryAt  time.Time `json:"retryAt,omitzero"`
@@ -124,7 +123,7 @@ func (e *Error) For(reader messages.Audience) *Error {
 }
 
 // Because sets the reason that tells this failure from others of its kind.
-func (e *Error) Because(reason string) *Error {
+func (e *Error) Because(reason Reason) *Error {
 	e.Context.Reason = reason
 	return e
 }
@@ -156,9 +155,9 @@ func AsError(err error) *Error {
 	var e *Error
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		e = Errorf(Unavailable, "the call ran out of time").Because(Timeout).Then("Check the network and try again.")
+		e = Errorf(Unavailable, "the call ran out of time").Because(ReasonTimeout).Then("Check the network and try again.")
 	case errors.Is(err, context.Canceled):
-		e = Errorf(Unavailable, "the call was cancelled").Because(Cancelled).Then("Try again.")
+		e = Errorf(Unavailable, "the call was cancelled").Because(ReasonCancelled).Then("Try again.")
 	case fullAt(err) != "":
 		e = DiskFull(fullAt(err))
 	default:

@@ -2,38 +2,108 @@ package xhs
 
 import "errors"
 
-// The reasons that code acts on. Others are only reported.
-const (
-	// BrowserLost means that the tab or the whole browser went away.
-	BrowserLost = "browser_lost"
-	// Timeout means that an answer did not come in time.
-	Timeout = "timeout"
-	// Cancelled means that the caller gave up.
-	Cancelled = "cancelled"
-	// MalformedCall means that an argument is missing or of the wrong kind.
-	MalformedCall = "malformed_call"
-	// SignInStep means that the creator site's sign-in waits for the person.
-	SignInStep = "creator_sign_in"
-	// CreatorSignedOut means that the creator site does not take a login that the main site does.
-	CreatorSignedOut = "creator_signed_out"
-	// ClientRevoked means that the user has revoked the API client that made the call.
-	ClientRevoked = "client_revoked"
-	// Unopenable is the site's one answer to a bad token, a throttle and a removed note.
-	Unopenable = "unopenable"
+// Reason tells apart the causes that share a [Kind]. The names are part of the public contract.
+type Reason string
 
-	// The site's warnings about the account itself.
-	Challenge       = "challenge"
-	TooFrequent     = "too_frequent"
-	SearchCap       = "search_cap"
-	AccountRisk     = "account_risk"
-	Restricted      = "restricted"
-	AddressBlocked  = "address_blocked"
-	BrowserRejected = "browser_rejected"
-	Banned          = "banned"
+// The reasons, under the kind that each usually comes with.
+const (
+	// invalid_input
+	ReasonMalformedCall    Reason = "malformed_call" // An argument is missing or of the wrong type.
+	ReasonAlreadyScheduled Reason = "already_scheduled"
+	ReasonAlreadyPosted    Reason = "already_posted"
+	ReasonCursorExpired    Reason = "cursor_expired"
+	ReasonForeignHost      Reason = "foreign_host"
+	ReasonBadName          Reason = "bad_name"
+	ReasonNameTaken        Reason = "name_taken"
+
+	// login_required
+	ReasonLoggedOut        Reason = "logged_out"
+	ReasonExpired          Reason = "expired"
+	ReasonDisplaced        Reason = "displaced"
+	ReasonEmptyReply       Reason = "empty_reply"
+	ReasonOtherUser        Reason = "other_user"
+	ReasonCreatorOtherUser Reason = "creator_other_user"
+	ReasonCreatorSignedOut Reason = "creator_signed_out" // The creator site rejects a login that the main site accepts.
+
+	// verification_required
+	ReasonChallenge     Reason = "challenge"
+	ReasonCreatorSignIn Reason = "creator_sign_in" // The creator site's sign-in waits for the user.
+
+	// rate_limited
+	ReasonTooFrequent Reason = "too_frequent"
+	ReasonSearchCap   Reason = "search_cap"
+	ReasonBudget      Reason = "budget" // One of our own budgets is used up.
+
+	// not_allowed
+	ReasonPaused          Reason = "paused"
+	ReasonReadOnly        Reason = "read_only"
+	ReasonClientRevoked   Reason = "client_revoked"
+	ReasonToolset         Reason = "toolset"
+	ReasonRejected        Reason = "rejected"
+	ReasonApprovalExpired Reason = "approval_expired"
+	ReasonJobCancelled    Reason = "job_cancelled"
+	ReasonReplaced        Reason = "replaced"
+	ReasonAppOnlyParts    Reason = "app_only_parts"
+	ReasonNeedsTerminal   Reason = "needs_terminal"
+	ReasonOtherRoute      Reason = "other_route"
+	ReasonLedgerInDoubt   Reason = "ledger_in_doubt"
+	ReasonApprovalWanted  Reason = "approval_wanted"
+	ReasonNotAwaiting     Reason = "not_awaiting"
+	ReasonTooLate         Reason = "too_late"
+	ReasonNoteChanged     Reason = "note_changed"
+	ReasonNotOwn          Reason = "not_own"
+	ReasonHandOverExpired Reason = "hand_over_expired"
+
+	// outcome_unknown
+	ReasonNoAnswer Reason = "no_answer"
+
+	// not_found
+	ReasonGone           Reason = "gone"
+	ReasonWithheld       Reason = "withheld"
+	ReasonAppOnly        Reason = "app_only"
+	ReasonUnopenable     Reason = "unopenable" // The site's one answer to a bad token, a throttle and a removed note.
+	ReasonMalformedLink  Reason = "malformed_link"
+	ReasonNoToken        Reason = "no_token"
+	ReasonDeadLink       Reason = "dead_link"
+	ReasonPrivateTab     Reason = "private_tab"
+	ReasonNoSuchComment  Reason = "no_such_comment"
+	ReasonCommentTooDeep Reason = "comment_too_deep"
+	ReasonNotListedYet   Reason = "not_listed_yet"
+	ReasonNoRequest      Reason = "no_request"
+	ReasonNoDevice       Reason = "no_device"
+	ReasonNoReading      Reason = "no_reading"
+
+	// refused
+	ReasonRestricted      Reason = "restricted"
+	ReasonBanned          Reason = "banned"
+	ReasonAccountRisk     Reason = "account_risk"
+	ReasonAddressBlocked  Reason = "address_blocked"
+	ReasonBrowserRejected Reason = "browser_rejected"
+	ReasonNoDataAccess    Reason = "no_data_access"
+	ReasonNoLocation      Reason = "no_location"
+
+	// unavailable
+	ReasonNoBrowser       Reason = "no_browser"
+	ReasonBrowserLost     Reason = "browser_lost" // The tab or the whole browser went away.
+	ReasonNetwork         Reason = "network"
+	ReasonSiteError       Reason = "site_error"
+	ReasonTimeout         Reason = "timeout"
+	ReasonNoFigures       Reason = "no_figures"
+	ReasonUploadFailed    Reason = "upload_failed"
+	ReasonDatabaseDamaged Reason = "database_damaged"
+	ReasonLibraryDamaged  Reason = "library_damaged"
+	ReasonConverting      Reason = "converting"
+	ReasonDiskFull        Reason = "disk_full"
+	ReasonDaemonStopped   Reason = "daemon_stopped"
+	ReasonOlderDaemon     Reason = "older_daemon"
+	ReasonNoFont          Reason = "no_font"
+	ReasonNoDisplay       Reason = "no_display"
+	ReasonTableChanged    Reason = "table_changed" // site.toml has changed since the daemon started.
+	ReasonCancelled       Reason = "cancelled"     // The caller gave up.
 )
 
 // ReasonOf returns the reason that err gives, if any.
-func ReasonOf(err error) string {
+func ReasonOf(err error) Reason {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Context.Reason
 	}
@@ -44,7 +114,7 @@ func ReasonOf(err error) string {
 // traffic, rather than to one request.
 func IsWarning(err error) bool {
 	switch ReasonOf(err) {
-	case Challenge, TooFrequent, SearchCap, AccountRisk, Restricted, AddressBlocked, BrowserRejected, Banned:
+	case ReasonChallenge, ReasonTooFrequent, ReasonSearchCap, ReasonAccountRisk, ReasonRestricted, ReasonAddressBlocked, ReasonBrowserRejected, ReasonBanned:
 		return true
 	}
 	return false

@@ -72,7 +72,7 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 // glyphs.js always tries tell a missing font from a rare character.
 func noFont(missing string) error {
 	install := func(what, debian, fedora, alpine string) error {
-		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because("no_font").
+		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).
 			Then("Install one: `apt install %s`, `dnf install %s` or `apk add %s`. Then run %v and try again.",
 				debian, fedora, alpine, messages.Stop)
 	}

@@ -187,7 +187,7 @@ func (c Checked) Refusal() error {
 	e := xhs.Invalid(c.Problems...)
 	d := &e.Context
 	if c.Post.Type == "" || c.Counts.Body > c.Counts.BodyLimit {
-		d.Reason = xhs.MalformedCall
+		d.Reason = xhs.ReasonMalformedCall
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
 		d.Title, d.Width, d.MaxWidth, d.Suggestion = messages.Start(c.Post.Title), 2*c.Counts.Title, 2*c.Counts.TitleLimit, "Shorten the title."

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"xhs-mcp/internal/base/testenv"
+	"xhs-mcp/internal/testenv"
 )
 
 // secret stands for whatever must not be sent.

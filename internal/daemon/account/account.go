@@ -10,6 +10,7 @@ import (
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/failures"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/content/draft"
@@ -91,9 +92,31 @@ func (a *Account) Busy() bool { return a.Session.Busy() || a.Writes.Busy() || a.
 // Idle reports whether there is nothing to do and the browser has closed.
 func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Session.Browsing() }
 
-// Under returns a context whose reads keep to a caller's budgets, and to its word on the library.
-func Under(ctx context.Context, policy config.Policy) context.Context {
-	return reads.WithKeeping(guard.WithBudgets(ctx, policy.Budgets), policy.Library)
+// Scope is what binds one operation on the account.
+type Scope struct {
+	Policy config.Policy
+	// Offline is set for an operation that asks nothing of the site.
+	Offline bool
+	// Warn, if set, is given what the caller should know besides the result.
+	Warn func(...messages.Text)
+}
+
+// Begin starts every operation, and returns the context to run it under. That carries the caller's budgets and
+// library setting. Before the site is used, a new cookies.json is imported, so that it cannot replace the login midway.
+func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
+	if s.Warn == nil {
+		s.Warn = func(...messages.Text) {}
+	}
+	ctx = guard.WithBudgets(ctx, s.Policy.Budgets)
+	ctx = reads.WithWarnings(reads.WithKeeping(ctx, s.Policy.Library), s.Warn)
+	if s.Offline {
+		return ctx, nil
+	}
+	warning, err := a.Session.AdoptCookiesFile(ctx)
+	if !warning.IsZero() {
+		s.Warn(warning)
+	}
+	return ctx, err
 }
 
 // Reply begins the answer to a caller, with advice that leads to this account.

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
@@ -30,10 +31,11 @@ func (a *Account) Walk(ctx context.Context, reader messages.Audience) (protocol.
 	if table, err := site.LoadTable(a.Config.SiteTable()); err != nil {
 		return protocol.Walk{}, err
 	} else if !reflect.DeepEqual(table, a.Session.Table) {
-		return protocol.Walk{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").Because(protocol.TableChanged).
+		return protocol.Walk{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").Because(xhs.ReasonTableChanged).
 			Then("Run %v once the daemon has finished its work, and try again.", messages.Stop)
 	}
-	if _, err := a.Session.AdoptCookiesFile(ctx); err != nil {
+	ctx, err := a.Begin(ctx, Scope{Policy: config.Policy{Library: config.KeepNothing}})
+	if err != nil {
 		return protocol.Walk{}, err
 	}
 

@@ -13,7 +13,6 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/site"
 )
@@ -89,7 +88,7 @@ func (r *run) explain(err error) error {
 		e.Message = messages.New("%d of %d notes are saved; the rest are not, because %v", p.Saved+p.Unchanged, p.Notes, e.Message)
 	}
 	again := messages.Backup.On(r.Dir)
-	if e.Context.Reason == guard.OverBudget && !e.Context.RetryAt.IsZero() {
+	if e.Context.Reason == xhs.ReasonBudget && !e.Context.RetryAt.IsZero() {
 		return e.Then("Run %v again after %s Beijing time. It goes on from here.", again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	if e.Context.Reason == xhs.ReasonDiskFull {
@@ -176,7 +175,7 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 		}
 		r.update(func(p *protocol.BackupProgress) { p.Step = cmp.Or(note.Title, note.ID) })
 		changed, err := r.compare(ctx, folders[note.ID], note)
-		if xhs.ReasonOf(err) == guard.OverBudget {
+		if xhs.ReasonOf(err) == xhs.ReasonBudget {
 			break
 		}
 		if endsBackup(ctx, err) {
@@ -283,7 +282,7 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
 	for {
 		value, err := read()
-		if xhs.ReasonOf(err) != guard.OverBudget {
+		if xhs.ReasonOf(err) != xhs.ReasonBudget {
 			return value, err
 		}
 		if err := r.waitOut(ctx, err); err != nil {
@@ -294,7 +293,7 @@ func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T
 
 // waitOut returns nil once a budget that refused has room again, if that is soon. It returns any other error as it is.
 func (r *run) waitOut(ctx context.Context, err error) error {
-	if xhs.ReasonOf(err) != guard.OverBudget {
+	if xhs.ReasonOf(err) != xhs.ReasonBudget {
 		return err
 	}
 	retryAt := xhs.AsError(err).Context.RetryAt

@@ -12,7 +12,6 @@ import (
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
-	"xhs-mcp/internal/daemon/guard"
 )
 
 func comment(id, text string) xhs.Comment {
@@ -115,7 +114,7 @@ func overBudgetAfter(notes int) func(string) error {
 			return nil
 		}
 		if notes--; notes < 0 {
-			return xhs.Errorf(xhs.RateLimited, "spent").Because(guard.OverBudget)
+			return xhs.Errorf(xhs.RateLimited, "spent").Because(xhs.ReasonBudget)
 		}
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/site/www"
 )
 
@@ -47,11 +48,11 @@ func (c *Console) login(visit) (any, error) {
 
 // advanceLogin starts a login, renews its code, or enters the SMS code.
 func (c *Console) advanceLogin(v visit) (outcome, error) {
-	// Left for the next tool call, a waiting cookies.json would replace the login that is made here.
-	if _, err := c.account.Session.AdoptCookiesFile(v.Context()); err != nil {
+	ctx, err := c.account.Begin(v.Context(), account.Scope{})
+	if err != nil {
 		return outcome{path: "/login"}, err
 	}
-	state, err := c.account.Session.Login(v.Context(), strings.TrimSpace(v.PostFormValue("code")), 0)
+	state, err := c.account.Session.Login(ctx, strings.TrimSpace(v.PostFormValue("code")), 0)
 	if xhs.IsKind(err, xhs.VerificationRequired) {
 		return outcome{path: "/live", said: "said.challenge"}, nil
 	} else if state.Already && state.Unchecked == nil {

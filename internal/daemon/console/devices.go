@@ -148,7 +148,7 @@ func (c *Console) Devices() []protocol.Device {
 func (c *Console) End(id string) error {
 	found, err := c.devices.remove(func(s signIn) bool { return strings.EqualFold(s.ID, strings.TrimSpace(id)) })
 	if !found {
-		return xhs.Errorf(xhs.NotFound, "no device with the id %.40q is signed in", id).Because("no_device").Then("See them with %v.", messages.Devices)
+		return xhs.Errorf(xhs.NotFound, "no device with the id %.40q is signed in", id).Because(xhs.ReasonNoDevice).Then("See them with %v.", messages.Devices)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ func (l language) reader(account messages.Audience) messages.Audience {
 
 // explain words a failure. An end that the person chose needs no more than its name.
 func (l language) explain(account messages.Audience, e *xhs.Error) string {
-	return cmp.Or(words()["ended."+e.Context.Reason][l], capital(l.reader(account).Word(e.Message)))
+	return cmp.Or(words()["ended."+string(e.Context.Reason)][l], capital(l.reader(account).Word(e.Message)))
 }
 
 func statusOf(err error) int {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/daemon/insights"
 	"xhs-mcp/internal/daemon/reads"
 )
@@ -20,9 +21,9 @@ const (
 // reading is a change that asks the site for figures, within the budgets. They are kept, and the page that it came from shows them.
 func (c *Console) reading(read func(context.Context, visit) error) func(visit) (outcome, error) {
 	return func(v visit) (outcome, error) {
-		_, err := c.account.Session.AdoptCookiesFile(v.Context())
+		ctx, err := c.account.Begin(v.Context(), account.Scope{})
 		if err == nil {
-			err = read(v.Context(), v)
+			err = read(ctx, v)
 		}
 		return outcome{path: v.back(), said: "said.read"}, err
 	}
@@ -64,7 +65,7 @@ func (c *Console) analysis(v visit) (any, error) {
 	}
 	i := slices.IndexFunc(notes, func(n insights.Note) bool { return n.ID == v.FormValue("note") })
 	if i < 0 {
-		return nil, xhs.Errorf(xhs.NotFound, "no figures are kept of that note").Because("no_reading")
+		return nil, xhs.Errorf(xhs.NotFound, "no figures are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
 	page.Kept, err = c.account.Reads.KeptAnalysis(v.Context(), page.ID)

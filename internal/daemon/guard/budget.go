@@ -110,11 +110,8 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 	return paid, err
 }
 
-// OverBudget is the reason of a failure that our own budget caused.
-const OverBudget = "budget"
-
 func (s Balance) refusal() error {
-	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Own(s.Per)).Because(OverBudget)
+	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Own(s.Per)).Because(xhs.ReasonBudget)
 	if s.Limit == 0 {
 		return e.Then("Only the person can change that, with XHS_BUDGETS.")
 	}

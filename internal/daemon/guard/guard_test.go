@@ -31,14 +31,16 @@ func onGuard(t *testing.T, budgets []xhs.Budget, test func(t *testing.T, open fu
 	})
 }
 
-func expect(t *testing.T, what string, err error, reason string) {
+func expect(t *testing.T, what string, err error, reason xhs.Reason) {
 	t.Helper()
 	if xhs.ReasonOf(err) != reason || (err == nil) != (reason == "") {
 		t.Errorf("%s: got %v, want the reason %q", what, err, reason)
 	}
 }
 
-func warning(reason string) error { return xhs.Errorf(xhs.RateLimited, "a warning").Because(reason) }
+func warning(reason xhs.Reason) error {
+	return xhs.Errorf(xhs.RateLimited, "a warning").Because(reason)
+}
 
 func TestABudgetHoldsOverAnyStretchOfItsPeriod(t *testing.T) {
 	onGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 2, Period: 24 * time.Hour}}, func(t *testing.T, open func() *Guard) {
@@ -47,13 +49,13 @@ func TestABudgetHoldsOverAnyStretchOfItsPeriod(t *testing.T) {
 		time.Sleep(20 * time.Hour)
 		expect(t, "the second", post(), "")
 		err := post()
-		expect(t, "the third", err, OverBudget)
+		expect(t, "the third", err, xhs.ReasonBudget)
 		if wait := xhs.AsError(err).Context.RetryAt.Sub(began); wait != 24*time.Hour+time.Second {
 			t.Errorf("there is said to be room %v after the first", wait)
 		}
 		time.Sleep(4*time.Hour + time.Second)
 		expect(t, "a day after the first", post(), "")
-		expect(t, "one more", post(), OverBudget)
+		expect(t, "one more", post(), xhs.ReasonBudget)
 	})
 }
 
@@ -63,7 +65,7 @@ func TestAShortWaitIsWaitedOutIfTheCallHasTime(t *testing.T) {
 		expect(t, "the first", g.Admit(t.Context(), xhs.Reads), "")
 		hurried, cancel := context.WithTimeout(t.Context(), 12*time.Second)
 		defer cancel()
-		expect(t, "a hurried call", g.Admit(hurried, xhs.Reads), OverBudget)
+		expect(t, "a hurried call", g.Admit(hurried, xhs.Reads), xhs.ReasonBudget)
 		expect(t, "a patient call", g.Admit(t.Context(), xhs.Reads), "")
 		if waited := time.Since(began).Truncate(time.Second); waited != 10*time.Second {
 			t.Errorf("it waited %v", waited)
@@ -81,7 +83,7 @@ func TestAWriteIsNeverStrandedAndPaysOnlyForWhatItUses(t *testing.T) {
 			expect(t, "a read of the write's", g.Admit(ctx, xhs.Reads), "")
 		}
 		reserved.Close()
-		expect(t, "a later read and post", g.Admit(t.Context(), xhs.Posts, xhs.Reads), OverBudget)
+		expect(t, "a later read and post", g.Admit(t.Context(), xhs.Posts, xhs.Reads), xhs.ReasonBudget)
 		expect(t, "the post that was never pressed", g.Admit(t.Context(), xhs.Posts), "")
 	})
 }
@@ -91,21 +93,21 @@ func TestAClientsOwnBudgetCountsEveryClientsWrites(t *testing.T) {
 		g := open()
 		tight := WithBudgets(t.Context(), []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}})
 		expect(t, "another client", g.Admit(t.Context(), xhs.Comments), "")
-		expect(t, "the careful client", g.Admit(tight, xhs.Comments), OverBudget)
+		expect(t, "the careful client", g.Admit(tight, xhs.Comments), xhs.ReasonBudget)
 		expect(t, "another client again", g.Admit(t.Context(), xhs.Comments), "")
 	})
 }
 
 func TestAPauseLastsUntilThePersonEndsIt(t *testing.T) {
 	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
-		_ = open().Heed(Exempt(t.Context()), warning(xhs.Challenge))
+		_ = open().Heed(Exempt(t.Context()), warning(xhs.ReasonChallenge))
 		expect(t, "after a login's own challenge", open().Admit(t.Context()), "")
-		_ = open().Heed(t.Context(), warning(xhs.Challenge))
-		_ = open().Heed(t.Context(), warning(xhs.Banned))
+		_ = open().Heed(t.Context(), warning(xhs.ReasonChallenge))
+		_ = open().Heed(t.Context(), warning(xhs.ReasonBanned))
 		time.Sleep(30 * 24 * time.Hour)
 
 		g := open()
-		if g.Resume(xhs.Challenge) {
+		if g.Resume(xhs.ReasonChallenge) {
 			t.Error("passing a challenge lifted a ban's pause")
 		}
 		expect(t, "a read", g.Admit(t.Context(), xhs.Reads), "paused")
@@ -120,7 +122,7 @@ func TestThreeUnopenableNotesInARowPause(t *testing.T) {
 	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		fail := func(ids ...string) {
 			for _, id := range ids {
-				_ = open().NotOpened(id, warning(xhs.Unopenable))
+				_ = open().NotOpened(id, warning(xhs.ReasonUnopenable))
 			}
 		}
 		fail("a", "b")

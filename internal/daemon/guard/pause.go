@@ -15,9 +15,9 @@ const unopenableRun = 3
 
 // Pause is why nothing more is sent to the site.
 type Pause struct {
-	Reason  string    `json:"reason"`
-	Message string    `json:"message"`
-	Since   time.Time `json:"since"`
+	Reason  xhs.Reason `json:"reason"`
+	Message string     `json:"message"`
+	Since   time.Time  `json:"since"`
 }
 
 type alarm struct {
@@ -40,11 +40,11 @@ func (p *Pause) Refusal() error {
 	if p == nil {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the account is paused, because %s", p.Message).Because("paused").Then("%v", p.next())
+	return xhs.Errorf(xhs.NotAllowed, "the account is paused, because %s", p.Message).Because(xhs.ReasonPaused).Then("%v", p.next())
 }
 
 func (p *Pause) next() messages.Text {
-	if p.Reason == xhs.Challenge {
+	if p.Reason == xhs.ReasonChallenge {
 		return messages.New("Stop and tell the person. The account is paused until they complete the check, in the browser window or in %v, or run %v.",
 			messages.Console, messages.Resume)
 	}
@@ -82,15 +82,15 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	case len(failed)+1 < unopenableRun:
 		g.save(alarm{Pause: g.alarm.Pause, Unopenable: append(failed, noteID)})
 	default:
-		g.pause(xhs.Unopenable, "the site would not open three notes in a row, which is how it throttles reading")
+		g.pause(xhs.ReasonUnopenable, "the site would not open three notes in a row, which is how it throttles reading")
 		return xhs.AsError(err).Then("%v", g.alarm.Pause.next())
 	}
 	return err
 }
 
 // pause keeps the first reason, except that passing a challenge must not lift a graver one.
-func (g *Guard) pause(reason, message string) {
-	if p := g.alarm.Pause; p == nil || p.Reason == xhs.Challenge && reason != xhs.Challenge {
+func (g *Guard) pause(reason xhs.Reason, message string) {
+	if p := g.alarm.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
 		g.save(alarm{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
 	}
@@ -106,7 +106,7 @@ func (g *Guard) save(a alarm) {
 
 // Resume lifts the pause if it has the given reason, or any reason if that is
 // empty, and reports whether it did. Only an act of the person's may lead here.
-func (g *Guard) Resume(reason string) bool {
+func (g *Guard) Resume(reason xhs.Reason) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if p := g.alarm.Pause; p == nil || reason != "" && p.Reason != reason {

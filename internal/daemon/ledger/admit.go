@@ -123,13 +123,13 @@ func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isCo
 }
 
 func errRepeats(id string) error {
-	return xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", id).Because(cancelled).
+	return xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", id).Because(xhs.ReasonJobCancelled).
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
 // ErrReplaced is the failure of a write that the job with this id, a newer version of it, has replaced.
 func ErrReplaced(id string) error {
-	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(replaced).
+	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(xhs.ReasonReplaced).
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 

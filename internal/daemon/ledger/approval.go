@@ -8,11 +8,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-const approvalWanted = "approval_wanted"
-
 // ApprovalWanted is what a performer returns when the person has turned approval on since the job was made.
 func ApprovalWanted() error {
-	return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval; nothing was sent").Because(approvalWanted).Then("Make the call again.")
+	return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval; nothing was sent").Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
 func (l *Ledger) awaitingApproval(job *xhs.Job) {
@@ -27,7 +25,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	}
 	limit := r.ledger.approvalTime
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
-		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the person did not approve within %v; nothing was sent", limit).Because(unapproved).
+		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the person did not approve within %v; nothing was sent", limit).Because(xhs.ReasonApprovalExpired).
 			Then("Make the call again when the person is there."))
 	})
 	defer expiry.Stop()
@@ -43,7 +41,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, error) {
 	var refusal error
 	if !approve {
-		refusal = xhs.Errorf(xhs.NotAllowed, "the person rejected this write; nothing was sent").Because(rejected).
+		refusal = xhs.Errorf(xhs.NotAllowed, "the person rejected this write; nothing was sent").Because(xhs.ReasonRejected).
 			Then("Do not try it again. Ask the person what they want instead.")
 	}
 	if l.decide(id, refusal) {
@@ -61,7 +59,7 @@ func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, 
 
 // NotAwaiting is the failure of deciding on a job that is not waiting for that.
 func NotAwaiting(job xhs.Job) error {
-	return xhs.Errorf(xhs.NotAllowed, "%s is %s, not waiting for approval", job.ID, job.Status).Because("not_awaiting").
+	return xhs.Errorf(xhs.NotAllowed, "%s is %s, not waiting for approval", job.ID, job.Status).Because(xhs.ReasonNotAwaiting).
 		Then("See what is waiting with %v.", messages.Jobs)
 }
 

@@ -6,21 +6,18 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The reasons for which a job ends as cancelled, not as failed.
-const (
-	cancelled  = "job_cancelled"
-	rejected   = "rejected"
-	unapproved = "approval_expired"
-	replaced   = "replaced"
-)
-
-func isCancellation(reason string) bool {
-	return reason == cancelled || reason == rejected || reason == unapproved || reason == replaced || reason == xhs.ClientRevoked
+// isCancellation reports whether a job that stops for this reason ends as cancelled, not as failed.
+func isCancellation(reason xhs.Reason) bool {
+	switch reason {
+	case xhs.ReasonJobCancelled, xhs.ReasonRejected, xhs.ReasonApprovalExpired, xhs.ReasonReplaced, xhs.ReasonClientRevoked:
+		return true
+	}
+	return false
 }
 
 // Cancel stops a job that has not been sent, and returns it once it has ended.
 func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
-	return l.CancelBecause(ctx, id, xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because(cancelled).
+	return l.CancelBecause(ctx, id, xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because(xhs.ReasonJobCancelled).
 		Then("Make the call again only if the person wants it after all."))
 }
 

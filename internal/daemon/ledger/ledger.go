@@ -125,7 +125,7 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	case draft.Refusal != nil:
 		return job, false, draft.Refusal
 	case !draft.Deadline.IsZero() && time.Now().After(draft.Deadline):
-		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").Because(xhs.Timeout).Then("Make the same call again.")
+		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").Because(xhs.ReasonTimeout).Then("Make the same call again.")
 	}
 
 	isComplete := draft.Prepare == nil
@@ -157,10 +157,8 @@ func (c Content) apply(job *xhs.Job) (err error) {
 	return err
 }
 
-const stopping = "daemon_stopped"
-
 func errStopping() error {
-	return xhs.Errorf(xhs.Unavailable, "the daemon stopped; nothing was sent").Because(stopping).Then("Make the same call again.")
+	return xhs.Errorf(xhs.Unavailable, "the daemon stopped; nothing was sent").Because(xhs.ReasonDaemonStopped).Then("Make the same call again.")
 }
 
 // Get returns a job as it stands.

@@ -241,7 +241,7 @@ func TestACallMakesOneJobAndNoneOnceItsCallerHasGone(t *testing.T) {
 		if again := b.submit(Draft{CallID: "FIRSTCALLSIDENTITY"}); id != xhs.JobID("FIRSTCALLSIDENTITY") || again != id {
 			t.Errorf("the call made %s and %s", id, again)
 		}
-		if job, _, err := b.Submit(b.t.Context(), Draft{Deadline: time.Now().Add(-time.Second)}); xhs.ReasonOf(err) != xhs.Timeout {
+		if job, _, err := b.Submit(b.t.Context(), Draft{Deadline: time.Now().Add(-time.Second)}); xhs.ReasonOf(err) != xhs.ReasonTimeout {
 			t.Errorf("a late call made %q (%v)", job.ID, err)
 		}
 		b.expect(id, xhs.StatusDone)

@@ -75,7 +75,7 @@ func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err er
 	}
 	for err == nil {
 		outcome, err = r.attempt(ctx)
-		if xhs.ReasonOf(err) != approvalWanted || r.snapshot().Intent != nil {
+		if xhs.ReasonOf(err) != xhs.ReasonApprovalWanted || r.snapshot().Intent != nil {
 			break
 		}
 		r.leave()
@@ -106,7 +106,7 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 // awaitTurn also waits out a pause. A job that was waiting for something else joins the queue only now.
 func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
-		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).Because("expired").Then("Make the call again."))
+		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).Because(xhs.ReasonExpired).Then("Make the call again."))
 	defer cancel()
 	if r.turn == nil {
 		r.turn, r.leave = r.ledger.turns.join()
@@ -228,7 +228,7 @@ func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, 
 func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	l := r.ledger
 	job := r.snapshot()
-	if job.Status == xhs.StatusAwaitingApproval && xhs.ReasonOf(context.Cause(ctx)) == stopping {
+	if job.Status == xhs.StatusAwaitingApproval && xhs.ReasonOf(context.Cause(ctx)) == xhs.ReasonDaemonStopped {
 		// It is on disk as it is, and the next daemon takes it up.
 		return
 	}

@@ -132,7 +132,7 @@ func takeReading[T any](ctx context.Context, r *Reader, read func(context.Contex
 	reading, err = read(ctx)
 	if now, _ := r.session.LastUser(); err == nil && now != userID {
 		err = xhs.Errorf(xhs.LoginRequired, "another account logged in while the figures were being read").
-			Because("other_user").Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
+			Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 	}
 	return reading, r.store.ReadingsOf(userID), err
 }

@@ -237,7 +237,7 @@ func (r *Reader) checkNote(ctx context.Context, userID, noteID string, ids []str
 		return read, err
 	}
 	review, err := r.main.ReviewComments(ctx, ref, ids, userID, last.Count)
-	if err = r.Opened(ctx, ref, err); xhs.ReasonOf(err) == "gone" {
+	if err = r.Opened(ctx, ref, err); xhs.ReasonOf(err) == xhs.ReasonGone {
 		if read.ClosedSince = cmp.Or(read.ClosedSince, read.At); time.Since(read.ClosedSince) < closedAtMost {
 			return read, nil
 		}

@@ -177,7 +177,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	}
 	keeper := r.keeper()
 	profile, page, err := r.main.Profile(ctx, user, tab, window)
-	if xhs.ReasonOf(err) == xhs.Unopenable && user.Token == "" {
+	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
 		return UserPage{}, errNoToken("user", user.ID)
 	} else if err != nil {
 		return UserPage{}, wire.AboutProfile(err)

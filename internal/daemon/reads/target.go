@@ -98,7 +98,7 @@ func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error
 
 func errNoToken(what, id string) error {
 	return xhs.Errorf(xhs.NotFound, "no xsec_token is known for %s %s, and the site does not open it without one", messages.Own(what), id).
-		Because("no_token").Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
+		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 
 // readTarget returns what the text names. A bare id could be a note's or a user's.

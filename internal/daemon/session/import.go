@@ -27,8 +27,6 @@ const (
 	deadFact store.Fact[string] = "dead_cookies"
 )
 
-const deadCookies = "expired"
-
 // none is the absence of a warning.
 var none messages.Text
 
@@ -98,7 +96,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 		return e
 	} else if !seen.LoggedIn {
 		return xhs.Errorf(xhs.LoginRequired, "the site does not take these cookies for a login, so they were not kept").
-			Because(deadCookies).Then("%v", exportAgain)
+			Because(xhs.ReasonExpired).Then("%v", exportAgain)
 	}
 	if err := s.replaceCookies(ctx, jar); err != nil {
 		return err
@@ -154,7 +152,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	switch warning, err = s.adopt(ctx, jar); {
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
-	case xhs.ReasonOf(err) == deadCookies:
+	case xhs.ReasonOf(err) == xhs.ReasonExpired:
 		return unused(err), deadFact.Set(ctx, s.store, hash)
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return unused(err), nil

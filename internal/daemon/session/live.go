@@ -33,12 +33,12 @@ func (s *Session) LoginLapsed() bool { return s.login.lapsed.Load() && !s.last()
 // ReopenChallenge loads the home page on the person's word, so that a challenge whose page was lost can be
 // met again. It reports whether there is one to pass now. The pause stays either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
-	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.Challenge {
+	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil
 	} else if s.challenges.open.Load() > 0 {
 		return true, nil
 	}
-	if _, err = s.WWW.Status(guard.Exempt(ctx)); xhs.ReasonOf(err) == xhs.Challenge {
+	if _, err = s.WWW.Status(guard.Exempt(ctx)); xhs.ReasonOf(err) == xhs.ReasonChallenge {
 		return true, nil
 	}
 	// A graver warning takes the place of the challenge.

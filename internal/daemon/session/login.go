@@ -154,7 +154,7 @@ func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, er
 	defer m.leave()
 
 	if m.pending() {
-		if state, err := s.continueLogin(ctx, code); xhs.ReasonOf(err) != xhs.BrowserLost {
+		if state, err := s.continueLogin(ctx, code); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
 			return state, err
 		}
 	}
@@ -211,7 +211,7 @@ func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, e
 
 // settleLogin records what the page showed, and ends the attempt if it is over.
 func (s *Session) settleLogin(at *attempt, view www.LoginView, err error) (LoginState, error) {
-	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.BrowserLost {
+	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 		s.endLogin(at)
 	}
 	if err != nil {

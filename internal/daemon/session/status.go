@@ -48,7 +48,7 @@ func (s *Session) LastProfile() *Profile {
 
 // withheld reports whether err is the pause or a budget keeping something from the site.
 func withheld(err error) bool {
-	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == guard.OverBudget
+	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
 
 // Status asks the site who is logged in. While a login is in progress its page

@@ -32,7 +32,7 @@ func (w supervisor) checkOpenPages(ctx context.Context) {
 }
 
 func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
-	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.CreatorSignedOut {
+	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		w.change(func(k *known) { k.LoggedIn = false })
 	}
 	err = w.guard.Heed(ctx, w.explainRefusal(err))
@@ -40,7 +40,7 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		w.watchSignIn(p, release)
 		return err
 	}
-	if xhs.ReasonOf(err) == xhs.Challenge && w.guard.Paused() != nil {
+	if xhs.ReasonOf(err) == xhs.ReasonChallenge && w.guard.Paused() != nil {
 		w.watchChallenge(p, release)
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 		defer release()
 		defer stop()
 		if p.AwaitPassed(ctx) == nil {
-			s.resume(xhs.Challenge)
+			s.resume(xhs.ReasonChallenge)
 		}
 	})
 }
@@ -101,7 +101,7 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 // explainRefusal names the likelier cause first when the site blames the network of a browser with no window.
 // The ways out are in the message, since that is what a pause keeps.
 func (s *Session) explainRefusal(err error) error {
-	if xhs.ReasonOf(err) != xhs.AddressBlocked || s.browser.HasWindow() {
+	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
 	}
 	e := xhs.AsError(err)
@@ -134,7 +134,7 @@ func (s *Session) AwaitResume(ctx context.Context) error {
 func (s *Session) Resume() bool { return s.resume("") }
 
 // resume forgets the open pages, since what they met before or during the pause has been answered for.
-func (s *Session) resume(reason string) bool {
+func (s *Session) resume(reason xhs.Reason) bool {
 	s.openPages.Clear()
 	return s.guard.Resume(reason)
 }

@@ -85,11 +85,11 @@ func (w *Writer) checkNotDuplicate(ctx context.Context, p publication, earlier e
 		return nil
 	}
 	problem := xhs.Problemf("title", "this very note has already been posted, by %s", earlier.job.ID)
-	reason := "already_posted"
+	reason := xhs.ReasonAlreadyPosted
 	if isScheduled {
 		due := earlier.job.ScheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04")
 		problem = xhs.Problemf("schedule_at", "this very note is already scheduled for %s Beijing time, by %s", due, earlier.job.ID)
-		reason = "already_scheduled"
+		reason = xhs.ReasonAlreadyScheduled
 	}
 	undo := messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID"))
 	if earlier.job.Status.Pending() {

@@ -142,7 +142,7 @@ func checkEditable(note xhs.Snapshot) error {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the note has %v, which saving it on the web may remove", appOnlyNames[note.AppOnly[0]]).
-		Because("app_only").Then("Edit it in the app; nothing was changed.")
+		Because(xhs.ReasonAppOnlyParts).Then("Edit it in the app; nothing was changed.")
 }
 
 // Edit checks a change to one of the user's notes, and queues it.

@@ -77,7 +77,7 @@ func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the note has changed since the user was shown this write; nothing was sent").
-		Because("note_changed").Then("Make the call again, so that they see the note as it is now.")
+		Because(xhs.ReasonNoteChanged).Then("Make the call again, so that they see the note as it is now.")
 }
 
 // checkedAttempt is an attempt whose intent must pass one more check before it is committed.

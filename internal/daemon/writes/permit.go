@@ -29,7 +29,7 @@ func (w *Writer) checkClient(ctx context.Context, id string) error {
 	if exists, err := w.clients.Exists(ctx, id); exists || err != nil {
 		return err
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the user has revoked this API client; nothing was sent").Because(xhs.ClientRevoked).
+	return xhs.Errorf(xhs.NotAllowed, "the user has revoked this API client; nothing was sent").Because(xhs.ReasonClientRevoked).
 		Then("Do not try it again.")
 }
 
@@ -42,7 +42,7 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 		if _, known := checked[client]; !known {
 			checked[client] = w.checkClient(ctx, client)
 		}
-		if xhs.ReasonOf(checked[client]) == xhs.ClientRevoked {
+		if xhs.ReasonOf(checked[client]) == xhs.ReasonClientRevoked {
 			_, _ = w.ledger.CancelBecause(ctx, job.ID, checked[client]) // The job's own state tells how it ended.
 		}
 	}
@@ -54,7 +54,7 @@ func (w *Writer) Doubt() *xhs.Error {
 	if why == "" {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because("ledger_in_doubt").
+	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because(xhs.ReasonLedgerInDoubt).
 		Then("Stop and tell the person. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
 }
 

@@ -65,7 +65,7 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		}
 		if time.Now().After(deadline) {
 			return a.reply().Failure(xhs.Errorf(xhs.LoginRequired, "the login was not finished within %v", a.config.LoginTimeout).
-				Because(xhs.Timeout).Then("Run %v again.", messages.Login))
+				Because(xhs.ReasonTimeout).Then("Run %v again.", messages.Login))
 		}
 		arguments = loginArguments{Wait: 1}
 		if state.Step == xhs.StepSMS && isTerminal(a.In) {

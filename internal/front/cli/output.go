@@ -66,7 +66,7 @@ func (a *app) report(view string, outcome any, err error) error {
 // show prints a result, as JSON or through the named template, and returns its exit code if it failed.
 func (a *app) show(view string, result *mcp.CallToolResult) error {
 	s := protocol.Read[summary](result)
-	if s.Context.Reason == xhs.Cancelled {
+	if s.Context.Reason == xhs.ReasonCancelled {
 		return exitCode(exitInterrupted)
 	}
 	if a.asCSV && !result.IsError {

@@ -26,7 +26,7 @@ func (a *app) needTerminal(command *cobra.Command) error {
 		return nil
 	}
 	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the person, and needs a terminal", messages.Own(command.Name())).
-		Because("needs_terminal").Then("Ask the person to run it in their own terminal."))
+		Because(xhs.ReasonNeedsTerminal).Then("Ask the person to run it in their own terminal."))
 }
 
 // act sends one of the person's actions to the daemon and shows its result.

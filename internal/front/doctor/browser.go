@@ -30,7 +30,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 		display.Next = messages.New("Use a desktop with XHS_HEADLESS=false, or set XHS_CDP_URL to a browser of your own that has a window; "+
 			"then run %v. Until then, answer any challenge in %v.", messages.Stop, messages.Console)
 	case err != nil:
-		display = failed("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").Because("no_display").
+		display = failed("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").Because(xhs.ReasonNoDisplay).
 			Then("Point DISPLAY at a running display, or set XHS_HEADLESS=true; then run %v.", messages.Stop))
 		o.Headless = true
 		can, err = browser.Probe(ctx, o, c.Dir)

@@ -39,7 +39,7 @@ func failed(name string, err error) Check {
 	e := xhs.AsError(err)
 	summary := string(e.Kind)
 	if e.Context.Reason != "" {
-		summary += " (" + e.Context.Reason + ")"
+		summary += " (" + string(e.Context.Reason) + ")"
 	}
 	return Check{Name: name, Status: Failure, Summary: summary, Detail: e.Message.String(), Next: e.Next, cause: e}
 }

@@ -98,7 +98,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 			return Check{Name: name, Status: OK, Summary: "takes connections", Detail: proxy}
 		}
 	}
-	return failed(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because("network").
+	return failed(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).
 		Then("Start it, or correct or unset XHS_PROXY; then run %v.", messages.Stop))
 }
 

@@ -15,7 +15,7 @@ func (d *Diagnosis) Walk(ctx context.Context, l *link.Link) {
 		return
 	}
 	walk, err := requestWalk(ctx, l)
-	if xhs.ReasonOf(err) == protocol.TableChanged {
+	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
 		if stopped, _ := l.Retire(ctx); stopped {
 			walk, err = requestWalk(ctx, l)
 		}

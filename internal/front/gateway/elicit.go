@@ -66,7 +66,7 @@ func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.C
 	q, _ := stored.(question)
 	if !open || q.tool != params.Name {
 		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this answers no open question: an approval is used once and expires").
-			Because("not_awaiting").Then("See what became of the write with %v.", messages.Jobs))
+			Because(xhs.ReasonNotAwaiting).Then("See what became of the write with %v.", messages.Jobs))
 	}
 	wait := 0
 	approve, decided := decision(params.InputResponses[approvalField])

@@ -85,7 +85,7 @@ func forbids(c *config.Config, t *catalogue.Tool) error {
 		return config.ErrReadOnly()
 	}
 	if offered := c.Toolsets; t.Toolset != "" && len(offered) > 0 && !slices.Contains(offered, t.Toolset) {
-		return xhs.Errorf(xhs.NotAllowed, "%s is in the toolset %s, which XHS_TOOLS or this client's access leaves out", t.Name, t.Toolset).Because("toolset").
+		return xhs.Errorf(xhs.NotAllowed, "%s is in the toolset %s, which XHS_TOOLS or this client's access leaves out", t.Name, t.Toolset).Because(xhs.ReasonToolset).
 			Then("Only the person can change that setting.")
 	}
 	return nil

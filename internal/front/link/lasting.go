@@ -11,6 +11,7 @@ import (
 
 var (
 	homebrewVersion = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
+	caskVersion     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
 	scoopVersion    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
 	// Only a global install by npm puts the platform's package inside the launcher's, where an upgrade replaces it.
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
@@ -20,7 +21,11 @@ var (
 // have a link to their current version, and winget keeps one folder. What npx and its like fetch is copied into dir.
 func LastingProgram(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
-	for _, current := range []string{homebrewVersion().ReplaceAllString(path, "/opt/$1/"), scoopVersion().ReplaceAllString(path, "/apps/$1/current/")} {
+	for _, current := range []string{
+		homebrewVersion().ReplaceAllString(path, "/opt/$1/"),
+		caskVersion().ReplaceAllString(path, "/bin/"),
+		scoopVersion().ReplaceAllString(path, "/apps/$1/current/"),
+	} {
 		if current != path && config.SameFile(current, program) {
 			return filepath.FromSlash(current), nil
 		}

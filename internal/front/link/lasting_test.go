@@ -13,6 +13,7 @@ func TestALastingProgramOutlivesAnUpgrade(t *testing.T) {
 	// V stands for the version. A manager that has a link points it at the version's folder.
 	tests := []struct{ name, installed, link, target, want string }{
 		{"Homebrew", "brew/Cellar/xhs-mcp/V/bin/xhs-mcp", "brew/opt/xhs-mcp", "brew/Cellar/xhs-mcp/V", "brew/opt/xhs-mcp/bin/xhs-mcp"},
+		{"Homebrew cask", "brew/Caskroom/xhs-mcp/V/xhs-mcp", "brew/bin/xhs-mcp", "brew/Caskroom/xhs-mcp/V/xhs-mcp", "brew/bin/xhs-mcp"},
 		{"Scoop", "scoop/apps/xhs-mcp/V/xhs-mcp.exe", "scoop/apps/xhs-mcp/current", "scoop/apps/xhs-mcp/V", "scoop/apps/xhs-mcp/current/xhs-mcp.exe"},
 		{"winget", "winget/Packages/owner.xhs-mcp/xhs-mcp.exe", "", "", "winget/Packages/owner.xhs-mcp/xhs-mcp.exe"},
 		{"global npm", "lib/node_modules/@scope/xhs-mcp/" + carrier, "", "", "lib/node_modules/@scope/xhs-mcp/" + carrier},

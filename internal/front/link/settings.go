@@ -31,7 +31,7 @@ func (l *Link) termsFor(hello protocol.Hello, request protocol.Request) (config.
 	for field, value := range reflect.ValueOf(policy).Fields() {
 		if !value.IsZero() && !slices.Contains(hello.Binds, field.Name) && request.Name != catalogue.GetJob && request.Name != catalogue.CancelJob {
 			return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still at work, and may not keep to this client's setting %s; nothing was tried", field.Name).
-				Because("older_daemon").Then("Call again when its writes have ended, or have the person run %v.", messages.Stop)
+				Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the person run %v.", messages.Stop)
 		}
 	}
 	return policy, nil
@@ -44,7 +44,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with another or none; nothing was tried", messages.Own(name)).
-				Because("other_route").
+				Because(xhs.ReasonOtherRoute).
 				Then("Have the person run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
 		}
 	}

@@ -3,9 +3,10 @@
 package transport
 
 import (
-	"os/exec"
 	"slices"
 	"testing"
+
+	"xhs-mcp/internal/testenv"
 )
 
 func TestParseLsof(t *testing.T) {
@@ -21,9 +22,6 @@ func TestParseLsof(t *testing.T) {
 }
 
 func TestLsofFindsOurOwnSockets(t *testing.T) {
-	program, err := exec.LookPath("lsof")
-	if err != nil {
-		t.Skip("lsof is not installed")
-	}
+	program := testenv.Program(t, "lsof")
 	checkOwnership(t, func(s socket) bool { return isListedByLsof(program, s) })
 }

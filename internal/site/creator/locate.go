@@ -69,7 +69,7 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string
 		}
 	}
 	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", fresh).
-		Because("not_listed_yet").Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
+		Because(xhs.ReasonNotListedYet).Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
 }
 
 func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, error) {

@@ -26,12 +26,6 @@ const (
 	lastWord = time.Second
 )
 
-// The reasons for which signing in afresh may help.
-const (
-	signedOut = xhs.CreatorSignedOut
-	otherUser = "creator_other_user"
-)
-
 // SignOut removes the creator site's cookies, which are set on the parent domain like the main site's.
 func (d *Driver) SignOut(ctx context.Context) error {
 	return d.env.Browser.DeleteCookies(ctx, func(c xhs.Cookie) bool {
@@ -49,20 +43,20 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 		if !xhs.IsKind(err, xhs.LoginRequired) {
 			break
 		}
-		if err = d.signIn(ctx, p, xhs.ReasonOf(err) == otherUser); err != nil {
-			if reason := xhs.ReasonOf(err); outOfTime(ctx) && (reason == signedOut || reason == xhs.Timeout) {
+		if err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser); err != nil {
+			if reason := xhs.ReasonOf(err); outOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
 				return errCutShort()
 			}
 			break
 		}
-		if err = d.enter(ctx, p, path, work); xhs.ReasonOf(err) == otherUser {
+		if err = d.enter(ctx, p, path, work); xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser {
 			break
 		}
 	}
-	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || xhs.ReasonOf(err) == xhs.SignInStep {
+	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.signedIn = new(err == nil || xhs.ReasonOf(err) == xhs.SignInStep && d.isAccepted(p))
+		d.signedIn = new(err == nil || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn && d.isAccepted(p))
 	}
 	return err
 }
@@ -72,7 +66,7 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	const step = "checking the creator site's login"
 	p.Began = p.Mark()
 	limit := signInLimit(ctx, p)
-	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.Timeout && outOfTime(ctx) {
+	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && outOfTime(ctx) {
 		return errCutShort()
 	} else if err != nil {
 		return err
@@ -162,7 +156,7 @@ func outOfTime(ctx context.Context) bool {
 
 // errCutShort says nothing against the login, since the site has not had its full time to accept it.
 func errCutShort() error {
-	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.Timeout).
+	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
 		Then("Make the same call again: a sign-in can take longer than one call has. If it keeps happening, check with %v.", messages.Status)
 }
 
@@ -287,7 +281,7 @@ func (d *Driver) leaveToPerson(p *site.Page, err error) error {
 	}
 	p.Finished = func() bool { return d.isAccepted(p) }
 	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the person to accept its terms or scan its own code; nothing was sent").
-		Because(xhs.SignInStep).Then("Have the person do that on the page that is now open, in the browser window or in %v. Then make the same call again.", messages.Console)
+		Because(xhs.ReasonCreatorSignIn).Then("Have the person do that on the page that is now open, in the browser window or in %v. Then make the same call again.", messages.Console)
 }
 
 // lasting is the condition that another has held at every look for so long.
@@ -305,7 +299,7 @@ func lasting(span time.Duration, condition func() (bool, error)) func() (bool, e
 }
 
 func errSignedOut() error {
-	return xhs.Errorf(xhs.LoginRequired, "the creator site did not accept the login").Because(signedOut).
+	return xhs.Errorf(xhs.LoginRequired, "the creator site did not accept the login").Because(xhs.ReasonCreatorSignedOut).
 		Then("Check with %v. If logged in, try once more, and then log out and in again with %v. "+
 			"If that does not help, post with %v: the editor is reported to turn out accounts that were once tied to a shop.",
 			messages.Status, messages.Login, messages.Prepare)
@@ -339,7 +333,7 @@ func (d *Driver) checkUser(p *site.Page) error {
 	data, _ := site.Data(reply)
 	if theirs, ours := wire.CreatorUser(data).RedID, d.owner().RedID; theirs != "" && ours != "" && theirs != ours {
 		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", theirs, ours).
-			Because(otherUser).Then("Log out and in again, so that both are the same account.")
+			Because(xhs.ReasonCreatorOtherUser).Then("Log out and in again, so that both are the same account.")
 	}
 	return nil
 }

@@ -158,7 +158,7 @@ func (f *form) topicFailure(ctx context.Context, step, name string, found topicS
 		return found.failure
 	} else if found.failure != nil {
 		return xhs.Errorf(xhs.Unavailable, "the site's search for the topic #%s keeps failing (%v); nothing was posted", name, found.failure).
-			Because("site_error").Then("Make the same call again later, or leave the topics out.")
+			Because(xhs.ReasonSiteError).Then("Make the same call again later, or leave the topics out.")
 	}
 	t := &f.table.Form
 	rows, err := f.Find(ctx, t.TopicName.In(t.TopicRow))

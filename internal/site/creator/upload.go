@@ -149,7 +149,7 @@ func (f *form) awaitUpload(ctx context.Context, step string, began browser.Mark,
 }
 
 func uploadFailure(step string, file media.File, how string) error {
-	e := xhs.Errorf(xhs.Unavailable, "%s (%s) %s; nothing was posted", step, file.Source, how).Because("upload_failed").
+	e := xhs.Errorf(xhs.Unavailable, "%s (%s) %s; nothing was posted", step, file.Source, how).Because(xhs.ReasonUploadFailed).
 		Then("Check the network and the file, then make the same call again.")
 	e.Context.Step = step
 	return e

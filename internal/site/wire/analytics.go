@@ -200,7 +200,7 @@ var dataAccessNext = messages.New("A new account gets its figures the day after 
 
 // NoDataAccess is the site's notice that the account may not see its figures yet.
 func NoDataAccess(words string) *xhs.Error {
-	return meaning{xhs.Refused, "no_data_access", "the site does not show this account its figures yet", dataAccessNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, "the site does not show this account its figures yet", dataAccessNext}.quoting(words)
 }
 
 // blankOrChanged does not blame the login, as [emptyOrChanged] does: a new account has no figures.
@@ -211,5 +211,5 @@ func blankOrChanged(data json.RawMessage, what string) error {
 			return unreadable(what)
 		}
 	}
-	return meaning{xhs.Unavailable, "no_figures", messages.Phrase("the site sent %s without any figures", what), dataAccessNext}.quoting("")
+	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, messages.Phrase("the site sent %s without any figures", what), dataAccessNext}.quoting("")
 }

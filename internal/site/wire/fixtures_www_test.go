@@ -112,7 +112,7 @@ func TestStateFeedBanAndEmptyNote(t *testing.T) {
 		"user": {"bannedInfo": {"serverBanned": true, "code": 7, "reason": "禁言"}}}`)
 	same(t, state.HomeFeed(), []xhs.Card{{ID: "n1", ModelType: "note"}})
 	same(t, []bool{state.HasEmptyNote("empty"), state.HasEmptyNote("full"), state.HasEmptyNote("absent")}, []bool{true, false, false})
-	same(t, []any{xhs.ReasonOf(state.Ban()) == xhs.Banned, State{}.Ban()}, []any{true, nil})
+	same(t, []any{xhs.ReasonOf(state.Ban()) == xhs.ReasonBanned, State{}.Ban()}, []any{true, nil})
 }
 
 func TestViewerAndLoginPoll(t *testing.T) {

@@ -87,7 +87,7 @@ func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) 
 // AboutProfile rewords the failures that a profile shares with notes.
 func AboutProfile(err error) error {
 	switch xhs.ReasonOf(err) {
-	case xhs.Unopenable:
+	case xhs.ReasonUnopenable:
 		e := xhs.AsError(err)
 		e.Message = messages.New("the site will not open this profile")
 		return e.Then("The token may be wrong or stale. Read one of the user's notes for a fresh one, and call again with the id alone.")
@@ -99,6 +99,6 @@ func AboutProfile(err error) error {
 
 // PrivateTab is a profile's tab that its owner does not show.
 func PrivateTab(name string) *xhs.Error {
-	return xhs.Errorf(xhs.NotFound, "this user's %s tab is private", name).Because("private_tab").
+	return xhs.Errorf(xhs.NotFound, "this user's %s tab is private", name).Because(xhs.ReasonPrivateTab).
 		Then("Call again without tab for their profile and their own notes.")
 }

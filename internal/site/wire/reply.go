@@ -97,33 +97,32 @@ var (
 	goneNext  = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
-const malformedLink = "malformed_link"
-
 // MayBeThrottle reports whether err is one of the site's answers to a bad token, which it also gives when too many notes are opened.
 func MayBeThrottle(err error) bool {
 	reason := xhs.ReasonOf(err)
-	return reason == xhs.Unopenable || reason == malformedLink
+	return reason == xhs.ReasonUnopenable || reason == xhs.ReasonMalformedLink
 }
 
 type meaning struct {
-	kind         xhs.Kind
-	reason, says string
-	next         messages.Text
+	kind   xhs.Kind
+	reason xhs.Reason
+	says   string
+	next   messages.Text
 }
 
 var meanings = map[int]meaning{
-	-100:    {xhs.LoginRequired, "expired", "the login has expired", logInNext},
-	-101:    {xhs.LoginRequired, "logged_out", "nobody is logged in", logInNext},
-	-104:    {xhs.Refused, xhs.Restricted, "the site has restricted this account", restNext},
-	-9136:   {xhs.Refused, xhs.Banned, "the site has banned this account from posting", restNext},
-	300011:  {xhs.Refused, xhs.AccountRisk, "the site has flagged this account", restNext},
-	300012:  {xhs.Refused, xhs.AddressBlocked, "the site refuses this network address", messages.New("Cloud servers and VPN exits draw this. Stop, and use the person's usual network.")},
-	300013:  {xhs.RateLimited, xhs.TooFrequent, "the site says that requests are too frequent", messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
-	300015:  {xhs.Refused, xhs.BrowserRejected, "the site rejected this browser", restNext},
-	300017:  {xhs.NotFound, malformedLink, "the site calls the link malformed", messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
-	300031:  {xhs.NotFound, xhs.Unopenable, "the site will not open this note", messages.New("The token may be wrong or stale, the note removed, or too many notes opened. Get a fresh token from a search; if that fails too, stop for a while.")},
-	-510000: {xhs.NotFound, "gone", "the note does not exist", goneNext},
-	-510001: {xhs.NotFound, "withheld", "the site is withholding this note", goneNext},
+	-100:    {xhs.LoginRequired, xhs.ReasonExpired, "the login has expired", logInNext},
+	-101:    {xhs.LoginRequired, xhs.ReasonLoggedOut, "nobody is logged in", logInNext},
+	-104:    {xhs.Refused, xhs.ReasonRestricted, "the site has restricted this account", restNext},
+	-9136:   {xhs.Refused, xhs.ReasonBanned, "the site has banned this account from posting", restNext},
+	300011:  {xhs.Refused, xhs.ReasonAccountRisk, "the site has flagged this account", restNext},
+	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, "the site refuses this network address", messages.New("Cloud servers and VPN exits draw this. Stop, and use the person's usual network.")},
+	300013:  {xhs.RateLimited, xhs.ReasonTooFrequent, "the site says that requests are too frequent", messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
+	300015:  {xhs.Refused, xhs.ReasonBrowserRejected, "the site rejected this browser", restNext},
+	300017:  {xhs.NotFound, xhs.ReasonMalformedLink, "the site calls the link malformed", messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
+	300031:  {xhs.NotFound, xhs.ReasonUnopenable, "the site will not open this note", messages.New("The token may be wrong or stale, the note removed, or too many notes opened. Get a fresh token from a search; if that fails too, stop for a while.")},
+	-510000: {xhs.NotFound, xhs.ReasonGone, "the note does not exist", goneNext},
+	-510001: {xhs.NotFound, xhs.ReasonWithheld, "the site is withholding this note", goneNext},
 }
 
 func refusal(code int, words string) *xhs.Error {
@@ -145,13 +144,13 @@ func (m meaning) quoting(words string) *xhs.Error {
 
 // Challenge is the site asking for a person.
 func Challenge() *xhs.Error {
-	return meaning{xhs.VerificationRequired, xhs.Challenge, "the site asks for a verification that only the person may complete",
+	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, "the site asks for a verification that only the person may complete",
 		messages.New("Have the person complete it in the browser window, then try again.")}.quoting("")
 }
 
 // Outage is an HTTP error from the site's servers.
 func Outage(status int) *xhs.Error {
-	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because("site_error").Then("Try again later.")
+	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because(xhs.ReasonSiteError).Then("Try again later.")
 }
 
 // LoggedOut is the login dialog, with the words it gives as its reason.
@@ -159,28 +158,28 @@ func LoggedOut(words string) *xhs.Error { return meanings[-101].quoting(words) }
 
 // Displaced is the login dialog after a login elsewhere ended this one.
 func Displaced(words string) *xhs.Error {
-	return meaning{xhs.LoginRequired, "displaced", "a login in another browser ended this one",
+	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, "a login in another browser ended this one",
 		messages.New("The site allows one web login per account. %v", logInNext)}.quoting(words)
 }
 
 // BanNotice is the site's notice that the account is banned or muted.
 func BanNotice(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.Banned, "the site shows a ban notice for this account", restNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonBanned, "the site shows a ban notice for this account", restNext}.quoting(words)
 }
 
 // SearchCap is the site's daily limit on searches.
 func SearchCap(words string) *xhs.Error {
-	return meaning{xhs.RateLimited, xhs.SearchCap, "the site's daily limit on searches is used up", messages.New("Search again tomorrow.")}.quoting(words)
+	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, "the site's daily limit on searches is used up", messages.New("Search again tomorrow.")}.quoting(words)
 }
 
 // Gone is a note or page that was deleted, is private or never was.
 func Gone(words string) *xhs.Error {
-	return meaning{xhs.NotFound, "gone", "the site does not show this page", goneNext}.quoting(words)
+	return meaning{xhs.NotFound, xhs.ReasonGone, "the site does not show this page", goneNext}.quoting(words)
 }
 
 // AppOnly is a note that the site shows only in its phone app.
 func AppOnly(words string) *xhs.Error {
-	return meaning{xhs.NotFound, "app_only", "the site shows this note only in its phone app", messages.New("Have the person open it on their phone.")}.quoting(words)
+	return meaning{xhs.NotFound, xhs.ReasonAppOnly, "the site shows this note only in its phone app", messages.New("Have the person open it on their phone.")}.quoting(words)
 }
 
 // Objection is a refusal that the page shows without asking its server.
@@ -188,6 +187,6 @@ func Objection(words string) *xhs.Error { return refusal(0, words) }
 
 // emptyReply is a success with no data, which one report ties to a stale token or login.
 func emptyReply() *xhs.Error {
-	return meaning{xhs.LoginRequired, "empty_reply", "the site answered with no data, which points to a stale login or token",
+	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, "the site answered with no data, which points to a stale login or token",
 		messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)}.quoting("")
 }

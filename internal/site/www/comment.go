@@ -53,7 +53,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 				open.stale.Store(true)
 			}
 			// A page that was already open may be older than the comment. Nothing has been pressed by then.
-			if open != earlier || xhs.ReasonOf(err) != noSuchComment {
+			if open != earlier || xhs.ReasonOf(err) != xhs.ReasonNoSuchComment {
 				return err
 			}
 		}

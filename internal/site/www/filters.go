@@ -95,7 +95,7 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 		return nil, err
 	case !searched && byDistance:
 		return nil, xhs.Errorf(xhs.Refused, "the site did not search by distance, which needs a location, and this browser gives it none").
-			Because("no_location").Then("Leave distance out, and put the name of the city or district in the keyword.")
+			Because(xhs.ReasonNoLocation).Then("Leave distance out, and put the name of the city or district in the keyword.")
 	case !searched:
 		return nil, p.Unexpected(ctx, step, "pressing it started no search")
 	}

@@ -58,15 +58,13 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 		case folded >= 0:
 			err = d.unfoldOnce(ctx, p, list.Items[folded].ID, d.repliesTo(p, open, list.Items[folded]))
 		default:
-			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(noSuchComment).
+			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, locateRequests).Because("comment_too_deep").
+	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, locateRequests).Because(xhs.ReasonCommentTooDeep).
 		Then("Page to it with %v and call again at once, or answer it in the app.", messages.Comments)
 }
-
-const noSuchComment = "no_such_comment"

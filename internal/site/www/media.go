@@ -29,7 +29,7 @@ func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, to i
 		if _, known := errors.AsType[*xhs.Error](err); known || ctx.Err() != nil {
 			return err
 		}
-		return xhs.Errorf(xhs.Unavailable, "%v", err).Because("network").Then("Media addresses expire. Read the note again, and retry once.")
+		return xhs.Errorf(xhs.Unavailable, "%v", err).Because(xhs.ReasonNetwork).Then("Media addresses expire. Read the note again, and retry once.")
 	})
 }
 

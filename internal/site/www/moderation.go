@@ -20,7 +20,7 @@ func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.N
 			remark, err = d.remarkOn(ctx, p, open, id)
 		}
 		// A page that was already open may be older than the comment.
-		if open == earlier && xhs.ReasonOf(err) == noSuchComment {
+		if open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 			if open, err = d.loadNote(ctx, p, tab, ref); err == nil {
 				remark, err = d.remarkOn(ctx, p, open, id)
 			}
@@ -46,7 +46,7 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 	if remark.UserInfo.UserID == userID || note.User.UserID == userID {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").Because("not_own").
+	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").Because(xhs.ReasonNotOwn).
 		Then("Only the person's own comments, and those under their own notes, can be deleted.")
 }
 
@@ -132,7 +132,7 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 
 func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.Handling, error) {
 	thread, err := d.locate(ctx, p, open, id)
-	if xhs.ReasonOf(err) == noSuchComment {
+	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil
 	} else if err != nil {
 		return "", err

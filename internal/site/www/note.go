@@ -60,7 +60,7 @@ func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err erro
 			return err
 		}
 		err = d.firstComments(ctx, p, open)
-		if xhs.IsWarning(err) || xhs.ReasonOf(err) == xhs.BrowserLost {
+		if xhs.IsWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 			return err
 		}
 		detail = Detail{Note: open.note, Comments: xhs.Page[xhs.Comment]{

@@ -15,7 +15,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"xhs-mcp/internal/base/testenv"
+	"xhs-mcp/internal/testenv"
 )
 
 // grainy is a picture that compresses about as a photo does, with a red mark at its top left. It takes no memory.
