@@ -51,7 +51,8 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 				t.Errorf("the token of %s gives %+v, %v", name, a, err)
 			}
 		}
-		admits("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot", Terms{Approval: true, Toolsets: []string{"read", "engage"}})
+		admits("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot",
+			Terms{Approval: true, Toolsets: []string{"read", "engage"}})
 		admits("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Terms{ReadOnly: true})
 		admits("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Terms{Approval: true})
 
@@ -67,7 +68,8 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		if request, err := book.Waiting(ctx, "PHQD-FTMK"); request.Client.Name != "Assistant" {
 			t.Errorf("the request for consent is %+v, %v", request, err)
 		}
-		if handshake, err := (Sessions{book, 38471}).Find("162313b4-b11f-4a76-983f-0934fc6a2a14", "3azdrkll5orrztdhv36wd6vorx"); handshake == nil {
+		handshake, err := Sessions{book, 38471}.Find("162313b4-b11f-4a76-983f-0934fc6a2a14", "3azdrkll5orrztdhv36wd6vorx")
+		if handshake == nil {
 			t.Errorf("the MCP session is lost: %v", err)
 		}
 	})

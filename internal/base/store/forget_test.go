@@ -41,7 +41,8 @@ func newDataFolder(t *testing.T) dataFolder {
 			ID: c.ID, NoteID: "n", NoteTitle: "zebra", Author: by.Nickname, AuthorID: by.UserID, Text: c.Content, Time: time.Now(),
 		})
 		if c.ID != "c4" {
-			keepAll(t, d.library, xhs.Entry{ID: c.ID, Kind: xhs.CommentEntry, NoteID: "n", Author: by.Nickname, AuthorID: by.UserID, Text: c.Content})
+			keepAll(t, d.library, xhs.Entry{ID: c.ID, Kind: xhs.CommentEntry, NoteID: "n", Author: by.Nickname, AuthorID: by.UserID,
+				Text: c.Content})
 		}
 	}
 	d.waiting[1].ReplyTo = &xhs.Quote{ID: "c1", Author: ann.Nickname, Text: first.Content}

@@ -48,7 +48,8 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 		}
 	}
 	wantStates := map[xhs.Status]int{
-		"done": 11, "failed": 1, "queued": 1, "running": 1, "unknown": 2, "refused": 1, "awaiting_person": 1, "awaiting_approval": 4, "cancelled": 1,
+		"done": 11, "failed": 1, "queued": 1, "running": 1, "unknown": 2, "refused": 1, "awaiting_person": 1, "awaiting_approval": 4,
+		"cancelled": 1,
 	}
 	if diff := cmp.Diff(wantStates, states); diff != "" {
 		t.Errorf("jobs by state (-want +got):\n%s", diff)

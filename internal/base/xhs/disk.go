@@ -18,7 +18,8 @@ func DiskFull(path string) *Error {
 func fullAt(err error) string {
 	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows has its own codes.
 	code, _ := errors.AsType[syscall.Errno](err)
-	if code != syscall.ENOSPC && code != syscall.EDQUOT && (runtime.GOOS != "windows" || code != errorHandleDiskFull && code != errorDiskFull) {
+	onWindows := runtime.GOOS == "windows" && (code == errorHandleDiskFull || code == errorDiskFull)
+	if code != syscall.ENOSPC && code != syscall.EDQUOT && !onWindows {
 		return ""
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

@@ -68,7 +68,8 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	return prepared, nil
 }
 
-// preparedBefore returns the files that an earlier run left in the folder. It refuses one that it did not make, or in which the user changed them.
+// preparedBefore returns the files that an earlier run left in the folder.
+// It refuses one that it did not make, or in which the user changed them.
 func preparedBefore(folder string) (stale []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +86,8 @@ func preparedBefore(folder string) (stale []string, err error) {
 		}
 		path := filepath.Join(folder, name)
 		if sum != "" && sum != sumOf(path) {
-			return nil, xhs.Invalid(xhs.Problemf("out", "you have changed %s, which would be replaced; move it away, or choose another folder with --out", path))
+			return nil, xhs.Invalid(xhs.Problemf("out",
+				"you have changed %s, which would be replaced; move it away, or choose another folder with --out", path))
 		}
 		stale = append(stale, path)
 	}

@@ -7,7 +7,8 @@ import (
 	"math"
 )
 
-// redraw returns a photo upright and on white, scaled down to a size and then fitted. Each new pixel is the average of the area that it covers.
+// redraw returns a photo upright and on white, scaled down to a size and then fitted.
+// Each new pixel is the average of the area that it covers.
 // It holds only the result and one band of the source, which a general scaler would need whole and several times over.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.turn(size)

@@ -45,7 +45,8 @@ type folder struct {
 	Media map[string]string `json:"media"`
 }
 
-// findFolders returns the folders by their notes' ids, whatever they have been renamed to. One that has lost its record is known by its figures.
+// findFolders returns the folders by their notes' ids, whatever they have been renamed to.
+// One that has lost its record is known by its figures.
 func findFolders(root *os.Root) (map[string]*folder, error) {
 	entries, err := fs.ReadDir(root.FS(), ".")
 	folders := map[string]*folder{}

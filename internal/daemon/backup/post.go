@@ -116,7 +116,8 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	return e
 }
 
-// readLabels costs a page, so it is skipped if the note's time of editing shows no change. The rest of the note is worth saving without them.
+// readLabels costs a page, so it is skipped if the note's time of editing shows no change.
+// The rest of the note is worth saving without them.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
 	known := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
 	if known || r.labelFailures == maxFailures {

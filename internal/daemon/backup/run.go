@@ -192,8 +192,8 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 		})
 	}
 	if n := r.report().NotCompared; n > 0 {
-		r.warn(messages.New("%d unchanged notes were not opened, so an edit made in the app to their text alone may be missing. %v reads them all.",
-			n, messages.Backup.On(r.Dir).With("reread", "")))
+		r.warn(messages.New("%d unchanged notes were not opened, so an edit made in the app to their text alone may be missing. "+
+			"%v reads them all.", n, messages.Backup.On(r.Dir).With("reread", "")))
 	}
 	return nil
 }

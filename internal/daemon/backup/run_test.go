@@ -189,7 +189,8 @@ func TestAReleasedFolderIsContinuedWithoutLoss(t *testing.T) {
 	r := newRig(t)
 	n := r.add("周末咖啡", "今天的手冲\n#咖啡[话题]# #手冲[话题]#")
 	n.ID, n.Visibility, n.labels.Declaration = "6b36cbff00000000f668d949", "friends", post.AI
-	n.Images = []string{"https://img.test/1040g9cc887fe7f9dbaba2e2cb6f4b5f3639195a", "https://img.test/1040ga8950d2719efff24f6214273a40b507f6a0"}
+	n.Images = []string{"https://img.test/1040g9cc887fe7f9dbaba2e2cb6f4b5f3639195a",
+		"https://img.test/1040ga8950d2719efff24f6214273a40b507f6a0"}
 	released := os.DirFS("testdata/released")
 	if err := os.CopyFS(filepath.Join(r.dir, "renamed "+n.ID), released); err != nil {
 		t.Fatal(err)
@@ -200,7 +201,8 @@ func TestAReleasedFolderIsContinuedWithoutLoss(t *testing.T) {
 	if p := must(r.republished(n)); p.Declaration != post.AI || p.Body != "今天的手冲" {
 		t.Errorf("post.md is %+v", p)
 	}
-	for name, now := range map[string]string{"post.md": "post.2*.md", "01.webp": "01.2*.webp", "02.webp": "02.2*.webp", "comments.json": "comments*"} {
+	for name, now := range map[string]string{"post.md": "post.2*.md", "01.webp": "01.2*.webp", "02.webp": "02.2*.webp",
+		"comments.json": "comments*"} {
 		r.expect(n, now, string(must(fs.ReadFile(released, name))))
 	}
 }

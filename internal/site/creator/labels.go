@@ -52,7 +52,8 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		return Labels{}, err
 	}
 	declarations := []post.Declaration{post.AI, post.Fiction, post.Ad}
-	shown, err := p.Survey(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad), t.Declaration, t.OriginalOn)
+	shown, err := p.Survey(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad),
+		t.Declaration, t.OriginalOn)
 	if err != nil {
 		return Labels{}, err
 	}
