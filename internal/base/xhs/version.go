@@ -1,4 +1,4 @@
 package xhs
 
 // Version is the product's release number. Release builds set it with -ldflags.
-var Version = "1.0.0"
+var Version = "1.2.0"
