@@ -19,6 +19,7 @@ var steps = []struct {
 }{
 	{"publish", 10, (*world).publish},
 	{"edit", 10, (*world).edit},
+	{"edit images", 4, (*world).editImages},
 	{"set visibility", 4, (*world).setVisibility},
 	{"delete", 2, (*world).deleteNote},
 	{"comment", 3, (*world).comment},
@@ -151,6 +152,22 @@ func (w *world) edit(t *rapid.T) {
 		r.Title, r.Mode = titles[0], "dry_run"
 	}
 	w.ask(t, r)
+}
+
+// editImages adds and removes images of one note in a few calls, each right after the last or at the same time.
+func (w *world) editImages(t *rapid.T) {
+	n := w.someNote(t, true)
+	for range oneOf(t, "calls", 2, 3) {
+		r := request{tool: editTool, arguments: arguments{NoteID: n.id}}
+		w.mu.Lock()
+		last := len(n.images)
+		w.mu.Unlock()
+		if r.remove = oneOf(t, "remove", 0, 0, 0, 1, last, last); r.remove == 0 {
+			r.pictures = []int{3}
+		}
+		w.start(w.user, r)
+		w.pass(oneOf(t, "gap", time.Millisecond, 10*time.Second, 10*time.Second))
+	}
 }
 
 func (w *world) setVisibility(t *rapid.T) {
