@@ -21,6 +21,7 @@ browser: build ## Install a browser if there is none
 
 test: browser
 	go test -race -count=1 -timeout 15m -parallel 4 ./...
+	CGO_ENABLED=0 go test -count=1 ./test/model/
 
 faults: browser ## Break every kind of write in every known way, and check what the stand-in received
 	go test -count=1 -run Costly ./internal/content/postfile/

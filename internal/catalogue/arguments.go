@@ -119,7 +119,7 @@ func (t *Tool) decode(raw json.RawMessage) (map[string]any, error) {
 			if i < 0 {
 				given[name] = true // Only its name matters.
 				continue
-			} else if problem := params[i].tooLong(member); problem != "" {
+			} else if problem := params[i].tooLong(member); !problem.IsZero() {
 				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.ReasonMalformedCall)
 			}
 		}
@@ -130,27 +130,34 @@ func (t *Tool) decode(raw json.RawMessage) (map[string]any, error) {
 	return given, nil
 }
 
-func (f Field) tooLong(value json.RawMessage) (problem string) {
+func (f Field) tooLong(value json.RawMessage) (problem messages.Text) {
 	switch isList := f.Type == "array" || value[0] != '"'; {
 	case !f.has("long"):
-		return messages.Phrase("is longer than the limit of %d KiB", maxArgumentBytes>>10)
+		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
 	case len(value) > maxDraftBytes && (!f.has("path") || !bytes.Contains(value[:maxDraftBytes], []byte("data:"))):
-		return messages.Phrase("is longer than the limit of %d MiB, which only a data: URL may be", maxDraftBytes>>20)
+		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxDraftBytes>>20)
 	case isList && bytes.Count(value, []byte(",")) > maxListItems:
-		return messages.Phrase("has more than the limit of %d items", maxListItems)
+		return messages.New("has more than the limit of %d items", maxListItems)
 	}
-	return ""
+	return messages.Text{}
 }
 
-func (f Field) wanted() string {
-	if f.Type != "object" {
-		return map[string]string{"string": "text", "boolean": "true or false", "integer": "a whole number", "array": "a list of text"}[f.Type]
+func (f Field) wanted() messages.Text {
+	switch f.Type {
+	case "string":
+		return messages.New("text")
+	case "boolean":
+		return messages.New("true or false")
+	case "integer":
+		return messages.New("a whole number")
+	case "array":
+		return messages.New("a list of text")
 	}
 	var keys []string
 	for _, key := range fieldsOf(f.goType) {
 		keys = append(keys, key.Name)
 	}
-	return messages.Phrase("an object with text under %s", strings.Join(keys, ", "))
+	return messages.New("an object with text under %s", strings.Join(keys, ", "))
 }
 
 func (f Field) coerce(value any, rules media.Rules) (any, bool) {

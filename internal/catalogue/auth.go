@@ -33,17 +33,17 @@ type loginInput struct {
 }
 
 // RiskNotice is what the person is told before they log in.
-const RiskNotice = session.RiskNotice
+var RiskNotice = session.RiskNotice
 
 // LoginResult is where a login stands.
 type LoginResult struct {
-	Message      string           `json:"message"`
+	Message      messages.Text    `json:"message"`
 	Status       string           `json:"status" about:"login_started or logged_in"`
 	Action       string           `json:"action" about:"browser_opened, qr_shown (no window), logged_in, or none (already logged in)"`
 	Step         xhs.LoginStep    `json:"step" about:"scan, confirm, second_scan, sms or done"`
-	Instructions []string         `json:"instructions,omitempty"`
-	Note         string           `json:"note,omitempty"`
-	Notice       string           `json:"notice,omitempty" about:"The risk to the account; show it to the person before they scan"`
+	Instructions []messages.Text  `json:"instructions,omitempty"`
+	Note         messages.Text    `json:"note,omitzero"`
+	Notice       messages.Text    `json:"notice,omitzero" about:"The risk to the account; show it to the person before they scan"`
 	QRPath       string           `json:"qrPath,omitempty"`
 	Profile      *session.Profile `json:"profile,omitempty"`
 }
@@ -63,7 +63,7 @@ var _ = define(Tool{
 	if len(state.QR) > 0 {
 		call.attach(xhs.Picture{Data: state.QR, MIME: "image/png"})
 	}
-	return describeLogin(state, call.reply.Reader), err
+	return describeLogin(state), err
 })
 
 func (c *Call) warnUnchecked(why error) {
@@ -72,12 +72,12 @@ func (c *Call) warnUnchecked(why error) {
 	}
 }
 
-func describeLogin(state session.LoginState, reader messages.Audience) LoginResult {
+func describeLogin(state session.LoginState) LoginResult {
 	r := LoginResult{Step: state.Step, QRPath: state.QRPath, Profile: state.Profile}
 	if state.Step == xhs.StepDone {
-		r.Message, r.Status, r.Action = "Logged in.", "logged_in", "logged_in"
+		r.Message, r.Status, r.Action = messages.New("Logged in."), "logged_in", "logged_in"
 		if state.Already {
-			r.Message, r.Action = "Already logged in.", "none"
+			r.Message, r.Action = messages.New("Already logged in."), "none"
 		}
 		return r
 	}
@@ -85,22 +85,22 @@ func describeLogin(state session.LoginState, reader messages.Audience) LoginResu
 	if state.HasWindow {
 		r.Action = "browser_opened"
 	}
-	r.Note = "The login goes on in the background; no window or call needs to stay open."
+	r.Note = messages.New("The login goes on in the background; no window or call needs to stay open.")
 	switch state.Step {
 	case xhs.StepScan:
-		r.Message, r.Notice = "Scan this code with the Xiaohongshu app.", session.RiskNotice
+		r.Message, r.Notice = messages.New("Scan this code with the Xiaohongshu app."), session.RiskNotice
 	case xhs.StepConfirm:
-		r.Message = "The code was scanned. Confirm the login on the phone."
+		r.Message = messages.New("The code was scanned. Confirm the login on the phone.")
 	case xhs.StepSecondScan:
-		r.Message = "The site asks for a second scan. This code lasts about a minute."
+		r.Message = messages.New("The site asks for a second scan. This code lasts about a minute.")
 	case xhs.StepSMS:
-		r.Message = messages.Phrase("The site asks for the code that it sent by SMS. %s", state.Phone)
+		r.Message = messages.New("The site asks for the code that it sent by SMS. %s", state.Phone)
 	}
-	r.Instructions = []string{
-		"Show the user the notice and the QR code. If the result has qrPath, that file holds the code too.",
-		"They scan it with the Xiaohongshu app and confirm on the phone.",
-		reader.Word(messages.New("Continue with %v; if step is sms, ask them for the code and pass it as code.", messages.Login)),
-		"The login is finished when step is done.",
+	r.Instructions = []messages.Text{
+		messages.New("Show the user the notice and the QR code. If the result has qrPath, that file holds the code too."),
+		messages.New("They scan it with the Xiaohongshu app and confirm on the phone."),
+		messages.New("Continue with %v; if step is sms, ask them for the code and pass it as code.", messages.Login),
+		messages.New("The login is finished when step is done."),
 	}
 	return r
 }
@@ -123,9 +123,9 @@ var _ = define(Tool{
 const Logout = "xhs_auth_logout"
 
 type logoutResult struct {
-	Message string `json:"message"`
-	Status  string `json:"status"`
-	Action  string `json:"action"`
+	Message messages.Text `json:"message"`
+	Status  string        `json:"status"`
+	Action  string        `json:"action"`
 }
 
 var _ = define(Tool{
@@ -137,5 +137,5 @@ var _ = define(Tool{
 	if !endedOnSite {
 		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. A new login ends that session.")
 	}
-	return logoutResult{"Logged out.", "logged_out", "logged_out"}, err
+	return logoutResult{messages.New("Logged out."), "logged_out", "logged_out"}, err
 })

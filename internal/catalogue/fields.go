@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // Field is an argument or a result key, as its struct field declares it:
@@ -84,7 +86,7 @@ func jsonType(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[json.RawMessage]():
 		return "object"
-	case t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+	case t == reflect.TypeFor[messages.Text](), t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		return "string"
 	}
 	switch t.Kind() {

@@ -44,8 +44,8 @@ type dismissInput struct {
 }
 
 type dismissResult struct {
-	Message   string `json:"message"`
-	Dismissed int    `json:"dismissed" about:"how many were taken out or, with undo, put back"`
+	Message   messages.Text `json:"message"`
+	Dismissed int           `json:"dismissed" about:"how many were taken out or, with undo, put back"`
 }
 
 var _ = define(Tool{
@@ -67,7 +67,7 @@ var _ = define(Tool{
 		call.warn("%d of the ids are not in the inbox, or were so already; %v lists it.", len(ids)-moved, messages.Inbox)
 	}
 	if in.Undo {
-		return dismissResult{messages.Phrase("Put back: %d.", moved), moved}, err
+		return dismissResult{messages.New("Put back: %d.", moved), moved}, err
 	}
-	return dismissResult{messages.Phrase("Dismissed: %d.", moved), moved}, err
+	return dismissResult{messages.New("Dismissed: %d.", moved), moved}, err
 })

@@ -90,19 +90,20 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	for i, job := range page.Items {
 		r.Jobs[i] = entryOf(job, call.reply.Reader)
 		described := call.Writes.Describe(job)
-		r.Jobs[i].Outcome, r.Jobs[i].Summary = described.Outcome, fmt.Sprintf("%.60s", cmp.Or(call.reply.Reader.Pick(described.Proposal.Summary), job.Summary))
+		r.Jobs[i].Outcome, r.Jobs[i].Summary = described.Outcome, fmt.Sprintf("%.60s", call.reply.Reader.Format(described.Proposal.Summary.Or(messages.Plain(job.Summary))))
 	}
 	return r, err
 }
 
 func entryOf(job xhs.Job, reader messages.Audience) jobEntry {
-	var entry jobEntry
-	// A result gives the ids; a job without one has none.
-	_ = json.Unmarshal(job.Result, &entry)
-	entry.JobID, entry.Action, entry.Status, entry.Client = job.ID, job.Action, job.Status, job.Client
-	entry.CreatedAt, entry.Message = job.CreatedAt.Truncate(time.Second).In(xhs.Beijing), ""
+	var ids struct{ NoteID, CommentID string }
+	_ = json.Unmarshal(job.Result, &ids) // A job without a result has no ids.
+	entry := jobEntry{
+		JobID: job.ID, Action: job.Action, Status: job.Status, Client: job.Client,
+		CreatedAt: job.CreatedAt.Truncate(time.Second).In(xhs.Beijing), NoteID: ids.NoteID, CommentID: ids.CommentID,
+	}
 	if job.Failure != nil {
-		entry.Message = fmt.Sprintf("%.100s", reader.Word(job.Failure.Message))
+		entry.Message = fmt.Sprintf("%.100s", reader.Format(job.Failure.Message))
 	}
 	return entry
 }

@@ -1,13 +1,13 @@
 package catalogue
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/writes"
 )
@@ -28,27 +28,27 @@ func (in ownNotesInput) review() (xhs.Review, error) {
 
 // ownNote keeps the keys of the Node program. The site's list has no text or topics, so those are absent unless they were written from here.
 type ownNote struct {
-	ID             string     `json:"id"`
-	Title          string     `json:"title"`
-	Content        *string    `json:"content,omitempty"`
-	Type           string     `json:"type"`
-	Images         []string   `json:"images"`
-	PublishTime    int64      `json:"publishTime,omitempty"`
-	UpdateTime     int64      `json:"updateTime,omitempty"`
-	ScheduledAt    time.Time  `json:"scheduledAt,omitzero"`
-	ViewCount      *int       `json:"viewCount,omitempty"`
-	LikeCount      *int       `json:"likeCount,omitempty"`
-	CommentCount   *int       `json:"commentCount,omitempty"`
-	ShareCount     *int       `json:"shareCount,omitempty"`
-	CollectCount   *int       `json:"collectCount,omitempty"`
-	Tags           []string   `json:"tags,omitzero"`
-	ReviewStatus   xhs.Review `json:"reviewStatus"`
-	RejectReason   string     `json:"rejectReason,omitempty"`
-	Pinned         bool       `json:"pinned,omitempty"`
-	Visibility     string     `json:"visibility"`
-	VisibilityText string     `json:"visibilityText"`
-	XsecToken      string     `json:"xsecToken"`
-	URL            string     `json:"url"`
+	ID             string        `json:"id"`
+	Title          string        `json:"title"`
+	Content        *string       `json:"content,omitempty"`
+	Type           string        `json:"type"`
+	Images         []string      `json:"images"`
+	PublishTime    int64         `json:"publishTime,omitempty"`
+	UpdateTime     int64         `json:"updateTime,omitempty"`
+	ScheduledAt    time.Time     `json:"scheduledAt,omitzero"`
+	ViewCount      *int          `json:"viewCount,omitempty"`
+	LikeCount      *int          `json:"likeCount,omitempty"`
+	CommentCount   *int          `json:"commentCount,omitempty"`
+	ShareCount     *int          `json:"shareCount,omitempty"`
+	CollectCount   *int          `json:"collectCount,omitempty"`
+	Tags           []string      `json:"tags,omitzero"`
+	ReviewStatus   xhs.Review    `json:"reviewStatus"`
+	RejectReason   messages.Text `json:"rejectReason,omitzero"`
+	Pinned         bool          `json:"pinned,omitempty"`
+	Visibility     string        `json:"visibility"`
+	VisibilityText string        `json:"visibilityText"`
+	XsecToken      string        `json:"xsecToken"`
+	URL            string        `json:"url"`
 }
 
 func describeOwn(n xhs.OwnNote, url string) ownNote {
@@ -61,7 +61,7 @@ func describeOwn(n xhs.OwnNote, url string) ownNote {
 		note.PublishTime, note.UpdateTime = n.Time.UnixMilli(), n.Time.UnixMilli()
 	}
 	if n.Review == xhs.Rejected {
-		note.RejectReason = cmp.Or(n.RejectReason, "The site's list gives no reason. The person finds it under 查看修改建议, in the creator site's note manager.")
+		note.RejectReason = messages.Plain(n.RejectReason).Or(messages.New("The site's list gives no reason. The person finds it under 查看修改建议, in the creator site's note manager."))
 	}
 	return note
 }

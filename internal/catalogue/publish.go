@@ -117,7 +117,7 @@ type postPreview struct {
 func echoedTopics(topics []string) []string {
 	short := []string{}
 	for _, topic := range topics[:min(len(topics), 30)] {
-		short = append(short, messages.Start(topic))
+		short = append(short, messages.Shorten(topic))
 	}
 	return short
 }
@@ -140,9 +140,6 @@ var _ = define(Tool{
 	r := CheckResult{
 		Valid: len(checked.Problems) == 0, Problems: call.reply.Problems(checked.Problems),
 		Advice: post.Advise(checked.Post, in.Pictured), Topics: echoedTopics(checked.Post.Topics), ScheduledAt: checked.Post.ScheduledAt,
-	}
-	for i, advice := range r.Advice {
-		r.Advice[i].Why = call.reply.Reader.Word(messages.Own(advice.Why))
 	}
 	r.Counts.Counts, r.Counts.Media = checked.Counts, len(checked.Files)
 	if call.Caller.HasViews {

@@ -62,8 +62,8 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	}
 	ctx, cancel := context.WithTimeout(ctx, callBudget)
 	defer cancel()
-	ctx = xhs.WithProgress(ctx, func(step string, done float64) {
-		call.progress(protocol.Progress{Percent: 100 * done, Step: step})
+	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) {
+		call.progress(protocol.Progress{Percent: 100 * done, Step: call.reply.Reader.Format(step)})
 	})
 
 	out, err := t.invoke(ctx, call, request.Arguments)

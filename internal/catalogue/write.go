@@ -1,7 +1,6 @@
 package catalogue
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -36,10 +35,10 @@ type JobKeys struct {
 // PendingJob is the result of a job that has not ended.
 type PendingJob struct {
 	JobKeys
-	Message  string  `json:"message"`
-	Step     string  `json:"step"`
-	Progress float64 `json:"progress"`
-	Next     string  `json:"next"`
+	Message  messages.Text `json:"message"`
+	Step     messages.Text `json:"step"`
+	Progress float64       `json:"progress"`
+	Next     messages.Text `json:"next"`
 	// ExpiresAt is when the wait for the person's approval ends.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	// ConsoleURL is the page on which the person can act. It signs nobody in.
@@ -80,7 +79,8 @@ func (c *Call) follow(ctx context.Context, id string, enough func(xhs.Job) bool)
 		if enough(job) {
 			return true
 		}
-		c.progress(protocol.Progress{Percent: 100 * job.Progress, Step: cmp.Or(job.Step, "waiting for its turn")})
+		step := job.Step.Or(messages.New("waiting for its turn"))
+		c.progress(protocol.Progress{Percent: 100 * job.Progress, Step: c.reply.Reader.Format(step)})
 		return false
 	})
 }
@@ -105,22 +105,30 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	}
 	switch {
 	case keys.Pending:
-		step := cmp.Or(r.Step, "waiting for its turn, and for any pause to be lifted")
-		next := call.reply.Reader.Word(nextFor(r.Job))
-		pending := PendingJob{JobKeys: keys, Message: messages.Phrase("The job has not finished: %s.", step), Step: step, Progress: r.Progress, Next: next}
+		step := r.Step.Or(messages.New("waiting for its turn, and for any pause to be lifted"))
+		pending := PendingJob{JobKeys: keys, Message: messages.New("The job has not finished: %s.", step), Step: step, Progress: r.Progress, Next: nextFor(r.Job)}
 		if r.Status == xhs.StatusAwaitingApproval {
 			pending.ExpiresAt = r.Terms.ApproveBy.Truncate(time.Second).In(xhs.Beijing)
 		}
 		if console := call.ConsoleURL(); console != "" && r.Status.NeedsPerson() {
 			pending.ConsoleURL = console + "/approvals?job=" + r.ID
-			pending.Next = call.reply.Reader.Say("%s Give them this link: %s", messages.Own(pending.Next), pending.ConsoleURL)
+			pending.Next = messages.New("%s Give them this link: %s", pending.Next, pending.ConsoleURL)
 		}
 		return call.reply.Pending(pending)
 	case r.Status != xhs.StatusDone:
 		return toolOf(r.Action).Failure(call.reply, call.explain(r.Failure), keys)
 	}
 	screenshot := call.showScreenshot(r.Result)
-	return call.reply.Success(keys, r.Result, screenshot)
+	return call.reply.Success(keys, oldMessage(r.Result), r.Result, screenshot)
+}
+
+// oldMessage makes the message of a result that an earlier release stored, as an English sentence, translatable.
+func oldMessage(result json.RawMessage) any {
+	var stored struct{ Message string }
+	if json.Unmarshal(result, &stored) != nil {
+		return struct{}{}
+	}
+	return protocol.Said{Message: messages.Declared(stored.Message)}
 }
 
 // toolOf returns the tool that makes jobs of the kind, or a blank one.

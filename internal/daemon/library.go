@@ -35,5 +35,5 @@ func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any
 
 func (d *daemon) forget(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
 	count, err := d.account.Reads.Forget(reads.WithWarnings(ctx, reply.Warn), string(id), d.account.Writes)
-	return protocol.Forgotten{Message: messages.Phrase("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
+	return protocol.Forgotten{Message: messages.New("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
 }

@@ -37,7 +37,7 @@ func (d *daemon) actions() map[string]action {
 func (d *daemon) serveAction(route string, do action) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		reader := messages.Audience{Terminal: true, Program: query.Get(protocol.ProgramParameter), Lang: query.Get(protocol.LangParameter)}
+		reader := messages.Audience{Terminal: true, Program: query.Get(protocol.ProgramParameter), Lang: messages.Language(query.Get(protocol.LangParameter))}
 		reply := d.account.Reply(protocol.Caller{Reader: reader})
 		var outcome any
 		body, err := io.ReadAll(io.LimitReader(r.Body, cookies.MaxFile+1))
@@ -72,26 +72,26 @@ func settling[Word any](record func(context.Context, Word) (xhs.Job, error)) act
 
 func (d *daemon) question(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
 	text, err := d.account.Writes.Question(ctx, string(jobID), reply.Reader)
-	return protocol.Said{Message: text}, err
+	return protocol.Said{Message: messages.Plain(text)}, err
 }
 
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 	// Each of the two needs the person's word by itself.
 	switch doubted, paused := d.account.Writes.Doubt() != nil, d.account.Session.Resume(); {
 	case doubted && paused:
-		return protocol.Said{Message: "The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
-			"check in the app what has been posted, and then repeat this command."}, nil
+		return protocol.Said{Message: messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
+			"check in the app what has been posted, and then repeat this command.")}, nil
 	case doubted:
-		const message = "Writes go on. One that was made before the database was lost is not known as a repeat."
+		message := messages.New("Writes go on. One that was made before the database was lost is not known as a repeat.")
 		return protocol.Said{Message: message}, d.account.Writes.SettleDoubt()
 	case paused:
-		return protocol.Said{Message: "The pause is lifted, and queued writes go on."}, nil
+		return protocol.Said{Message: messages.New("The pause is lifted, and queued writes go on.")}, nil
 	}
-	return protocol.Said{Message: "The account was not paused."}, nil
+	return protocol.Said{Message: messages.New("The account was not paused.")}, nil
 }
 
-func (d *daemon) walk(ctx context.Context, reply *protocol.Reply, _ []byte) (any, error) {
-	return d.account.Walk(ctx, reply.Reader)
+func (d *daemon) walk(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+	return d.account.Walk(ctx)
 }
 
 func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []byte) (any, error) {
@@ -112,7 +112,7 @@ func (d *daemon) devices(context.Context, *protocol.Reply, []byte) (any, error) 
 
 func (d *daemon) endDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
 	if len(id) == 0 {
-		return protocol.Said{Message: "Every device is signed out."}, d.console.EndAll()
+		return protocol.Said{Message: messages.New("Every device is signed out.")}, d.console.EndAll()
 	}
-	return protocol.Said{Message: "The device is signed out."}, d.console.End(string(id))
+	return protocol.Said{Message: messages.New("The device is signed out.")}, d.console.End(string(id))
 }

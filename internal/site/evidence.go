@@ -21,16 +21,16 @@ const (
 
 // Unexpected reports that the page is not as the table says, and saves what it showed.
 // The step and the format are the product's own words. Only the arguments may hold the person's or the page's.
-func (p *Page) Unexpected(ctx context.Context, step, format string, args ...any) *xhs.Error {
+func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if control, ok := arg.(Control); ok {
 			args[i] = p.env.Table.withEntry(describe(control), control)
 		}
 	}
-	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", messages.Own(step), messages.New(format, args...)).
+	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", step, messages.New(id, args...)).
 		Then("The site may have changed. The saved screenshot shows what the page had instead.")
-	e.Context.Step = step
+	e.Context.Step = step.Shareable()
 	p.addEvidence(ctx, e)
 	return e
 }
@@ -46,12 +46,12 @@ func (p *Page) withEvidence(ctx context.Context, err error) error {
 }
 
 // afterPress gives the failure of a press its step, and saves the page if the write may have been sent.
-func (p *Page) afterPress(ctx context.Context, step string, err error) error {
+func (p *Page) afterPress(ctx context.Context, step messages.Text, err error) error {
 	if err == nil {
 		return nil
 	}
 	e := xhs.AsError(err)
-	e.Context.Step = cmp.Or(e.Context.Step, step)
+	e.Context.Step = cmp.Or(e.Context.Step, step.Shareable())
 	if e.Delivery == xhs.MaybeSent {
 		p.addEvidence(ctx, e)
 	}

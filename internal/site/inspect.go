@@ -82,7 +82,7 @@ type Expectation struct {
 
 // Look waits for what the page must have, and fails with the names of what
 // does not come. It also notes what else of the same sections is there.
-func (in *Inspection) Look(ctx context.Context, p *Page, step string, e Expectation) error {
+func (in *Inspection) Look(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
 	var awaited []*Entry
 	var sections []string
 	for i, entry := range in.Entries {
@@ -148,7 +148,7 @@ func (e Entry) blame(err error) error {
 
 func (e Entry) sought() string {
 	if endpoint, ok := e.field.(*Endpoint); ok {
-		return messages.Phrase("a request to %s", endpoint.Path)
+		return endpoint.Path
 	}
 	return fmt.Sprint(e.field)
 }

@@ -17,7 +17,7 @@ const maxBarren = 3
 // Source says how a page loads one of its lists.
 type Source[T any] struct {
 	// Step completes "while …" in a failure.
-	Step  string
+	Step  messages.Text
 	Match func(browser.Exchange) bool
 	Parse func(json.RawMessage) (xhs.Batch[T], error)
 	Key   func(T) string

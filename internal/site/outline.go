@@ -162,5 +162,5 @@ func (t *Table) withEntry(description messages.Text, control Control) messages.T
 	if len(names) == 0 {
 		return description
 	}
-	return messages.New("%s (%s in site.toml)", description, messages.Own(strings.Join(names, " or ")))
+	return messages.New("%s (%s in site.toml)", description, messages.Literal(strings.Join(names, ", ")))
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/wire"
 )
@@ -24,17 +25,17 @@ type Page struct {
 	// Finished is set by a driver that leaves the page to the person, and reports whether they have done their part.
 	Finished func() bool
 	// step is what the driver is doing now.
-	step string
+	step messages.Text
 	// refusals are the replies that Objection has already read, and what each came to.
 	refusals map[browser.Mark]error
 }
 
 // Begin names what the driver does next, for the log and for any failure. A
 // step completes "while …", and never holds text of the person's or the page's.
-func (p *Page) Begin(step string) {
-	if step != p.step {
+func (p *Page) Begin(step messages.Text) {
+	if !step.Equal(p.step) {
 		p.step = step
-		p.env.Log.Info("step", "step", step)
+		p.env.Log.Info("step", "step", step.Shareable())
 	}
 }
 
@@ -44,7 +45,7 @@ func (p *Page) atStep(err error) error {
 		return err
 	}
 	e := xhs.AsError(err)
-	e.Context.Step = p.step
+	e.Context.Step = p.step.Shareable()
 	return e
 }
 
@@ -61,7 +62,7 @@ func (p *Page) Load(ctx context.Context, address string, cost ...xhs.Activity) (
 
 // LoadWithin is Load with a limit of the caller's own.
 func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address string, cost ...xhs.Activity) (browser.Exchange, error) {
-	const step = "loading the page"
+	step := messages.New("loading the page")
 	if err := p.Spend(ctx, cost...); err != nil {
 		return browser.Exchange{}, err
 	}
@@ -82,7 +83,7 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 
 // Ready waits until the page's scripts have run.
 func (p *Page) Ready(ctx context.Context) error {
-	return p.Wait(ctx, "loading the page", func() (bool, error) { return p.IsReady(), nil })
+	return p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady(), nil })
 }
 
 // Document returns the load of the page that the tab shows.
@@ -112,7 +113,7 @@ func (p *Page) First(since browser.Mark, match func(browser.Exchange) bool) (bro
 
 // Reply waits for the answer to the first matching request after the mark. A request that the page gave up
 // for a later one is passed over. So is an open one whose twin is answered: the page before may have left it.
-func (p *Page) Reply(ctx context.Context, step string, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
+func (p *Page) Reply(ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
 		standing := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
@@ -124,7 +125,7 @@ func (p *Page) Reply(ctx context.Context, step string, since browser.Mark, match
 }
 
 // Latest is Reply for a question that the page may ask again, after which only the newest answer counts.
-func (p *Page) Latest(ctx context.Context, step string, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
+func (p *Page) Latest(ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
 		reply = p.Newest(since, match)
@@ -154,7 +155,7 @@ func Data(x browser.Exchange) (json.RawMessage, error) {
 }
 
 // Parse reads a finished exchange, and keeps evidence if it cannot be read.
-func Parse[T any](ctx context.Context, p *Page, step string, x browser.Exchange, read func(json.RawMessage) (T, error)) (T, error) {
+func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Exchange, read func(json.RawMessage) (T, error)) (T, error) {
 	var value T
 	data, err := Data(x)
 	if err == nil {

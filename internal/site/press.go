@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 )
 
 // tries is how often a press that writes nothing is made before the page is taken to ignore it.
@@ -40,7 +41,7 @@ func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err e
 }
 
 // approach waits until a click would reach the control and act, given the aim, reports true.
-func (p *Page) approach(ctx context.Context, step string, control Control, act func(browser.Aim) (bool, error)) error {
+func (p *Page) approach(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
 	p.Begin(step)
 	var aim browser.Aim
 	ok, err := p.Soon(ctx, func() (bool, error) {
@@ -67,7 +68,7 @@ func (p *Page) approach(ctx context.Context, step string, control Control, act f
 }
 
 // Reach waits until a click would reach the control, and returns where.
-func (p *Page) Reach(ctx context.Context, step string, control Control) (aim browser.Aim, err error) {
+func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (aim browser.Aim, err error) {
 	err = p.approach(ctx, step, control, func(found browser.Aim) (bool, error) {
 		aim = found
 		return true, nil
@@ -76,12 +77,12 @@ func (p *Page) Reach(ctx context.Context, step string, control Control) (aim bro
 }
 
 // Tap clicks a control once, as soon as it is still and nothing covers it.
-func (p *Page) Tap(ctx context.Context, step string, control Control) error {
+func (p *Page) Tap(ctx context.Context, step messages.Text, control Control) error {
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
 }
 
 // Point moves the pointer onto a control.
-func (p *Page) Point(ctx context.Context, step string, control Control) error {
+func (p *Page) Point(ctx context.Context, step messages.Text, control Control) error {
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) {
 		// A pointer that was on the control all along would not enter it.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
@@ -92,7 +93,7 @@ func (p *Page) Point(ctx context.Context, step string, control Control) error {
 }
 
 // Fill replaces the contents of a field.
-func (p *Page) Fill(ctx context.Context, step string, field Control, text string) error {
+func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text string) error {
 	_, err := p.Insist(ctx, func(int) error {
 		if err := p.Tap(ctx, step, field); err != nil {
 			return err
@@ -124,7 +125,7 @@ func (p *Page) Insist(ctx context.Context, do func(try int) error, effect func()
 }
 
 // Ask taps a control that makes the page read from the site, such as a tab, until asked reports that it has.
-func (p *Page) Ask(ctx context.Context, step string, control Control, asked func() (bool, error)) (bool, error) {
+func (p *Page) Ask(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
 	if err := p.Spend(ctx); err != nil {
 		return false, err
 	}
@@ -135,7 +136,7 @@ func (p *Page) Ask(ctx context.Context, step string, control Control, asked func
 type Opener func(try int) error
 
 // Clicking opens by a click. By a later try, what an earlier one opened may cover the control.
-func (p *Page) Clicking(ctx context.Context, step string, control Control) Opener {
+func (p *Page) Clicking(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(try int) error {
 		if try == 0 {
 			return p.Tap(ctx, step, control)
@@ -146,12 +147,12 @@ func (p *Page) Clicking(ctx context.Context, step string, control Control) Opene
 }
 
 // Hovering opens by moving the pointer onto a control.
-func (p *Page) Hovering(ctx context.Context, step string, control Control) Opener {
+func (p *Page) Hovering(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(int) error { return p.Point(ctx, step, control) }
 }
 
 // Reveal opens a menu or a dialog unless the control in it shows already, and fails if that never does.
-func (p *Page) Reveal(ctx context.Context, step string, open Opener, control Control) error {
+func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
 	shown, err := p.Shows(ctx, control)
 	if !shown && err == nil {
 		shown, err = p.Insist(ctx, open, p.Showing(ctx, control))
@@ -164,7 +165,7 @@ func (p *Page) Reveal(ctx context.Context, step string, open Opener, control Con
 
 // Pick opens a menu and clicks an item that writes nothing, until taken reports
 // its effect. A menu that closes first, as when the page shifts under it, is opened again.
-func (p *Page) Pick(ctx context.Context, step string, open Opener, item Control, taken func() (bool, error)) (bool, error) {
+func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item Control, taken func() (bool, error)) (bool, error) {
 	p.Begin(step)
 	return p.Insist(ctx, func(int) error {
 		_, err := p.Soon(ctx, func() (bool, error) {

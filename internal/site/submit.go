@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/wire"
 )
@@ -21,7 +22,7 @@ const replyTimeouts = 4
 // Submission is the one press that makes a write.
 type Submission struct {
 	// Step completes "while …" in a failure.
-	Step    string
+	Step    messages.Text
 	Button  Control
 	Request Endpoint
 	// Opposite, if set, is what the same button sends when it toggles the other way. It is always stopped.
@@ -217,7 +218,7 @@ func (p *Page) mayWrite(x browser.Exchange) bool {
 func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayWrite(x) }) }
 
 // awaitReply does not watch the page: once the request is out, only its reply counts.
-func (p *Page) awaitReply(ctx context.Context, step string, request browser.Mark) (json.RawMessage, error) {
+func (p *Page) awaitReply(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
 	p.Watch = nil
 	var reply browser.Exchange
 	answered := func() (bool, error) {

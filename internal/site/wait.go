@@ -93,27 +93,27 @@ func (p *Page) Perhaps(ctx context.Context, condition func() (bool, error)) (boo
 }
 
 // Expect is Soon for something that must happen, and otherwise fails as [Page.Unexpected] does.
-func (p *Page) Expect(ctx context.Context, step string, condition func() (bool, error), format string, args ...any) error {
+func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
 	ok, err := p.Soon(ctx, condition)
 	if ok || err != nil {
 		return err
 	}
-	return p.Unexpected(ctx, step, format, args...)
+	return p.Unexpected(ctx, step, id, args...)
 }
 
 // Wait waits for something that depends on the site's servers. The step says
 // what was awaited, and completes "while …".
-func (p *Page) Wait(ctx context.Context, step string, condition func() (bool, error)) error {
+func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (bool, error)) error {
 	return p.waitOr(ctx, step, condition, "the page never got that far")
 }
 
 // WaitFor is Wait for a condition that needs a control, which a failure names.
-func (p *Page) WaitFor(ctx context.Context, step string, control Control, condition func() (bool, error)) error {
+func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control, condition func() (bool, error)) error {
 	return p.waitOr(ctx, step, condition, "the page has no %v", control)
 }
 
-func (p *Page) waitOr(ctx context.Context, step string, condition func() (bool, error), format string, args ...any) error {
+func (p *Page) waitOr(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
 	ok, err := p.Within(ctx, p.Timeout(), condition)
 	if ok || err != nil {
@@ -122,14 +122,14 @@ func (p *Page) waitOr(ctx context.Context, step string, condition func() (bool, 
 	if p.IsLoading() || slices.ContainsFunc(p.Since(p.Began), func(x browser.Exchange) bool { return !x.Done }) {
 		return TooSlow(step, p.Timeout())
 	}
-	return p.Unexpected(ctx, step, format, args...)
+	return p.Unexpected(ctx, step, id, args...)
 }
 
 // TooSlow is the failure of a step for which the site's answer did not come.
-func TooSlow(step string, limit time.Duration) error {
-	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, messages.Own(step)).Because(xhs.ReasonTimeout).
+func TooSlow(step messages.Text, limit time.Duration) error {
+	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, step).Because(xhs.ReasonTimeout).
 		Then("Check the network and try again. On a slow link, raise XHS_BROWSER_TIMEOUT.")
-	e.Context.Step = step
+	e.Context.Step = step.Shareable()
 	return e
 }
 

@@ -43,7 +43,7 @@ func TestPolicy(t *testing.T) {
 		c, requests := careful.connect(), r.documents()
 		id := c.send(&mcp.CallToolParams{Name: "xhs_publish_content", Arguments: r.post("待批", args{"visibility": "private"}), Meta: mcp.Meta{"xhs-mcp/caller": args{"policy": args{}}}}).
 			is("status", "awaiting_approval", "pending", true).get("jobId")
-		r.connect().call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).is("status", "awaiting_approval", "jobId", id)
+		careful.connect().call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).is("status", "awaiting_approval", "jobId", id)
 		r.write("one.png", picture(9))
 		r.run("approve", id).fails("not_allowed", "terminal")
 		contains(t, "the question", r.asPerson("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")

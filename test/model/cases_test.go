@@ -191,6 +191,57 @@ func TestThePostsOfASeriesWaitSideBySide(t *testing.T) {
 	})
 }
 
+func TestTwoPostsThatShareOnlyTheirTitleBothGoOut(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		morning, evening := aPost("今日穿搭", "早上", 0), aPost("今日穿搭", "晚上", 0)
+		evening.pictures = []int{1}
+		first := w.start(w.user, morning)
+		w.pass(time.Millisecond)
+		w.mustSend(evening)
+		w.expect(first, xhs.StatusDone, "")
+	})
+}
+
+func TestACorrectionOfAScheduledPostIsNotASecondNote(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		post := aPost("周末咖啡", "错字", 24)
+		w.mustSend(post)
+		post.Content = "对的"
+		w.expectRefused(w.start(w.user, post), "already_scheduled")
+	})
+}
+
+func TestTheUserPostsWhatAClientAskedToSchedule(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		asked := w.startAwaiting(w.withApproval, aPost("周末咖啡", "正文", 24))
+		w.mustSend(aPost("周末咖啡", "正文", 0))
+		w.expect(asked, xhs.StatusCancelled, "replaced")
+	})
+}
+
+func TestAnEditIsNotReportedAsRepeatedOnceItsTitleWasReplaced(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		id := w.site.notes[0].id
+		both := request{tool: editTool, pictures: []int{3}, arguments: arguments{NoteID: id, Title: "甲"}}
+		w.mustSend(both)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: id, Title: "乙"}})
+		w.expectRefused(w.start(w.user, both), "note_changed")
+	})
+}
+
+func TestAskingAgainDoesNotJoinAnApprovalThatCanOnlyFail(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		id := w.site.notes[0].id
+		removal := request{tool: editTool, remove: 1, arguments: arguments{NoteID: id}}
+		first := w.startAwaiting(w.withApproval, removal)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: id, Title: "乙"}})
+		second := w.startAwaiting(w.withApproval, removal)
+		w.expect(first, xhs.StatusFailed, "note_changed")
+		w.decide(second, true)
+		w.expect(second, xhs.StatusDone, "")
+	})
+}
+
 func TestARepeatWithSlowMediaGetsTheFirstJob(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		slow := aPost("周末咖啡", "正文", 0)

@@ -250,6 +250,6 @@ func (b *Browser) Close() {
 	b.quit(func() bool { return true })
 }
 
-func lost(what string) error {
-	return xhs.Errorf(xhs.Unavailable, "%s", what).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
+func lost(id string, args ...any) error {
+	return xhs.Errorf(xhs.Unavailable, id, args...).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -57,7 +56,7 @@ func (s *sources) budgets() (budgets []xhs.Budget, off bool) {
 			for _, row := range xhs.Activities {
 				names = append(names, string(row.Activity))
 			}
-			s.reject("budgets", messages.Phrase("write off, or entries such as reads=12/m,posts=5/d with %s per s, m, h or d", strings.Join(names, ", ")))
+			s.reject("budgets", "write off, or entries such as reads=12/m,posts=5/d with %s per s, m, h or d", strings.Join(names, ", "))
 			return nil, false
 		}
 	}

@@ -25,8 +25,8 @@ type Config struct {
 	Account    string
 	Sandbox    bool
 	ServerName string
-	// Lang is the language of the person: [messages.Chinese], or empty for English.
-	Lang      string
+	// Lang is the user's language.
+	Lang      messages.Language
 	Logging   bool
 	LogLevel  slog.Level
 	HTTP      HTTP

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/notify"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -68,7 +67,7 @@ func loadNotify(s *sources) []string {
 	addresses := strings.Fields(beforeAddress().ReplaceAllString(s.text("notify"), " $1"))
 	for i, address := range addresses {
 		if _, err := notify.Open(address); err != nil {
-			s.rejectSecret("notify", messages.Phrase("address %d %s", i+1, err))
+			s.rejectSecret("notify", "address %d %s", i+1, err)
 		}
 	}
 	return addresses

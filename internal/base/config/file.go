@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -31,9 +32,9 @@ func (s *sources) readFile(home string) error {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		cause := messages.New("%s", strings.TrimPrefix(err.Error(), "toml: "))
 		if lines := strings.Split(string(data), "\n"); line <= len(lines) && unquoted().MatchString(lines[line-1]) {
-			cause = "the value needs straight quotes around it; only true, false and numbers go without"
+			cause = messages.New("the value needs straight quotes around it; only true, false and numbers go without")
 		}
 		return xhs.Invalid(xhs.Problemf(s.fileName, "line %d: %s", line, cause)).
 			Then(`Write one setting a line, as name = 'value'. A Windows path needs single quotes.`)

@@ -8,13 +8,19 @@ import (
 )
 
 // language reads a tag or a locale, such as zh or zh_CN.UTF-8. Without the setting, it is the system's.
-func (s *sources) language(key string) string {
-	given := strings.ToLower(s.text(key))
-	switch name := cmp.Or(given, s.getenv("LC_ALL"), s.getenv("LC_MESSAGES"), s.getenv("LANG"), systemLanguage()); {
-	case strings.HasPrefix(name, messages.Chinese), name == "cn", name == "中文", name == "chinese":
-		return messages.Chinese
-	case given != "" && !strings.HasPrefix(given, "en"):
-		s.reject(key, "use zh or en")
+func (s *sources) language(key string) messages.Language {
+	given := s.text(key)
+	if given == "" {
+		language, _ := messages.ParseLanguage(cmp.Or(s.getenv("LC_ALL"), s.getenv("LC_MESSAGES"), s.getenv("LANG"), systemLanguage()))
+		return language
 	}
-	return ""
+	language, known := messages.LanguageNamed(given)
+	if !known {
+		var codes []string
+		for _, l := range messages.Languages() {
+			codes = append(codes, l.Code())
+		}
+		s.reject(key, "use one of %s", strings.Join(codes, ", "))
+	}
+	return language
 }

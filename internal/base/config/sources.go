@@ -25,10 +25,10 @@ type sources struct {
 func variable(key string) string { return "XHS_" + strings.ToUpper(key) }
 
 // lookup returns a setting's value and a name for where it was set.
-func (s *sources) lookup(key string) (value, origin string) {
+func (s *sources) lookup(key string) (value string, origin messages.Text) {
 	s.asked = append(s.asked, key)
 	if value := strings.TrimSpace(s.flags[key].Value); value != "" {
-		return value, "--" + s.flags[key].Name
+		return value, messages.Literal("--" + s.flags[key].Name)
 	}
 	names := []string{variable(key)}
 	if key == "port" {
@@ -36,10 +36,10 @@ func (s *sources) lookup(key string) (value, origin string) {
 	}
 	for _, name := range names {
 		if value := strings.TrimSpace(s.getenv(name)); value != "" {
-			return value, name
+			return value, messages.Literal(name)
 		}
 	}
-	return strings.TrimSpace(s.file[key]), messages.Phrase("%s in the file %s", key, s.fileName)
+	return strings.TrimSpace(s.file[key]), messages.New("%s in the file %s", key, s.fileName)
 }
 
 // fileOnly returns the settings as config.toml alone gives them.
@@ -51,7 +51,7 @@ func (s *sources) fileOnly() *sources {
 func (s *sources) absorb(other *sources) {
 	for _, problem := range other.problems {
 		same := func(p xhs.Problem) bool {
-			return p.Field == problem.Field && p.Message.String() == problem.Message.String()
+			return p.Field == problem.Field && p.Message.Equal(problem.Message)
 		}
 		if !slices.ContainsFunc(s.problems, same) {
 			s.problems = append(s.problems, problem)
@@ -64,14 +64,16 @@ func (s *sources) text(key string) string {
 	return value
 }
 
-func (s *sources) reject(key, advice string) {
+// reject records that a setting's value is invalid, with advice on what to write instead.
+func (s *sources) reject(key, id string, args ...any) {
 	value, origin := s.lookup(key)
-	s.problems = append(s.problems, xhs.Problemf(origin, "%q will not do: %s", value, advice))
+	s.problems = append(s.problems, xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))
 }
 
-func (s *sources) rejectSecret(key, advice string) {
+// rejectSecret is reject for a value that must not be quoted.
+func (s *sources) rejectSecret(key, id string, args ...any) {
 	_, origin := s.lookup(key)
-	s.problems = append(s.problems, xhs.Problemf(origin, "%s", advice))
+	s.problems = append(s.problems, xhs.ProblemIn(origin, id, args...))
 }
 
 func (s *sources) boolean(key string, fallback bool) bool {
@@ -90,7 +92,7 @@ func (s *sources) boolean(key string, fallback bool) bool {
 func (s *sources) choice(key string, choices ...string) string {
 	value := strings.ToLower(s.text(key))
 	if value != "" && !slices.Contains(choices, value) {
-		s.reject(key, messages.Phrase("use one of %s", strings.Join(choices, ", ")))
+		s.reject(key, "use one of %s", strings.Join(choices, ", "))
 		return ""
 	}
 	return value
@@ -123,7 +125,7 @@ func (s *sources) duration(key string, unit, fallback time.Duration) time.Durati
 		value, err = time.Duration(n)*unit, nil
 	}
 	if err != nil || value <= 0 {
-		s.reject(key, messages.Phrase("use a duration such as 90s, or a number of steps of %v", unit))
+		s.reject(key, "use a duration such as 90s, or a number of steps of %v", unit)
 	}
 	return value
 }

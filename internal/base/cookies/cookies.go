@@ -33,7 +33,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	if err != nil {
 		return nil, err
 	} else if len(all) == 0 {
-		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in", messages.Own(Session))
+		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in", messages.Literal(Session))
 	}
 
 	var cookies []xhs.Cookie
@@ -66,7 +66,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	for _, c := range cookies {
 		if site, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" {
 			if other := sessions[site]; other != "" && other != c.Value {
-				return nil, messages.Errorf("it holds several logins, since it has two values of %s; keep one", messages.Own(Session))
+				return nil, messages.Errorf("it holds several logins, since it has two values of %s; keep one", messages.Literal(Session))
 			}
 			sessions[site] = c.Value
 		}
@@ -75,9 +75,9 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	case ok:
 		return cookies, nil
 	case sessionExpired:
-		return nil, messages.Errorf("its %s cookie has expired", messages.Own(Session))
+		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(Session))
 	}
-	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it", messages.Own(Session))
+	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it", messages.Literal(Session))
 }
 
 // LoginSite returns the deployment that the cookies have a session for, the preferred one if both.

@@ -11,49 +11,40 @@ import (
 // Audience is who reads a message, and how they reach the account that it is about.
 type Audience struct {
 	// Terminal is set for a reader who has commands and no tools.
-	Terminal bool `json:"terminal,omitempty"`
-	// Lang is [Chinese], or empty for English.
-	Lang string `json:"lang,omitempty"`
+	Terminal bool     `json:"terminal,omitempty"`
+	Lang     Language `json:"lang,omitempty"`
 	// Program is what runs xhs-mcp from a shell, if its name alone does not.
 	Program string `json:"program,omitempty"`
 	// Flags select the account, the sandbox and the data folder. Each process has them from its own settings.
 	Flags []string `json:"-"`
 }
 
-// Word returns a message as the reader is to see it.
-func (a Audience) Word(t Text) string {
-	if a.Lang == Chinese && !t.IsZero() {
-		t = chinese().in(t)
-	}
+// Format returns a message in the reader's language, with its steps as commands or tool calls.
+func (a Audience) Format(t Text) string {
+	t.id = a.Lang.Translate(t.id)
 	return t.format(func(i int, _ string) string {
-		switch p := t.parts[i]; {
-		case p.Step == nil:
-			return p.Text + a.Word(Text(p.Message))
-		case a.Terminal || p.Step.Tool == "":
-			return "`" + a.Command(*p.Step) + "`"
+		switch arg := t.args[i]; {
+		case arg.IsTerm:
+			return cmp.Or(a.Lang.locale().Terms[arg.Text], arg.Text)
+		case arg.Step == nil:
+			return arg.Text + a.Format(arg.Message)
+		case a.Terminal || arg.Step.Tool == "":
+			return "`" + a.Command(*arg.Step) + "`"
 		default:
-			return a.toolCall(*p.Step)
+			return a.toolCall(*arg.Step)
 		}
 	})
 }
 
-// Say is Word for a new message.
-func (a Audience) Say(id string, args ...any) string { return a.Word(New(id, args...)) }
+// Say is Format for a new message.
+func (a Audience) Say(id string, args ...any) string { return a.Format(New(id, args...)) }
 
-// Pick returns the reader's form of words that come in both languages.
-func (a Audience) Pick(w Words) string {
-	if a.Lang == Chinese {
-		return w.Zh
-	}
-	return w.En
-}
-
-// Words is Word for a list.
-func (a Audience) Words(texts []Text) (worded []string) {
+// FormatAll is Format for a list.
+func (a Audience) FormatAll(texts []Text) (formatted []string) {
 	for _, t := range texts {
-		worded = append(worded, a.Word(t))
+		formatted = append(formatted, a.Format(t))
 	}
-	return worded
+	return formatted
 }
 
 // Command returns a step as a line that can be pasted into a shell.

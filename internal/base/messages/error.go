@@ -6,7 +6,7 @@ type failure struct {
 	cause error
 }
 
-// Errorf returns an error that is worded as a message. It wraps the first error among its arguments.
+// Errorf returns an error whose text is a message. It wraps the first error among its arguments.
 func Errorf(id string, args ...any) error { return &failure{New(id, args...), Cause(args)} }
 
 // Cause returns the first error among a message's arguments, or nil.

@@ -12,16 +12,17 @@ func Pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-uniseg.StringWidth(text)))
 }
 
-// Functions are those with which a template speaks to the reader.
+// Functions are what a template uses to show messages.
 //
-//	say "format" ARG…   a message
-//	own TEXT            text of the product's own that came as data
-//	label "text" WIDTH  a message, padded
+//	say "id" ARG…    a new message
+//	format MESSAGE   a [Text] from the template's data
+//	term VALUE       a [Term]; never a user's or the site's text
+//	pad TEXT WIDTH   see [Pad]
+//	line TEXT        text without its line breaks
 func (a Audience) Functions() map[string]any {
-	own := func(text any) string { return a.Word(Own(fmt.Sprint(text))) }
 	return map[string]any{
-		"say": a.Say, "own": own, "pick": a.Pick, "pad": Pad,
-		"label": func(text any, width int) string { return Pad(own(text), width) },
-		"line":  func(text any) string { return strings.Join(strings.Fields(fmt.Sprint(text)), " ") },
+		"say": a.Say, "format": a.Format, "pad": Pad,
+		"term": func(value any) string { return a.Format(Term(fmt.Sprint(value))) },
+		"line": func(text any) string { return strings.Join(strings.Fields(fmt.Sprint(text)), " ") },
 	}
 }

@@ -1,79 +1,90 @@
-// Package messages keeps what the product says as data until the reader is known.
+// Package messages holds everything that the product says, untranslated until its reader is known.
 //
-// A message is an id with arguments. As in gettext, the id is the English
-// format, and zh.toml gives the Chinese one.
+// A message is an id with arguments. As in gettext, the id is the English format, and each file in locales
+// translates the ids into one language. Arguments are data and are never translated, unless they are messages too.
 package messages
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
+	"syscall"
 	"time"
 )
 
-// Withheld stands in for whatever a bug report must not hold.
+// Withheld replaces whatever a bug report must not contain.
 const Withheld = "…"
 
 // maxQuoted is how many characters of one argument a message keeps.
 const maxQuoted = 600
 
-// Text is a message that has not been worded yet. The zero value says nothing.
+// Text is a message that has not been translated yet. The zero value is empty.
 type Text struct {
-	id    string
-	parts []part
+	id   string
+	args []argument
 }
 
-// part is one argument of a message.
-type part struct {
-	// Text is the argument as its verb printed it. Shared is the same for a bug report.
+// argument is one argument of a message: text, another message or a step.
+type argument struct {
+	// Text is the argument as its verb printed it. Shared is what a bug report gets instead.
 	Text    string `json:"text,omitempty"`
 	Shared  string `json:"shared,omitempty"`
-	Message Stored `json:"message,omitzero"`
+	IsTerm  bool   `json:"term,omitempty"`
+	Message Text   `json:"message,omitzero"`
 	Step    *Step  `json:"step,omitempty"`
 }
 
-// Harmless marks a type whose values are the product's own words, and so may be in a bug report.
-type Harmless interface{ Harmless() }
+// Enum marks a type whose values are a fixed set. As an argument, such a value is a [Term].
+type Enum interface{ IsEnum() }
 
-// New returns a message. The id must be a constant: text from elsewhere goes in the arguments.
-// An argument that is a message, or an error with one, or a [Step], is worded along with it.
+// New returns a message. The id must be a string literal: text from elsewhere goes in the arguments.
+// An argument that is a message, an error with a message or a [Step] is translated along with it.
 func New(id string, args ...any) Text {
 	if false {
-		_ = fmt.Sprintf(id, args...) // This has vet check the callers' verbs.
+		_ = fmt.Sprintf(id, args...) // This makes vet check the callers' verbs.
 	}
-	t := Text{id, make([]part, len(args))}
+	t := Text{id, make([]argument, len(args))}
 	t.format(func(i int, verb string) string {
-		t.parts[i] = partOf(verb, args[i])
+		t.args[i] = newArgument(verb, args[i])
 		return ""
 	})
 	return t
 }
 
-func partOf(verb string, arg any) part {
-	switch arg := arg.(type) {
+func newArgument(verb string, value any) argument {
+	switch value := value.(type) {
 	case Text:
-		return part{Message: Stored(arg)}
+		return argument{Message: value}
 	case interface{ Text() Text }:
-		return part{Message: Stored(arg.Text())}
+		return argument{Message: value.Text()}
 	case Step:
-		return part{Step: &arg}
-	case int, int64, float64, bool, time.Duration, Harmless:
-		text := fmt.Sprintf(verb, arg)
-		return part{Text: text, Shared: text}
+		return argument{Step: &value}
+	case *fs.PathError:
+		return argument{Message: New("%s %s: %v", value.Op, value.Path, value.Err)}
+	case Enum, syscall.Errno:
+		text := fmt.Sprintf(verb, value)
+		return argument{Text: text, Shared: text, IsTerm: true}
+	case int, int64, float64, bool, time.Duration:
+		text := fmt.Sprintf(verb, value)
+		return argument{Text: text, Shared: text}
 	}
-	return part{Text: Start(fmt.Sprintf(verb, arg)), Shared: Withheld}
+	return argument{Text: Shorten(fmt.Sprintf(verb, value)), Shared: Withheld}
 }
 
-// Own is a message with no arguments, whose words are the product's own though not a constant here.
-func Own(words string) Text { return Text{id: strings.ReplaceAll(words, "%", "%%")} }
+// Declared returns the message for a sentence that is declared as a plain string:
+// in a struct tag, a command's help or an embedded file. Never pass it a user's or the site's text.
+func Declared(sentence string) Text { return Text{id: strings.ReplaceAll(sentence, "%", "%%")} }
 
-// Masked is text that is already worded, with what a bug report may hold of it.
-func Masked(full, shareable string) Text {
-	return Text{"%s", []part{{Text: full, Shared: shareable}}}
+// Term returns one value of a fixed set, such as a job's status. English shows it as it is, and a language may name it.
+func Term(value string) Text {
+	return Text{"%s", []argument{{Text: value, Shared: value, IsTerm: true}}}
 }
 
-// Plain is text that is already worded, and may hold anything.
+// Literal returns one of the product's identifiers, such as a setting's name. It is not translated, and a bug report may contain it.
+func Literal(name string) Text { return Masked(name, name) }
+
+// Plain returns text that is not translated, and that a bug report must not contain.
 func Plain(text string) Text {
 	if text == "" {
 		return Text{}
@@ -81,50 +92,66 @@ func Plain(text string) Text {
 	return Masked(text, Withheld)
 }
 
-// Join makes one message of several, leaving out those that say nothing.
+// Masked returns text that is not translated, with what a bug report gets instead.
+func Masked(full, shareable string) Text {
+	return Text{"%s", []argument{{Text: full, Shared: shareable}}}
+}
+
+// Join makes one message of several, leaving out empty ones.
 func Join(separator string, texts ...Text) (joined Text) {
 	var verbs []string
 	for _, t := range texts {
 		if !t.IsZero() {
-			verbs, joined.parts = append(verbs, "%v"), append(joined.parts, part{Message: Stored(t)})
+			verbs = append(verbs, "%v")
+			joined.args = append(joined.args, argument{Message: t})
 		}
 	}
 	joined.id = strings.Join(verbs, separator)
 	return joined
 }
 
-// Start returns as much of an input as a message may quote.
-func Start(text string) string {
+// Shorten returns as much of an input as a message may quote.
+func Shorten(text string) string {
 	if start := fmt.Sprintf("%.*s", maxQuoted, text); start != text {
 		return start + "…"
 	}
 	return text
 }
 
-// IsZero reports whether the message says nothing.
+// IsZero reports whether the message is empty.
 func (t Text) IsZero() bool { return t.id == "" }
 
-// TrimSuffix returns the message without the given end of its id.
-func (t Text) TrimSuffix(end string) Text { return Text{strings.TrimSuffix(t.id, end), t.parts} }
+// Or returns the fallback if the message is empty.
+func (t Text) Or(fallback Text) Text {
+	if t.IsZero() {
+		return fallback
+	}
+	return t
+}
 
-// String words the message for no reader in particular. Whatever is shown goes through [Audience.Word].
-func (t Text) String() string { return Audience{}.Word(t) }
+// Equal reports whether two messages read the same.
+func (t Text) Equal(other Text) bool { return t.String() == other.String() }
 
-// Shareable words the message for a bug report, with only the product's own words and numbers.
+// String returns the message in English, for logs and errors. What a user reads goes through [Audience.Format].
+func (t Text) String() string { return Audience{}.Format(t) }
+
+// Shareable returns the message in English for a bug report, with only the product's own words and numbers.
 func (t Text) Shareable() string {
 	return t.format(func(i int, _ string) string {
-		if p := t.parts[i]; p.Step != nil {
-			return p.Step.Command
-		} else if nested := Text(p.Message); !nested.IsZero() {
-			return nested.Shareable()
+		switch arg := t.args[i]; {
+		case arg.Step != nil:
+			return arg.Step.Command
+		case !arg.Message.IsZero():
+			return arg.Message.Shareable()
+		default:
+			return arg.Shared
 		}
-		return t.parts[i].Shared
 	})
 }
 
-// format fills in the id with what show gives for each argument.
+// format fills in the id with what show returns for each argument.
 func (t Text) format(show func(i int, verb string) string) string {
-	slots := make([]any, len(t.parts))
+	slots := make([]any, len(t.args))
 	for i := range slots {
 		slots[i] = slot(func(verb string) string { return show(i, verb) })
 	}
@@ -135,34 +162,3 @@ func (t Text) format(show func(i int, verb string) string) string {
 type slot func(verb string) string
 
 func (s slot) Format(w fmt.State, verb rune) { _, _ = io.WriteString(w, s(fmt.FormatString(w, verb))) }
-
-// MarshalText gives the message as a result shows it.
-func (t Text) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
-
-// UnmarshalText reads a message from a result.
-func (t *Text) UnmarshalText(text []byte) error {
-	*t = Plain(string(text))
-	return nil
-}
-
-// Stored is a message in the form that is kept, so that a later reader gets their own wording.
-type Stored Text
-
-type storedForm struct {
-	ID    string `json:"id"`
-	Parts []part `json:"args,omitempty"`
-}
-
-// MarshalJSON writes the id and the arguments.
-func (s Stored) MarshalJSON() ([]byte, error) { return json.Marshal(storedForm{s.id, s.parts}) }
-
-// UnmarshalJSON also reads a string, which is how database format 4 keeps a message.
-func (s *Stored) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		return json.Unmarshal(data, (*Text)(s))
-	}
-	var form storedForm
-	err := json.Unmarshal(data, &form)
-	*s = Stored{form.ID, form.Parts}
-	return err
-}

@@ -108,7 +108,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 		return ctx.Err()
 	case err := <-answer:
 		if err != nil {
-			return messages.Errorf("%s: %s", s.Kind, messages.Own(string(causeOf(err))))
+			return messages.Errorf("%s: %s", s.Kind, causeOf(err).why)
 		}
 		return nil
 	}
@@ -120,23 +120,23 @@ var (
 )
 
 // cause says why a message was not delivered, with nothing of the address in it.
-type cause string
+type cause struct{ why messages.Text }
 
-func (c cause) Error() string { return string(c) }
+func (c *cause) Error() string { return c.why.String() }
 
-const errNotTaken cause = "the service did not take the message"
+var errNotTaken = &cause{messages.New("the service did not take the message")}
 
-func errStatus(status string) cause {
-	return cause(messages.Phrase("the service answered HTTP %s", status))
+func errStatus(status string) *cause {
+	return &cause{messages.New("the service answered HTTP %s", messages.Literal(status))}
 }
 
-func errCode(code string) cause {
-	return cause(messages.Phrase("the service refused the message with the code %s", code))
+func errCode(code string) *cause {
+	return &cause{messages.New("the service refused the message with the code %s", messages.Literal(code))}
 }
 
-// causeOf goes by the text of the library's errors, since some of its services drop their type.
-func causeOf(err error) cause {
-	if known, ok := errors.AsType[cause](err); ok {
+// causeOf reads the text of the library's errors, since some of its services drop their type.
+func causeOf(err error) *cause {
+	if known, ok := errors.AsType[*cause](err); ok {
 		return known
 	}
 	text := err.Error()
@@ -146,13 +146,15 @@ func causeOf(err error) cause {
 	if status := httpStatus().FindStringSubmatch(text); status != nil {
 		return errStatus(status[1])
 	}
-	for _, known := range [][2]string{
-		{"lookup ", "its host was not found"}, {"certificate", "its certificate is not trusted"},
-		{"dial tcp", "it could not be reached"}, {"Timeout", "it did not answer in time"},
-	} {
-		if strings.Contains(text, known[0]) {
-			return cause(known[1])
-		}
+	switch {
+	case strings.Contains(text, "lookup "):
+		return &cause{messages.New("its host was not found")}
+	case strings.Contains(text, "certificate"):
+		return &cause{messages.New("its certificate is not trusted")}
+	case strings.Contains(text, "dial tcp"):
+		return &cause{messages.New("it could not be reached")}
+	case strings.Contains(text, "Timeout"):
+		return &cause{messages.New("it did not answer in time")}
 	}
 	return errNotTaken
 }

@@ -128,7 +128,7 @@ func TestARefusalWithHTTP200IsAFailure(t *testing.T) {
 // The hosts of Feishu and WeCom are fixed, so these are the library's errors.
 func TestTheCodeOfABotsRefusalIsKept(t *testing.T) {
 	for _, text := range []string{"failed: server returned code 93000: s3cret", "failed: server returned error code 93000: s3cret"} {
-		if got := causeOf(errors.New(text)); got != "the service refused the message with the code 93000" {
+		if got := causeOf(errors.New(text)); got.Error() != "the service refused the message with the code 93000" {
 			t.Errorf("%s gave %s", text, got)
 		}
 	}

@@ -23,19 +23,19 @@ type Verdict struct {
 
 // Said is a result that is only a message.
 type Said struct {
-	Message string `json:"message"`
+	Message messages.Text `json:"message"`
 }
 
 // Settled is what became of a job that was cancelled or decided on.
 type Settled struct {
-	Message string     `json:"message"`
-	JobID   string     `json:"jobId"`
-	Status  xhs.Status `json:"status"`
+	Message messages.Text `json:"message"`
+	JobID   string        `json:"jobId"`
+	Status  xhs.Status    `json:"status"`
 }
 
 // SettledAs says where a job now stands.
 func SettledAs(job xhs.Job) Settled {
-	return Settled{messages.Phrase("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
+	return Settled{messages.New("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
 }
 
 // Loopback is where the console listens unless told otherwise.
@@ -49,9 +49,9 @@ type ConsoleAddress struct {
 
 // Invitation is a link that signs one browser in to the console.
 type Invitation struct {
-	Message   string    `json:"message"`
-	URL       string    `json:"url"`
-	ExpiresAt time.Time `json:"expiresAt"`
+	Message   messages.Text `json:"message"`
+	URL       string        `json:"url"`
+	ExpiresAt time.Time     `json:"expiresAt"`
 	// ForOtherDevices is set if the link can be opened away from this machine.
 	ForOtherDevices bool            `json:"forOtherDevices,omitempty"`
 	Warnings        []messages.Text `json:"-"`

@@ -18,9 +18,9 @@ type Backup struct {
 
 // BackupProgress is how far a backup has come.
 type BackupProgress struct {
-	Folder   string `json:"folder"`
-	Finished bool   `json:"finished"`
-	Step     string `json:"step,omitempty"`
+	Folder   string        `json:"folder"`
+	Finished bool          `json:"finished"`
+	Step     messages.Text `json:"step,omitzero"`
 	// Notes are all that the site lists. Each is saved, unchanged, unopened or still to come.
 	Notes     int        `json:"notes"`
 	Saved     int        `json:"saved"`
@@ -34,9 +34,9 @@ type BackupProgress struct {
 
 // Inexact is a note whose post.md does not publish as the same note, and why.
 type Inexact struct {
-	ID       string   `json:"id"`
-	Title    string   `json:"title"`
-	Problems []string `json:"problems"`
+	ID       string          `json:"id"`
+	Title    string          `json:"title"`
+	Problems []messages.Text `json:"problems"`
 }
 
 // Unopened is a note that is not public, and that the site would not open. Only its figures are saved.
@@ -48,6 +48,6 @@ type Unopened struct {
 
 // Forgotten is what was taken out of the library.
 type Forgotten struct {
-	Message   string `json:"message"`
-	Forgotten int    `json:"forgotten"`
+	Message   messages.Text `json:"message"`
+	Forgotten int           `json:"forgotten"`
 }

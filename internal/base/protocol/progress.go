@@ -11,7 +11,8 @@ import (
 type Progress struct {
 	// Percent is from 0 to 100.
 	Percent float64
-	Step    string
+	// Step is already translated.
+	Step string
 }
 
 // Relay returns a function that passes progress on to whoever made the request,

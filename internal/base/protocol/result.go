@@ -52,26 +52,26 @@ type Reply struct {
 
 // Warn adds warnings to the result.
 func (r *Reply) Warn(warnings ...messages.Text) {
-	r.Warnings = slices.Concat(r.Warnings, r.Reader.Words(warnings))
+	r.Warnings = slices.Concat(r.Warnings, r.Reader.FormatAll(warnings))
 }
 
 // Problems returns a copy of the problems that is worded for the reader. It is never nil.
 func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 	worded := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
-		worded[i] = xhs.Problem{Field: messages.Start(p.Field), Message: messages.Plain(r.wordShortly(p.Message))}
+		worded[i] = xhs.Problem{Field: messages.Shorten(p.Field), Message: messages.Plain(r.formatShort(p.Message))}
 	}
 	return worded
 }
 
 // Success makes a result from the keys of the given objects.
 func (r Reply) Success(objects ...any) *mcp.CallToolResult {
-	return Result(false, r.Pictures, Head{true}, objects, r.Footnotes)
+	return r.result(false, r.Pictures, Head{true}, objects, r.Footnotes)
 }
 
 // Pending is [Reply.Success] for work that has neither succeeded nor failed yet.
 func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
-	return Result(false, nil, Head{}, objects, r.Footnotes)
+	return r.result(false, nil, Head{}, objects, r.Footnotes)
 }
 
 // Failure makes the result for an error that arose outside any tool, with the further keys of the given objects.
@@ -86,15 +86,15 @@ func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolRes
 	}
 	details := shortened(e.Context)
 	details.Problems = r.Problems(details.Problems)
-	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.wordShortly(e.Message), r.wordShortly(e.Next), details}
-	return Result(true, nil, Head{}, failure, objects, failureStatus{"error"}, r.Footnotes)
+	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.formatShort(e.Message), r.formatShort(e.Next), details}
+	return r.result(true, nil, Head{}, failure, objects, failureStatus{"error"}, r.Footnotes)
 }
 
 // maxMessage is how many characters a failure's message may have. Each quotation in it is short, but there may be many.
 const maxMessage = 3000
 
-func (r Reply) wordShortly(message messages.Text) string {
-	text := r.Reader.Word(message)
+func (r Reply) formatShort(message messages.Text) string {
+	text := r.Reader.Format(message)
 	if start := fmt.Sprintf("%.*s", maxMessage, text); start != text {
 		return start + "…"
 	}
@@ -106,11 +106,11 @@ func shortened(details xhs.Details) xhs.Details {
 	for _, field := range reflect.ValueOf(&details).Elem().Fields() {
 		switch value := field.Interface().(type) {
 		case string:
-			field.SetString(messages.Start(value))
+			field.SetString(messages.Shorten(value))
 		case []string:
 			texts := slices.Clone(value)
 			for i, text := range texts {
-				texts[i] = messages.Start(text)
+				texts[i] = messages.Shorten(text)
 			}
 			field.Set(reflect.ValueOf(texts))
 		}
@@ -118,8 +118,13 @@ func shortened(details xhs.Details) xhs.Details {
 	return details
 }
 
-// Result joins objects, and lists of them, into one result.
+// Result joins objects, and lists of them, into one result. Any message in them is in English.
 func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
+	return Reply{}.result(isError, pictures, parts...)
+}
+
+// result is where the messages of every result are translated.
+func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	var objects []any
 	for _, part := range parts {
 		if list, ok := part.([]any); ok {
@@ -129,6 +134,9 @@ func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolRes
 		}
 	}
 	object, err := merge(objects)
+	if err == nil {
+		object, err = r.Reader.FormatJSON(object)
+	}
 	if err != nil {
 		return Reply{}.Failure(messages.Errorf("encoding the result: %v", err))
 	}

@@ -1,12 +1,13 @@
 package store
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"xhs-mcp/internal/base/messages"
@@ -94,20 +95,21 @@ func (f folder) wasUsed() bool {
 	return loggedIn || exists(f.copy()) || exists(f.closed()) || exists(f.press())
 }
 
-func (f folder) raiseDoubt(why string) error {
+func (f folder) raiseDoubt(why messages.Text) error {
 	defer f.syncNames()
-	return atomic.WriteFile(f.doubt(), strings.NewReader(why))
+	data, _ := json.Marshal(why) // A message always encodes.
+	return atomic.WriteFile(f.doubt(), bytes.NewReader(data))
 }
 
 // damagedSuffix and a time follow the name of a database that was set aside.
 const damagedSuffix = ".damaged-"
 
 // setAside raises the doubt first, so that no crash can leave a new database without one.
-func (f folder) setAside(fault string) error {
+func (f folder) setAside(fault messages.Text) error {
 	kept := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
-	why := messages.Phrase("the account's database %s", fault)
+	why := fault
 	if exists(f.database()) {
-		why = messages.Phrase("%s, and was set aside as %s", why, kept)
+		why = messages.New("%s, and was set aside as %s", why, kept)
 	}
 	if err := f.raiseDoubt(why); err != nil {
 		return err
@@ -121,4 +123,10 @@ func (f folder) setAside(fault string) error {
 }
 
 // DoubtOf returns why the ledger in the database at path may have forgotten a write, or nothing.
-func DoubtOf(path string) string { return contents(folder(path).doubt()) }
+func DoubtOf(path string) (why messages.Text) {
+	saved := contents(folder(path).doubt())
+	if json.Unmarshal([]byte(saved), &why) != nil {
+		return messages.Plain(saved) // Release 1.1 saved a sentence.
+	}
+	return why
+}

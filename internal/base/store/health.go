@@ -19,20 +19,21 @@ import (
 // copyInterval is how often a running daemon refreshes the copy, if anything has changed.
 const copyInterval = time.Hour
 
-// damage is what is wrong with a database file. It completes "the database …".
-type damage string
+// damage is what is wrong with a database file.
+type damage struct{ why messages.Text }
 
-func (d damage) Error() string { return messages.Phrase("the database %s", string(d)) }
+func (d *damage) Error() string       { return d.why.String() }
+func (d *damage) Text() messages.Text { return d.why }
 
-const (
-	corrupt damage = "was damaged"
-	emptied damage = "was emptied or removed"
+var (
+	errCorrupt = &damage{messages.New("the account's database was damaged")}
+	errEmptied = &damage{messages.New("the account's database was emptied or removed")}
 )
 
 // open tries the database, then its copy, then a new one.
 func (s *Store) open(ctx context.Context) error {
 	err := s.try(ctx, s.files.wasUsed())
-	if fault, damaged := errors.AsType[damage](err); damaged {
+	if fault, damaged := errors.AsType[*damage](err); damaged {
 		s.log.Error("the database is damaged")
 		err = s.replace(ctx, fault)
 	}
@@ -42,8 +43,8 @@ func (s *Store) open(ctx context.Context) error {
 	return s.checkLastPress(ctx)
 }
 
-func (s *Store) replace(ctx context.Context, fault damage) error {
-	if err := s.files.setAside(string(fault)); err != nil {
+func (s *Store) replace(ctx context.Context, fault *damage) error {
+	if err := s.files.setAside(fault.why); err != nil {
 		return err
 	}
 	if copied, err := os.Open(s.files.copy()); err == nil {
@@ -52,7 +53,7 @@ func (s *Store) replace(ctx context.Context, fault damage) error {
 			return err
 		}
 		err = s.try(ctx, true)
-		if _, damaged := errors.AsType[damage](err); !damaged {
+		if _, damaged := errors.AsType[*damage](err); !damaged {
 			return err
 		}
 		if err := os.Remove(s.files.database()); err != nil {
@@ -66,7 +67,7 @@ func (s *Store) replace(ctx context.Context, fault damage) error {
 func (s *Store) try(ctx context.Context, used bool) (err error) {
 	// SQLite takes an empty file for a new database, and would discard its log.
 	if info, err := os.Stat(s.files.database()); used && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
-		return emptied
+		return errEmptied
 	}
 	trusted := s.files.isAsClosed()
 	// A write must be on disk before the button is pressed, hence full synchronisation.
@@ -85,7 +86,7 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 	}
 	s.db.Close()
 	if isCorruption(err) {
-		return corrupt
+		return errCorrupt
 	}
 	return err
 }
@@ -100,9 +101,9 @@ func (s *Store) check(ctx context.Context, used bool) error {
 	case err != nil:
 		return err
 	case verdict != "ok":
-		return corrupt
+		return errCorrupt
 	case used && tables == 0:
-		return emptied
+		return errEmptied
 	}
 	return nil
 }
@@ -111,14 +112,14 @@ func (s *Store) check(ctx context.Context, used bool) error {
 func (s *Store) checkLastPress(ctx context.Context) error {
 	id := contents(s.files.press())
 	job, _, err := s.Job(ctx, id)
-	if id == "" || err != nil || job.Intent != nil || s.Doubt() != "" {
+	if id == "" || err != nil || job.Intent != nil || !s.Doubt().IsZero() {
 		return err
 	}
-	return s.files.raiseDoubt("the account's database is older than its last write")
+	return s.files.raiseDoubt(messages.New("the account's database is older than its last write"))
 }
 
 // Doubt returns why the ledger may have forgotten a write, or nothing. It lasts until it is settled.
-func (s *Store) Doubt() string { return contents(s.files.doubt()) }
+func (s *Store) Doubt() messages.Text { return DoubtOf(s.files.database()) }
 
 // SettleDoubt records the person's word that the ledger may be relied on again.
 func (s *Store) SettleDoubt() error {

@@ -44,13 +44,13 @@ func TestADamagedDatabaseIsSetAsideForItsCopy(t *testing.T) {
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
 			kept := must(filepath.Glob(path + ".damaged-*[0-9]"))
-			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) || !bytes.Contains([]byte(s.Doubt()), []byte(kept[0])) {
+			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) || !bytes.Contains([]byte(s.Doubt().String()), []byte(kept[0])) {
 				t.Errorf("the files %v were kept, and the doubt is %q", kept, s.Doubt())
 			}
 			if _, found, err := s.Job(t.Context(), "job-1"); !found {
 				t.Errorf("the copy's job is missing: %v", err)
 			}
-			if check(t, s.SettleDoubt()); s.Doubt() != "" {
+			if check(t, s.SettleDoubt()); !s.Doubt().IsZero() {
 				t.Error("the doubt stays after it was settled")
 			}
 		})
@@ -89,7 +89,7 @@ func TestWhatRaisesADoubt(t *testing.T) {
 			test.between(t, path)
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
-			if (s.Doubt() != "") != test.doubt {
+			if (!s.Doubt().IsZero()) != test.doubt {
 				t.Errorf("the doubt is %q", s.Doubt())
 			}
 		})

@@ -62,8 +62,8 @@ func valuesOf(j xhs.Job) ([]any, error) {
 		return string(data)
 	}
 	values := []any{
-		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request), j.Status, j.Step, text(j.Intent),
-		j.Subject, text(j.Result), text(storeFailure(j.Failure)), text(convert[messages.Stored](j.Warnings)), text(j.Terms),
+		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request), j.Status, j.Step.String(), text(j.Intent),
+		j.Subject, text(j.Result), text(j.Failure), text(j.Warnings), text(j.Terms),
 		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(), j.Target, j.ReplyTo, j.Removes, max(0, j.ScheduledAt.UnixMilli()),
 	}
 	return values, errors.Join(errs...)
@@ -82,24 +82,22 @@ func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job
 	var jobs []xhs.Job
 	for rows.Next() {
 		var (
-			j                                                 xhs.Job
-			request, intent, result, failure, warnings, terms []byte
-			kept                                              *storedFailure
-			said                                              []messages.Stored
-			created, updated, scheduled                       int64
+			j                                                       xhs.Job
+			request, step, intent, result, failure, warnings, terms []byte
+			created, updated, scheduled                             int64
 		)
 		err := rows.Scan(&j.ID, &j.Action, &j.UserID, &j.Fingerprint, &j.CallID, &j.Client, &j.Summary, &request,
-			&j.Status, &j.Step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated,
+			&j.Status, &step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated,
 			&j.Target, &j.ReplyTo, &j.Removes, &scheduled)
 		if err == nil {
-			err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &kept),
-				json.Unmarshal(warnings, &said), json.Unmarshal(terms, &j.Terms))
+			err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &j.Failure),
+				json.Unmarshal(warnings, &j.Warnings), json.Unmarshal(terms, &j.Terms))
 		}
 		if err != nil {
 			return nil, err
 		}
+		j.Step = messages.Plain(string(step))
 		j.Request, j.Result, j.CreatedAt, j.UpdatedAt = request, result, time.UnixMilli(created), time.UnixMilli(updated)
-		j.Failure, j.Warnings = kept.failure(), convert[messages.Text](said)
 		if scheduled > 0 {
 			j.ScheduledAt = time.UnixMilli(scheduled)
 		}

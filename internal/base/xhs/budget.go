@@ -24,20 +24,20 @@ const (
 // Budgeted is an activity as the settings and the console know it.
 type Budgeted struct {
 	Activity Activity
-	Label    messages.Words
+	Label    messages.Text
 	// Defaults are cautious guesses, as XHS_BUDGETS spells them. No rate is known to be safe.
 	Defaults []string
 }
 
 // Activities lists everything that budgets count.
 var Activities = []Budgeted{
-	{Reads, messages.Words{En: "Reads", Zh: "浏览"}, []string{"12/m", "200/d"}},
-	{Notes, messages.Words{En: "Notes opened", Zh: "打开笔记"}, []string{"80/d"}},
-	{Posts, messages.Words{En: "Posts", Zh: "发布"}, []string{"5/d"}},
-	{Edits, messages.Words{En: "Edits", Zh: "编辑和可见范围"}, []string{"10/d"}},
-	{Deletes, messages.Words{En: "Deletes", Zh: "删除"}, []string{"10/d"}},
-	{Comments, messages.Words{En: "Comments", Zh: "评论"}, []string{"30/d"}},
-	{Reactions, messages.Words{En: "Likes, collects and follows", Zh: "点赞、收藏和关注"}, []string{"60/d"}},
+	{Reads, messages.New("Reads"), []string{"12/m", "200/d"}},
+	{Notes, messages.New("Notes opened"), []string{"80/d"}},
+	{Posts, messages.New("Posts"), []string{"5/d"}},
+	{Edits, messages.New("Edits"), []string{"10/d"}},
+	{Deletes, messages.New("Deletes"), []string{"10/d"}},
+	{Comments, messages.New("Comments"), []string{"30/d"}},
+	{Reactions, messages.New("Likes, collects and follows"), []string{"60/d"}},
 }
 
 // Row returns the activity's row of [Activities], or a zero one.
@@ -48,8 +48,8 @@ func (a Activity) Row() Budgeted {
 	return Budgeted{}
 }
 
-// Harmless implements [messages.Harmless].
-func (Activity) Harmless() {}
+// IsEnum implements [messages.Enum].
+func (Activity) IsEnum() {}
 
 // Budget is the most of an activity that may fall within any stretch of the period.
 type Budget struct {

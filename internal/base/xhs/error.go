@@ -26,8 +26,8 @@ const (
 	Unavailable          Kind = "unavailable"
 )
 
-// Harmless implements [messages.Harmless].
-func (Kind) Harmless() {}
+// IsEnum implements [messages.Enum].
+func (Kind) IsEnum() {}
 
 // Error is a failure that names its cause and the next step.
 type Error struct {
@@ -81,11 +81,18 @@ type TitleDetails struct {
 type Problem struct {
 	Field   string        `json:"field"`
 	Message messages.Text `json:"message"`
+	// place is Field as a message, if that is a phrase and not a name.
+	place messages.Text
 }
 
 // Problemf describes a fault in the named argument. The id and its arguments are as for [messages.New].
 func Problemf(field, id string, args ...any) Problem {
 	return Problem{Field: field, Message: messages.New(id, args...)}
+}
+
+// ProblemIn is [Problemf] for a place that has no argument name, such as a line of a file.
+func ProblemIn(place messages.Text, id string, args ...any) Problem {
+	return Problem{Field: place.String(), Message: messages.New(id, args...), place: place}
 }
 
 // Errorf starts a failure of the given kind, which wraps the first error among the arguments. Finish it with [Error.Then].
@@ -103,7 +110,7 @@ func Invalid(problems ...Problem) *Error {
 	}
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
-		lines[i] = messages.New("%s: %v", p.Field, p.Message)
+		lines[i] = messages.New("%v: %v", p.place.Or(messages.Plain(messages.Shorten(p.Field))), p.Message)
 	}
 	e := &Error{Kind: InvalidInput, Message: messages.Join("; ", lines...), Context: Details{Problems: problems}}
 	return e.Then("Correct the input and try again; nothing was sent.")
@@ -113,13 +120,6 @@ func Invalid(problems ...Problem) *Error {
 func (e *Error) Then(id string, args ...any) *Error {
 	e.Next = messages.New(id, args...)
 	return e
-}
-
-// For returns a copy of the failure that is worded for its reader.
-func (e *Error) For(reader messages.Audience) *Error {
-	worded := *e
-	worded.Message, worded.Next = messages.Plain(reader.Word(e.Message)), messages.Plain(reader.Word(e.Next))
-	return &worded
 }
 
 // Because sets the reason that tells this failure from others of its kind.
@@ -162,7 +162,7 @@ func AsError(err error) *Error {
 		e = DiskFull(fullAt(err))
 	default:
 		e = Errorf(Unavailable, "%v", err).Then("Try again. If it keeps failing, run %v for a bug report.", messages.Report)
-		e.Context.OriginalError = messages.Start(err.Error())
+		e.Context.OriginalError = messages.Shorten(err.Error())
 	}
 	e.cause = err
 	return e

@@ -41,11 +41,11 @@ func (s Status) Void() bool { return s == StatusFailed || s == StatusRefused || 
 // Action names a kind of write. Each kind declares its own.
 type Action string
 
-// Harmless implements [messages.Harmless].
-func (Action) Harmless() {}
+// IsEnum implements [messages.Enum].
+func (Action) IsEnum() {}
 
-// Harmless implements [messages.Harmless].
-func (Status) Harmless() {}
+// IsEnum implements [messages.Enum].
+func (Status) IsEnum() {}
 
 // Job is one write, as the ledger keeps it.
 type Job struct {
@@ -65,7 +65,7 @@ type Job struct {
 
 	Status Status
 	// Step and Progress, from 0 to 1, are how far a running job has come.
-	Step     string
+	Step     messages.Text
 	Progress float64
 	// Intent is set once the job has committed to its press.
 	Intent *Intent
@@ -123,7 +123,7 @@ type Intent struct {
 
 // Attempt is a running job as a driver sees it.
 type Attempt interface {
-	Step(step string, progress float64)
+	Step(step messages.Text, progress float64)
 	Warn(messages.Text)
 	// Commit puts the intent on disk. The button may be pressed only after it succeeds.
 	Commit(context.Context, Intent) error

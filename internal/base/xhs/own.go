@@ -5,8 +5,8 @@ import "time"
 // Review is where one of the person's own notes stands with the site's moderators.
 type Review string
 
-// Harmless marks a state as the product's own word.
-func (Review) Harmless() {}
+// IsEnum marks a state as the product's own word.
+func (Review) IsEnum() {}
 
 // The states of review. ReviewUnknown is a code that no report has explained.
 const (

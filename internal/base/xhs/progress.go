@@ -1,9 +1,13 @@
 package xhs
 
-import "context"
+import (
+	"context"
+
+	"xhs-mcp/internal/base/messages"
+)
 
 // Progress hears of a step of slow work, and how far the work has come, from 0 to 1. It must not block for long.
-type Progress func(step string, done float64)
+type Progress func(step messages.Text, done float64)
 
 type progressKey struct{}
 
@@ -17,5 +21,5 @@ func ProgressOf(ctx context.Context) Progress {
 	if hear, ok := ctx.Value(progressKey{}).(Progress); ok {
 		return hear
 	}
-	return func(string, float64) {}
+	return func(messages.Text, float64) {}
 }

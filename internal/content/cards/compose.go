@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strings"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/media"
@@ -45,11 +46,11 @@ type composer struct {
 func (c *composer) report(problem xhs.Problem) { c.problems = append(c.problems, problem) }
 
 // fail reports a file that could not be read.
-func (c *composer) fail(field string, err error) {
+func (c *composer) fail(field messages.Text, err error) {
 	if xhs.IsKind(err, xhs.NotAllowed) || xhs.IsKind(err, xhs.Unavailable) {
 		c.halt = cmp.Or(c.halt, err)
 	}
-	c.report(xhs.Problemf(field, "%v", err))
+	c.report(xhs.ProblemIn(field, "%v", err))
 }
 
 func (c *composer) err() error {
@@ -106,6 +107,6 @@ func (c *composer) sourceOf(title headline, subtitle, body string, addresses map
 	return fmt.Sprintf("%x", sha256.Sum256(append(encoded, '\n')))
 }
 
-func refuse(format string, args ...any) error {
-	return xhs.Invalid(xhs.Problemf("markdown", format, args...))
+func refuse(id string, args ...any) error {
+	return xhs.Invalid(xhs.Problemf("markdown", id, args...))
 }

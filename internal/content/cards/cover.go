@@ -74,7 +74,7 @@ func (c *composer) cover(from material) cover {
 		count = photoCounts[layout]
 	}
 	if len(sources) > count.most && !images.isDefault {
-		c.report(xhs.Problemf(images.field, "names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
+		c.report(xhs.ProblemIn(images.field, "names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
 			len(sources), layout, count.most))
 	}
 
@@ -94,10 +94,10 @@ func (c *composer) cover(from material) cover {
 	case (lacksPhotos || lacksHeadings) && asked.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:
-		c.report(xhs.Problemf(asked.field, "%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
+		c.report(xhs.ProblemIn(asked.field, "%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
-		c.report(xhs.Problemf(asked.field, "outline lists the draft's headings, and it has none; add some, or choose another layout"))
+		c.report(xhs.ProblemIn(asked.field, "outline lists the draft's headings, and it has none; add some, or choose another layout"))
 	}
 	return cover{Layout: layout, Photos: photos}
 }

@@ -41,7 +41,7 @@ func (c *composer) font(s setting) string {
 }
 
 func notAFont(s setting) xhs.Problem {
-	return xhs.Problemf(s.field, "%.70q is not a font on this machine; use sans, serif, smiley, kuaile or the family name of one that is. "+
+	return xhs.ProblemIn(s.field, "%.70q is not a font on this machine; use sans, serif, smiley, kuaile or the family name of one that is. "+
 		"After installing a font, run %v", s.value, messages.Stop)
 }
 

@@ -27,14 +27,14 @@ func (c *composer) pictures(sources []string) (bySource map[string]string, inOrd
 	}
 	bySource = map[string]string{}
 	for _, source := range sources {
-		address := c.picture("markdown", source, c.rules)
+		address := c.picture(messages.Literal("markdown"), source, c.rules)
 		bySource[source], inOrder = string(address), append(inOrder, address)
 	}
 	return bySource, inOrder
 }
 
 // picture returns an image as a data: URL, or reports why it cannot.
-func (c *composer) picture(field, source string, rules media.Rules) template.URL {
+func (c *composer) picture(field messages.Text, source string, rules media.Rules) template.URL {
 	if c.imageBytes > maxImageBytes {
 		return ""
 	}
@@ -53,12 +53,12 @@ func (c *composer) picture(field, source string, rules media.Rules) template.URL
 }
 
 // hasRoomFor counts one more showing of an image, and reports the first that is past the limit.
-func (c *composer) hasRoomFor(field string, address template.URL) bool {
+func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false
 	}
 	if c.imageBytes += base64.StdEncoding.DecodedLen(len(address)); c.imageBytes > maxImageBytes {
-		c.report(xhs.Problemf(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide", maxImageBytes>>20, Width))
+		c.report(xhs.ProblemIn(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide", maxImageBytes>>20, Width))
 	}
 	return c.imageBytes <= maxImageBytes
 }

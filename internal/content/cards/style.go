@@ -46,15 +46,16 @@ type look struct {
 // setting is one value of a style, from the call or else from the person's defaults.
 type setting struct {
 	// field says where the value is to be corrected.
-	field, value string
-	isDefault    bool
+	field     messages.Text
+	value     string
+	isDefault bool
 }
 
 func settingOf(name, given, fallback string) setting {
 	if given = strings.TrimSpace(given); given != "" {
-		return setting{field: name, value: given}
+		return setting{field: messages.Literal(name), value: given}
 	}
-	return setting{field: messages.Phrase("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
+	return setting{field: messages.New("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
 }
 
 // unlessNone lets a call set a default aside.
@@ -87,7 +88,7 @@ func (c *composer) look() look {
 func (c *composer) choice(s setting, choices []string) string {
 	value := strings.ToLower(s.value)
 	if value != "" && !slices.Contains(choices, value) {
-		c.report(xhs.Problemf(s.field, "%.40q is not a choice; use %s", s.value, strings.Join(choices, ", ")))
+		c.report(xhs.ProblemIn(s.field, "%.40q is not a choice; use %s", s.value, strings.Join(choices, ", ")))
 		return ""
 	}
 	return value
@@ -103,7 +104,7 @@ func (c *composer) accent(s setting) string {
 	}
 	if !hexColour().MatchString(value) {
 		if value != "" {
-			c.report(xhs.Problemf(s.field, "%.40q is not a colour; write it as #ff2442, or by a CSS name such as teal", s.value))
+			c.report(xhs.ProblemIn(s.field, "%.40q is not a colour; write it as #ff2442, or by a CSS name such as teal", s.value))
 		}
 		return ""
 	}
@@ -117,7 +118,7 @@ func (c *composer) accent(s setting) string {
 func (c *composer) author(s setting) string {
 	name := strings.Join(strings.Fields(s.value), " ")
 	if n := utf8.RuneCountInString(name); n > maxAuthor {
-		c.report(xhs.Problemf(s.field, "has %d characters, and a card holds %d; shorten it", n, maxAuthor))
+		c.report(xhs.ProblemIn(s.field, "has %d characters, and a card holds %d; shorten it", n, maxAuthor))
 	}
 	return name
 }
@@ -141,7 +142,7 @@ func (c *composer) stylesheet(s setting) string {
 	}
 	for _, address := range cssAddress().FindAllStringSubmatch(cssComment().ReplaceAllString(css, ""), -1) {
 		if !cssInline().MatchString(address[1]) {
-			c.report(xhs.Problemf(s.field, "has %.60q, and a stylesheet can load nothing; remove it, or use a data: URL", address[0]))
+			c.report(xhs.ProblemIn(s.field, "has %.60q, and a stylesheet can load nothing; remove it, or use a data: URL", address[0]))
 			break
 		}
 	}

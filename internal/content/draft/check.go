@@ -190,13 +190,13 @@ func (c Checked) Refusal() error {
 		d.Reason = xhs.ReasonMalformedCall
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
-		d.Title, d.Width, d.MaxWidth, d.Suggestion = messages.Start(c.Post.Title), 2*c.Counts.Title, 2*c.Counts.TitleLimit, "Shorten the title."
+		d.Title, d.Width, d.MaxWidth, d.Suggestion = messages.Shorten(c.Post.Title), 2*c.Counts.Title, 2*c.Counts.TitleLimit, "Shorten the title."
 		d.TitleDetails = &xhs.TitleDetails{
 			TitleLength: utf8.RuneCountInString(c.Post.Title), DisplayWidth: d.Width, MaxDisplayWidth: d.MaxWidth, Exceeded: d.Width - d.MaxWidth,
 		}
 	}
 	for _, source := range c.failed {
-		if source = messages.Start(source); strings.Contains(source, "://") {
+		if source = messages.Shorten(source); strings.Contains(source, "://") {
 			d.FailedURLs = append(d.FailedURLs, source)
 			d.TotalCount, d.FailedCount, d.SuccessCount = len(c.Files)+len(c.failed), len(c.failed), new(len(c.Files))
 		} else if d.Path == "" {

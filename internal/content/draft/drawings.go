@@ -11,9 +11,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/content/cards"
-	"xhs-mcp/internal/content/media"
 )
 
 // drawings is a folder that remembers the hashes of each draft's cards as they
@@ -62,17 +60,4 @@ func (d drawings) read(name string) (hashes []string, known bool) {
 
 func nameOfDrawing(hashes []string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(hashes, " "))))
-}
-
-// AreCards reports whether all the files are cards that were drawn here, and whether it is on record of which draft.
-func (d *Desk) AreCards(files []media.File) (areCards, onRecord bool) {
-	var hashes []string
-	for _, file := range files {
-		if !config.SameFile(filepath.Dir(filepath.Dir(file.Source)), d.config.Cards()) {
-			return false, false
-		}
-		hashes = append(hashes, file.Identity())
-	}
-	_, onRecord = d.drawings().read(nameOfDrawing(hashes))
-	return len(files) > 0, onRecord
 }

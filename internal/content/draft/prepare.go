@@ -31,7 +31,7 @@ type Prepared struct {
 	Paths       []string `json:"paths"`
 	CaptionPath string   `json:"captionPath"`
 	// ByHand are the settings that no file can carry.
-	ByHand   []string        `json:"byHand,omitempty"`
+	ByHand   []messages.Text `json:"byHand,omitempty"`
 	Advice   []post.Advice   `json:"advice,omitempty"`
 	Warnings []messages.Text `json:"-"`
 }
@@ -64,7 +64,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	if err != nil {
 		return Prepared{}, xhs.Errorf(xhs.Unavailable, "cannot write the folder: %v", err).Then("Choose another with --out.")
 	}
-	prepared.ByHand, prepared.Advice = byHand(checked.Post, messages.Audience{Lang: c.Lang}), post.Advise(checked.Post, request.Pictured)
+	prepared.ByHand, prepared.Advice = byHand(checked.Post), post.Advise(checked.Post, request.Pictured)
 	return prepared, nil
 }
 
@@ -164,14 +164,10 @@ func caption(p post.Post) []byte {
 	return []byte(strings.Join(parts, "\n\n") + "\n")
 }
 
-func byHand(p post.Post, reader messages.Audience) (settings []string) {
+func byHand(p post.Post) (settings []messages.Text) {
 	for _, option := range post.Options {
-		var values []string
-		for _, value := range option.Values(p) {
-			values = append(values, reader.Pick(value))
-		}
-		if len(values) > 0 {
-			settings = append(settings, reader.Pick(messages.Words{En: option.Name, Zh: option.Label.Zh})+": "+strings.Join(values, ", "))
+		if values := option.Values(p); len(values) > 0 {
+			settings = append(settings, messages.New("%v: %v", messages.Term(option.Name), messages.Join(", ", values...)))
 		}
 	}
 	return settings

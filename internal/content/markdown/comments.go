@@ -48,7 +48,7 @@ func CutComments(source string) (rest string, cut int, err error) {
 			rest = tail
 		case isComment && startsLine:
 			return "", 0, messages.Errorf("opens a comment with %s on line %d and never closes it; add %s where it ends",
-				messages.Own(mark), 1+strings.Count(source[:len(source)-len(after)], "\n"), messages.Own(closer))
+				messages.Literal(mark), 1+strings.Count(source[:len(source)-len(after)], "\n"), messages.Literal(closer))
 		default:
 			out.WriteString(mark)
 			rest = after

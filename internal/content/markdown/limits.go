@@ -35,10 +35,10 @@ type budget struct {
 }
 
 // refuse keeps the first fault, with the start of the text at that offset, by which the writer can find it.
-func (b *budget) refuse(at int, format string, args ...any) {
+func (b *budget) refuse(at int, id string, args ...any) {
 	if b.err == nil {
 		line, _, _ := bytes.Cut(b.source[bytes.LastIndexByte(b.source[:at], '\n')+1:], []byte("\n"))
-		b.err = messages.Errorf("%v (at %.30q)", messages.New(format, args...), bytes.TrimSpace(line))
+		b.err = messages.Errorf("%v (at %.30q)", messages.New(id, args...), bytes.TrimSpace(line))
 	}
 }
 

@@ -90,7 +90,7 @@ func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(don
 	}
 	_, err := p.convert(ctx, r, cache, report)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		foreseen.warning, err = "was judged only by its headers, for lack of time; check again to decode it too", nil
+		foreseen.warning, err = messages.New("was judged only by its headers, for lack of time; check again to decode it too"), nil
 	}
 	return foreseen, err
 }
@@ -110,7 +110,7 @@ func spareMemory() (done func()) {
 // encode keeps a screenshot or a drawing lossless, if the site would take it so.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
-	if lossless := p.mime == "image/png" || conversions[p.mime] != ""; lossless && len(p.data) <= maxUpload {
+	if lossless := p.mime == "image/png" || !conversions[p.mime].IsZero(); lossless && len(p.data) <= maxUpload {
 		err = png.Encode(&out, pixels)
 		if data = pngWithProfile(out.Bytes(), p.profile); err != nil || len(data) <= maxUpload {
 			return data, "png", err

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -271,8 +272,8 @@ func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
 	run := func(stopAt string) (b Batch, shares []float64) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		return Gather(xhs.WithProgress(ctx, func(step string, done float64) {
-			if shares = append(shares, done); step == stopAt {
+		return Gather(xhs.WithProgress(ctx, func(step messages.Text, done float64) {
+			if shares = append(shares, done); step.String() == stopAt {
 				cancel()
 			}
 		}), "media_paths", Image, []string{folder}, t.TempDir(), rules), shares

@@ -17,9 +17,9 @@ import (
 var imageExtensions = map[string]string{"image/jpeg": ".jpg", "image/png": ".png", "image/webp": ".webp"}
 
 // conversions gives the warning for each type that the site takes only as PNG.
-var conversions = map[string]string{
-	"image/gif": "is a GIF, which the site does not take; its first frame is used, as a still PNG",
-	"image/bmp": "is a BMP, which the site does not take; it was converted to PNG",
+var conversions = map[string]messages.Text{
+	"image/gif": messages.New("is a GIF, which the site does not take; its first frame is used, as a still PNG"),
+	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
 }
 
 // upload is a picture as the site is to get it.
@@ -30,18 +30,18 @@ type upload struct {
 	size image.Point
 	// identity is the hash that stands for it in a fingerprint.
 	identity string
-	warning  string
+	warning  messages.Text
 }
 
-func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File, warning string, err error) {
+func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File, warning messages.Text, err error) {
 	p, err := readPhoto(c)
 	if err != nil {
-		return File{}, "", err
+		return File{}, messages.Text{}, err
 	}
 	g.rules.CheckOnly = g.rules.CheckOnly && number > g.rules.Previewed
 	u, err := g.uploadOf(ctx, p)
 	if err != nil {
-		return File{}, "", err
+		return File{}, messages.Text{}, err
 	}
 	f, err = save(ctx, filepath.Join(g.dir, fmt.Sprintf("%02d%s", number, imageExtensions[u.mime])), bytes.NewReader(u.data))
 	if f.SHA256 != u.identity {
@@ -75,11 +75,11 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 		u, err = p.convert(ctx, r, g.rules.Cache, report)
 	}
 	switch {
-	case u.warning != "":
+	case !u.warning.IsZero():
 	case g.rules.KeepMetadata:
-		u.warning = "had to be converted, so its metadata could not be kept"
+		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
-		u.warning = messages.Phrase("is over %s or %d megapixels; it was compressed again, at %d by %d",
+		u.warning = messages.New("is over %s or %d megapixels; it was compressed again, at %d by %d",
 			humanize.IBytes(uint64(maxUpload)), maxWhole/1_000_000, u.size.X, u.size.Y)
 	case p.mime == "image/gif":
 		u.warning = conversions[p.mime]
@@ -90,7 +90,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 // unchanged returns a photo with every pixel as it was. It is known to be whole, unless it is too large to upload.
 func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.shown(), warning: conversions[p.mime]}
-	if u.warning != "" {
+	if !u.warning.IsZero() {
 		pixels, err := p.decode()
 		if err != nil {
 			return u, err
@@ -104,7 +104,7 @@ func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	if u.identity = hashOf(u.data); !keepMetadata {
 		u.data = strip(u.mime, u.data)
 	}
-	if u.warning == "" && len(u.data) <= maxUpload {
+	if u.warning.IsZero() && len(u.data) <= maxUpload {
 		_, err = p.decode()
 	}
 	return u, err

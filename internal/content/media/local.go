@@ -47,7 +47,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	}
 	if !onWindows && windowsPath().MatchString(path) {
 		return nil, nil, messages.Errorf("is a Windows path, and this program is not running on Windows. "+
-			"Give the path as its container or WSL sees it (such as /mnt/c/…)%v", messages.Own(r.orURL()))
+			"Give the path as its container or WSL sees it (such as /mnt/c/…)%v", r.orURL())
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -107,11 +107,11 @@ func (r Rules) Has(path string) bool {
 }
 
 // orURL ends the advice about a path, where a URL would do instead.
-func (r Rules) orURL() string {
+func (r Rules) orURL() messages.Text {
 	if r.pathsOnly {
-		return ""
+		return messages.Text{}
 	}
-	return ", or send a URL, a data: URL or, over HTTP, the file itself to POST /files"
+	return messages.New(", or send a URL, a data: URL or, over HTTP, the file itself to POST /files")
 }
 
 // openUnder opens path if it leads to somewhere in dir, and fails with errOutside otherwise.

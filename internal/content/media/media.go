@@ -23,8 +23,8 @@ import (
 // Kind is the sort of media that a note is made of.
 type Kind string
 
-// Harmless marks a kind as the product's own word.
-func (Kind) Harmless() {}
+// IsEnum marks a kind as the product's own word.
+func (Kind) IsEnum() {}
 
 // The sorts of media.
 const (
@@ -103,7 +103,7 @@ type item struct {
 	// source is a URL or an absolute path, and label is how messages name it.
 	source, label string
 	file          File
-	warning       string
+	warning       messages.Text
 	err           error
 }
 
@@ -116,8 +116,8 @@ type item struct {
 // removes it. If ctx ends, the unfinished sources are problems. Conversions report to its [xhs.Progress].
 func Gather(ctx context.Context, field string, kind Kind, sources []string, dir string, rules Rules) Batch {
 	var b Batch
-	refuse := func(format string, args ...any) {
-		b.Problems = append(b.Problems, xhs.Problemf(field, format, args...))
+	refuse := func(id string, args ...any) {
+		b.Problems = append(b.Problems, xhs.Problemf(field, id, args...))
 	}
 	items, warnings := rules.expand(kind, sources)
 	b.Warnings = warnings
@@ -154,9 +154,9 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	_ = group.Wait() // Each item keeps its own error.
 
 	for i, it := range items {
-		name := messages.Phrase("image %d (%s)", i+1, quote(it.label))
+		name := messages.New("image %d (%s)", i+1, quote(it.label))
 		if len(items) == 1 {
-			name = quote(it.label)
+			name = messages.Plain(quote(it.label))
 		}
 		if it.err != nil {
 			refuse("%s: %v", name, it.err)
@@ -165,8 +165,8 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 		}
 		it.file.Source, it.file.Kind = it.label, kind
 		b.Files = append(b.Files, it.file)
-		if it.warning != "" {
-			b.Warnings = append(b.Warnings, messages.New("%s: %s %v.", field, name, messages.Own(it.warning)))
+		if !it.warning.IsZero() {
+			b.Warnings = append(b.Warnings, messages.New("%s: %s %v.", field, name, it.warning))
 		}
 	}
 	return b
@@ -235,24 +235,24 @@ func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, 
 
 // Verify reports an error unless the file still holds the bytes that were checked.
 func (f File) Verify(ctx context.Context) error {
-	changed := func(how string) error {
+	changed := func(how messages.Text) error {
 		return xhs.Errorf(xhs.InvalidInput, "%s %s since it was checked", quote(f.Source), how).
 			Then("Publish again, and leave the file alone until the job ends; nothing was sent.")
 	}
 	file, info, err := Rules{}.open(f.Path)
 	if err != nil {
-		return changed("has been moved, deleted or made unreadable")
+		return changed(messages.New("has been moved, deleted or made unreadable"))
 	}
 	defer file.Close()
 	if info.Size() != f.Size {
-		return changed("has changed")
+		return changed(messages.New("has changed"))
 	}
 	sum, _, err := digest(ctx, io.Discard, file)
 	if err != nil {
 		return err
 	}
 	if sum != f.SHA256 {
-		return changed("has changed")
+		return changed(messages.New("has changed"))
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	defer release()
 	if p.heif != nil || area(p.size) > maxWhole || len(p.data) > maxUpload {
 		// How many more the draft has is not known here, so only the step is told.
-		u, err := p.convert(ctx, recipe{NoFit, cardPixels}, r.Cache, func(float64) { xhs.ProgressOf(ctx)(messages.Phrase("converting %s", quote(name)), 0) })
+		u, err := p.convert(ctx, recipe{NoFit, cardPixels}, r.Cache, func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) })
 		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err
 	}
 	_, err = p.decode()

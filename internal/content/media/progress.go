@@ -14,6 +14,6 @@ type progress struct{ begun, total int }
 func (p *progress) next(ctx context.Context) (report func(done float64)) {
 	before, tell := p.begun, xhs.ProgressOf(ctx)
 	p.begun++
-	step := messages.Phrase("converting photo %d of %d", p.begun, p.total)
+	step := messages.New("converting photo %d of %d", p.begun, p.total)
 	return func(done float64) { tell(step, (float64(before)+done)/float64(p.total)) }
 }

@@ -34,7 +34,7 @@ const maxBlanks = 100_000
 
 var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, which may hold a location and cannot be removed; %s", remuxAdvice)
 
-const remuxAdvice = "rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is"
+var remuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
 
 // span is a stretch of a file.
 type span struct{ start, end int64 }

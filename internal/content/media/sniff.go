@@ -43,7 +43,7 @@ func isTransportStream(head []byte) bool {
 func isHEIF(mime string) bool { return strings.HasPrefix(mime, "image/hei") || mime == "image/avif" }
 
 func isReadable(mime string) bool {
-	return imageExtensions[mime] != "" || conversions[mime] != "" || isHEIF(mime)
+	return imageExtensions[mime] != "" || !conversions[mime].IsZero() || isHEIF(mime)
 }
 
 // unfit says why content of this type cannot serve as the wanted kind, and what to do.

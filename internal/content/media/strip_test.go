@@ -171,7 +171,7 @@ func FuzzStrip(f *testing.F) {
 			strip(mime, data)
 		}
 		header, format, err := image.DecodeConfig(bytes.NewReader(data))
-		if err != nil || header.Width > 200 || header.Height > 200 || conversions["image/"+format] != "" {
+		if err != nil || header.Width > 200 || header.Height > 200 || !conversions["image/"+format].IsZero() {
 			return
 		}
 		before, err := pixelsOf(data)

@@ -16,7 +16,7 @@ const maxText = 1 << 20
 // ReadText reads a text file. One that the rules forbid is [xhs.NotAllowed], and any other error reads on from the file's name.
 // Both that name and the one that it links to must have one of the extensions, so that no other file is read through it.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
-	wrongKind := messages.Errorf("is not a %s file", messages.Own(strings.Join(extensions, " or ")))
+	wrongKind := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
 	allowed := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
 	if !allowed(path) {
 		return "", wrongKind

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"sync"
 
+	"xhs-mcp/internal/base/messages"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
 // Advice points to words that the site's rules, as they are reported, speak of. It never makes a post invalid.
 type Advice struct {
-	Rule  string `json:"rule"`
-	Quote string `json:"quote"`
-	Why   string `json:"why"`
+	Rule  string        `json:"rule"`
+	Quote string        `json:"quote"`
+	Why   messages.Text `json:"why"`
 }
 
 //go:embed advice.toml
@@ -57,7 +59,7 @@ func Advise(p Post, pictured string) (advice []Advice) {
 		}
 		quotes := rule.quotes(text)
 		for _, quote := range quotes[:min(len(quotes), maxQuotes)] {
-			advice = append(advice, Advice{rule.Rule, fmt.Sprintf("%.80s", quote), rule.Why})
+			advice = append(advice, Advice{rule.Rule, fmt.Sprintf("%.80s", quote), messages.Declared(rule.Why)})
 		}
 	}
 	return advice

@@ -27,7 +27,7 @@ func TestAdviceQuotesTheWordsAndNamesTheRule(t *testing.T) {
 }
 
 func TestTextInPicturesIsReadButNotForItsMarks(t *testing.T) {
-	if got := Advise(Post{}, "**国家级** @某人"); len(got) != 1 || got[0].Quote != "国家级" || got[0].Why == "" {
+	if got := Advise(Post{}, "**国家级** @某人"); len(got) != 1 || got[0].Quote != "国家级" || got[0].Why.IsZero() {
 		t.Errorf("got %v", got)
 	}
 }

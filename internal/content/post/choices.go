@@ -27,16 +27,16 @@ const (
 )
 
 // Words names the audience for the person.
-func (v Visibility) Words() messages.Words {
+func (v Visibility) Words() messages.Text {
 	switch v {
 	case Public:
-		return messages.Words{En: "public", Zh: "公开可见"}
+		return messages.New("public")
 	case Private:
-		return messages.Words{En: "private (only you)", Zh: "仅自己可见"}
+		return messages.New("private (only you)")
 	case Friends:
-		return messages.Words{En: "friends (mutual followers)", Zh: "仅互关好友可见"}
+		return messages.New("friends (mutual followers)")
 	}
-	return messages.Words{En: "for some people", Zh: "部分人可见"}
+	return messages.New("for some people")
 }
 
 // ParseVisibility reads an audience that has to be given: a blank one is not taken for public.
@@ -76,7 +76,7 @@ var (
 	}
 )
 
-func choose[T ~string](r *Report, field, given string, spellings map[string]T, choices string) T {
+func choose[T ~string](r *Report, field, given string, spellings map[string]T, choices messages.Text) T {
 	value, ok := spellings[strings.ToLower(tidy(given))]
 	switch {
 	case ok:
@@ -89,7 +89,7 @@ func choose[T ~string](r *Report, field, given string, spellings map[string]T, c
 }
 
 func (r *Report) readType(given string, hasCover bool) {
-	r.Post.Type = choose(r, "type", given, types, "image or video")
+	r.Post.Type = choose(r, "type", given, types, messages.New("image or video"))
 	if hasCover && r.Post.Type == Image {
 		r.refuse("cover", "is only for a video; an image note's cover is its first image, so put it first in media_paths")
 	}

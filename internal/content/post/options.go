@@ -46,11 +46,11 @@ type Option struct {
 	Choices []string
 	// About is written for a person. Hint is the few words that a model is told.
 	About, Hint string
-	Label       messages.Words
+	Label       messages.Text
 	// Default is what holds if the option is not set, where the person should be told that.
-	Default messages.Words
+	Default messages.Text
 	// Values returns what a post sets the option to, or nil.
-	Values func(Post) []messages.Words
+	Values func(Post) []messages.Text
 	read   func(r *Report, given []string, now time.Time)
 }
 
@@ -58,50 +58,50 @@ type Option struct {
 var Options = []Option{
 	{
 		Name: "visibility", Type: "string", Choices: []string{"public", "private", "friends"}, About: "Who can see it; public unless given.", Hint: "Who sees it.",
-		Label: messages.Words{En: "Visible to", Zh: "可见范围"}, Default: Public.Words(),
-		Values: func(p Post) []messages.Words {
+		Label: messages.New("Visible to"), Default: Public.Words(),
+		Values: func(p Post) []messages.Text {
 			return only(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Words())
 		},
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Visibility = choose(r, "visibility", one(given), visibilities, "public, private or friends")
+			r.Post.Visibility = choose(r, "visibility", one(given), visibilities, messages.New("public, private or friends"))
 		},
 	},
 	{
 		Name: "schedule_at", Type: "string",
 		About: "Have the site publish it 1 hour to 14 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
 		Hint:  "2027-01-31 19:00, Beijing; 1 hour to 14 days ahead.",
-		Label: messages.Words{En: "When", Zh: "发布时间"}, Default: messages.Words{En: "now", Zh: "立即发布"},
-		Values: func(p Post) []messages.Words { return only(!p.ScheduledAt.IsZero(), TimeWords(p.ScheduledAt)) },
+		Label: messages.New("When"), Default: messages.New("now"),
+		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeWords(p.ScheduledAt)) },
 		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },
 	},
 	{
 		Name: "declaration", Type: "string", Choices: []string{"ai", "fiction", "ad"},
 		Hint:  "Give ai if a model generated any of it: the law requires it.",
 		About: "The label on the content. Give ai if a model generated any of it.",
-		Label: messages.Words{En: "Declared as", Zh: "内容声明"},
-		Values: func(p Post) []messages.Words {
-			return map[Declaration][]messages.Words{
-				AI:      {{En: "ai (has AI-made content)", Zh: "笔记含 AI 合成内容"}},
-				Fiction: {{En: "fiction", Zh: "虚构演绎，仅供娱乐"}},
-				Ad:      {{En: "ad (has advertising)", Zh: "内容包含营销广告"}},
+		Label: messages.New("Declared as"),
+		Values: func(p Post) []messages.Text {
+			return map[Declaration][]messages.Text{
+				AI:      {messages.New("ai (has AI-made content)")},
+				Fiction: {messages.New("fiction")},
+				Ad:      {messages.New("ad (has advertising)")},
 			}[p.Declaration]
 		},
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Declaration = choose(r, "declaration", one(given), declarations, "ai, fiction or ad, or leave it out")
+			r.Post.Declaration = choose(r, "declaration", one(given), declarations, messages.New("ai, fiction or ad, or leave it out"))
 		},
 	},
 	{
 		Name: "original", Type: "boolean", Hint: "Declares it original.", About: "Declare it your original work.",
-		Label: messages.Words{En: "Original", Zh: "原创声明"},
-		Values: func(p Post) []messages.Words {
-			return only(p.Original, messages.Words{En: "declared as your own work", Zh: "声明为原创"})
+		Label: messages.New("Original"),
+		Values: func(p Post) []messages.Text {
+			return only(p.Original, messages.New("declared as your own work"))
 		},
 		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = one(given) == "true" },
 	},
 	{
 		Name: "collection", Type: "string", Hint: "Its exact name.", About: "The exact name of one of your collections. Not for a private note.",
-		Label:  messages.Words{En: "Collection", Zh: "合集"},
-		Values: func(p Post) []messages.Words { return only(p.Collection != "", messages.Same(p.Collection)) },
+		Label:  messages.New("Collection"),
+		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
 		read: func(r *Report, given []string, _ time.Time) {
 			r.Post.Collection = tidy(one(given))
 			r.requireOneLine("collection", r.Post.Collection)
@@ -112,10 +112,10 @@ var Options = []Option{
 	},
 	{
 		Name: "products", Type: "array", Hint: "Goods from the shop.", About: "Exact names or ids of goods from your shop.",
-		Label: messages.Words{En: "Products", Zh: "商品"},
-		Values: func(p Post) (names []messages.Words) {
+		Label: messages.New("Products"),
+		Values: func(p Post) (names []messages.Text) {
 			for _, product := range p.Products {
-				names = append(names, messages.Same(product))
+				names = append(names, messages.Plain(product))
 			}
 			return names
 		},
@@ -133,8 +133,8 @@ var Options = []Option{
 	{
 		Name: "location", Type: "string", About: "A place's exact name. For a common one, add a comma and its city or street.",
 		Hint:   "name, or name, city.",
-		Label:  messages.Words{En: "Place", Zh: "地点"},
-		Values: func(p Post) []messages.Words { return only(p.Location != "", messages.Same(p.Location)) },
+		Label:  messages.New("Place"),
+		Values: func(p Post) []messages.Text { return only(p.Location != "", messages.Plain(p.Location)) },
 		read: func(r *Report, given []string, _ time.Time) {
 			location := tidy(one(given))
 			r.requireOneLine("location", location)
@@ -149,16 +149,15 @@ var Options = []Option{
 }
 
 // TimeWords names a scheduled time for the person.
-func TimeWords(due time.Time) messages.Words {
-	at := due.In(xhs.Beijing).Format(minuteLayout)
-	return messages.Words{En: at + ", Beijing time", Zh: at + "（北京时间）"}
+func TimeWords(due time.Time) messages.Text {
+	return messages.New("%s, Beijing time", due.In(xhs.Beijing).Format(minuteLayout))
 }
 
 func one(given []string) string { return strings.Join(given, " ") }
 
-func only(set bool, value messages.Words) []messages.Words {
+func only(set bool, value messages.Text) []messages.Text {
 	if set {
-		return []messages.Words{value}
+		return []messages.Text{value}
 	}
 	return nil
 }

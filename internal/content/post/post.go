@@ -64,12 +64,12 @@ func Check(d Draft, now time.Time) Report {
 	return r
 }
 
-func (r *Report) refuse(field, format string, args ...any) {
-	r.Problems = append(r.Problems, xhs.Problemf(field, format, args...))
+func (r *Report) refuse(field, id string, args ...any) {
+	r.Problems = append(r.Problems, xhs.Problemf(field, id, args...))
 }
 
-func (r *Report) warn(format string, args ...any) {
-	r.Warnings = append(r.Warnings, messages.New(format, args...))
+func (r *Report) warn(id string, args ...any) {
+	r.Warnings = append(r.Warnings, messages.New(id, args...))
 }
 
 // distinct keeps the first of the names that differ at most in letter case, and warns of the rest.
@@ -85,7 +85,7 @@ func (r *Report) distinct(what string, names []string) []string {
 		}
 	}
 	if len(dropped) > 0 {
-		r.warn("Repeated %s are used once: %.200q.", messages.Own(what), strings.Join(slices.Compact(dropped), ", "))
+		r.warn("Repeated %s are used once: %.200q.", messages.Term(what), strings.Join(slices.Compact(dropped), ", "))
 	}
 	return kept
 }

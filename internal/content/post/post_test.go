@@ -317,7 +317,7 @@ func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
 			value = o.Choices[len(o.Choices)-1]
 		}
 		set := check(Draft{Options: Given{o.Name: {value}}}).Post
-		if o.Label.En == "" || o.Label.Zh == "" || o.About == "" || o.Values(plain) != nil || o.Values(set) == nil {
+		if o.Label.IsZero() || o.About == "" || o.Values(plain) != nil || o.Values(set) == nil {
 			t.Errorf("%s has the label %v, and shows %v unset and %v set", o.Name, o.Label, o.Values(plain), o.Values(set))
 		}
 	}

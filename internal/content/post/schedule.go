@@ -29,14 +29,14 @@ func CheckSchedule(at, now time.Time) []xhs.Problem {
 }
 
 func checkWindow(at, now time.Time) []xhs.Problem {
-	var fault string
+	var fault messages.Text
 	switch ahead := at.Sub(now); {
 	case ahead < 0:
-		fault = "is in the past"
+		fault = messages.New("is in the past")
 	case ahead < soonest:
-		fault = "is less than 1 hour ahead"
+		fault = messages.New("is less than 1 hour ahead")
 	case ahead > latest:
-		fault = "is more than 14 days ahead"
+		fault = messages.New("is more than 14 days ahead")
 	default:
 		return nil
 	}

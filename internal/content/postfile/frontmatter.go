@@ -20,6 +20,12 @@ var (
 	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
 
+var frontMatter = messages.New("front matter")
+
+func refuseFrontMatter(id string, args ...any) error {
+	return xhs.Invalid(xhs.ProblemIn(frontMatter, id, args...))
+}
+
 // entry is one setting as it was typed, with the lines that continue it.
 type entry struct {
 	line       int
@@ -46,9 +52,9 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	case above != "" && (!ours || end == nil || stray > 0), len(entries) == 0 && (stray > 0 || end == nil), !ours && (!foreign || stray > 0):
 		return nil, text, nil
 	case end == nil:
-		return nil, "", refuse("front matter", "must have a line of --- before it and another after it")
+		return nil, "", refuseFrontMatter("must have a line of --- before it and another after it")
 	case stray > 0:
-		return nil, "", refuse("front matter", "line %d is not a setting; write each as name: value", stray)
+		return nil, "", refuseFrontMatter("line %d is not a setting; write each as name: value", stray)
 	}
 	return entries, above + rest[end[1]:], nil
 }
@@ -92,7 +98,7 @@ func (f *File) readSettings(entries []entry) error {
 			f.settings[key.Name], seen[key.Name] = value, true
 		}
 		if err != nil {
-			problems = append(problems, xhs.Problemf("front matter", "line %d: %.60q %v", e.line, e.key, err))
+			problems = append(problems, xhs.ProblemIn(frontMatter, "line %d: %.60q %v", e.line, e.key, err))
 		}
 		if len(problems) == maxProblems {
 			break
@@ -127,7 +133,7 @@ func (f *File) interpret(e entry) (Key, any, error) {
 		value, err := decode(e.value, key.List)
 		return key, value, err
 	case near != "":
-		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; correct or remove it", messages.Own(near))
+		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; correct or remove it", messages.Literal(near))
 	case holdsBack().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would hold nothing back; use visibility or mode")
 	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed):

@@ -33,7 +33,7 @@ var (
 // Plan settles what the body is for. If no media are named it becomes cards, and otherwise the caption.
 func (f *File) Plan() (Plan, error) {
 	if f.stray != "" {
-		return Plan{}, refuse("front matter", "%.60q is in the body, where it sets nothing; put it at the very top of the file, between two lines of ---", f.stray)
+		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; put it at the very top of the file, between two lines of ---", f.stray)
 	}
 	p := Plan{Post: maps.Clone(f.settings)}
 	maps.DeleteFunc(p.Post, func(name string, _ any) bool { key, _ := f.keys.named(name); return key.Card })

@@ -39,7 +39,7 @@ func (a *Account) notice(matters []notices.Matter) notify.Message {
 	if a.Config.Sandbox {
 		sender += " (sandbox)"
 	}
-	return notices.Word(matters, sender, a.ConsoleURL())
+	return notices.Format(matters, sender, a.ConsoleURL())
 }
 
 func (a *Account) matters(ctx context.Context) (matters []notices.Matter, err error) {

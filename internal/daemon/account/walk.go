@@ -25,7 +25,7 @@ const (
 // Walk reads the login status, one search and one note as the tools do, opens
 // the empty publish page, and compares each page with the site table. It
 // uploads and sends nothing, and goes on only past failures of a single page.
-func (a *Account) Walk(ctx context.Context, reader messages.Audience) (protocol.Walk, error) {
+func (a *Account) Walk(ctx context.Context) (protocol.Walk, error) {
 	ctx, cancel := context.WithTimeout(ctx, walkBudget)
 	defer cancel()
 	if table, err := site.LoadTable(a.Config.SiteTable()); err != nil {
@@ -46,7 +46,7 @@ func (a *Account) Walk(ctx context.Context, reader messages.Audience) (protocol.
 		stop := protocol.Stop{Name: name, Skipped: ended || !possible}
 		if !stop.Skipped {
 			if err := openAndLook(open, func() error { return look(ctx, in) }); err != nil {
-				stop.Failure = a.Failures.Call("doctor --live", err).For(reader)
+				stop.Failure = a.Failures.Call("doctor --live", err)
 				ended = stop.Failure.Kind != xhs.SiteChanged && stop.Failure.Kind != xhs.NotFound
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/creator"
 )
@@ -36,7 +37,7 @@ type folder struct {
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why post.md does not publish as the same note.
-	Problems []string `json:"problems,omitempty"`
+	Problems []messages.Text `json:"problems,omitempty"`
 	// Current names the files of that version.
 	Current []string `json:"current"`
 	// Files has the hashes that were last written under each name, the latest last.

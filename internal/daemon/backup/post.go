@@ -41,15 +41,15 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 
 	f.Problems = nil
 	for _, problem := range problems {
-		f.Problems = append(f.Problems, messages.Phrase("It cannot be published as it is: %s %s.", problem.Field, problem.Message.String()))
+		f.Problems = append(f.Problems, messages.New("It cannot be published as it is: %s %s.", problem.Field, problem.Message))
 	}
 	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
-		f.Problems = append(f.Problems, "Its content declaration could not be read. Add declaration to the file if the note has one.")
+		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. Add declaration to the file if the note has one."))
 	} else if labels.OtherDeclaration {
-		f.Problems = append(f.Problems, "Its content declaration is one that only the app can set.")
+		f.Problems = append(f.Problems, messages.New("Its content declaration is one that only the app can set."))
 	}
 	if name != postFile.name {
-		f.Problems = append(f.Problems, messages.Phrase("You have edited post.md, so the note as it is now is in %s.", name))
+		f.Problems = append(f.Problems, messages.New("You have edited post.md, so the note as it is now is in %s.", name))
 	}
 	return text != earlier && earlier != "", err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 )
@@ -91,7 +92,7 @@ func TestANoteThatCannotBePublishedIsNamedAtEveryRun(t *testing.T) {
 	for range 2 {
 		got := map[string]string{}
 		for _, inexact := range r.backUp().Inexact {
-			got[inexact.ID] = strings.Join(inexact.Problems, " ")
+			got[inexact.ID] = messages.Join(" ", inexact.Problems...).String()
 		}
 		if len(got) != 3 || !strings.Contains(got[untitled.ID], "title is blank") || !strings.Contains(got[empty.ID], "content is blank") ||
 			!strings.Contains(got[reposted.ID], "declaration") {

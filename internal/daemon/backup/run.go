@@ -47,7 +47,7 @@ type run struct {
 func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *run {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &run{Backup: request, reads: reader, cancel: cancel, wasStopped: func() bool { return ctx.Err() != nil }, ended: make(chan struct{})}
-	r.progress.Folder, r.progress.Step = request.Dir, "listing your notes"
+	r.progress.Folder, r.progress.Step = request.Dir, messages.New("listing your notes")
 	go func() {
 		defer close(r.ended)
 		if err := r.saveAll(reads.WithWarnings(ctx, r.warn)); err != nil {
@@ -173,7 +173,7 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 		if time.Since(folders[note.ID].SavedAt) < compareAfter {
 			break
 		}
-		r.update(func(p *protocol.BackupProgress) { p.Step = cmp.Or(note.Title, note.ID) })
+		r.update(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
 		changed, err := r.compare(ctx, folders[note.ID], note)
 		if xhs.ReasonOf(err) == xhs.ReasonBudget {
 			break
@@ -229,7 +229,7 @@ func openDir(dir string) (*os.Root, error) {
 func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) (failure error) {
 	inARow := 0
 	for _, note := range notes {
-		r.update(func(p *protocol.BackupProgress) { p.Step = cmp.Or(note.Title, note.ID) })
+		r.update(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
 		err := r.save(ctx, folders[note.ID], note)
 		if err == nil {
 			inARow = 0
@@ -301,7 +301,7 @@ func (r *run) waitOut(ctx context.Context, err error) error {
 		return err
 	}
 	r.update(func(p *protocol.BackupProgress) {
-		p.Step = messages.Phrase("waiting %d s for the budget", int(time.Until(retryAt).Seconds()))
+		p.Step = messages.New("waiting %d s for the budget", int(time.Until(retryAt).Seconds()))
 	})
 	select {
 	case <-time.After(time.Until(retryAt)):

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
@@ -43,7 +44,7 @@ func (b *Runner) Follow(ctx context.Context, request protocol.Backup) (protocol.
 	select {
 	case <-r.ended:
 		progress := r.report()
-		progress.Finished, progress.Step = true, ""
+		progress.Finished, progress.Step = true, messages.Text{}
 		return progress, r.err
 	case <-time.After(reportInterval):
 	case <-ctx.Done():

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"strings"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/site/www"
@@ -22,12 +23,12 @@ func (c *Console) resume(visit) (outcome, error) {
 	if !c.account.Session.Resume() {
 		return outcome{path: "/"}, nil
 	}
-	return outcome{path: "/", said: "said.resumed"}, nil
+	return outcome{path: "/", said: messages.New("The pause is lifted, and queued writes go on.")}, nil
 }
 
 func (c *Console) reopenChallenge(v visit) (outcome, error) {
 	if shown, err := c.account.Session.ReopenChallenge(v.Context()); !shown {
-		return outcome{path: "/", said: "said.nochallenge"}, err
+		return outcome{path: "/", said: messages.New("The site shows no check now. If the app shows no warning either, you can resume.")}, err
 	}
 	return outcome{path: "/live"}, nil
 }
@@ -54,9 +55,9 @@ func (c *Console) advanceLogin(v visit) (outcome, error) {
 	}
 	state, err := c.account.Session.Login(ctx, strings.TrimSpace(v.PostFormValue("code")), 0)
 	if xhs.IsKind(err, xhs.VerificationRequired) {
-		return outcome{path: "/live", said: "said.challenge"}, nil
+		return outcome{path: "/live", said: messages.New("The site wants you to complete a check first.")}, nil
 	} else if state.Already && state.Unchecked == nil {
-		return outcome{path: "/login", said: "said.stillin"}, err
+		return outcome{path: "/login", said: messages.New("The site confirms the login.")}, err
 	}
 	return outcome{path: "/login"}, cmp.Or(err, state.Unchecked)
 }
@@ -64,7 +65,7 @@ func (c *Console) advanceLogin(v visit) (outcome, error) {
 func (c *Console) logOut(v visit) (outcome, error) {
 	endedOnSite, err := c.account.Session.Logout(v.Context())
 	if !endedOnSite {
-		return outcome{path: "/login", said: "said.loggedouthere"}, err
+		return outcome{path: "/login", said: messages.New("The login is erased from this computer, but the site was not told. End it in the app's list of devices.")}, err
 	}
-	return outcome{path: "/login", said: "said.loggedout"}, err
+	return outcome{path: "/login", said: messages.New("Logged out.")}, err
 }

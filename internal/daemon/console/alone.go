@@ -5,12 +5,13 @@ import (
 	"html/template"
 	"net/http"
 	"sync"
+
+	"xhs-mcp/internal/base/messages"
 )
 
-// alone is a page in both languages that loads nothing, since not even the style sheet is served without sign-in.
+// alone is a page in every language that loads nothing, since not even the style sheet is served without sign-in.
 type alone struct {
-	// Key names what it says.
-	Key string
+	Message messages.Text
 	// Pairing adds the buttons that sign a device in.
 	Pairing bool
 	// Home, if set, is offered as the way back.
@@ -21,7 +22,7 @@ type alone struct {
 }
 
 var alonePage = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("alone.html").Funcs(template.FuncMap{"zh": chinese.say, "en": english.say}).ParseFS(pages, "pages/alone.html"))
+	return template.Must(template.New("alone.html").Funcs(template.FuncMap{"languages": messages.Languages}).ParseFS(pages, "pages/alone.html"))
 })
 
 func showAlone(w http.ResponseWriter, status int, page alone) {
@@ -33,8 +34,8 @@ func showAlone(w http.ResponseWriter, status int, page alone) {
 	_ = alonePage().Execute(w, page)
 }
 
-func (d *door) refuse(w http.ResponseWriter, status int, key string) {
-	page := alone{Key: key}
+func (d *door) refuse(w http.ResponseWriter, status int, message messages.Text) {
+	page := alone{Message: message}
 	if !d.secure() {
 		page.Bare = d.standing.Prefix + "/"
 	}
@@ -42,5 +43,5 @@ func (d *door) refuse(w http.ResponseWriter, status int, key string) {
 }
 
 func notFound(w http.ResponseWriter, r *http.Request) {
-	showAlone(w, http.StatusNotFound, alone{Key: "refused.missing", Home: visitOf(r).visitor.home + "/"})
+	showAlone(w, http.StatusNotFound, alone{Message: messages.New("There is no such page or file any more."), Home: visitOf(r).visitor.home + "/"})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -16,15 +17,16 @@ const noticeLifetime = 30 * time.Second
 
 // outcome is where a change leads, and what is shown there if it worked.
 type outcome struct {
-	// path may have a query and a fragment. said is a key of words.toml.
-	path, said string
+	// path may have a query and a fragment.
+	path string
+	said messages.Text
 	// once is for the page's loader, which gets it this one time.
 	once any
 }
 
 // notice is the word on the last change.
 type notice struct {
-	Said    string
+	Said    messages.Text
 	Failure *xhs.Error
 	once    any
 	page    string
@@ -42,7 +44,7 @@ func (c *Console) change(do func(visit) (outcome, error)) http.HandlerFunc {
 		to, _ := url.Parse(next.path) // Every path is our own.
 		word := &notice{Said: next.said, once: next.once, page: to.Path, at: time.Now()}
 		if err != nil {
-			word.Said, word.once, word.Failure = "", nil, xhs.AsError(err)
+			word.Said, word.once, word.Failure = messages.Text{}, nil, xhs.AsError(err)
 		}
 		v.visitor.change(func(s *signIn) { s.notice = word })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
@@ -74,6 +76,6 @@ func (v visit) back() string {
 }
 
 func switchLanguage(v visit) (outcome, error) {
-	v.visitor.change(func(s *signIn) { s.Chinese = isChinese(v.PostFormValue("to")) })
+	v.visitor.change(func(s *signIn) { s.Language, _ = messages.ParseLanguage(v.PostFormValue("to")) })
 	return outcome{path: v.back()}, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 )
 
 // clients is the page for the book of accesses, which it opens at its first use.
@@ -75,7 +76,7 @@ func addClient(book *access.Book, v visit) (outcome, error) {
 }
 
 func revokeClient(book *access.Book, v visit) (outcome, error) {
-	return outcome{said: "said.revoked"}, book.Revoke(v.Context(), v.PostFormValue("name"))
+	return outcome{said: messages.New("The API client is revoked.")}, book.Revoke(v.Context(), v.PostFormValue("name"))
 }
 
 func findRequest(book *access.Book, v visit) (outcome, error) {
@@ -86,7 +87,7 @@ func findRequest(book *access.Book, v visit) (outcome, error) {
 func answerRequest(book *access.Book, v visit) (outcome, error) {
 	code := v.PostFormValue("code")
 	if v.PostFormValue("answer") != "allow" {
-		return outcome{said: "said.denied"}, book.Answer(v.Context(), code, nil)
+		return outcome{said: messages.New("The request is refused.")}, book.Answer(v.Context(), code, nil)
 	}
-	return outcome{said: "said.granted"}, book.Answer(v.Context(), code, new(access.TermsOf(v.PostFormValue("level"))))
+	return outcome{said: messages.New("Allowed. The page that showed the code now goes on.")}, book.Answer(v.Context(), code, new(access.TermsOf(v.PostFormValue("level"))))
 }

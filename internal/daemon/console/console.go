@@ -88,7 +88,7 @@ func (l *listening) invite() protocol.Invitation {
 	host := l.door.host
 	key, expiry := l.door.invite()
 	invitation := protocol.Invitation{
-		Message:         messages.Phrase("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.", linkLifetime/time.Minute),
+		Message:         messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.", linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
 		ForOtherDevices: l.door.standing.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
 	}
@@ -100,7 +100,7 @@ func (l *listening) invite() protocol.Invitation {
 	}
 	if l.at.IP.IsUnspecified() {
 		host = protocol.Loopback
-		invitation.Message = messages.Phrase("%s From another machine, put this one's IP address in place of %s.", invitation.Message, protocol.Loopback)
+		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.", invitation.Message, protocol.Loopback)
 	}
 	invitation.URL = cmp.Or(l.door.standing.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
 	return invitation

@@ -29,8 +29,10 @@ const useInterval = time.Minute
 type signIn struct {
 	protocol.Device
 	// Hash stands for the cookie, which is kept nowhere.
-	Hash    string `json:"hash"`
-	Chinese bool   `json:"chinese"`
+	Hash     string            `json:"hash"`
+	Language messages.Language `json:"language"`
+	// Chinese is how release 1.1 stored the language.
+	Chinese bool `json:"chinese,omitempty"`
 	// notice is shown once, on the page that it is for.
 	notice *notice
 }
@@ -54,6 +56,13 @@ func openDevices(file string, log *slog.Logger) *devices {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		log.Warn("the paired devices must pair again", "error", err)
 		d.all = nil
+	}
+	for i, s := range d.all {
+		if s.Chinese {
+			s.Language = "zh"
+		}
+		d.all[i].Language, _ = messages.ParseLanguage(s.Language.Code())
+		d.all[i].Chinese = false
 	}
 	return d
 }
@@ -105,7 +114,7 @@ func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool)
 		return signIn{}, false
 	}
 	s, before := &d.all[i], d.all[i]
-	if edit(s); s.Paired && (s.Device != before.Device || s.Chinese != before.Chinese) {
+	if edit(s); s.Paired && (s.Device != before.Device || s.Language != before.Language) {
 		_ = d.save() // The device need not be locked out for want of its last use.
 	}
 	return *s, true
@@ -167,7 +176,7 @@ func (c *Console) EndAll() error {
 func (c *Console) deviceList(visit) (any, error) { return c.Devices(), nil }
 
 func (c *Console) endDevice(v visit) (outcome, error) {
-	return outcome{path: "/devices", said: "said.ended"}, c.End(v.PathValue("device"))
+	return outcome{path: "/devices", said: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
 }
 
 // nameOf makes a device's name from our own words, since a User-Agent can say anything.

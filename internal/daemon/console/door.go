@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 )
 
 const (
@@ -78,15 +79,15 @@ func (d *door) guard(next func(http.ResponseWriter, *http.Request, visitor)) htt
 		}
 		switch v, signedIn := d.visitorOf(r); {
 		case !d.isOwn(r):
-			d.refuse(w, http.StatusForbidden, "refused.foreign")
+			d.refuse(w, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
 		case r.URL.Path == prefix+signInPath:
 			d.signIn(w, r)
 		case !signedIn:
-			d.refuse(w, http.StatusForbidden, "refused.signin")
+			d.refuse(w, http.StatusForbidden, messages.New("This browser is not signed in. Run the console command on your computer, and open the link that it prints. If you paired another browser on this device, open this address there."))
 		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.vouchesFor(r):
-			d.refuse(w, http.StatusForbidden, "refused.stale")
+			d.refuse(w, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. Go back and reload the page."))
 		default:
 			http.StripPrefix(v.home, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(w, r, v) })).ServeHTTP(w, r)
 		}

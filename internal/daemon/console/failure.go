@@ -1,23 +1,10 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
-
-// reader returns the account's reader in the page's language, whatever the daemon's own is.
-func (l language) reader(account messages.Audience) messages.Audience {
-	account.Lang = [...]string{chinese: messages.Chinese}[l]
-	return account
-}
-
-// explain words a failure. An end that the person chose needs no more than its name.
-func (l language) explain(account messages.Audience, e *xhs.Error) string {
-	return cmp.Or(words()["ended."+string(e.Context.Reason)][l], capital(l.reader(account).Word(e.Message)))
-}
 
 func statusOf(err error) int {
 	switch xhs.AsError(err).Kind {

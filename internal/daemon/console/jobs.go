@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
@@ -23,9 +24,9 @@ func (c *Console) approvals(v visit) (any, error) {
 }
 
 func (c *Console) decide(approve bool) func(visit) (outcome, error) {
-	said := "said.rejected"
+	said := messages.New("Rejected. Nothing was sent.")
 	if approve {
-		said = "said.approved"
+		said = messages.New("Approved.")
 	}
 	return func(v visit) (outcome, error) {
 		_, err := c.account.Writes.Decide(v.Context(), protocol.Decision{JobID: v.PathValue("job"), Approve: approve})
@@ -81,14 +82,14 @@ func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
 func (c *Console) cancel(v visit) (outcome, error) {
 	job, err := c.account.Writes.Cancel(v.Context(), v.PathValue("job"))
 	if job.Status != xhs.StatusCancelled {
-		return outcome{path: "/history", said: "said.late"}, err
+		return outcome{path: "/history", said: messages.New("It was too late to cancel. Its outcome is below.")}, err
 	}
-	return outcome{path: "/history", said: "said.cancelled"}, err
+	return outcome{path: "/history", said: messages.New("Cancelled. Nothing was sent.")}, err
 }
 
 func (c *Console) resolve(v visit) (outcome, error) {
 	_, err := c.account.Writes.Resolve(v.Context(), protocol.Verdict{
 		JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", Subject: strings.TrimSpace(v.PostFormValue("subject")),
 	})
-	return outcome{path: "/history", said: "said.resolved"}, err
+	return outcome{path: "/history", said: messages.New("Your answer is recorded.")}, err
 }

@@ -46,29 +46,38 @@ type view struct {
 	Failure *xhs.Error
 }
 
-func parse(name string, l language, reader messages.Audience) *template.Template {
-	return template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"say": l.say, "name": l.name, "lang": l.tag, "pick": l.pick, "heading": l.heading, "risk": riskNotice,
-		"per": l.per, "explain": func(e *xhs.Error) string { return l.explain(reader, e) },
-		"word": l.reader(reader).Word, "own": l.reader(reader).Functions()["own"],
-		"command": func(words string) string { return reader.Command(messages.Step{Command: words}) },
-		"percent": func(x float64) string { return humanize.FtoaWithDigits(math.Round(x*10)/10, 1) + "%" },
-		"whole":   func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
-		"list":    func(items ...any) []any { return items },
-		"day":     func(date string) string { return date[strings.Index(date, "-")+1:] },
-		"bare":    func(url string) string { return strings.Split(url, "?")[0] },
-		"ordinal": func(i int) int { return i + 1 },
-		"grouped": func(n int) string { return humanize.Comma(int64(n)) },
-		"date":    dateOf,
+func parse(name string, reader messages.Audience) *template.Template {
+	return template.Must(template.New("layout.html").Funcs(reader.Functions()).Funcs(template.FuncMap{
+		"language":  func() messages.Language { return reader.Lang },
+		"languages": messages.Languages,
+		"label":     func(group string, value any) string { return reader.Format(label(group, value)) },
+		"heading":   func(t messages.Text) string { return capital(reader.Format(t)) },
+		"risk":      func() messages.Text { return session.RiskNotice },
+		"per":       func(period string) string { return reader.Format(per(period)) },
+		"explain":   func(e *xhs.Error) string { return explain(reader, e) },
+		"command":   func(words string) string { return reader.Command(messages.Step{Command: words}) },
+		"percent":   func(x float64) string { return humanize.FtoaWithDigits(math.Round(x*10)/10, 1) + "%" },
+		"whole":     func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
+		"list":      func(items ...any) []any { return items },
+		"day":       func(date string) string { return date[strings.Index(date, "-")+1:] },
+		"bare":      func(url string) string { return strings.Split(url, "?")[0] },
+		"ordinal":   func(i int) int { return i + 1 },
+		"grouped":   func(n int) string { return humanize.Comma(int64(n)) },
+		"date":      dateOf,
 	}).ParseFS(pages, "pages/layout.html", "pages/figures.html", "pages/"+name+".html"))
 }
 
 // page serves the template of that name with what load returns.
 func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerFunc {
 	// A standing console must not slow the daemon's start for pages that nobody opens.
-	templates := sync.OnceValue(func() [2]*template.Template {
-		return [...]*template.Template{english: parse(name, english, c.account.Config.Audience), chinese: parse(name, chinese, c.account.Config.Audience)}
-	})
+	templates := map[messages.Language]func() *template.Template{}
+	for _, language := range messages.Languages() {
+		templates[language] = sync.OnceValue(func() *template.Template {
+			reader := c.account.Config.Audience
+			reader.Lang = language
+			return parse(name, reader)
+		})
+	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := visitOf(r)
 		if v.Header.Get(refreshHeader) == "" {
@@ -83,7 +92,7 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 			shown.Failure, status = xhs.AsError(err), statusOf(err)
 		}
 		var html bytes.Buffer
-		if err := templates()[v.visitor.language()].Execute(&html, shown); err != nil {
+		if err := templates[v.visitor.Language]().Execute(&html, shown); err != nil {
 			fail(w, err)
 			return
 		}

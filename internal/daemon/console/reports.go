@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/daemon/insights"
@@ -25,7 +26,7 @@ func (c *Console) reading(read func(context.Context, visit) error) func(visit) (
 		if err == nil {
 			err = read(ctx, v)
 		}
-		return outcome{path: v.back(), said: "said.read"}, err
+		return outcome{path: v.back(), said: messages.New("The figures are up to date.")}, err
 	}
 }
 

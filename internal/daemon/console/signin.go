@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 )
 
@@ -67,9 +68,9 @@ func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
 	case good && spends:
 		d.admit(w, r, standing && r.PostFormValue("keep") != "")
 	case good && standing:
-		showAlone(w, http.StatusOK, alone{Key: "pair.about", Pairing: true})
+		showAlone(w, http.StatusOK, alone{Message: messages.New("Sign this browser in to the console? It can then approve writes to your account. Keep only a device of your own signed in."), Pairing: true})
 	default:
-		d.refuse(w, http.StatusForbidden, "refused.link")
+		d.refuse(w, http.StatusForbidden, messages.New("This link was already used or has expired. Repeat the console command in your terminal for a new one."))
 	}
 }
 
@@ -84,11 +85,12 @@ func (d *door) admit(w http.ResponseWriter, r *http.Request, paired bool) {
 	if paired {
 		lifetime, cookieLifetime = pairingLifetime, pairingLifetime
 	}
-	err := d.devices.add(signIn{Hash: derive(d.realm, secret), Chinese: isChinese(r.Header.Get("Accept-Language")), Device: protocol.Device{
+	language, _ := messages.ParseLanguage(r.Header.Get("Accept-Language"))
+	err := d.devices.add(signIn{Hash: derive(d.realm, secret), Language: language, Device: protocol.Device{
 		ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), Paired: paired, SignedInAt: now, UsedAt: now, ExpiresAt: now.Add(lifetime),
 	}})
 	if err != nil {
-		d.refuse(w, http.StatusServiceUnavailable, "refused.unsaved")
+		d.refuse(w, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; the computer's disk may be full. Make room, and repeat the console command."))
 		return
 	}
 	d.setCookie(w, d.cookieName(), secret, d.homeOf(secret)+"/", cookieLifetime)
@@ -100,5 +102,5 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
 	_ = c.End(v.ID) // The browser loses its cookie all the same.
 	v.door.setCookie(w, v.door.cookieName(), "", v.home+"/", -time.Second)
-	v.door.refuse(w, http.StatusOK, "signedout")
+	v.door.refuse(w, http.StatusOK, messages.New("You have left the console; the account is still logged in. Repeat the console command to come back."))
 }

@@ -111,7 +111,7 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 }
 
 func (s Balance) refusal() error {
-	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Own(s.Per)).Because(xhs.ReasonBudget)
+	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Term(s.Per)).Because(xhs.ReasonBudget)
 	if s.Limit == 0 {
 		return e.Then("Only the person can change that, with XHS_BUDGETS.")
 	}

@@ -15,9 +15,9 @@ const unopenableRun = 3
 
 // Pause is why nothing more is sent to the site.
 type Pause struct {
-	Reason  xhs.Reason `json:"reason"`
-	Message string     `json:"message"`
-	Since   time.Time  `json:"since"`
+	Reason  xhs.Reason    `json:"reason"`
+	Message messages.Text `json:"message"`
+	Since   time.Time     `json:"since"`
 }
 
 type alarm struct {
@@ -59,7 +59,7 @@ func (g *Guard) Heed(ctx context.Context, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	e := xhs.AsError(err)
-	g.pause(e.Context.Reason, e.Message.String())
+	g.pause(e.Context.Reason, e.Message)
 	return e.Then("%v", g.alarm.Pause.next())
 }
 
@@ -82,14 +82,14 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	case len(failed)+1 < unopenableRun:
 		g.save(alarm{Pause: g.alarm.Pause, Unopenable: append(failed, noteID)})
 	default:
-		g.pause(xhs.ReasonUnopenable, "the site would not open three notes in a row, which is how it throttles reading")
+		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
 		return xhs.AsError(err).Then("%v", g.alarm.Pause.next())
 	}
 	return err
 }
 
 // pause keeps the first reason, except that passing a challenge must not lift a graver one.
-func (g *Guard) pause(reason xhs.Reason, message string) {
+func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.alarm.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
 		g.save(alarm{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})

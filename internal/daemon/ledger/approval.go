@@ -8,13 +8,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+var awaitingApprovalStep = messages.New("waiting for the person's approval")
+
 // ApprovalWanted is what a performer returns when the person has turned approval on since the job was made.
 func ApprovalWanted() error {
 	return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval; nothing was sent").Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
 func (l *Ledger) awaitingApproval(job *xhs.Job) {
-	job.Status, job.Step, job.Progress = xhs.StatusAwaitingApproval, "waiting for the person's approval", 0
+	job.Status, job.Step, job.Progress = xhs.StatusAwaitingApproval, awaitingApprovalStep, 0
 	job.Terms.ApproveBy = time.Now().Add(l.approvalTime)
 }
 
@@ -75,7 +77,7 @@ func (l *Ledger) decide(id string, refusal error) bool {
 		r.cancel(refusal)
 	}
 	job := r.job
-	job.Status, job.Step, job.Terms.Approved = xhs.StatusQueued, "", refusal == nil
+	job.Status, job.Step, job.Terms.Approved = xhs.StatusQueued, messages.Text{}, refusal == nil
 	if err := l.store.SaveJob(context.Background(), job); err != nil {
 		// Only the list of jobs is behind: whatever is sent is recorded first, or not sent.
 		l.log.Error("saving a decision", "job", id, "error", err)

@@ -131,9 +131,10 @@ func (l *Ledger) recover(ctx context.Context) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	doubted := l.store.Doubt() != ""
+	doubted := !l.store.Doubt().IsZero()
 	for _, job := range left {
 		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !doubted {
+			job.Step = awaitingApprovalStep
 			l.start(job, Draft{})
 			continue
 		}

@@ -121,7 +121,7 @@ func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 
 // prepare finishes the job's content, which only then can be compared with earlier jobs.
 func (r *run) prepare(ctx context.Context, draft Draft) error {
-	r.Step("fetching and checking the media", 0)
+	r.Step(messages.New("fetching and checking the media"), 0)
 	content, err := draft.Prepare(xhs.WithProgress(ctx, r.Step))
 	if err != nil {
 		return err
@@ -194,14 +194,14 @@ func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 }
 
 // Step implements [xhs.Attempt].
-func (r *run) Step(step string, progress float64) {
+func (r *run) Step(step messages.Text, progress float64) {
 	r.note(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
 }
 
 // Warn implements [xhs.Attempt].
 func (r *run) Warn(warning messages.Text) {
 	r.note(func(job *xhs.Job) {
-		if !slices.ContainsFunc(job.Warnings, func(w messages.Text) bool { return w.String() == warning.String() }) {
+		if !slices.ContainsFunc(job.Warnings, warning.Equal) {
 			job.Warnings = append(slices.Clip(job.Warnings), warning)
 		}
 	})
@@ -209,16 +209,16 @@ func (r *run) Warn(warning messages.Text) {
 
 // Commit implements [xhs.Attempt].
 func (r *run) Commit(ctx context.Context, intent xhs.Intent) error {
-	return r.commit(ctx, intent, xhs.StatusRunning, "waiting for the site's answer")
+	return r.commit(ctx, intent, xhs.StatusRunning, messages.New("waiting for the site's answer"))
 }
 
 // HandOver implements [xhs.Attempt].
 func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
 	defer r.leave()
-	return r.commit(ctx, intent, xhs.StatusAwaitingPerson, "waiting for the person to press publish in the browser window")
+	return r.commit(ctx, intent, xhs.StatusAwaitingPerson, messages.New("waiting for the person to press publish in the browser window"))
 }
 
-func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, step string) error {
+func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, step messages.Text) error {
 	if r.snapshot().Intent != nil {
 		return messages.Errorf("the job has already been pressed once")
 	}
@@ -239,11 +239,13 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	step := job.Step
 	conclude(&job, outcome, err)
 	if job.Failure != nil {
-		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step)
+		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
 		// The doubt goes on disk first; a look at the site then usually removes it.
-		_ = r.record(l.life, func(live *xhs.Job) { live.Status, live.Step = xhs.StatusRunning, "looking for the result on the site" })
+		_ = r.record(l.life, func(live *xhs.Job) {
+			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
+		})
 		l.look(&job)
 	}
 	l.handBack(&job)
@@ -304,7 +306,7 @@ func (l *Ledger) logEnd(job xhs.Job) {
 
 // conclude gives a job the status that the evidence allows, and no more.
 func conclude(job *xhs.Job, outcome Outcome, err error) {
-	job.Step, job.UpdatedAt = "", time.Now()
+	job.Step, job.UpdatedAt = messages.Text{}, time.Now()
 	if err == nil {
 		job.Status, job.Subject, job.Failure = xhs.StatusDone, outcome.Subject, nil
 		// Results are plain structs, which always encode.
@@ -325,8 +327,14 @@ func conclude(job *xhs.Job, outcome Outcome, err error) {
 }
 
 func doubt(id string, cause *xhs.Error) *xhs.Error {
-	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), so the write may or may not have happened",
-		cause.Message.TrimSuffix("; nothing was sent"))
+	// The messages of these two say that nothing was sent, which is not known here.
+	why := cause.Message
+	if cause.Context.Reason == xhs.ReasonDaemonStopped {
+		why = messages.New("the daemon stopped")
+	} else if isCancellation(cause.Context.Reason) {
+		why = messages.New("the job was cancelled")
+	}
+	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), so the write may or may not have happened", why)
 	e.Context = cause.Context
 	return e.Then("Do not retry. It is looked for on the site for about ten minutes, so check later with %v. "+
 		"If it stays unknown, the person checks in the app and runs %v with --done or --not-sent.", messages.Follow(id), messages.Resolve.On(id))

@@ -56,26 +56,26 @@ func OfWrites(ctx context.Context, db *store.Store) (matters []Matter, err error
 // wordings have each kind's words, and the page of the console that deals with it.
 var wordings = []struct {
 	kind  Kind
-	words messages.Words
+	words messages.Text
 	page  string
 }{
-	{Paused, messages.Words{Zh: "账号已暂停", En: "The account is paused"}, "/"},
-	{LoggedOut, messages.Words{Zh: "登录已失效", En: "The login has expired"}, "/login"},
-	{Unknown, messages.Words{Zh: "有操作结果未知，请核实", En: "The outcome of a write is unknown"}, "/history"},
-	{HandOver, messages.Words{Zh: "有笔记等你手动发布", En: "A post waits for your press"}, "/live"},
-	{Approval, messages.Words{Zh: "有操作等你审批", En: "A write waits for your approval"}, "/approvals"},
+	{Paused, messages.New("The account is paused"), "/"},
+	{LoggedOut, messages.New("The login has expired"), "/login"},
+	{Unknown, messages.New("The outcome of a write is unknown"), "/history"},
+	{HandOver, messages.New("A post waits for your press"), "/live"},
+	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 
-// Word makes one notice of some matters, in both languages. The sender names the account, and console is its address, if it has one.
+// Format makes one notice of some matters, in both languages. The sender names the account, and console is its address, if it has one.
 // Without one the notice names no command, whose flags could give away a folder's path.
-func Word(matters []Matter, sender, console string) notify.Message {
+func Format(matters []Matter, sender, console string) notify.Message {
 	var lines, pages []string
 	for _, w := range wordings {
 		count := len(slices.DeleteFunc(slices.Clone(matters), func(m Matter) bool { return m.Kind != w.kind }))
 		if count == 0 {
 			continue
 		}
-		line := w.words.Zh + " / " + w.words.En
+		line := messages.InEveryLanguage(w.words)
 		if count > 1 {
 			line += fmt.Sprintf(" (×%d)", count)
 		}
@@ -84,7 +84,7 @@ func Word(matters []Matter, sender, console string) notify.Message {
 	m := notify.Message{Text: sender + ": " + strings.Join(lines, "\n"), Link: console + "/"}
 	switch {
 	case console == "":
-		m.Text, m.Link = m.Text+"\n请在电脑上打开控制台 / Open the console on your computer", ""
+		m.Text, m.Link = m.Text+"\n"+messages.InEveryLanguage(messages.New("Open the console on your computer")), ""
 	case len(matters) == 1 && matters[0].Kind == Approval:
 		m.Link = console + pages[0] + "?job=" + matters[0].ID
 	case len(pages) == 1:

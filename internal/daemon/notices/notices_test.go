@@ -63,7 +63,7 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 		start := func() (stop func()) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var running sync.WaitGroup
-			word := func(matters []Matter) notify.Message { return Word(matters, "xhs-mcp", "c") }
+			word := func(matters []Matter) notify.Message { return Format(matters, "xhs-mcp", "c") }
 			running.Go(func() { Watcher{w.now, word, []Sender{w}, db, log}.Run(ctx) })
 			return func() { cancel(); running.Wait() }
 		}
@@ -117,7 +117,7 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 		matters, err := OfWrites(t.Context(), db)
 		var link string
 		if len(matters) > 0 {
-			link = Word(matters, "xhs-mcp", "c").Link
+			link = Format(matters, "xhs-mcp", "c").Link
 		}
 		if link != c.link || err != nil {
 			t.Errorf("%s for %v: the link is %q, want %q (%v)", c.status, c.age, link, c.link, err)
@@ -126,7 +126,7 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 }
 
 func TestWithoutAConsoleANoticeHasNoLink(t *testing.T) {
-	m := Word([]Matter{{Approval, "a"}, {Approval, "b"}}, "xhs-mcp", "")
+	m := Format([]Matter{{Approval, "a"}, {Approval, "b"}}, "xhs-mcp", "")
 	if m.Link != "" || !strings.Contains(m.Text, "approval (×2)") || !strings.HasSuffix(m.Text, "on your computer") {
 		t.Errorf("got %+v", m)
 	}

@@ -103,25 +103,25 @@ type Saver func(name string, content io.Reader) error
 
 // SaveMedia fetches a note's pictures, video and subtitles. It stops at the first failure, and names the part that it was on.
 // Pick is asked first for each address, and returns that file's saver, or nil to leave it out.
-func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address string) Saver) (part string, err error) {
+func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address string) Saver) (part messages.Text, err error) {
 	for i, image := range note.ImageList {
 		name := fmt.Sprintf("%02d", i+1)
 		if err = r.saveImage(ctx, pick(image.URLDefault), name, image.URLDefault); err == nil && image.VideoURL != "" {
 			err = r.saveFile(ctx, pick(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
 		}
 		if err != nil {
-			return messages.Phrase("image %d", i+1), err
+			return messages.New("image %d", i+1), err
 		}
 	}
 	video := note.Video
 	if video == nil {
-		return "", nil
+		return messages.Text{}, nil
 	}
 	err = r.saveFile(ctx, pick(video.URL), "video.mp4", maxVideoBytes, append([]string{video.URL}, video.BackupURLs...)...)
 	if err != nil || video.SubtitleURL == "" {
-		return "the video", err
+		return messages.New("the video"), err
 	}
-	return "the subtitle file", r.saveFile(ctx, pick(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
+	return messages.New("the subtitle file"), r.saveFile(ctx, pick(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
 }
 
 func (r *Reader) saveImage(ctx context.Context, save Saver, name, address string) error {

@@ -97,7 +97,7 @@ func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error
 }
 
 func errNoToken(what, id string) error {
-	return xhs.Errorf(xhs.NotFound, "no xsec_token is known for %s %s, and the site does not open it without one", messages.Own(what), id).
+	return xhs.Errorf(xhs.NotFound, "no xsec_token is known for %s %s, and the site does not open it without one", messages.Term(what), id).
 		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 

@@ -142,7 +142,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return none, err
 	}
 	if dead, err := deadFact.Get(ctx, s.store); err != nil || dead == hash {
-		return unused("the site does not take its cookies for a login"), err
+		return unused(messages.New("the site does not take its cookies for a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())
 	if why := cmp.Or(readErr, parseErr); why != nil {

@@ -18,9 +18,9 @@ import (
 )
 
 // RiskNotice is shown before the person scans a code.
-const RiskNotice = "Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that AI writes, " +
+var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that AI writes, " +
 	"posts or interacts for. Users of similar tools report warnings and bans, even after light reading; no rate is known to be safe. " +
-	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that."
+	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
 
 const (
 	// lookInterval is how often a pending login's page is looked at.

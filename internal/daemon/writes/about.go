@@ -2,8 +2,8 @@ package writes
 
 import (
 	"context"
-	"fmt"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
 )
@@ -29,13 +29,13 @@ func (w *Writer) readAbout(ctx context.Context, note xhs.Ref, commentID string) 
 }
 
 // facts show the note and, under the given label, the comment.
-func (a about) facts(w *Writer, note xhs.Ref, commentID string, label words) []Fact {
+func (a about) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
 	if a.NoteName != (reads.Name{}) {
-		facts[0].Values = []words{byline(a.NoteName)}
+		facts[0].Values = []messages.Text{byline(a.NoteName)}
 	}
 	if a.CommentName != (reads.Name{}) {
-		return append(facts, Fact{Label: label, Values: []words{byline(a.CommentName)}})
+		return append(facts, Fact{Label: label, Values: []messages.Text{byline(a.CommentName)}})
 	} else if commentID != "" {
 		return append(facts, fact(label, commentID))
 	}
@@ -43,24 +43,26 @@ func (a about) facts(w *Writer, note xhs.Ref, commentID string, label words) []F
 }
 
 // target names the comment if there is one, and else the note.
-func (a about) target(noteID, commentID string) words {
+func (a about) target(noteID, commentID string) messages.Text {
 	if commentID != "" {
-		return named(words{En: "comment", Zh: "评论"}, a.CommentName, commentID)
+		return named(messages.Term("comment"), a.CommentName.Text, commentID)
 	}
-	return named(words{En: "note", Zh: "笔记"}, a.NoteName, noteID)
+	return namedNote(noteID, a.NoteName.Text)
 }
 
-func named(kind words, name reads.Name, id string) words {
-	if name.Text == "" {
-		return words{En: kind.En + " " + id, Zh: kind.Zh + " " + id}
+func namedNote(id, title string) messages.Text { return named(messages.Term("note"), title, id) }
+
+// named refers to a note, comment or user by its name or, if that is not known, by its id.
+func named(kind messages.Text, name, id string) messages.Text {
+	if name == "" {
+		return messages.New("%v %s", kind, id)
 	}
-	short := fmt.Sprintf("%.40s", name.Text)
-	return words{En: kind.En + " “" + short + "”", Zh: kind.Zh + "「" + short + "」"}
+	return messages.New("%v “%.40s”", kind, name)
 }
 
-func byline(name reads.Name) words {
+func byline(name reads.Name) messages.Text {
 	if name.Author == "" {
-		return words{En: "“" + name.Text + "”", Zh: "「" + name.Text + "」"}
+		return messages.New("“%s”", name.Text)
 	}
-	return words{En: "“" + name.Text + "” by " + name.Author, Zh: name.Author + "：「" + name.Text + "」"}
+	return messages.New("“%s” by %s", name.Text, name.Author)
 }

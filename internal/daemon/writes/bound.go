@@ -30,7 +30,7 @@ func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
 
 func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {
 	return ledger.Content{
-		Fingerprint: b.fingerprint(userID, repeatKey), Request: b.request, Summary: b.describe().Summary.En, Index: b.index(),
+		Fingerprint: b.fingerprint(userID, repeatKey), Request: b.request, Summary: b.describe().Summary.String(), Index: b.index(),
 	}
 }
 

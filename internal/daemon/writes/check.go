@@ -53,7 +53,7 @@ func (c *check[_]) stop() {
 
 func (c *check[_]) reportTo(ctx context.Context) { c.progress.Store(new(xhs.ProgressOf(ctx))) }
 
-func (c *check[_]) report(step string, done float64) {
+func (c *check[_]) report(step messages.Text, done float64) {
 	(*c.progress.Load())(step, conversionShare*done)
 }
 

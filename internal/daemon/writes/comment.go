@@ -18,12 +18,12 @@ const maxComment = 2000
 
 // Commented is the result of a comment.
 type Commented struct {
-	Message   string `json:"message"`
-	FeedID    string `json:"feedId"`
-	Note      string `json:"note" about:"the comment's text"`
-	CommentID string `json:"commentId,omitempty"`
-	ReplyTo   string `json:"replyTo,omitempty"`
-	URL       string `json:"url"`
+	Message   messages.Text `json:"message"`
+	FeedID    string        `json:"feedId"`
+	Note      string        `json:"note" about:"the comment's text"`
+	CommentID string        `json:"commentId,omitempty"`
+	ReplyTo   string        `json:"replyTo,omitempty"`
+	URL       string        `json:"url"`
 }
 
 type comment struct {
@@ -33,7 +33,7 @@ type comment struct {
 
 // Comment is a comment on a note, or a reply to one.
 var Comment = declare(Kind[comment, Commented]{
-	Traits:   Traits{Action: "comment", Label: words{En: "Comment", Zh: "评论"}, Budget: xhs.Comments, Effect: Creates},
+	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
 	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
 	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
 	Quotes:   func(c *comment) (*about, string) { return &c.about, c.ReplyTo },
@@ -43,11 +43,11 @@ var Comment = declare(Kind[comment, Commented]{
 	},
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
-			Verb: words{En: "post this comment", Zh: "发表这条评论"}, Summary: messages.Same(c.Text), Text: c.Text,
-			Facts: c.facts(w, c.Note, c.ReplyTo, words{En: "In reply to", Zh: "回复的评论"}),
+			Verb: messages.New("post this comment"), Summary: messages.Plain(c.Text), Text: c.Text,
+			Facts: c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")),
 		}
 		if c.ReplyTo != "" {
-			p.Label, p.Verb = words{En: "Reply", Zh: "回复"}, words{En: "post this reply", Zh: "发表这条回复"}
+			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
 		}
 		return p
 	},
@@ -62,7 +62,7 @@ var Comment = declare(Kind[comment, Commented]{
 })
 
 func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {
-	return Commented{"The site accepted the comment.", c.Note.ID, c.Text, id, c.ReplyTo, w.reads.NoteURL(c.Note)}
+	return Commented{messages.New("The site accepted the comment."), c.Note.ID, c.Text, id, c.ReplyTo, w.reads.NoteURL(c.Note)}
 }
 
 // Comment queues a comment on a note or, given its id, a reply to one of its comments.

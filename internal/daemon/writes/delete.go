@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
@@ -16,12 +17,12 @@ const newestWindow = 10 * time.Minute
 
 // Deleted is the result of a delete.
 type Deleted struct {
-	Message   string    `json:"message"`
-	NoteID    string    `json:"noteId"`
-	Title     string    `json:"title"`
-	DeletedAt int64     `json:"deletedAt" about:"Unix milliseconds"`
-	Operation string    `json:"operation"`
-	Data      *struct{} `json:"data" arg:"unlisted" about:"always null"`
+	Message   messages.Text `json:"message"`
+	NoteID    string        `json:"noteId"`
+	Title     string        `json:"title"`
+	DeletedAt int64         `json:"deletedAt" about:"Unix milliseconds"`
+	Operation string        `json:"operation"`
+	Data      *struct{}     `json:"data" arg:"unlisted" about:"always null"`
 }
 
 // deletion is of the newest note if it has no id.
@@ -38,7 +39,7 @@ func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
 
 // Delete removes one of the person's notes.
 var Delete = declare(Kind[deletion, Deleted]{
-	Traits: Traits{Action: "delete", Label: words{En: "Delete", Zh: "删除"}, Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
+	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
 		if d.Newest {
 			return []any{""} // A retry asks for the newest again, not for this note.
@@ -84,15 +85,15 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 }
 
 func describeDeletion(w *Writer, d deletion) Proposal {
-	p := Proposal{Summary: words{En: "the newest note", Zh: "最新一篇笔记"}, Final: true, Unsettled: d.NoteID == ""}
+	p := Proposal{Summary: messages.New("the newest note"), Final: true, Unsettled: d.NoteID == ""}
 	if d.NoteID != "" {
 		name := d.NoteID
 		if d.Title != "" {
 			name += fmt.Sprintf(", %q", d.Title)
 		}
-		p.Summary, p.Facts = words{En: "note " + name, Zh: "笔记 " + name}, []Fact{w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token})}
+		p.Summary, p.Facts = namedNote(name, ""), []Fact{w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token})}
 	}
-	p.Verb = words{En: "delete " + p.Summary.En, Zh: "删除" + p.Summary.Zh}
+	p.Verb = messages.New("delete %v", p.Summary)
 	return p
 }
 
@@ -107,7 +108,7 @@ func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (stri
 }
 
 func deleted(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
-	result := Deleted{Message: "The note was deleted.", NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote"}
+	result := Deleted{Message: messages.New("The note was deleted."), NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote"}
 	if job.Intent != nil {
 		result.Title = job.Intent.Title
 	}

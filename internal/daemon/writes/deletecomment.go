@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
@@ -12,9 +13,9 @@ import (
 
 // CommentDeleted is the result of deleting a comment.
 type CommentDeleted struct {
-	Message   string `json:"message"`
-	FeedID    string `json:"feedId"`
-	CommentID string `json:"commentId"`
+	Message   messages.Text `json:"message"`
+	FeedID    string        `json:"feedId"`
+	CommentID string        `json:"commentId"`
 }
 
 type commentDeletion struct {
@@ -25,7 +26,7 @@ type commentDeletion struct {
 
 // DeleteComment removes one of the person's own comments, or anyone's under their own note.
 var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
-	Traits:   Traits{Action: "delete_comment", Label: words{En: "Delete comment", Zh: "删除评论"}, Budget: xhs.Comments, Effect: Removes},
+	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
 	Quotes:   func(d *commentDeletion) (*about, string) { return &d.about, d.CommentID },
@@ -37,8 +38,8 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Describe: func(w *Writer, d commentDeletion) Proposal {
 		target := d.target(d.Note.ID, d.CommentID)
 		return Proposal{
-			Verb: words{En: "delete " + target.En, Zh: "删除" + target.Zh}, Summary: target, Final: true,
-			Facts: d.facts(w, d.Note, d.CommentID, words{En: "Comment", Zh: "评论"}),
+			Verb: messages.New("delete %v", target), Summary: target, Final: true,
+			Facts: d.facts(w, d.Note, d.CommentID, messages.New("Comment")),
 		}
 	},
 	Perform: func(ctx context.Context, w *Writer, d commentDeletion, run Run) (string, CommentDeleted, error) {
@@ -55,7 +56,7 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 })
 
 func (d commentDeletion) result() CommentDeleted {
-	return CommentDeleted{"The comment was deleted.", d.Note.ID, d.CommentID}
+	return CommentDeleted{messages.New("The comment was deleted."), d.Note.ID, d.CommentID}
 }
 
 // DeleteComment queues the deletion of a comment.

@@ -2,7 +2,6 @@ package writes
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,33 +9,26 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 var (
-	noteLabel     = words{En: "Note", Zh: "笔记"}
-	audienceLabel = words{En: "Visible to", Zh: "可见范围"}
-	none          = words{En: "(none)", Zh: "（无）"}
+	noteLabel     = messages.New("Note")
+	audienceLabel = messages.New("Visible to")
+	none          = messages.New("(none)")
 )
 
-func namedNote(id, title string) words {
-	return named(words{En: "note", Zh: "笔记"}, reads.Name{Text: title}, id)
-}
-
-func becomes(from, to words) words {
-	return words{En: from.En + " → " + to.En, Zh: from.Zh + " → " + to.Zh}
-}
+func becomes(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
 // describeEdit shows the note as it will be, and how that differs. If nobody was asked, only what the call gave is known.
 func describeEdit(w *Writer, e edit) Proposal {
 	note := namedNote(e.NoteID, e.Title)
 	p := Proposal{
-		Verb: words{En: "edit " + note.En, Zh: "编辑" + note.Zh}, Summary: note, Media: w.held(e.Dir, e.Add...),
+		Verb: messages.New("edit %v", note), Summary: note, Media: w.held(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
 		Facts: []Fact{fact(noteLabel, e.NoteID)}, Rehearsal: e.Mode == draft.DryRun, Unsettled: e.Seen == nil,
 	}
 	if p.Rehearsal {
-		p.Verb = words{En: "fill in, without saving, an edit of " + note.En, Zh: "试填" + note.Zh + "的修改，不保存"}
+		p.Verb = messages.New("fill in, without saving, an edit of %v", note)
 	}
 	if e.Seen == nil {
 		return p
@@ -48,40 +40,39 @@ func describeEdit(w *Writer, e edit) Proposal {
 }
 
 func changedWords(before, after xhs.Snapshot) (facts []Fact) {
-	show := func(label words, from, to string) {
-		or := func(text string) words { return cmp.Or(messages.Same(text), none) }
+	show := func(label messages.Text, from, to string) {
 		if from != to {
-			facts = append(facts, Fact{Label: label, Values: []words{becomes(or(from), or(to))}})
+			facts = append(facts, Fact{Label: label, Values: []messages.Text{becomes(messages.Plain(from).Or(none), messages.Plain(to).Or(none))}})
 		}
 	}
-	show(words{En: "Title", Zh: "标题"}, before.Title, after.Title)
+	show(messages.New("Title"), before.Title, after.Title)
 	if before.Content != after.Content {
 		gone, come := linesOnlyIn(before.Content, after.Content), linesOnlyIn(after.Content, before.Content)
 		if gone != nil {
-			facts = append(facts, Fact{Label: words{En: "Old text", Zh: "删去的文字"}, Values: gone})
+			facts = append(facts, Fact{Label: messages.New("Old text"), Values: gone})
 		}
 		if come != nil {
-			facts = append(facts, Fact{Label: words{En: "New text", Zh: "新写的文字"}, Values: come})
+			facts = append(facts, Fact{Label: messages.New("New text"), Values: come})
 		}
 		if gone == nil && come == nil {
-			facts = append(facts, Fact{Label: words{En: "Text", Zh: "正文"}, Values: []words{{En: "the same lines, laid out anew", Zh: "文字不变，只调整顺序或空行"}}})
+			facts = append(facts, Fact{Label: messages.New("Text"), Values: []messages.Text{messages.New("the same lines, laid out anew")}})
 		}
 	}
 	hashed := func(topics []string) string {
 		return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
 	}
-	show(words{En: "Topics", Zh: "话题"}, hashed(before.Topics), hashed(after.Topics))
+	show(messages.New("Topics"), hashed(before.Topics), hashed(after.Topics))
 	return facts
 }
 
 // linesOnlyIn returns the lines of a text that the other does not have, or has less often.
-func linesOnlyIn(text, other string) (lines []words) {
+func linesOnlyIn(text, other string) (lines []messages.Text) {
 	others := strings.Split(other, "\n")
 	for line := range strings.SplitSeq(text, "\n") {
 		if i := slices.Index(others, line); i >= 0 {
 			others = slices.Delete(others, i, i+1)
 		} else if line != "" {
-			lines = append(lines, messages.Same(line))
+			lines = append(lines, messages.Plain(line))
 		}
 	}
 	return lines
@@ -92,28 +83,28 @@ func changedImages(before, after xhs.Snapshot, removed []int, added int) (facts 
 		if n > len(before.Files) {
 			break
 		}
-		which := words{En: fmt.Sprintf("image %d", n), Zh: fmt.Sprintf("第 %d 张", n)}
+		which := messages.New("image %d", n)
 		if n == 1 {
-			which = words{En: "image 1, the cover", Zh: "第 1 张（封面）"}
+			which = messages.New("image 1, the cover")
 		}
-		facts = append(facts, Fact{Label: words{En: "Removes", Zh: "删除图片"}, Values: []words{which}, Link: before.Files[n-1].URL})
+		facts = append(facts, Fact{Label: messages.New("Removes"), Values: []messages.Text{which}, Link: before.Files[n-1].URL})
 	}
-	count := words{En: fmt.Sprintf("%d → %d", before.Images, after.Images), Zh: fmt.Sprintf("%d 张 → %d 张", before.Images, after.Images)}
+	count := messages.New("%d → %d", before.Images, after.Images)
 	if added > 0 {
-		count = words{En: fmt.Sprintf("%s, with %d new at the end", count.En, added), Zh: fmt.Sprintf("%s，新增的 %d 张排在最后", count.Zh, added)}
+		count = messages.New("%v, with %d new at the end", count, added)
 	} else if len(removed) == 0 {
 		return nil
 	}
-	return append(facts, Fact{Label: words{En: "Images", Zh: "图片"}, Values: []words{count}})
+	return append(facts, Fact{Label: messages.New("Images"), Values: []messages.Text{count}})
 }
 
 func keptSettings(note xhs.Snapshot) []Fact {
-	stays := func(label, value words) Fact {
-		return Fact{Label: label, Values: []words{{En: "stays " + value.En, Zh: value.Zh + "，保持不变"}}}
+	stays := func(label, value messages.Text) Fact {
+		return Fact{Label: label, Values: []messages.Text{messages.New("stays %v", value)}}
 	}
 	facts := []Fact{stays(audienceLabel, post.Visibility(note.Visibility).Words())}
 	if !note.ScheduledAt.IsZero() {
-		facts = append(facts, stays(words{En: "When", Zh: "发布时间"}, post.TimeWords(note.ScheduledAt)))
+		facts = append(facts, stays(messages.New("When"), post.TimeWords(note.ScheduledAt)))
 	}
 	return facts
 }

@@ -1,28 +1,33 @@
 package writes
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// earlierPost is another job's post.
-type earlierPost struct {
+// postJob is a post with its job.
+type postJob struct {
 	publication
 	job xhs.Job
 }
 
-// comparePost finds the unsent posts that a new one corrects, and refuses it if it would be on the site twice.
-func comparePost(ctx context.Context, w *Writer, p publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
+func (p postJob) isUnsent() bool { return p.job.Status.Pending() && p.job.Intent == nil }
+
+// comparePost finds the unsent posts that a new one replaces, and refuses it if it would be on the site twice.
+func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
+	p := postJob{request, job}
 	if p.Mode == draft.DryRun {
 		return nil, nil
 	}
@@ -31,83 +36,121 @@ func comparePost(ctx context.Context, w *Writer, p publication, job xhs.Job, pen
 		return nil, err
 	}
 	for _, other := range slices.Concat(pending, sent) {
-		earlier := earlierPost{job: other}
+		earlier := postJob{job: other}
 		if json.Unmarshal(other.Request, &earlier.publication) != nil || earlier.Mode == draft.DryRun {
 			continue
 		}
-		isUnsent := other.Status.Pending() && other.Intent == nil
-		switch {
-		case isUnsent && p.corrects(job, earlier) && other.CreatedAt.After(job.CreatedAt):
-			// This call came first, and its media took longer.
-			return nil, ledger.ErrReplaced(other.ID)
-		case isUnsent && p.corrects(job, earlier):
-			replaced = append(replaced, other.ID)
-		case p.RepeatKey == "" || p.RepeatKey == earlier.RepeatKey:
-			if err := w.checkNotDuplicate(ctx, p, earlier); err != nil {
-				return nil, err
+		if earlier.isUnsent() && p.corrects(earlier) {
+			if other.CreatedAt.After(job.CreatedAt) {
+				// This call came first, and its media took longer.
+				return nil, ledger.ErrReplaced(other.ID)
 			}
+			replaced = append(replaced, other.ID)
+			continue
+		}
+		isDuplicate, err := w.duplicates(ctx, p, earlier)
+		switch {
+		case err != nil:
+			return nil, err
+		case isDuplicate && p.overrules(earlier):
+			replaced = append(replaced, other.ID)
+		case isDuplicate:
+			return nil, errDuplicate(earlier)
 		}
 	}
 	return replaced, nil
 }
 
 // corrects reports whether two posts are versions of one: from the same file, or with the same title from the same client.
-func (p publication) corrects(job xhs.Job, earlier earlierPost) bool {
-	sameOwner := job.Terms.Access == earlier.job.Terms.Access
+func (p postJob) corrects(earlier postJob) bool {
+	sameOwner := p.job.Terms.Access == earlier.job.Terms.Access
 	switch a, b := p.Note, earlier.Note; {
 	case p.RepeatKey != earlier.RepeatKey:
 		return false
-	case p.File != "" && p.File == earlier.File:
+	case p.hasFileOf(earlier):
 		// An API client cancels no job but its own.
-		return sameOwner || job.Terms.Access == ""
-	case !sameOwner || job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
+		return sameOwner || p.job.Terms.Access == ""
+	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
+	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()):
+		return true
 	default:
-		// A series can share its title. Its posts differ in their times, texts and pictures all at once.
-		isSeries := !a.ScheduledAt.Equal(b.ScheduledAt) && a.Body != b.Body && !slices.Equal(identities(a.Files), identities(b.Files))
-		return !isSeries
+		// Only the title is shared, as in a series. Such a post is dropped only if the user would be asked about both.
+		return a.ScheduledAt.Equal(b.ScheduledAt) && (earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval)
 	}
 }
 
-// checkNotDuplicate fails if the post is the earlier one at another time, or is what edits have made of that.
-func (w *Writer) checkNotDuplicate(ctx context.Context, p publication, earlier earlierPost) error {
+func (p postJob) hasFileOf(earlier postJob) bool {
+	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
+}
+
+// overrules reports whether the user is posting directly what an API client has asked them to approve.
+func (p postJob) overrules(earlier postJob) bool {
+	isDirect := p.job.Terms.Access == "" && p.job.Status != xhs.StatusAwaitingApproval
+	return isDirect && earlier.job.Terms.Access != "" && earlier.job.Status == xhs.StatusAwaitingApproval
+}
+
+// duplicates reports whether the post is the earlier one at another time, what edits have made of it,
+// or a correction of it while the site still has it scheduled.
+func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, error) {
+	if p.RepeatKey != "" && p.RepeatKey != earlier.RepeatKey {
+		return false, nil
+	}
 	noteID := earlier.job.Subject
 	changes, err := w.store.JobsOnNote(ctx, noteID)
 	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && job.Subject == noteID }) {
-		return err
+		return false, err
 	}
 	changes = slices.DeleteFunc(changes, func(job xhs.Job) bool { return job.ID == earlier.job.ID })
-	isScheduled := earlier.job.ScheduledAt.After(time.Now())
-	// Of two posts that are both still to appear, the settings make no difference.
-	anySettings := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
 	versions := w.versionsAfter(append([]xhs.Job{earlier.job}, changes...))
-	if !p.hasContentOf(versions) || !anySettings && !p.hasSettingsOf(versions, earlier.publication) {
-		return nil
+
+	// Each part may match any version, since an edit that waits, or whose outcome is unknown, may or may not apply.
+	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
+	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
+	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
+	// Cards show the post's words, so they differ once those have been edited. Another release also draws other bytes.
+	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
+	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
+
+	isScheduled := earlier.job.ScheduledAt.After(time.Now())
+	if sameTitle && sameBody && (samePictures || redrawn) {
+		// Of two posts that are both still to appear, the settings make no difference.
+		bothToAppear := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
+		return bothToAppear || p.hasSettingsOf(versions, earlier.publication), nil
 	}
-	problem := xhs.Problemf("title", "this very note has already been posted, by %s", earlier.job.ID)
+	if !isScheduled || earlier.isUnsent() {
+		return false, nil
+	}
+	sameFile, sameTime := p.hasFileOf(earlier), p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
+	sharesContent := sameBody || samePictures || bothCards && sameTime
+	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
+}
+
+// areCards reports whether all the files are cards that were drawn here.
+func (w *Writer) areCards(files []media.File) bool {
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
+		return !config.SameFile(filepath.Dir(filepath.Dir(file.Source)), w.config.Cards())
+	})
+}
+
+func errDuplicate(earlier postJob) error {
+	problem := xhs.Problemf("title", "this note has already been posted, by %s", earlier.job.ID)
 	reason := xhs.ReasonAlreadyPosted
-	if isScheduled {
+	if earlier.job.ScheduledAt.After(time.Now()) {
 		due := earlier.job.ScheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04")
-		problem = xhs.Problemf("schedule_at", "this very note is already scheduled for %s Beijing time, by %s", due, earlier.job.ID)
+		problem = xhs.Problemf("schedule_at", "this note is already scheduled for %s Beijing time, by %s", due, earlier.job.ID)
 		reason = xhs.ReasonAlreadyScheduled
 	}
-	undo := messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID"))
-	if earlier.job.Status.Pending() {
-		undo = messages.Cancel.With("job_id", earlier.job.ID)
+	if earlier.isUnsent() {
+		problem.Message = messages.New("the same note is waiting to be sent, as %s", earlier.job.ID)
+		return xhs.Invalid(problem).Because(reason).Then("To send this one instead, first stop that one with %v. "+
+			"To post it twice, give a new repeat_key. Nothing was sent.", messages.Cancel.With("job_id", earlier.job.ID))
 	}
-	return xhs.Invalid(problem).Because(reason).
-		Then("To move it, first delete that copy with %v. To post it twice, give a new repeat_key. Nothing was sent.", undo)
+	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To move it, first delete it with %v. "+
+		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
 }
 
-// hasContentOf takes each part from any version, since an edit that waits, or whose outcome is unknown, may or may not apply.
-func (p publication) hasContentOf(versions []noteVersion) bool {
-	media := identities(p.Note.Files)
-	return slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title }) &&
-		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body }) &&
-		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, media) })
-}
-
-// hasSettingsOf is the same for everything else of a post but its time.
+// hasSettingsOf compares everything of a post but its words, its pictures and its time.
 func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
 	fixed := func(p publication) string {
 		note := p.Note.Post
@@ -117,26 +160,4 @@ func (p publication) hasSettingsOf(versions []noteVersion, first publication) bo
 	return fixed(p) == fixed(first) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })
-}
-
-// drawnBefore returns the fingerprint of a job of the last day with the same words, whose cards are of no draft on record.
-// Database format 4 knew cards only by their bytes, which no later release draws again.
-func drawnBefore(ctx context.Context, w *Writer, p publication, userID string) string {
-	if areCards, _ := w.drafts.AreCards(p.Note.Files); !areCards {
-		return ""
-	}
-	recent, _ := w.store.RecentJobs(ctx, "", xhs.Window{Limit: recentJobs}) // The ledger meets the same failure next.
-	words, _ := json.Marshal(p.Note.Post)
-	for _, job := range recent.Items {
-		var earlier publication
-		if !traitsOf(job.Action).makesNote() || job.UserID != userID || job.Status.Void() || time.Since(job.UpdatedAt) > repeatWindow ||
-			job.Fingerprint == "" || json.Unmarshal(job.Request, &earlier) != nil {
-			continue
-		}
-		itsWords, _ := json.Marshal(earlier.Note.Post)
-		if areCards, onRecord := w.drafts.AreCards(earlier.Note.Files); areCards && !onRecord && bytes.Equal(words, itsWords) {
-			return job.Fingerprint
-		}
-	}
-	return ""
 }

@@ -18,7 +18,7 @@ import (
 
 // Edited is the result of an edit.
 type Edited struct {
-	Message        string        `json:"message"`
+	Message        messages.Text `json:"message"`
 	NoteID         string        `json:"noteId"`
 	Changed        bool          `json:"changed" about:"false if nothing was sent"`
 	Before         xhs.NoteState `json:"before,omitzero"`
@@ -50,7 +50,7 @@ type edit struct {
 
 // Edit changes the words or images of one of the person's notes. The note as it was is kept with the job's intent.
 var Edit = declare(Kind[edit, Edited]{
-	Traits: Traits{Action: "edit", Label: words{En: "Edit", Zh: "编辑笔记"}, Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
+	Traits: Traits{Action: "edit", Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // Words alone name a state.
@@ -86,7 +86,7 @@ var Edit = declare(Kind[edit, Edited]{
 func (e edit) saved(r xhs.Revision) Edited {
 	entered := post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}
 	return Edited{
-		Message: "The site accepted the edit, and reviews the note again.", NoteID: e.NoteID, Changed: true,
+		Message: messages.New("The site accepted the edit, and reviews the note again."), NoteID: e.NoteID, Changed: true,
 		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: post.Advise(entered, ""),
 	}
 }
@@ -104,9 +104,9 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	switch {
 	case err != nil:
 	case !post.Alters(edited.Before, edited.After):
-		result.Changed, result.Message = false, "The note was already so, and nothing was sent."
+		result.Changed, result.Message = false, messages.New("The note was already so, and nothing was sent.")
 	case e.Mode == draft.DryRun:
-		result.Changed, result.Message = false, "Dry run: the form was changed and read back, and not saved, so the note is as it was."
+		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, and not saved, so the note is as it was.")
 		result.ScreenshotPath, err = w.keepRehearsal(edited.Picture)
 	default:
 		w.reads.Retitled(e.NoteID, edited.After.Title)

@@ -40,14 +40,41 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 	added := made[max(0, len(made)-len(e.Add)):]
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
 	later := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
-	return slices.ContainsFunc(later, func(other xhs.Job) bool {
-		if !changesImages(other) || other.Status != xhs.StatusDone {
+	if err != nil {
+		return false, err
+	}
+	hasChanged := slices.ContainsFunc(later, func(other xhs.Job) bool {
+		switch {
+		case !changesImages(other) || other.Status != xhs.StatusDone:
 			return false
-		} else if len(added) == 0 {
+		case len(added) == 0:
 			return !other.CreatedAt.Before(job.UpdatedAt)
 		}
 		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool { return position(other.Intent.Revision.After.Files, image) < 0 })
-	}), err
+	})
+	if hasChanged {
+		return true, nil
+	}
+	return false, e.checkWordsStand(job, later)
+}
+
+// checkWordsStand refuses to repeat an edit of both words and images whose words a later edit has replaced.
+// Its first result would no longer be true, and a new job would change the images a second time.
+func (e edit) checkWordsStand(job xhs.Job, later []xhs.Job) error {
+	for _, other := range slices.Backward(later) {
+		if other.Status != xhs.StatusDone || other.Intent == nil || other.Intent.Revision == nil {
+			continue
+		}
+		now := other.Intent.Revision.After
+		words := e.Change
+		words.Remove = nil
+		if after, _ := words.Apply(now, 0); !post.Alters(now, after) {
+			return nil
+		}
+		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; nothing was sent",
+			job.ID).Because(xhs.ReasonNoteChanged).Then("To set the text again, repeat the call without add_media and remove_images.")
+	}
+	return nil
 }
 
 func position(images []xhs.StoredImage, image xhs.StoredImage) int {

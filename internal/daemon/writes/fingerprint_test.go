@@ -1,14 +1,17 @@
 package writes
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"xhs-mcp/internal/base/config"
-	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/cards"
 	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 )
 
@@ -100,17 +103,33 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 	}
 }
 
-func TestCardsThatWereStoredByTheirBytesAreStillARepeat(t *testing.T) {
+// The cover shows the title, so a post whose title was edited has other cards. So has one that an earlier release drew.
+func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	w := offline(t)
-	deck := func(sample string) cards.Deck {
-		return cards.Deck{Source: "draft", Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}
+	withCards := func(title, sample string) postJob {
+		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}.Save(w.config.Cards()))
+		p := publication{Mode: draft.Publish, Media: []string{sample}}
+		p.Note.Title, p.Note.Files = title, []media.File{{Source: paths[0], SHA256: sample}}
+		return postJob{publication: p}
 	}
-	publish := func(paths []string) Ticket {
-		caller := protocol.Caller{Policy: config.Policy{Approval: true}}
-		return must(w.Publish(t.Context(), caller, draft.Request{Draft: plainDraft("image"), Media: paths}, ""))
+	stored := func(id string, p postJob) postJob {
+		p.job = xhs.Job{ID: id, Action: Post.Action, Status: xhs.StatusDone, Subject: "note-" + id, Request: must(json.Marshal(p.publication))}
+		p.job.ScheduledAt = time.Now().Add(time.Hour)
+		p.Note.ScheduledAt = p.job.ScheduledAt
+		return p
 	}
-	first := publish(must(deck("card1.png").Save(w.config.Cards())))
-	if again := publish(must(w.drafts.(*draft.Desk).Keep(deck("card2.png")))); again.ID != first.ID {
-		t.Error("the same draft, drawn anew, made a second job")
+	edited, old := stored("edited", withCards("旧标题", "card1.png")), withCards("新标题", "card1.png")
+	old.Media = nil
+	retitle := xhs.Job{ID: "edit", Action: Edit.Action, Status: xhs.StatusQueued, Request: must(json.Marshal(edit{Change: post.Change{Title: "新标题"}}))}
+	retitle.Target = edited.job.Subject
+	if err := w.store.SaveJob(t.Context(), retitle); err != nil {
+		t.Fatal(err)
+	}
+	for earlier, want := range map[*postJob]bool{
+		&edited: true, new(stored("old", old)): true, new(stored("series", withCards("新标题", "card1.png"))): false,
+	} {
+		if got := must(w.duplicates(t.Context(), withCards("新标题", "card2.png"), *earlier)); got != want {
+			t.Errorf("after %s, a duplicate: %v", earlier.job.ID, got)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package writes
 import (
 	"context"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
@@ -10,11 +11,11 @@ import (
 
 // Followed is the result of a follow.
 type Followed struct {
-	Message   string `json:"message"`
-	UserID    string `json:"userId"`
-	Nickname  string `json:"nickname,omitempty"`
-	Following bool   `json:"following"`
-	Changed   bool   `json:"changed" about:"false if it was so already, and nothing was sent"`
+	Message   messages.Text `json:"message"`
+	UserID    string        `json:"userId"`
+	Nickname  string        `json:"nickname,omitempty"`
+	Following bool          `json:"following"`
+	Changed   bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
 func (f Followed) outcome() Outcome { return outcomeOfChange(f.Changed) }
@@ -26,12 +27,12 @@ type following struct {
 
 // Follow follows one user.
 var Follow = declare(Kind[following, Followed]{
-	Traits: Traits{Action: "follow", Label: words{En: "Follow", Zh: "关注"}, Budget: xhs.Reactions, Effect: Changes},
+	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
 	Describe: func(w *Writer, f following) Proposal {
-		target := named(words{En: "user", Zh: "用户"}, reads.Name{Text: f.Name}, f.User.ID)
+		target := named(messages.Term("user"), f.Name, f.User.ID)
 		return Proposal{
-			Verb: words{En: "follow " + target.En, Zh: "关注" + target.Zh}, Summary: target,
-			Facts: []Fact{{Label: words{En: "Profile", Zh: "主页"}, Link: w.main.ProfileURL(f.User)}},
+			Verb: messages.New("follow %v", target), Summary: target,
+			Facts: []Fact{{Label: messages.New("Profile"), Link: w.main.ProfileURL(f.User)}},
 		}
 	},
 	Preview: func(ctx context.Context, w *Writer, f following, _ string) (_ following, err error) {
@@ -54,9 +55,9 @@ var Follow = declare(Kind[following, Followed]{
 })
 
 func (f following) result(changed bool) Followed {
-	result := Followed{"The user is now followed.", f.User.ID, f.Name, true, changed}
+	result := Followed{messages.New("The user is now followed."), f.User.ID, f.Name, true, changed}
 	if !changed {
-		result.Message = "The user was already followed, so nothing was sent."
+		result.Message = messages.New("The user was already followed, so nothing was sent.")
 	}
 	return result
 }

@@ -30,7 +30,7 @@ const (
 type Traits struct {
 	// Action is stored with each job, so it never changes.
 	Action xhs.Action
-	Label  messages.Words
+	Label  messages.Text
 	Budget xhs.Activity
 	Effect Effect
 	// OnOwnNote is set if the subject is one of the user's own notes.
@@ -69,8 +69,6 @@ type Kind[Request, Result any] struct {
 	Refresh func(Request, xhs.Intent) Request
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
-	// Alias returns the fingerprint under which an earlier release stored the same write, if it did.
-	Alias func(ctx context.Context, w *Writer, r Request, userID string) string
 	// Lapsed reports whether a job that is done no longer stands for the same request.
 	Lapsed func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes points to the words of other people that a request holds, and gives the id of the comment that they name.
@@ -132,7 +130,7 @@ func traitsOf(action xhs.Action) Traits {
 	if k, known := kinds[action]; known {
 		return k.traits()
 	}
-	return Traits{Action: action, Label: messages.Same(string(action))}
+	return Traits{Action: action, Label: messages.Plain(string(action))}
 }
 
 func (w *Writer) open(job xhs.Job) (write, error) {

@@ -76,9 +76,10 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	w := offline(t)
 	for _, job := range pinnedJobs(t) {
 		write := must(w.open(job.Job))
+		stored := write.content(job.UserID, job.RepeatKey).Request
 		if post, ok := write.(bound[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
-				post.request.media = append(post.request.media, file.Identity())
+				post.request.Media = append(post.request.Media, file.Identity())
 			}
 			if cover := post.request.Note.Cover; cover != nil {
 				post.request.cover = cover.Identity()
@@ -91,7 +92,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 		}
 		var before, after any
 		mustDo(t, json.Unmarshal(job.Request, &before))
-		mustDo(t, json.Unmarshal(must(json.Marshal(d.Request)), &after))
+		mustDo(t, json.Unmarshal(must(json.Marshal(stored)), &after))
 		if !reflect.DeepEqual(before, after) {
 			t.Errorf("the request\n%v\nis now stored as\n%v", before, after)
 		}
@@ -102,10 +103,10 @@ func TestEveryKindIsWhole(t *testing.T) {
 	w, jobs := offline(t), pinnedJobs(t)
 	for _, traits := range Kinds() {
 		lacks := func(what string) { t.Errorf("the kind %s lacks %s", traits.Action, what) }
-		if traits.Label.En == "" || traits.Label.Zh == "" {
+		if traits.Label.IsZero() {
 			lacks("a label in both languages")
 		}
-		if row := traits.Budget.Row(); len(row.Defaults) == 0 || row.Label.Zh == "" || row.Activity == xhs.Reads || row.Activity == xhs.Notes {
+		if row := traits.Budget.Row(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads || row.Activity == xhs.Notes {
 			lacks("a budget for writes, with its row in xhs.Activities")
 		}
 		declaration := reflect.ValueOf(kinds[traits.Action]).Elem()
@@ -128,11 +129,11 @@ func TestEveryKindIsWhole(t *testing.T) {
 		entry := w.Describe(job.Job)
 		p, question := entry.Proposal, must(entry.question(messages.Audience{}))
 		entry.Client = "command line"
-		chinese := must(entry.question(messages.Audience{Lang: messages.Chinese}))
+		chinese := must(entry.question(messages.Audience{Lang: "zh"}))
 		if first, _, _ := strings.Cut(chinese, "\n"); !strings.HasPrefix(first, `"命令行"`) || strings.ContainsAny(first[len(first)-1:], ":.") {
 			t.Errorf("the question does not begin in Chinese:\n%s", chinese)
 		}
-		shown := []words{p.Verb, p.Summary, {En: p.Text, Zh: "any"}}
+		shown := []messages.Text{p.Verb, p.Summary, messages.Plain(p.Text)}
 		if len(p.Media) > 1 && !strings.HasPrefix(p.Media[0].Path, w.config.Media()) {
 			t.Errorf("%s is not where the data folder is now", p.Media[0].Path)
 		}
@@ -140,8 +141,8 @@ func TestEveryKindIsWhole(t *testing.T) {
 			shown = append(append(shown, fact.Label), fact.Values...)
 		}
 		for i, text := range shown {
-			if text.Zh == "" || i != 1 && !strings.Contains(question, strings.ReplaceAll(text.En, "\n", "\n│ ")) {
-				t.Errorf("%v is not in both languages, or not in the question:\n%s", text, question)
+			if i != 1 && !strings.Contains(question, strings.ReplaceAll(text.String(), "\n", "\n│ ")) {
+				t.Errorf("%v is not in the question:\n%s", text, question)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
-	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/reads"
@@ -48,7 +47,6 @@ type Drafts interface {
 	CheckText(draft.Request) draft.Checked
 	CheckMedia(ctx context.Context, text draft.Checked, request draft.Request, policy config.Policy, dir string) (draft.Checked, error)
 	CheckAdded(ctx context.Context, text draft.Checked, edit draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
-	AreCards([]media.File) (areCards, onRecord bool)
 	RemoveMedia(dir string)
 	SweepMedia(keep []string) error
 }

@@ -63,7 +63,7 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 	case err != nil:
 		return err
 	case (needsApproval || job.Terms.Approved) && write.describe().Unsettled:
-		return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval, which must be of one note; nothing was sent").
+		return xhs.Errorf(xhs.NotAllowed, "this write needs approval, but was made without showing the note that it changes; nothing was sent").
 			Then("Make the call again.")
 	case needsApproval && !job.Terms.Approved:
 		return ledger.ApprovalWanted()
@@ -76,6 +76,10 @@ func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
 	if !job.Terms.Approved || write.describe().showsTheSameAs(write.describeAt(intent)) {
 		return nil
 	}
+	return errNoteChanged()
+}
+
+func errNoteChanged() *xhs.Error {
 	return xhs.Errorf(xhs.NotAllowed, "the note has changed since the user was shown this write; nothing was sent").
 		Because(xhs.ReasonNoteChanged).Then("Make the call again, so that they see the note as it is now.")
 }

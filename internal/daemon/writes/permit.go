@@ -51,7 +51,7 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 // Doubt says why the ledger may have forgotten a write, which a retry would then send twice. It is nil if nothing is in doubt.
 func (w *Writer) Doubt() *xhs.Error {
 	why := w.store.Doubt()
-	if why == "" {
+	if why.IsZero() {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because(xhs.ReasonLedgerInDoubt).

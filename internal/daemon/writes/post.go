@@ -2,7 +2,6 @@ package writes
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,7 +26,7 @@ const (
 
 // Published is the result of a post.
 type Published struct {
-	Message        string          `json:"message"`
+	Message        messages.Text   `json:"message"`
 	NoteID         string          `json:"noteId,omitempty"`
 	NoteURL        string          `json:"noteUrl,omitempty" about:"only if its token is known; xhs_get_user_notes gives it"`
 	Title          string          `json:"title"`
@@ -64,26 +63,26 @@ type publication struct {
 	// File is the post file that it was read from. With RepeatKey, it tells a corrected post from another one.
 	File      string `json:"file,omitempty"`
 	RepeatKey string `json:"repeatKey,omitempty"`
+	// Media stand for the files in the fingerprint: their bytes or, until those have arrived, their names. Earlier releases did not store them.
+	Media []string `json:"media,omitempty"`
 
 	// asked and text are what [checkPost] starts from.
 	asked draft.Request
 	text  draft.Checked
-	// media and cover stand for the files in the fingerprint, which is taken before the request is stored.
-	media []string
+	// cover is to the cover what Media are to the files.
 	cover string
 }
 
 // Post publishes a note.
 var Post = declare(Kind[publication, Published]{
-	Traits:   Traits{Action: "post", Label: words{En: "Post", Zh: "发布"}, Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
+	Traits:   Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity: publication.identity,
-	Alias:    drawnBefore,
 	Index:    func(p publication) xhs.Index { return xhs.Index{ScheduledAt: p.Note.ScheduledAt} },
 	Check:    checkPost,
 	Folder:   func(p publication) string { return p.Dir },
 	Compare:  comparePost,
 	Apply: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
-		return noteVersion{Post: p.Note.Post, media: identities(p.Note.Files), isTextKnown: p.Mode == draft.Publish}
+		return noteVersion{Post: p.Note.Post, media: p.pictures(), isTextKnown: p.Mode == draft.Publish}
 	},
 	Describe: describePost,
 	Perform:  performPost,
@@ -93,7 +92,7 @@ var Post = declare(Kind[publication, Published]{
 
 // identity leaves out who presses and what metadata is kept, which make no difference to whether two posts are the same.
 func (p publication) identity() []any {
-	identity := []any{p.Note.Post, p.media, p.cover}
+	identity := []any{p.Note.Post, p.Media, p.cover}
 	if p.Fit != media.NoFit {
 		identity = append(identity, p.Fit)
 	}
@@ -105,6 +104,14 @@ func (p publication) coverIdentity() string {
 		return ""
 	}
 	return p.Note.Cover.Identity()
+}
+
+// pictures identifies the post's media. Cards that were drawn again from the same draft count as the same.
+func (p publication) pictures() []string {
+	if p.Media == nil {
+		return identities(p.Note.Files)
+	}
+	return p.Media
 }
 
 func identities(files []media.File) (all []string) {
@@ -134,35 +141,38 @@ func (p publication) entry(w *Writer) creator.Entry {
 	return note
 }
 
-var fits = map[media.Fit]words{
-	media.Pad:  {En: "padded to 3:4 with white", Zh: "留白补成 3:4"},
-	media.Crop: {En: "cropped to 3:4", Zh: "居中裁成 3:4"},
+var fits = map[media.Fit]messages.Text{
+	media.Pad:  messages.New("padded to 3:4 with white"),
+	media.Crop: messages.New("cropped to 3:4"),
 }
 
 func describePost(w *Writer, p publication) Proposal {
-	n, kind := p.entry(w), string(p.Note.Type)
+	n, kind := p.entry(w), messages.New("image")
+	if n.Type == post.Video {
+		kind = messages.New("video")
+	}
 	proposal := Proposal{
-		Verb: map[draft.Mode]words{
-			draft.Publish:  {En: fmt.Sprintf("publish this %s note", kind), Zh: "发布这篇笔记"},
-			draft.DryRun:   {En: fmt.Sprintf("upload and fill in, without publishing, this %s note", kind), Zh: "只上传并填写，不发布"},
-			draft.HandOver: {En: fmt.Sprintf("fill in, for you to publish, this %s note", kind), Zh: "填写好后由你点击发布"},
+		Verb: map[draft.Mode]messages.Text{
+			draft.Publish:  messages.New("publish this %s note", kind),
+			draft.DryRun:   messages.New("upload and fill in, without publishing, this %s note", kind),
+			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
 		}[p.Mode],
-		Summary: messages.Same(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
+		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
 		Rehearsal: p.Mode == draft.DryRun,
 	}
 	for _, option := range post.Options {
 		if values := option.Values(n.Post); values != nil {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: values})
-		} else if option.Default != (words{}) {
-			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []words{option.Default}})
+		} else if !option.Default.IsZero() {
+			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
 		}
 	}
 	if shape, fitted := fits[p.Fit]; fitted {
-		proposal.Facts = append(proposal.Facts, Fact{Label: words{En: "Shape", Zh: "画幅"}, Values: []words{shape}})
+		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Shape"), Values: []messages.Text{shape}})
 	}
 	if n.KeepMetadata {
-		proposal.Facts = append(proposal.Facts, Fact{Label: words{En: "Metadata", Zh: "拍摄信息"}, Values: []words{
-			{En: "kept, so the files may tell where and with what they were taken", Zh: "保留，文件里可能带有拍摄地点和设备信息"},
+		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Metadata"), Values: []messages.Text{
+			messages.New("kept, so the files may tell where and with what they were taken"),
 		}})
 	}
 	return proposal
@@ -194,8 +204,8 @@ func rehearse(ctx context.Context, w *Writer, p publication, run Run) (Published
 	if err != nil {
 		return Published{}, err
 	}
-	result := p.result(w, "Dry run: the form was filled and read back, and publish was not pressed, so nothing was posted. "+
-		"The media was uploaded to the site, and a local draft may remain in the browser.")
+	result := p.result(w, messages.New("Dry run: the form was filled and read back, and publish was not pressed, so nothing was posted. "+
+		"The media was uploaded to the site, and a local draft may remain in the browser."))
 	result.Location = posted.Place
 	result.ScreenshotPath, err = w.keepRehearsal(posted.Picture)
 	return result, err
@@ -211,7 +221,7 @@ func (w *Writer) keepRehearsal(picture xhs.Picture) (path string, err error) {
 	return path, os.WriteFile(path, picture.Data, 0o600)
 }
 
-func (p publication) result(w *Writer, message string) Published {
+func (p publication) result(w *Writer, message messages.Text) Published {
 	n := p.Note
 	result := Published{
 		Message: message, Title: n.Title, Content: p.Content, Tags: p.Tags, Topics: append([]string{}, n.Topics...),
@@ -224,8 +234,8 @@ func (p publication) result(w *Writer, message string) Published {
 }
 
 func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
-	result := p.result(w, "The site accepted the note for review. Others see it only once the review has passed; "+
-		"the list of the account's own notes shows where it stands.")
+	result := p.result(w, messages.New("The site accepted the note for review. Others see it only once the review has passed; "+
+		"the list of the account's own notes shows where it stands."))
 	if result.NoteID = id; job.Intent != nil {
 		result.Location = job.Intent.Place
 	}

@@ -1,7 +1,6 @@
 package writes
 
 import (
-	"cmp"
 	"slices"
 
 	"xhs-mcp/internal/base/messages"
@@ -10,16 +9,14 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-type words = messages.Words
-
 // Proposal is exactly what a write is to do. Every view of a job ranges over it, and so none knows any kind.
 type Proposal struct {
 	// Label, if set, is more exact than the kind's.
-	Label words
+	Label messages.Text
 	// Verb completes "A client asks to …".
-	Verb words
+	Verb messages.Text
 	// Summary is the write's line in a list.
-	Summary words
+	Summary messages.Text
 	// Title, Text and Topics are the person's words, to be quoted.
 	Title, Text string
 	Topics      []string
@@ -40,21 +37,23 @@ type Proposal struct {
 
 // showsTheSameAs leaves out addresses, since the site signs them anew each time.
 func (p Proposal) showsTheSameAs(other Proposal) bool {
-	sameFact := func(a, b Fact) bool { return a.Label == b.Label && slices.Equal(a.Values, b.Values) }
-	return p.Verb == other.Verb && p.Title == other.Title && p.Text == other.Text && slices.Equal(p.Topics, other.Topics) &&
+	sameFact := func(a, b Fact) bool {
+		return a.Label.Equal(b.Label) && slices.EqualFunc(a.Values, b.Values, messages.Text.Equal)
+	}
+	return p.Verb.Equal(other.Verb) && p.Title == other.Title && p.Text == other.Text && slices.Equal(p.Topics, other.Topics) &&
 		slices.EqualFunc(p.Facts, other.Facts, sameFact) && post.SameImages(xhs.Snapshot{Files: p.Images}, xhs.Snapshot{Files: other.Images})
 }
 
 // Fact is a labelled line of a proposal.
 type Fact struct {
-	Label  words
-	Values []words
+	Label  messages.Text
+	Values []messages.Text
 	// Link, if set, is an address on the site.
 	Link string
 }
 
-func fact(label words, value string) Fact {
-	return Fact{Label: label, Values: []words{messages.Same(value)}}
+func fact(label messages.Text, value string) Fact {
+	return Fact{Label: label, Values: []messages.Text{messages.Plain(value)}}
 }
 
 func (w *Writer) noteFact(note xhs.Ref) Fact {
@@ -64,7 +63,7 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 // Entry is a job as the person sees it.
 type Entry struct {
 	xhs.Job
-	Label    words
+	Label    messages.Text
 	Proposal Proposal
 	// Outcome says more than "done" of a job that did less than its label says.
 	Outcome Outcome
@@ -82,13 +81,13 @@ const (
 
 // Describe returns what a job is to do or has done. Of a kind that it does not know, it has only the summary.
 func (w *Writer) Describe(job xhs.Job) Entry {
-	entry := Entry{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Same(job.Summary)}}
+	entry := Entry{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
 	write, err := w.open(job)
 	if err != nil {
 		return entry
 	}
 	entry.Proposal = write.describe()
-	entry.Label = cmp.Or(entry.Proposal.Label, entry.Label)
+	entry.Label = entry.Proposal.Label.Or(entry.Label)
 	if job.Status == xhs.StatusDone {
 		entry.Outcome = write.outcome(job)
 	}

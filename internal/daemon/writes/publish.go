@@ -35,9 +35,9 @@ func newPublication(request draft.Request, text draft.Checked, file string) publ
 	return publication{
 		Note: creator.Entry{Post: text.Post, KeepMetadata: request.KeepMetadata},
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), File: file, RepeatKey: request.RepeatKey,
-		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Start(strings.Join(request.Tags, ",")),
+		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: post.Advise(text.Post, request.Pictured),
-		asked:  request, text: text, media: request.Media, cover: request.Cover,
+		asked:  request, text: text, Media: request.Media, cover: request.Cover,
 	}
 }
 
@@ -47,6 +47,6 @@ func checkPost(ctx context.Context, w *Writer, p publication, policy config.Poli
 		err = checked.Refusal()
 	}
 	p.Note.Files, p.Note.Cover = checked.Files, checked.Cover
-	p.media, p.cover = checked.Identities, p.coverIdentity()
+	p.Media, p.cover = checked.Identities, p.coverIdentity()
 	return p, checked.Warnings, err
 }

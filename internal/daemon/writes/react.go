@@ -12,9 +12,9 @@ import (
 
 // reacted is what the results of a like and a collect share.
 type reacted struct {
-	Message string `json:"message"`
-	FeedID  string `json:"feedId"`
-	Changed bool   `json:"changed" about:"false if it was so already, and nothing was sent"`
+	Message messages.Text `json:"message"`
+	FeedID  string        `json:"feedId"`
+	Changed bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
 func (r reacted) outcome() Outcome { return outcomeOfChange(r.Changed) }
@@ -38,17 +38,31 @@ type reaction struct {
 }
 
 // Like likes a note or a comment, or takes that back.
-var Like = declareReaction("like", words{En: "Like", Zh: "点赞"}, "liked", func(r reaction, shared reacted) Liked {
+var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared reacted) Liked {
 	return Liked{shared, r.CommentID, r.On}
 })
 
 // Collect adds a note to the person's collection, or takes it out.
-var Collect = declareReaction("collect", words{En: "Collect", Zh: "收藏"}, "collected", func(r reaction, shared reacted) Collected {
+var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reacted) Collected {
 	return Collected{shared, r.On}
 })
 
+// wording returns the reaction's label, what it asks for, and the state that it leaves its target in.
+func (r reaction) wording() (label, verb, state messages.Text) {
+	target := r.target(r.Note.ID, r.CommentID)
+	switch {
+	case r.Collect && r.On:
+		return messages.New("Collect"), messages.New("collect %v", target), messages.New("collected")
+	case r.Collect:
+		return messages.New("Uncollect"), messages.New("undo collect %v", target), messages.New("not collected")
+	case r.On:
+		return messages.New("Like"), messages.New("like %v", target), messages.New("liked")
+	}
+	return messages.New("Unlike"), messages.New("undo like %v", target), messages.New("not liked")
+}
+
 func declareReaction[Result any](
-	action xhs.Action, label words, state string, result func(reaction, reacted) Result,
+	action xhs.Action, label messages.Text, result func(reaction, reacted) Result,
 ) *Kind[reaction, Result] {
 	return declare(Kind[reaction, Result]{
 		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
@@ -59,47 +73,34 @@ func declareReaction[Result any](
 			return r, err
 		},
 		Describe: func(w *Writer, r reaction) Proposal {
-			target := r.target(r.Note.ID, r.CommentID)
-			p := Proposal{
-				Verb:  words{En: string(action) + " " + target.En, Zh: label.Zh + target.Zh},
-				Facts: r.facts(w, r.Note, r.CommentID, words{En: "Comment", Zh: "评论"}),
-			}
-			if !r.On {
-				p.Label = words{En: "Un" + string(action), Zh: "取消" + label.Zh}
-				p.Verb = words{En: "undo " + p.Verb.En, Zh: "取消" + p.Verb.Zh}
-			}
-			p.Summary = p.Verb
-			return p
+			label, verb, _ := r.wording()
+			return Proposal{Label: label, Verb: verb, Summary: verb, Facts: r.facts(w, r.Note, r.CommentID, messages.New("Comment"))}
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
 			changed, err := w.main.React(ctx, r.Reaction, run.Job.UserID, run)
-			return "", result(r, reactedWith(r, state, changed)), w.reads.Opened(ctx, r.Note, err)
+			return "", result(r, reactedWith(r, changed)), w.reads.Opened(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
 			stands, err := w.main.HasReacted(ctx, r.Reaction)
 			return "", stands, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
-			return result(r, reactedWith(r, state, true))
+			return result(r, reactedWith(r, true))
 		},
 	})
 }
 
-func reactedWith(r reaction, state string, changed bool) reacted {
-	if !r.On {
-		state = undone[state]
-	}
-	target, id := "note", r.Note.ID
+func reactedWith(r reaction, changed bool) reacted {
+	_, _, state := r.wording()
+	target, id := messages.Term("note"), r.Note.ID
 	if r.CommentID != "" {
-		target, id = "comment", r.CommentID
+		target, id = messages.Term("comment"), r.CommentID
 	}
 	if !changed {
-		return reacted{messages.Phrase("The %s %s was already %s, so nothing was sent.", target, id, state), r.Note.ID, false}
+		return reacted{messages.New("The %s %s was already %s, so nothing was sent.", target, id, state), r.Note.ID, false}
 	}
-	return reacted{messages.Phrase("The %s %s is now %s.", target, id, state), r.Note.ID, true}
+	return reacted{messages.New("The %s %s is now %s.", target, id, state), r.Note.ID, true}
 }
-
-var undone = map[string]string{"liked": "not liked", "collected": "not collected"}
 
 // Like queues a like of a note or, given its id, of one of its comments.
 func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Target, comment string, on bool) (Ticket, error) {

@@ -3,6 +3,7 @@ package writes
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"xhs-mcp/internal/base/messages"
@@ -45,6 +46,9 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		return Ticket{}, err
 	}
 	userID, loggedIn := w.session.LastUser()
+	if loggedIn && k.Refresh != nil {
+		w.cancelOutdated(ctx, o.draft(s.request, userID))
+	}
 	if loggedIn && k.Check != nil && s.invalid == nil {
 		earlier, repeated, err := w.ledger.Repeats(ctx, o.draft(s.request, userID))
 		if repeated || err != nil {
@@ -82,6 +86,22 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	return Ticket{job, repeated}, err
 }
 
+// cancelOutdated cancels the same write if it awaits approval, and its note has changed since it was shown.
+// Approving it could only fail, so the new call must not join it.
+func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
+	jobs, _ := w.store.JobsOnNote(ctx, d.Index.Target) // The ledger meets the same failure next.
+	for _, waiting := range jobs {
+		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.Access == d.Access
+		changedSince := func(other xhs.Job) bool {
+			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
+				other.UpdatedAt.After(waiting.UpdatedAt)
+		}
+		if isSame && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedSince) {
+			_, _ = w.ledger.CancelBecause(ctx, waiting.ID, errNoteChanged())
+		}
+	}
+}
+
 // order is a submission that the caller's policy allows.
 type order[Request, Result any] struct {
 	*Kind[Request, Result]
@@ -108,9 +128,6 @@ func (o order[Request, _]) complete(ctx context.Context, c *check[Request], user
 	}
 	content := o.draft(request, userID).Content
 	content.Warnings = warnings
-	if o.Alias != nil && o.repeatKey == "" && content.Fingerprint != "" {
-		content.Fingerprint = cmp.Or(o.Alias(ctx, o.writer, request, userID), content.Fingerprint)
-	}
 	return content, err
 }
 

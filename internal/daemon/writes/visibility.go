@@ -13,7 +13,7 @@ import (
 
 // VisibilitySet is the result of setting who sees a note.
 type VisibilitySet struct {
-	Message    string          `json:"message"`
+	Message    messages.Text   `json:"message"`
 	NoteID     string          `json:"noteId"`
 	Title      string          `json:"title,omitempty"`
 	Visibility post.Visibility `json:"visibility"`
@@ -35,7 +35,7 @@ type visibilityChange struct {
 // SetVisibility sets who sees one of the person's notes.
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	Traits: Traits{
-		Action: "visibility", Label: words{En: "Visibility", Zh: "修改可见范围"}, Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
+		Action: "visibility", Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
 	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
 	Preview: previewVisibility,
@@ -76,10 +76,10 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 		shift = becomes(v.From.Words(), to)
 	}
 	p := Proposal{
-		Verb:      words{En: "make " + note.En + " " + to.En, Zh: "把" + note.Zh + "设为" + to.Zh},
-		Summary:   words{En: note.En + ": " + to.En, Zh: note.Zh + "：" + to.Zh},
-		Facts:     []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []words{shift}}},
-		Unsettled: v.From == "" && v.To != post.Private,
+		Verb:      messages.New("make %v %v", note, to),
+		Summary:   messages.New("%v: %v", note, to),
+		Facts:     []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []messages.Text{shift}}},
+		Unsettled: v.Seen == nil && v.To != post.Private,
 	}
 	if v.Seen != nil {
 		p.Title, p.Text, p.Topics, p.Images = v.Seen.Title, v.Seen.Content, v.Seen.Topics, v.Seen.Files
@@ -127,9 +127,9 @@ func (a attemptOnNote) Commit(ctx context.Context, intent xhs.Intent) error {
 }
 
 func (v visibilityChange) result(title string, changed bool) VisibilitySet {
-	result := VisibilitySet{messages.Phrase("The note is now %s.", v.To.Words().En), v.NoteID, title, v.To, changed}
+	result := VisibilitySet{messages.New("The note is now %s.", v.To.Words()), v.NoteID, title, v.To, changed}
 	if !changed {
-		result.Message = messages.Phrase("The note was already %s, so nothing was sent.", v.To.Words().En)
+		result.Message = messages.New("The note was already %s, so nothing was sent.", v.To.Words())
 	}
 	return result
 }

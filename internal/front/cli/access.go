@@ -19,7 +19,7 @@ import (
 func (a *app) accessCommand() *cobra.Command {
 	command := group("access", "Give clients over HTTP their own tokens and limits")
 	command.AddCommand(a.addAccessCommand(), a.grantCommand(), &cobra.Command{
-		Use: "list", Short: "List the clients that have an access", Args: cobra.NoArgs,
+		Use: "list", Short: "List the clients that have an access", Args: noArgs,
 		RunE: a.withBook("accesses", func(ctx context.Context, book *access.Book, _ []string) (any, error) {
 			all, err := book.List(ctx)
 			return struct {
@@ -27,9 +27,9 @@ func (a *app) accessCommand() *cobra.Command {
 			}{all}, err
 		}),
 	}, &cobra.Command{
-		Use: "revoke NAME", Short: "End a client's access, with its sessions and files", Args: cobra.ExactArgs(1),
+		Use: "revoke NAME", Short: "End a client's access, with its sessions and files", Args: argCount(1, 1),
 		RunE: a.withBook("message", func(ctx context.Context, book *access.Book, words []string) (any, error) {
-			return protocol.Said{Message: messages.Phrase("%s has no access any more.", words[0])}, book.Revoke(ctx, words[0])
+			return protocol.Said{Message: messages.New("%s has no access any more.", words[0])}, book.Revoke(ctx, words[0])
 		}),
 	})
 	return command
@@ -54,7 +54,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 		tools, mediaDirs string
 	)
 	command := &cobra.Command{
-		Use: "add NAME", Short: "Make an access, and print its token once", Args: cobra.ExactArgs(1),
+		Use: "add NAME", Short: "Make an access, and print its token once", Args: argCount(1, 1),
 		RunE: a.withBook("access", func(ctx context.Context, book *access.Book, words []string) (_ any, err error) {
 			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{"tools": {Name: "tools", Value: tools}, "media_dirs": {Name: "media-dirs", Value: mediaDirs}})
 			if err != nil {
@@ -86,14 +86,14 @@ func (a *app) grantCommand() *cobra.Command {
 			"Go on only if you have just asked it to connect, and saw this code in your own browser.\n\n"+
 			"  1  approval   it reads, and each write waits for you\n  2  read-only\n  3  full       it writes without asking\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
-		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), "Allow? [1] "))
+		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !chosen {
-			return protocol.Said{Message: "The request is refused."}, book.Answer(context.WithoutCancel(ctx), code, nil)
+			return protocol.Said{Message: messages.New("The request is refused.")}, book.Answer(context.WithoutCancel(ctx), code, nil)
 		}
-		return protocol.Said{Message: messages.Phrase("It has %s access. The page in your browser now goes on.", level)}, book.Answer(ctx, code, new(access.TermsOf(level)))
+		return protocol.Said{Message: messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))}, book.Answer(ctx, code, new(access.TermsOf(level)))
 	})
 	return &cobra.Command{
-		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: cobra.RangeArgs(1, 2),
+		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			if err := a.needTerminal(command); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/proxy"
 )
 
@@ -15,24 +16,27 @@ func (a *app) browserCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "browser",
 		Short: "Show which browser is used, and install one if there is none",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if install && noInstall {
+				return messages.Errorf("give either --install or --no-install")
+			}
 			var outcome struct {
-				Message string `json:"message"`
+				Message messages.Text `json:"message"`
 				Data    struct {
 					Installed      bool   `json:"installed"`
 					ExecutablePath string `json:"executablePath"`
 					ExitCode       *int   `json:"exitCode,omitempty"`
 				} `json:"data"`
 			}
-			outcome.Message = "A browser is ready."
+			outcome.Message = messages.New("A browser is ready.")
 			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers())
 			if install || err != nil && a.config.Daemon.BrowserPath == "" && !noInstall {
 				a.advise("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.Browsers())
-				outcome.Message, outcome.Data.ExitCode = "Installed Chrome for Testing.", new(0)
+				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
 				if used, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers()); used != path {
-					outcome.Message = "Installed Chrome for Testing. To use it, name it in XHS_BROWSER_PATH."
+					outcome.Message = messages.New("Installed Chrome for Testing. To use it, name it in XHS_BROWSER_PATH.")
 				}
 			}
 			if withDeps {
@@ -45,7 +49,6 @@ func (a *app) browserCommand() *cobra.Command {
 	command.Flags().BoolVar(&noInstall, "no-install", false, "only look; fail if there is none")
 	command.Flags().BoolVar(&withDeps, "with-deps", false, "accepted for older scripts; says how to get the system libraries")
 	command.Flags().BoolVar(&install, "install", false, "download the newest Chrome for Testing, even if there is a browser")
-	command.MarkFlagsMutuallyExclusive("install", "no-install")
 	return command
 }
 

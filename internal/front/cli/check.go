@@ -15,7 +15,7 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check --url URL",
 		Short: "Test a running server over both HTTP transports",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if address == "" {
 				address = fmt.Sprintf("http://127.0.0.1:%d", a.config.HTTP.Port)
@@ -36,7 +36,7 @@ func (a *app) showFindings(findings []transport.Finding) error {
 	}{findings}
 	var failure error
 	if i := slices.IndexFunc(findings, func(f transport.Finding) bool { return !f.OK }); i >= 0 {
-		failure = xhs.Errorf(xhs.Unavailable, "%s: %s", findings[i].Step, findings[i].Detail).Then("%s", findings[i].Next)
+		failure = xhs.Errorf(xhs.Unavailable, "%s: %s", findings[i].Step, findings[i].Detail).Then("%v", findings[i].Next)
 	}
 	return a.showChecks("checks", outcome, failure)
 }

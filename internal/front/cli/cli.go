@@ -81,15 +81,16 @@ func exitFor(kind xhs.Kind) exitCode {
 // Run runs a command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 	a := &app{Streams: streams, parts: parts, config: new(config.Config)}
+	// The help is in the user's language, which is needed before the flags are read.
+	if settings, _ := config.Load(nil, os.Getenv); settings != nil {
+		a.config.Lang = settings.Lang
+	}
 	root := a.root()
 	// Clients start the server at every launch, and neither it nor its daemon needs these.
 	if len(args) > 0 && args[0] != "mcp" && args[0] != "daemon" {
 		a.addToolCommands(root)
 	}
-	if settings, _ := config.Load(nil, os.Getenv); settings != nil && settings.Lang == messages.Chinese {
-		a.config.Lang = settings.Lang
-		a.translateHelp(root)
-	}
+	a.setUpHelp(root)
 	root.SetArgs(args)
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
@@ -101,15 +102,18 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 
 	if err == nil {
 		return 0
-	} else if ctx.Err() != nil {
+	}
+	if ctx.Err() != nil {
 		return exitInterrupted
-	} else if code, ok := errors.AsType[exitCode](err); ok {
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
-	} else if failure, ok := errors.AsType[*xhs.Error](err); ok {
-		a.complain(a.person().Word(failure.Message), a.person().Word(failure.Next))
+	}
+	if failure, ok := errors.AsType[*xhs.Error](err); ok {
+		a.complain(a.person().Format(failure.Message), a.person().Format(failure.Next))
 		return int(exitFor(failure.Kind))
 	}
-	a.complain(a.person().Word(messages.Own(a.person().Say("%v", err))), a.person().Say("Run `%s --help` for usage.", command.CommandPath()))
+	a.complain(a.person().Format(usageError(command, args, err)), a.person().Say("Run `%s --help` for usage.", command.CommandPath()))
 	return exitUsage
 }
 
@@ -121,7 +125,7 @@ func (a *app) root() *cobra.Command {
 	root := a.serveCommand()
 	root.Use, root.Version = "xhs-mcp", xhs.Version
 	root.Short = "Let an AI assistant, or your shell, work with your own Xiaohongshu account"
-	root.Long = messages.Phrase("%s.\nWith no command, it serves MCP on standard input and output.", root.Short)
+	root.Long = "Let an AI assistant, or your shell, work with your own Xiaohongshu account.\nWith no command, it serves MCP on standard input and output."
 	root.Args = nil
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error { return a.load(command.Flags()) }

@@ -14,7 +14,7 @@ func (a *app) consoleCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "console",
 		Short: "Print a one-time link to the web console: login, approvals, history and a live view of the browser",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.needTerminal(command); err != nil {
 				return err
@@ -34,7 +34,7 @@ func (a *app) consoleCommand() *cobra.Command {
 	command.Flags().StringVar(&address.Host, "host", protocol.Loopback, "the address to listen on")
 	command.Flags().Uint16Var(&address.Port, "port", 0, "the port to listen on (default: a free one)")
 	command.AddCommand(a.endDeviceCommand(), &cobra.Command{
-		Use: "devices", Short: "List the devices that are signed in to the console", Args: cobra.NoArgs,
+		Use: "devices", Short: "List the devices that are signed in to the console", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.act(command.Context(), "devices", protocol.RouteDevices, nil)
 		},
@@ -45,7 +45,7 @@ func (a *app) consoleCommand() *cobra.Command {
 func (a *app) endDeviceCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
-		Use: "end (ID | --all)", Short: "Sign a device out of the console", Args: cobra.MaximumNArgs(1),
+		Use: "end (ID | --all)", Short: "Sign a device out of the console", Args: argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			id := append(words, "")[0]
 			if all == (id != "") {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/front/link"
@@ -16,10 +17,10 @@ func (a *app) daemonCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "daemon",
 		Short: "Run the account's daemon in the foreground (it normally starts by itself)",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if detach {
-				return a.report("message", protocol.Said{Message: "The daemon is running."}, link.Launch(command.Context(), a.config))
+				return a.report("message", protocol.Said{Message: messages.New("The daemon is running.")}, link.Launch(command.Context(), a.config))
 			}
 			// The daemon words advice for each caller, and the console's for a terminal that has only the usual name.
 			a.config.Audience.Program = ""
@@ -40,16 +41,16 @@ func (a *app) stopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stop",
 		Short: "Stop the account's daemon and close its browser",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			stopped, err := a.link.Stop(command.Context())
-			message := "No daemon was running."
+			message := messages.New("No daemon was running.")
 			if stopped {
-				message = "The daemon has stopped."
+				message = messages.New("The daemon has stopped.")
 			}
 			return a.report("message", struct {
-				Message string `json:"message"`
-				Stopped bool   `json:"stopped"`
+				Message messages.Text `json:"message"`
+				Stopped bool          `json:"stopped"`
 			}{message, stopped}, err)
 		},
 	}

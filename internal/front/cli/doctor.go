@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -25,9 +24,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args: func(command *cobra.Command, words []string) error {
 			// pflag takes an optional value only after an equals sign.
 			if report == defaultReport {
-				return cobra.MaximumNArgs(1)(command, words)
+				return argCount(0, 1)(command, words)
 			}
-			return cobra.NoArgs(command, words)
+			return noArgs(command, words)
 		},
 		PersistentPreRun: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) (err error) {
@@ -41,9 +40,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err := command.Context().Err(); err != nil {
 				return err
 			}
-			outcome.WordFor(a.config.Audience)
 			if report != "" {
-				outcome.Report, err = writeReport(append(words, report)[0], outcome.Shareable())
+				outcome.Report, err = writeReport(append(words, report)[0], outcome.Diagnosis)
 			}
 			return cmp.Or(err, a.showChecks("doctor", outcome, outcome.Err()))
 		},
@@ -76,9 +74,9 @@ type examination struct {
 }
 
 func writeReport(file string, d *doctor.Diagnosis) (string, error) {
-	data, err := json.MarshalIndent(d, "", "  ")
+	data, err := d.BugReport()
 	if err == nil {
-		err = os.WriteFile(file, append(data, '\n'), 0o644)
+		err = os.WriteFile(file, data, 0o644)
 	}
 	if err != nil {
 		return "", xhs.Errorf(xhs.Unavailable, "cannot write the report: %v", err).Then("Name a file that you can write, after --report.")

@@ -24,7 +24,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	}
 	bar := a.progressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	request.Progress = func(p protocol.Progress) { a.advance(bar, p.Step, p.Percent) }
+	request.Progress = func(p protocol.Progress) { a.advance(bar, messages.Plain(p.Step), p.Percent) }
 
 	result := a.gateway.Call(ctx, request)
 	first := protocol.Read[catalogue.PendingJob](result)
@@ -51,8 +51,8 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 }
 
 // advance stops short of the end, at which the bar would stay on the screen.
-func (a *app) advance(bar *progressbar.ProgressBar, step string, percent float64) {
-	bar.Describe(xhs.Printable(a.person().Word(messages.Own(step))))
+func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
+	bar.Describe(xhs.Printable(a.person().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 

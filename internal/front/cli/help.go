@@ -2,6 +2,8 @@ package cli
 
 import (
 	_ "embed"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,24 +14,66 @@ import (
 //go:embed usage.tmpl
 var usageTemplate string
 
-// translateHelp words the help for the person, the parts that cobra adds included.
-func (a *app) translateHelp(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	root.InitDefaultVersionFlag()
+// tasks group the commands in the help, in the order in which a creator needs them.
+var tasks = []struct {
+	title    messages.Text
+	commands string
+}{
+	{messages.New("Get started"), "setup login status logout import-cookies console"},
+	{messages.New("Write and publish"), "cards themes prepare publish usernote"},
+	{messages.New("Review and follow writes"), "approve reject jobs cancel resolve resume"},
+	{messages.New("Reply and interact"), "inbox dismiss notifications comment delete-comment like collect follow"},
+	{messages.New("Read and research"), "feeds search search-users note-detail comments profile download ideas"},
+	{messages.New("Figures, library and backup"), "analytics library backup"},
+	{messages.New("Run the server"), "mcp access tools call daemon stop"},
+	{messages.New("Fix problems"), "doctor report check browser"},
+}
+
+// commandGroup is one section of a command's help.
+type commandGroup struct {
+	Title    messages.Text
+	Commands []*cobra.Command
+}
+
+// groupsOf sorts the root's commands by task. Any other command has one group.
+func groupsOf(parent *cobra.Command) (groups []commandGroup) {
+	rest := slices.DeleteFunc(slices.Clone(parent.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
+	if parent.HasParent() {
+		return []commandGroup{{messages.New("Commands"), rest}}
+	}
+	for _, task := range tasks {
+		group := commandGroup{Title: task.title}
+		for name := range strings.FieldsSeq(task.commands) {
+			if i := slices.IndexFunc(rest, func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {
+				group.Commands = append(group.Commands, rest[i])
+				rest = slices.Delete(rest, i, i+1)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return append(groups, commandGroup{messages.New("Other commands"), rest})
+}
+
+// setUpHelp makes the help grouped and translated. Only the command whose help is shown pays for that.
+func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetUsageTemplate(usageTemplate)
-	cobra.AddTemplateFuncs(a.person().Functions())
-	help := root.HelpFunc()
-	// Only the command whose help is shown needs it, with those that it lists.
+	root.PersistentFlags().BoolP("help", "h", false, "show this help")
+	root.Flags().BoolP("version", "v", false, "show the version")
+	showHelp := root.HelpFunc()
 	root.SetHelpFunc(func(command *cobra.Command, words []string) {
-		own := func(text *string) { *text = a.person().Word(messages.Own(*text)) }
+		cobra.AddTemplateFuncs(a.person().Functions())
+		cobra.AddTemplateFunc("groups", groupsOf)
+		translate := func(text *string) { *text = a.person().Format(messages.Declared(*text)) }
 		for _, listed := range append(command.Commands(), command) {
-			own(&listed.Short)
+			if listed.Name() == "completion" {
+				listed.Short = "Print a completion script for your shell"
+			}
+			translate(&listed.Short)
 		}
-		own(&command.Long)
+		translate(&command.Long)
 		for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
-			flags.VisitAll(func(flag *pflag.Flag) { own(&flag.Usage) })
+			flags.VisitAll(func(flag *pflag.Flag) { translate(&flag.Usage) })
 		}
-		help(command, words)
+		showHelp(command, words)
 	})
 }

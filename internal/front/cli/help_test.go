@@ -43,8 +43,8 @@ func TestAllHelpIsInChinese(t *testing.T) {
 
 func TestLoginStepsAreInChinese(t *testing.T) {
 	var out bytes.Buffer
-	a := &app{Streams: Streams{Err: &out}, config: &config.Config{Lang: messages.Chinese}}
-	a.showLoginStep(catalogue.LoginResult{Message: "The code was scanned. Confirm the login on the phone."}, nil, false)
+	a := &app{Streams: Streams{Err: &out}, config: &config.Config{Lang: "zh"}}
+	a.showLoginStep(catalogue.LoginResult{Message: messages.New("The code was scanned. Confirm the login on the phone.")}, nil, false)
 	if want := "已扫码，请在手机上确认登录。\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}

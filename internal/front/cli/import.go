@@ -11,7 +11,7 @@ func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import-cookies FILE",
 		Short: "Take over a login from another program's cookie file (- reads standard input)",
-		Args:  cobra.ExactArgs(1),
+		Args:  argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			data, err := a.readFile(words[0], cookies.MaxFile)
 			if err != nil {

@@ -18,14 +18,14 @@ import (
 
 // libraryCommands are those that no tool has.
 func (a *app) libraryCommands() []*cobra.Command {
-	stats := &cobra.Command{Use: "stats", Short: "Count what the library holds", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+	stats := &cobra.Command{Use: "stats", Short: "Count what the library holds", Args: noArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return a.act(command.Context(), "holdings", protocol.RouteHoldings, nil)
 	}}
 	var all bool
 	forget := &cobra.Command{
 		Use:   "forget (ID | --all)",
 		Short: "Erase a comment, a note with its comments, an author's words or everything from the library",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			id := strings.TrimSpace(strings.Join(words, ""))
 			if all == (id != "") {
@@ -43,7 +43,7 @@ func (a *app) backupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backup DIR",
 		Short: "Save your own notes as post files, with their pictures, video, comments and figures",
-		Args:  cobra.ExactArgs(1),
+		Args:  argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			dir, err := filepath.Abs(words[0])
 			if err != nil || words[0] == "" {

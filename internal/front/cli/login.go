@@ -27,7 +27,7 @@ func (a *app) loginCommand(t *catalogue.Tool) *cobra.Command {
 	command := &cobra.Command{
 		Use:   t.Command,
 		Short: "Log in by scanning a QR code, and wait until that is done",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.show(t.Name, a.login(command.Context(), t.Name, code))
 		},
@@ -55,11 +55,11 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		wrongCode := arguments.Code != "" && protocol.Read[summary](result).Kind == xhs.Refused && shown.Step == xhs.StepSMS
 		switch {
 		case wrongCode:
-			a.advise("%s", messages.Own(state.Message))
+			a.advise("%s", state.Message)
 			state = shown
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
-		case state.Step != shown.Step || state.Message != shown.Message || !bytes.Equal(qr, shownQR):
+		case state.Step != shown.Step || !state.Message.Equal(shown.Message) || !bytes.Equal(qr, shownQR):
 			a.showLoginStep(state, qr, shown.Step == "")
 			shown, shownQR = state, qr
 		}
@@ -69,20 +69,20 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		}
 		arguments = loginArguments{Wait: 1}
 		if state.Step == xhs.StepSMS && isTerminal(a.In) {
-			arguments.Code = a.ask(ctx, typed, "SMS code (or Enter, if you typed it into the browser): ")
+			arguments.Code = a.ask(ctx, typed, messages.New("SMS code (or Enter, if you typed it into the browser): "))
 		}
 	}
 }
 
 // ask reads a line, which is empty if none is given.
-func (a *app) ask(ctx context.Context, typed *bufio.Reader, question string) string {
+func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Text) string {
 	line, _ := a.answer(ctx, typed, question)
 	return line
 }
 
 // answer tells an empty line from the end of input. If ctx ends first the reader is left to the exiting process.
-func (a *app) answer(ctx context.Context, typed *bufio.Reader, question string) (line string, given bool) {
-	fmt.Fprint(a.Err, a.person().Word(messages.Own(question)))
+func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages.Text) (line string, given bool) {
+	fmt.Fprint(a.Err, a.person().Format(question))
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := typed.ReadString('\n')
@@ -97,10 +97,10 @@ func (a *app) answer(ctx context.Context, typed *bufio.Reader, question string) 
 }
 
 func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, first bool) {
-	if first && state.Notice != "" {
-		a.advise("%s\n", messages.Own(state.Notice))
+	if first && !state.Notice.IsZero() {
+		a.advise("%s\n", state.Notice)
 	}
-	a.advise("%s", messages.Own(state.Message))
+	a.advise("%s", state.Message)
 	if state.Step == xhs.StepSMS && !isTerminal(a.In) {
 		a.advise("Give it from another shell with %v.", messages.Login.With("code", "CODE"))
 	}

@@ -114,7 +114,7 @@ func (a *app) printNotices(s protocol.Footnotes) {
 		a.advise("(sandbox: nothing here is real)")
 	}
 	for _, warning := range s.Warnings {
-		a.advise("Warning: %s", messages.Own(warning))
+		a.advise("Warning: %s", messages.Plain(warning))
 	}
 }
 

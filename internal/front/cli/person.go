@@ -25,7 +25,7 @@ func (a *app) needTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
-	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the person, and needs a terminal", messages.Own(command.Name())).
+	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the person, and needs a terminal", messages.Literal(command.Name())).
 		Because(xhs.ReasonNeedsTerminal).Then("Ask the person to run it in their own terminal."))
 }
 
@@ -46,7 +46,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
 		Short: "Say what became of a write whose outcome is unknown, after looking in the app",
-		Args:  cobra.RangeArgs(1, 2),
+		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			if notSent == (done != "") || notSent && len(words) > 1 {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
@@ -70,7 +70,7 @@ func (a *app) resolveCommand() *cobra.Command {
 }
 
 func (a *app) decideCommand(approve bool) *cobra.Command {
-	command := &cobra.Command{Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: argCount(1, 1)}
 	if approve {
 		command.Use, command.Short = "approve JOB", "See a write that waits for your approval, and approve it"
 	}
@@ -97,7 +97,7 @@ func (a *app) confirm(ctx context.Context, jobID string) error {
 		return err
 	}
 	fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question))
-	if !isYes(a.ask(ctx, bufio.NewReader(a.In), "Approve? [y/N] ")) {
+	if !isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] "))) {
 		return xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").Then("Run %v to end it.", messages.Reject.On(jobID))
 	}
 	return nil
@@ -111,7 +111,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "resume",
 		Short: "Lift the pause that a warning from the site caused",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.needTerminal(command); err != nil {
 				return err

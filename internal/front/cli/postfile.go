@@ -48,9 +48,9 @@ func (a *app) postFrom(ctx context.Context, name string, overrides postfile.Argu
 }
 
 func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := declare(t.Command+" [FILE]", t)
+	command, read := a.declare(t.Command+" [FILE]", t)
 	command.Example = "  xhs-mcp cards draft.md --theme night"
-	command.Args = cobra.MaximumNArgs(1)
+	command.Args = argCount(0, 1)
 	// A terminal shows no pictures.
 	command.Flags().Lookup("previews").Hidden = true
 	command.RunE = func(command *cobra.Command, words []string) error {
@@ -80,11 +80,11 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 }
 
 func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := declare(t.Command, t)
+	command, read := a.declare(t.Command, t)
 	command.Example = `  xhs-mcp publish -t image --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
   xhs-mcp publish --file post.md --visibility private`
 	onlyCheck := command.Flags().Bool("check", false, "only check the post, without the site; exits 2 if it has problems")
-	readStyle := addFlags(command, catalogue.CardKeys())
+	readStyle := a.addFlags(command, catalogue.CardKeys())
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := read(words)
 		if err != nil {

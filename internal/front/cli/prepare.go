@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/draft"
@@ -20,13 +21,13 @@ func (a *app) prepareCommand() *cobra.Command {
 		Use:     "prepare FILE",
 		Short:   "Check a post file, and write its images and caption to a folder, to post from your phone",
 		Example: "  xhs-mcp prepare post.md",
-		Args:    cobra.ExactArgs(1),
+		Args:    argCount(1, 1),
 	}
 	out := command.Flags().StringP("out", "o", "", "the folder to write (default: NAME-prepared in the working directory)")
 	overrides := slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
 		return !slices.Contains([]string{"title", "content", "tags", "media_paths", "cover", "fit", "keep_metadata"}, p.Name)
 	})
-	read := addFlags(command, slices.Concat(overrides, catalogue.CardKeys()))
+	read := a.addFlags(command, slices.Concat(overrides, catalogue.CardKeys()))
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := a.postFrom(command.Context(), words[0], read())
 		if err != nil {
@@ -55,7 +56,7 @@ func (a *app) prepare(ctx context.Context, arguments postfile.Arguments, folder 
 	}
 	bar := a.progressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	ctx = xhs.WithProgress(ctx, func(step string, done float64) { a.advance(bar, step, 100*done) })
+	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.advance(bar, step, 100*done) })
 	prepared, err := draft.Prepare(ctx, a.config, request, folder)
 	a.warnings = append(prepared.Warnings, a.warnings...)
 	return prepared, err

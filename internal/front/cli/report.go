@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"xhs-mcp/internal/base/failures"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/front/report"
 )
 
@@ -13,7 +14,7 @@ type savedReport struct {
 	Path     string             `json:"path"`
 	Files    []report.File      `json:"files"`
 	Failures []failures.Failure `json:"failures"`
-	Message  string             `json:"message"`
+	Message  messages.Text      `json:"message"`
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Short: "Write a zip for a bug report, with nothing personal in it",
 		Long: "Write a zip for a bug report, about one job or the latest failures.\n" +
 			"It holds no cookie, token, login code, name or text of yours, and nothing is sent anywhere.",
-		Args:             cobra.MaximumNArgs(1),
+		Args:             argCount(0, 1),
 		PersistentPreRun: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) error {
 			r, err := report.Gather(a.config.Paths, append(words, "")[0])
@@ -38,7 +39,7 @@ func (a *app) reportCommand() *cobra.Command {
 			path, err := r.Save(out, time.Now())
 			return a.report("report", savedReport{
 				Path: path, Files: r.Files, Failures: r.Failures,
-				Message: "It holds no cookie, token, login code, name or text of yours, and nothing was sent. Attach it to your bug report.",
+				Message: messages.New("It holds no cookie, token, login code, name or text of yours, and nothing was sent. Attach it to your bug report."),
 			}, err)
 		},
 	}

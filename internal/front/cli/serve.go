@@ -31,7 +31,7 @@ func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP over stdio or HTTP",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// The reader of a result is now a model.
 			a.config.Audience.Terminal, a.config.Audience.Lang = false, ""

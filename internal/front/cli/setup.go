@@ -29,7 +29,7 @@ func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "setup [CLIENT]",
 		Short: "Set up step by step, or add this program to one MCP client",
-		Long: messages.Phrase("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
+		Long: a.person().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
 			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.", strings.Join(setup.Names(), ", ")),
 		ValidArgs: setup.Names(),
 		RunE: func(command *cobra.Command, words []string) error {
@@ -63,8 +63,8 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 		Name   string `json:"name"`
 		setup.Outcome
 		// Import is a link to open or a command to run.
-		Import string `json:"import,omitempty"`
-		Next   string `json:"next"`
+		Import string        `json:"import,omitempty"`
+		Next   messages.Text `json:"next"`
 	}
 	result := connected{Client: client.Title, Name: server.Name, Next: client.Next}
 	leftOut := variablesLeftOut()
@@ -80,7 +80,7 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 		return a.report("setup", nil, err)
 	}
 	if options.printOnly {
-		a.printNotices(protocol.Footnotes{Warnings: leftOut})
+		a.printNotices(protocol.Footnotes{Warnings: a.person().FormatAll(leftOut)})
 		return a.printEntry(client, file, server)
 	}
 	result.Outcome, err = client.Install(file, server)
@@ -89,7 +89,7 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 }
 
 // variablesLeftOut warns of the settings that hold in this shell but not for the client, XHS_READ_ONLY among them.
-func variablesLeftOut() (warnings []string) {
+func variablesLeftOut() []messages.Text {
 	var names []string
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
@@ -101,7 +101,7 @@ func variablesLeftOut() (warnings []string) {
 		return nil
 	}
 	slices.Sort(names)
-	return []string{messages.Phrase("The entry does not carry this shell's %s. To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
+	return []messages.Text{messages.New("The entry does not carry this shell's %s. To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
 }
 
 func clientFile(client setup.Client, given string) (string, error) {

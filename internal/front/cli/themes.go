@@ -21,7 +21,7 @@ func (a *app) themesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "themes",
 		Short: "Draw one picture of every theme and cover layout of cards",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 	}
 	out := command.Flags().StringP("out", "o", "xhs-themes.png", "the PNG `FILE` to write")
 	command.RunE = func(command *cobra.Command, _ []string) error {

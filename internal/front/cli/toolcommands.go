@@ -41,7 +41,7 @@ func (a *app) addToolCommands(root *cobra.Command) {
 
 // group is a command that only holds others.
 func group(name, short string) *cobra.Command {
-	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+	return &cobra.Command{Use: name, Short: short, Args: noArgs, RunE: func(command *cobra.Command, _ []string) error {
 		var members []string
 		for _, member := range command.Commands() {
 			members = append(members, member.Name())
@@ -53,7 +53,7 @@ func group(name, short string) *cobra.Command {
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
 
 func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
-	command, read := declare(name, t)
+	command, read := a.declare(name, t)
 	a.offerCSV(command, t)
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := read(words)
@@ -70,19 +70,19 @@ func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
 }
 
 // declare makes a command with a flag for each of a tool's arguments, and a function that reads those given.
-func declare(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
-	command := &cobra.Command{Use: name, Short: t.Title, Args: cobra.NoArgs}
+func (a *app) declare(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
+	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
 	var positional string
 	if i := slices.IndexFunc(params, func(p catalogue.Field) bool { return p.Positional }); i >= 0 {
 		positional = params[i].Name
 		command.Use += " [" + strings.ToUpper(positional) + "]"
-		command.Args = cobra.MaximumNArgs(1)
+		command.Args = argCount(0, 1)
 		if params[i].Type == "array" {
 			command.Args = cobra.ArbitraryArgs
 		}
 	}
-	read := addFlags(command, params)
+	read := a.addFlags(command, params)
 	return command, func(words []string) (map[string]any, error) {
 		arguments := read()
 		if len(words) > 0 {
@@ -96,25 +96,25 @@ func declare(name string, t *catalogue.Tool) (*cobra.Command, func(words []strin
 }
 
 // addFlags gives a command a flag for each argument, and returns a function that reads those given.
-func addFlags(command *cobra.Command, params []catalogue.Field) (read func() map[string]any) {
+func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read func() map[string]any) {
 	flags := command.Flags()
 	aliases := map[string]string{}
 	for _, p := range params {
-		name, usage := flagName(p.Name), p.About
+		name, usage := flagName(p.Name), messages.Declared(p.About)
 		if len(p.Enum) > 0 {
-			usage = messages.Phrase("%s One of: %s.", usage, strings.Join(p.Enum, ", "))
+			usage = messages.New("%s One of: %s.", usage, strings.Join(p.Enum, ", "))
 		}
 		if p.Alias != "" {
 			aliases[flagName(p.Alias)] = name
-			usage = messages.Phrase("%s Also --%s.", usage, flagName(p.Alias))
+			usage = messages.New("%s Also --%s.", usage, flagName(p.Alias))
 		}
 		switch p.Type {
 		case "boolean":
-			flags.BoolP(name, p.Short, false, usage)
+			flags.BoolP(name, p.Short, false, a.person().Format(usage))
 		case "array":
-			flags.StringArrayP(name, p.Short, nil, messages.Phrase("%s Repeat the flag, or separate with commas.", usage))
+			flags.StringArrayP(name, p.Short, nil, a.person().Say("%s Repeat the flag, or separate with commas.", usage))
 		default:
-			flags.StringP(name, p.Short, "", usage)
+			flags.StringP(name, p.Short, "", a.person().Format(usage))
 		}
 	}
 	earlier := flags.GetNormalizeFunc()
@@ -153,7 +153,7 @@ func (a *app) callCommand() *cobra.Command {
 		Use:     "call TOOL [JSON]",
 		Short:   "Call any tool with JSON arguments (- reads them from standard input)",
 		Example: `  xhs-mcp call xhs_search_note '{"keyword": "咖啡"}'`,
-		Args:    cobra.RangeArgs(1, 2),
+		Args:    argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) (err error) {
 			var arguments []byte
 			if len(words) == 2 {
@@ -178,7 +178,7 @@ func (a *app) toolsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tools",
 		Short: "List the MCP tools",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if !a.asJSON {
 				a.listTools(a.Out, detailed)
@@ -209,11 +209,11 @@ func (a *app) toolsCommand() *cobra.Command {
 
 func (a *app) listTools(out io.Writer, detailed bool) {
 	for i, t := range a.gateway.Tools() {
-		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.person().Word(messages.Own(t.Title)))
+		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.person().Format(messages.Declared(t.Title)))
 		if detailed {
 			fmt.Fprintf(out, "    %s\n", t.About)
 			for _, p := range t.Params() {
-				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.person().Word(messages.Own(p.About)))
+				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.person().Format(messages.Declared(p.About)))
 			}
 			fmt.Fprintln(out)
 		}

@@ -48,7 +48,7 @@ func (w welcome) agrees(ctx context.Context, usually bool, question messages.Tex
 		choices = " [Y/n] "
 	}
 	for {
-		line, given := w.answer(ctx, w.typed, w.person().Word(question)+choices)
+		line, given := w.answer(ctx, w.typed, messages.New("%v%s", question, choices))
 		switch line = strings.ToLower(line); {
 		case !given:
 			return false, exitCode(exitInterrupted)
@@ -77,12 +77,11 @@ func (w welcome) checkMachine(ctx context.Context) error {
 	found.Checks = slices.DeleteFunc(found.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
-	found.WordFor(w.person())
 	return w.showChecks("doctor", found, found.Err())
 }
 
 func (w welcome) chooseSite(ctx context.Context) error {
-	w.advise("%s", messages.Own(catalogue.RiskNotice))
+	w.advise("%s", catalogue.RiskNotice)
 	if w.config.Sandbox {
 		return nil
 	}

@@ -20,13 +20,13 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	o := browser.Options{Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Headless: c.Daemon.Headless}
 	attached := o.CDPURL != ""
 
-	display := Check{Name: "display", Status: OK, Summary: "the browser has a window"}
+	display := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
 	can, err := browser.Probe(ctx, o, c.Dir)
 	switch {
 	case attached:
-		display.Summary = "the browser is your own"
+		display.Summary = messages.New("the browser is your own")
 	case o.Headless:
-		display.Status, display.Summary = Warning, "the browser has no window, and the site is reported to refuse such a browser (error 300012)"
+		display.Status, display.Summary = Warning, messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
 		display.Next = messages.New("Use a desktop with XHS_HEADLESS=false, or set XHS_CDP_URL to a browser of your own that has a window; "+
 			"then run %v. Until then, answer any challenge in %v.", messages.Stop, messages.Console)
 	case err != nil:
@@ -39,12 +39,13 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 		return []Check{failed("browser", err)}
 	}
 
-	started := Check{Name: "browser", Status: OK, Summary: messages.Phrase("attached to Chromium %s", can.Version)}
+	started := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", can.Version)}
 	if !attached {
-		started.Summary = messages.Phrase("Chromium %s starts", can.Version)
-		started.Detail, _ = browser.Find(o.Path, o.InstallDir)
+		started.Summary = messages.New("Chromium %s starts", can.Version)
+		path, _ := browser.Find(o.Path, o.InstallDir)
+		started.Detail = messages.Plain(path)
 		if os.Geteuid() == 0 {
-			started.Status, started.Summary = Warning, messages.Phrase("%s, but as root without its own sandbox", started.Summary)
+			started.Status, started.Summary = Warning, messages.New("%s, but as root without its own sandbox", started.Summary)
 			started.Next = messages.New("Run the program as an ordinary user.")
 		}
 	}
@@ -55,11 +56,11 @@ func checkFonts(can browser.Abilities) Check {
 	check := Check{Name: "fonts", Status: Warning}
 	switch {
 	case !can.Chinese:
-		check.Summary = "no Chinese font, so pages and pictures show empty boxes"
+		check.Summary = messages.New("no Chinese font, so pages and pictures show empty boxes")
 	case !can.Emoji:
-		check.Summary = "no emoji font"
+		check.Summary = messages.New("no emoji font")
 	default:
-		return Check{Name: "fonts", Status: OK, Summary: "Chinese and emoji"}
+		return Check{Name: "fonts", Status: OK, Summary: messages.New("Chinese and emoji")}
 	}
 	check.Next = messages.New("Install Noto's (on Debian: sudo apt-get install fonts-noto-cjk fonts-noto-color-emoji); then run %v.", messages.Stop)
 	return check

@@ -3,6 +3,8 @@
 package doctor
 
 import (
+	"bytes"
+	"encoding/json"
 	"runtime"
 	"slices"
 
@@ -28,8 +30,8 @@ type Check struct {
 	Status Status `json:"status"`
 	// Summary is all that a bug report gets of the check. It holds only the
 	// product's own words, never a path, a setting's value or text from the site.
-	Summary string        `json:"summary"`
-	Detail  string        `json:"detail,omitempty"`
+	Summary messages.Text `json:"summary"`
+	Detail  messages.Text `json:"detail,omitzero"`
 	Next    messages.Text `json:"next,omitzero"`
 
 	cause *xhs.Error
@@ -41,7 +43,7 @@ func failed(name string, err error) Check {
 	if e.Context.Reason != "" {
 		summary += " (" + string(e.Context.Reason) + ")"
 	}
-	return Check{Name: name, Status: Failure, Summary: summary, Detail: e.Message.String(), Next: e.Next, cause: e}
+	return Check{Name: name, Status: Failure, Summary: messages.Literal(summary), Detail: e.Message, Next: e.Next, cause: e}
 }
 
 // Diagnosis is all that one run found.
@@ -60,16 +62,6 @@ func diagnosis(checks ...Check) *Diagnosis {
 // BadSettings is the diagnosis when the settings, on which every other check depends, cannot be read.
 func BadSettings(err error) *Diagnosis { return diagnosis(failed("settings", err)) }
 
-// WordFor puts the advice in the words that its reader needs.
-func (d *Diagnosis) WordFor(reader messages.Audience) {
-	for i := range d.Checks {
-		d.Checks[i].Next = messages.Plain(reader.Word(d.Checks[i].Next))
-		if cause := d.Checks[i].cause; cause != nil {
-			d.Checks[i].Detail = reader.Word(cause.Message)
-		}
-	}
-}
-
 // Err returns the first failure.
 func (d *Diagnosis) Err() error {
 	if i := slices.IndexFunc(d.Checks, func(c Check) bool { return c.Status == Failure }); i >= 0 {
@@ -78,8 +70,8 @@ func (d *Diagnosis) Err() error {
 	return nil
 }
 
-// Shareable returns the diagnosis with nothing in it that comes from the person or the site.
-func (d *Diagnosis) Shareable() *Diagnosis {
+// BugReport returns the diagnosis as JSON in English, with nothing in it that comes from the user or the site.
+func (d *Diagnosis) BugReport() ([]byte, error) {
 	public := diagnosis()
 	for _, c := range d.Checks {
 		public.Checks = append(public.Checks, Check{Name: c.Name, Status: c.Status, Summary: c.Summary})
@@ -87,5 +79,13 @@ func (d *Diagnosis) Shareable() *Diagnosis {
 	for _, e := range d.Entries {
 		public.Entries = append(public.Entries, protocol.Entry{Name: e.Name, Sighting: e.Sighting, Overridden: e.Overridden})
 	}
-	return public
+	data, err := json.Marshal(public)
+	if err == nil {
+		data, err = messages.Audience{}.FormatJSON(data)
+	}
+	var indented bytes.Buffer
+	if err == nil {
+		err = json.Indent(&indented, append(data, '\n'), "", "  ")
+	}
+	return indented.Bytes(), err
 }

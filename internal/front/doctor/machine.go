@@ -29,14 +29,14 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 	folder := checkFolder(c)
 	d := diagnosis(checkSettings(c), checkTable(c, overrides), folder)
 	if folder.Status == Failure {
-		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: "it needs the data folder"})
+		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: messages.New("it needs the data folder")})
 	} else {
 		d.Checks = append(d.Checks, checkBrowser(ctx, c)...)
 	}
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
-	if why := store.DoubtOf(c.Database()); why != "" {
+	if why := store.DoubtOf(c.Database()); !why.IsZero() {
 		d.Checks = append(d.Checks, Check{
-			Name: "database", Status: Warning, Summary: "a write may be forgotten, so none is sent", Detail: why,
+			Name: "database", Status: Warning, Summary: messages.New("a write may be forgotten, so none is sent"), Detail: why,
 			Next: messages.New("Check in the app what has been posted, and then run %v.", messages.Resume),
 		})
 	}
@@ -49,9 +49,9 @@ func checkSettings(c *config.Config) Check {
 	if c.Sandbox {
 		names = append(names, "XHS_SANDBOX")
 	}
-	check := Check{Name: "settings", Status: OK, Summary: "valid"}
+	check := Check{Name: "settings", Status: OK, Summary: messages.New("valid")}
 	if len(names) > 0 {
-		check.Summary = messages.Phrase("valid, with %s", strings.Join(names, ", "))
+		check.Summary = messages.New("valid, with %s", strings.Join(names, ", "))
 	}
 	return check
 }
@@ -63,9 +63,9 @@ func checkTable(c *config.Config, overrides Overrides) Check {
 		return failed(name, err)
 	}
 	if len(overridden) == 0 {
-		return Check{Name: name, Status: OK, Summary: "as built in"}
+		return Check{Name: name, Status: OK, Summary: messages.New("as built in")}
 	}
-	return Check{Name: name, Status: OK, Summary: messages.Phrase("site.toml changes %s", strings.Join(overridden, ", "))}
+	return Check{Name: name, Status: OK, Summary: messages.New("site.toml changes %s", strings.Join(overridden, ", "))}
 }
 
 func checkFolder(c *config.Config) Check {
@@ -76,18 +76,18 @@ func checkFolder(c *config.Config) Check {
 	// Windows has no permission bits; there, Prepare has set an access list.
 	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return Check{
-			Name: name, Status: Warning, Summary: "open to other users, though the account's own folder is private", Detail: c.Home,
+			Name: name, Status: Warning, Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),
 			Next: messages.New("Run `chmod 700` on it, since a config.toml or cookies.json there can hold secrets."),
 		}
 	}
-	return Check{Name: name, Status: OK, Summary: "private to you", Detail: c.Home}
+	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Plain(c.Home)}
 }
 
 // checkProxy only connects. What lies behind the proxy is for the walk to find.
 func checkProxy(ctx context.Context, proxy string) Check {
 	const name = "proxy"
 	if proxy == "" {
-		return Check{Name: name, Status: OK, Summary: "none set"}
+		return Check{Name: name, Status: OK, Summary: messages.New("none set")}
 	}
 	address, err := url.Parse(proxy)
 	if err == nil {
@@ -95,7 +95,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 		var connection net.Conn
 		if connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port)); err == nil {
 			connection.Close()
-			return Check{Name: name, Status: OK, Summary: "takes connections", Detail: proxy}
+			return Check{Name: name, Status: OK, Summary: messages.New("takes connections"), Detail: messages.Plain(proxy)}
 		}
 	}
 	return failed(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).
@@ -108,11 +108,11 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	if err != nil {
 		return failed(name, err)
 	} else if running == nil {
-		return Check{Name: name, Status: OK, Summary: "not running; it starts when needed"}
+		return Check{Name: name, Status: OK, Summary: messages.New("not running; it starts when needed")}
 	}
-	check := Check{Name: name, Status: OK, Summary: messages.Phrase("running version %s", running.Build.Version), Detail: messages.Phrase("process %d", running.PID)}
+	check := Check{Name: name, Status: OK, Summary: messages.New("running version %s", running.Build.Version), Detail: messages.New("process %d", running.PID)}
 	if !running.Drift.IsZero() {
-		check.Status, check.Summary, check.Next = Warning, messages.Phrase("%s, with other settings", check.Summary), running.Drift
+		check.Status, check.Summary, check.Next = Warning, messages.New("%s, with other settings", check.Summary), running.Drift
 	}
 	return check
 }

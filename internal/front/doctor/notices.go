@@ -15,7 +15,7 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 	if len(settings.Notify) == 0 {
 		d.Checks = append(d.Checks, failed(name, xhs.Errorf(xhs.InvalidInput, "no service is set").Then("Set XHS_NOTIFY, such as to ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")))
 	}
-	test := notify.Message{Text: "xhs-mcp: 这是一条测试通知 / This is a test"}
+	test := notify.Message{Text: "xhs-mcp: " + messages.InEveryLanguage(messages.New("This is a test"))}
 	if address := settings.Console.URL(); address != "" {
 		test.Link = address + "/"
 	}
@@ -24,7 +24,7 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 		if err == nil {
 			err = service.Send(ctx, test)
 		}
-		check := Check{Name: name, Status: OK, Summary: messages.Phrase("%s took the test", service.Kind)}
+		check := Check{Name: name, Status: OK, Summary: messages.New("%s took the test", service.Kind)}
 		if err != nil {
 			check = failed(name, xhs.Errorf(xhs.Unavailable, "%v", err).Then("Check that address in XHS_NOTIFY, and this machine's network."))
 		}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/front/link"
@@ -11,7 +12,7 @@ import (
 // Walk adds the daemon's look at the site's pages, unless something has already failed.
 func (d *Diagnosis) Walk(ctx context.Context, l *link.Link) {
 	if d.Err() != nil {
-		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: "not visited until the failure above is mended"})
+		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: messages.New("not visited until the failure above is mended")})
 		return
 	}
 	walk, err := requestWalk(ctx, l)
@@ -24,9 +25,9 @@ func (d *Diagnosis) Walk(ctx context.Context, l *link.Link) {
 		d.Checks = append(d.Checks, failed("site", err))
 	}
 	for _, stop := range walk.Stops {
-		check := Check{Name: stop.Name, Status: OK, Summary: "as the site table says"}
+		check := Check{Name: stop.Name, Status: OK, Summary: messages.New("as the site table says")}
 		if stop.Skipped {
-			check.Status, check.Summary = Skipped, "not reached"
+			check.Status, check.Summary = Skipped, messages.New("not reached")
 		} else if stop.Failure != nil {
 			check = failed(stop.Name, stop.Failure)
 		}

@@ -71,7 +71,7 @@ func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.C
 	wait := 0
 	approve, decided := decision(params.InputResponses[approvalField])
 	if !decided {
-		call.Caller.Warnings = []string{g.Config.Audience.Word(messages.New(
+		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the person, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
 	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}); err != nil {

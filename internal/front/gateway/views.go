@@ -3,6 +3,8 @@ package gateway
 import (
 	"context"
 	"embed"
+	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"text/template"
@@ -11,6 +13,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
 )
 
@@ -57,17 +60,38 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 
 // viewPage joins our own files and nothing else. A result reaches the page later, from its host.
 func viewPage(view catalogue.View) (string, error) {
-	files, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css", "views/host.js")
-	if err != nil {
+	files, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css")
+	host, hostErr := viewFiles.ReadFile("views/host.js")
+	own, ownErr := viewFiles.ReadFile("views/" + string(view) + ".js")
+	if err := errors.Join(err, hostErr, ownErr); err != nil {
 		return "", err
 	}
-	script, err := viewFiles.ReadFile("views/" + string(view) + ".js")
-	if err != nil {
-		return "", err
-	}
+	script := string(host) + string(own)
 	var page strings.Builder
-	err = files.Execute(&page, string(script))
+	err = files.Execute(&page, struct{ Script, Translations string }{script, translationsFor(script)})
 	return page.String(), err
+}
+
+var sayCall = xhs.Pattern(`\bsay\("([^"]*)"`)
+
+// translationsFor returns a script's messages in every language, as JSON. Only the view knows its host's language.
+func translationsFor(script string) string {
+	ids := []string{catalogue.RiskNotice.String()}
+	for _, match := range sayCall().FindAllStringSubmatch(script, -1) {
+		ids = append(ids, match[1])
+	}
+	table := map[messages.Language]map[string]string{}
+	for _, language := range messages.Languages() {
+		if language == messages.English {
+			continue
+		}
+		table[language] = map[string]string{}
+		for _, id := range ids {
+			table[language][id] = language.Translate(id)
+		}
+	}
+	data, _ := json.Marshal(table) // Maps of strings always encode.
+	return string(data)
 }
 
 // placeViews lists the views after the other resources, or leaves them out for a client that cannot show them.

@@ -10,7 +10,7 @@ import (
 )
 
 func TestOnlyWhatAViewShowsIsInThePersonsLanguage(t *testing.T) {
-	g := &Gateway{Config: &config.Config{Lang: messages.Chinese}}
+	g := &Gateway{Config: &config.Config{Lang: "zh"}}
 	for _, c := range []struct {
 		tool     string
 		hasViews bool

@@ -141,10 +141,10 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 		return nil, false, err
 	}
 	if warning := l.drift(c.hello); !warning.IsZero() {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Word(warning))
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(warning))
 	}
 	if c.hello.Tied && !c.warnedOfTie.Swap(true) {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Word(tiedWarning))
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(tiedWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)
@@ -177,7 +177,7 @@ func (l *Link) Act(ctx context.Context, route string, body []byte) (*mcp.CallToo
 			return nil, err
 		}
 	}
-	reader := url.Values{protocol.ProgramParameter: {l.config.Audience.Program}, protocol.LangParameter: {l.config.Lang}}
+	reader := url.Values{protocol.ProgramParameter: {l.config.Audience.Program}, protocol.LangParameter: {string(l.config.Lang)}}
 	response, err := c.send(ctx, http.MethodPost, route+"?"+reader.Encode(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err

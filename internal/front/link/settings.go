@@ -43,7 +43,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	given := l.config.GivenNow()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
-			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with another or none; nothing was tried", messages.Own(name)).
+			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
 				Then("Have the person run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
 		}

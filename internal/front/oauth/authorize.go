@@ -15,7 +15,9 @@ import (
 //go:embed consent.html
 var consentPage string
 
-var consent = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(consentPage)) })
+var consent = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"languages": messages.Languages}).Parse(consentPage))
+})
 
 // maxQueryBytes leaves a client's state plenty of room.
 const maxQueryBytes = 8 << 10

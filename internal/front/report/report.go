@@ -46,7 +46,7 @@ type Report struct {
 type File struct {
 	Name string `json:"name"`
 	// Holds says what is in it.
-	Holds string `json:"holds"`
+	Holds messages.Text `json:"holds"`
 	data  []byte
 }
 
@@ -54,8 +54,8 @@ type File struct {
 // It needs no daemon. Zero paths stand for a data folder that could not be found.
 func Gather(paths config.Paths, job string) (*Report, error) {
 	r := &Report{Failures: []failures.Failure{}}
-	r.add("README.txt", "what is in this report, in English and Chinese", readme)
-	r.addJSON("versions.json", "the program's version and the system's name", thisBuild())
+	r.add("README.txt", messages.New("what is in this report, in English and Chinese"), readme)
+	r.addJSON("versions.json", messages.New("the program's version and the system's name"), thisBuild())
 	if job != "" && !jobID().MatchString(job) {
 		return nil, xhs.Invalid(xhs.Problemf("job", "%.40q is not a job's id", job)).
 			Then("Give an id that %v lists, or none for the latest failures.", messages.Jobs)
@@ -73,30 +73,31 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 		return nil, xhs.Errorf(xhs.NotFound, "this account has no record of %s", job).
 			Then("Check the id, and give the --account, --sandbox and --home that the job had. Without an id, the report is of the latest failures.")
 	}
-	r.addJSON("failures.json", "each failure's kind, step and cause, with any quoted text left out", r.Failures)
+	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
 		// Only the newest captures are kept.
 		outline, err := os.ReadFile(filepath.Join(paths.Evidence(), f.Capture, config.OutlineFile))
 		if err == nil {
-			r.add("outline-"+f.Capture+".txt", "a page's elements and classes, and its replies' key names and codes", outline)
+			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and its replies' key names and codes"), outline)
 		}
 	}
-	r.add("daemon.log", "the end of the log, with free text left out", log)
+	r.add("daemon.log", messages.New("the end of the log, with free text left out"), log)
 	return r, nil
 }
 
 // AddDiagnosis adds what may be shared of doctor's findings.
 func (r *Report) AddDiagnosis(d *doctor.Diagnosis) {
-	r.addJSON("doctor.json", "the verdicts of the doctor command, with the browser's version", d.Shareable())
+	data, _ := d.BugReport() // It holds only strings and messages.
+	r.add("doctor.json", messages.New("the verdicts of the doctor command, with the browser's version"), data)
 }
 
-func (r *Report) add(name, holds string, data []byte) {
+func (r *Report) add(name string, holds messages.Text, data []byte) {
 	if !slices.ContainsFunc(r.Files, func(f File) bool { return f.Name == name }) {
 		r.Files = append(r.Files, File{name, holds, data})
 	}
 }
 
-func (r *Report) addJSON(name, holds string, value any) {
+func (r *Report) addJSON(name string, holds messages.Text, value any) {
 	// These are plain structs, which always encode.
 	data, _ := json.MarshalIndent(value, "", "  ")
 	r.add(name, holds, append(data, '\n'))

@@ -16,7 +16,7 @@ import (
 type Client struct {
 	Name, Title string
 	// Next is what makes the client take up a new server.
-	Next string
+	Next messages.Text
 
 	aliases []string
 	file    func(System) string
@@ -37,12 +37,12 @@ type Client struct {
 // Clients are those that setup knows. Each file is the one that applies to all of the person's projects.
 var Clients = []Client{
 	{
-		Name: "claude-desktop", Title: "Claude Desktop", Next: "Quit Claude Desktop fully and open it again.",
+		Name: "claude-desktop", Title: "Claude Desktop", Next: messages.New("Quit Claude Desktop fully and open it again."),
 		format: jsonc{}, section: "mcpServers",
 		file: func(s System) string { return filepath.Join(s.claudeDesktopDir(), "claude_desktop_config.json") },
 	},
 	{
-		Name: "claude-code", Title: "Claude Code", Next: "Start Claude Code again; `claude mcp list` shows the server.",
+		Name: "claude-code", Title: "Claude Code", Next: messages.New("Start Claude Code again; `claude mcp list` shows the server."),
 		format: jsonc{}, section: "mcpServers", typed: true,
 		file: func(s System) string {
 			return filepath.Join(cmp.Or(s.Getenv("CLAUDE_CONFIG_DIR"), s.Home), ".claude.json")
@@ -50,36 +50,36 @@ var Clients = []Client{
 		trace: func(s System) string { return cmp.Or(s.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(s.Home, ".claude")) },
 	},
 	{
-		Name: "cursor", Title: "Cursor", Next: "Restart Cursor.",
+		Name: "cursor", Title: "Cursor", Next: messages.New("Restart Cursor."),
 		format: jsonc{}, section: "mcpServers", typed: true,
 		file: func(s System) string { return filepath.Join(s.Home, ".cursor", "mcp.json") },
 	},
 	{
-		Name: "vscode", aliases: []string{"vs-code", "code"}, Title: "VS Code", Next: `Start the server from "MCP: List Servers" in VS Code.`,
+		Name: "vscode", aliases: []string{"vs-code", "code"}, Title: "VS Code", Next: messages.New(`Start the server from "MCP: List Servers" in VS Code.`),
 		format: jsonc{}, section: "servers", typed: true,
 		file: func(s System) string { return filepath.Join(s.ConfigDir, "Code", "User", "mcp.json") },
 	},
 	{
-		Name: "codex", aliases: []string{"codex-cli"}, Title: "Codex", Next: "Start Codex again; `codex mcp list` shows the server.",
+		Name: "codex", aliases: []string{"codex-cli"}, Title: "Codex", Next: messages.New("Start Codex again; `codex mcp list` shows the server."),
 		format: tomlFormat{}, section: "mcp_servers", forwardKey: "env_vars",
 		file: func(s System) string {
 			return filepath.Join(cmp.Or(s.Getenv("CODEX_HOME"), filepath.Join(s.Home, ".codex")), "config.toml")
 		},
 	},
 	{
-		Name: "gemini", aliases: []string{"gemini-cli"}, Title: "Gemini CLI", Next: "Start Gemini CLI again in a folder that it trusts; `gemini mcp list` shows the server.",
+		Name: "gemini", aliases: []string{"gemini-cli"}, Title: "Gemini CLI", Next: messages.New("Start Gemini CLI again in a folder that it trusts; `gemini mcp list` shows the server."),
 		format: jsonc{}, section: "mcpServers",
 		file: func(s System) string {
 			return filepath.Join(cmp.Or(s.Getenv("GEMINI_CLI_HOME"), s.Home), ".gemini", "settings.json")
 		},
 	},
 	{
-		Name: "windsurf", Title: "Windsurf", Next: "Restart Windsurf.",
+		Name: "windsurf", Title: "Windsurf", Next: messages.New("Restart Windsurf."),
 		format: jsonc{}, section: "mcpServers",
 		file: func(s System) string { return filepath.Join(s.Home, ".codeium", "windsurf", "mcp_config.json") },
 	},
 	{
-		Name: "cline", Title: "Cline", Next: "Start Cline again.",
+		Name: "cline", Title: "Cline", Next: messages.New("Start Cline again."),
 		format: jsonc{}, section: "mcpServers", file: System.clineFile,
 	},
 	{
@@ -95,12 +95,12 @@ var Clients = []Client{
 		importer: traeLink("trae-cn"), trace: func(s System) string { return filepath.Join(s.ConfigDir, "Trae CN") },
 	},
 	{
-		Name: "openclaw", Title: "OpenClaw", Next: "Run this command, and then restart OpenClaw:",
+		Name: "openclaw", Title: "OpenClaw", Next: messages.New("Run this command, and then restart OpenClaw:"),
 		importer: openClawCommand, trace: func(s System) string { return filepath.Join(s.Home, ".openclaw") },
 	},
 }
 
-const openLink = "Paste this link into your browser's address bar, then confirm the server in the client and switch it on:"
+var openLink = messages.New("Paste this link into your browser's address bar, then confirm the server in the client and switch it on:")
 
 // Installed returns the clients that have been run on the system.
 func Installed(s System) []Client {

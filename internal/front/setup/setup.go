@@ -28,8 +28,8 @@ type Outcome struct {
 	File    string `json:"file,omitempty"`
 	Changed bool   `json:"changed"`
 	// Backup is empty if there was no file, or nothing to change.
-	Backup   string   `json:"backup,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Backup   string          `json:"backup,omitempty"`
+	Warnings []messages.Text `json:"warnings,omitempty"`
 }
 
 // format is a syntax of configuration files.
@@ -89,7 +89,7 @@ type field struct {
 	value any
 }
 
-func (c Client) edit(text []byte, s Server) (edited []byte, warnings []string, err error) {
+func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.Text, err error) {
 	before, err := c.format.decode(text)
 	if err != nil {
 		return nil, nil, err
@@ -99,7 +99,7 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []string, e
 		return nil, nil, messages.Errorf("%q is already a server with a URL; --name adds this one beside it", s.Name)
 	}
 	if old["args"] != nil && !same(old["args"], s.Args) {
-		warnings = append(warnings, messages.Phrase("The entry's arguments were %s, and are now %s.", literal(old["args"]), literal(s.Args)))
+		warnings = append(warnings, messages.New("The entry's arguments were %s, and are now %s.", literal(old["args"]), literal(s.Args)))
 	}
 
 	for _, f := range c.fields(s, old) {

@@ -114,7 +114,7 @@ func TestInstallWritesThroughALink(t *testing.T) {
 	if must(os.Readlink(link)) != target || must(os.Stat(target)).Mode() != mode || !strings.Contains(string(must(os.ReadFile(target))), "xhs-mcp.exe") {
 		t.Error("want the link kept, and its target edited with its mode kept")
 	}
-	if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0], "work") {
+	if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0].String(), "work") {
 		t.Errorf("want the replaced arguments named, got %q", outcome.Warnings)
 	}
 }

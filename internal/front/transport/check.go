@@ -28,10 +28,10 @@ const (
 // A Finding is the outcome of one step of [Check]: "url", "health",
 // "streamable-http" or "sse". Its text is safe to print on a terminal.
 type Finding struct {
-	Step   string `json:"step"`
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail"`
-	Next   string `json:"next,omitempty"`
+	Step   string        `json:"step"`
+	OK     bool          `json:"ok"`
+	Detail messages.Text `json:"detail"`
+	Next   messages.Text `json:"next,omitzero"`
 }
 
 // Check tests a running server, given its base URL or one that ends in /mcp
@@ -40,12 +40,12 @@ type Finding struct {
 func Check(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
-		return []Finding{{Step: "url", Detail: "this is not an HTTP address", Next: "Give one such as http://127.0.0.1:3000."}}
+		return []Finding{{Step: "url", Detail: messages.New("this is not an HTTP address"), Next: messages.New("Give one such as http://127.0.0.1:3000.")}}
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	steps := []struct {
 		name, path string
-		run        func(context.Context, *http.Client, string) (string, error)
+		run        func(context.Context, *http.Client, string) (messages.Text, error)
 	}{
 		{"health", "health", checkHealth},
 		{transportStreamable, "mcp", checkStreamable},
@@ -63,7 +63,6 @@ func Check(ctx context.Context, rawURL, token string) []Finding {
 		if err != nil {
 			f.Detail, f.Next = p.diagnose(err)
 		}
-		f.Detail = printable(f.Detail)
 		findings = append(findings, f)
 		if !p.wasAnswered() {
 			break
@@ -91,45 +90,45 @@ func baseURL(raw string) (*url.URL, bool) {
 	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: path}, true
 }
 
-func checkHealth(ctx context.Context, client *http.Client, endpoint string) (string, error) {
+func checkHealth(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint, nil)
 	if err != nil {
-		return "", err
+		return messages.Text{}, err
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return "", err
+		return messages.Text{}, err
 	}
 	defer resp.Body.Close()
 	var h health
 	if json.NewDecoder(io.LimitReader(resp.Body, checkBodyBytes)).Decode(&h) != nil || h.Status != "healthy" {
-		return "", messages.Errorf("%s did not answer with a health report", endpoint)
+		return messages.Text{}, messages.Errorf("%s did not answer with a health report", endpoint)
 	}
-	return messages.Phrase("%s %s is healthy", h.Server, h.Version), nil
+	return messages.New("%s %s is healthy", printable(h.Server), printable(h.Version)), nil
 }
 
-func checkStreamable(ctx context.Context, client *http.Client, endpoint string) (string, error) {
+func checkStreamable(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {
 	return checkTools(ctx, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true})
 }
 
-func checkSSE(ctx context.Context, client *http.Client, endpoint string) (string, error) {
+func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {
 	return checkTools(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client})
 }
 
 // checkTools asks for a session, which needs more of a proxy than the
 // sessionless protocol does.
-func checkTools(ctx context.Context, transport mcp.Transport) (string, error) {
+func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "xhs-check", Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: versionLastSession})
 	if err != nil {
-		return "", messages.Errorf("handshake: %v", err)
+		return messages.Text{}, messages.Errorf("handshake: %v", printableError{err})
 	}
 	defer session.Close()
 	list, err := session.ListTools(ctx, nil)
 	if err != nil {
-		return "", fmt.Errorf("tools/list: %w", err)
+		return messages.Text{}, messages.Errorf("%s: %v", "tools/list", printableError{err})
 	}
-	return messages.Phrase("protocol %s, tools listed: %d", session.InitializeResult().ProtocolVersion, len(list.Tools)), nil
+	return messages.New("protocol %s, tools listed: %d", session.InitializeResult().ProtocolVersion, len(list.Tools)), nil
 }
 
 // A probe is the [http.RoundTripper] of one step. It sends the token to the
@@ -143,7 +142,7 @@ type probe struct {
 	mu       sync.Mutex
 	answered bool
 	status   int
-	refusal  string
+	refusal  messages.Text
 }
 
 func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -158,18 +157,18 @@ func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	var refusal string
+	var refusal messages.Text
 	if resp.StatusCode >= http.StatusBadRequest {
-		refusal = messages.Phrase("%s %s answered %s", req.Method, req.URL.Path, resp.Status)
+		refusal = messages.New("%s %s answered %s", req.Method, printable(req.URL.Path), printable(resp.Status))
 		var body struct{ Error jsonrpc.Error }
 		if json.NewDecoder(io.LimitReader(resp.Body, checkBodyBytes)).Decode(&body) == nil && body.Error.Message != "" {
-			refusal += ": " + body.Error.Message
+			refusal = messages.New("%v: %s", refusal, printable(body.Error.Message))
 		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.answered = true
-	if p.refusal == "" {
+	if p.refusal.IsZero() {
 		p.status, p.refusal = resp.StatusCode, refusal
 	}
 	return resp, nil
@@ -182,24 +181,25 @@ func (p *probe) wasAnswered() bool {
 }
 
 // diagnose says why the step failed and what to try.
-func (p *probe) diagnose(err error) (detail, next string) {
+func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	cause := messages.New("%v", printableError{err})
 	switch {
 	case !p.answered:
-		return err.Error(), "Start the server with --mode http, or correct the URL's scheme, host and port."
+		return cause, messages.New("Start the server with --mode http, or correct the URL's scheme, host and port.")
 	case p.status == http.StatusUnauthorized:
-		return p.refusal, "Pass the token that the server was started with, in XHS_TOKEN or --token."
+		return p.refusal, messages.New("Pass the token that the server was started with, in XHS_TOKEN or --token.")
 	case p.status == http.StatusForbidden:
-		return p.refusal, messages.Phrase("Start the server with --allow-host %s and a token.", p.base.Hostname())
+		return p.refusal, messages.New("Start the server with --allow-host %s and a token.", p.base.Hostname())
 	case p.status >= http.StatusInternalServerError:
-		return p.refusal, "Read the log of the server, and of any proxy in front of it."
-	case p.refusal != "":
-		return p.refusal, "Check that the URL leads to xhs-mcp, and that any proxy forwards /health, /mcp, /sse and /messages."
+		return p.refusal, messages.New("Read the log of the server, and of any proxy in front of it.")
+	case !p.refusal.IsZero():
+		return p.refusal, messages.New("Check that the URL leads to xhs-mcp, and that any proxy forwards /health, /mcp, /sse and /messages.")
 	case errors.Is(err, context.DeadlineExceeded):
-		return err.Error(), "If there is a proxy in front of the server, turn off its response buffering."
+		return cause, messages.New("If there is a proxy in front of the server, turn off its response buffering.")
 	default:
-		return err.Error(), "Check that the URL leads straight to xhs-mcp and not to another program."
+		return cause, messages.New("Check that the URL leads straight to xhs-mcp and not to another program.")
 	}
 }
 
@@ -211,4 +211,16 @@ func printable(text string) string {
 		}
 		return ' '
 	}, text))
+}
+
+// printableError is an error as a message argument, which may quote the server.
+type printableError struct{ error }
+
+func (e printableError) Unwrap() error { return e.error }
+
+func (e printableError) Text() messages.Text {
+	if own, ok := e.error.(interface{ Text() messages.Text }); ok {
+		return own.Text()
+	}
+	return messages.Plain(printable(e.Error()))
 }

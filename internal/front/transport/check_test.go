@@ -46,7 +46,7 @@ func TestCheck(t *testing.T) {
 			for _, f := range Check(t.Context(), tt.url, tt.token) {
 				fmt.Fprintf(&steps, "%s:%t ", f.Step, f.OK)
 				fmt.Fprintln(&text, f.Detail, f.Next)
-				if f.OK != (f.Next == "") {
+				if f.OK != (f.Next.IsZero()) {
 					t.Errorf("a finding has a next step only if it failed: %+v", f)
 				}
 			}

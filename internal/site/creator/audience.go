@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -24,7 +25,7 @@ const (
 type Gaps []string
 
 // further returns the data of a reply that the page need not ask for, or nothing.
-func (g *Gaps) further(ctx context.Context, p *site.Page, step string, endpoint site.Endpoint) (json.RawMessage, error) {
+func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
 	asked, err := p.Soon(ctx, p.Asking(p.Arrival(), endpoint.Matches))
 	if !asked || err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step string, endpoint 
 
 // Analysis reads what the site has worked out about one of the person's notes.
 func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps Gaps, err error) {
-	const step = "reading the note's figures"
+	step := messages.New("reading the note's figures")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.analyticsTrouble, func(p *site.Page) error {
 		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
@@ -76,7 +77,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 
 // Audience reads when and how the account was read over 7 or 30 days, and who follows it. Few says that it has too few followers for that.
 func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bool, gaps Gaps, err error) {
-	const step = "reading the audience's figures"
+	step := messages.New("reading the audience's figures")
 	t := &d.table.Analytics
 	a.Days = days
 	err = d.env.Read(ctx, overviewTab, d.analyticsTrouble, func(p *site.Page) error {
@@ -115,7 +116,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 
 // Inspiration reads the topics that the site's editors suggest.
 func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) {
-	const step = "reading the inspiration"
+	step := messages.New("reading the inspiration")
 	err = d.env.Read(ctx, overviewTab, d.trouble, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {
 			reply, err := p.Reply(ctx, step, p.Arrival(), d.table.Ideas.Inspiration.Matches)

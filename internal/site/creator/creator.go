@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 )
@@ -55,7 +56,7 @@ func (d *Driver) address(path string) string {
 }
 
 // expectNoDialog fails, quoting it, if a dialog stays open. Terms go to the person. Nothing in an unknown dialog is ever pressed.
-func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step string) error {
+func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
 	// One of our own may still be fading out, and a guide may be drawn as one.
 	closed, err := p.Perhaps(ctx, func() (_ bool, err error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -12,7 +13,7 @@ import (
 
 // Delete deletes a note, and returns it.
 func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
-	attempt.Step("finding the note", 0.1)
+	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
 		note, err = d.delete(ctx, p, which, attempt)
@@ -27,13 +28,13 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt
 		return note, err
 	}
 
-	attempt.Step("opening the delete dialog", 0.6)
+	attempt.Step(messages.New("opening the delete dialog"), 0.6)
 	if err := d.askToDelete(ctx, p, note, position); err != nil {
 		return note, err
 	}
 	t := &d.table.Manager
 	_, err = p.Submit(ctx, attempt, site.Submission{
-		Step: "deleting", Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
+		Step: messages.New("deleting"), Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
 		Check: func(parameters []byte) error {
 			if sent, _ := wire.ReadWrite(parameters); sent.NoteID != note.ID {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to delete note %q instead of %s, so the request was stopped; nothing was deleted", sent.NoteID, note.ID).
@@ -47,7 +48,7 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt
 
 // askToDelete opens the note's delete dialog, and makes sure that it names the note.
 func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
-	const step = "opening the delete dialog"
+	step := messages.New("opening the delete dialog")
 	t := &d.table.Manager
 	if err := d.expectNoDialog(ctx, p, step); err != nil {
 		return err

@@ -62,17 +62,17 @@ func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snap
 }
 
 func editable(note xhs.OwnNote) error {
-	const next = "Edit it in the app; nothing was changed."
+	next := messages.New("Edit it in the app; nothing was changed.")
 	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
-		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep", note.VisibilityText).Then(next)
+		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep", note.VisibilityText).Then("%v", next)
 	} else if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
-		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").Then(next)
+		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").Then("%v", next)
 	}
 	return nil
 }
 
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.Whole, error) {
-	const step = "loading the note"
+	step := messages.New("loading the note")
 	t := &d.table.Edit
 	reply, err := p.Reply(ctx, step, p.Arrival(), t.Load.Matches)
 	if err != nil {
@@ -95,7 +95,7 @@ type editForm struct {
 
 // Edit changes a note with one press, unless it is as wanted already.
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
-	attempt.Step("finding the note", 0.02)
+	attempt.Step(messages.New("finding the note"), 0.02)
 	defer d.dropListing()
 	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit}, edit: edit}
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
@@ -133,7 +133,7 @@ func (f *editForm) revise(ctx context.Context) error {
 
 // plan works out what the note is to become.
 func (f *editForm) plan(ctx context.Context) (err error) {
-	f.advance("loading the note", 0.04)
+	f.advance(messages.New("loading the note"), 0.04)
 	if f.loaded, err = f.d.awaitNote(ctx, f.Page); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 
 // awaitForm waits for the old text too, which comes after the form and would replace what was typed.
 func (f *editForm) awaitForm(ctx context.Context) error {
-	const step = "waiting for the note in the form"
+	step := messages.New("waiting for the note in the form")
 	text, topics := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
 		fields, err := f.Survey(ctx, f.table.Form.Title, f.table.Form.Editor)
@@ -218,15 +218,15 @@ func (f *editForm) changeText(ctx context.Context) error {
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
-	const step = "reading the form back"
+	step := messages.New("reading the form back")
 	f.advance(step, 0.9)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
 	if difference, err := f.compareForm(ctx); err != nil {
 		return err
-	} else if difference != "" {
-		return f.Unexpected(ctx, step, "%s; nothing was sent", messages.Masked(difference, "the form differs from the edit"))
+	} else if !difference.IsZero() {
+		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 	}
 	if err := f.readSettings(ctx); err != nil {
 		return err
@@ -235,7 +235,7 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 }
 
 // compareForm leaves what the edit has not touched to the check of the request, but for the visibility.
-func (f *editForm) compareForm(ctx context.Context) (string, error) {
+func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	selector := f.table.Options.Visibility
 	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
 	agrees, err := f.Soon(ctx, func() (bool, error) {
@@ -243,28 +243,28 @@ func (f *editForm) compareForm(ctx context.Context) (string, error) {
 		return err == nil && (len(found[0]) == 0 || len(found[1]) > 0), err
 	})
 	if !agrees {
-		return messages.Phrase("the note is %s, but the form shows another visibility", f.listed.Visibility), err
+		return messages.New("the note is %s, but the form shows another visibility", messages.Term(f.listed.Visibility)), err
 	}
 	if tiles, err := f.tiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
-		return "the form does not hold the images that the note is to have", err
+		return messages.New("the form does not hold the images that the note is to have"), err
 	}
 	if post.Rewrites(f.Before, f.After) {
 		return f.compareText(ctx)
 	}
 	titles, err := f.Find(ctx, f.table.Form.Title)
 	if len(titles) == 0 || squeeze(titles[0].Value) != squeeze(f.After.Title) {
-		return "the title is not the one that was entered", err
+		return messages.New("the title is not the one that was entered"), err
 	}
-	return "", nil
+	return messages.Text{}, nil
 }
 
 func (f *editForm) save(ctx context.Context) error {
 	_, err := f.Submit(ctx, f.attempt, site.Submission{
-		Step: "saving the edit", Button: f.button(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
+		Step: messages.New("saving the edit"), Button: f.button(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
 			if found := f.update.differences(body); len(found) > 0 {
-				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; nothing was saved", strings.Join(found, "; ")).
+				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; nothing was saved", messages.Join("; ", found...)).
 					Then("Do not retry unchanged. Edit this note in the app, and report it.")
 			}
 			return nil

@@ -38,7 +38,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 
 // removeImage clicks once: a second click would take the image that has moved up.
 func (f *editForm) removeImage(ctx context.Context, position, count int) error {
-	step := messages.Phrase("removing image %d", position)
+	step := messages.New("removing image %d", position)
 	f.advance(step, uploadStart)
 	tile := f.table.Upload.Tile.At(position)
 	if err := f.unfoldFor(ctx, step, position); err != nil {
@@ -57,7 +57,7 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 }
 
 // unfoldFor shows all of a long list if the image at the position cannot be reached.
-func (f *editForm) unfoldFor(ctx context.Context, step string, position int) error {
+func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position int) error {
 	if aim, err := f.Aim(ctx, f.table.Upload.Tile.At(position)); err != nil || aim.Clear() {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 )
 
 // textAround returns the body's text before its first inline topic, and after each.
@@ -44,7 +45,7 @@ func (f *form) textBeforeTopic(i int) string {
 }
 
 // continueAfterTopic enters the text that follows an inline topic, in place of the space that the editor puts there.
-func (f *form) continueAfterTopic(ctx context.Context, step string, i int) error {
+func (f *form) continueAfterTopic(ctx context.Context, step messages.Text, i int) error {
 	paragraph := f.paragraphOfTopic(i)
 	text, _, _ := strings.Cut(f.textAround()[i+1], "\n")
 	typed, err := f.readParagraph(ctx, paragraph)

@@ -3,6 +3,7 @@ package creator
 import (
 	"context"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site"
 )
@@ -13,7 +14,7 @@ func (d *Driver) InspectEditor(ctx context.Context, in *site.Inspection) error {
 	expected := site.Expectation{Shown: []any{&d.table.Upload.Images, &d.table.Creator.User}}
 	return d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
 		return d.visit(ctx, p, editorPath(post.Image), func() error {
-			if err := in.Look(ctx, p, "checking the publish page", expected); err != nil {
+			if err := in.Look(ctx, p, messages.New("checking the publish page"), expected); err != nil {
 				return err
 			}
 			return d.confirmUser(ctx, p)

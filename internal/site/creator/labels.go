@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site"
@@ -37,7 +38,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		return Labels{}, err
 	}
 	t := &d.table.Options
-	err = p.Wait(ctx, "waiting for the note in the form", func() (bool, error) {
+	err = p.Wait(ctx, messages.New("waiting for the note in the form"), func() (bool, error) {
 		fields, err := p.Survey(ctx, d.table.Form.Title, t.Declaration)
 		if err != nil || len(fields[0]) == 0 || unspaced(fields[0][0].Value) != unspaced(loaded.Title) {
 			return false, err

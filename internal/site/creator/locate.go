@@ -50,7 +50,7 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note x
 func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string) (*listing, error) {
 	for look := range listingLooks {
 		if look > 0 {
-			p.Begin("waiting for the site to list the new note")
+			p.Begin(messages.New("waiting for the site to list the new note"))
 			// The page asks only when it loads, so there is nothing to wait for but trouble.
 			if _, err := p.Within(ctx, p.Moment()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
@@ -87,7 +87,7 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 	if len(posted) == 0 {
 		return 0, xhs.Errorf(xhs.NotFound, "the person has no published note").Then("Use %v to see what there is.", messages.OwnNotes)
 	} else if slices.ContainsFunc(posted, func(note xhs.OwnNote) bool { return note.Time.IsZero() }) {
-		return 0, p.Unexpected(ctx, "choosing the newest note", "the list does not give every note's time; give note_id instead")
+		return 0, p.Unexpected(ctx, messages.New("choosing the newest note"), "the list does not give every note's time; give note_id instead")
 	}
 	return l.index(slices.MaxFunc(posted, byTime).ID), nil
 }
@@ -110,7 +110,7 @@ var anyID = xhs.Pattern(`[0-9a-f]{24}`)
 func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) (site.Control, error) {
 	t := &d.table.Manager
 	var card site.Control
-	err := p.Expect(ctx, "finding the note's card", func() (bool, error) {
+	err := p.Expect(ctx, messages.New("finding the note's card"), func() (bool, error) {
 		cards, err := p.FindWith(ctx, t.Card, "data-impression")
 		if i := slices.IndexFunc(cards, func(e browser.Element) bool { return strings.Contains(e.Attribute, note.ID) }); i >= 0 {
 			card = t.Card.At(i + 1)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -32,7 +33,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 	err = d.visit(ctx, p, managerPath, func() error {
 		l = &listing{}
 		l.List = site.NewList(p, p.Arrival(), site.Source[xhs.OwnNote]{
-			Step: "listing the person's notes", Match: d.table.Manager.List.Matches, Parse: l.parse, Container: d.table.Manager.Card,
+			Step: messages.New("listing the person's notes"), Match: d.table.Manager.List.Matches, Parse: l.parse, Container: d.table.Manager.Card,
 			Key: func(note xhs.OwnNote) string { return note.ID },
 		})
 		if err := l.Receive(ctx, p); err != nil {

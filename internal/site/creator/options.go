@@ -20,12 +20,12 @@ import (
 type option struct {
 	name string
 	// what completes "setting …".
-	what string
+	what messages.Text
 	// set is called only for a post that sets the option, and isSet then reads the form back.
-	set   func(ctx context.Context, step string) error
+	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
 	// differs compares the held request with the post, whether or not that sets the option.
-	differs func(sent wire.Creation) string
+	differs func(sent wire.Creation) messages.Text
 }
 
 var (
@@ -40,62 +40,64 @@ func (f *form) options(ctx context.Context) []option {
 	visibility := f.d.visibilityChoice(n.Visibility)
 	return []option{
 		{
-			name: "original", what: "the originality statement", set: f.declareOriginal, isSet: f.Showing(ctx, t.OriginalOn),
-			differs: func(sent wire.Creation) string { return differ("original", sent.Original, n.Original) },
+			name: "original", what: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Showing(ctx, t.OriginalOn),
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("original"), sent.Original, n.Original)
+			},
 		},
 		{
-			name: "declaration", what: "the content declaration",
+			name: "declaration", what: messages.New("the content declaration"),
 			set: f.picking(t.Declaration, declaration), isSet: f.Showing(ctx, picked(t.Declaration, declaration)),
-			differs: func(sent wire.Creation) string {
-				return differ("declaration code", sent.Declaration, declarationCodes[n.Declaration])
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
 			},
 		},
 		{
-			name: "collection", what: "the collection", set: f.chooseCollection, isSet: f.Showing(ctx, named(t.CollectionChosen, n.Collection)),
-			differs: func(sent wire.Creation) string {
-				return differ("in a collection", sent.InCollection, n.Collection != "")
+			name: "collection", what: messages.New("the collection"), set: f.chooseCollection, isSet: f.Showing(ctx, named(t.CollectionChosen, n.Collection)),
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("in a collection"), sent.InCollection, n.Collection != "")
 			},
 		},
 		{
-			name: "location", what: "the place", set: f.choosePlace, isSet: f.showsPlace(ctx),
+			name: "location", what: messages.New("the place"), set: f.choosePlace, isSet: f.showsPlace(ctx),
 			// The form shows only the name, which many places share.
-			differs: func(sent wire.Creation) string {
-				return differ("place", cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
 			},
 		},
 		{
 			// Where the form shows chosen products is not known, so they are read back in their dialog.
-			name: "products", what: "the products", set: f.chooseProducts, isSet: f.Hiding(ctx, f.table.Goods.Dialog),
+			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hiding(ctx, f.table.Goods.Dialog),
 			// The request's goods have no known form, so only their loss counts.
-			differs: func(sent wire.Creation) string {
-				return differ("with products", sent.WithGoods || len(n.Products) == 0, true)
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
 			},
 		},
 		{
-			name: "visibility", what: "the visibility",
+			name: "visibility", what: messages.New("the visibility"),
 			set: f.picking(t.Visibility, visibility), isSet: f.Showing(ctx, picked(t.Visibility, visibility)),
-			differs: func(sent wire.Creation) string {
-				return differ("visibility code", sent.Privacy, privacyCodes[n.Visibility])
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
 			},
 		},
 		{
-			name: "schedule_at", what: "the scheduled time", set: f.schedule,
+			name: "schedule_at", what: messages.New("the scheduled time"), set: f.schedule,
 			isSet: func() (bool, error) {
 				fields, err := f.Find(ctx, t.ScheduleTime)
 				return len(fields) > 0 && fields[0].Value == describeTime(n.ScheduledAt), err
 			},
-			differs: func(sent wire.Creation) string {
-				return differ("time", describeTime(sent.PostTime), describeTime(n.ScheduledAt))
+			differs: func(sent wire.Creation) messages.Text {
+				return differ(messages.New("time"), describeTime(sent.PostTime), describeTime(n.ScheduledAt))
 			},
 		},
 	}
 }
 
-func differ[T comparable](what string, sent, wanted T) string {
+func differ[T comparable](what messages.Text, sent, wanted T) messages.Text {
 	if sent == wanted {
-		return ""
+		return messages.Text{}
 	}
-	return messages.Phrase("%s %v instead of %v", what, sent, wanted)
+	return messages.New("%s %v instead of %v", what, sent, wanted)
 }
 
 // wantedOptions returns the rows of the options that the note sets. The rest stay
@@ -116,7 +118,7 @@ func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 func (f *form) setOptions(ctx context.Context) error {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
-		step := messages.Phrase("setting %s", o.what)
+		step := messages.New("setting %s", o.what)
 		f.advance(step, 0.88)
 		if err := o.set(ctx, step); err != nil {
 			return err
@@ -128,14 +130,14 @@ func (f *form) setOptions(ctx context.Context) error {
 	return err
 }
 
-func (f *form) compareOptions(ctx context.Context) (string, error) {
+func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
 		if set, err := o.isSet(); err != nil || !set {
-			return messages.Phrase("%s is no longer set", o.what), err
+			return messages.New("%s is no longer set", o.what), err
 		}
 	}
-	return "", err
+	return messages.Text{}, err
 }
 
 // picked is a select once it shows the choice's words.
@@ -144,15 +146,15 @@ func picked(selector, choice site.Control) site.Control {
 	return selector
 }
 
-func (f *form) picking(selector, choice site.Control) func(context.Context, string) error {
-	return func(ctx context.Context, step string) error {
+func (f *form) picking(selector, choice site.Control) func(context.Context, messages.Text) error {
+	return func(ctx context.Context, step messages.Text) error {
 		_, err := f.Pick(ctx, step, f.Clicking(ctx, step, selector), choice, f.Showing(ctx, picked(selector, choice)))
 		return err
 	}
 }
 
 // declareOriginal waits for the dialog to close, since the switch reads as on for as long as it is open.
-func (f *form) declareOriginal(ctx context.Context, step string) error {
+func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Original), t.OriginalConfirm); err != nil {
 		return err
@@ -168,7 +170,7 @@ func (f *form) declareOriginal(ctx context.Context, step string) error {
 }
 
 // confirmDialog presses a button that only changes the form, until its dialog has closed.
-func (f *form) confirmDialog(ctx context.Context, step string, button, dialog site.Control) error {
+func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.Insist(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
 	if closed || err != nil {
 		return err
@@ -176,7 +178,7 @@ func (f *form) confirmDialog(ctx context.Context, step string, button, dialog si
 	return f.Unexpected(ctx, step, "its dialog stays open")
 }
 
-func (f *form) chooseCollection(ctx context.Context, step string) error {
+func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
 	// An account with no collections has no items to show, which offers then says.
@@ -208,7 +210,7 @@ func (f *form) offers(ctx context.Context, field, name string, wanted, choices s
 		Then("Give the name as the site spells it; nothing was posted.")
 }
 
-func (f *form) schedule(ctx context.Context, step string) error {
+func (f *form) schedule(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
 		// The form would silently put its own default in place of the time.

@@ -2,7 +2,6 @@ package creator
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 const listedPlaces = 12
 
 // choosePlace goes by the site's reply, since the rows of an earlier search can stay on show.
-func (f *form) choosePlace(ctx context.Context, step string) error {
+func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	name, area, _ := strings.Cut(f.note.Location, ", ")
 	found, err := f.searchPlaces(ctx, step, name)
 	if err == nil && area != "" && len(placesMeant(found, f.note.Location)) == 0 {
@@ -64,7 +63,7 @@ func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) { return f.Shows(ctx, f.table.Place.Chosen.Labelled(squeeze(f.place.Name))) }
 }
 
-func (f *form) searchPlaces(ctx context.Context, step, keyword string) ([]wire.FoundPlace, error) {
+func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {
 	t, typed := &f.table.Place, f.Mark()
 	ours := func(x browser.Exchange) bool {
 		return t.Search.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
@@ -128,24 +127,24 @@ func placesMeant(found []wire.FoundPlace, location string) (meant []wire.FoundPl
 
 // onePlace returns the only place that is meant, or a refusal that lists the candidates as they are to be given.
 func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error) {
-	const next = "Give location as one of those, or as the name, a comma and its city or street; nothing was posted."
-	list := func(places []wire.FoundPlace) string {
-		var names []string
+	next := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
+	list := func(places []wire.FoundPlace) messages.Text {
+		var names []messages.Text
 		for _, p := range places[:min(len(places), listedPlaces)] {
-			names = append(names, fmt.Sprintf("%.100q", p.Name+", "+p.Address))
+			names = append(names, messages.New("%.100q", p.Name+", "+p.Address))
 		}
 		if len(places) > listedPlaces {
-			names = append(names, messages.Phrase("and %d more", len(places)-listedPlaces))
+			names = append(names, messages.New("and %d more", len(places)-listedPlaces))
 		}
-		return strings.Join(names, "; ")
+		return messages.Join("; ", names...)
 	}
 	switch meant := placesMeant(found, location); len(meant) {
 	case 1:
 		return meant[0], nil
 	case 0:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]", location, list(found))).Then(next)
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]", location, list(found))).Then("%v", next)
 	default:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q fits %d places: %s", location, len(meant), list(meant))).Then(next)
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q fits %d places: %s", location, len(meant), list(meant))).Then("%v", next)
 	}
 }
 

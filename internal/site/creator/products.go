@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 )
@@ -12,7 +13,7 @@ import (
 // productID tells an id, which a card shows among other words, from a name, which must match whole.
 var productID = xhs.Pattern(`^[0-9a-f]{12,}$`)
 
-func (f *form) chooseProducts(ctx context.Context, step string) error {
+func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	t := &f.table.Goods
 	if err := f.Expect(ctx, step, f.Showing(ctx, t.Open), "the page has no %v; the account may have no shop", t.Open); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (f *form) chooseProducts(ctx context.Context, step string) error {
 	return f.Unexpected(ctx, step, "their dialog has no button that saves")
 }
 
-func (f *form) tickProduct(ctx context.Context, step, product string) error {
+func (f *form) tickProduct(ctx context.Context, step messages.Text, product string) error {
 	t := &f.table.Goods
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
@@ -69,7 +70,7 @@ func (f *form) tickProduct(ctx context.Context, step, product string) error {
 }
 
 // searchProducts returns once the list shows the search's results, so that no card is replaced after it was ticked.
-func (f *form) searchProducts(ctx context.Context, step, product string) error {
+func (f *form) searchProducts(ctx context.Context, step messages.Text, product string) error {
 	t := &f.table.Goods
 	if err := f.Fill(ctx, step, t.Search, product); err != nil {
 		return err

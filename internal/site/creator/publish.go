@@ -52,7 +52,7 @@ type Posted struct {
 }
 
 // advance tells the job and the log how far the form has come.
-func (f *form) advance(step string, progress float64) {
+func (f *form) advance(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.Begin(step)
 }
@@ -75,7 +75,7 @@ func (d *Driver) Publish(ctx context.Context, note Entry, attempt xhs.Attempt) (
 func (d *Driver) HandOver(ctx context.Context, note Entry, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
-			if differences := f.differences(ctx, body); differences != "" {
+			if differences := f.differences(ctx, body); !differences.IsZero() {
 				attempt.Warn(messages.New("The person changed the post before pressing: %s.", differences))
 			}
 			return nil
@@ -115,7 +115,7 @@ func (d *Driver) create(ctx context.Context, note Entry, attempt xhs.Attempt, pr
 
 // withForm fills the form in a tab of its own, so that reads go on meanwhile.
 func (d *Driver) withForm(ctx context.Context, note Entry, attempt xhs.Attempt, then func(*form) error) error {
-	attempt.Step("opening the publish page", 0.02)
+	attempt.Step(messages.New("opening the publish page"), 0.02)
 	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
 	return d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
 		f.Page = p
@@ -151,7 +151,7 @@ func inTurn(ctx context.Context, parts ...func(context.Context) error) error {
 
 // readBack compares the whole form with the request. A subset or a near miss is never posted.
 func (f *form) readBack(ctx context.Context) error {
-	const step = "reading the form back"
+	step := messages.New("reading the form back")
 	f.advance(step, 0.9)
 	if err := f.d.trouble(ctx, f.Page); err != nil {
 		return err
@@ -159,12 +159,13 @@ func (f *form) readBack(ctx context.Context) error {
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
-	parts := []string{"media", "text", "options"}
-	for i, compare := range []func(context.Context) (string, error){f.compareMedia, f.compareText, f.compareOptions} {
-		if difference, err := compare(ctx); err != nil {
+	for _, compare := range []func(context.Context) (messages.Text, error){f.compareMedia, f.compareText, f.compareOptions} {
+		difference, err := compare(ctx)
+		if err != nil {
 			return err
-		} else if difference != "" {
-			return f.Unexpected(ctx, step, "%s; nothing was sent", messages.Masked(difference, messages.Phrase("the form differs in its %s", parts[i])))
+		}
+		if !difference.IsZero() {
+			return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 		}
 	}
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
@@ -182,7 +183,7 @@ func (f *form) readBack(ctx context.Context) error {
 func (f *form) button() site.Control { return f.submit.Inside(f.table.Form.SubmitBar) }
 
 func (f *form) reachButton(ctx context.Context) error {
-	const step = "finding the publish button"
+	step := messages.New("finding the publish button")
 	if err := f.Expect(ctx, step, func() (bool, error) { return f.submitEnabled(ctx) }, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
 		return err
 	}
@@ -196,7 +197,7 @@ func (f *form) submitEnabled(ctx context.Context) (bool, error) {
 }
 
 func (f *form) submission(check func([]byte) error) site.Submission {
-	s := site.Submission{Step: "publishing", Button: f.button(), Request: f.table.Form.Create, Check: check, Dialog: f.table.Creator.Dialog}
+	s := site.Submission{Step: messages.New("publishing"), Button: f.button(), Request: f.table.Form.Create, Check: check, Dialog: f.table.Creator.Dialog}
 	s.Intent.Place = f.place
 	for _, x := range f.uploads(0) {
 		s.Intent.FileIDs = append(s.Intent.FileIDs, x.URL.Path[strings.LastIndex(x.URL.Path, "/")+1:])
@@ -211,34 +212,34 @@ func (f *form) checkRequest(ctx context.Context, body []byte) error {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so who would see the post, and when, could not be checked. "+
 			"The request was stopped; nothing was sent").Then("Publish this one by hand, or with mode hand_over.")
 	}
-	if differences := f.differences(ctx, body); differences != "" {
+	if differences := f.differences(ctx, body); !differences.IsZero() {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another post than its form showed (%s), so the request was stopped; nothing was sent", differences).
 			Then("Do not retry unchanged. Publish this one by hand, or with mode hand_over, and report it.")
 	}
 	return nil
 }
 
-func (f *form) differences(ctx context.Context, body []byte) string {
+func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 	sent, readable := wire.ReadCreation(body)
 	if !readable {
 		f.attempt.Warn(messages.New("The page's request could not be read, so it was sent without the last check."))
-		return ""
+		return messages.Text{}
 	}
 	n := f.note
-	found := []string{differ("title", squeeze(sent.Title), squeeze(n.Title))}
+	found := []messages.Text{differ(messages.New("title"), squeeze(sent.Title), squeeze(n.Title))}
 	for _, o := range f.options(ctx) {
 		found = append(found, o.differs(sent))
 	}
 	if n.Type == post.Image {
-		found = append(found, differ("image count", sent.Images, len(n.Files)))
+		found = append(found, differ(messages.New("image count"), sent.Images, len(n.Files)))
 	}
 	// The page may add a campaign's topic, so only a loss counts.
 	for _, topic := range n.Topics {
 		if !slices.Contains(sent.Topics, topic) {
-			found = append(found, messages.Phrase("no topic #%s", topic))
+			found = append(found, messages.New("no topic #%s", topic))
 		}
 	}
-	return strings.Join(slices.DeleteFunc(found, func(difference string) bool { return difference == "" }), ", ")
+	return messages.Join(", ", found...)
 }
 
 const timeLayout = "2006-01-02 15:04"

@@ -63,7 +63,7 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 
 // enter does the work once the page has said whose it is, so that nothing is uploaded to another account.
 func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func() error) error {
-	const step = "checking the creator site's login"
+	step := messages.New("checking the creator site's login")
 	p.Began = p.Mark()
 	limit := signInLimit(ctx, p)
 	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && outOfTime(ctx) {
@@ -162,7 +162,7 @@ func errCutShort() error {
 
 // signIn brings a page that was turned out to one that the site serves.
 func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
-	const step = "signing in to the creator site"
+	step := messages.New("signing in to the creator site")
 	watch := p.Watch
 	defer func() { p.Watch = watch }()
 	p.Watch = func(context.Context, *site.Page) error {
@@ -340,7 +340,7 @@ func (d *Driver) checkUser(p *site.Page) error {
 
 // confirmUser is the last check before a press: it waits for the page's question about its user, if one is open.
 func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
-	err := p.Wait(ctx, "checking the account", func() (bool, error) {
+	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
 		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
 		return asked.Mark == 0 || asked.Done, nil
 	})

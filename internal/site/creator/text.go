@@ -19,7 +19,7 @@ import (
 var editorScript browser.Script
 
 func (f *form) enterTitle(ctx context.Context) error {
-	const step = "entering the title"
+	step := messages.New("entering the title")
 	f.advance(step, 0.72)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
@@ -47,7 +47,7 @@ func (f *form) paragraph(n int) site.Control {
 // after text could pick a suggestion, if that text ended in #word or @name.
 // A first line without those goes in before that, as an empty editor may keep to one paragraph.
 func (f *form) enterBody(ctx context.Context) error {
-	const step = "entering the text"
+	step := messages.New("entering the text")
 	f.advance(step, 0.75)
 	if err := f.Tap(ctx, step, f.table.Form.Editor); err != nil {
 		return err
@@ -75,7 +75,7 @@ func (f *form) enterBody(ctx context.Context) error {
 // clearBody empties the editor. Deleting a selection is quick, but leaves topics and can
 // leave text. What stays is deleted backwards from the end, a key for each character.
 func (f *form) clearBody(ctx context.Context) error {
-	const step = "clearing the old text"
+	step := messages.New("clearing the old text")
 	f.advance(step, 0.73)
 	left, err := f.deleteWhileItHelps(ctx, func(editorContent) (int, error) {
 		_, err := f.SelectAll(ctx, f.table.Form.Editor)
@@ -117,7 +117,7 @@ func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (
 }
 
 // makeParagraphs counts them afterwards, since a guide that appears meanwhile takes the keys.
-func (f *form) makeParagraphs(ctx context.Context, step string, wanted int) error {
+func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	have := 1
 	_, err := f.Insist(ctx, func(try int) error {
 		if try > 0 {
@@ -139,7 +139,7 @@ func (f *form) makeParagraphs(ctx context.Context, step string, wanted int) erro
 	return err
 }
 
-func (f *form) caretTo(ctx context.Context, step string, paragraph int) error {
+func (f *form) caretTo(ctx context.Context, step messages.Text, paragraph int) error {
 	return f.Expect(ctx, step, func() (bool, error) {
 		if err := f.Dismiss(ctx); err != nil {
 			return false, err
@@ -148,7 +148,7 @@ func (f *form) caretTo(ctx context.Context, step string, paragraph int) error {
 	}, "the editor takes no caret in paragraph %d", paragraph)
 }
 
-func (f *form) append(ctx context.Context, step string, paragraph int, text string) error {
+func (f *form) append(ctx context.Context, step messages.Text, paragraph int, text string) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
 	}
@@ -175,34 +175,34 @@ func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 	return content, err
 }
 
-func (f *form) compareText(ctx context.Context) (string, error) {
+func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	// A line that ends in #word opens its suggestions late.
 	if err := f.closePopups(ctx); err != nil {
-		return "", err
+		return messages.Text{}, err
 	}
 	found, err := f.Survey(ctx, f.table.Form.Title, f.table.Form.TooLong)
 	switch {
 	case err != nil:
-		return "", err
+		return messages.Text{}, err
 	case len(found[0]) == 0 || found[0][0].Value != f.note.Title:
-		return "the title is not the one that was entered", nil
+		return messages.New("the title is not the one that was entered"), nil
 	case len(found[1]) > 0:
-		return "", xhs.Invalid(xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.Words(found[1])))
+		return messages.Text{}, xhs.Invalid(xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.Words(found[1])))
 	}
 
 	body, err := f.readEditor(ctx)
 	if err != nil {
-		return "", err
+		return messages.Text{}, err
 	} else if !slices.Equal(body.Topics, f.note.Topics) {
-		return messages.Phrase("the topics are %q, not %q", body.Topics, f.note.Topics), nil
+		return messages.New("the topics are %q, not %q", body.Topics, f.note.Topics), nil
 	}
 	got, want := plainLines(body.Lines), plainLines(f.lines())
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			return messages.Phrase("the text differs from line %d on, where the editor has %.60q", i+1, strings.Join(got[min(i, len(got)):], "\n")), nil
+			return messages.New("the text differs from line %d on, where the editor has %.60q", i+1, strings.Join(got[min(i, len(got)):], "\n")), nil
 		}
 	}
-	return "", nil
+	return messages.Text{}, nil
 }
 
 // plainLines drops what an editor changes that no reader can see: the kind of a space, and blanks at the end.

@@ -22,7 +22,7 @@ const (
 
 func (f *form) addTopics(ctx context.Context) error {
 	for i := range f.note.Topics {
-		step := messages.Phrase("adding topic %d of %d", i+1, len(f.note.Topics))
+		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
 		f.advance(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
 		if err := f.addTopic(ctx, step, i); err != nil {
 			return err
@@ -37,7 +37,7 @@ func (f *form) addTopics(ctx context.Context) error {
 	if over, err := f.Shows(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
-	if err := f.caretTo(ctx, "adding the topics", len(f.lines())); err != nil {
+	if err := f.caretTo(ctx, messages.New("adding the topics"), len(f.lines())); err != nil {
 		return err
 	}
 	return f.Press(ctx, browser.Backspace)
@@ -46,7 +46,7 @@ func (f *form) addTopics(ctx context.Context) error {
 // addTopic types the ith name and picks the row that spells it exactly: the
 // first row is often a similar, more popular topic. The site's reply, not the
 // rows, says whether the topic exists, since the rows of the search before can stay.
-func (f *form) addTopic(ctx context.Context, step string, i int) error {
+func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 	name, failures := f.note.Topics[i], 0
 	var found topicSearch
 	for try := range topicTries {
@@ -81,7 +81,7 @@ func (f *form) addTopic(ctx context.Context, step string, i int) error {
 }
 
 // typeTopic types a name, or its last character again, which makes the editor search afresh.
-func (f *form) typeTopic(ctx context.Context, step, name string, paragraph int, again bool) error {
+func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, again bool) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ type topicSearch struct {
 	failure  error
 }
 
-func (f *form) awaitTopicSearch(ctx context.Context, step string, typed browser.Mark, name string) (found topicSearch, err error) {
+func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed browser.Mark, name string) (found topicSearch, err error) {
 	ours := func(x browser.Exchange) bool {
 		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.Request)) == name
 	}
@@ -153,7 +153,7 @@ func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) 
 	})
 }
 
-func (f *form) topicFailure(ctx context.Context, step, name string, found topicSearch) error {
+func (f *form) topicFailure(ctx context.Context, step messages.Text, name string, found topicSearch) error {
 	if site.EndsCall(found.failure) {
 		return found.failure
 	} else if found.failure != nil {
@@ -192,7 +192,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) error {
 
 // closePopups leaves the editor, since open suggestions block the other controls.
 func (f *form) closePopups(ctx context.Context) error {
-	const step = "closing the topic suggestions"
+	step := messages.New("closing the topic suggestions")
 	t := &f.table.Form
 	if open, err := f.Shows(ctx, t.TopicPopup); err != nil || !open {
 		return err

@@ -38,14 +38,14 @@ func snapshotOf(loaded wire.Whole, listed xhs.OwnNote) xhs.Snapshot {
 }
 
 // differences lists how the body of the page's request departs from the note that it should save.
-func (u *update) differences(body []byte) (found []string) {
+func (u *update) differences(body []byte) (found []messages.Text) {
 	sent, readable := wire.ReadUpdate(body)
 	if !readable {
-		return []string{"it could not be read"}
+		return []messages.Text{messages.New("it could not be read")}
 	}
-	unless := func(same bool, format string, args ...any) {
+	unless := func(same bool, id string, args ...any) {
 		if !same {
-			found = append(found, messages.Phrase(format, args...))
+			found = append(found, messages.New(id, args...))
 		}
 	}
 	unless(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
@@ -71,7 +71,7 @@ func (u *update) differences(body []byte) (found []string) {
 	}
 
 	code, _ := strconv.Atoi(sent.Settings[wire.Audience])
-	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)], "the visibility code %d for a note that is %s", code, u.listed.Visibility)
+	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)], "the visibility code %d for a note that is %s", code, messages.Term(u.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
 	// The list may still give the time of a note that has gone out.
 	due := describeTime(creation.PostTime)

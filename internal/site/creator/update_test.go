@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site/wire"
@@ -53,7 +54,7 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 			{`\"origin\":2`, `\"origin\":0`, "declaration"},
 			{`[{"user_id":"u"}]`, `[]`, "mentions"},
 		} {
-			found := strings.Join(u.differences([]byte(strings.Replace(request, test.old, test.new, 1))), "; ")
+			found := messages.Join("; ", u.differences([]byte(strings.Replace(request, test.old, test.new, 1)))...).String()
 			if !strings.Contains(found, test.want) {
 				t.Errorf("%s: with %s for %s the differences are %q, want %q", shape, test.new, test.old, found, test.want)
 			}

@@ -43,7 +43,7 @@ func (f *form) upload(ctx context.Context) error {
 
 // addImage uploads the ith of so many images to a form that holds some already.
 func (f *form) addImage(ctx context.Context, file media.File, i, total, held int) error {
-	step := messages.Phrase("uploading image %d of %d", i+1, total)
+	step := messages.New("uploading image %d of %d", i+1, total)
 	f.advance(step, uploadStart+uploadShare*float64(i)/float64(total))
 	return f.transfer(ctx, step, f.table.Upload.Images, file, imageStall, func() (fileState, error) {
 		tiles, err := f.tiles(ctx)
@@ -93,7 +93,7 @@ func (f *form) uploads(since browser.Mark) []browser.Exchange {
 }
 
 // transfer gives the page a file and waits for its upload.
-func (f *form) transfer(ctx context.Context, step string, input site.Control, file media.File, stall time.Duration, look func() (fileState, error)) error {
+func (f *form) transfer(ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, look func() (fileState, error)) error {
 	began := f.Mark()
 	err := f.WaitFor(ctx, step, input, func() (bool, error) {
 		if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
@@ -108,7 +108,7 @@ func (f *form) transfer(ctx context.Context, step string, input site.Control, fi
 }
 
 // awaitUpload needs both the page's word and a request that succeeded: a tile appears before its upload ends.
-func (f *form) awaitUpload(ctx context.Context, step string, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error)) error {
+func (f *form) awaitUpload(ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error)) error {
 	var progress string
 	movedAt := time.Now()
 	return f.Await(ctx, func() (bool, error) {
@@ -129,18 +129,18 @@ func (f *form) awaitUpload(ctx context.Context, step string, began browser.Mark,
 
 		switch still := time.Since(movedAt); {
 		case state.complaint != "":
-			return false, uploadFailure(step, file, messages.Phrase("failed: “%.200s”", state.complaint))
+			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.complaint))
 		case state.failed, settled && !succeeded && still > f.Patience() && !f.Busy():
 			// By then the page has had its time to try again.
-			return false, uploadFailure(step, file, "failed")
+			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil
 		case state.processing && (succeeded || len(requests) == 0):
 			if limit := processingStall * f.Timeout(); still > limit {
-				return false, uploadFailure(step, file, messages.Phrase("was still being processed after %v", limit))
+				return false, uploadFailure(step, file, messages.New("was still being processed after %v", limit))
 			}
 		case (sending || state.shown != "") && still > stall*f.Timeout():
-			return false, uploadFailure(step, file, messages.Phrase("made no progress for %v", stall*f.Timeout()))
+			return false, uploadFailure(step, file, messages.New("made no progress for %v", stall*f.Timeout()))
 		case !sending && (state.shown == "" || f.note.Type == post.Image) && still > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
@@ -148,20 +148,20 @@ func (f *form) awaitUpload(ctx context.Context, step string, began browser.Mark,
 	})
 }
 
-func uploadFailure(step string, file media.File, how string) error {
+func uploadFailure(step messages.Text, file media.File, how messages.Text) error {
 	e := xhs.Errorf(xhs.Unavailable, "%s (%s) %s; nothing was posted", step, file.Source, how).Because(xhs.ReasonUploadFailed).
 		Then("Check the network and the file, then make the same call again.")
-	e.Context.Step = step
+	e.Context.Step = step.Shareable()
 	return e
 }
 
-func (f *form) compareMedia(ctx context.Context) (string, error) {
+func (f *form) compareMedia(ctx context.Context) (messages.Text, error) {
 	if f.note.Type == post.Video {
 		return f.compareVideo(ctx)
 	}
 	tiles, err := f.tiles(ctx)
 	if !tiles.done || tiles.count != len(f.note.Files) {
-		return messages.Phrase("the form holds %d images, not %d finished ones", tiles.count, len(f.note.Files)), err
+		return messages.New("the form holds %d images, not %d finished ones", tiles.count, len(f.note.Files)), err
 	}
-	return "", nil
+	return messages.Text{}, nil
 }

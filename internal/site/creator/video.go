@@ -15,11 +15,12 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-const (
-	videoStep      = "uploading the video"
-	processingStep = "waiting for the site to process the video"
-	// coverTries bounds how often the cover's dialog is opened.
-	coverTries = 3
+// coverTries bounds how often the cover's dialog is opened.
+const coverTries = 3
+
+var (
+	videoStep      = messages.New("uploading the video")
+	processingStep = messages.New("waiting for the site to process the video")
 )
 
 var percentage = xhs.Pattern(`(\d+)(\.\d+)?\s*%`)
@@ -30,14 +31,15 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	}
 	f.advance(videoStep, uploadStart)
 	began := f.Mark()
-	var lastStep, lastShown string
+	var lastStep messages.Text
+	var lastShown string
 	return f.transfer(ctx, videoStep, f.table.Upload.Video, file, videoStall, func() (fileState, error) {
 		state, err := f.videoState(ctx)
 		step, requests := videoStep, f.uploads(began)
 		if state.processing && state.shown == "" && len(requests) > 0 && requests[len(requests)-1].Done {
 			step = processingStep
 		}
-		if step != lastStep || state.shown != lastShown {
+		if !step.Equal(lastStep) || state.shown != lastShown {
 			lastStep, lastShown = step, state.shown
 			percent, _ := strconv.Atoi(state.shown)
 			f.advance(step, uploadStart+uploadShare*float64(min(percent, 100))/100)
@@ -74,22 +76,22 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	return state, err
 }
 
-func (f *form) compareVideo(ctx context.Context) (string, error) {
+func (f *form) compareVideo(ctx context.Context) (messages.Text, error) {
 	if state, err := f.videoState(ctx); !state.done {
-		return "the video does not show as uploaded", err
+		return messages.New("the video does not show as uploaded"), err
 	}
 	if f.note.Cover == nil || f.coverUnread {
-		return "", nil
+		return messages.Text{}, nil
 	}
 	if changed, err := f.coverChanged(ctx); !changed {
-		return "the video has its old cover again", err
+		return messages.New("the video has its old cover again"), err
 	}
-	return "", nil
+	return messages.Text{}, nil
 }
 
 // setCover goes by the thumbnail. Confirmed before it has loaded the picture, the dialog closes and keeps the old cover.
 func (f *form) setCover(ctx context.Context) error {
-	const step = "setting the cover"
+	step := messages.New("setting the cover")
 	if f.note.Cover == nil {
 		return nil
 	}
@@ -103,7 +105,7 @@ func (f *form) setCover(ctx context.Context) error {
 	return f.Unexpected(ctx, step, "the video keeps its old cover; nothing was sent")
 }
 
-func (f *form) tryCover(ctx context.Context, step string, try int) (set bool, err error) {
+func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set bool, err error) {
 	t := &f.table.Cover
 	if _, err := f.Pick(ctx, step, f.Hovering(ctx, step, t.Preview), t.Edit, f.Showing(ctx, t.Dialog)); err != nil {
 		return false, err
@@ -149,7 +151,7 @@ func (f *form) tryCover(ctx context.Context, step string, try int) (set bool, er
 
 // loadCover gives the dialog the file, and waits for it to show a new picture.
 // If an earlier try has shown that to be no sign, it waits to the end.
-func (f *form) loadCover(ctx context.Context, step string, try int) error {
+func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error {
 	t := &f.table.Cover
 	var before []string
 	err := f.Expect(ctx, step, func() (_ bool, err error) {
@@ -169,7 +171,7 @@ func (f *form) loadCover(ctx context.Context, step string, try int) error {
 	return err
 }
 
-func (f *form) awaitCoverUpload(ctx context.Context, step string, began browser.Mark) error {
+func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began browser.Mark) error {
 	return f.awaitUpload(ctx, step, began, *f.note.Cover, imageStall, func() (state fileState, err error) {
 		found, err := f.Survey(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
 		text := browser.Words(slices.Concat(found...))

@@ -15,14 +15,14 @@ import (
 
 // SetVisibility sets who sees a note, unless that is so already. It returns the note as it was.
 func (d *Driver) SetVisibility(ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
-	attempt.Step("finding the note", 0.1)
+	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
 		var position int
 		if note, position, err = d.locate(ctx, p, which); err != nil || note.Visibility == string(wanted) {
 			return err
 		}
-		attempt.Step("opening the visibility dialog", 0.5)
+		attempt.Step(messages.New("opening the visibility dialog"), 0.5)
 		if err := d.openPermissions(ctx, p, note, position); err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (d *Driver) SetVisibility(ctx context.Context, which Choice, wanted post.Vi
 // openPermissions tries a card's buttons in turn, since they have no labels and their number varies.
 // No write can leave the page meanwhile, and it is loaded afresh after a button that was another one.
 func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
-	const step = "opening the visibility dialog"
+	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
 	for next, withheld := 0, false; ; next++ {
 		p.StopWrites()
@@ -83,7 +83,7 @@ func isOff(off site.Words, button browser.Element) bool {
 }
 
 // tryButton presses one of a card's buttons, and reports whether it opened the visibility dialog.
-func (d *Driver) tryButton(ctx context.Context, p *site.Page, step string, card, button site.Control) (opened bool, err error) {
+func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text, card, button site.Control) (opened bool, err error) {
 	began, address := p.Mark(), p.URL().String()
 	if err := p.Reveal(ctx, step, p.Hovering(ctx, step, card), button); err != nil {
 		return false, err
@@ -109,7 +109,7 @@ func (d *Driver) visibilityChoice(v post.Visibility) site.Control {
 }
 
 func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.OwnNote, wanted post.Visibility, attempt xhs.Attempt) error {
-	const step = "choosing the visibility"
+	step := messages.New("choosing the visibility")
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
 	selector := t.Select.In(t.Dialog)
 	taken, err := p.Pick(ctx, step, p.Clicking(ctx, step, selector), choice, func() (bool, error) {
@@ -123,7 +123,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 		return p.Unexpected(ctx, step, "the dialog does not show the choice; nothing was changed")
 	}
 	_, err = p.Submit(ctx, attempt, site.Submission{
-		Step: "setting the visibility", Button: t.Confirm.In(t.Dialog), Request: t.Set,
+		Step: messages.New("setting the visibility"), Button: t.Confirm.In(t.Dialog), Request: t.Set,
 		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title, Visibility: note.Visibility},
 		Check: func(parameters []byte) error {
 			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != privacyCodes[wanted] {
@@ -145,7 +145,7 @@ func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string,
 	case err != nil:
 		attempt.Warn(messages.New("The site accepted the change, but its list could not be read again to confirm it. Check with %v.", messages.OwnNotes))
 	case note.Visibility != string(wanted):
-		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still lists the note as %s", messages.Own(note.Visibility)).Then("Check it in the app.")
+		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still lists the note as %s", messages.Term(note.Visibility)).Then("Check it in the app.")
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 		}
 	}
 	if len(periods) == 0 {
-		return nil, blankOrChanged(data, "the account overview")
+		return nil, blankOrChanged(data, messages.New("the account overview"))
 	}
 	return periods, nil
 }
@@ -143,7 +143,7 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	table.Notes = each(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
 	noNotes := table.Total != nil && *table.Total == 0
 	if rows == nil && !noNotes || len(rows) > 0 && len(table.Notes) == 0 {
-		return NoteTable{}, blankOrChanged(data, "the table of notes")
+		return NoteTable{}, blankOrChanged(data, messages.New("the table of notes"))
 	}
 	return table, nil
 }
@@ -200,16 +200,16 @@ var dataAccessNext = messages.New("A new account gets its figures the day after 
 
 // NoDataAccess is the site's notice that the account may not see its figures yet.
 func NoDataAccess(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, "the site does not show this account its figures yet", dataAccessNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, messages.New("the site does not show this account its figures yet"), dataAccessNext}.quoting(words)
 }
 
 // blankOrChanged does not blame the login, as [emptyOrChanged] does: a new account has no figures.
-func blankOrChanged(data json.RawMessage, what string) error {
+func blankOrChanged(data json.RawMessage, what messages.Text) error {
 	members, _ := decode[measures](data)
 	for _, value := range members {
 		if text := string(value); text != "null" && text != "{}" {
 			return unreadable(what)
 		}
 	}
-	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, messages.Phrase("the site sent %s without any figures", what), dataAccessNext}.quoting("")
+	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, messages.New("the site sent %s without any figures", what), dataAccessNext}.quoting("")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -91,7 +92,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	}](data)
 	list := append(page.Items, page.Notes...) //nolint:gocritic // A reply has one or the other.
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
-		return xhs.Batch[xhs.Card]{}, emptyOrChanged(data, "the site's list of notes")
+		return xhs.Batch[xhs.Card]{}, emptyOrChanged(data, messages.New("the site's list of notes"))
 	}
 	batch := xhs.Batch[xhs.Card]{Items: each(list, readCard), HasMore: len(list) > 0, Withheld: blanked(list)}
 	if page.HasMore != nil {
@@ -100,7 +101,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	return batch, nil
 }
 
-func emptyOrChanged(data json.RawMessage, what string) error {
+func emptyOrChanged(data json.RawMessage, what messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
 		return emptyReply()
 	}

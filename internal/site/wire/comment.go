@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -56,7 +57,7 @@ func Replies(data json.RawMessage) (xhs.Batch[xhs.Remark], error) {
 }
 
 func commentPage[T any](data json.RawMessage, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
-	const what = "the site's list of comments"
+	what := messages.New("the site's list of comments")
 	page, _ := decode[struct {
 		Comments []json.RawMessage
 		HasMore  *bool

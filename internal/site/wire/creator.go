@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -29,7 +30,7 @@ var reviews = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejec
 
 // OwnNotes reads a page of the note manager's list.
 func OwnNotes(data json.RawMessage) (OwnPage, error) {
-	const what = "the list of the person's notes"
+	what := messages.New("the list of the person's notes")
 	list, _ := decode[struct {
 		Notes []json.RawMessage
 		Page  *int

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
 // Suggestions reads what the search box offers: for a keyword, or before anything is typed.
 func Suggestions(data json.RawMessage) ([]string, error) {
 	reply, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
-	batch, err := batchOf("the list of suggestions", append(reply.SugItems, reply.Queries...), false, func(raw json.RawMessage) (string, bool) {
+	batch, err := batchOf(messages.New("the list of suggestions"), append(reply.SugItems, reply.Queries...), false, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
 		return text, text != ""
@@ -33,7 +34,7 @@ func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 		}
 	}
 	if len(ideas) == 0 && string(data) != "[]" {
-		return nil, unreadable("the list of inspiration")
+		return nil, unreadable(messages.New("the list of inspiration"))
 	}
 	return ideas, nil
 }

@@ -85,7 +85,7 @@ func each[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) [
 
 // batchOf is [each] for a list of one kind of thing. If none of its items can
 // be read, the site has changed, and an empty list would be a false answer.
-func batchOf[T any](what string, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
+func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	items := each(list, read)
 	if len(items) == 0 && len(list) > 0 {
 		return xhs.Batch[T]{}, unreadable(what)
@@ -93,7 +93,7 @@ func batchOf[T any](what string, list []json.RawMessage, hasMore bool, read func
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
 }
 
-func unreadable(what string) *xhs.Error {
-	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", messages.Own(what)).
+func unreadable(what messages.Text) *xhs.Error {
+	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", what).
 		Then("Check for a newer xhs-mcp.")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -143,7 +144,7 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	}
 	note, ok := readNote(reply.Items[0].NoteCard)
 	if !ok {
-		return note, unreadable("the note")
+		return note, unreadable(messages.New("the note"))
 	}
 	return note, nil
 }

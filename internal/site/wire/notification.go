@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -47,7 +48,7 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 
 // Notifications reads a page of one of the inbox's tabs.
 func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
-	const what = "the site's list of notifications"
+	what := messages.New("the site's list of notifications")
 	page, _ := decode[struct {
 		MessageList []json.RawMessage
 		HasMore     *bool
@@ -65,7 +66,7 @@ func Unread(data json.RawMessage) (xhs.Unread, error) {
 		UnreadCount *int
 	}](data)
 	if counts.UnreadCount == nil {
-		return xhs.Unread{}, emptyOrChanged(data, "the site's count of unread notifications")
+		return xhs.Unread{}, emptyOrChanged(data, messages.New("the site's count of unread notifications"))
 	}
 	counts.Total = *counts.UnreadCount
 	return counts.Unread, nil

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
 // People reads a page of a search for users.
 func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
-	const what = "the site's list of users"
+	what := messages.New("the site's list of users")
 	page, _ := decode[struct {
 		Users   []json.RawMessage
 		HasMore *bool

@@ -66,7 +66,7 @@ func UserReply(data json.RawMessage) (UserPage, error) {
 	reply, _ := decode[userPage](data)
 	page, found, err := reply.plain()
 	if !found && err == nil {
-		err = emptyOrChanged(data, "the profile")
+		err = emptyOrChanged(data, messages.New("the profile"))
 	}
 	return page, err
 }

@@ -50,7 +50,7 @@ func (e envelope) refusal(status int) error {
 	case status >= http.StatusInternalServerError:
 		return Outage(status)
 	case e.Success == nil:
-		return unreadable(messages.Phrase("the site's reply (HTTP %d)", status))
+		return unreadable(messages.New("the site's reply (HTTP %d)", status))
 	case !*e.Success:
 		return refusal(cmp.Or(e.Code, e.Result), e.Msg)
 	}
@@ -106,29 +106,29 @@ func MayBeThrottle(err error) bool {
 type meaning struct {
 	kind   xhs.Kind
 	reason xhs.Reason
-	says   string
+	says   messages.Text
 	next   messages.Text
 }
 
 var meanings = map[int]meaning{
-	-100:    {xhs.LoginRequired, xhs.ReasonExpired, "the login has expired", logInNext},
-	-101:    {xhs.LoginRequired, xhs.ReasonLoggedOut, "nobody is logged in", logInNext},
-	-104:    {xhs.Refused, xhs.ReasonRestricted, "the site has restricted this account", restNext},
-	-9136:   {xhs.Refused, xhs.ReasonBanned, "the site has banned this account from posting", restNext},
-	300011:  {xhs.Refused, xhs.ReasonAccountRisk, "the site has flagged this account", restNext},
-	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, "the site refuses this network address", messages.New("Cloud servers and VPN exits draw this. Stop, and use the person's usual network.")},
-	300013:  {xhs.RateLimited, xhs.ReasonTooFrequent, "the site says that requests are too frequent", messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
-	300015:  {xhs.Refused, xhs.ReasonBrowserRejected, "the site rejected this browser", restNext},
-	300017:  {xhs.NotFound, xhs.ReasonMalformedLink, "the site calls the link malformed", messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
-	300031:  {xhs.NotFound, xhs.ReasonUnopenable, "the site will not open this note", messages.New("The token may be wrong or stale, the note removed, or too many notes opened. Get a fresh token from a search; if that fails too, stop for a while.")},
-	-510000: {xhs.NotFound, xhs.ReasonGone, "the note does not exist", goneNext},
-	-510001: {xhs.NotFound, xhs.ReasonWithheld, "the site is withholding this note", goneNext},
+	-100:    {xhs.LoginRequired, xhs.ReasonExpired, messages.New("the login has expired"), logInNext},
+	-101:    {xhs.LoginRequired, xhs.ReasonLoggedOut, messages.New("nobody is logged in"), logInNext},
+	-104:    {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), restNext},
+	-9136:   {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), restNext},
+	300011:  {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
+	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"), messages.New("Cloud servers and VPN exits draw this. Stop, and use the person's usual network.")},
+	300013:  {xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"), messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
+	300015:  {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
+	300017:  {xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"), messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
+	300031:  {xhs.NotFound, xhs.ReasonUnopenable, messages.New("the site will not open this note"), messages.New("The token may be wrong or stale, the note removed, or too many notes opened. Get a fresh token from a search; if that fails too, stop for a while.")},
+	-510000: {xhs.NotFound, xhs.ReasonGone, messages.New("the note does not exist"), goneNext},
+	-510001: {xhs.NotFound, xhs.ReasonWithheld, messages.New("the site is withholding this note"), goneNext},
 }
 
 func refusal(code int, words string) *xhs.Error {
 	m, known := meanings[code]
 	if !known {
-		m = meaning{xhs.Refused, "", "the site refused", messages.New("Do not repeat it unchanged; tell the person what the site said.")}
+		m = meaning{xhs.Refused, "", messages.New("the site refused"), messages.New("Do not repeat it unchanged; tell the person what the site said.")}
 	}
 	e := m.quoting(words)
 	e.Context.SiteCode = code
@@ -137,14 +137,14 @@ func refusal(code int, words string) *xhs.Error {
 
 func (m meaning) quoting(words string) *xhs.Error {
 	if words = strings.TrimSpace(words); words != "" {
-		return xhs.Errorf(m.kind, "%s: “%.300s”", messages.Own(m.says), words).Because(m.reason).Then("%v", m.next)
+		return xhs.Errorf(m.kind, "%s: “%.300s”", m.says, words).Because(m.reason).Then("%v", m.next)
 	}
-	return xhs.Errorf(m.kind, "%s", messages.Own(m.says)).Because(m.reason).Then("%v", m.next)
+	return xhs.Errorf(m.kind, "%s", m.says).Because(m.reason).Then("%v", m.next)
 }
 
 // Challenge is the site asking for a person.
 func Challenge() *xhs.Error {
-	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, "the site asks for a verification that only the person may complete",
+	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, messages.New("the site asks for a verification that only the person may complete"),
 		messages.New("Have the person complete it in the browser window, then try again.")}.quoting("")
 }
 
@@ -158,28 +158,28 @@ func LoggedOut(words string) *xhs.Error { return meanings[-101].quoting(words) }
 
 // Displaced is the login dialog after a login elsewhere ended this one.
 func Displaced(words string) *xhs.Error {
-	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, "a login in another browser ended this one",
+	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, messages.New("a login in another browser ended this one"),
 		messages.New("The site allows one web login per account. %v", logInNext)}.quoting(words)
 }
 
 // BanNotice is the site's notice that the account is banned or muted.
 func BanNotice(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonBanned, "the site shows a ban notice for this account", restNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), restNext}.quoting(words)
 }
 
 // SearchCap is the site's daily limit on searches.
 func SearchCap(words string) *xhs.Error {
-	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, "the site's daily limit on searches is used up", messages.New("Search again tomorrow.")}.quoting(words)
+	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, messages.New("the site's daily limit on searches is used up"), messages.New("Search again tomorrow.")}.quoting(words)
 }
 
 // Gone is a note or page that was deleted, is private or never was.
 func Gone(words string) *xhs.Error {
-	return meaning{xhs.NotFound, xhs.ReasonGone, "the site does not show this page", goneNext}.quoting(words)
+	return meaning{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneNext}.quoting(words)
 }
 
 // AppOnly is a note that the site shows only in its phone app.
 func AppOnly(words string) *xhs.Error {
-	return meaning{xhs.NotFound, xhs.ReasonAppOnly, "the site shows this note only in its phone app", messages.New("Have the person open it on their phone.")}.quoting(words)
+	return meaning{xhs.NotFound, xhs.ReasonAppOnly, messages.New("the site shows this note only in its phone app"), messages.New("Have the person open it on their phone.")}.quoting(words)
 }
 
 // Objection is a refusal that the page shows without asking its server.
@@ -187,6 +187,6 @@ func Objection(words string) *xhs.Error { return refusal(0, words) }
 
 // emptyReply is a success with no data, which one report ties to a stale token or login.
 func emptyReply() *xhs.Error {
-	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, "the site answered with no data, which points to a stale login or token",
+	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, messages.New("the site answered with no data, which points to a stale login or token"),
 		messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)}.quoting("")
 }

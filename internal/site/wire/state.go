@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -51,7 +52,7 @@ func StateOfDocument(document []byte) (State, error) {
 	}
 	data, err := stateLiteral(script)
 	if err != nil {
-		return State{}, unreadable("the page's state")
+		return State{}, unreadable(messages.New("the page's state"))
 	}
 	state, _ := decode[State](data)
 	return state, nil
@@ -61,7 +62,7 @@ func StateOfDocument(document []byte) (State, error) {
 func StateOfJSON(data []byte) (State, error) {
 	data, err := canonical(data)
 	if err != nil {
-		return State{}, unreadable("the page's state")
+		return State{}, unreadable(messages.New("the page's state"))
 	}
 	state, _ := decode[State](data)
 	return state, nil

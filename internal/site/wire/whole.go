@@ -6,12 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 )
 
 // Setting names a part of a note that no edit of ours changes, in the words of a message.
 type Setting string
+
+// IsEnum implements [messages.Enum].
+func (Setting) IsEnum() {}
 
 // The settings that can be compared.
 const (
@@ -49,7 +53,7 @@ type Whole struct {
 func LoadedNote(detail, settings json.RawMessage) (Whole, error) {
 	note, named := readWhole(readTree(detail))
 	if !named || note.Type != "video" && len(note.Images) == 0 {
-		return note, unreadable("the note to edit")
+		return note, unreadable(messages.New("the note to edit"))
 	}
 	note.AppOnly = tree{[]any{readTree(detail).value, readTree(settings).value}}.appOnlyParts()
 	for setting, value := range readTree(settings).settings() {

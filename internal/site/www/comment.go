@@ -78,22 +78,22 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 
 // PostComment posts a comment and returns its id.
 func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
-	attempt.Step("opening the note", 0.1)
+	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.onNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
 		// The list that was read no longer has all the comments.
 		defer open.stale.Store(true)
 		if c.ReplyTo != "" {
-			attempt.Step("finding the comment", 0.3)
+			attempt.Step(messages.New("finding the comment"), 0.3)
 			if _, err := d.locate(ctx, p, open, c.ReplyTo); err != nil {
 				return err
 			}
 		}
-		attempt.Step("entering the comment", 0.6)
+		attempt.Step(messages.New("entering the comment"), 0.6)
 		if err := d.enterComment(ctx, p, c); err != nil {
 			return err
 		}
 		data, err := p.Submit(ctx, attempt, site.Submission{
-			Step: "sending the comment", Button: d.table.Note.Send, Request: d.table.Note.PostComment,
+			Step: messages.New("sending the comment"), Button: d.table.Note.Send, Request: d.table.Note.PostComment,
 			Check: func(body []byte) error { return checkComment(body, c, attempt) },
 		})
 		id = wire.PostedComment(data).ID
@@ -104,7 +104,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 
 // enterComment never presses Enter, which may send.
 func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) error {
-	const step = "entering the comment"
+	step := messages.New("entering the comment")
 	t := &d.table.Note
 	entered, err := p.Insist(ctx, func(int) error {
 		if err := d.openCommentBox(ctx, p, step, c.ReplyTo); err != nil {
@@ -122,7 +122,7 @@ func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) erro
 }
 
 // openCommentBox leaves the box's contents selected, so that typing replaces them.
-func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step, replyTo string) error {
+func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages.Text, replyTo string) error {
 	t := &d.table.Note
 	opener := t.CommentEditor
 	if replyTo != "" {

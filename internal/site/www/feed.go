@@ -5,12 +5,13 @@ import (
 	"context"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
 )
 
-func (d *Driver) cardSource(step string, match func(browser.Exchange) bool) site.Source[xhs.Card] {
+func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) bool) site.Source[xhs.Card] {
 	return site.Source[xhs.Card]{
 		Step: step, Match: match, Parse: wire.Cards, Container: d.table.WWW.Cards,
 		Key: func(card xhs.Card) string { return card.ID },
@@ -61,7 +62,7 @@ func (d *Driver) FeedURL(channel Channel) string {
 
 // Feed reads a channel of the home feed.
 func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
-	const step = "reading the home feed"
+	step := messages.New("reading the home feed")
 	return d.readCards(ctx, listTab, "feed "+channel.id, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		state, err := d.loadAsMember(ctx, p, d.FeedURL(channel))
 		if err != nil {

@@ -67,7 +67,7 @@ func (d *Driver) choices(f xhs.Filters) []site.Control {
 
 // applyFilter returns the results with one more choice made, which the panel must show as made.
 func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, choice site.Control, before *site.List[xhs.Card]) (*site.List[xhs.Card], error) {
-	step := messages.Phrase("choosing the filter %s", choice.Text)
+	step := messages.New("choosing the filter %s", messages.Literal(choice.Text))
 	t, open := &d.table.Filters, d.panelOpener(ctx, p, step)
 	chosen := t.Chosen.Labelled(choice.Text).In(*choice.Within)
 	if err := p.Reveal(ctx, step, open, t.Panel); err != nil {
@@ -108,7 +108,7 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 
 // panelOpener hovers, as most report, and clicks if that does nothing. Each try
 // finds the button anew, since an AI summary can move and replace it.
-func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step string) site.Opener {
+func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open
 	return func(try int) error {
 		if try%2 == 1 {

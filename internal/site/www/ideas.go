@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
 )
@@ -11,7 +12,7 @@ import (
 // Suggestions reads what the search box offers for a keyword or, without one, before anything is typed. No search is made.
 // It returns nil if the page does not ask for any without a keyword, since when it does is not known.
 func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions []string, err error) {
-	const step = "reading the search suggestions"
+	step := messages.New("reading the search suggestions")
 	t := &d.table.Ideas
 	match := func(x browser.Exchange) bool {
 		if keyword == "" {

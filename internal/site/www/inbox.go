@@ -34,7 +34,7 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 
 // Unread reads the counts from the home page, which marks nothing as read.
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
-	const step = "counting unread notifications"
+	step := messages.New("counting unread notifications")
 	err = d.env.Read(ctx, statusTab, d.trouble, func(p *site.Page) error {
 		if _, err := d.loadAsMember(ctx, p, d.HomeURL()); err != nil {
 			return err
@@ -87,7 +87,8 @@ func (d *Driver) Notifications(ctx context.Context, tab InboxTab, wanted func(xh
 // openInbox loads the page. From abroad that can end on the other deployment,
 // as a guest, and then the side bar's link still leads there.
 func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
-	const step, path = "opening the notifications", "/notification"
+	const path = "/notification"
+	step := messages.New("opening the notifications")
 	if _, err := p.Load(ctx, d.address(path)); err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 // openInboxTab presses the tab only if the page opened on another, since pressing the open one can empty it.
 func (d *Driver) openInboxTab(ctx context.Context, p *site.Page, tab InboxTab) (list *site.List[xhs.Notification], alsoOpened string, err error) {
 	list = site.NewList(p, p.Arrival(), site.Source[xhs.Notification]{
-		Step: messages.Phrase("reading the %s tab", tab.Name), Match: tab.request.Matches, Parse: wire.Notifications, Container: d.table.Inbox.Rows,
+		Step: messages.New("reading the %s tab", messages.Literal(tab.Name)), Match: tab.request.Matches, Parse: wire.Notifications, Container: d.table.Inbox.Rows,
 		Key: func(n xhs.Notification) string { return n.ID },
 	})
 	if err := p.Ready(ctx); err != nil {

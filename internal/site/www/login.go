@@ -85,7 +85,7 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	if _, err := p.TryTap(ctx, l.d.table.Login.Open); err != nil {
 		return l.view, err
 	}
-	err := p.Wait(ctx, "waiting for the login code", showsStep)
+	err := p.Wait(ctx, messages.New("waiting for the login code"), showsStep)
 	return l.view, err
 }
 
@@ -189,7 +189,7 @@ func (l *Login) code(ctx context.Context, control site.Control) (string, error) 
 
 // EnterCode gives the page the SMS code that the person received.
 func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
-	const step = "entering the SMS code"
+	step := messages.New("entering the SMS code")
 	p, t := l.page, &l.d.table.Login
 	if err := p.Fill(ctx, step, t.SMSCode, code); err != nil {
 		return l.view, err

@@ -3,6 +3,7 @@ package www
 import (
 	"context"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/site/wire"
 )
 
@@ -19,7 +20,7 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 		return err == nil, err
 	}
 
-	const step = "logging out"
+	step := messages.New("logging out")
 	t := &d.table.Login
 	before := p.Document().Mark
 	if err := p.Ready(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -52,9 +53,9 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 
 // DeleteComment deletes a comment. Of its menu, only the item that says so is ever pressed.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
-	const step = "opening the comment's menu"
+	step := messages.New("opening the comment's menu")
 	t, comment := &d.table.Moderation, d.commentControl(id)
-	attempt.Step("finding the comment", 0.1)
+	attempt.Step(messages.New("finding the comment"), 0.1)
 	return d.onNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
 		remark, err := d.remarkOn(ctx, p, open, id)
 		if err == nil {
@@ -76,7 +77,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 			return err
 		}
 		_, err = p.Submit(ctx, attempt, site.Submission{
-			Step: "deleting the comment", Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{CommentID: id},
+			Step: messages.New("deleting the comment"), Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{CommentID: id},
 			// The dialog does not quote the comment, so only the request shows which one goes.
 			Check: func(body []byte) error {
 				if sent, _ := wire.ReadReaction(body); sent != (wire.Reacted{NoteID: ref.ID, CommentID: id}) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -107,7 +108,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	}
 	open := &openNote{id: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(), loadedAt: time.Now(), replies: map[string]*site.List[xhs.Remark]{}}
 	open.comments = site.NewList(p, p.Arrival(), site.Source[xhs.Comment]{
-		Step: "reading the comments", Parse: wire.Comments, Container: d.table.Note.Scroller,
+		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
 		Match: func(x browser.Exchange) bool {
 			return d.table.Note.Comments.Matches(x) && x.URL.Query().Get("note_id") == ref.ID
@@ -119,7 +120,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 
 // awaitNote gets a note that the server did not render from the page's own request for it.
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty bool) (note xhs.Note, err error) {
-	const step = "opening the note"
+	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
 		if reply, ok := p.Last(d.table.Note.Request.Matches); ok {
 			note, err = site.Parse(ctx, p, step, reply, wire.NoteReply)
@@ -147,7 +148,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 
 // asksForComments waits for the request that a note's page makes once its scripts have taken it over.
 func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
-	if err := p.Wait(ctx, "loading the page", func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }); err != nil {
+	if err := p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }); err != nil {
 		return false, err
 	}
 	return p.Soon(ctx, open.comments.Asking(p))

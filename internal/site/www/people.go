@@ -16,7 +16,7 @@ import (
 func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (page xhs.Page[xhs.Person], err error) {
 	t := &d.table.People
 	source := site.Source[xhs.Person]{
-		Step: "searching for users", Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
+		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
 			return t.Search.Matches(x) && isKeyword(wire.SoughtPeople(x.Request), keyword)
 		},
@@ -43,7 +43,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 
 // Follow follows a user, and reports whether that took a press. It also returns their name.
 func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error) {
-	attempt.Step("opening the profile", 0.1)
+	attempt.Step(messages.New("opening the profile"), 0.1)
 	t := &d.table.People
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
 		profile, following, err := d.openRelation(ctx, p, user, userID)
@@ -51,7 +51,7 @@ func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attemp
 			return err
 		}
 		_, err = p.Submit(ctx, attempt, site.Submission{
-			Step: "following", Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
+			Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 			Check: func(body []byte) error {
 				if wire.Followee(body) != user.ID {
 					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this user, so it was stopped; nothing was sent").
@@ -105,7 +105,7 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 	if err != nil {
 		return xhs.Profile{}, false, err
 	}
-	err = p.Expect(ctx, "reading the follow button", func() (bool, error) {
+	err = p.Expect(ctx, messages.New("reading the follow button"), func() (bool, error) {
 		buttons, err := p.Find(ctx, t.Button)
 		if len(buttons) == 0 {
 			return false, err

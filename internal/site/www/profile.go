@@ -63,7 +63,7 @@ func (d *Driver) Profile(ctx context.Context, user xhs.Ref, tab ProfileTab, wind
 			return nil, wire.PrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: the site answers a link to a private tab with the first one.
-		list := site.NewList(p, p.Arrival(), d.cardSource(messages.Phrase("reading the %s tab", tab.Name), tab.request.Matches))
+		list := site.NewList(p, p.Arrival(), d.cardSource(messages.New("reading the %s tab", messages.Literal(tab.Name)), tab.request.Matches))
 		if batch, rendered := state.UserNotes(tab.query); rendered && (!guarded || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
@@ -75,7 +75,7 @@ func (d *Driver) Profile(ctx context.Context, user xhs.Ref, tab ProfileTab, wind
 
 // userPage gets a profile that the server did not render from the page's own request for it.
 func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
-	const step = "opening the profile"
+	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
 	if found || err != nil {
 		return page, err

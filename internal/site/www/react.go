@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -43,7 +44,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 		chosen, state = toggle{button: t.Star, on: t.Collect, off: t.Uncollect}, &info.Collected
 	}
 	if *state == nil {
-		return chosen, p.Unexpected(ctx, "reading the note", "it does not say whether the person has reacted to it")
+		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the person has reacted to it")
 	}
 	*state = new(**state)
 	chosen.state = *state
@@ -52,8 +53,8 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 
 // React brings a like or a collect to the wanted state, and reports whether that took a press.
 func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt xhs.Attempt) (changed bool, err error) {
-	const step = "pressing the button"
-	attempt.Step("opening the note", 0.1)
+	step := messages.New("pressing the button")
+	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.onNote(ctx, r.Note, userID, func(p *site.Page, open *openNote) error {
 		t, err := d.toggleFor(ctx, p, open, r)
 		if err != nil || *t.state == r.On {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -51,7 +52,7 @@ func (d *Driver) searchCap(err error) error {
 
 // results takes in the first page of the search that the page starts after the mark.
 func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
-	const step = "waiting for the search results"
+	step := messages.New("waiting for the search results")
 	first, err := p.Latest(ctx, step, since, d.newSearchFor(keyword))
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -120,7 +121,7 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 	if list := open.replies[thread.ID]; list != nil {
 		return list
 	}
-	const step = "unfolding replies"
+	step := messages.New("unfolding replies")
 	t := &d.table.Thread
 	more := t.More.In(t.Root.Holding(d.commentControl(thread.ID)))
 	list := site.NewList(p, 0, site.Source[xhs.Remark]{

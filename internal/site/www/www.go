@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
@@ -209,7 +210,7 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	var viewer wire.Viewer
 	state, err := d.load(ctx, p, d.HomeURL())
 	if err == nil {
-		err = p.Wait(ctx, "checking who is logged in", func() (_ bool, err error) {
+		err = p.Wait(ctx, messages.New("checking who is logged in"), func() (_ bool, err error) {
 			viewer, err = d.viewer(ctx, p, state.Viewer())
 			return viewer.Known, err
 		})

@@ -3,7 +3,14 @@
 const root = document.documentElement;
 const main = document.querySelector("main");
 
-const say = (english, chinese) => (root.lang.startsWith("zh") ? chinese : english);
+// The page defines translations, by language and id.
+const translate = (id) => translations[root.lang.split("-")[0]]?.[id] ?? id;
+
+// say fills in a message. Its id may use %s, and its translations also %[2]s.
+function say(id, ...args) {
+  let next = 0;
+  return translate(id).replace(/%(?:\[(\d)\])?s/g, (_, position) => args[position ? position - 1 : next++]);
+}
 
 // element takes "tag.class". A string among the children becomes text, never markup.
 function element(kind, ...children) {
@@ -34,11 +41,11 @@ function show(draw) {
   let cancelled = false;
 
   function parts() {
-    if (!answer) return [element("p.quiet", cancelled ? say("Cancelled.", "已取消。") : say("Working…", "正在处理…"))];
+    if (!answer) return [element("p.quiet", cancelled ? say("Cancelled.") : say("Working…"))];
     const result = read(answer);
     const pictures = (answer.content ?? []).filter((item) => item.type === "image");
     return [
-      result.sandbox && element("p.quiet", say("Sandbox: nothing here is real.", "沙盒模式：这里的内容都不是真的。")),
+      result.sandbox && element("p.quiet", say("Sandbox: nothing here is real.")),
       result.success ? draw(result, pictures, input) : [element("p.alert", result.message), element("p", result.next)],
       (result.warnings ?? []).map((warning) => element("p.quiet", warning)),
     ];

@@ -1,9 +1,9 @@
 // A checked post, roughly as a phone shows it, beside the verdict.
 function phone({ type, title, content }, { counts, topics }, pictures) {
   const figures = pictures.map((image, i) =>
-    element("figure", picture("img", image, say(`Picture ${i + 1}`, `第 ${i + 1} 张图`)), element("span.badge", type === "video" ? "▶" : `${i + 1}/${counts.media}`)),
+    element("figure", picture("img", image, say("Picture %s", i + 1)), element("span.badge", type === "video" ? "▶" : `${i + 1}/${counts.media}`)),
   );
-  const blank = type === "video" ? say("▶ Video", "▶ 视频") : say("No picture to show", "没有可预览的图片");
+  const blank = type === "video" ? say("▶ Video") : say("No picture to show");
   return element(
     "div.phone",
     figures.length ? Object.assign(element("div.pictures", figures), { tabIndex: 0 }) : element("p.blank", blank),
@@ -16,12 +16,12 @@ function verdict({ valid, counts, problems, advice = [] }, pictures) {
   const shown = pictures.length;
   return element(
     "div.verdict",
-    valid ? element("h1", say("No problems found", "检查通过")) : element("h1.alert", say("Not ready to publish", "还不能发布")),
-    element("p", say(`Title ${title} · Text ${body} · Topics ${topics}`, `标题 ${title} · 正文 ${body} · 话题 ${topics}`)),
+    valid ? element("h1", say("No problems found")) : element("h1.alert", say("Not ready to publish")),
+    element("p", say("Title %s · Text %s · Topics %s", title, body, topics)),
     problems.length && element("ul.alert", problems.map(({ field, message }) => element("li", `${field}: ${message}`))),
     advice.length && element("ul", advice.map(({ quote, why }) => element("li", `“${quote}” ${why}`))),
-    shown && shown < counts.media && element("p.quiet", say(`Only the first ${shown} pictures are shown.`, `只预览前 ${shown} 张图。`)),
-    element("p.quiet", say("This is a preview. The check published nothing.", "这只是预览，检查不会发布任何内容。")),
+    shown && shown < counts.media && element("p.quiet", say("Only the first %s pictures are shown.", shown)),
+    element("p.quiet", say("This is a preview. The check published nothing.")),
   );
 }
 

@@ -9,18 +9,18 @@ function rowOf(feed) {
 }
 
 function tile({ title, author, type, likes }, cover) {
-  const name = title || say("Untitled", "无标题");
+  const name = title || say("Untitled");
   return element(
     "article",
     cover ? [picture("img", cover, ""), element("h2", name)] : element("p.tile", name),
-    type === "video" && element("span.badge", say("Video", "视频")),
+    type === "video" && element("span.badge", say("Video")),
     element("p.quiet.byline", element("span", author), likes && element("span", `♡ ${likes}`)),
   );
 }
 
 show(({ keyword, feeds, hasMore }, covers) => [
-  element("h1", say(`Notes on “${keyword}”`, `“${keyword}”的搜索结果`)),
-  feeds.length ? element("div.grid", feeds.map((feed, i) => tile(rowOf(feed), covers[i]))) : element("p", say("Nothing was found.", "没有找到相关笔记。")),
-  covers.length < feeds.length && element("p.quiet", say("Ask the assistant for the covers that are not shown.", "想看没显示的封面，告诉助手就行。")),
-  hasMore && element("p.quiet", say("There are more results.", "还有更多结果。")),
+  element("h1", say("Notes on “%s”", keyword)),
+  feeds.length ? element("div.grid", feeds.map((feed, i) => tile(rowOf(feed), covers[i]))) : element("p", say("Nothing was found.")),
+  covers.length < feeds.length && element("p.quiet", say("Ask the assistant for the covers that are not shown.")),
+  hasMore && element("p.quiet", say("There are more results.")),
 ]);

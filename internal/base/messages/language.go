@@ -1,0 +1,127 @@
+package messages
+
+import (
+	"cmp"
+	"embed"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Language is a code such as zh, which names a file in locales. English has no file, and is the zero value.
+type Language string
+
+// English is the language of the ids.
+const English Language = ""
+
+//go:embed locales
+var localeFiles embed.FS
+
+// locale is one file in locales. zh.toml explains the format.
+type locale struct {
+	Name, Tag       string
+	Aliases         []string
+	Messages, Terms map[string]string
+	Punctuation     map[string]string
+}
+
+// locales has a loader for each language, since most processes never need a translation.
+var locales = findLocales(localeFiles)
+
+func findLocales(files fs.FS) map[Language]func() locale {
+	found := map[Language]func() locale{
+		English: func() locale { return locale{Name: "English", Tag: "en", Aliases: []string{"english"}} },
+	}
+	entries, _ := fs.ReadDir(files, "locales") // The folder is embedded.
+	for _, entry := range entries {
+		found[Language(strings.TrimSuffix(entry.Name(), ".toml"))] = sync.OnceValue(func() (l locale) {
+			data, _ := fs.ReadFile(files, "locales/"+entry.Name())
+			if err := toml.Unmarshal(data, &l); err != nil {
+				panic(err)
+			}
+			return l
+		})
+	}
+	return found
+}
+
+// Languages lists every language, with English last.
+func Languages() []Language {
+	return append(slices.Sorted(maps.Keys(locales))[1:], English)
+}
+
+// ParseLanguage reads a code, a language tag or a system locale, such as zh, zh-CN or zh_CN.UTF-8.
+// It returns English for one that it does not know.
+func ParseLanguage(name string) (_ Language, known bool) {
+	code := strings.ToLower(name)
+	if end := strings.IndexAny(code, "-_.@,;"); end >= 0 {
+		code = code[:end]
+	}
+	languages := Languages()
+	i := slices.IndexFunc(languages, func(l Language) bool { return l.Code() == code })
+	if i < 0 {
+		return English, false
+	}
+	return languages[i], true
+}
+
+// LanguageNamed is [ParseLanguage] for what a user types, which may also be a name such as 中文.
+func LanguageNamed(name string) (_ Language, known bool) {
+	if l, known := ParseLanguage(name); known {
+		return l, true
+	}
+	for _, l := range Languages() {
+		if slices.Contains(l.locale().Aliases, strings.ToLower(name)) {
+			return l, true
+		}
+	}
+	return English, false
+}
+
+// InEveryLanguage is for a short message whose reader's language is not known, such as a push notification.
+func InEveryLanguage(t Text) string {
+	var versions []string
+	for _, l := range Languages() {
+		versions = append(versions, l.Format(t))
+	}
+	return strings.Join(versions, " / ")
+}
+
+// Code returns the language as the settings spell it.
+func (l Language) Code() string { return cmp.Or(string(l), "en") }
+
+// Name returns what the language's speakers call it.
+func (l Language) Name() string { return l.locale().Name }
+
+// Tag returns the value for HTML's lang attribute.
+func (l Language) Tag() string { return l.locale().Tag }
+
+// Format is [Audience.Format] for a message that advises no step.
+func (l Language) Format(t Text) string { return Audience{Lang: l}.Format(t) }
+
+// Say is Format for a new message.
+func (l Language) Say(id string, args ...any) string { return l.Format(New(id, args...)) }
+
+// Translate returns the format for an id, without filling it in.
+func (l Language) Translate(id string) string {
+	locale := l.locale()
+	if format, found := locale.Messages[id]; found {
+		return format
+	}
+	// What is left only joins other messages.
+	for english, local := range locale.Punctuation {
+		id = strings.ReplaceAll(id, english+"%", local+"%")
+	}
+	return id
+}
+
+func (l Language) locale() locale {
+	if load, known := locales[l]; known {
+		return load()
+	}
+	return locales[English]()
+}

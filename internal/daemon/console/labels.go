@@ -1,0 +1,104 @@
+package console
+
+import "xhs-mcp/internal/base/messages"
+
+// labels name the values that the pages show, by group and value.
+var labels = map[string]map[string]messages.Text{
+	"page": {
+		"overview":  messages.New("Overview"),
+		"approvals": messages.New("Approvals"),
+		"history":   messages.New("History"),
+		"insights":  messages.New("Insights"),
+		"live":      messages.New("Live"),
+		"library":   messages.New("Library"),
+		"kept":      messages.New("Saved note"),
+		"analysis":  messages.New("A note's figures"),
+		"devices":   messages.New("Devices"),
+		"clients":   messages.New("Clients"),
+		"login":     messages.New("Account"),
+	},
+	"reason": {
+		"challenge":        messages.New("the site wants a check"),
+		"too_frequent":     messages.New("too many requests"),
+		"search_cap":       messages.New("the day's searches are used up"),
+		"account_risk":     messages.New("the site sees a risk in the account"),
+		"restricted":       messages.New("the account is restricted"),
+		"address_blocked":  messages.New("the IP address is refused"),
+		"browser_rejected": messages.New("the browser is refused"),
+		"banned":           messages.New("the account is banned"),
+		"unopenable":       messages.New("three notes in a row would not open"),
+	},
+	"per": {
+		"second": messages.New("per second"),
+		"minute": messages.New("per minute"),
+		"hour":   messages.New("per hour"),
+		"day":    messages.New("per day"),
+	},
+	"step": {
+		"scan":        messages.New("Scan this with the Xiaohongshu app."),
+		"confirm":     messages.New("Scanned. Confirm the login on your phone."),
+		"second_scan": messages.New("The site asks for a second scan. This code lasts about a minute."),
+		"sms":         messages.New("Enter the code that the site sent by SMS."),
+		"other":       messages.New("The site is not showing a code. It may want a check first."),
+	},
+	"status": {
+		"queued":            messages.New("Queued"),
+		"awaiting_approval": messages.New("Needs approval"),
+		"running":           messages.New("Running"),
+		"awaiting_person":   messages.New("Waiting for you"),
+		"done":              messages.New("Done"),
+		"dry_run":           messages.New("Dry run, not posted"),
+		"scheduled":         messages.New("Scheduled"),
+		"unchanged":         messages.New("No change needed"),
+		"refused":           messages.New("Refused by the site"),
+		"unknown":           messages.New("Outcome unknown"),
+		"failed":            messages.New("Failed, not sent"),
+		"cancelled":         messages.New("Cancelled"),
+	},
+	"ended": {
+		"rejected":         messages.New("You rejected it."),
+		"job_cancelled":    messages.New("It was cancelled."),
+		"approval_expired": messages.New("It was not approved in time."),
+	},
+	"figure": {
+		"views":     messages.New("Views"),
+		"likes":     messages.New("Likes"),
+		"collects":  messages.New("Collects"),
+		"comments":  messages.New("Comments"),
+		"shares":    messages.New("Shares"),
+		"gained":    messages.New("New followers"),
+		"posted":    messages.New("Date posted"),
+		"hours":     messages.New("Views by the hour"),
+		"followers": messages.New("Followers, at each reading"),
+	},
+	"findings": {
+		"topic": messages.New("By topic"),
+		"type":  messages.New("By type"),
+		"hour":  messages.New("By the hour of posting"),
+	},
+	"type": {
+		"image": messages.New("Image notes"),
+		"video": messages.New("Video notes"),
+	},
+	"entry": {
+		"all":     messages.New("Everything"),
+		"note":    messages.New("Notes"),
+		"comment": messages.New("Comments"),
+	},
+	"order": {
+		"relevance": messages.New("Best match"),
+		"likes":     messages.New("Most liked"),
+		"collects":  messages.New("Most collected"),
+		"recent":    messages.New("Most recently read"),
+	},
+	"level": {
+		"approval":  messages.New("With approval"),
+		"read-only": messages.New("Read-only"),
+		"full":      messages.New("Full"),
+	},
+	"means": {
+		"approval":  messages.New("each write waits for you"),
+		"read-only": messages.New("it cannot write"),
+		"full":      messages.New("it writes without asking"),
+	},
+}
