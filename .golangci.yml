@@ -23,7 +23,7 @@ linters:
   settings:
     misspell:
       ignore-rules: [visiblity]
-    # One rule for each group of docs/architecture.md. Imports point down that list, never up.
+    # One rule for each group of docs/development/architecture.md. Imports point down that list, never up.
     depguard:
       rules:
         front:

@@ -73,7 +73,7 @@ portable: ## Vet and build for all three systems
 		GOOS=$$os CGO_ENABLED=0 go vet ./... && GOOS=$$os CGO_ENABLED=0 go build ./... || exit 1; \
 	done
 
-docs: ## Regenerate docs/tools.md
+docs: ## Regenerate docs/reference/tools.md
 	go test ./internal/catalogue -run TestReferenceIsCurrent -update
 
 dist: packaging/node_modules ## Every package, in dist/; takes OWNER, NPM_SCOPE and DOWNLOAD_URL, and ARGS for GoReleaser

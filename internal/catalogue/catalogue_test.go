@@ -20,11 +20,11 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/tools.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/tools.md")
 
 // The reference doubles as a snapshot: whatever models will see differently shows up in review.
 func TestReferenceIsCurrent(t *testing.T) {
-	const path = "../../docs/tools.md"
+	const path = "../../docs/reference/tools.md"
 	var want bytes.Buffer
 	if err := template.Must(template.ParseFiles("testdata/reference.tmpl")).Execute(&want, All()); err != nil {
 		t.Fatal(err)

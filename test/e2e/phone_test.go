@@ -58,7 +58,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 	address := "https://" + outside + "/xhs"
 	r := loggedIn(t, "XHS_APPROVAL=writes", "XHS_CONSOLE_URL="+address, "XHS_CONSOLE_PORT="+port, "XHS_TOKEN=mcp-token-0123456789", "XHS_LOG_LEVEL=debug",
 		"XHS_NOTIFY=generic+"+hook.URL+"/s3cret generic+http://"+vacantAddress(t)+"/s3cret").withWindow()
-	manual := string(readAll(t, []string{"../../docs/console.md"})[0])
+	manual := string(readAll(t, []string{"../../docs/reference/console.md"})[0])
 	r.behindNginx(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(manual)[1], outside, inside)
 	v, site := r.newViewer(), r.site
 	v.home = address

@@ -122,7 +122,7 @@ func (e curlExample) pattern() *regexp.Regexp {
 }
 
 func TestCurlExamplesInTheDocs(t *testing.T) {
-	doc, err := os.ReadFile("../../docs/transports.md")
+	doc, err := os.ReadFile("../../docs/reference/transports.md")
 	check(t, err)
 	const token = "XHS_TOKEN=sample-token"
 	r := newRig(t, sandboxed)

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryReasonIsDocumented(t *testing.T) {
-	page, pageErr := os.ReadFile("../../../docs/results.md")
+	page, pageErr := os.ReadFile("../../../docs/reference/results.md")
 	code, codeErr := os.ReadFile("reason.go")
 	reasons := regexp.MustCompile(`Reason = "(\w+)"`).FindAllStringSubmatch(string(code), -1)
 	if pageErr != nil || codeErr != nil || len(reasons) == 0 {

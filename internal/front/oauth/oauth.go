@@ -22,7 +22,7 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// The limits on a stranger, as docs/remote.md states them.
+// The limits on a stranger, as docs/reference/remote.md states them.
 const (
 	// perMinute bounds each of registrations, requests for consent, refused token requests and polls for an unknown request.
 	perMinute = 30

@@ -24,7 +24,7 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// The limits on each client's uploads, as docs/remote.md states them.
+// The limits on each client's uploads, as docs/reference/remote.md states them.
 const (
 	maxUploadBytes = 4 << 30
 	maxStoredBytes = 8 << 30

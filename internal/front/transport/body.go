@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// The limits on bodies stated in docs/transports.md.
+// The limits on bodies stated in docs/reference/transports.md.
 const (
 	// smallBody costs about as much as the connection that it comes by, and so never waits.
 	smallBody = 64 << 10

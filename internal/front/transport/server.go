@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// The limits stated in docs/transports.md.
+// The limits stated in docs/reference/transports.md.
 const (
 	maxMessageBytes = 64 << 20 // one HTTP body or one stdio line
 	maxBatch        = 100      // messages in one
