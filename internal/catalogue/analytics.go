@@ -9,8 +9,8 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 const (
@@ -73,15 +73,15 @@ type accountFigures struct {
 }
 
 type analyticsResult struct {
-	Report   string             `json:"report"`
-	Account  *accountFigures    `json:"account,omitempty"`
-	Daily    []xhs.Day          `json:"daily,omitempty" about:"the account's period day by day, oldest first"`
-	Notes    []reads.NoteReport `json:"notes,omitzero"`
-	Note     *xhs.Analysis      `json:"note,omitempty"`
-	Audience *xhs.Audience      `json:"audience,omitempty"`
-	Insights *insights.Insights `json:"insights,omitempty"`
-	Window   *xhs.Span          `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
-	Change   *xhs.Change        `json:"change,omitempty" about:"now less the reading at change.since; for notes, the sum over those on this page that were read before"`
+	Report   string                 `json:"report"`
+	Account  *accountFigures        `json:"account,omitempty"`
+	Daily    []xhs.Day              `json:"daily,omitempty" about:"the account's period day by day, oldest first"`
+	Notes    []analytics.NoteReport `json:"notes,omitzero"`
+	Note     *xhs.Analysis          `json:"note,omitempty"`
+	Audience *xhs.Audience          `json:"audience,omitempty"`
+	Insights *insights.Insights     `json:"insights,omitempty"`
+	Window   *xhs.Span              `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
+	Change   *xhs.Change            `json:"change,omitempty" about:"now less the reading at change.since; for notes, the sum over those on this page that were read before"`
 	*paged
 }
 
@@ -110,7 +110,7 @@ var _ = define(Tool{
 
 func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
 	days := *cmp.Or(in.Days, new(7))
-	found, err := call.Reads.AccountFigures(ctx, days, in.age())
+	found, err := call.Analytics.AccountFigures(ctx, days, in.age())
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -127,7 +127,7 @@ func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analytic
 }
 
 func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.Window) (analyticsResult, error) {
-	page, err := call.Reads.NoteFigures(ctx, window, in.age())
+	page, err := call.Analytics.NoteFigures(ctx, window, in.age())
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -148,7 +148,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 }
 
 // totalChange adds up the notes' changes, and dates the sum from the earliest.
-func totalChange(notes []reads.NoteReport) (total *xhs.Change) {
+func totalChange(notes []analytics.NoteReport) (total *xhs.Change) {
 	for _, note := range notes {
 		if note.Change == nil {
 			continue

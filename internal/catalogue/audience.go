@@ -16,13 +16,13 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 		return analyticsResult{}, err
 	}
 	call.about.NoteID = id
-	analysis, gaps, err := call.Reads.NoteAnalysis(ctx, id)
+	analysis, gaps, err := call.Analytics.NoteAnalysis(ctx, id)
 	warnOfGaps(call, gaps)
 	return analyticsResult{Report: noteReport, Note: &analysis}, err
 }
 
 func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult, error) {
-	found, err := call.Reads.Audience(ctx, days)
+	found, err := call.Analytics.Audience(ctx, days)
 	warnOfGaps(call, found.Gaps)
 	if found.FollowersNeeded > 0 {
 		call.warn("The site says who an account's followers are only once it has %d.", found.FollowersNeeded)
@@ -45,7 +45,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	if err != nil {
 		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", window.Cursor))
 	}
-	notes, err := call.Reads.KeptNotes(ctx)
+	notes, err := call.Analytics.KeptNotes(ctx)
 	if err != nil {
 		return analyticsResult{}, err
 	}

@@ -9,11 +9,6 @@ import (
 	"xhs-mcp/internal/daemon/session"
 )
 
-// legacy is the argument that every tool of the Node program took.
-type legacy struct {
-	BrowserPath string `json:"browser_path" arg:"unlisted"`
-}
-
 // waiting is the argument of a tool that can hold its answer until there is news.
 type waiting struct {
 	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, at most 45."`

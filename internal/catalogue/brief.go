@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 // A briefer is a list that can be given with one flat row an item, and no tokens or addresses.
@@ -201,7 +201,7 @@ func (r analyticsResult) brief() any {
 		Notes  []row       `json:"notes"`
 		Change *xhs.Change `json:"change,omitempty"`
 		briefly
-	}{r.Report, rowsOf(r.Notes, func(n reads.NoteReport) row {
+	}{r.Report, rowsOf(r.Notes, func(n analytics.NoteReport) row {
 		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, insights.RatesOf(n.NoteReading).ClickRate}
 	}), r.Change, briefly{true, *r.paged}}
 }

@@ -16,6 +16,7 @@ import (
 
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/daemon/writes"
 )
@@ -41,8 +42,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 }
 
 func TestSchemasSuitStrictClients(t *testing.T) {
-	var inspect func(name string, s *schema)
-	inspect = func(name string, s *schema) {
+	var inspect func(name string, s *schema.Schema)
+	inspect = func(name string, s *schema.Schema) {
 		encoded, _ := json.Marshal(s)
 		if s.Type == "object" && !bytes.Contains(encoded, []byte(`"properties":{`)) || s.Type == "array" && s.Items == nil {
 			t.Errorf("%s is incomplete: %s", name, encoded)
@@ -53,13 +54,13 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 	}
 	for _, tool := range All() {
 		listing := tool.Listing()
-		inspect(tool.Name, listing.InputSchema.(*schema))
-		inspect(tool.Name, listing.OutputSchema.(*schema))
-		if required := listing.OutputSchema.(*schema).Required; !cmp.Equal(required, []string{"success"}) {
+		inspect(tool.Name, listing.InputSchema.(*schema.Schema))
+		inspect(tool.Name, listing.OutputSchema.(*schema.Schema))
+		if required := listing.OutputSchema.(*schema.Schema).Required; !cmp.Equal(required, []string{"success"}) {
 			t.Errorf("a failure of %s would lack %v", tool.Name, required)
 		}
 		for _, p := range tool.Params() {
-			if p.About == "" || p.Hint == "" && !p.has("quiet") {
+			if p.About == "" || p.Hint == "" && !p.Has("quiet") {
 				t.Errorf("%s does not describe %s", tool.Name, p.Name)
 			}
 		}
@@ -91,7 +92,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `[]`, `arguments: must be a JSON object`},
 	} {
 		args, err := Lookup(test.tool).parse(json.RawMessage(test.given), media.Rules{})
-		got, _ := json.Marshal(args.values)
+		got, _ := json.Marshal(args.Values)
 		if err != nil {
 			got = []byte(err.Error())
 		}
@@ -103,11 +104,11 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 
 func TestNoArgumentTakesTheWordForNull(t *testing.T) {
 	for _, tool := range All() {
-		for _, f := range fieldsOf(tool.input) {
+		for _, f := range schema.FieldsOf(tool.input) {
 			for _, word := range []string{"null", "undefined", " null\n"} {
 				args, _ := tool.parse(must(json.Marshal(map[string]string{f.Name: word})), media.Rules{})
-				if len(args.values) > 0 {
-					t.Errorf("%s took %v", tool.Name, args.values)
+				if len(args.Values) > 0 {
+					t.Errorf("%s took %v", tool.Name, args.Values)
 				}
 			}
 		}
@@ -173,7 +174,7 @@ func TestAHugeArgumentIsRefusedUnquoted(t *testing.T) {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
-	huge := strings.Repeat("a,", maxArgumentBytes)
+	huge := strings.Repeat("a,", 128<<10)
 	for name, want := range map[string]string{"tags": "128 KiB", "media_paths": "10000 items", "nothing": "not an argument"} {
 		_, err := Lookup(CheckPost).parse(must(json.Marshal(map[string]string{name: huge})), media.Rules{})
 		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 200 {
@@ -187,7 +188,7 @@ func TestNothingReleasedHasChanged(t *testing.T) {
 	var now []string
 	for _, tool := range All() {
 		listing := tool.Listing()
-		for side, s := range map[string]*schema{"in": listing.InputSchema.(*schema), "out": listing.OutputSchema.(*schema)} {
+		for side, s := range map[string]*schema.Schema{"in": listing.InputSchema.(*schema.Schema), "out": listing.OutputSchema.(*schema.Schema)} {
 			for name, property := range s.Properties {
 				line := fmt.Sprint(tool.Name, " ", side, " ", name, " ", property.Type)
 				if slices.Contains(s.Required, name) {
@@ -201,7 +202,7 @@ func TestNothingReleasedHasChanged(t *testing.T) {
 		line = strings.TrimSpace(line)
 		// It is still accepted, and no longer listed.
 		if name, ignored := strings.CutSuffix(line, " in browser_path string"); ignored {
-			if args, _ := Lookup(name).parse(json.RawMessage(`{"browser_path":"x"}`), media.Rules{}); len(args.unknown) == 0 {
+			if args, _ := Lookup(name).parse(json.RawMessage(`{"browser_path":"x"}`), media.Rules{}); len(args.Unknown) == 0 {
 				continue
 			}
 		}
@@ -234,7 +235,7 @@ func TestEveryKindOfWriteHasItsTool(t *testing.T) {
 }
 
 func TestOutputSchemasGoAllTheWayDown(t *testing.T) {
-	feeds := Lookup("xhs_search_note").Listing().OutputSchema.(*schema).Properties["feeds"]
+	feeds := Lookup("xhs_search_note").Listing().OutputSchema.(*schema.Schema).Properties["feeds"]
 	if nickname := feeds.Items.AnyOf[0].Properties["noteCard"].Properties["user"].Properties["nickname"]; nickname.Type != "string" {
 		t.Errorf("got %s", must(json.Marshal(feeds)))
 	}

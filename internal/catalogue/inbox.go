@@ -30,7 +30,7 @@ var _ = define(Tool{
 	if err != nil {
 		return inboxResult{}, err
 	}
-	inbox, err := call.Reads.Inbox(ctx, settled, window)
+	inbox, err := call.Inbox.List(ctx, settled, window)
 	if inbox.Behind != nil {
 		call.warn("The inbox is not wholly up to date: %v. A later call goes on from here.", xhs.AsError(inbox.Behind))
 	}
@@ -62,7 +62,7 @@ var _ = define(Tool{
 			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
 		}
 	}
-	moved, err := call.Reads.Dismiss(ctx, ids, before, in.Undo)
+	moved, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
 	if moved < len(ids) {
 		call.warn("%d of the ids are not in the inbox, or were so already; %v lists it.", len(ids)-moved, messages.Inbox)
 	}

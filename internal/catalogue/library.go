@@ -53,6 +53,6 @@ var _ = define(Tool{
 	if call.Caller.Policy.Library == config.KeepNothing {
 		call.warn("XHS_LIBRARY is off, so what is read now is not kept.")
 	}
-	page, err := call.Reads.SearchLibrary(ctx, q, window)
+	page, err := call.Library.Search(ctx, q, window)
 	return libraryResult{page.Items, pagedFrom(call, page)}, err
 })

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site/www"
 )
 
 type notificationsInput struct {
@@ -37,7 +37,7 @@ var _ = define(Tool{
 		if in.SkipReplied {
 			call.warn("skip_replied applies to a list; pass tab: mentions for one.")
 		}
-		counts, err := call.Reads.Unread(ctx)
+		counts, err := call.Inbox.Unread(ctx)
 		return notificationsResult{Unread: &counts}, err
 	}
 	inbox, err := in.read(ctx, call, window)
@@ -47,13 +47,13 @@ var _ = define(Tool{
 	return notificationsResult{inbox.Unread, append([]xhs.Notification{}, inbox.Items...), new(pagedFrom(call, inbox.Page))}, err
 })
 
-func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (reads.Notices, error) {
+func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (www.Inbox, error) {
 	if !in.SkipReplied {
-		return call.Reads.Notifications(ctx, in.Tab, window)
+		return call.Inbox.Notifications(ctx, in.Tab, window)
 	}
 	settled, err := call.Writes.Settled(ctx)
 	if err != nil {
-		return reads.Notices{}, err
+		return www.Inbox{}, err
 	}
-	return call.Reads.OpenNotifications(ctx, in.Tab, settled, window)
+	return call.Inbox.OpenNotifications(ctx, in.Tab, settled, window)
 }

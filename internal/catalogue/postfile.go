@@ -12,6 +12,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/postfile"
@@ -22,14 +23,14 @@ var notKeys = []string{"file", "markdown", "image_dir", "previews", "pictured", 
 
 // CardKeys returns the arguments that say how a post's cards look.
 func CardKeys() []Field {
-	return slices.DeleteFunc(fieldsOf(reflect.TypeFor[cardsInput]()), func(f Field) bool { return f.Name == "title" || slices.Contains(notKeys, f.Name) })
+	return slices.DeleteFunc(schema.FieldsOf(reflect.TypeFor[cardsInput]()), func(f Field) bool { return f.Name == "title" || slices.Contains(notKeys, f.Name) })
 }
 
 func postKeys() (keys []postfile.Key) {
-	for card, fields := range [][]Field{fieldsOf(reflect.TypeFor[postInput]()), CardKeys()} {
+	for card, fields := range [][]Field{schema.FieldsOf(reflect.TypeFor[postInput]()), CardKeys()} {
 		for _, f := range fields {
 			if !slices.Contains(notKeys, f.Name) {
-				keys = append(keys, postfile.Key{Name: f.Name, List: f.Type == "array" || f.has("list"), Path: f.has("path"), Card: card == 1})
+				keys = append(keys, postfile.Key{Name: f.Name, List: f.Type == "array" || f.Has("list"), Path: f.Has("path"), Card: card == 1})
 			}
 		}
 	}
@@ -99,7 +100,7 @@ func (c *Call) openPostFile(path string) (PostFile, error) {
 }
 
 // readPostFile replaces a call's post file by the arguments that it stands for.
-func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]any) (_ arguments, err error) {
+func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]any) (_ schema.Arguments, err error) {
 	var file PostFile
 	if path, named := given["file"].(string); named {
 		file, err = call.openPostFile(path)
@@ -109,7 +110,7 @@ func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]an
 		delete(given, "content")
 	}
 	if err != nil {
-		return arguments{}, err
+		return schema.Arguments{}, err
 	}
 	given, warnings, err := file.Post(given, call.mediaRules(), func(arguments postfile.Arguments) ([]string, error) {
 		var in cardsInput
@@ -122,7 +123,7 @@ func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]an
 	call.reply.Warn(warnings...)
 	raw, encoding := json.Marshal(given)
 	if err := errors.Join(err, encoding); err != nil {
-		return arguments{}, err
+		return schema.Arguments{}, err
 	}
 	return t.parse(raw, call.mediaRules())
 }

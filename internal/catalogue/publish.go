@@ -9,6 +9,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/writes"
@@ -45,7 +46,7 @@ type postInput struct {
 // postOptions are the arguments that [post.Options] declares.
 type postOptions post.Given
 
-func (postOptions) fields() (fields []Field) {
+func (postOptions) Fields() (fields []Field) {
 	for _, o := range post.Options {
 		fields = append(fields, Field{Name: o.Name, Type: o.Type, About: o.About, Hint: o.Hint, Enum: o.Choices})
 	}
@@ -64,7 +65,7 @@ func (in *postInput) UnmarshalJSON(data []byte) error {
 		var value any
 		_ = json.Unmarshal(members[o.Name], &value) // An absent option stays nil.
 		if list, isList := value.([]any); isList {
-			in.Options[o.Name], _ = listOf(list)
+			in.Options[o.Name], _ = schema.ListOf(list)
 		} else if value != nil {
 			in.Options[o.Name] = []string{fmt.Sprint(value)}
 		}

@@ -32,7 +32,7 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 	return xhs.JSON(r.trimmed)
 }
 
-func (rawOr[T]) usualType() reflect.Type { return reflect.TypeFor[T]() }
+func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (r rawness) cards(cards []xhs.Card) []rawOr[xhs.Card] {
 	views := make([]rawOr[xhs.Card], len(cards))

@@ -89,7 +89,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err != nil {
 		return nil, err
 	}
-	if args.values["browser_path"] != nil {
+	if args.Values["browser_path"] != nil {
 		call.warn("browser_path is ignored. The person chooses the browser, with XHS_BROWSER_PATH.")
 	}
 	if doubt := call.Writes.Doubt(); doubt != nil && t.Effect.Writes == "" {
@@ -100,12 +100,12 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err != nil {
 		return nil, err
 	}
-	if t.takesFile && namesAPostFile(args.values) {
-		if args, err = t.readPostFile(ctx, call, args.values); err != nil {
+	if t.takesFile && namesAPostFile(args.Values) {
+		if args, err = t.readPostFile(ctx, call, args.Values); err != nil {
 			return nil, err
 		}
 	}
-	values, err := json.Marshal(args.values)
+	values, err := json.Marshal(args.Values)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@
 package catalogue
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
@@ -14,15 +13,10 @@ import (
 
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
 )
 
 var declared []*Tool
-
-// nodeTools are the Node program's, in its order.
-var nodeTools = []string{
-	"xhs_auth_login", "xhs_auth_logout", "xhs_auth_status", "xhs_discover_feeds", "xhs_search_note",
-	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
-}
 
 // All lists every tool: the Node program's first, and then the rest by toolset.
 var All = sync.OnceValue(func() []*Tool {
@@ -88,27 +82,6 @@ type Tool struct {
 	run    func(context.Context, *Call, json.RawMessage) (any, error)
 }
 
-// codes are the names that the Node program gave to a tool's failures.
-type codes struct {
-	// input is for bad input, page for a page without what was wanted, other for the rest.
-	input, page, other string
-	operation          string
-	// keys are an object's further keys for every failure.
-	keys any
-}
-
-func (c codes) of(e *xhs.Error) string {
-	switch {
-	case e.Context.Reason == xhs.ReasonMalformedCall:
-		return ""
-	case e.Kind == xhs.InvalidInput:
-		return c.input
-	case e.Kind == xhs.NotFound, e.Kind == xhs.SiteChanged:
-		return cmp.Or(c.page, c.other)
-	}
-	return c.other
-}
-
 // Failure makes the tool's result for an error, with the further keys of the given objects.
 func (t *Tool) Failure(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
@@ -149,7 +122,7 @@ func (t *Tool) Listing() *mcp.Tool {
 	return &mcp.Tool{
 		Meta: meta,
 		Name: t.Name, Title: t.Title, Description: t.About,
-		InputSchema: inputSchema(t.listedForModel()), OutputSchema: outputSchema(t.Results()),
+		InputSchema: schema.Input(t.listedForModel()), OutputSchema: schema.Output(t.Results()),
 		Annotations: &mcp.ToolAnnotations{
 			Title: t.Title, ReadOnlyHint: t.Effect.ReadOnly, IdempotentHint: t.Effect.Idempotent,
 			DestructiveHint: new(t.Effect.Destructive), OpenWorldHint: new(!t.Effect.Offline),

@@ -6,8 +6,8 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/account"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte) (any, error) {
@@ -26,7 +26,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 }
 
 func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
-	library, err := d.account.Reads.Library()
+	library, err := d.account.Library.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +34,6 @@ func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any
 }
 
 func (d *daemon) forget(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
-	count, err := d.account.Reads.Forget(reads.WithWarnings(ctx, reply.Warn), string(id), d.account.Writes)
+	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(id))
 	return protocol.Forgotten{Message: messages.New("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
 }

@@ -9,8 +9,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/names"
 )
 
 // These are meetings of features that must end in one exact way. The model's checks run throughout.
@@ -377,4 +379,19 @@ func TestWhatIsForgottenLeavesTheJobsThatQuotedIt(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestForgettingClearsNamesAndPointsToADownload(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		id := w.site.notes[0].id
+		folder := filepath.Join(w.daemon.Config.Downloads(), id)
+		mustDo(os.MkdirAll(folder, 0o700))
+		w.daemon.Reads.Names.Add(id, names.Name{Text: "标题"})
+		var warnings []messages.Text
+		ctx := xhs.WithWarnings(t.Context(), func(more ...messages.Text) { warnings = append(warnings, more...) })
+		_, _ = w.daemon.Forget(ctx, id) // The library has nothing of it.
+		if name := w.daemon.Reads.Names.Of(id); name.Text != "" || len(warnings) != 1 || !strings.Contains(warnings[0].String(), folder) {
+			t.Errorf("the name is %+v, and the warnings are %v", name, warnings)
+		}
+	})
 }

@@ -17,7 +17,6 @@ import (
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/account"
-	"xhs-mcp/internal/daemon/backup"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/daemon/session"
@@ -60,10 +59,9 @@ func (w *world) startDaemon() {
 	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: account.NewClients(c)}
 	a.Session = must(session.Open(d.life, c, d.store, g, nil, log))
 	a.Drafts = draft.New(c, a.Session.HasWindow, log)
-	a.Reads = reads.New(reads.Parts{
+	a.AddReaders(reads.Parts{
 		Config: c, Store: d.store, Libraries: d.libraries, Guard: g, Session: a.Session, Main: main, Creator: creator, Log: log,
-	})
-	a.Backups = backup.New(a.Reads)
+	}, main)
 	a.Writes = must(writes.Open(d.life, writes.Parts{
 		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Drafts: slowDrafts{a.Drafts}, Clients: a.Clients,
 		Session: a.Session, Main: main, Creator: creator, Log: log,

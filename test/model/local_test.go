@@ -57,7 +57,7 @@ func (w *world) forget(n *note, what string) {
 		return
 	}
 	id := map[string]string{"comment": comments[i].id, "author": reader, "note": n.id}[what]
-	if _, err := w.daemon.Reads.Forget(context.Background(), id, w.daemon.Writes); err != nil && !xhs.IsKind(err, xhs.NotFound) {
+	if _, err := w.daemon.Forget(context.Background(), id); err != nil && !xhs.IsKind(err, xhs.NotFound) {
 		w.t.Fatalf("forgetting the %s: %v", what, err)
 	}
 	if path := fileWith(w.config.Home, comments[i].text); path != "" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/inbox"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/site/www"
 )
@@ -15,6 +16,7 @@ import (
 // mainSite stands for the main site's driver. The model calls none of the methods that it leaves to the nil interface.
 type mainSite struct {
 	reads.MainSite
+	inbox.Site
 	*browser
 }
 

@@ -6,11 +6,9 @@ package access
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -134,8 +132,6 @@ const TokenPrefix = "xhs_"
 
 func newSecret() string { return TokenPrefix + rand.Text() + rand.Text() }
 
-func hashOf(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
-
 func now() int64 { return time.Now().Unix() }
 
 var isName = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
@@ -152,7 +148,7 @@ func (b *Book) Add(ctx context.Context, name string, terms Terms) (a Access, tok
 			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
 		} else if err == nil {
-			_, err = change(ctx, tx, "addSecret", hashOf(token), "fixed", a.ID, "{}", 0)
+			_, err = change(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, "{}", 0)
 		}
 		return err
 	})
@@ -191,7 +187,7 @@ func (b *Book) Revoke(ctx context.Context, name string) error {
 
 // Admit returns the access that a token stands for, at the server with this public address.
 func (b *Book) Admit(ctx context.Context, token, resource string) (Access, bool, error) {
-	a, found, err := find[Access](ctx, b.db, "admit", hashOf(token), resource, now())
+	a, found, err := find[Access](ctx, b.db, "admit", xhs.Hash(token), resource, now())
 	if found && time.Since(a.UsedAt) > time.Minute {
 		_, _ = change(ctx, b.db, "used", now(), a.ID) // A full disk need not lock a client out.
 	}

@@ -85,7 +85,7 @@ func (b *Book) Ask(ctx context.Context, r Request) (_ Request, secret string, er
 		return r, "", err
 	}
 	expiry := time.Now().Add(RequestLifetime).Unix()
-	added, err := change(ctx, b.db, "addRequest", r.Code, hashOf(secret), database.JSON(r), expiry, MaxRequests)
+	added, err := change(ctx, b.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}
@@ -133,15 +133,15 @@ type Outcome struct {
 // Follow returns where the request with this secret stands. An answer is given only once.
 func (b *Book) Follow(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so the write lock is taken only once there is an answer.
-	o, found, err = find[Outcome](ctx, b.db, "followRequest", hashOf(secret), now())
+	o, found, err = find[Outcome](ctx, b.db, "followRequest", xhs.Hash(secret), now())
 	if !o.Answered {
 		return o, found, err
 	}
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) (err error) {
-		if o, found, err = find[Outcome](ctx, tx, "followRequest", hashOf(secret), now()); !o.Answered {
+		if o, found, err = find[Outcome](ctx, tx, "followRequest", xhs.Hash(secret), now()); !o.Answered {
 			return err
 		}
-		if _, err = change(ctx, tx, "endRequest", hashOf(secret)); err != nil || o.Terms == nil {
+		if _, err = change(ctx, tx, "endRequest", xhs.Hash(secret)); err != nil || o.Terms == nil {
 			return err
 		}
 		r := o.Request

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
 )
 
 // kind is a sort of secret, with how long it lasts.
@@ -55,7 +56,7 @@ var (
 
 func issue(ctx context.Context, tx *sql.Tx, k kind, g Grant) (string, error) {
 	secret := newSecret()
-	_, err := change(ctx, tx, "addSecret", hashOf(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
+	_, err := change(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
 	return secret, err
 }
 
@@ -74,7 +75,7 @@ func (b *Book) Refresh(ctx context.Context, token string, check func(Grant) erro
 func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) error {
-		g, found, err := find[Grant](ctx, tx, "secret", hashOf(secret), k.name, now())
+		g, found, err := find[Grant](ctx, tx, "secret", xhs.Hash(secret), k.name, now())
 		if !found {
 			return cmp.Or(err, ErrUnknown)
 		} else if err := check(g); err != nil {
@@ -84,7 +85,7 @@ func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Gran
 			_, err = change(ctx, tx, "revoke", g.Access.ID)
 			return err
 		}
-		if _, err = change(ctx, tx, "spend", now(), hashOf(secret)); err == nil && k == codeKind {
+		if _, err = change(ctx, tx, "spend", now(), xhs.Hash(secret)); err == nil && k == codeKind {
 			err = addGranted(ctx, tx, g.Access)
 		}
 		g = Grant{Access: Access{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/xhs"
 )
 
 const resource = "https://mcp.test"
@@ -88,7 +89,7 @@ func TestReuseAfterTheGracePeriodRevokes(t *testing.T) {
 
 func TestATokenSpentByAnEarlierVersionStaysSpent(t *testing.T) {
 	b, first := granted(t)
-	_, err := b.db.ExecContext(t.Context(), "UPDATE secrets SET spent = 1 WHERE hash = ?", hashOf(first.Refresh))
+	_, err := b.db.ExecContext(t.Context(), "UPDATE secrets SET spent = 1 WHERE hash = ?", xhs.Hash(first.Refresh))
 	check(t, err)
 	if _, err := b.Refresh(t.Context(), first.Refresh, noObjection); !errors.Is(err, ErrReused) {
 		t.Errorf("reuse gave %v", err)

@@ -2,11 +2,11 @@ package config
 
 import (
 	"cmp"
-	"net"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"xhs-mcp/internal/base/netguard"
 	"xhs-mcp/internal/base/notify"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -57,7 +57,7 @@ func originOf(u *url.URL) string {
 
 // isSecure admits plain HTTP only on this machine.
 func isSecure(u *url.URL) bool {
-	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()))
+	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }
 
 // beforeAddress matches a comma that parts two addresses. Any other belongs to an option, as in tags=a,b.

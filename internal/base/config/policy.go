@@ -2,10 +2,12 @@ package config
 
 import (
 	"cmp"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"xhs-mcp/internal/base/netguard"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -149,4 +151,13 @@ func overlap(a, b []string) (both []string) {
 func ErrReadOnly() error {
 	return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and the server is read-only; nothing was sent").Because(xhs.ReasonReadOnly).
 		Then("Only the person can change that setting.")
+}
+
+// Network returns the addresses that may be reached for a caller with the policy.
+func (c *Config) Network(policy Policy) netguard.Policy {
+	network := netguard.Policy{AllowPrivate: policy.AllowPrivateURLs, NoNetwork: c.Sandbox}
+	if c.Daemon.Proxy != "" {
+		network.Proxy, _ = url.Parse(c.Daemon.Proxy) // The setting was checked when it was read.
+	}
+	return network
 }

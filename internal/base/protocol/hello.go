@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"os"
-	"reflect"
 	"sync"
 	"time"
 
@@ -25,8 +24,6 @@ type Hello struct {
 	Build    Build             `json:"build"`
 	Folder   string            `json:"folder"`
 	Settings map[string]string `json:"settings"`
-	// Binds names the fields of a call's policy that the daemon knows.
-	Binds []string `json:"binds"`
 	// Goroutines is how many the daemon runs, by which a leak shows.
 	Goroutines int `json:"goroutines"`
 	// Tied is set if the daemon could not leave the Windows job of the client that started it.
@@ -36,7 +33,7 @@ type Hello struct {
 // NewHello returns what this process says of itself as the daemon.
 func NewHello(c *config.Config) Hello {
 	return Hello{
-		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.Given(), Binds: policyFields(),
+		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.Given(),
 		Tied: os.Getenv(TiedVariable) == "true",
 	}
 }
@@ -60,15 +57,13 @@ var ThisBuild = sync.OnceValue(func() Build {
 
 // OlderThan reports whether b should give way to other.
 func (b Build) OlderThan(other Build) bool {
-	if order := semver.Compare("v"+b.Version, "v"+other.Version); order != 0 {
-		return order < 0
+	if b.Version != other.Version {
+		return b.IsEarlierReleaseThan(other)
 	}
 	return b.Time.Before(other.Time)
 }
 
-func policyFields() (names []string) {
-	for field := range reflect.TypeFor[config.Policy]().Fields() {
-		names = append(names, field.Name)
-	}
-	return names
+// IsEarlierReleaseThan compares only the versions.
+func (b Build) IsEarlierReleaseThan(other Build) bool {
+	return semver.Compare("v"+b.Version, "v"+other.Version) < 0
 }

@@ -103,7 +103,9 @@ func (r Reply) formatShort(message messages.Text) string {
 
 // shortened cuts each text among the details to the length of a quotation, since any may repeat an argument.
 func shortened(details xhs.Details) xhs.Details {
-	for _, field := range reflect.ValueOf(&details).Elem().Fields() {
+	all := reflect.ValueOf(&details).Elem()
+	for _, declared := range reflect.VisibleFields(all.Type()) {
+		field := all.FieldByIndex(declared.Index)
 		switch value := field.Interface().(type) {
 		case string:
 			field.SetString(messages.Shorten(value))
@@ -150,23 +152,17 @@ func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.C
 // merge joins objects into one, keeping the order of their keys. The first to give a key wins.
 func merge(parts []any) (json.RawMessage, error) {
 	var members [][]byte
-	seen := map[json.Token]bool{}
+	seen := map[string]bool{}
 	for _, part := range parts {
 		encoded, err := xhs.JSON(part)
 		if err != nil {
 			return nil, err
 		}
-		decoder := json.NewDecoder(bytes.NewReader(encoded))
-		for _, err = decoder.Token(); err == nil && decoder.More(); {
-			key, _ := decoder.Token()
-			var value json.RawMessage
-			if err = decoder.Decode(&value); err == nil && !seen[key] {
+		for key, value := range xhs.Members(encoded) {
+			if !seen[key] {
 				seen[key] = true
 				members = append(members, fmt.Appendf(nil, "%q:%s", key, value))
 			}
-		}
-		if err != nil {
-			return nil, err
 		}
 	}
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil

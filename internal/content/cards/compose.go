@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"html/template"
 	"reflect"
 	"strings"
@@ -104,7 +102,7 @@ func (c *composer) sourceOf(title headline, subtitle, body string, addresses map
 	for address, file := range c.converted {
 		encoded = bytes.ReplaceAll(encoded, []byte(address), []byte(file))
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(append(encoded, '\n')))
+	return xhs.Hash(append(encoded, '\n'))
 }
 
 func refuse(id string, args ...any) error {

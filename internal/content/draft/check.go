@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -161,15 +160,11 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	rules := media.Rules{
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Shelf: files.Shelf(c.Shelf(policy.Access)),
-		AllowPrivateURLs: policy.AllowPrivateURLs, NoNetwork: c.Sandbox, Private: c.Accounts(), Cache: media.Cache(c.Converted()),
+		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
 	}
 	// A named client gets its own cards and downloads from its shelf, and nobody else's.
 	if policy.Access == "" {
 		rules.Dirs = slices.Concat(rules.Dirs, c.Produced())
-	}
-	if c.Daemon.Proxy != "" {
-		// The setting was checked when it was read.
-		rules.Proxy, _ = url.Parse(c.Daemon.Proxy)
 	}
 	return rules
 }

@@ -2,15 +2,14 @@ package draft
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/natefinch/atomic"
 
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/cards"
 )
 
@@ -24,7 +23,7 @@ func (d *Desk) drawings() drawings { return drawings(d.config.Drawings()) }
 func (d drawings) remember(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {
-		hashes = append(hashes, fmt.Sprintf("%x", sha256.Sum256(card)))
+		hashes = append(hashes, xhs.Hash(card))
 	}
 	first, known := d.read(deck.Source)
 	if !known {
@@ -59,5 +58,5 @@ func (d drawings) read(name string) (hashes []string, known bool) {
 }
 
 func nameOfDrawing(hashes []string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(hashes, " "))))
+	return xhs.Hash(strings.Join(hashes, " "))
 }

@@ -2,8 +2,6 @@ package draft
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -85,27 +83,13 @@ func preparedBefore(folder string) (stale []string, err error) {
 			continue
 		}
 		path := filepath.Join(folder, name)
-		if sum != "" && sum != sumOf(path) {
+		if sum != "" && sum != xhs.HashFile(os.Open, path) {
 			return nil, xhs.Invalid(xhs.Problemf("out",
 				"you have changed %s, which would be replaced; move it away, or choose another folder with --out", path))
 		}
 		stale = append(stale, path)
 	}
 	return stale, nil
-}
-
-// sumOf returns a file's hash, or nothing if it cannot be read.
-func sumOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
@@ -118,12 +102,12 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 		errs = append(errs, os.Remove(path))
 	}
 	errs = append(errs, os.WriteFile(p.CaptionPath, caption(c.Post), 0o644))
-	written := []string{captionFile + " " + sumOf(p.CaptionPath)}
+	written := []string{captionFile + " " + xhs.HashFile(os.Open, p.CaptionPath)}
 	add := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)
 		if !errors.Is(err, fs.ErrExist) {
-			written = append(written, filepath.Base(path)+" "+sumOf(path))
+			written = append(written, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
 		}
 		p.Paths, errs = append(p.Paths, path), append(errs, err)
 	}

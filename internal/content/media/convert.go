@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 const (
@@ -48,7 +50,7 @@ func (r recipe) size(shown image.Point) image.Point {
 
 // convert returns a photo drawn again, as a JPEG or PNG with no metadata but its profile. The caller holds [decoding].
 func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
-	identity := hashOf(p.data)
+	identity := xhs.Hash(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, edition, r.pixels, r.fit)
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
@@ -112,11 +114,11 @@ func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error
 	var out bytes.Buffer
 	if lossless := p.mime == "image/png" || !conversions[p.mime].IsZero(); lossless && len(p.data) <= maxUpload {
 		err = png.Encode(&out, pixels)
-		if data = pngWithProfile(out.Bytes(), p.profile); err != nil || len(data) <= maxUpload {
+		if data = metadata.PNGWithProfile(out.Bytes(), p.profile); err != nil || len(data) <= maxUpload {
 			return data, "png", err
 		}
 		out.Reset()
 	}
 	err = jpeg.Encode(&out, pixels, &jpeg.Options{Quality: jpegQuality})
-	return jpegWithProfile(out.Bytes(), p.profile), "jpeg", err
+	return metadata.JPEGWithProfile(out.Bytes(), p.profile), "jpeg", err
 }

@@ -18,6 +18,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 // palette names the colours of the test pictures, whose quarters are "RGBY" in reading order.
@@ -45,9 +46,9 @@ func quartered(format string, width, height int) []byte {
 	return b.Bytes()
 }
 
-func oriented(data []byte, o orientation) []byte {
-	exif := slices.Concat(exifHeader, []byte("MM\x00*"), be(8), []byte{0, 1}, be(0x0112<<16|exifShort, 1, uint32(o)<<16, 0))
-	return slices.Insert(data, 2, append([]byte{0xff, app1, 0, byte(2 + len(exif))}, exif...)...)
+func oriented(data []byte, o metadata.Orientation) []byte {
+	exif := slices.Concat([]byte("Exif\x00\x00"), []byte("MM\x00*"), be(8), []byte{0, 1}, be(0x0112<<16|3, 1, uint32(o)<<16, 0))
+	return slices.Insert(data, 2, append([]byte{0xff, 0xe1, 0, byte(2 + len(exif))}, exif...)...)
 }
 
 // look describes a picture by its size and the colours near its corners.
@@ -89,7 +90,7 @@ func TestPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
 		if got := look(data); got != "jpeg "+want || !strings.HasPrefix(want, fmt.Sprintf("%dx%d", f.Width, f.Height)) {
 			t.Errorf("%s is %s, want %s: %+v", name, got, want, f)
 		}
-		if f.Identity() != hashOf(read(phonePhoto(name))) || filepath.Ext(f.Path) != ".jpg" || f.Verify(t.Context()) != nil {
+		if f.Identity() != xhs.Hash(read(phonePhoto(name))) || filepath.Ext(f.Path) != ".jpg" || f.Verify(t.Context()) != nil {
 			t.Errorf("%s: %+v", name, f)
 		}
 	}
@@ -107,17 +108,17 @@ func TestAConvertedPhotoHasNoMetadata(t *testing.T) {
 }
 
 func TestAProfileIsCarriedOver(t *testing.T) {
-	p3 := wideGamuts[12].profile()
+	p3 := metadata.WideGamuts[12].Profile()
 	long := append(slices.Clone(p3), make([]byte, 70_000)...)
 	for name, tc := range map[string]struct{ source, want []byte }{
 		"none":          {read(phonePhoto("plain.avif")), nil},
 		"given":         {read(phonePhoto("profile.avif")), fmt.Appendf(nil, "%16sRGB %16sacsp%88s", "", "", "")},
 		"named":         {read(phonePhoto("p3.avif")), p3},
-		"JPEG in parts": {jpegWithProfile(quartered("jpeg", 40, 40), long), long},
-		"PNG":           {pngWithProfile(quartered("png", 40, 40), p3), p3},
+		"JPEG in parts": {metadata.JPEGWithProfile(quartered("jpeg", 40, 40), long), long},
+		"PNG":           {metadata.PNGWithProfile(quartered("png", 40, 40), p3), p3},
 	} {
 		f, data := gatherOne(t, Rules{Fit: Crop}, dataURL(tc.source))
-		if got := embeddedIn(f.MIME, data).profile; !bytes.Equal(got, tc.want) {
+		if got := metadata.EmbeddedIn(f.MIME, data).Profile; !bytes.Equal(got, tc.want) {
 			t.Errorf("%s: a profile of %d bytes, want %d", name, len(got), len(tc.want))
 		}
 	}
@@ -151,7 +152,7 @@ func TestFit(t *testing.T) {
 		{Crop, read(phonePhoto("turn1.avif")), "jpeg 126x168 GYRB"},
 	} {
 		f, data := gatherOne(t, Rules{Fit: tc.fit}, dataURL(tc.source))
-		if got := look(data); !strings.HasPrefix(got, tc.want) || f.Identity() != hashOf(tc.source) {
+		if got := look(data); !strings.HasPrefix(got, tc.want) || f.Identity() != xhs.Hash(tc.source) {
 			t.Errorf("%s gave %s, want %s: %+v", tc.fit, got, tc.want, f)
 		}
 	}
@@ -328,8 +329,8 @@ func FuzzPhotoHeaders(f *testing.F) {
 	for _, name := range []string{"clear.heic", "grid.avif", "cropped.avif"} {
 		f.Add(read(phonePhoto(name)))
 	}
-	f.Add(jpegWithProfile(oriented(quartered("jpeg", 8, 8), 6), adobeRGB.profile()))
-	f.Add(pngWithProfile(quartered("png", 8, 8), adobeRGB.profile()))
+	f.Add(metadata.JPEGWithProfile(oriented(quartered("jpeg", 8, 8), 6), metadata.AdobeRGB.Profile()))
+	f.Add(metadata.PNGWithProfile(quartered("png", 8, 8), metadata.AdobeRGB.Profile()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if p, err := readPhoto(bytes.NewReader(data)); err == nil && (p.size.X <= 0 || p.size.Y <= 0 || area(p.size) > maxPixels) {
 			t.Errorf("a size of %v was let through", p.size)

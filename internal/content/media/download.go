@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/netguard"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -28,7 +29,7 @@ func (r Rules) download(ctx context.Context, kind Kind, source string) (content,
 	}
 	req.Header.Set("User-Agent", "xhs-mcp/"+xhs.Version)
 	req.Header.Set("Accept", accept[kind])
-	client := http.Client{Transport: guardedTransport{r}, CheckRedirect: followRedirect}
+	client := http.Client{Transport: r.Network, CheckRedirect: followRedirect}
 
 	t := startTransfer(ctx, limits[kind])
 	resp, err := client.Do(req.WithContext(t.ctx)) //nolint:bodyclose // closed with the transfer
@@ -95,7 +96,7 @@ func (t *transfer) Close() error {
 
 // explain words a failure without the URL, whose query may be a secret.
 func (t *transfer) explain(err error) error {
-	for _, refusal := range []error{errPrivate, errNoNetwork} {
+	for _, refusal := range []error{netguard.ErrPrivate, netguard.ErrNoNetwork} {
 		if errors.Is(err, refusal) {
 			return refusal
 		}

@@ -1,41 +1,24 @@
 package media
 
 import (
-	"context"
-	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
-	"net/url"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"xhs-mcp/internal/base/netguard"
 )
 
-var loopback = Rules{AllowPrivateURLs: true, NoNetwork: true}
+var loopback = Rules{Network: netguard.Policy{AllowPrivate: true, NoNetwork: true}}
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return server.URL
-}
-
-// resolve answers look-ups from a table, so that no test asks DNS.
-func resolve(t *testing.T, table map[string]string) {
-	old := lookup
-	t.Cleanup(func() { lookup = old })
-	lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
-		addr, err := netip.ParseAddr(table[host])
-		if err != nil {
-			return nil, err
-		}
-		return []netip.Addr{addr}, nil
-	}
 }
 
 func TestDownloadsOverlapAndKeepTheirOrder(t *testing.T) {
@@ -141,97 +124,8 @@ func TestOnlyProgressKeepsATransferAlive(t *testing.T) {
 	}
 }
 
-func TestAdmit(t *testing.T) {
-	for text, isPublic := range map[string]bool{
-		"93.184.216.34": true, "2606:2800::1": true, "198.18.0.7": true, "198.19.255.1": true,
-		"::ffff:93.184.216.34": true, "64:ff9b::5db8:d822": true,
-		"127.0.0.1": false, "0.0.0.0": false, "10.0.0.1": false, "172.16.0.1": false, "192.168.1.1": false,
-		"169.254.1.1": false, "100.64.0.1": false, "::1": false, "::": false, "fd00::1": false, "fe80::1%eth0": false,
-		"::ffff:10.0.0.1": false, "64:ff9b::a00:1": false,
-	} {
-		addr := netip.MustParseAddr(text)
-		for _, tc := range []struct {
-			rules Rules
-			want  bool
-		}{{Rules{}, isPublic}, {Rules{AllowPrivateURLs: true}, true}, {Rules{NoNetwork: true}, false}, {loopback, addr.IsLoopback()}} {
-			if err := tc.rules.admit(addr); (err == nil) != tc.want {
-				t.Errorf("%s under %+v: %v", text, tc.rules, err)
-			}
-		}
-	}
-}
-
-func TestAdmitHost(t *testing.T) {
-	resolve(t, map[string]string{"cdn.example": "93.184.216.34", "fake.example": "198.18.0.7", "nas.example": "192.168.1.2"})
-	for host, want := range map[string]bool{
-		"cdn.example": true, "fake.example": true, "only-the-proxy-knows.example": true, "93.184.216.34": true,
-		"nas.example": false, "10.0.0.1": false, "nas": false, "NAS.local.": false, "a.localhost": false,
-		"2130706433": false, "0x7f.1": false, "127.0.0.0x1": false, "１０.０.０.１": false,
-	} {
-		if err := (Rules{}).admitHost(t.Context(), host); (err == nil) != want {
-			t.Errorf("%s: %v", host, err)
-		}
-	}
-}
-
-func TestFakeAddressesStandOnlyForNames(t *testing.T) {
-	old := interfaceAddrs
-	t.Cleanup(func() { interfaceAddrs = old })
-	interfaceAddrs = func() (own []net.Addr, _ error) {
-		for _, text := range []string{"198.18.0.1/16", "fdfe:dcba:9876::1/64", "fc00:1::2/64"} {
-			ip, network, _ := net.ParseCIDR(text)
-			own = append(own, &net.IPNet{IP: ip, Mask: network.Mask})
-		}
-		return own, nil
-	}
-	for answer, want := range map[string]bool{
-		"198.18.0.7": true, "fdfe:dcba:9876::b4": true, "fc00::5": true, "2001:2::9": true,
-		"198.18.0.1": false, "fdfe:dcba:9876::1": false, "fc00:1::3": false, "fc00:f853::1": false, "fdfe:dcba:1::1": false,
-	} {
-		resolve(t, map[string]string{"cdn.example": answer})
-		if err := (Rules{}).admitHost(t.Context(), "cdn.example"); (err == nil) != want {
-			t.Errorf("a name at %s: %v", answer, err)
-		}
-	}
-	proxy, err := url.Parse(serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the proxy was asked for %s", r.Host) }))
-	must(err)
-	for _, address := range []string{"http://[fc00::5]/", "http://198.18.0.7/"} {
-		wantProblem(t, gather(t, Image, Rules{Proxy: proxy}, address), "private or loopback")
-	}
-}
-
-func TestTheSandboxRefusesOtherHostsBeforeAnyLookUp(t *testing.T) {
-	req := &http.Request{URL: &url.URL{Scheme: "https", Host: "cdn.example"}}
-	if _, err := loopback.proxyFor(req); !errors.Is(err, errNoNetwork) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestPrivateAddressesAreRefusedWhileAProxyWorks(t *testing.T) {
-	resolve(t, map[string]string{"cdn.example": "198.18.0.7", "self.example": "127.0.0.1"})
-	var reached atomic.Int32
-	private := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })
-	proxy, err := url.Parse(serve(t, func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.Host != "cdn.example":
-			reached.Add(1)
-		case r.URL.Query().Has("to"):
-			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusFound)
-		default:
-			_, _ = w.Write(picture("png", 9))
-		}
-	}))
-	must(err)
-	proxied := Rules{Proxy: proxy}
-
-	wantWidths(t, gather(t, Image, proxied, "http://cdn.example/a.png"), 9)
+func TestARefusedAddressIsNamedAsSuch(t *testing.T) {
+	private := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the request arrived") })
 	wantProblem(t, gather(t, Image, Rules{}, private), "private or loopback", "XHS_ALLOW_PRIVATE_URLS")
-	wantProblem(t, gather(t, Image, Rules{NoNetwork: true}, private), "sandbox")
-	for _, target := range []string{private, strings.Replace(private, "127.0.0.1", "localhost", 1), proxy.String(), "http://self.example/"} {
-		wantProblem(t, gather(t, Image, proxied, target), "private or loopback")
-		wantProblem(t, gather(t, Image, proxied, "http://cdn.example/?to="+target), "private or loopback")
-	}
-	if n := reached.Load(); n != 0 {
-		t.Errorf("%d refused requests arrived", n)
-	}
+	wantProblem(t, gather(t, Image, Rules{Network: netguard.Policy{NoNetwork: true}}, private), "sandbox")
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 // imageExtensions gives the extension of each type that the site takes.
@@ -101,8 +103,8 @@ func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 		}
 		u.data, u.mime = converted.Bytes(), "image/png"
 	}
-	if u.identity = hashOf(u.data); !keepMetadata {
-		u.data = strip(u.mime, u.data)
+	if u.identity = xhs.Hash(u.data); !keepMetadata {
+		u.data = metadata.Strip(u.mime, u.data)
 	}
 	if u.warning.IsZero() && len(u.data) <= maxUpload {
 		_, err = p.decode()

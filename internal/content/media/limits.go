@@ -13,8 +13,7 @@ const (
 	// maxPixels admits a 200-megapixel photo in the encodings that phones use.
 	maxPixels = 210_000_000
 	// maxWhole is the most that is uploaded without scaling, and that other encodings may have. It bounds what decoding allocates.
-	maxWhole    = 120_000_000
-	maxDuration = 4 * time.Hour
+	maxWhole = 120_000_000
 	// progressBytes is how much a download must bring within each stall period,
 	// so that a trickle counts as a stall.
 	progressBytes = 8 << 10

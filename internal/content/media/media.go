@@ -5,18 +5,15 @@ package media
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
-	"net/url"
 	"os"
 
 	"golang.org/x/sync/errgroup"
 
 	"xhs-mcp/internal/base/files"
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/netguard"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -43,13 +40,10 @@ const (
 // Rules say where media may come from, and what becomes of them.
 type Rules struct {
 	// Restricted admits local files only from inside Dirs, which may be empty.
-	Restricted       bool
-	Dirs             []string
-	AllowPrivateURLs bool
-	// Proxy carries downloads. Nil means the environment's, or else the system's.
-	Proxy *url.URL
-	// NoNetwork admits only loopback URLs, and those only with AllowPrivateURLs.
-	NoNetwork bool
+	Restricted bool
+	Dirs       []string
+	// Network says which URLs may be downloaded.
+	Network netguard.Policy
 	// Private are the folders of accounts. Nothing in them is media, whatever else is allowed.
 	Private []string
 
@@ -259,17 +253,13 @@ func (f File) Verify(ctx context.Context) error {
 
 // digest streams src into dst, and returns the SHA-256 and size of what passed.
 func digest(ctx context.Context, dst io.Writer, src io.Reader) (sum string, size int64, err error) {
-	hash := sha256.New()
-	size, err = io.CopyBuffer(io.MultiWriter(dst, hash), readerFunc(func(p []byte) (int, error) {
+	return xhs.CopyHashed(dst, readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
 		return src.Read(p)
-	}), make([]byte, 256<<10))
-	return hex.EncodeToString(hash.Sum(nil)), size, err
+	}))
 }
-
-func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 type readerFunc func([]byte) (int, error)
 

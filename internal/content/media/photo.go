@@ -15,6 +15,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/content/media/heif"
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 // decoding keeps one decoded picture in memory at a time; a large one takes hundreds of megabytes.
@@ -38,7 +39,7 @@ type photo struct {
 	mime string
 	// size is as it is stored.
 	size        image.Point
-	orientation orientation
+	orientation metadata.Orientation
 	// profile is the ICC profile of its colours, or nil for sRGB.
 	profile []byte
 	// heif is set for HEIC and AVIF.
@@ -82,13 +83,13 @@ func (p *photo) readHeaders() error {
 	} else if p.mime == "image/webp" && isAnimatedWebP(p.data) {
 		return messages.Errorf("is an animated WebP; export one frame as JPEG or PNG, or post it as a video")
 	}
-	e := embeddedIn(p.mime, p.data)
-	p.size, p.orientation, p.profile = image.Pt(header.Width, header.Height), exifOrientation(e.exif), usable(e.profile)
-	if e.profile == nil && isAdobeRGB(e.exif) {
-		p.profile = adobeRGB.profile()
+	e := metadata.EmbeddedIn(p.mime, p.data)
+	p.size, p.orientation, p.profile = image.Pt(header.Width, header.Height), metadata.ExifOrientation(e.Exif), metadata.Usable(e.Profile)
+	if e.Profile == nil && metadata.IsAdobeRGB(e.Exif) {
+		p.profile = metadata.AdobeRGB.Profile()
 	}
 	// A camera's JPEG decodes to 3 bytes a pixel at most. Other encodings take up to five times that.
-	if e.sequential && header.ColorModel == color.YCbCrModel {
+	if e.Sequential && header.ColorModel == color.YCbCrModel {
 		return checkSize(p.size, maxPixels)
 	}
 	return checkSize(p.size, maxWhole)
@@ -101,14 +102,14 @@ func (p *photo) readHEIF() (err error) {
 	} else if p.heif.Transfer == transferPQ {
 		return messages.Errorf("is an HDR picture in PQ, whose colours would come out pale; export it as an ordinary JPEG")
 	}
-	p.size, p.orientation, p.profile = p.heif.Bounds.Size(), orientation(p.heif.Orientation), usable(p.heif.Profile)
+	p.size, p.orientation, p.profile = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation), metadata.Usable(p.heif.Profile)
 	// Phones repeat the container's turn in the EXIF, so that counts only alone. Even then a converter
 	// may have turned the pixels and left the tag, which shows in a picture that is taller than a sensor's.
-	if tagged := exifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.transposed() || p.size.X >= p.size.Y) {
+	if tagged := metadata.ExifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.Transposed() || p.size.X >= p.size.Y) {
 		p.orientation = tagged
 	}
-	if space, wide := wideGamuts[p.heif.Primaries]; wide && p.profile == nil {
-		p.profile = space.profile()
+	if space, wide := metadata.WideGamuts[p.heif.Primaries]; wide && p.profile == nil {
+		p.profile = space.Profile()
 	}
 	return checkSize(p.heif.Stored(), maxPixels)
 }
@@ -129,7 +130,7 @@ func isAnimatedWebP(data []byte) bool {
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
 
 // shown is the photo's size when it is upright.
-func (p photo) shown() image.Point { return p.orientation.turn(p.size) }
+func (p photo) shown() image.Point { return p.orientation.Turn(p.size) }
 
 // decode reads all the pixels of any photo but a HEIF, which is the only way to know that it is whole.
 func (p photo) decode() (image.Image, error) {

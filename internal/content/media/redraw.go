@@ -5,18 +5,20 @@ import (
 	"image"
 	"image/draw"
 	"math"
+
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 // redraw returns a photo upright and on white, scaled down to a size and then fitted.
 // Each new pixel is the average of the area that it covers.
 // It holds only the result and one band of the source, which a general scaler would need whole and several times over.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
-	reduced := p.orientation.turn(size)
+	reduced := p.orientation.Turn(size)
 	c := canvas{
 		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.frame(size)}),
 		orientation: p.orientation, source: p.size, reduced: reduced, line: make([]rgb, reduced.X), sums: make([]rgb, reduced.X),
 	}
-	c.stored.Max = p.orientation.turn(c.Rect.Max)
+	c.stored.Max = p.orientation.Turn(c.Rect.Max)
 	c.margin = c.stored.Max.Sub(reduced).Div(2)
 	draw.Draw(c.RGBA, c.Rect, image.White, image.Point{}, draw.Src)
 
@@ -47,7 +49,7 @@ func (c rgb) plus(other rgb, weight int) rgb {
 // Along each axis, a source pixel is reduced units long and a new pixel source units, so that every overlap is a whole number.
 type canvas struct {
 	*image.RGBA
-	orientation     orientation
+	orientation     metadata.Orientation
 	source, reduced image.Point
 	// stored is the canvas as it would lie in the file. The reduced picture starts at margin in it, which a crop makes negative.
 	stored image.Rectangle
@@ -100,7 +102,7 @@ func (c *canvas) flush(y int) {
 		if !at.In(c.stored) {
 			continue
 		}
-		at = c.orientation.place(at, c.Rect.Max)
+		at = c.orientation.Place(at, c.Rect.Max)
 		pixel := c.Pix[c.PixOffset(at.X, at.Y):]
 		pixel[0], pixel[1], pixel[2] = uint8((sum.r+weight/2)/weight), uint8((sum.g+weight/2)/weight), uint8((sum.b+weight/2)/weight)
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"xhs-mcp/internal/content/media/metadata"
 	"xhs-mcp/internal/testenv"
 )
 
@@ -133,15 +134,15 @@ const uprightExif = "MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00
 func stuffedPictures() map[string][2][]byte {
 	j, p := noisyJPEG(), picture("png", 5)
 	const jfif, afterHeader = "JFIF\x00\x01\x01\x00\x00\x01\x00\x01", 33
-	colours := slices.Concat(segment(app2, "ICC_PROFILE\x00\x01\x01profile"), segment(app14, "Adobe\x00\x64\x00\x00\x00\x00\x01"))
+	colours := slices.Concat(segment(0xe2, "ICC_PROFILE\x00\x01\x01profile"), segment(0xee, "Adobe\x00\x64\x00\x00\x00\x00\x01"))
 	gamma := slices.Concat(pngChunk("gAMA", "\x00\x00\xb1\x8f"), pngChunk("cICP", "\x09\x10\x00\x01"), pngChunk("iCCP", "p\x00\x00x"))
 	pixel, canvas := "VP8L"+string(onePixelWebP[20:33]), strings.Repeat("\x00", 9)
 	asLong := strings.Replace(uprightExif, "\x03\x00\x00\x00\x01\x00\x06\x00\x00", "\x04\x00\x00\x00\x01\x00\x00\x00\x06", 1)
 	return map[string][2][]byte{
 		"image/jpeg": {
-			slices.Concat(j[:2], segment(app0, jfif+"\x02\x01"+secret), segment(app1, "Exif\x00\x00"+asLong+secret), []byte(secret), colours,
-				segment(app2, "MPF\x00"+secret), segment(0xeb, secret), j[2:len(j)-2], segment(jpegComment, secret), j[len(j)-2:], j, []byte(secret)),
-			slices.Concat(j[:2], segment(app0, jfif+"\x00\x00"), segment(app1, "Exif\x00\x00"+uprightExif), colours, j[2:]),
+			slices.Concat(j[:2], segment(0xe0, jfif+"\x02\x01"+secret), segment(0xe1, "Exif\x00\x00"+asLong+secret), []byte(secret), colours,
+				segment(0xe2, "MPF\x00"+secret), segment(0xeb, secret), j[2:len(j)-2], segment(0xfe, secret), j[len(j)-2:], j, []byte(secret)),
+			slices.Concat(j[:2], segment(0xe0, jfif+"\x00\x00"), segment(0xe1, "Exif\x00\x00"+uprightExif), colours, j[2:]),
 		},
 		"image/png": {
 			slices.Concat(p[:afterHeader], gamma, pngChunk("iTXt", secret), pngChunk("eXIf", secret), pngChunk("caBX", secret), p[afterHeader:], []byte(secret)),
@@ -168,7 +169,7 @@ func FuzzStrip(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, mime := range []string{"image/jpeg", "image/png", "image/webp"} {
-			strip(mime, data)
+			metadata.Strip(mime, data)
 		}
 		header, format, err := image.DecodeConfig(bytes.NewReader(data))
 		if err != nil || header.Width > 200 || header.Height > 200 || !conversions["image/"+format].IsZero() {
@@ -178,20 +179,8 @@ func FuzzStrip(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if after, err := pixelsOf(strip("image/"+format, data)); err != nil || !reflect.DeepEqual(before, after) {
+		if after, err := pixelsOf(metadata.Strip("image/"+format, data)); err != nil || !reflect.DeepEqual(before, after) {
 			t.Errorf("the pixels changed (%v)", err)
-		}
-	})
-}
-
-func FuzzExif(f *testing.F) {
-	f.Add([]byte(uprightExif))
-	f.Add([]byte("II*\x00\x08\x00\x00\x00\x01\x00\x69\x87\x04\x00\x01\x00\x00\x00\x16\x00\x00\x00" +
-		"\x01\x00\x00\xa5\x05\x00\x01\x00\x00\x00\x00\x00\x00\x00"))
-	f.Fuzz(func(t *testing.T, block []byte) {
-		once := reduceExif(block)
-		if twice := reduceExif(once); !bytes.Equal(once, twice) || len(once)%2 != 0 || len(once) > 300 {
-			t.Errorf("got %q, and then %q", once, twice)
 		}
 	})
 }

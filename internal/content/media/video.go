@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 type videoFormat struct {
@@ -48,7 +49,7 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 		return File{}, unfit(Video, mime)
 	}
 	if !format.boxed && !g.rules.KeepMetadata {
-		return File{}, messages.Errorf("is not an MP4 or MOV file, so any location or other metadata in it cannot be removed; %s", remuxAdvice)
+		return File{}, messages.Errorf("is not an MP4 or MOV file, so any location or other metadata in it cannot be removed; %s", metadata.RemuxAdvice)
 	}
 	ours := filepath.Join(g.dir, "video"+format.extensions[0])
 	if c.local != nil {
@@ -78,20 +79,20 @@ type video struct {
 	mime          string
 	width, height int
 	// metadata is nil if it is to be kept.
-	metadata *survey
+	metadata *metadata.Survey
 }
 
 func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.SectionReader) (v video, err error) {
 	if v.mime = format.mime; !format.boxed {
 		return v, nil
 	}
-	if v.width, v.height, err = probeMP4(ctx, file); err == nil && !g.rules.KeepMetadata {
-		v.metadata, err = surveyMP4(ctx, file)
+	if v.width, v.height, err = metadata.ProbeMP4(ctx, file); err == nil && !g.rules.KeepMetadata {
+		v.metadata, err = metadata.SurveyMP4(ctx, file)
 	}
 	return v, err
 }
 
-func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.clean(ctx) }
+func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.Clean(ctx) }
 
 func (v video) describe(f File) File {
 	f.MIME, f.Width, f.Height = v.mime, v.width, v.height
@@ -109,11 +110,11 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	if err != nil || g.rules.CheckOnly || v.isClean(ctx) {
 		return v.describe(f), err
 	}
-	if err := v.metadata.erase(ctx, file); err != nil {
+	if err := v.metadata.Erase(ctx, file); err != nil {
 		return File{}, err
 	}
 	f.SourceSHA256 = f.SHA256
-	f.SHA256, f.Size, err = digest(ctx, io.Discard, io.NewSectionReader(file, 0, v.metadata.end))
+	f.SHA256, f.Size, err = digest(ctx, io.Discard, io.NewSectionReader(file, 0, v.metadata.End))
 	return v.describe(f), err
 }
 

@@ -13,9 +13,13 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/backup"
 	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/inbox"
+	"xhs-mcp/internal/daemon/library"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/daemon/session"
 	"xhs-mcp/internal/daemon/writes"
@@ -26,14 +30,17 @@ const finishTimeout = time.Minute
 
 // Account is one person's account, with the browser and database that serve it.
 type Account struct {
-	Config   *config.Config
-	Session  *session.Session
-	Reads    *reads.Reader
-	Drafts   *draft.Desk
-	Writes   *writes.Writer
-	Backups  *backup.Runner
-	Clients  *Clients
-	Failures failures.Recorder
+	Config    *config.Config
+	Session   *session.Session
+	Reads     *reads.Reader
+	Inbox     *inbox.Service
+	Library   *library.Service
+	Analytics *analytics.Service
+	Drafts    *draft.Desk
+	Writes    *writes.Writer
+	Backups   *backup.Runner
+	Clients   *Clients
+	Failures  failures.Recorder
 	// ConsoleStands is set by the console while it listens behind XHS_CONSOLE_URL.
 	ConsoleStands atomic.Bool
 
@@ -56,11 +63,10 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.guard, a.Clients = g, NewClients(c)
-	a.Reads = reads.New(reads.Parts{
+	a.AddReaders(reads.Parts{
 		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
-	})
-	a.Backups = backup.New(a.Reads)
+	}, a.Session.WWW)
 	a.Drafts = draft.New(c, a.Session.HasWindow, log)
 	a.Writes, err = writes.Open(ctx, writes.Parts{
 		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Drafts: a.Drafts, Clients: a.Clients, Log: log,
@@ -70,6 +76,14 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		return nil, errors.Join(err, a.release())
 	}
 	return a, nil
+}
+
+// AddReaders gives the account the services that read the site. The model test calls it with its own site.
+func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
+	a.store, a.Reads = p.Store, reads.New(p)
+	a.Library, a.Analytics = a.Reads.Library, a.Reads.Analytics
+	a.Inbox = &inbox.Service{Store: p.Store, Session: p.Session, Site: notifications, Reads: a.Reads}
+	a.Backups = backup.New(a.Reads)
 }
 
 // Close lets the running job finish, ends any login in progress, and closes the browser and the database.
@@ -108,7 +122,7 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 		s.Warn = func(...messages.Text) {}
 	}
 	ctx = guard.WithBudgets(ctx, s.Policy.Budgets)
-	ctx = reads.WithWarnings(reads.WithKeeping(ctx, s.Policy.Library), s.Warn)
+	ctx = xhs.WithWarnings(library.WithKeeping(ctx, s.Policy.Library), s.Warn)
 	if s.Offline {
 		return ctx, nil
 	}

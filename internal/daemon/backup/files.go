@@ -2,8 +2,6 @@ package backup
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,8 +27,8 @@ func (f *folder) spool(name string, content io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	hash := sha256.New()
-	if _, err = io.Copy(io.MultiWriter(file, hash), content); err == nil {
+	hash, _, err := xhs.CopyHashed(file, content)
+	if err == nil {
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {
@@ -39,24 +37,11 @@ func (f *folder) spool(name string, content io.Reader) (string, error) {
 	if err != nil {
 		_ = f.root.Remove(f.path(name)) // The next try would replace it.
 	}
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return hash, err
 }
-
-func sumOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // sumAt returns a file's hash, or nothing if it cannot be read.
-func (f *folder) sumAt(name string) string {
-	file, err := f.root.Open(f.path(name))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
+func (f *folder) sumAt(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
 
 // isAsWritten reports whether a file is as a backup left it.
 func (f *folder) isAsWritten(name string) bool { return slices.Contains(f.Files[name], f.sumAt(name)) }
@@ -104,7 +89,7 @@ type textFile struct {
 
 // putText returns the name under which the content is. That is the file's own unless the user has edited that one.
 func (f *folder) putText(file textFile, content []byte) (name string, err error) {
-	sum := sumOf(content)
+	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
 		name = numbered(file.name, n)
 		written := f.Files[name]
@@ -133,7 +118,7 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	earlier, _ := f.root.ReadFile(f.path(name)) // What cannot be read is not as written.
 	if f.isAsWritten(name) && !file.loses(earlier, content) {
 		// Until the new one is in place, either may be found there.
-		f.Files[name] = []string{sumOf(earlier), sum}
+		f.Files[name] = []string{xhs.Hash(earlier), sum}
 		return f.place(name)
 	}
 	if err := f.setAside(name); err != nil {

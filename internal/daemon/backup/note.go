@@ -76,7 +76,7 @@ func versionOf(n xhs.OwnNote) string {
 		parts = append(parts, sourceOf(address))
 	}
 	data, _ := json.Marshal(parts) // They are plain values.
-	return sumOf(data)
+	return xhs.Hash(data)
 }
 
 // sourceOf is the part of a file's address that stays the same from one reading to the next.

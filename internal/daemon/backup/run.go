@@ -50,7 +50,7 @@ func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *
 	r.progress.Folder, r.progress.Step = request.Dir, messages.New("listing your notes")
 	go func() {
 		defer close(r.ended)
-		if err := r.saveAll(reads.WithWarnings(ctx, r.warn)); err != nil {
+		if err := r.saveAll(xhs.WithWarnings(ctx, r.warn)); err != nil {
 			r.err = r.explain(err)
 		}
 	}()
@@ -273,7 +273,7 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 			return nil, err
 		}
 	}
-	r.reads.NoteMissing(ctx, notes)
+	r.reads.Analytics.MarkMissing(ctx, notes)
 	r.update(func(p *protocol.BackupProgress) { p.Notes = len(notes) })
 	return notes, nil
 }

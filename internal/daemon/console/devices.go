@@ -3,10 +3,8 @@ package console
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -69,7 +67,7 @@ func openDevices(file string, log *slog.Logger) *devices {
 
 // derive makes one secret from others, none of which can be found from it.
 func derive(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\n"))))
+	return xhs.Hash(strings.Join(parts, "\n"))
 }
 
 // lock also drops the sign-ins that have expired.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
-	"xhs-mcp/internal/daemon/reads"
 )
 
 // spans are the stretches of days that the charts can cover.
@@ -47,7 +47,7 @@ type insightsPage struct {
 	Findings insights.Insights
 	// Needs are what a finding must have behind it.
 	Needs    struct{ Views, Group, Ranked int }
-	Audience *reads.Kept[reads.AudienceReport]
+	Audience *analytics.Kept[analytics.AudienceReport]
 	Hours    *chart
 }
 
@@ -78,14 +78,14 @@ func (c *Console) insights(v visit) (any, error) {
 	}
 	// A reading covers the days before it, so none older than the span can add to it.
 	now := time.Now()
-	history, err := c.account.Reads.AccountHistory(v.Context(), now.AddDate(0, 0, -page.Days-1))
+	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -page.Days-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		return page, nil
 	} else if err != nil {
 		return nil, err
 	}
 	page.draw(history, now)
-	notes, err := c.account.Reads.KeptNotes(v.Context())
+	notes, err := c.account.Analytics.KeptNotes(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +96,14 @@ func (c *Console) insights(v visit) (any, error) {
 	page.list(readings, v.FormValue("sort"))
 	page.Findings = insights.Of(notes)
 	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroup, insights.MinRanked
-	if page.Audience, err = c.account.Reads.KeptAudience(v.Context()); page.Audience != nil {
+	if page.Audience, err = c.account.Analytics.KeptAudience(v.Context()); page.Audience != nil {
 		page.Hours = hoursChart(page.Audience.Report.Hours)
 	}
 	return page, err
 }
 
 // draw makes the charts. Daily figures end yesterday, the last whole day; followers end today.
-func (p *insightsPage) draw(history reads.History, now time.Time) {
+func (p *insightsPage) draw(history analytics.History, now time.Time) {
 	add := func(name string, last time.Time, fromZero bool, on func(date string) *int) {
 		samples := make([]sample, p.Days)
 		for i := range samples {

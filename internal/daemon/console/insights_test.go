@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/analytics"
 )
 
 func TestAnAbsentFigureIsAGapAndZeroIsAPoint(t *testing.T) {
 	day := func(date string, views *int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: views}} }
 	page := insightsPage{Days: 7}
 	// It is already the 8th in Beijing.
-	page.draw(reads.History{Days: []xhs.Day{
+	page.draw(analytics.History{Days: []xhs.Day{
 		day("2026-02-20", new(900)), day("2026-03-01", new(0)), day("2026-03-02", new(18)), day("2026-03-03", nil), day("2026-03-05", new(10)),
 	}}, time.Date(2026, 3, 7, 17, 0, 0, 0, time.UTC))
 	if len(page.Charts) != 1 {

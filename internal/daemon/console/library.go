@@ -36,7 +36,7 @@ func (c *Console) library(v visit) (any, error) {
 		Text: strings.TrimSpace(v.FormValue("q")), Kind: among(page.Kinds, v.FormValue("kind")),
 		Sort: among(page.Orders, v.FormValue("sort")), Mine: v.FormValue("mine") != "",
 	}
-	library, err := c.account.Reads.Library()
+	library, err := c.account.Library.Open()
 	if page.Closed = err != nil; page.Closed {
 		return page, nil
 	}
@@ -45,7 +45,7 @@ func (c *Console) library(v visit) (any, error) {
 		// The page opens on the notes that were read last.
 		query.Kind, query.Sort = xhs.NoteEntry, "recent"
 	}
-	page.Page, err = c.account.Reads.SearchLibrary(v.Context(), query, xhs.Window{Cursor: v.FormValue("from"), Limit: libraryPageSize})
+	page.Page, err = c.account.Library.Search(v.Context(), query, xhs.Window{Cursor: v.FormValue("from"), Limit: libraryPageSize})
 	if xhs.IsKind(err, xhs.InvalidInput) {
 		page.Problem = xhs.AsError(err)
 	} else if err != nil {
@@ -66,7 +66,7 @@ type keptPage struct {
 
 // keptNote shows the library's copy of a note. Its pictures are left out, since they would come from the site.
 func (c *Console) keptNote(v visit) (any, error) {
-	library, err := c.account.Reads.Library()
+	library, err := c.account.Library.Open()
 	if err != nil {
 		return nil, err
 	}

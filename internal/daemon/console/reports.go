@@ -9,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
 	"xhs-mcp/internal/daemon/reads"
 )
@@ -31,22 +32,22 @@ func (c *Console) reading(read func(context.Context, visit) error) func(visit) (
 }
 
 func (c *Console) readFigures(ctx context.Context, _ visit) error {
-	_, err := c.account.Reads.AccountFigures(ctx, spans[0], 0)
+	_, err := c.account.Analytics.AccountFigures(ctx, spans[0], 0)
 	if err == nil {
-		_, err = c.account.Reads.NoteFigures(ctx, xhs.Window{Limit: notesPerReading}, 0)
+		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerReading}, 0)
 	}
 	return err
 }
 
 func (c *Console) readAudience(ctx context.Context, _ visit) error {
-	_, err := c.account.Reads.Audience(ctx, audienceDays)
+	_, err := c.account.Analytics.Audience(ctx, audienceDays)
 	return err
 }
 
 func (c *Console) readAnalysis(ctx context.Context, v visit) error {
 	id, err := reads.OwnID("note", v.PostFormValue("note"))
 	if err == nil {
-		_, _, err = c.account.Reads.NoteAnalysis(ctx, id)
+		_, _, err = c.account.Analytics.NoteAnalysis(ctx, id)
 	}
 	return err
 }
@@ -56,11 +57,11 @@ type analysisPage struct {
 	Columns []string
 	Rates   insights.Rates
 	// Kept is nil until the site has been asked for this note's report.
-	Kept *reads.Kept[xhs.Analysis]
+	Kept *analytics.Kept[xhs.Analysis]
 }
 
 func (c *Console) analysis(v visit) (any, error) {
-	notes, err := c.account.Reads.KeptNotes(v.Context())
+	notes, err := c.account.Analytics.KeptNotes(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func (c *Console) analysis(v visit) (any, error) {
 		return nil, xhs.Errorf(xhs.NotFound, "no figures are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
-	page.Kept, err = c.account.Reads.KeptAnalysis(v.Context(), page.ID)
+	page.Kept, err = c.account.Analytics.KeptAnalysis(v.Context(), page.ID)
 	return page, err
 }
 

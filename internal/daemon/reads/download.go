@@ -70,13 +70,13 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	if err != nil {
 		return Download{}, err
 	}
-	keeper := r.keeper()
+	recorder := r.Library.NewRecorder()
 	note, _, err := r.Glance(ctx, ref, "")
 	if err != nil {
 		return Download{}, err
 	}
-	r.remember(ctx, userRef(note.User, fromNote))
-	keeper.note(ctx, note, nil, nil)
+	r.RememberTokens(ctx, userRef(note.User, fromNote))
+	r.keepNote(ctx, recorder, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
 	d.earlier = filepath.Join(d.Folder, "earlier", time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {

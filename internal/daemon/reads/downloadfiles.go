@@ -1,8 +1,6 @@
 package reads
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -19,15 +17,15 @@ func (d *Download) save(name string, content io.Reader) error {
 		return err
 	}
 	defer os.Remove(part.Name())
-	hash := sha256.New()
-	if _, err = io.Copy(io.MultiWriter(part, hash), content); err == nil {
+	hash, _, err := xhs.CopyHashed(part, content)
+	if err == nil {
 		err = part.Sync()
 	}
 	if closeErr := part.Close(); err == nil {
 		err = closeErr
 	}
 	path := filepath.Join(d.Folder, name)
-	if err == nil && differs(path, hash.Sum(nil)) {
+	if err == nil && differs(path, hash) {
 		err = d.setAside(name)
 	}
 	if err == nil {
@@ -40,15 +38,9 @@ func (d *Download) save(name string, content io.Reader) error {
 }
 
 // differs reports whether there is a file at the path that does not have this hash.
-func differs(path string, sum []byte) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return !errors.Is(err, os.ErrNotExist)
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return err != nil || !bytes.Equal(hash.Sum(nil), sum)
+func differs(path, hash string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, os.ErrNotExist) && xhs.HashFile(os.Open, path) != hash
 }
 
 func (d *Download) setAside(name string) error {

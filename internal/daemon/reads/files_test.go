@@ -18,6 +18,7 @@ import (
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/library"
 )
 
 const onlyNoteID = "6b36ba180000000084e0ae0e"
@@ -109,27 +110,10 @@ func TestAReadWarnsOnceOfADamagedLibrary(t *testing.T) {
 		t.Fatal(err)
 	}
 	var heard []messages.Text
-	ctx := WithWarnings(WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
+	ctx := xhs.WithWarnings(library.WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
 	download(ctx, t, r)
 	download(ctx, t, r)
 	if len(heard) != 1 || !strings.Contains(heard[0].String(), "is damaged") {
 		t.Errorf("the warnings are %v", heard)
 	}
 }
-
-func TestForgettingClearsNamesAndNamesADownload(t *testing.T) {
-	r, _ := readerOfOneNote(t)
-	var heard []messages.Text
-	ctx := WithWarnings(WithKeeping(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
-	folder := download(ctx, t, r).Folder
-	if count, err := r.Forget(ctx, onlyNoteID, noQuotes{}); count != 1 || r.NameOf(onlyNoteID) != (Name{}) {
-		t.Errorf("it forgot %d (%v), and knows %+v", count, err, r.NameOf(onlyNoteID))
-	}
-	if len(heard) != 1 || !strings.Contains(heard[0].String(), folder) {
-		t.Errorf("the warnings are %v", heard)
-	}
-}
-
-type noQuotes struct{}
-
-func (noQuotes) ForgetQuotes(context.Context, func(string, Name) bool) (int, error) { return 0, nil }

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/library"
+	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
 	"xhs-mcp/internal/site/www"
@@ -61,9 +63,9 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	var refs []xhs.Ref
 	for _, person := range page.Items {
 		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
-		r.names.add(person.ID, Name{Text: person.Nickname})
+		r.Names.Add(person.ID, names.Name{Text: person.Nickname})
 	}
-	r.remember(ctx, refs...)
+	r.RememberTokens(ctx, refs...)
 	return page, err
 }
 
@@ -119,11 +121,11 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 
 // note does not take it for a warning if a note that may be closed to readers does not open.
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
-	keeper, began := r.keeper(), time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
+	recorder, began := r.Library.NewRecorder(), time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.main.Note(ctx, ref)
-	r.names.add(d.Note.NoteID, nameOf(d.Note.Title, d.Note.User))
-	r.names.addThreads(d.Comments.Items)
-	r.remember(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
+	r.Names.Add(d.Note.NoteID, names.By(d.Note.Title, d.Note.User))
+	r.Names.AddThreads(d.Comments.Items)
+	r.RememberTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	} else if err = r.Opened(ctx, ref, err); err != nil {
@@ -135,7 +137,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	if d.Comments.CutShort == nil && d.NoSubtitles == nil {
 		whole = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
 	}
-	keeper.note(ctx, d.Note, d.Comments.Items, whole)
+	r.keepNote(ctx, recorder, d.Note, d.Comments.Items, whole)
 	return d, nil
 }
 
@@ -145,11 +147,11 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	if err != nil {
 		return www.Comments{}, err
 	}
-	keeper := r.keeper()
+	recorder := r.Library.NewRecorder()
 	found, err := r.main.Comments(ctx, ref, unfold, window)
-	r.names.addThreads(found.Items)
-	r.remember(ctx, commenters(found.Items)...)
-	keeper.note(ctx, found.Note, found.Items, nil)
+	r.Names.AddThreads(found.Items)
+	r.RememberTokens(ctx, commenters(found.Items)...)
+	r.keepNote(ctx, recorder, found.Note, found.Items, nil)
 	return found, r.Opened(ctx, ref, err)
 }
 
@@ -175,7 +177,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	if err != nil {
 		return UserPage{}, err
 	}
-	keeper := r.keeper()
+	recorder := r.Library.NewRecorder()
 	profile, page, err := r.main.Profile(ctx, user, tab, window)
 	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
 		return UserPage{}, errNoToken("user", user.ID)
@@ -185,9 +187,57 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	// The site's own source for the liked tab is not known, and the feed's is reported to open any note.
 	r.rememberCards(ctx, page.Items, map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name])
 	if window.Cursor == "" {
-		r.remember(ctx, user)
-		r.names.add(user.ID, Name{Text: profile.Nickname})
-		keeper.author(ctx, *profile)
+		r.RememberTokens(ctx, user)
+		r.Names.Add(user.ID, names.Name{Text: profile.Nickname})
+		recorder.Author(ctx, *profile)
 	}
 	return UserPage{Cards{page, r.main.ProfileURL(user)}, profile, tab.Name}, nil
+}
+
+// Glance reads a note and, if its id is given, one of its comments, from the page that already shows them if one does.
+func (r *Reader) Glance(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
+	if commentID == "" {
+		note, err = r.main.Glance(ctx, ref)
+	} else {
+		note, remark, err = r.main.Remark(ctx, ref, commentID)
+	}
+	if err = r.Opened(ctx, ref, err); err == nil {
+		r.Names.Add(note.NoteID, names.By(note.Title, note.User))
+		r.Names.AddThreads([]xhs.Comment{{Remark: remark}})
+	}
+	return note, remark, err
+}
+
+// KeptNote is [Reader.Note] from the library, if its copy is no older than maxAge and no write of ours has outdated it.
+func (r *Reader) KeptNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
+	ref, err := r.ResolveNote(ctx, target)
+	if err != nil {
+		return Detail{}, err
+	}
+	var kept *xhs.Copy
+	if library, err := r.Library.Open(); err == nil {
+		kept, _ = library.Copy(ctx, ref.ID) // The site can still be asked.
+	}
+	if kept == nil || time.Since(kept.SeenAt) > maxAge || r.TouchedSince(ctx, ref.ID, kept.SeenAt) {
+		return r.note(ctx, ref, false)
+	}
+	return Detail{
+		Detail:    www.Detail{Note: kept.Note, Comments: xhs.Page[xhs.Comment]{Items: kept.Comments, HasMore: kept.HasMore}},
+		Subtitles: kept.Subtitles, URL: r.NoteURL(ref), SeenAt: kept.SeenAt,
+	}, nil
+}
+
+// TouchedSince reports whether a write from here may have changed a note after the time.
+func (r *Reader) TouchedSince(ctx context.Context, id string, since time.Time) bool {
+	touched, err := r.store.TouchedSince(ctx, id, since)
+	return touched || err != nil
+}
+
+// keepNote adds a note to the library and, if it is the user's own, to what the analytics know.
+func (r *Reader) keepNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
+	recorder.Note(ctx, note, threads, whole)
+	userID, _ := r.session.LastUser()
+	if note.NoteID != "" && note.User.UserID == userID {
+		r.Analytics.KeepTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/site/creator"
 )
 
@@ -16,7 +17,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	found, err := r.creator.Notes(ctx, review, window)
 	r.rememberOwn(ctx, found.Items)
 	if err == nil && review == "" && window.Cursor == "" && !found.HasMore {
-		r.NoteMissing(ctx, found.Items)
+		r.Analytics.MarkMissing(ctx, found.Items)
 	}
 	return found, err
 }
@@ -36,10 +37,10 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 	traits := map[string]xhs.Traits{}
 	for i, note := range notes {
 		refs[i], traits[note.ID] = note.Ref, xhs.Traits{Type: note.Type}
-		r.names.add(note.ID, Name{Text: note.Title})
+		r.Names.Add(note.ID, names.Name{Text: note.Title})
 	}
-	r.remember(ctx, refs...)
-	r.keepTraits(ctx, traits)
+	r.RememberTokens(ctx, refs...)
+	r.Analytics.KeepTraits(ctx, traits)
 }
 
 // NoteURL is the address that opens a note.

@@ -4,11 +4,13 @@ package reads
 
 import (
 	"log/slog"
-	"sync/atomic"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/guard"
+	"xhs-mcp/internal/daemon/library"
+	"xhs-mcp/internal/daemon/names"
 )
 
 // Parts are what a reader works with.
@@ -25,23 +27,27 @@ type Parts struct {
 
 // Reader reads for one account. It is safe for concurrent use.
 type Reader struct {
-	config    *config.Config
-	store     *store.Store
-	libraries *store.Libraries
-	guard     *guard.Guard
-	session   Session
-	main      MainSite
-	creator   CreatorSite
-	log       *slog.Logger
+	// These learn from every read.
+	Names     *names.Cache
+	Library   *library.Service
+	Analytics *analytics.Service
 
-	names   names
-	backlog atomic.Pointer[backlog]
+	config  *config.Config
+	store   *store.Store
+	guard   *guard.Guard
+	session Session
+	main    MainSite
+	creator CreatorSite
+	log     *slog.Logger
 }
 
 // New returns a reader.
 func New(p Parts) *Reader {
+	cache := new(names.Cache)
 	return &Reader{
-		config: p.Config, store: p.Store, libraries: p.Libraries, guard: p.Guard,
-		session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
+		Names:     cache,
+		Library:   &library.Service{Libraries: p.Libraries, Session: p.Session, Log: p.Log},
+		Analytics: &analytics.Service{Store: p.Store, Session: p.Session, Site: p.Creator, Names: cache, Log: p.Log},
+		config:    p.Config, store: p.Store, guard: p.Guard, session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
 	}
 }

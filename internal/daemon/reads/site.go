@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/site/creator"
 	"xhs-mcp/internal/site/wire"
 	"xhs-mcp/internal/site/www"
@@ -43,7 +44,6 @@ type notePages interface {
 	Opener(noteID string) xhs.Ref
 	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
 	Remark(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.Remark, error)
-	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
 	Expand(ctx context.Context, shortLink string) (wire.Link, error)
 	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
 }
@@ -52,21 +52,14 @@ type userPages interface {
 	ProfileTabNamed(string) (www.ProfileTab, error)
 	Profile(context.Context, xhs.Ref, www.ProfileTab, xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
-	Unread(context.Context) (xhs.Unread, error)
-	InboxTabNamed(string) (www.InboxTab, error)
-	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (www.Inbox, error)
 }
 
 // CreatorSite is what a reader needs of [creator.Driver].
 type CreatorSite interface {
+	analytics.Site
 	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)
 	Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 	Choose(context.Context, creator.Choice) (xhs.OwnNote, error)
 	Labels(context.Context, xhs.OwnNote) (creator.Labels, error)
-
-	Overview(context.Context) (xhs.AccountReading, error)
-	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
-	Analysis(ctx context.Context, noteID string) (xhs.Analysis, creator.Gaps, error)
-	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
 	Inspiration(context.Context) ([]xhs.Idea, error)
 }

@@ -11,6 +11,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/site/creator"
 	"xhs-mcp/internal/site/wire"
 )
@@ -25,7 +26,6 @@ const (
 	fromNote       = "pc_note"
 	fromProfile    = "pc_user"
 	fromCollection = "pc_collect"
-	fromInbox      = "pc_notice"
 )
 
 // Target is a note or a user as the caller named it: by id, link or pasted share text.
@@ -44,7 +44,7 @@ func (t Target) Name() string {
 
 // ResolveNote returns the id and token of the note that a target names.
 func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error) {
-	link, err := r.readTarget(ctx, "feed_id", target.Text)
+	link, err := r.ReadTarget(ctx, "feed_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
 	} else if link.Note.ID == "" {
@@ -86,7 +86,7 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 
 // ResolveUser returns the id of the user that a target names, with a token if one is known.
 func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error) {
-	link, err := r.readTarget(ctx, "user_id", target.Text)
+	link, err := r.ReadTarget(ctx, "user_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
 	} else if link.User.ID == "" {
@@ -101,8 +101,8 @@ func errNoToken(what, id string) error {
 		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 
-// readTarget returns what the text names. A bare id could be a note's or a user's.
-func (r *Reader) readTarget(ctx context.Context, field, text string) (wire.Link, error) {
+// ReadTarget returns what the text names. A bare id could be a note's or a user's.
+func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link, error) {
 	if len(text) > maxPasted {
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "has %d bytes; the limit is %d", len(text), maxPasted))
 	}
@@ -154,7 +154,7 @@ func (r *Reader) Opened(ctx context.Context, ref xhs.Ref, err error) error {
 	} else if known, _ := r.store.Recall(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
 		err = r.guard.NotOpened(ref.ID, err)
 	}
-	r.remember(ctx, r.main.Opener(ref.ID))
+	r.RememberTokens(ctx, r.main.Opener(ref.ID))
 	return err
 }
 
@@ -165,11 +165,11 @@ func userRef(user xhs.User, source string) xhs.Ref {
 func (r *Reader) rememberCards(ctx context.Context, cards []xhs.Card, source string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {
-		r.names.add(card.ID, nameOf(card.NoteCard.DisplayTitle, card.NoteCard.User))
-		r.names.add(card.NoteCard.User.UserID, Name{Text: card.NoteCard.User.Nickname})
+		r.Names.Add(card.ID, names.By(card.NoteCard.DisplayTitle, card.NoteCard.User))
+		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})
 		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
 	}
-	r.remember(ctx, refs...)
+	r.RememberTokens(ctx, refs...)
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
@@ -182,8 +182,8 @@ func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
 	return refs
 }
 
-// remember only logs a failure: the caller still gets what was read, tokens included.
-func (r *Reader) remember(ctx context.Context, refs ...xhs.Ref) {
+// RememberTokens saves the tokens that open notes and profiles. It only logs a failure: the caller still gets what was read, tokens included.
+func (r *Reader) RememberTokens(ctx context.Context, refs ...xhs.Ref) {
 	if err := r.store.Remember(context.WithoutCancel(ctx), refs...); err != nil {
 		r.log.Error("remembering tokens", "error", err)
 	}

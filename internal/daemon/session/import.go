@@ -3,9 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -61,7 +59,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	}
 	// Otherwise a cookies.json that was never picked up would replace this login at the next call.
 	if data, err := os.ReadFile(s.config.CookiesFile()); err == nil && s.adoptsCookiesFile() {
-		if err := importedFact.Set(ctx, s.store, hashOf(data)); err != nil {
+		if err := importedFact.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
 		}
 	}
@@ -69,8 +67,6 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	imported.Status, err = s.complete(ctx, Status{Profile: s.LastProfile()})
 	return imported, err
 }
-
-func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // usableCookies leaves out those that the browser will not take, and names them in the warning.
 func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable []xhs.Cookie, warning messages.Text, err error) {
@@ -137,7 +133,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	unused := func(why any) messages.Text {
 		return messages.New("%s was not imported: %v. Replace or remove it.", path, why)
 	}
-	hash := hashOf(data)
+	hash := xhs.Hash(data)
 	if imported, err := importedFact.Get(ctx, s.store); err != nil || imported == hash {
 		return none, err
 	}

@@ -5,24 +5,24 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/names"
 )
 
 // about is how the person knows a write's target. It is stored with the request, and is no part of its identity.
 type about struct {
-	NoteName    reads.Name `json:"noteName,omitzero"`
-	CommentName reads.Name `json:"commentName,omitzero"`
+	NoteName    names.Name `json:"noteName,omitzero"`
+	CommentName names.Name `json:"commentName,omitzero"`
 }
 
 // knownAbout names a note and one of its comments from what has been read.
 func (w *Writer) knownAbout(noteID, commentID string) about {
-	return about{w.reads.NameOf(noteID), w.reads.NameOf(commentID)}
+	return about{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
 }
 
 // readAbout is [Writer.knownAbout], but asks the site for a name that has not been read.
 func (w *Writer) readAbout(ctx context.Context, note xhs.Ref, commentID string) (_ about, err error) {
 	known := w.knownAbout(note.ID, commentID)
-	if known.NoteName == (reads.Name{}) || commentID != "" && known.CommentName == (reads.Name{}) {
+	if known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {
 		_, _, err = w.reads.Glance(ctx, note, commentID)
 	}
 	return w.knownAbout(note.ID, commentID), err
@@ -31,10 +31,10 @@ func (w *Writer) readAbout(ctx context.Context, note xhs.Ref, commentID string) 
 // facts show the note and, under the given label, the comment.
 func (a about) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
-	if a.NoteName != (reads.Name{}) {
+	if a.NoteName != (names.Name{}) {
 		facts[0].Values = []messages.Text{byline(a.NoteName)}
 	}
-	if a.CommentName != (reads.Name{}) {
+	if a.CommentName != (names.Name{}) {
 		return append(facts, Fact{Label: label, Values: []messages.Text{byline(a.CommentName)}})
 	} else if commentID != "" {
 		return append(facts, fact(label, commentID))
@@ -60,7 +60,7 @@ func named(kind messages.Text, name, id string) messages.Text {
 	return messages.New("%v “%.40s”", kind, name)
 }
 
-func byline(name reads.Name) messages.Text {
+func byline(name names.Name) messages.Text {
 	if name.Author == "" {
 		return messages.New("“%s”", name.Text)
 	}

@@ -2,9 +2,7 @@ package writes
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"xhs-mcp/internal/base/xhs"
@@ -25,7 +23,7 @@ func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
 	}
 	// The parts are plain values, which always encode.
 	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, b.Identity(b.request), []any{repeatKey}))
-	return fmt.Sprintf("%x", sha256.Sum256(data))
+	return xhs.Hash(data)
 }
 
 func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {

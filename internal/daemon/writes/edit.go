@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/site/creator"
 )
@@ -109,7 +110,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, and not saved, so the note is as it was.")
 		result.ScreenshotPath, err = w.keepRehearsal(edited.Picture)
 	default:
-		w.reads.Retitled(e.NoteID, edited.After.Title)
+		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})
 	}
 	return e.NoteID, result, err
 }
@@ -152,7 +153,7 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 	if e.NoteID, err = reads.OwnID("note_id", note); err != nil {
 		return Ticket{}, err
 	}
-	e.Title = w.reads.NameOf(e.NoteID).Text
+	e.Title = w.reads.Names.Of(e.NoteID).Text
 	if len(request.Media) > 0 {
 		e.Dir = rand.Text()
 	}

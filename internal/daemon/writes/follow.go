@@ -38,7 +38,7 @@ var Follow = declare(Kind[following, Followed]{
 	Preview: func(ctx context.Context, w *Writer, f following, _ string) (_ following, err error) {
 		if f.Name == "" {
 			_, err = w.reads.UserPage(ctx, reads.Target{Text: f.User.ID, Token: f.User.Token}, "", xhs.Window{Limit: 1})
-			f.Name = w.reads.NameOf(f.User.ID).Text
+			f.Name = w.reads.Names.Of(f.User.ID).Text
 		}
 		return f, err
 	},
@@ -73,5 +73,5 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the person's own"))
 	}
-	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.NameOf(ref.ID).Text}})
+	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.Names.Of(ref.ID).Text}})
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/names"
 )
 
 // forgetPage is how many jobs are held in memory at a time while quotes are sought.
 const forgetPage = 1000
 
 // ForgetQuotes implements [reads.Quotes]. A job then names its target by id. What the user wrote stays.
-func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name reads.Name) bool) (count int, err error) {
+func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name names.Name) bool) (count int, err error) {
 	for window := (xhs.Window{Limit: forgetPage}); ; {
 		page, err := w.store.RecentJobs(ctx, "", window)
 		if err != nil {
@@ -36,16 +36,16 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 	}
 }
 
-func (b bound[_, _]) withoutQuotes(isForgotten func(string, reads.Name) bool) (_ write, changed bool) {
+func (b bound[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
 	if b.Quotes == nil {
 		return b, false
 	}
-	names, commentID := b.Quotes(&b.request)
-	before, noteID := *names, b.index().Target
-	if isForgotten(noteID, names.NoteName) {
+	quoted, commentID := b.Quotes(&b.request)
+	before, noteID := *quoted, b.index().Target
+	if isForgotten(noteID, quoted.NoteName) {
 		*names = about{}
-	} else if commentID != "" && isForgotten(commentID, names.CommentName) {
-		names.CommentName = reads.Name{}
+	} else if commentID != "" && isForgotten(commentID, quoted.CommentName) {
+		quoted.CommentName = names.Name{}
 	}
-	return b, *names != before
+	return b, *quoted != before
 }

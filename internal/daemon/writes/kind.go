@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/ledger"
-	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/names"
 )
 
 // Effect is what a kind of write does to its subject. The rules between kinds follow from it.
@@ -72,7 +72,7 @@ type Kind[Request, Result any] struct {
 	// Lapsed reports whether a job that is done no longer stands for the same request.
 	Lapsed func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes points to the words of other people that a request holds, and gives the id of the comment that they name.
-	Quotes func(*Request) (names *about, commentID string)
+	Quotes func(*Request) (quoted *about, commentID string)
 	// Apply returns one of the user's notes as a job leaves it.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
@@ -106,7 +106,7 @@ type write interface {
 	lapsed(context.Context, xhs.Job) (bool, error)
 	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	apply(noteVersion, xhs.Job) noteVersion
-	withoutQuotes(isForgotten func(string, reads.Name) bool) (_ write, changed bool)
+	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)
 	folder() string
 }
 

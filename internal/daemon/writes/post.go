@@ -241,7 +241,7 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 	}
 	if id != "" {
 		siteType := map[post.Type]string{post.Image: "normal", post.Video: "video"}[p.Note.Type]
-		w.reads.Posted(ctx, id, xhs.Traits{Type: siteType, Topics: result.Topics})
+		w.reads.Analytics.Posted(ctx, id, xhs.Traits{Type: siteType, Topics: result.Topics})
 	}
 	if ref, _ := w.store.Recall(ctx, id); ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)

@@ -143,6 +143,6 @@ func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note
 	if v.To, err = post.ParseVisibility(visibility); err != nil {
 		return Ticket{}, err
 	}
-	v.Title = w.reads.NameOf(v.NoteID).Text
+	v.Title = w.reads.Names.Of(v.NoteID).Text
 	return SetVisibility.submit(ctx, w, submission[visibilityChange]{caller: caller, request: v})
 }

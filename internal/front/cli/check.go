@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/front/transport"
+	"xhs-mcp/internal/front/check"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if address == "" {
 				address = fmt.Sprintf("http://127.0.0.1:%d", a.config.HTTP.Port)
 			}
-			return a.showFindings(transport.Check(command.Context(), address, a.config.HTTP.Token))
+			return a.showFindings(check.Server(command.Context(), address, a.config.HTTP.Token))
 		},
 	}
 	flags := command.Flags()
@@ -30,12 +30,12 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 // showFindings prints every finding, and fails with the first that is not in order.
-func (a *app) showFindings(findings []transport.Finding) error {
+func (a *app) showFindings(findings []check.Finding) error {
 	outcome := struct {
-		Checks []transport.Finding `json:"checks"`
+		Checks []check.Finding `json:"checks"`
 	}{findings}
 	var failure error
-	if i := slices.IndexFunc(findings, func(f transport.Finding) bool { return !f.OK }); i >= 0 {
+	if i := slices.IndexFunc(findings, func(f check.Finding) bool { return !f.OK }); i >= 0 {
 		failure = xhs.Errorf(xhs.Unavailable, "%s: %s", findings[i].Step, findings[i].Detail).Then("%v", findings[i].Next)
 	}
 	return a.showChecks("checks", outcome, failure)

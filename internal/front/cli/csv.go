@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +49,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary)
 
 // listIn returns the first of the tool's lists that the result has. A result with none is its own single item.
 func listIn(t *catalogue.Tool, result json.RawMessage) []json.RawMessage {
-	for key, value := range members(result) {
+	for key, value := range xhs.Members(result) {
 		var items []json.RawMessage
 		declared := slices.ContainsFunc(t.Results(), func(f catalogue.Field) bool { return f.Name == key && f.Type == "array" })
 		if declared && json.Unmarshal(value, &items) == nil && items != nil {
@@ -61,26 +59,12 @@ func listIn(t *catalogue.Tool, result json.RawMessage) []json.RawMessage {
 	return []json.RawMessage{result}
 }
 
-// members yields the members of a JSON object in the order in which they are written.
-func members(object json.RawMessage) iter.Seq2[string, json.RawMessage] {
-	return func(yield func(string, json.RawMessage) bool) {
-		decoder := json.NewDecoder(bytes.NewReader(object))
-		for _, err := decoder.Token(); err == nil && decoder.More(); {
-			key, _ := decoder.Token()
-			var value json.RawMessage
-			if err = decoder.Decode(&value); err == nil && !yield(fmt.Sprint(key), value) {
-				return
-			}
-		}
-	}
-}
-
 // flatten visits each value that is not an object or null, under its dotted path.
 func flatten(path string, value json.RawMessage, visit func(path string, value json.RawMessage)) {
 	switch value[0] {
 	case 'n':
 	case '{':
-		for key, member := range members(value) {
+		for key, member := range xhs.Members(value) {
 			flatten(strings.TrimPrefix(path+"."+key, "."), member, visit)
 		}
 	default:

@@ -7,7 +7,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/catalogue/schema"
 )
 
 // readFile reads a text file that the person named, or standard input for "-".
@@ -29,7 +29,7 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 	if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("file", "cannot read %s: %v", name, err))
 	}
-	if name == "-" && catalogue.LostInAPipe(string(data)) {
+	if name == "-" && schema.LostInAPipe(string(data)) {
 		return nil, xhs.Invalid(xhs.ProblemIn(messages.New("standard input"), "has question marks in place of words, which is what Windows PowerShell 5.1 makes of Chinese in a pipe")).
 			Then("Run `$OutputEncoding = [Text.Encoding]::UTF8` first, or give a file or flags instead of -. Nothing was sent.")
 	}

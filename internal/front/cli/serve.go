@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/front/gateway"
 	"xhs-mcp/internal/front/oauth"
 	"xhs-mcp/internal/front/remote"
@@ -143,7 +142,7 @@ func (a *app) clients(book *access.Book, public string) *remote.Clients {
 	if strings.HasPrefix(public, "https://") {
 		// The page is for anyone to see, so it names no path on this machine. No setting opens private addresses to a stranger.
 		reader := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		clients.Authorize = oauth.New(oauth.Options{Book: book, Public: public, Reader: reader, Fetch: draft.MediaRules(a.config, config.Policy{}).Transport()})
+		clients.Authorize = oauth.New(oauth.Options{Book: book, Public: public, Reader: reader, Fetch: a.config.Network(config.Policy{})})
 	}
 	return clients
 }

@@ -97,23 +97,22 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 
 // filterMembers is filter for an object or a list, whose items count as being under its key.
 func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMessage bool) json.RawMessage {
-	decoder := json.NewDecoder(bytes.NewReader(container))
-	_, _ = decoder.Token() // We encoded the JSON ourselves, so it is valid.
 	var kept [][]byte
-	for decoder.More() {
-		var label []byte
-		if container[0] == '{' {
-			token, _ := decoder.Token()
-			key, _ = token.(string)
-			label, _ = xhs.JSON(key)
-			label = append(label, ':')
-		}
-		var member json.RawMessage
-		if decoder.Decode(&member) != nil {
-			break
-		}
+	add := func(label []byte, key string, member json.RawMessage) {
 		if filtered, keep := f.filter(member, key, isMessage || slices.Contains(messageKeys, key)); keep {
 			kept = append(kept, append(label, filtered...))
+		}
+	}
+	if container[0] == '{' {
+		for key, member := range xhs.Members(container) {
+			label, _ := xhs.JSON(key)
+			add(append(label, ':'), key, member)
+		}
+	} else {
+		var items []json.RawMessage
+		_ = json.Unmarshal(container, &items) // We encoded the JSON ourselves, so it is valid.
+		for _, item := range items {
+			add(nil, key, item)
 		}
 	}
 	return slices.Concat(container[:1], bytes.Join(kept, []byte(",")), container[len(container)-1:])

@@ -22,7 +22,7 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Head{Success: true}, map[string]any{
 		"folder": filepath.Join(c.Downloads(), "a title"), "paths": []string{c.QRFile(), "xhs://files/A"},
 		"ofAFutureTool": []any{map[string]string{"anyKey": c.Log()}},
-		"context":       xhs.Details{Evidence: c.Evidence(), OriginalError: "open " + c.Database() + ": denied"},
+		"context":       xhs.Details{Evidence: c.Evidence(), NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.Database() + ": denied"}},
 		"warnings":      []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
 	})}
 	for _, client := range []*access.Access{{ID: "id"}, nil} {

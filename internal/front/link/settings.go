@@ -2,7 +2,6 @@ package link
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,12 +26,11 @@ func (l *Link) termsFor(hello protocol.Hello, request protocol.Request) (config.
 	if sameBudgets && slices.Equal(policy.Budgets, l.config.Daemon.Budgets) {
 		policy.Budgets = nil
 	}
-	// An older daemon would pass over a field that it does not know. Its jobs can still be followed and cancelled.
-	for field, value := range reflect.ValueOf(policy).Fields() {
-		if !value.IsZero() && !slices.Contains(hello.Binds, field.Name) && request.Name != catalogue.GetJob && request.Name != catalogue.CancelJob {
-			return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still at work, and may not keep to this client's setting %s; nothing was tried", field.Name).
-				Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the person run %v.", messages.Stop)
-		}
+	// An older daemon may ignore a restriction that it does not know. Its jobs can still be followed and cancelled.
+	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
+	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
+		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
+			Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the person run %v.", messages.Stop)
 	}
 	return policy, nil
 }

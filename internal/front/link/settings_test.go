@@ -20,7 +20,7 @@ func TestWhatARunningDaemonIsNotAsked(t *testing.T) {
 	}
 	plain, proxied := load("", ""), load("XHS_PROXY", "127.0.0.1:7890")
 	older := protocol.NewHello(plain)
-	older.Binds = nil
+	older.Build.Version = "1.1.0"
 	for name, test := range map[string]struct {
 		front        *config.Config
 		daemon       protocol.Hello
@@ -29,8 +29,8 @@ func TestWhatARunningDaemonIsNotAsked(t *testing.T) {
 		"another proxy":                   {proxied, protocol.NewHello(plain), "xhs_search_note", "other_route"},
 		"another proxy, without the site": {proxied, protocol.NewHello(plain), catalogue.GetJob, ""},
 		"the same proxy, spelt otherwise": {load("XHS_PROXY", "http://127.0.0.1:7890"), protocol.NewHello(proxied), "xhs_search_note", ""},
-		"a restriction that is not known": {load("XHS_BUDGETS", "comments=1/d"), older, "xhs_comment_on_note", "older_daemon"},
-		"no restriction for an older one": {plain, older, "xhs_comment_on_note", ""},
+		"an older daemon":                 {plain, older, "xhs_comment_on_note", "older_daemon"},
+		"a job of an older daemon":        {plain, older, catalogue.GetJob, ""},
 	} {
 		request := protocol.Request{Name: test.tool}
 		request.Caller.Policy = test.front.Policy

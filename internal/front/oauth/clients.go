@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"xhs-mcp/internal/base/access"
+	"xhs-mcp/internal/base/netguard"
 )
 
 const (
@@ -52,22 +52,17 @@ func isRedirect(uri string) bool {
 	case err != nil || u.Scheme == "" || u.User != nil || strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' }):
 		return false
 	case u.Scheme == "http":
-		return isLoopback(u)
+		return netguard.IsLoopback(u.Hostname())
 	case u.Scheme == "https":
 		return u.Hostname() != ""
 	}
 	return !slices.Contains(browserSchemes, u.Scheme)
 }
 
-func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
-}
-
 // redirects reports whether the client named this very address. On loopback the port may differ, since an app takes any that is free.
 func redirects(c access.Client, uri string) bool {
 	portless := func(uri string) string {
-		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && isLoopback(u) {
+		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && netguard.IsLoopback(u.Hostname()) {
 			u.Host = u.Hostname()
 			return u.String()
 		}

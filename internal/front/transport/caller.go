@@ -2,7 +2,6 @@ package transport
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -45,23 +44,4 @@ func whyRemote(r *http.Request) string {
 		return "from another user's process"
 	}
 	return ""
-}
-
-type callerKey struct{}
-
-// whileCallerWaits marks the context of a request whose answer cannot be collected once its connection has closed.
-func whileCallerWaits(r *http.Request) context.Context {
-	return context.WithValue(r.Context(), callerKey{}, r.Context())
-}
-
-// cancelAbandoned cancels such a request when its caller hangs up. The SDK does that only for the sessionless protocol.
-func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		if caller, ok := ctx.Value(callerKey{}).(context.Context); ok {
-			defer context.AfterFunc(caller, cancel)()
-		}
-		return next(ctx, method, req)
-	}
 }

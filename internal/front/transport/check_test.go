@@ -6,6 +6,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"xhs-mcp/internal/front/check"
 )
 
 func TestCheck(t *testing.T) {
@@ -43,7 +45,7 @@ func TestCheck(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			var steps, text strings.Builder
-			for _, f := range Check(t.Context(), tt.url, tt.token) {
+			for _, f := range check.Server(t.Context(), tt.url, tt.token) {
 				fmt.Fprintf(&steps, "%s:%t ", f.Step, f.OK)
 				fmt.Fprintln(&text, f.Detail, f.Next)
 				if f.OK != (f.Next.IsZero()) {

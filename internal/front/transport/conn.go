@@ -30,9 +30,7 @@ type conn struct {
 	receiveMu sync.Mutex
 	version   string // empty until the client has greeted us
 
-	// large holds the calls with large parameters, by id. The SDK's queue holds on to the last call
-	// that it handled, so each is emptied once it is answered.
-	large sync.Map
+	large largeCalls
 
 	mu       sync.Mutex
 	pending  map[jsonrpc.ID]*answer
@@ -92,9 +90,8 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	}
 	for _, msg := range p.messages {
 		if req, ok := msg.(*jsonrpc.Request); ok {
-			if c.observe(req); req.IsCall() && len(req.Params) > smallBody {
-				c.large.LoadOrStore(req.ID, req)
-			}
+			c.observe(req)
+			c.large.add(req)
 		}
 		c.deliver(msg)
 	}
@@ -255,9 +252,7 @@ func (c *conn) Write(_ context.Context, msg jsonrpc.Message) error {
 		return err
 	}
 	if resp, ok := msg.(*jsonrpc.Response); ok {
-		if req, large := c.large.LoadAndDelete(resp.ID); large {
-			req.(*jsonrpc.Request).Params = nil
-		}
+		c.large.release(resp.ID)
 		c.settle(resp.ID, data)
 	} else {
 		c.send(data)

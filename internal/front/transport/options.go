@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/netguard"
 )
 
 // Options configures an HTTP server. The zero value serves loopback only, on
@@ -111,11 +112,11 @@ func (o Options) reach() (reach, error) {
 }
 
 func (a reach) remote() bool {
-	return a.public != "" || !isLoopback(a.bind) ||
-		slices.ContainsFunc(a.hosts, func(host string) bool { return !isLoopback(host) }) ||
+	return a.public != "" || !netguard.IsLoopback(a.bind) ||
+		slices.ContainsFunc(a.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
 		slices.ContainsFunc(a.origins, func(origin string) bool {
 			_, host, _ := parseOrigin(origin)
-			return !isLoopback(host)
+			return !netguard.IsLoopback(host)
 		})
 }
 
@@ -135,18 +136,13 @@ func (a reach) allowsHost(header string) bool {
 	if _, err := netip.ParseAddr(host); err == nil && a.everyInterface() {
 		return true
 	}
-	return isLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, anyone)
+	return netguard.IsLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, anyone)
 }
 
 // allowsOrigin judges an Origin header.
 func (a reach) allowsOrigin(header string) bool {
 	origin, host, ok := parseOrigin(header)
-	return slices.Contains(a.origins, anyone) || ok && (isLoopback(host) || slices.Contains(a.origins, origin))
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
+	return slices.Contains(a.origins, anyone) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))
 }
 
 var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)

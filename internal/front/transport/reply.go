@@ -154,27 +154,3 @@ func (r *reply) finishPlain() {
 	}
 	WriteJSON(r.w, http.StatusOK, encodeReplies(replies, r.batch))
 }
-
-// finishError restates an error of the SDK in JSON-RPC. Its text is all that
-// tells one cause from another.
-func (r *reply) finishError(text string) {
-	req := r.asked
-	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
-	switch method, unknown := strings.CutPrefix(text, "JSON RPC not handled: "); {
-	case unknown && req.IsCall():
-		// Clients take any other status for a broken connection.
-		status, e = http.StatusOK, rpcError(jsonrpc.CodeMethodNotFound, "method not found: %.60q", req.Method)
-	case unknown && r.batch:
-		e = rpcError(jsonrpc.CodeMethodNotFound, "no part of the batch was run: method %s", method)
-	case unknown: // a notification, which JSON-RPC never answers
-		r.w.WriteHeader(http.StatusAccepted)
-		return
-	case text == "failed to replay events":
-		e.Message = "the events after this Last-Event-ID are not kept; open a stream without it"
-	case status == http.StatusConflict:
-		e.Message = "this stream is already open; close it before opening it again"
-	case status == http.StatusBadRequest:
-		e.Code = jsonrpc.CodeInvalidRequest
-	}
-	writeError(r.w, status, req.ID, e)
-}

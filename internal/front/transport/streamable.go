@@ -11,8 +11,6 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"xhs-mcp/internal/base/protocol"
 )
 
 const (
@@ -85,15 +83,6 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 	default:
 		forward(whileCallerWaits(r), t.stateless, out, r, body)
 	}
-}
-
-// displace sends the session a message that does nothing. The SDK's queue holds on to the last one
-// that it handled, so each idle session would otherwise keep a large body in memory.
-func (t *streamable) displace(r *http.Request) {
-	const nothing = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
-	r = r.Clone(context.WithoutCancel(r.Context()))
-	r.Header.Set(protocol.UnloggedHeader, "true")
-	forward(r.Context(), t.stateful, newReply(unheard{}, r, packet{}), r, []byte(nothing))
 }
 
 // initialize enters the session that the SDK opens into the table, before the

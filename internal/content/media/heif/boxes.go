@@ -1,9 +1,14 @@
 package heif
 
 import (
+	"bytes"
+	"context"
 	"encoding/binary"
+	"io"
 	"iter"
 	"slices"
+
+	"xhs-mcp/internal/content/media/metadata"
 )
 
 // cursor reads big-endian fields. Past the end it gives zeros, and remembers that it was short.
@@ -55,17 +60,12 @@ func (c *cursor) count(n int) iter.Seq[int] {
 // boxes yields the type and body of each box, up to the first that does not fit.
 func boxes(data []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		for c := (cursor{rest: data}); ; {
-			size, kind := c.number(4), string(c.bytes(4))
-			switch size {
-			case 0: // to the end
-				size = len(c.rest)
-			case 1: // too large for 32 bits
-				size = c.number(8) - 16
-			default:
-				size -= 8
+		for kind, body := range metadata.Boxes(context.Background(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))) {
+			if body == nil {
+				return
 			}
-			if body := c.bytes(size); c.short || !yield(kind, body) {
+			_, start, size := body.Outer()
+			if !yield(kind, data[start:start+size]) {
 				return
 			}
 		}

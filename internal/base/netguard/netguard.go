@@ -1,0 +1,139 @@
+// Package netguard keeps requests that a caller can direct, such as downloads, away from private addresses.
+package netguard
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"syscall"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/proxy"
+	"xhs-mcp/internal/base/xhs"
+
+	"code.dny.dev/ssrf"
+)
+
+// Policy says which addresses may be reached. It is an [http.RoundTripper] that checks each request, and so each redirect.
+type Policy struct {
+	AllowPrivate bool
+	// Proxy carries the requests. Nil means the environment's, or else the system's.
+	Proxy *url.URL
+	// NoNetwork allows only loopback addresses, and those only with AllowPrivate.
+	NoNetwork bool
+}
+
+// The refusals. Each completes a sentence about a URL.
+var (
+	ErrPrivate = messages.Errorf("leads to a private or loopback address; " +
+		"give a public URL or a file, or have the person set XHS_ALLOW_PRIVATE_URLS=true")
+	ErrNoNetwork = messages.Errorf("cannot be downloaded in the sandbox, which has no network; " +
+		"give a file or a data: URL, or a loopback URL with XHS_ALLOW_PRIVATE_URLS=true")
+)
+
+var public = ssrf.New()
+
+// lookup is a variable so that tests need no DNS.
+var lookup = net.DefaultResolver.LookupNetIP
+
+// admit says whether the policy allows a connection to addr.
+func (p Policy) admit(addr netip.Addr) error {
+	addr = addr.Unmap()
+	switch {
+	case p.NoNetwork && (!p.AllowPrivate || !addr.IsLoopback()):
+		return ErrNoNetwork
+	case p.AllowPrivate:
+		return nil
+	case ssrf.IPv6NAT64Prefix.Contains(addr): // an IPv4 host, seen from an IPv6-only network
+		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
+	}
+	if public.SafeAddr(addr) != nil && !isFake(addr) {
+		return ErrPrivate
+	}
+	return nil
+}
+
+var (
+	// publicName excludes single labels and the odd ways to spell an address, such as 0x7f.1.
+	publicName = xhs.Pattern(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
+	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
+)
+
+// admitHost judges a host that a proxy will connect to, where the dialer cannot see it.
+func (p Policy) admitHost(ctx context.Context, host string) error {
+	if p.AllowPrivate {
+		return nil
+	}
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return p.admit(addr)
+	}
+	if name := strings.ToLower(strings.TrimSuffix(host, ".")); !publicName().MatchString(name) || localName().MatchString(name) {
+		return ErrPrivate
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	// On many proxied networks only the proxy can resolve public names, so no answer is no objection.
+	addrs, _ := lookup(ctx, "ip", host)
+	for _, addr := range addrs {
+		if err := p.admit(addr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IsLoopback reports whether a host name or address is this machine.
+func IsLoopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
+}
+
+// proxyFor returns the proxy that carries a request, or nil.
+func (p Policy) proxyFor(req *http.Request) (*url.URL, error) {
+	switch {
+	case IsLoopback(req.URL.Hostname()):
+		return nil, nil
+	case p.NoNetwork:
+		return nil, ErrNoNetwork
+	case p.Proxy != nil:
+		return p.Proxy, nil
+	}
+	return proxy.Ambient(req)
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
+	via, err := p.proxyFor(req)
+	if err != nil {
+		return nil, err
+	}
+	// A fake address stands for a name. One that is written in a URL stands for nothing public.
+	written, _ := netip.ParseAddr(req.URL.Hostname())
+	if isFake(written.Unmap()) && !p.AllowPrivate {
+		return nil, ErrPrivate
+	}
+	var dialer net.Dialer
+	if via == nil {
+		// Judging the address being dialled leaves a name no time to change its meaning.
+		dialer.Control = func(_, address string, _ syscall.RawConn) error {
+			target, err := netip.ParseAddrPort(address)
+			if err != nil {
+				return err
+			}
+			return p.admit(target.Addr())
+		}
+	} else if err := p.admitHost(req.Context(), req.URL.Hostname()); err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{
+		Proxy:               http.ProxyURL(via),
+		DialContext:         dialer.DialContext,
+		TLSHandshakeTimeout: time.Minute,
+		DisableKeepAlives:   true,
+	}
+	return transport.RoundTrip(req)
+}

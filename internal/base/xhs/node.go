@@ -1,0 +1,29 @@
+package xhs
+
+// NodeDetails are the keys of a failure's context that callers of the Node program read.
+type NodeDetails struct {
+	Operation     string        `json:"operation,omitempty"`
+	FeedID        string        `json:"feedId,omitempty"`
+	NoteID        string        `json:"noteId,omitempty"`
+	Keyword       string        `json:"keyword,omitempty"`
+	OriginalError string        `json:"originalError,omitempty"`
+	Limit         *int          `json:"limit,omitempty"`
+	Title         string        `json:"title,omitempty"`
+	Width         int           `json:"width,omitempty"`
+	MaxWidth      int           `json:"maxWidth,omitempty"`
+	TitleDetails  *TitleDetails `json:"details,omitempty"`
+	Suggestion    string        `json:"suggestion,omitempty"`
+	Path          string        `json:"path,omitempty"`
+	FailedURLs    []string      `json:"failedUrls,omitempty"`
+	TotalCount    int           `json:"totalCount,omitempty"`
+	FailedCount   int           `json:"failedCount,omitempty"`
+	SuccessCount  *int          `json:"successCount,omitempty"`
+}
+
+// TitleDetails measure a title that is too long, in half characters.
+type TitleDetails struct {
+	TitleLength     int `json:"titleLength"`
+	DisplayWidth    int `json:"displayWidth"`
+	MaxDisplayWidth int `json:"maxDisplayWidth"`
+	Exceeded        int `json:"exceeded"`
+}

@@ -1,0 +1,27 @@
+package xhs
+
+import (
+	"context"
+	"sync"
+
+	"xhs-mcp/internal/base/messages"
+)
+
+type warningsKey struct{}
+
+// WithWarnings returns a context whose work reports each of its warnings once.
+func WithWarnings(ctx context.Context, report func(...messages.Text)) context.Context {
+	var reported sync.Map
+	return context.WithValue(ctx, warningsKey{}, func(warning messages.Text) {
+		if _, repeated := reported.LoadOrStore(warning.String(), true); !repeated {
+			report(warning)
+		}
+	})
+}
+
+// Warn reports trouble that does not fail the work of ctx.
+func Warn(ctx context.Context, warning messages.Text) {
+	if report, ok := ctx.Value(warningsKey{}).(func(messages.Text)); ok {
+		report(warning)
+	}
+}

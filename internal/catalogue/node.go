@@ -1,0 +1,41 @@
+package catalogue
+
+import (
+	"cmp"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// This file has what the tools keep of the Node program. Its keys for a failure's context are [xhs.NodeDetails].
+
+// nodeTools are the Node program's, in its order.
+var nodeTools = []string{
+	"xhs_auth_login", "xhs_auth_logout", "xhs_auth_status", "xhs_discover_feeds", "xhs_search_note",
+	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
+}
+
+// codes are the names that the Node program gave to a tool's failures.
+type codes struct {
+	// input is for bad input, page for a page without what was wanted, other for the rest.
+	input, page, other string
+	operation          string
+	// keys are an object's further keys for every failure.
+	keys any
+}
+
+func (c codes) of(e *xhs.Error) string {
+	switch {
+	case e.Context.Reason == xhs.ReasonMalformedCall:
+		return ""
+	case e.Kind == xhs.InvalidInput:
+		return c.input
+	case e.Kind == xhs.NotFound, e.Kind == xhs.SiteChanged:
+		return cmp.Or(c.page, c.other)
+	}
+	return c.other
+}
+
+// legacy is the argument that every tool of the Node program took.
+type legacy struct {
+	BrowserPath string `json:"browser_path" arg:"unlisted"`
+}

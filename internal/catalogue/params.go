@@ -1,0 +1,56 @@
+package catalogue
+
+import (
+	"encoding/json"
+	"slices"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
+	"xhs-mcp/internal/content/media"
+)
+
+// Field is an argument or a result key.
+type Field = schema.Field
+
+// Params returns the tool's arguments.
+func (t *Tool) Params() []Field {
+	fields := slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return f.Has("unlisted") })
+	for i := range fields {
+		fields[i].Required = fields[i].Required && !t.partial && !t.takesFile
+	}
+	return fields
+}
+
+// Results returns the keys of the tool's successful result.
+func (t *Tool) Results() (fields []Field) {
+	for _, part := range t.output {
+		fields = append(fields, schema.FieldsOf(part)...)
+	}
+	return fields
+}
+
+// listedForModel returns the arguments as a model is told of them. Every conversation pays for each word.
+func (t *Tool) listedForModel() []Field {
+	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") })
+	for i, f := range fields {
+		fields[i].About = f.Hint
+	}
+	return fields
+}
+
+// Normalise checks a call's arguments on its way to the daemon, and makes their paths absolute from dir.
+// It also names those that it left out, since the tool does not have them.
+func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, ignored []string, _ error) {
+	args, err := t.parse(raw, rules)
+	if err != nil {
+		return nil, nil, err
+	}
+	args.MakePathsAbsolute(schema.FieldsOf(t.input), dir)
+	raw, err = xhs.JSON(args.Values)
+	return raw, args.UnknownNames(), err
+}
+
+func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {
+	requires := func(given map[string]any) bool { return !t.partial && (!t.takesFile || !namesAPostFile(given)) }
+	return schema.Parser{Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires}.Parse(raw, rules)
+}

@@ -1,0 +1,251 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+// Arguments are a call's arguments, each in the type that its tool declares.
+type Arguments struct {
+	Values map[string]any
+	// Unknown are the arguments that the tool does not have.
+	Unknown map[string]any
+}
+
+// Parser reads the arguments of one tool.
+type Parser struct {
+	Tool   string
+	Fields []Field
+	// Strict refuses an argument that the tool does not have.
+	Strict bool
+	// Requires reports whether a call with these arguments must have all the required ones.
+	Requires func(given map[string]any) bool
+}
+
+// Parse reads arguments as models send them: "5" and "false" mean what they
+// say, and null, "" or the word for null means absent. It reports every problem at once.
+// The rules say which files may be looked at, to tell a path with a comma in it from a list.
+func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error) {
+	given, err := p.decode(raw)
+	if err != nil {
+		return Arguments{}, err
+	}
+	sent := maps.Clone(given)
+	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil || value == "" || isNullWord(value) })
+
+	args := Arguments{Values: map[string]any{}, Unknown: given}
+	required := p.Requires(given)
+	var problems []xhs.Problem
+	for _, f := range p.Fields {
+		value, present := given[f.Name]
+		if other, aliased := given[f.Alias]; aliased && f.Alias != "" {
+			if present && fmt.Sprint(other) != fmt.Sprint(value) {
+				problems = append(problems, xhs.Problemf(f.Name, "and %s mean the same, but differ; give one", f.Alias))
+			}
+			value, present = other, true
+			delete(given, f.Alias)
+		}
+		delete(given, f.Name)
+		coerced, ok := f.coerce(value, rules)
+		if list, isList := coerced.([]string); !present || ok && (isList && len(list) == 0 || coerced == "") {
+			if required && f.Required && isNullWord(sent[f.Name]) {
+				problems = append(problems, xhs.Problemf(f.Name, "is required, and the word %.20q alone counts as no value", sent[f.Name]))
+			} else if required && f.Required {
+				problems = append(problems, xhs.Problemf(f.Name, "is required"))
+			}
+			continue
+		}
+		if ok {
+			args.Values[f.Name] = coerced
+		} else {
+			shown, _ := json.Marshal(value)
+			problems = append(problems, xhs.Problemf(f.Name, "must be %s, not %.60s", f.wanted(), shown))
+		}
+	}
+	problems = append(problems, args.garbled(p.Fields)...)
+	if p.Strict {
+		for _, name := range args.UnknownNames() {
+			problems = append(problems, xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool))
+		}
+	}
+	if len(problems) > 0 {
+		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)
+	}
+	return args, nil
+}
+
+// isNullWord reports whether a value is what a model or a workflow's template makes of a missing one.
+func isNullWord(value any) bool {
+	text, _ := value.(string)
+	text = strings.TrimSpace(text)
+	return text == "null" || text == "undefined"
+}
+
+// The limits on one argument, far above those of any post or search.
+const (
+	maxArgumentBytes = 128 << 10
+	maxListItems     = 10_000
+	// maxDraftBytes allows for a draft of the largest size with every character escaped.
+	maxDraftBytes = 1 << 20
+	maxArguments  = 1000
+)
+
+// decode measures each argument before it takes memory for its parts. Only drafts and media may be long.
+func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
+	if bytes.Count(raw, []byte(`":`))-bytes.Count(raw, []byte(`\":`)) > maxArguments {
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).Because(xhs.ReasonMalformedCall)
+	}
+	var members map[string]json.RawMessage
+	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &members) != nil {
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "must be a JSON object"))
+	}
+	given, params := map[string]any{}, p.Fields
+	for name, member := range members {
+		i := slices.IndexFunc(params, func(f Field) bool { return name == f.Name || name != "" && name == f.Alias })
+		if len(member) > maxArgumentBytes {
+			if i < 0 {
+				given[name] = true // Only its name matters.
+				continue
+			} else if problem := params[i].tooLong(member); !problem.IsZero() {
+				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.ReasonMalformedCall)
+			}
+		}
+		var value any
+		_ = xhs.DecodeExactly(member, &value) // It is a part of valid JSON.
+		given[name] = value
+	}
+	return given, nil
+}
+
+func (f Field) tooLong(value json.RawMessage) (problem messages.Text) {
+	switch isList := f.Type == "array" || value[0] != '"'; {
+	case !f.Has("long"):
+		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
+	case len(value) > maxDraftBytes && (!f.Has("path") || !bytes.Contains(value[:maxDraftBytes], []byte("data:"))):
+		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxDraftBytes>>20)
+	case isList && bytes.Count(value, []byte(",")) > maxListItems:
+		return messages.New("has more than the limit of %d items", maxListItems)
+	}
+	return messages.Text{}
+}
+
+func (f Field) wanted() messages.Text {
+	switch f.Type {
+	case "string":
+		return messages.New("text")
+	case "boolean":
+		return messages.New("true or false")
+	case "integer":
+		return messages.New("a whole number")
+	case "array":
+		return messages.New("a list of text")
+	}
+	var keys []string
+	for _, key := range FieldsOf(f.goType) {
+		keys = append(keys, key.Name)
+	}
+	return messages.New("an object with text under %s", strings.Join(keys, ", "))
+}
+
+func (f Field) coerce(value any, rules media.Rules) (any, bool) {
+	text, isScalar := scalarText(value)
+	switch f.Type {
+	case "boolean":
+		return xhs.ParseBool(text)
+	case "integer":
+		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		return int(n), err == nil && n == math.Trunc(n) && math.Abs(n) <= math.MaxInt32
+	case "object":
+		return f.members(value)
+	case "array":
+		if list, ok := ListOf(value); ok || !isScalar {
+			return list, ok
+		}
+		return media.SplitList(text, func(name string) bool { return f.Has("path") && rules.Has(media.Absolute(name, "")) }), true
+	}
+	if list, ok := ListOf(value); ok && f.Has("list") {
+		return post.JoinTopics(list), true
+	}
+	return text, isScalar
+}
+
+// members reads an object of texts, or the same written as JSON inside a string. A key that the field lacks is not passed over.
+func (f Field) members(value any) (map[string]string, bool) {
+	given, ok := value.(map[string]any)
+	if text, isText := value.(string); isText {
+		ok = xhs.DecodeExactly([]byte(text), &given) == nil
+	}
+	members := map[string]string{}
+	for name, member := range given {
+		text, isScalar := scalarText(member)
+		if !isNullWord(member) {
+			members[name] = text
+		}
+		ok = ok && (isScalar || member == nil) && slices.ContainsFunc(FieldsOf(f.goType), func(key Field) bool { return key.Name == name })
+	}
+	return members, ok
+}
+
+// ListOf reads a list of text, or the same written as JSON inside a string.
+func ListOf(value any) ([]string, bool) {
+	items, ok := value.([]any)
+	if text, isText := value.(string); isText {
+		ok = xhs.DecodeExactly([]byte(text), &items) == nil
+	}
+	var list []string
+	for _, item := range items {
+		text, isScalar := scalarText(item)
+		if ok = ok && isScalar; strings.TrimSpace(text) != "" && !isNullWord(item) {
+			list = append(list, text)
+		}
+	}
+	return list, ok
+}
+
+// MakePathsAbsolute makes the paths among the arguments absolute, since the daemon works in another folder.
+func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
+	for _, f := range fields {
+		if !f.Has("path") {
+			continue
+		}
+		switch value := a.Values[f.Name].(type) {
+		case nil:
+			if f.Has("here") {
+				a.Values[f.Name] = dir
+			}
+		case string:
+			a.Values[f.Name] = media.Absolute(value, dir)
+		case []string:
+			for i, source := range value {
+				value[i] = media.Absolute(source, dir)
+			}
+		}
+	}
+}
+
+func scalarText(value any) (string, bool) {
+	switch value.(type) {
+	case string, json.Number, bool:
+		return fmt.Sprint(value), true
+	}
+	return "", false
+}
+
+// clientExtras are the arguments that clients add to every call: n8n's five, and Gemini CLI's.
+var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
+
+// UnknownNames lists the arguments that the tool does not have, those that clients add aside.
+func (a Arguments) UnknownNames() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), func(name string) bool { return slices.Contains(clientExtras, name) })
+}

@@ -1,0 +1,93 @@
+// Package schema derives JSON Schemas from Go structs, and reads arguments into them as models and shells send them.
+package schema
+
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+)
+
+// Field is an argument or a result key, as its struct field declares it:
+//
+//	Sort string `json:"sort" about:"…" hint:"…" enum:"a,b" short:"s" arg:"required,positional"`
+type Field struct {
+	Name string
+	Type string
+	// About is written for a person. Hint is the few words that a model is told of an argument.
+	About, Hint string
+	Enum        []string
+	// Required arguments count as missing when absent, null or "".
+	Required bool
+	// Alias is another name that the argument is taken under.
+	Alias string
+	// Short is the one-letter form of its command-line flag.
+	Short string
+	// Positional arguments may be given on the command line without their flag.
+	Positional bool
+
+	goType reflect.Type
+	// nullable is set for a key that is written even when it is nil.
+	nullable bool
+	// options are the words of the arg tag: also unlisted (taken, but shown nowhere), quiet (not shown to a model),
+	// path (made absolute by the front), list (topics, which may be given as a list),
+	// prose (words that others will read), long (a draft or media, which have limits
+	// of their own), numbers (a list of whole numbers, which arrive as text)
+	// and opaque (an object whose keys the schema leaves out).
+	options []string
+}
+
+// Has reports whether the arg tag has an option.
+func (f Field) Has(option string) bool { return slices.Contains(f.options, option) }
+
+// FieldsOf returns the fields of a struct type. A member with a Fields method adds those that it returns.
+func FieldsOf(t reflect.Type) []Field {
+	var fields []Field
+	for _, sf := range reflect.VisibleFields(t) {
+		if table, ok := reflect.Zero(sf.Type).Interface().(interface{ Fields() []Field }); ok {
+			fields = append(fields, table.Fields()...)
+		}
+		name, omission, _ := strings.Cut(sf.Tag.Get("json"), ",")
+		if name == "" || name == "-" {
+			continue
+		}
+		f := Field{
+			Name: name, Type: jsonType(sf.Type), About: sf.Tag.Get("about"), Alias: sf.Tag.Get("alias"), Short: sf.Tag.Get("short"),
+			goType: sf.Type, options: strings.Split(sf.Tag.Get("arg"), ","),
+		}
+		f.Hint, f.Required, f.Positional = sf.Tag.Get("hint"), f.Has("required"), f.Has("positional")
+		f.nullable = omission == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, sf.Type.Kind())
+		if enum := sf.Tag.Get("enum"); enum != "" {
+			f.Enum = strings.Split(enum, ",")
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func jsonType(t reflect.Type) string {
+	switch {
+	case t == reflect.TypeFor[json.RawMessage]():
+		return "object"
+	case t == reflect.TypeFor[messages.Text](), t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+		return "string"
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return jsonType(t.Elem())
+	case reflect.String:
+		return "string"
+	case reflect.Bool:
+		return "boolean"
+	case reflect.Int, reflect.Int64:
+		return "integer"
+	case reflect.Float64:
+		return "number"
+	case reflect.Slice:
+		return "array"
+	}
+	return "object"
+}

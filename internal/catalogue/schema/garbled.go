@@ -1,0 +1,37 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/postfile"
+)
+
+// garbled finds prose whose characters a sender replaced with question marks, as Windows PowerShell 5.1
+// does in a pipe or a request body. One character beyond ASCII anywhere in the call shows that it did not.
+func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
+	if postfile.IsVerbatim(a.Values) {
+		return nil
+	}
+	for _, f := range fields {
+		text, _ := a.Values[f.Name].(string)
+		if f.Has("prose") && (onlyMarks().MatchString(text) || LostInAPipe(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
+			problems = append(problems, xhs.Problemf(f.Name, "has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
+				"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
+		}
+	}
+	return problems
+}
+
+// onlyMarks matches a text, or an item of a list, that is nothing else.
+var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
+
+// strayMarks matches question marks that end no question: they start a word or a
+// whole value, run into a word, or are too many. The ?? of program code does not match.
+var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
+
+// LostInAPipe reports whether text went through an encoding that has only ASCII, and question marks for the rest.
+func LostInAPipe(text string) bool {
+	return xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
+}

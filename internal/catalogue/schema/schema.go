@@ -1,0 +1,115 @@
+package schema
+
+import (
+	"reflect"
+	"slices"
+
+	"xhs-mcp/internal/base/protocol"
+)
+
+// Schema is the part of JSON Schema that the tools use. An input's keeps to what the strictest
+// clients accept: one type to a property, no references, and always properties and items.
+type Schema struct {
+	Type        string             `json:"type,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Items       *Schema            `json:"items,omitempty"`
+	Properties  map[string]*Schema `json:"properties,omitzero"`
+	Required    []string           `json:"required,omitempty"`
+	Nullable    bool               `json:"nullable,omitempty"`
+	AnyOf       []*Schema          `json:"anyOf,omitempty"`
+}
+
+func bare(kind string) *Schema {
+	switch kind {
+	case "object":
+		return &Schema{Type: kind, Properties: map[string]*Schema{}}
+	case "array":
+		return &Schema{Type: kind, Items: bare("string")}
+	}
+	return &Schema{Type: kind}
+}
+
+func objectOf(fields []Field, describe func(Field) *Schema) *Schema {
+	object := bare("object")
+	for _, f := range fields {
+		if f.Has("unlisted") {
+			continue
+		}
+		property := describe(f)
+		property.Description, property.Enum = f.About, f.Enum
+		object.Properties[f.Name] = property
+		if f.Required {
+			object.Required = append(object.Required, f.Name)
+		}
+	}
+	return object
+}
+
+// Input returns the schema of a tool's arguments.
+func Input(fields []Field) *Schema {
+	return objectOf(fields, func(f Field) *Schema {
+		if f.Type == "object" {
+			return Input(FieldsOf(f.goType))
+		} else if f.Has("numbers") {
+			return &Schema{Type: f.Type, Items: bare("integer")}
+		}
+		return bare(f.Type)
+	})
+}
+
+// Output requires only success, so that failures satisfy it too.
+func Output(results []Field) *Schema {
+	shared := FieldsOf(reflect.TypeFor[struct {
+		protocol.Failure
+		protocol.Head
+		protocol.Footnotes
+	}]())
+	return objectOf(slices.Concat(shared, results), func(f Field) *Schema {
+		if f.Has("opaque") {
+			return bare(f.Type)
+		}
+		return Of(f.goType, nil)
+	})
+}
+
+// Of describes a type to its full depth. One that holds itself is a bare object the second time.
+func Of(t reflect.Type, within []reflect.Type) *Schema {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	s := bare(jsonType(t))
+	if raw, ok := reflect.Zero(t).Interface().(interface{ UsualType() reflect.Type }); ok {
+		s.AnyOf = []*Schema{Of(raw.UsualType(), within), {Type: "object", Description: "with raw, the site's whole object"}}
+		return s
+	}
+	switch {
+	case s.Type == "array":
+		s.Items = Of(t.Elem(), within)
+	case s.Type == "object" && t.Kind() == reflect.Struct && !slices.Contains(within, t):
+		return objectOf(FieldsOf(t), func(f Field) *Schema {
+			property := Of(f.goType, append(within, t))
+			if f.nullable {
+				return &Schema{AnyOf: []*Schema{property, {Type: "null"}}}
+			}
+			return property
+		})
+	}
+	return s
+}
+
+// ForOpenAPI says with a flag what JSON Schema says with a second form, and keeps only the usual one of several forms.
+func (s *Schema) ForOpenAPI() *Schema {
+	if s == nil {
+		return nil
+	} else if s.AnyOf != nil {
+		usual := s.AnyOf[0].ForOpenAPI()
+		usual.Description, usual.Nullable = s.Description, s.AnyOf[1].Type == "null"
+		return usual
+	}
+	s.Items = s.Items.ForOpenAPI()
+	for name, property := range s.Properties {
+		s.Properties[name] = property.ForOpenAPI()
+	}
+	return s
+}

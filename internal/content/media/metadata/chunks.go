@@ -1,0 +1,146 @@
+package metadata
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"io"
+	"math"
+	"slices"
+)
+
+// maxChunks is twice what four hours take at 60 frames a second, with each frame and each piece of sound apart.
+const maxChunks = 3_000_000
+
+// unmeasured is the size of a chunk that is taken to reach the next.
+const unmeasured = -1
+
+// chunk is a run of one track's samples. That of a track that is removed has size zero.
+type chunk struct{ start, size int64 }
+
+// unplayed returns the stretches of media data that hold neither picture nor sound: the samples
+// of removed tracks, and whatever a camera wrote between them, such as its serial number.
+func (s *Survey) unplayed(ctx context.Context) (gaps []span, err error) {
+	var chunks []chunk
+	for _, t := range s.tracks {
+		if chunks, err = t.appendChunks(ctx, chunks); err != nil {
+			return nil, err
+		}
+	}
+	if len(chunks) == 0 {
+		return nil, nil
+	}
+	slices.SortFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.start, b.start) })
+	kept := int64(0) // Everything before this offset has been judged.
+	for _, data := range s.data {
+		kept = max(kept, data.start)
+		for len(chunks) > 0 && chunks[0].start < data.end {
+			c := chunks[0]
+			chunks = chunks[1:]
+			if c.size == 0 {
+				continue
+			}
+			if c.start > kept {
+				gaps = append(gaps, span{kept, c.start})
+			}
+			if c.size != unmeasured {
+				kept = max(kept, c.start+c.size)
+			} else if i, _ := slices.BinarySearchFunc(chunks, c.start+1, startsAt); i < len(chunks) {
+				kept = max(kept, chunks[i].start)
+			} else {
+				kept = math.MaxInt64
+			}
+		}
+		if kept < data.end {
+			gaps = append(gaps, span{kept, data.end})
+		}
+	}
+	return gaps, ctx.Err()
+}
+
+func startsAt(c chunk, offset int64) int { return cmp.Compare(c.start, offset) }
+
+func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error) {
+	offsets, wide := openTable(ctx, t.samples, "stco"), false
+	if offsets == nil {
+		offsets, wide = openTable(ctx, t.samples, "co64"), true
+	}
+	if offsets == nil {
+		return chunks, nil
+	}
+	first, count := len(chunks), offsets.next()
+	if int64(first)+count > maxChunks {
+		return nil, errBrokenVideo
+	}
+	for range count {
+		start := offsets.next()
+		if wide {
+			start = start<<32 | offsets.next()
+		}
+		if offsets.short {
+			return nil, errBrokenVideo
+		}
+		chunks = append(chunks, chunk{start: start})
+	}
+	if own := chunks[first:]; t.played && !t.measure(ctx, own) {
+		for i := range own {
+			own[i].size = unmeasured
+		}
+	}
+	return chunks, nil
+}
+
+// measure gives each of a track's chunks its size, if the tables list every sample and agree.
+// A size that all samples share is not believed: QuickTime gives 1 for any uncompressed sound.
+func (t track) measure(ctx context.Context, chunks []chunk) bool {
+	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
+	if runs == nil || sizes == nil || sizes.next() != 0 {
+		return false
+	}
+	samplesLeft, runsLeft := sizes.next(), runs.next()
+	nextRun, perChunk := runs.next(), int64(0)
+	for i := range chunks {
+		if runsLeft > 0 && nextRun == int64(i+1) {
+			perChunk = runs.next()
+			runs.next() // which description the samples have
+			if runsLeft--; runsLeft > 0 {
+				nextRun = runs.next()
+			}
+		}
+		for range perChunk {
+			if chunks[i].size += sizes.next(); sizes.short {
+				return false
+			}
+		}
+		samplesLeft -= perChunk
+	}
+	return samplesLeft == 0 && runsLeft == 0 && !runs.short
+}
+
+// table streams the 32-bit numbers in a box.
+type table struct {
+	*bufio.Reader
+	// short is set once a number was asked for that is not there.
+	short  bool
+	number [4]byte
+}
+
+// openTable returns a table of the samples, after its version, or nil.
+func openTable(ctx context.Context, samples *io.SectionReader, kind string) *table {
+	body := descend(ctx, samples, kind)
+	if body == nil {
+		return nil
+	}
+	t := &table{Reader: bufio.NewReader(body)}
+	t.next()
+	return t
+}
+
+func (t *table) next() int64 {
+	if _, err := io.ReadFull(t, t.number[:]); err != nil {
+		t.short = true
+		return 0
+	}
+	return int64(binary.BigEndian.Uint32(t.number[:]))
+}

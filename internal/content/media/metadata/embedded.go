@@ -1,0 +1,81 @@
+package metadata
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"io"
+)
+
+var iccHeader = []byte("ICC_PROFILE\x00")
+
+// embedded is what a picture says about its pixels that Go's decoders do not pass on.
+type Embedded struct {
+	Exif, Profile []byte
+	// Sequential is set for a JPEG that is not progressive.
+	Sequential bool
+}
+
+// EmbeddedIn reads a JPEG, PNG or WebP.
+func EmbeddedIn(mime string, data []byte) (e Embedded) {
+	switch mime {
+	case "image/jpeg":
+		return embeddedInJPEG(data)
+	case "image/png":
+		for kind, chunk := range chunksOfPNG(data) {
+			if kind == "eXIf" {
+				e.Exif = pngBody(chunk)
+			} else if kind == "iCCP" && e.Profile == nil {
+				e.Profile = inflateProfile(pngBody(chunk))
+			}
+		}
+	case "image/webp":
+		for kind, chunk := range chunksOfWebP(data) {
+			switch kind {
+			case "EXIF":
+				e.Exif = chunk[webpChunkHeader:]
+			case "ICCP":
+				e.Profile = chunk[webpChunkHeader:]
+			}
+		}
+	}
+	return e
+}
+
+// embeddedInJPEG reads the segments before the first scan.
+func embeddedInJPEG(data []byte) (e Embedded) {
+	const baseline, extended, partNumbers = 0xc0, 0xc1, 2
+	for rest := data[min(len("\xff\xd8"), len(data)):]; ; {
+		at := nextMarker(rest)
+		if at < 0 || at+4 > len(rest) {
+			return e
+		}
+		marker, end := rest[at+1], at+2+int(binary.BigEndian.Uint16(rest[at+2:]))
+		if marker == startOfScan || end < at+4 || end > len(rest) {
+			return e
+		}
+		switch body := rest[at+4 : end]; {
+		case marker == baseline, marker == extended:
+			e.Sequential = true
+		case marker == app1 && bytes.HasPrefix(body, exifHeader) && e.Exif == nil:
+			e.Exif = body
+		case marker == app2 && bytes.HasPrefix(body, iccHeader):
+			e.Profile = append(e.Profile, body[min(len(iccHeader)+partNumbers, len(body)):]...)
+		}
+		rest = rest[end:]
+	}
+}
+
+// inflateProfile unpacks the body of a PNG's iCCP chunk: a name, two zeros and the profile. It returns nil if that is damaged.
+func inflateProfile(body []byte) []byte {
+	_, packed, _ := bytes.Cut(body, []byte{0, 0})
+	r, err := zlib.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil
+	}
+	profile, err := io.ReadAll(io.LimitReader(r, maxProfile+1))
+	if err != nil {
+		return nil
+	}
+	return profile
+}

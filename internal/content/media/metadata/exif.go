@@ -1,0 +1,178 @@
+package metadata
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+)
+
+var exifHeader = []byte("Exif\x00\x00")
+
+// exifField is a field of EXIF in the one form that the standard gives it.
+type exifField struct {
+	tag, kind uint16
+	count     uint32
+	// inner are the fields to keep of the directory that this one points to.
+	inner []exifField
+}
+
+// The kinds of EXIF value.
+const exifText, exifShort, exifLong, exifRatio = 2, 3, 4, 5
+
+var exifSizes = map[uint16]int{exifText: 1, exifShort: 2, exifLong: 4, exifRatio: 8}
+
+var (
+	orientationField = exifField{tag: 0x0112, kind: exifShort, count: 1}
+	// interoperabilityField is R03 for Adobe RGB. It lies two directories down.
+	interoperabilityField = exifField{tag: 0x0001, kind: exifText, count: 4}
+)
+
+// The tags of the fields that lead to other directories.
+const photoDirectory, interoperabilityDirectory = 0x8769, 0xa005
+
+// looks are the fields that say which way is up and, in a photo with no profile, what its colours are.
+var looks = []exifField{
+	orientationField,
+	{tag: 0x013e, kind: exifRatio, count: 2}, // WhitePoint
+	{tag: 0x013f, kind: exifRatio, count: 6}, // PrimaryChromaticities
+	{tag: 0x0211, kind: exifRatio, count: 3}, // YCbCrCoefficients
+	{tag: photoDirectory, kind: exifLong, count: 1, inner: []exifField{
+		{tag: 0xa001, kind: exifShort, count: 1}, // ColorSpace
+		{tag: interoperabilityDirectory, kind: exifLong, count: 1, inner: []exifField{interoperabilityField}},
+		{tag: 0xa500, kind: exifRatio, count: 1}, // Gamma
+	}},
+}
+
+const exifEntry = 12
+
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
+// exifCopy builds a new block of EXIF from an old one.
+type exifCopy struct {
+	order    byteOrder
+	from, to []byte
+}
+
+const tiffHeader = 8
+
+// openExif also returns the offset of the first directory.
+func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
+	if c.from = bytes.TrimPrefix(block, exifHeader); len(c.from) < tiffHeader {
+		return c, 0, false
+	}
+	switch string(c.from[:4]) {
+	case "II*\x00":
+		c.order = binary.LittleEndian
+	case "MM\x00*":
+		c.order = binary.BigEndian
+	default:
+		return c, 0, false
+	}
+	return c, c.order.Uint32(c.from[4:]), true
+}
+
+// ExifOrientation returns the orientation in a block of EXIF, or upright.
+func ExifOrientation(block []byte) Orientation {
+	if c, first, ok := openExif(block); ok && c.has(first, orientationField) {
+		return Orientation(c.order.Uint16(c.value(first, orientationField)))
+	}
+	return 1
+}
+
+// IsAdobeRGB reports whether a block of EXIF names that colour space.
+func IsAdobeRGB(block []byte) bool {
+	c, at, ok := openExif(block)
+	for _, tag := range []uint16{photoDirectory, interoperabilityDirectory} {
+		pointer := exifField{tag: tag, kind: exifLong, count: 1}
+		if !ok || !c.has(at, pointer) {
+			return false
+		}
+		at = c.order.Uint32(c.value(at, pointer))
+	}
+	return string(c.value(at, interoperabilityField)) == "R03\x00"
+}
+
+// reduceExif returns a new block with only the [looks], or nil if there are none. Its length is even.
+func reduceExif(block []byte) []byte {
+	c, first, ok := openExif(block)
+	if !ok {
+		return nil
+	}
+	c.to = c.order.AppendUint32(slices.Clone(c.from[:4]), tiffHeader)
+	if !c.directory(first, looks) {
+		return nil
+	}
+	return slices.Concat(block[:len(block)-len(c.from)], c.to)
+}
+
+// directory appends the wanted fields of the old directory at an offset, and reports whether there were any.
+func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
+	found := slices.DeleteFunc(slices.Clone(wanted), func(f exifField) bool { return !c.has(at, f) })
+	if len(found) == 0 {
+		return false
+	}
+	c.to = c.order.AppendUint16(c.to, uint16(len(found)))
+	first := len(c.to)
+	// The four bytes after the entries would lead to the thumbnail.
+	c.to = append(c.to, make([]byte, len(found)*exifEntry+4)...)
+	for i, f := range found {
+		entry := c.order.AppendUint32(c.order.AppendUint16(c.order.AppendUint16(nil, f.tag), f.kind), f.count)
+		switch value := c.value(at, f); {
+		case f.inner != nil:
+			entry = c.order.AppendUint32(entry, uint32(len(c.to)))
+			c.directory(c.order.Uint32(value), f.inner)
+		case len(value) > 4:
+			entry = c.order.AppendUint32(entry, uint32(len(c.to)))
+			c.to = append(c.to, value...)
+		default:
+			entry = append(entry, value...)
+		}
+		copy(c.to[first+i*exifEntry:], entry)
+	}
+	return true
+}
+
+// has reports whether a directory holds a field and, if that is a pointer, something wanted behind it.
+func (c *exifCopy) has(at uint32, f exifField) bool {
+	value := c.value(at, f)
+	if value == nil || f.inner == nil {
+		return value != nil
+	}
+	return slices.ContainsFunc(f.inner, func(inner exifField) bool { return c.has(c.order.Uint32(value), inner) })
+}
+
+// value returns the bytes of a field in the old directory at an offset, or nil.
+func (c *exifCopy) value(at uint32, f exifField) []byte {
+	count := c.bytes(int64(at), 2)
+	if count == nil {
+		return nil
+	}
+	for i := range int64(c.order.Uint16(count)) {
+		entry := c.bytes(int64(at)+2+i*exifEntry, exifEntry)
+		if entry == nil {
+			break
+		} else if c.order.Uint16(entry) != f.tag || c.order.Uint32(entry[4:]) != f.count {
+			continue
+		}
+		switch kind, size := c.order.Uint16(entry[2:]), exifSizes[f.kind]*int(f.count); {
+		case kind == exifLong && f.kind == exifShort: // as some Android phones write the orientation
+			return c.order.AppendUint16(nil, uint16(c.order.Uint32(entry[8:])))
+		case kind != f.kind:
+		case size > 4:
+			return c.bytes(int64(c.order.Uint32(entry[8:])), size)
+		default:
+			return entry[8 : 8+size]
+		}
+	}
+	return nil
+}
+
+func (c *exifCopy) bytes(at int64, size int) []byte {
+	if at+int64(size) > int64(len(c.from)) {
+		return nil
+	}
+	return c.from[at:][:size]
+}

@@ -1,0 +1,134 @@
+package metadata
+
+import (
+	"context"
+	"encoding/binary"
+	"io"
+	"iter"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+)
+
+// Two headers of an MP4 or MOV file are all that is needed. They are read here
+// because a general parser's tables add a fifth to every start of the program.
+
+const maxDuration = 4 * time.Hour
+
+var errBrokenVideo = messages.Errorf("is cut short or damaged; wait for its export or copy to finish, or export it again")
+
+// ProbeMP4 checks that a video is whole, has a picture and is not too long.
+func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, err error) {
+	movie, err := findMovie(ctx, file)
+	if err != nil {
+		return 0, 0, err
+	}
+	for kind, body := range Boxes(ctx, movie) {
+		switch {
+		case body == nil:
+			return 0, 0, errBrokenVideo
+		case kind == "mvhd":
+			if length := movieLength(body); length > maxDuration {
+				return 0, 0, messages.Errorf("runs %v, over the limit of 4 hours; shorten it", length)
+			}
+		case kind == "trak" && isPlayed(ctx, body):
+			if w, h := trackSize(ctx, body); w*h > width*height {
+				width, height = w, h
+			}
+		}
+	}
+	if width == 0 && ctx.Err() == nil {
+		return 0, 0, messages.Errorf("has no picture track; give a video, not a sound file")
+	}
+	return width, height, ctx.Err()
+}
+
+// findMovie returns the box that describes the movie, having seen that it and
+// the media data lie wholly within the file. Phones append other data, which may be anything.
+func findMovie(ctx context.Context, file *io.SectionReader) (movie *io.SectionReader, err error) {
+	hasData := false
+	for kind, body := range Boxes(ctx, file) {
+		switch {
+		case body == nil && (kind == "mdat" || kind == "moof"):
+			return nil, errBrokenVideo
+		case body != nil && kind == "moov":
+			movie = body
+		case kind == "mdat":
+			hasData = true
+		}
+	}
+	if (movie == nil || !hasData) && ctx.Err() == nil {
+		return nil, errBrokenVideo
+	}
+	return movie, ctx.Err()
+}
+
+// Boxes yields the type and body of each box in parent. One that does not fit has no body, and is the last.
+func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.SectionReader] {
+	return func(yield func(string, *io.SectionReader) bool) {
+		for at := int64(0); ctx.Err() == nil; {
+			var head [16]byte
+			if n, _ := parent.ReadAt(head[:], at); n < 8 {
+				return
+			}
+			kind, size, headSize, room := string(head[4:8]), int64(binary.BigEndian.Uint32(head[:])), int64(8), parent.Size()-at
+			switch size {
+			case 0: // to the end
+				size = room
+			case 1: // too large for 32 bits
+				size, headSize = int64(binary.BigEndian.Uint64(head[8:])), 16
+			}
+			if size < headSize || size > room {
+				yield(kind, nil)
+				return
+			}
+			if !yield(kind, io.NewSectionReader(parent, at+headSize, size-headSize)) {
+				return
+			}
+			at += size
+		}
+	}
+}
+
+// header returns the start of a header box, padded with zeros, and whether its times have 64 bits.
+func header(body *io.SectionReader) (fields []byte, wide bool) {
+	fields = make([]byte, 96)
+	_, _ = body.ReadAt(fields, 0)
+	return fields, fields[0] == 1
+}
+
+// movieLength is zero where the header says "unknown", which it does with all ones.
+func movieLength(body *io.SectionReader) time.Duration {
+	fields, wide := header(body)
+	perSecond, ticks := binary.BigEndian.Uint32(fields[12:]), uint64(binary.BigEndian.Uint32(fields[16:]))
+	if wide {
+		perSecond, ticks = binary.BigEndian.Uint32(fields[20:]), binary.BigEndian.Uint64(fields[24:])
+	}
+	if perSecond == 0 || ticks == 1<<32-1 || ticks == 1<<64-1 {
+		return 0
+	}
+	return time.Duration(min(ticks/uint64(perSecond), 1<<32)) * time.Second
+}
+
+// trackSize is the size of a track's picture as it is shown, or zero for sound.
+func trackSize(ctx context.Context, track *io.SectionReader) (width, height int) {
+	for kind, body := range Boxes(ctx, track) {
+		if kind != "tkhd" || body == nil {
+			continue
+		}
+		fields, wide := header(body)
+		if fields = fields[40:]; wide {
+			fields = fields[12:]
+		}
+		var view struct {
+			Matrix              [9]int32
+			Width, _, Height, _ uint16
+		}
+		_, _ = binary.Decode(fields, binary.BigEndian, &view) // header has padded it to fit
+		if quarterTurn := view.Matrix[0] == 0 && view.Matrix[1] != 0; quarterTurn {
+			return int(view.Height), int(view.Width)
+		}
+		return int(view.Width), int(view.Height)
+	}
+	return 0, 0
+}

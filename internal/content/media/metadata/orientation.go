@@ -1,0 +1,29 @@
+package metadata
+
+import "image"
+
+// Orientation says how stored pixels are to be shown. It is numbered from 1 to 8, as in EXIF; any other value is upright.
+type Orientation int
+
+// Transposed reports whether width and height are swapped.
+func (o Orientation) Transposed() bool { return o >= 5 && o <= 8 }
+
+// Turn gives the size that is shown for one that is stored, and the reverse.
+func (o Orientation) Turn(size image.Point) image.Point {
+	if o.Transposed() {
+		return image.Pt(size.Y, size.X)
+	}
+	return size
+}
+
+// Place returns where a stored pixel is shown, in an upright picture of the given size.
+func (o Orientation) Place(stored, size image.Point) image.Point {
+	at := o.Turn(stored)
+	if o == 2 || o == 3 || o == 6 || o == 7 {
+		at.X = size.X - 1 - at.X
+	}
+	if o == 3 || o == 4 || o == 7 || o == 8 {
+		at.Y = size.Y - 1 - at.Y
+	}
+	return at
+}

@@ -1,0 +1,212 @@
+package metadata
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"io"
+	"os"
+	"slices"
+
+	"xhs-mcp/internal/base/messages"
+)
+
+// A video's metadata is overwritten, in a copy, with padding of the same
+// length. Nothing moves, so every offset in the file stays right.
+
+// playback lists, for each box that is looked into, the boxes in it that playing needs.
+// The sample descriptions in stbl hold the colours and HDR, and tkhd the rotation.
+var playback = map[string][]string{
+	"":     {"ftyp", "moov", "mdat", "moof", "mfra", "sidx", "ssix", "styp", "pdin"},
+	"moov": {"mvhd", "trak", "mvex", "iods", "ctab", "clip", "pssh"},
+	"trak": {"tkhd", "mdia", "edts", "tref", "trgr", "tapt", "clip", "matt", "load", "imap"},
+	"mdia": {"mdhd", "hdlr", "minf", "elng"},
+	"minf": {"vmhd", "smhd", "gmhd", "nmhd", "hdlr", "dinf", "stbl"},
+	"moof": {"mfhd", "traf", "pssh"},
+}
+
+// playedTracks are pictures, sound and transparency. Cameras and drones record positions in the other kinds, subtitles included.
+var playedTracks = []string{"vide", "soun", "auxv"}
+
+// maxBlanks bounds the work on a file that no camera made.
+const maxBlanks = 100_000
+
+var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, which may hold a location and cannot be removed; %s", RemuxAdvice)
+
+// RemuxAdvice is the next step for a video whose metadata cannot be removed.
+var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
+
+// span is a stretch of a file.
+type span struct{ start, end int64 }
+
+// track is a track's table of samples, which is nil if it has none.
+type track struct {
+	samples *io.SectionReader
+	played  bool
+}
+
+// Survey is where a video holds more than its picture and sound.
+type Survey struct {
+	file *io.SectionReader
+	// blanks are the boxes to turn into padding, and padding the insides of those that already claim to be.
+	blanks, padding []span
+	// End is where the boxes end, and a phone's own trailer may begin.
+	End int64
+
+	data       []span
+	tracks     []track
+	fragmented bool
+}
+
+// SurveyMP4 reads only the headers of a video's boxes.
+func SurveyMP4(ctx context.Context, file *io.SectionReader) (*Survey, error) {
+	s := &Survey{file: file}
+	if err := cmp.Or(s.walk(ctx, "", file, 0), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if s.fragmented && slices.ContainsFunc(s.tracks, func(t track) bool { return !t.played }) {
+		return nil, errFragmentedData
+	}
+	return s, nil
+}
+
+// walk sorts the boxes in a parent whose body starts at base in the file.
+func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
+	next := base
+	for kind, body := range Boxes(ctx, parent) {
+		needed := slices.Contains(playback[parentKind], kind)
+		switch {
+		case body == nil && parentKind == "":
+			return nil
+		case body == nil && needed, len(s.blanks)+len(s.padding)+len(s.data)+len(s.tracks) > maxBlanks:
+			return errBrokenVideo
+		case body == nil:
+			s.blanks = append(s.blanks, span{next, base + parent.Size()})
+			return nil
+		}
+		_, offset, size := body.Outer()
+		whole, inside := span{next, base + offset + size}, span{base + offset, base + offset + size}
+		if next = whole.end; parentKind == "" {
+			s.End = whole.end
+		}
+		s.fragmented = s.fragmented || kind == "moof"
+		if kind == "trak" && needed {
+			needed = isPlayed(ctx, body)
+			s.tracks = append(s.tracks, track{descend(ctx, body, "mdia", "minf", "stbl"), needed})
+		}
+		switch {
+		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
+			s.padding = append(s.padding, inside)
+		case kind == "udta" && namesOnlyEncoder(ctx, body):
+		case !needed, kind == "tref" && refersOnlyToData(ctx, body):
+			s.blanks = append(s.blanks, whole)
+		case kind == "mdat" && !s.fragmented:
+			s.data = append(s.data, inside)
+		case playback[kind] != nil:
+			if err := s.walk(ctx, kind, body, inside.start); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// descend returns the body of the first box along a path, or nil.
+func descend(ctx context.Context, parent *io.SectionReader, path ...string) *io.SectionReader {
+	if len(path) == 0 || parent == nil {
+		return parent
+	}
+	for kind, body := range Boxes(ctx, parent) {
+		if kind == path[0] {
+			return descend(ctx, body, path[1:]...)
+		}
+	}
+	return nil
+}
+
+func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
+	handler := descend(ctx, trak, "mdia", "hdlr")
+	if handler == nil {
+		return true
+	}
+	fields, _ := header(handler)
+	return slices.Contains(playedTracks, string(fields[8:12]))
+}
+
+// refersOnlyToData reports whether a track's references are all to time codes and chapters, which are removed.
+func refersOnlyToData(ctx context.Context, tref *io.SectionReader) bool {
+	return holdsOnly(ctx, tref, "tmcd", "chap")
+}
+
+// namesOnlyEncoder recognises the user data that editors leave in every export, which is not worth a copy of the video.
+func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
+	const version = 4
+	for kind, body := range Boxes(ctx, udta) {
+		if body == nil || kind != "meta" && kind != "\xa9swr" {
+			return false
+		} else if kind != "meta" {
+			continue
+		}
+		for kind, items := range Boxes(ctx, io.NewSectionReader(body, version, max(0, body.Size()-version))) {
+			if items == nil || kind != "hdlr" && (kind != "ilst" || !holdsOnly(ctx, items, "\xa9too")) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) bool {
+	for kind, body := range Boxes(ctx, parent) {
+		if body == nil || !slices.Contains(kinds, kind) {
+			return false
+		}
+	}
+	return true
+}
+
+// Clean reports whether there is nothing to remove. It forgets the padding that is empty;
+// the rest is what an editor left behind, or a dashboard camera's log.
+func (s *Survey) Clean(ctx context.Context) bool {
+	buffer := make([]byte, len(zeros))
+	s.padding = slices.DeleteFunc(s.padding, func(p span) bool {
+		for ; p.start < p.end; p.start += int64(len(buffer)) {
+			part := buffer[:min(int64(len(buffer)), p.end-p.start)]
+			if n, _ := s.file.ReadAt(part, p.start); ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
+				return false
+			}
+		}
+		return true
+	})
+	return len(s.blanks)+len(s.padding) == 0 && s.End == s.file.Size()
+}
+
+var zeros [64 << 10]byte
+
+// Erase removes what the survey found from the file, which must be our own copy.
+func (s *Survey) Erase(ctx context.Context, file *os.File) error {
+	unplayed, err := s.unplayed(ctx)
+	if err != nil {
+		return err
+	}
+	for _, p := range slices.Concat(unplayed, s.padding, s.blanks) {
+		for ; p.start < p.end && err == nil; p.start += int64(len(zeros)) {
+			_, err = file.WriteAt(zeros[:min(int64(len(zeros)), p.end-p.start)], p.start)
+			err = cmp.Or(err, ctx.Err())
+		}
+	}
+	for _, p := range s.blanks {
+		if err == nil {
+			_, err = file.WriteAt(freeHeader(p.end-p.start), p.start)
+		}
+	}
+	return cmp.Or(err, file.Truncate(s.End))
+}
+
+func freeHeader(size int64) []byte {
+	if size < 1<<32 {
+		return append(binary.BigEndian.AppendUint32(nil, uint32(size)), "free"...)
+	}
+	return binary.BigEndian.AppendUint64([]byte("\x00\x00\x00\x01free"), uint64(size))
+}

@@ -1,0 +1,193 @@
+// Package metadata reads and removes what photos and videos say besides their content: the place, the camera and the owner.
+package metadata
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"iter"
+	"slices"
+)
+
+// A picture's metadata is removed by listing what stays, so that a maker's own
+// invention goes too. The compressed pixels are copied and never encoded again.
+
+// Strip returns a picture with only the parts that affect how it looks.
+// One that has no others comes back byte for byte.
+func Strip(mime string, data []byte) []byte {
+	switch mime {
+	case "image/jpeg":
+		return stripJPEG(data)
+	case "image/webp":
+		return stripWebP(data)
+	}
+	return stripPNG(data)
+}
+
+// The markers of JPEG segments.
+const (
+	firstRestart, lastRestart = 0xd0, 0xd7
+	endOfImage, startOfScan   = 0xd9, 0xda
+	app0, app1, app2          = 0xe0, 0xe1, 0xe2
+	app14, app15, jpegComment = 0xee, 0xef, 0xfe
+)
+
+// stripJPEG ends at the end of the first image, after which phones put further pictures and motion.
+func stripJPEG(data []byte) []byte {
+	const start = len("\xff\xd8")
+	if len(data) < start {
+		return nil
+	}
+	out := append(make([]byte, 0, len(data)), data[:start]...)
+	inScan, hasExif := false, false
+	for rest := data[start:]; ; {
+		at := nextMarker(rest)
+		if at < 0 {
+			return out
+		}
+		// Between segments, anything but fill bytes is junk that decoders skip.
+		if before := rest[:at]; inScan || bytes.Count(before, []byte{0xff}) == at {
+			out = append(out, before...)
+		}
+		marker := rest[at+1]
+		if rest = rest[at+2:]; marker == endOfImage {
+			return append(out, 0xff, marker)
+		}
+		if len(rest) < 2 {
+			return out
+		}
+		size := int(binary.BigEndian.Uint16(rest))
+		if size < 2 || size > len(rest) {
+			return out
+		}
+		body := rest[2:size]
+		rest, inScan = rest[size:], marker == startOfScan
+		if marker == app1 && bytes.HasPrefix(body, exifHeader) && !hasExif {
+			body, hasExif = reduceExif(body), true
+		} else if marker >= app0 && marker <= app15 || marker == jpegComment {
+			body = reduceSegment(marker, body)
+		}
+		if body != nil {
+			out = binary.BigEndian.AppendUint16(append(out, 0xff, marker), uint16(2+len(body)))
+			out = append(out, body...)
+		}
+	}
+}
+
+// nextMarker finds the next segment, passing over the escapes and restart markers of a scan. It returns -1 if there is none.
+func nextMarker(data []byte) int {
+	for i := 0; i+1 < len(data); i++ {
+		if next := data[i+1]; data[i] == 0xff && next != 0 && next != 0xff && (next < firstRestart || next > lastRestart) {
+			return i
+		}
+	}
+	return -1
+}
+
+// reduceSegment returns what an application's segment says about colours and the shape of pixels, or nil.
+func reduceSegment(marker byte, body []byte) []byte {
+	const jfifFields, adobeFields = 12, 12
+	switch {
+	case marker == app0 && bytes.HasPrefix(body, []byte("JFIF\x00")) && len(body) >= jfifFields:
+		return slices.Concat(body[:jfifFields], []byte{0, 0}) // a thumbnail of no size
+	case marker == app2 && bytes.HasPrefix(body, iccHeader):
+		return body
+	case marker == app14 && bytes.HasPrefix(body, []byte("Adobe")):
+		return body[:min(len(body), adobeFields)]
+	}
+	return nil
+}
+
+// pngChunks hold pixels, transparency, colours and animation.
+var pngChunks = []string{
+	"IHDR", "PLTE", "IDAT", "IEND", "tRNS", "bKGD", "hIST", "pHYs", "sBIT",
+	"gAMA", "cHRM", "sRGB", "iCCP", "cICP", "mDCV", "mDCv", "cLLI", "cLLi", "acTL", "fcTL", "fdAT",
+}
+
+const pngSignature = 8
+
+func stripPNG(data []byte) []byte {
+	if len(data) < pngSignature {
+		return nil
+	}
+	out := append(make([]byte, 0, len(data)), data[:pngSignature]...)
+	for kind, chunk := range chunksOfPNG(data) {
+		if slices.Contains(pngChunks, kind) {
+			out = append(out, chunk...)
+		} else if kind == "eXIf" {
+			if exif := reduceExif(pngBody(chunk)); exif != nil {
+				out = appendPNGChunk(out, kind, exif)
+			}
+		}
+	}
+	return out
+}
+
+// chunksOfPNG yields each whole chunk with its framing, up to the end of the picture.
+func chunksOfPNG(data []byte) iter.Seq2[string, []byte] {
+	const framing = 12
+	return func(yield func(string, []byte) bool) {
+		for rest := data[min(pngSignature, len(data)):]; len(rest) >= framing; {
+			kind, size := string(rest[4:8]), framing+int64(binary.BigEndian.Uint32(rest))
+			if size > int64(len(rest)) || !yield(kind, rest[:size]) || kind == "IEND" {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+func pngBody(chunk []byte) []byte { return chunk[8 : len(chunk)-4] }
+
+func appendPNGChunk(out []byte, kind string, body []byte) []byte {
+	checked := append([]byte(kind), body...)
+	out = append(binary.BigEndian.AppendUint32(out, uint32(len(body))), checked...)
+	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(checked))
+}
+
+// webpChunks hold pixels, transparency and colours.
+var webpChunks = []string{"VP8X", "VP8 ", "VP8L", "ALPH", "ICCP"}
+
+const webpHeader, webpChunkHeader = 12, 8
+
+func stripWebP(data []byte) []byte {
+	const flags, exifFlag, xmpFlag = webpHeader + webpChunkHeader, 0x08, 0x04
+	if len(data) < webpHeader {
+		return nil
+	}
+	out := append(make([]byte, 0, len(data)), data[:webpHeader]...)
+	absent := byte(exifFlag | xmpFlag)
+	for kind, chunk := range chunksOfWebP(data) {
+		if slices.Contains(webpChunks, kind) {
+			out = append(out, chunk...)
+		} else if kind == "EXIF" {
+			if exif := reduceExif(chunk[webpChunkHeader:]); exif != nil {
+				out = append(binary.LittleEndian.AppendUint32(append(out, kind...), uint32(len(exif))), exif...)
+				absent &^= exifFlag
+			}
+		}
+	}
+	if len(out) > flags && string(out[webpHeader:webpHeader+4]) == "VP8X" {
+		out[flags] &^= absent
+	}
+	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeader))
+	return out
+}
+
+// chunksOfWebP yields each chunk with its header, up to the end of the picture.
+func chunksOfWebP(data []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		if len(data) < webpHeader {
+			return
+		}
+		end := min(int64(len(data)), webpChunkHeader+int64(binary.LittleEndian.Uint32(data[4:])))
+		for rest := data[webpHeader:max(webpHeader, end)]; len(rest) >= webpChunkHeader; {
+			size := webpChunkHeader + int64(binary.LittleEndian.Uint32(rest[4:]))
+			// A chunk of odd length is followed by one byte of padding.
+			chunk := rest[:min(size+size%2, int64(len(rest)))]
+			if rest = rest[len(chunk):]; !yield(string(chunk[:4]), chunk) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,196 @@
+// Package analytics reads the creator site's figures, and keeps them so that later readings can show a change.
+package analytics
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site/creator"
+	"xhs-mcp/internal/site/wire"
+)
+
+// Service serves one account. It is safe for concurrent use.
+type Service struct {
+	Store   *store.Store
+	Session Session
+	Site    Site
+	Names   *names.Cache
+	Log     *slog.Logger
+}
+
+// Session says who is logged in, and signs in to the creator site.
+type Session interface {
+	LastUser() (id string, loggedIn bool)
+	ReadyCreator(context.Context) error
+}
+
+// Site is what the service needs of [creator.Driver].
+type Site interface {
+	Overview(context.Context) (xhs.AccountReading, error)
+	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
+	Analysis(ctx context.Context, noteID string) (xhs.Analysis, creator.Gaps, error)
+	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
+}
+
+// Report is a new reading of the account, and its change if there is an earlier one.
+type Report struct {
+	xhs.AccountReading
+	Change *xhs.Change
+}
+
+// AccountFigures reads the account's figures and keeps them. The change is in
+// those over the given days, since the kept reading that is nearest to age old.
+func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duration) (Report, error) {
+	reading, kept, err := takeReading(ctx, s, s.Site.Overview)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{AccountReading: reading}
+	earlier, err := kept.AccountBefore(ctx, reading, age)
+	if err != nil {
+		return Report{}, err
+	} else if earlier != nil {
+		report.Change = &xhs.Change{
+			Since: earlier.ReadAt, Totals: reading.Minus(earlier.Totals), Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
+		}
+	}
+	return report, kept.KeepAccount(ctx, reading)
+}
+
+// NoteReport is a new reading of a note, and its change if there is an earlier one.
+type NoteReport struct {
+	xhs.NoteReading
+	Change *xhs.Change `json:"change,omitempty"`
+}
+
+// NoteReports is a page of the site's table of notes.
+type NoteReports struct {
+	xhs.Page[NoteReport]
+	// Posted is when the notes in the table were posted, or nil if it has no bounds.
+	Posted *xhs.Span
+}
+
+// NoteFigures reads the figures of a page of notes and keeps them. Each note's
+// change is since its own kept reading that is nearest to age old.
+func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.Duration) (NoteReports, error) {
+	page, kept, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
+		return s.Site.NoteFigures(ctx, window)
+	})
+	if err != nil {
+		return NoteReports{}, err
+	}
+	// A page that time cut short is still compared and kept.
+	ctx = context.WithoutCancel(ctx)
+	reports := make([]NoteReport, len(page.Items))
+	for i, note := range page.Items {
+		reports[i].NoteReading = note
+		earlier, err := kept.NoteBefore(ctx, note, age)
+		if err != nil {
+			return NoteReports{}, err
+		} else if earlier != nil {
+			reports[i].Change = &xhs.Change{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
+		}
+	}
+	reported := xhs.Page[NoteReport]{Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort}
+	if window.Cursor == "" {
+		s.tableMissing(ctx, page)
+	}
+	return NoteReports{reported, page.Posted}, kept.KeepNotes(ctx, page.Items)
+}
+
+// NoteAnalysis reads what the site has worked out about one of the person's notes, and says why any of it is missing.
+func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []string, _ error) {
+	a, kept, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
+		a, gaps, err = s.Site.Analysis(ctx, id)
+		return a, err
+	})
+	if err != nil {
+		return a, nil, err
+	}
+	a.Title = cmp.Or(s.Names.Of(id).Text, a.Title)
+	keepReport(ctx, s, id, a)
+	s.KeepTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
+	reading := xhs.NoteReading{ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.Figures, ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing)}
+	if a.ClickRate != nil {
+		reading.CoverClickRate = new(xhs.Tidy(*a.ClickRate / 100))
+	}
+	return a, gaps, kept.KeepNotes(ctx, []xhs.NoteReading{reading})
+}
+
+// AudienceReport is the account's audience, with the reasons why any of it is missing.
+type AudienceReport struct {
+	xhs.Audience
+	// FollowersNeeded is set if the account has fewer than the site wants for their portrait.
+	FollowersNeeded int
+	Gaps            []string
+}
+
+// Audience reads who follows the account, and how and when it was read over 7 or 30 days.
+func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
+	report, _, err := takeReading(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
+		var few bool
+		if report.Audience, few, report.Gaps, err = s.Site.Audience(ctx, days); few {
+			report.FollowersNeeded = creator.PortraitFrom
+		}
+		return report, err
+	})
+	if err == nil {
+		keepReport(ctx, s, audienceSubject, report)
+	}
+	return report, err
+}
+
+// takeReading reads from the creator site, and returns with the reading those kept of the same user.
+func takeReading[T any](ctx context.Context, s *Service, read func(context.Context) (T, error)) (reading T, kept store.Readings, err error) {
+	if err := s.Session.ReadyCreator(ctx); err != nil {
+		return reading, kept, err
+	}
+	userID, _ := s.Session.LastUser()
+	reading, err = read(ctx)
+	if now, _ := s.Session.LastUser(); err == nil && now != userID {
+		err = xhs.Errorf(xhs.LoginRequired, "another account logged in while the figures were being read").
+			Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
+	}
+	return reading, s.Store.ReadingsOf(userID), err
+}
+
+// History is what has been kept of an account's figures. Both lists are oldest first.
+type History struct {
+	Readings []xhs.AccountReading
+	// Days has each day that a reading covered, as the last of those gave it.
+	// Readings more than 30 days apart leave a gap.
+	Days []xhs.Day
+}
+
+// AccountHistory returns the logged-in user's readings from a time on, without asking the site.
+func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, error) {
+	kept, err := s.keptReadings()
+	if err != nil {
+		return History{}, err
+	}
+	readings, err := kept.AccountSince(ctx, from)
+	days := map[string]xhs.Day{}
+	for _, reading := range readings {
+		for _, day := range slices.Concat(reading.Periods[7].Daily, reading.Periods[30].Daily) {
+			days[day.Date] = day
+		}
+	}
+	return History{readings, slices.SortedFunc(maps.Values(days), func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) })}, err
+}
+
+func (s *Service) keptReadings() (store.Readings, error) {
+	userID, loggedIn := s.Session.LastUser()
+	if !loggedIn {
+		return store.Readings{}, wire.LoggedOut("")
+	}
+	return s.Store.ReadingsOf(userID), nil
+}

@@ -1,0 +1,65 @@
+package analytics
+
+import (
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/session"
+)
+
+func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
+	ctx := t.Context()
+	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	day := func(date string, views int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: &views}} }
+	reading := func(at int64, days ...xhs.Day) xhs.AccountReading {
+		return xhs.AccountReading{ReadAt: time.Unix(at, 0), Periods: map[int]xhs.Period{30: {Daily: days}}}
+	}
+	want := History{
+		Readings: []xhs.AccountReading{reading(1, day("2026-01-01", 1), day("2026-01-02", 2)), reading(2, day("2026-01-02", 5), day("2026-01-03", 3))},
+		Days:     []xhs.Day{day("2026-01-01", 1), day("2026-01-02", 5), day("2026-01-03", 3)},
+	}
+	mine, theirs := db.ReadingsOf("me"), db.ReadingsOf("other")
+	err = errors.Join(
+		mine.KeepAccount(ctx, want.Readings[1]), mine.KeepAccount(ctx, want.Readings[0]), mine.KeepNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
+		theirs.KeepAccount(ctx, reading(3, day("2026-01-03", 9))), theirs.KeepNotes(ctx, []xhs.NoteReading{{ID: "theirs"}}),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	reader := func(known string) *Service {
+		err := store.Fact[json.RawMessage]("session").Set(ctx, db, json.RawMessage(known))
+		s, openErr := session.Open(ctx, &config.Config{Paths: config.Paths{Home: t.TempDir()}}, db, nil, nil, slog.Default())
+		if err := errors.Join(err, openErr); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(s.Close)
+		// It has no guard, so any visit to the site would panic.
+		return &Service{Store: db, Session: s, Site: s.Creator, Log: slog.Default()}
+	}
+	a := reader(`{"loggedIn":true,"identity":{"userId":"me"}}`)
+	history, err := a.AccountHistory(ctx, time.Time{})
+	if diff := cmp.Diff(want, history); diff != "" || err != nil {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+	if notes, err := a.KeptNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
+		t.Errorf("got %v, %v", notes, err)
+	}
+	a = reader(`{"identity":{"userId":"me"}}`)
+	if _, err := a.AccountHistory(ctx, time.Time{}); !xhs.IsKind(err, xhs.LoginRequired) {
+		t.Errorf("logged out, got %v", err)
+	}
+}

@@ -1,0 +1,84 @@
+package analytics
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/insights"
+	"xhs-mcp/internal/site/creator"
+)
+
+// KeepTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
+func (s *Service) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) {
+	kept, err := s.keptReadings()
+	if err == nil {
+		err = kept.KeepTraits(context.WithoutCancel(ctx), traits)
+	}
+	if err != nil {
+		s.Log.Error("keeping what is known of the person's notes", "error", err)
+	}
+}
+
+// Posted records the type and topics of a note that a job has made. The site's list gives no topics.
+func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) {
+	s.KeepTraits(ctx, map[string]xhs.Traits{noteID: traits})
+}
+
+// MarkMissing takes the whole list of the person's notes, and marks as gone those with readings that it lacks.
+func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
+	listed := map[string]bool{}
+	for _, note := range all {
+		listed[note.ID] = true
+	}
+	s.markGone(ctx, listed, time.Time{})
+}
+
+// tableMissing does the same for the first page of the table of figures, as far back as that goes.
+func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
+	listed, from := map[string]bool{}, time.Now()
+	for _, note := range table.Items {
+		if listed[note.ID] = true; !note.PostedAt.IsZero() && note.PostedAt.Before(from) {
+			from = note.PostedAt
+		}
+	}
+	if !table.HasMore && table.Posted != nil {
+		from = table.Posted.From
+	}
+	s.markGone(ctx, listed, from)
+}
+
+func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
+	kept, err := s.keptReadings()
+	if err != nil {
+		return
+	}
+	notes, _ := kept.LatestNotes(ctx) // The next list marks them.
+	traits := map[string]xhs.Traits{}
+	for _, note := range notes {
+		if listed[note.ID] || note.PostedAt.After(postedAfter) {
+			traits[note.ID] = xhs.Traits{Gone: !listed[note.ID]}
+		}
+	}
+	s.KeepTraits(ctx, traits)
+}
+
+// KeptNotes returns the last reading of each of the logged-in user's notes that is not known
+// to be gone, the newest note first, without asking the site.
+func (s *Service) KeptNotes(ctx context.Context) ([]insights.Note, error) {
+	kept, err := s.keptReadings()
+	if err != nil {
+		return nil, err
+	}
+	traits, err := kept.Traits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	readings, err := kept.LatestNotes(ctx)
+	notes := make([]insights.Note, len(readings))
+	for i, reading := range readings {
+		notes[i] = insights.Note{NoteReading: reading, Traits: traits[reading.ID]}
+	}
+	return slices.DeleteFunc(notes, func(n insights.Note) bool { return n.Gone }), err
+}

@@ -1,0 +1,299 @@
+// Package inbox reads the notifications, and tracks which comments still wait for the user's answer.
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+	"xhs-mcp/internal/site/www"
+)
+
+const (
+	// maxCollected is how far back one call reads the notifications.
+	maxCollected = 1000
+	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
+	maxCheckedNotes = 6
+	// answerTime is left of a call's time for its answer.
+	answerTime = 5 * time.Second
+	// closedAtMost is how long a note may stay closed before its comments count as removed. A note that is hidden
+	// or in review may look just like a deleted one, and come back.
+	closedAtMost = 7 * 24 * time.Hour
+)
+
+// fromInbox is the site's name for the source of a token from the notifications.
+const fromInbox = "pc_notice"
+
+// Service serves one account. It is safe for concurrent use.
+type Service struct {
+	Store   *store.Store
+	Session reads.Session
+	Site    Site
+	Reads   *reads.Reader
+
+	backlog atomic.Pointer[backlog]
+}
+
+// Site is what the service needs of [www.Driver].
+type Site interface {
+	Unread(context.Context) (xhs.Unread, error)
+	InboxTabNamed(string) (www.InboxTab, error)
+	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (www.Inbox, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
+}
+
+// progress is how far a user's inbox has been brought up to date.
+type progress struct {
+	// Whole is the time, in Unix milliseconds, of the newest notification below which none is missing.
+	Whole int64 `json:"whole"`
+	// WholeID is that notification's id, since many may share its second. It is empty if more could still come in that second.
+	WholeID string `json:"wholeId,omitempty"`
+	// Notes says when each note with waiting comments was last read, and what its count was if all of them were found.
+	Notes map[string]lastRead `json:"notes"`
+}
+
+type lastRead struct {
+	At    time.Time `json:"at"`
+	Count xhs.Count `json:"count,omitempty"`
+	// ClosedSince is set while the site does not show the note.
+	ClosedSince time.Time `json:"closedSince,omitzero"`
+}
+
+// hides reports whether a comment's note has been found closed since the comment was written.
+func (p progress) hides(c xhs.Waiting) bool {
+	read := p.Notes[c.NoteID]
+	return !read.ClosedSince.IsZero() && !c.Time.After(read.At)
+}
+
+func progressOf(userID string) store.Fact[progress] { return store.Fact[progress]("inbox " + userID) }
+
+// Page is a page of the comments that wait for an answer.
+type Page struct {
+	xhs.Page[xhs.Waiting]
+	// Waiting counts them all. Behind says why they may not be up to date.
+	Waiting int
+	Behind  error
+}
+
+// List lists the comments that wait for an answer, but for those that are settled. Its first page brings them up to date.
+func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.Window) (inbox Page, err error) {
+	userID, _ := s.Session.LastUser()
+	var waiting []xhs.Waiting
+	if window.Cursor == "" {
+		bounded, cancel := leavingTime(ctx)
+		defer cancel()
+		added, behind, err := s.collect(bounded, userID)
+		if err != nil {
+			return inbox, err
+		}
+		waiting, inbox.Behind, err = s.checkThreads(bounded, userID, settled, added > 0)
+		if err != nil {
+			return inbox, err
+		}
+		inbox.Behind = cmp.Or(behind, inbox.Behind)
+	} else if waiting, err = s.waiting(ctx, userID, settled); err != nil {
+		return inbox, err
+	}
+	inbox.Waiting = len(waiting)
+	if inbox.Page, err = pageOf(waiting, window); err != nil {
+		return inbox, err
+	}
+	var ids []string
+	for _, comment := range inbox.Items {
+		ids = append(ids, comment.ID)
+		s.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
+		s.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
+	}
+	return inbox, s.Store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
+}
+
+// leavingTime returns a context that ends while there is still time to answer with what was found.
+func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithDeadline(ctx, deadline.Add(-answerTime))
+	}
+	return context.WithCancel(ctx)
+}
+
+// pageOf has cursors that name a place in time, so answering a comment does not shift the next page.
+func pageOf(waiting []xhs.Waiting, window xhs.Window) (page xhs.Page[xhs.Waiting], err error) {
+	if window.Cursor != "" {
+		var seconds int64
+		var id string
+		if _, err := fmt.Sscanf(window.Cursor, "%d.%s", &seconds, &id); err != nil {
+			return page, site.ErrNotACursor(window.Cursor)
+		}
+		waiting = slices.DeleteFunc(waiting, func(c xhs.Waiting) bool {
+			return cmp.Or(cmp.Compare(c.Time.Unix(), seconds), cmp.Compare(c.ID, id)) >= 0
+		})
+	}
+	page.Items = []xhs.Waiting{}
+	for room := window.Room(); len(waiting) > 0 && len(page.Items) < window.Limit && room.Take(waiting[0]); {
+		page.Items, waiting = append(page.Items, waiting[0]), waiting[1:]
+	}
+	if page.HasMore = len(waiting) > 0; page.HasMore {
+		last := page.Items[len(page.Items)-1]
+		page.NextCursor = fmt.Sprintf("%d.%s", last.Time.Unix(), last.ID)
+	}
+	return page, nil
+}
+
+// waiting returns the comments that can be answered now.
+func (s *Service) waiting(ctx context.Context, userID string, settled map[string]bool) ([]xhs.Waiting, error) {
+	waiting, known, err := s.unsettled(ctx, userID, settled)
+	return slices.DeleteFunc(waiting, known.hides), err
+}
+
+// unsettled includes the comments under closed notes.
+func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.Waiting, progress, error) {
+	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
+	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
+	return slices.DeleteFunc(waiting, func(c xhs.Waiting) bool { return settled[c.ID] || settled[c.NoteID] }), known, cmp.Or(err, progressErr)
+}
+
+// backlog is a reading of the notifications that was cut short, and can go on while its page is open.
+type backlog struct {
+	userID, cursor string
+	began          time.Time
+	newest         xhs.Notification
+}
+
+// collect reads the notifications down to those that the inbox has. Behind says why it could not.
+func (s *Service) collect(ctx context.Context, userID string) (added int, behind, err error) {
+	known, err := progressOf(userID).Get(ctx, s.Store)
+	if err != nil {
+		return 0, nil, err
+	}
+	at := backlog{userID: userID, began: time.Now()}
+	if left := s.backlog.Swap(nil); left != nil && left.userID == userID {
+		at = *left
+	}
+	// One at first, since the site's first page may hold only the unread, and the next is needed only if they are all new.
+	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
+		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
+		switch added += n; {
+		case read == 0 && at.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
+			at = backlog{userID: userID, began: time.Now()} // Its page has closed.
+			continue
+		case err != nil && (read == 0 || site.EndsCall(err)):
+			return 0, nil, err
+		case err != nil:
+			s.backlog.Store(&at)
+			return added, err, nil
+		}
+		caughtUp := false
+		for _, n := range page.Items {
+			if n.Time > at.newest.Time {
+				at.newest = n
+			}
+			caughtUp = caughtUp || n.Time < known.Whole || n.Time == known.Whole && n.ID == known.WholeID
+		}
+		if read, at.cursor = read+len(page.Items), page.NextCursor; caughtUp || !page.HasMore {
+			break
+		}
+	}
+	if at.newest.Time >= known.Whole {
+		known.Whole, known.WholeID = at.newest.Time, ""
+		if at.began.Sub(time.UnixMilli(at.newest.Time)) > time.Second {
+			known.WholeID = at.newest.ID
+		}
+	}
+	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
+}
+
+// checkThreads opens notes to see which waiting comments were answered in the app or are gone, and returns the rest. It takes
+// those with comments that were never checked if there is news, and otherwise only the one that was read longest ago.
+func (s *Service) checkThreads(ctx context.Context, userID string, settled map[string]bool, news bool) (_ []xhs.Waiting, behind, err error) {
+	lasting := context.WithoutCancel(ctx)
+	waiting, known, err := s.unsettled(ctx, userID, settled)
+	if err != nil {
+		return nil, nil, err
+	}
+	var notes []string
+	comments, unchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
+	for _, c := range waiting {
+		if comments[c.NoteID] == nil {
+			notes, lastReads[c.NoteID] = append(notes, c.NoteID), known.Notes[c.NoteID]
+		}
+		comments[c.NoteID], unchecked[c.NoteID] = append(comments[c.NoteID], c.ID), unchecked[c.NoteID] || !c.Checked && !known.hides(c)
+	}
+	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
+	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); news && len(fresh) > 0 {
+		notes = fresh[:min(len(fresh), maxCheckedNotes)]
+	} else {
+		notes = notes[:min(len(notes), 1)]
+	}
+
+	for _, id := range notes {
+		last := lastReads[id]
+		if unchecked[id] {
+			last.Count = ""
+		}
+		read, failure := s.checkNote(ctx, userID, id, comments[id], last)
+		if site.EndsCall(failure) {
+			return nil, nil, failure
+		}
+		if lastReads[id], behind = read, cmp.Or(failure, behind); failure != nil && !xhs.IsKind(failure, xhs.NotFound) {
+			break
+		}
+	}
+	known.Notes = lastReads
+	if err := progressOf(userID).Set(lasting, s.Store, known); err != nil {
+		return nil, nil, err
+	}
+	waiting, err = s.waiting(ctx, userID, settled)
+	return waiting, behind, err
+}
+
+// checkNote returns what is now known of the note, even with an error. That has its count of comments if it made sure of all those named.
+func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []string, last lastRead) (lastRead, error) {
+	read := lastRead{At: time.Now(), ClosedSince: last.ClosedSince}
+	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
+	if err != nil {
+		return read, err
+	}
+	review, err := s.Site.ReviewComments(ctx, ref, ids, userID, last.Count)
+	if err = s.Reads.Opened(ctx, ref, err); xhs.ReasonOf(err) == xhs.ReasonGone {
+		if read.ClosedSince = cmp.Or(read.ClosedSince, read.At); time.Since(read.ClosedSince) < closedAtMost {
+			return read, nil
+		}
+		for _, id := range ids {
+			review.Found[id] = xhs.Removed
+		}
+		err = nil
+	} else if err == nil || len(review.Found) > 0 {
+		read.ClosedSince = time.Time{}
+	}
+	if err = cmp.Or(s.Store.InboxOf(userID).Check(context.WithoutCancel(ctx), review.Found), err); err == nil {
+		read.Count = review.Count
+	}
+	return read, err
+}
+
+// Dismiss takes comments out of the inbox, or puts them back, and counts them. It asks nothing of the site.
+func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
+	userID, loggedIn := s.Session.LastUser()
+	if !loggedIn {
+		return 0, wire.LoggedOut("")
+	}
+	from, to := xhs.Unanswered, xhs.Dismissed
+	if undo {
+		from, to = to, from
+	}
+	return s.Store.InboxOf(userID).Move(ctx, from, to, ids, before)
+}
+
+// Reset makes the next listing read all the notifications again.
+func (s *Service) Reset(ctx context.Context, userID string) error {
+	s.backlog.Store(nil)
+	return progressOf(userID).Set(ctx, s.Store, progress{})
+}

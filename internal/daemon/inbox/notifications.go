@@ -1,0 +1,81 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site/www"
+)
+
+// Unread counts the unread notifications without marking any as read.
+func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Site.Unread(ctx) }
+
+// Notifications reads one tab of the notifications, which the site then takes as read.
+func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
+	inbox, _, err := s.notifications(ctx, tabName, nil, window)
+	return inbox, err
+}
+
+// OpenNotifications is [Service.Notifications] without the comments that are settled, removed, or answered on the site.
+func (s *Service) OpenNotifications(ctx context.Context, tabName string, settled map[string]bool, window xhs.Window) (www.Inbox, error) {
+	userID, _ := s.Session.LastUser()
+	box := s.Store.InboxOf(userID)
+	handled, err := box.Handled(ctx)
+	if err != nil {
+		return www.Inbox{}, err
+	}
+	isOpen := func(n xhs.Notification) bool {
+		return n.CommentID == "" || !n.Removed && !settled[n.CommentID] && !settled[n.FeedID] && handled[n.CommentID] == ""
+	}
+	inbox, added, err := s.notifications(ctx, tabName, isOpen, window)
+	if err != nil || !slices.ContainsFunc(inbox.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
+		return inbox, err
+	}
+	_, cutShort, err := s.checkThreads(ctx, userID, settled, added > 0)
+	if err == nil {
+		handled, err = box.Handled(context.WithoutCancel(ctx))
+	}
+	inbox.Items = slices.DeleteFunc(inbox.Items, func(n xhs.Notification) bool { return !isOpen(n) })
+	inbox.CutShort = cmp.Or(inbox.CutShort, cutShort)
+	return inbox, err
+}
+
+// notifications also puts the comments that it reads into the inbox, and counts those that are new there.
+func (s *Service) notifications(
+	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
+) (_ www.Inbox, added int, _ error) {
+	tab, err := s.Site.InboxTabNamed(tabName)
+	if err != nil {
+		return www.Inbox{}, 0, err
+	}
+	inbox, err := s.Site.Notifications(ctx, tab, wanted, window)
+	var refs []xhs.Ref
+	var comments []xhs.Waiting
+	removed := map[string]xhs.Handling{}
+	for _, n := range inbox.Items {
+		refs = append(refs, xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox}, xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
+		s.Reads.Names.Add(n.FeedID, names.Name{Text: n.NoteTitle})
+		switch {
+		case tab.Name != www.MentionsTab || n.CommentID == "" || n.FeedID == "":
+		case n.Removed:
+			removed[n.CommentID] = xhs.Removed
+		default:
+			s.Reads.Names.Add(n.CommentID, names.By(n.Content, n.User))
+			comments = append(comments, xhs.Waiting{
+				ID: n.CommentID, NoteID: n.FeedID, NoteTitle: n.NoteTitle, Author: n.User.Nickname, AuthorID: n.User.UserID,
+				Text: n.Content, Time: time.UnixMilli(n.Time).In(xhs.Beijing), ReplyTo: n.ReplyTo,
+			})
+		}
+	}
+	s.Reads.RememberTokens(ctx, refs...)
+	if userID, loggedIn := s.Session.LastUser(); loggedIn && err == nil {
+		ctx, box := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
+		added, err = box.Receive(ctx, comments)
+		err = cmp.Or(err, box.Check(ctx, removed))
+	}
+	return inbox, added, err
+}

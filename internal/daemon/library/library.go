@@ -1,0 +1,142 @@
+// Package library keeps the notes, comments and profiles that the user has read, and searches them without the site.
+package library
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// maxQuery is the length of the longest search, in characters.
+const maxQuery = 200
+
+// Service has the libraries of one account's users. It is safe for concurrent use.
+type Service struct {
+	Libraries *store.Libraries
+	Session   interface {
+		LastUser() (id string, loggedIn bool)
+	}
+	Log *slog.Logger
+}
+
+type keepingKey struct{}
+
+// WithKeeping marks the reads of a context as ones that the person asked for. No others go into the library.
+func WithKeeping(ctx context.Context, keeping config.Keeping) context.Context {
+	return context.WithValue(ctx, keepingKey{}, keeping)
+}
+
+// Open returns the library of the user who was last logged in. It stays open to them when their login expires, but not after a logout.
+func (s *Service) Open() (store.Library, error) {
+	userID, _ := s.Session.LastUser()
+	if userID == "" {
+		return store.Library{}, wire.LoggedOut("")
+	}
+	return s.Libraries.Of(userID), nil
+}
+
+// A Recorder fills the library with what one read finds. It is the only way in.
+type Recorder struct {
+	service *Service
+	// userID is who was logged in before the read, if that was known.
+	userID string
+}
+
+// NewRecorder must be called before the read, so that nothing is kept if another user logs in meanwhile.
+func (s *Service) NewRecorder() Recorder {
+	userID, _ := s.Session.LastUser()
+	return Recorder{s, userID}
+}
+
+// keep takes entries that are about what ownerID wrote. A failure is only a warning: the caller still gets what was read.
+func (r Recorder) keep(ctx context.Context, ownerID string, entries ...xhs.Entry) {
+	userID, loggedIn := r.service.Session.LastUser()
+	keeping, asked := ctx.Value(keepingKey{}).(config.Keeping)
+	mine := ownerID == userID
+	if !asked || !loggedIn || r.userID != "" && r.userID != userID || keeping == config.KeepNothing || keeping == config.KeepOwn && !mine {
+		return
+	}
+	for i := range entries {
+		entries[i].Mine, entries[i].SeenAt = mine, time.Now().Truncate(time.Second).In(xhs.Beijing)
+	}
+	if err := r.service.Libraries.Of(userID).Keep(context.WithoutCancel(ctx), entries...); err != nil {
+		r.service.Log.Error("keeping what was read", "error", err)
+		e := xhs.AsError(err)
+		xhs.Warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))
+	}
+}
+
+// Note keeps a note with some of its comments and, if it was read whole, that copy.
+func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
+	if note.NoteID == "" {
+		return
+	}
+	parts := append([]string{note.Desc}, slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })...)
+	if spoken := whole; spoken != nil {
+		parts = append(parts, spoken.Subtitles)
+	} else if spoken = r.copyOf(ctx, note); spoken != nil {
+		parts = append(parts, spoken.Subtitles)
+	}
+	entries := []xhs.Entry{{
+		ID: note.NoteID, Kind: xhs.NoteEntry, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
+		Text: strings.ReplaceAll(strings.Join(parts, "\n"), "[话题]#", ""), Likes: note.InteractInfo.LikedCount, Collects: note.InteractInfo.CollectedCount, Copy: whole,
+	}}
+	for _, thread := range threads {
+		for _, c := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
+			entries = append(entries, xhs.Entry{
+				ID: c.ID, Kind: xhs.CommentEntry, NoteID: note.NoteID, Title: note.Title,
+				Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,
+			})
+		}
+	}
+	r.keep(ctx, note.User.UserID, entries...)
+}
+
+// copyOf returns a video's earlier copy, whose subtitles a read of only its comments should not lose.
+func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
+	if library, err := r.service.Open(); err == nil && note.Video != nil {
+		earlier, _ = library.Copy(ctx, note.NoteID) // Keeping meets the same failure, and logs it.
+	}
+	return earlier
+}
+
+// Author keeps a profile.
+func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
+	r.keep(ctx, p.UserID, xhs.Entry{
+		ID: p.UserID, Kind: xhs.AuthorEntry, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID,
+		Text: strings.Join(append([]string{p.Desc, p.RedID}, p.Tags...), "\n"),
+	})
+}
+
+// Search finds what was read before, without asking the site.
+func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.Entry], err error) {
+	skip, err := strconv.Atoi("0" + window.Cursor)
+	if err != nil {
+		return page, site.ErrNotACursor(window.Cursor)
+	} else if n := len([]rune(q.Text)); n > maxQuery {
+		return page, xhs.Invalid(xhs.Problemf("query", "has %d characters; the limit is %d", n, maxQuery))
+	}
+	library, err := s.Open()
+	if err != nil {
+		return page, err
+	}
+	found, err := library.Search(ctx, q, skip, window.Limit+1)
+	page.Items = []xhs.Entry{}
+	for room := window.Room(); len(page.Items) < min(len(found), window.Limit) && room.Take(found[len(page.Items)]); {
+		page.Items = append(page.Items, found[len(page.Items)])
+	}
+	if page.HasMore = len(found) > len(page.Items); page.HasMore {
+		page.NextCursor = strconv.Itoa(skip + len(page.Items))
+	}
+	return page, err
+}

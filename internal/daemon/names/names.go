@@ -1,0 +1,69 @@
+// Package names remembers what the ids that were read stand for, so that an approval can name its target.
+package names
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Name is how the user knows a note, a comment or a user: by its title or text, and who wrote it.
+type Name struct {
+	Text     string `json:"text,omitempty"`
+	Author   string `json:"author,omitempty"`
+	AuthorID string `json:"authorId,omitempty"`
+}
+
+// By returns the name of an author's note or comment.
+func By(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
+
+// maxNames is far more than a user reads in a day.
+const maxNames = 20_000
+
+// Cache holds names by id while the daemon runs. The zero value is ready to use.
+type Cache struct {
+	mu   sync.Mutex
+	byID map[string]Name
+}
+
+// Add keeps what is already known of the id where the name is empty.
+func (n *Cache) Add(id string, name Name) {
+	if id == "" {
+		return
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.byID == nil || len(n.byID) == maxNames {
+		n.byID = map[string]Name{}
+	}
+	known := n.byID[id]
+	n.byID[id] = Name{
+		cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author), cmp.Or(name.AuthorID, known.AuthorID),
+	}
+}
+
+// Clear forgets every name.
+func (n *Cache) Clear() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.byID = nil
+}
+
+// AddThreads adds comments, their replies and their authors.
+func (n *Cache) AddThreads(threads []xhs.Comment) {
+	for _, thread := range threads {
+		for _, remark := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
+			n.Add(remark.ID, By(remark.Content, remark.UserInfo))
+			n.Add(remark.UserInfo.UserID, Name{Text: remark.UserInfo.Nickname})
+		}
+	}
+}
+
+// Of returns what an id stands for, if that has been read.
+func (n *Cache) Of(id string) Name {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.byID[id]
+}

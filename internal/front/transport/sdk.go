@@ -1,0 +1,92 @@
+package transport
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/protocol"
+)
+
+// This file works around the MCP SDK. sdk_test.go fails when the SDK no longer behaves as it assumes.
+
+// The SDK's HTTP errors are plain text.
+const (
+	sdkUnknownMethod = "JSON RPC not handled: "
+	sdkNoReplay      = "failed to replay events"
+)
+
+// finishError restates an error of the SDK in JSON-RPC. Its text is all that
+// tells one cause from another.
+func (r *reply) finishError(text string) {
+	req := r.asked
+	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
+	switch method, unknown := strings.CutPrefix(text, sdkUnknownMethod); {
+	case unknown && req.IsCall():
+		// Clients take any other status for a broken connection.
+		status, e = http.StatusOK, rpcError(jsonrpc.CodeMethodNotFound, "method not found: %.60q", req.Method)
+	case unknown && r.batch:
+		e = rpcError(jsonrpc.CodeMethodNotFound, "no part of the batch was run: method %s", method)
+	case unknown: // a notification, which JSON-RPC never answers
+		r.w.WriteHeader(http.StatusAccepted)
+		return
+	case text == sdkNoReplay:
+		e.Message = "the events after this Last-Event-ID are not kept; open a stream without it"
+	case status == http.StatusConflict:
+		e.Message = "this stream is already open; close it before opening it again"
+	case status == http.StatusBadRequest:
+		e.Code = jsonrpc.CodeInvalidRequest
+	}
+	writeError(r.w, status, req.ID, e)
+}
+
+// largeCalls are the unanswered calls with large parameters, by id. The SDK's queue keeps
+// the last message that it handled, so each idle connection would keep one in memory.
+type largeCalls struct{ byID sync.Map }
+
+func (l *largeCalls) add(req *jsonrpc.Request) {
+	if req.IsCall() && len(req.Params) > smallBody {
+		l.byID.LoadOrStore(req.ID, req)
+	}
+}
+
+// release empties a call that has been answered.
+func (l *largeCalls) release(id jsonrpc.ID) {
+	if req, found := l.byID.LoadAndDelete(id); found {
+		req.(*jsonrpc.Request).Params = nil
+	}
+}
+
+// noOp is a notification that the SDK accepts, and that has no effect on this server.
+const noOp = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
+
+// displace does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself:
+// a small message takes the large one's place in the queue.
+func (t *streamable) displace(r *http.Request) {
+	r = r.Clone(context.WithoutCancel(r.Context()))
+	r.Header.Set(protocol.UnloggedHeader, "true")
+	forward(r.Context(), t.stateful, newReply(unheard{}, r, packet{}), r, []byte(noOp))
+}
+
+type callerKey struct{}
+
+// whileCallerWaits marks the context of a request whose answer cannot be collected once its connection has closed.
+func whileCallerWaits(r *http.Request) context.Context {
+	return context.WithValue(r.Context(), callerKey{}, r.Context())
+}
+
+// cancelAbandoned cancels such a request when its caller hangs up. The SDK does that only for the sessionless protocol.
+func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if caller, ok := ctx.Value(callerKey{}).(context.Context); ok {
+			defer context.AfterFunc(caller, cancel)()
+		}
+		return next(ctx, method, req)
+	}
+}
