@@ -11,6 +11,7 @@ linters:
     - depguard
     - errorlint
     - gocritic
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -20,7 +21,12 @@ linters:
     - usestdlibvars
   exclusions:
     presets: [comments, std-error-handling]
+    rules:
+      # A struct tag cannot be wrapped. In tests, golines wraps all but long literals.
+      - { linters: [lll], source: '`json:"' }
+      - { linters: [lll], path: _test\.go }
   settings:
+    lll: { line-length: 140, tab-width: 4 }
     misspell:
       ignore-rules: [visiblity]
     # One rule for each group of docs/development/architecture.md. Imports point down that list, never up.
@@ -36,7 +42,7 @@ linters:
         catalogue:
           files: ["**/internal/catalogue/**", "!$test"]
           list-mode: lax
-          allow: [xhs-mcp/internal/daemon/, xhs-mcp/internal/content, xhs-mcp/internal/base]
+          allow: [xhs-mcp/internal/catalogue, xhs-mcp/internal/daemon/, xhs-mcp/internal/content, xhs-mcp/internal/base]
           deny: *ours
         daemon:
           files: ["**/internal/daemon/**", "!$test"]
@@ -65,7 +71,8 @@ linters:
           deny: *ours
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines: { max-len: 140, reformat-tags: false }
     goimports:
       local-prefixes: [xhs-mcp]

@@ -21,7 +21,7 @@ const (
 
 type analyticsInput struct {
 	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' kept readings without asking the site." hint:"account unless given."`
-	NoteID    string `json:"note_id" alias:"feed_id" about:"For the note report." hint:"The person's note."`
+	NoteID    string `json:"note_id" alias:"feed_id" about:"For the note report." hint:"The user's note."`
 	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"7 or 30."`
 	SinceDays int    `json:"since_days" about:"Compare with the kept reading nearest to this many days ago, instead of the last one." hint:"Compare with this many days ago."`
 	paging
@@ -86,8 +86,8 @@ type analyticsResult struct {
 }
 
 var _ = define(Tool{
-	Name: "xhs_get_analytics", Title: "Read the person's analytics", Command: "analytics", Toolset: toolsetInsights,
-	About: "Review the person's figures: account, notes (a list), note (one, with its traffic), audience, or insights (what did best; after report notes). " +
+	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
+	About: "Review the user's figures: account, notes (a list), note (one, with its traffic), audience, or insights (what did best; after report notes). " +
 		"An absent figure is unknown. Rates are percentages, but coverClickRate is a fraction.",
 	Effect: reading,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {

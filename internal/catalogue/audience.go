@@ -45,7 +45,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	if err != nil {
 		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", window.Cursor))
 	}
-	notes, err := call.Analytics.KeptNotes(ctx)
+	notes, err := call.Analytics.SavedNotes(ctx)
 	if err != nil {
 		return analyticsResult{}, err
 	}

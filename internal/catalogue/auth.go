@@ -18,16 +18,16 @@ func (w waiting) duration() (time.Duration, error) {
 	if w.Wait < 0 || w.Wait > 45 {
 		return 0, xhs.Invalid(xhs.Problemf("wait", "must be from 0 to 45 seconds, not %d", w.Wait))
 	}
-	return min(time.Duration(w.Wait)*time.Second, callBudget-time.Second), nil
+	return min(time.Duration(w.Wait)*time.Second, callTimeout-time.Second), nil
 }
 
 type loginInput struct {
 	Code string `json:"code" about:"The SMS code, if a login in progress has asked for one." hint:"The SMS code, when step is sms."`
 	waiting
-	legacy
+	nodeArguments
 }
 
-// RiskNotice is what the person is told before they log in.
+// RiskNotice is what the user is told before they log in.
 var RiskNotice = session.RiskNotice
 
 // LoginResult is where a login stands.
@@ -38,14 +38,14 @@ type LoginResult struct {
 	Step         xhs.LoginStep    `json:"step" about:"scan, confirm, second_scan, sms or done"`
 	Instructions []messages.Text  `json:"instructions,omitempty"`
 	Note         messages.Text    `json:"note,omitzero"`
-	Notice       messages.Text    `json:"notice,omitzero" about:"The risk to the account; show it to the person before they scan"`
+	Notice       messages.Text    `json:"notice,omitzero" about:"The risk to the account; show it to the user before they scan"`
 	QRPath       string           `json:"qrPath,omitempty"`
 	Profile      *session.Profile `json:"profile,omitempty"`
 }
 
 var _ = define(Tool{
 	Name: "xhs_auth_login", Title: "Log in", Command: "login", Pictures: true, View: "login",
-	About:  "Log in, after login_required. Show the person the notice and the QR code to scan, then call again with wait until step is done.",
+	About:  "Log in, after login_required. Show the user the notice and the QR code to scan, then call again with wait until step is done.",
 	Effect: Effect{Idempotent: true},
 	codes:  codes{other: "AuthenticationError"},
 }, func(ctx context.Context, call *Call, in loginInput) (LoginResult, error) {
@@ -108,7 +108,7 @@ var _ = define(Tool{
 	About:  "See who is logged in, any pause, and the budgets left. No need to call it first." + untrusted,
 	Effect: reading,
 	codes:  codes{other: "StatusCheckError"},
-}, func(ctx context.Context, call *Call, _ legacy) (session.Status, error) {
+}, func(ctx context.Context, call *Call, _ nodeArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)
 	call.warnUnchecked(status.Unchecked)
 	return status, err

@@ -153,7 +153,7 @@ func (r inboxResult) brief() any {
 		Waiting int   `json:"waiting"`
 		Items   []row `json:"items"`
 		briefly
-	}{r.Waiting, rowsOf(r.Items, func(c xhs.Waiting) row { return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New} }), briefly{true, r.paged}}
+	}{r.Waiting, rowsOf(r.Items, func(c xhs.InboxComment) row { return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New} }), briefly{true, r.paged}}
 }
 
 func (r peopleResult) brief() any { return r }

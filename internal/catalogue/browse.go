@@ -13,7 +13,7 @@ type feedsInput struct {
 	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's subject: recommend unless given." hint:"Its subject."`
 	paging
 	rawness
-	legacy
+	nodeArguments
 }
 
 type feedsResult struct {
@@ -42,13 +42,13 @@ type searchInput struct {
 	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The order: general unless given." hint:"The order."`
 	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Only these."`
 	Published string       `json:"published" enum:"day,week,half_year" about:"Only notes from the last so long." hint:"Within the last."`
-	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the person."`
+	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user."`
 	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes from where the site takes you to be. A place name in the keyword is surer." hint:"Needs a location."`
 	Filters   otherFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
 	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"How many to attach."`
 	paging
 	rawness
-	legacy
+	nodeArguments
 }
 
 // maxCovers is a page of results.

@@ -35,7 +35,7 @@ type CardsResult struct {
 	Count int      `json:"count"`
 	Title string   `json:"title,omitempty" about:"on the cover"`
 	Theme string   `json:"theme"`
-	handed
+	sharedFiles
 	// warnings are those of reading the draft.
 	warnings []messages.Text
 }
@@ -92,6 +92,6 @@ func (c *Call) draw(ctx context.Context, in cardsInput) (_ CardsResult, _ cards.
 	deck, paths, err := c.Drafts.RenderCards(ctx, c.Caller.Policy,
 		cards.Draft{Markdown: file.Body, Title: in.Title, Subtitle: in.Subtitle, Style: cards.Style(in.cardStyle), Dir: source.Dir})
 	drawn := CardsResult{Count: len(paths), Title: deck.Title, Theme: deck.Theme, warnings: file.Warnings}
-	drawn.Paths, drawn.handed = c.hand(paths)
+	drawn.Paths, drawn.sharedFiles = c.share(paths)
 	return drawn, deck, err
 }

@@ -139,7 +139,7 @@ func must[T any](value T, err error) T {
 func TestARawListIsPagedWithinTheBudget(t *testing.T) {
 	picture := `{"imageScene":"WB_DFT","url":"https://host/a?b=1&c=2"},`
 	card := xhs.Card{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
-	room := must(paging{}.boundedWindow(true)).Room()
+	room := must(paging{}.boundedWindow(true)).SizeBudget()
 	var page []xhs.Card
 	for len(page) < maxLimit && room.Take(card) {
 		page = append(page, card)
@@ -221,7 +221,8 @@ func TestTheListStaysSmall(t *testing.T) {
 	for _, tool := range All() {
 		size += xhs.Size(map[string]any{"name": tool.Name, "description": tool.About, "inputSchema": tool.Listing().InputSchema})
 	}
-	if t.Log(size); size > released {
+	t.Log(size)
+	if size > released {
 		t.Errorf("names, descriptions and input schemas take %d bytes, and the limit is %d", size, released)
 	}
 }
@@ -244,7 +245,7 @@ func TestOutputSchemasGoAllTheWayDown(t *testing.T) {
 func TestHelpSpeaksToThePerson(t *testing.T) {
 	for _, tool := range All() {
 		for _, p := range tool.Params() {
-			if strings.Contains(p.About, "xhs_") || strings.Contains(p.About, "the person") {
+			if strings.Contains(p.About, "xhs_") || strings.Contains(p.About, "the user") {
 				t.Errorf("%s describes %s to a model: %s", tool.Name, p.Name, p.About)
 			}
 		}

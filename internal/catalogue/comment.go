@@ -11,7 +11,7 @@ type commentInput struct {
 	Note    string `json:"note" short:"n" arg:"prose,required" about:"The comment's text." hint:"The comment's text."`
 	ReplyTo string `json:"reply_to" about:"The id of a comment on this note to answer, folded or not." hint:"A comment id."`
 	repeatable
-	legacy
+	nodeArguments
 }
 
 var _ = defineWrite(writes.Comment, Tool{
@@ -29,7 +29,7 @@ type deleteCommentInput struct {
 
 var _ = defineWrite(writes.DeleteComment, Tool{
 	Name: "xhs_delete_comment", Title: "Delete a comment", Command: "delete-comment", Toolset: toolsetEngage,
-	About: "Delete the person's comment, or spam under their note. Only when asked.",
+	About: "Delete the user's comment, or spam under their note. Only when asked.",
 }, func(ctx context.Context, call *Call, in deleteCommentInput) (writes.Ticket, error) {
 	return call.Writes.DeleteComment(ctx, call.Caller, in.target(call), in.CommentID)
 })

@@ -9,7 +9,7 @@ import (
 )
 
 type ownNoteInput struct {
-	NoteID string `json:"note_id" alias:"feed_id" arg:"required,positional" about:"The id or address of one of your notes." hint:"The person's note."`
+	NoteID string `json:"note_id" alias:"feed_id" arg:"required,positional" about:"The id or address of one of your notes." hint:"The user's note."`
 }
 
 type editInput struct {
@@ -26,7 +26,7 @@ type editInput struct {
 
 var _ = defineWrite(writes.Edit, Tool{
 	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, Pictures: true, Effect: Effect{Destructive: true},
-	About: "Change the person's note, keeping its likes and whatever is not given. Ids come from xhs_get_user_notes.",
+	About: "Change the user's note, keeping its likes and whatever is not given. Ids come from xhs_get_user_notes.",
 }, func(ctx context.Context, call *Call, in editInput) (writes.Ticket, error) {
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
 		ChangeDraft: post.ChangeDraft{Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages},
@@ -41,7 +41,7 @@ type visibilityInput struct {
 
 var _ = defineWrite(writes.SetVisibility, Tool{
 	Name: "xhs_set_visibility", Title: "Hide or show a note", Command: "usernote visibility", Toolset: toolsetPublish,
-	About: "Hide the person's note, or show it again.",
+	About: "Hide the user's note, or show it again.",
 }, func(ctx context.Context, call *Call, in visibilityInput) (writes.Ticket, error) {
 	return call.Writes.SetVisibility(ctx, call.Caller, in.NoteID, in.Visibility)
 })

@@ -24,7 +24,7 @@ type Effect struct {
 func (e Effect) ChangesState() bool { return e.Writes != "" || !e.ReadOnly && !e.Incidental }
 
 // CheckClient says why an API client with these terms may not call the tool, or returns nil.
-func (t *Tool) CheckClient(terms access.Terms) error {
+func (t *Tool) CheckClient(terms access.Permissions) error {
 	var refusal *xhs.Error
 	switch e := t.Effect; {
 	case terms.ReadOnly && e.Writes != "":
@@ -44,10 +44,10 @@ func (t *Tool) CheckClient(terms access.Terms) error {
 // checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not limit the user's own fronts.
 func (t *Tool) checkCaller(caller protocol.Caller) error {
 	switch {
-	case caller.Policy.Access == "":
+	case caller.Policy.ClientID == "":
 		return nil
 	case caller.Level != "":
-		return t.CheckClient(access.TermsOf(caller.Level))
+		return t.CheckClient(access.PermissionsOf(caller.Level))
 	}
-	return t.CheckClient(access.Terms{ReadOnly: caller.Policy.ReadOnly, Approval: caller.Policy.Approval})
+	return t.CheckClient(access.Permissions{ReadOnly: caller.Policy.ReadOnly, Approval: caller.Policy.Approval})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheDaemonLimitsAClientByEachToolsEffect(t *testing.T) {
-	readOnly, approval := config.Policy{Access: "id", ReadOnly: true}, config.Policy{Access: "id", Approval: true}
+	readOnly, approval := config.Policy{ClientID: "id", ReadOnly: true}, config.Policy{ClientID: "id", Approval: true}
 	local := []string{"xhs_auth_login", Logout, CancelJob, "xhs_dismiss"}
 	for name, test := range map[string]struct {
 		caller        protocol.Caller

@@ -11,14 +11,14 @@ import (
 )
 
 type inboxResult struct {
-	Waiting int           `json:"waiting" about:"how many in all"`
-	Items   []xhs.Waiting `json:"items" about:"newest first"`
+	Waiting int                `json:"waiting" about:"how many in all"`
+	Items   []xhs.InboxComment `json:"items" about:"newest first"`
 	paged
 }
 
 var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
-	About: "List comments that await the person's answer. Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
+	About: "List comments that await the user's answer. Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
 	// It is not read-only, since the site takes its notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
@@ -57,8 +57,10 @@ var _ = define(Tool{
 	var before time.Time
 	if (len(ids) == 0) == (in.Before == "") {
 		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "or before is needed, but not both"))
-	} else if in.Before != "" {
-		if before, err = post.ParseMoment(in.Before, time.Now()); err != nil {
+	}
+	if in.Before != "" {
+		before, err = post.ParseTime(in.Before, time.Now())
+		if err != nil {
 			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
 		}
 	}

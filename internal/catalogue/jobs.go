@@ -33,16 +33,16 @@ func FollowArguments(jobID string, wait int) json.RawMessage {
 }
 
 type jobEntry struct {
-	JobID     string         `json:"jobId"`
-	Action    xhs.Action     `json:"action"`
-	Status    xhs.Status     `json:"status"`
-	Outcome   writes.Outcome `json:"outcome,omitempty" about:"dry_run, scheduled or unchanged, if it is done but not simply so"`
-	Summary   string         `json:"summary"`
-	Client    string         `json:"client,omitempty"`
-	CreatedAt time.Time      `json:"createdAt"`
-	NoteID    string         `json:"noteId,omitempty"`
-	CommentID string         `json:"commentId,omitempty"`
-	Message   string         `json:"message,omitempty"`
+	JobID     string        `json:"jobId"`
+	Action    xhs.Action    `json:"action"`
+	Status    xhs.Status    `json:"status"`
+	Outcome   writes.DoneAs `json:"outcome,omitempty" about:"dry_run, scheduled or unchanged, if it is done but not simply so"`
+	Summary   string        `json:"summary"`
+	Client    string        `json:"client,omitempty"`
+	CreatedAt time.Time     `json:"createdAt"`
+	NoteID    string        `json:"noteId,omitempty"`
+	CommentID string        `json:"commentId,omitempty"`
+	Message   string        `json:"message,omitempty"`
 }
 
 type jobsResult struct {
@@ -66,16 +66,16 @@ var _ = define(Tool{
 	if err != nil {
 		return jobsResult{}, err
 	}
-	if err := call.Writes.Reach(ctx, call.Caller.Policy.Access, in.JobID, true); err != nil {
+	if err := call.Writes.CheckJobAccess(ctx, call.Caller.Policy.ClientID, in.JobID, true); err != nil {
 		return jobsResult{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Coming to need the person is news too.
+	// Coming to need the user is news too.
 	var first xhs.Status
 	job, err := call.follow(ctx, in.JobID, func(job xhs.Job) bool {
 		first = cmp.Or(first, job.Status)
-		return wait == 0 || job.Status != first && job.Status.NeedsPerson()
+		return wait == 0 || job.Status != first && job.Status.NeedsUser()
 	})
 	return jobsResult{report: &jobReport{Job: job, Repeated: !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))}}, err
 })
@@ -85,7 +85,7 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	if err != nil {
 		return jobsResult{}, err
 	}
-	page, err := call.Writes.JobsOf(ctx, call.Caller.Policy.Access, window)
+	page, err := call.Writes.JobsOf(ctx, call.Caller.Policy.ClientID, window)
 	r := jobsResult{Jobs: make([]jobEntry, len(page.Items)), paged: pagedFrom(call, page)}
 	for i, job := range page.Items {
 		r.Jobs[i] = entryOf(job, call.reply.Reader)
@@ -116,9 +116,9 @@ var _ = define(Tool{
 	Name: CancelJob, Title: "Cancel a write", Command: "cancel",
 	About:  "Stop a write that has not been sent yet.",
 	Effect: Effect{Idempotent: true, Offline: true},
-}, func(ctx context.Context, call *Call, in cancelInput) (protocol.Settled, error) {
-	if err := call.Writes.Reach(ctx, call.Caller.Policy.Access, in.JobID, false); err != nil {
-		return protocol.Settled{}, err
+}, func(ctx context.Context, call *Call, in cancelInput) (protocol.JobState, error) {
+	if err := call.Writes.CheckJobAccess(ctx, call.Caller.Policy.ClientID, in.JobID, false); err != nil {
+		return protocol.JobState{}, err
 	}
 	job, err := call.Writes.Cancel(ctx, in.JobID)
 	if err == nil && job.Status != xhs.StatusCancelled {
@@ -128,5 +128,5 @@ var _ = define(Tool{
 			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.", messages.DeleteNote.With("note_id", job.Subject))
 		}
 	}
-	return protocol.SettledAs(job), err
+	return protocol.JobStateOf(job), err
 })

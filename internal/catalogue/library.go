@@ -11,9 +11,9 @@ import (
 )
 
 type libraryInput struct {
-	Query string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all be there, parted by spaces. Without it, everything." hint:"Words that must all match."`
+	Query string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all be there, separated by spaces. Without it, everything." hint:"Words that must all match."`
 	Kind  string `json:"kind" enum:"note,comment,author" about:"Notes and comments unless given." hint:"Only these."`
-	Mine  bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the person's notes."`
+	Mine  bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the user's notes."`
 	Sort  string `json:"sort" enum:"relevance,likes,collects,recent" about:"relevance unless given: a match in the title first, then by likes." hint:"The order."`
 	paging
 }
@@ -22,18 +22,19 @@ func (in libraryInput) query() (xhs.Query, error) {
 	word := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	q := xhs.Query{
 		Text: strings.TrimSpace(in.Query), Mine: in.Mine,
-		Kind: xhs.EntryKind(strings.TrimSuffix(word(in.Kind), "s")), Sort: cmp.Or(xhs.Order(word(in.Sort)), xhs.ByRelevance),
+		Kind: xhs.ItemKind(strings.TrimSuffix(word(in.Kind), "s")), Sort: cmp.Or(xhs.Order(word(in.Sort)), xhs.ByRelevance),
 	}
-	if !slices.Contains([]xhs.EntryKind{"", xhs.NoteEntry, xhs.CommentEntry, xhs.AuthorEntry}, q.Kind) {
+	if !slices.Contains([]xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem, xhs.AuthorItem}, q.Kind) {
 		return q, xhs.Invalid(xhs.Problemf("kind", "must be note, comment or author, not %.40q", in.Kind))
-	} else if !slices.Contains(xhs.Orders, q.Sort) {
+	}
+	if !slices.Contains(xhs.Orders, q.Sort) {
 		return q, xhs.Invalid(xhs.Problemf("sort", "must be relevance, likes, collects or recent, not %.40q", in.Sort))
 	}
 	return q, nil
 }
 
 type libraryResult struct {
-	Results []xhs.Entry `json:"results"`
+	Results []xhs.LibraryItem `json:"results"`
 	paged
 }
 

@@ -35,7 +35,7 @@ func (c codes) of(e *xhs.Error) string {
 	return c.other
 }
 
-// legacy is the argument that every tool of the Node program took.
-type legacy struct {
+// nodeArguments is the argument that every tool of the Node program took.
+type nodeArguments struct {
 	BrowserPath string `json:"browser_path" arg:"unlisted"`
 }

@@ -28,7 +28,7 @@ type detailInput struct {
 	Images int `json:"images" about:"How many of the note's pictures to attach, scaled down: none unless given. Much of a note's text is often in them." hint:"How many to attach; they often hold the text."`
 	MaxAge int `json:"max_age" about:"Seconds. A copy in the library that is this fresh is returned, and the site is not asked." hint:"Seconds; a kept copy this fresh spares the site."`
 	rawness
-	legacy
+	nodeArguments
 }
 
 type detailResult struct {
@@ -56,7 +56,7 @@ func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error
 	case in.MaxAge == 0 || in.Raw || in.Images > 0:
 		return call.Reads.Note(ctx, in.target(call))
 	}
-	return call.Reads.KeptNote(ctx, in.target(call), time.Duration(min(in.MaxAge, math.MaxInt32))*time.Second)
+	return call.Reads.CachedNote(ctx, in.target(call), time.Duration(min(in.MaxAge, math.MaxInt32))*time.Second)
 }
 
 var _ = define(Tool{
@@ -138,7 +138,8 @@ var _ = define(Tool{
 	r := commentsResult{FeedID: found.Note.NoteID, Comments: append([]xhs.Comment{}, found.Items...), paged: pagedFrom(call, found.Page)}
 	r.Total = found.Note.InteractInfo.CommentCount
 	for _, thread := range found.Items {
-		if r.Returned += len(thread.SubComments); !thread.Continued {
+		r.Returned += len(thread.SubComments)
+		if !thread.Continued {
 			r.Returned++
 		}
 	}
@@ -150,7 +151,7 @@ type downloadResult struct {
 	Title  string   `json:"title"`
 	Folder string   `json:"folder"`
 	Paths  []string `json:"paths"`
-	handed
+	sharedFiles
 }
 
 var _ = define(Tool{
@@ -160,6 +161,6 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))
-	paths, handed := call.hand(saved.Paths)
+	paths, handed := call.share(saved.Paths)
 	return downloadResult{saved.Note.NoteID, saved.Note.Title, saved.Folder, paths, handed}, err
 })

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/site/www"
+	"xhs-mcp/internal/daemon/inbox"
 )
 
 type notificationsInput struct {
@@ -47,13 +47,13 @@ var _ = define(Tool{
 	return notificationsResult{inbox.Unread, append([]xhs.Notification{}, inbox.Items...), new(pagedFrom(call, inbox.Page))}, err
 })
 
-func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (www.Inbox, error) {
+func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (inbox.Notifications, error) {
 	if !in.SkipReplied {
 		return call.Inbox.Notifications(ctx, in.Tab, window)
 	}
 	settled, err := call.Writes.Settled(ctx)
 	if err != nil {
-		return www.Inbox{}, err
+		return inbox.Notifications{}, err
 	}
 	return call.Inbox.OpenNotifications(ctx, in.Tab, settled, window)
 }

@@ -15,7 +15,7 @@ import (
 type ownNotesInput struct {
 	paging
 	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"Only these."`
-	legacy
+	nodeArguments
 }
 
 func (in ownNotesInput) review() (xhs.Review, error) {
@@ -61,7 +61,7 @@ func describeOwn(n xhs.OwnNote, url string) ownNote {
 		note.PublishTime, note.UpdateTime = n.Time.UnixMilli(), n.Time.UnixMilli()
 	}
 	if n.Review == xhs.Rejected {
-		note.RejectReason = messages.Plain(n.RejectReason).Or(messages.New("The site's list gives no reason. The person finds it under 查看修改建议, in the creator site's note manager."))
+		note.RejectReason = messages.Plain(n.RejectReason).Or(messages.New("The site's list gives no reason. The user finds it under 查看修改建议, in the creator site's note manager."))
 	}
 	return note
 }
@@ -75,7 +75,7 @@ func (note *ownNote) add(written xhs.NoteState) {
 
 type ownNotesResult struct {
 	Data  []ownNote `json:"data"`
-	Total int       `json:"total" about:"the person's notes in every state"`
+	Total int       `json:"total" about:"the user's notes in every state"`
 	paged
 	Operation string `json:"operation"`
 }
@@ -83,8 +83,8 @@ type ownNotesResult struct {
 const listOperation = "getUserNotes"
 
 var _ = define(Tool{
-	Name: "xhs_get_user_notes", Title: "List the person's own notes", Command: "usernote list", Toolset: toolsetInsights,
-	About:  "List the person's own notes, with counts and review status.",
+	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
+	About:  "List the user's own notes, with counts and review status.",
 	Effect: reading,
 	codes:  codes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: listOperation}},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
@@ -108,15 +108,15 @@ var _ = define(Tool{
 })
 
 type deleteInput struct {
-	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"The person's note."`
+	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"The user's note."`
 	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"The newest, in place of note_id."`
 	repeatable
-	legacy
+	nodeArguments
 }
 
 var _ = defineWrite(writes.Delete, Tool{
 	Name: "xhs_delete_note", Title: "Delete a note", Command: "usernote delete", Toolset: toolsetPublish,
-	About: "Delete the person's note for good. Only when asked; a typo needs only xhs_edit_note.",
+	About: "Delete the user's note for good. Only when asked; a typo needs only xhs_edit_note.",
 	codes: codes{input: "DeleteError", other: "DeleteError", keys: struct {
 		Data      *struct{} `json:"data"`
 		DeletedAt int64     `json:"deletedAt"`
@@ -126,7 +126,8 @@ var _ = defineWrite(writes.Delete, Tool{
 	call.about.NoteID = fmt.Sprintf("%.200s", in.NoteID)
 	if in.LastPublished && in.NoteID != "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "and last_published name different notes; give only one"))
-	} else if !in.LastPublished && in.NoteID == "" {
+	}
+	if !in.LastPublished && in.NoteID == "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).Because(xhs.ReasonMalformedCall)
 	}
 	return call.Writes.Delete(ctx, call.Caller, in.NoteID, in.RepeatKey)

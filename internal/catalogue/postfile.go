@@ -93,7 +93,8 @@ func (c *Call) openPostFile(path string) (PostFile, error) {
 	text, err := c.mediaRules().ReadText(path, ".md", ".markdown", ".txt")
 	if xhs.IsKind(err, xhs.NotAllowed) {
 		return PostFile{}, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return PostFile{}, xhs.Invalid(xhs.Problemf("file", "%s: %v", path, err))
 	}
 	return PostFile{text, filepath.Dir(path), path}, nil

@@ -32,7 +32,7 @@ type postInput struct {
 	Cover        string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"A video's."`
 	Fit          string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"To 3:4."`
 	KeepMetadata bool        `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keeps GPS. Only if asked."`
-	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over leaves the press to you, in the browser window." hint:"dry_run only shows the form; hand_over leaves the press to the person."`
+	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over leaves the press to you, in the browser window." hint:"dry_run only shows the form; hand_over leaves the press to the user."`
 	// Pictured is the text on cards that were drawn for the post.
 	Pictured string `json:"pictured" arg:"unlisted,long"`
 	// SourceFile is the path of the post file that the other arguments were read from.
@@ -40,7 +40,7 @@ type postInput struct {
 	// Verbatim is the key of a backup's post file.
 	Verbatim bool `json:"verbatim" arg:"unlisted"`
 	repeatable
-	legacy
+	nodeArguments
 }
 
 // postOptions are the arguments that [post.Options] declares.

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/daemon/account"
 )
 
-// callBudget keeps every answer inside 45 s, well before clients give up at 60.
-const callBudget = 43 * time.Second
+// callTimeout keeps every answer inside 45 s, well before clients give up at 60.
+const callTimeout = 43 * time.Second
 
 // Call is one run of a tool in the daemon.
 type Call struct {
@@ -57,10 +57,10 @@ func Serve(server *mcp.Server, a *account.Account) {
 // Run runs the tool on the account.
 func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
 	call := &Call{Account: a, Caller: request.Caller, reply: a.Reply(request.Caller), progress: request.Progress}
-	if call.Caller.Policy.Access != "" {
+	if call.Caller.Policy.ClientID != "" {
 		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
 	}
-	ctx, cancel := context.WithTimeout(ctx, callBudget)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) {
 		call.progress(protocol.Progress{Percent: 100 * done, Step: call.reply.Reader.Format(step)})
@@ -74,7 +74,7 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	if !ok || about.job() == nil {
 		return call.reply.Success(out)
 	}
-	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.Access, about.job().Job); err != nil {
+	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, about.job().Job); err != nil {
 		call.warn("This job is another client's, and cannot be followed from here: %v.", err)
 	}
 	return about.job().result(call)
@@ -90,10 +90,10 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 		return nil, err
 	}
 	if args.Values["browser_path"] != nil {
-		call.warn("browser_path is ignored. The person chooses the browser, with XHS_BROWSER_PATH.")
+		call.warn("browser_path is ignored. The user chooses the browser, with XHS_BROWSER_PATH.")
 	}
-	if doubt := call.Writes.Doubt(); doubt != nil && t.Effect.Writes == "" {
-		call.warn("No write is sent, because %v. %v", doubt.Message, doubt.Next)
+	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.Writes == "" {
+		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
 	// A logout deals with cookies.json itself.
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: t.Effect.Offline || t.Name == Logout, Warn: call.reply.Warn})
@@ -101,7 +101,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 		return nil, err
 	}
 	if t.takesFile && namesAPostFile(args.Values) {
-		if args, err = t.readPostFile(ctx, call, args.Values); err != nil {
+		args, err = t.readPostFile(ctx, call, args.Values)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -39,9 +39,9 @@ type PendingJob struct {
 	Step     messages.Text `json:"step"`
 	Progress float64       `json:"progress"`
 	Next     messages.Text `json:"next"`
-	// ExpiresAt is when the wait for the person's approval ends.
+	// ExpiresAt is when the wait for the user's approval ends.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
-	// ConsoleURL is the page on which the person can act. It signs nobody in.
+	// ConsoleURL is the page on which the user can act. It signs nobody in.
 	ConsoleURL string `json:"consoleUrl,omitempty"`
 }
 
@@ -63,12 +63,12 @@ func defineWrite[Request, Out, In any](
 		if err != nil {
 			return jobReport{}, err
 		}
-		job, err = call.follow(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsPerson() })
+		job, err = call.follow(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
 		return jobReport{Job: job, Repeated: ticket.Repeated || job.ID != ticket.ID}, err
 	})
 	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[Out]()}
 	if t.Pictures {
-		tool.output = append(tool.output, reflect.TypeFor[handed]())
+		tool.output = append(tool.output, reflect.TypeFor[sharedFiles]())
 	}
 	return tool
 }
@@ -110,7 +110,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 		if r.Status == xhs.StatusAwaitingApproval {
 			pending.ExpiresAt = r.Terms.ApproveBy.Truncate(time.Second).In(xhs.Beijing)
 		}
-		if console := call.ConsoleURL(); console != "" && r.Status.NeedsPerson() {
+		if console := call.ConsoleURL(); console != "" && r.Status.NeedsUser() {
 			pending.ConsoleURL = console + "/approvals?job=" + r.ID
 			pending.Next = messages.New("%s Give them this link: %s", pending.Next, pending.ConsoleURL)
 		}
@@ -128,7 +128,7 @@ func oldMessage(result json.RawMessage) any {
 	if json.Unmarshal(result, &stored) != nil {
 		return struct{}{}
 	}
-	return protocol.Said{Message: messages.Declared(stored.Message)}
+	return protocol.MessageResult{Message: messages.Declared(stored.Message)}
 }
 
 // toolOf returns the tool that makes jobs of the kind, or a blank one.
@@ -143,21 +143,21 @@ func nextFor(job xhs.Job) messages.Text {
 	next := messages.New("Follow it with %v. Do not make the write again.", messages.Follow(job.ID))
 	switch job.Status {
 	case xhs.StatusAwaitingApproval:
-		return messages.New("Ask the person to decide, in %v or with %v in their own terminal; never do that for them. %v",
+		return messages.New("Ask the user to decide, in %v or with %v in their own terminal; never do that for them. %v",
 			messages.Console, messages.Approve.On(job.ID), next)
-	case xhs.StatusAwaitingPerson:
-		return messages.New("Tell the person to check the form in the browser window and press publish. %v", next)
+	case xhs.StatusAwaitingUser:
+		return messages.New("Tell the user to check the form in the browser window and press publish. %v", next)
 	}
 	return next
 }
 
 // showScreenshot attaches and hands out the picture of a dry run, while its file is kept.
-func (c *Call) showScreenshot(outcome json.RawMessage) (h handed) {
+func (c *Call) showScreenshot(outcome json.RawMessage) (h sharedFiles) {
 	var named struct{ ScreenshotPath string }
 	if json.Unmarshal(outcome, &named) == nil && named.ScreenshotPath != "" {
 		if data, err := os.ReadFile(named.ScreenshotPath); err == nil {
 			c.attach(xhs.Picture{Data: data, MIME: "image/jpeg"})
-			_, h = c.hand([]string{named.ScreenshotPath})
+			_, h = c.share([]string{named.ScreenshotPath})
 		}
 	}
 	return h

@@ -36,12 +36,12 @@ var errEvicted = messages.Errorf("the account's folder was deleted, moved or rep
 type Parts struct {
 	// Tools adds the tools to a server, to be run on the account.
 	Tools func(*mcp.Server, *account.Account)
-	// StandIn starts the site of the sandbox.
-	StandIn func(config.Paths) (StandIn, error)
+	// MockSite starts the site of the sandbox.
+	MockSite func(config.Paths) (MockSite, error)
 }
 
-// StandIn is a running stand-in for the site.
-type StandIn interface {
+// MockSite is a running stand-in for the site.
+type MockSite interface {
 	// BrowserFlags lead a browser to it, and nowhere else.
 	BrowserFlags() []string
 	Close() error
@@ -92,14 +92,15 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	var browserFlags []string
 	if d.config.Sandbox {
-		standIn, err := d.parts.StandIn(d.config.Paths)
+		standIn, err := d.parts.MockSite(d.config.Paths)
 		if err != nil {
 			return err
 		}
 		defer standIn.Close()
 		browserFlags = standIn.BrowserFlags()
 	}
-	if d.account, err = account.Open(ctx, d.config, browserFlags, d.log); err != nil {
+	d.account, err = account.Open(ctx, d.config, browserFlags, d.log)
+	if err != nil {
 		return err
 	}
 	defer func() {
@@ -174,7 +175,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 	return nil
 }
 
-// announce puts the process's id in the log, where the person is sent to look for it.
+// announce puts the process's id in the log, where the user is sent to look for it.
 func (d *daemon) announce() {
 	d.log.Info("daemon started", "pid", d.hello.PID, "version", d.hello.Build.Version)
 }

@@ -37,14 +37,16 @@ func listen(paths config.Paths) (*socket, error) {
 		return nil, err
 	}
 	s := &socket{paths: paths, path: filepath.Join(dir, socketName)}
-	if s.UnixListener, err = net.ListenUnix("unix", &net.UnixAddr{Name: s.path}); err != nil {
+	s.UnixListener, err = net.ListenUnix("unix", &net.UnixAddr{Name: s.path})
+	if err != nil {
 		return nil, err
 	}
 	// By the time that it closes, the name may be another daemon's.
 	s.SetUnlinkOnClose(false)
 	// The folder is what keeps others out; this only says the same of the socket, where the system lets it.
 	_ = os.Chmod(s.path, 0o600)
-	if s.file, err = os.Lstat(s.path); err == nil {
+	s.file, err = os.Lstat(s.path)
+	if err == nil {
 		err = atomic.WriteFile(paths.Address(), strings.NewReader(s.path))
 	}
 	if err != nil {

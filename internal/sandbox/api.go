@@ -22,7 +22,8 @@ func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
 	s.finishReviews()
 	c := &call{Request: r, header: w.Header(), hosts: deploymentOf(r.Host)}
 	if login := s.state.Sessions[c.cookie(sessionCookie)]; login.Domain == c.hosts.Domain {
-		if c.ended = login.Ended; c.ended == "" {
+		c.ended = login.Ended
+		if c.ended == "" {
 			c.user = login.Account
 		}
 	}

@@ -87,7 +87,8 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	if req.Video.FileID != n.videoID() || n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, unknown)) {
 		return refusePost(-1, "参数错误")
 	}
-	if n.take(p); n.Kind != VideoNote {
+	n.take(p)
+	if n.Kind != VideoNote {
 		n.Images = images
 	}
 	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.uneven(reviewTime))
@@ -102,7 +103,8 @@ func (s *Site) setPrivacy(c *call) reply {
 	label, known := map[Privacy]string{Public: "公开可见", Private: "仅自己可见", Mutual: "仅互关好友可见"}[Privacy(code)]
 	if n == nil {
 		return ReplyNoteMissing.reply()
-	} else if err != nil || !known {
+	}
+	if err != nil || !known {
 		return refuse(-1, "参数错误")
 	}
 	if !s.faults.ForgetVisibility {

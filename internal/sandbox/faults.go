@@ -65,7 +65,7 @@ type Faults struct {
 
 	// RefuseSSO keeps the creator site from accepting a main-site login.
 	RefuseSSO bool
-	// SignInAsks stops the creator site's sign-in at a step for the person.
+	// SignInAsks stops the creator site's sign-in at a step for the user.
 	SignInAsks SignInStep
 	// ShopBounces is how many publish forms take the 401 of [Quirks].FormerShop for a lost login.
 	// /login then sends a live session straight back, to an empty page.

@@ -70,7 +70,8 @@ func (s *Site) ExpireQR() bool {
 // ConfirmSecondQR passes [CheckSecondQR], and reports whether it was showing.
 func (s *Site) ConfirmSecondQR() (showing bool) {
 	s.onLogin(func(l *qrLogin) {
-		if showing = l.check == CheckSecondQR && l.asked; showing {
+		showing = l.check == CheckSecondQR && l.asked
+		if showing {
 			l.check = ""
 		}
 	})

@@ -22,7 +22,8 @@ type views struct {
 
 func parseViews() (v views, err error) {
 	funcs := text.FuncMap{"state": stateValue, "raw": scriptValue, "now": time.Now}
-	if v.state, err = text.New("state.tmpl").Funcs(funcs).ParseFS(web, "web/templates/state.tmpl"); err != nil {
+	v.state, err = text.New("state.tmpl").Funcs(funcs).ParseFS(web, "web/templates/state.tmpl")
+	if err != nil {
 		return v, err
 	}
 	v.pages, err = template.New("").Funcs(template.FuncMap{"stateScript": v.stateScript}).ParseFS(web, "web/templates/*.html")

@@ -103,7 +103,8 @@ func deploymentOf(host string) deployment {
 func Start(opts Options) (*Site, error) {
 	s := &Site{opts: opts, presses: map[string]int{}, roots: x509.NewCertPool()}
 	var err error
-	if s.views, err = parseViews(); err != nil {
+	s.views, err = parseViews()
+	if err != nil {
 		return nil, fmt.Errorf("sandbox: parse pages: %w", err)
 	}
 	if err := s.load(); err != nil {
@@ -114,10 +115,12 @@ func Start(opts Options) (*Site, error) {
 		return nil, fmt.Errorf("sandbox: make certificate: %w", err)
 	}
 	s.roots.AddCert(cert.Leaf)
-	if s.secure, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+	s.secure, err = net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}
-	if s.plain, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+	s.plain, err = net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
 		s.secure.Close()
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}

@@ -8,7 +8,7 @@ import (
 
 const creatorCookie = "galaxy_creator_session_id"
 
-// SignInStep is something that the creator site's sign-in wants of the person.
+// SignInStep is something that the creator site's sign-in wants of the user.
 type SignInStep string
 
 // Sign-in steps. Both are passed with [Site.PassSignIn], and the terms also by their button.
@@ -17,7 +17,7 @@ const (
 	SignInQR    SignInStep = "qr"
 )
 
-// PassSignIn does what [Faults].SignInAsks or TermsOnForm wants of the person.
+// PassSignIn does what [Faults].SignInAsks or TermsOnForm wants of the user.
 func (s *Site) PassSignIn() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// AwaitPassed puts the page in front of the person, and returns once they have
+// AwaitPassed puts the page in front of the user, and returns once they have
 // passed the site's challenge on it, or done what [Page.Finished] waits for. It only watches.
 // A challenge that is passed returns to the page that it names, so leaving for any other is an error.
 func (p *Page) AwaitPassed(ctx context.Context) error {
@@ -34,7 +34,8 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 		}
 		if !shown || landing != nil || !Visitable(at) || p.Document().Status != http.StatusOK {
 			return false, nil
-		} else if returnTo != "" && path.Clean(at.Path) != returnTo {
+		}
+		if returnTo != "" && path.Clean(at.Path) != returnTo {
 			return false, wire.Challenge()
 		}
 		return returned.isServed(p), nil
@@ -53,7 +54,7 @@ func (s *settling) isServed(p *Page) bool {
 	if arrival := p.Arrival(); arrival != s.arrival || !p.IsReady() || s.readyAt.IsZero() {
 		s.arrival, s.readyAt = arrival, time.Now()
 	}
-	if time.Since(s.readyAt) < p.Moment() || p.Busy() {
+	if time.Since(s.readyAt) < p.OptionalUpdateTimeout() || p.Busy() {
 		return false
 	}
 	sinceArrival := *p

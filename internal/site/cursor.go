@@ -49,7 +49,8 @@ func (c *Cursors[T]) PageOf(ctx context.Context, p *Page, query string, window x
 func (c *Cursors[T]) resolve(query, cursor string, open func() (*List[T], error)) (entry cursorList[T], offset int, err error) {
 	if cursor == "" {
 		entry = cursorList[T]{id: rand.Text()[:10], query: query}
-		if entry.list, err = open(); err == nil {
+		entry.list, err = open()
+		if err == nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.recent = append(c.recent[max(0, len(c.recent)-keptLists+1):], entry)

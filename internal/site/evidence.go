@@ -20,7 +20,7 @@ const (
 )
 
 // Unexpected reports that the page is not as the table says, and saves what it showed.
-// The step and the format are the product's own words. Only the arguments may hold the person's or the page's.
+// The step and the format are the product's own words. Only the arguments may hold the user's or the page's.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -45,8 +45,8 @@ func (p *Page) withEvidence(ctx context.Context, err error) error {
 	return e
 }
 
-// afterPress gives the failure of a press its step, and saves the page if the write may have been sent.
-func (p *Page) afterPress(ctx context.Context, step messages.Text, err error) error {
+// afterSubmit gives the failure of a press its step, and saves the page if the write may have been sent.
+func (p *Page) afterSubmit(ctx context.Context, step messages.Text, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	parts, outlineErr := p.Outline(ctx)
 	exchanges := p.Since(0)
 	seen := view{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
-	text := message + "\n\n" + seen.forPerson()
+	text := message + "\n\n" + seen.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {
 		shotErr = os.WriteFile(filepath.Join(dir, "screenshot.jpg"), shot.Data, 0o600)

@@ -13,23 +13,23 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Sighting is what an inspection learnt of an entry of the table.
-type Sighting string
+// EntryState is what an inspection learnt of an entry of the table.
+type EntryState string
 
 // The sightings.
 const (
-	Found Sighting = "found"
+	Found EntryState = "found"
 	// Missing means that a page which must have the entry did not.
-	Missing Sighting = "missing"
+	Missing EntryState = "missing"
 	// NotMet means that no page had to show it, as with an error's wording or the form after an upload.
-	NotMet Sighting = "not_met"
+	NotMet EntryState = "not_met"
 )
 
 // Entry is one entry of the table, as an inspection saw it.
 type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name     string
-	Sighting Sighting
+	Sighting EntryState
 	// Sought is the selector or path that was looked for, if it is missing.
 	Sought string
 	// Overridden is set if site.toml changes the entry.
@@ -93,13 +93,13 @@ func (in *Inspection) Look(ctx context.Context, p *Page, step messages.Text, e E
 	if err := p.Ready(ctx); err != nil {
 		return err
 	}
-	_, err := p.Soon(ctx, func() (bool, error) {
+	_, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		for i, entry := range in.Entries {
 			if !slices.Contains(sections, entry.section) {
 				continue
 			}
 			if there, err := entry.on(ctx, p, slices.Contains(e.Folded, entry.field)); err != nil {
-				return false, entry.blame(err)
+				return false, entry.explainFailure(err)
 			} else if there {
 				awaited = slices.DeleteFunc(awaited, func(a *Entry) bool { return a.Name == entry.Name })
 				if entry.Sighting == NotMet {
@@ -137,8 +137,8 @@ func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
 	return false, nil
 }
 
-// blame lays a failure of no known cause, such as a selector that is not CSS, on the person's override.
-func (e Entry) blame(err error) error {
+// explainFailure lays a failure of no known cause, such as a selector that is not CSS, on the user's override.
+func (e Entry) explainFailure(err error) error {
 	if !e.Overridden || xhs.AsError(err).Context.Reason != "" {
 		return err
 	}

@@ -110,11 +110,12 @@ func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 	asked := l.Asking(p)
 	if l.Asked(p) {
 		return true, nil
-	} else if l.Advance != nil {
-		return p.Insist(ctx, func(int) error { return l.Advance(ctx, p) }, asked)
+	}
+	if l.Advance != nil {
+		return p.RetryUntil(ctx, func(int) error { return l.Advance(ctx, p) }, asked)
 	}
 	// The last part may still be being drawn, which moves the end, so scrolling is repeated.
-	return p.Soon(ctx, func() (bool, error) {
+	return p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
 		if err == nil {
 			err = p.ScrollToEnd(ctx, l.Container)
@@ -122,7 +123,7 @@ func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return p.Within(ctx, p.Moment()/5, asked)
+		return p.AwaitWithin(ctx, p.OptionalUpdateTimeout()/5, asked)
 	})
 }
 
@@ -144,13 +145,14 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 
 // Select returns a window of the wanted items from the offset on, loading
 // more as needed. If loading stops short, it returns what there is and why,
-// unless that is nothing or the reason needs the person.
+// unless that is nothing or the reason needs the user.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
-	next, room, full := offset, window.Room(), false
+	next, room, full := offset, window.SizeBudget(), false
 	collect := func() bool {
 		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
 			if item := l.Items[next]; wanted == nil || wanted(item) {
-				if full = !room.Take(item); full {
+				full = !room.Take(item)
+				if full {
 					return true
 				}
 				page.Items = append(page.Items, item)
@@ -166,7 +168,8 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	}
 	if err != nil && (next == offset || EndsCall(err)) {
 		return xhs.Page[T]{}, err
-	} else if err == nil && full {
+	}
+	if err == nil && full {
 		err = xhs.ErrPageFull()
 	}
 	page.HasMore = l.HasMore || slices.ContainsFunc(l.Items[next:], func(item T) bool { return wanted == nil || wanted(item) })

@@ -24,8 +24,8 @@ type view struct {
 	exchanges []browser.Exchange
 }
 
-// forPerson describes the view with its texts. Queries are left out because they hold tokens.
-func (v view) forPerson() string {
+// forUser describes the view with its texts. Queries are left out because they hold tokens.
+func (v view) forUser() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "page %s%s\n", v.address.Host, v.address.Path)
 	for _, x := range v.exchanges {
@@ -137,7 +137,7 @@ func tableText(text string) string {
 
 var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 
-// describe names a control for a failure. A driver may have put an id into its selector, or the person's text into its label.
+// describe names a control for a failure. A driver may have put an id into its selector, or the user's text into its label.
 func describe(control Control) messages.Text {
 	shareable := Control{CSS: control.CSS, Text: tableText(control.Text + control.Contains)}
 	if tableText(control.CSS) != control.CSS {

@@ -22,7 +22,7 @@ type Page struct {
 	// Began is when the operation began; earlier traffic is not its concern.
 	Began browser.Mark
 	env   *Env
-	// Finished is set by a driver that leaves the page to the person, and reports whether they have done their part.
+	// Finished is set by a driver that leaves the page to the user, and reports whether they have done their part.
 	Finished func() bool
 	// step is what the driver is doing now.
 	step messages.Text
@@ -31,7 +31,7 @@ type Page struct {
 }
 
 // Begin names what the driver does next, for the log and for any failure. A
-// step completes "while …", and never holds text of the person's or the page's.
+// step completes "while …", and never holds text of the user's or the page's.
 func (p *Page) Begin(step messages.Text) {
 	if !step.Equal(p.step) {
 		p.step = step
@@ -67,7 +67,7 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 		return browser.Exchange{}, err
 	}
 	p.Begin(step)
-	bounded, cancel := context.WithTimeoutCause(ctx, limit, TooSlow(step, limit))
+	bounded, cancel := context.WithTimeoutCause(ctx, limit, ErrTimeout(step, limit))
 	defer cancel()
 	if err := p.Navigate(bounded, address); err != nil {
 		return browser.Exchange{}, err
@@ -75,7 +75,8 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	document := p.Document()
 	if document.Status == 461 || document.Status == 471 {
 		return document, wire.Challenge()
-	} else if document.Status >= http.StatusInternalServerError {
+	}
+	if document.Status >= http.StatusInternalServerError {
 		return document, wire.Outage(document.Status)
 	}
 	return document, nil
@@ -167,10 +168,10 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 	return value, err
 }
 
-// Objection returns the first reply of this operation in which the site warned
+// PageRefusal returns the first reply of this operation in which the site warned
 // the account, whichever request drew it, or turned its login away. Pages also
 // ask hosts that have logins of their own, so that counts only from a request that needs ours.
-func (p *Page) Objection(needsLogin func(browser.Exchange) bool) error {
+func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	for _, x := range p.Since(p.Began) {
 		if _, ours := xhs.SiteOf(x.URL.Hostname()); !ours || x.Page || !x.Done || x.Failure != "" {
 			continue
@@ -188,4 +189,4 @@ func (p *Page) Objection(needsLogin func(browser.Exchange) bool) error {
 }
 
 // Warning is Objection for the site's warnings alone.
-func (p *Page) Warning() error { return p.Objection(func(browser.Exchange) bool { return false }) }
+func (p *Page) Warning() error { return p.PageRefusal(func(browser.Exchange) bool { return false }) }

@@ -44,7 +44,7 @@ func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err e
 func (p *Page) approach(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
 	p.Begin(step)
 	var aim browser.Aim
-	ok, err := p.Soon(ctx, func() (bool, error) {
+	ok, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
 		if err == nil {
 			aim, err = p.Aim(ctx, control)
@@ -94,7 +94,7 @@ func (p *Page) Point(ctx context.Context, step messages.Text, control Control) e
 
 // Fill replaces the contents of a field.
 func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text string) error {
-	_, err := p.Insist(ctx, func(int) error {
+	_, err := p.RetryUntil(ctx, func(int) error {
 		if err := p.Tap(ctx, step, field); err != nil {
 			return err
 		}
@@ -110,14 +110,14 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	return err
 }
 
-// Insist does something that writes nothing until it has its effect, and
+// RetryUntil does something that writes nothing until it has its effect, and
 // reports whether it had. Each try, counted from 0, waits longer than the last.
-func (p *Page) Insist(ctx context.Context, do func(try int) error, effect func() (bool, error)) (bool, error) {
+func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect func() (bool, error)) (bool, error) {
 	for try := range tries {
 		if err := do(try); err != nil {
 			return false, err
 		}
-		if had, err := p.Idly(ctx, time.Duration(try+1)*p.Moment(), effect); had || err != nil {
+		if had, err := p.AwaitWhileIdle(ctx, time.Duration(try+1)*p.OptionalUpdateTimeout(), effect); had || err != nil {
 			return had, err
 		}
 	}
@@ -129,7 +129,7 @@ func (p *Page) Ask(ctx context.Context, step messages.Text, control Control, ask
 	if err := p.Spend(ctx); err != nil {
 		return false, err
 	}
-	return p.Insist(ctx, p.Clicking(ctx, step, control), asked)
+	return p.RetryUntil(ctx, p.Clicking(ctx, step, control), asked)
 }
 
 // An Opener is one try, counted from 0, at opening a menu or a dialog.
@@ -155,7 +155,7 @@ func (p *Page) Hovering(ctx context.Context, step messages.Text, control Control
 func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
 	shown, err := p.Shows(ctx, control)
 	if !shown && err == nil {
-		shown, err = p.Insist(ctx, open, p.Showing(ctx, control))
+		shown, err = p.RetryUntil(ctx, open, p.Showing(ctx, control))
 	}
 	if shown || err != nil {
 		return err
@@ -167,8 +167,8 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 // its effect. A menu that closes first, as when the page shifts under it, is opened again.
 func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item Control, taken func() (bool, error)) (bool, error) {
 	p.Begin(step)
-	return p.Insist(ctx, func(int) error {
-		_, err := p.Soon(ctx, func() (bool, error) {
+	return p.RetryUntil(ctx, func(int) error {
+		_, err := p.AwaitUpdate(ctx, func() (bool, error) {
 			if done, err := taken(); done || err != nil {
 				return done, err
 			}

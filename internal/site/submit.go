@@ -95,7 +95,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
 	}
-	defer func() { err = p.afterPress(ctx, s.Step, err) }()
+	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
 
 	var notice string
 	clicked, err := p.pressOnce(ctx, s, aim)
@@ -106,14 +106,14 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	case passed != 0:
 		return p.awaitReply(ctx, s.Step, passed)
 	case refusal != nil:
-		return nil, xhs.Certainly(xhs.NeverSent, refusal)
+		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
-		return nil, xhs.Certainly(xhs.NeverSent, err)
+		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	case p.wroteElsewhere(pressed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 	case notice != "":
-		return nil, xhs.Certainly(xhs.TurnedDown, wire.Objection(notice))
+		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
 	case needsPerson(err):
-		return nil, xhs.Certainly(xhs.NeverSent, err)
+		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}
 	if err == nil {
 		err = p.Unexpected(ctx, s.Step, "the press did not lead to the expected request")
@@ -135,7 +135,7 @@ func (p *Page) pressOnce(ctx context.Context, s Submission, aim browser.Aim) (cl
 	return clicked, err
 }
 
-// HandOver is Submit with the click left to the person, who has until the limit.
+// HandOver is Submit with the click left to the user, who has until the limit.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
 	g, _ := p.arm(&s)
 	defer g.close()
@@ -145,22 +145,22 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	if err := attempt.HandOver(ctx, s.Intent); err != nil {
 		return nil, err
 	}
-	defer func() { err = p.afterPress(ctx, s.Step, err) }()
-	// The page is the person's now, so nothing on it is watched or pressed.
+	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
+	// The page is the user's now, so nothing on it is watched or pressed.
 	p.Watch = nil
-	_, err = p.Within(ctx, limit, func() (bool, error) { return g.decided(), nil })
+	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
 	if passed, _ := g.close(); passed != 0 {
 		return p.awaitReply(ctx, s.Step, passed)
 	}
 	if err == nil {
-		err = xhs.Errorf(xhs.NotAllowed, "the person did not press publish within %v, and the form was closed", limit).
-			Because(xhs.ReasonHandOverExpired).Then("Hand it over again when the person is there.")
+		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
+			Because(xhs.ReasonHandOverExpired).Then("Hand it over again when the user is there.")
 	}
 	if _, published := p.env.Table.Writes.Success.In(p.URL().String()); published {
 		// It went by a request that the table does not name.
 		return nil, err
 	}
-	return nil, xhs.Certainly(xhs.NeverSent, err)
+	return nil, xhs.WithDelivery(xhs.NeverSent, err)
 }
 
 func (p *Page) arm(s *Submission) (*gate, browser.Mark) {
@@ -170,7 +170,7 @@ func (p *Page) arm(s *Submission) (*gate, browser.Mark) {
 	return g, p.Mark()
 }
 
-// notices returns what the page is telling the person: its toasts, and the dialog if one is named.
+// notices returns what the page is telling the user: its toasts, and the dialog if one is named.
 func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, error) {
 	controls := []Control{p.env.Table.Writes.Toast}
 	if dialog.CSS != "" {
@@ -182,7 +182,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 
 // awaitRequest waits until the gate has seen the request, or a new notice has stood for a moment without one.
 func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Element) (notice string, err error) {
-	_, err = p.Within(ctx, p.Timeout(), func() (bool, error) {
+	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.decided() {
 			return true, nil
 		}
@@ -195,7 +195,7 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Elem
 		return notice != "", err
 	})
 	if notice != "" && err == nil {
-		_, err = p.Perhaps(ctx, func() (bool, error) { return g.decided(), nil })
+		_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) { return g.decided(), nil })
 	}
 	return notice, err
 }
@@ -226,18 +226,18 @@ func (p *Page) awaitReply(ctx context.Context, step messages.Text, request brows
 		return reply.Done, nil
 	}
 	limit := replyTimeouts * p.env.Timeout
-	_, err := p.Within(ctx, limit, answered)
+	_, err := p.AwaitWithin(ctx, limit, answered)
 	if done, _ := answered(); !done {
-		return nil, cmp.Or(err, TooSlow(step, limit))
+		return nil, cmp.Or(err, ErrTimeout(step, limit))
 	}
 	data, err := Data(reply)
 	if err != nil && !xhs.IsKind(err, xhs.Unavailable) && !xhs.IsKind(err, xhs.SiteChanged) {
-		err = xhs.Certainly(xhs.TurnedDown, asRefusal(err))
+		err = xhs.WithDelivery(xhs.RefusedBySite, asRefusal(err))
 	}
 	return data, err
 }
 
-// asRefusal keeps the kinds that call for the person, and makes every other "no" a plain refusal.
+// asRefusal keeps the kinds that call for the user, and makes every other "no" a plain refusal.
 func asRefusal(err error) error {
 	e := xhs.AsError(err)
 	if !needsPerson(err) {

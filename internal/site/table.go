@@ -181,7 +181,7 @@ func LoadTable(overrides string) (*Table, error) {
 	return table, nil
 }
 
-// checkNames refuses an override that names no entry or field, which would otherwise mend nothing in silence.
+// checkNames refuses an override that names no entry or field, which would otherwise fix nothing in silence.
 func checkNames(overrides []byte) error {
 	known, _ := entryFields(builtIn)
 	given, err := entryFields(overrides)

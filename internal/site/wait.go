@@ -18,18 +18,20 @@ const watchInterval = 250 * time.Millisecond
 // Timeout is how long the site's servers have to answer. Every other wait derives from it.
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
-// Patience is how long a page has to do something by itself. A short time-out
+// UpdateTimeout is how long a page has to do something by itself. A short timeout
 // says that the network is quick, not the machine, so it shortens this only so far.
-func (p *Page) Patience() time.Duration { return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second)) }
+func (p *Page) UpdateTimeout() time.Duration {
+	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
+}
 
-// Moment is how long a page is watched to see that it does not do something.
-func (p *Page) Moment() time.Duration { return p.Patience() * 3 / 10 }
+// OptionalUpdateTimeout is how long a page is watched to see that it does not do something.
+func (p *Page) OptionalUpdateTimeout() time.Duration { return p.UpdateTimeout() * 3 / 10 }
 
-var errPatience = messages.Errorf("the wait ran out")
+var errWaitTimeout = messages.Errorf("the wait ran out")
 
-// Within waits for the condition and reports whether it came in time.
-func (p *Page) Within(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
-	bounded, cancel := context.WithTimeoutCause(ctx, limit, errPatience)
+// AwaitWithin waits for the condition and reports whether it came in time.
+func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
+	bounded, cancel := context.WithTimeoutCause(ctx, limit, errWaitTimeout)
 	defer cancel()
 	watched := time.Now()
 	watch := func() error {
@@ -45,27 +47,28 @@ func (p *Page) Within(ctx context.Context, limit time.Duration, condition func()
 		}
 		return false, watch()
 	})
-	if errors.Is(err, errPatience) {
+	if errors.Is(err, errWaitTimeout) {
 		return false, watch()
 	}
 	return err == nil, err
 }
 
-// Idly is Within with a clock that runs only while the page is not waiting for the
+// AwaitWhileIdle is AwaitWithin with a clock that runs only while the page is not waiting for the
 // site, so that a late reply is not taken for a page that does nothing. A page
-// that is never idle gets the time-out on top.
-func (p *Page) Idly(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
+// that is never idle gets the timeout on top.
+func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	var (
 		met, busy bool
 		idle      time.Duration
 	)
 	looked := time.Now()
-	_, err := p.Within(ctx, limit+p.Timeout(), func() (_ bool, err error) {
+	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
 		// The condition has the last word, since the page may have been too slow to be looked at in time.
 		over := idle > limit
 		met, err = condition()
 		wasBusy := busy
-		if busy = p.Busy(); !busy && !wasBusy {
+		busy = p.Busy()
+		if !busy && !wasBusy {
 			idle += time.Since(looked)
 		}
 		looked = time.Now()
@@ -75,27 +78,27 @@ func (p *Page) Idly(ctx context.Context, limit time.Duration, condition func() (
 }
 
 // Busy reports whether the page is loading, or has just asked the site something that is not yet answered.
-// Uploads, and requests that have been open for longer than the time-out, do not count.
+// Uploads, and requests that have been open for longer than the timeout, do not count.
 func (p *Page) Busy() bool {
 	return p.IsLoading() || slices.ContainsFunc(p.Since(p.Arrival()), func(x browser.Exchange) bool {
 		return !x.Done && x.Method != http.MethodPut && time.Since(x.Sent) < p.Timeout()
 	})
 }
 
-// Soon waits for something that the page does by itself, and reports whether it did.
-func (p *Page) Soon(ctx context.Context, condition func() (bool, error)) (bool, error) {
-	return p.Idly(ctx, p.Patience(), condition)
+// AwaitUpdate waits for something that the page does by itself, and reports whether it did.
+func (p *Page) AwaitUpdate(ctx context.Context, condition func() (bool, error)) (bool, error) {
+	return p.AwaitWhileIdle(ctx, p.UpdateTimeout(), condition)
 }
 
-// Perhaps waits a moment for something that the page may well not do.
-func (p *Page) Perhaps(ctx context.Context, condition func() (bool, error)) (bool, error) {
-	return p.Idly(ctx, p.Moment(), condition)
+// AwaitOptionalUpdate waits a moment for something that the page may well not do.
+func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, error)) (bool, error) {
+	return p.AwaitWhileIdle(ctx, p.OptionalUpdateTimeout(), condition)
 }
 
-// Expect is Soon for something that must happen, and otherwise fails as [Page.Unexpected] does.
+// Expect is AwaitUpdate for something that must happen, and otherwise fails as [Page.Unexpected] does.
 func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
-	ok, err := p.Soon(ctx, condition)
+	ok, err := p.AwaitUpdate(ctx, condition)
 	if ok || err != nil {
 		return err
 	}
@@ -115,18 +118,18 @@ func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control,
 
 func (p *Page) waitOr(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
-	ok, err := p.Within(ctx, p.Timeout(), condition)
+	ok, err := p.AwaitWithin(ctx, p.Timeout(), condition)
 	if ok || err != nil {
 		return err
 	}
 	if p.IsLoading() || slices.ContainsFunc(p.Since(p.Began), func(x browser.Exchange) bool { return !x.Done }) {
-		return TooSlow(step, p.Timeout())
+		return ErrTimeout(step, p.Timeout())
 	}
 	return p.Unexpected(ctx, step, id, args...)
 }
 
-// TooSlow is the failure of a step for which the site's answer did not come.
-func TooSlow(step messages.Text, limit time.Duration) error {
+// ErrTimeout is the failure of a step for which the site's answer did not come.
+func ErrTimeout(step messages.Text, limit time.Duration) error {
 	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, step).Because(xhs.ReasonTimeout).
 		Then("Check the network and try again. On a slow link, raise XHS_BROWSER_TIMEOUT.")
 	e.Context.Step = step.Shareable()

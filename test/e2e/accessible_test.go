@@ -78,7 +78,7 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	comment := func(text string) result { return c.call("xhs_comment_on_note", args{"feed_id": note.ID, "note": text}) }
 	site.SetFaults(sandbox.Faults{Write: sandbox.WriteRefused})
 	refused := comment("加微信领资料")
-	r.asPerson("y\n", "approve", refused.get("jobId")).ok()
+	r.asUser("y\n", "approve", refused.get("jobId")).ok()
 	c.await(refused).fails("refused")
 	site.SetFaults(sandbox.Faults{})
 	cards := c.call("xhs_render_cards", args{"title": "周末去哪喝咖啡", "markdown": "## 先看豆子\n\n浅烘的花果香，适合手冲。\n\n## 再看位置\n\n靠窗的座位下午光线最好。"}).ok()
@@ -91,7 +91,7 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	book, err := access.Open(t.Context(), settings)
 	check(t, err)
 	defer book.Close()
-	asking, _, err := book.Ask(t.Context(), access.Request{Client: access.Client{Name: "Hosted Assistant"}, RedirectURI: "https://assistant.example/callback"})
+	asking, _, err := book.AddRequest(t.Context(), access.Request{Client: access.OAuthClient{Name: "Hosted Assistant"}, RedirectURI: "https://assistant.example/callback"})
 	check(t, err)
 
 	v := r.newViewer()
@@ -135,7 +135,7 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 	v.inBothLanguages(reach, "paused", "live")
 	site.SetFaults(sandbox.Faults{})
-	r.asPerson("", "resume").ok()
+	r.asUser("", "resume").ok()
 	c.call("xhs_auth_logout", nil).ok()
 	c.call("xhs_auth_login", nil)
 	v.inBothLanguages(reach, "login")

@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-var personRoutes = []string{
-	protocol.RouteDecide, protocol.RouteQuestion, protocol.RouteResume, protocol.RouteResolve, protocol.RouteImport, protocol.RouteConsole, protocol.RouteWalk, protocol.RouteStop,
+var userRoutes = []string{
+	protocol.RouteDecide, protocol.RouteQuestion, protocol.RouteResume, protocol.RouteResolve, protocol.RouteImport, protocol.RouteConsole, protocol.RouteSiteCheck, protocol.RouteStop,
 }
 
 func TestPolicy(t *testing.T) {
@@ -46,18 +46,18 @@ func TestPolicy(t *testing.T) {
 		careful.connect().call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).is("status", "awaiting_approval", "jobId", id)
 		r.write("one.png", picture(9))
 		r.run("approve", id).fails("not_allowed", "terminal")
-		contains(t, "the question", r.asPerson("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")
+		contains(t, "the question", r.asUser("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")
 		equal(t, "pages loaded", r.documents(), requests)
 
-		r.asPerson("y\n", "approve", id).ok()
+		r.asUser("y\n", "approve", id).ok()
 		c.await(c.call("xhs_get_job", args{"job_id": id})).ok()
-		r.asPerson("y\n", "approve", id).fails("not_allowed", "done")
+		r.asUser("y\n", "approve", id).fails("not_allowed", "done")
 		sameFiles(t, r.onlyPost("待批").Images, picture(1))
 
 		before := sent()
 		id = c.call("xhs_comment_on_note", comment("不要")).get("jobId")
-		r.asPerson("", "reject", id).ok("status", "cancelled")
-		r.asPerson("y\n", "approve", id).fails("not_allowed")
+		r.asUser("", "reject", id).ok("status", "cancelled")
+		r.asUser("y\n", "approve", id).fails("not_allowed")
 		c.call("xhs_get_job", args{"job_id": id}).fails("not_allowed", "rejected")
 		equal(t, "comments sent", sent(), before)
 	})
@@ -86,7 +86,7 @@ func TestPolicy(t *testing.T) {
 		})
 	}
 
-	r.step("no transport carries the person's actions, and HTTP never asks for approval", func(t *testing.T) {
+	r.step("no transport carries the user's actions, and HTTP never asks for approval", func(t *testing.T) {
 		eager := &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			t.Error("an HTTP client was asked for approval")
 			return yes, nil
@@ -103,11 +103,11 @@ func TestPolicy(t *testing.T) {
 			for _, tool := range []string{"xhs_comment_on_note", "xhs_get_job"} {
 				c.send(&mcp.CallToolParams{Name: tool, RequestState: id, InputResponses: mcp.InputResponseMap{"approve": yes}}).fails("not_allowed", "no open question")
 			}
-			for _, route := range personRoutes {
+			for _, route := range userRoutes {
 				c.lacks(route[1:])
 			}
 		}
-		for _, route := range personRoutes {
+		for _, route := range userRoutes {
 			for _, path := range []string{route, "/mcp" + route, "/sse" + route} {
 				response, err := http.Post(front+path, "application/json", strings.NewReader(`{"jobId":"`+id+`","approve":true}`))
 				check(t, err)
@@ -115,7 +115,7 @@ func TestPolicy(t *testing.T) {
 				equal(t, "POST "+path, response.StatusCode, http.StatusNotFound)
 			}
 		}
-		r.asPerson("", "reject", id).ok("status", "cancelled")
+		r.asUser("", "reject", id).ok("status", "cancelled")
 		equal(t, "comments sent", sent(), before)
 	})
 
@@ -125,7 +125,7 @@ func TestPolicy(t *testing.T) {
 		before := sent()
 		expired := r.with("XHS_APPROVAL=off").run("comment", note.ID, "--xsec-token", note.Token, "-n", "过期")
 		expired.fails("not_allowed", "did not approve").is("status", "cancelled")
-		r.asPerson("y\n", "approve", expired.get("jobId")).fails("not_allowed")
+		r.asUser("y\n", "approve", expired.get("jobId")).fails("not_allowed")
 		equal(t, "comments sent", sent(), before)
 	})
 }

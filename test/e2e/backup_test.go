@@ -83,7 +83,7 @@ func TestSceneBackup(t *testing.T) {
 		sameFiles(t, post.Images, readAll(t, saved("*"+odd.ID+"/0*"))...)
 	})
 
-	r.step("only a changed note is read again, and an edit of the person's stays", func(t *testing.T) {
+	r.step("only a changed note is read again, and an edit of the user's stays", func(t *testing.T) {
 		r.run("usernote", "delete", "--last-published").ok()
 		edited, before := saved("*" + odd.ID + "/post.md")[0], opened()
 		check(t, os.WriteFile(edited, []byte("我改的"), 0o600))

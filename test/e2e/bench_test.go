@@ -42,7 +42,8 @@ func (c *client) clock(tool string, arguments args) time.Duration {
 	c.rig.settle()
 	return timed(func() {
 		answer, err := c.session.CallTool(context.Background(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
-		if check(c.rig.t, err); answer.IsError {
+		check(c.rig.t, err)
+		if answer.IsError {
 			c.rig.t.Fatal(answer.Content[0].(*mcp.TextContent).Text)
 		}
 	})

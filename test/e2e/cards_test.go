@@ -64,7 +64,7 @@ func TestSceneFromDraftToPost(t *testing.T) {
 		equal(t, "files", strings.Join(left, " "), r.path("post-prepared/01.png")+" "+kept+" "+r.path("post-prepared/caption.txt"))
 		four := r.write("drafts/four.md", []byte("---\nmedia: [a.png, a.png, a.png, a.png]\n---\n# 四张\n正文"))
 		r.run("prepare", four, "--out", "post-prepared").fails("unavailable", "04.png")
-		equal(t, "the person's own image", string(readAll(t, []string{kept})[0]), string(picture(3)))
+		equal(t, "the user's own image", string(readAll(t, []string{kept})[0]), string(picture(3)))
 		r.run("prepare", own, "-o", "drafts").fails("invalid_input", "other files")
 
 		r.run("publish", "--check", "--file", own, "--tags", "甲").ok("valid", true, "counts.media", 1, "topics.0", "甲")

@@ -67,7 +67,7 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 		v.until(`!notes.innerText.includes("看的人多")`)
 	})
 
-	r.step("logging out, and a login that waits while the person works", func(t *testing.T) {
+	r.step("logging out, and a login that waits while the user works", func(t *testing.T) {
 		v.open("/login")
 		v.tap("#logout summary")
 		v.tap("#logout button")

@@ -101,7 +101,7 @@ type crashWrite struct {
 	last                  result
 }
 
-// write makes a write as a client would: it follows the job, approves it as the person, and sometimes calls again.
+// write makes a write as a client would: it follows the job, approves it as the user, and sometimes calls again.
 func (s *survivor) write(random *rand.Rand, seen *tally, tool string, arguments args, made func() int) crashWrite {
 	w, t := crashWrite{made: made}, s.rig.t
 	for again, first := true, true; again; again, first = random.IntN(3) == 0, false {
@@ -110,9 +110,9 @@ func (s *survivor) write(random *rand.Rand, seen *tally, tool string, arguments 
 		for awaited := false; id != absent && (answer.get("pending") == "true" || answer.get("jobId") == absent); {
 			if answer.get("status") == "awaiting_approval" {
 				if awaited {
-					s.rig.asPerson("y\n", "approve", id)
+					s.rig.asUser("y\n", "approve", id)
 				} else {
-					// The person takes a while, in which anything may be killed.
+					// The user takes a while, in which anything may be killed.
 					<-time.After(time.Duration(random.IntN(15)) * time.Second)
 					seen.add("waits for approval")
 					answer, _ = s.ask("xhs_get_job", args{"job_id": id})
@@ -120,7 +120,8 @@ func (s *survivor) write(random *rand.Rand, seen *tally, tool string, arguments 
 					for answer.get("context.reason") == "no_answer" {
 						answer, _ = s.ask("xhs_get_job", args{"job_id": id})
 					}
-					if awaited = true; answer.get("jobId") != absent && answer.get("status") != "awaiting_approval" {
+					awaited = true
+					if answer.get("jobId") != absent && answer.get("status") != "awaiting_approval" {
 						t.Errorf("an approval was lost: %s", answer.text)
 					}
 					continue
@@ -139,7 +140,8 @@ func (s *survivor) write(random *rand.Rand, seen *tally, tool string, arguments 
 		// A failure with no job speaks only for its own call, and an earlier call may have made the write.
 		w.last, w.done = answer, w.done || answer.get("success") == "true"
 		w.doubted = answer.get("kind") == "outcome_unknown" || id == absent && (!atOnce || !first && !w.denied)
-		if w.denied = answer.get("success") != "true" && !w.doubted; w.denied && made() > 0 {
+		w.denied = answer.get("success") != "true" && !w.doubted
+		if w.denied && made() > 0 {
 			t.Errorf("the site received a write that was reported as failed: %s", answer.text)
 		}
 	}

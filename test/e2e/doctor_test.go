@@ -41,7 +41,7 @@ func TestSceneDoctor(t *testing.T) {
 		equal(t, "a daemon was started", r.daemonRuns(), false)
 	})
 
-	r.step("a renamed control is named, and site.toml mends it", func(t *testing.T) {
+	r.step("a renamed control is named, and site.toml fixes it", func(t *testing.T) {
 		r.site.SetFaults(sandbox.Faults{Rename: map[string]string{"content-textarea": "comment-field"}})
 		out := r.run("doctor", "--live", "--report").fails("site_changed", "note.commentEditor")
 		for entry, sighting := range map[string]string{

@@ -95,7 +95,7 @@ func TestFaultEditAwaitsApproval(t *testing.T) {
 	r := loggedIn(t, "XHS_APPROVAL=writes")
 	c, site := r.connect(), r.site
 	note := site.AddOwnNote(sandbox.Note{Title: "私密", Desc: "留着\n错字", Privacy: sandbox.Private})
-	approve := func(job result) output { return r.asPerson("y\n", "approve", job.get("jobId")) }
+	approve := func(job result) output { return r.asUser("y\n", "approve", job.get("jobId")) }
 
 	r.step("nobody is asked about another's note", func(*testing.T) {
 		theirs := site.Samples().Image.ID

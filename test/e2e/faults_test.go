@@ -58,7 +58,7 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 			})
 		} else if retry.get("status") == "unknown" {
 			// Its later looks would load pages in the middle of the next cell.
-			r.asPerson("", "resolve", retry.get("jobId"), "--not-sent").ok()
+			r.asUser("", "resolve", retry.get("jobId"), "--not-sent").ok()
 		}
 		equal(t, "presses in a dialog", r.site.DialogPresses(), 0)
 	})

@@ -106,8 +106,8 @@ func receive(t testing.TB, what string, signal <-chan struct{}) {
 	}
 }
 
-// asPerson runs a command with a terminal as its input, into which the person has typed something.
-func (r *rig) asPerson(typed string, args ...string) output {
+// asUser runs a command with a terminal as its input, into which the user has typed something.
+func (r *rig) asUser(typed string, args ...string) output {
 	r.t.Helper()
 	keyboard, terminal, err := pty.Open()
 	check(r.t, err)
@@ -156,7 +156,7 @@ func (r *rig) asked() int {
 	return r.documents() - r.site.Count("GET", "/captcha") + r.site.Count("POST", "/comment/post") + len(retries)
 }
 
-// expectPause checks that no tool reaches the site, and then resumes as the person.
+// expectPause checks that no tool reaches the site, and then resumes as the user.
 func (r *rig) expectPause(c *client) {
 	t, note := r.t, r.site.Samples().Image
 	t.Helper()
@@ -174,7 +174,7 @@ func (r *rig) expectPause(c *client) {
 	}
 	c.call("xhs_auth_status", nil).ok("paused", true).has("pause.reason")
 	equal(t, "requests during the pause", r.asked(), before)
-	r.asPerson("", "resume").ok()
+	r.asUser("", "resume").ok()
 }
 
 func tomorrowEvening() time.Time {

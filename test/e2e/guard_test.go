@@ -109,12 +109,12 @@ func TestScenePause(t *testing.T) {
 			site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify471, ReplyPath: "/search/notes"})
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 			site.SetFaults(sandbox.Faults{})
-			r.asPerson("", "resume").ok()
+			r.asUser("", "resume").ok()
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).ok()
 		}
 	})
 
-	r.step("a posting ban pauses, and a queued write waits for the person", func(t *testing.T) {
+	r.step("a posting ban pauses, and a queued write waits for the user", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteBanned})
 		uploading, release := r.hold("PUT", "")
 		var calls sync.WaitGroup

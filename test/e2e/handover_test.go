@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp/remote"
 )
 
-// withWindow makes the product take its browser for a visible one, and lets the test reach into that as the person would.
+// withWindow makes the product take its browser for a visible one, and lets the test reach into that as the user would.
 func (r *rig) withWindow() *rig {
 	script, err := os.ReadFile(r.path("browser.sh"))
 	check(r.t, err)

@@ -118,7 +118,7 @@ func TestJobs(t *testing.T) {
 		job.ok().is("noteId", r.onlyPost("丢了回复").NoteID).has("noteUrl").warns("reply was lost")
 	})
 
-	r.step("an older note with the same title is no match, and only the person settles it", func(t *testing.T) {
+	r.step("an older note with the same title is no match, and only the user settles it", func(t *testing.T) {
 		site.AddOwnNote(sandbox.Note{Title: "同名", Time: time.Now().Add(-10 * time.Second)})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropRequest})
 		id := c.publish("同名", nil).fails("outcome_unknown").is("status", "unknown").get("jobId")
@@ -129,11 +129,11 @@ func TestJobs(t *testing.T) {
 		equal(t, "exit code", r.run("jobs", id).exit, 7)
 
 		r.run("resolve", id, "--not-sent").fails("not_allowed", "terminal")
-		r.asPerson("", "resolve", id, "--not-sent").ok("status", "failed")
+		r.asUser("", "resolve", id, "--not-sent").ok("status", "failed")
 
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropRequest})
 		id = c.publish("同名", nil).is("status", "unknown", "repeated", absent).get("jobId")
-		r.asPerson("", "resolve", id, "--done", note.ID).ok("status", "done")
+		r.asUser("", "resolve", id, "--done", note.ID).ok("status", "done")
 		c.call("xhs_get_job", args{"job_id": id}).ok("noteId", note.ID, "title", "同名")
 	})
 }

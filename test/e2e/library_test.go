@@ -23,7 +23,8 @@ func TestSceneLibrary(t *testing.T) {
 
 	r.step("a brief page is short, and its ids open the notes", func(t *testing.T) {
 		page := c.call("xhs_search_note", args{"keyword": "露营", "brief": true, "covers": 2}).ok("count", 20)
-		if ids = page.column("feeds", "id"); utf8.RuneCountInString(page.text) > 4000 || strings.Contains(page.text, "http") || strings.Contains(page.text, "oken") {
+		ids = page.column("feeds", "id")
+		if utf8.RuneCountInString(page.text) > 4000 || strings.Contains(page.text, "http") || strings.Contains(page.text, "oken") {
 			t.Errorf("the page is %s", page.text)
 		}
 		t.Log(utf8.RuneCountInString(page.text), "characters")

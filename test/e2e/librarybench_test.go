@@ -15,7 +15,7 @@ import (
 
 // madeUpNote has a title, 200 characters of text and some comments. Its characters are as unevenly common as a language's.
 // One note in five is about 咖啡, and one in a hundred about 露营.
-func madeUpNote(random *rand.Rand, n, comments int) []xhs.Entry {
+func madeUpNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
 	common := rand.NewZipf(random, 1.1, 8, 3000)
 	text := func(length int) string {
 		var text strings.Builder
@@ -32,12 +32,12 @@ func madeUpNote(random *rand.Rand, n, comments int) []xhs.Entry {
 	if n%100 == 0 {
 		note.Title += "露营"
 	}
-	entries := []xhs.Entry{{
-		ID: id, Kind: xhs.NoteEntry, NoteID: id, Title: note.Title, Text: note.Desc, Author: text(5),
+	entries := []xhs.LibraryItem{{
+		ID: id, Kind: xhs.NoteItem, NoteID: id, Title: note.Title, Text: note.Desc, Author: text(5),
 		Likes: xhs.Count(fmt.Sprint(random.IntN(9999))), SeenAt: time.Now(), Copy: &xhs.Copy{Note: note},
 	}}
 	for i := range comments {
-		entries = append(entries, xhs.Entry{ID: fmt.Sprint(id, i), Kind: xhs.CommentEntry, NoteID: id, Title: note.Title, Text: text(20), SeenAt: time.Now()})
+		entries = append(entries, xhs.LibraryItem{ID: fmt.Sprint(id, i), Kind: xhs.CommentItem, NoteID: id, Title: note.Title, Text: text(20), SeenAt: time.Now()})
 	}
 	return entries
 }
@@ -52,7 +52,7 @@ func BenchmarkLibrary(b *testing.B) {
 	for _, size := range []int{10_000, 100_000} {
 		r.run("stop")
 		for made < size {
-			var entries []xhs.Entry
+			var entries []xhs.LibraryItem
 			for range 1000 {
 				entries, made = append(entries, madeUpNote(random, made, 1)...), made+1
 			}

@@ -65,7 +65,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 	v.resize(phoneWidth)
 
 	r.step("pairing once, and a test notice", func(t *testing.T) {
-		printed := r.asPerson("", "console")
+		printed := r.asUser("", "console")
 		contains(t, "the code", printed.stderr, "█")
 		v.do(chromedp.Navigate(printed.ok().get("url")))
 		v.tap("[name=keep]")
@@ -160,7 +160,7 @@ func TestSceneAStandingConsoleOutlastsTheBrowser(t *testing.T) {
 	eventually(t, "the browser has closed", func() bool { return len(r.processes()) == 0 })
 	time.Sleep(3 * idle) // Any other daemon would have exited by now.
 	equal(t, "the console's answer", statusOf(t, "GET", address+"/"), 403)
-	r.asPerson("", "console", "--host", "localhost").fails("invalid_input", "stands at")
-	r.with("XHS_ACCOUNT=shop").asPerson("", "console").fails("unavailable", "its port")
+	r.asUser("", "console", "--host", "localhost").fails("invalid_input", "stands at")
+	r.with("XHS_ACCOUNT=shop").asUser("", "console").fails("unavailable", "its port")
 	r.with("XHS_ACCOUNT=shop").run("stop").ok()
 }

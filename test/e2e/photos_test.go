@@ -29,7 +29,7 @@ func TestScenePhonePhotos(t *testing.T) {
 	c := r.connect()
 	photos := []string{r.write("IMG_1.HEIC", phonePhoto(t, "tagged.heic")), r.write("wide.png", picture(30))}
 
-	r.step("the check warns of mixed shapes, and fit mends them", func(t *testing.T) {
+	r.step("the check warns of mixed shapes, and fit fixes them", func(t *testing.T) {
 		c.call("xhs_check_post", r.post("相册", args{"media_paths": photos})).ok("valid", true).warns("the first (128 by 256)", "fit")
 		fitted := args{"media_paths": photos, "fit": "pad"}
 		c.publish("相册", fitted).ok("warnings", absent)

@@ -47,13 +47,13 @@ func TestFaultCreatorSignIn(t *testing.T) {
 	})
 
 	for _, step := range []sandbox.SignInStep{sandbox.SignInTerms, sandbox.SignInQR} {
-		r.step(string(step)+" goes to the person", func(t *testing.T) {
+		r.step(string(step)+" goes to the user", func(t *testing.T) {
 			signedOut(sandbox.Faults{SignInAsks: step})
 			failure := c.publish("条款", args{"repeat_key": step}).fails("verification_required").is("status", "failed")
 			contains(t, "next", failure.get("next"), "console")
 			equal(t, "presses in the terms", site.DialogPresses(), 0)
 
-			// The page is still open, so it goes on once the person has done their part.
+			// The page is still open, so it goes on once the user has done their part.
 			homes := site.Count("GET", "/new/home") + site.Count("GET", "/publish/publish")
 			site.PassSignIn()
 			eventually(t, "the page has signed in", func() bool { return site.Count("GET", "/new/home")+site.Count("GET", "/publish/publish") > homes })
@@ -82,7 +82,7 @@ func TestFaultCreatorSignIn(t *testing.T) {
 		c.call("xhs_auth_status", nil).ok("loggedIn", true)
 	})
 
-	r.step("terms on a page that is signed in go to the person", func(t *testing.T) {
+	r.step("terms on a page that is signed in go to the user", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{TermsOnForm: true})
 		c.publish("新条款", nil).fails("verification_required").is("status", "failed", "context.reason", "creator_sign_in")
 		polls := func() int { return site.Count("GET", "/api/galaxy/sandbox/terms") }
@@ -113,7 +113,7 @@ func TestFaultCreatorSignIn(t *testing.T) {
 	})
 }
 
-// With the default time-out, a sign-in may take longer than a read has.
+// With the default timeout, a sign-in may take longer than a read has.
 func TestFaultSignInOutlastsARead(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)

@@ -21,7 +21,7 @@ func TestSceneCheckingALoginDoesWhatStatusDoes(t *testing.T) {
 			c.call("xhs_auth_login", nil).fails(kind)
 			site.SetFaults(sandbox.Faults{})
 			c.call("xhs_auth_status", nil).ok("paused", true)
-			r.asPerson("", "resume").ok()
+			r.asUser("", "resume").ok()
 		})
 	}
 

@@ -60,9 +60,9 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 		case "grant":
 			equal(t, "browsers before consent", len(r.launches()), 0)
 			r.run("access", "grant", subject).fails("not_allowed", "terminal")
-			contains(t, "the question", r.asPerson("\n", "access", "grant", subject).stderr, "Hosted Assistant", "https://assistant.invalid/callback")
+			contains(t, "the question", r.asUser("\n", "access", "grant", subject).stderr, "Hosted Assistant", "https://assistant.invalid/callback")
 		case "approve":
-			contains(t, "the question", r.asPerson("y\n", "approve", subject).stderr, "Hosted-Assistant")
+			contains(t, "the question", r.asUser("y\n", "approve", subject).stderr, "Hosted-Assistant")
 		case "expire":
 			r.expireAccessTokens()
 		case "restart":
@@ -76,7 +76,8 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 	equal(t, "cards", len(r.onlyPost("远程卡片").Images), 2)
 	equal(t, "bytes received", r.onlyPost("远程视频").Video.Size, int64(len(sandbox.Clip))+padding)
 	growth := fmt.Sprintf("the front grew by %.1f MB for a video of %d MiB", peaks[1]-peaks[0], *videoMiB)
-	if t.Log(growth); peaks[1]-peaks[0] >= 20 {
+	t.Log(growth)
+	if peaks[1]-peaks[0] >= 20 {
 		t.Error(growth)
 	}
 

@@ -103,7 +103,7 @@ func TestSceneReport(t *testing.T) {
 		contains(t, "the advice", failure.get("next"), "xhs-mcp report "+job+" --account zelda --home ")
 		local, err := os.ReadFile(filepath.Join(failure.get("context.evidence"), "page.txt"))
 		check(t, err)
-		contains(t, "the person's own evidence", string(local), "私密正文", "about-quokka", me.Nickname)
+		contains(t, "the user's own evidence", string(local), "私密正文", "about-quokka", me.Nickname)
 
 		holds(t, r.run("report", job).also("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
 			"another post than its form showed", "tiptap ProseMirror", "stopped in the browser", "> common.title: string", "running version",

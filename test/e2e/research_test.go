@@ -40,7 +40,8 @@ func (c *client) pages(tool string, arguments args) (all []result) {
 		if len(page.text) > maxResultBytes {
 			t.Errorf("a result of %s has %d bytes", tool, len(page.text))
 		}
-		if all = append(all, page); page.get("hasMore") != "true" {
+		all = append(all, page)
+		if page.get("hasMore") != "true" {
 			return all
 		}
 		arguments["cursor"] = page.get("nextCursor")

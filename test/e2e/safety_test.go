@@ -26,7 +26,7 @@ func TestSafeDefaults(t *testing.T) {
 	comment := func(text string) args { return args{"feed_id": note.URL(), "note": text} }
 	sent := func() int { return site.Count("POST", "/comment/post") }
 	approve := func(id string) result {
-		r.asPerson("y\n", "approve", id).ok()
+		r.asUser("y\n", "approve", id).ok()
 		return c.await(c.call("xhs_get_job", args{"job_id": id}))
 	}
 
@@ -48,7 +48,7 @@ func TestSafeDefaults(t *testing.T) {
 	r.step("an approved delete of the newest note deletes no other", func(t *testing.T) {
 		newest := site.AddOwnNote(sandbox.Note{Title: "最新的一篇"})
 		id := careful.call("xhs_delete_note", args{"last_published": true}).is("status", "awaiting_approval").get("jobId")
-		contains(t, "the question", r.asPerson("\n", "approve", id).stderr, newest.ID, newest.Title)
+		contains(t, "the question", r.asUser("\n", "approve", id).stderr, newest.ID, newest.Title)
 		c.finish("xhs_delete_note", args{"note_id": newest.ID}).ok()
 		approve(id).fails("not_found")
 		equal(t, "deleted", strings.Join(site.Deleted(), " "), newest.ID)
@@ -96,7 +96,7 @@ func TestSafeDefaults(t *testing.T) {
 		equal(t, "create requests", r.creates(), before)
 	})
 
-	r.step("after an emptied database no write goes out until the person says so", func(t *testing.T) {
+	r.step("after an emptied database no write goes out until the user says so", func(t *testing.T) {
 		c.finish("xhs_comment_on_note", comment("只发一次")).ok()
 		before := sent()
 		r.run("stop").ok()
@@ -105,7 +105,7 @@ func TestSafeDefaults(t *testing.T) {
 		c.call("xhs_comment_on_note", comment("新的")).fails("not_allowed", "account.db.damaged-")
 		c.call("xhs_auth_status", nil).ok("loggedIn", true).warns("xhs-mcp resume")
 		equal(t, "comments sent", sent(), before)
-		r.asPerson("", "resume").ok()
+		r.asUser("", "resume").ok()
 		c.finish("xhs_comment_on_note", comment("新的")).ok()
 		equal(t, "the new comment", slices.ContainsFunc(site.PostedComments(note.ID), func(c sandbox.Comment) bool { return c.Content == "新的" }), true)
 	})

@@ -52,6 +52,6 @@ func TestSceneTheSkillsCommands(t *testing.T) {
 			}
 		}
 	}
-	contains(t, "the person's notes", r.run("usernote", "list").ok().text, ids["OWN_NOTE"], "在家做手冲的三个数")
+	contains(t, "the user's notes", r.run("usernote", "list").ok().text, ids["OWN_NOTE"], "在家做手冲的三个数")
 	contains(t, "the comments", r.run("comments", ids["COMMENTED_NOTE"], "--replies").ok().text, "用的是浅烘豆")
 }

@@ -158,7 +158,8 @@ func TestSoak(t *testing.T) {
 	for name, samples := range levels {
 		quarter := len(samples) / 4
 		early, late := median(samples[quarter:2*quarter]), median(samples[3*quarter:])
-		if t.Logf("%s: %.0f in the second quarter, %.0f in the last", name, early, late); late > 1.25*early {
+		t.Logf("%s: %.0f in the second quarter, %.0f in the last", name, early, late)
+		if late > 1.25*early {
 			t.Errorf("%s did not level off", name)
 		}
 	}

@@ -25,7 +25,8 @@ func TestSceneThePersonsOwnStyle(t *testing.T) {
 	r.step("themes draws a contact sheet", func(t *testing.T) {
 		sheet := r.run("themes").ok("path", r.path("xhs-themes.png"), "themes.0", "paper")
 		size, err := png.DecodeConfig(bytes.NewReader(readAll(t, []string{sheet.get("path")})[0]))
-		if check(t, err); size.Width < 7*300 || size.Height < 3*400 {
+		check(t, err)
+		if size.Width < 7*300 || size.Height < 3*400 {
 			t.Errorf("the sheet is %d by %d", size.Width, size.Height)
 		}
 	})

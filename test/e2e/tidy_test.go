@@ -25,7 +25,8 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 	followUp := site.AddComment(note.ID, sandbox.Comment{RootID: comments[0].ID, TargetID: mine.ID, Content: "追问"})
 	waiting := func() (ids []string) {
 		for page := c.call("xhs_get_inbox", args{"limit": 100}).ok(); ; page = c.call("xhs_get_inbox", args{"limit": 100, "cursor": page.get("nextCursor")}).ok() {
-			if ids = append(ids, page.column("items", "id")...); page.get("hasMore") != "true" {
+			ids = append(ids, page.column("items", "id")...)
+			if page.get("hasMore") != "true" {
 				return ids
 			}
 		}

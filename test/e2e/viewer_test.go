@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// viewer is the person's own browser, signed in to the console.
+// viewer is the user's own browser, signed in to the console.
 type viewer struct {
 	rig *rig
 	tab context.Context
@@ -24,7 +24,7 @@ type viewer struct {
 // consoleLink returns a sign-in link, and the address that it is under.
 func (r *rig) consoleLink() (link, base string) {
 	r.t.Helper()
-	link = r.asPerson("", "console").ok().get("url")
+	link = r.asUser("", "console").ok().get("url")
 	base, _, _ = strings.Cut(link, "/signin")
 	return link, base
 }

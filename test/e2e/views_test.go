@@ -36,7 +36,8 @@ func (h viewHost) show(name, locale, theme, tool string, input args, pictures in
 	check(t, err)
 	var uri string
 	for listed, err := range h.client.session.Tools(t.Context(), nil) {
-		if check(t, err); listed.Name == tool {
+		check(t, err)
+		if listed.Name == tool {
 			uri = result{value: map[string]any(listed.Meta)}.get("ui.resourceUri")
 		}
 	}

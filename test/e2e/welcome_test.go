@@ -28,10 +28,10 @@ func TestSceneANewcomersSetup(t *testing.T) {
 	})
 
 	r.step("neither Enter nor the end of input accepts the risk", func(t *testing.T) {
-		declined := r.asPerson("n\n\n", "setup")
+		declined := r.asUser("n\n\n", "setup")
 		equal(t, "exit code", declined.exit, 6)
 		contains(t, "the talk", declined.stderr, "no rate is known to be safe")
-		equal(t, "exit code at the end of input", r.asPerson("\x04", "setup").exit, 130)
+		equal(t, "exit code at the end of input", r.asUser("\x04", "setup").exit, 130)
 		equal(t, "config.toml", text(settings), "")
 		equal(t, "Cursor has an entry", strings.Contains(text(cursor), "xhs"), false)
 		equal(t, "pages loaded", r.documents(), 0)
@@ -43,7 +43,7 @@ func TestSceneANewcomersSetup(t *testing.T) {
 		person := r.with("XHS_LANG=zh", "XHS_BROWSER_PATH="+chromium)
 		defer person.run("stop", "--sandbox")
 		// The sandbox, approval, a slip and then Cursor, not Windsurf, OpenClaw.
-		out := person.asPerson("\n\n嗯？\n好\nn\n\n", "setup")
+		out := person.asUser("\n\n嗯？\n好\nn\n\n", "setup")
 		equal(t, "exit code", out.exit, 0)
 		contains(t, "the talk", out.stderr, "Cursor", "Windsurf", "对助手说")
 		contains(t, "the output", out.stdout, "openclaw mcp add xhs-sandbox", `"fonts"`)
@@ -53,7 +53,7 @@ func TestSceneANewcomersSetup(t *testing.T) {
 	})
 
 	r.step("a real account takes a yes", func(t *testing.T) {
-		out := r.asPerson("n\ny\ny\nn\nn\nn\n", "setup")
+		out := r.asUser("n\ny\ny\nn\nn\nn\n", "setup")
 		equal(t, "exit code", out.exit, 0)
 		contains(t, "the talk", out.stderr, "Approval is on", "say to your assistant")
 		contains(t, "Cursor's file", text(cursor), `"xhs"`, `"xhs-sandbox"`)

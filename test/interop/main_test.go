@@ -73,7 +73,8 @@ func withProduct(m *testing.M) error {
 	}()
 
 	giveUp := time.AfterFunc(programTimeout, cancel)
-	if baseURL = findURL(stdout); !giveUp.Stop() || baseURL == "" {
+	baseURL = findURL(stdout)
+	if !giveUp.Stop() || baseURL == "" {
 		return errors.New("the server printed no URL")
 	}
 	m.Run()

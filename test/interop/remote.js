@@ -1,5 +1,5 @@
 // A hosted assistant, made of the official TypeScript client, with nothing in common with the server but an address.
-// Usage: node remote.js URL PHOTO VIDEO. It prints what it needs of the person, and waits for a line after each.
+// Usage: node remote.js URL PHOTO VIDEO. It prints what it needs of the user, and waits for a line after each.
 import assert from "node:assert/strict";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";

@@ -102,9 +102,9 @@ func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Inte
 	case err != nil || c.fault == lostRequest:
 		return errNetwork
 	case c.fault == refusal:
-		return xhs.Certainly(xhs.TurnedDown, xhs.Errorf(xhs.Refused, "the site said no"))
+		return xhs.WithDelivery(xhs.RefusedBySite, xhs.Errorf(xhs.Refused, "the site said no"))
 	case c.fault == warning:
-		return xhs.Certainly(xhs.TurnedDown, b.guard.Heed(ctx, errWarning()))
+		return xhs.WithDelivery(xhs.RefusedBySite, b.guard.PauseIfWarning(ctx, errWarning()))
 	}
 	c.received = true
 	receive(c)

@@ -146,7 +146,8 @@ func (w *world) start(from *client, r request) *call {
 	d.calls.Go(func() {
 		answer := protocol.Read[result](catalogue.Lookup(c.tool).Run(context.WithValue(d.life, callKey{}, c), d.Account, sent))
 		defer w.lock()()
-		if c.result = &answer; d.life.Err() == nil {
+		c.result = &answer
+		if d.life.Err() == nil {
 			w.checkResult(c)
 		}
 	})

@@ -43,7 +43,8 @@ func (w *world) expect(c *call, status xhs.Status, reason string) {
 // expectRefused checks that a call fails for the reason, whether or not it has made a job first.
 func (w *world) expectRefused(c *call, reason string) {
 	w.t.Helper()
-	if w.pass(3 * time.Minute); c.result.Success || c.result.Context.Reason != reason || c.received {
+	w.pass(3 * time.Minute)
+	if c.result.Success || c.result.Context.Reason != reason || c.received {
 		w.t.Fatalf("%v got %+v, want %s", c, c.result, reason)
 	}
 }
@@ -59,7 +60,8 @@ func (w *world) startAwaiting(from *client, r request) *call {
 func (w *world) mustSend(r request) *call {
 	w.t.Helper()
 	c := w.start(w.user, r)
-	if w.expect(c, xhs.StatusDone, ""); !c.received {
+	w.expect(c, xhs.StatusDone, "")
+	if !c.received {
 		w.t.Fatalf("%v was not sent", c)
 	}
 	return c

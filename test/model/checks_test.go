@@ -30,7 +30,7 @@ func (b *browser) checkAllowed(c *call) {
 		b.violate("%v was sent without approval", c)
 	case c.Mode == "dry_run":
 		b.violate("%v was sent, though a dry run", c)
-	case c.job.Status.Void():
+	case c.job.Status.ChangedNothing():
 		b.violate("%v was sent after its job was %s", c, c.job.Status)
 	case c.result != nil && c.result.JobID == "" && c.job.ID == "" && c.result.Context.Reason != "cancelled":
 		b.violate("%v was sent after it had failed with %q", c, c.result.Message)
@@ -174,14 +174,14 @@ func (w *world) checkRepeat(c, first *call) {
 func (w *world) checkJobs() {
 	jobs := map[*call]xhs.Job{}
 	for _, c := range w.open {
-		if entry, err := w.daemon.Writes.Entry(context.Background(), c.jobID()); err == nil {
+		if entry, err := w.daemon.Writes.DescribeJob(context.Background(), c.jobID()); err == nil {
 			jobs[c] = entry.Job
 		}
 	}
 	defer w.lock()()
 	for c, job := range jobs {
 		c.job, c.shown = job, c.shown || job.Status == xhs.StatusAwaitingApproval
-		if !job.Status.Void() && (len(c.pictures) == 0 || strings.Contains(string(job.Request), "sha256")) {
+		if !job.Status.ChangedNothing() && (len(c.pictures) == 0 || strings.Contains(string(job.Request), "sha256")) {
 			c.hadJobAt = cmp.Or(c.hadJobAt, len(w.calls))
 		}
 		w.checkJob(c)
@@ -196,7 +196,7 @@ func (w *world) checkJob(c *call) {
 	job := c.job
 	makes := (c.tool == publishTool || c.tool == commentTool) && c.Mode != "dry_run"
 	switch {
-	case job.Status.Void() && c.received:
+	case job.Status.ChangedNothing() && c.received:
 		w.violate("%v is %s (%v), but the site received it", c, job.Status, job.Failure)
 	case job.Status == xhs.StatusDone && makes && job.Subject != c.made && !w.madeTheSame(c, job.Subject):
 		w.violate("%v is done as %s, but it made %q", c, job.Subject, c.made)

@@ -37,7 +37,7 @@ func (d creatorSite) uploadFiles(ctx context.Context, files []media.File) (uploa
 	return uploads, nil
 }
 
-func (d creatorSite) fill(ctx context.Context, entry creator.Entry) ([]upload, error) {
+func (d creatorSite) fill(ctx context.Context, entry creator.Submission) ([]upload, error) {
 	if err := d.load(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (d creatorSite) fill(ctx context.Context, entry creator.Entry) ([]upload, e
 	return images, err
 }
 
-func (d creatorSite) Publish(ctx context.Context, entry creator.Entry, attempt xhs.Attempt) (posted creator.Posted, err error) {
+func (d creatorSite) Publish(ctx context.Context, entry creator.Submission, attempt xhs.Attempt) (posted creator.Posted, err error) {
 	defer d.lock()()
 	images, err := d.fill(ctx, entry)
 	if err != nil {
@@ -63,11 +63,11 @@ func (d creatorSite) Publish(ctx context.Context, entry creator.Entry, attempt x
 	return posted, err
 }
 
-func (d creatorSite) HandOver(context.Context, creator.Entry, xhs.Attempt, time.Duration) (creator.Posted, error) {
+func (d creatorSite) HandOver(context.Context, creator.Submission, xhs.Attempt, time.Duration) (creator.Posted, error) {
 	panic("the model's browser has no window")
 }
 
-func (d creatorSite) Rehearse(ctx context.Context, entry creator.Entry, _ xhs.Attempt) (creator.Posted, error) {
+func (d creatorSite) DryRun(ctx context.Context, entry creator.Submission, _ xhs.Attempt) (creator.Posted, error) {
 	defer d.lock()()
 	_, err := d.fill(ctx, entry)
 	return creator.Posted{}, err
@@ -133,13 +133,14 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 		return edited, err
 	}
 	var problems []xhs.Problem
-	if edited.After, problems = change.Apply(edited.Before, len(edit.Add)); len(problems) > 0 {
+	edited.After, problems = change.Apply(edited.Before, len(edit.Add))
+	if len(problems) > 0 {
 		return edited, xhs.Invalid(problems...)
 	} else if !post.Alters(edited.Before, edited.After) {
 		return edited, nil
 	}
 	added, err := d.uploadFiles(ctx, edit.Add)
-	if err != nil || edit.Rehearse {
+	if err != nil || edit.DryRun {
 		return edited, err
 	}
 	after := content{title: edited.After.Title, body: edited.After.Content, topics: edited.After.Topics, visibility: n.visibility}

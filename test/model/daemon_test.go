@@ -98,7 +98,7 @@ func (w *world) crash() {
 	w.daemon.stop(0)
 	// The database of API clients is held open by other processes, which go on.
 	isDaemons := func(entry os.DirEntry) bool {
-		return !strings.HasPrefix(entry.Name(), filepath.Base(w.config.Accesses()))
+		return !strings.HasPrefix(entry.Name(), filepath.Base(w.config.ClientDatabase()))
 	}
 	for _, entry := range must(os.ReadDir(dir)) {
 		if isDaemons(entry) {
@@ -115,7 +115,7 @@ func (w *world) crash() {
 }
 
 // slowDrafts takes as long over a call's media as the call says.
-type slowDrafts struct{ *draft.Desk }
+type slowDrafts struct{ *draft.Service }
 
 func awaitMedia(ctx context.Context) {
 	select {
@@ -126,12 +126,12 @@ func awaitMedia(ctx context.Context) {
 
 func (d slowDrafts) CheckMedia(ctx context.Context, text draft.Checked, r draft.Request, p config.Policy, dir string) (draft.Checked, error) {
 	awaitMedia(ctx)
-	return d.Desk.CheckMedia(ctx, text, r, p, dir)
+	return d.Service.CheckMedia(ctx, text, r, p, dir)
 }
 
 func (d slowDrafts) CheckAdded(ctx context.Context, text draft.Checked, e draft.Edit, p config.Policy, dir string) (draft.Checked, error) {
 	if len(e.Media) > 0 {
 		awaitMedia(ctx)
 	}
-	return d.Desk.CheckAdded(ctx, text, e, p, dir)
+	return d.Service.CheckAdded(ctx, text, e, p, dir)
 }

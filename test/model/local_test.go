@@ -25,7 +25,7 @@ import (
 func (w *world) tryAsReadOnlyClient(t *rapid.T) {
 	ctx, n := context.Background(), w.someNote(t, false)
 	inbox := w.daemon.store.InboxOf(me)
-	must(inbox.Receive(ctx, []xhs.Waiting{{ID: reader, NoteID: n.id, Text: "求回复", Time: time.Now().Add(-time.Hour)}}))
+	must(inbox.Receive(ctx, []xhs.InboxComment{{ID: reader, NoteID: n.id, Text: "求回复", Time: time.Now().Add(-time.Hour)}}))
 	waiting := len(must(inbox.Waiting(ctx)))
 	r := oneOf(t, "request",
 		request{tool: "xhs_dismiss", arguments: arguments{Before: "now"}},
@@ -108,7 +108,7 @@ func (w *world) backUp() {
 }
 
 func isUnderWay(c *call) bool {
-	return c.result == nil || c.job.Status.Pending() && !c.job.Status.NeedsPerson()
+	return c.result == nil || c.job.Status.Pending() && !c.job.Status.NeedsUser()
 }
 
 func (w *world) ownContents() map[*note]content {

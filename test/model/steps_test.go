@@ -162,7 +162,8 @@ func (w *world) editImages(t *rapid.T) {
 		w.mu.Lock()
 		last := len(n.images)
 		w.mu.Unlock()
-		if r.remove = oneOf(t, "remove", 0, 0, 0, 1, last, last); r.remove == 0 {
+		r.remove = oneOf(t, "remove", 0, 0, 0, 1, last, last)
+		if r.remove == 0 {
 			r.pictures = []int{3}
 		}
 		w.start(w.user, r)
@@ -261,7 +262,7 @@ func (w *world) changePolicy(t *rapid.T) {
 
 func (w *world) pauseOrResume(t *rapid.T) {
 	if !w.daemon.Session.Resume() && oneOf(t, "pause", false, false, false, true) {
-		_ = w.daemon.browser.guard.Heed(context.Background(), errWarning())
+		_ = w.daemon.browser.guard.PauseIfWarning(context.Background(), errWarning())
 	}
 }
 

@@ -35,7 +35,7 @@ type world struct {
 	root   string
 	config *config.Config
 	daemon *daemon
-	book   *access.Book
+	book   *access.ClientStore
 
 	user, userWithApproval, full, withApproval, readOnly *client
 
@@ -89,7 +89,7 @@ func (w *world) close() {
 }
 
 func (w *world) grant(level string) *client {
-	terms := access.TermsOf(level)
+	terms := access.PermissionsOf(level)
 	terms.MediaDirs = []string{must(filepath.EvalSymlinks(filepath.Dir(w.picturePath(0))))}
 	granted, _, err := w.book.Add(context.Background(), level, terms)
 	return &client{name: level, policy: must(granted, err).Policy()}
@@ -126,7 +126,7 @@ func (w *world) decide(c *call, approve bool) {
 
 // resolve is the user's truthful verdict on a job whose outcome is unknown.
 func (w *world) resolve(c *call) {
-	must(w.daemon.Writes.Resolve(w.daemon.life, protocol.Verdict{JobID: c.jobID(), Done: c.received, Subject: c.made}))
+	must(w.daemon.Writes.Resolve(w.daemon.life, protocol.Resolution{JobID: c.jobID(), Done: c.received, Subject: c.made}))
 }
 
 // pass lets time pass, and then checks what must always hold.

@@ -57,7 +57,7 @@ func (d mainSite) Note(ctx context.Context, ref xhs.Ref) (www.Detail, error) {
 	return www.Detail{Note: n.page(), Comments: xhs.Page[xhs.Comment]{Items: n.threads()}}, nil
 }
 
-func (d mainSite) Glance(ctx context.Context, ref xhs.Ref) (xhs.Note, error) {
+func (d mainSite) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (xhs.Note, error) {
 	detail, err := d.Note(ctx, ref)
 	return detail.Note, err
 }

@@ -26,8 +26,8 @@ var files embed.FS
 
 var query = database.Queries(files)
 
-// Terms are what the person allows one client. They can only tighten the server's own.
-type Terms struct {
+// Permissions are what the user allows one client. They can only tighten the server's own.
+type Permissions struct {
 	ReadOnly bool `json:"readOnly"`
 	Approval bool `json:"approval"`
 	// Toolsets are all if there are none. MediaDirs are the only folders that it may read.
@@ -35,11 +35,11 @@ type Terms struct {
 	MediaDirs []string `json:"mediaDirs,omitempty"`
 }
 
-// Levels are the terms that the person chooses among, the usual one first.
+// Levels are the terms that the user chooses among, the usual one first.
 var Levels = []string{"approval", "read-only", "full"}
 
 // Level names the terms as [Levels] does.
-func (t Terms) Level() string {
+func (t Permissions) Level() string {
 	switch {
 	case t.ReadOnly:
 		return "read-only"
@@ -49,16 +49,16 @@ func (t Terms) Level() string {
 	return "full"
 }
 
-// TermsOf returns the terms of a level. Anything but the other two is approval.
-func TermsOf(level string) Terms {
-	return Terms{ReadOnly: level == "read-only", Approval: level != "read-only" && level != "full"}
+// PermissionsOf returns the terms of a level. Anything but the other two is approval.
+func PermissionsOf(level string) Permissions {
+	return Permissions{ReadOnly: level == "read-only", Approval: level != "read-only" && level != "full"}
 }
 
-// Access is one client's.
-type Access struct {
+// APIClient is one client's.
+type APIClient struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	Terms
+	Permissions
 	// ClientID and Host are those of a client that came by OAuth: what it calls itself, and where it took its consent.
 	ClientID  string    `json:"clientId,omitempty"`
 	Host      string    `json:"host,omitempty"`
@@ -67,41 +67,41 @@ type Access struct {
 }
 
 // Policy is what the access asks of each of its calls.
-func (a Access) Policy() config.Policy {
-	return config.Policy{Access: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true}
+func (a APIClient) Policy() config.Policy {
+	return config.Policy{ClientID: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true}
 }
 
-// Book is the open database. It is safe for concurrent use, by several processes too.
-type Book struct {
+// ClientStore is the open database. It is safe for concurrent use, by several processes too.
+type ClientStore struct {
 	db    *sql.DB
 	paths config.Paths
 }
 
 // Open opens or creates an account's book.
-func Open(ctx context.Context, c *config.Config) (*Book, error) {
+func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	if err := c.Prepare(); err != nil {
 		return nil, err
 	}
 	// Two processes must not both make its tables.
-	lock := flock.New(c.Accesses() + ".lock")
+	lock := flock.New(c.ClientDatabase() + ".lock")
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
 	defer lock.Close()
-	db, err := database.Connect(c.Accesses(), database.AtOnce)
+	db, err := database.Connect(c.ClientDatabase(), database.AtOnce)
 	if err != nil {
 		return nil, err
 	}
 	if err := database.Migrate(ctx, db, files, "migrations"); err != nil {
 		db.Close()
-		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.Accesses(), err).
+		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.ClientDatabase(), err).
 			Then("If it is damaged, move it away and give each client its access again.")
 	}
-	return &Book{db, c.Paths}, nil
+	return &ClientStore{db, c.Paths}, nil
 }
 
 // Close closes the book.
-func (b *Book) Close() error { return b.db.Close() }
+func (b *ClientStore) Close() error { return b.db.Close() }
 
 // runner is the database or a transaction in it.
 type runner interface {
@@ -137,17 +137,18 @@ func now() int64 { return time.Now().Unix() }
 var isName = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 
 // Add makes an access, and returns its token, which cannot be learnt again.
-func (b *Book) Add(ctx context.Context, name string, terms Terms) (a Access, token string, err error) {
+func (b *ClientStore) Add(ctx context.Context, name string, terms Permissions) (a APIClient, token string, err error) {
 	if !isName().MatchString(name) {
-		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q will not do: use up to 40 letters, digits, dots, - and _", name)).Because(xhs.ReasonBadName)
+		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q is invalid: use up to 40 letters, digits, dots, - and _", name)).Because(xhs.ReasonBadName)
 	}
-	a, token = Access{ID: newID(), Name: name, Terms: terms, CreatedAt: time.Now().Truncate(time.Second)}, newSecret()
+	a, token = APIClient{ID: newID(), Name: name, Permissions: terms, CreatedAt: time.Now().Truncate(time.Second)}, newSecret()
 	return a, token, database.Transact(ctx, b.db, func(tx *sql.Tx) error {
 		added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
-		} else if err == nil {
+		}
+		if err == nil {
 			_, err = change(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, "{}", 0)
 		}
 		return err
@@ -157,24 +158,24 @@ func (b *Book) Add(ctx context.Context, name string, terms Terms) (a Access, tok
 func newID() string { return strings.ToLower(rand.Text()) }
 
 // List returns every access, oldest first.
-func (b *Book) List(ctx context.Context) ([]Access, error) {
-	all, _, err := find[[]Access](ctx, b.db, "accesses")
+func (b *ClientStore) List(ctx context.Context) ([]APIClient, error) {
+	all, _, err := find[[]APIClient](ctx, b.db, "accesses")
 	return all, err
 }
 
 // Exists reports whether the API client with this id is still there, that is, has not been revoked.
-func (b *Book) Exists(ctx context.Context, id string) (bool, error) {
-	_, found, err := find[Access](ctx, b.db, "access", id)
+func (b *ClientStore) Exists(ctx context.Context, id string) (bool, error) {
+	_, found, err := find[APIClient](ctx, b.db, "access", id)
 	return found, err
 }
 
 // Revoke ends an access, with its tokens, sessions and files.
-func (b *Book) Revoke(ctx context.Context, name string) error {
+func (b *ClientStore) Revoke(ctx context.Context, name string) error {
 	all, err := b.List(ctx)
 	for _, a := range all {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			if _, err = change(ctx, b.db, "revoke", a.ID); err == nil {
-				_ = os.RemoveAll(b.paths.Shelf(a.ID)) // A server sweeps what is left.
+				_ = os.RemoveAll(b.paths.UploadStore(a.ID)) // A server sweeps what is left.
 			}
 			return err
 		}
@@ -182,12 +183,12 @@ func (b *Book) Revoke(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return xhs.Errorf(xhs.NotFound, "there is no access named %.60q", name).Then("See them all with %v.", messages.Accesses)
+	return xhs.Errorf(xhs.NotFound, "there is no access named %.60q", name).Then("See them all with %v.", messages.ListClients)
 }
 
-// Admit returns the access that a token stands for, at the server with this public address.
-func (b *Book) Admit(ctx context.Context, token, resource string) (Access, bool, error) {
-	a, found, err := find[Access](ctx, b.db, "admit", xhs.Hash(token), resource, now())
+// Authenticate returns the access that a token stands for, at the server with this public address.
+func (b *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
+	a, found, err := find[APIClient](ctx, b.db, "admit", xhs.Hash(token), resource, now())
 	if found && time.Since(a.UsedAt) > time.Minute {
 		_, _ = change(ctx, b.db, "used", now(), a.ID) // A full disk need not lock a client out.
 	}

@@ -20,19 +20,19 @@ const (
 	maxClients = 500
 	// MaxRequests is how many requests may wait for consent.
 	MaxRequests = 50
-	// RequestLifetime is how long the person has to consent.
+	// RequestLifetime is how long the user has to consent.
 	RequestLifetime = 10 * time.Minute
 )
 
-// Client is what an OAuth client says of itself.
-type Client struct {
+// OAuthClient is what an OAuth client says of itself.
+type OAuthClient struct {
 	ID           string   `json:"id"`
 	Name         string   `json:"name"`
 	RedirectURIs []string `json:"redirectUris"`
 }
 
 // Register gives a client an id.
-func (b *Book) Register(ctx context.Context, c Client) (Client, error) {
+func (b *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
 	c.ID = newID()
 	_, err := change(ctx, b.db, "addClient", c.ID, database.JSON(c))
 	if err == nil {
@@ -41,20 +41,20 @@ func (b *Book) Register(ctx context.Context, c Client) (Client, error) {
 	return c, err
 }
 
-// Client returns a client that has registered.
-func (b *Book) Client(ctx context.Context, id string) (Client, bool, error) {
-	return find[Client](ctx, b.db, "client", id)
+// FindOAuthClient returns a client that has registered.
+func (b *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClient, bool, error) {
+	return find[OAuthClient](ctx, b.db, "client", id)
 }
 
 // Request is a client's request for access.
 type Request struct {
-	// Code is what the person is shown, and gives back to consent.
-	Code        string `json:"code"`
-	Client      Client `json:"client"`
-	RedirectURI string `json:"redirectUri"`
-	State       string `json:"state"`
-	Challenge   string `json:"challenge"`
-	Resource    string `json:"resource"`
+	// Code is what the user is shown, and gives back to consent.
+	Code        string      `json:"code"`
+	Client      OAuthClient `json:"client"`
+	RedirectURI string      `json:"redirectUri"`
+	State       string      `json:"state"`
+	Challenge   string      `json:"challenge"`
+	Resource    string      `json:"resource"`
 }
 
 // Destination is where the answer will go: a host, or the scheme of an app.
@@ -72,8 +72,8 @@ var ErrTooManyRequests = messages.Errorf("too many requests wait for consent")
 // codeLetters has none that looks like a digit, and no vowel to spell a word with.
 const codeLetters = "BCDFGHJKMNPQRTVW"
 
-// Ask records a request, and returns it with its code. Only the secret leads to the answer.
-func (b *Book) Ask(ctx context.Context, r Request) (_ Request, secret string, err error) {
+// AddRequest records a request, and returns it with its code. Only the secret leads to the answer.
+func (b *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
 	code := make([]byte, 9)
 	rand.Read(code)
 	for i := range code {
@@ -103,8 +103,8 @@ func errNoRequest(typed string) error {
 		Then("Check it against the page that the client opened. A code lasts ten minutes; after that, connect again.")
 }
 
-// Waiting returns the request with the code that the person typed.
-func (b *Book) Waiting(ctx context.Context, typed string) (Request, error) {
+// PendingRequest returns the request with the code that the user typed.
+func (b *ClientStore) PendingRequest(ctx context.Context, typed string) (Request, error) {
 	r, found, err := find[Request](ctx, b.db, "openRequest", codeOf(typed), now())
 	if err == nil && !found {
 		err = errNoRequest(typed)
@@ -112,8 +112,8 @@ func (b *Book) Waiting(ctx context.Context, typed string) (Request, error) {
 	return r, err
 }
 
-// Answer records the person's consent on these terms or, without any, their refusal.
-func (b *Book) Answer(ctx context.Context, typed string, terms *Terms) error {
+// Answer records the user's consent on these terms or, without any, their refusal.
+func (b *ClientStore) Answer(ctx context.Context, typed string, terms *Permissions) error {
 	answered, err := change(ctx, b.db, "answerRequest", database.JSON(terms), codeOf(typed), now())
 	if err == nil && !answered {
 		err = errNoRequest(typed)
@@ -123,22 +123,23 @@ func (b *Book) Answer(ctx context.Context, typed string, terms *Terms) error {
 
 // Outcome is where a request stands.
 type Outcome struct {
-	Request  Request `json:"request"`
-	Answered bool    `json:"answered"`
-	Terms    *Terms  `json:"terms"`
-	// Code is the authorization code, if the person consented.
+	Request  Request      `json:"request"`
+	Answered bool         `json:"answered"`
+	Terms    *Permissions `json:"terms"`
+	// Code is the authorization code, if the user consented.
 	Code string `json:"-"`
 }
 
-// Follow returns where the request with this secret stands. An answer is given only once.
-func (b *Book) Follow(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+// Watch returns where the request with this secret stands. An answer is given only once.
+func (b *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so the write lock is taken only once there is an answer.
 	o, found, err = find[Outcome](ctx, b.db, "followRequest", xhs.Hash(secret), now())
 	if !o.Answered {
 		return o, found, err
 	}
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) (err error) {
-		if o, found, err = find[Outcome](ctx, tx, "followRequest", xhs.Hash(secret), now()); !o.Answered {
+		o, found, err = find[Outcome](ctx, tx, "followRequest", xhs.Hash(secret), now())
+		if !o.Answered {
 			return err
 		}
 		if _, err = change(ctx, tx, "endRequest", xhs.Hash(secret)); err != nil || o.Terms == nil {
@@ -146,7 +147,7 @@ func (b *Book) Follow(ctx context.Context, secret string) (o Outcome, found bool
 		}
 		r := o.Request
 		o.Code, err = issue(ctx, tx, codeKind, Grant{
-			Access:   Access{ID: newID(), Name: r.Client.Name, Terms: *o.Terms, ClientID: r.Client.ID, Host: r.Destination()},
+			Access:   APIClient{ID: newID(), Name: r.Client.Name, Permissions: *o.Terms, ClientID: r.Client.ID, Host: r.Destination()},
 			Resource: r.Resource, RedirectURI: r.RedirectURI, Challenge: r.Challenge,
 		})
 		return err

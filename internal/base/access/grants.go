@@ -36,8 +36,8 @@ var (
 
 // Grant is what a secret from OAuth is good for.
 type Grant struct {
-	Access   Access `json:"access"`
-	Resource string `json:"resource"`
+	Access   APIClient `json:"access"`
+	Resource string    `json:"resource"`
 	// RedirectURI and Challenge are those of the request that a code answers.
 	RedirectURI string `json:"redirectUri,omitempty"`
 	Challenge   string `json:"challenge,omitempty"`
@@ -61,24 +61,25 @@ func issue(ctx context.Context, tx *sql.Tx, k kind, g Grant) (string, error) {
 }
 
 // Redeem trades an authorization code, if check has no objection. Only now is the access made.
-func (b *Book) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
+func (b *ClientStore) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
 	return b.trade(ctx, codeKind, code, check)
 }
 
 // Refresh trades a refresh token, if check has no objection.
-func (b *Book) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
+func (b *ClientStore) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
 	return b.trade(ctx, refreshKind, token, check)
 }
 
 // trade exchanges a secret for new tokens. Reuse after its grace period means that someone else has it too,
 // and since either holder may be the thief, the client is revoked.
-func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
+func (b *ClientStore) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
 	err = database.Transact(ctx, b.db, func(tx *sql.Tx) error {
 		g, found, err := find[Grant](ctx, tx, "secret", xhs.Hash(secret), k.name, now())
 		if !found {
 			return cmp.Or(err, ErrUnknown)
-		} else if err := check(g); err != nil {
+		}
+		if err := check(g); err != nil {
 			return err
 		} else if g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace) {
 			refusal = ErrReused
@@ -88,7 +89,7 @@ func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Gran
 		if _, err = change(ctx, tx, "spend", now(), xhs.Hash(secret)); err == nil && k == codeKind {
 			err = addGranted(ctx, tx, g.Access)
 		}
-		g = Grant{Access: Access{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
+		g = Grant{Access: APIClient{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
 		if err == nil {
 			t.Access, err = issue(ctx, tx, tokenKind, g)
 		}
@@ -104,7 +105,7 @@ func (b *Book) trade(ctx context.Context, k kind, secret string, check func(Gran
 }
 
 // addGranted names an access after its client, as a word that can be typed and that no other has.
-func addGranted(ctx context.Context, tx *sql.Tx, a Access) error {
+func addGranted(ctx context.Context, tx *sql.Tx, a APIClient) error {
 	words := strings.FieldsFunc(fmt.Sprintf("%.30s", a.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(strings.Join(words, "-"), "client")
 	a.Name, a.CreatedAt = name, time.Now().Truncate(time.Second)

@@ -23,16 +23,16 @@ func check(t *testing.T, err error) {
 func noObjection(Grant) error { return nil }
 
 // granted returns a database with one OAuth client, and that client's first tokens.
-func granted(t *testing.T) (*Book, Tokens) {
+func granted(t *testing.T) (*ClientStore, Tokens) {
 	c, err := config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" })
 	check(t, err)
 	b, err := Open(t.Context(), c)
 	check(t, err)
 	t.Cleanup(func() { b.Close() })
-	request, secret, err := b.Ask(t.Context(), Request{RedirectURI: "https://client.test/back", Resource: resource})
+	request, secret, err := b.AddRequest(t.Context(), Request{RedirectURI: "https://client.test/back", Resource: resource})
 	check(t, err)
-	check(t, b.Answer(t.Context(), request.Code, &Terms{}))
-	outcome, _, err := b.Follow(t.Context(), secret)
+	check(t, b.Answer(t.Context(), request.Code, &Permissions{}))
+	outcome, _, err := b.Watch(t.Context(), secret)
 	check(t, err)
 	tokens, err := b.Redeem(t.Context(), outcome.Code, noObjection)
 	check(t, err)
@@ -47,7 +47,8 @@ func TestParallelRefreshesAllKeepWorking(t *testing.T) {
 		for i := range results {
 			refreshes.Go(func() {
 				var err error
-				if results[i], err = b.Refresh(t.Context(), first.Refresh, noObjection); err != nil {
+				results[i], err = b.Refresh(t.Context(), first.Refresh, noObjection)
+				if err != nil {
 					t.Error(err)
 				}
 			})
@@ -55,7 +56,7 @@ func TestParallelRefreshesAllKeepWorking(t *testing.T) {
 		refreshes.Wait()
 		time.Sleep(2 * refreshGrace)
 		for i, tokens := range results {
-			_, admitted, _ := b.Admit(t.Context(), tokens.Access, resource)
+			_, admitted, _ := b.Authenticate(t.Context(), tokens.Access, resource)
 			if _, err := b.Refresh(t.Context(), tokens.Refresh, noObjection); err != nil || !admitted {
 				t.Fatalf("result %d: admitted is %v, and refreshing gave %v", i, admitted, err)
 			}
@@ -66,7 +67,7 @@ func TestParallelRefreshesAllKeepWorking(t *testing.T) {
 func TestReuseAfterTheGracePeriodRevokes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b, first := granted(t)
-		client, _, err := b.Admit(t.Context(), first.Access, resource)
+		client, _, err := b.Authenticate(t.Context(), first.Access, resource)
 		check(t, err)
 		// The period runs from the first use, and reuse does not extend it.
 		for _, wait := range []time.Duration{time.Hour, refreshGrace - time.Minute} {

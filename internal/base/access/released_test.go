@@ -13,7 +13,7 @@ import (
 )
 
 // openReleased opens the database that a released build wrote in the sandbox, a minute after it did so.
-func openReleased(t *testing.T) *Book {
+func openReleased(t *testing.T) *ClientStore {
 	stopAt := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -26,15 +26,15 @@ func openReleased(t *testing.T) *Book {
 	stopAt(c.Prepare())
 	dump, err := os.ReadFile("testdata/released-access-1.sql")
 	stopAt(err)
-	db, err := database.Connect(c.Accesses(), database.AtOnce)
+	db, err := database.Connect(c.ClientDatabase(), database.AtOnce)
 	stopAt(err)
 	_, err = db.Exec(string(dump))
 	stopAt(err)
 	stopAt(db.Close())
-	book, err := Open(t.Context(), c)
+	store, err := Open(t.Context(), c)
 	stopAt(err)
-	t.Cleanup(func() { book.Close() })
-	return book
+	t.Cleanup(func() { store.Close() })
+	return store
 }
 
 func TestAReleasedDatabaseOpensWhole(t *testing.T) {
@@ -43,32 +43,32 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		refreshToken = "xhs_3VVA3JYYRG6LOKS6OFNZ4MFFRGP4TFNPAU4AKPTI66WBVS6Y5RYR"
 	)
 	synctest.Test(t, func(t *testing.T) {
-		ctx, book := t.Context(), openReleased(t)
-		admits := func(token, name string, terms Terms) {
+		ctx, store := t.Context(), openReleased(t)
+		admits := func(token, name string, terms Permissions) {
 			t.Helper()
-			a, found, err := book.Admit(ctx, token, server)
-			if !found || a.Name != name || !cmp.Equal(a.Terms, terms) {
+			a, found, err := store.Authenticate(ctx, token, server)
+			if !found || a.Name != name || !cmp.Equal(a.Permissions, terms) {
 				t.Errorf("the token of %s gives %+v, %v", name, a, err)
 			}
 		}
 		admits("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot",
-			Terms{Approval: true, Toolsets: []string{"read", "engage"}})
-		admits("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Terms{ReadOnly: true})
-		admits("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Terms{Approval: true})
+			Permissions{Approval: true, Toolsets: []string{"read", "engage"}})
+		admits("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Permissions{ReadOnly: true})
+		admits("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Permissions{Approval: true})
 
-		tokens, err := book.Refresh(ctx, refreshToken, func(Grant) error { return nil })
+		tokens, err := store.Refresh(ctx, refreshToken, func(Grant) error { return nil })
 		if err != nil {
 			t.Fatal(err)
 		}
-		admits(tokens.Access, "Assistant", Terms{Approval: true})
+		admits(tokens.Access, "Assistant", Permissions{Approval: true})
 
-		if client, _, err := book.Client(ctx, "632rjkeatp254t7cnaewjpyigg"); len(client.RedirectURIs) != 1 {
+		if client, _, err := store.FindOAuthClient(ctx, "632rjkeatp254t7cnaewjpyigg"); len(client.RedirectURIs) != 1 {
 			t.Errorf("the registered client is %+v, %v", client, err)
 		}
-		if request, err := book.Waiting(ctx, "PHQD-FTMK"); request.Client.Name != "Assistant" {
+		if request, err := store.PendingRequest(ctx, "PHQD-FTMK"); request.Client.Name != "Assistant" {
 			t.Errorf("the request for consent is %+v, %v", request, err)
 		}
-		handshake, err := Sessions{book, 38471}.Find("162313b4-b11f-4a76-983f-0934fc6a2a14", "3azdrkll5orrztdhv36wd6vorx")
+		handshake, err := Sessions{store, 38471}.Find("162313b4-b11f-4a76-983f-0934fc6a2a14", "3azdrkll5orrztdhv36wd6vorx")
 		if handshake == nil {
 			t.Errorf("the MCP session is lost: %v", err)
 		}

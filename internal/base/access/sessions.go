@@ -11,12 +11,12 @@ const sessionLifetime = 24 * time.Hour
 
 // Sessions are the MCP sessions of the server on one port.
 type Sessions struct {
-	book *Book
+	book *ClientStore
 	port int
 }
 
 // SessionsAt returns the sessions of a port, having dropped all that are too old.
-func (b *Book) SessionsAt(ctx context.Context, port int) (Sessions, error) {
+func (b *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
 	_, err := change(ctx, b.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
 	return Sessions{b, port}, err
 }

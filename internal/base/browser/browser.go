@@ -22,7 +22,7 @@ type Options struct {
 	Path string
 	// InstallDir is searched last for a browser that [Install] put there.
 	InstallDir string
-	// CDPURL attaches to a browser that the person runs, instead of starting one.
+	// CDPURL attaches to a browser that the user runs, instead of starting one.
 	CDPURL   string
 	Proxy    string
 	Headless bool
@@ -108,7 +108,8 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 // called, which closes the tab, so that nothing the page still meant to send is sent.
 func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	release := b.Hold()
-	if tab, err = b.open(ctx); err != nil {
+	tab, err = b.open(ctx)
+	if err != nil {
 		release()
 		return nil, nil, err
 	}
@@ -146,7 +147,8 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 	}
 	// The browser died unnoticed or no longer answers: replace it, once.
 	b.quit(func() bool { return b.process == p })
-	if p, err = b.start(ctx); err != nil {
+	p, err = b.start(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return p.openTab(ownCookies)
@@ -163,7 +165,8 @@ func (b *Browser) Hold() (release func()) {
 	return sync.OnceFunc(func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if b.holds--; b.holds == 0 && !b.closed {
+		b.holds--
+		if b.holds == 0 && !b.closed {
 			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.quit(b.unheld) })
 		}
 	})

@@ -46,7 +46,8 @@ func (t *Tab) Aim(ctx context.Context, control Locator) (Aim, error) {
 	object, err := t.evaluateIn(ctx, control.Host, aimScript.using(targetHelpers), control, true)
 	if errors.Is(err, ErrNavigated) {
 		return Aim{Missing: true}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return Aim{}, err
 	}
 	return valueOf[Aim](object)
@@ -70,7 +71,8 @@ func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool
 	}{control, aim}, false)
 	if errors.Is(err, ErrNavigated) {
 		return false, nil
-	} else if err != nil || watch.ObjectID == "" {
+	}
+	if err != nil || watch.ObjectID == "" {
 		return false, err
 	}
 

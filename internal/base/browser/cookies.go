@@ -160,7 +160,7 @@ func (p *process) restoreCookies(ctx context.Context) error {
 	}
 	cookies, err := ReadJar(p.options.CookieJar)
 	if err != nil {
-		// The profile may still hold the login, and the next save mends the jar.
+		// The profile may still hold the login, and the next save fixes the jar.
 		p.options.Log.Error("reading saved cookies", "error", err)
 	}
 	_, _, err = p.setEachCookie(ctx, ownCookies, cookies)
@@ -191,7 +191,8 @@ func ReadJar(path string) ([]xhs.Cookie, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var cookies []xhs.Cookie

@@ -95,7 +95,8 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 		if err != nil {
 			return size, err
 		}
-		if size += int64(len(chunk.Data)); size > limit {
+		size += int64(len(chunk.Data))
+		if size > limit {
 			return size, messages.Errorf("it is larger than %d MiB", limit>>20)
 		}
 		if _, err := to.Write(chunk.Data); err != nil || chunk.EOF {

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// macPlaces puts the application that opens the person's links last. macOS hands an
+// macPlaces puts the application that opens the user's links last. macOS hands an
 // application's links and Dock clicks to any running copy of it, which could be ours.
 func macPlaces(home, linkOpener string) []string {
 	var places, last []string
@@ -30,7 +30,7 @@ func macPlaces(home, linkOpener string) []string {
 	return append(places, last...)
 }
 
-// linkOpener returns the bundle id of the default browser on macOS, or nothing if the person has chosen none.
+// linkOpener returns the bundle id of the default browser on macOS, or nothing if the user has chosen none.
 func linkOpener() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()

@@ -35,7 +35,8 @@ func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
 	aim, err := Run[Aim](ctx, t, scrollScript, list)
 	if errors.Is(err, ErrNavigated) {
 		return nil
-	} else if err != nil || aim.Missing {
+	}
+	if err != nil || aim.Missing {
 		return err
 	}
 	return t.Wheel(ctx, aim.Point, 40)

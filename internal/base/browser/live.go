@@ -14,7 +14,7 @@ import (
 //go:embed scripts/viewport.js
 var viewportScript Script
 
-// shownTabs holds the tabs on which the person is wanted, the latest last.
+// shownTabs holds the tabs on which the user is wanted, the latest last.
 type shownTabs struct {
 	mu   sync.Mutex
 	tabs []*Tab
@@ -34,7 +34,7 @@ func (s *shownTabs) remove(t *Tab) {
 	s.tabs = slices.DeleteFunc(s.tabs, func(other *Tab) bool { return other == t || other.Err() != nil })
 }
 
-// Show raises the tab for the person, and puts it in the live view until it is hidden or closed.
+// Show raises the tab for the user, and puts it in the live view until it is hidden or closed.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)
 	return t.Raise(ctx)
@@ -67,14 +67,15 @@ type Frame struct {
 
 // Frame pictures the tab.
 func (t *Tab) Frame(ctx context.Context) (frame Frame, err error) {
-	if frame.Size, err = Run[Point](ctx, t, viewportScript, nil); err != nil {
+	frame.Size, err = Run[Point](ctx, t, viewportScript, nil)
+	if err != nil {
 		return frame, err
 	}
 	frame.Picture, err = t.Screenshot(ctx)
 	return frame, err
 }
 
-// Gesture is one thing that the person did with their own pointer or keyboard.
+// Gesture is one thing that the user did with their own pointer or keyboard.
 type Gesture struct {
 	// Kind is down, drag, up, move, wheel, text or key.
 	Kind string `json:"kind"`

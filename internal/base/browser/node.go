@@ -18,7 +18,8 @@ func (t *Tab) node(ctx context.Context, locator Locator) (runtime.RemoteObjectID
 	object, err := t.evaluate(ctx, findScript, locator, false)
 	if errors.Is(err, ErrNavigated) {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return object.ObjectID, nil

@@ -22,7 +22,7 @@ const (
 	closeTimeout = 5 * time.Second
 )
 
-// process is one run of the browser, or one attachment to the person's.
+// process is one run of the browser, or one attachment to the user's.
 type process struct {
 	options Options
 	// ctx ends when the browser does.

@@ -98,7 +98,8 @@ func (r *traffic) turnPage() {
 		if e.Page {
 			continue
 		}
-		if e.Done, e.Received, e.Failure = true, time.Now(), Aborted; e.Mark <= r.outgoing {
+		e.Done, e.Received, e.Failure = true, time.Now(), Aborted
+		if e.Mark <= r.outgoing {
 			delete(r.open, id)
 		}
 	}
@@ -279,7 +280,8 @@ func (t *Tab) onReply(e *fetch.EventRequestPaused) {
 	var body []byte
 	if redirect := e.ResponseStatusCode/100 == 3 && header.Get("Location") != ""; failure == "" && !redirect {
 		reply, err := call(t.life, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
-		if body = reply.Body; err != nil {
+		body = reply.Body
+		if err != nil {
 			failure = "the reply was cut off"
 		}
 	}

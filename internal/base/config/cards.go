@@ -8,7 +8,7 @@ import (
 // cardsTable is the one table of config.toml.
 const cardsTable = "cards"
 
-// CardStyle is the person's own defaults for the arguments of cards. Its paths are absolute, and its values are checked at their use.
+// CardStyle is the user's own defaults for the arguments of cards. Its paths are absolute, and its values are checked at their use.
 type CardStyle struct {
 	Theme       string
 	CoverLayout string
@@ -40,7 +40,8 @@ func loadCardStyle(s *sources, home string) CardStyle {
 		Font: text("font"), Author: text("author"), CSS: path(text("css")),
 	}
 	for line := range strings.Lines(text("cover_image")) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			style.CoverImages = append(style.CoverImages, path(line))
 		}
 	}

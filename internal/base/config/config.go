@@ -35,7 +35,7 @@ type Config struct {
 	CardStyle CardStyle
 	// Toolsets are the groups of tools to offer; none means all.
 	Toolsets []string
-	// LoginTimeout is how long a started login waits for the person.
+	// LoginTimeout is how long a started login waits for the user.
 	LoginTimeout time.Duration
 	// BrowserMirror, if set, is where a browser is downloaded from in place of Google.
 	BrowserMirror string
@@ -159,8 +159,8 @@ func (c *Config) selectingFlags(file *sources) (flags []string) {
 	return flags
 }
 
-// Now reads the settings again, since config.toml may have changed.
-func (c *Config) Now() (*Config, error) {
+// Reload reads the settings again, since config.toml may have changed.
+func (c *Config) Reload() (*Config, error) {
 	if c.reload == nil {
 		return c, nil
 	}
@@ -170,7 +170,8 @@ func (c *Config) Now() (*Config, error) {
 func loadToolsets(s *sources) []string {
 	names := s.list("tools")
 	for i, name := range names {
-		if names[i] = strings.ToLower(name); !slices.Contains([]string{"read", "engage", "publish", "insights", "all"}, names[i]) {
+		names[i] = strings.ToLower(name)
+		if !slices.Contains([]string{"read", "engage", "publish", "insights", "all"}, names[i]) {
 			s.reject("tools", "list any of read, engage, publish and insights, or give all")
 			return nil
 		}
@@ -235,7 +236,7 @@ func isMirror(address string) bool {
 
 // GivenNow is [Daemon.Given] by config.toml as it is at this moment, if that can be read.
 func (c *Config) GivenNow() map[string]string {
-	if now, err := c.Now(); err == nil {
+	if now, err := c.Reload(); err == nil {
 		return now.Daemon.given
 	}
 	return c.Daemon.given

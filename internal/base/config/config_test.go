@@ -105,7 +105,8 @@ func TestAFrontCanOnlyTightenThePolicy(t *testing.T) {
 		},
 	} {
 		c, err := load(t, test.file, nil, test.env)
-		if test.want.Budgets = c.Daemon.Budgets; err != nil || !reflect.DeepEqual(c.Policy, test.want) {
+		test.want.Budgets = c.Daemon.Budgets
+		if err != nil || !reflect.DeepEqual(c.Policy, test.want) {
 			t.Errorf("%q with %v: got %+v, %v", test.file, test.env, c.Policy, err)
 		}
 	}

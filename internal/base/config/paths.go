@@ -48,15 +48,15 @@ func (p Paths) Database() string { return filepath.Join(p.Dir, "account.db") }
 // Libraries holds what each site user has read.
 func (p Paths) Libraries() string { return filepath.Join(p.Dir, "library") }
 
-// Accesses is the SQLite file of the clients that may use the account over HTTP.
-func (p Paths) Accesses() string { return filepath.Join(p.Dir, "access.db") }
+// ClientDatabase is the SQLite file of the clients that may use the account over HTTP.
+func (p Paths) ClientDatabase() string { return filepath.Join(p.Dir, "access.db") }
 
-// Shelves holds the files that clients have uploaded or been handed.
-func (p Paths) Shelves() string { return filepath.Join(p.Dir, "files") }
+// UploadStores holds the files that clients have uploaded or been handed.
+func (p Paths) UploadStores() string { return filepath.Join(p.Dir, "files") }
 
-// Shelf is the part of it that belongs to an access or, without one, to the person.
-func (p Paths) Shelf(accessID string) string {
-	return filepath.Join(p.Shelves(), cmp.Or(accessID, "own"))
+// UploadStore is the part of it that belongs to an access or, without one, to the user.
+func (p Paths) UploadStore(accessID string) string {
+	return filepath.Join(p.UploadStores(), cmp.Or(accessID, "own"))
 }
 
 // Evidence is the folder for captures of pages that were not as expected.
@@ -71,8 +71,8 @@ func (p Paths) Media() string { return filepath.Join(p.Dir, "media") }
 // Converted holds photos that were converted lately.
 func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
 
-// Rehearsals holds the screenshots of dry runs.
-func (p Paths) Rehearsals() string { return filepath.Join(p.Dir, "rehearsals") }
+// DryRuns holds the screenshots of dry runs.
+func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
 
 // Cards holds the rendered cards, a folder for each draft.
 func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
@@ -120,8 +120,8 @@ func (p Paths) KeptProgram() string { return filepath.Join(p.Home, "bin") }
 // SiteTable is the file that overrides entries of the site table.
 func (p Paths) SiteTable() string { return filepath.Join(p.Home, "site.toml") }
 
-// StandIn is where the sandbox's site keeps its state.
-func (p Paths) StandIn() string { return filepath.Join(p.Dir, "stand-in") }
+// MockSite is where the sandbox's site keeps its state.
+func (p Paths) MockSite() string { return filepath.Join(p.Dir, "stand-in") }
 
 // Downloads is where notes are saved.
 func (p Paths) Downloads() string { return filepath.Join(p.Root, "downloads") }
@@ -194,5 +194,5 @@ func SameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// OutlineFile is the one file of a capture in [Paths.Evidence] that a bug report may hold. The others are for the person alone.
+// OutlineFile is the one file of a capture in [Paths.Evidence] that a bug report may hold. The others are for the user alone.
 const OutlineFile = "outline.txt"

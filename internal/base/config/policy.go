@@ -11,13 +11,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Policy is what the person allows a front's calls to do. It travels with each
+// Policy is what the user allows a front's calls to do. It travels with each
 // call, where no client can set it. The zero value is the default for a local front.
 type Policy struct {
-	// Access is the id of a named client, which reaches only its own jobs and files.
-	Access   string `json:"access,omitempty"`
+	// ClientID is the id of a named client, which reaches only its own jobs and files.
+	ClientID string `json:"access,omitempty"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
-	// Approval makes each write wait for the person.
+	// Approval makes each write wait for the user.
 	Approval bool `json:"approval,omitempty"`
 	// MediaDirs, if MediaRestricted, are the only folders that local media may come from.
 	MediaRestricted  bool     `json:"mediaRestricted,omitempty"`
@@ -25,15 +25,15 @@ type Policy struct {
 	AllowPrivateURLs bool     `json:"allowPrivateUrls,omitempty"`
 	// Budgets are the front's own, which bind its calls beside the daemon's.
 	Budgets []xhs.Budget `json:"budgets,omitempty"`
-	Library Keeping      `json:"library,omitempty"`
+	Library LibraryMode  `json:"library,omitempty"`
 }
 
-// Keeping is how much of what is read goes into the library. A greater one keeps less.
-type Keeping int
+// LibraryMode is how much of what is read goes into the library. A greater one keeps less.
+type LibraryMode int
 
 // The values of XHS_LIBRARY.
 const (
-	KeepAll Keeping = iota
+	KeepAll LibraryMode = iota
 	KeepOwn
 	KeepNothing
 )
@@ -42,7 +42,7 @@ const (
 func (p Policy) Tightened(other Policy) Policy {
 	p.ReadOnly, p.Approval = p.ReadOnly || other.ReadOnly, p.Approval || other.Approval
 	p.AllowPrivateURLs, p.Budgets = p.AllowPrivateURLs && other.AllowPrivateURLs, xhs.Tightest(p.Budgets, other.Budgets)
-	p.Access, p.Library = cmp.Or(p.Access, other.Access), max(p.Library, other.Library)
+	p.ClientID, p.Library = cmp.Or(p.ClientID, other.ClientID), max(p.Library, other.Library)
 	if other.MediaRestricted && len(p.MediaDirs) > 0 {
 		p.MediaDirs = overlap(p.MediaDirs, other.MediaDirs)
 	} else if other.MediaRestricted && !p.MediaRestricted {
@@ -93,7 +93,7 @@ func (s *sources) approval() bool {
 	return s.choice("approval", "off", "writes") == "writes"
 }
 
-func (s *sources) keeping() Keeping {
+func (s *sources) keeping() LibraryMode {
 	if on, isSwitch := xhs.ParseBool(s.text("library")); isSwitch && on {
 		return KeepAll
 	} else if isSwitch {
@@ -111,7 +111,8 @@ func (s *sources) folders(key string) (dirs []string, set bool) {
 		return nil, true
 	}
 	for _, part := range strings.FieldsFunc(text, func(r rune) bool { return r == filepath.ListSeparator || strings.ContainsRune(",，;\n", r) }) {
-		if part = strings.Trim(part, " \t\r\"'"); part == "" {
+		part = strings.Trim(part, " \t\r\"'")
+		if part == "" {
 			continue
 		}
 		dir, err := absolute(part)
@@ -147,10 +148,10 @@ func overlap(a, b []string) (both []string) {
 	return slices.Compact(both)
 }
 
-// ErrReadOnly is the failure of a write that the person's settings forbid.
+// ErrReadOnly is the failure of a write that the user's settings forbid.
 func ErrReadOnly() error {
 	return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and the server is read-only; nothing was sent").Because(xhs.ReasonReadOnly).
-		Then("Only the person can change that setting.")
+		Then("Only the user can change that setting.")
 }
 
 // Network returns the addresses that may be reached for a caller with the policy.

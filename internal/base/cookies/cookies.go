@@ -32,7 +32,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	all, err := decode(bytes.TrimSpace(xhs.Text(data)))
 	if err != nil {
 		return nil, err
-	} else if len(all) == 0 {
+	}
+	if len(all) == 0 {
 		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in", messages.Literal(Session))
 	}
 
@@ -51,7 +52,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 			continue
 		}
 		var readable bool
-		if c.Expires, readable = expiry(written.expiry); !readable {
+		c.Expires, readable = expiry(written.expiry)
+		if !readable {
 			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which is not plainly a time; write it as 2027-01-31 or as Unix seconds",
 				c.Name, strings.Trim(written.expiry, `"`))
 		}

@@ -60,14 +60,15 @@ func (c columns) read(cells []string) exported {
 func cellsOf(line string) []string {
 	cells := strings.Split(line, "\t")
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); strings.HasPrefix(line, `"`) {
+		cells[i] = strings.TrimSpace(cell)
+		if strings.HasPrefix(line, `"`) {
 			cells[i] = unquoted(cells[i])
 		}
 	}
 	return cells
 }
 
-// rowsOf returns the cells of a table, or nil if the text is none. One that is not parted by tabs needs a header to tell it from a Cookie header.
+// rowsOf returns the cells of a table, or nil if the text is none. One that is not separated by tabs needs a header to tell it from a Cookie header.
 func rowsOf(text string) (rows [][]string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		rows = append(rows, cellsOf(line))

@@ -66,7 +66,8 @@ func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
 	current, known, err := m.GetVersions(ctx)
 	if err != nil {
 		return err
-	} else if current > known {
+	}
+	if current > known {
 		return messages.Errorf("a newer xhs-mcp wrote it (format %d; this one knows %d), so upgrade", current, known)
 	}
 	_, err = m.Up(ctx)

@@ -28,8 +28,8 @@ const (
 // Lifetime is how long a file is kept. A job takes its own copy.
 const Lifetime = 24 * time.Hour
 
-// Shelf is the folder of one access's files. Each lies under its own name in a folder named by its id, so no id leads anywhere else.
-type Shelf string
+// Store is the folder of one access's files. Each lies under its own name in a folder named by its id, so no id leads anywhere else.
+type Store string
 
 // File is one that a client can fetch.
 type File struct {
@@ -53,8 +53,9 @@ func IDIn(source string) (id string, ok bool) {
 }
 
 // Open opens a file, or fails with [fs.ErrNotExist].
-func (s Shelf) Open(id string) (*os.File, fs.FileInfo, error) {
-	if id = strings.ToUpper(id); s == "" || !isID().MatchString(id) {
+func (s Store) Open(id string) (*os.File, fs.FileInfo, error) {
+	id = strings.ToUpper(id)
+	if s == "" || !isID().MatchString(id) {
 		return nil, nil, fs.ErrNotExist
 	}
 	dir := filepath.Join(string(s), id)
@@ -82,7 +83,7 @@ func expired(dir string) bool {
 const uploadName = "upload"
 
 // Put streams an upload onto the shelf. Nobody learns its id until it is whole.
-func (s Shelf) Put(content io.Reader, extension string) (id string, size int64, err error) {
+func (s Store) Put(content io.Reader, extension string) (id string, size int64, err error) {
 	id = rand.Text()
 	size, err = s.write(content, filepath.Join(string(s), id, uploadName+extension))
 	if err != nil {
@@ -93,7 +94,7 @@ func (s Shelf) Put(content io.Reader, extension string) (id string, size int64, 
 
 // Share puts a file of the product's own on the shelf, to be fetched from under base. It takes no further room
 // where it can be linked, stays as it is now whatever becomes of the original, and has the same id each time.
-func (s Shelf) Share(path, base string) (File, error) {
+func (s Store) Share(path, base string) (File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return File{}, err
@@ -118,7 +119,7 @@ func (s Shelf) Share(path, base string) (File, error) {
 var link = os.Link
 
 // copyIn is for a file on another disk, or on one with no hard links.
-func (s Shelf) copyIn(path, shared string) error {
+func (s Store) copyIn(path, shared string) error {
 	original, err := os.Open(path)
 	if err != nil {
 		return err
@@ -129,7 +130,7 @@ func (s Shelf) copyIn(path, shared string) error {
 }
 
 // Sweep removes the files that have expired or were never finished, and measures the uploads that are left.
-func (s Shelf) Sweep() (uploads int, bytes int64) {
+func (s Store) Sweep() (uploads int, bytes int64) {
 	s.removeAbandonedParts()
 	dirs, _ := os.ReadDir(string(s))
 	for _, entry := range dirs {

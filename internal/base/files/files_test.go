@@ -18,22 +18,22 @@ func TestASharedFileOutlastsItsOriginal(t *testing.T) {
 	} {
 		link = linker
 		t.Run(disk, func(t *testing.T) {
-			shelf, path := Shelf(t.TempDir()), filepath.Join(t.TempDir(), "card.png")
+			store, path := Store(t.TempDir()), filepath.Join(t.TempDir(), "card.png")
 			if err := os.WriteFile(path, []byte("a card"), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			first, err := shelf.Share(path, "")
+			first, err := store.Share(path, "")
 			if err != nil {
 				t.Fatal(err)
 			}
-			if again, err := shelf.Share(path, ""); again != first || err != nil {
+			if again, err := store.Share(path, ""); again != first || err != nil {
 				t.Errorf("shared again as %+v, %v", again, err)
 			}
 			if err := os.Remove(path); err != nil {
 				t.Fatal(err)
 			}
 			id, _ := IDIn(first.URI)
-			file, info, err := shelf.Open(id)
+			file, info, err := store.Open(id)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -41,7 +41,7 @@ func TestASharedFileOutlastsItsOriginal(t *testing.T) {
 			if content, _ := io.ReadAll(file); string(content) != "a card" || info.Name() != "card.png" {
 				t.Errorf("%s holds %q", info.Name(), content)
 			}
-			if entries := stored(shelf); len(entries) != 1 {
+			if entries := stored(store); len(entries) != 1 {
 				t.Errorf("the shelf holds %v", entries)
 			}
 		})
@@ -49,7 +49,7 @@ func TestASharedFileOutlastsItsOriginal(t *testing.T) {
 }
 
 // stored lists the files in the folder, complete or not.
-func stored(s Shelf) []string {
+func stored(s Store) []string {
 	paths, _ := filepath.Glob(filepath.Join(string(s), "*", "*"))
 	return paths
 }
@@ -57,28 +57,28 @@ func stored(s Shelf) []string {
 func TestAKilledUploadLeavesNothing(t *testing.T) {
 	const variable = "TEST_UPLOAD_TO"
 	if dir := os.Getenv(variable); dir != "" {
-		_, _, _ = Shelf(dir).Put(os.Stdin, ".png") // This process is killed meanwhile.
+		_, _, _ = Store(dir).Put(os.Stdin, ".png") // This process is killed meanwhile.
 		return
 	}
-	shelf := Shelf(t.TempDir())
+	store := Store(t.TempDir())
 	server := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
-	server.Env = append(os.Environ(), variable+"="+string(shelf))
+	server.Env = append(os.Environ(), variable+"="+string(store))
 	upload, err := server.StdinPipe()
 	if err := errors.Join(err, server.Start()); err != nil {
 		t.Fatal(err)
 	}
 	_, _ = io.WriteString(upload, "the first half")
-	for poll, deadline := time.Tick(5*time.Millisecond), time.Now().Add(time.Minute); len(stored(shelf)) == 0; <-poll {
+	for poll, deadline := time.Tick(5*time.Millisecond), time.Now().Add(time.Minute); len(stored(store)) == 0; <-poll {
 		if time.Now().After(deadline) {
 			t.Fatal("the upload never began")
 		}
 	}
-	if count, _ := shelf.Sweep(); count != 0 || len(stored(shelf)) != 1 {
-		t.Errorf("during the upload, a sweep counted %d and left %v", count, stored(shelf))
+	if count, _ := store.Sweep(); count != 0 || len(stored(store)) != 1 {
+		t.Errorf("during the upload, a sweep counted %d and left %v", count, stored(store))
 	}
 	_ = server.Process.Kill()
 	_ = server.Wait() // It reports the kill.
-	if count, size := shelf.Sweep(); count != 0 || size != 0 || len(stored(shelf)) != 0 {
-		t.Errorf("after the kill, a sweep counted %d uploads of %d bytes and left %v", count, size, stored(shelf))
+	if count, size := store.Sweep(); count != 0 || size != 0 || len(stored(store)) != 0 {
+		t.Errorf("after the kill, a sweep counted %d uploads of %d bytes and left %v", count, size, stored(store))
 	}
 }

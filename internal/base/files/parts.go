@@ -14,7 +14,7 @@ import (
 const partsDir, partsLock = "parts", "parts.lock"
 
 // write stores content at path, where nothing appears unless all of it does.
-func (s Shelf) write(content io.Reader, path string) (size int64, err error) {
+func (s Store) write(content io.Reader, path string) (size int64, err error) {
 	parts := filepath.Join(string(s), partsDir)
 	if err := os.MkdirAll(parts, 0o700); err != nil {
 		return 0, err
@@ -40,7 +40,7 @@ func (s Shelf) write(content io.Reader, path string) (size int64, err error) {
 }
 
 // removeAbandonedParts removes what killed writers left, unless some process is writing now.
-func (s Shelf) removeAbandonedParts() {
+func (s Store) removeAbandonedParts() {
 	dir := filepath.Join(string(s), partsDir)
 	parts, _ := os.ReadDir(dir)
 	if len(parts) == 0 {

@@ -4,7 +4,7 @@ import "slices"
 
 // Step is an operation that a message advises, with its arguments.
 type Step struct {
-	// Tool is empty for a step that only the person can take.
+	// Tool is empty for a step that only the user can take.
 	Tool      string     `json:"tool,omitempty"`
 	Command   string     `json:"command"`
 	Arguments []Argument `json:"arguments,omitempty"`
@@ -24,7 +24,7 @@ func step(tool, command string) Step {
 	return Steps[len(Steps)-1]
 }
 
-// The steps that both a model and the person can take.
+// The steps that both a model and the user can take.
 var (
 	Login      = step("xhs_auth_login", "login")
 	Status     = step("xhs_auth_status", "status")
@@ -43,27 +43,27 @@ var (
 
 // The steps that need a terminal.
 var (
-	Approve   = step("", "approve")
-	Reject    = step("", "reject")
-	Resolve   = step("", "resolve")
-	Resume    = step("", "resume")
-	Console   = step("", "console")
-	Devices   = step("", "console devices")
-	Stop      = step("", "stop")
-	Daemon    = step("", "daemon")
-	Browser   = step("", "browser")
-	Prepare   = step("", "prepare")
-	Accesses  = step("", "access list")
-	Revoke    = step("", "access revoke")
-	Grant     = step("", "access grant")
-	Backup    = step("", "backup")
-	Forget    = step("", "library forget")
-	Report    = step("", "report")
-	Setup     = step("", "setup")
-	Serve     = step("", "mcp")
-	ListTools = step("", "tools")
-	// LoginByHand is Login where only the person can be the one who asks.
-	LoginByHand = step("", "login")
+	Approve     = step("", "approve")
+	Reject      = step("", "reject")
+	Resolve     = step("", "resolve")
+	Resume      = step("", "resume")
+	Console     = step("", "console")
+	Devices     = step("", "console devices")
+	Stop        = step("", "stop")
+	Daemon      = step("", "daemon")
+	Browser     = step("", "browser")
+	Prepare     = step("", "prepare")
+	ListClients = step("", "access list")
+	Revoke      = step("", "access revoke")
+	Grant       = step("", "access grant")
+	Backup      = step("", "backup")
+	Forget      = step("", "library forget")
+	Report      = step("", "report")
+	Setup       = step("", "setup")
+	Serve       = step("", "mcp")
+	ListTools   = step("", "tools")
+	// LoginCommand is Login where only the user can be the one who asks.
+	LoginCommand = step("", "login")
 )
 
 // With returns the step with a further argument.

@@ -30,7 +30,7 @@ type Policy struct {
 // The refusals. Each completes a sentence about a URL.
 var (
 	ErrPrivate = messages.Errorf("leads to a private or loopback address; " +
-		"give a public URL or a file, or have the person set XHS_ALLOW_PRIVATE_URLS=true")
+		"give a public URL or a file, or have the user set XHS_ALLOW_PRIVATE_URLS=true")
 	ErrNoNetwork = messages.Errorf("cannot be downloaded in the sandbox, which has no network; " +
 		"give a file or a data: URL, or a loopback URL with XHS_ALLOW_PRIVATE_URLS=true")
 )

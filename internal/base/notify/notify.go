@@ -1,4 +1,4 @@
-// Package notify sends a short message to the person's own push services.
+// Package notify sends a short message to the user's own push services.
 //
 // A service's address is a secret, and the library's errors quote it. So no error of this package holds any of their text.
 package notify
@@ -25,10 +25,10 @@ import (
 // timeout is how long a service has to answer.
 const timeout = 15 * time.Second
 
-// client finds its proxy as the person's browser would, since a service may be out of reach without it.
+// client finds its proxy as the user's browser would, since a service may be out of reach without it.
 var client = &http.Client{Transport: &http.Transport{Proxy: proxy.Ambient, DisableKeepAlives: true}, Timeout: timeout}
 
-// Message is what the person is told.
+// Message is what the user is told.
 type Message struct {
 	Text string
 	// Link, if set, follows the text. It is also what a tap opens, in an app that can do that.
@@ -94,7 +94,7 @@ func webhook(to *url.URL) (*url.URL, error) {
 	return new(generic.Service).GetConfigURLFromCustom(to)
 }
 
-// Send returns when the service has answered or ctx has ended. A request that is left behind ends at its own time-out.
+// Send returns when the service has answered or ctx has ended. A request that is left behind ends at its own timeout.
 // A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
 	params := types.Params{}

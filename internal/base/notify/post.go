@@ -78,7 +78,8 @@ func request(method, address string, header http.Header, body io.Reader) (reply 
 	if response.StatusCode >= http.StatusBadRequest {
 		return nil, errStatus(strconv.Itoa(response.StatusCode))
 	}
-	if reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil {
+	reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
 		return nil, err
 	}
 	return reply, refusalIn(reply)

@@ -7,35 +7,35 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Decision is the person's answer to a write that waits for approval.
+// Decision is the user's answer to a write that waits for approval.
 type Decision struct {
 	JobID   string `json:"jobId"`
 	Approve bool   `json:"approve"`
 }
 
-// Verdict is the person's word on a write whose outcome is unknown.
-type Verdict struct {
+// Resolution is the user's word on a write whose outcome is unknown.
+type Resolution struct {
 	JobID string `json:"jobId"`
 	Done  bool   `json:"done"`
 	// Subject is the id of the note or comment that it made, if it made one.
 	Subject string `json:"subject"`
 }
 
-// Said is a result that is only a message.
-type Said struct {
+// MessageResult is a result that is only a message.
+type MessageResult struct {
 	Message messages.Text `json:"message"`
 }
 
-// Settled is what became of a job that was cancelled or decided on.
-type Settled struct {
+// JobState is what became of a job that was cancelled or decided on.
+type JobState struct {
 	Message messages.Text `json:"message"`
 	JobID   string        `json:"jobId"`
 	Status  xhs.Status    `json:"status"`
 }
 
-// SettledAs says where a job now stands.
-func SettledAs(job xhs.Job) Settled {
-	return Settled{messages.New("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
+// JobStateOf says where a job now stands.
+func JobStateOf(job xhs.Job) JobState {
+	return JobState{messages.New("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
 }
 
 // Loopback is where the console listens unless told otherwise.
@@ -47,8 +47,8 @@ type ConsoleAddress struct {
 	Port uint16 `json:"port"`
 }
 
-// Invitation is a link that signs one browser in to the console.
-type Invitation struct {
+// SignInLink is a link that signs one browser in to the console.
+type SignInLink struct {
 	Message   messages.Text `json:"message"`
 	URL       string        `json:"url"`
 	ExpiresAt time.Time     `json:"expiresAt"`
@@ -68,21 +68,21 @@ type Device struct {
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
 
-// Walk is what one look at the site's pages showed.
-type Walk struct {
-	Stops   []Stop  `json:"stops"`
-	Entries []Entry `json:"entries"`
+// SiteCheck is what one look at the site's pages showed.
+type SiteCheck struct {
+	Stops   []PageCheck  `json:"stops"`
+	Entries []TableEntry `json:"entries"`
 }
 
-// Stop is one page of a walk.
-type Stop struct {
+// PageCheck is one page of a walk.
+type PageCheck struct {
 	Name    string     `json:"name"`
 	Skipped bool       `json:"skipped,omitempty"`
 	Failure *xhs.Error `json:"failure,omitempty"`
 }
 
-// Entry is one entry of the site table, as a walk saw it.
-type Entry struct {
+// TableEntry is one entry of the site table, as a walk saw it.
+type TableEntry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name string `json:"name"`
 	// Sighting is found, missing or not_met.

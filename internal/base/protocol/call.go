@@ -11,7 +11,7 @@ import (
 // CallerKey is the key in a forwarded call's _meta that holds its [Caller].
 const CallerKey = "xhs-mcp/caller"
 
-// Caller is where a call came from, and what the person allows it. No client
+// Caller is where a call came from, and what the user allows it. No client
 // can set it: a front forwards nothing of a client's _meta.
 type Caller struct {
 	// CallID stays the same when a front repeats a call that the daemon died under.
@@ -38,7 +38,7 @@ type Request struct {
 	Name      string
 	Arguments json.RawMessage
 	Caller    Caller
-	// Remote is set for a caller who is not known to be the person on this machine.
+	// Remote is set for a caller who is not known to be the user on this machine.
 	Remote bool
 	// Progress, if set, is told how a job proceeds, until the call returns.
 	Progress func(Progress)

@@ -17,13 +17,13 @@ import (
 // MaxResultBytes bounds a result as a client receives it. Claude Desktop discards one of over 1 MB.
 const MaxResultBytes = 900_000
 
-// Head begins every result.
-type Head struct {
+// Header begins every result.
+type Header struct {
 	Success bool `json:"success" arg:"required"`
 }
 
-// Footnotes end every result.
-type Footnotes struct {
+// Footer end every result.
+type Footer struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
@@ -46,7 +46,7 @@ type failureStatus struct {
 // Reply makes results for one reader.
 type Reply struct {
 	Reader messages.Audience
-	Footnotes
+	Footer
 	Pictures []xhs.Picture
 }
 
@@ -66,12 +66,12 @@ func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 
 // Success makes a result from the keys of the given objects.
 func (r Reply) Success(objects ...any) *mcp.CallToolResult {
-	return r.result(false, r.Pictures, Head{true}, objects, r.Footnotes)
+	return r.result(false, r.Pictures, Header{true}, objects, r.Footer)
 }
 
 // Pending is [Reply.Success] for work that has neither succeeded nor failed yet.
 func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
-	return r.result(false, nil, Head{}, objects, r.Footnotes)
+	return r.result(false, nil, Header{}, objects, r.Footer)
 }
 
 // Failure makes the result for an error that arose outside any tool, with the further keys of the given objects.
@@ -87,7 +87,7 @@ func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolRes
 	details := shortened(e.Context)
 	details.Problems = r.Problems(details.Problems)
 	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.formatShort(e.Message), r.formatShort(e.Next), details}
-	return r.result(true, nil, Head{}, failure, objects, failureStatus{"error"}, r.Footnotes)
+	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.Footer)
 }
 
 // maxMessage is how many characters a failure's message may have. Each quotation in it is short, but there may be many.

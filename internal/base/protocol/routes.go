@@ -1,7 +1,7 @@
 // Package protocol is what a front and the daemon both speak.
 //
 // The daemon speaks HTTP on a socket that only its user can open. Tools are
-// sessionless MCP. The person's own actions are routes of their own, which no
+// sessionless MCP. The user's own actions are routes of their own, which no
 // front forwards.
 package protocol
 
@@ -11,11 +11,11 @@ const (
 	RouteHello = "/hello"
 	RouteTools = "/mcp"
 	// RouteStop stops the daemon, or answers 409 if the condition in its "if" parameter does not hold.
-	RouteStop    = "/stop"
-	RouteImport  = "/import"
-	RouteResolve = "/resolve"
-	RouteResume  = "/resume"
-	RouteWalk    = "/walk"
+	RouteStop      = "/stop"
+	RouteImport    = "/import"
+	RouteResolve   = "/resolve"
+	RouteResume    = "/resume"
+	RouteSiteCheck = "/walk"
 	// RouteQuestion describes the job whose id is the body; RouteDecide approves or rejects one.
 	RouteQuestion = "/question"
 	RouteDecide   = "/decide"

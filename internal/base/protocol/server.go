@@ -41,7 +41,7 @@ func NewServer(name, version, instructions string, log *slog.Logger, offer func(
 const UnloggedHeader = "Xhs-Unlogged"
 
 // logCalls leaves out arguments, results and error texts, any of which may
-// hold the person's data.
+// hold the user's data.
 func logCalls(log *slog.Logger) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {

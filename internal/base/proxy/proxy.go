@@ -1,4 +1,4 @@
-// Package proxy finds the proxy that the person's own browser would use, for the
+// Package proxy finds the proxy that the user's own browser would use, for the
 // few downloads that do not go through a browser.
 package proxy
 

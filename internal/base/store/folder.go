@@ -25,11 +25,11 @@ func (f folder) copy() string     { return string(f) + ".copy" }
 // closed holds the size and time that the database had when it was last closed in good order.
 func (f folder) closed() string { return string(f) + ".closed" }
 
-// press holds the id of the last job that was about to be pressed.
-func (f folder) press() string { return string(f) + ".press" }
+// lastSubmitFile holds the id of the last job that was about to be pressed.
+func (f folder) lastSubmitFile() string { return string(f) + ".press" }
 
-// doubt holds why the ledger may have forgotten a write.
-func (f folder) doubt() string { return string(f) + ".doubt" }
+// gapFile holds why the ledger may have forgotten a write.
+func (f folder) gapFile() string { return string(f) + ".doubt" }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -57,16 +57,16 @@ func (f folder) stamp() string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-func (f folder) noteClose() error { return os.WriteFile(f.closed(), []byte(f.stamp()), 0o600) }
+func (f folder) recordClose() error { return os.WriteFile(f.closed(), []byte(f.stamp()), 0o600) }
 
 // isAsClosed reports whether the database was closed in good order, and has not been touched since.
 func (f folder) isAsClosed() bool {
 	return f.stamp() != "" && contents(f.closed()) == f.stamp() && !exists(f.database()+"-wal")
 }
 
-// notePress returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
-func (f folder) notePress(jobID string) error {
-	file, err := os.OpenFile(f.press(), os.O_WRONLY|os.O_CREATE, 0o600)
+// recordSubmit returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
+func (f folder) recordSubmit(jobID string) error {
+	file, err := os.OpenFile(f.lastSubmitFile(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -92,13 +92,13 @@ func (f folder) wasUsed() bool {
 	// A login alone may have been copied into a new folder.
 	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(f.database()), name)) }
 	loggedIn := beside("jar.json") && (exists(f.database()) || beside("profile"))
-	return loggedIn || exists(f.copy()) || exists(f.closed()) || exists(f.press())
+	return loggedIn || exists(f.copy()) || exists(f.closed()) || exists(f.lastSubmitFile())
 }
 
-func (f folder) raiseDoubt(why messages.Text) error {
+func (f folder) markHistoryGap(why messages.Text) error {
 	defer f.syncNames()
 	data, _ := json.Marshal(why) // A message always encodes.
-	return atomic.WriteFile(f.doubt(), bytes.NewReader(data))
+	return atomic.WriteFile(f.gapFile(), bytes.NewReader(data))
 }
 
 // damagedSuffix and a time follow the name of a database that was set aside.
@@ -111,7 +111,7 @@ func (f folder) setAside(fault messages.Text) error {
 	if exists(f.database()) {
 		why = messages.New("%s, and was set aside as %s", why, kept)
 	}
-	if err := f.raiseDoubt(why); err != nil {
+	if err := f.markHistoryGap(why); err != nil {
 		return err
 	}
 	for _, part := range []string{"-wal", "-shm", ""} {
@@ -122,9 +122,9 @@ func (f folder) setAside(fault messages.Text) error {
 	return nil
 }
 
-// DoubtOf returns why the ledger in the database at path may have forgotten a write, or nothing.
-func DoubtOf(path string) (why messages.Text) {
-	saved := contents(folder(path).doubt())
+// HistoryGapOf returns why the ledger in the database at path may have forgotten a write, or nothing.
+func HistoryGapOf(path string) (why messages.Text) {
+	saved := contents(folder(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {
 		return messages.Plain(saved) // Release 1.1 saved a sentence.
 	}

@@ -17,7 +17,7 @@ type dataFolder struct {
 	dir     string
 	library Library
 	inbox   Inbox
-	waiting []xhs.Waiting
+	waiting []xhs.InboxComment
 }
 
 func newDataFolder(t *testing.T) dataFolder {
@@ -37,11 +37,11 @@ func newDataFolder(t *testing.T) dataFolder {
 	keepAll(t, d.library, note)
 	for _, c := range []xhs.Remark{first, reply, last, {ID: "c4", Content: "pangolin", UserInfo: ann}} {
 		by := c.UserInfo
-		d.waiting = append(d.waiting, xhs.Waiting{
+		d.waiting = append(d.waiting, xhs.InboxComment{
 			ID: c.ID, NoteID: "n", NoteTitle: "zebra", Author: by.Nickname, AuthorID: by.UserID, Text: c.Content, Time: time.Now(),
 		})
 		if c.ID != "c4" {
-			keepAll(t, d.library, xhs.Entry{ID: c.ID, Kind: xhs.CommentEntry, NoteID: "n", Author: by.Nickname, AuthorID: by.UserID,
+			keepAll(t, d.library, xhs.LibraryItem{ID: c.ID, Kind: xhs.CommentItem, NoteID: "n", Author: by.Nickname, AuthorID: by.UserID,
 				Text: c.Content})
 		}
 	}

@@ -40,7 +40,7 @@ func (s *Store) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.checkLastPress(ctx)
+	return s.checkLastSubmit(ctx)
 }
 
 func (s *Store) replace(ctx context.Context, fault *damage) error {
@@ -71,7 +71,8 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 	}
 	trusted := s.files.isAsClosed()
 	// A write must be on disk before the button is pressed, hence full synchronisation.
-	if s.db, err = database.Connect(s.files.database(), database.AtOnce); err != nil {
+	s.db, err = database.Connect(s.files.database(), database.AtOnce)
+	if err != nil {
 		return err
 	}
 	if !trusted {
@@ -108,25 +109,25 @@ func (s *Store) check(ctx context.Context, used bool) error {
 	return nil
 }
 
-// checkLastPress finds a database that is sound but out of date, as when its log was lost or an older one was put back.
-func (s *Store) checkLastPress(ctx context.Context) error {
-	id := contents(s.files.press())
+// checkLastSubmit finds a database that is sound but out of date, as when its log was lost or an older one was put back.
+func (s *Store) checkLastSubmit(ctx context.Context) error {
+	id := contents(s.files.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
-	if id == "" || err != nil || job.Intent != nil || !s.Doubt().IsZero() {
+	if id == "" || err != nil || job.Intent != nil || !s.HistoryGap().IsZero() {
 		return err
 	}
-	return s.files.raiseDoubt(messages.New("the account's database is older than its last write"))
+	return s.files.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
-// Doubt returns why the ledger may have forgotten a write, or nothing. It lasts until it is settled.
-func (s *Store) Doubt() messages.Text { return DoubtOf(s.files.database()) }
+// HistoryGap returns why the ledger may have forgotten a write, or nothing. It lasts until it is settled.
+func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.files.database()) }
 
-// SettleDoubt records the person's word that the ledger may be relied on again.
-func (s *Store) SettleDoubt() error {
-	if err := remove(s.files.press()); err != nil {
+// ClearHistoryGap records the user's word that the ledger may be relied on again.
+func (s *Store) ClearHistoryGap() error {
+	if err := remove(s.files.lastSubmitFile()); err != nil {
 		return err
 	}
-	return remove(s.files.doubt())
+	return remove(s.files.gapFile())
 }
 
 func primaryCode(err error) int {
@@ -140,7 +141,7 @@ func isCorruption(err error) bool {
 	return primaryCode(err) == sqlite3.SQLITE_CORRUPT || primaryCode(err) == sqlite3.SQLITE_NOTADB
 }
 
-// explain words the failures that trying again does not mend.
+// explain words the failures that trying again does not fix.
 func (s *Store) explain(err error) error {
 	if isCorruption(err) {
 		s.damaged.Store(true)

@@ -44,13 +44,14 @@ func TestADamagedDatabaseIsSetAsideForItsCopy(t *testing.T) {
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
 			kept := must(filepath.Glob(path + ".damaged-*[0-9]"))
-			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) || !bytes.Contains([]byte(s.Doubt().String()), []byte(kept[0])) {
-				t.Errorf("the files %v were kept, and the doubt is %q", kept, s.Doubt())
+			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) || !bytes.Contains([]byte(s.HistoryGap().String()), []byte(kept[0])) {
+				t.Errorf("the files %v were kept, and the doubt is %q", kept, s.HistoryGap())
 			}
 			if _, found, err := s.Job(t.Context(), "job-1"); !found {
 				t.Errorf("the copy's job is missing: %v", err)
 			}
-			if check(t, s.SettleDoubt()); !s.Doubt().IsZero() {
+			check(t, s.ClearHistoryGap())
+			if !s.HistoryGap().IsZero() {
 				t.Error("the doubt stays after it was settled")
 			}
 		})
@@ -89,8 +90,8 @@ func TestWhatRaisesADoubt(t *testing.T) {
 			test.between(t, path)
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
-			if (!s.Doubt().IsZero()) != test.doubt {
-				t.Errorf("the doubt is %q", s.Doubt())
+			if (!s.HistoryGap().IsZero()) != test.doubt {
+				t.Errorf("the doubt is %q", s.HistoryGap())
 			}
 		})
 	}
@@ -113,8 +114,9 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 func TestThePressFileHoldsOnlyTheLastID(t *testing.T) {
 	f := folder(filepath.Join(t.TempDir(), "account.db"))
 	for _, id := range []string{"job-with-a-long-id", "job-2"} {
-		if check(t, f.notePress(id)); contents(f.press()) != id {
-			t.Errorf("it holds %q, not %q", contents(f.press()), id)
+		check(t, f.recordSubmit(id))
+		if contents(f.lastSubmitFile()) != id {
+			t.Errorf("it holds %q, not %q", contents(f.lastSubmitFile()), id)
 		}
 	}
 }

@@ -18,12 +18,12 @@ type Inbox struct {
 func (s *Store) InboxOf(userID string) Inbox { return Inbox{s, userID} }
 
 // Receive adds the comments that are not there yet, and counts them.
-func (b Inbox) Receive(ctx context.Context, comments []xhs.Waiting) (added int, err error) {
-	return b.store.change(ctx, "receive", b.userID, database.JSON(append([]xhs.Waiting{}, comments...)))
+func (b Inbox) Receive(ctx context.Context, comments []xhs.InboxComment) (added int, err error) {
+	return b.store.change(ctx, "receive", b.userID, database.JSON(append([]xhs.InboxComment{}, comments...)))
 }
 
 // Waiting returns the comments that are neither known to be answered or removed, nor dismissed, newest first.
-func (b Inbox) Waiting(ctx context.Context) (comments []xhs.Waiting, err error) {
+func (b Inbox) Waiting(ctx context.Context) (comments []xhs.InboxComment, err error) {
 	err = b.store.scanJSON(ctx, "waiting", &comments, b.userID)
 	return comments, err
 }

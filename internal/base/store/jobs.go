@@ -36,7 +36,7 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	s.changed.Store(true)
 	for _, job := range jobs {
 		if job.Intent != nil && job.Status.Pending() {
-			return s.files.notePress(job.ID)
+			return s.files.recordSubmit(job.ID)
 		}
 	}
 	return nil

@@ -101,7 +101,7 @@ func (b Library) open(ctx context.Context) error {
 }
 
 // Keep adds entries, or brings them up to date.
-func (b Library) Keep(ctx context.Context, entries ...xhs.Entry) error {
+func (b Library) Keep(ctx context.Context, entries ...xhs.LibraryItem) error {
 	return b.use(ctx, true, func(db *sql.DB) error {
 		return database.Transact(ctx, db, func(tx *sql.Tx) error {
 			var size int64
@@ -119,7 +119,7 @@ func (b Library) Keep(ctx context.Context, entries ...xhs.Entry) error {
 	})
 }
 
-func keep(ctx context.Context, tx *sql.Tx, e xhs.Entry) error {
+func keep(ctx context.Context, tx *sql.Tx, e xhs.LibraryItem) error {
 	var seq int64
 	err := tx.QueryRowContext(ctx, query("keepEntry"), e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy)).Scan(&seq)
 	if err == nil {
@@ -128,7 +128,7 @@ func keep(ctx context.Context, tx *sql.Tx, e xhs.Entry) error {
 	if err == nil {
 		// A comment's title is its note's, and should not find it.
 		title := e.Title
-		if e.Kind == xhs.CommentEntry {
+		if e.Kind == xhs.CommentItem {
 			title = ""
 		}
 		_, err = tx.ExecContext(ctx, query("keepWords"), seq, words(title), words(e.Text+"\n"+e.Author))
@@ -147,7 +147,7 @@ func (b Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err e
 }
 
 // Search returns up to size of the entries that match, after skipping some. Each has a snippet in place of its text.
-func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.Entry, err error) {
+func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
 	source, sought, titled := "matching", expression(terms), ""
 	switch {

@@ -20,15 +20,15 @@ func openLibraries(t *testing.T) *Libraries {
 	return l
 }
 
-func noteEntry(id, title, text string, likes xhs.Count) xhs.Entry {
-	return xhs.Entry{ID: id, Kind: xhs.NoteEntry, NoteID: id, AuthorID: "by " + id, Title: title, Text: text, Likes: likes, SeenAt: time.Now()}
+func noteEntry(id, title, text string, likes xhs.Count) xhs.LibraryItem {
+	return xhs.LibraryItem{ID: id, Kind: xhs.NoteItem, NoteID: id, AuthorID: "by " + id, Title: title, Text: text, Likes: likes, SeenAt: time.Now()}
 }
 
-func commentEntry(id, noteID, text string) xhs.Entry {
-	return xhs.Entry{ID: id, Kind: xhs.CommentEntry, NoteID: noteID, AuthorID: "by " + id, Title: "露营", Text: text, SeenAt: time.Now()}
+func commentEntry(id, noteID, text string) xhs.LibraryItem {
+	return xhs.LibraryItem{ID: id, Kind: xhs.CommentItem, NoteID: noteID, AuthorID: "by " + id, Title: "露营", Text: text, SeenAt: time.Now()}
 }
 
-func keepAll(t *testing.T, library Library, entries ...xhs.Entry) {
+func keepAll(t *testing.T, library Library, entries ...xhs.LibraryItem) {
 	t.Helper()
 	if err := library.Keep(t.Context(), entries...); err != nil {
 		t.Fatal(err)
@@ -58,7 +58,7 @@ func TestSearchingTheLibrary(t *testing.T) {
 		}
 	}
 	for want, q := range map[string]xhs.Query{
-		"b a": {Text: "露营", Sort: "likes"}, "c": {Text: "茶", Kind: xhs.CommentEntry}, "own": {Text: "茶", Mine: true},
+		"b a": {Text: "露营", Sort: "likes"}, "c": {Text: "茶", Kind: xhs.CommentItem}, "own": {Text: "茶", Mine: true},
 	} {
 		if got := found(t, library, q); got != want {
 			t.Errorf("%+v found %q, want %q", q, got, want)
@@ -116,7 +116,7 @@ func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 
 func TestAFullLibraryDropsOtherPeoplesOldestNotes(t *testing.T) {
 	libraries := openLibraries(t)
-	library, entries := libraries.Of("me"), []xhs.Entry{commentEntry("c", "1", "")}
+	library, entries := libraries.Of("me"), []xhs.LibraryItem{commentEntry("c", "1", "")}
 	for i := range evicted + 2 {
 		e := noteEntry(fmt.Sprint(i), "", "", "")
 		e.Mine, e.SeenAt = i == 0, time.Unix(int64(i), 0)

@@ -22,7 +22,8 @@ func (f Fact[T]) Get(ctx context.Context, s *Store) (T, error) {
 	err := s.db.QueryRowContext(ctx, query("fact"), string(f)).Scan(&data)
 	if errors.Is(err, sql.ErrNoRows) {
 		return value, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		err = json.Unmarshal(data, &value)
 	}
 	return value, s.explain(err)

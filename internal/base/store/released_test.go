@@ -42,7 +42,7 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 	for _, job := range jobs {
 		states[job.Status]++
 		actions[job.Action] = true
-		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.Void() && job.Failure.Message.String() == "" ||
+		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.ChangedNothing() && job.Failure.Message.String() == "" ||
 			job.Status == xhs.StatusAwaitingApproval && job.Terms.ApproveBy.IsZero() {
 			t.Errorf("a job lost a part: %+v", job)
 		}
@@ -91,7 +91,7 @@ func TestAReleasedLibraryOpensWhole(t *testing.T) {
 	if held := must(library.Holdings(t.Context())); held.Notes != 2 || held.OwnNotes != 1 || held.Comments == 0 || held.Authors != 1 {
 		t.Errorf("it holds %+v", held)
 	}
-	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteEntry}); got != releasedNote {
+	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
 		t.Errorf("a search found %q", got)
 	}
 	if kept := must(library.Copy(t.Context(), releasedNote)); kept.Note.Title != "咖啡示例笔记1" || len(kept.Comments) == 0 {

@@ -47,7 +47,7 @@ func (s *Store) Close() error {
 	if err := s.db.Close(); err != nil || s.damaged.Load() {
 		return err
 	}
-	return s.files.noteClose()
+	return s.files.recordClose()
 }
 
 var query = database.Queries(files)

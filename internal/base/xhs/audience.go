@@ -16,7 +16,7 @@ type Portrait struct {
 	Interest []Share `json:"interest,omitempty"`
 }
 
-// Analysis is what the site has worked out about one of the person's notes. Every rate is a percentage.
+// Analysis is what the site has worked out about one of the user's notes. Every rate is a percentage.
 type Analysis struct {
 	ID       string    `json:"id"`
 	Title    string    `json:"title,omitempty"`
@@ -50,7 +50,7 @@ type HourViews struct {
 	Views float64 `json:"views"`
 }
 
-// Traits are what is known of one of the person's notes beyond its figures. An unknown type is empty, and unknown topics are nil.
+// Traits are what is known of one of the user's notes beyond its figures. An unknown type is empty, and unknown topics are nil.
 type Traits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`

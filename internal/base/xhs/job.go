@@ -21,7 +21,7 @@ const (
 	StatusQueued           Status = "queued"
 	StatusAwaitingApproval Status = "awaiting_approval"
 	StatusRunning          Status = "running"
-	StatusAwaitingPerson   Status = "awaiting_person"
+	StatusAwaitingUser     Status = "awaiting_person"
 	StatusDone             Status = "done"
 	StatusRefused          Status = "refused"
 	StatusUnknown          Status = "unknown"
@@ -30,13 +30,15 @@ const (
 )
 
 // Pending reports whether the job has yet to end.
-func (s Status) Pending() bool { return s == StatusQueued || s == StatusRunning || s.NeedsPerson() }
+func (s Status) Pending() bool { return s == StatusQueued || s == StatusRunning || s.NeedsUser() }
 
-// NeedsPerson reports whether the job cannot go on until the person acts.
-func (s Status) NeedsPerson() bool { return s == StatusAwaitingApproval || s == StatusAwaitingPerson }
+// NeedsUser reports whether the job cannot go on until the user acts.
+func (s Status) NeedsUser() bool { return s == StatusAwaitingApproval || s == StatusAwaitingUser }
 
-// Void reports whether the job is known to have changed nothing.
-func (s Status) Void() bool { return s == StatusFailed || s == StatusRefused || s == StatusCancelled }
+// ChangedNothing reports whether the job is known to have changed nothing.
+func (s Status) ChangedNothing() bool {
+	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
+}
 
 // Action names a kind of write. Each kind declares its own.
 type Action string
@@ -91,13 +93,13 @@ type Index struct {
 // JobID is the id of the job that a call makes, so a front knows it without the daemon's answer.
 func JobID(callID string) string { return strings.ToLower(fmt.Sprintf("job-%.12s", callID)) }
 
-// Terms are what the person's settings ask of a job.
+// Terms are what the user's settings ask of a job.
 type Terms struct {
-	// Access is the id of the named client that the job belongs to, if it is not the person's own.
-	Access string `json:"access,omitempty"`
+	// ClientID is the id of the named client that the job belongs to, if it is not the user's own.
+	ClientID string `json:"access,omitempty"`
 	// Budgets are those of the job's client, which bind it beside the daemon's.
 	Budgets []Budget `json:"budgets,omitempty"`
-	// ApproveBy is when the wait for the person's approval ends, if the job has had to wait.
+	// ApproveBy is when the wait for the user's approval ends, if the job has had to wait.
 	ApproveBy time.Time `json:"approveBy,omitzero"`
 	Approved  bool      `json:"approved,omitempty"`
 }
@@ -127,7 +129,7 @@ type Attempt interface {
 	Warn(messages.Text)
 	// Commit puts the intent on disk. The button may be pressed only after it succeeds.
 	Commit(context.Context, Intent) error
-	// HandOver is Commit for a press that is left to the person. Other jobs go on meanwhile.
+	// HandOver is Commit for a press that is left to the user. Other jobs go on meanwhile.
 	HandOver(context.Context, Intent) error
 }
 
@@ -139,12 +141,12 @@ const (
 	MaybeSent Delivery = iota
 	// NeverSent means that the request did not leave the browser.
 	NeverSent
-	// TurnedDown means that the site or its page said no.
-	TurnedDown
+	// RefusedBySite means that the site or its page said no.
+	RefusedBySite
 )
 
-// Certainly returns the failure in err with what is known of its request.
-func Certainly(delivery Delivery, err error) error {
+// WithDelivery returns the failure in err with what is known of its request.
+func WithDelivery(delivery Delivery, err error) error {
 	e := AsError(err)
 	e.Delivery = delivery
 	return e

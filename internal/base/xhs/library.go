@@ -2,30 +2,30 @@ package xhs
 
 import "time"
 
-// EntryKind is what an entry of the library is of.
-type EntryKind string
+// ItemKind is what an entry of the library is of.
+type ItemKind string
 
 // The kinds of entry. They are stored.
 const (
-	NoteEntry    EntryKind = "note"
-	CommentEntry EntryKind = "comment"
-	AuthorEntry  EntryKind = "author"
+	NoteItem    ItemKind = "note"
+	CommentItem ItemKind = "comment"
+	AuthorItem  ItemKind = "author"
 )
 
-// Entry is a note, comment or author that the person has read. It is stored under these JSON names.
-type Entry struct {
-	ID       string    `json:"id"`
-	Kind     EntryKind `json:"kind"`
-	NoteID   string    `json:"noteId"`
-	Title    string    `json:"title"`
-	Author   string    `json:"author"`
-	AuthorID string    `json:"authorId"`
+// LibraryItem is a note, comment or author that the user has read. It is stored under these JSON names.
+type LibraryItem struct {
+	ID       string   `json:"id"`
+	Kind     ItemKind `json:"kind"`
+	NoteID   string   `json:"noteId"`
+	Title    string   `json:"title"`
+	Author   string   `json:"author"`
+	AuthorID string   `json:"authorId"`
 	// Text is all that is searched besides the title and the author. A search gives Snippet instead.
 	Text     string `json:"text,omitempty" arg:"unlisted"`
 	Snippet  string `json:"snippet"`
 	Likes    Count  `json:"likes,omitempty"`
 	Collects Count  `json:"collects,omitempty"`
-	// Mine marks the person's own notes and the comments on them.
+	// Mine marks the user's own notes and the comments on them.
 	Mine   bool      `json:"mine,omitempty"`
 	SeenAt time.Time `json:"seenAt"`
 	Copy   *Copy     `json:"-"`
@@ -52,7 +52,7 @@ var Orders = []Order{ByRelevance, "likes", "collects", "recent"}
 // Query is a search of the library. Without text it matches everything, and without a kind, notes and comments.
 type Query struct {
 	Text string
-	Kind EntryKind
+	Kind ItemKind
 	Mine bool
 	Sort Order
 }

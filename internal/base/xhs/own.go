@@ -2,7 +2,7 @@ package xhs
 
 import "time"
 
-// Review is where one of the person's own notes stands with the site's moderators.
+// Review is where one of the user's own notes stands with the site's moderators.
 type Review string
 
 // IsEnum marks a state as the product's own word.
@@ -17,7 +17,7 @@ const (
 	ReviewUnknown Review = "unknown"
 )
 
-// OwnNote is one of the person's notes as the creator site lists it.
+// OwnNote is one of the user's notes as the creator site lists it.
 type OwnNote struct {
 	Ref
 	Title  string
@@ -53,7 +53,7 @@ type NoteState struct {
 	ScheduledAt time.Time `json:"scheduledAt,omitzero"`
 }
 
-// Snapshot is one of the person's notes as its edit page loads it.
+// Snapshot is one of the user's notes as its edit page loads it.
 type Snapshot struct {
 	NoteState
 	// Type is the site's word: normal or video.

@@ -13,7 +13,7 @@ type Profile struct {
 	Avatar     string `json:"avatar,omitempty"`
 	Follows    Count  `json:"follows,omitempty"`
 	Fans       Count  `json:"fans,omitempty"`
-	// Interaction is the likes and collects that the person's notes have received.
+	// Interaction is the likes and collects that the user's notes have received.
 	Interaction Count    `json:"interaction,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
 	// Relation is the site's word for who follows whom, such as "none" or "both".
@@ -39,8 +39,8 @@ type Quote struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// Waiting is a comment in the inbox, which the person has yet to answer.
-type Waiting struct {
+// InboxComment is a comment in the inbox, which the user has yet to answer.
+type InboxComment struct {
 	ID        string    `json:"id"`
 	NoteID    string    `json:"noteId"`
 	NoteTitle string    `json:"noteTitle"`
@@ -64,7 +64,7 @@ const (
 	Dismissed  Handling = "dismissed"
 )
 
-// Unread counts the notifications that the person has not seen.
+// Unread counts the notifications that the user has not seen.
 type Unread struct {
 	Total       int `json:"total"`
 	Mentions    int `json:"mentions"`

@@ -1,19 +1,21 @@
 package xhs
 
-// Room is how much of a [Window]'s size a page has yet to fill.
-type Room struct {
+// SizeBudget is how much of a [Window]'s size a page has yet to fill.
+type SizeBudget struct {
 	left      int
 	unbounded bool
 	raw       bool
 	used      bool
 }
 
-// Room starts to measure a page.
-func (w Window) Room() *Room { return &Room{left: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw} }
+// SizeBudget starts to measure a page.
+func (w Window) SizeBudget() *SizeBudget {
+	return &SizeBudget{left: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
+}
 
 // Take reports whether the item fits, and counts it if so. The first always
 // does, so that paging moves on.
-func (r *Room) Take(item any) bool {
+func (r *SizeBudget) Take(item any) bool {
 	if r.unbounded {
 		return true
 	}

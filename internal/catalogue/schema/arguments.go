@@ -117,7 +117,8 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 			if i < 0 {
 				given[name] = true // Only its name matters.
 				continue
-			} else if problem := params[i].tooLong(member); !problem.IsZero() {
+			}
+			if problem := params[i].tooLong(member); !problem.IsZero() {
 				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.ReasonMalformedCall)
 			}
 		}
@@ -206,7 +207,8 @@ func ListOf(value any) ([]string, bool) {
 	var list []string
 	for _, item := range items {
 		text, isScalar := scalarText(item)
-		if ok = ok && isScalar; strings.TrimSpace(text) != "" && !isNullWord(item) {
+		ok = ok && isScalar
+		if strings.TrimSpace(text) != "" && !isNullWord(item) {
 			list = append(list, text)
 		}
 	}

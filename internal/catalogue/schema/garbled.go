@@ -16,7 +16,7 @@ func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
 	}
 	for _, f := range fields {
 		text, _ := a.Values[f.Name].(string)
-		if f.Has("prose") && (onlyMarks().MatchString(text) || LostInAPipe(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
+		if f.Has("prose") && (onlyMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
 			problems = append(problems, xhs.Problemf(f.Name, "has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
 				"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
 		}
@@ -31,7 +31,7 @@ var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 // whole value, run into a word, or are too many. The ?? of program code does not match.
 var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
 
-// LostInAPipe reports whether text went through an encoding that has only ASCII, and question marks for the rest.
-func LostInAPipe(text string) bool {
+// IsGarbled reports whether text went through an encoding that has only ASCII, and question marks for the rest.
+func IsGarbled(text string) bool {
 	return xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
 }

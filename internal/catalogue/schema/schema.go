@@ -51,7 +51,8 @@ func Input(fields []Field) *Schema {
 	return objectOf(fields, func(f Field) *Schema {
 		if f.Type == "object" {
 			return Input(FieldsOf(f.goType))
-		} else if f.Has("numbers") {
+		}
+		if f.Has("numbers") {
 			return &Schema{Type: f.Type, Items: bare("integer")}
 		}
 		return bare(f.Type)
@@ -62,8 +63,8 @@ func Input(fields []Field) *Schema {
 func Output(results []Field) *Schema {
 	shared := FieldsOf(reflect.TypeFor[struct {
 		protocol.Failure
-		protocol.Head
-		protocol.Footnotes
+		protocol.Header
+		protocol.Footer
 	}]())
 	return objectOf(slices.Concat(shared, results), func(f Field) *Schema {
 		if f.Has("opaque") {
@@ -102,7 +103,8 @@ func Of(t reflect.Type, within []reflect.Type) *Schema {
 func (s *Schema) ForOpenAPI() *Schema {
 	if s == nil {
 		return nil
-	} else if s.AnyOf != nil {
+	}
+	if s.AnyOf != nil {
 		usual := s.AnyOf[0].ForOpenAPI()
 		usual.Description, usual.Nullable = s.Description, s.AnyOf[1].Type == "null"
 		return usual

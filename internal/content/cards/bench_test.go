@@ -49,7 +49,8 @@ func BenchmarkRender(b *testing.B) {
 
 func renderNine(b *testing.B, r *Renderer, draft Draft) {
 	deck, err := r.Render(b.Context(), draft, media.Rules{})
-	if check(b, err); len(deck.Cards) != 9 {
+	check(b, err)
+	if len(deck.Cards) != 9 {
 		b.Fatalf("got %d cards", len(deck.Cards))
 	}
 }

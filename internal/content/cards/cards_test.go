@@ -92,7 +92,8 @@ func TestRendering(t *testing.T) {
 
 	t.Run("breaks make no blank card", func(t *testing.T) {
 		deck, err := render(Draft{Markdown: "---\n\n一\n\n---\n\n---\n\n二\n\n---\n"})
-		if check(t, err); len(deck.Cards) != 2 || deck.Title != "" {
+		check(t, err)
+		if len(deck.Cards) != 2 || deck.Title != "" {
 			t.Errorf("got %d cards titled %q, want 2 and no cover", len(deck.Cards), deck.Title)
 		}
 	})

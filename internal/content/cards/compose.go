@@ -21,7 +21,7 @@ type Draft struct {
 	// Title is for the cover. If empty, it is the level-one heading that starts the Markdown.
 	// It and the subtitle may hold **marked** or ==marked== words.
 	Title, Subtitle string
-	// Style is the call's, and Defaults the person's own.
+	// Style is the call's, and Defaults the user's own.
 	Style, Defaults Style
 	// Dir is the folder that relative paths start from.
 	Dir string
@@ -70,7 +70,8 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 		return page{}, refuse("%v", err)
 	}
 	title, body := document.CutTitle(d.Title)
-	if document, err = markdown.Parse(body); err != nil {
+	document, err = markdown.Parse(body)
+	if err != nil {
 		return page{}, refuse("%v", err)
 	}
 
@@ -79,7 +80,8 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	p.font = settingOf("font", d.Style.Font, d.Defaults.Font)
 	c.checkHeadlines(p.Title, p.Subtitle)
 	addresses, pictures := c.pictures(document.Images())
-	if p.Body, err = document.HTML(addresses); err != nil {
+	p.Body, err = document.HTML(addresses)
+	if err != nil {
 		return page{}, err
 	}
 	p.cover = cover{Layout: plain}

@@ -54,7 +54,7 @@ type page struct {
 
 func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }
 
-// Sheets returns the product's own CSS. It is in a layer, so any rule of the person's outranks it.
+// Sheets returns the product's own CSS. It is in a layer, so any rule of the user's outranks it.
 func (p page) Sheets() template.CSS {
 	names := []string{"page/cards.css", "page/covers.css", "page/themes/" + p.Theme + ".css"}
 	if p.hasMath() {

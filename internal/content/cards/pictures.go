@@ -46,7 +46,8 @@ func (c *composer) picture(field messages.Text, source string, rules media.Rules
 	address := dataURL(picture.MIME, picture.Data)
 	if !c.hasRoomFor(field, address) {
 		return ""
-	} else if picture.SourceSHA256 != "" {
+	}
+	if picture.SourceSHA256 != "" {
 		c.converted[address] = picture.SourceSHA256
 	}
 	return address
@@ -57,7 +58,8 @@ func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false
 	}
-	if c.imageBytes += base64.StdEncoding.DecodedLen(len(address)); c.imageBytes > maxImageBytes {
+	c.imageBytes += base64.StdEncoding.DecodedLen(len(address))
+	if c.imageBytes > maxImageBytes {
 		c.report(xhs.ProblemIn(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide", maxImageBytes>>20, Width))
 	}
 	return c.imageBytes <= maxImageBytes
@@ -66,7 +68,7 @@ func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 // readImage takes a path as it stands or, failing that, as editors write one: my%20photo.jpg.
 func readImage(ctx context.Context, source, dir string, rules media.Rules) (media.Picture, error) {
 	path := media.Absolute(source, dir)
-	if media.IsShelved(path) {
+	if media.IsUpload(path) {
 		return rules.ReadImage(ctx, path)
 	}
 	if strings.HasPrefix(source, "//") || !filepath.IsAbs(path) {

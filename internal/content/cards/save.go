@@ -41,7 +41,7 @@ var (
 )
 
 // Prune removes the decks under root that were last saved before a time. It follows no link,
-// and leaves a whole folder alone if the person has added a file to it or changed one since.
+// and leaves a whole folder alone if the user has added a file to it or changed one since.
 func Prune(root string, before time.Time) error {
 	entries, err := os.ReadDir(root)
 	isOld := func(entry fs.DirEntry) bool {

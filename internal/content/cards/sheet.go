@@ -15,7 +15,7 @@ type specimen struct {
 	Cards           []template.URL
 }
 
-// ContactSheet returns a PNG with a cover and a page in every theme, and a cover in every layout, in the person's default style.
+// ContactSheet returns a PNG with a cover and a page in every theme, and a cover in every layout, in the user's default style.
 func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media.Rules) ([]byte, error) {
 	p, err := compose(ctx, Draft{
 		Markdown: string(embedded("page/sheet/sample.md")), Title: "周末去山里，走一条**小众路线**", Subtitle: "新手也能走完的一日徒步",
@@ -55,7 +55,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 	return r.arrange(ctx, specimens)
 }
 
-// scenes are drawings that stand in for the person's photos.
+// scenes are drawings that stand in for the user's photos.
 func scenes() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
 		svg, err := fill("page/sheet/scene.svg", hue)

@@ -20,7 +20,7 @@ var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo",
 // maxAuthor is the length in characters of the longest nickname.
 const maxAuthor = 24
 
-// Style is how a draft is to look. Whatever is empty is left to the person's defaults, and then to the theme.
+// Style is how a draft is to look. Whatever is empty is left to the user's defaults, and then to the theme.
 type Style struct {
 	Theme       string
 	CoverLayout string
@@ -43,7 +43,7 @@ type look struct {
 	CSS    string `json:"css,omitempty"`
 }
 
-// setting is one value of a style, from the call or else from the person's defaults.
+// setting is one value of a style, from the call or else from the user's defaults.
 type setting struct {
 	// field says where the value is to be corrected.
 	field     messages.Text
@@ -52,7 +52,8 @@ type setting struct {
 }
 
 func settingOf(name, given, fallback string) setting {
-	if given = strings.TrimSpace(given); given != "" {
+	given = strings.TrimSpace(given)
+	if given != "" {
 		return setting{field: messages.Literal(name), value: given}
 	}
 	return setting{field: messages.New("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
@@ -66,7 +67,7 @@ func (s setting) unlessNone() setting {
 	return s
 }
 
-// rules returns those for the setting's files. The media folders bind callers, not what the person named in their own settings.
+// rules returns those for the setting's files. The media folders bind callers, not what the user named in their own settings.
 func (s setting) rules(callers media.Rules) media.Rules {
 	callers.Restricted = callers.Restricted && !s.isDefault
 	return callers
@@ -130,7 +131,7 @@ var (
 	cssInline = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the person's own. The page can load nothing whatever it says; the check only tells them so.
+// stylesheet reads the user's own. The page can load nothing whatever it says; the check only tells them so.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""

@@ -73,7 +73,8 @@ func readCard(t *testing.T, tab *browser.Tab, index int, checkPixels bool) strin
 	_, err := browser.Run[any](t.Context(), tab, script("page/scripts/show"), index)
 	check(t, err)
 	characters, err := browser.Run[[]character](t.Context(), tab, charactersScript, nil)
-	if check(t, err); len(characters) == 0 {
+	check(t, err)
+	if len(characters) == 0 {
 		t.Errorf("card %d has no text", index+1)
 	}
 	var card image.Image
@@ -100,7 +101,8 @@ func inked(card image.Image, box image.Rectangle) bool {
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {
 			_, green, _, _ := card.At(x, y).RGBA()
-			if darkest, lightest = min(darkest, green), max(lightest, green); lightest-darkest > 0x6000 {
+			darkest, lightest = min(darkest, green), max(lightest, green)
+			if lightest-darkest > 0x6000 {
 				return true
 			}
 		}

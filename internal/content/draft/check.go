@@ -58,7 +58,7 @@ type Checked struct {
 
 // Check applies every rule that publishing does, without the site. It also returns up to
 // so many of the pictures as they would be published, with no side longer than side.
-func (d *Desk) Check(ctx context.Context, policy config.Policy, request Request, previews, side int) (Checked, []xhs.Picture, error) {
+func (d *Service) Check(ctx context.Context, policy config.Policy, request Request, previews, side int) (Checked, []xhs.Picture, error) {
 	dir := rand.Text()
 	defer d.RemoveMedia(dir)
 	rules := MediaRules(d.config, policy)
@@ -87,14 +87,15 @@ func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
 }
 
 // CheckText applies the rules that need no file.
-func (d *Desk) CheckText(request Request) Checked {
+func (d *Service) CheckText(request Request) Checked {
 	c := checkPost(request)
-	switch c.Mode = parseMode(request.Mode); c.Mode {
+	c.Mode = parseMode(request.Mode)
+	switch c.Mode {
 	case Publish, DryRun:
 	case HandOver:
 		if !d.hasWindow() {
 			c.Problems = append(c.Problems, xhs.Problemf("mode",
-				"hand_over needs a browser window that the person can see, and this one is headless; "+
+				"hand_over needs a browser window that the user can see, and this one is headless; "+
 					"use dry_run or publish, or set XHS_HEADLESS=false where there is a display"))
 		}
 	default:
@@ -108,7 +109,8 @@ func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
 	var known bool
-	if c.Fit, known = media.ParseFit(request.Fit); !known {
+	c.Fit, known = media.ParseFit(request.Fit)
+	if !known {
 		c.Problems = append(c.Problems, xhs.Problemf("fit", "must be none, pad or crop, not %.40q", request.Fit))
 	} else if c.Fit != media.NoFit && c.Post.Type == post.Video && !request.HasCover {
 		c.Problems = append(c.Problems, xhs.Problemf("fit", "is for images and a video's cover, and cannot change a video; leave it out"))
@@ -117,12 +119,12 @@ func checkPost(request Request) Checked {
 }
 
 // CheckMedia adds the media to a verdict, copying them into the named folder of the account's.
-func (d *Desk) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
+func (d *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(d.config, policy), filepath.Join(d.config.Media(), dir))
 	return d.identified(c), err
 }
 
-func (d *Desk) identified(c Checked) Checked {
+func (d *Service) identified(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
@@ -159,11 +161,11 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 // MediaRules say where a call's media may come from.
 func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	rules := media.Rules{
-		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Shelf: files.Shelf(c.Shelf(policy.Access)),
+		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStore(policy.ClientID)),
 		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
 	}
 	// A named client gets its own cards and downloads from its shelf, and nobody else's.
-	if policy.Access == "" {
+	if policy.ClientID == "" {
 		rules.Dirs = slices.Concat(rules.Dirs, c.Produced())
 	}
 	return rules
@@ -191,7 +193,8 @@ func (c Checked) Refusal() error {
 		}
 	}
 	for _, source := range c.failed {
-		if source = messages.Shorten(source); strings.Contains(source, "://") {
+		source = messages.Shorten(source)
+		if strings.Contains(source, "://") {
 			d.FailedURLs = append(d.FailedURLs, source)
 			d.TotalCount, d.FailedCount, d.SuccessCount = len(c.Files)+len(c.failed), len(c.failed), new(len(c.Files))
 		} else if d.Path == "" {

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-func newDesk(t *testing.T) *Desk {
+func newDesk(t *testing.T) *Service {
 	home := t.TempDir()
 	paths := config.Paths{Home: home, Root: home, Dir: filepath.Join(home, "accounts", "default")}
 	d := New(&config.Config{Paths: paths}, func() bool { return false }, slog.New(slog.DiscardHandler))

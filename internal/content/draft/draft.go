@@ -22,18 +22,18 @@ const (
 	cardsLife = 30 * 24 * time.Hour
 )
 
-// Desk checks drafts and draws cards, in one account's folder.
-type Desk struct {
+// Service checks drafts and draws cards, in one account's folder.
+type Service struct {
 	config *config.Config
 	cards  *cards.Renderer
-	// hasWindow reports whether a post could be handed over to the person.
+	// hasWindow reports whether a post could be handed over to the user.
 	hasWindow func() bool
 	log       *slog.Logger
 }
 
 // New returns a desk. The browser that draws its cards starts at its first use.
-func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Desk {
-	return &Desk{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfile(), log)}
+func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
+	return &Service{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfile(), log)}
 }
 
 func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
@@ -56,11 +56,11 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 }
 
 // Close closes the cards' browser.
-func (d *Desk) Close() error { return d.cards.Close() }
+func (d *Service) Close() error { return d.cards.Close() }
 
 // RenderCards draws a draft, with the defaults that config.toml has at this moment, and saves its cards.
-func (d *Desk) RenderCards(ctx context.Context, policy config.Policy, draft cards.Draft) (cards.Deck, []string, error) {
-	now, err := d.config.Now()
+func (d *Service) RenderCards(ctx context.Context, policy config.Policy, draft cards.Draft) (cards.Deck, []string, error) {
+	now, err := d.config.Reload()
 	if err != nil {
 		return cards.Deck{}, nil, err
 	}
@@ -80,7 +80,7 @@ func (d *Desk) RenderCards(ctx context.Context, policy config.Policy, draft card
 }
 
 // Keep saves a deck, and remembers which draft its cards are of.
-func (d *Desk) Keep(deck cards.Deck) (paths []string, err error) {
+func (d *Service) Keep(deck cards.Deck) (paths []string, err error) {
 	if err := d.drawings().remember(deck); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (d *Desk) Keep(deck cards.Deck) (paths []string, err error) {
 }
 
 // RemoveMedia removes a folder that [Desk.CheckMedia] filled.
-func (d *Desk) RemoveMedia(dir string) {
+func (d *Service) RemoveMedia(dir string) {
 	if dir == "" {
 		return
 	}
@@ -98,7 +98,7 @@ func (d *Desk) RemoveMedia(dir string) {
 }
 
 // SweepMedia removes every such folder but those named, and old converted photos.
-func (d *Desk) SweepMedia(keep []string) (err error) {
+func (d *Service) SweepMedia(keep []string) (err error) {
 	media.Cache(d.config.Converted()).Prune()
 	// The folder is made with the first post that needs it.
 	entries, _ := os.ReadDir(d.config.Media())

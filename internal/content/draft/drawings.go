@@ -17,7 +17,7 @@ import (
 // were first drawn. A new browser or font gives other bytes, but the same post.
 type drawings string
 
-func (d *Desk) drawings() drawings { return drawings(d.config.Drawings()) }
+func (d *Service) drawings() drawings { return drawings(d.config.Drawings()) }
 
 // remember files the first drawing under the draft and under this one. What has been filed never changes.
 func (d drawings) remember(deck cards.Deck) error {

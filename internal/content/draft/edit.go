@@ -21,7 +21,8 @@ type Edit struct {
 // CheckEdit applies the rules that need neither a file nor the note. The verdict's Post is empty.
 func CheckEdit(e Edit) (change post.Change, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.ChangeDraft)
-	if c.Mode = parseMode(e.Mode); c.Mode != Publish && c.Mode != DryRun {
+	c.Mode = parseMode(e.Mode)
+	if c.Mode != Publish && c.Mode != DryRun {
 		c.Problems = append(c.Problems, xhs.Problemf("mode", "must be publish or dry_run, not %.40q", e.Mode))
 	}
 	if len(c.Problems) == 0 && change.IsZero() && len(e.Media) == 0 {
@@ -31,7 +32,7 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 }
 
 // CheckAdded adds an edit's images to its verdict, as [Desk.CheckMedia] does a post's.
-func (d *Desk) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
+func (d *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil
 	}

@@ -23,7 +23,7 @@ const (
 	preparedMark = ".prepared"
 )
 
-// Prepared is a folder for the person to post from their phone.
+// Prepared is a folder for the user to post from their phone.
 type Prepared struct {
 	Folder      string   `json:"folder"`
 	Paths       []string `json:"paths"`

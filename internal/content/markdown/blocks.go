@@ -147,13 +147,15 @@ func (q quote) Close(node ast.Node, reader text.Reader, _ parser.Context) {
 	}
 	node.SetAttributeString("class", []byte("callout"))
 	line = line.WithStart(line.Start + len(mark))
-	if line = line.TrimRightSpace(reader.Source()); !line.IsEmpty() {
+	line = line.TrimRightSpace(reader.Source())
+	if !line.IsEmpty() {
 		title := ast.NewParagraph()
 		title.SetAttributeString("class", []byte("callout-title"))
 		title.Lines().Append(line)
 		node.InsertBefore(node, first, title)
 	}
-	if first.Lines().SetSliced(1, first.Lines().Len()); first.Lines().Len() == 0 {
+	first.Lines().SetSliced(1, first.Lines().Len())
+	if first.Lines().Len() == 0 {
 		node.RemoveChild(node, first)
 	}
 }

@@ -57,7 +57,8 @@ func highlight(code, language string) string {
 			if i > 0 {
 				out.WriteString("\n</div><div>")
 			}
-			if part = html.EscapeString(part); class != "" {
+			part = html.EscapeString(part)
+			if class != "" {
 				part = fmt.Sprintf(`<span class="%s">%s</span>`, class, part)
 			}
 			out.WriteString(part)

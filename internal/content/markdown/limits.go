@@ -79,7 +79,8 @@ func (s smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 			columns, rows = max(columns, 1+bytes.Count(bytes.Trim(line, "|"), []byte("|"))), max(rows, lines.Len()-i)
 		}
 	}
-	if s.cells += columns * rows; columns > maxColumns {
+	s.cells += columns * rows
+	if columns > maxColumns {
 		s.refuse(lines.At(0).Start, "has a table of %d columns, and the limit is %d; split the table", columns, maxColumns)
 	} else if s.cells > maxCells {
 		s.refuse(lines.At(0).Start, "has more table cells than the limit of %d; shorten the tables", maxCells)
@@ -125,7 +126,8 @@ func checkInline(root ast.Node) error {
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if node.Type() != ast.TypeInline {
 			return ast.WalkContinue, nil
-		} else if !entering {
+		}
+		if !entering {
 			depth--
 			return ast.WalkContinue, nil
 		}
@@ -135,11 +137,14 @@ func checkInline(root ast.Node) error {
 		case *ast.Image:
 			links, addresses = links+1, addresses+len(n.Destination)
 		}
-		if depth++; depth > maxNesting && node.HasChildren() {
+		depth++
+		if depth > maxNesting && node.HasChildren() {
 			return ast.WalkStop, messages.Errorf("nests inline marks deeper than the limit of %d levels; remove some", maxNesting)
-		} else if links > maxLinks {
+		}
+		if links > maxLinks {
 			return ast.WalkStop, messages.Errorf("has more links and images than the limit of %d; remove some", maxLinks)
-		} else if addresses > MaxSize {
+		}
+		if addresses > MaxSize {
 			return ast.WalkStop, messages.Errorf("has links whose addresses add up to more than the limit of %d KiB; remove some", MaxSize>>10)
 		}
 		return ast.WalkContinue, nil

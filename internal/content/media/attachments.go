@@ -46,7 +46,8 @@ func (r Rules) vaultOf(dir string) string {
 	for ; filepath.IsAbs(dir); dir = filepath.Dir(dir) {
 		if r.Has(filepath.Join(dir, ".obsidian")) {
 			return dir
-		} else if dir == filepath.Dir(dir) {
+		}
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -61,7 +62,8 @@ func (r Rules) onlyFileNamed(name, vault string) string {
 	var found []string
 	entries, end := 0, string(filepath.Separator)+filepath.Clean(name)
 	_ = filepath.WalkDir(vault, func(path string, entry fs.DirEntry, err error) error {
-		switch entries++; {
+		entries++
+		switch {
 		case entries > maxVaultEntries:
 			return fs.SkipAll
 		case err != nil:

@@ -56,7 +56,8 @@ func (c Cache) Prune() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	total := int64(0)
 	for _, file := range files {
-		if total += file.Size(); total > cacheBytes || time.Since(file.ModTime()) > cacheLife {
+		total += file.Size()
+		if total > cacheBytes || time.Since(file.ModTime()) > cacheLife {
 			_ = os.Remove(filepath.Join(string(c), file.Name()))
 		}
 	}

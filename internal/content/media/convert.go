@@ -42,7 +42,8 @@ func (r recipe) size(shown image.Point) image.Point {
 	// Rounding may leave it a little over.
 	for ; ; scale *= 0.9999 {
 		size := scaled(shown, scale)
-		if frame = r.fit.frame(size); area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
+		frame = r.fit.frame(size)
+		if area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
 			return size
 		}
 	}
@@ -64,7 +65,8 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 		if err != nil {
 			return upload{}, err
 		}
-		if data, format, err = p.encode(pixels); err != nil {
+		data, format, err = p.encode(pixels)
+		if err != nil {
 			return upload{}, messages.Errorf("cannot be converted: %v", err)
 		}
 		header.Width, header.Height = pixels.Rect.Dx(), pixels.Rect.Dy()
@@ -114,7 +116,8 @@ func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error
 	var out bytes.Buffer
 	if lossless := p.mime == "image/png" || !conversions[p.mime].IsZero(); lossless && len(p.data) <= maxUpload {
 		err = png.Encode(&out, pixels)
-		if data = metadata.PNGWithProfile(out.Bytes(), p.profile); err != nil || len(data) <= maxUpload {
+		data = metadata.PNGWithProfile(out.Bytes(), p.profile)
+		if err != nil || len(data) <= maxUpload {
 			return data, "png", err
 		}
 		out.Reset()

@@ -274,7 +274,8 @@ func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		return Gather(xhs.WithProgress(ctx, func(step messages.Text, done float64) {
-			if shares = append(shares, done); step.String() == stopAt {
+			shares = append(shares, done)
+			if step.String() == stopAt {
 				cancel()
 			}
 		}), "media_paths", Image, []string{folder}, t.TempDir(), rules), shares
@@ -286,7 +287,8 @@ func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
 		t.Errorf("the second run reported %v, want the start and end of one photo", shares)
 	}
 	b, shares := run("")
-	if wantWidths(t, b, 258, 192); shares != nil {
+	wantWidths(t, b, 258, 192)
+	if shares != nil {
 		t.Errorf("the third run converted again: %v", shares)
 	}
 	if info, _ := os.Stat(string(rules.Cache)); !onWindows && info.Mode().Perm() != 0o700 {

@@ -61,14 +61,14 @@ type transfer struct {
 	cancel context.CancelCauseFunc
 	body   io.ReadCloser
 
-	patience       time.Duration
+	stallTimeout   time.Duration
 	stall, overall *time.Timer
 	// fresh counts the bytes since the stall timer was last reset.
 	fresh int
 }
 
 func startTransfer(ctx context.Context, l limit) *transfer {
-	t := &transfer{body: http.NoBody, patience: l.stall}
+	t := &transfer{body: http.NoBody, stallTimeout: l.stall}
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	t.stall = time.AfterFunc(l.stall, func() { t.cancel(messages.Errorf("stalled for %v", l.stall)) })
 	t.overall = time.AfterFunc(l.total, func() { t.cancel(messages.Errorf("still unfinished after %v", l.total)) })
@@ -77,9 +77,10 @@ func startTransfer(ctx context.Context, l limit) *transfer {
 
 func (t *transfer) Read(p []byte) (int, error) {
 	n, err := t.body.Read(p)
-	if t.fresh += n; t.fresh >= progressBytes {
+	t.fresh += n
+	if t.fresh >= progressBytes {
 		t.fresh = 0
-		t.stall.Reset(t.patience)
+		t.stall.Reset(t.stallTimeout)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = t.explain(err)

@@ -34,7 +34,8 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 		}
 		images, skipped, err := r.imagesIn(folder, it.source)
 		folder.Close()
-		if it.err = err; err != nil {
+		it.err = err
+		if err != nil {
 			items = append(items, it)
 		}
 		items = append(items, images...)

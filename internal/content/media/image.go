@@ -103,7 +103,8 @@ func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 		}
 		u.data, u.mime = converted.Bytes(), "image/png"
 	}
-	if u.identity = xhs.Hash(u.data); !keepMetadata {
+	u.identity = xhs.Hash(u.data)
+	if !keepMetadata {
 		u.data = metadata.Strip(u.mime, u.data)
 	}
 	if u.warning.IsZero() && len(u.data) <= maxUpload {

@@ -49,7 +49,8 @@ func capped(kind Kind, src io.Reader) io.Reader {
 	left := limits[kind].bytes
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := src.Read(p)
-		if left -= int64(n); left < 0 {
+		left -= int64(n)
+		if left < 0 {
 			return 0, tooLarge(kind, -1)
 		}
 		return n, err

@@ -79,7 +79,8 @@ func urlEnd(text string, from int) int {
 		end := nextSeparator(text, from)
 		separator, size := utf8.DecodeRuneInString(text[end:])
 		betweenFiles := endsInFile().MatchString(text[from:end]) && startsAsFile().MatchString(text[end+size:])
-		if from = end + size; betweenFiles || unicode.IsSpace(separator) || itemStart().MatchString(text[from:]) {
+		from = end + size
+		if betweenFiles || unicode.IsSpace(separator) || itemStart().MatchString(text[from:]) {
 			return end
 		}
 	}

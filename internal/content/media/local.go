@@ -39,7 +39,7 @@ func forbidden(path string, why error) error {
 // file that it returns is free of symbolic links.
 func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	if id, shelved := files.IDIn(path); shelved {
-		f, info, err := r.Shelf.Open(id)
+		f, info, err := r.Uploads.Open(id)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = messages.Errorf("is not one of this client's files, or is more than a day old; send it to POST /files again")
 		}
@@ -91,9 +91,9 @@ func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
 		}
 	}
 	if len(r.Dirs) == 0 {
-		return nil, nil, messages.Errorf("%v (none); have the person name a folder in XHS_MEDIA_DIRS%s", errOutside, r.orURL())
+		return nil, nil, messages.Errorf("%v (none); have the user name a folder in XHS_MEDIA_DIRS%s", errOutside, r.orURL())
 	}
-	return nil, nil, messages.Errorf("%v (%s); move it there, or have the person add its folder to XHS_MEDIA_DIRS%s",
+	return nil, nil, messages.Errorf("%v (%s); move it there, or have the user add its folder to XHS_MEDIA_DIRS%s",
 		errOutside, strings.Join(r.Dirs, ", "), r.orURL())
 }
 

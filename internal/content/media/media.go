@@ -47,8 +47,8 @@ type Rules struct {
 	// Private are the folders of accounts. Nothing in them is media, whatever else is allowed.
 	Private []string
 
-	// Shelf has the files that the caller has uploaded or been handed.
-	Shelf files.Shelf
+	// Uploads has the files that the caller has uploaded or been handed.
+	Uploads files.Store
 	// KeepMetadata leaves a file's place, camera and owner in it.
 	KeepMetadata bool
 	// Fit brings images to 3:4.
@@ -221,7 +221,7 @@ func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, 
 		return content{}, messages.Errorf("is a folder; name the %s file itself", kind)
 	}
 	// A shelf is swept, so a job takes its own copy of what lies there.
-	if IsShelved(source) && !g.rules.CheckOnly {
+	if IsUpload(source) && !g.rules.CheckOnly {
 		return content{ReadCloser: f, size: info.Size()}, nil
 	}
 	return content{ReadCloser: f, size: info.Size(), local: f}, nil

@@ -51,11 +51,13 @@ func readPhoto(src io.Reader) (p photo, err error) {
 	mime, whole, err := sniff(capped(Image, src))
 	if err != nil {
 		return p, err
-	} else if !isReadable(mime) {
+	}
+	if !isReadable(mime) {
 		return p, unfit(Image, mime)
 	}
 	p.mime = mime
-	if p.data, err = io.ReadAll(whole); err != nil {
+	p.data, err = io.ReadAll(whole)
+	if err != nil {
 		return p, err
 	}
 	if isHEIF(mime) {
@@ -80,7 +82,8 @@ func (p *photo) readHeaders() error {
 	header, _, err := image.DecodeConfig(bytes.NewReader(p.data))
 	if err != nil {
 		return damaged(err)
-	} else if p.mime == "image/webp" && isAnimatedWebP(p.data) {
+	}
+	if p.mime == "image/webp" && isAnimatedWebP(p.data) {
 		return messages.Errorf("is an animated WebP; export one frame as JPEG or PNG, or post it as a video")
 	}
 	e := metadata.EmbeddedIn(p.mime, p.data)
@@ -97,9 +100,11 @@ func (p *photo) readHeaders() error {
 
 func (p *photo) readHEIF() (err error) {
 	const transferPQ = 16
-	if p.heif, err = heif.Parse(p.data); err != nil {
+	p.heif, err = heif.Parse(p.data)
+	if err != nil {
 		return damaged(err)
-	} else if p.heif.Transfer == transferPQ {
+	}
+	if p.heif.Transfer == transferPQ {
 		return messages.Errorf("is an HDR picture in PQ, whose colours would come out pale; export it as an ordinary JPEG")
 	}
 	p.size, p.orientation, p.profile = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation), metadata.Usable(p.heif.Profile)

@@ -33,7 +33,8 @@ func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Picture{}, xhs.Errorf(xhs.Unavailable, "the call ran out of time at %s", quote(path)).Because(xhs.ReasonConverting).
 			Then("Make the same call again. The photos that were converted are kept, so it goes on from there.")
-	} else if err != nil {
+	}
+	if err != nil {
 		return Picture{}, xhs.Errorf(xhs.InvalidInput, "%s: %v", quote(path), err).Then("Correct the image and try again.")
 	}
 	return picture, nil

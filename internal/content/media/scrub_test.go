@@ -91,7 +91,8 @@ func TestACheckReadsOnlyAVideosHeaders(t *testing.T) {
 	path := write(tempDir(t), "big", slices.Concat(movieHead("isom", 600, 320), box("udta", box("loci")), be(0), []byte("mdat")))
 	must(os.Truncate(path, 19<<30))
 	b := gather(t, Video, Rules{CheckOnly: true}, path)
-	if wantWidths(t, b, 320); b.Files[0].SHA256 != "" || b.Files[0].Path != path {
+	wantWidths(t, b, 320)
+	if b.Files[0].SHA256 != "" || b.Files[0].Path != path {
 		t.Errorf("got %+v", b.Files[0])
 	}
 }

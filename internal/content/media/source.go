@@ -35,8 +35,8 @@ func scheme(source string) string {
 	return strings.ToLower(m[1] + m[2])
 }
 
-// IsShelved reports whether a source names a file that a client has uploaded or been handed.
-func IsShelved(source string) bool {
+// IsUpload reports whether a source names a file that a client has uploaded or been handed.
+func IsUpload(source string) bool {
 	_, shelved := files.IDIn(source)
 	return shelved
 }

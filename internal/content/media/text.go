@@ -25,7 +25,8 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	file, info, err := r.open(path)
 	if isForbidden(err) {
 		return "", forbidden(path, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	defer file.Close()

@@ -68,7 +68,8 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if f, err = g.finishCopy(ctx, format, f); err != nil {
+	f, err = g.finishCopy(ctx, format, f)
+	if err != nil {
 		os.Remove(ours)
 	}
 	return f, err
@@ -83,10 +84,12 @@ type video struct {
 }
 
 func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.SectionReader) (v video, err error) {
-	if v.mime = format.mime; !format.boxed {
+	v.mime = format.mime
+	if !format.boxed {
 		return v, nil
 	}
-	if v.width, v.height, err = metadata.ProbeMP4(ctx, file); err == nil && !g.rules.KeepMetadata {
+	v.width, v.height, err = metadata.ProbeMP4(ctx, file)
+	if err == nil && !g.rules.KeepMetadata {
 		v.metadata, err = metadata.SurveyMP4(ctx, file)
 	}
 	return v, err

@@ -34,7 +34,8 @@ func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
 		change, problems, _ := CheckChange(test.draft)
 		after, late := change.Apply(before, test.added)
 		got := fmt.Sprintln(after.Title, after.Content, after.Topics, after.Images)
-		if problems = append(problems, late...); len(problems) > 0 {
+		problems = append(problems, late...)
+		if len(problems) > 0 {
 			got = xhs.Invalid(problems...).Error()
 		}
 		if !strings.Contains(got, test.want) {

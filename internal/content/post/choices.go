@@ -26,8 +26,8 @@ const (
 	Friends Visibility = "friends"
 )
 
-// Words names the audience for the person.
-func (v Visibility) Words() messages.Text {
+// Label names the audience for the user.
+func (v Visibility) Label() messages.Text {
 	switch v {
 	case Public:
 		return messages.New("public")

@@ -37,7 +37,7 @@ type Post struct {
 type Given map[string][]string
 
 // Option is one setting of a post. Its row gives the tools' argument, the command's flag, the
-// post file's key, the line that the person approves, and what they set by hand after `prepare`.
+// post file's key, the line that the user approves, and what they set by hand after `prepare`.
 // The creator site's driver has a row of the same name, without which a post that sets it is refused.
 type Option struct {
 	Name string
@@ -47,7 +47,7 @@ type Option struct {
 	// About is written for a person. Hint is the few words that a model is told.
 	About, Hint string
 	Label       messages.Text
-	// Default is what holds if the option is not set, where the person should be told that.
+	// Default is what holds if the option is not set, where the user should be told that.
 	Default messages.Text
 	// Values returns what a post sets the option to, or nil.
 	Values func(Post) []messages.Text
@@ -58,9 +58,9 @@ type Option struct {
 var Options = []Option{
 	{
 		Name: "visibility", Type: "string", Choices: []string{"public", "private", "friends"}, About: "Who can see it; public unless given.", Hint: "Who sees it.",
-		Label: messages.New("Visible to"), Default: Public.Words(),
+		Label: messages.New("Visible to"), Default: Public.Label(),
 		Values: func(p Post) []messages.Text {
-			return only(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Words())
+			return only(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Label())
 		},
 		read: func(r *Report, given []string, _ time.Time) {
 			r.Post.Visibility = choose(r, "visibility", one(given), visibilities, messages.New("public, private or friends"))
@@ -71,7 +71,7 @@ var Options = []Option{
 		About: "Have the site publish it 1 hour to 14 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
 		Hint:  "2027-01-31 19:00, Beijing; 1 hour to 14 days ahead.",
 		Label: messages.New("When"), Default: messages.New("now"),
-		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeWords(p.ScheduledAt)) },
+		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
 		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },
 	},
 	{
@@ -122,7 +122,8 @@ var Options = []Option{
 		read: func(r *Report, given []string, _ time.Time) {
 			var products []string
 			for _, product := range given {
-				if product = tidy(product); product != "" {
+				product = tidy(product)
+				if product != "" {
 					products = append(products, product)
 				}
 			}
@@ -139,7 +140,8 @@ var Options = []Option{
 			location := tidy(one(given))
 			r.requireOneLine("location", location)
 			name, area, _ := strings.Cut(strings.ReplaceAll(location, "，", ","), ",")
-			if r.Post.Location = tidy(name); location != "" && blank(name) {
+			r.Post.Location = tidy(name)
+			if location != "" && blank(name) {
 				r.refuse("location", "has no name before its comma; write it as 人民公园, 成都")
 			} else if tidy(area) != "" {
 				r.Post.Location += ", " + tidy(area)
@@ -148,8 +150,8 @@ var Options = []Option{
 	},
 }
 
-// TimeWords names a scheduled time for the person.
-func TimeWords(due time.Time) messages.Text {
+// TimeLabel names a scheduled time for the user.
+func TimeLabel(due time.Time) messages.Text {
 	return messages.New("%s, Beijing time", due.In(xhs.Beijing).Format(minuteLayout))
 }
 

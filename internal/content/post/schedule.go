@@ -48,7 +48,8 @@ func checkWindow(at, now time.Time) []xhs.Problem {
 }
 
 func (r *Report) readSchedule(given string, now time.Time) {
-	if given = tidy(given); given == "" {
+	given = tidy(given)
+	if given == "" {
 		return
 	}
 	exact, err := parseTime(given)
@@ -103,12 +104,14 @@ func parseTime(text string) (time.Time, error) {
 	return at, nil
 }
 
-// ParseMoment reads a time as a schedule's is read, a date as its start in Beijing, or "now".
-func ParseMoment(text string, now time.Time) (time.Time, error) {
-	if text = tidy(text); strings.EqualFold(text, "now") || text == "现在" {
+// ParseTime reads a time as a schedule's is read, a date as its start in Beijing, or "now".
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	text = tidy(text)
+	if strings.EqualFold(text, "now") || text == "现在" {
 		// The site gives times in whole seconds.
 		return now.Add(time.Second), nil
-	} else if dateOnly().MatchString(width.Fold.String(text)) {
+	}
+	if dateOnly().MatchString(width.Fold.String(text)) {
 		text += " 00:00"
 	}
 	return parseTime(text)

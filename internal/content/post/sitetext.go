@@ -74,7 +74,8 @@ func (r *Report) readVerbatim(d Draft) {
 	if blank(r.Post.Body) && len(r.Post.Topics) == 0 {
 		r.refuse("content", "is blank; give the note a body")
 	}
-	if r.Counts.Topics = len(r.Post.Topics); r.Counts.Topics > topicLimit {
+	r.Counts.Topics = len(r.Post.Topics)
+	if r.Counts.Topics > topicLimit {
 		r.refuse("tags", "has %d topics, and the limit is %d; remove %d", r.Counts.Topics, topicLimit, r.Counts.Topics-topicLimit)
 	}
 	r.countBody()

@@ -40,7 +40,8 @@ func splitTopics(text string) []string {
 	parted := strings.ContainsAny(text, separators)
 	var names []string
 	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
-		if name = strings.TrimSpace(name); parted {
+		name = strings.TrimSpace(name)
+		if parted {
 			name = latinGap().ReplaceAllString(name, "$1$2")
 		}
 		names = append(names, strings.Fields(name)...)

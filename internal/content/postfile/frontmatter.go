@@ -121,7 +121,8 @@ func (f *File) interpret(e entry) (Key, any, error) {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
-		} else if on != meant {
+		}
+		if on != meant {
 			return key, nil, nil
 		}
 		return Key{Name: "visibility"}, string(post.Private), nil

@@ -39,7 +39,8 @@ func (f *File) Plan() (Plan, error) {
 	maps.DeleteFunc(p.Post, func(name string, _ any) bool { key, _ := f.keys.named(name); return key.Card })
 	if p.Post["title"] == nil {
 		return Plan{}, refuse("title", "is missing; start the file with a heading such as `# 标题`, or give the title")
-	} else if !f.titleGiven && !IsVerbatim(f.settings) {
+	}
+	if !f.titleGiven && !IsVerbatim(f.settings) {
 		p.Post["title"] = markdown.Plain(f.title())
 	}
 	if p.Post["media_paths"] == nil && len(f.pictures) > 0 {

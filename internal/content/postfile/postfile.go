@@ -1,7 +1,7 @@
 // Package postfile reads a post as a person keeps it: Markdown or plain text, perhaps with
 // front matter, labelled sections and notes to oneself. It does no I/O.
 //
-// What the person typed is left out only if it is plainly markup or plainly private, and
+// What the user typed is left out only if it is plainly markup or plainly private, and
 // a warning names each private part. A file that can be read in two ways is refused.
 package postfile
 
@@ -67,7 +67,8 @@ func Read(s Source) (*File, error) {
 	text, comments, err := markdown.CutComments(unfenced(markdown.Tidy(s.Text), "markdown", "md"))
 	if err != nil {
 		return nil, refuse("file", "%v", err)
-	} else if comments > 0 {
+	}
+	if comments > 0 {
 		f.warn("The draft's comments were left out.")
 	}
 	entries, text, err := cutFrontMatter(text, f.keys)
@@ -139,7 +140,8 @@ func (f *File) readBody(text, givenTitle string, s Source) error {
 	if list, ok := f.settings["tags"].([]string); ok {
 		f.settings["tags"] = post.JoinTopics(list)
 	}
-	if tags = slices.Concat(listOf(f.settings["tags"]), p.tags, tags); len(tags) > 0 {
+	tags = slices.Concat(listOf(f.settings["tags"]), p.tags, tags)
+	if len(tags) > 0 {
 		f.settings["tags"] = post.Check(post.Draft{Tags: tags}, time.Time{}).Post.Topics
 	}
 	if f.settings["subtitle"] == nil && p.subtitle != "" {
@@ -269,7 +271,8 @@ func (f *File) anchorPaths(dir string, isFile func(string) bool) {
 		value := f.settings[key.Name]
 		if !key.Path || value == nil {
 			continue
-		} else if !key.List {
+		}
+		if !key.List {
 			f.settings[key.Name] = anchor(textIn(value))
 			continue
 		}

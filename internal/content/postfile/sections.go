@@ -274,7 +274,8 @@ func postHeadings(lines []line) []string {
 	}
 	if len(numbered) > 1 {
 		return numbered
-	} else if len(tagged) > 1 {
+	}
+	if len(tagged) > 1 {
 		return tagged
 	}
 	return nil

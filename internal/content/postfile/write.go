@@ -57,7 +57,8 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: closing}, textLayout{content: text, tags: closing})
 	}
 	for _, layout := range layouts {
-		if file = n.write(layout); readsAs(file, want.Post) {
+		file = n.write(layout)
+		if readsAs(file, want.Post) {
 			return file, want.Problems
 		}
 	}
@@ -136,7 +137,8 @@ var guarded = strings.NewReplacer("%%", `\x25\x25`, "<!--", `\x3c!--`, "<style",
 func quote(text string) string {
 	if text == "" {
 		return ""
-	} else if strings.TrimFunc(text, unicode.IsSpace) != text {
+	}
+	if strings.TrimFunc(text, unicode.IsSpace) != text {
 		// Blanks at either end are read back only if the text begins with an escape.
 		first, size := utf8.DecodeRuneInString(text)
 		return fmt.Sprintf(`"\U%08x`, first) + guarded.Replace(strconv.QuoteToGraphic(text[size:]))[1:]

@@ -36,7 +36,7 @@ type Account struct {
 	Inbox     *inbox.Service
 	Library   *library.Service
 	Analytics *analytics.Service
-	Drafts    *draft.Desk
+	Drafts    *draft.Service
 	Writes    *writes.Writer
 	Backups   *backup.Runner
 	Clients   *Clients
@@ -52,7 +52,8 @@ type Account struct {
 // Open opens the account's data. The browser starts, with the given further flags, at its first use.
 func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slog.Logger) (_ *Account, err error) {
 	a := &Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, libraries: store.NewLibraries(c.Libraries())}
-	if a.store, err = store.Open(ctx, c.Database(), log); err != nil {
+	a.store, err = store.Open(ctx, c.Database(), log)
+	if err != nil {
 		return nil, err
 	}
 	g, err := guard.Open(ctx, a.store, c.Daemon.Budgets, log)
@@ -100,7 +101,7 @@ func (a *Account) release() error {
 	return errors.Join(a.Drafts.Close(), a.Clients.Close(), a.libraries.Close(), a.store.Close())
 }
 
-// Busy reports whether stopping the daemon would interrupt the person.
+// Busy reports whether stopping the daemon would interrupt the user.
 func (a *Account) Busy() bool { return a.Session.Busy() || a.Writes.Busy() || a.Backups.Busy() }
 
 // Idle reports whether there is nothing to do and the browser has closed.
@@ -122,7 +123,7 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 		s.Warn = func(...messages.Text) {}
 	}
 	ctx = guard.WithBudgets(ctx, s.Policy.Budgets)
-	ctx = xhs.WithWarnings(library.WithKeeping(ctx, s.Policy.Library), s.Warn)
+	ctx = xhs.WithWarnings(library.WithMode(ctx, s.Policy.Library), s.Warn)
 	if s.Offline {
 		return ctx, nil
 	}
@@ -137,5 +138,5 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
 	reader := caller.Reader
 	reader.Flags = a.Config.Audience.Flags
-	return protocol.Reply{Reader: reader, Footnotes: protocol.Footnotes{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
+	return protocol.Reply{Reader: reader, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
 }

@@ -13,7 +13,7 @@ type Clients struct {
 	config *config.Config
 
 	mu   sync.Mutex
-	book *access.Book
+	book *access.ClientStore
 }
 
 // NewClients returns the API clients of an account.
@@ -30,7 +30,8 @@ func (c *Clients) Exists(ctx context.Context, id string) (exists bool, err error
 		// The user may have replaced a damaged database, so the answer comes from the file that is there now.
 		_ = c.book.Close()
 	}
-	if c.book, err = access.Open(ctx, c.config); err != nil {
+	c.book, err = access.Open(ctx, c.config)
+	if err != nil {
 		return false, err
 	}
 	return c.book.Exists(ctx, id)

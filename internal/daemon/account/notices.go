@@ -18,9 +18,9 @@ func (a *Account) ConsoleURL() string {
 	return a.Config.Daemon.Console.URL()
 }
 
-// SendNotices tells the person's services of what needs them, until ctx ends. Without any it returns at once.
+// SendNotices tells the user's services of what needs them, until ctx ends. Without any it returns at once.
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
-	w := notices.Watcher{Matters: a.matters, Message: a.notice, Store: a.store, Log: log}
+	w := notices.Watcher{Events: a.events, Message: a.notice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {
 		if service, err := notify.Open(address); err == nil { // The settings have refused a bad one.
 			w.Services = append(w.Services, service)
@@ -31,7 +31,7 @@ func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-func (a *Account) notice(matters []notices.Matter) notify.Message {
+func (a *Account) notice(events []notices.Event) notify.Message {
 	sender := "xhs-mcp"
 	if a.Config.Account != config.DefaultAccount {
 		sender += " · " + a.Config.Account
@@ -39,17 +39,17 @@ func (a *Account) notice(matters []notices.Matter) notify.Message {
 	if a.Config.Sandbox {
 		sender += " (sandbox)"
 	}
-	return notices.Format(matters, sender, a.ConsoleURL())
+	return notices.Format(events, sender, a.ConsoleURL())
 }
 
-func (a *Account) matters(ctx context.Context) (matters []notices.Matter, err error) {
+func (a *Account) events(ctx context.Context) (events []notices.Event, err error) {
 	if pause := a.guard.Paused(); pause != nil {
-		matters = append(matters, notices.Matter{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
+		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
 	// A logout forgets the user, and an expiry does not.
 	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
-		matters = append(matters, notices.Matter{Kind: notices.LoggedOut})
+		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}
 	writes, err := notices.OfWrites(ctx, a.store)
-	return append(matters, writes...), err
+	return append(events, writes...), err
 }

@@ -58,7 +58,8 @@ func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duratio
 	earlier, err := kept.AccountBefore(ctx, reading, age)
 	if err != nil {
 		return Report{}, err
-	} else if earlier != nil {
+	}
+	if earlier != nil {
 		report.Change = &xhs.Change{
 			Since: earlier.ReadAt, Totals: reading.Minus(earlier.Totals), Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
 		}
@@ -96,7 +97,8 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 		earlier, err := kept.NoteBefore(ctx, note, age)
 		if err != nil {
 			return NoteReports{}, err
-		} else if earlier != nil {
+		}
+		if earlier != nil {
 			reports[i].Change = &xhs.Change{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
 		}
 	}
@@ -107,7 +109,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 	return NoteReports{reported, page.Posted}, kept.KeepNotes(ctx, page.Items)
 }
 
-// NoteAnalysis reads what the site has worked out about one of the person's notes, and says why any of it is missing.
+// NoteAnalysis reads what the site has worked out about one of the user's notes, and says why any of it is missing.
 func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []string, _ error) {
 	a, kept, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
 		a, gaps, err = s.Site.Analysis(ctx, id)
@@ -138,7 +140,8 @@ type AudienceReport struct {
 func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
 	report, _, err := takeReading(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
 		var few bool
-		if report.Audience, few, report.Gaps, err = s.Site.Audience(ctx, days); few {
+		report.Audience, few, report.Gaps, err = s.Site.Audience(ctx, days)
+		if few {
 			report.FollowersNeeded = creator.PortraitFrom
 		}
 		return report, err
@@ -173,7 +176,7 @@ type History struct {
 
 // AccountHistory returns the logged-in user's readings from a time on, without asking the site.
 func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, error) {
-	kept, err := s.keptReadings()
+	kept, err := s.savedReadings()
 	if err != nil {
 		return History{}, err
 	}
@@ -187,7 +190,7 @@ func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, 
 	return History{readings, slices.SortedFunc(maps.Values(days), func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) })}, err
 }
 
-func (s *Service) keptReadings() (store.Readings, error) {
+func (s *Service) savedReadings() (store.Readings, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {
 		return store.Readings{}, wire.LoggedOut("")

@@ -55,7 +55,7 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 	if diff := cmp.Diff(want, history); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
-	if notes, err := a.KeptNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
+	if notes, err := a.SavedNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
 		t.Errorf("got %v, %v", notes, err)
 	}
 	a = reader(`{"identity":{"userId":"me"}}`)

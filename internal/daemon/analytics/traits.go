@@ -12,12 +12,12 @@ import (
 
 // KeepTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
 func (s *Service) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) {
-	kept, err := s.keptReadings()
+	kept, err := s.savedReadings()
 	if err == nil {
 		err = kept.KeepTraits(context.WithoutCancel(ctx), traits)
 	}
 	if err != nil {
-		s.Log.Error("keeping what is known of the person's notes", "error", err)
+		s.Log.Error("keeping what is known of the user's notes", "error", err)
 	}
 }
 
@@ -26,7 +26,7 @@ func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) 
 	s.KeepTraits(ctx, map[string]xhs.Traits{noteID: traits})
 }
 
-// MarkMissing takes the whole list of the person's notes, and marks as gone those with readings that it lacks.
+// MarkMissing takes the whole list of the user's notes, and marks as gone those with readings that it lacks.
 func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	listed := map[string]bool{}
 	for _, note := range all {
@@ -39,7 +39,8 @@ func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
 	listed, from := map[string]bool{}, time.Now()
 	for _, note := range table.Items {
-		if listed[note.ID] = true; !note.PostedAt.IsZero() && note.PostedAt.Before(from) {
+		listed[note.ID] = true
+		if !note.PostedAt.IsZero() && note.PostedAt.Before(from) {
 			from = note.PostedAt
 		}
 	}
@@ -50,7 +51,7 @@ func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
 }
 
 func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
-	kept, err := s.keptReadings()
+	kept, err := s.savedReadings()
 	if err != nil {
 		return
 	}
@@ -64,10 +65,10 @@ func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAf
 	s.KeepTraits(ctx, traits)
 }
 
-// KeptNotes returns the last reading of each of the logged-in user's notes that is not known
+// SavedNotes returns the last reading of each of the logged-in user's notes that is not known
 // to be gone, the newest note first, without asking the site.
-func (s *Service) KeptNotes(ctx context.Context) ([]insights.Note, error) {
-	kept, err := s.keptReadings()
+func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
+	kept, err := s.savedReadings()
 	if err != nil {
 		return nil, err
 	}

@@ -69,7 +69,8 @@ func (f *folder) setAside(name string) error {
 	info, err := f.root.Lstat(f.path(name))
 	if !f.has(name) || err == nil && info.Size() == 0 {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	dated := strings.TrimSuffix(name, path.Ext(name)) + "." + info.ModTime().In(xhs.Beijing).Format(time.DateOnly) + path.Ext(name)

@@ -61,7 +61,8 @@ func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (chang
 	if err != nil {
 		return false, err
 	}
-	if changed, err = r.savePost(ctx, f, detail.Note, listed); err != nil {
+	changed, err = r.savePost(ctx, f, detail.Note, listed)
+	if err != nil {
 		return false, err
 	}
 	f.SavedAt = began
@@ -144,7 +145,8 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 		window.Cursor = cmp.Or(found.NextCursor, window.Cursor)
 		if err = cmp.Or(err, found.CutShort); err == nil && !found.HasMore {
 			break
-		} else if err = r.waitOut(ctx, err); err != nil {
+		}
+		if err = r.waitOut(ctx, err); err != nil {
 			return threads, err
 		}
 	}

@@ -41,7 +41,8 @@ func drawText(rt *rapid.T) (stored string, want post.Post) {
 		if line == "" && (i == 0 || i == lines-1) {
 			line = "字"
 		}
-		if stored, want.Body = stored+line, want.Body+line; strings.HasSuffix(stored, "\n") {
+		stored, want.Body = stored+line, want.Body+line
+		if strings.HasSuffix(stored, "\n") {
 			stored += "\t"
 		}
 	}

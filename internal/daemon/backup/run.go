@@ -98,7 +98,7 @@ func (r *run) explain(err error) error {
 }
 
 func (r *run) saveAll(ctx context.Context) (err error) {
-	defer r.reads.Survive(&err)
+	defer r.reads.RecoverAsError(&err)
 	root, err := openDir(r.Dir)
 	if err != nil {
 		return err
@@ -220,7 +220,8 @@ func openDir(dir string) (*os.Root, error) {
 	err := os.MkdirAll(dir, 0o700)
 	if err != nil && xhs.AsError(err).Context.Reason == xhs.ReasonDiskFull {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("DIR", "cannot be a folder: %v", err)).Then("Choose another.")
 	}
 	return os.OpenRoot(dir)
@@ -264,12 +265,14 @@ func (r *run) count(f *folder, note xhs.OwnNote, read bool) {
 func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	for window := (xhs.Window{Limit: pageSize}); ; {
 		found, err := r.reads.OwnNotes(ctx, "", window)
-		if notes = append(notes, found.Items...); len(notes) > 0 {
+		notes = append(notes, found.Items...)
+		if len(notes) > 0 {
 			window.Cursor = notes[len(notes)-1].ID
 		}
 		if err = cmp.Or(err, found.CutShort); err == nil && !found.HasMore {
 			break
-		} else if err = r.waitOut(ctx, err); err != nil {
+		}
+		if err = r.waitOut(ctx, err); err != nil {
 			return nil, err
 		}
 	}

@@ -113,7 +113,8 @@ func overBudgetAfter(notes int) func(string) error {
 		if read != "note" {
 			return nil
 		}
-		if notes--; notes < 0 {
+		notes--
+		if notes < 0 {
 			return xhs.Errorf(xhs.RateLimited, "spent").Because(xhs.ReasonBudget)
 		}
 		return nil

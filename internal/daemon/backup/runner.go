@@ -62,7 +62,8 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 		b.stop()
 		b.current = start(context.WithoutCancel(ctx), b.reads, request)
 	}
-	if b.followers++; b.abandoned != nil {
+	b.followers++
+	if b.abandoned != nil {
 		b.abandoned.Stop()
 	}
 	return b.current, nil
@@ -71,7 +72,8 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 func (b *Runner) leave() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.followers--; b.followers == 0 {
+	b.followers--
+	if b.followers == 0 {
 		b.abandoned = time.AfterFunc(lease, b.current.cancel)
 	}
 }

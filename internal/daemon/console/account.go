@@ -19,18 +19,18 @@ func (c *Console) overview(v visit) (any, error) {
 	return c.jobs(v, xhs.Window{Limit: recentJobs})
 }
 
-func (c *Console) resume(visit) (outcome, error) {
+func (c *Console) resume(visit) (redirect, error) {
 	if !c.account.Session.Resume() {
-		return outcome{path: "/"}, nil
+		return redirect{path: "/"}, nil
 	}
-	return outcome{path: "/", said: messages.New("The pause is lifted, and queued writes go on.")}, nil
+	return redirect{path: "/", message: messages.New("The pause is lifted, and queued writes go on.")}, nil
 }
 
-func (c *Console) reopenChallenge(v visit) (outcome, error) {
+func (c *Console) reopenChallenge(v visit) (redirect, error) {
 	if shown, err := c.account.Session.ReopenChallenge(v.Context()); !shown {
-		return outcome{path: "/", said: messages.New("The site shows no check now. If the app shows no warning either, you can resume.")}, err
+		return redirect{path: "/", message: messages.New("The site shows no check now. If the app shows no warning either, you can resume.")}, err
 	}
-	return outcome{path: "/live"}, nil
+	return redirect{path: "/live"}, nil
 }
 
 type loginPage struct {
@@ -48,24 +48,25 @@ func (c *Console) login(visit) (any, error) {
 }
 
 // advanceLogin starts a login, renews its code, or enters the SMS code.
-func (c *Console) advanceLogin(v visit) (outcome, error) {
+func (c *Console) advanceLogin(v visit) (redirect, error) {
 	ctx, err := c.account.Begin(v.Context(), account.Scope{})
 	if err != nil {
-		return outcome{path: "/login"}, err
+		return redirect{path: "/login"}, err
 	}
 	state, err := c.account.Session.Login(ctx, strings.TrimSpace(v.PostFormValue("code")), 0)
 	if xhs.IsKind(err, xhs.VerificationRequired) {
-		return outcome{path: "/live", said: messages.New("The site wants you to complete a check first.")}, nil
-	} else if state.Already && state.Unchecked == nil {
-		return outcome{path: "/login", said: messages.New("The site confirms the login.")}, err
+		return redirect{path: "/live", message: messages.New("The site wants you to complete a check first.")}, nil
 	}
-	return outcome{path: "/login"}, cmp.Or(err, state.Unchecked)
+	if state.Already && state.Unchecked == nil {
+		return redirect{path: "/login", message: messages.New("The site confirms the login.")}, err
+	}
+	return redirect{path: "/login"}, cmp.Or(err, state.Unchecked)
 }
 
-func (c *Console) logOut(v visit) (outcome, error) {
+func (c *Console) logOut(v visit) (redirect, error) {
 	endedOnSite, err := c.account.Session.Logout(v.Context())
 	if !endedOnSite {
-		return outcome{path: "/login", said: messages.New("The login is erased from this computer, but the site was not told. End it in the app's list of devices.")}, err
+		return redirect{path: "/login", message: messages.New("The login is erased from this computer, but the site was not told. End it in the app's list of devices.")}, err
 	}
-	return outcome{path: "/login", said: messages.New("Logged out.")}, err
+	return redirect{path: "/login", message: messages.New("Logged out.")}, err
 }

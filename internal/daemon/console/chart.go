@@ -45,7 +45,8 @@ func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
 	if len(values) == 0 {
 		return c, false
 	}
-	if c.Low, c.High = slices.Min(values), slices.Max(values); fromZero {
+	c.Low, c.High = slices.Min(values), slices.Max(values)
+	if fromZero {
 		c.Low, c.High = min(0, c.Low), roundUp(c.High)
 	}
 	c.High = max(c.High, c.Low+1)

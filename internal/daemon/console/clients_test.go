@@ -27,14 +27,15 @@ func browsing(t *testing.T) (c *Console, browse func(path, form string) string) 
 	a := must(account.Open(t.Context(), settings, nil, quiet))
 	c = New(a, quiet)
 	t.Cleanup(func() { c.Close(); a.Close() })
-	d := &door{devices: c.devices}
+	d := &authMiddleware{devices: c.devices}
 	pages, cookie := signedIn(t, d, "Accept-Language", "zh-CN")
 	token, handler := ask(d, "GET", home+pages, "Cookie", cookie).Body.String(), d.guard(c.routes())
 	request := func(method, path, form string) *httptest.ResponseRecorder {
 		return send(handler, method, home+path, form, "Cookie", cookie, csrfHeader, token)
 	}
 	return c, func(path, form string) string {
-		if path = pages + path; form != "" {
+		path = pages + path
+		if form != "" {
 			path = request("POST", path, form).Header().Get("Location")
 		}
 		return request("GET", path, "").Body.String()
@@ -53,28 +54,28 @@ func shows(t *testing.T, page string, want bool, texts ...string) {
 func TestATokenIsShownOnceAndCanBeRevoked(t *testing.T) {
 	c, browse := browsing(t)
 	token := regexp.MustCompile(access.TokenPrefix + `\w+`).FindString(browse("clients/add", "name=n8n&level=read-only"))
-	if a, good, _ := c.clients.book.Admit(t.Context(), token, ""); !good || !a.ReadOnly {
+	if a, good, _ := c.clients.store.Authenticate(t.Context(), token, ""); !good || !a.ReadOnly {
 		t.Fatalf("%q stands for %+v", token, a)
 	}
 	shows(t, browse("clients", ""), false, token)
 	shows(t, browse("clients/add", "name=n8n"), true, "已经有授权了")
 	shows(t, browse("clients/revoke", "name=n8n"), true, "已撤销")
-	if _, good, _ := c.clients.book.Admit(t.Context(), token, ""); good {
+	if _, good, _ := c.clients.store.Authenticate(t.Context(), token, ""); good {
 		t.Error("the token still works")
 	}
 }
 
 func TestConsentNeedsTheTypedCode(t *testing.T) {
 	c, browse := browsing(t)
-	book := must(c.clients.open(t.Context()))
+	clientStore := must(c.clients.open(t.Context()))
 	for form, level := range map[string]string{"answer=allow&level=full": "full", "answer=allow": "approval", "answer=refuse&level=full": ""} {
-		asked, secret, _ := book.Ask(t.Context(), access.Request{Client: access.Client{Name: "<b>助手"}, RedirectURI: "https://assistant.example/back"})
+		asked, secret, _ := clientStore.AddRequest(t.Context(), access.Request{Client: access.OAuthClient{Name: "<b>助手"}, RedirectURI: "https://assistant.example/back"})
 		shows(t, browse("clients", ""), false, asked.Code)
 		shows(t, browse("clients?code="+asked.Code, ""), false, "assistant.example")
 		shows(t, browse("clients/find", "code=nonsense"), true, "没有客户端在用授权码")
 		shows(t, browse("clients/find", "code="+strings.ToLower(asked.Code)), true, "&lt;b&gt;助手", "assistant.example", `value="approval" checked`)
 		browse("clients/answer", form+"&code="+asked.Code)
-		if got, _, _ := book.Follow(t.Context(), secret); !got.Answered || (got.Terms == nil) != (level == "") || level != "" && got.Terms.Level() != level {
+		if got, _, _ := clientStore.Watch(t.Context(), secret); !got.Answered || (got.Terms == nil) != (level == "") || level != "" && got.Terms.Level() != level {
 			t.Errorf("%s gave %+v", form, got)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package console is the person's own web page: login, approvals, the history
+// Package console is the user's own web page: login, approvals, the history
 // of writes, budgets, figures, the library and a live view of the browser.
 //
 // It has its own listener and sign-in, which share nothing with MCP. Viewing a
@@ -47,7 +47,7 @@ type Console struct {
 // listening is the console at one address. Its links end with it, and so do the sign-ins of devices that are not paired.
 type listening struct {
 	at   *net.TCPAddr
-	door *door
+	auth *authMiddleware
 	stop func()
 }
 
@@ -63,13 +63,13 @@ func New(a *account.Account, log *slog.Logger) *Console {
 }
 
 // Invite returns a new sign-in link. A console with no fixed address moves if it listens elsewhere, which signs everybody out.
-func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.Invitation, err error) {
+func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	host, port := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback), int(address.Port)
 	switch l, standing := c.current, c.account.Config.Daemon.Console; {
 	case standing.Origin == "":
-		if l == nil || l.door.host != host || port != 0 && port != l.at.Port {
+		if l == nil || l.auth.host != host || port != 0 && port != l.at.Port {
 			err = c.move(host, port)
 		}
 	case host != protocol.Loopback || port != 0 && port != standing.Port:
@@ -79,18 +79,18 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.Invitation
 		err = c.stand()
 	}
 	if err != nil {
-		return protocol.Invitation{}, err
+		return protocol.SignInLink{}, err
 	}
 	return c.current.invite(), nil
 }
 
-func (l *listening) invite() protocol.Invitation {
-	host := l.door.host
-	key, expiry := l.door.invite()
-	invitation := protocol.Invitation{
+func (l *listening) invite() protocol.SignInLink {
+	host := l.auth.host
+	key, expiry := l.auth.invite()
+	invitation := protocol.SignInLink{
 		Message:         messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.", linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
-		ForOtherDevices: l.door.standing.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
+		ForOtherDevices: l.auth.standing.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
 	}
 	if !l.at.IP.IsLoopback() {
 		invitation.Warnings = append(invitation.Warnings, messages.New(
@@ -102,7 +102,7 @@ func (l *listening) invite() protocol.Invitation {
 		host = protocol.Loopback
 		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.", invitation.Message, protocol.Loopback)
 	}
-	invitation.URL = cmp.Or(l.door.standing.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
+	invitation.URL = cmp.Or(l.auth.standing.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
 	return invitation
 }
 
@@ -115,7 +115,7 @@ func (c *Console) stand() error {
 			Then("Stop what has it, which may be the daemon of another account or of the sandbox. Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
 	origin, _ := url.Parse(standing.Origin) // The settings have checked it.
-	c.open(listener, &door{host: origin.Hostname(), standing: standing, realm: standing.URL(), devices: c.devices})
+	c.open(listener, &authMiddleware{host: origin.Hostname(), standing: standing, realm: standing.URL(), devices: c.devices})
 	c.account.ConsoleStands.Store(true)
 	return nil
 }
@@ -130,12 +130,12 @@ func (c *Console) move(host string, port int) error {
 			Then("Give --host an address of this machine, with no port, and --port a free port; or leave both out.")
 	}
 	c.stop()
-	c.open(listener, &door{host: host, realm: rand.Text(), devices: c.devices})
+	c.open(listener, &authMiddleware{host: host, realm: rand.Text(), devices: c.devices})
 	return nil
 }
 
-func (c *Console) open(listener net.Listener, d *door) {
-	c.current = &listening{at: listener.Addr().(*net.TCPAddr), door: d, stop: c.serve(listener, d.guard(c.routes()))}
+func (c *Console) open(listener net.Listener, d *authMiddleware) {
+	c.current = &listening{at: listener.Addr().(*net.TCPAddr), auth: d, stop: c.serve(listener, d.guard(c.routes()))}
 	c.log.Info("console listening", "address", c.current.at)
 }
 

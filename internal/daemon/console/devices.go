@@ -31,8 +31,8 @@ type signIn struct {
 	Language messages.Language `json:"language"`
 	// Chinese is how release 1.1 stored the language.
 	Chinese bool `json:"chinese,omitempty"`
-	// notice is shown once, on the page that it is for.
-	notice *notice
+	// flash is shown once, on the page that it is for.
+	flash *flash
 }
 
 // devices holds the sign-ins. Those of paired devices are also in a file. They are not in the database,
@@ -94,7 +94,8 @@ func (d *devices) add(s signIn) error {
 		return err
 	}
 	defer d.lock()()
-	if d.all = append(d.all, s); !s.Paired {
+	d.all = append(d.all, s)
+	if !s.Paired {
 		return nil
 	}
 	err := d.save()
@@ -112,7 +113,8 @@ func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool)
 		return signIn{}, false
 	}
 	s, before := &d.all[i], d.all[i]
-	if edit(s); s.Paired && (s.Device != before.Device || s.Language != before.Language) {
+	edit(s)
+	if s.Paired && (s.Device != before.Device || s.Language != before.Language) {
 		_ = d.save() // The device need not be locked out for want of its last use.
 	}
 	return *s, true
@@ -131,7 +133,8 @@ func (d *devices) use(hash string) (signIn, bool) {
 func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	defer d.lock()()
 	found, paired := slices.ContainsFunc(d.all, matches), slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
-	if d.all = slices.DeleteFunc(d.all, matches); paired && d.save() != nil && os.Remove(d.file) != nil {
+	d.all = slices.DeleteFunc(d.all, matches)
+	if paired && d.save() != nil && os.Remove(d.file) != nil {
 		err = xhs.Errorf(xhs.Unavailable, "%s cannot be changed, so the device is signed out only until the daemon stops", d.file).Then("Delete that file.")
 	}
 	return found, err
@@ -165,7 +168,7 @@ func (c *Console) EndAll() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current != nil {
-		c.current.door.spendLinks()
+		c.current.auth.spendLinks()
 	}
 	_, err := c.devices.remove(func(signIn) bool { return true })
 	return err
@@ -173,8 +176,8 @@ func (c *Console) EndAll() error {
 
 func (c *Console) deviceList(visit) (any, error) { return c.Devices(), nil }
 
-func (c *Console) endDevice(v visit) (outcome, error) {
-	return outcome{path: "/devices", said: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
+func (c *Console) endDevice(v visit) (redirect, error) {
+	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
 }
 
 // nameOf makes a device's name from our own words, since a User-Agent can say anything.

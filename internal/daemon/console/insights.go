@@ -47,7 +47,7 @@ type insightsPage struct {
 	Findings insights.Insights
 	// Needs are what a finding must have behind it.
 	Needs    struct{ Views, Group, Ranked int }
-	Audience *analytics.Kept[analytics.AudienceReport]
+	Audience *analytics.Saved[analytics.AudienceReport]
 	Hours    *chart
 }
 
@@ -81,11 +81,12 @@ func (c *Console) insights(v visit) (any, error) {
 	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -page.Days-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		return page, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	page.draw(history, now)
-	notes, err := c.account.Analytics.KeptNotes(v.Context())
+	notes, err := c.account.Analytics.SavedNotes(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,8 @@ func (c *Console) insights(v visit) (any, error) {
 	page.list(readings, v.FormValue("sort"))
 	page.Findings = insights.Of(notes)
 	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroup, insights.MinRanked
-	if page.Audience, err = c.account.Analytics.KeptAudience(v.Context()); page.Audience != nil {
+	page.Audience, err = c.account.Analytics.SavedAudience(v.Context())
+	if page.Audience != nil {
 		page.Hours = hoursChart(page.Audience.Report.Hours)
 	}
 	return page, err
@@ -138,7 +140,8 @@ func (p *insightsPage) list(notes []xhs.NoteReading, sort string) {
 	}
 	column := slices.IndexFunc(measures, func(m measure) bool { return m.Name == sort })
 	if column < 0 {
-		if p.Sort = posted; p.Ascending {
+		p.Sort = posted
+		if p.Ascending {
 			slices.Reverse(p.Notes)
 		}
 		return

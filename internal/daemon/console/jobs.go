@@ -17,26 +17,26 @@ const historyPageSize = 20
 // approvals loads the one write that a notice or a result links to. Without one, the page lists all that wait.
 func (c *Console) approvals(v visit) (any, error) {
 	if id := v.FormValue("job"); id != "" {
-		entry, err := c.account.Writes.Entry(v.Context(), id)
+		entry, err := c.account.Writes.DescribeJob(v.Context(), id)
 		return entry, err
 	}
 	return nil, nil
 }
 
-func (c *Console) decide(approve bool) func(visit) (outcome, error) {
+func (c *Console) decide(approve bool) func(visit) (redirect, error) {
 	said := messages.New("Rejected. Nothing was sent.")
 	if approve {
 		said = messages.New("Approved.")
 	}
-	return func(v visit) (outcome, error) {
+	return func(v visit) (redirect, error) {
 		_, err := c.account.Writes.Decide(v.Context(), protocol.Decision{JobID: v.PathValue("job"), Approve: approve})
-		return outcome{path: v.back(), said: said}, err
+		return redirect{path: v.back(), message: said}, err
 	}
 }
 
 // serveMedia serves a pending post's own copy of a file, which is what would be uploaded.
 func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
-	entry, err := c.account.Writes.Entry(r.Context(), r.PathValue("job"))
+	entry, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
 	file := fileOf(entry, r.PathValue("file"))
 	if err != nil || file == nil {
 		notFound(w, r)
@@ -47,19 +47,21 @@ func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 }
 
 // fileOf returns the file with that index, or the cover, or nil.
-func fileOf(e writes.Entry, which string) *media.File {
+func fileOf(e writes.DescribedJob, which string) *media.File {
 	if !e.Status.Pending() {
 		return nil
-	} else if which == "cover" {
+	}
+	if which == "cover" {
 		return e.Proposal.Cover
-	} else if i, err := strconv.Atoi(which); err == nil && i >= 0 && i < len(e.Proposal.Media) {
+	}
+	if i, err := strconv.Atoi(which); err == nil && i >= 0 && i < len(e.Proposal.Media) {
 		return &e.Proposal.Media[i]
 	}
 	return nil
 }
 
 type historyPage struct {
-	Items []writes.Entry
+	Items []writes.DescribedJob
 	// NextCursor is set if there are older jobs.
 	NextCursor string
 	// Older is set on every page but the first.
@@ -79,17 +81,17 @@ func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
 	return page, err
 }
 
-func (c *Console) cancel(v visit) (outcome, error) {
+func (c *Console) cancel(v visit) (redirect, error) {
 	job, err := c.account.Writes.Cancel(v.Context(), v.PathValue("job"))
 	if job.Status != xhs.StatusCancelled {
-		return outcome{path: "/history", said: messages.New("It was too late to cancel. Its outcome is below.")}, err
+		return redirect{path: "/history", message: messages.New("It was too late to cancel. Its outcome is below.")}, err
 	}
-	return outcome{path: "/history", said: messages.New("Cancelled. Nothing was sent.")}, err
+	return redirect{path: "/history", message: messages.New("Cancelled. Nothing was sent.")}, err
 }
 
-func (c *Console) resolve(v visit) (outcome, error) {
-	_, err := c.account.Writes.Resolve(v.Context(), protocol.Verdict{
+func (c *Console) resolve(v visit) (redirect, error) {
+	_, err := c.account.Writes.Resolve(v.Context(), protocol.Resolution{
 		JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", Subject: strings.TrimSpace(v.PostFormValue("subject")),
 	})
-	return outcome{path: "/history", said: messages.New("Your answer is recorded.")}, err
+	return redirect{path: "/history", message: messages.New("Your answer is recorded.")}, err
 }

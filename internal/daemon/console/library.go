@@ -13,37 +13,38 @@ const libraryPageSize = 20
 
 type libraryPage struct {
 	xhs.Query
-	xhs.Page[xhs.Entry]
-	Kinds    []xhs.EntryKind
+	xhs.Page[xhs.LibraryItem]
+	Kinds    []xhs.ItemKind
 	Orders   []xhs.Order
 	Holdings xhs.Holdings
 	// Next is the query of the page that follows.
 	Next template.URL
 	// Closed is set while nobody's library is open, as after a logout.
 	Closed bool
-	// Problem is what is wrong with the search. The form stays, so that it can be mended.
+	// Problem is what is wrong with the search. The form stays, so that it can be fixed.
 	Problem *xhs.Error
 }
 
-// among returns the choice that was asked for, or else the first.
-func among[Choice ~string](choices []Choice, asked string) Choice {
+// choiceOf returns the choice that was asked for, or else the first.
+func choiceOf[Choice ~string](choices []Choice, asked string) Choice {
 	return choices[max(0, slices.Index(choices, Choice(asked)))]
 }
 
 func (c *Console) library(v visit) (any, error) {
-	page := libraryPage{Kinds: []xhs.EntryKind{"", xhs.NoteEntry, xhs.CommentEntry}, Orders: xhs.Orders}
+	page := libraryPage{Kinds: []xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem}, Orders: xhs.Orders}
 	page.Query = xhs.Query{
-		Text: strings.TrimSpace(v.FormValue("q")), Kind: among(page.Kinds, v.FormValue("kind")),
-		Sort: among(page.Orders, v.FormValue("sort")), Mine: v.FormValue("mine") != "",
+		Text: strings.TrimSpace(v.FormValue("q")), Kind: choiceOf(page.Kinds, v.FormValue("kind")),
+		Sort: choiceOf(page.Orders, v.FormValue("sort")), Mine: v.FormValue("mine") != "",
 	}
 	library, err := c.account.Library.Open()
-	if page.Closed = err != nil; page.Closed {
+	page.Closed = err != nil
+	if page.Closed {
 		return page, nil
 	}
 	query := page.Query
 	if !v.Form.Has("sort") && query.Text == "" {
 		// The page opens on the notes that were read last.
-		query.Kind, query.Sort = xhs.NoteEntry, "recent"
+		query.Kind, query.Sort = xhs.NoteItem, "recent"
 	}
 	page.Page, err = c.account.Library.Search(v.Context(), query, xhs.Window{Cursor: v.FormValue("from"), Limit: libraryPageSize})
 	if xhs.IsKind(err, xhs.InvalidInput) {
@@ -58,21 +59,21 @@ func (c *Console) library(v visit) (any, error) {
 	return page, err
 }
 
-type keptPage struct {
+type savedNotePage struct {
 	*xhs.Copy
 	Text     string
 	PostedAt time.Time
 }
 
-// keptNote shows the library's copy of a note. Its pictures are left out, since they would come from the site.
-func (c *Console) keptNote(v visit) (any, error) {
+// savedNote shows the library's copy of a note. Its pictures are left out, since they would come from the site.
+func (c *Console) savedNote(v visit) (any, error) {
 	library, err := c.account.Library.Open()
 	if err != nil {
 		return nil, err
 	}
 	kept, err := library.Copy(v.Context(), v.FormValue("note"))
 	if kept == nil {
-		return keptPage{}, err
+		return savedNotePage{}, err
 	}
-	return keptPage{kept, strings.ReplaceAll(kept.Note.Desc, "[话题]#", ""), time.UnixMilli(kept.Note.Time)}, nil
+	return savedNotePage{kept, strings.ReplaceAll(kept.Note.Desc, "[话题]#", ""), time.UnixMilli(kept.Note.Time)}, nil
 }

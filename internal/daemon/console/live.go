@@ -11,14 +11,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// liveTimeout is shorter than the browser's own, which takes a slow tab for dead and would close it under the person.
+// liveTimeout is shorter than the browser's own, which takes a slow tab for dead and would close it under the user.
 const liveTimeout = 10 * time.Second
 
 type livePage struct{ LoginLapsed bool }
 
 func (c *Console) live(visit) (any, error) { return livePage{c.account.Session.LoginLapsed()}, nil }
 
-// serveFrame pictures the page on which the person is wanted. If there is none it has no content.
+// serveFrame pictures the page on which the user is wanted. If there is none it has no content.
 func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	tab := c.account.Session.LiveTab()
 	if tab == nil {
@@ -40,7 +40,7 @@ func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(frame.Data)
 }
 
-// relay passes on the person's gestures in order, and only to the tab that they were looking at.
+// relay passes on the user's gestures in order, and only to the tab that they were looking at.
 func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
 	var batch struct {
 		Tab      string            `json:"tab"`
@@ -52,13 +52,14 @@ func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), liveTimeout)
 	defer cancel()
-	c.account.Session.Attend()
+	c.account.Session.KeepLive()
 	for _, gesture := range batch.Gestures {
 		tab := c.account.Session.LiveTab()
 		if tab == nil || tab.ID() != batch.Tab {
 			http.Error(w, "that page is no longer shown", http.StatusConflict)
 			return
-		} else if err := tab.Relay(ctx, gesture); err != nil {
+		}
+		if err := tab.Relay(ctx, gesture); err != nil {
 			fail(w, err)
 			return
 		}

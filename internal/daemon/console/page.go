@@ -35,12 +35,12 @@ type view struct {
 	Sandbox  bool
 	Profile  *session.Profile
 	Limits   session.Limits
-	Awaiting []writes.Entry
-	// Doubt is set while no write is sent, since one may have been forgotten.
-	Doubt *xhs.Error
-	// Wanted is set while the live view has a page for the person.
+	Awaiting []writes.DescribedJob
+	// WritesBlocked is set while no write is sent, since one may have been forgotten.
+	WritesBlocked *xhs.Error
+	// Wanted is set while the live view has a page for the user.
 	Wanted bool
-	Notice *notice
+	Flash  *flash
 	// Page is the page's own data, unless Failure says why there is none.
 	Page    any
 	Failure *xhs.Error
@@ -81,7 +81,7 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := visitOf(r)
 		if v.Header.Get(refreshHeader) == "" {
-			v.notice = takeNotice(v)
+			v.flash = takeFlash(v)
 		}
 		shown, err := c.view(name, v)
 		if err == nil {
@@ -104,11 +104,12 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 
 func (c *Console) view(name string, v visit) (shown view, err error) {
 	shown = view{
-		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Notice: v.notice, Tabs: tabs,
+		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Config.Account, Sandbox: c.account.Config.Sandbox,
-		Profile: c.account.Session.LastProfile(), Doubt: c.account.Writes.Doubt(), Wanted: c.account.Session.LiveTab() != nil,
+		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(), Wanted: c.account.Session.LiveTab() != nil,
 	}
-	if shown.Limits, err = c.account.Session.Limits(v.Context()); err == nil {
+	shown.Limits, err = c.account.Session.Limits(v.Context())
+	if err == nil {
 		shown.Awaiting, err = c.account.Writes.Awaiting(v.Context())
 	}
 	return shown, err

@@ -13,12 +13,12 @@ import (
 
 const origin, standingAt = "https://me.example", "https://me.example/xhs"
 
-// standingDoor is the door of a new daemon, with the devices that a file holds.
-func standingDoor(file string) *door {
-	return &door{host: "me.example", standing: config.Console{Origin: origin, Prefix: "/xhs"}, realm: standingAt, devices: openDevices(file, quiet)}
+// standingAuth is the door of a new daemon, with the devices that a file holds.
+func standingAuth(file string) *authMiddleware {
+	return &authMiddleware{host: "me.example", standing: config.Console{Origin: origin, Prefix: "/xhs"}, realm: standingAt, devices: openDevices(file, quiet)}
 }
 
-func pair(t *testing.T, d *door, form string, headers ...string) (cookie string) {
+func pair(t *testing.T, d *authMiddleware, form string, headers ...string) (cookie string) {
 	t.Helper()
 	link := newLink(d, standingAt)
 	expect(t, "a look at the link", ask(d, "GET", link), 200)
@@ -33,7 +33,7 @@ func pair(t *testing.T, d *door, form string, headers ...string) (cookie string)
 func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		file := newDoor(t, "").devices.file
-		d := standingDoor(file)
+		d := standingAuth(file)
 		kept, ended, once := pair(t, d, "keep=yes"), pair(t, d, "keep=yes", "User-Agent", "iPhone Safari"), pair(t, d, "")
 		if again := pair(t, d, "keep=yes", "Cookie", kept); again != kept {
 			t.Error("a second link changed the cookie under the first tab")
@@ -55,11 +55,11 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 		}
 		statuses("at once", 200, 403, 200)
 		time.Sleep(time.Hour)
-		d = standingDoor(file)
+		d = standingAuth(file)
 		statuses("after a restart", 200, 403, 403)
 		d.realm = "https://other.example"
 		statuses("at another address", 403, 403, 403)
-		d = standingDoor(file)
+		d = standingAuth(file)
 		time.Sleep(pairingLifetime - 2*time.Hour)
 		statuses("on the last day", 200, 403, 403)
 		time.Sleep(2 * time.Hour)
@@ -68,7 +68,7 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 }
 
 func TestAStandingConsoleAnswersOnlyItsOwnOrigin(t *testing.T) {
-	d := standingDoor(newDoor(t, "").devices.file)
+	d := standingAuth(newDoor(t, "").devices.file)
 	cookie := pair(t, d, "")
 	token := ask(d, "GET", standingAt+"/", "Cookie", cookie).Body.String()
 	for name, c := range map[string]struct {
@@ -89,7 +89,7 @@ func TestAStandingConsoleAnswersOnlyItsOwnOrigin(t *testing.T) {
 
 func TestOneDeviceEndsAnother(t *testing.T) {
 	c, browse := browsing(t)
-	d := &door{devices: c.devices}
+	d := &authMiddleware{devices: c.devices}
 	pages, cookie := signedIn(t, d, "User-Agent", "Android Chrome")
 	for _, device := range c.Devices() {
 		if device.Name == "Android Chrome" {

@@ -21,13 +21,13 @@ const (
 )
 
 // reading is a change that asks the site for figures, within the budgets. They are kept, and the page that it came from shows them.
-func (c *Console) reading(read func(context.Context, visit) error) func(visit) (outcome, error) {
-	return func(v visit) (outcome, error) {
+func (c *Console) reading(read func(context.Context, visit) error) func(visit) (redirect, error) {
+	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})
 		if err == nil {
 			err = read(ctx, v)
 		}
-		return outcome{path: v.back(), said: messages.New("The figures are up to date.")}, err
+		return redirect{path: v.back(), message: messages.New("The figures are up to date.")}, err
 	}
 }
 
@@ -57,11 +57,11 @@ type analysisPage struct {
 	Columns []string
 	Rates   insights.Rates
 	// Kept is nil until the site has been asked for this note's report.
-	Kept *analytics.Kept[xhs.Analysis]
+	Kept *analytics.Saved[xhs.Analysis]
 }
 
 func (c *Console) analysis(v visit) (any, error) {
-	notes, err := c.account.Analytics.KeptNotes(v.Context())
+	notes, err := c.account.Analytics.SavedNotes(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (c *Console) analysis(v visit) (any, error) {
 		return nil, xhs.Errorf(xhs.NotFound, "no figures are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
-	page.Kept, err = c.account.Analytics.KeptAnalysis(v.Context(), page.ID)
+	page.Kept, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)
 	return page, err
 }
 

@@ -14,8 +14,8 @@ var static embed.FS
 type visit struct {
 	*http.Request
 	visitor visitor
-	// notice is the word on the change that led to this page, if there was one.
-	notice *notice
+	// flash is the word on the change that led to this page, if there was one.
+	flash *flash
 }
 
 type visitorKey struct{}
@@ -42,7 +42,7 @@ func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 		"GET /insights":  c.page("insights", c.insights),
 		"GET /analysis":  c.page("analysis", c.analysis),
 		"GET /library":   c.page("library", c.library),
-		"GET /kept":      c.page("kept", c.keptNote),
+		"GET /kept":      c.page("kept", c.savedNote),
 		"GET /live":      c.page("live", c.live),
 		"GET /devices":   c.page("devices", c.deviceList),
 		"GET /clients":   c.page("clients", c.clients.load),

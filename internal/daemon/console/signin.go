@@ -21,16 +21,16 @@ const (
 )
 
 // cookieName differs between consoles, which on two ports of one host would overwrite each other's cookie.
-func (d *door) cookieName() string { return "xhs_console_" + derive(d.standing.URL())[:8] }
+func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.standing.URL())[:8] }
 
-func (d *door) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
+func (d *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
 	// Strict would withhold the cookie after a link that was opened from elsewhere, such as a notice.
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()), HttpOnly: true, Secure: d.secure(), SameSite: http.SameSiteLaxMode,
 	})
 }
 
-func (d *door) invite() (key string, expiry time.Time) {
+func (d *authMiddleware) invite() (key string, expiry time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.links == nil {
@@ -43,7 +43,7 @@ func (d *door) invite() (key string, expiry time.Time) {
 }
 
 // checkLink reports whether a link is good, and spends it if asked.
-func (d *door) checkLink(key string, spend bool) bool {
+func (d *authMiddleware) checkLink(key string, spend bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	good := time.Now().Before(d.links[derive(key)])
@@ -53,7 +53,7 @@ func (d *door) checkLink(key string, spend bool) bool {
 	return good
 }
 
-func (d *door) spendLinks() {
+func (d *authMiddleware) spendLinks() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	clear(d.links)
@@ -61,20 +61,20 @@ func (d *door) spendLinks() {
 
 // signIn serves a link. A standing console spends it only on a button's press, since
 // the apps that scan a code, or carry a link to a phone, fetch it to have a look.
-func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
+func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	key, standing := r.URL.Query().Get("key"), d.standing.Origin != ""
 	spends := r.Method == http.MethodPost && standing || r.Method == http.MethodGet && !standing
 	switch good := d.checkLink(key, spends); {
 	case good && spends:
 		d.admit(w, r, standing && r.PostFormValue("keep") != "")
 	case good && standing:
-		showAlone(w, http.StatusOK, alone{Message: messages.New("Sign this browser in to the console? It can then approve writes to your account. Keep only a device of your own signed in."), Pairing: true})
+		showStandalone(w, http.StatusOK, standalonePage{Message: messages.New("Sign this browser in to the console? It can then approve writes to your account. Keep only a device of your own signed in."), Pairing: true})
 	default:
 		d.refuse(w, http.StatusForbidden, messages.New("This link was already used or has expired. Repeat the console command in your terminal for a new one."))
 	}
 }
 
-func (d *door) admit(w http.ResponseWriter, r *http.Request, paired bool) {
+func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bool) {
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
 	secret, _, _ := d.cookieOf(r)
 	secret, browser := cmp.Or(secret, rand.Text()), rand.Text()
@@ -101,6 +101,6 @@ func (d *door) admit(w http.ResponseWriter, r *http.Request, paired bool) {
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
 	_ = c.End(v.ID) // The browser loses its cookie all the same.
-	v.door.setCookie(w, v.door.cookieName(), "", v.home+"/", -time.Second)
-	v.door.refuse(w, http.StatusOK, messages.New("You have left the console; the account is still logged in. Repeat the console command to come back."))
+	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
+	v.auth.refuse(w, http.StatusOK, messages.New("You have left the console; the account is still logged in. Repeat the console command to come back."))
 }

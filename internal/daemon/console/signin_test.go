@@ -20,12 +20,12 @@ const home = "http://127.0.0.1:4000"
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func newDoor(t *testing.T, host string) *door {
-	return &door{host: host, devices: openDevices(filepath.Join(t.TempDir(), "devices.json"), quiet)}
+func newDoor(t *testing.T, host string) *authMiddleware {
+	return &authMiddleware{host: host, devices: openDevices(filepath.Join(t.TempDir(), "devices.json"), quiet)}
 }
 
 // ask sends a request through the sign-in, behind which everything answers 200. Headers come in pairs.
-func ask(d *door, method, url string, headers ...string) *httptest.ResponseRecorder {
+func ask(d *authMiddleware, method, url string, headers ...string) *httptest.ResponseRecorder {
 	return send(d.guard(func(w http.ResponseWriter, _ *http.Request, v visitor) { _, _ = w.Write([]byte(v.csrf)) }), method, url, "", headers...)
 }
 
@@ -39,13 +39,13 @@ func send(to http.Handler, method, url, form string, headers ...string) *httptes
 	return w
 }
 
-func newLink(d *door, base string) string {
+func newLink(d *authMiddleware, base string) string {
 	key, _ := d.invite()
 	return base + signInPath + "?key=" + key
 }
 
 // signedIn returns the address of a new session's pages, and its cookie.
-func signedIn(t *testing.T, d *door, headers ...string) (pages, cookie string) {
+func signedIn(t *testing.T, d *authMiddleware, headers ...string) (pages, cookie string) {
 	t.Helper()
 	header := ask(d, "GET", newLink(d, home), headers...).Header()
 	set, err := http.ParseSetCookie(header.Get("Set-Cookie"))
@@ -113,7 +113,7 @@ func TestAnAddressBeyondLoopbackIsWarnedOf(t *testing.T) {
 		base   string
 		warned bool
 	}{"127.0.0.1": {home, false}, "::1": {"http://[::1]:4000", false}, "0.0.0.0": {home, true}, "192.0.2.7": {"http://192.0.2.7:4000", true}} {
-		got := (&listening{at: &net.TCPAddr{IP: net.ParseIP(host), Port: 4000}, door: newDoor(t, host)}).invite()
+		got := (&listening{at: &net.TCPAddr{IP: net.ParseIP(host), Port: 4000}, auth: newDoor(t, host)}).invite()
 		if !strings.HasPrefix(got.URL, want.base+signInPath) || strings.Contains(fmt.Sprint(got.Warnings), "ssh -L 4000:") != want.warned {
 			t.Errorf("%s: got %+v", host, got)
 		}

@@ -48,7 +48,8 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if IsExempt(ctx) {
 		return nil
-	} else if r, ok := ctx.Value(reservationKey{}).(*Reservation); ok {
+	}
+	if r, ok := ctx.Value(reservationKey{}).(*Reservation); ok {
 		return r.use(ctx, cost)
 	}
 	_, err := g.take(ctx, ShortWait, cost)
@@ -67,7 +68,8 @@ func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Acti
 		paid, full, err := g.tryTake(ctx, cost)
 		if full == nil {
 			return paid, err
-		} else if full.Limit == 0 || full.RetryAt.After(latest) {
+		}
+		if full.Limit == 0 || full.RetryAt.After(latest) {
 			return nil, full.refusal()
 		}
 		select {
@@ -82,7 +84,7 @@ func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Acti
 func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts, full *Balance, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.alarm.Pause.Refusal(); err != nil || len(cost) == 0 {
+	if err := g.state.Pause.Refusal(); err != nil || len(cost) == 0 {
 		return nil, nil, err
 	}
 	balances, err := g.Balances(ctx)
@@ -113,7 +115,7 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 func (s Balance) refusal() error {
 	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Term(s.Per)).Because(xhs.ReasonBudget)
 	if s.Limit == 0 {
-		return e.Then("Only the person can change that, with XHS_BUDGETS.")
+		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}
 	e.Context.RetryAt = s.RetryAt.Add(time.Second).Truncate(time.Second)
 	return e.Then("Work with what you have, or try again after %s. Do not loop until then.", e.Context.RetryAt.Format(time.RFC3339))

@@ -19,7 +19,7 @@ type Guard struct {
 
 	// mu also makes checking a budget and spending it one step.
 	mu    sync.Mutex
-	alarm alarm
+	state pauseState
 	// resumed is closed when the present pause ends.
 	resumed chan struct{}
 }
@@ -27,7 +27,7 @@ type Guard struct {
 // Open returns the guard as the last daemon left it.
 func Open(ctx context.Context, db *store.Store, budgets []xhs.Budget, log *slog.Logger) (g *Guard, err error) {
 	g = &Guard{store: db, budgets: budgets, log: log, resumed: make(chan struct{})}
-	g.alarm, err = alarmFact.Get(ctx, db)
+	g.state, err = pauseFact.Get(ctx, db)
 	return g, err
 }
 

@@ -100,10 +100,10 @@ func TestAClientsOwnBudgetCountsEveryClientsWrites(t *testing.T) {
 
 func TestAPauseLastsUntilThePersonEndsIt(t *testing.T) {
 	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
-		_ = open().Heed(Exempt(t.Context()), warning(xhs.ReasonChallenge))
+		_ = open().PauseIfWarning(Exempt(t.Context()), warning(xhs.ReasonChallenge))
 		expect(t, "after a login's own challenge", open().Admit(t.Context()), "")
-		_ = open().Heed(t.Context(), warning(xhs.ReasonChallenge))
-		_ = open().Heed(t.Context(), warning(xhs.ReasonBanned))
+		_ = open().PauseIfWarning(t.Context(), warning(xhs.ReasonChallenge))
+		_ = open().PauseIfWarning(t.Context(), warning(xhs.ReasonBanned))
 		time.Sleep(30 * 24 * time.Hour)
 
 		g := open()

@@ -20,19 +20,19 @@ type Pause struct {
 	Since   time.Time     `json:"since"`
 }
 
-type alarm struct {
+type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
 	// Unopenable are the notes that failed to open since the last that did.
 	Unopenable []string `json:"unopenable,omitempty"`
 }
 
-const alarmFact store.Fact[alarm] = "alarm"
+const pauseFact store.Fact[pauseState] = "alarm"
 
 // Paused returns the pause, or nil.
 func (g *Guard) Paused() *Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.alarm.Pause
+	return g.state.Pause
 }
 
 // Refusal is the failure of whatever would reach the site during the pause. Without a pause it is nil.
@@ -45,14 +45,14 @@ func (p *Pause) Refusal() error {
 
 func (p *Pause) next() messages.Text {
 	if p.Reason == xhs.ReasonChallenge {
-		return messages.New("Stop and tell the person. The account is paused until they complete the check, in the browser window or in %v, or run %v.",
+		return messages.New("Stop and tell the user. The account is paused until they complete the check, in the browser window or in %v, or run %v.",
 			messages.Console, messages.Resume)
 	}
-	return messages.New("Stop and tell the person. The account is paused until they have checked it in the phone app and run %v.", messages.Resume)
+	return messages.New("Stop and tell the user. The account is paused until they have checked it in the phone app and run %v.", messages.Resume)
 }
 
-// Heed pauses the account if err is a warning from the site, and returns err with the next step that now applies.
-func (g *Guard) Heed(ctx context.Context, err error) error {
+// PauseIfWarning pauses the account if err is a warning from the site, and returns err with the next step that now applies.
+func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 	if !xhs.IsWarning(err) || IsExempt(ctx) {
 		return err
 	}
@@ -60,15 +60,15 @@ func (g *Guard) Heed(ctx context.Context, err error) error {
 	defer g.mu.Unlock()
 	e := xhs.AsError(err)
 	g.pause(e.Context.Reason, e.Message)
-	return e.Then("%v", g.alarm.Pause.next())
+	return e.Then("%v", g.state.Pause.next())
 }
 
 // Opened ends any run of notes that would not open.
 func (g *Guard) Opened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.alarm.Unopenable) > 0 {
-		g.save(alarm{Pause: g.alarm.Pause})
+	if len(g.state.Unopenable) > 0 {
+		g.save(pauseState{Pause: g.state.Pause})
 	}
 }
 
@@ -77,43 +77,43 @@ func (g *Guard) Opened() {
 func (g *Guard) NotOpened(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	switch failed := g.alarm.Unopenable; {
+	switch failed := g.state.Unopenable; {
 	case slices.Contains(failed, noteID):
 	case len(failed)+1 < unopenableRun:
-		g.save(alarm{Pause: g.alarm.Pause, Unopenable: append(failed, noteID)})
+		g.save(pauseState{Pause: g.state.Pause, Unopenable: append(failed, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
-		return xhs.AsError(err).Then("%v", g.alarm.Pause.next())
+		return xhs.AsError(err).Then("%v", g.state.Pause.next())
 	}
 	return err
 }
 
 // pause keeps the first reason, except that passing a challenge must not lift a graver one.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
-	if p := g.alarm.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
+	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
-		g.save(alarm{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
+		g.save(pauseState{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
 	}
 }
 
 // save only logs a failure: the state holds in this daemon all the same.
-func (g *Guard) save(a alarm) {
-	g.alarm = a
-	if err := alarmFact.Set(context.Background(), g.store, a); err != nil {
+func (g *Guard) save(a pauseState) {
+	g.state = a
+	if err := pauseFact.Set(context.Background(), g.store, a); err != nil {
 		g.log.Error("saving the pause", "error", err)
 	}
 }
 
 // Resume lifts the pause if it has the given reason, or any reason if that is
-// empty, and reports whether it did. Only an act of the person's may lead here.
+// empty, and reports whether it did. Only an act of the user's may lead here.
 func (g *Guard) Resume(reason xhs.Reason) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if p := g.alarm.Pause; p == nil || reason != "" && p.Reason != reason {
+	if p := g.state.Pause; p == nil || reason != "" && p.Reason != reason {
 		return false
 	}
 	g.log.Info("account resumed")
-	g.save(alarm{})
+	g.save(pauseState{})
 	close(g.resumed)
 	g.resumed = make(chan struct{})
 	return true
@@ -122,7 +122,7 @@ func (g *Guard) Resume(reason xhs.Reason) bool {
 // AwaitResume returns once the account is not paused, or ctx has ended.
 func (g *Guard) AwaitResume(ctx context.Context) error {
 	g.mu.Lock()
-	paused, resumed := g.alarm.Pause != nil, g.resumed
+	paused, resumed := g.state.Pause != nil, g.resumed
 	g.mu.Unlock()
 	if !paused {
 		return nil

@@ -69,7 +69,7 @@ type lastRead struct {
 }
 
 // hides reports whether a comment's note has been found closed since the comment was written.
-func (p progress) hides(c xhs.Waiting) bool {
+func (p progress) hides(c xhs.InboxComment) bool {
 	read := p.Notes[c.NoteID]
 	return !read.ClosedSince.IsZero() && !c.Time.After(read.At)
 }
@@ -78,7 +78,7 @@ func progressOf(userID string) store.Fact[progress] { return store.Fact[progress
 
 // Page is a page of the comments that wait for an answer.
 type Page struct {
-	xhs.Page[xhs.Waiting]
+	xhs.Page[xhs.InboxComment]
 	// Waiting counts them all. Behind says why they may not be up to date.
 	Waiting int
 	Behind  error
@@ -87,7 +87,7 @@ type Page struct {
 // List lists the comments that wait for an answer, but for those that are settled. Its first page brings them up to date.
 func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.Window) (inbox Page, err error) {
 	userID, _ := s.Session.LastUser()
-	var waiting []xhs.Waiting
+	var waiting []xhs.InboxComment
 	if window.Cursor == "" {
 		bounded, cancel := leavingTime(ctx)
 		defer cancel()
@@ -104,7 +104,8 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 		return inbox, err
 	}
 	inbox.Waiting = len(waiting)
-	if inbox.Page, err = pageOf(waiting, window); err != nil {
+	inbox.Page, err = pageOf(waiting, window)
+	if err != nil {
 		return inbox, err
 	}
 	var ids []string
@@ -125,22 +126,23 @@ func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // pageOf has cursors that name a place in time, so answering a comment does not shift the next page.
-func pageOf(waiting []xhs.Waiting, window xhs.Window) (page xhs.Page[xhs.Waiting], err error) {
+func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.InboxComment], err error) {
 	if window.Cursor != "" {
 		var seconds int64
 		var id string
 		if _, err := fmt.Sscanf(window.Cursor, "%d.%s", &seconds, &id); err != nil {
 			return page, site.ErrNotACursor(window.Cursor)
 		}
-		waiting = slices.DeleteFunc(waiting, func(c xhs.Waiting) bool {
+		waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool {
 			return cmp.Or(cmp.Compare(c.Time.Unix(), seconds), cmp.Compare(c.ID, id)) >= 0
 		})
 	}
-	page.Items = []xhs.Waiting{}
-	for room := window.Room(); len(waiting) > 0 && len(page.Items) < window.Limit && room.Take(waiting[0]); {
+	page.Items = []xhs.InboxComment{}
+	for room := window.SizeBudget(); len(waiting) > 0 && len(page.Items) < window.Limit && room.Take(waiting[0]); {
 		page.Items, waiting = append(page.Items, waiting[0]), waiting[1:]
 	}
-	if page.HasMore = len(waiting) > 0; page.HasMore {
+	page.HasMore = len(waiting) > 0
+	if page.HasMore {
 		last := page.Items[len(page.Items)-1]
 		page.NextCursor = fmt.Sprintf("%d.%s", last.Time.Unix(), last.ID)
 	}
@@ -148,16 +150,16 @@ func pageOf(waiting []xhs.Waiting, window xhs.Window) (page xhs.Page[xhs.Waiting
 }
 
 // waiting returns the comments that can be answered now.
-func (s *Service) waiting(ctx context.Context, userID string, settled map[string]bool) ([]xhs.Waiting, error) {
+func (s *Service) waiting(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, error) {
 	waiting, known, err := s.unsettled(ctx, userID, settled)
 	return slices.DeleteFunc(waiting, known.hides), err
 }
 
 // unsettled includes the comments under closed notes.
-func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.Waiting, progress, error) {
+func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, progress, error) {
 	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
-	return slices.DeleteFunc(waiting, func(c xhs.Waiting) bool { return settled[c.ID] || settled[c.NoteID] }), known, cmp.Or(err, progressErr)
+	return slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return settled[c.ID] || settled[c.NoteID] }), known, cmp.Or(err, progressErr)
 }
 
 // backlog is a reading of the notifications that was cut short, and can go on while its page is open.
@@ -180,7 +182,8 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 	// One at first, since the site's first page may hold only the unread, and the next is needed only if they are all new.
 	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
 		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
-		switch added += n; {
+		added += n
+		switch {
 		case read == 0 && at.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
 			at = backlog{userID: userID, began: time.Now()} // Its page has closed.
 			continue
@@ -197,7 +200,8 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 			}
 			caughtUp = caughtUp || n.Time < known.Whole || n.Time == known.Whole && n.ID == known.WholeID
 		}
-		if read, at.cursor = read+len(page.Items), page.NextCursor; caughtUp || !page.HasMore {
+		read, at.cursor = read+len(page.Items), page.NextCursor
+		if caughtUp || !page.HasMore {
 			break
 		}
 	}
@@ -212,7 +216,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 
 // checkThreads opens notes to see which waiting comments were answered in the app or are gone, and returns the rest. It takes
 // those with comments that were never checked if there is news, and otherwise only the one that was read longest ago.
-func (s *Service) checkThreads(ctx context.Context, userID string, settled map[string]bool, news bool) (_ []xhs.Waiting, behind, err error) {
+func (s *Service) checkThreads(ctx context.Context, userID string, settled map[string]bool, news bool) (_ []xhs.InboxComment, behind, err error) {
 	lasting := context.WithoutCancel(ctx)
 	waiting, known, err := s.unsettled(ctx, userID, settled)
 	if err != nil {
@@ -242,7 +246,8 @@ func (s *Service) checkThreads(ctx context.Context, userID string, settled map[s
 		if site.EndsCall(failure) {
 			return nil, nil, failure
 		}
-		if lastReads[id], behind = read, cmp.Or(failure, behind); failure != nil && !xhs.IsKind(failure, xhs.NotFound) {
+		lastReads[id], behind = read, cmp.Or(failure, behind)
+		if failure != nil && !xhs.IsKind(failure, xhs.NotFound) {
 			break
 		}
 	}
@@ -262,8 +267,9 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 		return read, err
 	}
 	review, err := s.Site.ReviewComments(ctx, ref, ids, userID, last.Count)
-	if err = s.Reads.Opened(ctx, ref, err); xhs.ReasonOf(err) == xhs.ReasonGone {
-		if read.ClosedSince = cmp.Or(read.ClosedSince, read.At); time.Since(read.ClosedSince) < closedAtMost {
+	if err = s.Reads.RecordOpen(ctx, ref, err); xhs.ReasonOf(err) == xhs.ReasonGone {
+		read.ClosedSince = cmp.Or(read.ClosedSince, read.At)
+		if time.Since(read.ClosedSince) < closedAtMost {
 			return read, nil
 		}
 		for _, id := range ids {

@@ -11,6 +11,9 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
+// Notifications is a page of one tab of the notifications.
+type Notifications = www.Inbox
+
 // Unread counts the unread notifications without marking any as read.
 func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Site.Unread(ctx) }
 
@@ -54,7 +57,7 @@ func (s *Service) notifications(
 	}
 	inbox, err := s.Site.Notifications(ctx, tab, wanted, window)
 	var refs []xhs.Ref
-	var comments []xhs.Waiting
+	var comments []xhs.InboxComment
 	removed := map[string]xhs.Handling{}
 	for _, n := range inbox.Items {
 		refs = append(refs, xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox}, xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
@@ -65,7 +68,7 @@ func (s *Service) notifications(
 			removed[n.CommentID] = xhs.Removed
 		default:
 			s.Reads.Names.Add(n.CommentID, names.By(n.Content, n.User))
-			comments = append(comments, xhs.Waiting{
+			comments = append(comments, xhs.InboxComment{
 				ID: n.CommentID, NoteID: n.FeedID, NoteTitle: n.NoteTitle, Author: n.User.Nickname, AuthorID: n.User.UserID,
 				Text: n.Content, Time: time.UnixMilli(n.Time).In(xhs.Beijing), ReplyTo: n.ReplyTo,
 			})

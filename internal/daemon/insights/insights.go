@@ -83,7 +83,8 @@ func Of(notes []Note) Insights {
 	topics, types, hours := groups{}, groups{}, groups{}
 	for i, note := range notes {
 		rates := RatesOf(note.NoteReading)
-		if found.Rates[i] = rates; rates.EngagementRate == nil || *rates.Views < MinViews {
+		found.Rates[i] = rates
+		if rates.EngagementRate == nil || *rates.Views < MinViews {
 			continue
 		}
 		compared = append(compared, rates)

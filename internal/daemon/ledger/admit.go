@@ -42,7 +42,8 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 			covers, err := l.performer.Covers(ctx, earlier)
 			if err != nil {
 				return nil, nil, err
-			} else if covers {
+			}
+			if covers {
 				return &earlier, nil, nil
 			}
 		}
@@ -57,7 +58,7 @@ func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job 
 		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
 			continue
 		}
-		same := earlier.UserID == job.UserID && earlier.Terms.Access == job.Terms.Access && bytes.Equal(earlier.Request, job.Request)
+		same := earlier.UserID == job.UserID && earlier.Terms.ClientID == job.Terms.ClientID && bytes.Equal(earlier.Request, job.Request)
 		if same && needsApproval && earlier.Status == xhs.StatusAwaitingApproval {
 			return &earlier
 		}
@@ -133,7 +134,7 @@ func ErrReplaced(id string) error {
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// GaveWayTo returns the id of the job that makes the same write in place of this one.
-func GaveWayTo(job xhs.Job) (id string, ok bool) {
+// SupersededBy returns the id of the job that makes the same write in place of this one.
+func SupersededBy(job xhs.Job) (id string, ok bool) {
 	return job.Subject, job.Status == xhs.StatusCancelled && job.Subject != ""
 }

@@ -8,11 +8,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var awaitingApprovalStep = messages.New("waiting for the person's approval")
+var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
-// ApprovalWanted is what a performer returns when the person has turned approval on since the job was made.
+// ApprovalWanted is what a performer returns when the user has turned approval on since the job was made.
 func ApprovalWanted() error {
-	return xhs.Errorf(xhs.NotAllowed, "writes now need the person's approval; nothing was sent").Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
+	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
 func (l *Ledger) awaitingApproval(job *xhs.Job) {
@@ -27,8 +27,8 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	}
 	limit := r.ledger.approvalTime
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
-		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the person did not approve within %v; nothing was sent", limit).Because(xhs.ReasonApprovalExpired).
-			Then("Make the call again when the person is there."))
+		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).Because(xhs.ReasonApprovalExpired).
+			Then("Make the call again when the user is there."))
 	})
 	defer expiry.Stop()
 	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
@@ -38,13 +38,13 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	return err
 }
 
-// Decide records the person's decision on a job that is waiting for one, and
+// Decide records the user's decision on a job that is waiting for one, and
 // returns the job. Its content cannot change, and it is decided only once.
 func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, error) {
 	var refusal error
 	if !approve {
-		refusal = xhs.Errorf(xhs.NotAllowed, "the person rejected this write; nothing was sent").Because(xhs.ReasonRejected).
-			Then("Do not try it again. Ask the person what they want instead.")
+		refusal = xhs.Errorf(xhs.NotAllowed, "the user rejected this write; nothing was sent").Because(xhs.ReasonRejected).
+			Then("Do not try it again. Ask the user what they want instead.")
 	}
 	if l.decide(id, refusal) {
 		return l.Follow(ctx, id, func(xhs.Job) bool { return approve })

@@ -18,14 +18,14 @@ func isCancellation(reason xhs.Reason) bool {
 // Cancel stops a job that has not been sent, and returns it once it has ended.
 func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 	return l.CancelBecause(ctx, id, xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because(xhs.ReasonJobCancelled).
-		Then("Make the call again only if the person wants it after all."))
+		Then("Make the call again only if the user wants it after all."))
 }
 
 // CancelBecause is [Ledger.Cancel] with the failure that the job is to end with.
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
 	r := l.live[id]
-	inTime := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingPerson)
+	inTime := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
 	if inTime {
 		r.cancel(cause)
 	}

@@ -28,7 +28,7 @@ type Performer interface {
 	// Ready returns once writes may reach the site, or ctx has ended.
 	Ready(context.Context) error
 	// Perform makes the write. It must commit its attempt before it presses.
-	// If it returns [ApprovalWanted] before that, it is called again once the person has approved.
+	// If it returns [ApprovalWanted] before that, it is called again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find looks on the site for an unambiguous sign of a write whose reply was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
@@ -51,11 +51,11 @@ type Draft struct {
 	Content
 	// Prepare, if set, is work that is too slow for the call to wait for. What it returns replaces the content.
 	Prepare func(context.Context) (Content, error)
-	// Approval makes the job wait for the person.
+	// Approval makes the job wait for the user.
 	Approval bool
-	// Access is the id of a named client, and Budgets are the client's own.
-	Access  string
-	Budgets []xhs.Budget
+	// ClientID is the id of a named client, and Budgets are the client's own.
+	ClientID string
+	Budgets  []xhs.Budget
 	// AskedAt is when the call arrived, which can be well before its job is made.
 	AskedAt time.Time
 	// Deadline, if set, is when the caller stops listening. No job is made after that, so one that it then cannot find never was.
@@ -111,7 +111,8 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	if job, made, err := l.store.JobOfCall(ctx, draft.CallID); made || err != nil {
 		return job, false, err
 	}
-	if job, err = draft.newJob(); err != nil {
+	job, err = draft.newJob()
+	if err != nil {
 		return job, false, err
 	}
 	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
@@ -144,7 +145,7 @@ func (d Draft) newJob() (xhs.Job, error) {
 	now := time.Now()
 	job := xhs.Job{
 		ID: xhs.JobID(cmp.Or(d.CallID, rand.Text())), Action: d.Action, UserID: d.UserID, CallID: d.CallID,
-		Client: d.Client, Terms: xhs.Terms{Access: d.Access, Budgets: d.Budgets},
+		Client: d.Client, Terms: xhs.Terms{ClientID: d.ClientID, Budgets: d.Budgets},
 		Status: xhs.StatusQueued, CreatedAt: cmp.Or(d.AskedAt, now), UpdatedAt: now,
 	}
 	err := d.apply(&job)

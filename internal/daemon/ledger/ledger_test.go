@@ -291,7 +291,7 @@ func TestWhatANewDaemonMakesOfEachJobThatACrashLeft(t *testing.T) {
 		{xhs.StatusQueued, nil, xhs.StatusFailed},
 		{xhs.StatusRunning, nil, xhs.StatusFailed},
 		{xhs.StatusRunning, pressed, xhs.StatusUnknown},
-		{xhs.StatusAwaitingPerson, pressed, xhs.StatusUnknown},
+		{xhs.StatusAwaitingUser, pressed, xhs.StatusUnknown},
 		{xhs.StatusDone, pressed, xhs.StatusDone},
 	} {
 		onBench(t, func(b *bench) {

@@ -20,9 +20,9 @@ const (
 	pausedSearch = 24 * time.Hour
 )
 
-// look makes an unknown job done if the site shows its result beyond doubt.
+// checkSite makes an unknown job done if the site shows its result beyond doubt.
 // Not finding it proves nothing.
-func (l *Ledger) look(job *xhs.Job) {
+func (l *Ledger) checkSite(job *xhs.Job) {
 	outcome, found, err := l.find(*job)
 	if err != nil {
 		l.log.Warn("looking for a write on the site", "job", job.ID, "kind", xhs.AsError(err).Kind)
@@ -33,14 +33,14 @@ func (l *Ledger) look(job *xhs.Job) {
 }
 
 func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
-	defer Survive(l.log, &err)
+	defer RecoverAsError(l.log, &err)
 	ctx, cancel := context.WithTimeout(l.life, lookTimeout)
 	defer cancel()
 	return l.performer.Find(ctx, job)
 }
 
-// keepLooking looks for an unknown outcome on the schedule, which waits while the account is paused. The caller holds the lock.
-func (l *Ledger) keepLooking(job xhs.Job) {
+// keepCheckingSite looks for an unknown outcome on the schedule, which waits while the account is paused. The caller holds the lock.
+func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	l.searches++
 	l.workers.Go(func() {
 		defer func() {
@@ -79,7 +79,8 @@ func (l *Ledger) lookAgain(id string) (settled bool) {
 	if err != nil || job.Status != xhs.StatusUnknown {
 		return true
 	}
-	if l.look(&job); job.Status == xhs.StatusUnknown {
+	l.checkSite(&job)
+	if job.Status == xhs.StatusUnknown {
 		return false
 	}
 	if _, err := l.settle(l.life, id, func(stored *xhs.Job) {
@@ -98,7 +99,8 @@ func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (
 	job, err := l.stored(ctx, id)
 	if err != nil {
 		return job, err
-	} else if job.Status != xhs.StatusUnknown {
+	}
+	if job.Status != xhs.StatusUnknown {
 		return job, xhs.Invalid(xhs.Problemf("job", "%s is %s; only a job whose outcome is unknown can be resolved", id, job.Status)).
 			Then("See it with %v.", messages.Jobs.With("job_id", id))
 	}
@@ -106,52 +108,52 @@ func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (
 	return job, l.store.SaveJob(context.WithoutCancel(ctx), job)
 }
 
-// ResolveDone records the person's word that an unknown write happened.
+// ResolveDone records the user's word that an unknown write happened.
 func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (xhs.Job, error) {
 	return l.settle(ctx, id, func(job *xhs.Job) {
 		conclude(job, outcome, nil)
-		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the person confirmed the result."))
+		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the user confirmed the result."))
 	})
 }
 
-// ResolveNotSent records the person's word that an unknown write did not happen, which allows it to be made again.
+// ResolveNotSent records the user's word that an unknown write did not happen, which allows it to be made again.
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
 	return l.settle(ctx, id, func(job *xhs.Job) {
-		conclude(job, Outcome{}, xhs.Certainly(xhs.NeverSent,
-			xhs.Errorf(xhs.Unavailable, "the person confirmed that the write did not reach the site").Then("Make the same call again if it is still wanted.")))
+		conclude(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
+			xhs.Errorf(xhs.Unavailable, "the user confirmed that the write did not reach the site").Then("Make the same call again if it is still wanted.")))
 	})
 }
 
 // recover takes up the jobs that await approval, and ends the rest of those that the
 // last daemon left: failed if short of their committed intent, unknown if past it.
 func (l *Ledger) recover(ctx context.Context) error {
-	left, err := l.store.JobsWith(ctx, xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingPerson, xhs.StatusUnknown)
+	left, err := l.store.JobsWith(ctx, xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	doubted := !l.store.Doubt().IsZero()
+	hasGap := !l.store.HistoryGap().IsZero()
 	for _, job := range left {
-		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !doubted {
+		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !hasGap {
 			job.Step = awaitingApprovalStep
 			l.start(job, Draft{})
 			continue
 		}
 		if job.Status.Pending() {
 			conclude(&job, Outcome{}, errStopping())
-			if doubted {
+			if hasGap {
 				// The record is older than whatever became of the job.
 				job.Status, job.Failure = xhs.StatusUnknown, forgotten(job.ID)
 			}
-			l.handBack(&job)
+			l.release(&job)
 			if err := l.store.SaveJob(ctx, job); err != nil {
 				return err
 			}
 			l.logEnd(job)
 		}
 		if job.Status == xhs.StatusUnknown && job.Intent != nil && time.Since(job.UpdatedAt) < searchLifetime {
-			l.keepLooking(job)
+			l.keepCheckingSite(job)
 		}
 	}
 	return nil
@@ -159,5 +161,5 @@ func (l *Ledger) recover(ctx context.Context) error {
 
 func forgotten(id string) *xhs.Error {
 	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, so it may or may not have happened").
-		Then("Do not retry. The person checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))
+		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))
 }

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// queueLifetime is how long a write may wait for its turn before it is no longer what the person expects.
+// queueLifetime is how long a write may wait for its turn before it is no longer what the user expects.
 const queueLifetime = time.Hour
 
 // saveRetry spaces out the tries at saving an outcome.
@@ -69,7 +69,7 @@ func (r *run) lacksApproval() bool {
 }
 
 func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err error) {
-	defer Survive(r.ledger.log, &err)
+	defer RecoverAsError(r.ledger.log, &err)
 	if draft.Prepare != nil {
 		err = r.prepare(ctx, draft)
 	}
@@ -139,7 +139,8 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
 	if err != nil {
 		return err
-	} else if earlier != nil {
+	}
+	if earlier != nil {
 		r.job.Subject = earlier.ID
 		r.cancel(errRepeats(earlier.ID))
 		return context.Cause(ctx)
@@ -167,7 +168,7 @@ func (r *run) publish(job xhs.Job) {
 	r.changed = make(chan struct{})
 }
 
-func (r *run) note(change func(*xhs.Job)) {
+func (r *run) update(change func(*xhs.Job)) {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
 	job := r.job
@@ -195,12 +196,12 @@ func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 
 // Step implements [xhs.Attempt].
 func (r *run) Step(step messages.Text, progress float64) {
-	r.note(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
+	r.update(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
 }
 
 // Warn implements [xhs.Attempt].
 func (r *run) Warn(warning messages.Text) {
-	r.note(func(job *xhs.Job) {
+	r.update(func(job *xhs.Job) {
 		if !slices.ContainsFunc(job.Warnings, warning.Equal) {
 			job.Warnings = append(slices.Clip(job.Warnings), warning)
 		}
@@ -215,7 +216,7 @@ func (r *run) Commit(ctx context.Context, intent xhs.Intent) error {
 // HandOver implements [xhs.Attempt].
 func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
 	defer r.leave()
-	return r.commit(ctx, intent, xhs.StatusAwaitingPerson, messages.New("waiting for the person to press publish in the browser window"))
+	return r.commit(ctx, intent, xhs.StatusAwaitingUser, messages.New("waiting for the user to press publish in the browser window"))
 }
 
 func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, step messages.Text) error {
@@ -234,7 +235,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 	if err != nil && ctx.Err() != nil {
 		// Whatever the interruption broke, the interruption is the cause.
-		err = xhs.Certainly(xhs.AsError(err).Delivery, context.Cause(ctx))
+		err = xhs.WithDelivery(xhs.AsError(err).Delivery, context.Cause(ctx))
 	}
 	step := job.Step
 	conclude(&job, outcome, err)
@@ -246,9 +247,9 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		_ = r.record(l.life, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
-		l.look(&job)
+		l.checkSite(&job)
 	}
-	l.handBack(&job)
+	l.release(&job)
 
 	for !r.end(job) {
 		select {
@@ -282,20 +283,20 @@ func (r *run) end(job xhs.Job) (saved bool) {
 	delete(l.live, job.ID)
 	l.logEnd(job)
 	if job.Status == xhs.StatusUnknown {
-		l.keepLooking(job)
+		l.keepCheckingSite(job)
 	}
 	return true
 }
 
-// handBack tells the performer that a job has ended.
-func (l *Ledger) handBack(job *xhs.Job) {
+// release tells the performer that a job has ended.
+func (l *Ledger) release(job *xhs.Job) {
 	if job.Failure != nil {
 		job.Failure = l.performer.Failed(*job)
 	}
 	l.performer.Release(*job)
 }
 
-// logEnd leaves out a failure's message, which may quote the person.
+// logEnd leaves out a failure's message, which may quote the user.
 func (l *Ledger) logEnd(job xhs.Job) {
 	attrs := []any{"job", job.ID, "action", job.Action, "status", job.Status}
 	if job.Failure != nil {
@@ -315,10 +316,10 @@ func conclude(job *xhs.Job, outcome Outcome, err error) {
 	}
 	job.Failure = xhs.AsError(err)
 	switch delivery := job.Failure.Delivery; {
-	case delivery == xhs.TurnedDown:
+	case delivery == xhs.RefusedBySite:
 		job.Status = xhs.StatusRefused
 	case job.Intent != nil && delivery == xhs.MaybeSent:
-		job.Status, job.Failure = xhs.StatusUnknown, doubt(job.ID, job.Failure)
+		job.Status, job.Failure = xhs.StatusUnknown, errOutcomeUnknown(job.ID, job.Failure)
 	case isCancellation(job.Failure.Context.Reason):
 		job.Status = xhs.StatusCancelled
 	default:
@@ -326,7 +327,7 @@ func conclude(job *xhs.Job, outcome Outcome, err error) {
 	}
 }
 
-func doubt(id string, cause *xhs.Error) *xhs.Error {
+func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
 	// The messages of these two say that nothing was sent, which is not known here.
 	why := cause.Message
 	if cause.Context.Reason == xhs.ReasonDaemonStopped {
@@ -337,11 +338,11 @@ func doubt(id string, cause *xhs.Error) *xhs.Error {
 	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), so the write may or may not have happened", why)
 	e.Context = cause.Context
 	return e.Then("Do not retry. It is looked for on the site for about ten minutes, so check later with %v. "+
-		"If it stays unknown, the person checks in the app and runs %v with --done or --not-sent.", messages.Follow(id), messages.Resolve.On(id))
+		"If it stays unknown, the user checks in the app and runs %v with --done or --not-sent.", messages.Follow(id), messages.Resolve.On(id))
 }
 
-// Survive, when deferred, turns a panic into an error, so that one job's bug does not end the daemon.
-func Survive(log *slog.Logger, err *error) {
+// RecoverAsError, when deferred, turns a panic into an error, so that one job's bug does not end the daemon.
+func RecoverAsError(log *slog.Logger, err *error) {
 	if cause := recover(); cause != nil {
 		log.Error("a job panicked", "stack", string(debug.Stack()))
 		*err = messages.Errorf("internal error: %v", cause)

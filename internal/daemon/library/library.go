@@ -29,11 +29,11 @@ type Service struct {
 	Log *slog.Logger
 }
 
-type keepingKey struct{}
+type modeKey struct{}
 
-// WithKeeping marks the reads of a context as ones that the person asked for. No others go into the library.
-func WithKeeping(ctx context.Context, keeping config.Keeping) context.Context {
-	return context.WithValue(ctx, keepingKey{}, keeping)
+// WithMode marks the reads of a context as ones that the user asked for. No others go into the library.
+func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
+	return context.WithValue(ctx, modeKey{}, mode)
 }
 
 // Open returns the library of the user who was last logged in. It stays open to them when their login expires, but not after a logout.
@@ -59,11 +59,11 @@ func (s *Service) NewRecorder() Recorder {
 }
 
 // keep takes entries that are about what ownerID wrote. A failure is only a warning: the caller still gets what was read.
-func (r Recorder) keep(ctx context.Context, ownerID string, entries ...xhs.Entry) {
+func (r Recorder) keep(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
 	userID, loggedIn := r.service.Session.LastUser()
-	keeping, asked := ctx.Value(keepingKey{}).(config.Keeping)
+	mode, asked := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine := ownerID == userID
-	if !asked || !loggedIn || r.userID != "" && r.userID != userID || keeping == config.KeepNothing || keeping == config.KeepOwn && !mine {
+	if !asked || !loggedIn || r.userID != "" && r.userID != userID || mode == config.KeepNothing || mode == config.KeepOwn && !mine {
 		return
 	}
 	for i := range entries {
@@ -87,14 +87,14 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 	} else if spoken = r.copyOf(ctx, note); spoken != nil {
 		parts = append(parts, spoken.Subtitles)
 	}
-	entries := []xhs.Entry{{
-		ID: note.NoteID, Kind: xhs.NoteEntry, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
+	entries := []xhs.LibraryItem{{
+		ID: note.NoteID, Kind: xhs.NoteItem, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
 		Text: strings.ReplaceAll(strings.Join(parts, "\n"), "[话题]#", ""), Likes: note.InteractInfo.LikedCount, Collects: note.InteractInfo.CollectedCount, Copy: whole,
 	}}
 	for _, thread := range threads {
 		for _, c := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
-			entries = append(entries, xhs.Entry{
-				ID: c.ID, Kind: xhs.CommentEntry, NoteID: note.NoteID, Title: note.Title,
+			entries = append(entries, xhs.LibraryItem{
+				ID: c.ID, Kind: xhs.CommentItem, NoteID: note.NoteID, Title: note.Title,
 				Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,
 			})
 		}
@@ -112,18 +112,19 @@ func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy)
 
 // Author keeps a profile.
 func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
-	r.keep(ctx, p.UserID, xhs.Entry{
-		ID: p.UserID, Kind: xhs.AuthorEntry, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID,
+	r.keep(ctx, p.UserID, xhs.LibraryItem{
+		ID: p.UserID, Kind: xhs.AuthorItem, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID,
 		Text: strings.Join(append([]string{p.Desc, p.RedID}, p.Tags...), "\n"),
 	})
 }
 
 // Search finds what was read before, without asking the site.
-func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.Entry], err error) {
+func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.LibraryItem], err error) {
 	skip, err := strconv.Atoi("0" + window.Cursor)
 	if err != nil {
 		return page, site.ErrNotACursor(window.Cursor)
-	} else if n := len([]rune(q.Text)); n > maxQuery {
+	}
+	if n := len([]rune(q.Text)); n > maxQuery {
 		return page, xhs.Invalid(xhs.Problemf("query", "has %d characters; the limit is %d", n, maxQuery))
 	}
 	library, err := s.Open()
@@ -131,11 +132,12 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 		return page, err
 	}
 	found, err := library.Search(ctx, q, skip, window.Limit+1)
-	page.Items = []xhs.Entry{}
-	for room := window.Room(); len(page.Items) < min(len(found), window.Limit) && room.Take(found[len(page.Items)]); {
+	page.Items = []xhs.LibraryItem{}
+	for room := window.SizeBudget(); len(page.Items) < min(len(found), window.Limit) && room.Take(found[len(page.Items)]); {
 		page.Items = append(page.Items, found[len(page.Items)])
 	}
-	if page.HasMore = len(found) > len(page.Items); page.HasMore {
+	page.HasMore = len(found) > len(page.Items)
+	if page.HasMore {
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))
 	}
 	return page, err

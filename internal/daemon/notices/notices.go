@@ -1,4 +1,4 @@
-// Package notices tells the person, wherever they are, that the account needs them.
+// Package notices tells the user, wherever they are, that the account needs them.
 //
 // It watches the account's state from the side, so nothing that the account does ever waits for a service.
 package notices
@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	lookInterval = time.Second
-	// gathering is how long a new matter waits for others, and for the chance to settle itself.
-	gathering = 3 * time.Second
-	// spacing is the least time between two notices.
-	spacing = 30 * time.Second
+	pollInterval = time.Second
+	// batchDelay is how long a new matter waits for others, and for the chance to settle itself.
+	batchDelay = 3 * time.Second
+	// minInterval is the least time between two notices.
+	minInterval = 30 * time.Second
 	// maxTries is how often a notice is sent while no service takes it.
 	maxTries = 3
 )
 
-// toldFact has the keys of the matters that the person has heard of, so that a restart repeats none.
-const toldFact store.Fact[[]string] = "told"
+// notifiedFact has the keys of the matters that the user has heard of, so that a restart repeats none.
+const notifiedFact store.Fact[[]string] = "told"
 
 // Sender is a [notify.Service].
 type Sender interface {
@@ -35,10 +35,10 @@ type Sender interface {
 
 // Watcher sends one notice for each new matter, or for each burst of them.
 type Watcher struct {
-	// Matters returns all that needs the person now.
-	Matters func(context.Context) ([]Matter, error)
+	// Events returns all that needs the user now.
+	Events func(context.Context) ([]Event, error)
 	// Message words some of them.
-	Message  func([]Matter) notify.Message
+	Message  func([]Event) notify.Message
 	Services []Sender
 	Store    *store.Store
 	Log      *slog.Logger
@@ -46,26 +46,27 @@ type Watcher struct {
 
 // Run watches until ctx ends.
 func (w Watcher) Run(ctx context.Context) {
-	told, _ := toldFact.Get(ctx, w.Store) // At worst a notice is repeated.
-	look := time.NewTicker(lookInterval)
+	notified, _ := notifiedFact.Get(ctx, w.Store) // At worst a notice is repeated.
+	look := time.NewTicker(pollInterval)
 	defer look.Stop()
 	var quietAt, sentAt time.Time
 	for tries := 0; ; {
-		matters, err := w.Matters(ctx)
-		fresh := slices.DeleteFunc(slices.Clone(matters), func(m Matter) bool { return slices.Contains(told, m.key()) })
+		events, err := w.Events(ctx)
+		fresh := slices.DeleteFunc(slices.Clone(events), func(m Event) bool { return slices.Contains(notified, m.key()) })
 		if quietAt.IsZero() || len(fresh) == 0 {
 			quietAt, tries = time.Now(), 0
 		}
-		if err == nil && time.Since(quietAt) >= gathering && time.Since(sentAt) >= spacing {
+		if err == nil && time.Since(quietAt) >= batchDelay && time.Since(sentAt) >= minInterval {
 			taken := w.send(ctx, w.Message(fresh))
-			if sentAt, tries = time.Now(), tries+1; taken || tries == maxTries {
+			sentAt, tries = time.Now(), tries+1
+			if taken || tries == maxTries {
 				fresh, quietAt = nil, time.Time{}
 			}
 		}
 		// A matter that has passed is forgotten, so it is news if it comes again.
-		if heard := keysBesides(matters, fresh); err == nil && !slices.Equal(heard, told) {
-			told = heard
-			_ = toldFact.Set(context.WithoutCancel(ctx), w.Store, told)
+		if heard := keysBesides(events, fresh); err == nil && !slices.Equal(heard, notified) {
+			notified = heard
+			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
 		}
 		select {
 		case <-ctx.Done():
@@ -75,8 +76,8 @@ func (w Watcher) Run(ctx context.Context) {
 	}
 }
 
-func keysBesides(matters, leftOut []Matter) (keys []string) {
-	for _, m := range matters {
+func keysBesides(events, leftOut []Event) (keys []string) {
+	for _, m := range events {
 		if !slices.Contains(leftOut, m) {
 			keys = append(keys, m.key())
 		}

@@ -16,10 +16,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// world is an account and the person's one service.
+// world is an account and the user's one service.
 type world struct {
 	mu      sync.Mutex
-	matters []Matter
+	matters []Event
 	down    bool
 	heard   []string
 }
@@ -27,22 +27,23 @@ type world struct {
 func (w *world) Send(_ context.Context, m notify.Message) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.heard = append(w.heard, m.Link); w.down {
+	w.heard = append(w.heard, m.Link)
+	if w.down {
 		return errors.New("down")
 	}
 	return nil
 }
 
-func (w *world) now(context.Context) ([]Matter, error) {
+func (w *world) now(context.Context) ([]Event, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.matters, nil
 }
 
 // after lets time pass with these matters, and returns the links of the notices that were sent meanwhile.
-func (w *world) after(d time.Duration, matters ...Matter) string {
+func (w *world) after(d time.Duration, events ...Event) string {
 	w.mu.Lock()
-	w.matters, w.heard = matters, nil
+	w.matters, w.heard = events, nil
 	w.mu.Unlock()
 	time.Sleep(d)
 	synctest.Wait()
@@ -63,7 +64,7 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 		start := func() (stop func()) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var running sync.WaitGroup
-			word := func(matters []Matter) notify.Message { return Format(matters, "xhs-mcp", "c") }
+			word := func(events []Event) notify.Message { return Format(events, "xhs-mcp", "c") }
 			running.Go(func() { Watcher{w.now, word, []Sender{w}, db, log}.Run(ctx) })
 			return func() { cancel(); running.Wait() }
 		}
@@ -73,7 +74,7 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 				t.Errorf("%s: sent %q, want %q", what, got, want)
 			}
 		}
-		a, b, c, login := Matter{Approval, "a"}, Matter{Approval, "b"}, Matter{Approval, "c"}, Matter{Kind: LoggedOut}
+		a, b, c, login := Event{Approval, "a"}, Event{Approval, "b"}, Event{Approval, "c"}, Event{Kind: LoggedOut}
 
 		stop := start()
 		expect("a matter that settles itself", w.after(time.Second, login)+w.after(time.Minute), "")
@@ -83,11 +84,11 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 		stop()
 		defer start()()
 		expect("a restart", w.after(time.Hour, a, b, c), "")
-		expect("two kinds", w.after(time.Minute, login, Matter{Paused, "1"}), "c/")
+		expect("two kinds", w.after(time.Minute, login, Event{Paused, "1"}), "c/")
 		expect("the same trouble again", w.after(time.Minute)+w.after(time.Minute, login), "c/login")
 		expect("a write that is decided while its notice is held back", w.after(5*time.Second, a)+w.after(10*time.Second, a, b)+w.after(time.Minute), "c/approvals?job=a")
 		w.down = true
-		expect("a service that is down", w.after(time.Hour, Matter{Unknown, "d"}), "c/history c/history c/history")
+		expect("a service that is down", w.after(time.Hour, Event{Unknown, "d"}), "c/history c/history c/history")
 		expect("a write that is decided before the next try", w.after(5*time.Second, c)+w.after(time.Hour), "c/approvals?job=c")
 	})
 }
@@ -105,19 +106,19 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 	}{
 		{xhs.StatusAwaitingApproval, 0, "c/approvals?job=a"},
 		{xhs.StatusQueued, 0, ""},
-		{xhs.StatusAwaitingPerson, 0, "c/live"},
-		{xhs.StatusUnknown, newsFor - time.Hour, "c/history"},
-		{xhs.StatusUnknown, newsFor + time.Hour, ""},
+		{xhs.StatusAwaitingUser, 0, "c/live"},
+		{xhs.StatusUnknown, maxEventAge - time.Hour, "c/history"},
+		{xhs.StatusUnknown, maxEventAge + time.Hour, ""},
 		{xhs.StatusDone, 0, ""},
 	} {
 		at := time.Now().Add(-c.age)
 		if err := db.SaveJob(t.Context(), xhs.Job{ID: "a", Status: c.status, CreatedAt: at, UpdatedAt: at}); err != nil {
 			t.Fatal(err)
 		}
-		matters, err := OfWrites(t.Context(), db)
+		events, err := OfWrites(t.Context(), db)
 		var link string
-		if len(matters) > 0 {
-			link = Format(matters, "xhs-mcp", "c").Link
+		if len(events) > 0 {
+			link = Format(events, "xhs-mcp", "c").Link
 		}
 		if link != c.link || err != nil {
 			t.Errorf("%s for %v: the link is %q, want %q (%v)", c.status, c.age, link, c.link, err)
@@ -126,7 +127,7 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 }
 
 func TestWithoutAConsoleANoticeHasNoLink(t *testing.T) {
-	m := Format([]Matter{{Approval, "a"}, {Approval, "b"}}, "xhs-mcp", "")
+	m := Format([]Event{{Approval, "a"}, {Approval, "b"}}, "xhs-mcp", "")
 	if m.Link != "" || !strings.Contains(m.Text, "approval (×2)") || !strings.HasSuffix(m.Text, "on your computer") {
 		t.Errorf("got %+v", m)
 	}

@@ -17,8 +17,8 @@ func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels
 	return r.creator.Labels(ctx, listed)
 }
 
-// Survive, when deferred, turns a panic into an error. A read in a goroutine of its own would otherwise end the daemon.
-func (r *Reader) Survive(err *error) {
+// RecoverAsError, when deferred, turns a panic into an error. A read in a goroutine of its own would otherwise end the daemon.
+func (r *Reader) RecoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		r.log.Error("a read panicked", "stack", string(debug.Stack()))
 		*err = messages.Errorf("internal error: %v", cause)

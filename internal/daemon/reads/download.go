@@ -71,7 +71,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 		return Download{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	note, _, err := r.Glance(ctx, ref, "")
+	note, _, err := r.NoteOrComment(ctx, ref, "")
 	if err != nil {
 		return Download{}, err
 	}
@@ -171,11 +171,11 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 
 // fetchInto and saveFrom are the two ends of a pipe. A panic in either must not leave the other waiting.
 func (r *Reader) fetchInto(ctx context.Context, address string, maxBytes int64, to io.Writer) (err error) {
-	defer r.Survive(&err)
+	defer r.RecoverAsError(&err)
 	return r.main.Fetch(ctx, address, maxBytes, to)
 }
 
 func (r *Reader) saveFrom(save Saver, name string, content io.Reader) (err error) {
-	defer r.Survive(&err)
+	defer r.RecoverAsError(&err)
 	return save(name, content)
 }

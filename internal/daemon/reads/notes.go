@@ -37,7 +37,8 @@ func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window
 // Search reads the notes that match a keyword, and returns the filters by their own names.
 func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
 	filters, problems := r.main.CheckFilters(asked)
-	if problems = append(problems, checkKeyword(keyword)...); len(problems) > 0 {
+	problems = append(problems, checkKeyword(keyword)...)
+	if len(problems) > 0 {
 		return Cards{}, filters, xhs.Invalid(problems...)
 	}
 	page, err := r.main.Search(ctx, keyword, filters, window)
@@ -48,7 +49,8 @@ func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, 
 func checkKeyword(keyword string) []xhs.Problem {
 	if keyword == "" {
 		return []xhs.Problem{xhs.Problemf("keyword", "is blank")}
-	} else if n := utf8.RuneCountInString(keyword); n > maxKeyword {
+	}
+	if n := utf8.RuneCountInString(keyword); n > maxKeyword {
 		return []xhs.Problem{xhs.Problemf("keyword", "has %d characters; the limit is %d", n, maxKeyword)}
 	}
 	return nil
@@ -82,7 +84,8 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
 		return ideas, xhs.Invalid(problems...)
 	}
-	if ideas.Suggestions, err = r.main.Suggestions(ctx, keyword); err != nil || keyword != "" {
+	ideas.Suggestions, err = r.main.Suggestions(ctx, keyword)
+	if err != nil || keyword != "" {
 		return ideas, err
 	}
 	if err = r.session.ReadyCreator(ctx); err == nil {
@@ -114,7 +117,7 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	return r.note(ctx, ref, false)
 }
 
-// OwnNote reads one of the person's notes from their list.
+// OwnNote reads one of the user's notes from their list.
 func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
 	return r.note(ctx, listed.Ref, !listed.IsOpen())
 }
@@ -128,7 +131,8 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	r.RememberTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
-	} else if err = r.Opened(ctx, ref, err); err != nil {
+	}
+	if err = r.RecordOpen(ctx, ref, err); err != nil {
 		return d, err
 	}
 	d.URL = r.NoteURL(ref)
@@ -152,7 +156,7 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	r.Names.AddThreads(found.Items)
 	r.RememberTokens(ctx, commenters(found.Items)...)
 	r.keepNote(ctx, recorder, found.Note, found.Items, nil)
-	return found, r.Opened(ctx, ref, err)
+	return found, r.RecordOpen(ctx, ref, err)
 }
 
 // UserPage is a person's profile and a page of one of its tabs.
@@ -162,7 +166,7 @@ type UserPage struct {
 	Tab     string
 }
 
-// UserPage reads a profile: without a target, the person's own.
+// UserPage reads a profile: without a target, the user's own.
 func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
 	tab, err := r.main.ProfileTabNamed(tabName)
 	if err != nil {
@@ -181,7 +185,8 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	profile, page, err := r.main.Profile(ctx, user, tab, window)
 	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
 		return UserPage{}, errNoToken("user", user.ID)
-	} else if err != nil {
+	}
+	if err != nil {
 		return UserPage{}, wire.AboutProfile(err)
 	}
 	// The site's own source for the liked tab is not known, and the feed's is reported to open any note.
@@ -194,22 +199,22 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	return UserPage{Cards{page, r.main.ProfileURL(user)}, profile, tab.Name}, nil
 }
 
-// Glance reads a note and, if its id is given, one of its comments, from the page that already shows them if one does.
-func (r *Reader) Glance(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
+// NoteOrComment reads a note and, if its id is given, one of its comments, from the page that already shows them if one does.
+func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
 	if commentID == "" {
-		note, err = r.main.Glance(ctx, ref)
+		note, err = r.main.NoteWithoutComments(ctx, ref)
 	} else {
 		note, remark, err = r.main.Remark(ctx, ref, commentID)
 	}
-	if err = r.Opened(ctx, ref, err); err == nil {
+	if err = r.RecordOpen(ctx, ref, err); err == nil {
 		r.Names.Add(note.NoteID, names.By(note.Title, note.User))
 		r.Names.AddThreads([]xhs.Comment{{Remark: remark}})
 	}
 	return note, remark, err
 }
 
-// KeptNote is [Reader.Note] from the library, if its copy is no older than maxAge and no write of ours has outdated it.
-func (r *Reader) KeptNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
+// CachedNote is [Reader.Note] from the library, if its copy is no older than maxAge and no write of ours has outdated it.
+func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
 		return Detail{}, err

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// OwnNotes lists the person's notes, those in one state of review if it is given.
+// OwnNotes lists the user's notes, those in one state of review if it is given.
 func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Window) (creator.Listing, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Listing{}, err
@@ -22,7 +22,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	return found, err
 }
 
-// RecentNotes reads the person's notes afresh until there are enough.
+// RecentNotes reads the user's notes afresh until there are enough.
 func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err

@@ -40,7 +40,7 @@ type listPages interface {
 type notePages interface {
 	Note(context.Context, xhs.Ref) (www.Detail, error)
 	NoteURL(xhs.Ref) string
-	Glance(context.Context, xhs.Ref) (xhs.Note, error)
+	NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error)
 	Opener(noteID string) xhs.Ref
 	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
 	Remark(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.Remark, error)

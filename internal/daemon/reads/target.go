@@ -47,7 +47,8 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 	link, err := r.ReadTarget(ctx, "feed_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
-	} else if link.Note.ID == "" {
+	}
+	if link.Note.ID == "" {
 		return xhs.Ref{}, xhs.Invalid(xhs.Problemf("feed_id", "is a link to a person's profile, not to a note")).
 			Then("Read it with %v.", messages.Profile.With("user_id", link.User.ID))
 	}
@@ -58,10 +59,10 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 	return ref, err
 }
 
-// searchedOwnNotes is how far down the person's list a note that was posted from here is looked for.
+// searchedOwnNotes is how far down the user's list a note that was posted from here is looked for.
 const searchedOwnNotes = 60
 
-// justPosted finds the token of a note that a job has made, which the site gives only in the list of the person's notes.
+// justPosted finds the token of a note that a job has made, which the site gives only in the list of the user's notes.
 func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 	userID, _ := r.session.LastUser()
 	jobs, err := r.store.JobsAbout(ctx, id)
@@ -89,7 +90,8 @@ func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error
 	link, err := r.ReadTarget(ctx, "user_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
-	} else if link.User.ID == "" {
+	}
+	if link.User.ID == "" {
 		return xhs.Ref{}, xhs.Invalid(xhs.Problemf("user_id", "is a link to a note, not to a profile")).
 			Then("Read it with %v, whose result has its author's userId.", messages.Note.With("feed_id", link.Note.ID))
 	}
@@ -129,7 +131,8 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 	if err != nil || link != (wire.Link{}) {
 		return link, err
 	}
-	if link, err = r.main.Expand(ctx, short); err != nil {
+	link, err = r.main.Expand(ctx, short)
+	if err != nil {
 		return link, err
 	}
 	return link, fact.Set(ctx, r.store, link)
@@ -146,9 +149,9 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 	return ref, nil
 }
 
-// Opened takes note of how work on a note's page ended. A token that opened it
+// RecordOpen takes note of how work on a note's page ended. A token that opened it
 // is remembered, and the guard hears of a failure unless the caller's own token may be at fault.
-func (r *Reader) Opened(ctx context.Context, ref xhs.Ref, err error) error {
+func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.Opened()
 	} else if known, _ := r.store.Recall(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {

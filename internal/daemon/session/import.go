@@ -28,7 +28,7 @@ const (
 // none is the absence of a warning.
 var none messages.Text
 
-var exportAgain = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginByHand)
+var exportAgain = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
 
 // Imported is what came of importing cookies.
 type Imported struct {
@@ -90,7 +90,8 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 		e := xhs.AsError(s.explainRefusal(err))
 		e.Message = messages.New("%v; the cookies could not be tried, so they were not kept", e.Message)
 		return e
-	} else if !seen.LoggedIn {
+	}
+	if !seen.LoggedIn {
 		return xhs.Errorf(xhs.LoginRequired, "the site does not take these cookies for a login, so they were not kept").
 			Because(xhs.ReasonExpired).Then("%v", exportAgain)
 	}
@@ -145,7 +146,8 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return unused(why), nil
 	}
 
-	switch warning, err = s.adopt(ctx, jar); {
+	warning, err = s.adopt(ctx, jar)
+	switch {
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
 	case xhs.ReasonOf(err) == xhs.ReasonExpired:

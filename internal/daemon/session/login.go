@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// RiskNotice is shown before the person scans a code.
+// RiskNotice is shown before the user scans a code.
 var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that AI writes, " +
 	"posts or interacts for. Users of similar tools report warnings and bans, even after light reading; no rate is known to be safe. " +
 	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
@@ -38,7 +38,7 @@ type LoginState struct {
 	// Phone is the site's words on where it sent an SMS code.
 	Phone   string
 	Profile *Profile
-	// Already is set when the person was logged in before they were asked to.
+	// Already is set when the user was logged in before they were asked to.
 	Already   bool
 	HasWindow bool
 	// Unchecked says why the site was not asked, if the state is only remembered.
@@ -52,7 +52,7 @@ type loginMachine struct {
 	// news is a finished login that no caller has heard of yet.
 	news   *LoginState
 	newsAt time.Time
-	// attendedAt is when the person last did something in the live view, in Unix nanoseconds.
+	// attendedAt is when the user last did something in the live view, in Unix nanoseconds.
 	attendedAt atomic.Int64
 	// lapsed is set if the last login was given up because nobody finished it.
 	lapsed atomic.Bool
@@ -107,7 +107,8 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 			next, err := s.advanceLogin(ctx, "")
 			if ctx.Err() != nil {
 				return state, nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return next, err
 			}
 			state = next
@@ -177,7 +178,7 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 		return LoginState{}, err
 	}
 	view, err := page.Restart(ctx)
-	// A challenge stays on screen, and the login goes on once the person has passed it.
+	// A challenge stays on screen, and the login goes on once the user has passed it.
 	if err != nil && !xhs.IsKind(err, xhs.VerificationRequired) {
 		page.Close()
 		return LoginState{}, err
@@ -247,7 +248,7 @@ func (s *Session) endLogin(at *attempt) {
 }
 
 // watchLogin finishes a login that nobody is asking about, so that its cookies
-// are saved, and gives up on one that the person has left.
+// are saved, and gives up on one that the user has left.
 func (s *Session) watchLogin(ctx context.Context, at *attempt) {
 	poll := time.NewTicker(lookInterval)
 	defer poll.Stop()

@@ -67,10 +67,12 @@ func (t turn) leave()                         { t.slot.Release(1) }
 // Open returns the session as the last daemon left it. The browser starts, with the given further flags, at its first use.
 func Open(ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger) (_ *Session, err error) {
 	s := &Session{config: c, log: log, store: db, guard: g, importing: newTurn(), identifying: newTurn()}
-	if s.Table, err = site.LoadTable(c.SiteTable()); err != nil {
+	s.Table, err = site.LoadTable(c.SiteTable())
+	if err != nil {
 		return nil, err
 	}
-	if s.known, err = knownFact.Get(ctx, db); err != nil {
+	s.known, err = knownFact.Get(ctx, db)
+	if err != nil {
 		return nil, err
 	}
 	s.login.turn = newTurn()
@@ -97,13 +99,13 @@ func (s *Session) Close() {
 	s.browser.Close()
 }
 
-// Busy reports whether a login or a challenge waits for the person.
+// Busy reports whether a login or a challenge waits for the user.
 func (s *Session) Busy() bool { return s.login.pending() || s.challenges.open.Load() > 0 }
 
 // Browsing reports whether the browser is running.
 func (s *Session) Browsing() bool { return s.browser.Running() }
 
-// HasWindow reports whether the person can see the browser.
+// HasWindow reports whether the user can see the browser.
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
 // Site returns the deployment that the account uses.
@@ -129,7 +131,8 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 	status, err := s.Status(ctx)
 	if err != nil {
 		return "", err
-	} else if status.Profile == nil {
+	}
+	if status.Profile == nil {
 		return "", cmp.Or[error](status.Unchecked, wire.LoggedOut(""))
 	}
 	return status.Profile.UserID, nil

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Profile is the person who is logged in.
+// Profile is the user who is logged in.
 type Profile struct {
 	UserID     string `json:"userId"`
 	ProfileURL string `json:"profileUrl"`
@@ -104,7 +104,8 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 	if s.guard.Paused() != nil || unadopted != nil {
 		endedOnSite = false
 	} else if s.last().LoggedIn || missing == nil && s.adoptsCookiesFile() {
-		if endedOnSite, err = s.WWW.LogOut(guard.Exempt(ctx)); err != nil {
+		endedOnSite, err = s.WWW.LogOut(guard.Exempt(ctx))
+		if err != nil {
 			s.log.Warn("logging out on the site", "error", err)
 		}
 	}
@@ -113,7 +114,7 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 			return endedOnSite, err
 		}
 	}
-	// The profile also holds the site's storage and cached pages, which are the person's too.
+	// The profile also holds the site's storage and cached pages, which are the user's too.
 	err = s.browser.Erase()
 	if s.adoptsCookiesFile() {
 		if removal := os.Remove(s.config.CookiesFile()); !errors.Is(removal, fs.ErrNotExist) {

@@ -35,7 +35,7 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		w.change(func(k *known) { k.LoggedIn = false })
 	}
-	err = w.guard.Heed(ctx, w.explainRefusal(err))
+	err = w.guard.PauseIfWarning(ctx, w.explainRefusal(err))
 	if p.Finished != nil {
 		w.watchSignIn(p, release)
 		return err
@@ -51,17 +51,17 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 	return err
 }
 
-// challenges are the pages that are being kept on screen for the person.
+// challenges are the pages that are being kept on screen for the user.
 type challenges struct {
 	life     context.Context
 	end      context.CancelFunc
 	watchers sync.WaitGroup
 	open     atomic.Int64
-	// dropSignIn lets go of the sign-in that was last left to the person, and waits for that.
+	// dropSignIn lets go of the sign-in that was last left to the user, and waits for that.
 	dropSignIn atomic.Pointer[func()]
 }
 
-// watchChallenge keeps a page open until the pause ends, and ends that if the person passes the challenge.
+// watchChallenge keeps a page open until the pause ends, and ends that if the user passes the challenge.
 func (s *Session) watchChallenge(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithCancel(c.life)
@@ -107,7 +107,7 @@ func (s *Session) explainRefusal(err error) error {
 	e := xhs.AsError(err)
 	e.Message = messages.New("the browser has no window, and the site is reported to refuse any such browser with this error (300012). "+
 		"Use a desktop with XHS_HEADLESS=false, or attach a browser of your own with XHS_CDP_URL. Less likely, %v", e.Message)
-	return e.Then("Only the person can change those settings; %v then applies them. Trying again as it is will not help.", messages.Stop)
+	return e.Then("Only the user can change those settings; %v then applies them. Trying again as it is will not help.", messages.Stop)
 }
 
 // Limits is how the account stands with its guard.
@@ -130,7 +130,7 @@ func (s *Session) AwaitResume(ctx context.Context) error {
 	return s.guard.AwaitResume(ctx)
 }
 
-// Resume lifts the pause on the person's word, and reports whether there was one.
+// Resume lifts the pause on the user's word, and reports whether there was one.
 func (s *Session) Resume() bool { return s.resume("") }
 
 // resume forgets the open pages, since what they met before or during the pause has been answered for.

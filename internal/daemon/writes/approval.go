@@ -13,18 +13,18 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// Entry describes the job with this id.
-func (w *Writer) Entry(ctx context.Context, id string) (Entry, error) {
+// DescribeJob describes the job with this id.
+func (w *Writer) DescribeJob(ctx context.Context, id string) (DescribedJob, error) {
 	job, err := w.ledger.Get(ctx, jobID(id))
 	return w.Describe(job), err
 }
 
-// Awaiting returns the writes that wait for the person's approval, oldest first.
-func (w *Writer) Awaiting(ctx context.Context) (entries []Entry, err error) {
+// Awaiting returns the writes that wait for the user's approval, oldest first.
+func (w *Writer) Awaiting(ctx context.Context) (entries []DescribedJob, err error) {
 	w.CancelRevoked(ctx)
 	recorded, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
 	for _, job := range recorded {
-		entry, entryErr := w.Entry(ctx, job.ID)
+		entry, entryErr := w.DescribeJob(ctx, job.ID)
 		err = cmp.Or(err, entryErr)
 		if entry.Status == xhs.StatusAwaitingApproval {
 			entries = append(entries, entry)
@@ -33,12 +33,13 @@ func (w *Writer) Awaiting(ctx context.Context) (entries []Entry, err error) {
 	return entries, err
 }
 
-// Question puts a job that waits for approval to the person, as plain text.
+// Question puts a job that waits for approval to the user, as plain text.
 func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (string, error) {
-	entry, err := w.Entry(ctx, id)
+	entry, err := w.DescribeJob(ctx, id)
 	if err != nil {
 		return "", err
-	} else if entry.Status != xhs.StatusAwaitingApproval {
+	}
+	if entry.Status != xhs.StatusAwaitingApproval {
 		return "", ledger.NotAwaiting(entry.Job)
 	}
 	return entry.question(reader)
@@ -47,7 +48,7 @@ func (w *Writer) Question(ctx context.Context, id string, reader messages.Audien
 //go:embed approval.tmpl
 var questionTemplate string
 
-func (e Entry) question(reader messages.Audience) (string, error) {
+func (e DescribedJob) question(reader messages.Audience) (string, error) {
 	var text strings.Builder
 	err := template.Must(template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
 		// No text of a caller's can begin a line, and so pass for a part of the question.
@@ -56,7 +57,7 @@ func (e Entry) question(reader messages.Audience) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-// Decide records the person's answer to a [Writer.Question].
+// Decide records the user's answer to a [Writer.Question].
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	return w.ledger.Decide(ctx, jobID(d.JobID), d.Approve)

@@ -18,7 +18,7 @@ type bound[Request, Result any] struct {
 
 // fingerprint is the same for the same write by the same user, and empty for one that is never a repeat.
 func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
-	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().Rehearsal {
+	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
 	}
 	// The parts are plain values, which always encode.
@@ -51,15 +51,15 @@ func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
 }
 
 // outcome says more than "done" of a finished job, if there is more to say.
-func (b bound[_, Result]) outcome(job xhs.Job) Outcome {
-	if b.describe().Rehearsal {
-		return Rehearsed
+func (b bound[_, Result]) outcome(job xhs.Job) DoneAs {
+	if b.describe().IsDryRun {
+		return DoneAsDryRun
 	}
 	var result Result
 	if json.Unmarshal(job.Result, &result) != nil {
 		return ""
 	}
-	if qualified, ok := any(result).(interface{ outcome() Outcome }); ok {
+	if qualified, ok := any(result).(interface{ outcome() DoneAs }); ok {
 		return qualified.outcome()
 	}
 	return ""
@@ -67,7 +67,7 @@ func (b bound[_, Result]) outcome(job xhs.Job) Outcome {
 
 func (b bound[_, _]) cost() []xhs.Activity {
 	switch target := b.index().Target; {
-	case b.describe().Rehearsal:
+	case b.describe().IsDryRun:
 		return []xhs.Activity{xhs.Reads}
 	case target != "" && !b.OnOwnNote:
 		// The write is made on the note's page on the main site.
@@ -89,11 +89,11 @@ func (b bound[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledg
 	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
 }
 
-func (b bound[_, _]) lapsed(ctx context.Context, job xhs.Job) (bool, error) {
-	if b.Lapsed == nil {
+func (b bound[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
+	if b.NoLongerRepeats == nil {
 		return false, nil
 	}
-	return b.Lapsed(ctx, b.writer, b.request, job)
+	return b.NoLongerRepeats(ctx, b.writer, b.request, job)
 }
 
 func (b bound[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {

@@ -40,7 +40,7 @@ func startCheck[Request any](
 	go func() {
 		defer close(c.done)
 		defer cancel()
-		defer ledger.Survive(log, &c.err)
+		defer ledger.RecoverAsError(log, &c.err)
 		c.request, c.warnings, c.err = run(xhs.WithProgress(detached, c.report))
 	}()
 	return c

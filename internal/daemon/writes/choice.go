@@ -33,7 +33,7 @@ func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Cho
 	return choice, err
 }
 
-// chosen finds the note among the person's own, before they are asked about it.
+// chosen finds the note among the user's own, before they are asked about it.
 func (w *Writer) chosen(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
 	choice, err := w.choice(ctx, noteID, userID)
 	if err != nil {

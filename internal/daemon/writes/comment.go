@@ -28,7 +28,7 @@ type Commented struct {
 
 type comment struct {
 	www.Comment
-	about
+	targetNames
 }
 
 // Comment is a comment on a note, or a reply to one.
@@ -36,9 +36,9 @@ var Comment = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
 	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
 	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
-	Quotes:   func(c *comment) (*about, string) { return &c.about, c.ReplyTo },
+	Quotes:   func(c *comment) (*targetNames, string) { return &c.targetNames, c.ReplyTo },
 	Preview: func(ctx context.Context, w *Writer, c comment, _ string) (_ comment, err error) {
-		c.about, err = w.readAbout(ctx, c.Note, c.ReplyTo)
+		c.targetNames, err = w.readNames(ctx, c.Note, c.ReplyTo)
 		return c, err
 	},
 	Describe: func(w *Writer, c comment) Proposal {
@@ -53,7 +53,7 @@ var Comment = declare(Kind[comment, Commented]{
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)
-		return id, commented(ctx, w, c, xhs.Job{}, id), w.reads.Opened(ctx, c.Note, err)
+		return id, commented(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
 		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimed(ctx))
@@ -71,16 +71,19 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, note reads
 	c.Text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if c.Text == "" {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "is blank"))
-	} else if n := utf8.RuneCountInString(c.Text); n > maxComment {
+	}
+	if n := utf8.RuneCountInString(c.Text); n > maxComment {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, maxComment))
 	}
-	if c.ReplyTo, err = commentID("reply_to", replyTo); err != nil {
+	c.ReplyTo, err = commentID("reply_to", replyTo)
+	if err != nil {
 		return Ticket{}, err
 	}
-	if c.Note, err = w.reads.ResolveNote(ctx, note); err != nil {
+	c.Note, err = w.reads.ResolveNote(ctx, note)
+	if err != nil {
 		return Ticket{}, err
 	}
-	c.about = w.knownAbout(c.Note.ID, c.ReplyTo)
+	c.targetNames = w.knownNames(c.Note.ID, c.ReplyTo)
 	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: repeatKey})
 }
 

@@ -28,7 +28,7 @@ type Deleted struct {
 // deletion is of the newest note if it has no id.
 type deletion struct {
 	NoteID string `json:"noteId,omitempty"`
-	// Newest is set if the id is that of the note that was newest when the person was asked.
+	// Newest is set if the id is that of the note that was newest when the user was asked.
 	Newest bool `json:"newest,omitempty"`
 	// Title and Token are the note's, if they are known.
 	Title string `json:"title,omitempty"`
@@ -37,7 +37,7 @@ type deletion struct {
 
 func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
 
-// Delete removes one of the person's notes.
+// Delete removes one of the user's notes.
 var Delete = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
@@ -67,16 +67,17 @@ var Delete = declare(Kind[deletion, Deleted]{
 		note, err := w.creator.Delete(ctx, choice, run)
 		return note.ID, deleted(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
-	Find:   findDeletion,
-	Done:   deleted,
-	Lapsed: newestHasMoved,
+	Find:            findDeletion,
+	Done:            deleted,
+	NoLongerRepeats: newestHasMoved,
 })
 
-// Delete queues the deletion of one of the person's notes: the one named, or else the newest.
+// Delete queues the deletion of one of the user's notes: the one named, or else the newest.
 func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repeatKey string) (_ Ticket, err error) {
 	var d deletion
 	if note != "" {
-		if d.NoteID, err = reads.OwnID("note_id", note); err != nil {
+		d.NoteID, err = reads.OwnID("note_id", note)
+		if err != nil {
 			return Ticket{}, err
 		}
 	}
@@ -85,7 +86,7 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 }
 
 func describeDeletion(w *Writer, d deletion) Proposal {
-	p := Proposal{Summary: messages.New("the newest note"), Final: true, Unsettled: d.NoteID == ""}
+	p := Proposal{Summary: messages.New("the newest note"), IsIrreversible: true, NeedsPreview: d.NoteID == ""}
 	if d.NoteID != "" {
 		name := d.NoteID
 		if d.Title != "" {
@@ -126,6 +127,6 @@ func newestHasMoved(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bo
 	later, err := w.store.JobsAfter(ctx, job.ID)
 	return time.Since(job.UpdatedAt) > newestWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
 		// A rehearsal has no fingerprint.
-		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.Void()
+		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.ChangedNothing()
 	}), err
 }

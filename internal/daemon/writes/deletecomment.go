@@ -21,30 +21,30 @@ type CommentDeleted struct {
 type commentDeletion struct {
 	Note      xhs.Ref `json:"note"`
 	CommentID string  `json:"commentId"`
-	about
+	targetNames
 }
 
-// DeleteComment removes one of the person's own comments, or anyone's under their own note.
+// DeleteComment removes one of the user's own comments, or anyone's under their own note.
 var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
-	Quotes:   func(d *commentDeletion) (*about, string) { return &d.about, d.CommentID },
+	Quotes:   func(d *commentDeletion) (*targetNames, string) { return &d.targetNames, d.CommentID },
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
-		note, remark, err := w.reads.Glance(ctx, d.Note, d.CommentID)
-		d.about = w.knownAbout(d.Note.ID, d.CommentID)
+		note, remark, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)
+		d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
 		return d, cmp.Or(err, www.MayDelete(userID, note, remark))
 	},
 	Describe: func(w *Writer, d commentDeletion) Proposal {
 		target := d.target(d.Note.ID, d.CommentID)
 		return Proposal{
-			Verb: messages.New("delete %v", target), Summary: target, Final: true,
+			Verb: messages.New("delete %v", target), Summary: target, IsIrreversible: true,
 			Facts: d.facts(w, d.Note, d.CommentID, messages.New("Comment")),
 		}
 	},
 	Perform: func(ctx context.Context, w *Writer, d commentDeletion, run Run) (string, CommentDeleted, error) {
 		err := w.main.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
-		return d.CommentID, d.result(), w.reads.Opened(ctx, d.Note, err)
+		return d.CommentID, d.result(), w.reads.RecordOpen(ctx, d.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
 		review, err := w.main.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
@@ -62,14 +62,17 @@ func (d commentDeletion) result() CommentDeleted {
 // DeleteComment queues the deletion of a comment.
 func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note reads.Target, comment string) (_ Ticket, err error) {
 	var d commentDeletion
-	if d.CommentID, err = commentID("comment_id", comment); err != nil {
+	d.CommentID, err = commentID("comment_id", comment)
+	if err != nil {
 		return Ticket{}, err
-	} else if d.CommentID == "" {
+	}
+	if d.CommentID == "" {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("comment_id", "is blank"))
 	}
-	if d.Note, err = w.reads.ResolveNote(ctx, note); err != nil {
+	d.Note, err = w.reads.ResolveNote(ctx, note)
+	if err != nil {
 		return Ticket{}, err
 	}
-	d.about = w.knownAbout(d.Note.ID, d.CommentID)
+	d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
 	return DeleteComment.submit(ctx, w, submission[commentDeletion]{caller: caller, request: d})
 }

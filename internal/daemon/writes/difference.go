@@ -23,11 +23,11 @@ func becomes(from, to messages.Text) messages.Text { return messages.New("%v →
 func describeEdit(w *Writer, e edit) Proposal {
 	note := namedNote(e.NoteID, e.Title)
 	p := Proposal{
-		Verb: messages.New("edit %v", note), Summary: note, Media: w.held(e.Dir, e.Add...),
+		Verb: messages.New("edit %v", note), Summary: note, Media: w.currentPaths(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
-		Facts: []Fact{fact(noteLabel, e.NoteID)}, Rehearsal: e.Mode == draft.DryRun, Unsettled: e.Seen == nil,
+		Facts: []Fact{fact(noteLabel, e.NoteID)}, IsDryRun: e.Mode == draft.DryRun, NeedsPreview: e.Seen == nil,
 	}
-	if p.Rehearsal {
+	if p.IsDryRun {
 		p.Verb = messages.New("fill in, without saving, an edit of %v", note)
 	}
 	if e.Seen == nil {
@@ -102,9 +102,9 @@ func keptSettings(note xhs.Snapshot) []Fact {
 	stays := func(label, value messages.Text) Fact {
 		return Fact{Label: label, Values: []messages.Text{messages.New("stays %v", value)}}
 	}
-	facts := []Fact{stays(audienceLabel, post.Visibility(note.Visibility).Words())}
+	facts := []Fact{stays(audienceLabel, post.Visibility(note.Visibility).Label())}
 	if !note.ScheduledAt.IsZero() {
-		facts = append(facts, stays(messages.New("When"), post.TimeWords(note.ScheduledAt)))
+		facts = append(facts, stays(messages.New("When"), post.TimeLabel(note.ScheduledAt)))
 	}
 	return facts
 }

@@ -63,13 +63,13 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 
 // corrects reports whether two posts are versions of one: from the same file, or with the same title from the same client.
 func (p postJob) corrects(earlier postJob) bool {
-	sameOwner := p.job.Terms.Access == earlier.job.Terms.Access
+	sameOwner := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	switch a, b := p.Note, earlier.Note; {
 	case p.RepeatKey != earlier.RepeatKey:
 		return false
 	case p.hasFileOf(earlier):
 		// An API client cancels no job but its own.
-		return sameOwner || p.job.Terms.Access == ""
+		return sameOwner || p.job.Terms.ClientID == ""
 	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
 	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()):
@@ -86,8 +86,8 @@ func (p postJob) hasFileOf(earlier postJob) bool {
 
 // overrules reports whether the user is posting directly what an API client has asked them to approve.
 func (p postJob) overrules(earlier postJob) bool {
-	isDirect := p.job.Terms.Access == "" && p.job.Status != xhs.StatusAwaitingApproval
-	return isDirect && earlier.job.Terms.Access != "" && earlier.job.Status == xhs.StatusAwaitingApproval
+	isDirect := p.job.Terms.ClientID == "" && p.job.Status != xhs.StatusAwaitingApproval
+	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
 }
 
 // duplicates reports whether the post is the earlier one at another time, what edits have made of it,

@@ -29,7 +29,7 @@ type Edited struct {
 	Advice         []post.Advice `json:"advice,omitempty"`
 }
 
-func (e Edited) outcome() Outcome { return outcomeOfChange(e.Changed) }
+func (e Edited) outcome() DoneAs { return outcomeOfChange(e.Changed) }
 
 type edit struct {
 	NoteID string       `json:"noteId"`
@@ -40,7 +40,7 @@ type edit struct {
 	Mode  draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir,omitempty"`
-	// Title is the note's, if it is known. Seen is the note as the person is shown it, if they are asked.
+	// Title is the note's, if it is known. Seen is the note as the user is shown it, if they are asked.
 	Title string        `json:"title,omitempty"`
 	Seen  *xhs.Snapshot `json:"seen,omitempty"`
 
@@ -49,7 +49,7 @@ type edit struct {
 	text  draft.Checked
 }
 
-// Edit changes the words or images of one of the person's notes. The note as it was is kept with the job's intent.
+// Edit changes the words or images of one of the user's notes. The note as it was is kept with the job's intent.
 var Edit = declare(Kind[edit, Edited]{
 	Traits: Traits{Action: "edit", Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
@@ -66,10 +66,10 @@ var Edit = declare(Kind[edit, Edited]{
 		e.Title, e.Seen = now.Revision.Before.Title, &now.Revision.Before
 		return e
 	},
-	Lapsed:   imagesHaveChanged,
-	Apply:    applyEdit,
-	Describe: describeEdit,
-	Perform:  performEdit,
+	NoLongerRepeats: imagesHaveChanged,
+	Apply:           applyEdit,
+	Describe:        describeEdit,
+	Perform:         performEdit,
 	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
@@ -98,7 +98,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		return "", Edited{}, err
 	}
 	edited, err := w.creator.Edit(ctx, creator.Edit{
-		Note: choice, Add: w.held(e.Dir, e.Add...), Rehearse: e.Mode == draft.DryRun,
+		Note: choice, Add: w.currentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
 		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
 	result := e.saved(edited.Revision)
@@ -108,7 +108,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		result.Changed, result.Message = false, messages.New("The note was already so, and nothing was sent.")
 	case e.Mode == draft.DryRun:
 		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, and not saved, so the note is as it was.")
-		result.ScreenshotPath, err = w.keepRehearsal(edited.Picture)
+		result.ScreenshotPath, err = w.saveDryRunScreenshot(edited.Picture)
 	default:
 		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})
 	}
@@ -150,7 +150,8 @@ func checkEditable(note xhs.Snapshot) error {
 func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
 	change, text := draft.CheckEdit(request)
 	e := edit{Change: change, Media: request.Media, Mode: text.Mode, asked: request, text: text}
-	if e.NoteID, err = reads.OwnID("note_id", note); err != nil {
+	e.NoteID, err = reads.OwnID("note_id", note)
+	if err != nil {
 		return Ticket{}, err
 	}
 	e.Title = w.reads.Names.Of(e.NoteID).Text

@@ -66,7 +66,8 @@ func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
 		if got := fingerprintOf(t, w, want.request); got != want.fingerprint {
 			t.Errorf("%s: got %s", name, got)
 		}
-		if want.request.KeepMetadata = true; fingerprintOf(t, w, want.request) != want.fingerprint {
+		want.request.KeepMetadata = true
+		if fingerprintOf(t, w, want.request) != want.fingerprint {
 			t.Errorf("%s: keeping the metadata made it another post", name)
 		}
 	}
@@ -83,7 +84,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.(*draft.Desk).Keep(deck); err != nil {
+		if _, err := w.drafts.(*draft.Service).Keep(deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})

@@ -18,7 +18,7 @@ type Followed struct {
 	Changed   bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (f Followed) outcome() Outcome { return outcomeOfChange(f.Changed) }
+func (f Followed) outcome() DoneAs { return outcomeOfChange(f.Changed) }
 
 type following struct {
 	User xhs.Ref `json:"user"`
@@ -71,7 +71,7 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	if userID, err := w.session.User(ctx); err != nil {
 		return Ticket{}, err
 	} else if userID == ref.ID {
-		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the person's own"))
+		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the user's own"))
 	}
 	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.Names.Of(ref.ID).Text}})
 }

@@ -43,7 +43,7 @@ func (b bound[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_
 	quoted, commentID := b.Quotes(&b.request)
 	before, noteID := *quoted, b.index().Target
 	if isForgotten(noteID, quoted.NoteName) {
-		*names = about{}
+		*quoted = targetNames{}
 	} else if commentID != "" && isForgotten(commentID, quoted.CommentName) {
 		quoted.CommentName = names.Name{}
 	}

@@ -40,19 +40,19 @@ func joined(access, id string) store.Fact[bool] {
 
 // Join lets an access follow a job that has answered its call as a repeat.
 func (w *Writer) Join(ctx context.Context, access string, job xhs.Job) error {
-	if access == "" || access == job.Terms.Access {
+	if access == "" || access == job.Terms.ClientID {
 		return nil
 	}
 	return joined(access, job.ID).Set(ctx, w.store, true)
 }
 
-// Reach fails, as for a job that does not exist, unless the job is this access's. One that it has joined counts only for following.
-func (w *Writer) Reach(ctx context.Context, access, id string, toFollow bool) error {
+// CheckJobAccess fails, as for a job that does not exist, unless the job is this access's. One that it has joined counts only for following.
+func (w *Writer) CheckJobAccess(ctx context.Context, access, id string, toFollow bool) error {
 	if access == "" {
 		return nil
 	}
 	job, err := w.ledger.Get(ctx, jobID(id))
-	if err != nil || job.Terms.Access == access {
+	if err != nil || job.Terms.ClientID == access {
 		return err
 	}
 	if has, err := joined(access, job.ID).Get(ctx, w.store); has && toFollow || err != nil {
@@ -68,7 +68,7 @@ func jobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed
 func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, jobID(id), see)
-	if other, ok := ledger.GaveWayTo(job); ok && err == nil {
+	if other, ok := ledger.SupersededBy(job); ok && err == nil {
 		return w.Follow(ctx, other, see)
 	}
 	return job, err
@@ -79,8 +79,8 @@ func (w *Writer) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 	return w.ledger.Cancel(ctx, jobID(id))
 }
 
-// Resolve records the person's verdict.
-func (w *Writer) Resolve(ctx context.Context, v protocol.Verdict) (xhs.Job, error) {
+// Resolve records the user's verdict.
+func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, error) {
 	if !v.Done {
 		return w.ledger.ResolveNotSent(ctx, jobID(v.JobID))
 	}
@@ -99,13 +99,14 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Verdict) (xhs.Job, erro
 	return w.ledger.ResolveDone(ctx, job.ID, write.done(ctx, job, subject))
 }
 
-// subjectOf needs the person's word for it only where the write made something.
+// subjectOf needs the user's word for it only where the write made something.
 func subjectOf(job xhs.Job, given string) (string, error) {
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)
 	if given == "" && traitsOf(job.Action).Effect != Creates {
 		return known, nil
-	} else if given == "" {
+	}
+	if given == "" {
 		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was made"))
 	}
 	subject, err := reads.OwnID("done", given)

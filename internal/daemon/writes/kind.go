@@ -52,7 +52,7 @@ type Kind[Request, Result any] struct {
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
 	// Find looks on the site for the result of a press whose reply was lost.
 	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
-	// Done is the result of a write that was found, or that the person vouched for.
+	// Done is the result of a write that was found, or that the user vouched for.
 	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
 
 	// The rest are optional.
@@ -69,10 +69,10 @@ type Kind[Request, Result any] struct {
 	Refresh func(Request, xhs.Intent) Request
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
-	// Lapsed reports whether a job that is done no longer stands for the same request.
-	Lapsed func(context.Context, *Writer, Request, xhs.Job) (bool, error)
+	// NoLongerRepeats reports whether a job that is done no longer stands for the same request.
+	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes points to the words of other people that a request holds, and gives the id of the comment that they name.
-	Quotes func(*Request) (quoted *about, commentID string)
+	Quotes func(*Request) (quoted *targetNames, commentID string)
 	// Apply returns one of the user's notes as a job leaves it.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
@@ -97,13 +97,13 @@ type write interface {
 	content(userID, repeatKey string) ledger.Content
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
-	outcome(xhs.Job) Outcome
+	outcome(xhs.Job) DoneAs
 	// cost is what the write takes from the budgets before it begins, its own activity first.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
 	done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
-	lapsed(context.Context, xhs.Job) (bool, error)
+	noLongerRepeats(context.Context, xhs.Job) (bool, error)
 	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	apply(noteVersion, xhs.Job) noteVersion
 	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)

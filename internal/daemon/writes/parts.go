@@ -68,9 +68,9 @@ type MainSite interface {
 
 // CreatorSite is the same for [creator.Driver].
 type CreatorSite interface {
-	Publish(context.Context, creator.Entry, xhs.Attempt) (creator.Posted, error)
-	HandOver(ctx context.Context, note creator.Entry, attempt xhs.Attempt, timeout time.Duration) (creator.Posted, error)
-	Rehearse(context.Context, creator.Entry, xhs.Attempt) (creator.Posted, error)
+	Publish(context.Context, creator.Submission, xhs.Attempt) (creator.Posted, error)
+	HandOver(ctx context.Context, note creator.Submission, attempt xhs.Attempt, timeout time.Duration) (creator.Posted, error)
+	DryRun(context.Context, creator.Submission, xhs.Attempt) (creator.Posted, error)
 	Edit(context.Context, creator.Edit, xhs.Attempt) (creator.Edited, error)
 	SetVisibility(context.Context, creator.Choice, post.Visibility, xhs.Attempt) (before xhs.OwnNote, err error)
 	Delete(context.Context, creator.Choice, xhs.Attempt) (xhs.OwnNote, error)

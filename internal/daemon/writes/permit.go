@@ -15,10 +15,11 @@ func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApprova
 	if err != nil {
 		return false, err
 	}
-	if policy = policy.Tightened(file); policy.ReadOnly {
+	policy = policy.Tightened(file)
+	if policy.ReadOnly {
 		return false, config.ErrReadOnly()
 	}
-	return policy.Approval, w.checkClient(ctx, policy.Access)
+	return policy.Approval, w.checkClient(ctx, policy.ClientID)
 }
 
 // checkClient fails if the API client has been revoked. The user's own calls have no client id.
@@ -38,7 +39,7 @@ func (w *Writer) checkClient(ctx context.Context, id string) error {
 func (w *Writer) CancelRevoked(ctx context.Context) {
 	checked := map[string]error{}
 	for _, job := range w.ledger.Pending() {
-		client := job.Terms.Access
+		client := job.Terms.ClientID
 		if _, known := checked[client]; !known {
 			checked[client] = w.checkClient(ctx, client)
 		}
@@ -48,22 +49,22 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 	}
 }
 
-// Doubt says why the ledger may have forgotten a write, which a retry would then send twice. It is nil if nothing is in doubt.
-func (w *Writer) Doubt() *xhs.Error {
-	why := w.store.Doubt()
+// HistoryGap says why the ledger may have forgotten a write, which a retry would then send twice. It is nil if nothing is in doubt.
+func (w *Writer) HistoryGap() *xhs.Error {
+	why := w.store.HistoryGap()
 	if why.IsZero() {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because(xhs.ReasonLedgerInDoubt).
-		Then("Stop and tell the person. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
+		Then("Stop and tell the user. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
 }
 
-func (w *Writer) doubtAsError() error {
-	if doubt := w.Doubt(); doubt != nil {
-		return doubt
+func (w *Writer) historyGapError() error {
+	if gap := w.HistoryGap(); gap != nil {
+		return gap
 	}
 	return nil
 }
 
-// SettleDoubt lets writes go on, once the user has checked what was posted.
-func (w *Writer) SettleDoubt() error { return w.store.SettleDoubt() }
+// ClearHistoryGap lets writes go on, once the user has checked what was posted.
+func (w *Writer) ClearHistoryGap() error { return w.store.ClearHistoryGap() }

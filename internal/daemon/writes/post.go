@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// handOverLimit is how long the person has to press.
+	// handOverLimit is how long the user has to press.
 	handOverLimit = 30 * time.Minute
-	// searchedNotes is how far down the person's list a lost post is looked for.
+	// searchedNotes is how far down the user's list a lost post is looked for.
 	searchedNotes = 20
 )
 
@@ -43,7 +43,7 @@ type Published struct {
 	URL            string          `json:"url" about:"the editor's"`
 }
 
-func (p Published) outcome() Outcome {
+func (p Published) outcome() DoneAs {
 	if p.ScheduledAt.IsZero() {
 		return ""
 	}
@@ -51,9 +51,9 @@ func (p Published) outcome() Outcome {
 }
 
 type publication struct {
-	Note creator.Entry `json:"note"`
-	Mode draft.Mode    `json:"mode"`
-	Fit  media.Fit     `json:"fit,omitempty"`
+	Note creator.Submission `json:"note"`
+	Mode draft.Mode         `json:"mode"`
+	Fit  media.Fit          `json:"fit,omitempty"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir"`
 	// Content and Tags are as the caller wrote them.
@@ -121,8 +121,8 @@ func identities(files []media.File) (all []string) {
 	return all
 }
 
-// held returns a job's files where they are now, since the data folder may have moved while it waited.
-func (w *Writer) held(dir string, files ...media.File) (moved []media.File) {
+// currentPaths returns a job's files where they are now, since the data folder may have moved while it waited.
+func (w *Writer) currentPaths(dir string, files ...media.File) (moved []media.File) {
 	for _, file := range files {
 		if _, inside, ours := strings.Cut(file.Path, dir); ours && dir != "" {
 			file.Path = filepath.Join(w.config.Media(), dir, inside)
@@ -132,11 +132,11 @@ func (w *Writer) held(dir string, files ...media.File) (moved []media.File) {
 	return moved
 }
 
-func (p publication) entry(w *Writer) creator.Entry {
+func (p publication) entry(w *Writer) creator.Submission {
 	note := p.Note
-	note.Files = w.held(p.Dir, note.Files...)
+	note.Files = w.currentPaths(p.Dir, note.Files...)
 	if note.Cover != nil {
-		note.Cover = &w.held(p.Dir, *note.Cover)[0]
+		note.Cover = &w.currentPaths(p.Dir, *note.Cover)[0]
 	}
 	return note
 }
@@ -158,7 +158,7 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
 		}[p.Mode],
 		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
-		Rehearsal: p.Mode == draft.DryRun,
+		IsDryRun: p.Mode == draft.DryRun,
 	}
 	for _, option := range post.Options {
 		if values := option.Values(n.Post); values != nil {
@@ -186,7 +186,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	var posted creator.Posted
 	switch p.Mode {
 	case draft.DryRun:
-		result, err = rehearse(ctx, w, p, run)
+		result, err = dryRun(ctx, w, p, run)
 		return "", result, err
 	case draft.HandOver:
 		posted, err = w.creator.HandOver(ctx, p.Note, run, handOverLimit)
@@ -199,25 +199,25 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	return posted.ID, published(ctx, w, p, xhs.Job{Intent: &xhs.Intent{Place: posted.Place}}, posted.ID), nil
 }
 
-func rehearse(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
-	posted, err := w.creator.Rehearse(ctx, p.Note, run)
+func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
+	posted, err := w.creator.DryRun(ctx, p.Note, run)
 	if err != nil {
 		return Published{}, err
 	}
 	result := p.result(w, messages.New("Dry run: the form was filled and read back, and publish was not pressed, so nothing was posted. "+
 		"The media was uploaded to the site, and a local draft may remain in the browser."))
 	result.Location = posted.Place
-	result.ScreenshotPath, err = w.keepRehearsal(posted.Picture)
+	result.ScreenshotPath, err = w.saveDryRunScreenshot(posted.Picture)
 	return result, err
 }
 
-// keepRehearsal saves the picture of a dry run's form.
-func (w *Writer) keepRehearsal(picture xhs.Picture) (path string, err error) {
-	path = filepath.Join(w.config.Rehearsals(), time.Now().UTC().Format("20060102-150405.000")+".jpg")
-	if err := os.MkdirAll(w.config.Rehearsals(), 0o700); err != nil {
+// saveDryRunScreenshot saves the picture of a dry run's form.
+func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err error) {
+	path = filepath.Join(w.config.DryRuns(), time.Now().UTC().Format("20060102-150405.000")+".jpg")
+	if err := os.MkdirAll(w.config.DryRuns(), 0o700); err != nil {
 		return "", err
 	}
-	defer site.Prune(w.config.Rehearsals())
+	defer site.Prune(w.config.DryRuns())
 	return path, os.WriteFile(path, picture.Data, 0o600)
 }
 
@@ -236,7 +236,8 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
 	result := p.result(w, messages.New("The site accepted the note for review. Others see it only once the review has passed; "+
 		"the list of the account's own notes shows where it stands."))
-	if result.NoteID = id; job.Intent != nil {
+	result.NoteID = id
+	if job.Intent != nil {
 		result.Location = job.Intent.Place
 	}
 	if id != "" {

@@ -17,7 +17,7 @@ type Proposal struct {
 	Verb messages.Text
 	// Summary is the write's line in a list.
 	Summary messages.Text
-	// Title, Text and Topics are the person's words, to be quoted.
+	// Title, Text and Topics are the user's words, to be quoted.
 	Title, Text string
 	Topics      []string
 	Facts       []Fact
@@ -27,12 +27,12 @@ type Proposal struct {
 	// Images are those that the note has on the site.
 	Images []xhs.StoredImage
 
-	// Final is set if the write cannot be undone.
-	Final bool
-	// Rehearsal is set if nothing is pressed. It then costs only a read, and is never a repeat.
-	Rehearsal bool
-	// Unsettled is set if the target is chosen only when the job runs, so that it cannot be approved.
-	Unsettled bool
+	// IsIrreversible is set if the write cannot be undone.
+	IsIrreversible bool
+	// IsDryRun is set if nothing is pressed. It then costs only a read, and is never a repeat.
+	IsDryRun bool
+	// NeedsPreview is set if the target is chosen only when the job runs, so that it cannot be approved.
+	NeedsPreview bool
 }
 
 // showsTheSameAs leaves out addresses, since the site signs them anew each time.
@@ -60,28 +60,28 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 	return Fact{Label: noteLabel, Link: w.reads.NoteURL(note)}
 }
 
-// Entry is a job as the person sees it.
-type Entry struct {
+// DescribedJob is a job as the user sees it.
+type DescribedJob struct {
 	xhs.Job
 	Label    messages.Text
 	Proposal Proposal
 	// Outcome says more than "done" of a job that did less than its label says.
-	Outcome Outcome
+	Outcome DoneAs
 }
 
-// Outcome is a kind of being done.
-type Outcome string
+// DoneAs is a kind of being done.
+type DoneAs string
 
 // The outcomes that are not simply done.
 const (
-	Rehearsed Outcome = "dry_run"
-	Unchanged Outcome = "unchanged"
-	Scheduled Outcome = "scheduled"
+	DoneAsDryRun DoneAs = "dry_run"
+	Unchanged    DoneAs = "unchanged"
+	Scheduled    DoneAs = "scheduled"
 )
 
 // Describe returns what a job is to do or has done. Of a kind that it does not know, it has only the summary.
-func (w *Writer) Describe(job xhs.Job) Entry {
-	entry := Entry{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
+func (w *Writer) Describe(job xhs.Job) DescribedJob {
+	entry := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
 	write, err := w.open(job)
 	if err != nil {
 		return entry
@@ -94,12 +94,12 @@ func (w *Writer) Describe(job xhs.Job) Entry {
 	return entry
 }
 
-func outcomeOfChange(changed bool) Outcome {
+func outcomeOfChange(changed bool) DoneAs {
 	if changed {
 		return ""
 	}
 	return Unchanged
 }
 
-// Creates reports whether the job makes something, whose id the person must give if they vouch for it.
-func (e Entry) Creates() bool { return traitsOf(e.Action).Effect == Creates }
+// Creates reports whether the job makes something, whose id the user must give if they vouch for it.
+func (e DescribedJob) Creates() bool { return traitsOf(e.Action).Effect == Creates }

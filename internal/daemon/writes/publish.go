@@ -33,7 +33,7 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 // newPublication knows the media by their names, until [checkPost] has their bytes.
 func newPublication(request draft.Request, text draft.Checked, file string) publication {
 	return publication{
-		Note: creator.Entry{Post: text.Post, KeepMetadata: request.KeepMetadata},
+		Note: creator.Submission{Post: text.Post, KeepMetadata: request.KeepMetadata},
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), File: file, RepeatKey: request.RepeatKey,
 		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: post.Advise(text.Post, request.Pictured),

@@ -66,10 +66,10 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	if none.ID != plain.ID || padded.Repeated || cropped.Repeated || paddedAgain.ID != padded.ID {
 		t.Errorf("the jobs are %s, %s, %s and %s", plain.ID, none.ID, padded.ID, cropped.ID)
 	}
-	shown := must(w.Entry(t.Context(), cropped.ID)).Proposal.Media[0]
+	shown := must(w.DescribeJob(t.Context(), cropped.ID)).Proposal.Media[0]
 	header, _, err := image.DecodeConfig(bytes.NewReader(must(os.ReadFile(shown.Path))))
 	if question := must(w.Question(t.Context(), cropped.ID, messages.Audience{})); err != nil || 4*header.Width != 3*header.Height ||
 		!strings.Contains(question, "cropped to 3:4") {
-		t.Errorf("the person sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question)
+		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question)
 	}
 }

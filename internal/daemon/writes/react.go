@@ -17,7 +17,7 @@ type reacted struct {
 	Changed bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (r reacted) outcome() Outcome { return outcomeOfChange(r.Changed) }
+func (r reacted) outcome() DoneAs { return outcomeOfChange(r.Changed) }
 
 // Liked is the result of a like.
 type Liked struct {
@@ -34,7 +34,7 @@ type Collected struct {
 
 type reaction struct {
 	www.Reaction
-	about
+	targetNames
 }
 
 // Like likes a note or a comment, or takes that back.
@@ -42,7 +42,7 @@ var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared
 	return Liked{shared, r.CommentID, r.On}
 })
 
-// Collect adds a note to the person's collection, or takes it out.
+// Collect adds a note to the user's collection, or takes it out.
 var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reacted) Collected {
 	return Collected{shared, r.On}
 })
@@ -67,9 +67,9 @@ func declareReaction[Result any](
 	return declare(Kind[reaction, Result]{
 		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
 		Index:  func(r reaction) xhs.Index { return xhs.Index{Target: r.Note.ID} },
-		Quotes: func(r *reaction) (*about, string) { return &r.about, r.CommentID },
+		Quotes: func(r *reaction) (*targetNames, string) { return &r.targetNames, r.CommentID },
 		Preview: func(ctx context.Context, w *Writer, r reaction, _ string) (_ reaction, err error) {
-			r.about, err = w.readAbout(ctx, r.Note, r.CommentID)
+			r.targetNames, err = w.readNames(ctx, r.Note, r.CommentID)
 			return r, err
 		},
 		Describe: func(w *Writer, r reaction) Proposal {
@@ -78,7 +78,7 @@ func declareReaction[Result any](
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
 			changed, err := w.main.React(ctx, r.Reaction, run.Job.UserID, run)
-			return "", result(r, reactedWith(r, changed)), w.reads.Opened(ctx, r.Note, err)
+			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpen(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
 			stands, err := w.main.HasReacted(ctx, r.Reaction)
@@ -127,6 +127,6 @@ func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads
 func (w *Writer) reaction(ctx context.Context, note reads.Target, wanted www.Reaction) (r reaction, err error) {
 	r.Reaction = wanted
 	r.Note, err = w.reads.ResolveNote(ctx, note)
-	r.about = w.knownAbout(r.Note.ID, r.CommentID)
+	r.targetNames = w.knownNames(r.Note.ID, r.CommentID)
 	return r, err
 }

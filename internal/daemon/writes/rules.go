@@ -25,7 +25,7 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 			return false, err
 		}
 	}
-	lapsed, err := write.lapsed(ctx, earlier)
+	lapsed, err := write.noLongerRepeats(ctx, earlier)
 	return !lapsed, err
 }
 

@@ -42,7 +42,8 @@ type submission[Request any] struct {
 // If the media are too slow for the call, the job is made first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
 	o := order[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
-	if o.needsApproval, err = w.permit(ctx, s.caller.Policy); err != nil {
+	o.needsApproval, err = w.permit(ctx, s.caller.Policy)
+	if err != nil {
 		return Ticket{}, err
 	}
 	userID, loggedIn := w.session.LastUser()
@@ -67,10 +68,12 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	isSlow, err := check.awaitForCall(ctx)
 	if err = cmp.Or(err, s.invalid); err != nil {
 		return Ticket{}, err
-	} else if !loggedIn && s.refusal != nil {
+	}
+	if !loggedIn && s.refusal != nil {
 		return Ticket{}, s.refusal
 	}
-	if userID, err = w.session.User(ctx); err != nil {
+	userID, err = w.session.User(ctx)
+	if err != nil {
 		return Ticket{}, err
 	}
 
@@ -81,7 +84,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	} else if d.Content, err = complete(ctx); err != nil {
 		return Ticket{}, err
 	}
-	d.Refusal = cmp.Or(w.doubtAsError(), s.refusal, w.guard.Paused().Refusal())
+	d.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
 	job, repeated, err := w.ledger.Submit(ctx, d)
 	return Ticket{job, repeated}, err
 }
@@ -91,7 +94,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
 	jobs, _ := w.store.JobsOnNote(ctx, d.Index.Target) // The ledger meets the same failure next.
 	for _, waiting := range jobs {
-		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.Access == d.Access
+		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.ClientID == d.ClientID
 		changedSince := func(other xhs.Job) bool {
 			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
 				other.UpdatedAt.After(waiting.UpdatedAt)
@@ -116,7 +119,7 @@ func (o order[Request, _]) draft(request Request, userID string) ledger.Draft {
 	return ledger.Draft{
 		Action: o.Action, UserID: userID, Content: o.of(o.writer, request).content(userID, o.repeatKey),
 		CallID: o.caller.CallID, Client: o.caller.Client, AskedAt: o.askedAt, Deadline: o.caller.Deadline,
-		Approval: o.needsApproval, Access: o.caller.Policy.Access, Budgets: o.caller.Policy.Budgets,
+		Approval: o.needsApproval, ClientID: o.caller.Policy.ClientID, Budgets: o.caller.Policy.Budgets,
 	}
 }
 

@@ -20,19 +20,19 @@ type VisibilitySet struct {
 	Changed    bool            `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (v VisibilitySet) outcome() Outcome { return outcomeOfChange(v.Changed) }
+func (v VisibilitySet) outcome() DoneAs { return outcomeOfChange(v.Changed) }
 
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
 	To     post.Visibility `json:"to"`
-	// Title is the note's, if it is known. From is known if the person was asked.
+	// Title is the note's, if it is known. From is known if the user was asked.
 	Title string          `json:"title,omitempty"`
 	From  post.Visibility `json:"from,omitempty"`
 	// Seen is the note as the user is shown it, if they are asked to let others see it.
 	Seen *xhs.Snapshot `json:"seen,omitempty"`
 }
 
-// SetVisibility sets who sees one of the person's notes.
+// SetVisibility sets who sees one of the user's notes.
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	Traits: Traits{
 		Action: "visibility", Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
@@ -70,16 +70,16 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 })
 
 func describeVisibility(_ *Writer, v visibilityChange) Proposal {
-	note, to := namedNote(v.NoteID, v.Title), v.To.Words()
+	note, to := namedNote(v.NoteID, v.Title), v.To.Label()
 	shift := to
 	if v.From != "" {
-		shift = becomes(v.From.Words(), to)
+		shift = becomes(v.From.Label(), to)
 	}
 	p := Proposal{
-		Verb:      messages.New("make %v %v", note, to),
-		Summary:   messages.New("%v: %v", note, to),
-		Facts:     []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []messages.Text{shift}}},
-		Unsettled: v.Seen == nil && v.To != post.Private,
+		Verb:         messages.New("make %v %v", note, to),
+		Summary:      messages.New("%v: %v", note, to),
+		Facts:        []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []messages.Text{shift}}},
+		NeedsPreview: v.Seen == nil && v.To != post.Private,
 	}
 	if v.Seen != nil {
 		p.Title, p.Text, p.Topics, p.Images = v.Seen.Title, v.Seen.Content, v.Seen.Topics, v.Seen.Files
@@ -127,20 +127,22 @@ func (a attemptOnNote) Commit(ctx context.Context, intent xhs.Intent) error {
 }
 
 func (v visibilityChange) result(title string, changed bool) VisibilitySet {
-	result := VisibilitySet{messages.New("The note is now %s.", v.To.Words()), v.NoteID, title, v.To, changed}
+	result := VisibilitySet{messages.New("The note is now %s.", v.To.Label()), v.NoteID, title, v.To, changed}
 	if !changed {
-		result.Message = messages.New("The note was already %s, so nothing was sent.", v.To.Words())
+		result.Message = messages.New("The note was already %s, so nothing was sent.", v.To.Label())
 	}
 	return result
 }
 
-// SetVisibility queues a change of who sees one of the person's notes.
+// SetVisibility queues a change of who sees one of the user's notes.
 func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note, visibility string) (_ Ticket, err error) {
 	var v visibilityChange
-	if v.NoteID, err = reads.OwnID("note_id", note); err != nil {
+	v.NoteID, err = reads.OwnID("note_id", note)
+	if err != nil {
 		return Ticket{}, err
 	}
-	if v.To, err = post.ParseVisibility(visibility); err != nil {
+	v.To, err = post.ParseVisibility(visibility)
+	if err != nil {
 		return Ticket{}, err
 	}
 	v.Title = w.reads.Names.Of(v.NoteID).Text

@@ -42,7 +42,8 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	if err := w.sweepMedia(ctx); err != nil {
 		p.Log.Warn("removing the media of earlier jobs", "error", err)
 	}
-	if w.ledger, err = ledger.Open(ctx, p.Store, performer{w}, p.Config.Daemon.ApprovalTimeout, p.Log); err != nil {
+	w.ledger, err = ledger.Open(ctx, p.Store, performer{w}, p.Config.Daemon.ApprovalTimeout, p.Log)
+	if err != nil {
 		w.Close(ctx)
 		return nil, err
 	}

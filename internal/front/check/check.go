@@ -76,7 +76,8 @@ func Server(ctx context.Context, rawURL, token string) []Finding {
 
 // baseURL drops any credentials and query, so that no finding can quote them.
 func baseURL(raw string) (*url.URL, bool) {
-	if raw = strings.TrimSpace(raw); !strings.Contains(raw, "://") {
+	raw = strings.TrimSpace(raw)
+	if !strings.Contains(raw, "://") {
 		raw = "http://" + raw
 	}
 	u, err := url.Parse(raw)

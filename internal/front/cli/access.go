@@ -20,50 +20,50 @@ func (a *app) accessCommand() *cobra.Command {
 	command := group("access", "Give clients over HTTP their own tokens and limits")
 	command.AddCommand(a.addAccessCommand(), a.grantCommand(), &cobra.Command{
 		Use: "list", Short: "List the clients that have an access", Args: noArgs,
-		RunE: a.withBook("accesses", func(ctx context.Context, book *access.Book, _ []string) (any, error) {
-			all, err := book.List(ctx)
+		RunE: a.withClientStore("accesses", func(ctx context.Context, clientStore *access.ClientStore, _ []string) (any, error) {
+			all, err := clientStore.List(ctx)
 			return struct {
-				Accesses []access.Access `json:"accesses"`
+				Accesses []access.APIClient `json:"accesses"`
 			}{all}, err
 		}),
 	}, &cobra.Command{
 		Use: "revoke NAME", Short: "End a client's access, with its sessions and files", Args: argCount(1, 1),
-		RunE: a.withBook("message", func(ctx context.Context, book *access.Book, words []string) (any, error) {
-			return protocol.Said{Message: messages.New("%s has no access any more.", words[0])}, book.Revoke(ctx, words[0])
+		RunE: a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
+			return protocol.MessageResult{Message: messages.New("%s has no access any more.", words[0])}, clientStore.Revoke(ctx, words[0])
 		}),
 	})
 	return command
 }
 
-// withBook runs a command on the book of accesses, and shows its outcome in a view.
-func (a *app) withBook(view string, run func(context.Context, *access.Book, []string) (any, error)) func(*cobra.Command, []string) error {
+// withClientStore runs a command on the book of accesses, and shows its outcome in a view.
+func (a *app) withClientStore(view string, run func(context.Context, *access.ClientStore, []string) (any, error)) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, words []string) error {
-		book, err := access.Open(command.Context(), a.config)
+		clientStore, err := access.Open(command.Context(), a.config)
 		if err != nil {
 			return a.report(view, nil, err)
 		}
-		defer book.Close()
-		outcome, err := run(command.Context(), book, words)
+		defer clientStore.Close()
+		outcome, err := run(command.Context(), clientStore, words)
 		return a.report(view, outcome, err)
 	}
 }
 
 func (a *app) addAccessCommand() *cobra.Command {
 	var (
-		terms            access.Terms
+		terms            access.Permissions
 		tools, mediaDirs string
 	)
 	command := &cobra.Command{
 		Use: "add NAME", Short: "Make an access, and print its token once", Args: argCount(1, 1),
-		RunE: a.withBook("access", func(ctx context.Context, book *access.Book, words []string) (_ any, err error) {
+		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
 			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{"tools": {Name: "tools", Value: tools}, "media_dirs": {Name: "media-dirs", Value: mediaDirs}})
 			if err != nil {
 				return nil, err
 			}
-			added, token, err := book.Add(ctx, words[0], terms)
+			added, token, err := clientStore.Add(ctx, words[0], terms)
 			return struct {
 				Token string `json:"token"`
-				access.Access
+				access.APIClient
 			}{token, added}, err
 		}),
 	}
@@ -76,21 +76,21 @@ func (a *app) addAccessCommand() *cobra.Command {
 }
 
 func (a *app) grantCommand() *cobra.Command {
-	grant := a.withBook("message", func(ctx context.Context, book *access.Book, words []string) (any, error) {
+	grant := a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
 		code := strings.Join(words, "")
-		request, err := book.Waiting(ctx, code)
+		request, err := clientStore.PendingRequest(ctx, code)
 		if err != nil {
 			return nil, err
 		}
-		a.advise("A client that calls itself %q asks to use your account.\nThe answer will go to %s\n"+
+		a.printMessage("A client that calls itself %q asks to use your account.\nThe answer will go to %s\n"+
 			"Go on only if you have just asked it to connect, and saw this code in your own browser.\n\n"+
 			"  1  approval   it reads, and each write waits for you\n  2  read-only\n  3  full       it writes without asking\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
 		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !chosen {
-			return protocol.Said{Message: messages.New("The request is refused.")}, book.Answer(context.WithoutCancel(ctx), code, nil)
+			return protocol.MessageResult{Message: messages.New("The request is refused.")}, clientStore.Answer(context.WithoutCancel(ctx), code, nil)
 		}
-		return protocol.Said{Message: messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))}, book.Answer(ctx, code, new(access.TermsOf(level)))
+		return protocol.MessageResult{Message: messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))}, clientStore.Answer(ctx, code, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{
 		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),

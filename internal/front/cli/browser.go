@@ -32,7 +32,7 @@ func (a *app) browserCommand() *cobra.Command {
 			outcome.Message = messages.New("A browser is ready.")
 			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers())
 			if install || err != nil && a.config.Daemon.BrowserPath == "" && !noInstall {
-				a.advise("Downloading Chrome for Testing (about 170 MB)…")
+				a.printMessage("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.Browsers())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
 				if used, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers()); used != path {
@@ -40,7 +40,7 @@ func (a *app) browserCommand() *cobra.Command {
 				}
 			}
 			if withDeps {
-				a.advise("No system packages are installed for you. If the browser lacks libraries, install your distribution's chromium package.")
+				a.printMessage("No system packages are installed for you. If the browser lacks libraries, install your distribution's chromium package.")
 			}
 			outcome.Data.Installed, outcome.Data.ExecutablePath = err == nil, path
 			return a.report("browser", outcome, err)
@@ -52,7 +52,7 @@ func (a *app) browserCommand() *cobra.Command {
 	return command
 }
 
-// browserSource is where the person's settings say to get a browser, and by which way.
+// browserSource is where the user's settings say to get a browser, and by which way.
 func (a *app) browserSource() browser.Source {
 	source := browser.Google
 	if a.config.BrowserMirror != "" {

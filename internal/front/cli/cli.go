@@ -110,15 +110,15 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		return int(code)
 	}
 	if failure, ok := errors.AsType[*xhs.Error](err); ok {
-		a.complain(a.person().Format(failure.Message), a.person().Format(failure.Next))
+		a.printError(a.user().Format(failure.Message), a.user().Format(failure.Next))
 		return int(exitFor(failure.Kind))
 	}
-	a.complain(a.person().Format(usageError(command, args, err)), a.person().Say("Run `%s --help` for usage.", command.CommandPath()))
+	a.printError(a.user().Format(usageError(command, args, err)), a.user().Say("Run `%s --help` for usage.", command.CommandPath()))
 	return exitUsage
 }
 
-func (a *app) complain(message, next string) {
-	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.person().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
+func (a *app) printError(message, next string) {
+	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.user().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
 }
 
 func (a *app) root() *cobra.Command {
@@ -141,7 +141,7 @@ func (a *app) root() *cobra.Command {
 
 	root.AddCommand(a.serveCommand(), a.toolsCommand(), a.callCommand(), a.checkCommand(), a.browserCommand(),
 		a.importCommand(), a.daemonCommand(), a.stopCommand())
-	root.AddCommand(a.personCommands()...)
+	root.AddCommand(a.userCommands()...)
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.reportCommand(), a.themesCommand(), a.backupCommand(), a.accessCommand())
 	return root
 }
@@ -164,7 +164,7 @@ func (a *app) load(flags *pflag.FlagSet) error {
 	loaded, err := config.Load(given, os.Getenv)
 	a.config = cmp.Or(loaded, a.config)
 	a.config.Audience.Program = link.ProgramName()
-	a.config.Audience = a.person()
+	a.config.Audience = a.user()
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (a *app) consoleCommand() *cobra.Command {
 			if err != nil {
 				return a.report("console", nil, err)
 			}
-			if invitation := protocol.Read[protocol.Invitation](result); invitation.ForOtherDevices {
+			if invitation := protocol.Read[protocol.SignInLink](result); invitation.ForOtherDevices {
 				drawTextQR(a.Err, invitation.URL, qrStyleFor(a.Err))
 			}
 			return a.show("console", result)

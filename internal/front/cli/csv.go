@@ -32,18 +32,18 @@ func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 
 // printCSV prints the list in a tool's successful result, and says the rest on standard error.
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary) {
-	a.printNotices(s.Footnotes)
+	a.printNotices(s.Footer)
 	if items := listIn(t, protocol.JSON(result)); len(items) > 0 {
 		fmt.Fprint(a.Out, spreadsheet(items))
 	} else {
-		a.advise("The list is empty.")
+		a.printMessage("The list is empty.")
 	}
 	page := protocol.Read[struct {
 		HasMore    bool
 		NextCursor string
 	}](result)
 	if page.HasMore && page.NextCursor != "" {
-		a.advise("There is more: repeat the command with --cursor %s", page.NextCursor)
+		a.printMessage("There is more: repeat the command with --cursor %s", page.NextCursor)
 	}
 }
 
@@ -100,7 +100,7 @@ func spreadsheet(items []json.RawMessage) string {
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
-	line(inert)
+	line(escapeCell)
 	for _, row := range rows {
 		line(func(column string) string { return row[column] })
 	}
@@ -118,11 +118,11 @@ func cell(column string, value json.RawMessage) string {
 	case strings.HasSuffix(strings.ToLower(column), "time") && json.Unmarshal(value, &milliseconds) == nil:
 		return time.UnixMilli(milliseconds).In(xhs.Beijing).Format(time.DateTime)
 	case json.Unmarshal(value, &text) == nil:
-		return inert(text)
+		return escapeCell(text)
 	case json.Unmarshal(value, &lines) == nil:
-		return inert(strings.Join(lines, "\n"))
+		return escapeCell(strings.Join(lines, "\n"))
 	case value[0] == '[' || longInteger().Match(value):
-		return inert(string(value))
+		return escapeCell(string(value))
 	}
 	return string(value)
 }
@@ -135,10 +135,11 @@ var (
 	misread = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
-// inert puts an apostrophe before text that would be misread. Text that begins
+// escapeCell puts an apostrophe before text that would be misread. Text that begins
 // with one gets another, so that a program can always take the first away.
-func inert(text string) string {
-	if text = xhs.Printable(text); misread().MatchString(text) {
+func escapeCell(text string) string {
+	text = xhs.Printable(text)
+	if misread().MatchString(text) {
 		return "'" + text
 	}
 	return text

@@ -20,13 +20,13 @@ func (a *app) daemonCommand() *cobra.Command {
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if detach {
-				return a.report("message", protocol.Said{Message: messages.New("The daemon is running.")}, link.Launch(command.Context(), a.config))
+				return a.report("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, link.Launch(command.Context(), a.config))
 			}
 			// The daemon words advice for each caller, and the console's for a terminal that has only the usual name.
 			a.config.Audience.Program = ""
 			switch err := a.parts.Daemon(command.Context(), a.config, a.logger(true)); {
 			case errors.Is(err, protocol.ErrRunning):
-				fmt.Fprintln(a.Out, a.person().Say("This account's daemon is already running."))
+				fmt.Fprintln(a.Out, a.user().Say("This account's daemon is already running."))
 			case err != nil:
 				return xhs.AsError(err)
 			}

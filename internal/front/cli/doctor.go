@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var badSettings error
 	command := &cobra.Command{
 		Use:   "doctor [--live] [--notify] [--report [FILE]]",
-		Short: "Check this machine, and say how to mend what is wrong",
+		Short: "Check this machine, and say how to fix what is wrong",
 		Args: func(command *cobra.Command, words []string) error {
 			// pflag takes an optional value only after an equals sign.
 			if report == defaultReport {
@@ -35,7 +35,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				outcome.SendTest(command.Context(), a.config.Daemon)
 			}
 			if live {
-				outcome.Walk(command.Context(), a.link)
+				outcome.CheckSite(command.Context(), a.link)
 			}
 			if err := command.Context().Err(); err != nil {
 				return err

@@ -30,11 +30,11 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	first := protocol.Read[catalogue.PendingJob](result)
 	var told xhs.Status
 	for state := first; state.Pending; state = protocol.Read[catalogue.PendingJob](result) {
-		if state.Status.NeedsPerson() && state.Status != told {
+		if state.Status.NeedsUser() && state.Status != told {
 			_ = bar.Clear()
-			a.advise("%s is %s.", state.JobID, state.Step)
+			a.printMessage("%s is %s.", state.JobID, state.Step)
 			if state.Status == xhs.StatusAwaitingApproval {
-				a.advise("They give it in another terminal with %v, or in %v.", messages.Approve.On(state.JobID), messages.Console)
+				a.printMessage("They give it in another terminal with %v, or in %v.", messages.Approve.On(state.JobID), messages.Console)
 			}
 			told = state.Status
 		}
@@ -42,7 +42,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 		result = a.gateway.Call(ctx, request)
 	}
 	if ctx.Err() != nil {
-		a.advise("\nA job that has begun goes on without this command. %v shows it, and %v stops it.", messages.Jobs, messages.Cancel.On("JOB"))
+		a.printMessage("\nA job that has begun goes on without this command. %v shows it, and %v stops it.", messages.Jobs, messages.Cancel.On("JOB"))
 	}
 	if first.Pending && first.Repeated {
 		return catalogue.AsRepeat(result)
@@ -52,7 +52,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 
 // advance stops short of the end, at which the bar would stay on the screen.
 func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
-	bar.Describe(xhs.Printable(a.person().Format(step)))
+	bar.Describe(xhs.Printable(a.user().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 

@@ -10,12 +10,13 @@ import (
 	"xhs-mcp/internal/catalogue/schema"
 )
 
-// readFile reads a text file that the person named, or standard input for "-".
+// readFile reads a text file that the user named, or standard input for "-".
 func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 	from := a.In
 	if name != "-" {
 		var file *os.File
-		if file, err = os.Open(name); err == nil {
+		file, err = os.Open(name)
+		if err == nil {
 			defer file.Close()
 		}
 		from = file
@@ -29,7 +30,7 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 	if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("file", "cannot read %s: %v", name, err))
 	}
-	if name == "-" && schema.LostInAPipe(string(data)) {
+	if name == "-" && schema.IsGarbled(string(data)) {
 		return nil, xhs.Invalid(xhs.ProblemIn(messages.New("standard input"), "has question marks in place of words, which is what Windows PowerShell 5.1 makes of Chinese in a pipe")).
 			Then("Run `$OutputEncoding = [Text.Encoding]::UTF8` first, or give a file or flags instead of -. Nothing was sent.")
 	}

@@ -51,9 +51,10 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy, Reread: reread})
 			if command.Context().Err() != nil {
-				a.advise("\nStopped. %v goes on from here.", messages.Backup.On(dir))
+				a.printMessage("\nStopped. %v goes on from here.", messages.Backup.On(dir))
 				return err
-			} else if err != nil {
+			}
+			if err != nil {
 				return a.report("backup", nil, err)
 			}
 			return a.show("backup", result)

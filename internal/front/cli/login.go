@@ -55,7 +55,7 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		wrongCode := arguments.Code != "" && protocol.Read[summary](result).Kind == xhs.Refused && shown.Step == xhs.StepSMS
 		switch {
 		case wrongCode:
-			a.advise("%s", state.Message)
+			a.printMessage("%s", state.Message)
 			state = shown
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
@@ -82,7 +82,7 @@ func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Te
 
 // answer tells an empty line from the end of input. If ctx ends first the reader is left to the exiting process.
 func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages.Text) (line string, given bool) {
-	fmt.Fprint(a.Err, a.person().Format(question))
+	fmt.Fprint(a.Err, a.user().Format(question))
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := typed.ReadString('\n')
@@ -98,14 +98,14 @@ func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages
 
 func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, first bool) {
 	if first && !state.Notice.IsZero() {
-		a.advise("%s\n", state.Notice)
+		a.printMessage("%s\n", state.Notice)
 	}
-	a.advise("%s", state.Message)
+	a.printMessage("%s", state.Message)
 	if state.Step == xhs.StepSMS && !isTerminal(a.In) {
-		a.advise("Give it from another shell with %v.", messages.Login.With("code", "CODE"))
+		a.printMessage("Give it from another shell with %v.", messages.Login.With("code", "CODE"))
 	}
 	if qr != nil {
 		drawQR(a.Err, qr, qrStyleFor(a.Err))
-		a.advise("If the code does not fit or does not scan, enlarge the window, or open %s", state.QRPath)
+		a.printMessage("If the code does not fit or does not scan, enlarge the window, or open %s", state.QRPath)
 	}
 }

@@ -26,7 +26,7 @@ var views embed.FS
 // summary is what any result may say.
 type summary struct {
 	protocol.Failure
-	protocol.Footnotes
+	protocol.Footer
 }
 
 func isTerminal(stream any) bool {
@@ -38,21 +38,21 @@ func (a *app) wantsText() bool { return !a.asJSON && !a.compact && isTerminal(a.
 
 // reply begins a result that the command makes itself, with its warnings so far.
 func (a *app) reply() protocol.Reply {
-	reply := protocol.Reply{Reader: a.config.Audience, Footnotes: protocol.Footnotes{Sandbox: a.config.Sandbox}}
+	reply := protocol.Reply{Reader: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
 	reply.Warn(a.warnings...)
 	return reply
 }
 
-// person is the reader of a terminal, which a server has too.
-func (a *app) person() messages.Audience {
+// user is the reader of a terminal, which a server has too.
+func (a *app) user() messages.Audience {
 	reader := a.config.Audience
 	reader.Terminal, reader.Lang = true, a.config.Lang
 	return reader
 }
 
-// advise says something on standard error, with its commands ready to be pasted.
-func (a *app) advise(id string, args ...any) {
-	fmt.Fprintln(a.Err, xhs.Printable(a.person().Say(id, args...)))
+// printMessage says something on standard error, with its commands ready to be pasted.
+func (a *app) printMessage(id string, args ...any) {
+	fmt.Fprintln(a.Err, xhs.Printable(a.user().Say(id, args...)))
 }
 
 // report shows the outcome of a command that is not a tool.
@@ -109,19 +109,19 @@ func escapeJSON(text string, asciiOnly bool) string {
 	return safe.String()
 }
 
-func (a *app) printNotices(s protocol.Footnotes) {
+func (a *app) printNotices(s protocol.Footer) {
 	if s.Sandbox {
-		a.advise("(sandbox: nothing here is real)")
+		a.printMessage("(sandbox: nothing here is real)")
 	}
 	for _, warning := range s.Warnings {
-		a.advise("Warning: %s", messages.Plain(warning))
+		a.printMessage("Warning: %s", messages.Plain(warning))
 	}
 }
 
 func (a *app) printText(view string, result *mcp.CallToolResult, s summary) error {
-	a.printNotices(s.Footnotes)
+	a.printNotices(s.Footer)
 	if result.IsError {
-		a.complain(s.Message, s.Next)
+		a.printError(s.Message, s.Next)
 		return nil
 	}
 	text, err := a.render(view, result)

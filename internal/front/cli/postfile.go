@@ -20,7 +20,7 @@ const maxPostFile = 1 << 20
 
 func (a *app) mediaRules() media.Rules { return draft.MediaRules(a.config, a.config.Policy) }
 
-// readPostFile reads the named file, or standard input for "-". The person names it, so it may be any file.
+// readPostFile reads the named file, or standard input for "-". The user names it, so it may be any file.
 func (a *app) readPostFile(name string) (catalogue.PostFile, error) {
 	text, err := a.readFile(name, maxPostFile)
 	if err != nil {
@@ -57,7 +57,8 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		arguments, err := read(nil)
 		if err != nil {
 			return err
-		} else if name, given := arguments["file"].(string); given {
+		}
+		if name, given := arguments["file"].(string); given {
 			words = append(words, name)
 			delete(arguments, "file")
 		}
@@ -93,7 +94,8 @@ func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
 		if name, given := arguments["file"].(string); given {
 			delete(arguments, "file")
 			maps.Copy(arguments, readStyle())
-			if arguments, err = a.postFrom(command.Context(), name, arguments); err != nil {
+			arguments, err = a.postFrom(command.Context(), name, arguments)
+			if err != nil {
 				return a.report(t.Name, nil, err)
 			}
 		} else if len(readStyle()) > 0 {

@@ -63,7 +63,7 @@ func (a *app) mcpServer(g *gateway.Gateway) *mcp.Server {
 
 func (a *app) serveStdio(ctx context.Context) error {
 	if isTerminal(a.In) {
-		a.advise("Serving MCP on standard input and output. Press Ctrl-C to leave; --help lists the commands.")
+		a.printMessage("Serving MCP on standard input and output. Press Ctrl-C to leave; --help lists the commands.")
 	}
 	a.gateway.Approver = a.link
 	s := a.mcpServer(a.gateway)
@@ -97,12 +97,12 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		a.config.Policy = a.config.Policy.Remote()
 	}
 	a.gateway.OriginOf = transport.OriginOf
-	book, err := access.Open(ctx, a.config)
+	clientStore, err := access.Open(ctx, a.config)
 	if err != nil {
 		return xhs.AsError(err)
 	}
-	defer book.Close()
-	clients := a.clients(book, options.Public())
+	defer clientStore.Close()
+	clients := a.clients(clientStore, options.Public())
 	options.Clients = clients
 	// Near this figure, the copies of one large body are collected before the next is read.
 	debug.SetMemoryLimit(512 << 20)
@@ -110,13 +110,13 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "%v", err).Then("See the HTTP settings with %v.", messages.Serve.With("help", ""))
 	}
-	fmt.Fprintln(a.Out, a.person().Say("xhs-mcp %s is listening on %s\n  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
+	fmt.Fprintln(a.Out, a.user().Say("xhs-mcp %s is listening on %s\n  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
 		xhs.Version, listening.URL()))
 	if clients.Authorize != nil {
-		fmt.Fprintln(a.Out, a.person().Say("  With OAuth       %s/mcp", clients.Public))
+		fmt.Fprintln(a.Out, a.user().Say("  With OAuth       %s/mcp", clients.Public))
 	}
 	if h.Token == "" && !options.Remote() && !listening.TellsUsersApart() {
-		a.advise("This system does not say which user a connection is from, so any user of this machine can use the server. If you share it, set XHS_TOKEN.")
+		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. If you share it, set XHS_TOKEN.")
 	}
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	var watcher sync.WaitGroup
@@ -128,7 +128,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
 	if a.link.Leave(leaving) != nil {
-		a.advise("The daemon is still finishing its work, and will stop by itself.")
+		a.printMessage("The daemon is still finishing its work, and will stop by itself.")
 	}
 	if err != nil {
 		return xhs.AsError(err)
@@ -137,12 +137,12 @@ func (a *app) serveHTTP(ctx context.Context) error {
 }
 
 // clients offers OAuth only at an https address, since its secrets travel in the open otherwise.
-func (a *app) clients(book *access.Book, public string) *remote.Clients {
-	clients := &remote.Clients{Book: book, Gateway: a.gateway, NewServer: a.mcpServer, Public: public, Log: a.logger(false)}
+func (a *app) clients(clientStore *access.ClientStore, public string) *remote.Clients {
+	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.mcpServer, Public: public, Log: a.logger(false)}
 	if strings.HasPrefix(public, "https://") {
 		// The page is for anyone to see, so it names no path on this machine. No setting opens private addresses to a stranger.
 		reader := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		clients.Authorize = oauth.New(oauth.Options{Book: book, Public: public, Reader: reader, Fetch: a.config.Network(config.Policy{})})
+		clients.Authorize = oauth.New(oauth.Options{Clients: clientStore, Public: public, Reader: reader, Fetch: a.config.Network(config.Policy{})})
 	}
 	return clients
 }

@@ -29,13 +29,14 @@ func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "setup [CLIENT]",
 		Short: "Set up step by step, or add this program to one MCP client",
-		Long: a.person().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
+		Long: a.user().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
 			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.", strings.Join(setup.Names(), ", ")),
 		ValidArgs: setup.Names(),
 		RunE: func(command *cobra.Command, words []string) error {
 			if len(words) == 0 && options == (setupOptions{}) && isTerminal(a.In) {
-				return a.welcome(command.Context(), command.Flags())
-			} else if len(words) == 0 {
+				return a.runWizard(command.Context(), command.Flags())
+			}
+			if len(words) == 0 {
 				return messages.Errorf("name a client: %s", strings.Join(setup.Names(), ", "))
 			}
 			client, err := setup.Find(strings.Join(words, " "))
@@ -68,7 +69,8 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 	}
 	result := connected{Client: client.Title, Name: server.Name, Next: client.Next}
 	leftOut := variablesLeftOut()
-	if result.Import, err = client.Import(server); result.Import != "" && options.file != "" {
+	result.Import, err = client.Import(server)
+	if result.Import != "" && options.file != "" {
 		err = xhs.Invalid(xhs.Problemf("file", "%s has no file that setup edits", client.Title)).Then("Leave out --file.")
 	}
 	if result.Import != "" || err != nil {
@@ -80,7 +82,7 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 		return a.report("setup", nil, err)
 	}
 	if options.printOnly {
-		a.printNotices(protocol.Footnotes{Warnings: a.person().FormatAll(leftOut)})
+		a.printNotices(protocol.Footer{Warnings: a.user().FormatAll(leftOut)})
 		return a.printEntry(client, file, server)
 	}
 	result.Outcome, err = client.Install(file, server)
@@ -115,7 +117,7 @@ func clientFile(client setup.Client, given string) (string, error) {
 func (a *app) printEntry(client setup.Client, file string, server setup.Server) error {
 	snippet, err := client.Snippet(server)
 	if err == nil {
-		a.advise("For %s:", file)
+		a.printMessage("For %s:", file)
 		_, err = a.Out.Write(snippet)
 	}
 	return err
@@ -132,7 +134,8 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, xhs.Errorf(xhs.InvalidInput, "this program file is a temporary one of `go run`").
 			Then("Install it with `go install ./cmd/xhs-mcp`, and repeat this command with the installed program.")
 	}
-	if program, err = link.LastingProgram(program, a.config.KeptProgram()); err != nil {
+	program, err = link.LastingProgram(program, a.config.KeptProgram())
+	if err != nil {
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
 			Then("Close the clients that run it, and check that the data folder can be written.")
 	}

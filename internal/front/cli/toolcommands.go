@@ -110,11 +110,11 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read f
 		}
 		switch p.Type {
 		case "boolean":
-			flags.BoolP(name, p.Short, false, a.person().Format(usage))
+			flags.BoolP(name, p.Short, false, a.user().Format(usage))
 		case "array":
-			flags.StringArrayP(name, p.Short, nil, a.person().Say("%s Repeat the flag, or separate with commas.", usage))
+			flags.StringArrayP(name, p.Short, nil, a.user().Say("%s Repeat the flag, or separate with commas.", usage))
 		default:
-			flags.StringP(name, p.Short, "", a.person().Format(usage))
+			flags.StringP(name, p.Short, "", a.user().Format(usage))
 		}
 	}
 	earlier := flags.GetNormalizeFunc()
@@ -157,7 +157,8 @@ func (a *app) callCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, words []string) (err error) {
 			var arguments []byte
 			if len(words) == 2 {
-				if arguments = []byte(words[1]); words[1] == "-" {
+				arguments = []byte(words[1])
+				if words[1] == "-" {
 					arguments, err = a.readFile("-", maxArguments)
 				}
 			}
@@ -209,11 +210,11 @@ func (a *app) toolsCommand() *cobra.Command {
 
 func (a *app) listTools(out io.Writer, detailed bool) {
 	for i, t := range a.gateway.Tools() {
-		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.person().Format(messages.Declared(t.Title)))
+		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.user().Format(messages.Declared(t.Title)))
 		if detailed {
 			fmt.Fprintf(out, "    %s\n", t.About)
 			for _, p := range t.Params() {
-				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.person().Format(messages.Declared(p.About)))
+				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.user().Format(messages.Declared(p.About)))
 			}
 			fmt.Fprintln(out)
 		}

@@ -1,5 +1,5 @@
 // Package doctor finds what stands between a person and a working product,
-// and says how to mend it.
+// and says how to fix it.
 package doctor
 
 import (
@@ -52,7 +52,7 @@ type Diagnosis struct {
 	System  string  `json:"system"`
 	Checks  []Check `json:"checks"`
 	// Entries are the site table's, after a walk.
-	Entries []protocol.Entry `json:"entries,omitempty"`
+	Entries []protocol.TableEntry `json:"entries,omitempty"`
 }
 
 func diagnosis(checks ...Check) *Diagnosis {
@@ -77,7 +77,7 @@ func (d *Diagnosis) BugReport() ([]byte, error) {
 		public.Checks = append(public.Checks, Check{Name: c.Name, Status: c.Status, Summary: c.Summary})
 	}
 	for _, e := range d.Entries {
-		public.Entries = append(public.Entries, protocol.Entry{Name: e.Name, Sighting: e.Sighting, Overridden: e.Overridden})
+		public.Entries = append(public.Entries, protocol.TableEntry{Name: e.Name, Sighting: e.Sighting, Overridden: e.Overridden})
 	}
 	data, err := json.Marshal(public)
 	if err == nil {

@@ -34,7 +34,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 		d.Checks = append(d.Checks, checkBrowser(ctx, c)...)
 	}
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
-	if why := store.DoubtOf(c.Database()); !why.IsZero() {
+	if why := store.HistoryGapOf(c.Database()); !why.IsZero() {
 		d.Checks = append(d.Checks, Check{
 			Name: "database", Status: Warning, Summary: messages.New("a write may be forgotten, so none is sent"), Detail: why,
 			Next: messages.New("Check in the app what has been posted, and then run %v.", messages.Resume),
@@ -93,7 +93,8 @@ func checkProxy(ctx context.Context, proxy string) Check {
 	if err == nil {
 		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme], "1080")
 		var connection net.Conn
-		if connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port)); err == nil {
+		connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port))
+		if err == nil {
 			connection.Close()
 			return Check{Name: name, Status: OK, Summary: messages.New("takes connections"), Detail: messages.Plain(proxy)}
 		}
@@ -107,7 +108,8 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	running, err := l.Peek(ctx)
 	if err != nil {
 		return failed(name, err)
-	} else if running == nil {
+	}
+	if running == nil {
 		return Check{Name: name, Status: OK, Summary: messages.New("not running; it starts when needed")}
 	}
 	check := Check{Name: name, Status: OK, Summary: messages.New("running version %s", running.Build.Version), Detail: messages.New("process %d", running.PID)}

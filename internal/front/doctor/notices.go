@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SendTest sends a notice to each of the person's services, and adds a check for each.
+// SendTest sends a notice to each of the user's services, and adds a check for each.
 func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 	const name = "notice"
 	if len(settings.Notify) == 0 {

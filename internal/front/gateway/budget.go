@@ -41,8 +41,8 @@ func withinBudget(r *mcp.CallToolResult) *mcp.CallToolResult {
 	pictures, cost := fitPictures(protocol.Pictures(r), limit-wireSize(rebuild(nil, object)))
 
 	var head struct {
-		protocol.Head
-		protocol.Footnotes
+		protocol.Header
+		protocol.Footer
 	}
 	_ = json.Unmarshal(object, &head) // Every result has these keys.
 	head.Warnings = slices.Concat(head.Warnings, warnings, cost)

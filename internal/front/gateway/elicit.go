@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// Approver carries a waiting write to the person, and their decision back.
+// Approver carries a waiting write to the user, and their decision back.
 type Approver interface {
 	Question(ctx context.Context, jobID string) (string, error)
 	Decide(context.Context, protocol.Decision) error
@@ -23,10 +23,10 @@ type Approver interface {
 
 const approvalField = "approve"
 
-// question is one that was put to the person and has not been answered.
+// question is one that was put to the user and has not been answered.
 type question struct{ tool, jobID string }
 
-// ask replaces the result of a write that awaits approval with the question, if the client can put it to the person.
+// ask replaces the result of a write that awaits approval with the question, if the client can put it to the user.
 func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
 	t, client := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
 	if g.Approver == nil || t == nil || t.Effect.Writes == "" || client == nil || client.Elicitation == nil ||
@@ -55,12 +55,12 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 }
 
 func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
-	footnotes := protocol.Read[protocol.Footnotes](r)
+	footnotes := protocol.Read[protocol.Footer](r)
 	footnotes.Warnings = append(footnotes.Warnings, warning)
-	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Head](r), footnotes, json.RawMessage(protocol.JSON(r)))
+	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Header](r), footnotes, json.RawMessage(protocol.JSON(r)))
 }
 
-// hear passes on the person's answer, and reports the job that it was about. Without a yes or a no, that goes on waiting.
+// hear passes on the user's answer, and reports the job that it was about. Without a yes or a no, that goes on waiting.
 func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
 	stored, open := g.asked.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
@@ -72,7 +72,7 @@ func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.C
 	approve, decided := decision(params.InputResponses[approvalField])
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
-			"The client gave neither a yes nor a no, and may not have asked the person, so the write still waits. "+
+			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
 	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}); err != nil {
 		// The job is still reported, since it may have been decided elsewhere, and a failure here would invite a second write.
@@ -85,7 +85,7 @@ func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.C
 	return g.Call(ctx, call)
 }
 
-// decision reads the person's yes or no from a filled form. A decline is neither, since some clients decline without asking anyone.
+// decision reads the user's yes or no from a filled form. A decline is neither, since some clients decline without asking anyone.
 func decision(response any) (approve, decided bool) {
 	if answer, ok := response.(*mcp.ElicitResult); ok && answer != nil && answer.Action == "accept" {
 		approve, decided = answer.Content[approvalField].(bool)

@@ -25,7 +25,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// fixedDaemon gives one answer to every call, and records the person's decisions.
+// fixedDaemon gives one answer to every call, and records the user's decisions.
 type fixedDaemon struct {
 	answer    *mcp.CallToolResult
 	decisions []bool
@@ -71,20 +71,20 @@ func noise(width, height int) xhs.Picture {
 
 func TestEveryResultFitsTheBudget(t *testing.T) {
 	type object = map[string]any
-	earlier := protocol.Footnotes{Warnings: []string{"an earlier warning"}}
+	earlier := protocol.Footer{Warnings: []string{"an earlier warning"}}
 	eighteen := slices.Repeat([]xhs.Picture{noise(400, 75)}, 18)
 	for name, test := range map[string]struct {
 		answer      *mcp.CallToolResult
 		least, most int
 		says        []string
 	}{
-		"18 pictures": {protocol.Result(false, eighteen, protocol.Head{Success: true}, object{"id": json.Number("9007199254740993")}, earlier), 18, 18,
+		"18 pictures": {protocol.Result(false, eighteen, protocol.Header{Success: true}, object{"id": json.Number("9007199254740993")}, earlier), 18, 18,
 			[]string{"scaled down", "an earlier warning", "9007199254740993"}},
-		"pictures and much text": {protocol.Result(false, eighteen, protocol.Head{Success: true}, object{"text": strings.Repeat("字", 130_000) + "end"}), 1, 17,
+		"pictures and much text": {protocol.Result(false, eighteen, protocol.Header{Success: true}, object{"text": strings.Repeat("字", 130_000) + "end"}), 1, 17,
 			[]string{"of 18 pictures", `end"`}},
-		"text that grows when escaped": {protocol.Result(false, nil, protocol.Head{Success: true}, object{"text": strings.Repeat("<", 100_000)}), 0, 0,
+		"text that grows when escaped": {protocol.Result(false, nil, protocol.Header{Success: true}, object{"text": strings.Repeat("<", 100_000)}), 0, 0,
 			[]string{"too large"}},
-		"a huge object": {protocol.Result(false, nil, protocol.Head{Success: true}, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}), 0, 0,
+		"a huge object": {protocol.Result(false, nil, protocol.Header{Success: true}, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}), 0, 0,
 			[]string{"too large", "kept"}},
 		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")),
 			object{"more": strings.Repeat("长", 200_000)}), 0, 0,
@@ -117,7 +117,7 @@ func (name userAgent) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
-	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Head{Success: true})}).server()
+	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true})}).server()
 	stateless := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	defer stateless.Close()
 
@@ -160,7 +160,7 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 			if test.answer == nil && version == "2026-07-28" {
 				continue // Such a client keeps its error to itself.
 			}
-			d := &fixedDaemon{answer: protocol.Result(false, nil, protocol.Head{}, catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval})}
+			d := &fixedDaemon{answer: protocol.Result(false, nil, protocol.Header{}, catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval})}
 			near, far := mcp.NewInMemoryTransports()
 			must(d.server().Connect(t.Context(), far, nil))
 			client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
@@ -198,7 +198,7 @@ func (failingApprover) Decide(context.Context, protocol.Decision) error {
 
 func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 	daemon := backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
-		reply := protocol.Reply{Footnotes: protocol.Footnotes{Warnings: request.Caller.Warnings}}
+		reply := protocol.Reply{Footer: protocol.Footer{Warnings: request.Caller.Warnings}}
 		return reply.Pending(catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
 	})
 	for want, approver := range map[string]failingApprover{"the disk is full": {}, "no description": {errors.New("no description")}} {

@@ -19,7 +19,7 @@ import (
 // withoutPaths removes the server's paths from JSON that is on its way to an API client. Every result and resource
 // passes through it, so no tool needs to know. The user's own clients get the JSON as it is.
 func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
-	if g.Access == nil {
+	if g.APIClient == nil {
 		return value
 	}
 	g.pathsOnce.Do(func() {
@@ -27,7 +27,7 @@ func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 		workDir, _ := os.Getwd()
 		c := g.Config
 		known := []string{c.Home, c.Audience.Program, c.Daemon.BrowserPath, home, workDir, os.TempDir()}
-		g.paths = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.Access.MediaDirs))
+		g.paths = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.APIClient.MediaDirs))
 	})
 	filtered, _ := g.paths.filter(value, "", false)
 	return filtered

@@ -19,15 +19,15 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "secret place")
 	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
 	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
-	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Head{Success: true}, map[string]any{
+	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true}, map[string]any{
 		"folder": filepath.Join(c.Downloads(), "a title"), "paths": []string{c.QRFile(), "xhs://files/A"},
 		"ofAFutureTool": []any{map[string]string{"anyKey": c.Log()}},
 		"context":       xhs.Details{Evidence: c.Evidence(), NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.Database() + ": denied"}},
 		"warnings":      []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
 	})}
-	for _, client := range []*access.Access{{ID: "id"}, nil} {
+	for _, client := range []*access.APIClient{{ID: "id"}, nil} {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
-		(&Gateway{Config: c, Backend: d, Access: client}).Register(server)
+		(&Gateway{Config: c, Backend: d, APIClient: client}).Register(server)
 		session := connect(t, server, "any", "")
 		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatus}))
 		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.JSON(result)), "xhs://files/A") {

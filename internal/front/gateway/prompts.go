@@ -23,7 +23,7 @@ var prompts = []prompt{
 		Arguments: []*mcp.PromptArgument{{Name: "topic", Description: "A topic, a link or pasted share text.", Required: true}},
 	}, []string{"xhs_search_note", "xhs_get_note_detail", "xhs_get_comments"}},
 	{mcp.Prompt{
-		Name: "clear_inbox", Title: "Answer comments", Description: "Go through unanswered comments, draft replies, and send those that the person approves.",
+		Name: "clear_inbox", Title: "Answer comments", Description: "Go through unanswered comments, draft replies, and send those that the user approves.",
 		Arguments: []*mcp.PromptArgument{{Name: "tone", Description: "How the replies should sound."}},
 	}, []string{"xhs_get_inbox", "xhs_get_comments", "xhs_comment_on_note"}},
 	{mcp.Prompt{

@@ -59,15 +59,15 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 // maxResourceBytes is enough for a card or a photo. A video is for GET /files.
 const maxResourceBytes = 8 << 20
 
-// Shelf has the files of this gateway's clients.
-func (g *Gateway) Shelf() files.Shelf {
-	return files.Shelf(g.Config.Shelf(cmp.Or(g.Access, new(access.Access)).ID))
+// Uploads has the files of this gateway's clients.
+func (g *Gateway) Uploads() files.Store {
+	return files.Store(g.Config.UploadStore(cmp.Or(g.APIClient, new(access.APIClient)).ID))
 }
 
 func (g *Gateway) readFile(_ context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 	uri := request.Params.URI
 	id, _ := files.IDIn(uri)
-	file, info, err := g.Shelf().Open(id)
+	file, info, err := g.Uploads().Open(id)
 	if err != nil {
 		return nil, mcp.ResourceNotFoundError(uri)
 	}

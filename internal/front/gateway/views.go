@@ -34,7 +34,7 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return can != nil && can.Extensions[viewsExtension] != nil
 }
 
-// readerOf returns who reads a call's result. What a view shows is read by the person, and so is in their language.
+// readerOf returns who reads a call's result. What a view shows is read by the user, and so is in their language.
 func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
 	reader := g.Reply().Reader
 	if request.Caller.HasViews && t.View != "" {

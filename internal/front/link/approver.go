@@ -27,5 +27,5 @@ func (l *Link) message(ctx context.Context, route string, body []byte) (string, 
 	if err != nil {
 		return "", err
 	}
-	return protocol.Read[protocol.Said](result).Message.String(), protocol.Err(result)
+	return protocol.Read[protocol.MessageResult](result).Message.String(), protocol.Err(result)
 }

@@ -35,7 +35,8 @@ func Launch(ctx context.Context, c *config.Config) error {
 		select {
 		case <-respawn:
 			var err error
-			if exited, err = spawn(c); err != nil {
+			exited, err = spawn(c)
+			if err != nil {
 				return errCannotStart(err)
 			}
 		case err := <-exited:

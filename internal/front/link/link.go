@@ -137,7 +137,8 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	if err != nil {
 		return nil, false, err
 	}
-	if request.Caller.Policy, err = l.termsFor(c.hello, request); err != nil {
+	request.Caller.Policy, err = l.termsFor(c.hello, request)
+	if err != nil {
 		return nil, false, err
 	}
 	if warning := l.drift(c.hello); !warning.IsZero() {
@@ -164,7 +165,7 @@ func (l *Link) distrust(c *connection) {
 	}
 }
 
-// Act carries out one of the person's own actions, and returns its result in the form of a tool's.
+// Act carries out one of the user's own actions, and returns its result in the form of a tool's.
 func (l *Link) Act(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -172,7 +173,7 @@ func (l *Link) Act(ctx context.Context, route string, body []byte) (*mcp.CallToo
 	if err != nil {
 		return nil, err
 	}
-	if route == protocol.RouteImport || route == protocol.RouteWalk || route == protocol.RouteBackup {
+	if route == protocol.RouteImport || route == protocol.RouteSiteCheck || route == protocol.RouteBackup {
 		if err := l.checkRoute(c.hello); err != nil {
 			return nil, err
 		}

@@ -50,7 +50,8 @@ func find(ctx context.Context, paths config.Paths) (*connection, error) {
 		c, err := dial(ctx, paths)
 		if err == nil || !isLocked(paths) {
 			return c, nil
-		} else if errors.Is(err, context.Canceled) {
+		}
+		if errors.Is(err, context.Canceled) {
 			return nil, errNoAnswer(paths) // It took the connection and sent no greeting.
 		}
 		select {

@@ -30,12 +30,12 @@ func (l *Link) termsFor(hello protocol.Hello, request protocol.Request) (config.
 	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
-			Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the person run %v.", messages.Stop)
+			Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the user run %v.", messages.Stop)
 	}
 	return policy, nil
 }
 
-// checkRoute keeps a call that asks for a proxy or for the person's own browser from
+// checkRoute keeps a call that asks for a proxy or for the user's own browser from
 // reaching the site by another way, which could be from another address or as another user.
 func (l *Link) checkRoute(hello protocol.Hello) error {
 	given := l.config.GivenNow()
@@ -43,7 +43,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
-				Then("Have the person run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
+				Then("Have the user run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
 		}
 	}
 	return nil

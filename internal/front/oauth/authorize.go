@@ -29,7 +29,7 @@ func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, err := s.readRequest(r)
 	var secret string
 	if err == nil {
-		request, secret, err = s.Book.Ask(r.Context(), request)
+		request, secret, err = s.Clients.AddRequest(r.Context(), request)
 	}
 	s.show(w, request, secret, err)
 }
@@ -49,7 +49,8 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 		return request, refusal{"invalid_target", "the resource is not this server"}
 	}
 	request = access.Request{RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public}
-	if request.Client, err = s.client(r.Context(), q.Get("client_id")); err != nil {
+	request.Client, err = s.client(r.Context(), q.Get("client_id"))
+	if err != nil {
 		return request, err
 	}
 	if request.RedirectURI == "" && len(request.Client.RedirectURIs) == 1 {
@@ -61,11 +62,11 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	return request, nil
 }
 
-// wait shows the code again until the person has answered, and then sends the browser back to the client.
+// wait shows the code again until the user has answered, and then sends the browser back to the client.
 // An answer is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
-	outcome, found, err := s.Book.Follow(r.Context(), secret)
+	outcome, found, err := s.Clients.Watch(r.Context(), secret)
 	switch {
 	case err != nil, outcome.Answered:
 	case found && !s.polls.Allow():
@@ -82,7 +83,8 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	}
 	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
 	q := back.Query()
-	if q.Set("iss", s.Public); outcome.Code == "" {
+	q.Set("iss", s.Public)
+	if outcome.Code == "" {
 		q.Set("error", "access_denied")
 	} else {
 		q.Set("code", outcome.Code)

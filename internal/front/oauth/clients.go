@@ -30,17 +30,17 @@ type metadata struct {
 	RedirectURIs []string `json:"redirect_uris"`
 }
 
-func readMetadata(from io.Reader) (access.Client, error) {
+func readMetadata(from io.Reader) (access.OAuthClient, error) {
 	var m metadata
 	if err := json.NewDecoder(io.LimitReader(from, maxBodyBytes)).Decode(&m); err != nil {
-		return access.Client{}, refusal{"invalid_client_metadata", fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)}
+		return access.OAuthClient{}, refusal{"invalid_client_metadata", fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)}
 	}
 	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isRedirect(uri) }) {
-		return access.Client{}, refusal{"invalid_redirect_uri", fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)}
+		return access.OAuthClient{}, refusal{"invalid_redirect_uri", fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)}
 	}
-	// The name is shown to the person, and must not be able to pass for more lines than its own.
+	// The name is shown to the user, and must not be able to pass for more lines than its own.
 	name := strings.Join(strings.FieldsFunc(m.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
-	return access.Client{ID: m.ID, Name: fmt.Sprintf("%.60s", name), RedirectURIs: m.RedirectURIs}, nil
+	return access.OAuthClient{ID: m.ID, Name: fmt.Sprintf("%.60s", name), RedirectURIs: m.RedirectURIs}, nil
 }
 
 // browserSchemes are those that a browser would run or show itself, rather than hand to an app.
@@ -60,7 +60,7 @@ func isRedirect(uri string) bool {
 }
 
 // redirects reports whether the client named this very address. On loopback the port may differ, since an app takes any that is free.
-func redirects(c access.Client, uri string) bool {
+func redirects(c access.OAuthClient, uri string) bool {
 	portless := func(uri string) string {
 		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && netguard.IsLoopback(u.Hostname()) {
 			u.Host = u.Hostname()
@@ -78,7 +78,7 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 		err = errBusy
 	}
 	if err == nil {
-		client, err = s.Book.Register(r.Context(), client)
+		client, err = s.Clients.Register(r.Context(), client)
 	}
 	if err != nil {
 		refuse(w, err)
@@ -93,11 +93,11 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 }
 
 // client returns one that has registered, or whose id is the address of its metadata.
-func (s *server) client(ctx context.Context, id string) (access.Client, error) {
+func (s *server) client(ctx context.Context, id string) (access.OAuthClient, error) {
 	if strings.HasPrefix(id, "https://") {
 		return s.fetch(ctx, id)
 	}
-	client, found, err := s.Book.Client(ctx, id)
+	client, found, err := s.Clients.FindOAuthClient(ctx, id)
 	if !found && err == nil {
 		err = refusal{"invalid_client", "the client is not registered; remove the connector and add it again"}
 	}
@@ -105,23 +105,23 @@ func (s *server) client(ctx context.Context, id string) (access.Client, error) {
 }
 
 // fetch follows no redirect, and gives one answer for every failure, so that it cannot be used to map a network.
-func (s *server) fetch(ctx context.Context, address string) (access.Client, error) {
+func (s *server) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
 	unusable := refusal{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || !isRedirect(address) || len(request.URL.Path) < 2 {
-		return access.Client{}, unusable
+		return access.OAuthClient{}, unusable
 	}
 	request.Header.Set("Accept", "application/json")
 	response, err := s.Fetch.RoundTrip(request)
 	if err != nil {
-		return access.Client{}, unusable
+		return access.OAuthClient{}, unusable
 	}
 	defer response.Body.Close()
 	client, err := readMetadata(response.Body)
 	if response.StatusCode != http.StatusOK || err != nil || client.ID != address {
-		return access.Client{}, unusable
+		return access.OAuthClient{}, unusable
 	}
 	return client, nil
 }

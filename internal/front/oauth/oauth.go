@@ -1,7 +1,7 @@
 // Package oauth lets a hosted assistant get an access, as the MCP specification asks: OAuth 2.1 with discovery, PKCE,
 // tokens bound to this server and rotating refresh tokens.
 //
-// Nothing here can consent. The browser is only shown a code, which the person confirms in their terminal or console.
+// Nothing here can consent. The browser is only shown a code, which the user confirms in their terminal or console.
 package oauth
 
 import (
@@ -33,10 +33,10 @@ const (
 
 // Options are what the routes need.
 type Options struct {
-	Book *access.Book
+	Clients *access.ClientStore
 	// Public is the server's https address, which is both the issuer and what its tokens are bound to.
 	Public string
-	// Reader words the command with which the person consents.
+	// Reader words the command with which the user consents.
 	Reader messages.Audience
 	// Fetch carries the requests for clients' metadata, and must reach no private address.
 	Fetch http.RoundTripper

@@ -38,19 +38,21 @@ func (s *server) trade(r *http.Request) (access.Tokens, error) {
 	check := func(g access.Grant) error {
 		if !s.isOurs(form["resource"]) {
 			return refusal{"invalid_target", "the resource is not this server"}
-		} else if g.Access.ClientID != cmp.Or(form.Get("client_id"), user) || g.Resource != s.Public {
+		}
+		if g.Access.ClientID != cmp.Or(form.Get("client_id"), user) || g.Resource != s.Public {
 			return refusal{"invalid_grant", "it was issued to another client, or for another address"}
 		}
 		return nil
 	}
 	switch form.Get("grant_type") {
 	case "refresh_token":
-		return s.Book.Refresh(r.Context(), form.Get("refresh_token"), check)
+		return s.Clients.Refresh(r.Context(), form.Get("refresh_token"), check)
 	case "authorization_code":
-		return s.Book.Redeem(r.Context(), form.Get("code"), func(g access.Grant) error {
+		return s.Clients.Redeem(r.Context(), form.Get("code"), func(g access.Grant) error {
 			if oauth2.S256ChallengeFromVerifier(form.Get("code_verifier")) != g.Challenge {
 				return refusal{"invalid_grant", "the verifier does not match the challenge"}
-			} else if cmp.Or(form.Get("redirect_uri"), g.RedirectURI) != g.RedirectURI {
+			}
+			if cmp.Or(form.Get("redirect_uri"), g.RedirectURI) != g.RedirectURI {
 				return refusal{"invalid_grant", "the redirect address is not that of the request"}
 			}
 			return check(g)

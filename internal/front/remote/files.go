@@ -50,10 +50,10 @@ type uploads struct {
 }
 
 // begin reports whether there is room for another. The shelf is measured only while nothing is being added to it.
-func (u *uploads) begin(shelf files.Shelf, size int64) bool {
+func (u *uploads) begin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	count, bytes := shelf.Sweep()
+	count, bytes := store.Sweep()
 	if u.underWay == 0 {
 		u.bytes = bytes
 	}
@@ -82,9 +82,11 @@ func (c *counted) Read(into []byte) (int, error) {
 	n, err := c.Reader.Read(into)
 	c.all.mu.Lock()
 	defer c.all.mu.Unlock()
-	if c.size, c.all.bytes = c.size+int64(n), c.all.bytes+int64(n); c.size > maxUploadBytes {
+	c.size, c.all.bytes = c.size+int64(n), c.all.bytes+int64(n)
+	if c.size > maxUploadBytes {
 		return 0, errTooLarge
-	} else if c.all.bytes > maxStoredBytes {
+	}
+	if c.all.bytes > maxStoredBytes {
 		return 0, errFull
 	}
 	return n, cmp.Or(c.ctx.Err(), err)
@@ -114,7 +116,7 @@ func (p *plain) upload(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
 	case onDisk:
-		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").Then("Have the person free some disk space."))
+		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").Then("Have the user free some disk space."))
 	default:
 		p.fail(w, http.StatusBadRequest, xhs.Invalid(xhs.Problemf("file", "could not be read: %v", err)))
 	}
@@ -123,7 +125,8 @@ func (p *plain) upload(w http.ResponseWriter, r *http.Request) {
 func (p *plain) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
-	} else if !p.uploads.begin(p.gateway.Shelf(), r.ContentLength) {
+	}
+	if !p.uploads.begin(p.gateway.Uploads(), r.ContentLength) {
 		return u, errFull
 	}
 	defer p.uploads.end()
@@ -141,7 +144,7 @@ func (p *plain) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err
 	if sort, _, _ := strings.Cut(kind.String(), "/"); sort != "image" && sort != "video" || kind.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
-	id, size, err := p.gateway.Shelf().Put(content, cmp.Or(kind.Extension(), ".bin"))
+	id, size, err := p.gateway.Uploads().Put(content, cmp.Or(kind.Extension(), ".bin"))
 	return uploaded{files.UploadPrefix + id, kind.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
 }
 
@@ -179,7 +182,7 @@ func (e formEnd) Read([]byte) (int, error) {
 const writeGap = time.Minute
 
 func (p *plain) download(w http.ResponseWriter, r *http.Request) {
-	file, info, err := p.gateway.Shelf().Open(r.PathValue("id"))
+	file, info, err := p.gateway.Uploads().Open(r.PathValue("id"))
 	if err != nil {
 		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").Then("A file is kept for a day. Make the call that gave it again."))
 		return
@@ -192,13 +195,13 @@ func (p *plain) download(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name()}))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "private")
-	http.ServeContent(impatient{w}, r, "", info.ModTime(), file)
+	http.ServeContent(stallGuard{w}, r, "", info.ModTime(), file)
 }
 
-// impatient gives up on a client that has stopped reading.
-type impatient struct{ http.ResponseWriter }
+// stallGuard gives up on a client that has stopped reading.
+type stallGuard struct{ http.ResponseWriter }
 
-func (w impatient) Write(data []byte) (int, error) {
+func (w stallGuard) Write(data []byte) (int, error) {
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeGap)) // It fails only if the write will.
 	return w.ResponseWriter.Write(data)
 }

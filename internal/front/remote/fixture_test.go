@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 type front struct {
 	t      *testing.T
 	config *config.Config
-	book   *access.Book
+	book   *access.ClientStore
 	url    string
 	port   int
 	stop   func()
@@ -81,9 +81,9 @@ func newFront(t *testing.T, publicURL string) *front {
 func (f *front) start(publicURL string) {
 	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCP("test", "1", "", nil, g.Register) }
 	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
-	clients := &Clients{Book: f.book, Gateway: g, NewServer: newServer, Public: publicURL, Log: slog.New(slog.DiscardHandler)}
+	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, Public: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {
-		clients.Authorize = oauth.New(oauth.Options{Book: f.book, Public: publicURL, Fetch: f})
+		clients.Authorize = oauth.New(oauth.Options{Clients: f.book, Public: publicURL, Fetch: f})
 	}
 	server := must(transport.Listen(newServer(g), transport.Options{Port: f.port, PublicURL: publicURL, Clients: clients}))
 	f.url, f.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))
@@ -97,7 +97,7 @@ func (f *front) start(publicURL string) {
 	}
 }
 
-func (f *front) token(name string, terms access.Terms) string {
+func (f *front) token(name string, terms access.Permissions) string {
 	_, token, err := f.book.Add(f.t.Context(), name, terms)
 	return must(token, err)
 }

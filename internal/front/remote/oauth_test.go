@@ -43,8 +43,8 @@ func (f flow) authorize(pairs ...string) reply {
 	}, pairs), "")
 }
 
-// consent answers as the person, and returns what the browser takes back to the client.
-func (f flow) consent(terms *access.Terms) url.Values {
+// consent answers as the user, and returns what the browser takes back to the client.
+func (f flow) consent(terms *access.Permissions) url.Values {
 	page := f.authorize().is(200, "assistant.test").body
 	code, next := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	f.send("", "GET", next, "").is(200, code)
@@ -71,7 +71,7 @@ func (f flow) refresh(tokens reply) reply {
 }
 
 func (f flow) tokens() reply {
-	return f.trade("code", f.consent(new(access.TermsOf(""))).Get("code")).is(200)
+	return f.trade("code", f.consent(new(access.PermissionsOf(""))).Get("code")).is(200)
 }
 
 func TestDiscovery(t *testing.T) {
@@ -90,7 +90,7 @@ func TestOnlyConsentGivesAToken(t *testing.T) {
 	if back := f.consent(nil); back.Get("error") != "access_denied" || back.Has("code") {
 		t.Errorf("a refusal gave %v", back)
 	}
-	code := f.consent(new(access.TermsOf(""))).Get("code")
+	code := f.consent(new(access.PermissionsOf(""))).Get("code")
 	for _, wrong := range [][]string{
 		{"code_verifier", verifier + "!"}, {"code_verifier", ""}, {"redirect_uri", "http://127.0.0.1:1/cb"},
 		{"resource", "https://other.test/mcp"}, {"client_id", f.register().clientID}, {"grant_type", "client_credentials"},
@@ -175,11 +175,12 @@ func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
 			}
 		}
 	}
-	if err := f.book.Answer(t.Context(), code, &access.Terms{}); err != nil {
+	if err := f.book.Answer(t.Context(), code, &access.Permissions{}); err != nil {
 		t.Fatal(err)
 	}
 	f.send("", "GET", waiting, "").is(302)
-	if f.refresh(tokens).is(200); f.last.Load() != nil {
+	f.refresh(tokens).is(200)
+	if f.last.Load() != nil {
 		t.Error("the daemon was asked")
 	}
 }

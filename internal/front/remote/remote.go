@@ -29,8 +29,8 @@ const (
 
 // Clients implements [transport.Clients]. Its fields are set before it is used.
 type Clients struct {
-	Book *access.Book
-	// Gateway serves the person's own client, and is the pattern for the others.
+	Store *access.ClientStore
+	// Gateway serves the user's own client, and is the pattern for the others.
 	Gateway *gateway.Gateway
 	// NewServer makes the MCP server of a gateway.
 	NewServer func(*gateway.Gateway) *mcp.Server
@@ -56,13 +56,13 @@ func (c *Clients) OAuth() http.Handler { return c.Authorize }
 
 // Possible implements [transport.Clients].
 func (c *Clients) Possible() bool {
-	all, _ := c.Book.List(context.Background())
+	all, _ := c.Store.List(context.Background())
 	return c.Authorize != nil || len(all) > 0
 }
 
 // Sessions implements [transport.Clients].
 func (c *Clients) Sessions(port int) (transport.SessionStore, error) {
-	return c.Book.SessionsAt(context.Background(), port)
+	return c.Store.SessionsAt(context.Background(), port)
 }
 
 // Admit implements [transport.Clients].
@@ -70,7 +70,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
 	}
-	a, found, err := c.Book.Admit(ctx, token, c.Public)
+	a, found, err := c.Store.Authenticate(ctx, token, c.Public)
 	if !found {
 		return nil, true, err
 	}
@@ -81,7 +81,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	}
 	if c.known[a.ID].Client == nil {
 		ended, end := context.WithCancel(context.Background())
-		g := &gateway.Gateway{Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Access: &a, Revoked: ended}
+		g := &gateway.Gateway{Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, APIClient: &a, Revoked: ended}
 		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Ended: ended}, end}
 	}
 	return c.known[a.ID].Client, true, nil
@@ -108,9 +108,9 @@ func (c *Clients) endRevoked(ctx context.Context) {
 	if len(c.known) == 0 {
 		return
 	}
-	all, err := c.Book.List(ctx)
+	all, err := c.Store.List(ctx)
 	for id, known := range c.known {
-		if err == nil && !slices.ContainsFunc(all, func(a access.Access) bool { return a.ID == id }) {
+		if err == nil && !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
 			c.Log.Info("an access was revoked")
 			known.end()
 			delete(c.known, id)
@@ -119,9 +119,9 @@ func (c *Clients) endRevoked(ctx context.Context) {
 }
 
 func (c *Clients) sweep() {
-	dir := c.Gateway.Config.Shelves()
+	dir := c.Gateway.Config.UploadStores()
 	shelves, _ := os.ReadDir(dir)
-	for _, shelf := range shelves {
-		files.Shelf(filepath.Join(dir, shelf.Name())).Sweep()
+	for _, store := range shelves {
+		files.Store(filepath.Join(dir, store.Name())).Sweep()
 	}
 }

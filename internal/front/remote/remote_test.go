@@ -24,7 +24,7 @@ const like = `{"feed_id":"64f0a1b2c3d4e5f601234567"}`
 
 func TestAnAccessOnlyTightens(t *testing.T) {
 	f := newFront(t, public)
-	reader, careful := f.token("reader", access.Terms{ReadOnly: true, Toolsets: []string{"engage"}}), f.token("careful", access.Terms{Approval: true})
+	reader, careful := f.token("reader", access.Permissions{ReadOnly: true, Toolsets: []string{"engage"}}), f.token("careful", access.Permissions{Approval: true})
 	for _, route := range []string{"/mcp", "/tools/xhs_auth_status", "/files", "/openapi.json", "/messages"} {
 		f.send("", "POST", route, ping).is(401)
 	}
@@ -40,20 +40,20 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 	}
 	f.send(careful, "POST", "/xhs/tools/xhs_like", like).is(200)
 	caller := f.last.Load().Caller
-	if p := caller.Policy; !p.Approval || !p.MediaRestricted || p.MediaDirs != nil || p.AllowPrivateURLs || p.Access == "" || caller.Client != "careful" || caller.Base != public {
+	if p := caller.Policy; !p.Approval || !p.MediaRestricted || p.MediaDirs != nil || p.AllowPrivateURLs || p.ClientID == "" || caller.Client != "careful" || caller.Base != public {
 		t.Errorf("the daemon was told %+v", caller)
 	}
 	for _, route := range []string{protocol.RouteDecide, protocol.RouteConsole, "/tools/approve", "/oauth/consent"} {
 		f.send(careful, "POST", route, `{"approve":true}`).is(404)
 	}
-	if stored := must(os.ReadFile(f.config.Accesses() + "-wal")); bytes.Contains(stored, []byte(careful)) || !bytes.Contains(stored, []byte("careful")) {
+	if stored := must(os.ReadFile(f.config.ClientDatabase() + "-wal")); bytes.Contains(stored, []byte(careful)) || !bytes.Contains(stored, []byte("careful")) {
 		t.Error("the book holds a token, or is elsewhere")
 	}
 }
 
 func TestRevokingEndsStreamsAndIsNotTakenForNoToken(t *testing.T) {
 	f := newFront(t, "")
-	token := f.token("bot", access.Terms{})
+	token := f.token("bot", access.Permissions{})
 	streams := []*http.Response{f.open(token, "GET", "/sse", nil), f.open(token, "GET", "/mcp", nil, "Mcp-Session-Id", f.session(token))} //nolint:bodyclose // They are closed below.
 	if err := f.book.Revoke(t.Context(), "BOT"); err != nil {
 		t.Fatal(err)
@@ -71,7 +71,7 @@ func TestRevokingEndsStreamsAndIsNotTakenForNoToken(t *testing.T) {
 
 func TestSessionsAreTheirOwnersAndOutlastARestart(t *testing.T) {
 	f := newFront(t, public)
-	mine, theirs := f.token("mine", access.Terms{}), f.token("theirs", access.Terms{})
+	mine, theirs := f.token("mine", access.Permissions{}), f.token("theirs", access.Permissions{})
 	open, ended := f.session(mine), f.session(mine)
 	f.send(mine, "DELETE", "/mcp", "", "Mcp-Session-Id", ended).is(204)
 	for range 2 {
@@ -90,7 +90,7 @@ func TestSessionsAreTheirOwnersAndOutlastARestart(t *testing.T) {
 
 func TestLegacySSEUnderAPrefix(t *testing.T) {
 	f := newFront(t, public)
-	mine, theirs := f.token("mine", access.Terms{}), f.token("theirs", access.Terms{})
+	mine, theirs := f.token("mine", access.Permissions{}), f.token("theirs", access.Permissions{})
 	stream := f.open(mine, "GET", "/sse", nil)
 	defer stream.Body.Close()
 	var endpoint string
@@ -117,7 +117,7 @@ func form(contents ...string) (body, contentType string) {
 
 func TestFilesAreTheirOwners(t *testing.T) {
 	f := newFront(t, public)
-	mine, theirs := f.token("mine", access.Terms{}), f.token("theirs", access.Terms{})
+	mine, theirs := f.token("mine", access.Permissions{}), f.token("theirs", access.Permissions{})
 	one, oneType := form(png)
 	two, twoType := form(png, png)
 	f.send(mine, "POST", "/files", two, "Content-Type", twoType).is(400, "several files")
@@ -132,14 +132,14 @@ func TestFilesAreTheirOwners(t *testing.T) {
 	read := `{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{"uri":"xhs://files/` + id + `"}}`
 	f.send(mine, "POST", "/mcp", read).is(200, `"blob":"iVBOR`)
 	f.send(theirs, "POST", "/mcp", read).is(200, "not found")
-	shelf := f.config.Shelf(must(f.book.List(t.Context()))[0].ID)
-	for _, other := range []string{id, "..%2F" + filepath.Base(shelf) + "%2F" + id, "..%2F..%2Faccess.db"} {
+	store := f.config.UploadStore(must(f.book.List(t.Context()))[0].ID)
+	for _, other := range []string{id, "..%2F" + filepath.Base(store) + "%2F" + id, "..%2F..%2Faccess.db"} {
 		f.send(theirs, "GET", "/files/"+other, "").is(404)
 	}
 	old := time.Now().Add(-files.Lifetime - time.Minute)
-	_ = os.Chtimes(filepath.Join(shelf, id), old, old)
+	_ = os.Chtimes(filepath.Join(store, id), old, old)
 	f.send(mine, "GET", "/files/"+id, "").is(404)
-	if count, _ := files.Shelf(shelf).Sweep(); count != 1 || len(must(filepath.Glob(filepath.Join(shelf, "*", "*")))) != 1 {
+	if count, _ := files.Store(store).Sweep(); count != 1 || len(must(filepath.Glob(filepath.Join(store, "*", "*")))) != 1 {
 		t.Errorf("%d uploads are left", count)
 	}
 }
@@ -147,7 +147,7 @@ func TestFilesAreTheirOwners(t *testing.T) {
 // A proxy sends all of a body before it reads the answer, and a reset on the way becomes its 502.
 func TestARefusedBodyIsReadToItsEnd(t *testing.T) {
 	f := newFront(t, public)
-	token := f.token("bot", access.Terms{})
+	token := f.token("bot", access.Permissions{})
 	const size = 65 << 20
 	for want, route := range map[int]string{413: "/mcp", 415: "/files"} {
 		c := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))

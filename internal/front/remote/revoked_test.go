@@ -47,7 +47,7 @@ func TestARevokedClientsRunningCallsGetATruthfulAnswer(t *testing.T) {
 					<-ctx.Done()
 					return nil, &protocol.Unanswered{Cause: ctx.Err()}
 				}
-				got := call(f, f.token("bot", access.Terms{}), tool)
+				got := call(f, f.token("bot", access.Permissions{}), tool)
 				namesJob := strings.Contains(got, `"jobId":"`+xhs.JobID(f.last.Load().Caller.CallID))
 				if !strings.Contains(got, string(kind)) || !strings.Contains(got, "client_revoked") || namesJob != (kind == xhs.OutcomeUnknown) ||
 					strings.Contains(strings.ToLower(got), "try again") {

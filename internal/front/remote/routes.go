@@ -68,7 +68,8 @@ func (p *plain) callTool(w http.ResponseWriter, r *http.Request) {
 func statusOf(result *mcp.CallToolResult, header http.Header) int {
 	if !result.IsError && protocol.Read[catalogue.JobKeys](result).Pending {
 		return http.StatusAccepted
-	} else if !result.IsError {
+	}
+	if !result.IsError {
 		return http.StatusOK
 	}
 	failure := protocol.Read[protocol.Failure](result)

@@ -78,7 +78,7 @@ func shareLine(line string) string {
 		return withheldLine
 	}
 	message := unquote(attributes[0][2])
-	// The time zone would say where the person lives.
+	// The time zone would say where the user lives.
 	shared := []string{at.UTC().Format("2006-01-02T15:04:05.000Z"), parts[2], message}
 	for _, a := range attributes[1:] {
 		key, value := a[1], messages.Withheld
@@ -105,7 +105,7 @@ func harmless(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// A call can answer with a stored job, and the steps that older versions stored may quote the person.
+		// A call can answer with a stored job, and the steps that older versions stored may quote the user.
 		return message != "mcp request"
 	}
 	return false

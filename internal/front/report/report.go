@@ -59,7 +59,8 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	if job != "" && !jobID().MatchString(job) {
 		return nil, xhs.Invalid(xhs.Problemf("job", "%.40q is not a job's id", job)).
 			Then("Give an id that %v lists, or none for the latest failures.", messages.Jobs)
-	} else if paths.Dir == "" {
+	}
+	if paths.Dir == "" {
 		return r, nil
 	}
 

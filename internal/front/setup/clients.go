@@ -34,7 +34,7 @@ type Client struct {
 	trace func(System) string
 }
 
-// Clients are those that setup knows. Each file is the one that applies to all of the person's projects.
+// Clients are those that setup knows. Each file is the one that applies to all of the user's projects.
 var Clients = []Client{
 	{
 		Name: "claude-desktop", Title: "Claude Desktop", Next: messages.New("Quit Claude Desktop fully and open it again."),
@@ -151,7 +151,8 @@ type System struct {
 func ThisSystem() (System, error) {
 	s := System{OS: runtime.GOOS, Getenv: os.Getenv}
 	var err error
-	if s.Home, err = os.UserHomeDir(); err == nil {
+	s.Home, err = os.UserHomeDir()
+	if err == nil {
 		s.ConfigDir, err = os.UserConfigDir()
 	}
 	if err != nil {

@@ -30,7 +30,8 @@ func read(file string) (saved, text []byte, err error) {
 	case info.Size() > maxFile:
 		return nil, nil, messages.Errorf("it is larger than %d MiB", maxFile>>20)
 	}
-	if saved, err = os.ReadFile(file); err != nil {
+	saved, err = os.ReadFile(file)
+	if err != nil {
 		return nil, nil, err
 	}
 	text = xhs.Text(saved)
@@ -46,7 +47,8 @@ func write(file string, saved, edited []byte) (backup string, err error) {
 		return "", err
 	}
 	if len(saved) > 0 {
-		if backup, err = backUp(file, saved); err != nil {
+		backup, err = backUp(file, saved)
+		if err != nil {
 			return "", err
 		}
 	}

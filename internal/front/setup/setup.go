@@ -1,6 +1,6 @@
 // Package setup adds xhs-mcp to an MCP client's configuration file.
 //
-// The file is the person's. It is edited in place, one value at a time, so its
+// The file is the user's. It is edited in place, one value at a time, so its
 // comments, order and layout stay, and so do further keys of our own entry.
 package setup
 
@@ -74,10 +74,12 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 	if err != nil {
 		return outcome, xhs.Invalid(xhs.Problemf(file, "%v", err)).Then("The file was not changed. Correct it, or add the entry yourself: --print shows it.")
 	}
-	if outcome.Changed = !bytes.Equal(edited, text); !outcome.Changed {
+	outcome.Changed = !bytes.Equal(edited, text)
+	if !outcome.Changed {
 		return outcome, nil
 	}
-	if outcome.Backup, err = write(file, saved, edited); err != nil {
+	outcome.Backup, err = write(file, saved, edited)
+	if err != nil {
 		return outcome, xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Check the permissions of its folder, or add the entry yourself: --print shows it.")
 	}
 	return outcome, nil
@@ -107,7 +109,8 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 		if same(lookUp(before, path...), f.value) {
 			continue
 		}
-		if text, err = c.format.set(text, path, f.value); err != nil {
+		text, err = c.format.set(text, path, f.value)
+		if err != nil {
 			return nil, nil, err
 		}
 		if after, err := c.format.decode(text); err != nil || !same(lookUp(after, path...), f.value) {

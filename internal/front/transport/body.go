@@ -44,7 +44,8 @@ func (b bodies) readPacket(w http.ResponseWriter, r *http.Request) (p packet, bo
 		return packet{}, nil, false
 	}
 	p, refusal := parsePacket(body)
-	if p.done = done; refusal != nil {
+	p.done = done
+	if refusal != nil {
 		p.done()
 		writeError(w, http.StatusBadRequest, jsonrpc.ID{}, refusal)
 	}
@@ -88,7 +89,8 @@ func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share
 	if _, err := buffer.ReadFrom(paced(w, r, smallBody)); err != nil || buffer.Len() < smallBody {
 		return buffer.Bytes(), 0, err
 	}
-	if share = r.ContentLength; share < 0 {
+	share = r.ContentLength
+	if share < 0 {
 		share = maxMessageBytes
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), maxWaitForRoom)

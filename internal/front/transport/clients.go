@@ -16,7 +16,7 @@ import (
 
 // Client is whom a request is served as.
 type Client struct {
-	// ID is empty for the person: whoever has the server's token or, if it has none, is on this machine.
+	// ID is empty for the user: whoever has the server's token or, if it has none, is on this machine.
 	ID     string
 	Server *mcp.Server
 	// Routes serves /files, /tools and /openapi.json.
@@ -27,7 +27,7 @@ type Client struct {
 
 // Clients are those that have tokens of their own.
 type Clients interface {
-	// Own returns the routes of the person's own client.
+	// Own returns the routes of the user's own client.
 	Own() http.Handler
 	// Admit returns the client that a token stands for. Named says that the token is of that sort, even if it stands for none.
 	Admit(ctx context.Context, token string) (_ *Client, named bool, _ error)
@@ -52,9 +52,9 @@ type clientKey struct{}
 // clientOf returns the client of a request that has been admitted.
 func clientOf(r *http.Request) *Client { return r.Context().Value(clientKey{}).(*Client) }
 
-// door decides whom a request is served as.
-type door struct {
-	reach
+// authMiddleware decides whom a request is served as.
+type authMiddleware struct {
+	exposure
 	token   string
 	own     *Client
 	clients Clients
@@ -75,14 +75,15 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 }
 
 // admit serves a request as the client that its token stands for.
-func (d door) admit(next http.Handler) http.Handler {
+func (d authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		remote := whyRemote(r)
 		client, advice, err := d.identify(r, remote)
 		if err != nil {
 			refuse(w, http.StatusServiceUnavailable, "the token could not be checked; try again")
 			return
-		} else if client == nil {
+		}
+		if client == nil {
 			w.Header().Set("WWW-Authenticate", d.challenge(r))
 			refuse(w, http.StatusUnauthorized, "%s in the header Authorization: Bearer TOKEN", advice)
 			return
@@ -106,9 +107,10 @@ func (d door) admit(next http.Handler) http.Handler {
 
 // identify returns the request's client, or else what to send. Comparing digests hides
 // the token's length as well as its content from a caller with a stopwatch.
-func (d door) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
+func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if given = strings.TrimSpace(given); !strings.EqualFold(scheme, "Bearer") {
+	given = strings.TrimSpace(given)
+	if !strings.EqualFold(scheme, "Bearer") {
 		given = ""
 	}
 	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(d.token))
@@ -130,7 +132,7 @@ func (d door) identify(r *http.Request, remote string) (_ *Client, advice string
 }
 
 // challenge points a client to OAuth, if that is on, under the name of the transport that it used.
-func (d door) challenge(r *http.Request) string {
+func (d authMiddleware) challenge(r *http.Request) string {
 	if d.clients == nil || d.clients.OAuth() == nil {
 		return "Bearer"
 	}

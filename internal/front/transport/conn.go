@@ -174,7 +174,8 @@ func (c *conn) settle(id jsonrpc.ID, reply []byte) {
 	if reply != nil {
 		a.replies = append(a.replies, reply)
 	}
-	if a.missing--; a.missing > 0 {
+	a.missing--
+	if a.missing > 0 {
 		return
 	}
 	if len(a.replies) > 0 {

@@ -10,7 +10,7 @@ import (
 
 // guard refuses foreign Hosts and Origins and gives allowed origins CORS. It
 // answers preflights itself, since browsers send those without the token.
-func guard(a reach, next http.Handler) http.Handler {
+func guard(a exposure, next http.Handler) http.Handler {
 	next = cors.New(cors.Options{
 		AllowOriginFunc: a.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},

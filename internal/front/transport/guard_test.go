@@ -110,7 +110,8 @@ func TestGuardsCoverEveryRoute(t *testing.T) {
 	for _, route := range private {
 		for _, given := range []string{"", "Bearer", "Bearer wrong", "Bearer righ", "Bearer rightt", "Basic right", "right"} {
 			r := s.do(route, ping, "Authorization: "+given)
-			if r.want(http.StatusUnauthorized, "null error -32000"); r.header.Get("WWW-Authenticate") != "Bearer" {
+			r.want(http.StatusUnauthorized, "null error -32000")
+			if r.header.Get("WWW-Authenticate") != "Bearer" {
 				t.Errorf("%s: no challenge in %v", route, r.header)
 			}
 		}

@@ -41,7 +41,8 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Token = strings.TrimSpace(o.Token); o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
+	o.Token = strings.TrimSpace(o.Token)
+	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, lets others reach your account, " +
 			"so it needs a token; give each client an access, or set XHS_TOKEN or --token to a long random secret")
 	}
@@ -58,20 +59,21 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		h.server.ConnContext = withPeer
 	}
 	if o.Clients != nil && !o.Stateless {
-		if h.sessions.store, err = o.Clients.Sessions(listener.Addr().(*net.TCPAddr).Port); err != nil {
+		h.sessions.store, err = o.Clients.Sessions(listener.Addr().(*net.TCPAddr).Port)
+		if err != nil {
 			return nil, errors.Join(err, listener.Close())
 		}
 	}
 	return h, nil
 }
 
-func newHTTP(s *mcp.Server, o Options, a reach, listener net.Listener) *HTTP {
+func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP {
 	log := orDiscard(o.Log)
 	table := newSessions(log)
 	stopping, stop := context.WithCancel(context.Background())
 	bodies := newBodies()
-	d := door{reach: a, token: o.Token, own: &Client{Server: s, Ended: context.Background()}, clients: o.Clients}
-	legacy := &legacySSE{reach: a, sessions: table, bodies: bodies, stopping: stopping}
+	d := authMiddleware{exposure: a, token: o.Token, own: &Client{Server: s, Ended: context.Background()}, clients: o.Clients}
+	legacy := &legacySSE{exposure: a, sessions: table, bodies: bodies, stopping: stopping}
 	modern := d.admit(newStreamable(stopping, table, bodies, o.Stateless))
 
 	routes := http.NewServeMux()

@@ -99,7 +99,8 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 		}
 		time.AfterFunc(time.Minute, s.letGo)
 		s.send("POST /mcp", large(ping)).want(http.StatusOK, "1 ok")
-		if synctest.Wait(); !strings.Contains(seen.String(), "first") {
+		synctest.Wait()
+		if !strings.Contains(seen.String(), "first") {
 			t.Errorf("the second body did not wait for the first one's answer: %s", seen)
 		}
 	})

@@ -34,7 +34,8 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	}
 	if len(items) == 0 {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch is empty")
-	} else if len(items) > maxBatch {
+	}
+	if len(items) > maxBatch {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch has more than the limit of %d messages; split it", maxBatch)
 	}
 	if structure(data) > maxValues {

@@ -42,8 +42,8 @@ func (o Options) Remote() bool {
 	return err != nil || a.remote()
 }
 
-// reach is who may call, in canonical form.
-type reach struct {
+// exposure is who may call, in canonical form.
+type exposure struct {
 	bind    string
 	hosts   []string
 	origins []string
@@ -58,7 +58,7 @@ func (o Options) Public() string {
 }
 
 // readPublic takes the address as people paste it, perhaps with the route at its end.
-func (a *reach) readPublic(text string) error {
+func (a *exposure) readPublic(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
 		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
@@ -79,8 +79,8 @@ var pathPrefix = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
 const anyone = "*"
 
-func (o Options) reach() (reach, error) {
-	var a reach
+func (o Options) reach() (exposure, error) {
+	var a exposure
 	var problems []error
 
 	bind, port, ok := splitHost(cmp.Or(strings.TrimSpace(o.Host), "127.0.0.1"))
@@ -99,7 +99,8 @@ func (o Options) reach() (reach, error) {
 	for _, entry := range o.AllowOrigins {
 		origin := strings.TrimSpace(entry)
 		if origin != anyone {
-			if origin, _, ok = parseOrigin(origin); !ok {
+			origin, _, ok = parseOrigin(origin)
+			if !ok {
 				problems = append(problems, messages.Errorf("--allow-origin %q is not an origin; give a scheme and an ASCII host with no path, such as https://app.example.com, or * for any", entry))
 			}
 		}
@@ -111,7 +112,7 @@ func (o Options) reach() (reach, error) {
 	return a, errors.Join(problems...)
 }
 
-func (a reach) remote() bool {
+func (a exposure) remote() bool {
 	return a.public != "" || !netguard.IsLoopback(a.bind) ||
 		slices.ContainsFunc(a.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
 		slices.ContainsFunc(a.origins, func(origin string) bool {
@@ -121,14 +122,14 @@ func (a reach) remote() bool {
 }
 
 // everyInterface reports whether the server listens on 0.0.0.0 or ::.
-func (a reach) everyInterface() bool {
+func (a exposure) everyInterface() bool {
 	ip, err := netip.ParseAddr(a.bind)
 	return err == nil && ip.IsUnspecified()
 }
 
 // allowsHost judges a Host header. DNS rebinding works through names, so the
 // port does not matter, and a server on every interface takes any IP address.
-func (a reach) allowsHost(header string) bool {
+func (a exposure) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
 	if !ok {
 		return false
@@ -140,7 +141,7 @@ func (a reach) allowsHost(header string) bool {
 }
 
 // allowsOrigin judges an Origin header.
-func (a reach) allowsOrigin(header string) bool {
+func (a exposure) allowsOrigin(header string) bool {
 	origin, host, ok := parseOrigin(header)
 	return slices.Contains(a.origins, anyone) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // unprefixed serves every route under the public prefix too, since a proxy may or may not take that off.
-func (a reach) unprefixed(routes *http.ServeMux, next http.Handler) http.Handler {
+func (a exposure) unprefixed(routes *http.ServeMux, next http.Handler) http.Handler {
 	stripped := http.StripPrefix(a.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A prefix such as /tools is also the start of a route.
@@ -23,7 +23,7 @@ func (a reach) unprefixed(routes *http.ServeMux, next http.Handler) http.Handler
 }
 
 // prefixOf returns the path under which the request's client knows the server.
-func (a reach) prefixOf(r *http.Request) string {
+func (a exposure) prefixOf(r *http.Request) string {
 	if forwarded := r.Header.Get("X-Forwarded-Prefix"); a.public == "" && pathPrefix.MatchString(forwarded) {
 		return strings.TrimSuffix(forwarded, "/")
 	}
@@ -31,7 +31,7 @@ func (a reach) prefixOf(r *http.Request) string {
 }
 
 // base returns the address at which the request's client knows the server. Its Host has been checked.
-func (a reach) base(r *http.Request) string {
+func (a exposure) base(r *http.Request) string {
 	switch {
 	case a.public != "":
 		return a.public

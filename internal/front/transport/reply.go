@@ -74,7 +74,8 @@ func (r *reply) begin(status int) {
 		r.held = new(bytes.Buffer)
 		return
 	}
-	if r.streaming = contentType == eventStream; r.streaming {
+	r.streaming = contentType == eventStream
+	if r.streaming {
 		r.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	}
 	r.w.WriteHeader(status)

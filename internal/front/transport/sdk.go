@@ -69,7 +69,7 @@ const noOp = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
 func (t *streamable) displace(r *http.Request) {
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	r.Header.Set(protocol.UnloggedHeader, "true")
-	forward(r.Context(), t.stateful, newReply(unheard{}, r, packet{}), r, []byte(noOp))
+	forward(r.Context(), t.stateful, newReply(discardResponse{}, r, packet{}), r, []byte(noOp))
 }
 
 type callerKey struct{}

@@ -13,7 +13,7 @@ import (
 )
 
 // sessions decides how long the sessions of both HTTP transports live. The
-// SDK has no cap, and its time-out cuts off a client that is only listening.
+// SDK has no cap, and its timeout cuts off a client that is only listening.
 type sessions struct {
 	log     *slog.Logger
 	limit   int

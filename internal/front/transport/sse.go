@@ -13,7 +13,7 @@ import (
 // legacySSE serves the transport of protocol 2024-11-05: a client listens on
 // /sse and posts to the /messages URL that the first event names.
 type legacySSE struct {
-	reach
+	exposure
 	sessions *sessions
 	bodies   bodies
 	stopping context.Context

@@ -71,7 +71,8 @@ func readAll(c *conn, in *bufio.Reader, log *slog.Logger) error {
 			return err
 		case len(line) > 0:
 			var p packet
-			if p, refusal = parsePacket(line); refusal == nil {
+			p, refusal = parsePacket(line)
+			if refusal == nil {
 				refusal = c.receive(p)
 			}
 		}
@@ -92,7 +93,8 @@ func readLine(in *bufio.Reader) ([]byte, error) {
 		if err != nil && size == 0 {
 			return nil, err
 		}
-		if size += len(part); size <= maxMessageBytes {
+		size += len(part)
+		if size <= maxMessageBytes {
 			line = append(line, part...)
 		}
 		switch {

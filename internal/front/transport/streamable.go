@@ -72,7 +72,8 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Header.Get(sessionHeader) != "":
 		t.inSession(w, r, func(ctx context.Context, _ *session) {
-			if forward(ctx, t.stateful, out, r, body); len(body) > smallBody {
+			forward(ctx, t.stateful, out, r, body)
+			if len(body) > smallBody {
 				t.displace(r)
 			}
 		})
@@ -119,15 +120,15 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	again, _ := http.NewRequestWithContext(context.WithoutCancel(r.Context()), http.MethodPost, "/mcp", nil) // Its parts are constants.
 	again.Header.Set("Content-Type", "application/json")
 	body := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":%s}`, handshake)
-	return t.initialize(newReply(unheard{}, again, packet{}), again, body, id)
+	return t.initialize(newReply(discardResponse{}, again, packet{}), again, body, id)
 }
 
-// unheard takes an answer that nobody asked for.
-type unheard http.Header
+// discardResponse takes an answer that nobody asked for.
+type discardResponse http.Header
 
-func (u unheard) Header() http.Header          { return http.Header(u) }
-func (unheard) Write(data []byte) (int, error) { return len(data), nil }
-func (unheard) WriteHeader(int)                {}
+func (u discardResponse) Header() http.Header          { return http.Header(u) }
+func (discardResponse) Write(data []byte) (int, error) { return len(data), nil }
+func (discardResponse) WriteHeader(int)                {}
 
 func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 	t.inSession(w, r, func(ctx context.Context, s *session) {

@@ -47,7 +47,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 		}
 
 		err := d.visit(ctx, p, homePath, func() error {
-			_, err := p.Soon(ctx, func() (bool, error) { return asked(standing) && asked(overview), nil })
+			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return asked(standing) && asked(overview), nil })
 			if err == nil && asked(standing) {
 				var reply browser.Exchange
 				reply, err = p.Reply(ctx, step, p.Arrival(), standing.Matches)

@@ -26,7 +26,7 @@ type Gaps []string
 
 // further returns the data of a reply that the page need not ask for, or nothing.
 func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
-	asked, err := p.Soon(ctx, p.Asking(p.Arrival(), endpoint.Matches))
+	asked, err := p.AwaitUpdate(ctx, p.Asking(p.Arrival(), endpoint.Matches))
 	if !asked || err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 	return data, nil
 }
 
-// Analysis reads what the site has worked out about one of the person's notes.
+// Analysis reads what the site has worked out about one of the user's notes.
 func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps Gaps, err error) {
 	step := messages.New("reading the note's figures")
 	t := &d.table.Analytics

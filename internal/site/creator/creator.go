@@ -55,11 +55,11 @@ func (d *Driver) address(path string) string {
 	return "https://creator." + d.env.Site().Domain() + path
 }
 
-// expectNoDialog fails, quoting it, if a dialog stays open. Terms go to the person. Nothing in an unknown dialog is ever pressed.
+// expectNoDialog fails, quoting it, if a dialog stays open. Terms go to the user. Nothing in an unknown dialog is ever pressed.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
 	// One of our own may still be fading out, and a guide may be drawn as one.
-	closed, err := p.Perhaps(ctx, func() (_ bool, err error) {
+	closed, err := p.AwaitOptionalUpdate(ctx, func() (_ bool, err error) {
 		if err = p.Dismiss(ctx); err == nil {
 			dialogs, err = p.Find(ctx, d.table.Creator.Dialog)
 		}

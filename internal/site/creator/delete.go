@@ -79,7 +79,7 @@ func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote
 		// The page may first ask whether this note can be deleted, and then opens no dialog after a no.
 		if reply, _ := p.First(began, t.Permit.Matches); reply.Done {
 			if _, err := site.Data(reply); xhs.IsKind(err, xhs.Refused) {
-				return false, xhs.Certainly(xhs.TurnedDown, err)
+				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
 			}
 		}
 		dialogs, err = p.Find(ctx, t.Dialog)

@@ -16,14 +16,14 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Edit is a change to one of the person's notes.
+// Edit is a change to one of the user's notes.
 type Edit struct {
 	Note Choice
 	// Plan is given the note as its edit page loaded it, and returns the change to make.
 	Plan func(loaded xhs.Snapshot) (post.Change, error)
 	Add  []media.File
-	// Rehearse stops short of the press.
-	Rehearse bool
+	// DryRun stops short of the press.
+	DryRun bool
 }
 
 // Edited is what an edit came to. Nothing was sent if Before and After do not differ.
@@ -37,7 +37,7 @@ func editPath(note xhs.OwnNote) string {
 	return "/publish/update?id=" + url.QueryEscape(note.ID) + "&noteType=" + url.QueryEscape(cmp.Or(note.Type, "normal"))
 }
 
-// Preview returns a note as it is now, if it is one of the person's that can be edited.
+// Preview returns a note as it is now, if it is one of the user's that can be edited.
 func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
@@ -100,9 +100,11 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit}, edit: edit}
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
 		f.Page = p
-		if f.listed, _, err = d.locate(ctx, p, edit.Note); err != nil {
+		f.listed, _, err = d.locate(ctx, p, edit.Note)
+		if err != nil {
 			return err
-		} else if err := editable(f.listed); err != nil {
+		}
+		if err := editable(f.listed); err != nil {
 			return err
 		}
 		if !f.listed.ScheduledAt.IsZero() {
@@ -114,7 +116,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		if err := d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) }); err != nil || !post.Alters(f.Before, f.After) {
 			return err
 		}
-		if edit.Rehearse {
+		if edit.DryRun {
 			result.Picture, err = f.picture(ctx)
 			return err
 		}
@@ -134,15 +136,18 @@ func (f *editForm) revise(ctx context.Context) error {
 // plan works out what the note is to become.
 func (f *editForm) plan(ctx context.Context) (err error) {
 	f.advance(messages.New("loading the note"), 0.04)
-	if f.loaded, err = f.d.awaitNote(ctx, f.Page); err != nil {
+	f.loaded, err = f.d.awaitNote(ctx, f.Page)
+	if err != nil {
 		return err
 	}
 	f.Before, f.shown = snapshotOf(f.loaded, f.listed), map[wire.Setting]bool{}
-	if f.change, err = f.edit.Plan(f.Before); err != nil {
+	f.change, err = f.edit.Plan(f.Before)
+	if err != nil {
 		return err
 	}
 	var problems []xhs.Problem
-	if f.After, problems = f.change.Apply(f.Before, len(f.edit.Add)); len(problems) > 0 {
+	f.After, problems = f.change.Apply(f.Before, len(f.edit.Add))
+	if len(problems) > 0 {
 		return xhs.Invalid(problems...)
 	}
 	f.note.Post = post.Post{Type: post.Image, Title: f.After.Title, Body: f.After.Content, Topics: f.After.Topics}
@@ -238,7 +243,7 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	selector := f.table.Options.Visibility
 	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
-	agrees, err := f.Soon(ctx, func() (bool, error) {
+	agrees, err := f.AwaitUpdate(ctx, func() (bool, error) {
 		found, err := f.Survey(ctx, selector, kept)
 		return err == nil && (len(found[0]) == 0 || len(found[1]) > 0), err
 	})

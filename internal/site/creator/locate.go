@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Choice says which of the person's notes is meant.
+// Choice says which of the user's notes is meant.
 type Choice struct {
 	// ID is empty for the newest note.
 	ID string
@@ -52,7 +52,7 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string
 		if look > 0 {
 			p.Begin(messages.New("waiting for the site to list the new note"))
 			// The page asks only when it loads, so there is nothing to wait for but trouble.
-			if _, err := p.Within(ctx, p.Moment()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
+			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}
 		}
@@ -76,7 +76,7 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 	if id != "" {
 		position, err := l.seek(ctx, p, id)
 		if err == nil && position < 0 {
-			err = xhs.Errorf(xhs.NotFound, "the person has no note %s", id).Then("Use %v for the ids; it may be deleted already.", messages.OwnNotes)
+			err = xhs.Errorf(xhs.NotFound, "the user has no note %s", id).Then("Use %v for the ids; it may be deleted already.", messages.OwnNotes)
 		}
 		return position, err
 	}
@@ -85,8 +85,9 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 	}
 	posted := slices.DeleteFunc(slices.Clone(l.Items), notOut)
 	if len(posted) == 0 {
-		return 0, xhs.Errorf(xhs.NotFound, "the person has no published note").Then("Use %v to see what there is.", messages.OwnNotes)
-	} else if slices.ContainsFunc(posted, func(note xhs.OwnNote) bool { return note.Time.IsZero() }) {
+		return 0, xhs.Errorf(xhs.NotFound, "the user has no published note").Then("Use %v to see what there is.", messages.OwnNotes)
+	}
+	if slices.ContainsFunc(posted, func(note xhs.OwnNote) bool { return note.Time.IsZero() }) {
 		return 0, p.Unexpected(ctx, messages.New("choosing the newest note"), "the list does not give every note's time; give note_id instead")
 	}
 	return l.index(slices.MaxFunc(posted, byTime).ID), nil

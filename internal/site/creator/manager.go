@@ -16,13 +16,13 @@ const (
 	managerPath = "/new/note-manager"
 )
 
-// listing is the person's notes as far as the note manager has loaded them.
+// listing is the user's notes as far as the note manager has loaded them.
 type listing struct {
 	*site.List[xhs.OwnNote]
 	total *int
 }
 
-// Listing is a page of the person's own notes.
+// Listing is a page of the user's own notes.
 type Listing struct {
 	xhs.Page[xhs.OwnNote]
 	// Total is the number of notes in every state of review.
@@ -33,7 +33,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 	err = d.visit(ctx, p, managerPath, func() error {
 		l = &listing{}
 		l.List = site.NewList(p, p.Arrival(), site.Source[xhs.OwnNote]{
-			Step: messages.New("listing the person's notes"), Match: d.table.Manager.List.Matches, Parse: l.parse, Container: d.table.Manager.Card,
+			Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches, Parse: l.parse, Container: d.table.Manager.Card,
 			Key: func(note xhs.OwnNote) string { return note.ID },
 		})
 		if err := l.Receive(ctx, p); err != nil {
@@ -91,28 +91,33 @@ func (d *Driver) dropListing() {
 	d.listChanges++
 }
 
-// Notes lists the person's notes, those in one state of review if it is given.
+// Notes lists the user's notes, those in one state of review if it is given.
 // A cursor is the id of the last note of the page before, so it outlives the browser.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.trouble, func(p *site.Page) (err error) {
 		l, keep := d.takeListing()
 		if window.Cursor == "" || l == nil || !l.OpenIn(p) {
-			if l, err = d.openManager(ctx, p); err != nil {
+			l, err = d.openManager(ctx, p)
+			if err != nil {
 				return err
 			}
 		}
 		defer keep(l)
 		start := 0
 		if window.Cursor != "" {
-			if start, err = l.seek(ctx, p, window.Cursor); err != nil {
+			start, err = l.seek(ctx, p, window.Cursor)
+			if err != nil {
 				return err
-			} else if start++; start == 0 {
-				return xhs.Invalid(xhs.Problemf("cursor", "%.40q is not one of the person's notes; it may have been deleted", window.Cursor)).
+			}
+			start++
+			if start == 0 {
+				return xhs.Invalid(xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", window.Cursor)).
 					Then("Call again without a cursor.")
 			}
 		}
 		found.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return review == "" || note.Review == review })
-		if found.Total = len(l.Items); l.total != nil {
+		found.Total = len(l.Items)
+		if l.total != nil {
 			found.Total = *l.total
 		}
 		if n := len(found.Items); n > 0 {

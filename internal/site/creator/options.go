@@ -159,7 +159,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Original), t.OriginalConfirm); err != nil {
 		return err
 	}
-	_, err := f.Insist(ctx, f.Clicking(ctx, step, t.OriginalAgree), func() (bool, error) {
+	_, err := f.RetryUntil(ctx, f.Clicking(ctx, step, t.OriginalAgree), func() (bool, error) {
 		aim, err := f.Aim(ctx, t.OriginalConfirm)
 		return !aim.Disabled, err
 	})
@@ -171,7 +171,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 
 // confirmDialog presses a button that only changes the form, until its dialog has closed.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
-	closed, err := f.Insist(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
+	closed, err := f.RetryUntil(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
 	if closed || err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
 	// An account with no collections has no items to show, which offers then says.
-	if _, err := f.Insist(ctx, open, f.Showing(ctx, t.CollectionItem)); err != nil {
+	if _, err := f.RetryUntil(ctx, open, f.Showing(ctx, t.CollectionItem)); err != nil {
 		return err
 	}
 	if err := f.offers(ctx, "collection", f.note.Collection, item, t.CollectionItem); err != nil {
@@ -194,7 +194,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 
 // offers waits for the wanted item among the choices, and lists those if it is not there.
 func (f *form) offers(ctx context.Context, field, name string, wanted, choices site.Control) error {
-	found, err := f.Soon(ctx, f.Showing(ctx, wanted))
+	found, err := f.AwaitUpdate(ctx, f.Showing(ctx, wanted))
 	if found || err != nil {
 		return err
 	}

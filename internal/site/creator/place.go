@@ -22,7 +22,8 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	if err == nil && area != "" && len(placesMeant(found, f.note.Location)) == 0 {
 		// A common name has more places than one answer holds.
 		var narrowed []wire.FoundPlace
-		if narrowed, err = f.searchPlaces(ctx, step, name+" "+area); len(placesMeant(narrowed, f.note.Location)) > 0 {
+		narrowed, err = f.searchPlaces(ctx, step, name+" "+area)
+		if len(placesMeant(narrowed, f.note.Location)) > 0 {
 			found = narrowed
 		}
 	}
@@ -36,7 +37,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	t := &f.table.Place
 	rows := t.Row.Holding(t.Name.Labelled(squeeze(place.Name)))
 	f.place = place.Place
-	chosen, err := f.Insist(ctx, func(try int) error {
+	chosen, err := f.RetryUntil(ctx, func(try int) error {
 		if open, err := f.Shows(ctx, t.Row); err != nil {
 			return err
 		} else if try > 0 && !open {
@@ -73,7 +74,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 		again = 1
 	}
 	f.placeSought = keyword
-	asked, err := f.Insist(ctx, func(try int) error {
+	asked, err := f.RetryUntil(ctx, func(try int) error {
 		listed, err := f.Shows(ctx, t.Row)
 		if !listed && err == nil {
 			err = open(try + again)
@@ -89,7 +90,8 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	}, f.Asking(typed, ours))
 	if err != nil {
 		return nil, err
-	} else if !asked {
+	}
+	if !asked {
 		return nil, f.Unexpected(ctx, step, "the page does not search for the place")
 	}
 	reply, err := f.Latest(ctx, step, typed, ours)

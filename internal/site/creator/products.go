@@ -60,7 +60,8 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	found, err := f.Survey(ctx, card, t.Ticked.In(card))
 	if err != nil || len(found[1]) > 0 {
 		return err
-	} else if len(found[0]) > 1 {
+	}
+	if len(found[0]) > 1 {
 		return xhs.Invalid(xhs.Problemf("products", "%d products are named %q; give the id instead", len(found[0]), product))
 	}
 	if err := f.Tap(ctx, step, t.Box.In(card)); err != nil {
@@ -78,7 +79,7 @@ func (f *form) searchProducts(ctx context.Context, step messages.Text, product s
 	if err := f.Press(ctx, browser.Enter); err != nil {
 		return err
 	}
-	if _, err := f.Perhaps(ctx, f.Showing(ctx, t.Loading)); err != nil {
+	if _, err := f.AwaitOptionalUpdate(ctx, f.Showing(ctx, t.Loading)); err != nil {
 		return err
 	}
 	return f.Wait(ctx, step, f.Hiding(ctx, t.Loading))

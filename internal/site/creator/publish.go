@@ -15,8 +15,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Entry is what is entered in the form: a checked post with its files.
-type Entry struct {
+// Submission is what is entered in the form: a checked post with its files.
+type Submission struct {
 	post.Post
 	Files []media.File `json:"files"`
 	Cover *media.File  `json:"cover,omitempty"`
@@ -29,7 +29,7 @@ type form struct {
 	*site.Page
 	d       *Driver
 	table   *site.Table
-	note    Entry
+	note    Submission
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before its cover was set.
 	oldCover []string
@@ -65,26 +65,26 @@ func editorPath(kind post.Type) string {
 func (d *Driver) EditorURL(kind post.Type) string { return d.address(editorPath(kind)) }
 
 // Publish enters a note and presses once.
-func (d *Driver) Publish(ctx context.Context, note Entry, attempt xhs.Attempt) (Posted, error) {
+func (d *Driver) Publish(ctx context.Context, note Submission, attempt xhs.Attempt) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.Submit(ctx, attempt, f.submission(func(body []byte) error { return f.checkRequest(ctx, body) }))
 	})
 }
 
-// HandOver enters a note and leaves the press, and any change, to the person.
-func (d *Driver) HandOver(ctx context.Context, note Entry, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
+// HandOver enters a note and leaves the press, and any change, to the user.
+func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
 			if differences := f.differences(ctx, body); !differences.IsZero() {
-				attempt.Warn(messages.New("The person changed the post before pressing: %s.", differences))
+				attempt.Warn(messages.New("The user changed the post before pressing: %s.", differences))
 			}
 			return nil
 		}))
 	})
 }
 
-// Rehearse enters a note, reads it back and returns a picture of the form, without pressing.
-func (d *Driver) Rehearse(ctx context.Context, note Entry, attempt xhs.Attempt) (posted Posted, err error) {
+// DryRun enters a note, reads it back and returns a picture of the form, without pressing.
+func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
 	err = d.withForm(ctx, note, attempt, func(f *form) (err error) {
 		posted.Place = f.place
 		posted.Picture, err = f.picture(ctx)
@@ -101,11 +101,12 @@ func (f *form) picture(ctx context.Context) (xhs.Picture, error) {
 	return f.Screenshot(ctx)
 }
 
-func (d *Driver) create(ctx context.Context, note Entry, attempt xhs.Attempt, press func(*form) (json.RawMessage, error)) (posted Posted, err error) {
+func (d *Driver) create(ctx context.Context, note Submission, attempt xhs.Attempt, press func(*form) (json.RawMessage, error)) (posted Posted, err error) {
 	err = d.withForm(ctx, note, attempt, func(f *form) error {
 		defer d.dropListing()
 		data, err := press(f)
-		if posted = (Posted{ID: wire.CreatedID(data), Place: f.place}); err == nil && posted.ID == "" {
+		posted = (Posted{ID: wire.CreatedID(data), Place: f.place})
+		if err == nil && posted.ID == "" {
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		}
 		return err
@@ -114,7 +115,7 @@ func (d *Driver) create(ctx context.Context, note Entry, attempt xhs.Attempt, pr
 }
 
 // withForm fills the form in a tab of its own, so that reads go on meanwhile.
-func (d *Driver) withForm(ctx context.Context, note Entry, attempt xhs.Attempt, then func(*form) error) error {
+func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Attempt, then func(*form) error) error {
 	attempt.Step(messages.New("opening the publish page"), 0.02)
 	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
 	return d.env.Alone(ctx, d.trouble, func(p *site.Page) error {

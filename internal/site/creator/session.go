@@ -73,9 +73,9 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	}
 	p.Begin(step)
 	// A page that gets on without asking is taken at its word, in case the request has another name now.
-	settled := lasting(p.Moment(), func() (bool, error) { return d.worksUnasked(ctx, p) })
-	wanted := lasting(p.Moment(), func() (bool, error) { return d.wantsPerson(ctx, p) })
-	known, err := p.Within(ctx, signInLimit(ctx, p), func() (bool, error) {
+	settled := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksUnasked(ctx, p) })
+	wanted := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.wantsPerson(ctx, p) })
+	known, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
 		if err := d.trouble(ctx, p); err != nil || asked.Mark > 0 || !p.IsReady() {
 			return asked.Done, err
@@ -96,7 +96,7 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	case outOfTime(ctx):
 		return errCutShort()
 	case p.Busy():
-		return site.TooSlow(step, limit)
+		return site.ErrTimeout(step, limit)
 	}
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
 }
@@ -171,7 +171,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		}
 		return p.Warning()
 	}
-	wanted := lasting(p.Patience(), func() (bool, error) { return d.wantsPerson(ctx, p) })
+	wanted := lasting(p.UpdateTimeout(), func() (bool, error) { return d.wantsPerson(ctx, p) })
 	accepted := func() (bool, error) {
 		if ok, err := wanted(); ok || err != nil {
 			return false, d.leaveToPerson(p, err)
@@ -193,7 +193,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return err
 	}
 	p.Begin(step)
-	if done, err := p.Within(ctx, min(p.Patience(), time.Until(end)), accepted); done || err != nil {
+	if done, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(end)), accepted); done || err != nil {
 		return err
 	}
 	// A slow sign-in and one that has no login to go by look the same, so the main site is asked.
@@ -202,10 +202,10 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 			return err
 		}
 	}
-	if done, err := p.Within(ctx, time.Until(end), accepted); done || err != nil {
+	if done, err := p.AwaitWithin(ctx, time.Until(end), accepted); done || err != nil {
 		return err
 	} else if p.IsLoading() {
-		return site.TooSlow(step, signInTimeouts*p.Timeout())
+		return site.ErrTimeout(step, signInTimeouts*p.Timeout())
 	}
 	return errSignedOut()
 }
@@ -213,12 +213,13 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 // followRedirect lets the page go to the login by itself, where it is often signed straight back in.
 // It reports false once the page rests at the login card, or does not move.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
-	atCard := lasting(p.Moment(), func() (bool, error) {
+	atCard := lasting(p.OptionalUpdateTimeout(), func() (bool, error) {
 		person, err := d.wantsPerson(ctx, p)
 		return wire.Landing(p.URL()) != nil && p.IsReady() && !p.Busy() && !person, err
 	})
-	_, err = p.Idly(ctx, 2*p.Patience(), func() (_ bool, err error) {
-		if done, err = accepted(); done || err != nil {
+	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
+		done, err = accepted()
+		if done || err != nil {
 			return done, err
 		}
 		return atCard()
@@ -233,7 +234,7 @@ func (d *Driver) isAccepted(p *site.Page) bool {
 		return false
 	}
 	_, doubtful := p.First(asked.Mark-1, func(x browser.Exchange) bool {
-		return d.needsLogin(x) && (!x.Done && time.Since(x.Sent) < p.Patience() || xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired))
+		return d.needsLogin(x) && (!x.Done && time.Since(x.Sent) < p.UpdateTimeout() || xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired))
 	})
 	return !doubtful
 }
@@ -257,7 +258,7 @@ func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// leaveTerms leaves a page that is signed in to the person if it shows terms, and otherwise returns nil.
+// leaveTerms leaves a page that is signed in to the user if it shows terms, and otherwise returns nil.
 func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// A page that cannot be read shows none.
@@ -269,19 +270,19 @@ func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 		return nil
 	}
 	err := d.leaveToPerson(p, nil)
-	// The session is accepted already, so only the dialog tells when the person is done. That is after the call has ended.
+	// The session is accepted already, so only the dialog tells when the user is done. That is after the call has ended.
 	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
 
-// leaveToPerson is the failure of a sign-in that only the person can finish. An error from looking at the page comes first.
+// leaveToPerson is the failure of a sign-in that only the user can finish. An error from looking at the page comes first.
 func (d *Driver) leaveToPerson(p *site.Page, err error) error {
 	if err != nil {
 		return err
 	}
 	p.Finished = func() bool { return d.isAccepted(p) }
-	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the person to accept its terms or scan its own code; nothing was sent").
-		Because(xhs.ReasonCreatorSignIn).Then("Have the person do that on the page that is now open, in the browser window or in %v. Then make the same call again.", messages.Console)
+	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan its own code; nothing was sent").
+		Because(xhs.ReasonCreatorSignIn).Then("Have the user do that on the page that is now open, in the browser window or in %v. Then make the same call again.", messages.Console)
 }
 
 // lasting is the condition that another has held at every look for so long.
@@ -314,10 +315,11 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 
 // trouble is the watch on every wait. The page's script redirects to the login some time after loading.
 func (d *Driver) trouble(_ context.Context, p *site.Page) error {
-	for _, err := range []error{wire.Landing(p.URL()), p.Objection(func(x browser.Exchange) bool { return x.Mark > p.Arrival() && d.needsLogin(x) })} {
+	for _, err := range []error{wire.Landing(p.URL()), p.PageRefusal(func(x browser.Exchange) bool { return x.Mark > p.Arrival() && d.needsLogin(x) })} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

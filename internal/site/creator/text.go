@@ -98,7 +98,8 @@ func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (
 	const fruitlessRounds = 2
 	for fewest, fruitless := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
-		if left = body.size(); left < fewest {
+		left = body.size()
+		if left < fewest {
 			fewest, fruitless = left, 0
 		} else {
 			fruitless++
@@ -119,7 +120,7 @@ func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (
 // makeParagraphs counts them afterwards, since a guide that appears meanwhile takes the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	have := 1
-	_, err := f.Insist(ctx, func(try int) error {
+	_, err := f.RetryUntil(ctx, func(try int) error {
 		if try > 0 {
 			if err := f.caretTo(ctx, step, max(have, 1)); err != nil {
 				return err
@@ -193,7 +194,8 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	body, err := f.readEditor(ctx)
 	if err != nil {
 		return messages.Text{}, err
-	} else if !slices.Equal(body.Topics, f.note.Topics) {
+	}
+	if !slices.Equal(body.Topics, f.note.Topics) {
 		return messages.New("the topics are %q, not %q", body.Topics, f.note.Topics), nil
 	}
 	got, want := plainLines(body.Lines), plainLines(f.lines())

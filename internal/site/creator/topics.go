@@ -59,14 +59,15 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 			return err
 		}
 		if found.failure != nil {
-			if failures++; failures == failedSearches || site.EndsCall(found.failure) {
+			failures++
+			if failures == failedSearches || site.EndsCall(found.failure) {
 				break
 			}
 			continue
 		}
 		chosen, err := f.chooseTopic(ctx, name, found)
 		if chosen && err == nil {
-			chosen, err = f.Soon(ctx, func() (bool, error) {
+			chosen, err = f.AwaitUpdate(ctx, func() (bool, error) {
 				body, err := f.readEditor(ctx)
 				return len(body.Topics) > i, err
 			})
@@ -96,7 +97,8 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 		return err
 	}
 	// One Backspace can take a whole emoji, so what is left is read again.
-	if text, err = f.readParagraph(ctx, paragraph); err != nil {
+	text, err = f.readParagraph(ctx, paragraph)
+	if err != nil {
 		return err
 	}
 	kept := name
@@ -119,7 +121,7 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 	ours := func(x browser.Exchange) bool {
 		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.Request)) == name
 	}
-	if asked, err := f.Soon(ctx, f.Asking(typed, ours)); !asked {
+	if asked, err := f.AwaitUpdate(ctx, f.Asking(typed, ours)); !asked {
 		return found, err
 	}
 	reply, err := f.Latest(ctx, step, typed, ours)
@@ -134,9 +136,9 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) (chosen bool, err error) {
 	t := &f.table.Form
 	exact, exists := t.TopicRow.Holding(t.TopicName.Labelled("#"+name)), slices.Contains(found.names, name)
-	wait := f.Perhaps
+	wait := f.AwaitOptionalUpdate
 	if exists {
-		wait = f.Soon
+		wait = f.AwaitUpdate
 	}
 	isNew := func(row browser.Element) bool { _, offered := t.NewTopic.In(row.Text); return offered }
 	return wait(ctx, func() (bool, error) {
@@ -156,7 +158,8 @@ func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) 
 func (f *form) topicFailure(ctx context.Context, step messages.Text, name string, found topicSearch) error {
 	if site.EndsCall(found.failure) {
 		return found.failure
-	} else if found.failure != nil {
+	}
+	if found.failure != nil {
 		return xhs.Errorf(xhs.Unavailable, "the site's search for the topic #%s keeps failing (%v); nothing was posted", name, found.failure).
 			Because(xhs.ReasonSiteError).Then("Make the same call again later, or leave the topics out.")
 	}
@@ -186,7 +189,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) error {
 	if len(f.note.ClosingTopics()) > 0 || !openHashtag().MatchString(f.note.Body) {
 		return nil
 	}
-	_, err := f.Soon(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+	_, err := f.AwaitUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
 	return err
 }
 

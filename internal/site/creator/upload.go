@@ -17,7 +17,7 @@ import (
 )
 
 // An upload fails on lack of progress, not on its length. These are in units
-// of the time-out for one step. An image shows no progress until it is whole,
+// of the timeout for one step. An image shows no progress until it is whole,
 // and neither does a video while the site processes it.
 const (
 	imageStall      = 20
@@ -130,7 +130,7 @@ func (f *form) awaitUpload(ctx context.Context, step messages.Text, began browse
 		switch still := time.Since(movedAt); {
 		case state.complaint != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.complaint))
-		case state.failed, settled && !succeeded && still > f.Patience() && !f.Busy():
+		case state.failed, settled && !succeeded && still > f.UpdateTimeout() && !f.Busy():
 			// By then the page has had its time to try again.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:

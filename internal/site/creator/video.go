@@ -113,7 +113,8 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	// The site makes the first thumbnail some time after the upload, so it is read as late as can be.
 	// Once known it is kept, since a later try may find the new cover there.
 	if len(f.oldCover) == 0 {
-		if f.oldCover, err = f.Pictures(ctx, t.Preview); err != nil {
+		f.oldCover, err = f.Pictures(ctx, t.Preview)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -131,7 +132,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if err := f.confirmDialog(ctx, step, t.Done, t.Dialog); err != nil {
 		return false, err
 	}
-	if taken, err := f.Soon(ctx, uploading); err != nil {
+	if taken, err := f.AwaitUpdate(ctx, uploading); err != nil {
 		return false, err
 	} else if !taken {
 		// The picture may travel by a request that is not known. A thumbnail where there was none may be the site's own, though.
@@ -141,7 +142,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if err := f.awaitCoverUpload(ctx, step, began); err != nil {
 		return false, err
 	}
-	if changed, err := f.Soon(ctx, func() (bool, error) { return f.coverChanged(ctx) }); changed || err != nil || len(f.oldCover) > 0 {
+	if changed, err := f.AwaitUpdate(ctx, func() (bool, error) { return f.coverChanged(ctx) }); changed || err != nil || len(f.oldCover) > 0 {
 		return changed, err
 	}
 	f.coverUnread = true
@@ -155,7 +156,8 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 	t := &f.table.Cover
 	var before []string
 	err := f.Expect(ctx, step, func() (_ bool, err error) {
-		if before, err = f.Pictures(ctx, t.Dialog); err != nil {
+		before, err = f.Pictures(ctx, t.Dialog)
+		if err != nil {
 			return false, err
 		}
 		return f.ChooseFile(ctx, t.File, f.note.Cover.Path)
@@ -163,7 +165,7 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 	if err != nil {
 		return err
 	}
-	_, err = f.Idly(ctx, time.Duration(max(try, 1))*f.Patience(), func() (bool, error) {
+	_, err = f.AwaitWhileIdle(ctx, time.Duration(max(try, 1))*f.UpdateTimeout(), func() (bool, error) {
 		now, err := f.Pictures(ctx, t.Dialog)
 		isNew := slices.ContainsFunc(now, func(picture string) bool { return !slices.Contains(before, picture) })
 		return try == 0 && isNew && !f.Busy(), err

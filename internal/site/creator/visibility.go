@@ -19,7 +19,8 @@ func (d *Driver) SetVisibility(ctx context.Context, which Choice, wanted post.Vi
 	defer d.dropListing()
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
 		var position int
-		if note, position, err = d.locate(ctx, p, which); err != nil || note.Visibility == string(wanted) {
+		note, position, err = d.locate(ctx, p, which)
+		if err != nil || note.Visibility == string(wanted) {
 			return err
 		}
 		attempt.Step(messages.New("opening the visibility dialog"), 0.5)
@@ -68,10 +69,12 @@ func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.Own
 		if next+1 >= last && withheld {
 			return xhs.Errorf(xhs.Refused, "the site does not offer to change who sees this note now (it is %s)", note.Review).
 				Then("Try again once its review is over, or change it in the app.")
-		} else if next+1 >= last {
+		}
+		if next+1 >= last {
 			return p.Unexpected(ctx, step, "no button of the note's card opens %v; nothing was changed", d.table.Permission.Dialog)
 		}
-		if note, position, err = d.locate(ctx, p, Choice{ID: note.ID}); err != nil {
+		note, position, err = d.locate(ctx, p, Choice{ID: note.ID})
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +94,7 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 	if err := p.Tap(ctx, step, button); err != nil {
 		return false, err
 	}
-	_, err = p.Soon(ctx, func() (bool, error) {
+	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
 		found, err := p.Survey(ctx, d.table.Permission.Dialog, d.table.Creator.Dialog)
 		if err != nil {
 			return false, err
@@ -119,7 +122,8 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	})
 	if err != nil {
 		return err
-	} else if !taken {
+	}
+	if !taken {
 		return p.Unexpected(ctx, step, "the dialog does not show the choice; nothing was changed")
 	}
 	_, err = p.Submit(ctx, attempt, site.Submission{

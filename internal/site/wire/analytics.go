@@ -160,7 +160,7 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	}}, note.ID != ""
 }
 
-// Tip returns what a reply says to the person, whether it is a success or a refusal.
+// Tip returns what a reply says to the user, whether it is a success or a refusal.
 func Tip(body []byte) string {
 	reply, _ := decode[struct {
 		Success bool

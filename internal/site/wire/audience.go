@@ -23,7 +23,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	m, _ := decode[measures](data)
 	info, _ := decode[measures](m["noteInfo"])
 	if info.text("id") == "" {
-		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has figures for no note of the person's with this id").
+		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has figures for no note of the user's with this id").
 			Then("Take an id from %v. A new note may need a day.", messages.OwnNotes)
 	}
 	a := xhs.Analysis{
@@ -45,7 +45,8 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	for _, raw := range tags {
 		name, _ := decode[string](raw)
 		tag, _ := decode[measures](raw)
-		if name = cmp.Or(name, tag.text("name")); name != "" {
+		name = cmp.Or(name, tag.text("name"))
+		if name != "" {
 			a.Topics = append(a.Topics, name)
 		}
 	}
@@ -151,7 +152,8 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 			hour = i
 		}
 		if views := row.amount("count"); views != nil && hour < 24 {
-			if hours = append(hours, xhs.HourViews{Hour: hour, Views: *views}); *views > most {
+			hours = append(hours, xhs.HourViews{Hour: hour, Views: *views})
+			if *views > most {
 				most, peak = *views, &hour
 			}
 		}

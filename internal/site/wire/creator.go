@@ -19,7 +19,7 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
 }
 
-// OwnPage is one page of the person's own notes.
+// OwnPage is one page of the user's own notes.
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
 	// Total is given on the first page only. The site can promise another page after the last note.
@@ -30,7 +30,7 @@ var reviews = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejec
 
 // OwnNotes reads a page of the note manager's list.
 func OwnNotes(data json.RawMessage) (OwnPage, error) {
-	what := messages.New("the list of the person's notes")
+	what := messages.New("the list of the user's notes")
 	list, _ := decode[struct {
 		Notes []json.RawMessage
 		Page  *int

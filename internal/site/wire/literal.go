@@ -140,7 +140,8 @@ func unquote(literal []byte) string {
 		c := body[i]
 		if c == '\\' {
 			i++
-			switch c = body[i]; c {
+			c = body[i]
+			switch c {
 			case '\\', 'b', 'f', 'n', 'r', 't', 'u':
 				respelled = append(respelled, '\\', c)
 				continue

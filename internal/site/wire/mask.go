@@ -60,7 +60,7 @@ func (m *Mask) Hide(value string) {
 	}
 }
 
-// HideWords notes text that may be the person's, any word of which is data.
+// HideWords notes text that may be the user's, any word of which is data.
 func (m *Mask) HideWords(text string) {
 	m.Hide(text)
 	for _, word := range wordsOf(text) {

@@ -92,8 +92,8 @@ func ReturnPath(challenge *url.URL) string {
 }
 
 var (
-	logInNext = messages.New("Use %v, and have the person scan the code.", messages.Login)
-	restNext  = messages.New("Stop using the account from here for now, and have the person check it in the phone app.")
+	logInNext = messages.New("Use %v, and have the user scan the code.", messages.Login)
+	restNext  = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
 	goneNext  = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
@@ -116,7 +116,7 @@ var meanings = map[int]meaning{
 	-104:    {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), restNext},
 	-9136:   {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), restNext},
 	300011:  {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
-	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"), messages.New("Cloud servers and VPN exits draw this. Stop, and use the person's usual network.")},
+	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"), messages.New("Cloud servers and VPN exits draw this. Stop, and use the user's usual network.")},
 	300013:  {xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"), messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
 	300015:  {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
 	300017:  {xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"), messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
@@ -128,7 +128,7 @@ var meanings = map[int]meaning{
 func refusal(code int, words string) *xhs.Error {
 	m, known := meanings[code]
 	if !known {
-		m = meaning{xhs.Refused, "", messages.New("the site refused"), messages.New("Do not repeat it unchanged; tell the person what the site said.")}
+		m = meaning{xhs.Refused, "", messages.New("the site refused"), messages.New("Do not repeat it unchanged; tell the user what the site said.")}
 	}
 	e := m.quoting(words)
 	e.Context.SiteCode = code
@@ -136,7 +136,8 @@ func refusal(code int, words string) *xhs.Error {
 }
 
 func (m meaning) quoting(words string) *xhs.Error {
-	if words = strings.TrimSpace(words); words != "" {
+	words = strings.TrimSpace(words)
+	if words != "" {
 		return xhs.Errorf(m.kind, "%s: “%.300s”", m.says, words).Because(m.reason).Then("%v", m.next)
 	}
 	return xhs.Errorf(m.kind, "%s", m.says).Because(m.reason).Then("%v", m.next)
@@ -144,8 +145,8 @@ func (m meaning) quoting(words string) *xhs.Error {
 
 // Challenge is the site asking for a person.
 func Challenge() *xhs.Error {
-	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, messages.New("the site asks for a verification that only the person may complete"),
-		messages.New("Have the person complete it in the browser window, then try again.")}.quoting("")
+	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, messages.New("the site asks for a verification that only the user may complete"),
+		messages.New("Have the user complete it in the browser window, then try again.")}.quoting("")
 }
 
 // Outage is an HTTP error from the site's servers.
@@ -179,11 +180,11 @@ func Gone(words string) *xhs.Error {
 
 // AppOnly is a note that the site shows only in its phone app.
 func AppOnly(words string) *xhs.Error {
-	return meaning{xhs.NotFound, xhs.ReasonAppOnly, messages.New("the site shows this note only in its phone app"), messages.New("Have the person open it on their phone.")}.quoting(words)
+	return meaning{xhs.NotFound, xhs.ReasonAppOnly, messages.New("the site shows this note only in its phone app"), messages.New("Have the user open it on their phone.")}.quoting(words)
 }
 
-// Objection is a refusal that the page shows without asking its server.
-func Objection(words string) *xhs.Error { return refusal(0, words) }
+// PageRefusal is a refusal that the page shows without asking its server.
+func PageRefusal(words string) *xhs.Error { return refusal(0, words) }
 
 // emptyReply is a success with no data, which one report ties to a stale token or login.
 func emptyReply() *xhs.Error {

@@ -13,7 +13,8 @@ var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 func Spoken(srt []byte) string {
 	var lines []string
 	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.Text(srt)), "")) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

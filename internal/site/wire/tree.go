@@ -62,7 +62,7 @@ func (t tree) set() string {
 // file is a file's id without its folder.
 func (t tree) file() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
 
-// children opens JSON inside a string too, unless that is the person's own text.
+// children opens JSON inside a string too, unless that is the user's own text.
 func (t tree) children() []tree {
 	children := t.items()
 	object, _ := t.value.(map[string]any)

@@ -106,7 +106,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) error {
 	step := messages.New("entering the comment")
 	t := &d.table.Note
-	entered, err := p.Insist(ctx, func(int) error {
+	entered, err := p.RetryUntil(ctx, func(int) error {
 		if err := d.openCommentBox(ctx, p, step, c.ReplyTo); err != nil {
 			return err
 		}
@@ -147,7 +147,8 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)
 	if !readable {
 		return unreadRequest(c.ReplyTo, attempt)
-	} else if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !sameWords(sent.Content, c.Text) {
+	}
+	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !sameWords(sent.Content, c.Text) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, or to another place, so the request was stopped; nothing was sent").
 			Then("Post this one in the app, and report it.")
 	}

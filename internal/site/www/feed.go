@@ -92,7 +92,7 @@ func asksByItself[T any](ctx context.Context, p *site.Page, list *site.List[T]) 
 	if err := p.Ready(ctx); err != nil {
 		return false, err
 	}
-	return p.Perhaps(ctx, list.Asking(p))
+	return p.AwaitOptionalUpdate(ctx, list.Asking(p))
 }
 
 func askUnlessAsked[T any](ctx context.Context, p *site.Page, list *site.List[T], control site.Control) error {

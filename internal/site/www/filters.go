@@ -45,7 +45,8 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 			}
 			return []string{o.name, o.control.Text}
 		})
-		if *row.value, problems = chosen.name, append(problems, wrong...); chosen == row.options[0] {
+		*row.value, problems = chosen.name, append(problems, wrong...)
+		if chosen == row.options[0] {
 			*row.value = ""
 		}
 	}
@@ -88,7 +89,7 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 		return p.Shows(ctx, d.table.WWW.Toast)
 	})
 	if searched && err == nil {
-		searched, err = p.Perhaps(ctx, searching)
+		searched, err = p.AwaitOptionalUpdate(ctx, searching)
 	}
 	switch {
 	case err != nil:

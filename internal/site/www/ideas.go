@@ -28,7 +28,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		if err != nil {
 			return err
 		}
-		asked, err := p.Insist(ctx, func(int) error {
+		asked, err := p.RetryUntil(ctx, func(int) error {
 			if keyword == "" {
 				return p.Tap(ctx, step, t.Box)
 			}
@@ -36,7 +36,8 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		}, p.Asking(p.Arrival(), match))
 		if err != nil || !asked && keyword == "" {
 			return err
-		} else if !asked {
+		}
+		if !asked {
 			return p.Unexpected(ctx, step, "the page did not ask for them")
 		}
 		reply, err := p.Latest(ctx, step, p.Arrival(), match)

@@ -122,7 +122,7 @@ func (d *Driver) openInboxTab(ctx context.Context, p *site.Page, tab InboxTab) (
 		return nil, "", err
 	}
 	tabs, opened := d.inboxTabs(), -1
-	_, err = p.Soon(ctx, func() (bool, error) {
+	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
 		opened = slices.IndexFunc(tabs, func(t InboxTab) bool {
 			_, asked := p.First(p.Arrival(), t.request.Matches)
 			return asked

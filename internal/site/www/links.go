@@ -30,7 +30,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 			// The link's own page may move on by script.
 			p.SetGate(gate)
 			p.Watch = func(_ context.Context, p *site.Page) error { return wire.Landing(p.URL()) }
-			_, err = p.Perhaps(ctx, arrived)
+			_, err = p.AwaitOptionalUpdate(ctx, arrived)
 		} else if found {
 			err = nil
 		}
@@ -38,7 +38,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 			return nil
 		}
 		return cmp.Or[error](err, xhs.Errorf(xhs.NotFound, "the short link leads to no note or profile; it may have expired").Because(xhs.ReasonDeadLink).
-			Then("Have the person share it again, or find the note with a search."))
+			Then("Have the user share it again, or find the note with a search."))
 	})
 	return link, err
 }

@@ -53,7 +53,7 @@ func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
 	return &Login{d: d, page: page, Close: done}, nil
 }
 
-// loginTrouble is trouble without the states that a login is there to mend.
+// loginTrouble is trouble without the states that a login is there to fix.
 func (d *Driver) loginTrouble(ctx context.Context, p *site.Page) error {
 	if err := wire.Landing(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
@@ -78,7 +78,7 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 		return l.view, err
 	}
 	showsStep := func() (bool, error) { return l.observe(ctx) }
-	if shown, err := p.Perhaps(ctx, showsStep); shown || err != nil {
+	if shown, err := p.AwaitOptionalUpdate(ctx, showsStep); shown || err != nil {
 		return l.view, err
 	}
 	// The dialog usually opens by itself.
@@ -107,7 +107,7 @@ func (l *Login) Look(ctx context.Context) (LoginView, error) {
 // staysBlank reports whether the page has had its time to show a step. It has longer while it waits for the site.
 func (l *Login) staysBlank() bool {
 	blank := time.Since(l.seenAt)
-	return blank > l.page.Patience() && !l.page.Busy() || blank > l.page.Timeout()
+	return blank > l.page.UpdateTimeout() && !l.page.Busy() || blank > l.page.Timeout()
 }
 
 // observe updates the view, and reports whether the page shows a step at all.
@@ -116,7 +116,8 @@ func (l *Login) observe(ctx context.Context) (bool, error) {
 	if err != nil || view.Step == "" {
 		return false, err
 	}
-	if l.seenAt = time.Now(); view.QR != l.view.QR {
+	l.seenAt = time.Now()
+	if view.QR != l.view.QR {
 		l.shownAt = l.seenAt
 	}
 	switch age := time.Since(l.shownAt); view.Step {
@@ -138,7 +139,8 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 	found, err := p.Survey(ctx, t.SMSCode, t.SMSPhone)
 	if err != nil {
 		return LoginView{}, err
-	} else if len(found[0]) > 0 {
+	}
+	if len(found[0]) > 0 {
 		return LoginView{Step: xhs.StepSMS, Phone: browser.Words(found[1])}, nil
 	}
 
@@ -149,7 +151,8 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 	viewer, err := l.d.viewer(ctx, p, l.rendered)
 	if err != nil {
 		return LoginView{}, err
-	} else if viewer.LoggedIn {
+	}
+	if viewer.LoggedIn {
 		return LoginView{Step: xhs.StepDone, Session: l.d.report(p, viewer)}, nil
 	}
 
@@ -187,7 +190,7 @@ func (l *Login) code(ctx context.Context, control site.Control) (string, error) 
 	return string(image), nil
 }
 
-// EnterCode gives the page the SMS code that the person received.
+// EnterCode gives the page the SMS code that the user received.
 func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 	step := messages.New("entering the SMS code")
 	p, t := l.page, &l.d.table.Login
@@ -197,14 +200,15 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 	if err := p.Tap(ctx, step, t.SMSSubmit); err != nil {
 		return l.view, err
 	}
-	accepted, err := p.Soon(ctx, func() (bool, error) {
+	accepted, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		_, err := l.observe(ctx)
 		return l.view.Step != xhs.StepSMS, err
 	})
 	if !accepted && err == nil {
 		var still bool
-		if still, err = p.Shows(ctx, t.SMSCode); still {
-			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").Then("Ask the person to check the code, and give it to %v again.", messages.Login)
+		still, err = p.Shows(ctx, t.SMSCode)
+		if still {
+			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").Then("Ask the user to check the code, and give it to %v again.", messages.Login)
 		}
 	}
 	return l.view, err

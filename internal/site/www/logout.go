@@ -32,7 +32,7 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	if err := p.Tap(ctx, step, t.LogOut); err != nil {
 		return false, err
 	}
-	return p.Soon(ctx, func() (bool, error) {
+	return p.AwaitUpdate(ctx, func() (bool, error) {
 		if document := p.Document(); document.Mark != before {
 			state, _ := wire.StateOfDocument(document.Body)
 			return !state.Viewer().LoggedIn, nil

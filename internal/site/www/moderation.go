@@ -22,7 +22,8 @@ func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.N
 		}
 		// A page that was already open may be older than the comment.
 		if open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
-			if open, err = d.loadNote(ctx, p, tab, ref); err == nil {
+			open, err = d.loadNote(ctx, p, tab, ref)
+			if err == nil {
 				remark, err = d.remarkOn(ctx, p, open, id)
 			}
 		}
@@ -48,7 +49,7 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").Because(xhs.ReasonNotOwn).
-		Then("Only the person's own comments, and those under their own notes, can be deleted.")
+		Then("Only the user's own comments, and those under their own notes, can be deleted.")
 }
 
 // DeleteComment deletes a comment. Of its menu, only the item that says so is ever pressed.
@@ -108,9 +109,11 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 		open, err := d.loadNote(ctx, p, tab, ref)
 		if err != nil {
 			return err
-		} else if open.viewer.Known && !open.viewer.LoggedIn {
+		}
+		if open.viewer.Known && !open.viewer.LoggedIn {
 			return d.whyGuest(ctx, p)
-		} else if err := d.firstComments(ctx, p, open); err != nil {
+		}
+		if err := d.firstComments(ctx, p, open); err != nil {
 			return err
 		}
 		review.Count = open.note.InteractInfo.CommentCount
@@ -135,13 +138,15 @@ func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, i
 	thread, err := d.locate(ctx, p, open, id)
 	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	for replies := d.repliesTo(p, open, *thread); !answers(replies.Items, thread.ID, id, userID); {
 		if !replies.HasMore {
 			return xhs.Unanswered, nil
-		} else if err := d.unfoldOnce(ctx, p, thread.ID, replies); err != nil {
+		}
+		if err := d.unfoldOnce(ctx, p, thread.ID, replies); err != nil {
 			return "", err
 		}
 	}

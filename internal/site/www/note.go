@@ -73,8 +73,8 @@ func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err erro
 	return detail, err
 }
 
-// Glance reads a note from the page that already shows it, if one does.
-func (d *Driver) Glance(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
+// NoteWithoutComments reads a note from the page that already shows it, if one does.
+func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.kept().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.troubleForGuest, func(p *site.Page) error {
 		open, err := d.showNote(ctx, p, tab, ref)
@@ -102,7 +102,8 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	}
 	note, rendered := state.NoteByID(ref.ID)
 	if !rendered {
-		if note, err = d.awaitNote(ctx, p, ref.ID, state.HasEmptyNote(ref.ID)); err != nil {
+		note, err = d.awaitNote(ctx, p, ref.ID, state.HasEmptyNote(ref.ID))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -134,7 +135,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 		if err := p.Ready(ctx); err != nil {
 			return note, err
 		}
-		found, err := p.Perhaps(ctx, arrived)
+		found, err := p.AwaitOptionalUpdate(ctx, arrived)
 		if found || err != nil {
 			return note, err
 		}
@@ -151,7 +152,7 @@ func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, e
 	if err := p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }); err != nil {
 		return false, err
 	}
-	return p.Soon(ctx, open.comments.Asking(p))
+	return p.AwaitUpdate(ctx, open.comments.Asking(p))
 }
 
 func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote) error {
@@ -164,7 +165,8 @@ func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote
 	} else if err == nil {
 		err = d.commentsInState(ctx, p, open)
 	}
-	if open.received = err == nil; !open.received {
+	open.received = err == nil
+	if !open.received {
 		// The page asks for its first comments only once.
 		open.stale.Store(true)
 	}

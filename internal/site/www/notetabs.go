@@ -48,7 +48,8 @@ func (s *noteTabs) tabFor(noteID string) *noteTab {
 		if t.noteID == noteID {
 			t.claimedAt = time.Now()
 			return t
-		} else if tab == nil || t.claimedAt.Before(tab.claimedAt) {
+		}
+		if tab == nil || t.claimedAt.Before(tab.claimedAt) {
 			tab = t
 		}
 	}

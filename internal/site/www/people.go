@@ -47,7 +47,8 @@ func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attemp
 	t := &d.table.People
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
 		profile, following, err := d.openRelation(ctx, p, user, userID)
-		if name = profile.Nickname; following || err != nil {
+		name = profile.Nickname
+		if following || err != nil {
 			return err
 		}
 		_, err = p.Submit(ctx, attempt, site.Submission{
@@ -82,7 +83,7 @@ func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, userID string,
 	return nil
 }
 
-// Follows loads a profile afresh, and reports whether the person follows its owner.
+// Follows loads a profile afresh, and reports whether the user follows its owner.
 func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (following bool, err error) {
 	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
 		_, following, err = d.openRelation(ctx, p, user, userID)

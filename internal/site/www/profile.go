@@ -26,7 +26,7 @@ const (
 	LikedTab     = "liked"
 )
 
-// ProfileTabNamed takes a tab's name or label. Without one it is the person's own notes.
+// ProfileTabNamed takes a tab's name or label. Without one it is the user's own notes.
 func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	t := &d.table.Profile
 	return chooseOne("tab", text, []ProfileTab{
@@ -87,7 +87,8 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 			page, err = site.Parse(ctx, p, step, reply, wire.UserReply)
 			return true, err
 		}
-		if state, err = liveState(ctx, p, stores{"user": {"userPageData"}}); err == nil {
+		state, err = liveState(ctx, p, stores{"user": {"userPageData"}})
+		if err == nil {
 			page, found, err = state.UserPage()
 		}
 		return found, err
@@ -101,13 +102,15 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	asked, err := asksByItself(ctx, p, list)
 	if !asked && err == nil {
 		var offered bool
-		if offered, err = p.Shows(ctx, tab.control); offered {
+		offered, err = p.Shows(ctx, tab.control)
+		if offered {
 			asked, err = d.pressProfileTab(ctx, p, tab, guarded, list)
 		}
 	}
 	if err != nil {
 		return err
-	} else if asked {
+	}
+	if asked {
 		if err = list.Receive(ctx, p); guarded && xhs.IsKind(err, xhs.Refused) {
 			if _, private := t.Private.In(err.Error()); private {
 				return wire.PrivateTab(tab.Name)
@@ -140,5 +143,5 @@ func (d *Driver) pressProfileTab(ctx context.Context, p *site.Page, tab ProfileT
 	if err := p.Tap(ctx, list.Step, tab.control); err != nil {
 		return false, err
 	}
-	return p.Perhaps(ctx, list.Asking(p))
+	return p.AwaitOptionalUpdate(ctx, list.Asking(p))
 }

@@ -44,7 +44,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 		chosen, state = toggle{button: t.Star, on: t.Collect, off: t.Uncollect}, &info.Collected
 	}
 	if *state == nil {
-		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the person has reacted to it")
+		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the user has reacted to it")
 	}
 	*state = new(**state)
 	chosen.state = *state
@@ -79,7 +79,8 @@ func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadReaction(body)
 	if !readable {
 		return unreadRequest(r.CommentID, attempt)
-	} else if sent != (wire.Reacted{NoteID: r.Note.ID, CommentID: r.CommentID}) {
+	}
+	if sent != (wire.Reacted{NoteID: r.Note.ID, CommentID: r.CommentID}) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to react to something else, so the request was stopped; nothing was sent").
 			Then("Do this one in the app, and report it.")
 	}
@@ -93,7 +94,8 @@ func (d *Driver) HasReacted(ctx context.Context, r Reaction) (stands bool, err e
 		open, err := d.loadNote(ctx, p, tab, r.Note)
 		if err != nil {
 			return err
-		} else if open.viewer.Known && !open.viewer.LoggedIn {
+		}
+		if open.viewer.Known && !open.viewer.LoggedIn {
 			// A guest has reacted to nothing, which must not pass for an undo.
 			return d.whyGuest(ctx, p)
 		}

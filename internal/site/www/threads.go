@@ -51,7 +51,8 @@ func resume(tab *noteTab, noteID, cursor string) (open *openNote, at place, err 
 	if _, err := fmt.Sscanf(cursor, cursorForm, &id, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
 		return nil, at, site.ErrNotACursor(cursor)
 	}
-	if open = tab.open.Load(); open == nil || open.id != id || open.ref.ID != noteID {
+	open = tab.open.Load()
+	if open == nil || open.id != id || open.ref.ID != noteID {
 		return nil, at, site.ErrCursorGone()
 	}
 	if at.thread > len(open.comments.Items) {
@@ -61,7 +62,7 @@ func resume(tab *noteTab, noteID, cursor string) (open *openNote, at place, err 
 }
 
 func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote, from place, unfold bool, window xhs.Window) (page xhs.Page[xhs.Comment], err error) {
-	list, room, at := open.comments, window.Room(), from
+	list, room, at := open.comments, window.SizeBudget(), from
 	for err == nil && len(page.Items) < window.Limit {
 		if err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) }); at.thread == len(list.Items) {
 			break
@@ -73,11 +74,13 @@ func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote
 		// A thread is split only where it begins the page, so most appear just once.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
 			break
-		} else if !room.Take(thread) {
+		}
+		if !room.Take(thread) {
 			err = xhs.ErrPageFull()
 			break
 		}
-		if page.Items = append(page.Items, thread); err == nil {
+		page.Items = append(page.Items, thread)
+		if err == nil {
 			at = place{thread: at.thread + 1}
 		} else {
 			at.reply += len(thread.SubComments)
@@ -86,7 +89,8 @@ func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote
 	if err != nil && (at == from || site.EndsCall(err)) {
 		return xhs.Page[xhs.Comment]{}, err
 	}
-	if page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items); page.HasMore {
+	page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items)
+	if page.HasMore {
 		page.NextCursor = fmt.Sprintf(cursorForm, open.id, at.thread, at.reply)
 	}
 	return page, nil
@@ -95,7 +99,7 @@ func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote
 // unfolded returns a thread with its replies from the offset on. If they are
 // not all there, because they outgrow the window or did not load, the error says so.
 func (d *Driver) unfolded(ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window) (xhs.Comment, error) {
-	replies, room := d.repliesTo(p, open, thread), window.Room()
+	replies, room := d.repliesTo(p, open, thread), window.SizeBudget()
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
 	room.Take(thread)
 	for {
@@ -105,9 +109,11 @@ func (d *Driver) unfolded(ctx context.Context, p *site.Page, open *openNote, thr
 			}
 			thread.SubComments = append(thread.SubComments, reply)
 		}
-		if thread.SubCommentHasMore = replies.HasMore; !replies.HasMore {
+		thread.SubCommentHasMore = replies.HasMore
+		if !replies.HasMore {
 			return thread, nil
-		} else if !open.comments.OpenIn(p) {
+		}
+		if !open.comments.OpenIn(p) {
 			return thread, site.ErrCursorGone()
 		}
 		if err := d.unfoldOnce(ctx, p, thread.ID, replies); err != nil {
@@ -147,7 +153,7 @@ func (d *Driver) unfoldOnce(ctx context.Context, p *site.Page, rootID string, re
 	for _, reply := range replies.Items[before:] {
 		d.kept().notes.sawReply(reply.ID, rootID)
 	}
-	_, err := p.Soon(ctx, p.Showing(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
+	_, err := p.AwaitUpdate(ctx, p.Showing(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
 	return err
 }
 

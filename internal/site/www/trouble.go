@@ -21,7 +21,7 @@ func (d *Driver) trouble(ctx context.Context, p *site.Page) error {
 	if err := d.loginDialog(ctx, p); err != nil {
 		return err
 	}
-	if err := p.Objection(d.needsLogin); err != nil {
+	if err := p.PageRefusal(d.needsLogin); err != nil {
 		return err
 	}
 	return d.notices(ctx, p)
@@ -52,7 +52,7 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 		return wire.Displaced(quote(browser.Words(found[1]), phrase))
 	}
 	// A reply that made the page open the dialog says more than the dialog does.
-	if cause := p.Objection(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
+	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
 	return wire.LoggedOut(browser.Words(found[1]))

@@ -142,10 +142,10 @@ func (d *Driver) needMember(ctx context.Context, p *site.Page, state wire.State)
 // whyGuest returns the page's own reason for showing it to a guest.
 func (d *Driver) whyGuest(ctx context.Context, p *site.Page) error {
 	// Scripts open the dialog. If they never arrive, it is still a guest's page.
-	if _, err := p.Within(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
+	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
 	}
-	if _, err := p.Perhaps(ctx, func() (bool, error) { return false, d.loginDialog(ctx, p) }); err != nil {
+	if _, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) { return false, d.loginDialog(ctx, p) }); err != nil {
 		return err
 	}
 	return wire.LoggedOut("")
@@ -168,7 +168,8 @@ func liveState(ctx context.Context, p *site.Page, wanted stores) (wire.State, er
 	text, err := browser.Run[string](ctx, p.Tab, stateScript, wanted)
 	if errors.Is(err, browser.ErrNavigated) {
 		return wire.State{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return wire.State{}, err
 	}
 	return wire.StateOfJSON([]byte(text))

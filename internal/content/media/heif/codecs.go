@@ -44,7 +44,8 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, m *memory) (*ima
 	defer in.Close(ctx)
 	source, facts, out := in.put(ctx, file), in.reserve(ctx, 20), in.reserve(ctx, stride*size.Y)
 	const rgb = 1
-	if in.call(ctx, "decode", source, uint64(len(file)), 0, facts, facts+4, facts+8, facts+12, facts+16, out); in.failed || in.long(facts+8) != rgb {
+	in.call(ctx, "decode", source, uint64(len(file)), 0, facts, facts+4, facts+8, facts+12, facts+16, out)
+	if in.failed || in.long(facts+8) != rgb {
 		return nil, errTile
 	}
 	return &image.RGBA{Pix: m.bytes[out:][:stride*size.Y], Stride: stride, Rect: image.Rectangle{Max: size}}, nil

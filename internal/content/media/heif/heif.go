@@ -62,17 +62,21 @@ func Parse(data []byte) (*Picture, error) {
 	}
 	primary := f.item(f.primary)
 	p := &Picture{premultiplied: len(primary.references["prem"]) > 0, Exif: f.exifOf(f.primary)}
-	if p.colour, err = f.layer(primary); err != nil {
+	p.colour, err = f.layer(primary)
+	if err != nil {
 		return nil, err
 	}
 	if alpha := f.alphaOf(f.primary); alpha != nil {
-		if p.alpha, err = f.layer(alpha); err != nil {
+		p.alpha, err = f.layer(alpha)
+		if err != nil {
 			return nil, err
-		} else if p.alpha.size != p.colour.size {
+		}
+		if p.alpha.size != p.colour.size {
 			return nil, messages.Errorf("its transparency has another size")
 		}
 	}
-	if p.applyTransforms(primary.properties); p.Bounds.Empty() {
+	p.applyTransforms(primary.properties)
+	if p.Bounds.Empty() {
 		return nil, messages.Errorf("no pixels")
 	}
 
@@ -94,7 +98,8 @@ func (f *file) layer(it *item) (l layer, err error) {
 	parts := []*item{it}
 	l.size, l.columns = it.size(), 1
 	if it.kind == "grid" {
-		if parts, err = f.grid(it, &l); err != nil {
+		parts, err = f.grid(it, &l)
+		if err != nil {
 			return l, err
 		}
 	}
@@ -107,7 +112,8 @@ func (f *file) layer(it *item) (l layer, err error) {
 		setup, known := map[string]string{"hvc1": "hvcC", "av01": "av1C"}[part.kind]
 		if !known {
 			return l, messages.Errorf("a picture of type %q", part.kind)
-		} else if part.property(setup) == nil || len(t.extents) == 0 || part.size() != l.tileSize {
+		}
+		if part.property(setup) == nil || len(t.extents) == 0 || part.size() != l.tileSize {
 			return l, messages.Errorf("an incomplete tile")
 		}
 		t.config = box(setup, part.property(setup))

@@ -36,7 +36,8 @@ type property struct {
 
 func parseFile(data []byte) (*file, error) {
 	meta := cursor{rest: find(data, "meta")}
-	if meta.header(); meta.short || len(meta.rest) > maxIndex {
+	meta.header()
+	if meta.short || len(meta.rest) > maxIndex {
 		return nil, messages.Errorf("no still picture")
 	}
 	f := &file{items: map[int]*item{}}
@@ -141,7 +142,8 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 				length = len(data.rest)
 			}
 			it.extents = append(it.extents, data.bytes(length))
-			if total += length; data.short || total > len(source) {
+			total += length
+			if data.short || total > len(source) {
 				return errCutShort
 			}
 		}

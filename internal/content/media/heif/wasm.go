@@ -90,7 +90,8 @@ func (in *instance) call(ctx context.Context, name string, arguments ...uint64) 
 		return 0
 	}
 	results, err := in.ExportedFunction(name).Call(ctx, arguments...)
-	if in.failed = err != nil || api.DecodeU32(results[0]) == 0; in.failed {
+	in.failed = err != nil || api.DecodeU32(results[0]) == 0
+	if in.failed {
 		return 0
 	}
 	return uint64(api.DecodeU32(results[0]))

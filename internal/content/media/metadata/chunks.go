@@ -24,7 +24,8 @@ type chunk struct{ start, size int64 }
 func (s *Survey) unplayed(ctx context.Context) (gaps []span, err error) {
 	var chunks []chunk
 	for _, t := range s.tracks {
-		if chunks, err = t.appendChunks(ctx, chunks); err != nil {
+		chunks, err = t.appendChunks(ctx, chunks)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -104,12 +105,14 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 		if runsLeft > 0 && nextRun == int64(i+1) {
 			perChunk = runs.next()
 			runs.next() // which description the samples have
-			if runsLeft--; runsLeft > 0 {
+			runsLeft--
+			if runsLeft > 0 {
 				nextRun = runs.next()
 			}
 		}
 		for range perChunk {
-			if chunks[i].size += sizes.next(); sizes.short {
+			chunks[i].size += sizes.next()
+			if sizes.short {
 				return false
 			}
 		}

@@ -60,7 +60,8 @@ const tiffHeader = 8
 
 // openExif also returns the offset of the first directory.
 func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
-	if c.from = bytes.TrimPrefix(block, exifHeader); len(c.from) < tiffHeader {
+	c.from = bytes.TrimPrefix(block, exifHeader)
+	if len(c.from) < tiffHeader {
 		return c, 0, false
 	}
 	switch string(c.from[:4]) {
@@ -154,7 +155,8 @@ func (c *exifCopy) value(at uint32, f exifField) []byte {
 		entry := c.bytes(int64(at)+2+i*exifEntry, exifEntry)
 		if entry == nil {
 			break
-		} else if c.order.Uint16(entry) != f.tag || c.order.Uint32(entry[4:]) != f.count {
+		}
+		if c.order.Uint16(entry) != f.tag || c.order.Uint32(entry[4:]) != f.count {
 			continue
 		}
 		switch kind, size := c.order.Uint16(entry[2:]), exifSizes[f.kind]*int(f.count); {

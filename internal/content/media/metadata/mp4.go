@@ -117,7 +117,8 @@ func trackSize(ctx context.Context, track *io.SectionReader) (width, height int)
 			continue
 		}
 		fields, wide := header(body)
-		if fields = fields[40:]; wide {
+		fields = fields[40:]
+		if wide {
 			fields = fields[12:]
 		}
 		var view struct {

@@ -87,7 +87,8 @@ func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.Section
 		}
 		_, offset, size := body.Outer()
 		whole, inside := span{next, base + offset + size}, span{base + offset, base + offset + size}
-		if next = whole.end; parentKind == "" {
+		next = whole.end
+		if parentKind == "" {
 			s.End = whole.end
 		}
 		s.fragmented = s.fragmented || kind == "moof"
@@ -145,7 +146,8 @@ func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
 	for kind, body := range Boxes(ctx, udta) {
 		if body == nil || kind != "meta" && kind != "\xa9swr" {
 			return false
-		} else if kind != "meta" {
+		}
+		if kind != "meta" {
 			continue
 		}
 		for kind, items := range Boxes(ctx, io.NewSectionReader(body, version, max(0, body.Size()-version))) {

@@ -50,7 +50,8 @@ func stripJPEG(data []byte) []byte {
 			out = append(out, before...)
 		}
 		marker := rest[at+1]
-		if rest = rest[at+2:]; marker == endOfImage {
+		rest = rest[at+2:]
+		if marker == endOfImage {
 			return append(out, 0xff, marker)
 		}
 		if len(rest) < 2 {
@@ -185,7 +186,8 @@ func chunksOfWebP(data []byte) iter.Seq2[string, []byte] {
 			size := webpChunkHeader + int64(binary.LittleEndian.Uint32(rest[4:]))
 			// A chunk of odd length is followed by one byte of padding.
 			chunk := rest[:min(size+size%2, int64(len(rest)))]
-			if rest = rest[len(chunk):]; !yield(string(chunk[:4]), chunk) {
+			rest = rest[len(chunk):]
+			if !yield(string(chunk[:4]), chunk) {
 				return
 			}
 		}

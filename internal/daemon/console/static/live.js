@@ -1,4 +1,4 @@
-// Shows the browser's page, and passes on what the person does to it, in order and unchanged.
+// Shows the browser's page, and passes on what the user does to it, in order and unchanged.
 
 const [live, nothing, frame, address, keys, zoom, map] =
   ['live', 'nothing', 'frame', 'address', 'keys', 'zoom', 'map'].map(id => document.getElementById(id));

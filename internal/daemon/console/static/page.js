@@ -51,7 +51,7 @@ addEventListener('submit', event => {
   if (submitted?.form === event.target) return event.preventDefault();
   submitted = event.submitter;
   submitted?.setAttribute('aria-busy', 'true');
-  // The page is still here after the server's time-out only if the person stopped the request.
+  // The page is still here after the server's timeout only if the user stopped the request.
   setTimeout(() => { submitted?.removeAttribute('aria-busy'); submitted = null; }, 50_000);
 });
 addEventListener('pageshow', event => event.persisted && location.reload());

@@ -1,4 +1,4 @@
-// Applies the person's style, waits for the fonts, and reports whether the font family that they named is installed.
+// Applies the user's style, waits for the fonts, and reports whether the font family that they named is installed.
 // Their stylesheet never passes through the HTML parser, so nothing in it can become markup.
 async ({ css, properties, family }) => {
   const sheet = new CSSStyleSheet();

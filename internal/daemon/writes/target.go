@@ -8,42 +8,43 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// about is how the person knows a write's target. It is stored with the request, and is no part of its identity.
-type about struct {
+// targetNames is how the user knows a write's target. It is stored with the request, and is no part of its identity.
+type targetNames struct {
 	NoteName    names.Name `json:"noteName,omitzero"`
 	CommentName names.Name `json:"commentName,omitzero"`
 }
 
-// knownAbout names a note and one of its comments from what has been read.
-func (w *Writer) knownAbout(noteID, commentID string) about {
-	return about{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
+// knownNames names a note and one of its comments from what has been read.
+func (w *Writer) knownNames(noteID, commentID string) targetNames {
+	return targetNames{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
 }
 
-// readAbout is [Writer.knownAbout], but asks the site for a name that has not been read.
-func (w *Writer) readAbout(ctx context.Context, note xhs.Ref, commentID string) (_ about, err error) {
-	known := w.knownAbout(note.ID, commentID)
+// readNames is [Writer.knownNames], but asks the site for a name that has not been read.
+func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) (_ targetNames, err error) {
+	known := w.knownNames(note.ID, commentID)
 	if known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {
-		_, _, err = w.reads.Glance(ctx, note, commentID)
+		_, _, err = w.reads.NoteOrComment(ctx, note, commentID)
 	}
-	return w.knownAbout(note.ID, commentID), err
+	return w.knownNames(note.ID, commentID), err
 }
 
 // facts show the note and, under the given label, the comment.
-func (a about) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
+func (a targetNames) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
 	if a.NoteName != (names.Name{}) {
 		facts[0].Values = []messages.Text{byline(a.NoteName)}
 	}
 	if a.CommentName != (names.Name{}) {
 		return append(facts, Fact{Label: label, Values: []messages.Text{byline(a.CommentName)}})
-	} else if commentID != "" {
+	}
+	if commentID != "" {
 		return append(facts, fact(label, commentID))
 	}
 	return facts
 }
 
 // target names the comment if there is one, and else the note.
-func (a about) target(noteID, commentID string) messages.Text {
+func (a targetNames) target(noteID, commentID string) messages.Text {
 	if commentID != "" {
 		return named(messages.Term("comment"), a.CommentName.Text, commentID)
 	}

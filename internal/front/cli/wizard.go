@@ -17,39 +17,40 @@ import (
 	"xhs-mcp/internal/front/setup"
 )
 
-// welcome walks a newcomer from nothing to a sentence that they can say to their assistant.
-type welcome struct {
+// wizard walks a newcomer from nothing to a sentence that they can say to their assistant.
+type wizard struct {
 	*app
 	flags *pflag.FlagSet
 	typed *bufio.Reader
 }
 
-func (a *app) welcome(ctx context.Context, flags *pflag.FlagSet) error {
-	w := welcome{a, flags, bufio.NewReader(a.In)}
-	a.advise("This connects your assistant to Xiaohongshu. Enter takes the answer in capitals, and Ctrl-C stops.")
+func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
+	w := wizard{a, flags, bufio.NewReader(a.In)}
+	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the answer in capitals, and Ctrl-C stops.")
 	for _, step := range []func(context.Context) error{w.checkMachine, w.chooseSite, w.offerApproval, w.connectClients, w.logIn} {
-		a.advise("")
+		a.printMessage("")
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	a.advise("")
+	a.printMessage("")
 	if a.config.Sandbox {
-		a.advise("When you have practised enough, remove xhs-sandbox from your assistant, run setup again and answer no to the sandbox.")
+		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, run setup again and answer no to the sandbox.")
 	}
-	a.advise("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
+	a.printMessage("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
 	return nil
 }
 
 // agrees asks until it understands the answer. The end of input is never a yes.
-func (w welcome) agrees(ctx context.Context, usually bool, question messages.Text) (bool, error) {
+func (w wizard) agrees(ctx context.Context, usually bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
 	if usually {
 		choices = " [Y/n] "
 	}
 	for {
 		line, given := w.answer(ctx, w.typed, messages.New("%v%s", question, choices))
-		switch line = strings.ToLower(line); {
+		line = strings.ToLower(line)
+		switch {
 		case !given:
 			return false, exitCode(exitInterrupted)
 		case line == "":
@@ -62,7 +63,7 @@ func (w welcome) agrees(ctx context.Context, usually bool, question messages.Tex
 	}
 }
 
-func (w welcome) checkMachine(ctx context.Context) error {
+func (w wizard) checkMachine(ctx context.Context) error {
 	if _, missing := browser.Find("", w.config.Browsers()); missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
 		download, err := w.agrees(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if download {
@@ -72,7 +73,7 @@ func (w welcome) checkMachine(ctx context.Context) error {
 			return err
 		}
 	}
-	w.advise("Checking the browser and its fonts…")
+	w.printMessage("Checking the browser and its fonts…")
 	found := w.examine(ctx, nil)
 	found.Checks = slices.DeleteFunc(found.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
@@ -80,8 +81,8 @@ func (w welcome) checkMachine(ctx context.Context) error {
 	return w.showChecks("doctor", found, found.Err())
 }
 
-func (w welcome) chooseSite(ctx context.Context) error {
-	w.advise("%s", catalogue.RiskNotice)
+func (w wizard) chooseSite(ctx context.Context) error {
+	w.printMessage("%s", catalogue.RiskNotice)
 	if w.config.Sandbox {
 		return nil
 	}
@@ -102,7 +103,7 @@ func (w welcome) chooseSite(ctx context.Context) error {
 	return err
 }
 
-func (w welcome) offerApproval(ctx context.Context) error {
+func (w wizard) offerApproval(ctx context.Context) error {
 	// This shell's XHS_APPROVAL would not reach a client, so only the file counts.
 	policy, err := config.FilePolicy(w.config.Paths)
 	if err == nil && !policy.Approval {
@@ -112,27 +113,28 @@ func (w welcome) offerApproval(ctx context.Context) error {
 		}
 	}
 	if err == nil && policy.Approval {
-		w.advise("Approval is on. Decide in %v, unless your assistant asks you itself. It cannot stop an agent that has your shell.", messages.Console)
+		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. It cannot stop an agent that has your shell.", messages.Console)
 	}
 	return err
 }
 
-func (w welcome) connectClients(ctx context.Context) error {
+func (w wizard) connectClients(ctx context.Context) error {
 	system, err := setup.ThisSystem()
 	if err != nil {
 		return err
 	}
 	installed := setup.Installed(system)
 	if len(installed) == 0 {
-		w.advise("No assistant was found. Once you have one, run %v with one of %s.", messages.Setup.On("CLIENT"), strings.Join(setup.Names(), ", "))
+		w.printMessage("No assistant was found. Once you have one, run %v with one of %s.", messages.Setup.On("CLIENT"), strings.Join(setup.Names(), ", "))
 		return nil
 	}
-	w.advise("Close an assistant before you add to it, since it may write its settings too.")
+	w.printMessage("Close an assistant before you add to it, since it may write its settings too.")
 	for _, client := range installed {
 		wanted, err := w.agrees(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
 		if err != nil {
 			return err
-		} else if wanted {
+		}
+		if wanted {
 			// A failure has been shown, and is no reason to keep the other clients waiting.
 			_ = w.connect(client, setupOptions{}, w.flags)
 		}
@@ -140,9 +142,9 @@ func (w welcome) connectClients(ctx context.Context) error {
 	return nil
 }
 
-func (w welcome) logIn(ctx context.Context) error {
+func (w wizard) logIn(ctx context.Context) error {
 	if w.config.Sandbox {
-		w.advise("Logging in to the sandbox, which scans its own code. Leave your phone be.")
+		w.printMessage("Logging in to the sandbox, which scans its own code. Leave your phone be.")
 	} else if now, err := w.agrees(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
 		return err
 	}

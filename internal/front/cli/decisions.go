@@ -15,21 +15,21 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// personCommands are the decisions that only the person may take. No tool has them.
-func (a *app) personCommands() []*cobra.Command {
+// userCommands are the decisions that only the user may take. No tool has them.
+func (a *app) userCommands() []*cobra.Command {
 	return []*cobra.Command{a.decideCommand(true), a.decideCommand(false), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
 }
 
-// needTerminal keeps a script, or an assistant that pipes its commands, from deciding for the person by accident.
+// needTerminal keeps a script, or an assistant that pipes its commands, from deciding for the user by accident.
 func (a *app) needTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
-	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the person, and needs a terminal", messages.Literal(command.Name())).
-		Because(xhs.ReasonNeedsTerminal).Then("Ask the person to run it in their own terminal."))
+	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the user, and needs a terminal", messages.Literal(command.Name())).
+		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal."))
 }
 
-// act sends one of the person's actions to the daemon and shows its result.
+// act sends one of the user's actions to the daemon and shows its result.
 func (a *app) act(ctx context.Context, view, route string, body []byte) error {
 	result, err := a.link.Act(ctx, route, body)
 	if err != nil {
@@ -50,7 +50,8 @@ func (a *app) resolveCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, words []string) error {
 			if notSent == (done != "") || notSent && len(words) > 1 {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
-			} else if err := a.needTerminal(command); err != nil {
+			}
+			if err := a.needTerminal(command); err != nil {
 				return err
 			}
 			if done != bare {
@@ -59,7 +60,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {
 				slices.Reverse(words)
 			}
-			body, _ := json.Marshal(protocol.Verdict{JobID: words[0], Done: !notSent, Subject: strings.TrimSpace(strings.Join(words[1:], ""))})
+			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: strings.TrimSpace(strings.Join(words[1:], ""))})
 			return a.act(command.Context(), "message", protocol.RouteResolve, body)
 		},
 	}
@@ -90,7 +91,7 @@ func (a *app) decideCommand(approve bool) *cobra.Command {
 	return command
 }
 
-// confirm shows the job itself, since the person may know it only from what the assistant told them.
+// confirm shows the job itself, since the user may know it only from what the assistant told them.
 func (a *app) confirm(ctx context.Context, jobID string) error {
 	question, err := a.link.Question(ctx, jobID)
 	if err != nil {

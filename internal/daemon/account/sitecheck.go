@@ -16,34 +16,34 @@ import (
 )
 
 const (
-	// walkBudget leaves time to answer before the front gives up on the daemon.
-	walkBudget = 48 * time.Second
-	// walkKeyword is a word that always has results.
-	walkKeyword = "咖啡"
+	// siteCheckTimeout leaves time to answer before the front gives up on the daemon.
+	siteCheckTimeout = 48 * time.Second
+	// checkKeyword is a word that always has results.
+	checkKeyword = "咖啡"
 )
 
-// Walk reads the login status, one search and one note as the tools do, opens
+// CheckSite reads the login status, one search and one note as the tools do, opens
 // the empty publish page, and compares each page with the site table. It
 // uploads and sends nothing, and goes on only past failures of a single page.
-func (a *Account) Walk(ctx context.Context) (protocol.Walk, error) {
-	ctx, cancel := context.WithTimeout(ctx, walkBudget)
+func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
+	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
 	if table, err := site.LoadTable(a.Config.SiteTable()); err != nil {
-		return protocol.Walk{}, err
+		return protocol.SiteCheck{}, err
 	} else if !reflect.DeepEqual(table, a.Session.Table) {
-		return protocol.Walk{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").Because(xhs.ReasonTableChanged).
+		return protocol.SiteCheck{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").Because(xhs.ReasonTableChanged).
 			Then("Run %v once the daemon has finished its work, and try again.", messages.Stop)
 	}
 	ctx, err := a.Begin(ctx, Scope{Policy: config.Policy{Library: config.KeepNothing}})
 	if err != nil {
-		return protocol.Walk{}, err
+		return protocol.SiteCheck{}, err
 	}
 
 	in := site.Inspect(a.Session.Table)
-	var stops []protocol.Stop
+	var stops []protocol.PageCheck
 	ended := false
 	visit := func(name string, possible bool, open func() error, look func(context.Context, *site.Inspection) error) {
-		stop := protocol.Stop{Name: name, Skipped: ended || !possible}
+		stop := protocol.PageCheck{Name: name, Skipped: ended || !possible}
 		if !stop.Skipped {
 			if err := openAndLook(open, func() error { return look(ctx, in) }); err != nil {
 				stop.Failure = a.Failures.Call("doctor --live", err)
@@ -56,13 +56,13 @@ func (a *Account) Walk(ctx context.Context) (protocol.Walk, error) {
 	visit("login", true, func() error {
 		status, err := a.Session.Status(ctx)
 		if err = cmp.Or(err, status.Unchecked); err == nil && status.Profile == nil {
-			return wire.LoggedOut("").Then("Run %v, and try again.", messages.LoginByHand)
+			return wire.LoggedOut("").Then("Run %v, and try again.", messages.LoginCommand)
 		}
 		return err
 	}, a.Session.WWW.InspectHome)
 	var found reads.Cards
 	visit("search", true, func() (err error) {
-		found, _, err = a.Reads.Search(ctx, walkKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
+		found, _, err = a.Reads.Search(ctx, checkKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
 		return err
 	}, a.Session.WWW.InspectSearch)
 	visit("note", len(found.Items) > 0, func() error {
@@ -72,9 +72,9 @@ func (a *Account) Walk(ctx context.Context) (protocol.Walk, error) {
 		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, in)
 	})
 	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
-	walk := protocol.Walk{Stops: stops}
+	walk := protocol.SiteCheck{Stops: stops}
 	for _, e := range in.Entries {
-		walk.Entries = append(walk.Entries, protocol.Entry{Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden})
+		walk.Entries = append(walk.Entries, protocol.TableEntry{Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden})
 	}
 	return walk, nil
 }

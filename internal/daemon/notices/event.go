@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is a reason why the account needs the person. The kinds are stored, and listed with the gravest first.
+// Kind is a reason why the account needs the user. The kinds are stored, and listed with the gravest first.
 type Kind string
 
 // The kinds of matter.
@@ -25,32 +25,32 @@ const (
 	Approval  Kind = "approval"
 )
 
-// Matter is one thing that needs the person. It has no room for a draft or a secret, so no notice can hold one.
-type Matter struct {
+// Event is one thing that needs the user. It has no room for a draft or a secret, so no notice can hold one.
+type Event struct {
 	Kind Kind
 	// ID tells it from others of its kind. For a write it is the job's.
 	ID string
 }
 
-func (m Matter) key() string { return string(m.Kind) + " " + m.ID }
+func (m Event) key() string { return string(m.Kind) + " " + m.ID }
 
-// newsFor is how long an unknown outcome is worth a notice, so that turning notices on brings up no old ones.
-const newsFor = 24 * time.Hour
+// maxEventAge is how long an unknown outcome is worth a notice, so that turning notices on brings up no old ones.
+const maxEventAge = 24 * time.Hour
 
-// OfWrites returns the writes that need the person now.
-func OfWrites(ctx context.Context, db *store.Store) (matters []Matter, err error) {
-	jobs, err := db.JobsWith(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingPerson, xhs.StatusUnknown)
+// OfWrites returns the writes that need the user now.
+func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) {
+	jobs, err := db.JobsWith(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		switch {
 		case job.Status == xhs.StatusAwaitingApproval:
-			matters = append(matters, Matter{Approval, job.ID})
-		case job.Status == xhs.StatusAwaitingPerson:
-			matters = append(matters, Matter{HandOver, job.ID})
-		case time.Since(job.UpdatedAt) < newsFor:
-			matters = append(matters, Matter{Unknown, job.ID})
+			events = append(events, Event{Approval, job.ID})
+		case job.Status == xhs.StatusAwaitingUser:
+			events = append(events, Event{HandOver, job.ID})
+		case time.Since(job.UpdatedAt) < maxEventAge:
+			events = append(events, Event{Unknown, job.ID})
 		}
 	}
-	return matters, err
+	return events, err
 }
 
 // wordings have each kind's words, and the page of the console that deals with it.
@@ -68,10 +68,10 @@ var wordings = []struct {
 
 // Format makes one notice of some matters, in both languages. The sender names the account, and console is its address, if it has one.
 // Without one the notice names no command, whose flags could give away a folder's path.
-func Format(matters []Matter, sender, console string) notify.Message {
+func Format(events []Event, sender, console string) notify.Message {
 	var lines, pages []string
 	for _, w := range wordings {
-		count := len(slices.DeleteFunc(slices.Clone(matters), func(m Matter) bool { return m.Kind != w.kind }))
+		count := len(slices.DeleteFunc(slices.Clone(events), func(m Event) bool { return m.Kind != w.kind }))
 		if count == 0 {
 			continue
 		}
@@ -85,8 +85,8 @@ func Format(matters []Matter, sender, console string) notify.Message {
 	switch {
 	case console == "":
 		m.Text, m.Link = m.Text+"\n"+messages.InEveryLanguage(messages.New("Open the console on your computer")), ""
-	case len(matters) == 1 && matters[0].Kind == Approval:
-		m.Link = console + pages[0] + "?job=" + matters[0].ID
+	case len(events) == 1 && events[0].Kind == Approval:
+		m.Link = console + pages[0] + "?job=" + events[0].ID
 	case len(pages) == 1:
 		m.Link = console + pages[0]
 	}

@@ -9,16 +9,16 @@ import (
 	"xhs-mcp/internal/front/link"
 )
 
-// Walk adds the daemon's look at the site's pages, unless something has already failed.
-func (d *Diagnosis) Walk(ctx context.Context, l *link.Link) {
+// CheckSite adds the daemon's look at the site's pages, unless something has already failed.
+func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 	if d.Err() != nil {
-		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: messages.New("not visited until the failure above is mended")})
+		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: messages.New("not visited until the failure above is fixed")})
 		return
 	}
-	walk, err := requestWalk(ctx, l)
+	walk, err := requestSiteCheck(ctx, l)
 	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
 		if stopped, _ := l.Retire(ctx); stopped {
-			walk, err = requestWalk(ctx, l)
+			walk, err = requestSiteCheck(ctx, l)
 		}
 	}
 	if err != nil {
@@ -36,10 +36,10 @@ func (d *Diagnosis) Walk(ctx context.Context, l *link.Link) {
 	d.Entries = walk.Entries
 }
 
-func requestWalk(ctx context.Context, l *link.Link) (protocol.Walk, error) {
-	result, err := l.Act(ctx, protocol.RouteWalk, nil)
+func requestSiteCheck(ctx context.Context, l *link.Link) (protocol.SiteCheck, error) {
+	result, err := l.Act(ctx, protocol.RouteSiteCheck, nil)
 	if err != nil {
-		return protocol.Walk{}, err
+		return protocol.SiteCheck{}, err
 	}
-	return protocol.Read[protocol.Walk](result), protocol.Err(result)
+	return protocol.Read[protocol.SiteCheck](result), protocol.Err(result)
 }

@@ -12,21 +12,21 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// noticeLifetime is how long the word on a change waits for its page.
-const noticeLifetime = 30 * time.Second
+// flashLifetime is how long the word on a change waits for its page.
+const flashLifetime = 30 * time.Second
 
-// outcome is where a change leads, and what is shown there if it worked.
-type outcome struct {
+// redirect is where a change leads, and what is shown there if it worked.
+type redirect struct {
 	// path may have a query and a fragment.
-	path string
-	said messages.Text
+	path    string
+	message messages.Text
 	// once is for the page's loader, which gets it this one time.
 	once any
 }
 
-// notice is the word on the last change.
-type notice struct {
-	Said    messages.Text
+// flash is the word on the last change.
+type flash struct {
+	Message messages.Text
 	Failure *xhs.Error
 	once    any
 	page    string
@@ -34,7 +34,7 @@ type notice struct {
 }
 
 // change answers a form with a redirect, so that reloading repeats nothing.
-func (c *Console) change(do func(visit) (outcome, error)) http.HandlerFunc {
+func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := visitOf(r)
 		next, err := do(v)
@@ -42,22 +42,22 @@ func (c *Console) change(do func(visit) (outcome, error)) http.HandlerFunc {
 			return // A second tap has taken this one's place, and will have its own answer.
 		}
 		to, _ := url.Parse(next.path) // Every path is our own.
-		word := &notice{Said: next.said, once: next.once, page: to.Path, at: time.Now()}
+		word := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
 		if err != nil {
-			word.Said, word.once, word.Failure = messages.Text{}, nil, xhs.AsError(err)
+			word.Message, word.once, word.Failure = messages.Text{}, nil, xhs.AsError(err)
 		}
-		v.visitor.change(func(s *signIn) { s.notice = word })
+		v.visitor.change(func(s *signIn) { s.flash = word })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
 	}
 }
 
-// takeNotice leaves one that is for another page, which may be loading in another tab.
-func takeNotice(v visit) (taken *notice) {
+// takeFlash leaves one that is for another page, which may be loading in another tab.
+func takeFlash(v visit) (taken *flash) {
 	v.visitor.change(func(s *signIn) {
-		if n := s.notice; n != nil && time.Since(n.at) > noticeLifetime {
-			s.notice = nil
+		if n := s.flash; n != nil && time.Since(n.at) > flashLifetime {
+			s.flash = nil
 		} else if n != nil && n.page == v.URL.Path {
-			taken, s.notice = n, nil
+			taken, s.flash = n, nil
 		}
 	})
 	return taken
@@ -75,7 +75,7 @@ func (v visit) back() string {
 	return strings.TrimSuffix(path+"?"+values.Encode(), "?")
 }
 
-func switchLanguage(v visit) (outcome, error) {
+func switchLanguage(v visit) (redirect, error) {
 	v.visitor.change(func(s *signIn) { s.Language, _ = messages.ParseLanguage(v.PostFormValue("to")) })
-	return outcome{path: v.back()}, nil
+	return redirect{path: v.back()}, nil
 }

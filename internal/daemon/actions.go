@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// action answers one request of the person's with the keys of a result.
+// action answers one request of the user's with the keys of a result.
 type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
 
-// actions are the person's own, by route. They exist only on the socket.
+// actions are the user's own, by route. They exist only on the socket.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
 		protocol.RouteImport:    d.importCookies,
@@ -23,7 +23,7 @@ func (d *daemon) actions() map[string]action {
 		protocol.RouteDecide:    settling(d.account.Writes.Decide),
 		protocol.RouteQuestion:  d.question,
 		protocol.RouteResume:    d.resume,
-		protocol.RouteWalk:      d.walk,
+		protocol.RouteSiteCheck: d.checkSite,
 		protocol.RouteConsole:   d.openConsole,
 		protocol.RouteDevices:   d.devices,
 		protocol.RouteEndDevice: d.endDevice,
@@ -58,7 +58,7 @@ func (d *daemon) importCookies(ctx context.Context, reply *protocol.Reply, file 
 	return imported, err
 }
 
-// settling is the action for the person's word on a job.
+// settling is the action for the user's word on a job.
 func settling[Word any](record func(context.Context, Word) (xhs.Job, error)) action {
 	return func(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
 		var word Word
@@ -66,32 +66,32 @@ func settling[Word any](record func(context.Context, Word) (xhs.Job, error)) act
 			return nil, err
 		}
 		job, err := record(ctx, word)
-		return protocol.SettledAs(job), err
+		return protocol.JobStateOf(job), err
 	}
 }
 
 func (d *daemon) question(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
 	text, err := d.account.Writes.Question(ctx, string(jobID), reply.Reader)
-	return protocol.Said{Message: messages.Plain(text)}, err
+	return protocol.MessageResult{Message: messages.Plain(text)}, err
 }
 
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
-	// Each of the two needs the person's word by itself.
-	switch doubted, paused := d.account.Writes.Doubt() != nil, d.account.Session.Resume(); {
-	case doubted && paused:
-		return protocol.Said{Message: messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
+	// Each of the two needs the user's word by itself.
+	switch hasGap, paused := d.account.Writes.HistoryGap() != nil, d.account.Session.Resume(); {
+	case hasGap && paused:
+		return protocol.MessageResult{Message: messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
 			"check in the app what has been posted, and then repeat this command.")}, nil
-	case doubted:
+	case hasGap:
 		message := messages.New("Writes go on. One that was made before the database was lost is not known as a repeat.")
-		return protocol.Said{Message: message}, d.account.Writes.SettleDoubt()
+		return protocol.MessageResult{Message: message}, d.account.Writes.ClearHistoryGap()
 	case paused:
-		return protocol.Said{Message: messages.New("The pause is lifted, and queued writes go on.")}, nil
+		return protocol.MessageResult{Message: messages.New("The pause is lifted, and queued writes go on.")}, nil
 	}
-	return protocol.Said{Message: messages.New("The account was not paused.")}, nil
+	return protocol.MessageResult{Message: messages.New("The account was not paused.")}, nil
 }
 
-func (d *daemon) walk(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
-	return d.account.Walk(ctx)
+func (d *daemon) checkSite(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+	return d.account.CheckSite(ctx)
 }
 
 func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []byte) (any, error) {
@@ -112,7 +112,7 @@ func (d *daemon) devices(context.Context, *protocol.Reply, []byte) (any, error) 
 
 func (d *daemon) endDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
 	if len(id) == 0 {
-		return protocol.Said{Message: messages.New("Every device is signed out.")}, d.console.EndAll()
+		return protocol.MessageResult{Message: messages.New("Every device is signed out.")}, d.console.EndAll()
 	}
-	return protocol.Said{Message: messages.New("The device is signed out.")}, d.console.End(string(id))
+	return protocol.MessageResult{Message: messages.New("The device is signed out.")}, d.console.End(string(id))
 }

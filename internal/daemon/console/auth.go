@@ -31,8 +31,8 @@ var headers = map[string]string{
 	"X-Frame-Options":        "DENY",
 }
 
-// door lets in only the browsers that have used a sign-in link.
-type door struct {
+// authMiddleware lets in only the browsers that have used a sign-in link.
+type authMiddleware struct {
 	// host is the one name that it answers to besides localhost.
 	host string
 	// standing is zero unless the console has a fixed address.
@@ -51,14 +51,14 @@ type visitor struct {
 	signIn
 	// home is the path under which its pages lie.
 	home, csrf string
-	door       *door
+	auth       *authMiddleware
 }
 
-func (d *door) secure() bool { return strings.HasPrefix(d.standing.Origin, "https:") }
+func (d *authMiddleware) secure() bool { return strings.HasPrefix(d.standing.Origin, "https:") }
 
 // homeOf returns the path of a cookie's pages. A browser sends a cookie to every port of its host, but only
 // under the cookie's path. On plain HTTP any local program can have a port, so there the path is a secret.
-func (d *door) homeOf(secret string) string {
+func (d *authMiddleware) homeOf(secret string) string {
 	if d.secure() {
 		return d.standing.Prefix
 	}
@@ -66,7 +66,7 @@ func (d *door) homeOf(secret string) string {
 }
 
 // guard passes on the requests of signed-in browsers, and refuses all others.
-func (d *door) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
+func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
@@ -96,7 +96,7 @@ func (d *door) guard(next func(http.ResponseWriter, *http.Request, visitor)) htt
 
 // isOwn refuses other sites' pages, and names that somebody else's DNS could point here.
 // The port is free, since a tunnel may change it. No forwarding header is trusted.
-func (d *door) isOwn(r *http.Request) bool {
+func (d *authMiddleware) isOwn(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(d.standing.Origin, "http://"+r.Host) {
 		return false
 	}
@@ -105,16 +105,17 @@ func (d *door) isOwn(r *http.Request) bool {
 	return err == nil || name == "localhost" || name == d.host
 }
 
-func (d *door) visitorOf(r *http.Request) (visitor, bool) {
+func (d *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
 	secret, s, found := d.cookieOf(r)
 	return visitor{s, d.homeOf(secret), derive("csrf", secret), d}, found
 }
 
 // cookieOf returns the request's cookie, if one is good for its path.
-func (d *door) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
+func (d *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
 	for _, cookie := range r.CookiesNamed(d.cookieName()) {
 		if strings.HasPrefix(r.URL.Path, d.homeOf(cookie.Value)+"/") {
-			if s, found = d.devices.use(derive(d.realm, cookie.Value)); found {
+			s, found = d.devices.use(derive(d.realm, cookie.Value))
+			if found {
 				return cookie.Value, s, true
 			}
 		}
@@ -128,4 +129,4 @@ func (v visitor) vouchesFor(r *http.Request) bool {
 }
 
 // change edits what is held of the visitor.
-func (v visitor) change(edit func(*signIn)) { v.door.devices.change(v.Hash, edit) }
+func (v visitor) change(edit func(*signIn)) { v.auth.devices.change(v.Hash, edit) }
