@@ -1,0 +1,65 @@
+package catalogue
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/test/usertext"
+)
+
+func TestEveryToolsViewShowsUserTextUnchanged(t *testing.T) {
+	fixed := regexp.MustCompile(`^(Type|Visibility|Per|ByType|Status)$`)
+	// These results take one of several forms, which the view tells apart by their keys.
+	leftOut := map[string][]string{
+		"xhs_get_analytics": {"note", "note audience", "note audience insights", "note audience insights account"},
+		GetJob:              {"jobId"},
+	}
+	for _, tool := range All() {
+		for _, keys := range append(leftOut[tool.Name], "brief") {
+			t.Run(tool.Name+" without "+keys, func(t *testing.T) {
+				usertext.Check(t, func(language messages.Language, text string) string {
+					reply := protocol.Reply{Reader: messages.Audience{Lang: language, Terminal: true}}
+					var parts []any
+					for _, part := range tool.output {
+						parts = append(parts, usertext.Fill(part, text, fixed))
+					}
+					result := protocol.Read[map[string]json.RawMessage](reply.Success(parts...))
+					for key := range strings.FieldsSeq(keys) {
+						delete(result, key)
+					}
+					data, _ := json.Marshal(result)
+					shown, err := Render(tool.Name, data, reply.Reader)
+					if err != nil {
+						t.Fatal(err)
+					}
+					return shown
+				})
+			})
+		}
+	}
+}
+
+func TestListsShowUserTextUnchanged(t *testing.T) {
+	const card = `{"id":"i","noteCard":{"displayTitle":%[1]s,"user":{"nickname":%[1]s},"interactInfo":{}}}`
+	const comment = `{"id":"i","content":%[1]s,"userInfo":{"nickname":%[1]s}}`
+	for view, result := range map[string]string{
+		"xhs_search_note":     `{"feeds":[` + card + `]}`,
+		"xhs_get_comments":    `{"returned":1,"comments":[` + comment + `]}`,
+		"xhs_get_note_detail": `{"url":"u","detail":{"note":{"title":%[1]s,"desc":%[1]s,"time":1,"user":{"nickname":%[1]s}}}}`,
+		"xhs_discover_feeds":  `{"brief":true,"feeds":[{"id":"i","title":%[1]s,"author":%[1]s}]}`,
+	} {
+		usertext.Check(t, func(language messages.Language, text string) string {
+			shown, err := Render(view, fmt.Appendf(nil, result, strconv.Quote(text)), messages.Audience{Lang: language})
+			if err != nil || !strings.Contains(shown, text) {
+				t.Fatalf("%s shows %q, %v", view, shown, err)
+			}
+			return shown
+		})
+	}
+}

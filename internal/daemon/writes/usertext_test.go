@@ -1,0 +1,34 @@
+package writes
+
+import (
+	"encoding/json"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/test/usertext"
+)
+
+func TestEveryApprovalShowsUserTextUnchanged(t *testing.T) {
+	w := offline(t)
+	fixed := regexp.MustCompile(`^(\w*ID|Token|Source|Path|Dir|Visibility|Type|Remove)$`)
+	for action, request := range map[xhs.Action]any{
+		Post.Action: publication{}, Edit.Action: edit{}, Delete.Action: deletion{}, SetVisibility.Action: visibilityChange{},
+		Comment.Action: comment{}, DeleteComment.Action: commentDeletion{}, Like.Action: reaction{}, Collect.Action: reaction{},
+		Follow.Action: following{},
+	} {
+		t.Run(string(action), func(t *testing.T) {
+			usertext.Check(t, func(language messages.Language, text string) string {
+				job := xhs.Job{Action: action, Request: must(json.Marshal(usertext.Fill(reflect.TypeOf(request), text, fixed)))}
+				question := must(w.Describe(job).question(messages.Audience{Lang: language}))
+				if !strings.Contains(question, text) {
+					t.Fatalf("the question lacks %q:\n%s", text, question)
+				}
+				return question
+			})
+		})
+	}
+}
