@@ -1,6 +1,6 @@
-// Package access is the book of the clients that may use an account over HTTP: their terms, tokens, consents and sessions.
+// Package access stores the API clients that may use an account over HTTP: their permissions, tokens, consents and sessions.
 //
-// It is a database of its own, which servers, commands and the console all open, so that a stranger's request starts no daemon.
+// It is a database of its own, which servers, commands and the console all open, so that an unauthenticated request starts no daemon.
 package access
 
 import (
@@ -35,26 +35,24 @@ type Permissions struct {
 	MediaDirs []string `json:"mediaDirs,omitempty"`
 }
 
-// Levels are the terms that the user chooses among, the usual one first.
+// Levels are the permission levels that the user can choose, the default first.
 var Levels = []string{"approval", "read-only", "full"}
 
-// Level names the terms as [Levels] does.
-func (t Permissions) Level() string {
+func (p Permissions) Level() string {
 	switch {
-	case t.ReadOnly:
+	case p.ReadOnly:
 		return "read-only"
-	case t.Approval:
+	case p.Approval:
 		return "approval"
 	}
 	return "full"
 }
 
-// PermissionsOf returns the terms of a level. Anything but the other two is approval.
+// PermissionsOf returns a level's permissions. An unknown level means approval.
 func PermissionsOf(level string) Permissions {
 	return Permissions{ReadOnly: level == "read-only", Approval: level != "read-only" && level != "full"}
 }
 
-// APIClient is one client's.
 type APIClient struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -66,9 +64,10 @@ type APIClient struct {
 	UsedAt    time.Time `json:"usedAt,omitzero"`
 }
 
-// Policy is what the access asks of each of its calls.
 func (a APIClient) Policy() config.Policy {
-	return config.Policy{ClientID: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true}
+	return config.Policy{
+		ClientID: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true,
+	}
 }
 
 // ClientStore is the open database. It is safe for concurrent use, by several processes too.
@@ -77,7 +76,6 @@ type ClientStore struct {
 	paths config.Paths
 }
 
-// Open opens or creates an account's book.
 func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	if err := c.Prepare(); err != nil {
 		return nil, err
@@ -100,10 +98,8 @@ func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	return &ClientStore{db, c.Paths}, nil
 }
 
-// Close closes the book.
-func (b *ClientStore) Close() error { return b.db.Close() }
+func (s *ClientStore) Close() error { return s.db.Close() }
 
-// runner is the database or a transaction in it.
 type runner interface {
 	ExecContext(context.Context, string, ...any) (sql.Result, error)
 	QueryRowContext(context.Context, string, ...any) *sql.Row
@@ -121,13 +117,14 @@ func change(ctx context.Context, db runner, name string, args ...any) (bool, err
 
 // find runs a query for one JSON value, which may not be there.
 func find[T any](ctx context.Context, db runner, name string, args ...any) (value T, found bool, err error) {
-	if err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value); errors.Is(err, sql.ErrNoRows) {
+	err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value)
+	if errors.Is(err, sql.ErrNoRows) {
 		return value, false, nil
 	}
 	return value, err == nil, err
 }
 
-// TokenPrefix begins every token of an access, so that one that was revoked is never taken for no token at all.
+// TokenPrefix begins every API client token, so that a revoked token is never treated as no token.
 const TokenPrefix = "xhs_"
 
 func newSecret() string { return TokenPrefix + rand.Text() + rand.Text() }
@@ -136,13 +133,15 @@ func now() int64 { return time.Now().Unix() }
 
 var isName = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 
-// Add makes an access, and returns its token, which cannot be learnt again.
-func (b *ClientStore) Add(ctx context.Context, name string, terms Permissions) (a APIClient, token string, err error) {
+// Add creates an API client, and returns its token, which cannot be retrieved later.
+func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissions) (a APIClient, token string, err error) {
 	if !isName().MatchString(name) {
-		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q is invalid: use up to 40 letters, digits, dots, - and _", name)).Because(xhs.ReasonBadName)
+		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q is invalid: use up to 40 letters, digits, dots, - and _", name)).
+			Because(xhs.ReasonBadName)
 	}
-	a, token = APIClient{ID: newID(), Name: name, Permissions: terms, CreatedAt: time.Now().Truncate(time.Second)}, newSecret()
-	return a, token, database.Transact(ctx, b.db, func(tx *sql.Tx) error {
+	a = APIClient{ID: newID(), Name: name, Permissions: permissions, CreatedAt: time.Now().Truncate(time.Second)}
+	token = newSecret()
+	return a, token, database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because(xhs.ReasonNameTaken).
@@ -157,25 +156,25 @@ func (b *ClientStore) Add(ctx context.Context, name string, terms Permissions) (
 
 func newID() string { return strings.ToLower(rand.Text()) }
 
-// List returns every access, oldest first.
-func (b *ClientStore) List(ctx context.Context) ([]APIClient, error) {
-	all, _, err := find[[]APIClient](ctx, b.db, "accesses")
+// List returns every API client, oldest first.
+func (s *ClientStore) List(ctx context.Context) ([]APIClient, error) {
+	all, _, err := find[[]APIClient](ctx, s.db, "accesses")
 	return all, err
 }
 
-// Exists reports whether the API client with this id is still there, that is, has not been revoked.
-func (b *ClientStore) Exists(ctx context.Context, id string) (bool, error) {
-	_, found, err := find[APIClient](ctx, b.db, "access", id)
+func (s *ClientStore) Exists(ctx context.Context, id string) (bool, error) {
+	_, found, err := find[APIClient](ctx, s.db, "access", id)
 	return found, err
 }
 
-// Revoke ends an access, with its tokens, sessions and files.
-func (b *ClientStore) Revoke(ctx context.Context, name string) error {
-	all, err := b.List(ctx)
+// Revoke deletes an API client, with its tokens, sessions and files.
+func (s *ClientStore) Revoke(ctx context.Context, name string) error {
+	all, err := s.List(ctx)
 	for _, a := range all {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
-			if _, err = change(ctx, b.db, "revoke", a.ID); err == nil {
-				_ = os.RemoveAll(b.paths.UploadStore(a.ID)) // A server sweeps what is left.
+			_, err = change(ctx, s.db, "revoke", a.ID)
+			if err == nil {
+				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // A server sweeps what is left.
 			}
 			return err
 		}
@@ -186,11 +185,11 @@ func (b *ClientStore) Revoke(ctx context.Context, name string) error {
 	return xhs.Errorf(xhs.NotFound, "there is no access named %.60q", name).Then("See them all with %v.", messages.ListClients)
 }
 
-// Authenticate returns the access that a token stands for, at the server with this public address.
-func (b *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
-	a, found, err := find[APIClient](ctx, b.db, "admit", xhs.Hash(token), resource, now())
+// Authenticate returns the API client that owns a token, at the server with this public address.
+func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
+	a, found, err := find[APIClient](ctx, s.db, "admit", xhs.Hash(token), resource, now())
 	if found && time.Since(a.UsedAt) > time.Minute {
-		_, _ = change(ctx, b.db, "used", now(), a.ID) // A full disk need not lock a client out.
+		_, _ = change(ctx, s.db, "used", now(), a.ID) // A full disk need not lock a client out.
 	}
 	return a, found, err
 }

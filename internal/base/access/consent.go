@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The limits on what a stranger can start.
+// The limits on what an unauthenticated client can start.
 const (
 	// maxClients is how many registrations are kept besides those in use. The oldest go.
 	maxClients = 500
@@ -31,22 +31,19 @@ type OAuthClient struct {
 	RedirectURIs []string `json:"redirectUris"`
 }
 
-// Register gives a client an id.
-func (b *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
+func (s *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
 	c.ID = newID()
-	_, err := change(ctx, b.db, "addClient", c.ID, database.JSON(c))
+	_, err := change(ctx, s.db, "addClient", c.ID, database.JSON(c))
 	if err == nil {
-		_, err = change(ctx, b.db, "dropClients", maxClients)
+		_, err = change(ctx, s.db, "dropClients", maxClients)
 	}
 	return c, err
 }
 
-// FindOAuthClient returns a client that has registered.
-func (b *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClient, bool, error) {
-	return find[OAuthClient](ctx, b.db, "client", id)
+func (s *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClient, bool, error) {
+	return find[OAuthClient](ctx, s.db, "client", id)
 }
 
-// Request is a client's request for access.
 type Request struct {
 	// Code is what the user is shown, and gives back to consent.
 	Code        string      `json:"code"`
@@ -66,14 +63,13 @@ func (r Request) Destination() string {
 	return to.Hostname()
 }
 
-// ErrTooManyRequests says that there is no room for another until some expire.
 var ErrTooManyRequests = messages.Errorf("too many requests wait for consent")
 
 // codeLetters has none that looks like a digit, and no vowel to spell a word with.
 const codeLetters = "BCDFGHJKMNPQRTVW"
 
 // AddRequest records a request, and returns it with its code. Only the secret leads to the answer.
-func (b *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
+func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
 	code := make([]byte, 9)
 	rand.Read(code)
 	for i := range code {
@@ -81,11 +77,11 @@ func (b *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	}
 	code[4] = '-'
 	r.Code, secret = string(code), rand.Text()
-	if _, err := change(ctx, b.db, "dropRequests", now()); err != nil {
+	if _, err := change(ctx, s.db, "dropRequests", now()); err != nil {
 		return r, "", err
 	}
 	expiry := time.Now().Add(RequestLifetime).Unix()
-	added, err := change(ctx, b.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
+	added, err := change(ctx, s.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}
@@ -103,25 +99,23 @@ func errNoRequest(typed string) error {
 		Then("Check it against the page that the client opened. A code lasts ten minutes; after that, connect again.")
 }
 
-// PendingRequest returns the request with the code that the user typed.
-func (b *ClientStore) PendingRequest(ctx context.Context, typed string) (Request, error) {
-	r, found, err := find[Request](ctx, b.db, "openRequest", codeOf(typed), now())
+func (s *ClientStore) PendingRequest(ctx context.Context, typed string) (Request, error) {
+	r, found, err := find[Request](ctx, s.db, "openRequest", codeOf(typed), now())
 	if err == nil && !found {
 		err = errNoRequest(typed)
 	}
 	return r, err
 }
 
-// Answer records the user's consent on these terms or, without any, their refusal.
-func (b *ClientStore) Answer(ctx context.Context, typed string, terms *Permissions) error {
-	answered, err := change(ctx, b.db, "answerRequest", database.JSON(terms), codeOf(typed), now())
+// Answer records the user's consent with these permissions, or a refusal if they are nil.
+func (s *ClientStore) Answer(ctx context.Context, typed string, permissions *Permissions) error {
+	answered, err := change(ctx, s.db, "answerRequest", database.JSON(permissions), codeOf(typed), now())
 	if err == nil && !answered {
 		err = errNoRequest(typed)
 	}
 	return err
 }
 
-// Outcome is where a request stands.
 type Outcome struct {
 	Request  Request      `json:"request"`
 	Answered bool         `json:"answered"`
@@ -130,19 +124,20 @@ type Outcome struct {
 	Code string `json:"-"`
 }
 
-// Watch returns where the request with this secret stands. An answer is given only once.
-func (b *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+// Watch returns the state of the request with this secret. An answer is given only once.
+func (s *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so the write lock is taken only once there is an answer.
-	o, found, err = find[Outcome](ctx, b.db, "followRequest", xhs.Hash(secret), now())
+	o, found, err = find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
 	if !o.Answered {
 		return o, found, err
 	}
-	err = database.Transact(ctx, b.db, func(tx *sql.Tx) (err error) {
+	err = database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
 		o, found, err = find[Outcome](ctx, tx, "followRequest", xhs.Hash(secret), now())
 		if !o.Answered {
 			return err
 		}
-		if _, err = change(ctx, tx, "endRequest", xhs.Hash(secret)); err != nil || o.Terms == nil {
+		_, err = change(ctx, tx, "endRequest", xhs.Hash(secret))
+		if err != nil || o.Terms == nil {
 			return err
 		}
 		r := o.Request

@@ -14,7 +14,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// kind is a sort of secret, with how long it lasts.
 type kind struct {
 	name     string
 	lifetime time.Duration
@@ -22,7 +21,6 @@ type kind struct {
 	grace time.Duration
 }
 
-// TokenLifetime is how long a token from OAuth lasts.
 const TokenLifetime = time.Hour
 
 // refreshGrace allows for clients that refresh once for each call that met an expired token, and for a reply that was lost.
@@ -45,10 +43,8 @@ type Grant struct {
 	SpentAt int64 `json:"spentAt,omitempty"`
 }
 
-// Tokens are what a client gets for a code or a refresh token.
 type Tokens struct{ Access, Refresh string }
 
-// The ways in which a trade is refused.
 var (
 	ErrUnknown = errors.New("it is unknown, has expired or was revoked")
 	ErrReused  = errors.New("it was used before, so the access has been revoked")
@@ -60,21 +56,20 @@ func issue(ctx context.Context, tx *sql.Tx, k kind, g Grant) (string, error) {
 	return secret, err
 }
 
-// Redeem trades an authorization code, if check has no objection. Only now is the access made.
-func (b *ClientStore) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
-	return b.trade(ctx, codeKind, code, check)
+// Redeem exchanges an authorization code for tokens if check passes, and creates the API client.
+func (s *ClientStore) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
+	return s.trade(ctx, codeKind, code, check)
 }
 
-// Refresh trades a refresh token, if check has no objection.
-func (b *ClientStore) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
-	return b.trade(ctx, refreshKind, token, check)
+func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
+	return s.trade(ctx, refreshKind, token, check)
 }
 
 // trade exchanges a secret for new tokens. Reuse after its grace period means that someone else has it too,
 // and since either holder may be the thief, the client is revoked.
-func (b *ClientStore) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
+func (s *ClientStore) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
-	err = database.Transact(ctx, b.db, func(tx *sql.Tx) error {
+	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		g, found, err := find[Grant](ctx, tx, "secret", xhs.Hash(secret), k.name, now())
 		if !found {
 			return cmp.Or(err, ErrUnknown)
@@ -86,7 +81,8 @@ func (b *ClientStore) trade(ctx context.Context, k kind, secret string, check fu
 			_, err = change(ctx, tx, "revoke", g.Access.ID)
 			return err
 		}
-		if _, err = change(ctx, tx, "spend", now(), xhs.Hash(secret)); err == nil && k == codeKind {
+		_, err = change(ctx, tx, "spend", now(), xhs.Hash(secret))
+		if err == nil && k == codeKind {
 			err = addGranted(ctx, tx, g.Access)
 		}
 		g = Grant{Access: APIClient{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
@@ -104,7 +100,7 @@ func (b *ClientStore) trade(ctx context.Context, k kind, secret string, check fu
 	return t, cmp.Or(err, refusal)
 }
 
-// addGranted names an access after its client, as a word that can be typed and that no other has.
+// addGranted adds an OAuth client under a unique name that is easy to type.
 func addGranted(ctx context.Context, tx *sql.Tx, a APIClient) error {
 	words := strings.FieldsFunc(fmt.Sprintf("%.30s", a.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(strings.Join(words, "-"), "client")

@@ -6,35 +6,34 @@ import (
 	"time"
 )
 
-// sessionLifetime is how long after its last use a server that starts again still knows a session.
+// sessionLifetime is how long an unused session survives a server restart.
 const sessionLifetime = 24 * time.Hour
 
 // Sessions are the MCP sessions of the server on one port.
 type Sessions struct {
-	book *ClientStore
-	port int
+	store *ClientStore
+	port  int
 }
 
 // SessionsAt returns the sessions of a port, having dropped all that are too old.
-func (b *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
-	_, err := change(ctx, b.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
-	return Sessions{b, port}, err
+func (s *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
+	_, err := change(ctx, s.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
+	return Sessions{s, port}, err
 }
 
-// Keep records that a session is in use.
-func (s Sessions) Keep(id, accessID string, handshake json.RawMessage) error {
-	_, err := change(context.Background(), s.book.db, "keepSession", id, s.port, accessID, string(handshake), now())
+func (s Sessions) Keep(id, clientID string, handshake json.RawMessage) error {
+	_, err := change(context.Background(), s.store.db, "keepSession", id, s.port, clientID, string(handshake), now())
 	return err
 }
 
-// Find returns the handshake of a session of this access, or nil.
-func (s Sessions) Find(id, accessID string) (json.RawMessage, error) {
-	handshake, _, err := find[json.RawMessage](context.Background(), s.book.db, "session", id, s.port, accessID, time.Now().Add(-sessionLifetime).Unix())
+// Find returns the handshake of a session of this API client, or nil.
+func (s Sessions) Find(id, clientID string) (json.RawMessage, error) {
+	oldest := time.Now().Add(-sessionLifetime).Unix()
+	handshake, _, err := find[json.RawMessage](context.Background(), s.store.db, "session", id, s.port, clientID, oldest)
 	return handshake, err
 }
 
-// Drop records that a session has ended.
 func (s Sessions) Drop(id string) error {
-	_, err := change(context.Background(), s.book.db, "endSession", id)
+	_, err := change(context.Background(), s.store.db, "endSession", id)
 	return err
 }

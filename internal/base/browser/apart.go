@@ -25,7 +25,7 @@ func (b *Browser) inScratchStore(ctx context.Context, fn func(*process, cdp.Brow
 	})
 }
 
-// SortCookies returns the cookies that the browser would take, and the names of the rest. It keeps none.
+// SortCookies returns the cookies that the browser accepts, and the names of the rest. It keeps none.
 func (b *Browser) SortCookies(ctx context.Context, cookies []xhs.Cookie) (usable []xhs.Cookie, refused []string, err error) {
 	err = b.inScratchStore(ctx, func(p *process, store cdp.BrowserContextID) (err error) {
 		usable, refused, err = p.setEachCookie(ctx, store, cookies)

@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Options say which browser to run and how.
 type Options struct {
 	// Path is the configured program. If empty, an installed browser is found.
 	Path string
@@ -63,15 +62,13 @@ type namedTab struct {
 	tab  *Tab
 }
 
-// New returns a browser that has not been started.
 func New(options Options) *Browser {
 	return &Browser{options: options, launch: semaphore.NewWeighted(1), named: map[string]*namedTab{}}
 }
 
-// HasWindow reports whether a person can see the browser.
+// HasWindow reports whether the user can see the browser.
 func (b *Browser) HasWindow() bool { return !b.options.Headless || b.options.CDPURL != "" }
 
-// Running reports whether the browser is open.
 func (b *Browser) Running() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -226,7 +223,7 @@ func (b *Browser) setProcess(p *process) {
 	b.running = p != nil
 }
 
-// Erase closes the browser and removes its profile and saved cookies. The next use starts afresh.
+// Erase closes the browser and removes its profile and saved cookies. The next use starts with a new profile.
 func (b *Browser) Erase() error {
 	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
 	defer b.launch.Release(1)
@@ -242,7 +239,6 @@ func (b *Browser) Erase() error {
 	}
 }
 
-// Close closes the browser for good.
 func (b *Browser) Close() {
 	b.mu.Lock()
 	b.closed = true

@@ -53,14 +53,14 @@ func (t *Tab) Aim(ctx context.Context, control Locator) (Aim, error) {
 	return valueOf[Aim](object)
 }
 
-// Hover moves the pointer straight to a point.
 func (t *Tab) Hover(ctx context.Context, at Point) error {
-	return send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y})
+	moved := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}
+	return send(ctx, t, input.DispatchMouseEvent, moved)
 }
 
-// Click moves the pointer to a control and clicks it once. If the control has
-// moved or been covered since it was aimed at, Click reports false, and no
-// element of the page has had the click. After an error that is not known.
+// Click moves the pointer to a control and clicks it once. If the control has moved or been
+// covered since it was aimed at, Click reports false, and no element of the page has had the
+// click. After an error, it is unknown whether the click happened.
 func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool, err error) {
 	if err := t.Hover(ctx, aim.Point); err != nil {
 		return false, err
@@ -78,7 +78,8 @@ func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool
 
 	// A button that is left down, or a watch that is left on, would spoil the tab's next use.
 	ctx = context.WithoutCancel(ctx)
-	for _, action := range []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased} {
+	actions := []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased}
+	for _, action := range actions {
 		err := send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{
 			Type: action, X: aim.X, Y: aim.Y, Button: input.MouseButtonLeft, ClickCount: 1,
 		})

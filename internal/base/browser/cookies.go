@@ -55,7 +55,6 @@ func expired(cookies []xhs.Cookie) []xhs.Cookie {
 	return cookies
 }
 
-// DeleteCookies removes those of the site's cookies that match.
 func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool) error {
 	return b.withProcess(ctx, func(p *process) error {
 		cookies, err := p.cookies(ctx, ownCookies)
@@ -168,7 +167,9 @@ func (p *process) restoreCookies(ctx context.Context) error {
 }
 
 // setEachCookie returns the cookies that the browser took, and the names of the rest. It refuses a whole list for one bad cookie.
-func (p *process) setEachCookie(ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie) (taken []xhs.Cookie, refused []string, err error) {
+func (p *process) setEachCookie(
+	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,
+) (taken []xhs.Cookie, refused []string, err error) {
 	isRefusal := func(err error) bool { _, ok := errors.AsType[*cdproto.Error](err); return ok }
 	if err := p.setCookies(ctx, store, cookies); !isRefusal(err) {
 		return cookies, nil, err

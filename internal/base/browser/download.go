@@ -12,7 +12,6 @@ import (
 
 	"github.com/chromedp/cdproto/fetch"
 	cdpio "github.com/chromedp/cdproto/io"
-	"github.com/chromedp/cdproto/network"
 )
 
 //go:embed scripts/request.js
@@ -21,7 +20,6 @@ var requestScript Script
 // chunkSize is small enough for a slow link to fill within one command's time.
 const chunkSize = 256 << 10
 
-// Download says which file to fetch.
 type Download struct {
 	URL string
 	// Allowed is asked about the address and about each redirect, before its request leaves.
@@ -50,7 +48,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 			onward, err := t.downloadStep(ctx, e, d, to)
 			if !onward {
 				// The page has no use for the reply. This fails only if the request has gone already.
-				_ = send(t.life, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
+				t.abort(e)
 				return err
 			}
 			err = send(ctx, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID, InterceptResponse: new(true)})
@@ -61,7 +59,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	}
 }
 
-// downloadStep judges a paused request or reply, and reports whether it should go on.
+// downloadStep checks a paused request or reply, and reports whether it should continue.
 func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (onward bool, err error) {
 	header := headerOf(e)
 	switch status := int(e.ResponseStatusCode); {
@@ -78,7 +76,8 @@ func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d D
 		return false, messages.Errorf("the site answered HTTP %d", status)
 	}
 	size, err := t.copyBody(ctx, e.RequestID, d.MaxBytes, to)
-	if promised, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64); err == nil && header.Get("Content-Encoding") == "" && size < promised {
+	promised, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
+	if err == nil && header.Get("Content-Encoding") == "" && size < promised {
 		err = messages.Errorf("it was cut off after %d of %d bytes", size, promised)
 	}
 	return false, err
@@ -89,7 +88,8 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 	if err != nil {
 		return 0, err
 	}
-	defer send(t.life, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck // The stream ends with the tab in any case.
+	// The stream ends with the tab in any case.
+	defer send(t.life, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck
 	for {
 		chunk, err := call(ctx, t, cdpio.Read, cdpio.ReadParams{Handle: body.Stream, Size: chunkSize})
 		if err != nil {
@@ -105,7 +105,7 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 	}
 }
 
-// divert hands a paused request to the download under way, if the tab is one for downloads.
+// divert passes a paused request to the running download, and reports whether this is a download tab.
 func (t *Tab) divert(e *fetch.EventRequestPaused) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

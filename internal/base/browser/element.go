@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -15,7 +14,7 @@ var (
 	picturesScript Script
 )
 
-// Locator picks out elements that a person can see.
+// Locator selects visible elements.
 type Locator struct {
 	CSS string `json:"css"`
 	// Text is the element's whole text; Contains is a part of it.
@@ -26,7 +25,7 @@ type Locator struct {
 	Has    *Locator `json:"has,omitempty"`
 	// Nth keeps only that match, counting from 1.
 	Nth int `json:"nth,omitempty"`
-	// Hidden also admits elements that cannot be seen, such as file inputs.
+	// Hidden also matches elements that cannot be seen, such as file inputs.
 	Hidden bool `json:"hidden,omitempty"`
 	// Host is the element in whose shadow root, open or closed, a control is aimed at and clicked.
 	Host *Locator `json:"-"`
@@ -69,7 +68,6 @@ func (l Locator) String() string {
 	return l.CSS
 }
 
-// Element is what an element showed when it was looked at.
 type Element struct {
 	Text    string   `json:"text"`
 	Value   string   `json:"value"`
@@ -78,10 +76,6 @@ type Element struct {
 	Attribute string `json:"attribute"`
 }
 
-// HasClass reports whether the element has the class.
-func (e Element) HasClass(name string) bool { return slices.Contains(e.Classes, name) }
-
-// Words joins the texts of elements.
 func Words(elements []Element) string {
 	texts := make([]string, len(elements))
 	for i, e := range elements {
@@ -96,7 +90,6 @@ func (t *Tab) Survey(ctx context.Context, locators ...Locator) ([][]Element, err
 	return t.look(ctx, "", locators)
 }
 
-// Find returns the matches of a locator.
 func (t *Tab) Find(ctx context.Context, locator Locator) ([]Element, error) {
 	return t.FindWith(ctx, locator, "")
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// macPlaces puts the application that opens the user's links last. macOS hands an
-// application's links and Dock clicks to any running copy of it, which could be ours.
+// macPlaces puts the application that opens the user's links last. macOS sends an application's
+// links and Dock clicks to any running copy of it, which could be ours.
 func macPlaces(home, linkOpener string) []string {
 	var places, last []string
 	for _, app := range []struct{ name, bundle string }{

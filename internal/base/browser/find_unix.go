@@ -2,5 +2,4 @@
 
 package browser
 
-// programFolders are where Windows installs programs.
 func programFolders() []string { return nil }

@@ -4,7 +4,8 @@ import "golang.org/x/sys/windows"
 
 // programFolders asks Windows where programs are installed. Clients withhold the variables that would say.
 func programFolders() (folders []string) {
-	for _, id := range []*windows.KNOWNFOLDERID{windows.FOLDERID_ProgramFiles, windows.FOLDERID_ProgramFilesX86, windows.FOLDERID_LocalAppData} {
+	ids := []*windows.KNOWNFOLDERID{windows.FOLDERID_ProgramFiles, windows.FOLDERID_ProgramFilesX86, windows.FOLDERID_LocalAppData}
+	for _, id := range ids {
 		if folder, err := windows.KnownFolderPath(id, windows.KF_FLAG_DONT_VERIFY); err == nil {
 			folders = append(folders, folder)
 		}

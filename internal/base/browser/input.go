@@ -16,7 +16,6 @@ var (
 	scrollScript Script
 )
 
-// Wheel turns the wheel over a point.
 func (t *Tab) Wheel(ctx context.Context, at Point, down float64) error {
 	return t.turnWheel(ctx, at, Point{Y: down})
 }
@@ -72,19 +71,18 @@ type Key struct {
 	text string
 }
 
-// The keys that forms need.
 var (
 	Enter     = Key{"Enter", 13, "\r"}
 	Escape    = Key{"Escape", 27, ""}
 	Backspace = Key{"Backspace", 8, ""}
 )
 
-// Press presses and releases a key.
 func (t *Tab) Press(ctx context.Context, key Key) error { return t.pressWith(ctx, key, 0) }
 
 func (t *Tab) pressWith(ctx context.Context, key Key, modifiers int64) error {
 	event := input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeKeyDown, Key: key.name, Code: key.name, WindowsVirtualKeyCode: key.code, Text: key.text, Modifiers: modifiers,
+		Type: input.DispatchKeyEventTypeKeyDown, Key: key.name, Code: key.name,
+		WindowsVirtualKeyCode: key.code, Text: key.text, Modifiers: modifiers,
 	}
 	if err := send(ctx, t, input.DispatchKeyEvent, event); err != nil {
 		return err

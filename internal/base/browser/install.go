@@ -31,7 +31,6 @@ type Source struct {
 	Proxy func(*http.Request) (*url.URL, error)
 }
 
-// Google is the publisher's own source.
 var Google = Source{
 	Versions: "https://googlechromelabs.github.io/chrome-for-testing/" + versionList,
 	Archives: "https://storage.googleapis.com/chrome-for-testing-public",
@@ -68,8 +67,8 @@ func (b build) program(dir string) string {
 	return filepath.Join(dir, b.folder(), filepath.FromSlash(b.executable))
 }
 
-// Install downloads Chrome for Testing into dir and returns its program file.
-// An interrupted installation leaves nothing that Find would take for a browser.
+// Install downloads Chrome for Testing into dir and returns its program file. An interrupted
+// installation leaves nothing that Find would mistake for a browser.
 func Install(ctx context.Context, source Source, dir string) (string, error) {
 	b, ok := builds[runtime.GOOS+"/"+runtime.GOARCH]
 	err := messages.Errorf("there is no build for %s/%s", runtime.GOOS, runtime.GOARCH)

@@ -14,7 +14,7 @@ import (
 //go:embed scripts/viewport.js
 var viewportScript Script
 
-// shownTabs holds the tabs on which the user is wanted, the latest last.
+// shownTabs holds the tabs that need the user, the latest last.
 type shownTabs struct {
 	mu   sync.Mutex
 	tabs []*Tab
@@ -27,7 +27,7 @@ func (s *shownTabs) add(t *Tab) {
 	s.tabs = append(s.tabs, t)
 }
 
-// remove also lets go of the tabs that have ended.
+// remove also drops the tabs that have ended.
 func (s *shownTabs) remove(t *Tab) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,17 +55,14 @@ func (b *Browser) Shown() *Tab {
 	return nil
 }
 
-// ID tells the tab from every other.
 func (t *Tab) ID() string { return string(t.target.TargetID) }
 
-// Frame is what a tab shows at one moment.
 type Frame struct {
 	xhs.Picture
 	// Size is the viewport's in CSS pixels, which are not the picture's on a dense screen.
 	Size Point
 }
 
-// Frame pictures the tab.
 func (t *Tab) Frame(ctx context.Context) (frame Frame, err error) {
 	frame.Size, err = Run[Point](ctx, t, viewportScript, nil)
 	if err != nil {
@@ -89,7 +86,8 @@ type Gesture struct {
 
 // relayedKeys are those that edit or move within a page. None opens or leaves one.
 var relayedKeys = []Key{
-	Enter, Escape, Backspace, {"Tab", 9, ""}, {"Delete", 46, ""}, {"PageUp", 33, ""}, {"PageDown", 34, ""}, {"End", 35, ""}, {"Home", 36, ""},
+	Enter, Escape, Backspace, {"Tab", 9, ""}, {"Delete", 46, ""}, {"PageUp", 33, ""},
+	{"PageDown", 34, ""}, {"End", 35, ""}, {"Home", 36, ""},
 	{"ArrowLeft", 37, ""}, {"ArrowUp", 38, ""}, {"ArrowRight", 39, ""}, {"ArrowDown", 40, ""},
 }
 

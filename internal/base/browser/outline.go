@@ -11,7 +11,6 @@ var outlineScript Script
 // outlinedHosts bounds how many elements are asked for a closed shadow root, since each takes several commands.
 const outlinedHosts = 12
 
-// Part is one element of a page's outline.
 type Part struct {
 	Depth      int
 	Tag        string
@@ -23,7 +22,6 @@ type Part struct {
 	Unseen bool
 }
 
-// Attribute is one of the attributes by which a control is found.
 type Attribute struct{ Name, Value string }
 
 // Outline returns the page's elements in document order, without scripts or addresses.

@@ -10,7 +10,6 @@ import (
 //go:embed scripts/probe.js
 var probeScript Script
 
-// Abilities are what a browser showed of itself on an empty page.
 type Abilities struct {
 	// Version is Chromium's major version.
 	Version string

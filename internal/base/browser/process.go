@@ -39,8 +39,7 @@ type process struct {
 	saved []byte
 }
 
-// startProcess outwaits the browser of a killed daemon, which holds the
-// profile for a moment while it saves it.
+// startProcess retries while the profile is locked: a killed daemon's browser holds it briefly while saving it.
 func startProcess(ctx context.Context, o Options) (*process, error) {
 	retry := time.NewTicker(200 * time.Millisecond)
 	defer retry.Stop()
@@ -134,20 +133,22 @@ const standardFlags = `
 	--disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
 	--disable-smooth-scrolling --disable-hang-monitor --force-color-profile=srgb
 	--disable-features=` + DisabledFeatures + `
-	--allow-pre-commit-input --edge-skip-compat-layer-relaunch --password-store=basic --use-mock-keychain --lang=zh-CN --accept-lang=zh-CN,zh`
+	--allow-pre-commit-input --edge-skip-compat-layer-relaunch
+--password-store=basic --use-mock-keychain --lang=zh-CN --accept-lang=zh-CN,zh`
 
 // DisabledFeatures are the browser's features that are turned off. Those in the
 // second line preload parts of its own toolbar, in a renderer of 160 MB.
 const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHints," +
 	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
 
-// noSandbox matches Chromium's last words on a system that lets it build no sandbox.
+// noSandbox matches Chromium's error on a system where it cannot build its sandbox.
 var noSandbox = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
 	if o.CDPURL != "" {
 		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
-			Then("Start that browser with --remote-debugging-port and its own --user-data-dir, or unset XHS_CDP_URL and run %v.", messages.Stop)
+			Then("Start that browser with --remote-debugging-port and its own --user-data-dir, or unset XHS_CDP_URL and run %v.",
+				messages.Stop)
 	}
 	next := messages.New("Run %v to see which one is used; XHS_BROWSER_PATH chooses another.", messages.Browser)
 	switch path, _ := Find(o.Path, o.InstallDir); {
@@ -155,7 +156,8 @@ func startFailure(o Options, err error) error {
 		next = messages.New("%s is a Snap, which may use neither hidden folders nor any outside your home. "+
 			"Install Google Chrome's .deb, or set XHS_HOME to a folder such as ~/xhs-mcp.", path)
 	case noSandbox().MatchString(err.Error()):
-		next = messages.New("This system denies the browser its own sandbox. On Debian, install chromium-sandbox; on Ubuntu, Google Chrome's .deb. " +
+		next = messages.New("This system denies the browser its own sandbox. " +
+			"On Debian, install chromium-sandbox; on Ubuntu, Google Chrome's .deb. " +
 			"A container must allow user namespaces.")
 	case !o.Headless:
 		next = messages.New("%v If there is no display, set XHS_HEADLESS=true.", next)
@@ -164,7 +166,7 @@ func startFailure(o Options, err error) error {
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 
-// answers reports whether the browser is more than alive: a frozen one takes commands and carries none out.
+// answers reports whether the browser responds. A frozen one is alive, but runs no commands.
 func (p *process) answers() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), pulseTimeout)
 	defer cancel()

@@ -15,9 +15,9 @@ func profileLocked(profile string) bool {
 	return unix == nil || windows == nil
 }
 
-// claimProfile clears a lock that was made under another host name or in another folder. The browser
-// would wait on the first for ever, and hand its work to the original's browser for the second.
-// The caller holds the account's own lock, so nobody else is using this profile.
+// claimProfile clears a lock that was made under another host name or in another folder. The browser would
+// wait on the first forever, and pass its work to the original's browser for the second. The caller holds
+// the account's own lock, so nobody else is using this profile.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Screenshot returns a JPEG of what the tab shows.
 func (t *Tab) Screenshot(ctx context.Context) (xhs.Picture, error) {
 	shot, err := call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(80)),

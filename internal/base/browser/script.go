@@ -19,7 +19,6 @@ var domHelpers string
 // the helpers in scripts/dom.js, and leaves nothing behind in the page.
 type Script string
 
-// ErrNavigated means that the page was replaced while a script ran in it.
 var ErrNavigated = errors.New("the page changed while it was being read")
 
 // using puts further helpers in the script's scope.

@@ -27,9 +27,9 @@ import (
 const (
 	// commandTimeout bounds every command: a frozen page never answers one.
 	commandTimeout = 20 * time.Second
-	// loadingRounds is how many times that again a command may take while a document is on its way.
+	// loadingRounds is how many more timeouts a command gets while a document is loading.
 	loadingRounds = 5
-	// pulseTimeout is how long a tab or a browser with nothing to do may take to show that it is not frozen.
+	// pulseTimeout is how long an idle tab or browser has to show that it is not frozen.
 	pulseTimeout = 7 * time.Second
 	// unloadTimeout bounds the wait for a page to go before its tab is closed.
 	unloadTimeout = 5 * time.Second
@@ -65,7 +65,7 @@ type Tab struct {
 	diverted chan<- *fetch.EventRequestPaused
 }
 
-// openTab cannot be cancelled, since a tab that is given up half opened stays in the browser for good.
+// openTab cannot be cancelled, since a half-opened tab would stay in the browser forever.
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1)}
 	t.life, t.end = context.WithCancelCause(context.Background())
@@ -116,8 +116,8 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		chromedp.Listen(tabCtx, t.onEvent),
 		// A tab behind another must count as visible and keep its caret.
 		send(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
-		// Unless something films it, such a tab gets one frame a second, and none for a screenshot.
-		// The film is one pixel, and the browser stops sending it when no frame is acknowledged.
+		// Without a screencast, a background tab gets one frame a second, and none for a screenshot. The
+		// screencast is one pixel, and stops when no frame is acknowledged.
 		send(ctx, t, page.StartScreencast, page.StartScreencastParams{MaxWidth: 1, MaxHeight: 1}),
 		t.record(ctx),
 		// The library turns these on, and their events cost time on every page.
@@ -133,8 +133,8 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	return t, nil
 }
 
-// ensureClosed asks the browser to close a tab until it no longer knows that tab. Chromium accepts the request
-// and hands it to the current page, so it is lost if a navigation that was under way then replaces that page.
+// ensureClosed asks the browser to close a tab until it no longer knows that tab. Chromium accepts the request and passes it
+// to the current page, so it is lost if a navigation that was in progress then replaces that page.
 func (p *process) ensureClosed(id target.ID) {
 	ctx, cancel := context.WithTimeout(p.ctx, commandTimeout)
 	defer cancel()
@@ -158,16 +158,18 @@ func (t *Tab) onEvent(event any) {
 	case *inspector.EventTargetCrashed:
 		t.stop(lost("the tab crashed"))
 	case *page.EventJavascriptDialogOpening:
-		// Leaving a page is agreed to; no other question is answered with yes.
+		// Accept only the dialog about leaving a page.
 		t.work(func() {
-			_ = send(t.life, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: e.Type == page.DialogTypeBeforeunload})
+			accept := e.Type == page.DialogTypeBeforeunload
+			_ = send(t.life, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
 		})
 	case *page.EventDomContentEventFired:
 		t.update(func() { t.ready = true })
 	case *page.EventFrameNavigated:
 		if t.isMainFrame(e.Frame.ID) {
 			t.update(func() {
-				t.address, t.ready, t.arrived = e.Frame.URL, false, append(t.arrived, e.Frame.LoaderID)
+				t.address, t.ready = e.Frame.URL, false
+				t.arrived = append(t.arrived, e.Frame.LoaderID)
 				t.traffic.turnPage()
 			})
 		}
@@ -180,7 +182,6 @@ func (t *Tab) onEvent(event any) {
 	}
 }
 
-// work runs fn in the background unless the tab has ended.
 func (t *Tab) work(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -208,7 +209,6 @@ func (t *Tab) update(change func()) {
 	}
 }
 
-// call sends one command.
 func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (result R, err error) {
 	err = t.expect(ctx, func(ctx context.Context) error {
 		result, err = cdp.Call(ctx, t.target, command, params)
@@ -239,8 +239,7 @@ func (t *Tab) expect(ctx context.Context, step func(context.Context) error) erro
 	return err
 }
 
-// bound limits one step. The browser answers no command while it waits for a
-// document, so a slow server earns further rounds, and is not taken for a frozen page.
+// bound limits one step. The browser answers no command while it waits for a document, so a loading page gets more time.
 func (t *Tab) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	bounded, cancel := context.WithCancel(ctx)
 	unlink := context.AfterFunc(t.life, cancel)
@@ -287,10 +286,9 @@ func (t *Tab) Err() error { return context.Cause(t.life) }
 // errServed ends a tab that was opened for one piece of work.
 var errServed = lost("the tab was closed")
 
-// OpenSpare has another tab made ready in the background, for the work that is likely to come next.
+// OpenSpare opens a spare tab in the background for the next operation.
 func (t *Tab) OpenSpare() { t.work(t.process.keepSpare) }
 
-// keepSpare opens a tab ahead of need, since one piece of work is often followed by another.
 func (p *process) keepSpare() {
 	if !p.alive() || p.spare.Load() != nil {
 		return
@@ -300,14 +298,13 @@ func (p *process) keepSpare() {
 	}
 }
 
-// Close closes the tab.
 func (t *Tab) Close() {
 	t.stop(lost("the tab was closed"))
 	t.close()
 }
 
-// Unload ends a gated page while its gate still stands. Closing a tab first detaches
-// from it, and the browser then sends whatever is held or the page goes on to ask for.
+// Unload leaves a gated page while its gate still works. Closing a tab detaches from it
+// first, and the browser then sends any paused or later request.
 func (t *Tab) Unload() {
 	t.mu.Lock()
 	gated := t.gate != nil
@@ -326,7 +323,6 @@ func (t *Tab) Unload() {
 	})
 }
 
-// URL is the address that the tab shows.
 func (t *Tab) URL() *url.URL {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -375,7 +371,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	return t.awaitArrival(ctx, result.LoaderID)
 }
 
-// awaitArrival waits for a load to replace the page, which it never does if that has hung since its pulse was taken.
+// awaitArrival waits for a load to replace the page, which never happens if the page has hung since checkPulse.
 func (t *Tab) awaitArrival(ctx context.Context, load cdp.LoaderID) error {
 	return t.expect(ctx, func(ctx context.Context) error {
 		// The page before may have been on its way elsewhere, to a challenge say, and arrive there first.

@@ -17,7 +17,7 @@ import (
 // maxExchanges bounds the record of a page that polls for hours.
 const maxExchanges = 2000
 
-// Aborted is the failure of a request that the page gave up.
+// Aborted is the Failure of a request that the page cancelled.
 const Aborted = "net::ERR_ABORTED"
 
 // Mark is a moment in a tab's traffic. Later requests have greater marks.
@@ -48,7 +48,6 @@ type Exchange struct {
 	id string
 }
 
-// Repeats reports whether the two ask the same.
 func (e Exchange) Repeats(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.Request, other.Request)
 }
@@ -90,8 +89,8 @@ func (r *traffic) finish(id string, fill func(*Exchange)) {
 	}
 }
 
-// turnPage ends the requests of a page that has been replaced, of which the browser says no more.
-// The doubtful ones count as that page's until they are claimed, but can still be answered.
+// turnPage ends the requests of a replaced page, for which the browser sends no more events. The doubtful
+// ones count as that page's until they are claimed, but can still be answered.
 func (r *traffic) turnPage() {
 	r.doubtful = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.Page || e.Mark <= r.outgoing })
 	for id, e := range r.open {
@@ -139,7 +138,6 @@ func (t *Tab) Arrival() Mark {
 	return t.traffic.outgoing
 }
 
-// IsLoading reports whether the tab is waiting for a document.
 func (t *Tab) IsLoading() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -260,11 +258,15 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 		visitable := t.process.options.Visitable
 		if isPage && visitable != nil && !visitable(u) || gate != nil && !gate(held) {
 			t.finish(pausedID(e), func(x *Exchange) { x.Stopped, x.Failure = true, "stopped" })
-			_ = send(t.life, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
+			t.abort(e)
 			return
 		}
 		_ = send(t.life, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID, InterceptResponse: new(true)})
 	})
+}
+
+func (t *Tab) abort(e *fetch.EventRequestPaused) {
+	_ = send(t.life, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
 
 func headerOf(e *fetch.EventRequestPaused) http.Header {

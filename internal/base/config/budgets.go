@@ -11,8 +11,8 @@ import (
 
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
-// loadBudgets lays config.toml's entries over the defaults, and a process's own over those. A process
-// can raise a default, but nothing that the file sets. The sandbox has no budgets unless some are given.
+// loadBudgets applies config.toml's entries to the defaults, and then the process's own. A process can raise a
+// default, but nothing that the file sets. The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	file := s.fileOnly()
 	defer s.absorb(file)
@@ -23,7 +23,8 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	}
 	var budgets []xhs.Budget
 	for _, b := range slices.Concat(defaultBudgets(), ceilings, given) {
-		if i := slices.IndexFunc(budgets, func(old xhs.Budget) bool { return old.Activity == b.Activity && old.Period == b.Period }); i >= 0 {
+		i := slices.IndexFunc(budgets, func(old xhs.Budget) bool { return old.Activity == b.Activity && old.Period == b.Period })
+		if i >= 0 {
 			budgets[i] = b
 		} else {
 			budgets = append(budgets, b)

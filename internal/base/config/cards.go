@@ -5,7 +5,6 @@ import (
 	"strings"
 )
 
-// cardsTable is the one table of config.toml.
 const cardsTable = "cards"
 
 // CardStyle is the user's own defaults for the arguments of cards. Its paths are absolute, and its values are checked at their use.

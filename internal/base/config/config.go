@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -19,7 +20,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Config is every setting of one process.
 type Config struct {
 	Paths
 	Account    string
@@ -37,16 +37,15 @@ type Config struct {
 	Toolsets []string
 	// LoginTimeout is how long a started login waits for the user.
 	LoginTimeout time.Duration
-	// BrowserMirror, if set, is where a browser is downloaded from in place of Google.
+	// BrowserMirror, if set, is where a browser is downloaded from instead of Google.
 	BrowserMirror string
 
-	// Audience words advice for this account. A front says who reads it.
+	// Audience formats hints for this account. The front end fills in who reads them.
 	Audience messages.Audience
 
 	reload func() (*Config, error)
 }
 
-// HTTP are the settings of an HTTP front.
 type HTTP struct {
 	Host         string
 	Port         int
@@ -143,7 +142,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	return c, cmp.Or(fileErr, s.err())
 }
 
-// selectingFlags lead a command to this account from a shell that has none of this process's variables.
+// selectingFlags are the flags that select this account in a shell without this process's variables.
 func (c *Config) selectingFlags(file *sources) (flags []string) {
 	if c.Sandbox {
 		flags = append(flags, "--sandbox")
@@ -222,13 +221,13 @@ func loadDaemon(s *sources) Daemon {
 	return d
 }
 
-// isProxy admits only the schemes that both the browser and the media downloads speak.
+// isProxy allows only the schemes that both the browser and the media downloads speak.
 func isProxy(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" && u.User == nil && slices.Contains([]string{"http", "https", "socks5"}, u.Scheme)
 }
 
-// isMirror admits plain HTTP only on this machine, since what is downloaded is then run.
+// isMirror allows plain HTTP only on this machine, since what is downloaded is then run.
 func isMirror(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && isSecure(u)
@@ -250,11 +249,7 @@ func (d Daemon) Given() map[string]string { return d.given }
 // these daemon settings, whatever its working directory.
 func (c *Config) DaemonEnv() []string {
 	env := append(os.Environ(), "XHS_HOME="+c.Home, "XHS_ACCOUNT="+c.Account)
-	if c.Sandbox {
-		env = append(env, "XHS_SANDBOX=true")
-	} else {
-		env = append(env, "XHS_SANDBOX=false")
-	}
+	env = append(env, "XHS_SANDBOX="+strconv.FormatBool(c.Sandbox))
 	for name, value := range c.GivenNow() {
 		env = append(env, name+"="+value)
 	}

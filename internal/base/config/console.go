@@ -13,7 +13,7 @@ import (
 
 const defaultConsolePort = 8377
 
-// Console is where the console stands, if it is to be there all the time.
+// Console is the console's fixed address, if it has one.
 type Console struct {
 	// Origin is written as a browser writes it. It is empty if the console opens only when it is asked for.
 	Origin string
@@ -23,7 +23,6 @@ type Console struct {
 	Port int
 }
 
-// URL is the console's address, with no final slash.
 func (c Console) URL() string { return c.Origin + c.Prefix }
 
 var plainPath = xhs.Pattern(`^(/[\w~-][\w.~-]*)*/?$`)
@@ -43,7 +42,8 @@ func loadConsole(s *sources) Console {
 		return Console{}
 	}
 	if public, err := url.Parse(s.text("public_url")); err == nil && originOf(public) == originOf(u) {
-		s.reject("console_url", "give the console another host or port than XHS_PUBLIC_URL, so that no page of the MCP server can act in it")
+		s.reject("console_url", "give the console another host or port than XHS_PUBLIC_URL, "+
+			"so that no page of the MCP server can act in it")
 	}
 	if port == 0 && u.Scheme == "http" {
 		port, _ = strconv.Atoi(u.Port())
@@ -55,12 +55,12 @@ func originOf(u *url.URL) string {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 }
 
-// isSecure admits plain HTTP only on this machine.
+// isSecure allows plain HTTP only on this machine.
 func isSecure(u *url.URL) bool {
 	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }
 
-// beforeAddress matches a comma that parts two addresses. Any other belongs to an option, as in tags=a,b.
+// beforeAddress matches a comma that separates two addresses. Any other belongs to an option, as in tags=a,b.
 var beforeAddress = xhs.Pattern(`[,，]\s*([a-z+]+://)`)
 
 func loadNotify(s *sources) []string {

@@ -46,7 +46,7 @@ func (s *sources) readFile(home string) error {
 	return nil
 }
 
-// addTable files a table's settings under their names, after a prefix such as "cards.".
+// addTable stores a table's settings under their names, after a prefix such as "cards.".
 func (s *sources) addTable(prefix string, table map[string]any) {
 	for name, value := range table {
 		key := prefix + strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "xhs_")

@@ -10,7 +10,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// DefaultAccount is the account that is used when none is named.
 const DefaultAccount = "default"
 
 const defaultHome = ".xhs-mcp"
@@ -36,13 +35,11 @@ func newPaths(home, account string, sandbox bool) Paths {
 // CookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
-// Profile is the browser's profile folder.
 func (p Paths) Profile() string { return filepath.Join(p.Dir, "profile") }
 
-// CookieJar is the copy of the browser's cookies that outlives a restart.
+// CookieJar is the copy of the browser's cookies that survives a restart.
 func (p Paths) CookieJar() string { return filepath.Join(p.Dir, "jar.json") }
 
-// Database is the account's SQLite file.
 func (p Paths) Database() string { return filepath.Join(p.Dir, "account.db") }
 
 // Libraries holds what each site user has read.
@@ -51,12 +48,12 @@ func (p Paths) Libraries() string { return filepath.Join(p.Dir, "library") }
 // ClientDatabase is the SQLite file of the clients that may use the account over HTTP.
 func (p Paths) ClientDatabase() string { return filepath.Join(p.Dir, "access.db") }
 
-// UploadStores holds the files that clients have uploaded or been handed.
+// UploadStores holds the files that clients have uploaded or been given.
 func (p Paths) UploadStores() string { return filepath.Join(p.Dir, "files") }
 
-// UploadStore is the part of it that belongs to an access or, without one, to the user.
-func (p Paths) UploadStore(accessID string) string {
-	return filepath.Join(p.UploadStores(), cmp.Or(accessID, "own"))
+// UploadStore is one API client's part of it or, without an id, the user's.
+func (p Paths) UploadStore(clientID string) string {
+	return filepath.Join(p.UploadStores(), cmp.Or(clientID, "own"))
 }
 
 // Evidence is the folder for captures of pages that were not as expected.
@@ -71,7 +68,6 @@ func (p Paths) Media() string { return filepath.Join(p.Dir, "media") }
 // Converted holds photos that were converted lately.
 func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
 
-// DryRuns holds the screenshots of dry runs.
 func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
 
 // Cards holds the rendered cards, a folder for each draft.
@@ -105,13 +101,11 @@ func (p Paths) Lock() string { return filepath.Join(p.Dir, "daemon.lock") }
 // Address is the file in which the daemon writes its socket's path.
 func (p Paths) Address() string { return filepath.Join(p.Dir, "daemon.addr") }
 
-// Log is the daemon's log.
 func (p Paths) Log() string { return filepath.Join(p.Dir, "daemon.log") }
 
 // ProgramCopies holds the copy of the program that the daemon runs from on Windows.
 func (p Paths) ProgramCopies() string { return filepath.Join(p.Dir, "program") }
 
-// SettingsFile holds the settings of all accounts.
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
 // KeptProgram is the folder of the copy that clients start, where the installed file may vanish.
@@ -123,7 +117,6 @@ func (p Paths) SiteTable() string { return filepath.Join(p.Home, "site.toml") }
 // MockSite is where the sandbox's site keeps its state.
 func (p Paths) MockSite() string { return filepath.Join(p.Dir, "stand-in") }
 
-// Downloads is where notes are saved.
 func (p Paths) Downloads() string { return filepath.Join(p.Root, "downloads") }
 
 // Browsers is where "xhs-mcp browser" installs one.
@@ -187,7 +180,6 @@ func programPath(given string) string {
 	return given
 }
 
-// SameFile reports whether two paths lead to one file or folder.
 func SameFile(a, b string) bool {
 	x, errX := os.Stat(a)
 	y, errY := os.Stat(b)

@@ -11,8 +11,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Policy is what the user allows a front's calls to do. It travels with each
-// call, where no client can set it. The zero value is the default for a local front.
+// Policy is what the user allows a front end's calls to do. It travels with each
+// call, where no client can set it. The zero value is the default for a local front end.
 type Policy struct {
 	// ClientID is the id of a named client, which reaches only its own jobs and files.
 	ClientID string `json:"access,omitempty"`
@@ -23,7 +23,7 @@ type Policy struct {
 	MediaRestricted  bool     `json:"mediaRestricted,omitempty"`
 	MediaDirs        []string `json:"mediaDirs,omitempty"`
 	AllowPrivateURLs bool     `json:"allowPrivateUrls,omitempty"`
-	// Budgets are the front's own, which bind its calls beside the daemon's.
+	// Budgets are the front end's own, which apply in addition to the daemon's.
 	Budgets []xhs.Budget `json:"budgets,omitempty"`
 	Library LibraryMode  `json:"library,omitempty"`
 }
@@ -31,7 +31,6 @@ type Policy struct {
 // LibraryMode is how much of what is read goes into the library. A greater one keeps less.
 type LibraryMode int
 
-// The values of XHS_LIBRARY.
 const (
 	KeepAll LibraryMode = iota
 	KeepOwn
@@ -40,9 +39,12 @@ const (
 
 // Tightened returns the policy that allows only what both allow.
 func (p Policy) Tightened(other Policy) Policy {
-	p.ReadOnly, p.Approval = p.ReadOnly || other.ReadOnly, p.Approval || other.Approval
-	p.AllowPrivateURLs, p.Budgets = p.AllowPrivateURLs && other.AllowPrivateURLs, xhs.Tightest(p.Budgets, other.Budgets)
-	p.ClientID, p.Library = cmp.Or(p.ClientID, other.ClientID), max(p.Library, other.Library)
+	p.ReadOnly = p.ReadOnly || other.ReadOnly
+	p.Approval = p.Approval || other.Approval
+	p.AllowPrivateURLs = p.AllowPrivateURLs && other.AllowPrivateURLs
+	p.Budgets = xhs.Tightest(p.Budgets, other.Budgets)
+	p.ClientID = cmp.Or(p.ClientID, other.ClientID)
+	p.Library = max(p.Library, other.Library)
 	if other.MediaRestricted && len(p.MediaDirs) > 0 {
 		p.MediaDirs = overlap(p.MediaDirs, other.MediaDirs)
 	} else if other.MediaRestricted && !p.MediaRestricted {
@@ -51,7 +53,7 @@ func (p Policy) Tightened(other Policy) Policy {
 	return p
 }
 
-// FilePolicy returns what config.toml asks of every front at this moment.
+// FilePolicy returns what config.toml asks of every front end at this moment.
 func FilePolicy(paths Paths) (Policy, error) {
 	c, err := Load(Flags{"home": {Value: paths.Home}}, func(string) string { return "" })
 	if err != nil {
@@ -62,7 +64,7 @@ func FilePolicy(paths Paths) (Policy, error) {
 	return c.Policy, nil
 }
 
-// Remote returns the policy for a front that other machines can reach: it
+// Remote returns the policy for a front end that other machines can reach: it
 // reads no local media unless folders were named.
 func (p Policy) Remote() Policy {
 	p.MediaRestricted = true
@@ -110,7 +112,8 @@ func (s *sources) folders(key string) (dirs []string, set bool) {
 	if strings.EqualFold(text, "none") {
 		return nil, true
 	}
-	for _, part := range strings.FieldsFunc(text, func(r rune) bool { return r == filepath.ListSeparator || strings.ContainsRune(",，;\n", r) }) {
+	isSeparator := func(r rune) bool { return r == filepath.ListSeparator || strings.ContainsRune(",，;\n", r) }
+	for _, part := range strings.FieldsFunc(text, isSeparator) {
 		part = strings.Trim(part, " \t\r\"'")
 		if part == "" {
 			continue
@@ -148,7 +151,6 @@ func overlap(a, b []string) (both []string) {
 	return slices.Compact(both)
 }
 
-// ErrReadOnly is the failure of a write that the user's settings forbid.
 func ErrReadOnly() error {
 	return xhs.Errorf(xhs.NotAllowed, "this writes to the site, and the server is read-only; nothing was sent").Because(xhs.ReasonReadOnly).
 		Then("Only the user can change that setting.")

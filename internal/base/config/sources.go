@@ -42,7 +42,6 @@ func (s *sources) lookup(key string) (value string, origin messages.Text) {
 	return strings.TrimSpace(s.file[key]), messages.New("%s in the file %s", key, s.fileName)
 }
 
-// fileOnly returns the settings as config.toml alone gives them.
 func (s *sources) fileOnly() *sources {
 	return &sources{getenv: func(string) string { return "" }, file: s.file, fileName: s.fileName}
 }

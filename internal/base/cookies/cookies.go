@@ -17,7 +17,9 @@ const MaxFile = 8 << 20
 // Session is the name of the cookie that holds a login, or a guest's visit.
 const Session = "web_session"
 
-// exported is a cookie with its expiry as the file writes it. That is read only for the site's own, so no other can spoil a file.
+var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
+
+// exported is a cookie with its expiry unparsed. Only the site's cookies are parsed, so that others cannot make a file invalid.
 type exported struct {
 	xhs.Cookie
 	expiry string
@@ -34,7 +36,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		return nil, err
 	}
 	if len(all) == 0 {
-		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in", messages.Literal(Session))
+		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in",
+			messages.Literal(Session))
 	}
 
 	var cookies []xhs.Cookie
@@ -43,7 +46,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		c := written.Cookie
 		c.Domain, c.Path = cmp.Or(c.Domain, "."+fallback.Domain()), cmp.Or(c.Path, "/")
 		c.HTTPOnly = c.HTTPOnly || c.Name == Session
-		c.SameSite = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}[strings.ToLower(c.SameSite)]
+		c.SameSite = sameSiteNames[strings.ToLower(c.SameSite)]
 		if c.SameSite == "None" && !c.Secure {
 			// Chrome would refuse the cookie.
 			c.SameSite = ""
@@ -54,7 +57,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		var readable bool
 		c.Expires, readable = expiry(written.expiry)
 		if !readable {
-			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which is not plainly a time; write it as 2027-01-31 or as Unix seconds",
+			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which is not plainly a time; "+
+				"write it as 2027-01-31 or as Unix seconds",
 				c.Name, strings.Trim(written.expiry, `"`))
 		}
 		if c.Expires > 0 && c.Expires < float64(now.Unix()) {
@@ -79,7 +83,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	case sessionExpired:
 		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(Session))
 	}
-	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it", messages.Literal(Session))
+	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it",
+		messages.Literal(Session))
 }
 
 // LoginSite returns the deployment that the cookies have a session for, the preferred one if both.

@@ -12,9 +12,10 @@ import (
 // untilClosed are the ways to write that a cookie lasts as long as the browser.
 var untilClosed = []string{"", "null", "none", "false", "session", "n/a", "-", "会话", "会话期间", "工作階段"}
 
-// dateForms leave no doubt about which number is the month.
+// dateForms are the formats in which the month is unambiguous.
 var dateForms = []string{
-	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-1-2 15:04:05Z07:00", "2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2",
+	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-1-2 15:04:05Z07:00",
+	"2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2",
 	"2006/1/2 15:04:05", "2006/1/2 15:04", "2006/1/2", "2006年1月2日 15:04:05", "2006年1月2日",
 	"Mon, 2 Jan 2006 15:04:05 MST", "Mon, 2-Jan-2006 15:04:05 MST",
 }
@@ -22,7 +23,8 @@ var dateForms = []string{
 // grouped is a whole number as a spreadsheet shows it.
 var grouped = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 
-// expiry reads Unix seconds or milliseconds, or a date, which is Beijing's unless it has a zone. It returns no more than 0 for a cookie without an expiry.
+// expiry reads Unix seconds, milliseconds or a date, in Beijing time unless it
+// has a zone. It returns 0 or less for a session cookie.
 func expiry(text string) (seconds float64, readable bool) {
 	text = strings.Trim(text, `" `)
 	if slices.Contains(untilClosed, strings.ToLower(text)) {

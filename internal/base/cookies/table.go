@@ -8,7 +8,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// columns name what each cell of a row holds.
 type columns []string
 
 var (
@@ -18,7 +17,8 @@ var (
 
 	otherHeadings = map[string]string{
 		"名称": "name", "值": "value", "host": "domain", "域": "domain", "域名": "domain", "网域": "domain", "路径": "path", "安全": "secure",
-		"expires/maxage": "expires", "expiry": "expires", "expiration": "expires", "expirationdate": "expires", "过期时间": "expires", "到期时间": "expires",
+		"expires/maxage": "expires", "expiry": "expires", "expiration": "expires",
+		"expirationdate": "expires", "过期时间": "expires", "到期时间": "expires",
 	}
 	headingMarks = strings.NewReplacer(" ", "", "-", "", "_", "")
 
@@ -56,7 +56,7 @@ func (c columns) read(cells []string) exported {
 	}}
 }
 
-// cellsOf parts a row at its tabs. A spreadsheet may have put quotes around each cell.
+// cellsOf splits a row at its tabs. A spreadsheet may have put quotes around each cell.
 func cellsOf(line string) []string {
 	cells := strings.Split(line, "\t")
 	for i, cell := range cells {
@@ -68,7 +68,8 @@ func cellsOf(line string) []string {
 	return cells
 }
 
-// rowsOf returns the cells of a table, or nil if the text is none. One that is not separated by tabs needs a header to tell it from a Cookie header.
+// rowsOf returns the cells of a table, or nil if the text is not one. Without tabs
+// it needs a header row, to tell it from a Cookie header.
 func rowsOf(text string) (rows [][]string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		rows = append(rows, cellsOf(line))
@@ -82,7 +83,8 @@ func rowsOf(text string) (rows [][]string) {
 	for _, comma := range ",;" {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = comma, -1, true
-		if rows, err := reader.ReadAll(); err == nil && slices.ContainsFunc(rows, func(cells []string) bool { return headerOf(cells) != nil }) {
+		rows, err := reader.ReadAll()
+		if err == nil && slices.ContainsFunc(rows, func(cells []string) bool { return headerOf(cells) != nil }) {
 			return rows
 		}
 	}

@@ -44,7 +44,8 @@ func fromText(text string) (cookies []exported) {
 	lines := strings.Split(text, "\n")
 	// Beside a whole header, other lines are other headers or variables.
 	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		return !strings.Contains(line, Session+"=") || isComment(line) || strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
+		isAlone := strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
+		return !strings.Contains(line, Session+"=") || isComment(line) || isAlone
 	})
 	if len(headers) > 0 {
 		lines = headers

@@ -18,7 +18,6 @@ import (
 	_ "modernc.org/sqlite" // It registers the driver.
 )
 
-// Durability is when a commit reaches the disk.
 type Durability string
 
 // With Eventually, a power cut may cost the last few commits, but never the file.
@@ -48,7 +47,6 @@ func Connect(path string, durability Durability) (*sql.DB, error) {
 	return db, err
 }
 
-// Migrator has the migrations in a folder of files.
 func Migrator(db *sql.DB, files fs.FS, dir string) (*goose.Provider, error) {
 	migrations, err := fs.Sub(files, dir)
 	if err != nil {
@@ -100,7 +98,6 @@ func Queries(files fs.FS) func(name string) string {
 	}
 }
 
-// Transact runs fn in a transaction, which it commits unless fn fails.
 func Transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {

@@ -1,6 +1,5 @@
-// Package failures keeps an account's latest failures, in a form that a bug
-// report may hold. The daemon writes them as plain files, so that a report can
-// be made when it is gone or frozen.
+// Package failures stores an account's latest failures, in a form that a bug report may hold. The daemon
+// writes them as plain files, so that a report can be made when it is gone or frozen.
 package failures
 
 import (
@@ -17,7 +16,7 @@ import (
 
 const kept = 200
 
-// Failure is one failure. Every field is the product's own words, or a number.
+// Failure is one failure. Every field is fixed text or a number, never user data.
 type Failure struct {
 	Time time.Time `json:"time"`
 	// Version is that of the daemon that failed.
@@ -69,7 +68,7 @@ func add(paths config.Paths, f Failure) error {
 	return err
 }
 
-// List returns the recorded failures, newest first. It passes over any that it cannot read.
+// List returns the recorded failures, newest first. It skips any that it cannot read.
 func List(paths config.Paths) []Failure {
 	entries, _ := os.ReadDir(paths.Failures())
 	var list []Failure

@@ -8,14 +8,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Recorder keeps an account's failures as they happen.
 type Recorder struct {
 	Paths config.Paths
 	Log   *slog.Logger
 }
 
-// Call records the failure of an operation, and returns it as the caller should hear it.
-// The caller's own slips are not recorded, since they would crowd out the rest.
+// Call records an operation's failure, and returns the error for the caller. Invalid input and
+// cancellations are not recorded, since they would crowd out the rest.
 func (r Recorder) Call(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
 	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.ReasonCancelled {
@@ -24,7 +23,7 @@ func (r Recorder) Call(operation string, err error) *xhs.Error {
 	return e
 }
 
-// Job records the failure with which a job ended, and returns it as the job should keep it.
+// Job records the failure with which a job ended, and returns it as the job should store it.
 func (r Recorder) Job(job xhs.Job) *xhs.Error {
 	e := xhs.AsError(job.Failure)
 	f := of(string(job.Action), e)
@@ -33,12 +32,13 @@ func (r Recorder) Job(job xhs.Job) *xhs.Error {
 	return e
 }
 
-// record keeps a failure and, if the site has changed, adds to it how to report that.
+// record saves a failure and, if the site has changed, adds to it how to report that.
 func (r Recorder) record(e *xhs.Error, f Failure) {
 	if err := add(r.Paths, f); err != nil {
 		r.Log.Warn("recording a failure", "error", err)
 	}
 	if e.Kind == xhs.SiteChanged {
-		e.Next = messages.New("%v For a bug report, run %v; it writes a zip with nothing personal in it.", e.Next, messages.Report.On(f.Job))
+		e.Next = messages.New("%v For a bug report, run %v; it writes a zip with nothing personal in it.",
+			e.Next, messages.Report.On(f.Job))
 	}
 }

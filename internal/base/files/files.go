@@ -1,4 +1,4 @@
-// Package files keeps what clients upload, and what results hand out to them, so that a client needs no disk in common with the server.
+// Package files stores the files that clients upload or download, so that they need no disk in common with the server.
 package files
 
 import (
@@ -28,7 +28,7 @@ const (
 // Lifetime is how long a file is kept. A job takes its own copy.
 const Lifetime = 24 * time.Hour
 
-// Store is the folder of one access's files. Each lies under its own name in a folder named by its id, so no id leads anywhere else.
+// Store is the folder of one API client's files. Each file is in a subfolder named by its id.
 type Store string
 
 // File is one that a client can fetch.
@@ -42,7 +42,6 @@ type File struct {
 
 var isID = xhs.Pattern(`^[A-Z2-7]{26}$`)
 
-// IDIn returns the id in a source, and whether the source is one of a shelf's.
 func IDIn(source string) (id string, ok bool) {
 	for _, prefix := range []string{UploadPrefix, URIPrefix} {
 		if len(source) >= len(prefix) && strings.EqualFold(source[:len(prefix)], prefix) {
@@ -79,10 +78,9 @@ func expired(dir string) bool {
 	return err != nil || time.Since(info.ModTime()) > Lifetime
 }
 
-// uploadName begins the name of every upload.
 const uploadName = "upload"
 
-// Put streams an upload onto the shelf. Nobody learns its id until it is whole.
+// Put stores an upload, and returns its id once it is complete.
 func (s Store) Put(content io.Reader, extension string) (id string, size int64, err error) {
 	id = rand.Text()
 	size, err = s.write(content, filepath.Join(string(s), id, uploadName+extension))
@@ -92,8 +90,8 @@ func (s Store) Put(content io.Reader, extension string) (id string, size int64, 
 	return id, size, nil
 }
 
-// Share puts a file of the product's own on the shelf, to be fetched from under base. It takes no further room
-// where it can be linked, stays as it is now whatever becomes of the original, and has the same id each time.
+// Share adds one of the product's own files, to be fetched from under base. It is hard-linked if
+// possible, survives the original's removal, and has the same id each time.
 func (s Store) Share(path, base string) (File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
@@ -102,11 +100,12 @@ func (s Store) Share(path, base string) (File, error) {
 	sum := sha256.Sum256(fmt.Append(nil, s, path, info.Size(), info.ModTime().UnixNano()))
 	id := base32.StdEncoding.EncodeToString(sum[:])[:26]
 	dir := filepath.Join(string(s), id)
-	if err = os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return File{}, err
 	}
 	shared := filepath.Join(dir, info.Name())
-	if err = link(path, shared); errors.Is(err, fs.ErrExist) {
+	err = link(path, shared)
+	if errors.Is(err, fs.ErrExist) {
 		err = os.Chtimes(dir, time.Now(), time.Now())
 	} else if err != nil {
 		err = s.copyIn(path, shared)

@@ -39,7 +39,6 @@ func (a Audience) Format(t Text) string {
 // Say is Format for a new message.
 func (a Audience) Say(id string, args ...any) string { return a.Format(New(id, args...)) }
 
-// FormatAll is Format for a list.
 func (a Audience) FormatAll(texts []Text) (formatted []string) {
 	for _, t := range texts {
 		formatted = append(formatted, a.Format(t))

@@ -1,6 +1,5 @@
 package messages
 
-// failure is an error whose text is a message.
 type failure struct {
 	text  Text
 	cause error

@@ -16,7 +16,6 @@ type Argument struct {
 	Value string `json:"value,omitempty"`
 }
 
-// Steps lists every step that is declared below.
 var Steps []Step
 
 func step(tool, command string) Step {
@@ -66,7 +65,6 @@ var (
 	LoginCommand = step("", "login")
 )
 
-// With returns the step with a further argument.
 func (s Step) With(name, value string) Step {
 	s.Arguments = append(slices.Clip(s.Arguments), Argument{name, value})
 	return s

@@ -118,10 +118,8 @@ func Shorten(text string) string {
 	return text
 }
 
-// IsZero reports whether the message is empty.
 func (t Text) IsZero() bool { return t.id == "" }
 
-// Or returns the fallback if the message is empty.
 func (t Text) Or(fallback Text) Text {
 	if t.IsZero() {
 		return fallback
@@ -158,7 +156,6 @@ func (t Text) format(show func(i int, verb string) string) string {
 	return fmt.Sprintf(t.id, slots...)
 }
 
-// slot is an argument that prints under any verb.
 type slot func(verb string) string
 
 func (s slot) Format(w fmt.State, verb rune) { _, _ = io.WriteString(w, s(fmt.FormatString(w, verb))) }

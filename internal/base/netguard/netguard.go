@@ -40,7 +40,6 @@ var public = ssrf.New()
 // lookup is a variable so that tests need no DNS.
 var lookup = net.DefaultResolver.LookupNetIP
 
-// admit says whether the policy allows a connection to addr.
 func (p Policy) admit(addr netip.Addr) error {
 	addr = addr.Unmap()
 	switch {
@@ -63,7 +62,7 @@ var (
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// admitHost judges a host that a proxy will connect to, where the dialer cannot see it.
+// admitHost checks a host that a proxy will connect to, where the dialer cannot see it.
 func (p Policy) admitHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil
@@ -76,7 +75,7 @@ func (p Policy) admitHost(ctx context.Context, host string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	// On many proxied networks only the proxy can resolve public names, so no answer is no objection.
+	// On many proxied networks only the proxy can resolve public names, so a failed lookup is allowed.
 	addrs, _ := lookup(ctx, "ip", host)
 	for _, addr := range addrs {
 		if err := p.admit(addr); err != nil {
@@ -86,13 +85,11 @@ func (p Policy) admitHost(ctx context.Context, host string) error {
 	return nil
 }
 
-// IsLoopback reports whether a host name or address is this machine.
 func IsLoopback(host string) bool {
 	addr, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
 }
 
-// proxyFor returns the proxy that carries a request, or nil.
 func (p Policy) proxyFor(req *http.Request) (*url.URL, error) {
 	switch {
 	case IsLoopback(req.URL.Hostname()):
@@ -111,14 +108,14 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A fake address stands for a name. One that is written in a URL stands for nothing public.
+	// A fake address is valid only as a DNS answer, never written in a URL.
 	written, _ := netip.ParseAddr(req.URL.Hostname())
 	if isFake(written.Unmap()) && !p.AllowPrivate {
 		return nil, ErrPrivate
 	}
 	var dialer net.Dialer
 	if via == nil {
-		// Judging the address being dialled leaves a name no time to change its meaning.
+		// Check the address that is dialled, so that DNS rebinding cannot change it.
 		dialer.Control = func(_, address string, _ syscall.RawConn) error {
 			target, err := netip.ParseAddrPort(address)
 			if err != nil {

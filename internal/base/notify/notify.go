@@ -22,13 +22,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// timeout is how long a service has to answer.
 const timeout = 15 * time.Second
 
 // client finds its proxy as the user's browser would, since a service may be out of reach without it.
 var client = &http.Client{Transport: &http.Transport{Proxy: proxy.Ambient, DisableKeepAlives: true}, Timeout: timeout}
 
-// Message is what the user is told.
 type Message struct {
 	Text string
 	// Link, if set, follows the text. It is also what a tap opens, in an app that can do that.
@@ -41,7 +39,6 @@ type sender interface {
 	types.Sender
 }
 
-// Service is one place to which messages go.
 type Service struct {
 	// Kind names the sort of service, and is no secret.
 	Kind   string

@@ -13,7 +13,7 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 }
 
-// Resolution is the user's word on a write whose outcome is unknown.
+// Resolution is the user's verdict on a write whose outcome is unknown.
 type Resolution struct {
 	JobID string `json:"jobId"`
 	Done  bool   `json:"done"`
@@ -21,7 +21,6 @@ type Resolution struct {
 	Subject string `json:"subject"`
 }
 
-// MessageResult is a result that is only a message.
 type MessageResult struct {
 	Message messages.Text `json:"message"`
 }
@@ -33,7 +32,6 @@ type JobState struct {
 	Status  xhs.Status    `json:"status"`
 }
 
-// JobStateOf says where a job now stands.
 func JobStateOf(job xhs.Job) JobState {
 	return JobState{messages.New("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
 }
@@ -41,13 +39,12 @@ func JobStateOf(job xhs.Job) JobState {
 // Loopback is where the console listens unless told otherwise.
 const Loopback = "127.0.0.1"
 
-// ConsoleAddress is where the console is to listen. With no port, any will do.
+// ConsoleAddress is where the console is to listen. With no port, any free one is used.
 type ConsoleAddress struct {
 	Host string `json:"host"`
 	Port uint16 `json:"port"`
 }
 
-// SignInLink is a link that signs one browser in to the console.
 type SignInLink struct {
 	Message   messages.Text `json:"message"`
 	URL       string        `json:"url"`
@@ -57,7 +54,6 @@ type SignInLink struct {
 	Warnings        []messages.Text `json:"-"`
 }
 
-// Device is a browser that is signed in to the console.
 type Device struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -68,20 +64,18 @@ type Device struct {
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
 
-// SiteCheck is what one look at the site's pages showed.
+// SiteCheck is the result of comparing the site's pages with the table.
 type SiteCheck struct {
 	Stops   []PageCheck  `json:"stops"`
 	Entries []TableEntry `json:"entries"`
 }
 
-// PageCheck is one page of a walk.
 type PageCheck struct {
 	Name    string     `json:"name"`
 	Skipped bool       `json:"skipped,omitempty"`
 	Failure *xhs.Error `json:"failure,omitempty"`
 }
 
-// TableEntry is one entry of the site table, as a walk saw it.
 type TableEntry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name string `json:"name"`

@@ -16,7 +16,6 @@ type Backup struct {
 	Reread bool `json:"reread,omitempty"`
 }
 
-// BackupProgress is how far a backup has come.
 type BackupProgress struct {
 	Folder   string        `json:"folder"`
 	Finished bool          `json:"finished"`
@@ -46,7 +45,6 @@ type Unopened struct {
 	Review xhs.Review `json:"reviewStatus"`
 }
 
-// Forgotten is what was taken out of the library.
 type Forgotten struct {
 	Message   messages.Text `json:"message"`
 	Forgotten int           `json:"forgotten"`

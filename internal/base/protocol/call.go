@@ -12,9 +12,9 @@ import (
 const CallerKey = "xhs-mcp/caller"
 
 // Caller is where a call came from, and what the user allows it. No client
-// can set it: a front forwards nothing of a client's _meta.
+// can set it: a front end forwards nothing of a client's _meta.
 type Caller struct {
-	// CallID stays the same when a front repeats a call that the daemon died under.
+	// CallID stays the same when a front end repeats a call that the daemon died under.
 	CallID string        `json:"callId,omitempty"`
 	Client string        `json:"client,omitempty"`
 	Policy config.Policy `json:"policy"`
@@ -25,15 +25,15 @@ type Caller struct {
 	Base string `json:"base,omitempty"`
 	// HasViews is set for a client that shows results in the pages of MCP Apps.
 	HasViews bool `json:"hasViews,omitempty"`
-	// Deadline is when the front stops waiting for the answer.
+	// Deadline is when the front end stops waiting for the answer.
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Reader is whom the result is worded for.
+	// Reader is whom the result is formatted for.
 	Reader messages.Audience `json:"reader,omitzero"`
-	// Warnings are the front's own, already worded, to be shown with the result.
+	// Warnings are the front end's own, already formatted, to be shown with the result.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Request is a call on its way from a front to the daemon.
+// Request is a call on its way from a front end to the daemon.
 type Request struct {
 	Name      string
 	Arguments json.RawMessage
@@ -52,7 +52,6 @@ type Origin struct {
 	Base string
 }
 
-// From returns the request as one from there.
 func (r Request) From(o Origin) Request {
 	r.Remote, r.Caller.Base = o.Remote, o.Base
 	return r

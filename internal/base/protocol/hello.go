@@ -15,10 +15,8 @@ import (
 // TiedVariable tells a daemon that it could not leave the job of the client that started it.
 const TiedVariable = "XHS_DAEMON_TIED"
 
-// ErrRunning means that the account already has a daemon.
 var ErrRunning = messages.Errorf("this account's daemon is already running")
 
-// Hello is what a daemon says of itself.
 type Hello struct {
 	PID      int               `json:"pid"`
 	Build    Build             `json:"build"`
@@ -30,7 +28,6 @@ type Hello struct {
 	Tied bool `json:"tied,omitempty"`
 }
 
-// NewHello returns what this process says of itself as the daemon.
 func NewHello(c *config.Config) Hello {
 	return Hello{
 		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.Given(),
@@ -55,7 +52,7 @@ var ThisBuild = sync.OnceValue(func() Build {
 	return build
 })
 
-// OlderThan reports whether b should give way to other.
+// OlderThan reports whether b should be replaced by other.
 func (b Build) OlderThan(other Build) bool {
 	if b.Version != other.Version {
 		return b.IsEarlierReleaseThan(other)
@@ -63,7 +60,6 @@ func (b Build) OlderThan(other Build) bool {
 	return b.Time.Before(other.Time)
 }
 
-// IsEarlierReleaseThan compares only the versions.
 func (b Build) IsEarlierReleaseThan(other Build) bool {
 	return semver.Compare("v"+b.Version, "v"+other.Version) < 0
 }

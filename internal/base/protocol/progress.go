@@ -7,7 +7,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Progress is how far a job has come.
 type Progress struct {
 	// Percent is from 0 to 100.
 	Percent float64
@@ -32,6 +31,7 @@ func Relay(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 		}
 		last, sent = now, max(now.Percent, sent+0.01)
 		// A caller that has gone finds the job by its id.
-		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Total: 100, Message: now.Step})
+		params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Total: 100, Message: now.Step}
+		_ = request.Session.NotifyProgress(ctx, params)
 	}
 }

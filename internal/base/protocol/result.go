@@ -17,12 +17,10 @@ import (
 // MaxResultBytes bounds a result as a client receives it. Claude Desktop discards one of over 1 MB.
 const MaxResultBytes = 900_000
 
-// Header begins every result.
 type Header struct {
 	Success bool `json:"success" arg:"required"`
 }
 
-// Footer end every result.
 type Footer struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  bool     `json:"sandbox,omitempty"`
@@ -50,18 +48,17 @@ type Reply struct {
 	Pictures []xhs.Picture
 }
 
-// Warn adds warnings to the result.
 func (r *Reply) Warn(warnings ...messages.Text) {
 	r.Warnings = slices.Concat(r.Warnings, r.Reader.FormatAll(warnings))
 }
 
-// Problems returns a copy of the problems that is worded for the reader. It is never nil.
+// Problems returns a copy of the problems that is formatted for the reader. It is never nil.
 func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
-	worded := make([]xhs.Problem, len(problems))
+	formatted := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
-		worded[i] = xhs.Problem{Field: messages.Shorten(p.Field), Message: messages.Plain(r.formatShort(p.Message))}
+		formatted[i] = xhs.Problem{Field: messages.Shorten(p.Field), Message: messages.Plain(r.formatShort(p.Message))}
 	}
-	return worded
+	return formatted
 }
 
 // Success makes a result from the keys of the given objects.
@@ -192,7 +189,6 @@ func Err(r *mcp.CallToolResult) error {
 	return new(Read[xhs.Error](r))
 }
 
-// Pictures returns those that are attached to a result.
 func Pictures(r *mcp.CallToolResult) (pictures []xhs.Picture) {
 	for _, item := range r.Content {
 		if attached, ok := item.(*mcp.ImageContent); ok {

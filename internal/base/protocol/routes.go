@@ -1,11 +1,10 @@
-// Package protocol is what a front and the daemon both speak.
+// Package protocol is what the front ends and the daemon both speak.
 //
 // The daemon speaks HTTP on a socket that only its user can open. Tools are
 // sessionless MCP. The user's own actions are routes of their own, which no
 // front forwards.
 package protocol
 
-// The daemon's routes.
 const (
 	// RouteHello answers with a [Hello] and then stays open, so that each side learns when the other has gone.
 	RouteHello = "/hello"
@@ -31,15 +30,14 @@ const (
 	RouteEndDevice = "/end-device"
 )
 
-// The conditions of [RouteStop].
 const (
-	// IfIdle holds when no call, write or login is under way.
+	// IfIdle holds when no call, write or login is in progress.
 	IfIdle = "idle"
-	// IfAlone holds when, besides, no outcome is being looked for and the caller is the only front.
+	// IfAlone holds when, besides, no outcome is being looked for and the caller is the only front end.
 	IfAlone = "alone"
 )
 
-// The query parameters in which an action's front gives those of its [messages.Audience].
+// The query parameters in which an action's front end gives those of its [messages.Audience].
 const (
 	ProgramParameter = "program"
 	LangParameter    = "lang"

@@ -15,17 +15,17 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// folder is the database's path, and the small files beside it that say how far
-// it can be trusted. They are files because they must outlive its damage.
+// folder is the database's path. Small files beside it record how far it can be
+// trusted; they are separate so that they survive its damage.
 type folder string
 
 func (f folder) database() string { return string(f) }
 func (f folder) copy() string     { return string(f) + ".copy" }
 
-// closed holds the size and time that the database had when it was last closed in good order.
+// closed holds the size and time that the database had when it was last closed cleanly.
 func (f folder) closed() string { return string(f) + ".closed" }
 
-// lastSubmitFile holds the id of the last job that was about to be pressed.
+// lastSubmitFile holds the id of the last job that was about to be submitted.
 func (f folder) lastSubmitFile() string { return string(f) + ".press" }
 
 // gapFile holds why the ledger may have forgotten a write.
@@ -59,7 +59,7 @@ func (f folder) stamp() string {
 
 func (f folder) recordClose() error { return os.WriteFile(f.closed(), []byte(f.stamp()), 0o600) }
 
-// isAsClosed reports whether the database was closed in good order, and has not been touched since.
+// isAsClosed reports whether the database was closed cleanly, and has not been touched since.
 func (f folder) isAsClosed() bool {
 	return f.stamp() != "" && contents(f.closed()) == f.stamp() && !exists(f.database()+"-wal")
 }
@@ -104,7 +104,7 @@ func (f folder) markHistoryGap(why messages.Text) error {
 // damagedSuffix and a time follow the name of a database that was set aside.
 const damagedSuffix = ".damaged-"
 
-// setAside raises the doubt first, so that no crash can leave a new database without one.
+// setAside marks the history gap first, so that no crash can leave a new database without one.
 func (f folder) setAside(fault messages.Text) error {
 	kept := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
 	why := fault

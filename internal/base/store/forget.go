@@ -18,7 +18,6 @@ func (b Library) Traces(ctx context.Context, id string) (found Traces, err error
 	return found, err
 }
 
-// Traces are what is to be forgotten.
 type Traces struct{ IDs, Names []string }
 
 // Forget erases a comment, a note with its comments, or all that an author wrote, from a user's library and inbox. It counts what it found.
@@ -60,7 +59,8 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
 	err = b.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) (err error) {
-			if _, err = tx.ExecContext(ctx, query("forget"), ids); err == nil {
+			_, err = tx.ExecContext(ctx, query("forget"), ids)
+			if err == nil {
 				copies, err = forgetInCopies(ctx, tx, id)
 			}
 			return err

@@ -19,7 +19,6 @@ import (
 // copyInterval is how often a running daemon refreshes the copy, if anything has changed.
 const copyInterval = time.Hour
 
-// damage is what is wrong with a database file.
 type damage struct{ why messages.Text }
 
 func (d *damage) Error() string       { return d.why.String() }
@@ -30,7 +29,7 @@ var (
 	errEmptied = &damage{messages.New("the account's database was emptied or removed")}
 )
 
-// open tries the database, then its copy, then a new one.
+// open tries the database, then its backup copy, then a new one.
 func (s *Store) open(ctx context.Context) error {
 	err := s.try(ctx, s.files.wasUsed())
 	if fault, damaged := errors.AsType[*damage](err); damaged {
@@ -70,7 +69,7 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 		return errEmptied
 	}
 	trusted := s.files.isAsClosed()
-	// A write must be on disk before the button is pressed, hence full synchronisation.
+	// A write must be on disk before it is submitted, hence full synchronisation.
 	s.db, err = database.Connect(s.files.database(), database.AtOnce)
 	if err != nil {
 		return err
@@ -97,7 +96,9 @@ func (s *Store) check(ctx context.Context, used bool) error {
 		verdict string
 		tables  int
 	)
-	err := errors.Join(s.db.QueryRowContext(ctx, query("check")).Scan(&verdict), s.db.QueryRowContext(ctx, query("countTables")).Scan(&tables))
+	err := errors.Join(
+		s.db.QueryRowContext(ctx, query("check")).Scan(&verdict),
+		s.db.QueryRowContext(ctx, query("countTables")).Scan(&tables))
 	switch {
 	case err != nil:
 		return err
@@ -119,10 +120,10 @@ func (s *Store) checkLastSubmit(ctx context.Context) error {
 	return s.files.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
-// HistoryGap returns why the ledger may have forgotten a write, or nothing. It lasts until it is settled.
+// HistoryGap returns why the ledger may have forgotten a write, or nothing. It lasts until it is cleared.
 func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.files.database()) }
 
-// ClearHistoryGap records the user's word that the ledger may be relied on again.
+// ClearHistoryGap records that the user has checked the lost writes.
 func (s *Store) ClearHistoryGap() error {
 	if err := remove(s.files.lastSubmitFile()); err != nil {
 		return err
@@ -141,7 +142,7 @@ func isCorruption(err error) bool {
 	return primaryCode(err) == sqlite3.SQLITE_CORRUPT || primaryCode(err) == sqlite3.SQLITE_NOTADB
 }
 
-// explain words the failures that trying again does not fix.
+// explain describes the errors that a retry does not fix.
 func (s *Store) explain(err error) error {
 	if isCorruption(err) {
 		s.damaged.Store(true)

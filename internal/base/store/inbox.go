@@ -14,7 +14,6 @@ type Inbox struct {
 	userID string
 }
 
-// InboxOf returns a site user's inbox.
 func (s *Store) InboxOf(userID string) Inbox { return Inbox{s, userID} }
 
 // Receive adds the comments that are not there yet, and counts them.

@@ -97,7 +97,8 @@ func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job
 			return nil, err
 		}
 		j.Step = messages.Plain(string(step))
-		j.Request, j.Result, j.CreatedAt, j.UpdatedAt = request, result, time.UnixMilli(created), time.UnixMilli(updated)
+		j.Request, j.Result = request, result
+		j.CreatedAt, j.UpdatedAt = time.UnixMilli(created), time.UnixMilli(updated)
 		if scheduled > 0 {
 			j.ScheduledAt = time.UnixMilli(scheduled)
 		}
@@ -117,12 +118,10 @@ func (s *Store) job(ctx context.Context, clause, key string) (xhs.Job, bool, err
 	return jobs[0], true, nil
 }
 
-// Job returns the job with this id.
 func (s *Store) Job(ctx context.Context, id string) (xhs.Job, bool, error) {
 	return s.job(ctx, "byID", id)
 }
 
-// JobOfCall returns the job that a call made.
 func (s *Store) JobOfCall(ctx context.Context, callID string) (xhs.Job, bool, error) {
 	return s.job(ctx, "byCall", callID)
 }
@@ -152,21 +151,16 @@ func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error
 
 // JobsWith returns the jobs in any of the states, oldest first.
 func (s *Store) JobsWith(ctx context.Context, states ...xhs.Status) ([]xhs.Job, error) {
-	list, err := json.Marshal(states)
-	if err != nil {
-		return nil, err
-	}
-	return s.jobs(ctx, "withStatus", string(list))
+	return s.jobs(ctx, "withStatus", database.JSON(states))
 }
 
-// JobsAfter returns the jobs that were made after the given one.
 func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "after", id)
 }
 
-// RecentJobs returns jobs newest first, beginning after the one that the cursor names. With an access, they are only its own.
-func (s *Store) RecentJobs(ctx context.Context, access string, window xhs.Window) (xhs.Page[xhs.Job], error) {
-	jobs, err := s.jobs(ctx, "recent", window.Cursor, access, window.Limit+1)
+// RecentJobs returns jobs newest first, after the one that the cursor names. With a clientID it returns only that API client's.
+func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
+	jobs, err := s.jobs(ctx, "recent", window.Cursor, clientID, window.Limit+1)
 	page := xhs.Page[xhs.Job]{Items: jobs, HasMore: len(jobs) > window.Limit}
 	if page.HasMore {
 		page.Items = jobs[:window.Limit]

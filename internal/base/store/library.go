@@ -36,7 +36,6 @@ type Libraries struct {
 // NewLibraries returns the libraries in a folder. A file is made when something is first kept in it.
 func NewLibraries(dir string) *Libraries { return &Libraries{dir: dir, maxBytes: MaxLibraryBytes} }
 
-// Close closes the file that is open.
 func (l *Libraries) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -51,13 +50,11 @@ func (l *Libraries) close() (err error) {
 	return err
 }
 
-// Library is one site user's.
 type Library struct {
 	all  *Libraries
 	path string
 }
 
-// Of returns a site user's library.
 func (l *Libraries) Of(userID string) Library {
 	return Library{l, filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
 }
@@ -87,7 +84,7 @@ func (b Library) open(ctx context.Context) error {
 	if err := errors.Join(b.all.close(), os.MkdirAll(b.all.dir, 0o700)); err != nil {
 		return err
 	}
-	// A power cut may cost the last few notes, which spares every read a wait for the disk.
+	// A power cut may cost the last few notes, but no read waits for the disk.
 	db, err := database.Connect(b.path, database.Eventually)
 	if err != nil {
 		return err
@@ -146,7 +143,7 @@ func (b Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err e
 	return note, err
 }
 
-// Search returns up to size of the entries that match, after skipping some. Each has a snippet in place of its text.
+// Search returns up to size of the entries that match, after skipping some. Each has a snippet instead of its text.
 func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
 	source, sought, titled := "matching", expression(terms), ""
@@ -166,19 +163,19 @@ func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 	return entries, err
 }
 
-// Holdings counts what the library holds.
 func (b Library) Holdings(ctx context.Context) (h xhs.Holdings, err error) {
 	h.File, h.MaxBytes = b.path, b.all.maxBytes
 	err = b.use(ctx, false, func(db *sql.DB) error {
-		return errors.Join(database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &h), db.QueryRowContext(ctx, query("librarySize")).Scan(&h.Bytes))
+		return errors.Join(
+			database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &h),
+			db.QueryRowContext(ctx, query("librarySize")).Scan(&h.Bytes))
 	})
 	return h, err
 }
 
-// remove deletes the library's file, whatever its state.
 func (b Library) remove() error {
 	b.all.mu.Lock()
 	defer b.all.mu.Unlock()
-	_ = b.all.close() // A damaged file is to go too.
+	_ = b.all.close() // A damaged file is removed too.
 	return errors.Join(remove(b.path+"-wal"), remove(b.path+"-shm"), remove(b.path))
 }

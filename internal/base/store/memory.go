@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -14,22 +15,14 @@ import (
 type Fact[T any] string
 
 // Get returns the value, or the zero value if none was set.
-func (f Fact[T]) Get(ctx context.Context, s *Store) (T, error) {
-	var (
-		value T
-		data  []byte
-	)
-	err := s.db.QueryRowContext(ctx, query("fact"), string(f)).Scan(&data)
+func (f Fact[T]) Get(ctx context.Context, s *Store) (value T, err error) {
+	err = s.scanJSON(ctx, "fact", &value, string(f))
 	if errors.Is(err, sql.ErrNoRows) {
 		return value, nil
 	}
-	if err == nil {
-		err = json.Unmarshal(data, &value)
-	}
-	return value, s.explain(err)
+	return value, err
 }
 
-// Set stores the value.
 func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
@@ -39,16 +32,12 @@ func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
 	return s.exec(ctx, "setFact", string(f), string(data))
 }
 
-// Remember keeps each token, with its source, under its id.
+// Remember saves each token, with its source, under its id.
 func (s *Store) Remember(ctx context.Context, refs ...xhs.Ref) error {
 	if len(refs) == 0 {
 		return nil
 	}
-	data, err := json.Marshal(refs)
-	if err != nil {
-		return err
-	}
-	return s.exec(ctx, "rememberTokens", string(data), time.Now().UnixMilli())
+	return s.exec(ctx, "rememberTokens", database.JSON(refs), time.Now().UnixMilli())
 }
 
 // Recall returns what is remembered of an id. The token is empty if nothing is.

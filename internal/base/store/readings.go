@@ -9,16 +9,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// wholeAccount is the subject of a reading that is not of one note.
 const wholeAccount = "account"
 
-// Readings are the kept figures of one site user.
+// Readings are the saved figures of one site user.
 type Readings struct {
 	store  *Store
 	userID string
 }
 
-// ReadingsOf returns the readings of a site user.
 func (s *Store) ReadingsOf(userID string) Readings { return Readings{s, userID} }
 
 type readingRow struct {
@@ -36,12 +34,11 @@ func (r Readings) keep(ctx context.Context, rows ...readingRow) error {
 	return r.store.exec(ctx, "keepReadings", r.userID, string(data))
 }
 
-// KeepAccount adds a reading of the account.
 func (r Readings) KeepAccount(ctx context.Context, reading xhs.AccountReading) error {
 	return r.keep(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
 }
 
-// KeepNotes adds readings of notes. One that is already kept is passed over.
+// KeepNotes saves readings of notes, and skips duplicates.
 func (r Readings) KeepNotes(ctx context.Context, notes []xhs.NoteReading) error {
 	rows := make([]readingRow, len(notes))
 	for i, note := range notes {

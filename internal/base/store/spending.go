@@ -10,7 +10,6 @@ import (
 // Receipt identifies one recorded use of a budget.
 type Receipt int64
 
-// Spend records one use of an activity.
 func (s *Store) Spend(ctx context.Context, activity xhs.Activity, at time.Time) (Receipt, error) {
 	result, err := s.db.ExecContext(ctx, query("spend"), activity, at.UnixMilli())
 	if err != nil {

@@ -29,8 +29,8 @@ type Store struct {
 	copying          sync.Mutex
 }
 
-// Open opens or creates the database and brings it up to date. One that is
-// damaged or emptied is set aside for its latest copy, and [Store.Doubt] then says so.
+// Open opens or creates the database and brings it up to date. One that is damaged or emptied is
+// set aside for its latest copy, and [Store.HistoryGap] then says so.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
 	s := &Store{files: folder(path), log: log}
 	if err := s.open(ctx); err != nil {
@@ -70,7 +70,6 @@ func (s *Store) change(ctx context.Context, name string, args ...any) (int, erro
 	return int(rows), err
 }
 
-// scanJSON runs a query that gives one JSON value.
 func (s *Store) scanJSON(ctx context.Context, name string, into any, args ...any) error {
 	return s.explain(database.ScanJSON(s.db.QueryRowContext(ctx, query(name), args...), into))
 }

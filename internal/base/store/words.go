@@ -79,7 +79,7 @@ func expression(terms []string) string {
 	return strings.Join(phrases, " ")
 }
 
-// A snippet has so many characters, of which so many come before the term.
+// A snippet has snippetLength characters, of which snippetLead come before the term.
 const snippetLength, snippetLead = 90, 20
 
 // snippet returns the part of a text around the first of the terms that it holds, or else its start.

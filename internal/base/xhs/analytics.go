@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Figures are what notes drew, in the same units wherever they come from. One
-// that the site did not give is nil. Readings are stored under these JSON names.
+// Figures are the statistics of notes, in the same units wherever they come from. One that the
+// site did not give is nil. Readings are stored under these JSON names.
 type Figures struct {
 	Impressions *int `json:"impressions,omitempty"`
 	Views       *int `json:"views,omitempty"`
@@ -68,14 +68,12 @@ func difference[T int | float64](now, before *T) *T {
 // Tidy rounds away the noise of binary arithmetic, so that 11.7% is 0.117.
 func Tidy(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
-// Totals is an account's totals at one moment.
 type Totals struct {
 	Followers        *int `json:"followers,omitempty"`
 	Following        *int `json:"following,omitempty"`
 	LikesAndCollects *int `json:"likesAndCollects,omitempty"`
 }
 
-// Minus returns the change in each total that both have.
 func (s Totals) Minus(earlier Totals) Totals {
 	return Totals{
 		Followers:        difference(s.Followers, earlier.Followers),
@@ -115,7 +113,7 @@ type NoteReading struct {
 	ReadAt time.Time `json:"readAt"`
 }
 
-// Change is a reading less an earlier one.
+// Change is a reading minus an earlier one.
 type Change struct {
 	// Since is when the earlier reading was taken.
 	Since time.Time `json:"since"`
@@ -123,7 +121,6 @@ type Change struct {
 	Figures
 }
 
-// Span is a stretch of time.
 type Span struct {
 	From time.Time `json:"from"`
 	To   time.Time `json:"to"`

@@ -8,7 +8,7 @@ type Share struct {
 	Percent float64 `json:"percent"`
 }
 
-// Portrait is who an audience is. A list that the site has not worked out is absent.
+// Portrait is who an audience is. A list that the site has not computed is absent.
 type Portrait struct {
 	Gender   []Share `json:"gender,omitempty"`
 	Age      []Share `json:"age,omitempty"`
@@ -16,7 +16,7 @@ type Portrait struct {
 	Interest []Share `json:"interest,omitempty"`
 }
 
-// Analysis is what the site has worked out about one of the user's notes. Every rate is a percentage.
+// Analysis is the site's analysis of one of the user's notes. Every rate is a percentage.
 type Analysis struct {
 	ID       string    `json:"id"`
 	Title    string    `json:"title,omitempty"`
@@ -44,7 +44,6 @@ type Audience struct {
 	Portrait
 }
 
-// HourViews are the views in one hour of the day.
 type HourViews struct {
 	Hour  int     `json:"hour"`
 	Views float64 `json:"views"`

@@ -29,7 +29,6 @@ type Budgeted struct {
 	Defaults []string
 }
 
-// Activities lists everything that budgets count.
 var Activities = []Budgeted{
 	{Reads, messages.New("Reads"), []string{"12/m", "200/d"}},
 	{Notes, messages.New("Notes opened"), []string{"80/d"}},
@@ -61,7 +60,8 @@ type Budget struct {
 // Tightest joins lists of budgets. Of two for the same activity and period, the lower stays.
 func Tightest(lists ...[]Budget) (joined []Budget) {
 	for _, b := range slices.Concat(lists...) {
-		if i := slices.IndexFunc(joined, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period }); i >= 0 {
+		i := slices.IndexFunc(joined, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period })
+		if i >= 0 {
 			joined[i].Limit = min(joined[i].Limit, b.Limit)
 		} else {
 			joined = append(joined, b)
@@ -73,7 +73,6 @@ func Tightest(lists ...[]Budget) (joined []Budget) {
 // Periods are the spans that a budget can have, by name.
 var Periods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
-// Per names the budget's period.
 func (b Budget) Per() string {
 	for name, period := range Periods {
 		if period == b.Period {

@@ -8,7 +8,6 @@ import (
 	"syscall"
 )
 
-// DiskFull is the failure to write at a path for lack of space.
 func DiskFull(path string) *Error {
 	return Errorf(Unavailable, "the disk that holds %s is full", path).Because(ReasonDiskFull).
 		Then("Free some space, and make the same call again.")

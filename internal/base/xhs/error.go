@@ -36,7 +36,7 @@ type Error struct {
 	Next     messages.Text `json:"next"`
 	Context  Details       `json:"context"`
 	Delivery Delivery      `json:"-"`
-	// cause is the error that led to this one. It does not outlive the process.
+	// cause is the error that led to this one. It is not stored.
 	cause error
 }
 
@@ -76,7 +76,6 @@ func Errorf(kind Kind, id string, args ...any) *Error {
 	return &Error{Kind: kind, Message: messages.New(id, args...), cause: messages.Cause(args)}
 }
 
-// maxProblems is more than a request that was meant has.
 const maxProblems = 50
 
 // Invalid reports every problem of a request in one failure.
@@ -122,8 +121,7 @@ func (e *Error) LogAttrs() []any {
 	return attrs
 }
 
-// AsError returns a copy of the failure in err, which the caller may change.
-// An error from outside this vocabulary becomes [Unavailable].
+// AsError returns a copy of the failure in err, which the caller may change. Any other error becomes [Unavailable].
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return new(*known)
@@ -144,7 +142,6 @@ func AsError(err error) *Error {
 	return e
 }
 
-// IsKind reports whether err is a failure of the given kind.
 func IsKind(err error, kind Kind) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Kind == kind

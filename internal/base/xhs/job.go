@@ -10,13 +10,12 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Status is where a write stands.
+// Status is the state of a write.
 //
-//	(awaiting_approval →) queued → running → [intent committed] → one press → done | refused | unknown
+//	(awaiting_approval →) queued → running → [intent committed] → one submit → done | refused | unknown
 //	                                  └────► failed | cancelled (nothing was sent)
 type Status string
 
-// The states of a job.
 const (
 	StatusQueued           Status = "queued"
 	StatusAwaitingApproval Status = "awaiting_approval"
@@ -29,13 +28,11 @@ const (
 	StatusCancelled        Status = "cancelled"
 )
 
-// Pending reports whether the job has yet to end.
 func (s Status) Pending() bool { return s == StatusQueued || s == StatusRunning || s.NeedsUser() }
 
 // NeedsUser reports whether the job cannot go on until the user acts.
 func (s Status) NeedsUser() bool { return s == StatusAwaitingApproval || s == StatusAwaitingUser }
 
-// ChangedNothing reports whether the job is known to have changed nothing.
 func (s Status) ChangedNothing() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
@@ -49,7 +46,7 @@ func (Action) IsEnum() {}
 // IsEnum implements [messages.Enum].
 func (Status) IsEnum() {}
 
-// Job is one write, as the ledger keeps it.
+// Job is one write, as the ledger stores it.
 type Job struct {
 	ID     string
 	Action Action
@@ -69,7 +66,7 @@ type Job struct {
 	// Step and Progress, from 0 to 1, are how far a running job has come.
 	Step     messages.Text
 	Progress float64
-	// Intent is set once the job has committed to its press.
+	// Intent is set once the job has committed to its submit.
 	Intent *Intent
 	// Subject is the id of what the job made or deleted.
 	Subject  string
@@ -90,21 +87,21 @@ type Index struct {
 	ScheduledAt time.Time
 }
 
-// JobID is the id of the job that a call makes, so a front knows it without the daemon's answer.
+// JobID is the id of the job that a call makes, so a front end knows it without the daemon's answer.
 func JobID(callID string) string { return strings.ToLower(fmt.Sprintf("job-%.12s", callID)) }
 
 // Terms are what the user's settings ask of a job.
 type Terms struct {
 	// ClientID is the id of the named client that the job belongs to, if it is not the user's own.
 	ClientID string `json:"access,omitempty"`
-	// Budgets are those of the job's client, which bind it beside the daemon's.
+	// Budgets are those of the job's client, which apply in addition to the daemon's.
 	Budgets []Budget `json:"budgets,omitempty"`
 	// ApproveBy is when the wait for the user's approval ends, if the job has had to wait.
 	ApproveBy time.Time `json:"approveBy,omitzero"`
 	Approved  bool      `json:"approved,omitempty"`
 }
 
-// Intent is the record of a press that is about to be made, by which the write can be recognised later.
+// Intent is recorded just before a submit, so that the write can be recognised later.
 type Intent struct {
 	// SiteTime is the time by the site's clock, rounded down to the second.
 	SiteTime time.Time `json:"siteTime"`
@@ -117,7 +114,7 @@ type Intent struct {
 	Visibility string `json:"visibility,omitempty"`
 	// CommentID is that of a comment to be deleted.
 	CommentID string `json:"commentId,omitempty"`
-	// Place is the one that a post's location came to.
+	// Place is the one that a post's location resolved to.
 	Place Place `json:"place,omitzero"`
 	// Revision is an edit's note as it was, and as it is to be.
 	Revision *Revision `json:"revision,omitempty"`
@@ -127,9 +124,9 @@ type Intent struct {
 type Attempt interface {
 	Step(step messages.Text, progress float64)
 	Warn(messages.Text)
-	// Commit puts the intent on disk. The button may be pressed only after it succeeds.
+	// Commit puts the intent on disk. The write may be submitted only after it succeeds.
 	Commit(context.Context, Intent) error
-	// HandOver is Commit for a press that is left to the user. Other jobs go on meanwhile.
+	// HandOver is Commit for a submit that is left to the user. Other jobs go on meanwhile.
 	HandOver(context.Context, Intent) error
 }
 
@@ -145,7 +142,6 @@ const (
 	RefusedBySite
 )
 
-// WithDelivery returns the failure in err with what is known of its request.
 func WithDelivery(delivery Delivery, err error) error {
 	e := AsError(err)
 	e.Delivery = delivery

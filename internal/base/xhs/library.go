@@ -2,7 +2,6 @@ package xhs
 
 import "time"
 
-// ItemKind is what an entry of the library is of.
 type ItemKind string
 
 // The kinds of entry. They are stored.
@@ -40,13 +39,11 @@ type Copy struct {
 	SeenAt    time.Time `json:"seenAt"`
 }
 
-// Order is how a search of the library is sorted.
 type Order string
 
-// ByRelevance puts a match in the title first, and then goes by likes. The other orders are named for their figure.
+// ByRelevance puts a match in the title first, and then sorts by likes. The other orders are named for their figure.
 const ByRelevance Order = "relevance"
 
-// Orders are all that there are.
 var Orders = []Order{ByRelevance, "likes", "collects", "recent"}
 
 // Query is a search of the library. Without text it matches everything, and without a kind, notes and comments.
@@ -57,7 +54,6 @@ type Query struct {
 	Sort Order
 }
 
-// Holdings are what a library holds.
 type Holdings struct {
 	Notes    int    `json:"notes"`
 	OwnNotes int    `json:"ownNotes"`

@@ -1,6 +1,5 @@
 package xhs
 
-// LoginStep is what a login is waiting for.
 type LoginStep string
 
 // The steps of a login. The site asks for the second scan and the SMS code only sometimes.

@@ -10,7 +10,7 @@ import (
 )
 
 // Count is a figure as the site wrote it: "377", "1.2万" or "10+". It stays
-// text so that a rounded figure never passes for an exact one. Empty means
+// text so that a rounded figure never looks like an exact one. Empty means
 // that the site gave none.
 type Count string
 
@@ -31,7 +31,7 @@ func (c Count) Exact() (int, bool) {
 	return int(n), err == nil
 }
 
-// Roughly returns the least figure that the count can stand for, by which counts can be sorted.
+// Roughly returns the lowest figure that the count can mean, by which counts can be sorted.
 func (c Count) Roughly() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
@@ -40,7 +40,6 @@ func (c Count) Roughly() int {
 	return int(math.Round(figure * unit))
 }
 
-// Topics returns the names of a note's topics.
 func (n Note) Topics() []string {
 	names := []string{}
 	for _, tag := range n.TagList {
@@ -90,15 +89,13 @@ type Interactions struct {
 
 // Card is a note as a list shows it.
 type Card struct {
-	ID        string   `json:"id"`
-	XsecToken string   `json:"xsecToken"`
-	ModelType string   `json:"modelType"`
-	NoteCard  CardFace `json:"noteCard"`
-	// Raw is the site's whole object.
-	Raw json.RawMessage `json:"-"`
+	ID        string          `json:"id"`
+	XsecToken string          `json:"xsecToken"`
+	ModelType string          `json:"modelType"`
+	NoteCard  CardFace        `json:"noteCard"`
+	Raw       json.RawMessage `json:"-"`
 }
 
-// CardFace is the visible part of a [Card].
 type CardFace struct {
 	Type         string       `json:"type"`
 	DisplayTitle string       `json:"displayTitle"`
@@ -109,31 +106,27 @@ type CardFace struct {
 	Published string `json:"published,omitempty"`
 }
 
-// Cover is the picture on a card.
 type Cover struct {
 	URLDefault string `json:"urlDefault"`
 }
 
-// Note is a whole note.
 type Note struct {
-	NoteID         string       `json:"noteId"`
-	Type           string       `json:"type"`
-	Title          string       `json:"title"`
-	Desc           string       `json:"desc"`
-	Time           int64        `json:"time"`
-	LastUpdateTime int64        `json:"lastUpdateTime,omitempty"`
-	AtUserList     []User       `json:"atUserList,omitempty"`
-	IPLocation     string       `json:"ipLocation,omitempty"`
-	User           User         `json:"user"`
-	InteractInfo   Interactions `json:"interactInfo"`
-	TagList        []Tag        `json:"tagList"`
-	ImageList      []Image      `json:"imageList"`
-	Video          *Video       `json:"video,omitempty"`
-	// Raw is the site's whole object.
-	Raw json.RawMessage `json:"-"`
+	NoteID         string          `json:"noteId"`
+	Type           string          `json:"type"`
+	Title          string          `json:"title"`
+	Desc           string          `json:"desc"`
+	Time           int64           `json:"time"`
+	LastUpdateTime int64           `json:"lastUpdateTime,omitempty"`
+	AtUserList     []User          `json:"atUserList,omitempty"`
+	IPLocation     string          `json:"ipLocation,omitempty"`
+	User           User            `json:"user"`
+	InteractInfo   Interactions    `json:"interactInfo"`
+	TagList        []Tag           `json:"tagList"`
+	ImageList      []Image         `json:"imageList"`
+	Video          *Video          `json:"video,omitempty"`
+	Raw            json.RawMessage `json:"-"`
 }
 
-// Tag is a topic on a note.
 type Tag struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -178,12 +171,10 @@ type Remark struct {
 	ShowTags   []string `json:"showTags,omitempty"`
 	Pictures   []Image  `json:"pictures,omitempty"`
 	// TargetComment is what a reply answers.
-	TargetComment *Addressee `json:"targetComment,omitempty"`
-	// Raw is the site's whole object.
-	Raw json.RawMessage `json:"-"`
+	TargetComment *Addressee      `json:"targetComment,omitempty"`
+	Raw           json.RawMessage `json:"-"`
 }
 
-// Addressee is the comment that a reply answers.
 type Addressee struct {
 	ID       string `json:"id"`
 	UserInfo User   `json:"userInfo"`

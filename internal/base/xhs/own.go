@@ -2,10 +2,9 @@ package xhs
 
 import "time"
 
-// Review is where one of the user's own notes stands with the site's moderators.
+// Review is the moderation state of one of the user's notes.
 type Review string
 
-// IsEnum marks a state as the product's own word.
 func (Review) IsEnum() {}
 
 // The states of review. ReviewUnknown is a code that no report has explained.
@@ -28,7 +27,7 @@ type OwnNote struct {
 	ScheduledAt time.Time
 	Pinned      bool
 	Review      Review
-	// RejectReason is the site's words on a rejected note, if its entry has any.
+	// RejectReason is the site's explanation for a rejected note, if its entry has any.
 	RejectReason string
 	// Visibility is public, private, friends or unknown; VisibilityText is the site's words for it.
 	Visibility, VisibilityText string
@@ -67,7 +66,6 @@ type Snapshot struct {
 // AppOnlyPart is a part of a note that the web editor has no control for, and so may drop when it saves.
 type AppOnlyPart string
 
-// The parts that only the phone app can make.
 const (
 	LivePhoto AppOnlyPart = "live_photo"
 	Music     AppOnlyPart = "music"
@@ -76,13 +74,11 @@ const (
 	Route     AppOnlyPart = "route"
 )
 
-// StoredImage is an image that the site holds.
 type StoredImage struct {
 	ID  string `json:"id"`
 	URL string `json:"url,omitempty"`
 }
 
-// Revision is a note before and after an edit.
 type Revision struct {
 	Before Snapshot `json:"before"`
 	After  Snapshot `json:"after"`

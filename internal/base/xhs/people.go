@@ -2,7 +2,7 @@ package xhs
 
 import "time"
 
-// Profile is the head of a person's page.
+// Profile is the head of a user's page.
 type Profile struct {
 	UserID     string `json:"userId"`
 	RedID      string `json:"redId"`
@@ -72,7 +72,6 @@ type Unread struct {
 	Connections int `json:"connections"`
 }
 
-// Of returns the count of the tab with this name.
 func (u Unread) Of(tab string) int {
 	return map[string]int{"mentions": u.Mentions, "likes": u.Likes, "connections": u.Connections}[tab]
 }

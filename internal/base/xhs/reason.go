@@ -102,7 +102,6 @@ const (
 	ReasonCancelled       Reason = "cancelled"     // The caller gave up.
 )
 
-// ReasonOf returns the reason that err gives, if any.
 func ReasonOf(err error) Reason {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Context.Reason
@@ -114,7 +113,8 @@ func ReasonOf(err error) Reason {
 // traffic, rather than to one request.
 func IsWarning(err error) bool {
 	switch ReasonOf(err) {
-	case ReasonChallenge, ReasonTooFrequent, ReasonSearchCap, ReasonAccountRisk, ReasonRestricted, ReasonAddressBlocked, ReasonBrowserRejected, ReasonBanned:
+	case ReasonChallenge, ReasonTooFrequent, ReasonSearchCap, ReasonAccountRisk,
+		ReasonRestricted, ReasonAddressBlocked, ReasonBrowserRejected, ReasonBanned:
 		return true
 	}
 	return false

@@ -30,7 +30,6 @@ func SiteOf(host string) (Site, bool) {
 	return "", false
 }
 
-// Identity is the user who is logged in.
 type Identity struct {
 	UserID   string `json:"userId"`
 	RedID    string `json:"redId"`

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Text returns the contents of a file that a person saved, as UTF-8 without a byte-order mark.
+// Text returns the contents of a file that a user saved, as UTF-8 without a byte-order mark.
 func Text(data []byte) []byte {
 	// These decoders replace what they cannot read, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -39,7 +39,6 @@ func JSON(value any) (json.RawMessage, error) {
 	return bytes.TrimSpace(out.Bytes()), err
 }
 
-// IsASCII reports whether text has no character beyond ASCII.
 func IsASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }

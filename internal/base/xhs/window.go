@@ -8,7 +8,6 @@ type SizeBudget struct {
 	used      bool
 }
 
-// SizeBudget starts to measure a page.
 func (w Window) SizeBudget() *SizeBudget {
 	return &SizeBudget{left: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
 }

@@ -7,7 +7,7 @@ const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
 const textOf = (element) => squeeze(element.innerText ?? element.textContent);
 
-// Pages hold twins of their controls that pass the usual tests of visibility:
+// Pages hold duplicates of their controls that pass the usual tests of visibility:
 // some are all but transparent, others parked far off the screen.
 const seenByPerson = (element) => {
   if (element.getAttribute("aria-hidden") === "true" || element.closest("[data-hp-kind]")) return false;

@@ -9,7 +9,7 @@ const middleOf = (element) => {
 
 const reaches = (element, { x, y }) => {
   const hit = element.getRootNode().elementFromPoint?.(x, y);
-  // A drawn checkbox may lie under the transparent input that it stands for.
+  // A drawn checkbox may lie under the transparent input that it represents.
   return element.contains(hit) || (hit?.type === "checkbox" && hit.parentElement === element.parentElement);
 };
 
