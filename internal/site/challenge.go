@@ -12,9 +12,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// AwaitPassed puts the page in front of the user, and returns once they have
-// passed the site's challenge on it, or done what [Page.Finished] waits for. It only watches.
-// A challenge that is passed returns to the page that it names, so leaving for any other is an error.
+// AwaitPassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
+// A passed challenge returns to the page that it names, so landing on any other is an error.
 func (p *Page) AwaitPassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
@@ -42,14 +41,13 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	})
 }
 
-// settling follows the page that a challenge returned to.
 type settling struct {
 	arrival browser.Mark
 	readyAt time.Time
 }
 
-// isServed reports whether the page has made its first requests, and the site has answered them without a warning.
-// Its document alone proves nothing: the site may serve that to a user who only left the challenge, and refuse the requests again.
+// isServed reports whether the site answered the page's first requests without a warning. The document
+// alone proves nothing: the site may serve it to a user who only left the challenge.
 func (s *settling) isServed(p *Page) bool {
 	if arrival := p.Arrival(); arrival != s.arrival || !p.IsReady() || s.readyAt.IsZero() {
 		s.arrival, s.readyAt = arrival, time.Now()

@@ -11,10 +11,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// keptLists is how many lists of a kind keep what they loaded after their page has gone.
-const keptLists = 12
+// maxLists is how many lists of a kind stay in memory after their page has closed.
+const maxLists = 12
 
-// Cursors hands out and follows the cursors into recent lists of one kind.
+// Cursors issues and resolves the cursors into recent lists of one kind.
 type Cursors[T any] struct {
 	mu     sync.Mutex
 	recent []cursorList[T]
@@ -26,15 +26,17 @@ type cursorList[T any] struct {
 	list  *List[T]
 }
 
-// Page returns a window on the list that the cursor names or, without one, on
-// the list that open starts. The query says what the list is of, so that a
-// cursor cannot carry one query's results into the answer to another.
-func (c *Cursors[T]) Page(ctx context.Context, p *Page, query string, window xhs.Window, open func() (*List[T], error)) (xhs.Page[T], error) {
+// Page returns part of the list that the cursor names or, without a cursor, of the list that open starts. The
+// query identifies the list, so that a cursor cannot be used with another query.
+func (c *Cursors[T]) Page(
+	ctx context.Context, p *Page, query string, window xhs.Window, open func() (*List[T], error),
+) (xhs.Page[T], error) {
 	return c.PageOf(ctx, p, query, window, nil, open)
 }
 
-// PageOf is Page for only the wanted items.
-func (c *Cursors[T]) PageOf(ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error)) (xhs.Page[T], error) {
+func (c *Cursors[T]) PageOf(
+	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),
+) (xhs.Page[T], error) {
 	entry, offset, err := c.resolve(query, window.Cursor, open)
 	if err != nil {
 		return xhs.Page[T]{}, err
@@ -53,7 +55,7 @@ func (c *Cursors[T]) resolve(query, cursor string, open func() (*List[T], error)
 		if err == nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.recent = append(c.recent[max(0, len(c.recent)-keptLists+1):], entry)
+			c.recent = append(c.recent[max(0, len(c.recent)-maxLists+1):], entry)
 		}
 		return entry, 0, err
 	}
@@ -74,19 +76,17 @@ func (c *Cursors[T]) resolve(query, cursor string, open func() (*List[T], error)
 	return c.recent[i], offset, nil
 }
 
-// Forget drops every list, as when another person logs in.
+// Forget drops every list, as when another user logs in.
 func (c *Cursors[T]) Forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recent = nil
 }
 
-// ErrNotACursor is the failure for text that no result gave as its cursor.
 func ErrNotACursor(text string) error {
 	return xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor from an earlier result", text))
 }
 
-// ErrCursorGone is the failure for a cursor that outlived its page.
 func ErrCursorGone() error {
 	return xhs.Invalid(xhs.Problemf("cursor", "the page that this list was read from is no longer open")).Because(xhs.ReasonCursorExpired).
 		Then("Call again without a cursor, with a limit large enough for all that you need.")

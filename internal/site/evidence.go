@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	keptCaptures   = 20
+	maxCaptures    = 20
 	captureTimeout = 3 * time.Second
 )
 
-// Unexpected reports that the page is not as the table says, and saves what it showed.
-// The step and the format are the product's own words. Only the arguments may hold the user's or the page's.
+// Unexpected reports that the page does not match the table, and saves evidence.
+// Text from the user or the page may appear only in args.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -45,7 +45,7 @@ func (p *Page) withEvidence(ctx context.Context, err error) error {
 	return e
 }
 
-// afterSubmit gives the failure of a press its step, and saves the page if the write may have been sent.
+// afterSubmit adds the step to a submit error, and saves evidence if the write may have been sent.
 func (p *Page) afterSubmit(ctx context.Context, step messages.Text, err error) error {
 	if err == nil {
 		return nil
@@ -106,7 +106,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 // Prune keeps the newest captures in a folder; their names sort by time.
 func Prune(root string) {
 	entries, _ := os.ReadDir(root)
-	for _, entry := range entries[:max(0, len(entries)-keptCaptures)] {
+	for _, entry := range entries[:max(0, len(entries)-maxCaptures)] {
 		_ = os.RemoveAll(filepath.Join(root, entry.Name()))
 	}
 }

@@ -13,10 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// EntryState is what an inspection learnt of an entry of the table.
 type EntryState string
 
-// The sightings.
 const (
 	Found EntryState = "found"
 	// Missing means that a page which must have the entry did not.
@@ -25,7 +23,6 @@ const (
 	NotMet EntryState = "not_met"
 )
 
-// Entry is one entry of the table, as an inspection saw it.
 type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name     string
@@ -40,10 +37,9 @@ type Entry struct {
 	field any
 }
 
-// Inspection compares pages with the table. It only looks.
+// Inspection compares pages with the table, and changes nothing.
 type Inspection struct{ Entries []Entry }
 
-// Inspect starts an inspection in which no entry has been met.
 func Inspect(table *Table) *Inspection {
 	var original Table
 	var sections map[string]map[string]any
@@ -76,18 +72,19 @@ func (t *Table) field(path ...string) any {
 // Expectation is what a page must have, as pointers to controls and endpoints of the table.
 type Expectation struct {
 	Shown []any
-	// Folded controls are in the page, but may be out of sight until something is pressed.
+	// Folded controls are in the page, but may be out of sight until something is clicked.
 	Folded []any
 }
 
-// Look waits for what the page must have, and fails with the names of what
-// does not come. It also notes what else of the same sections is there.
+// Look waits for the expected entries, and fails with the names of the missing ones. It
+// also records other entries of the same sections that it finds.
 func (in *Inspection) Look(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
 	var awaited []*Entry
 	var sections []string
 	for i, entry := range in.Entries {
 		if slices.Contains(e.Shown, entry.field) || slices.Contains(e.Folded, entry.field) {
-			awaited, sections = append(awaited, &in.Entries[i]), append(sections, entry.section)
+			awaited = append(awaited, &in.Entries[i])
+			sections = append(sections, entry.section)
 		}
 	}
 	if err := p.Ready(ctx); err != nil {
@@ -120,15 +117,15 @@ func (in *Inspection) Look(ctx context.Context, p *Page, step messages.Text, e E
 	}
 	missing := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
 	return p.Unexpected(ctx, step, "the page has no %s", missing).
-		Then("Find its new name in the evidence's page.txt, and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
+		Then("Find its new name in the evidence's page.txt, " +
+			"and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
 }
 
 // on reports whether the page has the control or has made the request.
 func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
 	switch field := e.field.(type) {
 	case *Endpoint:
-		_, asked := p.First(0, field.Matches)
-		return asked, nil
+		return p.HasRequested(0, field.Matches), nil
 	case *Control:
 		control := *field
 		control.Hidden = control.Hidden || folded
@@ -137,7 +134,7 @@ func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
 	return false, nil
 }
 
-// explainFailure lays a failure of no known cause, such as a selector that is not CSS, on the user's override.
+// explainFailure blames an unexplained error, such as invalid CSS, on the user's override.
 func (e Entry) explainFailure(err error) error {
 	if !e.Overridden || xhs.AsError(err).Context.Reason != "" {
 		return err

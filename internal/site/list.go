@@ -11,8 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxBarren is how many pages in a row may bring nothing new.
-const maxBarren = 3
+const maxEmptyPages = 3
 
 // Source says how a page loads one of its lists.
 type Source[T any] struct {
@@ -21,14 +20,13 @@ type Source[T any] struct {
 	Match func(browser.Exchange) bool
 	Parse func(json.RawMessage) (xhs.Batch[T], error)
 	Key   func(T) string
-	// Container is scrolled to make the page ask for more.
+	// Container is scrolled to make the page load more.
 	Container Control
-	// Advance, if set, is tried in place of scrolling, for a list that has a pager or is folded.
+	// Advance, if set, is tried instead of scrolling, for a list that has a pager or is folded.
 	Advance func(context.Context, *Page) error
 }
 
-// List is what an open page has loaded of a list so far, without duplicates.
-// It is used only under the turn of its tab.
+// List is what an open page has loaded of a list so far, without duplicates. Use it only while holding its tab.
 type List[T any] struct {
 	Source[T]
 	Items   []T
@@ -36,7 +34,7 @@ type List[T any] struct {
 
 	tab      *browser.Tab
 	document browser.Mark
-	// read is the last request whose reply has been taken in.
+	// read is the last request whose reply was added.
 	read     browser.Mark
 	seen     map[string]bool
 	withheld int
@@ -47,10 +45,8 @@ func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
 	return &List[T]{Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, read: since, seen: map[string]bool{}}
 }
 
-// OpenIn reports whether the page still shows the list.
 func (l *List[T]) OpenIn(p *Page) bool { return l.tab == p.Tab && l.document == p.Document().Mark }
 
-// Add takes in a batch that came some other way than as a reply.
 func (l *List[T]) Add(batch xhs.Batch[T]) {
 	l.HasMore, l.withheld = batch.HasMore, l.withheld+batch.Withheld
 	for _, item := range batch.Items {
@@ -61,16 +57,14 @@ func (l *List[T]) Add(batch xhs.Batch[T]) {
 	}
 }
 
-// Asked reports whether the page has requested a part that was not taken in yet.
+// Asked reports whether the page has requested a batch that was not added yet.
 func (l *List[T]) Asked(p *Page) bool {
-	_, asked := p.First(l.read, l.Match)
-	return asked
+	return p.HasRequested(l.read, l.Match)
 }
 
-// Asking is Asked as a condition.
 func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Asking(l.read, l.Match) }
 
-// Receive waits for the page's next reply and takes it in.
+// Receive waits for the page's next reply and adds it.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 	reply, err := p.Reply(ctx, l.Step, l.read, l.Match)
 	if err != nil {
@@ -84,7 +78,7 @@ func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 	return err
 }
 
-// Extend scrolls or presses until the page asks for the next part, and takes it in.
+// Extend scrolls or clicks until the page requests the next batch, and adds it.
 func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if !l.OpenIn(p) {
 		return ErrCursorGone()
@@ -104,7 +98,6 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	return l.Receive(ctx, p)
 }
 
-// advance does what makes the page ask for more, and reports whether it asked.
 func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 	p.Begin(l.Step)
 	asked := l.Asking(p)
@@ -127,27 +120,28 @@ func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 	})
 }
 
-// ExtendUntil loads more until there is enough, or no more.
 func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) error {
-	for barren := 0; l.HasMore && !enough(); {
+	for emptyPages := 0; l.HasMore && !enough(); {
 		before := len(l.Items)
 		if err := l.Extend(ctx, p); err != nil {
 			return err
 		}
+		emptyPages++
 		if len(l.Items) > before {
-			barren = 0
-		} else if barren++; barren == maxBarren && l.HasMore {
+			emptyPages = 0
+		}
+		if emptyPages == maxEmptyPages && l.HasMore {
 			return xhs.Errorf(xhs.Unavailable, "the site keeps sending the same items").Then("Start the list again later.")
 		}
 	}
 	return nil
 }
 
-// Select returns a window of the wanted items from the offset on, loading
-// more as needed. If loading stops short, it returns what there is and why,
-// unless that is nothing or the reason needs the user.
+// Select returns the wanted items from the offset on, loading more as needed. If loading fails, it returns a
+// partial page with the error in CutShort, unless there are no items or [EndsCall] is true.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
-	next, room, full := offset, window.SizeBudget(), false
+	next, full := offset, false
+	room := window.SizeBudget()
 	collect := func() bool {
 		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
 			if item := l.Items[next]; wanted == nil || wanted(item) {
@@ -163,7 +157,8 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	err = l.ExtendUntil(ctx, p, func() bool { return collect() || l.withheld > 0 && len(l.Items) == 0 })
 	collect()
 	if err == nil && l.withheld > 0 {
-		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given", l.withheld).
+		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given",
+			l.withheld).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
 	if err != nil && (next == offset || EndsCall(err)) {
@@ -177,9 +172,9 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	return page, nil
 }
 
-// EndsCall reports whether a failure must not be softened into a list that was cut short.
-func EndsCall(err error) bool { return needsPerson(err) || errors.Is(err, context.Canceled) }
+// EndsCall reports whether err must fail the call instead of giving a partial list.
+func EndsCall(err error) bool { return needsUser(err) || errors.Is(err, context.Canceled) }
 
-func needsPerson(err error) bool {
+func needsUser(err error) bool {
 	return xhs.IsWarning(err) || xhs.IsKind(err, xhs.LoginRequired) || xhs.IsKind(err, xhs.VerificationRequired)
 }

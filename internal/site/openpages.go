@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// OpenPages are the pages that stay open after their operation. They go on
-// making requests, and a warning may answer one when nothing is watching.
+// OpenPages are the pages that stay open after their operation. They keep making
+// requests, which the site may answer with a warning.
 type OpenPages struct {
 	mu    sync.Mutex
 	pages map[*browser.Tab]*Page
@@ -22,20 +22,19 @@ func (l *OpenPages) Add(p *Page) {
 	if l.pages == nil {
 		l.pages = map[*browser.Tab]*Page{}
 	}
-	// While the document stays, so does the page that has seen all its requests: some may still be unanswered.
+	// For the same document, keep the older page: it has seen all the requests, and some may be unanswered.
 	if l.pages[p.Tab] == nil || p.Document().Mark > p.Began {
 		l.pages[p.Tab] = p
 	}
 }
 
-// Clear forgets every page.
 func (l *OpenPages) Clear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	clear(l.pages)
 }
 
-// Warned hands back a page that has met a warning, if one has. It asks nothing of the browser.
+// Warned removes and returns a page that got a warning, if any. It does not call the browser.
 func (l *OpenPages) Warned() (*Page, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -45,7 +44,7 @@ func (l *OpenPages) Warned() (*Page, error) {
 			continue
 		}
 		met := p.Warning()
-		// An older document is not this page's news: its operation only read from memory.
+		// Ignore an older document: this page's operation only read from memory.
 		if document := p.Document(); !xhs.IsWarning(met) && document.Mark > p.Began {
 			met = wire.Landing(document.URL)
 		}

@@ -14,19 +14,18 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Page is a tab for the length of one operation. Each of its waits also ends
-// when Watch sees a failure.
+// Page is a tab during one operation. Every wait also ends when Watch returns an error.
 type Page struct {
 	*browser.Tab
 	Watch Watch
-	// Began is when the operation began; earlier traffic is not its concern.
+	// Began marks the start of the operation. Earlier traffic is ignored.
 	Began browser.Mark
 	env   *Env
 	// Finished is set by a driver that leaves the page to the user, and reports whether they have done their part.
 	Finished func() bool
 	// step is what the driver is doing now.
 	step messages.Text
-	// refusals are the replies that Objection has already read, and what each came to.
+	// refusals caches the result of [Page.PageRefusal] for each reply.
 	refusals map[browser.Mark]error
 }
 
@@ -39,7 +38,6 @@ func (p *Page) Begin(step messages.Text) {
 	}
 }
 
-// atStep gives a failure the step at which it came, unless it names one.
 func (p *Page) atStep(err error) error {
 	if known, ok := errors.AsType[*xhs.Error](err); !ok || known.Context.Step != "" {
 		return err
@@ -49,8 +47,7 @@ func (p *Page) atStep(err error) error {
 	return e
 }
 
-// Spend comes before any action that makes the page read from the site. That
-// costs a read, and whatever further is named.
+// Spend charges one read, plus any further activities. Call it before making the page read from the site.
 func (p *Page) Spend(ctx context.Context, further ...xhs.Activity) error {
 	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
 }
@@ -60,7 +57,6 @@ func (p *Page) Load(ctx context.Context, address string, cost ...xhs.Activity) (
 	return p.LoadWithin(ctx, p.Timeout(), address, cost...)
 }
 
-// LoadWithin is Load with a limit of the caller's own.
 func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address string, cost ...xhs.Activity) (browser.Exchange, error) {
 	step := messages.New("loading the page")
 	if err := p.Spend(ctx, cost...); err != nil {
@@ -82,7 +78,6 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	return document, nil
 }
 
-// Ready waits until the page's scripts have run.
 func (p *Page) Ready(ctx context.Context) error {
 	return p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady(), nil })
 }
@@ -112,21 +107,30 @@ func (p *Page) First(since browser.Mark, match func(browser.Exchange) bool) (bro
 	return browser.Exchange{}, false
 }
 
-// Reply waits for the answer to the first matching request after the mark. A request that the page gave up
-// for a later one is passed over. So is an open one whose twin is answered: the page before may have left it.
-func (p *Page) Reply(ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
+// HasRequested reports whether the page has made a matching request after the mark.
+func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) bool) bool {
+	return slices.ContainsFunc(p.Since(since), match)
+}
+
+// Reply waits for the reply to the first matching request after the mark. It skips aborted requests, and an
+// open request whose duplicate was answered: the previous page may have left it.
+func (p *Page) Reply(
+	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
+) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
-		standing := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
-		first, _ := p.First(since, standing)
-		reply, _ = p.First(since, func(x browser.Exchange) bool { return x.Done && standing(x) && x.Repeats(first) })
+		live := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
+		first, _ := p.First(since, live)
+		reply, _ = p.First(since, func(x browser.Exchange) bool { return x.Done && live(x) && x.Repeats(first) })
 		return reply.Done, nil
 	})
 	return reply, err
 }
 
-// Latest is Reply for a question that the page may ask again, after which only the newest answer counts.
-func (p *Page) Latest(ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, error) {
+// Latest is like Reply, but waits for the newest matching request.
+func (p *Page) Latest(
+	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
+) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
 		reply = p.Newest(since, match)
@@ -135,8 +139,7 @@ func (p *Page) Latest(ctx context.Context, step messages.Text, since browser.Mar
 	return reply, err
 }
 
-// Newest returns the last matching request after the mark that the page has not given up, answered or not.
-// Its Mark is zero if there is none.
+// Newest returns the last matching request after the mark that was not aborted, answered or not. Its Mark is zero if there is none.
 func (p *Page) Newest(since browser.Mark, match func(browser.Exchange) bool) browser.Exchange {
 	for _, x := range slices.Backward(p.Since(since)) {
 		if match(x) && x.Failure != browser.Aborted {
@@ -146,7 +149,6 @@ func (p *Page) Newest(since browser.Mark, match func(browser.Exchange) bool) bro
 	return browser.Exchange{}
 }
 
-// Data returns the data of a finished exchange, or why it has none.
 func Data(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
 		return nil, xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure).Because(xhs.ReasonNetwork).
@@ -168,9 +170,8 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 	return value, err
 }
 
-// PageRefusal returns the first reply of this operation in which the site warned
-// the account, whichever request drew it, or turned its login away. Pages also
-// ask hosts that have logins of their own, so that counts only from a request that needs ours.
+// PageRefusal returns the operation's first reply that is a warning or rejects the login. Pages also call hosts
+// with their own logins, so a rejected login counts only if needsLogin matches the request.
 func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	for _, x := range p.Since(p.Began) {
 		if _, ours := xhs.SiteOf(x.URL.Hostname()); !ours || x.Page || !x.Done || x.Failure != "" {
@@ -188,5 +189,5 @@ func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	return nil
 }
 
-// Warning is Objection for the site's warnings alone.
+// Warning is PageRefusal for warnings only.
 func (p *Page) Warning() error { return p.PageRefusal(func(browser.Exchange) bool { return false }) }

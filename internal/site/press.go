@@ -8,10 +8,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// tries is how often a press that writes nothing is made before the page is taken to ignore it.
+// tries is how often a harmless click is repeated before giving up.
 const tries = 3
 
-// Dismiss presses the button of any guide or banner that is known to be harmless, if it can be reached this instant.
+// Dismiss closes any known, harmless guide or banner that can be clicked right now.
 func (p *Page) Dismiss(ctx context.Context) error {
 	t := p.env.Table
 	buttons := []Control{t.Creator.Guide, t.Guides.Video, t.Guides.Other, t.WWW.CookieConsent}
@@ -32,7 +32,7 @@ func (p *Page) clickIfClear(ctx context.Context, control Control) (reached bool,
 	return p.Click(ctx, control, aim)
 }
 
-// TryTap clicks a control if a person could do so this instant, and reports whether it did.
+// TryTap clicks a control if it can be clicked right now, and reports whether it did.
 func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
@@ -81,7 +81,6 @@ func (p *Page) Tap(ctx context.Context, step messages.Text, control Control) err
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
 }
 
-// Point moves the pointer onto a control.
 func (p *Page) Point(ctx context.Context, step messages.Text, control Control) error {
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) {
 		// A pointer that was on the control all along would not enter it.
@@ -110,8 +109,8 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	return err
 }
 
-// RetryUntil does something that writes nothing until it has its effect, and
-// reports whether it had. Each try, counted from 0, waits longer than the last.
+// RetryUntil repeats a harmless action until effect is true, and reports whether it became
+// true. Tries count from 0, and each waits longer than the last.
 func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect func() (bool, error)) (bool, error) {
 	for try := range tries {
 		if err := do(try); err != nil {
@@ -135,7 +134,7 @@ func (p *Page) Ask(ctx context.Context, step messages.Text, control Control, ask
 // An Opener is one try, counted from 0, at opening a menu or a dialog.
 type Opener func(try int) error
 
-// Clicking opens by a click. By a later try, what an earlier one opened may cover the control.
+// Clicking returns an Opener that clicks. Later tries do not wait, since an earlier one may have covered the control.
 func (p *Page) Clicking(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(try int) error {
 		if try == 0 {
@@ -146,12 +145,11 @@ func (p *Page) Clicking(ctx context.Context, step messages.Text, control Control
 	}
 }
 
-// Hovering opens by moving the pointer onto a control.
 func (p *Page) Hovering(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(int) error { return p.Point(ctx, step, control) }
 }
 
-// Reveal opens a menu or a dialog unless the control in it shows already, and fails if that never does.
+// Reveal opens a menu or dialog until the control in it is visible.
 func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
 	shown, err := p.Shows(ctx, control)
 	if !shown && err == nil {
@@ -163,8 +161,7 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 	return p.Unexpected(ctx, step, "the page has no %v", control)
 }
 
-// Pick opens a menu and clicks an item that writes nothing, until taken reports
-// its effect. A menu that closes first, as when the page shifts under it, is opened again.
+// Pick opens a menu and clicks a harmless item until taken is true. It reopens a menu that closes early, as when the page shifts.
 func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item Control, taken func() (bool, error)) (bool, error) {
 	p.Begin(step)
 	return p.RetryUntil(ctx, func(int) error {

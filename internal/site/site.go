@@ -23,7 +23,6 @@ func Visitable(address *url.URL) bool {
 	return ours || wire.IsShort(address)
 }
 
-// Env is what a driver works with.
 type Env struct {
 	Browser *browser.Browser
 	Table   *Table
@@ -37,27 +36,26 @@ type Env struct {
 	Log         *slog.Logger
 }
 
-// Supervisor stands between the drivers and the site.
+// Supervisor controls the drivers' access to the site.
 type Supervisor interface {
-	// Admit lets something reach the site at the given cost, or says why not.
+	// Admit charges the cost of a request to the site, or says why it is not allowed.
 	Admit(ctx context.Context, cost ...xhs.Activity) error
-	// Finish sees how work on a tab ended before other work can begin there,
-	// and returns the failure to report. It calls release when it is done with the tab.
+	// Finish handles the result of work on a tab before other work can use it, and returns the
+	// error to report. It calls release when it is done with the tab.
 	Finish(ctx context.Context, p *Page, release func(), err error) error
 }
 
-// ErrOtherUser is the failure of a write whose author is no longer the one logged in.
+// ErrOtherUser is the error for a write whose author is no longer the one logged in.
 func ErrOtherUser() error {
 	return xhs.Errorf(xhs.LoginRequired, "the account that this write was made for is no longer the one logged in; nothing was sent").
 		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 }
 
-// Watch looks for a state that makes further waiting pointless, and returns it as a failure.
+// Watch returns an error if the page is in a state that makes waiting pointless.
 type Watch func(context.Context, *Page) error
 
-// Use runs fn on the named tab.
 func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
-	// The first check spares starting a browser; the second sees what the tab's last user met.
+	// The first check avoids starting a browser; the second catches a warning from the tab's previous operation.
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
 	}
@@ -67,7 +65,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		}
 		p := e.page(tab, watch)
 		err := p.withEvidence(ctx, p.atStep(fn(p)))
-		if err != nil && !needsPerson(err) {
+		if err != nil && !needsUser(err) {
 			// A page whose write was stopped may try again, and would get through if the daemon died.
 			p.Unload()
 		}
@@ -87,8 +85,8 @@ func (e *Env) Alone(ctx context.Context, watch Watch, fn func(*Page) error) erro
 	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.atStep(fn(p))))
 }
 
-// Apart runs fn on a tab that has only the given cookies and shares nothing with the others, and returns the cookies that it ends with.
-// What the site says there is not about the account, so the supervisor only counts it.
+// Apart runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
+// replies there are not about the account, so the supervisor only counts the requests.
 func (e *Env) Apart(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
 	return e.Browser.Apart(ctx, cookies, func(tab *browser.Tab) error {
 		p := e.page(tab, watch)
@@ -96,8 +94,7 @@ func (e *Env) Apart(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn f
 	})
 }
 
-// Read is Use for work that changes nothing on the site, and so is tried once
-// more if the tab or the browser is lost under it.
+// Read is Use for read-only work. It retries once if the tab or the browser is lost.
 func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
 	err := e.Use(ctx, name, watch, fn)
 	if xhs.ReasonOf(err) == xhs.ReasonBrowserLost && ctx.Err() == nil {

@@ -19,7 +19,7 @@ import (
 // replyTimeouts is how many times longer than other waits a write's reply is waited for.
 const replyTimeouts = 4
 
-// Submission is the one press that makes a write.
+// Submission describes the single click that sends a write.
 type Submission struct {
 	// Step completes "while …" in a failure.
 	Step    messages.Text
@@ -27,16 +27,14 @@ type Submission struct {
 	Request Endpoint
 	// Opposite, if set, is what the same button sends when it toggles the other way. It is always stopped.
 	Opposite Endpoint
-	// Check is the last word on the parameters of the page's request, which is
-	// held meanwhile. An error stops the request in the browser.
+	// Check validates the parameters of the page's paused request. An error stops the request in the browser.
 	Check  func(parameters []byte) error
 	Intent xhs.Intent
-	// Dialog, if set, is where the page may answer the press in place of a toast.
+	// Dialog, if set, is where the page may show a refusal instead of a toast.
 	Dialog Control
 }
 
-// gate lets through one request of a write: the first, if it passes its check.
-// A page that tries again by itself, or late, gets no further.
+// gate allows only the first request of a write, and only if it passes Check. It blocks retries by the page.
 type gate struct {
 	Submission
 	mu      sync.Mutex
@@ -59,7 +57,10 @@ func (g *gate) admit(x browser.Exchange) bool {
 	if opposite {
 		g.refusal = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
 			Then("Call again, which reads the page afresh.")
-	} else if g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.Request)); g.refusal == nil {
+	} else {
+		g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.Request))
+	}
+	if g.refusal == nil {
 		g.passed = x.Mark
 	}
 	return g.refusal == nil
@@ -79,8 +80,7 @@ func (g *gate) close() (browser.Mark, error) {
 	return g.passed, g.refusal
 }
 
-// Submit commits the intent, clicks once, and returns the data of the site's
-// reply. A failure says what became of the request wherever that is certain.
+// Submit commits the intent, clicks once, and returns the data of the site's reply. An error has a Delivery if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	aim, err := p.Reach(ctx, s.Step, s.Button)
 	if err != nil {
@@ -90,7 +90,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err != nil {
 		return nil, err
 	}
-	g, pressed := p.arm(&s)
+	g, armed := p.arm(&s)
 	defer g.close()
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
 
 	var notice string
-	clicked, err := p.pressOnce(ctx, s, aim)
+	clicked, err := p.clickOnce(ctx, s, aim)
 	if err == nil {
 		notice, err = p.awaitRequest(ctx, g, earlier)
 	}
@@ -109,10 +109,10 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
-	case p.wroteElsewhere(pressed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+	case p.wroteElsewhere(armed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 	case notice != "":
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
-	case needsPerson(err):
+	case needsUser(err):
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}
 	if err == nil {
@@ -121,21 +121,21 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	return nil, err
 }
 
-// pressOnce aims afresh for as long as the button gets out of the way, since no
-// click has then been made. It reports whether one may have been.
-func (p *Page) pressOnce(ctx context.Context, s Submission, aim browser.Aim) (clicked bool, err error) {
+// clickOnce clicks the button, aiming again if it moved away first. It reports whether a click may have happened.
+func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.Aim) (clicked bool, err error) {
 	click := func(aim browser.Aim) (bool, error) {
 		reached, err := p.Click(ctx, s.Button, aim)
 		clicked = reached || err != nil
 		return reached, err
 	}
-	if _, err = click(aim); !clicked {
+	_, err = click(aim)
+	if !clicked {
 		err = p.approach(ctx, s.Step, s.Button, click)
 	}
 	return clicked, err
 }
 
-// HandOver is Submit with the click left to the user, who has until the limit.
+// HandOver is like Submit, but waits up to limit for the user to click.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
 	g, _ := p.arm(&s)
 	defer g.close()
@@ -146,7 +146,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 		return nil, err
 	}
 	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
-	// The page is the user's now, so nothing on it is watched or pressed.
+	// The page is the user's now, so nothing on it is watched or clicked.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
 	if passed, _ := g.close(); passed != 0 {
@@ -156,7 +156,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
 			Because(xhs.ReasonHandOverExpired).Then("Hand it over again when the user is there.")
 	}
-	if _, published := p.env.Table.Writes.Success.In(p.URL().String()); published {
+	if p.env.Table.Writes.Success.Match(p.URL().String()) {
 		// It went by a request that the table does not name.
 		return nil, err
 	}
@@ -180,7 +180,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 	return slices.Concat(found...), err
 }
 
-// awaitRequest waits until the gate has seen the request, or a new notice has stood for a moment without one.
+// awaitRequest waits until the gate sees the request, or a new notice appears and no request follows.
 func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.decided() {
@@ -202,19 +202,18 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Elem
 
 // wroteElsewhere reports whether the page may have made the write by a request that the table does not name.
 func (p *Page) wroteElsewhere(since browser.Mark, known Endpoint) bool {
-	_, published := p.env.Table.Writes.Success.In(p.URL().String())
-	_, wrote := p.First(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
+	published := p.env.Table.Writes.Success.Match(p.URL().String())
+	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
 	return published || wrote
 }
 
 func (p *Page) mayWrite(x browser.Exchange) bool {
 	t := &p.env.Table.Writes
-	_, lookup := t.Lookups.In(x.URL.Path)
-	_, report := t.Reports.In(x.URL.Path)
-	return x.Method != http.MethodGet && !lookup && !report && strings.Contains(x.URL.Path, t.Area.Path)
+	path := x.URL.Path
+	return x.Method != http.MethodGet && !t.Lookups.Match(path) && !t.Reports.Match(path) && strings.Contains(path, t.Area.Path)
 }
 
-// StopWrites keeps every request that may be a write in the browser, until the next load or [Page.Submit].
+// StopWrites blocks every request that may be a write, until the next load or [Page.Submit].
 func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayWrite(x) }) }
 
 // awaitReply does not watch the page: once the request is out, only its reply counts.
@@ -237,16 +236,16 @@ func (p *Page) awaitReply(ctx context.Context, step messages.Text, request brows
 	return data, err
 }
 
-// asRefusal keeps the kinds that call for the user, and makes every other "no" a plain refusal.
+// asRefusal changes the error's kind to Refused, unless the user has to act.
 func asRefusal(err error) error {
 	e := xhs.AsError(err)
-	if !needsPerson(err) {
+	if !needsUser(err) {
 		e.Kind = xhs.Refused
 	}
 	return e
 }
 
-// siteTime is the present by the site's clock, which this machine's may not agree with.
+// siteTime is the current time by the site's clock, which may differ from ours.
 func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.Since(0) {

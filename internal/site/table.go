@@ -20,13 +20,11 @@ import (
 //go:embed table.toml
 var builtIn []byte
 
-// Control is an element that a person can see.
 type Control = browser.Locator
 
 // Endpoint is a request that the page makes, known by the end of its path on any host.
 type Endpoint struct{ Path string }
 
-// Matches reports whether the exchange is a request to the endpoint.
 func (e Endpoint) Matches(x browser.Exchange) bool {
 	return !x.Page && strings.HasSuffix(strings.TrimSuffix(x.URL.Path, "/"), e.Path)
 }
@@ -43,7 +41,11 @@ func (w Words) In(text string) (phrase string, ok bool) {
 	return w.Any[i], true
 }
 
-// Table is table.toml, which says what each entry rests on.
+func (w Words) Match(text string) bool {
+	_, ok := w.In(text)
+	return ok
+}
+
 type Table struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
@@ -161,7 +163,7 @@ type Table struct {
 	}
 }
 
-// LoadTable returns the built-in table with the entries of the overrides file, if it exists, laid over it.
+// LoadTable returns the built-in table with the overrides file applied, if it exists.
 func LoadTable(overrides string) (*Table, error) {
 	table := new(Table)
 	if err := toml.Unmarshal(builtIn, table); err != nil {
@@ -176,12 +178,13 @@ func LoadTable(overrides string) (*Table, error) {
 		err = cmp.Or(checkNames(data), toml.Unmarshal(data, table))
 	}
 	if err != nil {
-		return nil, xhs.Invalid(xhs.Problemf(overrides, "%v", err)).Then(`Correct or remove the file. Each line is like note.send.css = ".new-name".`)
+		return nil, xhs.Invalid(xhs.Problemf(overrides, "%v", err)).
+			Then(`Correct or remove the file. Each line is like note.send.css = ".new-name".`)
 	}
 	return table, nil
 }
 
-// checkNames refuses an override that names no entry or field, which would otherwise fix nothing in silence.
+// checkNames rejects an override of an unknown entry or field, which would silently do nothing.
 func checkNames(overrides []byte) error {
 	known, _ := entryFields(builtIn)
 	given, err := entryFields(overrides)
@@ -193,7 +196,9 @@ func checkNames(overrides []byte) error {
 			return messages.Errorf("the site table has no entry %s", name)
 		}
 		for _, field := range given[name] {
-			if isControl := slices.Contains(known[name], "css"); !slices.Contains(known[name], field) && (!isControl || field != "text" && field != "contains") {
+			isControl := slices.Contains(known[name], "css")
+			valid := slices.Contains(known[name], field) || isControl && (field == "text" || field == "contains")
+			if !valid {
 				return messages.Errorf("the entry %s has no field %s", name, field)
 			}
 		}

@@ -49,13 +49,13 @@ func TestOverrides(t *testing.T) {
 
 func TestEvidenceIsPruned(t *testing.T) {
 	root := t.TempDir()
-	for i := range keptCaptures + 3 {
+	for i := range maxCaptures + 3 {
 		if err := os.Mkdir(filepath.Join(root, string(rune('a'+i))), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
 	Prune(root)
-	if left, _ := os.ReadDir(root); len(left) != keptCaptures || left[0].Name() != "d" {
+	if left, _ := os.ReadDir(root); len(left) != maxCaptures || left[0].Name() != "d" {
 		t.Errorf("left %v", left)
 	}
 }

@@ -12,19 +12,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// watchInterval spaces out the looks for trouble, which slow down a page that is loading.
+// watchInterval limits how often Watch runs, since it slows down a loading page.
 const watchInterval = 250 * time.Millisecond
 
 // Timeout is how long the site's servers have to answer. Every other wait derives from it.
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
-// UpdateTimeout is how long a page has to do something by itself. A short timeout
-// says that the network is quick, not the machine, so it shortens this only so far.
+// UpdateTimeout is how long a page has to update by itself. It has a minimum, since a
+// short timeout means a fast network, not a fast machine.
 func (p *Page) UpdateTimeout() time.Duration {
 	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
 }
 
-// OptionalUpdateTimeout is how long a page is watched to see that it does not do something.
+// OptionalUpdateTimeout is how long to wait for an update that may never come.
 func (p *Page) OptionalUpdateTimeout() time.Duration { return p.UpdateTimeout() * 3 / 10 }
 
 var errWaitTimeout = messages.Errorf("the wait ran out")
@@ -53,9 +53,8 @@ func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition f
 	return err == nil, err
 }
 
-// AwaitWhileIdle is AwaitWithin with a clock that runs only while the page is not waiting for the
-// site, so that a late reply is not taken for a page that does nothing. A page
-// that is never idle gets the timeout on top.
+// AwaitWhileIdle is like AwaitWithin, but counts only the time when the page is not waiting for the
+// site. A page that is never idle gets the timeout in addition to limit.
 func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	var (
 		met, busy bool
@@ -63,7 +62,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 	)
 	looked := time.Now()
 	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
-		// The condition has the last word, since the page may have been too slow to be looked at in time.
+		// Check the condition once more after the limit, since a slow page may have delayed the last check.
 		over := idle > limit
 		met, err = condition()
 		wasBusy := busy
@@ -90,7 +89,7 @@ func (p *Page) AwaitUpdate(ctx context.Context, condition func() (bool, error)) 
 	return p.AwaitWhileIdle(ctx, p.UpdateTimeout(), condition)
 }
 
-// AwaitOptionalUpdate waits a moment for something that the page may well not do.
+// AwaitOptionalUpdate waits briefly for an update that may never come.
 func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, error)) (bool, error) {
 	return p.AwaitWhileIdle(ctx, p.OptionalUpdateTimeout(), condition)
 }
@@ -128,7 +127,6 @@ func (p *Page) waitOr(ctx context.Context, step messages.Text, condition func() 
 	return p.Unexpected(ctx, step, id, args...)
 }
 
-// ErrTimeout is the failure of a step for which the site's answer did not come.
 func ErrTimeout(step messages.Text, limit time.Duration) error {
 	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, step).Because(xhs.ReasonTimeout).
 		Then("Check the network and try again. On a slow link, raise XHS_BROWSER_TIMEOUT.")
@@ -136,12 +134,10 @@ func ErrTimeout(step messages.Text, limit time.Duration) error {
 	return e
 }
 
-// Showing is the condition that a control can be seen.
 func (p *Page) Showing(ctx context.Context, control Control) func() (bool, error) {
 	return func() (bool, error) { return p.Shows(ctx, control) }
 }
 
-// Hiding is the condition that a control cannot be seen.
 func (p *Page) Hiding(ctx context.Context, control Control) func() (bool, error) {
 	return func() (bool, error) {
 		shown, err := p.Shows(ctx, control)
@@ -151,8 +147,5 @@ func (p *Page) Hiding(ctx context.Context, control Control) func() (bool, error)
 
 // Asking is the condition that the page has made a matching request after the mark.
 func (p *Page) Asking(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
-	return func() (bool, error) {
-		_, asked := p.First(since, match)
-		return asked, nil
-	}
+	return func() (bool, error) { return p.HasRequested(since, match), nil }
 }

@@ -22,19 +22,16 @@ const (
 	analysisPath = "/statistics/data-analysis"
 )
 
-// readingTime is now, as precisely as readings are kept.
+// readingTime is now, at the precision that readings are stored with.
 func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(xhs.Beijing) }
 
 // Overview reads the account's figures. Its Standing is empty if the home page did not get it.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
 	step := messages.New("reading the account's figures")
 	standing, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
-	err = d.env.Read(ctx, overviewTab, d.analyticsTrouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
-		asked := func(endpoint site.Endpoint) bool {
-			_, ok := p.First(p.Arrival(), endpoint.Matches)
-			return ok
-		}
+		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.Arrival(), endpoint.Matches) }
 		readPeriods := func() error {
 			reply, err := p.Reply(ctx, step, p.Arrival(), overview.Matches)
 			if err == nil {
@@ -69,16 +66,14 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 	return reading, err
 }
 
-// NoteTable is a part of the table of notes.
 type NoteTable struct {
 	xhs.Page[xhs.NoteReading]
 	// Posted is when the notes in the table were posted, or nil if the page set no bounds.
 	Posted *xhs.Span
 }
 
-// NoteFigures reads a part of the table of notes.
 func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table NoteTable, err error) {
-	err = d.env.Read(ctx, analysisTab, d.analyticsTrouble, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
 		table.Page, err = d.analyses.Page(ctx, p, "", window, func() (*site.List[xhs.NoteReading], error) { return d.openAnalysis(ctx, p) })
 		if request, asked := p.Last(d.table.Analytics.Notes.Matches); asked {
 			table.Posted = wire.NoteWindow(request.URL.Query())
@@ -116,7 +111,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	return list, err
 }
 
-// asksForNext goes by the page's number, so that no page is skipped or counted twice.
+// asksForNext matches by page number, so that no page is skipped or counted twice.
 func (a *analysis) asksForNext(x browser.Exchange) bool {
 	return a.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(a.pages+1)
 }
@@ -130,7 +125,7 @@ func (a *analysis) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], erro
 	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || a.rows < *page.Total)}, nil
 }
 
-// turn presses the next page's number or the button for it, and scrolls if it sees neither.
+// turn clicks the next page's number or the button for it, and scrolls if it sees neither.
 func (a *analysis) turn(ctx context.Context, p *site.Page) error {
 	controls := a.table.Analytics
 	number := controls.PageNumber.Holding(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
@@ -144,8 +139,8 @@ func (a *analysis) turn(ctx context.Context, p *site.Page) error {
 	return p.ScrollToEnd(ctx, controls.Table)
 }
 
-// analyticsTrouble adds to the usual watch that the account has no access to its figures yet, by its status or a notice.
-func (d *Driver) analyticsTrouble(ctx context.Context, p *site.Page) error {
+// watchAnalytics is watch, and also fails if the account has no access to its figures yet.
+func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	for _, x := range p.Since(max(p.Began, p.Arrival())) {
 		if d.table.Analytics.Access.Matches(x) {
 			data, _ := site.Data(x)
@@ -156,24 +151,23 @@ func (d *Driver) analyticsTrouble(ctx context.Context, p *site.Page) error {
 			}
 		}
 		// The body is searched first only because that is quicker: a note's title could hold the words too.
-		if _, mentioned := d.table.Analytics.NoAccess.In(string(x.Body)); mentioned {
+		if d.table.Analytics.NoAccess.Match(string(x.Body)) {
 			tip := wire.Tip(x.Body)
-			if _, said := d.table.Analytics.NoAccess.In(tip); said {
+			if d.table.Analytics.NoAccess.Match(tip) {
 				return wire.NoDataAccess(tip)
 			}
 		}
 	}
-	return d.trouble(ctx, p)
+	return d.watch(ctx, p)
 }
 
 // confirmAccess makes sure that the figures are this account's, and are real: an account without access is sent zeros.
 func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the figures"), func() (bool, error) {
-		_, open := p.First(p.Arrival(), func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) })
-		return !open, nil
+		return !p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }), nil
 	})
 	if err == nil {
-		err = d.analyticsTrouble(ctx, p)
+		err = d.watchAnalytics(ctx, p)
 	}
 	if err != nil {
 		return err

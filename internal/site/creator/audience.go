@@ -21,10 +21,9 @@ const (
 	PortraitFrom = 50
 )
 
-// Gaps say why a report lacks a part: the site's own words, or a failure of that part alone.
 type Gaps []string
 
-// further returns the data of a reply that the page need not ask for, or nothing.
+// further returns the data of an optional request, or nil if the page does not make it.
 func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
 	asked, err := p.AwaitUpdate(ctx, p.Asking(p.Arrival(), endpoint.Matches))
 	if !asked || err != nil {
@@ -46,11 +45,11 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 	return data, nil
 }
 
-// Analysis reads what the site has worked out about one of the user's notes.
+// Analysis reads the site's analysis of one of the user's notes.
 func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps Gaps, err error) {
 	step := messages.New("reading the note's figures")
 	t := &d.table.Analytics
-	err = d.env.Read(ctx, overviewTab, d.analyticsTrouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
 			reply, err := p.Reply(ctx, step, p.Arrival(), func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
@@ -75,15 +74,16 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	return a, gaps, err
 }
 
-// Audience reads when and how the account was read over 7 or 30 days, and who follows it. Few says that it has too few followers for that.
+// Audience reads when and how the account was read over 7 or 30 days, and who follows it. few is set if it has too few followers.
 func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bool, gaps Gaps, err error) {
 	step := messages.New("reading the audience's figures")
 	t := &d.table.Analytics
 	a.Days = days
-	err = d.env.Read(ctx, overviewTab, d.analyticsTrouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
-			err := p.Wait(ctx, step, p.Asking(p.Arrival(), func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }))
+			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
+			err := p.Wait(ctx, step, p.Asking(p.Arrival(), either))
 			if err == nil {
 				hours, err = gaps.further(ctx, p, step, t.Hours)
 			}
@@ -114,10 +114,9 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 	return a, few, gaps, err
 }
 
-// Inspiration reads the topics that the site's editors suggest.
 func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) {
 	step := messages.New("reading the inspiration")
-	err = d.env.Read(ctx, overviewTab, d.trouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {
 			reply, err := p.Reply(ctx, step, p.Arrival(), d.table.Ideas.Inspiration.Matches)
 			if err == nil {

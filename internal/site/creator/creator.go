@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Driver works the creator site, which keeps a session apart from the main site's.
+// Driver operates the creator site, whose session is separate from the main site's.
 type Driver struct {
 	env   *site.Env
 	table *site.Table
@@ -30,7 +30,6 @@ type Driver struct {
 	listChanges int
 }
 
-// New returns a driver that works for whoever owner names.
 func New(env *site.Env, owner func() xhs.Identity, mainLogin func(context.Context) error) *Driver {
 	return &Driver{env: env, table: env.Table, owner: owner, mainLogin: mainLogin}
 }
@@ -42,7 +41,7 @@ func (d *Driver) SignedIn() *bool {
 	return d.signedIn
 }
 
-// Forget drops what is known of one person's session, before another's begins.
+// Forget drops the session's state before another user logs in.
 func (d *Driver) Forget() {
 	d.dropListing()
 	d.mu.Lock()
@@ -55,12 +54,13 @@ func (d *Driver) address(path string) string {
 	return "https://creator." + d.env.Site().Domain() + path
 }
 
-// expectNoDialog fails, quoting it, if a dialog stays open. Terms go to the user. Nothing in an unknown dialog is ever pressed.
+// expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and leaves terms to the user.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
 	// One of our own may still be fading out, and a guide may be drawn as one.
 	closed, err := p.AwaitOptionalUpdate(ctx, func() (_ bool, err error) {
-		if err = p.Dismiss(ctx); err == nil {
+		err = p.Dismiss(ctx)
+		if err == nil {
 			dialogs, err = p.Find(ctx, d.table.Creator.Dialog)
 		}
 		return len(dialogs) == 0, err

@@ -11,11 +11,10 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Delete deletes a note, and returns it.
 func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
 		note, err = d.delete(ctx, p, which, attempt)
 		return err
 	})
@@ -34,10 +33,12 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt
 	}
 	t := &d.table.Manager
 	_, err = p.Submit(ctx, attempt, site.Submission{
-		Step: messages.New("deleting"), Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
+		Step: messages.New("deleting"), Button: t.Confirm.In(t.Dialog), Request: t.Remove,
+		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
 		Check: func(parameters []byte) error {
 			if sent, _ := wire.ReadWrite(parameters); sent.NoteID != note.ID {
-				return xhs.Errorf(xhs.SiteChanged, "the page was about to delete note %q instead of %s, so the request was stopped; nothing was deleted", sent.NoteID, note.ID).
+				return xhs.Errorf(xhs.SiteChanged, "the page was about to delete note %q instead of %s, so the request was stopped; "+
+					"nothing was deleted", sent.NoteID, note.ID).
 					Then("Delete it in the app, and report this.")
 			}
 			return nil
@@ -63,11 +64,12 @@ func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote
 	if off, err := p.Shows(ctx, t.DeleteOff.In(card)); err != nil {
 		return err
 	} else if off {
-		return xhs.Errorf(xhs.Refused, "the site does not offer to delete this note now (it is %s)", note.Review).Then("Try again once its review is over.")
+		return xhs.Errorf(xhs.Refused, "the site does not offer to delete this note now (it is %s)", note.Review).
+			Then("Try again once its review is over.")
 	}
 	began := p.Mark()
 	_, err = p.Pick(ctx, step, p.Hovering(ctx, step, card), t.Delete.In(card), func() (bool, error) {
-		_, asked := p.First(began, t.Permit.Matches)
+		asked := p.HasRequested(began, t.Permit.Matches)
 		shown, err := p.Shows(ctx, t.Dialog)
 		return asked || shown, err
 	})
@@ -96,8 +98,7 @@ func (d *Driver) names(dialog, title string) bool {
 	_, quoted, _ := strings.Cut(dialog, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]
 	if title == "" {
-		_, untitled := d.table.Manager.Untitled.In(dialog)
-		return untitled
+		return d.table.Manager.Untitled.Match(dialog)
 	}
 	title = squeeze(title)
 	quoted = strings.TrimSpace(quoted)

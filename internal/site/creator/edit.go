@@ -16,20 +16,18 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Edit is a change to one of the user's notes.
 type Edit struct {
 	Note Choice
 	// Plan is given the note as its edit page loaded it, and returns the change to make.
 	Plan func(loaded xhs.Snapshot) (post.Change, error)
 	Add  []media.File
-	// DryRun stops short of the press.
+	// DryRun fills the form without submitting it.
 	DryRun bool
 }
 
-// Edited is what an edit came to. Nothing was sent if Before and After do not differ.
+// Edited is the result of an edit. Nothing was sent if Before and After are equal.
 type Edited struct {
 	xhs.Revision
-	// Picture shows the form of a rehearsal.
 	Picture xhs.Picture
 }
 
@@ -51,7 +49,7 @@ func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error
 
 // Snapshot opens a note's edit page and leaves it again, which changes nothing.
 func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snapshot, err error) {
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() error {
 			loaded, err := d.awaitNote(ctx, p)
 			now = snapshotOf(loaded, listed)
@@ -64,9 +62,12 @@ func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snap
 func editable(note xhs.OwnNote) error {
 	next := messages.New("Edit it in the app; nothing was changed.")
 	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
-		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep", note.VisibilityText).Then("%v", next)
+		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep",
+			note.VisibilityText).
+			Then("%v", next)
 	} else if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
-		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").Then("%v", next)
+		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").
+			Then("%v", next)
 	}
 	return nil
 }
@@ -93,12 +94,12 @@ type editForm struct {
 	change post.Change
 }
 
-// Edit changes a note with one press, unless it is as wanted already.
+// Edit changes a note, unless it already has the wanted content.
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
 	attempt.Step(messages.New("finding the note"), 0.02)
 	defer d.dropListing()
 	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit}, edit: edit}
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)
 		if err != nil {
@@ -113,7 +114,8 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 				return err
 			}
 		}
-		if err := d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) }); err != nil || !post.Alters(f.Before, f.After) {
+		err = d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) })
+		if err != nil || !post.Alters(f.Before, f.After) {
 			return err
 		}
 		if edit.DryRun {
@@ -130,17 +132,17 @@ func (f *editForm) revise(ctx context.Context) error {
 	if err := f.plan(ctx); err != nil || !post.Alters(f.Before, f.After) {
 		return err
 	}
-	return inTurn(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.readBackEdit, f.reachButton)
+	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.readBackEdit, f.reachButton)
 }
 
-// plan works out what the note is to become.
 func (f *editForm) plan(ctx context.Context) (err error) {
 	f.advance(messages.New("loading the note"), 0.04)
 	f.loaded, err = f.d.awaitNote(ctx, f.Page)
 	if err != nil {
 		return err
 	}
-	f.Before, f.shown = snapshotOf(f.loaded, f.listed), map[wire.Setting]bool{}
+	f.Before = snapshotOf(f.loaded, f.listed)
+	f.shown = map[wire.Setting]bool{}
 	f.change, err = f.edit.Plan(f.Before)
 	if err != nil {
 		return err
@@ -185,13 +187,14 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	return f.readSettings(ctx)
 }
 
-// readSettings adds what the form shows as set to what must be kept.
+// readSettings records which settings the form shows, so that the edit preserves them.
 func (f *editForm) readSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
-	found, err := f.Survey(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, f.table.Edit.Mention.In(f.table.Form.Editor), t.Declaration)
+	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
+	found, err := f.Survey(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
-		_, unset := f.table.Edit.Unset.In(browser.Words(matches))
+		unset := f.table.Edit.Unset.Match(browser.Words(matches))
 		hasWords := browser.Words(matches) != "" || settings[i] == wire.Originality
 		f.shown[settings[i]] = f.shown[settings[i]] || len(matches) > 0 && hasWords && !unset
 	}
@@ -205,21 +208,22 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 	return f.enterTitle(ctx)
 }
 
-// changeText enters the body afresh and picks each topic again, since a topic's node cannot be typed.
+// changeText retypes the body and picks each topic again, since a topic's node cannot be typed.
 func (f *editForm) changeText(ctx context.Context) error {
 	if !post.Rewrites(f.Before, f.After) {
 		return nil
 	}
 	if mentions := f.shown[wire.Mentions] || f.loaded.Settings[wire.Mentions] != ""; mentions && f.change.Body == nil {
-		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone, and changing its topics here would turn that into plain text; nothing was sent").
+		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone, and changing its topics here would turn that into plain text; "+
+			"nothing was sent").
 			Then("Change the topics in the app, or give content as well to accept that.")
 	} else if mentions {
 		f.attempt.Warn(messages.New("The old text's mentions went with it. An @name in the new text is plain text."))
 	}
-	if err := inTurn(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
+	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
 		return err
 	}
-	return inTurn(ctx, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups)
+	return runSteps(ctx, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups)
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
@@ -239,7 +243,7 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 	return f.d.confirmUser(ctx, f.Page)
 }
 
-// compareForm leaves what the edit has not touched to the check of the request, but for the visibility.
+// compareForm checks the edited parts and the visibility. The rest is checked in the request.
 func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	selector := f.table.Options.Visibility
 	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
@@ -269,7 +273,8 @@ func (f *editForm) save(ctx context.Context) error {
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
 			if found := f.update.differences(body); len(found) > 0 {
-				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; nothing was saved", messages.Join("; ", found...)).
+				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; "+
+					"nothing was saved", messages.Join("; ", found...)).
 					Then("Do not retry unchanged. Edit this note in the app, and report it.")
 			}
 			return nil

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// changeImages removes from the end, so that positions hold. The form will not
-// give up its only image, so if all are to go, the first stays until a new one is in.
+// changeImages removes from the end, so that positions stay valid. The form cannot remove its only
+// image, so when all are replaced, the first stays until a new one is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
 	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
 	removeWhatCanGo := func() error {
@@ -65,6 +65,6 @@ func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position i
 	if len(controls) == 0 {
 		return err
 	}
-	// Its wrappers have its words too, and come before it.
+	// Its wrappers have the same text, and come before it.
 	return f.Tap(ctx, step, f.table.Edit.Unfold.At(len(controls)))
 }

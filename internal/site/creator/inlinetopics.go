@@ -44,7 +44,7 @@ func (f *form) textBeforeTopic(i int) string {
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
-// continueAfterTopic enters the text that follows an inline topic, in place of the space that the editor puts there.
+// continueAfterTopic enters the text that follows an inline topic, replacing the space that the editor puts there.
 func (f *form) continueAfterTopic(ctx context.Context, step messages.Text, i int) error {
 	paragraph := f.paragraphOfTopic(i)
 	text, _, _ := strings.Cut(f.textAround()[i+1], "\n")
@@ -69,7 +69,6 @@ func (f *form) continueAfterTopic(ctx context.Context, step messages.Text, i int
 	return f.append(ctx, step, paragraph, text)
 }
 
-// readParagraph returns a paragraph's text without its topics.
 func (f *form) readParagraph(ctx context.Context, paragraph int) (string, error) {
 	body, err := f.readEditor(ctx)
 	if paragraph > len(body.Lines) {

@@ -22,7 +22,7 @@ type Labels struct {
 
 // Labels opens a note's edit page and leaves it again, which changes nothing.
 func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels, err error) {
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() (err error) {
 			labels, err = d.readLabels(ctx, p)
 			return err
@@ -65,7 +65,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 			labels.Declaration = declaration
 		}
 	}
-	_, unset := d.table.Edit.Unset.In(words)
+	unset := d.table.Edit.Unset.Match(words)
 	labels.OtherDeclaration = labels.Declaration == "" && (code != "" || words != "" && !unset)
 	return labels, nil
 }

@@ -13,21 +13,19 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Choice says which of the user's notes is meant.
 type Choice struct {
 	// ID is empty for the newest note.
 	ID string
-	// Fresh is a note that was posted a moment ago, if any. The site lists
-	// one late, and until it does, an older note would pass for the newest.
+	// Fresh is the id of a note that was just posted, if any. The site lists new notes
+	// late, and until then an older note would look like the newest.
 	Fresh string
 }
 
-// listingLooks is how often the list is loaded for a fresh note. Each pause is twice the one before.
-const listingLooks = 6
+// maxListLoads is how often the list is loaded for a fresh note. Each pause is twice the one before.
+const maxListLoads = 6
 
-// Choose returns the note that the choice means now.
 func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, err error) {
-	err = d.env.Read(ctx, managerTab, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		note, _, err = d.locate(ctx, p, which)
 		return err
 	})
@@ -48,10 +46,10 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note x
 
 // openManagerWith loads the note manager until it lists the fresh note, if there is one.
 func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string) (*listing, error) {
-	for look := range listingLooks {
+	for look := range maxListLoads {
 		if look > 0 {
 			p.Begin(messages.New("waiting for the site to list the new note"))
-			// The page asks only when it loads, so there is nothing to wait for but trouble.
+			// The page requests the list only when it loads, so this only watches for errors.
 			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}
@@ -69,38 +67,41 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string
 		}
 	}
 	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", fresh).
-		Because(xhs.ReasonNotListedYet).Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
+		Because(xhs.ReasonNotListedYet).
+		Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
 }
 
 func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, error) {
 	if id != "" {
 		position, err := l.seek(ctx, p, id)
 		if err == nil && position < 0 {
-			err = xhs.Errorf(xhs.NotFound, "the user has no note %s", id).Then("Use %v for the ids; it may be deleted already.", messages.OwnNotes)
+			err = xhs.Errorf(xhs.NotFound, "the user has no note %s", id).
+				Then("Use %v for the ids; it may be deleted already.", messages.OwnNotes)
 		}
 		return position, err
 	}
 	if err := l.ExtendUntil(ctx, p, func() bool { return showsNewest(l.Items) }); err != nil {
 		return 0, err
 	}
-	posted := slices.DeleteFunc(slices.Clone(l.Items), notOut)
+	posted := slices.DeleteFunc(slices.Clone(l.Items), isScheduled)
 	if len(posted) == 0 {
 		return 0, xhs.Errorf(xhs.NotFound, "the user has no published note").Then("Use %v to see what there is.", messages.OwnNotes)
 	}
 	if slices.ContainsFunc(posted, func(note xhs.OwnNote) bool { return note.Time.IsZero() }) {
-		return 0, p.Unexpected(ctx, messages.New("choosing the newest note"), "the list does not give every note's time; give note_id instead")
+		return 0, p.Unexpected(ctx, messages.New("choosing the newest note"), "the list does not give every note's time; "+
+			"give note_id instead")
 	}
 	return l.index(slices.MaxFunc(posted, byTime).ID), nil
 }
 
-func notOut(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
+func isScheduled(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
 
 // byTime breaks a tie within the list's minute by the second that the id begins with.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }
 
 // showsNewest reports whether no later page can hold a newer note: after the pinned ones, these run from new to old.
 func showsNewest(notes []xhs.OwnNote) bool {
-	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || notOut(note) })
+	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || isScheduled(note) })
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
 }
 
@@ -122,7 +123,7 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 		card = t.Card.At(position + 1)
 		titles, err := p.Find(ctx, t.CardTitle.In(card))
 		shown := browser.Words(titles)
-		_, untitled := t.Untitled.In(shown)
+		untitled := t.Untitled.Match(shown)
 		return shown == squeeze(note.Title) || untitled && note.Title == "", err
 	}, "no card is plainly that of “%s”", note.Title)
 	return card, err

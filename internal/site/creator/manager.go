@@ -22,7 +22,6 @@ type listing struct {
 	total *int
 }
 
-// Listing is a page of the user's own notes.
 type Listing struct {
 	xhs.Page[xhs.OwnNote]
 	// Total is the number of notes in every state of review.
@@ -33,7 +32,8 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 	err = d.visit(ctx, p, managerPath, func() error {
 		l = &listing{}
 		l.List = site.NewList(p, p.Arrival(), site.Source[xhs.OwnNote]{
-			Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches, Parse: l.parse, Container: d.table.Manager.Card,
+			Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches,
+			Parse: l.parse, Container: d.table.Manager.Card,
 			Key: func(note xhs.OwnNote) string { return note.ID },
 		})
 		if err := l.Receive(ctx, p); err != nil {
@@ -67,8 +67,8 @@ func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error
 	return l.index(id), err
 }
 
-// takeListing returns the listing that was kept, if any, and a function that keeps one for the next page.
-// That function keeps nothing if the list was changed in between.
+// takeListing returns the cached listing, if any, and a function that caches one for the next
+// page. That function does nothing if the list has changed meanwhile.
 func (d *Driver) takeListing() (kept *listing, keep func(*listing)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -83,7 +83,6 @@ func (d *Driver) takeListing() (kept *listing, keep func(*listing)) {
 	}
 }
 
-// dropListing makes the next page of the list be read afresh, after a write changed it.
 func (d *Driver) dropListing() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -92,9 +91,9 @@ func (d *Driver) dropListing() {
 }
 
 // Notes lists the user's notes, those in one state of review if it is given.
-// A cursor is the id of the last note of the page before, so it outlives the browser.
+// A cursor is the id of the last note of the page before, so it survives the browser.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
-	err = d.env.Read(ctx, managerTab, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeListing()
 		if window.Cursor == "" || l == nil || !l.OpenIn(p) {
 			l, err = d.openManager(ctx, p)
@@ -130,7 +129,7 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 
 // Recent returns the first pages of the list: the pinned notes and the newest.
 func (d *Driver) Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
-	err = d.env.Read(ctx, managerTab, d.trouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) error {
 		l, err := d.openManager(ctx, p)
 		if err == nil {
 			err = l.ExtendUntil(ctx, p, func() bool { return enough(l.Items) })

@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// option is how the form takes one of [post.Options].
 type option struct {
 	name string
 	// what completes "setting …".
@@ -53,7 +52,8 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			name: "collection", what: messages.New("the collection"), set: f.chooseCollection, isSet: f.Showing(ctx, named(t.CollectionChosen, n.Collection)),
+			name: "collection", what: messages.New("the collection"), set: f.chooseCollection,
+			isSet: f.Showing(ctx, named(t.CollectionChosen, n.Collection)),
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("in a collection"), sent.InCollection, n.Collection != "")
 			},
@@ -68,7 +68,7 @@ func (f *form) options(ctx context.Context) []option {
 		{
 			// Where the form shows chosen products is not known, so they are read back in their dialog.
 			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hiding(ctx, f.table.Goods.Dialog),
-			// The request's goods have no known form, so only their loss counts.
+			// The format of the request's goods is unknown, so only their absence is an error.
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
 			},
@@ -140,7 +140,7 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, err
 }
 
-// picked is a select once it shows the choice's words.
+// picked matches a select that shows the choice's text.
 func picked(selector, choice site.Control) site.Control {
 	selector.Contains = choice.Contains + choice.Text
 	return selector
@@ -169,7 +169,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	return f.confirmDialog(ctx, step, t.OriginalConfirm, t.OriginalConfirm)
 }
 
-// confirmDialog presses a button that only changes the form, until its dialog has closed.
+// confirmDialog clicks a button that only changes the form, until its dialog has closed.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.RetryUntil(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
 	if closed || err != nil {
@@ -206,14 +206,15 @@ func (f *form) offers(ctx context.Context, field, name string, wanted, choices s
 	for i, e := range offered {
 		names[i] = fmt.Sprintf("%.60q", e.Text)
 	}
-	return xhs.Invalid(xhs.Problemf(field, "the site offers nothing named exactly %q; it offers [%.600s]", name, strings.Join(names, ", "))).
+	return xhs.Invalid(xhs.Problemf(field, "the site offers nothing named exactly %q; it offers [%.600s]",
+		name, strings.Join(names, ", "))).
 		Then("Give the name as the site spells it; nothing was posted.")
 }
 
 func (f *form) schedule(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
-		// The form would silently put its own default in place of the time.
+		// The form would silently replace the time with its own default.
 		return xhs.Invalid(problems...)
 	}
 	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Schedule), t.ScheduleTime); err != nil {

@@ -12,10 +12,9 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// listedPlaces is how many candidates a refusal names.
 const listedPlaces = 12
 
-// choosePlace goes by the site's reply, since the rows of an earlier search can stay on show.
+// choosePlace uses the site's reply, since the rows of an earlier search can stay visible.
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	name, area, _ := strings.Cut(f.note.Location, ", ")
 	found, err := f.searchPlaces(ctx, step, name)
@@ -144,9 +143,12 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 	case 1:
 		return meant[0], nil
 	case 0:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]", location, list(found))).Then("%v", next)
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]",
+			location, list(found))).
+			Then("%v", next)
 	default:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q fits %d places: %s", location, len(meant), list(meant))).Then("%v", next)
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q fits %d places: %s", location, len(meant), list(meant))).
+			Then("%v", next)
 	}
 }
 

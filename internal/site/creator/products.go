@@ -37,7 +37,7 @@ func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	for i, button := range slices.Backward(buttons) {
-		if _, discards := t.Discard.In(button.Text); !discards {
+		if !t.Discard.Match(button.Text) {
 			return f.confirmDialog(ctx, step, t.Save.At(i+1), t.Dialog)
 		}
 	}

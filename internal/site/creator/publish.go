@@ -42,16 +42,14 @@ type form struct {
 	submit site.Control
 }
 
-// Posted is what filling the form came to.
 type Posted struct {
 	// ID is the one that the site gave the note.
 	ID    string
 	Place xhs.Place
-	// Picture shows the form of a rehearsal.
+	// Picture shows the form of a dry run.
 	Picture xhs.Picture
 }
 
-// advance tells the job and the log how far the form has come.
 func (f *form) advance(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.Begin(step)
@@ -61,17 +59,16 @@ func editorPath(kind post.Type) string {
 	return "/publish/publish?source=official&target=" + string(kind)
 }
 
-// EditorURL is the address of the publish page.
 func (d *Driver) EditorURL(kind post.Type) string { return d.address(editorPath(kind)) }
 
-// Publish enters a note and presses once.
+// Publish fills the form and submits it once.
 func (d *Driver) Publish(ctx context.Context, note Submission, attempt xhs.Attempt) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.Submit(ctx, attempt, f.submission(func(body []byte) error { return f.checkRequest(ctx, body) }))
 	})
 }
 
-// HandOver enters a note and leaves the press, and any change, to the user.
+// HandOver fills the form and lets the user change and submit it.
 func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
@@ -83,7 +80,7 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 	})
 }
 
-// DryRun enters a note, reads it back and returns a picture of the form, without pressing.
+// DryRun enters a note, reads it back and returns a picture of the form, without submitting.
 func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
 	err = d.withForm(ctx, note, attempt, func(f *form) (err error) {
 		posted.Place = f.place
@@ -101,11 +98,13 @@ func (f *form) picture(ctx context.Context) (xhs.Picture, error) {
 	return f.Screenshot(ctx)
 }
 
-func (d *Driver) create(ctx context.Context, note Submission, attempt xhs.Attempt, press func(*form) (json.RawMessage, error)) (posted Posted, err error) {
+func (d *Driver) create(
+	ctx context.Context, note Submission, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
+) (posted Posted, err error) {
 	err = d.withForm(ctx, note, attempt, func(f *form) error {
 		defer d.dropListing()
-		data, err := press(f)
-		posted = (Posted{ID: wire.CreatedID(data), Place: f.place})
+		data, err := submit(f)
+		posted = Posted{ID: wire.CreatedID(data), Place: f.place}
 		if err == nil && posted.ID == "" {
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		}
@@ -118,7 +117,7 @@ func (d *Driver) create(ctx context.Context, note Submission, attempt xhs.Attemp
 func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Attempt, then func(*form) error) error {
 	attempt.Step(messages.New("opening the publish page"), 0.02)
 	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
-	return d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
+	return d.env.Alone(ctx, d.watch, func(p *site.Page) error {
 		f.Page = p
 		if !note.ScheduledAt.IsZero() {
 			// The form takes Beijing time, and a script reads a typed time in the browser's zone.
@@ -135,13 +134,13 @@ func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Atte
 
 func (f *form) fill(ctx context.Context) error {
 	f.place, f.placeSought = xhs.Place{}, ""
-	return inTurn(ctx,
+	return runSteps(ctx,
 		f.upload, f.setCover, f.enterTitle, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups,
 		f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton,
 	)
 }
 
-func inTurn(ctx context.Context, parts ...func(context.Context) error) error {
+func runSteps(ctx context.Context, parts ...func(context.Context) error) error {
 	for _, part := range parts {
 		if err := part(ctx); err != nil {
 			return err
@@ -150,11 +149,11 @@ func inTurn(ctx context.Context, parts ...func(context.Context) error) error {
 	return nil
 }
 
-// readBack compares the whole form with the request. A subset or a near miss is never posted.
+// readBack checks that the whole form matches the post exactly.
 func (f *form) readBack(ctx context.Context) error {
 	step := messages.New("reading the form back")
 	f.advance(step, 0.9)
-	if err := f.d.trouble(ctx, f.Page); err != nil {
+	if err := f.d.watch(ctx, f.Page); err != nil {
 		return err
 	}
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
@@ -173,7 +172,7 @@ func (f *form) readBack(ctx context.Context) error {
 		return xhs.Invalid(problems...)
 	}
 	if f.note.Type == post.Video {
-		// Unlike an image, a video is uploaded from where it lies, and could have been edited meanwhile.
+		// A video is uploaded from its original path, and could have been edited meanwhile.
 		if err := f.note.Files[0].Verify(ctx); err != nil {
 			return err
 		}
@@ -185,7 +184,8 @@ func (f *form) button() site.Control { return f.submit.Inside(f.table.Form.Submi
 
 func (f *form) reachButton(ctx context.Context) error {
 	step := messages.New("finding the publish button")
-	if err := f.Expect(ctx, step, func() (bool, error) { return f.submitEnabled(ctx) }, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
+	enabled := func() (bool, error) { return f.submitEnabled(ctx) }
+	if err := f.Expect(ctx, step, enabled, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
 		return err
 	}
 	_, err := f.Reach(ctx, step, f.button())
@@ -198,7 +198,9 @@ func (f *form) submitEnabled(ctx context.Context) (bool, error) {
 }
 
 func (f *form) submission(check func([]byte) error) site.Submission {
-	s := site.Submission{Step: messages.New("publishing"), Button: f.button(), Request: f.table.Form.Create, Check: check, Dialog: f.table.Creator.Dialog}
+	s := site.Submission{
+		Step: messages.New("publishing"), Button: f.button(), Request: f.table.Form.Create, Check: check, Dialog: f.table.Creator.Dialog,
+	}
 	s.Intent.Place = f.place
 	for _, x := range f.uploads(0) {
 		s.Intent.FileIDs = append(s.Intent.FileIDs, x.URL.Path[strings.LastIndex(x.URL.Path, "/")+1:])
@@ -206,15 +208,17 @@ func (f *form) submission(check func([]byte) error) site.Submission {
 	return s
 }
 
-// checkRequest is the last check: what the page computed can differ from what its form shows.
-// A request that cannot be read goes only if the form's defaults could do no harm.
+// checkRequest is the last check, since the page's request can differ from its form. An
+// unreadable request is allowed only for a public, unscheduled post.
 func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	if _, readable := wire.ReadCreation(body); !readable && (f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()) {
-		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so who would see the post, and when, could not be checked. "+
+		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, "+
+			"so who would see the post, and when, could not be checked. "+
 			"The request was stopped; nothing was sent").Then("Publish this one by hand, or with mode hand_over.")
 	}
 	if differences := f.differences(ctx, body); !differences.IsZero() {
-		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another post than its form showed (%s), so the request was stopped; nothing was sent", differences).
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another post than its form showed (%s), "+
+			"so the request was stopped; nothing was sent", differences).
 			Then("Do not retry unchanged. Publish this one by hand, or with mode hand_over, and report it.")
 	}
 	return nil

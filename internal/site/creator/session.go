@@ -20,36 +20,36 @@ const (
 	signInPath = "/?source=official"
 	// signInTimeouts is how many times longer than other waits that may take.
 	signInTimeouts = 3
-	// signIns bounds those of one visit. The editor can turn out even a fresh session once.
+	// signIns limits the sign-ins of one visit. The editor can reject even a new session once.
 	signIns = 2
-	// lastWord is the time that a sign-in leaves its call for an answer.
-	lastWord = time.Second
+	// replyMargin is the time reserved for the call to return its error.
+	replyMargin = time.Second
 )
 
 // SignOut removes the creator site's cookies, which are set on the parent domain like the main site's.
 func (d *Driver) SignOut(ctx context.Context) error {
 	return d.env.Browser.DeleteCookies(ctx, func(c xhs.Cookie) bool {
-		_, ours := d.table.Creator.Cookies.In(c.Name)
-		return ours || strings.Contains(c.Domain, "creator.")
+		return d.table.Creator.Cookies.Match(c.Name) || strings.Contains(c.Domain, "creator.")
 	})
 }
 
-// visit loads a page and does work on it that presses nothing. No cookie tells
-// whether there is a session, and a page loads without one all the same, so the
-// site's answers decide. Whenever they turn the page out, the work starts again after a sign-in.
+// visit loads a page and runs work, which must not submit anything. Only the site's replies show whether
+// there is a session, so whenever they reject it, visit signs in and runs work again.
 func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func() error) error {
 	err := d.enter(ctx, p, path, work)
 	for range signIns {
 		if !xhs.IsKind(err, xhs.LoginRequired) {
 			break
 		}
-		if err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser); err != nil {
+		err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser)
+		if err != nil {
 			if reason := xhs.ReasonOf(err); outOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
 				return errCutShort()
 			}
 			break
 		}
-		if err = d.enter(ctx, p, path, work); xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser {
+		err = d.enter(ctx, p, path, work)
+		if xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser {
 			break
 		}
 	}
@@ -61,7 +61,7 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 	return err
 }
 
-// enter does the work once the page has said whose it is, so that nothing is uploaded to another account.
+// enter runs work once the page has identified its user, so that nothing is uploaded to another account.
 func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func() error) error {
 	step := messages.New("checking the creator site's login")
 	p.Began = p.Mark()
@@ -72,19 +72,19 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 		return err
 	}
 	p.Begin(step)
-	// A page that gets on without asking is taken at its word, in case the request has another name now.
-	settled := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksUnasked(ctx, p) })
-	wanted := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.wantsPerson(ctx, p) })
+	// Accept a page that works without asking for its user, in case that request was renamed.
+	settled := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	wanted := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	known, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
-		if err := d.trouble(ctx, p); err != nil || asked.Mark > 0 || !p.IsReady() {
+		if err := d.watch(ctx, p); err != nil || asked.Mark > 0 || !p.IsReady() {
 			return asked.Done, err
 		}
 		if ok, err := settled(); ok || err != nil {
 			return true, err
 		}
 		if ok, err := wanted(); ok || err != nil {
-			return true, d.leaveToPerson(p, err)
+			return true, d.leaveToUser(p, err)
 		}
 		return false, nil
 	})
@@ -101,8 +101,8 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
 }
 
-// onOneDocument does the work, and counts a page that is replaced under it as turned out.
-// Such a page can be back from the login, with an empty form, before its address has been seen to change.
+// onOneDocument runs work, and treats a replaced document as signed out. The page can return
+// from the login with an empty form before any address change is seen.
 func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
 	arrival, watch := p.Arrival(), p.Watch
 	replaced := func() bool { return p.Arrival() != arrival || p.IsLoading() }
@@ -128,22 +128,22 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 	return err
 }
 
-func (d *Driver) worksUnasked(ctx context.Context, p *site.Page) (bool, error) {
+func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (bool, error) {
 	if !p.IsReady() || p.Busy() {
 		return false, nil
 	}
-	if _, served := p.First(p.Arrival(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }); served {
+	if p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }) {
 		return true, nil
 	}
 	inputs, err := p.Survey(ctx, d.table.Upload.Images, d.table.Upload.Video)
 	return len(slices.Concat(inputs...)) > 0, err
 }
 
-// signInLimit leaves a call that has less time than a sign-in enough of it to say what it was waiting for.
+// signInLimit is the sign-in timeout, shortened to end before the call's deadline.
 func signInLimit(ctx context.Context, p *site.Page) time.Duration {
 	limit := signInTimeouts * p.Timeout()
 	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)-lastWord)
+		limit = min(limit, time.Until(deadline)-replyMargin)
 	}
 	return limit.Round(time.Second)
 }
@@ -151,16 +151,16 @@ func signInLimit(ctx context.Context, p *site.Page) time.Duration {
 // outOfTime reports whether a wait under [signInLimit] was ended by the call's deadline. It allows for that limit's rounding.
 func outOfTime(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
-	return ok && time.Until(deadline) < 2*lastWord
+	return ok && time.Until(deadline) < 2*replyMargin
 }
 
-// errCutShort says nothing against the login, since the site has not had its full time to accept it.
+// errCutShort does not blame the login, since the site did not get its full timeout.
 func errCutShort() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
-		Then("Make the same call again: a sign-in can take longer than one call has. If it keeps happening, check with %v.", messages.Status)
+		Then("Make the same call again: a sign-in can take longer than one call has. If it keeps happening, check with %v.",
+			messages.Status)
 }
 
-// signIn brings a page that was turned out to one that the site serves.
 func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	step := messages.New("signing in to the creator site")
 	watch := p.Watch
@@ -171,10 +171,10 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		}
 		return p.Warning()
 	}
-	wanted := lasting(p.UpdateTimeout(), func() (bool, error) { return d.wantsPerson(ctx, p) })
+	wanted := lasting(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	accepted := func() (bool, error) {
 		if ok, err := wanted(); ok || err != nil {
-			return false, d.leaveToPerson(p, err)
+			return false, d.leaveToUser(p, err)
 		}
 		return d.isAccepted(p), nil
 	}
@@ -196,7 +196,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	if done, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(end)), accepted); done || err != nil {
 		return err
 	}
-	// A slow sign-in and one that has no login to go by look the same, so the main site is asked.
+	// A slow sign-in looks the same as a missing login, so ask the main site.
 	if !p.Busy() {
 		if err := d.mainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsWarning(err) {
 			return err
@@ -214,8 +214,8 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 // It reports false once the page rests at the login card, or does not move.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
 	atCard := lasting(p.OptionalUpdateTimeout(), func() (bool, error) {
-		person, err := d.wantsPerson(ctx, p)
-		return wire.Landing(p.URL()) != nil && p.IsReady() && !p.Busy() && !person, err
+		waiting, err := d.needsUser(ctx, p)
+		return wire.Landing(p.URL()) != nil && p.IsReady() && !p.Busy() && !waiting, err
 	})
 	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
 		done, err = accepted()
@@ -227,20 +227,21 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 	return done, err
 }
 
-// isAccepted reports whether the site has said who is signed in, and has turned away none of the page's other requests.
+// isAccepted reports whether the site has said who is signed in, and has rejected none of the page's other requests.
 func (d *Driver) isAccepted(p *site.Page) bool {
 	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
 	if !asked.Done || wire.Landing(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
-	_, doubtful := p.First(asked.Mark-1, func(x browser.Exchange) bool {
-		return d.needsLogin(x) && (!x.Done && time.Since(x.Sent) < p.UpdateTimeout() || xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired))
+	pending := p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
+		return d.needsLogin(x) &&
+			(!x.Done && time.Since(x.Sent) < p.UpdateTimeout() || xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired))
 	})
-	return !doubtful
+	return !pending
 }
 
-// wantsPerson reports whether a page that is not signed in shows terms or a code to scan. Neither is ever pressed.
-func (d *Driver) wantsPerson(ctx context.Context, p *site.Page) (bool, error) {
+// needsUser reports whether a page that is not signed in shows terms or a code to scan. Neither is ever clicked.
+func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	t := &d.table.Creator
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
@@ -249,8 +250,7 @@ func (d *Driver) wantsPerson(ctx context.Context, p *site.Page) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, terms := t.Terms.In(browser.Words(found[2]))
-	return terms || len(found[0]) > 0 || len(found[1]) > 0, nil
+	return t.Terms.Match(browser.Words(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
 }
 
 // consentDialog matches the dialogs that may be terms. The login card names the terms too, but has fields to type in.
@@ -258,34 +258,36 @@ func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// leaveTerms leaves a page that is signed in to the user if it shows terms, and otherwise returns nil.
+// leaveTerms fails with leaveToUser if the page shows terms.
 func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// A page that cannot be read shows none.
 		dialogs, _ := p.Find(ctx, d.consentDialog())
-		_, terms := d.table.Creator.Terms.In(browser.Words(dialogs))
-		return terms
+		return d.table.Creator.Terms.Match(browser.Words(dialogs))
 	}
 	if !showing(ctx) {
 		return nil
 	}
-	err := d.leaveToPerson(p, nil)
+	err := d.leaveToUser(p, nil)
 	// The session is accepted already, so only the dialog tells when the user is done. That is after the call has ended.
 	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
 
-// leaveToPerson is the failure of a sign-in that only the user can finish. An error from looking at the page comes first.
-func (d *Driver) leaveToPerson(p *site.Page, err error) error {
+// leaveToUser returns err, or else the error for a sign-in that only the user can finish.
+func (d *Driver) leaveToUser(p *site.Page, err error) error {
 	if err != nil {
 		return err
 	}
 	p.Finished = func() bool { return d.isAccepted(p) }
-	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan its own code; nothing was sent").
-		Because(xhs.ReasonCreatorSignIn).Then("Have the user do that on the page that is now open, in the browser window or in %v. Then make the same call again.", messages.Console)
+	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan its own code; "+
+		"nothing was sent").
+		Because(xhs.ReasonCreatorSignIn).
+		Then("Have the user do that on the page that is now open, in the browser window or in %v. Then make the same call again.",
+			messages.Console)
 }
 
-// lasting is the condition that another has held at every look for so long.
+// lasting returns a condition that is true once another has stayed true for span.
 func lasting(span time.Duration, condition func() (bool, error)) func() (bool, error) {
 	var since time.Time
 	return func() (bool, error) {
@@ -306,16 +308,16 @@ func errSignedOut() error {
 			messages.Status, messages.Login, messages.Prepare)
 }
 
-// needsLogin reports whether a request goes by the creator site's login. The
-// editor also asks the shop's host, which answers 401 to some who are signed in.
+// needsLogin reports whether a request uses the creator site's login. The editor also asks
+// the shop's host, which answers 401 to some who are signed in.
 func (d *Driver) needsLogin(x browser.Exchange) bool {
-	_, ours := d.table.Creator.API.In("//" + x.URL.Host + x.URL.Path)
-	return ours
+	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
 
-// trouble is the watch on every wait. The page's script redirects to the login some time after loading.
-func (d *Driver) trouble(_ context.Context, p *site.Page) error {
-	for _, err := range []error{wire.Landing(p.URL()), p.PageRefusal(func(x browser.Exchange) bool { return x.Mark > p.Arrival() && d.needsLogin(x) })} {
+// watch is the driver's [site.Watch]. The page's script redirects to the login some time after loading.
+func (d *Driver) watch(_ context.Context, p *site.Page) error {
+	current := func(x browser.Exchange) bool { return x.Mark > p.Arrival() && d.needsLogin(x) }
+	for _, err := range []error{wire.Landing(p.URL()), p.PageRefusal(current)} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
 		}
@@ -326,7 +328,6 @@ func (d *Driver) trouble(_ context.Context, p *site.Page) error {
 	return d.checkUser(p)
 }
 
-// checkUser fails if the page has said that it works for another account.
 func (d *Driver) checkUser(p *site.Page) error {
 	reply, ok := p.Last(d.table.Creator.User.Matches)
 	if !ok || reply.Mark <= p.Arrival() {
@@ -340,7 +341,7 @@ func (d *Driver) checkUser(p *site.Page) error {
 	return nil
 }
 
-// confirmUser is the last check before a press: it waits for the page's question about its user, if one is open.
+// confirmUser checks the account before a submit, after waiting for any open user request.
 func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
 		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
@@ -349,5 +350,5 @@ func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
 	if err != nil {
 		return err
 	}
-	return d.trouble(ctx, p)
+	return d.watch(ctx, p)
 }

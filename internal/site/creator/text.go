@@ -92,7 +92,8 @@ func (f *form) clearBody(ctx context.Context) error {
 	return err
 }
 
-// deleteWhileItHelps presses Backspace in rounds, as often as aim says for each, and returns how much stays.
+// deleteWhileItHelps presses Backspace in rounds while the text gets shorter, and
+// returns how much is left. aim prepares each round.
 func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
 	// One round may be lost to a guide that takes the keys.
 	const fruitlessRounds = 2
@@ -188,7 +189,8 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	case len(found[0]) == 0 || found[0][0].Value != f.note.Title:
 		return messages.New("the title is not the one that was entered"), nil
 	case len(found[1]) > 0:
-		return messages.Text{}, xhs.Invalid(xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.Words(found[1])))
+		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.Words(found[1]))
+		return messages.Text{}, xhs.Invalid(problem)
 	}
 
 	body, err := f.readEditor(ctx)
@@ -201,13 +203,14 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	got, want := plainLines(body.Lines), plainLines(f.lines())
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			return messages.New("the text differs from line %d on, where the editor has %.60q", i+1, strings.Join(got[min(i, len(got)):], "\n")), nil
+			return messages.New("the text differs from line %d on, where the editor has %.60q",
+				i+1, strings.Join(got[min(i, len(got)):], "\n")), nil
 		}
 	}
 	return messages.Text{}, nil
 }
 
-// plainLines drops what an editor changes that no reader can see: the kind of a space, and blanks at the end.
+// plainLines ignores invisible changes by the editor: the kind of space, and trailing blanks.
 func plainLines(lines []string) []string {
 	plain := make([]string, len(lines))
 	for i, line := range lines {

@@ -47,7 +47,8 @@ func (f *form) addTopics(ctx context.Context) error {
 // first row is often a similar, more popular topic. The site's reply, not the
 // rows, says whether the topic exists, since the rows of the search before can stay.
 func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
-	name, failures := f.note.Topics[i], 0
+	name := f.note.Topics[i]
+	failures := 0
 	var found topicSearch
 	for try := range topicTries {
 		typed := f.Mark()
@@ -81,7 +82,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 	return f.topicFailure(ctx, step, name, found)
 }
 
-// typeTopic types a name, or its last character again, which makes the editor search afresh.
+// typeTopic types a name, or its last character again, which starts a new search.
 func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, again bool) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
@@ -109,9 +110,8 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 	return f.Insert(ctx, name[len(kept):])
 }
 
-// topicSearch is what the site said to a search for a topic.
 type topicSearch struct {
-	// answered is not set if the editor asked nothing that the table names. Its rows then have to serve.
+	// answered is false if the editor made no known request. Its rows are used instead.
 	answered bool
 	names    []string
 	failure  error
@@ -135,12 +135,13 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 // chooseTopic reports whether it clicked a row for the name.
 func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) (chosen bool, err error) {
 	t := &f.table.Form
-	exact, exists := t.TopicRow.Holding(t.TopicName.Labelled("#"+name)), slices.Contains(found.names, name)
+	exact := t.TopicRow.Holding(t.TopicName.Labelled("#" + name))
+	exists := slices.Contains(found.names, name)
 	wait := f.AwaitOptionalUpdate
 	if exists {
 		wait = f.AwaitUpdate
 	}
-	isNew := func(row browser.Element) bool { _, offered := t.NewTopic.In(row.Text); return offered }
+	isNew := func(row browser.Element) bool { return t.NewTopic.Match(row.Text) }
 	return wait(ctx, func() (bool, error) {
 		rows, err := f.Find(ctx, exact)
 		existing := slices.IndexFunc(rows, func(row browser.Element) bool { return !isNew(row) })
@@ -160,7 +161,8 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 		return found.failure
 	}
 	if found.failure != nil {
-		return xhs.Errorf(xhs.Unavailable, "the site's search for the topic #%s keeps failing (%v); nothing was posted", name, found.failure).
+		return xhs.Errorf(xhs.Unavailable, "the site's search for the topic #%s keeps failing (%v); nothing was posted",
+			name, found.failure).
 			Because(xhs.ReasonSiteError).Then("Make the same call again later, or leave the topics out.")
 	}
 	t := &f.table.Form

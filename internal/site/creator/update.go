@@ -14,9 +14,9 @@ import (
 )
 
 // update is what is known of a note that is being edited. The site's request
-// replaces the whole note, so it is held against all of this.
+// replaces the whole note, so it is checked against all of this.
 type update struct {
-	// listed is the note manager's word, which does not depend on the edit page.
+	// listed is the note as the note manager lists it.
 	listed xhs.OwnNote
 	loaded wire.Whole
 	// shown are the settings that the form showed as set. The loaded note may not name them.
@@ -71,11 +71,13 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	}
 
 	code, _ := strconv.Atoi(sent.Settings[wire.Audience])
-	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)], "the visibility code %d for a note that is %s", code, messages.Term(u.listed.Visibility))
+	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)],
+		"the visibility code %d for a note that is %s", code, messages.Term(u.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
 	// The list may still give the time of a note that has gone out.
 	due := describeTime(creation.PostTime)
-	unless(due == describeTime(u.After.ScheduledAt) || due == describeTime(u.listed.ScheduledAt), "the time %s instead of %s", due, describeTime(u.After.ScheduledAt))
+	unless(due == describeTime(u.After.ScheduledAt) || due == describeTime(u.listed.ScheduledAt),
+		"the time %s instead of %s", due, describeTime(u.After.ScheduledAt))
 
 	for _, setting := range wire.Settings {
 		want, named := kept[setting]
@@ -103,7 +105,6 @@ func sameText(a, b string) bool {
 	return slices.Equal(lines(a), lines(b))
 }
 
-// Saved reports whether a note is now as an edit was to leave it, and no longer as it was.
 func Saved(now xhs.Snapshot, r xhs.Revision) bool {
 	return squeeze(now.Title) == squeeze(r.After.Title) && sameText(now.Content, r.After.Content) &&
 		slices.Equal(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && post.Alters(r.Before, now)

@@ -25,7 +25,7 @@ const (
 	processingStall = 80
 )
 
-// uploadShare is the part of a job's progress that its files take.
+// The uploads begin at uploadStart of a job's progress, and take uploadShare of it.
 const uploadStart, uploadShare = 0.05, 0.65
 
 func (f *form) upload(ctx context.Context) error {
@@ -56,7 +56,7 @@ func (f *form) addImage(ctx context.Context, file media.File, i, total, held int
 type fileState struct {
 	done, failed bool
 	shown        string
-	// processing is set while the page holds the form up for a file, before its upload or after. Complaint is its words on a failure.
+	// processing is set while the page blocks the form for a file. complaint is the page's error text.
 	processing bool
 	complaint  string
 }
@@ -80,11 +80,8 @@ func (f *form) tiles(ctx context.Context) (tileState, error) {
 		state.count = max(state.count, counted)
 	}
 	state.shown = browser.Words(found[0])
-	_, saysFailed := t.Failed.In(state.shown)
-	_, saysBusy := t.Uploading.In(state.shown)
-	_, offersRetry := t.Retry.In(state.shown)
-	state.failed = saysFailed || offersRetry || len(found[2]) > 0
-	state.done = !state.failed && !saysBusy && len(found[1]) == 0
+	state.failed = t.Failed.Match(state.shown) || t.Retry.Match(state.shown) || len(found[2]) > 0
+	state.done = !state.failed && !t.Uploading.Match(state.shown) && len(found[1]) == 0
 	return state, nil
 }
 
@@ -92,8 +89,9 @@ func (f *form) uploads(since browser.Mark) []browser.Exchange {
 	return slices.DeleteFunc(f.Since(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
 }
 
-// transfer gives the page a file and waits for its upload.
-func (f *form) transfer(ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, look func() (fileState, error)) error {
+func (f *form) transfer(
+	ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, look func() (fileState, error),
+) error {
 	began := f.Mark()
 	err := f.WaitFor(ctx, step, input, func() (bool, error) {
 		if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
@@ -107,8 +105,10 @@ func (f *form) transfer(ctx context.Context, step messages.Text, input site.Cont
 	return f.awaitUpload(ctx, step, began, file, stall, look)
 }
 
-// awaitUpload needs both the page's word and a request that succeeded: a tile appears before its upload ends.
-func (f *form) awaitUpload(ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error)) error {
+// awaitUpload needs both a finished tile and a successful request: a tile appears before its upload ends.
+func (f *form) awaitUpload(
+	ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error),
+) error {
 	var progress string
 	movedAt := time.Now()
 	return f.Await(ctx, func() (bool, error) {

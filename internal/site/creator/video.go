@@ -15,7 +15,6 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// coverTries bounds how often the cover's dialog is opened.
 const coverTries = 3
 
 var (
@@ -65,14 +64,15 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	}
 	// The status repeats the file's name, which may hold any of the words.
 	text := strings.ReplaceAll(browser.Words(found[0]), squeeze(filepath.Base(f.note.Files[0].Path)), "")
-	_, busy := t.Uploading.In(text)
-	_, state.failed = t.Failed.In(text)
-	state.failed, state.complaint = state.failed || len(found[1]) > 0, strings.TrimSpace(browser.Words(found[1]))
+	busy := t.Uploading.Match(text)
+	state.failed = t.Failed.Match(text) || len(found[1]) > 0
+	state.complaint = strings.TrimSpace(browser.Words(found[1]))
 	if match := percentage().FindStringSubmatch(text); match != nil {
 		state.shown = match[1]
 	}
 	enabled, err := f.submitEnabled(ctx)
-	state.done, state.processing = enabled && !busy && !state.failed, !enabled && len(found[2]) > 0
+	state.done = enabled && !busy && !state.failed
+	state.processing = !enabled && len(found[2]) > 0
 	return state, err
 }
 
@@ -89,7 +89,7 @@ func (f *form) compareVideo(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, nil
 }
 
-// setCover goes by the thumbnail. Confirmed before it has loaded the picture, the dialog closes and keeps the old cover.
+// setCover checks the thumbnail, since a dialog that is confirmed too early closes and keeps the old cover.
 func (f *form) setCover(ctx context.Context) error {
 	step := messages.New("setting the cover")
 	if f.note.Cover == nil {
@@ -142,16 +142,17 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if err := f.awaitCoverUpload(ctx, step, began); err != nil {
 		return false, err
 	}
-	if changed, err := f.AwaitUpdate(ctx, func() (bool, error) { return f.coverChanged(ctx) }); changed || err != nil || len(f.oldCover) > 0 {
+	changed, err := f.AwaitUpdate(ctx, func() (bool, error) { return f.coverChanged(ctx) })
+	if changed || err != nil || len(f.oldCover) > 0 {
 		return changed, err
 	}
 	f.coverUnread = true
-	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that it was taken. Check the note's cover."))
+	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that it was taken. " +
+		"Check the note's cover."))
 	return true, nil
 }
 
-// loadCover gives the dialog the file, and waits for it to show a new picture.
-// If an earlier try has shown that to be no sign, it waits to the end.
+// loadCover gives the dialog the file, and waits for it to show a new picture. On a retry it waits for the full timeout.
 func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error {
 	t := &f.table.Cover
 	var before []string
@@ -177,14 +178,13 @@ func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began b
 	return f.awaitUpload(ctx, step, began, *f.note.Cover, imageStall, func() (state fileState, err error) {
 		found, err := f.Survey(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
 		text := browser.Words(slices.Concat(found...))
-		_, busy := f.table.Upload.Uploading.In(text)
-		_, state.failed = f.table.Upload.Failed.In(text)
-		state.done = !busy
+		state.failed = f.table.Upload.Failed.Match(text)
+		state.done = !f.table.Upload.Uploading.Match(text)
 		return state, err
 	})
 }
 
-// coverChanged reports whether the thumbnail is another than before. One that cannot be read is not.
+// coverChanged reports whether the thumbnail is readable and has changed.
 func (f *form) coverChanged(ctx context.Context) (bool, error) {
 	now, err := f.Pictures(ctx, f.table.Cover.Preview)
 	return len(now) > 0 && !slices.Equal(now, f.oldCover), err

@@ -14,10 +14,12 @@ import (
 )
 
 // SetVisibility sets who sees a note, unless that is so already. It returns the note as it was.
-func (d *Driver) SetVisibility(ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
+func (d *Driver) SetVisibility(
+	ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt,
+) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
 		var position int
 		note, position, err = d.locate(ctx, p, which)
 		if err != nil || note.Visibility == string(wanted) {
@@ -36,7 +38,7 @@ func (d *Driver) SetVisibility(ctx context.Context, which Choice, wanted post.Vi
 }
 
 // openPermissions tries a card's buttons in turn, since they have no labels and their number varies.
-// No write can leave the page meanwhile, and it is loaded afresh after a button that was another one.
+// Writes are blocked meanwhile, and the page is reloaded after each wrong button.
 func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
@@ -81,11 +83,10 @@ func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.Own
 }
 
 func isOff(off site.Words, button browser.Element) bool {
-	_, disabled := off.In(strings.Join(button.Classes, " "))
-	return disabled
+	return off.Match(strings.Join(button.Classes, " "))
 }
 
-// tryButton presses one of a card's buttons, and reports whether it opened the visibility dialog.
+// tryButton clicks one of a card's buttons, and reports whether it opened the visibility dialog.
 func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text, card, button site.Control) (opened bool, err error) {
 	began, address := p.Mark(), p.URL().String()
 	if err := p.Reveal(ctx, step, p.Hovering(ctx, step, card), button); err != nil {
@@ -132,7 +133,8 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 		Check: func(parameters []byte) error {
 			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != privacyCodes[wanted] {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to give note %q the visibility code %d, instead of %s the code %d, "+
-					"so the request was stopped; nothing was changed", id, code, note.ID, privacyCodes[wanted]).Then("Change it in the app, and report this.")
+					"so the request was stopped; nothing was changed", id, code, note.ID, privacyCodes[wanted]).
+					Then("Change it in the app, and report this.")
 			}
 			return nil
 		},
@@ -142,14 +144,16 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 
 // confirmVisibility reads the list again, since the site is known to answer success for a setting that it drops.
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
-	p.Watch = d.trouble
+	p.Watch = d.watch
 	switch note, _, err := d.locate(ctx, p, Choice{ID: id}); {
 	case xhs.IsWarning(err):
 		return err
 	case err != nil:
-		attempt.Warn(messages.New("The site accepted the change, but its list could not be read again to confirm it. Check with %v.", messages.OwnNotes))
+		attempt.Warn(messages.New("The site accepted the change, but its list could not be read again to confirm it. Check with %v.",
+			messages.OwnNotes))
 	case note.Visibility != string(wanted):
-		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still lists the note as %s", messages.Term(note.Visibility)).Then("Check it in the app.")
+		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still lists the note as %s", messages.Term(note.Visibility)).
+			Then("Check it in the app.")
 	}
 	return nil
 }

@@ -61,7 +61,6 @@ func whole(value *float64) *int {
 	return new(int(*value))
 }
 
-// Totals reads the totals on the creator site's home page.
 func Totals(data json.RawMessage) xhs.Totals {
 	m, _ := decode[measures](data)
 	return xhs.Totals{Followers: m.count("fansCount"), Following: m.count("followCount"), LikesAndCollects: m.count("favedCount")}
@@ -88,7 +87,8 @@ func accountFigures(m measures) xhs.Figures {
 		CoverClickRate: m.percentage("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
 		Likes: m.count("likeCount"), Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), ProfileViews: m.count("homeViewCount"),
-		FollowersGained: m.count("riseFansCount"), FollowersLost: m.count("lossFansCount"), FollowersNet: whole(m.signed("netRiseFansCount")),
+		FollowersGained: m.count("riseFansCount"), FollowersLost: m.count("lossFansCount"),
+		FollowersNet: whole(m.signed("netRiseFansCount")),
 	}
 }
 
@@ -128,7 +128,6 @@ func daily(period measures) []xhs.Day {
 	return days
 }
 
-// NoteTable is one page of the table of notes.
 type NoteTable struct {
 	Notes []xhs.NoteReading
 	// Total is the number of notes on all pages, if the site said.
@@ -200,7 +199,8 @@ var dataAccessNext = messages.New("A new account gets its figures the day after 
 
 // NoDataAccess is the site's notice that the account may not see its figures yet.
 func NoDataAccess(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, messages.New("the site does not show this account its figures yet"), dataAccessNext}.quoting(words)
+	says := messages.New("the site does not show this account its figures yet")
+	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, says, dataAccessNext}.quoting(words)
 }
 
 // blankOrChanged does not blame the login, as [emptyOrChanged] does: a new account has no figures.
@@ -211,5 +211,6 @@ func blankOrChanged(data json.RawMessage, what messages.Text) error {
 			return unreadable(what)
 		}
 	}
-	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, messages.New("the site sent %s without any figures", what), dataAccessNext}.quoting("")
+	says := messages.New("the site sent %s without any figures", what)
+	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, says, dataAccessNext}.quoting("")
 }

@@ -60,6 +60,7 @@ func isStickers(key string, value tree) bool {
 
 func hashTagOfType(name string) func(string, tree) bool {
 	return func(key string, value tree) bool {
-		return key == "hashTag" && slices.ContainsFunc(value.column("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
+		return key == "hashTag" &&
+			slices.ContainsFunc(value.column("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
 	}
 }

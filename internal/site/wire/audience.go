@@ -18,7 +18,7 @@ func (m measures) text(key string) string {
 	return text
 }
 
-// Analysis reads one note's figures. The site sends -1 for one that it has not worked out.
+// Analysis reads one note's figures. The site sends -1 for one that it has not computed.
 func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	m, _ := decode[measures](data)
 	info, _ := decode[measures](m["noteInfo"])
@@ -31,8 +31,10 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 		Type: strings.ToLower(info.text("type")), PostedAt: info.moment("postTime"),
 		ClickRate: m.amount("coverClickRate"), InteractionRate: m.amount("interactionRate"),
 		Figures: xhs.Figures{
-			Impressions: m.count("implCount"), Views: m.count("viewCount"), AvgViewSeconds: m.amount("viewTimeAvg"), Likes: m.count("likeCount"),
-			Collects: m.count("collectCount"), Comments: m.count("commentCount"), Shares: m.count("shareCount"), FollowersGained: m.count("riseFansCount"),
+			Impressions: m.count("implCount"), Views: m.count("viewCount"),
+			AvgViewSeconds: m.amount("viewTimeAvg"), Likes: m.count("likeCount"),
+			Collects: m.count("collectCount"), Comments: m.count("commentCount"),
+			Shares: m.count("shareCount"), FollowersGained: m.count("riseFansCount"),
 		},
 	}
 	// Each kind of note is sent zeros for the other's figures.
@@ -69,7 +71,8 @@ func shares(list json.RawMessage) (parts []xhs.Share) {
 	return parts
 }
 
-// unitOf returns what turns shares into percentages. No report gives their unit, so it goes by the sum of a list that has every part.
+// unitOf returns the factor that turns shares into percentages. Their unit is
+// unknown, so it is inferred from the sum of a complete list.
 func unitOf(whole []xhs.Share) float64 {
 	var sum float64
 	for _, part := range whole {
@@ -94,7 +97,7 @@ func scaled(parts []xhs.Share, unit float64) []xhs.Share {
 	return parts
 }
 
-// withData returns a reply's members, or none if the site says that it has too little to go on.
+// withData returns a reply's members, or none if the site says that it has too little data.
 func withData(data json.RawMessage) measures {
 	m, _ := decode[measures](data)
 	if string(m["noData"]) == "true" {
@@ -111,7 +114,6 @@ func Lack(data json.RawMessage) string {
 	return ""
 }
 
-// NoteSources reads where a note's readers came from.
 func NoteSources(data json.RawMessage) []xhs.Share {
 	return scaled(shares(withData(data)["source"]), 1)
 }
@@ -126,7 +128,6 @@ func AccountSources(data json.RawMessage, days int) []xhs.Share {
 	return scaled(parts, unitOf(parts))
 }
 
-// Portrait reads who a note's readers or the account's followers are.
 func Portrait(data json.RawMessage) xhs.Portrait {
 	m := withData(data)
 	gender, age := shares(m["gender"]), shares(m["age"])
@@ -136,7 +137,8 @@ func Portrait(data json.RawMessage) xhs.Portrait {
 		unit = unitOf(age)
 	}
 	return xhs.Portrait{
-		Gender: scaled(gender, unit), Age: scaled(age, unit), City: scaled(shares(m["city"]), unit), Interest: scaled(shares(m["interest"]), unit),
+		Gender: scaled(gender, unit), Age: scaled(age, unit), City: scaled(shares(m["city"]), unit),
+		Interest: scaled(shares(m["interest"]), unit),
 	}
 }
 

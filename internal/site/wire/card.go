@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user is a person in any of the site's spellings; field names match whatever their case.
+// user is a user in any of the site's spellings; field names match whatever their case.
 type user struct {
 	UserID    string
 	Nickname  string
@@ -115,7 +115,6 @@ type ListRequest struct {
 	Category string
 }
 
-// ReadListRequest reads the body of a search or home-feed request.
 func ReadListRequest(body []byte) ListRequest {
 	request, _ := decode[ListRequest](body)
 	return request

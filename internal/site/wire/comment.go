@@ -46,12 +46,10 @@ func readComment(raw json.RawMessage) (xhs.Comment, bool) {
 	}, ok
 }
 
-// Comments reads a page of a note's top-level comments.
 func Comments(data json.RawMessage) (xhs.Batch[xhs.Comment], error) {
 	return commentPage(data, readComment)
 }
 
-// Replies reads a page of the replies in one thread.
 func Replies(data json.RawMessage) (xhs.Batch[xhs.Remark], error) {
 	return commentPage(data, readRemark)
 }

@@ -19,7 +19,6 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
 }
 
-// OwnPage is one page of the user's own notes.
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
 	// Total is given on the first page only. The site can promise another page after the last note.
@@ -28,7 +27,6 @@ type OwnPage struct {
 
 var reviews = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
 
-// OwnNotes reads a page of the note manager's list.
 func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	what := messages.New("the list of the user's notes")
 	list, _ := decode[struct {
@@ -90,7 +88,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	return note, note.ID != ""
 }
 
-// reasonIn returns the words of any member that is named as a reason. No rejected note's entry has been captured.
+// reasonIn returns the text of any member whose key ends in "reason". No rejected note's entry has been captured.
 func reasonIn(entry tree) (reason string) {
 	entry.holds(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
@@ -166,13 +164,12 @@ func holdsAnything(value json.RawMessage) bool {
 	return !slices.Contains([]string{"", "null", `""`, "{}", "[]"}, string(value))
 }
 
-// CreatedID reads the new note's id from the reply to a create request.
 func CreatedID(data json.RawMessage) string {
 	created, _ := decode[struct{ ID string }](data)
 	return created.ID
 }
 
-// Write is what one of the page's smaller write requests is aimed at.
+// Write is the target of a comment or delete request.
 type Write struct {
 	NoteID, Content, TargetCommentID string
 }
@@ -191,7 +188,6 @@ func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 
-// PostedComment reads the new comment from the reply to posting one.
 func PostedComment(data json.RawMessage) xhs.Remark {
 	reply, _ := decode[struct{ Comment json.RawMessage }](data)
 	remark, _ := readRemark(reply.Comment)

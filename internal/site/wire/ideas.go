@@ -11,7 +11,8 @@ import (
 // Suggestions reads what the search box offers: for a keyword, or before anything is typed.
 func Suggestions(data json.RawMessage) ([]string, error) {
 	reply, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
-	batch, err := batchOf(messages.New("the list of suggestions"), append(reply.SugItems, reply.Queries...), false, func(raw json.RawMessage) (string, bool) {
+	list := append(reply.SugItems, reply.Queries...)
+	batch, err := batchOf(messages.New("the list of suggestions"), list, false, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
 		return text, text != ""
@@ -19,7 +20,6 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 	return batch.Items, err
 }
 
-// Inspiration reads the topics that the creator site suggests.
 func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string

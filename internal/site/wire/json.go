@@ -63,8 +63,7 @@ func camel(key string) string {
 	return strings.Join(words, "")
 }
 
-// decode fills what it can. One field that changed its type must not cost the
-// reader a whole note, so callers check the fields that they cannot do without.
+// decode fills what it can, so that one field with a new type does not lose a whole note. Callers check the fields that they need.
 func decode[T any](data json.RawMessage) (T, bool) {
 	var value T
 	err := json.Unmarshal(data, &value)

@@ -26,7 +26,6 @@ var (
 	scheme     = xhs.Pattern(`(?i)https?://`)
 )
 
-// IsID reports whether the text is the id of a note, user or comment.
 func IsID(text string) bool { return idPattern().MatchString(text) }
 
 // IsShort reports whether the address is on one of the hosts of the site's short links.
@@ -41,7 +40,8 @@ func Token(text string) string {
 }
 
 // unescaper undoes what HTML, Markdown and JSON do to an address.
-var unescaper = strings.NewReplacer("&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
+var unescaper = strings.NewReplacer(
+	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
 // Links returns the different notes, users and short links in pasted text.
 func Links(text string) []Link {
@@ -71,7 +71,7 @@ func (l Link) sameAs(other Link) bool {
 	return l.Note.ID == other.Note.ID && l.Short == other.Short && (l.Note.ID != "" || l.User.ID == other.User.ID)
 }
 
-// LinkAt reads one address. The login and verification pages stand for the address that they would return to.
+// LinkAt reads one address. The login and verification pages resolve to their return address.
 func LinkAt(address *url.URL) (Link, bool) {
 	if IsShort(address) {
 		// Given http, Chrome would ask twice: it tries https first, and falls back when the redirect is stopped.
@@ -97,7 +97,7 @@ func LinkAt(address *url.URL) (Link, bool) {
 		}
 	}
 	if inner := query.Get("redirectPath"); inner != "" {
-		// The path is read against the bare host. Against the address itself, a lone fragment would lead back here for ever.
+		// The path is read against the bare host. Against the address itself, a lone fragment would lead back here forever.
 		host := url.URL{Scheme: address.Scheme, Host: address.Host}
 		if next, err := host.Parse(inner); err == nil {
 			return LinkAt(next)

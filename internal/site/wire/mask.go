@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// masked stands for a name, or the end of one, that may be data.
+	// masked replaces a name, or the end of one, that may be data.
 	masked = "*"
 	// maxName is longer than any class or key that the site is known to use.
 	maxName = 64
-	// minData keeps the likes of "0" and "cn" from masking names.
+	// minData stops short values such as "0" and "cn" from masking names.
 	minData = 3
 	// commonWords are names that replies also use as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
@@ -36,7 +36,7 @@ var (
 // form of one, and the page did not also carry it as a value.
 type Mask struct{ known, data map[string]bool }
 
-// NewMask returns a mask under which the words of the vocabulary are never taken for data.
+// NewMask returns a mask under which the words of the vocabulary are never mistaken for data.
 func NewMask(vocabulary string) *Mask {
 	m := &Mask{known: map[string]bool{}, data: map[string]bool{}}
 	for _, word := range wordsOf(vocabulary + " " + commonWords) {
@@ -53,14 +53,13 @@ func wordsOf(text string) []string {
 	return words
 }
 
-// Hide notes a value that the site sent or showed.
+// Hide marks a value that the site sent or showed as data.
 func (m *Mask) Hide(value string) {
 	if len(value) <= 4*maxName {
 		m.data[strings.Join(wordsOf(value), "")] = true
 	}
 }
 
-// HideWords notes text that may be the user's, any word of which is data.
 func (m *Mask) HideWords(text string) {
 	m.Hide(text)
 	for _, word := range wordsOf(text) {
@@ -68,7 +67,6 @@ func (m *Mask) HideWords(text string) {
 	}
 }
 
-// HideRequest notes the values that a request carries.
 func (m *Mask) HideRequest(address *url.URL, body []byte) {
 	for _, values := range address.Query() {
 		m.HideWords(strings.Join(values, " "))
@@ -76,7 +74,6 @@ func (m *Mask) HideRequest(address *url.URL, body []byte) {
 	eachString(treeOf(body), m.HideWords)
 }
 
-// HideReply notes the values of a reply, or of the state in a document.
 func (m *Mask) HideReply(body []byte) { eachString(treeOf(body), m.Hide) }
 
 func eachString(node any, do func(string)) {
@@ -131,7 +128,6 @@ func (m *Mask) holdsData(name string) bool {
 	return false
 }
 
-// Names is [Mask.Name] for each of the names that the separator divides.
 func (m *Mask) Names(list, separator string) string {
 	names := strings.Split(list, separator)
 	for i, name := range names {

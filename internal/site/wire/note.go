@@ -40,7 +40,9 @@ func (i image) address() string {
 func plainImages(list []image) []xhs.Image {
 	images := make([]xhs.Image, len(list))
 	for n, i := range list {
-		images[n] = xhs.Image{URLDefault: i.address(), Width: i.Width, Height: i.Height, LivePhoto: i.LivePhoto, VideoURL: i.Stream.best().MasterURL}
+		images[n] = xhs.Image{
+			URLDefault: i.address(), Width: i.Width, Height: i.Height, LivePhoto: i.LivePhoto, VideoURL: i.Stream.best().MasterURL,
+		}
 	}
 	return images
 }
@@ -149,5 +151,4 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	return note, nil
 }
 
-// EmptyNote is the failure for a note whose entry the server left empty.
 func EmptyNote() *xhs.Error { return meanings[300031].quoting("") }

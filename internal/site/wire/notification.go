@@ -29,7 +29,8 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 		ItemInfo, CommentInfo subject
 	}](raw)
 	n := xhs.Notification{
-		ID: strings.Trim(string(m.ID), `"`), Type: m.Type, Title: m.Title, Time: time.Unix(m.Time, 0).UnixMilli(), User: cmp.Or(m.UserInfo, m.User).plain(),
+		ID: strings.Trim(string(m.ID), `"`), Type: m.Type, Title: m.Title,
+		Time: time.Unix(m.Time, 0).UnixMilli(), User: cmp.Or(m.UserInfo, m.User).plain(),
 		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.removed(),
 	}
 	if target := m.CommentInfo.TargetComment; target != nil && target.ID != "" {
@@ -46,7 +47,6 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	return n, n.ID != ""
 }
 
-// Notifications reads a page of one of the inbox's tabs.
 func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
 	what := messages.New("the site's list of notifications")
 	page, _ := decode[struct {
@@ -59,7 +59,6 @@ func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
 	return batchOf(what, page.MessageList, page.HasMore != nil && *page.HasMore, readNotification)
 }
 
-// Unread reads the counts that every page asks for.
 func Unread(data json.RawMessage) (xhs.Unread, error) {
 	counts, _ := decode[struct {
 		xhs.Unread

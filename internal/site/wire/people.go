@@ -8,7 +8,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// People reads a page of a search for users.
 func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
 	what := messages.New("the site's list of users")
 	page, _ := decode[struct {
@@ -18,14 +17,17 @@ func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
 	if page.Users == nil && page.HasMore == nil {
 		return xhs.Batch[xhs.Person]{}, emptyOrChanged(data, what)
 	}
-	return batchOf(what, page.Users, page.HasMore != nil && *page.HasMore && len(page.Users) > 0, func(raw json.RawMessage) (xhs.Person, bool) {
+	hasMore := page.HasMore != nil && *page.HasMore && len(page.Users) > 0
+	return batchOf(what, page.Users, hasMore, func(raw json.RawMessage) (xhs.Person, bool) {
 		u, _ := decode[struct {
 			ID, Name, RedID, XsecToken string
 			Fans                       xhs.Count
 			NoteCount                  *int
 			Followed                   bool
 		}](raw)
-		return xhs.Person{ID: u.ID, Nickname: u.Name, RedID: u.RedID, Fans: u.Fans, Notes: u.NoteCount, Followed: u.Followed, Token: u.XsecToken}, u.ID != ""
+		return xhs.Person{
+			ID: u.ID, Nickname: u.Name, RedID: u.RedID, Fans: u.Fans, Notes: u.NoteCount, Followed: u.Followed, Token: u.XsecToken,
+		}, u.ID != ""
 	})
 }
 
@@ -39,7 +41,6 @@ func SoughtPeople(body []byte) string {
 	return cmp.Or(request.Keyword, request.SearchUserRequest.Keyword)
 }
 
-// Followee reads whom a request to follow is aimed at.
 func Followee(body []byte) string {
 	data, _ := canonical(body)
 	request, _ := decode[struct{ TargetUserID string }](data)

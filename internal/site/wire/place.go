@@ -8,14 +8,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// FoundPlace is a row of the search for places.
 type FoundPlace struct {
 	xhs.Place
 	// City and Street are parts of the address, which may spell them otherwise.
 	City, Street string
 }
 
-// Places reads what a search for places found.
 func Places(data json.RawMessage) []FoundPlace {
 	found, _ := decode[struct{ PoiList []json.RawMessage }](data)
 	return each(found.PoiList, func(raw json.RawMessage) (FoundPlace, bool) {

@@ -39,7 +39,8 @@ func (u userPage) plain() (page UserPage, found bool, err error) {
 	}
 	info := u.BasicInfo
 	page.Profile = xhs.Profile{
-		RedID: info.RedID, Nickname: info.Nickname, Desc: info.Desc, IPLocation: info.IPLocation, Avatar: info.Images, Relation: u.ExtraInfo.Fstatus,
+		RedID: info.RedID, Nickname: info.Nickname, Desc: info.Desc, IPLocation: info.IPLocation,
+		Avatar: info.Images, Relation: u.ExtraInfo.Fstatus,
 	}
 	if info.Gender != nil {
 		page.Gender = map[int]string{0: "male", 1: "female"}[*info.Gender]
@@ -58,7 +59,6 @@ func (u userPage) plain() (page UserPage, found bool, err error) {
 	return page, cmp.Or(info.Nickname, info.RedID) != "", nil
 }
 
-// UserPage returns the profile that the page shows, once it has one.
 func (s State) UserPage() (page UserPage, found bool, err error) { return s.User.UserPageData.plain() }
 
 // UserReply reads the reply that a page gets when it loads a profile by XHR.
@@ -79,7 +79,9 @@ func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) 
 		return batch, false
 	}
 	listed := s.User.Notes[tab.Index]
-	batch = xhs.Batch[xhs.Card]{Items: each(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore}
+	batch = xhs.Batch[xhs.Card]{
+		Items: each(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore,
+	}
 	batch.Withheld = blanked(listed)
 	return batch, len(listed) > 0 || !batch.HasMore
 }

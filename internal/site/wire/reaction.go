@@ -2,7 +2,7 @@ package wire
 
 import "cmp"
 
-// Reacted is what the page's request to like or collect, or to undo that, is aimed at.
+// Reacted is the target of a like or collect request, or of its undo.
 type Reacted struct{ NoteID, CommentID string }
 
 // ReadReaction reads the body of such a request, each of which has its own name for the note.

@@ -32,7 +32,6 @@ func Data(status int, body []byte) (json.RawMessage, error) {
 	return canonical(e.Data)
 }
 
-// Refusal is the error that [Data] would return.
 func Refusal(status int, body []byte) error {
 	e, _ := decode[envelope](body)
 	return e.refusal(status)
@@ -57,8 +56,8 @@ func (e envelope) refusal(status int) error {
 	return nil
 }
 
-// Landing returns the failure that a page's address stands for, if any.
-// The site's messages are localized, so only codes and paths are matched.
+// Landing returns the failure that a page's address indicates, if any. The site's
+// messages are localized, so only codes and paths are matched.
 func Landing(address *url.URL) error {
 	query := address.Query()
 	code, _ := strconv.Atoi(query.Get("error_code"))
@@ -111,16 +110,29 @@ type meaning struct {
 }
 
 var meanings = map[int]meaning{
-	-100:    {xhs.LoginRequired, xhs.ReasonExpired, messages.New("the login has expired"), logInNext},
-	-101:    {xhs.LoginRequired, xhs.ReasonLoggedOut, messages.New("nobody is logged in"), logInNext},
-	-104:    {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), restNext},
-	-9136:   {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), restNext},
-	300011:  {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
-	300012:  {xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"), messages.New("Cloud servers and VPN exits draw this. Stop, and use the user's usual network.")},
-	300013:  {xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"), messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day.")},
-	300015:  {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
-	300017:  {xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"), messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this.")},
-	300031:  {xhs.NotFound, xhs.ReasonUnopenable, messages.New("the site will not open this note"), messages.New("The token may be wrong or stale, the note removed, or too many notes opened. Get a fresh token from a search; if that fails too, stop for a while.")},
+	-100:   {xhs.LoginRequired, xhs.ReasonExpired, messages.New("the login has expired"), logInNext},
+	-101:   {xhs.LoginRequired, xhs.ReasonLoggedOut, messages.New("nobody is logged in"), logInNext},
+	-104:   {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), restNext},
+	-9136:  {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), restNext},
+	300011: {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
+	300012: {
+		xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"),
+		messages.New("Cloud servers and VPN exits draw this. Stop, and use the user's usual network."),
+	},
+	300013: {
+		xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"),
+		messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day."),
+	},
+	300015: {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
+	300017: {
+		xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"),
+		messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this."),
+	},
+	300031: {
+		xhs.NotFound, xhs.ReasonUnopenable, messages.New("the site will not open this note"),
+		messages.New("The token may be wrong or stale, the note removed, or too many notes opened. " +
+			"Get a fresh token from a search; if that fails too, stop for a while."),
+	},
 	-510000: {xhs.NotFound, xhs.ReasonGone, messages.New("the note does not exist"), goneNext},
 	-510001: {xhs.NotFound, xhs.ReasonWithheld, messages.New("the site is withholding this note"), goneNext},
 }
@@ -128,7 +140,10 @@ var meanings = map[int]meaning{
 func refusal(code int, words string) *xhs.Error {
 	m, known := meanings[code]
 	if !known {
-		m = meaning{xhs.Refused, "", messages.New("the site refused"), messages.New("Do not repeat it unchanged; tell the user what the site said.")}
+		m = meaning{
+			xhs.Refused, "", messages.New("the site refused"),
+			messages.New("Do not repeat it unchanged; tell the user what the site said."),
+		}
 	}
 	e := m.quoting(words)
 	e.Context.SiteCode = code
@@ -143,13 +158,12 @@ func (m meaning) quoting(words string) *xhs.Error {
 	return xhs.Errorf(m.kind, "%s", m.says).Because(m.reason).Then("%v", m.next)
 }
 
-// Challenge is the site asking for a person.
 func Challenge() *xhs.Error {
-	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, messages.New("the site asks for a verification that only the user may complete"),
-		messages.New("Have the user complete it in the browser window, then try again.")}.quoting("")
+	says := messages.New("the site asks for a verification that only the user may complete")
+	next := messages.New("Have the user complete it in the browser window, then try again.")
+	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, says, next}.quoting("")
 }
 
-// Outage is an HTTP error from the site's servers.
 func Outage(status int) *xhs.Error {
 	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because(xhs.ReasonSiteError).Then("Try again later.")
 }
@@ -159,8 +173,9 @@ func LoggedOut(words string) *xhs.Error { return meanings[-101].quoting(words) }
 
 // Displaced is the login dialog after a login elsewhere ended this one.
 func Displaced(words string) *xhs.Error {
-	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, messages.New("a login in another browser ended this one"),
-		messages.New("The site allows one web login per account. %v", logInNext)}.quoting(words)
+	says := messages.New("a login in another browser ended this one")
+	next := messages.New("The site allows one web login per account. %v", logInNext)
+	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, says, next}.quoting(words)
 }
 
 // BanNotice is the site's notice that the account is banned or muted.
@@ -168,9 +183,10 @@ func BanNotice(words string) *xhs.Error {
 	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), restNext}.quoting(words)
 }
 
-// SearchCap is the site's daily limit on searches.
 func SearchCap(words string) *xhs.Error {
-	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, messages.New("the site's daily limit on searches is used up"), messages.New("Search again tomorrow.")}.quoting(words)
+	says := messages.New("the site's daily limit on searches is used up")
+	next := messages.New("Search again tomorrow.")
+	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, says, next}.quoting(words)
 }
 
 // Gone is a note or page that was deleted, is private or never was.
@@ -178,9 +194,10 @@ func Gone(words string) *xhs.Error {
 	return meaning{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneNext}.quoting(words)
 }
 
-// AppOnly is a note that the site shows only in its phone app.
 func AppOnly(words string) *xhs.Error {
-	return meaning{xhs.NotFound, xhs.ReasonAppOnly, messages.New("the site shows this note only in its phone app"), messages.New("Have the user open it on their phone.")}.quoting(words)
+	says := messages.New("the site shows this note only in its phone app")
+	next := messages.New("Have the user open it on their phone.")
+	return meaning{xhs.NotFound, xhs.ReasonAppOnly, says, next}.quoting(words)
 }
 
 // PageRefusal is a refusal that the page shows without asking its server.
@@ -188,6 +205,7 @@ func PageRefusal(words string) *xhs.Error { return refusal(0, words) }
 
 // emptyReply is a success with no data, which one report ties to a stale token or login.
 func emptyReply() *xhs.Error {
-	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, messages.New("the site answered with no data, which points to a stale login or token"),
-		messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)}.quoting("")
+	says := messages.New("the site answered with no data, which points to a stale login or token")
+	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
+	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, says, next}.quoting("")
 }

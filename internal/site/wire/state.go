@@ -58,7 +58,6 @@ func StateOfDocument(document []byte) (State, error) {
 	return state, nil
 }
 
-// StateOfJSON reads state that was copied out of a running page.
 func StateOfJSON(data []byte) (State, error) {
 	data, err := canonical(data)
 	if err != nil {
@@ -68,7 +67,6 @@ func StateOfJSON(data []byte) (State, error) {
 	return state, nil
 }
 
-// Viewer is whom the site takes the browser for.
 type Viewer struct {
 	xhs.Identity
 	// Known is false if the payload does not say.
@@ -83,23 +81,26 @@ type me struct {
 
 // Viewer returns whom the page was rendered for. Guests have a user id too.
 func (s State) Viewer() Viewer {
-	switch info := s.User.UserInfo; {
-	case s.User.LoggedIn == nil:
+	if s.User.LoggedIn == nil {
 		return Viewer{}
-	case !*s.User.LoggedIn || info.Guest:
-		return Viewer{Known: true}
-	default:
-		return Viewer{Identity: info.Identity, Known: info.UserID != "", LoggedIn: info.UserID != ""}
 	}
+	if !*s.User.LoggedIn {
+		return Viewer{Known: true}
+	}
+	return s.User.UserInfo.viewer()
 }
 
 // Me reads the reply to "who am I".
 func Me(data json.RawMessage) Viewer {
 	info, _ := decode[me](data)
-	if info.Guest {
+	return info.viewer()
+}
+
+func (m me) viewer() Viewer {
+	if m.Guest {
 		return Viewer{Known: true}
 	}
-	return Viewer{Identity: info.Identity, Known: info.UserID != "", LoggedIn: info.UserID != ""}
+	return Viewer{Identity: m.Identity, Known: m.UserID != "", LoggedIn: m.UserID != ""}
 }
 
 // Ban returns the site's notice that the account is banned or muted, if there is one.
@@ -112,10 +113,8 @@ func (s State) Ban() error {
 	return nil
 }
 
-// HomeFeed returns the first screen of the home feed.
 func (s State) HomeFeed() []xhs.Card { return each(s.Feed.Feeds, readCard) }
 
-// NoteByID returns the note, unless its entry is missing or was left empty.
 func (s State) NoteByID(id string) (xhs.Note, bool) {
 	note, ok := readNote(s.Note.NoteDetailMap[id].Note)
 	return note, ok && note.NoteID == id
@@ -134,10 +133,8 @@ func (s State) Comments(id string) (xhs.Batch[xhs.Comment], bool) {
 	return xhs.Batch[xhs.Comment]{Items: each(comments.List, readComment), HasMore: comments.HasMore}, comments.FirstRequestFinish
 }
 
-// QRStatus is how far the scan of a login code has come.
 type QRStatus int
 
-// The answers to the login page's poll.
 const (
 	QRWaiting QRStatus = iota
 	QRScanned
@@ -145,7 +142,6 @@ const (
 	QRExpired
 )
 
-// QRPoll reads the reply to the login page's poll.
 func QRPoll(data json.RawMessage) QRStatus {
 	poll, _ := decode[struct{ CodeStatus QRStatus }](data)
 	return poll.CodeStatus

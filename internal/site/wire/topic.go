@@ -5,13 +5,11 @@ import (
 	"strings"
 )
 
-// TopicKeyword reads what the editor's search for topics asks for.
 func TopicKeyword(parameters []byte) string {
 	search, _ := decode[struct{ Keyword string }](parameters)
 	return strings.TrimSpace(strings.TrimPrefix(search.Keyword, "#"))
 }
 
-// TopicNames reads the names that a search for topics found.
 func TopicNames(data json.RawMessage) (names []string) {
 	found, _ := decode[struct{ TopicInfoDtos []struct{ Name string } }](data)
 	for _, topic := range found.TopicInfoDtos {

@@ -91,7 +91,6 @@ func (t tree) holds(test func(tree) bool) bool {
 	return found
 }
 
-// filled reports whether anything within is set.
 func (t tree) filled() bool { return t.holds(func(leaf tree) bool { return leaf.set() != "" }) }
 
 // holder returns the shallowest object that has one of the keys.

@@ -11,13 +11,12 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Setting names a part of a note that no edit of ours changes, in the words of a message.
+// Setting names a part of a note that no edit of ours changes.
 type Setting string
 
 // IsEnum implements [messages.Enum].
 func (Setting) IsEnum() {}
 
-// The settings that can be compared.
 const (
 	Audience    Setting = "visibility"
 	Location    Setting = "place"
@@ -31,7 +30,6 @@ const (
 	VideoCover  Setting = "video's cover"
 )
 
-// Settings lists them all.
 var Settings = []Setting{Audience, Location, Collection, Declaration, Originality, Relations, Goods, Mentions, VideoFile, VideoCover}
 
 // Whole is a note as the edit page loads it, or sends it back.
@@ -48,7 +46,7 @@ type Whole struct {
 	AppOnly  []xhs.AppOnlyPart
 }
 
-// LoadedNote reads the note that the edit page loaded, with any further reply about its settings.
+// LoadedNote reads the note that the edit page loaded, with any extra reply about its settings.
 // Only the keys of the text and the images are reported, so settings are sought at any depth under the request's names.
 func LoadedNote(detail, settings json.RawMessage) (Whole, error) {
 	note, named := readWhole(readTree(detail))
@@ -67,7 +65,8 @@ func ReadUpdate(body []byte) (Whole, bool) {
 	request := readTree(body)
 	note, _ := readWhole(request)
 	common := request.at("common")
-	note.ID, note.Type, note.Title, note.Desc = common.at("noteId").text(), common.at("type").text(), common.at("title").text(), common.at("desc").text()
+	note.ID, note.Type = common.at("noteId").text(), common.at("type").text()
+	note.Title, note.Desc = common.at("title").text(), common.at("desc").text()
 	return note, note.ID != ""
 }
 
@@ -110,7 +109,8 @@ func (t tree) settings() map[Setting]string {
 	if relations, named := t.seek("optionRelationList"); named {
 		types := relations.column("type")
 		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
-		found[Relations], found[Originality] = strings.Join(others, " "), tree{len(others) < len(types)}.set()
+		found[Relations] = strings.Join(others, " ")
+		found[Originality] = tree{len(others) < len(types)}.set()
 	}
 	// The form of goods is not known, so it can only be told that there are some.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {

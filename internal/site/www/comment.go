@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Comment is a comment to be posted.
 type Comment struct {
 	Note xhs.Ref `json:"note"`
 	Text string  `json:"text"`
@@ -20,8 +19,8 @@ type Comment struct {
 	ReplyTo string `json:"replyTo,omitempty"`
 }
 
-// unreadRequest decides on a request that cannot be read. The page shows which
-// note a write is for, but only the request shows which of its comments.
+// unreadRequest allows an unreadable request only if it targets no comment: the page
+// shows the note, but only the request shows the comment.
 func unreadRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the comment that it is for could not be checked. "+
@@ -33,26 +32,27 @@ func unreadRequest(commentID string, attempt xhs.Attempt) error {
 
 // onNote runs a write on the note's page, as the given user.
 func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openNote) error) error {
-	tab := d.kept().notes.tabFor(ref.ID)
-	return d.env.Use(ctx, tab.name, d.trouble, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
 		for {
 			earlier := tab.open.Load()
 			open, err := d.showNote(ctx, p, tab, ref)
 			if err != nil {
 				return err
 			}
-			if err = d.checkViewer(ctx, p, open.viewer, userID); err == nil && !open.received {
-				// Controls that the server rendered are deaf until the page's scripts take over, which this request shows.
+			err = d.checkViewer(ctx, p, open.viewer, userID)
+			if err == nil && !open.received {
+				// Server-rendered controls do not respond until the page's scripts have run, which this request shows.
 				_, err = asksForComments(ctx, p, open)
 			}
 			if err == nil {
 				err = write(p, open)
 			}
 			if err != nil {
-				// What was typed, or flipped in advance of the reply, must not be met by the next job.
+				// The next job must not see typed text or an optimistic toggle.
 				open.stale.Store(true)
 			}
-			// A page that was already open may be older than the comment. Nothing has been pressed by then.
+			// A page that was already open may be older than the comment. Nothing has been clicked by then.
 			if open != earlier || xhs.ReasonOf(err) != xhs.ReasonNoSuchComment {
 				return err
 			}
@@ -76,7 +76,6 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 	return nil
 }
 
-// PostComment posts a comment and returns its id.
 func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
 	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.onNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
@@ -139,9 +138,9 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 }
 
 // sameWords allows for how an editable box respells spaces and blank lines.
-func sameWords(a, b string) bool {
-	return strings.Join(strings.Fields(a), " ") == strings.Join(strings.Fields(b), " ")
-}
+func sameWords(a, b string) bool { return squeeze(a) == squeeze(b) }
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)
@@ -149,25 +148,27 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 		return unreadRequest(c.ReplyTo, attempt)
 	}
 	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !sameWords(sent.Content, c.Text) {
-		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, or to another place, so the request was stopped; nothing was sent").
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, "+
+			"or to another place, so the request was stopped; nothing was sent").
 			Then("Post this one in the app, and report it.")
 	}
 	return nil
 }
 
-// searchedComments is how far down a note's comments a lost one is looked for.
 const searchedComments = 50
 
-// FindComment looks for the one comment that a lost press can only have made.
-func (d *Driver) FindComment(ctx context.Context, c Comment, userID string, intent xhs.Intent, claimed func(id string) bool) (id string, found bool, err error) {
+// FindComment looks for the comment that a submit with an unknown outcome created. Exactly one must match.
+func (d *Driver) FindComment(
+	ctx context.Context, c Comment, userID string, intent xhs.Intent, claimed func(id string) bool,
+) (id string, found bool, err error) {
 	matching := func(remarks []xhs.Remark) []xhs.Remark {
 		return slices.DeleteFunc(slices.Clone(remarks), func(r xhs.Remark) bool {
 			return r.UserInfo.UserID != userID || !sameWords(r.Content, c.Text) || r.CreateTime < intent.SiteTime.UnixMilli() ||
 				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || claimed(r.ID)
 		})
 	}
-	tab := d.kept().notes.tabFor(c.Note.ID)
-	err = d.env.Read(ctx, tab.name, d.trouble, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(c.Note.ID)
+	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		open, err := d.loadNote(ctx, p, tab, c.Note)
 		if err != nil {
 			return err
@@ -184,7 +185,9 @@ func (d *Driver) FindComment(ctx context.Context, c Comment, userID string, inte
 }
 
 // neighbours loads enough of the list that a new comment joins: the note's own, or the thread of the one it replies to.
-func (d *Driver) neighbours(ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.Remark) bool) ([]xhs.Remark, error) {
+func (d *Driver) neighbours(
+	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.Remark) bool,
+) ([]xhs.Remark, error) {
 	if replyTo != "" {
 		thread, err := d.locate(ctx, p, open, replyTo)
 		if err != nil {

@@ -18,10 +18,12 @@ func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) boo
 	}
 }
 
-// readCards answers from the named tab, on which open starts a new list.
-func (d *Driver) readCards(ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error)) (page xhs.Page[xhs.Card], err error) {
-	err = d.env.Read(ctx, tab, d.trouble, func(p *site.Page) (err error) {
-		page, err = d.kept().cards.Page(ctx, p, query, window, func() (*site.List[xhs.Card], error) { return open(p) })
+// readCards reads a list of cards in the named tab. open starts a new list.
+func (d *Driver) readCards(
+	ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error),
+) (page xhs.Page[xhs.Card], err error) {
+	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
+		page, err = d.cache().cards.Page(ctx, p, query, window, func() (*site.List[xhs.Card], error) { return open(p) })
 		d.readyNoteTab(ctx, p)
 		return cmp.Or(d.searchCap(cmp.Or(err, page.CutShort)), err)
 	})
@@ -52,7 +54,6 @@ func ChannelNamed(text string) (Channel, error) {
 	return chooseOne("channel", text, channels, func(c Channel) []string { return []string{c.Name, c.label, c.id} })
 }
 
-// FeedURL is the address of a channel.
 func (d *Driver) FeedURL(channel Channel) string {
 	if channel == channels[0] {
 		return d.HomeURL()
@@ -60,7 +61,6 @@ func (d *Driver) FeedURL(channel Channel) string {
 	return d.address("/explore", "channel_id", channel.id)
 }
 
-// Feed reads a channel of the home feed.
 func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	step := messages.New("reading the home feed")
 	return d.readCards(ctx, listTab, "feed "+channel.id, window, func(p *site.Page) (*site.List[xhs.Card], error) {
@@ -74,7 +74,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 			return feed && ours(wire.ReadListRequest(x.Request).Category)
 		}))
 		if !ours(state.Feed.CurrentChannel) {
-			// The server rendered another channel, whose notes must not pass for this one's.
+			// The server rendered another channel, whose notes must not look like this one's.
 			err = askUnlessAsked(ctx, p, list, d.table.WWW.Channel.Labelled(channel.label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
 			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})
@@ -87,7 +87,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 	})
 }
 
-// asksByItself reports whether the page, once loaded, requests the list without a press.
+// asksByItself reports whether the page, once loaded, requests the list without a click.
 func asksByItself[T any](ctx context.Context, p *site.Page, list *site.List[T]) (bool, error) {
 	if err := p.Ready(ctx); err != nil {
 		return false, err

@@ -8,12 +8,11 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// filter is one row of the panel, and where a xhs.Filters keeps its value.
 type filter struct {
 	argument string
 	value    *string
 	heading  site.Control
-	// options begin with the default, which has no control because it is never pressed.
+	// options begin with the default, which has no control because it is never clicked.
 	options []option
 }
 
@@ -26,7 +25,8 @@ func (d *Driver) panel(f *xhs.Filters) []filter {
 	t, all := &d.table.Filters, option{name: "all"}
 	return []filter{
 		{"sort", &f.Sort, t.Sort, []option{
-			{name: "general"}, {"latest", t.Latest}, {"most_liked", t.MostLiked}, {"most_commented", t.MostCommented}, {"most_collected", t.MostCollected},
+			{name: "general"}, {"latest", t.Latest}, {"most_liked", t.MostLiked},
+			{"most_commented", t.MostCommented}, {"most_collected", t.MostCollected},
 		}},
 		{"note_type", &f.NoteType, t.NoteType, []option{all, {"image", t.Image}, {"video", t.Video}}},
 		{"published", &f.Published, t.Published, []option{all, {"day", t.Day}, {"week", t.Week}, {"half_year", t.HalfYear}}},
@@ -45,7 +45,8 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 			}
 			return []string{o.name, o.control.Text}
 		})
-		*row.value, problems = chosen.name, append(problems, wrong...)
+		*row.value = chosen.name
+		problems = append(problems, wrong...)
 		if chosen == row.options[0] {
 			*row.value = ""
 		}
@@ -53,7 +54,7 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 	return f, problems
 }
 
-// choices returns the controls to press for filters that have been checked.
+// choices returns the controls to click for filters that have been checked.
 func (d *Driver) choices(f xhs.Filters) []site.Control {
 	var controls []site.Control
 	for _, row := range d.panel(&f) {
@@ -67,7 +68,9 @@ func (d *Driver) choices(f xhs.Filters) []site.Control {
 }
 
 // applyFilter returns the results with one more choice made, which the panel must show as made.
-func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, choice site.Control, before *site.List[xhs.Card]) (*site.List[xhs.Card], error) {
+func (d *Driver) applyFilter(
+	ctx context.Context, p *site.Page, keyword string, choice site.Control, before *site.List[xhs.Card],
+) (*site.List[xhs.Card], error) {
 	step := messages.New("choosing the filter %s", messages.Literal(choice.Text))
 	t, open := &d.table.Filters, d.panelOpener(ctx, p, step)
 	chosen := t.Chosen.Labelled(choice.Text).In(*choice.Within)
@@ -80,8 +83,9 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 	if err := p.Spend(ctx); err != nil {
 		return nil, err
 	}
-	pressed := p.Mark()
-	byDistance, searching := *choice.Within.Has == t.Distance, p.Asking(pressed, d.newSearchFor(keyword))
+	clicked := p.Mark()
+	byDistance := *choice.Within.Has == t.Distance
+	searching := p.Asking(clicked, d.newSearchFor(keyword))
 	searched, err := p.Pick(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := searching(); searched || !byDistance {
 			return searched, nil
@@ -100,7 +104,7 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 	case !searched:
 		return nil, p.Unexpected(ctx, step, "pressing it started no search")
 	}
-	list, err := d.results(ctx, p, pressed, keyword)
+	list, err := d.results(ctx, p, clicked, keyword)
 	if err != nil || len(list.Items) == 0 {
 		return list, err
 	}
@@ -108,7 +112,7 @@ func (d *Driver) applyFilter(ctx context.Context, p *site.Page, keyword string, 
 }
 
 // panelOpener hovers, as most report, and clicks if that does nothing. Each try
-// finds the button anew, since an AI summary can move and replace it.
+// finds the button again, since an AI summary can move and replace it.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open
 	return func(try int) error {

@@ -12,22 +12,23 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// InboxTab is one of the lists of notifications.
 type InboxTab struct {
 	Name    string
 	control site.Control
 	request site.Endpoint
 }
 
-// MentionsTab is the name of the tab that has the comments.
 const MentionsTab = "mentions"
 
 func (d *Driver) inboxTabs() []InboxTab {
 	t := &d.table.Inbox
-	return []InboxTab{{MentionsTab, t.MentionsTab, t.Mentions}, {"likes", t.LikesTab, t.Likes}, {"connections", t.ConnectionsTab, t.Connections}}
+	return []InboxTab{
+		{MentionsTab, t.MentionsTab, t.Mentions},
+		{"likes", t.LikesTab, t.Likes},
+		{"connections", t.ConnectionsTab, t.Connections},
+	}
 }
 
-// InboxTabNamed takes a tab's name or label.
 func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 	return chooseOne("tab", text, d.inboxTabs(), func(tab InboxTab) []string { return []string{tab.Name, tab.control.Contains} })
 }
@@ -35,7 +36,7 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 // Unread reads the counts from the home page, which marks nothing as read.
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	step := messages.New("counting unread notifications")
-	err = d.env.Read(ctx, statusTab, d.trouble, func(p *site.Page) error {
+	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
 		if _, err := d.loadAsMember(ctx, p, d.HomeURL()); err != nil {
 			return err
 		}
@@ -48,7 +49,6 @@ func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	return counts, err
 }
 
-// Inbox is a page of notifications.
 type Inbox struct {
 	xhs.Page[xhs.Notification]
 	// Unread are the counts as the page opened, if it asked for them.
@@ -57,11 +57,14 @@ type Inbox struct {
 	AlsoOpened string
 }
 
-// Notifications reads the wanted messages of one tab, which the site then takes as read.
-func (d *Driver) Notifications(ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (inbox Inbox, err error) {
-	err = d.env.Read(ctx, inboxTab, d.trouble, func(p *site.Page) (err error) {
-		inbox.Page, err = d.kept().inbox.PageOf(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
-			if err = d.openInbox(ctx, p); err == nil {
+// Notifications reads the wanted messages of one tab, which the site then marks as read.
+func (d *Driver) Notifications(
+	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window,
+) (inbox Inbox, err error) {
+	err = d.env.Read(ctx, inboxTab, d.watch, func(p *site.Page) (err error) {
+		inbox.Page, err = d.cache().inbox.PageOf(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
+			err = d.openInbox(ctx, p)
+			if err == nil {
 				list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)
 			}
 			return list, err
@@ -77,7 +80,8 @@ func (d *Driver) Notifications(ctx context.Context, tab InboxTab, wanted func(xh
 	})
 	for _, n := range inbox.Items {
 		// A page that is older than a comment lacks it. The site rounds its times down to the second.
-		if open := d.kept().notes.showing(n.FeedID); open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
+		open := d.cache().notes.showing(n.FeedID)
+		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
 			open.stale.Store(true)
 		}
 	}
@@ -112,10 +116,13 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	return p.Wait(ctx, step, arrived)
 }
 
-// openInboxTab presses the tab only if the page opened on another, since pressing the open one can empty it.
-func (d *Driver) openInboxTab(ctx context.Context, p *site.Page, tab InboxTab) (list *site.List[xhs.Notification], alsoOpened string, err error) {
+// openInboxTab clicks the tab only if the page opened on another, since clicking the open one can empty it.
+func (d *Driver) openInboxTab(
+	ctx context.Context, p *site.Page, tab InboxTab,
+) (list *site.List[xhs.Notification], alsoOpened string, err error) {
 	list = site.NewList(p, p.Arrival(), site.Source[xhs.Notification]{
-		Step: messages.New("reading the %s tab", messages.Literal(tab.Name)), Match: tab.request.Matches, Parse: wire.Notifications, Container: d.table.Inbox.Rows,
+		Step: messages.New("reading the %s tab", messages.Literal(tab.Name)), Match: tab.request.Matches,
+		Parse: wire.Notifications, Container: d.table.Inbox.Rows,
 		Key: func(n xhs.Notification) string { return n.ID },
 	})
 	if err := p.Ready(ctx); err != nil {
@@ -123,20 +130,17 @@ func (d *Driver) openInboxTab(ctx context.Context, p *site.Page, tab InboxTab) (
 	}
 	tabs, opened := d.inboxTabs(), -1
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
-		opened = slices.IndexFunc(tabs, func(t InboxTab) bool {
-			_, asked := p.First(p.Arrival(), t.request.Matches)
-			return asked
-		})
+		opened = slices.IndexFunc(tabs, func(t InboxTab) bool { return p.HasRequested(p.Arrival(), t.request.Matches) })
 		return opened >= 0, nil
 	})
 	if err == nil && !list.Asked(p) {
 		if opened >= 0 {
 			alsoOpened = tabs[opened].Name
-			// A page that is still loading one tab may ignore a press on another.
+			// A page that is still loading one tab may ignore a click on another.
 			_, err = p.Reply(ctx, list.Step, p.Arrival(), tabs[opened].request.Matches)
 		}
 		if err == nil {
-			err = d.pressInboxTab(ctx, p, tab, list)
+			err = d.clickInboxTab(ctx, p, tab, list)
 		}
 	}
 	if err != nil {
@@ -145,7 +149,7 @@ func (d *Driver) openInboxTab(ctx context.Context, p *site.Page, tab InboxTab) (
 	return list, alsoOpened, list.Receive(ctx, p)
 }
 
-func (d *Driver) pressInboxTab(ctx context.Context, p *site.Page, tab InboxTab, list *site.List[xhs.Notification]) error {
+func (d *Driver) clickInboxTab(ctx context.Context, p *site.Page, tab InboxTab, list *site.List[xhs.Notification]) error {
 	current := browser.Locator{CSS: d.table.Inbox.Current.CSS, Contains: tab.control.Contains}
 	if open, err := p.Shows(ctx, current); open || err != nil {
 		return err

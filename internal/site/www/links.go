@@ -37,7 +37,8 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 		if link != (wire.Link{}) {
 			return nil
 		}
-		return cmp.Or[error](err, xhs.Errorf(xhs.NotFound, "the short link leads to no note or profile; it may have expired").Because(xhs.ReasonDeadLink).
+		return cmp.Or[error](err, xhs.Errorf(xhs.NotFound, "the short link leads to no note or profile; it may have expired").
+			Because(xhs.ReasonDeadLink).
 			Then("Have the user share it again, or find the note with a search."))
 	})
 	return link, err

@@ -43,7 +43,7 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 	if err := d.firstComments(ctx, p, open); err != nil {
 		return nil, err
 	}
-	list, rootID := open.comments, d.kept().notes.rootOf(id)
+	list, rootID := open.comments, d.cache().notes.rootOf(id)
 	for range locateRequests {
 		if remark, thread := open.remark(id); remark != nil {
 			return thread, nil
@@ -65,6 +65,6 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 			return nil, err
 		}
 	}
-	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, locateRequests).Because(xhs.ReasonCommentTooDeep).
-		Then("Page to it with %v and call again at once, or answer it in the app.", messages.Comments)
+	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, locateRequests).
+		Because(xhs.ReasonCommentTooDeep).Then("Page to it with %v and call again at once, or answer it in the app.", messages.Comments)
 }

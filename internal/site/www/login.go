@@ -19,12 +19,11 @@ const (
 	secondQRLifetime = 75 * time.Second
 )
 
-// LoginView is what the login page shows.
 type LoginView struct {
 	Step xhs.LoginStep
 	// QR is the PNG to scan, in the two steps that have one.
 	QR string
-	// Phone is the page's words on where it sent the [xhs.StepSMS].
+	// Phone is the page's text about where it sent the [xhs.StepSMS].
 	Phone   string
 	Expired bool
 	Session Session
@@ -46,15 +45,15 @@ type Login struct {
 
 // OpenLogin makes the tab for a login. Call Restart to begin, and Close at the end.
 func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
-	page, done, err := d.env.Open(ctx, d.loginTrouble)
+	page, done, err := d.env.Open(ctx, d.watchLogin)
 	if err != nil {
 		return nil, err
 	}
 	return &Login{d: d, page: page, Close: done}, nil
 }
 
-// loginTrouble is trouble without the states that a login is there to fix.
-func (d *Driver) loginTrouble(ctx context.Context, p *site.Page) error {
+// watchLogin is watch without the states that a login is there to fix.
+func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 	if err := wire.Landing(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
 	}
@@ -66,7 +65,7 @@ func (d *Driver) loginTrouble(ctx context.Context, p *site.Page) error {
 	return p.Dismiss(ctx)
 }
 
-// Restart loads the page afresh and waits for its first step.
+// Restart loads the page again and waits for its first step.
 func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	p := l.page
 	l.view, l.seenAt = LoginView{}, time.Now()
@@ -89,12 +88,11 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	return l.view, err
 }
 
-// Look returns the present step. If the dialog has closed without a word on
-// the outcome, only a fresh page can tell whether the login went through.
+// Look returns the current step. If the dialog closed without a result, it reloads the page to see whether the login succeeded.
 func (l *Login) Look(ctx context.Context) (LoginView, error) {
 	shown, err := l.observe(ctx)
 	if err == nil && l.view.Step != xhs.StepDone {
-		err = l.d.loginTrouble(ctx, l.page)
+		err = l.d.watchLogin(ctx, l.page)
 	}
 	if err != nil {
 		l.seenAt = time.Now()
@@ -167,7 +165,6 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 	return LoginView{Step: xhs.StepScan, QR: qr, Expired: status == wire.QRExpired}, nil
 }
 
-// scanStatus is the latest answer about the latest code.
 func (l *Login) scanStatus() wire.QRStatus {
 	t := &l.d.table.Login
 	created, _ := l.page.Last(t.Create.Matches)
@@ -190,7 +187,6 @@ func (l *Login) code(ctx context.Context, control site.Control) (string, error) 
 	return string(image), nil
 }
 
-// EnterCode gives the page the SMS code that the user received.
 func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 	step := messages.New("entering the SMS code")
 	p, t := l.page, &l.d.table.Login
@@ -208,7 +204,8 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 		var still bool
 		still, err = p.Shows(ctx, t.SMSCode)
 		if still {
-			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").Then("Ask the user to check the code, and give it to %v again.", messages.Login)
+			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").
+				Then("Ask the user to check the code, and give it to %v again.", messages.Login)
 		}
 	}
 	return l.view, err

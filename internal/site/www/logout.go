@@ -4,13 +4,14 @@ import (
 	"context"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
 )
 
 // LogOut uses the site's own menu, which ends the session on its servers too.
 // It reports whether no login is left there.
 func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
-	p, done, err := d.env.Open(ctx, dismiss)
+	p, done, err := d.env.Open(ctx, func(ctx context.Context, p *site.Page) error { return p.Dismiss(ctx) })
 	if err != nil {
 		return false, err
 	}

@@ -17,19 +17,21 @@ import (
 func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error {
 	if parsed, err := url.Parse(address); err != nil || !d.isMediaHost(parsed) {
 		return xhs.Errorf(xhs.SiteChanged, "its address, %.80q, is not on one of the site's media hosts", address).
-			Then("If the site has a new media host, list it with the others in the data folder's site.toml, as www.mediaHosts.any = ['xhscdn.com', …].")
+			Then("If the site has a new media host, list it with the others in the data folder's site.toml, " +
+				"as www.mediaHosts.any = ['xhscdn.com', …].")
 	}
 	return d.env.Use(ctx, mediaTab, nil, func(p *site.Page) error {
 		err := p.Download(ctx, browser.Download{URL: address, Allowed: d.isMediaHost, MaxBytes: maxBytes}, to)
 		if err == nil {
 			return nil
 		}
-		// A request that was left half way must not be taken for the next one.
+		// A request that was left half way must not be mistaken for the next one.
 		p.Close()
 		if _, known := errors.AsType[*xhs.Error](err); known || ctx.Err() != nil {
 			return err
 		}
-		return xhs.Errorf(xhs.Unavailable, "%v", err).Because(xhs.ReasonNetwork).Then("Media addresses expire. Read the note again, and retry once.")
+		return xhs.Errorf(xhs.Unavailable, "%v", err).
+			Because(xhs.ReasonNetwork).Then("Media addresses expire. Read the note again, and retry once.")
 	})
 }
 

@@ -13,8 +13,8 @@ import (
 
 // Remark returns a comment with the note that it is under, from the page that shows them if one does.
 func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, remark xhs.Remark, err error) {
-	tab := d.kept().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.trouble, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		earlier := tab.open.Load()
 		open, err := d.showNote(ctx, p, tab, ref)
 		if err == nil {
@@ -48,11 +48,11 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 	if remark.UserInfo.UserID == userID || note.User.UserID == userID {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").Because(xhs.ReasonNotOwn).
-		Then("Only the user's own comments, and those under their own notes, can be deleted.")
+	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").
+		Because(xhs.ReasonNotOwn).Then("Only the user's own comments, and those under their own notes, can be deleted.")
 }
 
-// DeleteComment deletes a comment. Of its menu, only the item that says so is ever pressed.
+// DeleteComment deletes a comment. It clicks no other item of its menu.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
 	step := messages.New("opening the comment's menu")
 	t, comment := &d.table.Moderation, d.commentControl(id)
@@ -78,11 +78,13 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 			return err
 		}
 		_, err = p.Submit(ctx, attempt, site.Submission{
-			Step: messages.New("deleting the comment"), Button: t.Confirm.In(t.Dialog), Request: t.Remove, Intent: xhs.Intent{CommentID: id},
+			Step: messages.New("deleting the comment"), Button: t.Confirm.In(t.Dialog),
+			Request: t.Remove, Intent: xhs.Intent{CommentID: id},
 			// The dialog does not quote the comment, so only the request shows which one goes.
 			Check: func(body []byte) error {
 				if sent, _ := wire.ReadReaction(body); sent != (wire.Reacted{NoteID: ref.ID, CommentID: id}) {
-					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this comment, so it was stopped; nothing was deleted").
+					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this comment, so it was stopped; "+
+						"nothing was deleted").
 						Then("Delete it in the app, and report it.")
 				}
 				return nil
@@ -92,20 +94,20 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	})
 }
 
-// Review is what a look at a note showed of some of its comments.
+// Review is the state of some of a note's comments.
 type Review struct {
 	// Count is the note's figure for all its comments.
 	Count xhs.Count
-	// Found has only the comments of which the look made sure.
+	// Found has only the comments whose state is certain.
 	Found map[string]xhs.Handling
 }
 
-// ReviewComments loads a note afresh, and finds which of the comments the user has answered and which are gone.
+// ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
 // If the note still has the known count it reads only its first page. It returns what it has found even with an error.
 func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, userID string, known xhs.Count) (review Review, err error) {
 	review.Found = map[string]xhs.Handling{}
-	tab := d.kept().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.trouble, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		open, err := d.loadNote(ctx, p, tab, ref)
 		if err != nil {
 			return err

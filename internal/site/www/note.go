@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// openNote is a note that a tab shows. It is used only under that tab's turn.
+// openNote is a note that a tab shows. Use it only while holding that tab.
 type openNote struct {
 	// id tells this load of the note from others, in cursors.
 	id       string
@@ -37,15 +37,14 @@ func (o *openNote) current() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
 
-// CostOfOpening is what a write on a note is likely to ask of the site before its press.
+// CostOfOpening is what a write on a note is likely to cost before its submit.
 func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
-	if d.kept().notes.showing(noteID).current() {
+	if d.cache().notes.showing(noteID).current() {
 		return nil
 	}
 	return []xhs.Activity{xhs.Reads, xhs.Notes}
 }
 
-// Detail is a note with its first comments.
 type Detail struct {
 	Note     xhs.Note
 	Comments xhs.Page[xhs.Comment]
@@ -54,8 +53,8 @@ type Detail struct {
 // Note reads a note and its first page of comments. The note is still
 // returned if its comments do not come, as for a guest.
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
-	tab := d.kept().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.troubleForGuest, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
 		open, err := d.loadNote(ctx, p, tab, ref)
 		if err != nil {
 			return err
@@ -75,8 +74,8 @@ func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err erro
 
 // NoteWithoutComments reads a note from the page that already shows it, if one does.
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
-	tab := d.kept().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.troubleForGuest, func(p *site.Page) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
 		open, err := d.showNote(ctx, p, tab, ref)
 		if err == nil {
 			note = open.note
@@ -107,7 +106,10 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 			return nil, err
 		}
 	}
-	open := &openNote{id: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(), loadedAt: time.Now(), replies: map[string]*site.List[xhs.Remark]{}}
+	open := &openNote{
+		id: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(),
+		loadedAt: time.Now(), replies: map[string]*site.List[xhs.Remark]{},
+	}
 	open.comments = site.NewList(p, p.Arrival(), site.Source[xhs.Comment]{
 		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
@@ -139,7 +141,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 		if found || err != nil {
 			return note, err
 		}
-		if _, asked := p.First(p.Began, d.table.Note.Request.Matches); !asked {
+		if !p.HasRequested(p.Began, d.table.Note.Request.Matches) {
 			return note, wire.EmptyNote()
 		}
 	}
@@ -149,7 +151,8 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 
 // asksForComments waits for the request that a note's page makes once its scripts have taken it over.
 func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
-	if err := p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }); err != nil {
+	started := func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }
+	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
 		return false, err
 	}
 	return p.AwaitUpdate(ctx, open.comments.Asking(p))

@@ -16,11 +16,10 @@ const (
 	maxNoteTabs = 5
 	// noteLifetime is how long an open note serves for its comments and for reactions.
 	noteLifetime = 3 * time.Minute
-	// keptThreads bounds the memory of which thread a reply is in.
-	keptThreads = 10_000
+	// maxThreadRoots bounds the memory of which thread a reply is in.
+	maxThreadRoots = 10_000
 )
 
-// noteTab is one of the tabs that notes are opened in.
 type noteTab struct {
 	name string
 	open atomic.Pointer[openNote]
@@ -61,10 +60,9 @@ func (s *noteTabs) tabFor(noteID string) *noteTab {
 	return tab
 }
 
-// readyNoteTab spares the next note the opening of its tab, if it would need one.
-// That waits for the end of the call, whose answer it would otherwise slow.
+// readyNoteTab opens a spare tab for the next note, after the call ends so that it does not slow the call.
 func (d *Driver) readyNoteTab(call context.Context, p *site.Page) {
-	s := &d.kept().notes
+	s := &d.cache().notes
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.tabs) < maxNoteTabs {
@@ -86,7 +84,7 @@ func (s *noteTabs) showing(noteID string) *openNote {
 
 // Opener returns the token that opened the note's page, which is therefore known to be good.
 func (d *Driver) Opener(noteID string) xhs.Ref {
-	if open := d.kept().notes.showing(noteID); open != nil {
+	if open := d.cache().notes.showing(noteID); open != nil {
 		return open.ref
 	}
 	return xhs.Ref{ID: noteID}
@@ -95,7 +93,7 @@ func (d *Driver) Opener(noteID string) xhs.Ref {
 func (s *noteTabs) sawReply(id, rootID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.roots == nil || len(s.roots) == keptThreads {
+	if s.roots == nil || len(s.roots) == maxThreadRoots {
 		s.roots = map[string]string{}
 	}
 	s.roots[id] = rootID

@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// SearchPeople reads the users who match a keyword.
 func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (page xhs.Page[xhs.Person], err error) {
 	t := &d.table.People
 	source := site.Source[xhs.Person]{
@@ -21,8 +20,8 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 			return t.Search.Matches(x) && isKeyword(wire.SoughtPeople(x.Request), keyword)
 		},
 	}
-	err = d.env.Read(ctx, listTab, d.trouble, func(p *site.Page) (err error) {
-		page, err = d.kept().people.Page(ctx, p, keyword, window, func() (*site.List[xhs.Person], error) {
+	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
+		page, err = d.cache().people.Page(ctx, p, keyword, window, func() (*site.List[xhs.Person], error) {
 			if _, err := d.loadAsMember(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}
@@ -41,11 +40,11 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	return page, cmp.Or(d.searchCap(err), err)
 }
 
-// Follow follows a user, and reports whether that took a press. It also returns their name.
+// Follow follows a user, and reports whether that took a click. It also returns their name.
 func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error) {
 	attempt.Step(messages.New("opening the profile"), 0.1)
 	t := &d.table.People
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) error {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
 		profile, following, err := d.openRelation(ctx, p, user, userID)
 		name = profile.Nickname
 		if following || err != nil {
@@ -55,7 +54,8 @@ func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attemp
 			Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 			Check: func(body []byte) error {
 				if wire.Followee(body) != user.ID {
-					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this user, so it was stopped; nothing was sent").
+					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this user, so it was stopped; "+
+						"nothing was sent").
 						Then("Follow them in the app, and report it.")
 				}
 				return nil
@@ -70,7 +70,7 @@ func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attemp
 	return name, changed, wire.AboutProfile(err)
 }
 
-// confirmFollow loads the profile again, since neither the button's new words nor the site's yes prove that a follow was kept.
+// confirmFollow loads the profile again, since neither the button's new text nor a success reply proves that the follow was saved.
 func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) error {
 	switch following, err := d.Follows(ctx, user, userID); {
 	case xhs.IsWarning(err):
@@ -83,16 +83,16 @@ func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, userID string,
 	return nil
 }
 
-// Follows loads a profile afresh, and reports whether the user follows its owner.
+// Follows reloads a profile, and reports whether the user follows its owner.
 func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (following bool, err error) {
-	err = d.env.Alone(ctx, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
 		_, following, err = d.openRelation(ctx, p, user, userID)
 		return err
 	})
 	return following, err
 }
 
-// openRelation goes by the button of a page that has just loaded, since not all of the site's codes for a relation are known.
+// openRelation reads the button of a page that has just loaded, since not all of the site's codes for a relation are known.
 func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, userID string) (_ xhs.Profile, following bool, err error) {
 	t := &d.table.People
 	state, err := d.loadAsMember(ctx, p, d.ProfileURL(user))
@@ -111,8 +111,8 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 		if len(buttons) == 0 {
 			return false, err
 		}
-		_, following = t.Following.In(buttons[0].Text)
-		_, not := t.NotFollowing.In(buttons[0].Text)
+		following = t.Following.Match(buttons[0].Text)
+		not := t.NotFollowing.Match(buttons[0].Text)
 		return following || not, nil
 	}, "the page has no %v with known words", t.Button)
 	return owner.Profile, following || owner.Relation == "both", err
@@ -120,6 +120,5 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 
 // isKeyword reports whether a request asks for the keyword, as far as it says.
 func isKeyword(asked, keyword string) bool {
-	tidy := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	return asked == "" || strings.EqualFold(tidy(asked), tidy(keyword)) || asked == escape(keyword)
+	return asked == "" || strings.EqualFold(squeeze(asked), squeeze(keyword)) || asked == escape(keyword)
 }

@@ -10,7 +10,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// ProfileTab is one of a profile's lists of notes.
 type ProfileTab struct {
 	Name string
 	// query is its name in the address and the page's state.
@@ -19,7 +18,6 @@ type ProfileTab struct {
 	request site.Endpoint
 }
 
-// The names of a profile's tabs.
 const (
 	NotesTab     = "notes"
 	CollectedTab = "collected"
@@ -36,10 +34,11 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	}, func(tab ProfileTab) []string { return []string{tab.Name, tab.query, tab.control.Contains} })
 }
 
-// Profile reads a person's page and one of its tabs. The head is nil on a
-// further page of a list whose profile has since been left.
-func (d *Driver) Profile(ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window) (head *xhs.Profile, page xhs.Page[xhs.Card], err error) {
-	if shown := d.kept().profile.Load(); shown != nil && shown.UserID == user.ID {
+// Profile reads a user's page and one of its tabs. The head is nil on a further page of a list whose profile has since been left.
+func (d *Driver) Profile(
+	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
+) (head *xhs.Profile, page xhs.Page[xhs.Card], err error) {
+	if shown := d.cache().profile.Load(); shown != nil && shown.UserID == user.ID {
 		head = shown
 	}
 	address := d.ProfileURL(user)
@@ -55,15 +54,17 @@ func (d *Driver) Profile(ctx context.Context, user xhs.Ref, tab ProfileTab, wind
 		if err != nil {
 			return nil, err
 		}
-		owner.UserID, head = user.ID, &owner.Profile
-		d.kept().profile.Store(head)
+		owner.UserID = user.ID
+		head = &owner.Profile
+		d.cache().profile.Store(head)
 
 		guarded := tab.Name != NotesTab && state.Viewer().UserID != user.ID
 		if guarded && tab.Name == CollectedTab && owner.HidesCollection {
 			return nil, wire.PrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: the site answers a link to a private tab with the first one.
-		list := site.NewList(p, p.Arrival(), d.cardSource(messages.New("reading the %s tab", messages.Literal(tab.Name)), tab.request.Matches))
+		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
+		list := site.NewList(p, p.Arrival(), d.cardSource(step, tab.request.Matches))
 		if batch, rendered := state.UserNotes(tab.query); rendered && (!guarded || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
@@ -96,7 +97,7 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 	return page, err
 }
 
-// openProfileTab takes in a tab's first page. A guarded tab is one that its owner may have made private.
+// openProfileTab loads a tab's first page. A guarded tab is one that its owner may have made private.
 func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) error {
 	t := &d.table.Profile
 	asked, err := asksByItself(ctx, p, list)
@@ -104,15 +105,16 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 		var offered bool
 		offered, err = p.Shows(ctx, tab.control)
 		if offered {
-			asked, err = d.pressProfileTab(ctx, p, tab, guarded, list)
+			asked, err = d.clickProfileTab(ctx, p, tab, guarded, list)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	if asked {
-		if err = list.Receive(ctx, p); guarded && xhs.IsKind(err, xhs.Refused) {
-			if _, private := t.Private.In(err.Error()); private {
+		err = list.Receive(ctx, p)
+		if guarded && xhs.IsKind(err, xhs.Refused) {
+			if t.Private.Match(err.Error()) {
 				return wire.PrivateTab(tab.Name)
 			}
 		}
@@ -120,10 +122,10 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	}
 
 	notice, err := p.Find(ctx, t.Empty)
-	switch _, private := t.Private.In(browser.Words(notice)); {
+	switch {
 	case err != nil:
 		return err
-	case guarded && (private || tab.Name == LikedTab):
+	case guarded && (t.Private.Match(browser.Words(notice)) || tab.Name == LikedTab):
 		return wire.PrivateTab(tab.Name)
 	case len(notice) > 0:
 		list.Add(xhs.Batch[xhs.Card]{})
@@ -132,8 +134,9 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	return p.Unexpected(ctx, list.Step, "the page did not load it")
 }
 
-// pressProfileTab reports whether the press drew the tab's request. A private tab draws none, so a guarded one is pressed only once.
-func (d *Driver) pressProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
+// clickProfileTab reports whether the click caused the tab's request. A private
+// tab makes none, so a guarded tab is clicked only once.
+func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
 	if !guarded {
 		return p.Ask(ctx, list.Step, tab.control, list.Asking(p))
 	}

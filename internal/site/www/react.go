@@ -10,7 +10,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Reaction is a like or a collect, to be made or undone.
 type Reaction struct {
 	Note xhs.Ref `json:"note"`
 	// CommentID aims a like at one of the note's comments.
@@ -19,11 +18,10 @@ type Reaction struct {
 	On        bool   `json:"on"`
 }
 
-// toggle is a button with its two requests.
 type toggle struct {
 	button  site.Control
 	on, off site.Endpoint
-	// state is the site's last word on it. The page's own is no guide, since it flips before the reply.
+	// state is what the site last reported. The page's own state flips before the reply, so it is unreliable.
 	state *bool
 }
 
@@ -51,7 +49,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 	return chosen, nil
 }
 
-// React brings a like or a collect to the wanted state, and reports whether that took a press.
+// React brings a like or a collect to the wanted state, and reports whether that took a click.
 func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt xhs.Attempt) (changed bool, err error) {
 	step := messages.New("pressing the button")
 	attempt.Step(messages.New("opening the note"), 0.1)
@@ -67,7 +65,8 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 		if !r.On {
 			s.Request, s.Opposite = t.off, t.on
 		}
-		if _, err = p.Submit(ctx, attempt, s); err == nil {
+		_, err = p.Submit(ctx, attempt, s)
+		if err == nil {
 			*t.state, changed = r.On, true
 		}
 		return err
@@ -87,21 +86,21 @@ func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 	return nil
 }
 
-// HasReacted loads the note afresh and reports whether the reaction stands as wanted.
-func (d *Driver) HasReacted(ctx context.Context, r Reaction) (stands bool, err error) {
-	tab := d.kept().notes.tabFor(r.Note.ID)
-	err = d.env.Read(ctx, tab.name, d.trouble, func(p *site.Page) error {
+// HasReacted reloads the note and reports whether the reaction is in the wanted state.
+func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err error) {
+	tab := d.cache().notes.tabFor(r.Note.ID)
+	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		open, err := d.loadNote(ctx, p, tab, r.Note)
 		if err != nil {
 			return err
 		}
 		if open.viewer.Known && !open.viewer.LoggedIn {
-			// A guest has reacted to nothing, which must not pass for an undo.
+			// A guest has reacted to nothing, which must not look like an undo.
 			return d.whyGuest(ctx, p)
 		}
 		t, err := d.toggleFor(ctx, p, open, r)
-		stands = err == nil && *t.state == r.On
+		reacted = err == nil && *t.state == r.On
 		return err
 	})
-	return stands, err
+	return reacted, err
 }

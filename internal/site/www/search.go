@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// SearchURL is the address of a search.
 func (d *Driver) SearchURL(keyword string) string {
 	// The page decodes the keyword twice, which matters only if it holds a percent sign.
 	if strings.Contains(keyword, "%") {
@@ -21,14 +20,14 @@ func (d *Driver) SearchURL(keyword string) string {
 	return d.address("/search_result", "keyword", keyword, "source", "web_explore_feed")
 }
 
-// Search reads the notes that match a keyword and the filters.
 func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
-	return d.readCards(ctx, listTab, fmt.Sprintf("search %q %q", keyword, filters), window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	query := fmt.Sprintf("search %q %q", keyword, filters)
+	return d.readCards(ctx, listTab, query, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		if _, err := d.loadAsMember(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
 		list, err := d.results(ctx, p, p.Arrival(), keyword)
-		// Each press waits for its own results, so that a late reply cannot pass for the next one's.
+		// Each click waits for its own results, so that a late reply cannot look like the next one's.
 		for _, choice := range d.choices(filters) {
 			if err != nil || len(list.Items) == 0 && !list.HasMore {
 				// No filter widens a search that finds nothing.
@@ -50,7 +49,7 @@ func (d *Driver) searchCap(err error) error {
 	return nil
 }
 
-// results takes in the first page of the search that the page starts after the mark.
+// results loads the first page of the search that the page starts after the mark.
 func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
 	step := messages.New("waiting for the search results")
 	first, err := p.Latest(ctx, step, since, d.newSearchFor(keyword))
@@ -61,7 +60,6 @@ func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, 
 	return list, list.Receive(ctx, p)
 }
 
-// newSearchFor is searchFor for a first page.
 func (d *Driver) newSearchFor(keyword string) func(browser.Exchange) bool {
 	ours := d.searchFor(keyword)
 	return func(x browser.Exchange) bool { return ours(x) && wire.ReadListRequest(x.Request).Page <= 1 }

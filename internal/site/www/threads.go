@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Comments is a page of a note's threads.
 type Comments struct {
 	Note xhs.Note
 	xhs.Page[xhs.Comment]
@@ -23,16 +22,19 @@ type place struct{ thread, reply int }
 
 // Comments reads a note's threads, with all their replies if unfold is set.
 func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (found Comments, err error) {
-	tab := d.kept().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.troubleForGuest, func(p *site.Page) (err error) {
+	tab := d.cache().notes.tabFor(ref.ID)
+	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
 			open *openNote
 			from place
 		)
 		if window.Cursor != "" {
 			open, from, err = resume(tab, ref.ID, window.Cursor)
-		} else if open, err = d.showNote(ctx, p, tab, ref); err == nil {
-			err = d.firstComments(ctx, p, open)
+		} else {
+			open, err = d.showNote(ctx, p, tab, ref)
+			if err == nil {
+				err = d.firstComments(ctx, p, open)
+			}
 		}
 		if err != nil {
 			return err
@@ -61,10 +63,14 @@ func resume(tab *noteTab, noteID, cursor string) (open *openNote, at place, err 
 	return open, at, nil
 }
 
-func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote, from place, unfold bool, window xhs.Window) (page xhs.Page[xhs.Comment], err error) {
-	list, room, at := open.comments, window.SizeBudget(), from
+func (d *Driver) selectThreads(
+	ctx context.Context, p *site.Page, open *openNote, from place, unfold bool, window xhs.Window,
+) (page xhs.Page[xhs.Comment], err error) {
+	list, at := open.comments, from
+	room := window.SizeBudget()
 	for err == nil && len(page.Items) < window.Limit {
-		if err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) }); at.thread == len(list.Items) {
+		err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) })
+		if at.thread == len(list.Items) {
 			break
 		}
 		thread := list.Items[at.thread]
@@ -98,7 +104,9 @@ func (d *Driver) selectThreads(ctx context.Context, p *site.Page, open *openNote
 
 // unfolded returns a thread with its replies from the offset on. If they are
 // not all there, because they outgrow the window or did not load, the error says so.
-func (d *Driver) unfolded(ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window) (xhs.Comment, error) {
+func (d *Driver) unfolded(
+	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
+) (xhs.Comment, error) {
 	replies, room := d.repliesTo(p, open, thread), window.SizeBudget()
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
 	room.Take(thread)
@@ -144,14 +152,14 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 }
 
 // unfoldOnce loads more of a thread, and waits until they are drawn: they move
-// everything below them, and the next press must not land on something else.
+// everything below them, and the next click must not land on something else.
 func (d *Driver) unfoldOnce(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.Remark]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
 		return err
 	}
 	for _, reply := range replies.Items[before:] {
-		d.kept().notes.sawReply(reply.ID, rootID)
+		d.cache().notes.sawReply(reply.ID, rootID)
 	}
 	_, err := p.AwaitUpdate(ctx, p.Showing(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
 	return err

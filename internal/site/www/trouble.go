@@ -12,9 +12,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// trouble is the watch on every wait. It goes from the strongest evidence to
-// the weakest: the address, the dialogs, the replies, and last the page's words.
-func (d *Driver) trouble(ctx context.Context, p *site.Page) error {
+// watch is the driver's [site.Watch]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
+func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.Landing(p.URL()); err != nil {
 		return err
 	}
@@ -27,20 +26,20 @@ func (d *Driver) trouble(ctx context.Context, p *site.Page) error {
 	return d.notices(ctx, p)
 }
 
-// needsLogin reports whether a request goes by the main site's login.
+// needsLogin reports whether a request uses the main site's login.
 func (d *Driver) needsLogin(x browser.Exchange) bool {
 	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(start string) bool { return strings.HasPrefix(x.URL.Host, start) })
 }
 
-// troubleForGuest is the watch on a page that guests may read behind the login dialog.
-func (d *Driver) troubleForGuest(ctx context.Context, p *site.Page) error {
+// watchAsGuest is the watch on a page that guests may read behind the login dialog.
+func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 	if err := wire.Landing(p.URL()); err != nil {
 		return err
 	}
 	if err := d.notices(ctx, p); err != nil {
 		return err
 	}
-	return d.trouble(ctx, p)
+	return d.watch(ctx, p)
 }
 
 func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
@@ -67,11 +66,12 @@ func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 	if err != nil {
 		return err
 	}
-	alert, notice, toast, body, consent := browser.Words(found[0]), browser.Words(found[1]), browser.Words(found[2]), browser.Words(found[3]), found[4]
-	if len(consent) > 0 {
+	alert, notice := browser.Words(found[0]), browser.Words(found[1])
+	toast, body := browser.Words(found[2]), browser.Words(found[3])
+	if consent := found[4]; len(consent) > 0 {
 		return p.Dismiss(ctx)
 	}
-	if _, ok := t.Banned.In(alert); ok {
+	if t.Banned.Match(alert) {
 		return wire.BanNotice(alert)
 	}
 	if phrase, ok := t.SearchCap.In(alert + toast); ok {

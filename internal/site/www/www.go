@@ -30,24 +30,22 @@ const (
 //go:embed scripts/state.js
 var stateScript browser.Script
 
-// Session is whom a page was served to, and by which deployment.
+// Session is the user that a page was served to, and the deployment that served it.
 type Session struct {
 	wire.Viewer
 	Site xhs.Site
 }
 
-// Driver works the main site.
 type Driver struct {
 	env   *site.Env
 	table *site.Table
-	// saw is told of every page that says who is logged in.
+	// saw is called for every page that says who is logged in.
 	saw func(Session)
 
 	read atomic.Pointer[memory]
 }
 
-// memory is all that the driver keeps of what one user has read. It is replaced
-// whole, so that nothing that is added here can survive into the next user's login.
+// memory is the driver's cache of one user's reads. It is replaced whole, so that nothing survives into the next user's login.
 type memory struct {
 	cards  site.Cursors[xhs.Card]
 	inbox  site.Cursors[xhs.Notification]
@@ -64,10 +62,10 @@ func New(env *site.Env, saw func(Session)) *Driver {
 	return d
 }
 
-// Forget drops what was read for one person, before another logs in.
+// Forget drops the cache before another user logs in.
 func (d *Driver) Forget() { d.read.Store(new(memory)) }
 
-func (d *Driver) kept() *memory { return d.read.Load() }
+func (d *Driver) cache() *memory { return d.read.Load() }
 
 // address builds a link from a path and pairs of names and values, leaving out empty values.
 func (d *Driver) address(path string, pairs ...string) string {
@@ -84,15 +82,13 @@ func (d *Driver) address(path string, pairs ...string) string {
 // escape writes a space as %20, which scripts and servers both read as one.
 func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
-// HomeURL is the address of the home page.
 func (d *Driver) HomeURL() string { return d.address("/explore") }
 
-// ProfileURL is the address of a person's page, with any further names and values.
+// ProfileURL is the address of a user's page, with any extra names and values.
 func (d *Driver) ProfileURL(user xhs.Ref, pairs ...string) string {
 	return d.address("/user/profile/"+user.ID, append([]string{"xsec_token", user.Token, "xsec_source", user.Source}, pairs...)...)
 }
 
-// NoteURL is the address of a note.
 func (d *Driver) NoteURL(note xhs.Ref) string {
 	path := "/explore/"
 	if d.env.Site() == xhs.RedNote {
@@ -109,7 +105,6 @@ func (d *Driver) load(ctx context.Context, p *site.Page, address string, cost ..
 	return d.arrive(p)
 }
 
-// arrive reads the document that has just loaded.
 func (d *Driver) arrive(p *site.Page) (wire.State, error) {
 	if err := wire.Landing(p.URL()); err != nil {
 		return wire.State{}, err
@@ -139,7 +134,6 @@ func (d *Driver) needMember(ctx context.Context, p *site.Page, state wire.State)
 	return d.whyGuest(ctx, p)
 }
 
-// whyGuest returns the page's own reason for showing it to a guest.
 func (d *Driver) whyGuest(ctx context.Context, p *site.Page) error {
 	// Scripts open the dialog. If they never arrive, it is still a guest's page.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
@@ -160,7 +154,6 @@ func (d *Driver) report(p *site.Page, viewer wire.Viewer) Session {
 	return session
 }
 
-// stores names fields of the page's stores.
 type stores map[string][]string
 
 // liveState reads state from the running page, for what arrives after the document.
@@ -175,8 +168,7 @@ func liveState(ctx context.Context, p *site.Page, wanted stores) (wire.State, er
 	return wire.StateOfJSON([]byte(text))
 }
 
-// viewer returns whom the page takes the browser for now. Any source that
-// knows of a login wins, since the others may not have caught up with it.
+// viewer returns the page's current user. Any source that reports a login wins, since the others may lag.
 func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer) (wire.Viewer, error) {
 	if rendered.LoggedIn {
 		return rendered, nil
@@ -200,7 +192,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 // Status loads the home page to learn who is logged in. No cookie can tell:
 // guests have a session cookie too.
 func (d *Driver) Status(ctx context.Context) (session Session, err error) {
-	err = d.env.Read(ctx, statusTab, d.trouble, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) (err error) {
 		session, err = d.identify(ctx, p)
 		return err
 	})
@@ -222,17 +214,14 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	return d.report(p, viewer), err
 }
 
-// Try finds whom cookies log in, apart from the account's own. It returns them as the site has left them.
+// Try finds which user the cookies log in, in an isolated tab. It also returns the cookies as the site left them.
 func (d *Driver) Try(ctx context.Context, deployment xhs.Site, cookies []xhs.Cookie) (session Session, after []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
-	stranger := New(&env, func(Session) {})
-	after, err = env.Apart(ctx, cookies, stranger.trouble, func(p *site.Page) (err error) {
-		session, err = stranger.identify(ctx, p)
+	isolated := New(&env, func(Session) {})
+	after, err = env.Apart(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
+		session, err = isolated.identify(ctx, p)
 		return err
 	})
 	return session, after, err
 }
-
-// dismiss is the watch on a page that has no failure to look for.
-func dismiss(ctx context.Context, p *site.Page) error { return p.Dismiss(ctx) }
