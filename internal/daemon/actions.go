@@ -12,15 +12,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// action answers one request of the user's with the keys of a result.
+// action handles one user command, and returns its result.
 type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
 
-// actions are the user's own, by route. They exist only on the socket.
+// actions are the commands that only the user may run, by route. They exist only on the socket.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
 		protocol.RouteImport:    d.importCookies,
-		protocol.RouteResolve:   settling(d.account.Writes.Resolve),
-		protocol.RouteDecide:    settling(d.account.Writes.Decide),
+		protocol.RouteResolve:   jobAction(d.account.Writes.Resolve),
+		protocol.RouteDecide:    jobAction(d.account.Writes.Decide),
 		protocol.RouteQuestion:  d.question,
 		protocol.RouteResume:    d.resume,
 		protocol.RouteSiteCheck: d.checkSite,
@@ -33,11 +33,15 @@ func (d *daemon) actions() map[string]action {
 	}
 }
 
-// serveAction answers as a tool does, in words for a terminal.
+// serveAction replies like a tool, with text formatted for a terminal.
 func (d *daemon) serveAction(route string, do action) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		reader := messages.Audience{Terminal: true, Program: query.Get(protocol.ProgramParameter), Lang: messages.Language(query.Get(protocol.LangParameter))}
+		reader := messages.Audience{
+			Terminal: true,
+			Program:  query.Get(protocol.ProgramParameter),
+			Lang:     messages.Language(query.Get(protocol.LangParameter)),
+		}
 		reply := d.account.Reply(protocol.Caller{Reader: reader})
 		var outcome any
 		body, err := io.ReadAll(io.LimitReader(r.Body, cookies.MaxFile+1))
@@ -58,14 +62,14 @@ func (d *daemon) importCookies(ctx context.Context, reply *protocol.Reply, file 
 	return imported, err
 }
 
-// settling is the action for the user's word on a job.
-func settling[Word any](record func(context.Context, Word) (xhs.Job, error)) action {
+// jobAction returns the action that records the user's decision on a job.
+func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, error)) action {
 	return func(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
-		var word Word
-		if err := json.Unmarshal(body, &word); err != nil {
+		var decision Decision
+		if err := json.Unmarshal(body, &decision); err != nil {
 			return nil, err
 		}
-		job, err := record(ctx, word)
+		job, err := record(ctx, decision)
 		return protocol.JobStateOf(job), err
 	}
 }
@@ -76,11 +80,14 @@ func (d *daemon) question(ctx context.Context, reply *protocol.Reply, jobID []by
 }
 
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
-	// Each of the two needs the user's word by itself.
-	switch hasGap, paused := d.account.Writes.HistoryGap() != nil, d.account.Session.Resume(); {
+	// A pause and a history gap each need their own resume command.
+	hasGap := d.account.Writes.HistoryGap() != nil
+	paused := d.account.Session.Resume()
+	switch {
 	case hasGap && paused:
-		return protocol.MessageResult{Message: messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
-			"check in the app what has been posted, and then repeat this command.")}, nil
+		message := messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
+			"check in the app what has been posted, and then repeat this command.")
+		return protocol.MessageResult{Message: message}, nil
 	case hasGap:
 		message := messages.New("Writes go on. One that was made before the database was lost is not known as a repeat.")
 		return protocol.MessageResult{Message: message}, d.account.Writes.ClearHistoryGap()

@@ -1,5 +1,5 @@
-// Package daemon is the one process per account that holds its lock, browser
-// and database, and serves them to fronts on a local socket.
+// Package daemon is the one process per account that holds its lock, browser and
+// database, and serves them to front ends on a local socket.
 package daemon
 
 import (
@@ -24,15 +24,15 @@ import (
 )
 
 const (
-	// drainTimeout is how long calls under way have to finish when the daemon stops.
+	// drainTimeout is how long calls in progress have to finish when the daemon stops.
 	drainTimeout = 10 * time.Second
-	// upkeepInterval is how often the daemon looks at its files, and for something to do.
+	// upkeepInterval is how often the daemon checks its files and whether it is idle.
 	upkeepInterval = 250 * time.Millisecond
 )
 
 var errEvicted = messages.Errorf("the account's folder was deleted, moved or replaced")
 
-// Parts are what the daemon serves or runs without knowing it.
+// Parts are the daemon's injected dependencies.
 type Parts struct {
 	// Tools adds the tools to a server, to be run on the account.
 	Tools func(*mcp.Server, *account.Account)
@@ -40,9 +40,8 @@ type Parts struct {
 	MockSite func(config.Paths) (MockSite, error)
 }
 
-// MockSite is a running stand-in for the site.
 type MockSite interface {
-	// BrowserFlags lead a browser to it, and nowhere else.
+	// BrowserFlags route all of a browser's traffic to it.
 	BrowserFlags() []string
 	Close() error
 }
@@ -63,7 +62,7 @@ type daemon struct {
 	lastCall atomic.Int64
 }
 
-// Run serves until ctx ends, a front stops it, or it has had nothing to do for the idle time.
+// Run serves until ctx ends, a front end stops it, or it has had nothing to do for the idle time.
 func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) error {
 	if err := c.Prepare(); err != nil {
 		return err
@@ -82,7 +81,7 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 	defer stop()
 	d := &daemon{parts: p, config: c, log: log, stop: stop, lock: held, hello: protocol.NewHello(c)}
 
-	// Fronts learn of the end when their connections close, so those go last, after the lock.
+	// Front ends detect the exit when their connections close, so close those last, after the lock.
 	server := &http.Server{ReadHeaderTimeout: drainTimeout}
 	defer server.Close()
 	defer lock.Unlock() //nolint:errcheck // The process is about to exit, which unlocks too.
@@ -92,19 +91,19 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	var browserFlags []string
 	if d.config.Sandbox {
-		standIn, err := d.parts.MockSite(d.config.Paths)
+		mockSite, err := d.parts.MockSite(d.config.Paths)
 		if err != nil {
 			return err
 		}
-		defer standIn.Close()
-		browserFlags = standIn.BrowserFlags()
+		defer mockSite.Close()
+		browserFlags = mockSite.BrowserFlags()
 	}
 	d.account, err = account.Open(ctx, d.config, browserFlags, d.log)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		// Closing would save the login and the ledger into a folder that is now another's. Ending as in a crash loses nothing.
+		// Closing would write into a folder that another daemon now owns. Skipping it is like a crash, which loses nothing.
 		if !d.evicted() {
 			err = errors.Join(err, d.account.Close())
 		}
@@ -158,7 +157,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 		}
 		if !s.reachable() {
 			s.withdraw()
-			if again, err := listen(d.config.Paths); err == nil { // A full disk may have room at the next look.
+			if again, err := listen(d.config.Paths); err == nil { // A full disk may have room next time.
 				s = again
 				serve(s)
 			}
@@ -175,7 +174,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 	return nil
 }
 
-// announce puts the process's id in the log, where the user is sent to look for it.
+// announce logs the process id, which some errors tell the user to look up.
 func (d *daemon) announce() {
 	d.log.Info("daemon started", "pid", d.hello.PID, "version", d.hello.Build.Version)
 }

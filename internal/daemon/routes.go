@@ -18,7 +18,7 @@ func (d *daemon) routes(calls context.Context) http.Handler {
 	server := protocol.NewServer("xhs-daemon", xhs.Version, "", d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: true,
-		// The fronts have capped what they forward.
+		// The front ends have already limited the size.
 		MaxRequestBodyBytes: -1,
 	})
 
@@ -36,7 +36,7 @@ func (d *daemon) counted(calls context.Context, next http.Handler) http.Handler 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if d.evicted() {
 			d.stop()
-			panic(http.ErrAbortHandler) // The front then asks the folder's new daemon.
+			panic(http.ErrAbortHandler) // The front end then asks the folder's new daemon.
 		}
 		d.calls.Add(1)
 		defer d.calls.Add(-1)
@@ -61,10 +61,14 @@ func (d *daemon) greet(w http.ResponseWriter, r *http.Request) {
 func (d *daemon) stopIf(w http.ResponseWriter, r *http.Request) {
 	switch condition := r.URL.Query().Get("if"); {
 	case condition != "" && (d.calls.Load() > 0 || d.account.Busy()),
-		condition == protocol.IfAlone && (d.fronts.Load() > 1 || d.console.Watched() || d.account.ConsoleStands.Load() || !d.account.Writes.Idle()):
+		condition == protocol.IfAlone && d.hasOtherUsers():
 		w.WriteHeader(http.StatusConflict)
 	default:
 		d.stop()
 		w.WriteHeader(http.StatusAccepted)
 	}
+}
+
+func (d *daemon) hasOtherUsers() bool {
+	return d.fronts.Load() > 1 || d.console.Watched() || d.account.ConsoleStands.Load() || !d.account.Writes.Idle()
 }

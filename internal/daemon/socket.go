@@ -21,7 +21,7 @@ const (
 	shortPrefix   = "xhs-mcp-"
 )
 
-// socket is the daemon's listener, with the files by which fronts find it.
+// socket is the daemon's listener, with the files by which front ends find it.
 type socket struct {
 	*net.UnixListener
 	paths config.Paths
@@ -43,7 +43,7 @@ func listen(paths config.Paths) (*socket, error) {
 	}
 	// By the time that it closes, the name may be another daemon's.
 	s.SetUnlinkOnClose(false)
-	// The folder is what keeps others out; this only says the same of the socket, where the system lets it.
+	// The folder's permissions keep others out, so this is only best effort.
 	_ = os.Chmod(s.path, 0o600)
 	s.file, err = os.Lstat(s.path)
 	if err == nil {
@@ -56,7 +56,7 @@ func listen(paths config.Paths) (*socket, error) {
 	return s, nil
 }
 
-// reachable reports whether a front would still find this socket. Cleaners of temporary folders remove such files.
+// reachable reports whether a front end would still find this socket. Cleaners of temporary folders remove such files.
 func (s *socket) reachable() bool {
 	published, _ := os.ReadFile(s.paths.Address())
 	now, err := os.Lstat(s.path)
@@ -104,5 +104,6 @@ func socketDir(accountDir string) (string, error) {
 			return dir, config.MakePrivate(dir)
 		}
 	}
-	return "", messages.Errorf("%s is too long a path for a socket, and no temporary folder can stand in; choose a shorter XHS_HOME", accountDir)
+	return "", messages.Errorf("%s is too long a path for a socket, and no temporary folder can stand in; choose a shorter XHS_HOME",
+		accountDir)
 }

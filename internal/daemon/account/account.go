@@ -1,4 +1,4 @@
-// Package account puts together the parts that serve one person's account.
+// Package account assembles the parts that serve one account.
 package account
 
 import (
@@ -28,7 +28,6 @@ import (
 // finishTimeout is how long a running job has to finish when the account closes.
 const finishTimeout = time.Minute
 
-// Account is one person's account, with the browser and database that serve it.
 type Account struct {
 	Config    *config.Config
 	Session   *session.Session
@@ -49,7 +48,7 @@ type Account struct {
 	libraries *store.Libraries
 }
 
-// Open opens the account's data. The browser starts, with the given further flags, at its first use.
+// Open opens the account's data. The browser starts, with the given extra flags, at its first use.
 func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slog.Logger) (_ *Account, err error) {
 	a := &Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, libraries: store.NewLibraries(c.Libraries())}
 	a.store, err = store.Open(ctx, c.Database(), log)
@@ -107,17 +106,16 @@ func (a *Account) Busy() bool { return a.Session.Busy() || a.Writes.Busy() || a.
 // Idle reports whether there is nothing to do and the browser has closed.
 func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Session.Browsing() }
 
-// Scope is what binds one operation on the account.
 type Scope struct {
 	Policy config.Policy
 	// Offline is set for an operation that asks nothing of the site.
 	Offline bool
-	// Warn, if set, is given what the caller should know besides the result.
+	// Warn, if set, receives the operation's warnings.
 	Warn func(...messages.Text)
 }
 
-// Begin starts every operation, and returns the context to run it under. That carries the caller's budgets and
-// library setting. Before the site is used, a new cookies.json is imported, so that it cannot replace the login midway.
+// Begin starts an operation, and returns a context with the caller's budgets and library setting. It
+// first imports a new cookies.json, so that the login cannot change midway.
 func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	if s.Warn == nil {
 		s.Warn = func(...messages.Text) {}
@@ -134,7 +132,6 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	return ctx, err
 }
 
-// Reply begins the answer to a caller, with advice that leads to this account.
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
 	reader := caller.Reader
 	reader.Flags = a.Config.Audience.Flags

@@ -12,37 +12,34 @@ import (
 type Clients struct {
 	config *config.Config
 
-	mu   sync.Mutex
-	book *access.ClientStore
+	mu    sync.Mutex
+	store *access.ClientStore
 }
 
-// NewClients returns the API clients of an account.
 func NewClients(c *config.Config) *Clients { return &Clients{config: c} }
 
-// Exists reports whether an API client has not been revoked.
 func (c *Clients) Exists(ctx context.Context, id string) (exists bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.book != nil {
-		if exists, _ := c.book.Exists(ctx, id); exists {
+	if c.store != nil {
+		if exists, _ := c.store.Exists(ctx, id); exists {
 			return true, nil
 		}
 		// The user may have replaced a damaged database, so the answer comes from the file that is there now.
-		_ = c.book.Close()
+		_ = c.store.Close()
 	}
-	c.book, err = access.Open(ctx, c.config)
+	c.store, err = access.Open(ctx, c.config)
 	if err != nil {
 		return false, err
 	}
-	return c.book.Exists(ctx, id)
+	return c.store.Exists(ctx, id)
 }
 
-// Close closes the database, if it is open.
 func (c *Clients) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.book == nil {
+	if c.store == nil {
 		return nil
 	}
-	return c.book.Close()
+	return c.store.Close()
 }

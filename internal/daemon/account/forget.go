@@ -13,14 +13,16 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Forget erases what an id or a link names from the library, the inbox and the quotes, or without one, everything. It counts the entries.
+// Forget erases a note or user, given by id or link, from the library, the inbox and the jobs'
+// quotes. Without text it erases everything. It returns the number of entries.
 func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
-		return 0, xhs.AsError(err).Then("A library opens only for its own user. Log in, or delete %s to erase them all.", a.Config.Libraries())
+		return 0, xhs.AsError(err).
+			Then("A library opens only for its own user. Log in, or delete %s to erase them all.", a.Config.Libraries())
 	}
 	userID, _ := a.Session.LastUser()
-	// A name does not say which note or author it belongs to. Those that are needed are read again.
+	// Cached names do not record their note or author, so drop them all.
 	defer a.Reads.Names.Clear()
 	for _, path := range a.store.SetAside() {
 		warnOfCopy(ctx, path)
@@ -57,15 +59,14 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	return count, err
 }
 
-// forgetAll has the inbox start over, so that the comments that still wait are read from the site again.
+// forgetAll also resets the inbox, so that unanswered comments are read from the site again.
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
 	warnOfCopy(ctx, a.Config.Downloads())
-	held, _ := library.Holdings(ctx) // A damaged one is to go too.
+	held, _ := library.Holdings(ctx) // A damaged library is erased too.
 	err := store.ForgetAll(ctx, library, a.store.InboxOf(userID))
 	return held.Notes + held.Comments + held.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }
 
-// warnOfCopy names files that are the user's to delete.
 func warnOfCopy(ctx context.Context, path string) {
 	if _, err := os.Stat(path); err == nil {
 		xhs.Warn(ctx, messages.New("%s was left as it is, and may still hold the text. Delete it if you do not need it.", path))

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/daemon/notices"
 )
 
-// ConsoleURL returns the address of the standing console, or nothing if none is listening.
+// ConsoleURL returns the console's fixed address, or "" if it is not listening there.
 func (a *Account) ConsoleURL() string {
 	if !a.ConsoleStands.Load() {
 		return ""
@@ -18,7 +18,7 @@ func (a *Account) ConsoleURL() string {
 	return a.Config.Daemon.Console.URL()
 }
 
-// SendNotices tells the user's services of what needs them, until ctx ends. Without any it returns at once.
+// SendNotices notifies the user's services until ctx ends. Without services it returns at once.
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 	w := notices.Watcher{Events: a.events, Message: a.notice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// siteCheckTimeout leaves time to answer before the front gives up on the daemon.
+	// siteCheckTimeout leaves time to answer before the front end gives up on the daemon.
 	siteCheckTimeout = 48 * time.Second
 	// checkKeyword is a word that always has results.
 	checkKeyword = "咖啡"
@@ -31,8 +31,8 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	if table, err := site.LoadTable(a.Config.SiteTable()); err != nil {
 		return protocol.SiteCheck{}, err
 	} else if !reflect.DeepEqual(table, a.Session.Table) {
-		return protocol.SiteCheck{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").Because(xhs.ReasonTableChanged).
-			Then("Run %v once the daemon has finished its work, and try again.", messages.Stop)
+		return protocol.SiteCheck{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").
+			Because(xhs.ReasonTableChanged).Then("Run %v once the daemon has finished its work, and try again.", messages.Stop)
 	}
 	ctx, err := a.Begin(ctx, Scope{Policy: config.Policy{Library: config.KeepNothing}})
 	if err != nil {
@@ -40,22 +40,23 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	}
 
 	in := site.Inspect(a.Session.Table)
-	var stops []protocol.PageCheck
+	var pages []protocol.PageCheck
 	ended := false
 	visit := func(name string, possible bool, open func() error, look func(context.Context, *site.Inspection) error) {
-		stop := protocol.PageCheck{Name: name, Skipped: ended || !possible}
-		if !stop.Skipped {
+		page := protocol.PageCheck{Name: name, Skipped: ended || !possible}
+		if !page.Skipped {
 			if err := openAndLook(open, func() error { return look(ctx, in) }); err != nil {
-				stop.Failure = a.Failures.Call("doctor --live", err)
-				ended = stop.Failure.Kind != xhs.SiteChanged && stop.Failure.Kind != xhs.NotFound
+				page.Failure = a.Failures.Call("doctor --live", err)
+				ended = page.Failure.Kind != xhs.SiteChanged && page.Failure.Kind != xhs.NotFound
 			}
 		}
-		stops = append(stops, stop)
+		pages = append(pages, page)
 	}
 
 	visit("login", true, func() error {
 		status, err := a.Session.Status(ctx)
-		if err = cmp.Or(err, status.Unchecked); err == nil && status.Profile == nil {
+		err = cmp.Or(err, status.Unchecked)
+		if err == nil && status.Profile == nil {
 			return wire.LoggedOut("").Then("Run %v, and try again.", messages.LoginCommand)
 		}
 		return err
@@ -72,14 +73,16 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, in)
 	})
 	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
-	walk := protocol.SiteCheck{Stops: stops}
+	check := protocol.SiteCheck{Stops: pages}
 	for _, e := range in.Entries {
-		walk.Entries = append(walk.Entries, protocol.TableEntry{Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden})
+		check.Entries = append(check.Entries, protocol.TableEntry{
+			Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden,
+		})
 	}
-	return walk, nil
+	return check, nil
 }
 
-// openAndLook looks at a changed page too, since that names the entry at fault.
+// openAndLook also inspects a page that has changed, to find the entry at fault.
 func openAndLook(open, look func() error) error {
 	err := open()
 	if err != nil && !xhs.IsKind(err, xhs.SiteChanged) {

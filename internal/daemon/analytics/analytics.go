@@ -1,4 +1,4 @@
-// Package analytics reads the creator site's figures, and keeps them so that later readings can show a change.
+// Package analytics reads the creator site's figures, and saves them so that later readings can show a change.
 package analytics
 
 import (
@@ -47,27 +47,27 @@ type Report struct {
 	Change *xhs.Change
 }
 
-// AccountFigures reads the account's figures and keeps them. The change is in
-// those over the given days, since the kept reading that is nearest to age old.
+// AccountFigures reads and saves the account's figures. The change compares the period
+// of the given days with the saved reading closest to age old.
 func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duration) (Report, error) {
-	reading, kept, err := takeReading(ctx, s, s.Site.Overview)
+	reading, saved, err := takeReading(ctx, s, s.Site.Overview)
 	if err != nil {
 		return Report{}, err
 	}
 	report := Report{AccountReading: reading}
-	earlier, err := kept.AccountBefore(ctx, reading, age)
+	earlier, err := saved.AccountBefore(ctx, reading, age)
 	if err != nil {
 		return Report{}, err
 	}
 	if earlier != nil {
 		report.Change = &xhs.Change{
-			Since: earlier.ReadAt, Totals: reading.Minus(earlier.Totals), Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
+			Since: earlier.ReadAt, Totals: reading.Minus(earlier.Totals),
+			Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
 		}
 	}
-	return report, kept.KeepAccount(ctx, reading)
+	return report, saved.KeepAccount(ctx, reading)
 }
 
-// NoteReport is a new reading of a note, and its change if there is an earlier one.
 type NoteReport struct {
 	xhs.NoteReading
 	Change *xhs.Change `json:"change,omitempty"`
@@ -80,21 +80,20 @@ type NoteReports struct {
 	Posted *xhs.Span
 }
 
-// NoteFigures reads the figures of a page of notes and keeps them. Each note's
-// change is since its own kept reading that is nearest to age old.
+// NoteFigures reads and saves the figures of a page of notes. Each note's change is since its saved reading closest to age old.
 func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.Duration) (NoteReports, error) {
-	page, kept, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
+	page, saved, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
 	})
 	if err != nil {
 		return NoteReports{}, err
 	}
-	// A page that time cut short is still compared and kept.
+	// A page that the deadline cut short is still compared and saved.
 	ctx = context.WithoutCancel(ctx)
 	reports := make([]NoteReport, len(page.Items))
 	for i, note := range page.Items {
 		reports[i].NoteReading = note
-		earlier, err := kept.NoteBefore(ctx, note, age)
+		earlier, err := saved.NoteBefore(ctx, note, age)
 		if err != nil {
 			return NoteReports{}, err
 		}
@@ -102,16 +101,18 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 			reports[i].Change = &xhs.Change{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
 		}
 	}
-	reported := xhs.Page[NoteReport]{Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort}
+	reported := xhs.Page[NoteReport]{
+		Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort,
+	}
 	if window.Cursor == "" {
 		s.tableMissing(ctx, page)
 	}
-	return NoteReports{reported, page.Posted}, kept.KeepNotes(ctx, page.Items)
+	return NoteReports{reported, page.Posted}, saved.KeepNotes(ctx, page.Items)
 }
 
-// NoteAnalysis reads what the site has worked out about one of the user's notes, and says why any of it is missing.
+// NoteAnalysis reads the site's analysis of one of the user's notes, and says why any of it is missing.
 func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []string, _ error) {
-	a, kept, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
+	a, saved, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
 		a, gaps, err = s.Site.Analysis(ctx, id)
 		return a, err
 	})
@@ -119,13 +120,15 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 		return a, nil, err
 	}
 	a.Title = cmp.Or(s.Names.Of(id).Text, a.Title)
-	keepReport(ctx, s, id, a)
+	saveReport(ctx, s, id, a)
 	s.KeepTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
-	reading := xhs.NoteReading{ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.Figures, ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing)}
+	reading := xhs.NoteReading{
+		ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.Figures, ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
+	}
 	if a.ClickRate != nil {
 		reading.CoverClickRate = new(xhs.Tidy(*a.ClickRate / 100))
 	}
-	return a, gaps, kept.KeepNotes(ctx, []xhs.NoteReading{reading})
+	return a, gaps, saved.KeepNotes(ctx, []xhs.NoteReading{reading})
 }
 
 // AudienceReport is the account's audience, with the reasons why any of it is missing.
@@ -147,15 +150,17 @@ func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error
 		return report, err
 	})
 	if err == nil {
-		keepReport(ctx, s, audienceSubject, report)
+		saveReport(ctx, s, audienceSubject, report)
 	}
 	return report, err
 }
 
-// takeReading reads from the creator site, and returns with the reading those kept of the same user.
-func takeReading[T any](ctx context.Context, s *Service, read func(context.Context) (T, error)) (reading T, kept store.Readings, err error) {
+// takeReading reads from the creator site, and also returns the same user's saved readings.
+func takeReading[T any](
+	ctx context.Context, s *Service, read func(context.Context) (T, error),
+) (reading T, saved store.Readings, err error) {
 	if err := s.Session.ReadyCreator(ctx); err != nil {
-		return reading, kept, err
+		return reading, saved, err
 	}
 	userID, _ := s.Session.LastUser()
 	reading, err = read(ctx)
@@ -166,7 +171,7 @@ func takeReading[T any](ctx context.Context, s *Service, read func(context.Conte
 	return reading, s.Store.ReadingsOf(userID), err
 }
 
-// History is what has been kept of an account's figures. Both lists are oldest first.
+// History is an account's saved figures. Both lists are oldest first.
 type History struct {
 	Readings []xhs.AccountReading
 	// Days has each day that a reading covered, as the last of those gave it.
@@ -176,11 +181,11 @@ type History struct {
 
 // AccountHistory returns the logged-in user's readings from a time on, without asking the site.
 func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, error) {
-	kept, err := s.savedReadings()
+	saved, err := s.savedReadings()
 	if err != nil {
 		return History{}, err
 	}
-	readings, err := kept.AccountSince(ctx, from)
+	readings, err := saved.AccountSince(ctx, from)
 	days := map[string]xhs.Day{}
 	for _, reading := range readings {
 		for _, day := range slices.Concat(reading.Periods[7].Daily, reading.Periods[30].Daily) {

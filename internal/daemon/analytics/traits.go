@@ -12,9 +12,9 @@ import (
 
 // KeepTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
 func (s *Service) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) {
-	kept, err := s.savedReadings()
+	saved, err := s.savedReadings()
 	if err == nil {
-		err = kept.KeepTraits(context.WithoutCancel(ctx), traits)
+		err = saved.KeepTraits(context.WithoutCancel(ctx), traits)
 	}
 	if err != nil {
 		s.Log.Error("keeping what is known of the user's notes", "error", err)
@@ -26,7 +26,7 @@ func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) 
 	s.KeepTraits(ctx, map[string]xhs.Traits{noteID: traits})
 }
 
-// MarkMissing takes the whole list of the user's notes, and marks as gone those with readings that it lacks.
+// MarkMissing marks notes as gone if they have readings but are not in the complete list.
 func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	listed := map[string]bool{}
 	for _, note := range all {
@@ -51,11 +51,11 @@ func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
 }
 
 func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
-	kept, err := s.savedReadings()
+	saved, err := s.savedReadings()
 	if err != nil {
 		return
 	}
-	notes, _ := kept.LatestNotes(ctx) // The next list marks them.
+	notes, _ := saved.LatestNotes(ctx) // The next list marks them.
 	traits := map[string]xhs.Traits{}
 	for _, note := range notes {
 		if listed[note.ID] || note.PostedAt.After(postedAfter) {
@@ -68,15 +68,15 @@ func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAf
 // SavedNotes returns the last reading of each of the logged-in user's notes that is not known
 // to be gone, the newest note first, without asking the site.
 func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
-	kept, err := s.savedReadings()
+	saved, err := s.savedReadings()
 	if err != nil {
 		return nil, err
 	}
-	traits, err := kept.Traits(ctx)
+	traits, err := saved.Traits(ctx)
 	if err != nil {
 		return nil, err
 	}
-	readings, err := kept.LatestNotes(ctx)
+	readings, err := saved.LatestNotes(ctx)
 	notes := make([]insights.Note, len(readings))
 	for i, reading := range readings {
 		notes[i] = insights.Note{NoteReading: reading, Traits: traits[reading.ID]}

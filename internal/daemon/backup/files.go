@@ -18,7 +18,7 @@ import (
 // partName holds a file until it is whole.
 const partName = ".backup.part"
 
-// spool writes content through to the disk, and returns its hash.
+// spool writes content, syncs it to disk, and returns its hash.
 func (f *folder) spool(name string, content io.Reader) (string, error) {
 	if err := f.root.MkdirAll(f.dir, 0o700); err != nil {
 		return "", err
@@ -43,7 +43,6 @@ func (f *folder) spool(name string, content io.Reader) (string, error) {
 // sumAt returns a file's hash, or nothing if it cannot be read.
 func (f *folder) sumAt(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
 
-// isAsWritten reports whether a file is as a backup left it.
 func (f *folder) isAsWritten(name string) bool { return slices.Contains(f.Files[name], f.sumAt(name)) }
 
 // isEdited reports whether the user has changed a text file. One that is empty, zeroed or no longer JSON is damaged instead.
@@ -81,7 +80,6 @@ func (f *folder) setAside(name string) error {
 	return f.root.Rename(f.path(name), f.path(numbered(dated, n)))
 }
 
-// textFile is one of the files that a later backup brings up to date.
 type textFile struct {
 	name string
 	// loses reports whether an earlier version has something that the new one lacks, and so must be kept.
@@ -94,7 +92,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	for n := 1; ; n++ {
 		name = numbered(file.name, n)
 		written := f.Files[name]
-		// Without a record of the first name, as when the record was lost, an outdated file would pass for an edited one.
+		// Without a record of the first name, as when the record was lost, an outdated file would look like an edited one.
 		edited := f.isEdited(name) && (n > 1 || len(written) > 0)
 		switch {
 		case f.sumAt(name) == sum, edited && len(written) > 0 && written[len(written)-1] == sum:
@@ -129,7 +127,7 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	return f.place(name)
 }
 
-// setAsideAfter dates the versions that once went beside an edited file, so that none passes for the current one.
+// setAsideAfter sets aside the numbered versions after the nth, so that none looks like the current one.
 func (f *folder) setAsideAfter(file textFile, n int) error {
 	for n++; f.Files[numbered(file.name, n)] != nil; n++ {
 		name := numbered(file.name, n)
@@ -172,7 +170,7 @@ func (f *folder) nameFor(wanted, sum string) string {
 	}
 }
 
-// place gives the whole file its name, once the record knows of it.
+// place records the finished file, and then renames it.
 func (f *folder) place(name string) error {
 	f.add(name)
 	if err := f.record(); err != nil {

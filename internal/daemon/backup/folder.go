@@ -20,7 +20,7 @@ import (
 
 const recordName = ".backup.json"
 
-// folder is one note's. Its exported fields are its record, by which a later backup tells its own files from the user's.
+// folder is one note's backup. Its exported fields are saved as its record, which tells backup files from the user's own.
 type folder struct {
 	root *os.Root
 	dir  string
@@ -98,7 +98,7 @@ func (f *folder) holds(note xhs.OwnNote) bool {
 	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, lost)
 }
 
-// turn puts a note that was never begun first, and one that an earlier backup could not finish last.
+// turn is the folder's sort order: new notes first, unfinished ones last.
 func (f *folder) turn() int {
 	switch {
 	case len(f.Files) == 0:
@@ -109,7 +109,6 @@ func (f *folder) turn() int {
 	return 2
 }
 
-// record saves the record itself.
 func (f *folder) record() error {
 	const part = recordName + ".part"
 	if _, err := f.spool(part, bytes.NewReader(indented(f))); err != nil {

@@ -15,7 +15,6 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// maxThreads is the most threads of comments that are saved of one note.
 const maxThreads = 10_000
 
 var (
@@ -36,7 +35,7 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 		return err
 	}
 	f.Version, f.Current = "", nil
-	if err = f.putFigures(listed); err != nil {
+	if err := f.putFigures(listed); err != nil {
 		return err
 	}
 	if f.Closed {
@@ -88,7 +87,6 @@ func sourceOf(address string) string {
 	return address
 }
 
-// savedComments is what comments.json holds.
 type savedComments struct {
 	Complete bool          `json:"complete"`
 	Comments []xhs.Comment `json:"comments"`
@@ -105,7 +103,7 @@ func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) 
 	return cmp.Or(err, readErr)
 }
 
-// losesComments passes over new comments and changed counts.
+// losesComments reports whether an earlier comment is missing or edited.
 func losesComments(earlier, now []byte) bool {
 	remaining := commentTexts(now)
 	for id, text := range commentTexts(earlier) {
@@ -130,23 +128,26 @@ func commentTexts(file []byte) map[string]string {
 
 func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []xhs.Comment, err error) {
 	first := detail.Comments
-	if first.CutShort == nil && !first.HasMore && !slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore }) {
+	folded := slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
+	if first.CutShort == nil && !first.HasMore && !folded {
 		return first.Items, nil
 	}
 	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
 		found, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, true, window)
 		for _, thread := range found.Items {
 			if last := len(threads) - 1; thread.Continued && last >= 0 && threads[last].ID == thread.ID {
-				threads[last].SubComments, threads[last].SubCommentHasMore = append(threads[last].SubComments, thread.SubComments...), thread.SubCommentHasMore
+				threads[last].SubComments = append(threads[last].SubComments, thread.SubComments...)
+				threads[last].SubCommentHasMore = thread.SubCommentHasMore
 			} else {
 				threads = append(threads, thread)
 			}
 		}
 		window.Cursor = cmp.Or(found.NextCursor, window.Cursor)
-		if err = cmp.Or(err, found.CutShort); err == nil && !found.HasMore {
+		err = cmp.Or(err, found.CutShort)
+		if err == nil && !found.HasMore {
 			break
 		}
-		if err = r.waitOut(ctx, err); err != nil {
+		if err := r.waitOut(ctx, err); err != nil {
 			return threads, err
 		}
 	}
@@ -155,6 +156,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 
 // putFigures needs only the list, so every backup brings them up to date.
 func (f *folder) putFigures(n xhs.OwnNote) error {
+	figures := xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}
 	_, err := f.putText(figuresFile, indented(struct {
 		ID           string     `json:"id"`
 		Title        string     `json:"title"`
@@ -162,7 +164,7 @@ func (f *folder) putFigures(n xhs.OwnNote) error {
 		ReviewStatus xhs.Review `json:"reviewStatus"`
 		Visibility   string     `json:"visibility"`
 		xhs.Figures
-	}{n.ID, n.Title, n.Time, n.Review, n.Visibility, xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}}))
+	}{n.ID, n.Title, n.Time, n.Review, n.Visibility, figures}))
 	return err
 }
 

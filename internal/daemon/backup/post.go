@@ -27,13 +27,17 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 		return false, err
 	}
 	labels := cmp.Or(f.Labels, new(creator.Labels))
-	saved := postfile.Note{Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original}
+	saved := postfile.Note{
+		Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
+	}
 	saved.Visibility, saved.ScheduledAt = audienceOf(listed)
 	for _, image := range note.ImageList {
 		saved.MediaPaths = append(saved.MediaPaths, f.Media[sourceOf(image.URLDefault)])
 	}
 	if note.Video != nil {
-		saved.Type, saved.Cover, saved.MediaPaths = post.Video, cmp.Or(saved.MediaPaths...), []string{f.Media[sourceOf(note.Video.URL)]}
+		saved.Type = post.Video
+		saved.Cover = cmp.Or(saved.MediaPaths...)
+		saved.MediaPaths = []string{f.Media[sourceOf(note.Video.URL)]}
 	}
 	text, problems := postfile.Write(saved)
 	earlier, _ := f.postText()
@@ -44,7 +48,8 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 		f.Problems = append(f.Problems, messages.New("It cannot be published as it is: %s %s.", problem.Field, problem.Message))
 	}
 	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
-		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. Add declaration to the file if the note has one."))
+		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. "+
+			"Add declaration to the file if the note has one."))
 	} else if labels.OtherDeclaration {
 		f.Problems = append(f.Problems, messages.New("Its content declaration is one that only the app can set."))
 	}

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// longestWait is how long a backup waits for a budget. That sees out one by the minute, but not one by the day.
+	// longestWait is how long a backup waits for a budget: enough for a per-minute one, not a daily one.
 	longestWait = 2 * time.Minute
-	// maxFailures is how many notes in a row may fail before the cause is taken to be more than theirs.
+	// maxFailures is how many notes in a row may fail before the backup stops.
 	maxFailures = 3
 	pageSize    = 100
 	// A backup compares the text of up to maxCompared notes in which the list shows no change, if they were read compareAfter ago or more.
@@ -28,7 +28,6 @@ const (
 	compareAfter = 20 * time.Hour
 )
 
-// run is one backup.
 type run struct {
 	protocol.Backup
 	reads      *reads.Reader
@@ -46,7 +45,9 @@ type run struct {
 
 func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *run {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &run{Backup: request, reads: reader, cancel: cancel, wasStopped: func() bool { return ctx.Err() != nil }, ended: make(chan struct{})}
+	r := &run{
+		Backup: request, reads: reader, cancel: cancel, wasStopped: func() bool { return ctx.Err() != nil }, ended: make(chan struct{}),
+	}
 	r.progress.Folder, r.progress.Step = request.Dir, messages.New("listing your notes")
 	go func() {
 		defer close(r.ended)
@@ -89,7 +90,8 @@ func (r *run) explain(err error) error {
 	}
 	again := messages.Backup.On(r.Dir)
 	if e.Context.Reason == xhs.ReasonBudget && !e.Context.RetryAt.IsZero() {
-		return e.Then("Run %v again after %s Beijing time. It goes on from here.", again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
+		return e.Then("Run %v again after %s Beijing time. It goes on from here.",
+			again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	if e.Context.Reason == xhs.ReasonDiskFull {
 		return e.Then("Free some space, then run %v again. It goes on from here.", again)
@@ -208,7 +210,6 @@ func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
 	r.update(func(p *protocol.BackupProgress) { p.Inexact = all })
 }
 
-// endsBackup reports whether a failure is more than one note's.
 func endsBackup(ctx context.Context, err error) bool {
 	_, inFile := errors.AsType[*fs.PathError](err)
 	_, inRename := errors.AsType[*os.LinkError](err)
@@ -269,10 +270,11 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 		if len(notes) > 0 {
 			window.Cursor = notes[len(notes)-1].ID
 		}
-		if err = cmp.Or(err, found.CutShort); err == nil && !found.HasMore {
+		err = cmp.Or(err, found.CutShort)
+		if err == nil && !found.HasMore {
 			break
 		}
-		if err = r.waitOut(ctx, err); err != nil {
+		if err := r.waitOut(ctx, err); err != nil {
 			return nil, err
 		}
 	}
@@ -281,7 +283,7 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	return notes, nil
 }
 
-// withinBudget repeats a read once a budget that refused it has room again, if that is soon.
+// withinBudget retries a read that a budget refused, if the budget will soon have room.
 func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
 	for {
 		value, err := read()
@@ -294,7 +296,7 @@ func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T
 	}
 }
 
-// waitOut returns nil once a budget that refused has room again, if that is soon. It returns any other error as it is.
+// waitOut waits for a budget that will soon have room, and returns nil. It returns any other error unchanged.
 func (r *run) waitOut(ctx context.Context, err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonBudget {
 		return err

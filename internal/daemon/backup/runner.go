@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// lease is how long a backup goes on once nobody follows it.
+	// lease is how long a backup continues with no follower.
 	lease = 2 * time.Second
-	// reportInterval is how long a follower waits to hear how far it has come.
+	// reportInterval is how long Follow waits before it reports progress.
 	reportInterval = 300 * time.Millisecond
 )
 
@@ -31,10 +31,9 @@ type Runner struct {
 	abandoned *time.Timer
 }
 
-// New returns a runner that reads through the reader.
 func New(r *reads.Reader) *Runner { return &Runner{reads: r} }
 
-// Follow starts the backup unless it is under way, and soon returns how far it has come. The backup has the values of ctx, but outlasts it.
+// Follow starts the backup unless it is running, and soon returns its progress. The backup continues after ctx ends.
 func (b *Runner) Follow(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
 	r, err := b.join(ctx, request)
 	if err != nil {
@@ -57,7 +56,8 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 	defer b.mu.Unlock()
 	if b.current == nil || b.current.ID != request.ID || b.current.wasStopped() {
 		if b.followers > 0 {
-			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is under way", b.current.Dir).Then("Wait for it to end, or stop it with Ctrl-C.")
+			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is under way", b.current.Dir).
+				Then("Wait for it to end, or stop it with Ctrl-C.")
 		}
 		b.stop()
 		b.current = start(context.WithoutCancel(ctx), b.reads, request)
@@ -85,14 +85,12 @@ func (b *Runner) stop() {
 	}
 }
 
-// Busy reports whether a backup is under way.
 func (b *Runner) Busy() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.current != nil && !b.current.hasEnded()
 }
 
-// Close stops any backup.
 func (b *Runner) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// recentJobs is how many writes the overview shows.
 const recentJobs = 5
 
 func (c *Console) overview(v visit) (any, error) {
@@ -28,7 +27,8 @@ func (c *Console) resume(visit) (redirect, error) {
 
 func (c *Console) reopenChallenge(v visit) (redirect, error) {
 	if shown, err := c.account.Session.ReopenChallenge(v.Context()); !shown {
-		return redirect{path: "/", message: messages.New("The site shows no check now. If the app shows no warning either, you can resume.")}, err
+		message := messages.New("The site shows no check now. If the app shows no warning either, you can resume.")
+		return redirect{path: "/", message: message}, err
 	}
 	return redirect{path: "/live"}, nil
 }
@@ -66,7 +66,9 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 func (c *Console) logOut(v visit) (redirect, error) {
 	endedOnSite, err := c.account.Session.Logout(v.Context())
 	if !endedOnSite {
-		return redirect{path: "/login", message: messages.New("The login is erased from this computer, but the site was not told. End it in the app's list of devices.")}, err
+		message := messages.New("The login is erased from this computer, but the site was not told. " +
+			"End it in the app's list of devices.")
+		return redirect{path: "/login", message: message}, err
 	}
 	return redirect{path: "/login", message: messages.New("Logged out.")}, err
 }

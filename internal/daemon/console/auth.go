@@ -31,11 +31,11 @@ var headers = map[string]string{
 	"X-Frame-Options":        "DENY",
 }
 
-// authMiddleware lets in only the browsers that have used a sign-in link.
+// authMiddleware admits only the browsers that have used a sign-in link.
 type authMiddleware struct {
 	// host is the one name that it answers to besides localhost.
 	host string
-	// standing is zero unless the console has a fixed address.
+	// standing is the console's fixed address, if it has one.
 	standing config.Console
 	// realm goes into each cookie's hash, so that a cookie opens the console only at the address that gave it.
 	realm   string
@@ -46,7 +46,7 @@ type authMiddleware struct {
 	links map[string]time.Time
 }
 
-// visitor is a signed-in browser, as one of its requests found it.
+// visitor is a signed-in browser during one request.
 type visitor struct {
 	signIn
 	// home is the path under which its pages lie.
@@ -65,7 +65,6 @@ func (d *authMiddleware) homeOf(secret string) string {
 	return d.standing.Prefix + "/" + derive("home", secret)[:32]
 }
 
-// guard passes on the requests of signed-in browsers, and refuses all others.
 func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
@@ -85,9 +84,12 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		case r.URL.Path == prefix+signInPath:
 			d.signIn(w, r)
 		case !signedIn:
-			d.refuse(w, http.StatusForbidden, messages.New("This browser is not signed in. Run the console command on your computer, and open the link that it prints. If you paired another browser on this device, open this address there."))
-		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.vouchesFor(r):
-			d.refuse(w, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. Go back and reload the page."))
+			d.refuse(w, http.StatusForbidden, messages.New("This browser is not signed in. "+
+				"Run the console command on your computer, and open the link that it prints. "+
+				"If you paired another browser on this device, open this address there."))
+		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.hasCSRFToken(r):
+			d.refuse(w, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
+				"Go back and reload the page."))
 		default:
 			http.StripPrefix(v.home, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(w, r, v) })).ServeHTTP(w, r)
 		}
@@ -123,10 +125,8 @@ func (d *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, fou
 	return "", s, false
 }
 
-// vouchesFor reports whether the request was made by one of the visitor's own pages.
-func (v visitor) vouchesFor(r *http.Request) bool {
+func (v visitor) hasCSRFToken(r *http.Request) bool {
 	return subtle.ConstantTimeCompare([]byte(cmp.Or(r.Header.Get(csrfHeader), r.PostFormValue("csrf"))), []byte(v.csrf)) == 1
 }
 
-// change edits what is held of the visitor.
 func (v visitor) change(edit func(*signIn)) { v.auth.devices.change(v.Hash, edit) }

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// clients is the page for the book of accesses, which it opens at its first use.
+// clients serves the API clients page. It opens their database at first use.
 type clients struct {
 	config *config.Config
 
@@ -58,7 +58,7 @@ func (c *clients) load(v visit) (any, error) {
 	return page, err
 }
 
-// editing is a change to the book, which leads back to the page.
+// editing wraps an edit of the client store, and redirects back to the page.
 func (c *clients) editing(edit func(*access.ClientStore, visit) (redirect, error)) func(visit) (redirect, error) {
 	return func(v visit) (next redirect, err error) {
 		clientStore, err := c.open(v.Context())
@@ -71,7 +71,8 @@ func (c *clients) editing(edit func(*access.ClientStore, visit) (redirect, error
 }
 
 func addClient(clientStore *access.ClientStore, v visit) (redirect, error) {
-	a, token, err := clientStore.Add(v.Context(), strings.TrimSpace(v.PostFormValue("name")), access.PermissionsOf(v.PostFormValue("level")))
+	name := strings.TrimSpace(v.PostFormValue("name"))
+	a, token, err := clientStore.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
 	return redirect{once: &added{a.Name, token}}, err
 }
 
@@ -89,5 +90,7 @@ func answerRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 	if v.PostFormValue("answer") != "allow" {
 		return redirect{message: messages.New("The request is refused.")}, clientStore.Answer(v.Context(), code, nil)
 	}
-	return redirect{message: messages.New("Allowed. The page that showed the code now goes on.")}, clientStore.Answer(v.Context(), code, new(access.PermissionsOf(v.PostFormValue("level"))))
+	level := access.PermissionsOf(v.PostFormValue("level"))
+	err := clientStore.Answer(v.Context(), code, &level)
+	return redirect{message: messages.New("Allowed. The page that showed the code now goes on.")}, err
 }

@@ -51,11 +51,12 @@ type listening struct {
 	stop func()
 }
 
-// New returns the account's console. If a standing one cannot listen, the daemon goes on without it, and [Console.Invite] says why.
+// New returns the account's console. If it cannot listen at its fixed address, the
+// daemon runs without it, and [Console.Invite] says why.
 func New(a *account.Account, log *slog.Logger) *Console {
 	c := &Console{account: a, log: log, devices: openDevices(a.Config.Devices(), log), clients: clients{config: a.Config}}
 	if a.Config.Daemon.Console.Origin != "" {
-		if err := c.stand(); err != nil {
+		if err := c.listenFixed(); err != nil {
 			log.Error("opening the console", "error", err)
 		}
 	}
@@ -66,7 +67,8 @@ func New(a *account.Account, log *slog.Logger) *Console {
 func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	host, port := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback), int(address.Port)
+	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
+	port := int(address.Port)
 	switch l, standing := c.current, c.account.Config.Daemon.Console; {
 	case standing.Origin == "":
 		if l == nil || l.auth.host != host || port != 0 && port != l.at.Port {
@@ -76,7 +78,7 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 		err = xhs.Errorf(xhs.InvalidInput, "the console stands at %s, behind port %d", standing.URL(), standing.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
 	case l == nil:
-		err = c.stand()
+		err = c.listenFixed()
 	}
 	if err != nil {
 		return protocol.SignInLink{}, err
@@ -88,7 +90,8 @@ func (l *listening) invite() protocol.SignInLink {
 	host := l.auth.host
 	key, expiry := l.auth.invite()
 	invitation := protocol.SignInLink{
-		Message:         messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.", linkLifetime/time.Minute),
+		Message: messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.",
+			linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
 		ForOtherDevices: l.auth.standing.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
 	}
@@ -100,19 +103,20 @@ func (l *listening) invite() protocol.SignInLink {
 	}
 	if l.at.IP.IsUnspecified() {
 		host = protocol.Loopback
-		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.", invitation.Message, protocol.Loopback)
+		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.",
+			invitation.Message, protocol.Loopback)
 	}
 	invitation.URL = cmp.Or(l.auth.standing.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
 	return invitation
 }
 
-// stand listens behind the fixed address.
-func (c *Console) stand() error {
+func (c *Console) listenFixed() error {
 	standing := c.account.Config.Daemon.Console
 	listener, err := net.Listen("tcp", net.JoinHostPort(protocol.Loopback, strconv.Itoa(standing.Port)))
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "the console cannot have its port: %.200v", err).
-			Then("Stop what has it, which may be the daemon of another account or of the sandbox. Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
+			Then("Stop what has it, which may be the daemon of another account or of the sandbox. "+
+				"Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
 	origin, _ := url.Parse(standing.Origin) // The settings have checked it.
 	c.open(listener, &authMiddleware{host: origin.Hostname(), standing: standing, realm: standing.URL(), devices: c.devices})
@@ -139,7 +143,7 @@ func (c *Console) open(listener net.Listener, d *authMiddleware) {
 	c.log.Info("console listening", "address", c.current.at)
 }
 
-// serve serves until stop is called, which cancels the requests under way and waits for them.
+// serve serves until stop is called, which cancels the requests in progress and waits for them.
 func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func()) {
 	life, end := context.WithCancel(context.Background())
 	var handling sync.RWMutex
@@ -176,7 +180,6 @@ func (c *Console) stop() {
 	}
 }
 
-// Close stops listening.
 func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -184,7 +187,6 @@ func (c *Console) Close() {
 	c.clients.close()
 }
 
-// LastUsed returns when a signed-in browser last made a request.
 func (c *Console) LastUsed() time.Time { return time.Unix(0, c.lastUsed.Load()) }
 
 // Watched reports whether a page of the console is on somebody's screen.

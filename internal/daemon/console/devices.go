@@ -26,7 +26,7 @@ const useInterval = time.Minute
 // signIn is one cookie that opens the console. A browser that has used several links has several, under one device id.
 type signIn struct {
 	protocol.Device
-	// Hash stands for the cookie, which is kept nowhere.
+	// Hash is the cookie's hash. The cookie itself is never stored.
 	Hash     string            `json:"hash"`
 	Language messages.Language `json:"language"`
 	// Chinese is how release 1.1 stored the language.
@@ -65,7 +65,7 @@ func openDevices(file string, log *slog.Logger) *devices {
 	return d
 }
 
-// derive makes one secret from others, none of which can be found from it.
+// derive hashes secrets into a new one.
 func derive(parts ...string) string {
 	return xhs.Hash(strings.Join(parts, "\n"))
 }
@@ -115,12 +115,12 @@ func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool)
 	s, before := &d.all[i], d.all[i]
 	edit(s)
 	if s.Paired && (s.Device != before.Device || s.Language != before.Language) {
-		_ = d.save() // The device need not be locked out for want of its last use.
+		_ = d.save() // A failed save must not lock the device out.
 	}
 	return *s, true
 }
 
-// use returns the sign-in that a cookie's hash stands for.
+// use returns the sign-in with this hash, and records its use.
 func (d *devices) use(hash string) (signIn, bool) {
 	return d.change(hash, func(s *signIn) {
 		if time.Since(s.UsedAt) > useInterval {
@@ -132,10 +132,12 @@ func (d *devices) use(hash string) (signIn, bool) {
 // remove ends the sign-ins that match. If the file cannot be rewritten it is deleted, since they must not come back.
 func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	defer d.lock()()
-	found, paired := slices.ContainsFunc(d.all, matches), slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
+	found = slices.ContainsFunc(d.all, matches)
+	paired := slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
 	d.all = slices.DeleteFunc(d.all, matches)
 	if paired && d.save() != nil && os.Remove(d.file) != nil {
-		err = xhs.Errorf(xhs.Unavailable, "%s cannot be changed, so the device is signed out only until the daemon stops", d.file).Then("Delete that file.")
+		err = xhs.Errorf(xhs.Unavailable, "%s cannot be changed, so the device is signed out only until the daemon stops", d.file).
+			Then("Delete that file.")
 	}
 	return found, err
 }
@@ -158,17 +160,18 @@ func (c *Console) Devices() []protocol.Device {
 func (c *Console) End(id string) error {
 	found, err := c.devices.remove(func(s signIn) bool { return strings.EqualFold(s.ID, strings.TrimSpace(id)) })
 	if !found {
-		return xhs.Errorf(xhs.NotFound, "no device with the id %.40q is signed in", id).Because(xhs.ReasonNoDevice).Then("See them with %v.", messages.Devices)
+		return xhs.Errorf(xhs.NotFound, "no device with the id %.40q is signed in", id).
+			Because(xhs.ReasonNoDevice).Then("See them with %v.", messages.Devices)
 	}
 	return err
 }
 
-// EndAll signs every device out, and spends the links that are still unused.
+// EndAll signs every device out, and invalidates unused links.
 func (c *Console) EndAll() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current != nil {
-		c.current.auth.spendLinks()
+		c.current.auth.revokeLinks()
 	}
 	_, err := c.devices.remove(func(signIn) bool { return true })
 	return err
@@ -180,7 +183,7 @@ func (c *Console) endDevice(v visit) (redirect, error) {
 	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
 }
 
-// nameOf makes a device's name from our own words, since a User-Agent can say anything.
+// nameOf makes a device's name from fixed strings, since a User-Agent can say anything.
 func nameOf(userAgent string) string {
 	first := func(marksAndNames ...string) string {
 		for pair := range slices.Chunk(marksAndNames, 2) {
@@ -190,8 +193,9 @@ func nameOf(userAgent string) string {
 		}
 		return ""
 	}
-	system := first("iPhone", "iPhone", "iPad", "iPad", "Harmony", "HarmonyOS", "Android", "Android", "Windows", "Windows", "Macintosh", "Mac", "Linux", "Linux")
-	browser := first("wxwork", "WeCom", "MicroMessenger", "WeChat", "Lark", "Feishu", "Edg", "Edge", "Firefox", "Firefox", "FxiOS", "Firefox",
-		"CriOS", "Chrome", "Chrome", "Chrome", "Safari", "Safari")
+	system := first("iPhone", "iPhone", "iPad", "iPad", "Harmony", "HarmonyOS", "Android", "Android",
+		"Windows", "Windows", "Macintosh", "Mac", "Linux", "Linux")
+	browser := first("wxwork", "WeCom", "MicroMessenger", "WeChat", "Lark", "Feishu", "Edg", "Edge",
+		"Firefox", "Firefox", "FxiOS", "Firefox", "CriOS", "Chrome", "Chrome", "Chrome", "Safari", "Safari")
 	return cmp.Or(strings.TrimSpace(system+" "+browser), "?")
 }

@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// flashLifetime is how long the word on a change waits for its page.
 const flashLifetime = 30 * time.Second
 
 // redirect is where a change leads, and what is shown there if it worked.
@@ -24,7 +23,7 @@ type redirect struct {
 	once any
 }
 
-// flash is the word on the last change.
+// flash is the message shown after the last action.
 type flash struct {
 	Message messages.Text
 	Failure *xhs.Error
@@ -42,16 +41,17 @@ func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 			return // A second tap has taken this one's place, and will have its own answer.
 		}
 		to, _ := url.Parse(next.path) // Every path is our own.
-		word := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
+		result := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
 		if err != nil {
-			word.Message, word.once, word.Failure = messages.Text{}, nil, xhs.AsError(err)
+			result.Message, result.once = messages.Text{}, nil
+			result.Failure = xhs.AsError(err)
 		}
-		v.visitor.change(func(s *signIn) { s.flash = word })
+		v.visitor.change(func(s *signIn) { s.flash = result })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
 	}
 }
 
-// takeFlash leaves one that is for another page, which may be loading in another tab.
+// takeFlash removes and returns this page's flash. It leaves one for another page, which may be loading in another tab.
 func takeFlash(v visit) (taken *flash) {
 	v.visitor.change(func(s *signIn) {
 		if n := s.flash; n != nil && time.Since(n.at) > flashLifetime {

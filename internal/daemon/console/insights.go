@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// spans are the stretches of days that the charts can cover.
+// spans are the periods, in days, that the charts can cover.
 var spans = []int{7, 30, 90}
 
 // measure is a figure that has a chart and a column.
@@ -29,7 +29,6 @@ var measures = []measure{
 	{"gained", func(f xhs.Figures) *int { return f.FollowersGained }},
 }
 
-// posted is the one column that is not a measure.
 const posted = "posted"
 
 type insightsPage struct {
@@ -45,7 +44,7 @@ type insightsPage struct {
 	Notes     []noteRow
 
 	Findings insights.Insights
-	// Needs are what a finding must have behind it.
+	// Needs are the minimum data for a finding.
 	Needs    struct{ Views, Group, Ranked int }
 	Audience *analytics.Saved[analytics.AudienceReport]
 	Hours    *chart
@@ -116,7 +115,8 @@ func (p *insightsPage) draw(history analytics.History, now time.Time) {
 			p.Charts = append(p.Charts, c)
 		}
 	}
-	today, days, followers := now.In(xhs.Beijing), map[string]xhs.Figures{}, map[string]*int{}
+	today := now.In(xhs.Beijing)
+	days, followers := map[string]xhs.Figures{}, map[string]*int{}
 	for _, day := range history.Days {
 		days[day.Date] = day.Figures
 	}
@@ -125,7 +125,8 @@ func (p *insightsPage) draw(history analytics.History, now time.Time) {
 	}
 	for _, reading := range history.Readings {
 		date := dateOf(reading.ReadAt)
-		p.Latest, followers[date] = &reading, cmp.Or(reading.Followers, followers[date])
+		p.Latest = &reading
+		followers[date] = cmp.Or(reading.Followers, followers[date])
 	}
 	add("followers", today, false, func(date string) *int { return followers[date] })
 }

@@ -2,7 +2,6 @@ package console
 
 import "xhs-mcp/internal/base/messages"
 
-// labels name the values that the pages show, by group and value.
 var labels = map[string]map[string]messages.Text{
 	"page": {
 		"overview":  messages.New("Overview"),

@@ -11,14 +11,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// liveTimeout is shorter than the browser's own, which takes a slow tab for dead and would close it under the user.
+// liveTimeout is shorter than the browser's own, which treats a slow tab as dead and would close it under the user.
 const liveTimeout = 10 * time.Second
 
 type livePage struct{ LoginLapsed bool }
 
 func (c *Console) live(visit) (any, error) { return livePage{c.account.Session.LoginLapsed()}, nil }
 
-// serveFrame pictures the page on which the user is wanted. If there is none it has no content.
+// serveFrame serves a screenshot of the page that needs the user, or no content.
 func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	tab := c.account.Session.LiveTab()
 	if tab == nil {

@@ -23,7 +23,6 @@ var pages embed.FS
 // refreshHeader marks the request with which an open page keeps itself up to date.
 const refreshHeader = "X-Refresh"
 
-// view is what every page is given.
 type view struct {
 	Name, CSRF string
 	// Path has the page's query too.
@@ -69,7 +68,7 @@ func parse(name string, reader messages.Audience) *template.Template {
 
 // page serves the template of that name with what load returns.
 func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerFunc {
-	// A standing console must not slow the daemon's start for pages that nobody opens.
+	// Parse lazily, so that pages that nobody opens do not slow the daemon's start.
 	templates := map[messages.Language]func() *template.Template{}
 	for _, language := range messages.Languages() {
 		templates[language] = sync.OnceValue(func() *template.Template {

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// notesPerReading bounds what one press costs: the site's table turns a page for every ten.
+	// notesPerReading limits the cost of one click: the site's table has ten notes per page.
 	notesPerReading = 50
 	audienceDays    = 30
 )
 
-// reading is a change that asks the site for figures, within the budgets. They are kept, and the page that it came from shows them.
+// reading wraps an action that reads and saves figures, and redirects back to its page.
 func (c *Console) reading(read func(context.Context, visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})

@@ -14,7 +14,7 @@ var static embed.FS
 type visit struct {
 	*http.Request
 	visitor visitor
-	// flash is the word on the change that led to this page, if there was one.
+	// flash is the message from the action that led to this page, if any.
 	flash *flash
 }
 
@@ -24,11 +24,11 @@ func visitOf(r *http.Request) visit {
 	return visit{Request: r, visitor: r.Context().Value(visitorKey{}).(visitor)}
 }
 
-// tab is an entry of the navigation bar.
 type tab struct{ Name, Path string }
 
 var tabs = []tab{
-	{"overview", "/"}, {"approvals", "/approvals"}, {"history", "/history"}, {"insights", "/insights"}, {"library", "/library"}, {"live", "/live"},
+	{"overview", "/"}, {"approvals", "/approvals"}, {"history", "/history"},
+	{"insights", "/insights"}, {"library", "/library"}, {"live", "/live"},
 }
 
 // routes serves what lies behind the sign-in. No GET changes anything, or sends anything to the site.

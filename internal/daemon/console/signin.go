@@ -26,7 +26,8 @@ func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.
 func (d *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
 	// Strict would withhold the cookie after a link that was opened from elsewhere, such as a notice.
 	http.SetCookie(w, &http.Cookie{
-		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()), HttpOnly: true, Secure: d.secure(), SameSite: http.SameSiteLaxMode,
+		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, Secure: d.secure(), SameSite: http.SameSiteLaxMode,
 	})
 }
 
@@ -42,7 +43,7 @@ func (d *authMiddleware) invite() (key string, expiry time.Time) {
 	return key, expiry
 }
 
-// checkLink reports whether a link is good, and spends it if asked.
+// checkLink reports whether a link is good, and uses it up if spend is set.
 func (d *authMiddleware) checkLink(key string, spend bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -53,14 +54,14 @@ func (d *authMiddleware) checkLink(key string, spend bool) bool {
 	return good
 }
 
-func (d *authMiddleware) spendLinks() {
+func (d *authMiddleware) revokeLinks() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	clear(d.links)
 }
 
-// signIn serves a link. A standing console spends it only on a button's press, since
-// the apps that scan a code, or carry a link to a phone, fetch it to have a look.
+// signIn serves a sign-in link. At a fixed address only a button click uses the link
+// up, since scanner and chat apps fetch links to preview them.
 func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	key, standing := r.URL.Query().Get("key"), d.standing.Origin != ""
 	spends := r.Method == http.MethodPost && standing || r.Method == http.MethodGet && !standing
@@ -68,20 +69,25 @@ func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	case good && spends:
 		d.admit(w, r, standing && r.PostFormValue("keep") != "")
 	case good && standing:
-		showStandalone(w, http.StatusOK, standalonePage{Message: messages.New("Sign this browser in to the console? It can then approve writes to your account. Keep only a device of your own signed in."), Pairing: true})
+		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
+			"Keep only a device of your own signed in.")
+		showStandalone(w, http.StatusOK, standalonePage{Message: question, Pairing: true})
 	default:
-		d.refuse(w, http.StatusForbidden, messages.New("This link was already used or has expired. Repeat the console command in your terminal for a new one."))
+		d.refuse(w, http.StatusForbidden, messages.New("This link was already used or has expired. "+
+			"Repeat the console command in your terminal for a new one."))
 	}
 }
 
 func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bool) {
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
 	secret, _, _ := d.cookieOf(r)
-	secret, browser := cmp.Or(secret, rand.Text()), rand.Text()
+	secret = cmp.Or(secret, rand.Text())
+	browser := rand.Text()
 	if cookie, err := r.Cookie(browserCookie); err == nil {
 		browser = cookie.Value
 	}
-	now, lifetime, cookieLifetime := time.Now().Truncate(time.Second), sessionLifetime, time.Duration(0)
+	now := time.Now().Truncate(time.Second)
+	lifetime, cookieLifetime := sessionLifetime, time.Duration(0)
 	if paired {
 		lifetime, cookieLifetime = pairingLifetime, pairingLifetime
 	}
@@ -90,7 +96,8 @@ func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bo
 		ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), Paired: paired, SignedInAt: now, UsedAt: now, ExpiresAt: now.Add(lifetime),
 	}})
 	if err != nil {
-		d.refuse(w, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; the computer's disk may be full. Make room, and repeat the console command."))
+		d.refuse(w, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
+			"the computer's disk may be full. Make room, and repeat the console command."))
 		return
 	}
 	d.setCookie(w, d.cookieName(), secret, d.homeOf(secret)+"/", cookieLifetime)
@@ -102,5 +109,6 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
 	_ = c.End(v.ID) // The browser loses its cookie all the same.
 	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
-	v.auth.refuse(w, http.StatusOK, messages.New("You have left the console; the account is still logged in. Repeat the console command to come back."))
+	v.auth.refuse(w, http.StatusOK, messages.New("You have left the console; "+
+		"the account is still logged in. Repeat the console command to come back."))
 }

@@ -22,13 +22,15 @@ type standalonePage struct {
 }
 
 var standaloneTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("standalone.html").Funcs(template.FuncMap{"languages": messages.Languages}).ParseFS(pages, "pages/standalone.html"))
+	functions := template.FuncMap{"languages": messages.Languages}
+	return template.Must(template.New("standalone.html").Funcs(functions).ParseFS(pages, "pages/standalone.html"))
 })
 
 func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	page.Nonce = rand.Text()
 	own := "'nonce-" + page.Nonce + "'"
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src "+own+"; style-src "+own+"; form-action 'self'; frame-ancestors 'none'")
+	policy := "default-src 'none'; script-src " + own + "; style-src " + own + "; form-action 'self'; frame-ancestors 'none'"
+	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_ = standaloneTemplate().Execute(w, page)
@@ -43,5 +45,6 @@ func (d *authMiddleware) refuse(w http.ResponseWriter, status int, message messa
 }
 
 func notFound(w http.ResponseWriter, r *http.Request) {
-	showStandalone(w, http.StatusNotFound, standalonePage{Message: messages.New("There is no such page or file any more."), Home: visitOf(r).visitor.home + "/"})
+	page := standalonePage{Message: messages.New("There is no such page or file any more."), Home: visitOf(r).visitor.home + "/"}
+	showStandalone(w, http.StatusNotFound, page)
 }

@@ -11,13 +11,12 @@ import (
 )
 
 const (
-	// ShortWait is the longest that a call waits for a budget to have room, before it reports that it has none.
+	// ShortWait is the longest that a call waits for a budget.
 	ShortWait = 15 * time.Second
-	// workTime is how much of a call's time must be left after a wait for it to be worth waiting.
+	// workTime is how much of a call's time must remain after that wait.
 	workTime = 8 * time.Second
 )
 
-// Balance is how much of a budget is left.
 type Balance struct {
 	Name      xhs.Activity `json:"name"`
 	Limit     int          `json:"limit"`
@@ -27,7 +26,6 @@ type Balance struct {
 	RetryAt time.Time `json:"retryAt,omitzero"`
 }
 
-// Balances returns every budget's.
 func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 	budgets := g.budgetsFor(ctx)
 	balances := make([]Balance, len(budgets))
@@ -44,7 +42,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 	return balances, nil
 }
 
-// Admit lets something reach the site, at the cost of one of each activity, or says why not.
+// Admit charges one of each activity, or says why the site may not be used.
 func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if IsExempt(ctx) {
 		return nil
@@ -89,7 +87,8 @@ func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts
 	}
 	balances, err := g.Balances(ctx)
 	for _, s := range balances {
-		if s.Remaining == 0 && slices.Contains(cost, s.Name) && (full == nil || s.Limit == 0 || full.Limit > 0 && s.RetryAt.After(full.RetryAt)) {
+		blocks := s.Remaining == 0 && slices.Contains(cost, s.Name)
+		if blocks && (full == nil || s.Limit == 0 || full.Limit > 0 && s.RetryAt.After(full.RetryAt)) {
 			full = &s
 		}
 	}
@@ -113,7 +112,8 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 }
 
 func (s Balance) refusal() error {
-	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Term(s.Per)).Because(xhs.ReasonBudget)
+	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Term(s.Per)).
+		Because(xhs.ReasonBudget)
 	if s.Limit == 0 {
 		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}

@@ -1,5 +1,4 @@
-// Package guard looks after the account: it keeps what is asked of the site
-// within the budgets, and stops everything at the site's first warning.
+// Package guard protects the account: it enforces the budgets, and pauses everything at the site's first warning.
 package guard
 
 import (
@@ -11,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Guard holds one account's budgets and pause. Both are in the database, so they outlast the daemon.
+// Guard holds one account's budgets and pause. Both are in the database, so they survive a restart.
 type Guard struct {
 	store   *store.Store
 	budgets []xhs.Budget
@@ -33,7 +32,7 @@ func Open(ctx context.Context, db *store.Store, budgets []xhs.Budget, log *slog.
 
 type budgetsKey struct{}
 
-// WithBudgets binds what is done under ctx to a client's budgets as well as the guard's own.
+// WithBudgets adds a client's budgets to the guard's own, for work under ctx.
 func WithBudgets(ctx context.Context, budgets []xhs.Budget) context.Context {
 	return context.WithValue(ctx, budgetsKey{}, budgets)
 }
@@ -49,5 +48,4 @@ type exemptKey struct{}
 // refuses, and whose challenges are part of them rather than a warning.
 func Exempt(ctx context.Context) context.Context { return context.WithValue(ctx, exemptKey{}, true) }
 
-// IsExempt reports whether ctx came from [Exempt].
 func IsExempt(ctx context.Context) bool { return ctx.Value(exemptKey{}) != nil }

@@ -10,10 +10,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// unopenableRun is how many notes in a row must fail to open before that is taken for a throttle.
+// unopenableRun is how many notes in a row must fail to open to count as throttling.
 const unopenableRun = 3
 
-// Pause is why nothing more is sent to the site.
 type Pause struct {
 	Reason  xhs.Reason    `json:"reason"`
 	Message messages.Text `json:"message"`
@@ -28,14 +27,13 @@ type pauseState struct {
 
 const pauseFact store.Fact[pauseState] = "alarm"
 
-// Paused returns the pause, or nil.
 func (g *Guard) Paused() *Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.state.Pause
 }
 
-// Refusal is the failure of whatever would reach the site during the pause. Without a pause it is nil.
+// Refusal is the error for any use of the site during the pause. It is nil for a nil pause.
 func (p *Pause) Refusal() error {
 	if p == nil {
 		return nil
@@ -45,10 +43,12 @@ func (p *Pause) Refusal() error {
 
 func (p *Pause) next() messages.Text {
 	if p.Reason == xhs.ReasonChallenge {
-		return messages.New("Stop and tell the user. The account is paused until they complete the check, in the browser window or in %v, or run %v.",
+		return messages.New("Stop and tell the user. "+
+			"The account is paused until they complete the check, in the browser window or in %v, or run %v.",
 			messages.Console, messages.Resume)
 	}
-	return messages.New("Stop and tell the user. The account is paused until they have checked it in the phone app and run %v.", messages.Resume)
+	return messages.New("Stop and tell the user. The account is paused until they have checked it in the phone app and run %v.",
+		messages.Resume)
 }
 
 // PauseIfWarning pauses the account if err is a warning from the site, and returns err with the next step that now applies.
@@ -63,7 +63,7 @@ func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 	return e.Then("%v", g.state.Pause.next())
 }
 
-// Opened ends any run of notes that would not open.
+// Opened resets the count of notes that would not open.
 func (g *Guard) Opened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -72,8 +72,8 @@ func (g *Guard) Opened() {
 	}
 }
 
-// NotOpened takes note of a note that would not open with a token from the site, and returns
-// err with the next step that now applies. One such failure is a removed note; a run of them is a throttle.
+// NotOpened records a note that would not open with a token from the site, and returns err with its next
+// step. One such failure is a removed note; several in a row are throttling.
 func (g *Guard) NotOpened(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -88,7 +88,7 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	return err
 }
 
-// pause keeps the first reason, except that passing a challenge must not lift a graver one.
+// pause keeps the first reason, except that passing a challenge must not lift a more serious pause.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
@@ -119,7 +119,6 @@ func (g *Guard) Resume(reason xhs.Reason) bool {
 	return true
 }
 
-// AwaitResume returns once the account is not paused, or ctx has ended.
 func (g *Guard) AwaitResume(ctx context.Context) error {
 	g.mu.Lock()
 	paused, resumed := g.state.Pause != nil, g.resumed

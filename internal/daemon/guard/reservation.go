@@ -8,12 +8,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Reservation lets an operation of many requests finish once it has begun: they are all
-// counted, but no budget refuses them. A pause still does. It serves one goroutine.
+// Reservation lets an operation finish once it has begun: its requests are counted, but
+// only a pause refuses them. It is not safe for concurrent use.
 type Reservation struct {
 	guard  *Guard
 	unused receipts
-	// unpaid is set until the first request, if that has to fit the budgets in place of a cost taken in advance.
+	// unpaid is set until the first request, if that has to fit the budgets instead of a cost taken in advance.
 	unpaid bool
 }
 
@@ -49,7 +49,6 @@ func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
 	return err
 }
 
-// Close gives back what was not used.
 func (r *Reservation) Close() {
 	for _, receipt := range r.unused {
 		if err := r.guard.store.Refund(context.Background(), receipt); err != nil {

@@ -23,7 +23,7 @@ const (
 	maxCollected = 1000
 	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
 	maxCheckedNotes = 6
-	// answerTime is left of a call's time for its answer.
+	// answerTime is the part of a call's time that is reserved for its result.
 	answerTime = 5 * time.Second
 	// closedAtMost is how long a note may stay closed before its comments count as removed. A note that is hidden
 	// or in review may look just like a deleted one, and come back.
@@ -76,7 +76,6 @@ func (p progress) hides(c xhs.InboxComment) bool {
 
 func progressOf(userID string) store.Fact[progress] { return store.Fact[progress]("inbox " + userID) }
 
-// Page is a page of the comments that wait for an answer.
 type Page struct {
 	xhs.Page[xhs.InboxComment]
 	// Waiting counts them all. Behind says why they may not be up to date.
@@ -84,7 +83,7 @@ type Page struct {
 	Behind  error
 }
 
-// List lists the comments that wait for an answer, but for those that are settled. Its first page brings them up to date.
+// List returns the unanswered comments, except those in settled. The first page also updates them from the site.
 func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.Window) (inbox Page, err error) {
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
@@ -100,8 +99,11 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 			return inbox, err
 		}
 		inbox.Behind = cmp.Or(behind, inbox.Behind)
-	} else if waiting, err = s.waiting(ctx, userID, settled); err != nil {
-		return inbox, err
+	} else {
+		waiting, err = s.waiting(ctx, userID, settled)
+		if err != nil {
+			return inbox, err
+		}
 	}
 	inbox.Waiting = len(waiting)
 	inbox.Page, err = pageOf(waiting, window)
@@ -125,7 +127,7 @@ func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithCancel(ctx)
 }
 
-// pageOf has cursors that name a place in time, so answering a comment does not shift the next page.
+// pageOf uses time-based cursors, so that answering a comment does not shift the next page.
 func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.InboxComment], err error) {
 	if window.Cursor != "" {
 		var seconds int64
@@ -159,7 +161,8 @@ func (s *Service) waiting(ctx context.Context, userID string, settled map[string
 func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, progress, error) {
 	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
-	return slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return settled[c.ID] || settled[c.NoteID] }), known, cmp.Or(err, progressErr)
+	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return settled[c.ID] || settled[c.NoteID] })
+	return waiting, known, cmp.Or(err, progressErr)
 }
 
 // backlog is a reading of the notifications that was cut short, and can go on while its page is open.
@@ -214,9 +217,11 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
 }
 
-// checkThreads opens notes to see which waiting comments were answered in the app or are gone, and returns the rest. It takes
-// those with comments that were never checked if there is news, and otherwise only the one that was read longest ago.
-func (s *Service) checkThreads(ctx context.Context, userID string, settled map[string]bool, news bool) (_ []xhs.InboxComment, behind, err error) {
+// checkThreads opens notes to see which waiting comments were answered in the app or are gone, and returns the rest. If
+// there is news it opens the notes with unchecked comments, and otherwise the one read longest ago.
+func (s *Service) checkThreads(
+	ctx context.Context, userID string, settled map[string]bool, news bool,
+) (_ []xhs.InboxComment, behind, err error) {
 	lasting := context.WithoutCancel(ctx)
 	waiting, known, err := s.unsettled(ctx, userID, settled)
 	if err != nil {
@@ -226,9 +231,11 @@ func (s *Service) checkThreads(ctx context.Context, userID string, settled map[s
 	comments, unchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
 	for _, c := range waiting {
 		if comments[c.NoteID] == nil {
-			notes, lastReads[c.NoteID] = append(notes, c.NoteID), known.Notes[c.NoteID]
+			notes = append(notes, c.NoteID)
+			lastReads[c.NoteID] = known.Notes[c.NoteID]
 		}
-		comments[c.NoteID], unchecked[c.NoteID] = append(comments[c.NoteID], c.ID), unchecked[c.NoteID] || !c.Checked && !known.hides(c)
+		comments[c.NoteID] = append(comments[c.NoteID], c.ID)
+		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !known.hides(c)
 	}
 	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
 	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); news && len(fresh) > 0 {
@@ -259,7 +266,7 @@ func (s *Service) checkThreads(ctx context.Context, userID string, settled map[s
 	return waiting, behind, err
 }
 
-// checkNote returns what is now known of the note, even with an error. That has its count of comments if it made sure of all those named.
+// checkNote returns what is known of the note, even with an error. Count is set only if all the comments were checked.
 func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []string, last lastRead) (lastRead, error) {
 	read := lastRead{At: time.Now(), ClosedSince: last.ClosedSince}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
@@ -267,7 +274,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 		return read, err
 	}
 	review, err := s.Site.ReviewComments(ctx, ref, ids, userID, last.Count)
-	if err = s.Reads.RecordOpen(ctx, ref, err); xhs.ReasonOf(err) == xhs.ReasonGone {
+	err = s.Reads.RecordOpen(ctx, ref, err)
+	if xhs.ReasonOf(err) == xhs.ReasonGone {
 		read.ClosedSince = cmp.Or(read.ClosedSince, read.At)
 		if time.Since(read.ClosedSince) < closedAtMost {
 			return read, nil
@@ -279,7 +287,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	} else if err == nil || len(review.Found) > 0 {
 		read.ClosedSince = time.Time{}
 	}
-	if err = cmp.Or(s.Store.InboxOf(userID).Check(context.WithoutCancel(ctx), review.Found), err); err == nil {
+	err = cmp.Or(s.Store.InboxOf(userID).Check(context.WithoutCancel(ctx), review.Found), err)
+	if err == nil {
 		read.Count = review.Count
 	}
 	return read, err

@@ -11,13 +11,11 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// Notifications is a page of one tab of the notifications.
 type Notifications = www.Inbox
 
-// Unread counts the unread notifications without marking any as read.
 func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Site.Unread(ctx) }
 
-// Notifications reads one tab of the notifications, which the site then takes as read.
+// Notifications reads one tab of the notifications, which the site then marks as read.
 func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
 	inbox, _, err := s.notifications(ctx, tabName, nil, window)
 	return inbox, err
@@ -60,7 +58,9 @@ func (s *Service) notifications(
 	var comments []xhs.InboxComment
 	removed := map[string]xhs.Handling{}
 	for _, n := range inbox.Items {
-		refs = append(refs, xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox}, xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
+		refs = append(refs,
+			xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox},
+			xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
 		s.Reads.Names.Add(n.FeedID, names.Name{Text: n.NoteTitle})
 		switch {
 		case tab.Name != www.MentionsTab || n.CommentID == "" || n.FeedID == "":

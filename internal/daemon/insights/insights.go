@@ -1,4 +1,4 @@
-// Package insights works out which of a person's notes did well, from readings that were kept. It does no I/O.
+// Package insights finds which of the user's notes did well, from saved readings. It does no I/O.
 package insights
 
 import (
@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// What a finding needs behind it.
+// The minimum data for a finding.
 const (
 	// MinViews is how many a note needs before its rates count. With fewer, one like moves them by whole points.
 	MinViews = 100
@@ -24,7 +24,7 @@ const (
 
 const (
 	shownAtEachEnd = 3
-	// band is how many hours of the day are taken together, since few people post three times in the same one.
+	// band is how many hours form a group, since few users post three times in the same hour.
 	band = 3
 )
 
@@ -76,7 +76,6 @@ type Insights struct {
 	Undescribed int `json:"-"`
 }
 
-// Of works out the findings.
 func Of(notes []Note) Insights {
 	found := Insights{Notes: len(notes), Rates: make([]Rates, len(notes))}
 	var compared []Rates
@@ -97,7 +96,8 @@ func Of(notes []Note) Insights {
 			found.Undescribed++
 		}
 	}
-	found.Compared, found.ByTopic, found.ByType, found.ByHour = len(compared), topics.findings(), types.findings(), hours.findings()
+	found.Compared = len(compared)
+	found.ByTopic, found.ByType, found.ByHour = topics.findings(), types.findings(), hours.findings()
 	if len(compared) >= MinGroup {
 		found.Overall = new(groupOf("all", compared))
 	}
@@ -111,7 +111,7 @@ func Of(notes []Note) Insights {
 	return found
 }
 
-// RatesOf works out one note's rates. One whose figures the site did not give is nil.
+// RatesOf computes one note's rates. One whose figures the site did not give is nil.
 func RatesOf(n xhs.NoteReading) Rates {
 	rate := func(count *int) *float64 {
 		if count == nil || n.Views == nil || *n.Views == 0 {
@@ -119,7 +119,10 @@ func RatesOf(n xhs.NoteReading) Rates {
 		}
 		return new(rounded(100 * float64(*count) / float64(*n.Views)))
 	}
-	r := Rates{ID: n.ID, Title: n.Title, Views: n.Views, ReadAt: n.ReadAt, LikeRate: rate(n.Likes), CollectRate: rate(n.Collects), CommentRate: rate(n.Comments)}
+	r := Rates{
+		ID: n.ID, Title: n.Title, Views: n.Views, ReadAt: n.ReadAt, LikeRate: rate(n.Likes),
+		CollectRate: rate(n.Collects), CommentRate: rate(n.Comments),
+	}
 	if n.Likes != nil && n.Collects != nil && n.Comments != nil {
 		r.EngagementRate = rate(new(*n.Likes + *n.Collects + *n.Comments + *cmp.Or(n.Shares, new(0))))
 	}
@@ -150,7 +153,7 @@ func (g groups) findings() (found []Group) {
 	return found
 }
 
-// groupOf takes medians, so that one note that took off does not speak for the rest.
+// groupOf uses medians, so that one viral note does not skew the group.
 func groupOf(name string, notes []Rates) Group {
 	median := func(figure func(Rates) float64) float64 {
 		figures := make([]float64, len(notes))
@@ -162,7 +165,8 @@ func groupOf(name string, notes []Rates) Group {
 	}
 	return Group{
 		Name: name, Notes: len(notes),
-		Views: median(func(r Rates) float64 { return float64(*r.Views) }), EngagementRate: median(func(r Rates) float64 { return *r.EngagementRate }),
+		Views:          median(func(r Rates) float64 { return float64(*r.Views) }),
+		EngagementRate: median(func(r Rates) float64 { return *r.EngagementRate }),
 	}
 }
 

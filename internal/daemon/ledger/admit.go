@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Repeats returns the earlier job that already answers for a draft, if there is one.
+// Repeats returns the earlier job that a draft repeats, if any.
 func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error) {
 	job, err := draft.newJob()
 	if err != nil {
@@ -51,7 +51,7 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 	return nil, overtaken, err
 }
 
-// sameAwaitingApproval spares the user a second question about a write that only sets a state. Only the client's
+// sameAwaitingApproval avoids a second approval for a write that only sets a state. Only the client's
 // newest job of the kind counts, so that going from A to B and back still ends at A.
 func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
 	for _, earlier := range slices.Backward(l.pending()) {
@@ -128,13 +128,13 @@ func errRepeats(id string) error {
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// ErrReplaced is the failure of a write that the job with this id, a newer version of it, has replaced.
+// ErrReplaced is the error for a write that the job with this id, a newer version of it, has replaced.
 func ErrReplaced(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(xhs.ReasonReplaced).
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// SupersededBy returns the id of the job that makes the same write in place of this one.
+// SupersededBy returns the id of the job that makes the same write instead of this one.
 func SupersededBy(job xhs.Job) (id string, ok bool) {
 	return job.Subject, job.Status == xhs.StatusCancelled && job.Subject != ""
 }

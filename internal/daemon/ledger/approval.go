@@ -12,7 +12,8 @@ var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
 // ApprovalWanted is what a performer returns when the user has turned approval on since the job was made.
 func ApprovalWanted() error {
-	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
+	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").
+		Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
 func (l *Ledger) awaitingApproval(job *xhs.Job) {
@@ -20,14 +21,14 @@ func (l *Ledger) awaitingApproval(job *xhs.Job) {
 	job.Terms.ApproveBy = time.Now().Add(l.approvalTime)
 }
 
-// awaitApproval returns at once if the job is not waiting for that.
 func (r *run) awaitApproval(ctx context.Context) error {
 	if r.snapshot().Status != xhs.StatusAwaitingApproval {
 		return nil
 	}
 	limit := r.ledger.approvalTime
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
-		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).Because(xhs.ReasonApprovalExpired).
+		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).
+			Because(xhs.ReasonApprovalExpired).
 			Then("Make the call again when the user is there."))
 	})
 	defer expiry.Stop()
@@ -59,13 +60,13 @@ func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, 
 	return job, err
 }
 
-// NotAwaiting is the failure of deciding on a job that is not waiting for that.
+// NotAwaiting is the error for deciding on a job that is not waiting for that.
 func NotAwaiting(job xhs.Job) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s is %s, not waiting for approval", job.ID, job.Status).Because(xhs.ReasonNotAwaiting).
 		Then("See what is waiting with %v.", messages.Jobs)
 }
 
-// decide lets a waiting job go on, or ends it with the refusal, and reports whether it was waiting.
+// decide approves a waiting job, or ends it with the refusal. It reports whether the job was waiting.
 func (l *Ledger) decide(id string, refusal error) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

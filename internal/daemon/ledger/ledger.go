@@ -1,5 +1,5 @@
-// Package ledger records and runs writes. A job belongs to the daemon rather
-// than to the call that made it, runs in its turn, and is pressed at most once.
+// Package ledger records and runs writes. A job belongs to the daemon, not to the call that
+// made it. Jobs run one at a time, and each is submitted at most once.
 package ledger
 
 import (
@@ -16,29 +16,26 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Outcome is what a finished write gave.
 type Outcome struct {
 	// Subject is the id of what was made or deleted.
 	Subject string
 	Result  any
 }
 
-// Performer carries out the jobs that the ledger hands it.
 type Performer interface {
 	// Ready returns once writes may reach the site, or ctx has ended.
 	Ready(context.Context) error
-	// Perform makes the write. It must commit its attempt before it presses.
-	// If it returns [ApprovalWanted] before that, it is called again once the user has approved.
+	// Perform makes the write. It must commit its attempt before it submits. If it returns
+	// [ApprovalWanted] before that, it is called again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find looks on the site for an unambiguous sign of a write whose reply was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
-	// Covers reports whether an earlier job with the same fingerprint still stands for a new one.
+	// Covers reports whether a new job with the same fingerprint would still repeat the earlier one.
 	Covers(ctx context.Context, earlier xhs.Job) (bool, error)
-	// Compare holds a new job against the others that are pending, and against those that were sent. It returns
-	// the ids of the unsent ones that the job replaces, or an error if the job would duplicate another.
-	// The ledger is locked meanwhile.
+	// Compare checks a new job against pending and sent ones. It returns the ids of the unsent jobs that it
+	// replaces, or an error if it is a duplicate. The ledger is locked meanwhile.
 	Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
-	// Failed hears of a job that ended with a failure, and returns the failure to keep with it.
+	// Failed is called for a failed job, and returns the error to store with it.
 	Failed(xhs.Job) *xhs.Error
 	// Release frees whatever a job held for its run.
 	Release(xhs.Job)
@@ -58,13 +55,13 @@ type Draft struct {
 	Budgets  []xhs.Budget
 	// AskedAt is when the call arrived, which can be well before its job is made.
 	AskedAt time.Time
-	// Deadline, if set, is when the caller stops listening. No job is made after that, so one that it then cannot find never was.
+	// Deadline, if set, is when the caller stops waiting. No job is made after it, so
+	// the caller can trust that a missing job was never made.
 	Deadline time.Time
-	// Refusal, if set, is the answer unless the write repeats one that stands.
+	// Refusal, if set, is returned unless the write is a repeat.
 	Refusal error
 }
 
-// Content is what a job is to write.
 type Content struct {
 	Fingerprint string
 	Request     any
@@ -73,7 +70,6 @@ type Content struct {
 	xhs.Index
 }
 
-// Ledger records and runs jobs.
 type Ledger struct {
 	store     *store.Store
 	performer Performer
@@ -95,14 +91,14 @@ type Ledger struct {
 	stopping bool
 }
 
-// Open takes over the ledger, and goes on with or settles the jobs that the last daemon left unfinished.
+// Open resumes or ends the jobs that the last daemon left unfinished.
 func Open(ctx context.Context, db *store.Store, performer Performer, approvalTime time.Duration, log *slog.Logger) (*Ledger, error) {
 	l := &Ledger{store: db, performer: performer, approvalTime: approvalTime, log: log, live: map[string]*run{}}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	return l, l.recover(ctx)
 }
 
-// Submit queues a write, unless it repeats one that stands: then it returns that one.
+// Submit queues a write. For a repeat it returns the earlier job instead.
 func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated bool, err error) {
 	// A job must not be half recorded because its caller left.
 	ctx = context.WithoutCancel(ctx)
@@ -126,7 +122,8 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	case draft.Refusal != nil:
 		return job, false, draft.Refusal
 	case !draft.Deadline.IsZero() && time.Now().After(draft.Deadline):
-		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").Because(xhs.ReasonTimeout).Then("Make the same call again.")
+		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").
+			Because(xhs.ReasonTimeout).Then("Make the same call again.")
 	}
 
 	isComplete := draft.Prepare == nil
@@ -153,16 +150,17 @@ func (d Draft) newJob() (xhs.Job, error) {
 }
 
 func (c Content) apply(job *xhs.Job) (err error) {
-	job.Fingerprint, job.Summary, job.Warnings, job.Index = c.Fingerprint, c.Summary, slices.Clone(c.Warnings), c.Index
+	job.Fingerprint, job.Summary, job.Index = c.Fingerprint, c.Summary, c.Index
+	job.Warnings = slices.Clone(c.Warnings)
 	job.Request, err = xhs.JSON(c.Request)
 	return err
 }
 
 func errStopping() error {
-	return xhs.Errorf(xhs.Unavailable, "the daemon stopped; nothing was sent").Because(xhs.ReasonDaemonStopped).Then("Make the same call again.")
+	return xhs.Errorf(xhs.Unavailable, "the daemon stopped; nothing was sent").
+		Because(xhs.ReasonDaemonStopped).Then("Make the same call again.")
 }
 
-// Get returns a job as it stands.
 func (l *Ledger) Get(ctx context.Context, id string) (xhs.Job, error) {
 	job, _, err := l.watch(ctx, id)
 	return job, err
@@ -187,13 +185,13 @@ func (l *Ledger) stored(ctx context.Context, id string) (xhs.Job, error) {
 	return job, err
 }
 
-// ErrNoJob is the failure for a job that does not exist, or that is not the caller's to know of.
+// ErrNoJob is the error for a job that does not exist, or that the caller may not see.
 func ErrNoJob(id string) error {
 	return xhs.Errorf(xhs.NotFound, "this account has no job %.40q", id).Then("List the recent ones with %v.", messages.Jobs)
 }
 
-// Follow shows each state of a job to see until see returns true, the job ends
-// or ctx does, and returns the last. The end of ctx is not an error: the job goes on.
+// Follow calls see with each state of a job until it returns true, the job ends or ctx ends, and
+// returns the last state. The end of ctx is not an error: the job continues.
 func (l *Ledger) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
 	for {
 		job, changed, err := l.watch(ctx, id)
@@ -214,14 +212,13 @@ func (l *Ledger) isStopping() bool {
 	return l.stopping
 }
 
-// Busy reports whether any job has yet to end.
 func (l *Ledger) Busy() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.live) > 0
 }
 
-// Idle reports whether nothing is under way, the search for an unknown outcome included.
+// Idle reports whether nothing is in progress, the search for an unknown outcome included.
 func (l *Ledger) Idle() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

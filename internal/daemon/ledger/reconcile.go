@@ -8,20 +8,18 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// lookSchedule is the delay before each further look for an unknown outcome.
-// A new note can take a while to be listed.
+// lookSchedule is the delay before each further check of an unknown outcome. A new note can take a while to be listed.
 var lookSchedule = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
 	lookTimeout = time.Minute
-	// searchLifetime is how long after its press a new daemon still looks for a write.
+	// searchLifetime is how long after its submit a new daemon still looks for a write.
 	searchLifetime = time.Hour
 	// pausedSearch is how long a search waits for a pause to be lifted.
 	pausedSearch = 24 * time.Hour
 )
 
-// checkSite makes an unknown job done if the site shows its result beyond doubt.
-// Not finding it proves nothing.
+// checkSite marks an unknown job as done if the site clearly shows its result. Not finding it proves nothing.
 func (l *Ledger) checkSite(job *xhs.Job) {
 	outcome, found, err := l.find(*job)
 	if err != nil {
@@ -66,7 +64,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	})
 }
 
-// lookAgain takes a turn like a write, so that it cannot claim the result of one that is under way.
+// lookAgain takes a turn like a write, so that it cannot claim the result of one that is in progress.
 func (l *Ledger) lookAgain(id string) (settled bool) {
 	turn, leave := l.turns.join()
 	defer leave()
@@ -108,7 +106,7 @@ func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (
 	return job, l.store.SaveJob(context.WithoutCancel(ctx), job)
 }
 
-// ResolveDone records the user's word that an unknown write happened.
+// ResolveDone records the user's confirmation that an unknown write happened.
 func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (xhs.Job, error) {
 	return l.settle(ctx, id, func(job *xhs.Job) {
 		conclude(job, outcome, nil)
@@ -116,18 +114,20 @@ func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (x
 	})
 }
 
-// ResolveNotSent records the user's word that an unknown write did not happen, which allows it to be made again.
+// ResolveNotSent records the user's confirmation that an unknown write did not happen, which allows it to be made again.
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
 	return l.settle(ctx, id, func(job *xhs.Job) {
 		conclude(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
-			xhs.Errorf(xhs.Unavailable, "the user confirmed that the write did not reach the site").Then("Make the same call again if it is still wanted.")))
+			xhs.Errorf(xhs.Unavailable, "the user confirmed that the write did not reach the site").
+				Then("Make the same call again if it is still wanted.")))
 	})
 }
 
-// recover takes up the jobs that await approval, and ends the rest of those that the
-// last daemon left: failed if short of their committed intent, unknown if past it.
+// recover resumes the jobs that await approval, and ends the last daemon's other jobs: as
+// failed before their intent was committed, as unknown after.
 func (l *Ledger) recover(ctx context.Context) error {
-	left, err := l.store.JobsWith(ctx, xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	left, err := l.store.JobsWith(ctx,
+		xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
 	}
@@ -160,6 +160,7 @@ func (l *Ledger) recover(ctx context.Context) error {
 }
 
 func forgotten(id string) *xhs.Error {
-	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, so it may or may not have happened").
+	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, "+
+		"so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))
 }

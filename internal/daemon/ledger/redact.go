@@ -6,7 +6,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Redact replaces a job's request and summary by those of the same write with some words left out.
 func (l *Ledger) Redact(ctx context.Context, id string, redacted Content) error {
 	request, err := xhs.JSON(redacted.Request)
 	if err != nil {

@@ -12,10 +12,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// queueLifetime is how long a write may wait for its turn before it is no longer what the user expects.
+// queueLifetime is how long a write may wait in the queue before it expires.
 const queueLifetime = time.Hour
 
-// saveRetry spaces out the tries at saving an outcome.
 const saveRetry = 5 * time.Second
 
 // run is a pending job. The ledger's lock guards job and changed.
@@ -85,7 +84,6 @@ func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err er
 	return outcome, err
 }
 
-// attempt waits for whatever the job waits for, and performs it.
 func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	if err := r.awaitApproval(ctx); err != nil {
 		return outcome, err
@@ -106,7 +104,8 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 // awaitTurn also waits out a pause. A job that was waiting for something else joins the queue only now.
 func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
-		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).Because(xhs.ReasonExpired).Then("Make the call again."))
+		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).
+			Because(xhs.ReasonExpired).Then("Make the call again."))
 	defer cancel()
 	if r.turn == nil {
 		r.turn, r.leave = r.ledger.turns.join()
@@ -176,8 +175,8 @@ func (r *run) update(change func(*xhs.Job)) {
 	r.publish(job)
 }
 
-// record puts a change on disk before anyone sees it. It refuses once the job
-// has been cancelled, so a cancellation that was accepted always beats the press.
+// record saves a change before it publishes it. It fails once the job is cancelled,
+// so an accepted cancellation always prevents the submit.
 func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
@@ -194,12 +193,10 @@ func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 	return nil
 }
 
-// Step implements [xhs.Attempt].
 func (r *run) Step(step messages.Text, progress float64) {
 	r.update(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
 }
 
-// Warn implements [xhs.Attempt].
 func (r *run) Warn(warning messages.Text) {
 	r.update(func(job *xhs.Job) {
 		if !slices.ContainsFunc(job.Warnings, warning.Equal) {
@@ -208,12 +205,10 @@ func (r *run) Warn(warning messages.Text) {
 	})
 }
 
-// Commit implements [xhs.Attempt].
 func (r *run) Commit(ctx context.Context, intent xhs.Intent) error {
 	return r.commit(ctx, intent, xhs.StatusRunning, messages.New("waiting for the site's answer"))
 }
 
-// HandOver implements [xhs.Attempt].
 func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
 	defer r.leave()
 	return r.commit(ctx, intent, xhs.StatusAwaitingUser, messages.New("waiting for the user to press publish in the browser window"))
@@ -223,7 +218,10 @@ func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, 
 	if r.snapshot().Intent != nil {
 		return messages.Errorf("the job has already been pressed once")
 	}
-	return r.record(ctx, func(job *xhs.Job) { job.Intent, job.Status, job.Step, job.Progress = &intent, status, step, 0.95 })
+	return r.record(ctx, func(job *xhs.Job) {
+		job.Intent, job.Status = &intent, status
+		job.Step, job.Progress = step, 0.95
+	})
 }
 
 func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
@@ -243,7 +241,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
-		// The doubt goes on disk first; a look at the site then usually removes it.
+		// Record the state first; checking the site then usually settles it.
 		_ = r.record(l.life, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
@@ -261,8 +259,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 }
 
-// end makes the outcome known, and reports whether it is on disk too. Until
-// it is, as on a full disk, the job stays in memory, where callers find it.
+// end publishes the outcome, and reports whether it was saved. Until it is, as on a full disk, the job stays in memory.
 func (r *run) end(job xhs.Job) (saved bool) {
 	l := r.ledger
 	l.mu.Lock()
@@ -288,7 +285,6 @@ func (r *run) end(job xhs.Job) (saved bool) {
 	return true
 }
 
-// release tells the performer that a job has ended.
 func (l *Ledger) release(job *xhs.Job) {
 	if job.Failure != nil {
 		job.Failure = l.performer.Failed(*job)
@@ -335,10 +331,12 @@ func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
 	} else if isCancellation(cause.Context.Reason) {
 		why = messages.New("the job was cancelled")
 	}
-	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), so the write may or may not have happened", why)
+	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), "+
+		"so the write may or may not have happened", why)
 	e.Context = cause.Context
 	return e.Then("Do not retry. It is looked for on the site for about ten minutes, so check later with %v. "+
-		"If it stays unknown, the user checks in the app and runs %v with --done or --not-sent.", messages.Follow(id), messages.Resolve.On(id))
+		"If it stays unknown, the user checks in the app and runs %v with --done or --not-sent.",
+		messages.Follow(id), messages.Resolve.On(id))
 }
 
 // RecoverAsError, when deferred, turns a panic into an error, so that one job's bug does not end the daemon.

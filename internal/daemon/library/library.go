@@ -1,4 +1,4 @@
-// Package library keeps the notes, comments and profiles that the user has read, and searches them without the site.
+// Package library stores the notes, comments and profiles that the user has read, and searches them without the site.
 package library
 
 import (
@@ -17,7 +17,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// maxQuery is the length of the longest search, in characters.
 const maxQuery = 200
 
 // Service has the libraries of one account's users. It is safe for concurrent use.
@@ -45,21 +44,21 @@ func (s *Service) Open() (store.Library, error) {
 	return s.Libraries.Of(userID), nil
 }
 
-// A Recorder fills the library with what one read finds. It is the only way in.
+// A Recorder saves the results of one read. It is the only writer of the library.
 type Recorder struct {
 	service *Service
 	// userID is who was logged in before the read, if that was known.
 	userID string
 }
 
-// NewRecorder must be called before the read, so that nothing is kept if another user logs in meanwhile.
+// NewRecorder must be called before the read, so that nothing is saved if another user logs in meanwhile.
 func (s *Service) NewRecorder() Recorder {
 	userID, _ := s.Session.LastUser()
 	return Recorder{s, userID}
 }
 
-// keep takes entries that are about what ownerID wrote. A failure is only a warning: the caller still gets what was read.
-func (r Recorder) keep(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
+// save stores entries about ownerID's content. A failure is only a warning: the caller still gets what was read.
+func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
 	userID, loggedIn := r.service.Session.LastUser()
 	mode, asked := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine := ownerID == userID
@@ -76,20 +75,24 @@ func (r Recorder) keep(ctx context.Context, ownerID string, entries ...xhs.Libra
 	}
 }
 
-// Note keeps a note with some of its comments and, if it was read whole, that copy.
+// Note saves a note, some of its comments and, if it was read whole, its copy.
 func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
 	if note.NoteID == "" {
 		return
 	}
-	parts := append([]string{note.Desc}, slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })...)
-	if spoken := whole; spoken != nil {
-		parts = append(parts, spoken.Subtitles)
-	} else if spoken = r.copyOf(ctx, note); spoken != nil {
+	topics := slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })
+	parts := append([]string{note.Desc}, topics...)
+	spoken := whole
+	if spoken == nil {
+		spoken = r.copyOf(ctx, note)
+	}
+	if spoken != nil {
 		parts = append(parts, spoken.Subtitles)
 	}
 	entries := []xhs.LibraryItem{{
 		ID: note.NoteID, Kind: xhs.NoteItem, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
-		Text: strings.ReplaceAll(strings.Join(parts, "\n"), "[话题]#", ""), Likes: note.InteractInfo.LikedCount, Collects: note.InteractInfo.CollectedCount, Copy: whole,
+		Text: strings.ReplaceAll(strings.Join(parts, "\n"), "[话题]#", ""), Likes: note.InteractInfo.LikedCount,
+		Collects: note.InteractInfo.CollectedCount, Copy: whole,
 	}}
 	for _, thread := range threads {
 		for _, c := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
@@ -99,20 +102,19 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 			})
 		}
 	}
-	r.keep(ctx, note.User.UserID, entries...)
+	r.save(ctx, note.User.UserID, entries...)
 }
 
 // copyOf returns a video's earlier copy, whose subtitles a read of only its comments should not lose.
 func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
-		earlier, _ = library.Copy(ctx, note.NoteID) // Keeping meets the same failure, and logs it.
+		earlier, _ = library.Copy(ctx, note.NoteID) // Saving gets the same error, and logs it.
 	}
 	return earlier
 }
 
-// Author keeps a profile.
 func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
-	r.keep(ctx, p.UserID, xhs.LibraryItem{
+	r.save(ctx, p.UserID, xhs.LibraryItem{
 		ID: p.UserID, Kind: xhs.AuthorItem, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID,
 		Text: strings.Join(append([]string{p.Desc, p.RedID}, p.Tags...), "\n"),
 	})

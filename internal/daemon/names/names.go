@@ -1,4 +1,4 @@
-// Package names remembers what the ids that were read stand for, so that an approval can name its target.
+// Package names caches the names of ids that were read, so that an approval can name its target.
 package names
 
 import (
@@ -16,7 +16,6 @@ type Name struct {
 	AuthorID string `json:"authorId,omitempty"`
 }
 
-// By returns the name of an author's note or comment.
 func By(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
 
 // maxNames is far more than a user reads in a day.
@@ -44,14 +43,12 @@ func (n *Cache) Add(id string, name Name) {
 	}
 }
 
-// Clear forgets every name.
 func (n *Cache) Clear() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.byID = nil
 }
 
-// AddThreads adds comments, their replies and their authors.
 func (n *Cache) AddThreads(threads []xhs.Comment) {
 	for _, thread := range threads {
 		for _, remark := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
@@ -61,7 +58,6 @@ func (n *Cache) AddThreads(threads []xhs.Comment) {
 	}
 }
 
-// Of returns what an id stands for, if that has been read.
 func (n *Cache) Of(id string) Name {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -13,10 +13,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is a reason why the account needs the user. The kinds are stored, and listed with the gravest first.
+// Kind is a reason why the account needs the user. The kinds are stored, and listed with the most serious first.
 type Kind string
 
-// The kinds of matter.
 const (
 	Paused    Kind = "paused"
 	LoggedOut Kind = "logged_out"
@@ -32,7 +31,7 @@ type Event struct {
 	ID string
 }
 
-func (m Event) key() string { return string(m.Kind) + " " + m.ID }
+func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
 // maxEventAge is how long an unknown outcome is worth a notice, so that turning notices on brings up no old ones.
 const maxEventAge = 24 * time.Hour
@@ -53,7 +52,7 @@ func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) 
 	return events, err
 }
 
-// wordings have each kind's words, and the page of the console that deals with it.
+// wordings has each kind's text and console page.
 var wordings = []struct {
 	kind  Kind
 	words messages.Text
@@ -66,12 +65,12 @@ var wordings = []struct {
 	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 
-// Format makes one notice of some matters, in both languages. The sender names the account, and console is its address, if it has one.
-// Without one the notice names no command, whose flags could give away a folder's path.
+// Format makes one notice of the events, in every language. sender names the account, and console is the console's
+// address, if any. The notice never names a command, whose flags could reveal a path.
 func Format(events []Event, sender, console string) notify.Message {
 	var lines, pages []string
 	for _, w := range wordings {
-		count := len(slices.DeleteFunc(slices.Clone(events), func(m Event) bool { return m.Kind != w.kind }))
+		count := len(slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Kind != w.kind }))
 		if count == 0 {
 			continue
 		}

@@ -1,6 +1,6 @@
 // Package notices tells the user, wherever they are, that the account needs them.
 //
-// It watches the account's state from the side, so nothing that the account does ever waits for a service.
+// It polls the account's state, so the account never waits for a notification service.
 package notices
 
 import (
@@ -17,34 +17,32 @@ import (
 
 const (
 	pollInterval = time.Second
-	// batchDelay is how long a new matter waits for others, and for the chance to settle itself.
+	// batchDelay is how long a new event waits for others, or to resolve itself.
 	batchDelay = 3 * time.Second
 	// minInterval is the least time between two notices.
 	minInterval = 30 * time.Second
-	// maxTries is how often a notice is sent while no service takes it.
+	// maxTries is how often a notice is sent while no service accepts it.
 	maxTries = 3
 )
 
-// notifiedFact has the keys of the matters that the user has heard of, so that a restart repeats none.
+// notifiedFact has the keys of the events already sent, so that a restart repeats none.
 const notifiedFact store.Fact[[]string] = "told"
 
-// Sender is a [notify.Service].
 type Sender interface {
 	Send(context.Context, notify.Message) error
 }
 
-// Watcher sends one notice for each new matter, or for each burst of them.
+// Watcher sends one notice for each new event or burst of events.
 type Watcher struct {
 	// Events returns all that needs the user now.
 	Events func(context.Context) ([]Event, error)
-	// Message words some of them.
+	// Message formats events as a notice.
 	Message  func([]Event) notify.Message
 	Services []Sender
 	Store    *store.Store
 	Log      *slog.Logger
 }
 
-// Run watches until ctx ends.
 func (w Watcher) Run(ctx context.Context) {
 	notified, _ := notifiedFact.Get(ctx, w.Store) // At worst a notice is repeated.
 	look := time.NewTicker(pollInterval)
@@ -52,7 +50,7 @@ func (w Watcher) Run(ctx context.Context) {
 	var quietAt, sentAt time.Time
 	for tries := 0; ; {
 		events, err := w.Events(ctx)
-		fresh := slices.DeleteFunc(slices.Clone(events), func(m Event) bool { return slices.Contains(notified, m.key()) })
+		fresh := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
 		if quietAt.IsZero() || len(fresh) == 0 {
 			quietAt, tries = time.Now(), 0
 		}
@@ -63,7 +61,7 @@ func (w Watcher) Run(ctx context.Context) {
 				fresh, quietAt = nil, time.Time{}
 			}
 		}
-		// A matter that has passed is forgotten, so it is news if it comes again.
+		// Forget an event that is over, so that it is sent if it happens again.
 		if heard := keysBesides(events, fresh); err == nil && !slices.Equal(heard, notified) {
 			notified = heard
 			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
@@ -77,9 +75,9 @@ func (w Watcher) Run(ctx context.Context) {
 }
 
 func keysBesides(events, leftOut []Event) (keys []string) {
-	for _, m := range events {
-		if !slices.Contains(leftOut, m) {
-			keys = append(keys, m.key())
+	for _, e := range events {
+		if !slices.Contains(leftOut, e) {
+			keys = append(keys, e.key())
 		}
 	}
 	return keys

@@ -34,7 +34,6 @@ func (r *Reader) fetch(ctx context.Context, address string, maxBytes int64) ([]b
 	return data.Bytes(), err
 }
 
-// Picture returns one of a note's pictures, scaled down.
 func (r *Reader) Picture(ctx context.Context, image xhs.Image) (xhs.Picture, error) {
 	data, err := r.fetch(ctx, image.URLDefault, maxImageBytes)
 	if err != nil {
@@ -55,7 +54,6 @@ func (r *Reader) subtitles(ctx context.Context, video *xhs.Video) (string, error
 	return wire.Spoken(srt), nil
 }
 
-// Download is a note saved to disk.
 type Download struct {
 	Note   xhs.Note
 	Folder string
@@ -76,7 +74,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 		return Download{}, err
 	}
 	r.RememberTokens(ctx, userRef(note.User, fromNote))
-	r.keepNote(ctx, recorder, note, nil, nil)
+	r.saveNote(ctx, recorder, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
 	d.earlier = filepath.Join(d.Folder, "earlier", time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
@@ -106,7 +104,8 @@ type Saver func(name string, content io.Reader) error
 func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address string) Saver) (part messages.Text, err error) {
 	for i, image := range note.ImageList {
 		name := fmt.Sprintf("%02d", i+1)
-		if err = r.saveImage(ctx, pick(image.URLDefault), name, image.URLDefault); err == nil && image.VideoURL != "" {
+		err = r.saveImage(ctx, pick(image.URLDefault), name, image.URLDefault)
+		if err == nil && image.VideoURL != "" {
 			err = r.saveFile(ctx, pick(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
 		}
 		if err != nil {

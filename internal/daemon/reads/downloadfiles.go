@@ -50,10 +50,8 @@ func (d *Download) setAside(name string) error {
 	return os.Rename(filepath.Join(d.Folder, name), filepath.Join(d.earlier, name))
 }
 
-// mediaName matches the names that [Reader.SaveMedia] gives.
 var mediaName = xhs.Pattern(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
 
-// setAsideLeftovers takes out the media that the note no longer has.
 func (d *Download) setAsideLeftovers() error {
 	entries, err := os.ReadDir(d.Folder)
 	for _, entry := range entries {

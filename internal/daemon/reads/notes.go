@@ -23,7 +23,6 @@ type Cards struct {
 	URL string
 }
 
-// Feed reads a channel of the home feed.
 func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {
 	channel, err := www.ChannelNamed(channelName)
 	if err != nil {
@@ -56,7 +55,6 @@ func checkKeyword(keyword string) []xhs.Problem {
 	return nil
 }
 
-// SearchPeople reads the users who match a keyword.
 func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error) {
 	if problems := checkKeyword(keyword); problems != nil {
 		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
@@ -71,7 +69,6 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	return page, err
 }
 
-// Ideas are what the site suggests searching for and writing about.
 type Ideas struct {
 	Suggestions []string
 	Topics      []xhs.Idea
@@ -88,7 +85,8 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 	if err != nil || keyword != "" {
 		return ideas, err
 	}
-	if err = r.session.ReadyCreator(ctx); err == nil {
+	err = r.session.ReadyCreator(ctx)
+	if err == nil {
 		ideas.Topics, err = r.creator.Inspiration(ctx)
 	}
 	if len(ideas.Suggestions) > 0 && !site.EndsCall(err) {
@@ -108,7 +106,6 @@ type Detail struct {
 	SeenAt time.Time
 }
 
-// Note reads a note.
 func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
@@ -117,14 +114,14 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	return r.note(ctx, ref, false)
 }
 
-// OwnNote reads one of the user's notes from their list.
 func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
 	return r.note(ctx, listed.Ref, !listed.IsOpen())
 }
 
-// note does not take it for a warning if a note that may be closed to readers does not open.
+// note reads a note. With mayBeClosed, a failure to open it does not count towards a pause.
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
-	recorder, began := r.Library.NewRecorder(), time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
+	recorder := r.Library.NewRecorder()
+	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.main.Note(ctx, ref)
 	r.Names.Add(d.Note.NoteID, names.By(d.Note.Title, d.Note.User))
 	r.Names.AddThreads(d.Comments.Items)
@@ -132,7 +129,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
-	if err = r.RecordOpen(ctx, ref, err); err != nil {
+	if err := r.RecordOpen(ctx, ref, err); err != nil {
 		return d, err
 	}
 	d.URL = r.NoteURL(ref)
@@ -141,7 +138,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	if d.Comments.CutShort == nil && d.NoSubtitles == nil {
 		whole = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
 	}
-	r.keepNote(ctx, recorder, d.Note, d.Comments.Items, whole)
+	r.saveNote(ctx, recorder, d.Note, d.Comments.Items, whole)
 	return d, nil
 }
 
@@ -155,11 +152,11 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	found, err := r.main.Comments(ctx, ref, unfold, window)
 	r.Names.AddThreads(found.Items)
 	r.RememberTokens(ctx, commenters(found.Items)...)
-	r.keepNote(ctx, recorder, found.Note, found.Items, nil)
+	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
 	return found, r.RecordOpen(ctx, ref, err)
 }
 
-// UserPage is a person's profile and a page of one of its tabs.
+// UserPage is a user's profile and a page of one of its tabs.
 type UserPage struct {
 	Cards
 	Profile *xhs.Profile
@@ -190,7 +187,8 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 		return UserPage{}, wire.AboutProfile(err)
 	}
 	// The site's own source for the liked tab is not known, and the feed's is reported to open any note.
-	r.rememberCards(ctx, page.Items, map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name])
+	sources := map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}
+	r.rememberCards(ctx, page.Items, sources[tab.Name])
 	if window.Cursor == "" {
 		r.RememberTokens(ctx, user)
 		r.Names.Add(user.ID, names.Name{Text: profile.Nickname})
@@ -206,7 +204,8 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	} else {
 		note, remark, err = r.main.Remark(ctx, ref, commentID)
 	}
-	if err = r.RecordOpen(ctx, ref, err); err == nil {
+	err = r.RecordOpen(ctx, ref, err)
+	if err == nil {
 		r.Names.Add(note.NoteID, names.By(note.Title, note.User))
 		r.Names.AddThreads([]xhs.Comment{{Remark: remark}})
 	}
@@ -238,8 +237,8 @@ func (r *Reader) TouchedSince(ctx context.Context, id string, since time.Time) b
 	return touched || err != nil
 }
 
-// keepNote adds a note to the library and, if it is the user's own, to what the analytics know.
-func (r *Reader) keepNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
+// saveNote adds a note to the library and, if it is the user's own, to what the analytics know.
+func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
 	recorder.Note(ctx, note, threads, whole)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {

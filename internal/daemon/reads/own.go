@@ -22,7 +22,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	return found, err
 }
 
-// RecentNotes reads the user's notes afresh until there are enough.
+// RecentNotes reloads the user's notes until there are enough.
 func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err
@@ -36,14 +36,14 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 	refs := make([]xhs.Ref, len(notes))
 	traits := map[string]xhs.Traits{}
 	for i, note := range notes {
-		refs[i], traits[note.ID] = note.Ref, xhs.Traits{Type: note.Type}
+		refs[i] = note.Ref
+		traits[note.ID] = xhs.Traits{Type: note.Type}
 		r.Names.Add(note.ID, names.Name{Text: note.Title})
 	}
 	r.RememberTokens(ctx, refs...)
 	r.Analytics.KeepTraits(ctx, traits)
 }
 
-// NoteURL is the address that opens a note.
 func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }
 
 var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)

@@ -1,5 +1,4 @@
-// Package reads says what each read of the site means: what is checked first,
-// what is asked of a driver, and what is remembered afterwards.
+// Package reads implements each read of the site: it validates the input, calls a driver, and saves what it learned.
 package reads
 
 import (
@@ -13,7 +12,6 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Parts are what a reader works with.
 type Parts struct {
 	Config    *config.Config
 	Store     *store.Store
@@ -27,7 +25,7 @@ type Parts struct {
 
 // Reader reads for one account. It is safe for concurrent use.
 type Reader struct {
-	// These learn from every read.
+	// Every read updates these.
 	Names     *names.Cache
 	Library   *library.Service
 	Analytics *analytics.Service
@@ -41,7 +39,6 @@ type Reader struct {
 	log     *slog.Logger
 }
 
-// New returns a reader.
 func New(p Parts) *Reader {
 	cache := new(names.Cache)
 	return &Reader{

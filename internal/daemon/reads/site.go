@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// Session says who is logged in.
 type Session interface {
 	// LastUser answers from memory. User asks the site if it has to.
 	LastUser() (id string, loggedIn bool)

@@ -42,7 +42,6 @@ func (t Target) Name() string {
 	return fmt.Sprintf("%.200s", t.Text)
 }
 
-// ResolveNote returns the id and token of the note that a target names.
 func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error) {
 	link, err := r.ReadTarget(ctx, "feed_id", target.Text)
 	if err != nil {
@@ -73,13 +72,17 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 		_, _, err = r.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 			return len(notes) >= searchedOwnNotes || slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.ID == id })
 		})
-	} else if err = r.session.ReadyCreator(ctx); err == nil {
-		var note xhs.OwnNote
-		note, err = r.creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
-		r.rememberOwn(ctx, []xhs.OwnNote{note})
+	} else {
+		err = r.session.ReadyCreator(ctx)
+		if err == nil {
+			var note xhs.OwnNote
+			note, err = r.creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
+			r.rememberOwn(ctx, []xhs.OwnNote{note})
+		}
 	}
 	ref, recallErr := r.store.Recall(ctx, id)
-	if err = cmp.Or(err, recallErr); err == nil && ref.Token == "" {
+	err = cmp.Or(err, recallErr)
+	if err == nil && ref.Token == "" {
 		err = errNoToken("note", id)
 	}
 	return ref, err
@@ -114,7 +117,8 @@ func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link,
 	switch links := wire.Links(text); {
 	case len(links) == 0:
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field,
-			"%.60q is not an id of 24 hexadecimal digits, and holds no link to a note or profile on xiaohongshu.com, rednote.com or xhslink", text))
+			"%.60q is not an id of 24 hexadecimal digits, "+
+				"and holds no link to a note or profile on xiaohongshu.com, rednote.com or xhslink", text))
 	case len(links) > 1:
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "holds %d different links; give one at a time", len(links)))
 	case links[0].Short != "":
@@ -149,8 +153,8 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 	return ref, nil
 }
 
-// RecordOpen takes note of how work on a note's page ended. A token that opened it
-// is remembered, and the guard hears of a failure unless the caller's own token may be at fault.
+// RecordOpen records how work on a note's page ended. It saves a token that worked, and reports a
+// failure to the guard unless the caller's own token may be at fault.
 func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.Opened()
@@ -185,7 +189,7 @@ func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
 	return refs
 }
 
-// RememberTokens saves the tokens that open notes and profiles. It only logs a failure: the caller still gets what was read, tokens included.
+// RememberTokens saves the tokens that open notes and profiles. It only logs a failure, since the read itself succeeded.
 func (r *Reader) RememberTokens(ctx context.Context, refs ...xhs.Ref) {
 	if err := r.store.Remember(context.WithoutCancel(ctx), refs...); err != nil {
 		r.log.Error("remembering tokens", "error", err)

@@ -21,23 +21,21 @@ import (
 const (
 	// importedFact is the hash of the cookies.json that was last imported.
 	importedFact store.Fact[string] = "imported_cookies"
-	// deadFact is the hash of one that the site did not take, and is not asked about again.
+	// deadFact is the hash of one that the site rejected, which is not tried again.
 	deadFact store.Fact[string] = "dead_cookies"
 )
 
-// none is the absence of a warning.
 var none messages.Text
 
 var exportAgain = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
 
-// Imported is what came of importing cookies.
 type Imported struct {
 	Count int `json:"imported"`
 	Status
 	Warnings []messages.Text `json:"-"`
 }
 
-// ImportCookies replaces the browser's login with that in a cookie file, if the site takes it for one.
+// ImportCookies replaces the browser's login with that in a cookie file, if the site accepts it.
 func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Imported, err error) {
 	jar, err := cookies.Parse(file, s.Site(), time.Now())
 	if err != nil {
@@ -82,7 +80,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	return usable, warning, nil
 }
 
-// replaceLogin tries cookies apart from the account's own, which stay as they are unless the new ones work.
+// replaceLogin tests the cookies in isolation, and replaces the account's own only if they work.
 func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	deployment, _ := cookies.LoginSite(jar, s.Site())
 	seen, jar, err := s.WWW.Try(ctx, cmp.Or(s.config.Daemon.Site, deployment), jar)
@@ -155,13 +153,13 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return unused(err), nil
 	case err != nil:
-		// Whatever kept them from being tried, the call itself meets and reports.
+		// The call itself will get the same error, and report it.
 		return messages.New("%s was not imported yet: %v.", path, err), nil
 	}
 	return warning, importedFact.Set(ctx, s.store, hash)
 }
 
-// adopt spares the site the trial of cookies when the browser has no other session to lose.
+// adopt skips testing the cookies when the browser has no session to lose.
 func (s *Session) adopt(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err != nil {

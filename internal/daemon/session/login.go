@@ -29,13 +29,12 @@ const (
 	newsLifetime = time.Minute
 )
 
-// LoginState is where a login stands.
 type LoginState struct {
 	Step xhs.LoginStep
 	// QR is the code to scan, which is also saved at QRPath.
 	QR     []byte
 	QRPath string
-	// Phone is the site's words on where it sent an SMS code.
+	// Phone is the site's text about where it sent an SMS code.
 	Phone   string
 	Profile *Profile
 	// Already is set when the user was logged in before they were asked to.
@@ -49,7 +48,7 @@ type LoginState struct {
 type loginMachine struct {
 	turn
 	attempt atomic.Pointer[attempt]
-	// news is a finished login that no caller has heard of yet.
+	// news is a finished login that no caller has seen yet.
 	news   *LoginState
 	newsAt time.Time
 	// attendedAt is when the user last did something in the live view, in Unix nanoseconds.
@@ -93,13 +92,13 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 	}
 	poll := time.NewTicker(lookInterval)
 	defer poll.Stop()
-	patience := time.After(wait)
+	timeout := time.After(wait)
 	for state := first; ; {
 		if state.Step == xhs.StepDone || state.Step != first.Step || !bytes.Equal(state.QR, first.QR) {
 			return state, nil
 		}
 		select {
-		case <-patience:
+		case <-timeout:
 			return state, nil
 		case <-ctx.Done():
 			return state, nil
@@ -169,7 +168,8 @@ func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, er
 }
 
 func errNoCodeWanted() error {
-	return xhs.Invalid(xhs.Problemf("code", "the site is not asking for an SMS code now")).Then("See the present step with %v.", messages.Login)
+	return xhs.Invalid(xhs.Problemf("code", "the site is not asking for an SMS code now")).
+		Then("See the present step with %v.", messages.Login)
 }
 
 func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
@@ -285,7 +285,6 @@ func (s *Session) lookAtLogin(ctx context.Context, at *attempt) {
 	}
 }
 
-// loginStep returns the step of the login in progress, if there is one.
 func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
 	if at := s.login.attempt.Load(); at != nil {
 		s.lookAtLogin(guard.Exempt(ctx), at)

@@ -1,5 +1,4 @@
-// Package session is an account's presence on the site: its browser, who is
-// logged in, and the supervision of everything that the drivers do.
+// Package session manages an account's browser and login, and supervises the drivers.
 package session
 
 import (
@@ -37,7 +36,7 @@ type Session struct {
 	challenges challenges
 	openPages  site.OpenPages
 	importing  turn
-	// identifying lets calls that arrive together share the look that finds who is logged in.
+	// identifying lets concurrent calls share one check of who is logged in.
 	identifying turn
 
 	mu    sync.Mutex
@@ -46,7 +45,7 @@ type Session struct {
 
 // known is what the site last said about the login.
 type known struct {
-	// Identity is that of the last person to be logged in, even if they no longer are.
+	// Identity is the last user to be logged in, even if they no longer are.
 	Identity xhs.Identity `json:"identity"`
 	Site     xhs.Site     `json:"site"`
 	LoggedIn bool         `json:"loggedIn"`
@@ -56,7 +55,7 @@ type known struct {
 
 const knownFact store.Fact[known] = "session"
 
-// turn is a lock that is held while pages load, so waiting for it keeps to the caller's deadline.
+// turn is a lock that can be waited for under a deadline, since it is held while pages load.
 type turn struct{ slot *semaphore.Weighted }
 
 func newTurn() turn { return turn{semaphore.NewWeighted(1)} }
@@ -64,8 +63,10 @@ func newTurn() turn { return turn{semaphore.NewWeighted(1)} }
 func (t turn) take(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
 func (t turn) leave()                         { t.slot.Release(1) }
 
-// Open returns the session as the last daemon left it. The browser starts, with the given further flags, at its first use.
-func Open(ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger) (_ *Session, err error) {
+// Open returns the session as the last daemon left it. The browser starts, with the given extra flags, at its first use.
+func Open(
+	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
+) (_ *Session, err error) {
 	s := &Session{config: c, log: log, store: db, guard: g, importing: newTurn(), identifying: newTurn()}
 	s.Table, err = site.LoadTable(c.SiteTable())
 	if err != nil {
@@ -99,13 +100,10 @@ func (s *Session) Close() {
 	s.browser.Close()
 }
 
-// Busy reports whether a login or a challenge waits for the user.
 func (s *Session) Busy() bool { return s.login.pending() || s.challenges.open.Load() > 0 }
 
-// Browsing reports whether the browser is running.
 func (s *Session) Browsing() bool { return s.browser.Running() }
 
-// HasWindow reports whether the user can see the browser.
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
 // Site returns the deployment that the account uses.
@@ -113,7 +111,7 @@ func (s *Session) Site() xhs.Site {
 	return cmp.Or(s.config.Daemon.Site, s.last().Site, xhs.Xiaohongshu)
 }
 
-// LastUser returns the last person to be logged in, and whether they still were when the site last said.
+// LastUser returns the last user to be logged in, and whether they still were when the site last said.
 func (s *Session) LastUser() (id string, loggedIn bool) {
 	k := s.last()
 	return k.Identity.UserID, k.LoggedIn
@@ -138,8 +136,8 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 	return status.Profile.UserID, nil
 }
 
-// ReadyCreator makes sure that somebody is logged in, and that the creator
-// site's session, which outlives the main site's, is not an earlier user's.
+// ReadyCreator makes sure that somebody is logged in, and that the creator site's session,
+// which survives a logout on the main site, is not an earlier user's.
 func (s *Session) ReadyCreator(ctx context.Context) error {
 	userID, err := s.User(ctx)
 	if err != nil {
@@ -160,7 +158,7 @@ func (s *Session) last() known {
 	return s.known
 }
 
-// saw takes note of whom a page was served to.
+// saw records the user that a page was served to.
 func (s *Session) saw(seen www.Session) {
 	s.change(func(k *known) {
 		k.LoggedIn = seen.LoggedIn

@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Profile is the user who is logged in.
 type Profile struct {
 	UserID     string `json:"userId"`
 	ProfileURL string `json:"profileUrl"`
@@ -19,7 +18,6 @@ type Profile struct {
 	XHSNumber  string `json:"xhsNumber,omitempty"`
 }
 
-// Status says whether somebody is logged in.
 type Status struct {
 	LoggedIn   bool   `json:"loggedIn"`
 	Status     string `json:"status" about:"logged_in or logged_out"`
@@ -46,7 +44,7 @@ func (s *Session) LastProfile() *Profile {
 	return nil
 }
 
-// withheld reports whether err is the pause or a budget keeping something from the site.
+// withheld reports whether the pause or a budget caused err.
 func withheld(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
@@ -77,7 +75,6 @@ func (s *Session) complete(ctx context.Context, status Status) (_ Status, err er
 	return status, err
 }
 
-// checkLogin asks the main site, and fails if nobody is logged in there.
 func (s *Session) checkLogin(ctx context.Context) error {
 	seen, err := s.WWW.Status(ctx)
 	if err == nil && !seen.LoggedIn {

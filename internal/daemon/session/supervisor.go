@@ -11,12 +11,11 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// supervisor is the session as the drivers see it.
 type supervisor struct{ *Session }
 
 func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if guard.IsExempt(ctx) {
-		// Logging in or out changes whom the open pages are for, and what they then meet is part of it.
+		// Logging in or out changes the open pages' user, so their later errors are expected.
 		w.openPages.Clear()
 	} else {
 		w.checkOpenPages(ctx)
@@ -57,7 +56,7 @@ type challenges struct {
 	end      context.CancelFunc
 	watchers sync.WaitGroup
 	open     atomic.Int64
-	// dropSignIn lets go of the sign-in that was last left to the user, and waits for that.
+	// dropSignIn stops watching the last sign-in that was left to the user, and waits for that.
 	dropSignIn atomic.Pointer[func()]
 }
 
@@ -98,8 +97,7 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 	})
 }
 
-// explainRefusal names the likelier cause first when the site blames the network of a browser with no window.
-// The ways out are in the message, since that is what a pause keeps.
+// The fixes are in the message, since a pause stores only that.
 func (s *Session) explainRefusal(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
@@ -110,30 +108,27 @@ func (s *Session) explainRefusal(err error) error {
 	return e.Then("Only the user can change those settings; %v then applies them. Trying again as it is will not help.", messages.Stop)
 }
 
-// Limits is how the account stands with its guard.
 type Limits struct {
 	Paused  bool            `json:"paused"`
 	Pause   *guard.Pause    `json:"pause,omitempty" about:"its reason, message and since"`
 	Budgets []guard.Balance `json:"budgets" about:"name, limit, per, remaining and retryAt; empty if they are off"`
 }
 
-// Limits returns the pause and the budgets, without asking the site.
 func (s *Session) Limits(ctx context.Context) (Limits, error) {
 	budgets, err := s.guard.Balances(ctx)
 	pause := s.guard.Paused()
 	return Limits{Paused: pause != nil, Pause: pause, Budgets: budgets}, err
 }
 
-// AwaitResume returns once the account is not paused, or ctx has ended.
 func (s *Session) AwaitResume(ctx context.Context) error {
 	supervisor{s}.checkOpenPages(ctx)
 	return s.guard.AwaitResume(ctx)
 }
 
-// Resume lifts the pause on the user's word, and reports whether there was one.
+// Resume lifts the pause at the user's request, and reports whether there was one.
 func (s *Session) Resume() bool { return s.resume("") }
 
-// resume forgets the open pages, since what they met before or during the pause has been answered for.
+// resume forgets the open pages, since the user has dealt with their warnings.
 func (s *Session) resume(reason xhs.Reason) bool {
 	s.openPages.Clear()
 	return s.guard.Resume(reason)

@@ -13,7 +13,6 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// DescribeJob describes the job with this id.
 func (w *Writer) DescribeJob(ctx context.Context, id string) (DescribedJob, error) {
 	job, err := w.ledger.Get(ctx, jobID(id))
 	return w.Describe(job), err
@@ -33,7 +32,7 @@ func (w *Writer) Awaiting(ctx context.Context) (entries []DescribedJob, err erro
 	return entries, err
 }
 
-// Question puts a job that waits for approval to the user, as plain text.
+// Question returns the approval question for a waiting job, as plain text.
 func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (string, error) {
 	entry, err := w.DescribeJob(ctx, id)
 	if err != nil {
@@ -51,13 +50,12 @@ var questionTemplate string
 func (e DescribedJob) question(reader messages.Audience) (string, error) {
 	var text strings.Builder
 	err := template.Must(template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
-		// No text of a caller's can begin a line, and so pass for a part of the question.
+		// Prefix every line, so that a caller's text cannot look like part of the question.
 		"quote": func(text string) string { return "│ " + strings.ReplaceAll(text, "\n", "\n│ ") },
 	}).Parse(questionTemplate)).Execute(&text, e)
 	return strings.TrimSpace(text.String()), err
 }
 
-// Decide records the user's answer to a [Writer.Question].
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	return w.ledger.Decide(ctx, jobID(d.JobID), d.Approve)

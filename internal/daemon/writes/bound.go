@@ -50,7 +50,7 @@ func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
 	return b.describe()
 }
 
-// outcome says more than "done" of a finished job, if there is more to say.
+// outcome returns a more exact status for a finished job, if there is one.
 func (b bound[_, Result]) outcome(job xhs.Job) DoneAs {
 	if b.describe().IsDryRun {
 		return DoneAsDryRun

@@ -14,11 +14,11 @@ import (
 const (
 	// mediaTimeout is how long a call waits for its media to be checked. Slower ones are left to the job.
 	mediaTimeout = 30 * time.Second
-	// conversionShare is the part of a job's progress that converting its photos stands for.
+	// conversionShare is the part of a job's progress that converting its photos takes.
 	conversionShare = 0.2
 )
 
-// check is a kind's Check under way. It can run longer than the call that began it.
+// check is a kind's Check in progress. It can run longer than the call that began it.
 type check[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -30,7 +30,7 @@ type check[Request any] struct {
 	err      error
 }
 
-// startCheck begins a check. The caller hands it to a job, or stops it.
+// startCheck begins a check. The caller passes it to a job, or stops it.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
 ) *check[Request] {
@@ -57,7 +57,6 @@ func (c *check[_]) report(step messages.Text, done float64) {
 	(*c.progress.Load())(step, conversionShare*done)
 }
 
-// awaitForCall waits for the check for as long as a call can.
 func (c *check[_]) awaitForCall(ctx context.Context) (isSlow bool, _ error) {
 	select {
 	case <-c.done:

@@ -11,8 +11,8 @@ import (
 // recentJobs is more than the budgets allow while the site lists a new note.
 const recentJobs = 100
 
-// choice readies the creator site, and names the note that a write may mean and the site may not list yet: one just posted.
-// With no id, the newest note is meant.
+// choice signs in to the creator site and returns the note to change: the newest if noteID is empty. It
+// sets Fresh for a note that was just posted, which the site may not list yet.
 func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Choice, error) {
 	choice := creator.Choice{ID: noteID}
 	if err := w.session.ReadyCreator(ctx); err != nil {
@@ -33,7 +33,7 @@ func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Cho
 	return choice, err
 }
 
-// chosen finds the note among the user's own, before they are asked about it.
+// chosen looks the note up for an approval.
 func (w *Writer) chosen(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
 	choice, err := w.choice(ctx, noteID, userID)
 	if err != nil {

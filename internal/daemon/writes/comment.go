@@ -16,7 +16,6 @@ import (
 // maxComment is our own bound, well above what people write. The site's is not known.
 const maxComment = 2000
 
-// Commented is the result of a comment.
 type Commented struct {
 	Message   messages.Text `json:"message"`
 	FeedID    string        `json:"feedId"`
@@ -31,7 +30,6 @@ type comment struct {
 	targetNames
 }
 
-// Comment is a comment on a note, or a reply to one.
 var Comment = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
 	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
@@ -66,7 +64,9 @@ func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Co
 }
 
 // Comment queues a comment on a note or, given its id, a reply to one of its comments.
-func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, note reads.Target, text, replyTo, repeatKey string) (_ Ticket, err error) {
+func (w *Writer) Comment(
+	ctx context.Context, caller protocol.Caller, note reads.Target, text, replyTo, repeatKey string,
+) (_ Ticket, err error) {
 	var c comment
 	c.Text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if c.Text == "" {
@@ -87,7 +87,6 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, note reads
 	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: repeatKey})
 }
 
-// commentID checks an id that may be absent.
 func commentID(field, text string) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(text))
 	if id != "" && !wire.IsID(id) {

@@ -12,10 +12,9 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// newestWindow is how long deleting the newest note stands for a repeat, which would otherwise delete a second note.
+// newestWindow is how long deleting the newest note again counts as a repeat, so that a retry does not delete a second note.
 const newestWindow = 10 * time.Minute
 
-// Deleted is the result of a delete.
 type Deleted struct {
 	Message   messages.Text `json:"message"`
 	NoteID    string        `json:"noteId"`
@@ -37,7 +36,6 @@ type deletion struct {
 
 func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
 
-// Delete removes one of the user's notes.
 var Delete = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
@@ -109,7 +107,9 @@ func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (stri
 }
 
 func deleted(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
-	result := Deleted{Message: messages.New("The note was deleted."), NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote"}
+	result := Deleted{
+		Message: messages.New("The note was deleted."), NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote",
+	}
 	if job.Intent != nil {
 		result.Title = job.Intent.Title
 	}
@@ -126,7 +126,7 @@ func newestHasMoved(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bo
 	}
 	later, err := w.store.JobsAfter(ctx, job.ID)
 	return time.Since(job.UpdatedAt) > newestWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
-		// A rehearsal has no fingerprint.
+		// A dry run has no fingerprint.
 		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.ChangedNothing()
 	}), err
 }

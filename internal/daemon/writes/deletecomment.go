@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// CommentDeleted is the result of deleting a comment.
 type CommentDeleted struct {
 	Message   messages.Text `json:"message"`
 	FeedID    string        `json:"feedId"`
@@ -59,7 +58,6 @@ func (d commentDeletion) result() CommentDeleted {
 	return CommentDeleted{messages.New("The comment was deleted."), d.Note.ID, d.CommentID}
 }
 
-// DeleteComment queues the deletion of a comment.
 func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note reads.Target, comment string) (_ Ticket, err error) {
 	var d commentDeletion
 	d.CommentID, err = commentID("comment_id", comment)

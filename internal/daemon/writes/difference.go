@@ -35,14 +35,16 @@ func describeEdit(w *Writer, e edit) Proposal {
 	}
 	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // A change with problems is never sent.
 	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
-	p.Facts = slices.Concat(p.Facts, changedWords(*e.Seen, after), changedImages(*e.Seen, after, e.Change.Remove, len(e.Add)), keptSettings(after))
+	images := changedImages(*e.Seen, after, e.Change.Remove, len(e.Add))
+	p.Facts = slices.Concat(p.Facts, changedText(*e.Seen, after), images, keptSettings(after))
 	return p
 }
 
-func changedWords(before, after xhs.Snapshot) (facts []Fact) {
+func changedText(before, after xhs.Snapshot) (facts []Fact) {
 	show := func(label messages.Text, from, to string) {
 		if from != to {
-			facts = append(facts, Fact{Label: label, Values: []messages.Text{becomes(messages.Plain(from).Or(none), messages.Plain(to).Or(none))}})
+			change := becomes(messages.Plain(from).Or(none), messages.Plain(to).Or(none))
+			facts = append(facts, Fact{Label: label, Values: []messages.Text{change}})
 		}
 	}
 	show(messages.New("Title"), before.Title, after.Title)

@@ -17,7 +17,6 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// postJob is a post with its job.
 type postJob struct {
 	publication
 	job xhs.Job
@@ -76,7 +75,8 @@ func (p postJob) corrects(earlier postJob) bool {
 		return true
 	default:
 		// Only the title is shared, as in a series. Such a post is dropped only if the user would be asked about both.
-		return a.ScheduledAt.Equal(b.ScheduledAt) && (earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval)
+		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
+		return a.ScheduledAt.Equal(b.ScheduledAt) && needsApproval
 	}
 }
 
@@ -121,7 +121,8 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	if !isScheduled || earlier.isUnsent() {
 		return false, nil
 	}
-	sameFile, sameTime := p.hasFileOf(earlier), p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
+	sameFile := p.hasFileOf(earlier)
+	sameTime := p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
 	sharesContent := sameBody || samePictures || bothCards && sameTime
 	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
 }
@@ -147,7 +148,8 @@ func errDuplicate(earlier postJob) error {
 			"To post it twice, give a new repeat_key. Nothing was sent.", messages.Cancel.With("job_id", earlier.job.ID))
 	}
 	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To move it, first delete it with %v. "+
-		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
+		"To post it twice, give a new repeat_key. Nothing was sent.",
+		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
 }
 
 // hasSettingsOf compares everything of a post but its words, its pictures and its time.

@@ -17,7 +17,6 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// Edited is the result of an edit.
 type Edited struct {
 	Message        messages.Text `json:"message"`
 	NoteID         string        `json:"noteId"`
@@ -35,7 +34,7 @@ type edit struct {
 	NoteID string       `json:"noteId"`
 	Change post.Change  `json:"change"`
 	Add    []media.File `json:"add,omitempty"`
-	// Media stand for the added files in the fingerprint: their bytes or, until those have arrived, their names.
+	// Media identify the added files in the fingerprint: by content or, until that has arrived, by name.
 	Media []string   `json:"media,omitempty"`
 	Mode  draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
@@ -49,12 +48,12 @@ type edit struct {
 	text  draft.Checked
 }
 
-// Edit changes the words or images of one of the user's notes. The note as it was is kept with the job's intent.
+// Edit changes the text or images of one of the user's notes. The job's intent stores the old version.
 var Edit = declare(Kind[edit, Edited]{
 	Traits: Traits{Action: "edit", Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
-			return nil // Words alone name a state.
+			return nil // A text-only edit just sets a state.
 		}
 		return []any{e.NoteID, e.Change, e.Media}
 	},
@@ -107,7 +106,8 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	case !post.Alters(edited.Before, edited.After):
 		result.Changed, result.Message = false, messages.New("The note was already so, and nothing was sent.")
 	case e.Mode == draft.DryRun:
-		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, and not saved, so the note is as it was.")
+		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, "+
+			"and not saved, so the note is as it was.")
 		result.ScreenshotPath, err = w.saveDryRunScreenshot(edited.Picture)
 	default:
 		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})

@@ -30,8 +30,8 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now x
 	return now.Files, err
 }
 
-// imagesHaveChanged reports whether the same edit now asks for something new. One that adds images does once
-// any of them has been removed. One that only removes does once a later call has given the positions another meaning.
+// imagesHaveChanged reports whether repeating the edit now means something new: an image that it added
+// was removed since or, if it only removes, a later call changed the positions.
 func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
@@ -50,17 +50,19 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 		case len(added) == 0:
 			return !other.CreatedAt.Before(job.UpdatedAt)
 		}
-		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool { return position(other.Intent.Revision.After.Files, image) < 0 })
+		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool {
+			return position(other.Intent.Revision.After.Files, image) < 0
+		})
 	})
 	if hasChanged {
 		return true, nil
 	}
-	return false, e.checkWordsStand(job, later)
+	return false, e.checkTextUnchanged(job, later)
 }
 
-// checkWordsStand refuses to repeat an edit of both words and images whose words a later edit has replaced.
-// Its first result would no longer be true, and a new job would change the images a second time.
-func (e edit) checkWordsStand(job xhs.Job, later []xhs.Job) error {
+// checkTextUnchanged refuses to repeat an edit of both text and images once a later edit has replaced the
+// text. The old result would be wrong, and a new job would change the images twice.
+func (e edit) checkTextUnchanged(job xhs.Job, later []xhs.Job) error {
 	for _, other := range slices.Backward(later) {
 		if other.Status != xhs.StatusDone || other.Intent == nil || other.Intent.Revision == nil {
 			continue
@@ -71,7 +73,8 @@ func (e edit) checkWordsStand(job xhs.Job, later []xhs.Job) error {
 		if after, _ := words.Apply(now, 0); !post.Alters(now, after) {
 			return nil
 		}
-		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; nothing was sent",
+		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; "+
+			"nothing was sent",
 			job.ID).Because(xhs.ReasonNoteChanged).Then("To set the text again, repeat the call without add_media and remove_images.")
 	}
 	return nil
@@ -81,7 +84,7 @@ func position(images []xhs.StoredImage, image xhs.StoredImage) int {
 	return slices.IndexFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
 }
 
-// applyEdit goes by what the job found and sent. For one that has yet to be sent, it goes by what was asked.
+// applyEdit uses what the job sent or, if it is not sent yet, what was asked.
 func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	var text xhs.NoteState
 	switch {
@@ -107,7 +110,8 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 		}
 		note.media = append(note.media, identities(e.Add)...)
 	}
-	note.Title, note.Body, note.Topics, note.isTextKnown = text.Title, text.Content, text.Topics, text.Topics != nil
+	note.Title, note.Body, note.Topics = text.Title, text.Content, text.Topics
+	note.isTextKnown = text.Topics != nil
 	return note
 }
 

@@ -9,7 +9,6 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// Followed is the result of a follow.
 type Followed struct {
 	Message   messages.Text `json:"message"`
 	UserID    string        `json:"userId"`
@@ -25,7 +24,6 @@ type following struct {
 	Name string  `json:"name,omitempty"`
 }
 
-// Follow follows one user.
 var Follow = declare(Kind[following, Followed]{
 	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
 	Describe: func(w *Writer, f following) Proposal {
@@ -62,7 +60,6 @@ func (f following) result(changed bool) Followed {
 	return result
 }
 
-// FollowUser queues a follow.
 func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user reads.Target) (Ticket, error) {
 	ref, err := w.reads.ResolveUser(ctx, user)
 	if err != nil {

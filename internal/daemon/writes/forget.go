@@ -10,7 +10,7 @@ import (
 // forgetPage is how many jobs are held in memory at a time while quotes are sought.
 const forgetPage = 1000
 
-// ForgetQuotes implements [reads.Quotes]. A job then names its target by id. What the user wrote stays.
+// ForgetQuotes erases the matching names from stored jobs, which then show ids. The user's own text stays.
 func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name names.Name) bool) (count int, err error) {
 	for window := (xhs.Window{Limit: forgetPage}); ; {
 		page, err := w.store.RecentJobs(ctx, "", window)

@@ -30,8 +30,8 @@ func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 	return versions
 }
 
-// Written returns a note's words as they were last posted or edited from here. The site's list has only
-// titles, so a note whose title has since become another is taken to have been edited elsewhere, and is not known.
+// Written returns a note's text as it was last posted or edited from here. If the listed title
+// differs, the note was edited elsewhere and its text is not known.
 func (w *Writer) Written(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
 	jobs, err := w.store.JobsAbout(ctx, note.ID)
 	versions := w.versionsAfter(jobs)

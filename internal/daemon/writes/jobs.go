@@ -10,22 +10,22 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/ledger"
 	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/site"
 )
 
-// Jobs lists all writes, newest first.
 func (w *Writer) Jobs(ctx context.Context, window xhs.Window) (xhs.Page[xhs.Job], error) {
 	return w.JobsOf(ctx, "", window)
 }
 
-// JobsOf lists the writes of one access or, without one, all.
-func (w *Writer) JobsOf(ctx context.Context, access string, window xhs.Window) (xhs.Page[xhs.Job], error) {
+// JobsOf lists the writes of one API client, or all if clientID is empty.
+func (w *Writer) JobsOf(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
 	w.CancelRevoked(ctx)
 	if window.Cursor != "" {
 		if _, found, err := w.store.Job(ctx, window.Cursor); err == nil && !found {
-			return xhs.Page[xhs.Job]{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor from an earlier result", window.Cursor))
+			return xhs.Page[xhs.Job]{}, site.ErrNotACursor(window.Cursor)
 		}
 	}
-	return w.store.RecentJobs(ctx, access, window)
+	return w.store.RecentJobs(ctx, clientID, window)
 }
 
 // JobOfCall returns the job that this very call made before, under a daemon that has since died.
@@ -33,29 +33,29 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// joined records that a job of another's answered one of this access's calls.
-func joined(access, id string) store.Fact[bool] {
-	return store.Fact[bool]("joined " + access + " " + id)
+// joined records that an API client's call repeated another caller's job.
+func joined(clientID, id string) store.Fact[bool] {
+	return store.Fact[bool]("joined " + clientID + " " + id)
 }
 
-// Join lets an access follow a job that has answered its call as a repeat.
-func (w *Writer) Join(ctx context.Context, access string, job xhs.Job) error {
-	if access == "" || access == job.Terms.ClientID {
+// Join lets an API client follow the job that its call repeated.
+func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
+	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
 	}
-	return joined(access, job.ID).Set(ctx, w.store, true)
+	return joined(clientID, job.ID).Set(ctx, w.store, true)
 }
 
-// CheckJobAccess fails, as for a job that does not exist, unless the job is this access's. One that it has joined counts only for following.
-func (w *Writer) CheckJobAccess(ctx context.Context, access, id string, toFollow bool) error {
-	if access == "" {
+// CheckJobAccess returns [ledger.ErrNoJob] unless the job is this API client's. A joined job counts only if toFollow is set.
+func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFollow bool) error {
+	if clientID == "" {
 		return nil
 	}
 	job, err := w.ledger.Get(ctx, jobID(id))
-	if err != nil || job.Terms.ClientID == access {
+	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
-	if has, err := joined(access, job.ID).Get(ctx, w.store); has && toFollow || err != nil {
+	if has, err := joined(clientID, job.ID).Get(ctx, w.store); has && toFollow || err != nil {
 		return err
 	}
 	return ledger.ErrNoJob(job.ID)
@@ -63,8 +63,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, access, id string, toFollow
 
 func jobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// Follow shows each state of a job to see until see has enough, the job ends or ctx does, and returns the last.
-// A job that turns out to repeat an earlier one gives way to that one.
+// Follow is [ledger.Ledger.Follow], but switches to the earlier job if this one turns out to repeat it.
 func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, jobID(id), see)
@@ -74,12 +73,11 @@ func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enoug
 	return job, err
 }
 
-// Cancel stops a job that has not been pressed, and returns it as it then stands.
+// Cancel stops a job that has not been submitted, and returns its final state.
 func (w *Writer) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 	return w.ledger.Cancel(ctx, jobID(id))
 }
 
-// Resolve records the user's verdict.
 func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, error) {
 	if !v.Done {
 		return w.ledger.ResolveNotSent(ctx, jobID(v.JobID))
@@ -99,7 +97,7 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 	return w.ledger.ResolveDone(ctx, job.ID, write.done(ctx, job, subject))
 }
 
-// subjectOf needs the user's word for it only where the write made something.
+// subjectOf returns the job's subject. The user must give it only if the write created something.
 func subjectOf(job xhs.Job, given string) (string, error) {
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)

@@ -19,14 +19,14 @@ type Effect int
 const (
 	// Creates makes its subject. The same write is a repeat until the subject is removed.
 	Creates Effect = iota + 1
-	// Removes ends its subject for good.
+	// Removes deletes its subject permanently.
 	Removes
 	// Changes sets a state. It is never a repeat, so going from A to B and back is not swallowed;
 	// its driver sends nothing if the state is right already.
 	Changes
 )
 
-// Traits are what all kinds of write have alike.
+// Traits are the properties that every kind of write has.
 type Traits struct {
 	// Action is stored with each job, so it never changes.
 	Action xhs.Action
@@ -39,8 +39,7 @@ type Traits struct {
 
 func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 
-// Kind is all that the ledger, the guard, the console and the terminal know of one kind of write.
-// The JSON of its Request and its Result is stored with each job.
+// Kind defines one kind of write. The JSON of its Request and its Result is stored with each job.
 type Kind[Request, Result any] struct {
 	Traits
 	// Identity returns what makes two requests the same write. It is hashed into the
@@ -50,9 +49,9 @@ type Kind[Request, Result any] struct {
 	Describe func(*Writer, Request) Proposal
 	// Perform makes the write, and returns the id of what it made or removed.
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
-	// Find looks on the site for the result of a press whose reply was lost.
+	// Find looks on the site for the result of a submit whose reply was lost.
 	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
-	// Done is the result of a write that was found, or that the user vouched for.
+	// Done builds the result of a write that was found on the site, or that the user confirmed.
 	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
 
 	// The rest are optional.
@@ -69,15 +68,14 @@ type Kind[Request, Result any] struct {
 	Refresh func(Request, xhs.Intent) Request
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
-	// NoLongerRepeats reports whether a job that is done no longer stands for the same request.
+	// NoLongerRepeats reports whether the same request is now a new write, and no repeat of the finished job.
 	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
-	// Quotes points to the words of other people that a request holds, and gives the id of the comment that they name.
+	// Quotes points to other people's text in a request, and gives the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
 	// Apply returns one of the user's notes as a job leaves it.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
 
-// Run is one job's turn at the site.
 type Run struct {
 	xhs.Attempt
 	Job xhs.Job
@@ -112,13 +110,11 @@ type write interface {
 
 var kinds = map[xhs.Action]kind{}
 
-// declare adds a kind to those that jobs can be of.
 func declare[Request, Result any](k Kind[Request, Result]) *Kind[Request, Result] {
 	kinds[k.Action] = &k
 	return &k
 }
 
-// Kinds lists every kind of write, by action.
 func Kinds() (all []Traits) {
 	for _, action := range slices.Sorted(maps.Keys(kinds)) {
 		all = append(all, kinds[action].traits())

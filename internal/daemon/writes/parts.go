@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// Parts are what a writer works with.
 type Parts struct {
 	Config  *config.Config
 	Store   *store.Store
@@ -37,7 +36,6 @@ type Session interface {
 	AwaitResume(context.Context) error
 }
 
-// Clients knows which API clients have not been revoked.
 type Clients interface {
 	Exists(ctx context.Context, id string) (bool, error)
 }

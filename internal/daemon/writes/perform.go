@@ -59,11 +59,13 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 // permitJob is asked when a job's turn comes, and again just before it is sent.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
 	needsApproval, err := p.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
-	switch err = cmp.Or(err, p.historyGapError()); {
+	err = cmp.Or(err, p.historyGapError())
+	switch {
 	case err != nil:
 		return err
 	case (needsApproval || job.Terms.Approved) && write.describe().NeedsPreview:
-		return xhs.Errorf(xhs.NotAllowed, "this write needs approval, but was made without showing the note that it changes; nothing was sent").
+		return xhs.Errorf(xhs.NotAllowed, "this write needs approval, but was made without showing the note that it changes; "+
+			"nothing was sent").
 			Then("Make the call again.")
 	case needsApproval && !job.Terms.Approved:
 		return ledger.ApprovalWanted()
@@ -117,7 +119,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}
-	// The look is part of the write, so no budget refuses it.
+	// The check is part of the write, so no budget refuses it.
 	ctx, _, err = p.guard.Reserve(ctx, 0)
 	if err != nil {
 		return ledger.Outcome{}, false, err

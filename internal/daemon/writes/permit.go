@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// permit says whether a write may go on and whether it needs approval. It goes by the given policy,
-// by config.toml as it is at this moment, and by whether the policy's API client still exists.
+// permit says whether a write is allowed and whether it needs approval. It checks the given
+// policy, the current config.toml, and whether the API client still exists.
 func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
 	file, err := config.FilePolicy(w.config.Paths)
 	if err != nil {
@@ -49,7 +49,7 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 	}
 }
 
-// HistoryGap says why the ledger may have forgotten a write, which a retry would then send twice. It is nil if nothing is in doubt.
+// HistoryGap says why the ledger may have lost a write, which a retry would send twice. It is nil if there is no gap.
 func (w *Writer) HistoryGap() *xhs.Error {
 	why := w.store.HistoryGap()
 	if why.IsZero() {

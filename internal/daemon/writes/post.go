@@ -18,13 +18,12 @@ import (
 )
 
 const (
-	// handOverLimit is how long the user has to press.
+	// handOverLimit is how long the user has to submit.
 	handOverLimit = 30 * time.Minute
 	// searchedNotes is how far down the user's list a lost post is looked for.
 	searchedNotes = 20
 )
 
-// Published is the result of a post.
 type Published struct {
 	Message        messages.Text   `json:"message"`
 	NoteID         string          `json:"noteId,omitempty"`
@@ -63,17 +62,17 @@ type publication struct {
 	// File is the post file that it was read from. With RepeatKey, it tells a corrected post from another one.
 	File      string `json:"file,omitempty"`
 	RepeatKey string `json:"repeatKey,omitempty"`
-	// Media stand for the files in the fingerprint: their bytes or, until those have arrived, their names. Earlier releases did not store them.
+	// Media identify the files in the fingerprint: by content or, until that has
+	// arrived, by name. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`
 
 	// asked and text are what [checkPost] starts from.
 	asked draft.Request
 	text  draft.Checked
-	// cover is to the cover what Media are to the files.
+	// cover identifies the cover in the same way.
 	cover string
 }
 
-// Post publishes a note.
 var Post = declare(Kind[publication, Published]{
 	Traits:   Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity: publication.identity,
@@ -90,7 +89,7 @@ var Post = declare(Kind[publication, Published]{
 	Done:     published,
 })
 
-// identity leaves out who presses and what metadata is kept, which make no difference to whether two posts are the same.
+// identity leaves out who submits and what metadata is kept, which make no difference to whether two posts are the same.
 func (p publication) identity() []any {
 	identity := []any{p.Note.Post, p.Media, p.cover}
 	if p.Fit != media.NoFit {
@@ -211,7 +210,6 @@ func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, 
 	return result, err
 }
 
-// saveDryRunScreenshot saves the picture of a dry run's form.
 func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err error) {
 	path = filepath.Join(w.config.DryRuns(), time.Now().UTC().Format("20060102-150405.000")+".jpg")
 	if err := os.MkdirAll(w.config.DryRuns(), 0o700); err != nil {

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Proposal is exactly what a write is to do. Every view of a job ranges over it, and so none knows any kind.
+// Proposal is exactly what a write will do. Views of a job use only this, so they work for every kind.
 type Proposal struct {
 	// Label, if set, is more exact than the kind's.
 	Label messages.Text
@@ -29,19 +29,20 @@ type Proposal struct {
 
 	// IsIrreversible is set if the write cannot be undone.
 	IsIrreversible bool
-	// IsDryRun is set if nothing is pressed. It then costs only a read, and is never a repeat.
+	// IsDryRun is set if nothing is submitted. It then costs only a read, and is never a repeat.
 	IsDryRun bool
 	// NeedsPreview is set if the target is chosen only when the job runs, so that it cannot be approved.
 	NeedsPreview bool
 }
 
-// showsTheSameAs leaves out addresses, since the site signs them anew each time.
+// showsTheSameAs leaves out addresses, since the site signs them again each time.
 func (p Proposal) showsTheSameAs(other Proposal) bool {
 	sameFact := func(a, b Fact) bool {
 		return a.Label.Equal(b.Label) && slices.EqualFunc(a.Values, b.Values, messages.Text.Equal)
 	}
 	return p.Verb.Equal(other.Verb) && p.Title == other.Title && p.Text == other.Text && slices.Equal(p.Topics, other.Topics) &&
-		slices.EqualFunc(p.Facts, other.Facts, sameFact) && post.SameImages(xhs.Snapshot{Files: p.Images}, xhs.Snapshot{Files: other.Images})
+		slices.EqualFunc(p.Facts, other.Facts, sameFact) &&
+		post.SameImages(xhs.Snapshot{Files: p.Images}, xhs.Snapshot{Files: other.Images})
 }
 
 // Fact is a labelled line of a proposal.
@@ -60,19 +61,17 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 	return Fact{Label: noteLabel, Link: w.reads.NoteURL(note)}
 }
 
-// DescribedJob is a job as the user sees it.
 type DescribedJob struct {
 	xhs.Job
 	Label    messages.Text
 	Proposal Proposal
-	// Outcome says more than "done" of a job that did less than its label says.
+	// Outcome is a more exact status for a finished job.
 	Outcome DoneAs
 }
 
-// DoneAs is a kind of being done.
+// DoneAs says how a job finished, if it was not simply done.
 type DoneAs string
 
-// The outcomes that are not simply done.
 const (
 	DoneAsDryRun DoneAs = "dry_run"
 	Unchanged    DoneAs = "unchanged"
@@ -101,5 +100,5 @@ func outcomeOfChange(changed bool) DoneAs {
 	return Unchanged
 }
 
-// Creates reports whether the job makes something, whose id the user must give if they vouch for it.
+// Creates reports whether the job makes something, whose id the user must give to resolve it as done.
 func (e DescribedJob) Creates() bool { return traitsOf(e.Action).Effect == Creates }

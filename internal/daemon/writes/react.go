@@ -19,14 +19,12 @@ type reacted struct {
 
 func (r reacted) outcome() DoneAs { return outcomeOfChange(r.Changed) }
 
-// Liked is the result of a like.
 type Liked struct {
 	reacted
 	CommentID string `json:"commentId,omitempty"`
 	Liked     bool   `json:"liked"`
 }
 
-// Collected is the result of a collect.
 type Collected struct {
 	reacted
 	Collected bool `json:"collected"`
@@ -37,12 +35,10 @@ type reaction struct {
 	targetNames
 }
 
-// Like likes a note or a comment, or takes that back.
 var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared reacted) Liked {
 	return Liked{shared, r.CommentID, r.On}
 })
 
-// Collect adds a note to the user's collection, or takes it out.
 var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reacted) Collected {
 	return Collected{shared, r.On}
 })
@@ -81,8 +77,8 @@ func declareReaction[Result any](
 			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpen(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
-			stands, err := w.main.HasReacted(ctx, r.Reaction)
-			return "", stands, err
+			reacted, err := w.main.HasReacted(ctx, r.Reaction)
+			return "", reacted, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
 			return result(r, reactedWith(r, true))
@@ -115,7 +111,6 @@ func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Ta
 	return Like.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
-// Collect queues a collect of a note.
 func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads.Target, on bool) (Ticket, error) {
 	r, err := w.reaction(ctx, note, www.Reaction{Collect: true, On: on})
 	if err != nil {

@@ -8,10 +8,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// repeatWindow is how long a write stands for any that is the same. A scheduled post also does until its time.
+// repeatWindow is how long an identical write counts as a repeat. A scheduled post also counts until its time.
 const repeatWindow = 24 * time.Hour
 
-// Covers reports whether an earlier job still stands for a new one with its fingerprint.
+// Covers implements [ledger.Performer].
 func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 	if time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
 		return false, nil
@@ -29,7 +29,7 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 	return !lapsed, err
 }
 
-// claimed returns a test for whether an id is already what some job made. One that was only changed since is not.
+// claimed returns a function that reports whether a job created the id.
 func (w *Writer) claimed(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		made, err := w.anyJobThat(ctx, Creates, id)
@@ -37,7 +37,6 @@ func (w *Writer) claimed(ctx context.Context) func(id string) bool {
 	}
 }
 
-// anyJobThat reports whether a finished job had the effect on the subject.
 func (w *Writer) anyJobThat(ctx context.Context, effect Effect, subject string) (bool, error) {
 	if subject == "" {
 		return false, nil

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// Ticket is the job that answers for a write.
+// Ticket is the job that a write call returns.
 type Ticket struct {
 	xhs.Job
 	// Repeated is set if an earlier call made the job.
@@ -66,7 +66,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		}
 	}()
 	isSlow, err := check.awaitForCall(ctx)
-	if err = cmp.Or(err, s.invalid); err != nil {
+	if err := cmp.Or(err, s.invalid); err != nil {
 		return Ticket{}, err
 	}
 	if !loggedIn && s.refusal != nil {
@@ -81,8 +81,11 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	complete := func(ctx context.Context) (ledger.Content, error) { return o.complete(ctx, check, userID) }
 	if isSlow {
 		d.Prepare = complete
-	} else if d.Content, err = complete(ctx); err != nil {
-		return Ticket{}, err
+	} else {
+		d.Content, err = complete(ctx)
+		if err != nil {
+			return Ticket{}, err
+		}
 	}
 	d.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
 	job, repeated, err := w.ledger.Submit(ctx, d)
@@ -114,7 +117,6 @@ type order[Request, Result any] struct {
 	needsApproval bool
 }
 
-// draft is the write as the ledger takes it.
 func (o order[Request, _]) draft(request Request, userID string) ledger.Draft {
 	return ledger.Draft{
 		Action: o.Action, UserID: userID, Content: o.of(o.writer, request).content(userID, o.repeatKey),

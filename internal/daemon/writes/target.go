@@ -14,7 +14,6 @@ type targetNames struct {
 	CommentName names.Name `json:"commentName,omitzero"`
 }
 
-// knownNames names a note and one of its comments from what has been read.
 func (w *Writer) knownNames(noteID, commentID string) targetNames {
 	return targetNames{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
 }

@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// VisibilitySet is the result of setting who sees a note.
 type VisibilitySet struct {
 	Message    messages.Text   `json:"message"`
 	NoteID     string          `json:"noteId"`
@@ -32,7 +31,6 @@ type visibilityChange struct {
 	Seen *xhs.Snapshot `json:"seen,omitempty"`
 }
 
-// SetVisibility sets who sees one of the user's notes.
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	Traits: Traits{
 		Action: "visibility", Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,

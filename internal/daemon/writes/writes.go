@@ -1,6 +1,5 @@
-// Package writes says what each write to the site means. A kind of write is one
-// [Kind], in a file of its own; the rest of the package treats all kinds alike.
-// submit.go has the path from a call to a job, and perform.go that from a job to the site.
+// Package writes implements each write to the site. Each [Kind] has its own file; the rest of the package treats all
+// kinds alike. submit.go leads from a call to a job, and perform.go from a job to the site.
 package writes
 
 import (
@@ -16,7 +15,7 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// Writer takes one account's writes and sees them through. It is safe for concurrent use.
+// Writer accepts and runs one account's writes. It is safe for concurrent use.
 type Writer struct {
 	config   *config.Config
 	store    *store.Store
@@ -50,7 +49,7 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	return w, nil
 }
 
-// sweepMedia removes the files of jobs that have ended. Only those that await approval outlive their daemon.
+// sweepMedia removes the files of jobs that have ended. Only those that await approval survive a restart.
 func (w *Writer) sweepMedia(ctx context.Context) error {
 	waiting, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
 	if err != nil {
@@ -65,11 +64,8 @@ func (w *Writer) sweepMedia(ctx context.Context) error {
 	return w.drafts.SweepMedia(held)
 }
 
-// Close lets the running job finish until ctx ends.
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
 
-// Busy reports whether any job has yet to end.
 func (w *Writer) Busy() bool { return w.ledger.Busy() }
 
-// Idle reports whether nothing is under way, the search for an unknown outcome included.
 func (w *Writer) Idle() bool { return w.ledger.Idle() }

@@ -1,7 +1,7 @@
 // Keeps the parts of a page marked data-refresh up to date, while the page is visible.
 
 const interval = 1000 * (document.querySelector('[data-every]')?.dataset.every ?? 1);
-// The word on a change is given this long to be read, and then goes once the page has moved on.
+// A flash message stays at least this long, and goes once the page has changed.
 const readingTime = 5000;
 const regions = root => [...root.querySelectorAll('[data-refresh]')];
 const served = new Map(regions(document).map(region => [region.id, region.innerHTML]));
