@@ -95,7 +95,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 // cancelOutdated cancels the same write if it awaits approval, and its note has changed since it was shown.
 // Approving it could only fail, so the new call must not join it.
 func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
-	jobs, _ := w.store.JobsOnNote(ctx, d.Index.Target) // The ledger meets the same failure next.
+	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // The ledger meets the same failure next.
 	for _, waiting := range jobs {
 		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.ClientID == d.ClientID
 		changedSince := func(other xhs.Job) bool {

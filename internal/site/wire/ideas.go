@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -11,7 +12,7 @@ import (
 // Suggestions reads what the search box offers: for a keyword, or before anything is typed.
 func Suggestions(data json.RawMessage) ([]string, error) {
 	reply, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
-	list := append(reply.SugItems, reply.Queries...)
+	list := slices.Concat(reply.SugItems, reply.Queries)
 	batch, err := batchOf(messages.New("the list of suggestions"), list, false, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
