@@ -111,7 +111,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes, and says why any of it is missing.
-func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []string, _ error) {
+func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []messages.Text, _ error) {
 	a, saved, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
 		a, gaps, err = s.Site.Analysis(ctx, id)
 		return a, err
@@ -136,7 +136,7 @@ type AudienceReport struct {
 	xhs.Audience
 	// FollowersNeeded is set if the account has fewer than the site wants for their portrait.
 	FollowersNeeded int
-	Gaps            []string
+	Gaps            []messages.Text
 }
 
 // Audience reads who follows the account, and how and when it was read over 7 or 30 days.

@@ -21,7 +21,8 @@ const (
 	PortraitFrom = 50
 )
 
-type Gaps []string
+// Gaps say why parts of a report are missing.
+type Gaps []messages.Text
 
 // further returns the data of an optional request, or nil if the page does not make it.
 func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
@@ -35,11 +36,11 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 	}
 	// A refusal that concerns the account is seen by the watch.
 	data, refusal := site.Data(reply)
-	why := wire.Lack(data)
+	why := messages.Plain(wire.Lack(data))
 	if refusal != nil {
-		why = refusal.Error()
+		why = xhs.AsError(refusal).Message
 	}
-	if why != "" && !slices.Contains(*g, why) {
+	if !why.IsZero() && !slices.ContainsFunc(*g, why.Equal) {
 		*g = append(*g, why)
 	}
 	return data, nil
@@ -50,6 +51,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	step := messages.New("reading the note's figures")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
+		gaps = nil // The read may be a retry.
 		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
 			reply, err := p.Reply(ctx, step, p.Arrival(), func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
@@ -80,6 +82,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 	t := &d.table.Analytics
 	a.Days = days
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
+		gaps = nil // The read may be a retry.
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
 			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
