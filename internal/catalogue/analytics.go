@@ -20,10 +20,10 @@ const (
 )
 
 type analyticsInput struct {
-	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' kept readings without asking the site." hint:"account unless given."`
-	NoteID    string `json:"note_id" alias:"feed_id" about:"For the note report." hint:"The user's note."`
-	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"7 or 30."`
-	SinceDays int    `json:"since_days" about:"Compare with the kept reading nearest to this many days ago, instead of the last one." hint:"Compare with this many days ago."`
+	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved figures without asking the site." hint:"Default: account."`
+	NoteID    string `json:"note_id" alias:"feed_id" about:"The id of one of your notes, for the note report." hint:"For report note."`
+	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"Period: 7 or 30 days."`
+	SinceDays int    `json:"since_days" about:"Compare with the figures saved nearest to this many days ago, instead of the latest." hint:"Compare with this many days ago."`
 	paging
 }
 
@@ -81,13 +81,14 @@ type analyticsResult struct {
 	Audience *xhs.Audience          `json:"audience,omitempty"`
 	Insights *insights.Insights     `json:"insights,omitempty"`
 	Window   *xhs.Span              `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
-	Change   *xhs.Change            `json:"change,omitempty" about:"now less the reading at change.since; for notes, the sum over those on this page that were read before"`
+	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier figures"`
 	*paged
 }
 
 var _ = define(Tool{
 	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
-	About: "Review the user's figures: account, notes (a list), note (one, with its traffic), audience, or insights (what did best; after report notes). " +
+	About: "Review the user's figures: account, notes (a list), note (one, with its traffic), " +
+		"audience, or insights (what did best; after report notes). " +
 		"An absent figure is unknown. Rates are percentages, but coverClickRate is a fraction.",
 	Effect: reading,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
@@ -122,7 +123,8 @@ func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analytic
 		call.warn("The site did not give the account's totals, such as its followers.")
 	}
 	return analyticsResult{
-		Report: accountReport, Account: &accountFigures{found.ReadAt, found.Totals, days, period.Figures}, Daily: period.Daily, Change: found.Change,
+		Report: accountReport, Account: &accountFigures{found.ReadAt, found.Totals, days, period.Figures},
+		Daily: period.Daily, Change: found.Change,
 	}, nil
 }
 
@@ -137,13 +139,15 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 	switch span := page.Posted; {
 	case page.HasMore:
 	case span == nil:
-		call.warn("The site's table is reported to have only the notes of about the last 30 days; %v gives the counts of older ones.", messages.OwnNotes)
+		call.warn("The site's table is reported to have only the notes of about the last 30 days; "+
+			"%v gives the counts of older ones.", messages.OwnNotes)
 	default:
 		call.warn("The site's table has only the notes posted in %d days, from %s to %s; %v gives the counts of older ones.",
 			span.Days, span.From.Format(time.DateOnly), span.To.Format(time.DateOnly), messages.OwnNotes)
 	}
 	return analyticsResult{
-		Report: notesReport, Notes: page.Items, Window: page.Posted, Change: totalChange(page.Items), paged: new(pagedFrom(call, page.Page)),
+		Report: notesReport, Notes: page.Items, Window: page.Posted,
+		Change: totalChange(page.Items), paged: new(pagedFrom(call, page.Page)),
 	}, nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"xhs-mcp/internal/daemon/session"
 )
 
-// waiting is the argument of a tool that can hold its answer until there is news.
+// waiting is the argument of a tool that can long-poll.
 type waiting struct {
-	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, at most 45."`
+	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds to wait, up to 45."`
 }
 
 func (w waiting) duration() (time.Duration, error) {
@@ -27,10 +27,8 @@ type loginInput struct {
 	nodeArguments
 }
 
-// RiskNotice is what the user is told before they log in.
 var RiskNotice = session.RiskNotice
 
-// LoginResult is where a login stands.
 type LoginResult struct {
 	Message      messages.Text    `json:"message"`
 	Status       string           `json:"status" about:"login_started or logged_in"`
@@ -100,7 +98,6 @@ func describeLogin(state session.LoginState) LoginResult {
 	return r
 }
 
-// AuthStatus is the name of the tool that says who is logged in.
 const AuthStatus = "xhs_auth_status"
 
 var _ = define(Tool{
@@ -114,7 +111,6 @@ var _ = define(Tool{
 	return status, err
 })
 
-// Logout is the name of the tool that logs out.
 const Logout = "xhs_auth_logout"
 
 type logoutResult struct {
@@ -130,7 +126,8 @@ var _ = define(Tool{
 }, func(ctx context.Context, call *Call, _ struct{}) (logoutResult, error) {
 	endedOnSite, err := call.Session.Logout(ctx)
 	if !endedOnSite {
-		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. A new login ends that session.")
+		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. " +
+			"A new login ends that session.")
 	}
 	return logoutResult{messages.New("Logged out."), "logged_out", "logged_out"}, err
 })

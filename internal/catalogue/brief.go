@@ -11,12 +11,11 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// A briefer is a list that can be given with one flat row an item, and no tokens or addresses.
-// A row's key that the full item has too keeps its type, so that both forms fit one schema.
+// A briefer is a list result that has a brief form: one flat row per item, without tokens or URLs.
+// A key that is in both forms has the same type in both, so that they fit one schema.
 type briefer interface{ brief() any }
 
-// briefly are the keys of every brief list.
-type briefly struct {
+type briefPage struct {
 	Brief bool `json:"brief"`
 	paged
 }
@@ -29,7 +28,7 @@ func rowsOf[T, Row any](items []T, row func(T) Row) []Row {
 	return rows
 }
 
-// shortened is enough of a text to choose by, on one line.
+// shortened returns the first 100 characters of a text, on one line.
 func shortened(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if start := fmt.Sprintf("%.100s", text); start != text {
@@ -57,14 +56,15 @@ type cardRow struct {
 
 type cardRows struct {
 	Feeds []cardRow `json:"feeds"`
-	briefly
+	briefPage
 }
 
 func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
 	return cardRows{rowsOf(cards, func(card rawOr[xhs.Card]) cardRow {
 		c := card.trimmed.NoteCard
-		return cardRow{card.trimmed.ID, shortened(c.DisplayTitle), c.User.Nickname, c.Type, c.InteractInfo.LikedCount, c.InteractInfo.CollectedCount, c.Published}
-	}), briefly{true, page}}
+		likes, collects := c.InteractInfo.LikedCount, c.InteractInfo.CollectedCount
+		return cardRow{card.trimmed.ID, shortened(c.DisplayTitle), c.User.Nickname, c.Type, likes, collects, c.Published}
+	}), briefPage{true, page}}
 }
 
 func (r feedsResult) brief() any { return briefCards(r.Feeds, r.paged) }
@@ -104,7 +104,8 @@ func (r commentsResult) brief() any {
 			rows = append(rows, row{thread.ID, thread.Content, thread.UserInfo.Nickname, thread.LikeCount, thread.SubCommentCount, ""})
 		}
 		for _, c := range thread.SubComments {
-			rows = append(rows, row{c.ID, c.Content, c.UserInfo.Nickname, c.LikeCount, "", cmp.Or(c.TargetComment, &xhs.Addressee{ID: thread.ID}).ID})
+			replyTo := cmp.Or(c.TargetComment, &xhs.Addressee{ID: thread.ID}).ID
+			rows = append(rows, row{c.ID, c.Content, c.UserInfo.Nickname, c.LikeCount, "", replyTo})
 		}
 	}
 	return struct {
@@ -112,8 +113,8 @@ func (r commentsResult) brief() any {
 		Comments []row     `json:"comments"`
 		Total    xhs.Count `json:"total,omitempty"`
 		Returned int       `json:"returned"`
-		briefly
-	}{r.FeedID, rows, r.Total, r.Returned, briefly{true, r.paged}}
+		briefPage
+	}{r.FeedID, rows, r.Total, r.Returned, briefPage{true, r.paged}}
 }
 
 func (r notificationsResult) brief() any {
@@ -134,10 +135,11 @@ func (r notificationsResult) brief() any {
 	return struct {
 		Unread        *xhs.Unread `json:"unread,omitempty"`
 		Notifications []row       `json:"notifications"`
-		briefly
+		briefPage
 	}{r.Unread, rowsOf(r.Notifications, func(n xhs.Notification) row {
-		return row{n.ID, n.Title, n.User.Nickname, shortened(n.Content), day(time.UnixMilli(n.Time)), n.User.UserID, n.FeedID, n.CommentID, n.Removed}
-	}), briefly{true, *r.paged}}
+		date := day(time.UnixMilli(n.Time))
+		return row{n.ID, n.Title, n.User.Nickname, shortened(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
+	}), briefPage{true, *r.paged}}
 }
 
 func (r inboxResult) brief() any {
@@ -152,8 +154,10 @@ func (r inboxResult) brief() any {
 	return struct {
 		Waiting int   `json:"waiting"`
 		Items   []row `json:"items"`
-		briefly
-	}{r.Waiting, rowsOf(r.Items, func(c xhs.InboxComment) row { return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New} }), briefly{true, r.paged}}
+		briefPage
+	}{r.Waiting, rowsOf(r.Items, func(c xhs.InboxComment) row {
+		return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New}
+	}), briefPage{true, r.paged}}
 }
 
 func (r peopleResult) brief() any { return r }
@@ -173,14 +177,14 @@ func (r ownNotesResult) brief() any {
 	return struct {
 		Data  []row `json:"data"`
 		Total int   `json:"total"`
-		briefly
+		briefPage
 	}{rowsOf(r.Data, func(n ownNote) row {
 		at := n.ScheduledAt
 		if at.IsZero() && n.PublishTime != 0 {
 			at = time.UnixMilli(n.PublishTime)
 		}
 		return row{n.ID, n.Title, day(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
-	}), r.Total, briefly{true, r.paged}}
+	}), r.Total, briefPage{true, r.paged}}
 }
 
 func (r analyticsResult) brief() any {
@@ -200,10 +204,10 @@ func (r analyticsResult) brief() any {
 		Report string      `json:"report"`
 		Notes  []row       `json:"notes"`
 		Change *xhs.Change `json:"change,omitempty"`
-		briefly
+		briefPage
 	}{r.Report, rowsOf(r.Notes, func(n analytics.NoteReport) row {
 		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, insights.RatesOf(n.NoteReading).ClickRate}
-	}), r.Change, briefly{true, *r.paged}}
+	}), r.Change, briefPage{true, *r.paged}}
 }
 
 func (r jobsResult) brief() any {
@@ -218,8 +222,8 @@ func (r jobsResult) brief() any {
 	}
 	return struct {
 		Jobs []row `json:"jobs"`
-		briefly
+		briefPage
 	}{rowsOf(r.Jobs, func(j jobEntry) row {
 		return row{j.JobID, j.Summary, j.Action, cmp.Or(string(j.Outcome), string(j.Status))}
-	}), briefly{true, r.paged}}
+	}), briefPage{true, r.paged}}
 }

@@ -10,9 +10,9 @@ import (
 )
 
 type feedsInput struct {
-	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's subject: recommend unless given." hint:"Its subject."`
+	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's category (default recommend)." hint:"Feed category."`
 	paging
-	rawness
+	rawOption
 	nodeArguments
 }
 
@@ -38,16 +38,16 @@ var _ = define(Tool{
 })
 
 type searchInput struct {
-	Keyword   string       `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Words."`
-	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The order: general unless given." hint:"The order."`
-	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Only these."`
-	Published string       `json:"published" enum:"day,week,half_year" about:"Only notes from the last so long." hint:"Within the last."`
-	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user."`
-	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes from where the site takes you to be. A place name in the keyword is surer." hint:"Needs a location."`
+	Keyword   string       `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Search terms."`
+	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The sort order (default general)." hint:"Sort order."`
+	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Filter by type."`
+	Published string       `json:"published" enum:"day,week,half_year" about:"Only notes published in the last day, week or half year." hint:"Maximum age."`
+	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"Filter by the user's history or follows."`
+	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Near the user; unreliable."`
 	Filters   otherFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
-	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"How many to attach."`
+	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"How many covers to attach."`
 	paging
-	rawness
+	rawOption
 	nodeArguments
 }
 
@@ -72,7 +72,7 @@ func (in searchInput) filters() xhs.Filters {
 
 type searchResult struct {
 	Keyword string            `json:"keyword"`
-	Filters xhs.Filters       `json:"filters" about:"those that the results keep to"`
+	Filters xhs.Filters       `json:"filters" about:"the filters that were applied"`
 	Feeds   []rawOr[xhs.Card] `json:"feeds"`
 	paged
 	SearchURL string `json:"searchUrl"`
@@ -94,9 +94,12 @@ var _ = define(Tool{
 	keyword := strings.TrimSpace(in.Keyword)
 	found, filters, err := call.Reads.Search(ctx, keyword, in.filters(), window)
 	if filters.Distance != "" && err == nil {
-		call.warn("distance needs a location, which the browser does not give. The site may have guessed one from the network, or left the filter out.")
+		call.warn("distance needs a location, which the browser does not give. " +
+			"The site may have guessed one from the network, or left the filter out.")
 	}
-	covers := rowsOf(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.Card) xhs.Image { return xhs.Image{URLDefault: c.NoteCard.Cover.URLDefault} })
+	covers := rowsOf(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.Card) xhs.Image {
+		return xhs.Image{URLDefault: c.NoteCard.Cover.URLDefault}
+	})
 	attachImages(ctx, call, covers)
 	call.about.Keyword = fmt.Sprintf("%.200s", keyword)
 	return searchResult{keyword, filters, in.cards(found.Items), pagedFrom(call, found.Page), found.URL}, err

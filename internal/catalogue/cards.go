@@ -13,30 +13,28 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// RenderCards is the name of the tool that draws the images of a post file.
 const RenderCards = "xhs_render_cards"
 
 // previewSide is the height of a preview, at which a card's text can still be read.
 const previewSide = 640
 
 type cardsInput struct {
-	File     string `json:"file" arg:"path" about:"The file, which may also be given without this flag." hint:"In place of markdown."`
-	Markdown string `json:"markdown" arg:"prose,long" about:"The draft, perhaps with front matter: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"--- starts a new card."`
+	File     string `json:"file" arg:"path" about:"The file, which may also be given without this flag." hint:"Path, instead of markdown."`
+	Markdown string `json:"markdown" arg:"prose,long" about:"The draft, optionally with front matter: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"The draft; --- starts a new card."`
 	Title    string `json:"title" arg:"prose" about:"For the cover, best under 20 characters; by default the # heading that starts the draft. With neither, there is no cover." hint:"At most 20 characters."`
-	Subtitle string `json:"subtitle" about:"A smaller line on the cover." hint:"On the cover."`
-	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that relative image paths start from; by default the working directory." hint:"Where image paths start."`
-	Previews *int   `json:"previews" about:"How many cards to attach as small images; by default all." hint:"How many to attach."`
+	Subtitle string `json:"subtitle" about:"A smaller line on the cover." hint:"Cover subtitle."`
+	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that relative image paths start from; by default the working directory." hint:"Base folder of image paths."`
+	Previews *int   `json:"previews" about:"How many cards to attach as small images; by default all." hint:"How many cards to attach."`
 	cardStyle
 }
 
-// CardsResult names the cards that were drawn.
 type CardsResult struct {
 	Paths []string `json:"paths" about:"the cards in order, for media_paths"`
 	Count int      `json:"count"`
 	Title string   `json:"title,omitempty" about:"on the cover"`
 	Theme string   `json:"theme"`
 	sharedFiles
-	// warnings are those of reading the draft.
+	// warnings come from parsing the draft.
 	warnings []messages.Text
 }
 
@@ -67,7 +65,7 @@ var _ = define(Tool{
 	return drawn, nil
 })
 
-// draw reads the draft as a post file, under the call's own arguments, and renders it.
+// draw parses the draft as a post file and renders it. The call's arguments override its front matter.
 func (c *Call) draw(ctx context.Context, in cardsInput) (_ CardsResult, _ cards.Deck, err error) {
 	source := PostFile{Text: in.Markdown, Dir: in.ImageDir}
 	if in.File != "" && in.Markdown != "" {

@@ -9,7 +9,7 @@ import (
 type commentInput struct {
 	noteTarget
 	Note    string `json:"note" short:"n" arg:"prose,required" about:"The comment's text." hint:"The comment's text."`
-	ReplyTo string `json:"reply_to" about:"The id of a comment on this note to answer, folded or not." hint:"A comment id."`
+	ReplyTo string `json:"reply_to" about:"The id of a comment on this note to answer, folded or not." hint:"Id of the comment to answer."`
 	repeatable
 	nodeArguments
 }
@@ -24,7 +24,7 @@ var _ = defineWrite(writes.Comment, Tool{
 
 type deleteCommentInput struct {
 	noteTarget
-	CommentID string `json:"comment_id" arg:"required" about:"The comment's id." hint:"Its id."`
+	CommentID string `json:"comment_id" arg:"required" about:"The comment's id." hint:"Comment id."`
 }
 
 var _ = defineWrite(writes.DeleteComment, Tool{

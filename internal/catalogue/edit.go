@@ -9,34 +9,37 @@ import (
 )
 
 type ownNoteInput struct {
-	NoteID string `json:"note_id" alias:"feed_id" arg:"required,positional" about:"The id or address of one of your notes." hint:"The user's note."`
+	NoteID string `json:"note_id" alias:"feed_id" arg:"required,positional" about:"The id or address of one of your notes." hint:"Own note's id."`
 }
 
 type editInput struct {
 	ownNoteInput
 	Title        string   `json:"title" arg:"prose" about:"The new title." hint:"At most 20 characters."`
 	Content      string   `json:"content" arg:"prose" about:"The whole new text. The topics are kept." hint:"The whole new text."`
-	Tags         string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"Replace the topics."`
+	Tags         string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"New topics, comma-separated."`
 	ClearTags    bool     `json:"clear_tags" about:"Remove every topic." hint:"Remove all topics."`
-	AddMedia     []string `json:"add_media" arg:"path,long" about:"Images to add at the end: paths or URLs." hint:"Images, added last."`
-	RemoveImages []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Positions, from 1."`
-	Mode         string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run only shows it."`
+	AddMedia     []string `json:"add_media" arg:"path,long" about:"Images to add at the end: paths or URLs." hint:"Images to append."`
+	RemoveImages []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Image positions, from 1."`
+	Mode         string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run does not save."`
 	repeatable
 }
 
 var _ = defineWrite(writes.Edit, Tool{
-	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, Pictures: true, Effect: Effect{Destructive: true},
-	About: "Change the user's note, keeping its likes and whatever is not given. Ids come from xhs_get_user_notes.",
+	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, Pictures: true,
+	Effect: Effect{Destructive: true},
+	About:  "Change the user's note, keeping its likes and whatever is not given. Ids come from xhs_get_user_notes.",
 }, func(ctx context.Context, call *Call, in editInput) (writes.Ticket, error) {
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
-		ChangeDraft: post.ChangeDraft{Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages},
-		Media:       in.AddMedia, Mode: in.Mode, RepeatKey: in.RepeatKey,
+		ChangeDraft: post.ChangeDraft{
+			Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages,
+		},
+		Media: in.AddMedia, Mode: in.Mode, RepeatKey: in.RepeatKey,
 	})
 })
 
 type visibilityInput struct {
 	ownNoteInput
-	Visibility string `json:"visibility" arg:"required" enum:"public,private,friends" about:"Who can see it." hint:"Who sees it."`
+	Visibility string `json:"visibility" arg:"required" enum:"public,private,friends" about:"Who can see it." hint:"Who can see it."`
 }
 
 var _ = defineWrite(writes.SetVisibility, Tool{

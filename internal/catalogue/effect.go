@@ -10,7 +10,7 @@ import (
 // A tool that is neither ReadOnly nor Incidental changes the user's state, if only the local one, such as the inbox or the login.
 type Effect struct {
 	ReadOnly bool
-	// Incidental tools change nothing but by-products of their answer: files for the caller, or the site's unread marks.
+	// Incidental tools have only minor side effects: they write files for the caller, or clear the site's unread marks.
 	Incidental  bool
 	Destructive bool
 	Idempotent  bool
@@ -23,16 +23,16 @@ type Effect struct {
 // ChangesState reports whether the tool changes anything of the user's, on the site or locally.
 func (e Effect) ChangesState() bool { return e.Writes != "" || !e.ReadOnly && !e.Incidental }
 
-// CheckClient says why an API client with these terms may not call the tool, or returns nil.
-func (t *Tool) CheckClient(terms access.Permissions) error {
+// CheckClient returns an error if an API client with these permissions may not call the tool.
+func (t *Tool) CheckClient(permissions access.Permissions) error {
 	var refusal *xhs.Error
 	switch e := t.Effect; {
-	case terms.ReadOnly && e.Writes != "":
+	case permissions.ReadOnly && e.Writes != "":
 		refusal = xhs.Errorf(xhs.NotAllowed, "this writes to the site, and this client's access is read-only; nothing was sent")
-	case terms.ReadOnly && e.ChangesState():
+	case permissions.ReadOnly && e.ChangesState():
 		refusal = xhs.Errorf(xhs.NotAllowed,
 			"%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
-	case terms.Approval && e.Destructive && e.Writes == "":
+	case permissions.Approval && e.Destructive && e.Writes == "":
 		// Only a job can wait for approval.
 		refusal = xhs.Errorf(xhs.NotAllowed, "%s cannot wait for approval, so only a client with full access may call it", t.Name)
 	default:

@@ -10,7 +10,7 @@ import (
 // figure is one of the analytics' figures as a terminal shows it.
 type figure struct{ Label, Value, Change string }
 
-// figures returns those of the named figures that a reading has, each with its change if it moved.
+// figures returns the named figures that are present, each with its change, if any.
 func figures(reading, change any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(reading, key)

@@ -8,7 +8,7 @@ import (
 )
 
 type ideasInput struct {
-	Keyword string `json:"keyword" short:"k" arg:"positional" about:"A subject. Without it, general suggestions and the creator site's topics." hint:"Words."`
+	Keyword string `json:"keyword" short:"k" arg:"positional" about:"A subject. Leave it out for general suggestions and the creator site's topics." hint:"A subject."`
 }
 
 type ideasResult struct {

@@ -18,8 +18,9 @@ type inboxResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
-	About: "List comments that await the user's answer. Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
-	// It is not read-only, since the site takes its notifications as read.
+	About: "List comments that await the user's answer. " +
+		"Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
+	// It is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
 	window, err := in.boundedWindow(false)
@@ -38,9 +39,9 @@ var _ = define(Tool{
 })
 
 type dismissInput struct {
-	CommentIDs []string `json:"comment_ids" arg:"positional" about:"The ids of comments in the inbox." hint:"From the inbox."`
-	Before     string   `json:"before" about:"Instead, all from before this time: now, 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"All before this time, or now."`
-	Undo       bool     `json:"undo" about:"Put them back." hint:"Take it back."`
+	CommentIDs []string `json:"comment_ids" arg:"positional" about:"The ids of comments in the inbox." hint:"Ids from the inbox."`
+	Before     string   `json:"before" about:"Instead of ids, dismiss all comments before this time: now, 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"Instead of ids: all before this time, or now."`
+	Undo       bool     `json:"undo" about:"Put the comments back in the inbox." hint:"Restore them."`
 }
 
 type dismissResult struct {

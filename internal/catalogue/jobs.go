@@ -14,19 +14,17 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// GetJob is the name of the tool that follows a job.
 const GetJob = "xhs_get_job"
 
-// CancelJob is the name of the tool that stops one.
 const CancelJob = "xhs_cancel_job"
 
 type jobInput struct {
-	JobID string `json:"job_id" arg:"positional" about:"The jobId of a write. Without it, recent jobs are listed." hint:"From a write."`
+	JobID string `json:"job_id" arg:"positional" about:"The jobId of a write. Without it, recent jobs are listed." hint:"A write's jobId."`
 	waiting
 	paging
 }
 
-// FollowArguments make [GetJob] wait so many seconds for a job.
+// FollowArguments returns the arguments that make [GetJob] wait for a job, for up to wait seconds.
 func FollowArguments(jobID string, wait int) json.RawMessage {
 	arguments, _ := json.Marshal(jobInput{JobID: jobID, waiting: waiting{wait}})
 	return arguments
@@ -36,7 +34,7 @@ type jobEntry struct {
 	JobID     string        `json:"jobId"`
 	Action    xhs.Action    `json:"action"`
 	Status    xhs.Status    `json:"status"`
-	Outcome   writes.DoneAs `json:"outcome,omitempty" about:"dry_run, scheduled or unchanged, if it is done but not simply so"`
+	Outcome   writes.DoneAs `json:"outcome,omitempty" about:"set if a finished job was a dry_run, scheduled or unchanged"`
 	Summary   string        `json:"summary"`
 	Client    string        `json:"client,omitempty"`
 	CreatedAt time.Time     `json:"createdAt"`
@@ -55,7 +53,7 @@ type jobsResult struct {
 func (r jobsResult) job() *jobReport { return r.report }
 
 var _ = define(Tool{
-	Name: GetJob, Title: "Follow a write", Command: "jobs", Pictures: true,
+	Name: GetJob, Title: "Check a job, or list recent jobs", Command: "jobs", Pictures: true,
 	About:  "Follow a pending write by its job_id, or list recent writes.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in jobInput) (jobsResult, error) {
@@ -71,7 +69,7 @@ var _ = define(Tool{
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Coming to need the user is news too.
+	// Also return early when the job starts to need the user.
 	var first xhs.Status
 	job, err := call.follow(ctx, in.JobID, func(job xhs.Job) bool {
 		first = cmp.Or(first, job.Status)
@@ -90,7 +88,9 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	for i, job := range page.Items {
 		r.Jobs[i] = entryOf(job, call.reply.Reader)
 		described := call.Writes.Describe(job)
-		r.Jobs[i].Outcome, r.Jobs[i].Summary = described.Outcome, fmt.Sprintf("%.60s", call.reply.Reader.Format(described.Proposal.Summary.Or(messages.Plain(job.Summary))))
+		summary := described.Proposal.Summary.Or(messages.Plain(job.Summary))
+		r.Jobs[i].Outcome = described.Outcome
+		r.Jobs[i].Summary = fmt.Sprintf("%.60s", call.reply.Reader.Format(summary))
 	}
 	return r, err
 }
@@ -109,11 +109,11 @@ func entryOf(job xhs.Job, reader messages.Audience) jobEntry {
 }
 
 type cancelInput struct {
-	JobID string `json:"job_id" arg:"required,positional" about:"The jobId of a write." hint:"From a write."`
+	JobID string `json:"job_id" arg:"required,positional" about:"The jobId of a write." hint:"A write's jobId."`
 }
 
 var _ = define(Tool{
-	Name: CancelJob, Title: "Cancel a write", Command: "cancel",
+	Name: CancelJob, Title: "Cancel a job before it is sent", Command: "cancel",
 	About:  "Stop a write that has not been sent yet.",
 	Effect: Effect{Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in cancelInput) (protocol.JobState, error) {
@@ -125,7 +125,8 @@ var _ = define(Tool{
 		e := xhs.Errorf(xhs.NotAllowed, "it is too late to cancel %s, which is %s", job.ID, job.Status).Because(xhs.ReasonTooLate)
 		err = e.Then("Get its outcome with %v.", messages.Follow(job.ID))
 		if call.Writes.Describe(job).Outcome == writes.Scheduled && job.Subject != "" {
-			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.", messages.DeleteNote.With("note_id", job.Subject))
+			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.",
+				messages.DeleteNote.With("note_id", job.Subject))
 		}
 	}
 	return protocol.JobStateOf(job), err

@@ -11,10 +11,10 @@ import (
 )
 
 type libraryInput struct {
-	Query string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all be there, separated by spaces. Without it, everything." hint:"Words that must all match."`
-	Kind  string `json:"kind" enum:"note,comment,author" about:"Notes and comments unless given." hint:"Only these."`
+	Query string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all match, separated by spaces. Leave it out to list everything." hint:"Words that must all match."`
+	Kind  string `json:"kind" enum:"note,comment,author" about:"What to search (default notes and comments)." hint:"Filter by kind."`
 	Mine  bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the user's notes."`
-	Sort  string `json:"sort" enum:"relevance,likes,collects,recent" about:"relevance unless given: a match in the title first, then by likes." hint:"The order."`
+	Sort  string `json:"sort" enum:"relevance,likes,collects,recent" about:"The sort order. The default, relevance, puts title matches first, then sorts by likes." hint:"Sort order."`
 	paging
 }
 
@@ -39,7 +39,7 @@ type libraryResult struct {
 }
 
 var _ = define(Tool{
-	Name: "xhs_search_library", Title: "Search what was read before", Command: "library search", Toolset: toolsetRead,
+	Name: "xhs_search_library", Title: "Search the local library", Command: "library search", Toolset: toolsetRead,
 	About:  "Search notes and comments read before, at no cost to the account. Try it before xhs_search_note." + untrusted,
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in libraryInput) (libraryResult, error) {

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// This file has what the tools keep of the Node program. Its keys for a failure's context are [xhs.NodeDetails].
+// This file keeps the tools compatible with the Node program. See also [xhs.NodeDetails].
 
 // nodeTools are the Node program's, in its order.
 var nodeTools = []string{
@@ -19,7 +19,7 @@ type codes struct {
 	// input is for bad input, page for a page without what was wanted, other for the rest.
 	input, page, other string
 	operation          string
-	// keys are an object's further keys for every failure.
+	// keys is a struct whose fields are added to every failure.
 	keys any
 }
 

@@ -11,10 +11,13 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// noteTarget are the arguments that name a note.
+type tokenOption struct {
+	XsecToken string `json:"xsec_token" about:"Needed only for an id that was not in an earlier result." hint:"Only for an unseen id."`
+}
+
 type noteTarget struct {
-	FeedID    string `json:"feed_id" alias:"note_id" arg:"required,positional" about:"The note: its id, any link to it, or share text as it was pasted." hint:"Id, link or share text."`
-	XsecToken string `json:"xsec_token" about:"Needed only for an id that no earlier result held." hint:"Only for a new id."`
+	FeedID string `json:"feed_id" alias:"note_id" arg:"required,positional" about:"The note: its id, any link to it, or share text as it was pasted." hint:"Id, link or share text."`
+	tokenOption
 }
 
 func (n noteTarget) target(call *Call) reads.Target {
@@ -25,9 +28,9 @@ func (n noteTarget) target(call *Call) reads.Target {
 
 type detailInput struct {
 	noteTarget
-	Images int `json:"images" about:"How many of the note's pictures to attach, scaled down: none unless given. Much of a note's text is often in them." hint:"How many to attach; they often hold the text."`
-	MaxAge int `json:"max_age" about:"Seconds. A copy in the library that is this fresh is returned, and the site is not asked." hint:"Seconds; a kept copy this fresh spares the site."`
-	rawness
+	Images int `json:"images" about:"How many of the note's pictures to attach, scaled down: none unless given. Much of a note's text is often in them." hint:"Pictures to attach; they often hold the text."`
+	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Accept a saved copy this many seconds old."`
+	rawOption
 	nodeArguments
 }
 
@@ -46,7 +49,7 @@ type detailResult struct {
 	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
 }
 
-// read passes over the library for what it does not keep: the site's whole objects, and pictures, whose addresses expire.
+// read skips the library for what it does not store: raw objects, and pictures, whose URLs expire.
 func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error) {
 	switch {
 	case in.Images < 0:
@@ -72,14 +75,16 @@ var _ = define(Tool{
 	if why := found.Comments.CutShort; why != nil {
 		call.warn("The comments did not load: %v.", xhs.AsError(why))
 	}
-	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, FromLibrary: !found.SeenAt.IsZero(), SeenAt: found.SeenAt.Truncate(time.Second)}
-	r.Detail.Note = chosen(in.rawness, found.Note, found.Note.Raw)
+	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, SeenAt: found.SeenAt.Truncate(time.Second)}
+	r.FromLibrary = !found.SeenAt.IsZero()
+	r.Detail.Note = chosen(in.rawOption, found.Note, found.Note.Raw)
 	r.Subtitles = subtitles(call, found)
 	threads := found.Comments.Items
 	for !in.Raw && len(threads) > 0 && xhs.Size(r)+xhs.Size(threads) > listBytes {
 		threads = threads[:len(threads)-1]
 	}
-	r.Detail.Comments.List, r.Detail.Comments.HasMore = in.comments(threads), found.Comments.HasMore || len(threads) < len(found.Comments.Items)
+	r.Detail.Comments.List = in.comments(threads)
+	r.Detail.Comments.HasMore = found.Comments.HasMore || len(threads) < len(found.Comments.Items)
 	attachImages(ctx, call, found.Note.ImageList[:min(in.Images, len(found.Note.ImageList))])
 	return r, nil
 })
@@ -94,7 +99,8 @@ func subtitles(call *Call, found reads.Detail) string {
 	}
 	shown := fmt.Sprintf("%.*s", maxSubtitles, text)
 	if shown != text {
-		call.warn("These are the first %d characters of the subtitles; %v saves them all.", maxSubtitles, messages.Download.With("feed_id", note.NoteID))
+		call.warn("These are the first %d characters of the subtitles; %v saves them all.",
+			maxSubtitles, messages.Download.With("feed_id", note.NoteID))
 	}
 	return shown
 }
@@ -120,7 +126,7 @@ type commentsInput struct {
 type commentsResult struct {
 	FeedID   string        `json:"feedId"`
 	Comments []xhs.Comment `json:"comments" about:"threads; subCommentHasMore marks one with replies that are not here"`
-	Total    xhs.Count     `json:"total,omitempty" about:"the note's comments and replies, in the site's own words"`
+	Total    xhs.Count     `json:"total,omitempty" about:"the note's comments and replies, as the site displays the count"`
 	Returned int           `json:"returned" about:"how many of total this page holds"`
 	paged
 }
@@ -161,6 +167,6 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))
-	paths, handed := call.share(saved.Paths)
-	return downloadResult{saved.Note.NoteID, saved.Note.Title, saved.Folder, paths, handed}, err
+	paths, shared := call.share(saved.Paths)
+	return downloadResult{saved.Note.NoteID, saved.Note.Title, saved.Folder, paths, shared}, err
 })

@@ -9,8 +9,8 @@ import (
 )
 
 type notificationsInput struct {
-	Tab         string `json:"tab" arg:"positional" enum:"mentions,likes,connections" about:"The tab to read, which marks it as read: mentions has comments and @s, likes has likes and collects, connections has new followers." hint:"Which list."`
-	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, or removed." hint:"Only unanswered."`
+	Tab         string `json:"tab" arg:"positional" enum:"mentions,likes,connections" about:"The tab to read, which marks it as read: mentions has comments and @s, likes has likes and collects, connections has new followers." hint:"Tab to list."`
+	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, or removed." hint:"Only unanswered comments."`
 	paging
 }
 
@@ -22,7 +22,8 @@ type notificationsResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_notifications", Title: "Read notifications", Command: "notifications",
-	About: "Count unread notifications or, with tab, list likes, followers or mentions, which marks them read. To answer comments, use xhs_get_inbox." + untrusted,
+	About: "Count unread notifications or, with tab, list likes, followers or mentions, which marks them read. " +
+		"To answer comments, use xhs_get_inbox." + untrusted,
 	// It is not read-only, since opening a tab clears its unread count.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {

@@ -22,7 +22,7 @@ func (t *Tool) OpenAPISchemas() (arguments, result any) {
 // ReportsJobs reports whether the tool may answer with a job that has not ended.
 func (t *Tool) ReportsJobs() bool { return t.Effect.Writes != "" || t.Name == GetJob }
 
-// Attached is a picture in the answer of a plain route.
+// Attached is a picture in the response of a REST route.
 type Attached struct {
 	MIMEType string `json:"mimeType"`
 	Data     string `json:"data" about:"base64"`

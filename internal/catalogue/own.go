@@ -14,7 +14,7 @@ import (
 
 type ownNotesInput struct {
 	paging
-	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"Only these."`
+	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"Filter by review status."`
 	nodeArguments
 }
 
@@ -26,7 +26,8 @@ func (in ownNotesInput) review() (xhs.Review, error) {
 	return review, nil
 }
 
-// ownNote keeps the keys of the Node program. The site's list has no text or topics, so those are absent unless they were written from here.
+// ownNote has the Node program's keys. The site's list has no text or topics,
+// so they are present only for a note that this program published.
 type ownNote struct {
 	ID             string        `json:"id"`
 	Title          string        `json:"title"`
@@ -61,7 +62,8 @@ func describeOwn(n xhs.OwnNote, url string) ownNote {
 		note.PublishTime, note.UpdateTime = n.Time.UnixMilli(), n.Time.UnixMilli()
 	}
 	if n.Review == xhs.Rejected {
-		note.RejectReason = messages.Plain(n.RejectReason).Or(messages.New("The site's list gives no reason. The user finds it under 查看修改建议, in the creator site's note manager."))
+		note.RejectReason = messages.Plain(n.RejectReason).Or(
+			messages.New("The site's list gives no reason. The user finds it under 查看修改建议, in the creator site's note manager."))
 	}
 	return note
 }
@@ -97,7 +99,8 @@ var _ = define(Tool{
 		return ownNotesResult{}, err
 	}
 	found, err := call.Reads.OwnNotes(ctx, review, window)
-	r := ownNotesResult{Data: make([]ownNote, len(found.Items)), Total: found.Total, paged: pagedFrom(call, found.Page), Operation: listOperation}
+	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: listOperation}
+	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {
 		r.Data[i] = describeOwn(note, call.Reads.NoteURL(note.Ref))
 		if written, known, err := call.Writes.Written(ctx, note); err == nil && known {
@@ -108,7 +111,7 @@ var _ = define(Tool{
 })
 
 type deleteInput struct {
-	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"The user's note."`
+	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"Own note's id."`
 	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"The newest, in place of note_id."`
 	repeatable
 	nodeArguments
@@ -128,7 +131,8 @@ var _ = defineWrite(writes.Delete, Tool{
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "and last_published name different notes; give only one"))
 	}
 	if !in.LastPublished && in.NoteID == "" {
-		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).Because(xhs.ReasonMalformedCall)
+		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).
+			Because(xhs.ReasonMalformedCall)
 	}
 	return call.Writes.Delete(ctx, call.Caller, in.NoteID, in.RepeatKey)
 })

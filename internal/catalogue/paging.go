@@ -11,15 +11,14 @@ const defaultLimit, maxLimit = 20, 100
 const (
 	// listBytes leaves room in a result of 40 KB for its other keys.
 	listBytes = 38_500
-	// rawListBytes fit [protocol.MaxResultBytes], in which a list travels twice, once as escaped text.
+	// rawListBytes fits in [protocol.MaxResultBytes], although a result holds the list twice, once as escaped text.
 	rawListBytes = 350_000
 )
 
-// paging are the arguments of every list.
 type paging struct {
-	Limit  *int   `json:"limit" short:"l" about:"How many to return: 20 unless given, at most 100." hint:"1 to 100."`
-	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"nextCursor."`
-	Brief  bool   `json:"brief" about:"One short row an item." hint:"Short rows."`
+	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"Items, 1 to 100."`
+	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"The last nextCursor."`
+	Brief  bool   `json:"brief" about:"Return one short row per item." hint:"One short row per item."`
 }
 
 func (p paging) isBrief() bool { return p.Brief }
@@ -37,7 +36,7 @@ func (p paging) window() (xhs.Window, error) {
 	return w, nil
 }
 
-// boundedWindow is window with a bound on the result's size, which is wider for the site's whole objects.
+// boundedWindow is window with a limit on the result's size, which is higher for raw objects.
 func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
 	w, err := p.window()
 	w.MaxBytes = listBytes
@@ -47,7 +46,6 @@ func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
 	return w, err
 }
 
-// paged are the keys of every list's result.
 type paged struct {
 	Count      int    `json:"count"`
 	HasMore    bool   `json:"hasMore"`

@@ -9,10 +9,8 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// Field is an argument or a result key.
 type Field = schema.Field
 
-// Params returns the tool's arguments.
 func (t *Tool) Params() []Field {
 	fields := slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return f.Has("unlisted") })
 	for i := range fields {
@@ -21,7 +19,6 @@ func (t *Tool) Params() []Field {
 	return fields
 }
 
-// Results returns the keys of the tool's successful result.
 func (t *Tool) Results() (fields []Field) {
 	for _, part := range t.output {
 		fields = append(fields, schema.FieldsOf(part)...)
@@ -29,7 +26,7 @@ func (t *Tool) Results() (fields []Field) {
 	return fields
 }
 
-// listedForModel returns the arguments as a model is told of them. Every conversation pays for each word.
+// listedForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
 func (t *Tool) listedForModel() []Field {
 	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") })
 	for i, f := range fields {
@@ -39,7 +36,7 @@ func (t *Tool) listedForModel() []Field {
 }
 
 // Normalise checks a call's arguments on its way to the daemon, and makes their paths absolute from dir.
-// It also names those that it left out, since the tool does not have them.
+// It also returns the names of the unknown arguments that it dropped.
 func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, ignored []string, _ error) {
 	args, err := t.parse(raw, rules)
 	if err != nil {

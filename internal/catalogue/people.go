@@ -10,7 +10,7 @@ import (
 )
 
 type peopleInput struct {
-	Keyword string `json:"keyword" short:"k" arg:"required,positional" about:"A name, a Xiaohongshu id or a subject." hint:"Words."`
+	Keyword string `json:"keyword" short:"k" arg:"required,positional" about:"A name, a Xiaohongshu id or a subject." hint:"Name or subject."`
 	paging
 }
 
@@ -32,8 +32,8 @@ var _ = define(Tool{
 })
 
 type followInput struct {
-	UserID    string `json:"user_id" arg:"required,positional" about:"One user: an id from an earlier result, a profile link or share text." hint:"Id or link."`
-	XsecToken string `json:"xsec_token" about:"Needed only for an id that no earlier result held." hint:"Only for a new id."`
+	UserID string `json:"user_id" arg:"required,positional" about:"One user: an id from an earlier result, a profile link or share text." hint:"Id or link."`
+	tokenOption
 }
 
 var _ = defineWrite(writes.Follow, Tool{

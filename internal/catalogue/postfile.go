@@ -18,19 +18,21 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// notKeys are the arguments that are about a call, and so are no keys of a post file.
+// notKeys are the arguments that a post file's front matter cannot set.
 var notKeys = []string{"file", "markdown", "image_dir", "previews", "pictured", "source_file", "browser_path"}
 
-// CardKeys returns the arguments that say how a post's cards look.
 func CardKeys() []Field {
-	return slices.DeleteFunc(schema.FieldsOf(reflect.TypeFor[cardsInput]()), func(f Field) bool { return f.Name == "title" || slices.Contains(notKeys, f.Name) })
+	return slices.DeleteFunc(schema.FieldsOf(reflect.TypeFor[cardsInput]()), func(f Field) bool {
+		return f.Name == "title" || slices.Contains(notKeys, f.Name)
+	})
 }
 
 func postKeys() (keys []postfile.Key) {
 	for card, fields := range [][]Field{schema.FieldsOf(reflect.TypeFor[postInput]()), CardKeys()} {
 		for _, f := range fields {
 			if !slices.Contains(notKeys, f.Name) {
-				keys = append(keys, postfile.Key{Name: f.Name, List: f.Type == "array" || f.Has("list"), Path: f.Has("path"), Card: card == 1})
+				isList := f.Type == "array" || f.Has("list")
+				keys = append(keys, postfile.Key{Name: f.Name, List: isList, Path: f.Has("path"), Card: card == 1})
 			}
 		}
 	}
@@ -100,7 +102,7 @@ func (c *Call) openPostFile(path string) (PostFile, error) {
 	return PostFile{text, filepath.Dir(path), path}, nil
 }
 
-// readPostFile replaces a call's post file by the arguments that it stands for.
+// readPostFile expands a call's post file into the arguments that it defines.
 func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]any) (_ schema.Arguments, err error) {
 	var file PostFile
 	if path, named := given["file"].(string); named {

@@ -8,11 +8,11 @@ import (
 )
 
 type profileInput struct {
-	UserID    string `json:"user_id" arg:"positional" about:"A user's id, a profile link or share text. Without it, your own profile." hint:"Id or link; else the user's."`
-	XsecToken string `json:"xsec_token" about:"Needed only for an id that no earlier result held." hint:"Only for a new id."`
-	Tab       string `json:"tab" enum:"notes,collected,liked" about:"Which notes to list: notes unless given." hint:"Which list."`
+	UserID string `json:"user_id" arg:"positional" about:"A user's id, a profile link or share text. Leave it out for your own profile." hint:"Id or link; omit for own."`
+	tokenOption
+	Tab string `json:"tab" enum:"notes,collected,liked" about:"Which tab to list (default notes)." hint:"Tab to list."`
 	paging
-	rawness
+	rawOption
 }
 
 type profileResult struct {

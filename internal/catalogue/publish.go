@@ -15,35 +15,33 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// The names of the tools that the publish command runs.
 const (
 	Publish   = "xhs_publish_content"
 	CheckPost = "xhs_check_post"
 )
 
 type postInput struct {
-	File         string      `json:"file" arg:"path" about:"A post file: Markdown or text, perhaps with front matter (- reads standard input). The other flags override it." hint:"A Markdown post file, in place of the other arguments."`
-	Type         string      `json:"type" short:"t" arg:"required" enum:"image,video" about:"The kind of note." hint:"The kind."`
+	File         string      `json:"file" arg:"path" about:"A post file: Markdown or text, optionally with front matter (- reads standard input). The other flags override it." hint:"A Markdown post file, in place of the other arguments."`
+	Type         string      `json:"type" short:"t" arg:"required" enum:"image,video" about:"The kind of note." hint:"Note type."`
 	Title        string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"At most 20 characters."`
 	Content      string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, at most 1000 characters."`
 	MediaPaths   []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"1 to 18 images or 1 video: paths or URLs."`
-	Tags         string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10 topics, with commas."`
+	Tags         string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10 topics, comma-separated."`
 	Options      postOptions `json:"-"`
-	Cover        string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"A video's."`
-	Fit          string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"To 3:4."`
-	KeepMetadata bool        `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keeps GPS. Only if asked."`
-	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over leaves the press to you, in the browser window." hint:"dry_run only shows the form; hand_over leaves the press to the user."`
+	Cover        string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"A video's cover image."`
+	Fit          string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"Make images 3:4."`
+	KeepMetadata bool        `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
+	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run only shows the form; hand_over lets the user submit."`
 	// Pictured is the text on cards that were drawn for the post.
 	Pictured string `json:"pictured" arg:"unlisted,long"`
 	// SourceFile is the path of the post file that the other arguments were read from.
 	SourceFile string `json:"source_file" arg:"unlisted,long"`
-	// Verbatim is the key of a backup's post file.
+	// Verbatim is set by the post files of a backup.
 	Verbatim bool `json:"verbatim" arg:"unlisted"`
 	repeatable
 	nodeArguments
 }
 
-// postOptions are the arguments that [post.Options] declares.
 type postOptions post.Given
 
 func (postOptions) Fields() (fields []Field) {
@@ -76,7 +74,8 @@ func (in *postInput) UnmarshalJSON(data []byte) error {
 func (in postInput) request() draft.Request {
 	return draft.Request{
 		Draft: post.Draft{
-			Type: in.Type, Title: in.Title, Content: in.Content, Tags: []string{in.Tags}, Options: post.Given(in.Options), Verbatim: in.Verbatim,
+			Type: in.Type, Title: in.Title, Content: in.Content, Tags: []string{in.Tags},
+			Options: post.Given(in.Options), Verbatim: in.Verbatim,
 		},
 		Pictured: in.Pictured, Media: in.MediaPaths, Cover: in.Cover, Mode: in.Mode, RepeatKey: in.RepeatKey, KeepMetadata: in.KeepMetadata,
 		Fit: in.Fit,
@@ -93,7 +92,6 @@ var _ = defineWrite(writes.Post, Tool{
 	return call.Writes.Publish(ctx, call.Caller, in.request(), in.SourceFile)
 })
 
-// CheckResult is the verdict on a post.
 type CheckResult struct {
 	Valid    bool          `json:"valid"`
 	Problems []xhs.Problem `json:"problems"`
@@ -102,7 +100,7 @@ type CheckResult struct {
 		Media int `json:"media"`
 	} `json:"counts" about:"title, body and topics beside their limits, and media"`
 	Topics      []string      `json:"topics"`
-	Advice      []post.Advice `json:"advice,omitempty" about:"words that the site's rules speak of; it never makes a post invalid"`
+	Advice      []post.Advice `json:"advice,omitempty" about:"wording that may break the site's rules; it never makes a post invalid"`
 	ScheduledAt time.Time     `json:"scheduledAt,omitzero"`
 	Preview     *postPreview  `json:"preview,omitempty" about:"only for a client with views, which also gets the first pictures attached"`
 }
@@ -114,7 +112,7 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// echoedTopics leaves valid topics as they are, and keeps far too many or too long ones from filling a result.
+// echoedTopics limits the number and length of the topics in a result. Valid topics are unchanged.
 func echoedTopics(topics []string) []string {
 	short := []string{}
 	for _, topic := range topics[:min(len(topics), 30)] {
@@ -123,12 +121,12 @@ func echoedTopics(topics []string) []string {
 	return short
 }
 
-// previewPictures are few, since a model is given them too, at every check.
+// previewPictures is small, since the model also receives the pictures at every check.
 const previewPictures = 3
 
 var _ = define(Tool{
 	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
-	About:  "Check a draft by the rules of xhs_publish_content, with its arguments, and get advice on wording. It asks nothing of the site.",
+	About:  "Check a draft by the rules of xhs_publish_content, with its arguments, and get advice on wording. Works offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 	codes:  publishCodes, strict: true, partial: true, takesFile: true,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
@@ -142,9 +140,11 @@ var _ = define(Tool{
 		Valid: len(checked.Problems) == 0, Problems: call.reply.Problems(checked.Problems),
 		Advice: post.Advise(checked.Post, in.Pictured), Topics: echoedTopics(checked.Post.Topics), ScheduledAt: checked.Post.ScheduledAt,
 	}
-	r.Counts.Counts, r.Counts.Media = checked.Counts, len(checked.Files)
+	r.Counts.Counts = checked.Counts
+	r.Counts.Media = len(checked.Files)
 	if call.Caller.HasViews {
-		r.Preview, call.reply.Pictures = &postPreview{checked.Post.Type, checked.Post.Title, checked.Post.Body}, pictures
+		r.Preview = &postPreview{checked.Post.Type, checked.Post.Title, checked.Post.Body}
+		call.reply.Pictures = pictures
 	}
 	return r, err
 })

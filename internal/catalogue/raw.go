@@ -7,18 +7,18 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// rawness is the argument that asks for the site's whole objects.
-type rawness struct {
-	Raw bool `json:"raw" about:"Return the site's whole objects, which are several times larger." hint:"Whole objects."`
+// rawOption is the argument that asks for the site's untrimmed objects.
+type rawOption struct {
+	Raw bool `json:"raw" about:"Return the site's untrimmed objects, which are several times larger." hint:"Untrimmed data."`
 }
 
-// rawOr is a T or, if it was asked for, the site's whole object in its place.
+// rawOr encodes as a T, or as the site's raw object if the caller asked for that.
 type rawOr[T any] struct {
 	trimmed T
 	whole   json.RawMessage
 }
 
-func chosen[T any](r rawness, trimmed T, whole json.RawMessage) rawOr[T] {
+func chosen[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T] {
 	if r.Raw {
 		return rawOr[T]{trimmed, whole}
 	}
@@ -34,18 +34,10 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
-func (r rawness) cards(cards []xhs.Card) []rawOr[xhs.Card] {
-	views := make([]rawOr[xhs.Card], len(cards))
-	for i, card := range cards {
-		views[i] = chosen(r, card, card.Raw)
-	}
-	return views
+func (r rawOption) cards(cards []xhs.Card) []rawOr[xhs.Card] {
+	return rowsOf(cards, func(card xhs.Card) rawOr[xhs.Card] { return chosen(r, card, card.Raw) })
 }
 
-func (r rawness) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {
-	views := make([]rawOr[xhs.Comment], len(comments))
-	for i, comment := range comments {
-		views[i] = chosen(r, comment, comment.Raw)
-	}
-	return views
+func (r rawOption) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {
+	return rowsOf(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return chosen(r, c, c.Raw) })
 }

@@ -11,7 +11,7 @@ const aboutReactions = " Only when asked, never in bulk."
 type likeInput struct {
 	noteTarget
 	CommentID string `json:"comment_id" about:"Like this comment on the note instead." hint:"Like this comment instead."`
-	Undo      bool   `json:"undo" about:"Take the like back." hint:"Take it back."`
+	Undo      bool   `json:"undo" about:"Remove the like." hint:"Unlike."`
 }
 
 var _ = defineWrite(writes.Like, Tool{
@@ -23,7 +23,7 @@ var _ = defineWrite(writes.Like, Tool{
 
 type collectInput struct {
 	noteTarget
-	Undo bool `json:"undo" about:"Take the note out of the collection." hint:"Take it back."`
+	Undo bool `json:"undo" about:"Take the note out of the collection." hint:"Uncollect."`
 }
 
 var _ = defineWrite(writes.Collect, Tool{

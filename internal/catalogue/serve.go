@@ -25,7 +25,7 @@ type Call struct {
 	reply protocol.Reply
 	// progress tells the caller how far a job has come.
 	progress func(protocol.Progress)
-	// about are the facts to add to the context of a failure.
+	// about is added to the context of a failure.
 	about xhs.Details
 }
 
@@ -49,12 +49,12 @@ func Serve(server *mcp.Server, a *account.Account) {
 			if err := json.Unmarshal(encoded, &caller); err != nil {
 				return nil, err
 			}
-			return t.Run(ctx, a, protocol.Request{Arguments: request.Params.Arguments, Caller: caller, Progress: protocol.Relay(ctx, request)}), nil
+			progress := protocol.Relay(ctx, request)
+			return t.Run(ctx, a, protocol.Request{Arguments: request.Params.Arguments, Caller: caller, Progress: progress}), nil
 		})
 	}
 }
 
-// Run runs the tool on the account.
 func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
 	call := &Call{Account: a, Caller: request.Caller, reply: a.Reply(request.Caller), progress: request.Progress}
 	if call.Caller.Policy.ClientID != "" {
@@ -84,7 +84,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err := t.checkCaller(call.Caller); err != nil {
 		return nil, err
 	}
-	// A front has split the lists already, so no file needs looking at.
+	// The front has already split the lists, so no file needs to be checked.
 	args, err := t.parse(raw, media.Rules{Restricted: true})
 	if err != nil {
 		return nil, err
@@ -96,7 +96,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
 	// A logout deals with cookies.json itself.
-	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: t.Effect.Offline || t.Name == Logout, Warn: call.reply.Warn})
+	offline := t.Effect.Offline || t.Name == Logout
+	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ type sharedFiles struct {
 	Files []files.File `json:"files,omitempty" about:"over HTTP"`
 }
 
-// share puts files on the caller's shelf, if it is a client over HTTP. It also returns
-// the paths that the caller can give as media: for a named client, only those on its shelf.
+// share copies files to the caller's upload store, if it is a client over HTTP. It also returns
+// the paths that the caller can give as media, which for an API client are those in the store.
 func (c *Call) share(paths []string) (usable []string, h sharedFiles) {
 	if c.Caller.Base == "" {
 		return paths, h

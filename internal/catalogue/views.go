@@ -18,8 +18,8 @@ import (
 //go:embed views
 var views embed.FS
 
-// Render makes a result readable on a terminal, by a tool's view or one in the views folder of further.
-// Without a view of its own, a write shows its outcome and anything else its message.
+// Render formats a result for a terminal, with a tool's template or one from the views folder of further.
+// Without a template, a write shows its outcome and anything else shows its message.
 func Render(view string, result []byte, reader messages.Audience, further ...fs.FS) (string, error) {
 	// A time is written as the site and its app show it.
 	beijing := func(at time.Time) string {

@@ -21,7 +21,7 @@ const aboutWrites = " If pending, use xhs_get_job; never retry."
 
 // repeatable is the argument of a write that the repeat guard covers.
 type repeatable struct {
-	RepeatKey string `json:"repeat_key" about:"The same write again returns the first job instead. Give a new key to do it twice." hint:"A new one repeats on purpose."`
+	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"A new key allows a duplicate."`
 }
 
 // JobKeys are in every result that reports a job.
@@ -41,7 +41,7 @@ type PendingJob struct {
 	Next     messages.Text `json:"next"`
 	// ExpiresAt is when the wait for the user's approval ends.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
-	// ConsoleURL is the page on which the user can act. It signs nobody in.
+	// ConsoleURL is the page on which the user can act. It has no sign-in token.
 	ConsoleURL string `json:"consoleUrl,omitempty"`
 }
 
@@ -54,7 +54,7 @@ func defineWrite[Request, Out, In any](
 	t.Effect.Writes, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
-		// A front repeats a call that the daemon died under, and must hear what became of it.
+		// A front retries a call if the daemon died during it, so the job may already exist.
 		job, made, err := call.Writes.JobOfCall(ctx, call.Caller)
 		ticket := writes.Ticket{Job: job}
 		if !made && err == nil {
@@ -73,7 +73,7 @@ func defineWrite[Request, Out, In any](
 	return tool
 }
 
-// follow reports a job's progress until it ends, there is enough to say, or ctx ends.
+// follow reports a job's progress until the job ends, enough returns true, or ctx ends.
 func (c *Call) follow(ctx context.Context, id string, enough func(xhs.Job) bool) (xhs.Job, error) {
 	return c.Writes.Follow(ctx, id, func(job xhs.Job) bool {
 		if enough(job) {
@@ -106,7 +106,8 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	switch {
 	case keys.Pending:
 		step := r.Step.Or(messages.New("waiting for its turn, and for any pause to be lifted"))
-		pending := PendingJob{JobKeys: keys, Message: messages.New("The job has not finished: %s.", step), Step: step, Progress: r.Progress, Next: nextFor(r.Job)}
+		message := messages.New("The job has not finished: %s.", step)
+		pending := PendingJob{JobKeys: keys, Message: message, Step: step, Progress: r.Progress, Next: nextFor(r.Job)}
 		if r.Status == xhs.StatusAwaitingApproval {
 			pending.ExpiresAt = r.Terms.ApproveBy.Truncate(time.Second).In(xhs.Beijing)
 		}
@@ -122,7 +123,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	return call.reply.Success(keys, oldMessage(r.Result), r.Result, screenshot)
 }
 
-// oldMessage makes the message of a result that an earlier release stored, as an English sentence, translatable.
+// oldMessage makes the English message in a result that an earlier release stored translatable.
 func oldMessage(result json.RawMessage) any {
 	var stored struct{ Message string }
 	if json.Unmarshal(result, &stored) != nil {
@@ -151,7 +152,7 @@ func nextFor(job xhs.Job) messages.Text {
 	return next
 }
 
-// showScreenshot attaches and hands out the picture of a dry run, while its file is kept.
+// showScreenshot attaches and shares the screenshot of a dry run, if its file still exists.
 func (c *Call) showScreenshot(outcome json.RawMessage) (h sharedFiles) {
 	var named struct{ ScreenshotPath string }
 	if json.Unmarshal(outcome, &named) == nil && named.ScreenshotPath != "" {

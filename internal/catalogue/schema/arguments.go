@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Arguments are a call's arguments, each in the type that its tool declares.
 type Arguments struct {
 	Values map[string]any
 	// Unknown are the arguments that the tool does not have.
@@ -33,9 +32,8 @@ type Parser struct {
 	Requires func(given map[string]any) bool
 }
 
-// Parse reads arguments as models send them: "5" and "false" mean what they
-// say, and null, "" or the word for null means absent. It reports every problem at once.
-// The rules say which files may be looked at, to tell a path with a comma in it from a list.
+// Parse accepts arguments as models send them: "5" is a number, "false" a boolean, and null, "null" or "" is absent.
+// It reports every problem at once. The rules limit which files it may check, to tell a path with a comma from a list.
 func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error) {
 	given, err := p.decode(raw)
 	if err != nil {
@@ -76,7 +74,8 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	problems = append(problems, args.garbled(p.Fields)...)
 	if p.Strict {
 		for _, name := range args.UnknownNames() {
-			problems = append(problems, xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool))
+			problems = append(problems, xhs.Problemf(fmt.Sprintf("%.60s", name),
+				"is not an argument of %s, and is refused in case it is a misspelt one", p.Tool))
 		}
 	}
 	if len(problems) > 0 {
@@ -85,7 +84,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	return args, nil
 }
 
-// isNullWord reports whether a value is what a model or a workflow's template makes of a missing one.
+// isNullWord reports whether a value is "null" or "undefined", which models and workflow templates send for a missing one.
 func isNullWord(value any) bool {
 	text, _ := value.(string)
 	text = strings.TrimSpace(text)
@@ -101,10 +100,11 @@ const (
 	maxArguments  = 1000
 )
 
-// decode measures each argument before it takes memory for its parts. Only drafts and media may be long.
+// decode checks each argument's size before decoding it. Only drafts and media may be long.
 func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	if bytes.Count(raw, []byte(`":`))-bytes.Count(raw, []byte(`\":`)) > maxArguments {
-		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).Because(xhs.ReasonMalformedCall)
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).
+			Because(xhs.ReasonMalformedCall)
 	}
 	var members map[string]json.RawMessage
 	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &members) != nil {
@@ -181,7 +181,7 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 	return text, isScalar
 }
 
-// members reads an object of texts, or the same written as JSON inside a string. A key that the field lacks is not passed over.
+// members reads an object of strings, or the same as JSON inside a string. An unknown key makes it invalid.
 func (f Field) members(value any) (map[string]string, bool) {
 	given, ok := value.(map[string]any)
 	if text, isText := value.(string); isText {
@@ -247,7 +247,7 @@ func scalarText(value any) (string, bool) {
 // clientExtras are the arguments that clients add to every call: n8n's five, and Gemini CLI's.
 var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
 
-// UnknownNames lists the arguments that the tool does not have, those that clients add aside.
+// UnknownNames lists the arguments that the tool does not have, except clientExtras.
 func (a Arguments) UnknownNames() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), func(name string) bool { return slices.Contains(clientExtras, name) })
 }

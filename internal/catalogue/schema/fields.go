@@ -17,7 +17,7 @@ import (
 type Field struct {
 	Name string
 	Type string
-	// About is written for a person. Hint is the few words that a model is told of an argument.
+	// About is for the user's help text. Hint is the short description for a model.
 	About, Hint string
 	Enum        []string
 	// Required arguments count as missing when absent, null or "".
@@ -32,15 +32,18 @@ type Field struct {
 	goType reflect.Type
 	// nullable is set for a key that is written even when it is nil.
 	nullable bool
-	// options are the words of the arg tag: also unlisted (taken, but shown nowhere), quiet (not shown to a model),
-	// path (made absolute by the front), list (topics, which may be given as a list),
-	// prose (words that others will read), long (a draft or media, which have limits
-	// of their own), numbers (a list of whole numbers, which arrive as text)
-	// and opaque (an object whose keys the schema leaves out).
+	// options are the values of the arg tag. Besides required and positional:
+	//   - unlisted: accepted, but never shown
+	//   - quiet: not shown to a model
+	//   - path: made absolute by the front; with here, it defaults to the working directory
+	//   - list: topics, which may be given as a list
+	//   - prose: text that other people will read
+	//   - long: a draft or media, with higher size limits
+	//   - numbers: a list of integers
+	//   - opaque: an object whose keys the schema leaves out
 	options []string
 }
 
-// Has reports whether the arg tag has an option.
 func (f Field) Has(option string) bool { return slices.Contains(f.options, option) }
 
 // FieldsOf returns the fields of a struct type. A member with a Fields method adds those that it returns.
@@ -58,7 +61,8 @@ func FieldsOf(t reflect.Type) []Field {
 			Name: name, Type: jsonType(sf.Type), About: sf.Tag.Get("about"), Alias: sf.Tag.Get("alias"), Short: sf.Tag.Get("short"),
 			goType: sf.Type, options: strings.Split(sf.Tag.Get("arg"), ","),
 		}
-		f.Hint, f.Required, f.Positional = sf.Tag.Get("hint"), f.Has("required"), f.Has("positional")
+		f.Hint = sf.Tag.Get("hint")
+		f.Required, f.Positional = f.Has("required"), f.Has("positional")
 		f.nullable = omission == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, sf.Type.Kind())
 		if enum := sf.Tag.Get("enum"); enum != "" {
 			f.Enum = strings.Split(enum, ",")

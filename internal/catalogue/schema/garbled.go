@@ -17,21 +17,22 @@ func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
 	for _, f := range fields {
 		text, _ := a.Values[f.Name].(string)
 		if f.Has("prose") && (onlyMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
-			problems = append(problems, xhs.Problemf(f.Name, "has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
-				"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
+			problems = append(problems, xhs.Problemf(f.Name,
+				"has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
+					"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
 		}
 	}
 	return problems
 }
 
-// onlyMarks matches a text, or an item of a list, that is nothing else.
+// onlyMarks matches a text or a list item that is only question marks.
 var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 
 // strayMarks matches question marks that end no question: they start a word or a
 // whole value, run into a word, or are too many. The ?? of program code does not match.
 var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
 
-// IsGarbled reports whether text went through an encoding that has only ASCII, and question marks for the rest.
+// IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.
 func IsGarbled(text string) bool {
 	return xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
 }

@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// Schema is the part of JSON Schema that the tools use. An input's keeps to what the strictest
-// clients accept: one type to a property, no references, and always properties and items.
+// Schema is the subset of JSON Schema that the tools use. Input schemas suit the strictest
+// clients: one type per property, no references, and properties and items always present.
 type Schema struct {
 	Type        string             `json:"type,omitempty"`
 	Description string             `json:"description,omitempty"`
@@ -46,7 +46,6 @@ func objectOf(fields []Field, describe func(Field) *Schema) *Schema {
 	return object
 }
 
-// Input returns the schema of a tool's arguments.
 func Input(fields []Field) *Schema {
 	return objectOf(fields, func(f Field) *Schema {
 		if f.Type == "object" {
@@ -74,7 +73,7 @@ func Output(results []Field) *Schema {
 	})
 }
 
-// Of describes a type to its full depth. One that holds itself is a bare object the second time.
+// Of returns a type's full schema. A recursive type becomes a plain object where it recurs.
 func Of(t reflect.Type, within []reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -99,7 +98,7 @@ func Of(t reflect.Type, within []reflect.Type) *Schema {
 	return s
 }
 
-// ForOpenAPI says with a flag what JSON Schema says with a second form, and keeps only the usual one of several forms.
+// ForOpenAPI converts the schema to OpenAPI 3.0, which has nullable in place of a null type. Of anyOf it keeps the first.
 func (s *Schema) ForOpenAPI() *Schema {
 	if s == nil {
 		return nil
