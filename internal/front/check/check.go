@@ -43,7 +43,8 @@ type Finding struct {
 func Server(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
-		return []Finding{{Step: "url", Detail: messages.New("this is not an HTTP address"), Next: messages.New("Give one such as http://127.0.0.1:3000.")}}
+		next := messages.New("Give one such as http://127.0.0.1:3000.")
+		return []Finding{{Step: "url", Detail: messages.New("this is not an HTTP address"), Next: next}}
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	steps := []struct {
@@ -112,7 +113,9 @@ func checkHealth(ctx context.Context, client *http.Client, endpoint string) (mes
 }
 
 func checkStreamable(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {
-	return checkTools(ctx, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true})
+	return checkTools(ctx, &mcp.StreamableClientTransport{
+		Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true,
+	})
 }
 
 func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {
@@ -199,7 +202,8 @@ func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	case p.status >= http.StatusInternalServerError:
 		return p.refusal, messages.New("Read the log of the server, and of any proxy in front of it.")
 	case !p.refusal.IsZero():
-		return p.refusal, messages.New("Check that the URL leads to xhs-mcp, and that any proxy forwards /health, /mcp, /sse and /messages.")
+		return p.refusal, messages.New("Check that the URL leads to xhs-mcp, " +
+			"and that any proxy forwards /health, /mcp, /sse and /messages.")
 	case errors.Is(err, context.DeadlineExceeded):
 		return cause, messages.New("If there is a proxy in front of the server, turn off its response buffering.")
 	default:
@@ -207,7 +211,7 @@ func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	}
 }
 
-// printable shortens text from the server and keeps it from steering a terminal.
+// printable shortens text from the server and removes control characters.
 func printable(text string) string {
 	return fmt.Sprintf("%.*s", maxDetailRunes, strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {

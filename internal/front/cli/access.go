@@ -35,8 +35,9 @@ func (a *app) accessCommand() *cobra.Command {
 	return command
 }
 
-// withClientStore runs a command on the book of accesses, and shows its outcome in a view.
-func (a *app) withClientStore(view string, run func(context.Context, *access.ClientStore, []string) (any, error)) func(*cobra.Command, []string) error {
+func (a *app) withClientStore(
+	view string, run func(context.Context, *access.ClientStore, []string) (any, error),
+) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, words []string) error {
 		clientStore, err := access.Open(command.Context(), a.config)
 		if err != nil {
@@ -56,7 +57,10 @@ func (a *app) addAccessCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "add NAME", Short: "Make an access, and print its token once", Args: argCount(1, 1),
 		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
-			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{"tools": {Name: "tools", Value: tools}, "media_dirs": {Name: "media-dirs", Value: mediaDirs}})
+			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{
+				"tools":      {Name: "tools", Value: tools},
+				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
+			})
 			if err != nil {
 				return nil, err
 			}
@@ -84,13 +88,16 @@ func (a *app) grantCommand() *cobra.Command {
 		}
 		a.printMessage("A client that calls itself %q asks to use your account.\nThe answer will go to %s\n"+
 			"Go on only if you have just asked it to connect, and saw this code in your own browser.\n\n"+
-			"  1  approval   it reads, and each write waits for you\n  2  read-only\n  3  full       it writes without asking\n  n  refuse\n",
+			"  1  approval   it reads, and each write waits for you\n  2  read-only\n"+
+			"  3  full       it writes without asking\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
 		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !chosen {
-			return protocol.MessageResult{Message: messages.New("The request is refused.")}, clientStore.Answer(context.WithoutCancel(ctx), code, nil)
+			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
+			return refused, clientStore.Answer(context.WithoutCancel(ctx), code, nil)
 		}
-		return protocol.MessageResult{Message: messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))}, clientStore.Answer(ctx, code, new(access.PermissionsOf(level)))
+		message := messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))
+		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, code, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{
 		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),

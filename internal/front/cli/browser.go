@@ -40,7 +40,8 @@ func (a *app) browserCommand() *cobra.Command {
 				}
 			}
 			if withDeps {
-				a.printMessage("No system packages are installed for you. If the browser lacks libraries, install your distribution's chromium package.")
+				a.printMessage("No system packages are installed for you. " +
+					"If the browser lacks libraries, install your distribution's chromium package.")
 			}
 			outcome.Data.Installed, outcome.Data.ExecutablePath = err == nil, path
 			return a.report("browser", outcome, err)
@@ -52,7 +53,6 @@ func (a *app) browserCommand() *cobra.Command {
 	return command
 }
 
-// browserSource is where the user's settings say to get a browser, and by which way.
 func (a *app) browserSource() browser.Source {
 	source := browser.Google
 	if a.config.BrowserMirror != "" {

@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-// showFindings prints every finding, and fails with the first that is not in order.
+// showFindings prints every finding, and returns the first failure.
 func (a *app) showFindings(findings []check.Finding) error {
 	outcome := struct {
 		Checks []check.Finding `json:"checks"`
@@ -41,7 +41,7 @@ func (a *app) showFindings(findings []check.Finding) error {
 	return a.showChecks("checks", outcome, failure)
 }
 
-// showChecks is report for an outcome that is shown in full even if a part of it failed.
+// showChecks is like report, but shows the whole outcome even if a part of it failed.
 func (a *app) showChecks(view string, outcome any, failure error) error {
 	if failure == nil {
 		return a.report(view, outcome, nil)

@@ -1,4 +1,4 @@
-// Package cli is the command line: flags in, a tool call, output and an exit code out.
+// Package cli is the command line.
 package cli
 
 import (
@@ -23,13 +23,13 @@ import (
 	"xhs-mcp/internal/front/link"
 )
 
-// Streams are a process's standard streams. Data goes to Out, talk to Err.
+// Streams are a process's standard streams. Data goes to Out, and messages to Err.
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
 }
 
-// Parts are what the commands need of code that no front imports.
+// Parts are dependencies that a front may not import, so main supplies them.
 type Parts struct {
 	// Daemon runs an account's daemon in this process.
 	Daemon    func(context.Context, *config.Config, *slog.Logger) error
@@ -125,7 +125,8 @@ func (a *app) root() *cobra.Command {
 	root := a.serveCommand()
 	root.Use, root.Version = "xhs-mcp", xhs.Version
 	root.Short = "Let an AI assistant, or your shell, work with your own Xiaohongshu account"
-	root.Long = "Let an AI assistant, or your shell, work with your own Xiaohongshu account.\nWith no command, it serves MCP on standard input and output."
+	root.Long = "Let an AI assistant, or your shell, work with your own Xiaohongshu account.\n" +
+		"With no command, it serves MCP on standard input and output."
 	root.Args = nil
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error { return a.load(command.Flags()) }
@@ -146,7 +147,6 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// settingKey marks a flag that sets the setting of the same name.
 const settingKey = "setting"
 
 func setting(flags *pflag.FlagSet, name string, define func(name string)) {

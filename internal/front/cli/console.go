@@ -24,8 +24,8 @@ func (a *app) consoleCommand() *cobra.Command {
 			if err != nil {
 				return a.report("console", nil, err)
 			}
-			if invitation := protocol.Read[protocol.SignInLink](result); invitation.ForOtherDevices {
-				drawTextQR(a.Err, invitation.URL, qrStyleFor(a.Err))
+			if signIn := protocol.Read[protocol.SignInLink](result); signIn.ForOtherDevices {
+				drawTextQR(a.Err, signIn.URL, qrStyleFor(a.Err))
 			}
 			return a.show("console", result)
 		},

@@ -30,7 +30,7 @@ func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 	}
 }
 
-// printCSV prints the list in a tool's successful result, and says the rest on standard error.
+// printCSV prints the list in a successful result. Everything else goes to standard error.
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary) {
 	a.printNotices(s.Footer)
 	if items := listIn(t, protocol.JSON(result)); len(items) > 0 {
@@ -47,7 +47,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary)
 	}
 }
 
-// listIn returns the first of the tool's lists that the result has. A result with none is its own single item.
+// listIn returns the first list in a tool's result. A result without one counts as a single item.
 func listIn(t *catalogue.Tool, result json.RawMessage) []json.RawMessage {
 	for key, value := range xhs.Members(result) {
 		var items []json.RawMessage
@@ -130,7 +130,7 @@ func cell(column string, value json.RawMessage) string {
 var (
 	// longInteger has more digits than the 15 that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
-	// misread is text that a spreadsheet would run as a formula, or change by taking it for
+	// misread matches text that a spreadsheet would run as a formula, or damage by reading it as
 	// a number: a long one, one with a leading zero, or a hexadecimal id whose only letter is e.
 	misread = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
@@ -145,8 +145,7 @@ func escapeCell(text string) string {
 	return text
 }
 
-// quoted also guards semicolons and tabs, which encoding/csv leaves bare
-// although some spreadsheets would begin a new cell there.
+// quoted also quotes semicolons and tabs, unlike encoding/csv, since some spreadsheets start a new cell there.
 func quoted(cell string) string {
 	if !strings.ContainsAny(cell, "\",;\t\n") {
 		return cell

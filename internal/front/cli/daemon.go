@@ -20,9 +20,10 @@ func (a *app) daemonCommand() *cobra.Command {
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if detach {
-				return a.report("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, link.Launch(command.Context(), a.config))
+				err := link.Launch(command.Context(), a.config)
+				return a.report("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, err)
 			}
-			// The daemon words advice for each caller, and the console's for a terminal that has only the usual name.
+			// Each caller sends its own program name. The console shows commands with the default name.
 			a.config.Audience.Program = ""
 			switch err := a.parts.Daemon(command.Context(), a.config, a.logger(true)); {
 			case errors.Is(err, protocol.ErrRunning):

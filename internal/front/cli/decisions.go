@@ -25,11 +25,11 @@ func (a *app) needTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
-	return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "%s is for the user, and needs a terminal", messages.Literal(command.Name())).
-		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal."))
+	err := xhs.Errorf(xhs.NotAllowed, "%s is for the user, and needs a terminal", messages.Literal(command.Name())).
+		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal.")
+	return a.report("message", nil, err)
 }
 
-// act sends one of the user's actions to the daemon and shows its result.
 func (a *app) act(ctx context.Context, view, route string, body []byte) error {
 	result, err := a.link.Act(ctx, route, body)
 	if err != nil {
@@ -60,7 +60,8 @@ func (a *app) resolveCommand() *cobra.Command {
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {
 				slices.Reverse(words)
 			}
-			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: strings.TrimSpace(strings.Join(words[1:], ""))})
+			subject := strings.TrimSpace(strings.Join(words[1:], ""))
+			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subject})
 			return a.act(command.Context(), "message", protocol.RouteResolve, body)
 		},
 	}
@@ -99,7 +100,8 @@ func (a *app) confirm(ctx context.Context, jobID string) error {
 	}
 	fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question))
 	if !isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] "))) {
-		return xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").Then("Run %v to end it.", messages.Reject.On(jobID))
+		return xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
+			Then("Run %v to end it.", messages.Reject.On(jobID))
 	}
 	return nil
 }

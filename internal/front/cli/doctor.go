@@ -30,7 +30,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 		PersistentPreRun: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) (err error) {
-			outcome := examination{Diagnosis: a.examine(command.Context(), badSettings)}
+			outcome := doctorResult{Diagnosis: a.examine(command.Context(), badSettings)}
 			if notify && badSettings == nil {
 				outcome.SendTest(command.Context(), a.config.Daemon)
 			}
@@ -47,14 +47,15 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.BoolVar(&live, "live", false, "also visit the site with your login: the home page, one search, one note and the empty publish page")
+	flags.BoolVar(&live, "live", false,
+		"also visit the site with your login: the home page, one search, one note and the empty publish page")
 	flags.BoolVar(&notify, "notify", false, "also send a test notice to each service in XHS_NOTIFY")
 	flags.StringVar(&report, "report", "", "also write the verdicts to a `FILE`, with nothing personal in it")
 	flags.Lookup("report").NoOptDefVal = defaultReport
 	return command
 }
 
-// loadLeniently loads the settings of a command to which bad ones are a finding, not a reason to stop.
+// loadLeniently loads the settings for a command that reports bad settings instead of stopping.
 func (a *app) loadLeniently(badSettings *error) func(*cobra.Command, []string) {
 	return func(command *cobra.Command, _ []string) {
 		*badSettings = a.load(command.Flags())
@@ -68,7 +69,7 @@ func (a *app) examine(ctx context.Context, badSettings error) *doctor.Diagnosis 
 	return doctor.Examine(ctx, a.config, a.link, a.parts.Overrides)
 }
 
-type examination struct {
+type doctorResult struct {
 	*doctor.Diagnosis
 	Report string `json:"report,omitempty"`
 }

@@ -28,21 +28,22 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 
 	result := a.gateway.Call(ctx, request)
 	first := protocol.Read[catalogue.PendingJob](result)
-	var told xhs.Status
+	var announced xhs.Status
 	for state := first; state.Pending; state = protocol.Read[catalogue.PendingJob](result) {
-		if state.Status.NeedsUser() && state.Status != told {
+		if state.Status.NeedsUser() && state.Status != announced {
 			_ = bar.Clear()
 			a.printMessage("%s is %s.", state.JobID, state.Step)
 			if state.Status == xhs.StatusAwaitingApproval {
 				a.printMessage("They give it in another terminal with %v, or in %v.", messages.Approve.On(state.JobID), messages.Console)
 			}
-			told = state.Status
+			announced = state.Status
 		}
 		request.Name, request.Arguments = catalogue.GetJob, catalogue.FollowArguments(state.JobID, 45)
 		result = a.gateway.Call(ctx, request)
 	}
 	if ctx.Err() != nil {
-		a.printMessage("\nA job that has begun goes on without this command. %v shows it, and %v stops it.", messages.Jobs, messages.Cancel.On("JOB"))
+		a.printMessage("\nA job that has begun goes on without this command. %v shows it, and %v stops it.",
+			messages.Jobs, messages.Cancel.On("JOB"))
 	}
 	if first.Pending && first.Repeated {
 		return catalogue.AsRepeat(result)
@@ -50,7 +51,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	return result
 }
 
-// advance stops short of the end, at which the bar would stay on the screen.
+// advance stops at 99%, since a full bar would stay on the screen.
 func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
 	bar.Describe(xhs.Printable(a.user().Format(step)))
 	_ = bar.Set(min(int(percent), 99))

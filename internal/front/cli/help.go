@@ -29,7 +29,6 @@ var tasks = []struct {
 	{messages.New("Fix problems"), "doctor report check browser"},
 }
 
-// commandGroup is one section of a command's help.
 type commandGroup struct {
 	Title    messages.Text
 	Commands []*cobra.Command
@@ -54,7 +53,7 @@ func groupsOf(parent *cobra.Command) (groups []commandGroup) {
 	return append(groups, commandGroup{messages.New("Other commands"), rest})
 }
 
-// setUpHelp makes the help grouped and translated. Only the command whose help is shown pays for that.
+// setUpHelp groups the help, and translates it only when it is shown.
 func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetUsageTemplate(usageTemplate)
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")

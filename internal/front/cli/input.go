@@ -31,7 +31,9 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 		return nil, xhs.Invalid(xhs.Problemf("file", "cannot read %s: %v", name, err))
 	}
 	if name == "-" && schema.IsGarbled(string(data)) {
-		return nil, xhs.Invalid(xhs.ProblemIn(messages.New("standard input"), "has question marks in place of words, which is what Windows PowerShell 5.1 makes of Chinese in a pipe")).
+		problem := xhs.ProblemIn(messages.New("standard input"),
+			"has question marks in place of words, which is what Windows PowerShell 5.1 makes of Chinese in a pipe")
+		return nil, xhs.Invalid(problem).
 			Then("Run `$OutputEncoding = [Text.Encoding]::UTF8` first, or give a file or flags instead of -. Nothing was sent.")
 	}
 	return xhs.Text(data), nil

@@ -16,11 +16,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// libraryCommands are those that no tool has.
 func (a *app) libraryCommands() []*cobra.Command {
-	stats := &cobra.Command{Use: "stats", Short: "Count what the library holds", Args: noArgs, RunE: func(command *cobra.Command, _ []string) error {
-		return a.act(command.Context(), "holdings", protocol.RouteHoldings, nil)
-	}}
+	stats := &cobra.Command{
+		Use: "stats", Short: "Count what the library holds", Args: noArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.act(command.Context(), "holdings", protocol.RouteHoldings, nil)
+		},
+	}
 	var all bool
 	forget := &cobra.Command{
 		Use:   "forget (ID | --all)",
@@ -64,7 +66,7 @@ func (a *app) backupCommand() *cobra.Command {
 	return command
 }
 
-// backUp follows a backup to its end. If the daemon dies, a new one takes it up.
+// backUp follows a backup to its end. If the daemon dies, a new one continues it.
 func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToolResult, error) {
 	body, _ := json.Marshal(request)
 	bar := a.progressBar()

@@ -39,7 +39,6 @@ func (a *app) loginCommand(t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// login follows the login's steps, showing each once, until it ends.
 func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult {
 	deadline := time.Now().Add(a.config.LoginTimeout)
 	typed := bufio.NewReader(a.In)
@@ -80,7 +79,7 @@ func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Te
 	return line
 }
 
-// answer tells an empty line from the end of input. If ctx ends first the reader is left to the exiting process.
+// answer reads a line; given is false at the end of input. If ctx ends first, the read stays blocked until the process exits.
 func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages.Text) (line string, given bool) {
 	fmt.Fprint(a.Err, a.user().Format(question))
 	answer := make(chan string, 1)

@@ -23,7 +23,7 @@ import (
 //go:embed views
 var views embed.FS
 
-// summary is what any result may say.
+// summary holds the keys that any result may have.
 type summary struct {
 	protocol.Failure
 	protocol.Footer
@@ -43,19 +43,18 @@ func (a *app) reply() protocol.Reply {
 	return reply
 }
 
-// user is the reader of a terminal, which a server has too.
+// user returns the audience for terminal output, which a server also prints.
 func (a *app) user() messages.Audience {
 	reader := a.config.Audience
 	reader.Terminal, reader.Lang = true, a.config.Lang
 	return reader
 }
 
-// printMessage says something on standard error, with its commands ready to be pasted.
+// printMessage prints a translated message on standard error.
 func (a *app) printMessage(id string, args ...any) {
 	fmt.Fprintln(a.Err, xhs.Printable(a.user().Say(id, args...)))
 }
 
-// report shows the outcome of a command that is not a tool.
 func (a *app) report(view string, outcome any, err error) error {
 	if err != nil {
 		return a.show(view, a.reply().Failure(err))
@@ -87,14 +86,15 @@ func (a *app) printJSON(data []byte) {
 	if a.compact || json.Indent(&out, data, "", "  ") != nil {
 		out.Write(data)
 	}
-	// PowerShell reads what is piped to it by the console's code page.
+	// PowerShell decodes piped input with the console's code page.
 	fmt.Fprintln(a.Out, escapeJSON(out.String(), codePage() != utf8CodePage && !isTerminal(a.Out)))
 }
 
 // utf8CodePage is the number by which Windows knows UTF-8.
 const utf8CodePage = 65001
 
-// escapeJSON escapes the controls from U+007F on, which JSON allows and a terminal obeys, and if asked, all else beyond ASCII.
+// escapeJSON escapes the control characters U+007F to U+009F, which JSON allows but a terminal obeys.
+// With asciiOnly it escapes all non-ASCII characters.
 func escapeJSON(text string, asciiOnly bool) string {
 	var safe strings.Builder
 	for _, r := range text {

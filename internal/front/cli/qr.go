@@ -14,7 +14,6 @@ import (
 	"github.com/mdp/qrterminal/v3"
 )
 
-// qrStyle is a way to draw a QR code in text.
 type qrStyle int
 
 const (
@@ -49,7 +48,7 @@ func qrStyleFor(out io.Writer) qrStyle {
 	return colouredBlocks
 }
 
-// drawQR redraws a code in text. One that cannot be read is left to its file.
+// drawQR redraws a PNG QR code as text. It draws nothing if it cannot decode the image.
 func drawQR(out io.Writer, code []byte, style qrStyle) {
 	if text, ok := readQR(code); ok {
 		drawTextQR(out, text, style)
@@ -82,8 +81,9 @@ func readQR(code []byte) (text string, ok bool) {
 	if err != nil {
 		return "", false
 	}
-	// Searching for the code's corners now and then finds a false one; taking the picture to be all code does not.
-	for _, hints := range []map[gozxing.DecodeHintType]any{{gozxing.DecodeHintType_TRY_HARDER: true}, {gozxing.DecodeHintType_PURE_BARCODE: true}} {
+	// Corner detection sometimes fails, so the second try treats the whole image as the code.
+	tries := []map[gozxing.DecodeHintType]any{{gozxing.DecodeHintType_TRY_HARDER: true}, {gozxing.DecodeHintType_PURE_BARCODE: true}}
+	for _, hints := range tries {
 		if read, err := qrcode.NewQRCodeReader().Decode(bitmap, hints); err == nil {
 			return read.GetText(), true
 		}

@@ -39,7 +39,8 @@ func (a *app) reportCommand() *cobra.Command {
 			path, err := r.Save(out, time.Now())
 			return a.report("report", savedReport{
 				Path: path, Files: r.Files, Failures: r.Failures,
-				Message: messages.New("It holds no cookie, token, login code, name or text of yours, and nothing was sent. Attach it to your bug report."),
+				Message: messages.New("It holds no cookie, token, login code, name or text of yours, and nothing was sent. " +
+					"Attach it to your bug report."),
 			}, err)
 		},
 	}

@@ -67,15 +67,15 @@ func (a *app) serveStdio(ctx context.Context) error {
 	}
 	a.gateway.Approver = a.link
 	s := a.mcpServer(a.gateway)
-	defer tidyWhenIdle(s)()
+	defer freeMemoryWhenIdle(s)()
 	if err := transport.ServeStdio(ctx, s, a.In, a.Out, a.logger(false)); err != nil && ctx.Err() == nil {
 		return xhs.AsError(err)
 	}
 	return nil
 }
 
-// tidyWhenIdle gives memory back after each burst of requests: every client keeps a front of its own, idle for hours.
-func tidyWhenIdle(s *mcp.Server) (stop func() bool) {
+// freeMemoryWhenIdle returns memory to the system after each burst of requests, since a front often idles for hours.
+func freeMemoryWhenIdle(s *mcp.Server) (stop func() bool) {
 	const quiet = 2 * time.Second
 	timer := time.AfterFunc(quiet, debug.FreeOSMemory)
 	s.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
@@ -104,19 +104,21 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	defer clientStore.Close()
 	clients := a.clients(clientStore, options.Public())
 	options.Clients = clients
-	// Near this figure, the copies of one large body are collected before the next is read.
+	// Near this limit, the garbage of one large body is collected before the next is read.
 	debug.SetMemoryLimit(512 << 20)
 	listening, err := transport.Listen(a.mcpServer(a.gateway), options)
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "%v", err).Then("See the HTTP settings with %v.", messages.Serve.With("help", ""))
 	}
-	fmt.Fprintln(a.Out, a.user().Say("xhs-mcp %s is listening on %s\n  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
+	fmt.Fprintln(a.Out, a.user().Say("xhs-mcp %s is listening on %s\n"+
+		"  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
 		xhs.Version, listening.URL()))
 	if clients.Authorize != nil {
 		fmt.Fprintln(a.Out, a.user().Say("  With OAuth       %s/mcp", clients.Public))
 	}
 	if h.Token == "" && !options.Remote() && !listening.TellsUsersApart() {
-		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. If you share it, set XHS_TOKEN.")
+		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. " +
+			"If you share it, set XHS_TOKEN.")
 	}
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	var watcher sync.WaitGroup
@@ -136,13 +138,14 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	return nil
 }
 
-// clients offers OAuth only at an https address, since its secrets travel in the open otherwise.
+// clients offers OAuth only on https, since its secrets would otherwise travel unencrypted.
 func (a *app) clients(clientStore *access.ClientStore, public string) *remote.Clients {
 	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.mcpServer, Public: public, Log: a.logger(false)}
 	if strings.HasPrefix(public, "https://") {
-		// The page is for anyone to see, so it names no path on this machine. No setting opens private addresses to a stranger.
+		// The page is public, so it shows no local path. The empty policy keeps a stranger's URL from reaching private addresses.
 		reader := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		clients.Authorize = oauth.New(oauth.Options{Clients: clientStore, Public: public, Reader: reader, Fetch: a.config.Network(config.Policy{})})
+		fetch := a.config.Network(config.Policy{})
+		clients.Authorize = oauth.New(oauth.Options{Clients: clientStore, Public: public, Reader: reader, Fetch: fetch})
 	}
 	return clients
 }

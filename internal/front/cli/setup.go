@@ -30,7 +30,8 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup [CLIENT]",
 		Short: "Set up step by step, or add this program to one MCP client",
 		Long: a.user().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
-			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.", strings.Join(setup.Names(), ", ")),
+			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.",
+			strings.Join(setup.Names(), ", ")),
 		ValidArgs: setup.Names(),
 		RunE: func(command *cobra.Command, words []string) error {
 			if len(words) == 0 && options == (setupOptions{}) && isTerminal(a.In) {
@@ -53,7 +54,7 @@ func (a *app) setupCommand() *cobra.Command {
 	return command
 }
 
-// connect adds the server to a client's file, or shows how the client takes it in.
+// connect adds the server to a client's file, or shows the link or command that imports it.
 func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.FlagSet) error {
 	server, err := a.serverEntry(options.name, flags)
 	if err != nil {
@@ -90,7 +91,7 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 	return a.report("setup", result, err)
 }
 
-// variablesLeftOut warns of the settings that hold in this shell but not for the client, XHS_READ_ONLY among them.
+// variablesLeftOut warns of settings, such as XHS_READ_ONLY, that are set in this shell but will not reach the client.
 func variablesLeftOut() []messages.Text {
 	var names []string
 	for _, variable := range os.Environ() {
@@ -103,7 +104,8 @@ func variablesLeftOut() []messages.Text {
 		return nil
 	}
 	slices.Sort(names)
-	return []messages.Text{messages.New("The entry does not carry this shell's %s. To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
+	return []messages.Text{messages.New("The entry does not carry this shell's %s. "+
+		"To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
 }
 
 func clientFile(client setup.Client, given string) (string, error) {

@@ -4,8 +4,7 @@ package cli
 
 import "os"
 
-// codePage is the one by which a program's output is read.
+// codePage returns the code page that decodes this program's output.
 func codePage() uint32 { return utf8CodePage }
 
-// enableColours reports whether a terminal obeys colour codes.
 func enableColours(*os.File) bool { return os.Getenv("TERM") != "dumb" }

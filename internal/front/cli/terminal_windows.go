@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// codePage is the one by which the console, and so PowerShell, reads a program's output.
+// codePage returns the code page with which the console and PowerShell decode this program's output.
 func codePage() uint32 {
 	page, err := windows.GetConsoleOutputCP()
 	if err != nil {
@@ -15,9 +15,10 @@ func codePage() uint32 {
 	return page
 }
 
-// enableColours has a console obey colour codes, and reports whether it does.
+// enableColours turns on a console's colour codes, and reports whether that worked.
 func enableColours(terminal *os.File) bool {
 	var mode uint32
 	handle := windows.Handle(terminal.Fd())
-	return windows.GetConsoleMode(handle, &mode) == nil && windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+	return windows.GetConsoleMode(handle, &mode) == nil &&
+		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }

@@ -39,7 +39,6 @@ func (a *app) addToolCommands(root *cobra.Command) {
 	}
 }
 
-// group is a command that only holds others.
 func group(name, short string) *cobra.Command {
 	return &cobra.Command{Use: name, Short: short, Args: noArgs, RunE: func(command *cobra.Command, _ []string) error {
 		var members []string
@@ -87,7 +86,8 @@ func (a *app) declare(name string, t *catalogue.Tool) (*cobra.Command, func(word
 		arguments := read()
 		if len(words) > 0 {
 			if arguments[positional] != nil {
-				return nil, messages.Errorf("%q was given besides --%s; put quotes around a value with spaces", words[0], flagName(positional))
+				return nil, messages.Errorf("%q was given besides --%s; put quotes around a value with spaces",
+					words[0], flagName(positional))
 			}
 			arguments[positional] = strings.Join(words, "\n")
 		}
@@ -95,7 +95,6 @@ func (a *app) declare(name string, t *catalogue.Tool) (*cobra.Command, func(word
 	}
 }
 
-// addFlags gives a command a flag for each argument, and returns a function that reads those given.
 func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read func() map[string]any) {
 	flags := command.Flags()
 	aliases := map[string]string{}

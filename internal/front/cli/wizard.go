@@ -17,7 +17,6 @@ import (
 	"xhs-mcp/internal/front/setup"
 )
 
-// wizard walks a newcomer from nothing to a sentence that they can say to their assistant.
 type wizard struct {
 	*app
 	flags *pflag.FlagSet
@@ -35,16 +34,17 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	}
 	a.printMessage("")
 	if a.config.Sandbox {
-		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, run setup again and answer no to the sandbox.")
+		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, " +
+			"run setup again and answer no to the sandbox.")
 	}
 	a.printMessage("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
 	return nil
 }
 
 // agrees asks until it understands the answer. The end of input is never a yes.
-func (w wizard) agrees(ctx context.Context, usually bool, question messages.Text) (bool, error) {
+func (w wizard) agrees(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
-	if usually {
+	if byDefault {
 		choices = " [Y/n] "
 	}
 	for {
@@ -54,7 +54,7 @@ func (w wizard) agrees(ctx context.Context, usually bool, question messages.Text
 		case !given:
 			return false, exitCode(exitInterrupted)
 		case line == "":
-			return usually, nil
+			return byDefault, nil
 		case slices.Contains([]string{"y", "yes", "是", "好", "要"}, line):
 			return true, nil
 		case slices.Contains([]string{"n", "no", "否", "不", "不要"}, line):
@@ -64,7 +64,8 @@ func (w wizard) agrees(ctx context.Context, usually bool, question messages.Text
 }
 
 func (w wizard) checkMachine(ctx context.Context) error {
-	if _, missing := browser.Find("", w.config.Browsers()); missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
+	_, missing := browser.Find("", w.config.Browsers())
+	if missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
 		download, err := w.agrees(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if download {
 			_, err = browser.Install(ctx, w.browserSource(), w.config.Browsers())
@@ -113,7 +114,8 @@ func (w wizard) offerApproval(ctx context.Context) error {
 		}
 	}
 	if err == nil && policy.Approval {
-		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. It cannot stop an agent that has your shell.", messages.Console)
+		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. "+
+			"It cannot stop an agent that has your shell.", messages.Console)
 	}
 	return err
 }
@@ -125,7 +127,8 @@ func (w wizard) connectClients(ctx context.Context) error {
 	}
 	installed := setup.Installed(system)
 	if len(installed) == 0 {
-		w.printMessage("No assistant was found. Once you have one, run %v with one of %s.", messages.Setup.On("CLIENT"), strings.Join(setup.Names(), ", "))
+		w.printMessage("No assistant was found. Once you have one, run %v with one of %s.",
+			messages.Setup.On("CLIENT"), strings.Join(setup.Names(), ", "))
 		return nil
 	}
 	w.printMessage("Close an assistant before you add to it, since it may write its settings too.")
@@ -135,7 +138,7 @@ func (w wizard) connectClients(ctx context.Context) error {
 			return err
 		}
 		if wanted {
-			// A failure has been shown, and is no reason to keep the other clients waiting.
+			// connect has shown any failure, so continue with the other clients.
 			_ = w.connect(client, setupOptions{}, w.flags)
 		}
 	}

@@ -26,8 +26,10 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	case attached:
 		display.Summary = messages.New("the browser is your own")
 	case o.Headless:
-		display.Status, display.Summary = Warning, messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
-		display.Next = messages.New("Use a desktop with XHS_HEADLESS=false, or set XHS_CDP_URL to a browser of your own that has a window; "+
+		display.Status = Warning
+		display.Summary = messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
+		display.Next = messages.New("Use a desktop with XHS_HEADLESS=false, "+
+			"or set XHS_CDP_URL to a browser of your own that has a window; "+
 			"then run %v. Until then, answer any challenge in %v.", messages.Stop, messages.Console)
 	case err != nil:
 		display = failed("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").Because(xhs.ReasonNoDisplay).
@@ -62,6 +64,7 @@ func checkFonts(can browser.Abilities) Check {
 	default:
 		return Check{Name: "fonts", Status: OK, Summary: messages.New("Chinese and emoji")}
 	}
-	check.Next = messages.New("Install Noto's (on Debian: sudo apt-get install fonts-noto-cjk fonts-noto-color-emoji); then run %v.", messages.Stop)
+	check.Next = messages.New("Install Noto's (on Debian: sudo apt-get install fonts-noto-cjk fonts-noto-color-emoji); then run %v.",
+		messages.Stop)
 	return check
 }

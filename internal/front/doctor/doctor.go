@@ -1,5 +1,4 @@
-// Package doctor finds what stands between a person and a working product,
-// and says how to fix it.
+// Package doctor checks the user's setup, and says how to fix each problem.
 package doctor
 
 import (
@@ -13,10 +12,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Status is the verdict of a check.
 type Status string
 
-// The verdicts. Only a failure keeps the product from working.
+// Only Failure means that the product cannot work.
 const (
 	OK      Status = "ok"
 	Warning Status = "warn"
@@ -24,12 +22,10 @@ const (
 	Skipped Status = "skip"
 )
 
-// Check is one thing that was looked at.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
-	// Summary is all that a bug report gets of the check. It holds only the
-	// product's own words, never a path, a setting's value or text from the site.
+	// Summary goes into bug reports, so it must never contain a path, a setting's value or text from the site.
 	Summary messages.Text `json:"summary"`
 	Detail  messages.Text `json:"detail,omitzero"`
 	Next    messages.Text `json:"next,omitzero"`
@@ -46,12 +42,11 @@ func failed(name string, err error) Check {
 	return Check{Name: name, Status: Failure, Summary: messages.Literal(summary), Detail: e.Message, Next: e.Next, cause: e}
 }
 
-// Diagnosis is all that one run found.
 type Diagnosis struct {
 	Version string  `json:"version"`
 	System  string  `json:"system"`
 	Checks  []Check `json:"checks"`
-	// Entries are the site table's, after a walk.
+	// Entries are the site table's entries, set by CheckSite.
 	Entries []protocol.TableEntry `json:"entries,omitempty"`
 }
 
@@ -62,7 +57,6 @@ func diagnosis(checks ...Check) *Diagnosis {
 // BadSettings is the diagnosis when the settings, on which every other check depends, cannot be read.
 func BadSettings(err error) *Diagnosis { return diagnosis(failed("settings", err)) }
 
-// Err returns the first failure.
 func (d *Diagnosis) Err() error {
 	if i := slices.IndexFunc(d.Checks, func(c Check) bool { return c.Status == Failure }); i >= 0 {
 		return d.Checks[i].cause

@@ -76,14 +76,15 @@ func checkFolder(c *config.Config) Check {
 	// Windows has no permission bits; there, Prepare has set an access list.
 	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return Check{
-			Name: name, Status: Warning, Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),
+			Name: name, Status: Warning,
+			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),
 			Next: messages.New("Run `chmod 700` on it, since a config.toml or cookies.json there can hold secrets."),
 		}
 	}
 	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Plain(c.Home)}
 }
 
-// checkProxy only connects. What lies behind the proxy is for the walk to find.
+// checkProxy only opens a connection. [Diagnosis.CheckSite] tests what is behind the proxy.
 func checkProxy(ctx context.Context, proxy string) Check {
 	const name = "proxy"
 	if proxy == "" {
@@ -112,9 +113,11 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	if running == nil {
 		return Check{Name: name, Status: OK, Summary: messages.New("not running; it starts when needed")}
 	}
-	check := Check{Name: name, Status: OK, Summary: messages.New("running version %s", running.Build.Version), Detail: messages.New("process %d", running.PID)}
+	check := Check{Name: name, Status: OK, Summary: messages.New("running version %s", running.Build.Version)}
+	check.Detail = messages.New("process %d", running.PID)
 	if !running.Drift.IsZero() {
-		check.Status, check.Summary, check.Next = Warning, messages.New("%s, with other settings", check.Summary), running.Drift
+		check.Status, check.Next = Warning, running.Drift
+		check.Summary = messages.New("%s, with other settings", check.Summary)
 	}
 	return check
 }

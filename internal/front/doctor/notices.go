@@ -9,11 +9,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SendTest sends a notice to each of the user's services, and adds a check for each.
 func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 	const name = "notice"
 	if len(settings.Notify) == 0 {
-		d.Checks = append(d.Checks, failed(name, xhs.Errorf(xhs.InvalidInput, "no service is set").Then("Set XHS_NOTIFY, such as to ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")))
+		err := xhs.Errorf(xhs.InvalidInput, "no service is set").Then("Set XHS_NOTIFY, such as to ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")
+		d.Checks = append(d.Checks, failed(name, err))
 	}
 	test := notify.Message{Text: "xhs-mcp: " + messages.InEveryLanguage(messages.New("This is a test"))}
 	if address := settings.Console.URL(); address != "" {
@@ -26,7 +26,8 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 		}
 		check := Check{Name: name, Status: OK, Summary: messages.New("%s took the test", service.Kind)}
 		if err != nil {
-			check = failed(name, xhs.Errorf(xhs.Unavailable, "%v", err).Then("Check that address in XHS_NOTIFY, and this machine's network."))
+			check = failed(name, xhs.Errorf(xhs.Unavailable, "%v", err).
+				Then("Check that address in XHS_NOTIFY, and this machine's network."))
 		}
 		d.Checks = append(d.Checks, check)
 	}

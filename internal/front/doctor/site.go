@@ -9,31 +9,32 @@ import (
 	"xhs-mcp/internal/front/link"
 )
 
-// CheckSite adds the daemon's look at the site's pages, unless something has already failed.
+// CheckSite has the daemon check the site's pages, unless an earlier check failed.
 func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 	if d.Err() != nil {
-		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: messages.New("not visited until the failure above is fixed")})
+		summary := messages.New("not visited until the failure above is fixed")
+		d.Checks = append(d.Checks, Check{Name: "site", Status: Skipped, Summary: summary})
 		return
 	}
-	walk, err := requestSiteCheck(ctx, l)
+	site, err := requestSiteCheck(ctx, l)
 	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
 		if stopped, _ := l.Retire(ctx); stopped {
-			walk, err = requestSiteCheck(ctx, l)
+			site, err = requestSiteCheck(ctx, l)
 		}
 	}
 	if err != nil {
 		d.Checks = append(d.Checks, failed("site", err))
 	}
-	for _, stop := range walk.Stops {
-		check := Check{Name: stop.Name, Status: OK, Summary: messages.New("as the site table says")}
-		if stop.Skipped {
+	for _, page := range site.Stops {
+		check := Check{Name: page.Name, Status: OK, Summary: messages.New("as the site table says")}
+		if page.Skipped {
 			check.Status, check.Summary = Skipped, messages.New("not reached")
-		} else if stop.Failure != nil {
-			check = failed(stop.Name, stop.Failure)
+		} else if page.Failure != nil {
+			check = failed(page.Name, page.Failure)
 		}
 		d.Checks = append(d.Checks, check)
 	}
-	d.Entries = walk.Entries
+	d.Entries = site.Entries
 }
 
 func requestSiteCheck(ctx context.Context, l *link.Link) (protocol.SiteCheck, error) {

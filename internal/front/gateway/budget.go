@@ -19,11 +19,11 @@ import (
 const (
 	// warningBytes are kept free for the warnings that say what was left out.
 	warningBytes = 2_000
-	// smallestSide, in pixels, is where a picture stops being worth its bytes.
+	// smallestSide is the smallest useful size of a picture, in pixels.
 	smallestSide = 320
 )
 
-// withinBudget returns a result that fits [protocol.MaxResultBytes], with a warning on whatever that cost.
+// withinBudget shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
 // Text comes before pictures, and pictures are scaled down before any is left out.
 func withinBudget(r *mcp.CallToolResult) *mcp.CallToolResult {
 	if r.RequestState != "" || wireSize(r) <= protocol.MaxResultBytes {
@@ -49,14 +49,13 @@ func withinBudget(r *mcp.CallToolResult) *mcp.CallToolResult {
 	return rebuild(pictures, head, object)
 }
 
-// wireSize is the length of a value as a transport sends it, at most.
+// wireSize returns an upper bound on a value's encoded size.
 func wireSize(value any) int {
 	encoded, _ := json.Marshal(value) // Results and their parts always encode.
 	return len(encoded)
 }
 
-// fitObject abridges an object until it fits. Lists page themselves well within the
-// budget, so this meets only a single huge item.
+// fitObject shortens an object until it fits. Lists are paged well below the limit, so only one huge item needs this.
 func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, warnings []string) {
 	var members map[string]any
 	if len(object) <= protocol.MaxResultBytes && fits(object) || xhs.DecodeExactly(object, &members) != nil {
@@ -68,7 +67,8 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 		}
 		if keep == 0 || fits(members) {
 			object, _ = xhs.JSON(members) // It was decoded from JSON.
-			return object, []string{fmt.Sprintf("This result was too large for one answer, so texts end after %d characters and lists after %d items. "+
+			return object, []string{fmt.Sprintf("This result was too large for one answer, "+
+				"so texts end after %d characters and lists after %d items. "+
 				"The command line prints it whole.", textShare*max(keep, 1), keep)}
 		}
 	}
@@ -118,10 +118,12 @@ func fitPictures(whole []xhs.Picture, room int) (pictures []xhs.Picture, warning
 		pictures = pictures[:len(pictures)-1]
 	}
 	if side < longest && len(pictures) > 0 {
-		warnings = append(warnings, fmt.Sprintf("To fit one answer, the attached pictures were scaled down to %d pixels. Ask for fewer to see more detail.", side))
+		warnings = append(warnings, fmt.Sprintf(
+			"To fit one answer, the attached pictures were scaled down to %d pixels. Ask for fewer to see more detail.", side))
 	}
 	if len(pictures) < len(whole) {
-		warnings = append(warnings, fmt.Sprintf("Only the first %d of %d pictures fit in one answer; the rest are left out.", len(pictures), len(whole)))
+		warnings = append(warnings, fmt.Sprintf(
+			"Only the first %d of %d pictures fit in one answer; the rest are left out.", len(pictures), len(whole)))
 	}
 	return pictures, warnings
 }

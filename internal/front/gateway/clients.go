@@ -21,11 +21,11 @@ func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codex)
 }
 
-// dropPictureSchemas withdraws the promise of structuredContent from the tools that attach pictures.
+// dropPictureSchemas removes the output schema from the tools that attach pictures.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
 		if t := catalogue.Lookup(listed.Name); t != nil && t.Pictures {
-			// The server's own listing serves its other clients too.
+			// Copy the entry, which other clients share.
 			list.Tools[i] = new(*listed)
 			list.Tools[i].OutputSchema = nil
 		}

@@ -15,7 +15,6 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// Approver carries a waiting write to the user, and their decision back.
 type Approver interface {
 	Question(ctx context.Context, jobID string) (string, error)
 	Decide(context.Context, protocol.Decision) error
@@ -23,10 +22,10 @@ type Approver interface {
 
 const approvalField = "approve"
 
-// question is one that was put to the user and has not been answered.
+// question is an approval request that the user has not answered yet.
 type question struct{ tool, jobID string }
 
-// ask replaces the result of a write that awaits approval with the question, if the client can put it to the user.
+// ask replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
 func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
 	t, client := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
 	if g.Approver == nil || t == nil || t.Effect.Writes == "" || client == nil || client.Elicitation == nil ||
@@ -55,13 +54,13 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 }
 
 func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
-	footnotes := protocol.Read[protocol.Footer](r)
-	footnotes.Warnings = append(footnotes.Warnings, warning)
-	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Header](r), footnotes, json.RawMessage(protocol.JSON(r)))
+	footer := protocol.Read[protocol.Footer](r)
+	footer.Warnings = append(footer.Warnings, warning)
+	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Header](r), footer, json.RawMessage(protocol.JSON(r)))
 }
 
-// hear passes on the user's answer, and reports the job that it was about. Without a yes or a no, that goes on waiting.
-func (g *Gateway) hear(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
+// applyDecision records the user's answer and returns the job's state. Without a yes or a no, the job keeps waiting.
+func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
 	stored, open := g.asked.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
 	if !open || q.tool != params.Name {
@@ -93,8 +92,8 @@ func decision(response any) (approve, decided bool) {
 	return approve, decided
 }
 
-// dismissUnclearAnswers turns a client's error, or an answer that misses the form, into a dismissed
-// question. The SDK would fail the whole call, and the caller would never learn of its waiting job.
+// dismissUnclearAnswers treats a client's error, or an answer that does not match the form, as a cancelled
+// form. Otherwise the SDK fails the whole call, and the caller never learns of its waiting job.
 func dismissUnclearAnswers(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		answer, err := next(ctx, method, request)

@@ -43,7 +43,7 @@ type pathFilter struct {
 }
 
 var (
-	// messageKeys hold the product's own words, at any depth.
+	// messageKeys are the keys whose values, at any depth, are the product's own messages.
 	messageKeys = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
 	isPathKey   = xhs.Pattern(`(?i)(path|folder|dir|file|evidence)s?$`)
 	fileName    = xhs.Pattern(`[/\\]([^/\\]+\.\w{1,4})$`)
@@ -72,11 +72,12 @@ func newPathFilter(known []string) *pathFilter {
 		// Any other path has two elements at least, unlike a route such as /files.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 	)
-	f.inMessage = regexp.MustCompile(before + `(?:(` + strings.Join(append(patterns, `\x00`), "|") + `)|` + unknownRoot + `)(` + inPath + `*)`)
+	knownRoot := strings.Join(append(patterns, `\x00`), "|")
+	f.inMessage = regexp.MustCompile(before + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + inPath + `*)`)
 	return f
 }
 
-// filter returns a JSON value without its paths, and whether anything of it is to be kept. The order of keys stays.
+// filter removes the paths from a JSON value, preserving key order. keep is false if the whole value is a path.
 func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (_ json.RawMessage, keep bool) {
 	if !bytes.ContainsAny(value, `/\`) {
 		return value, true

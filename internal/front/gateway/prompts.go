@@ -10,24 +10,27 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// prompt is a job that a person can start from their client's menu. Its text is prompts/<name>.tmpl.
+// prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
 type prompt struct {
 	mcp.Prompt
-	// needs are the tools without which it is not offered.
+	// needs are the tools that it requires.
 	needs []string
 }
 
 var prompts = []prompt{
 	{mcp.Prompt{
-		Name: "research_topic", Title: "Research a topic", Description: "Start from a topic or a shared link, and report what the best notes and their comments say.",
-		Arguments: []*mcp.PromptArgument{{Name: "topic", Description: "A topic, a link or pasted share text.", Required: true}},
+		Name: "research_topic", Title: "Research a topic",
+		Description: "Start from a topic or a shared link, and report what the best notes and their comments say.",
+		Arguments:   []*mcp.PromptArgument{{Name: "topic", Description: "A topic, a link or pasted share text.", Required: true}},
 	}, []string{"xhs_search_note", "xhs_get_note_detail", "xhs_get_comments"}},
 	{mcp.Prompt{
-		Name: "clear_inbox", Title: "Answer comments", Description: "Go through unanswered comments, draft replies, and send those that the user approves.",
-		Arguments: []*mcp.PromptArgument{{Name: "tone", Description: "How the replies should sound."}},
+		Name: "clear_inbox", Title: "Answer comments",
+		Description: "Go through unanswered comments, draft replies, and send those that the user approves.",
+		Arguments:   []*mcp.PromptArgument{{Name: "tone", Description: "How the replies should sound."}},
 	}, []string{"xhs_get_inbox", "xhs_get_comments", "xhs_comment_on_note"}},
 	{mcp.Prompt{
-		Name: "weekly_review", Title: "Review the week", Description: "See how the account and each note moved since last week, and what to try next.",
+		Name: "weekly_review", Title: "Review the week",
+		Description: "See how the account and each note moved since last week, and what to try next.",
 	}, []string{"xhs_get_analytics", "xhs_get_user_notes"}},
 }
 

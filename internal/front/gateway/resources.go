@@ -52,14 +52,14 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 			})
 	}
 	if g.OriginOf != nil {
-		server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: files.URIPrefix + "{id}", Name: "A file that a result named"}, g.readFile)
+		template := &mcp.ResourceTemplate{URITemplate: files.URIPrefix + "{id}", Name: "A file that a result named"}
+		server.AddResourceTemplate(template, g.readFile)
 	}
 }
 
 // maxResourceBytes is enough for a card or a photo. A video is for GET /files.
 const maxResourceBytes = 8 << 20
 
-// Uploads has the files of this gateway's clients.
 func (g *Gateway) Uploads() files.Store {
 	return files.Store(g.Config.UploadStore(cmp.Or(g.APIClient, new(access.APIClient)).ID))
 }
@@ -137,11 +137,16 @@ type settings struct {
 func (g *Gateway) settings() settings {
 	c := g.Config
 	s := settings{Framework: framework, Version: xhs.Version}
-	s.Browser.DefaultTimeout, s.Browser.HeadlessDefault = c.Daemon.StepTimeout.Milliseconds(), c.Daemon.Headless
-	s.Browser.LoginTimeout, s.Browser.IdleTimeout = int(c.LoginTimeout.Seconds()), int(c.Daemon.IdleTimeout.Seconds())
-	s.Server.Name, s.Server.Version, s.Server.DefaultTransport = c.ServerName, xhs.Version, "stdio"
+	s.Browser.DefaultTimeout = c.Daemon.StepTimeout.Milliseconds()
+	s.Browser.HeadlessDefault = c.Daemon.Headless
+	s.Browser.LoginTimeout = int(c.LoginTimeout.Seconds())
+	s.Browser.IdleTimeout = int(c.Daemon.IdleTimeout.Seconds())
+	s.Server.Name, s.Server.Version = c.ServerName, xhs.Version
+	s.Server.DefaultTransport = "stdio"
 	s.Server.DefaultHost, s.Server.DefaultPort = c.HTTP.Host, c.HTTP.Port
-	s.Logging.Enabled, s.Logging.Level, s.Logging.FilePath = c.Logging, c.LogLevel.String(), c.Log()
+	s.Logging.Enabled = c.Logging
+	s.Logging.Level = c.LogLevel.String()
+	s.Logging.FilePath = c.Log()
 	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.CookiesFile()
 	s.XHS.Account, s.XHS.Site, s.XHS.Sandbox = c.Account, c.Daemon.Site, c.Sandbox
 	return s
@@ -165,7 +170,8 @@ type serverStatus struct {
 
 func (g *Gateway) status(ctx context.Context) serverStatus {
 	s := serverStatus{Authentication: protocol.JSON(g.Call(ctx, protocol.Request{Name: catalogue.AuthStatus})), Cookies: g.cookieFile()}
-	s.Server.Status, s.Server.Name, s.Server.Version, s.Server.Framework = "running", g.Config.ServerName, xhs.Version, framework
+	s.Server.Status, s.Server.Framework = "running", framework
+	s.Server.Name, s.Server.Version = g.Config.ServerName, xhs.Version
 	s.Capabilities.Tools, s.Capabilities.Resources = len(g.Tools()), len(resources())
 	s.Capabilities.Prompts = len(g.prompts())
 	return s

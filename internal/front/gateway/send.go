@@ -14,10 +14,10 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// jobAnswerTimeout is how long after a revocation the daemon has to say what became of a job. It cancels one that is unsent.
+// jobAnswerTimeout is how long the daemon has to report a job's state after a revocation. It cancels an unsent job.
 const jobAnswerTimeout = 3 * time.Second
 
-// send has the daemon run a call, and never answers with a plain failure for a job that may go on.
+// send has the daemon run a call. If a job may still be running, a failure is reported as an unknown outcome.
 func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
 	if g.isRevoked() {
 		return nil, errRevoked()
@@ -26,17 +26,20 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	ctx, cancel := g.untilRevoked(ctx, jobID != "")
 	defer cancel()
 	answer, err := g.Backend.Call(ctx, request)
-	silence, unanswered := errors.AsType[*protocol.Unanswered](err)
+	noAnswer, unanswered := errors.AsType[*protocol.Unanswered](err)
 	switch mayGoOn := unanswered && jobID != ""; {
 	case mayGoOn && g.isRevoked():
 		e := xhs.Errorf(xhs.OutcomeUnknown, "this client's access was revoked while the write was under way, so it may have been sent").
-			Because(xhs.ReasonClientRevoked).Then("Do not make the write again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
+			Because(xhs.ReasonClientRevoked).
+			Then("Do not make the write again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
 		return g.unknownOutcome(t, jobID, e), nil
 	case err != nil && g.isRevoked():
 		return nil, errRevoked()
 	case mayGoOn:
-		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", xhs.AsError(silence)).Because(xhs.ReasonNoAnswer).
-			Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.", messages.Follow(jobID))
+		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", xhs.AsError(noAnswer)).
+			Because(xhs.ReasonNoAnswer).
+			Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.",
+				messages.Follow(jobID))
 		if errors.Is(err, context.Canceled) {
 			e = e.Because(xhs.ReasonCancelled)
 		}
@@ -62,7 +65,8 @@ func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) 
 }
 
 func errRevoked() error {
-	return xhs.Errorf(xhs.NotAllowed, "this client's access was revoked; this call wrote nothing to the site").Because(xhs.ReasonClientRevoked).
+	return xhs.Errorf(xhs.NotAllowed, "this client's access was revoked; this call wrote nothing to the site").
+		Because(xhs.ReasonClientRevoked).
 		Then("Make no more calls. Only the user can give this client access again.")
 }
 

@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// The names that the MCP Apps extension gives to itself and to its pages.
+// These names come from the MCP Apps extension.
 const (
 	viewsExtension = "io.modelcontextprotocol/ui"
 	viewType       = "text/html;profile=mcp-app"
@@ -34,7 +34,7 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return can != nil && can.Extensions[viewsExtension] != nil
 }
 
-// readerOf returns who reads a call's result. What a view shows is read by the user, and so is in their language.
+// readerOf returns the audience of a call's result. The user reads a view, so that is in their language.
 func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
 	reader := g.Reply().Reader
 	if request.Caller.HasViews && t.View != "" {
@@ -53,12 +53,13 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewType, Meta: meta},
 			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 				page, err := viewPage(t.View)
-				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: t.View.URI(), MIMEType: viewType, Text: page, Meta: meta}}}, err
+				contents := &mcp.ResourceContents{URI: t.View.URI(), MIMEType: viewType, Text: page, Meta: meta}
+				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, err
 			})
 	}
 }
 
-// viewPage joins our own files and nothing else. A result reaches the page later, from its host.
+// viewPage builds a view from embedded files only. The host sends it the result later.
 func viewPage(view catalogue.View) (string, error) {
 	files, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css")
 	host, hostErr := viewFiles.ReadFile("views/host.js")

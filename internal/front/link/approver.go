@@ -7,12 +7,10 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// Question implements [gateway.Approver].
 func (l *Link) Question(ctx context.Context, jobID string) (string, error) {
 	return l.message(ctx, protocol.RouteQuestion, []byte(jobID))
 }
 
-// Decide implements [gateway.Approver].
 func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 	body, err := json.Marshal(decision)
 	if err == nil {
@@ -21,7 +19,6 @@ func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 	return err
 }
 
-// message carries out an action and returns the message of its result.
 func (l *Link) message(ctx context.Context, route string, body []byte) (string, error) {
 	result, err := l.Act(ctx, route, body)
 	if err != nil {

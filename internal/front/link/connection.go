@@ -20,14 +20,14 @@ import (
 )
 
 const (
-	// origin names no host: every connection goes to the socket.
+	// origin is a placeholder: every connection goes to the socket.
 	origin       = "http://localhost"
 	helloTimeout = 5 * time.Second
 	// maxResult is above a result with eighteen attached images.
 	maxResult = 64 << 20
 )
 
-// connection is a front's tie to one run of the daemon.
+// connection links a front to one daemon process.
 type connection struct {
 	hello  protocol.Hello
 	client *http.Client
@@ -39,7 +39,7 @@ type connection struct {
 	warnedOfTie atomic.Bool
 }
 
-// dial greets the running daemon. It fails if there is none.
+// dial connects to the running daemon and reads its hello. It fails if there is none.
 func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	socket, err := os.ReadFile(paths.Address())
 	if err != nil {
@@ -51,7 +51,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		},
 	}}}
 
-	// The greeting outlives the call that opened it.
+	// The hello request stays open after dial returns.
 	lasting, hangUp := context.WithCancel(context.Background())
 	c.hangUp = hangUp
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
@@ -85,7 +85,8 @@ func (c *connection) openTools(ctx context.Context, options *mcp.ClientOptions) 
 	if c.tools == nil {
 		client := mcp.NewClient(&mcp.Implementation{Name: "xhs-mcp front", Version: xhs.Version}, options)
 		c.tools, err = client.Connect(ctx, &mcp.StreamableClientTransport{
-			Endpoint: origin + protocol.RouteTools, HTTPClient: c.client, DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResult,
+			Endpoint: origin + protocol.RouteTools, HTTPClient: c.client,
+			DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResult,
 		}, nil)
 	}
 	return err
@@ -108,7 +109,7 @@ func (c *connection) stop(ctx context.Context, condition string) (stopped bool, 
 			return false, nil
 		}
 	}
-	// An error means that it was already on its way out.
+	// An error means that it was already stopping.
 	select {
 	case <-c.gone:
 		return true, nil

@@ -4,7 +4,7 @@ package link
 
 import "syscall"
 
-// detached lists the ways to start a process that outlives this one, best first.
+// detached lists the ways to start a process that survives this one, best first.
 func detached() []*syscall.SysProcAttr { return []*syscall.SysProcAttr{{Setsid: true}} }
 
 // windowless is the way to start a process that shows nothing on the screen.

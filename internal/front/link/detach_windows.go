@@ -6,9 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// detached lists the ways to start a process that outlives this one, best
-// first. Clients often run their servers in a job that dies with them, and not
-// every job may be left.
+// detached lists the ways to start a process that survives this one, best first. Clients often
+// run their servers in a Windows job that ends with them, and some jobs forbid breakaway.
 func detached() []*syscall.SysProcAttr {
 	const apart = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
 	return []*syscall.SysProcAttr{{CreationFlags: apart | windows.CREATE_BREAKAWAY_FROM_JOB}, {CreationFlags: apart}}

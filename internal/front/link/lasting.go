@@ -17,8 +17,8 @@ var (
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
-// LastingProgram returns a path to the program that outlives an upgrade and a cleared cache. Homebrew and Scoop
-// have a link to their current version, and winget keeps one folder. What npx and its like fetch is copied into dir.
+// LastingProgram returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop
+// link to their current version, and winget uses one folder. A program fetched by npx or similar is copied into dir.
 func LastingProgram(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
 	for _, current := range []string{

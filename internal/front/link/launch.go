@@ -19,8 +19,8 @@ const (
 	respawnInterval = 300 * time.Millisecond
 )
 
-// Launch is the middle process's work. It starts a daemon, and returns once
-// whichever one wins the account's lock is serving, or with the cause of its failure.
+// Launch runs in the intermediate process. It starts a daemon, and returns when the one that holds
+// the account's lock is serving, or with the reason why it failed.
 func Launch(ctx context.Context, c *config.Config) error {
 	if err := c.Prepare(); err != nil {
 		return err
@@ -85,8 +85,8 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 	return nil, err
 }
 
-// daemonPrograms lists the files that the daemon can run from, best first. Windows lets nobody replace
-// a running program's file, so there it is a copy, unless none can be made or the system forbids running it.
+// daemonPrograms lists the files that the daemon can run from, best first. Windows cannot replace
+// the file of a running program, so there a copy comes first.
 func daemonPrograms(paths config.Paths) ([]string, error) {
 	program, err := os.Executable()
 	if err == nil && runtime.GOOS == "windows" {

@@ -21,23 +21,23 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// callTimeout is the backstop for a daemon that is frozen; it answers within 45 s itself.
+// callTimeout guards against a frozen daemon. A working one answers within 45 s.
 const callTimeout = 55 * time.Second
 
 var tiedWarning = messages.New("The client that started the daemon keeps it in a Windows job, so closing that client may end it, "+
 	"with any write under way. To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
-// Link is a front's way to the daemon. It is safe for concurrent use.
+// Link is a front's client of the daemon. It is safe for concurrent use.
 type Link struct {
 	config *config.Config
 	build  protocol.Build
 	// program is the path by which this process was started.
 	program string
 
-	// turn guards current and ours. Starting a daemon holds it for long, so waiting for it must keep to a deadline.
+	// turn guards current and ours. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
 	turn    *semaphore.Weighted
 	current *connection
-	// ours is set if this front started the current daemon, which is then as new as it can get.
+	// ours is set if this front started the current daemon, which then never needs replacing.
 	ours bool
 
 	progress listeners
@@ -45,12 +45,10 @@ type Link struct {
 	closing sync.WaitGroup
 }
 
-// New returns a link that connects at its first use.
 func New(c *config.Config) *Link {
 	return &Link{config: c, build: protocol.ThisBuild(), program: startedAs(), turn: semaphore.NewWeighted(1)}
 }
 
-// Close lets go of the daemon and leaves it running.
 func (l *Link) Close() {
 	defer l.closing.Wait()
 	defer l.lock()()
@@ -97,14 +95,14 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 		}
 		l.current, l.ours = c, true
 	}
-	if err := l.current.openTools(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.tell}); err != nil {
+	if err := l.current.openTools(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.notify}); err != nil {
 		l.drop()
 		return nil, err
 	}
 	return l.current, nil
 }
 
-// Call runs a tool in the daemon. If the daemon dies under the call, a new one is asked, once.
+// Call runs a tool in the daemon. If the daemon dies during the call, it retries once with a new one.
 // A failure after a daemon may have received the call is a [protocol.Unanswered].
 func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -137,7 +135,7 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	if err != nil {
 		return nil, false, err
 	}
-	request.Caller.Policy, err = l.termsFor(c.hello, request)
+	request.Caller.Policy, err = l.policyFor(c.hello, request)
 	if err != nil {
 		return nil, false, err
 	}
@@ -151,14 +149,14 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	params.SetProgressToken(request.Caller.CallID)
 	result, err := c.tools.CallTool(ctx, params)
 	if err != nil && ctx.Err() == nil {
-		l.distrust(c)
+		l.dropFailed(c)
 		return nil, true, messages.Errorf("the daemon did not answer: %v", err)
 	}
 	return result, true, err
 }
 
-// distrust drops a connection that failed, so that the next call greets the daemon again.
-func (l *Link) distrust(c *connection) {
+// dropFailed drops a connection that failed, so that the next call reconnects.
+func (l *Link) dropFailed(c *connection) {
 	defer l.lock()()
 	if l.current == c {
 		l.drop()

@@ -13,14 +13,13 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// Running is a daemon, as this front sees it.
 type Running struct {
 	protocol.Hello
-	// Drift says which of this front's settings it does not have.
+	// Drift warns of the settings in which the daemon differs from this front.
 	Drift messages.Text
 }
 
-// Peek greets the daemon without starting one. It returns nil if there is none.
+// Peek describes the running daemon without starting one. It returns nil if there is none.
 func (l *Link) Peek(ctx context.Context) (*Running, error) {
 	c, err := find(ctx, l.config.Paths)
 	if c == nil {

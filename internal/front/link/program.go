@@ -41,7 +41,7 @@ func copyProgram(program, dir string) (string, error) {
 	return copied, nil
 }
 
-// copyWhole gives the copy its name only once it has its content and its time.
+// copyWhole copies a file atomically, and sets its modification time.
 func copyWhole(from, to string, modified time.Time) error {
 	original, err := os.Open(from)
 	if err != nil {
@@ -54,14 +54,15 @@ func copyWhole(from, to string, modified time.Time) error {
 	}
 	defer os.Remove(partial.Name())
 	_, err = io.Copy(partial, original)
-	if err := errors.Join(err, partial.Chmod(0o700), partial.Sync(), partial.Close(), os.Chtimes(partial.Name(), modified, modified)); err != nil {
+	err = errors.Join(err, partial.Chmod(0o700), partial.Sync(), partial.Close(), os.Chtimes(partial.Name(), modified, modified))
+	if err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), to)
 }
 
 // startedAs returns the path by which this process was started, where an upgrade puts the next
-// build. The system's own answer follows links, and goes along with a file that is moved aside.
+// build. os.Executable is not enough: it resolves links, and follows a file that is renamed.
 func startedAs() string {
 	program, _ := os.Executable() // Starting the daemon reports an empty path.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {
@@ -70,7 +71,7 @@ func startedAs() string {
 	return program
 }
 
-// ProgramName returns what runs this program from a shell, or nothing if its usual name does.
+// ProgramName returns the command that runs this program from a shell, or "" if that is xhs-mcp.
 func ProgramName() string {
 	program := startedAs()
 	if onPath, err := exec.LookPath("xhs-mcp"); err == nil && config.SameFile(onPath, program) {

@@ -14,8 +14,8 @@ import (
 
 const budgetsSetting = "XHS_BUDGETS"
 
-// termsFor returns the policy to send with a call, or why the running daemon must not have the call.
-func (l *Link) termsFor(hello protocol.Hello, request protocol.Request) (config.Policy, error) {
+// policyFor returns the policy to send with a call, or an error if the running daemon must not run it.
+func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config.Policy, error) {
 	policy, tool := request.Caller.Policy, catalogue.Lookup(request.Name)
 	if tool != nil && !tool.Effect.Offline {
 		if err := l.checkRoute(hello); err != nil {
@@ -41,7 +41,8 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	given := l.config.GivenNow()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
-			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
+			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, "+
+				"but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
 				Then("Have the user run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
 		}
@@ -49,7 +50,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	return nil
 }
 
-// drift says which of this front's settings the running daemon does not have.
+// drift warns of the settings in which the running daemon differs from this front.
 func (l *Link) drift(hello protocol.Hello) messages.Text {
 	given := l.config.GivenNow()
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == hello.Settings[name] })

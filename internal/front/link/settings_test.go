@@ -34,7 +34,7 @@ func TestWhatARunningDaemonIsNotAsked(t *testing.T) {
 	} {
 		request := protocol.Request{Name: test.tool}
 		request.Caller.Policy = test.front.Policy
-		if _, err := New(test.front).termsFor(test.daemon, request); string(xhs.ReasonOf(err)) != test.reason {
+		if _, err := New(test.front).policyFor(test.daemon, request); string(xhs.ReasonOf(err)) != test.reason {
 			t.Errorf("%s: got %v, want the reason %q", name, err, test.reason)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 // DetachFlag makes the daemon command run [Launch].
 const DetachFlag = "detach"
 
-// start has a middle process start the daemon, and connects to it. Once that process has gone, the
-// daemon is no descendant of this one, and a client that ends its server's whole tree does not reach it.
+// start starts the daemon through an intermediate process, and connects to it. The daemon is then
+// not a descendant of this process, so it survives a client that kills its server's process tree.
 func start(ctx context.Context, c *config.Config, program string) (*connection, error) {
 	if err := c.Prepare(); err != nil {
 		return nil, err
@@ -30,19 +30,19 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 	defer cancel()
 	middle := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
 	middle.Dir, middle.Env, middle.SysProcAttr = c.Dir, c.DaemonEnv(), windowless()
-	said, err := middle.Output()
+	output, err := middle.Output()
 	if err != nil {
-		return nil, middleFailure(ctx, c.Paths, said, err)
+		return nil, launchFailure(ctx, c.Paths, output, err)
 	}
 	return dial(ctx, c.Paths)
 }
 
-// middleFailure reads the failure that the middle process reported, or else describes its end.
-func middleFailure(ctx context.Context, paths config.Paths, said []byte, err error) error {
+// launchFailure reads the failure that the middle process reported, or else describes its end.
+func launchFailure(ctx context.Context, paths config.Paths, output []byte, err error) error {
 	var reported xhs.Error
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	case json.Unmarshal(said, &reported) == nil && reported.Kind != "":
+	case json.Unmarshal(output, &reported) == nil && reported.Kind != "":
 		return &reported
 	case ctx.Err() != nil:
 		return errNoAnswer(paths)
@@ -62,8 +62,8 @@ func errDidNotStart(paths config.Paths, printed []byte) error {
 	if i := bytes.LastIndex(printed, []byte("Error: ")); i >= 0 {
 		printed = printed[i+len("Error: "):]
 	}
-	lastWords := bytes.Join(bytes.Fields(printed[max(0, len(printed)-600):]), []byte(" "))
-	return xhs.Errorf(xhs.Unavailable, "the daemon did not start: %s", lastWords).
+	tail := bytes.Join(bytes.Fields(printed[max(0, len(printed)-600):]), []byte(" "))
+	return xhs.Errorf(xhs.Unavailable, "the daemon did not start: %s", tail).
 		Then("Mend that and try again. Its log is %s.", paths.Log())
 }
 

@@ -24,7 +24,7 @@ const maxQueryBytes = 8 << 10
 
 var isChallenge = xhs.Pattern(`^[\w-]{43}$`)
 
-// authorize shows a faulty request its fault instead of sending it back, or any stranger could use this server to forward people elsewhere.
+// authorize shows an error instead of redirecting an invalid request, since that would be an open redirect.
 func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, err := s.readRequest(r)
 	var secret string
@@ -48,7 +48,9 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	case !s.isOurs(q["resource"]):
 		return request, refusal{"invalid_target", "the resource is not this server"}
 	}
-	request = access.Request{RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public}
+	request = access.Request{
+		RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public,
+	}
 	request.Client, err = s.client(r.Context(), q.Get("client_id"))
 	if err != nil {
 		return request, err
@@ -70,7 +72,7 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil, outcome.Answered:
 	case found && !s.polls.Allow():
-		w.Header().Set("Refresh", "3") // The request still stands, so its page must go on reloading.
+		w.Header().Set("Refresh", "3") // The request is still valid, so its page must go on reloading.
 		err = errBusy
 	case !found && !s.unknownPolls.Allow():
 		err = errBusy
@@ -101,7 +103,10 @@ func (s *server) show(w http.ResponseWriter, request access.Request, secret stri
 		access.Request
 		Command, Next string
 		Refusal       *refusal
-	}{Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)), Next: s.Public + "/oauth/wait?request=" + url.QueryEscape(secret)}
+	}{
+		Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)),
+		Next: s.Public + "/oauth/wait?request=" + url.QueryEscape(secret),
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")

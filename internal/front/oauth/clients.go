@@ -23,7 +23,7 @@ const (
 	fetchTimeout = 5 * time.Second
 )
 
-// metadata is what a client says of itself, in a registration or a document.
+// metadata is a client's description, from its registration or its metadata document.
 type metadata struct {
 	ID           string   `json:"client_id"`
 	Name         string   `json:"client_name"`
@@ -33,23 +33,27 @@ type metadata struct {
 func readMetadata(from io.Reader) (access.OAuthClient, error) {
 	var m metadata
 	if err := json.NewDecoder(io.LimitReader(from, maxBodyBytes)).Decode(&m); err != nil {
-		return access.OAuthClient{}, refusal{"invalid_client_metadata", fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)}
+		reason := fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)
+		return access.OAuthClient{}, refusal{"invalid_client_metadata", reason}
 	}
-	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isRedirect(uri) }) {
-		return access.OAuthClient{}, refusal{"invalid_redirect_uri", fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)}
+	hasInvalid := slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isRedirect(uri) })
+	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || hasInvalid {
+		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)
+		return access.OAuthClient{}, refusal{"invalid_redirect_uri", reason}
 	}
-	// The name is shown to the user, and must not be able to pass for more lines than its own.
+	// The user sees the name, so it must not be able to fake extra lines.
 	name := strings.Join(strings.FieldsFunc(m.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
 	return access.OAuthClient{ID: m.ID, Name: fmt.Sprintf("%.60s", name), RedirectURIs: m.RedirectURIs}, nil
 }
 
-// browserSchemes are those that a browser would run or show itself, rather than hand to an app.
+// browserSchemes are those that a browser handles itself instead of opening an app.
 var browserSchemes = strings.Fields("javascript vbscript data blob file about filesystem view-source ftp ws wss")
 
 func isRedirect(uri string) bool {
 	u, err := url.Parse(uri)
+	hasBadCharacter := strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' })
 	switch {
-	case err != nil || u.Scheme == "" || u.User != nil || strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' }):
+	case err != nil || u.Scheme == "" || u.User != nil || hasBadCharacter:
 		return false
 	case u.Scheme == "http":
 		return netguard.IsLoopback(u.Hostname())
@@ -59,7 +63,7 @@ func isRedirect(uri string) bool {
 	return !slices.Contains(browserSchemes, u.Scheme)
 }
 
-// redirects reports whether the client named this very address. On loopback the port may differ, since an app takes any that is free.
+// redirects reports whether the client registered this URI. On loopback the port may differ, since an app takes any free one.
 func redirects(c access.OAuthClient, uri string) bool {
 	portless := func(uri string) string {
 		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && netguard.IsLoopback(u.Hostname()) {
@@ -87,7 +91,8 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	answer(w, http.StatusCreated, &oauthex.ClientRegistrationResponse{
 		ClientID: client.ID, ClientIDIssuedAt: time.Now(),
 		ClientRegistrationMetadata: oauthex.ClientRegistrationMetadata{
-			ClientName: client.Name, RedirectURIs: client.RedirectURIs, TokenEndpointAuthMethod: "none", GrantTypes: grantTypes, ResponseTypes: []string{"code"},
+			ClientName: client.Name, RedirectURIs: client.RedirectURIs, TokenEndpointAuthMethod: "none",
+			GrantTypes: grantTypes, ResponseTypes: []string{"code"},
 		},
 	})
 }

@@ -1,7 +1,7 @@
-// Package oauth lets a hosted assistant get an access, as the MCP specification asks: OAuth 2.1 with discovery, PKCE,
-// tokens bound to this server and rotating refresh tokens.
+// Package oauth lets a hosted assistant become an API client, as the MCP specification describes: OAuth 2.1 with
+// discovery, PKCE, tokens bound to this server and rotating refresh tokens.
 //
-// Nothing here can consent. The browser is only shown a code, which the user confirms in their terminal or console.
+// No route here can grant access. The browser only shows a code, which the user confirms in their terminal or console.
 package oauth
 
 import (
@@ -22,7 +22,7 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// The limits on a stranger, as docs/reference/remote.md states them.
+// The limits on unauthenticated requests, as docs/reference/remote.md states them.
 const (
 	// perMinute bounds each of registrations, requests for consent, refused token requests and polls for an unknown request.
 	perMinute = 30
@@ -31,12 +31,11 @@ const (
 	maxBodyBytes   = 16 << 10
 )
 
-// Options are what the routes need.
 type Options struct {
 	Clients *access.ClientStore
 	// Public is the server's https address, which is both the issuer and what its tokens are bound to.
 	Public string
-	// Reader words the command with which the user consents.
+	// Reader formats the command with which the user consents.
 	Reader messages.Audience
 	// Fetch carries the requests for clients' metadata, and must reach no private address.
 	Fetch http.RoundTripper
@@ -47,7 +46,6 @@ type server struct {
 	registrations, requests, refusals, unknownPolls, polls *rate.Limiter
 }
 
-// New returns the routes under /oauth and /.well-known.
 func New(o Options) http.Handler {
 	limiter := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), perMinute) }
 	s := &server{
@@ -77,7 +75,8 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 		route = "/sse"
 	}
 	auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: s.Public + route, AuthorizationServers: []string{s.Public}, BearerMethodsSupported: []string{"header"}, ResourceName: "xhs-mcp",
+		Resource: s.Public + route, AuthorizationServers: []string{s.Public},
+		BearerMethodsSupported: []string{"header"}, ResourceName: "xhs-mcp",
 	}).ServeHTTP(w, r)
 }
 
@@ -98,9 +97,14 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 		// The SDK's field would be written even when empty, and there are no keys.
 		JWKSURI string `json:"jwks_uri,omitempty"`
 	}{AuthServerMeta: oauthex.AuthServerMeta{
-		Issuer: s.Public, AuthorizationEndpoint: s.Public + "/oauth/authorize", TokenEndpoint: s.Public + "/oauth/token", RegistrationEndpoint: s.Public + "/oauth/register",
+		Issuer:                s.Public,
+		AuthorizationEndpoint: s.Public + "/oauth/authorize",
+		TokenEndpoint:         s.Public + "/oauth/token",
+		RegistrationEndpoint:  s.Public + "/oauth/register",
+
 		ResponseTypesSupported: []string{"code"}, GrantTypesSupported: grantTypes, CodeChallengeMethodsSupported: []string{"S256"},
-		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: true, AuthorizationResponseIssParameterSupported: true,
+		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: true,
+		AuthorizationResponseIssParameterSupported: true,
 	}})
 }
 
@@ -109,7 +113,6 @@ func answer(w http.ResponseWriter, status int, value any) {
 	transport.WriteJSON(w, status, body)
 }
 
-// refusal is an error as OAuth words it.
 type refusal struct {
 	Code   string `json:"error"`
 	Reason string `json:"error_description"`
@@ -119,7 +122,7 @@ func (r refusal) Error() string { return r.Reason }
 
 var errBusy = refusal{"temporarily_unavailable", "too many requests; try again in a minute"}
 
-// refusalOf returns what to tell a client of an error, which is nothing of the server's own affairs.
+// refusalOf converts an error to a response and a status, without internal details.
 func refusalOf(err error) (refusal, int) {
 	r, known := errors.AsType[refusal](err)
 	switch {

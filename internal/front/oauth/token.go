@@ -10,9 +10,9 @@ import (
 	"xhs-mcp/internal/base/access"
 )
 
-// token limits only the trades that fail, so that a stranger cannot keep a client from refreshing.
+// token rate-limits only failed exchanges, so that a stranger cannot keep a client from refreshing.
 func (s *server) token(w http.ResponseWriter, r *http.Request) {
-	tokens, err := s.trade(r)
+	tokens, err := s.exchange(r)
 	if err != nil && !s.refusals.Allow() {
 		err = errBusy
 	}
@@ -28,7 +28,7 @@ func (s *server) token(w http.ResponseWriter, r *http.Request) {
 	}{tokens.Access, "Bearer", int(access.TokenLifetime.Seconds()), tokens.Refresh})
 }
 
-func (s *server) trade(r *http.Request) (access.Tokens, error) {
+func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	if r.ParseForm() != nil {
 		return access.Tokens{}, refusal{"invalid_request", "the body is not a form"}
 	}

@@ -32,24 +32,25 @@ const (
 	maxAtOnce      = 32
 )
 
-// sniffed is how much of a file says what it is.
-const sniffed = 4 << 10
+// sniffBytes is how much of a file is read to detect its type.
+const sniffBytes = 4 << 10
 
 var (
 	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller one.")
-	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once", maxStored, maxStoredBytes>>30, maxAtOnce).
-			Then("Send it again later. An upload goes after a day.")
-	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).Then("Send one file, as the raw body or as a file field of a form.")
+	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once",
+		maxStored, maxStoredBytes>>30, maxAtOnce).
+		Then("Send it again later. An upload goes after a day.")
+	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
+			Then("Send one file, as the raw body or as a file field of a form.")
 )
 
-// uploads counts what a client has stored, with what is on its way.
 type uploads struct {
 	mu       sync.Mutex
 	underWay int
 	bytes    int64
 }
 
-// begin reports whether there is room for another. The shelf is measured only while nothing is being added to it.
+// begin reports whether there is room for another upload. The store's size is reread only while no upload is running.
 func (u *uploads) begin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -99,7 +100,7 @@ type uploaded struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-func (p *plain) upload(w http.ResponseWriter, r *http.Request) {
+func (p *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 	stored, err := p.receive(w, r)
 	if err == nil {
 		transport.WriteJSON(w, http.StatusOK, protocol.JSON(p.gateway.Reply().Success(stored)))
@@ -116,13 +117,14 @@ func (p *plain) upload(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
 	case onDisk:
-		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").Then("Have the user free some disk space."))
+		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").
+			Then("Have the user free some disk space."))
 	default:
 		p.fail(w, http.StatusBadRequest, xhs.Invalid(xhs.Problemf("file", "could not be read: %v", err)))
 	}
 }
 
-func (p *plain) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
+func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
 	}
@@ -134,8 +136,8 @@ func (p *plain) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err
 	if err != nil {
 		return u, err
 	}
-	content := bufio.NewReaderSize(body, sniffed)
-	start, err := content.Peek(sniffed)
+	content := bufio.NewReaderSize(body, sniffBytes)
+	start, err := content.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return u, err
 	}
@@ -178,13 +180,14 @@ func (e formEnd) Read([]byte) (int, error) {
 	return 0, cmp.Or(err, messages.Errorf("the form has several files; send one in each request"))
 }
 
-// writeGap is how long a client that fetches a file may stop reading.
-const writeGap = time.Minute
+// writeTimeout is how long a downloading client may stop reading.
+const writeTimeout = time.Minute
 
-func (p *plain) download(w http.ResponseWriter, r *http.Request) {
+func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 	file, info, err := p.gateway.Uploads().Open(r.PathValue("id"))
 	if err != nil {
-		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").Then("A file is kept for a day. Make the call that gave it again."))
+		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").
+			Then("A file is kept for a day. Make the call that gave it again."))
 		return
 	}
 	defer file.Close()
@@ -202,6 +205,6 @@ func (p *plain) download(w http.ResponseWriter, r *http.Request) {
 type stallGuard struct{ http.ResponseWriter }
 
 func (w stallGuard) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeGap)) // It fails only if the write will.
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // It fails only if the write will.
 	return w.ResponseWriter.Write(data)
 }

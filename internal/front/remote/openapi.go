@@ -20,8 +20,7 @@ type operation struct {
 	MayPend           bool
 }
 
-// describe answers with the OpenAPI document of the tools that this client has.
-func (p *plain) describe(w http.ResponseWriter, r *http.Request) {
+func (p *restAPI) describe(w http.ResponseWriter, r *http.Request) {
 	data := struct {
 		Name, Version, Base string
 		Tools               []operation

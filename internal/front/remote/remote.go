@@ -1,5 +1,5 @@
-// Package remote serves clients that share no disk with the server: each named access with its own
-// tools and files, and the plain routes for workflows.
+// Package remote serves clients that share no disk with the server. It gives each API client
+// its own tools and files, and has the REST routes for workflow tools.
 package remote
 
 import (
@@ -30,7 +30,7 @@ const (
 // Clients implements [transport.Clients]. Its fields are set before it is used.
 type Clients struct {
 	Store *access.ClientStore
-	// Gateway serves the user's own client, and is the pattern for the others.
+	// Gateway serves the user's own client, and is the template for the others.
 	Gateway *gateway.Gateway
 	// NewServer makes the MCP server of a gateway.
 	NewServer func(*gateway.Gateway) *mcp.Server
@@ -48,24 +48,19 @@ type client struct {
 	end context.CancelFunc
 }
 
-// Own implements [transport.Clients].
 func (c *Clients) Own() http.Handler { return routes(c.Gateway) }
 
-// OAuth implements [transport.Clients].
 func (c *Clients) OAuth() http.Handler { return c.Authorize }
 
-// Possible implements [transport.Clients].
 func (c *Clients) Possible() bool {
 	all, _ := c.Store.List(context.Background())
 	return c.Authorize != nil || len(all) > 0
 }
 
-// Sessions implements [transport.Clients].
 func (c *Clients) Sessions(port int) (transport.SessionStore, error) {
 	return c.Store.SessionsAt(context.Background(), port)
 }
 
-// Admit implements [transport.Clients].
 func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client, named bool, _ error) {
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
@@ -81,13 +76,15 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	}
 	if c.known[a.ID].Client == nil {
 		ended, end := context.WithCancel(context.Background())
-		g := &gateway.Gateway{Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, APIClient: &a, Revoked: ended}
+		g := &gateway.Gateway{
+			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, APIClient: &a, Revoked: ended,
+		}
 		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Ended: ended}, end}
 	}
 	return c.known[a.ID].Client, true, nil
 }
 
-// Watch ends the clients whose access is revoked, and sweeps the shelves, until ctx ends.
+// Watch disconnects revoked clients and deletes expired uploads, until ctx ends.
 func (c *Clients) Watch(ctx context.Context) {
 	c.sweep()
 	for watch, sweep := time.Tick(watchInterval), time.Tick(sweepInterval); ; {
@@ -120,8 +117,8 @@ func (c *Clients) endRevoked(ctx context.Context) {
 
 func (c *Clients) sweep() {
 	dir := c.Gateway.Config.UploadStores()
-	shelves, _ := os.ReadDir(dir)
-	for _, store := range shelves {
+	stores, _ := os.ReadDir(dir)
+	for _, store := range stores {
 		files.Store(filepath.Join(dir, store.Name())).Sweep()
 	}
 }

@@ -18,14 +18,13 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// plain serves one client's routes that are not MCP.
-type plain struct {
+type restAPI struct {
 	gateway *gateway.Gateway
 	uploads uploads
 }
 
 func routes(g *gateway.Gateway) http.Handler {
-	p, mux := &plain{gateway: g}, http.NewServeMux()
+	p, mux := &restAPI{gateway: g}, http.NewServeMux()
 	mux.HandleFunc("POST /tools/{name}", p.callTool)
 	mux.HandleFunc("GET /openapi.json", p.describe)
 	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
@@ -33,8 +32,8 @@ func routes(g *gateway.Gateway) http.Handler {
 	return mux
 }
 
-// statuses are those of the kinds of failure. A lost login is not 401, which would send a client to renew
-// its own token, and an unknown outcome is none of those that clients retry.
+// statuses maps each kind of failure to an HTTP status. A lost login is not 401, which would make a client
+// renew its own token. An unknown outcome has a status that clients do not retry.
 var statuses = map[xhs.Kind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
@@ -48,7 +47,7 @@ var statuses = map[xhs.Kind]int{
 	xhs.Unavailable:          http.StatusServiceUnavailable,
 }
 
-func (p *plain) callTool(w http.ResponseWriter, r *http.Request) {
+func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if catalogue.Lookup(name) == nil {
 		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("Choose one from /openapi.json."))
@@ -84,11 +83,12 @@ func withPictures(result *mcp.CallToolResult) []byte {
 		Images []catalogue.Attached `json:"images,omitempty"`
 	}
 	for _, picture := range protocol.Pictures(result) {
-		attached.Images = append(attached.Images, catalogue.Attached{MIMEType: picture.MIME, Data: base64.StdEncoding.EncodeToString(picture.Data)})
+		data := base64.StdEncoding.EncodeToString(picture.Data)
+		attached.Images = append(attached.Images, catalogue.Attached{MIMEType: picture.MIME, Data: data})
 	}
 	return protocol.JSON(protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), attached))
 }
 
-func (p *plain) fail(w http.ResponseWriter, status int, err error) {
+func (p *restAPI) fail(w http.ResponseWriter, status int, err error) {
 	transport.WriteJSON(w, status, protocol.JSON(p.gateway.Reply().Failure(err)))
 }

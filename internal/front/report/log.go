@@ -20,8 +20,7 @@ const (
 	withheldLine  = "(withheld)"
 )
 
-// knownLines are the log's messages that are known to be the product's own
-// words. Others may be free text, as those of net/http are.
+// knownLines are the log messages that are safe to share. Others, such as those of net/http, may contain any text.
 var knownLines = []string{
 	"daemon started", "daemon stopping", "browser started", "browser closed", "console listening",
 	"mcp request", "step", "job made", "job ended", "account paused", "account resumed", "panic", "a job panicked",
@@ -43,7 +42,7 @@ var (
 	version = xhs.Pattern(`^[0-9a-z.+-]+$`)
 )
 
-// logTail returns what may be shared of the end of the daemon's log or, if it names the job, of the part that ends with it.
+// logTail returns the shareable parts of the end of the daemon's log. If the log mentions the job, the tail ends soon after that.
 func logTail(paths config.Paths, job string) (tail []byte, namesJob bool) {
 	older, _ := os.ReadFile(paths.Log() + ".old")
 	newer, _ := os.ReadFile(paths.Log())
@@ -63,7 +62,7 @@ func logTail(paths config.Paths, job string) (tail []byte, namesJob bool) {
 	return []byte(strings.Join(shared, "\n") + "\n"), namesJob
 }
 
-// shareLine rebuilds a line from its harmless parts. Of a crash, those are the places in our source.
+// shareLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
 func shareLine(line string) string {
 	if place := frame().FindStringSubmatch(line); place != nil {
 		return "\t" + place[1]

@@ -1,7 +1,7 @@
-// Package report writes the zip that a person attaches to a bug report.
+// Package report writes the zip that the user attaches to a bug report.
 //
-// Nothing is searched for secrets. Each part is built only from what is known
-// to be harmless: the product's own words, numbers, and the names in the site's code.
+// It does not search for secrets. Each part is built only from what is known
+// to be harmless: the product's own messages, numbers, and the names in the site's code.
 package report
 
 import (
@@ -34,24 +34,20 @@ var readme []byte
 
 var jobID = xhs.Pattern(`^job-[a-z2-7]{12}$`)
 
-// Report is a bug report that has yet to be saved.
 type Report struct {
 	// Failures are those that it is about, newest first.
 	Failures []failures.Failure
-	// Files are the zip's, in order.
-	Files []File
+	Files    []File
 }
 
-// File is one file of the zip.
 type File struct {
-	Name string `json:"name"`
-	// Holds says what is in it.
+	Name  string        `json:"name"`
 	Holds messages.Text `json:"holds"`
 	data  []byte
 }
 
 // Gather reads what the account's folder holds about a job or, if none is named, about the latest failures.
-// It needs no daemon. Zero paths stand for a data folder that could not be found.
+// It needs no daemon. paths is zero if the data folder was not found.
 func Gather(paths config.Paths, job string) (*Report, error) {
 	r := &Report{Failures: []failures.Failure{}}
 	r.add("README.txt", messages.New("what is in this report, in English and Chinese"), readme)
@@ -72,7 +68,8 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	log, logged := logTail(paths, job)
 	if job != "" && len(r.Failures) == 0 && !logged {
 		return nil, xhs.Errorf(xhs.NotFound, "this account has no record of %s", job).
-			Then("Check the id, and give the --account, --sandbox and --home that the job had. Without an id, the report is of the latest failures.")
+			Then("Check the id, and give the --account, --sandbox and --home that the job had. " +
+				"Without an id, the report is of the latest failures.")
 	}
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
@@ -86,7 +83,6 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	return r, nil
 }
 
-// AddDiagnosis adds what may be shared of doctor's findings.
 func (r *Report) AddDiagnosis(d *doctor.Diagnosis) {
 	data, _ := d.BugReport() // It holds only strings and messages.
 	r.add("doctor.json", messages.New("the verdicts of the doctor command, with the browser's version"), data)
@@ -140,7 +136,8 @@ func (r *Report) Save(dir string, now time.Time) (string, error) {
 		err = writeNew(path, data)
 	}
 	if err != nil {
-		return "", xhs.Errorf(xhs.Unavailable, "cannot write the report: %v", err).Then("Name a folder that exists and that you can write to, with --out.")
+		return "", xhs.Errorf(xhs.Unavailable, "cannot write the report: %v", err).
+			Then("Name a folder that exists and that you can write to, with --out.")
 	}
 	return path, nil
 }

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RequireApproval turns approval mode on in our own config.toml, where it binds every client. The rest of the file stays.
+// RequireApproval turns on approval mode in our config.toml, which applies to every client. The rest of the file is unchanged.
 func RequireApproval(file string) error {
 	saved, text, err := read(file)
 	if err == nil {

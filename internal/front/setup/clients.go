@@ -12,10 +12,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Client is a program that starts MCP servers, and how its configuration lists them.
 type Client struct {
 	Name, Title string
-	// Next is what makes the client take up a new server.
+	// Next tells the user how to make the client load a new server.
 	Next messages.Text
 
 	aliases []string
@@ -23,14 +22,14 @@ type Client struct {
 	format  format
 	// section holds the servers by name.
 	section string
-	// typed clients want the transport named.
+	// typed clients require a "type" key with the transport.
 	typed bool
 	// forwardKey lists variables to pass on, in a client that withholds the rest.
 	forwardKey string
 
-	// importer is set in place of file and format, where the client must take the server in itself.
+	// importer replaces file and format for a client that imports servers itself.
 	importer func(Server) string
-	// trace is what the client leaves once it has run, if that is not its file's folder.
+	// trace is a path that exists once the client has run. The default is its file's folder.
 	trace func(System) string
 }
 
@@ -55,19 +54,22 @@ var Clients = []Client{
 		file: func(s System) string { return filepath.Join(s.Home, ".cursor", "mcp.json") },
 	},
 	{
-		Name: "vscode", aliases: []string{"vs-code", "code"}, Title: "VS Code", Next: messages.New(`Start the server from "MCP: List Servers" in VS Code.`),
+		Name: "vscode", aliases: []string{"vs-code", "code"}, Title: "VS Code",
+		Next:   messages.New(`Start the server from "MCP: List Servers" in VS Code.`),
 		format: jsonc{}, section: "servers", typed: true,
 		file: func(s System) string { return filepath.Join(s.ConfigDir, "Code", "User", "mcp.json") },
 	},
 	{
-		Name: "codex", aliases: []string{"codex-cli"}, Title: "Codex", Next: messages.New("Start Codex again; `codex mcp list` shows the server."),
+		Name: "codex", aliases: []string{"codex-cli"}, Title: "Codex",
+		Next:   messages.New("Start Codex again; `codex mcp list` shows the server."),
 		format: tomlFormat{}, section: "mcp_servers", forwardKey: "env_vars",
 		file: func(s System) string {
 			return filepath.Join(cmp.Or(s.Getenv("CODEX_HOME"), filepath.Join(s.Home, ".codex")), "config.toml")
 		},
 	},
 	{
-		Name: "gemini", aliases: []string{"gemini-cli"}, Title: "Gemini CLI", Next: messages.New("Start Gemini CLI again in a folder that it trusts; `gemini mcp list` shows the server."),
+		Name: "gemini", aliases: []string{"gemini-cli"}, Title: "Gemini CLI",
+		Next:   messages.New("Start Gemini CLI again in a folder that it trusts; `gemini mcp list` shows the server."),
 		format: jsonc{}, section: "mcpServers",
 		file: func(s System) string {
 			return filepath.Join(cmp.Or(s.Getenv("GEMINI_CLI_HOME"), s.Home), ".gemini", "settings.json")
@@ -117,7 +119,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Names returns the clients' names.
 func Names() []string {
 	names := make([]string, len(Clients))
 	for i, c := range Clients {
@@ -141,13 +142,11 @@ func Find(name string) (Client, error) {
 // File returns the client's configuration file, which may not exist yet. A client that takes an [Client.Import] has none.
 func (c Client) File(s System) string { return c.file(s) }
 
-// System is where a person's programs keep their settings.
 type System struct {
 	OS, Home, ConfigDir string
 	Getenv              func(string) string
 }
 
-// ThisSystem describes the running user's.
 func ThisSystem() (System, error) {
 	s := System{OS: runtime.GOOS, Getenv: os.Getenv}
 	var err error
@@ -161,7 +160,7 @@ func ThisSystem() (System, error) {
 	return s, nil
 }
 
-// claudeDesktopDir prefers the private folder of the packaged Windows app, which hides the documented one from it.
+// claudeDesktopDir prefers the private folder of the packaged Windows app, which cannot see the documented folder.
 func (s System) claudeDesktopDir() string {
 	if s.OS == "windows" {
 		packaged := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude")
@@ -176,7 +175,8 @@ func (s System) claudeDesktopDir() string {
 func (s System) clineFile() string {
 	data := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
 	settings := filepath.Join(data, "settings")
-	if older := filepath.Join(s.ConfigDir, "Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings"); !exists(settings) && exists(older) {
+	older := filepath.Join(s.ConfigDir, "Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings")
+	if !exists(settings) && exists(older) {
 		settings = older
 	}
 	return cmp.Or(s.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(settings, "cline_mcp_settings.json"))

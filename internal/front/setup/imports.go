@@ -18,7 +18,6 @@ func (c Client) Import(s Server) (string, error) {
 	return c.importer(s), nil
 }
 
-// entry is a server as import links carry it.
 type entry struct {
 	Command string            `json:"command"`
 	Args    []string          `json:"args"`
@@ -38,7 +37,8 @@ func cherryLink(s Server) string {
 // traeLink is for either edition of Trae, each of which has its own scheme.
 func traeLink(scheme string) func(Server) string {
 	return func(s Server) string {
-		return scheme + "://trae.ai-ide/mcp-import?" + url.Values{"type": {"stdio"}, "name": {s.Name}, "config": {encoded(s.entry())}}.Encode()
+		query := url.Values{"type": {"stdio"}, "name": {s.Name}, "config": {encoded(s.entry())}}
+		return scheme + "://trae.ai-ide/mcp-import?" + query.Encode()
 	}
 }
 

@@ -58,7 +58,7 @@ func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
 		}
 		at = member(object, key, newline(text)+strings.Repeat(step, depth), step)
 	}
-	// Packing writes a literal out as it is, so it can stand for a list too.
+	// Pack writes a literal unchanged, so this also works for a list.
 	at.Value = hujson.Literal(literal(value))
 	return root.Pack(), nil
 }

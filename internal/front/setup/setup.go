@@ -14,16 +14,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Server is the entry to write.
 type Server struct {
 	Name, Command string
 	Args          []string
 	Env           map[string]string
-	// Forward names variables of the client's own that the server needs.
+	// Forward names the client's environment variables that the server needs.
 	Forward []string
 }
 
-// Outcome is what [Client.Install] did.
 type Outcome struct {
 	File    string `json:"file,omitempty"`
 	Changed bool   `json:"changed"`
@@ -32,10 +30,9 @@ type Outcome struct {
 	Warnings []messages.Text `json:"warnings,omitempty"`
 }
 
-// format is a syntax of configuration files.
 type format interface {
 	decode(text []byte) (map[string]any, error)
-	// set returns text, which decodes, with the value at the path.
+	// set returns text with the value set at path. text must be valid.
 	set(text []byte, path []string, value any) ([]byte, error)
 }
 
@@ -72,7 +69,8 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 		edited, outcome.Warnings, err = c.edit(text, s)
 	}
 	if err != nil {
-		return outcome, xhs.Invalid(xhs.Problemf(file, "%v", err)).Then("The file was not changed. Correct it, or add the entry yourself: --print shows it.")
+		return outcome, xhs.Invalid(xhs.Problemf(file, "%v", err)).
+			Then("The file was not changed. Correct it, or add the entry yourself: --print shows it.")
 	}
 	outcome.Changed = !bytes.Equal(edited, text)
 	if !outcome.Changed {
@@ -80,12 +78,12 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 	}
 	outcome.Backup, err = write(file, saved, edited)
 	if err != nil {
-		return outcome, xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Check the permissions of its folder, or add the entry yourself: --print shows it.")
+		return outcome, xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).
+			Then("Check the permissions of its folder, or add the entry yourself: --print shows it.")
 	}
 	return outcome, nil
 }
 
-// field is one value of the server's entry.
 type field struct {
 	path  []string
 	value any
@@ -153,7 +151,6 @@ func literal(value any) string {
 	return string(text)
 }
 
-// newline returns the line ending that text uses.
 func newline(text []byte) string {
 	if bytes.Contains(text, []byte("\r\n")) {
 		return "\r\n"

@@ -17,7 +17,7 @@ import (
 
 // The limits on bodies stated in docs/reference/transports.md.
 const (
-	// smallBody costs about as much as the connection that it comes by, and so never waits.
+	// A body below smallBody costs about as much memory as its connection, so it never waits for room.
 	smallBody = 64 << 10
 	// maxBodiesInFlight is low because a body is copied several times on its way to the daemon.
 	maxBodiesInFlight = maxMessageBytes
@@ -36,8 +36,8 @@ type bodies struct{ room *semaphore.Weighted }
 
 func newBodies() bodies { return bodies{semaphore.NewWeighted(maxBodiesInFlight)} }
 
-// readPacket reads a request's body, which keeps its share of the budget until
-// the packet's done is called. If the body is unfit, it answers the request and reports false.
+// readPacket reads a request's body, which holds its share of the budget until the packet's
+// done is called. If the body is invalid, it answers the request and reports false.
 func (b bodies) readPacket(w http.ResponseWriter, r *http.Request) (p packet, body []byte, ok bool) {
 	body, done, ok := b.readJSON(w, r)
 	if !ok {
@@ -69,10 +69,10 @@ func (b bodies) readJSON(w http.ResponseWriter, r *http.Request) (body []byte, d
 type bodiesKey struct{}
 
 // ReadJSON reads the body of a request to a [Client]'s routes, under the same limits and budget as /mcp.
-// Its share is kept until done is called. If the body is unfit, it answers the request and reports false.
+// Its share is kept until done is called. If the body is invalid, it answers the request and reports false.
 func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
 	body, done, ok = r.Context().Value(bodiesKey{}).(bodies).readJSON(w, r)
-	if ok && structure(body) > maxValues {
+	if ok && countValues(body) > maxValues {
 		done()
 		refuse(w, http.StatusBadRequest, "the body has more than the limit of %d values", maxValues)
 		return nil, nil, false
@@ -114,9 +114,11 @@ func refuseBody(w http.ResponseWriter, err error) {
 		writeError(w, http.StatusRequestEntityTooLarge, jsonrpc.ID{}, tooLarge())
 	case errors.Is(err, errNoRoom):
 		w.Header().Set("Retry-After", "30")
-		refuse(w, http.StatusServiceUnavailable, "other requests fill the limit of %d MiB on the bodies in flight; try again", maxBodiesInFlight>>20)
+		refuse(w, http.StatusServiceUnavailable, "other requests fill the limit of %d MiB on the bodies in flight; try again",
+			maxBodiesInFlight>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		refuse(w, http.StatusRequestTimeout, "the body stalled for %.0f s, or came at less than %d KiB a second", maxBodySilence.Seconds(), minBodyRate>>10)
+		refuse(w, http.StatusRequestTimeout, "the body stalled for %.0f s, or came at less than %d KiB a second",
+			maxBodySilence.Seconds(), minBodyRate>>10)
 	default:
 		refuse(w, http.StatusBadRequest, "the body was cut short: %v", err)
 	}
@@ -126,7 +128,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 type pacedReader struct {
 	body       io.Reader
 	connection *http.ResponseController
-	// due is when the next byte is, at the lowest rate.
+	// due is when the next byte must arrive at the minimum rate.
 	due time.Time
 }
 
@@ -145,7 +147,7 @@ func (p *pacedReader) Read(into []byte) (int, error) {
 	n, err := p.body.Read(into)
 	p.due = p.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http goes on reading to notice a hang-up, and would take the deadline for one.
+		// net/http keeps reading to detect a disconnect, and would mistake the deadline for one.
 		_ = p.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

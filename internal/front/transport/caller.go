@@ -14,17 +14,16 @@ import (
 // These headers carry a request's origin to the tools. Whatever a client sends in them is discarded.
 const remoteHeader, baseHeader = "Xhs-Remote", "Xhs-Base"
 
-// forwardingHeaders begin the names of those that proxies and tunnels add.
+// forwardingHeaders are prefixes of the headers that proxies and tunnels add.
 var forwardingHeaders = []string{
-	"forwarded", "x-forwarded-", "x-original-", "x-real-ip", "x-client-ip", "true-client-ip", "via", "cf-connecting-ip", "cf-ray", "tailscale-",
+	"forwarded", "x-forwarded-", "x-original-", "x-real-ip", "x-client-ip", "true-client-ip",
+	"via", "cf-connecting-ip", "cf-ray", "tailscale-",
 }
 
-// OriginOf returns where an MCP request came from.
 func OriginOf(request mcp.Request) protocol.Origin {
 	return OriginIn(cmp.Or(request.GetExtra(), new(mcp.RequestExtra)).Header)
 }
 
-// OriginIn returns where the admitted request with these headers came from.
 func OriginIn(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", Base: header.Get(baseHeader)}
 }

@@ -14,7 +14,6 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// Client is whom a request is served as.
 type Client struct {
 	// ID is empty for the user: whoever has the server's token or, if it has none, is on this machine.
 	ID     string
@@ -25,11 +24,9 @@ type Client struct {
 	Ended context.Context
 }
 
-// Clients are those that have tokens of their own.
 type Clients interface {
-	// Own returns the routes of the user's own client.
 	Own() http.Handler
-	// Admit returns the client that a token stands for. Named says that the token is of that sort, even if it stands for none.
+	// Admit returns the client that owns a token. named is true for any API client token, even an unknown one.
 	Admit(ctx context.Context, token string) (_ *Client, named bool, _ error)
 	// Possible reports whether any has a token, or can get one.
 	Possible() bool
@@ -39,7 +36,7 @@ type Clients interface {
 	Sessions(port int) (SessionStore, error)
 }
 
-// SessionStore keeps sessions across a restart.
+// SessionStore saves sessions across a restart.
 type SessionStore interface {
 	Keep(id, clientID string, handshake json.RawMessage) error
 	// Find returns nil unless the client has such a session.
@@ -49,10 +46,8 @@ type SessionStore interface {
 
 type clientKey struct{}
 
-// clientOf returns the client of a request that has been admitted.
 func clientOf(r *http.Request) *Client { return r.Context().Value(clientKey{}).(*Client) }
 
-// authMiddleware decides whom a request is served as.
 type authMiddleware struct {
 	exposure
 	token   string
@@ -74,7 +69,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// admit serves a request as the client that its token stands for.
+// admit serves a request as the client that owns its token.
 func (d authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		remote := whyRemote(r)
@@ -105,8 +100,8 @@ func (d authMiddleware) admit(next http.Handler) http.Handler {
 	})
 }
 
-// identify returns the request's client, or else what to send. Comparing digests hides
-// the token's length as well as its content from a caller with a stopwatch.
+// identify returns the request's client, or advice on what to send.
+// It compares digests, so that timing reveals neither the token nor its length.
 func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	given = strings.TrimSpace(given)

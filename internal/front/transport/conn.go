@@ -13,10 +13,9 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// A conn joins the SDK to a client that has one channel each way: stdio or
-// legacy SSE. Unlike the SDK's own connections it outlives a bad message,
-// serves a client that skips the handshake, and knows which calls are still
-// owed an answer, so that the end of input need not lose them.
+// A conn connects the SDK to a client over stdio or legacy SSE. Unlike the SDK's own connections,
+// it survives a bad message, serves a client that skips the handshake, and tracks unanswered
+// calls, so that they are still answered after the end of input.
 type conn struct {
 	id       string
 	incoming chan jsonrpc.Message
@@ -28,7 +27,7 @@ type conn struct {
 	out    func(data []byte) error
 
 	receiveMu sync.Mutex
-	version   string // empty until the client has greeted us
+	version   string // empty until the client has sent its first call
 
 	large largeCalls
 
@@ -47,8 +46,7 @@ type answer struct {
 	release func()
 }
 
-// newConn returns a connection that hands each outgoing packet to out, one at
-// a time.
+// newConn returns a connection that passes outgoing packets to out, one at a time.
 func newConn(id string, out func(data []byte) error) *conn {
 	c := &conn{
 		id:       id,
@@ -98,13 +96,13 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	return nil
 }
 
-// expect records that the calls are owed an answer.
 func (c *conn) expect(calls []jsonrpc.ID, a *answer) *jsonrpc.Error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i, id := range calls {
 		if c.pending[id] != nil || slices.Contains(calls[:i], id) {
-			return rpcError(jsonrpc.CodeInvalidRequest, "id %.60s belongs to a request that is still running; give each its own", fmt.Sprint(id.Raw()))
+			return rpcError(jsonrpc.CodeInvalidRequest, "id %.60s belongs to a request that is still running; give each its own",
+				fmt.Sprint(id.Raw()))
 		}
 	}
 	for _, id := range calls {
@@ -145,8 +143,7 @@ func (c *conn) observe(req *jsonrpc.Request) {
 	}
 }
 
-// greet performs the handshake for a client that skipped it. Nobody is owed
-// the reply, so it is dropped.
+// greet performs the handshake for a client that skipped it. The reply is dropped.
 func (c *conn) greet() {
 	c.version = versionAssumed
 	id, _ := jsonrpc.MakeID("\x00implicit handshake")
@@ -230,13 +227,10 @@ func (c *conn) hangUp() {
 	c.close(nil)
 }
 
-// Connect implements [mcp.Transport].
 func (c *conn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 
-// SessionID implements [mcp.Connection].
 func (c *conn) SessionID() string { return c.id }
 
-// Read implements [mcp.Connection].
 func (c *conn) Read(context.Context) (jsonrpc.Message, error) {
 	select {
 	case msg := <-c.incoming:
@@ -246,7 +240,6 @@ func (c *conn) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// Write implements [mcp.Connection].
 func (c *conn) Write(_ context.Context, msg jsonrpc.Message) error {
 	data, err := jsonrpc.EncodeMessage(msg)
 	if err != nil {

@@ -21,8 +21,8 @@ const standaloneStream = ""
 
 var errEventsGone = errors.New("the stream's events are no longer kept")
 
-// eventStore is an [mcp.EventStore] of bounded size. It forgets whole streams,
-// the longest silent first, so a replay is either complete or an error.
+// eventStore is an [mcp.EventStore] of bounded size. It drops whole streams,
+// least recently used first, so a replay is either complete or an error.
 type eventStore struct {
 	limit int
 

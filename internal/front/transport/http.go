@@ -27,7 +27,6 @@ const (
 	transportSSE        = "sse"
 )
 
-// HTTP is a bound server for Streamable HTTP and legacy SSE.
 type HTTP struct {
 	url      string
 	listener net.Listener
@@ -37,13 +36,14 @@ type HTTP struct {
 
 // Listen checks the options and binds the port, which Serve releases.
 func Listen(s *mcp.Server, o Options) (*HTTP, error) {
-	a, err := o.reach()
+	a, err := o.exposure()
 	if err != nil {
 		return nil, err
 	}
 	o.Token = strings.TrimSpace(o.Token)
 	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
-		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, lets others reach your account, " +
+		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
+			"lets others reach your account, " +
 			"so it needs a token; give each client an access, or set XHS_TOKEN or --token to a long random secret")
 	}
 	address := net.JoinHostPort(a.bind, strconv.Itoa(o.Port))
@@ -116,8 +116,6 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	return &HTTP{url: "http://" + net.JoinHostPort(host, port), listener: listener, server: server, sessions: table}
 }
 
-// URL is the base address for a client on this machine, such as
-// http://127.0.0.1:3000.
 func (h *HTTP) URL() string { return h.url }
 
 // TellsUsersApart reports whether the system says which user's process has made a request.
@@ -155,8 +153,7 @@ func (h *HTTP) Serve(ctx context.Context) error {
 	return nil
 }
 
-// closeUnusedOnShutdown spares Shutdown its five-second wait for the spare
-// connections that clients open and never use.
+// closeUnusedOnShutdown closes connections that were never used, for which Shutdown would wait five seconds.
 func closeUnusedOnShutdown(server *http.Server) {
 	var unused sync.Map
 	server.ConnState = func(c net.Conn, state http.ConnState) {
@@ -173,7 +170,6 @@ func closeUnusedOnShutdown(server *http.Server) {
 	})
 }
 
-// methods routes by HTTP method, and refuses the others in JSON.
 type methods map[string]http.HandlerFunc
 
 func (m methods) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -38,7 +38,7 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	if len(items) > maxBatch {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch has more than the limit of %d messages; split it", maxBatch)
 	}
-	if structure(data) > maxValues {
+	if countValues(data) > maxValues {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the message has more than the limit of %d values", maxValues)
 	}
 	for _, item := range items {
@@ -48,15 +48,16 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 				`the message is not JSON-RPC 2.0; a request looks like {"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 		}
 		if request, ok := msg.(*jsonrpc.Request); ok && len(request.Params) > maxOtherParams && request.Method != "tools/call" {
-			return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "only a tool's call may be larger than the limit of %d KiB", maxOtherParams>>10)
+			return packet{}, rpcError(jsonrpc.CodeInvalidRequest,
+				"only a tool's call may be larger than the limit of %d KiB", maxOtherParams>>10)
 		}
 		p.messages = append(p.messages, msg)
 	}
 	return p, nil
 }
 
-// structure counts the values of valid JSON, which cost far more to decode than their few bytes.
-func structure(data []byte) (values int) {
+// countValues counts the values in valid JSON, which cost far more to decode than their few bytes.
+func countValues(data []byte) (values int) {
 	inString := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
@@ -81,7 +82,6 @@ func (p packet) request() jsonrpc.Request {
 	return jsonrpc.Request{}
 }
 
-// calls returns the ids of the packet's requests that want an answer.
 func (p packet) calls() (ids []jsonrpc.ID) {
 	for _, msg := range p.messages {
 		if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() {
@@ -116,7 +116,6 @@ func encodeError(id jsonrpc.ID, e *jsonrpc.Error) []byte {
 	return data
 }
 
-// encodeReplies joins encoded replies into the answer to one packet.
 func encodeReplies(replies [][]byte, batch bool) []byte {
 	if !batch {
 		return replies[0]

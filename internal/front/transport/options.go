@@ -38,11 +38,10 @@ type Options struct {
 // Remote reports whether the options admit callers from beyond this machine.
 // Options that cannot be understood count as remote.
 func (o Options) Remote() bool {
-	a, err := o.reach()
+	a, err := o.exposure()
 	return err != nil || a.remote()
 }
 
-// exposure is who may call, in canonical form.
 type exposure struct {
 	bind    string
 	hosts   []string
@@ -51,9 +50,9 @@ type exposure struct {
 	public, prefix string
 }
 
-// Public returns the public address in its one spelling, or nothing.
+// Public returns the public address in canonical form, or "".
 func (o Options) Public() string {
-	a, _ := o.reach()
+	a, _ := o.exposure()
 	return a.public
 }
 
@@ -64,14 +63,17 @@ func (a *exposure) readPublic(text string) error {
 		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
 	}
 	if err != nil || defaultPorts[u.Scheme] == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !pathPrefix.MatchString(u.Path) {
-		return messages.Errorf("--public-url %q is not an address; give one such as https://mcp.example.com or https://example.com/xhs", text)
+		return messages.Errorf("--public-url %q is not an address; "+
+			"give one such as https://mcp.example.com or https://example.com/xhs", text)
 	}
 	origin, host, ok := parseOrigin(u.Scheme + "://" + u.Host)
 	if !ok {
 		return messages.Errorf("--public-url %q needs an ASCII host", text)
 	}
 	a.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
-	a.public, a.hosts, a.origins = u.Scheme+"://"+u.Host+a.prefix, append(a.hosts, host), append(a.origins, origin)
+	a.public = u.Scheme + "://" + u.Host + a.prefix
+	a.hosts = append(a.hosts, host)
+	a.origins = append(a.origins, origin)
 	return nil
 }
 
@@ -79,20 +81,22 @@ var pathPrefix = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
 const anyone = "*"
 
-func (o Options) reach() (exposure, error) {
+func (o Options) exposure() (exposure, error) {
 	var a exposure
 	var problems []error
 
 	bind, port, ok := splitHost(cmp.Or(strings.TrimSpace(o.Host), "127.0.0.1"))
 	if !ok || port != "" {
-		problems = append(problems, messages.Errorf("--host %q is not an address; give one such as 127.0.0.1 or 0.0.0.0, and the port in --port", o.Host))
+		problems = append(problems, messages.Errorf(
+			"--host %q is not an address; give one such as 127.0.0.1 or 0.0.0.0, and the port in --port", o.Host))
 	}
 	a.bind = bind
 
 	for _, entry := range o.AllowHosts {
 		host, ok := parseHostEntry(strings.TrimSpace(entry))
 		if !ok {
-			problems = append(problems, messages.Errorf("--allow-host %q is not a host; give one ASCII name or address, such as mcp.example.com, or * for any", entry))
+			problems = append(problems, messages.Errorf(
+				"--allow-host %q is not a host; give one ASCII name or address, such as mcp.example.com, or * for any", entry))
 		}
 		a.hosts = append(a.hosts, host)
 	}
@@ -101,7 +105,8 @@ func (o Options) reach() (exposure, error) {
 		if origin != anyone {
 			origin, _, ok = parseOrigin(origin)
 			if !ok {
-				problems = append(problems, messages.Errorf("--allow-origin %q is not an origin; give a scheme and an ASCII host with no path, such as https://app.example.com, or * for any", entry))
+				problems = append(problems, messages.Errorf("--allow-origin %q is not an origin; "+
+					"give a scheme and an ASCII host with no path, such as https://app.example.com, or * for any", entry))
 			}
 		}
 		a.origins = append(a.origins, origin)
@@ -127,7 +132,7 @@ func (a exposure) everyInterface() bool {
 	return err == nil && ip.IsUnspecified()
 }
 
-// allowsHost judges a Host header. DNS rebinding works through names, so the
+// allowsHost checks a Host header. DNS rebinding works through names, so the
 // port does not matter, and a server on every interface takes any IP address.
 func (a exposure) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
@@ -140,7 +145,6 @@ func (a exposure) allowsHost(header string) bool {
 	return netguard.IsLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, anyone)
 }
 
-// allowsOrigin judges an Origin header.
 func (a exposure) allowsOrigin(header string) bool {
 	origin, host, ok := parseOrigin(header)
 	return slices.Contains(a.origins, anyone) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))

@@ -7,7 +7,6 @@ import (
 	"sync"
 )
 
-// socket is one end of a TCP connection.
 type socket struct{ near, far netip.AddrPort }
 
 type peerKey struct{}
@@ -39,7 +38,6 @@ func addressOf(address net.Addr) netip.AddrPort {
 	return plainAddress(tcp.AddrPort())
 }
 
-// plainAddress gives an address the one form in which it is compared.
 func plainAddress(at netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(at.Addr().Unmap().WithZone(""), at.Port())
 }

@@ -28,7 +28,7 @@ func isListedByLsof(program string, s socket) bool {
 		return false
 	}
 	defer lsofSlots.Release(1)
-	// -n and -P print numbers, -b and -w pass over file systems that could block, and -a has both filters apply.
+	// -n and -P print numbers, -b and -w skip file systems that could block, and -a has both filters apply.
 	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
 	output, _ := lsof.Output() // It also fails when it finds nothing.
 	return slices.Contains(parseLsof(string(output)), s)

@@ -26,7 +26,6 @@ type (
 // tcpStateListen is MIB_TCP_STATE_LISTEN. The far address of such a row means nothing.
 const tcpStateListen = 2
 
-// processSocket is a socket and the process that has it.
 type processSocket struct {
 	socket
 	pid uint32

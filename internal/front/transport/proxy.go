@@ -14,7 +14,9 @@ func (a exposure) unprefixed(routes *http.ServeMux, next http.Handler) http.Hand
 	stripped := http.StripPrefix(a.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A prefix such as /tools is also the start of a route.
-		if _, route := routes.Handler(r); a.prefix != "" && strings.HasPrefix(r.URL.Path, a.prefix+"/") && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {
+		_, route := routes.Handler(r)
+		hasPrefix := a.prefix != "" && strings.HasPrefix(r.URL.Path, a.prefix+"/")
+		if hasPrefix && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {
 			stripped.ServeHTTP(w, r)
 		} else {
 			next.ServeHTTP(w, r)
@@ -44,7 +46,7 @@ func (a exposure) base(r *http.Request) string {
 // lingerTime is how long the rest of a refused body is read.
 const lingerTime = 10 * time.Second
 
-// linger reads on after a refusal. Closing on a proxy that is still sending would reset the connection, and its client would get 502.
+// linger keeps reading after a refusal. Closing while a proxy is still sending resets the connection, and its client gets 502.
 func linger(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
@@ -53,7 +55,8 @@ func linger(next http.Handler) http.Handler {
 			return
 		}
 		connection := http.NewResponseController(w)
-		if connection.EnableFullDuplex() == nil && connection.Flush() == nil && connection.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		if connection.EnableFullDuplex() == nil && connection.Flush() == nil &&
+			connection.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
 			if _, err := io.Copy(io.Discard, body); err != nil {
 				panic(http.ErrAbortHandler) // What is left of the body must not be taken for another request.
 			}

@@ -121,8 +121,8 @@ func (r *reply) finish() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.status == 0 && r.resumes {
-		// The stream is over, and this status tells a client not to open it again. The TypeScript
-		// SDK's takes a stream that ended with an error for one that was cut, and keeps coming back.
+		// The stream has ended, and this status tells a client not to reopen it.
+		// Otherwise the TypeScript SDK keeps reconnecting to a stream that ended with an error.
 		r.Header().Del("Content-Type")
 		r.begin(http.StatusNoContent)
 	}

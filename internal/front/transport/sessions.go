@@ -26,7 +26,7 @@ type sessions struct {
 }
 
 type session struct {
-	// id is the client's name for it. After a restart that is not the SDK's.
+	// id is the id that the client uses. After a restart it differs from the SDK's.
 	id     string
 	client *Client
 	sdk    *mcp.ServerSession
@@ -39,7 +39,7 @@ type session struct {
 	// Guarded by sessions.mu.
 	holds    int // open requests and streams
 	lastUsed time.Time
-	keptAt   time.Time
+	savedAt   time.Time
 	expiry   *time.Timer
 }
 
@@ -63,7 +63,7 @@ func newSessions(log *slog.Logger) *sessions {
 	return &sessions{log: log, limit: maxSessions, byID: map[string]*session{}}
 }
 
-// open adds a session, which the caller then holds. A full table gives up one, so that abandoned ones never lock anybody out.
+// open adds a session, which the caller then holds. A full table evicts one, so that abandoned sessions never lock anybody out.
 func (t *sessions) open(s *session) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -73,7 +73,7 @@ func (t *sessions) open(s *session) *session {
 
 	s.holds, s.lastUsed = 1, time.Now()
 	s.ended, s.cancel = context.WithCancel(context.Background())
-	if t.closed { // the request outlasted the shutdown deadline
+	if t.closed { // the request ran past the shutdown deadline
 		s.cancel()
 		go s.sdk.Close()
 		return s
@@ -103,25 +103,25 @@ func (t *sessions) leastNeeded() (least *session) {
 	return least
 }
 
-// keep records a session that is in use, from time to time, so that it is known after a restart.
-func (t *sessions) keep(s *session) {
+// save stores an active session from time to time, so that it survives a restart.
+func (t *sessions) save(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if time.Since(s.keptAt) > sessionIdle && s.ended.Err() == nil {
-		t.keepLocked(s)
+	if time.Since(s.savedAt) > sessionIdle && s.ended.Err() == nil {
+		t.saveLocked(s)
 	}
 }
 
-func (t *sessions) keepLocked(s *session) {
+func (t *sessions) saveLocked(s *session) {
 	if t.store != nil && s.legacy == nil {
 		handshake, _ := json.Marshal(s.sdk.InitializeParams()) // It was decoded from JSON.
-		s.keptAt = time.Now()
-		t.note(t.store.Keep(s.id, s.client.ID, handshake))
+		s.savedAt = time.Now()
+		t.logStoreError(t.store.Keep(s.id, s.client.ID, handshake))
 	}
 }
 
-// kept returns the handshake of a session from before a restart, or nil.
-func (t *sessions) kept(id string, client *Client) json.RawMessage {
+// saved returns the handshake of a session from before a restart, or nil.
+func (t *sessions) saved(id string, client *Client) json.RawMessage {
 	if t.store == nil {
 		return nil
 	}
@@ -132,12 +132,12 @@ func (t *sessions) kept(id string, client *Client) json.RawMessage {
 		return nil
 	}
 	handshake, err := t.store.Find(id, client.ID)
-	t.note(err)
+	t.logStoreError(err)
 	return handshake
 }
 
-// note logs a failure of the store. The session itself is none the worse.
-func (t *sessions) note(err error) {
+// logStoreError only logs, since a session works without the store.
+func (t *sessions) logStoreError(err error) {
 	if err != nil {
 		t.log.Error("keeping sessions", "error", err)
 	}
@@ -198,19 +198,18 @@ func (t *sessions) endLocked(s *session, reason string) {
 	s.unwatch()
 	delete(t.byID, s.id)
 	if t.store != nil && s.legacy == nil && !t.closed {
-		t.note(t.store.Drop(s.id))
+		t.logStoreError(t.store.Drop(s.id))
 	}
 	t.closing.Go(func() { s.sdk.Close() }) // waits for the session's running calls
 	t.log.Info("session ended", "transport", s.transport(), protocol.SessionAttr(s.id), "reason", reason)
 }
 
-// close ends every session and waits for their calls.
 func (t *sessions) close() {
 	t.mu.Lock()
 	t.closed = true
 	for _, s := range t.byID {
-		if time.Since(s.keptAt) > sessionIdle {
-			t.keepLocked(s)
+		if time.Since(s.savedAt) > sessionIdle {
+			t.saveLocked(s)
 		}
 		t.endLocked(s, "shutdown")
 	}

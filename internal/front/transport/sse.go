@@ -19,7 +19,7 @@ type legacySSE struct {
 	stopping context.Context
 }
 
-// legacyTransport keeps a client on /sse to the protocols that have sessions.
+// legacyTransport limits a client on /sse to the protocol versions that have sessions.
 type legacyTransport struct{ *conn }
 
 func (legacyTransport) SupportsProtocolVersion(version string) bool {

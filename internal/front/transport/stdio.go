@@ -21,10 +21,9 @@ var (
 	errUnfinished  = fmt.Errorf("gave up on calls that were still running after %.0f s", drainTimeout.Seconds())
 )
 
-// ServeStdio serves one client, a message to a line, until in ends or ctx is
-// cancelled; neither is an error. When in ends, pending calls are answered
-// first, under a deadline. When ctx is cancelled so are they, and a blocked
-// read of in is left to end with in.
+// ServeStdio serves one client, one message per line, until in ends or ctx is cancelled; neither is an error.
+// When in ends, pending calls are answered first, under a deadline. When ctx is cancelled,
+// they are cancelled too, and a blocked read continues until in ends.
 func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer, log *slog.Logger) error {
 	log = orDiscard(log)
 	c := newConn("", func(data []byte) error {
@@ -51,7 +50,6 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 	return nil
 }
 
-// readAll feeds every line of in to c, then waits for the answers.
 func readAll(c *conn, in *bufio.Reader, log *slog.Logger) error {
 	for c.closed.Err() == nil {
 		line, err := readLine(in)

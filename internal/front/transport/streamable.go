@@ -86,8 +86,8 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// initialize enters the session that the SDK opens into the table, before the
-// client can learn its id, and returns it held. If an id is given, clients know it by that.
+// initialize adds the session that the SDK opens to the table before the client can learn
+// its id, and returns it held. knownAs, if set, is the id that the client already has.
 func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownAs string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
@@ -101,7 +101,7 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownA
 	if opened != nil && opened.sdk.InitializeParams() == nil {
 		t.sessions.end(opened, "handshake failed")
 	} else if opened != nil {
-		t.sessions.keep(opened)
+		t.sessions.save(opened)
 	}
 	return opened
 }
@@ -113,7 +113,7 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	if s := t.sessions.hold(transportStreamable, id, clientOf(r)); s != nil {
 		return s
 	}
-	handshake := t.sessions.kept(id, clientOf(r))
+	handshake := t.sessions.saved(id, clientOf(r))
 	if handshake == nil {
 		return nil
 	}
@@ -123,7 +123,6 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	return t.initialize(newReply(discardResponse{}, again, packet{}), again, body, id)
 }
 
-// discardResponse takes an answer that nobody asked for.
 type discardResponse http.Header
 
 func (u discardResponse) Header() http.Header          { return http.Header(u) }
@@ -140,7 +139,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 			defer context.AfterFunc(t.stopping, cancel)()
 			defer context.AfterFunc(s.client.Ended, cancel)()
 			if s.id != s.sdk.ID() {
-				r.Header.Del("Last-Event-ID") // Its events went with the last process.
+				r.Header.Del("Last-Event-ID") // Its events were lost in the restart.
 			}
 		}
 		out := newReply(w, r, packet{})
@@ -173,7 +172,7 @@ func (t *streamable) inSession(w http.ResponseWriter, r *http.Request, serve fun
 		return
 	}
 	defer t.sessions.release(s)
-	t.sessions.keep(s)
+	t.sessions.save(s)
 	r.Header.Set(sessionHeader, s.sdk.ID())
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

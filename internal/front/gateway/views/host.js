@@ -1,4 +1,4 @@
-// What every view shares: the talk with its host, and the making of elements.
+// What every view shares: messaging with its host, and building elements.
 // A view only listens. It calls no tool and opens no link.
 const root = document.documentElement;
 const main = document.querySelector("main");
@@ -33,7 +33,7 @@ function read({ content, structuredContent }) {
   }
 }
 
-// show has draw(result, pictures, input) make the elements of a successful result, whenever that or the host's look changes.
+// show calls draw(result, pictures, input) for a successful result, and again when the result or the host's theme changes.
 function show(draw) {
   const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
   let input = {};

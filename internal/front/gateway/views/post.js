@@ -1,4 +1,4 @@
-// A checked post, roughly as a phone shows it, beside the verdict.
+// A checked post, roughly as a phone shows it, beside the check's result.
 function phone({ type, title, content }, { counts, topics }, pictures) {
   const figures = pictures.map((image, i) =>
     element("figure", picture("img", image, say("Picture %s", i + 1)), element("span.badge", type === "video" ? "▶" : `${i + 1}/${counts.media}`)),
@@ -25,5 +25,5 @@ function verdict({ valid, counts, problems, advice = [] }, pictures) {
   );
 }
 
-// A host that did not declare its views gets no preview, and then the call's own arguments stand in.
+// A host that did not declare its views gets no preview, so the call's own arguments are shown.
 show((result, pictures, input) => element("div.beside", phone(result.preview ?? input, result, pictures), verdict(result, pictures)));
