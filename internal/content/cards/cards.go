@@ -1,7 +1,6 @@
 // Package cards renders a Markdown draft as the images of a note: a cover, and then pages.
 //
-// The draft flows through CSS columns, each as large as a card's text. So it is
-// the browser that breaks pages, and it never does so through a line.
+// The draft flows through CSS columns, one per card, so the browser breaks the pages and never cuts a line.
 package cards
 
 import (
@@ -16,18 +15,16 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// A card's size in pixels, and the most images that a note takes.
 const (
 	Width    = 1080
 	Height   = 1440
 	maxCards = 18
 )
 
-// flags make the pixels depend on nothing but the page: not on the screen, earlier frames or time.
+// flags make the pixels depend only on the page, not on the screen, earlier frames or time.
 const flags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
 	--disable-checker-imaging --blink-settings=imageAnimationPolicy=2`
 
-// Options say which browser renders.
 type Options struct {
 	// Path and InstallDir find the program, as in [browser.Options].
 	Path, InstallDir string
@@ -40,27 +37,24 @@ type Options struct {
 // Renderer has a headless browser of its own, which holds no login and reaches no network.
 type Renderer struct{ browser *browser.Browser }
 
-// New returns a renderer whose browser starts at its first use.
 func New(o Options) *Renderer {
 	return &Renderer{browser.New(browser.Options{
 		Path: o.Path, InstallDir: o.InstallDir, Profile: o.Profile, IdleTimeout: o.IdleTimeout, Log: o.Log,
 		Headless: true, Flags: append(strings.Fields(flags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
-		// A wrapper script may override any flag, so every request also meets the tab's gate.
+		// A wrapper script may override any flag, so the tab also blocks every request.
 		Recorded: []string{"*"}, Visitable: func(*url.URL) bool { return false },
 	})}
 }
 
-// Close closes the browser for good and removes its profile.
 func (r *Renderer) Close() error {
 	r.browser.Close()
 	return r.browser.Erase()
 }
 
-// Deck is a rendered draft.
 type Deck struct {
 	// Title is on the first card, and has no marks. If it is empty, there is no cover.
 	Title, Theme string
-	// Source is a hash of the draft, its images and its style, which no browser or font changes. It is stored, so keep what goes into it.
+	// Source is a hash of the draft, its images and its style. It is stored, so its inputs must not change.
 	Source string
 	// Cards are PNG files.
 	Cards    [][]byte
@@ -77,14 +71,14 @@ func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (
 	return r.draw(ctx, p, maxCards)
 }
 
-// draw captures the first cards of a page, up to the given number.
 func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.source}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
 		if len(l.unread) > 0 {
 			deck.Warnings = append(deck.Warnings, messages.New(
-				"Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.", len(l.unread), l.unread[0]))
+				"Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.",
+				len(l.unread), l.unread[0]))
 		}
 		for i := 0; i < min(l.Cards, most) && err == nil; i++ {
 			var card []byte
@@ -96,8 +90,8 @@ func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 	return deck, err
 }
 
-// inTab lends the renderer's tab, which keeps its fonts from one use to the next.
-// Neither a draft's images nor a script that was cut short may outlast the use.
+// inTab runs use in the renderer's tab, which keeps its fonts loaded.
+// It then clears the tab, so that no image or interrupted script survives.
 func (r *Renderer) inTab(ctx context.Context, use func(*browser.Tab) error) error {
 	return r.browser.Use(ctx, "cards", func(tab *browser.Tab) error {
 		// Now and then a tab in the background never answers a request for a screenshot.

@@ -15,7 +15,6 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// Draft is what to render.
 type Draft struct {
 	Markdown string
 	// Title is for the cover. If empty, it is the level-one heading that starts the Markdown.
@@ -35,9 +34,9 @@ type composer struct {
 	rules      media.Rules
 	imageBytes int
 	problems   []xhs.Problem
-	// converted gives the hash of the file of each picture that was converted, by its address.
+	// converted maps the URL of each converted picture to the hash of its source file.
 	converted map[template.URL]string
-	// halt is the first failure that is no fault of the draft: a file that the rules forbid, or a lack of time.
+	// halt is the first failure that is not the draft's fault: a forbidden file, or a timeout.
 	halt error
 }
 
@@ -63,7 +62,8 @@ var headingTag = xhs.Pattern(`<h[1-6][ >]`)
 // compose reports together all the problems that can be seen without a browser.
 func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	if len(d.Markdown) > markdown.MaxSize {
-		return page{}, refuse("is larger than %d KiB, far more than %d cards hold; split it into several notes", markdown.MaxSize>>10, maxCards)
+		return page{}, refuse("is larger than %d KiB, far more than %d cards hold; split it into several notes",
+			markdown.MaxSize>>10, maxCards)
 	}
 	document, err := markdown.Parse(d.Markdown)
 	if err != nil {
@@ -92,9 +92,9 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	return p, cmp.Or(c.halt, ctx.Err(), c.err())
 }
 
-// sourceOf returns [Deck.Source]. Its hashes are stored, so a draft must keep the one that it has always had:
-// marks are no part of its title, and a look adds nothing if it is only a theme.
-// A converted picture counts as its file, since another release may encode it to other bytes.
+// sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change:
+// the title counts without its marks, and a look that is only a theme adds nothing.
+// A converted picture counts as its source file, since another release may encode it differently.
 func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, l look) string {
 	parts := []any{title.String(), strings.TrimSpace(subtitle), l.Theme, strings.TrimSpace(body), addresses}
 	if !reflect.DeepEqual(l, look{Theme: l.Theme, cover: cover{Layout: plain}}) {

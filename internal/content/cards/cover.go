@@ -20,25 +20,22 @@ const (
 	collage = "collage"
 )
 
-// CoverLayouts are the ways to arrange a cover.
 var CoverLayouts = []string{plain, "marker", "poster", outline, photo, "frame", collage}
 
 // photoCounts gives the number of photos in each layout that has any.
 var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, "frame": {1, 1}, collage: {2, 4}}
 
-// cover is the arrangement of the first card.
 type cover struct {
 	Layout string         `json:"layout"`
 	Photos []template.URL `json:"photos,omitempty"`
 }
 
-// material is what a cover can take from its draft.
 type material struct {
 	pictures    []template.URL
 	hasHeadings bool
 }
 
-// checkHeadlines reports what is too long for a cover, or is given for one that there will not be.
+// checkHeadlines reports a title or subtitle that is too long, and cover settings without a title.
 func (c *composer) checkHeadlines(title, subtitle headline) {
 	check := func(field, text string) {
 		if n := utf8.RuneCountInString(text); n > maxHeadline {
@@ -58,8 +55,8 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)
 }
 
-// cover chooses the layout and its photos. What the call asks for must be possible,
-// while a default that does not suit this draft gives way.
+// cover chooses the layout and its photos. An impossible layout is a problem if the call asked
+// for it, and is replaced if it is only the user's default.
 func (c *composer) cover(from material) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	asked := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
@@ -74,7 +71,8 @@ func (c *composer) cover(from material) cover {
 		count = photoCounts[layout]
 	}
 	if len(sources) > count.most && !images.isDefault {
-		c.report(xhs.ProblemIn(images.field, "names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
+		c.report(xhs.ProblemIn(images.field,
+			"names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
 			len(sources), layout, count.most))
 	}
 
@@ -94,7 +92,8 @@ func (c *composer) cover(from material) cover {
 	case (lacksPhotos || lacksHeadings) && asked.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:
-		c.report(xhs.ProblemIn(asked.field, "%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
+		c.report(xhs.ProblemIn(asked.field,
+			"%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
 		c.report(xhs.ProblemIn(asked.field, "outline lists the draft's headings, and it has none; add some, or choose another layout"))

@@ -41,7 +41,8 @@ func (c *composer) font(s setting) string {
 }
 
 func notAFont(s setting) xhs.Problem {
-	return xhs.ProblemIn(s.field, "%.70q is not a font on this machine; use sans, serif, smiley, kuaile or the family name of one that is. "+
+	return xhs.ProblemIn(s.field, "%.70q is not a font on this machine; "+
+		"use sans, serif, smiley, kuaile or the family name of one that is. "+
 		"After installing a font, run %v", s.value, messages.Stop)
 }
 
@@ -54,7 +55,7 @@ func (l look) typeface() (_ typeface, family string) {
 	return typeface{text: families, title: families}, l.Font
 }
 
-// addFonts gives the tab the embedded fonts that some CSS names, and that it lacks. Each is slow to load.
+// addFonts loads the embedded fonts that the CSS names and the tab lacks. Each is slow to load.
 func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
@@ -68,8 +69,8 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// noFont explains the characters that would be drawn as boxes. Those that
-// glyphs.js always tries tell a missing font from a rare character.
+// noFont explains the characters that would be drawn as boxes.
+// glyphs.js always tests 们 and 🍰, which tells a missing font from a rare character.
 func noFont(missing string) error {
 	install := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).

@@ -7,7 +7,6 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// headline is a cover's title or subtitle.
 type headline []phrase
 
 type phrase struct {
@@ -17,10 +16,10 @@ type phrase struct {
 
 var marks = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==([^=\s](?:.*?[^=\s])??)==`)
 
-// edge is a noncharacter, which keeps the place of a mark while the other markup is taken out.
+// edge is a noncharacter that marks the ends of a marked phrase while the other markup is removed.
 const edge = "\ufdd0"
 
-// parseHeadline reads one line of Markdown. Its words are those of [markdown.Plain], of which the bold and the highlighted are marked.
+// parseHeadline reads one line of Markdown as [markdown.Plain] does, and marks its bold and highlighted phrases.
 func parseHeadline(line string) (h headline) {
 	line = strings.ReplaceAll(strings.TrimSpace(line), edge, "")
 	words := markdown.Plain(line)

@@ -7,7 +7,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// layout is what became of a page in the browser.
 type layout struct {
 	Cards int `json:"cards"`
 	// Overflow is the first text that reaches outside its card's margins, and CoverOverflow a headline that fits at no size.
@@ -40,7 +39,6 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	return l, l.refusal()
 }
 
-// load shows the page with its styles and fonts.
 func load(ctx context.Context, tab *browser.Tab, p page) error {
 	html, err := fill("page/page.html", p)
 	if err != nil {
@@ -79,7 +77,8 @@ func (l layout) refusal() error {
 		return refuse("makes %d cards, and a note takes %d; shorten it, remove some --- breaks, or split it into several notes",
 			l.Cards, maxCards)
 	case l.CoverOverflow != "":
-		return xhs.Invalid(xhs.Problemf("title", "%.40q does not fit on the cover; shorten it, or choose another cover_layout", l.CoverOverflow))
+		return xhs.Invalid(xhs.Problemf("title",
+			"%.40q does not fit on the cover; shorten it, or choose another cover_layout", l.CoverOverflow))
 	case l.Overflow != "":
 		return refuse("%.40q would be cut off at the card's edge; use fewer table columns or levels of nesting, or a shorter formula",
 			l.Overflow)
@@ -87,7 +86,6 @@ func (l layout) refusal() error {
 	return nil
 }
 
-// capture returns one card of a page that has been laid out.
 func capture(ctx context.Context, tab *browser.Tab, index int) ([]byte, error) {
 	if _, err := browser.Run[any](ctx, tab, script("page/scripts/show"), index); err != nil {
 		return nil, err

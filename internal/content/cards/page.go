@@ -12,7 +12,6 @@ import (
 //go:embed page third_party
 var files embed.FS
 
-// embedded returns a file that the program is built with.
 func embedded(name string) []byte {
 	data, err := files.ReadFile(name)
 	if err != nil {
@@ -30,7 +29,6 @@ func script(name string, libraries ...string) browser.Script {
 	return browser.Script(fmt.Sprintf("(() => {%sreturn (\n%s\n)})()", scope.String(), embedded(name+".js")))
 }
 
-// fill executes an embedded template.
 func fill(name string, data any) (string, error) {
 	t, err := template.ParseFS(files, name)
 	if err != nil {
@@ -41,20 +39,18 @@ func fill(name string, data any) (string, error) {
 	return out.String(), err
 }
 
-// page is a draft that is ready for the browser.
 type page struct {
 	Title, Subtitle headline
 	Body            template.HTML
 	look
-	// font is where the look's font was asked for. Only the browser can tell whether it is installed.
-	font setting
-	// source is [Deck.Source].
+	// font is the setting that chose the font. Only the browser can tell whether it is installed.
+	font   setting
 	source string
 }
 
 func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }
 
-// Sheets returns the product's own CSS. It is in a layer, so any rule of the user's outranks it.
+// Sheets returns the product's own CSS. It is in a layer, so any rule of the user's overrides it.
 func (p page) Sheets() template.CSS {
 	names := []string{"page/cards.css", "page/covers.css", "page/themes/" + p.Theme + ".css"}
 	if p.hasMath() {
@@ -67,10 +63,9 @@ func (p page) Sheets() template.CSS {
 	return template.CSS("@layer cards {\n" + css.String() + "}")
 }
 
-// ownStyle is the argument of style.js.
 type ownStyle struct {
 	CSS string `json:"css"`
-	// Properties outrank the theme's and the stylesheet's. An empty one is not set.
+	// Properties override the theme's and the stylesheet's. An empty one is not set.
 	Properties map[string]string `json:"properties"`
 	Family     string            `json:"family"`
 }

@@ -19,7 +19,7 @@ const (
 	maxImageBytes = 48 << 20
 )
 
-// pictures reads the draft's own. It returns their addresses by source, and in order.
+// pictures reads the draft's images, and returns their data: URLs by source and in order.
 func (c *composer) pictures(sources []string) (bySource map[string]string, inOrder []template.URL) {
 	if len(sources) > maxImages {
 		c.report(xhs.Problemf("markdown", "has %d images, and the limit is %d; remove some", len(sources), maxImages))
@@ -53,19 +53,20 @@ func (c *composer) picture(field messages.Text, source string, rules media.Rules
 	return address
 }
 
-// hasRoomFor counts one more showing of an image, and reports the first that is past the limit.
+// hasRoomFor adds an image to the page's size, and reports a problem when the limit is first passed.
 func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false
 	}
 	c.imageBytes += base64.StdEncoding.DecodedLen(len(address))
 	if c.imageBytes > maxImageBytes {
-		c.report(xhs.ProblemIn(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide", maxImageBytes>>20, Width))
+		c.report(xhs.ProblemIn(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide",
+			maxImageBytes>>20, Width))
 	}
 	return c.imageBytes <= maxImageBytes
 }
 
-// readImage takes a path as it stands or, failing that, as editors write one: my%20photo.jpg.
+// readImage tries a path as written, and then percent-decoded, as editors write it: my%20photo.jpg.
 func readImage(ctx context.Context, source, dir string, rules media.Rules) (media.Picture, error) {
 	path := media.Absolute(source, dir)
 	if media.IsUpload(path) {

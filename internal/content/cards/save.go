@@ -34,7 +34,6 @@ func (d Deck) Save(root string) ([]string, error) {
 	return paths, nil
 }
 
-// The names that Save gives.
 var (
 	deckName = xhs.Pattern(`^[0-9a-f]{16}$`)
 	cardName = xhs.Pattern(`^\d\d\.png$`)

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// specimen is one choice of an argument, as a contact sheet shows it.
-type specimen struct {
+// sheetEntry is one value of an argument on the contact sheet.
+type sheetEntry struct {
 	Argument, Value string
 	Cards           []template.URL
 }
@@ -29,14 +29,14 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 		return nil, err
 	}
 
-	var specimens []specimen
+	var entries []sample
 	add := func(argument, value string, p page, count int) error {
 		deck, err := r.draw(ctx, p, count)
-		s := specimen{Argument: argument, Value: value}
+		s := sheetEntry{Argument: argument, Value: value}
 		for _, card := range deck.Cards {
 			s.Cards = append(s.Cards, dataURL("image/png", card))
 		}
-		specimens = append(specimens, s)
+		entries = append(entries, s)
 		return err
 	}
 	for _, theme := range Themes {
@@ -52,10 +52,10 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 			return nil, err
 		}
 	}
-	return r.arrange(ctx, specimens)
+	return r.arrange(ctx, entries)
 }
 
-// scenes are drawings that stand in for the user's photos.
+// scenes returns placeholder drawings for the user's photos.
 func scenes() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
 		svg, err := fill("page/sheet/scene.svg", hue)
@@ -67,11 +67,11 @@ func scenes() (pictures []template.URL, err error) {
 	return pictures, nil
 }
 
-func (r *Renderer) arrange(ctx context.Context, specimens []specimen) (sheet []byte, err error) {
+func (r *Renderer) arrange(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
 	html, err := fill("page/sheet/sheet.html", struct {
 		Columns   int
-		Specimens []specimen
-	}{len(Themes), specimens})
+		Specimens []sample
+	}{len(Themes), entries})
 	if err != nil {
 		return nil, err
 	}

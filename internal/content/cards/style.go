@@ -24,7 +24,6 @@ const maxAuthor = 24
 type Style struct {
 	Theme       string
 	CoverLayout string
-	// CoverImages are paths.
 	CoverImages []string
 	Accent      string
 	Font        string
@@ -33,7 +32,7 @@ type Style struct {
 	CSS string
 }
 
-// look is a [Style] that has been checked, with its files read. All but its theme is a part of [Deck.Source] in this form.
+// look is a checked [Style], with its files read. Its JSON goes into [Deck.Source].
 type look struct {
 	Theme string `json:"-"`
 	cover
@@ -59,7 +58,7 @@ func settingOf(name, given, fallback string) setting {
 	return setting{field: messages.New("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
 }
 
-// unlessNone lets a call set a default aside.
+// unlessNone lets a call turn a default off with "none".
 func (s setting) unlessNone() setting {
 	if strings.EqualFold(s.value, "none") {
 		s.value = ""
@@ -67,13 +66,13 @@ func (s setting) unlessNone() setting {
 	return s
 }
 
-// rules returns those for the setting's files. The media folders bind callers, not what the user named in their own settings.
+// rules returns the rules for the setting's files. The media folders limit callers, but not the user's own defaults.
 func (s setting) rules(callers media.Rules) media.Rules {
 	callers.Restricted = callers.Restricted && !s.isDefault
 	return callers
 }
 
-// look settles everything but the cover.
+// look resolves every setting but the cover.
 func (c *composer) look() look {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	return look{
@@ -85,7 +84,7 @@ func (c *composer) look() look {
 	}
 }
 
-// choice returns nothing for a setting that is empty or wrong.
+// choice returns "" for a setting that is empty or invalid.
 func (c *composer) choice(s setting, choices []string) string {
 	value := strings.ToLower(s.value)
 	if value != "" && !slices.Contains(choices, value) {
@@ -97,7 +96,7 @@ func (c *composer) choice(s setting, choices []string) string {
 
 var hexColour = xhs.Pattern(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
 
-// accent returns a colour as #rrggbb, so that its spelling does not make another post.
+// accent returns a colour as #rrggbb, so that another spelling does not count as another post.
 func (c *composer) accent(s setting) string {
 	value := strings.ToLower(s.value)
 	if named, ok := colornames.Map[value]; ok {
@@ -131,7 +130,7 @@ var (
 	cssInline = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the user's own. The page can load nothing whatever it says; the check only tells them so.
+// stylesheet reads the user's CSS. The page cannot load anything anyway; the check only tells them so.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""

@@ -19,10 +19,9 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Mode says who presses publish.
+// Mode says who submits a post.
 type Mode string
 
-// The modes of a post.
 const (
 	Publish  Mode = "publish"
 	DryRun   Mode = "dry_run"
@@ -43,21 +42,21 @@ type Request struct {
 	Pictured string
 }
 
-// Checked is the verdict on a post, its media included.
+// Checked is the result of checking a post and its media.
 type Checked struct {
 	post.Report
 	Mode  Mode
 	Fit   media.Fit
 	Files []media.File
 	Cover *media.File
-	// Identities stand for Files in the fingerprint.
+	// Identities represent Files in the fingerprint.
 	Identities []string
 	// failed are the sources of media that did not pass.
 	failed []string
 }
 
-// Check applies every rule that publishing does, without the site. It also returns up to
-// so many of the pictures as they would be published, with no side longer than side.
+// Check applies every rule of publishing, without the site. It also returns
+// up to previews of the pictures as they would be published, scaled to fit side.
 func (d *Service) Check(ctx context.Context, policy config.Policy, request Request, previews, side int) (Checked, []xhs.Picture, error) {
 	dir := rand.Text()
 	defer d.RemoveMedia(dir)
@@ -67,7 +66,7 @@ func (d *Service) Check(ctx context.Context, policy config.Policy, request Reque
 	return c, c.previews(previews, side), err
 }
 
-// previews shrinks the first images, or a video's cover. It ends at one that cannot be shown, so that the rest keep their numbers.
+// previews shrinks the first images, or a video's cover. It stops at a failure, so that the numbering stays right.
 func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
 	shown := c.Files
 	if c.Cover != nil {
@@ -104,7 +103,7 @@ func (d *Service) CheckText(request Request) Checked {
 	return c
 }
 
-// checkPost applies the rules that need no file and do not depend on who presses.
+// checkPost applies the rules that depend on neither a file nor the mode.
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
@@ -118,7 +117,7 @@ func checkPost(request Request) Checked {
 	return c
 }
 
-// CheckMedia adds the media to a verdict, copying them into the named folder of the account's.
+// CheckMedia adds the media to c, and copies them into dir in the account's media folder.
 func (d *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(d.config, policy), filepath.Join(d.config.Media(), dir))
 	return d.identified(c), err
@@ -164,7 +163,7 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStore(policy.ClientID)),
 		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
 	}
-	// A named client gets its own cards and downloads from its shelf, and nobody else's.
+	// An API client gets its own cards and downloads through its upload store, and nobody else's.
 	if policy.ClientID == "" {
 		rules.Dirs = slices.Concat(rules.Dirs, c.Produced())
 	}
@@ -187,9 +186,11 @@ func (c Checked) Refusal() error {
 		d.Reason = xhs.ReasonMalformedCall
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
-		d.Title, d.Width, d.MaxWidth, d.Suggestion = messages.Shorten(c.Post.Title), 2*c.Counts.Title, 2*c.Counts.TitleLimit, "Shorten the title."
+		d.Title, d.Suggestion = messages.Shorten(c.Post.Title), "Shorten the title."
+		d.Width, d.MaxWidth = 2*c.Counts.Title, 2*c.Counts.TitleLimit
 		d.TitleDetails = &xhs.TitleDetails{
-			TitleLength: utf8.RuneCountInString(c.Post.Title), DisplayWidth: d.Width, MaxDisplayWidth: d.MaxWidth, Exceeded: d.Width - d.MaxWidth,
+			TitleLength:  utf8.RuneCountInString(c.Post.Title),
+			DisplayWidth: d.Width, MaxDisplayWidth: d.MaxWidth, Exceeded: d.Width - d.MaxWidth,
 		}
 	}
 	for _, source := range c.failed {

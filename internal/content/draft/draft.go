@@ -16,13 +16,12 @@ import (
 )
 
 const (
-	// rendererPatience is how long the cards' browser waits for another draft.
-	rendererPatience = 2 * time.Minute
+	// rendererIdle is how long the cards' browser waits for another draft.
+	rendererIdle = 2 * time.Minute
 	// cardsLife is how long cards stay after they were last drawn. A job has its own copy of those that it posts.
 	cardsLife = 30 * 24 * time.Hour
 )
 
-// Service checks drafts and draws cards, in one account's folder.
 type Service struct {
 	config *config.Config
 	cards  *cards.Renderer
@@ -31,7 +30,7 @@ type Service struct {
 	log       *slog.Logger
 }
 
-// New returns a desk. The browser that draws its cards starts at its first use.
+// New returns a service whose browser starts at its first use.
 func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
 	return &Service{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfile(), log)}
 }
@@ -39,7 +38,7 @@ func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
 func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
 	return cards.New(cards.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), Profile: profile,
-		IdleTimeout: min(rendererPatience, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
+		IdleTimeout: min(rendererIdle, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
 	})
 }
 
@@ -55,7 +54,6 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 	return renderer.ContactSheet(ctx, cards.Style(c.CardStyle), MediaRules(c, c.Policy))
 }
 
-// Close closes the cards' browser.
 func (d *Service) Close() error { return d.cards.Close() }
 
 // RenderCards draws a draft, with the defaults that config.toml has at this moment, and saves its cards.
@@ -87,7 +85,7 @@ func (d *Service) Keep(deck cards.Deck) (paths []string, err error) {
 	return deck.Save(d.config.Cards())
 }
 
-// RemoveMedia removes a folder that [Desk.CheckMedia] filled.
+// RemoveMedia removes a folder that [Service.CheckMedia] filled.
 func (d *Service) RemoveMedia(dir string) {
 	if dir == "" {
 		return

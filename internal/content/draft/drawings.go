@@ -19,7 +19,7 @@ type drawings string
 
 func (d *Service) drawings() drawings { return drawings(d.config.Drawings()) }
 
-// remember files the first drawing under the draft and under this one. What has been filed never changes.
+// remember stores the first drawing's hashes under the draft and under this drawing. A stored entry never changes.
 func (d drawings) remember(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {

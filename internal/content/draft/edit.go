@@ -18,7 +18,7 @@ type Edit struct {
 	Mode, RepeatKey string
 }
 
-// CheckEdit applies the rules that need neither a file nor the note. The verdict's Post is empty.
+// CheckEdit applies the rules that need neither a file nor the note. The result's Post is empty.
 func CheckEdit(e Edit) (change post.Change, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.ChangeDraft)
 	c.Mode = parseMode(e.Mode)
@@ -26,12 +26,13 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 		c.Problems = append(c.Problems, xhs.Problemf("mode", "must be publish or dry_run, not %.40q", e.Mode))
 	}
 	if len(c.Problems) == 0 && change.IsZero() && len(e.Media) == 0 {
-		c.Problems = append(c.Problems, xhs.Problemf("note_id", "comes with nothing to change; give title, content, tags, clear_tags, add_media or remove_images"))
+		c.Problems = append(c.Problems, xhs.Problemf("note_id",
+			"comes with nothing to change; give title, content, tags, clear_tags, add_media or remove_images"))
 	}
 	return change, c
 }
 
-// CheckAdded adds an edit's images to its verdict, as [Desk.CheckMedia] does a post's.
+// CheckAdded is [Service.CheckMedia] for the images that an edit adds.
 func (d *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil

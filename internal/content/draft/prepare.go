@@ -28,7 +28,7 @@ type Prepared struct {
 	Folder      string   `json:"folder"`
 	Paths       []string `json:"paths"`
 	CaptionPath string   `json:"captionPath"`
-	// ByHand are the settings that no file can carry.
+	// ByHand are the settings that the user must set in the app.
 	ByHand   []messages.Text `json:"byHand,omitempty"`
 	Advice   []post.Advice   `json:"advice,omitempty"`
 	Warnings []messages.Text `json:"-"`
@@ -55,7 +55,8 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	}
 	for _, file := range checked.Files {
 		if config.SameFile(filepath.Dir(file.Source), folder) {
-			return Prepared{}, xhs.Invalid(xhs.Problemf("out", "%s holds the post's own media, which would be replaced; choose another folder", folder))
+			return Prepared{}, xhs.Invalid(xhs.Problemf("out",
+				"%s holds the post's own media, which would be replaced; choose another folder", folder))
 		}
 	}
 	prepared, err := checked.writeTo(folder, stale)
@@ -121,7 +122,6 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	return p, errors.Join(errs...)
 }
 
-// copyFile never overwrites.
 func copyFile(to, from string) error {
 	src, err := os.Open(from)
 	if err != nil {
@@ -136,7 +136,6 @@ func copyFile(to, from string) error {
 	return errors.Join(err, dst.Close())
 }
 
-// caption is the title, the body and the topics, with a blank line between them.
 func caption(p post.Post) []byte {
 	parts := []string{p.Title}
 	if p.Body != "" {

@@ -15,10 +15,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The parsers here depart from CommonMark where it would take what people write for a block.
+// The parsers here differ from CommonMark where it would mistake ordinary text for a block.
 
 var (
-	// notAList is a dash that parts two paragraphs, a year or a price, or a number whose zero would be lost.
+	// notAList is a dash that separates two paragraphs, a year or a price, or a number whose zero would be lost.
 	notAList = xhs.Pattern(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
 	// notAQuote is a comparison, a face or an arrow: >100元, >_<, >>>.
 	notAQuote  = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
@@ -56,19 +56,19 @@ type unless struct {
 	isText func() *regexp.Regexp
 }
 
-func (u unless) passesOver(reader text.Reader) bool {
+func (u unless) skips(reader text.Reader) bool {
 	line, _ := reader.PeekLine()
 	return u.isText().Match(line)
 }
 
 func (u unless) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if u.passesOver(reader) {
+	if u.skips(reader) {
 		return nil, parser.NoChildren
 	}
 	return u.BlockParser.Open(parent, reader, pc)
 }
 
-// underline makes a heading only of a draft's first line. Further down, a line of = is an ornament.
+// underline makes a heading only of a draft's first line. Further down, a line of = is decoration.
 type underline struct{ unless }
 
 func (u underline) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -84,7 +84,7 @@ type list struct{ unless }
 func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	line, _ := reader.PeekLine()
 	indent, _ := util.IndentWidth(line, reader.LineOffset())
-	if item, ok := node.LastChild().(*ast.ListItem); ok && indent < item.Offset && l.passesOver(reader) {
+	if item, ok := node.LastChild().(*ast.ListItem); ok && indent < item.Offset && l.skips(reader) {
 		return parser.Close
 	}
 	return l.unless.Continue(node, reader, pc)
@@ -129,7 +129,7 @@ type quote struct{ unless }
 var calloutMark = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
 func (q quote) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
-	if q.passesOver(reader) {
+	if q.skips(reader) {
 		return parser.Close
 	}
 	return q.unless.Continue(node, reader, pc)
@@ -173,7 +173,7 @@ var tableRule = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 func (wholeRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	parent, next, source := node.Parent(), node.NextSibling(), reader.Source()
 	if rule := tableRule().Find(node.Lines().Value(source)); !bytes.ContainsRune(rule, '|') {
-		return // Without a bar, a line of dashes is no table's.
+		return // A line of dashes without a bar is not a table.
 	}
 	extension.NewTableParagraphTransformer().Transform(node, reader, pc)
 	made := parent.LastChild()

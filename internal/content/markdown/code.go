@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	_ "embed"
 	"fmt"
 	"html"
 	"regexp"
@@ -10,27 +11,26 @@ import (
 )
 
 // The colouring of code is approximate: it knows what most languages share.
-const (
-	quoted   = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
-	keywords = `as|async|await|break|case|catch|class|const|continue|def|defer|do|done|elif|else|enum|except|export|false|False|` +
-		`fi|finally|fn|for|from|func|function|go|if|impl|import|in|interface|lambda|let|match|mut|new|nil|None|not|null|package|` +
-		`private|pub|public|raise|range|return|select|static|struct|switch|then|throw|true|True|try|type|use|var|void|while|with|yield|` +
-		`AND|AS|BY|CREATE|DESC|FROM|GROUP|INSERT|INTO|JOIN|LIMIT|ON|OR|ORDER|SELECT|SET|TABLE|UPDATE|VALUES|WHERE`
-)
+const quoted = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
+
+//go:embed keywords.txt
+var keywordList string
 
 // comments gives the languages that write a comment in each way.
 var comments = map[string]string{
-	`//.*|/\*(?s:.*?)(?:\*/|$)`: "c c++ cpp cs csharp dart go golang java javascript js json jsx kotlin kt php rs rust scala swift ts tsx typescript",
-	`(?m:^|[ \t])#.*`:           "bash dockerfile makefile perl powershell py python r rb ruby sh shell toml yaml yml zsh",
-	`--.*`:                      "haskell lua sql",
+	`//.*|/\*(?s:.*?)(?:\*/|$)`: "c c++ cpp cs csharp " +
+		"dart go golang java javascript js json jsx kotlin kt php rs rust scala swift ts tsx typescript",
+	`(?m:^|[ \t])#.*`: "bash dockerfile makefile perl powershell py python r rb ruby sh shell toml yaml yml zsh",
+	`--.*`:            "haskell lua sql",
 }
 
 // tokenClasses are the classes of the groups in a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
-// patterns has the pattern for each way of writing a comment. An unclosed comment runs to the end,
-// and an escaped quote is passed over, or else the search for each one's end would take quadratic time.
+// patterns has one pattern per comment syntax. To avoid quadratic time,
+// an unclosed comment runs to the end, and an escaped quote is skipped.
 var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	keywords := strings.Join(strings.Fields(keywordList), "|")
 	compiled := map[string]*regexp.Regexp{}
 	for comment := range comments {
 		compiled[comment] = regexp.MustCompile(`(` + comment + `)|(` + quoted + `)|\b(` + keywords + `)\b|\b(\d[\d_.]*)\b|(\w+)\(|\\["'\\]`)

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// opener finds the next comment, or the next code, inside which nothing is one.
+// opener finds the next comment, or the next code, which cannot contain comments.
 var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 
 // CutComments removes what no reader is meant to see: HTML's comments and style
@@ -25,7 +25,8 @@ func CutComments(source string) (rest string, cut int, err error) {
 		kept := out.String()
 		closer, isComment := closerOf(mark)
 		inside, tail, closed := "", after, false
-		if closer != "" && !unclosed[closer] && (mark != "%%" || !strings.ContainsRune("0123456789", lastOf([]byte(kept[max(0, len(kept)-1):])))) {
+		afterDigit := strings.ContainsRune("0123456789", lastOf([]byte(kept[max(0, len(kept)-1):])))
+		if closer != "" && !unclosed[closer] && (mark != "%%" || !afterDigit) {
 			inside, tail, closed = strings.Cut(after, closer)
 			unclosed[closer] = !closed
 		}

@@ -30,7 +30,7 @@ var (
 )
 
 // formulas are $…$ and $$…$$, and \(…\) and \[…\] as chat assistants write them. Prices and shell variables are not.
-var formulas = reading{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
+var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
 		switch {
 		case m[1] != "" && strings.Trim(m[1], "$ ") != "" && (!prose().MatchString(m[1]) || texMark().MatchString(m[1])):
@@ -63,7 +63,7 @@ func (f *formula) html(source []byte) string {
 // formulaBlock keeps such lines from being read as lists and headings.
 type formulaBlock struct{}
 
-// opensFormula wants the formula's end before any blank line. Each such opening is thus read only once.
+// opensFormula requires the formula to end before any blank line, so each opening is read only once.
 var opensFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
 func (formulaBlock) Trigger() []byte { return []byte(`$\`) }

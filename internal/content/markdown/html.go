@@ -16,13 +16,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// HTML returns the draft as markup in which nothing that its writer typed can run or load: every element is
-// of our choice, and a link is its words. An image gets the address that addresses has for its source, and its
-// caption as alt. A formula is its TeX in a span of the class math. Every line break is kept.
+// HTML returns the draft as safe markup, in which nothing that the writer typed can run or load. A link
+// becomes its text. An image gets its URL from addresses, and its caption as alt.
+// A formula is TeX in a span of class math. Every line break is kept.
 func (d Document) HTML(addresses map[string]string) (template.HTML, error) {
 	var out strings.Builder
 	err := renderer.NewRenderer(renderer.WithNodeRenderers(
-		util.Prioritized(inert{d, addresses}, 0),
+		util.Prioritized(safeRenderer{d, addresses}, 0),
 		util.Prioritized(extension.NewTableHTMLRenderer(), 1),
 		util.Prioritized(extension.NewTaskCheckBoxHTMLRenderer(), 1),
 		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1),
@@ -31,14 +31,15 @@ func (d Document) HTML(addresses map[string]string) (template.HTML, error) {
 	return template.HTML(strings.ReplaceAll(out.String(), "<p></p>\n", "")), err
 }
 
-// inert renders our own nodes, and those to which the standard renderer would give an address of the writer's.
-type inert struct {
+// safeRenderer renders our own nodes, and those for which the standard renderer would output the writer's URL.
+type safeRenderer struct {
 	Document
 	addresses map[string]string
 }
 
-func (r inert) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
-	for _, kind := range []ast.NodeKind{kindPiece, kindFormula, ast.KindAutoLink, ast.KindImage, ast.KindCodeBlock, ast.KindFencedCodeBlock} {
+func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
+	leaves := []ast.NodeKind{kindPiece, kindFormula, ast.KindAutoLink, ast.KindImage, ast.KindCodeBlock, ast.KindFencedCodeBlock}
+	for _, kind := range leaves {
 		registry.Register(kind, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 			if entering {
 				_, err = w.WriteString(r.leaf(node))
@@ -55,7 +56,7 @@ func (r inert) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
 	})
 }
 
-func (r inert) leaf(node ast.Node) string {
+func (r safeRenderer) leaf(node ast.Node) string {
 	switch n := node.(type) {
 	case *piece:
 		return n.html
@@ -64,7 +65,8 @@ func (r inert) leaf(node ast.Node) string {
 	case *ast.AutoLink:
 		return html.EscapeString(string(n.Label(r.source)))
 	case *ast.Image:
-		return fmt.Sprintf(`<img src="%s" alt="%s">`, html.EscapeString(r.addresses[string(n.Destination)]), html.EscapeString(r.caption(n)))
+		address := r.addresses[string(n.Destination)]
+		return fmt.Sprintf(`<img src="%s" alt="%s">`, html.EscapeString(address), html.EscapeString(r.caption(n)))
 	case *ast.FencedCodeBlock:
 		language := string(n.Language(r.source))
 		if language == "math" {
@@ -79,7 +81,7 @@ func (r inert) leaf(node ast.Node) string {
 var placeholder = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
 	`图|图片|配图|照片|截图|截屏.*|封面|(?:在这里插入)?图片描述|.*` + imageSuffix + `)?[\s\dx_-]*$`)
 
-func (r inert) caption(image *ast.Image) string {
+func (r safeRenderer) caption(image *ast.Image) string {
 	caption, _, _ := strings.Cut(cmp.Or(string(image.Title), r.inline(image)), "|")
 	if placeholder().MatchString(caption) {
 		return ""

@@ -20,7 +20,7 @@ import (
 
 var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
 
-// piece is something that reads one way as plain text, and another on a card.
+// piece is a node with one form as plain text, and another on a card.
 type piece struct {
 	ast.BaseInline
 	text, html string
@@ -31,7 +31,6 @@ func (p *piece) Dump(source []byte, level int) { ast.DumpHelper(p, source, level
 
 func literal(text string) *piece { return &piece{text: text, html: html.EscapeString(text)} }
 
-// styled is text inside an element of our choice.
 type styled struct {
 	ast.BaseInline
 	element string
@@ -40,17 +39,17 @@ type styled struct {
 func (*styled) Kind() ast.NodeKind              { return kindStyled }
 func (s *styled) Dump(source []byte, level int) { ast.DumpHelper(s, source, level, nil, nil) }
 
-// reading is an inline parser that takes what a pattern matches at the reader's place.
-type reading struct {
+// patternParser is an inline parser for what a pattern matches at the reader's position.
+type patternParser struct {
 	trigger string
 	pattern func() *regexp.Regexp
 	// node returns nil to leave the match to other parsers. Before is the draft up to the match.
 	node func(before []byte, match []string) ast.Node
 }
 
-func (r reading) Trigger() []byte { return []byte(r.trigger) }
+func (r patternParser) Trigger() []byte { return []byte(r.trigger) }
 
-func (r reading) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+func (r patternParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	var match []string
 	for _, group := range r.pattern().FindSubmatch(line) {
@@ -70,7 +69,7 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 
 // looseImages are those that CommonMark would print as text: one whose path
 // has a space, as a screenshot's does, and Obsidian's ![[photo.png|300]].
-var looseImages = reading{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
+var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node { return newImage(m[1]+m[4], m[2]+m[3]) },
 }
@@ -82,22 +81,24 @@ func newImage(source, caption string) ast.Node {
 }
 
 // wikiLinks are Obsidian's [[folder/note#part|words]]. A list of numbers in a list is not one.
-var wikiLinks = reading{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`), func(before []byte, m []string) ast.Node {
-	if last := lastOf(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
-		return nil
-	}
-	note, part, _ := strings.Cut(m[1], "#")
-	if note == "" {
-		note = part
-	}
-	return literal(cmp.Or(m[2], strings.TrimSuffix(path.Base(note), ".md")))
-}}
+var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
+	func(before []byte, m []string) ast.Node {
+		if last := lastOf(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
+			return nil
+		}
+		note, part, _ := strings.Cut(m[1], "#")
+		if note == "" {
+			note = part
+		}
+		return literal(cmp.Or(m[2], strings.TrimSuffix(path.Base(note), ".md")))
+	},
+}
 
 // blockIDs are what Obsidian adds to a line when something links to it.
-var blockIDs = reading{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
+var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
 
 // asides keep a remark in brackets, as in [重点](必考), from being taken for a link.
-var asides = reading{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
+var asides = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	if at := strings.IndexByte(m[0], ']') + 1; stickers.pattern().MatchString(m[0]) {
 		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
 			return &piece{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
@@ -118,7 +119,7 @@ var stickerEmoji = sync.OnceValue(func() map[string]string {
 })
 
 // stickers are the site's own emoji, such as [笑哭R], which it draws in a caption. A card has the nearest emoji, or nothing.
-var stickers = reading{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
+var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
 	name := strings.TrimSuffix(m[1], "]")
 	bare, marked := strings.CutSuffix(name, "R")
 	if emoji, known := stickerEmoji()[bare]; known && (marked || name == "doge") || marked && !xhs.IsASCII(bare) || name == "话题]#" {
@@ -128,7 +129,7 @@ var stickers = reading{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), fu
 }}
 
 // backslashes stay unless they plainly escape a mark: \(^o^)/, ¯\_(ツ)_/¯ and \\server keep theirs.
-var backslashes = reading{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
+var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
 	char, last := m[0][1:], lastOf(before)
 	startsLine := len(before) == 0 || last == '\n'
 	if strings.ContainsAny(char, "*#[]`|~<>$&!") || char == "_" && last != '¯' ||
@@ -138,8 +139,8 @@ var backslashes = reading{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte
 	return literal(m[0])
 }}
 
-// faceTicks keep the accents of (´・ω・`) from opening a span of code.
-var faceTicks = reading{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
+// faceTicks keep the accents in an emoticon such as (´・ω・`) from opening a code span.
+var faceTicks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
 	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-16):], '´') {
 		return literal(m[0])
 	}

@@ -23,7 +23,7 @@ const (
 	maxLinks          = 200
 )
 
-// budget follows one parse, and cuts the costly work short once a limit is passed.
+// budget counts one parse against the limits, and stops the costly work once one is passed.
 type budget struct {
 	source []byte
 	err    error
@@ -34,7 +34,7 @@ type budget struct {
 	before    int
 }
 
-// refuse keeps the first fault, with the start of the text at that offset, by which the writer can find it.
+// refuse records the first problem, and quotes the start of its line so that the writer can find it.
 func (b *budget) refuse(at int, id string, args ...any) {
 	if b.err == nil {
 		line, _, _ := bytes.Cut(b.source[bytes.LastIndexByte(b.source[:at], '\n')+1:], []byte("\n"))
@@ -90,7 +90,7 @@ func (s smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	}
 }
 
-// fewMarks sees each mark before the other parsers do, and past a limit takes the rest of the line from them.
+// fewMarks counts each mark before the other parsers see it. Past a limit, it consumes the rest of the line.
 type fewMarks struct{ *budget }
 
 func (fewMarks) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
@@ -102,14 +102,16 @@ func (f fewMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context) as
 	}
 	if bytes.HasPrefix(line, []byte("](")) {
 		f.links++
-	} else if !bytes.ContainsRune([]byte("!]="), rune(line[0])) || bytes.HasPrefix(line, []byte("==")) || bytes.HasPrefix(line, []byte("![")) {
+	} else if !bytes.ContainsRune([]byte("!]="), rune(line[0])) ||
+		bytes.HasPrefix(line, []byte("==")) || bytes.HasPrefix(line, []byte("![")) {
 		f.marks++
 	}
 	switch {
 	case f.links > maxLinks:
 		f.refuse(segment.Start, "has more links and images than the limit of %d; remove some", maxLinks)
 	case f.marks-f.before > maxParagraphMarks:
-		f.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) in one paragraph than the limit of %d; add blank lines", maxParagraphMarks)
+		f.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) in one paragraph than the limit of %d; add blank lines",
+			maxParagraphMarks)
 	case f.marks > maxMarks:
 		f.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) than the limit of %d; split it into several notes", maxMarks)
 	}
@@ -145,7 +147,8 @@ func checkInline(root ast.Node) error {
 			return ast.WalkStop, messages.Errorf("has more links and images than the limit of %d; remove some", maxLinks)
 		}
 		if addresses > MaxSize {
-			return ast.WalkStop, messages.Errorf("has links whose addresses add up to more than the limit of %d KiB; remove some", MaxSize>>10)
+			return ast.WalkStop, messages.Errorf("has links whose addresses add up to more than the limit of %d KiB; remove some",
+				MaxSize>>10)
 		}
 		return ast.WalkContinue, nil
 	})

@@ -1,5 +1,4 @@
-// Package markdown reads a draft as people and models write one, and gives it
-// back as inert HTML or as plain text. It does no I/O.
+// Package markdown parses a draft as people and models write it, and renders it as safe HTML or plain text. It does no I/O.
 package markdown
 
 import (
@@ -20,7 +19,6 @@ import (
 // MaxSize is the largest draft in bytes that callers should parse: several times what a note can hold.
 const MaxSize = 128 << 10
 
-// Document is a parsed draft.
 type Document struct {
 	source []byte
 	root   ast.Node
@@ -28,11 +26,10 @@ type Document struct {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
-// Tidy gives text LF line breaks and no byte-order marks.
 func Tidy(source string) string { return lineBreaks.Replace(source) }
 
 // Parse reads CommonMark with tables, task lists, formulas, Obsidian's marks and the HTML that people use for looks.
-// The error names the limit that the draft is past, and reads on from the draft's name.
+// The error is a phrase that follows the draft's name, such as "has too many lines".
 func Parse(source string) (Document, error) {
 	source, _, err := CutComments(Tidy(source))
 	if err != nil {
@@ -68,7 +65,7 @@ func Parse(source string) (Document, error) {
 	return d, nil
 }
 
-// keepBackslashes puts back those that end a line of a face or a path. Every line break is kept, so they are no mark for one.
+// keepBackslashes restores those that end a line in an emoticon or a path. They are not needed as line breaks.
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
 		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
@@ -114,7 +111,6 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	return title, rest
 }
 
-// Images returns where each image is to be found, as written, in order.
 func (d Document) Images() (sources []string) {
 	for node := range descendants(d.root) {
 		if image, ok := node.(*ast.Image); ok {

@@ -38,7 +38,7 @@ func (m marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node 
 }
 
 var (
-	// word is how text begins, as opposed to a face such as (*ω*) or (*T_T*).
+	// word is how text begins, as opposed to an emoticon such as (*ω*) or (*T_T*).
 	word = xhs.Pattern(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
 	// dunder is the rest of a name such as __init__.
 	dunder = xhs.Pattern(`^[a-z_]+__`)

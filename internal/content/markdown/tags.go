@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// elements are the HTML that people use for looks, and the element that each becomes on a card.
+// elements are the HTML that people use for styling, and the element that each becomes on a card.
 // Any other tag stays text, as in List<String>.
 var elements = map[string]string{
 	"b": "strong", "strong": "strong", "i": "em", "em": "em", "u": "u", "ins": "u", "mark": "mark", "sub": "sub", "sup": "sup",
@@ -26,7 +26,7 @@ var endsLine = strings.Fields("p div center section blockquote summary figcaptio
 
 var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
-// readTags replaces the raw HTML under a node with what it stands for.
+// readTags replaces the raw HTML under a node with equivalent nodes.
 func (d Document) readTags(root ast.Node) {
 	closed := map[string]bool{}
 	for _, tag := range closingTag().FindAllSubmatch(d.source, -1) {

@@ -61,17 +61,17 @@ func (d Document) lineStart(at int) int { return bytes.LastIndexByte(d.source[:a
 
 var (
 	blankLines = xhs.Pattern(`^[\s>]*$`)
-	// parting is a blank line or a rule.
-	parting = xhs.Pattern(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
+	// divider is a blank line or a rule.
+	divider = xhs.Pattern(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
 )
 
-// spacing returns the line breaks between two blocks. Where lines have gone from between them, one blank line at most is left.
+// spacing returns the line breaks between two blocks. Where lines were removed, at most one blank line remains.
 func (d Document) spacing(end, start int, apart bool) string {
 	gap := d.source[min(end, start):start]
 	breaks := 1
 	if blankLines().Match(gap) {
 		breaks = max(1, bytes.Count(gap, []byte("\n")))
-	} else if parting().Match(gap) {
+	} else if divider().Match(gap) {
 		breaks = 2
 	}
 	if apart {
@@ -110,7 +110,7 @@ var (
 	lastNumber = xhs.Pattern(`\d+([.)]\s*)$`)
 )
 
-// margin returns what stands before the text of a line, without the marks of quotes and headings.
+// margin returns what comes before the text of a line, without the marks of quotes and headings.
 func (d Document) margin(block ast.Node, textStart int) string {
 	typed := blockMarks().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
 	if number := numberOf(block.Parent()); number != "" {

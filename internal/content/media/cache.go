@@ -18,11 +18,10 @@ const (
 	cacheLife  = 24 * time.Hour
 )
 
-// Cache is a private folder of converted pictures, which spares a post the work that its check has done.
-// It only saves time, so its failures are not reported. The empty Cache keeps nothing.
+// Cache is a private folder of converted pictures, so that publishing does not repeat the work of a check.
+// It only saves time, so its failures are ignored. The empty Cache stores nothing.
 type Cache string
 
-// get returns nil for a picture that is not there.
 func (c Cache) get(name string) []byte {
 	if c == "" {
 		return nil

@@ -24,11 +24,10 @@ const (
 	cardPixels  = 2048 * 1536
 	jpegQuality = 92
 	maxJPEGSide = 1<<16 - 1
-	// edition is in the name of every cached picture. Raise it when a recipe comes to give another result.
-	edition = 2
+	// cacheVersion is in the name of every cached picture. Increase it when a conversion's output changes.
+	cacheVersion = 2
 )
 
-// recipe is what a photo is to become.
 type recipe struct {
 	fit Fit
 	// pixels is the most that it may have.
@@ -49,17 +48,17 @@ func (r recipe) size(shown image.Point) image.Point {
 	}
 }
 
-// convert returns a photo drawn again, as a JPEG or PNG with no metadata but its profile. The caller holds [decoding].
+// convert re-encodes a photo as a JPEG or PNG with no metadata but its profile. The caller holds [decoding].
 func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
-	name := fmt.Sprintf("%s-%d-%d%s", identity, edition, r.pixels, r.fit)
+	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		if ctx.Err() != nil {
 			return upload{}, ctx.Err()
 		}
-		defer spareMemory()()
+		defer limitMemory()()
 		report(0)
 		pixels, err := p.redraw(ctx, r.fit, r.size(p.shown()), report)
 		if err != nil {
@@ -75,15 +74,15 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// answerTime is what a check leaves of its call's time for the rest of its work.
+// answerTime is how much of a call's time a check leaves for its other work.
 const answerTime = 8 * time.Second
 
-// check returns the size that convert would give, having decoded the photo to see that it is whole.
-// A HEIF takes seconds, so it is converted for the cache. If the call has no time for that, the warning says so.
+// check decodes a photo to verify it, and returns the size that convert would give.
+// Decoding a HEIF takes seconds, so it is also converted and cached. If time runs out, the warning says so.
 func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
 	foreseen := upload{size: r.fit.frame(r.size(p.shown()))}
 	if p.heif == nil {
-		defer spareMemory()()
+		defer limitMemory()()
 		_, err := p.decode()
 		return foreseen, err
 	}
@@ -99,9 +98,9 @@ func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(don
 	return foreseen, err
 }
 
-// spareMemory has the collector work harder until done is called, and then gives back what is free. Left to itself it
-// would keep every copy of a codec's growing memory, and the last photo's pixels for minutes. The limit is a soft one.
-func spareMemory() (done func()) {
+// limitMemory sets a soft memory limit until done is called, and then frees memory. Otherwise the garbage
+// collector keeps every copy of a codec's growing memory, and the last photo's pixels, for minutes.
+func limitMemory() (done func()) {
 	const limit = 400 << 20
 	before := debug.SetMemoryLimit(-1)
 	debug.SetMemoryLimit(min(before, limit))

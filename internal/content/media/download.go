@@ -21,7 +21,7 @@ var accept = map[Kind]string{
 	Video: "video/mp4, video/quicktime, */*;q=0.1",
 }
 
-// download opens a URL. Reading it fails once it stalls or outlasts the kind's limits.
+// download opens a URL. Reading it fails once it stalls or exceeds the kind's limits.
 func (r Rules) download(ctx context.Context, kind Kind, source string) (content, error) {
 	req, err := http.NewRequest(http.MethodGet, source, nil)
 	if err != nil || req.URL.Hostname() == "" {
@@ -40,14 +40,15 @@ func (r Rules) download(ctx context.Context, kind Kind, source string) (content,
 	t.body = resp.Body
 	if resp.StatusCode != http.StatusOK {
 		t.Close()
-		return content{}, messages.Errorf("the server answered %d %s; check that the link opens without a login, or save the file and give its path",
+		return content{}, messages.Errorf("the server answered %d %s; "+
+			"check that the link opens without a login, or save the file and give its path",
 			resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 	return content{ReadCloser: t, size: resp.ContentLength}, nil
 }
 
 func followRedirect(req *http.Request, via []*http.Request) error {
-	// The address before may be signed, and is no business of the next host.
+	// The previous URL may be signed, so the next host must not see it.
 	req.Header.Del("Referer")
 	if len(via) > maxRedirects {
 		return messages.Errorf("more than %d redirects", maxRedirects)
@@ -55,7 +56,7 @@ func followRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// transfer is a download under watch, from before its connection to its last byte.
+// transfer is a download with a stall timeout and an overall timeout.
 type transfer struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -95,7 +96,7 @@ func (t *transfer) Close() error {
 	return t.body.Close()
 }
 
-// explain words a failure without the URL, whose query may be a secret.
+// explain describes a failure without the URL, whose query may be a secret.
 func (t *transfer) explain(err error) error {
 	for _, refusal := range []error{netguard.ErrPrivate, netguard.ErrNoNetwork} {
 		if errors.Is(err, refusal) {

@@ -12,14 +12,12 @@ import (
 // Fit is how pictures are brought to 3:4, the shape that fills most of a phone's screen.
 type Fit string
 
-// The ways to fit. Padding is white, and a crop keeps the middle.
 const (
 	NoFit Fit = ""
 	Pad   Fit = "pad"
 	Crop  Fit = "crop"
 )
 
-// ParseFit reads a fit as a person gives it.
 func ParseFit(given string) (fit Fit, ok bool) {
 	fit, ok = map[string]Fit{"": NoFit, "none": NoFit, "pad": Pad, "crop": Crop}[strings.ToLower(strings.TrimSpace(given))]
 	return fit, ok
@@ -32,7 +30,6 @@ func sameShape(a, b image.Point) bool {
 	return math.Abs(float64(a.X)*float64(b.Y)/(float64(a.Y)*float64(b.X))-1) < 0.01
 }
 
-// suits reports whether an upright picture of this size may be left as it is.
 func (f Fit) suits(size image.Point) bool { return f == NoFit || sameShape(size, portrait) }
 
 // frame returns the size that an upright picture is to have.

@@ -17,7 +17,7 @@ import (
 // maxEntries bounds the work spent on a folder that is plainly not one post's.
 const maxEntries = 1000
 
-// expand lists the items that sources stand for: one each, or a folder's images.
+// expand returns one item per source, or one per image in a folder.
 func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []messages.Text) {
 	for _, given := range sources {
 		it := &item{source: Absolute(given, ""), label: label(unquote(given))}

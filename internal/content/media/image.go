@@ -24,13 +24,12 @@ var conversions = map[string]messages.Text{
 	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
 }
 
-// upload is a picture as the site is to get it.
 type upload struct {
 	data []byte
 	mime string
 	// size is as it is shown, which may be with a quarter turn.
 	size image.Point
-	// identity is the hash that stands for it in a fingerprint.
+	// identity is its hash in a fingerprint.
 	identity string
 	warning  messages.Text
 }
@@ -53,7 +52,7 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 	return f, u.warning, err
 }
 
-// uploadOf draws a photo again only if it must, since that costs time and a little quality.
+// uploadOf re-encodes a photo only if necessary, since that costs time and a little quality.
 func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	release, err := awaitDecoding(ctx)
 	if err != nil {
@@ -89,7 +88,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	return u, err
 }
 
-// unchanged returns a photo with every pixel as it was. It is known to be whole, unless it is too large to upload.
+// unchanged returns a photo with the same pixels. It verifies the photo, unless that is too large to upload.
 func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.shown(), warning: conversions[p.mime]}
 	if !u.warning.IsZero() {

@@ -35,10 +35,9 @@ func forbidden(path string, why error) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s: %v", quote(path), why).Then("Use a file from an allowed folder.")
 }
 
-// open is Open with errors that read on from the file's name. The name of the
-// file that it returns is free of symbolic links.
+// open is Open with errors that are phrases to follow the file's name. The returned file's name has no symbolic links.
 func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
-	if id, shelved := files.IDIn(path); shelved {
+	if id, isUpload := files.IDIn(path); isUpload {
 		f, info, err := r.Uploads.Open(id)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = messages.Errorf("is not one of this client's files, or is more than a day old; send it to POST /files again")
@@ -97,7 +96,6 @@ func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
 		errOutside, strings.Join(r.Dirs, ", "), r.orURL())
 }
 
-// Has reports whether there is a file or folder at path that the rules allow.
 func (r Rules) Has(path string) bool {
 	f, _, err := r.open(path)
 	if err == nil {
@@ -106,7 +104,7 @@ func (r Rules) Has(path string) bool {
 	return err == nil
 }
 
-// orURL ends the advice about a path, where a URL would do instead.
+// orURL suggests a URL in place of a path, where one is accepted.
 func (r Rules) orURL() messages.Text {
 	if r.pathsOnly {
 		return messages.Text{}
@@ -157,8 +155,8 @@ func within(dir, path string) (name string, ok bool) {
 	return name, err == nil && filepath.IsLocal(name)
 }
 
-// openPlain opens only a regular file or folder. It looks before, since opening
-// a device can have effects, and after, since the name may have been swapped.
+// openPlain opens only a regular file or folder. It checks before, since opening
+// a device can have effects, and after, since the file may have been swapped.
 func openPlain(
 	name string,
 	stat func(string) (fs.FileInfo, error),

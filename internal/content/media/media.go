@@ -1,5 +1,4 @@
-// Package media turns the files and URLs that a person names into checked local
-// files. A file is judged by its content, never by its name.
+// Package media turns the user's files and URLs into checked local files. A file's type comes from its content, never its name.
 package media
 
 import (
@@ -20,10 +19,9 @@ import (
 // Kind is the sort of media that a note is made of.
 type Kind string
 
-// IsEnum marks a kind as the product's own word.
+// IsEnum marks a Kind as a fixed value, not user text.
 func (Kind) IsEnum() {}
 
-// The sorts of media.
 const (
 	Image Kind = "image"
 	Video Kind = "video"
@@ -37,7 +35,7 @@ const (
 	atOnce = 4
 )
 
-// Rules say where media may come from, and what becomes of them.
+// Rules say where media may come from, and how they are processed.
 type Rules struct {
 	// Restricted admits local files only from inside Dirs, which may be empty.
 	Restricted bool
@@ -47,25 +45,21 @@ type Rules struct {
 	// Private are the folders of accounts. Nothing in them is media, whatever else is allowed.
 	Private []string
 
-	// Uploads has the files that the caller has uploaded or been handed.
-	Uploads files.Store
-	// KeepMetadata leaves a file's place, camera and owner in it.
+	// Uploads has the files that the caller uploaded or received.
+	Uploads      files.Store
 	KeepMetadata bool
-	// Fit brings images to 3:4.
-	Fit Fit
-	// Cache keeps converted pictures.
-	Cache Cache
-	// CheckOnly spares a local video its hash and its copy, and any photo but a HEIF its conversion. Such a [File] is not for uploading.
+	Fit          Fit
+	Cache        Cache
+	// CheckOnly skips hashing and copying a local video, and converting any photo but a HEIF. Such a [File] cannot be uploaded.
 	CheckOnly bool
-	// Previewed is how many of the first photos are converted even so.
+	// Previewed is how many of the first photos are converted despite CheckOnly.
 	Previewed int
 
 	pathsOnly bool
 }
 
-// File is an image or video that is fit to upload.
 type File struct {
-	// Source is what was given, fit to show: a URL has no query or credentials, and a data: URL no data.
+	// Source is the input, made safe to show: a URL has no query or credentials, and a data: URL no data.
 	Source string `json:"source"`
 	Path   string `json:"path"`
 	Kind   Kind   `json:"kind"`
@@ -79,10 +73,10 @@ type File struct {
 	Height int `json:"height,omitempty"`
 }
 
-// Identity is the same for the same source, whatever was made of it.
+// Identity is the same for the same source, however it was converted.
 func (f File) Identity() string { return cmp.Or(f.SourceSHA256, f.SHA256) }
 
-// Batch is the verdict on a list of sources. Files holds those that passed, in
+// Batch is the result of checking a list of sources. Files holds those that passed, in
 // order, and is the whole list only if there are no Problems.
 type Batch struct {
 	Files []File
@@ -104,10 +98,10 @@ type item struct {
 // Gather checks every source and reports all problems together under field.
 //
 // Images, 1 to 18 of them, are copied into dir as 01.jpg, 02.png and so on; a
-// folder gives its images in natural order. The one video is hashed where it
-// lies, unless it needs downloading, cleaning or another extension. Gather creates dir and
-// overwrites nothing in it, so one dir serves one call of each kind. The caller
-// removes it. If ctx ends, the unfinished sources are problems. Conversions report to its [xhs.Progress].
+// folder gives its images in natural order. A video is hashed in place, unless it needs downloading,
+// cleaning or another extension. Gather creates dir and overwrites nothing in it, so one dir serves one call
+// of each kind. The caller removes it. If ctx ends, the unfinished sources are problems.
+// Conversions report to ctx's [xhs.Progress].
 func Gather(ctx context.Context, field string, kind Kind, sources []string, dir string, rules Rules) Batch {
 	var b Batch
 	refuse := func(id string, args ...any) {
@@ -166,17 +160,14 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	return b
 }
 
-// gatherer reads sources into one folder under one set of rules.
 type gatherer struct {
 	rules    Rules
 	dir      string
 	progress *progress
 }
 
-// content is an opened source.
 type content struct {
 	io.ReadCloser
-	// size is negative if unknown.
 	size int64
 	// local is set if the source is a file on this machine.
 	local *os.File
@@ -220,7 +211,7 @@ func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, 
 		f.Close()
 		return content{}, messages.Errorf("is a folder; name the %s file itself", kind)
 	}
-	// A shelf is swept, so a job takes its own copy of what lies there.
+	// Uploads expire, so a job takes its own copy.
 	if IsUpload(source) && !g.rules.CheckOnly {
 		return content{ReadCloser: f, size: info.Size()}, nil
 	}

@@ -42,8 +42,7 @@ type photo struct {
 	orientation metadata.Orientation
 	// profile is the ICC profile of its colours, or nil for sRGB.
 	profile []byte
-	// heif is set for HEIC and AVIF.
-	heif *heif.Picture
+	heif    *heif.Picture
 }
 
 // readPhoto refuses a picture that is too large by what its header claims, before anything is allocated for its pixels.
@@ -53,7 +52,7 @@ func readPhoto(src io.Reader) (p photo, err error) {
 		return p, err
 	}
 	if !isReadable(mime) {
-		return p, unfit(Image, mime)
+		return p, wrongType(Image, mime)
 	}
 	p.mime = mime
 	p.data, err = io.ReadAll(whole)
@@ -108,8 +107,8 @@ func (p *photo) readHEIF() (err error) {
 		return messages.Errorf("is an HDR picture in PQ, whose colours would come out pale; export it as an ordinary JPEG")
 	}
 	p.size, p.orientation, p.profile = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation), metadata.Usable(p.heif.Profile)
-	// Phones repeat the container's turn in the EXIF, so that counts only alone. Even then a converter
-	// may have turned the pixels and left the tag, which shows in a picture that is taller than a sensor's.
+	// Phones repeat the container's rotation in EXIF, so EXIF counts only if the container has none. A converter
+	// may also have rotated the pixels and left the tag, which shows as a picture that is taller than wide.
 	if tagged := metadata.ExifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.Transposed() || p.size.X >= p.size.Y) {
 		p.orientation = tagged
 	}
@@ -134,7 +133,6 @@ func isAnimatedWebP(data []byte) bool {
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
 
-// shown is the photo's size when it is upright.
 func (p photo) shown() image.Point { return p.orientation.Turn(p.size) }
 
 // decode reads all the pixels of any photo but a HEIF, which is the only way to know that it is whole.

@@ -13,7 +13,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Picture is an image that a browser can show.
 type Picture struct {
 	xhs.Picture
 	// SourceSHA256 is the hash of its file, if it had to be converted.
@@ -51,8 +50,9 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	}
 	defer release()
 	if p.heif != nil || area(p.size) > maxWhole || len(p.data) > maxUpload {
-		// How many more the draft has is not known here, so only the step is told.
-		u, err := p.convert(ctx, recipe{NoFit, cardPixels}, r.Cache, func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) })
+		// The number of remaining pictures is unknown here, so only the step is reported.
+		report := func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) }
+		u, err := p.convert(ctx, recipe{NoFit, cardPixels}, r.Cache, report)
 		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err
 	}
 	_, err = p.decode()

@@ -9,7 +9,8 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-var errAccountFile = messages.Errorf("is among an account's own files, such as its login code and screenshots, which are never media; use another file")
+var errAccountFile = messages.Errorf("is among an account's own files, such as its login code and screenshots, " +
+	"which are never media; use another file")
 
 // isPrivate reports whether a path lies in one of the private folders. It compares
 // the folders themselves, since links and letter case give one folder many names.

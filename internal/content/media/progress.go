@@ -10,7 +10,7 @@ import (
 // progress counts the pictures of one batch as each gets its turn at [decoding], which guards it.
 type progress struct{ begun, total int }
 
-// next returns the function by which the next picture says how much of its conversion is done, from 0 to 1.
+// next returns the function that reports the next picture's progress, from 0 to 1.
 func (p *progress) next(ctx context.Context) (report func(done float64)) {
 	before, tell := p.begun, xhs.ProgressOf(ctx)
 	p.begun++

@@ -37,7 +37,6 @@ func scaled(size image.Point, scale float64) image.Point {
 	return image.Pt(side(size.X), side(size.Y))
 }
 
-// rgb is a weighted sum of colours.
 type rgb struct{ r, g, b uint64 }
 
 func (c rgb) plus(other rgb, weight int) rgb {
@@ -78,7 +77,6 @@ func (c *canvas) add(row []byte) {
 	}
 }
 
-// narrow fills line from a row.
 func (c *canvas) narrow(row []byte) {
 	var sum rgb
 	for x, room := 0, c.source.X; len(row) >= 4; row = row[4:] {
@@ -94,7 +92,6 @@ func (c *canvas) narrow(row []byte) {
 	}
 }
 
-// flush draws the new row.
 func (c *canvas) flush(y int) {
 	weight := uint64(area(c.source))
 	for x, sum := range c.sums {

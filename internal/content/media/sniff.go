@@ -46,8 +46,8 @@ func isReadable(mime string) bool {
 	return imageExtensions[mime] != "" || !conversions[mime].IsZero() || isHEIF(mime)
 }
 
-// unfit says why content of this type cannot serve as the wanted kind, and what to do.
-func unfit(want Kind, mime string) error {
+// wrongType explains why content of this type is not the wanted kind, and what to do.
+func wrongType(want Kind, mime string) error {
 	family, _, _ := strings.Cut(mime, "/")
 	switch {
 	case mime == "text/html":
@@ -60,7 +60,8 @@ func unfit(want Kind, mime string) error {
 		if name, ok := videoNames[mime]; ok {
 			mime = name
 		}
-		return messages.Errorf("is %s, which the site does not take; convert it to MP4, with `ffmpeg -i FILE -c:v libx264 -c:a aac out.mp4`", mime)
+		return messages.Errorf("is %s, which the site does not take; "+
+			"convert it to MP4, with `ffmpeg -i FILE -c:v libx264 -c:a aac out.mp4`", mime)
 	case want == Video && family == "image":
 		return messages.Errorf("is an image, not a video; use type image")
 	case want == Video:

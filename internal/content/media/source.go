@@ -35,10 +35,10 @@ func scheme(source string) string {
 	return strings.ToLower(m[1] + m[2])
 }
 
-// IsUpload reports whether a source names a file that a client has uploaded or been handed.
+// IsUpload reports whether a source names a file that a client has uploaded or received.
 func IsUpload(source string) bool {
-	_, shelved := files.IDIn(source)
-	return shelved
+	_, ok := files.IDIn(source)
+	return ok
 }
 
 // Absolute turns a path in any usual form (a file: URL, ~, quoted, relative to
@@ -111,7 +111,7 @@ func label(source string) string {
 	return urlSecrets().ReplaceAllString(source, "$1$2")
 }
 
-// quote sets a name off in a message. It escapes only a name that holds
+// quote quotes a name for a message. It escapes only a name that holds
 // control characters, so that a Windows path reads as it was typed.
 func quote(name string) string {
 	const longest = 300

@@ -13,8 +13,8 @@ import (
 // maxText is far more than any draft or stylesheet has.
 const maxText = 1 << 20
 
-// ReadText reads a text file. One that the rules forbid is [xhs.NotAllowed], and any other error reads on from the file's name.
-// Both that name and the one that it links to must have one of the extensions, so that no other file is read through it.
+// ReadText reads a text file. A forbidden one gives [xhs.NotAllowed]; any other error is a phrase to follow the file's name.
+// Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	wrongKind := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
 	allowed := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }

@@ -46,10 +46,11 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 	}
 	format, ok := videoFormats[mime]
 	if !ok {
-		return File{}, unfit(Video, mime)
+		return File{}, wrongType(Video, mime)
 	}
 	if !format.boxed && !g.rules.KeepMetadata {
-		return File{}, messages.Errorf("is not an MP4 or MOV file, so any location or other metadata in it cannot be removed; %s", metadata.RemuxAdvice)
+		return File{}, messages.Errorf("is not an MP4 or MOV file, so any location or other metadata in it cannot be removed; %s",
+			metadata.RemuxAdvice)
 	}
 	ours := filepath.Join(g.dir, "video"+format.extensions[0])
 	if c.local != nil {
@@ -75,7 +76,6 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 	return f, err
 }
 
-// video is what a look at a video found.
 type video struct {
 	mime          string
 	width, height int
@@ -121,8 +121,8 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	return v.describe(f), err
 }
 
-// adopt hashes a local video where it lies. One that the site would refuse by
-// its name is linked to ours, or copied there if the file system has no such link.
+// adopt hashes a local video in place. If the site would refuse its extension,
+// it is hard-linked to ours, or copied there if that fails.
 func (v videoFormat) adopt(ctx context.Context, path, ours string, whole io.Reader) (File, error) {
 	if !slices.Contains(v.extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, ours); err != nil {

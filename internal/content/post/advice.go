@@ -13,14 +13,13 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Advice points to words that the site's rules, as they are reported, speak of. It never makes a post invalid.
+// Advice points to wording that may break the site's reported rules. It never makes a post invalid.
 type Advice struct {
 	Rule  string        `json:"rule"`
 	Quote string        `json:"quote"`
 	Why   messages.Text `json:"why"`
 }
 
-//go:embed advice.toml
 var adviceFile []byte
 
 type adviceRule struct {
@@ -29,7 +28,7 @@ type adviceRule struct {
 	CaptionOnly bool `toml:"caption_only"`
 	// Patterns quote their first group if they have one, and else all that they match.
 	Patterns []*regexp.Regexp
-	// Unless matches the words just before a quote that take its sense away.
+	// Unless matches preceding words that change a quote's meaning.
 	Unless *regexp.Regexp
 	// Allow matches the quotes that the rule is not about.
 	Allow *regexp.Regexp
@@ -43,7 +42,6 @@ var adviceRules = sync.OnceValue(func() []adviceRule {
 	return file.Advice
 })
 
-// maxQuotes is how many quotes one rule gives.
 const maxQuotes = 5
 
 // Advise reads a post, and the text that its pictures are known to show.
@@ -72,7 +70,9 @@ func (r adviceRule) quotes(text string) (quotes []string) {
 				at = at[2:]
 			}
 			quote, before := strings.TrimSpace(text[at[0]:at[1]]), text[max(0, at[0]-30):at[0]]
-			known := slices.ContainsFunc(quotes, func(earlier string) bool { return strings.Contains(earlier, quote) || strings.Contains(quote, earlier) })
+			known := slices.ContainsFunc(quotes, func(earlier string) bool {
+				return strings.Contains(earlier, quote) || strings.Contains(quote, earlier)
+			})
 			excused := r.Unless != nil && r.Unless.MatchString(before) || r.Allow != nil && r.Allow.MatchString(quote)
 			if !known && !excused {
 				quotes = append(quotes, quote)

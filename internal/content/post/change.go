@@ -35,7 +35,7 @@ type Change struct {
 func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	var r Report
 	if d.Title != "" {
-		r.readTitle(d.Title)
+		r.checkTitle(tidy(d.Title))
 	}
 	c := Change{Title: r.Post.Title, ReplaceTopics: d.ClearTags || d.Tags != ""}
 	if d.Content != "" {
@@ -63,7 +63,6 @@ func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	return c, r.Problems, r.Warnings
 }
 
-// IsZero reports whether the change names nothing.
 func (c Change) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0
 }
@@ -83,7 +82,8 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	}
 	if Rewrites(before, after) {
 		if n := len(after.Topics); n > topicLimit {
-			r.refuse("content", "makes %d topics with those that the note keeps, and the limit is %d; give tags to replace them", n, topicLimit)
+			r.refuse("content",
+				"makes %d topics with those that the note keeps, and the limit is %d; give tags to replace them", n, topicLimit)
 		}
 		r.Post.Body, r.Post.Topics = after.Content, after.Topics
 		r.countBody()
@@ -110,7 +110,7 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	return after, r.Problems
 }
 
-// Rewrites reports whether the body or the topics differ, so that the editor has to be filled afresh.
+// Rewrites reports whether the body or the topics differ, so that the editor has to be refilled.
 func Rewrites(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
@@ -125,8 +125,8 @@ func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased returns the change with its positions counted in the images that the note has now. They were counted
-// in those that it had when the change was asked for. An image that has gone since is no longer removed.
+// Rebased maps the positions to remove from the images at the time of the request to the note's current images.
+// It drops the position of an image that is already gone.
 func (c Change) Rebased(asked, now []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report
 	positions := c.Remove

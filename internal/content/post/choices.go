@@ -7,16 +7,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Type is the kind of note.
 type Type string
 
-// The kinds of note.
 const (
 	Image Type = "image"
 	Video Type = "video"
 )
 
-// Visibility says who can see a note.
 type Visibility string
 
 // The audiences of a note. Friends are mutual followers.
@@ -26,7 +23,6 @@ const (
 	Friends Visibility = "friends"
 )
 
-// Label names the audience for the user.
 func (v Visibility) Label() messages.Text {
 	switch v {
 	case Public:
@@ -39,7 +35,7 @@ func (v Visibility) Label() messages.Text {
 	return messages.New("for some people")
 }
 
-// ParseVisibility reads an audience that has to be given: a blank one is not taken for public.
+// ParseVisibility reads a required visibility: a blank one does not mean public.
 func ParseVisibility(given string) (Visibility, error) {
 	if v, known := visibilities[strings.ToLower(tidy(given))]; known && tidy(given) != "" {
 		return v, nil
@@ -50,7 +46,6 @@ func ParseVisibility(given string) (Visibility, error) {
 // Declaration is the label that a note's content carries. Empty means none.
 type Declaration string
 
-// The labels that the site offers.
 const (
 	AI      Declaration = "ai"
 	Fiction Declaration = "fiction"

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Post is a draft in its one normal form. Its JSON is stored and hashed to recognise
-// a repeat, so a new field goes last and is left out when unset. The golden tests hold it to that.
+// Post is a draft in normal form. Its JSON is stored and hashed to recognise a repeat,
+// so a new field must go last and be omitted when unset. The golden tests check that.
 type Post struct {
 	Type  Type   `json:"type"`
 	Title string `json:"title"`
@@ -29,7 +29,7 @@ type Post struct {
 	// Location is a place's name, perhaps followed by ", " and words of its address.
 	Location string `json:"location,omitempty"`
 
-	// InlineTopics are the byte offsets in Body at which the first of Topics stand, as #name. Only a verbatim draft has any.
+	// InlineTopics are the byte offsets in Body of the first Topics, written as #name. Only a verbatim draft has any.
 	InlineTopics []int `json:"inlineTopics,omitempty"`
 }
 
@@ -44,10 +44,10 @@ type Option struct {
 	// Type is the argument's in JSON Schema, and Choices are its values, if it has a fixed few.
 	Type    string
 	Choices []string
-	// About is written for a person. Hint is the few words that a model is told.
+	// About is for the user's help text. Hint is the short description for a model.
 	About, Hint string
 	Label       messages.Text
-	// Default is what holds if the option is not set, where the user should be told that.
+	// Default describes the unset option, if the user should be told.
 	Default messages.Text
 	// Values returns what a post sets the option to, or nil.
 	Values func(Post) []messages.Text
@@ -57,7 +57,8 @@ type Option struct {
 // Options are the settings of a post, in the order in which they are read and shown.
 var Options = []Option{
 	{
-		Name: "visibility", Type: "string", Choices: []string{"public", "private", "friends"}, About: "Who can see it; public unless given.", Hint: "Who sees it.",
+		Name: "visibility", Type: "string", Choices: []string{"public", "private", "friends"},
+		About: "Who can see it (default public).", Hint: "Who can see it.",
 		Label: messages.New("Visible to"), Default: Public.Label(),
 		Values: func(p Post) []messages.Text {
 			return only(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Label())
@@ -69,7 +70,7 @@ var Options = []Option{
 	{
 		Name: "schedule_at", Type: "string",
 		About: "Have the site publish it 1 hour to 14 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
-		Hint:  "2027-01-31 19:00, Beijing; 1 hour to 14 days ahead.",
+		Hint:  "As 2027-01-31 19:00, Beijing time; 1 hour to 14 days ahead.",
 		Label: messages.New("When"), Default: messages.New("now"),
 		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
 		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },
@@ -99,7 +100,8 @@ var Options = []Option{
 		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = one(given) == "true" },
 	},
 	{
-		Name: "collection", Type: "string", Hint: "Its exact name.", About: "The exact name of one of your collections. Not for a private note.",
+		Name: "collection", Type: "string", Hint: "A collection's exact name.",
+		About:  "The exact name of one of your collections. Not for a private note.",
 		Label:  messages.New("Collection"),
 		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
 		read: func(r *Report, given []string, _ time.Time) {
@@ -111,7 +113,7 @@ var Options = []Option{
 		},
 	},
 	{
-		Name: "products", Type: "array", Hint: "Goods from the shop.", About: "Exact names or ids of goods from your shop.",
+		Name: "products", Type: "array", Hint: "Shop goods: names or ids.", About: "Exact names or ids of goods from your shop.",
 		Label: messages.New("Products"),
 		Values: func(p Post) (names []messages.Text) {
 			for _, product := range p.Products {
@@ -133,7 +135,7 @@ var Options = []Option{
 	},
 	{
 		Name: "location", Type: "string", About: "A place's exact name. For a common one, add a comma and its city or street.",
-		Hint:   "name, or name, city.",
+		Hint:   "Place name; add a comma and the city if common.",
 		Label:  messages.New("Place"),
 		Values: func(p Post) []messages.Text { return only(p.Location != "", messages.Plain(p.Location)) },
 		read: func(r *Report, given []string, _ time.Time) {
@@ -150,7 +152,6 @@ var Options = []Option{
 	},
 }
 
-// TimeLabel names a scheduled time for the user.
 func TimeLabel(due time.Time) messages.Text {
 	return messages.New("%s, Beijing time", due.In(xhs.Beijing).Format(minuteLayout))
 }

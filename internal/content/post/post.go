@@ -18,7 +18,6 @@ const (
 	topicLimit = 10
 )
 
-// Draft is a post as the caller gave it.
 type Draft struct {
 	Type, Title, Content string
 	Tags                 []string
@@ -39,7 +38,7 @@ type Counts struct {
 	TopicLimit int `json:"topicLimit"`
 }
 
-// Report is the verdict on a draft. Post is fit to publish only if there are no Problems.
+// Report is the result of checking a draft. Post may be published only if there are no Problems.
 type Report struct {
 	Post     Post
 	Counts   Counts
@@ -55,7 +54,7 @@ func Check(d Draft, now time.Time) Report {
 	if d.Verbatim {
 		r.readVerbatim(d)
 	} else {
-		r.readTitle(d.Title)
+		r.checkTitle(tidy(d.Title))
 		r.readBody(d.Content, d.Tags)
 	}
 	for _, option := range Options {

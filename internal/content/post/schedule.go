@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The site schedules a note between these distances ahead.
 const (
 	soonest = time.Hour
 	latest  = 14 * 24 * time.Hour

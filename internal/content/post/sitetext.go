@@ -13,7 +13,6 @@ var (
 	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
-// MarkTopic writes a topic as the site stores it.
 func MarkTopic(name string) string { return "#" + name + marker + "#" }
 
 // CutClosingTopics splits a note's text, as the site stores it, from the topics that end it.
@@ -59,7 +58,6 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
-// ClosingTopics are those that follow the body.
 func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim takes a title and a text that came from the site. It checks them, and corrects nothing.

@@ -23,7 +23,6 @@ func TitleLength(title string) int {
 	return (weight + 1) / 2
 }
 
-// units is the length of text in UTF-16 code units.
 func units(text string) int {
 	n := 0
 	for _, c := range text {
@@ -61,12 +60,9 @@ func (r *Report) requireOneLine(field, text string) {
 	r.requireTypable(field, text)
 }
 
-// blank reports whether text would show nothing.
 func blank(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsSpace(c) && !unicode.Is(unicode.Cf, c) })
 }
-
-func (r *Report) readTitle(given string) { r.checkTitle(tidy(given)) }
 
 func (r *Report) checkTitle(title string) {
 	r.Post.Title, r.Counts.Title = title, TitleLength(title)
@@ -115,7 +111,7 @@ func (r *Report) countBody() {
 }
 
 // escapedBreak matches a line break written as \n. It also matches a whole
-// Windows path, so that the \n in C:\notes is passed over.
+// Windows path, so that the \n in C:\notes is skipped.
 var escapedBreak = xhs.Pattern(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
 
 // normalize rewrites a body into text that the editor keeps as it is entered.

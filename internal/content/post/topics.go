@@ -30,18 +30,18 @@ var (
 
 const separators = ",，、;；#＃"
 
-// latinGap is a space that is part of a name, as in Visual Studio or iPhone 摄影. Between Chinese words one parts two names.
+// latinGap is a space that is part of a name, as in Visual Studio or iPhone 摄影. Between Chinese words it separates names.
 var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 
-// splitTopics returns the names in a list written with any usual separators. A topic can have
-// no space in it, so one within a name goes if other marks part the names, and otherwise parts them.
+// splitTopics returns the names in a list with any usual separators. A topic cannot contain a space,
+// so latinGap spaces are removed if the list has other separators. All other spaces separate names.
 func splitTopics(text string) []string {
 	text = strings.ReplaceAll(text, marker, ",")
-	parted := strings.ContainsAny(text, separators)
+	hasSeparators := strings.ContainsAny(text, separators)
 	var names []string
 	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		name = strings.TrimSpace(name)
-		if parted {
+		if hasSeparators {
 			name = latinGap().ReplaceAllString(name, "$1$2")
 		}
 		names = append(names, strings.Fields(name)...)
@@ -89,7 +89,7 @@ func topicsStart(line string) int {
 }
 
 // opensTopics reports whether #name, after the given text of its line, is a
-// topic rather than part of the sentence. In doubt it stays text.
+// topic rather than part of the sentence. If unsure, it stays text.
 func opensTopics(before, name string, alone bool) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(name)

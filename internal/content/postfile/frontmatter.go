@@ -26,7 +26,6 @@ func refuseFrontMatter(id string, args ...any) error {
 	return xhs.Invalid(xhs.ProblemIn(frontMatter, id, args...))
 }
 
-// entry is one setting as it was typed, with the lines that continue it.
 type entry struct {
 	line       int
 	key, value string
@@ -49,7 +48,8 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	ours := slices.ContainsFunc(entries, func(e entry) bool { _, ok := known.named(e.key); return ok })
 	foreign := !slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
 	switch {
-	case above != "" && (!ours || end == nil || stray > 0), len(entries) == 0 && (stray > 0 || end == nil), !ours && (!foreign || stray > 0):
+	case above != "" && (!ours || end == nil || stray > 0),
+		len(entries) == 0 && (stray > 0 || end == nil), !ours && (!foreign || stray > 0):
 		return nil, text, nil
 	case end == nil:
 		return nil, "", refuseFrontMatter("must have a line of --- before it and another after it")
@@ -67,7 +67,8 @@ func splitEntries(block string, firstLine int) (entries []entry, stray int) {
 		trimmed := strings.TrimSpace(line)
 		if key := keyLine().FindStringSubmatch(line); key != nil {
 			entries, start = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])
-		} else if trimmed != "" && trimmed[0] != '#' && (len(entries) == 0 || !strings.ContainsRune(" \t-[]", rune(line[0]))) && stray == 0 {
+		} else if trimmed != "" && trimmed[0] != '#' &&
+			(len(entries) == 0 || !strings.ContainsRune(" \t-[]", rune(line[0]))) && stray == 0 {
 			stray = number
 		}
 		number, offset = number+1, offset+len(line)
@@ -113,7 +114,7 @@ func (f *File) readSettings(entries []entry) error {
 	return nil
 }
 
-// interpret returns no key for a setting that is plainly another tool's. One that may be meant to hold the note back is refused.
+// interpret returns no key for another tool's setting. It refuses one that may be meant to delay or hide the note.
 func (f *File) interpret(e entry) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
 	key, ours := f.keys.named(e.key)
@@ -134,11 +135,13 @@ func (f *File) interpret(e entry) (Key, any, error) {
 		value, err := decode(e.value, key.List)
 		return key, value, err
 	case near != "":
-		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; correct or remove it", messages.Literal(near))
+		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
+			"correct or remove it", messages.Literal(near))
 	case holdsBack().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would hold nothing back; use visibility or mode")
 	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed):
-		return key, nil, messages.Errorf("may be a note or an order; rename it schedule_at to have the site publish then, or remove it to publish now")
+		return key, nil, messages.Errorf("may be a note or an order; rename it schedule_at to have the site publish then, " +
+			"or remove it to publish now")
 	}
 	return key, nil, nil
 }
@@ -147,7 +150,7 @@ func isAhead(typed string) bool {
 	return post.Check(post.Draft{Options: post.Given{"schedule_at": {typed}}}, time.Now()).Post.ScheduledAt.After(time.Now())
 }
 
-// hashMask stands for a # while YAML is read. It is a code point that no text may hold.
+// hashMask replaces a # while YAML is read. It is a code point that no text may hold.
 const hashMask = "\ufdd0"
 
 var (
@@ -172,7 +175,7 @@ func decode(typed string, isList bool) (any, error) {
 	if err != nil {
 		err = messages.Errorf("is not valid YAML; indent with spaces, and put 'single quotes' around text that starts with punctuation")
 	} else if node := document.Content[0].Content[1]; strings.HasPrefix(strings.ToLower(typed), `"\u`) && node.Kind == yaml.ScalarNode {
-		// An indent that is spelt out is meant.
+		// Keep whitespace that is written as an escape.
 		value = strings.ReplaceAll(node.Value, hashMask, "#")
 	} else {
 		value, err = valueOf(node)

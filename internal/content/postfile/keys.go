@@ -41,9 +41,9 @@ var otherNames = map[string]string{
 var (
 	// lookAlikes are other tools' keys that are only a letter away from ours.
 	lookAlikes = strings.Fields("model code node context covers types color front file style styles time fonts authors them css fit")
-	// privateSwitches are the keys by which other tools hold a note back, with the value that does so.
+	// privateSwitches are the keys by which other tools make a note private, with the value that does so.
 	privateSwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
-	// publishingTimes are keys that are a note to some writers, and an order to some tools.
+	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
 	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
 	// holdsBack is a value that only a key of ours would have.
 	holdsBack = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)

@@ -8,7 +8,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// role is what a label says of the text after it.
 type role int
 
 const (
@@ -21,7 +20,7 @@ const (
 	tagsRole
 	// privateRole is for what can only be a note to oneself.
 	privateRole
-	// planRole is for what is a note to oneself in a labelled draft, and may be a line of any other.
+	// planRole is a private note in a labelled draft, but may be ordinary text in any other.
 	planRole
 	// remarkRole is for a word that a post's own text often uses too.
 	remarkRole
@@ -49,10 +48,10 @@ var roles = []struct {
 func label(words string) func() *regexp.Regexp { return xhs.Pattern(`(?i)^(?:` + words + `)$`) }
 
 // labelLine takes apart a line such as "## 📌 一、**标题**（20 字内）：周末去哪".
-var labelLine = xhs.Pattern(`^[ \t]{0,3}(#{1,6}[ \t]+|[-*][ \t]+)?((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
+var labelLine = xhs.Pattern(`^[ \t]{0,3}(#{1,6}[ \t]+|[-*][ \t]+)?` +
+	`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
 	`(\pL(?:[\pL\d ]{0,20}[\pL\d])?)[ \t]*((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,30}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
 
-// line is one line of a draft, with what it would mean as a label.
 type line struct {
 	text string
 	// level is a heading's, or 0.
@@ -62,7 +61,7 @@ type line struct {
 
 	role        role
 	name, value string
-	// style is how the label is set off: by a heading, a bullet, brackets, bold type or only its colon.
+	// style is how the label is formatted: by a heading, a bullet, brackets, bold type or only its colon.
 	style string
 }
 
@@ -95,7 +94,7 @@ func readLines(text string) (lines []line) {
 	return lines
 }
 
-// keepSureLabels takes a word for text if nothing follows it, or if it is bare or the draft's one top heading and no other label is too.
+// keepSureLabels treats a label as text if nothing follows it, or if it is the only bare word or top heading among the labels.
 func keepSureLabels(lines []line) {
 	manner := func(l line) string {
 		if l.level == 1 || strings.TrimSpace(l.text) == l.name {
@@ -114,7 +113,8 @@ func keepSureLabels(lines []line) {
 		if l.role != privateRole && l.value == "" && (!followed || manner(l) != "" && alike[manner(l)] == 1) {
 			lines[i].role = noRole
 		}
-		followed = followed || !l.blank() && !l.isTopics() || l.isTopics() && i > 0 && slices.ContainsFunc(lines[max(0, i-2):i], isTagsLabel)
+		afterTagsLabel := slices.ContainsFunc(lines[max(0, i-2):i], isTagsLabel)
+		followed = followed || !l.blank() && !l.isTopics() || l.isTopics() && afterTagsLabel
 	}
 }
 

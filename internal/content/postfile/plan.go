@@ -14,9 +14,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Plan is how to publish a file.
 type Plan struct {
-	// Post are the arguments of publishing.
 	Post Arguments
 	// Cards is set if the note's images are to be drawn, which Post then lacks. Pictured is the text on them.
 	Cards    bool
@@ -25,15 +23,16 @@ type Plan struct {
 
 var (
 	videoName = xhs.Pattern(`(?i)\.(?:mp4|mov|m4v|mkv|flv|f4v|mpe?g|ts|rm|rmvb|avi|webm|wmv)(?:$|[?#])`)
-	// stray finds a setting that was meant to hold a note back, and would be published as its text.
+	// stray finds a setting that was meant to delay or hide a note, and would be published as its text.
 	stray = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 		`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 )
 
-// Plan settles what the body is for. If no media are named it becomes cards, and otherwise the caption.
+// Plan decides what the body is for. If no media are named it becomes cards, and otherwise the caption.
 func (f *File) Plan() (Plan, error) {
 	if f.stray != "" {
-		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; put it at the very top of the file, between two lines of ---", f.stray)
+		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
+			"put it at the very top of the file, between two lines of ---", f.stray)
 	}
 	p := Plan{Post: maps.Clone(f.settings)}
 	maps.DeleteFunc(p.Post, func(name string, _ any) bool { key, _ := f.keys.named(name); return key.Card })
@@ -66,7 +65,8 @@ func (f *File) Plan() (Plan, error) {
 		return Plan{}, refuse("media_paths", "is given, so the body is a caption, which cannot show %.120q; "+
 			"move that image to media_paths, or leave media_paths out to get cards", body.Images()[0])
 	case f.hasContent && text != "":
-		return Plan{}, refuse("content", "is given as well as media_paths, so the body would appear nowhere; keep either content or the body")
+		return Plan{}, refuse("content", "is given as well as media_paths, so the body would appear nowhere; "+
+			"keep either content or the body")
 	case p.Post["content"] == nil:
 		p.Post["content"] = text
 	}
@@ -90,7 +90,7 @@ func (f *File) captionCards(p Plan, text string) error {
 	return nil
 }
 
-// An opening says something from so many characters on, and is cut short past so many.
+// The length limits of an opening, in characters.
 const shortestOpening, longestOpening = 15, 300
 
 var lastSentence = xhs.Pattern(`^.{15,}[。！？!?]`)

@@ -1,5 +1,5 @@
-// Package postfile reads a post as a person keeps it: Markdown or plain text, perhaps with
-// front matter, labelled sections and notes to oneself. It does no I/O.
+// Package postfile reads a post as the user writes it: Markdown or plain text, optionally with
+// front matter, labelled sections and private notes. It does no I/O.
 //
 // What the user typed is left out only if it is plainly markup or plainly private, and
 // a warning names each private part. A file that can be read in two ways is refused.
@@ -23,7 +23,6 @@ import (
 // a string or a list of strings, and the tool gives them their types, as it does for flags.
 type Arguments = map[string]any
 
-// Source is a post file, and what is known around it.
 type Source struct {
 	Text string
 	// Dir is where its paths start from.
@@ -33,11 +32,10 @@ type Source struct {
 	Overrides Arguments
 	// IsFile tells a path with a comma in it from a list.
 	IsFile func(path string) bool
-	// Whole is set for a whole post, whose first line may be its title with nothing to mark it so.
+	// Whole is set for a complete post, whose first line may be an unmarked title.
 	Whole bool
 }
 
-// File is a post file that has been read.
 type File struct {
 	// Body is the Markdown, without the title, the topics or anything private.
 	Body     string
@@ -55,7 +53,6 @@ type File struct {
 	stray string
 }
 
-// Read reads a post file.
 func Read(s Source) (*File, error) {
 	if len(s.Text) > markdown.MaxSize {
 		return nil, refuse("file", "is larger than %d KiB, far more than a note holds; split it into several", markdown.MaxSize>>10)
@@ -210,7 +207,8 @@ func topicsAboveFarewell(lines []line) int {
 	}
 	before := strings.TrimRight(joined(lines[:at]), "* \n")
 	after := slices.DeleteFunc(slices.Clone(lines[at+1:]), func(l line) bool { return l.blank() || l.isRule() })
-	if len(after) > farewellLines || slices.ContainsFunc(after, line.isTopics) || strings.HasSuffix(before, "：") || strings.HasSuffix(before, ":") {
+	endsInColon := strings.HasSuffix(before, "：") || strings.HasSuffix(before, ":")
+	if len(after) > farewellLines || slices.ContainsFunc(after, line.isTopics) || endsInColon {
 		return -1
 	}
 	return at
@@ -287,7 +285,6 @@ func (f *File) anchorPaths(dir string, isFile func(string) bool) {
 	}
 }
 
-// Cards returns the settings that are about the cards, the title among them.
 func (f *File) Cards() Arguments {
 	arguments := maps.Clone(f.settings)
 	maps.DeleteFunc(arguments, func(name string, _ any) bool {

@@ -10,7 +10,6 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// parts are a draft, sorted by its labels.
 type parts struct {
 	titles, spares, tags []string
 	subtitle             string
@@ -23,10 +22,10 @@ type parts struct {
 	posts []string
 }
 
-// sorter walks a draft's lines, and keeps which section they are in.
+// sorter assigns a draft's lines to their sections.
 type sorter struct {
 	parts
-	// labelled is set if the draft labels its title or body. Style is how it sets those labels off.
+	// labelled is set if the draft labels its title or body. Style is how it formats those labels.
 	labelled bool
 	style    string
 
@@ -74,7 +73,8 @@ func (s *sorter) findLabels(lines []line) (start int) {
 		label = lines[body]
 	}
 	certain := body >= 0 && strings.Contains(label.name, "正文")
-	s.labelled = atTop && (!headed || certain) || certain && body > first && label.style == lines[first].style && (!headed || label.value == "")
+	matchingPair := certain && body > first && label.style == lines[first].style && (!headed || label.value == "")
+	s.labelled = atTop && (!headed || certain) || matchingPair
 	if !s.labelled {
 		return 0
 	}
@@ -82,10 +82,10 @@ func (s *sorter) findLabels(lines []line) (start int) {
 	return first
 }
 
-// workingTitle is what a file is called, as opposed to its post.
+// workingTitle matches a heading that names the file, not the post.
 var workingTitle = xhs.Pattern(`小红书|文案|草稿|待发|发布稿|初稿|终稿|(?i:xiaohongshu|xhs|draft)`)
 
-// readPreamble leaves out what stands above the first label, though its heading may be the only title there is.
+// readPreamble leaves out what is above the first label, though its heading may be the only title there is.
 func (s *sorter) readPreamble(lines []line) {
 	for _, l := range lines {
 		switch {
@@ -128,7 +128,8 @@ func (s *sorter) isLabel(l line) bool {
 	case privateRole:
 		return true
 	case tagsRole:
-		return s.labelled && (l.style == s.style || setOff) || line{text: l.value}.isTopics() || l.value == "" && l.level > 0 && l.name != "话题"
+		return s.labelled && (l.style == s.style || setOff) || line{text: l.value}.isTopics() ||
+			l.value == "" && l.level > 0 && l.name != "话题"
 	case planRole:
 		return s.labelled && (l.style == s.style || setOff || s.in.role != bodyRole) || s.tagged || l.level > 0 && l.name == "发布时间"
 	case remarkRole:
@@ -173,7 +174,7 @@ func (s *sorter) ends(l line) bool {
 
 var (
 	listItem = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
-	// titleTrim is what sets a title off, numbers it or counts its characters.
+	// titleTrim matches a title's markup, number or character count.
 	titleTrim = xhs.Pattern(`^(?:#+ +|> *|\**(?:方案|选项)(?i:` + numeral + `)\**[:：](?:\*\*)?\s*)|\s*[（(]\d+\s*(?:字符?|/\s*20)[)）]$`)
 )
 
@@ -234,7 +235,6 @@ func nameOf(l line) string {
 	return fmt.Sprintf("%.20s", markdown.Plain(strings.TrimLeft(l.text, "#> \t")))
 }
 
-// trimmed drops the blank lines and rules at both ends.
 func trimmed(lines []line) []line {
 	for len(lines) > 0 && (lines[0].blank() || lines[0].isRule()) {
 		lines = lines[1:]

@@ -19,7 +19,6 @@ func IsVerbatim(arguments Arguments) bool {
 	return on
 }
 
-// Note is a note as the site has it.
 type Note struct {
 	Type post.Type
 	// Text has each topic as #name[话题]#.
@@ -32,7 +31,6 @@ type Note struct {
 	Cover       string
 }
 
-// writtenKeys are those that [Write] uses.
 var writtenKeys = []Key{
 	{Name: "title"}, {Name: "type"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
 	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
@@ -86,7 +84,6 @@ func (n Note) write(text textLayout) string {
 	return "---\n" + head.String() + "---\n\n" + text.body + "\n"
 }
 
-// setting returns a line of front matter, or nothing for an empty value.
 func setting(key, value string) string {
 	if value == "" {
 		return ""
@@ -130,10 +127,11 @@ func readsAs(text string, p post.Post) bool {
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
-// guarded would open a comment or code even inside quotes, and the last is taken for a sign of the wrong encoding.
-var guarded = strings.NewReplacer("%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`)
+// guarded escapes what would open a comment or code even inside quotes, and U+FFFD, which would look like an encoding error.
+var guarded = strings.NewReplacer(
+	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
+)
 
-// quote writes text for YAML, whose escapes include Go's.
 func quote(text string) string {
 	if text == "" {
 		return ""

@@ -43,7 +43,6 @@ func (c *cursor) ratio() float64 {
 	return float64(numerator) / float64(max(denominator, 1))
 }
 
-// header reads the version and flags with which most boxes begin.
 func (c *cursor) header() (version, flags int) { return c.number(1), c.number(3) }
 
 // count yields n times, or until the cursor is short, so that a false count costs nothing.
@@ -72,7 +71,6 @@ func boxes(data []byte) iter.Seq2[string, []byte] {
 	}
 }
 
-// find returns the body of the first box of a type, or nil.
 func find(data []byte, want string) []byte {
 	for kind, body := range boxes(data) {
 		if kind == want {

@@ -37,7 +37,7 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, m *memory) (*ima
 	file := t.wrap(size)
 	// libheif's rows hold at least 64 pixels, and a multiple of 4.
 	stride := 4 * max(64, (size.X+3)&^3)
-	in, err := heifDecoder.start(ctx, m, room(size))
+	in, err := heifDecoder.start(ctx, m, memoryNeeded(size))
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (t tile) decodeAV1(ctx context.Context, size image.Point, m *memory) (*imag
 	if len(t.config) > flags && t.config[flags]&highDepth != 0 {
 		sampleSize = 2
 	}
-	in, err := avifDecoder.start(ctx, m, room(size))
+	in, err := avifDecoder.start(ctx, m, memoryNeeded(size))
 	if err != nil {
 		return nil, err
 	}

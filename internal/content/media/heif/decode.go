@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// maxWorkers bounds the tiles that are decoded together, and so the codecs' memory.
+// maxWorkers limits the tiles that are decoded together, and so the codecs' memory.
 const maxWorkers = 4
 
 // Decode passes the stored pixels to use, from the top, a row of tiles at a time. Each band is valid only during its call.

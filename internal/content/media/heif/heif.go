@@ -1,7 +1,7 @@
 // Package heif reads the still picture in a HEIC or AVIF file, which are one container with two codecs.
 //
-// The container is read here, and the codecs see one tile at a time. Given a whole file they would take gigabytes
-// for a large photo, could not be stopped, and would keep its colour profile to themselves.
+// The container is parsed here, and the codecs get one tile at a time. Given a whole file they would
+// use gigabytes for a large photo, could not be stopped, and would not return its colour profile.
 package heif
 
 import (
@@ -18,15 +18,13 @@ const MaxPiece = 26_000_000
 // ErrLargePiece is for a picture past [MaxPiece]. Any other error means that the file is damaged or unusual.
 var ErrLargePiece = messages.Errorf("too many pixels in one piece")
 
-// Picture is the primary picture of a file.
 type Picture struct {
 	// Bounds is the part of the stored pixels that is shown.
 	Bounds image.Rectangle
 	// Orientation is numbered as in EXIF. It is zero if the container does not say.
 	Orientation int
 	// Exif starts at the TIFF header.
-	Exif []byte
-	// Profile is the ICC profile, if there is one.
+	Exif    []byte
 	Profile []byte
 	// Primaries and Transfer are numbered as in ITU-T H.273, or zero.
 	Primaries, Transfer int
@@ -44,7 +42,6 @@ type layer struct {
 	tiles          []tile
 }
 
-// tile is one coded picture.
 type tile struct {
 	// codec is hvc1 or av01, and config the whole box that sets up its decoder.
 	codec  string
@@ -91,7 +88,6 @@ func Parse(data []byte) (*Picture, error) {
 	return p, nil
 }
 
-// Stored is the size of the picture before any crop.
 func (p *Picture) Stored() image.Point { return p.colour.size }
 
 func (f *file) layer(it *item) (l layer, err error) {

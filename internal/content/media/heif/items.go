@@ -20,7 +20,6 @@ type file struct {
 	items   map[int]*item
 }
 
-// item is a coded picture, a grid of them, or metadata.
 type item struct {
 	kind       string
 	extents    [][]byte
@@ -179,7 +178,6 @@ func (f *file) exifOf(id int) []byte {
 	return nil
 }
 
-// property returns the body of the item's first property of a type, or nil.
 func (it *item) property(kind string) []byte {
 	for _, p := range it.properties {
 		if p.kind == kind {
@@ -195,7 +193,6 @@ func (it *item) size() image.Point {
 	return image.Pt(c.number(4), c.number(4))
 }
 
-// colours returns the body of the item's colr box of a type, or nil.
 func (it *item) colours(kind string) []byte {
 	for _, p := range it.properties {
 		if p.kind == "colr" && bytes.HasPrefix(p.body, []byte(kind)) {

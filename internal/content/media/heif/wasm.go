@@ -57,8 +57,8 @@ func (p *program) start(ctx context.Context, m *memory, room int) (*instance, er
 	return &instance{Module: module}, err
 }
 
-// room is the memory that a decoder usually needs for a tile. It may take twice that.
-func room(tile image.Point) int { return 8<<20 + 20*tile.X*tile.Y }
+// memoryNeeded is what a decoder usually needs for a tile. It may take twice that.
+func memoryNeeded(tile image.Point) int { return 8<<20 + 20*tile.X*tile.Y }
 
 // memory serves one instance after another, so that a photo's tiles leave no garbage.
 type memory struct {
@@ -78,7 +78,6 @@ func (m *memory) Reallocate(size uint64) []byte {
 
 func (m *memory) Free() {}
 
-// instance is a running decoder.
 type instance struct {
 	api.Module
 	// failed is set once a call has trapped or returned zero. Later calls do nothing.

@@ -93,7 +93,7 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 }
 
 // measure gives each of a track's chunks its size, if the tables list every sample and agree.
-// A size that all samples share is not believed: QuickTime gives 1 for any uncompressed sound.
+// A size that all samples share is not trusted: QuickTime gives 1 for any uncompressed sound.
 func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
 	if runs == nil || sizes == nil || sizes.next() != 0 {
@@ -121,7 +121,6 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	return samplesLeft == 0 && runsLeft == 0 && !runs.short
 }
 
-// table streams the 32-bit numbers in a box.
 type table struct {
 	*bufio.Reader
 	// short is set once a number was asked for that is not there.

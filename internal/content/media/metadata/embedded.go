@@ -9,14 +9,13 @@ import (
 
 var iccHeader = []byte("ICC_PROFILE\x00")
 
-// embedded is what a picture says about its pixels that Go's decoders do not pass on.
+// Embedded is what a picture says about its pixels that Go's decoders do not pass on.
 type Embedded struct {
 	Exif, Profile []byte
 	// Sequential is set for a JPEG that is not progressive.
 	Sequential bool
 }
 
-// EmbeddedIn reads a JPEG, PNG or WebP.
 func EmbeddedIn(mime string, data []byte) (e Embedded) {
 	switch mime {
 	case "image/jpeg":

@@ -16,7 +16,6 @@ type exifField struct {
 	inner []exifField
 }
 
-// The kinds of EXIF value.
 const exifText, exifShort, exifLong, exifRatio = 2, 3, 4, 5
 
 var exifSizes = map[uint16]int{exifText: 1, exifShort: 2, exifLong: 4, exifRatio: 8}
@@ -27,11 +26,10 @@ var (
 	interoperabilityField = exifField{tag: 0x0001, kind: exifText, count: 4}
 )
 
-// The tags of the fields that lead to other directories.
 const photoDirectory, interoperabilityDirectory = 0x8769, 0xa005
 
-// looks are the fields that say which way is up and, in a photo with no profile, what its colours are.
-var looks = []exifField{
+// displayFields give the orientation and, in a photo with no profile, the colours.
+var displayFields = []exifField{
 	orientationField,
 	{tag: 0x013e, kind: exifRatio, count: 2}, // WhitePoint
 	{tag: 0x013f, kind: exifRatio, count: 6}, // PrimaryChromaticities
@@ -75,7 +73,6 @@ func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	return c, c.order.Uint32(c.from[4:]), true
 }
 
-// ExifOrientation returns the orientation in a block of EXIF, or upright.
 func ExifOrientation(block []byte) Orientation {
 	if c, first, ok := openExif(block); ok && c.has(first, orientationField) {
 		return Orientation(c.order.Uint16(c.value(first, orientationField)))
@@ -83,7 +80,6 @@ func ExifOrientation(block []byte) Orientation {
 	return 1
 }
 
-// IsAdobeRGB reports whether a block of EXIF names that colour space.
 func IsAdobeRGB(block []byte) bool {
 	c, at, ok := openExif(block)
 	for _, tag := range []uint16{photoDirectory, interoperabilityDirectory} {
@@ -96,14 +92,14 @@ func IsAdobeRGB(block []byte) bool {
 	return string(c.value(at, interoperabilityField)) == "R03\x00"
 }
 
-// reduceExif returns a new block with only the [looks], or nil if there are none. Its length is even.
+// reduceExif returns a new block with only the [displayFields], or nil if there are none. Its length is even.
 func reduceExif(block []byte) []byte {
 	c, first, ok := openExif(block)
 	if !ok {
 		return nil
 	}
 	c.to = c.order.AppendUint32(slices.Clone(c.from[:4]), tiffHeader)
-	if !c.directory(first, looks) {
+	if !c.directory(first, displayFields) {
 		return nil
 	}
 	return slices.Concat(block[:len(block)-len(c.from)], c.to)

@@ -5,7 +5,6 @@ import "image"
 // Orientation says how stored pixels are to be shown. It is numbered from 1 to 8, as in EXIF; any other value is upright.
 type Orientation int
 
-// Transposed reports whether width and height are swapped.
 func (o Orientation) Transposed() bool { return o >= 5 && o <= 8 }
 
 // Turn gives the size that is shown for one that is stored, and the reverse.

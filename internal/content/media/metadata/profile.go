@@ -9,7 +9,7 @@ import (
 	"unicode/utf16"
 )
 
-// A converted picture keeps its numbers and carries their profile, so a wide gamut is neither clipped nor shown dull.
+// A converted picture keeps its colour values and their profile, so a wide gamut is neither clipped nor dull.
 
 const (
 	maxProfile       = 1 << 20
@@ -28,7 +28,6 @@ func Usable(profile []byte) []byte {
 	return profile
 }
 
-// ColourSpace is one that a file may name without giving its profile.
 type ColourSpace struct {
 	name string
 	// red, green and blue are in XYZ, adapted to D50.
@@ -102,7 +101,6 @@ func (s ColourSpace) Profile() []byte {
 	return out
 }
 
-// JPEGWithProfile adds a profile to a JPEG that has none.
 func JPEGWithProfile(data, profile []byte) []byte {
 	const start, partSize = len("\xff\xd8"), 65000
 	parts := slices.Collect(slices.Chunk(profile, partSize))
@@ -114,7 +112,6 @@ func JPEGWithProfile(data, profile []byte) []byte {
 	return slices.Insert(data, start, segments...)
 }
 
-// PNGWithProfile adds a profile to a PNG that has none.
 func PNGWithProfile(data, profile []byte) []byte {
 	const afterHeader = 33
 	if profile == nil {

@@ -32,12 +32,12 @@ var playedTracks = []string{"vide", "soun", "auxv"}
 // maxBlanks bounds the work on a file that no camera made.
 const maxBlanks = 100_000
 
-var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, which may hold a location and cannot be removed; %s", RemuxAdvice)
+var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, "+
+	"which may hold a location and cannot be removed; %s", RemuxAdvice)
 
 // RemuxAdvice is the next step for a video whose metadata cannot be removed.
 var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
 
-// span is a stretch of a file.
 type span struct{ start, end int64 }
 
 // track is a track's table of samples, which is nil if it has none.
@@ -46,7 +46,7 @@ type track struct {
 	played  bool
 }
 
-// Survey is where a video holds more than its picture and sound.
+// Survey locates everything in a video besides its picture and sound.
 type Survey struct {
 	file *io.SectionReader
 	// blanks are the boxes to turn into padding, and padding the insides of those that already claim to be.
@@ -113,7 +113,6 @@ func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.Section
 	return nil
 }
 
-// descend returns the body of the first box along a path, or nil.
 func descend(ctx context.Context, parent *io.SectionReader, path ...string) *io.SectionReader {
 	if len(path) == 0 || parent == nil {
 		return parent

@@ -9,8 +9,7 @@ import (
 	"slices"
 )
 
-// A picture's metadata is removed by listing what stays, so that a maker's own
-// invention goes too. The compressed pixels are copied and never encoded again.
+// Stripping uses an allowlist, so that vendors' own fields go too. The compressed pixels are copied, never re-encoded.
 
 // Strip returns a picture with only the parts that affect how it looks.
 // One that has no others comes back byte for byte.
@@ -24,7 +23,6 @@ func Strip(mime string, data []byte) []byte {
 	return stripPNG(data)
 }
 
-// The markers of JPEG segments.
 const (
 	firstRestart, lastRestart = 0xd0, 0xd7
 	endOfImage, startOfScan   = 0xd9, 0xda
@@ -75,7 +73,7 @@ func stripJPEG(data []byte) []byte {
 	}
 }
 
-// nextMarker finds the next segment, passing over the escapes and restart markers of a scan. It returns -1 if there is none.
+// nextMarker finds the next segment, skipping the escapes and restart markers of a scan. It returns -1 if there is none.
 func nextMarker(data []byte) int {
 	for i := 0; i+1 < len(data); i++ {
 		if next := data[i+1]; data[i] == 0xff && next != 0 && next != 0xff && (next < firstRestart || next > lastRestart) {

@@ -1,4 +1,4 @@
-// Sets the cover. The stylesheets give a headline its largest size and its room; its lines and its size are chosen here.
+// Lays out the cover. The stylesheets give a headline its largest size and its box; this file chooses its lines and size.
 
 const smallestHeadline = 28;
 // A line break takes the place of a space.
@@ -15,7 +15,7 @@ const lettersOf = (headline, style) => {
     for (const { segment: text, index } of segments(node.data, "grapheme")) {
       range.setStart(node, index);
       range.setEnd(node, index + text.length);
-      // Marked words are a phrase: a line had better end beside them than among them.
+      // Marked words are a phrase: prefer a line break beside them to one inside them.
       let cost = costs.get(offset + index) ?? breakCost.never;
       if (index > 0 && marked) cost += 2 * breakCost.word;
       if (index === 0 && cost < breakCost.phrase) cost = Math.min(cost, breakCost.space);

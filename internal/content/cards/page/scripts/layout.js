@@ -1,4 +1,4 @@
-// Sets the cover and the pages, counts the cards, and finds any text outside the margins.
+// Lays out the cover and the pages, counts the cards, and finds any text outside the margins.
 async (maxCards) => {
   const cover = document.querySelector("header");
   const main = document.querySelector("main");
@@ -12,7 +12,7 @@ async (maxCards) => {
   each("li[value]", (item) => (item.style.counterSet = `item ${item.value}`));
 
   const count = () => sections.reduce((sum, section) => sum + extentOf(section).cards, cover ? 1 : 0);
-  // No tightening could save such a draft, and trying would be slow.
+  // No tightening could make such a draft fit, and trying would be slow.
   if (count() > 2 * maxCards) return { cards: count() };
 
   each("h1, h2, h3, h4, h5, h6", keepWordsWhole);

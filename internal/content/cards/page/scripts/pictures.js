@@ -1,7 +1,7 @@
-// Stands neighbouring pictures side by side, at one height and uncropped, with their captions.
+// Places neighbouring pictures side by side, at one height and uncropped, with their captions.
 
 const tallestPicture = 860;
-// A row of two 16:9 pictures is as low as a row may be.
+// A row of two 16:9 pictures has the minimum height.
 const widestRow = 3.6;
 
 const ratioOf = (images) => images.reduce((sum, image) => sum + image.naturalWidth / image.naturalHeight, 0);
@@ -41,7 +41,7 @@ const setPictures = (main) => {
   }
 };
 
-// pullBack makes a row smaller if it then fills the foot of the card before, which it would have left empty.
+// pullBack makes a row smaller if it then fits in the empty space at the bottom of the previous card.
 const pullBack = (row) => {
   const box = row.getBoundingClientRect();
   const isNearTop = box.top - row.closest("section").getBoundingClientRect().top < 240;

@@ -18,7 +18,7 @@ const cutSections = (main) => {
   return [...main.children];
 };
 
-// keepToOneLine makes the text of a rule or a formula as much smaller as its line needs.
+// keepToOneLine shrinks a rule or a formula until it fits on one line.
 const keepToOneLine = (element, smallest) => {
   const block = element.closest(".display, p, li, section");
   const widest = Math.max(...boxesOf(element).map((box) => box.width));
@@ -43,7 +43,7 @@ const extentOf = (section) => {
   return { cards: columnOf(last) + 1, filled: (last.bottom - frame.top) / frame.height };
 };
 
-// flow settles a section's pictures and tables at one of the stylesheet's degrees of tightness.
+// flow lays out a section's pictures and tables at one of the stylesheet's degrees of tightness.
 const flow = (section, tightness) => {
   section.dataset.tightness = tightness;
   for (const row of section.querySelectorAll("tr.repeated")) row.remove();

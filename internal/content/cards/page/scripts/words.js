@@ -4,7 +4,7 @@ const breakCost = { clause: 0, space: 0.3, word: 1, phrase: 3, letter: 12, never
 
 const segments = (text, granularity) => [...new Intl.Segmenter("zh", { granularity }).segment(text)];
 
-// breakCosts returns what a reader minds a new line before each character, by its index in the text.
+// breakCosts returns the cost of a line break before each character, by its index in the text.
 const breakCosts = (text) => {
   const words = segments(text, "word");
   const costs = new Map(segments(text, "grapheme").map(({ index }) => [index, breakCost.letter]));
