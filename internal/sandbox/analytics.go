@@ -18,13 +18,11 @@ const (
 // Pager is a variation of the buttons under the table of notes.
 type Pager string
 
-// Pagers.
 const (
 	PagerNextOnly Pager = "next" // one button, 下一页
 	PagerMissing  Pager = "none"
 )
 
-// Activity is what readers did with a note.
 type Activity struct{ Views, Likes, Followers int }
 
 // AddActivity adds to the figures of one of the accounts' own notes, and to its

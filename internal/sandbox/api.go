@@ -47,7 +47,6 @@ func (c *call) setCookies(cookies ...*http.Cookie) {
 	}
 }
 
-// A reply is an API handler's answer.
 type reply struct {
 	status        int // 0 means 200
 	body          any
@@ -104,7 +103,6 @@ func (s *Site) api(h apiHandler) http.Handler {
 	})
 }
 
-// withBody decodes the request's JSON for h.
 func withBody[T any](h func(*call, T) reply) apiHandler {
 	return func(c *call) reply {
 		var body T
@@ -115,7 +113,6 @@ func withBody[T any](h func(*call, T) reply) apiHandler {
 	}
 }
 
-// membersOnly keeps guests from h.
 func membersOnly(h apiHandler) apiHandler {
 	return func(c *call) reply {
 		switch {
@@ -128,8 +125,7 @@ func membersOnly(h apiHandler) apiHandler {
 	}
 }
 
-// write subjects h to the write faults, and saves what it changed. refusal
-// words a refusal in the envelope that h uses.
+// write applies the write faults to h, and saves its changes. refusal formats a refusal in h's envelope.
 func (s *Site) write(refusal func(code int, msg string) reply, h apiHandler) apiHandler {
 	return func(c *call) reply {
 		var out reply

@@ -5,7 +5,6 @@ import (
 	"strings"
 )
 
-// PeakHour is when the account is read most.
 const PeakHour = 21
 
 // share is a percentage. The site rounds value, and its pages draw the other.
@@ -33,7 +32,6 @@ func portrait(*call) reply {
 	})
 }
 
-// ownNote returns the note that a request names, if it is its sender's.
 func (s *Site) ownNote(c *call) *Note {
 	if n := s.note(c.param("note_id")); n != nil && n.Author == c.user {
 		return n
@@ -49,8 +47,11 @@ func (s *Site) noteFigures(c *call) reply {
 	}
 	row := s.analysedNote(n)
 	figures := map[string]any{
-		"note_info":  map[string]any{"id": n.ID, "type": strings.ToUpper(s.postedNote(n).Type), "desc": n.Title, "post_time": row.PostTime, "tags": n.Topics},
-		"view_count": row.Views, "like_count": row.Likes, "collect_count": row.Collects, "comment_count": row.Comments, "share_count": row.Shares,
+		"note_info": map[string]any{
+			"id": n.ID, "type": strings.ToUpper(s.postedNote(n).Type), "desc": n.Title, "post_time": row.PostTime, "tags": n.Topics,
+		},
+		"view_count": row.Views, "like_count": row.Likes, "collect_count": row.Collects,
+		"comment_count": row.Comments, "share_count": row.Shares,
 		"impl_count": -1, "cover_click_rate": -1, "view_time_avg": -1, "interaction_rate": -1, "rise_fans_count": -1,
 		"finish5s_rate": 0, "exit_view2s_rate": 0, "full_view_rate": 0, "avg_view_image": 0,
 	}
@@ -67,7 +68,6 @@ func (s *Site) noteFigures(c *call) reply {
 	return succeed(figures)
 }
 
-// ifRead answers only for a note with enough views.
 func (s *Site) ifRead(answer apiHandler) apiHandler {
 	return s.creatorsOnly(func(c *call) reply {
 		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {
@@ -87,7 +87,8 @@ func viewingHours(*call) reply {
 	day := func(peak int) (hours []map[string]any) {
 		for hour := range 24 {
 			hours = append(hours, map[string]any{
-				"start_point": fmt.Sprintf("%02d:00", hour), "end_point": fmt.Sprintf("%02d:00", hour+1), "count": 200 - 8*max(hour-peak, peak-hour),
+				"start_point": fmt.Sprintf("%02d:00", hour), "end_point": fmt.Sprintf("%02d:00", hour+1),
+				"count": 200 - 8*max(hour-peak, peak-hour),
 			})
 		}
 		return hours

@@ -57,7 +57,6 @@ func newCatalogue(epoch time.Time) catalogue {
 	return c
 }
 
-// addResults makes up the notes that a search for keyword finds.
 func (c *catalogue) addResults(keyword string) {
 	for i := range resultsPerKeyword {
 		c.results[keyword] = append(c.results[keyword], c.add("search", keyword, i))
@@ -97,7 +96,6 @@ func fileIDs(noteID string, n int) []string {
 	return ids
 }
 
-// seedAccounts gives the two accounts their history.
 func (s *Site) seedAccounts() {
 	own := func(author Account, title string, i int) *Note {
 		created := s.state.Epoch.Add(-time.Duration(i+1) * 2 * day)

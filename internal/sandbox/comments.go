@@ -12,7 +12,6 @@ import (
 
 const commentPageSize = 10
 
-// Comment is a comment on a note, or a reply to one.
 type Comment struct {
 	ID       string
 	RootID   string // the top-level comment of its thread; "" if it is one

@@ -1,6 +1,5 @@
 package sandbox
 
-// creatorConfig is what the creator pages' scripts need.
 type creatorConfig struct {
 	pageConfig
 	Next              string    `json:"next,omitempty"` // where /login goes once signed in

@@ -7,18 +7,10 @@ import (
 )
 
 // Edits returns the ids of the notes that were saved from the edit page, once for each save.
-func (s *Site) Edits() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.state.Edited)
-}
+func (s *Site) Edits() []string { return s.copyOf(&s.state.Edited) }
 
 // VisibilityChanges is [Site.Edits] for the note manager's dialog.
-func (s *Site) VisibilityChanges() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.state.Rescoped)
-}
+func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.Rescoped) }
 
 type loadedImage struct {
 	FileID string `json:"fileid"`

@@ -12,7 +12,6 @@ import (
 // reply faults, and the page returns to its redirectPath.
 const ChallengeWord = "sandbox"
 
-// A notice is the message shown in place of a page's content.
 type notice struct{ Class, Heading, Detail string }
 
 func (s *Site) noticePage(c *call, class, heading, detail string) page {

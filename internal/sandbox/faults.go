@@ -55,7 +55,7 @@ type Faults struct {
 	// The side bar's link still works.
 	NotificationDetour bool
 
-	// Write decides the fate of every kind of write.
+	// Write is how every kind of write fails.
 	Write WriteFault
 	// WriteDelay holds back the reply to a write, after its effect.
 	WriteDelay time.Duration
@@ -67,7 +67,7 @@ type Faults struct {
 	RefuseSSO bool
 	// SignInAsks stops the creator site's sign-in at a step for the user.
 	SignInAsks SignInStep
-	// ShopBounces is how many publish forms take the 401 of [Quirks].FormerShop for a lost login.
+	// ShopBounces is how many publish forms mistake the 401 of [Quirks].FormerShop for a lost login.
 	// /login then sends a live session straight back, to an empty page.
 	ShopBounces int
 	// TermsOnForm covers the publish form of a page that is signed in with terms, until [Site.PassSignIn].
@@ -135,7 +135,7 @@ type Faults struct {
 }
 
 // SetFaults replaces all faults, for later requests and page loads.
-// It panics if a text to be renamed is in no file, since the test would then show nothing.
+// It panics if a text in Rename is in no file, since the test would then prove nothing.
 func (s *Site) SetFaults(f Faults) {
 	for old := range f.Rename {
 		if !isStatic(old) {
@@ -145,10 +145,11 @@ func (s *Site) SetFaults(f Faults) {
 	f.Delay, f.Rename, f.Missing = maps.Clone(f.Delay), maps.Clone(f.Rename), slices.Clone(f.Missing)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults, s.uploads, s.shopRefusals, s.hiccuped = f, 0, 0, map[string]bool{}
+	s.faults = f
+	s.uploads, s.shopRefusals = 0, 0
+	s.hiccuped = map[string]bool{}
 }
 
-// PageFault is a way for a main-site page to fail.
 type PageFault string
 
 // Page faults. For a guest use [Site.ExpireSession]; for a displaced login,
@@ -169,7 +170,6 @@ const (
 	PageBlank          PageFault = "blank"           // no state and no controls
 )
 
-// ReplyFault is a way for an API request to fail.
 type ReplyFault string
 
 // Reply faults. A main-site page that meets HTTP 461 or 471 goes to the
@@ -224,7 +224,6 @@ func (f ReplyFault) reply() reply {
 	}
 }
 
-// WriteFault is a way for a write to go wrong.
 type WriteFault string
 
 // Write faults. A drop resets the HTTP/2 stream, which Chrome does not retry.
@@ -235,19 +234,15 @@ const (
 	WriteDropRequest WriteFault = "drop-request" // no effect and no reply
 )
 
-// LoginCheck is an extra step of QR login.
 type LoginCheck string
 
-// Login checks.
 const (
 	CheckSecondQR LoginCheck = "qr"  // passed with [Site.ConfirmSecondQR]
 	CheckSMS      LoginCheck = "sms" // passed by typing [SMSCode] into the page
 )
 
-// Control names an optional part of the publish form.
 type Control string
 
-// Controls that [Faults].Missing can remove.
 const (
 	ControlVisibility  Control = "visibility"
 	ControlSchedule    Control = "schedule"

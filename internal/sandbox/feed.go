@@ -42,7 +42,6 @@ func (s *Site) explorePage(c *call) page {
 	return p.page()
 }
 
-// notePage serves every URL form of a note.
 func (s *Site) notePage(c *call) page {
 	id, token := c.PathValue("note"), c.param("xsec_token")
 	n, fault := s.note(id), s.pageFault(c)
@@ -64,7 +63,6 @@ func (s *Site) notePage(c *call) page {
 	return p.page()
 }
 
-// openNote finds the note that an API request names.
 func (s *Site) openNote(c *call, id, token string) (*Note, reply) {
 	n := s.note(id)
 	switch {

@@ -6,7 +6,6 @@ import (
 	"path"
 )
 
-// ShortLinks are share links of every known kind.
 type ShortLinks struct {
 	Note     string // http://xhslink.com/a/…, to the app's share URL
 	NoteCN   string // https://xhslink.cn/o/…, the same
@@ -16,7 +15,6 @@ type ShortLinks struct {
 	Foreign  string // to a host that is not the site's, and cannot resolve
 }
 
-// ShortLinks makes share links for n.
 func (s *Site) ShortLinks(n Note) ShortLinks {
 	const com, cn = "http://xhslink.com/a/", "https://xhslink.cn/o/"
 	site := "https://" + mainland.WWW

@@ -15,7 +15,6 @@ const SMSCode = "246810"
 
 type qrStatus int
 
-// The site's codeStatus values.
 const (
 	qrWaiting qrStatus = iota
 	qrScanned
@@ -56,7 +55,6 @@ func (s *Site) ScanQR() bool {
 // ConfirmQR confirms the current QR as [Site.Account], scanned or not.
 func (s *Site) ConfirmQR() bool { return s.ConfirmQRAs(s.Account()) }
 
-// ConfirmQRAs confirms the current QR as a.
 func (s *Site) ConfirmQRAs(a Account) bool {
 	return s.onLogin(func(l *qrLogin) { l.status, l.account = qrConfirmed, a })
 }

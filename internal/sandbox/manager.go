@@ -1,16 +1,11 @@
 package sandbox
 
 import (
-	"slices"
 	"strconv"
 )
 
 // Deleted returns the ids of the notes deleted so far, oldest first.
-func (s *Site) Deleted() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.state.Deleted)
-}
+func (s *Site) Deleted() []string { return s.copyOf(&s.state.Deleted) }
 
 type imageURL struct {
 	URL string `json:"url"`

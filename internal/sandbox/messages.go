@@ -5,7 +5,6 @@ import (
 	"strconv"
 )
 
-// message is a notification as the site sends it.
 type message struct {
 	ID       string          `json:"id"`
 	Score    int64           `json:"score"`
@@ -90,7 +89,8 @@ func (s *Site) messageOf(m Notification) message {
 		}
 		if c.TargetID != "" {
 			if target, found := findComment(s.comments(n), c.TargetID); found {
-				out.Comment.Target = &messageTarget{target.ID, target.Content, messageUser{UserID: target.Author.UserID, Nickname: target.Author.Nickname}}
+				author := messageUser{UserID: target.Author.UserID, Nickname: target.Author.Nickname}
+				out.Comment.Target = &messageTarget{target.ID, target.Content, author}
 			}
 		}
 		if m.Removed {

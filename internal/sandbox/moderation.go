@@ -1,13 +1,7 @@
 package sandbox
 
-import "slices"
-
 // RemovedComments returns the ids of the comments that were deleted, oldest first. Their replies went with them.
-func (s *Site) RemovedComments() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.state.RemovedComments)
-}
+func (s *Site) RemovedComments() []string { return s.copyOf(&s.state.RemovedComments) }
 
 // RemoveComment deletes a comment as its author would, in the app.
 func (s *Site) RemoveComment(id string) {

@@ -7,7 +7,6 @@ import (
 	"time"
 )
 
-// Kind is the kind of a note's media.
 type Kind int
 
 // Kinds of note. The site calls the first and last "normal".
@@ -17,10 +16,9 @@ const (
 	LivePhotoNote
 )
 
-// Status is where a note stands in review. The values are the site's tab_status.
+// Status is a note's review status. The values are the site's tab_status.
 type Status int
 
-// Statuses.
 const (
 	Published Status = iota + 1
 	InReview
@@ -31,14 +29,12 @@ const (
 // Privacy is who can see a note. The values are the site's.
 type Privacy int
 
-// Privacy settings.
 const (
 	Public  Privacy = 0
 	Private Privacy = 1
 	Mutual  Privacy = 4
 )
 
-// Note is a note on the site.
 type Note struct {
 	ID         string
 	Token      string // a valid xsec_token
@@ -69,7 +65,6 @@ type Note struct {
 	Threads                        int // top-level comments
 }
 
-// URL returns a link that opens the note.
 func (n Note) URL() string {
 	return "https://" + mainland.WWW + "/explore/" + n.ID + "?xsec_token=" + n.Token + "&xsec_source=pc_feed"
 }
@@ -81,7 +76,7 @@ func (n *Note) wireType() string {
 	return "normal"
 }
 
-// export returns a copy that is safe to hand out, with a token.
+// export returns a copy that is safe to share, with a token.
 func export(n *Note) Note {
 	out := *n
 	out.Token = newToken("AB", n.ID)

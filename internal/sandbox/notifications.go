@@ -9,10 +9,8 @@ import (
 	"time"
 )
 
-// Tab is a tab of the notification page.
 type Tab string
 
-// Notification tabs.
 const (
 	Mentions    Tab = "mentions"
 	Likes       Tab = "likes"
@@ -57,7 +55,7 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 	if tab == Mentions {
 		all = s.mentions()
 	} else {
-		all = s.attentions(tab)
+		all = s.likesOrFollows(tab)
 	}
 	for i := range all {
 		m := &all[i]
@@ -104,8 +102,8 @@ func (s *Site) mentions() []Notification {
 	return all
 }
 
-// attentions makes up the likes and collects, or the follows.
-func (s *Site) attentions(tab Tab) []Notification {
+// likesOrFollows makes up the notifications of the likes or connections tab.
+func (s *Site) likesOrFollows(tab Tab) []Notification {
 	notes := filter(s.notesBy(s.Account()), func(n *Note) bool { return n.Time.Before(s.state.Epoch.Add(-day)) })
 	var all []Notification
 	for i := range 26 {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// These are short beside the real site's, and long enough to show a driver that does not wait.
+// These delays are shorter than the real site's, but long enough to expose a driver that does not wait.
 const (
 	usualJitter = 25 * time.Millisecond
 	// One answer in slowShare takes up to slowJitter, so that later ones overtake it.
@@ -18,7 +18,7 @@ const (
 	coverDelay = 300 * time.Millisecond
 )
 
-// uneven returns d, or no time at all on an even site.
+// uneven returns d, or zero if Options.Even is set.
 func (s *Site) uneven(d time.Duration) time.Duration {
 	if s.opts.Even {
 		return 0

@@ -30,7 +30,6 @@ func parseViews() (v views, err error) {
 	return v, err
 }
 
-// A page is a page handler's answer: a template to fill, or a redirect.
 type page struct {
 	template string
 	data     any
@@ -66,7 +65,6 @@ func (s *Site) document(h pageHandler) http.Handler {
 	})
 }
 
-// mainPage is a page of the main site. Its script draws it from State.
 type mainPage struct {
 	Script, Title string
 	State         initialState

@@ -53,7 +53,8 @@ func (s *Site) searchUsers(c *call, req userSearch) reply {
 	var all []foundUser
 	for i := 0; i < foundUsers && req.Request.Keyword != EmptyKeyword; i++ {
 		a := person(firstAuthor + i)
-		all = append(all, foundUser{a.UserID, a.Nickname, a.RedID, strconv.Itoa(1+i) + ".2万", 3 + i, s.follows(c.user, a), newToken("AB", a.UserID)})
+		fans := strconv.Itoa(1+i) + ".2万"
+		all = append(all, foundUser{a.UserID, a.Nickname, a.RedID, fans, 3 + i, s.follows(c.user, a), newToken("AB", a.UserID)})
 	}
 	users, more := window(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
 	return reply{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: struct {

@@ -6,7 +6,6 @@ import (
 	"strings"
 )
 
-// Place is somewhere that a note can be marked with.
 type Place struct {
 	ID      string `json:"poi_id"`
 	Name    string `json:"name"`
@@ -16,13 +15,12 @@ type Place struct {
 	Type    int    `json:"poi_type"`
 }
 
-// The names of places. CommonPlace is that of 47, and OnlyPlace that of one, which a longer name comes before.
+// CommonPlace is the name of 47 places. OnlyPlace is the name of one, which is listed after a longer name.
 const (
 	CommonPlace = "人民公园"
 	OnlyPlace   = "示例书店"
 )
 
-// Places returns every place, in the order in which a search lists them.
 func Places() []Place {
 	at := func(name, city, street string) Place {
 		return Place{"B0" + strings.ToUpper(hexDigest(8, name, city, street)), name, city, street, city + street, 12}
@@ -41,7 +39,6 @@ func placeByID(id string) Place {
 	return Place{}
 }
 
-// placeRef is a place as a note carries it.
 type placeRef struct {
 	ID      string `json:"poi_id,omitempty"`
 	Name    string `json:"name,omitempty"`

@@ -14,7 +14,6 @@ const (
 	profilePageSize = 30
 )
 
-// Author is someone who writes other people's notes.
 type Author struct {
 	Account
 	Token string // a valid xsec_token for the profile
@@ -24,7 +23,6 @@ type Author struct {
 	PrivateCollection bool
 }
 
-// URL returns a link that opens the profile.
 func (a Author) URL() string {
 	return "https://" + mainland.WWW + "/user/profile/" + a.UserID + "?xsec_token=" + a.Token + "&xsec_source=pc_note"
 }

@@ -31,7 +31,7 @@ type Post struct {
 	PostTime    time.Time // zero unless scheduled
 	Declaration Declaration
 	Original    bool
-	// Collection is a name. Like the real site, the stand-in silently drops it
+	// Collection is a name. Like the real site, the mock site silently drops it
 	// from a private note.
 	Collection string
 	Goods      []string // names
@@ -41,7 +41,6 @@ type Post struct {
 	Cover      Upload // zero unless a video's cover was replaced
 }
 
-// Posts returns the accepted create requests, oldest first.
 func (s *Site) Posts() []Post {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -169,7 +168,6 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	return accepted(c, p.NoteID)
 }
 
-// take gives a note the words and settings of a request.
 func (n *Note) take(p Post) {
 	n.Title, n.Desc, n.Topics, n.Privacy, n.PostTime = p.Title, p.Desc, p.Topics, p.Privacy, p.PostTime
 	n.Place, n.Collection, n.Declaration, n.Original, n.Goods = p.Place, p.Collection, p.Declaration, p.Original, p.Goods

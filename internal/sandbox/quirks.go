@@ -2,7 +2,7 @@ package sandbox
 
 import "time"
 
-// Quirks are reported ways of the site's pages that fail nothing, but trip a careless driver.
+// Quirks are reported behaviours of the site's pages that are not failures, but break a careless driver.
 type Quirks struct {
 	// SignInAtRoot leaves the creator site's sign-in to /?source=official; /login only shows its card.
 	SignInAtRoot bool `json:"signInAtRoot,omitempty"`
@@ -38,12 +38,12 @@ type Quirks struct {
 	FeedByRequest bool `json:"feedByRequest,omitempty"`
 	// Metrics posts a report under /sns/ at every click.
 	Metrics bool `json:"metrics,omitempty"`
-	// Ambush meets the pointer at a filter or a button that writes: the first time
-	// the control moves away, and the second time a guide covers the page.
+	// Ambush disrupts a click on a filter or a write button: the first time
+	// the control moves away from the pointer, and the second time a guide covers the page.
 	Ambush bool `json:"ambush,omitempty"`
 }
 
-// AllQuirks returns every quirk, with times that outlast the drivers' usual wait.
+// AllQuirks returns every quirk, with times that exceed the drivers' usual wait.
 func AllQuirks() Quirks {
 	return Quirks{
 		SignInAtRoot: true, SignInDelay: 20 * time.Second, NoCreatorCookie: true, FormerShop: true,

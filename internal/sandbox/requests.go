@@ -16,7 +16,6 @@ const (
 	uploadHost  = "ros-upload.xiaohongshu.com"
 )
 
-// Request is one request that the site received.
 type Request struct {
 	Method, Host, Path string
 	Query              url.Values
@@ -83,7 +82,6 @@ func (s *Site) countPress(_ http.ResponseWriter, r *http.Request) {
 	s.presses[r.PathValue("kind")]++
 }
 
-// observe records each request, and runs the hooks and delays around it.
 func (s *Site) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entry := &Request{
@@ -157,7 +155,6 @@ func (w *observedWriter) settle(status int) {
 	}
 }
 
-// pause waits for d, or until the client has gone.
 func pause(ctx context.Context, d time.Duration) {
 	if d <= 0 {
 		return

@@ -1,4 +1,4 @@
-// Package sandbox is a stand-in for the Xiaohongshu main site and creator
+// Package sandbox is a mock of the Xiaohongshu main site and creator
 // centre. It answers for the real host names on loopback, so a browser started
 // with [Site.BrowserFlags] can reach it and nothing else.
 //
@@ -27,9 +27,8 @@ import (
 	"time"
 )
 
-// Options configures a [Site]. The zero value is an in-memory site that is
-// unkind about time: its delays are uneven, so replies come out of order, its
-// menus and dialogs fade in, and a new note is listed late and in review.
+// Options configures a [Site]. The zero value is an in-memory site with awkward timing: replies
+// come out of order, menus and dialogs fade in, and a new note is listed late and in review.
 type Options struct {
 	// Dir keeps the site's state, logins included, across restarts. It is
 	// rewritten atomically on each change. Empty means memory only.
@@ -38,15 +37,14 @@ type Options struct {
 	Latency time.Duration
 	// Seed chooses the uneven delays.
 	Seed int
-	// Even turns the unkindness off, for measuring speed.
+	// Even turns the awkward timing off, for measuring speed.
 	Even bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
-	// Scanned, if set, stands for the phone: the login QR is confirmed once it reports true.
+	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.
 	Scanned func() bool
 }
 
-// Site is a running stand-in.
 type Site struct {
 	opts          Options
 	views         views
@@ -83,7 +81,9 @@ type deployment struct {
 }
 
 var (
-	mainland      = deployment{"xiaohongshu.com", "www.xiaohongshu.com", "edith.xiaohongshu.com", "so.xiaohongshu.com", "creator.xiaohongshu.com"}
+	mainland = deployment{
+		"xiaohongshu.com", "www.xiaohongshu.com", "edith.xiaohongshu.com", "so.xiaohongshu.com", "creator.xiaohongshu.com",
+	}
 	international = deployment{"rednote.com", "www.rednote.com", "webapi.rednote.com", "webapi.rednote.com", "creator.rednote.com"}
 
 	servedHosts = []string{
@@ -148,7 +148,7 @@ func (s *Site) Close() error {
 }
 
 // BrowserFlags returns "--flag=value" arguments that send Chrome to the
-// stand-in for the site's host names, and nowhere for any other.
+// mock site for the site's host names, and nowhere for any other.
 func (s *Site) BrowserFlags() []string {
 	var rules []string
 	for _, host := range servedHosts {
@@ -164,7 +164,7 @@ func (s *Site) BrowserFlags() []string {
 }
 
 // Transport returns an HTTP transport whose every connection goes to the
-// stand-in. API paths answer 406 unless the request has an X-S header, as the
+// mock site. API paths answer 406 unless the request has an X-S header, as the
 // pages' own requests do.
 func (s *Site) Transport() *http.Transport {
 	return &http.Transport{

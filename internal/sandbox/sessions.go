@@ -14,7 +14,6 @@ const (
 	sessionCookie = "web_session"
 )
 
-// Account identifies a made-up person.
 type Account struct {
 	UserID, RedID, Nickname string
 }
@@ -36,10 +35,8 @@ func personByID(id string) (Account, bool) {
 	return Account{}, false
 }
 
-// Account returns the account that logs in by default.
 func (*Site) Account() Account { return person(1) }
 
-// OtherAccount returns a second account that can log in.
 func (*Site) OtherAccount() Account { return person(2) }
 
 type session struct {
@@ -48,7 +45,6 @@ type session struct {
 	Ended   ending
 }
 
-// An ending is why a session is over.
 type ending string
 
 const (
@@ -62,13 +58,6 @@ func (s *Site) NewSession(a Account) []*http.Cookie {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.openSession(a, mainland)
-}
-
-// NewRednoteSession is [Site.NewSession] for rednote.com.
-func (s *Site) NewRednoteSession(a Account) []*http.Cookie {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.openSession(a, international)
 }
 
 // ExpireSession ends every main-site login. Creator sessions stay valid.

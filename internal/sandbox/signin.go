@@ -8,7 +8,6 @@ import (
 
 const creatorCookie = "galaxy_creator_session_id"
 
-// SignInStep is something that the creator site's sign-in wants of the user.
 type SignInStep string
 
 // Sign-in steps. Both are passed with [Site.PassSignIn], and the terms also by their button.
@@ -55,7 +54,6 @@ func unauthorized(*call) reply {
 	return r
 }
 
-// creatorsOnly runs h as the owner of the creator session.
 func (s *Site) creatorsOnly(h apiHandler) apiHandler {
 	return func(c *call) reply {
 		account, ok := s.creatorAccount(c)

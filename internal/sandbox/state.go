@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/natefinch/atomic"
@@ -15,7 +16,7 @@ import (
 
 const stateFile = "site.json"
 
-// state is everything that outlives a restart. The catalogue is derived from
+// state is everything that survives a restart. The catalogue is derived from
 // Epoch and Keywords.
 type state struct {
 	Epoch    time.Time // seeded times count back from here
@@ -41,6 +42,12 @@ type state struct {
 	ShortLinks map[string]string // targets by code
 
 	Activity map[string]Activity // added since seeding, by note id and by its author's
+}
+
+func (s *Site) copyOf(ids *[]string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(*ids)
 }
 
 func (s *Site) load() error {
@@ -87,7 +94,6 @@ func (s *Site) restore() (found bool, err error) {
 	return true, nil
 }
 
-// save writes the state out. The caller holds s.mu.
 func (s *Site) save() {
 	if s.opts.Dir == "" || s.closed {
 		return

@@ -25,7 +25,6 @@ func (s *Site) Content(u Upload) []byte {
 	return s.small[u.SHA256]
 }
 
-// Upload returns the file that was received under an id, or a zero one.
 func (s *Site) Upload(fileID string) Upload {
 	s.mu.Lock()
 	defer s.mu.Unlock()

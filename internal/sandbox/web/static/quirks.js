@@ -1,4 +1,4 @@
-// The unkind ways that every page shares.
+// The quirks that every page shares.
 import { config, guide, send } from './dom.js';
 
 document.documentElement.classList.toggle('fades', Boolean(config.fades));

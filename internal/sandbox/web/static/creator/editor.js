@@ -54,7 +54,7 @@ function insertAtCaret(...nodes) {
 const topicMarkup = ({ id, name, link = '' }) =>
   html`<a class="tiptap-topic" data-topic="${JSON.stringify({ id, link, name, type: 'topic' })}" contenteditable="false">#${name}<span class="content-hide">[话题]#</span></a>`;
 
-// loadText puts a note's body in the editor. The tab that stands for a blank line is dropped.
+// loadText puts a note's body in the editor. The tab that represents a blank line is dropped.
 export function loadText(container, desc, topics) {
   const editor = $('.tiptap', container);
   const piece = text => {

@@ -61,7 +61,7 @@ export function showForm(mediaPart, files, note) {
   refresh();
 
   bar.addEventListener('save', () => say('保存成功'));
-  // A second press sends a second request, so that one cannot go unnoticed.
+  // A second click sends a second request, so that one cannot go unnoticed.
   bar.addEventListener('publish', async () => {
     const text = readEditor(body);
     const problem = config.submitToast || media.problem()

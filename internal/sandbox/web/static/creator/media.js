@@ -24,7 +24,7 @@ async function upload(file, scene, { progress, method = 'PUT' } = {}) {
   });
 }
 
-// onFiles hands over the chosen files, leaving out those of a type the input does not list.
+// onFiles passes on the chosen files, leaving out those of a type the input does not list.
 export function onFiles(input, chosen) {
   input.onchange = () => {
     const listed = file => input.accept.split(',').some(type => type === 'image/*' ? file.type.startsWith('image/') : file.name.toLowerCase().endsWith(type));
@@ -109,7 +109,7 @@ export function imagePart(panel, firstFiles) {
   $('.add-image', list).onclick = () => $('input[multiple]', list).click();
   firstFiles.forEach(editing ? keep : add);
   if (editing && images.length > unfoldedImages) fold();
-  // A failed picture does not stop the form: it is left out without a word.
+  // A failed picture does not stop the form: it is left out silently.
   const uploaded = () => images.filter(image => image.id);
   return {
     type: 'normal',

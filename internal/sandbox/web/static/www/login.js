@@ -55,7 +55,7 @@ async function logIn(modal) {
   overlay.onclick = () => logIn(modal);
 }
 
-// finish sees a confirmed login through any check, and reports whether it completed.
+// finish takes a confirmed login through any check, and reports whether it completed.
 async function finish(qr) {
   for (let check; ; await sleep(pollInterval)) {
     const { data = {} } = await send(`${api}/sns/web/v1/login/qrcode/status?qr_id=${qr.qr_id}&code=${qr.code}`);

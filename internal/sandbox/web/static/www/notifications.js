@@ -13,7 +13,7 @@ const page = append(main, html`<div class="notification-page">
 const headers = $$('.reds-tab-item', page), rows = $('.tabs-content-container', page);
 let current;
 
-// Pressing the tab that is already open empties it and loads nothing.
+// Clicking the tab that is already open empties it and loads nothing.
 function open(index) {
   const again = index === notification.activeTabKey, key = keys[index];
   notification.activeTabKey = index;

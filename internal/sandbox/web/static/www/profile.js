@@ -24,7 +24,7 @@ const page = append(main, html`<div class="user-page">
   ${tabs.map((tab, i) => html`<div class="tab-content-item"><div ${i === 0 && html`id="userPostedFeeds"`} class="feeds-container"></div></div>`)}</div>`);
 const panes = $$('.tab-content-item', page), headers = $$('.reds-tab-item', page);
 
-// The button's words flip before the site has answered. The one above it follows somebody else.
+// The button's label flips before the site has answered. The one above it follows somebody else.
 function addFollowButtons() {
   page.prepend(append(page, html`<div class="recommended"><button class="follow-button">关注</button></div>`));
   $('.recommended button', page).onclick = () => navigator.sendBeacon('/_sandbox/press/twin');
