@@ -1,4 +1,4 @@
-// Command xhs-mcp is an MCP server and command line for a person's own Xiaohongshu account.
+// Command xhs-mcp is an MCP server and command line for the user's own Xiaohongshu account.
 package main
 
 import (
@@ -18,7 +18,7 @@ func main() {
 	// The first signal asks for a graceful end; a second has its usual effect.
 	context.AfterFunc(ctx, stop)
 	parts := cli.Parts{
-		Daemon:    daemon.Parts{Tools: catalogue.Serve, MockSite: startStandIn}.Run,
+		Daemon:    daemon.Parts{Tools: catalogue.Serve, MockSite: startMockSite}.Run,
 		Overrides: site.Overrides,
 	}
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, parts))

@@ -12,9 +12,9 @@ import (
 // scanDelay is how long the sandbox's phone takes to scan a login code.
 const scanDelay = 2 * time.Second
 
-// startStandIn starts the site of the sandbox. Every guest's page has a login
-// code, so its phone scans only one that a login has saved for the user.
-func startStandIn(paths config.Paths) (daemon.MockSite, error) {
+// startMockSite starts the sandbox's site. Every guest page shows a login code,
+// so the simulated phone scans only after a login has saved one for the user.
+func startMockSite(paths config.Paths) (daemon.MockSite, error) {
 	_ = os.Remove(paths.QRFile()) // A killed daemon may have left one.
 	return sandbox.Start(sandbox.Options{
 		Dir: paths.MockSite(), Latency: 20 * time.Millisecond,
