@@ -68,6 +68,7 @@ func (s *Site) noteFigures(c *call) reply {
 	return succeed(figures)
 }
 
+// ifRead answers only for a note with enough views.
 func (s *Site) ifRead(answer apiHandler) apiHandler {
 	return s.creatorsOnly(func(c *call) reply {
 		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {

@@ -15,6 +15,7 @@ const SMSCode = "246810"
 
 type qrStatus int
 
+// The site's codeStatus values.
 const (
 	qrWaiting qrStatus = iota
 	qrScanned

@@ -21,6 +21,7 @@ const (
 	OnlyPlace   = "示例书店"
 )
 
+// Places returns every place, in the order in which a search lists them.
 func Places() []Place {
 	at := func(name, city, street string) Place {
 		return Place{"B0" + strings.ToUpper(hexDigest(8, name, city, street)), name, city, street, city + street, 12}

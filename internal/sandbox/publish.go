@@ -41,6 +41,7 @@ type Post struct {
 	Cover      Upload // zero unless a video's cover was replaced
 }
 
+// Posts returns the accepted create requests, oldest first.
 func (s *Site) Posts() []Post {
 	s.mu.Lock()
 	defer s.mu.Unlock()

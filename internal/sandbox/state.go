@@ -94,6 +94,7 @@ func (s *Site) restore() (found bool, err error) {
 	return true, nil
 }
 
+// save writes the state out. The caller holds s.mu.
 func (s *Site) save() {
 	if s.opts.Dir == "" || s.closed {
 		return

@@ -15,6 +15,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
+// A card's size in pixels, and the most images that a note takes.
 const (
 	Width    = 1080
 	Height   = 1440
@@ -46,6 +47,7 @@ func New(o Options) *Renderer {
 	})}
 }
 
+// Close closes the browser for good and removes its profile.
 func (r *Renderer) Close() error {
 	r.browser.Close()
 	return r.browser.Erase()

@@ -29,7 +29,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 		return nil, err
 	}
 
-	var entries []sample
+	var entries []sheetEntry
 	add := func(argument, value string, p page, count int) error {
 		deck, err := r.draw(ctx, p, count)
 		s := sheetEntry{Argument: argument, Value: value}
@@ -70,7 +70,7 @@ func scenes() (pictures []template.URL, err error) {
 func (r *Renderer) arrange(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
 	html, err := fill("page/sheet/sheet.html", struct {
 		Columns   int
-		Specimens []sample
+		Specimens []sheetEntry
 	}{len(Themes), entries})
 	if err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ const maxAuthor = 24
 type Style struct {
 	Theme       string
 	CoverLayout string
+	// CoverImages are paths.
 	CoverImages []string
 	Accent      string
 	Font        string

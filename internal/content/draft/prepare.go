@@ -122,6 +122,7 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	return p, errors.Join(errs...)
 }
 
+// copyFile never overwrites.
 func copyFile(to, from string) error {
 	src, err := os.Open(from)
 	if err != nil {

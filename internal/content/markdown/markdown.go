@@ -26,6 +26,7 @@ type Document struct {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
+// Tidy gives text LF line breaks and no byte-order marks.
 func Tidy(source string) string { return lineBreaks.Replace(source) }
 
 // Parse reads CommonMark with tables, task lists, formulas, Obsidian's marks and the HTML that people use for looks.
@@ -111,6 +112,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	return title, rest
 }
 
+// Images returns where each image is to be found, as written, in order.
 func (d Document) Images() (sources []string) {
 	for node := range descendants(d.root) {
 		if image, ok := node.(*ast.Image); ok {

@@ -12,6 +12,7 @@ import (
 // Fit is how pictures are brought to 3:4, the shape that fills most of a phone's screen.
 type Fit string
 
+// The ways to fit. Padding is white, and a crop keeps the middle.
 const (
 	NoFit Fit = ""
 	Pad   Fit = "pad"

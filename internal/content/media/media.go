@@ -46,7 +46,8 @@ type Rules struct {
 	Private []string
 
 	// Uploads has the files that the caller uploaded or received.
-	Uploads      files.Store
+	Uploads files.Store
+	// KeepMetadata leaves a file's place, camera and owner in it.
 	KeepMetadata bool
 	Fit          Fit
 	Cache        Cache
@@ -168,6 +169,7 @@ type gatherer struct {
 
 type content struct {
 	io.ReadCloser
+	// size is negative if unknown.
 	size int64
 	// local is set if the source is a file on this machine.
 	local *os.File

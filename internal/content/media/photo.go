@@ -42,7 +42,8 @@ type photo struct {
 	orientation metadata.Orientation
 	// profile is the ICC profile of its colours, or nil for sRGB.
 	profile []byte
-	heif    *heif.Picture
+	// heif is set for HEIC and AVIF.
+	heif *heif.Picture
 }
 
 // readPhoto refuses a picture that is too large by what its header claims, before anything is allocated for its pixels.

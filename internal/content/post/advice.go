@@ -20,6 +20,7 @@ type Advice struct {
 	Why   messages.Text `json:"why"`
 }
 
+//go:embed advice.toml
 var adviceFile []byte
 
 type adviceRule struct {

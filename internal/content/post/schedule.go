@@ -11,6 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// The site schedules a note between these distances ahead.
 const (
 	soonest = time.Hour
 	latest  = 14 * 24 * time.Hour

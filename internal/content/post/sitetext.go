@@ -58,6 +58,7 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
+// ClosingTopics are those that follow the body.
 func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim takes a title and a text that came from the site. It checks them, and corrects nothing.

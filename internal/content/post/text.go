@@ -23,6 +23,7 @@ func TitleLength(title string) int {
 	return (weight + 1) / 2
 }
 
+// units is the length of text in UTF-16 code units.
 func units(text string) int {
 	n := 0
 	for _, c := range text {

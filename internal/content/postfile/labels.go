@@ -8,6 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// role is what a label says of the text after it.
 type role int
 
 const (

@@ -132,6 +132,7 @@ var guarded = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )
 
+// quote writes text for YAML, whose escapes include Go's.
 func quote(text string) string {
 	if text == "" {
 		return ""

@@ -147,6 +147,7 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
+// settingKey marks a flag that sets the setting of the same name.
 const settingKey = "setting"
 
 func setting(flags *pflag.FlagSet, name string, define func(name string)) {

@@ -49,6 +49,7 @@ func New(c *config.Config) *Link {
 	return &Link{config: c, build: protocol.ThisBuild(), program: startedAs(), turn: semaphore.NewWeighted(1)}
 }
 
+// Close disconnects from the daemon and leaves it running.
 func (l *Link) Close() {
 	defer l.closing.Wait()
 	defer l.lock()()

@@ -42,6 +42,7 @@ func (o Options) Remote() bool {
 	return err != nil || a.remote()
 }
 
+// exposure is who may call, in canonical form.
 type exposure struct {
 	bind    string
 	hosts   []string

@@ -33,6 +33,7 @@ type socketReply struct {
 	_, _, _, UID, Inode uint32
 }
 
+// isOwnSocket reports whether this user or root has the socket.
 func isOwnSocket(s socket) bool {
 	uid, err := socketOwner(s.near, s.far)
 	return err == nil && (uid == os.Geteuid() || uid == 0)

@@ -39,7 +39,7 @@ type session struct {
 	// Guarded by sessions.mu.
 	holds    int // open requests and streams
 	lastUsed time.Time
-	savedAt   time.Time
+	savedAt  time.Time
 	expiry   *time.Timer
 }
 
@@ -204,6 +204,7 @@ func (t *sessions) endLocked(s *session, reason string) {
 	t.log.Info("session ended", "transport", s.transport(), protocol.SessionAttr(s.id), "reason", reason)
 }
 
+// close ends every session and waits for their calls.
 func (t *sessions) close() {
 	t.mu.Lock()
 	t.closed = true
