@@ -33,7 +33,7 @@ func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult,
 	return analyticsResult{Report: audienceReport, Audience: &found.Audience}, err
 }
 
-func warnOfGaps(call *Call, gaps []string) {
+func warnOfGaps(call *Call, gaps []messages.Text) {
 	for _, why := range gaps {
 		call.warn("Some figures are missing: %.200s", why)
 	}
@@ -52,7 +52,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	found := insights.Of(notes)
 	switch {
 	case found.Notes == 0:
-		call.warn("No note's figures have been read yet. Take a reading with %v.", messages.Analytics.With("report", notesReport))
+		call.warn("No note's figures have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
 	case found.Best == nil:
 		call.warn("Only %d notes have %d views or more. A group needs %d, and the best and worst need %d.",
 			found.Compared, insights.MinViews, insights.MinGroup, insights.MinRanked)

@@ -61,7 +61,7 @@ var _ = define(Tool{
 
 func (c *Call) warnUnchecked(why error) {
 	if why != nil {
-		c.warn("The site was not asked, and this is what it last said: %v.", why)
+		c.warn("The site was not contacted, so this is its last known answer: %v.", why)
 	}
 }
 
@@ -78,7 +78,7 @@ func describeLogin(state session.LoginState) LoginResult {
 	if state.HasWindow {
 		r.Action = "browser_opened"
 	}
-	r.Note = messages.New("The login goes on in the background; no window or call needs to stay open.")
+	r.Note = messages.New("The login continues in the background; no window or call needs to stay open.")
 	switch state.Step {
 	case xhs.StepScan:
 		r.Message, r.Notice = messages.New("Scan this code with the Xiaohongshu app."), session.RiskNotice

@@ -33,7 +33,7 @@ var _ = define(Tool{
 	}
 	inbox, err := call.Inbox.List(ctx, settled, window)
 	if inbox.Behind != nil {
-		call.warn("The inbox is not wholly up to date: %v. A later call goes on from here.", xhs.AsError(inbox.Behind))
+		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(inbox.Behind))
 	}
 	return inboxResult{inbox.Waiting, inbox.Items, pagedFrom(call, inbox.Page)}, err
 })
@@ -67,7 +67,7 @@ var _ = define(Tool{
 	}
 	moved, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
 	if moved < len(ids) {
-		call.warn("%d of the ids are not in the inbox, or were so already; %v lists it.", len(ids)-moved, messages.Inbox)
+		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists it.", len(ids)-moved, messages.Inbox)
 	}
 	if in.Undo {
 		return dismissResult{messages.New("Put back: %d.", moved), moved}, err

@@ -141,7 +141,7 @@ func toolOf(action xhs.Action) *Tool {
 }
 
 func nextFor(job xhs.Job) messages.Text {
-	next := messages.New("Follow it with %v. Do not make the write again.", messages.Follow(job.ID))
+	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.Follow(job.ID))
 	switch job.Status {
 	case xhs.StatusAwaitingApproval:
 		return messages.New("Ask the user to decide, in %v or with %v in their own terminal; never do that for them. %v",

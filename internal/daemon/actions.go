@@ -18,18 +18,18 @@ type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, 
 // actions are the commands that only the user may run, by route. They exist only on the socket.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
-		protocol.RouteImport:    d.importCookies,
-		protocol.RouteResolve:   jobAction(d.account.Writes.Resolve),
-		protocol.RouteDecide:    jobAction(d.account.Writes.Decide),
-		protocol.RouteQuestion:  d.question,
-		protocol.RouteResume:    d.resume,
-		protocol.RouteSiteCheck: d.checkSite,
-		protocol.RouteConsole:   d.openConsole,
-		protocol.RouteDevices:   d.devices,
-		protocol.RouteEndDevice: d.endDevice,
-		protocol.RouteBackup:    d.backUp,
-		protocol.RouteHoldings:  d.holdings,
-		protocol.RouteForget:    d.forget,
+		protocol.RouteImport:       d.importCookies,
+		protocol.RouteResolve:      jobAction(d.account.Writes.Resolve),
+		protocol.RouteDecide:       jobAction(d.account.Writes.Decide),
+		protocol.RouteQuestion:     d.question,
+		protocol.RouteResume:       d.resume,
+		protocol.RouteSiteCheck:    d.checkSite,
+		protocol.RouteConsole:      d.openConsole,
+		protocol.RouteDevices:      d.devices,
+		protocol.RouteEndDevice:    d.endDevice,
+		protocol.RouteBackup:       d.backUp,
+		protocol.RouteLibraryStats: d.libraryStats,
+		protocol.RouteForget:       d.forget,
 	}
 }
 
@@ -85,14 +85,15 @@ func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 	paused := d.account.Session.Resume()
 	switch {
 	case hasGap && paused:
-		message := messages.New("The pause is lifted. A write may also have been forgotten, so none is sent yet: " +
-			"check in the app what has been posted, and then repeat this command.")
+		message := messages.New("The pause is lifted. The record of a write may also be missing, " +
+			"so none is sent yet: check in the app what has been posted, and then repeat this command.")
 		return protocol.MessageResult{Message: message}, nil
 	case hasGap:
-		message := messages.New("Writes go on. One that was made before the database was lost is not known as a repeat.")
+		message := messages.New("Writes are enabled again. One that was made before the database was lost will not be recognised as a " +
+			"repeat.")
 		return protocol.MessageResult{Message: message}, d.account.Writes.ClearHistoryGap()
 	case paused:
-		return protocol.MessageResult{Message: messages.New("The pause is lifted, and queued writes go on.")}, nil
+		return protocol.MessageResult{Message: messages.New("The pause is lifted, and queued writes continue.")}, nil
 	}
 	return protocol.MessageResult{Message: messages.New("The account was not paused.")}, nil
 }

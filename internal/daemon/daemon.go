@@ -180,7 +180,7 @@ func (d *daemon) announce() {
 }
 
 func (d *daemon) usedSince(t time.Time) bool {
-	return d.account.ConsoleStands.Load() || d.calls.Load() > 0 || !d.account.Idle() ||
+	return d.account.ConsoleListening.Load() || d.calls.Load() > 0 || !d.account.Idle() ||
 		time.Unix(0, d.lastCall.Load()).After(t) || d.console.LastUsed().After(t)
 }
 

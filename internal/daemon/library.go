@@ -25,12 +25,12 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	return progress, err
 }
 
-func (d *daemon) holdings(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
 	library, err := d.account.Library.Open()
 	if err != nil {
 		return nil, err
 	}
-	return library.Holdings(ctx)
+	return library.Stats(ctx)
 }
 
 func (d *daemon) forget(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {

@@ -70,5 +70,5 @@ func (d *daemon) stopIf(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *daemon) hasOtherUsers() bool {
-	return d.fronts.Load() > 1 || d.console.Watched() || d.account.ConsoleStands.Load() || !d.account.Writes.Idle()
+	return d.fronts.Load() > 1 || d.console.Watched() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
 }

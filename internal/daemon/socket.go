@@ -104,6 +104,6 @@ func socketDir(accountDir string) (string, error) {
 			return dir, config.MakePrivate(dir)
 		}
 	}
-	return "", messages.Errorf("%s is too long a path for a socket, and no temporary folder can stand in; choose a shorter XHS_HOME",
+	return "", messages.Errorf("%s is too long a path for a socket, and no temporary folder can be used instead; choose a shorter XHS_HOME",
 		accountDir)
 }

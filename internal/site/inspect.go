@@ -76,9 +76,9 @@ type Expectation struct {
 	Folded []any
 }
 
-// Look waits for the expected entries, and fails with the names of the missing ones. It
+// Check waits for the expected entries, and fails with the names of the missing ones. It
 // also records other entries of the same sections that it finds.
-func (in *Inspection) Look(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
+func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
 	var awaited []*Entry
 	var sections []string
 	for i, entry := range in.Entries {

@@ -62,7 +62,7 @@ func (l *List[T]) Asked(p *Page) bool {
 	return p.HasRequested(l.read, l.Match)
 }
 
-func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Asking(l.read, l.Match) }
+func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
 
 // Receive waits for the page's next reply and adds it.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {

@@ -15,7 +15,7 @@ const tries = 3
 func (p *Page) Dismiss(ctx context.Context) error {
 	t := p.env.Table
 	buttons := []Control{t.Creator.Guide, t.Guides.Video, t.Guides.Other, t.WWW.CookieConsent}
-	found, err := p.Survey(ctx, buttons...)
+	found, err := p.FindAll(ctx, buttons...)
 	for i, matches := range found {
 		if len(matches) > 0 && err == nil {
 			_, err = p.clickIfClear(ctx, buttons[i])
@@ -64,7 +64,7 @@ func (p *Page) approach(ctx context.Context, step messages.Text, control Control
 	case aim.Missing:
 		return p.Unexpected(ctx, step, "the page has no %v", control)
 	}
-	return p.Unexpected(ctx, step, "the control %v does not keep still", control)
+	return p.Unexpected(ctx, step, "the control %v keeps moving", control)
 }
 
 // Reach waits until a click would reach the control, and returns where.
@@ -123,8 +123,8 @@ func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect fu
 	return false, nil
 }
 
-// Ask taps a control that makes the page read from the site, such as a tab, until asked reports that it has.
-func (p *Page) Ask(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
+// ClickToLoad taps a control that makes the page read from the site, such as a tab, until asked reports that it has.
+func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
 	if err := p.Spend(ctx); err != nil {
 		return false, err
 	}

@@ -73,8 +73,8 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 	})
 }
 
-// Alone runs fn on a tab of its own, so that other work goes on meanwhile.
-func (e *Env) Alone(ctx context.Context, watch Watch, fn func(*Page) error) error {
+// InNewTab runs fn on a tab of its own, so that other work goes on meanwhile.
+func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) error {
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
 	}
@@ -85,10 +85,10 @@ func (e *Env) Alone(ctx context.Context, watch Watch, fn func(*Page) error) erro
 	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.atStep(fn(p))))
 }
 
-// Apart runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
+// Isolated runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
 // replies there are not about the account, so the supervisor only counts the requests.
-func (e *Env) Apart(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
-	return e.Browser.Apart(ctx, cookies, func(tab *browser.Tab) error {
+func (e *Env) Isolated(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
+	return e.Browser.Isolated(ctx, cookies, func(tab *browser.Tab) error {
 		p := e.page(tab, watch)
 		return p.atStep(fn(p))
 	})

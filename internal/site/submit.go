@@ -116,7 +116,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}
 	if err == nil {
-		err = p.Unexpected(ctx, s.Step, "the press did not lead to the expected request")
+		err = p.Unexpected(ctx, s.Step, "the click did not lead to the expected request")
 	}
 	return nil, err
 }
@@ -154,7 +154,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	}
 	if err == nil {
 		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
-			Because(xhs.ReasonHandOverExpired).Then("Hand it over again when the user is there.")
+			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
 	if p.env.Table.Writes.Success.Match(p.URL().String()) {
 		// It went by a request that the table does not name.
@@ -176,7 +176,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 	if dialog.CSS != "" {
 		controls = append(controls, dialog)
 	}
-	found, err := p.Survey(ctx, controls...)
+	found, err := p.FindAll(ctx, controls...)
 	return slices.Concat(found...), err
 }
 

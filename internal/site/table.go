@@ -29,11 +29,11 @@ func (e Endpoint) Matches(x browser.Exchange) bool {
 	return !x.Page && strings.HasSuffix(strings.TrimSuffix(x.URL.Path, "/"), e.Path)
 }
 
-// Words are phrases of the site's that all mean one thing.
-type Words struct{ Any []string }
+// Phrases are phrases of the site's that all mean one thing.
+type Phrases struct{ Any []string }
 
 // In returns the first of the phrases that the text contains.
-func (w Words) In(text string) (phrase string, ok bool) {
+func (w Phrases) In(text string) (phrase string, ok bool) {
 	i := slices.IndexFunc(w.Any, func(phrase string) bool { return strings.Contains(text, phrase) })
 	if i < 0 {
 		return "", false
@@ -41,7 +41,7 @@ func (w Words) In(text string) (phrase string, ok bool) {
 	return w.Any[i], true
 }
 
-func (w Words) Match(text string) bool {
+func (w Phrases) Match(text string) bool {
 	_, ok := w.In(text)
 	return ok
 }
@@ -50,9 +50,9 @@ type Table struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
 		Channel                                             Control
-		MediaHosts, APIHosts                                Words
+		MediaHosts, APIHosts                                Phrases
 		Me, HomeFeed, FirstFeed                             Endpoint
-		Displaced, Banned, SearchCap, AppOnly, Gone         Words
+		Displaced, Banned, SearchCap, AppOnly, Gone         Phrases
 	}
 	Login struct {
 		Dialog, Reason, Open, QR, SecondQR, SMSPhone, SMSCode, SMSSubmit, Menu, LogOut Control
@@ -70,17 +70,17 @@ type Table struct {
 		Sort, Latest, MostLiked, MostCommented, MostCollected  Control
 		NoteType, Image, Video, Published, Day, Week, HalfYear Control
 		Among, Seen, Unseen, Following, Distance, City, Nearby Control
-		Unset                                                  Words
+		Unset                                                  Phrases
 	}
 	Profile struct {
 		NotesTab, CollectedTab, LikedTab, Empty Control
 		Own, Other, Notes, Collected, Liked     Endpoint
-		Private                                 Words
+		Private                                 Phrases
 	}
 	People struct {
 		Tab, Rows, Button        Control
 		Search, Follow, Unfollow Endpoint
-		Following, NotFollowing  Words
+		Following, NotFollowing  Phrases
 	}
 	Moderation struct {
 		Menu, Delete, Dialog, Confirm Control
@@ -105,7 +105,7 @@ type Table struct {
 	Writes struct {
 		Toast                     Control
 		Area                      Endpoint
-		Lookups, Reports, Success Words
+		Lookups, Reports, Success Phrases
 	}
 	Guides struct {
 		Video, Other Control
@@ -113,15 +113,15 @@ type Table struct {
 	Creator struct {
 		Dialog, Guide, Agree, QR Control
 		User                     Endpoint
-		Cookies, API, Terms      Words
+		Cookies, API, Terms      Phrases
 	}
 	Upload struct {
 		Images, Video, Tile, Counter, Busy, Broken, VideoStatus, VideoFailed Control
-		Uploading, Failed, Retry                                             Words
+		Uploading, Failed, Retry                                             Phrases
 	}
 	Form struct {
 		Title, Editor, TooLong, TopicPopup, TopicRow, TopicName, Topic, SubmitBar, Submit Control
-		NewTopic                                                                          Words
+		NewTopic                                                                          Phrases
 		Create, TopicSearch                                                               Endpoint
 	}
 	Options struct {
@@ -136,11 +136,11 @@ type Table struct {
 	Edit struct {
 		Unfold, RemoveImage, Mention, Submit Control
 		Load, Settings, Save                 Endpoint
-		Unset                                Words
+		Unset                                Phrases
 	}
 	Goods struct {
 		Open, Dialog, Search, Loading, Card, Box, Ticked, Save Control
-		Discard                                                Words
+		Discard                                                Phrases
 	}
 	Cover struct {
 		Preview, Edit, Dialog, File, Done Control
@@ -148,7 +148,7 @@ type Table struct {
 	Manager struct {
 		Card, CardTitle, Action, Delete, DeleteOff, Dialog, Confirm Control
 		List, Permit, Remove                                        Endpoint
-		Untitled, Off                                               Words
+		Untitled, Off                                               Phrases
 	}
 	Permission struct {
 		Dialog, Select, Confirm Control
@@ -159,7 +159,7 @@ type Table struct {
 		Standing, Overview, Notes, Access   Endpoint
 		Note, NoteSources, NoteReaders      Endpoint
 		Sources, Hours, Followers, Portrait Endpoint
-		NoAccess                            Words
+		NoAccess                            Phrases
 	}
 }
 

@@ -27,7 +27,7 @@ func (p *Page) UpdateTimeout() time.Duration {
 // OptionalUpdateTimeout is how long to wait for an update that may never come.
 func (p *Page) OptionalUpdateTimeout() time.Duration { return p.UpdateTimeout() * 3 / 10 }
 
-var errWaitTimeout = messages.Errorf("the wait ran out")
+var errWaitTimeout = messages.Errorf("the wait timed out")
 
 // AwaitWithin waits for the condition and reports whether it came in time.
 func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
@@ -145,7 +145,7 @@ func (p *Page) Hiding(ctx context.Context, control Control) func() (bool, error)
 	}
 }
 
-// Asking is the condition that the page has made a matching request after the mark.
-func (p *Page) Asking(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
+// Requesting is the condition that the page has made a matching request after the mark.
+func (p *Page) Requesting(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
 	return func() (bool, error) { return p.HasRequested(since, match), nil }
 }

@@ -56,13 +56,13 @@ func BenchmarkLibrary(b *testing.B) {
 			for range 1000 {
 				entries, made = append(entries, madeUpNote(random, made, 1)...), made+1
 			}
-			check(b, library.Keep(b.Context(), entries...))
+			check(b, library.Save(b.Context(), entries...))
 		}
 		b.Run(fmt.Sprint(size, "/keep"), func(b *testing.B) {
 			compare(b, 15, 0.05, func(int) time.Duration {
 				made++
 				entries := madeUpNote(random, made, 15)
-				return timed(func() { check(b, library.Keep(b.Context(), entries...)) })
+				return timed(func() { check(b, library.Save(b.Context(), entries...)) })
 			}, func(int) time.Duration { return c.clock("xhs_get_note_detail", args{"feed_id": note.URL()}) })
 		})
 		check(b, libraries.Close())

@@ -129,7 +129,7 @@ func (d mainSite) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID str
 
 func (d mainSite) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, _ string, _ xhs.Count) (www.Review, error) {
 	defer d.lock()()
-	review := www.Review{Found: map[string]xhs.Handling{}}
+	review := www.Review{Found: map[string]xhs.CommentState{}}
 	n, _, err := d.open(ctx, ref, "")
 	for _, id := range ids {
 		if err == nil && n.comment(id) == nil {

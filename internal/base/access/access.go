@@ -93,7 +93,7 @@ func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	if err := database.Migrate(ctx, db, files, "migrations"); err != nil {
 		db.Close()
 		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.ClientDatabase(), err).
-			Then("If it is damaged, move it away and give each client its access again.")
+			Then("If it is damaged, move it away and add each API client again.")
 	}
 	return &ClientStore{db, c.Paths}, nil
 }
@@ -144,7 +144,7 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 	return a, token, database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
-			return xhs.Invalid(xhs.Problemf("NAME", "%s has an access already", name)).Because(xhs.ReasonNameTaken).
+			return xhs.Invalid(xhs.Problemf("NAME", "an API client named %s already exists", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
 		}
 		if err == nil {
@@ -182,7 +182,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return xhs.Errorf(xhs.NotFound, "there is no access named %.60q", name).Then("See them all with %v.", messages.ListClients)
+	return xhs.Errorf(xhs.NotFound, "there is no API client named %.60q", name).Then("See them all with %v.", messages.ListClients)
 }
 
 // Authenticate returns the API client that owns a token, at the server with this public address.

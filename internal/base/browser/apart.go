@@ -34,8 +34,8 @@ func (b *Browser) SortCookies(ctx context.Context, cookies []xhs.Cookie) (usable
 	return usable, refused, err
 }
 
-// Apart runs fn on a tab that has only the given cookies, and returns those that it ends with. The profile keeps nothing of it.
-func (b *Browser) Apart(ctx context.Context, cookies []xhs.Cookie, fn func(*Tab) error) (after []xhs.Cookie, err error) {
+// Isolated runs fn on a tab that has only the given cookies, and returns those that it ends with. The profile keeps nothing of it.
+func (b *Browser) Isolated(ctx context.Context, cookies []xhs.Cookie, fn func(*Tab) error) (after []xhs.Cookie, err error) {
 	err = b.inScratchStore(ctx, func(p *process, store cdp.BrowserContextID) error {
 		if err := p.setCookies(ctx, store, cookies); err != nil {
 			return err

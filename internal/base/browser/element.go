@@ -76,7 +76,7 @@ type Element struct {
 	Attribute string `json:"attribute"`
 }
 
-func Words(elements []Element) string {
+func JoinText(elements []Element) string {
 	texts := make([]string, len(elements))
 	for i, e := range elements {
 		texts[i] = e.Text
@@ -84,9 +84,9 @@ func Words(elements []Element) string {
 	return strings.Join(texts, " ")
 }
 
-// Survey returns the matches of each locator, all at one instant. A page that
+// FindAll returns the matches of each locator, all at one instant. A page that
 // is being replaced has none.
-func (t *Tab) Survey(ctx context.Context, locators ...Locator) ([][]Element, error) {
+func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, error) {
 	return t.look(ctx, "", locators)
 }
 

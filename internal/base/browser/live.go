@@ -118,7 +118,7 @@ func (t *Tab) Relay(ctx context.Context, g Gesture) error {
 func (t *Tab) relayKey(ctx context.Context, g Gesture) error {
 	i := slices.IndexFunc(relayedKeys, func(key Key) bool { return key.name == g.Text })
 	if i < 0 {
-		return xhs.Invalid(xhs.Problemf("text", "%.20q is not a key that is passed on", g.Text))
+		return xhs.Invalid(xhs.Problemf("text", "%.20q is not a key that is sent to the browser", g.Text))
 	}
 	const shift = 8
 	var modifiers int64

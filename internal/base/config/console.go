@@ -38,7 +38,7 @@ func loadConsole(s *sources) Console {
 	u, err := url.Parse(text)
 	if err != nil || !isSecure(u) || u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath().MatchString(u.Path) ||
 		strings.ContainsFunc(u.Host, func(r rune) bool { return r > 127 }) {
-		s.rejectSecret("console_url", "write it in ASCII as https://HOST or https://HOST/PATH; plain http will do only for localhost")
+		s.rejectSecret("console_url", "write it in ASCII as https://HOST or https://HOST/PATH; plain http is allowed only for localhost")
 		return Console{}
 	}
 	if public, err := url.Parse(s.text("public_url")); err == nil && originOf(public) == originOf(u) {

@@ -124,7 +124,7 @@ func (s *sources) duration(key string, unit, fallback time.Duration) time.Durati
 		value, err = time.Duration(n)*unit, nil
 	}
 	if err != nil || value <= 0 {
-		s.reject(key, "use a duration such as 90s, or a number of steps of %v", unit)
+		s.reject(key, "use a duration such as 90s, or a number in units of %v", unit)
 	}
 	return value
 }
@@ -148,11 +148,11 @@ func (s *sources) err() error {
 		if name, inTable := strings.CutPrefix(key, cardsTable+"."); inTable && name != "home" && slices.Contains(s.asked, name) {
 			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%s is not a setting of cards; move it above the [cards] line", name))
 		} else if key == "home" || !slices.Contains(s.asked, key) {
-			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%q is not a setting that this file can hold", key))
+			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%q is not a setting that this file supports", key))
 		}
 	}
 	if len(s.problems) == 0 {
 		return nil
 	}
-	return xhs.Invalid(s.problems...).Then("Correct the setting, or remove it to have its default.")
+	return xhs.Invalid(s.problems...).Then("Correct the setting, or remove it to use its default.")
 }

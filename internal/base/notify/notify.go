@@ -121,7 +121,7 @@ type cause struct{ why messages.Text }
 
 func (c *cause) Error() string { return c.why.String() }
 
-var errNotTaken = &cause{messages.New("the service did not take the message")}
+var errNotTaken = &cause{messages.New("the service did not accept the message")}
 
 func errStatus(status string) *cause {
 	return &cause{messages.New("the service answered HTTP %s", messages.Literal(status))}

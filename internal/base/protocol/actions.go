@@ -66,7 +66,7 @@ type Device struct {
 
 // SiteCheck is the result of comparing the site's pages with the table.
 type SiteCheck struct {
-	Stops   []PageCheck  `json:"stops"`
+	Pages   []PageCheck  `json:"stops"`
 	Entries []TableEntry `json:"entries"`
 }
 

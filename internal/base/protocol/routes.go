@@ -20,9 +20,9 @@ const (
 	RouteDecide   = "/decide"
 	// RouteBackup starts or follows a [Backup], and answers with its [BackupProgress].
 	RouteBackup = "/backup"
-	// RouteHoldings counts what the library holds. RouteForget takes the id in the body out of it, or without one, everything.
-	RouteHoldings = "/holdings"
-	RouteForget   = "/forget"
+	// RouteLibraryStats counts what the library holds. RouteForget takes the id in the body out of it, or without one, everything.
+	RouteLibraryStats = "/holdings"
+	RouteForget       = "/forget"
 	// RouteConsole opens the console, and answers with a sign-in link.
 	RouteConsole = "/console"
 	// RouteDevices lists those signed in to the console. RouteEndDevice signs out the one whose id is the body, or without one, all.

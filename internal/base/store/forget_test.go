@@ -125,7 +125,7 @@ func TestTheInboxFillsAgainAfterForgettingAll(t *testing.T) {
 func TestALibraryOnAFullDiskSaysSo(t *testing.T) {
 	d := newDataFolder(t)
 	must(d.library.all.db.Exec(`PRAGMA max_page_count = 1`))
-	if err := d.library.Keep(t.Context(), noteEntry("long", "", strings.Repeat("长", 50_000), "")); xhs.ReasonOf(err) != "disk_full" {
+	if err := d.library.Save(t.Context(), noteEntry("long", "", strings.Repeat("长", 50_000), "")); xhs.ReasonOf(err) != "disk_full" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -147,7 +147,7 @@ func (s *Store) explain(err error) error {
 	if isCorruption(err) {
 		s.damaged.Store(true)
 		return xhs.Errorf(xhs.Unavailable, "the account's database, %s, is damaged", s.files.database()).Because(xhs.ReasonDatabaseDamaged).
-			Then("Run %v. The next call sets the file aside, and goes on from its latest copy.", messages.Stop)
+			Then("Run %v. The next call moves the file aside, and continues from its latest copy.", messages.Stop)
 	}
 	return explainFull(err, s.files.database())
 }

@@ -28,13 +28,13 @@ func (b Inbox) Waiting(ctx context.Context) (comments []xhs.InboxComment, err er
 }
 
 // Handled returns the comments that are known to be answered or removed.
-func (b Inbox) Handled(ctx context.Context) (handled map[string]xhs.Handling, err error) {
+func (b Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentState, err error) {
 	err = b.store.scanJSON(ctx, "handled", &handled, b.userID)
 	return handled, err
 }
 
 // Check records what the site showed of some comments. One that was dismissed and is still unanswered stays dismissed.
-func (b Inbox) Check(ctx context.Context, found map[string]xhs.Handling) error {
+func (b Inbox) Check(ctx context.Context, found map[string]xhs.CommentState) error {
 	_, err := b.store.change(ctx, "checkComments", b.userID, database.JSON(found))
 	return err
 }
@@ -46,6 +46,6 @@ func (b Inbox) MarkListed(ctx context.Context, ids []string) error {
 }
 
 // Move changes the state of the comments with those ids, and of those from before the time, and counts them.
-func (b Inbox) Move(ctx context.Context, from, to xhs.Handling, ids []string, before time.Time) (moved int, err error) {
+func (b Inbox) Move(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
 	return b.store.change(ctx, "rehandle", b.userID, from, to, database.JSON(ids), before.Unix())
 }

@@ -72,7 +72,7 @@ func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 	}
 	if isCorruption(err) {
 		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because(xhs.ReasonLibraryDamaged).
-			Then("Run %v to start it afresh. Your login, jobs and figures are not in it.", messages.Forget.With("all", ""))
+			Then("Run %v to rebuild it. Your login, jobs and figures are stored elsewhere.", messages.Forget.With("all", ""))
 	}
 	return explainFull(err, b.path)
 }
@@ -97,8 +97,8 @@ func (b Library) open(ctx context.Context) error {
 	return nil
 }
 
-// Keep adds entries, or brings them up to date.
-func (b Library) Keep(ctx context.Context, entries ...xhs.LibraryItem) error {
+// Save adds entries, or brings them up to date.
+func (b Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
 	return b.use(ctx, true, func(db *sql.DB) error {
 		return database.Transact(ctx, db, func(tx *sql.Tx) error {
 			var size int64
@@ -163,7 +163,7 @@ func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 	return entries, err
 }
 
-func (b Library) Holdings(ctx context.Context) (h xhs.Holdings, err error) {
+func (b Library) Stats(ctx context.Context) (h xhs.LibraryStats, err error) {
 	h.File, h.MaxBytes = b.path, b.all.maxBytes
 	err = b.use(ctx, false, func(db *sql.DB) error {
 		return errors.Join(

@@ -30,7 +30,7 @@ func commentEntry(id, noteID, text string) xhs.LibraryItem {
 
 func keepAll(t *testing.T, library Library, entries ...xhs.LibraryItem) {
 	t.Helper()
-	if err := library.Keep(t.Context(), entries...); err != nil {
+	if err := library.Save(t.Context(), entries...); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -109,7 +109,7 @@ func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 			t.Errorf("%s is still on the disk", text)
 		}
 	}
-	if held := must(library.Holdings(t.Context())); held.Notes != 50 || held.Comments != 0 || library.remove() != nil || onDisk("别的") {
+	if held := must(library.Stats(t.Context())); held.Notes != 50 || held.Comments != 0 || library.remove() != nil || onDisk("别的") {
 		t.Errorf("it held %+v, or not all of that has gone", held)
 	}
 }

@@ -32,16 +32,16 @@ func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
 	return s.exec(ctx, "setFact", string(f), string(data))
 }
 
-// Remember saves each token, with its source, under its id.
-func (s *Store) Remember(ctx context.Context, refs ...xhs.Ref) error {
+// SaveTokens saves each token, with its source, under its id.
+func (s *Store) SaveTokens(ctx context.Context, refs ...xhs.Ref) error {
 	if len(refs) == 0 {
 		return nil
 	}
 	return s.exec(ctx, "rememberTokens", database.JSON(refs), time.Now().UnixMilli())
 }
 
-// Recall returns what is remembered of an id. The token is empty if nothing is.
-func (s *Store) Recall(ctx context.Context, id string) (xhs.Ref, error) {
+// SavedToken returns what is remembered of an id. The token is empty if nothing is.
+func (s *Store) SavedToken(ctx context.Context, id string) (xhs.Ref, error) {
 	ref := xhs.Ref{ID: id}
 	err := s.db.QueryRowContext(ctx, query("token"), id).Scan(&ref.Token, &ref.Source)
 	if errors.Is(err, sql.ErrNoRows) {

@@ -34,12 +34,12 @@ func (r Readings) keep(ctx context.Context, rows ...readingRow) error {
 	return r.store.exec(ctx, "keepReadings", r.userID, string(data))
 }
 
-func (r Readings) KeepAccount(ctx context.Context, reading xhs.AccountReading) error {
+func (r Readings) SaveAccount(ctx context.Context, reading xhs.AccountReading) error {
 	return r.keep(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
 }
 
-// KeepNotes saves readings of notes, and skips duplicates.
-func (r Readings) KeepNotes(ctx context.Context, notes []xhs.NoteReading) error {
+// SaveNotes saves readings of notes, and skips duplicates.
+func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error {
 	rows := make([]readingRow, len(notes))
 	for i, note := range notes {
 		rows[i] = readingRow{note.ID, note.ReadAt.UnixMilli(), note}
@@ -98,8 +98,8 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, args ..
 	return readings, r.store.explain(rows.Err())
 }
 
-// KeepTraits records what was seen of notes, by their ids. A type or topics that are not given stay as they were.
-func (r Readings) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) error {
+// SaveTraits records what was seen of notes, by their ids. A type or topics that are not given stay as they were.
+func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
 	_, err := r.store.change(ctx, "keepTraits", r.userID, database.JSON(traits))
 	return err
 }

@@ -27,12 +27,12 @@ func TestReadings(t *testing.T) {
 	old := []xhs.NoteReading{note("a", 20*day, 14*day, 1), note("a", 20*day, 7*day-time.Hour, 2), note("a", 20*day, time.Minute, 3)}
 	latest := []xhs.NoteReading{note("b", day, 0, 0), note("a", 20*day, 0, 4)}
 	for _, notes := range [][]xhs.NoteReading{latest, old, latest, nil} {
-		if err := mine.KeepNotes(ctx, notes); err != nil {
+		if err := mine.SaveNotes(ctx, notes); err != nil {
 			t.Fatal(err)
 		}
 	}
 	account := xhs.AccountReading{ReadAt: now, Periods: map[int]xhs.Period{7: {Daily: []xhs.Day{{Date: "2026-01-29"}}}}}
-	if err := mine.KeepAccount(ctx, account); err != nil {
+	if err := mine.SaveAccount(ctx, account); err != nil {
 		t.Fatal(err)
 	}
 

@@ -73,7 +73,7 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 	}
 	readings := s.ReadingsOf(releasedUser)
 	account, notes := must(readings.AccountSince(ctx, time.Time{})), must(readings.LatestNotes(ctx))
-	if *account[0].Followers != 1280 || len(notes) != 3 || must(s.Recall(ctx, releasedNote)).Token == "" {
+	if *account[0].Followers != 1280 || len(notes) != 3 || must(s.SavedToken(ctx, releasedNote)).Token == "" {
 		t.Errorf("the readings are %+v and %+v, or the note's token is lost", account, notes)
 	}
 }
@@ -81,14 +81,14 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 func openReleasedLibrary(t *testing.T) Library {
 	library := openLibraries(t).Of(releasedUser)
 	want := restore(library.path, "released-library-1.sql")
-	must(library.Holdings(t.Context()))
+	must(library.Stats(t.Context()))
 	expectContents(t, library.all.db, want)
 	return library
 }
 
 func TestAReleasedLibraryOpensWhole(t *testing.T) {
 	library := openReleasedLibrary(t)
-	if held := must(library.Holdings(t.Context())); held.Notes != 2 || held.OwnNotes != 1 || held.Comments == 0 || held.Authors != 1 {
+	if held := must(library.Stats(t.Context())); held.Notes != 2 || held.OwnNotes != 1 || held.Comments == 0 || held.Authors != 1 {
 		t.Errorf("it holds %+v", held)
 	}
 	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {

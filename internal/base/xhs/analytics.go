@@ -62,11 +62,11 @@ func difference[T int | float64](now, before *T) *T {
 	if now == nil || before == nil {
 		return nil
 	}
-	return new(T(Tidy(float64(*now - *before))))
+	return new(T(Round6(float64(*now - *before))))
 }
 
-// Tidy rounds away the noise of binary arithmetic, so that 11.7% is 0.117.
-func Tidy(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+// Round6 rounds away the noise of binary arithmetic, so that 11.7% is 0.117.
+func Round6(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 type Totals struct {
 	Followers        *int `json:"followers,omitempty"`

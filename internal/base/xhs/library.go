@@ -54,7 +54,7 @@ type Query struct {
 	Sort Order
 }
 
-type Holdings struct {
+type LibraryStats struct {
 	Notes    int    `json:"notes"`
 	OwnNotes int    `json:"ownNotes"`
 	Comments int    `json:"comments"`

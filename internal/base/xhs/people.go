@@ -53,15 +53,15 @@ type InboxComment struct {
 	Checked   bool      `json:"checked" about:"its thread was read; otherwise it may have been answered in the app"`
 }
 
-// Handling is what has become of a comment in the inbox.
-type Handling string
+// CommentState is what has become of a comment in the inbox.
+type CommentState string
 
 // The states of a comment. They are stored.
 const (
-	Unanswered Handling = "waiting"
-	Answered   Handling = "answered"
-	Removed    Handling = "removed"
-	Dismissed  Handling = "dismissed"
+	Unanswered CommentState = "waiting"
+	Answered   CommentState = "answered"
+	Removed    CommentState = "removed"
+	Dismissed  CommentState = "dismissed"
 )
 
 // Unread counts the notifications that the user has not seen.

@@ -49,7 +49,8 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		value, present := given[f.Name]
 		if other, aliased := given[f.Alias]; aliased && f.Alias != "" {
 			if present && fmt.Sprint(other) != fmt.Sprint(value) {
-				problems = append(problems, xhs.Problemf(f.Name, "and %s mean the same, but differ; give one", f.Alias))
+				problems = append(problems, xhs.Problemf(f.Name, "and %s are the same argument, but have different values; "+
+					"give one", f.Alias))
 			}
 			value, present = other, true
 			delete(given, f.Alias)

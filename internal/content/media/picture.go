@@ -31,7 +31,7 @@ func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
 	picture, err := r.readImage(ctx, f, filepath.Base(path))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Picture{}, xhs.Errorf(xhs.Unavailable, "the call ran out of time at %s", quote(path)).Because(xhs.ReasonConverting).
-			Then("Make the same call again. The photos that were converted are kept, so it goes on from there.")
+			Then("Make the same call again. The converted photos are kept, so it continues from there.")
 	}
 	if err != nil {
 		return Picture{}, xhs.Errorf(xhs.InvalidInput, "%s: %v", quote(path), err).Then("Correct the image and try again.")

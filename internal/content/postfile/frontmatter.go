@@ -138,9 +138,10 @@ func (f *File) interpret(e entry) (Key, any, error) {
 		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
 			"correct or remove it", messages.Literal(near))
 	case holdsBack().MatchString(typed):
-		return key, nil, messages.Errorf("is not a key of a post file, so it would hold nothing back; use visibility or mode")
+		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
+			"use visibility or mode")
 	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed):
-		return key, nil, messages.Errorf("may be a note or an order; rename it schedule_at to have the site publish then, " +
+		return key, nil, messages.Errorf("could be a remark or a schedule; rename it schedule_at to have the site publish then, " +
 			"or remove it to publish now")
 	}
 	return key, nil, nil

@@ -40,8 +40,8 @@ type Account struct {
 	Backups   *backup.Runner
 	Clients   *Clients
 	Failures  failures.Recorder
-	// ConsoleStands is set by the console while it listens behind XHS_CONSOLE_URL.
-	ConsoleStands atomic.Bool
+	// ConsoleListening is set by the console while it listens behind XHS_CONSOLE_URL.
+	ConsoleListening atomic.Bool
 
 	guard     *guard.Guard
 	store     *store.Store

@@ -62,7 +62,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 // forgetAll also resets the inbox, so that unanswered comments are read from the site again.
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
 	warnOfCopy(ctx, a.Config.Downloads())
-	held, _ := library.Holdings(ctx) // A damaged library is erased too.
+	held, _ := library.Stats(ctx) // A damaged library is erased too.
 	err := store.ForgetAll(ctx, library, a.store.InboxOf(userID))
 	return held.Notes + held.Comments + held.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }

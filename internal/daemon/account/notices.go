@@ -12,7 +12,7 @@ import (
 
 // ConsoleURL returns the console's fixed address, or "" if it is not listening there.
 func (a *Account) ConsoleURL() string {
-	if !a.ConsoleStands.Load() {
+	if !a.ConsoleListening.Load() {
 		return ""
 	}
 	return a.Config.Daemon.Console.URL()

@@ -73,7 +73,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, in)
 	})
 	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
-	check := protocol.SiteCheck{Stops: pages}
+	check := protocol.SiteCheck{Pages: pages}
 	for _, e := range in.Entries {
 		check.Entries = append(check.Entries, protocol.TableEntry{
 			Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden,

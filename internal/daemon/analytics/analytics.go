@@ -65,7 +65,7 @@ func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duratio
 			Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
 		}
 	}
-	return report, saved.KeepAccount(ctx, reading)
+	return report, saved.SaveAccount(ctx, reading)
 }
 
 type NoteReport struct {
@@ -107,7 +107,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 	if window.Cursor == "" {
 		s.tableMissing(ctx, page)
 	}
-	return NoteReports{reported, page.Posted}, saved.KeepNotes(ctx, page.Items)
+	return NoteReports{reported, page.Posted}, saved.SaveNotes(ctx, page.Items)
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes, and says why any of it is missing.
@@ -121,14 +121,14 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 	}
 	a.Title = cmp.Or(s.Names.Of(id).Text, a.Title)
 	saveReport(ctx, s, id, a)
-	s.KeepTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
+	s.SaveTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
 	reading := xhs.NoteReading{
 		ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.Figures, ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
 	}
 	if a.ClickRate != nil {
-		reading.CoverClickRate = new(xhs.Tidy(*a.ClickRate / 100))
+		reading.CoverClickRate = new(xhs.Round6(*a.ClickRate / 100))
 	}
-	return a, gaps, saved.KeepNotes(ctx, []xhs.NoteReading{reading})
+	return a, gaps, saved.SaveNotes(ctx, []xhs.NoteReading{reading})
 }
 
 // AudienceReport is the account's audience, with the reasons why any of it is missing.

@@ -33,8 +33,8 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 	}
 	mine, theirs := db.ReadingsOf("me"), db.ReadingsOf("other")
 	err = errors.Join(
-		mine.KeepAccount(ctx, want.Readings[1]), mine.KeepAccount(ctx, want.Readings[0]), mine.KeepNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
-		theirs.KeepAccount(ctx, reading(3, day("2026-01-03", 9))), theirs.KeepNotes(ctx, []xhs.NoteReading{{ID: "theirs"}}),
+		mine.SaveAccount(ctx, want.Readings[1]), mine.SaveAccount(ctx, want.Readings[0]), mine.SaveNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
+		theirs.SaveAccount(ctx, reading(3, day("2026-01-03", 9))), theirs.SaveNotes(ctx, []xhs.NoteReading{{ID: "theirs"}}),
 	)
 	if err != nil {
 		t.Fatal(err)

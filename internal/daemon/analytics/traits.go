@@ -10,11 +10,11 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// KeepTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
-func (s *Service) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) {
+// SaveTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
+func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) {
 	saved, err := s.savedReadings()
 	if err == nil {
-		err = saved.KeepTraits(context.WithoutCancel(ctx), traits)
+		err = saved.SaveTraits(context.WithoutCancel(ctx), traits)
 	}
 	if err != nil {
 		s.Log.Error("keeping what is known of the user's notes", "error", err)
@@ -23,7 +23,7 @@ func (s *Service) KeepTraits(ctx context.Context, traits map[string]xhs.Traits) 
 
 // Posted records the type and topics of a note that a job has made. The site's list gives no topics.
 func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) {
-	s.KeepTraits(ctx, map[string]xhs.Traits{noteID: traits})
+	s.SaveTraits(ctx, map[string]xhs.Traits{noteID: traits})
 }
 
 // MarkMissing marks notes as gone if they have readings but are not in the complete list.
@@ -62,7 +62,7 @@ func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAf
 			traits[note.ID] = xhs.Traits{Gone: !listed[note.ID]}
 		}
 	}
-	s.KeepTraits(ctx, traits)
+	s.SaveTraits(ctx, traits)
 }
 
 // SavedNotes returns the last reading of each of the logged-in user's notes that is not known

@@ -90,13 +90,13 @@ func (r *run) explain(err error) error {
 	}
 	again := messages.Backup.On(r.Dir)
 	if e.Context.Reason == xhs.ReasonBudget && !e.Context.RetryAt.IsZero() {
-		return e.Then("Run %v again after %s Beijing time. It goes on from here.",
+		return e.Then("Run %v again after %s Beijing time. It continues from here.",
 			again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	if e.Context.Reason == xhs.ReasonDiskFull {
-		return e.Then("Free some space, then run %v again. It goes on from here.", again)
+		return e.Then("Free some space, then run %v again. It continues from here.", again)
 	}
-	return e.Then("%v Then run %v again. It goes on from here.", e.Next, again)
+	return e.Then("%v Then run %v again. It continues from here.", e.Next, again)
 }
 
 func (r *run) saveAll(ctx context.Context) (err error) {

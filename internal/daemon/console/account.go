@@ -22,7 +22,7 @@ func (c *Console) resume(visit) (redirect, error) {
 	if !c.account.Session.Resume() {
 		return redirect{path: "/"}, nil
 	}
-	return redirect{path: "/", message: messages.New("The pause is lifted, and queued writes go on.")}, nil
+	return redirect{path: "/", message: messages.New("The pause is lifted, and queued writes continue.")}, nil
 }
 
 func (c *Console) reopenChallenge(v visit) (redirect, error) {

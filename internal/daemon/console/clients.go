@@ -92,5 +92,5 @@ func answerRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 	}
 	level := access.PermissionsOf(v.PostFormValue("level"))
 	err := clientStore.Answer(v.Context(), code, &level)
-	return redirect{message: messages.New("Allowed. The page that showed the code now goes on.")}, err
+	return redirect{message: messages.New("Allowed. The page that showed the code continues by itself.")}, err
 }

@@ -75,7 +75,7 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 			err = c.move(host, port)
 		}
 	case host != protocol.Loopback || port != 0 && port != standing.Port:
-		err = xhs.Errorf(xhs.InvalidInput, "the console stands at %s, behind port %d", standing.URL(), standing.Port).
+		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", standing.URL(), standing.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
 	case l == nil:
 		err = c.listenFixed()
@@ -114,13 +114,13 @@ func (c *Console) listenFixed() error {
 	standing := c.account.Config.Daemon.Console
 	listener, err := net.Listen("tcp", net.JoinHostPort(protocol.Loopback, strconv.Itoa(standing.Port)))
 	if err != nil {
-		return xhs.Errorf(xhs.Unavailable, "the console cannot have its port: %.200v", err).
-			Then("Stop what has it, which may be the daemon of another account or of the sandbox. "+
+		return xhs.Errorf(xhs.Unavailable, "the console cannot listen on its port: %.200v", err).
+			Then("Stop the program that uses the port, which may be the daemon of another account or of the sandbox. "+
 				"Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
 	origin, _ := url.Parse(standing.Origin) // The settings have checked it.
 	c.open(listener, &authMiddleware{host: origin.Hostname(), standing: standing, realm: standing.URL(), devices: c.devices})
-	c.account.ConsoleStands.Store(true)
+	c.account.ConsoleListening.Store(true)
 	return nil
 }
 

@@ -68,7 +68,7 @@ var labels = map[string]map[string]messages.Text{
 		"gained":    messages.New("New followers"),
 		"posted":    messages.New("Date posted"),
 		"hours":     messages.New("Views by the hour"),
-		"followers": messages.New("Followers, at each reading"),
+		"followers": messages.New("Total followers, at each update"),
 	},
 	"findings": {
 		"topic": messages.New("By topic"),

@@ -16,7 +16,7 @@ type libraryPage struct {
 	xhs.Page[xhs.LibraryItem]
 	Kinds    []xhs.ItemKind
 	Orders   []xhs.Order
-	Holdings xhs.Holdings
+	Holdings xhs.LibraryStats
 	// Next is the query of the page that follows.
 	Next template.URL
 	// Closed is set while nobody's library is open, as after a logout.
@@ -55,7 +55,7 @@ func (c *Console) library(v visit) (any, error) {
 	next := v.URL.Query()
 	next.Set("from", page.NextCursor)
 	page.Next = template.URL(next.Encode())
-	page.Holdings, err = library.Holdings(v.Context())
+	page.Holdings, err = library.Stats(v.Context())
 	return page, err
 }
 

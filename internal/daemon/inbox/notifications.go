@@ -56,7 +56,7 @@ func (s *Service) notifications(
 	inbox, err := s.Site.Notifications(ctx, tab, wanted, window)
 	var refs []xhs.Ref
 	var comments []xhs.InboxComment
-	removed := map[string]xhs.Handling{}
+	removed := map[string]xhs.CommentState{}
 	for _, n := range inbox.Items {
 		refs = append(refs,
 			xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox},
@@ -74,7 +74,7 @@ func (s *Service) notifications(
 			})
 		}
 	}
-	s.Reads.RememberTokens(ctx, refs...)
+	s.Reads.SaveTokens(ctx, refs...)
 	if userID, loggedIn := s.Session.LastUser(); loggedIn && err == nil {
 		ctx, box := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
 		added, err = box.Receive(ctx, comments)

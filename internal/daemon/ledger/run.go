@@ -216,7 +216,7 @@ func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
 
 func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, step messages.Text) error {
 	if r.snapshot().Intent != nil {
-		return messages.Errorf("the job has already been pressed once")
+		return messages.Errorf("the job has already been submitted once")
 	}
 	return r.record(ctx, func(job *xhs.Job) {
 		job.Intent, job.Status = &intent, status
@@ -331,11 +331,10 @@ func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
 	} else if isCancellation(cause.Context.Reason) {
 		why = messages.New("the job was cancelled")
 	}
-	e := xhs.Errorf(xhs.OutcomeUnknown, "the button was pressed but no answer was seen (%v), "+
-		"so the write may or may not have happened", why)
+	e := xhs.Errorf(xhs.OutcomeUnknown, "the write was submitted but no answer was seen (%v), so it may or may not have happened", why)
 	e.Context = cause.Context
-	return e.Then("Do not retry. It is looked for on the site for about ten minutes, so check later with %v. "+
-		"If it stays unknown, the user checks in the app and runs %v with --done or --not-sent.",
+	return e.Then("Do not retry. The server looks for the result on the site for about ten minutes, so check later with %v. "+
+		"If it stays unknown, the user should check in the app and run %v with --done or --not-sent.",
 		messages.Follow(id), messages.Resolve.On(id))
 }
 

@@ -68,7 +68,7 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 	for i := range entries {
 		entries[i].Mine, entries[i].SeenAt = mine, time.Now().Truncate(time.Second).In(xhs.Beijing)
 	}
-	if err := r.service.Libraries.Of(userID).Keep(context.WithoutCancel(ctx), entries...); err != nil {
+	if err := r.service.Libraries.Of(userID).Save(context.WithoutCancel(ctx), entries...); err != nil {
 		r.service.Log.Error("keeping what was read", "error", err)
 		e := xhs.AsError(err)
 		xhs.Warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))

@@ -61,7 +61,7 @@ var wordings = []struct {
 	{Paused, messages.New("The account is paused"), "/"},
 	{LoggedOut, messages.New("The login has expired"), "/login"},
 	{Unknown, messages.New("The outcome of a write is unknown"), "/history"},
-	{HandOver, messages.New("A post waits for your press"), "/live"},
+	{HandOver, messages.New("A post is waiting for you to publish it"), "/live"},
 	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 

@@ -51,7 +51,7 @@ func (r *Reader) subtitles(ctx context.Context, video *xhs.Video) (string, error
 	if err != nil {
 		return "", err
 	}
-	return wire.Spoken(srt), nil
+	return wire.SubtitleText(srt), nil
 }
 
 type Download struct {
@@ -73,7 +73,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	if err != nil {
 		return Download{}, err
 	}
-	r.RememberTokens(ctx, userRef(note.User, fromNote))
+	r.SaveTokens(ctx, userRef(note.User, fromNote))
 	r.saveNote(ctx, recorder, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
 	d.earlier = filepath.Join(d.Folder, "earlier", time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))

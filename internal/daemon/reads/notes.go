@@ -65,7 +65,7 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
 		r.Names.Add(person.ID, names.Name{Text: person.Nickname})
 	}
-	r.RememberTokens(ctx, refs...)
+	r.SaveTokens(ctx, refs...)
 	return page, err
 }
 
@@ -125,7 +125,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	d.Detail, err = r.main.Note(ctx, ref)
 	r.Names.Add(d.Note.NoteID, names.By(d.Note.Title, d.Note.User))
 	r.Names.AddThreads(d.Comments.Items)
-	r.RememberTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
+	r.SaveTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
@@ -151,7 +151,7 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	recorder := r.Library.NewRecorder()
 	found, err := r.main.Comments(ctx, ref, unfold, window)
 	r.Names.AddThreads(found.Items)
-	r.RememberTokens(ctx, commenters(found.Items)...)
+	r.SaveTokens(ctx, commenters(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
 	return found, r.RecordOpen(ctx, ref, err)
 }
@@ -190,7 +190,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	sources := map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}
 	r.rememberCards(ctx, page.Items, sources[tab.Name])
 	if window.Cursor == "" {
-		r.RememberTokens(ctx, user)
+		r.SaveTokens(ctx, user)
 		r.Names.Add(user.ID, names.Name{Text: profile.Nickname})
 		recorder.Author(ctx, *profile)
 	}
@@ -242,6 +242,6 @@ func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note x
 	recorder.Note(ctx, note, threads, whole)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {
-		r.Analytics.KeepTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
+		r.Analytics.SaveTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
 	}
 }

@@ -40,8 +40,8 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 		traits[note.ID] = xhs.Traits{Type: note.Type}
 		r.Names.Add(note.ID, names.Name{Text: note.Title})
 	}
-	r.RememberTokens(ctx, refs...)
-	r.Analytics.KeepTraits(ctx, traits)
+	r.SaveTokens(ctx, refs...)
+	r.Analytics.SaveTraits(ctx, traits)
 }
 
 func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }

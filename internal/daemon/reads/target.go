@@ -80,7 +80,7 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 			r.rememberOwn(ctx, []xhs.OwnNote{note})
 		}
 	}
-	ref, recallErr := r.store.Recall(ctx, id)
+	ref, recallErr := r.store.SavedToken(ctx, id)
 	err = cmp.Or(err, recallErr)
 	if err == nil && ref.Token == "" {
 		err = errNoToken("note", id)
@@ -144,7 +144,7 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 
 // withToken completes a ref from the caller's token or else from memory.
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource string) (xhs.Ref, error) {
-	known, err := r.store.Recall(ctx, ref.ID)
+	known, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.Token(token))
 	if err != nil || ref.Token == "" || ref.Token == known.Token && ref.Source == "" {
 		return known, err
@@ -158,10 +158,10 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.Opened()
-	} else if known, _ := r.store.Recall(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
+	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
 		err = r.guard.NotOpened(ref.ID, err)
 	}
-	r.RememberTokens(ctx, r.main.Opener(ref.ID))
+	r.SaveTokens(ctx, r.main.Opener(ref.ID))
 	return err
 }
 
@@ -176,7 +176,7 @@ func (r *Reader) rememberCards(ctx context.Context, cards []xhs.Card, source str
 		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})
 		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
 	}
-	r.RememberTokens(ctx, refs...)
+	r.SaveTokens(ctx, refs...)
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
@@ -189,9 +189,9 @@ func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
 	return refs
 }
 
-// RememberTokens saves the tokens that open notes and profiles. It only logs a failure, since the read itself succeeded.
-func (r *Reader) RememberTokens(ctx context.Context, refs ...xhs.Ref) {
-	if err := r.store.Remember(context.WithoutCancel(ctx), refs...); err != nil {
+// SaveTokens saves the tokens that open notes and profiles. It only logs a failure, since the read itself succeeded.
+func (r *Reader) SaveTokens(ctx context.Context, refs ...xhs.Ref) {
+	if err := r.store.SaveTokens(context.WithoutCancel(ctx), refs...); err != nil {
 		r.log.Error("remembering tokens", "error", err)
 	}
 }

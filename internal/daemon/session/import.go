@@ -90,7 +90,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 		return e
 	}
 	if !seen.LoggedIn {
-		return xhs.Errorf(xhs.LoginRequired, "the site does not take these cookies for a login, so they were not kept").
+		return xhs.Errorf(xhs.LoginRequired, "the site does not accept these cookies as a login, so they were not kept").
 			Because(xhs.ReasonExpired).Then("%v", exportAgain)
 	}
 	if err := s.replaceCookies(ctx, jar); err != nil {
@@ -137,7 +137,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return none, err
 	}
 	if dead, err := deadFact.Get(ctx, s.store); err != nil || dead == hash {
-		return unused(messages.New("the site does not take its cookies for a login")), err
+		return unused(messages.New("the site does not accept its cookies as a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())
 	if why := cmp.Or(readErr, parseErr); why != nil {

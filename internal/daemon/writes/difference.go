@@ -57,7 +57,8 @@ func changedText(before, after xhs.Snapshot) (facts []Fact) {
 			facts = append(facts, Fact{Label: messages.New("New text"), Values: come})
 		}
 		if gone == nil && come == nil {
-			facts = append(facts, Fact{Label: messages.New("Text"), Values: []messages.Text{messages.New("the same lines, laid out anew")}})
+			facts = append(facts, Fact{Label: messages.New("Text"), Values: []messages.Text{messages.New("the same lines, " +
+				"in another order or spacing")}})
 		}
 	}
 	hashed := func(topics []string) string {

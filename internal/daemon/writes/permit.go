@@ -55,7 +55,8 @@ func (w *Writer) HistoryGap() *xhs.Error {
 	if why.IsZero() {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "%s, so a write of the last day may be forgotten", why).Because(xhs.ReasonLedgerInDoubt).
+	return xhs.Errorf(xhs.NotAllowed, "%s, so the record of a write from the last day may be "+
+		"missing", why).Because(xhs.ReasonLedgerInDoubt).
 		Then("Stop and tell the user. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
 }
 

@@ -203,7 +203,7 @@ func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, 
 	if err != nil {
 		return Published{}, err
 	}
-	result := p.result(w, messages.New("Dry run: the form was filled and read back, and publish was not pressed, so nothing was posted. "+
+	result := p.result(w, messages.New("Dry run: the form was filled in and checked, but not submitted, so nothing was posted. "+
 		"The media was uploaded to the site, and a local draft may remain in the browser."))
 	result.Location = posted.Place
 	result.ScreenshotPath, err = w.saveDryRunScreenshot(posted.Picture)
@@ -242,7 +242,7 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 		siteType := map[post.Type]string{post.Image: "normal", post.Video: "video"}[p.Note.Type]
 		w.reads.Analytics.Posted(ctx, id, xhs.Traits{Type: siteType, Topics: result.Topics})
 	}
-	if ref, _ := w.store.Recall(ctx, id); ref.Token != "" {
+	if ref, _ := w.store.SavedToken(ctx, id); ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)
 	}
 	return result
@@ -254,7 +254,7 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 		return "", false, err
 	}
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
-		return creator.Made(notes, p.Note.Title, *job.Intent, w.claimed(ctx), !hasRival)
+		return creator.MatchPost(notes, p.Note.Title, *job.Intent, w.claimed(ctx), !hasRival)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		_, found := match(notes)

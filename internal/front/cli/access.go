@@ -17,9 +17,9 @@ import (
 )
 
 func (a *app) accessCommand() *cobra.Command {
-	command := group("access", "Give clients over HTTP their own tokens and limits")
+	command := group("access", "Manage API clients: each has its own token and limits")
 	command.AddCommand(a.addAccessCommand(), a.grantCommand(), &cobra.Command{
-		Use: "list", Short: "List the clients that have an access", Args: noArgs,
+		Use: "list", Short: "List the API clients", Args: noArgs,
 		RunE: a.withClientStore("accesses", func(ctx context.Context, clientStore *access.ClientStore, _ []string) (any, error) {
 			all, err := clientStore.List(ctx)
 			return struct {
@@ -27,9 +27,10 @@ func (a *app) accessCommand() *cobra.Command {
 			}{all}, err
 		}),
 	}, &cobra.Command{
-		Use: "revoke NAME", Short: "End a client's access, with its sessions and files", Args: argCount(1, 1),
+		Use: "revoke NAME", Short: "Revoke an API client, and delete its sessions and files", Args: argCount(1, 1),
 		RunE: a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
-			return protocol.MessageResult{Message: messages.New("%s has no access any more.", words[0])}, clientStore.Revoke(ctx, words[0])
+			return protocol.MessageResult{Message: messages.New("The API client %s is "+
+				"revoked.", words[0])}, clientStore.Revoke(ctx, words[0])
 		}),
 	})
 	return command
@@ -55,7 +56,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 		tools, mediaDirs string
 	)
 	command := &cobra.Command{
-		Use: "add NAME", Short: "Make an access, and print its token once", Args: argCount(1, 1),
+		Use: "add NAME", Short: "Add an API client, and print its token once", Args: argCount(1, 1),
 		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
 			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{
 				"tools":      {Name: "tools", Value: tools},
@@ -96,7 +97,7 @@ func (a *app) grantCommand() *cobra.Command {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
 			return refused, clientStore.Answer(context.WithoutCancel(ctx), code, nil)
 		}
-		message := messages.New("It has %s access. The page in your browser now goes on.", messages.Term(level))
+		message := messages.New("It has %s access. The page in your browser continues by itself.", messages.Term(level))
 		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, code, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{

@@ -134,7 +134,7 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.compact, "compact", false, "print JSON on one line")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON even on a terminal")
-	setting(flags, "sandbox", func(name string) { flags.Bool(name, false, "use the built-in stand-in site, with separate data") })
+	setting(flags, "sandbox", func(name string) { flags.Bool(name, false, "use the built-in mock site, with separate data") })
 	setting(flags, "read-only", func(name string) { flags.Bool(name, false, "offer nothing that writes to the site") })
 	setting(flags, "account", func(name string) { flags.String(name, "", "which of your accounts to use") })
 	setting(flags, "home", func(name string) { flags.String(name, "", "the data folder (default ~/.xhs-mcp)") })

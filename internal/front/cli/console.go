@@ -54,6 +54,6 @@ func (a *app) endDeviceCommand() *cobra.Command {
 			return a.act(command.Context(), "message", protocol.RouteEndDevice, []byte(id))
 		},
 	}
-	command.Flags().BoolVar(&all, "all", false, "sign out every device, and spend the links that are still unused")
+	command.Flags().BoolVar(&all, "all", false, "sign out every device, and invalidate the unused sign-in links")
 	return command
 }

@@ -25,7 +25,7 @@ func (a *app) needTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
-	err := xhs.Errorf(xhs.NotAllowed, "%s is for the user, and needs a terminal", messages.Literal(command.Name())).
+	err := xhs.Errorf(xhs.NotAllowed, "only the user may run %s, and it needs a terminal", messages.Literal(command.Name())).
 		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal.")
 	return a.report("message", nil, err)
 }
@@ -45,7 +45,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	const bare = "yes"
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
-		Short: "Say what became of a write whose outcome is unknown, after looking in the app",
+		Short: "Record the outcome of a write that is unknown, after checking in the app",
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			if notSent == (done != "") || notSent && len(words) > 1 {
@@ -113,7 +113,7 @@ func isYes(answer string) bool {
 func (a *app) resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "resume",
-		Short: "Lift the pause that a warning from the site caused",
+		Short: "Resume the account after a warning from the site paused it",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.needTerminal(command); err != nil {

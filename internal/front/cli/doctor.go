@@ -50,7 +50,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	flags.BoolVar(&live, "live", false,
 		"also visit the site with your login: the home page, one search, one note and the empty publish page")
 	flags.BoolVar(&notify, "notify", false, "also send a test notice to each service in XHS_NOTIFY")
-	flags.StringVar(&report, "report", "", "also write the verdicts to a `FILE`, with nothing personal in it")
+	flags.StringVar(&report, "report", "", "also write the results to a `FILE`, with nothing personal in it")
 	flags.Lookup("report").NoOptDefVal = defaultReport
 	return command
 }

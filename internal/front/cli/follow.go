@@ -34,7 +34,8 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 			_ = bar.Clear()
 			a.printMessage("%s is %s.", state.JobID, state.Step)
 			if state.Status == xhs.StatusAwaitingApproval {
-				a.printMessage("They give it in another terminal with %v, or in %v.", messages.Approve.On(state.JobID), messages.Console)
+				a.printMessage("The user can approve it in another terminal with %v, "+
+					"or in %v.", messages.Approve.On(state.JobID), messages.Console)
 			}
 			announced = state.Status
 		}
@@ -42,7 +43,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 		result = a.gateway.Call(ctx, request)
 	}
 	if ctx.Err() != nil {
-		a.printMessage("\nA job that has begun goes on without this command. %v shows it, and %v stops it.",
+		a.printMessage("\nA job that has started keeps running without this command. %v shows it, and %v cancels it.",
 			messages.Jobs, messages.Cancel.On("JOB"))
 	}
 	if first.Pending && first.Repeated {

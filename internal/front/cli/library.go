@@ -20,13 +20,13 @@ func (a *app) libraryCommands() []*cobra.Command {
 	stats := &cobra.Command{
 		Use: "stats", Short: "Count what the library holds", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.act(command.Context(), "holdings", protocol.RouteHoldings, nil)
+			return a.act(command.Context(), "holdings", protocol.RouteLibraryStats, nil)
 		},
 	}
 	var all bool
 	forget := &cobra.Command{
 		Use:   "forget (ID | --all)",
-		Short: "Erase a comment, a note with its comments, an author's words or everything from the library",
+		Short: "Erase a comment, a note with its comments, an author's content or everything from the library",
 		Args:  argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			id := strings.TrimSpace(strings.Join(words, ""))
@@ -53,7 +53,7 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy, Reread: reread})
 			if command.Context().Err() != nil {
-				a.printMessage("\nStopped. %v goes on from here.", messages.Backup.On(dir))
+				a.printMessage("\nStopped. %v continues from here.", messages.Backup.On(dir))
 				return err
 			}
 			if err != nil {

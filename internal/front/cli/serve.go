@@ -48,8 +48,8 @@ func (a *app) serveCommand() *cobra.Command {
 	setting(flags, "port", func(name string) { flags.StringP(name, "p", "", "the HTTP port (default 3000)") })
 	setting(flags, "host", func(name string) { flags.String(name, "", "the address to listen on (default 127.0.0.1)") })
 	setting(flags, "token", func(name string) { flags.String(name, "", "the bearer token that HTTP clients must send") })
-	setting(flags, "allow-host", func(name string) { flags.StringArray(name, nil, "a further Host to accept; repeatable") })
-	setting(flags, "allow-origin", func(name string) { flags.StringArray(name, nil, "a further Origin to accept; repeatable") })
+	setting(flags, "allow-host", func(name string) { flags.StringArray(name, nil, "another Host to accept; repeatable") })
+	setting(flags, "allow-origin", func(name string) { flags.StringArray(name, nil, "another Origin to accept; repeatable") })
 	setting(flags, "public-url", func(name string) {
 		flags.String(name, "", "the address that clients reach, with any path prefix; https turns on OAuth")
 	})

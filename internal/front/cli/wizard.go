@@ -87,7 +87,7 @@ func (w wizard) chooseSite(ctx context.Context) error {
 	if w.config.Sandbox {
 		return nil
 	}
-	practise, err := w.agrees(ctx, true, messages.New("Practise first in the sandbox, a built-in stand-in site that needs no account?"))
+	practise, err := w.agrees(ctx, true, messages.New("Practise first in the sandbox, a built-in mock site that needs no account?"))
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (w wizard) connectClients(ctx context.Context) error {
 
 func (w wizard) logIn(ctx context.Context) error {
 	if w.config.Sandbox {
-		w.printMessage("Logging in to the sandbox, which scans its own code. Leave your phone be.")
+		w.printMessage("Logging in to the sandbox, which scans its own code. You do not need your phone.")
 	} else if now, err := w.agrees(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
 		return err
 	}

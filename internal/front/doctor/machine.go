@@ -36,7 +36,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
 	if why := store.HistoryGapOf(c.Database()); !why.IsZero() {
 		d.Checks = append(d.Checks, Check{
-			Name: "database", Status: Warning, Summary: messages.New("a write may be forgotten, so none is sent"), Detail: why,
+			Name: "database", Status: Warning, Summary: messages.New("the record of a write may be missing, so none is sent"), Detail: why,
 			Next: messages.New("Check in the app what has been posted, and then run %v.", messages.Resume),
 		})
 	}
@@ -97,7 +97,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 		connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port))
 		if err == nil {
 			connection.Close()
-			return Check{Name: name, Status: OK, Summary: messages.New("takes connections"), Detail: messages.Plain(proxy)}
+			return Check{Name: name, Status: OK, Summary: messages.New("accepts connections"), Detail: messages.Plain(proxy)}
 		}
 	}
 	return failed(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).

@@ -24,7 +24,7 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 		if err == nil {
 			err = service.Send(ctx, test)
 		}
-		check := Check{Name: name, Status: OK, Summary: messages.New("%s took the test", service.Kind)}
+		check := Check{Name: name, Status: OK, Summary: messages.New("%s accepted the test", service.Kind)}
 		if err != nil {
 			check = failed(name, xhs.Errorf(xhs.Unavailable, "%v", err).
 				Then("Check that address in XHS_NOTIFY, and this machine's network."))

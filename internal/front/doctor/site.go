@@ -25,7 +25,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 	if err != nil {
 		d.Checks = append(d.Checks, failed("site", err))
 	}
-	for _, page := range site.Stops {
+	for _, page := range site.Pages {
 		check := Check{Name: page.Name, Status: OK, Summary: messages.New("as the site table says")}
 		if page.Skipped {
 			check.Status, check.Summary = Skipped, messages.New("not reached")

@@ -64,8 +64,9 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	stored, open := g.asked.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
 	if !open || q.tool != params.Name {
-		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this answers no open question: an approval is used once and expires").
-			Because(xhs.ReasonNotAwaiting).Then("See what became of the write with %v.", messages.Jobs))
+		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this does not answer an open approval request: an approval is used once "+
+			"and expires").
+			Because(xhs.ReasonNotAwaiting).Then("See the write's outcome with %v.", messages.Jobs))
 	}
 	wait := 0
 	approve, decided := decision(params.InputResponses[approvalField])

@@ -36,9 +36,9 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	case err != nil && g.isRevoked():
 		return nil, errRevoked()
 	case mayGoOn:
-		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still go on", xhs.AsError(noAnswer)).
+		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(noAnswer)).
 			Because(xhs.ReasonNoAnswer).
-			Then("Do not make the write again yet. Follow it with %v. If there is no such job, this call began nothing.",
+			Then("Do not repeat the write yet. Check it with %v. If there is no such job, this call started nothing.",
 				messages.Follow(jobID))
 		if errors.Is(err, context.Canceled) {
 			e = e.Because(xhs.ReasonCancelled)
@@ -67,7 +67,7 @@ func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) 
 func errRevoked() error {
 	return xhs.Errorf(xhs.NotAllowed, "this client's access was revoked; this call wrote nothing to the site").
 		Because(xhs.ReasonClientRevoked).
-		Then("Make no more calls. Only the user can give this client access again.")
+		Then("Make no more calls. Only the user can authorise this client again.")
 }
 
 func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }

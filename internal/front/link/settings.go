@@ -44,7 +44,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, "+
 				"but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
-				Then("Have the user run %v and call again. A setting in config.toml holds for every client.", messages.Stop)
+				Then("Have the user run %v and call again. A setting in config.toml applies to every client.", messages.Stop)
 		}
 	}
 	return nil
@@ -57,10 +57,11 @@ func (l *Link) drift(hello protocol.Hello) messages.Text {
 	if len(names) == 0 {
 		return messages.Text{}
 	}
-	warning := messages.New("The running daemon was started with another %s, and keeps it. To apply this process's, run %v and call again.",
+	warning := messages.New("The running daemon was started with a different %s, and still uses it. "+
+		"To apply this process's setting, run %v and call again.",
 		strings.Join(names, ", "), messages.Stop)
 	if slices.Contains(names, budgetsSetting) {
-		return messages.New("%v Until then, the tighter of each budget binds this process's calls.", warning)
+		return messages.New("%v Until then, the lower of each budget applies to this process's calls.", warning)
 	}
 	return warning
 }

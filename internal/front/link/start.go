@@ -64,7 +64,7 @@ func errDidNotStart(paths config.Paths, printed []byte) error {
 	}
 	tail := bytes.Join(bytes.Fields(printed[max(0, len(printed)-600):]), []byte(" "))
 	return xhs.Errorf(xhs.Unavailable, "the daemon did not start: %s", tail).
-		Then("Mend that and try again. Its log is %s.", paths.Log())
+		Then("Fix that and try again. Its log is %s.", paths.Log())
 }
 
 func errNoAnswer(paths config.Paths) error {

@@ -39,7 +39,7 @@ var (
 	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller one.")
 	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once",
 		maxStored, maxStoredBytes>>30, maxAtOnce).
-		Then("Send it again later. An upload goes after a day.")
+		Then("Send it again later. Uploads are deleted after a day.")
 	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
 			Then("Send one file, as the raw body or as a file field of a form.")
 )
@@ -187,7 +187,7 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 	file, info, err := p.gateway.Uploads().Open(r.PathValue("id"))
 	if err != nil {
 		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").
-			Then("A file is kept for a day. Make the call that gave it again."))
+			Then("A file is kept for a day. Repeat the call that returned it."))
 		return
 	}
 	defer file.Close()

@@ -85,7 +85,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 
 func (r *Report) AddDiagnosis(d *doctor.Diagnosis) {
 	data, _ := d.BugReport() // It holds only strings and messages.
-	r.add("doctor.json", messages.New("the verdicts of the doctor command, with the browser's version"), data)
+	r.add("doctor.json", messages.New("the results of the doctor command, with the browser's version"), data)
 }
 
 func (r *Report) add(name string, holds messages.Text, data []byte) {

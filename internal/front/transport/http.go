@@ -43,8 +43,8 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	o.Token = strings.TrimSpace(o.Token)
 	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
-			"lets others reach your account, " +
-			"so it needs a token; give each client an access, or set XHS_TOKEN or --token to a long random secret")
+			"lets others reach your account, so it needs a token; add an API client for each, " +
+			"or set XHS_TOKEN or --token to a long random secret")
 	}
 	address := net.JoinHostPort(a.bind, strconv.Itoa(o.Port))
 	listener, err := net.Listen("tcp", address)

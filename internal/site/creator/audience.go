@@ -26,7 +26,7 @@ type Gaps []messages.Text
 
 // further returns the data of an optional request, or nil if the page does not make it.
 func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
-	asked, err := p.AwaitUpdate(ctx, p.Asking(p.Arrival(), endpoint.Matches))
+	asked, err := p.AwaitUpdate(ctx, p.Requesting(p.Arrival(), endpoint.Matches))
 	if !asked || err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 	}
 	// A refusal that concerns the account is seen by the watch.
 	data, refusal := site.Data(reply)
-	why := messages.Plain(wire.Lack(data))
+	why := messages.Plain(wire.NoDataReason(data))
 	if refusal != nil {
 		why = xhs.AsError(refusal).Message
 	}
@@ -86,7 +86,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
 			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
-			err := p.Wait(ctx, step, p.Asking(p.Arrival(), either))
+			err := p.Wait(ctx, step, p.Requesting(p.Arrival(), either))
 			if err == nil {
 				hours, err = gaps.further(ctx, p, step, t.Hours)
 			}

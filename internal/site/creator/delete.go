@@ -14,7 +14,7 @@ import (
 func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		note, err = d.delete(ctx, p, which, attempt)
 		return err
 	})

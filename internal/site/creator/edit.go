@@ -49,7 +49,7 @@ func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error
 
 // Snapshot opens a note's edit page and leaves it again, which changes nothing.
 func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snapshot, err error) {
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() error {
 			loaded, err := d.awaitNote(ctx, p)
 			now = snapshotOf(loaded, listed)
@@ -72,14 +72,14 @@ func editable(note xhs.OwnNote) error {
 	return nil
 }
 
-func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.Whole, error) {
+func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote, error) {
 	step := messages.New("loading the note")
 	t := &d.table.Edit
 	reply, err := p.Reply(ctx, step, p.Arrival(), t.Load.Matches)
 	if err != nil {
-		return wire.Whole{}, err
+		return wire.EditableNote{}, err
 	}
-	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.Whole, error) {
+	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.EditableNote, error) {
 		// It is not known that the page asks for this. What it lacks is taken from the form.
 		settings, _ := site.Data(p.Newest(p.Arrival(), t.Settings.Matches))
 		return wire.LoadedNote(detail, settings)
@@ -99,7 +99,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 	attempt.Step(messages.New("finding the note"), 0.02)
 	defer d.dropListing()
 	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit}, edit: edit}
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)
 		if err != nil {
@@ -161,7 +161,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	step := messages.New("waiting for the note in the form")
 	text, topics := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
-		fields, err := f.Survey(ctx, f.table.Form.Title, f.table.Form.Editor)
+		fields, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.Editor)
 		if err != nil || len(fields[0]) == 0 || len(fields[1]) == 0 || unspaced(fields[0][0].Value) != unspaced(f.Before.Title) {
 			return false, err
 		}
@@ -192,10 +192,10 @@ func (f *editForm) readSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
 	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
-	found, err := f.Survey(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
+	found, err := f.FindAll(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
-		unset := f.table.Edit.Unset.Match(browser.Words(matches))
-		hasWords := browser.Words(matches) != "" || settings[i] == wire.Originality
+		unset := f.table.Edit.Unset.Match(browser.JoinText(matches))
+		hasWords := browser.JoinText(matches) != "" || settings[i] == wire.Originality
 		f.shown[settings[i]] = f.shown[settings[i]] || len(matches) > 0 && hasWords && !unset
 	}
 	return err
@@ -218,7 +218,7 @@ func (f *editForm) changeText(ctx context.Context) error {
 			"nothing was sent").
 			Then("Change the topics in the app, or give content as well to accept that.")
 	} else if mentions {
-		f.attempt.Warn(messages.New("The old text's mentions went with it. An @name in the new text is plain text."))
+		f.attempt.Warn(messages.New("The old text's mentions were removed with it. An @name in the new text is plain text."))
 	}
 	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
 		return err
@@ -227,7 +227,7 @@ func (f *editForm) changeText(ctx context.Context) error {
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
-	step := messages.New("reading the form back")
+	step := messages.New("checking the filled-in form")
 	f.advance(step, 0.9)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
@@ -248,7 +248,7 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	selector := f.table.Options.Visibility
 	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
 	agrees, err := f.AwaitUpdate(ctx, func() (bool, error) {
-		found, err := f.Survey(ctx, selector, kept)
+		found, err := f.FindAll(ctx, selector, kept)
 		return err == nil && (len(found[0]) == 0 || len(found[1]) > 0), err
 	})
 	if !agrees {

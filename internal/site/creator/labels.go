@@ -22,7 +22,7 @@ type Labels struct {
 
 // Labels opens a note's edit page and leaves it again, which changes nothing.
 func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels, err error) {
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() (err error) {
 			labels, err = d.readLabels(ctx, p)
 			return err
@@ -39,7 +39,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	}
 	t := &d.table.Options
 	err = p.Wait(ctx, messages.New("waiting for the note in the form"), func() (bool, error) {
-		fields, err := p.Survey(ctx, d.table.Form.Title, t.Declaration)
+		fields, err := p.FindAll(ctx, d.table.Form.Title, t.Declaration)
 		if err != nil || len(fields[0]) == 0 || unspaced(fields[0][0].Value) != unspaced(loaded.Title) {
 			return false, err
 		}
@@ -53,12 +53,12 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		return Labels{}, err
 	}
 	declarations := []post.Declaration{post.AI, post.Fiction, post.Ad}
-	shown, err := p.Survey(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad),
+	shown, err := p.FindAll(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad),
 		t.Declaration, t.OriginalOn)
 	if err != nil {
 		return Labels{}, err
 	}
-	code, words := loaded.Settings[wire.Declaration], browser.Words(shown[3])
+	code, words := loaded.Settings[wire.Declaration], browser.JoinText(shown[3])
 	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(shown[4]) > 0}
 	for i, declaration := range declarations {
 		if code == strconv.Itoa(declarationCodes[declaration]) || code == "" && len(shown[i]) > 0 {

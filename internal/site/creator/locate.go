@@ -122,9 +122,9 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 		}
 		card = t.Card.At(position + 1)
 		titles, err := p.Find(ctx, t.CardTitle.In(card))
-		shown := browser.Words(titles)
+		shown := browser.JoinText(titles)
 		untitled := t.Untitled.Match(shown)
 		return shown == squeeze(note.Title) || untitled && note.Title == "", err
-	}, "no card is plainly that of “%s”", note.Title)
+	}, "cannot tell which card belongs to “%s”", note.Title)
 	return card, err
 }

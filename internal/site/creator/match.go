@@ -8,9 +8,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Made returns the note that a post with an unknown outcome created, if exactly one matches. claimed excludes the
+// MatchPost returns the note that a post with an unknown outcome created, if exactly one matches. claimed excludes the
 // notes of other jobs. Without byTime, only a note with the post's own image matches.
-func Made(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
+func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
 		return squeeze(note.Title) != squeeze(title) || claimed(note.ID)
 	})

@@ -86,7 +86,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 			return err
 		}
 		return f.Insert(ctx, keyword)
-	}, f.Asking(typed, ours))
+	}, f.Requesting(typed, ours))
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 			location, list(found))).
 			Then("%v", next)
 	default:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q fits %d places: %s", location, len(meant), list(meant))).
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q matches %d places: %s", location, len(meant), list(meant))).
 			Then("%v", next)
 	}
 }

@@ -57,7 +57,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.offers(ctx, "products", product, card, t.Card); err != nil {
 		return err
 	}
-	found, err := f.Survey(ctx, card, t.Ticked.In(card))
+	found, err := f.FindAll(ctx, card, t.Ticked.In(card))
 	if err != nil || len(found[1]) > 0 {
 		return err
 	}

@@ -73,7 +73,7 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
 			if differences := f.differences(ctx, body); !differences.IsZero() {
-				attempt.Warn(messages.New("The user changed the post before pressing: %s.", differences))
+				attempt.Warn(messages.New("The user changed the post before publishing: %s.", differences))
 			}
 			return nil
 		}))
@@ -117,7 +117,7 @@ func (d *Driver) create(
 func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Attempt, then func(*form) error) error {
 	attempt.Step(messages.New("opening the publish page"), 0.02)
 	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
-	return d.env.Alone(ctx, d.watch, func(p *site.Page) error {
+	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		f.Page = p
 		if !note.ScheduledAt.IsZero() {
 			// The form takes Beijing time, and a script reads a typed time in the browser's zone.
@@ -151,7 +151,7 @@ func runSteps(ctx context.Context, parts ...func(context.Context) error) error {
 
 // readBack checks that the whole form matches the post exactly.
 func (f *form) readBack(ctx context.Context) error {
-	step := messages.New("reading the form back")
+	step := messages.New("checking the filled-in form")
 	f.advance(step, 0.9)
 	if err := f.d.watch(ctx, f.Page); err != nil {
 		return err

@@ -135,7 +135,7 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 	if p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }) {
 		return true, nil
 	}
-	inputs, err := p.Survey(ctx, d.table.Upload.Images, d.table.Upload.Video)
+	inputs, err := p.FindAll(ctx, d.table.Upload.Images, d.table.Upload.Video)
 	return len(slices.Concat(inputs...)) > 0, err
 }
 
@@ -246,11 +246,11 @@ func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
 	}
-	found, err := p.Survey(ctx, t.Agree, t.QR, d.consentDialog())
+	found, err := p.FindAll(ctx, t.Agree, t.QR, d.consentDialog())
 	if err != nil {
 		return false, err
 	}
-	return t.Terms.Match(browser.Words(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
+	return t.Terms.Match(browser.JoinText(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
 }
 
 // consentDialog matches the dialogs that may be terms. The login card names the terms too, but has fields to type in.
@@ -263,7 +263,7 @@ func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// A page that cannot be read shows none.
 		dialogs, _ := p.Find(ctx, d.consentDialog())
-		return d.table.Creator.Terms.Match(browser.Words(dialogs))
+		return d.table.Creator.Terms.Match(browser.JoinText(dialogs))
 	}
 	if !showing(ctx) {
 		return nil

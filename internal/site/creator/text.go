@@ -147,7 +147,7 @@ func (f *form) caretTo(ctx context.Context, step messages.Text, paragraph int) e
 			return false, err
 		}
 		return f.CaretToEnd(ctx, f.paragraph(paragraph))
-	}, "the editor takes no caret in paragraph %d", paragraph)
+	}, "the cursor cannot be placed in paragraph %d of the editor", paragraph)
 }
 
 func (f *form) append(ctx context.Context, step messages.Text, paragraph int, text string) error {
@@ -182,14 +182,14 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	if err := f.closePopups(ctx); err != nil {
 		return messages.Text{}, err
 	}
-	found, err := f.Survey(ctx, f.table.Form.Title, f.table.Form.TooLong)
+	found, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.TooLong)
 	switch {
 	case err != nil:
 		return messages.Text{}, err
 	case len(found[0]) == 0 || found[0][0].Value != f.note.Title:
 		return messages.New("the title is not the one that was entered"), nil
 	case len(found[1]) > 0:
-		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.Words(found[1]))
+		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.JoinText(found[1]))
 		return messages.Text{}, xhs.Invalid(problem)
 	}
 

@@ -121,7 +121,7 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 	ours := func(x browser.Exchange) bool {
 		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.Request)) == name
 	}
-	if asked, err := f.AwaitUpdate(ctx, f.Asking(typed, ours)); !asked {
+	if asked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !asked {
 		return found, err
 	}
 	reply, err := f.Latest(ctx, step, typed, ours)
@@ -167,7 +167,7 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 	}
 	t := &f.table.Form
 	rows, err := f.Find(ctx, t.TopicName.In(t.TopicRow))
-	offered := browser.Words(rows)
+	offered := browser.JoinText(rows)
 	if found.answered {
 		offered = strings.Join(found.names, ", ")
 	}

@@ -18,13 +18,13 @@ import (
 type update struct {
 	// listed is the note as the note manager lists it.
 	listed xhs.OwnNote
-	loaded wire.Whole
+	loaded wire.EditableNote
 	// shown are the settings that the form showed as set. The loaded note may not name them.
 	shown map[wire.Setting]bool
 	xhs.Revision
 }
 
-func snapshotOf(loaded wire.Whole, listed xhs.OwnNote) xhs.Snapshot {
+func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
 	s := xhs.Snapshot{NoteState: xhs.NoteState{Title: loaded.Title, Visibility: listed.Visibility}, Type: listed.Type}
 	s.AppOnly = loaded.AppOnly
 	s.Content, s.Topics = wire.SplitDesc(loaded.Desc)

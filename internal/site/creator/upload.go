@@ -70,16 +70,16 @@ var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
 
 func (f *form) tiles(ctx context.Context) (tileState, error) {
 	t := &f.table.Upload
-	found, err := f.Survey(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
+	found, err := f.FindAll(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
 	if err != nil {
 		return tileState{}, err
 	}
 	state := tileState{count: len(found[0])}
-	if match := imageCounter().FindStringSubmatch(browser.Words(found[3])); match != nil {
+	if match := imageCounter().FindStringSubmatch(browser.JoinText(found[3])); match != nil {
 		counted, _ := strconv.Atoi(match[1])
 		state.count = max(state.count, counted)
 	}
-	state.shown = browser.Words(found[0])
+	state.shown = browser.JoinText(found[0])
 	state.failed = t.Failed.Match(state.shown) || t.Retry.Match(state.shown) || len(found[2]) > 0
 	state.done = !state.failed && !t.Uploading.Match(state.shown) && len(found[1]) == 0
 	return state, nil

@@ -58,15 +58,15 @@ func (f *form) awaitVideoAgain(ctx context.Context) error {
 // videoState reads the upload's status. The rest of the form appears long before the upload ends.
 func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	t := &f.table.Upload
-	found, err := f.Survey(ctx, t.VideoStatus, t.VideoFailed, f.table.Form.SubmitBar)
+	found, err := f.FindAll(ctx, t.VideoStatus, t.VideoFailed, f.table.Form.SubmitBar)
 	if err != nil {
 		return state, err
 	}
 	// The status repeats the file's name, which may hold any of the words.
-	text := strings.ReplaceAll(browser.Words(found[0]), squeeze(filepath.Base(f.note.Files[0].Path)), "")
+	text := strings.ReplaceAll(browser.JoinText(found[0]), squeeze(filepath.Base(f.note.Files[0].Path)), "")
 	busy := t.Uploading.Match(text)
 	state.failed = t.Failed.Match(text) || len(found[1]) > 0
-	state.complaint = strings.TrimSpace(browser.Words(found[1]))
+	state.complaint = strings.TrimSpace(browser.JoinText(found[1]))
 	if match := percentage().FindStringSubmatch(text); match != nil {
 		state.shown = match[1]
 	}
@@ -176,8 +176,8 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 
 func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began browser.Mark) error {
 	return f.awaitUpload(ctx, step, began, *f.note.Cover, imageStall, func() (state fileState, err error) {
-		found, err := f.Survey(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
-		text := browser.Words(slices.Concat(found...))
+		found, err := f.FindAll(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
+		text := browser.JoinText(slices.Concat(found...))
 		state.failed = f.table.Upload.Failed.Match(text)
 		state.done = !f.table.Upload.Uploading.Match(text)
 		return state, err

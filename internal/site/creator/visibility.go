@@ -19,7 +19,7 @@ func (d *Driver) SetVisibility(
 ) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.dropListing()
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		var position int
 		note, position, err = d.locate(ctx, p, which)
 		if err != nil || note.Visibility == string(wanted) {
@@ -82,7 +82,7 @@ func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.Own
 	}
 }
 
-func isOff(off site.Words, button browser.Element) bool {
+func isOff(off site.Phrases, button browser.Element) bool {
 	return off.Match(strings.Join(button.Classes, " "))
 }
 
@@ -96,7 +96,7 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		return false, err
 	}
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
-		found, err := p.Survey(ctx, d.table.Permission.Dialog, d.table.Creator.Dialog)
+		found, err := p.FindAll(ctx, d.table.Permission.Dialog, d.table.Creator.Dialog)
 		if err != nil {
 			return false, err
 		}
@@ -118,7 +118,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	selector := t.Select.In(t.Dialog)
 	taken, err := p.Pick(ctx, step, p.Clicking(ctx, step, selector), choice, func() (bool, error) {
 		// An open list may lie inside the select, which then has the words of every choice.
-		found, err := p.Survey(ctx, picked(selector, choice), choice)
+		found, err := p.FindAll(ctx, picked(selector, choice), choice)
 		return err == nil && len(found[0]) > 0 && len(found[1]) == 0, err
 	})
 	if err != nil {
@@ -152,7 +152,7 @@ func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string,
 		attempt.Warn(messages.New("The site accepted the change, but its list could not be read again to confirm it. Check with %v.",
 			messages.OwnNotes))
 	case note.Visibility != string(wanted):
-		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still lists the note as %s", messages.Term(note.Visibility)).
+		return xhs.Errorf(xhs.SiteChanged, "the site reported success, but still lists the note as %s", messages.Term(note.Visibility)).
 			Then("Check it in the app.")
 	}
 	return nil

@@ -41,7 +41,7 @@ func (m measures) count(key string) *int { return whole(m.amount(key)) }
 
 func (m measures) percentage(key string) *float64 {
 	if percent := m.amount(key); percent != nil {
-		return new(xhs.Tidy(*percent / 100))
+		return new(xhs.Round6(*percent / 100))
 	}
 	return nil
 }

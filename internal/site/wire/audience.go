@@ -106,8 +106,8 @@ func withData(data json.RawMessage) measures {
 	return m
 }
 
-// Lack returns the site's reason for a reply with no figures, if it gives one.
-func Lack(data json.RawMessage) string {
+// NoDataReason returns the site's reason for a reply with no figures, if it gives one.
+func NoDataReason(data json.RawMessage) string {
 	if m, _ := decode[measures](data); string(m["noData"]) == "true" {
 		return m.text("noDataTipMsg")
 	}

@@ -62,7 +62,7 @@ func TestEditedNoteFields(t *testing.T) {
 		[]byte(`{"note": {"type": "normal", "title": "晨跑", "desc": "五公里", "images_list": [{"fileid": "dir/f1", "url": "https://img.test/1"}],
 			"privacy_info": {"type": 0}, "hash_tag": [{"name": "跑步"}]}}`),
 		[]byte(`{"binds": "{\"noteCollectionBind\": {\"id\": \"k1\"}}"}`))
-	same(t, []any{loaded, err}, []any{Whole{
+	same(t, []any{loaded, err}, []any{EditableNote{
 		Type: "normal", Title: "晨跑", Desc: "五公里", Images: []xhs.StoredImage{{ID: "f1", URL: "https://img.test/1"}},
 		Topics: []string{"跑步"}, Settings: map[Setting]string{Audience: "", Collection: "k1"},
 	}, nil})
@@ -73,7 +73,7 @@ func TestEditedNoteFields(t *testing.T) {
 	update, ok := ReadUpdate([]byte(`{"common": {"note_id": "n1", "type": "video", "title": "夜跑",
 		"ats": [{"user_id": "u2"}, {"user_id": "u1"}]},
 		"video_info": {"file_id": "dir/v1", "cover": {"file_id": "c1"}}}`))
-	same(t, []any{update, ok}, []any{Whole{
+	same(t, []any{update, ok}, []any{EditableNote{
 		ID: "n1", Type: "video", Title: "夜跑", HasVideo: true, Settings: map[Setting]string{Mentions: "u1 u2", VideoFile: "v1", VideoCover: "c1"},
 	}, true})
 }
@@ -103,7 +103,7 @@ func TestTrafficSourcesAndFollowers(t *testing.T) {
 	same(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
 	same(t, AccountSources(account, 7), nil)
 	same(t, Followers(canonicalOf(t, `{"seven": {"fans_count": 12}}`)), new(12))
-	same(t, []string{Lack(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), Lack(note)}, []string{"观看太少", ""})
+	same(t, []string{NoDataReason(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)}, []string{"观看太少", ""})
 }
 
 func TestAnalyticsAccessTipsAndWindow(t *testing.T) {

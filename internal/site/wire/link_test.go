@@ -97,7 +97,7 @@ func TestNineteenDigitsStayExact(t *testing.T) {
 }
 
 func TestSpokenKeepsOnlyTheWords(t *testing.T) {
-	same(t, Spoken([]byte("\ufeff1\r\n00:00:00,000 --> 00:00:01,500\r\n一\r\n2026\r\n\r\n2\r\n00:00:01,500 --> 00:00:03,000\r\na --> b\r\n")), "一\n2026\na --> b")
+	same(t, SubtitleText([]byte("\ufeff1\r\n00:00:00,000 --> 00:00:01,500\r\n一\r\n2026\r\n\r\n2\r\n00:00:01,500 --> 00:00:03,000\r\na --> b\r\n")), "一\n2026\na --> b")
 }
 
 func TestALinkKeepsItsTokenHoweverItWasPasted(t *testing.T) {

@@ -31,8 +31,8 @@ func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
 	})
 }
 
-// SoughtPeople reads the keyword of a search for users, which may be nested in its request.
-func SoughtPeople(body []byte) string {
+// PeopleKeyword reads the keyword of a search for users, which may be nested in its request.
+func PeopleKeyword(body []byte) string {
 	data, _ := canonical(body)
 	request, _ := decode[struct {
 		Keyword           string

@@ -117,7 +117,7 @@ var meanings = map[int]meaning{
 	300011: {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
 	300012: {
 		xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"),
-		messages.New("Cloud servers and VPN exits draw this. Stop, and use the user's usual network."),
+		messages.New("This is common on cloud servers and VPNs. Stop, and use the user's usual network."),
 	},
 	300013: {
 		xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"),
@@ -126,7 +126,7 @@ var meanings = map[int]meaning{
 	300015: {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
 	300017: {
 		xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"),
-		messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also draws this."),
+		messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also causes this."),
 	},
 	300031: {
 		xhs.NotFound, xhs.ReasonUnopenable, messages.New("the site will not open this note"),

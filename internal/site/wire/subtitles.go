@@ -9,8 +9,8 @@ import (
 // cueHead is the number and the times that begin a cue.
 var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 
-// Spoken returns the words of an SRT file, a line at a time.
-func Spoken(srt []byte) string {
+// SubtitleText returns the words of an SRT file, a line at a time.
+func SubtitleText(srt []byte) string {
 	var lines []string
 	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.Text(srt)), "")) {
 		line = strings.TrimSpace(line)

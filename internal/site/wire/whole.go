@@ -32,8 +32,8 @@ const (
 
 var Settings = []Setting{Audience, Location, Collection, Declaration, Originality, Relations, Goods, Mentions, VideoFile, VideoCover}
 
-// Whole is a note as the edit page loads it, or sends it back.
-type Whole struct {
+// EditableNote is a note as the edit page loads it, or sends it back.
+type EditableNote struct {
 	ID, Type, Title string
 	// Desc has each topic as #name[话题]#.
 	Desc     string
@@ -48,7 +48,7 @@ type Whole struct {
 
 // LoadedNote reads the note that the edit page loaded, with any extra reply about its settings.
 // Only the keys of the text and the images are reported, so settings are sought at any depth under the request's names.
-func LoadedNote(detail, settings json.RawMessage) (Whole, error) {
+func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	note, named := readWhole(readTree(detail))
 	if !named || note.Type != "video" && len(note.Images) == 0 {
 		return note, unreadable(messages.New("the note to edit"))
@@ -61,7 +61,7 @@ func LoadedNote(detail, settings json.RawMessage) (Whole, error) {
 }
 
 // ReadUpdate reads the body of the request that saves an edit, if it is in the known form.
-func ReadUpdate(body []byte) (Whole, bool) {
+func ReadUpdate(body []byte) (EditableNote, bool) {
 	request := readTree(body)
 	note, _ := readWhole(request)
 	common := request.at("common")
@@ -70,10 +70,10 @@ func ReadUpdate(body []byte) (Whole, bool) {
 	return note, note.ID != ""
 }
 
-func readWhole(t tree) (_ Whole, named bool) {
+func readWhole(t tree) (_ EditableNote, named bool) {
 	// The object with the note's words may be the payload itself, or lie within it.
 	words, named := t.holder("desc", "title", "imagesList")
-	note := Whole{Type: words.at("type").text(), Title: words.at("title").text(), Desc: words.at("desc").text(), Settings: t.settings()}
+	note := EditableNote{Type: words.at("type").text(), Title: words.at("title").text(), Desc: words.at("desc").text(), Settings: t.settings()}
 	images, listed := t.seek("imagesList")
 	if info, _ := t.seek("imageInfo"); !listed {
 		images = info.at("images")

@@ -112,7 +112,7 @@ func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) erro
 		return p.Insert(ctx, c.Text)
 	}, func() (bool, error) {
 		boxes, err := p.Find(ctx, t.CommentEditor)
-		return sameWords(browser.Words(boxes), c.Text), err
+		return sameWords(browser.JoinText(boxes), c.Text), err
 	})
 	if entered || err != nil {
 		return err

@@ -99,6 +99,6 @@ func askUnlessAsked[T any](ctx context.Context, p *site.Page, list *site.List[T]
 	if asked, err := asksByItself(ctx, p, list); asked || err != nil {
 		return err
 	}
-	_, err := p.Ask(ctx, list.Step, control, list.Asking(p))
+	_, err := p.ClickToLoad(ctx, list.Step, control, list.Asking(p))
 	return err
 }

@@ -85,7 +85,7 @@ func (d *Driver) applyFilter(
 	}
 	clicked := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
-	searching := p.Asking(clicked, d.newSearchFor(keyword))
+	searching := p.Requesting(clicked, d.newSearchFor(keyword))
 	searched, err := p.Pick(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := searching(); searched || !byDistance {
 			return searched, nil

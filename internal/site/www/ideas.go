@@ -33,7 +33,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 				return p.Tap(ctx, step, t.Box)
 			}
 			return p.Fill(ctx, step, t.Box, keyword)
-		}, p.Asking(p.Arrival(), match))
+		}, p.Requesting(p.Arrival(), match))
 		if err != nil || !asked && keyword == "" {
 			return err
 		}

@@ -110,7 +110,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 		return err
 	}
 	arrived := func() (bool, error) { return p.URL().Path == path, nil }
-	if _, err := p.Ask(ctx, step, d.table.Inbox.Link, arrived); err != nil {
+	if _, err := p.ClickToLoad(ctx, step, d.table.Inbox.Link, arrived); err != nil {
 		return err
 	}
 	return p.Wait(ctx, step, arrived)
@@ -154,6 +154,6 @@ func (d *Driver) clickInboxTab(ctx context.Context, p *site.Page, tab InboxTab, 
 	if open, err := p.Shows(ctx, current); open || err != nil {
 		return err
 	}
-	_, err := p.Ask(ctx, list.Step, tab.control, list.Asking(p))
+	_, err := p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
 	return err
 }

@@ -31,5 +31,5 @@ func (d *Driver) InspectNote(ctx context.Context, noteID string, in *site.Inspec
 }
 
 func (d *Driver) inspect(ctx context.Context, in *site.Inspection, tab string, step messages.Text, e site.Expectation) error {
-	return d.env.Use(ctx, tab, d.watch, func(p *site.Page) error { return in.Look(ctx, p, step, e) })
+	return d.env.Use(ctx, tab, d.watch, func(p *site.Page) error { return in.Check(ctx, p, step, e) })
 }

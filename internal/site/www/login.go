@@ -134,12 +134,12 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 	if qr, err := l.code(ctx, t.SecondQR); qr != "" || err != nil {
 		return LoginView{Step: xhs.StepSecondScan, QR: qr}, err
 	}
-	found, err := p.Survey(ctx, t.SMSCode, t.SMSPhone)
+	found, err := p.FindAll(ctx, t.SMSCode, t.SMSPhone)
 	if err != nil {
 		return LoginView{}, err
 	}
 	if len(found[0]) > 0 {
-		return LoginView{Step: xhs.StepSMS, Phone: browser.Words(found[1])}, nil
+		return LoginView{Step: xhs.StepSMS, Phone: browser.JoinText(found[1])}, nil
 	}
 
 	if document := p.Document(); document.Mark != l.document {

@@ -83,8 +83,8 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 			// The dialog does not quote the comment, so only the request shows which one goes.
 			Check: func(body []byte) error {
 				if sent, _ := wire.ReadReaction(body); sent != (wire.Reacted{NoteID: ref.ID, CommentID: id}) {
-					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this comment, so it was stopped; "+
-						"nothing was deleted").
+					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this comment, "+
+						"so it was stopped; nothing was deleted").
 						Then("Delete it in the app, and report it.")
 				}
 				return nil
@@ -99,13 +99,13 @@ type Review struct {
 	// Count is the note's figure for all its comments.
 	Count xhs.Count
 	// Found has only the comments whose state is certain.
-	Found map[string]xhs.Handling
+	Found map[string]xhs.CommentState
 }
 
 // ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
 // If the note still has the known count it reads only its first page. It returns what it has found even with an error.
 func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, userID string, known xhs.Count) (review Review, err error) {
-	review.Found = map[string]xhs.Handling{}
+	review.Found = map[string]xhs.CommentState{}
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		open, err := d.loadNote(ctx, p, tab, ref)
@@ -136,7 +136,7 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 	return review, err
 }
 
-func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.Handling, error) {
+func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.CommentState, error) {
 	thread, err := d.locate(ctx, p, open, id)
 	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil

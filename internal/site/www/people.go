@@ -17,7 +17,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	source := site.Source[xhs.Person]{
 		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
-			return t.Search.Matches(x) && isKeyword(wire.SoughtPeople(x.Request), keyword)
+			return t.Search.Matches(x) && isKeyword(wire.PeopleKeyword(x.Request), keyword)
 		},
 	}
 	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
@@ -30,7 +30,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 				return nil, err
 			}
 			list := site.NewList(p, p.Arrival(), source)
-			if _, err := p.Ask(ctx, source.Step, t.Tab, list.Asking(p)); err != nil {
+			if _, err := p.ClickToLoad(ctx, source.Step, t.Tab, list.Asking(p)); err != nil {
 				return nil, err
 			}
 			return list, list.Receive(ctx, p)
@@ -44,7 +44,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error) {
 	attempt.Step(messages.New("opening the profile"), 0.1)
 	t := &d.table.People
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) error {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		profile, following, err := d.openRelation(ctx, p, user, userID)
 		name = profile.Nickname
 		if following || err != nil {
@@ -54,8 +54,8 @@ func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attemp
 			Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 			Check: func(body []byte) error {
 				if wire.Followee(body) != user.ID {
-					return xhs.Errorf(xhs.SiteChanged, "the page's request was not plainly about this user, so it was stopped; "+
-						"nothing was sent").
+					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
+						"so it was stopped; nothing was sent").
 						Then("Follow them in the app, and report it.")
 				}
 				return nil
@@ -78,14 +78,15 @@ func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, userID string,
 	case err != nil:
 		attempt.Warn(messages.New("The site accepted the follow, but the profile could not be read again to confirm it."))
 	case !following:
-		return xhs.Errorf(xhs.SiteChanged, "the site said yes, but still shows the user as not followed").Then("Check it in the app.")
+		return xhs.Errorf(xhs.SiteChanged, "the site reported success, but still shows the user as not "+
+			"followed").Then("Check it in the app.")
 	}
 	return nil
 }
 
 // Follows reloads a profile, and reports whether the user follows its owner.
 func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (following bool, err error) {
-	err = d.env.Alone(ctx, d.watch, func(p *site.Page) (err error) {
+	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		_, following, err = d.openRelation(ctx, p, user, userID)
 		return err
 	})

@@ -125,7 +125,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	switch {
 	case err != nil:
 		return err
-	case guarded && (t.Private.Match(browser.Words(notice)) || tab.Name == LikedTab):
+	case guarded && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
 		return wire.PrivateTab(tab.Name)
 	case len(notice) > 0:
 		list.Add(xhs.Batch[xhs.Card]{})
@@ -138,7 +138,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 // tab makes none, so a guarded tab is clicked only once.
 func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
 	if !guarded {
-		return p.Ask(ctx, list.Step, tab.control, list.Asking(p))
+		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
 	}
 	if err := p.Spend(ctx); err != nil {
 		return false, err

@@ -43,18 +43,18 @@ func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 }
 
 func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
-	found, err := p.Survey(ctx, d.table.Login.Dialog, d.table.Login.Reason)
+	found, err := p.FindAll(ctx, d.table.Login.Dialog, d.table.Login.Reason)
 	if err != nil || len(found[0]) == 0 {
 		return err
 	}
-	if phrase, ok := d.table.WWW.Displaced.In(browser.Words(found[0])); ok {
-		return wire.Displaced(quote(browser.Words(found[1]), phrase))
+	if phrase, ok := d.table.WWW.Displaced.In(browser.JoinText(found[0])); ok {
+		return wire.Displaced(quote(browser.JoinText(found[1]), phrase))
 	}
 	// A reply that made the page open the dialog says more than the dialog does.
 	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
-	return wire.LoggedOut(browser.Words(found[1]))
+	return wire.LoggedOut(browser.JoinText(found[1]))
 }
 
 // notices reads the site's wording only where a note's author cannot have put
@@ -62,12 +62,12 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 	t := &d.table.WWW
 	bare := site.Control{CSS: "body:not(:has(" + t.Content.CSS + "))"}
-	found, err := p.Survey(ctx, t.Alert, t.Notice, t.Toast, bare, t.CookieConsent)
+	found, err := p.FindAll(ctx, t.Alert, t.Notice, t.Toast, bare, t.CookieConsent)
 	if err != nil {
 		return err
 	}
-	alert, notice := browser.Words(found[0]), browser.Words(found[1])
-	toast, body := browser.Words(found[2]), browser.Words(found[3])
+	alert, notice := browser.JoinText(found[0]), browser.JoinText(found[1])
+	toast, body := browser.JoinText(found[2]), browser.JoinText(found[3])
 	if consent := found[4]; len(consent) > 0 {
 		return p.Dismiss(ctx)
 	}
@@ -85,7 +85,7 @@ func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 		body = ""
 	}
 	for _, state := range []struct {
-		words   site.Words
+		words   site.Phrases
 		failure func(string) *xhs.Error
 	}{{t.SearchCap, wire.SearchCap}, {t.AppOnly, wire.AppOnly}, {t.Gone, wire.Gone}} {
 		if phrase, ok := state.words.In(notice + " " + body); ok {

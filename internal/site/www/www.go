@@ -219,7 +219,7 @@ func (d *Driver) Try(ctx context.Context, deployment xhs.Site, cookies []xhs.Coo
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
 	isolated := New(&env, func(Session) {})
-	after, err = env.Apart(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
+	after, err = env.Isolated(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
 		session, err = isolated.identify(ctx, p)
 		return err
 	})
