@@ -144,7 +144,10 @@ func TestARawListIsPagedWithinTheBudget(t *testing.T) {
 	for len(page) < maxLimit && room.Take(card) {
 		page = append(page, card)
 	}
-	if size := len(must(json.Marshal(protocol.Reply{}.Success(feedsResult{Feeds: rawOption{true}.cards(page)})))); size > protocol.MaxResultBytes || len(page) < 20 {
+	if size := len(
+		must(json.Marshal(protocol.Reply{}.Success(feedsResult{Feeds: rawOption{true}.cards(page)}))),
+	); size > protocol.MaxResultBytes ||
+		len(page) < 20 {
 		t.Errorf("%d cards take %d bytes", len(page), size)
 	}
 }

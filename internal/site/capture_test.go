@@ -23,9 +23,15 @@ func TestControlsOnACapturedPage(t *testing.T) {
 	}
 	home, _ := os.UserHomeDir()
 	b := browser.New(browser.Options{
-		Path: os.Getenv("XHS_BROWSER_PATH"), InstallDir: filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
-		Headless: true, Profile: t.TempDir(), Flags: []string{"--host-resolver-rules=MAP * ~NOTFOUND"},
-		IdleTimeout: time.Minute, Log: slog.New(slog.DiscardHandler),
+		Path: os.Getenv(
+			"XHS_BROWSER_PATH",
+		),
+		InstallDir:  filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
+		Headless:    true,
+		Profile:     t.TempDir(),
+		Flags:       []string{"--host-resolver-rules=MAP * ~NOTFOUND"},
+		IdleTimeout: time.Minute,
+		Log:         slog.New(slog.DiscardHandler),
 	})
 	defer b.Close()
 	tab, done, err := b.Open(t.Context())
@@ -34,7 +40,10 @@ func TestControlsOnACapturedPage(t *testing.T) {
 	}
 	defer done()
 	// The capture has no style sheets or pictures, without which an empty element has no size.
-	if err := tab.SetDocument(t.Context(), string(html)+"<style>p, img { display: block; min-width: 1em; min-height: 1em }</style>"); err != nil {
+	if err := tab.SetDocument(
+		t.Context(),
+		string(html)+"<style>p, img { display: block; min-width: 1em; min-height: 1em }</style>",
+	); err != nil {
 		t.Fatal(err)
 	}
 

@@ -20,7 +20,14 @@ func TestAShareableOutlineHoldsNoText(t *testing.T) {
 			{Tag: "button", Text: "退出登录", Unseen: true},
 		},
 		exchanges: []browser.Exchange{
-			{Method: "POST", URL: address, Request: []byte(`{"content":"hello"}`), Done: true, Status: 200, Body: []byte(`{"code":-1,"msg":"Alice"}`)},
+			{
+				Method:  "POST",
+				URL:     address,
+				Request: []byte(`{"content":"hello"}`),
+				Done:    true,
+				Status:  200,
+				Body:    []byte(`{"code":-1,"msg":"Alice"}`),
+			},
 			{Method: "GET", URL: address, Done: true, Failure: "no route to Alice"},
 		},
 	}.shareable()

@@ -41,7 +41,8 @@ func TestOverrides(t *testing.T) {
 			t.Fatal(err)
 		}
 		table, err := LoadTable(path)
-		if want == "" && (err != nil || table.Login.QR.CSS != ".new" || table.Login.Dialog.CSS == "") || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+		if want == "" && (err != nil || table.Login.QR.CSS != ".new" || table.Login.Dialog.CSS == "") ||
+			want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}

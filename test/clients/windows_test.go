@@ -27,7 +27,9 @@ import (
 const program, programOnTCP = `C:\xhs-mcp.exe`, `C:\xhs-mcp-tcp.exe`
 
 // passedOn are the variables that the TypeScript SDK gives a server, less PROGRAMFILES, which not every client passes on.
-var passedOn = strings.Fields("APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PROCESSOR_ARCHITECTURE SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE")
+var passedOn = strings.Fields(
+	"APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PROCESSOR_ARCHITECTURE SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE",
+)
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -90,7 +92,12 @@ func TestTheDaemonOutlivesAClientsJobOrWarns(t *testing.T) {
 			check(t, err)
 			var info windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 			info.BasicLimitInformation.LimitFlags = limits | windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-			_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
+			_, err = windows.SetInformationJobObject(
+				job,
+				windows.JobObjectExtendedLimitInformation,
+				uintptr(unsafe.Pointer(&info)),
+				uint32(unsafe.Sizeof(info)),
+			)
 			check(t, err)
 
 			home := folder(t)
@@ -143,7 +150,11 @@ func TestADownloadFollowsTheSystemsProxy(t *testing.T) {
 		w.WriteHeader(http.StatusForbidden)
 	}))
 	defer proxy.Close()
-	key, _, err := registry.CreateKey(registry.CURRENT_USER, `Software\Microsoft\Windows\CurrentVersion\Internet Settings`, registry.SET_VALUE)
+	key, _, err := registry.CreateKey(
+		registry.CURRENT_USER,
+		`Software\Microsoft\Windows\CurrentVersion\Internet Settings`,
+		registry.SET_VALUE,
+	)
 	check(t, err)
 	check(t, key.SetDWordValue("ProxyEnable", 1))
 	defer key.SetDWordValue("ProxyEnable", 0)

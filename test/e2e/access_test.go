@@ -50,11 +50,19 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 	saved := first("xhs_download_note", args{"feed_id": note.ID}).ok("files.0.name", "note.txt", "folder", absent)
 	handed, onDisk := saved.get("paths.1"), r.run("download", note.ID).ok().get("paths.1")
 	fit := func(client func(string, args) result, source string) string {
-		return client("xhs_check_post", args{"type": "image", "title": "题", "content": "文", "media_paths": []string{source}}).ok().get("valid")
+		return client(
+			"xhs_check_post",
+			args{"type": "image", "title": "题", "content": "文", "media_paths": []string{source}},
+		).ok().
+			get("valid")
 	}
 	local := r.write("a.png", picture(1))
-	equal(t, "who can read what", [...]string{fit(first, handed), fit(second, handed), fit(second, onDisk), fit(second, local), fit(trusted, local)},
-		[...]string{"true", "false", "false", "false", "true"})
+	equal(
+		t,
+		"who can read what",
+		[...]string{fit(first, handed), fit(second, handed), fit(second, onDisk), fit(second, local), fit(trusted, local)},
+		[...]string{"true", "false", "false", "false", "true"},
+	)
 
 	second("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": handed}).fails("invalid_input")
 	second("xhs_publish_content", args{"file": "draft.md"}).fails("not_allowed", "draft.md")

@@ -44,9 +44,18 @@ func (v *viewer) audit(name string) {
 }
 
 func (v *viewer) photograph(file string, width int64) {
-	whole := &page.Viewport{Width: float64(width), Height: evaluate[float64](v.tab, v.rig.t, `document.documentElement.scrollHeight`), Scale: 1}
+	whole := &page.Viewport{
+		Width:  float64(width),
+		Height: evaluate[float64](v.tab, v.rig.t, `document.documentElement.scrollHeight`),
+		Scale:  1,
+	}
 	v.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		shot, err := cdp.Call(ctx, target, page.CaptureScreenshot, page.CaptureScreenshotParams{Clip: whole, CaptureBeyondViewport: new(true)})
+		shot, err := cdp.Call(
+			ctx,
+			target,
+			page.CaptureScreenshot,
+			page.CaptureScreenshotParams{Clip: whole, CaptureBeyondViewport: new(true)},
+		)
 		if err != nil {
 			return err
 		}
@@ -83,7 +92,9 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	site.SetFaults(sandbox.Faults{})
 	cards := c.call("xhs_render_cards", args{"title": "周末去哪喝咖啡", "markdown": "## 先看豆子\n\n浅烘的花果香，适合手冲。\n\n## 再看位置\n\n靠窗的座位下午光线最好。"}).ok()
 	post := c.call("xhs_publish_content", r.post("周末去哪喝咖啡", args{
-		"content": "走了十几家店，留下这三家。\n豆子新鲜，座位安静，适合带本书坐一下午。", "tags": "咖啡,探店", "media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
+		"content":     "走了十几家店，留下这三家。\n豆子新鲜，座位安静，适合带本书坐一下午。",
+		"tags":        "咖啡,探店",
+		"media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
 	})).is("status", "awaiting_approval")
 	comment("请问这是在哪里拍的？")
 	settings, err := config.Load(config.Flags{"home": {Value: r.home}}, func(string) string { return "" })
@@ -91,7 +102,10 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	book, err := access.Open(t.Context(), settings)
 	check(t, err)
 	defer book.Close()
-	asking, _, err := book.AddRequest(t.Context(), access.Request{Client: access.OAuthClient{Name: "Hosted Assistant"}, RedirectURI: "https://assistant.example/callback"})
+	asking, _, err := book.AddRequest(
+		t.Context(),
+		access.Request{Client: access.OAuthClient{Name: "Hosted Assistant"}, RedirectURI: "https://assistant.example/callback"},
+	)
 	check(t, err)
 
 	v := r.newViewer()
@@ -105,8 +119,15 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	v.home = evaluate[string](v.tab, t, `location.href.slice(0, -1)`)
 
 	paths := map[string]string{
-		"overview": "", "paused": "", "account": "login", "write": "approvals?job=" + post.get("jobId"), "decided": "approvals?job=" + refused.get("jobId"),
-		"analysis": "analysis?note=" + own.ID, "kept": "kept?note=" + note.ID, "library": "library?sort=likes", "consent": "clients",
+		"overview": "",
+		"paused":   "",
+		"account":  "login",
+		"write":    "approvals?job=" + post.get("jobId"),
+		"decided":  "approvals?job=" + refused.get("jobId"),
+		"analysis": "analysis?note=" + own.ID,
+		"kept":     "kept?note=" + note.ID,
+		"library":  "library?sort=likes",
+		"consent":  "clients",
 	}
 	added := 0
 	reach := func(name string) {
@@ -128,7 +149,22 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 		}
 	}
 	requests := len(site.Requests())
-	v.inBothLanguages(reach, "overview", "account", "approvals", "write", "decided", "history", "insights", "analysis", "library", "kept", "devices", "clients", "consent")
+	v.inBothLanguages(
+		reach,
+		"overview",
+		"account",
+		"approvals",
+		"write",
+		"decided",
+		"history",
+		"insights",
+		"analysis",
+		"library",
+		"kept",
+		"devices",
+		"clients",
+		"consent",
+	)
 	equal(t, "requests for viewing", len(site.Requests()), requests)
 
 	site.SetFaults(sandbox.Faults{Page: sandbox.PageChallenge})

@@ -50,7 +50,8 @@ func TestSceneWeeklyReview(t *testing.T) {
 	var firstAccount, firstNotes result
 
 	r.step("bad arguments never reach the site", func(t *testing.T) {
-		c.call(analyticsTool, args{"report": "fans", "days": 14, "since_days": -1, "limit": 0}).fails("invalid_input", "report", "7 or 30", "since_days", "limit")
+		c.call(analyticsTool, args{"report": "fans", "days": 14, "since_days": -1, "limit": 0}).
+			fails("invalid_input", "report", "7 or 30", "since_days", "limit")
 		equal(t, "exit code", r.run("analytics", "--csv", "--json").exit, 2)
 		failed := r.run("analytics", "--csv", "--cursor", "x")
 		failed.fails("invalid_input", "notes")
@@ -65,7 +66,8 @@ func TestSceneWeeklyReview(t *testing.T) {
 	})
 
 	r.step("a first reading has figures and no change", func(t *testing.T) {
-		firstAccount = c.call(analyticsTool, nil).ok("account.days", 7, "account.followers", 1280, "change", absent, "warnings", absent, "account.danmaku", absent)
+		firstAccount = c.call(analyticsTool, nil).
+			ok("account.days", 7, "account.followers", 1280, "change", absent, "warnings", absent, "account.danmaku", absent)
 		dates, views := firstAccount.column("daily", "date"), 0
 		for _, text := range firstAccount.column("daily", "views") {
 			n, _ := strconv.Atoi(text)
@@ -76,7 +78,9 @@ func TestSceneWeeklyReview(t *testing.T) {
 
 		firstNotes = c.call(analyticsTool, args{"report": "notes", "limit": 15}).ok("count", 15, "hasMore", true, "change", absent,
 			"notes.0.id", newest.ID, "notes.0.views", 8, "notes.0.likes", 0, "notes.0.impressions", absent, "notes.1.views", older.Views)
-		rest := c.call(analyticsTool, args{"report": "notes", "cursor": firstNotes.get("nextCursor")}).ok("hasMore", false, "window.days", 30).warns("30 days")
+		rest := c.call(analyticsTool, args{"report": "notes", "cursor": firstNotes.get("nextCursor")}).
+			ok("hasMore", false, "window.days", 30).
+			warns("30 days")
 		equal(t, "distinct notes", distinct(slices.Concat(firstNotes.column("notes", "id"), rest.column("notes", "id"))), len(published))
 		equal(t, "pages of the table", site.Count("GET", noteTablePath), 3)
 		for _, text := range []string{firstAccount.get("account.coverClickRate"), firstAccount.get("daily.0.coverClickRate"), firstNotes.get("notes.1.coverClickRate")} {
@@ -89,10 +93,13 @@ func TestSceneWeeklyReview(t *testing.T) {
 	r.step("a later reading says what changed, and since when", func(*testing.T) {
 		site.AddActivity(older.ID, sandbox.Activity{Views: 300, Likes: 12, Followers: 5})
 		site.AddActivity(newest.ID, sandbox.Activity{Views: 100})
-		c.call(analyticsTool, args{"days": "30"}).ok("account.days", 30, "account.followers", 1285, "change.since", firstAccount.get("account.readAt"),
-			"change.followers", 5, "change.views", 400, "change.likes", 12, "change.shares", 0).has("daily.29")
+		c.call(analyticsTool, args{"days": "30"}).
+			ok("account.days", 30, "account.followers", 1285, "change.since", firstAccount.get("account.readAt"),
+				"change.followers", 5, "change.views", 400, "change.likes", 12, "change.shares", 0).
+			has("daily.29")
 		c.call(analyticsTool, args{"report": "notes", "limit": 2}).ok("change.since", firstNotes.get("notes.0.readAt"), "change.views", 400,
-			"notes.1.change.views", 300, "notes.1.change.followersGained", 5, "notes.0.change.impressions", absent).has("notes.0.impressions")
+			"notes.1.change.views", 300, "notes.1.change.followersGained", 5, "notes.0.change.impressions", absent).
+			has("notes.0.impressions")
 	})
 
 	r.step("a CSV, compared with the reading nearest to a week ago", func(t *testing.T) {
@@ -100,7 +107,12 @@ func TestSceneWeeklyReview(t *testing.T) {
 		rows := sheet(t, out)
 		equal(t, "rows", len(rows), 5)
 		equal(t, "a title that looks like a formula", rows[0]["title"], "'"+formula)
-		equal(t, "the second row", fmt.Sprint(rows[1]["title"], " ", rows[1]["views"], " ", rows[1]["change.views"]), fmt.Sprint(older.Title, " ", older.Views+300, " ", 300))
+		equal(
+			t,
+			"the second row",
+			fmt.Sprint(rows[1]["title"], " ", rows[1]["views"], " ", rows[1]["change.views"]),
+			fmt.Sprint(older.Title, " ", older.Views+300, " ", 300),
+		)
 		contains(t, "standard error", out.stderr, "--cursor ")
 	})
 

@@ -14,7 +14,14 @@ import (
 )
 
 var userRoutes = []string{
-	protocol.RouteDecide, protocol.RouteQuestion, protocol.RouteResume, protocol.RouteResolve, protocol.RouteImport, protocol.RouteConsole, protocol.RouteSiteCheck, protocol.RouteStop,
+	protocol.RouteDecide,
+	protocol.RouteQuestion,
+	protocol.RouteResume,
+	protocol.RouteResolve,
+	protocol.RouteImport,
+	protocol.RouteConsole,
+	protocol.RouteSiteCheck,
+	protocol.RouteStop,
 }
 
 func TestPolicy(t *testing.T) {
@@ -35,15 +42,23 @@ func TestPolicy(t *testing.T) {
 		r.connect().finish("xhs_comment_on_note", comment("另一个")).ok()
 
 		few := r.with("XHS_TOOLS=Insights, read").connect()
-		equal(t, "tools listed", [2]bool{few.outputs["xhs_search_note"] != nil, few.outputs["xhs_delete_note"] != nil}, [2]bool{true, false})
+		equal(
+			t,
+			"tools listed",
+			[2]bool{few.outputs["xhs_search_note"] != nil, few.outputs["xhs_delete_note"] != nil},
+			[2]bool{true, false},
+		)
 		few.call("xhs_delete_note", args{"last_published": true}).fails("not_allowed", "XHS_TOOLS")
 	})
 
 	r.step("nothing is sent before approval, which is of exactly that content and is used once", func(t *testing.T) {
 		c, requests := careful.connect(), r.documents()
 		id := c.send(&mcp.CallToolParams{Name: "xhs_publish_content", Arguments: r.post("待批", args{"visibility": "private"}), Meta: mcp.Meta{"xhs-mcp/caller": args{"policy": args{}}}}).
-			is("status", "awaiting_approval", "pending", true).get("jobId")
-		careful.connect().call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).is("status", "awaiting_approval", "jobId", id)
+			is("status", "awaiting_approval", "pending", true).
+			get("jobId")
+		careful.connect().
+			call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).
+			is("status", "awaiting_approval", "jobId", id)
 		r.write("one.png", picture(9))
 		r.run("approve", id).fails("not_allowed", "terminal")
 		contains(t, "the question", r.asUser("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")
@@ -65,10 +80,13 @@ func TestPolicy(t *testing.T) {
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		r.step("elicitation with a client of "+version, func(t *testing.T) {
 			answers := make(chan *mcp.ElicitResult, 1)
-			c := careful.connectWith(&mcp.ClientOptions{ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-				contains(t, "the question", request.Params.Message, version, note.ID)
-				return <-answers, nil
-			}}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+			c := careful.connectWith(
+				&mcp.ClientOptions{ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+					contains(t, "the question", request.Params.Message, version, note.ID)
+					return <-answers, nil
+				}},
+				&mcp.ClientSessionOptions{ProtocolVersion: version},
+			)
 			answer := func(action string, content args) result {
 				answers <- &mcp.ElicitResult{Action: action, Content: content}
 				return c.call("xhs_comment_on_note", comment(version))
@@ -101,7 +119,8 @@ func TestPolicy(t *testing.T) {
 		} {
 			id = c.call("xhs_comment_on_note", comment("自己批")).is("status", "awaiting_approval").get("jobId")
 			for _, tool := range []string{"xhs_comment_on_note", "xhs_get_job"} {
-				c.send(&mcp.CallToolParams{Name: tool, RequestState: id, InputResponses: mcp.InputResponseMap{"approve": yes}}).fails("not_allowed", "no open question")
+				c.send(&mcp.CallToolParams{Name: tool, RequestState: id, InputResponses: mcp.InputResponseMap{"approve": yes}}).
+					fails("not_allowed", "does not answer an open")
 			}
 			for _, route := range userRoutes {
 				c.lacks(route[1:])

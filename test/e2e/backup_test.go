@@ -24,7 +24,15 @@ func TestSceneBackup(t *testing.T) {
 	r := loggedIn(t)
 	site, dir := r.site, r.path("backup")
 	const text = "**不是粗体** %%也不是注释%%\n\t\n2. 第二行"
-	odd := site.AddOwnNote(sandbox.Note{Title: "../CON/*题*", Desc: text + " #甲[话题]# #乙[话题]#", Topics: []string{"甲", "乙"}, Images: []string{"one", "two"}, Privacy: sandbox.Private})
+	odd := site.AddOwnNote(
+		sandbox.Note{
+			Title:   "../CON/*题*",
+			Desc:    text + " #甲[话题]# #乙[话题]#",
+			Topics:  []string{"甲", "乙"},
+			Images:  []string{"one", "two"},
+			Privacy: sandbox.Private,
+		},
+	)
 	comments := site.AddComments(odd.ID, 25)
 	for i := len(site.OwnNotes()); i < *backedUp; i++ {
 		site.AddOwnNote(sandbox.Note{Title: []string{"..", "NUL", "a/b"}[i%3], Desc: fmt.Sprint("第", i)})
@@ -107,7 +115,9 @@ func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 	}
 	var pages atomic.Int32
 	site.Hook(func(request sandbox.Request) {
-		if request.Method == http.MethodGet && strings.HasSuffix(request.Path, "/comment/page") && request.Query.Get("note_id") == video.ID && pages.Add(1) == 2 {
+		if request.Method == http.MethodGet && strings.HasSuffix(request.Path, "/comment/page") &&
+			request.Query.Get("note_id") == video.ID &&
+			pages.Add(1) == 2 {
 			site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyNoteAbnormal, ReplyPath: "/comment/page"})
 		} else if request.Document {
 			site.SetFaults(sandbox.Faults{})

@@ -80,7 +80,13 @@ func BenchmarkWarm(b *testing.B) {
 		compare(b, 15, 1.25, call("xhs_discover_feeds", nil), floor(home+"/explore", "/explore"))
 	})
 	b.Run("search", func(b *testing.B) {
-		compare(b, 15, 1.25, call("xhs_search_note", args{"keyword": "tea", "limit": 15}), floor(home+"/search_result?keyword=tea&source=web_explore_feed", "/search/notes"))
+		compare(
+			b,
+			15,
+			1.25,
+			call("xhs_search_note", args{"keyword": "tea", "limit": 15}),
+			floor(home+"/search_result?keyword=tea&source=web_explore_feed", "/search/notes"),
+		)
 	})
 	// Each round has a note of its own, so that none is open already. A video would add a request for its subtitles.
 	notes := slices.DeleteFunc(r.site.Notes(), func(n sandbox.Note) bool { return n.Kind != sandbox.ImageNote })
@@ -104,7 +110,10 @@ func BenchmarkWarm(b *testing.B) {
 		bare.load(creator+"/login", "/user/info")
 		own := r.site.AddOwnNote(sandbox.Note{Title: "待改", Desc: "正文\n#甲[话题]# #乙[话题]# #丙[话题]#", Topics: []string{"甲", "乙", "丙"}})
 		compare(b, 3, 1.5, func(round int) time.Duration {
-			return c.clock("xhs_edit_note", args{"note_id": own.ID, "title": fmt.Sprint("第", round), "content": strings.Repeat("字", 200+round)})
+			return c.clock(
+				"xhs_edit_note",
+				args{"note_id": own.ID, "title": fmt.Sprint("第", round), "content": strings.Repeat("字", 200+round)},
+			)
 		}, func(round int) time.Duration {
 			return delays + floor(creator+"/new/note-manager", "/user/posted")(round) +
 				floor(creator+"/publish/update?id="+own.ID+"&noteType=normal", "/note/detail")(round)
@@ -116,7 +125,10 @@ func BenchmarkWarm(b *testing.B) {
 		bare.load(creator+"/login", "/user/info")
 		files := []string{r.write("1.png", picture(1)), r.write("2.png", picture(2)), r.write("3.png", picture(3))}
 		compare(b, 3, 1.4, func(round int) time.Duration {
-			return c.clock("xhs_publish_content", r.post(fmt.Sprint("第", round), args{"content": strings.Repeat("字", 200), "media_paths": files, "tags": "甲,乙,丙"}))
+			return c.clock(
+				"xhs_publish_content",
+				r.post(fmt.Sprint("第", round), args{"content": strings.Repeat("字", 200), "media_paths": files, "tags": "甲,乙,丙"}),
+			)
 		}, func(round int) time.Duration {
 			return delays + floor(creator+"/publish/publish?source=official&target=image", "/user/info")(round)
 		})

@@ -48,7 +48,8 @@ func TestSceneFromDraftToPost(t *testing.T) {
 	})
 
 	r.step("prepare writes a folder", func(t *testing.T) {
-		prepared := r.run("prepare", example).ok("folder", r.path("post-prepared"), "paths.2", r.path("post-prepared/03.png"), "byHand.0", "declaration: ai (has AI-made content)")
+		prepared := r.run("prepare", example).
+			ok("folder", r.path("post-prepared"), "paths.2", r.path("post-prepared/03.png"), "byHand.0", "declaration: ai (has AI-made content)")
 		cards = readAll(t, prepared.paths())
 		caption := readAll(t, []string{prepared.get("captionPath")})[0]
 		contains(t, "the caption", string(caption), title+"\n\n不用买", "\n\n#咖啡 #手冲咖啡\n")

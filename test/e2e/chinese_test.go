@@ -30,7 +30,10 @@ func TestSceneInChinese(t *testing.T) {
 	command, english := regexp.MustCompile("`[^`]*`"), regexp.MustCompile(`(^|[\s：；（])[A-Za-z]{2,}(,? [a-z]{2,}){2}`)
 	shows := func(words ...string) string {
 		text := r.onScreen(words...)
-		if found := english.FindString(command.ReplaceAllString(text, "")); found != "" || !regexp.MustCompile(`\p{Han}`).MatchString(text) {
+		if found := english.FindString(
+			command.ReplaceAllString(text, ""),
+		); found != "" ||
+			!regexp.MustCompile(`\p{Han}`).MatchString(text) {
 			t.Errorf("%v shows %q in:\n%s", words, found, text)
 		}
 		return text

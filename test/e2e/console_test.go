@@ -39,7 +39,8 @@ func TestSceneConsole(t *testing.T) {
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
 	v := r.openConsole()
 	comment := func(text string) result {
-		return c.call("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}).is("status", "awaiting_approval")
+		return c.call("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}).
+			is("status", "awaiting_approval")
 	}
 	const title, markup = "<i>咖啡</i>", `<script>document.title="x"</script><img src=x onerror=alert(1)>`
 
@@ -111,7 +112,7 @@ func TestSceneConsole(t *testing.T) {
 		equal(t, "writes sent", r.creates()+site.Count("POST", "/comment/post"), 0)
 
 		v.click(".approve")
-		v.sees(".notice", "已批准")
+		v.sees(".notice", "已通过")
 		c.await(post).ok().is("noteId", r.onlyPost(title).NoteID)
 
 		v.open("/history")
@@ -178,7 +179,12 @@ func TestSceneConsole(t *testing.T) {
 		c.call(analyticsTool, args{"report": "notes", "limit": 5}).ok()
 		v.open("/insights?days=90")
 		v.sees("#followers", "1,280")
-		equal(t, "days with a figure", strings.Count(evaluate[string](v.tab, t, `document.querySelector("#views .dots").getAttribute("d")`), "M"), 30)
+		equal(
+			t,
+			"days with a figure",
+			strings.Count(evaluate[string](v.tab, t, `document.querySelector("#views .dots").getAttribute("d")`), "M"),
+			30,
+		)
 		v.click(`th a[href*="sort=views"]`)
 		v.sees("tbody tr:first-child", title+"\t1,234,567")
 		v.click(`th a[href*="sort=views&order=asc"]`)
@@ -208,13 +214,24 @@ func TestSceneConsole(t *testing.T) {
 		v.click("#pause a")
 		v.sees("#address", "/website-login/captcha")
 		feels := func(events string) {
-			eventually(t, "the page has felt "+events, func() bool { return strings.Contains(evaluate[string](challenge, t, `felt.join(" ")`), events) })
+			eventually(
+				t,
+				"the page has felt "+events,
+				func() bool { return strings.Contains(evaluate[string](challenge, t, `felt.join(" ")`), events) },
+			)
 		}
 
 		x, y := v.inFrame(challenge, "h1")
 		v.do(finger("touchStart", x, y), finger("touchMove", x+40, y), finger("touchMove", x+80, y), finger("touchEnd", x+80, y))
 		feels("mousedown1 mousemove1 mouseup0")
-		v.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, 40 }))
+		v.do(
+			chromedp.MouseEvent(
+				input.DispatchMouseEventTypeMouseWheel,
+				x,
+				y,
+				func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, 40 },
+			),
+		)
 		feels("wheel0")
 
 		v.do(chromedp.MouseClickXY(v.inFrame(challenge, ".challenge-start")), chromedp.KeyEvent(sandbox.ChallengeWord+"错"))

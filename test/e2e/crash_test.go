@@ -265,7 +265,12 @@ func TestCrashes(t *testing.T) {
 
 	ctx, stop := context.WithTimeout(t.Context(), *crashFor)
 	defer stop()
-	clients := []*survivor{{rig: r, name: "stdio"}, {rig: r, name: "http"}, {rig: r.with("XHS_APPROVAL=writes"), name: "careful"}, {rig: r, name: "shell"}}
+	clients := []*survivor{
+		{rig: r, name: "stdio"},
+		{rig: r, name: "http"},
+		{rig: r.with("XHS_APPROVAL=writes"), name: "careful"},
+		{rig: r, name: "shell"},
+	}
 	seen, writes := &tally{counts: map[string]int{}}, make([][]crashWrite, len(clients))
 	var workers sync.WaitGroup
 	for i, s := range clients {

@@ -27,7 +27,11 @@ func BenchmarkCrowd(b *testing.B) {
 	request := func(method, path, body, session string) *http.Response {
 		request, err := http.NewRequestWithContext(b.Context(), method, base+path, strings.NewReader(body))
 		check(b, err)
-		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Session-Id": {session}}
+		request.Header = http.Header{
+			"Content-Type":   {"application/json"},
+			"Accept":         {"application/json, text/event-stream"},
+			"Mcp-Session-Id": {session},
+		}
 		response, err := http.DefaultClient.Do(request)
 		check(b, err)
 		b.Cleanup(func() { response.Body.Close() })
@@ -52,7 +56,8 @@ func BenchmarkCrowd(b *testing.B) {
 		if i%2 == 0 {
 			transport = &mcp.SSEClientTransport{Endpoint: base + "/sse"}
 		}
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "crowd"}, nil).Connect(b.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "crowd"}, nil).
+			Connect(b.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
 		check(b, err)
 		defer session.Close()
 		readers = append(readers, session)

@@ -186,7 +186,8 @@ func (r *rig) httpFront() (shutDown func()) {
 	banner, err := bufio.NewReader(stdout).ReadString('\n')
 	check(t, err)
 	_, address, _ := strings.Cut(strings.TrimSpace(banner), " on ")
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: address + "/mcp"}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e"}, nil).
+		Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: address + "/mcp"}, nil)
 	check(t, err)
 	(&client{rig: r, session: session}).call("xhs_auth_logout", nil).ok()
 	session.Close()
@@ -201,7 +202,14 @@ func TestAttachingLeavesThePersonsBrowserOpen(t *testing.T) {
 	r := loggedIn(t)
 	profile, err := os.MkdirTemp("", "xhs-attach-")
 	check(t, err)
-	theirs := exec.Command(r.path("browser.sh"), "--headless", "--remote-debugging-port=0", "--user-data-dir="+profile, "--disable-gpu", "about:blank")
+	theirs := exec.Command(
+		r.path("browser.sh"),
+		"--headless",
+		"--remote-debugging-port=0",
+		"--user-data-dir="+profile,
+		"--disable-gpu",
+		"about:blank",
+	)
 	if os.Geteuid() == 0 {
 		theirs.Args = append(theirs.Args, "--no-sandbox")
 	}

@@ -37,13 +37,29 @@ func TestSceneACreatorsDay(t *testing.T) {
 	c.finish("xhs_set_visibility", args{"note_id": id, "visibility": "private"}).ok("visibility", "private", "changed", true)
 
 	note := r.note(id)
-	equal(t, "the note", fmt.Sprint(note.Title, note.Topics, note.Place, note.Privacy), fmt.Sprint("周末散步", []string{"散步"}, place, sandbox.Private))
+	equal(
+		t,
+		"the note",
+		fmt.Sprint(note.Title, note.Topics, note.Place, note.Privacy),
+		fmt.Sprint("周末散步", []string{"散步"}, place, sandbox.Private),
+	)
 	equal(t, "its text", strings.TrimSpace(note.Desc), "沿河走\n\t\n喝咖啡\n#散步[话题]#")
 	sameFiles(t, []sandbox.Upload{site.Upload(note.Images[0]), site.Upload(note.Images[len(note.Images)-1])}, picture(1), picture(2))
 	replies := site.PostedComments(id)
-	equal(t, "the replies' targets", len(replies) == 2 && replies[0].TargetID == comments[0].ID && replies[1].TargetID == comments[1].ID, true)
+	equal(
+		t,
+		"the replies' targets",
+		len(replies) == 2 && replies[0].TargetID == comments[0].ID && replies[1].TargetID == comments[1].ID,
+		true,
+	)
 	equal(t, "deleted comments", fmt.Sprint(site.RemovedComments()), fmt.Sprint([]string{comments[2].ID}))
-	equal(t, "posts, edits and changes of visibility", [3]int{r.creates(), len(site.Edits()), len(site.VisibilityChanges())}, [3]int{1, 2, 1})
+	equal(
+		t,
+		"posts, edits and changes of visibility",
+		[3]int{r.creates(), len(site.Edits()), len(site.VisibilityChanges())},
+		[3]int{1, 2, 1},
+	)
 	// Two pinned notes come first.
-	c.call("xhs_get_user_notes", nil).ok("data.2.id", id, "data.2.content", "沿河走\n\n喝咖啡", "data.2.tags", "[#散步]", "data.2.visibility", "private")
+	c.call("xhs_get_user_notes", nil).
+		ok("data.2.id", id, "data.2.content", "沿河走\n\n喝咖啡", "data.2.tags", "[#散步]", "data.2.visibility", "private")
 }

@@ -25,7 +25,9 @@ func TestSceneAPostFileOverMCP(t *testing.T) {
 
 	r.step("it is checked and published as the command does", func(t *testing.T) {
 		c.call("xhs_check_post", args{"file": file}).ok("valid", true, "counts.media", 2, "advice.0.quote", "全网最低")
-		first := c.finish("xhs_publish_content", args{"file": file}).ok("visibility", "private", "advice.0.rule", "absolute_claim").warns("配图建议")
+		first := c.finish("xhs_publish_content", args{"file": file}).
+			ok("visibility", "private", "advice.0.rule", "absolute_claim").
+			warns("配图建议")
 		r.run("publish", "--file", file).ok("repeated", true, "jobId", first.get("jobId"))
 		post := r.onlyPost("薄荷养护")
 		equal(t, "the topics", strings.Join(post.Topics, " "), "甲")

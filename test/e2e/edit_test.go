@@ -108,7 +108,16 @@ func TestFaultEditAwaitsApproval(t *testing.T) {
 		r.write("new.png", nil)
 		r.run("stop").ok()
 		asked := approve(job)
-		contains(t, "the question", asked.stdout+asked.stderr, "edit note “私密”", "Old text:    错字", "New text:    对字", "image 1, the cover", "stays private")
+		contains(
+			t,
+			"the question",
+			asked.stdout+asked.stderr,
+			"edit note “私密”",
+			"Old text:    错字",
+			"New text:    对字",
+			"image 1, the cover",
+			"stays private",
+		)
 		c.await(job).ok("before.content", "留着\n错字")
 		note.Desc, note.Images = "留着\n对字", r.note(note.ID).Images[:1]
 		r.holds(note)
@@ -167,11 +176,14 @@ func TestFaultPlaces(t *testing.T) {
 	c := r.connect()
 	c.publish("太多", args{"location": sandbox.CommonPlace}).fails("invalid_input", "fits 47 places", sandbox.Places()[3].Address)
 	c.publish("没有", args{"location": "不存在, 某市"}).fails("invalid_input", "no place", sandbox.OnlyPlace)
-	r.site.SetFaults(sandbox.Faults{Rename: map[string]string{"poi_type } = rows[i]": "poi_type } = { ...rows[i], poi_id: rows[0].poi_id }"}})
+	r.site.SetFaults(
+		sandbox.Faults{Rename: map[string]string{"poi_type } = rows[i]": "poi_type } = { ...rows[i], poi_id: rows[0].poi_id }"}},
+	)
 	c.publish("错的", args{"location": sandbox.OnlyPlace}).fails("site_changed", "place")
 	equal(t, "create requests", r.creates(), 0)
 
 	r.site.SetFaults(sandbox.Faults{})
-	c.publish("文件", args{"title": nil, "content": "---\ntitle: 文件\n地点: " + sandbox.OnlyPlace + "\n---\n正文", "schedule_at": tomorrowEvening().Format(time.RFC3339)}).ok()
+	c.publish("文件", args{"title": nil, "content": "---\ntitle: 文件\n地点: " + sandbox.OnlyPlace + "\n---\n正文", "schedule_at": tomorrowEvening().Format(time.RFC3339)}).
+		ok()
 	equal(t, "place", r.onlyPost("文件").Place, sandbox.Places()[2])
 }

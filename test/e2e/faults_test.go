@@ -90,7 +90,12 @@ func TestFaultMatrix(t *testing.T) {
 			}
 			if kind == "post" || kind == "delete" {
 				k.cell(c, "the creator session revoked beforehand", "done", site.RevokeCreatorSession)
-				k.cell(c, "the creator session revoked at the press", "done refused", func() { site.Hook(at(press, site.RevokeCreatorSession)) })
+				k.cell(
+					c,
+					"the creator session revoked at the press",
+					"done refused",
+					func() { site.Hook(at(press, site.RevokeCreatorSession)) },
+				)
 			}
 			if kind != "post" {
 				return // All kinds share the ledger and the press, so one of them meets every death at every step.

@@ -32,15 +32,25 @@ type bareTab struct {
 
 // startBare starts the same browser, headless, at the same size, with the same features and with a new profile.
 func (r *rig) startBare(cookies []*http.Cookie) *bareTab {
-	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(r.path("browser.sh")), chromedp.WindowSize(1440, 1000), chromedp.Flag("disable-features", browser.DisabledFeatures))...)
+	allocator, release := chromedp.NewExecAllocator(context.Background(), append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(
+			r.path("browser.sh"),
+		),
+		chromedp.WindowSize(1440, 1000),
+		chromedp.Flag("disable-features", browser.DisabledFeatures),
+	)...)
 	tab := &bareTab{rig: r, close: release}
 	tab.ctx, _ = chromedp.NewContext(allocator)
 	r.t.Cleanup(release)
 	check(r.t, chromedp.Do(tab.ctx))
 	check(r.t, chromedp.Listen(tab.ctx, tab.see))
 	for _, c := range cookies {
-		_, err := chromedp.Call(tab.ctx, network.SetCookie, network.SetCookieParams{Name: c.Name, Value: c.Value, Domain: "." + strings.TrimPrefix(c.Domain, "."), Path: "/"})
+		_, err := chromedp.Call(
+			tab.ctx,
+			network.SetCookie,
+			network.SetCookieParams{Name: c.Name, Value: c.Value, Domain: "." + strings.TrimPrefix(c.Domain, "."), Path: "/"},
+		)
 		check(r.t, err)
 	}
 	return tab

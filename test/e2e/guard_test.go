@@ -42,7 +42,9 @@ func TestSceneBudgets(t *testing.T) {
 			r.run("stop").ok()
 		}
 		equal(t, "pages loaded", r.documents(), 6)
-		c.call("xhs_auth_status", nil).ok("loggedIn", true, "paused", false, "budgets.8.per", "hour", "budgets.8.remaining", 0).warns("not asked")
+		c.call("xhs_auth_status", nil).
+			ok("loggedIn", true, "paused", false, "budgets.8.per", "hour", "budgets.8.remaining", 0).
+			warns("not contacted")
 		equal(t, "exit code", r.run("feeds").exit, 5)
 	})
 }
@@ -74,7 +76,11 @@ func TestScenePause(t *testing.T) {
 		_, release := r.hold("GET", "/unread_count")
 		loaded := args{"limit": 1, "cursor": c.call("xhs_discover_feeds", args{"limit": 1}).ok().get("nextCursor")}
 		release()
-		eventually(t, "the account is paused", func() bool { return c.call("xhs_discover_feeds", loaded).get("context.reason") == "paused" })
+		eventually(
+			t,
+			"the account is paused",
+			func() bool { return c.call("xhs_discover_feeds", loaded).get("context.reason") == "paused" },
+		)
 		site.SetFaults(sandbox.Faults{})
 		r.expectPause(c)
 		c.call("xhs_discover_feeds", args{"limit": 1}).ok()

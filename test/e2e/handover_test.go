@@ -16,7 +16,14 @@ import (
 func (r *rig) withWindow() *rig {
 	script, err := os.ReadFile(r.path("browser.sh"))
 	check(r.t, err)
-	check(r.t, os.WriteFile(r.path("browser.sh"), []byte(strings.Replace(string(script), `"$@"`, `--headless --remote-debugging-port=0 "$@"`, 1)), 0o700))
+	check(
+		r.t,
+		os.WriteFile(
+			r.path("browser.sh"),
+			[]byte(strings.Replace(string(script), `"$@"`, `--headless --remote-debugging-port=0 "$@"`, 1)),
+			0o700,
+		),
+	)
 	r.env = append(r.env, "XHS_HEADLESS=false")
 	return r
 }
@@ -48,7 +55,8 @@ func (r *rig) reach(path string) context.Context {
 func (r *rig) pressPublish() {
 	form := r.reach("/publish/publish")
 	at, err := chromedp.Run(form, chromedp.Evaluate[[2]float64](
-		`(box => [box.left + 0.61 * box.width, box.top + box.height / 2])(document.querySelector("xhs-publish-btn").getBoundingClientRect())`))
+		`(box => [box.left + 0.61 * box.width, box.top + box.height / 2])(document.querySelector("xhs-publish-btn").getBoundingClientRect())`,
+	))
 	check(r.t, err)
 	check(r.t, chromedp.Do(form, chromedp.MouseClickXY(at[0], at[1])))
 }

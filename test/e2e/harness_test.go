@@ -44,7 +44,8 @@ func buildAndRun(m *testing.M) int {
 	binary = filepath.Join(dir, "xhs-mcp")
 	build, _ := debug.ReadBuildInfo()
 	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", binary, "xhs-mcp/cmd/xhs-mcp").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", binary, "xhs-mcp/cmd/xhs-mcp").
+		CombinedOutput(); err != nil {
 		fmt.Printf("building: %v\n%s", err, out)
 		return 1
 	}
@@ -53,7 +54,10 @@ func buildAndRun(m *testing.M) int {
 
 var installedBrowser = sync.OnceValues(func() (string, error) {
 	home, _ := os.UserHomeDir()
-	return browser.Find(os.Getenv("XHS_BROWSER_PATH"), filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"))
+	return browser.Find(
+		os.Getenv("XHS_BROWSER_PATH"),
+		filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
+	)
 })
 
 // rig is a data folder and a stand-in site of one test's own. The product runs
@@ -83,7 +87,12 @@ func rigOn(t testing.TB, options sandbox.Options, settings ...string) *rig {
 
 	r := &rig{t: t, site: site, home: t.TempDir(), dir: t.TempDir()}
 	wrapper := filepath.Join(r.dir, "browser.sh")
-	script := fmt.Sprintf("#!/bin/sh\necho $$ >>'%s'\nexec '%s' '%s' \"$@\"\n", r.path("launches"), chromium, strings.Join(site.BrowserFlags(), "' '"))
+	script := fmt.Sprintf(
+		"#!/bin/sh\necho $$ >>'%s'\nexec '%s' '%s' \"$@\"\n",
+		r.path("launches"),
+		chromium,
+		strings.Join(site.BrowserFlags(), "' '"),
+	)
 	check(t, os.WriteFile(wrapper, []byte(script), 0o700))
 
 	r.env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "XHS_") || strings.HasPrefix(v, "PORT=") })
@@ -122,7 +131,14 @@ func (r *rig) adopt(cookies []*http.Cookie) {
 func cookieFile(cookies []*http.Cookie) []byte {
 	list := make([]xhs.Cookie, len(cookies))
 	for i, c := range cookies {
-		list[i] = xhs.Cookie{Name: c.Name, Value: c.Value, Domain: "." + strings.TrimPrefix(c.Domain, "."), Path: "/", Expires: -1, HTTPOnly: c.HttpOnly}
+		list[i] = xhs.Cookie{
+			Name:     c.Name,
+			Value:    c.Value,
+			Domain:   "." + strings.TrimPrefix(c.Domain, "."),
+			Path:     "/",
+			Expires:  -1,
+			HTTPOnly: c.HttpOnly,
+		}
 	}
 	data, _ := json.MarshalIndent(list, "", "  ")
 	return data

@@ -87,7 +87,8 @@ func TestSceneInbox(t *testing.T) {
 		equal(t, "followers", distinct(joined(pages, "notifications", "id")), 26)
 		site.SetFaults(sandbox.Faults{})
 		collect := site.Notifications(sandbox.Likes)[1]
-		c.call("xhs_get_notifications", args{"tab": "赞和收藏", "limit": 2}).ok("notifications.1.type", "faved/item", "notifications.1.feedId", collect.NoteID, "warnings", absent)
+		c.call("xhs_get_notifications", args{"tab": "赞和收藏", "limit": 2}).
+			ok("notifications.1.type", "faved/item", "notifications.1.feedId", collect.NoteID, "warnings", absent)
 	})
 
 	r.step("every comment once, however long", func(t *testing.T) {
@@ -97,12 +98,20 @@ func TestSceneInbox(t *testing.T) {
 			site.AddComment(note.ID, sandbox.Comment{RootID: root.ID, Content: strconv.Itoa(i) + strings.Repeat("长", 800)})
 		}
 		r.loads(1, func() {
-			first := c.call("xhs_get_comments", args{"feed_id": note.URL(), "limit": 5}).ok("count", 5, "total", len(site.Comments(note.ID)), "comments.0.subCommentHasMore", true)
+			first := c.call("xhs_get_comments", args{"feed_id": note.URL(), "limit": 5}).
+				ok("count", 5, "total", len(site.Comments(note.ID)), "comments.0.subCommentHasMore", true)
 			first.is("returned", len(remarks(first)))
-			sameList(t, "comments", remarks(c.pages("xhs_get_comments", args{"feed_id": note.ID, "replies": true})...), idsOf(site.Comments(note.ID)))
+			sameList(
+				t,
+				"comments",
+				remarks(c.pages("xhs_get_comments", args{"feed_id": note.ID, "replies": true})...),
+				idsOf(site.Comments(note.ID)),
+			)
 		})
 		c.call("xhs_get_comments", args{"feed_id": samples.NoComments.URL()}).ok("comments", "[]", "hasMore", false)
-		c.call("xhs_get_comments", args{"feed_id": samples.NoComments.ID, "cursor": "ABCDEFGHIJ.1.0"}).fails("invalid_input").is("context.reason", "cursor_expired")
+		c.call("xhs_get_comments", args{"feed_id": samples.NoComments.ID, "cursor": "ABCDEFGHIJ.1.0"}).
+			fails("invalid_input").
+			is("context.reason", "cursor_expired")
 	})
 
 	r.step("comments that failed to load are asked for again", func(*testing.T) {
@@ -119,7 +128,9 @@ func TestSceneInbox(t *testing.T) {
 		late := site.AddComment(note.ID, sandbox.Comment{RootID: site.Comments(note.ID)[1].ID, Content: "后来的"})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
 		found := c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).ok().warns("reply was lost")
-		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).fails("not_found").is("status", "failed")
+		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).
+			fails("not_found").
+			is("status", "failed")
 		c.call("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": "x, body", "note": "收到"}).fails("invalid_input", "reply_to")
 		posted := site.PostedComments(note.ID)
 		equal(t, "the one reply", len(posted) == 1 && posted[0].TargetID == late.ID && posted[0].ID == found.get("commentId"), true)
@@ -140,7 +151,8 @@ func TestSceneInbox(t *testing.T) {
 			} {
 				for _, undo := range []bool{false, true} {
 					for _, changed := range []bool{true, false} {
-						c.finish(test.tool, args{"feed_id": note.ID, "comment_id": test.comment, "undo": undo}).ok(test.key, !undo, "changed", changed)
+						c.finish(test.tool, args{"feed_id": note.ID, "comment_id": test.comment, "undo": undo}).
+							ok(test.key, !undo, "changed", changed)
 					}
 					equal(t, test.on+" stands", slices.Contains(test.list(), note.ID) || slices.Contains(test.list(), reply.ID), !undo)
 				}

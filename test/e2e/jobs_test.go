@@ -77,13 +77,19 @@ func TestJobs(t *testing.T) {
 			mu      sync.Mutex
 			figures []float64
 		)
-		watcher := r.connectWith(&mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, n *mcp.ProgressNotificationClientRequest) {
-			mu.Lock()
-			defer mu.Unlock()
-			figures = append(figures, n.Params.Progress)
-		}}, nil)
+		watcher := r.connectWith(
+			&mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, n *mcp.ProgressNotificationClientRequest) {
+				mu.Lock()
+				defer mu.Unlock()
+				figures = append(figures, n.Params.Progress)
+			}},
+			nil,
+		)
 		const text = "好看 👩‍🍳 <b>&"
-		params := &mcp.CallToolParams{Name: "xhs_comment_on_note", Arguments: args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}}
+		params := &mcp.CallToolParams{
+			Name:      "xhs_comment_on_note",
+			Arguments: args{"feed_id": note.ID, "xsec_token": note.Token, "note": text},
+		}
 		params.SetProgressToken("p")
 		done := watcher.send(params).ok("feedId", note.ID, "note", text).has("url", "message")
 		posted := site.PostedComments(note.ID)

@@ -41,12 +41,15 @@ func TestSceneLibrary(t *testing.T) {
 		browsers, requests := len(r.launches()), len(site.Requests())
 		note, _ := site.Note(ids[3])
 		for _, word := range []string{"漏", "漏水", "QUOKKA"} {
-			c.call("xhs_search_library", args{"query": word}).ok("count", 1, "results.0.kind", "comment", "results.0.noteId", note.ID, "results.0.title", note.Title)
+			c.call("xhs_search_library", args{"query": word}).
+				ok("count", 1, "results.0.kind", "comment", "results.0.noteId", note.ID, "results.0.title", note.Title)
 		}
 		hits := r.run("library", "search", note.Title, "--kind", "note").ok()
 		equal(t, "the note is found by its title", slices.Contains(hits.column("results", "id"), note.ID), true)
 		equal(t, "notes", distinct(joined(c.pages("xhs_search_library", args{"kind": "note", "limit": 7}), "results", "id")), 20)
-		c.call("xhs_get_note_detail", args{"feed_id": note.ID, "max_age": 3600}).ok("fromLibrary", true, "detail.note.desc", note.Desc).has("seenAt")
+		c.call("xhs_get_note_detail", args{"feed_id": note.ID, "max_age": 3600}).
+			ok("fromLibrary", true, "detail.note.desc", note.Desc).
+			has("seenAt")
 		r.run("library", "stats").ok("notes", 20, "ownNotes", 0)
 		r.run("library", "forget", note.ID).ok()
 		c.call("xhs_search_library", args{"query": "漏水"}).ok("results", "[]")
@@ -55,7 +58,8 @@ func TestSceneLibrary(t *testing.T) {
 
 	r.step("a write of ours outdates a copy", func(*testing.T) {
 		c.finish("xhs_like", args{"feed_id": ids[0]}).ok()
-		c.call("xhs_get_note_detail", args{"feed_id": ids[0], "max_age": 3600}).ok("fromLibrary", absent, "detail.note.interactInfo.liked", true)
+		c.call("xhs_get_note_detail", args{"feed_id": ids[0], "max_age": 3600}).
+			ok("fromLibrary", absent, "detail.note.interactInfo.liked", true)
 	})
 
 	r.step("a client keeps no more than its setting allows", func(*testing.T) {
@@ -108,15 +112,21 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 
 	r.step("one note", func(*testing.T) {
 		c.call("xhs_get_analytics", args{"report": "note", "note_id": read.ID}).
-			ok("note.views", 1000, "note.sources.0.name", "首页推荐", "note.sources.0.percent", 61.4, "note.finish5sRate", absent, "note.city.0.percent", 0.6).has("note.clickRate")
-		c.call("xhs_get_analytics", args{"note_id": unread.ID}).ok("note.views", 3, "note.clickRate", absent, "note.sources", absent).warns("观看数不足")
+			ok("note.views", 1000, "note.sources.0.name", "首页推荐", "note.sources.0.percent", 61.4, "note.finish5sRate", absent, "note.city.0.percent", 0.6).
+			has("note.clickRate")
+		c.call("xhs_get_analytics", args{"note_id": unread.ID}).
+			ok("note.views", 3, "note.clickRate", absent, "note.sources", absent).
+			warns("观看数不足")
 		c.call("xhs_get_analytics", args{"note_id": site.Samples().Image.ID}).fails("not_found")
 	})
 
 	r.step("the audience", func(*testing.T) {
-		c.call("xhs_get_analytics", args{"report": "audience"}).ok("audience.peakHour", sandbox.PeakHour, "audience.gender.0.percent", 71.5, "warnings", absent)
+		c.call("xhs_get_analytics", args{"report": "audience"}).
+			ok("audience.peakHour", sandbox.PeakHour, "audience.gender.0.percent", 71.5, "warnings", absent)
 		site.AddActivity(read.ID, sandbox.Activity{Followers: -1250})
-		c.call("xhs_get_analytics", args{"report": "audience", "days": 30}).ok("audience.peakHour", sandbox.PeakHour-1, "audience.gender", absent).warns("once it has 50")
+		c.call("xhs_get_analytics", args{"report": "audience", "days": 30}).
+			ok("audience.peakHour", sandbox.PeakHour-1, "audience.gender", absent).
+			warns("once it has 50")
 	})
 
 	r.step("insights come from what was kept, without what is gone", func(t *testing.T) {
@@ -127,7 +137,12 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 		c.call("xhs_get_analytics", args{"report": "insights"}).ok("insights.best.items.0.id", read.ID).has("insights.byType.0.notes")
 		equal(t, "requests", len(site.Requests()), requests)
 		c.finish("xhs_delete_note", args{"note_id": read.ID}).ok()
-		equal(t, "the deleted note counts", strings.Contains(c.call("xhs_get_analytics", args{"report": "insights", "limit": 100}).ok().text, read.ID), false)
+		equal(
+			t,
+			"the deleted note counts",
+			strings.Contains(c.call("xhs_get_analytics", args{"report": "insights", "limit": 100}).ok().text, read.ID),
+			false,
+		)
 	})
 
 	r.step("ideas make no search", func(t *testing.T) {

@@ -37,7 +37,17 @@ func madeUpNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
 		Likes: xhs.Count(fmt.Sprint(random.IntN(9999))), SeenAt: time.Now(), Copy: &xhs.Copy{Note: note},
 	}}
 	for i := range comments {
-		entries = append(entries, xhs.LibraryItem{ID: fmt.Sprint(id, i), Kind: xhs.CommentItem, NoteID: id, Title: note.Title, Text: text(20), SeenAt: time.Now()})
+		entries = append(
+			entries,
+			xhs.LibraryItem{
+				ID:     fmt.Sprint(id, i),
+				Kind:   xhs.CommentItem,
+				NoteID: id,
+				Title:  note.Title,
+				Text:   text(20),
+				SeenAt: time.Now(),
+			},
+		)
 	}
 	return entries
 }

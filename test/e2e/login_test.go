@@ -46,7 +46,8 @@ func TestLogin(t *testing.T) {
 	c, site := r.connect(), r.site
 
 	r.step("being logged out is an answer, and a failure for lists", func(*testing.T) {
-		c.call("xhs_auth_status", nil).ok("loggedIn", false, "status", "logged_out", "profile", absent, "urlChecked", "https://www.xiaohongshu.com/explore")
+		c.call("xhs_auth_status", nil).
+			ok("loggedIn", false, "status", "logged_out", "profile", absent, "urlChecked", "https://www.xiaohongshu.com/explore")
 		c.call("xhs_discover_feeds", nil).fails("login_required").is("error", "AuthenticationError", "context.operation", "get_feed_list")
 		c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("login_required")
 		note := site.Samples().Image
@@ -62,7 +63,9 @@ func TestLogin(t *testing.T) {
 
 	r.step("an expired code is replaced, and a second one is shown on the same page", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{LoginCheck: sandbox.CheckSecondQR})
-		first := c.call("xhs_auth_login", nil).ok("step", "scan", "status", "login_started", "action", "qr_shown").has("instructions.3", "note", "message")
+		first := c.call("xhs_auth_login", nil).
+			ok("step", "scan", "status", "login_started", "action", "qr_shown").
+			has("instructions.3", "note", "message")
 		contains(t, "the notice", first.get("notice"), "no rate is known to be safe")
 		equal(t, "the code", scanned(t, first), site.QRText())
 		if saved, _ := os.ReadFile(first.get("qrPath")); !bytes.Equal(saved, first.images[0]) {
@@ -70,7 +73,11 @@ func TestLogin(t *testing.T) {
 		}
 
 		site.ExpireQR()
-		eventually(t, "a fresh code is shown", func() bool { return scanned(t, c.call("xhs_auth_login", args{"wait": 1})) != scanned(t, first) })
+		eventually(
+			t,
+			"a fresh code is shown",
+			func() bool { return scanned(t, c.call("xhs_auth_login", args{"wait": 1})) != scanned(t, first) },
+		)
 		pages := r.documents()
 		site.ScanQR()
 		c.loginReaches("confirm")
@@ -80,7 +87,8 @@ func TestLogin(t *testing.T) {
 		equal(t, "page loads since the scan", r.documents(), pages)
 
 		site.ConfirmSecondQR()
-		c.loginReaches("done").is("action", "logged_in", "status", "logged_in", "profile.nickname", site.Account().Nickname, "profile.xhsNumber", site.Account().RedID)
+		c.loginReaches("done").
+			is("action", "logged_in", "status", "logged_in", "profile.nickname", site.Account().Nickname, "profile.xhsNumber", site.Account().RedID)
 		c.call("xhs_auth_login", nil).ok("step", "done", "action", "none")
 	})
 
@@ -99,7 +107,9 @@ func TestLogin(t *testing.T) {
 		c.call("xhs_auth_login", args{"code": "000000"}).fails("refused", "SMS code")
 		c.call("xhs_auth_login", args{"code": 246810}).ok()
 		c.loginReaches("done")
-		c.call("xhs_auth_status", nil).ok("loggedIn", true, "profile.userId", site.Account().UserID, "site", "xiaohongshu").has("profile.profileUrl")
+		c.call("xhs_auth_status", nil).
+			ok("loggedIn", true, "profile.userId", site.Account().UserID, "site", "xiaohongshu").
+			has("profile.profileUrl")
 	})
 
 	r.step("a login elsewhere is told from an expired one, however slow the scripts", func(*testing.T) {

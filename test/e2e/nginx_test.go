@@ -37,7 +37,9 @@ func (r *rig) behindNginx(example, address, upstream string) (certificate string
 	for kind := range strings.FieldsSeq("client_body proxy fastcgi uwsgi scgi") {
 		fmt.Fprintf(&temporary, "%s_temp_path %s;\n", kind, r.path(kind))
 	}
-	whole := "daemon off; master_process off; pid " + r.path("nginx.pid") + "; events {}\nhttp { access_log off;\n" + temporary.String() + server + "}"
+	whole := "daemon off; master_process off; pid " + r.path(
+		"nginx.pid",
+	) + "; events {}\nhttp { access_log off;\n" + temporary.String() + server + "}"
 	nginx := exec.Command("nginx", "-e", r.path("nginx.log"), "-c", r.write("nginx.conf", []byte(whole)))
 	check(r.t, nginx.Start())
 	r.t.Cleanup(func() {

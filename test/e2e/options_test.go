@@ -26,7 +26,11 @@ func TestScenePostOptions(t *testing.T) {
 
 	r.step("every option reaches the create request", func(t *testing.T) {
 		// Each checkbox lies under its own transparent input.
-		site.SetFaults(sandbox.Faults{Rename: map[string]string{"opacity: 0; pointer-events: none;": "opacity: 0; top: 0; width: 24px; height: 24px; margin: 0;"}})
+		site.SetFaults(
+			sandbox.Faults{
+				Rename: map[string]string{"opacity: 0; pointer-events: none;": "opacity: 0; top: 0; width: 24px; height: 24px; margin: 0;"},
+			},
+		)
 		c.publish("全部", args{
 			"visibility": "friends", "declaration": "ai", "original": "true", "collection": collection,
 			"products": []string{goods[1], sandbox.GoodsID(goods[2])}, "schedule_at": due.Format("2006-01-02 15:04"),
@@ -39,7 +43,12 @@ func TestScenePostOptions(t *testing.T) {
 		c.publish("私密", args{"content": "去了#咖啡店喝了一杯", "visibility": "private", "declaration": "fiction"}).ok("topics", "[]")
 		post = r.onlyPost("私密")
 		equal(t, "text", post.Desc, "去了#咖啡店喝了一杯")
-		equal(t, "options", fmt.Sprint(post.Privacy, post.Declaration, post.Original), fmt.Sprint(sandbox.Private, sandbox.DeclaredFiction, false))
+		equal(
+			t,
+			"options",
+			fmt.Sprint(post.Privacy, post.Declaration, post.Original),
+			fmt.Sprint(sandbox.Private, sandbox.DeclaredFiction, false),
+		)
 	})
 
 	for name, test := range map[string]struct {

@@ -19,10 +19,11 @@ func TestSceneOwnNotes(t *testing.T) {
 	r.step("the list pages through every note with its real figures", func(t *testing.T) {
 		want := site.OwnNotes()
 		top := want[0]
-		first := c.call("xhs_get_user_notes", args{"limit": 15}).ok("count", 15, "total", len(want), "hasMore", true, "operation", "getUserNotes",
-			"nextCursor", want[14].ID, "data.0.title", top.Title, "data.0.content", absent, "data.0.tags", absent, "data.0.viewCount", top.Views, "data.0.likeCount", top.Likes,
-			"data.0.collectCount", top.Collects, "data.0.shareCount", top.Shares, "data.0.publishTime", top.Time.Truncate(time.Minute).UnixMilli(),
-			"data.0.visibility", "public", "data.0.visibilityText", "公开", "data.0.reviewStatus", "published").
+		first := c.call("xhs_get_user_notes", args{"limit": 15}).
+			ok("count", 15, "total", len(want), "hasMore", true, "operation", "getUserNotes",
+				"nextCursor", want[14].ID, "data.0.title", top.Title, "data.0.content", absent, "data.0.tags", absent, "data.0.viewCount", top.Views, "data.0.likeCount", top.Likes,
+				"data.0.collectCount", top.Collects, "data.0.shareCount", top.Shares, "data.0.publishTime", top.Time.Truncate(time.Minute).UnixMilli(),
+				"data.0.visibility", "public", "data.0.visibilityText", "公开", "data.0.reviewStatus", "published").
 			has("data.0.images.0", "data.0.updateTime", "data.0.commentCount", "data.0.url", "data.0.xsecToken")
 		before := r.documents()
 		second := r.run("usernote", "list", "-l", "0", "-c", first.get("nextCursor")).ok("hasMore", false)
@@ -33,14 +34,21 @@ func TestSceneOwnNotes(t *testing.T) {
 		second.is("count", len(want)-15)
 
 		rejected := slices.DeleteFunc(want, func(n sandbox.Note) bool { return n.Status != sandbox.Rejected })
-		c.call("xhs_get_user_notes", args{"status": "rejected"}).ok("count", len(rejected), "data.0.id", rejected[0].ID).has("data.0.rejectReason")
-		c.call("xhs_get_user_notes", args{"limit": 0}).fails("invalid_input").is("error", "NoteError", "context.limit", 0, "data", "[]", "total", 0, "hasMore", false)
+		c.call("xhs_get_user_notes", args{"status": "rejected"}).
+			ok("count", len(rejected), "data.0.id", rejected[0].ID).
+			has("data.0.rejectReason")
+		c.call("xhs_get_user_notes", args{"limit": 0}).
+			fails("invalid_input").
+			is("error", "NoteError", "context.limit", 0, "data", "[]", "total", 0, "hasMore", false)
 	})
 
 	r.step("a delete needs exactly one target", func(t *testing.T) {
 		id := site.OwnNotes()[1].ID
 		c.call("xhs_delete_note", nil).fails("invalid_input", "note_id").is("error", "UnknownError")
-		c.call("xhs_delete_note", args{"note_id": "  "}).fails("invalid_input").is("error", "DeleteError", "data", nil).has("context.noteId", "operation")
+		c.call("xhs_delete_note", args{"note_id": "  "}).
+			fails("invalid_input").
+			is("error", "DeleteError", "data", nil).
+			has("context.noteId", "operation")
 		c.call("xhs_delete_note", args{"note_id": id, "last_published": true}).fails("invalid_input", "only one")
 		c.call("xhs_delete_note", args{"note_id": id, "dry_run": true}).fails("invalid_input", "dry_run")
 		c.finish("xhs_delete_note", args{"note_id": strings.Repeat("a", 24)}).fails("not_found").is("status", "failed")

@@ -56,8 +56,15 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 	outside, inside := vacantAddress(t), vacantAddress(t)
 	_, port, _ := net.SplitHostPort(inside)
 	address := "https://" + outside + "/xhs"
-	r := loggedIn(t, "XHS_APPROVAL=writes", "XHS_CONSOLE_URL="+address, "XHS_CONSOLE_PORT="+port, "XHS_TOKEN=mcp-token-0123456789", "XHS_LOG_LEVEL=debug",
-		"XHS_NOTIFY=generic+"+hook.URL+"/s3cret generic+http://"+vacantAddress(t)+"/s3cret").withWindow()
+	r := loggedIn(
+		t,
+		"XHS_APPROVAL=writes",
+		"XHS_CONSOLE_URL="+address,
+		"XHS_CONSOLE_PORT="+port,
+		"XHS_TOKEN=mcp-token-0123456789",
+		"XHS_LOG_LEVEL=debug",
+		"XHS_NOTIFY=generic+"+hook.URL+"/s3cret generic+http://"+vacantAddress(t)+"/s3cret",
+	).withWindow()
 	manual := string(readAll(t, []string{"../../docs/reference/console.md"})[0])
 	r.behindNginx(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(manual)[1], outside, inside)
 	v, site := r.newViewer(), r.site
@@ -75,7 +82,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 		v.sees("#offline", "连不上")
 
 		examined := r.run("doctor", "--notify").stdout
-		contains(t, "doctor's findings", examined, "took the test", "could not be reached")
+		contains(t, "doctor's findings", examined, "accepted the test", "could not be reached")
 		equal(t, "they hold the secret", strings.Contains(examined, "s3cret"), false)
 		notices.await(t, "This is a test")
 	})
@@ -90,7 +97,12 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 		stranger := r.newViewer()
 		stranger.do(chromedp.Navigate(link))
 		stranger.sees("body", "还没有登录控制台")
-		equal(t, "a stranger sees the draft", evaluate[bool](stranger.tab, t, `document.documentElement.outerHTML.includes("手机上批准")`), false)
+		equal(
+			t,
+			"a stranger sees the draft",
+			evaluate[bool](stranger.tab, t, `document.documentElement.outerHTML.includes("手机上批准")`),
+			false,
+		)
 		equal(t, "with the MCP token", statusOf(t, "POST", "http://"+inside+"/xhs/jobs/"+post.get("jobId")+"/approve"), 403)
 		c.call("xhs_get_job", args{"job_id": post.get("jobId")}).is("status", "awaiting_approval")
 

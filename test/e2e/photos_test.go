@@ -47,6 +47,7 @@ func TestScenePhonePhotos(t *testing.T) {
 	})
 
 	r.step("cards show one", func(*testing.T) {
-		c.call("xhs_render_cards", args{"markdown": "# 相册\n\n![](" + photos[0] + ")", "cover_image": photos[0], "previews": 0}).ok("count", 2)
+		c.call("xhs_render_cards", args{"markdown": "# 相册\n\n![](" + photos[0] + ")", "cover_image": photos[0], "previews": 0}).
+			ok("count", 2)
 	})
 }

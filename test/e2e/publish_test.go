@@ -29,13 +29,16 @@ func TestPublishing(t *testing.T) {
 	r.step("bad posts are refused whole, before any browser starts", func(t *testing.T) {
 		c.publish("周末在家也能轻松做出的五道低脂高蛋白家常菜", nil).fails("invalid_input", "21", "20").
 			is("error", "PublishError", "context.maxWidth", 40, "context.details.exceeded", 2, "context.details.titleLength", 21,
-				"context.details.displayWidth", 42, "context.details.maxDisplayWidth", 40).has("context.title", "context.width", "context.suggestion")
+				"context.details.displayWidth", 42, "context.details.maxDisplayWidth", 40).
+			has("context.title", "context.width", "context.suggestion")
 		c.publish("太长", args{"content": strings.Repeat("字", 1050), "tags": "a,b,c,d,e,f,g,h,i,j,k"}).
 			fails("invalid_input", "1050", "11").is("error", "UnknownError")
 		for _, none := range []any{nil, []string{}} {
 			c.publish("没图", args{"media_paths": none}).fails("invalid_input", "media_paths")
 		}
-		c.publish("不在", args{"media_paths": "missing.png"}).fails("invalid_input", r.path("missing.png")).is("context.path", r.path("missing.png"))
+		c.publish("不在", args{"media_paths": "missing.png"}).
+			fails("invalid_input", r.path("missing.png")).
+			is("context.path", r.path("missing.png"))
 		c.publish("假图", args{"media_paths": r.write("secret.png", []byte("a private key"))}).fails("invalid_input", "secret.png")
 		c.publish("拼错", args{"visiblity": "private"}).fails("invalid_input", "visiblity")
 		c.publish("无窗", args{"mode": "hand_over"}).fails("invalid_input", "window")
@@ -54,7 +57,8 @@ func TestPublishing(t *testing.T) {
 		// The uplink is slow, and this editor goes back to one paragraph whenever it has no text.
 		site.SetFaults(sandbox.Faults{UploadDelay: 300 * time.Millisecond, Rename: map[string]string{" && !$('p', editor)": ""}})
 		done := c.publish(title, args{"content": body, "media_paths": `one.png,"图 二.png"`, "tags": "手冲,咖啡豆，器具、#咖啡", "toolCallId": "1", "chatInput": "发"}).
-			ok("status", "done", "title", title, "content", body, "imageCount", 2, "tags", "手冲,咖啡豆，器具、#咖啡", "noteUrl", absent).has("jobId", "message", "url")
+			ok("status", "done", "title", title, "content", body, "imageCount", 2, "tags", "手冲,咖啡豆，器具、#咖啡", "noteUrl", absent).
+			has("jobId", "message", "url")
 		post := r.onlyPost(title)
 		done.is("noteId", post.NoteID, "topics", post.Topics)
 		equal(t, "topics", strings.Join(slices.Sorted(slices.Values(post.Topics)), " "), "咖啡 咖啡豆 器具 手冲 探店")
@@ -96,7 +100,8 @@ func TestPublishing(t *testing.T) {
 		contains(t, "text", post.Desc, "第一步\n第二步")
 
 		r.with("XHS_ALLOW_PRIVATE_URLS=").connect().publish("内网", args{"media_paths": server.URL + "/a.png"}).
-			fails("invalid_input", "XHS_ALLOW_PRIVATE_URLS").is("context.failedCount", 1, "context.successCount", 0).has("context.failedUrls.0", "context.totalCount")
+			fails("invalid_input", "XHS_ALLOW_PRIVATE_URLS").
+			is("context.failedCount", 1, "context.successCount", 0).has("context.failedUrls.0", "context.totalCount")
 	})
 
 	r.step("a front's media folders bind its calls alone", func(t *testing.T) {
@@ -144,7 +149,8 @@ func TestPublishing(t *testing.T) {
 			`class="primary">完成<`: `class="primary" disabled><span>完成</span><`,
 			"picked = file;":      "picked = file; setTimeout(() => $('.primary', dialog).disabled = false, 1300);",
 		}})
-		c.publish("视频", args{"type": "video", "media_paths": r.write("clip.mp4", []byte(sandbox.Clip)), "cover": "one.png"}).ok("imageCount", 0)
+		c.publish("视频", args{"type": "video", "media_paths": r.write("clip.mp4", []byte(sandbox.Clip)), "cover": "one.png"}).
+			ok("imageCount", 0)
 		post := r.onlyPost("视频")
 		sameFiles(t, []sandbox.Upload{post.Video, post.Cover}, []byte(sandbox.Clip), picture(1))
 	})

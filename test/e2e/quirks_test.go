@@ -56,7 +56,11 @@ func TestFaultCreatorSignIn(t *testing.T) {
 			// The page is still open, so it goes on once the user has done their part.
 			homes := site.Count("GET", "/new/home") + site.Count("GET", "/publish/publish")
 			site.PassSignIn()
-			eventually(t, "the page has signed in", func() bool { return site.Count("GET", "/new/home")+site.Count("GET", "/publish/publish") > homes })
+			eventually(
+				t,
+				"the page has signed in",
+				func() bool { return site.Count("GET", "/new/home")+site.Count("GET", "/publish/publish") > homes },
+			)
 			list().ok("count", 1)
 		})
 	}
@@ -172,7 +176,13 @@ func TestFaultPublishForm(t *testing.T) {
 		site.SetFaults(sandbox.Faults{CoverOnCanvas: true})
 		c.publish("画布", r.video(args{"cover": "one.png"})).ok().warns("thumbnail")
 	})
-	sendsNothing("a cover with neither sign", sandbox.Faults{CoverOnCanvas: true, CoverByPost: true}, r.video(args{"cover": "one.png"}), "site_changed", "cover")
+	sendsNothing(
+		"a cover with neither sign",
+		sandbox.Faults{CoverOnCanvas: true, CoverByPost: true},
+		r.video(args{"cover": "one.png"}),
+		"site_changed",
+		"cover",
+	)
 	sendsNothing("a cover that does not take", sandbox.Faults{StuckCover: true}, r.video(args{"cover": "one.png"}), "site_changed", "cover")
 
 	r.step("topics outlast a failed search and the last one's rows", func(t *testing.T) {

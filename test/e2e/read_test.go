@@ -26,9 +26,10 @@ func TestReading(t *testing.T) {
 	c, site, samples := r.connect(), r.site, r.site.Samples()
 
 	r.step("the home feed", func(t *testing.T) {
-		feed := c.call("xhs_discover_feeds", nil).ok("count", 20, "hasMore", true, "source", "home_page", "url", "https://www.xiaohongshu.com/explore",
-			"feeds.0.id", samples.Image.ID, "feeds.0.modelType", "note", "feeds.0.noteCard.displayTitle", samples.Image.Title,
-			"feeds.0.noteCard.user.nickname", samples.Image.Author.Nickname).
+		feed := c.call("xhs_discover_feeds", nil).
+			ok("count", 20, "hasMore", true, "source", "home_page", "url", "https://www.xiaohongshu.com/explore",
+				"feeds.0.id", samples.Image.ID, "feeds.0.modelType", "note", "feeds.0.noteCard.displayTitle", samples.Image.Title,
+				"feeds.0.noteCard.user.nickname", samples.Image.Author.Nickname).
 			has("feeds.0.xsecToken", "feeds.0.noteCard.type", "feeds.0.noteCard.interactInfo.likedCount", "feeds.0.noteCard.cover.urlDefault")
 		equal(t, "distinct notes", distinct(feed.column("feeds", "id")), 20)
 	})
@@ -45,13 +46,16 @@ func TestReading(t *testing.T) {
 
 	r.step("keywords arrive as they were given", func(t *testing.T) {
 		for _, keyword := range []string{"手冲 咖啡", "100%棉 & a+b#c", `"><script>`} {
-			found := c.call("xhs_search_note", args{"keyword": " " + keyword + " ", "limit": "3"}).ok("keyword", keyword, "count", 3).has("searchUrl")
+			found := c.call("xhs_search_note", args{"keyword": " " + keyword + " ", "limit": "3"}).
+				ok("keyword", keyword, "count", 3).
+				has("searchUrl")
 			allBegin(t, found.column("feeds", "noteCard.displayTitle"), keyword)
 		}
 	})
 
 	r.step("no results is an empty success", func(*testing.T) {
-		c.call("xhs_search_note", args{"keyword": sandbox.EmptyKeyword}).ok("count", 0, "feeds", "[]", "hasMore", false, "nextCursor", absent)
+		c.call("xhs_search_note", args{"keyword": sandbox.EmptyKeyword}).
+			ok("count", 0, "feeds", "[]", "hasMore", false, "nextCursor", absent)
 	})
 
 	r.step("a page that never stops changing answers with this query's reply", func(t *testing.T) {
@@ -72,12 +76,17 @@ func TestReading(t *testing.T) {
 		c.call("xhs_auth_status", nil).ok("loggedIn", true)
 		c.call("xhs_discover_feeds", nil).ok("count", 20)
 		c.call("xhs_search_note", args{"keyword": "咖啡"}).ok("count", 20)
-		c.call("xhs_get_note_detail", args{"feed_id": samples.Image.ID}).ok("detail.note.title", samples.Image.Title).has("detail.comments.list.2")
+		c.call("xhs_get_note_detail", args{"feed_id": samples.Image.ID}).
+			ok("detail.note.title", samples.Image.Title).
+			has("detail.comments.list.2")
 	})
 
 	r.step("bad arguments never reach the site", func(t *testing.T) {
 		before := r.documents()
-		c.call("xhs_search_note", args{"keyword": nil, "limit": "many"}).fails("invalid_input", "keyword", "limit").is("error", "UnknownError").has("context.problems.1")
+		c.call("xhs_search_note", args{"keyword": nil, "limit": "many"}).
+			fails("invalid_input", "keyword", "limit").
+			is("error", "UnknownError").
+			has("context.problems.1")
 		c.call("xhs_search_note", args{"keyword": "  "}).fails("invalid_input", "blank").is("error", "FeedError")
 		c.call("xhs_discover_feeds", args{"limit": 101}).fails("invalid_input", "100")
 		c.call("xhs_get_note_detail", args{"feed_id": "../../etc"}).fails("invalid_input", "feed_id")
@@ -98,7 +107,9 @@ func TestReading(t *testing.T) {
 	r.step("the commands", func(t *testing.T) {
 		r.run("feeds", "-l", "2").ok("count", 2)
 		r.run("search", "-k", "咖啡", "--raw").ok("keyword", "咖啡").has("feeds.0.noteCard.user.avatar")
-		r.run("note-detail", "--feed-id", samples.Video.ID, "--xsec-token", samples.Video.Token).ok("detail.note.type", "video").has("detail.note.video.url")
+		r.run("note-detail", "--feed-id", samples.Video.ID, "--xsec-token", samples.Video.Token).
+			ok("detail.note.type", "video").
+			has("detail.note.video.url")
 		compact := r.run("--compact", "call", "xhs_search_note", `{"keyword":"茶","limit":1}`)
 		compact.ok("count", 1)
 		equal(t, "lines of compact output", strings.Count(compact.stdout, "\n"), 1)

@@ -30,7 +30,7 @@ func TestSceneCheckingALoginDoesWhatStatusDoes(t *testing.T) {
 		c.call("xhs_auth_login", nil).ok("step", "scan")
 		// With no reads left, status answers from what was recorded.
 		r.run("stop").ok()
-		r.with("XHS_BUDGETS=reads=0/d").run("status").ok("loggedIn", false).warns("not asked")
+		r.with("XHS_BUDGETS=reads=0/d").run("status").ok("loggedIn", false).warns("not contacted")
 	})
 }
 

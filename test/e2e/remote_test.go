@@ -60,7 +60,13 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 		case "grant":
 			equal(t, "browsers before consent", len(r.launches()), 0)
 			r.run("access", "grant", subject).fails("not_allowed", "terminal")
-			contains(t, "the question", r.asUser("\n", "access", "grant", subject).stderr, "Hosted Assistant", "https://assistant.invalid/callback")
+			contains(
+				t,
+				"the question",
+				r.asUser("\n", "access", "grant", subject).stderr,
+				"Hosted Assistant",
+				"https://assistant.invalid/callback",
+			)
 		case "approve":
 			contains(t, "the question", r.asUser("y\n", "approve", subject).stderr, "Hosted-Assistant")
 		case "expire":

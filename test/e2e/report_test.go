@@ -38,7 +38,18 @@ func TestSceneReport(t *testing.T) {
 	c, site, note := r.connect(), r.site, r.site.Samples().Video
 
 	me := site.Account()
-	secrets := []string{"zelda", "marguerite", r.dir, me.Nickname, me.UserID, me.RedID, note.ID, note.Token[:16], note.Title, sandbox.SMSCode}
+	secrets := []string{
+		"zelda",
+		"marguerite",
+		r.dir,
+		me.Nickname,
+		me.UserID,
+		me.RedID,
+		note.ID,
+		note.Token[:16],
+		note.Title,
+		sandbox.SMSCode,
+	}
 	plant := func(secret string) string {
 		secrets = append(secrets, secret, url.QueryEscape(secret))
 		return secret
@@ -97,7 +108,13 @@ func TestSceneReport(t *testing.T) {
 		// The page also puts one of the draft's words into a class.
 		site.SetFaults(sandbox.Faults{WrongVisibility: true, Rename: map[string]string{"hoverShow": "about-quokka"}})
 		failure := c.publish(plant("私密标题"), args{
-			"content": plant("私密正文") + " " + plant("quokka"), "tags": plant("wombat"), "media_paths": r.write(plant("passport")+".png", picture(1)),
+			"content": plant(
+				"私密正文",
+			) + " " + plant(
+				"quokka",
+			),
+			"tags":        plant("wombat"),
+			"media_paths": r.write(plant("passport")+".png", picture(1)),
 		}).fails("site_changed", "stopped")
 		job = failure.get("jobId")
 		contains(t, "the advice", failure.get("next"), "xhs-mcp report "+job+" --account zelda --home ")
@@ -105,25 +122,56 @@ func TestSceneReport(t *testing.T) {
 		check(t, err)
 		contains(t, "the user's own evidence", string(local), "私密正文", "about-quokka", me.Nickname)
 
-		holds(t, r.run("report", job).also("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
-			"another post than its form showed", "tiptap ProseMirror", "stopped in the browser", "> common.title: string", "running version",
-			`accept=".jpg,.jpeg,.png,.webp" multiple=""`, `lass="declaration-wrapper"`, `submit-disabled="false"`, "<shadow-root>", `class="ce-btn bg-red"`)
+		holds(
+			t,
+			r.run("report", job).also("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
+			"another post than its form showed",
+			"tiptap ProseMirror",
+			"stopped in the browser",
+			"> common.title: string",
+			"running version",
+			`accept=".jpg,.jpeg,.png,.webp" multiple=""`,
+			`lass="declaration-wrapper"`,
+			`submit-disabled="false"`,
+			"<shadow-root>",
+			`class="ce-btn bg-red"`,
+		)
 		log, err := os.ReadFile(accountFile("daemon.log"))
 		check(t, err)
-		contains(t, "the log", string(log), "tool=xhs_search_note kind=site_changed step=", "status=failed kind=site_changed step=publishing")
+		contains(
+			t,
+			"the log",
+			string(log),
+			"tool=xhs_search_note kind=site_changed step=",
+			"status=failed kind=site_changed step=publishing",
+		)
 	})
 
 	r.step("the latest failures, with no daemon and none started", func(t *testing.T) {
 		r.run("stop").ok()
 		log, err := os.OpenFile(accountFile("daemon.log"), os.O_APPEND|os.O_WRONLY, 0)
 		check(t, err)
-		_, err = log.WriteString("panic: 私密标题\n" + `time=2026-01-02T03:04:05Z level=ERROR msg="saving cookies" error="open ` + r.home + `"` + "\n")
+		_, err = log.WriteString(
+			"panic: 私密标题\n" + `time=2026-01-02T03:04:05Z level=ERROR msg="saving cookies" error="open ` + r.home + `"` + "\n",
+		)
 		check(t, err)
 		check(t, log.Close())
 
-		holds(t, r.run("report").also("failures.0.job", job, "failures.1.status", "unknown", "failures.2.operation", "xhs_search_note"),
-			"问题报告", "Chromium", "the page has no .btn.btn-block (login.smsSubmit in site.toml)", `data-hp-kind="`, "btn-wide", "the page has no div.filter-panel", "HTTP 200 success=true code=0",
-			"< data.items[].note_card.user.nickname: string", "/comment/post: failed (", "job ended job="+job, "saving cookies error=…")
+		holds(
+			t,
+			r.run("report").also("failures.0.job", job, "failures.1.status", "unknown", "failures.2.operation", "xhs_search_note"),
+			"问题报告",
+			"Chromium",
+			"the page has no .btn.btn-block (login.smsSubmit in site.toml)",
+			`data-hp-kind="`,
+			"btn-wide",
+			"the page has no div.filter-panel",
+			"HTTP 200 success=true code=0",
+			"< data.items[].note_card.user.nickname: string",
+			"/comment/post: failed (",
+			"job ended job="+job,
+			"saving cookies error=…",
+		)
 		r.run("stop").ok("stopped", false)
 	})
 

@@ -84,7 +84,10 @@ func TestSceneResearch(t *testing.T) {
 		equal(t, "distinct notes", distinct(ids), 60)
 		for i, id := range ids {
 			note, _ := site.Note(id)
-			if before, _ := site.Note(ids[max(i-1, 0)]); note.Collects > before.Collects || time.Since(note.Time) > 7*24*time.Hour+time.Hour {
+			if before, _ := site.Note(
+				ids[max(i-1, 0)],
+			); note.Collects > before.Collects ||
+				time.Since(note.Time) > 7*24*time.Hour+time.Hour {
 				t.Fatalf("result %d does not keep to the filters: %+v", i, note)
 			}
 		}
@@ -115,13 +118,15 @@ func TestSceneResearch(t *testing.T) {
 		equal(t, "searches", searches()-before, 2)
 
 		site.SetFaults(sandbox.Faults{SearchV1: true, RestlessSearch: true})
-		all := c.call("xhs_search_note", args{"keyword": "露营", "sort": "Most-Liked", "note_type": "video", "published": "half_year", "among": "unseen", "distance": "city", "limit": 5}).ok()
+		all := c.call("xhs_search_note", args{"keyword": "露营", "sort": "Most-Liked", "note_type": "video", "published": "half_year", "among": "unseen", "distance": "city", "limit": 5}).
+			ok()
 		allBegin(t, all.column("feeds", "noteCard.displayTitle"), "露营")
 		allBegin(t, all.column("feeds", "noteCard.type"), "video")
 		requests := slices.DeleteFunc(site.Requests(), func(q sandbox.Request) bool { return !strings.Contains(q.Body, "露营") })
 		contains(t, "the last search", requests[len(requests)-1].Body, "popularity_descending", "视频笔记", "半年内", "未看过", "同城")
 		r.loads(0, func() {
-			c.call("xhs_search_note", args{"keyword": "露营", "sort": "best", "distance": "far"}).fails("invalid_input", "most_liked", "nearby")
+			c.call("xhs_search_note", args{"keyword": "露营", "sort": "best", "distance": "far"}).
+				fails("invalid_input", "most_liked", "nearby")
 			c.call("xhs_search_note", args{"keyword": "露营", "cursor": all.get("nextCursor")}).fails("invalid_input", "another list")
 		})
 	})
@@ -135,10 +140,20 @@ func TestSceneResearch(t *testing.T) {
 		ids := joined(pages, "feeds", "id")
 		equal(t, "results and distinct results", [2]int{len(ids), distinct(ids)}, [2]int{80, 80})
 
-		trimmed, raw := c.call("xhs_search_note", args{"keyword": "烘焙"}).ok(), c.call("xhs_search_note", args{"keyword": "烘焙", "raw": true}).ok()
-		equal(t, fmt.Sprintf("%d bytes are at most half of %d", len(trimmed.text), len(raw.text)), 2*len(trimmed.text) <= len(raw.text), true)
+		trimmed, raw := c.call("xhs_search_note", args{"keyword": "烘焙"}).
+			ok(),
+			c.call("xhs_search_note", args{"keyword": "烘焙", "raw": true}).
+				ok()
+		equal(
+			t,
+			fmt.Sprintf("%d bytes are at most half of %d", len(trimmed.text), len(raw.text)),
+			2*len(trimmed.text) <= len(raw.text),
+			true,
+		)
 		t.Logf("a page takes %d bytes, and %d raw", len(trimmed.text), len(raw.text))
-		c.call("xhs_search_note", args{"keyword": "烘焙", "cursor": trimmed.get("nextCursor")}).fails("invalid_input").is("context.reason", "cursor_expired")
+		c.call("xhs_search_note", args{"keyword": "烘焙", "cursor": trimmed.get("nextCursor")}).
+			fails("invalid_input").
+			is("context.reason", "cursor_expired")
 
 		var want []string
 		for _, note := range site.Notes() {
@@ -156,7 +171,11 @@ func TestSceneResearch(t *testing.T) {
 		for i := range 10 {
 			calls.Go(func() {
 				keyword := "词" + strconv.Itoa(i)
-				allBegin(t, c.call("xhs_search_note", args{"keyword": keyword}).is("count", 20).column("feeds", "noteCard.displayTitle"), keyword)
+				allBegin(
+					t,
+					c.call("xhs_search_note", args{"keyword": keyword}).is("count", 20).column("feeds", "noteCard.displayTitle"),
+					keyword,
+				)
 			})
 		}
 		calls.Wait()
@@ -172,7 +191,8 @@ func TestSceneResearch(t *testing.T) {
 		c.call("xhs_get_comments", args{"feed_id": links.Profile}).fails("invalid_input", "profile")
 		r.loads(1, func() {
 			c.call("xhs_get_user_profile", args{"user_id": links.Profile}).ok("profile.nickname", samples.Image.Author.Nickname)
-			c.call("xhs_get_comments", args{"feed_id": "https://foreign.invalid/?to=" + samples.Image.URL()}).fails("invalid_input", "no link")
+			c.call("xhs_get_comments", args{"feed_id": "https://foreign.invalid/?to=" + samples.Image.URL()}).
+				fails("invalid_input", "no link")
 			c.call("xhs_get_user_profile", args{"user_id": samples.Image.URL()}).fails("invalid_input", "link to a note")
 		})
 	})
@@ -180,8 +200,11 @@ func TestSceneResearch(t *testing.T) {
 	r.step("a video's subtitles, and its files", func(t *testing.T) {
 		var saved result
 		r.loads(1, func() {
-			c.call("xhs_get_note_detail", args{"feed_id": samples.Video.URL()}).ok("subtitles", "这是示例字幕\n内容均为虚构").has("detail.note.video.url")
-			saved = c.call("xhs_download_note", args{"feed_id": samples.Video.ID}).ok("folder", filepath.Join(r.home, "downloads", samples.Video.ID))
+			c.call("xhs_get_note_detail", args{"feed_id": samples.Video.URL()}).
+				ok("subtitles", "这是示例字幕\n内容均为虚构").
+				has("detail.note.video.url")
+			saved = c.call("xhs_download_note", args{"feed_id": samples.Video.ID}).
+				ok("folder", filepath.Join(r.home, "downloads", samples.Video.ID))
 		})
 		live := c.call("xhs_download_note", args{"feed_id": samples.LivePhoto.URL()}).ok()
 		for path, want := range map[string]string{
@@ -196,7 +219,10 @@ func TestSceneResearch(t *testing.T) {
 
 	r.step("the prompts", func(t *testing.T) {
 		for name, tool := range map[string]string{"research_topic": "xhs_search_note", "clear_inbox": "xhs_get_inbox"} {
-			prompt, err := c.session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: map[string]string{"topic": "{{茶}}", "tone": "{{茶}}"}})
+			prompt, err := c.session.GetPrompt(
+				t.Context(),
+				&mcp.GetPromptParams{Name: name, Arguments: map[string]string{"topic": "{{茶}}", "tone": "{{茶}}"}},
+			)
 			check(t, err)
 			contains(t, name, prompt.Messages[0].Content.(*mcp.TextContent).Text, "{{茶}}", tool)
 		}

@@ -107,6 +107,11 @@ func TestSafeDefaults(t *testing.T) {
 		equal(t, "comments sent", sent(), before)
 		r.asUser("", "resume").ok()
 		c.finish("xhs_comment_on_note", comment("新的")).ok()
-		equal(t, "the new comment", slices.ContainsFunc(site.PostedComments(note.ID), func(c sandbox.Comment) bool { return c.Content == "新的" }), true)
+		equal(
+			t,
+			"the new comment",
+			slices.ContainsFunc(site.PostedComments(note.ID), func(c sandbox.Comment) bool { return c.Content == "新的" }),
+			true,
+		)
 	})
 }

@@ -54,7 +54,9 @@ func BenchmarkToolsList(b *testing.B) {
 		tool.InputSchema, tool.OutputSchema = json.RawMessage(input), json.RawMessage(output)
 		sdk.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) { return nil, nil })
 	}
-	bare := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return sdk }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	bare := httptest.NewServer(
+		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return sdk }, &mcp.StreamableHTTPOptions{Stateless: true}),
+	)
 	defer bare.Close()
 
 	hundred := func(address string) func(int) time.Duration {
@@ -137,8 +139,23 @@ func (r *rig) fillLedger(jobs int) {
 	for i := range jobs {
 		id := fmt.Sprintf("%024x", i)
 		check(r.t, db.SaveJob(ctx, xhs.Job{
-			ID: fmt.Sprint("job-", i), Action: "comment", UserID: r.site.Account().UserID, Fingerprint: id, CallID: id, Subject: id, Status: xhs.StatusDone,
-			Request: fmt.Appendf(nil, `{"text":"谢谢","replyTo":%q}`, id), Result: fmt.Appendf(nil, `{"commentId":%q}`, id), CreatedAt: time.Now(),
+			ID: fmt.Sprint(
+				"job-",
+				i,
+			),
+			Action:      "comment",
+			UserID:      r.site.Account().UserID,
+			Fingerprint: id,
+			CallID:      id,
+			Subject:     id,
+			Status:      xhs.StatusDone,
+			Request: fmt.Appendf(
+				nil,
+				`{"text":"谢谢","replyTo":%q}`,
+				id,
+			),
+			Result:    fmt.Appendf(nil, `{"commentId":%q}`, id),
+			CreatedAt: time.Now(),
 		}))
 	}
 }

@@ -37,7 +37,12 @@ func (v *viewer) tap(selector string) {
 
 func finger(phase input.DispatchTouchEventType, x, y float64) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		_, err := cdp.Call(ctx, target, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: phase, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}})
+		_, err := cdp.Call(
+			ctx,
+			target,
+			input.DispatchTouchEvent,
+			input.DispatchTouchEventParams{Type: phase, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
+		)
 		return err
 	})
 }

@@ -29,7 +29,12 @@ func TestSceneTheSkillsCommands(t *testing.T) {
 	ids := map[string]string{}
 	placeholder := regexp.MustCompile(`\b[A-Z_]{3,}\b`)
 	run := func(line string) result {
-		command := exec.CommandContext(t.Context(), "sh", "-c", placeholder.ReplaceAllStringFunc(line, func(name string) string { return ids[name] }))
+		command := exec.CommandContext(
+			t.Context(),
+			"sh",
+			"-c",
+			placeholder.ReplaceAllStringFunc(line, func(name string) string { return ids[name] }),
+		)
 		command.Env, command.Dir = r.env, r.dir
 		out := r.complete(command)
 		if out.exit != 0 {

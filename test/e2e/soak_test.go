@@ -47,7 +47,11 @@ func (r *rig) soak(ctx context.Context, name string, random *rand.Rand, call cal
 		text, note := fmt.Sprint(name, calls), notes[random.IntN(len(notes))]
 		switch random.IntN(16) {
 		case 0:
-			write("xhs_publish_content", args{"type": "image", "title": text, "content": "正文", "tags": "甲", "media_paths": picture}, func() int { return len(r.posts(text)) })
+			write(
+				"xhs_publish_content",
+				args{"type": "image", "title": text, "content": "正文", "tags": "甲", "media_paths": picture},
+				func() int { return len(r.posts(text)) },
+			)
 		case 1, 2:
 			write("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}, func() int {
 				return len(slices.DeleteFunc(r.site.PostedComments(note.ID), func(c sandbox.Comment) bool { return c.Content != text }))
@@ -97,8 +101,12 @@ func TestSoak(t *testing.T) {
 	daemon := r.daemonID()
 	callers := map[string]caller{
 		"stdio": stdio.call,
-		"http":  r.connectOver(&mcp.StreamableClientTransport{Endpoint: "http://" + server.address + "/mcp"}, nil, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"}).call,
-		"sse":   r.connectOver(&mcp.SSEClientTransport{Endpoint: "http://" + server.address + "/sse"}, nil, nil).call,
+		"http": r.connectOver(
+			&mcp.StreamableClientTransport{Endpoint: "http://" + server.address + "/mcp"},
+			nil,
+			&mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"},
+		).call,
+		"sse": r.connectOver(&mcp.SSEClientTransport{Endpoint: "http://" + server.address + "/sse"}, nil, nil).call,
 		"shell": func(tool string, arguments args) result {
 			encoded, _ := json.Marshal(arguments)
 			return r.run("call", tool, string(encoded)).has("success")

@@ -81,7 +81,8 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 		theirs := site.Samples().Image
 		other := site.AddComment(theirs.ID, sandbox.Comment{Content: "别人的", Posted: true})
 		for _, client := range []*client{c, r.with("XHS_APPROVAL=writes").connect()} {
-			client.finish("xhs_delete_comment", args{"feed_id": theirs.URL(), "comment_id": other.ID}).fails("not_allowed", "another person's")
+			client.finish("xhs_delete_comment", args{"feed_id": theirs.URL(), "comment_id": other.ID}).
+				fails("not_allowed", "another person's")
 		}
 	})
 }

@@ -156,7 +156,11 @@ func TestCurlExamplesInTheDocs(t *testing.T) {
 			}
 		}
 		if printed == stream {
-			eventually(t, "the stream shows "+strings.Join(example.answer, "\n"), func() bool { return pattern.MatchString(stream.String()) })
+			eventually(
+				t,
+				"the stream shows "+strings.Join(example.answer, "\n"),
+				func() bool { return pattern.MatchString(stream.String()) },
+			)
 		}
 
 		match := pattern.FindStringSubmatch(printed.String())

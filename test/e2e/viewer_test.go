@@ -114,7 +114,14 @@ func (v *viewer) inPicture(tab context.Context, id, selector string) (x, y float
 	t := v.rig.t
 	part := evaluate[[2]float64](tab, t, `(box => [(box.x + box.width / 2) / innerWidth, (box.y + box.height / 2) / innerHeight])
 		(document.querySelector(%q).getBoundingClientRect())`, selector)
-	at := evaluate[[2]float64](v.tab, t, `(box => [box.x + %v * box.width, box.y + %v * box.height])(%s.getBoundingClientRect())`, part[0], part[1], id)
+	at := evaluate[[2]float64](
+		v.tab,
+		t,
+		`(box => [box.x + %v * box.width, box.y + %v * box.height])(%s.getBoundingClientRect())`,
+		part[0],
+		part[1],
+		id,
+	)
 	return at[0], at[1]
 }
 

@@ -44,7 +44,9 @@ func (h viewHost) show(name, locale, theme, tool string, input args, pictures in
 	page, err := h.client.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
 	check(t, err)
 	equal(t, "the view's type", page.Contents[0].MIMEType, "text/html;profile=mcp-app")
-	given, _ := json.Marshal(args{"page": page.Contents[0].Text, "hostContext": args{"locale": locale, "theme": theme}, "input": input, "result": answer})
+	given, _ := json.Marshal(
+		args{"page": page.Contents[0].Text, "hostContext": args{"locale": locale, "theme": theme}, "input": input, "result": answer},
+	)
 	evaluate[bool](h.tab, t, `!!showView(%s)`, given)
 
 	var frame runtime.ExecutionContextID
@@ -54,7 +56,12 @@ func (h viewHost) show(name, locale, theme, tool string, input args, pictures in
 		}
 		// A frame that is being replaced gives nothing.
 		_ = chromedp.Do(h.tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-			got, err := cdp.Call(ctx, target, runtime.Evaluate, runtime.EvaluateParams{Expression: "String(" + script + ")", ContextID: frame})
+			got, err := cdp.Call(
+				ctx,
+				target,
+				runtime.Evaluate,
+				runtime.EvaluateParams{Expression: "String(" + script + ")", ContextID: frame},
+			)
 			if err == nil {
 				err = json.Unmarshal(got.Result.Value, &value)
 			}
@@ -64,10 +71,17 @@ func (h viewHost) show(name, locale, theme, tool string, input args, pictures in
 	}
 	eventually(t, name+" is drawn, and its frame fits it", func() bool {
 		return strings.Contains(inView(`document.body.innerText`), words[0]) &&
-			inView(`[...document.images].every(i => i.complete) && innerHeight === Math.ceil(document.body.getBoundingClientRect().height)`) == "true"
+			inView(
+				`[...document.images].every(i => i.complete) && innerHeight === Math.ceil(document.body.getBoundingClientRect().height)`,
+			) == "true"
 	})
 	contains(t, name, inView(`document.body.innerText`), words...)
-	equal(t, name+": pictures, and those that loaded", inView(`[document.images.length, [...document.images].filter(i => i.naturalWidth).length]`), fmt.Sprint(pictures, ",", pictures))
+	equal(
+		t,
+		name+": pictures, and those that loaded",
+		inView(`[document.images.length, [...document.images].filter(i => i.naturalWidth).length]`),
+		fmt.Sprint(pictures, ",", pictures),
+	)
 	equal(t, name+": injected elements", inView(`document.querySelectorAll("main :is(script, b, a, [onerror])").length`), "0")
 	equal(t, name+": fetches", inView(`performance.getEntriesByType("resource").length`), "0")
 	equal(t, name+": the bridge's complaints", evaluate[string](h.tab, t, `errors.join()`), "")
@@ -99,9 +113,19 @@ func TestViews(t *testing.T) {
 	for _, resource := range listed.Resources {
 		uris = append(uris, resource.URI)
 	}
-	equal(t, "resources", fmt.Sprint(uris), "[xhs://config xhs://cookies xhs://status ui://xhs-mcp/login ui://xhs-mcp/post ui://xhs-mcp/search]")
+	equal(
+		t,
+		"resources",
+		fmt.Sprint(uris),
+		"[xhs://config xhs://cookies xhs://status ui://xhs-mcp/login ui://xhs-mcp/post ui://xhs-mcp/search]",
+	)
 
-	photos := []string{r.write("1.png", picture(1)), r.write("2.png", picture(2)), r.write("3.png", picture(3)), r.write("4.png", picture(4))}
+	photos := []string{
+		r.write("1.png", picture(1)),
+		r.write("2.png", picture(2)),
+		r.write("3.png", picture(3)),
+		r.write("4.png", picture(4)),
+	}
 	post := r.post(hostile, args{"content": "第一行\n全网最低 <a href=x>链接</a>", "tags": "咖啡,手冲", "media_paths": photos, "fit": "pad"})
 	h.show("post", "zh-CN", "light", "xhs_check_post", post, 3, "检查通过", hostile, "<a href=x>", "#咖啡 #手冲", "1/4")
 	h.show("bad post", "en-GB", "dark", "xhs_check_post", args{"type": "video", "title": hostile + hostile}, 0, "Not ready", hostile)

@@ -102,7 +102,15 @@ type call struct {
 }
 
 func (c *call) String() string {
-	return fmt.Sprintf("call %d (%s by %s: %s, pictures %v, remove %d)", c.number, c.tool, c.client.name, must(xhs.JSON(c.arguments)), c.pictures, c.remove)
+	return fmt.Sprintf(
+		"call %d (%s by %s: %s, pictures %v, remove %d)",
+		c.number,
+		c.tool,
+		c.client.name,
+		must(xhs.JSON(c.arguments)),
+		c.pictures,
+		c.remove,
+	)
 }
 
 func (c *call) isWrite() bool { return catalogue.Lookup(c.tool).Effect.Writes != "" }

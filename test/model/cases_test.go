@@ -36,7 +36,16 @@ func (w *world) expect(c *call, status xhs.Status, reason string) {
 		got = string(c.job.Failure.Context.Reason)
 	}
 	if c.job.Status != status || got != reason {
-		w.t.Fatalf("%v is %q for the reason %q (%v; result %+v), want %s for %q", c, c.job.Status, got, c.job.Failure, c.result, status, reason)
+		w.t.Fatalf(
+			"%v is %q for the reason %q (%v; result %+v), want %s for %q",
+			c,
+			c.job.Status,
+			got,
+			c.job.Failure,
+			c.result,
+			status,
+			reason,
+		)
 	}
 }
 
@@ -163,7 +172,10 @@ func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
 
 		second := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖啡\n\n正文\n"))
 		w.expect(first, xhs.StatusCancelled, "replaced")
-		if !slices.ContainsFunc(second.result.Warnings, func(text string) bool { return strings.Contains(text, "replaces "+first.jobID()) }) {
+		if !slices.ContainsFunc(
+			second.result.Warnings,
+			func(text string) bool { return strings.Contains(text, "replaces "+first.jobID()) },
+		) {
 			t.Errorf("the warnings are %q", second.result.Warnings)
 		}
 		third := w.start(w.userWithApproval, aPost("周末咖啡", "改过的正文", 0))
@@ -321,7 +333,10 @@ func TestTheUserDoesNotWaitForAClientsApproval(t *testing.T) {
 
 func TestAnOldNoteCanBeHiddenWithApprovalAndDefaultBudgets(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		c := w.start(w.userWithApproval, request{tool: visibilityTool, arguments: arguments{NoteID: w.site.notes[1].id, Visibility: post.Private}})
+		c := w.start(
+			w.userWithApproval,
+			request{tool: visibilityTool, arguments: arguments{NoteID: w.site.notes[1].id, Visibility: post.Private}},
+		)
 		w.pass(5 * time.Second)
 		w.decide(c, true)
 		w.expect(c, xhs.StatusDone, "")

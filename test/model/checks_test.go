@@ -218,10 +218,14 @@ func (w *world) madeTheSame(c *call, id string) bool {
 
 // checkWaitingPosts fails if the user is asked to approve two versions of one post.
 func (w *world) checkWaitingPosts() {
-	waiting := slices.DeleteFunc(w.callsWith(xhs.StatusAwaitingApproval), func(c *call) bool { return c.tool != publishTool || c.Mode != "" })
+	waiting := slices.DeleteFunc(
+		w.callsWith(xhs.StatusAwaitingApproval),
+		func(c *call) bool { return c.tool != publishTool || c.Mode != "" },
+	)
 	for i, a := range waiting {
 		for _, b := range waiting[:i] {
-			if a.client == b.client && a.Title == b.Title && !a.asksAgain(b) && (a.ScheduleAt.Equal(b.ScheduleAt) || a.Content == b.Content) {
+			if a.client == b.client && a.Title == b.Title && !a.asksAgain(b) &&
+				(a.ScheduleAt.Equal(b.ScheduleAt) || a.Content == b.Content) {
 				w.violate("%v waits beside its earlier version, %v", a, b)
 			}
 		}

@@ -158,7 +158,12 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 	})
 }
 
-func (d creatorSite) SetVisibility(ctx context.Context, which creator.Choice, to post.Visibility, attempt xhs.Attempt) (xhs.OwnNote, error) {
+func (d creatorSite) SetVisibility(
+	ctx context.Context,
+	which creator.Choice,
+	to post.Visibility,
+	attempt xhs.Attempt,
+) (xhs.OwnNote, error) {
 	defer d.lock()()
 	n, err := d.locate(ctx, which)
 	if err != nil {

@@ -124,7 +124,13 @@ func awaitMedia(ctx context.Context) {
 	}
 }
 
-func (d slowDrafts) CheckMedia(ctx context.Context, text draft.Checked, r draft.Request, p config.Policy, dir string) (draft.Checked, error) {
+func (d slowDrafts) CheckMedia(
+	ctx context.Context,
+	text draft.Checked,
+	r draft.Request,
+	p config.Policy,
+	dir string,
+) (draft.Checked, error) {
 	awaitMedia(ctx)
 	return d.Service.CheckMedia(ctx, text, r, p, dir)
 }

@@ -81,7 +81,10 @@ var (
 // ask starts a write by any client, with any delay of its media and any fault.
 func (w *world) ask(t *rapid.T, r request) {
 	r.mediaDelay = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second)
-	r.fault = oneOf(t, "fault", append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)...)
+	r.fault = oneOf(
+		t,
+		"fault",
+		append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)...)
 	w.start(oneOf(t, "client", w.user, w.user, w.userWithApproval, w.full, w.withApproval), r)
 }
 
@@ -172,7 +175,10 @@ func (w *world) editImages(t *rapid.T) {
 }
 
 func (w *world) setVisibility(t *rapid.T) {
-	w.ask(t, request{tool: visibilityTool, arguments: arguments{NoteID: w.someNote(t, true).id, Visibility: oneOf(t, "to", visibilities...)}})
+	w.ask(
+		t,
+		request{tool: visibilityTool, arguments: arguments{NoteID: w.someNote(t, true).id, Visibility: oneOf(t, "to", visibilities...)}},
+	)
 }
 
 func (w *world) deleteNote(t *rapid.T) {

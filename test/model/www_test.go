@@ -105,7 +105,8 @@ func (d mainSite) FindComment(
 		return "", false, err
 	}
 	matches := slices.DeleteFunc(slices.Clone(n.comments), func(c *comment) bool {
-		return c.deleted || c.author != me || c.text != wanted.Text || c.replyTo != wanted.ReplyTo || c.postedAt.Before(sent.SiteTime) || claimed(c.id)
+		return c.deleted || c.author != me || c.text != wanted.Text || c.replyTo != wanted.ReplyTo || c.postedAt.Before(sent.SiteTime) ||
+			claimed(c.id)
 	})
 	if len(matches) != 1 {
 		return "", false, nil

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -249,6 +250,6 @@ func (b *Browser) Close() {
 	b.quit(func() bool { return true })
 }
 
-func lost(id string, args ...any) error {
-	return xhs.Errorf(xhs.Unavailable, id, args...).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
+func lost(why messages.Text) error {
+	return xhs.Errorf(xhs.Unavailable, "%v", why).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
 }

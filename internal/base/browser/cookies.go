@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/natefinch/atomic"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -81,7 +82,7 @@ func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[
 	defer context.AfterFunc(p.ctx, cancel)()
 	result, err := cdp.Call(ctx, chromedp.FromContext(p.ctx).Browser, command, params)
 	if err != nil && !p.alive() {
-		err = lost("the browser exited")
+		err = lost(messages.New("the browser exited"))
 	}
 	return result, err
 }

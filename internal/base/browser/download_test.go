@@ -54,7 +54,8 @@ func TestDownload(t *testing.T) {
 		err := b.Use(t.Context(), "media", func(tab *Tab) error {
 			return tab.Download(t.Context(), Download{URL: host.URL + test.path, Allowed: allowed, MaxBytes: test.limit}, &got)
 		})
-		if test.failure == "" && (err != nil || !bytes.Equal(got.Bytes(), test.want)) || test.failure != "" && (err == nil || !strings.Contains(err.Error(), test.failure)) {
+		if test.failure == "" && (err != nil || !bytes.Equal(got.Bytes(), test.want)) ||
+			test.failure != "" && (err == nil || !strings.Contains(err.Error(), test.failure)) {
 			t.Errorf("%s gave %d bytes and %v, want %d and %q", test.path, got.Len(), err, len(test.want), test.failure)
 		}
 	}

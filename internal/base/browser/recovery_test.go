@@ -96,7 +96,11 @@ func TestALockFromAnotherHostIsCleared(t *testing.T) {
 func TestGateHoldsWhileTheBrowserClosesOnAKeptTab(t *testing.T) {
 	t.Parallel()
 	var received atomic.Int32
-	address := serve(t, `<script>setInterval(() => location.hash && fetch("/write", {method: "POST"}), 2)</script>`, func() { received.Add(1) })
+	address := serve(
+		t,
+		`<script>setInterval(() => location.hash && fetch("/write", {method: "POST"}), 2)</script>`,
+		func() { received.Add(1) },
+	)
 	b := startBrowser(t, "*/write")
 	check(t, b.Use(t.Context(), "note", func(tab *Tab) error {
 		check(t, tab.Navigate(t.Context(), address))

@@ -21,6 +21,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -77,7 +78,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		URL: "about:blank", Background: new(true), BrowserContextID: store,
 	})
 	if err != nil {
-		return nil, lost("the browser did not open a tab")
+		return nil, lost(messages.New("the browser did not open a tab"))
 	}
 	tabCtx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithTargetID(created.TargetID))
 	t.close = sync.OnceFunc(closeTab)
@@ -91,16 +92,16 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	if err != nil || t.target == nil {
 		t.close()
 		p.ensureClosed(created.TargetID)
-		return nil, lost("the browser did not open a tab")
+		return nil, lost(messages.New("the browser did not open a tab"))
 	}
 	p.open.Store(t, nil)
 	p.tabs.Go(func() {
 		defer p.open.Delete(t)
 		select {
 		case <-detached:
-			t.stop(lost("the tab was closed"))
+			t.stop(lost(messages.New("the tab was closed")))
 		case <-tabCtx.Done():
-			t.stop(lost("the browser exited"))
+			t.stop(lost(messages.New("the browser exited")))
 		case <-t.life.Done():
 		}
 		t.close()
@@ -156,7 +157,7 @@ func (p *process) ensureClosed(id target.ID) {
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
-		t.stop(lost("the tab crashed"))
+		t.stop(lost(messages.New("the tab crashed")))
 	case *page.EventJavascriptDialogOpening:
 		// Accept only the dialog about leaving a page.
 		t.work(func() {
@@ -230,10 +231,10 @@ func (t *Tab) expect(ctx context.Context, step func(context.Context) error) erro
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case bounded.Err() != nil:
-		t.stop(lost("the tab stopped answering"))
+		t.stop(lost(messages.New("the tab stopped answering")))
 		err = t.Err()
 	case errors.Is(err, chromedp.ErrTargetDetached), errors.Is(err, context.Canceled):
-		t.stop(lost("the tab was closed"))
+		t.stop(lost(messages.New("the tab was closed")))
 		err = t.Err()
 	}
 	return err
@@ -275,7 +276,7 @@ func (t *Tab) checkPulse() {
 		defer cancel()
 		err := send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
 		if errors.Is(err, context.DeadlineExceeded) && !t.IsLoading() {
-			t.stop(lost("the tab stopped answering"))
+			t.stop(lost(messages.New("the tab stopped answering")))
 		}
 	})
 }
@@ -284,7 +285,7 @@ func (t *Tab) checkPulse() {
 func (t *Tab) Err() error { return context.Cause(t.life) }
 
 // errServed ends a tab that was opened for one piece of work.
-var errServed = lost("the tab was closed")
+var errServed = lost(messages.New("the tab was closed"))
 
 // OpenSpare opens a spare tab in the background for the next operation.
 func (t *Tab) OpenSpare() { t.work(t.process.keepSpare) }
@@ -299,7 +300,7 @@ func (p *process) keepSpare() {
 }
 
 func (t *Tab) Close() {
-	t.stop(lost("the tab was closed"))
+	t.stop(lost(messages.New("the tab was closed")))
 	t.close()
 }
 

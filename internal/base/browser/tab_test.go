@@ -16,7 +16,16 @@ import (
 func startBrowser(t *testing.T, recorded ...string) *Browser {
 	path, err := Find(os.Getenv("XHS_BROWSER_PATH"), "")
 	testenv.Need(t, err)
-	b := New(Options{Path: path, Headless: true, Profile: t.TempDir(), Recorded: recorded, IdleTimeout: time.Minute, Log: slog.New(slog.DiscardHandler)})
+	b := New(
+		Options{
+			Path:        path,
+			Headless:    true,
+			Profile:     t.TempDir(),
+			Recorded:    recorded,
+			IdleTimeout: time.Minute,
+			Log:         slog.New(slog.DiscardHandler),
+		},
+	)
 	t.Cleanup(func() { _ = b.Erase() }) // The folder is the test's, and is removed again after it.
 	return b
 }

@@ -64,7 +64,14 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 		must(0, tab.Navigate(ctx, host.URL))
 		await("the page", tab, tab.IsReady)
 		for _, kind := range []input.DispatchMouseEventType{"mouseMoved", "mousePressed", "mouseReleased"} {
-			must(call(ctx, tab, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: 50, Y: 50, Button: input.MouseButtonLeft, ClickCount: 1}))
+			must(
+				call(
+					ctx,
+					tab,
+					input.DispatchMouseEvent,
+					input.DispatchMouseEventParams{Type: kind, X: 50, Y: 50, Button: input.MouseButtonLeft, ClickCount: 1},
+				),
+			)
 		}
 		await("the animations", tab, func() bool { return tab.URL().Fragment == "red" })
 		for range 3 { // By the last, the page is still.

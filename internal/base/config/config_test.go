@@ -51,14 +51,20 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"\ufeff# mine\r\n\r\nHeadless = 'No'\r\nALLOW-HOST = 'a, b'\r\nXHS_BROWSER_TIMEOUT = '2s'\r\n",
 	} {
 		c, err := load(t, file, nil, nil)
-		if err != nil || c.Daemon.Headless || !slices.Equal(c.HTTP.AllowHosts, []string{"a", "b"}) || c.Daemon.StepTimeout != 2*time.Second {
+		if err != nil || c.Daemon.Headless || !slices.Equal(c.HTTP.AllowHosts, []string{"a", "b"}) ||
+			c.Daemon.StepTimeout != 2*time.Second {
 			t.Errorf("%q: got %+v, %v", file, c, err)
 		}
 	}
 }
 
 func TestBadSettingsAreAllNamed(t *testing.T) {
-	_, err := load(t, "hedless = true\nsite = 'weibo'", Flags{"port": {"port", "http"}, "login_timeout": {"timeout", "abc"}}, map[string]string{"XHS_SANDBOX": "perhaps", "XHS_PROXY": "http://me:secret@proxy"})
+	_, err := load(
+		t,
+		"hedless = true\nsite = 'weibo'",
+		Flags{"port": {"port", "http"}, "login_timeout": {"timeout", "abc"}},
+		map[string]string{"XHS_SANDBOX": "perhaps", "XHS_PROXY": "http://me:secret@proxy"},
+	)
 	for _, want := range []string{"hedless", "site in ", "--port", "--timeout", "XHS_SANDBOX", "XHS_PROXY"} {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error should name %s and no secret: %v", want, err)
@@ -163,7 +169,12 @@ func TestConfigTomlBindsWhateverAProcessSetsOrHasSeen(t *testing.T) {
 
 func TestCardDefaults(t *testing.T) {
 	photo := filepath.Join(t.TempDir(), "a, b.jpg")
-	c, err := load(t, "[Cards]\r\nTheme = 'ink'\r\ncover-image = ['"+photo+"', 'me.jpg']\r\naccent = '#08f'\r\ncss = 'own.css'\r\n", nil, nil)
+	c, err := load(
+		t,
+		"[Cards]\r\nTheme = 'ink'\r\ncover-image = ['"+photo+"', 'me.jpg']\r\naccent = '#08f'\r\ncss = 'own.css'\r\n",
+		nil,
+		nil,
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -82,7 +82,11 @@ func TestUserTextIsNeverTranslated(t *testing.T) {
 		for _, language := range Languages() {
 			formatted, err := Audience{Lang: language}.FormatJSON(data)
 			var got []string
-			if err := errors.Join(err, json.Unmarshal(formatted, &got)); err != nil || !slices.Equal(got, slices.Repeat([]string{text}, 4)) {
+			if err := errors.Join(
+				err,
+				json.Unmarshal(formatted, &got),
+			); err != nil ||
+				!slices.Equal(got, slices.Repeat([]string{text}, 4)) {
 				t.Fatalf("in %s it is %q, %v", language.Code(), got, err)
 			}
 		}

@@ -45,7 +45,9 @@ func TestEachServiceGetsTheTextAndTheLink(t *testing.T) {
 func TestNoticesFollowTheSystemsProxy(t *testing.T) {
 	service := httptest.NewServer(http.NotFoundHandler())
 	defer service.Close()
-	through := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"code":200}`) }))
+	through := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"code":200}`) }),
+	)
 	defer through.Close()
 	transport := client.Transport.(*http.Transport)
 	usual := transport.Proxy
@@ -118,7 +120,8 @@ func TestARefusalWithHTTP200IsAFailure(t *testing.T) {
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) }))
 		err := open(t, "generic+http://HOST/s3cret", server).Send(t.Context(), Message{Text: "x"})
-		if (err == nil) != (code == "") || err != nil && err.Error() != "generic+http: the service refused the message with the code "+code {
+		if (err == nil) != (code == "") ||
+			err != nil && err.Error() != "generic+http: the service refused the message with the code "+code {
 			t.Errorf("%s gave %v", reply, err)
 		}
 		server.Close()

@@ -44,7 +44,8 @@ func TestADamagedDatabaseIsSetAsideForItsCopy(t *testing.T) {
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
 			kept := must(filepath.Glob(path + ".damaged-*[0-9]"))
-			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) || !bytes.Contains([]byte(s.HistoryGap().String()), []byte(kept[0])) {
+			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) ||
+				!bytes.Contains([]byte(s.HistoryGap().String()), []byte(kept[0])) {
 				t.Errorf("the files %v were kept, and the doubt is %q", kept, s.HistoryGap())
 			}
 			if _, found, err := s.Job(t.Context(), "job-1"); !found {
@@ -105,7 +106,13 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 	if !must(s.Settled(t.Context(), "first"))["c"] || must(s.Settled(t.Context(), "second"))["c"] {
 		t.Error("the reply does not count for its author alone")
 	}
-	check(t, s.SaveJob(t.Context(), xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{Removes: true}}))
+	check(
+		t,
+		s.SaveJob(
+			t.Context(),
+			xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{Removes: true}},
+		),
+	)
 	if must(s.Settled(t.Context(), "first"))["c"] {
 		t.Error("a reply that was removed still counts")
 	}

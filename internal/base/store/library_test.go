@@ -21,7 +21,16 @@ func openLibraries(t *testing.T) *Libraries {
 }
 
 func noteEntry(id, title, text string, likes xhs.Count) xhs.LibraryItem {
-	return xhs.LibraryItem{ID: id, Kind: xhs.NoteItem, NoteID: id, AuthorID: "by " + id, Title: title, Text: text, Likes: likes, SeenAt: time.Now()}
+	return xhs.LibraryItem{
+		ID:       id,
+		Kind:     xhs.NoteItem,
+		NoteID:   id,
+		AuthorID: "by " + id,
+		Title:    title,
+		Text:     text,
+		Likes:    likes,
+		SeenAt:   time.Now(),
+	}
 }
 
 func commentEntry(id, noteID, text string) xhs.LibraryItem {
@@ -48,7 +57,14 @@ func TestSearchingTheLibrary(t *testing.T) {
 	library, own := libraries.Of("me"), noteEntry("own", "我的茶", "C++ 和 iPhone15 ☕️", "")
 	own.Mine = true
 	keepAll(t, library, noteEntry("a", "旧题", "旧文", "1"))
-	keepAll(t, library, noteEntry("a", "露营装备", "带了 Coffee，露。营地很好", "9"), noteEntry("b", "周末", "去露营喝茶 OR not", "1.2万"), own, commentEntry("c", "a", "求茶具链接"))
+	keepAll(
+		t,
+		library,
+		noteEntry("a", "露营装备", "带了 Coffee，露。营地很好", "9"),
+		noteEntry("b", "周末", "去露营喝茶 OR not", "1.2万"),
+		own,
+		commentEntry("c", "a", "求茶具链接"),
+	)
 	for text, want := range map[string]string{
 		"露营": "a b", "茶": "own b c", "露营装备": "a", "露营 茶": "b", "露营，茶": "b", `"露营"`: "a b", "ＣＯＦＦ": "a", "co": "", "c++": "own", "15": "own", "☕": "own",
 		"旧": "", "露营地": "", "OR": "b", "露营 OR 链接": "", "title:周末": "", `"`: "", "*": "", "NEAR(": "", "%": "", "": "b a c own",
@@ -71,13 +87,18 @@ func TestSearchingTheLibrary(t *testing.T) {
 
 func TestAnyPartOfATextFindsIt(t *testing.T) {
 	library := openLibraries(t).Of("me")
-	piece := rapid.SampledFrom([]string{"露", "营", "茶", "の", "😀", "*", "(", ")", ":", "'", "-", "^", "\\", "{", "+", "%", "_", "。", "AND)", "é!", "42#"})
+	piece := rapid.SampledFrom(
+		[]string{"露", "营", "茶", "の", "😀", "*", "(", ")", ":", "'", "-", "^", "\\", "{", "+", "%", "_", "。", "AND)", "é!", "42#"},
+	)
 	rapid.Check(t, func(rt *rapid.T) {
 		pieces := rapid.SliceOfN(piece, 1, 8).Draw(rt, "text")
 		from := rapid.IntRange(0, len(pieces)-1).Draw(rt, "from")
 		part := strings.Join(pieces[from:rapid.IntRange(from+1, len(pieces)).Draw(rt, "to")], "")
 		keepAll(t, library, noteEntry("a", "", strings.Repeat("长", 200)+strings.Join(pieces, ""), ""))
-		if hits := must(library.Search(t.Context(), xhs.Query{Text: part}, 0, 1)); len(hits) != 1 || !strings.Contains(hits[0].Snippet, part) {
+		if hits := must(
+			library.Search(t.Context(), xhs.Query{Text: part}, 0, 1),
+		); len(hits) != 1 ||
+			!strings.Contains(hits[0].Snippet, part) {
 			rt.Fatalf("%q found %+v", part, hits)
 		}
 	})

@@ -141,8 +141,14 @@ func TestOnABareMachine(t *testing.T) {
 	dir := t.TempDir()
 	fonts := filepath.Join(dir, "fonts.conf")
 	check(t, os.WriteFile(filepath.Join(dir, "go.ttf"), goregular.TTF, 0o600))
-	check(t, os.WriteFile(fonts, fmt.Appendf(nil, "<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>", dir, t.TempDir()), 0o600))
-	r := wrapped(t, fmt.Sprintf(`FONTCONFIG_FILE='%s' exec "$browser" "$@" '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'`, fonts))
+	check(
+		t,
+		os.WriteFile(fonts, fmt.Appendf(nil, "<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>", dir, t.TempDir()), 0o600),
+	)
+	r := wrapped(
+		t,
+		fmt.Sprintf(`FONTCONFIG_FILE='%s' exec "$browser" "$@" '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'`, fonts),
+	)
 
 	t.Run("a missing font names the fix", func(t *testing.T) {
 		_, err := r.Render(t.Context(), Draft{Markdown: "# 咖啡"}, media.Rules{})
@@ -162,8 +168,12 @@ func TestOnABareMachine(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 		defer server.Close()
 		p := composed(t, Draft{Markdown: "Text"})
-		p.CSS = strings.ReplaceAll(`@import "URL"; @font-face { font-family: own; src: url(URL) } p { background: url(URL); font-family: own }
-			</style><h6>escaped</h6><script>document.body.append(document.createElement("h6"))</script>`, "URL", server.URL)
+		p.CSS = strings.ReplaceAll(
+			`@import "URL"; @font-face { font-family: own; src: url(URL) } p { background: url(URL); font-family: own }
+			</style><h6>escaped</h6><script>document.body.append(document.createElement("h6"))</script>`,
+			"URL",
+			server.URL,
+		)
 		inspect(t, r, p, func(v view) {
 			_, err := capture(t.Context(), v.tab, 0)
 			check(t, err)
@@ -179,7 +189,12 @@ func TestOnABareMachine(t *testing.T) {
 		check(t, r.browser.Use(t.Context(), "cards", func(tab *browser.Tab) error {
 			_, err := layOut(t.Context(), tab, page{look: look{Theme: "paper"}, Body: `<p>Text</p><script>document.title = "ran"</script>`})
 			check(t, err)
-			got, err := browser.Run[string](t.Context(), tab, `(url) => fetch(url, {mode: "no-cors"}).then(() => "loaded", () => document.title)`, server.URL)
+			got, err := browser.Run[string](
+				t.Context(),
+				tab,
+				`(url) => fetch(url, {mode: "no-cors"}).then(() => "loaded", () => document.title)`,
+				server.URL,
+			)
 			if got != "" {
 				t.Errorf("the page %s something", got)
 			}

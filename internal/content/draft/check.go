@@ -170,8 +170,8 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	return rules
 }
 
-// OnlyTooLate reports whether the one problem is a time that the site would not take now.
-func (c Checked) OnlyTooLate() bool {
+// OnlyScheduleInvalid reports whether the one problem is a time that the site would not take now.
+func (c Checked) OnlyScheduleInvalid() bool {
 	return len(c.Problems) == 1 && len(post.CheckSchedule(c.Post.ScheduledAt, time.Now())) == 1
 }
 

@@ -67,7 +67,7 @@ func (d *Service) RenderCards(ctx context.Context, policy config.Policy, draft c
 	if err != nil {
 		return deck, nil, err
 	}
-	paths, err := d.Keep(deck)
+	paths, err := d.SaveDeck(deck)
 	if err != nil {
 		return deck, nil, err
 	}
@@ -77,8 +77,8 @@ func (d *Service) RenderCards(ctx context.Context, policy config.Policy, draft c
 	return deck, paths, nil
 }
 
-// Keep saves a deck, and remembers which draft its cards are of.
-func (d *Service) Keep(deck cards.Deck) (paths []string, err error) {
+// SaveDeck saves a deck, and remembers which draft its cards are of.
+func (d *Service) SaveDeck(deck cards.Deck) (paths []string, err error) {
 	if err := d.drawings().remember(deck); err != nil {
 		return nil, err
 	}

@@ -124,9 +124,14 @@ func TestCutTitle(t *testing.T) {
 }
 
 func TestNoDraftWritesItsOwnMarkup(t *testing.T) {
-	ours := regexp.MustCompile(`</?(?:p|h[1-6]|ul|ol|li|blockquote|pre|div|span|code|mark|u|em|strong|del|br|hr|img|input|table|thead|tbody|tr|th|td)` +
-		`(?: (?:class="[a-z -]+"|(?:start|value)="\d+"|alt="[^"<>]*"|src="(?:data:,)?"|checked=""|disabled=""|type="checkbox"|style="text-align:\w+"))*>`)
-	pieces := strings.Split("<script>¦</p>¦<img src=x onerror=y>¦<!--¦-->¦<br>¦\n¦\n\n¦# ¦> ¦- [x] ¦2. ¦```go¦`¦**¦~~¦\"¦//¦![¦[¦](a.png)¦](http://x)¦<http://x>¦|a|\n|:-|\n|¦字：¦ ¦<u>¦</u>¦$¦$$¦==¦[!a]¦[[¦]]¦<td>¦&lt;¦\\", "¦")
+	ours := regexp.MustCompile(
+		`</?(?:p|h[1-6]|ul|ol|li|blockquote|pre|div|span|code|mark|u|em|strong|del|br|hr|img|input|table|thead|tbody|tr|th|td)` +
+			`(?: (?:class="[a-z -]+"|(?:start|value)="\d+"|alt="[^"<>]*"|src="(?:data:,)?"|checked=""|disabled=""|type="checkbox"|style="text-align:\w+"))*>`,
+	)
+	pieces := strings.Split(
+		"<script>¦</p>¦<img src=x onerror=y>¦<!--¦-->¦<br>¦\n¦\n\n¦# ¦> ¦- [x] ¦2. ¦```go¦`¦**¦~~¦\"¦//¦![¦[¦](a.png)¦](http://x)¦<http://x>¦|a|\n|:-|\n|¦字：¦ ¦<u>¦</u>¦$¦$$¦==¦[!a]¦[[¦]]¦<td>¦&lt;¦\\",
+		"¦",
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		draft := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "draft"), "")
 		_, body := parsed(t, draft+"-->").CutTitle("")

@@ -207,7 +207,8 @@ func TestOnlyACamerasJPEGMayHaveTwoHundredMegapixels(t *testing.T) {
 	}
 	const baseline, progressive = 0xc0, 0xc2
 	got := fmt.Sprint(claim(baseline, 16320, 12240), claim(progressive, 16320, 12240), claim(baseline, 20000, 12240))
-	if !strings.HasPrefix(got, "<nil>") || !strings.Contains(got, "limit of 120 million") || !strings.Contains(got, "limit of 210 million") {
+	if !strings.HasPrefix(got, "<nil>") || !strings.Contains(got, "limit of 120 million") ||
+		!strings.Contains(got, "limit of 210 million") {
 		t.Error(got)
 	}
 }

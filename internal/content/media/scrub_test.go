@@ -41,7 +41,8 @@ func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 	if f.Width != 240 || bytes.Contains(sent, []byte("tmcd")) {
 		t.Errorf("%+v holds %q", f, sent)
 	}
-	if downloaded := gather(t, Video, Rules{}, dataURL(clip)).Files[0]; downloaded.SHA256 != f.SHA256 || downloaded.Identity() != f.Identity() {
+	if downloaded := gather(t, Video, Rules{}, dataURL(clip)).Files[0]; downloaded.SHA256 != f.SHA256 ||
+		downloaded.Identity() != f.Identity() {
 		t.Errorf("from a URL: %+v", downloaded)
 	}
 }
@@ -49,10 +50,34 @@ func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 func TestExiftoolFindsNothingInAVideo(t *testing.T) {
 	dir, clip := tempDir(t), read("../../sandbox/web/clip.mp4")
 	sources := []string{write(dir, "a.mp4", clip), write(dir, "b.mov", slices.Concat(clip[:8], []byte("qt  "), clip[12:]))}
-	exiftool(t, "-q", "-overwrite_original", "-Rotation=90", "-Keys:GPSCoordinates=31.2, 121.4", "-UserData:GPSCoordinates=31.2, 121.4",
-		"-UserData:LocationInformation="+secret+" Role=shooting Lat=31.2 Lon=121.4 Alt=4", "-ItemList:Artist="+secret, "-Keys:Author="+secret,
-		"-UserData:SerialNumber="+secret, "-XMP:City="+secret, dir)
-	tags := []string{"-q", "-a", "-ee", "-s3", "-Rotation", "-GPS*", "-Location*", "-Keys:all", "-UserData:all", "-ItemList:all", "-XMP:all", "-Warning"}
+	exiftool(
+		t,
+		"-q",
+		"-overwrite_original",
+		"-Rotation=90",
+		"-Keys:GPSCoordinates=31.2, 121.4",
+		"-UserData:GPSCoordinates=31.2, 121.4",
+		"-UserData:LocationInformation="+secret+" Role=shooting Lat=31.2 Lon=121.4 Alt=4",
+		"-ItemList:Artist="+secret,
+		"-Keys:Author="+secret,
+		"-UserData:SerialNumber="+secret,
+		"-XMP:City="+secret,
+		dir,
+	)
+	tags := []string{
+		"-q",
+		"-a",
+		"-ee",
+		"-s3",
+		"-Rotation",
+		"-GPS*",
+		"-Location*",
+		"-Keys:all",
+		"-UserData:all",
+		"-ItemList:all",
+		"-XMP:all",
+		"-Warning",
+	}
 	for _, source := range sources {
 		f := cleaned(t, Video, source)
 		if _, frames, found := bytes.Cut(clip, []byte("mdat")); !found || !bytes.Contains(read(f.Path), frames) {

@@ -140,12 +140,35 @@ func stuffedPictures() map[string][2][]byte {
 	asLong := strings.Replace(uprightExif, "\x03\x00\x00\x00\x01\x00\x06\x00\x00", "\x04\x00\x00\x00\x01\x00\x00\x00\x06", 1)
 	return map[string][2][]byte{
 		"image/jpeg": {
-			slices.Concat(j[:2], segment(0xe0, jfif+"\x02\x01"+secret), segment(0xe1, "Exif\x00\x00"+asLong+secret), []byte(secret), colours,
-				segment(0xe2, "MPF\x00"+secret), segment(0xeb, secret), j[2:len(j)-2], segment(0xfe, secret), j[len(j)-2:], j, []byte(secret)),
+			slices.Concat(
+				j[:2],
+				segment(0xe0, jfif+"\x02\x01"+secret),
+				segment(0xe1, "Exif\x00\x00"+asLong+secret),
+				[]byte(secret),
+				colours,
+				segment(
+					0xe2,
+					"MPF\x00"+secret,
+				),
+				segment(0xeb, secret),
+				j[2:len(j)-2],
+				segment(0xfe, secret),
+				j[len(j)-2:],
+				j,
+				[]byte(secret),
+			),
 			slices.Concat(j[:2], segment(0xe0, jfif+"\x00\x00"), segment(0xe1, "Exif\x00\x00"+uprightExif), colours, j[2:]),
 		},
 		"image/png": {
-			slices.Concat(p[:afterHeader], gamma, pngChunk("iTXt", secret), pngChunk("eXIf", secret), pngChunk("caBX", secret), p[afterHeader:], []byte(secret)),
+			slices.Concat(
+				p[:afterHeader],
+				gamma,
+				pngChunk("iTXt", secret),
+				pngChunk("eXIf", secret),
+				pngChunk("caBX", secret),
+				p[afterHeader:],
+				[]byte(secret),
+			),
 			slices.Concat(p[:afterHeader], gamma, p[afterHeader:]),
 		},
 		"image/webp": {

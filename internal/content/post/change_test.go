@@ -52,7 +52,11 @@ func TestPositionsMeanTheImagesAsTheyWereWhenAsked(t *testing.T) {
 		return all
 	}
 	for now, want := range map[string]string{"abc": "[2 3]", "bc": "[1 2]", "xcb": "[2 3]", "ac": "[2]", "a": "[]"} {
-		if change, problems := (Change{Remove: []int{2, 3}}).Rebased(images("abc"), images(now)); fmt.Sprint(change.Remove) != want || problems != nil {
+		if change, problems := (Change{Remove: []int{2, 3}}).Rebased(
+			images("abc"),
+			images(now),
+		); fmt.Sprint(change.Remove) != want ||
+			problems != nil {
 			t.Errorf("in %s it removes %v (%v), want %s", now, change.Remove, problems, want)
 		}
 	}

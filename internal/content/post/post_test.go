@@ -190,7 +190,14 @@ func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
 		`"scheduledAt":"2026-12-26T19:00:00+08:00","declaration":"ai","original":true,"collection":"旅行","products":["杯子"]}`
 	given := func(visibility, at, declaration, collection string, products ...string) Given {
 		return Given{
-			"visibility": {visibility}, "schedule_at": {at}, "declaration": {declaration}, "original": {"true"}, "collection": {collection}, "products": products,
+			"visibility": {
+				visibility,
+			},
+			"schedule_at": {at},
+			"declaration": {declaration},
+			"original":    {"true"},
+			"collection":  {collection},
+			"products":    products,
 		}
 	}
 	for _, d := range []Draft{
@@ -283,7 +290,10 @@ func TestAnyZoneGivesTheSameInstant(t *testing.T) {
 		at := now.Add(time.Duration(rapid.IntRange(60, 14*24*60).Draw(t, "minutes")) * time.Minute)
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*900)
 		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04Z07:00"}).Draw(t, "layout")
-		if r := check(Draft{Options: Given{"schedule_at": {at.In(zone).Format(layout)}}}); !r.Post.ScheduledAt.Equal(at) || r.Problems != nil {
+		if r := check(
+			Draft{Options: Given{"schedule_at": {at.In(zone).Format(layout)}}},
+		); !r.Post.ScheduledAt.Equal(at) ||
+			r.Problems != nil {
 			t.Fatalf("got %v, %v; want %v", r.Post.ScheduledAt, r.Problems, at)
 		}
 	})
@@ -306,7 +316,10 @@ func FuzzTimes(f *testing.F) {
 
 func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
 	plain := check(Draft{}).Post
-	if stored, _ := json.Marshal(plain); !regexp.MustCompile(`^{"type":"image","title":"[^"]*","body":"[^"]*","visibility":"public"}$`).Match(stored) {
+	if stored, _ := json.Marshal(
+		plain,
+	); !regexp.MustCompile(`^{"type":"image","title":"[^"]*","body":"[^"]*","visibility":"public"}$`).
+		Match(stored) {
 		t.Errorf("a post with no options is stored as %s, so its fingerprint has changed", stored)
 	}
 	for _, o := range Options {

@@ -17,8 +17,22 @@ import (
 var (
 	dir, _  = filepath.Abs("drafts")
 	ourKeys = []Key{
-		{Name: "type"}, {Name: "title"}, {Name: "content"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "mode"},
-		{Name: "cover", Path: true}, {Name: "media_paths", List: true, Path: true}, {Name: "subtitle", Card: true}, {Name: "theme", Card: true},
+		{
+			Name: "type",
+		},
+		{Name: "title"},
+		{Name: "content"},
+		{Name: "tags", List: true},
+		{Name: "visibility"},
+		{Name: "schedule_at"},
+		{Name: "mode"},
+		{
+			Name: "cover",
+			Path: true,
+		},
+		{Name: "media_paths", List: true, Path: true},
+		{Name: "subtitle", Card: true},
+		{Name: "theme", Card: true},
 	}
 )
 
@@ -29,7 +43,9 @@ type planned struct {
 }
 
 func plan(text string, overrides Arguments) (p planned, err error) {
-	p.File, err = Read(Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, Whole: true})
+	p.File, err = Read(
+		Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, Whole: true},
+	)
 	if err == nil {
 		p.Plan, err = p.File.Plan()
 	}
@@ -171,7 +187,13 @@ func TestWhatTheBodyIsFor(t *testing.T) {
 }
 
 func TestLabelledDrafts(t *testing.T) {
-	want := post.Post{Type: post.Image, Title: "种薄荷", Body: "第一盆。\n\n备注：别浇多", Topics: []string{"薄荷", "VisualStudio"}, Visibility: post.Public}
+	want := post.Post{
+		Type:       post.Image,
+		Title:      "种薄荷",
+		Body:       "第一盆。\n\n备注：别浇多",
+		Topics:     []string{"薄荷", "VisualStudio"},
+		Visibility: post.Public,
+	}
 	const body = "第一盆。\n\n备注：别浇多"
 	for text, leftOut := range map[string]string{
 		"# 小红书文案（待发）\n\n## 标题\n种薄荷\n\n## 正文\n" + body + "\n\n## 标签\n#薄荷 #Visual Studio\n\n## 配图建议\n别露门牌":            "配图建议",

@@ -28,13 +28,22 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 		return xhs.AccountReading{ReadAt: time.Unix(at, 0), Periods: map[int]xhs.Period{30: {Daily: days}}}
 	}
 	want := History{
-		Readings: []xhs.AccountReading{reading(1, day("2026-01-01", 1), day("2026-01-02", 2)), reading(2, day("2026-01-02", 5), day("2026-01-03", 3))},
-		Days:     []xhs.Day{day("2026-01-01", 1), day("2026-01-02", 5), day("2026-01-03", 3)},
+		Readings: []xhs.AccountReading{
+			reading(1, day("2026-01-01", 1), day("2026-01-02", 2)),
+			reading(2, day("2026-01-02", 5), day("2026-01-03", 3)),
+		},
+		Days: []xhs.Day{day("2026-01-01", 1), day("2026-01-02", 5), day("2026-01-03", 3)},
 	}
 	mine, theirs := db.ReadingsOf("me"), db.ReadingsOf("other")
 	err = errors.Join(
-		mine.SaveAccount(ctx, want.Readings[1]), mine.SaveAccount(ctx, want.Readings[0]), mine.SaveNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
-		theirs.SaveAccount(ctx, reading(3, day("2026-01-03", 9))), theirs.SaveNotes(ctx, []xhs.NoteReading{{ID: "theirs"}}),
+		mine.SaveAccount(
+			ctx,
+			want.Readings[1],
+		),
+		mine.SaveAccount(ctx, want.Readings[0]),
+		mine.SaveNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
+		theirs.SaveAccount(ctx, reading(3, day("2026-01-03", 9))),
+		theirs.SaveNotes(ctx, []xhs.NoteReading{{ID: "theirs"}}),
 	)
 	if err != nil {
 		t.Fatal(err)

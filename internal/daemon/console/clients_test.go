@@ -58,7 +58,7 @@ func TestATokenIsShownOnceAndCanBeRevoked(t *testing.T) {
 		t.Fatalf("%q stands for %+v", token, a)
 	}
 	shows(t, browse("clients", ""), false, token)
-	shows(t, browse("clients/add", "name=n8n"), true, "已经有授权了")
+	shows(t, browse("clients/add", "name=n8n"), true, "已经有名为")
 	shows(t, browse("clients/revoke", "name=n8n"), true, "已撤销")
 	if _, good, _ := c.clients.store.Authenticate(t.Context(), token, ""); good {
 		t.Error("the token still works")
@@ -69,13 +69,27 @@ func TestConsentNeedsTheTypedCode(t *testing.T) {
 	c, browse := browsing(t)
 	clientStore := must(c.clients.open(t.Context()))
 	for form, level := range map[string]string{"answer=allow&level=full": "full", "answer=allow": "approval", "answer=refuse&level=full": ""} {
-		asked, secret, _ := clientStore.AddRequest(t.Context(), access.Request{Client: access.OAuthClient{Name: "<b>助手"}, RedirectURI: "https://assistant.example/back"})
+		asked, secret, _ := clientStore.AddRequest(
+			t.Context(),
+			access.Request{Client: access.OAuthClient{Name: "<b>助手"}, RedirectURI: "https://assistant.example/back"},
+		)
 		shows(t, browse("clients", ""), false, asked.Code)
 		shows(t, browse("clients?code="+asked.Code, ""), false, "assistant.example")
 		shows(t, browse("clients/find", "code=nonsense"), true, "没有客户端在用授权码")
-		shows(t, browse("clients/find", "code="+strings.ToLower(asked.Code)), true, "&lt;b&gt;助手", "assistant.example", `value="approval" checked`)
+		shows(
+			t,
+			browse("clients/find", "code="+strings.ToLower(asked.Code)),
+			true,
+			"&lt;b&gt;助手",
+			"assistant.example",
+			`value="approval" checked`,
+		)
 		browse("clients/answer", form+"&code="+asked.Code)
-		if got, _, _ := clientStore.Watch(t.Context(), secret); !got.Answered || (got.Terms == nil) != (level == "") || level != "" && got.Terms.Level() != level {
+		if got, _, _ := clientStore.Watch(
+			t.Context(),
+			secret,
+		); !got.Answered || (got.Terms == nil) != (level == "") ||
+			level != "" && got.Terms.Level() != level {
 			t.Errorf("%s gave %+v", form, got)
 		}
 	}

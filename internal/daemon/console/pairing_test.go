@@ -15,7 +15,12 @@ const origin, standingAt = "https://me.example", "https://me.example/xhs"
 
 // standingAuth is the door of a new daemon, with the devices that a file holds.
 func standingAuth(file string) *authMiddleware {
-	return &authMiddleware{host: "me.example", standing: config.Console{Origin: origin, Prefix: "/xhs"}, realm: standingAt, devices: openDevices(file, quiet)}
+	return &authMiddleware{
+		host:     "me.example",
+		standing: config.Console{Origin: origin, Prefix: "/xhs"},
+		realm:    standingAt,
+		devices:  openDevices(file, quiet),
+	}
 }
 
 func pair(t *testing.T, d *authMiddleware, form string, headers ...string) (cookie string) {

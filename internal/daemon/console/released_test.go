@@ -19,7 +19,8 @@ func TestADevicePairedWithAReleasedBuildStaysPaired(t *testing.T) {
 		}
 		d := standingAuth(filepath.Join(dir, "released-devices.json"))
 		expect(t, "the paired device", ask(d, "GET", standingAt+"/", "Cookie", cookie), 200)
-		if all := d.devices.all; len(all) != 1 || all[0].ID != "17d36307" || all[0].Name != "iPhone Safari" || !all[0].Paired || all[0].Language != "zh" {
+		if all := d.devices.all; len(all) != 1 || all[0].ID != "17d36307" || all[0].Name != "iPhone Safari" || !all[0].Paired ||
+			all[0].Language != "zh" {
 			t.Errorf("the devices are %+v", all)
 		}
 	})

@@ -26,7 +26,12 @@ func newDoor(t *testing.T, host string) *authMiddleware {
 
 // ask sends a request through the sign-in, behind which everything answers 200. Headers come in pairs.
 func ask(d *authMiddleware, method, url string, headers ...string) *httptest.ResponseRecorder {
-	return send(d.guard(func(w http.ResponseWriter, _ *http.Request, v visitor) { _, _ = w.Write([]byte(v.csrf)) }), method, url, "", headers...)
+	return send(
+		d.guard(func(w http.ResponseWriter, _ *http.Request, v visitor) { _, _ = w.Write([]byte(v.csrf)) }),
+		method,
+		url,
+		"",
+		headers...)
 }
 
 func send(to http.Handler, method, url, form string, headers ...string) *httptest.ResponseRecorder {
@@ -60,7 +65,9 @@ func expect(t *testing.T, what string, w *httptest.ResponseRecorder, status int)
 	if w.Code != status {
 		t.Errorf("%s: status %d, want %d", what, w.Code, status)
 	}
-	if policy := w.Header().Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") ||
+	if policy := w.Header().
+		Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") ||
+		strings.Contains(policy, "unsafe") ||
 		w.Header().Get("Cache-Control") != "no-store" {
 		t.Errorf("%s: headers %v", what, w.Header())
 	}
@@ -88,7 +95,19 @@ func TestOnlyTheConsolesOwnPagesGetIn(t *testing.T) {
 	d := newDoor(t, "studio.example")
 	pages, cookie := signedIn(t, d)
 	othersPages, othersCookie := signedIn(t, d)
-	token, othersToken := ask(d, "GET", home+pages, "Cookie", cookie).Body.String(), ask(d, "GET", home+othersPages, "Cookie", othersCookie).Body.String()
+	token, othersToken := ask(
+		d,
+		"GET",
+		home+pages,
+		"Cookie",
+		cookie,
+	).Body.String(), ask(
+		d,
+		"GET",
+		home+othersPages,
+		"Cookie",
+		othersCookie,
+	).Body.String()
 	for name, c := range map[string]struct {
 		method, url, origin, token string
 		status                     int

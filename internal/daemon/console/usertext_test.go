@@ -15,7 +15,9 @@ import (
 
 func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
 	// These go into addresses, are values of a fixed set, or are our own sentences, which get a capital.
-	fixed := regexp.MustCompile(`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem)$`)
+	fixed := regexp.MustCompile(
+		`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem)$`,
+	)
 	for name, page := range map[string]any{
 		"overview": historyPage{}, "history": historyPage{}, "approvals": struct{}{}, "login": loginPage{}, "live": livePage{},
 		"insights": insightsPage{}, "analysis": analysisPage{}, "library": libraryPage{}, "kept": savedNotePage{},

@@ -31,7 +31,19 @@ func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
 	}
 	diff := cmp.Diff(
 		[]any{7, 5, 1, &Group{"all", 5, 100, 4}, three("茶"), three("image"), three("18:00-21:00"), "5 2 90 5", "5 2 1 2", 100.0},
-		[]any{got.Notes, got.Compared, got.Undescribed, got.Overall, got.ByTopic, got.ByType, got.ByHour, ids(got.Best), ids(got.Worst), *got.Rates[5].LikeRate})
+		[]any{
+			got.Notes,
+			got.Compared,
+			got.Undescribed,
+			got.Overall,
+			got.ByTopic,
+			got.ByType,
+			got.ByHour,
+			ids(got.Best),
+			ids(got.Worst),
+			*got.Rates[5].LikeRate,
+		},
+	)
 	if diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

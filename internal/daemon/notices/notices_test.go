@@ -86,7 +86,11 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 		expect("a restart", w.after(time.Hour, a, b, c), "")
 		expect("two kinds", w.after(time.Minute, login, Event{Paused, "1"}), "c/")
 		expect("the same trouble again", w.after(time.Minute)+w.after(time.Minute, login), "c/login")
-		expect("a write that is decided while its notice is held back", w.after(5*time.Second, a)+w.after(10*time.Second, a, b)+w.after(time.Minute), "c/approvals?job=a")
+		expect(
+			"a write that is decided while its notice is held back",
+			w.after(5*time.Second, a)+w.after(10*time.Second, a, b)+w.after(time.Minute),
+			"c/approvals?job=a",
+		)
 		w.down = true
 		expect("a service that is down", w.after(time.Hour, Event{Unknown, "d"}), "c/history c/history c/history")
 		expect("a write that is decided before the next try", w.after(5*time.Second, c)+w.after(time.Hour), "c/approvals?job=c")

@@ -110,7 +110,10 @@ func TestAReadWarnsOnceOfADamagedLibrary(t *testing.T) {
 		t.Fatal(err)
 	}
 	var heard []messages.Text
-	ctx := xhs.WithWarnings(library.WithMode(t.Context(), config.KeepAll), func(warnings ...messages.Text) { heard = append(heard, warnings...) })
+	ctx := xhs.WithWarnings(
+		library.WithMode(t.Context(), config.KeepAll),
+		func(warnings ...messages.Text) { heard = append(heard, warnings...) },
+	)
 	download(ctx, t, r)
 	download(ctx, t, r)
 	if len(heard) != 1 || !strings.Contains(heard[0].String(), "is damaged") {

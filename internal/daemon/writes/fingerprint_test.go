@@ -84,7 +84,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.(*draft.Service).Keep(deck); err != nil {
+		if _, err := w.drafts.(*draft.Service).SaveDeck(deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})
@@ -114,14 +114,25 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 		return postJob{publication: p}
 	}
 	stored := func(id string, p postJob) postJob {
-		p.job = xhs.Job{ID: id, Action: Post.Action, Status: xhs.StatusDone, Subject: "note-" + id, Request: must(json.Marshal(p.publication))}
+		p.job = xhs.Job{
+			ID:      id,
+			Action:  Post.Action,
+			Status:  xhs.StatusDone,
+			Subject: "note-" + id,
+			Request: must(json.Marshal(p.publication)),
+		}
 		p.job.ScheduledAt = time.Now().Add(time.Hour)
 		p.Note.ScheduledAt = p.job.ScheduledAt
 		return p
 	}
 	edited, old := stored("edited", withCards("旧标题", "card1.png")), withCards("新标题", "card1.png")
 	old.Media = nil
-	retitle := xhs.Job{ID: "edit", Action: Edit.Action, Status: xhs.StatusQueued, Request: must(json.Marshal(edit{Change: post.Change{Title: "新标题"}}))}
+	retitle := xhs.Job{
+		ID:      "edit",
+		Action:  Edit.Action,
+		Status:  xhs.StatusQueued,
+		Request: must(json.Marshal(edit{Change: post.Change{Title: "新标题"}})),
+	}
 	retitle.Target = edited.job.Subject
 	if err := w.store.SaveJob(t.Context(), retitle); err != nil {
 		t.Fatal(err)

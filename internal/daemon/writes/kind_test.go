@@ -50,7 +50,9 @@ func offline(t *testing.T) *Writer {
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
 	s := must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
 	p.Session, p.Main, p.Creator, p.Drafts = s, s.WWW, s.Creator, draft.New(p.Config, s.HasWindow, p.Log)
-	p.Reads = reads.New(reads.Parts{Config: p.Config, Store: p.Store, Guard: p.Guard, Session: s, Main: s.WWW, Creator: s.Creator, Log: p.Log})
+	p.Reads = reads.New(
+		reads.Parts{Config: p.Config, Store: p.Store, Guard: p.Guard, Session: s, Main: s.WWW, Creator: s.Creator, Log: p.Log},
+	)
 	w := must(Open(ctx, p))
 	t.Cleanup(func() {
 		w.Close(ctx)
@@ -106,7 +108,8 @@ func TestEveryKindIsWhole(t *testing.T) {
 		if traits.Label.IsZero() {
 			lacks("a label in both languages")
 		}
-		if row := traits.Budget.Row(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads || row.Activity == xhs.Notes {
+		if row := traits.Budget.Row(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads ||
+			row.Activity == xhs.Notes {
 			lacks("a budget for writes, with its row in xhs.Activities")
 		}
 		declaration := reflect.ValueOf(kinds[traits.Action]).Elem()
@@ -118,7 +121,10 @@ func TestEveryKindIsWhole(t *testing.T) {
 		if declaration.FieldByName("Identity").IsNil() && traits.Effect != Changes {
 			lacks("an identity")
 		}
-		if blank := must(kinds[traits.Action].open(w, []byte("{}"))); traits.Effect == Changes && blank.content("me", "").Fingerprint != "" {
+		if blank := must(
+			kinds[traits.Action].open(w, []byte("{}")),
+		); traits.Effect == Changes &&
+			blank.content("me", "").Fingerprint != "" {
 			t.Errorf("the kind %s takes a write that only names a state for a repeat", traits.Action)
 		}
 		if !slices.ContainsFunc(jobs, func(job pinned) bool { return job.Action == traits.Action }) {
@@ -130,7 +136,11 @@ func TestEveryKindIsWhole(t *testing.T) {
 		p, question := entry.Proposal, must(entry.question(messages.Audience{}))
 		entry.Client = "command line"
 		chinese := must(entry.question(messages.Audience{Lang: "zh"}))
-		if first, _, _ := strings.Cut(chinese, "\n"); !strings.HasPrefix(first, `"命令行"`) || strings.ContainsAny(first[len(first)-1:], ":.") {
+		if first, _, _ := strings.Cut(
+			chinese,
+			"\n",
+		); !strings.HasPrefix(first, `"命令行"`) ||
+			strings.ContainsAny(first[len(first)-1:], ":.") {
 			t.Errorf("the question does not begin in Chinese:\n%s", chinese)
 		}
 		shown := []messages.Text{p.Verb, p.Summary, messages.Plain(p.Text)}
@@ -151,7 +161,14 @@ func TestEveryKindIsWhole(t *testing.T) {
 func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 	w, ctx := offline(t), t.Context()
 	done := func(action xhs.Action) xhs.Job {
-		job := xhs.Job{ID: string(action), Action: action, Status: xhs.StatusDone, Subject: "x", Request: []byte("{}"), UpdatedAt: time.Now()}
+		job := xhs.Job{
+			ID:        string(action),
+			Action:    action,
+			Status:    xhs.StatusDone,
+			Subject:   "x",
+			Request:   []byte("{}"),
+			UpdatedAt: time.Now(),
+		}
 		mustDo(t, w.store.SaveJob(ctx, job))
 		return job
 	}

@@ -21,7 +21,7 @@ const maxEchoed = 4000
 func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request, file string) (Ticket, error) {
 	text := w.drafts.CheckText(request)
 	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text, file)}
-	if text.OnlyTooLate() {
+	if text.OnlyScheduleInvalid() {
 		// The time may have been valid at the first call. Told to pick another, a caller who is retrying would post twice.
 		s.refusal = text.Refusal()
 	} else {
@@ -43,7 +43,7 @@ func newPublication(request draft.Request, text draft.Checked, file string) publ
 
 func checkPost(ctx context.Context, w *Writer, p publication, policy config.Policy) (publication, []messages.Text, error) {
 	checked, err := w.drafts.CheckMedia(ctx, p.text, p.asked, policy, p.Dir)
-	if err == nil && !checked.OnlyTooLate() {
+	if err == nil && !checked.OnlyScheduleInvalid() {
 		err = checked.Refusal()
 	}
 	p.Note.Files, p.Note.Cover = checked.Files, checked.Cover

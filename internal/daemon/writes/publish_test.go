@@ -31,7 +31,12 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 	var picture bytes.Buffer
 	must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 9, 9))))
 	request := draft.Request{
-		Draft: post.Draft{Type: "image", Title: "定时", Content: "正文", Options: post.Given{"schedule_at": {time.Now().Add(58 * time.Minute).Format(time.RFC3339)}}},
+		Draft: post.Draft{
+			Type:    "image",
+			Title:   "定时",
+			Content: "正文",
+			Options: post.Given{"schedule_at": {time.Now().Add(58 * time.Minute).Format(time.RFC3339)}},
+		},
 		Media: []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes())},
 	}
 	if _, err := w.Publish(ctx, protocol.Caller{}, request, ""); !xhs.IsKind(err, xhs.InvalidInput) {

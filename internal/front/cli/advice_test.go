@@ -67,7 +67,8 @@ func TestAdviceLeadsToTheSameAccount(t *testing.T) {
 			if err == nil {
 				err = a.load(command.Flags())
 			}
-			if err != nil || command.CommandPath() != "xhs-mcp "+step.Command || a.config.Dir != adviser.Dir || a.config.Sandbox != adviser.Sandbox {
+			if err != nil || command.CommandPath() != "xhs-mcp "+step.Command || a.config.Dir != adviser.Dir ||
+				a.config.Sandbox != adviser.Sandbox {
 				t.Errorf("%s runs %q in %s, not %s (%v)", line, command.CommandPath(), a.config.Dir, adviser.Dir, err)
 			}
 			if tool := catalogue.Lookup(step.Tool); step.Tool != "" && (tool == nil || tool.Command != step.Command) {

@@ -20,7 +20,7 @@ func (a *app) consoleCommand() *cobra.Command {
 				return err
 			}
 			body, _ := json.Marshal(address)
-			result, err := a.link.Act(command.Context(), protocol.RouteConsole, body)
+			result, err := a.link.Post(command.Context(), protocol.RouteConsole, body)
 			if err != nil {
 				return a.report("console", nil, err)
 			}

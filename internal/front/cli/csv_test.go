@@ -41,7 +41,11 @@ func TestCSV(t *testing.T) {
 	} {
 		var out, talk strings.Builder
 		a := &app{Streams: Streams{Out: &out, Err: &talk}, asCSV: true, config: new(config.Config)}
-		if err := a.show("xhs_search_note", protocol.Reply{}.Success(json.RawMessage(test.result))); err != nil || out.String() != test.out || talk.String() != test.talk {
+		if err := a.show(
+			"xhs_search_note",
+			protocol.Reply{}.Success(json.RawMessage(test.result)),
+		); err != nil || out.String() != test.out ||
+			talk.String() != test.talk {
 			t.Errorf("%s: got %q and %q, %v\nwant %q and %q", name, &out, &talk, err, test.out, test.talk)
 		}
 	}
@@ -55,7 +59,8 @@ func TestNoTextBecomesAFormulaOrIsLost(t *testing.T) {
 		if err != nil || len(rows) != 2 || rows[1][1] != "end" {
 			t.Fatalf("got %q, %v", rows, err)
 		}
-		if got := rows[1][0]; strings.IndexAny(strings.TrimSpace(got), "=+-@＝") == 0 || strings.TrimPrefix(got, "'") != xhs.Printable(text) {
+		if got := rows[1][0]; strings.IndexAny(strings.TrimSpace(got), "=+-@＝") == 0 ||
+			strings.TrimPrefix(got, "'") != xhs.Printable(text) {
 			t.Errorf("the cell is %q", got)
 		}
 	})

@@ -31,7 +31,7 @@ func (a *app) needTerminal(command *cobra.Command) error {
 }
 
 func (a *app) act(ctx context.Context, view, route string, body []byte) error {
-	result, err := a.link.Act(ctx, route, body)
+	result, err := a.link.Post(ctx, route, body)
 	if err != nil {
 		return a.report(view, nil, err)
 	}

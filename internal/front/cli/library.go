@@ -72,9 +72,9 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 	bar := a.progressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	for {
-		result, err := a.link.Act(ctx, protocol.RouteBackup, body)
+		result, err := a.link.Post(ctx, protocol.RouteBackup, body)
 		if _, explained := errors.AsType[*xhs.Error](err); err != nil && !explained && ctx.Err() == nil {
-			result, err = a.link.Act(ctx, protocol.RouteBackup, body)
+			result, err = a.link.Post(ctx, protocol.RouteBackup, body)
 		}
 		if err != nil {
 			return nil, err

@@ -116,7 +116,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	if clients.Authorize != nil {
 		fmt.Fprintln(a.Out, a.user().Say("  With OAuth       %s/mcp", clients.Public))
 	}
-	if h.Token == "" && !options.Remote() && !listening.TellsUsersApart() {
+	if h.Token == "" && !options.Remote() && !listening.IdentifiesUsers() {
 		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. " +
 			"If you share it, set XHS_TOKEN.")
 	}
@@ -129,7 +129,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
-	if a.link.Leave(leaving) != nil {
+	if a.link.StopIfUnused(leaving) != nil {
 		a.printMessage("The daemon is still finishing its work, and will stop by itself.")
 	}
 	if err != nil {

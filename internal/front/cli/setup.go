@@ -136,7 +136,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, xhs.Errorf(xhs.InvalidInput, "this program file is a temporary one of `go run`").
 			Then("Install it with `go install ./cmd/xhs-mcp`, and repeat this command with the installed program.")
 	}
-	program, err = link.LastingProgram(program, a.config.KeptProgram())
+	program, err = link.StableProgramPath(program, a.config.KeptProgram())
 	if err != nil {
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
 			Then("Close the clients that run it, and check that the data folder can be written.")

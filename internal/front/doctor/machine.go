@@ -106,7 +106,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 
 func checkDaemon(ctx context.Context, l *link.Link) Check {
 	const name = "daemon"
-	running, err := l.Peek(ctx)
+	running, err := l.Status(ctx)
 	if err != nil {
 		return failed(name, err)
 	}

@@ -18,7 +18,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 	}
 	site, err := requestSiteCheck(ctx, l)
 	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
-		if stopped, _ := l.Retire(ctx); stopped {
+		if stopped, _ := l.StopIfIdle(ctx); stopped {
 			site, err = requestSiteCheck(ctx, l)
 		}
 	}
@@ -38,7 +38,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 }
 
 func requestSiteCheck(ctx context.Context, l *link.Link) (protocol.SiteCheck, error) {
-	result, err := l.Act(ctx, protocol.RouteSiteCheck, nil)
+	result, err := l.Post(ctx, protocol.RouteSiteCheck, nil)
 	if err != nil {
 		return protocol.SiteCheck{}, err
 	}

@@ -96,7 +96,10 @@ func TestEveryResultFitsTheBudget(t *testing.T) {
 			if size := len(must(json.Marshal(got))); size >= 1_000_000 || wireSize(test.answer) <= protocol.MaxResultBytes {
 				t.Errorf("%d bytes became %d", wireSize(test.answer), size)
 			}
-			if n := len(protocol.Pictures(got)); n < test.least || n > test.most || got.IsError != test.answer.IsError || got.StructuredContent == nil {
+			if n := len(
+				protocol.Pictures(got),
+			); n < test.least || n > test.most || got.IsError != test.answer.IsError ||
+				got.StructuredContent == nil {
 				t.Errorf("got %d pictures, isError %v and structuredContent %T", n, got.IsError, got.StructuredContent)
 			}
 			for _, words := range test.says {
@@ -118,7 +121,9 @@ func (name userAgent) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
 	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true})}).server()
-	stateless := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	stateless := httptest.NewServer(
+		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}),
+	)
 	defer stateless.Close()
 
 	for _, name := range []string{"codex-mcp-client", "another"} {
@@ -129,11 +134,29 @@ func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
 
 		for i, session := range []*mcp.ClientSession{connect(t, server, name, versions[0]), connect(t, server, name, versions[1]), overHTTP} {
 			for _, listed := range must(session.ListTools(t.Context(), nil)).Tools {
-				attaches := slices.Contains([]string{"xhs_auth_login", "xhs_edit_note", "xhs_search_note", "xhs_get_note_detail", catalogue.Publish, catalogue.RenderCards, catalogue.GetJob}, listed.Name)
+				attaches := slices.Contains(
+					[]string{
+						"xhs_auth_login",
+						"xhs_edit_note",
+						"xhs_search_note",
+						"xhs_get_note_detail",
+						catalogue.Publish,
+						catalogue.RenderCards,
+						catalogue.GetJob,
+					},
+					listed.Name,
+				)
 				want := name == "another" || !attaches
 				got := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: listed.Name}))
 				if (listed.OutputSchema != nil) != want || (got.StructuredContent != nil) != want {
-					t.Errorf("%s, session %d: %s has the schema %T and the content %v", name, i, listed.Name, listed.OutputSchema, got.StructuredContent)
+					t.Errorf(
+						"%s, session %d: %s has the schema %T and the content %v",
+						name,
+						i,
+						listed.Name,
+						listed.OutputSchema,
+						got.StructuredContent,
+					)
 				}
 			}
 		}
@@ -160,7 +183,14 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 			if test.answer == nil && version == "2026-07-28" {
 				continue // Such a client keeps its error to itself.
 			}
-			d := &fixedDaemon{answer: protocol.Result(false, nil, protocol.Header{}, catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval})}
+			d := &fixedDaemon{
+				answer: protocol.Result(
+					false,
+					nil,
+					protocol.Header{},
+					catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval},
+				),
+			}
 			near, far := mcp.NewInMemoryTransports()
 			must(d.server().Connect(t.Context(), far, nil))
 			client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
@@ -224,7 +254,12 @@ func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 
 func TestAnUnknownToolIsAProtocolError(t *testing.T) {
 	for _, version := range versions {
-		_, err := connect(t, new(fixedDaemon).server(), "any", version).CallTool(t.Context(), &mcp.CallToolParams{Name: strings.Repeat("x", 1000)})
+		_, err := connect(
+			t,
+			new(fixedDaemon).server(),
+			"any",
+			version,
+		).CallTool(t.Context(), &mcp.CallToolParams{Name: strings.Repeat("x", 1000)})
 		if e, ok := errors.AsType[*jsonrpc.Error](err); !ok || e.Code != -32602 || len(e.Message) > 200 {
 			t.Errorf("%s: got %v", version, err)
 		}
@@ -248,7 +283,11 @@ func TestAWriteThatMayGoOnIsNeverAFailure(t *testing.T) {
 		_ = json.Unmarshal(protocol.JSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
 		return answer
 	}
-	if got := ask("xhs_like", `{"feed_id":"a"}`); got.Kind != "outcome_unknown" || got.JobID != xhs.JobID(callID) || !strings.Contains(got.Next, got.JobID) {
+	if got := ask(
+		"xhs_like",
+		`{"feed_id":"a"}`,
+	); got.Kind != "outcome_unknown" || got.JobID != xhs.JobID(callID) ||
+		!strings.Contains(got.Next, got.JobID) {
 		t.Errorf("a write got %+v", got)
 	}
 	if got := ask(catalogue.GetJob, `{"job_id":"job-1"}`); got.Kind != "outcome_unknown" || got.JobID != "job-1" {

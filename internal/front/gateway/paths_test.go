@@ -20,10 +20,14 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
 	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
 	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true}, map[string]any{
-		"folder": filepath.Join(c.Downloads(), "a title"), "paths": []string{c.QRFile(), "xhs://files/A"},
+		"folder":        filepath.Join(c.Downloads(), "a title"),
+		"paths":         []string{c.QRFile(), "xhs://files/A"},
 		"ofAFutureTool": []any{map[string]string{"anyKey": c.Log()}},
-		"context":       xhs.Details{Evidence: c.Evidence(), NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.Database() + ": denied"}},
-		"warnings":      []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
+		"context": xhs.Details{
+			Evidence:    c.Evidence(),
+			NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.Database() + ": denied"},
+		},
+		"warnings": []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
 	})}
 	for _, client := range []*access.APIClient{{ID: "id"}, nil} {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)

@@ -20,7 +20,7 @@ func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 }
 
 func (l *Link) message(ctx context.Context, route string, body []byte) (string, error) {
-	result, err := l.Act(ctx, route, body)
+	result, err := l.Post(ctx, route, body)
 	if err != nil {
 		return "", err
 	}

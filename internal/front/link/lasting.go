@@ -17,9 +17,9 @@ var (
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
-// LastingProgram returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop
+// StableProgramPath returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop
 // link to their current version, and winget uses one folder. A program fetched by npx or similar is copied into dir.
-func LastingProgram(program, dir string) (string, error) {
+func StableProgramPath(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
 	for _, current := range []string{
 		homebrewVersion().ReplaceAllString(path, "/opt/$1/"),

@@ -14,7 +14,13 @@ func TestALastingProgramOutlivesAnUpgrade(t *testing.T) {
 	tests := []struct{ name, installed, link, target, want string }{
 		{"Homebrew", "brew/Cellar/xhs-mcp/V/bin/xhs-mcp", "brew/opt/xhs-mcp", "brew/Cellar/xhs-mcp/V", "brew/opt/xhs-mcp/bin/xhs-mcp"},
 		{"Homebrew cask", "brew/Caskroom/xhs-mcp/V/xhs-mcp", "brew/bin/xhs-mcp", "brew/Caskroom/xhs-mcp/V/xhs-mcp", "brew/bin/xhs-mcp"},
-		{"Scoop", "scoop/apps/xhs-mcp/V/xhs-mcp.exe", "scoop/apps/xhs-mcp/current", "scoop/apps/xhs-mcp/V", "scoop/apps/xhs-mcp/current/xhs-mcp.exe"},
+		{
+			"Scoop",
+			"scoop/apps/xhs-mcp/V/xhs-mcp.exe",
+			"scoop/apps/xhs-mcp/current",
+			"scoop/apps/xhs-mcp/V",
+			"scoop/apps/xhs-mcp/current/xhs-mcp.exe",
+		},
 		{"winget", "winget/Packages/owner.xhs-mcp/xhs-mcp.exe", "", "", "winget/Packages/owner.xhs-mcp/xhs-mcp.exe"},
 		{"global npm", "lib/node_modules/@scope/xhs-mcp/" + carrier, "", "", "lib/node_modules/@scope/xhs-mcp/" + carrier},
 		{"npx", ".npm/_npx/V/" + carrier, "", "", "kept/xhs-mcp"},
@@ -27,14 +33,18 @@ func TestALastingProgramOutlivesAnUpgrade(t *testing.T) {
 				at := func(name string) string { return filepath.Join(root, strings.ReplaceAll(name, "V", version)) }
 				program := at(tt.installed)
 				manager, _, _ := strings.Cut(tt.installed, "/")
-				err := errors.Join(os.RemoveAll(at(manager)), os.MkdirAll(filepath.Dir(program), 0o700), os.WriteFile(program, []byte(version), 0o700))
+				err := errors.Join(
+					os.RemoveAll(at(manager)),
+					os.MkdirAll(filepath.Dir(program), 0o700),
+					os.WriteFile(program, []byte(version), 0o700),
+				)
 				if tt.link != "" {
 					err = errors.Join(err, os.MkdirAll(filepath.Dir(at(tt.link)), 0o700), os.Symlink(at(tt.target), at(tt.link)))
 				}
 				if err != nil {
 					t.Fatal(err)
 				}
-				got, err := LastingProgram(program, at("kept"))
+				got, err := StableProgramPath(program, at("kept"))
 				if content, _ := os.ReadFile(got); err != nil || got != at(tt.want) || string(content) != version {
 					t.Errorf("version %s: got %s, which holds %q (%v); want %s", version, got, content, err, at(tt.want))
 				}

@@ -164,8 +164,8 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Act carries out one of the user's own actions, and returns its result in the form of a tool's.
-func (l *Link) Act(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
+// Post carries out one of the user's own actions, and returns its result in the form of a tool's.
+func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	c, err := l.connect(ctx)
@@ -201,8 +201,8 @@ func (l *Link) Stop(ctx context.Context) (wasRunning bool, err error) {
 	return c.stop(ctx, "")
 }
 
-// Leave stops the daemon if this front used it, no other front does, and it has no work.
-func (l *Link) Leave(ctx context.Context) error {
+// StopIfUnused stops the daemon if this front used it, no other front does, and it has no work.
+func (l *Link) StopIfUnused(ctx context.Context) error {
 	defer l.lock()()
 	defer l.drop()
 	if l.current == nil || !l.current.alive() {

@@ -19,8 +19,8 @@ type Running struct {
 	Drift messages.Text
 }
 
-// Peek describes the running daemon without starting one. It returns nil if there is none.
-func (l *Link) Peek(ctx context.Context) (*Running, error) {
+// Status describes the running daemon without starting one. It returns nil if there is none.
+func (l *Link) Status(ctx context.Context) (*Running, error) {
 	c, err := find(ctx, l.config.Paths)
 	if c == nil {
 		return nil, err
@@ -29,8 +29,8 @@ func (l *Link) Peek(ctx context.Context) (*Running, error) {
 	return &Running{c.hello, l.drift(c.hello)}, nil
 }
 
-// Retire stops the daemon if it has nothing under way, so that the next call starts a new one.
-func (l *Link) Retire(ctx context.Context) (stopped bool, err error) {
+// StopIfIdle stops the daemon if it has nothing under way, so that the next call starts a new one.
+func (l *Link) StopIfIdle(ctx context.Context) (stopped bool, err error) {
 	c, err := l.connect(ctx)
 	if err != nil {
 		return false, err

@@ -26,7 +26,12 @@ type flow struct {
 }
 
 func (f *front) register() flow {
-	return flow{f, f.send("", "POST", public+"/oauth/register", `{"client_name":"<b>My\nBot","redirect_uris":["`+callback+`","http://127.0.0.1:1/cb"]}`).is(201).text("client_id")}
+	return flow{
+		f,
+		f.send("", "POST", public+"/oauth/register", `{"client_name":"<b>My\nBot","redirect_uris":["`+callback+`","http://127.0.0.1:1/cb"]}`).
+			is(201).
+			text("client_id"),
+	}
 }
 
 func with(values url.Values, pairs []string) string {
@@ -49,7 +54,12 @@ func (f flow) consent(terms *access.Permissions) url.Values {
 	code, next := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	f.send("", "GET", next, "").is(200, code)
 	f.trade("code", code).is(400, "invalid_grant")
-	if err := f.book.Answer(f.t.Context(), strings.ToLower(strings.ReplaceAll(code, "-", " ")), terms); err != nil || strings.Contains(page, "<b>My") {
+	if err := f.book.Answer(
+		f.t.Context(),
+		strings.ToLower(strings.ReplaceAll(code, "-", " ")),
+		terms,
+	); err != nil ||
+		strings.Contains(page, "<b>My") {
 		f.t.Fatal(err, page)
 	}
 	back := must(url.Parse(f.send("", "GET", next, "").is(302).header.Get("Location"))).Query()
@@ -62,7 +72,13 @@ func (f flow) consent(terms *access.Permissions) url.Values {
 
 func (f flow) trade(pairs ...string) reply {
 	return f.send("", "POST", "/oauth/token", with(url.Values{
-		"grant_type": {"authorization_code"}, "client_id": {f.clientID}, "redirect_uri": {callback}, "code_verifier": {verifier}, "resource": {public + "/mcp"},
+		"grant_type": {
+			"authorization_code",
+		},
+		"client_id":     {f.clientID},
+		"redirect_uri":  {callback},
+		"code_verifier": {verifier},
+		"resource":      {public + "/mcp"},
 	}, pairs), "Content-Type", "application/x-www-form-urlencoded")
 }
 

@@ -24,13 +24,22 @@ const like = `{"feed_id":"64f0a1b2c3d4e5f601234567"}`
 
 func TestAnAccessOnlyTightens(t *testing.T) {
 	f := newFront(t, public)
-	reader, careful := f.token("reader", access.Permissions{ReadOnly: true, Toolsets: []string{"engage"}}), f.token("careful", access.Permissions{Approval: true})
+	reader, careful := f.token(
+		"reader",
+		access.Permissions{ReadOnly: true, Toolsets: []string{"engage"}},
+	), f.token(
+		"careful",
+		access.Permissions{Approval: true},
+	)
 	for _, route := range []string{"/mcp", "/tools/xhs_auth_status", "/files", "/openapi.json", "/messages"} {
 		f.send("", "POST", route, ping).is(401)
 	}
 	for _, tool := range []string{"xhs_like", "xhs_search_note", "xhs_auth_logout", "xhs_auth_login", "xhs_dismiss"} {
 		f.send(reader, "POST", "/tools/"+tool, like).is(403, "not_allowed")
-		if strings.Contains(f.send(reader, "POST", "/mcp", listTools).is(200).body+f.send(reader, "GET", "/openapi.json", "").is(200).body, `"`+tool+`"`) {
+		if strings.Contains(
+			f.send(reader, "POST", "/mcp", listTools).is(200).body+f.send(reader, "GET", "/openapi.json", "").is(200).body,
+			`"`+tool+`"`,
+		) {
 			t.Errorf("%s is offered", tool)
 		}
 	}
@@ -40,13 +49,18 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 	}
 	f.send(careful, "POST", "/xhs/tools/xhs_like", like).is(200)
 	caller := f.last.Load().Caller
-	if p := caller.Policy; !p.Approval || !p.MediaRestricted || p.MediaDirs != nil || p.AllowPrivateURLs || p.ClientID == "" || caller.Client != "careful" || caller.Base != public {
+	if p := caller.Policy; !p.Approval || !p.MediaRestricted || p.MediaDirs != nil || p.AllowPrivateURLs || p.ClientID == "" ||
+		caller.Client != "careful" ||
+		caller.Base != public {
 		t.Errorf("the daemon was told %+v", caller)
 	}
 	for _, route := range []string{protocol.RouteDecide, protocol.RouteConsole, "/tools/approve", "/oauth/consent"} {
 		f.send(careful, "POST", route, `{"approve":true}`).is(404)
 	}
-	if stored := must(os.ReadFile(f.config.ClientDatabase() + "-wal")); bytes.Contains(stored, []byte(careful)) || !bytes.Contains(stored, []byte("careful")) {
+	if stored := must(
+		os.ReadFile(f.config.ClientDatabase() + "-wal"),
+	); bytes.Contains(stored, []byte(careful)) ||
+		!bytes.Contains(stored, []byte("careful")) {
 		t.Error("the book holds a token, or is elsewhere")
 	}
 }
@@ -54,7 +68,11 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 func TestRevokingEndsStreamsAndIsNotTakenForNoToken(t *testing.T) {
 	f := newFront(t, "")
 	token := f.token("bot", access.Permissions{})
-	streams := []*http.Response{f.open(token, "GET", "/sse", nil), f.open(token, "GET", "/mcp", nil, "Mcp-Session-Id", f.session(token))} //nolint:bodyclose // They are closed below.
+	//nolint:bodyclose // They are closed below.
+	streams := []*http.Response{
+		f.open(token, "GET", "/sse", nil),
+		f.open(token, "GET", "/mcp", nil, "Mcp-Session-Id", f.session(token)),
+	}
 	if err := f.book.Revoke(t.Context(), "BOT"); err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +112,12 @@ func TestLegacySSEUnderAPrefix(t *testing.T) {
 	stream := f.open(mine, "GET", "/sse", nil)
 	defer stream.Body.Close()
 	var endpoint string
-	if _, err := fmt.Fscanf(stream.Body, "event: endpoint\ndata: %s\n", &endpoint); err != nil || !strings.HasPrefix(endpoint, "/xhs/messages?") {
+	if _, err := fmt.Fscanf(
+		stream.Body,
+		"event: endpoint\ndata: %s\n",
+		&endpoint,
+	); err != nil ||
+		!strings.HasPrefix(endpoint, "/xhs/messages?") {
 		t.Fatal(endpoint, err)
 	}
 	f.send(theirs, "POST", endpoint, ping).is(404)
@@ -152,7 +175,13 @@ func TestARefusedBodyIsReadToItsEnd(t *testing.T) {
 	for want, route := range map[int]string{413: "/mcp", 415: "/files"} {
 		c := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
 		defer c.Close()
-		fmt.Fprintf(c, "POST %s HTTP/1.1\r\nHost: mcp.test\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n", route, token, size)
+		fmt.Fprintf(
+			c,
+			"POST %s HTTP/1.1\r\nHost: mcp.test\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n",
+			route,
+			token,
+			size,
+		)
 		if _, err := c.Write(make([]byte, size)); err != nil {
 			t.Fatal(route, err)
 		}

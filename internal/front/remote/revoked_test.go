@@ -49,7 +49,8 @@ func TestARevokedClientsRunningCallsGetATruthfulAnswer(t *testing.T) {
 				}
 				got := call(f, f.token("bot", access.Permissions{}), tool)
 				namesJob := strings.Contains(got, `"jobId":"`+xhs.JobID(f.last.Load().Caller.CallID))
-				if !strings.Contains(got, string(kind)) || !strings.Contains(got, "client_revoked") || namesJob != (kind == xhs.OutcomeUnknown) ||
+				if !strings.Contains(got, string(kind)) || !strings.Contains(got, "client_revoked") ||
+					namesJob != (kind == xhs.OutcomeUnknown) ||
 					strings.Contains(strings.ToLower(got), "try again") {
 					t.Errorf("got %s", got)
 				}

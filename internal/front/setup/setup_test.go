@@ -111,7 +111,8 @@ func TestInstallWritesThroughALink(t *testing.T) {
 	}
 	mode := must(os.Stat(target)).Mode()
 	outcome := must(must(Find("cursor")).Install(link, server))
-	if must(os.Readlink(link)) != target || must(os.Stat(target)).Mode() != mode || !strings.Contains(string(must(os.ReadFile(target))), "xhs-mcp.exe") {
+	if must(os.Readlink(link)) != target || must(os.Stat(target)).Mode() != mode ||
+		!strings.Contains(string(must(os.ReadFile(target))), "xhs-mcp.exe") {
 		t.Error("want the link kept, and its target edited with its mode kept")
 	}
 	if len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0].String(), "work") {
@@ -121,7 +122,8 @@ func TestInstallWritesThroughALink(t *testing.T) {
 
 func TestAnyPathSurvivesEveryFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		client := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool { return c.format == nil })).Draw(t, "client")
+		client := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool { return c.format == nil })).
+			Draw(t, "client")
 		var text []byte
 		for range 2 {
 			s := Server{Name: "xhs", Command: rapid.StringMatching(`[^\x7f]*`).Draw(t, "command"), Args: []string{"mcp"}}
@@ -180,7 +182,12 @@ func TestImportLinksCarryTheEntry(t *testing.T) {
 }
 
 func TestOpenClawGetsACommand(t *testing.T) {
-	s := Server{Name: "xhs", Command: "/my programs/xhs-mcp", Args: []string{"mcp", "--sandbox"}, Env: map[string]string{"XHS_HOME": "/data"}}
+	s := Server{
+		Name:    "xhs",
+		Command: "/my programs/xhs-mcp",
+		Args:    []string{"mcp", "--sandbox"},
+		Env:     map[string]string{"XHS_HOME": "/data"},
+	}
 	const want = "openclaw mcp add xhs --command '/my programs/xhs-mcp' --arg mcp --arg --sandbox --env XHS_HOME=/data"
 	if got := must(must(Find("openclaw")).Import(s)); got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -11,9 +11,13 @@ import (
 
 // tellRemote adds a tool that says whether its caller is remote.
 func (s *site) tellRemote() {
-	mcp.AddTool(s.mcp, &mcp.Tool{Name: "remote"}, func(_ context.Context, req *mcp.CallToolRequest, _ any) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprint(OriginOf(req).Remote)}}}, nil, nil
-	})
+	mcp.AddTool(
+		s.mcp,
+		&mcp.Tool{Name: "remote"},
+		func(_ context.Context, req *mcp.CallToolRequest, _ any) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprint(OriginOf(req).Remote)}}}, nil, nil
+		},
+	)
 }
 
 func TestAForwardedRequestIsRemote(t *testing.T) {

@@ -19,18 +19,37 @@ func TestAccess(t *testing.T) {
 		remote           bool
 		allowed, refused string // Host headers, and Origin headers marked with @
 	}{
-		{"default", Options{}, false,
+		{
+			"default",
+			Options{},
+			false,
 			"localhost:3000 LOCALHOST. 127.0.0.1 127.0.0.2:1 [::1]:3000 @http://localhost:6274 @https://127.0.0.1 @http://[::1]:5173",
-			"example.com localhost.example.com 127.0.0.1.example.com 192.0.2.1 0.0.0.0 x@localhost localhost/x @null @localhost @http://example.com @http://localhost.example.com @http://localhost@example.com"},
-		{"loopback entries", Options{Host: "[::1]", AllowHosts: []string{"localhost:8080"}, AllowOrigins: []string{"http://localhost:5173/"}}, false,
-			"localhost", "example.com"},
+			"example.com localhost.example.com 127.0.0.1.example.com 192.0.2.1 0.0.0.0 x@localhost localhost/x @null @localhost @http://example.com @http://localhost.example.com @http://localhost@example.com",
+		},
+		{
+			"loopback entries",
+			Options{Host: "[::1]", AllowHosts: []string{"localhost:8080"}, AllowOrigins: []string{"http://localhost:5173/"}},
+			false,
+			"localhost",
+			"example.com",
+		},
 		{"one address", Options{Host: "192.0.2.1"}, true, "192.0.2.1:3000 localhost", "192.0.2.2 example.com @http://192.0.2.1:3000"},
 		{"a name", Options{Host: "NAS.example"}, true, "nas.example:3000", "example"},
 		{"every interface", Options{Host: "0.0.0.0"}, true, "192.0.2.1:3000 [2001:db8::1]:3000", "example.com @http://192.0.2.1"},
-		{"hosts as typed", hosts(" MCP.Example.com:8443 ", "https://b.example/mcp", "c.example/", "2001:DB8:0::1"), true,
-			"mcp.example.com mcp.example.com:1 B.example c.example [2001:db8::1]:3000", "example.com a.mcp.example.com @https://mcp.example.com"},
-		{"origins as typed", origins("HTTPS://App.Example.com:443/", "http://b.example:8080", "chrome-extension://abc"), true,
-			"@https://app.example.com @http://b.example:8080 @chrome-extension://abc", "app.example.com @http://app.example.com @https://app.example.com:8443 @http://b.example"},
+		{
+			"hosts as typed",
+			hosts(" MCP.Example.com:8443 ", "https://b.example/mcp", "c.example/", "2001:DB8:0::1"),
+			true,
+			"mcp.example.com mcp.example.com:1 B.example c.example [2001:db8::1]:3000",
+			"example.com a.mcp.example.com @https://mcp.example.com",
+		},
+		{
+			"origins as typed",
+			origins("HTTPS://App.Example.com:443/", "http://b.example:8080", "chrome-extension://abc"),
+			true,
+			"@https://app.example.com @http://b.example:8080 @chrome-extension://abc",
+			"app.example.com @http://app.example.com @https://app.example.com:8443 @http://b.example",
+		},
 		{"any host", hosts("*"), true, "example.com", "@https://example.com"},
 		{"any origin", origins("*"), true, "@https://example.com @null", "example.com"},
 	}
@@ -102,7 +121,11 @@ func TestGuardsCoverEveryRoute(t *testing.T) {
 	for _, route := range append(private, "GET /health", "OPTIONS /mcp", "GET /") {
 		for header, flag := range map[string]string{"Host: example.com": "--allow-host", "Origin: https://example.com": "--allow-origin"} {
 			r := s.do(route, ping, auth, header)
-			if body := r.want(http.StatusForbidden, "null error -32000"); !strings.Contains(body, flag) || r.header.Get("Access-Control-Allow-Origin") != "" {
+			if body := r.want(
+				http.StatusForbidden,
+				"null error -32000",
+			); !strings.Contains(body, flag) ||
+				r.header.Get("Access-Control-Allow-Origin") != "" {
 				t.Errorf("%s with %s: %s %v", route, header, body, r.header)
 			}
 		}
@@ -131,7 +154,13 @@ func TestCORS(t *testing.T) {
 	}
 
 	const asked = "authorization,content-type,last-event-id,mcp-param-x,mcp-protocol-version,mcp-session-id"
-	preflight := s.do("OPTIONS /mcp", "", "Origin: "+origin, "Access-Control-Request-Method: DELETE", "Access-Control-Request-Headers: "+asked)
+	preflight := s.do(
+		"OPTIONS /mcp",
+		"",
+		"Origin: "+origin,
+		"Access-Control-Request-Method: DELETE",
+		"Access-Control-Request-Headers: "+asked,
+	)
 	wantHeader(preflight.wantStatus(http.StatusNoContent), "Access-Control-Allow-Origin", origin)
 	wantHeader(preflight, "Access-Control-Allow-Methods", "DELETE")
 	wantHeader(preflight, "Access-Control-Allow-Headers", asked)

@@ -31,11 +31,19 @@ const (
 )
 
 func initialize(version string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`, version)
+	return fmt.Sprintf(
+		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
+		version,
+	)
 }
 
 func call(id int, tool, text string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"text":%q},"_meta":{"progressToken":"p"}}}`, id, tool, text)
+	return fmt.Sprintf(
+		`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"text":%q},"_meta":{"progressToken":"p"}}}`,
+		id,
+		tool,
+		text,
+	)
 }
 
 // A fixture is an MCP server with three tools: echo; panic; and slow, which
@@ -63,10 +71,14 @@ func newFixture() *fixture {
 		Text string `json:"text"`
 	}
 	add := func(name string, run func(context.Context, *mcp.CallToolRequest, input)) {
-		mcp.AddTool(f.mcp, &mcp.Tool{Name: name}, func(ctx context.Context, req *mcp.CallToolRequest, in input) (*mcp.CallToolResult, any, error) {
-			run(ctx, req, in)
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: in.Text}}}, nil, nil
-		})
+		mcp.AddTool(
+			f.mcp,
+			&mcp.Tool{Name: name},
+			func(ctx context.Context, req *mcp.CallToolRequest, in input) (*mcp.CallToolResult, any, error) {
+				run(ctx, req, in)
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: in.Text}}}, nil, nil
+			},
+		)
 	}
 	add("echo", func(context.Context, *mcp.CallToolRequest, input) {})
 	add("panic", func(_ context.Context, _ *mcp.CallToolRequest, in input) { panic(in.Text) })

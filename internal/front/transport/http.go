@@ -118,8 +118,8 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 
 func (h *HTTP) URL() string { return h.url }
 
-// TellsUsersApart reports whether the system says which user's process has made a request.
-func (h *HTTP) TellsUsersApart() bool { return h.server.ConnContext != nil }
+// IdentifiesUsers reports whether the system says which user's process has made a request.
+func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 
 // Serve answers requests until ctx ends, which is not an error. It then lets
 // running calls finish, under a deadline, and closes the open streams.

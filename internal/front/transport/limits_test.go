@@ -72,7 +72,8 @@ func TestABodyMustKeepComing(t *testing.T) {
 		defer time.AfterFunc(time.Minute, func() { resume.Close() }).Stop()
 		for name, rest := range map[string]io.Reader{"stalls": stall, "trickles": &dripping{100, 1}} {
 			t.Log(name)
-			s.send("POST /mcp", io.MultiReader(io.LimitReader(spaces{}, 2*smallBody), rest)).want(http.StatusRequestTimeout, "null error -32000")
+			s.send("POST /mcp", io.MultiReader(io.LimitReader(spaces{}, 2*smallBody), rest)).
+				want(http.StatusRequestTimeout, "null error -32000")
 		}
 		resume.Close()
 		time.Sleep(time.Minute)
@@ -94,7 +95,11 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 		s.send(messages, large(call(1, "slow", "first"))).wantStatus(http.StatusAccepted)
 
 		s.do("POST /mcp", ping).want(http.StatusOK, "1 ok")
-		if refusal := s.send("POST /mcp", large(ping)).want(http.StatusServiceUnavailable, "null error -32000"); !strings.Contains(refusal, "64 MiB") {
+		if refusal := s.send("POST /mcp", large(ping)).
+			want(http.StatusServiceUnavailable, "null error -32000"); !strings.Contains(
+			refusal,
+			"64 MiB",
+		) {
 			t.Errorf("the refusal names no limit: %s", refusal)
 		}
 		time.AfterFunc(time.Minute, s.letGo)
@@ -111,7 +116,10 @@ func TestAMessageThatIsCostlyOrWouldBeEchoedIsRefused(t *testing.T) {
 		`"tools/call","params":{"_meta":{"a":[` + strings.Repeat("{},", maxValues) + `{}]}}`: "50000 values",
 		`"resources/read","params":{"uri":"` + strings.Repeat("a", maxOtherParams) + `"}`:    "64 KiB",
 	} {
-		if _, err := parsePacket([]byte(`{"jsonrpc":"2.0","id":1,"method":` + params + `}`)); err == nil || !strings.Contains(err.Message, want) {
+		if _, err := parsePacket(
+			[]byte(`{"jsonrpc":"2.0","id":1,"method":` + params + `}`),
+		); err == nil ||
+			!strings.Contains(err.Message, want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -120,7 +128,10 @@ func TestAMessageThatIsCostlyOrWouldBeEchoedIsRefused(t *testing.T) {
 func TestAnIdleSessionDoesNotKeepItsLastBody(t *testing.T) {
 	const size, each = 1 << 20, 12
 	s := serve(t, Options{})
-	large := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo","arguments":{"text":"a"},"_meta":{"pad":"` + strings.Repeat("a", size) + `"}}}`
+	large := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo","arguments":{"text":"a"},"_meta":{"pad":"` + strings.Repeat(
+		"a",
+		size,
+	) + `"}}}`
 	inUse := func() int {
 		var stats runtime.MemStats
 		runtime.GC()

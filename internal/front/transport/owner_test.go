@@ -41,7 +41,7 @@ func checkOwnership(t *testing.T, isOwn func(socket) bool) {
 }
 
 func TestOurOwnSocketsAreRecognised(t *testing.T) {
-	if !serve(t, Options{}).http.TellsUsersApart() && runtime.GOOS == "linux" {
+	if !serve(t, Options{}).http.IdentifiesUsers() && runtime.GOOS == "linux" {
 		t.Skip("this kernel does not name the owners of sockets")
 	}
 	checkOwnership(t, isOwnSocket)

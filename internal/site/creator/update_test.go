@@ -21,10 +21,13 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 			`"ats":[{"userId":"u"}],"businessBinds":"{\"noteCollectionBind\":{\"id\":\"C\"},\"userDeclarationBind\":{\"origin\":2}}"}}`
 	)
 	due := time.Now().Add(48 * time.Hour).Truncate(time.Minute)
-	request := fmt.Sprintf(`{"common":{"type":"normal","note_id":"n","title":"新","desc":"一\n二 @乙\n#甲[话题]# #丙[话题]#","ats":[{"user_id":"u"}],`+
-		`"hash_tag":[{"name":"丙"},{"name":"甲"}],"privacy_info":{"type":1},"post_loc":{"poi_id":"P"},"post_locs":[],"goods_info":{},`+
-		`"business_binds":"{\"notePostTiming\":{\"postTime\":%d},\"noteCollectionBind\":{\"id\":\"C\"},\"userDeclarationBind\":{\"origin\":2}}"},`+
-		`"image_info":{"images":[{"file_id":"spectrum/a"},{"file_id":"spectrum/b"}]},"video_info":null}`, due.UnixMilli())
+	request := fmt.Sprintf(
+		`{"common":{"type":"normal","note_id":"n","title":"新","desc":"一\n二 @乙\n#甲[话题]# #丙[话题]#","ats":[{"user_id":"u"}],`+
+			`"hash_tag":[{"name":"丙"},{"name":"甲"}],"privacy_info":{"type":1},"post_loc":{"poi_id":"P"},"post_locs":[],"goods_info":{},`+
+			`"business_binds":"{\"notePostTiming\":{\"postTime\":%d},\"noteCollectionBind\":{\"id\":\"C\"},\"userDeclarationBind\":{\"origin\":2}}"},`+
+			`"image_info":{"images":[{"file_id":"spectrum/a"},{"file_id":"spectrum/b"}]},"video_info":null}`,
+		due.UnixMilli(),
+	)
 
 	for shape, detail := range map[string]string{"bare": bare, "rich": rich} {
 		loaded, err := wire.LoadedNote([]byte(detail), nil)
@@ -82,7 +85,11 @@ func TestAPlaceIsExactOrRefused(t *testing.T) {
 		"人民公园, 上海": "4", "人民公园, 成都市少城路12号": "3", "人民公园, 成都 附1": "2", "tea（西湖店）": "5",
 		"人民公园": "fits 3 places", "人民公园, 北京": `"人民公园, 上海市南京西路"`, "人民": "no place that is exactly",
 	} {
-		if place, err := onePlace(found, location); place.ID != want && (err == nil || len(want) == 1 || !strings.Contains(err.Error(), want)) {
+		if place, err := onePlace(
+			found,
+			location,
+		); place.ID != want &&
+			(err == nil || len(want) == 1 || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s came to %q, %v; want %s", location, place.ID, err, want)
 		}
 	}

@@ -7,7 +7,10 @@ import (
 )
 
 func TestSharesArePercentagesInWhateverUnitTheyCome(t *testing.T) {
-	want := xhs.Portrait{Gender: []xhs.Share{{Name: "女", Percent: 75}, {Name: "男", Percent: 25}}, City: []xhs.Share{{Name: "上海", Percent: 0.5}}}
+	want := xhs.Portrait{
+		Gender: []xhs.Share{{Name: "女", Percent: 75}, {Name: "男", Percent: 25}},
+		City:   []xhs.Share{{Name: "上海", Percent: 0.5}},
+	}
 	for _, data := range []string{
 		`{"gender":[{"title":"女","value":75},{"title":"男","value":25}],"city":[{"title":"上海","value":1,"valueWithDouble":0.5}]}`,
 		`{"gender":[{"title":"女","value":0.75},{"title":"男","value":0.25}],"city":[{"title":"上海","value":0.005}],"age":[{"title":"18","value":-1}]}`,

@@ -14,15 +14,31 @@ func TestOwnNoteSamples(t *testing.T) {
 	first := sampleReply(t, "creator/posted-list-page0.json", OwnNotes)
 	same(t, []any{len(first.Items), *first.Total, first.HasMore}, []any{11, 21, true})
 	same(t, first.Items[0], xhs.OwnNote{
-		Ref:   xhs.Ref{ID: "6a3c94cd000000004c123b16", Token: "YBel31iEl2hpChYgCfrL1spNxnyVmihA-2O76UMFxFkM-=", Source: "pc_creatormng"},
-		Title: "一人食｜番茄鸡蛋面", Type: "normal", Time: time.Date(2026, 6, 25, 2, 39, 0, 0, time.UTC), Pinned: true, Review: xhs.Published,
-		Images:     []string{"http://sns-na-i2.xhscdn.com/1040gv6seh4kvj94ceuv097efr8edt6s20b70kh9?imageView2/2/w/1080/format/jpg&origin=0"},
-		Visibility: "public", VisibilityText: "公开", Views: new(9), Likes: new(6), Comments: new(0), Collects: new(5), Shares: new(1),
+		Ref:    xhs.Ref{ID: "6a3c94cd000000004c123b16", Token: "YBel31iEl2hpChYgCfrL1spNxnyVmihA-2O76UMFxFkM-=", Source: "pc_creatormng"},
+		Title:  "一人食｜番茄鸡蛋面",
+		Type:   "normal",
+		Time:   time.Date(2026, 6, 25, 2, 39, 0, 0, time.UTC),
+		Pinned: true,
+		Review: xhs.Published,
+		Images: []string{
+			"http://sns-na-i2.xhscdn.com/1040gv6seh4kvj94ceuv097efr8edt6s20b70kh9?imageView2/2/w/1080/format/jpg&origin=0",
+		},
+		Visibility:     "public",
+		VisibilityText: "公开",
+		Views:          new(9),
+		Likes:          new(6),
+		Comments:       new(0),
+		Collects:       new(5),
+		Shares:         new(1),
 	})
 
 	second := sampleReply(t, "creator/posted-list-page1.json", OwnNotes)
 	private := second.Items[0]
-	same(t, []any{len(second.Items), second.Total == nil, private.Visibility, private.Review, len(private.Images)}, []any{10, true, "private", xhs.Published, 5})
+	same(
+		t,
+		[]any{len(second.Items), second.Total == nil, private.Visibility, private.Review, len(private.Images)},
+		[]any{10, true, "private", xhs.Published, 5},
+	)
 }
 
 func TestCreateSamples(t *testing.T) {
@@ -30,7 +46,11 @@ func TestCreateSamples(t *testing.T) {
 	same(t, []any{CreatedID(data), err}, []any{"68c4eeab00000000c5a0a6e3", nil})
 
 	refused := xhs.AsError(Refusal(http.StatusOK, sample(t, "creator/note-create-refused-9999.json")))
-	same(t, []any{refused.Kind, refused.Context.SiteCode, refused.Message.String()}, []any{xhs.Refused, -9999, "the site refused: “抱歉，技术升级中，暂时无法发布笔记”"})
+	same(
+		t,
+		[]any{refused.Kind, refused.Context.SiteCode, refused.Message.String()},
+		[]any{xhs.Refused, -9999, "the site refused: “抱歉，技术升级中，暂时无法发布笔记”"},
+	)
 	same(t, xhs.AsError(Refusal(http.StatusOK, sample(t, "creator/not-logged-in-100.json"))).Kind, xhs.LoginRequired)
 }
 
@@ -55,7 +75,10 @@ func TestParametersComeFromBodyOrQuery(t *testing.T) {
 func TestAnOddPostTimeHidesNoOtherOption(t *testing.T) {
 	for _, timing := range []string{`{"postTime":""}`, `{"postTime":null}`, `{}`, `""`} {
 		binds := strconv.Quote(`{"notePostTiming":` + timing + `,"userDeclarationBind":{"origin":2}}`)
-		if sent, _ := ReadCreation([]byte(`{"common":{"business_binds":` + binds + `}}`)); sent.Declaration != 2 || !sent.PostTime.IsZero() {
+		if sent, _ := ReadCreation(
+			[]byte(`{"common":{"business_binds":` + binds + `}}`),
+		); sent.Declaration != 2 ||
+			!sent.PostTime.IsZero() {
 			t.Errorf("with timing %s the request reads as %+v", timing, sent)
 		}
 	}

@@ -59,9 +59,12 @@ func TestInspirationFields(t *testing.T) {
 
 func TestEditedNoteFields(t *testing.T) {
 	loaded, err := LoadedNote(
-		[]byte(`{"note": {"type": "normal", "title": "晨跑", "desc": "五公里", "images_list": [{"fileid": "dir/f1", "url": "https://img.test/1"}],
-			"privacy_info": {"type": 0}, "hash_tag": [{"name": "跑步"}]}}`),
-		[]byte(`{"binds": "{\"noteCollectionBind\": {\"id\": \"k1\"}}"}`))
+		[]byte(
+			`{"note": {"type": "normal", "title": "晨跑", "desc": "五公里", "images_list": [{"fileid": "dir/f1", "url": "https://img.test/1"}],
+			"privacy_info": {"type": 0}, "hash_tag": [{"name": "跑步"}]}}`,
+		),
+		[]byte(`{"binds": "{\"noteCollectionBind\": {\"id\": \"k1\"}}"}`),
+	)
 	same(t, []any{loaded, err}, []any{EditableNote{
 		Type: "normal", Title: "晨跑", Desc: "五公里", Images: []xhs.StoredImage{{ID: "f1", URL: "https://img.test/1"}},
 		Topics: []string{"跑步"}, Settings: map[Setting]string{Audience: "", Collection: "k1"},
@@ -73,9 +76,16 @@ func TestEditedNoteFields(t *testing.T) {
 	update, ok := ReadUpdate([]byte(`{"common": {"note_id": "n1", "type": "video", "title": "夜跑",
 		"ats": [{"user_id": "u2"}, {"user_id": "u1"}]},
 		"video_info": {"file_id": "dir/v1", "cover": {"file_id": "c1"}}}`))
-	same(t, []any{update, ok}, []any{EditableNote{
-		ID: "n1", Type: "video", Title: "夜跑", HasVideo: true, Settings: map[Setting]string{Mentions: "u1 u2", VideoFile: "v1", VideoCover: "c1"},
-	}, true})
+	same(t, []any{update, ok}, []any{
+		EditableNote{
+			ID:       "n1",
+			Type:     "video",
+			Title:    "夜跑",
+			HasVideo: true,
+			Settings: map[Setting]string{Mentions: "u1 u2", VideoFile: "v1", VideoCover: "c1"},
+		},
+		true,
+	})
 }
 
 func TestTopicMarksInADescription(t *testing.T) {
@@ -87,8 +97,12 @@ func TestTopicMarksInADescription(t *testing.T) {
 }
 
 func TestAnalysisFields(t *testing.T) {
-	got := parsed(t, Analysis, `{"note_info": {"id": "n1", "desc": "五公里", "type": "VIDEO", "post_time": 9000, "tags": ["跑步", {"name": "大理"}]},
-		"view_count": 40, "impl_count": -1, "finish5s_rate": 30, "avg_view_image": 0}`)
+	got := parsed(
+		t,
+		Analysis,
+		`{"note_info": {"id": "n1", "desc": "五公里", "type": "VIDEO", "post_time": 9000, "tags": ["跑步", {"name": "大理"}]},
+		"view_count": 40, "impl_count": -1, "finish5s_rate": 30, "avg_view_image": 0}`,
+	)
 	same(t, got, xhs.Analysis{
 		ID: "n1", Title: "五公里", Type: "video", PostedAt: time.Unix(9, 0), Topics: []string{"跑步", "大理"},
 		Figures: xhs.Figures{Views: new(40)}, Finish5sRate: new(30.0),
@@ -103,7 +117,11 @@ func TestTrafficSourcesAndFollowers(t *testing.T) {
 	same(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
 	same(t, AccountSources(account, 7), nil)
 	same(t, Followers(canonicalOf(t, `{"seven": {"fans_count": 12}}`)), new(12))
-	same(t, []string{NoDataReason(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)}, []string{"观看太少", ""})
+	same(
+		t,
+		[]string{NoDataReason(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)},
+		[]string{"观看太少", ""},
+	)
 }
 
 func TestAnalyticsAccessTipsAndWindow(t *testing.T) {

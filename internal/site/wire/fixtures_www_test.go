@@ -157,7 +157,11 @@ func TestSuggestionsInBothForms(t *testing.T) {
 }
 
 func TestMainSiteRequests(t *testing.T) {
-	same(t, ReadListRequest([]byte(`{"keyword": "茶", "page": 2, "category": "food"}`)), ListRequest{Keyword: "茶", Page: 2, Category: "food"})
+	same(
+		t,
+		ReadListRequest([]byte(`{"keyword": "茶", "page": 2, "category": "food"}`)),
+		ListRequest{Keyword: "茶", Page: 2, Category: "food"},
+	)
 	same(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
 	same(t, Followee([]byte(`{"target_user_id": "u1"}`)), "u1")
 	write, ok := ReadWrite([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))

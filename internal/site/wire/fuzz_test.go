@@ -20,7 +20,11 @@ func FuzzLinks(f *testing.F) {
 }
 
 func FuzzPageState(f *testing.F) {
-	f.Add([]byte(`<script>window.__INITIAL_STATE__={"user":{"loggedIn":true,"userInfo":{"userId":"a"}},b:undefined,"c":new Map([])}</script>`))
+	f.Add(
+		[]byte(
+			`<script>window.__INITIAL_STATE__={"user":{"loggedIn":true,"userInfo":{"userId":"a"}},b:undefined,"c":new Map([])}</script>`,
+		),
+	)
 	f.Add([]byte(`{"note":{"noteDetailMap":{"a":{"note":{"title":"题"}}}},"feed":{"feeds":{"_value":[{"id":"a"}]}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, read := range []func([]byte) (State, error){StateOfDocument, StateOfJSON} {

@@ -35,14 +35,24 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 			{"/user/profile/" + owner + "/", Link{Note: ref, User: xhs.Ref{ID: owner}}}, {"/user/profile/", Link{User: ref}},
 		}
 		form := rapid.SampledFrom(forms).Draw(t, "form")
-		site := rapid.SampledFrom([]string{"https://www.xiaohongshu.com", "http://xiaohongshu.com", "HTTPS://WWW.rednote.com"}).Draw(t, "site")
+		site := rapid.SampledFrom([]string{"https://www.xiaohongshu.com", "http://xiaohongshu.com", "HTTPS://WWW.rednote.com"}).
+			Draw(t, "site")
 		query := rapid.Permutation([]string{
-			"xsec_token=" + rapid.SampledFrom([]string{ref.Token, url.QueryEscape(ref.Token)}).Draw(t, "spelling"), "xsec_source=app_share", "shareRedId=ODk=", "share_id=1f",
+			"xsec_token=" + rapid.SampledFrom([]string{ref.Token, url.QueryEscape(ref.Token)}).
+				Draw(t, "spelling"),
+			"xsec_source=app_share",
+			"shareRedId=ODk=",
+			"share_id=1f",
 		}).Draw(t, "query")
 		inner := form.path + ref.ID + "?" + strings.Join(query, "&")
 		address := rapid.SampledFrom([]string{
-			site + inner, "www.xiaohongshu.com" + inner, strings.ReplaceAll(site+inner, "&", "&amp;"),
-			site + "/login?redirectPath=" + url.QueryEscape(site+inner), site + "/website-login/captcha?verifyType=124&redirectPath=" + url.QueryEscape(inner),
+			site + inner,
+			"www.xiaohongshu.com" + inner,
+			strings.ReplaceAll(site+inner, "&", "&amp;"),
+			site + "/login?redirectPath=" + url.QueryEscape(
+				site+inner,
+			),
+			site + "/website-login/captcha?verifyType=124&redirectPath=" + url.QueryEscape(inner),
 		}).Draw(t, "address")
 		text := fmt.Sprintf(anyFrame.Draw(t, "frame"), address)
 		if links := Links(text + " " + text); len(links) != 1 || links[0] != form.want {
@@ -54,7 +64,10 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 func TestShortLinksEndWhereTheirCodeDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		short := rapid.StringMatching(`https?://xhslink\.(com|cn)/([aom]/)?[A-Za-z0-9]{4,12}`).Draw(t, "short")
-		if links := Links(fmt.Sprintf(anyFrame.Draw(t, "frame"), short)); len(links) != 1 || links[0] != (Link{Short: strings.Replace(short, "http:", "https:", 1)}) {
+		if links := Links(
+			fmt.Sprintf(anyFrame.Draw(t, "frame"), short),
+		); len(links) != 1 ||
+			links[0] != (Link{Short: strings.Replace(short, "http:", "https:", 1)}) {
 			t.Fatalf("%s gave %+v", short, links)
 		}
 	})
@@ -77,10 +90,17 @@ func TestCountsKeepTheSitesWords(t *testing.T) {
 		n := rapid.IntRange(0, 1<<30).Draw(t, "figure")
 		suffix := rapid.SampledFrom([]string{"", ".2万", "万", "+", "千+", "万+", "K+", "亿"}).Draw(t, "suffix")
 		text := strconv.Itoa(n) + suffix
-		card, _ := readCard(fmt.Appendf(nil, `{"id":"n","noteCard":{"interactInfo":{"likedCount":%q,"collectedCount":%d,"commentCount":""}}}`, text, n))
+		card, _ := readCard(
+			fmt.Appendf(nil, `{"id":"n","noteCard":{"interactInfo":{"likedCount":%q,"collectedCount":%d,"commentCount":""}}}`, text, n),
+		)
 		shown, _ := json.Marshal(card.NoteCard.InteractInfo)
 		figure, exact := card.NoteCard.InteractInfo.LikedCount.Exact()
-		if want := fmt.Sprintf(`{"likedCount":%q,"collectedCount":"%d"}`, text, n); string(shown) != want || exact != (suffix == "") || exact && figure != n {
+		if want := fmt.Sprintf(
+			`{"likedCount":%q,"collectedCount":"%d"}`,
+			text,
+			n,
+		); string(shown) != want || exact != (suffix == "") ||
+			exact && figure != n {
 			t.Fatalf("%s is shown as %s, and as the figure %d (%v)", text, shown, figure, exact)
 		}
 	})
@@ -97,7 +117,13 @@ func TestNineteenDigitsStayExact(t *testing.T) {
 }
 
 func TestSpokenKeepsOnlyTheWords(t *testing.T) {
-	same(t, SubtitleText([]byte("\ufeff1\r\n00:00:00,000 --> 00:00:01,500\r\n一\r\n2026\r\n\r\n2\r\n00:00:01,500 --> 00:00:03,000\r\na --> b\r\n")), "一\n2026\na --> b")
+	same(
+		t,
+		SubtitleText(
+			[]byte("\ufeff1\r\n00:00:00,000 --> 00:00:01,500\r\n一\r\n2026\r\n\r\n2\r\n00:00:01,500 --> 00:00:03,000\r\na --> b\r\n"),
+		),
+		"一\n2026\na --> b",
+	)
 }
 
 func TestALinkKeepsItsTokenHoweverItWasPasted(t *testing.T) {

@@ -49,8 +49,12 @@ func TestShapeHoldsKeysAndTypesAlone(t *testing.T) {
 	same(t, m.Address(address), "www.xiaohongshu.com/user/profile/*?keyword&xsec_token")
 	same(t, m.Address(&url.URL{Host: "xhslink.com", Path: "/a/Abcd"}), "(not on the site)")
 	same(t, Codes([]byte(reply)), "success=false code=-9")
-	same(t, strings.Join(m.Shape([]byte(reply)), "; "), "code: number; data.by_id.*.n: number; data.by_word.*: boolean; data.code: number; "+
-		"data.items[].tag: null; data.items[].tag: string; data.none: []; msg: string; result: number; success: boolean")
+	same(
+		t,
+		strings.Join(m.Shape([]byte(reply)), "; "),
+		"code: number; data.by_id.*.n: number; data.by_word.*: boolean; data.code: number; "+
+			"data.items[].tag: null; data.items[].tag: string; data.none: []; msg: string; result: number; success: boolean",
+	)
 	same(t, strings.Join(m.Shape([]byte(`<script>window.__INITIAL_STATE__={"user":{"name":"alice"}}</script>`)), "; "), "user.name: string")
 	same(t, len(m.Shape([]byte("<html>alice"))), 0)
 }

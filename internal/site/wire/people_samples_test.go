@@ -32,7 +32,11 @@ func TestSampleProfileTabs(t *testing.T) {
 	same(t, []any{posted.HasMore, card.ID, card.XsecToken, card.NoteCard.DisplayTitle, card.NoteCard.User.Nickname},
 		[]any{false, "68f4e9bf000000003178506d", "ABTPgUNuY2FrXmybGjBzUlEU6t27FALme7xuifITTkAlo=", "", "示例用户13"})
 	collected := sampleReply(t, "www/xhr-collect-page.json", Cards)
-	same(t, []any{collected.HasMore, collected.Items[0].ID, collected.Items[0].NoteCard.InteractInfo.LikedCount}, []any{false, "68f4e017000000004d8c2e75", xhs.Count("450")})
+	same(
+		t,
+		[]any{collected.HasMore, collected.Items[0].ID, collected.Items[0].NoteCard.InteractInfo.LikedCount},
+		[]any{false, "68f4e017000000004d8c2e75", xhs.Count("450")},
+	)
 }
 
 func TestSampleNotifications(t *testing.T) {
@@ -61,5 +65,9 @@ func TestSamplePostedComment(t *testing.T) {
 func TestSampleReplies(t *testing.T) {
 	page := sampleReply(t, "www/xhr-comment-sub-page.json", Replies)
 	reply := page.Items[0]
-	same(t, []any{page.HasMore, reply.ID, reply.Content, reply.TargetComment.ID}, []any{false, "68f599d500000000a65ce756", "天天", "68f599c100000000ce7a23f5"})
+	same(
+		t,
+		[]any{page.HasMore, reply.ID, reply.Content, reply.TargetComment.ID},
+		[]any{false, "68f599d500000000a65ce756", "天天", "68f599c100000000ce7a23f5"},
+	)
 }

@@ -64,16 +64,35 @@ func TestSampleSearches(t *testing.T) {
 	same(t, v2.Items[1], xhs.Card{
 		ID: "6aeb03d100000000d3852377", XsecToken: "ABjKWE55S5S_q1qDgWDtuMm826eNJNiH-FpvRlh-4Dqzi=", ModelType: "note",
 		NoteCard: xhs.CardFace{
-			Type: "video", DisplayTitle: "今天天ev气很好我！们去公园散步看花喝茶读", Published: "1天前",
-			User: xhs.User{UserID: "682ee3cc00000000a76d5fc5", Nickname: "示例用户12", Token: "AB6YpuSb1__OqXGu8-ppOuYFJ7tHqghLspB9eHR9Cm0EV="},
-			InteractInfo: xhs.Interactions{
-				Liked: new(false), LikedCount: "108397", Collected: new(false), CollectedCount: "158354", CommentCount: "19790", SharedCount: "17999",
+			Type:         "video",
+			DisplayTitle: "今天天ev气很好我！们去公园散步看花喝茶读",
+			Published:    "1天前",
+			User: xhs.User{
+				UserID:   "682ee3cc00000000a76d5fc5",
+				Nickname: "示例用户12",
+				Token:    "AB6YpuSb1__OqXGu8-ppOuYFJ7tHqghLspB9eHR9Cm0EV=",
 			},
-			Cover: xhs.Cover{URLDefault: "http://sns-webpic-qc.xhscdn.com/202611111605/6fa1ca5d6b00199dbdb1985c34f968ea/1040g008tbht8ijttr1jm4345rbpcvoqinmtesr6!nc_n_webp_mw_1"},
+			InteractInfo: xhs.Interactions{
+				Liked: new(
+					false,
+				),
+				LikedCount:     "108397",
+				Collected:      new(false),
+				CollectedCount: "158354",
+				CommentCount:   "19790",
+				SharedCount:    "17999",
+			},
+			Cover: xhs.Cover{
+				URLDefault: "http://sns-webpic-qc.xhscdn.com/202611111605/6fa1ca5d6b00199dbdb1985c34f968ea/1040g008tbht8ijttr1jm4345rbpcvoqinmtesr6!nc_n_webp_mw_1",
+			},
 		},
 	})
 	v1 := sampleReply(t, "www/xhr-search-notes-v1.json", Cards).Items[0]
-	same(t, []any{v1.ID, v1.NoteCard.Type, v1.NoteCard.InteractInfo.CollectedCount}, []any{"6825bbe1000000001cd4009a", "normal", xhs.Count("2777")})
+	same(
+		t,
+		[]any{v1.ID, v1.NoteCard.Type, v1.NoteCard.InteractInfo.CollectedCount},
+		[]any{"6825bbe1000000001cd4009a", "normal", xhs.Count("2777")},
+	)
 }
 
 func TestSampleHomeFeed(t *testing.T) {
@@ -98,11 +117,25 @@ func TestSampleImageNote(t *testing.T) {
 	state := sampleState(t, "www/state-note-logged-in.txt")
 	note, found := state.NoteByID("685e9b3d00000000b7913401")
 	_, commentsLoaded := state.Comments(note.NoteID)
-	same(t, []any{found, commentsLoaded, state.Ban(), note.Title, note.Time, note.IPLocation, note.InteractInfo.ShareCount, len(note.TagList), note.Video == nil},
-		[]any{true, false, nil, "◾️🟥 「公园散步」看花喝茶读", int64(1751030589000), "江苏", xhs.Count("69"), 10, true})
+	same(
+		t,
+		[]any{
+			found,
+			commentsLoaded,
+			state.Ban(),
+			note.Title,
+			note.Time,
+			note.IPLocation,
+			note.InteractInfo.ShareCount,
+			len(note.TagList),
+			note.Video == nil,
+		},
+		[]any{true, false, nil, "◾️🟥 「公园散步」看花喝茶读", int64(1751030589000), "江苏", xhs.Count("69"), 10, true},
+	)
 	same(t, note.ImageList[0], xhs.Image{
 		URLDefault: "http://sns-webpic-qc.xhscdn.com/202507162131/d9d0017b4d49c714d06a9b387f4055e3/1040g008h8i4qk2rlhl9fdqv0tm09v34vcrd7uei!nd_dft_wlteh_jpg_3",
-		Width:      1920, Height: 2560,
+		Width:      1920,
+		Height:     2560,
 	})
 	same(t, strings.Contains(note.Desc, "气很好我\n\t\n🟥们97-55"), true)
 }
@@ -110,7 +143,8 @@ func TestSampleImageNote(t *testing.T) {
 func TestSampleLivePhoto(t *testing.T) {
 	note, _ := sampleState(t, "www/state-note-livephoto-guest.txt").NoteByID("6a1d906d0000000091f603dc")
 	same(t, []any{note.ImageList[0].LivePhoto, note.ImageList[0].VideoURL}, []any{
-		true, "http://sns-video-alos.xhscdn.com/stream/1/10/19/39ce29bbcf65c6dc63ca287dae9d6b0772_19.mp4?sign=6769745cc5a1328db17343d59d886504&t=6a24b010",
+		true,
+		"http://sns-video-alos.xhscdn.com/stream/1/10/19/39ce29bbcf65c6dc63ca287dae9d6b0772_19.mp4?sign=6769745cc5a1328db17343d59d886504&t=6a24b010",
 	})
 }
 
@@ -127,8 +161,20 @@ func TestSampleHydratedState(t *testing.T) {
 	_, found := state.NoteByID(id)
 	comments, loaded := state.Comments(id)
 	first := comments.Items[0]
-	same(t, []any{err, found, loaded, state.Viewer().Nickname, len(comments.Items), first.SubCommentCount, first.SubCommentHasMore, first.Pictures[0].Width},
-		[]any{nil, true, true, "示例用户2", 3, xhs.Count("3"), true, 2160})
+	same(
+		t,
+		[]any{
+			err,
+			found,
+			loaded,
+			state.Viewer().Nickname,
+			len(comments.Items),
+			first.SubCommentCount,
+			first.SubCommentHasMore,
+			first.Pictures[0].Width,
+		},
+		[]any{nil, true, true, "示例用户2", 3, xhs.Count("3"), true, 2160},
+	)
 }
 
 func TestSampleComments(t *testing.T) {

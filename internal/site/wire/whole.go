@@ -73,7 +73,12 @@ func ReadUpdate(body []byte) (EditableNote, bool) {
 func readWhole(t tree) (_ EditableNote, named bool) {
 	// The object with the note's words may be the payload itself, or lie within it.
 	words, named := t.holder("desc", "title", "imagesList")
-	note := EditableNote{Type: words.at("type").text(), Title: words.at("title").text(), Desc: words.at("desc").text(), Settings: t.settings()}
+	note := EditableNote{
+		Type:     words.at("type").text(),
+		Title:    words.at("title").text(),
+		Desc:     words.at("desc").text(),
+		Settings: t.settings(),
+	}
 	images, listed := t.seek("imagesList")
 	if info, _ := t.seek("imageInfo"); !listed {
 		images = info.at("images")

@@ -28,7 +28,10 @@ func pageWith(descLiteral string) []byte {
 }
 
 func TestStateKeepsAnyText(t *testing.T) {
-	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"undefined", ":undefined,", "new Map([])", "</script>", `\`, `"`, "\x01", "\u2028"}))
+	pieces := rapid.OneOf(
+		rapid.String(),
+		rapid.SampledFrom([]string{"undefined", ":undefined,", "new Map([])", "</script>", `\`, `"`, "\x01", "\u2028"}),
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		literal, _ := json.Marshal(text)
@@ -64,7 +67,13 @@ func TestCardsDropWhatIsNotANote(t *testing.T) {
 		{"id":"n","model_type":"note","note_card":{"display_title":5,"interact_info":{"liked_count":12,"comment_count":"1.2万"}}}]}}`))
 	batch, err := Cards(data)
 	same(t, err, nil)
-	same(t, batch.Items, []xhs.Card{{ID: "n", ModelType: "note", NoteCard: xhs.CardFace{InteractInfo: xhs.Interactions{LikedCount: "12", CommentCount: "1.2万"}}}})
+	same(
+		t,
+		batch.Items,
+		[]xhs.Card{
+			{ID: "n", ModelType: "note", NoteCard: xhs.CardFace{InteractInfo: xhs.Interactions{LikedCount: "12", CommentCount: "1.2万"}}},
+		},
+	)
 }
 
 func TestEmptyChangedAndStaleListsDiffer(t *testing.T) {
@@ -94,8 +103,12 @@ func TestNotificationIDsStayAsWritten(t *testing.T) {
 }
 
 func TestVideoComesFromAnyBucket(t *testing.T) {
-	note, _ := readNote([]byte(`{"noteId":"n","type":"video","video":{"mediaV2":"{\"video\":{\"subtitles\":{\"en\":[{\"url\":\"en\"}],\"source\":[{\"url\":\"zh\"}]}}}",
-		"media":{"stream":{"h264":[],"EF4":[{"masterUrl":"small","width":2,"height":2}],"EF9":[{"backupUrls":["large"],"width":4,"height":4}]}}}}`))
+	note, _ := readNote(
+		[]byte(
+			`{"noteId":"n","type":"video","video":{"mediaV2":"{\"video\":{\"subtitles\":{\"en\":[{\"url\":\"en\"}],\"source\":[{\"url\":\"zh\"}]}}}",
+		"media":{"stream":{"h264":[],"EF4":[{"masterUrl":"small","width":2,"height":2}],"EF9":[{"backupUrls":["large"],"width":4,"height":4}]}}}}`,
+		),
+	)
 	same(t, []string{note.Video.URL, note.Video.SubtitleURL}, []string{"large", "zh"})
 }
 
