@@ -158,6 +158,30 @@ func TestAPostedNoteIsNotPostedAgainAsEditedOrForLater(t *testing.T) {
 	})
 }
 
+func TestAWaitingEditDoesNotHideWhatSentEditsMadeOfANote(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		posted := aPost("周末咖啡", "正文", 0)
+		posted.pictures = []int{0, 1, 2}
+		id := arguments{NoteID: w.mustSend(posted).made}
+		w.startAwaiting(w.userWithApproval, request{tool: editTool, arguments: id, remove: 2})
+		w.mustSend(request{tool: editTool, arguments: id, pictures: []int{3}})
+		w.mustSend(request{tool: editTool, arguments: id, remove: 1})
+		posted.pictures = []int{1, 2, 3}
+		w.expectRefused(w.start(w.user, posted), "already_posted")
+	})
+}
+
+func TestAnUnconfirmedPostIsNotPostedAgainAsEdited(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		unanswered := aPost("周末咖非", "正文", 0)
+		unanswered.fault = lostForLong
+		first := w.start(w.user, unanswered)
+		w.pass(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_posted")
+	})
+}
+
 func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		fromFile := func(text string) request {

@@ -97,12 +97,11 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		return false, nil
 	}
 	noteID := earlier.job.Subject
-	changes, err := w.store.JobsOnNote(ctx, noteID)
-	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && job.Subject == noteID }) {
+	changes, err := w.changesOfNote(ctx, earlier)
+	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && noteID != "" && job.Subject == noteID }) {
 		return false, err
 	}
-	changes = slices.DeleteFunc(changes, func(job xhs.Job) bool { return job.ID == earlier.job.ID })
-	versions := w.versionsAfter(append([]xhs.Job{earlier.job}, changes...))
+	versions := w.possibleVersions(earlier.job, changes)
 
 	// Each part may match any version, since an edit that waits, or whose outcome is unknown, may or may not apply.
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })

@@ -50,7 +50,7 @@ type edit struct {
 
 // Edit changes the text or images of one of the user's notes. The job's intent stores the old version.
 var Edit = declare(Kind[edit, Edited]{
-	Traits: Traits{Action: "edit", Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
+	Traits: Traits{Action: actionEdit, Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // A text-only edit just sets a state.

@@ -2,17 +2,24 @@ package writes
 
 import (
 	"context"
+	"slices"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 )
 
-// noteVersion is one of the user's notes as a job left it, or is going to.
+// The actions that change a note after it is posted.
+const (
+	actionEdit       xhs.Action = "edit"
+	actionVisibility xhs.Action = "visibility"
+)
+
+// noteVersion is the state of one of the user's notes after a job.
 type noteVersion struct {
 	post.Post
-	// media identify its files, if it was posted from here.
+	// media holds the hash of each file, if the note was posted with this program.
 	media []string
-	// mediaByID has the same under the site's ids, from the first edit that has loaded them.
+	// mediaByID maps the site's image ids to those hashes. The first edit that is sent fills it in.
 	mediaByID map[string]string
 	// isTextKnown is false for a form that was handed over, which the user may have changed.
 	isTextKnown bool
@@ -28,6 +35,66 @@ func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 		}
 	}
 	return versions
+}
+
+// possibleVersions returns every version that a post's note has had, and those that waiting changes may give it.
+func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersion {
+	var sent, unsent []xhs.Job
+	for _, job := range changes {
+		switch {
+		case job.ID == posted.ID:
+		case job.Intent != nil:
+			sent = append(sent, job)
+		default:
+			unsent = append(unsent, job)
+		}
+	}
+	// Image ids are matched to files by position, so the edits must be replayed in the order in which the site got them.
+	slices.SortStableFunc(sent, func(a, b xhs.Job) int { return a.Intent.SiteTime.Compare(b.Intent.SiteTime) })
+	sent = slices.Insert(sent, 0, posted)
+	versions := w.versionsAfter(slices.Concat(sent, unsent))
+
+	// A waiting change may also run without the ones before it, if those are rejected or were never received.
+	for _, version := range w.versionsAfter(sent) {
+		for _, job := range unsent {
+			if write, err := w.open(job); err == nil {
+				versions = append(versions, write.apply(version, job))
+			}
+		}
+	}
+	return versions
+}
+
+// changesOfNote returns the jobs on the note that a post made. If the site never confirmed the post, the note's id
+// is unknown, so the result has the jobs on any note that had the post's title when it was changed.
+func (w *Writer) changesOfNote(ctx context.Context, posted postJob) ([]xhs.Job, error) {
+	if posted.job.Subject != "" || posted.job.Intent == nil {
+		return w.store.JobsOnNote(ctx, posted.job.Subject)
+	}
+	var noteIDs []string
+	for _, action := range []xhs.Action{actionEdit, actionVisibility} {
+		sent, err := w.store.JobsSentSince(ctx, action, posted.job.UserID, posted.job.CreatedAt)
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range sent {
+			if job.Intent != nil && job.Intent.Title == posted.Note.Title && !slices.Contains(noteIDs, job.Intent.NoteID) {
+				noteIDs = append(noteIDs, job.Intent.NoteID)
+			}
+		}
+	}
+	var changes []xhs.Job
+	for _, id := range noteIDs {
+		jobs, err := w.store.JobsOnNote(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		// A note that another post made is not this post's note.
+		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action }) {
+			changes = append(changes, jobs...)
+		}
+	}
+	return changes, nil
 }
 
 // Written returns a note's text as it was last posted or edited from here. If the listed title

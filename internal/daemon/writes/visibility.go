@@ -33,7 +33,7 @@ type visibilityChange struct {
 
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	Traits: Traits{
-		Action: "visibility", Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
+		Action: actionVisibility, Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
 	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
 	Preview: previewVisibility,
