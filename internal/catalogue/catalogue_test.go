@@ -87,7 +87,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `{"keyword":"a","filters":{"sort_by":"null"}}`, `{"filters":{},"keyword":"a"}`},
 		{"xhs_search_note", `{"keyword":"null"}`, `keyword: is required, and the word "null" alone counts as no value`},
 		{"xhs_delete_note", `{"note_id":"a","wait_for_previous":true}`, `{"note_id":"a"}`},
-		{"xhs_get_note_detail", `{"note_id":"a","feed_id":"b"}`, `feed_id: and note_id mean the same, but differ; give one`},
+		{"xhs_get_note_detail", `{"note_id":"a","feed_id":"b"}`, `feed_id: and note_id are the same argument, but have different values; give one`},
 		{"xhs_search_note", `{"keyword":["a"],"limit":1.5}`, `keyword: must be text, not ["a"]; limit: must be a whole number, not 1.5`},
 		{"xhs_search_note", `[]`, `arguments: must be a JSON object`},
 	} {

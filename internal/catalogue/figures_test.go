@@ -23,7 +23,7 @@ Changes are since 2026-01-21 20:53 Beijing time.
     2026-01-20 08:00 Beijing · n1
     8 views · 1 likes
 
-There is no earlier reading to compare with.
+There is no earlier snapshot to compare with.
 There is more: repeat the command with --cursor c.1
 `,
 	} {

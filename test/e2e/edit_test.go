@@ -174,7 +174,7 @@ func TestFaultPlaces(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
 	c := r.connect()
-	c.publish("太多", args{"location": sandbox.CommonPlace}).fails("invalid_input", "fits 47 places", sandbox.Places()[3].Address)
+	c.publish("太多", args{"location": sandbox.CommonPlace}).fails("invalid_input", "matches 47 places", sandbox.Places()[3].Address)
 	c.publish("没有", args{"location": "不存在, 某市"}).fails("invalid_input", "no place", sandbox.OnlyPlace)
 	r.site.SetFaults(
 		sandbox.Faults{Rename: map[string]string{"poi_type } = rows[i]": "poi_type } = { ...rows[i], poi_id: rows[0].poi_id }"}},

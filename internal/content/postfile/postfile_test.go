@@ -123,7 +123,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"\n---\ntitle: 甲\nvisiblity: private\n---\n乙":    `line 4: "visiblity" is not a key`,
 		"---\ntitle: 甲\nTitle: 乙\n---\n丙":                "set twice",
 		"---\ntitle:\n  - 甲\n  - 乙\n---\n丙":              "not a list",
-		"---\ntitle: 甲\naudience: friends\n---\n丙":       "hold nothing back",
+		"---\ntitle: 甲\naudience: friends\n---\n丙":       "would not stop the post from being public",
 		"---\ntitle: 甲\n发布时间: 2099-01-01 19:00\n---\n丙":  "schedule_at",
 		"## 标题\n1. 甲\n2. 乙\n## 正文\n丙":                    "2 candidates: “甲”, “乙”",
 		"## 标题\n1. 甲\n2. 乙\n\n用第一个。\n## 正文\n丙":           "2 candidates: “甲”, “乙”;",

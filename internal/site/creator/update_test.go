@@ -83,7 +83,7 @@ func TestAPlaceIsExactOrRefused(t *testing.T) {
 	}
 	for location, want := range map[string]string{
 		"人民公园, 上海": "4", "人民公园, 成都市少城路12号": "3", "人民公园, 成都 附1": "2", "tea（西湖店）": "5",
-		"人民公园": "fits 3 places", "人民公园, 北京": `"人民公园, 上海市南京西路"`, "人民": "no place that is exactly",
+		"人民公园": "matches 3 places", "人民公园, 北京": `"人民公园, 上海市南京西路"`, "人民": "no place that is exactly",
 	} {
 		if place, err := onePlace(
 			found,
