@@ -20,10 +20,10 @@ const (
 )
 
 type analyticsInput struct {
-	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved figures without asking the site." hint:"Default: account."`
+	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved statistics without asking the site." hint:"Default: account."`
 	NoteID    string `json:"note_id" alias:"feed_id" about:"The id of one of your notes, for the note report." hint:"For report note."`
 	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"Period: 7 or 30 days."`
-	SinceDays int    `json:"since_days" about:"Compare with the figures saved nearest to this many days ago, instead of the latest." hint:"Compare with this many days ago."`
+	SinceDays int    `json:"since_days" about:"Compare with the statistics saved nearest to this many days ago, instead of the latest." hint:"Compare with this many days ago."`
 	paging
 }
 
@@ -81,15 +81,15 @@ type analyticsResult struct {
 	Audience *xhs.Audience          `json:"audience,omitempty"`
 	Insights *insights.Insights     `json:"insights,omitempty"`
 	Window   *xhs.Span              `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
-	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier figures"`
+	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier statistics"`
 	*paged
 }
 
 var _ = define(Tool{
 	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
-	About: "Review the user's figures: account, notes (a list), note (one, with its traffic), " +
+	About: "Review the user's statistics: account, notes (a list), note (one, with its traffic), " +
 		"audience, or insights (what did best; after report notes). " +
-		"An absent figure is unknown. Rates are percentages, but coverClickRate is a fraction.",
+		"An absent value is unknown. Rates are percentages, but coverClickRate is a fraction.",
 	Effect: reading,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
 	window, err := in.check()
@@ -117,7 +117,7 @@ func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analytic
 	}
 	period, given := found.Periods[days]
 	if !given {
-		call.warn("The site gave no figures for the last %d days.", days)
+		call.warn("The site gave no statistics for the last %d days.", days)
 	}
 	if found.Totals == (xhs.Totals{}) {
 		call.warn("The site did not give the account's totals, such as its followers.")
@@ -134,7 +134,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 		return analyticsResult{}, err
 	}
 	if in.Days != nil {
-		call.warn("days is ignored: a note's figures run from its posting. To see what it gained lately, give since_days.")
+		call.warn("days is ignored: a note's statistics run from its posting. To see what it gained lately, give since_days.")
 	}
 	switch span := page.Posted; {
 	case page.HasMore:

@@ -35,7 +35,7 @@ func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult,
 
 func warnOfGaps(call *Call, gaps []messages.Text) {
 	for _, why := range gaps {
-		call.warn("Some figures are missing: %.200s", why)
+		call.warn("Some statistics are missing: %.200s", why)
 	}
 }
 
@@ -52,7 +52,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	found := insights.Of(notes)
 	switch {
 	case found.Notes == 0:
-		call.warn("No note's figures have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
+		call.warn("No note's statistics have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
 	case found.Best == nil:
 		call.warn("Only %d notes have %d views or more. A group needs %d, and the best and worst need %d.",
 			found.Compared, insights.MinViews, insights.MinGroup, insights.MinRanked)

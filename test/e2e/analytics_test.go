@@ -65,7 +65,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 		equal(t, "distinct notes", distinct(slices.Concat(first.column("data", "id"), rest.column("data", "id"))), len(site.OwnNotes()))
 	})
 
-	r.step("a first reading has figures and no change", func(t *testing.T) {
+	r.step("a first reading has statistics and no change", func(t *testing.T) {
 		firstAccount = c.call(analyticsTool, nil).
 			ok("account.days", 7, "account.followers", 1280, "change", absent, "warnings", absent, "account.danmaku", absent)
 		dates, views := firstAccount.column("daily", "date"), 0
@@ -116,7 +116,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 		contains(t, "standard error", out.stderr, "--cursor ")
 	})
 
-	r.step("an account without access is not told that its figures are zero", func(*testing.T) {
+	r.step("an account without access is not told that its statistics are zero", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{NoDataAccess: true})
 		for _, report := range []string{"account", "notes"} {
 			c.call(analyticsTool, args{"report": report}).fails("refused", "次日可查看").is("context.reason", "no_data_access")

@@ -16,7 +16,7 @@ func TestSceneOwnNotes(t *testing.T) {
 	r := loggedIn(t)
 	c, site := r.connect(), r.site
 
-	r.step("the list pages through every note with its real figures", func(t *testing.T) {
+	r.step("the list pages through every note with its real statistics", func(t *testing.T) {
 		want := site.OwnNotes()
 		top := want[0]
 		first := c.call("xhs_get_user_notes", args{"limit": 15}).

@@ -262,7 +262,7 @@ func TestFaultControlsAndLists(t *testing.T) {
 		contains(t, "the window's end", figures.get("window.to"), today.Format("2006-01"))
 	})
 
-	r.step("no access to figures is told by the status alone", func(*testing.T) {
+	r.step("no access to statistics is told by the status alone", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{NoDataAccess: true, SilentNoAccess: true})
 		c.call(analyticsTool, nil).fails("refused").is("context.reason", "no_data_access")
 	})

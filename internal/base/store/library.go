@@ -72,7 +72,7 @@ func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 	}
 	if isCorruption(err) {
 		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because(xhs.ReasonLibraryDamaged).
-			Then("Run %v to rebuild it. Your login, jobs and figures are stored elsewhere.", messages.Forget.With("all", ""))
+			Then("Run %v to rebuild it. Your login, jobs and statistics are stored elsewhere.", messages.Forget.With("all", ""))
 	}
 	return explainFull(err, b.path)
 }

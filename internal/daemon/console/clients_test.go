@@ -97,6 +97,6 @@ func TestConsentNeedsTheTypedCode(t *testing.T) {
 
 func TestAChangeOfLanguageKeepsThePageAndStaysInside(t *testing.T) {
 	_, browse := browsing(t)
-	shows(t, browse("language", "to=en&back=/insights%3Fdays%3D90"), true, `value="/insights?days=90"`, "No figures")
+	shows(t, browse("language", "to=en&back=/insights%3Fdays%3D90"), true, `value="/insights?days=90"`, "No statistics")
 	shows(t, browse("language", "to=zh&back=//elsewhere.example/"), true, "<h1>概览")
 }

@@ -11,7 +11,7 @@ var labels = map[string]map[string]messages.Text{
 		"live":      messages.New("Live"),
 		"library":   messages.New("Library"),
 		"kept":      messages.New("Saved note"),
-		"analysis":  messages.New("A note's figures"),
+		"analysis":  messages.New("A note's statistics"),
 		"devices":   messages.New("Devices"),
 		"clients":   messages.New("Clients"),
 		"login":     messages.New("Account"),

@@ -27,7 +27,7 @@ func (c *Console) reading(read func(context.Context, visit) error) func(visit) (
 		if err == nil {
 			err = read(ctx, v)
 		}
-		return redirect{path: v.back(), message: messages.New("The figures are up to date.")}, err
+		return redirect{path: v.back(), message: messages.New("The statistics are up to date.")}, err
 	}
 }
 
@@ -67,7 +67,7 @@ func (c *Console) analysis(v visit) (any, error) {
 	}
 	i := slices.IndexFunc(notes, func(n insights.Note) bool { return n.ID == v.FormValue("note") })
 	if i < 0 {
-		return nil, xhs.Errorf(xhs.NotFound, "no figures are kept of that note").Because(xhs.ReasonNoReading)
+		return nil, xhs.Errorf(xhs.NotFound, "no statistics are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
 	page.Kept, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)

@@ -44,7 +44,7 @@ func (a *app) backupCommand() *cobra.Command {
 	var reread bool
 	command := &cobra.Command{
 		Use:   "backup DIR",
-		Short: "Save your own notes as post files, with their pictures, video, comments and figures",
+		Short: "Save your own notes as post files, with their pictures, video, comments and statistics",
 		Args:  argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			dir, err := filepath.Abs(words[0])

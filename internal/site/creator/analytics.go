@@ -27,7 +27,7 @@ func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(x
 
 // Overview reads the account's figures. Its Standing is empty if the home page did not get it.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
-	step := messages.New("reading the account's figures")
+	step := messages.New("reading the account's statistics")
 	standing, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
@@ -91,7 +91,7 @@ type analysis struct {
 }
 
 func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
-	step := messages.New("reading the notes' figures")
+	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
 		a := &analysis{table: d.table}
 		a.List = site.NewList(p, p.Arrival(), site.Source[xhs.NoteReading]{
@@ -163,7 +163,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 
 // confirmAccess makes sure that the figures are this account's, and are real: an account without access is sent zeros.
 func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
-	err := p.Wait(ctx, messages.New("checking access to the figures"), func() (bool, error) {
+	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
 		return !p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }), nil
 	})
 	if err == nil {

@@ -48,7 +48,7 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 
 // Analysis reads the site's analysis of one of the user's notes.
 func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps Gaps, err error) {
-	step := messages.New("reading the note's figures")
+	step := messages.New("reading the note's statistics")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		gaps = nil // The read may be a retry.
@@ -78,7 +78,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 
 // Audience reads when and how the account was read over 7 or 30 days, and who follows it. few is set if it has too few followers.
 func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bool, gaps Gaps, err error) {
-	step := messages.New("reading the audience's figures")
+	step := messages.New("reading the audience's statistics")
 	t := &d.table.Analytics
 	a.Days = days
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {

@@ -194,12 +194,12 @@ func NoteWindow(query url.Values) *xhs.Span {
 	return &xhs.Span{From: from, To: to, Days: int(math.Round(to.Sub(from).Hours() / 24))}
 }
 
-var dataAccessNext = messages.New("A new account gets its figures the day after it first opens the creator site's data centre (数据看板). "+
-	"Until then %v gives each note's counts.", messages.OwnNotes)
+var dataAccessNext = messages.New("A new account gets its statistics the day after it first opens the creator site's "+
+	"data centre (数据看板). Until then %v gives each note's counts.", messages.OwnNotes)
 
 // NoDataAccess is the site's notice that the account may not see its figures yet.
 func NoDataAccess(words string) *xhs.Error {
-	says := messages.New("the site does not show this account its figures yet")
+	says := messages.New("the site does not show this account its statistics yet")
 	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, says, dataAccessNext}.quoting(words)
 }
 
@@ -211,6 +211,6 @@ func blankOrChanged(data json.RawMessage, what messages.Text) error {
 			return unreadable(what)
 		}
 	}
-	says := messages.New("the site sent %s without any figures", what)
+	says := messages.New("the site sent %s without any statistics", what)
 	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, says, dataAccessNext}.quoting("")
 }

@@ -23,7 +23,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	m, _ := decode[measures](data)
 	info, _ := decode[measures](m["noteInfo"])
 	if info.text("id") == "" {
-		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has figures for no note of the user's with this id").
+		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has statistics for no note of the user's with this id").
 			Then("Take an id from %v. A new note may need a day.", messages.OwnNotes)
 	}
 	a := xhs.Analysis{
