@@ -151,7 +151,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 	}, nil
 }
 
-// totalChange adds up the notes' changes, and dates the sum from the earliest.
+// totalChange sums the notes' changes. The sum has the date of the earliest change.
 func totalChange(notes []analytics.NoteReport) (total *xhs.Change) {
 	for _, note := range notes {
 		if note.Change == nil {

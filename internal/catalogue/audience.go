@@ -39,7 +39,7 @@ func warnOfGaps(call *Call, gaps []messages.Text) {
 	}
 }
 
-// reportInsights gives the findings from all the notes, and a page of their rates.
+// reportInsights returns the findings from all the notes, and one page of per-note rates.
 func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyticsResult, error) {
 	from, err := strconv.Atoi("0" + window.Cursor)
 	if err != nil {

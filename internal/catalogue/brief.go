@@ -12,7 +12,7 @@ import (
 )
 
 // A briefer is a list result that has a brief form: one flat row per item, without tokens or URLs.
-// A key that is in both forms has the same type in both, so that they fit one schema.
+// A key has the same type in the brief and full forms, so that both fit one schema.
 type briefer interface{ brief() any }
 
 type briefPage struct {

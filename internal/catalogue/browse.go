@@ -51,7 +51,7 @@ type searchInput struct {
 	nodeArguments
 }
 
-// maxCovers is a page of results.
+// maxCovers is the number of covers in one page of results.
 const maxCovers = 20
 
 type otherFilters struct {

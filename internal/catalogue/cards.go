@@ -15,7 +15,7 @@ import (
 
 const RenderCards = "xhs_render_cards"
 
-// previewSide is the height of a preview, at which a card's text can still be read.
+// previewSide is the height of a preview in pixels. A card's text is still legible at this size.
 const previewSide = 640
 
 type cardsInput struct {

@@ -6,8 +6,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Effect is what a tool changes, on the site and on this machine. Its annotations and the limits of API clients follow from it.
-// A tool that is neither ReadOnly nor Incidental changes the user's state, if only the local one, such as the inbox or the login.
+// Effect describes what a tool changes, on the site and on this machine. It determines the tool's annotations and which
+// API clients may call it. A tool that is neither ReadOnly nor Incidental changes the user's state, even if only local
+// state such as the inbox or the login.
 type Effect struct {
 	ReadOnly bool
 	// Incidental tools have only minor side effects: they write files for the caller, or clear the site's unread marks.
@@ -16,11 +17,11 @@ type Effect struct {
 	Idempotent  bool
 	// Offline tools never reach the site.
 	Offline bool
-	// Writes is the kind of job that the tool makes, if it changes anything on the site. [defineWrite] sets it.
+	// Writes is the kind of job that the tool creates, if the tool changes anything on the site. [defineWrite] sets it.
 	Writes xhs.Action
 }
 
-// ChangesState reports whether the tool changes anything of the user's, on the site or locally.
+// ChangesState reports whether the tool changes the user's state, on the site or locally.
 func (e Effect) ChangesState() bool { return e.Writes != "" || !e.ReadOnly && !e.Incidental }
 
 // CheckClient returns an error if an API client with these permissions may not call the tool.
@@ -41,7 +42,7 @@ func (t *Tool) CheckClient(permissions access.Permissions) error {
 	return refusal.Because(xhs.ReasonReadOnly).Then("Ask the user to do it, or to change this client's access.")
 }
 
-// checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not limit the user's own fronts.
+// checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not restrict the user's own front ends.
 func (t *Tool) checkCaller(caller protocol.Caller) error {
 	switch {
 	case caller.Policy.ClientID == "":

@@ -7,10 +7,10 @@ import (
 	"unicode"
 )
 
-// figure is one of the analytics' figures as a terminal shows it.
+// figure is one statistic, formatted for a terminal.
 type figure struct{ Label, Value, Change string }
 
-// figures returns the named figures that are present, each with its change, if any.
+// figures formats the statistics named by keys, each with its change, if any. It skips absent statistics.
 func figures(reading, change any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(reading, key)

@@ -46,7 +46,7 @@ type jobEntry struct {
 type jobsResult struct {
 	Jobs []jobEntry `json:"jobs" about:"without job_id; with it, the write's own result"`
 	paged
-	// report is set instead when one job was asked for.
+	// report replaces the list when the caller asked for one job.
 	report *jobReport
 }
 
@@ -69,7 +69,7 @@ var _ = define(Tool{
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Also return early when the job starts to need the user.
+	// Also return early when the job starts waiting for the user.
 	var first xhs.Status
 	job, err := call.follow(ctx, in.JobID, func(job xhs.Job) bool {
 		first = cmp.Or(first, job.Status)

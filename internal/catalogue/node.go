@@ -8,7 +8,7 @@ import (
 
 // This file keeps the tools compatible with the Node program. See also [xhs.NodeDetails].
 
-// nodeTools are the Node program's, in its order.
+// nodeTools lists the Node program's tools in their original order.
 var nodeTools = []string{
 	"xhs_auth_login", "xhs_auth_logout", "xhs_auth_status", "xhs_discover_feeds", "xhs_search_note",
 	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
@@ -16,7 +16,7 @@ var nodeTools = []string{
 
 // codes are the names that the Node program gave to a tool's failures.
 type codes struct {
-	// input is for bad input, page for a page without what was wanted, other for the rest.
+	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
 	input, page, other string
 	operation          string
 	// keys is a struct whose fields are added to every failure.
@@ -35,7 +35,7 @@ func (c codes) of(e *xhs.Error) string {
 	return c.other
 }
 
-// nodeArguments is the argument that every tool of the Node program took.
+// nodeArguments holds the argument that every tool of the Node program accepted.
 type nodeArguments struct {
 	BrowserPath string `json:"browser_path" arg:"unlisted"`
 }

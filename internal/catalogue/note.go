@@ -49,7 +49,7 @@ type detailResult struct {
 	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
 }
 
-// read skips the library for what it does not store: raw objects, and pictures, whose URLs expire.
+// read bypasses the library if the call asks for raw objects or pictures. The library stores neither, and picture URLs expire.
 func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error) {
 	switch {
 	case in.Images < 0:
@@ -105,7 +105,7 @@ func subtitles(call *Call, found reads.Detail) string {
 	return shown
 }
 
-// attachImages stops at a failure, so that the nth picture attached is always the note's nth.
+// attachImages stops at the first failure, so that the nth attachment is always the note's nth picture.
 func attachImages(ctx context.Context, call *Call, images []xhs.Image) {
 	for i, image := range images {
 		picture, err := call.Reads.Picture(ctx, image)
@@ -163,7 +163,7 @@ type downloadResult struct {
 var _ = define(Tool{
 	Name: "xhs_download_note", Title: "Save a note", Command: "download",
 	About: "Save a note's text, pictures and video as files." + untrusted,
-	// It writes files, though nothing to the site.
+	// The tool writes local files, but changes nothing on the site.
 	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/catalogue/schema"
 )
 
-// OpenAPISchemas returns the tool's arguments and its result in the dialect of OpenAPI 3.0, which is what workflow tools read.
+// OpenAPISchemas returns the schemas of the tool's arguments and result in OpenAPI 3.0, the dialect that workflow tools read.
 func (t *Tool) OpenAPISchemas() (arguments, result any) {
 	output := schema.Output(t.Results())
 	if t.ReportsJobs() {

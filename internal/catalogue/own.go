@@ -26,8 +26,8 @@ func (in ownNotesInput) review() (xhs.Review, error) {
 	return review, nil
 }
 
-// ownNote has the Node program's keys. The site's list has no text or topics,
-// so they are present only for a note that this program published.
+// ownNote is one of the user's notes, with the Node program's keys.
+// The site's list has no text or topics, so those keys are present only for a note that this program published.
 type ownNote struct {
 	ID             string        `json:"id"`
 	Title          string        `json:"title"`

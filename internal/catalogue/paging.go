@@ -9,9 +9,10 @@ import (
 const defaultLimit, maxLimit = 20, 100
 
 const (
-	// listBytes leaves room in a result of 40 KB for its other keys.
+	// listBytes limits the size of a list, so that the result's other keys also fit in 40 KB.
 	listBytes = 38_500
-	// rawListBytes fits in [protocol.MaxResultBytes], although a result holds the list twice, once as escaped text.
+	// rawListBytes limits the size of a raw list.
+	// A result holds the list twice, once as escaped text, and both copies must fit in [protocol.MaxResultBytes].
 	rawListBytes = 350_000
 )
 
@@ -36,7 +37,7 @@ func (p paging) window() (xhs.Window, error) {
 	return w, nil
 }
 
-// boundedWindow is window with a limit on the result's size, which is higher for raw objects.
+// boundedWindow is like window, but also limits the result's size. The limit is higher for raw objects.
 func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
 	w, err := p.window()
 	w.MaxBytes = listBytes

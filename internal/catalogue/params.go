@@ -35,8 +35,8 @@ func (t *Tool) listedForModel() []Field {
 	return fields
 }
 
-// Normalise checks a call's arguments on its way to the daemon, and makes their paths absolute from dir.
-// It also returns the names of the unknown arguments that it dropped.
+// Normalise validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
+// It drops unknown arguments and returns their names.
 func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, ignored []string, _ error) {
 	args, err := t.parse(raw, rules)
 	if err != nil {

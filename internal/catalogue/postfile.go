@@ -39,7 +39,7 @@ func postKeys() (keys []postfile.Key) {
 	return keys
 }
 
-// PostFile is a post file's text, with the folder that its paths start from. Path is empty if the text came from no file.
+// PostFile holds a post file's text and the base folder of its relative paths. Path is empty if the text did not come from a file.
 type PostFile struct{ Text, Dir, Path string }
 
 func (p PostFile) read(overrides postfile.Arguments, whole bool, rules media.Rules) (*postfile.File, error) {
@@ -54,7 +54,7 @@ func (p PostFile) drawing(file *postfile.File) postfile.Arguments {
 	return arguments
 }
 
-// Cards returns the arguments that draw the file's cards, with overrides in place of its own.
+// Cards returns the arguments for rendering the file's cards. Overrides take precedence over the file's values.
 func (p PostFile) Cards(overrides postfile.Arguments, rules media.Rules) (postfile.Arguments, error) {
 	file, err := p.read(overrides, true, rules)
 	if err != nil {
@@ -63,8 +63,8 @@ func (p PostFile) Cards(overrides postfile.Arguments, rules media.Rules) (postfi
 	return p.drawing(file), nil
 }
 
-// Post returns the arguments that publish the file, with overrides in place of its own.
-// If it names no media, draw is given the arguments of [RenderCards], and returns the cards' paths.
+// Post returns the arguments for publishing the file. Overrides take precedence over the file's values.
+// If the file names no media, Post calls draw with the arguments for [RenderCards], and draw returns the cards' paths.
 func (p PostFile) Post(
 	overrides postfile.Arguments, rules media.Rules, draw func(postfile.Arguments) ([]string, error),
 ) (postfile.Arguments, []messages.Text, error) {
@@ -83,7 +83,7 @@ func (p PostFile) Post(
 	return plan.Post, file.Warnings, err
 }
 
-// namesAPostFile reports whether a call gives one: by its path, or as content that begins with front matter.
+// namesAPostFile reports whether a call supplies a post file, either as a path or as content that begins with front matter.
 func namesAPostFile(arguments map[string]any) bool {
 	content, _ := arguments["content"].(string)
 	return arguments["file"] != nil || !postfile.IsVerbatim(arguments) && postfile.HasFrontMatter(content, postKeys())
@@ -131,18 +131,18 @@ func (t *Tool) readPostFile(ctx context.Context, call *Call, given map[string]an
 	return t.parse(raw, call.mediaRules())
 }
 
-// ReadPost reads the arguments of publishing as the tool does, for a command that makes no call.
+// ReadPost parses the publish tool's arguments as the tool does. It is for commands that do not call the daemon.
 func ReadPost(given postfile.Arguments, rules media.Rules) (draft.Request, error) {
 	var in postInput
 	err := decodeArguments(Lookup(CheckPost), given, rules, &in)
 	return in.request(), err
 }
 
-// decodeArguments gives loosely typed arguments the types of the tool's input.
+// decodeArguments converts loosely typed arguments to the tool's input type.
 func decodeArguments(t *Tool, given postfile.Arguments, rules media.Rules, into any) error {
 	raw, err := json.Marshal(given)
 	if err == nil {
-		dir, _ := os.Getwd() // Without it a relative path stays so, and is refused.
+		dir, _ := os.Getwd() // If this fails, a relative path stays relative and is rejected.
 		raw, _, err = t.Normalise(raw, rules, dir)
 	}
 	if err != nil {

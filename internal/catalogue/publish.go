@@ -32,7 +32,7 @@ type postInput struct {
 	Fit          string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"Make images 3:4."`
 	KeepMetadata bool        `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
 	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run only shows the form; hand_over lets the user submit."`
-	// Pictured is the text on cards that were drawn for the post.
+	// Pictured is the text on the cards that were rendered for the post.
 	Pictured string `json:"pictured" arg:"unlisted,long"`
 	// SourceFile is the path of the post file that the other arguments were read from.
 	SourceFile string `json:"source_file" arg:"unlisted,long"`
@@ -121,7 +121,7 @@ func echoedTopics(topics []string) []string {
 	return short
 }
 
-// previewPictures is small, since the model also receives the pictures at every check.
+// previewPictures limits the pictures in a preview. It is small because the model receives them at every check.
 const previewPictures = 3
 
 var _ = define(Tool{

@@ -23,7 +23,7 @@ type Call struct {
 	Caller protocol.Caller
 
 	reply protocol.Reply
-	// progress tells the caller how far a job has come.
+	// progress reports a job's progress to the caller.
 	progress func(protocol.Progress)
 	// about is added to the context of a failure.
 	about xhs.Details
@@ -33,14 +33,14 @@ func (c *Call) warn(id string, args ...any) { c.reply.Warn(messages.New(id, args
 
 func (c *Call) attach(picture xhs.Picture) { c.reply.Pictures = append(c.reply.Pictures, picture) }
 
-// explain adds what the call was about to a failure.
+// explain adds the call's details to an error.
 func (c *Call) explain(err error) error {
 	e := xhs.AsError(err)
 	e.Context.FeedID, e.Context.NoteID, e.Context.Keyword = c.about.FeedID, c.about.NoteID, c.about.Keyword
 	return e
 }
 
-// Serve adds the catalogue to the daemon's server, to be run on the account.
+// Serve registers the tools with the daemon's server. They run on the given account.
 func Serve(server *mcp.Server, a *account.Account) {
 	for _, t := range All() {
 		server.AddTool(t.Listing(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -84,7 +84,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err := t.checkCaller(call.Caller); err != nil {
 		return nil, err
 	}
-	// The front has already split the lists, so no file needs to be checked.
+	// The front end has already split the lists, so parsing does not need to check any file.
 	args, err := t.parse(raw, media.Rules{Restricted: true})
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.Writes == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
-	// A logout deals with cookies.json itself.
+	// Logout handles cookies.json itself.
 	offline := t.Effect.Offline || t.Name == Logout
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {

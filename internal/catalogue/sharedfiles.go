@@ -2,13 +2,13 @@ package catalogue
 
 import "xhs-mcp/internal/base/files"
 
-// sharedFiles is the key of a result whose files a client over HTTP can fetch.
+// sharedFiles is the part of a result that lists the files that an HTTP client can fetch.
 type sharedFiles struct {
 	Files []files.File `json:"files,omitempty" about:"over HTTP"`
 }
 
-// share copies files to the caller's upload store, if it is a client over HTTP. It also returns
-// the paths that the caller can give as media, which for an API client are those in the store.
+// share copies files to the caller's upload store, if the caller is an HTTP client.
+// It also returns the paths that the caller can pass as media. For an API client, those are the paths in the store.
 func (c *Call) share(paths []string) (usable []string, h sharedFiles) {
 	if c.Caller.Base == "" {
 		return paths, h

@@ -1,5 +1,4 @@
-// Package catalogue declares the tools. One declaration gives a tool's MCP
-// listing, its command, its reference page and the code that runs it.
+// Package catalogue declares the tools. Each declaration defines a tool's MCP listing, command, reference page and handler.
 package catalogue
 
 import (
@@ -18,7 +17,7 @@ import (
 
 var declared []*Tool
 
-// All lists every tool: the Node program's first, and then the rest by toolset.
+// All lists every tool: first the Node program's tools, then the rest by toolset.
 var All = sync.OnceValue(func() []*Tool {
 	toolsets := []string{"", toolsetRead, toolsetEngage, toolsetPublish, toolsetInsights}
 	rank := func(t *Tool) int {
@@ -46,7 +45,7 @@ const (
 	toolsetInsights = "insights"
 )
 
-// View names a page in which a host with MCP Apps shows a tool's result. The gateway has a script of the same name.
+// View names the page that an MCP Apps host uses to show a tool's result. The gateway has a script of the same name.
 type View string
 
 // URI is the address of the view's resource.
@@ -55,38 +54,38 @@ func (v View) URI() string { return "ui://xhs-mcp/" + string(v) }
 type Tool struct {
 	Name  string
 	Title string
-	// About is written for a model.
+	// About is the description that a model reads.
 	About string
 	// Command is the CLI command that runs the tool.
 	Command string
-	// Toolset is the group that XHS_TOOLS offers it in. A tool without one is always offered.
+	// Toolset is the group by which XHS_TOOLS selects the tool. A tool with no toolset is always offered.
 	Toolset string
 	Effect  Effect
 	// Pictures is set if a result may attach pictures for the model. Pictures that are only for a view do not count.
 	Pictures bool
 	View     View
 	codes    codes
-	// strict tools refuse an argument that they do not have.
+	// strict is set if the tool rejects unknown arguments.
 	strict bool
-	// partial tools require none of their arguments, and report what is missing themselves.
+	// partial is set if the tool reports missing arguments itself, so that the parser requires none.
 	partial bool
 	// takesFile is set if a post file can replace the required arguments.
 	takesFile bool
 
 	input reflect.Type
-	// output are the parts of a successful result.
+	// output lists the types that make up a successful result.
 	output []reflect.Type
 	run    func(context.Context, *Call, json.RawMessage) (any, error)
 }
 
-// Failure returns the tool's result for an error, and adds the fields of objects to it.
+// Failure returns the tool's result for an error. The fields of each of objects are added to the result.
 func (t *Tool) Failure(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
 	e.Context.Operation = t.codes.operation
 	return reply.Coded(t.codes.of(e), e, append(objects, t.codes.keys)...)
 }
 
-// define adds a tool to the catalogue with its handler, whose types are the tool's schemas.
+// define adds a tool and its handler to the catalogue. The handler's In and Out types define the tool's schemas.
 func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, error)) *Tool {
 	t.input, t.output = reflect.TypeFor[In](), []reflect.Type{reflect.TypeFor[Out]()}
 	if t.input.Implements(reflect.TypeFor[interface{ isBrief() bool }]()) && !t.output[0].Implements(reflect.TypeFor[briefer]()) {

@@ -13,15 +13,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// views are how a terminal shows each tool's result, under the tool's name.
+// views holds the templates that format results for a terminal. Each is named after its tool.
 //
 //go:embed views
 var views embed.FS
 
-// Render formats a result for a terminal, with a tool's template or one from the views folder of further.
-// Without a template, a write shows its outcome and anything else shows its message.
+// Render formats a result for a terminal. It looks for the template among the tools' views and in the views folders of further.
+// If there is no template, it shows a write's outcome or any other result's message.
 func Render(view string, result []byte, reader messages.Audience, further ...fs.FS) (string, error) {
-	// A time is written as the site and its app show it.
+	// Format times as the site and its app do.
 	beijing := func(at time.Time) string {
 		return reader.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}

@@ -19,7 +19,7 @@ import (
 // aboutWrites ends the description of every write.
 const aboutWrites = " If pending, use xhs_get_job; never retry."
 
-// repeatable is the argument of a write that the repeat guard covers.
+// repeatable holds the argument of writes that are subject to repeat detection.
 type repeatable struct {
 	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"A new key allows a duplicate."`
 }
@@ -45,7 +45,7 @@ type PendingJob struct {
 	ConsoleURL string `json:"consoleUrl,omitempty"`
 }
 
-// defineWrite is [define] for a tool that submits a job of the kind, and has that kind's result once it is done.
+// defineWrite is [define] for a tool that submits a job of the given kind. When the job is done, the tool returns the job's result.
 func defineWrite[Request, Out, In any](
 	kind *writes.Kind[Request, Out], t Tool, submit func(context.Context, *Call, In) (writes.Ticket, error),
 ) *Tool {
@@ -54,7 +54,7 @@ func defineWrite[Request, Out, In any](
 	t.Effect.Writes, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
-		// A front retries a call if the daemon died during it, so the job may already exist.
+		// A front end retries a call if the daemon died during it, so the job may already exist.
 		job, made, err := call.Writes.JobOfCall(ctx, call.Caller)
 		ticket := writes.Ticket{Job: job}
 		if !made && err == nil {
@@ -85,10 +85,10 @@ func (c *Call) follow(ctx context.Context, id string, enough func(xhs.Job) bool)
 	})
 }
 
-// jobReport is a job as a result: a success only when it is done.
+// jobReport presents a job as a tool result. The result is a success only when the job is done.
 type jobReport writes.Ticket
 
-// aboutJob is the output of a tool that may report a job in place of its own keys.
+// aboutJob is implemented by a tool's output that may report a job instead of its own keys.
 type aboutJob interface{ job() *jobReport }
 
 func (r jobReport) job() *jobReport { return &r }
@@ -123,7 +123,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	return call.reply.Success(keys, oldMessage(r.Result), r.Result, screenshot)
 }
 
-// oldMessage makes the English message in a result that an earlier release stored translatable.
+// oldMessage converts the English message in a result stored by an earlier release into a translatable message.
 func oldMessage(result json.RawMessage) any {
 	var stored struct{ Message string }
 	if json.Unmarshal(result, &stored) != nil {
@@ -132,7 +132,7 @@ func oldMessage(result json.RawMessage) any {
 	return protocol.MessageResult{Message: messages.Declared(stored.Message)}
 }
 
-// toolOf returns the tool that makes jobs of the kind, or a blank one.
+// toolOf returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
 func toolOf(action xhs.Action) *Tool {
 	if i := slices.IndexFunc(declared, func(t *Tool) bool { return t.Effect.Writes == action }); i >= 0 {
 		return declared[i]
@@ -164,7 +164,7 @@ func (c *Call) showScreenshot(outcome json.RawMessage) (h sharedFiles) {
 	return h
 }
 
-// AsRepeat marks a job's result as the answer to a call that repeated it.
+// AsRepeat marks a job's result as the response to a repeated call.
 func AsRepeat(r *mcp.CallToolResult) *mcp.CallToolResult {
 	return protocol.Result(r.IsError, nil, json.RawMessage(protocol.JSON(r)), json.RawMessage(`{"repeated":true}`))
 }

@@ -15,7 +15,7 @@ import (
 // action handles one user command, and returns its result.
 type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
 
-// actions are the commands that only the user may run, by route. They exist only on the socket.
+// actions maps routes to the commands that only the user may run. These routes exist only on the socket.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
 		protocol.RouteImport:       d.importCookies,
@@ -33,7 +33,7 @@ func (d *daemon) actions() map[string]action {
 	}
 }
 
-// serveAction replies like a tool, with text formatted for a terminal.
+// serveAction returns an action's handler. The response has the form of a tool result, with text formatted for a terminal.
 func (d *daemon) serveAction(route string, do action) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()

@@ -1,5 +1,5 @@
-// Package daemon is the one process per account that holds its lock, browser and
-// database, and serves them to front ends on a local socket.
+// Package daemon implements the single process per account that holds the account's lock, browser and database.
+// It serves front ends on a local socket.
 package daemon
 
 import (
@@ -34,14 +34,14 @@ var errEvicted = messages.Errorf("the account's folder was deleted, moved or rep
 
 // Parts are the daemon's injected dependencies.
 type Parts struct {
-	// Tools adds the tools to a server, to be run on the account.
+	// Tools registers the tools with a server. They run on the given account.
 	Tools func(*mcp.Server, *account.Account)
-	// MockSite starts the site of the sandbox.
+	// MockSite starts the sandbox's mock site.
 	MockSite func(config.Paths) (MockSite, error)
 }
 
 type MockSite interface {
-	// BrowserFlags route all of a browser's traffic to it.
+	// BrowserFlags returns the flags that route all of a browser's traffic to the mock site.
 	BrowserFlags() []string
 	Close() error
 }
@@ -54,7 +54,7 @@ type daemon struct {
 	hello   protocol.Hello
 	log     *slog.Logger
 	stop    context.CancelFunc
-	// lock is the file whose lock makes this process the daemon.
+	// lock identifies the lock file. The process that holds its lock is the daemon.
 	lock fs.FileInfo
 
 	fronts   atomic.Int64
@@ -62,7 +62,7 @@ type daemon struct {
 	lastCall atomic.Int64
 }
 
-// Run serves until ctx ends, a front end stops it, or it has had nothing to do for the idle time.
+// Run serves until ctx ends, a front end stops the daemon, or the idle timeout expires.
 func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) error {
 	if err := c.Prepare(); err != nil {
 		return err
@@ -81,7 +81,7 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 	defer stop()
 	d := &daemon{parts: p, config: c, log: log, stop: stop, lock: held, hello: protocol.NewHello(c)}
 
-	// Front ends detect the exit when their connections close, so close those last, after the lock.
+	// Front ends detect the exit when their connections close, so close the connections last, after releasing the lock.
 	server := &http.Server{ReadHeaderTimeout: drainTimeout}
 	defer server.Close()
 	defer lock.Unlock() //nolint:errcheck // The process is about to exit, which unlocks too.
@@ -103,7 +103,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 		return err
 	}
 	defer func() {
-		// Closing would write into a folder that another daemon now owns. Skipping it is like a crash, which loses nothing.
+		// After an eviction, closing would write into another daemon's folder. Skipping it acts like a crash, which loses no data.
 		if !d.evicted() {
 			err = errors.Join(err, d.account.Close())
 		}
@@ -125,13 +125,13 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	return nil
 }
 
-// evicted reports whether the account's folder was deleted, moved or replaced, so that another daemon may have its lock.
+// evicted reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
 func (d *daemon) evicted() bool {
 	now, err := os.Stat(d.config.Lock())
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, d.lock)
 }
 
-// listenUntilIdle keeps a socket open until ctx ends or there has been nothing to do for the idle time.
+// listenUntilIdle keeps a socket open until ctx ends or the idle timeout expires.
 func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()

@@ -15,7 +15,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
-	// The backup goes on after this request, so its warnings come with its progress.
+	// The backup outlives this request, so its warnings are reported with its progress.
 	ctx, err := d.account.Begin(ctx, account.Scope{Policy: request.Policy})
 	if err != nil {
 		return nil, err

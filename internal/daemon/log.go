@@ -8,8 +8,8 @@ import (
 
 const maxLog = 4 << 20
 
-// rotate moves a log that is too long into its .old file, and reports whether it did. The
-// log is this process's standard error, where a crash is written too, so it is emptied in place.
+// rotate moves the content of an oversized log to its .old file, and reports whether it did.
+// It truncates the log in place, because the log is this process's standard error and also receives crash output.
 func rotate(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() <= maxLog {
 		return false

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// routes serves the socket. Calls are cancelled when the given context ends.
+// routes returns the socket's handler. Running calls are cancelled when the given context ends.
 func (d *daemon) routes(calls context.Context) http.Handler {
 	server := protocol.NewServer("xhs-daemon", xhs.Version, "", d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{

@@ -16,7 +16,7 @@ import (
 
 const (
 	socketName = "daemon.sock"
-	// maxSocketPath is within the limit of all three systems.
+	// maxSocketPath is a socket path length that Linux, macOS and Windows all accept.
 	maxSocketPath = 100
 	shortPrefix   = "xhs-mcp-"
 )
@@ -41,7 +41,7 @@ func listen(paths config.Paths) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	// By the time that it closes, the name may be another daemon's.
+	// By the time the listener closes, the path may belong to another daemon.
 	s.SetUnlinkOnClose(false)
 	// The folder's permissions keep others out, so this is only best effort.
 	_ = os.Chmod(s.path, 0o600)
@@ -56,7 +56,7 @@ func listen(paths config.Paths) (*socket, error) {
 	return s, nil
 }
 
-// reachable reports whether a front end would still find this socket. Cleaners of temporary folders remove such files.
+// reachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
 func (s *socket) reachable() bool {
 	published, _ := os.ReadFile(s.paths.Address())
 	now, err := os.Lstat(s.path)
@@ -77,8 +77,8 @@ func removeStale(paths config.Paths) {
 	removeShort(string(published))
 }
 
-// removeShort removes a socket with its temporary folder, unless it answers:
-// a copy of an account's folder names the socket of the original's daemon.
+// removeShort removes a socket and its temporary folder, unless a daemon is listening on it.
+// That happens when an account's folder is a copy, which still names the socket of the original's daemon.
 func removeShort(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), shortPrefix) || filepath.Base(path) != socketName {
 		return
@@ -91,7 +91,7 @@ func removeShort(path string) {
 	_ = os.Remove(filepath.Dir(path))
 }
 
-// socketDir returns the account's folder or, if its path is too long for a socket, a new short one.
+// socketDir returns the account's folder. If that path is too long for a socket, it creates a folder with a short path instead.
 func socketDir(accountDir string) (string, error) {
 	if len(filepath.Join(accountDir, socketName)) <= maxSocketPath {
 		return accountDir, nil

@@ -18,7 +18,7 @@ import (
 
 type Arguments struct {
 	Values map[string]any
-	// Unknown are the arguments that the tool does not have.
+	// Unknown holds the arguments that the tool does not declare.
 	Unknown map[string]any
 }
 
@@ -26,14 +26,15 @@ type Arguments struct {
 type Parser struct {
 	Tool   string
 	Fields []Field
-	// Strict refuses an argument that the tool does not have.
+	// Strict makes the parser reject unknown arguments.
 	Strict bool
-	// Requires reports whether a call with these arguments must have all the required ones.
+	// Requires reports whether the required arguments are enforced for a call with the given arguments.
 	Requires func(given map[string]any) bool
 }
 
-// Parse accepts arguments as models send them: "5" is a number, "false" a boolean, and null, "null" or "" is absent.
-// It reports every problem at once. The rules limit which files it may check, to tell a path with a comma from a list.
+// Parse converts arguments leniently, because models often send the wrong type: "5" is a number, "false" is a boolean, and null, "null" and
+// "" mean absent. It reports every problem at once. A value with a comma may be one path or a list, so Parse checks whether the file
+// exists; rules limits which files it may check.
 func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error) {
 	given, err := p.decode(raw)
 	if err != nil {
@@ -85,7 +86,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	return args, nil
 }
 
-// isNullWord reports whether a value is "null" or "undefined", which models and workflow templates send for a missing one.
+// isNullWord reports whether a value is "null" or "undefined". Models and workflow templates send these for a missing value.
 func isNullWord(value any) bool {
 	text, _ := value.(string)
 	text = strings.TrimSpace(text)
@@ -96,7 +97,7 @@ func isNullWord(value any) bool {
 const (
 	maxArgumentBytes = 128 << 10
 	maxListItems     = 10_000
-	// maxDraftBytes allows for a draft of the largest size with every character escaped.
+	// maxDraftBytes is large enough for the largest draft with every character escaped.
 	maxDraftBytes = 1 << 20
 	maxArguments  = 1000
 )
@@ -182,7 +183,7 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 	return text, isScalar
 }
 
-// members reads an object of strings, or the same as JSON inside a string. An unknown key makes it invalid.
+// members parses an object of strings, which may be encoded as a JSON string. An unknown key makes the object invalid.
 func (f Field) members(value any) (map[string]string, bool) {
 	given, ok := value.(map[string]any)
 	if text, isText := value.(string); isText {
@@ -199,7 +200,7 @@ func (f Field) members(value any) (map[string]string, bool) {
 	return members, ok
 }
 
-// ListOf reads a list of text, or the same written as JSON inside a string.
+// ListOf parses a list of strings, which may be encoded as a JSON string.
 func ListOf(value any) ([]string, bool) {
 	items, ok := value.([]any)
 	if text, isText := value.(string); isText {
@@ -216,7 +217,7 @@ func ListOf(value any) ([]string, bool) {
 	return list, ok
 }
 
-// MakePathsAbsolute makes the paths among the arguments absolute, since the daemon works in another folder.
+// MakePathsAbsolute makes the path arguments absolute, since the daemon has a different working directory.
 func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
 	for _, f := range fields {
 		if !f.Has("path") {
@@ -245,7 +246,7 @@ func scalarText(value any) (string, bool) {
 	return "", false
 }
 
-// clientExtras are the arguments that clients add to every call: n8n's five, and Gemini CLI's.
+// clientExtras are arguments that some clients add to every call. The first five come from n8n, and the last from Gemini CLI.
 var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
 
 // UnknownNames lists the arguments that the tool does not have, except clientExtras.

@@ -1,4 +1,5 @@
-// Package schema derives JSON Schemas from Go structs, and reads arguments into them as models and shells send them.
+// Package schema derives JSON Schemas from Go structs, and parses tool arguments into those structs.
+// It accepts the loosely typed values that models and shells send.
 package schema
 
 import (
@@ -22,7 +23,7 @@ type Field struct {
 	Enum        []string
 	// Required arguments count as missing when absent, null or "".
 	Required bool
-	// Alias is another name that the argument is taken under.
+	// Alias is an alternative name for the argument.
 	Alias string
 	// Short is the one-letter form of its command-line flag.
 	Short string
@@ -35,8 +36,8 @@ type Field struct {
 	// options are the values of the arg tag. Besides required and positional:
 	//   - unlisted: accepted, but never shown
 	//   - quiet: not shown to a model
-	//   - path: made absolute by the front; with here, it defaults to the working directory
-	//   - list: topics, which may be given as a list
+	//   - path: the front end makes it absolute; with the "here" option, it defaults to the working directory
+	//   - list: a string of topics; a list of strings is accepted too
 	//   - prose: text that other people will read
 	//   - long: a draft or media, with higher size limits
 	//   - numbers: a list of integers

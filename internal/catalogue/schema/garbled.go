@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// garbled finds prose whose characters a sender replaced with question marks, as Windows PowerShell 5.1
-// does in a pipe or a request body. One character beyond ASCII anywhere in the call shows that it did not.
+// garbled finds prose in which the sender replaced non-ASCII characters with question marks. Windows PowerShell 5.1 does that in pipes and
+// request bodies. One non-ASCII character anywhere in the call proves that nothing was replaced.
 func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
 	if postfile.IsVerbatim(a.Values) {
 		return nil
@@ -28,8 +28,8 @@ func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
 // onlyMarks matches a text or a list item that is only question marks.
 var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 
-// strayMarks matches question marks that end no question: they start a word or a
-// whole value, run into a word, or are too many. The ?? of program code does not match.
+// strayMarks matches question marks that do not end a question: they start a word or a whole value, run into a word, or form a long run.
+// The ?? operator in program code does not match.
 var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
 
 // IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.

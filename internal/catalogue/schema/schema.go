@@ -58,7 +58,7 @@ func Input(fields []Field) *Schema {
 	})
 }
 
-// Output requires only success, so that failures satisfy it too.
+// Output returns a tool's output schema. Only the "success" key is required, so that failures match the schema too.
 func Output(results []Field) *Schema {
 	shared := FieldsOf(reflect.TypeFor[struct {
 		protocol.Failure
@@ -98,7 +98,8 @@ func Of(t reflect.Type, within []reflect.Type) *Schema {
 	return s
 }
 
-// ForOpenAPI converts the schema to OpenAPI 3.0, which has nullable in place of a null type. Of anyOf it keeps the first.
+// ForOpenAPI converts the schema to OpenAPI 3.0, which uses nullable instead of a null type.
+// It keeps only the first alternative of an anyOf.
 func (s *Schema) ForOpenAPI() *Schema {
 	if s == nil {
 		return nil

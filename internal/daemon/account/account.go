@@ -78,7 +78,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	return a, nil
 }
 
-// AddReaders gives the account the services that read the site. The model test calls it with its own site.
+// AddReaders creates the account's services that read the site. The model test calls it with a fake site.
 func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
 	a.store, a.Reads = p.Store, reads.New(p)
 	a.Library, a.Analytics = a.Reads.Library, a.Reads.Analytics
@@ -108,7 +108,7 @@ func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Sessio
 
 type Scope struct {
 	Policy config.Policy
-	// Offline is set for an operation that asks nothing of the site.
+	// Offline is set for an operation that does not contact the site.
 	Offline bool
 	// Warn, if set, receives the operation's warnings.
 	Warn func(...messages.Text)

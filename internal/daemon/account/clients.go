@@ -25,7 +25,7 @@ func (c *Clients) Exists(ctx context.Context, id string) (exists bool, err error
 		if exists, _ := c.store.Exists(ctx, id); exists {
 			return true, nil
 		}
-		// The user may have replaced a damaged database, so the answer comes from the file that is there now.
+		// The user may have replaced a damaged database, so reopen the file.
 		_ = c.store.Close()
 	}
 	c.store, err = access.Open(ctx, c.config)

@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Forget erases a note or user, given by id or link, from the library, the inbox and the jobs'
-// quotes. Without text it erases everything. It returns the number of entries.
+// Forget erases a note or user from the library, the inbox and the text quoted in jobs. text is an id or a link; if it is empty, Forget
+// erases everything. It returns the number of entries erased.
 func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
@@ -43,7 +43,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// The quotes go first, since the last step rewrites the files in which erased text would stay.
+	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
 	quoted, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(traces.Names, name.Author)
 		return byAuthor || quotedID == id || slices.Contains(traces.IDs, quotedID)

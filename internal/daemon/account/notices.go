@@ -18,11 +18,11 @@ func (a *Account) ConsoleURL() string {
 	return a.Config.Daemon.Console.URL()
 }
 
-// SendNotices notifies the user's services until ctx ends. Without services it returns at once.
+// SendNotices sends notices to the user's notification services until ctx ends. It returns at once if none is configured.
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 	w := notices.Watcher{Events: a.events, Message: a.notice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {
-		if service, err := notify.Open(address); err == nil { // The settings have refused a bad one.
+		if service, err := notify.Open(address); err == nil { // Loading the settings has rejected any bad address.
 			w.Services = append(w.Services, service)
 		}
 	}
@@ -46,7 +46,7 @@ func (a *Account) events(ctx context.Context) (events []notices.Event, err error
 	if pause := a.guard.Paused(); pause != nil {
 		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
-	// A logout forgets the user, and an expiry does not.
+	// A logout clears the last user, but an expired login does not.
 	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
 		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}

@@ -22,9 +22,8 @@ const (
 	checkKeyword = "咖啡"
 )
 
-// CheckSite reads the login status, one search and one note as the tools do, opens
-// the empty publish page, and compares each page with the site table. It
-// uploads and sends nothing, and goes on only past failures of a single page.
+// CheckSite compares the site's pages with the site table. It reads the login status, one search and one note as the tools do, and opens
+// the empty publish page. It uploads and submits nothing. It continues after a failure only if that affects a single page.
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
@@ -82,7 +81,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	return check, nil
 }
 
-// openAndLook also inspects a page that has changed, to find the entry at fault.
+// openAndLook calls open and then look. It calls look even if the page has changed, to find the table entry that no longer matches.
 func openAndLook(open, look func() error) error {
 	err := open()
 	if err != nil && !xhs.IsKind(err, xhs.SiteChanged) {

@@ -1,4 +1,4 @@
-// Package analytics reads the creator site's figures, and saves them so that later readings can show a change.
+// Package analytics reads statistics from the creator site. It saves each read as a snapshot, so that later reads can show changes.
 package analytics
 
 import (
@@ -27,7 +27,7 @@ type Service struct {
 	Log     *slog.Logger
 }
 
-// Session says who is logged in, and signs in to the creator site.
+// Session reports who is logged in, and signs in to the creator site.
 type Session interface {
 	LastUser() (id string, loggedIn bool)
 	ReadyCreator(context.Context) error
@@ -41,14 +41,14 @@ type Site interface {
 	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
 }
 
-// Report is a new reading of the account, and its change if there is an earlier one.
+// Report holds a new snapshot of the account's statistics, and the change since an earlier snapshot, if any.
 type Report struct {
 	xhs.AccountReading
 	Change *xhs.Change
 }
 
-// AccountFigures reads and saves the account's figures. The change compares the period
-// of the given days with the saved reading closest to age old.
+// AccountFigures reads and saves the account's statistics.
+// The change compares the period of the given number of days with the saved snapshot whose age is closest to age.
 func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duration) (Report, error) {
 	reading, saved, err := takeReading(ctx, s, s.Site.Overview)
 	if err != nil {
@@ -76,11 +76,12 @@ type NoteReport struct {
 // NoteReports is a page of the site's table of notes.
 type NoteReports struct {
 	xhs.Page[NoteReport]
-	// Posted is when the notes in the table were posted, or nil if it has no bounds.
+	// Posted is the range of posting times that the table covers, or nil if the range is unbounded.
 	Posted *xhs.Span
 }
 
-// NoteFigures reads and saves the figures of a page of notes. Each note's change is since its saved reading closest to age old.
+// NoteFigures reads and saves the statistics of one page of notes.
+// Each note is compared with its saved snapshot whose age is closest to age.
 func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.Duration) (NoteReports, error) {
 	page, saved, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
@@ -110,7 +111,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 	return NoteReports{reported, page.Posted}, saved.SaveNotes(ctx, page.Items)
 }
 
-// NoteAnalysis reads the site's analysis of one of the user's notes, and says why any of it is missing.
+// NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.
 func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []messages.Text, _ error) {
 	a, saved, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
 		a, gaps, err = s.Site.Analysis(ctx, id)
@@ -131,15 +132,15 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 	return a, gaps, saved.SaveNotes(ctx, []xhs.NoteReading{reading})
 }
 
-// AudienceReport is the account's audience, with the reasons why any of it is missing.
+// AudienceReport describes the account's audience, and explains any missing parts.
 type AudienceReport struct {
 	xhs.Audience
-	// FollowersNeeded is set if the account has fewer than the site wants for their portrait.
+	// FollowersNeeded is set if the account has too few followers for the site to report their demographics.
 	FollowersNeeded int
 	Gaps            []messages.Text
 }
 
-// Audience reads who follows the account, and how and when it was read over 7 or 30 days.
+// Audience reads who follows the account, and how and when its notes were viewed over the last 7 or 30 days.
 func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
 	report, _, err := takeReading(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
 		var few bool
@@ -155,7 +156,7 @@ func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error
 	return report, err
 }
 
-// takeReading reads from the creator site, and also returns the same user's saved readings.
+// takeReading reads from the creator site, and also returns the same user's saved snapshots.
 func takeReading[T any](
 	ctx context.Context, s *Service, read func(context.Context) (T, error),
 ) (reading T, saved store.Readings, err error) {
@@ -171,15 +172,15 @@ func takeReading[T any](
 	return reading, s.Store.ReadingsOf(userID), err
 }
 
-// History is an account's saved figures. Both lists are oldest first.
+// History holds an account's saved statistics. Both lists are oldest first.
 type History struct {
 	Readings []xhs.AccountReading
-	// Days has each day that a reading covered, as the last of those gave it.
-	// Readings more than 30 days apart leave a gap.
+	// Days has an entry for each day that a snapshot covers, taken from the latest such snapshot.
+	// Snapshots more than 30 days apart leave a gap.
 	Days []xhs.Day
 }
 
-// AccountHistory returns the logged-in user's readings from a time on, without asking the site.
+// AccountHistory returns the logged-in user's snapshots since the given time. It does not contact the site.
 func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, error) {
 	saved, err := s.savedReadings()
 	if err != nil {

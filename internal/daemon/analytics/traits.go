@@ -21,12 +21,12 @@ func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) 
 	}
 }
 
-// Posted records the type and topics of a note that a job has made. The site's list gives no topics.
+// Posted records the type and topics of a note that a job created. The site's list has no topics.
 func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) {
 	s.SaveTraits(ctx, map[string]xhs.Traits{noteID: traits})
 }
 
-// MarkMissing marks notes as gone if they have readings but are not in the complete list.
+// MarkMissing marks notes as gone if they have snapshots but are not in the complete list.
 func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	listed := map[string]bool{}
 	for _, note := range all {
@@ -35,7 +35,7 @@ func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	s.markGone(ctx, listed, time.Time{})
 }
 
-// tableMissing does the same for the first page of the table of figures, as far back as that goes.
+// tableMissing is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
 func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
 	listed, from := map[string]bool{}, time.Now()
 	for _, note := range table.Items {
@@ -55,7 +55,7 @@ func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAf
 	if err != nil {
 		return
 	}
-	notes, _ := saved.LatestNotes(ctx) // The next list marks them.
+	notes, _ := saved.LatestNotes(ctx) // If this fails, the next listing marks the notes.
 	traits := map[string]xhs.Traits{}
 	for _, note := range notes {
 		if listed[note.ID] || note.PostedAt.After(postedAfter) {
@@ -65,8 +65,8 @@ func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAf
 	s.SaveTraits(ctx, traits)
 }
 
-// SavedNotes returns the last reading of each of the logged-in user's notes that is not known
-// to be gone, the newest note first, without asking the site.
+// SavedNotes returns the latest snapshot of each of the logged-in user's notes, newest note first.
+// It omits notes that are known to be gone, and does not contact the site.
 func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
 	saved, err := s.savedReadings()
 	if err != nil {

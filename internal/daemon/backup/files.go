@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// partName holds a file until it is whole.
+// partName is the temporary name of a file until it is complete.
 const partName = ".backup.part"
 
 // spool writes content, syncs it to disk, and returns its hash.
@@ -40,12 +40,13 @@ func (f *folder) spool(name string, content io.Reader) (string, error) {
 	return hash, err
 }
 
-// sumAt returns a file's hash, or nothing if it cannot be read.
+// sumAt returns a file's hash, or "" if the file cannot be read.
 func (f *folder) sumAt(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
 
 func (f *folder) isAsWritten(name string) bool { return slices.Contains(f.Files[name], f.sumAt(name)) }
 
-// isEdited reports whether the user has changed a text file. One that is empty, zeroed or no longer JSON is damaged instead.
+// isEdited reports whether the user has changed a text file.
+// A file that is empty, zeroed or no longer valid JSON counts as damaged, not edited.
 func (f *folder) isEdited(name string) bool {
 	if ext := path.Ext(name); ext != ".md" && ext != ".json" || !f.has(name) || f.isAsWritten(name) {
 		return false
@@ -62,8 +63,8 @@ func numbered(name string, n int) string {
 	return fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, path.Ext(name)), n, path.Ext(name))
 }
 
-// setAside renames a file after the day on which it was written, as post.2027-01-31.md. It stays
-// in the folder, so that the paths in an earlier post file still hold. An empty file is left to be replaced.
+// setAside adds the date on which a file was written to its name, as in post.2027-01-31.md.
+// The file stays in the folder, so that the paths in an earlier post file remain valid. An empty file is not renamed, and will be replaced.
 func (f *folder) setAside(name string) error {
 	info, err := f.root.Lstat(f.path(name))
 	if !f.has(name) || err == nil && info.Size() == 0 {
@@ -82,17 +83,17 @@ func (f *folder) setAside(name string) error {
 
 type textFile struct {
 	name string
-	// loses reports whether an earlier version has something that the new one lacks, and so must be kept.
+	// loses reports whether the earlier version has content that the new version lacks. If so, the earlier version is kept.
 	loses func(earlier, now []byte) bool
 }
 
-// putText returns the name under which the content is. That is the file's own unless the user has edited that one.
+// putText saves content and returns the name that it used. That is file.name, or a numbered name if the user has edited that file.
 func (f *folder) putText(file textFile, content []byte) (name string, err error) {
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
 		name = numbered(file.name, n)
 		written := f.Files[name]
-		// Without a record of the first name, as when the record was lost, an outdated file would look like an edited one.
+		// If the first name is not in the record (say, the record was lost), an outdated file would look edited.
 		edited := f.isEdited(name) && (n > 1 || len(written) > 0)
 		switch {
 		case f.sumAt(name) == sum, edited && len(written) > 0 && written[len(written)-1] == sum:
@@ -114,9 +115,9 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	earlier, _ := f.root.ReadFile(f.path(name)) // What cannot be read is not as written.
+	earlier, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isAsWritten below.
 	if f.isAsWritten(name) && !file.loses(earlier, content) {
-		// Until the new one is in place, either may be found there.
+		// Record both hashes, since the file may have either one until the rename is done.
 		f.Files[name] = []string{xhs.Hash(earlier), sum}
 		return f.place(name)
 	}
@@ -127,7 +128,7 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	return f.place(name)
 }
 
-// setAsideAfter sets aside the numbered versions after the nth, so that none looks like the current one.
+// setAsideAfter sets aside the versions numbered above n, so that none looks like the current version.
 func (f *folder) setAsideAfter(file textFile, n int) error {
 	for n++; f.Files[numbered(file.name, n)] != nil; n++ {
 		name := numbered(file.name, n)
@@ -142,7 +143,7 @@ func (f *folder) setAsideAfter(file textFile, n int) error {
 	return nil
 }
 
-// putMedia gives each source a name of its own, so that a picture that was taken out of its note is still in the backup.
+// putMedia saves each source under its own name, so that a picture that was removed from a note stays in the backup.
 func (f *folder) putMedia(source, wanted string, content io.Reader) error {
 	sum, err := f.spool(partName, content)
 	if err != nil {
@@ -160,7 +161,7 @@ func (f *folder) putMedia(source, wanted string, content io.Reader) error {
 	return f.place(name)
 }
 
-// nameFor returns the first name that is free, or whose file has this hash already.
+// nameFor returns the first name that is unused or whose file already has the hash sum.
 func (f *folder) nameFor(wanted, sum string) string {
 	taken := slices.Collect(maps.Values(f.Media))
 	for n := 1; ; n++ {

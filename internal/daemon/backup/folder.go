@@ -20,34 +20,35 @@ import (
 
 const recordName = ".backup.json"
 
-// folder is one note's backup. Its exported fields are saved as its record, which tells backup files from the user's own.
+// folder is one note's backup.
+// Its exported fields are saved as the folder's record, which distinguishes backup files from the user's own files.
 type folder struct {
 	root *os.Root
 	dir  string
 
 	ID string `json:"id"`
-	// Version is that of the note when all of it was last saved. SavedAt is when its text was last read.
+	// Version is the note's version at the last complete save. SavedAt is when the note's text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
 	// Closed is set if the site would not open that version.
 	Closed bool `json:"closed,omitempty"`
-	// Reread is set from when the user asks for the note to be read again until it has been.
+	// Reread is set when the user asks for the note to be read again, and cleared after that read.
 	Reread bool `json:"reread,omitempty"`
-	// Labels are nil until they have been read. EditedAt is the note's time of editing as of then.
+	// Labels is nil until the labels have been read. EditedAt is the note's edit time at that read.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why post.md does not publish as the same note.
 	Problems []messages.Text `json:"problems,omitempty"`
-	// Current names the files of that version.
+	// Current lists the files of the saved version.
 	Current []string `json:"current"`
-	// Files has the hashes that were last written under each name, the latest last.
+	// Files maps each file name to the hashes last written under it, oldest first.
 	Files map[string][]string `json:"files"`
-	// Media has the name of each picture and video, by its source.
+	// Media maps the source of each picture and video to its file name.
 	Media map[string]string `json:"media"`
 }
 
-// findFolders returns the folders by their notes' ids, whatever they have been renamed to.
-// One that has lost its record is known by its figures.
+// findFolders returns the backup folders by note id, even if they have been renamed.
+// A folder that has lost its record is identified by its statistics file.
 func findFolders(root *os.Root) (map[string]*folder, error) {
 	entries, err := fs.ReadDir(root.FS(), ".")
 	folders := map[string]*folder{}
@@ -76,7 +77,7 @@ func emptyFolder(root *os.Root, dir, id string) *folder {
 	return &folder{root: root, dir: dir, ID: id, Files: map[string][]string{}, Media: map[string]string{}}
 }
 
-// newFolder has a name that every system takes: a date, the letters and digits of the title, and the id.
+// newFolder returns a folder whose name is valid on every system: a date, the title's letters and digits, and the note's id.
 func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 	words := func(text string) []string {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -92,7 +93,7 @@ func (f *folder) has(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// holds reports whether all of the note is there and undamaged, as far as the list can tell.
+// holds reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
 func (f *folder) holds(note xhs.OwnNote) bool {
 	lost := func(name string) bool { return !f.isAsWritten(name) && !f.isEdited(name) }
 	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, lost)

@@ -26,7 +26,7 @@ func (r *run) open(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error
 	return withinBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
 }
 
-// save reads a note and brings its folder up to date. The folder counts as done only once all of it is there.
+// save reads a note and updates its folder. The folder counts as done only once the whole note is saved.
 func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
 	detail, err := r.open(ctx, listed)
@@ -53,7 +53,7 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	return f.record()
 }
 
-// compare reads a note in which the list shows no change, for an edit of its text alone. It leaves the comments as they are.
+// compare rereads a note that the site's list shows as unchanged, to detect an edit of only its text. It does not update comments.
 func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (changed bool, err error) {
 	began := time.Now()
 	detail, err := r.open(ctx, listed)
@@ -68,7 +68,8 @@ func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (chang
 	return changed, f.record()
 }
 
-// versionOf changes when the list shows a change that the note must be read for. The list has neither the text nor a time of editing.
+// versionOf derives a version from a note's entry in the site's list. A new version means that the note must be read again.
+// The list has neither the text nor the edit time.
 func versionOf(n xhs.OwnNote) string {
 	_, scheduledAt := audienceOf(n)
 	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, scheduledAt.Unix(), n.Review, n.Comments}
@@ -79,7 +80,7 @@ func versionOf(n xhs.OwnNote) string {
 	return xhs.Hash(data)
 }
 
-// sourceOf is the part of a file's address that stays the same from one reading to the next.
+// sourceOf returns the part of a file's URL that stays the same between reads.
 func sourceOf(address string) string {
 	if parsed, err := url.Parse(address); err == nil {
 		address, _, _ = strings.Cut(path.Base(parsed.Path), "!")
@@ -92,7 +93,7 @@ type savedComments struct {
 	Comments []xhs.Comment `json:"comments"`
 }
 
-// saveComments keeps what it could read only if the folder has none yet.
+// saveComments saves a note's comments. After a read error, it saves the partial result only if the folder has no comments yet.
 func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) error {
 	threads, readErr := r.allComments(ctx, detail)
 	if readErr != nil && (len(threads) == 0 || f.has(commentsFile.name)) {
@@ -154,7 +155,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 	return threads, nil
 }
 
-// putFigures needs only the list, so every backup brings them up to date.
+// putFigures saves a note's statistics. They come from the site's list, so every backup updates them.
 func (f *folder) putFigures(n xhs.OwnNote) error {
 	figures := xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}
 	_, err := f.putText(figuresFile, indented(struct {
@@ -173,6 +174,6 @@ func indented(value any) []byte {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(value) // Ours are plain values.
+	_ = encoder.Encode(value) // The values are plain data, which always encodes.
 	return text.Bytes()
 }

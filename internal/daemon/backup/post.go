@@ -59,7 +59,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	return text != earlier && earlier != "", err
 }
 
-// postText returns the post file that is as a backup left it, if there is one.
+// postText returns the text of a post file that has not changed since a backup wrote it, if there is one.
 func (f *folder) postText() (text string, found bool) {
 	for n := 1; n == 1 || f.Files[numbered(postFile.name, n)] != nil; n++ {
 		name := numbered(postFile.name, n)
@@ -70,7 +70,8 @@ func (f *folder) postText() (text string, found bool) {
 	return "", false
 }
 
-// updateAudience is for a note that no longer opens. Its earlier post file must not publish it for more people than see it now.
+// updateAudience updates the visibility in the post file of a note that no longer opens.
+// The file must not publish the note to more people than can see it now.
 func (f *folder) updateAudience(listed xhs.OwnNote) error {
 	text, found := f.postText()
 	if !found {
@@ -81,20 +82,20 @@ func (f *folder) updateAudience(listed xhs.OwnNote) error {
 	return err
 }
 
-// audienceOf gives private wherever a post file cannot say who sees the note, or from when.
+// audienceOf returns a note's visibility and scheduled time. It returns private if a post file cannot express either of them.
 func audienceOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
 	visibility = post.Visibility(listed.Visibility)
 	if visibility != post.Public && visibility != post.Friends || listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero() {
 		visibility = post.Private
 	}
-	// The list still gives the time of a note that has gone out.
+	// The list keeps the scheduled time after a note is published.
 	if listed.ScheduledAt.After(time.Now()) {
 		scheduledAt = listed.ScheduledAt
 	}
 	return visibility, scheduledAt
 }
 
-// textOf returns a note's text, followed by any topics that the site lists only beside it.
+// textOf returns a note's text, followed by the topics that the site lists separately and the text lacks.
 func textOf(note xhs.Note) string {
 	text, marked := note.Desc, post.ReadSiteText(note.Desc).Topics
 	for _, name := range note.Topics() {
@@ -121,8 +122,8 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	return e
 }
 
-// readLabels costs a page, so it is skipped if the note's time of editing shows no change.
-// The rest of the note is worth saving without them.
+// readLabels reads a note's labels. That costs a page load, so it is skipped if the note's edit time is unchanged.
+// The rest of the note is worth saving even without its labels.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
 	known := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
 	if known || r.labelFailures == maxFailures {

@@ -18,12 +18,13 @@ import (
 )
 
 const (
-	// longestWait is how long a backup waits for a budget: enough for a per-minute one, not a daily one.
+	// longestWait is how long a backup waits for a budget. It is enough for a per-minute budget, but not for a daily one.
 	longestWait = 2 * time.Minute
 	// maxFailures is how many notes in a row may fail before the backup stops.
 	maxFailures = 3
 	pageSize    = 100
-	// A backup compares the text of up to maxCompared notes in which the list shows no change, if they were read compareAfter ago or more.
+	// A backup rereads up to maxCompared notes that the site's list shows as unchanged, to compare their text.
+	// Only notes last read at least compareAfter ago qualify.
 	maxCompared  = 10
 	compareAfter = 20 * time.Hour
 )
@@ -82,7 +83,7 @@ func (r *run) warn(warnings ...messages.Text) {
 	r.update(func(p *protocol.BackupProgress) { p.Warnings = slices.Concat(p.Warnings, warnings) })
 }
 
-// explain says how far the backup came, and how to go on.
+// explain adds to an error how far the backup got and how to continue it.
 func (r *run) explain(err error) error {
 	e, p := xhs.AsError(err), r.report()
 	if p.Notes > 0 {
@@ -124,7 +125,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			folders[note.ID] = newFolder(root, note)
 		}
 	}
-	// A note with more comments than a day's budget can read must not hold up the others each day.
+	// A note with too many comments for one day's budget must not block the other notes every day.
 	slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int {
 		first, second := folders[a.ID], folders[b.ID]
 		return cmp.Or(first.turn()-second.turn(), first.SavedAt.Compare(second.SavedAt))
@@ -155,7 +156,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 	return nil
 }
 
-// markForRereading puts the request into the records, so that a plain backup finishes it if this one is stopped.
+// markForRereading saves the reread request in each folder's record, so that an ordinary backup finishes the work if this one stops.
 func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	for _, note := range notes {
 		if f := folders[note.ID]; f != nil {
@@ -168,7 +169,8 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// compareOldest looks for edits that the list cannot show. The notes are saved already, so a spent budget only ends the looking.
+// compareOldest looks for edits that the site's list cannot show.
+// The notes are already saved, so an exhausted budget ends the comparison without failing the backup.
 func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
 	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Closed })
 	for _, note := range notes[:min(len(notes), maxCompared)] {

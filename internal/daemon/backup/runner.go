@@ -1,6 +1,6 @@
-// Package backup saves the user's own notes in a folder of theirs, as post files with their media, comments and figures.
+// Package backup saves the user's own notes in a local folder, as post files with their media, comments and statistics.
 //
-// All that a backup knows of its progress is in that folder, so it can be stopped at any moment and taken up again.
+// A backup keeps all of its progress in that folder, so it can be stopped at any moment and resumed.
 package backup
 
 import (
@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// lease is how long a backup continues with no follower.
+	// lease is how long a backup continues while no command follows it.
 	lease = 2 * time.Second
 	// reportInterval is how long Follow waits before it reports progress.
 	reportInterval = 300 * time.Millisecond
@@ -33,7 +33,7 @@ type Runner struct {
 
 func New(r *reads.Reader) *Runner { return &Runner{reads: r} }
 
-// Follow starts the backup unless it is running, and soon returns its progress. The backup continues after ctx ends.
+// Follow starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
 func (b *Runner) Follow(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
 	r, err := b.join(ctx, request)
 	if err != nil {

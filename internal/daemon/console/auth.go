@@ -33,31 +33,31 @@ var headers = map[string]string{
 
 // authMiddleware admits only the browsers that have used a sign-in link.
 type authMiddleware struct {
-	// host is the one name that it answers to besides localhost.
+	// host is the only host name that the console accepts besides localhost.
 	host string
 	// standing is the console's fixed address, if it has one.
 	standing config.Console
-	// realm goes into each cookie's hash, so that a cookie opens the console only at the address that gave it.
+	// realm is part of each cookie's hash, so that a cookie is valid only at the address that issued it.
 	realm   string
 	devices *devices
 
 	mu sync.Mutex
-	// links has the expiry of each unused link, by its hash.
+	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
 }
 
 // visitor is a signed-in browser during one request.
 type visitor struct {
 	signIn
-	// home is the path under which its pages lie.
+	// home is the path prefix of the visitor's pages.
 	home, csrf string
 	auth       *authMiddleware
 }
 
 func (d *authMiddleware) secure() bool { return strings.HasPrefix(d.standing.Origin, "https:") }
 
-// homeOf returns the path of a cookie's pages. A browser sends a cookie to every port of its host, but only
-// under the cookie's path. On plain HTTP any local program can have a port, so there the path is a secret.
+// homeOf returns the path prefix of the pages that a cookie opens. A browser sends a cookie to every port of its host, but only under the
+// cookie's path. With plain HTTP any local program can listen on such a port, so the path is then a secret.
 func (d *authMiddleware) homeOf(secret string) string {
 	if d.secure() {
 		return d.standing.Prefix
@@ -73,7 +73,7 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 		prefix := d.standing.Prefix
 		if r.URL.Path != prefix && !strings.HasPrefix(r.URL.Path, prefix+"/") {
-			// Some proxies take the prefix off.
+			// Some proxies strip the prefix.
 			r.URL.Path, r.URL.RawPath = prefix+r.URL.Path, ""
 		}
 		switch v, signedIn := d.visitorOf(r); {
@@ -96,8 +96,8 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 	})
 }
 
-// isOwn refuses other sites' pages, and names that somebody else's DNS could point here.
-// The port is free, since a tunnel may change it. No forwarding header is trusted.
+// isOwn rejects requests from other sites' pages, and host names that another party's DNS could point here.
+// It accepts any port, since a tunnel may change the port. It trusts no forwarding header.
 func (d *authMiddleware) isOwn(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(d.standing.Origin, "http://"+r.Host) {
 		return false
@@ -112,7 +112,7 @@ func (d *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
 	return visitor{s, d.homeOf(secret), derive("csrf", secret), d}, found
 }
 
-// cookieOf returns the request's cookie, if one is good for its path.
+// cookieOf returns the request's sign-in cookie, if it has one that is valid for the request's path.
 func (d *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
 	for _, cookie := range r.CookiesNamed(d.cookieName()) {
 		if strings.HasPrefix(r.URL.Path, d.homeOf(cookie.Value)+"/") {

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// sample is one day's figure, which is nil if no reading gave it.
+// sample is one day's value of a statistic. The value is nil if no snapshot covers that day.
 type sample struct {
 	Date  string
 	Value *int
 }
 
-// chart is a line through samples. Its plot has one unit of width for each, and plotHeight units of height.
+// chart is a line chart of samples. Its plot is one unit wide per sample, and plotHeight units high.
 type chart struct {
 	Name    string
 	Samples []sample
@@ -23,16 +23,17 @@ type chart struct {
 	Low, High int
 	// Last is the latest sample that has a value.
 	Last sample
-	// Total is the sum over the Known samples. It means something only if Adds is set.
+	// Known counts the samples that have a value, and Total is their sum. Total is meaningful only if Adds is set.
 	Total, Known int
 	Adds         bool
-	// Line is SVG path data. Dots marks each value, since one between two gaps has no line.
+	// Line is SVG path data. Dots marks each value, since a value between two gaps has no line.
 	Line, Dots string
 }
 
 const plotHeight = 100
 
-// plot draws counts on a scale from zero, and a running total over its own range. With no values there is no chart.
+// plot builds a chart. The scale starts at zero if fromZero is set, as for daily counts.
+// Otherwise it spans the range of the values, as for a running total. ok is false if there are no values.
 func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
 	c = chart{Name: name, Adds: fromZero, Samples: samples, From: samples[0].Date, To: samples[len(samples)-1].Date}
 	var values []int
@@ -67,7 +68,7 @@ func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
 	return c, true
 }
 
-// roundUp rounds to the next half of the leading digit's place: 1,280 to 1,500.
+// roundUp rounds up to a multiple of half the leading digit's place value: 1,280 becomes 1,500.
 func roundUp(n int) int {
 	if n < 10 {
 		return n

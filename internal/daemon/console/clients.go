@@ -27,18 +27,19 @@ func (c *clients) open(ctx context.Context) (_ *access.ClientStore, err error) {
 	return c.store, err
 }
 
-// close must come after the last request.
+// close must be called after the last request.
 func (c *clients) close() {
 	if c.store != nil {
 		_ = c.store.Close() // Every change is committed already.
 	}
 }
 
-// clientsPage never lists the requests that wait: the user must bring the code from the client's own page.
+// clientsPage is the data of the API clients page.
+// It never lists pending requests: the user must enter the code from the client's own page.
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
-	// Asking and Added are each shown once, in answer to a form. No link can lead to either.
+	// Asking and Added are each shown once, in response to a form. No link can show either.
 	Asking *access.Request
 	Added  *added
 }

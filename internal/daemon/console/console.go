@@ -1,5 +1,5 @@
-// Package console is the user's own web page: login, approvals, the history
-// of writes, budgets, figures, the library and a live view of the browser.
+// Package console serves the user's web interface: login, approvals, write history, budgets, statistics, the library
+// and a live view of the browser.
 //
 // It has its own listener and sign-in, which share nothing with MCP. Viewing a
 // page never sends anything to the site.
@@ -28,11 +28,11 @@ import (
 const (
 	// requestTimeout bounds each request. The slowest is the one that starts a login.
 	requestTimeout = 45 * time.Second
-	// watchedFor is several of the intervals at which a visible page refreshes itself.
+	// watchedFor is how long the console counts as watched after a request. It spans several refresh intervals of a visible page.
 	watchedFor = 10 * time.Second
 )
 
-// Console serves one account: all the time if it has a fixed address, and otherwise from the first [Console.Invite] on.
+// Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.Invite].
 type Console struct {
 	account  *account.Account
 	log      *slog.Logger
@@ -44,7 +44,7 @@ type Console struct {
 	current *listening
 }
 
-// listening is the console at one address. Its links end with it, and so do the sign-ins of devices that are not paired.
+// listening is the console's listener at one address. Closing it invalidates its links and the sign-ins of unpaired devices.
 type listening struct {
 	at   *net.TCPAddr
 	auth *authMiddleware
@@ -63,7 +63,8 @@ func New(a *account.Account, log *slog.Logger) *Console {
 	return c
 }
 
-// Invite returns a new sign-in link. A console with no fixed address moves if it listens elsewhere, which signs everybody out.
+// Invite returns a new sign-in link.
+// If the console has no fixed address and listens at a different one, it moves to the given address, which signs everybody out.
 func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -176,7 +177,7 @@ func (c *Console) stop() {
 	if c.current != nil {
 		c.current.stop()
 		c.current = nil
-		_, _ = c.devices.remove(func(s signIn) bool { return !s.Paired }) // Those are in no file.
+		_, _ = c.devices.remove(func(s signIn) bool { return !s.Paired }) // Unpaired sign-ins are not in the file.
 	}
 }
 

@@ -20,10 +20,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// useInterval is how often a device's last use is noted, and so how often its use writes the file.
+// useInterval is how often a device's last-use time is updated, which limits how often the file is written.
 const useInterval = time.Minute
 
-// signIn is one cookie that opens the console. A browser that has used several links has several, under one device id.
+// signIn is one cookie that opens the console. A browser that has used several links has several sign-ins with one device id.
 type signIn struct {
 	protocol.Device
 	// Hash is the cookie's hash. The cookie itself is never stored.
@@ -31,12 +31,12 @@ type signIn struct {
 	Language messages.Language `json:"language"`
 	// Chinese is how release 1.1 stored the language.
 	Chinese bool `json:"chinese,omitempty"`
-	// flash is shown once, on the page that it is for.
+	// flash is shown once, on its target page.
 	flash *flash
 }
 
-// devices holds the sign-ins. Those of paired devices are also in a file. They are not in the database,
-// since restoring its backup would let an ended device back in.
+// devices holds the sign-ins, and saves those of paired devices in a file.
+// They are not in the database, since restoring a database backup would let a signed-out device back in.
 type devices struct {
 	file string
 	log  *slog.Logger
@@ -65,12 +65,12 @@ func openDevices(file string, log *slog.Logger) *devices {
 	return d
 }
 
-// derive hashes secrets into a new one.
+// derive hashes secrets to produce a new secret.
 func derive(parts ...string) string {
 	return xhs.Hash(strings.Join(parts, "\n"))
 }
 
-// lock also drops the sign-ins that have expired.
+// lock acquires the lock and drops expired sign-ins.
 func (d *devices) lock() (unlock func()) {
 	d.mu.Lock()
 	d.all = slices.DeleteFunc(d.all, func(s signIn) bool { return time.Now().After(s.ExpiresAt) })
@@ -88,7 +88,7 @@ func (d *devices) save() error {
 	return err
 }
 
-// add replaces any sign-in with the same cookie.
+// add stores a sign-in, replacing any with the same cookie.
 func (d *devices) add(s signIn) error {
 	if _, err := d.remove(func(other signIn) bool { return other.Hash == s.Hash }); err != nil {
 		return err
@@ -129,7 +129,7 @@ func (d *devices) use(hash string) (signIn, bool) {
 	})
 }
 
-// remove ends the sign-ins that match. If the file cannot be rewritten it is deleted, since they must not come back.
+// remove ends the matching sign-ins. If the file cannot be rewritten, remove deletes it, so that they cannot come back.
 func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	defer d.lock()()
 	found = slices.ContainsFunc(d.all, matches)
@@ -142,7 +142,7 @@ func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	return found, err
 }
 
-// Devices lists the browsers that are signed in, the last used first.
+// Devices lists the signed-in browsers, most recently used first.
 func (c *Console) Devices() []protocol.Device {
 	defer c.devices.lock()()
 	listed := []protocol.Device{}
@@ -183,7 +183,7 @@ func (c *Console) endDevice(v visit) (redirect, error) {
 	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
 }
 
-// nameOf makes a device's name from fixed strings, since a User-Agent can say anything.
+// nameOf builds a device's name from fixed strings only, since the User-Agent is untrusted.
 func nameOf(userAgent string) string {
 	first := func(marksAndNames ...string) string {
 		for pair := range slices.Chunk(marksAndNames, 2) {

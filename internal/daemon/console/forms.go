@@ -14,12 +14,12 @@ import (
 
 const flashLifetime = 30 * time.Second
 
-// redirect is where a change leads, and what is shown there if it worked.
+// redirect is the page to show after a form's action, and the message to show there if the action succeeded.
 type redirect struct {
 	// path may have a query and a fragment.
 	path    string
 	message messages.Text
-	// once is for the page's loader, which gets it this one time.
+	// once is passed to the target page's loader, for one load only.
 	once any
 }
 
@@ -38,7 +38,7 @@ func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 		v := visitOf(r)
 		next, err := do(v)
 		if errors.Is(r.Context().Err(), context.Canceled) {
-			return // A second tap has taken this one's place, and will have its own answer.
+			return // A second tap replaced this request, and gets its own response.
 		}
 		to, _ := url.Parse(next.path) // Every path is our own.
 		result := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
@@ -51,7 +51,7 @@ func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 	}
 }
 
-// takeFlash removes and returns this page's flash. It leaves one for another page, which may be loading in another tab.
+// takeFlash removes and returns this page's flash. It leaves a flash meant for another page, which may be loading in another tab.
 func takeFlash(v visit) (taken *flash) {
 	v.visitor.change(func(s *signIn) {
 		if n := s.flash; n != nil && time.Since(n.at) > flashLifetime {
@@ -65,7 +65,7 @@ func takeFlash(v visit) (taken *flash) {
 
 var pagePath = xhs.Pattern(`^/[a-z]*$`)
 
-// back returns the page that a form says it was on, with its query. It is never outside the console.
+// back returns the path and query of the page that submitted a form, as the form reports them. The path is always inside the console.
 func (v visit) back() string {
 	path, query, _ := strings.Cut(v.PostFormValue("back"), "?")
 	values, _ := url.ParseQuery(query)

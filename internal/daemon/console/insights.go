@@ -14,7 +14,7 @@ import (
 // spans are the periods, in days, that the charts can cover.
 var spans = []int{7, 30, 90}
 
-// measure is a figure that has a chart and a column.
+// measure is a statistic that has a chart and a table column.
 type measure struct {
 	Name string
 	of   func(xhs.Figures) *int
@@ -44,7 +44,7 @@ type insightsPage struct {
 	Notes     []noteRow
 
 	Findings insights.Insights
-	// Needs are the minimum data for a finding.
+	// Needs holds the minimum amounts of data for a finding.
 	Needs    struct{ Views, Group, Ranked int }
 	Audience *analytics.Saved[analytics.AudienceReport]
 	Hours    *chart
@@ -75,7 +75,7 @@ func (c *Console) insights(v visit) (any, error) {
 	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(spans, days) {
 		page.Days = days
 	}
-	// A reading covers the days before it, so none older than the span can add to it.
+	// A snapshot covers the days before it was taken, so snapshots older than the span add nothing.
 	now := time.Now()
 	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -page.Days-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
@@ -103,7 +103,7 @@ func (c *Console) insights(v visit) (any, error) {
 	return page, err
 }
 
-// draw makes the charts. Daily figures end yesterday, the last whole day; followers end today.
+// draw builds the charts. Daily statistics end yesterday, the last full day. The follower count ends today.
 func (p *insightsPage) draw(history analytics.History, now time.Time) {
 	add := func(name string, last time.Time, fromZero bool, on func(date string) *int) {
 		samples := make([]sample, p.Days)
@@ -133,7 +133,7 @@ func (p *insightsPage) draw(history analytics.History, now time.Time) {
 
 func dateOf(t time.Time) string { return t.In(xhs.Beijing).Format(time.DateOnly) }
 
-// list makes the table from notes that come newest first. One that lacks the figure goes last in either order.
+// list builds the table from notes, which are newest first. A note that lacks the sorted statistic goes last in either order.
 func (p *insightsPage) list(notes []xhs.NoteReading, sort string) {
 	p.Columns = append(measureNames(), posted)
 	for _, note := range notes {

@@ -14,7 +14,7 @@ import (
 
 const historyPageSize = 20
 
-// approvals loads the one write that a notice or a result links to. Without one, the page lists all that wait.
+// approvals loads the job that a notice or a result links to. If the link names no job, the page lists all jobs that await approval.
 func (c *Console) approvals(v visit) (any, error) {
 	if id := v.FormValue("job"); id != "" {
 		entry, err := c.account.Writes.DescribeJob(v.Context(), id)
@@ -34,7 +34,7 @@ func (c *Console) decide(approve bool) func(visit) (redirect, error) {
 	}
 }
 
-// serveMedia serves a pending post's own copy of a file, which is what would be uploaded.
+// serveMedia serves a pending post's copy of a media file. That copy is the one that would be uploaded.
 func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 	entry, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
 	file := fileOf(entry, r.PathValue("file"))

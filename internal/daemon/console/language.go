@@ -10,12 +10,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// label names one value of a group in [labels]. Any other value, such as a topic, is shown as it is.
+// label returns the label of a value in a group of [labels]. A value with no label, such as a topic, is returned unchanged.
 func label(group string, value any) messages.Text {
 	return labels[group][fmt.Sprint(value)].Or(messages.Plain(fmt.Sprint(value)))
 }
 
-// per describes a budget's period, which is a name or a duration such as 10m0s, in the largest unit that divides it.
+// per describes a budget's period, which is a name or a duration such as 10m0s. A duration is shown in the largest unit that divides it.
 func per(period string) messages.Text {
 	length, err := time.ParseDuration(period)
 	switch {

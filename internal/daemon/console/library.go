@@ -17,15 +17,15 @@ type libraryPage struct {
 	Kinds    []xhs.ItemKind
 	Orders   []xhs.Order
 	Holdings xhs.LibraryStats
-	// Next is the query of the page that follows.
+	// Next is the query string of the next page.
 	Next template.URL
-	// Closed is set while nobody's library is open, as after a logout.
+	// Closed is set while no library is open, for example after a logout.
 	Closed bool
-	// Problem is what is wrong with the search. The form stays, so that it can be fixed.
+	// Problem is the error in the search. The form is still shown, so that the user can fix it.
 	Problem *xhs.Error
 }
 
-// choiceOf returns the choice that was asked for, or else the first.
+// choiceOf returns the choice that matches asked, or the first choice if none does.
 func choiceOf[Choice ~string](choices []Choice, asked string) Choice {
 	return choices[max(0, slices.Index(choices, Choice(asked)))]
 }
@@ -43,7 +43,7 @@ func (c *Console) library(v visit) (any, error) {
 	}
 	query := page.Query
 	if !v.Form.Has("sort") && query.Text == "" {
-		// The page opens on the notes that were read last.
+		// By default, show the most recently read notes.
 		query.Kind, query.Sort = xhs.NoteItem, "recent"
 	}
 	page.Page, err = c.account.Library.Search(v.Context(), query, xhs.Window{Cursor: v.FormValue("from"), Limit: libraryPageSize})

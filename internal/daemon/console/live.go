@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// liveTimeout is shorter than the browser's own, which treats a slow tab as dead and would close it under the user.
+// liveTimeout is shorter than the browser's timeout, which treats a slow tab as dead and would close it while the user is using it.
 const liveTimeout = 10 * time.Second
 
 type livePage struct{ LoginLapsed bool }
@@ -40,7 +40,7 @@ func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(frame.Data)
 }
 
-// relay passes on the user's gestures in order, and only to the tab that they were looking at.
+// relay forwards the user's input events in order, and only to the tab that the user was looking at.
 func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
 	var batch struct {
 		Tab      string            `json:"tab"`

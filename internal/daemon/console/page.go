@@ -20,14 +20,14 @@ import (
 //go:embed pages
 var pages embed.FS
 
-// refreshHeader marks the request with which an open page keeps itself up to date.
+// refreshHeader marks the requests that an open page sends to refresh itself.
 const refreshHeader = "X-Refresh"
 
 type view struct {
 	Name, CSRF string
-	// Path has the page's query too.
+	// Path includes the page's query.
 	Path string
-	// Device is the id of the browser that asks.
+	// Device is the id of the requesting browser.
 	Device   string
 	Tabs     []tab
 	Account  string
@@ -35,7 +35,7 @@ type view struct {
 	Profile  *session.Profile
 	Limits   session.Limits
 	Awaiting []writes.DescribedJob
-	// WritesBlocked is set while no write is sent, since one may have been forgotten.
+	// WritesBlocked is set during a history gap, when writes are blocked because the record of a write may be missing.
 	WritesBlocked *xhs.Error
 	// Wanted is set while the live view has a page for the user.
 	Wanted bool
@@ -66,7 +66,7 @@ func parse(name string, reader messages.Audience) *template.Template {
 	}).ParseFS(pages, "pages/layout.html", "pages/figures.html", "pages/"+name+".html"))
 }
 
-// page serves the template of that name with what load returns.
+// page returns a handler that renders the named template with the data that load returns.
 func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerFunc {
 	// Parse lazily, so that pages that nobody opens do not slow the daemon's start.
 	templates := map[messages.Language]func() *template.Template{}

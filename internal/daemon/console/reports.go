@@ -20,7 +20,7 @@ const (
 	audienceDays    = 30
 )
 
-// reading wraps an action that reads and saves figures, and redirects back to its page.
+// reading wraps an action that reads and saves statistics, and redirects back to its page.
 func (c *Console) reading(read func(context.Context, visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})
@@ -56,7 +56,7 @@ type analysisPage struct {
 	noteRow
 	Columns []string
 	Rates   insights.Rates
-	// Kept is nil until the site has been asked for this note's report.
+	// Kept is the note's saved report. It is nil until the report has been read from the site.
 	Kept *analytics.Saved[xhs.Analysis]
 }
 
@@ -74,7 +74,7 @@ func (c *Console) analysis(v visit) (any, error) {
 	return page, err
 }
 
-// hoursChart draws the views by the hour of the day, or is nil without any.
+// hoursChart charts the views by hour of the day. It returns nil if there is no data.
 func hoursChart(hours []xhs.HourViews) *chart {
 	samples := make([]sample, 24)
 	for hour := range samples {

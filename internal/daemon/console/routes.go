@@ -31,7 +31,7 @@ var tabs = []tab{
 	{"insights", "/insights"}, {"library", "/library"}, {"live", "/live"},
 }
 
-// routes serves what lies behind the sign-in. No GET changes anything, or sends anything to the site.
+// routes serves the pages that require sign-in. No GET changes anything or sends anything to the site.
 func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]http.HandlerFunc{

@@ -16,15 +16,15 @@ const (
 	linkLifetime    = 5 * time.Minute
 	sessionLifetime = 12 * time.Hour
 	pairingLifetime = 30 * 24 * time.Hour
-	// browserCookie tells one browser from another, so that leaving ends all of its sign-ins. It opens nothing.
+	// browserCookie identifies a browser, so that signing out ends all of its sign-ins. It grants no access.
 	browserCookie = "xhs_browser"
 )
 
-// cookieName differs between consoles, which on two ports of one host would overwrite each other's cookie.
+// cookieName returns a different name for each console. Otherwise consoles on two ports of one host would overwrite each other's cookie.
 func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.standing.URL())[:8] }
 
 func (d *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
-	// Strict would withhold the cookie after a link that was opened from elsewhere, such as a notice.
+	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notice.
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
 		HttpOnly: true, Secure: d.secure(), SameSite: http.SameSiteLaxMode,
@@ -43,7 +43,7 @@ func (d *authMiddleware) invite() (key string, expiry time.Time) {
 	return key, expiry
 }
 
-// checkLink reports whether a link is good, and uses it up if spend is set.
+// checkLink reports whether a sign-in link is valid, and consumes the link if spend is set.
 func (d *authMiddleware) checkLink(key string, spend bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -60,8 +60,8 @@ func (d *authMiddleware) revokeLinks() {
 	clear(d.links)
 }
 
-// signIn serves a sign-in link. At a fixed address only a button click uses the link
-// up, since scanner and chat apps fetch links to preview them.
+// signIn serves a sign-in link.
+// At a fixed address, only a button click consumes the link, since scanner and chat apps fetch links to preview them.
 func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	key, standing := r.URL.Query().Get("key"), d.standing.Origin != ""
 	spends := r.Method == http.MethodPost && standing || r.Method == http.MethodGet && !standing
@@ -107,7 +107,7 @@ func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bo
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
-	_ = c.End(v.ID) // The browser loses its cookie all the same.
+	_ = c.End(v.ID) // Even if this fails, the browser loses its cookie.
 	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
 	v.auth.refuse(w, http.StatusOK, messages.New("You have left the console; "+
 		"the account is still logged in. Repeat the console command to come back."))

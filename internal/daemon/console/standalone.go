@@ -9,14 +9,14 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// standalonePage is a page in every language that loads nothing, since not even the style sheet is served without sign-in.
+// standalonePage is a self-contained page in every language. It loads no resources, since even the style sheet requires sign-in.
 type standalonePage struct {
 	Message messages.Text
 	// Pairing adds the buttons that sign a device in.
 	Pairing bool
-	// Home, if set, is offered as the way back.
+	// Home, if set, is the target of a link back to the console.
 	Home string
-	// Bare, if set, is the path from which a script leads a signed-in browser to its secret one.
+	// Bare, if set, is the path from which a script redirects a signed-in browser to its secret path.
 	Bare  string
 	Nonce string
 }

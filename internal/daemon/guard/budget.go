@@ -22,7 +22,7 @@ type Balance struct {
 	Limit     int          `json:"limit"`
 	Per       string       `json:"per"`
 	Remaining int          `json:"remaining"`
-	// RetryAt is when there is room again, if there is none now.
+	// RetryAt is set if the budget is exhausted. It is the time when the budget has room again.
 	RetryAt time.Time `json:"retryAt,omitzero"`
 }
 
@@ -42,7 +42,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 	return balances, nil
 }
 
-// Admit charges one of each activity, or says why the site may not be used.
+// Admit charges one unit of each activity, or returns an error that says why the site may not be used.
 func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if IsExempt(ctx) {
 		return nil
@@ -56,7 +56,7 @@ func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 
 type receipts map[xhs.Activity]store.Receipt
 
-// take spends all of the cost or none of it, waiting for a budget that will soon have room.
+// take charges all of the cost or none of it. It waits up to maxWait for an exhausted budget.
 func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
 	latest := time.Now().Add(maxWait)
 	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-workTime).Before(latest) {
@@ -78,7 +78,7 @@ func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Acti
 	}
 }
 
-// tryTake returns the budget that is full for longest, if any is.
+// tryTake charges the cost without waiting. If budgets are exhausted, it returns the one that stays exhausted longest.
 func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts, full *Balance, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -103,7 +103,7 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 	paid = receipts{}
 	budgeted := len(g.budgetsFor(ctx)) > 0
 	for _, activity := range cost {
-		// A write counts even when it has no budget, since another client may have one.
+		// Count a write even if this client has no budget for it, since another client may have one.
 		if (budgeted || activity != xhs.Reads && activity != xhs.Notes) && err == nil {
 			paid[activity], err = g.store.Spend(ctx, activity, time.Now())
 		}

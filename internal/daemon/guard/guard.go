@@ -16,7 +16,7 @@ type Guard struct {
 	budgets []xhs.Budget
 	log     *slog.Logger
 
-	// mu also makes checking a budget and spending it one step.
+	// mu also makes checking and charging a budget atomic.
 	mu    sync.Mutex
 	state pauseState
 	// resumed is closed when the present pause ends.
@@ -32,7 +32,7 @@ func Open(ctx context.Context, db *store.Store, budgets []xhs.Budget, log *slog.
 
 type budgetsKey struct{}
 
-// WithBudgets adds a client's budgets to the guard's own, for work under ctx.
+// WithBudgets returns a context under which a client's budgets apply in addition to the guard's budgets.
 func WithBudgets(ctx context.Context, budgets []xhs.Budget) context.Context {
 	return context.WithValue(ctx, budgetsKey{}, budgets)
 }
@@ -44,8 +44,8 @@ func (g *Guard) budgetsFor(ctx context.Context) []xhs.Budget {
 
 type exemptKey struct{}
 
-// Exempt marks the steps of logging in and out, which no budget or pause
-// refuses, and whose challenges are part of them rather than a warning.
+// Exempt returns a context for logging in or out.
+// No budget or pause refuses work under it, and a challenge counts as a normal step, not as a warning.
 func Exempt(ctx context.Context) context.Context { return context.WithValue(ctx, exemptKey{}, true) }
 
 func IsExempt(ctx context.Context) bool { return ctx.Value(exemptKey{}) != nil }

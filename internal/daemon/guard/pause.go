@@ -21,7 +21,7 @@ type Pause struct {
 
 type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
-	// Unopenable are the notes that failed to open since the last that did.
+	// Unopenable lists the notes that failed to open since a note last opened successfully.
 	Unopenable []string `json:"unopenable,omitempty"`
 }
 
@@ -72,8 +72,8 @@ func (g *Guard) Opened() {
 	}
 }
 
-// NotOpened records a note that would not open with a token from the site, and returns err with its next
-// step. One such failure is a removed note; several in a row are throttling.
+// NotOpened records that a note did not open with a token from the site, and returns err with its next step.
+// One such failure means a removed note; several in a row mean throttling.
 func (g *Guard) NotOpened(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -88,7 +88,8 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	return err
 }
 
-// pause keeps the first reason, except that passing a challenge must not lift a more serious pause.
+// pause pauses the account. An existing pause keeps its reason, unless that is a challenge and the new reason is more serious: passing the
+// challenge must not lift the more serious pause.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
@@ -96,7 +97,7 @@ func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	}
 }
 
-// save only logs a failure: the state holds in this daemon all the same.
+// save stores the pause state. It only logs a failure, since the state still applies in this daemon.
 func (g *Guard) save(a pauseState) {
 	g.state = a
 	if err := pauseFact.Set(context.Background(), g.store, a); err != nil {
@@ -104,8 +105,8 @@ func (g *Guard) save(a pauseState) {
 	}
 }
 
-// Resume lifts the pause if it has the given reason, or any reason if that is
-// empty, and reports whether it did. Only an act of the user's may lead here.
+// Resume lifts the pause if it has the given reason, and reports whether it did. An empty reason matches any pause.
+// Call it only in response to an action by the user.
 func (g *Guard) Resume(reason xhs.Reason) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()

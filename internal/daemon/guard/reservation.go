@@ -13,20 +13,20 @@ import (
 type Reservation struct {
 	guard  *Guard
 	unused receipts
-	// unpaid is set until the first request, if that has to fit the budgets instead of a cost taken in advance.
+	// unpaid is set if no cost was charged in advance. The first request must then fit the budgets, and clears it.
 	unpaid bool
 }
 
 type reservationKey struct{}
 
-// Reserve takes an operation's cost in advance, waiting up to maxWait for room. The operation runs under the returned context.
+// Reserve charges an operation's cost in advance, waiting up to maxWait for the budgets. Run the operation under the returned context.
 func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.Activity) (context.Context, *Reservation, error) {
 	paid, err := g.take(ctx, maxWait, cost)
 	r := &Reservation{guard: g, unused: paid}
 	return context.WithValue(ctx, reservationKey{}, r), r, err
 }
 
-// AsOneOperation is [Guard.Reserve] for an operation that may need nothing of the site. A budget can refuse only its first request.
+// AsOneOperation is like [Guard.Reserve] for an operation that may not need the site. A budget can refuse only its first request.
 func (g *Guard) AsOneOperation(ctx context.Context) context.Context {
 	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, unpaid: true})
 }

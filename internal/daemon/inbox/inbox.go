@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	// maxCollected is how far back one call reads the notifications.
+	// maxCollected is the maximum number of notifications that one call reads.
 	maxCollected = 1000
 	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
 	maxCheckedNotes = 6
-	// answerTime is the part of a call's time that is reserved for its result.
+	// answerTime is the part of a call's time that is reserved for returning the result.
 	answerTime = 5 * time.Second
-	// closedAtMost is how long a note may stay closed before its comments count as removed. A note that is hidden
-	// or in review may look just like a deleted one, and come back.
+	// closedAtMost is how long a note may stay unavailable before its comments count as removed.
+	// A note that is hidden or in review can look like a deleted note, and then return.
 	closedAtMost = 7 * 24 * time.Hour
 )
 
@@ -53,11 +53,11 @@ type Site interface {
 
 // progress is how far a user's inbox has been brought up to date.
 type progress struct {
-	// Whole is the time, in Unix milliseconds, of the newest notification below which none is missing.
+	// Whole is the time of the newest notification up to which the inbox is complete, in Unix milliseconds.
 	Whole int64 `json:"whole"`
-	// WholeID is that notification's id, since many may share its second. It is empty if more could still come in that second.
+	// WholeID is that notification's id, since many can share one second. It is empty if more could still arrive in that second.
 	WholeID string `json:"wholeId,omitempty"`
-	// Notes says when each note with waiting comments was last read, and what its count was if all of them were found.
+	// Notes records the last read of each note with waiting comments. It includes the comment count if that read found all of them.
 	Notes map[string]lastRead `json:"notes"`
 }
 
@@ -68,7 +68,7 @@ type lastRead struct {
 	ClosedSince time.Time `json:"closedSince,omitzero"`
 }
 
-// hides reports whether a comment's note has been found closed since the comment was written.
+// hides reports whether a comment's note was found unavailable after the comment was written.
 func (p progress) hides(c xhs.InboxComment) bool {
 	read := p.Notes[c.NoteID]
 	return !read.ClosedSince.IsZero() && !c.Time.After(read.At)
@@ -78,7 +78,7 @@ func progressOf(userID string) store.Fact[progress] { return store.Fact[progress
 
 type Page struct {
 	xhs.Page[xhs.InboxComment]
-	// Waiting counts them all. Behind says why they may not be up to date.
+	// Waiting counts the waiting comments on all pages. Behind says why the list may be out of date.
 	Waiting int
 	Behind  error
 }
@@ -119,7 +119,7 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 	return inbox, s.Store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
 }
 
-// leavingTime returns a context that ends while there is still time to answer with what was found.
+// leavingTime returns a context that ends early enough for the call to return what it has found.
 func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
 		return context.WithDeadline(ctx, deadline.Add(-answerTime))
@@ -157,7 +157,7 @@ func (s *Service) waiting(ctx context.Context, userID string, settled map[string
 	return slices.DeleteFunc(waiting, known.hides), err
 }
 
-// unsettled includes the comments under closed notes.
+// unsettled is like waiting, but includes the comments on unavailable notes.
 func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, progress, error) {
 	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
@@ -165,14 +165,14 @@ func (s *Service) unsettled(ctx context.Context, userID string, settled map[stri
 	return waiting, known, cmp.Or(err, progressErr)
 }
 
-// backlog is a reading of the notifications that was cut short, and can go on while its page is open.
+// backlog is the position of an interrupted read of the notifications. The read can resume while its page is open.
 type backlog struct {
 	userID, cursor string
 	began          time.Time
 	newest         xhs.Notification
 }
 
-// collect reads the notifications down to those that the inbox has. Behind says why it could not.
+// collect reads notifications until it reaches those already in the inbox. If it stops early, behind says why.
 func (s *Service) collect(ctx context.Context, userID string) (added int, behind, err error) {
 	known, err := progressOf(userID).Get(ctx, s.Store)
 	if err != nil {
@@ -182,7 +182,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 	if left := s.backlog.Swap(nil); left != nil && left.userID == userID {
 		at = *left
 	}
-	// One at first, since the site's first page may hold only the unread, and the next is needed only if they are all new.
+	// Start with one item. The site's first page may hold only unread items, and the second is needed only if they are all new.
 	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
 		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
 		added += n
@@ -217,8 +217,8 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
 }
 
-// checkThreads opens notes to see which waiting comments were answered in the app or are gone, and returns the rest. If
-// there is news it opens the notes with unchecked comments, and otherwise the one read longest ago.
+// checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns the others.
+// If there are new comments, it opens the notes with unchecked comments. Otherwise it opens the least recently read note.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, settled map[string]bool, news bool,
 ) (_ []xhs.InboxComment, behind, err error) {
@@ -266,7 +266,7 @@ func (s *Service) checkThreads(
 	return waiting, behind, err
 }
 
-// checkNote returns what is known of the note, even with an error. Count is set only if all the comments were checked.
+// checkNote returns what it learned about the note, even with an error. Count is set only if all the comments were checked.
 func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []string, last lastRead) (lastRead, error) {
 	read := lastRead{At: time.Now(), ClosedSince: last.ClosedSince}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
@@ -294,7 +294,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	return read, err
 }
 
-// Dismiss takes comments out of the inbox, or puts them back, and counts them. It asks nothing of the site.
+// Dismiss removes comments from the inbox, or restores them if undo is set, and returns their number. It does not contact the site.
 func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {

@@ -45,7 +45,7 @@ func (s *Service) OpenNotifications(ctx context.Context, tabName string, settled
 	return inbox, err
 }
 
-// notifications also puts the comments that it reads into the inbox, and counts those that are new there.
+// notifications reads one tab, adds its comments to the inbox, and counts the comments that were not there yet.
 func (s *Service) notifications(
 	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (_ www.Inbox, added int, _ error) {

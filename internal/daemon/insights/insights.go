@@ -1,4 +1,4 @@
-// Package insights finds which of the user's notes did well, from saved readings. It does no I/O.
+// Package insights analyses saved snapshots of statistics to find which of the user's notes performed well. It does no I/O.
 package insights
 
 import (
@@ -12,29 +12,29 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The minimum data for a finding.
+// The minimum amounts of data for a finding.
 const (
-	// MinViews is how many a note needs before its rates count. With fewer, one like moves them by whole points.
+	// MinViews is the minimum number of views for a note to be compared. Below it, one like changes a rate by over a percentage point.
 	MinViews = 100
-	// MinGroup is how many notes make a group.
+	// MinGroup is the minimum number of notes in a group.
 	MinGroup = 3
-	// MinRanked is how many notes make a best and a worst.
+	// MinRanked is the minimum number of notes for a ranking.
 	MinRanked = 5
 )
 
 const (
 	shownAtEachEnd = 3
-	// band is how many hours form a group, since few users post three times in the same hour.
+	// band is the width, in hours, of a time-of-day group. One hour is too narrow: few users post three times in the same hour.
 	band = 3
 )
 
-// Note is a note's last reading, with what else is known of it.
+// Note holds the latest snapshot of a note's statistics, and the note's type and topics.
 type Note struct {
 	xhs.NoteReading
 	xhs.Traits
 }
 
-// Rates are one note's, as percentages of its views. The click rate is the site's own.
+// Rates holds one note's rates, as percentages of its views. The site reports ClickRate.
 type Rates struct {
 	ID             string    `json:"id"`
 	Title          string    `json:"title"`
@@ -47,7 +47,7 @@ type Rates struct {
 	ReadAt         time.Time `json:"readAt"`
 }
 
-// Group is the medians of notes that have something in common.
+// Group holds the median statistics of notes that share a property, such as a topic.
 type Group struct {
 	Name           string  `json:"name"`
 	Notes          int     `json:"notes"`
@@ -55,13 +55,13 @@ type Group struct {
 	EngagementRate float64 `json:"engagementRate"`
 }
 
-// Ranking is one end of the notes, by engagement rate.
+// Ranking lists the notes with the highest or the lowest engagement rates.
 type Ranking struct {
 	Notes int     `json:"notes" about:"how many were ranked"`
 	Items []Rates `json:"items"`
 }
 
-// Insights are the findings. One with too few notes behind it is absent.
+// Insights holds the findings. A finding is omitted if too few notes support it.
 type Insights struct {
 	Notes    int      `json:"notes" about:"how many have a reading"`
 	Compared int      `json:"compared" about:"how many of those have enough views to count in a finding"`
@@ -111,7 +111,7 @@ func Of(notes []Note) Insights {
 	return found
 }
 
-// RatesOf computes one note's rates. One whose figures the site did not give is nil.
+// RatesOf computes one note's rates. A rate is nil if the site did not report the statistics that it needs.
 func RatesOf(n xhs.NoteReading) Rates {
 	rate := func(count *int) *float64 {
 		if count == nil || n.Views == nil || *n.Views == 0 {
@@ -142,7 +142,7 @@ func (g groups) add(note Rates, names ...string) {
 	}
 }
 
-// findings returns the groups that are large enough, the best first.
+// findings returns the groups that have at least MinGroup notes, highest engagement rate first.
 func (g groups) findings() (found []Group) {
 	for _, name := range slices.Sorted(maps.Keys(g)) {
 		if len(g[name]) >= MinGroup {

@@ -24,8 +24,8 @@ func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error
 	return *earlier, true, nil
 }
 
-// findRepeated returns the earlier job that a new one repeats. A job that needs no approval does not wait for
-// one that does: such jobs are returned as overtaken instead. The caller holds the lock.
+// findRepeated returns the earlier job that a new job repeats. A job that needs no approval does not wait for a matching job that does need
+// it; such matches are returned in overtaken instead. The caller holds the lock.
 func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, err error) {
 	if job.Fingerprint == "" {
 		return l.sameAwaitingApproval(job, needsApproval), nil, nil
@@ -51,8 +51,8 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 	return nil, overtaken, err
 }
 
-// sameAwaitingApproval avoids a second approval for a write that only sets a state. Only the client's
-// newest job of the kind counts, so that going from A to B and back still ends at A.
+// sameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
+// Only the client's newest job of the kind counts, so that setting A, then B, then A still ends at A.
 func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
 	for _, earlier := range slices.Backward(l.pending()) {
 		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
@@ -83,8 +83,8 @@ func (l *Ledger) pending() []xhs.Job {
 	return jobs
 }
 
-// admit saves a job that repeats no other. In the same transaction it cancels the jobs that the new one
-// overtakes or replaces, so that no crash leaves both. The caller holds the lock.
+// admit saves a job that is not a repeat. The same transaction cancels the jobs that the new job overtakes or replaces, so that a crash
+// cannot leave both pending. The caller holds the lock.
 func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isComplete bool) error {
 	causes := map[*run]error{}
 	for _, r := range overtaken {
@@ -128,13 +128,13 @@ func errRepeats(id string) error {
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// ErrReplaced is the error for a write that the job with this id, a newer version of it, has replaced.
+// ErrReplaced returns the error for a write that was replaced by a newer version. id is the newer job's id.
 func ErrReplaced(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(xhs.ReasonReplaced).
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// SupersededBy returns the id of the job that makes the same write instead of this one.
+// SupersededBy returns the id of the job that performs the same write instead of the given job.
 func SupersededBy(job xhs.Job) (id string, ok bool) {
 	return job.Subject, job.Status == xhs.StatusCancelled && job.Subject != ""
 }

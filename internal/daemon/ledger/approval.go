@@ -10,7 +10,7 @@ import (
 
 var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
-// ApprovalWanted is what a performer returns when the user has turned approval on since the job was made.
+// ApprovalWanted returns the error that a performer reports if the user turned approval on after the job was created.
 func ApprovalWanted() error {
 	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").
 		Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
@@ -39,8 +39,8 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	return err
 }
 
-// Decide records the user's decision on a job that is waiting for one, and
-// returns the job. Its content cannot change, and it is decided only once.
+// Decide approves or rejects a job that awaits approval, and returns the job.
+// The job's content cannot change, and a job is decided only once.
 func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, error) {
 	var refusal error
 	if !approve {
@@ -50,7 +50,7 @@ func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, 
 	if l.decide(id, refusal) {
 		return l.Follow(ctx, id, func(xhs.Job) bool { return approve })
 	}
-	// A job that has just been cancelled is about to say so.
+	// If the job has just been cancelled, wait for its status to show that.
 	job, err := l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {
 		err = errStopping()
@@ -60,13 +60,13 @@ func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, 
 	return job, err
 }
 
-// NotAwaiting is the error for deciding on a job that is not waiting for that.
+// NotAwaiting returns the error for a decision on a job that is not awaiting approval.
 func NotAwaiting(job xhs.Job) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s is %s, not waiting for approval", job.ID, job.Status).Because(xhs.ReasonNotAwaiting).
 		Then("See what is waiting with %v.", messages.Jobs)
 }
 
-// decide approves a waiting job, or ends it with the refusal. It reports whether the job was waiting.
+// decide approves a waiting job, or ends it if refusal is not nil. It reports whether the job was waiting.
 func (l *Ledger) decide(id string, refusal error) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -80,7 +80,7 @@ func (l *Ledger) decide(id string, refusal error) bool {
 	job := r.job
 	job.Status, job.Step, job.Terms.Approved = xhs.StatusQueued, messages.Text{}, refusal == nil
 	if err := l.store.SaveJob(context.Background(), job); err != nil {
-		// Only the list of jobs is behind: whatever is sent is recorded first, or not sent.
+		// This only leaves the job list out of date: a write is never sent unless it was recorded first.
 		l.log.Error("saving a decision", "job", id, "error", err)
 	}
 	r.publish(job)

@@ -21,7 +21,7 @@ func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 		Then("Make the call again only if the user wants it after all."))
 }
 
-// CancelBecause is [Ledger.Cancel] with the failure that the job is to end with.
+// CancelBecause is like [Ledger.Cancel], but the job ends with the given error.
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
 	r := l.live[id]

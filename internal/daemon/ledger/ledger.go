@@ -17,23 +17,23 @@ import (
 )
 
 type Outcome struct {
-	// Subject is the id of what was made or deleted.
+	// Subject is the id of the thing that the write created or deleted.
 	Subject string
 	Result  any
 }
 
 type Performer interface {
-	// Ready returns once writes may reach the site, or ctx has ended.
+	// Ready blocks until writes may be sent to the site, or until ctx ends.
 	Ready(context.Context) error
-	// Perform makes the write. It must commit its attempt before it submits. If it returns
-	// [ApprovalWanted] before that, it is called again once the user has approved.
+	// Perform performs the write. It must commit the attempt before it submits.
+	// If it returns [ApprovalWanted] before the commit, the ledger calls it again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
-	// Find looks on the site for an unambiguous sign of a write whose reply was not seen.
+	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
 	// Covers reports whether a new job with the same fingerprint would still repeat the earlier one.
 	Covers(ctx context.Context, earlier xhs.Job) (bool, error)
-	// Compare checks a new job against pending and sent ones. It returns the ids of the unsent jobs that it
-	// replaces, or an error if it is a duplicate. The ledger is locked meanwhile.
+	// Compare checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces, or an error
+	// if the new job is a duplicate. It is called with the ledger locked.
 	Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	// Failed is called for a failed job, and returns the error to store with it.
 	Failed(xhs.Job) *xhs.Error
@@ -41,22 +41,22 @@ type Performer interface {
 	Release(xhs.Job)
 }
 
-// Draft is a write that has been asked for.
+// Draft is a requested write that is not yet a job.
 type Draft struct {
 	Action                 xhs.Action
 	UserID, CallID, Client string
 	Content
-	// Prepare, if set, is work that is too slow for the call to wait for. What it returns replaces the content.
+	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces the content.
 	Prepare func(context.Context) (Content, error)
-	// Approval makes the job wait for the user.
+	// Approval makes the job wait for the user's approval.
 	Approval bool
-	// ClientID is the id of a named client, and Budgets are the client's own.
+	// ClientID identifies the API client, if any, and Budgets are that client's budgets.
 	ClientID string
 	Budgets  []xhs.Budget
-	// AskedAt is when the call arrived, which can be well before its job is made.
+	// AskedAt is when the call arrived, which can be long before its job is created.
 	AskedAt time.Time
-	// Deadline, if set, is when the caller stops waiting. No job is made after it, so
-	// the caller can trust that a missing job was never made.
+	// Deadline, if set, is when the caller stops waiting.
+	// No job is created after it, so the caller can trust that a missing job never existed.
 	Deadline time.Time
 	// Refusal, if set, is returned unless the write is a repeat.
 	Refusal error
@@ -77,13 +77,13 @@ type Ledger struct {
 	// approvalTime is how long a job waits for approval, and how long an approval then lasts.
 	approvalTime time.Duration
 
-	// life ends when the ledger closes, and with it every job's goroutine.
+	// life is cancelled when the ledger closes, which ends every job's goroutine.
 	life    context.Context
 	end     context.CancelCauseFunc
 	workers sync.WaitGroup
 	turns   turns
 
-	// mu also makes looking for a repeat and adding the job one step.
+	// mu also makes checking for a repeat and adding the job atomic.
 	mu       sync.Mutex
 	live     map[string]*run
 	started  int
@@ -100,7 +100,7 @@ func Open(ctx context.Context, db *store.Store, performer Performer, approvalTim
 
 // Submit queues a write. For a repeat it returns the earlier job instead.
 func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated bool, err error) {
-	// A job must not be half recorded because its caller left.
+	// A caller that disconnects must not leave a job half recorded.
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -190,8 +190,8 @@ func ErrNoJob(id string) error {
 	return xhs.Errorf(xhs.NotFound, "this account has no job %.40q", id).Then("List the recent ones with %v.", messages.Jobs)
 }
 
-// Follow calls see with each state of a job until it returns true, the job ends or ctx ends, and
-// returns the last state. The end of ctx is not an error: the job continues.
+// Follow calls see with each state of a job until see returns true, the job ends or ctx ends. It returns the last state.
+// The end of ctx is not an error: the job continues.
 func (l *Ledger) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
 	for {
 		job, changed, err := l.watch(ctx, id)
@@ -218,15 +218,15 @@ func (l *Ledger) Busy() bool {
 	return len(l.live) > 0
 }
 
-// Idle reports whether nothing is in progress, the search for an unknown outcome included.
+// Idle reports whether nothing is in progress, including site checks for unknown outcomes.
 func (l *Ledger) Idle() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.live) == 0 && l.searches == 0
 }
 
-// Close lets the running job finish until ctx ends, and fails those that have not begun.
-// Those that await approval are left as they are, for the next daemon.
+// Close lets the running job finish until ctx ends, and fails the jobs that have not started.
+// Jobs that await approval are left for the next daemon.
 func (l *Ledger) Close(ctx context.Context) {
 	l.mu.Lock()
 	l.stopping = true

@@ -8,18 +8,18 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// lookSchedule is the delay before each further check of an unknown outcome. A new note can take a while to be listed.
+// lookSchedule lists the delays before each further check of an unknown outcome. The site can be slow to list a new note.
 var lookSchedule = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
 	lookTimeout = time.Minute
-	// searchLifetime is how long after its submit a new daemon still looks for a write.
+	// searchLifetime is the maximum time since a write was submitted for a new daemon to still search the site for it.
 	searchLifetime = time.Hour
 	// pausedSearch is how long a search waits for a pause to be lifted.
 	pausedSearch = 24 * time.Hour
 )
 
-// checkSite marks an unknown job as done if the site clearly shows its result. Not finding it proves nothing.
+// checkSite marks an unknown job as done if the site clearly shows its result. A missing result proves nothing.
 func (l *Ledger) checkSite(job *xhs.Job) {
 	outcome, found, err := l.find(*job)
 	if err != nil {
@@ -37,7 +37,8 @@ func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	return l.performer.Find(ctx, job)
 }
 
-// keepCheckingSite looks for an unknown outcome on the schedule, which waits while the account is paused. The caller holds the lock.
+// keepCheckingSite rechecks an unknown outcome according to lookSchedule. The checks wait while the account is paused.
+// The caller holds the lock.
 func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	l.searches++
 	l.workers.Go(func() {
@@ -64,7 +65,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	})
 }
 
-// lookAgain takes a turn like a write, so that it cannot claim the result of one that is in progress.
+// lookAgain checks the site once more. It queues like a write, so that it cannot claim the result of a write in progress.
 func (l *Ledger) lookAgain(id string) (settled bool) {
 	turn, leave := l.turns.join()
 	defer leave()
@@ -90,7 +91,7 @@ func (l *Ledger) lookAgain(id string) (settled bool) {
 	return true
 }
 
-// settle changes a job if its outcome is still unknown.
+// settle applies change to a job if the job's outcome is still unknown.
 func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -114,7 +115,7 @@ func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (x
 	})
 }
 
-// ResolveNotSent records the user's confirmation that an unknown write did not happen, which allows it to be made again.
+// ResolveNotSent records the user's confirmation that an unknown write did not happen. The write may then be submitted again.
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
 	return l.settle(ctx, id, func(job *xhs.Job) {
 		conclude(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
@@ -123,8 +124,8 @@ func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error)
 	})
 }
 
-// recover resumes the jobs that await approval, and ends the last daemon's other jobs: as
-// failed before their intent was committed, as unknown after.
+// recover resumes the jobs that await approval, and ends the other jobs that the last daemon left unfinished.
+// Such a job becomes unknown if its intent was committed, and fails otherwise.
 func (l *Ledger) recover(ctx context.Context) error {
 	left, err := l.store.JobsWith(ctx,
 		xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
@@ -143,7 +144,7 @@ func (l *Ledger) recover(ctx context.Context) error {
 		if job.Status.Pending() {
 			conclude(&job, Outcome{}, errStopping())
 			if hasGap {
-				// The record is older than whatever became of the job.
+				// The record may be out of date, so the job's real outcome is unknown.
 				job.Status, job.Failure = xhs.StatusUnknown, forgotten(job.ID)
 			}
 			l.release(&job)

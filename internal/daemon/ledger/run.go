@@ -24,9 +24,9 @@ type run struct {
 	changed chan struct{}
 	cancel  context.CancelCauseFunc
 	done    <-chan struct{}
-	// number orders the runs by their start.
+	// number orders the runs by start time.
 	number int
-	// needsApproval is set if the call asked for approval, which begins only once the job's content is complete.
+	// needsApproval is set if the call asked for approval. The wait for approval begins only once the job's content is complete.
 	needsApproval bool
 
 	turn  <-chan struct{}
@@ -101,7 +101,7 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	return r.ledger.performer.Perform(ctx, r.snapshot(), r)
 }
 
-// awaitTurn also waits out a pause. A job that was waiting for something else joins the queue only now.
+// awaitTurn waits for the job's turn and for any pause to end. A job that was waiting for something else joins the queue here.
 func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).
@@ -118,7 +118,7 @@ func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 	}
 }
 
-// prepare finishes the job's content, which only then can be compared with earlier jobs.
+// prepare completes the job's content. Only then can the job be compared with earlier jobs.
 func (r *run) prepare(ctx context.Context, draft Draft) error {
 	r.Step(messages.New("fetching and checking the media"), 0)
 	content, err := draft.Prepare(xhs.WithProgress(ctx, r.Step))
@@ -175,8 +175,7 @@ func (r *run) update(change func(*xhs.Job)) {
 	r.publish(job)
 }
 
-// record saves a change before it publishes it. It fails once the job is cancelled,
-// so an accepted cancellation always prevents the submit.
+// record saves a change and then publishes it. It fails once the job is cancelled, so an accepted cancellation always prevents the submit.
 func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
@@ -228,11 +227,11 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	l := r.ledger
 	job := r.snapshot()
 	if job.Status == xhs.StatusAwaitingApproval && xhs.ReasonOf(context.Cause(ctx)) == xhs.ReasonDaemonStopped {
-		// It is on disk as it is, and the next daemon takes it up.
+		// The job is already saved in this state, and the next daemon resumes it.
 		return
 	}
 	if err != nil && ctx.Err() != nil {
-		// Whatever the interruption broke, the interruption is the cause.
+		// Report the interruption as the cause, not the error that it led to.
 		err = xhs.WithDelivery(xhs.AsError(err).Delivery, context.Cause(ctx))
 	}
 	step := job.Step
@@ -241,7 +240,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
-		// Record the state first; checking the site then usually settles it.
+		// Record the state first. Checking the site then usually resolves the outcome.
 		_ = r.record(l.life, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
@@ -259,7 +258,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 }
 
-// end publishes the outcome, and reports whether it was saved. Until it is, as on a full disk, the job stays in memory.
+// end publishes the outcome, and reports whether it was saved. The job stays in memory until a save succeeds; a full disk can delay that.
 func (r *run) end(job xhs.Job) (saved bool) {
 	l := r.ledger
 	l.mu.Lock()
@@ -292,7 +291,7 @@ func (l *Ledger) release(job *xhs.Job) {
 	l.performer.Release(*job)
 }
 
-// logEnd leaves out a failure's message, which may quote the user.
+// logEnd logs the end of a job. It omits the error message, which may quote the user's text.
 func (l *Ledger) logEnd(job xhs.Job) {
 	attrs := []any{"job", job.ID, "action", job.Action, "status", job.Status}
 	if job.Failure != nil {
@@ -301,7 +300,7 @@ func (l *Ledger) logEnd(job xhs.Job) {
 	l.log.Info("job ended", attrs...)
 }
 
-// conclude gives a job the status that the evidence allows, and no more.
+// conclude sets a job's final status. The status never claims more than the evidence shows.
 func conclude(job *xhs.Job, outcome Outcome, err error) {
 	job.Step, job.UpdatedAt = messages.Text{}, time.Now()
 	if err == nil {
@@ -324,7 +323,7 @@ func conclude(job *xhs.Job, outcome Outcome, err error) {
 }
 
 func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
-	// The messages of these two say that nothing was sent, which is not known here.
+	// The messages for a stopped daemon and a cancellation say that nothing was sent, which is not known here.
 	why := cause.Message
 	if cause.Context.Reason == xhs.ReasonDaemonStopped {
 		why = messages.New("the daemon stopped")

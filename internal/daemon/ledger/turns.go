@@ -11,7 +11,7 @@ type turns struct {
 	queue []chan struct{}
 }
 
-// join returns a channel that closes when it is the caller's turn, and how to leave the queue.
+// join adds the caller to the queue. It returns a channel that closes at the caller's turn, and a function that leaves the queue.
 func (t *turns) join() (turn <-chan struct{}, leave func()) {
 	ticket := make(chan struct{})
 	t.mu.Lock()

@@ -1,4 +1,4 @@
-// Package library stores the notes, comments and profiles that the user has read, and searches them without the site.
+// Package library stores the notes, comments and profiles that the user has read, and searches them offline.
 package library
 
 import (
@@ -19,7 +19,7 @@ import (
 
 const maxQuery = 200
 
-// Service has the libraries of one account's users. It is safe for concurrent use.
+// Service manages one library for each user who has logged in to the account. It is safe for concurrent use.
 type Service struct {
 	Libraries *store.Libraries
 	Session   interface {
@@ -30,12 +30,12 @@ type Service struct {
 
 type modeKey struct{}
 
-// WithMode marks the reads of a context as ones that the user asked for. No others go into the library.
+// WithMode marks the reads made under the returned context as requested by the user. Only such reads are saved in the library.
 func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
 	return context.WithValue(ctx, modeKey{}, mode)
 }
 
-// Open returns the library of the user who was last logged in. It stays open to them when their login expires, but not after a logout.
+// Open returns the library of the user who was last logged in. It stays available when the login expires, but not after a logout.
 func (s *Service) Open() (store.Library, error) {
 	userID, _ := s.Session.LastUser()
 	if userID == "" {
@@ -47,7 +47,7 @@ func (s *Service) Open() (store.Library, error) {
 // A Recorder saves the results of one read. It is the only writer of the library.
 type Recorder struct {
 	service *Service
-	// userID is who was logged in before the read, if that was known.
+	// userID identifies the user who was logged in before the read, if known.
 	userID string
 }
 
@@ -75,7 +75,7 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 	}
 }
 
-// Note saves a note, some of its comments and, if it was read whole, its copy.
+// Note saves a note and the given comments. If the note was read in full, it also saves whole, the note's complete copy.
 func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
 	if note.NoteID == "" {
 		return
@@ -105,7 +105,7 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 	r.save(ctx, note.User.UserID, entries...)
 }
 
-// copyOf returns a video's earlier copy, whose subtitles a read of only its comments should not lose.
+// copyOf returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
 func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
 		earlier, _ = library.Copy(ctx, note.NoteID) // Saving gets the same error, and logs it.
@@ -120,7 +120,7 @@ func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
 	})
 }
 
-// Search finds what was read before, without asking the site.
+// Search searches the library without contacting the site.
 func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.LibraryItem], err error) {
 	skip, err := strconv.Atoi("0" + window.Cursor)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package names caches the names of ids that were read, so that an approval can name its target.
+// Package names caches display names for the ids seen in reads, so that an approval request can name its target.
 package names
 
 import (
@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Name is how the user knows a note, a comment or a user: by its title or text, and who wrote it.
+// Name describes a note, comment or user for display: its title or text, and its author.
 type Name struct {
 	Text     string `json:"text,omitempty"`
 	Author   string `json:"author,omitempty"`
@@ -27,7 +27,7 @@ type Cache struct {
 	byID map[string]Name
 }
 
-// Add keeps what is already known of the id where the name is empty.
+// Add records the name of an id. An empty field of name keeps its cached value.
 func (n *Cache) Add(id string, name Name) {
 	if id == "" {
 		return

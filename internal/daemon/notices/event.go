@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is a reason why the account needs the user. The kinds are stored, and listed with the most serious first.
+// Kind is a reason why the account needs the user's attention. Its values are stored, and are listed most serious first.
 type Kind string
 
 const (
@@ -24,19 +24,19 @@ const (
 	Approval  Kind = "approval"
 )
 
-// Event is one thing that needs the user. It has no room for a draft or a secret, so no notice can hold one.
+// Event is one thing that needs the user's attention. It has no field for a draft or a secret, so a notice cannot leak either.
 type Event struct {
 	Kind Kind
-	// ID tells it from others of its kind. For a write it is the job's.
+	// ID distinguishes events of the same kind. For a write, it is the job's id.
 	ID string
 }
 
 func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
-// maxEventAge is how long an unknown outcome is worth a notice, so that turning notices on brings up no old ones.
+// maxEventAge is the maximum age of an unknown outcome that gets a notice, so that turning notices on does not report old jobs.
 const maxEventAge = 24 * time.Hour
 
-// OfWrites returns the writes that need the user now.
+// OfWrites returns an event for each write that needs the user's attention now.
 func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) {
 	jobs, err := db.JobsWith(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
@@ -65,8 +65,8 @@ var wordings = []struct {
 	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 
-// Format makes one notice of the events, in every language. sender names the account, and console is the console's
-// address, if any. The notice never names a command, whose flags could reveal a path.
+// Format combines the events into one notice, in every language. sender names the account, and console is the console's address, if any.
+// The notice never includes a command, because the command's flags could reveal a path.
 func Format(events []Event, sender, console string) notify.Message {
 	var lines, pages []string
 	for _, w := range wordings {

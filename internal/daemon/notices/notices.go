@@ -1,4 +1,4 @@
-// Package notices tells the user, wherever they are, that the account needs them.
+// Package notices sends the user a notification when the account needs their attention.
 //
 // It polls the account's state, so the account never waits for a notification service.
 package notices
@@ -17,11 +17,11 @@ import (
 
 const (
 	pollInterval = time.Second
-	// batchDelay is how long a new event waits for others, or to resolve itself.
+	// batchDelay is how long a new event is held, in case more events arrive or it resolves itself.
 	batchDelay = 3 * time.Second
-	// minInterval is the least time between two notices.
+	// minInterval is the minimum time between two notices.
 	minInterval = 30 * time.Second
-	// maxTries is how often a notice is sent while no service accepts it.
+	// maxTries is the maximum number of attempts to send a notice that no service accepts.
 	maxTries = 3
 )
 
@@ -34,7 +34,7 @@ type Sender interface {
 
 // Watcher sends one notice for each new event or burst of events.
 type Watcher struct {
-	// Events returns all that needs the user now.
+	// Events returns the events that need the user's attention now.
 	Events func(context.Context) ([]Event, error)
 	// Message formats events as a notice.
 	Message  func([]Event) notify.Message
@@ -83,7 +83,7 @@ func keysBesides(events, leftOut []Event) (keys []string) {
 	return keys
 }
 
-// send asks all the services at once, and reports whether any took the message.
+// send sends the message to all the services concurrently, and reports whether any accepted it.
 func (w Watcher) send(ctx context.Context, m notify.Message) bool {
 	var (
 		sending sync.WaitGroup

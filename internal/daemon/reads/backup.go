@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// Labels reads what the user has declared of one of their notes.
+// Labels reads the declarations that the user made for one of their notes.
 func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Labels{}, err
@@ -17,7 +17,7 @@ func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels
 	return r.creator.Labels(ctx, listed)
 }
 
-// RecoverAsError, when deferred, turns a panic into an error. A read in a goroutine of its own would otherwise end the daemon.
+// RecoverAsError, when deferred, turns a panic into an error. Otherwise a panic in a background read would end the daemon.
 func (r *Reader) RecoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		r.log.Error("a read panicked", "stack", string(debug.Stack()))

@@ -42,7 +42,7 @@ func (r *Reader) Picture(ctx context.Context, image xhs.Image) (xhs.Picture, err
 	return media.Shrink(data, previewSide)
 }
 
-// subtitles returns what is said in a video, or nothing if the site has no subtitles for it.
+// subtitles returns a video's subtitles as text, or "" if the site has none.
 func (r *Reader) subtitles(ctx context.Context, video *xhs.Video) (string, error) {
 	if video == nil || video.SubtitleURL == "" {
 		return "", nil
@@ -58,7 +58,7 @@ type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
-	// earlier is the folder for the files of an earlier download that this one would replace.
+	// earlier is the folder that receives files from an earlier download, so that this download does not overwrite them.
 	earlier string
 }
 
@@ -96,11 +96,11 @@ func noteText(note xhs.Note, address string) string {
 	return strings.TrimLeft(fmt.Sprintf("%s\n\n%s\n\n%s\n%s\n%s\n", note.Title, note.Desc, note.User.Nickname, published, address), "\n")
 }
 
-// A Saver stores one of a note's files under a name that is made here. It reads the content to its end or to an error.
+// A Saver stores one of a note's files under a name that this package chooses. It reads content until EOF or an error.
 type Saver func(name string, content io.Reader) error
 
-// SaveMedia fetches a note's pictures, video and subtitles. It stops at the first failure, and names the part that it was on.
-// Pick is asked first for each address, and returns that file's saver, or nil to leave it out.
+// SaveMedia fetches a note's pictures, video and subtitles. It stops at the first failure, and returns the part that failed.
+// Before each fetch it calls pick, which returns the Saver for that address, or nil to skip the file.
 func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address string) Saver) (part messages.Text, err error) {
 	for i, image := range note.ImageList {
 		name := fmt.Sprintf("%02d", i+1)
@@ -138,7 +138,7 @@ func (r *Reader) saveImage(ctx context.Context, save Saver, name, address string
 	return save(name+kind.Extension(), bytes.NewReader(data))
 }
 
-// saveFile streams the file from the first of its addresses that serves it.
+// saveFile streams a file from the first address that works.
 func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes int64, addresses ...string) (err error) {
 	if save == nil {
 		return nil
@@ -154,7 +154,7 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 		err = r.saveFrom(save, name, content)
 		content.CloseWithError(err)
 		failure := <-fetched
-		// A file that cannot be written fails the fetch too, and another address would not help.
+		// A disk error also fails the fetch, and another address would not help.
 		if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// save gives a file its name only once it is whole. A different file of that name is set aside.
+// save writes a file, and gives it its final name only once it is complete. A different file with that name is moved aside.
 func (d *Download) save(name string, content io.Reader) error {
 	part, err := os.CreateTemp(d.Folder, ".part-")
 	if err != nil {
@@ -37,7 +37,7 @@ func (d *Download) save(name string, content io.Reader) error {
 	return err
 }
 
-// differs reports whether there is a file at the path that does not have this hash.
+// differs reports whether a file exists at path and has a different hash.
 func differs(path, hash string) bool {
 	_, err := os.Stat(path)
 	return !errors.Is(err, os.ErrNotExist) && xhs.HashFile(os.Open, path) != hash

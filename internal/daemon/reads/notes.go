@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// maxKeyword is well above what the site's search box is used for.
+// maxKeyword is the length limit of a keyword, well above that of any real search.
 const maxKeyword = 200
 
 // Cards is a page of notes and the address it was read from.
@@ -33,7 +33,7 @@ func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window
 	return Cards{page, r.main.FeedURL(channel)}, err
 }
 
-// Search reads the notes that match a keyword, and returns the filters by their own names.
+// Search reads the notes that match a keyword. It also returns the filters in canonical form.
 func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
 	filters, problems := r.main.CheckFilters(asked)
 	problems = append(problems, checkKeyword(keyword)...)
@@ -72,7 +72,7 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 type Ideas struct {
 	Suggestions []string
 	Topics      []xhs.Idea
-	// NoTopics is why those could not be read.
+	// NoTopics says why Topics could not be read.
 	NoTopics error
 }
 
@@ -99,10 +99,10 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 type Detail struct {
 	www.Detail
 	URL string
-	// Subtitles are what is said in a video, and NoSubtitles is why that could not be read.
+	// Subtitles holds a video's subtitles. NoSubtitles says why they could not be read.
 	Subtitles   string
 	NoSubtitles error
-	// SeenAt is set if it comes from the library.
+	// SeenAt is set if the note comes from the library.
 	SeenAt time.Time
 }
 
@@ -118,7 +118,7 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 	return r.note(ctx, listed.Ref, !listed.IsOpen())
 }
 
-// note reads a note. With mayBeClosed, a failure to open it does not count towards a pause.
+// note reads a note. If mayBeClosed is set, a failure to open the note does not count towards a pause.
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
@@ -163,7 +163,7 @@ type UserPage struct {
 	Tab     string
 }
 
-// UserPage reads a profile: without a target, the user's own.
+// UserPage reads a user's profile. An empty target means the logged-in user.
 func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
 	tab, err := r.main.ProfileTabNamed(tabName)
 	if err != nil {
@@ -186,7 +186,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	if err != nil {
 		return UserPage{}, wire.AboutProfile(err)
 	}
-	// The site's own source for the liked tab is not known, and the feed's is reported to open any note.
+	// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
 	sources := map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}
 	r.rememberCards(ctx, page.Items, sources[tab.Name])
 	if window.Cursor == "" {
@@ -197,7 +197,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	return UserPage{Cards{page, r.main.ProfileURL(user)}, profile, tab.Name}, nil
 }
 
-// NoteOrComment reads a note and, if its id is given, one of its comments, from the page that already shows them if one does.
+// NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.
 func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
 	if commentID == "" {
 		note, err = r.main.NoteWithoutComments(ctx, ref)
@@ -212,7 +212,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	return note, remark, err
 }
 
-// CachedNote is [Reader.Note] from the library, if its copy is no older than maxAge and no write of ours has outdated it.
+// CachedNote is like [Reader.Note], but uses the library's copy if that is no older than maxAge and none of our writes has outdated it.
 func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
@@ -220,7 +220,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	}
 	var kept *xhs.Copy
 	if library, err := r.Library.Open(); err == nil {
-		kept, _ = library.Copy(ctx, ref.ID) // The site can still be asked.
+		kept, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
 	if kept == nil || time.Since(kept.SeenAt) > maxAge || r.TouchedSince(ctx, ref.ID, kept.SeenAt) {
 		return r.note(ctx, ref, false)
@@ -231,13 +231,13 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	}, nil
 }
 
-// TouchedSince reports whether a write from here may have changed a note after the time.
+// TouchedSince reports whether one of this program's writes may have changed a note after the given time.
 func (r *Reader) TouchedSince(ctx context.Context, id string, since time.Time) bool {
 	touched, err := r.store.TouchedSince(ctx, id, since)
 	return touched || err != nil
 }
 
-// saveNote adds a note to the library and, if it is the user's own, to what the analytics know.
+// saveNote adds a note to the library. If it is the user's own note, saveNote also passes it to the analytics service.
 func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
 	recorder.Note(ctx, note, threads, whole)
 	userID, _ := r.session.LastUser()

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// OwnNotes lists the user's notes, those in one state of review if it is given.
+// OwnNotes lists the user's notes. If review is set, it lists only the notes in that review state.
 func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Window) (creator.Listing, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Listing{}, err
@@ -22,7 +22,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	return found, err
 }
 
-// RecentNotes reloads the user's notes until there are enough.
+// RecentNotes reloads the list of the user's notes, and reads on until enough returns true.
 func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err
@@ -48,7 +48,7 @@ func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }
 
 var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 
-// OwnID reads an id, bare or in a note's address. The creator site needs no token.
+// OwnID parses a note id, given alone or in a note's URL. The creator site needs no token.
 func OwnID(field, text string) (string, error) {
 	if match := idInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		return match[1], nil

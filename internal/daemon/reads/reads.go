@@ -25,7 +25,7 @@ type Parts struct {
 
 // Reader reads for one account. It is safe for concurrent use.
 type Reader struct {
-	// Every read updates these.
+	// Reads keep these three up to date.
 	Names     *names.Cache
 	Library   *library.Service
 	Analytics *analytics.Service

@@ -12,7 +12,7 @@ import (
 )
 
 type Session interface {
-	// LastUser answers from memory. User asks the site if it has to.
+	// LastUser returns the cached login state. User contacts the site if necessary.
 	LastUser() (id string, loggedIn bool)
 	User(context.Context) (id string, err error)
 	// ReadyCreator must succeed before the creator site is used.

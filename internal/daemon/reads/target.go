@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// maxPasted is far more than any share text holds.
+// maxPasted is the size limit of a pasted target, far above the size of any share text.
 const maxPasted = 8 << 10
 
 // The site's names for where a token came from.
@@ -34,7 +34,7 @@ type Target struct {
 	Token string
 }
 
-// Name is the target for a message, without the rest of a link, which may say who shared it.
+// Name returns the target as shown in a message. It omits the rest of a link, which may reveal who shared it.
 func (t Target) Name() string {
 	if links := wire.Links(t.Text[:min(len(t.Text), maxPasted)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)
@@ -58,10 +58,10 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 	return ref, err
 }
 
-// searchedOwnNotes is how far down the user's list a note that was posted from here is looked for.
+// searchedOwnNotes is how many of the user's notes are searched for a note that this program posted.
 const searchedOwnNotes = 60
 
-// justPosted finds the token of a note that a job has made, which the site gives only in the list of the user's notes.
+// justPosted finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
 func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 	userID, _ := r.session.LastUser()
 	jobs, err := r.store.JobsAbout(ctx, id)
@@ -106,7 +106,7 @@ func errNoToken(what, id string) error {
 		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 
-// ReadTarget returns what the text names. A bare id could be a note's or a user's.
+// ReadTarget parses an id, link or share text. A bare id may belong to a note or a user.
 func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link, error) {
 	if len(text) > maxPasted {
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "has %d bytes; the limit is %d", len(text), maxPasted))
@@ -128,7 +128,7 @@ func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link,
 	}
 }
 
-// expand asks the site only once where a short link leads.
+// expand resolves a short link's redirect. The result is cached, so the site is asked only once.
 func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 	fact := store.Fact[wire.Link]("link " + short)
 	link, err := fact.Get(ctx, r.store)
@@ -142,7 +142,7 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 	return link, fact.Set(ctx, r.store, link)
 }
 
-// withToken completes a ref from the caller's token or else from memory.
+// withToken adds a token to ref: the caller's token if given, otherwise a saved token.
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource string) (xhs.Ref, error) {
 	known, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.Token(token))
@@ -153,8 +153,8 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 	return ref, nil
 }
 
-// RecordOpen records how work on a note's page ended. It saves a token that worked, and reports a
-// failure to the guard unless the caller's own token may be at fault.
+// RecordOpen records the outcome of an operation on a note's page. It saves a token that worked.
+// It reports a failure to the guard, unless a token from the caller may be the cause.
 func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.Opened()

@@ -21,7 +21,7 @@ import (
 const (
 	// importedFact is the hash of the cookies.json that was last imported.
 	importedFact store.Fact[string] = "imported_cookies"
-	// deadFact is the hash of one that the site rejected, which is not tried again.
+	// deadFact is the hash of a cookies.json that the site rejected. That file is not tried again.
 	deadFact store.Fact[string] = "dead_cookies"
 )
 
@@ -35,7 +35,7 @@ type Imported struct {
 	Warnings []messages.Text `json:"-"`
 }
 
-// ImportCookies replaces the browser's login with that in a cookie file, if the site accepts it.
+// ImportCookies replaces the browser's login with the login in a cookie file, if the site accepts it.
 func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Imported, err error) {
 	jar, err := cookies.Parse(file, s.Site(), time.Now())
 	if err != nil {
@@ -55,7 +55,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	if !warning.IsZero() {
 		imported.Warnings = []messages.Text{messages.New("In the file, %v.", warning)}
 	}
-	// Otherwise a cookies.json that was never picked up would replace this login at the next call.
+	// Otherwise a cookies.json that was never imported would replace this login at the next call.
 	if data, err := os.ReadFile(s.config.CookiesFile()); err == nil && s.adoptsCookiesFile() {
 		if err := importedFact.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
@@ -66,7 +66,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	return imported, err
 }
 
-// usableCookies leaves out those that the browser will not take, and names them in the warning.
+// usableCookies drops the cookies that the browser rejects, and names them in the warning.
 func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable []xhs.Cookie, warning messages.Text, err error) {
 	usable, refused, err := s.browser.SortCookies(ctx, jar)
 	if err != nil || len(refused) == 0 {
@@ -80,7 +80,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	return usable, warning, nil
 }
 
-// replaceLogin tests the cookies in isolation, and replaces the account's own only if they work.
+// replaceLogin tests the cookies in isolation, and replaces the account's cookies only if the new ones work.
 func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	deployment, _ := cookies.LoginSite(jar, s.Site())
 	seen, jar, err := s.WWW.Try(ctx, cmp.Or(s.config.Daemon.Site, deployment), jar)
@@ -100,7 +100,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	return nil
 }
 
-// replaceCookies drops the old cookies, since two accounts' sessions can share a jar.
+// replaceCookies deletes the old cookies first. Otherwise the jar could hold the sessions of two accounts.
 func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	if err := s.abandonLogin(ctx); err != nil {
 		return err
@@ -113,9 +113,8 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 
 func (s *Session) adoptsCookiesFile() bool { return s.config.Account == config.DefaultAccount }
 
-// AdoptCookiesFile imports the Node program's cookies.json if it is new or has
-// changed. A file that cannot be used is a warning, since the browser may have
-// a login of its own.
+// AdoptCookiesFile imports the Node program's cookies.json if it is new or has changed.
+// An unusable file causes only a warning, since the browser may already be logged in.
 func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, err error) {
 	if !s.adoptsCookiesFile() {
 		return none, nil
@@ -159,7 +158,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	return warning, importedFact.Set(ctx, s.store, hash)
 }
 
-// adopt skips testing the cookies when the browser has no session to lose.
+// adopt imports the cookies. It skips testing them if the browser has no session to lose.
 func (s *Session) adopt(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err != nil {

@@ -11,11 +11,11 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// LiveTab returns the page that needs the user for a login, a challenge or a hand-over, or nil.
+// LiveTab returns the tab in which the user must act (for a login, a challenge or a hand-over), or nil.
 func (s *Session) LiveTab() *browser.Tab { return s.browser.Shown() }
 
-// PendingLogin returns what the login in progress last showed, or nil, without
-// asking the site. Its step is empty while the page shows none, as under a challenge.
+// PendingLogin returns the last view of the login in progress, or nil. It does not contact the site.
+// The view's step is empty while the page shows no login step, for example during a challenge.
 func (s *Session) PendingLogin() *www.LoginView {
 	at := s.login.attempt.Load()
 	if at == nil {
@@ -27,11 +27,11 @@ func (s *Session) PendingLogin() *www.LoginView {
 // KeepLive records that the user is active in the live view, so that a login waits for them.
 func (s *Session) KeepLive() { s.login.attendedAt.Store(time.Now().UnixNano()) }
 
-// LoginLapsed reports whether the last login ran out of time, and nobody has logged in since.
+// LoginLapsed reports whether the last login timed out and nobody has logged in since.
 func (s *Session) LoginLapsed() bool { return s.login.lapsed.Load() && !s.last().LoggedIn }
 
-// ReopenChallenge reloads the home page to bring back a challenge whose page was lost,
-// and reports whether there is one. The pause stays either way.
+// ReopenChallenge reloads the home page to bring back a challenge whose page was lost, and reports whether a challenge appeared.
+// The account stays paused either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil

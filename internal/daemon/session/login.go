@@ -23,9 +23,9 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
 
 const (
-	// lookInterval is how often a pending login's page is looked at.
+	// lookInterval is how often the page of a pending login is polled.
 	lookInterval = 150 * time.Millisecond
-	// newsLifetime is how long a login that finished by itself is still reported as just done.
+	// newsLifetime is how long a login that finished in the background is still reported as just completed.
 	newsLifetime = time.Minute
 )
 
@@ -37,23 +37,23 @@ type LoginState struct {
 	// Phone is the site's text about where it sent an SMS code.
 	Phone   string
 	Profile *Profile
-	// Already is set when the user was logged in before they were asked to.
+	// Already is set if the user was already logged in when the login was requested.
 	Already   bool
 	HasWindow bool
-	// Unchecked says why the site was not asked, if the state is only remembered.
+	// Unchecked is set if the state is cached. It says why the site was not contacted.
 	Unchecked error
 }
 
-// loginMachine runs at most one login. Callers and the watcher take turns on it.
+// loginMachine runs at most one login. Callers and the watcher goroutine use it one at a time.
 type loginMachine struct {
 	turn
 	attempt atomic.Pointer[attempt]
 	// news is a finished login that no caller has seen yet.
 	news   *LoginState
 	newsAt time.Time
-	// attendedAt is when the user last did something in the live view, in Unix nanoseconds.
+	// attendedAt is the time of the user's last input in the live view, in Unix nanoseconds.
 	attendedAt atomic.Int64
-	// lapsed is set if the last login was given up because nobody finished it.
+	// lapsed is set if the last login was abandoned because nobody finished it.
 	lapsed atomic.Bool
 }
 
@@ -61,7 +61,7 @@ type attempt struct {
 	page *www.Login
 	view www.LoginView
 	qr   []byte
-	// shown is the view with its code framed, for those who must not wait for the turn.
+	// shown is a copy of view whose QR code has a margin. It can be read without waiting for the login's lock.
 	shown    atomic.Pointer[www.LoginView]
 	deadline time.Time
 	stop     context.CancelFunc
@@ -82,7 +82,7 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 	supervised, ctx := ctx, guard.Exempt(ctx)
 	first, err := s.advanceLogin(ctx, strings.Join(strings.Fields(code), ""))
 	if first.Already {
-		// The login page found the browser logged in after all, and does not look for warnings.
+		// The login page found the browser already logged in. That page does not check for warnings, so check again.
 		if _, err := s.recheckLogin(supervised); err != nil {
 			return LoginState{}, err
 		}
@@ -115,8 +115,8 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 	}
 }
 
-// recheckLogin asks the site about a login that is believed to be good. It is the same read as [Session.Status],
-// so a warning pauses the account and a lost login is recorded. In that case the state has no step.
+// recheckLogin verifies with the site a login that is believed to be valid. It makes the same read as [Session.Status], so a warning pauses
+// the account and a lost login is recorded. If the login was lost, the returned state has no step.
 func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	if err := s.login.take(ctx); err != nil {
 		return LoginState{}, err
@@ -136,7 +136,7 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), Already: true}, nil
 }
 
-// takeLoginNews returns, once, a login that has just finished by itself. The caller holds the login's turn.
+// takeLoginNews returns and clears a login that has just finished in the background. The caller holds the login's lock.
 func (s *Session) takeLoginNews() *LoginState {
 	news := s.login.news
 	if news == nil || time.Since(s.login.newsAt) >= newsLifetime || !s.last().LoggedIn {
@@ -178,7 +178,7 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 		return LoginState{}, err
 	}
 	view, err := page.Restart(ctx)
-	// A challenge stays on screen, and the login goes on once the user has passed it.
+	// A challenge stays on screen, and the login continues once the user has passed it.
 	if err != nil && !xhs.IsKind(err, xhs.VerificationRequired) {
 		page.Close()
 		return LoginState{}, err
@@ -247,8 +247,7 @@ func (s *Session) endLogin(at *attempt) {
 	}
 }
 
-// watchLogin finishes a login that nobody is asking about, so that its cookies
-// are saved, and gives up on one that the user has left.
+// watchLogin completes a login that no caller is polling, so that its cookies are saved. It ends a login that the user has abandoned.
 func (s *Session) watchLogin(ctx context.Context, at *attempt) {
 	poll := time.NewTicker(lookInterval)
 	defer poll.Stop()

@@ -8,8 +8,7 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// framed enlarges the site's small, borderless code and gives it the white
-// margin that a phone needs to scan it from a dark window.
+// framed enlarges the site's small, borderless QR code and adds a white margin. A phone needs the margin to scan the code in a dark window.
 func framed(code []byte) []byte {
 	const side, margin = 384, 32
 	source, err := png.Decode(bytes.NewReader(code))

@@ -43,9 +43,9 @@ type Session struct {
 	known known
 }
 
-// known is what the site last said about the login.
+// known is the login state that the site last reported.
 type known struct {
-	// Identity is the last user to be logged in, even if they no longer are.
+	// Identity is the most recently logged-in user, even if that login has ended.
 	Identity xhs.Identity `json:"identity"`
 	Site     xhs.Site     `json:"site"`
 	LoggedIn bool         `json:"loggedIn"`
@@ -55,7 +55,7 @@ type known struct {
 
 const knownFact store.Fact[known] = "session"
 
-// turn is a lock that can be waited for under a deadline, since it is held while pages load.
+// turn is a lock whose waiters can time out. They need to, since it is held while pages load.
 type turn struct{ slot *semaphore.Weighted }
 
 func newTurn() turn { return turn{semaphore.NewWeighted(1)} }
@@ -111,13 +111,13 @@ func (s *Session) Site() xhs.Site {
 	return cmp.Or(s.config.Daemon.Site, s.last().Site, xhs.Xiaohongshu)
 }
 
-// LastUser returns the last user to be logged in, and whether they still were when the site last said.
+// LastUser returns the most recently logged-in user, and whether the site last reported that user as logged in.
 func (s *Session) LastUser() (id string, loggedIn bool) {
 	k := s.last()
 	return k.Identity.UserID, k.LoggedIn
 }
 
-// User returns who is logged in, asking the site only if that is not known.
+// User returns the logged-in user's id. It contacts the site only if the id is not known.
 func (s *Session) User(ctx context.Context) (id string, err error) {
 	if err := s.identifying.take(ctx); err != nil {
 		return "", err
@@ -136,8 +136,8 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 	return status.Profile.UserID, nil
 }
 
-// ReadyCreator makes sure that somebody is logged in, and that the creator site's session,
-// which survives a logout on the main site, is not an earlier user's.
+// ReadyCreator ensures that a user is logged in and that the creator site's session belongs to that user.
+// That session survives a logout on the main site, so it could belong to an earlier user.
 func (s *Session) ReadyCreator(ctx context.Context) error {
 	userID, err := s.User(ctx)
 	if err != nil {

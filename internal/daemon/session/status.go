@@ -22,13 +22,13 @@ type Status struct {
 	LoggedIn   bool   `json:"loggedIn"`
 	Status     string `json:"status" about:"logged_in or logged_out"`
 	URLChecked string `json:"urlChecked"`
-	// Profile is nil when nobody is.
+	// Profile is nil when nobody is logged in.
 	Profile         *Profile `json:"profile,omitempty"`
 	Site            xhs.Site `json:"site" about:"xiaohongshu or rednote"`
 	CreatorLoggedIn *bool    `json:"creatorLoggedIn,omitempty" about:"absent until the creator site has been visited"`
 	Limits
 	LoginStep xhs.LoginStep `json:"loginStep,omitempty" about:"What a login in progress is waiting for"`
-	// Unchecked says why the site was not asked, if the profile is only remembered.
+	// Unchecked is set if the profile is cached. It says why the site was not contacted.
 	Unchecked error `json:"-"`
 }
 
@@ -36,7 +36,7 @@ func (s *Session) profileOf(who xhs.Identity) *Profile {
 	return &Profile{UserID: who.UserID, ProfileURL: s.WWW.ProfileURL(xhs.Ref{ID: who.UserID}), Nickname: who.Nickname, XHSNumber: who.RedID}
 }
 
-// LastProfile returns who was logged in when the site last said, or nil.
+// LastProfile returns the profile that the site last reported as logged in, or nil.
 func (s *Session) LastProfile() *Profile {
 	if k := s.last(); k.LoggedIn {
 		return s.profileOf(k.Identity)
@@ -49,8 +49,7 @@ func withheld(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
 
-// Status asks the site who is logged in. While a login is in progress its page
-// answers instead, since a second page would ask for a second code.
+// Status asks the site who is logged in. During a login it reads the login page instead, since a second page would request a second code.
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if step, pending := s.loginStep(ctx); pending {
 		status.LoginStep = step
@@ -64,7 +63,7 @@ func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	return s.complete(ctx, status)
 }
 
-// complete adds to a status all that is known without asking the site.
+// complete fills in the parts of a status that need no request to the site.
 func (s *Session) complete(ctx context.Context, status Status) (_ Status, err error) {
 	status.Status, status.Site = "logged_out", s.Site()
 	if status.Profile != nil {
@@ -89,7 +88,7 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 	if err := s.abandonLogin(ctx); err != nil {
 		return false, err
 	}
-	// A cookies.json may hold a login that no call has used yet, which must end on the site too.
+	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
 	_, missing := os.Stat(s.config.CookiesFile())
 	_, unadopted := s.AdoptCookiesFile(ctx)
 	if err := s.importing.take(ctx); err != nil {
@@ -111,7 +110,7 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 			return endedOnSite, err
 		}
 	}
-	// The profile also holds the site's storage and cached pages, which are the user's too.
+	// The browser profile also holds the site's storage and cached pages, which are user data too.
 	err = s.browser.Erase()
 	if s.adoptsCookiesFile() {
 		if removal := os.Remove(s.config.CookiesFile()); !errors.Is(removal, fs.ErrNotExist) {

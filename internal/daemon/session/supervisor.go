@@ -23,10 +23,10 @@ func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	return w.guard.Admit(ctx, cost...)
 }
 
-// checkOpenPages pauses the account if an open page has met a warning since its operation ended.
+// checkOpenPages pauses the account if an open page has received a warning since its operation ended.
 func (w supervisor) checkOpenPages(ctx context.Context) {
 	if p, warning := w.openPages.Warned(); warning != nil && w.guard.Paused() == nil {
-		_ = w.Finish(ctx, p, w.browser.Hold(), warning) // The pause says the same.
+		_ = w.Finish(ctx, p, w.browser.Hold(), warning) // The pause reports the same error.
 	}
 }
 
@@ -56,11 +56,11 @@ type challenges struct {
 	end      context.CancelFunc
 	watchers sync.WaitGroup
 	open     atomic.Int64
-	// dropSignIn stops watching the last sign-in that was left to the user, and waits for that.
+	// dropSignIn stops the watcher of the last sign-in that was left to the user, and waits for the watcher to exit.
 	dropSignIn atomic.Pointer[func()]
 }
 
-// watchChallenge keeps a page open until the pause ends, and ends that if the user passes the challenge.
+// watchChallenge keeps a challenge page open until the pause ends. It lifts the pause if the user passes the challenge.
 func (s *Session) watchChallenge(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithCancel(c.life)
@@ -79,7 +79,8 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 	})
 }
 
-// watchSignIn keeps the newest unfinished sign-in open for as long as a login waits. It is no warning, so nothing is paused.
+// watchSignIn keeps the newest unfinished sign-in open for as long as a login would wait.
+// A sign-in is not a warning, so the account is not paused.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithTimeout(c.life, s.config.LoginTimeout)
@@ -93,11 +94,11 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 		defer c.open.Add(-1)
 		defer release()
 		defer stop()
-		_ = p.AwaitPassed(ctx) // However it ends, the next call finds out from the site.
+		_ = p.AwaitPassed(ctx) // Whatever the outcome, the next call learns it from the site.
 	})
 }
 
-// The fixes are in the message, since a pause stores only that.
+// explainRefusal adds the suggested fixes to the error's message, since a pause stores only the message.
 func (s *Session) explainRefusal(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
@@ -125,10 +126,10 @@ func (s *Session) AwaitResume(ctx context.Context) error {
 	return s.guard.AwaitResume(ctx)
 }
 
-// Resume lifts the pause at the user's request, and reports whether there was one.
+// Resume lifts the pause at the user's request, and reports whether the account was paused.
 func (s *Session) Resume() bool { return s.resume("") }
 
-// resume forgets the open pages, since the user has dealt with their warnings.
+// resume lifts the pause and stops tracking the open pages, since the user has dealt with their warnings.
 func (s *Session) resume(reason xhs.Reason) bool {
 	s.openPages.Clear()
 	return s.guard.Resume(reason)
