@@ -122,8 +122,7 @@ func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messag
 	return checkTools(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client})
 }
 
-// checkTools asks for a session, which needs more of a proxy than the
-// sessionless protocol does.
+// checkTools lists the tools in a session, because sessions demand more of a proxy than the sessionless protocol does.
 func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "xhs-check", Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: sessionProtocol})
@@ -138,9 +137,8 @@ func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, er
 	return messages.New("protocol %s, tools listed: %d", session.InitializeResult().ProtocolVersion, len(list.Tools)), nil
 }
 
-// A probe is the [http.RoundTripper] of one step. It sends the token to the
-// server under test and nowhere else, and keeps the first refusal, which says
-// more than the SDK's error does.
+// A probe is the [http.RoundTripper] of one step. It sends the token only to the server under test.
+// It keeps the first refusal, which is more informative than the SDK's error.
 type probe struct {
 	next  http.RoundTripper
 	base  *url.URL
@@ -221,7 +219,7 @@ func printable(text string) string {
 	}, text))
 }
 
-// printableError is an error as a message argument, which may quote the server.
+// printableError wraps an error for use as a message argument, since the error may quote the server.
 type printableError struct{ error }
 
 func (e printableError) Unwrap() error { return e.error }

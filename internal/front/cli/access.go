@@ -72,7 +72,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 			}{token, added}, err
 		}),
 	}
-	// These are the client's, and not the settings of the same names.
+	// These flags apply to the API client. They are not the settings of the same names.
 	command.Flags().BoolVar(&terms.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
 	command.Flags().BoolVar(&terms.Approval, "approval", false, "make each of its writes wait for you")
 	command.Flags().StringVar(&tools, "tools", "", "offer it only these toolsets: any of read, engage, publish and insights")
@@ -111,7 +111,7 @@ func (a *app) grantCommand() *cobra.Command {
 	}
 }
 
-// levelOf reads a level by its number or name. Enter or yes takes the first, and anything else is a refusal.
+// levelOf parses an access level given by number or name. Enter or "yes" selects the first level, and anything else is a refusal.
 func levelOf(answer string, given bool) (level string, chosen bool) {
 	answer = strings.ToLower(cmp.Or(answer, "1"))
 	for i, level := range access.Levels {

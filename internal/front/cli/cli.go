@@ -1,4 +1,4 @@
-// Package cli is the command line.
+// Package cli implements the command line.
 package cli
 
 import (
@@ -29,7 +29,7 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// Parts are dependencies that a front may not import, so main supplies them.
+// Parts are dependencies that a front end may not import, so main supplies them.
 type Parts struct {
 	// Daemon runs an account's daemon in this process.
 	Daemon    func(context.Context, *config.Config, *slog.Logger) error
@@ -41,7 +41,7 @@ type app struct {
 	Streams
 	parts                  Parts
 	asJSON, asCSV, compact bool
-	// warnings are the command's own, to be shown with its result.
+	// warnings come from the command itself, and are shown with its result.
 	warnings []messages.Text
 
 	// These are set before a command runs.
@@ -81,12 +81,12 @@ func exitFor(kind xhs.Kind) exitCode {
 // Run runs a command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 	a := &app{Streams: streams, parts: parts, config: new(config.Config)}
-	// The help is in the user's language, which is needed before the flags are read.
+	// Help is shown in the user's language, so load the language before parsing the flags.
 	if settings, _ := config.Load(nil, os.Getenv); settings != nil {
 		a.config.Lang = settings.Lang
 	}
 	root := a.root()
-	// Clients start the server at every launch, and neither it nor its daemon needs these.
+	// Skip these for the server and its daemon, which do not need them. Clients start the server at every launch.
 	if len(args) > 0 && args[0] != "mcp" && args[0] != "daemon" {
 		a.addToolCommands(root)
 	}

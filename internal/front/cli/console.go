@@ -30,7 +30,7 @@ func (a *app) consoleCommand() *cobra.Command {
 			return a.show("console", result)
 		},
 	}
-	// These are not the settings of the same names, which belong to the MCP server.
+	// These flags are not the settings of the same names, which apply to the MCP server.
 	command.Flags().StringVar(&address.Host, "host", protocol.Loopback, "the address to listen on")
 	command.Flags().Uint16Var(&address.Port, "port", 0, "the port to listen on (default: a free one)")
 	command.AddCommand(a.endDeviceCommand(), &cobra.Command{

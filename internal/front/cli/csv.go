@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// offerCSV gives --csv to the command of a tool that pages through a list.
+// offerCSV adds the --csv flag to the command of a tool that returns a paged list.
 func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 	if !slices.ContainsFunc(t.Params(), func(p catalogue.Field) bool { return p.Name == "cursor" }) {
 		return
@@ -78,7 +78,7 @@ func spreadsheet(items []json.RawMessage) string {
 	rows := make([]map[string]string, len(items))
 	for i, item := range items {
 		rows[i] = map[string]string{}
-		// A column that earlier items lacked goes after the one that it follows in this item.
+		// Insert a new column after the column that precedes it in this item.
 		at := 0
 		flatten("", item, func(path string, value json.RawMessage) {
 			if known := slices.Index(columns, path); known >= 0 {
@@ -107,7 +107,8 @@ func spreadsheet(items []json.RawMessage) string {
 	return out.String()
 }
 
-// cell writes a time as a spreadsheet reads it, a list of texts one to a line, and any other list as JSON.
+// cell formats a value for a spreadsheet: a time in a form that spreadsheets parse, a list of strings one per line, and
+// any other list as JSON.
 func cell(column string, value json.RawMessage) string {
 	var (
 		text         string
@@ -128,15 +129,15 @@ func cell(column string, value json.RawMessage) string {
 }
 
 var (
-	// longInteger has more digits than the 15 that a spreadsheet keeps.
+	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
-	// misread matches text that a spreadsheet would run as a formula, or damage by reading it as
-	// a number: a long one, one with a leading zero, or a hexadecimal id whose only letter is e.
+	// misread matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.
+	// The latter covers long numbers, numbers with a leading zero, and hexadecimal ids whose only letter is e.
 	misread = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
-// escapeCell puts an apostrophe before text that would be misread. Text that begins
-// with one gets another, so that a program can always take the first away.
+// escapeCell puts an apostrophe before text that would be misread.
+// Text that already begins with an apostrophe gets another, so that a program can always strip the first.
 func escapeCell(text string) string {
 	text = xhs.Printable(text)
 	if misread().MatchString(text) {
@@ -145,7 +146,8 @@ func escapeCell(text string) string {
 	return text
 }
 
-// quoted also quotes semicolons and tabs, unlike encoding/csv, since some spreadsheets start a new cell there.
+// quoted quotes a cell if necessary.
+// Unlike encoding/csv, it also quotes cells with semicolons or tabs, which some spreadsheets treat as separators.
 func quoted(cell string) string {
 	if !strings.ContainsAny(cell, "\",;\t\n") {
 		return cell

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// userCommands are the decisions that only the user may take. No tool has them.
+// userCommands returns the commands for decisions that only the user may make. No tool offers them.
 func (a *app) userCommands() []*cobra.Command {
 	return []*cobra.Command{a.decideCommand(true), a.decideCommand(false), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
 }
@@ -41,7 +41,7 @@ func (a *app) act(ctx context.Context, view, route string, body []byte) error {
 func (a *app) resolveCommand() *cobra.Command {
 	var done string
 	var notSent bool
-	// pflag takes an optional value only after an equals sign, so an id after a space arrives as a word.
+	// pflag accepts an optional value only after an equals sign, so an id after a space arrives as a positional argument.
 	const bare = "yes"
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
@@ -92,7 +92,7 @@ func (a *app) decideCommand(approve bool) *cobra.Command {
 	return command
 }
 
-// confirm shows the job itself, since the user may know it only from what the assistant told them.
+// confirm shows the job before asking, since the user may know only what the assistant said about it.
 func (a *app) confirm(ctx context.Context, jobID string) error {
 	question, err := a.link.Question(ctx, jobID)
 	if err != nil {

@@ -22,7 +22,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor [--live] [--notify] [--report [FILE]]",
 		Short: "Check this machine, and say how to fix what is wrong",
 		Args: func(command *cobra.Command, words []string) error {
-			// pflag takes an optional value only after an equals sign.
+			// pflag accepts an optional value only after an equals sign.
 			if report == defaultReport {
 				return argCount(0, 1)(command, words)
 			}

@@ -52,13 +52,13 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	return result
 }
 
-// advance stops at 99%, since a full bar would stay on the screen.
+// advance updates the progress bar. It stops at 99%, since a full bar would stay on the screen.
 func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
 	bar.Describe(xhs.Printable(a.user().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 
-// progressBar draws only on a terminal.
+// progressBar returns a progress bar that is drawn only on a terminal.
 func (a *app) progressBar() *progressbar.ProgressBar {
 	out := io.Discard
 	if isTerminal(a.Err) {

@@ -34,7 +34,7 @@ type commandGroup struct {
 	Commands []*cobra.Command
 }
 
-// groupsOf sorts the root's commands by task. Any other command has one group.
+// groupsOf groups the root's subcommands by task. The subcommands of any other command form a single group.
 func groupsOf(parent *cobra.Command) (groups []commandGroup) {
 	rest := slices.DeleteFunc(slices.Clone(parent.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
 	if parent.HasParent() {

@@ -73,7 +73,7 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 	}
 }
 
-// ask reads a line, which is empty if none is given.
+// ask prints a question and reads one line. It returns "" if there is no answer.
 func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Text) string {
 	line, _ := a.answer(ctx, typed, question)
 	return line

@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// views are how a terminal shows the results of commands that are not tools.
+// views holds the templates that format the results of commands that are not tools.
 //
 //go:embed views
 var views embed.FS
@@ -36,14 +36,14 @@ func isTerminal(stream any) bool {
 
 func (a *app) wantsText() bool { return !a.asJSON && !a.compact && isTerminal(a.Out) }
 
-// reply begins a result that the command makes itself, with its warnings so far.
+// reply starts a result that the command builds itself, and adds the warnings so far.
 func (a *app) reply() protocol.Reply {
 	reply := protocol.Reply{Reader: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
 	reply.Warn(a.warnings...)
 	return reply
 }
 
-// user returns the audience for terminal output, which a server also prints.
+// user returns the audience for terminal output. A server prints such output too.
 func (a *app) user() messages.Audience {
 	reader := a.config.Audience
 	reader.Terminal, reader.Lang = true, a.config.Lang
@@ -90,10 +90,10 @@ func (a *app) printJSON(data []byte) {
 	fmt.Fprintln(a.Out, escapeJSON(out.String(), codePage() != utf8CodePage && !isTerminal(a.Out)))
 }
 
-// utf8CodePage is the number by which Windows knows UTF-8.
+// utf8CodePage is the Windows code page number of UTF-8.
 const utf8CodePage = 65001
 
-// escapeJSON escapes the control characters U+007F to U+009F, which JSON allows but a terminal obeys.
+// escapeJSON escapes the control characters U+007F to U+009F, which JSON allows but a terminal interprets.
 // With asciiOnly it escapes all non-ASCII characters.
 func escapeJSON(text string, asciiOnly bool) string {
 	var safe strings.Builder

@@ -15,12 +15,12 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// maxPostFile bounds the reading; package postfile has the real limit.
+// maxPostFile limits how much is read. Package postfile enforces the real limit.
 const maxPostFile = 1 << 20
 
 func (a *app) mediaRules() media.Rules { return draft.MediaRules(a.config, a.config.Policy) }
 
-// readPostFile reads the named file, or standard input for "-". The user names it, so it may be any file.
+// readPostFile reads the named file, or standard input for "-". Any file is allowed, since the user named it.
 func (a *app) readPostFile(name string) (catalogue.PostFile, error) {
 	text, err := a.readFile(name, maxPostFile)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 type qrStyle int
 
 const (
-	// plainBlocks suit what is not a terminal, if it is shown light on dark.
+	// plainBlocks is for output that is not a terminal. It assumes light text on a dark background.
 	plainBlocks qrStyle = iota
 	// colouredBlocks look the same in every theme.
 	colouredBlocks
@@ -25,7 +25,7 @@ const (
 	colouredSpaces
 )
 
-// Themes change the first sixteen colours, and leave these alone.
+// Terminal themes change only the first sixteen colours, so these colours are fixed.
 const (
 	whiteOnBlack = "\x1b[38;5;231;48;5;16m"
 	onWhite      = "\x1b[48;5;231m"
@@ -33,7 +33,7 @@ const (
 	usualColours = "\x1b[0m"
 )
 
-// eastAsianCodePages are those for Japanese, simplified Chinese, Korean and traditional Chinese.
+// eastAsianCodePages are the code pages for Japanese, simplified Chinese, Korean and traditional Chinese.
 var eastAsianCodePages = []uint32{932, 936, 949, 950}
 
 func qrStyleFor(out io.Writer) qrStyle {

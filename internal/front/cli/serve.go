@@ -22,7 +22,7 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// leaveTimeout is how long an HTTP front waits for the daemon that it stops.
+// leaveTimeout is how long an HTTP front end waits for the daemon to stop.
 const leaveTimeout = 20 * time.Second
 
 func (a *app) serveCommand() *cobra.Command {
@@ -74,7 +74,7 @@ func (a *app) serveStdio(ctx context.Context) error {
 	return nil
 }
 
-// freeMemoryWhenIdle returns memory to the system after each burst of requests, since a front often idles for hours.
+// freeMemoryWhenIdle returns memory to the system after each burst of requests, since a front end often idles for hours.
 func freeMemoryWhenIdle(s *mcp.Server) (stop func() bool) {
 	const quiet = 2 * time.Second
 	timer := time.AfterFunc(quiet, debug.FreeOSMemory)
@@ -104,7 +104,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	defer clientStore.Close()
 	clients := a.clients(clientStore, options.Public())
 	options.Clients = clients
-	// Near this limit, the garbage of one large body is collected before the next is read.
+	// Near this limit, the runtime frees one large body before the next is read.
 	debug.SetMemoryLimit(512 << 20)
 	listening, err := transport.Listen(a.mcpServer(a.gateway), options)
 	if err != nil {
@@ -138,7 +138,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	return nil
 }
 
-// clients offers OAuth only on https, since its secrets would otherwise travel unencrypted.
+// clients sets up the API clients. It offers OAuth only over https, since OAuth's secrets would otherwise travel unencrypted.
 func (a *app) clients(clientStore *access.ClientStore, public string) *remote.Clients {
 	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.mcpServer, Public: public, Log: a.logger(false)}
 	if strings.HasPrefix(public, "https://") {

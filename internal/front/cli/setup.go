@@ -125,8 +125,8 @@ func (a *app) printEntry(client setup.Client, file string, server setup.Server) 
 	return err
 }
 
-// serverEntry describes how to start this program again, on the same data and
-// with the settings given as flags, from a client that has another environment.
+// serverEntry describes how a client should start this program: on the same data, and with the settings that were given as flags.
+// The entry must work in the client's environment, which differs from this shell's.
 func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, error) {
 	program, err := os.Executable()
 	if err != nil {

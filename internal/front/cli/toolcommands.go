@@ -68,7 +68,7 @@ func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// declare makes a command with a flag for each of a tool's arguments, and a function that reads those given.
+// declare builds a command with a flag for each of a tool's arguments. It also returns a function that reads the given arguments.
 func (a *app) declare(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
 	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
@@ -131,7 +131,7 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read f
 	}
 }
 
-// flagText returns a flag's value, with a line for each time that it was repeated.
+// flagText returns a flag's value. A repeated flag gives one line per occurrence.
 func flagText(flag *pflag.Flag) string {
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		return strings.Join(list.GetSlice(), "\n")
@@ -170,7 +170,7 @@ func (a *app) callCommand() *cobra.Command {
 	}
 }
 
-// maxArguments is the size of the largest request that a server takes.
+// maxArguments is the size of the largest request that a server accepts.
 const maxArguments = 64 << 20
 
 func (a *app) toolsCommand() *cobra.Command {

@@ -38,7 +38,7 @@ func unknownCommand(parent *cobra.Command, word string) messages.Text {
 	return message
 }
 
-// usageError turns an error in the command line, which may be cobra's or pflag's, into a message.
+// usageError converts a command-line error, which may come from cobra or pflag, into a message.
 func usageError(command *cobra.Command, args []string, err error) messages.Text {
 	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		return messages.New("unknown flag: %s", withDashes(e.GetSpecifiedName()))

@@ -41,7 +41,7 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	return nil
 }
 
-// agrees asks until it understands the answer. The end of input is never a yes.
+// agrees repeats a yes-or-no question until it understands the answer. The end of input never counts as yes.
 func (w wizard) agrees(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
 	if byDefault {

@@ -13,7 +13,7 @@ import (
 
 const probeTimeout = time.Minute
 
-// checkBrowser really starts the browser, since only that shows a missing library, sandbox, display or font.
+// checkBrowser starts the browser, since that is the only way to detect a missing library, sandbox, display or font.
 func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()

@@ -54,7 +54,7 @@ func diagnosis(checks ...Check) *Diagnosis {
 	return &Diagnosis{Version: xhs.Version, System: runtime.GOOS + "/" + runtime.GOARCH, Checks: checks}
 }
 
-// BadSettings is the diagnosis when the settings, on which every other check depends, cannot be read.
+// BadSettings returns the diagnosis for settings that cannot be read. Every other check depends on the settings.
 func BadSettings(err error) *Diagnosis { return diagnosis(failed("settings", err)) }
 
 func (d *Diagnosis) Err() error {
@@ -64,7 +64,7 @@ func (d *Diagnosis) Err() error {
 	return nil
 }
 
-// BugReport returns the diagnosis as JSON in English, with nothing in it that comes from the user or the site.
+// BugReport returns the diagnosis as JSON, in English. It contains no data from the user or the site.
 func (d *Diagnosis) BugReport() ([]byte, error) {
 	public := diagnosis()
 	for _, c := range d.Checks {

@@ -21,10 +21,10 @@ import (
 
 const proxyTimeout = 3 * time.Second
 
-// Overrides checks the site.toml at a path, and names the entries that it changes.
+// Overrides validates the site.toml at path, and returns the names of the entries that the file overrides.
 type Overrides func(path string) ([]string, error)
 
-// Examine checks this machine. It starts no daemon and asks nothing of the site.
+// Examine checks this machine. It does not start a daemon or contact the site.
 func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Overrides) *Diagnosis {
 	folder := checkFolder(c)
 	d := diagnosis(checkSettings(c), checkTable(c, overrides), folder)

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// warningBytes are kept free for the warnings that say what was left out.
+	// warningBytes is the space reserved for the warnings that say what was left out.
 	warningBytes = 2_000
 	// smallestSide is the smallest useful size of a picture, in pixels.
 	smallestSide = 320
@@ -74,10 +74,10 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 	}
 }
 
-// textShare is how many characters of a text are kept for each item of a list.
+// textShare is how many characters of a string abridge keeps for each list item that it keeps.
 const textShare = 16
 
-// abridge keeps the start of each text, list and object in a decoded JSON value.
+// abridge keeps the start of each string, list and object in a decoded JSON value.
 func abridge(value any, keep int) any {
 	switch v := value.(type) {
 	case string:
@@ -100,13 +100,13 @@ func abridge(value any, keep int) any {
 	return value
 }
 
-// fitPictures scales all pictures down alike until they fit the room, and then leaves out the last ones.
+// fitPictures scales all pictures down equally to fit in room bytes. If that is not enough, it drops pictures from the end.
 func fitPictures(whole []xhs.Picture, room int) (pictures []xhs.Picture, warnings []string) {
 	pictures = slices.Clone(whole)
 	longest := longestSide(whole)
 	side := longest
 	for size := picturesSize(pictures); size > room && side > smallestSide; size = picturesSize(pictures) {
-		// A JPEG's size goes roughly by its area. Aiming a little lower saves a round.
+		// A JPEG's size is roughly proportional to its area. Aiming a little lower saves an iteration.
 		side = max(smallestSide, int(0.9*float64(side)*math.Sqrt(float64(max(room, 0))/float64(size))))
 		for i, picture := range whole {
 			if smaller, err := media.Shrink(picture.Data, side); err == nil && len(smaller.Data) < len(pictures[i].Data) {
@@ -137,7 +137,7 @@ func picturesSize(pictures []xhs.Picture) (size int) {
 
 func longestSide(pictures []xhs.Picture) (side int) {
 	for _, picture := range pictures {
-		header, _, _ := image.DecodeConfig(bytes.NewReader(picture.Data)) // One that cannot be read cannot be scaled either.
+		header, _, _ := image.DecodeConfig(bytes.NewReader(picture.Data)) // An unreadable picture cannot be scaled either.
 		side = max(side, header.Width, header.Height)
 	}
 	return side

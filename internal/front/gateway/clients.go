@@ -11,13 +11,13 @@ import (
 // codex is the name that Codex gives in its handshake, and the start of its User-Agent.
 const codex = "codex-mcp-client"
 
-// hidesPictures reports whether the client gives its model a result's structuredContent
-// in place of its content, where the pictures are.
+// hidesPictures reports whether the client hides pictures from its model.
+// Such a client passes on a result's structuredContent instead of its content, which holds the pictures.
 func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	if info := request.ClientInfo(); info != nil && info.Name == codex {
 		return true
 	}
-	// A server that opens no sessions has forgotten the handshake.
+	// A sessionless server does not remember the handshake.
 	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codex)
 }
 

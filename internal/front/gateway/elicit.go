@@ -40,7 +40,7 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 	if err != nil {
 		return withWarning(answer, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
 	}
-	// The state comes back unverified, so it is only a key to what this process remembers.
+	// The client returns the state unverified, so the state is only a key to data held in this process.
 	state := rand.Text()
 	g.asked.Store(state, question{t.Name, job.JobID})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.asked.Delete(state) })
@@ -59,7 +59,7 @@ func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
 	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Header](r), footer, json.RawMessage(protocol.JSON(r)))
 }
 
-// applyDecision records the user's answer and returns the job's state. Without a yes or a no, the job keeps waiting.
+// applyDecision records the user's answer and returns the job's state. If the answer is neither yes nor no, the job keeps waiting.
 func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
 	stored, open := g.asked.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
@@ -75,7 +75,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
 	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}); err != nil {
-		// The job is still reported, since it may have been decided elsewhere, and a failure here would invite a second write.
+		// Still report the job: it may have been decided elsewhere, and a failure here would prompt the caller to write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}
 	} else {
@@ -85,7 +85,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	return g.Call(ctx, call)
 }
 
-// decision reads the user's yes or no from a filled form. A decline is neither, since some clients decline without asking anyone.
+// decision reads the user's yes or no from a submitted form. A decline is neither, since some clients decline without asking the user.
 func decision(response any) (approve, decided bool) {
 	if answer, ok := response.(*mcp.ElicitResult); ok && answer != nil && answer.Action == "accept" {
 		approve, decided = answer.Content[approvalField].(bool)

@@ -1,4 +1,4 @@
-// Package gateway offers the catalogue to a front's clients, checks their calls, and has the daemon run them.
+// Package gateway offers the tools to a front end's clients, validates their calls, and forwards the calls to the daemon.
 package gateway
 
 import (
@@ -39,11 +39,11 @@ type Backend interface {
 type Gateway struct {
 	Config  *config.Config
 	Backend Backend
-	// Approver is set only where the client runs on the user's own machine, and may be asked for their approval.
+	// Approver is set only if the client runs on the user's machine, and so may be used to ask for the user's approval.
 	Approver Approver
-	// OriginOf is set where requests come over HTTP.
+	// OriginOf is set if requests come over HTTP.
 	OriginOf func(mcp.Request) protocol.Origin
-	// APIClient is the named client that this gateway serves, if it serves only one.
+	// APIClient is set if this gateway serves a single API client.
 	APIClient *access.APIClient
 	// Revoked, if set, is done once that client has been revoked.
 	Revoked context.Context
@@ -86,7 +86,7 @@ func forbids(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
-// Call checks a call and has the daemon run it. Every outcome is a result.
+// Call validates a call and forwards it to the daemon. Failures are returned as results too.
 func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallToolResult {
 	t := catalogue.Lookup(request.Name)
 	if t == nil {
@@ -101,7 +101,7 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	}
 	object := g.withoutPaths(protocol.JSON(answer))
 	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, answer.Content[min(1, len(answer.Content)):])
-	// The text is used again so that numbers and the order of keys stay exact.
+	// Reuse the JSON text, so that numbers and key order stay exact.
 	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: answer.IsError}
 }
 
@@ -117,7 +117,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		policy = g.APIClient.Policy().Tightened(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
 	}
-	// Without a working directory a relative path stays so, and the daemon refuses it.
+	// If Getwd fails, a relative path stays relative, and the daemon rejects it.
 	dir, _ := os.Getwd()
 	arguments, ignored, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), dir)
 	if err != nil {
@@ -134,7 +134,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	return g.send(ctx, t, request)
 }
 
-// policyFor returns the front's policy at start, plus any restrictions added to config.toml since.
+// policyFor returns the front end's startup policy, plus any restrictions added to config.toml since.
 // If that file cannot be read, only reads are allowed.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	now, err := g.Config.Reload()
@@ -190,7 +190,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 }
 
 func encoded(schema any) json.RawMessage {
-	data, _ := json.Marshal(schema) // A schema holds only text and flags.
+	data, _ := json.Marshal(schema) // A schema holds only strings and booleans.
 	return data
 }
 

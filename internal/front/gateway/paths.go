@@ -16,14 +16,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// withoutPaths removes the server's paths from JSON that is on its way to an API client. Every result and resource
-// passes through it, so no tool needs to know. The user's own clients get the JSON as it is.
+// withoutPaths removes the server's file paths from JSON that is sent to an API client.
+// Every result and resource passes through it, so tools need not remove paths themselves. The user's own clients get the JSON unchanged.
 func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 	if g.APIClient == nil {
 		return value
 	}
 	g.pathsOnce.Do(func() {
-		home, _ := os.UserHomeDir() // An unknown folder is empty, and is left out.
+		home, _ := os.UserHomeDir() // If this fails, home is empty and is skipped.
 		workDir, _ := os.Getwd()
 		c := g.Config
 		known := []string{c.Home, c.Audience.Program, c.Daemon.BrowserPath, home, workDir, os.TempDir()}
@@ -34,11 +34,12 @@ func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 }
 
 // pathFilter drops the values that are paths on this machine, and masks the paths in the product's own messages.
-// It leaves the site's text alone, which may well quote a path.
+// It does not change text from the site, which may quote a path.
 type pathFilter struct {
-	// roots are the known files and folders, longest first. Knowing them lets a path have spaces or a single element.
+	// roots are the known files and folders, longest first.
+	// A path under a known root is recognised even if it has spaces or only one element.
 	roots []string
-	// inMessage matches a path in three groups: the character before it, its root if that is known, and the rest.
+	// inMessage matches a path. Its three groups are the preceding character, the root if it is a known root, and the rest.
 	inMessage *regexp.Regexp
 }
 
@@ -69,7 +70,7 @@ func newPathFilter(known []string) *pathFilter {
 		// A slash that follows a word or another slash is part of a URL or of prose.
 		before = `(^|[^\pL\pN_./\\…-])`
 		inPath = `[^\s"'\x60(),;，。：；（）“”]`
-		// Any other path has two elements at least, unlike a route such as /files.
+		// Any other path must have at least two elements, so that a route such as /files does not match.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 	)
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
@@ -96,7 +97,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 	return value, true
 }
 
-// filterMembers is filter for an object or a list, whose items count as being under its key.
+// filterMembers is filter for an object or a list. A list's items inherit the list's key.
 func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMessage bool) json.RawMessage {
 	var kept [][]byte
 	add := func(label []byte, key string, member json.RawMessage) {
@@ -119,7 +120,7 @@ func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMess
 	return slices.Concat(container[:1], bytes.Join(kept, []byte(",")), container[len(container)-1:])
 }
 
-// isPath reports whether a whole value is a path under a known root, and not a sentence that begins with one.
+// isPath reports whether the whole value is a path under a known root, rather than a sentence that begins with such a path.
 func (f *pathFilter) isPath(text, key string) bool {
 	return slices.ContainsFunc(f.roots, func(root string) bool {
 		rest, found := strings.CutPrefix(text, root)

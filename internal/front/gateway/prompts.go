@@ -13,7 +13,7 @@ import (
 // prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
 type prompt struct {
 	mcp.Prompt
-	// needs are the tools that it requires.
+	// needs lists the tools that the prompt requires.
 	needs []string
 }
 

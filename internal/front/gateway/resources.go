@@ -57,7 +57,7 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 	}
 }
 
-// maxResourceBytes is enough for a card or a photo. A video is for GET /files.
+// maxResourceBytes is enough for a card or a photo. Videos must be fetched with GET /files.
 const maxResourceBytes = 8 << 20
 
 func (g *Gateway) Uploads() files.Store {
@@ -78,7 +78,7 @@ func (g *Gateway) readFile(_ context.Context, request *mcp.ReadResourceRequest) 
 	}
 	data, err := io.ReadAll(file)
 	if err != nil {
-		// The error names the file's path.
+		// Do not pass the error on, since it contains the file's path.
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the server could not read the file"}
 	}
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: mimetype.Detect(data).String(), Blob: data}}}, nil
@@ -91,7 +91,7 @@ type cookieFile struct {
 	LastModified int64  `json:"lastModified,omitempty"`
 }
 
-// cookieFile describes the file that is waiting to be imported or else the browser's own.
+// cookieFile describes the cookie file that is waiting to be imported. If there is none, it describes the browser's cookie file.
 func (g *Gateway) cookieFile() cookieFile {
 	for _, path := range []string{g.Config.CookiesFile(), g.Config.CookieJar()} {
 		if info, err := os.Stat(path); err == nil {

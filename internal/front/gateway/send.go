@@ -14,10 +14,10 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// jobAnswerTimeout is how long the daemon has to report a job's state after a revocation. It cancels an unsent job.
+// jobAnswerTimeout is how long the daemon has to report a job's state after a revocation. The daemon cancels an unsent job.
 const jobAnswerTimeout = 3 * time.Second
 
-// send has the daemon run a call. If a job may still be running, a failure is reported as an unknown outcome.
+// send forwards a call to the daemon. If a job may still be running, a failure is reported as an unknown outcome.
 func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
 	if g.isRevoked() {
 		return nil, errRevoked()
@@ -48,7 +48,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	return answer, err
 }
 
-// jobOf returns the id of the job that a call makes or names, if any.
+// jobOf returns the id of the job that a call creates or refers to, if any.
 func jobOf(t *catalogue.Tool, request protocol.Request) string {
 	if t.Effect.Writes != "" {
 		return xhs.JobID(request.Caller.CallID)
@@ -72,7 +72,7 @@ func errRevoked() error {
 
 func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }
 
-// untilRevoked ends a call when its client is revoked: a read at once, and one about a job after [jobAnswerTimeout].
+// untilRevoked returns a context that ends when the client is revoked. For a call that has a job, it ends [jobAnswerTimeout] later.
 func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
 	if g.Revoked == nil {

@@ -23,7 +23,7 @@ const (
 	viewType       = "text/html;profile=mcp-app"
 )
 
-// viewFiles hold one frame for all views, and a script for each.
+// viewFiles holds the page frame that all views share, and one script per view.
 //
 //go:embed views
 var viewFiles embed.FS
@@ -34,7 +34,7 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return can != nil && can.Extensions[viewsExtension] != nil
 }
 
-// readerOf returns the audience of a call's result. The user reads a view, so that is in their language.
+// readerOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
 func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
 	reader := g.Reply().Reader
 	if request.Caller.HasViews && t.View != "" {
@@ -48,7 +48,7 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 		if t.View == "" {
 			continue
 		}
-		// A view that declares no domain gets no network from its host.
+		// The host gives no network access to a view that declares no domain.
 		meta := mcp.Meta{"ui": map[string]bool{"prefersBorder": true}}
 		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewType, Meta: meta},
 			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -95,7 +95,7 @@ func translationsFor(script string) string {
 	return string(data)
 }
 
-// placeViews lists the views after the other resources, or leaves them out for a client that cannot show them.
+// placeViews lists the views after the other resources, or omits them for a client that cannot show them.
 func placeViews(list *mcp.ListResourcesResult, shown bool) {
 	var views, others []*mcp.Resource
 	for _, r := range list.Resources {

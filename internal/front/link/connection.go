@@ -23,11 +23,11 @@ const (
 	// origin is a placeholder: every connection goes to the socket.
 	origin       = "http://localhost"
 	helloTimeout = 5 * time.Second
-	// maxResult is above a result with eighteen attached images.
+	// maxResult is large enough for a result with eighteen attached images.
 	maxResult = 64 << 20
 )
 
-// connection links a front to one daemon process.
+// connection links a front end to one daemon process.
 type connection struct {
 	hello  protocol.Hello
 	client *http.Client
@@ -39,7 +39,7 @@ type connection struct {
 	warnedOfTie atomic.Bool
 }
 
-// dial connects to the running daemon and reads its hello. It fails if there is none.
+// dial connects to the running daemon and reads its hello. It fails if no daemon is running.
 func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	socket, err := os.ReadFile(paths.Address())
 	if err != nil {
@@ -73,7 +73,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		c.close()
 		return nil, messages.Errorf("reading the daemon's greeting: %v", err)
 	}
-	// A copy of an account's folder has the original's address in it.
+	// A copy of an account's folder still contains the address of the original's daemon.
 	if !config.SameFile(cmp.Or(c.hello.Folder, paths.Dir), paths.Dir) {
 		c.close()
 		return nil, messages.Errorf("the daemon serves another folder")
@@ -100,7 +100,7 @@ func (c *connection) send(ctx context.Context, method, route string, body io.Rea
 	return c.client.Do(request)
 }
 
-// stop asks the daemon to stop if the condition holds, and waits until it has.
+// stop asks the daemon to stop if the condition holds, and waits until it has stopped.
 func (c *connection) stop(ctx context.Context, condition string) (stopped bool, err error) {
 	response, err := c.send(ctx, http.MethodPost, protocol.RouteStop+"?if="+condition, nil)
 	if err == nil {
@@ -109,7 +109,7 @@ func (c *connection) stop(ctx context.Context, condition string) (stopped bool, 
 			return false, nil
 		}
 	}
-	// An error means that it was already stopping.
+	// An error means that the daemon was already stopping.
 	select {
 	case <-c.gone:
 		return true, nil
@@ -127,7 +127,7 @@ func (c *connection) alive() bool {
 	}
 }
 
-// close waits for the calls that are under way.
+// close waits for the calls in progress, and then disconnects.
 func (c *connection) close() {
 	if c.tools != nil {
 		c.tools.Close()

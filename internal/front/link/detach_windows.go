@@ -13,7 +13,7 @@ func detached() []*syscall.SysProcAttr {
 	return []*syscall.SysProcAttr{{CreationFlags: apart | windows.CREATE_BREAKAWAY_FROM_JOB}, {CreationFlags: apart}}
 }
 
-// windowless is the way to start a process that shows nothing on the screen.
+// windowless returns the attributes that start a process without a window.
 func windowless() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
 }

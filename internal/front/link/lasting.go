@@ -13,7 +13,7 @@ var (
 	homebrewVersion = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
 	caskVersion     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
 	scoopVersion    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
-	// Only a global install by npm puts the platform's package inside the launcher's, where an upgrade replaces it.
+	// Only a global npm install puts the platform package inside the launcher package, where an upgrade replaces it.
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 

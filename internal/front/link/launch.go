@@ -15,12 +15,12 @@ import (
 const (
 	startTimeout = 20 * time.Second
 	dialInterval = 5 * time.Millisecond
-	// respawnInterval paces new tries while another process holds the lock but does not serve.
+	// respawnInterval is the delay between attempts while another process holds the lock but is not serving.
 	respawnInterval = 300 * time.Millisecond
 )
 
-// Launch runs in the intermediate process. It starts a daemon, and returns when the one that holds
-// the account's lock is serving, or with the reason why it failed.
+// Launch runs in the intermediate process and starts a daemon.
+// It returns once the daemon that holds the account's lock is serving, or returns the reason why the start failed.
 func Launch(ctx context.Context, c *config.Config) error {
 	if err := c.Prepare(); err != nil {
 		return err
@@ -56,8 +56,8 @@ func Launch(ctx context.Context, c *config.Config) error {
 	}
 }
 
-// spawn starts a daemon that shares no stream, folder or process group with
-// this process. One that finds the lock taken exits without an error.
+// spawn starts a daemon that shares no stream, folder or process group with this process.
+// If the lock is already held, that daemon exits without an error.
 func spawn(c *config.Config) (exited <-chan error, err error) {
 	programs, err := daemonPrograms(c.Paths)
 	if err != nil {
@@ -75,7 +75,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
 			command.Env = append(c.DaemonEnv(), protocol.TiedVariable+"="+strconv.FormatBool(i > 0))
 			if err = command.Start(); err == nil {
-				// This reaps the daemon, and so ends with it or with this process.
+				// This goroutine reaps the daemon, so it ends when the daemon or this process exits.
 				done := make(chan error, 1)
 				go func() { done <- command.Wait() }()
 				return done, nil
@@ -85,8 +85,8 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 	return nil, err
 }
 
-// daemonPrograms lists the files that the daemon can run from, best first. Windows cannot replace
-// the file of a running program, so there a copy comes first.
+// daemonPrograms lists the executables that the daemon can run from, best first.
+// On Windows a copy comes first, because Windows cannot replace the file of a running program.
 func daemonPrograms(paths config.Paths) ([]string, error) {
 	program, err := os.Executable()
 	if err == nil && runtime.GOOS == "windows" {

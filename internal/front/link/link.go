@@ -21,13 +21,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// callTimeout guards against a frozen daemon. A working one answers within 45 s.
+// callTimeout guards against a frozen daemon. A working daemon responds within 45 s.
 const callTimeout = 55 * time.Second
 
 var tiedWarning = messages.New("The client that started the daemon keeps it in a Windows job, so closing that client may end it, "+
 	"with any write under way. To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
-// Link is a front's client of the daemon. It is safe for concurrent use.
+// Link is a front end's client of the daemon. It is safe for concurrent use.
 type Link struct {
 	config *config.Config
 	build  protocol.Build
@@ -37,11 +37,11 @@ type Link struct {
 	// turn guards current and ours. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
 	turn    *semaphore.Weighted
 	current *connection
-	// ours is set if this front started the current daemon, which then never needs replacing.
+	// ours is set if this front end started the current daemon, which then never needs replacing.
 	ours bool
 
 	progress listeners
-	// closing are the connections that were dropped, until their last calls have ended.
+	// closing tracks the dropped connections until their last calls have ended.
 	closing sync.WaitGroup
 }
 
@@ -68,8 +68,8 @@ func (l *Link) drop() {
 	}
 }
 
-// connect returns the daemon, starting one if there is none and replacing an
-// older build as soon as that has nothing under way.
+// connect returns a connection to the daemon, and starts a daemon if none is running.
+// It replaces an older build once that daemon has no work in progress.
 func (l *Link) connect(ctx context.Context) (*connection, error) {
 	if l.turn.Acquire(ctx, 1) != nil {
 		return nil, errNoAnswer(l.config.Paths)
@@ -103,8 +103,8 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 	return l.current, nil
 }
 
-// Call runs a tool in the daemon. If the daemon dies during the call, it retries once with a new one.
-// A failure after a daemon may have received the call is a [protocol.Unanswered].
+// Call runs a tool in the daemon. If the daemon dies during the call, Call retries once with a new daemon.
+// If a daemon may have received the call, a failure is a [protocol.Unanswered].
 func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -164,7 +164,7 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Post carries out one of the user's own actions, and returns its result in the form of a tool's.
+// Post runs an action that only the user may take, and returns the result in the form of a tool result.
 func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -191,7 +191,7 @@ func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallTo
 	return result, nil
 }
 
-// Stop stops the daemon, if there is one, and waits until it has gone.
+// Stop stops the daemon, if one is running, and waits until it has exited.
 func (l *Link) Stop(ctx context.Context) (wasRunning bool, err error) {
 	c, err := find(ctx, l.config.Paths)
 	if c == nil {
@@ -201,7 +201,7 @@ func (l *Link) Stop(ctx context.Context) (wasRunning bool, err error) {
 	return c.stop(ctx, "")
 }
 
-// StopIfUnused stops the daemon if this front used it, no other front does, and it has no work.
+// StopIfUnused stops the daemon if this front end used it, no other front end is using it, and it has no work.
 func (l *Link) StopIfUnused(ctx context.Context) error {
 	defer l.lock()()
 	defer l.drop()

@@ -15,7 +15,7 @@ import (
 
 type Running struct {
 	protocol.Hello
-	// Drift warns of the settings in which the daemon differs from this front.
+	// Drift is a warning about the settings that differ between the daemon and this front end.
 	Drift messages.Text
 }
 
@@ -29,7 +29,7 @@ func (l *Link) Status(ctx context.Context) (*Running, error) {
 	return &Running{c.hello, l.drift(c.hello)}, nil
 }
 
-// StopIfIdle stops the daemon if it has nothing under way, so that the next call starts a new one.
+// StopIfIdle stops the daemon if it has no work in progress, so that the next call starts a new daemon.
 func (l *Link) StopIfIdle(ctx context.Context) (stopped bool, err error) {
 	c, err := l.connect(ctx)
 	if err != nil {
@@ -38,8 +38,8 @@ func (l *Link) StopIfIdle(ctx context.Context) (stopped bool, err error) {
 	return c.stop(ctx, protocol.IfIdle)
 }
 
-// find connects to the account's daemon, or returns nil if there is none. A process that
-// holds the account's lock is waited for, since it may be starting or replacing a lost socket.
+// find connects to the account's daemon, or returns nil if there is none.
+// If a process holds the account's lock, find waits for it, since it may be starting or replacing a lost socket.
 func find(ctx context.Context, paths config.Paths) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
@@ -51,7 +51,7 @@ func find(ctx context.Context, paths config.Paths) (*connection, error) {
 			return c, nil
 		}
 		if errors.Is(err, context.Canceled) {
-			return nil, errNoAnswer(paths) // It took the connection and sent no greeting.
+			return nil, errNoAnswer(paths) // It accepted the connection but sent no hello.
 		}
 		select {
 		case <-poll.C:

@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-// copyProgram returns a copy of the program inside dir, making it once for each build and
-// removing those of other builds. The copy has the original's time, and so is the same [protocol.Build].
+// copyProgram returns the path of a copy of the program inside dir. It makes one copy per build, and removes the copies of other builds.
+// The copy keeps the original's modification time, so it is the same [protocol.Build].
 func copyProgram(program, dir string) (string, error) {
 	info, err := os.Stat(program)
 	if err != nil {
@@ -27,14 +27,14 @@ func copyProgram(program, dir string) (string, error) {
 	others, _ := os.ReadDir(dir)
 	for _, other := range others {
 		if other.Name() != build {
-			_ = os.RemoveAll(filepath.Join(dir, other.Name())) // One that still runs goes next time.
+			_ = os.RemoveAll(filepath.Join(dir, other.Name())) // A copy that is still running is removed next time.
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 		return "", err
 	}
 	err = copyWhole(program, copied, info.ModTime())
-	// Another process may have been first, and be running its copy already.
+	// Another process may have made the copy first, and may already be running it.
 	if _, missing := os.Stat(copied); missing != nil {
 		return "", errors.Join(err, missing)
 	}
@@ -61,8 +61,8 @@ func copyWhole(from, to string, modified time.Time) error {
 	return os.Rename(partial.Name(), to)
 }
 
-// startedAs returns the path by which this process was started, where an upgrade puts the next
-// build. os.Executable is not enough: it resolves links, and follows a file that is renamed.
+// startedAs returns the path by which this process was started.
+// An upgrade puts the next build at that path. os.Executable is not enough: it resolves links, and follows a renamed file.
 func startedAs() string {
 	program, _ := os.Executable() // Starting the daemon reports an empty path.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {
@@ -71,7 +71,7 @@ func startedAs() string {
 	return program
 }
 
-// ProgramName returns the command that runs this program from a shell, or "" if that is xhs-mcp.
+// ProgramName returns the command that runs this program from a shell, or "" if the command is xhs-mcp.
 func ProgramName() string {
 	program := startedAs()
 	if onPath, err := exec.LookPath("xhs-mcp"); err == nil && config.SameFile(onPath, program) {

@@ -35,8 +35,8 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	return policy, nil
 }
 
-// checkRoute keeps a call that asks for a proxy or for the user's own browser from
-// reaching the site by another way, which could be from another address or as another user.
+// checkRoute rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
+// The call could otherwise come from another IP address or run as another user.
 func (l *Link) checkRoute(hello protocol.Hello) error {
 	given := l.config.GivenNow()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
@@ -50,7 +50,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	return nil
 }
 
-// drift warns of the settings in which the running daemon differs from this front.
+// drift returns a warning about the settings that differ between the running daemon and this front end.
 func (l *Link) drift(hello protocol.Hello) messages.Text {
 	given := l.config.GivenNow()
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == hello.Settings[name] })

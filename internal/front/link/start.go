@@ -22,10 +22,10 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 		return nil, err
 	}
 	if _, err := os.Stat(program); err != nil {
-		// It was moved, and nothing has taken its place.
+		// The program was moved, and nothing has replaced it.
 		program, _ = os.Executable()
 	}
-	// The middle process gives up first, with a cause.
+	// The intermediate process times out first, and reports a cause.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout+helloTimeout)
 	defer cancel()
 	middle := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
@@ -37,7 +37,7 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 	return dial(ctx, c.Paths)
 }
 
-// launchFailure reads the failure that the middle process reported, or else describes its end.
+// launchFailure returns the failure that the intermediate process reported, or else describes how that process ended.
 func launchFailure(ctx context.Context, paths config.Paths, output []byte, err error) error {
 	var reported xhs.Error
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -57,7 +57,7 @@ func errCannotStart(cause error) error {
 		Then("Check that the program file still exists and the data folder can be written to.")
 }
 
-// errDidNotStart quotes the error that a process printed as it gave up.
+// errDidNotStart quotes the error that a process printed before it exited.
 func errDidNotStart(paths config.Paths, printed []byte) error {
 	if i := bytes.LastIndex(printed, []byte("Error: ")); i >= 0 {
 		printed = printed[i+len("Error: "):]

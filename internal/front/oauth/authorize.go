@@ -19,12 +19,12 @@ var consent = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{"languages": messages.Languages}).Parse(consentPage))
 })
 
-// maxQueryBytes leaves a client's state plenty of room.
+// maxQueryBytes leaves plenty of room for a client's state parameter.
 const maxQueryBytes = 8 << 10
 
 var isChallenge = xhs.Pattern(`^[\w-]{43}$`)
 
-// authorize shows an error instead of redirecting an invalid request, since that would be an open redirect.
+// authorize handles an authorization request. For an invalid request it shows an error, since a redirect would be an open redirect.
 func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, err := s.readRequest(r)
 	var secret string
@@ -64,15 +64,15 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	return request, nil
 }
 
-// wait shows the code again until the user has answered, and then sends the browser back to the client.
-// An answer is never rate-limited, so that a stranger cannot keep a client from connecting.
+// wait shows the code until the user has decided, and then redirects the browser to the client.
+// Delivering a decision is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
 	outcome, found, err := s.Clients.Watch(r.Context(), secret)
 	switch {
 	case err != nil, outcome.Answered:
 	case found && !s.polls.Allow():
-		w.Header().Set("Refresh", "3") // The request is still valid, so its page must go on reloading.
+		w.Header().Set("Refresh", "3") // The request is still valid, so its page must keep reloading.
 		err = errBusy
 	case !found && !s.unknownPolls.Allow():
 		err = errBusy
@@ -115,5 +115,5 @@ func (s *server) show(w http.ResponseWriter, request access.Request, secret stri
 		page.Refusal = &r
 		w.WriteHeader(status)
 	}
-	_ = consent().Execute(w, page) // It fails only if the browser has gone.
+	_ = consent().Execute(w, page) // It fails only if the browser has disconnected.
 }

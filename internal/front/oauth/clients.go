@@ -46,7 +46,7 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 	return access.OAuthClient{ID: m.ID, Name: fmt.Sprintf("%.60s", name), RedirectURIs: m.RedirectURIs}, nil
 }
 
-// browserSchemes are those that a browser handles itself instead of opening an app.
+// browserSchemes are the URL schemes that a browser handles itself instead of opening an app.
 var browserSchemes = strings.Fields("javascript vbscript data blob file about filesystem view-source ftp ws wss")
 
 func isRedirect(uri string) bool {
@@ -63,7 +63,7 @@ func isRedirect(uri string) bool {
 	return !slices.Contains(browserSchemes, u.Scheme)
 }
 
-// redirects reports whether the client registered this URI. On loopback the port may differ, since an app takes any free one.
+// redirects reports whether the client registered this URI. On loopback the port may differ, since an app uses any free port.
 func redirects(c access.OAuthClient, uri string) bool {
 	portless := func(uri string) string {
 		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && netguard.IsLoopback(u.Hostname()) {
@@ -75,7 +75,7 @@ func redirects(c access.OAuthClient, uri string) bool {
 	return isRedirect(uri) && slices.ContainsFunc(c.RedirectURIs, func(named string) bool { return portless(named) == portless(uri) })
 }
 
-// register makes every client a public one, whatever it asks for: PKCE does what a secret would.
+// register registers every client as a public client, whatever it requests. PKCE takes the place of a client secret.
 func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	client, err := readMetadata(r.Body)
 	if !s.registrations.Allow() {
@@ -97,7 +97,7 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// client returns one that has registered, or whose id is the address of its metadata.
+// client returns the client with this id. The id is either registered or the URL of the client's metadata.
 func (s *server) client(ctx context.Context, id string) (access.OAuthClient, error) {
 	if strings.HasPrefix(id, "https://") {
 		return s.fetch(ctx, id)
@@ -109,7 +109,8 @@ func (s *server) client(ctx context.Context, id string) (access.OAuthClient, err
 	return client, err
 }
 
-// fetch follows no redirect, and gives one answer for every failure, so that it cannot be used to map a network.
+// fetch downloads a client's metadata.
+// It follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
 func (s *server) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
 	unusable := refusal{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)

@@ -24,7 +24,8 @@ import (
 
 // The limits on unauthenticated requests, as docs/reference/remote.md states them.
 const (
-	// perMinute bounds each of registrations, requests for consent, refused token requests and polls for an unknown request.
+	// perMinute is the rate limit for each of these: registrations, consent requests, refused token requests, and polls
+	// for an unknown request.
 	perMinute = 30
 	// pollsPerMinute lets the page of every waiting request reload every three seconds.
 	pollsPerMinute = 20 * access.MaxRequests
@@ -33,11 +34,11 @@ const (
 
 type Options struct {
 	Clients *access.ClientStore
-	// Public is the server's https address, which is both the issuer and what its tokens are bound to.
+	// Public is the server's https address. It is both the issuer and the audience of the tokens.
 	Public string
 	// Reader formats the command with which the user consents.
 	Reader messages.Audience
-	// Fetch carries the requests for clients' metadata, and must reach no private address.
+	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses.
 	Fetch http.RoundTripper
 }
 
@@ -53,7 +54,7 @@ func New(o Options) http.Handler {
 		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute),
 	}
 	mux := http.NewServeMux()
-	// A client puts the path of the resource or the issuer after these names.
+	// A client appends the path of the resource or the issuer to these names.
 	for _, rest := range []string{"", "/"} {
 		mux.HandleFunc("GET /.well-known/oauth-protected-resource"+rest, s.describeResource)
 		mux.HandleFunc("GET /.well-known/oauth-authorization-server"+rest, s.describeServer)
@@ -80,7 +81,7 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 	}).ServeHTTP(w, r)
 }
 
-// isOurs reports whether a client names this server as the resource, or names none.
+// isOurs reports whether a client names this server as the resource, or names no resource.
 func (s *server) isOurs(resources []string) bool {
 	return !slices.ContainsFunc(resources, func(resource string) bool {
 		return !slices.ContainsFunc([]string{"", "/mcp", "/sse"}, func(route string) bool {
@@ -109,7 +110,7 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 }
 
 func answer(w http.ResponseWriter, status int, value any) {
-	body, _ := json.Marshal(value) // Ours are plain values.
+	body, _ := json.Marshal(value) // The values are plain data, which always encodes.
 	transport.WriteJSON(w, status, body)
 }
 

@@ -71,7 +71,7 @@ func (u *uploads) end() {
 	u.underWay--
 }
 
-// counted is an upload's content, which fails past a limit or once its request has ended.
+// counted reads an upload's content. Reading fails past a size limit or once the request has ended.
 type counted struct {
 	io.Reader
 	ctx  context.Context
@@ -141,7 +141,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if err != nil && !errors.Is(err, io.EOF) {
 		return u, err
 	}
-	// A file is judged by its content. SVG is a document that can run scripts.
+	// Detect the type from the content. SVG is a document that can run scripts.
 	kind := mimetype.Detect(start)
 	if sort, _, _ := strings.Cut(kind.String(), "/"); sort != "image" && sort != "video" || kind.Is("image/svg+xml") {
 		return u, errNotMedia
@@ -150,7 +150,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	return uploaded{files.UploadPrefix + id, kind.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
 }
 
-// fileIn returns a raw body as it is, and of a form, its one file.
+// fileIn returns the uploaded file: the body itself, or the single file of a multipart form.
 func fileIn(body io.Reader, contentType string) (io.Reader, error) {
 	mediaType, parameters, _ := mime.ParseMediaType(contentType)
 	if mediaType != "multipart/form-data" {
@@ -172,7 +172,7 @@ func nextFile(form *multipart.Reader) (*multipart.Part, error) {
 	}
 }
 
-// formEnd fails if the form has a second file, which would otherwise be lost in silence.
+// formEnd fails if the form has a second file, which would otherwise be dropped silently.
 type formEnd struct{ form *multipart.Reader }
 
 func (e formEnd) Read([]byte) (int, error) {
@@ -191,9 +191,9 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close()
-	// Closing the file ends the answer when the client's access is revoked.
+	// Closing the file ends the response when the client's access is revoked.
 	defer context.AfterFunc(r.Context(), func() { file.Close() })()
-	kind, _ := mimetype.DetectReader(file) // It names a type even if it fails.
+	kind, _ := mimetype.DetectReader(file) // It returns a type even if it fails.
 	w.Header().Set("Content-Type", kind.String())
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name()}))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -201,7 +201,7 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(stallGuard{w}, r, "", info.ModTime(), file)
 }
 
-// stallGuard gives up on a client that has stopped reading.
+// stallGuard times out a client that has stopped reading.
 type stallGuard struct{ http.ResponseWriter }
 
 func (w stallGuard) Write(data []byte) (int, error) {

@@ -1,5 +1,5 @@
-// Package remote serves clients that share no disk with the server. It gives each API client
-// its own tools and files, and has the REST routes for workflow tools.
+// Package remote serves clients that share no disk with the server.
+// It gives each API client its own tools and files, and provides the REST routes for workflow tools.
 package remote
 
 import (
@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// watchInterval is how soon a revocation in another process ends a client's open streams. New requests are refused at once.
+	// watchInterval is how often revocations by other processes are checked, to end open streams. New requests are refused at once.
 	watchInterval = 200 * time.Millisecond
 	sweepInterval = time.Hour
 )

@@ -32,8 +32,8 @@ func routes(g *gateway.Gateway) http.Handler {
 	return mux
 }
 
-// statuses maps each kind of failure to an HTTP status. A lost login is not 401, which would make a client
-// renew its own token. An unknown outcome has a status that clients do not retry.
+// statuses maps each kind of failure to an HTTP status. A lost login is not 401, because 401 makes a client renew its own token.
+// An unknown outcome has a status that clients do not retry.
 var statuses = map[xhs.Kind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
@@ -63,7 +63,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
 }
 
-// statusOf also tells a client that is over a limit when to come back.
+// statusOf returns a result's HTTP status. If the client is over a limit, it also sets the header that says when to retry.
 func statusOf(result *mcp.CallToolResult, header http.Header) int {
 	if !result.IsError && protocol.Read[catalogue.JobKeys](result).Pending {
 		return http.StatusAccepted

@@ -15,7 +15,7 @@ import (
 
 const (
 	tailLines = 400
-	// linesAfterJob also shows the answer to the job's call, and what came of it.
+	// linesAfterJob is how many log lines are kept after the job's last mention, to show the call's response and what followed.
 	linesAfterJob = 20
 	withheldLine  = "(withheld)"
 )
@@ -34,7 +34,7 @@ var knownLines = []string{
 var (
 	record    = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
 	attribute = xhs.Pattern(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
-	// A stack's paths begin with the builder's folders.
+	// Paths in a stack trace begin with folders of the build machine.
 	frame = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
 
 	keyword = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
@@ -104,7 +104,7 @@ func harmless(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// A call can answer with a stored job, and the steps that older versions stored may quote the user.
+		// A call can return a stored job, and steps stored by older versions may quote the user.
 		return message != "mcp request"
 	}
 	return false

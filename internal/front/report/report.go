@@ -26,7 +26,7 @@ import (
 	"xhs-mcp/internal/front/doctor"
 )
 
-// latest is how many failures a report holds when no job is named. One failure often brings others after it.
+// latest is how many failures a report holds when no job is named. One failure often causes others.
 const latest = 5
 
 //go:embed README.txt
@@ -35,7 +35,7 @@ var readme []byte
 var jobID = xhs.Pattern(`^job-[a-z2-7]{12}$`)
 
 type Report struct {
-	// Failures are those that it is about, newest first.
+	// Failures lists the failures that the report covers, newest first.
 	Failures []failures.Failure
 	Files    []File
 }
@@ -46,7 +46,7 @@ type File struct {
 	data  []byte
 }
 
-// Gather reads what the account's folder holds about a job or, if none is named, about the latest failures.
+// Gather reads the account folder's records of a job, or of the latest failures if job is empty.
 // It needs no daemon. paths is zero if the data folder was not found.
 func Gather(paths config.Paths, job string) (*Report, error) {
 	r := &Report{Failures: []failures.Failure{}}
@@ -158,7 +158,7 @@ func (r *Report) zip(now time.Time) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// writeNew writes a whole file or none, and never over another.
+// writeNew writes a file completely or not at all. It never overwrites an existing file.
 func writeNew(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
 	if err != nil {

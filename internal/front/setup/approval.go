@@ -25,7 +25,7 @@ func RequireApproval(file string) error {
 func withApproval(text []byte) []byte {
 	const value = " = 'writes'"
 	for _, s := range statements(text) {
-		// The file may spell a setting as its variable.
+		// The file may name a setting by its environment variable.
 		if len(s.key) == 1 && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == "approval" {
 			return slices.Concat(text[:s.keyEnd], []byte(value), text[s.valueEnd:])
 		}

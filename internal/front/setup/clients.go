@@ -20,11 +20,11 @@ type Client struct {
 	aliases []string
 	file    func(System) string
 	format  format
-	// section holds the servers by name.
+	// section is the key under which the file lists servers by name.
 	section string
-	// typed clients require a "type" key with the transport.
+	// typed is set if the client requires a "type" key that names the transport.
 	typed bool
-	// forwardKey lists variables to pass on, in a client that withholds the rest.
+	// forwardKey is the key that lists the environment variables to pass on, for a client that withholds all others.
 	forwardKey string
 
 	// importer replaces file and format for a client that imports servers itself.
@@ -33,7 +33,7 @@ type Client struct {
 	trace func(System) string
 }
 
-// Clients are those that setup knows. Each file is the one that applies to all of the user's projects.
+// Clients lists the supported clients. For each, setup edits the file that applies to all of the user's projects.
 var Clients = []Client{
 	{
 		Name: "claude-desktop", Title: "Claude Desktop", Next: messages.New("Quit Claude Desktop fully and open it again."),
@@ -127,7 +127,7 @@ func Names() []string {
 	return names
 }
 
-// Find returns the named client, in any letter case and with spaces or underscores for hyphens.
+// Find returns the named client. It ignores case, and accepts spaces or underscores in place of hyphens.
 func Find(name string) (Client, error) {
 	key := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), "-")
 	for _, c := range Clients {
@@ -139,7 +139,7 @@ func Find(name string) (Client, error) {
 		Then("For another client, copy into its settings the entry that %v shows.", messages.Setup.On("cursor").With("print", ""))
 }
 
-// File returns the client's configuration file, which may not exist yet. A client that takes an [Client.Import] has none.
+// File returns the client's configuration file, which may not exist yet. A client that uses [Client.Import] has no file.
 func (c Client) File(s System) string { return c.file(s) }
 
 type System struct {
@@ -171,7 +171,8 @@ func (s System) claudeDesktopDir() string {
 	return filepath.Join(s.ConfigDir, "Claude")
 }
 
-// clineFile is the one that all forms of Cline share, unless there is only the older extension's, in VS Code's storage.
+// clineFile returns the file that all editions of Cline share.
+// If only the older extension's file in VS Code's storage exists, it returns that file.
 func (s System) clineFile() string {
 	data := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
 	settings := filepath.Join(data, "settings")

@@ -18,7 +18,7 @@ import (
 // maxFile leaves room for Claude Code, which keeps its history in the same file.
 const maxFile = 64 << 20
 
-// read returns a file as it was saved, and as text. Both are empty if there is none.
+// read returns a file's raw bytes and its decoded text. Both are empty if the file does not exist.
 func read(file string) (saved, text []byte, err error) {
 	switch info, err := os.Stat(file); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -41,7 +41,7 @@ func read(file string) (saved, text []byte, err error) {
 	return saved, text, nil
 }
 
-// write replaces the file, or the one it links to, after backing up what it held.
+// write backs up the file's old content and replaces the file. If the file is a link, write replaces its target.
 func write(file string, saved, edited []byte) (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", err
@@ -58,7 +58,7 @@ func write(file string, saved, edited []byte) (backup string, err error) {
 	return backup, atomic.WriteFile(file, bytes.NewReader(edited))
 }
 
-// backUp never overwrites an earlier backup. The copy is private, since such files hold other servers' keys.
+// backUp writes a backup, and never overwrites an earlier one. The backup is private, since such files hold other servers' keys.
 func backUp(file string, saved []byte) (string, error) {
 	backup, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+time.Now().Format(".20060102-150405")+"-*.bak")
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Import returns the link or command that adds the server to a client with no file that we may edit.
-// It is empty for any other client.
+// Import returns the link or command that adds the server to a client whose configuration setup may not edit.
+// It returns "" for any other client.
 func (c Client) Import(s Server) (string, error) {
 	if err := s.check(); err != nil || c.importer == nil {
 		return "", err

@@ -75,13 +75,13 @@ func indentOf(m hujson.ObjectMember) string {
 // member returns the value of a key, adding an empty one if there is none.
 // margin is the line break and indent of the object's closing brace.
 func member(object *hujson.Object, key, margin, step string) *hujson.Value {
-	// Of two equal keys, clients read the last.
+	// If a key occurs twice, clients read the last.
 	for i, m := range slices.Backward(object.Members) {
 		if m.Name.Value.(hujson.Literal).String() == key {
 			return &object.Members[i].Value
 		}
 	}
-	// Comments before the closing brace stay with what came before them.
+	// Comments before the closing brace stay with the preceding member.
 	comments := strings.TrimRight(string(object.AfterExtra), " \t\r\n")
 	added := hujson.ObjectMember{
 		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + margin + step), Value: hujson.String(key)},

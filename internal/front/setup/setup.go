@@ -1,7 +1,7 @@
 // Package setup adds xhs-mcp to an MCP client's configuration file.
 //
-// The file is the user's. It is edited in place, one value at a time, so its
-// comments, order and layout stay, and so do further keys of our own entry.
+// The file belongs to the user. It is edited in place, one value at a time, which preserves
+// its comments, order and layout, and any extra keys in the server's entry.
 package setup
 
 import (
@@ -36,7 +36,7 @@ type format interface {
 	set(text []byte, path []string, value any) ([]byte, error)
 }
 
-// serverName is what every client accepts, since some build tool names from it.
+// serverName matches the names that every client accepts. Some clients build tool names from the server's name.
 var serverName = xhs.Pattern(`^[A-Za-z0-9_-]+$`)
 
 func (s Server) check() error {
@@ -56,8 +56,7 @@ func (c Client) Snippet(s Server) ([]byte, error) {
 	return text, err
 }
 
-// Install adds the server to the file or brings its entry up to date. The file
-// is backed up first, and is not touched if it cannot be understood.
+// Install adds the server to the file or updates its entry. It backs the file up first, and does not touch a file that it cannot parse.
 func (c Client) Install(file string, s Server) (Outcome, error) {
 	outcome := Outcome{File: file}
 	if err := s.check(); err != nil {
@@ -145,9 +144,9 @@ func lookUp(value any, path ...string) any {
 
 func same(a, b any) bool { return literal(a) == literal(b) }
 
-// literal writes a value as JSON. For a string or a list of strings, that is TOML too.
+// literal encodes a value as JSON. For a string or a list of strings, the result is valid TOML too.
 func literal(value any) string {
-	text, _ := xhs.JSON(value) // What JSON cannot hold is left empty, and so equals nothing of ours.
+	text, _ := xhs.JSON(value) // A value that cannot be encoded gives "", which equals no value that setup writes.
 	return string(text)
 }
 

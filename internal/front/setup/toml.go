@@ -62,14 +62,14 @@ const blank = " \t\r\n"
 
 // statement is a table's header, or a key with its value.
 type statement struct {
-	// key is the whole path of a value, and nil for a header.
+	// key is the full path of a value. It is nil for a header.
 	table, key []string
 	// Offsets in the text. Only end includes a comment on the same line.
 	keyEnd, valueEnd, end int
 }
 
-// statements lists those of valid TOML. The parser places only keys and
-// comments, so a statement ends where the line of the next one begins.
+// statements splits valid TOML into statements.
+// The parser reports the positions of only keys and comments, so a statement ends where the next statement's line begins.
 func statements(text []byte) []statement {
 	var list []statement
 	var table []string

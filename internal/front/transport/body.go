@@ -17,7 +17,7 @@ import (
 
 // The limits on bodies stated in docs/reference/transports.md.
 const (
-	// A body below smallBody costs about as much memory as its connection, so it never waits for room.
+	// A body below smallBody uses about as much memory as its connection, so it never waits for the memory budget.
 	smallBody = 64 << 10
 	// maxBodiesInFlight is low because a body is copied several times on its way to the daemon.
 	maxBodiesInFlight = maxMessageBytes
@@ -31,13 +31,13 @@ var (
 	errNoRoom   = errors.New("there is no room for the body")
 )
 
-// bodies reads the bodies of POST requests within one budget of memory.
+// bodies reads the bodies of POST requests within a shared memory budget.
 type bodies struct{ room *semaphore.Weighted }
 
 func newBodies() bodies { return bodies{semaphore.NewWeighted(maxBodiesInFlight)} }
 
-// readPacket reads a request's body, which holds its share of the budget until the packet's
-// done is called. If the body is invalid, it answers the request and reports false.
+// readPacket reads a request's body. The body holds its share of the budget until the packet's done function is called.
+// If the body is invalid, readPacket sends the error response and returns false.
 func (b bodies) readPacket(w http.ResponseWriter, r *http.Request) (p packet, body []byte, ok bool) {
 	body, done, ok := b.readJSON(w, r)
 	if !ok {
@@ -69,7 +69,7 @@ func (b bodies) readJSON(w http.ResponseWriter, r *http.Request) (body []byte, d
 type bodiesKey struct{}
 
 // ReadJSON reads the body of a request to a [Client]'s routes, under the same limits and budget as /mcp.
-// Its share is kept until done is called. If the body is invalid, it answers the request and reports false.
+// The body holds its share of the budget until done is called. If the body is invalid, ReadJSON sends the error response and returns false.
 func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
 	body, done, ok = r.Context().Value(bodiesKey{}).(bodies).readJSON(w, r)
 	if ok && countValues(body) > maxValues {
@@ -80,7 +80,7 @@ func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(),
 	return body, done, ok
 }
 
-// read returns a body and how much of the budget it has taken, even if it fails.
+// read returns a body and its share of the budget. It returns the share even with an error.
 func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share int64, err error) {
 	if r.ContentLength > maxMessageBytes {
 		return nil, 0, errTooLarge
@@ -124,7 +124,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 	}
 }
 
-// pacedReader fails if its body stalls or trickles.
+// pacedReader fails if the body stalls or arrives too slowly.
 type pacedReader struct {
 	body       io.Reader
 	connection *http.ResponseController
@@ -136,7 +136,7 @@ func paced(w http.ResponseWriter, r *http.Request, limit int64) io.Reader {
 	return io.LimitReader(Paced(w, r), limit)
 }
 
-// Paced returns the request's body, which fails with [os.ErrDeadlineExceeded] if it stalls or trickles.
+// Paced returns the request's body. Reading it fails with [os.ErrDeadlineExceeded] if the body stalls or arrives too slowly.
 func Paced(w http.ResponseWriter, r *http.Request) io.Reader {
 	return &pacedReader{r.Body, http.NewResponseController(w), time.Now().Add(maxBodySilence)}
 }
@@ -147,7 +147,7 @@ func (p *pacedReader) Read(into []byte) (int, error) {
 	n, err := p.body.Read(into)
 	p.due = p.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http keeps reading to detect a disconnect, and would mistake the deadline for one.
+		// net/http keeps reading to detect a disconnect, and would mistake an expired deadline for a disconnect.
 		_ = p.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

@@ -15,7 +15,7 @@ import (
 )
 
 type Client struct {
-	// ID is empty for the user: whoever has the server's token or, if it has none, is on this machine.
+	// ID is empty for the user: anyone who has the server's token or, if the server has no token, anyone on this machine.
 	ID     string
 	Server *mcp.Server
 	// Routes serves /files, /tools and /openapi.json.
@@ -28,11 +28,11 @@ type Clients interface {
 	Own() http.Handler
 	// Admit returns the client that owns a token. named is true for any API client token, even an unknown one.
 	Admit(ctx context.Context, token string) (_ *Client, named bool, _ error)
-	// Possible reports whether any has a token, or can get one.
+	// Possible reports whether any API client has a token or can get one.
 	Possible() bool
-	// OAuth serves /oauth and /.well-known without a token. It is nil if that is off.
+	// OAuth returns the handler for /oauth and /.well-known, which need no token. It returns nil if OAuth is off.
 	OAuth() http.Handler
-	// Sessions returns where the server on a port keeps its sessions.
+	// Sessions returns the session store of the server on the given port.
 	Sessions(port int) (SessionStore, error)
 }
 
@@ -55,11 +55,11 @@ type authMiddleware struct {
 	clients Clients
 }
 
-// revokedTimeout is how long a revoked client's running calls have to be answered. They end by themselves,
-// and cutting them off would leave the client not knowing what became of its writes.
+// revokedTimeout is how long a revoked client's running calls have to finish.
+// They end by themselves, and cutting them off would hide the outcome of the client's writes.
 const revokedTimeout = 10 * time.Second
 
-// UntilRevoked cancels a request as soon as its client is revoked. It is for those that carry no call.
+// UntilRevoked cancels a request as soon as its client is revoked. It is for requests that carry no call.
 func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
@@ -100,7 +100,7 @@ func (d authMiddleware) admit(next http.Handler) http.Handler {
 	})
 }
 
-// identify returns the request's client, or advice on what to send.
+// identify returns the request's client, or advice on which credentials to send.
 // It compares digests, so that timing reveals neither the token nor its length.
 func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -126,7 +126,7 @@ func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, adv
 	return d.own, "", nil
 }
 
-// challenge points a client to OAuth, if that is on, under the name of the transport that it used.
+// challenge returns the authentication challenge. If OAuth is on, it points to the metadata for the transport that the client used.
 func (d authMiddleware) challenge(r *http.Request) string {
 	if d.clients == nil || d.clients.OAuth() == nil {
 		return "Bearer"

@@ -19,7 +19,7 @@ import (
 type conn struct {
 	id       string
 	incoming chan jsonrpc.Message
-	room     *semaphore.Weighted // for further calls
+	room     *semaphore.Weighted // limits the unanswered calls
 	closed   context.Context
 	close    context.CancelCauseFunc
 
@@ -34,7 +34,7 @@ type conn struct {
 	mu       sync.Mutex
 	pending  map[jsonrpc.ID]*answer
 	unsent   int           // answers that are incomplete or being written
-	answered chan struct{} // signalled when unsent falls
+	answered chan struct{} // signalled when unsent decreases
 }
 
 // An answer gathers the replies to the calls of one packet.
@@ -112,8 +112,7 @@ func (c *conn) expect(calls []jsonrpc.ID, a *answer) *jsonrpc.Error {
 	return nil
 }
 
-// observe follows the handshake and cancellations. Malformed parameters are
-// left for the SDK to report.
+// observe tracks the handshake and cancellations. It leaves malformed parameters for the SDK to report.
 func (c *conn) observe(req *jsonrpc.Request) {
 	var params struct {
 		RequestID any    `json:"requestId"`
@@ -158,8 +157,7 @@ func (c *conn) deliver(msg jsonrpc.Message) {
 	}
 }
 
-// settle gives a pending call its reply, or none if it was cancelled, and
-// sends the answer once that is complete.
+// settle records the reply to a pending call; a cancelled call gets no reply. It sends the packet's answer once that is complete.
 func (c *conn) settle(id jsonrpc.ID, reply []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -188,7 +186,7 @@ func (c *conn) settle(id jsonrpc.ID, reply []byte) {
 	}
 }
 
-// send closes the connection if the client cannot be written to.
+// send writes data to the client, and closes the connection if the write fails.
 func (c *conn) send(data []byte) {
 	c.sendMu.Lock()
 	defer c.sendMu.Unlock()

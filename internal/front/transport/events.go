@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// What a stream and an event cost besides their data. The SDK's own store
-// counts neither, so a session that only pings makes it grow without end.
+// The memory overhead of a stream and of an event, besides their data.
+// The SDK's store counts neither, so a session that only pings makes that store grow without limit.
 const (
 	streamOverhead = 320
 	eventOverhead  = 48
@@ -111,12 +111,12 @@ func (e *eventStore) open(session, id string) {
 	e.grow(s, streamOverhead)
 }
 
-// grow charges s with n more bytes and makes room for them.
+// grow adds n bytes to the size of s, and evicts streams to make room.
 func (e *eventStore) grow(s *storedStream, n int) {
 	s.size += n
 	e.size += n
 	e.byAge.MoveToBack(s.place)
-	if s.size > e.limit { // no use in emptying the store for it
+	if s.size > e.limit { // evicting other streams would not make it fit
 		e.forget(s)
 	}
 	for e.size > e.limit {

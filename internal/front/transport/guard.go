@@ -8,8 +8,8 @@ import (
 	"github.com/rs/cors"
 )
 
-// guard refuses foreign Hosts and Origins and gives allowed origins CORS. It
-// answers preflights itself, since browsers send those without the token.
+// guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
+// It answers preflight requests itself, since browsers send those without the token.
 func guard(a exposure, next http.Handler) http.Handler {
 	next = cors.New(cors.Options{
 		AllowOriginFunc: a.allowsOrigin,

@@ -118,7 +118,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 
 func (h *HTTP) URL() string { return h.url }
 
-// IdentifiesUsers reports whether the system says which user's process has made a request.
+// IdentifiesUsers reports whether the operating system can identify the user whose process made a request.
 func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 
 // Serve answers requests until ctx ends, which is not an error. It then lets
@@ -141,7 +141,7 @@ func (h *HTTP) Serve(ctx context.Context) error {
 		h.server.Close()
 	}
 	<-served
-	// Sessions go last: the SDK drops the results of one that is closing.
+	// Close the sessions last: the SDK drops the results of a session that is closing.
 	await(grace, h.sessions.close)
 
 	switch {
@@ -202,7 +202,7 @@ func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, e *jsonrpc.Err
 	WriteJSON(w, status, encodeError(id, e))
 }
 
-// WriteJSON answers with a body whose length is known, so that the client has all of it while the server lingers.
+// WriteJSON sends a response with a Content-Length, so that the client has the whole response while the server is still in linger.
 func WriteJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
 	w.Header().Set("Content-Type", "application/json")

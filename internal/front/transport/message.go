@@ -9,22 +9,21 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// codeTransport marks a request refused before it reached the protocol, such
-// as one with a bad session id or token.
+// codeTransport is the error code for a request that is rejected before the protocol layer, for example for a bad session id or token.
 const codeTransport = -32000
 
 // A packet is what one line or one body holds: a message, or a batch of them.
 type packet struct {
 	messages []jsonrpc.Message
 	batch    bool
-	// done gives back the memory that was set aside for the packet. It may be called twice.
+	// done releases the memory reserved for the packet. It may be called twice.
 	done func()
 }
 
-// parsePacket decodes data, or gives the error to answer it with.
+// parsePacket decodes data, or returns the error to send to the client.
 func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	p := packet{batch: bytes.HasPrefix(data, []byte("[")), done: func() {}}
-	// An array of fixed length takes no memory for the items beyond it.
+	// Decoding into a fixed-length array allocates nothing for excess items.
 	var batch [maxBatch + 1]json.RawMessage
 	items := []json.RawMessage{data}
 	if p.batch && json.Unmarshal(data, &batch) == nil {
@@ -56,7 +55,7 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	return p, nil
 }
 
-// countValues counts the values in valid JSON, which cost far more to decode than their few bytes.
+// countValues counts the values in valid JSON. Decoding a value costs far more than its few bytes suggest.
 func countValues(data []byte) (values int) {
 	inString := false
 	for i := 0; i < len(data); i++ {
@@ -72,7 +71,7 @@ func countValues(data []byte) (values int) {
 	return values
 }
 
-// request returns the packet's lone request or notification, or a zero one.
+// request returns the packet's only request or notification, or a zero Request.
 func (p packet) request() jsonrpc.Request {
 	if len(p.messages) == 1 && !p.batch {
 		if req, ok := p.messages[0].(*jsonrpc.Request); ok {

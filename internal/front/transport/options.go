@@ -28,26 +28,25 @@ type Options struct {
 
 	// PublicURL is the address that clients reach, with any path prefix.
 	PublicURL string
-	// Clients, if set, adds the named clients, and the routes that are not MCP.
+	// Clients, if set, adds the API clients and the non-MCP routes.
 	Clients Clients
 
 	Stateless bool // never open a session on /mcp
 	Log       *slog.Logger
 }
 
-// Remote reports whether the options admit callers from beyond this machine.
-// Options that cannot be understood count as remote.
+// Remote reports whether the options admit callers from other machines. Invalid options count as remote.
 func (o Options) Remote() bool {
 	a, err := o.exposure()
 	return err != nil || a.remote()
 }
 
-// exposure is who may call, in canonical form.
+// exposure describes who may call the server, in canonical form.
 type exposure struct {
 	bind    string
 	hosts   []string
 	origins []string
-	// public is Options.PublicURL with no slash at its end, and prefix is its path.
+	// public is Options.PublicURL without a trailing slash, and prefix is its path.
 	public, prefix string
 }
 
@@ -57,7 +56,7 @@ func (o Options) Public() string {
 	return a.public
 }
 
-// readPublic takes the address as people paste it, perhaps with the route at its end.
+// readPublic parses the public address. Users often paste it with the route at the end, so that is accepted.
 func (a *exposure) readPublic(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
@@ -133,8 +132,8 @@ func (a exposure) everyInterface() bool {
 	return err == nil && ip.IsUnspecified()
 }
 
-// allowsHost checks a Host header. DNS rebinding works through names, so the
-// port does not matter, and a server on every interface takes any IP address.
+// allowsHost checks a Host header.
+// DNS rebinding needs a host name, so the port does not matter, and a server that listens on every interface accepts any IP address.
 func (a exposure) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
 	if !ok {
@@ -153,7 +152,7 @@ func (a exposure) allowsOrigin(header string) bool {
 
 var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
-// splitHost reads host[:port] and gives the host in canonical form.
+// splitHost parses host[:port] and returns the host in canonical form.
 func splitHost(s string) (host, port string, ok bool) {
 	if ip, err := netip.ParseAddr(s); err == nil { // IPv6 without brackets
 		return ip.Unmap().String(), "", true
@@ -169,7 +168,7 @@ func splitHost(s string) (host, port string, ok bool) {
 	return host, u.Port(), hostName.MatchString(host)
 }
 
-// parseHostEntry reads a host, which people often paste as a whole URL.
+// parseHostEntry parses a host, which users often paste as a whole URL.
 func parseHostEntry(s string) (host string, ok bool) {
 	if s == anyone {
 		return anyone, true
@@ -183,8 +182,7 @@ func parseHostEntry(s string) (host string, ok bool) {
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
-// parseOrigin reads scheme://host[:port] into a form in which equal origins
-// are equal strings.
+// parseOrigin normalises scheme://host[:port], so that equal origins are equal strings.
 func parseOrigin(s string) (origin, host string, ok bool) {
 	scheme, authority, _ := strings.Cut(strings.ToLower(s), "://")
 	host, port, ok := splitHost(strings.TrimSuffix(authority, "/"))

@@ -11,14 +11,14 @@ type socket struct{ near, far netip.AddrPort }
 
 type peerKey struct{}
 
-// withPeer lets a connection's requests ask whether this user's process is at its other end.
+// withPeer lets a connection's requests check whether the peer is one of this user's processes.
 func withPeer(ctx context.Context, c net.Conn) context.Context {
 	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() bool {
 		return isOwnSocket(socket{addressOf(c.RemoteAddr()), addressOf(c.LocalAddr())})
 	}))
 }
 
-// tellsUsersApart reports whether the system names the owners of sockets, by trying it on a connection of our own.
+// tellsUsersApart reports whether the operating system can identify a socket's owner. It tests that on a connection to itself.
 func tellsUsersApart() bool {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

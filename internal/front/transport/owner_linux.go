@@ -33,7 +33,7 @@ type socketReply struct {
 	_, _, _, UID, Inode uint32
 }
 
-// isOwnSocket reports whether this user or root has the socket.
+// isOwnSocket reports whether this user or root owns the socket.
 func isOwnSocket(s socket) bool {
 	uid, err := socketOwner(s.near, s.far)
 	return err == nil && (uid == os.Geteuid() || uid == 0)
@@ -41,7 +41,7 @@ func isOwnSocket(s socket) bool {
 
 var errNoSuchSocket = messages.Errorf("no process on this machine has the socket")
 
-// socketOwner asks the kernel which user has the TCP socket at near that is connected to far.
+// socketOwner asks the kernel which user owns the TCP socket with local address near and remote address far.
 func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	query := socketQuery{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0), ID: socketID{Cookie: ^uint64(0)}}
 	query.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(query)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
@@ -57,7 +57,8 @@ func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	// A socket that was closed is reported as root's, with no inode. For one that is gone, the kernel offers a listener on its port.
+	// The kernel reports a closed socket as owned by root, with no inode.
+	// If the socket no longer exists, the kernel returns a listener on the same port instead.
 	if reply.Inode == 0 || reply.State == unix.BPF_TCP_LISTEN {
 		return 0, errNoSuchSocket
 	}
@@ -74,7 +75,7 @@ func askKernel(query socketQuery) (reply socketReply, err error) {
 	if err := unix.Sendto(kernel, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
 		return reply, err
 	}
-	// The kernel has answered by the time that sending returns.
+	// The kernel's reply is ready by the time the send returns.
 	message = make([]byte, 1024)
 	n, _, err := unix.Recvfrom(kernel, message, unix.MSG_DONTWAIT)
 	if err != nil {

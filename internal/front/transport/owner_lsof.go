@@ -17,10 +17,10 @@ import (
 
 const lsofTimeout = 10 * time.Second
 
-// lsofSlots keeps a burst of connections from starting as many processes.
+// lsofSlots limits concurrent lsof processes, so that a burst of connections does not start one process each.
 var lsofSlots = semaphore.NewWeighted(4)
 
-// isListedByLsof reports whether the socket is among those of this user's processes. Only macOS uses it; Linux tests it.
+// isListedByLsof reports whether lsof lists the socket for one of this user's processes. Only macOS uses it; Linux tests it.
 func isListedByLsof(program string, s socket) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
 	defer cancel()
@@ -28,13 +28,13 @@ func isListedByLsof(program string, s socket) bool {
 		return false
 	}
 	defer lsofSlots.Release(1)
-	// -n and -P print numbers, -b and -w skip file systems that could block, and -a has both filters apply.
+	// -n and -P print numbers, -b and -w skip file systems that could block, and -a requires both filters to match.
 	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
 	output, _ := lsof.Output() // It also fails when it finds nothing.
 	return slices.Contains(parseLsof(string(output)), s)
 }
 
-// parseLsof reads the connections among the lines of lsof -F, such as "n127.0.0.1:5000->127.0.0.1:3000".
+// parseLsof extracts the connections from the output of lsof -F. They look like "n127.0.0.1:5000->127.0.0.1:3000".
 func parseLsof(output string) (sockets []socket) {
 	for line := range strings.Lines(output) {
 		name, isName := strings.CutPrefix(strings.TrimSpace(line), "n")

@@ -23,7 +23,7 @@ type (
 	}
 )
 
-// tcpStateListen is MIB_TCP_STATE_LISTEN. The far address of such a row means nothing.
+// tcpStateListen is MIB_TCP_STATE_LISTEN. The remote address of such a row is meaningless.
 const tcpStateListen = 2
 
 type processSocket struct {

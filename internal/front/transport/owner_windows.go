@@ -12,13 +12,13 @@ var getExtendedTCPTable = windows.NewLazySystemDLL("iphlpapi.dll").NewProc("GetE
 // tcpTableOwnerPIDAll is TCP_TABLE_OWNER_PID_ALL: listeners and connections, each with its process.
 const tcpTableOwnerPIDAll = 5
 
-// isOwnSocket reports whether a process of this user has the socket. A dual-stack socket may be in either table.
+// isOwnSocket reports whether a process of this user owns the socket. A dual-stack socket may be in either table.
 func isOwnSocket(s socket) bool {
 	all := slices.Concat(parseTCPTable[tcpRow4](tcpTable(windows.AF_INET)), parseTCPTable[tcpRow6](tcpTable(windows.AF_INET6)))
 	return slices.ContainsFunc(all, func(row processSocket) bool { return row.socket == s && isOwnProcess(row.pid) })
 }
 
-// tcpTable returns the table of an address family, or nil if it cannot be had.
+// tcpTable returns the TCP table of an address family, or nil if it cannot be read.
 func tcpTable(family uintptr) []byte {
 	if getExtendedTCPTable.Find() != nil {
 		return nil
@@ -40,7 +40,8 @@ func tcpTable(family uintptr) []byte {
 	return nil
 }
 
-// isOwnProcess is false for a process that cannot be inspected, and for the process 0 that a closed socket is listed under.
+// isOwnProcess reports whether a process belongs to this user.
+// It returns false for a process that cannot be inspected, and for process 0, under which closed sockets are listed.
 func isOwnProcess(pid uint32) bool {
 	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, pid)
 	if err != nil {

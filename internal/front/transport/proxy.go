@@ -9,7 +9,7 @@ import (
 	"github.com/felixge/httpsnoop"
 )
 
-// unprefixed serves every route under the public prefix too, since a proxy may or may not take that off.
+// unprefixed also serves every route under the public prefix, since a proxy may or may not strip the prefix.
 func (a exposure) unprefixed(routes *http.ServeMux, next http.Handler) http.Handler {
 	stripped := http.StripPrefix(a.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -24,7 +24,7 @@ func (a exposure) unprefixed(routes *http.ServeMux, next http.Handler) http.Hand
 	})
 }
 
-// prefixOf returns the path under which the request's client knows the server.
+// prefixOf returns the path prefix at which the request's client reaches the server.
 func (a exposure) prefixOf(r *http.Request) string {
 	if forwarded := r.Header.Get("X-Forwarded-Prefix"); a.public == "" && pathPrefix.MatchString(forwarded) {
 		return strings.TrimSuffix(forwarded, "/")
@@ -32,7 +32,7 @@ func (a exposure) prefixOf(r *http.Request) string {
 	return a.prefix
 }
 
-// base returns the address at which the request's client knows the server. Its Host has been checked.
+// base returns the URL at which the request's client reaches the server. The Host header has already been checked.
 func (a exposure) base(r *http.Request) string {
 	switch {
 	case a.public != "":
@@ -46,7 +46,8 @@ func (a exposure) base(r *http.Request) string {
 // lingerTime is how long the rest of a refused body is read.
 const lingerTime = 10 * time.Second
 
-// linger keeps reading after a refusal. Closing while a proxy is still sending resets the connection, and its client gets 502.
+// linger keeps reading the body after a refusal.
+// Closing while a proxy is still sending would reset the connection, and the proxy's client would get 502.
 func linger(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
@@ -58,7 +59,7 @@ func linger(next http.Handler) http.Handler {
 		if connection.EnableFullDuplex() == nil && connection.Flush() == nil &&
 			connection.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
 			if _, err := io.Copy(io.Discard, body); err != nil {
-				panic(http.ErrAbortHandler) // What is left of the body must not be taken for another request.
+				panic(http.ErrAbortHandler) // The rest of the body must not be parsed as another request.
 			}
 		}
 	})

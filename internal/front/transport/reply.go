@@ -12,10 +12,8 @@ import (
 
 const eventStream = "text/event-stream"
 
-// A reply is the [http.ResponseWriter] that the transports write to. It passes
-// on what it is given, except for two things that it holds back for finish to
-// rewrite: the SDK's plain-text errors, and an event stream that the client
-// did not ask for.
+// A reply is the [http.ResponseWriter] that the transports write to. It passes writes through, but buffers two things for finish to
+// rewrite: the SDK's plain-text errors, and an event stream that the client did not ask for.
 type reply struct {
 	w            http.ResponseWriter
 	asked        jsonrpc.Request // zero for a batch
@@ -26,7 +24,7 @@ type reply struct {
 
 	mu        sync.Mutex
 	status    int           // 0 until the header is written
-	held      *bytes.Buffer // nil when passing on
+	held      *bytes.Buffer // nil when writes pass through
 	streaming bool
 }
 
@@ -76,7 +74,7 @@ func (r *reply) begin(status int) {
 	}
 	r.streaming = contentType == eventStream
 	if r.streaming {
-		r.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+		r.Header().Set("X-Accel-Buffering", "no") // otherwise nginx buffers events
 	}
 	r.w.WriteHeader(status)
 }
@@ -91,8 +89,7 @@ func (r *reply) write(data []byte) (int, error) {
 	return n, err
 }
 
-// keepAlive sends comments on an open event stream until stop is called, so
-// that proxies and clients do not take a quiet stream for a dead one.
+// keepAlive sends comments on an open event stream until stop is called, so that proxies and clients do not treat an idle stream as dead.
 func (r *reply) keepAlive() (stop func()) {
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
@@ -116,7 +113,7 @@ func (r *reply) keepAlive() (stop func()) {
 	}
 }
 
-// finish sends what was held back, once the SDK has returned.
+// finish sends the buffered response, once the SDK has returned.
 func (r *reply) finish() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -136,8 +133,7 @@ func (r *reply) finish() {
 	}
 }
 
-// finishPlain answers with the replies in the held stream, without the
-// notifications between them.
+// finishPlain sends the replies from the buffered stream, and drops the notifications between them.
 func (r *reply) finishPlain() {
 	var replies [][]byte
 	for line := range bytes.Lines(r.held.Bytes()) {

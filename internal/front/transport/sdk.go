@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// This file works around the MCP SDK. sdk_test.go fails when the SDK no longer behaves as it assumes.
+// This file works around the MCP SDK. sdk_test.go fails if the SDK no longer behaves as this file assumes.
 
 // The SDK's HTTP errors are plain text.
 const (
@@ -20,14 +20,13 @@ const (
 	sdkNoReplay      = "failed to replay events"
 )
 
-// finishError restates an error of the SDK in JSON-RPC. Its text is all that
-// tells one cause from another.
+// finishError converts an SDK error to a JSON-RPC error. Only the error's text distinguishes the causes.
 func (r *reply) finishError(text string) {
 	req := r.asked
 	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
 	switch method, unknown := strings.CutPrefix(text, sdkUnknownMethod); {
 	case unknown && req.IsCall():
-		// Clients take any other status for a broken connection.
+		// Clients treat any other status as a broken connection.
 		status, e = http.StatusOK, rpcError(jsonrpc.CodeMethodNotFound, "method not found: %.60q", req.Method)
 	case unknown && r.batch:
 		e = rpcError(jsonrpc.CodeMethodNotFound, "no part of the batch was run: method %s", method)
@@ -44,8 +43,8 @@ func (r *reply) finishError(text string) {
 	writeError(r.w, status, req.ID, e)
 }
 
-// largeCalls are the unanswered calls with large parameters, by id. The SDK's queue keeps
-// the last message that it handled, so each idle connection would keep one in memory.
+// largeCalls holds the unanswered calls with large parameters, by id.
+// The SDK's queue retains the last message that it handled, so each idle connection would otherwise keep a large call in memory.
 type largeCalls struct{ byID sync.Map }
 
 func (l *largeCalls) add(req *jsonrpc.Request) {
@@ -54,7 +53,7 @@ func (l *largeCalls) add(req *jsonrpc.Request) {
 	}
 }
 
-// release empties a call that has been answered.
+// release clears the parameters of an answered call.
 func (l *largeCalls) release(id jsonrpc.ID) {
 	if req, found := l.byID.LoadAndDelete(id); found {
 		req.(*jsonrpc.Request).Params = nil
@@ -64,8 +63,8 @@ func (l *largeCalls) release(id jsonrpc.ID) {
 // noOp is a notification that the SDK accepts, and that has no effect on this server.
 const noOp = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
 
-// displace does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself:
-// a small message takes the large one's place in the queue.
+// displace does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself.
+// It sends a small message, which replaces the large message in the SDK's queue.
 func (t *streamable) displace(r *http.Request) {
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	r.Header.Set(protocol.UnloggedHeader, "true")
@@ -74,12 +73,13 @@ func (t *streamable) displace(r *http.Request) {
 
 type callerKey struct{}
 
-// whileCallerWaits marks the context of a request whose answer cannot be collected once its connection has closed.
+// whileCallerWaits marks the context of a request whose response cannot be retrieved once its connection has closed.
 func whileCallerWaits(r *http.Request) context.Context {
 	return context.WithValue(r.Context(), callerKey{}, r.Context())
 }
 
-// cancelAbandoned cancels such a request when its caller hangs up. The SDK does that only for the sessionless protocol.
+// cancelAbandoned cancels a request marked by whileCallerWaits when its caller disconnects.
+// The SDK does that only for the sessionless protocol.
 func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -15,9 +15,9 @@ import (
 // The limits stated in docs/reference/transports.md.
 const (
 	maxMessageBytes = 64 << 20 // one HTTP body or one stdio line
-	maxBatch        = 100      // messages in one
-	maxValues       = 50_000   // in one
-	maxOtherParams  = 64 << 10 // of a request that is no tool's call
+	maxBatch        = 100      // messages in one packet
+	maxValues       = 50_000   // JSON values in one packet
+	maxOtherParams  = 64 << 10 // parameter bytes of a request that is not a tool call
 	maxUnanswered   = 256      // calls on one stdio or legacy SSE connection
 	maxEventBytes   = 32 << 20 // events kept for resumption, over all sessions
 	maxSessions     = 1000     // over both HTTP transports
@@ -29,13 +29,13 @@ const (
 
 // Protocol revisions are dates, so they compare as strings.
 const (
-	versionAssumed     = "2025-03-26" // of a client that names none
+	versionAssumed     = "2025-03-26" // for a client that names no version
 	versionNoBatches   = "2025-06-18"
 	versionLastSession = "2025-11-25"
 	versionSessionless = "2026-07-28"
 )
 
-// NewMCP returns a server with what every transport needs. A nil log discards.
+// NewMCP returns a server with what every transport needs. A nil log discards the output.
 func NewMCP(name, version, instructions string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
 	return protocol.NewServer(name, version, instructions, orDiscard(log), func(s *mcp.Server) {
 		offer(s)
@@ -50,7 +50,7 @@ func orDiscard(log *slog.Logger) *slog.Logger {
 	return log
 }
 
-// await returns when wait does or ctx ends.
+// await returns when wait returns or ctx ends.
 func await(ctx context.Context, wait func()) {
 	done := make(chan struct{})
 	go func() {

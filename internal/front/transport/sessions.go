@@ -12,12 +12,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// sessions decides how long the sessions of both HTTP transports live. The
-// SDK has no cap, and its timeout cuts off a client that is only listening.
+// sessions manages session lifetimes for both HTTP transports.
+// The SDK does not limit the number of sessions, and its timeout cuts off a client that is only listening.
 type sessions struct {
 	log     *slog.Logger
 	limit   int
-	store   SessionStore // nil if they end with the process
+	store   SessionStore // nil if sessions end with the process
 	closing sync.WaitGroup
 
 	mu     sync.Mutex
@@ -26,14 +26,14 @@ type sessions struct {
 }
 
 type session struct {
-	// id is the id that the client uses. After a restart it differs from the SDK's.
+	// id is the id that the client uses. After a restart it differs from the SDK's id.
 	id     string
 	client *Client
 	sdk    *mcp.ServerSession
 	legacy *conn           // nil on Streamable HTTP
 	ended  context.Context // done once the session has left the table
 	cancel context.CancelFunc
-	// unwatch stops watching for the end of the client's access.
+	// unwatch stops watching for the client's revocation.
 	unwatch func() bool
 
 	// Guarded by sessions.mu.
@@ -50,8 +50,7 @@ func (s *session) transport() string {
 	return transportStreamable
 }
 
-// idlerThan orders sessions for eviction: one with a request or a stream open
-// goes after every one without.
+// idlerThan orders sessions for eviction. Sessions with an open request or stream are evicted last.
 func (s *session) idlerThan(other *session) bool {
 	if (s.holds == 0) != (other.holds == 0) {
 		return s.holds == 0
@@ -63,7 +62,8 @@ func newSessions(log *slog.Logger) *sessions {
 	return &sessions{log: log, limit: maxSessions, byID: map[string]*session{}}
 }
 
-// open adds a session, which the caller then holds. A full table evicts one, so that abandoned sessions never lock anybody out.
+// open adds a session, which the caller then holds.
+// If the table is full, open evicts a session, so that abandoned sessions never lock anybody out.
 func (t *sessions) open(s *session) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -89,7 +89,7 @@ func (t *sessions) open(s *session) *session {
 	return s
 }
 
-// leastNeeded is the idlest session of the client that has the most, so that no client can push out another's.
+// leastNeeded returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
 func (t *sessions) leastNeeded() (least *session) {
 	count := map[*Client]int{}
 	for _, s := range t.byID {
@@ -125,7 +125,7 @@ func (t *sessions) saved(id string, client *Client) json.RawMessage {
 	if t.store == nil {
 		return nil
 	}
-	// Under the lock, a session that is just ending is no longer in the store either.
+	// The lock ensures that a session that is just ending has left the store too.
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed {
@@ -143,8 +143,7 @@ func (t *sessions) logStoreError(err error) {
 	}
 }
 
-// hold finds a session and keeps it from expiring until it is released. It
-// returns nil if the client has no such session on the transport.
+// hold finds a session and keeps it from expiring until it is released. It returns nil if the client has no such session on the transport.
 func (t *sessions) hold(transport, id string, client *Client) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -82,8 +82,7 @@ func readAll(c *conn, in *bufio.Reader, log *slog.Logger) error {
 	return nil
 }
 
-// readLine returns the next line, trimmed. It reads past an overlong one
-// without keeping it.
+// readLine returns the next line, trimmed. It discards a line that is too long without buffering it.
 func readLine(in *bufio.Reader) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {

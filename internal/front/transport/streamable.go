@@ -18,8 +18,8 @@ const (
 	versionHeader = "Mcp-Protocol-Version"
 )
 
-// streamable serves /mcp. An SDK handler either has sessions or speaks the
-// sessionless protocol, never both, so each request is routed to one of two.
+// streamable serves /mcp.
+// An SDK handler supports either sessions or the sessionless protocol, never both, so each request is routed to one of two handlers.
 type streamable struct {
 	sessions  *sessions
 	bodies    bodies
@@ -32,7 +32,7 @@ type streamable struct {
 
 func newStreamable(stopping context.Context, table *sessions, bodies bodies, neverOpen bool) http.Handler {
 	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
-		o.DisableLocalhostProtection = true // the guard knows the allowed hosts
+		o.DisableLocalhostProtection = true // guard already checks the host
 		o.MaxRequestBodyBytes = maxMessageBytes
 		o.StreamKeepAlive = keepAliveEvery
 		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return clientOf(r).Server }, &o)
@@ -86,8 +86,8 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// initialize adds the session that the SDK opens to the table before the client can learn
-// its id, and returns it held. knownAs, if set, is the id that the client already has.
+// initialize has the SDK open a session, and adds the session to the table before the client can learn its id.
+// The caller holds the returned session. knownAs, if set, is the id that the client already has.
 func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownAs string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
@@ -106,7 +106,7 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownA
 	return opened
 }
 
-// restore opens a session from before a restart by repeating its handshake, and returns it held, or nil.
+// restore reopens a session from before a restart by repeating its handshake. It returns the session, which the caller holds, or nil.
 func (t *streamable) restore(r *http.Request, id string) *session {
 	t.restoring.Lock()
 	defer t.restoring.Unlock()
@@ -133,8 +133,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 	t.inSession(w, r, func(ctx context.Context, s *session) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		// A resumed call ends with its result. Only the stream that belongs
-		// to no call would hold up a shutdown or a revocation.
+		// A resumed call's stream ends with the call's result. Only the standalone stream would delay a shutdown or a revocation.
 		if stream, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_"); stream == standaloneStream {
 			defer context.AfterFunc(t.stopping, cancel)()
 			defer context.AfterFunc(s.client.Ended, cancel)()
@@ -180,7 +179,7 @@ func (t *streamable) inSession(w http.ResponseWriter, r *http.Request, serve fun
 	serve(ctx, s)
 }
 
-// forward has an SDK handler serve r as if a strict client had sent it.
+// forward passes r to an SDK handler, rewritten as a strictly conforming client would have sent it.
 func forward(ctx context.Context, sdk http.Handler, out *reply, r *http.Request, body []byte) {
 	r = r.Clone(ctx)
 	r.Header.Set("Accept", "application/json, "+eventStream)
