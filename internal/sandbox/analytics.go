@@ -9,13 +9,13 @@ import (
 
 const (
 	seededFollowers = 1280
-	// analysedFrom is how many views a note needs for its full analysis.
+	// analysedFrom is the minimum number of views for a note to have a full analysis.
 	analysedFrom = 100
 	tableRows    = 10
 	accessTip    = "已为您申请数据权限，次日可查看"
 )
 
-// Pager is a variation of the buttons under the table of notes.
+// Pager selects a variant of the paging buttons under the table of notes.
 type Pager string
 
 const (
@@ -25,8 +25,8 @@ const (
 
 type Activity struct{ Views, Likes, Followers int }
 
-// AddActivity adds to the figures of one of the accounts' own notes, and to its
-// author's for yesterday, the last day that the overview covers.
+// AddActivity adds to the statistics of a note that either account owns.
+// It also adds to the author's statistics for yesterday, the last day that the overview covers.
 func (s *Site) AddActivity(noteID string, a Activity) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -68,12 +68,11 @@ type dailyPoint struct {
 	Count float64 `json:"count"`
 }
 
-// period gives each figure as a total and as a series, newest first. Without
-// access to its data, an account is sent zeros.
+// period returns each statistic as a total and as a series, newest first. An account without access to its data gets zeros.
 func (s *Site) period(owner Account, days int) map[string]any {
 	year, month, today := time.Now().In(beijing).Date()
 	added := s.state.Activity[owner.UserID]
-	// seeded varies from base to twice that. What a test added falls on yesterday.
+	// seeded varies from base to twice base. Activity that a test added counts for yesterday.
 	seeded := func(base, extra int) func(ago int) float64 {
 		return func(ago int) float64 {
 			count := base + pick(base+1, owner.UserID, base, ago)
@@ -148,7 +147,7 @@ func (s *Site) analysedNote(n *Note) analysedNote {
 	}
 	if n.Views >= analysedFrom {
 		row.fullAnalysis = &fullAnalysis{
-			// Impressions run to yesterday, while views are live.
+			// Impressions are counted up to yesterday, while views are live.
 			Impressions: 9 * (n.Views - added.Views), ClickRate: float64(60+pick(90, n.ID)) / 1000,
 			Followers: pick(6, n.ID) + added.Followers, ViewSeconds: 10 + pick(40, n.ID),
 		}
@@ -156,7 +155,7 @@ func (s *Site) analysedNote(n *Note) analysedNote {
 	return row
 }
 
-// analysedNotes lists the notes published in the window that the page asks for, newest first, pinned or not.
+// analysedNotes lists the notes published in the requested period, newest first, ignoring pins.
 func (s *Site) analysedNotes(c *call) reply {
 	from, _ := strconv.ParseInt(c.param("post_begin_time"), 10, 64)
 	all := filter(s.notesBy(c.user), func(n *Note) bool {

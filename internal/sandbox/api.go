@@ -8,14 +8,13 @@ import (
 	"time"
 )
 
-// A call is a request with what the site knows about its sender. Handlers that
-// take one run with Site.mu held.
+// A call is a request, with what the site knows about its sender. Handlers that take a call run with Site.mu held.
 type call struct {
 	*http.Request
 	header http.Header // of the response
 	hosts  deployment
 	user   Account // zero for a guest
-	ended  ending  // set if the sender's login is over
+	ended  ending  // set if the sender's login has ended
 }
 
 func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
@@ -72,7 +71,7 @@ func refuse(code int, msg string) reply {
 
 type apiHandler func(*call) reply
 
-// api serves h to the site's own pages, unless a reply fault takes its place.
+// api serves h to the site's own pages, unless a reply fault replaces the response.
 func (s *Site) api(h apiHandler) http.Handler {
 	answer := func(w http.ResponseWriter, r *http.Request) reply {
 		s.mu.Lock()

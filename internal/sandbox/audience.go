@@ -7,7 +7,7 @@ import (
 
 const PeakHour = 21
 
-// share is a percentage. The site rounds value, and its pages draw the other.
+// share is a percentage in two forms. The site rounds value, and its pages display the other field.
 type share struct {
 	Title string  `json:"title"`
 	Value int     `json:"value"`
@@ -39,7 +39,8 @@ func (s *Site) ownNote(c *call) *Note {
 	return nil
 }
 
-// noteFigures sends -1 for what a little-read note has no analysis of, and zeros for the figures of the other kind of note.
+// noteFigures serves a note's statistics.
+// It sends -1 for those that need more views than the note has, and zero for those that apply only to the other kind of note.
 func (s *Site) noteFigures(c *call) reply {
 	n := s.ownNote(c)
 	if n == nil {
@@ -68,7 +69,7 @@ func (s *Site) noteFigures(c *call) reply {
 	return succeed(figures)
 }
 
-// ifRead answers only for a note with enough views.
+// ifRead serves answer only for a note with enough views.
 func (s *Site) ifRead(answer apiHandler) apiHandler {
 	return s.creatorsOnly(func(c *call) reply {
 		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {

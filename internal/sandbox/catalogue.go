@@ -11,7 +11,7 @@ const (
 	day               = 24 * time.Hour
 )
 
-// beijing is the zone of every time that the site writes as text.
+// beijing is the time zone of every time that the site formats as text.
 var beijing = time.FixedZone("CST", 8*60*60)
 
 type channel struct {

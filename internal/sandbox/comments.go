@@ -14,7 +14,7 @@ const commentPageSize = 10
 
 type Comment struct {
 	ID       string
-	RootID   string // the top-level comment of its thread; "" if it is one
+	RootID   string // the top-level comment of its thread; "" for a top-level comment
 	TargetID string // the comment it answers
 	Author   Account
 	Content  string
@@ -23,9 +23,8 @@ type Comment struct {
 	Posted   bool // it was written through the page
 }
 
-// Comments returns a note's comments and replies, oldest first. The page shows
-// ten threads at a time in this order, except that posted ones come first, and
-// folds all but the first reply of each.
+// Comments returns a note's comments and replies, oldest first. The page shows ten threads at a time in this order, except that comments
+// posted through the page come first. It collapses all but the first reply of each thread.
 func (s *Site) Comments(noteID string) []Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -35,7 +34,7 @@ func (s *Site) Comments(noteID string) []Comment {
 	return nil
 }
 
-// PostedComments returns those of [Site.Comments] written through the page.
+// PostedComments returns the subset of [Site.Comments] that was written through the page.
 func (s *Site) PostedComments(noteID string) []Comment {
 	return filter(s.Comments(noteID), func(c Comment) bool { return c.Posted })
 }
@@ -52,8 +51,7 @@ func (s *Site) AddComments(noteID string, n int) []Comment {
 	return added
 }
 
-// AddComment adds c and returns it with its id. It defaults to being written
-// now by another person. For a reply, set RootID.
+// AddComment adds c and returns it with its id. By default its time is now and its author is another user. For a reply, set RootID.
 func (s *Site) AddComment(noteID string, c Comment) Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -110,7 +108,7 @@ func (s *Site) comments(n *Note) []Comment {
 		target := root
 		for i := range seededReplies(thread) {
 			reply := Comment{RootID: root.ID, TargetID: target.ID, Content: fmt.Sprintf("示例回复%d-%d", thread+1, i+1)}
-			if i == 0 { // the note's author answers first, and the rest answer that
+			if i == 0 { // the note's author replies first, and the others reply to that
 				reply.Author = n.Author
 				target = add(reply)
 			} else {

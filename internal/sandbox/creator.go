@@ -2,7 +2,7 @@ package sandbox
 
 type creatorConfig struct {
 	pageConfig
-	Next              string    `json:"next,omitempty"` // where /login goes once signed in
+	Next              string    `json:"next,omitempty"` // where /login redirects after sign-in
 	Goods             []named   `json:"goods"`
 	TopicDelay        int64     `json:"topicDelay"`
 	Missing           []Control `json:"missing,omitempty"`
@@ -34,7 +34,7 @@ func creatorView(script string, config creatorConfig) page {
 	}{script, config}}
 }
 
-// creatorPage serves a page to anyone. Its script finds out about the login later.
+// creatorPage serves a page without checking the login. The page's script checks it later.
 func (s *Site) creatorPage(script string) pageHandler {
 	return func(c *call) page {
 		f := s.faults

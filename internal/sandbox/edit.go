@@ -17,7 +17,8 @@ type loadedImage struct {
 	URL    string `json:"url"`
 }
 
-// noteToEdit has the reported keys first. The others are not known, and are named as the request names them.
+// noteToEdit serves a note for the edit page. The keys reported from the real site come first.
+// The real names of the other keys are unknown, so they use the request's names.
 func (s *Site) noteToEdit(c *call) reply {
 	n := s.ownNote(c)
 	if n == nil {
@@ -67,7 +68,7 @@ func (s *Site) bindsToEdit(c *call) reply {
 	return succeed(binds)
 }
 
-// updateNote replaces the whole note: whatever the request leaves out is gone.
+// updateNote replaces the whole note: anything that the request omits is lost.
 func (s *Site) updateNote(c *call, req createRequest) reply {
 	n := s.note(req.Common.NoteID)
 	if n == nil || n.Author != c.user {
@@ -88,7 +89,7 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	return accepted(c, n.ID)
 }
 
-// setPrivacy takes its parameters from the query alone.
+// setPrivacy reads its parameters only from the query.
 func (s *Site) setPrivacy(c *call) reply {
 	n := s.ownNote(c)
 	code, err := strconv.Atoi(c.param("privacy"))

@@ -18,7 +18,7 @@ func (s *Site) ownList(lists map[string][]string) []string {
 	return slices.Clone(lists[s.Account().UserID])
 }
 
-// engageRequest covers six requests that name the note in three ways.
+// engageRequest is the body of six different requests, which name the note in three different ways.
 type engageRequest struct {
 	NoteOID   string `json:"note_oid"`
 	NoteID    string `json:"note_id"`

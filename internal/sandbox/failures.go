@@ -30,7 +30,7 @@ func (s *Site) pageFault(c *call) PageFault {
 	return ""
 }
 
-// faultable lets the page faults that apply to any page take the place of h.
+// faultable wraps h so that the page faults that apply to any page can replace its response.
 func (s *Site) faultable(h pageHandler) pageHandler {
 	return func(c *call) page {
 		switch fault := s.pageFault(c); fault {

@@ -20,13 +20,12 @@ type Faults struct {
 	// ReplyPath that includes a page's background calls, but never QR login.
 	Reply     ReplyFault
 	ReplyPath string
-	// Delay holds back requests whose path contains a key, before any effect.
+	// Delay delays requests whose path contains a key, before they have any effect.
 	Delay map[string]time.Duration
 
 	// LoginCheck adds a step after the login QR is confirmed.
 	LoginCheck LoginCheck
-	// Overseas sends a login begun on xiaohongshu.com to rednote.com, where it
-	// completes. The browser stays a guest on xiaohongshu.com.
+	// Overseas redirects a login begun on xiaohongshu.com to rednote.com, where it completes. The browser stays a guest on xiaohongshu.com.
 	Overseas bool
 
 	// StateRemoved deletes window.__INITIAL_STATE__ after hydration. The
@@ -45,19 +44,18 @@ type Faults struct {
 	// [DecoyKeyword] just before each real search.
 	RestlessSearch bool
 
-	// NoLocation answers a choice of distance with a toast and no search.
+	// NoLocation responds to the distance filter with a toast instead of a search.
 	NoLocation bool
 
 	// ProfileNeedsToken refuses another person's profile without a token. A
 	// wrong token is always refused.
 	ProfileNeedsToken bool
-	// NotificationDetour sends a direct load of /notification to rednote.com.
-	// The side bar's link still works.
+	// NotificationDetour redirects a direct load of /notification to rednote.com. The side bar's link still works.
 	NotificationDetour bool
 
 	// Write is how every kind of write fails.
 	Write WriteFault
-	// WriteDelay holds back the reply to a write, after its effect.
+	// WriteDelay delays the reply to a write, after the write has taken effect.
 	WriteDelay time.Duration
 	// UnknownDialog covers the note page, the publish form and the note
 	// manager with a dialog that names the terms, but also has a field to fill in. See [Site.DialogPresses].
@@ -65,18 +63,18 @@ type Faults struct {
 
 	// RefuseSSO keeps the creator site from accepting a main-site login.
 	RefuseSSO bool
-	// SignInAsks stops the creator site's sign-in at a step for the user.
+	// SignInAsks stops the creator site's sign-in at a step that needs the user.
 	SignInAsks SignInStep
-	// ShopBounces is how many publish forms mistake the 401 of [Quirks].FormerShop for a lost login.
-	// /login then sends a live session straight back, to an empty page.
+	// ShopBounces is how many publish forms mistake the 401 of [Quirks].FormerShop for a lost login. /login then redirects a live session
+	// straight back, to an empty page.
 	ShopBounces int
-	// TermsOnForm covers the publish form of a page that is signed in with terms, until [Site.PassSignIn].
+	// TermsOnForm covers the publish form of a signed-in page with a terms dialog, until [Site.PassSignIn] is called.
 	TermsOnForm bool
 	// CreatorIsOther makes every creator session belong to [Site.OtherAccount].
 	CreatorIsOther bool
 	// FailUpload fails the Nth file upload after SetFaults, counting from 1.
 	FailUpload int
-	// UploadDelay holds back the end of each file upload.
+	// UploadDelay delays the end of each file upload.
 	UploadDelay time.Duration
 	// FailVideo shows div.fail once a video has been uploaded and processed.
 	FailVideo bool
@@ -92,14 +90,14 @@ type Faults struct {
 	TopicOutage bool
 	// Missing leaves controls out of the publish form.
 	Missing []Control
-	// WrongVisibility makes the form, and the note manager's dialog, send public when it shows anything else,
-	// and private when it shows public.
+	// WrongVisibility makes the publish form and the note manager's dialog send the wrong visibility: private if they
+	// show public, and public otherwise.
 	WrongVisibility bool
 	// LoseVisibility makes the edit page open every note as public.
 	LoseVisibility bool
-	// ForgetVisibility answers a change of visibility with success, and does not make it.
+	// ForgetVisibility reports success for a change of visibility, but does not apply the change.
 	ForgetVisibility bool
-	// ForgetFollow does the same to a follow.
+	// ForgetFollow reports success for a follow, but does not apply it.
 	ForgetFollow bool
 	// PinFirst swaps the first two buttons of a note's card. Pinning asks for no confirmation.
 	PinFirst bool
@@ -117,25 +115,25 @@ type Faults struct {
 	// needs an inline node that parses and renders that, data-topic included.
 	EditorScript string
 
-	// ListingDelay keeps notes published from now on out of lists for longer.
+	// ListingDelay is an extra delay before notes published from now on appear in lists.
 	ListingDelay time.Duration
 	// NoImpression leaves data-impression off the note manager's cards.
 	NoImpression bool
 	// WrongDeleteDialog makes the delete dialog name, and delete, another note.
 	WrongDeleteDialog bool
 
-	// NoDataAccess is a new account's first day: a notice, zeros and no notes.
+	// NoDataAccess simulates a new account's first day: a notice, zeros and no notes.
 	NoDataAccess bool
-	// SilentNoAccess leaves the notice out, so that only the status tells.
+	// SilentNoAccess omits the notice, so that only the status shows the lack of access.
 	SilentNoAccess bool
-	// BareHome leaves the account overview to its own page.
+	// BareHome omits the account overview from the home page. The overview's own page still has it.
 	BareHome bool
 	// Pager replaces the numbered page buttons under the table of notes.
 	Pager Pager
 }
 
 // SetFaults replaces all faults, for later requests and page loads.
-// It panics if a text in Rename is in no file, since the test would then prove nothing.
+// It panics if a key of Rename occurs in no file, since the test would then prove nothing.
 func (s *Site) SetFaults(f Faults) {
 	for old := range f.Rename {
 		if !isStatic(old) {
@@ -172,8 +170,8 @@ const (
 
 type ReplyFault string
 
-// Reply faults. A main-site page that meets HTTP 461 or 471 goes to the
-// challenge page, and one that meets -100 or -101 opens the login modal.
+// Reply faults. A main-site page that receives HTTP 461 or 471 redirects to the challenge page.
+// A page that receives code -100 or -101 opens the login modal.
 const (
 	ReplyVerify461       ReplyFault = "461"
 	ReplyVerify471       ReplyFault = "471"

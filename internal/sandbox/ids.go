@@ -12,8 +12,8 @@ import (
 
 const tokenLength = 46
 
-// digest gives the same bytes for the same parts. Made-up data is drawn from
-// it, so that it survives a restart without being stored.
+// digest returns the same bytes for the same parts.
+// Generated data is derived from it, so that the data survives a restart without being stored.
 func digest(parts ...any) []byte {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return sum[:]
@@ -35,7 +35,7 @@ func objectID(created time.Time, parts ...any) string {
 	return fmt.Sprintf("%08x00000000%s", created.Unix(), hexDigest(8, parts...))
 }
 
-// newToken returns an xsec_token that opens id alone and differs on each call.
+// newToken returns an xsec_token that is valid only for id. Each call returns a different token.
 func newToken(prefix, id string) string {
 	return prefix + tokenBody(digest(rand.Text())[:8], id)
 }

@@ -21,8 +21,7 @@ func window[T any](items []T, offset, n int) (page []T, more bool) {
 	return rest[:min(n, len(rest))], len(rest) > n
 }
 
-// pageAfter returns up to n items after the one whose id is cursor. Like the
-// site, it gives a next cursor even on the last page.
+// pageAfter returns up to n items after the item whose id is cursor. Like the real site, it returns a next cursor even on the last page.
 func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page []T, next string, more bool) {
 	at := slices.IndexFunc(items, func(item T) bool { return id(item) == cursor })
 	page, more = window(items, at+1, n)
@@ -32,7 +31,7 @@ func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page 
 	return page, next, more
 }
 
-// setMember puts id at the front of ids, or takes it out.
+// setMember puts id at the front of ids if member is set, and removes it otherwise.
 func setMember(ids []string, id string, member bool) []string {
 	ids = filter(ids, func(other string) bool { return other != id })
 	if member {

@@ -32,7 +32,7 @@ type qrLogin struct {
 	asked    bool       // the page has shown the check
 }
 
-// The host cannot resolve, so a phone that scans a sandbox QR goes nowhere.
+// text returns the QR code's URL. Its host cannot resolve, so scanning a sandbox QR code with a real phone opens nothing.
 func (l *qrLogin) text() string {
 	if l.asked && l.check == CheckSecondQR {
 		return "https://sandbox.invalid/device?qrId=" + l.id
@@ -40,8 +40,7 @@ func (l *qrLogin) text() string {
 	return "https://sandbox.invalid/login?qrId=" + l.id + "&code=" + l.code
 }
 
-// QRText returns the text in the QR now shown (the second one, during that
-// check), or "" if no login is in progress.
+// QRText returns the text of the QR code now shown, or "" if no login is in progress. During [CheckSecondQR] that is the second code.
 func (s *Site) QRText() (text string) {
 	s.onLogin(func(l *qrLogin) { text = l.text() })
 	return text
@@ -60,8 +59,7 @@ func (s *Site) ConfirmQRAs(a Account) bool {
 	return s.onLogin(func(l *qrLogin) { l.status, l.account = qrConfirmed, a })
 }
 
-// ExpireQR expires the current QR. Its page then offers a new one on a click
-// on the status overlay.
+// ExpireQR expires the current QR code. A click on the page's status overlay then loads a new code.
 func (s *Site) ExpireQR() bool {
 	return s.onLogin(func(l *qrLogin) { l.status = qrExpired })
 }
@@ -125,8 +123,7 @@ type loginInfo struct {
 	SecureSession string `json:"secure_session"`
 }
 
-// loginResult has three fields of its own, since how the real page learns of a
-// further step is not known.
+// loginResult has three sandbox-only fields, since it is not known how the real page learns of a further step.
 type loginResult struct {
 	Status   qrStatus   `json:"code_status"`
 	Info     *loginInfo `json:"login_info,omitempty"`

@@ -19,7 +19,7 @@ func Collections() []string { return []string{"示例合集（旧）", "示例�
 // contains the second.
 func Goods() []string { return []string{"示例水杯套装", "示例水杯", "示例帆布包"} }
 
-// GoodsID returns the id shown for one of [Goods], by which it can also be found.
+// GoodsID returns the id that is shown for one of [Goods]. A search for that id also finds the item.
 func GoodsID(name string) string { return withID(name).ID }
 
 type named struct {

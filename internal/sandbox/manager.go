@@ -70,8 +70,8 @@ type totalTag struct {
 	Checked bool `json:"checked"`
 }
 
-// postedNotes pages as oddly as the site: 11 notes and then 10 at a time, under
-// the cursors 0, 1, 3, 5, with -1 only after a page that is not full.
+// postedNotes copies the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
+// The cursor is -1 only after a page that is not full.
 func (s *Site) postedNotes(c *call) reply {
 	tab, _ := strconv.Atoi(c.param("tab"))
 	cursor, _ := strconv.Atoi(c.param("page"))
@@ -97,7 +97,7 @@ type deleteRequest struct {
 	NoteID string `json:"note_id"`
 }
 
-// deleteByQueryOrBody takes the id from wherever the page put it.
+// deleteByQueryOrBody deletes the note whose id is in the request's query or body.
 func (s *Site) deleteByQueryOrBody(c *call) reply {
 	if id := c.param("note_id"); id != "" {
 		return s.deleteNote(c, deleteRequest{id})

@@ -1,6 +1,6 @@
 package sandbox
 
-// RemovedComments returns the ids of the comments that were deleted, oldest first. Their replies went with them.
+// RemovedComments returns the ids of the deleted comments, oldest first. Their replies were deleted with them.
 func (s *Site) RemovedComments() []string { return s.copyOf(&s.state.RemovedComments) }
 
 // RemoveComment deletes a comment as its author would, in the app.

@@ -50,8 +50,8 @@ type Note struct {
 	Status     Status
 	Privacy    Privacy
 	PostTime   time.Time // when a scheduled note is due
-	ListedAt   time.Time // it is in no list before this
-	ReviewedAt time.Time // when it leaves review; zero if its status stays
+	ListedAt   time.Time // it appears in no list before this time
+	ReviewedAt time.Time // when its review ends; zero if its status does not change
 
 	// These settings show only on the edit page. Collection and Goods are names.
 	Place       Place
@@ -60,7 +60,7 @@ type Note struct {
 	Original    bool
 	Goods       []string
 
-	// Counts are the seeded ones, without what the two accounts have added.
+	// These are the seeded counts, without the two accounts' own activity.
 	Views, Likes, Collects, Shares int
 	Threads                        int // top-level comments
 }
@@ -84,16 +84,15 @@ func export(n *Note) Note {
 	return out
 }
 
-// Notes returns other people's notes in the order of the home feed: 440 of
-// them, 44 to a channel and 44 to an author. Search results are further notes.
+// Notes returns other people's notes in the order of the home feed. There are 440: 44 per channel and 44 per author.
+// Search results are separate notes.
 func (s *Site) Notes() []Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return convert(s.catalogue.feed, export)
 }
 
-// Samples are the first notes of the home feed, each made to show one thing.
-// None starts out liked or collected.
+// Samples are the first notes of the home feed. Each demonstrates one feature. None starts out liked or collected.
 type Samples struct {
 	Image        Note // three pictures; 3 top-level comments, the second with 3 replies
 	Video        Note // EF4 and EF5 streams, and subtitles
@@ -128,8 +127,8 @@ func (s *Site) OwnNotes() []Note {
 	return convert(s.notesBy(s.Account()), export)
 }
 
-// AddOwnNote adds n as if it had been posted from elsewhere, and returns it
-// completed. It defaults to a published picture note by [Site.Account], made now.
+// AddOwnNote adds n as if it had been posted from elsewhere, and returns it with defaults filled in.
+// The default is a published picture note by [Site.Account], created now.
 func (s *Site) AddOwnNote(n Note) Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -102,7 +102,7 @@ func (s *Site) mentions() []Notification {
 	return all
 }
 
-// likesOrFollows makes up the notifications of the likes or connections tab.
+// likesOrFollows generates the notifications of the likes or connections tab.
 func (s *Site) likesOrFollows(tab Tab) []Notification {
 	notes := filter(s.notesBy(s.Account()), func(n *Note) bool { return n.Time.Before(s.state.Epoch.Add(-day)) })
 	var all []Notification

@@ -8,7 +8,7 @@ import (
 // These delays are shorter than the real site's, but long enough to expose a driver that does not wait.
 const (
 	usualJitter = 25 * time.Millisecond
-	// One answer in slowShare takes up to slowJitter, so that later ones overtake it.
+	// One response in every slowShare takes up to slowJitter, so that later responses overtake it.
 	slowShare  = 8
 	slowJitter = 250 * time.Millisecond
 
@@ -26,8 +26,8 @@ func (s *Site) uneven(d time.Duration) time.Duration {
 	return d
 }
 
-// jitter is the further delay of a request. It depends on the seed, the path
-// and how often that was asked for, but not on how requests interleave.
+// jitter returns a request's extra delay.
+// It depends on the seed, the path and the number of earlier requests for that path, but not on how requests interleave.
 func (s *Site) jitter(r *http.Request) time.Duration {
 	if s.opts.Even || r.Method == http.MethodOptions {
 		return 0
@@ -43,7 +43,7 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	return time.Duration(pick(int(most), s.opts.Seed, r.URL.Path, *slot))
 }
 
-// finishReviews passes the notes whose review is over. The caller holds s.mu.
+// finishReviews approves the notes whose review time has ended. The caller holds s.mu.
 func (s *Site) finishReviews() {
 	for _, n := range s.state.Own {
 		if n.ReviewedAt.IsZero() || n.ReviewedAt.After(time.Now()) {

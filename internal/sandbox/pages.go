@@ -133,8 +133,7 @@ func (v views) stateScript(state initialState) (template.JS, error) {
 	return template.JS(strings.ReplaceAll(out.String(), "\n", "")), err
 }
 
-// scriptValue is JSON with the site's habits: escaped slashes, and a control
-// character left raw.
+// scriptValue encodes JSON as the real site does: it escapes slashes, and leaves a control character unescaped.
 func scriptValue(v any) (string, error) {
 	data, err := json.Marshal(v)
 	return strings.NewReplacer(`\\`, `\\`, "/", `\u002F`, `\u000b`, "\v").Replace(string(data)), err

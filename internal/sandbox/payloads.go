@@ -47,7 +47,7 @@ func imageOf(fileID, full, preview string) imageInfo {
 	return img
 }
 
-// interactInfo has different keys on each kind of card; absent is not zero.
+// interactInfo has different keys on each kind of card. An absent key does not mean zero.
 type interactInfo struct {
 	Liked          bool   `json:"liked"`
 	LikedCount     string `json:"liked_count"`
@@ -61,7 +61,7 @@ type interactInfo struct {
 	Relation       string `json:"relation,omitempty"`
 }
 
-// tally adds to a seeded count the accounts whose list holds id.
+// tally returns the seeded count plus the number of accounts whose list contains id.
 func tally(seeded int, lists map[string][]string, id string) int {
 	for _, list := range lists {
 		if slices.Contains(list, id) {

@@ -7,11 +7,11 @@ import (
 
 const (
 	usersPageSize = 15
-	// foundUsers is how many people any search but that for [EmptyKeyword] finds.
+	// foundUsers is how many users a search finds, except a search for [EmptyKeyword].
 	foundUsers = 32
 )
 
-// Following returns the ids of those whom [Site.Account] follows, newest first. It starts empty.
+// Following returns the ids of the users that [Site.Account] follows, newest first. It starts empty.
 func (s *Site) Following() []string { return s.ownList(s.state.Following) }
 
 func (s *Site) follows(viewer, owner Account) bool {

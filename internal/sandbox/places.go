@@ -15,7 +15,7 @@ type Place struct {
 	Type    int    `json:"poi_type"`
 }
 
-// CommonPlace is the name of 47 places. OnlyPlace is the name of one, which is listed after a longer name.
+// CommonPlace is the name of 47 places. OnlyPlace is the name of a single place, which is listed after a place with a longer name.
 const (
 	CommonPlace = "人民公园"
 	OnlyPlace   = "示例书店"

@@ -17,9 +17,8 @@ const (
 type Author struct {
 	Account
 	Token string // a valid xsec_token for the profile
-	// PrivateCollection makes the collected tab unavailable: a link to it
-	// silently shows 笔记. Otherwise it holds 35 notes. Only one's own liked tab
-	// is ever shown.
+	// PrivateCollection makes the collected tab unavailable: a link to it silently shows 笔记. Otherwise the tab holds 35 notes.
+	// The liked tab is shown only on the user's own profile.
 	PrivateCollection bool
 }
 
@@ -178,8 +177,7 @@ type listQuery struct {
 	HasMore bool   `json:"has_more"`
 }
 
-// profileState is the user store's part of a profile page. Whichever tab is
-// open, only the first holds notes.
+// profileState is the user store's part of a profile page. Only the first tab holds notes, whichever tab is open.
 type profileState struct {
 	Page    profileData
 	Tab     profileTab

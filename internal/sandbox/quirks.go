@@ -4,9 +4,9 @@ import "time"
 
 // Quirks are reported behaviours of the site's pages that are not failures, but break a careless driver.
 type Quirks struct {
-	// SignInAtRoot leaves the creator site's sign-in to /?source=official; /login only shows its card.
+	// SignInAtRoot makes the creator site sign in only at /?source=official. /login only shows the login card.
 	SignInAtRoot bool `json:"signInAtRoot,omitempty"`
-	// SignInDelay is how long the login card shows before the sign-in goes through.
+	// SignInDelay is how long the login card shows before the sign-in completes.
 	SignInDelay time.Duration `json:"signInDelay"`
 	// NoCreatorCookie ties the creator session to the main site's cookie.
 	NoCreatorCookie bool `json:"-"`
@@ -17,24 +17,24 @@ type Quirks struct {
 	VideoPreparation time.Duration `json:"videoPreparation"`
 	// VideoProcessing keeps the submit button disabled after a video's upload, with no request open.
 	VideoProcessing time.Duration `json:"videoProcessing"`
-	// SlowCover lengthens the time in which 完成 keeps the old cover.
+	// SlowCover extends the time during which a click on 完成 keeps the old cover.
 	SlowCover time.Duration `json:"slowCover"`
 	// TopicHiccup answers the first search for each topic with HTTP 500.
 	TopicHiccup bool `json:"-"`
-	// StaleTopics leaves the last search's rows on show until the next is answered. Choosing one does nothing.
+	// StaleTopics keeps the previous search's rows visible until the next response arrives. Choosing such a row does nothing.
 	StaleTopics bool `json:"staleTopics,omitempty"`
 	// EmptyPostTime sends postTime "" for a note that is not scheduled.
 	EmptyPostTime bool `json:"emptyPostTime,omitempty"`
 	// DeleteByQuery puts the note's id in the query of a delete, which then has no body.
 	DeleteByQuery bool `json:"deleteByQuery,omitempty"`
-	// FiveButtons puts a button that opens another dialog before the four of a note's card.
+	// FiveButtons adds a fifth button, which opens another dialog, before the four buttons of a note's card.
 	FiveButtons bool `json:"fiveButtons,omitempty"`
 	// QuietSave leaves the edit page as it is after a save that succeeded.
 	QuietSave bool `json:"quietSave,omitempty"`
 
 	// AISummary pushes the search page down once its filter panel is open, and replaces the button.
 	AISummary bool `json:"aiSummary,omitempty"`
-	// FeedByRequest leaves the home feed's first screen to /homefeed/initial_load.
+	// FeedByRequest loads the home feed's first screen with a request to /homefeed/initial_load.
 	FeedByRequest bool `json:"feedByRequest,omitempty"`
 	// Metrics posts a report under /sns/ at every click.
 	Metrics bool `json:"metrics,omitempty"`

@@ -62,8 +62,8 @@ func (s *Site) AfterHook(f func(Request)) {
 	s.after = f
 }
 
-// TwinPresses counts clicks on, and focus given to, hidden duplicate controls.
-// Pages report them by a request of their own, so the count can lag a moment.
+// TwinPresses counts the clicks and focus events on hidden duplicate controls.
+// Pages report them in a separate request, so the count can lag briefly.
 func (s *Site) TwinPresses() int { return s.pressCount("twin") }
 
 // DialogPresses counts clicks inside the dialog of [Faults].UnknownDialog, or in the
@@ -123,7 +123,7 @@ func (s *Site) delayFor(r *http.Request) (delay time.Duration) {
 	return delay
 }
 
-// observedWriter notes the status and runs the after hook as a reply begins.
+// observedWriter records the status and runs the after hook when a reply begins.
 type observedWriter struct {
 	http.ResponseWriter
 	site    *Site

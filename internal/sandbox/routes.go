@@ -180,7 +180,7 @@ func (s *Site) handleAPI(mux *http.ServeMux, base string, routes map[string]apiH
 }
 
 func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
-	// The system's own table is not asked: on Windows it can call a script plain text.
+	// Do not use the system's MIME table: on Windows it can map a script to plain text.
 	contentType := "text/css; charset=utf-8"
 	if strings.HasSuffix(r.URL.Path, ".js") {
 		contentType = "text/javascript; charset=utf-8"

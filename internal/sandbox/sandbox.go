@@ -35,7 +35,7 @@ type Options struct {
 	Dir string
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
-	// Seed chooses the uneven delays.
+	// Seed seeds the random delays.
 	Seed int
 	// Even turns the awkward timing off, for measuring speed.
 	Even bool
@@ -66,7 +66,7 @@ type Site struct {
 	hiccuped     map[string]bool   // the topics whose search has failed since the last SetFaults
 	small        map[string][]byte // the latest small uploads, by hash
 	uploads      int               // file uploads begun since the last SetFaults
-	shopRefusals int               // answers of the shop's host since the last SetFaults
+	shopRefusals int               // responses from the shop's host since the last SetFaults
 	closed       bool
 	saveErr      error
 }
@@ -126,7 +126,7 @@ func Start(opts Options) (*Site, error) {
 	}
 	s.server = &http.Server{
 		Handler: s.routes(),
-		// Naming h2 here keeps HTTP/2 on whichever listener starts first.
+		// Naming h2 here keeps HTTP/2 enabled, whichever listener starts first.
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{"h2", "http/1.1"}},
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0), // browsers abandon handshakes all the time
@@ -147,8 +147,7 @@ func (s *Site) Close() error {
 	return errors.Join(err, s.saveErr)
 }
 
-// BrowserFlags returns "--flag=value" arguments that send Chrome to the
-// mock site for the site's host names, and nowhere for any other.
+// BrowserFlags returns "--flag=value" arguments that make Chrome resolve the site's host names to the mock site, and no other names.
 func (s *Site) BrowserFlags() []string {
 	var rules []string
 	for _, host := range servedHosts {

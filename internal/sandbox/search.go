@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// Keywords with special results. Any other finds 240 notes whose titles start
-// with it: a third of them videos, a fifth from the last day.
+// Keywords with special results. Any other keyword finds 240 notes whose titles start with it.
+// A third of them are videos, and a fifth are from the last day.
 const (
 	EmptyKeyword = "没有结果的词" // finds nothing
 	FewKeyword   = "冷门的词"   // finds 5 notes
@@ -29,7 +29,7 @@ type searchRequest struct {
 	Keyword string         `json:"keyword"`
 	Page    int            `json:"page"`
 	Filters []searchFilter `json:"filters"`
-	// How v2 carries filters is not known, so its key is one nobody can rely on.
+	// It is not known how v2 sends filters, so this uses a sandbox-only key that no driver can rely on.
 	FiltersV2 []searchFilter `json:"sandbox_filters"`
 }
 

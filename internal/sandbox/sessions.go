@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// People 1 and 2 can log in. The rest write the catalogue.
+// People 1 and 2 can log in. The rest are the authors of the catalogue's notes.
 const (
 	firstAuthor = 3
 	authors     = 10
@@ -52,8 +52,8 @@ const (
 	displaced ending = "displaced"
 )
 
-// NewSession logs a in on xiaohongshu.com and returns the browser's cookies,
-// which hold no creator session. The account's earlier login is displaced.
+// NewSession logs account a in on xiaohongshu.com and returns the browser's cookies, which hold no creator session.
+// It displaces the account's earlier login.
 func (s *Site) NewSession(a Account) []*http.Cookie {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,7 +76,7 @@ func (s *Site) RevokeCreatorSession() {
 	s.save()
 }
 
-// LoggedIn reports whether a has a live main-site login in any browser.
+// LoggedIn reports whether account a has a live main-site login in any browser.
 func (s *Site) LoggedIn(a Account) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

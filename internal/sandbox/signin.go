@@ -10,20 +10,20 @@ const creatorCookie = "galaxy_creator_session_id"
 
 type SignInStep string
 
-// Sign-in steps. Both are passed with [Site.PassSignIn], and the terms also by their button.
+// Sign-in steps. [Site.PassSignIn] passes both. The terms can also be passed with their button.
 const (
 	SignInTerms SignInStep = "terms"
 	SignInQR    SignInStep = "qr"
 )
 
-// PassSignIn does what [Faults].SignInAsks or TermsOnForm wants of the user.
+// PassSignIn completes the step that [Faults].SignInAsks or TermsOnForm requires of the user.
 func (s *Site) PassSignIn() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults.SignInAsks, s.faults.TermsOnForm = "", false
 }
 
-// pendingTerms tells a publish form whether to go on showing its terms.
+// pendingTerms tells a publish form whether to keep showing its terms.
 func (s *Site) pendingTerms(*call) reply { return succeed(s.faults.TermsOnForm) }
 
 // shopRights answers as the shop's host does for an account that once had a shop.
@@ -32,7 +32,7 @@ func (s *Site) shopRights(c *call) reply {
 	return unauthorized(c)
 }
 
-// creatorAccount returns whose creator session the call carries, if anyone's.
+// creatorAccount returns the account whose creator session the call carries, if any.
 func (s *Site) creatorAccount(c *call) (Account, bool) {
 	login, ok := s.state.CreatorSessions[c.cookie(creatorCookie)]
 	if !ok {
@@ -65,8 +65,8 @@ func (s *Site) creatorsOnly(h apiHandler) apiHandler {
 	}
 }
 
-// creatorInfo also accepts a main-site login that has no creator cookie beside
-// it, as older builds do. That is why such a browser gets as far as its first upload.
+// creatorInfo also accepts a main-site login without a creator cookie, as older builds of the site do.
+// That is why such a browser gets as far as its first upload.
 func (s *Site) creatorInfo(c *call) reply {
 	account, ok := s.creatorAccount(c)
 	if !ok && c.cookie(creatorCookie) == "" && !s.faults.SignInAtRoot {

@@ -35,13 +35,13 @@ type state struct {
 
 	// These are by user id, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string
-	// RemovedComments are the ids of those that were deleted.
+	// RemovedComments holds the ids of the deleted comments.
 	RemovedComments []string
 
 	ReadUpTo   map[Tab]int64     // the score of the newest notification read
 	ShortLinks map[string]string // targets by code
 
-	Activity map[string]Activity // added since seeding, by note id and by its author's
+	Activity map[string]Activity // added since seeding, by note id and by author id
 }
 
 func (s *Site) copyOf(ids *[]string) []string {

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Upload is a file that the site received. Only [Site.Content] may have its content.
+// Upload describes a file that the site received. Its content, if kept, is available only from [Site.Content].
 type Upload struct {
 	FileID string
 	SHA256 string // in hex
