@@ -44,7 +44,7 @@ func (s *Site) personalInfo(c *call) reply {
 	return succeed(map[string]any{
 		"name": c.user.Nickname, "avatar": avatarURL(c.user), "red_num": c.user.RedID,
 		"follow_count": 10 + pick(90, c.user.UserID), "fans_count": seededFollowers + added.Followers, "faved_count": 39000 + added.Likes,
-		// This count lags behind the other.
+		// The fans_count in grow_info lags behind the fans_count above.
 		"grow_info": map[string]int{"level": 2, "fans_count": seededFollowers - 17, "min_fans_count": 500, "max_fans_count": 5000},
 	})
 }

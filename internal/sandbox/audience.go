@@ -7,7 +7,7 @@ import (
 
 const PeakHour = 21
 
-// share is a percentage in two forms. The site rounds value, and its pages display the other field.
+// share is a percentage. The site rounds Value, and its pages display Exact.
 type share struct {
 	Title string  `json:"title"`
 	Value int     `json:"value"`

@@ -106,7 +106,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 		Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort,
 	}
 	if window.Cursor == "" {
-		s.tableMissing(ctx, page)
+		s.markMissingFromTable(ctx, page)
 	}
 	return NoteReports{reported, page.Posted}, saved.SaveNotes(ctx, page.Items)
 }

@@ -35,8 +35,8 @@ func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	s.markGone(ctx, listed, time.Time{})
 }
 
-// tableMissing is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
-func (s *Service) tableMissing(ctx context.Context, table creator.NoteTable) {
+// markMissingFromTable is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
+func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTable) {
 	listed, from := map[string]bool{}, time.Now()
 	for _, note := range table.Items {
 		listed[note.ID] = true

@@ -35,8 +35,8 @@ var headers = map[string]string{
 type authMiddleware struct {
 	// host is the only host name that the console accepts besides localhost.
 	host string
-	// standing is the console's fixed address, if it has one.
-	standing config.Console
+	// fixed is the console's fixed address, if it has one.
+	fixed config.Console
 	// realm is part of each cookie's hash, so that a cookie is valid only at the address that issued it.
 	realm   string
 	devices *devices
@@ -54,15 +54,15 @@ type visitor struct {
 	auth       *authMiddleware
 }
 
-func (d *authMiddleware) secure() bool { return strings.HasPrefix(d.standing.Origin, "https:") }
+func (d *authMiddleware) secure() bool { return strings.HasPrefix(d.fixed.Origin, "https:") }
 
 // homeOf returns the path prefix of the pages that a cookie opens. A browser sends a cookie to every port of its host, but only under the
 // cookie's path. With plain HTTP any local program can listen on such a port, so the path is then a secret.
 func (d *authMiddleware) homeOf(secret string) string {
 	if d.secure() {
-		return d.standing.Prefix
+		return d.fixed.Prefix
 	}
-	return d.standing.Prefix + "/" + derive("home", secret)[:32]
+	return d.fixed.Prefix + "/" + derive("home", secret)[:32]
 }
 
 func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
@@ -71,7 +71,7 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			w.Header().Set(name, value)
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
-		prefix := d.standing.Prefix
+		prefix := d.fixed.Prefix
 		if r.URL.Path != prefix && !strings.HasPrefix(r.URL.Path, prefix+"/") {
 			// Some proxies strip the prefix.
 			r.URL.Path, r.URL.RawPath = prefix+r.URL.Path, ""
@@ -99,7 +99,7 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 // isOwn rejects requests from other sites' pages, and host names that another party's DNS could point here.
 // It accepts any port, since a tunnel may change the port. It trusts no forwarding header.
 func (d *authMiddleware) isOwn(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(d.standing.Origin, "http://"+r.Host) {
+	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(d.fixed.Origin, "http://"+r.Host) {
 		return false
 	}
 	name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())

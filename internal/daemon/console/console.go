@@ -70,13 +70,13 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
 	port := int(address.Port)
-	switch l, standing := c.current, c.account.Config.Daemon.Console; {
-	case standing.Origin == "":
+	switch l, fixed := c.current, c.account.Config.Daemon.Console; {
+	case fixed.Origin == "":
 		if l == nil || l.auth.host != host || port != 0 && port != l.at.Port {
 			err = c.move(host, port)
 		}
-	case host != protocol.Loopback || port != 0 && port != standing.Port:
-		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", standing.URL(), standing.Port).
+	case host != protocol.Loopback || port != 0 && port != fixed.Port:
+		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", fixed.URL(), fixed.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
 	case l == nil:
 		err = c.listenFixed()
@@ -94,7 +94,7 @@ func (l *listening) invite() protocol.SignInLink {
 		Message: messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.",
 			linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
-		ForOtherDevices: l.auth.standing.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
+		ForOtherDevices: l.auth.fixed.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
 	}
 	if !l.at.IP.IsLoopback() {
 		invitation.Warnings = append(invitation.Warnings, messages.New(
@@ -107,20 +107,20 @@ func (l *listening) invite() protocol.SignInLink {
 		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.",
 			invitation.Message, protocol.Loopback)
 	}
-	invitation.URL = cmp.Or(l.auth.standing.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
+	invitation.URL = cmp.Or(l.auth.fixed.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
 	return invitation
 }
 
 func (c *Console) listenFixed() error {
-	standing := c.account.Config.Daemon.Console
-	listener, err := net.Listen("tcp", net.JoinHostPort(protocol.Loopback, strconv.Itoa(standing.Port)))
+	fixed := c.account.Config.Daemon.Console
+	listener, err := net.Listen("tcp", net.JoinHostPort(protocol.Loopback, strconv.Itoa(fixed.Port)))
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "the console cannot listen on its port: %.200v", err).
 			Then("Stop the program that uses the port, which may be the daemon of another account or of the sandbox. "+
 				"Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
-	origin, _ := url.Parse(standing.Origin) // The settings have checked it.
-	c.open(listener, &authMiddleware{host: origin.Hostname(), standing: standing, realm: standing.URL(), devices: c.devices})
+	origin, _ := url.Parse(fixed.Origin) // The settings have checked it.
+	c.open(listener, &authMiddleware{host: origin.Hostname(), fixed: fixed, realm: fixed.URL(), devices: c.devices})
 	c.account.ConsoleListening.Store(true)
 	return nil
 }

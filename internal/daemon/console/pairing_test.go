@@ -16,10 +16,10 @@ const origin, standingAt = "https://me.example", "https://me.example/xhs"
 // standingAuth is the door of a new daemon, with the devices that a file holds.
 func standingAuth(file string) *authMiddleware {
 	return &authMiddleware{
-		host:     "me.example",
-		standing: config.Console{Origin: origin, Prefix: "/xhs"},
-		realm:    standingAt,
-		devices:  openDevices(file, quiet),
+		host:    "me.example",
+		fixed:   config.Console{Origin: origin, Prefix: "/xhs"},
+		realm:   standingAt,
+		devices: openDevices(file, quiet),
 	}
 }
 

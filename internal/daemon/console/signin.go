@@ -21,7 +21,7 @@ const (
 )
 
 // cookieName returns a different name for each console. Otherwise consoles on two ports of one host would overwrite each other's cookie.
-func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.standing.URL())[:8] }
+func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.fixed.URL())[:8] }
 
 func (d *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
 	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notice.
@@ -63,12 +63,12 @@ func (d *authMiddleware) revokeLinks() {
 // signIn serves a sign-in link.
 // At a fixed address, only a button click consumes the link, since scanner and chat apps fetch links to preview them.
 func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
-	key, standing := r.URL.Query().Get("key"), d.standing.Origin != ""
-	spends := r.Method == http.MethodPost && standing || r.Method == http.MethodGet && !standing
+	key, fixed := r.URL.Query().Get("key"), d.fixed.Origin != ""
+	spends := r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed
 	switch good := d.checkLink(key, spends); {
 	case good && spends:
-		d.admit(w, r, standing && r.PostFormValue("keep") != "")
-	case good && standing:
+		d.admit(w, r, fixed && r.PostFormValue("keep") != "")
+	case good && fixed:
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
 			"Keep only a device of your own signed in.")
 		showStandalone(w, http.StatusOK, standalonePage{Message: question, Pairing: true})
@@ -101,7 +101,7 @@ func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bo
 		return
 	}
 	d.setCookie(w, d.cookieName(), secret, d.homeOf(secret)+"/", cookieLifetime)
-	d.setCookie(w, browserCookie, browser, d.standing.Prefix+signInPath, cookieLifetime)
+	d.setCookie(w, browserCookie, browser, d.fixed.Prefix+signInPath, cookieLifetime)
 	http.Redirect(w, r, d.homeOf(secret)+"/", http.StatusSeeOther)
 }
 

@@ -39,7 +39,7 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 func (d *authMiddleware) refuse(w http.ResponseWriter, status int, message messages.Text) {
 	page := standalonePage{Message: message}
 	if !d.secure() {
-		page.Bare = d.standing.Prefix + "/"
+		page.Bare = d.fixed.Prefix + "/"
 	}
 	showStandalone(w, status, page)
 }

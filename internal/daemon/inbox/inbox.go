@@ -25,9 +25,9 @@ const (
 	maxCheckedNotes = 6
 	// answerTime is the part of a call's time that is reserved for returning the result.
 	answerTime = 5 * time.Second
-	// closedAtMost is how long a note may stay unavailable before its comments count as removed.
+	// maxClosedTime is how long a note may stay unavailable before its comments count as removed.
 	// A note that is hidden or in review can look like a deleted note, and then return.
-	closedAtMost = 7 * 24 * time.Hour
+	maxClosedTime = 7 * 24 * time.Hour
 )
 
 // fromInbox is the site's name for the source of a token from the notifications.
@@ -88,7 +88,7 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
 	if window.Cursor == "" {
-		bounded, cancel := leavingTime(ctx)
+		bounded, cancel := withEarlyDeadline(ctx)
 		defer cancel()
 		added, behind, err := s.collect(bounded, userID)
 		if err != nil {
@@ -119,8 +119,8 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 	return inbox, s.Store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
 }
 
-// leavingTime returns a context that ends early enough for the call to return what it has found.
-func leavingTime(ctx context.Context) (context.Context, context.CancelFunc) {
+// withEarlyDeadline returns a context that ends early enough for the call to return what it has found.
+func withEarlyDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
 		return context.WithDeadline(ctx, deadline.Add(-answerTime))
 	}
@@ -220,7 +220,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns the others.
 // If there are new comments, it opens the notes with unchecked comments. Otherwise it opens the least recently read note.
 func (s *Service) checkThreads(
-	ctx context.Context, userID string, settled map[string]bool, news bool,
+	ctx context.Context, userID string, settled map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, behind, err error) {
 	lasting := context.WithoutCancel(ctx)
 	waiting, known, err := s.unsettled(ctx, userID, settled)
@@ -238,7 +238,7 @@ func (s *Service) checkThreads(
 		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !known.hides(c)
 	}
 	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
-	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); news && len(fresh) > 0 {
+	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); hasNew && len(fresh) > 0 {
 		notes = fresh[:min(len(fresh), maxCheckedNotes)]
 	} else {
 		notes = notes[:min(len(notes), 1)]
@@ -277,7 +277,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	err = s.Reads.RecordOpen(ctx, ref, err)
 	if xhs.ReasonOf(err) == xhs.ReasonGone {
 		read.ClosedSince = cmp.Or(read.ClosedSince, read.At)
-		if time.Since(read.ClosedSince) < closedAtMost {
+		if time.Since(read.ClosedSince) < maxClosedTime {
 			return read, nil
 		}
 		for _, id := range ids {

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// lookSchedule lists the delays before each further check of an unknown outcome. The site can be slow to list a new note.
-var lookSchedule = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
+// recheckDelays lists the delays before each further check of an unknown outcome. The site can be slow to list a new note.
+var recheckDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
 	lookTimeout = time.Minute
@@ -37,7 +37,7 @@ func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	return l.performer.Find(ctx, job)
 }
 
-// keepCheckingSite rechecks an unknown outcome according to lookSchedule. The checks wait while the account is paused.
+// keepCheckingSite rechecks an unknown outcome according to recheckDelays. The checks wait while the account is paused.
 // The caller holds the lock.
 func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	l.searches++
@@ -49,7 +49,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 		}()
 		ctx, cancel := context.WithTimeout(l.life, pausedSearch)
 		defer cancel()
-		for _, delay := range lookSchedule {
+		for _, delay := range recheckDelays {
 			select {
 			case <-ctx.Done():
 				return
@@ -58,15 +58,15 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 			if l.performer.Ready(ctx) != nil {
 				return
 			}
-			if settled := l.lookAgain(job.ID); settled {
+			if settled := l.recheck(job.ID); settled {
 				return
 			}
 		}
 	})
 }
 
-// lookAgain checks the site once more. It queues like a write, so that it cannot claim the result of a write in progress.
-func (l *Ledger) lookAgain(id string) (settled bool) {
+// recheck checks the site once more. It queues like a write, so that it cannot claim the result of a write in progress.
+func (l *Ledger) recheck(id string) (settled bool) {
 	turn, leave := l.turns.join()
 	defer leave()
 	select {

@@ -21,8 +21,8 @@ import (
 const (
 	// importedFact is the hash of the cookies.json that was last imported.
 	importedFact store.Fact[string] = "imported_cookies"
-	// deadFact is the hash of a cookies.json that the site rejected. That file is not tried again.
-	deadFact store.Fact[string] = "dead_cookies"
+	// rejectedFact is the hash of a cookies.json that the site rejected. That file is not tried again.
+	rejectedFact store.Fact[string] = "dead_cookies"
 )
 
 var none messages.Text
@@ -96,7 +96,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	if err := s.replaceCookies(ctx, jar); err != nil {
 		return err
 	}
-	s.saw(seen)
+	s.recordUser(seen)
 	return nil
 }
 
@@ -135,7 +135,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	if imported, err := importedFact.Get(ctx, s.store); err != nil || imported == hash {
 		return none, err
 	}
-	if dead, err := deadFact.Get(ctx, s.store); err != nil || dead == hash {
+	if dead, err := rejectedFact.Get(ctx, s.store); err != nil || dead == hash {
 		return unused(messages.New("the site does not accept its cookies as a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())
@@ -148,7 +148,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
 	case xhs.ReasonOf(err) == xhs.ReasonExpired:
-		return unused(err), deadFact.Set(ctx, s.store, hash)
+		return unused(err), rejectedFact.Set(ctx, s.store, hash)
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return unused(err), nil
 	case err != nil:

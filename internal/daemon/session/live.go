@@ -25,7 +25,7 @@ func (s *Session) PendingLogin() *www.LoginView {
 }
 
 // KeepLive records that the user is active in the live view, so that a login waits for them.
-func (s *Session) KeepLive() { s.login.attendedAt.Store(time.Now().UnixNano()) }
+func (s *Session) KeepLive() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
 
 // LoginLapsed reports whether the last login timed out and nobody has logged in since.
 func (s *Session) LoginLapsed() bool { return s.login.lapsed.Load() && !s.last().LoggedIn }

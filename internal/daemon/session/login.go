@@ -23,10 +23,10 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
 
 const (
-	// lookInterval is how often the page of a pending login is polled.
-	lookInterval = 150 * time.Millisecond
-	// newsLifetime is how long a login that finished in the background is still reported as just completed.
-	newsLifetime = time.Minute
+	// loginPollInterval is how often the page of a pending login is polled.
+	loginPollInterval = 150 * time.Millisecond
+	// unreportedLifetime is how long a login that finished in the background is still reported as just completed.
+	unreportedLifetime = time.Minute
 )
 
 type LoginState struct {
@@ -48,11 +48,11 @@ type LoginState struct {
 type loginMachine struct {
 	turn
 	attempt atomic.Pointer[attempt]
-	// news is a finished login that no caller has seen yet.
-	news   *LoginState
-	newsAt time.Time
-	// attendedAt is the time of the user's last input in the live view, in Unix nanoseconds.
-	attendedAt atomic.Int64
+	// unreported is a finished login that no caller has seen yet.
+	unreported   *LoginState
+	unreportedAt time.Time
+	// lastInputAt is the time of the user's last input in the live view, in Unix nanoseconds.
+	lastInputAt atomic.Int64
 	// lapsed is set if the last login was abandoned because nobody finished it.
 	lapsed atomic.Bool
 }
@@ -90,7 +90,7 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 	if err != nil || fresh || code != "" {
 		return first, s.explainRefusal(err)
 	}
-	poll := time.NewTicker(lookInterval)
+	poll := time.NewTicker(loginPollInterval)
 	defer poll.Stop()
 	timeout := time.After(wait)
 	for state := first; ; {
@@ -121,14 +121,14 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	if err := s.login.take(ctx); err != nil {
 		return LoginState{}, err
 	}
-	news := s.takeLoginNews()
+	unreported := s.takeUnreportedLogin()
 	s.login.leave()
-	if news != nil {
-		return *news, nil
+	if unreported != nil {
+		return *unreported, nil
 	}
 	seen, err := s.WWW.Status(ctx)
 	switch {
-	case withheld(err):
+	case isGuardRefusal(err):
 		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), Already: true, Unchecked: err}, nil
 	case err != nil || !seen.LoggedIn:
 		return LoginState{}, err
@@ -136,14 +136,14 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), Already: true}, nil
 }
 
-// takeLoginNews returns and clears a login that has just finished in the background. The caller holds the login's lock.
-func (s *Session) takeLoginNews() *LoginState {
-	news := s.login.news
-	if news == nil || time.Since(s.login.newsAt) >= newsLifetime || !s.last().LoggedIn {
+// takeUnreportedLogin returns and clears a login that has just finished in the background. The caller holds the login's lock.
+func (s *Session) takeUnreportedLogin() *LoginState {
+	unreported := s.login.unreported
+	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.last().LoggedIn {
 		return nil
 	}
-	s.login.news = nil
-	return news
+	s.login.unreported = nil
+	return unreported
 }
 
 func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, error) {
@@ -158,8 +158,8 @@ func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, er
 			return state, err
 		}
 	}
-	if news := s.takeLoginNews(); news != nil {
-		return *news, nil
+	if unreported := s.takeUnreportedLogin(); unreported != nil {
+		return *unreported, nil
 	}
 	if code != "" {
 		return LoginState{}, errNoCodeWanted()
@@ -249,7 +249,7 @@ func (s *Session) endLogin(at *attempt) {
 
 // watchLogin completes a login that no caller is polling, so that its cookies are saved. It ends a login that the user has abandoned.
 func (s *Session) watchLogin(ctx context.Context, at *attempt) {
-	poll := time.NewTicker(lookInterval)
+	poll := time.NewTicker(loginPollInterval)
 	defer poll.Stop()
 	for {
 		select {
@@ -270,7 +270,7 @@ func (s *Session) lookAtLogin(ctx context.Context, at *attempt) {
 	if m.attempt.Load() != at {
 		return
 	}
-	if time.Now().After(at.deadline) && time.Since(time.Unix(0, m.attendedAt.Load())) > s.config.LoginTimeout {
+	if time.Now().After(at.deadline) && time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout {
 		m.lapsed.Store(true)
 		s.endLogin(at)
 		return
@@ -280,7 +280,7 @@ func (s *Session) lookAtLogin(ctx context.Context, at *attempt) {
 		return
 	}
 	if state, _ := s.settleLogin(at, view, err); state.Step == xhs.StepDone {
-		m.news, m.newsAt = &state, time.Now()
+		m.unreported, m.unreportedAt = &state, time.Now()
 	}
 }
 
@@ -303,7 +303,7 @@ func (s *Session) abandonLogin(ctx context.Context) error {
 		s.endLogin(at)
 		at.watcher.Wait()
 	}
-	s.login.news = nil
+	s.login.unreported = nil
 	s.login.lapsed.Store(false)
 	return nil
 }

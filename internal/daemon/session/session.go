@@ -87,7 +87,7 @@ func Open(
 		Browser: s.browser, Table: s.Table, Site: s.Site, Timeout: c.Daemon.StepTimeout,
 		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
 	}
-	s.WWW = www.New(env, s.saw)
+	s.WWW = www.New(env, s.recordUser)
 	s.Creator = creator.New(env, func() xhs.Identity { return s.last().Identity }, s.checkLogin)
 	return s, nil
 }
@@ -158,8 +158,8 @@ func (s *Session) last() known {
 	return s.known
 }
 
-// saw records the user that a page was served to.
-func (s *Session) saw(seen www.Session) {
+// recordUser records the user that a page was served to.
+func (s *Session) recordUser(seen www.Session) {
 	s.change(func(k *known) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {

@@ -44,8 +44,8 @@ func (s *Session) LastProfile() *Profile {
 	return nil
 }
 
-// withheld reports whether the pause or a budget caused err.
-func withheld(err error) bool {
+// isGuardRefusal reports whether the pause or a budget caused err.
+func isGuardRefusal(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
 
@@ -53,7 +53,7 @@ func withheld(err error) bool {
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if step, pending := s.loginStep(ctx); pending {
 		status.LoginStep = step
-	} else if seen, err := s.WWW.Status(ctx); withheld(err) {
+	} else if seen, err := s.WWW.Status(ctx); isGuardRefusal(err) {
 		status.Profile, status.Unchecked = s.LastProfile(), err
 	} else if err != nil {
 		return status, err

@@ -55,7 +55,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		return nil, messages.Errorf("cannot listen on %s: %v; choose another --port, or check --host", address, err)
 	}
 	h := newHTTP(s, o, a, listener)
-	if tellsUsersApart() {
+	if canIdentifySocketOwners() {
 		h.server.ConnContext = withPeer
 	}
 	if o.Clients != nil && !o.Stateless {

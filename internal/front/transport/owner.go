@@ -18,8 +18,8 @@ func withPeer(ctx context.Context, c net.Conn) context.Context {
 	}))
 }
 
-// tellsUsersApart reports whether the operating system can identify a socket's owner. It tests that on a connection to itself.
-func tellsUsersApart() bool {
+// canIdentifySocketOwners reports whether the operating system can identify a socket's owner. It tests that on a connection to itself.
+func canIdentifySocketOwners() bool {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return false

@@ -68,7 +68,7 @@ func (t *sessions) open(s *session) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.byID) >= t.limit {
-		t.endLocked(t.leastNeeded(), "evicted")
+		t.endLocked(t.evictionCandidate(), "evicted")
 	}
 
 	s.holds, s.lastUsed = 1, time.Now()
@@ -89,8 +89,8 @@ func (t *sessions) open(s *session) *session {
 	return s
 }
 
-// leastNeeded returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
-func (t *sessions) leastNeeded() (least *session) {
+// evictionCandidate returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
+func (t *sessions) evictionCandidate() (least *session) {
 	count := map[*Client]int{}
 	for _, s := range t.byID {
 		count[s.client]++
