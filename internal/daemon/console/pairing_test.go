@@ -11,21 +11,21 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-const origin, standingAt = "https://me.example", "https://me.example/xhs"
+const origin, fixedURL = "https://me.example", "https://me.example/xhs"
 
-// standingAuth is the door of a new daemon, with the devices that a file holds.
-func standingAuth(file string) *authMiddleware {
+// fixedAuth returns the middleware of a new daemon, with the devices that a file holds.
+func fixedAuth(file string) *authMiddleware {
 	return &authMiddleware{
 		host:    "me.example",
 		fixed:   config.Console{Origin: origin, Prefix: "/xhs"},
-		realm:   standingAt,
+		realm:   fixedURL,
 		devices: openDevices(file, quiet),
 	}
 }
 
 func pair(t *testing.T, d *authMiddleware, form string, headers ...string) (cookie string) {
 	t.Helper()
-	link := newLink(d, standingAt)
+	link := newLink(d, fixedURL)
 	expect(t, "a look at the link", ask(d, "GET", link), 200)
 	set, err := http.ParseSetCookie(send(d.guard(nil), "POST", link, form, headers...).Header().Get("Set-Cookie"))
 	if err != nil || !set.Secure || set.Path != "/xhs/" || (set.MaxAge > 0) != (form != "") {
@@ -38,7 +38,7 @@ func pair(t *testing.T, d *authMiddleware, form string, headers ...string) (cook
 func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		file := newDoor(t, "").devices.file
-		d := standingAuth(file)
+		d := fixedAuth(file)
 		kept, ended, once := pair(t, d, "keep=yes"), pair(t, d, "keep=yes", "User-Agent", "iPhone Safari"), pair(t, d, "")
 		if again := pair(t, d, "keep=yes", "Cookie", kept); again != kept {
 			t.Error("a second link changed the cookie under the first tab")
@@ -55,16 +55,16 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 		statuses := func(when string, want ...int) {
 			t.Helper()
 			for i, cookie := range []string{kept, ended, once} {
-				expect(t, when, ask(d, "GET", standingAt+"/", "Cookie", cookie), want[i])
+				expect(t, when, ask(d, "GET", fixedURL+"/", "Cookie", cookie), want[i])
 			}
 		}
 		statuses("at once", 200, 403, 200)
 		time.Sleep(time.Hour)
-		d = standingAuth(file)
+		d = fixedAuth(file)
 		statuses("after a restart", 200, 403, 403)
 		d.realm = "https://other.example"
 		statuses("at another address", 403, 403, 403)
-		d = standingAuth(file)
+		d = fixedAuth(file)
 		time.Sleep(pairingLifetime - 2*time.Hour)
 		statuses("on the last day", 200, 403, 403)
 		time.Sleep(2 * time.Hour)
@@ -73,20 +73,20 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 }
 
 func TestAStandingConsoleAnswersOnlyItsOwnOrigin(t *testing.T) {
-	d := standingAuth(newDoor(t, "").devices.file)
+	d := fixedAuth(newDoor(t, "").devices.file)
 	cookie := pair(t, d, "")
-	token := ask(d, "GET", standingAt+"/", "Cookie", cookie).Body.String()
+	token := ask(d, "GET", fixedURL+"/", "Cookie", cookie).Body.String()
 	for name, c := range map[string]struct {
 		url, origin string
 		status      int
 	}{
-		"a change":                   {standingAt + "/resume", origin, 200},
+		"a change":                   {fixedURL + "/resume", origin, 200},
 		"a proxy that rewrites both": {home + "/resume", origin, 200},
-		"the prefix alone":           {standingAt, "", 303},
-		"another port":               {standingAt + "/resume", origin + ":8443", 403},
-		"plain HTTP":                 {standingAt + "/resume", "http://me.example", 403},
+		"the prefix alone":           {fixedURL, "", 303},
+		"another port":               {fixedURL + "/resume", origin + ":8443", 403},
+		"plain HTTP":                 {fixedURL + "/resume", "http://me.example", 403},
 		"another name":               {"https://mcp.example/xhs/resume", "", 403},
-		"pairing from another site":  {newLink(d, standingAt), "https://mcp.example", 403},
+		"pairing from another site":  {newLink(d, fixedURL), "https://mcp.example", 403},
 	} {
 		expect(t, name, ask(d, "POST", c.url, "Cookie", cookie, "Origin", c.origin, csrfHeader, token), c.status)
 	}

@@ -17,8 +17,8 @@ func TestADevicePairedWithAReleasedBuildStaysPaired(t *testing.T) {
 		if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 			t.Fatal(err)
 		}
-		d := standingAuth(filepath.Join(dir, "released-devices.json"))
-		expect(t, "the paired device", ask(d, "GET", standingAt+"/", "Cookie", cookie), 200)
+		d := fixedAuth(filepath.Join(dir, "released-devices.json"))
+		expect(t, "the paired device", ask(d, "GET", fixedURL+"/", "Cookie", cookie), 200)
 		if all := d.devices.all; len(all) != 1 || all[0].ID != "17d36307" || all[0].Name != "iPhone Safari" || !all[0].Paired ||
 			all[0].Language != "zh" {
 			t.Errorf("the devices are %+v", all)
