@@ -9,14 +9,14 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// bound is a kind together with one request. It implements [write], with defaults for the hooks that the kind leaves out.
+// bound pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
 type bound[Request, Result any] struct {
 	*Kind[Request, Result]
 	writer  *Writer
 	request Request
 }
 
-// fingerprint is the same for the same write by the same user, and empty for one that is never a repeat.
+// fingerprint identifies a write and its user. It is empty for a write that is never treated as a repeat.
 func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
 	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
@@ -42,7 +42,7 @@ func (b bound[_, _]) index() (index xhs.Index) {
 
 func (b bound[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
 
-// describeAt describes the write as an approval would show it at the moment of the intent.
+// describeAt describes the write, using the note's state as recorded in the intent.
 func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
 	if b.Refresh != nil {
 		b.request = b.Refresh(b.request, intent)

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// mediaTimeout is how long a call waits for its media to be checked. Slower ones are left to the job.
+	// mediaTimeout is how long a call waits for its media to be checked. After that, the job finishes the check.
 	mediaTimeout = 30 * time.Second
-	// conversionShare is the part of a job's progress that converting its photos takes.
+	// conversionShare is the fraction of a job's progress bar that photo conversion takes.
 	conversionShare = 0.2
 )
 
@@ -22,7 +22,7 @@ const (
 type check[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	// progress is the call's, and then the job's.
+	// progress reports to the call at first, and to the job once there is one.
 	progress atomic.Pointer[xhs.Progress]
 
 	request  Request

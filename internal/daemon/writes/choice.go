@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// recentJobs is more than the budgets allow while the site lists a new note.
+// recentJobs is how many jobs to search for a new note. The budgets allow fewer in the time that listing it takes.
 const recentJobs = 100
 
 // choice signs in to the creator site and returns the note to change: the newest if noteID is empty. It

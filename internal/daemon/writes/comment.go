@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// maxComment is our own bound, well above what people write. The site's is not known.
+// maxComment is our own length limit, well above what people write. The site's limit is not known.
 const maxComment = 2000
 
 type Commented struct {

@@ -24,12 +24,12 @@ type Deleted struct {
 	Data      *struct{}     `json:"data" arg:"unlisted" about:"always null"`
 }
 
-// deletion is of the newest note if it has no id.
+// deletion is a request to delete a note. Without an id, it means the newest note.
 type deletion struct {
 	NoteID string `json:"noteId,omitempty"`
-	// Newest is set if the id is that of the note that was newest when the user was asked.
+	// Newest is set if the id was looked up as the newest note when approval was requested.
 	Newest bool `json:"newest,omitempty"`
-	// Title and Token are the note's, if they are known.
+	// Title and Token describe the note, if known.
 	Title string `json:"title,omitempty"`
 	Token string `json:"token,omitempty"`
 }
@@ -45,7 +45,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 		return []any{d.NoteID}
 	},
 	Index: func(d deletion) xhs.Index { return xhs.Index{Target: d.NoteID} },
-	// The user approves one note of their own, whatever is posted or removed meanwhile.
+	// The approval is for this exact note, even if other notes are posted or deleted meanwhile.
 	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
 		chosen, err := w.chosen(ctx, d.NoteID, userID)
 		return deletion{NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token}, err
@@ -119,7 +119,7 @@ func deleted(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) D
 	return result
 }
 
-// newestHasMoved reports whether "the newest" may since have come to mean another note on purpose.
+// newestHasMoved reports whether a later call to delete "the newest note" may be meant for a different note.
 func newestHasMoved(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
 	if !d.ofNewest() {
 		return false, nil

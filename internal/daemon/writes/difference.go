@@ -19,7 +19,7 @@ var (
 
 func becomes(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
-// describeEdit shows the note as it will be, and how that differs. If nobody was asked, only what the call gave is known.
+// describeEdit shows the edited note and what changed. Without an approval, only the call's arguments are known.
 func describeEdit(w *Writer, e edit) Proposal {
 	note := namedNote(e.NoteID, e.Title)
 	p := Proposal{

@@ -60,21 +60,21 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 	return replaced, nil
 }
 
-// corrects reports whether two posts are versions of one: from the same file, or with the same title from the same client.
+// corrects reports whether p is a corrected version of the earlier post: same file, or same title and client.
 func (p postJob) corrects(earlier postJob) bool {
 	sameOwner := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	switch a, b := p.Note, earlier.Note; {
 	case p.RepeatKey != earlier.RepeatKey:
 		return false
 	case p.hasFileOf(earlier):
-		// An API client cancels no job but its own.
+		// An API client may cancel only its own jobs.
 		return sameOwner || p.job.Terms.ClientID == ""
 	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
 	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()):
 		return true
 	default:
-		// Only the title is shared, as in a series. Such a post is dropped only if the user would be asked about both.
+		// Only the title matches, as in a series. The earlier post is replaced only if an approval is involved.
 		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
 		return a.ScheduledAt.Equal(b.ScheduledAt) && needsApproval
 	}
@@ -90,8 +90,8 @@ func (p postJob) overrules(earlier postJob) bool {
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
 }
 
-// duplicates reports whether the post is the earlier one at another time, what edits have made of it,
-// or a correction of it while the site still has it scheduled.
+// duplicates reports whether p repeats the earlier post with another schedule, equals an edited version of it,
+// or corrects it while it is still scheduled on the site.
 func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, error) {
 	if p.RepeatKey != "" && p.RepeatKey != earlier.RepeatKey {
 		return false, nil
@@ -103,17 +103,17 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	}
 	versions := w.possibleVersions(earlier.job, changes)
 
-	// Each part may match any version, since an edit that waits, or whose outcome is unknown, may or may not apply.
+	// Each part may match any version, because a waiting or unconfirmed edit may or may not take effect.
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
-	// Cards show the post's words, so they differ once those have been edited. Another release also draws other bytes.
+	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
 	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
 	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || redrawn) {
-		// Of two posts that are both still to appear, the settings make no difference.
+		// If neither post is visible yet, they are duplicates even with different settings.
 		bothToAppear := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
 		return bothToAppear || p.hasSettingsOf(versions, earlier.publication), nil
 	}
@@ -126,7 +126,7 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
 }
 
-// areCards reports whether all the files are cards that were drawn here.
+// areCards reports whether all the files are cards that this program rendered.
 func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
 		return !config.SameFile(filepath.Dir(filepath.Dir(file.Source)), w.config.Cards())
@@ -151,7 +151,7 @@ func errDuplicate(earlier postJob) error {
 		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
 }
 
-// hasSettingsOf compares everything of a post but its words, its pictures and its time.
+// hasSettingsOf compares all of a post's settings, but not its text, images or schedule.
 func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
 	fixed := func(p publication) string {
 		note := p.Note.Post

@@ -34,16 +34,16 @@ type edit struct {
 	NoteID string       `json:"noteId"`
 	Change post.Change  `json:"change"`
 	Add    []media.File `json:"add,omitempty"`
-	// Media identify the added files in the fingerprint: by content or, until that has arrived, by name.
+	// Media identify the added files in the fingerprint: by content hash, or by name until they are downloaded.
 	Media []string   `json:"media,omitempty"`
 	Mode  draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir,omitempty"`
-	// Title is the note's, if it is known. Seen is the note as the user is shown it, if they are asked.
+	// Title is the note's title, if known. Seen is the note as the approval shows it, if approval is needed.
 	Title string        `json:"title,omitempty"`
 	Seen  *xhs.Snapshot `json:"seen,omitempty"`
 
-	// asked and text are what [checkEdit] starts from.
+	// asked and text are the input of [checkEdit].
 	asked draft.Edit
 	text  draft.Checked
 }

@@ -15,8 +15,8 @@ func changesImages(job xhs.Job) bool {
 	return job.Intent != nil && job.Intent.Revision != nil && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
 }
 
-// imagesWhenAsked returns the images that the edit's positions count: those that the caller could know of.
-// Without a preview they are the present ones, unless another job has changed them since the call.
+// imagesWhenAsked returns the note's images as the caller saw them, which the edit's image positions refer to.
+// Without a preview these are the current images, unless another job has changed them since the call.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now xhs.Snapshot) ([]xhs.StoredImage, error) {
 	if e.Seen != nil {
 		return e.Seen.Files, nil
@@ -30,8 +30,8 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now x
 	return now.Files, err
 }
 
-// imagesHaveChanged reports whether repeating the edit now means something new: an image that it added
-// was removed since or, if it only removes, a later call changed the positions.
+// imagesHaveChanged reports whether the same edit is now a new request. That is so if an image that it added
+// has been removed since, or if it only removes images and a later call has changed their positions.
 func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
@@ -84,7 +84,7 @@ func position(images []xhs.StoredImage, image xhs.StoredImage) int {
 	return slices.IndexFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
 }
 
-// applyEdit uses what the job sent or, if it is not sent yet, what was asked.
+// applyEdit returns the note after an edit. It uses what the job sent, or the request if the job is not sent yet.
 func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	var text xhs.NoteState
 	switch {
@@ -115,7 +115,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	return note
 }
 
-// withImagesOf returns the note with the images that a revision leaves it. Added identify the last of those.
+// withImagesOf returns the note with the images that it has after the revision. Added holds the new images' hashes.
 func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
 	if len(r.Before.Files) == 0 {
 		return n // A video keeps its file.

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// forgetPage is how many jobs are held in memory at a time while quotes are sought.
+// forgetPage is how many jobs are loaded at a time when searching for quoted text.
 const forgetPage = 1000
 
 // ForgetQuotes erases the matching names from stored jobs, which then show ids. The user's own text stays.

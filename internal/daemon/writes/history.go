@@ -21,7 +21,7 @@ type noteVersion struct {
 	media []string
 	// mediaByID maps the site's image ids to those hashes. The first edit that is sent fills it in.
 	mediaByID map[string]string
-	// isTextKnown is false for a form that was handed over, which the user may have changed.
+	// isTextKnown is false if the user submitted the form by hand, since they may have changed the text.
 	isTextKnown bool
 }
 

@@ -28,7 +28,7 @@ func (w *Writer) JobsOf(ctx context.Context, clientID string, window xhs.Window)
 	return w.store.RecentJobs(ctx, clientID, window)
 }
 
-// JobOfCall returns the job that this very call made before, under a daemon that has since died.
+// JobOfCall returns the job that this same call created before the previous daemon died.
 func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job, bool, error) {
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
@@ -46,7 +46,7 @@ func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
 	return joined(clientID, job.ID).Set(ctx, w.store, true)
 }
 
-// CheckJobAccess returns [ledger.ErrNoJob] unless the job is this API client's. A joined job counts only if toFollow is set.
+// CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job or, if toFollow is set, has joined it.
 func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFollow bool) error {
 	if clientID == "" {
 		return nil
@@ -97,7 +97,7 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 	return w.ledger.ResolveDone(ctx, job.ID, write.done(ctx, job, subject))
 }
 
-// subjectOf returns the job's subject. The user must give it only if the write created something.
+// subjectOf returns the id of what the job acted on. The user must supply it only if the write created something.
 func subjectOf(job xhs.Job, given string) (string, error) {
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)

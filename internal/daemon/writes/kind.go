@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Effect is what a kind of write does to its subject. The rules between kinds follow from it.
+// Effect is what a kind of write does to its subject, which is the note, comment or user that it acts on.
 type Effect int
 
 const (
@@ -21,8 +21,8 @@ const (
 	Creates Effect = iota + 1
 	// Removes deletes its subject permanently.
 	Removes
-	// Changes sets a state. It is never a repeat, so going from A to B and back is not swallowed;
-	// its driver sends nothing if the state is right already.
+	// Changes sets a state. It is never a repeat, so that a change from A to B and back to A is carried out.
+	// Its driver sends nothing if the state is already right.
 	Changes
 )
 
@@ -42,9 +42,9 @@ func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 // Kind defines one kind of write. The JSON of its Request and its Result is stored with each job.
 type Kind[Request, Result any] struct {
 	Traits
-	// Identity returns what makes two requests the same write. It is hashed into the
-	// stored fingerprint, so it never changes. A kind that [Changes] has none, or
-	// returns one only for a request that does more than name a state.
+	// Identity returns the values that make two requests the same write. They are hashed into the
+	// stored fingerprint, so they must never change. A kind with the effect [Changes] has no identity,
+	// except for a request that is not idempotent, such as adding an image.
 	Identity func(Request) []any
 	Describe func(*Writer, Request) Proposal
 	// Perform makes the write, and returns the id of what it made or removed.
@@ -56,34 +56,34 @@ type Kind[Request, Result any] struct {
 
 	// The rest are optional.
 
-	// Index returns what the database is to know of a request.
+	// Index returns the request's fields that the database stores in searchable columns.
 	Index func(Request) xhs.Index
-	// Check fetches and checks a request's media, into the request's Folder. The job holds that until it ends.
+	// Check downloads and validates a request's media into the request's Folder, which is kept until the job ends.
 	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string
 	// Preview adds to a request what the user must see to approve it, and refuses one that cannot be done.
 	Preview func(ctx context.Context, w *Writer, r Request, userID string) (Request, error)
-	// Refresh replaces what Preview added by what the driver found just before sending. If the
-	// request is then described differently, the approval was for something else, and nothing is sent.
+	// Refresh replaces the data from Preview with what the driver found just before sending. If that
+	// changes the write's description, the approval no longer applies and nothing is sent.
 	Refresh func(Request, xhs.Intent) Request
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
-	// NoLongerRepeats reports whether the same request is now a new write, and no repeat of the finished job.
+	// NoLongerRepeats reports whether the same request is now a new write instead of a repeat of the finished job.
 	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes points to other people's text in a request, and gives the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
-	// Apply returns one of the user's notes as a job leaves it.
+	// Apply returns the state of one of the user's notes after a job.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
 
 type Run struct {
 	xhs.Attempt
 	Job xhs.Job
-	// checkApproval makes the comparison of [Kind.Refresh]. Committing the attempt makes it too.
+	// checkApproval runs the comparison that [Kind.Refresh] describes. Committing the attempt also runs it.
 	checkApproval func(xhs.Intent) error
 }
 
-// kind is a [Kind] of any request.
+// kind is a [Kind] with its request type erased.
 type kind interface {
 	traits() Traits
 	open(*Writer, json.RawMessage) (write, error)
@@ -96,7 +96,7 @@ type write interface {
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
 	outcome(xhs.Job) DoneAs
-	// cost is what the write takes from the budgets before it begins, its own activity first.
+	// cost returns what the write is charged to the budgets before it starts. Its own activity comes first.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)

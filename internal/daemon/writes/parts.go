@@ -64,7 +64,7 @@ type MainSite interface {
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
 }
 
-// CreatorSite is the same for [creator.Driver].
+// CreatorSite is what a writer needs of [creator.Driver], with the same rule about attempts.
 type CreatorSite interface {
 	Publish(context.Context, creator.Submission, xhs.Attempt) (creator.Posted, error)
 	HandOver(ctx context.Context, note creator.Submission, attempt xhs.Attempt, timeout time.Duration) (creator.Posted, error)

@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// approvedWait is how long an approved write waits for a budget. Reading for the approval may have used up the minute's.
+// approvedWait is how long an approved write waits for a budget. Its preview may have used up the per-minute limit.
 const approvedWait = 90 * time.Second
 
-// performer is the writer as the ledger sees it.
+// performer adapts the writer to [ledger.Performer].
 type performer struct{ *Writer }
 
 // openAsAuthor refuses a job whose user is no longer the one logged in.
@@ -56,7 +56,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 	return write.perform(ctx, run)
 }
 
-// permitJob is asked when a job's turn comes, and again just before it is sent.
+// permitJob checks permission when a job starts, and again just before it is sent.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
 	needsApproval, err := p.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	err = cmp.Or(err, p.historyGapError())

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// handOverLimit is how long the user has to submit.
+	// handOverLimit is how long the user has to submit a filled-in form by hand.
 	handOverLimit = 30 * time.Minute
-	// searchedNotes is how far down the user's list a lost post is looked for.
+	// searchedNotes is how many of the user's notes are searched for a post whose reply was lost.
 	searchedNotes = 20
 )
 
@@ -59,14 +59,14 @@ type publication struct {
 	Content string        `json:"content"`
 	Tags    string        `json:"tags"`
 	Advice  []post.Advice `json:"advice,omitempty"`
-	// File is the post file that it was read from. With RepeatKey, it tells a corrected post from another one.
+	// File is the path of the post file. With RepeatKey, it distinguishes a corrected post from a different post.
 	File      string `json:"file,omitempty"`
 	RepeatKey string `json:"repeatKey,omitempty"`
-	// Media identify the files in the fingerprint: by content or, until that has
-	// arrived, by name. Earlier releases did not store them.
+	// Media identify the files in the fingerprint: by content hash, or by name until they are
+	// downloaded. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`
 
-	// asked and text are what [checkPost] starts from.
+	// asked and text are the input of [checkPost].
 	asked draft.Request
 	text  draft.Checked
 	// cover identifies the cover in the same way.
@@ -89,7 +89,7 @@ var Post = declare(Kind[publication, Published]{
 	Done:     published,
 })
 
-// identity leaves out who submits and what metadata is kept, which make no difference to whether two posts are the same.
+// identity leaves out the mode and the metadata setting, which do not affect whether two posts are the same.
 func (p publication) identity() []any {
 	identity := []any{p.Note.Post, p.Media, p.cover}
 	if p.Fit != media.NoFit {

@@ -11,7 +11,7 @@ import (
 
 // Proposal is exactly what a write will do. Views of a job use only this, so they work for every kind.
 type Proposal struct {
-	// Label, if set, is more exact than the kind's.
+	// Label, if set, replaces the kind's label with a more specific one.
 	Label messages.Text
 	// Verb completes "A client asks to …".
 	Verb messages.Text
@@ -35,7 +35,7 @@ type Proposal struct {
 	NeedsPreview bool
 }
 
-// showsTheSameAs leaves out addresses, since the site signs them again each time.
+// showsTheSameAs compares two proposals, ignoring image URLs, which the site signs again for each request.
 func (p Proposal) showsTheSameAs(other Proposal) bool {
 	sameFact := func(a, b Fact) bool {
 		return a.Label.Equal(b.Label) && slices.EqualFunc(a.Values, b.Values, messages.Text.Equal)
@@ -78,7 +78,7 @@ const (
 	Scheduled    DoneAs = "scheduled"
 )
 
-// Describe returns what a job is to do or has done. Of a kind that it does not know, it has only the summary.
+// Describe returns what a job will do or has done. For an unknown kind of job, only the summary is set.
 func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	entry := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
 	write, err := w.open(job)

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// maxEchoed is how many characters of an argument a result gives back. No valid text has as many, unless most of it is dropped.
+// maxEchoed is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
 const maxEchoed = 4000
 
 // Publish checks a post and queues it. File is the path of the post file that it was read from, if any.
@@ -22,7 +22,7 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	text := w.drafts.CheckText(request)
 	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text, file)}
 	if text.OnlyScheduleInvalid() {
-		// The time may have been valid at the first call. Told to pick another, a caller who is retrying would post twice.
+		// The time may have been valid at the first call. If a retry were told to pick another time, it would post twice.
 		s.refusal = text.Refusal()
 	} else {
 		s.invalid = text.Refusal()
@@ -30,7 +30,7 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	return Post.submit(ctx, w, s)
 }
 
-// newPublication knows the media by their names, until [checkPost] has their bytes.
+// newPublication identifies the media by name until [checkPost] has read their content.
 func newPublication(request draft.Request, text draft.Checked, file string) publication {
 	return publication{
 		Note: creator.Submission{Post: text.Post, KeepMetadata: request.KeepMetadata},

@@ -45,7 +45,7 @@ func (w *Writer) anyJobThat(ctx context.Context, effect Effect, subject string) 
 	return slices.ContainsFunc(about, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == effect }), err
 }
 
-// Settled returns the ids of what the logged-in user has dealt with from here: the
+// Settled returns the ids of what the logged-in user has already handled with this program: the
 // comments that they have replied to, and the comments and notes that they have removed.
 func (w *Writer) Settled(ctx context.Context) (map[string]bool, error) {
 	userID, err := w.session.User(ctx)

@@ -25,9 +25,9 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// invalid is what is wrong with the request's text. The kind's Check runs anyway, to report all problems together.
+	// invalid holds the problems with the request's text. The kind's Check still runs, to report all problems together.
 	invalid error
-	// refusal, if set, is the answer unless the write repeats an earlier one.
+	// refusal, if set, is returned as the error unless the write repeats an earlier one.
 	refusal error
 }
 
@@ -136,7 +136,7 @@ func (o order[Request, _]) complete(ctx context.Context, c *check[Request], user
 	return content, err
 }
 
-// preview reads nothing for a repeat, whose target the first job may have changed or deleted.
+// preview loads what an approval shows. It skips a repeat, since the first job may have changed or deleted the target.
 func (o order[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := o.writer
 	if d := o.draft(request, userID); d.Fingerprint != "" {
@@ -144,7 +144,7 @@ func (o order[Request, _]) preview(ctx context.Context, request Request, userID 
 			return request, err
 		}
 	}
-	// Finding an old note takes more pages than a budget allows in a minute, just as in the write itself.
+	// Finding an old note can load more pages than the per-minute budget allows, so the budget does not apply.
 	ctx = w.guard.AsOneOperation(guard.WithBudgets(ctx, o.caller.Policy.Budgets))
 	return o.Preview(ctx, w, request, userID)
 }

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// targetNames is how the user knows a write's target. It is stored with the request, and is no part of its identity.
+// targetNames holds the display names of a write's target. They are stored with the request, but not fingerprinted.
 type targetNames struct {
 	NoteName    names.Name `json:"noteName,omitzero"`
 	CommentName names.Name `json:"commentName,omitzero"`
@@ -18,7 +18,7 @@ func (w *Writer) knownNames(noteID, commentID string) targetNames {
 	return targetNames{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
 }
 
-// readNames is [Writer.knownNames], but asks the site for a name that has not been read.
+// readNames is like [Writer.knownNames], but asks the site for a name that is not cached.
 func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) (_ targetNames, err error) {
 	known := w.knownNames(note.ID, commentID)
 	if known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {

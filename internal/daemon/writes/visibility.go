@@ -24,10 +24,10 @@ func (v VisibilitySet) outcome() DoneAs { return outcomeOfChange(v.Changed) }
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
 	To     post.Visibility `json:"to"`
-	// Title is the note's, if it is known. From is known if the user was asked.
+	// Title is the note's title, if known. From is the old visibility, known only if approval is needed.
 	Title string          `json:"title,omitempty"`
 	From  post.Visibility `json:"from,omitempty"`
-	// Seen is the note as the user is shown it, if they are asked to let others see it.
+	// Seen is the note as the approval shows it, if the change lets more people see it.
 	Seen *xhs.Snapshot `json:"seen,omitempty"`
 }
 
@@ -85,7 +85,7 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	return p
 }
 
-// previewVisibility reads all of a note that others are to see, since the list has only its title.
+// previewVisibility loads the whole note before it is shown to others, since the note list has only its title.
 func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
 	chosen, err := w.chosen(ctx, v.NoteID, userID)
 	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
@@ -113,7 +113,7 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
 }
 
-// attemptOnNote adds a note's content to the intent of a driver that sees only the list.
+// attemptOnNote adds a note's content to the intent, for a driver that reads only the note list.
 type attemptOnNote struct {
 	xhs.Attempt
 	note xhs.Snapshot

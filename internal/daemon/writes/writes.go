@@ -1,5 +1,5 @@
 // Package writes implements each write to the site. Each [Kind] has its own file; the rest of the package treats all
-// kinds alike. submit.go leads from a call to a job, and perform.go from a job to the site.
+// kinds alike. submit.go turns a call into a job, and perform.go sends a job to the site.
 package writes
 
 import (
@@ -31,7 +31,7 @@ type Writer struct {
 	ledger   *ledger.Ledger
 }
 
-// Open takes over the jobs that the last daemon left.
+// Open returns a writer that continues the jobs of the previous daemon.
 func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	w := &Writer{
 		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, drafts: p.Drafts, clients: p.Clients,
