@@ -13,7 +13,7 @@ import (
 )
 
 // AwaitPassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
-// A passed challenge returns to the page that it names, so landing on any other is an error.
+// Once passed, a challenge redirects to its return path, so arriving at any other path is an error.
 func (p *Page) AwaitPassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
@@ -22,40 +22,42 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	if p.Finished != nil {
 		return p.Await(ctx, func() (bool, error) { return p.Finished(), nil })
 	}
-	// A refused request leads to the challenge's own page only a moment later, if at all.
-	shown, returnTo := false, ""
-	var returned settling
+	// After a refused request, the page redirects to the challenge page only a moment later, if at all.
+	// So the wait cannot end until the challenge page has been seen.
+	sawChallenge, returnTo := false, ""
+	var returnLoad loadCheck
 	return p.Await(ctx, func() (bool, error) {
 		at := p.URL()
 		landing := wire.Landing(at)
 		if xhs.ReasonOf(landing) == xhs.ReasonChallenge {
-			shown, returnTo = true, cmp.Or(wire.ReturnPath(at), returnTo)
+			sawChallenge, returnTo = true, cmp.Or(wire.ReturnPath(at), returnTo)
 		}
-		if !shown || landing != nil || !Visitable(at) || p.Document().Status != http.StatusOK {
+		if !sawChallenge || landing != nil || !Visitable(at) || p.Document().Status != http.StatusOK {
 			return false, nil
 		}
 		if returnTo != "" && path.Clean(at.Path) != returnTo {
 			return false, wire.Challenge()
 		}
-		return returned.isServed(p), nil
+		return returnLoad.succeeded(p), nil
 	})
 }
 
-type settling struct {
+// loadCheck tracks the current document and when it became ready, to decide whether it loaded without a warning.
+type loadCheck struct {
 	arrival browser.Mark
 	readyAt time.Time
 }
 
-// isServed reports whether the site answered the page's first requests without a warning. The document
-// alone proves nothing: the site may serve it to a user who only left the challenge.
-func (s *settling) isServed(p *Page) bool {
-	if arrival := p.Arrival(); arrival != s.arrival || !p.IsReady() || s.readyAt.IsZero() {
-		s.arrival, s.readyAt = arrival, time.Now()
+// succeeded reports whether the site answered the page's first requests without a warning.
+// A loaded document alone proves nothing: the site may also serve it to a user who left the challenge without passing it.
+func (c *loadCheck) succeeded(p *Page) bool {
+	if arrival := p.Arrival(); arrival != c.arrival || !p.IsReady() || c.readyAt.IsZero() {
+		c.arrival, c.readyAt = arrival, time.Now()
 	}
-	if time.Since(s.readyAt) < p.OptionalUpdateTimeout() || p.Busy() {
+	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.Busy() {
 		return false
 	}
 	sinceArrival := *p
-	sinceArrival.Began = s.arrival
+	sinceArrival.Began = c.arrival
 	return sinceArrival.Warning() == nil
 }

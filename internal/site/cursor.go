@@ -11,10 +11,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxLists is how many lists of a kind stay in memory after their page has closed.
+// maxLists is the number of lists of one kind that stay in memory after their browser page has closed.
 const maxLists = 12
 
-// Cursors issues and resolves the cursors into recent lists of one kind.
+// Cursors issues and resolves pagination cursors for the recent lists of one kind.
 type Cursors[T any] struct {
 	mu     sync.Mutex
 	recent []cursorList[T]
@@ -26,8 +26,8 @@ type cursorList[T any] struct {
 	list  *List[T]
 }
 
-// Page returns part of the list that the cursor names or, without a cursor, of the list that open starts. The
-// query identifies the list, so that a cursor cannot be used with another query.
+// Page returns the next part of the list that the cursor refers to. Without a cursor, it calls open to start a new list.
+// The query identifies the list, so that a cursor cannot be used with another query.
 func (c *Cursors[T]) Page(
 	ctx context.Context, p *Page, query string, window xhs.Window, open func() (*List[T], error),
 ) (xhs.Page[T], error) {

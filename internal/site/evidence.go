@@ -19,7 +19,7 @@ const (
 	captureTimeout = 3 * time.Second
 )
 
-// Unexpected reports that the page does not match the table, and saves evidence.
+// Unexpected reports that the page does not match the site table, and saves evidence.
 // Text from the user or the page may appear only in args.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
@@ -35,7 +35,7 @@ func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, ar
 	return e
 }
 
-// withEvidence saves the page if err says that the site has changed, and nothing was saved yet.
+// withEvidence saves a capture of the page if err says that the site has changed and has no evidence yet.
 func (p *Page) withEvidence(ctx context.Context, err error) error {
 	if !xhs.IsKind(err, xhs.SiteChanged) {
 		return err
@@ -103,7 +103,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	)
 }
 
-// Prune keeps the newest captures in a folder; their names sort by time.
+// Prune deletes all but the newest captures in root. Capture names sort by time.
 func Prune(root string) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries[:max(0, len(entries)-maxCaptures)] {

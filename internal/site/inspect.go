@@ -17,9 +17,9 @@ type EntryState string
 
 const (
 	Found EntryState = "found"
-	// Missing means that a page which must have the entry did not.
+	// Missing means that the entry was not found on a page that must have it.
 	Missing EntryState = "missing"
-	// NotMet means that no page had to show it, as with an error's wording or the form after an upload.
+	// NotMet means that no inspected page was required to show the entry. Examples are error texts and the form that follows an upload.
 	NotMet EntryState = "not_met"
 )
 
@@ -27,23 +27,23 @@ type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name     string
 	Sighting EntryState
-	// Sought is the selector or path that was looked for, if it is missing.
+	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string
 	// Overridden is set if site.toml changes the entry.
 	Overridden bool
 
 	section string
-	// field points into the table.
+	// field is a pointer to the entry's field in the [Table].
 	field any
 }
 
-// Inspection compares pages with the table, and changes nothing.
+// Inspection compares pages with the site table. It is read-only.
 type Inspection struct{ Entries []Entry }
 
 func Inspect(table *Table) *Inspection {
 	var original Table
 	var sections map[string]map[string]any
-	// LoadTable has read the same text.
+	// These cannot fail: LoadTable has already parsed the same text.
 	_, _ = toml.Unmarshal(builtIn, &original), toml.Unmarshal(builtIn, &sections)
 
 	in := new(Inspection)
@@ -60,7 +60,7 @@ func Inspect(table *Table) *Inspection {
 	return in
 }
 
-// field returns a pointer to the field that a path of table.toml fills.
+// field returns a pointer to the struct field for a key path in table.toml.
 func (t *Table) field(path ...string) any {
 	value := reflect.ValueOf(t).Elem()
 	for _, key := range path {
@@ -72,12 +72,12 @@ func (t *Table) field(path ...string) any {
 // Expectation is what a page must have, as pointers to controls and endpoints of the table.
 type Expectation struct {
 	Shown []any
-	// Folded controls are in the page, but may be out of sight until something is clicked.
+	// Folded lists controls that are in the page, but may be hidden until something is clicked.
 	Folded []any
 }
 
-// Check waits for the expected entries, and fails with the names of the missing ones. It
-// also records other entries of the same sections that it finds.
+// Check waits for the expected entries, and fails with the names of any that are missing.
+// It also records any other entries that it finds from the same sections.
 func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
 	var awaited []*Entry
 	var sections []string
@@ -121,7 +121,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			"and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
 }
 
-// on reports whether the page has the control or has made the request.
+// on reports whether the page has the entry's control or has made the entry's request.
 func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
 	switch field := e.field.(type) {
 	case *Endpoint:
@@ -134,7 +134,7 @@ func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
 	return false, nil
 }
 
-// explainFailure blames an unexplained error, such as invalid CSS, on the user's override.
+// explainFailure attributes an unexplained error, such as invalid CSS, to the user's override in site.toml.
 func (e Entry) explainFailure(err error) error {
 	if !e.Overridden || xhs.AsError(err).Context.Reason != "" {
 		return err
@@ -150,7 +150,7 @@ func (e Entry) sought() string {
 	return fmt.Sprint(e.field)
 }
 
-// Overrides checks a site.toml, and names the entries that it changes.
+// Overrides validates a site.toml and returns the names of the entries that it changes.
 func Overrides(path string) (names []string, err error) {
 	table, err := LoadTable(path)
 	if err != nil {

@@ -15,18 +15,18 @@ const maxEmptyPages = 3
 
 // Source says how a page loads one of its lists.
 type Source[T any] struct {
-	// Step completes "while …" in a failure.
+	// Step names the work in error messages, after the word "while".
 	Step  messages.Text
 	Match func(browser.Exchange) bool
 	Parse func(json.RawMessage) (xhs.Batch[T], error)
 	Key   func(T) string
 	// Container is scrolled to make the page load more.
 	Container Control
-	// Advance, if set, is tried instead of scrolling, for a list that has a pager or is folded.
+	// Advance, if set, is tried instead of scrolling, for a list that is paginated or collapsed.
 	Advance func(context.Context, *Page) error
 }
 
-// List is what an open page has loaded of a list so far, without duplicates. Use it only while holding its tab.
+// List holds the items that an open page has loaded so far, without duplicates. Use it only while holding its tab.
 type List[T any] struct {
 	Source[T]
 	Items   []T
@@ -34,13 +34,13 @@ type List[T any] struct {
 
 	tab      *browser.Tab
 	document browser.Mark
-	// read is the last request whose reply was added.
+	// read marks the last request whose reply was added to the list.
 	read     browser.Mark
 	seen     map[string]bool
 	withheld int
 }
 
-// NewList follows the list whose requests the page makes after the mark.
+// NewList returns a List that is filled from the requests that the page makes after the mark.
 func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
 	return &List[T]{Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, read: since, seen: map[string]bool{}}
 }
@@ -64,7 +64,7 @@ func (l *List[T]) Asked(p *Page) bool {
 
 func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
 
-// Receive waits for the page's next reply and adds it.
+// Receive waits for the page's next reply and adds its items to the list.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 	reply, err := p.Reply(ctx, l.Step, l.read, l.Match)
 	if err != nil {
@@ -86,7 +86,7 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if err := p.Spend(ctx); err != nil {
 		return err
 	}
-	// A list that the server rendered is there before the scripts that extend it.
+	// A server-rendered list appears before the scripts that load more of it have run.
 	if err := p.Ready(ctx); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 	if l.Advance != nil {
 		return p.RetryUntil(ctx, func(int) error { return l.Advance(ctx, p) }, asked)
 	}
-	// The last part may still be being drawn, which moves the end, so scrolling is repeated.
+	// The last batch may still be rendering, which moves the end of the list, so scroll repeatedly.
 	return p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
 		if err == nil {

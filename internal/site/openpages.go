@@ -15,14 +15,14 @@ type OpenPages struct {
 	pages map[*browser.Tab]*Page
 }
 
-// Add takes over a page whose operation has ended.
+// Add starts tracking a page whose operation has ended.
 func (l *OpenPages) Add(p *Page) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.pages == nil {
 		l.pages = map[*browser.Tab]*Page{}
 	}
-	// For the same document, keep the older page: it has seen all the requests, and some may be unanswered.
+	// For the same document, keep the older Page: it has seen all the requests, and some may be unanswered.
 	if l.pages[p.Tab] == nil || p.Document().Mark > p.Began {
 		l.pages[p.Tab] = p
 	}
@@ -44,7 +44,7 @@ func (l *OpenPages) Warned() (*Page, error) {
 			continue
 		}
 		met := p.Warning()
-		// Ignore an older document: this page's operation only read from memory.
+		// Ignore a document that was loaded before the operation began: the operation then only read cached data.
 		if document := p.Document(); !xhs.IsWarning(met) && document.Mark > p.Began {
 			met = wire.Landing(document.URL)
 		}

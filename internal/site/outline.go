@@ -14,17 +14,17 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// outlinedExchanges is how many of a tab's latest requests an outline describes.
+// outlinedExchanges is the number of recent requests that an outline describes.
 const outlinedExchanges = 60
 
-// view is what a tab showed and sent at one moment.
+// view is a snapshot of a tab's content and requests.
 type view struct {
 	address   *url.URL
 	parts     []browser.Part
 	exchanges []browser.Exchange
 }
 
-// forUser describes the view with its texts. Queries are left out because they hold tokens.
+// forUser describes the view, including the page's text. URL queries are left out because they hold tokens.
 func (v view) forUser() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "page %s%s\n", v.address.Host, v.address.Path)
@@ -38,7 +38,7 @@ func (v view) forUser() string {
 	return out.String()
 }
 
-// shareable describes the view by names, types and codes alone. Of the page's texts it holds only those in the built-in table.
+// shareable describes the view using only names, types and codes. It includes page text only if the built-in table has that text.
 func (v view) shareable() string {
 	mask := v.mask()
 	var out strings.Builder
@@ -112,7 +112,7 @@ func line(part browser.Part) string {
 	return fmt.Sprintf("%*s<%s%s>%.40s%s\n", part.Depth, "", part.Tag, attributes, part.Text, unseen)
 }
 
-// networkError is the browser's name for a failure, in either of its spellings.
+// networkError matches the browser's name for a network error, in either of its two formats.
 var networkError = xhs.Pattern(`^(net::ERR_[A-Z0-9_]+|[A-Z][A-Za-z]+$)`)
 
 func outcomeOf(x browser.Exchange) string {
@@ -127,7 +127,7 @@ func outcomeOf(x browser.Exchange) string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.Codes(x.Body)))
 }
 
-// tableText withholds a text unless it is a whole value of the built-in table.
+// tableText redacts a text unless it equals a value in the built-in table.
 func tableText(text string) string {
 	if text == "" || bytes.Contains(builtIn, []byte(`"`+text+`"`)) {
 		return text
@@ -137,7 +137,8 @@ func tableText(text string) string {
 
 var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 
-// describe names a control for a failure. A driver may have put an id into its selector, or the user's text into its label.
+// describe names a control for an error message.
+// The control may hold private data: a driver may have put an id into the selector, or the user's text into the label.
 func describe(control Control) messages.Text {
 	shareable := Control{CSS: control.CSS, Text: tableText(control.Text + control.Contains)}
 	if tableText(control.CSS) != control.CSS {
@@ -151,7 +152,7 @@ func describe(control Control) messages.Text {
 	return messages.Masked(control.String(), shareable.String())
 }
 
-// withEntry adds to a control's description the entries that it may come from, by which site.toml overrides it.
+// withEntry appends the names of the table entries that the control may come from, so that the user can override them in site.toml.
 func (t *Table) withEntry(description messages.Text, control Control) messages.Text {
 	var names []string
 	for _, entry := range Inspect(t).Entries {

@@ -21,7 +21,7 @@ type Page struct {
 	// Began marks the start of the operation. Earlier traffic is ignored.
 	Began browser.Mark
 	env   *Env
-	// Finished is set by a driver that leaves the page to the user, and reports whether they have done their part.
+	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
 	// step is what the driver is doing now.
 	step messages.Text
@@ -29,8 +29,8 @@ type Page struct {
 	refusals map[browser.Mark]error
 }
 
-// Begin names what the driver does next, for the log and for any failure. A
-// step completes "while …", and never holds text of the user's or the page's.
+// Begin names the driver's next step, for the log and for error messages.
+// The step is shown after the word "while", and must not contain text from the user or the page.
 func (p *Page) Begin(step messages.Text) {
 	if !step.Equal(p.step) {
 		p.step = step
@@ -47,7 +47,7 @@ func (p *Page) atStep(err error) error {
 	return e
 }
 
-// Spend charges one read, plus any further activities. Call it before making the page read from the site.
+// Spend charges the budgets for one read, plus any further activities. Call it before making the page read from the site.
 func (p *Page) Spend(ctx context.Context, further ...xhs.Activity) error {
 	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
 }
@@ -82,7 +82,7 @@ func (p *Page) Ready(ctx context.Context) error {
 	return p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady(), nil })
 }
 
-// Document returns the load of the page that the tab shows.
+// Document returns the exchange that loaded the tab's current document.
 func (p *Page) Document() browser.Exchange {
 	document, _ := p.Last(func(x browser.Exchange) bool { return x.Page && x.Status/100 != 3 && !x.Stopped })
 	return document
@@ -112,8 +112,8 @@ func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) boo
 	return slices.ContainsFunc(p.Since(since), match)
 }
 
-// Reply waits for the reply to the first matching request after the mark. It skips aborted requests, and an
-// open request whose duplicate was answered: the previous page may have left it.
+// Reply waits for the reply to the first matching request after the mark. It skips aborted requests.
+// It also skips a pending request if a duplicate was answered, since the pending one may belong to the previous page.
 func (p *Page) Reply(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
@@ -157,7 +157,7 @@ func Data(x browser.Exchange) (json.RawMessage, error) {
 	return wire.Data(x.Status, x.Body)
 }
 
-// Parse reads a finished exchange, and keeps evidence if it cannot be read.
+// Parse decodes the reply of a finished exchange, and saves evidence if decoding fails.
 func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Exchange, read func(json.RawMessage) (T, error)) (T, error) {
 	var value T
 	data, err := Data(x)
@@ -170,8 +170,8 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 	return value, err
 }
 
-// PageRefusal returns the operation's first reply that is a warning or rejects the login. Pages also call hosts
-// with their own logins, so a rejected login counts only if needsLogin matches the request.
+// PageRefusal returns the error for the operation's first reply that is a warning or rejects the login.
+// Pages also call hosts that have separate logins, so a rejected login counts only if needsLogin matches the request.
 func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	for _, x := range p.Since(p.Began) {
 		if _, ours := xhs.SiteOf(x.URL.Hostname()); !ours || x.Page || !x.Done || x.Failure != "" {

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// tries is how often a harmless click is repeated before giving up.
+// tries is the maximum number of attempts at a harmless click.
 const tries = 3
 
 // Dismiss closes any known, harmless guide or banner that can be clicked right now.
@@ -40,7 +40,7 @@ func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err e
 	return p.clickIfClear(ctx, control)
 }
 
-// approach waits until a click would reach the control and act, given the aim, reports true.
+// approach waits until the control is clickable and act, called with the click position, reports true.
 func (p *Page) approach(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
 	p.Begin(step)
 	var aim browser.Aim
@@ -67,7 +67,7 @@ func (p *Page) approach(ctx context.Context, step messages.Text, control Control
 	return p.Unexpected(ctx, step, "the control %v keeps moving", control)
 }
 
-// Reach waits until a click would reach the control, and returns where.
+// Reach waits until the control is clickable, and returns the position to click.
 func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (aim browser.Aim, err error) {
 	err = p.approach(ctx, step, control, func(found browser.Aim) (bool, error) {
 		aim = found
@@ -76,14 +76,14 @@ func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (
 	return aim, err
 }
 
-// Tap clicks a control once, as soon as it is still and nothing covers it.
+// Tap clicks a control once, as soon as it has stopped moving and nothing covers it.
 func (p *Page) Tap(ctx context.Context, step messages.Text, control Control) error {
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
 }
 
 func (p *Page) Point(ctx context.Context, step messages.Text, control Control) error {
 	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) {
-		// A pointer that was on the control all along would not enter it.
+		// Move the pointer away first. If it were already over the control, the control would get no mouseenter event.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
 			return false, err
 		}
@@ -102,15 +102,15 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 		}
 		return p.Insert(ctx, text)
 	}, func() (bool, error) {
-		// The page may respell the text, which is for the caller to read back. It is empty if the focus was lost.
+		// The page may reformat the text, so comparing it is left to the caller. An empty field means that the focus was lost.
 		fields, err := p.Find(ctx, field)
 		return len(fields) == 0 || fields[0].Value+fields[0].Text != "" || text == "", err
 	})
 	return err
 }
 
-// RetryUntil repeats a harmless action until effect is true, and reports whether it became
-// true. Tries count from 0, and each waits longer than the last.
+// RetryUntil repeats a harmless action until effect reports true, and reports whether that happened.
+// Tries count from 0, and each waits longer than the last.
 func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect func() (bool, error)) (bool, error) {
 	for try := range tries {
 		if err := do(try); err != nil {
@@ -123,7 +123,7 @@ func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect fu
 	return false, nil
 }
 
-// ClickToLoad taps a control that makes the page read from the site, such as a tab, until asked reports that it has.
+// ClickToLoad clicks a control that makes the page request data, such as a tab, until asked reports that the request was made.
 func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
 	if err := p.Spend(ctx); err != nil {
 		return false, err
@@ -131,10 +131,11 @@ func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Cont
 	return p.RetryUntil(ctx, p.Clicking(ctx, step, control), asked)
 }
 
-// An Opener is one try, counted from 0, at opening a menu or a dialog.
+// An Opener makes one attempt to open a menu or a dialog. Attempts count from 0.
 type Opener func(try int) error
 
-// Clicking returns an Opener that clicks. Later tries do not wait, since an earlier one may have covered the control.
+// Clicking returns an Opener that clicks the control.
+// Retries do not wait for the control to be clickable, since an earlier click may have opened something that covers it.
 func (p *Page) Clicking(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(try int) error {
 		if try == 0 {
@@ -149,7 +150,7 @@ func (p *Page) Hovering(ctx context.Context, step messages.Text, control Control
 	return func(int) error { return p.Point(ctx, step, control) }
 }
 
-// Reveal opens a menu or dialog until the control in it is visible.
+// Reveal calls open until the control, which is inside the menu or dialog, is visible.
 func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
 	shown, err := p.Shows(ctx, control)
 	if !shown && err == nil {
@@ -161,7 +162,8 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 	return p.Unexpected(ctx, step, "the page has no %v", control)
 }
 
-// Pick opens a menu and clicks a harmless item until taken is true. It reopens a menu that closes early, as when the page shifts.
+// Pick opens a menu and clicks a harmless item until taken reports true.
+// It reopens a menu that closes early, as happens when the page layout shifts.
 func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item Control, taken func() (bool, error)) (bool, error) {
 	p.Begin(step)
 	return p.RetryUntil(ctx, func(int) error {

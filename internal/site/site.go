@@ -1,5 +1,5 @@
-// Package site is what the drivers of the two sites share: the table of
-// controls and requests, waits that watch for failure, and paged lists.
+// Package site holds the code shared by the drivers of the main site and the creator site: the table of controls
+// and requests, waits that watch for failure, and paged lists.
 package site
 
 import (
@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Recorded are the addresses of the page's own API calls, for [browser.Options].
+// Recorded holds the URL patterns of the page's own API calls, for [browser.Options].
 var Recorded = []string{"*/api/*", "*/web_api/*"}
 
 // Visitable reports whether the account's browser may load an address as a page.
@@ -40,12 +40,12 @@ type Env struct {
 type Supervisor interface {
 	// Admit charges the cost of a request to the site, or says why it is not allowed.
 	Admit(ctx context.Context, cost ...xhs.Activity) error
-	// Finish handles the result of work on a tab before other work can use it, and returns the
-	// error to report. It calls release when it is done with the tab.
+	// Finish handles the result of an operation before other work can use its tab, and returns the error to report.
+	// It calls release when it is done with the tab.
 	Finish(ctx context.Context, p *Page, release func(), err error) error
 }
 
-// ErrOtherUser is the error for a write whose author is no longer the one logged in.
+// ErrOtherUser returns the error for a write whose author is no longer the logged-in user.
 func ErrOtherUser() error {
 	return xhs.Errorf(xhs.LoginRequired, "the account that this write was made for is no longer the one logged in; nothing was sent").
 		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
@@ -66,14 +66,14 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		p := e.page(tab, watch)
 		err := p.withEvidence(ctx, p.atStep(fn(p)))
 		if err != nil && !needsUser(err) {
-			// A page whose write was stopped may try again, and would get through if the daemon died.
+			// A page whose write was blocked may retry it, and the retry would be sent if the daemon died.
 			p.Unload()
 		}
 		return e.Supervisor.Finish(ctx, p, e.Browser.Hold(), err)
 	})
 }
 
-// InNewTab runs fn on a tab of its own, so that other work goes on meanwhile.
+// InNewTab runs fn on a new tab, so that other work can continue meanwhile.
 func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) error {
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
@@ -103,7 +103,7 @@ func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page)
 	return err
 }
 
-// Open returns a page in a tab of the caller's own, which done closes.
+// Open returns a page in a new tab that belongs to the caller. Calling done closes the tab.
 func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, done func(), err error) {
 	tab, done, err := e.Browser.Open(ctx)
 	if err != nil {

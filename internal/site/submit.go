@@ -16,21 +16,21 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// replyTimeouts is how many times longer than other waits a write's reply is waited for.
+// replyTimeouts is the timeout for a write's reply, as a multiple of the usual timeout.
 const replyTimeouts = 4
 
 // Submission describes the single click that sends a write.
 type Submission struct {
-	// Step completes "while …" in a failure.
+	// Step names the work in error messages, after the word "while".
 	Step    messages.Text
 	Button  Control
 	Request Endpoint
-	// Opposite, if set, is what the same button sends when it toggles the other way. It is always stopped.
+	// Opposite, if set, is the request that the same button sends when it toggles the other way. That request is always blocked.
 	Opposite Endpoint
 	// Check validates the parameters of the page's paused request. An error stops the request in the browser.
 	Check  func(parameters []byte) error
 	Intent xhs.Intent
-	// Dialog, if set, is where the page may show a refusal instead of a toast.
+	// Dialog, if set, is a dialog in which the page may show a refusal instead of in a toast.
 	Dialog Control
 }
 
@@ -72,7 +72,7 @@ func (g *gate) decided() bool {
 	return g.closed
 }
 
-// close returns the request that went through, if one did, and otherwise why one was stopped.
+// close returns the mark of the request that was let through. If none was, it returns the reason that a request was blocked.
 func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -121,7 +121,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	return nil, err
 }
 
-// clickOnce clicks the button, aiming again if it moved away first. It reports whether a click may have happened.
+// clickOnce clicks the button, locating it again if it moves before the click. It reports whether a click may have happened.
 func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.Aim) (clicked bool, err error) {
 	click := func(aim browser.Aim) (bool, error) {
 		reached, err := p.Click(ctx, s.Button, aim)
@@ -146,7 +146,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 		return nil, err
 	}
 	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
-	// The page is the user's now, so nothing on it is watched or clicked.
+	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
 	if passed, _ := g.close(); passed != 0 {
@@ -157,7 +157,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
 	if p.env.Table.Writes.Success.Match(p.URL().String()) {
-		// It went by a request that the table does not name.
+		// The write was sent by a request that the table does not list.
 		return nil, err
 	}
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
@@ -170,7 +170,7 @@ func (p *Page) arm(s *Submission) (*gate, browser.Mark) {
 	return g, p.Mark()
 }
 
-// notices returns what the page is telling the user: its toasts, and the dialog if one is named.
+// notices returns the messages that the page is showing: its toasts, and the dialog if one is given.
 func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, error) {
 	controls := []Control{p.env.Table.Writes.Toast}
 	if dialog.CSS != "" {
@@ -200,7 +200,7 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Elem
 	return notice, err
 }
 
-// wroteElsewhere reports whether the page may have made the write by a request that the table does not name.
+// wroteElsewhere reports whether the page may have sent the write by a request that the table does not list.
 func (p *Page) wroteElsewhere(since browser.Mark, known Endpoint) bool {
 	published := p.env.Table.Writes.Success.Match(p.URL().String())
 	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
@@ -216,7 +216,7 @@ func (p *Page) mayWrite(x browser.Exchange) bool {
 // StopWrites blocks every request that may be a write, until the next load or [Page.Submit].
 func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayWrite(x) }) }
 
-// awaitReply does not watch the page: once the request is out, only its reply counts.
+// awaitReply waits for the write's reply. It does not watch the page: once the request is sent, only the reply matters.
 func (p *Page) awaitReply(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
 	p.Watch = nil
 	var reply browser.Exchange
@@ -249,7 +249,7 @@ func asRefusal(err error) error {
 func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.Since(0) {
-		// Each Date is rounded down, so the latest estimate is the best.
+		// Each Date header is rounded down to the second, so the highest estimate is the most accurate.
 		if date, err := http.ParseTime(x.Header.Get("Date")); err == nil && date.Add(time.Since(x.Received)).After(now) {
 			now = date.Add(time.Since(x.Received))
 		}

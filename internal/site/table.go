@@ -22,14 +22,14 @@ var builtIn []byte
 
 type Control = browser.Locator
 
-// Endpoint is a request that the page makes, known by the end of its path on any host.
+// Endpoint identifies a request that the page makes. It matches the end of the URL path, on any host.
 type Endpoint struct{ Path string }
 
 func (e Endpoint) Matches(x browser.Exchange) bool {
 	return !x.Page && strings.HasSuffix(strings.TrimSuffix(x.URL.Path, "/"), e.Path)
 }
 
-// Phrases are phrases of the site's that all mean one thing.
+// Phrases lists the site's alternative wordings of one message.
 type Phrases struct{ Any []string }
 
 // In returns the first of the phrases that the text contains.

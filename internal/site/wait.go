@@ -18,8 +18,8 @@ const watchInterval = 250 * time.Millisecond
 // Timeout is how long the site's servers have to answer. Every other wait derives from it.
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
-// UpdateTimeout is how long a page has to update by itself. It has a minimum, since a
-// short timeout means a fast network, not a fast machine.
+// UpdateTimeout is how long a page has to update itself without the server.
+// It has a minimum, since a short timeout setting implies a fast network, not a fast machine.
 func (p *Page) UpdateTimeout() time.Duration {
 	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
 }
@@ -29,7 +29,7 @@ func (p *Page) OptionalUpdateTimeout() time.Duration { return p.UpdateTimeout() 
 
 var errWaitTimeout = messages.Errorf("the wait timed out")
 
-// AwaitWithin waits for the condition and reports whether it came in time.
+// AwaitWithin waits for the condition and reports whether it became true within limit.
 func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	bounded, cancel := context.WithTimeoutCause(ctx, limit, errWaitTimeout)
 	defer cancel()
@@ -76,15 +76,15 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 	return met && err == nil, err
 }
 
-// Busy reports whether the page is loading, or has just asked the site something that is not yet answered.
-// Uploads, and requests that have been open for longer than the timeout, do not count.
+// Busy reports whether the page is loading, or is waiting for the reply to a recent request.
+// Uploads, and requests that have been pending for longer than the timeout, do not count.
 func (p *Page) Busy() bool {
 	return p.IsLoading() || slices.ContainsFunc(p.Since(p.Arrival()), func(x browser.Exchange) bool {
 		return !x.Done && x.Method != http.MethodPut && time.Since(x.Sent) < p.Timeout()
 	})
 }
 
-// AwaitUpdate waits for something that the page does by itself, and reports whether it did.
+// AwaitUpdate waits for a change that the page makes by itself, and reports whether the change happened.
 func (p *Page) AwaitUpdate(ctx context.Context, condition func() (bool, error)) (bool, error) {
 	return p.AwaitWhileIdle(ctx, p.UpdateTimeout(), condition)
 }
@@ -94,7 +94,7 @@ func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, 
 	return p.AwaitWhileIdle(ctx, p.OptionalUpdateTimeout(), condition)
 }
 
-// Expect is AwaitUpdate for something that must happen, and otherwise fails as [Page.Unexpected] does.
+// Expect is like AwaitUpdate, but fails with [Page.Unexpected] if the change does not happen.
 func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
 	ok, err := p.AwaitUpdate(ctx, condition)
@@ -104,13 +104,12 @@ func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() 
 	return p.Unexpected(ctx, step, id, args...)
 }
 
-// Wait waits for something that depends on the site's servers. The step says
-// what was awaited, and completes "while …".
+// Wait waits for a condition that depends on the site's servers. The step names the wait in error messages, after the word "while".
 func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (bool, error)) error {
 	return p.waitOr(ctx, step, condition, "the page never got that far")
 }
 
-// WaitFor is Wait for a condition that needs a control, which a failure names.
+// WaitFor is like Wait, for a condition that depends on a control. Its error names the control.
 func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control, condition func() (bool, error)) error {
 	return p.waitOr(ctx, step, condition, "the page has no %v", control)
 }
@@ -145,7 +144,7 @@ func (p *Page) Hiding(ctx context.Context, control Control) func() (bool, error)
 	}
 }
 
-// Requesting is the condition that the page has made a matching request after the mark.
+// Requesting returns a condition that is true once the page has made a matching request after the mark.
 func (p *Page) Requesting(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
 	return func() (bool, error) { return p.HasRequested(since, match), nil }
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The table has a tab to itself, so that reading the account does not end its cursors.
+	// The note statistics table has its own tab, so that reading the account overview does not invalidate the table's cursors.
 	overviewTab, analysisTab = "overview", "analysis"
 
 	homePath     = "/new/home"
@@ -22,10 +22,10 @@ const (
 	analysisPath = "/statistics/data-analysis"
 )
 
-// readingTime is now, at the precision that readings are stored with.
+// readingTime returns the current time, at the precision with which statistics snapshots are stored.
 func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(xhs.Beijing) }
 
-// Overview reads the account's figures. Its Standing is empty if the home page did not get it.
+// Overview reads the account's statistics. The result's Standing is empty if the home page did not receive that data.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
 	step := messages.New("reading the account's statistics")
 	standing, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
@@ -48,7 +48,8 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 			if err == nil && asked(standing) {
 				var reply browser.Exchange
 				reply, err = p.Reply(ctx, step, p.Arrival(), standing.Matches)
-				// The periods are worth having without it. A refusal that concerns the account is seen by the watch.
+				// The periods are useful without this reply, so its error is ignored.
+				// The watch function catches a refusal that concerns the account.
 				data, _ := site.Data(reply)
 				reading.Totals = wire.Totals(data)
 			}
@@ -68,7 +69,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 
 type NoteTable struct {
 	xhs.Page[xhs.NoteReading]
-	// Posted is when the notes in the table were posted, or nil if the page set no bounds.
+	// Posted is the range of posting times that the table covers, or nil if the page set no range.
 	Posted *xhs.Span
 }
 
@@ -83,7 +84,7 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 	return table, err
 }
 
-// analysis is the table of notes as far as its pages have been turned.
+// analysis holds the pages of the note statistics table that have been loaded so far.
 type analysis struct {
 	*site.List[xhs.NoteReading]
 	table       *site.Table
@@ -111,7 +112,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	return list, err
 }
 
-// asksForNext matches by page number, so that no page is skipped or counted twice.
+// asksForNext reports whether x requests the next page. It compares page numbers, so that no page is skipped or counted twice.
 func (a *analysis) asksForNext(x browser.Exchange) bool {
 	return a.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(a.pages+1)
 }
@@ -125,7 +126,7 @@ func (a *analysis) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], erro
 	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || a.rows < *page.Total)}, nil
 }
 
-// turn clicks the next page's number or the button for it, and scrolls if it sees neither.
+// turn goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
 func (a *analysis) turn(ctx context.Context, p *site.Page) error {
 	controls := a.table.Analytics
 	number := controls.PageNumber.Holding(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
@@ -139,7 +140,7 @@ func (a *analysis) turn(ctx context.Context, p *site.Page) error {
 	return p.ScrollToEnd(ctx, controls.Table)
 }
 
-// watchAnalytics is watch, and also fails if the account has no access to its figures yet.
+// watchAnalytics is like watch, but also fails if the account has no access to its statistics yet.
 func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	for _, x := range p.Since(max(p.Began, p.Arrival())) {
 		if d.table.Analytics.Access.Matches(x) {
@@ -150,7 +151,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 				return wire.NoDataAccess(wire.Tip(x.Body))
 			}
 		}
-		// The body is searched first only because that is quicker: a note's title could hold the words too.
+		// Searching the raw body is only a quick first filter: a note's title could contain the same phrase.
 		if d.table.Analytics.NoAccess.Match(string(x.Body)) {
 			tip := wire.Tip(x.Body)
 			if d.table.Analytics.NoAccess.Match(tip) {
@@ -161,7 +162,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	return d.watch(ctx, p)
 }
 
-// confirmAccess makes sure that the figures are this account's, and are real: an account without access is sent zeros.
+// confirmAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
 func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
 		return !p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }), nil

@@ -17,7 +17,7 @@ const (
 	noteFiguresPath = "/statistics/note-detail?noteId="
 	followersPath   = "/statistics/fans-data"
 	inspirationPath = "/new/inspiration"
-	// PortraitFrom is how many followers an account needs before the page asks who they are.
+	// PortraitFrom is the minimum number of followers for which the page requests follower demographics.
 	PortraitFrom = 50
 )
 
@@ -34,7 +34,7 @@ func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, en
 	if err != nil {
 		return nil, err
 	}
-	// A refusal that concerns the account is seen by the watch.
+	// The watch function catches a refusal that concerns the account.
 	data, refusal := site.Data(reply)
 	why := messages.Plain(wire.NoDataReason(data))
 	if refusal != nil {
@@ -76,7 +76,8 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	return a, gaps, err
 }
 
-// Audience reads when and how the account was read over 7 or 30 days, and who follows it. few is set if it has too few followers.
+// Audience reads the account's viewing hours and traffic sources over 7 or 30 days, and its follower
+// demographics. few is set if the account has too few followers for demographics.
 func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bool, gaps Gaps, err error) {
 	step := messages.New("reading the audience's statistics")
 	t := &d.table.Analytics

@@ -1,4 +1,4 @@
-// Package creator drives the creator site: publishing, listing, editing and deleting one's own notes, and reading their figures.
+// Package creator drives the creator site: it publishes, lists, edits and deletes the user's notes, and reads their statistics.
 package creator
 
 import (
@@ -16,9 +16,9 @@ import (
 type Driver struct {
 	env   *site.Env
 	table *site.Table
-	// owner is who is logged in on the main site.
+	// owner returns the user who is logged in on the main site.
 	owner func() xhs.Identity
-	// mainLogin asks the main site, and fails if nobody is logged in there.
+	// mainLogin checks the login on the main site, and fails if nobody is logged in there.
 	mainLogin func(context.Context) error
 
 	analyses site.Cursors[xhs.NoteReading]
@@ -57,7 +57,7 @@ func (d *Driver) address(path string) string {
 // expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and leaves terms to the user.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
-	// One of our own may still be fading out, and a guide may be drawn as one.
+	// A dialog that the driver opened may still be fading out, and a guide may be rendered as a dialog.
 	closed, err := p.AwaitOptionalUpdate(ctx, func() (_ bool, err error) {
 		err = p.Dismiss(ctx)
 		if err == nil {
@@ -74,7 +74,7 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 	return p.Unexpected(ctx, step, "an unexpected dialog says “%s”", dialogs[0].Text)
 }
 
-// named matches a control, or the part of it, whose whole text is the name.
+// named matches a control, or an element inside it, whose whole text is name.
 func named(control site.Control, name string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
 	return control.Labelled(squeeze(name))

@@ -78,7 +78,7 @@ func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote
 	}
 	var dialogs []browser.Element
 	err = p.Wait(ctx, step, func() (_ bool, err error) {
-		// The page may first ask whether this note can be deleted, and then opens no dialog after a no.
+		// The page may first ask the server whether the note can be deleted. If the answer is no, it opens no dialog.
 		if reply, _ := p.First(began, t.Permit.Matches); reply.Done {
 			if _, err := site.Data(reply); xhs.IsKind(err, xhs.Refused) {
 				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
@@ -93,7 +93,7 @@ func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote
 	return err
 }
 
-// names reports whether the dialog quotes the title, of which it shows the first ten characters.
+// names reports whether the dialog quotes the title. The dialog shows only the title's first ten characters.
 func (d *Driver) names(dialog, title string) bool {
 	_, quoted, _ := strings.Cut(dialog, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]

@@ -35,7 +35,7 @@ func editPath(note xhs.OwnNote) string {
 	return "/publish/update?id=" + url.QueryEscape(note.ID) + "&noteType=" + url.QueryEscape(cmp.Or(note.Type, "normal"))
 }
 
-// Preview returns a note as it is now, if it is one of the user's that can be edited.
+// Preview returns a note's current state, if the note belongs to the user and can be edited.
 func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
@@ -47,7 +47,7 @@ func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error
 	return d.Snapshot(ctx, listed)
 }
 
-// Snapshot opens a note's edit page and leaves it again, which changes nothing.
+// Snapshot reads a note from its edit page, and leaves the page without changing anything.
 func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snapshot, err error) {
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() error {
@@ -80,13 +80,13 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 		return wire.EditableNote{}, err
 	}
 	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.EditableNote, error) {
-		// It is not known that the page asks for this. What it lacks is taken from the form.
+		// The page may never make this request. Any settings that the reply lacks are read from the form.
 		settings, _ := site.Data(p.Newest(p.Arrival(), t.Settings.Matches))
 		return wire.LoadedNote(detail, settings)
 	})
 }
 
-// editForm is the publish form with a note in it.
+// editForm is the publish form, loaded with an existing note.
 type editForm struct {
 	form
 	update
@@ -109,7 +109,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 			return err
 		}
 		if !f.listed.ScheduledAt.IsZero() {
-			// The form shows the time in Beijing's zone, and reads it back in the browser's.
+			// The form displays the time in Beijing time, but parses it in the browser's time zone.
 			if err := f.SetTimeZone(ctx, "Asia/Shanghai"); err != nil {
 				return err
 			}
@@ -156,7 +156,7 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 	return nil
 }
 
-// awaitForm waits for the old text too, which comes after the form and would replace what was typed.
+// awaitForm waits for the form and the note's existing text. That text loads after the form, and would replace anything typed earlier.
 func (f *editForm) awaitForm(ctx context.Context) error {
 	step := messages.New("waiting for the note in the form")
 	text, topics := wire.WithoutTopics(f.loaded.Desc)
@@ -178,7 +178,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		return f.Before.Images == 0 || tiles.count == f.Before.Images, err
 	})
 	if err == nil {
-		// The reply about the settings may have come since.
+		// The settings reply may have arrived in the meantime.
 		f.loaded, err = f.d.awaitNote(ctx, f.Page)
 	}
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// changeImages removes from the end, so that positions stay valid. The form cannot remove its only
-// image, so when all are replaced, the first stays until a new one is uploaded.
+// changeImages removes and adds images. It removes the last first, so that positions stay valid.
+// The form cannot remove its only image, so when all are replaced, the first stays until a new one is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
 	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
 	removeWhatCanGo := func() error {
@@ -36,7 +36,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 	return removeWhatCanGo()
 }
 
-// removeImage clicks once: a second click would take the image that has moved up.
+// removeImage clicks only once: a second click would remove the image that has moved into this position.
 func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	step := messages.New("removing image %d", position)
 	f.advance(step, uploadStart)
@@ -56,7 +56,7 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	}, "the image stays in the form")
 }
 
-// unfoldFor shows all of a long list if the image at the position cannot be reached.
+// unfoldFor expands a collapsed image list if the image at the position is not clickable.
 func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position int) error {
 	if aim, err := f.Aim(ctx, f.table.Upload.Tile.At(position)); err != nil || aim.Clear() {
 		return err
@@ -65,6 +65,6 @@ func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position i
 	if len(controls) == 0 {
 		return err
 	}
-	// Its wrappers have the same text, and come before it.
+	// The control's wrapper elements have the same text and precede it, so click the last match.
 	return f.Tap(ctx, step, f.table.Edit.Unfold.At(len(controls)))
 }

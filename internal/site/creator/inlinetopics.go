@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// textAround returns the body's text before its first inline topic, and after each.
+// textAround splits the body at its inline topics, and returns the text before, between and after them.
 func (f *form) textAround() []string {
 	var parts []string
 	from := 0
@@ -21,7 +21,7 @@ func (f *form) textAround() []string {
 	return append(parts, f.note.Body[from:])
 }
 
-// lineStarts are the editor's paragraphs, each up to its first inline topic.
+// lineStarts returns the editor's paragraphs, each cut off at its first inline topic.
 func (f *form) lineStarts() []string {
 	lines := f.lines()
 	for i := range slices.Backward(f.note.InlineTopics) {
@@ -30,7 +30,7 @@ func (f *form) lineStarts() []string {
 	return lines
 }
 
-// paragraphOfTopic counts from 1.
+// paragraphOfTopic returns the number of the paragraph that holds inline topic i, counting paragraphs from 1.
 func (f *form) paragraphOfTopic(i int) int {
 	if i >= len(f.note.InlineTopics) {
 		return len(f.lines())
@@ -38,7 +38,7 @@ func (f *form) paragraphOfTopic(i int) int {
 	return 1 + strings.Count(f.note.Body[:f.note.InlineTopics[i]], "\n")
 }
 
-// textBeforeTopic is what precedes an inline topic in its paragraph, without other topics.
+// textBeforeTopic returns the text that precedes inline topic i in its paragraph, without other topics.
 func (f *form) textBeforeTopic(i int) string {
 	before := strings.Join(f.textAround()[:i+1], "")
 	return before[strings.LastIndexByte(before, '\n')+1:]

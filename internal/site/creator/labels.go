@@ -12,15 +12,15 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Labels are what the author has declared of a note. Only its edit page shows them.
+// Labels are the author's declarations about a note. Only the note's edit page shows them.
 type Labels struct {
 	Declaration post.Declaration `json:"declaration,omitempty"`
-	// OtherDeclaration is set for one that a post from here cannot have, such as "reposted".
+	// OtherDeclaration is set for a declaration that this program cannot set on a post, such as "reposted".
 	OtherDeclaration bool `json:"otherDeclaration,omitempty"`
 	Original         bool `json:"original,omitempty"`
 }
 
-// Labels opens a note's edit page and leaves it again, which changes nothing.
+// Labels reads a note's labels from its edit page, and leaves the page without changing anything.
 func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels, err error) {
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, editPath(listed), func() (err error) {
@@ -31,7 +31,7 @@ func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels,
 	return labels, err
 }
 
-// readLabels takes a label from the page's replies or its form, since neither is known to have it always.
+// readLabels looks for each label in both the page's replies and its form, since neither source is known to be complete.
 func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	loaded, err := d.awaitNote(ctx, p)
 	if err != nil {

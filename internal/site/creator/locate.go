@@ -16,12 +16,12 @@ import (
 type Choice struct {
 	// ID is empty for the newest note.
 	ID string
-	// Fresh is the id of a note that was just posted, if any. The site lists new notes
-	// late, and until then an older note would look like the newest.
+	// Fresh is the id of a note that was just posted, if any.
+	// The site lists new notes after a delay, during which an older note would look like the newest.
 	Fresh string
 }
 
-// maxListLoads is how often the list is loaded for a fresh note. Each pause is twice the one before.
+// maxListLoads is the maximum number of times that the list is loaded to find a just-posted note. Each pause is twice the one before.
 const maxListLoads = 6
 
 func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, err error) {
@@ -32,7 +32,7 @@ func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, er
 	return note, err
 }
 
-// locate opens the note manager, and returns a note with its place there.
+// locate opens the note manager, and returns a note with its position in the list.
 func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note xhs.OwnNote, position int, err error) {
 	l, err := d.openManagerWith(ctx, p, which.Fresh)
 	if err == nil {
@@ -96,10 +96,10 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 
 func isScheduled(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
 
-// byTime breaks a tie within the list's minute by the second that the id begins with.
+// byTime orders notes by time. Listed times have only minutes, so ties are broken by the id, which starts with a timestamp in seconds.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }
 
-// showsNewest reports whether no later page can hold a newer note: after the pinned ones, these run from new to old.
+// showsNewest reports whether notes must include the newest note. After the pinned notes, the list runs from newest to oldest.
 func showsNewest(notes []xhs.OwnNote) bool {
 	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || isScheduled(note) })
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
@@ -107,8 +107,8 @@ func showsNewest(notes []xhs.OwnNote) bool {
 
 var anyID = xhs.Pattern(`[0-9a-f]{24}`)
 
-// cardOf finds a note's card by the id that it carries. That can be missing or
-// late, and then the card at the note's place must have its title.
+// cardOf finds a note's card by the id on the card. That id can be missing or appear late.
+// In that case cardOf uses the card at the note's position, which must show the note's title.
 func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) (site.Control, error) {
 	t := &d.table.Manager
 	var card site.Control

@@ -16,7 +16,7 @@ const (
 	managerPath = "/new/note-manager"
 )
 
-// listing is the user's notes as far as the note manager has loaded them.
+// listing holds the notes that the note manager has loaded so far.
 type listing struct {
 	*site.List[xhs.OwnNote]
 	total *int
@@ -24,7 +24,7 @@ type listing struct {
 
 type Listing struct {
 	xhs.Page[xhs.OwnNote]
-	// Total is the number of notes in every state of review.
+	// Total is the number of notes, whatever their review status.
 	Total int
 }
 
@@ -44,7 +44,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 	return l, err
 }
 
-// parse also ends the list when the total has arrived, which spares the site a request for an empty page.
+// parse decodes one batch. It ends the list once Total notes have arrived, which avoids a request for an empty page.
 func (l *listing) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
 	page, err := wire.OwnNotes(data)
 	if page.Total != nil {
@@ -61,7 +61,7 @@ func (l *listing) index(id string) int {
 	return slices.IndexFunc(l.Items, func(note xhs.OwnNote) bool { return note.ID == id })
 }
 
-// seek loads until the note is in the list, and returns its position or -1.
+// seek loads batches until the note is in the list, and returns its position or -1.
 func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error) {
 	err := l.ExtendUntil(ctx, p, func() bool { return l.index(id) >= 0 })
 	return l.index(id), err
@@ -90,8 +90,8 @@ func (d *Driver) dropListing() {
 	d.listChanges++
 }
 
-// Notes lists the user's notes, those in one state of review if it is given.
-// A cursor is the id of the last note of the page before, so it survives the browser.
+// Notes lists the user's notes, filtered by review status if one is given.
+// A cursor is the id of the previous page's last note, so it stays valid after a browser restart.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeListing()

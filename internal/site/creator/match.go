@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MatchPost returns the note that a post with an unknown outcome created, if exactly one matches. claimed excludes the
-// notes of other jobs. Without byTime, only a note with the post's own image matches.
+// MatchPost finds the note created by a post whose outcome is unknown, if exactly one note matches. claimed excludes notes
+// that belong to other jobs. If byTime is false, a note matches only if it has the post's own image.
 func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
 		return squeeze(note.Title) != squeeze(title) || claimed(note.ID)
@@ -21,7 +21,7 @@ func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed fun
 	}
 	fresh := func(note xhs.OwnNote) bool {
 		made, _ := xhs.IDTime(note.ID)
-		// The listed time, which is rounded down to the minute, confirms the id's.
+		// The listed time, which is rounded down to the minute, must agree with the time in the id.
 		return byTime && !made.Before(intent.SiteTime) && made.Sub(intent.SiteTime) < time.Hour &&
 			!note.Time.Before(intent.SiteTime.Truncate(time.Minute))
 	}

@@ -18,12 +18,12 @@ import (
 
 type option struct {
 	name string
-	// what completes "setting …".
+	// what names the option in messages, after the word "setting".
 	what messages.Text
-	// set is called only for a post that sets the option, and isSet then reads the form back.
+	// set is called only for a post that sets the option. isSet then verifies the option in the form.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
-	// differs compares the held request with the post, whether or not that sets the option.
+	// differs compares the paused request with the post. It is called whether or not the post sets the option.
 	differs func(sent wire.Creation) messages.Text
 }
 
@@ -32,7 +32,7 @@ var (
 	declarationCodes = map[post.Declaration]int{post.Fiction: 1, post.AI: 2, post.Ad: 3}
 )
 
-// options returns a row for each option, in the order in which the form is filled.
+// options returns every option, in the order in which the form is filled.
 func (f *form) options(ctx context.Context) []option {
 	n, t := f.note, &f.table.Options
 	declaration := map[post.Declaration]site.Control{post.AI: t.AI, post.Fiction: t.Fiction, post.Ad: t.Ad}[n.Declaration]
@@ -66,7 +66,7 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			// Where the form shows chosen products is not known, so they are read back in their dialog.
+			// It is not known where the form shows the chosen products, so they are verified in the products dialog.
 			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hiding(ctx, f.table.Goods.Dialog),
 			// The format of the request's goods is unknown, so only their absence is an error.
 			differs: func(sent wire.Creation) messages.Text {
@@ -100,8 +100,7 @@ func differ[T comparable](what messages.Text, sent, wanted T) messages.Text {
 	return messages.New("%s %v instead of %v", what, sent, wanted)
 }
 
-// wantedOptions returns the rows of the options that the note sets. The rest stay
-// at the form's defaults, which the check on the held request confirms.
+// wantedOptions returns the options that the note sets. The rest keep the form's defaults, which is verified in the paused request.
 func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 	rows := f.options(ctx)
 	for _, o := range post.Options {
@@ -140,7 +139,7 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, err
 }
 
-// picked matches a select that shows the choice's text.
+// picked matches a dropdown that shows the choice's text.
 func picked(selector, choice site.Control) site.Control {
 	selector.Contains = choice.Contains + choice.Text
 	return selector
@@ -153,7 +152,8 @@ func (f *form) picking(selector, choice site.Control) func(context.Context, mess
 	}
 }
 
-// declareOriginal waits for the dialog to close, since the switch reads as on for as long as it is open.
+// declareOriginal marks the note as original.
+// It waits for the dialog to close, since the switch always shows as on while the dialog is open.
 func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Original), t.OriginalConfirm); err != nil {
@@ -169,7 +169,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	return f.confirmDialog(ctx, step, t.OriginalConfirm, t.OriginalConfirm)
 }
 
-// confirmDialog clicks a button that only changes the form, until its dialog has closed.
+// confirmDialog clicks a dialog's button until the dialog closes. The button must change only the form.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.RetryUntil(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
 	if closed || err != nil {
@@ -181,7 +181,7 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
-	// An account with no collections has no items to show, which offers then says.
+	// An account with no collections shows no items. The call of offers below reports that.
 	if _, err := f.RetryUntil(ctx, open, f.Showing(ctx, t.CollectionItem)); err != nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	return err
 }
 
-// offers waits for the wanted item among the choices, and lists those if it is not there.
+// offers waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
 func (f *form) offers(ctx context.Context, field, name string, wanted, choices site.Control) error {
 	found, err := f.AwaitUpdate(ctx, f.Showing(ctx, wanted))
 	if found || err != nil {
@@ -226,6 +226,6 @@ func (f *form) schedule(ctx context.Context, step messages.Text) error {
 	if err := f.Press(ctx, browser.Enter); err != nil {
 		return err
 	}
-	// Leaving the field closes its calendar, and makes it show the time that it really took.
+	// Clicking outside the field closes its calendar, and makes the field show the time that it actually accepted.
 	return f.Tap(ctx, step, f.table.Form.Title)
 }

@@ -14,12 +14,12 @@ import (
 
 const listedPlaces = 12
 
-// choosePlace uses the site's reply, since the rows of an earlier search can stay visible.
+// choosePlace sets the note's location. It relies on the site's search reply, since rows from an earlier search can stay visible.
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	name, area, _ := strings.Cut(f.note.Location, ", ")
 	found, err := f.searchPlaces(ctx, step, name)
 	if err == nil && area != "" && len(placesMeant(found, f.note.Location)) == 0 {
-		// A common name has more places than one answer holds.
+		// A common name matches more places than fit in one reply.
 		var narrowed []wire.FoundPlace
 		narrowed, err = f.searchPlaces(ctx, step, name+" "+area)
 		if len(placesMeant(narrowed, f.note.Location)) > 0 {
@@ -40,7 +40,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		if open, err := f.Shows(ctx, t.Row); err != nil {
 			return err
 		} else if try > 0 && !open {
-			// A click while the list faded in has closed it.
+			// A click during the list's fade-in has closed the list, so search again.
 			if _, err := f.searchPlaces(ctx, step, f.placeSought); err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 			err = open(try + again)
 		}
 		if err == nil {
-			// If the select has no field of its own, the click has put the focus where the text goes.
+			// If the dropdown has no text field of its own, the click has already focused the element that takes the text.
 			_, err = f.SelectAll(ctx, t.Field)
 		}
 		if err != nil {
@@ -103,13 +103,13 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 
 func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// fold lets names differ in case, spaces, and the width of brackets and commas.
+// fold normalizes a name, so that comparisons ignore case, spaces, and full-width brackets and commas.
 func fold(text string) string {
 	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(unspaced(text)))
 }
 
-// placesMeant returns the places with exactly the location's name, and every word after its comma in their address.
-// An address that is given whole beats those that only contain it.
+// placesMeant returns the places that match a location of the form "name, address words".
+// The name must match exactly, and the place's address must contain every word. An exact address match wins over partial matches.
 func placesMeant(found []wire.FoundPlace, location string) (meant []wire.FoundPlace) {
 	name, area, _ := strings.Cut(location, ", ")
 	for _, p := range found {
@@ -126,7 +126,8 @@ func placesMeant(found []wire.FoundPlace, location string) (meant []wire.FoundPl
 	return meant
 }
 
-// onePlace returns the only place that is meant, or a refusal that lists the candidates as they are to be given.
+// onePlace returns the only place that matches the location.
+// Otherwise its error lists the candidates in the format that the caller should use.
 func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error) {
 	next := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
 	list := func(places []wire.FoundPlace) messages.Text {
@@ -152,7 +153,7 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 	}
 }
 
-// rowOf finds a place among the rows with its name, by the address that follows the name. It returns -1 if none has it.
+// rowOf returns the index of the place's row, or -1. The rows all have the same name, so it compares the address after the name.
 func rowOf(rows []browser.Element, place wire.FoundPlace) int {
 	for _, address := range []string{place.Address, place.Street} {
 		if i := slices.IndexFunc(rows, func(row browser.Element) bool { return fold(row.Text) == fold(place.Name+address) }); i >= 0 {

@@ -10,7 +10,8 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// productID tells an id, which a card shows among other words, from a name, which must match whole.
+// productID matches a product id, as opposed to a product name.
+// An id may appear anywhere in a card's text. A name must equal the whole text of an element in the card.
 var productID = xhs.Pattern(`^[0-9a-f]{12,}$`)
 
 func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
@@ -18,7 +19,7 @@ func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	if err := f.Expect(ctx, step, f.Showing(ctx, t.Open), "the page has no %v; the account may have no shop", t.Open); err != nil {
 		return err
 	}
-	// The section's heading has the same words as its button, which comes after it.
+	// The section's heading has the same label as the button and precedes it, so click the last match.
 	openers, err := f.Find(ctx, t.Open)
 	if err != nil {
 		return err
@@ -31,7 +32,7 @@ func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 			return err
 		}
 	}
-	// Neither the words of the save button nor its place are known.
+	// The save button's label and position are unknown, so click the last button that does not discard the choice.
 	buttons, err := f.Find(ctx, t.Save)
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ type Submission struct {
 	post.Post
 	Files []media.File `json:"files"`
 	Cover *media.File  `json:"cover,omitempty"`
-	// KeepMetadata is set if the files were left with their place, camera and owner in them.
+	// KeepMetadata is set if the files still hold their location, camera and owner metadata.
 	KeepMetadata bool `json:"keepMetadata,omitempty"`
 }
 
@@ -35,7 +35,7 @@ type form struct {
 	oldCover []string
 	// coverUnread is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
 	coverUnread bool
-	// place is the one that was chosen, and placeSought what was last typed to find it.
+	// place is the chosen place. placeSought is the search text that was last typed to find it.
 	place       xhs.Place
 	placeSought string
 	// submit is the button within the submit bar.
@@ -43,10 +43,10 @@ type form struct {
 }
 
 type Posted struct {
-	// ID is the one that the site gave the note.
+	// ID is the id that the site gave the note.
 	ID    string
 	Place xhs.Place
-	// Picture shows the form of a dry run.
+	// Picture is a screenshot of the form in a dry run.
 	Picture xhs.Picture
 }
 
@@ -80,7 +80,7 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 	})
 }
 
-// DryRun enters a note, reads it back and returns a picture of the form, without submitting.
+// DryRun fills and verifies the form, and returns a screenshot of it without submitting.
 func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
 	err = d.withForm(ctx, note, attempt, func(f *form) (err error) {
 		posted.Place = f.place
@@ -113,14 +113,14 @@ func (d *Driver) create(
 	return posted, err
 }
 
-// withForm fills the form in a tab of its own, so that reads go on meanwhile.
+// withForm fills the form in a new tab, so that reads can continue meanwhile.
 func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Attempt, then func(*form) error) error {
 	attempt.Step(messages.New("opening the publish page"), 0.02)
 	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
 	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		f.Page = p
 		if !note.ScheduledAt.IsZero() {
-			// The form takes Beijing time, and a script reads a typed time in the browser's zone.
+			// The form expects Beijing time, but its script parses a typed time in the browser's time zone.
 			if err := f.SetTimeZone(ctx, "Asia/Shanghai"); err != nil {
 				return err
 			}
@@ -238,7 +238,7 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 	if n.Type == post.Image {
 		found = append(found, differ(messages.New("image count"), sent.Images, len(n.Files)))
 	}
-	// The page may add a campaign's topic, so only a loss counts.
+	// The page may add a campaign's topic, so only a missing topic is an error.
 	for _, topic := range n.Topics {
 		if !slices.Contains(sent.Topics, topic) {
 			found = append(found, messages.New("no topic #%s", topic))

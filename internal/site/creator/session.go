@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// signInPath exchanges the main site's login for a creator one.
+	// signInPath is the page that exchanges the main site's login for a creator site session.
 	signInPath = "/?source=official"
-	// signInTimeouts is how many times longer than other waits that may take.
+	// signInTimeouts is the timeout for a sign-in, as a multiple of the usual timeout.
 	signInTimeouts = 3
-	// signIns limits the sign-ins of one visit. The editor can reject even a new session once.
+	// signIns is the maximum number of sign-ins per visit. The editor can reject even a new session once.
 	signIns = 2
 	// replyMargin is the time reserved for the call to return its error.
 	replyMargin = time.Second
@@ -33,8 +33,8 @@ func (d *Driver) SignOut(ctx context.Context) error {
 	})
 }
 
-// visit loads a page and runs work, which must not submit anything. Only the site's replies show whether
-// there is a session, so whenever they reject it, visit signs in and runs work again.
+// visit loads a page and runs work, which must not submit anything. Only the site's replies show whether the session is valid.
+// Whenever a reply rejects the session, visit signs in and runs work again.
 func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func() error) error {
 	err := d.enter(ctx, p, path, work)
 	for range signIns {
@@ -72,7 +72,7 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 		return err
 	}
 	p.Begin(step)
-	// Accept a page that works without asking for its user, in case that request was renamed.
+	// Accept a page that works without requesting the current user, in case the site has renamed that request.
 	settled := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
 	wanted := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	known, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
@@ -101,8 +101,8 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
 }
 
-// onOneDocument runs work, and treats a replaced document as signed out. The page can return
-// from the login with an empty form before any address change is seen.
+// onOneDocument runs work, and treats a replaced document as a sign-out.
+// The page can redirect to the login and back, which empties the form, before any URL change is seen.
 func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
 	arrival, watch := p.Arrival(), p.Watch
 	replaced := func() bool { return p.Arrival() != arrival || p.IsLoading() }
@@ -122,7 +122,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 		return cmp.Or(p.Watch(ctx, p), errSignedOut())
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {
-		// Terms may come up at any step, and then cover its control.
+		// A terms dialog may appear at any step and cover that step's control.
 		return cmp.Or(d.leaveTerms(ctx, p), err)
 	}
 	return err
@@ -148,13 +148,14 @@ func signInLimit(ctx context.Context, p *site.Page) time.Duration {
 	return limit.Round(time.Second)
 }
 
-// outOfTime reports whether a wait under [signInLimit] was ended by the call's deadline. It allows for that limit's rounding.
+// outOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit]. It tolerates that limit's rounding.
 func outOfTime(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
 	return ok && time.Until(deadline) < 2*replyMargin
 }
 
-// errCutShort does not blame the login, since the site did not get its full timeout.
+// errCutShort returns the error for a sign-in that the call's deadline ended.
+// It does not blame the login, since the site did not get the full timeout.
 func errCutShort() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
 		Then("Make the same call again: a sign-in can take longer than one call has. If it keeps happening, check with %v.",
@@ -210,8 +211,8 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	return errSignedOut()
 }
 
-// followRedirect lets the page go to the login by itself, where it is often signed straight back in.
-// It reports false once the page rests at the login card, or does not move.
+// followRedirect waits while the page redirects itself to the login page, which often signs it straight back in.
+// It reports false if the page stops at the login form, or does not redirect.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
 	atCard := lasting(p.OptionalUpdateTimeout(), func() (bool, error) {
 		waiting, err := d.needsUser(ctx, p)
@@ -227,7 +228,7 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 	return done, err
 }
 
-// isAccepted reports whether the site has said who is signed in, and has rejected none of the page's other requests.
+// isAccepted reports whether the site has identified the signed-in user, and has rejected none of the page's other requests.
 func (d *Driver) isAccepted(p *site.Page) bool {
 	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
 	if !asked.Done || wire.Landing(p.URL()) != nil || p.IsLoading() {
@@ -240,7 +241,7 @@ func (d *Driver) isAccepted(p *site.Page) bool {
 	return !pending
 }
 
-// needsUser reports whether a page that is not signed in shows terms or a code to scan. Neither is ever clicked.
+// needsUser reports whether a signed-out page shows a terms dialog or a QR code. The driver never clicks either.
 func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	t := &d.table.Creator
 	if err := p.Dismiss(ctx); err != nil {
@@ -253,15 +254,16 @@ func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	return t.Terms.Match(browser.JoinText(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
 }
 
-// consentDialog matches the dialogs that may be terms. The login card names the terms too, but has fields to type in.
+// consentDialog matches dialogs that may ask for consent to terms.
+// The login form also mentions the terms, but is excluded by its input fields.
 func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// leaveTerms fails with leaveToUser if the page shows terms.
+// leaveTerms returns the error from leaveToUser if the page shows a terms dialog.
 func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
-		// A page that cannot be read shows none.
+		// If the page cannot be read, assume that it shows no dialog.
 		dialogs, _ := p.Find(ctx, d.consentDialog())
 		return d.table.Creator.Terms.Match(browser.JoinText(dialogs))
 	}
@@ -269,7 +271,7 @@ func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
 		return nil
 	}
 	err := d.leaveToUser(p, nil)
-	// The session is accepted already, so only the dialog tells when the user is done. That is after the call has ended.
+	// The session is already accepted, so only the dialog's closing shows that the user is done. That happens after this call has ended.
 	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
@@ -287,7 +289,7 @@ func (d *Driver) leaveToUser(p *site.Page, err error) error {
 			messages.Console)
 }
 
-// lasting returns a condition that is true once another has stayed true for span.
+// lasting returns a condition that is true once the given condition has stayed true for span.
 func lasting(span time.Duration, condition func() (bool, error)) func() (bool, error) {
 	var since time.Time
 	return func() (bool, error) {
@@ -308,8 +310,8 @@ func errSignedOut() error {
 			messages.Status, messages.Login, messages.Prepare)
 }
 
-// needsLogin reports whether a request uses the creator site's login. The editor also asks
-// the shop's host, which answers 401 to some who are signed in.
+// needsLogin reports whether a request uses the creator site's login.
+// The editor also calls the shop's host, which answers 401 to some signed-in users.
 func (d *Driver) needsLogin(x browser.Exchange) bool {
 	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
@@ -341,7 +343,7 @@ func (d *Driver) checkUser(p *site.Page) error {
 	return nil
 }
 
-// confirmUser checks the account before a submit, after waiting for any open user request.
+// confirmUser checks the account before a submit. It first waits for any pending request for the current user.
 func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
 		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)

@@ -27,7 +27,7 @@ func (f *form) enterTitle(ctx context.Context) error {
 	return f.Fill(ctx, step, f.table.Form.Title, f.note.Title)
 }
 
-// lines are the editor's paragraphs, without their topics. The closing topics go in a last one of their own.
+// lines returns the editor's paragraphs, without their topics. The closing topics get a final paragraph of their own.
 func (f *form) lines() []string {
 	var lines []string
 	if f.note.Body != "" {
@@ -43,9 +43,9 @@ func (f *form) paragraph(n int) site.Control {
 	return site.Control{CSS: ":scope > *", Hidden: true}.In(f.table.Form.Editor).At(n)
 }
 
-// enterBody makes every paragraph first and then fills each. Pressing Enter
-// after text could pick a suggestion, if that text ended in #word or @name.
-// A first line without those goes in before that, as an empty editor may keep to one paragraph.
+// enterBody creates all the paragraphs first and then fills them, because pressing Enter after #word or @name
+// could pick a suggestion. If the first line has no #word or @name, it is entered before the paragraphs are
+// created, since an empty editor may refuse to add paragraphs.
 func (f *form) enterBody(ctx context.Context) error {
 	step := messages.New("entering the text")
 	f.advance(step, 0.75)
@@ -72,8 +72,8 @@ func (f *form) enterBody(ctx context.Context) error {
 	return nil
 }
 
-// clearBody empties the editor. Deleting a selection is quick, but leaves topics and can
-// leave text. What stays is deleted backwards from the end, a key for each character.
+// clearBody empties the editor. Deleting a selection is quick, but leaves topics and can leave text.
+// Whatever remains is deleted from the end, with one Backspace per character.
 func (f *form) clearBody(ctx context.Context) error {
 	step := messages.New("clearing the old text")
 	f.advance(step, 0.73)
@@ -92,10 +92,10 @@ func (f *form) clearBody(ctx context.Context) error {
 	return err
 }
 
-// deleteWhileItHelps presses Backspace in rounds while the text gets shorter, and
-// returns how much is left. aim prepares each round.
+// deleteWhileItHelps presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
+// length. aim prepares each round and returns its number of key presses.
 func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
-	// One round may be lost to a guide that takes the keys.
+	// One round may have no effect because a guide popup captures the keys.
 	const fruitlessRounds = 2
 	for fewest, fruitless := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
@@ -118,7 +118,7 @@ func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (
 	}
 }
 
-// makeParagraphs counts them afterwards, since a guide that appears meanwhile takes the keys.
+// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since a guide popup can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	have := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
@@ -178,7 +178,7 @@ func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 }
 
 func (f *form) compareText(ctx context.Context) (messages.Text, error) {
-	// A line that ends in #word opens its suggestions late.
+	// The suggestions for a line that ends in #word open after a delay.
 	if err := f.closePopups(ctx); err != nil {
 		return messages.Text{}, err
 	}
@@ -210,7 +210,7 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, nil
 }
 
-// plainLines ignores invisible changes by the editor: the kind of space, and trailing blanks.
+// plainLines normalizes the editor's invisible changes: different space characters and trailing whitespace.
 func plainLines(lines []string) []string {
 	plain := make([]string, len(lines))
 	for i, line := range lines {

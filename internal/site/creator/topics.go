@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// topicTries bounds how often a name is typed. A guide can close the suggestions as well as a search can fail.
+	// topicTries is the maximum number of times that a name is typed. A try fails if the search fails or a guide closes the suggestions.
 	topicTries = 3
-	// failedSearches is how many of those may fail before the site is taken to be down.
+	// failedSearches is the number of failed searches after which the site is assumed to be down.
 	failedSearches = 2
 )
 
@@ -43,9 +43,8 @@ func (f *form) addTopics(ctx context.Context) error {
 	return f.Press(ctx, browser.Backspace)
 }
 
-// addTopic types the ith name and picks the row that spells it exactly: the
-// first row is often a similar, more popular topic. The site's reply, not the
-// rows, says whether the topic exists, since the rows of the search before can stay.
+// addTopic types the ith topic name and picks the suggestion that matches it exactly: the first row is often a similar, more popular topic.
+// The site's reply decides whether the topic exists, since rows from the previous search can stay visible.
 func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 	name := f.note.Topics[i]
 	failures := 0
@@ -82,7 +81,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 	return f.topicFailure(ctx, step, name, found)
 }
 
-// typeTopic types a name, or its last character again, which starts a new search.
+// typeTopic types a topic name. If again is set, it retypes only the last character, which starts a new search.
 func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, again bool) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
@@ -97,7 +96,7 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 	if err := f.Press(ctx, browser.Backspace); err != nil {
 		return err
 	}
-	// One Backspace can take a whole emoji, so what is left is read again.
+	// One Backspace can delete a whole emoji, so read the remaining text again.
 	text, err = f.readParagraph(ctx, paragraph)
 	if err != nil {
 		return err
@@ -111,7 +110,7 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 }
 
 type topicSearch struct {
-	// answered is false if the editor made no known request. Its rows are used instead.
+	// answered is false if the editor made no known search request. The suggestion rows are then used instead of a reply.
 	answered bool
 	names    []string
 	failure  error
@@ -185,8 +184,8 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 
 var openHashtag = xhs.Pattern(`#[^\s#]+$`)
 
-// awaitStraySuggestions lets the suggestions for a plain #word at the very end
-// open now, to be closed, rather than later over another control or the button.
+// awaitStraySuggestions waits for the suggestions that a plain #word at the end of the body opens, so that they can be closed.
+// Otherwise they could open later and cover another control or the submit button.
 func (f *form) awaitStraySuggestions(ctx context.Context) error {
 	if len(f.note.ClosingTopics()) > 0 || !openHashtag().MatchString(f.note.Body) {
 		return nil
@@ -195,7 +194,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) error {
 	return err
 }
 
-// closePopups leaves the editor, since open suggestions block the other controls.
+// closePopups moves the focus out of the editor, since open suggestions block the other controls.
 func (f *form) closePopups(ctx context.Context) error {
 	step := messages.New("closing the topic suggestions")
 	t := &f.table.Form

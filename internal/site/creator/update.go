@@ -13,13 +13,13 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// update is what is known of a note that is being edited. The site's request
-// replaces the whole note, so it is checked against all of this.
+// update holds everything known about a note that is being edited.
+// The save request replaces the whole note, so the request is checked against all of these fields.
 type update struct {
 	// listed is the note as the note manager lists it.
 	listed xhs.OwnNote
 	loaded wire.EditableNote
-	// shown are the settings that the form showed as set. The loaded note may not name them.
+	// shown holds the settings that were turned on in the form. The loaded note may omit them.
 	shown map[wire.Setting]bool
 	xhs.Revision
 }
@@ -37,7 +37,7 @@ func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
 	return s
 }
 
-// differences lists how the body of the page's request departs from the note that it should save.
+// differences lists the ways in which the page's request body differs from the note that should be saved.
 func (u *update) differences(body []byte) (found []messages.Text) {
 	sent, readable := wire.ReadUpdate(body)
 	if !readable {
@@ -74,7 +74,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)],
 		"the visibility code %d for a note that is %s", code, messages.Term(u.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
-	// The list may still give the time of a note that has gone out.
+	// The list may still show a scheduled time for a note that has already been published.
 	due := describeTime(creation.PostTime)
 	unless(due == describeTime(u.After.ScheduledAt) || due == describeTime(u.listed.ScheduledAt),
 		"the time %s instead of %s", due, describeTime(u.After.ScheduledAt))
@@ -92,7 +92,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	return found
 }
 
-// sameText allows for what loading a note into the editor changes: spaces and blank lines.
+// sameText compares two texts, ignoring spaces and blank lines, which change when a note is loaded into the editor.
 func sameText(a, b string) bool {
 	lines := func(text string) []string {
 		return strings.Fields(strings.Map(func(c rune) rune {

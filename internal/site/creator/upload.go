@@ -16,23 +16,22 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// An upload fails on lack of progress, not on its length. These are in units
-// of the timeout for one step. An image shows no progress until it is whole,
-// and neither does a video while the site processes it.
+// An upload times out when it stops making progress, however long it takes in total. These limits are multiples of the step timeout.
+// An image shows no progress until it is complete, and a video shows none while the site processes it.
 const (
 	imageStall      = 20
 	videoStall      = 8
 	processingStall = 80
 )
 
-// The uploads begin at uploadStart of a job's progress, and take uploadShare of it.
+// On a job's progress scale, the uploads begin at uploadStart and cover uploadShare.
 const uploadStart, uploadShare = 0.05, 0.65
 
 func (f *form) upload(ctx context.Context) error {
 	if f.note.Type == post.Video {
 		return f.uploadVideo(ctx, f.note.Files[0])
 	}
-	// One at a time, which keeps their order and tells which one failed.
+	// Upload one file at a time, which keeps their order and shows which one failed.
 	for i, file := range f.note.Files {
 		if err := f.addImage(ctx, file, i, len(f.note.Files), i); err != nil {
 			return err
@@ -41,7 +40,7 @@ func (f *form) upload(ctx context.Context) error {
 	return nil
 }
 
-// addImage uploads the ith of so many images to a form that holds some already.
+// addImage uploads image i of total to a form that already has held images.
 func (f *form) addImage(ctx context.Context, file media.File, i, total, held int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
 	f.advance(step, uploadStart+uploadShare*float64(i)/float64(total))
@@ -105,7 +104,7 @@ func (f *form) transfer(
 	return f.awaitUpload(ctx, step, began, file, stall, look)
 }
 
-// awaitUpload needs both a finished tile and a successful request: a tile appears before its upload ends.
+// awaitUpload waits for both a finished thumbnail and a successful request, since a thumbnail appears before its upload ends.
 func (f *form) awaitUpload(
 	ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error),
 ) error {
@@ -131,7 +130,7 @@ func (f *form) awaitUpload(
 		case state.complaint != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.complaint))
 		case state.failed, settled && !succeeded && still > f.UpdateTimeout() && !f.Busy():
-			// By then the page has had its time to try again.
+			// By then the page has had enough time to retry.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil

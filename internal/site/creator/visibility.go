@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// SetVisibility sets who sees a note, unless that is so already. It returns the note as it was.
+// SetVisibility changes a note's visibility, unless it already has the wanted value. It returns the note as it was before.
 func (d *Driver) SetVisibility(
 	ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt,
 ) (note xhs.OwnNote, err error) {
@@ -58,7 +58,7 @@ func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.Own
 		if err != nil {
 			return err
 		}
-		// The last of these is edit.
+		// The last button is Edit.
 		last := max(len(buttons)-1, 1)
 		for ; next < min(last, len(buttons)) && isOff(t.Off, buttons[next]); next++ {
 			withheld = withheld || next == 0
@@ -117,7 +117,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
 	selector := t.Select.In(t.Dialog)
 	taken, err := p.Pick(ctx, step, p.Clicking(ctx, step, selector), choice, func() (bool, error) {
-		// An open list may lie inside the select, which then has the words of every choice.
+		// An open option list may be inside the dropdown element, whose text then includes every choice.
 		found, err := p.FindAll(ctx, picked(selector, choice), choice)
 		return err == nil && len(found[0]) > 0 && len(found[1]) == 0, err
 	})
@@ -142,7 +142,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	return err
 }
 
-// confirmVisibility reads the list again, since the site is known to answer success for a setting that it drops.
+// confirmVisibility reloads the list to verify the change, since the site is known to report success for a setting that it ignores.
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
 	p.Watch = d.watch
 	switch note, _, err := d.locate(ctx, p, Choice{ID: id}); {

@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// measures is an object of the analytics replies. Its members are read one by
-// one, since decoding a placeholder such as "-" into a number would leave a zero.
+// measures is a JSON object in an analytics reply.
+// Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
 type measures map[string]json.RawMessage
 
 func (m measures) signed(key string) *float64 {
@@ -29,7 +29,7 @@ func (m measures) signed(key string) *float64 {
 	return &value
 }
 
-// amount is a figure that cannot be negative. The site sends a negative one for “not available”.
+// amount returns a statistic that cannot be negative. The site sends a negative value for “not available”.
 func (m measures) amount(key string) *float64 {
 	if value := m.signed(key); value != nil && *value >= 0 {
 		return value
@@ -46,7 +46,7 @@ func (m measures) percentage(key string) *float64 {
 	return nil
 }
 
-// moment is zero if the site gave none.
+// moment returns a time, or the zero time if the site gave none.
 func (m measures) moment(key string) time.Time {
 	if milliseconds := m.amount(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
@@ -66,7 +66,7 @@ func Totals(data json.RawMessage) xhs.Totals {
 	return xhs.Totals{Followers: m.count("fansCount"), Following: m.count("followCount"), LikesAndCollects: m.count("favedCount")}
 }
 
-// Periods reads the account overview, by the length of each period in days.
+// Periods decodes the account overview. The map's key is the length of the period in days.
 func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 	overview, _ := decode[struct{ Seven, Thirty measures }](data)
 	periods := map[int]xhs.Period{}
@@ -92,7 +92,7 @@ func accountFigures(m measures) xhs.Figures {
 	}
 }
 
-// totalOfSeries gives, for each daily series, the name of the same figure over the whole period.
+// totalOfSeries maps the key of each daily series to the key of the same statistic's total for the period.
 var totalOfSeries = map[string]string{
 	"implCountList": "implCount", "viewList": "viewCount", "coverClickRateList": "coverClickRate", "avgViewTimeList": "avgViewTime",
 	"likeList": "likeCount", "collectList": "collectCount", "commentList": "commentCount", "shareList": "shareCount",
@@ -100,7 +100,7 @@ var totalOfSeries = map[string]string{
 	"riseFansList": "riseFansCount", "lossFansCountList": "lossFansCount", "netRiseFansCountList": "netRiseFansCount",
 }
 
-// daily turns a period's series, one for each figure, into its days, oldest first.
+// daily converts a period's series, one per statistic, into a list of days, oldest first.
 func daily(period measures) []xhs.Day {
 	byDate := map[string]measures{}
 	for series, total := range totalOfSeries {
@@ -115,7 +115,7 @@ func daily(period measures) []xhs.Day {
 				byDate[date] = measures{}
 			}
 			byDate[date][total] = point["count"]
-			// A rate may have its decimals here. For a count this is 0.
+			// For a rate, this field may hold the value with its decimals. For a count it is 0.
 			if exact := point.signed("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][total] = point["countWithDouble"]
 			}
@@ -130,11 +130,11 @@ func daily(period measures) []xhs.Day {
 
 type NoteTable struct {
 	Notes []xhs.NoteReading
-	// Total is the number of notes on all pages, if the site said.
+	// Total is the number of notes on all pages, or nil if the site did not give it.
 	Total *int
 }
 
-// NoteFigures reads a page of the table of notes that arrived at the given time.
+// NoteFigures decodes one page of the note statistics table. at is the time when the page arrived.
 func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	m, _ := decode[measures](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
@@ -152,14 +152,14 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	m, _ := decode[measures](raw)
 	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.moment("postTime"), ReadAt: at, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
-		// Unlike the account's, this rate is already a fraction.
+		// Unlike the account's click rate, a note's rate is already a fraction.
 		CoverClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("viewTimeAvg"),
 		Likes: m.count("likeCount"), Collects: m.count("favCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), FollowersGained: m.count("increaseFansCount"),
 	}}, note.ID != ""
 }
 
-// Tip returns what a reply says to the user, whether it is a success or a refusal.
+// Tip returns a reply's message for the user, whether the reply is a success or a refusal.
 func Tip(body []byte) string {
 	reply, _ := decode[struct {
 		Success bool
@@ -174,7 +174,7 @@ func Tip(body []byte) string {
 	return cmp.Or(reply.Data.Tip, reply.Msg)
 }
 
-// DataAccess reads the answer to whether the account may see its figures: 0 is off, 1 from tomorrow and 2 on.
+// DataAccess decodes the reply that says whether the account may see its statistics: 0 is no, 1 is from tomorrow and 2 is yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
 	m, _ := decode[measures](data)
 	status := m.count("status")
@@ -184,7 +184,7 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 	return *status == 2, true
 }
 
-// NoteWindow reads the span of posting times that a request for the table of notes asks for, or returns nil.
+// NoteWindow returns the range of posting times in a request for the note statistics table, or nil.
 func NoteWindow(query url.Values) *xhs.Span {
 	m, _ := decode[measures](Parameters(query, nil))
 	from, to := m.moment("postBeginTime"), m.moment("postEndTime")
@@ -197,13 +197,13 @@ func NoteWindow(query url.Values) *xhs.Span {
 var dataAccessNext = messages.New("A new account gets its statistics the day after it first opens the creator site's "+
 	"data centre (数据看板). Until then %v gives each note's counts.", messages.OwnNotes)
 
-// NoDataAccess is the site's notice that the account may not see its figures yet.
+// NoDataAccess returns the error for the site's notice that the account may not see its statistics yet.
 func NoDataAccess(words string) *xhs.Error {
 	says := messages.New("the site does not show this account its statistics yet")
 	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, says, dataAccessNext}.quoting(words)
 }
 
-// blankOrChanged does not blame the login, as [emptyOrChanged] does: a new account has no figures.
+// blankOrChanged is like [emptyOrChanged], but does not blame the login: a new account has no statistics.
 func blankOrChanged(data json.RawMessage, what messages.Text) error {
 	members, _ := decode[measures](data)
 	for _, value := range members {

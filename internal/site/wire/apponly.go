@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// appOnlyParts returns what a loaded note has that only the phone app can make. The keys are reported for
-// the main site's notes and for the request that saves a note, but not for the edit page, so they are sought at any depth.
+// appOnlyParts returns the parts of a loaded note that only the phone app can create. Their keys are known from reports of the
+// main site's notes and of the save request, but not of the edit page, so they are searched for at any depth.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 	for _, sign := range []struct {
 		part  xhs.AppOnlyPart
@@ -27,7 +27,7 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 	return parts
 }
 
-// hasMember reports whether any object within has a member that passes the test.
+// hasMember reports whether any nested object has a member that passes the test.
 func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	return t.holds(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
@@ -40,7 +40,7 @@ func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	})
 }
 
-// isMusic needs a track's id, name or address, since an object for no music may still hold a volume or a version.
+// isMusic requires a track id, name or URL, since a note without music may still have a music object with a volume or a version.
 func isMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
 		return false
@@ -50,7 +50,7 @@ func isMusic(key string, value tree) bool {
 	})
 }
 
-// isStickers needs a list with an item, since every image has an object with a version and an empty list.
+// isStickers requires a non-empty list, since every image has a stickers object with a version and an empty list.
 func isStickers(key string, value tree) bool {
 	if strings.HasPrefix(value.text(), "{") {
 		value = readTree([]byte(value.text()))

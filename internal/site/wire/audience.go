@@ -18,7 +18,7 @@ func (m measures) text(key string) string {
 	return text
 }
 
-// Analysis reads one note's figures. The site sends -1 for one that it has not computed.
+// Analysis decodes one note's statistics. The site sends -1 for a value that it has not computed.
 func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	m, _ := decode[measures](data)
 	info, _ := decode[measures](m["noteInfo"])
@@ -37,7 +37,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 			Shares: m.count("shareCount"), FollowersGained: m.count("riseFansCount"),
 		},
 	}
-	// Each kind of note is sent zeros for the other's figures.
+	// The site sends zeros for the statistics that apply only to the other note type.
 	if a.Type == "video" {
 		a.Exit2sRate, a.Finish5sRate, a.FullViewRate = m.amount("exitView2sRate"), m.amount("finish5sRate"), m.amount("fullViewRate")
 	} else {
@@ -55,7 +55,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	return a, nil
 }
 
-// shares reads a list in the units that the site gave it.
+// shares decodes a list of shares, keeping the site's units.
 func shares(list json.RawMessage) (parts []xhs.Share) {
 	rows, _ := decode[[]measures](list)
 	for _, row := range rows {
@@ -106,7 +106,7 @@ func withData(data json.RawMessage) measures {
 	return m
 }
 
-// NoDataReason returns the site's reason for a reply with no figures, if it gives one.
+// NoDataReason returns the site's reason for a reply with no statistics, if it gives one.
 func NoDataReason(data json.RawMessage) string {
 	if m, _ := decode[measures](data); string(m["noData"]) == "true" {
 		return m.text("noDataTipMsg")
@@ -122,7 +122,7 @@ func periodOf(data json.RawMessage, days int) json.RawMessage {
 	return withData(data)[map[int]string{7: "seven", 30: "thirty"}[days]]
 }
 
-// AccountSources reads where the account's readers came from over 7 or 30 days.
+// AccountSources decodes the account's traffic sources over 7 or 30 days.
 func AccountSources(data json.RawMessage, days int) []xhs.Share {
 	parts := shares(periodOf(data, days))
 	return scaled(parts, unitOf(parts))
@@ -131,7 +131,7 @@ func AccountSources(data json.RawMessage, days int) []xhs.Share {
 func Portrait(data json.RawMessage) xhs.Portrait {
 	m := withData(data)
 	gender, age := shares(m["gender"]), shares(m["age"])
-	// Cities and interests are only the largest, so they take their unit from a list that is whole.
+	// The city and interest lists hold only the top entries, so their unit is inferred from the gender list, which is complete.
 	unit := unitOf(gender)
 	if gender == nil {
 		unit = unitOf(age)
@@ -142,12 +142,12 @@ func Portrait(data json.RawMessage) xhs.Portrait {
 	}
 }
 
-// ViewingHours reads the views in each hour of the day over 7 or 30 days, and the hour with the most. Without views it returns neither.
+// ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. If there are no views, it returns neither.
 func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *int) {
 	rows, _ := decode[[]measures](periodOf(data, days))
 	most := 0.0
 	for i, row := range rows {
-		// An hour may be written 20, "20" or "20:00". Otherwise its place in the day says which it is.
+		// An hour may be written 20, "20" or "20:00". For any other format, the row's index gives the hour.
 		start, _, _ := strings.Cut(strings.Trim(string(row["startPoint"]), `"`), ":")
 		hour, err := strconv.Atoi(start)
 		if err != nil || hour < 0 || hour > 23 {
@@ -166,7 +166,7 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 	return hours, peak
 }
 
-// Followers reads their number from the followers' page, or returns nil.
+// Followers returns the follower count from the followers page, or nil.
 func Followers(data json.RawMessage) *int {
 	m, _ := decode[measures](periodOf(data, 7))
 	return m.count("fansCount")

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user is a user in any of the site's spellings; field names match whatever their case.
+// user accepts every set of field names that the site uses for a user. Field names match case-insensitively.
 type user struct {
 	UserID    string
 	Nickname  string
@@ -40,7 +40,7 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 		NoteCard  *face
 	}](raw)
 	if item.NoteCard == nil {
-		// The later pages of a profile are flat.
+		// On the later pages of a profile, the card's fields are not nested.
 		flat, _ := decode[face](raw)
 		if flat.NoteID == "" {
 			return xhs.Card{}, false
@@ -108,7 +108,7 @@ func emptyOrChanged(data json.RawMessage, what messages.Text) error {
 	return unreadable(what)
 }
 
-// ListRequest is what the page asked for, as far as it tells one list's requests from another's.
+// ListRequest holds the request parameters that distinguish one list's requests from another's.
 type ListRequest struct {
 	Keyword  string
 	Page     int

@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// CreatorUser reads whom the creator site's session belongs to. Its user id
-// has been seen to differ from the main site's, so only RedID compares.
+// CreatorUser decodes the user of the creator site's session.
+// Its user id has been seen to differ from the id on the main site, so compare only RedID.
 func CreatorUser(data json.RawMessage) xhs.Identity {
 	user, _ := decode[struct{ UserID, RedID, UserName string }](data)
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
@@ -21,7 +21,7 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
-	// Total is given on the first page only. The site can promise another page after the last note.
+	// Total is given on the first page only. The site may claim to have another page even after the last note.
 	Total *int
 }
 
@@ -80,7 +80,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	case n.PermissionCode == 1:
 		note.Visibility, note.VisibilityText = "private", "仅自己可见"
 	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == 4:
-		// The code for this has never been captured, so the words decide where there are any.
+		// The code for friends-only has never been captured, so the visibility label decides if there is one.
 		note.Visibility, note.VisibilityText = "friends", "朋友可见"
 	default:
 		note.Visibility, note.VisibilityText = "unknown", n.PermissionMsg
@@ -102,7 +102,7 @@ func reasonIn(entry tree) (reason string) {
 	return reason
 }
 
-// Creation is what a request to create a note asks for.
+// Creation holds the parameters of a request to create a note.
 type Creation struct {
 	Title  string
 	Topics []string
@@ -115,12 +115,12 @@ type Creation struct {
 	Images       int
 	Original     bool
 	InCollection bool
-	// WithGoods is set if either field that may name goods holds anything. Their form is not known.
+	// WithGoods is set if either of the two fields that may list products is non-empty. Their format is not known.
 	WithGoods bool
 	PlaceID   string
 }
 
-// ReadCreation reads the body of the page's create request, if it is in the known form.
+// ReadCreation decodes the body of the page's create request, and reports whether it has the known format.
 func ReadCreation(body []byte) (Creation, bool) {
 	data, err := canonical(body)
 	request, _ := decode[struct {
@@ -174,7 +174,7 @@ type Write struct {
 	NoteID, Content, TargetCommentID string
 }
 
-// ReadWrite reads the parameters of a comment or a delete, if it is in the known form.
+// ReadWrite decodes the parameters of a comment or delete request, and reports whether they have the known format.
 func ReadWrite(body []byte) (Write, bool) {
 	data, _ := canonical(body)
 	write, _ := decode[Write](data)

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Suggestions reads what the search box offers: for a keyword, or before anything is typed.
+// Suggestions decodes the search box's suggestions, either for a keyword or for an empty box.
 func Suggestions(data json.RawMessage) ([]string, error) {
 	reply, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
 	list := slices.Concat(reply.SugItems, reply.Queries)

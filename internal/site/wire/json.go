@@ -14,8 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// canonical rewrites JSON with camelCase keys and Vue's refs unwrapped.
-// Numbers keep their digits: some have nineteen.
+// canonical rewrites JSON with camelCase keys and with Vue refs unwrapped. Numbers are copied exactly, since some have nineteen digits.
 func canonical(data []byte) (json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -71,7 +70,7 @@ func decode[T any](data json.RawMessage) (T, bool) {
 	return value, err == nil || mistyped
 }
 
-// each reads the items of a list and drops those that read reports as something else.
+// each decodes the items of a list with read, and drops the items for which read returns false.
 func each[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) []T {
 	items := make([]T, 0, len(list))
 	for _, raw := range list {
@@ -82,8 +81,8 @@ func each[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) [
 	return items
 }
 
-// batchOf is [each] for a list of one kind of thing. If none of its items can
-// be read, the site has changed, and an empty list would be a false answer.
+// batchOf is like [each], for a list whose items all have one type.
+// If no item can be decoded, it reports that the site has changed, since an empty list would be a wrong result.
 func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	items := each(list, read)
 	if len(items) == 0 && len(list) > 0 {

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Link is what an address names: a note, a user, or a short link that has yet to be followed.
-// It keeps nothing else of the address, which may say who shared it.
+// Link is the target of a URL: a note, a user, or a short link that has not been followed yet.
+// It keeps nothing else from the URL, which may identify who shared it.
 type Link struct {
 	Note, User xhs.Ref
 	Short      string
@@ -21,7 +21,7 @@ var (
 	idPattern   = xhs.Pattern(`^` + hexID + `$`)
 	notePath    = xhs.Pattern(`^/(?:explore|discovery/item|search_result(?:_ai)?|user/profile/` + hexID + `)/` + hexID + `/?$`)
 	profilePath = xhs.Pattern(`^/user/profile/` + hexID + `/?$`)
-	// In share text a link ends at the first character that no link of the site's holds.
+	// In share text, a link ends at the first character that never occurs in the site's links.
 	addressRun = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
 	scheme     = xhs.Pattern(`(?i)https?://`)
 )
@@ -34,16 +34,16 @@ func IsShort(address *url.URL) bool {
 	return host == "xhslink.com" || host == "xhslink.cn"
 }
 
-// Token undoes the escaping that a token keeps when it is copied out of an address.
+// Token unescapes a token that was copied from a URL.
 func Token(text string) string {
 	return strings.NewReplacer("%253D", "=", "%3D", "=", "%3d", "=").Replace(strings.TrimSpace(text))
 }
 
-// unescaper undoes what HTML, Markdown and JSON do to an address.
+// unescaper undoes the escaping that HTML, Markdown and JSON apply to a URL.
 var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
-// Links returns the different notes, users and short links in pasted text.
+// Links returns the distinct notes, users and short links in pasted text.
 func Links(text string) []Link {
 	var links []Link
 	for _, run := range addressRun().FindAllString(unescaper.Replace(text), -1) {
@@ -60,7 +60,7 @@ func Links(text string) []Link {
 		if i := slices.IndexFunc(links, link.sameAs); ok && i < 0 {
 			links = append(links, link)
 		} else if ok && len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
-			// One spelling of a link, such as its label, may have lost its token or a part of it.
+			// One occurrence of a link, such as its label, may have a missing or truncated token.
 			links[i] = link
 		}
 	}
@@ -71,10 +71,10 @@ func (l Link) sameAs(other Link) bool {
 	return l.Note.ID == other.Note.ID && l.Short == other.Short && (l.Note.ID != "" || l.User.ID == other.User.ID)
 }
 
-// LinkAt reads one address. The login and verification pages resolve to their return address.
+// LinkAt parses one URL. A login or verification page resolves to its return URL.
 func LinkAt(address *url.URL) (Link, bool) {
 	if IsShort(address) {
-		// Given http, Chrome would ask twice: it tries https first, and falls back when the redirect is stopped.
+		// For an http URL, Chrome would send two requests: it tries https first, and falls back to http when the redirect is blocked.
 		short := url.URL{Scheme: "https", Host: strings.ToLower(address.Host), Path: address.Path}
 		return Link{Short: short.String()}, len(address.Path) > len("/")
 	}
@@ -97,7 +97,7 @@ func LinkAt(address *url.URL) (Link, bool) {
 		}
 	}
 	if inner := query.Get("redirectPath"); inner != "" {
-		// The path is read against the bare host. Against the address itself, a lone fragment would lead back here forever.
+		// Resolve the path against the bare host. Resolved against the full URL, a lone fragment would cause endless recursion.
 		host := url.URL{Scheme: address.Scheme, Host: address.Host}
 		if next, err := host.Parse(inner); err == nil {
 			return LinkAt(next)

@@ -15,8 +15,7 @@ import (
 
 const stateGlobal = "window.__INITIAL_STATE__"
 
-// stateScript returns the script that sets the page state. Only a script
-// element counts, since a note's text can spell the same words.
+// stateScript returns the script that sets the page state. It looks only in script elements, since a note's text can contain the same code.
 func stateScript(document []byte) []byte {
 	lexer := html.NewLexer(parse.NewInputBytes(bytes.Clone(document)))
 	inScript := false
@@ -64,7 +63,7 @@ func source(node js.INode) string {
 	return text.String()
 }
 
-// valueOf gives null for whatever is not data.
+// valueOf converts a JavaScript literal to a value. Any expression that is not data becomes null.
 func valueOf(expression js.IExpr) any {
 	switch e := expression.(type) {
 	case *js.ObjectExpr:
@@ -131,8 +130,8 @@ func scalarOf(literal js.LiteralExpr) any {
 	return nil
 }
 
-// unquote reads a string literal by respelling, as JSON, what only JavaScript
-// allows in one: raw control characters, single quotes and further escapes.
+// unquote decodes a JavaScript string literal.
+// It first rewrites the syntax that JSON lacks: raw control characters, single quotes and additional escapes.
 func unquote(literal []byte) string {
 	body := literal[1 : len(literal)-1]
 	respelled := append(make([]byte, 0, len(literal)), '"')

@@ -14,7 +14,7 @@ const (
 	masked = "*"
 	// maxName is longer than any class or key that the site is known to use.
 	maxName = 64
-	// minData stops short values such as "0" and "cn" from masking names.
+	// minData is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
 	minData = 3
 	// commonWords are names that replies also use as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
@@ -25,15 +25,14 @@ const (
 )
 
 var (
-	// A programmer's name is made of such pieces as "note", "noteCard", "userID", "h264" and "12". Ids and tokens are not.
+	// An identifier consists of pieces such as "note", "noteCard", "userID", "h264" and "12". Ids and tokens do not.
 	programmers = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
 	pieces      = xhs.Pattern(`[^-_.]+`)
 	asciiWords  = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
 )
 
-// Mask tells the names that the site's programmers chose (classes, keys, parts
-// of paths) from data in the place of a name. A name passes only if it has the
-// form of one, and the page did not also carry it as a value.
+// Mask redacts data that appears where a name is expected: in CSS classes, JSON keys and path segments.
+// It keeps a name only if the name looks like an identifier and did not also appear on the page as a value.
 type Mask struct{ known, data map[string]bool }
 
 // NewMask returns a mask under which the words of the vocabulary are never mistaken for data.
@@ -97,7 +96,7 @@ func eachString(node any, do func(string)) {
 	}
 }
 
-// Name returns as much of a name as cannot be data: "comment-*" for "comment-65f1c0de…".
+// Name returns the part of a name that cannot be data, and masks the rest: "comment-65f1c0de…" becomes "comment-*".
 func (m *Mask) Name(name string) string {
 	kept, rest := name, ""
 	for _, at := range pieces().FindAllStringIndex(name, -1) {
@@ -106,7 +105,7 @@ func (m *Mask) Name(name string) string {
 			break
 		}
 	}
-	// By chance, pieces of a token can look like words. Their capitals give them away.
+	// Pieces of a token can look like words by chance. The number of capital letters distinguishes the two.
 	capitals := len(slices.DeleteFunc(pieces().FindAllString(kept, -1), func(piece string) bool { return piece == strings.ToLower(piece) }))
 	if m.holdsData(kept) || capitals > 0 && rest != "" || capitals > 1 && kept != strings.ToUpper(kept) {
 		return masked
@@ -136,7 +135,7 @@ func (m *Mask) Names(list, separator string) string {
 	return strings.Join(names, separator)
 }
 
-// Address returns the names in one of the site's addresses: its host, its path and the keys of its query.
+// Address returns the masked host, path and query keys of one of the site's URLs.
 func (m *Mask) Address(address *url.URL) string {
 	if _, ours := xhs.SiteOf(address.Hostname()); !ours {
 		return "(not on the site)"

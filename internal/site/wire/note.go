@@ -21,7 +21,7 @@ type image struct {
 	InfoList   []struct{ ImageScene, URL string }
 }
 
-// address prefers the full picture. Scenes have had several names, and that of a preview has PRV in it.
+// address returns the image's URL, preferring the full image to a preview. The site's scene names vary, but a preview's name contains PRV.
 func (i image) address() string {
 	var usual, full, preview string
 	for _, info := range i.InfoList {
@@ -56,10 +56,10 @@ type stream struct {
 	Size       int64
 }
 
-// buckets group a video's streams by codec, under names that the site changes.
+// buckets groups a video's streams by codec. The site changes the keys from time to time.
 type buckets map[string][]stream
 
-// best prefers H.264, which everything plays, and then the larger picture.
+// best returns the best stream. It prefers H.264, which plays everywhere, and then the higher resolution.
 func (b buckets) best() stream {
 	var best stream
 	bestPlays := false
@@ -129,7 +129,7 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	for _, mentioned := range n.AtUserList {
 		note.AtUserList = append(note.AtUserList, mentioned.plain())
 	}
-	// A video note has images too, its cover, so the type decides.
+	// A video note also has an image, its cover, so check the type.
 	if n.Type == "video" {
 		note.Video = n.Video.plain()
 	}

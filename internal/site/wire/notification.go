@@ -36,7 +36,7 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	if target := m.CommentInfo.TargetComment; target != nil && target.ID != "" {
 		n.ReplyTo = &xhs.Quote{ID: target.ID, Author: target.UserInfo.Nickname, Text: target.Content}
 	}
-	// A collect is about the board, with the note attached.
+	// For a collect, the subject is the board, and the note is attached to it.
 	note := m.ItemInfo
 	if note.AttachItemInfo != nil && note.Type != "note_info" {
 		note = *note.AttachItemInfo

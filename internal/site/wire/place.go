@@ -10,7 +10,7 @@ import (
 
 type FoundPlace struct {
 	xhs.Place
-	// City and Street are parts of the address, which may spell them otherwise.
+	// City and Street are parts of the address. The full address may spell them differently.
 	City, Street string
 }
 
@@ -23,7 +23,8 @@ func Places(data json.RawMessage) []FoundPlace {
 	})
 }
 
-// AsksFor reports whether any of a request's parameters is this text. The name of the place search's keyword is not reported.
+// AsksFor reports whether any of a request's parameters equals text.
+// It checks them all because the name of the place search's keyword parameter is unknown.
 func AsksFor(parameters []byte, text string) bool {
 	return readTree(parameters).holds(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
 }

@@ -26,7 +26,7 @@ type userPage struct {
 	}
 }
 
-// UserPage is the head of a profile, which does not hold the user's id.
+// UserPage is the header of a profile page. It does not include the user's id.
 type UserPage struct {
 	xhs.Profile
 	// HidesCollection is set if the site says that others may not see the collected tab.
@@ -86,7 +86,7 @@ func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) 
 	return batch, len(listed) > 0 || !batch.HasMore
 }
 
-// AboutProfile rewords the failures that a profile shares with notes.
+// AboutProfile rewords an error about a note so that it refers to a profile.
 func AboutProfile(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonUnopenable:
@@ -99,7 +99,7 @@ func AboutProfile(err error) error {
 	return err
 }
 
-// PrivateTab is a profile's tab that its owner does not show.
+// PrivateTab returns the error for a profile tab that its owner has hidden.
 func PrivateTab(name string) *xhs.Error {
 	return xhs.Errorf(xhs.NotFound, "this user's %s tab is private", name).Because(xhs.ReasonPrivateTab).
 		Then("Call again without tab for their profile and their own notes.")

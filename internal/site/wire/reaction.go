@@ -5,7 +5,7 @@ import "cmp"
 // Reacted is the target of a like or collect request, or of its undo.
 type Reacted struct{ NoteID, CommentID string }
 
-// ReadReaction reads the body of such a request, each of which has its own name for the note.
+// ReadReaction decodes the body of a like or collect request. Each request type uses a different key for the note id.
 func ReadReaction(body []byte) (Reacted, bool) {
 	data, _ := canonical(body)
 	r, _ := decode[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](data)

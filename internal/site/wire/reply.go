@@ -15,13 +15,13 @@ import (
 
 type envelope struct {
 	Success *bool
-	// Most replies give their code as code; creating a note gives it as result.
+	// Most replies put their status code in "code". The reply to creating a note puts it in "result".
 	Code, Result int
 	Msg          string
 	Data         json.RawMessage
 }
 
-// Data opens a reply's envelope and returns its data, or why there is none.
+// Data returns the data in a reply's envelope, or an error that says why there is none.
 func Data(status int, body []byte) (json.RawMessage, error) {
 	e, _ := decode[envelope](body)
 	if err := e.refusal(status); err != nil {
@@ -80,10 +80,10 @@ func Landing(address *url.URL) error {
 	return nil
 }
 
-// ReturnPath returns the path to which a challenge's page goes once it is passed, if it names one.
+// ReturnPath returns the path to which a challenge page redirects once it is passed, if its URL names one.
 func ReturnPath(challenge *url.URL) string {
 	to, err := url.Parse(challenge.Query().Get("redirectPath"))
-	// The bare host only leads on to another page.
+	// The root path only redirects to another page.
 	if err != nil || strings.Trim(to.Path, "/") == "" {
 		return ""
 	}
@@ -168,17 +168,17 @@ func Outage(status int) *xhs.Error {
 	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because(xhs.ReasonSiteError).Then("Try again later.")
 }
 
-// LoggedOut is the login dialog, with the words it gives as its reason.
+// LoggedOut returns the error for the login dialog. words is the reason that the dialog shows.
 func LoggedOut(words string) *xhs.Error { return meanings[-101].quoting(words) }
 
-// Displaced is the login dialog after a login elsewhere ended this one.
+// Displaced returns the error for the dialog which says that a login elsewhere ended this session.
 func Displaced(words string) *xhs.Error {
 	says := messages.New("a login in another browser ended this one")
 	next := messages.New("The site allows one web login per account. %v", logInNext)
 	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, says, next}.quoting(words)
 }
 
-// BanNotice is the site's notice that the account is banned or muted.
+// BanNotice returns the error for the site's notice that the account is banned or muted.
 func BanNotice(words string) *xhs.Error {
 	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), restNext}.quoting(words)
 }
@@ -189,7 +189,7 @@ func SearchCap(words string) *xhs.Error {
 	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, says, next}.quoting(words)
 }
 
-// Gone is a note or page that was deleted, is private or never was.
+// Gone returns the error for a note or page that was deleted, is private or never existed.
 func Gone(words string) *xhs.Error {
 	return meaning{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneNext}.quoting(words)
 }
@@ -200,10 +200,10 @@ func AppOnly(words string) *xhs.Error {
 	return meaning{xhs.NotFound, xhs.ReasonAppOnly, says, next}.quoting(words)
 }
 
-// PageRefusal is a refusal that the page shows without asking its server.
+// PageRefusal returns the error for a refusal that the page shows without contacting its server.
 func PageRefusal(words string) *xhs.Error { return refusal(0, words) }
 
-// emptyReply is a success with no data, which one report ties to a stale token or login.
+// emptyReply returns the error for a successful reply with no data. One report attributes such replies to a stale token or login.
 func emptyReply() *xhs.Error {
 	says := messages.New("the site answered with no data, which points to a stale login or token")
 	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)

@@ -5,9 +5,8 @@ import (
 	"net/url"
 )
 
-// Parameters returns what a request says as one JSON object, whether it says it
-// in a JSON body, a form or its query. A name that is given two different values
-// gets both, joined, which then equal nothing that a caller expects.
+// Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
+// If a name has two different values, they are joined, so that the result matches no value that a caller expects.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	given := []url.Values{query}
 	object := map[string]json.RawMessage{}
@@ -25,7 +24,7 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 			}
 		}
 	}
-	// Its members have all just been decoded or encoded.
+	// This cannot fail: every member has just been decoded or encoded.
 	data, _ := json.Marshal(object)
 	return data
 }

@@ -12,7 +12,7 @@ import (
 const (
 	maxShapeDepth = 12
 	maxShapeLines = 1500
-	// maxCode is above the site's error codes, and below its ids and any phone number.
+	// maxCode is greater than the site's error codes, and less than its ids and any phone number.
 	maxCode = 1e6
 )
 
@@ -30,8 +30,8 @@ func treeOf(body []byte) any {
 	return tree
 }
 
-// Shape lists the key paths of a body with their types, as "data.items[].id: string".
-// It holds no value. A body that is neither JSON nor a document with state has no shape.
+// Shape lists a body's key paths with their types, such as "data.items[].id: string".
+// It includes no values. It returns nothing for a body that is neither JSON nor a document with page state.
 func (m *Mask) Shape(body []byte) []string {
 	tree := treeOf(body)
 	if tree == nil {
@@ -78,7 +78,7 @@ func (m *Mask) shape(found map[string]bool, path string, node any, depth int) {
 	}
 }
 
-// Codes returns the verdict in a reply's envelope, as "success=false code=300012".
+// Codes returns the status fields of a reply's envelope, such as "success=false code=300012".
 func Codes(body []byte) string {
 	var fields map[string]any
 	_ = json.Unmarshal(body, &fields)

@@ -7,9 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// State is the part of a page's state that we read. Every page carries every
-// store with empty defaults, so an empty list means "not loaded". The zero
-// State is that of a page that has none.
+// State is the part of a page's state that we read.
+// Every page includes every store with empty defaults, so an empty list means "not loaded". The zero State represents a page with no state.
 type State struct {
 	User struct {
 		LoggedIn   *bool
@@ -79,7 +78,7 @@ type me struct {
 	Guest bool
 }
 
-// Viewer returns whom the page was rendered for. Guests have a user id too.
+// Viewer returns the user for whom the page was rendered. Guests have a user id too.
 func (s State) Viewer() Viewer {
 	if s.User.LoggedIn == nil {
 		return Viewer{}
@@ -90,7 +89,7 @@ func (s State) Viewer() Viewer {
 	return s.User.UserInfo.viewer()
 }
 
-// Me reads the reply to "who am I".
+// Me decodes the reply to the request for the current user.
 func Me(data json.RawMessage) Viewer {
 	info, _ := decode[me](data)
 	return info.viewer()

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// tree is JSON of a form that is only partly known. A member that is missing is an empty tree.
+// tree is a JSON value whose structure is only partly known. A missing member is an empty tree.
 type tree struct{ value any }
 
 func readTree(data []byte) (t tree) {
@@ -33,7 +33,7 @@ func (t tree) items() (items []tree) {
 	return items
 }
 
-// column returns one member of each item, sorted.
+// column returns the value of key in each item, sorted.
 func (t tree) column(key string) []string {
 	values := []string{}
 	for _, item := range t.items() {
@@ -51,7 +51,7 @@ func (t tree) text() string {
 	return ""
 }
 
-// set is text, with every spelling of "none" as "".
+// set is like text, but returns "" for every way of writing "none".
 func (t tree) set() string {
 	if text := t.text(); text != "0" && text != "false" {
 		return text
@@ -59,10 +59,10 @@ func (t tree) set() string {
 	return ""
 }
 
-// file is a file's id without its folder.
+// file returns a file id without its folder prefix.
 func (t tree) file() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
 
-// children opens JSON inside a string too, unless that is the user's own text.
+// children returns the nested values. It also parses JSON inside a string, unless the string is the user's own text.
 func (t tree) children() []tree {
 	children := t.items()
 	object, _ := t.value.(map[string]any)

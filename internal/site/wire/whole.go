@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Setting names a part of a note that no edit of ours changes.
+// Setting names a part of a note that our edits never change.
 type Setting string
 
 // IsEnum implements [messages.Enum].
@@ -39,15 +39,15 @@ type EditableNote struct {
 	Desc     string
 	Images   []xhs.StoredImage
 	HasVideo bool
-	// Topics are those that the payload lists beside Desc. They are nil if it has no such list.
+	// Topics holds the payload's separate list of topics, or nil if it has no such list.
 	Topics []string
-	// Settings has an entry for each setting that the payload names. One that is not set is "".
+	// Settings has an entry for each setting in the payload. An unset setting has the value "".
 	Settings map[Setting]string
 	AppOnly  []xhs.AppOnlyPart
 }
 
-// LoadedNote reads the note that the edit page loaded, with any extra reply about its settings.
-// Only the keys of the text and the images are reported, so settings are sought at any depth under the request's names.
+// LoadedNote decodes the note that the edit page loaded, together with any separate settings reply. Only the keys for the text and
+// the images are known, so settings are searched for at any depth, under the keys that the save request uses.
 func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	note, named := readWhole(readTree(detail))
 	if !named || note.Type != "video" && len(note.Images) == 0 {
@@ -71,7 +71,7 @@ func ReadUpdate(body []byte) (EditableNote, bool) {
 }
 
 func readWhole(t tree) (_ EditableNote, named bool) {
-	// The object with the note's words may be the payload itself, or lie within it.
+	// The object that holds the note's text may be the payload itself, or be nested in it.
 	words, named := t.holder("desc", "title", "imagesList")
 	note := EditableNote{
 		Type:     words.at("type").text(),
@@ -117,7 +117,7 @@ func (t tree) settings() map[Setting]string {
 		found[Relations] = strings.Join(others, " ")
 		found[Originality] = tree{len(others) < len(types)}.set()
 	}
-	// The form of goods is not known, so it can only be told that there are some.
+	// The format of the products is unknown, so only their presence can be detected.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {
 		if goods, _ := t.seek(key); goods.filled() {
 			found[Goods] = "some"
@@ -126,7 +126,7 @@ func (t tree) settings() map[Setting]string {
 	return found
 }
 
-// SplitDesc returns a note's text without the topics that end it, and all its topics. One within the text reads #name.
+// SplitDesc returns a note's text without its trailing topics, and a list of all its topics. A topic inside the text becomes #name.
 func SplitDesc(desc string) (text string, topics []string) {
 	p := post.ReadSiteText(desc)
 	return p.Body, append([]string{}, p.Topics...)

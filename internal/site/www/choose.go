@@ -9,7 +9,7 @@ import (
 
 var separators = strings.NewReplacer("-", "_", " ", "_")
 
-// choose finds the option that the text names, in any of its spellings. No text means the first.
+// choose returns the option that text names, in any of its spellings. Empty text selects the first option.
 func choose[T any](field, text string, options []T, spellings func(T) []string) (T, []xhs.Problem) {
 	wanted := separators.Replace(strings.TrimSpace(text))
 	var names []string

@@ -15,12 +15,12 @@ import (
 type Comment struct {
 	Note xhs.Ref `json:"note"`
 	Text string  `json:"text"`
-	// ReplyTo is the id of the comment that it answers, if any.
+	// ReplyTo is the id of the comment being replied to, if any.
 	ReplyTo string `json:"replyTo,omitempty"`
 }
 
-// unreadRequest allows an unreadable request only if it targets no comment: the page
-// shows the note, but only the request shows the comment.
+// unreadRequest allows a request that cannot be decoded only if it targets no comment.
+// The target note can be verified from the page, but the target comment only from the request.
 func unreadRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the comment that it is for could not be checked. "+
@@ -42,7 +42,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 			}
 			err = d.checkViewer(ctx, p, open.viewer, userID)
 			if err == nil && !open.received {
-				// Server-rendered controls do not respond until the page's scripts have run, which this request shows.
+				// Server-rendered controls do not respond until the page's scripts have run. The request for comments shows that they have.
 				_, err = asksForComments(ctx, p, open)
 			}
 			if err == nil {
@@ -52,7 +52,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 				// The next job must not see typed text or an optimistic toggle.
 				open.stale.Store(true)
 			}
-			// A page that was already open may be older than the comment. Nothing has been clicked by then.
+			// A page that was already open may predate the comment. Retrying is safe, since nothing has been clicked yet.
 			if open != earlier || xhs.ReasonOf(err) != xhs.ReasonNoSuchComment {
 				return err
 			}
@@ -79,7 +79,7 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
 	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.onNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
-		// The list that was read no longer has all the comments.
+		// The cached list will lack the new comment.
 		defer open.stale.Store(true)
 		if c.ReplyTo != "" {
 			attempt.Step(messages.New("finding the comment"), 0.3)
@@ -101,7 +101,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 	return id, err
 }
 
-// enterComment never presses Enter, which may send.
+// enterComment types the comment. It never presses Enter, which may send it.
 func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) error {
 	step := messages.New("entering the comment")
 	t := &d.table.Note
@@ -137,7 +137,7 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	return p.Expect(ctx, step, func() (bool, error) { return p.SelectAll(ctx, t.CommentEditor) }, "the page has no %v", t.CommentEditor)
 }
 
-// sameWords allows for how an editable box respells spaces and blank lines.
+// sameWords compares two texts, ignoring spaces and blank lines, which an editable box changes.
 func sameWords(a, b string) bool { return squeeze(a) == squeeze(b) }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -184,7 +184,7 @@ func (d *Driver) FindComment(
 	return id, found, err
 }
 
-// neighbours loads enough of the list that a new comment joins: the note's own, or the thread of the one it replies to.
+// neighbours loads enough of the list in which a new comment would appear: the note's top-level comments or, for a reply, its thread.
 func (d *Driver) neighbours(
 	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.Remark) bool,
 ) ([]xhs.Remark, error) {

@@ -30,7 +30,7 @@ func (d *Driver) readCards(
 	return page, err
 }
 
-// Channel is one of the home feed's subjects.
+// Channel is a category of the home feed.
 type Channel struct {
 	Name, label, id string
 }
@@ -49,7 +49,7 @@ var channels = []Channel{
 	{"fitness", "健身", "homefeed.fitness_v3"},
 }
 
-// ChannelNamed takes a channel's name, label or id. Without one it is the site's recommendations.
+// ChannelNamed returns the channel with this name, label or id. Empty text selects the site's recommendations.
 func ChannelNamed(text string) (Channel, error) {
 	return chooseOne("channel", text, channels, func(c Channel) []string { return []string{c.Name, c.label, c.id} })
 }
@@ -74,7 +74,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 			return feed && ours(wire.ReadListRequest(x.Request).Category)
 		}))
 		if !ours(state.Feed.CurrentChannel) {
-			// The server rendered another channel, whose notes must not look like this one's.
+			// The server rendered another channel, whose notes must not be returned as this channel's notes.
 			err = askUnlessAsked(ctx, p, list, d.table.WWW.Channel.Labelled(channel.label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
 			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})

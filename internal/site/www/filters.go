@@ -12,7 +12,7 @@ type filter struct {
 	argument string
 	value    *string
 	heading  site.Control
-	// options begin with the default, which has no control because it is never clicked.
+	// options starts with the default option, which has no control because it is never clicked.
 	options []option
 }
 
@@ -35,7 +35,7 @@ func (d *Driver) panel(f *xhs.Filters) []filter {
 	}
 }
 
-// CheckFilters takes filters by their names or the site's labels, and returns them by name, without the defaults.
+// CheckFilters accepts filter values as names or as the site's labels. It returns them as names, and omits default values.
 func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 	var problems []xhs.Problem
 	for _, row := range d.panel(&f) {
@@ -67,7 +67,7 @@ func (d *Driver) choices(f xhs.Filters) []site.Control {
 	return controls
 }
 
-// applyFilter returns the results with one more choice made, which the panel must show as made.
+// applyFilter selects one more filter option and returns the new results. The panel must show the option as selected.
 func (d *Driver) applyFilter(
 	ctx context.Context, p *site.Page, keyword string, choice site.Control, before *site.List[xhs.Card],
 ) (*site.List[xhs.Card], error) {
@@ -111,8 +111,8 @@ func (d *Driver) applyFilter(
 	return list, p.Reveal(ctx, step, open, chosen)
 }
 
-// panelOpener hovers, as most report, and clicks if that does nothing. Each try
-// finds the button again, since an AI summary can move and replace it.
+// panelOpener hovers over the filter button, which most reports say opens the panel, and clicks if that does nothing.
+// Each try finds the button again, since an AI summary can move and replace it.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open
 	return func(try int) error {

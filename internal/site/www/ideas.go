@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Suggestions reads what the search box offers for a keyword or, without one, before anything is typed. No search is made.
-// It returns nil if the page does not ask for any without a keyword, since when it does is not known.
+// Suggestions reads the search box's suggestions for a keyword, or for an empty box. It does not run a search.
+// It returns nil if the page requests no suggestions for an empty box, since it is not known when the page does so.
 func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions []string, err error) {
 	step := messages.New("reading the search suggestions")
 	t := &d.table.Ideas

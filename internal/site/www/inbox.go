@@ -51,7 +51,7 @@ func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 
 type Inbox struct {
 	xhs.Page[xhs.Notification]
-	// Unread are the counts as the page opened, if it asked for them.
+	// Unread holds the unread counts at the time the page opened, if the page requested them.
 	Unread *xhs.Unread
 	// AlsoOpened names another tab that the page opened by itself, and so marked as read.
 	AlsoOpened string
@@ -70,7 +70,7 @@ func (d *Driver) Notifications(
 			return list, err
 		})
 		if reply, asked := p.First(0, d.table.Inbox.Unread.Matches); asked && reply.Done {
-			// The messages are worth having without the counts.
+			// The messages are useful without the counts, so the error is ignored.
 			data, _ := site.Data(reply)
 			if counts, err := wire.Unread(data); err == nil {
 				inbox.Unread = &counts
@@ -79,7 +79,7 @@ func (d *Driver) Notifications(
 		return err
 	})
 	for _, n := range inbox.Items {
-		// A page that is older than a comment lacks it. The site rounds its times down to the second.
+		// A page that was loaded before a comment was posted does not show that comment. The site rounds its times down to the second.
 		open := d.cache().notes.showing(n.FeedID)
 		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
 			open.stale.Store(true)
@@ -88,8 +88,8 @@ func (d *Driver) Notifications(
 	return inbox, err
 }
 
-// openInbox loads the page. From abroad that can end on the other deployment,
-// as a guest, and then the side bar's link still leads there.
+// openInbox loads the notifications page. From abroad, the URL can redirect to the other deployment, where the user is a guest.
+// In that case the sidebar link still opens the page.
 func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	const path = "/notification"
 	step := messages.New("opening the notifications")
@@ -116,7 +116,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	return p.Wait(ctx, step, arrived)
 }
 
-// openInboxTab clicks the tab only if the page opened on another, since clicking the open one can empty it.
+// openInboxTab clicks the tab only if the page opened on a different tab, since clicking the active tab can empty it.
 func (d *Driver) openInboxTab(
 	ctx context.Context, p *site.Page, tab InboxTab,
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {

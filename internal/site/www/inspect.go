@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// InspectHome looks at the page that [Driver.Status] left open for a member.
+// InspectHome inspects the page that [Driver.Status] left open for a logged-in user.
 func (d *Driver) InspectHome(ctx context.Context, in *site.Inspection) error {
 	t := d.table
 	expected := site.Expectation{Shown: []any{&t.WWW.Cards, &t.WWW.Content, &t.Login.Menu}}

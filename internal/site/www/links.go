@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Expand finds where a short link leads. It stops the redirect in the browser
-// once the address is known, so that the page is not visited twice, nor with the sharer's ids.
+// Expand resolves a short link. It blocks the redirect in the browser once the target is known, so that the
+// target page is neither visited twice nor visited with the sharer's ids.
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
 		arrived := func() (bool, error) {
@@ -27,7 +27,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 		p.SetGate(gate)
 		_, err := p.Load(ctx, short)
 		if found, _ := arrived(); !found && err == nil {
-			// The link's own page may move on by script.
+			// The short link's own page may redirect by script.
 			p.SetGate(gate)
 			p.Watch = func(_ context.Context, p *site.Page) error { return wire.Landing(p.URL()) }
 			_, err = p.AwaitOptionalUpdate(ctx, arrived)
@@ -44,7 +44,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 	return link, err
 }
 
-// endsShortLink matches the load of a note or a profile, or of the home page, where dead links go.
+// endsShortLink matches the load of a note, a profile or the home page. Dead links redirect to the home page.
 func endsShortLink(x browser.Exchange) bool {
 	if _, ours := xhs.SiteOf(x.URL.Hostname()); !x.Page || !ours {
 		return false

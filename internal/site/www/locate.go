@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// skimmedThreads are loaded before any is unfolded in search of a comment, since a page brings ten for one request.
+	// skimmedThreads is the number of threads that a search for a comment loads before it expands any replies.
+	// Threads are cheaper to load: one request returns ten.
 	skimmedThreads = 50
-	// locateRequests bounds what the search for one comment asks of the site.
+	// locateRequests is the maximum number of requests in the search for one comment.
 	locateRequests = 40
 )
 
@@ -38,7 +39,7 @@ func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.Remark {
 	return thread.SubComments
 }
 
-// locate loads and unfolds comments until the page has the one with this id, and returns its thread.
+// locate loads comments and expands replies until the page has the comment with this id, and returns its thread.
 func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id string) (*xhs.Comment, error) {
 	if err := d.firstComments(ctx, p, open); err != nil {
 		return nil, err

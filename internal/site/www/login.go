@@ -21,23 +21,23 @@ const (
 
 type LoginView struct {
 	Step xhs.LoginStep
-	// QR is the PNG to scan, in the two steps that have one.
+	// QR is the PNG to scan. It is set only in the two scan steps.
 	QR string
-	// Phone is the page's text about where it sent the [xhs.StepSMS].
+	// Phone is the page's text that says where the code for [xhs.StepSMS] was sent.
 	Phone   string
 	Expired bool
 	Session Session
 }
 
-// Login is a login in progress. It keeps its page open throughout, because
-// the site's extra checks are lost with it. It is not safe for concurrent use.
+// Login is a login in progress. It keeps its page open throughout, because closing the page would lose the site's extra verification steps.
+// It is not safe for concurrent use.
 type Login struct {
 	d     *Driver
 	page  *site.Page
 	Close func()
 
 	view LoginView
-	// shownAt is when the view's code appeared; seenAt, when the page last showed any step.
+	// shownAt is when the current QR code appeared. seenAt is when the page last showed any step.
 	shownAt, seenAt time.Time
 	document        browser.Mark
 	rendered        wire.Viewer
@@ -52,7 +52,7 @@ func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
 	return &Login{d: d, page: page, Close: done}, nil
 }
 
-// watchLogin is watch without the states that a login is there to fix.
+// watchLogin is like watch, but ignores the states that logging in will fix.
 func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 	if err := wire.Landing(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
@@ -69,7 +69,7 @@ func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	p := l.page
 	l.view, l.seenAt = LoginView{}, time.Now()
-	// It is shown first, since loading may end in a challenge.
+	// Show the page before loading, since loading may end in a challenge.
 	if err := p.Show(ctx); err != nil {
 		return l.view, err
 	}
@@ -102,7 +102,7 @@ func (l *Login) Look(ctx context.Context) (LoginView, error) {
 	return l.view, err
 }
 
-// staysBlank reports whether the page has had its time to show a step. It has longer while it waits for the site.
+// staysBlank reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
 func (l *Login) staysBlank() bool {
 	blank := time.Since(l.seenAt)
 	return blank > l.page.UpdateTimeout() && !l.page.Busy() || blank > l.page.Timeout()
@@ -128,7 +128,7 @@ func (l *Login) observe(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-// read checks the later steps first, since the first code can stay in the page beneath them.
+// read returns the step that the page shows. It checks the later steps first, since the first QR code can stay in the page beneath them.
 func (l *Login) read(ctx context.Context) (LoginView, error) {
 	p, t := l.page, &l.d.table.Login
 	if qr, err := l.code(ctx, t.SecondQR); qr != "" || err != nil {
@@ -176,7 +176,7 @@ func (l *Login) scanStatus() wire.QRStatus {
 	return wire.QRPoll(data)
 }
 
-// code returns the image that a control holds as a data URL, once it has one.
+// code returns a control's QR image as a data URL, once the image has loaded.
 func (l *Login) code(ctx context.Context, control site.Control) (string, error) {
 	found, err := l.page.FindWith(ctx, control, "src")
 	if len(found) == 0 {

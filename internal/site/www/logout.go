@@ -8,8 +8,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// LogOut uses the site's own menu, which ends the session on its servers too.
-// It reports whether no login is left there.
+// LogOut logs out through the site's own menu, which also ends the session on the server. It reports whether the server session has ended.
 func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	p, done, err := d.env.Open(ctx, func(ctx context.Context, p *site.Page) error { return p.Dismiss(ctx) })
 	if err != nil {

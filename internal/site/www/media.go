@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Fetch streams one of the site's media files, of at most so many bytes, through the browser.
+// Fetch streams one of the site's media files through the browser, up to maxBytes.
 func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error {
 	if parsed, err := url.Parse(address); err != nil || !d.isMediaHost(parsed) {
 		return xhs.Errorf(xhs.SiteChanged, "its address, %.80q, is not on one of the site's media hosts", address).
@@ -25,7 +25,7 @@ func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, to i
 		if err == nil {
 			return nil
 		}
-		// A request that was left half way must not be mistaken for the next one.
+		// Close the tab, so that an abandoned request is not mistaken for the next one.
 		p.Close()
 		if _, known := errors.AsType[*xhs.Error](err); known || ctx.Err() != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Remark returns a comment with the note that it is under, from the page that shows them if one does.
+// Remark returns a comment and its note. It reuses a page that already shows the note, if there is one.
 func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, remark xhs.Remark, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
@@ -52,7 +52,7 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 		Because(xhs.ReasonNotOwn).Then("Only the user's own comments, and those under their own notes, can be deleted.")
 }
 
-// DeleteComment deletes a comment. It clicks no other item of its menu.
+// DeleteComment deletes a comment. It clicks no other item in the comment's menu.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
 	step := messages.New("opening the comment's menu")
 	t, comment := &d.table.Moderation, d.commentControl(id)
@@ -67,7 +67,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 		}
 		defer open.stale.Store(true)
 		attempt.Step(step, 0.6)
-		// The menu's control shows only under the pointer.
+		// The menu button appears only on hover.
 		openMenu := func(int) error {
 			if err := p.Point(ctx, step, comment); err != nil {
 				return err
@@ -80,7 +80,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 		_, err = p.Submit(ctx, attempt, site.Submission{
 			Step: messages.New("deleting the comment"), Button: t.Confirm.In(t.Dialog),
 			Request: t.Remove, Intent: xhs.Intent{CommentID: id},
-			// The dialog does not quote the comment, so only the request shows which one goes.
+			// The dialog does not quote the comment, so only the request shows which comment will be deleted.
 			Check: func(body []byte) error {
 				if sent, _ := wire.ReadReaction(body); sent != (wire.Reacted{NoteID: ref.ID, CommentID: id}) {
 					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this comment, "+
@@ -96,14 +96,14 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 
 // Review is the state of some of a note's comments.
 type Review struct {
-	// Count is the note's figure for all its comments.
+	// Count is the note's total comment count.
 	Count xhs.Count
 	// Found has only the comments whose state is certain.
 	Found map[string]xhs.CommentState
 }
 
 // ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
-// If the note still has the known count it reads only its first page. It returns what it has found even with an error.
+// If the note's comment count still equals known, it reads only the first page. It returns partial results along with any error.
 func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, userID string, known xhs.Count) (review Review, err error) {
 	review.Found = map[string]xhs.CommentState{}
 	tab := d.cache().notes.tabFor(ref.ID)
@@ -155,7 +155,7 @@ func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, i
 	return xhs.Answered, nil
 }
 
-// answers reports whether one of a thread's replies is the user's to that comment.
+// answers reports whether replies includes the user's reply to the comment with this id.
 func answers(replies []xhs.Remark, rootID, id, userID string) bool {
 	return slices.ContainsFunc(replies, func(r xhs.Remark) bool {
 		return r.UserInfo.UserID == userID && cmp.Or(r.TargetComment, &xhs.Addressee{ID: rootID}).ID == id

@@ -17,18 +17,18 @@ import (
 
 // openNote is a note that a tab shows. Use it only while holding that tab.
 type openNote struct {
-	// id tells this load of the note from others, in cursors.
+	// id distinguishes this load of the note from other loads. Cursors include it.
 	id       string
 	ref      xhs.Ref
 	note     xhs.Note
 	viewer   wire.Viewer
 	loadedAt time.Time
 	comments *site.List[xhs.Comment]
-	// received is set once the first page of comments is in.
+	// received is set once the first page of comments has arrived.
 	received bool
-	// replies are the threads that have been unfolded, by the id of their first comment.
+	// replies holds the expanded threads, keyed by the id of their top-level comment.
 	replies map[string]*site.List[xhs.Remark]
-	// stale is set once the page may differ from the site. It still serves its cursors.
+	// stale is set once the page may differ from the site. Existing cursors keep working.
 	stale atomic.Bool
 }
 
@@ -37,7 +37,7 @@ func (o *openNote) current() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
 
-// CostOfOpening is what a write on a note is likely to cost before its submit.
+// CostOfOpening returns the likely budget cost of opening a note for a write, excluding the submit.
 func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
 	if d.cache().notes.showing(noteID).current() {
 		return nil
@@ -50,8 +50,7 @@ type Detail struct {
 	Comments xhs.Page[xhs.Comment]
 }
 
-// Note reads a note and its first page of comments. The note is still
-// returned if its comments do not come, as for a guest.
+// Note reads a note and its first page of comments. It returns the note even if the comments do not load, as happens for a guest.
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
@@ -121,7 +120,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	return open, nil
 }
 
-// awaitNote gets a note that the server did not render from the page's own request for it.
+// awaitNote reads a note from the page's own API request. It is used when the server did not render the note.
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty bool) (note xhs.Note, err error) {
 	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
@@ -149,7 +148,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 	return note, err
 }
 
-// asksForComments waits for the request that a note's page makes once its scripts have taken it over.
+// asksForComments waits for the comments request, which a note's page makes once its scripts have run.
 func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
 	started := func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }
 	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
@@ -170,13 +169,14 @@ func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote
 	}
 	open.received = err == nil
 	if !open.received {
-		// The page asks for its first comments only once.
+		// The page requests the first page of comments only once.
 		open.stale.Store(true)
 	}
 	return err
 }
 
-// commentsInState serves when the page loaded its comments by a request that the table does not name.
+// commentsInState reads the comments from the page state.
+// It is the fallback when the page loads them by a request that the table does not list.
 func (d *Driver) commentsInState(ctx context.Context, p *site.Page, open *openNote) error {
 	state, err := liveState(ctx, p, stores{"note": {"noteDetailMap"}})
 	if err != nil {

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// maxNoteTabs is how many notes stay open, so that going back to one costs the site no second visit.
+	// maxNoteTabs is the number of notes that stay open, so that returning to one needs no second page load.
 	maxNoteTabs = 5
-	// noteLifetime is how long an open note serves for its comments and for reactions.
+	// noteLifetime is how long an open note page is reused for comments and reactions.
 	noteLifetime = 3 * time.Minute
-	// maxThreadRoots bounds the memory of which thread a reply is in.
+	// maxThreadRoots limits the size of the map from replies to their threads.
 	maxThreadRoots = 10_000
 )
 
@@ -24,21 +24,21 @@ type noteTab struct {
 	name string
 	open atomic.Pointer[openNote]
 
-	// The lock of noteTabs guards which note last claimed the tab, and when.
+	// These fields record which note last claimed the tab, and when. The noteTabs lock guards them.
 	noteID    string
 	claimedAt time.Time
 }
 
-// noteTabs shares the note tabs among notes, and remembers where their replies were.
+// noteTabs assigns tabs to notes, and remembers which thread each reply is in.
 type noteTabs struct {
 	mu   sync.Mutex
 	tabs []*noteTab
-	// roots gives the first comment of a reply's thread.
+	// roots maps a reply's id to the id of its thread's top-level comment.
 	roots map[string]string
 }
 
-// tabFor returns the tab that has the note or else the one to open it in: the
-// least recently used, unless that is still fresh and there is room for another.
+// tabFor returns the tab that shows the note, or else a tab to open the note in.
+// That is the least recently used tab, unless its page is still fresh and there is room for a new tab.
 func (s *noteTabs) tabFor(noteID string) *noteTab {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,7 +82,7 @@ func (s *noteTabs) showing(noteID string) *openNote {
 	return nil
 }
 
-// Opener returns the token that opened the note's page, which is therefore known to be good.
+// Opener returns the token that opened the note's page. That token is known to be valid.
 func (d *Driver) Opener(noteID string) xhs.Ref {
 	if open := d.cache().notes.showing(noteID); open != nil {
 		return open.ref

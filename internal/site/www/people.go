@@ -25,7 +25,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 			if _, err := d.loadAsMember(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}
-			// The page's own search for notes shows that its scripts have taken it over.
+			// The page's own request for notes shows that its scripts have run.
 			if _, err := p.Latest(ctx, source.Step, p.Arrival(), d.newSearchFor(keyword)); err != nil {
 				return nil, err
 			}
@@ -93,7 +93,7 @@ func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (foll
 	return following, err
 }
 
-// openRelation reads the button of a page that has just loaded, since not all of the site's codes for a relation are known.
+// openRelation loads a profile and reads its follow button, since not all of the site's relation codes are known.
 func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, userID string) (_ xhs.Profile, following bool, err error) {
 	t := &d.table.People
 	state, err := d.loadAsMember(ctx, p, d.ProfileURL(user))
@@ -119,7 +119,7 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 	return owner.Profile, following || owner.Relation == "both", err
 }
 
-// isKeyword reports whether a request asks for the keyword, as far as it says.
+// isKeyword reports whether a request's keyword, if it has one, matches keyword.
 func isKeyword(asked, keyword string) bool {
 	return asked == "" || strings.EqualFold(squeeze(asked), squeeze(keyword)) || asked == escape(keyword)
 }

@@ -12,7 +12,7 @@ import (
 
 type ProfileTab struct {
 	Name string
-	// query is its name in the address and the page's state.
+	// query is the tab's name in the URL and in the page state.
 	query   string
 	control site.Control
 	request site.Endpoint
@@ -24,7 +24,7 @@ const (
 	LikedTab     = "liked"
 )
 
-// ProfileTabNamed takes a tab's name or label. Without one it is the user's own notes.
+// ProfileTabNamed returns the tab with this name or label. Empty text selects the tab of posted notes.
 func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	t := &d.table.Profile
 	return chooseOne("tab", text, []ProfileTab{
@@ -34,7 +34,8 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	}, func(tab ProfileTab) []string { return []string{tab.Name, tab.query, tab.control.Contains} })
 }
 
-// Profile reads a user's page and one of its tabs. The head is nil on a further page of a list whose profile has since been left.
+// Profile reads a user's profile header and one of the profile's tabs.
+// The header is nil for a later page of the list if the browser has since left that profile.
 func (d *Driver) Profile(
 	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
 ) (head *xhs.Profile, page xhs.Page[xhs.Card], err error) {
@@ -62,7 +63,7 @@ func (d *Driver) Profile(
 		if guarded && tab.Name == CollectedTab && owner.HidesCollection {
 			return nil, wire.PrivateTab(tab.Name)
 		}
-		// Only this tab's own requests count: the site answers a link to a private tab with the first one.
+		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
 		list := site.NewList(p, p.Arrival(), d.cardSource(step, tab.request.Matches))
 		if batch, rendered := state.UserNotes(tab.query); rendered && (!guarded || len(batch.Items) > 0) {
@@ -74,7 +75,7 @@ func (d *Driver) Profile(
 	return head, page, err
 }
 
-// userPage gets a profile that the server did not render from the page's own request for it.
+// userPage reads a profile from the page's own API request. It is used when the server did not render the profile.
 func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
@@ -134,8 +135,8 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	return p.Unexpected(ctx, list.Step, "the page did not load it")
 }
 
-// clickProfileTab reports whether the click caused the tab's request. A private
-// tab makes none, so a guarded tab is clicked only once.
+// clickProfileTab clicks a tab and reports whether the page requested its list.
+// A private tab makes no request, so a guarded tab is clicked only once.
 func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
 	if !guarded {
 		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))

@@ -12,7 +12,7 @@ import (
 
 type Reaction struct {
 	Note xhs.Ref `json:"note"`
-	// CommentID aims a like at one of the note's comments.
+	// CommentID, if set, is the comment to like instead of the note.
 	CommentID string `json:"commentId,omitempty"`
 	Collect   bool   `json:"collect,omitempty"`
 	On        bool   `json:"on"`
@@ -25,7 +25,7 @@ type toggle struct {
 	state *bool
 }
 
-// toggleFor gives the page its own copy of the state, which earlier results still share.
+// toggleFor returns the toggle for a reaction. It gives the open note its own copy of the state, since earlier results share the original.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &open.note.InteractInfo
 	if r.CommentID != "" {
@@ -95,7 +95,7 @@ func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err 
 			return err
 		}
 		if open.viewer.Known && !open.viewer.LoggedIn {
-			// A guest has reacted to nothing, which must not look like an undo.
+			// A guest sees no reactions, which must not be mistaken for a successful undo.
 			return d.whyGuest(ctx, p)
 		}
 		t, err := d.toggleFor(ctx, p, open, r)

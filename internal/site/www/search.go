@@ -27,10 +27,10 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 			return nil, err
 		}
 		list, err := d.results(ctx, p, p.Arrival(), keyword)
-		// Each click waits for its own results, so that a late reply cannot look like the next one's.
+		// Wait for the results of each click, so that a late reply is not mistaken for the reply to the next click.
 		for _, choice := range d.choices(filters) {
 			if err != nil || len(list.Items) == 0 && !list.HasMore {
-				// No filter widens a search that finds nothing.
+				// A filter cannot add results to an empty search.
 				break
 			}
 			list, err = d.applyFilter(ctx, p, keyword, choice, list)
@@ -39,7 +39,7 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 	})
 }
 
-// searchCap returns the site's daily limit on searches if that is what the refusal says, since it has no code of its own.
+// searchCap converts err to the daily search limit error if its message says so. That limit has no error code of its own.
 func (d *Driver) searchCap(err error) error {
 	if xhs.IsKind(err, xhs.Refused) {
 		if phrase, capped := d.table.WWW.SearchCap.In(err.Error()); capped {
@@ -65,7 +65,7 @@ func (d *Driver) newSearchFor(keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool { return ours(x) && wire.ReadListRequest(x.Request).Page <= 1 }
 }
 
-// searchFor matches the page's requests for this keyword, and not those it makes for others.
+// searchFor matches the page's search requests for this keyword only.
 func (d *Driver) searchFor(keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool {
 		return d.table.Search.Request.Matches(x) && isKeyword(wire.ReadListRequest(x.Request).Keyword, keyword)

@@ -20,7 +20,7 @@ type Comments struct {
 // place is a position in a note's comments: a thread, and how many of its replies have been returned.
 type place struct{ thread, reply int }
 
-// Comments reads a note's threads, with all their replies if unfold is set.
+// Comments reads a note's comment threads. If unfold is set, it also loads all their replies.
 func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (found Comments, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
@@ -77,7 +77,7 @@ func (d *Driver) selectThreads(
 		if unfold {
 			thread, err = d.unfolded(ctx, p, open, thread, at.reply, window)
 		}
-		// A thread is split only where it begins the page, so most appear just once.
+		// A thread is split across pages only if it is the first on its page, so most threads appear just once.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
 			break
 		}
@@ -102,8 +102,8 @@ func (d *Driver) selectThreads(
 	return page, nil
 }
 
-// unfolded returns a thread with its replies from the offset on. If they are
-// not all there, because they outgrow the window or did not load, the error says so.
+// unfolded returns a thread with its replies from the offset on.
+// It also returns an error if some replies are missing, because they exceed the window or did not load.
 func (d *Driver) unfolded(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
@@ -151,8 +151,8 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 	return list
 }
 
-// unfoldOnce loads more of a thread, and waits until they are drawn: they move
-// everything below them, and the next click must not land on something else.
+// unfoldOnce loads more replies of a thread, and waits until they are rendered.
+// They push everything below them down, which could make the next click miss.
 func (d *Driver) unfoldOnce(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.Remark]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
@@ -165,7 +165,7 @@ func (d *Driver) unfoldOnce(ctx context.Context, p *site.Page, rootID string, re
 	return err
 }
 
-// commentControl finds a comment by its id. An id of another form finds nothing, since it would become part of a selector.
+// commentControl locates a comment by its id. A malformed id matches nothing, since the id becomes part of a selector.
 func (d *Driver) commentControl(id string) site.Control {
 	control := d.table.Thread.Comment
 	if !wire.IsID(id) {

@@ -50,15 +50,15 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 	if phrase, ok := d.table.WWW.Displaced.In(browser.JoinText(found[0])); ok {
 		return wire.Displaced(quote(browser.JoinText(found[1]), phrase))
 	}
-	// A reply that made the page open the dialog says more than the dialog does.
+	// If a rejected request opened the dialog, its reply is more informative than the dialog.
 	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
 	return wire.LoggedOut(browser.JoinText(found[1]))
 }
 
-// notices reads the site's wording only where a note's author cannot have put
-// it: in dialogs and notices, or on a page with no notes on it.
+// notices looks for the site's error phrases only where a note's author cannot have written them: in dialogs and
+// notices, or on a page with no notes.
 func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 	t := &d.table.WWW
 	bare := site.Control{CSS: "body:not(:has(" + t.Content.CSS + "))"}
@@ -78,7 +78,8 @@ func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 		return wire.SearchCap(quote(alert+toast, phrase))
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
-		// A search page repeats the keyword and suggests others like it, and is never a note that is gone.
+		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
+		// It is never the page of a deleted note.
 		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
 			return wire.SearchCap(quote(notice, phrase))
 		}

@@ -16,8 +16,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Each kind of work has its tab, so that opening a note leaves the list it came from open.
-// Notes have several: see noteTabs.
+// Each kind of work has its own tab, so that opening a note does not close the list it came from. Notes have several tabs: see noteTabs.
 const (
 	listTab    = "list"
 	profileTab = "profile"
@@ -51,7 +50,7 @@ type memory struct {
 	inbox  site.Cursors[xhs.Notification]
 	people site.Cursors[xhs.Person]
 	notes  noteTabs
-	// profile is the head of the page on the profile tab.
+	// profile is the header of the profile that the profile tab shows.
 	profile atomic.Pointer[xhs.Profile]
 }
 
@@ -79,7 +78,7 @@ func (d *Driver) address(path string, pairs ...string) string {
 	return link.String()
 }
 
-// escape writes a space as %20, which scripts and servers both read as one.
+// escape escapes a query value. It writes a space as %20, which both scripts and servers decode as a space.
 func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
 func (d *Driver) HomeURL() string { return d.address("/explore") }
@@ -109,7 +108,7 @@ func (d *Driver) arrive(p *site.Page) (wire.State, error) {
 	if err := wire.Landing(p.URL()); err != nil {
 		return wire.State{}, err
 	}
-	// State that cannot be read is not fatal: the page's replies may still serve.
+	// Unreadable state is not fatal: the data may still come from the page's API replies.
 	state, err := wire.StateOfDocument(p.Document().Body)
 	if err != nil {
 		d.env.Log.Debug("reading the page's state", "error", err)
@@ -118,7 +117,7 @@ func (d *Driver) arrive(p *site.Page) (wire.State, error) {
 	return state, state.Ban()
 }
 
-// loadAsMember is load for a page that is of no use to a guest.
+// loadAsMember is like load, for a page that requires a login.
 func (d *Driver) loadAsMember(ctx context.Context, p *site.Page, address string) (wire.State, error) {
 	state, err := d.load(ctx, p, address)
 	if err != nil {
@@ -135,7 +134,7 @@ func (d *Driver) needMember(ctx context.Context, p *site.Page, state wire.State)
 }
 
 func (d *Driver) whyGuest(ctx context.Context, p *site.Page) error {
-	// Scripts open the dialog. If they never arrive, it is still a guest's page.
+	// The page's scripts open the login dialog. If they never load, the page still counts as a guest's page.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
 	}
@@ -156,7 +155,7 @@ func (d *Driver) report(p *site.Page, viewer wire.Viewer) Session {
 
 type stores map[string][]string
 
-// liveState reads state from the running page, for what arrives after the document.
+// liveState reads the state of the running page, which includes data that arrived after the document.
 func liveState(ctx context.Context, p *site.Page, wanted stores) (wire.State, error) {
 	text, err := browser.Run[string](ctx, p.Tab, stateScript, wanted)
 	if errors.Is(err, browser.ErrNavigated) {
@@ -189,8 +188,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 	return rendered, err
 }
 
-// Status loads the home page to learn who is logged in. No cookie can tell:
-// guests have a session cookie too.
+// Status loads the home page to learn who is logged in. Cookies cannot show this, since guests have a session cookie too.
 func (d *Driver) Status(ctx context.Context) (session Session, err error) {
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) (err error) {
 		session, err = d.identify(ctx, p)
@@ -214,7 +212,7 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	return d.report(p, viewer), err
 }
 
-// Try finds which user the cookies log in, in an isolated tab. It also returns the cookies as the site left them.
+// Try loads the site with the cookies in an isolated tab, and returns their session. It also returns the cookies as the site updated them.
 func (d *Driver) Try(ctx context.Context, deployment xhs.Site, cookies []xhs.Cookie) (session Session, after []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
