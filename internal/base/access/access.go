@@ -1,6 +1,7 @@
 // Package access stores the API clients that may use an account over HTTP: their permissions, tokens, consents and sessions.
 //
-// It is a database of its own, which servers, commands and the console all open, so that an unauthenticated request starts no daemon.
+// The database is separate from the daemon's. Servers, commands and the console open it directly, so that an
+// unauthenticated request starts no daemon.
 package access
 
 import (
@@ -26,11 +27,11 @@ var files embed.FS
 
 var query = database.Queries(files)
 
-// Permissions are what the user allows one client. They can only tighten the server's own.
+// Permissions are what the user allows one client to do. They can only restrict the server's own permissions further.
 type Permissions struct {
 	ReadOnly bool `json:"readOnly"`
 	Approval bool `json:"approval"`
-	// Toolsets are all if there are none. MediaDirs are the only folders that it may read.
+	// Toolsets lists the allowed toolsets; empty means all. MediaDirs lists the only folders that the client may read.
 	Toolsets  []string `json:"tools,omitempty"`
 	MediaDirs []string `json:"mediaDirs,omitempty"`
 }
@@ -57,7 +58,7 @@ type APIClient struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Permissions
-	// ClientID and Host are those of a client that came by OAuth: what it calls itself, and where it took its consent.
+	// ClientID and Host are set for an OAuth client: its OAuth client id, and the host that its consent was redirected to.
 	ClientID  string    `json:"clientId,omitempty"`
 	Host      string    `json:"host,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
@@ -80,7 +81,7 @@ func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	if err := c.Prepare(); err != nil {
 		return nil, err
 	}
-	// Two processes must not both make its tables.
+	// The lock keeps two processes from creating the tables at once.
 	lock := flock.New(c.ClientDatabase() + ".lock")
 	if err := lock.Lock(); err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func change(ctx context.Context, db runner, name string, args ...any) (bool, err
 	return rows > 0, err
 }
 
-// find runs a query for one JSON value, which may not be there.
+// find runs a query that returns at most one JSON value.
 func find[T any](ctx context.Context, db runner, name string, args ...any) (value T, found bool, err error) {
 	err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -174,7 +175,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			_, err = change(ctx, s.db, "revoke", a.ID)
 			if err == nil {
-				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // A server sweeps what is left.
+				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // A server's next sweep removes anything that is left.
 			}
 			return err
 		}
@@ -185,11 +186,11 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 	return xhs.Errorf(xhs.NotFound, "there is no API client named %.60q", name).Then("See them all with %v.", messages.ListClients)
 }
 
-// Authenticate returns the API client that owns a token, at the server with this public address.
+// Authenticate returns the API client that owns a token. resource is the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
 	a, found, err := find[APIClient](ctx, s.db, "admit", xhs.Hash(token), resource, now())
 	if found && time.Since(a.UsedAt) > time.Minute {
-		_, _ = change(ctx, s.db, "used", now(), a.ID) // A full disk need not lock a client out.
+		_, _ = change(ctx, s.db, "used", now(), a.ID) // The error is ignored, so that a full disk locks no client out.
 	}
 	return a, found, err
 }

@@ -16,7 +16,7 @@ import (
 
 // The limits on what an unauthenticated client can start.
 const (
-	// maxClients is how many registrations are kept besides those in use. The oldest go.
+	// maxClients is the number of unused client registrations that are kept. The oldest are deleted first.
 	maxClients = 500
 	// MaxRequests is how many requests may wait for consent.
 	MaxRequests = 50
@@ -24,7 +24,7 @@ const (
 	RequestLifetime = 10 * time.Minute
 )
 
-// OAuthClient is what an OAuth client says of itself.
+// OAuthClient is the metadata that an OAuth client gives about itself.
 type OAuthClient struct {
 	ID           string   `json:"id"`
 	Name         string   `json:"name"`
@@ -45,7 +45,7 @@ func (s *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClie
 }
 
 type Request struct {
-	// Code is what the user is shown, and gives back to consent.
+	// Code is shown to the user, who enters it to give consent.
 	Code        string      `json:"code"`
 	Client      OAuthClient `json:"client"`
 	RedirectURI string      `json:"redirectUri"`
@@ -54,7 +54,7 @@ type Request struct {
 	Resource    string      `json:"resource"`
 }
 
-// Destination is where the answer will go: a host, or the scheme of an app.
+// Destination returns where the answer will be redirected: a host, or an app's URL scheme.
 func (r Request) Destination() string {
 	to, _ := url.Parse(r.RedirectURI) // It was checked before it was stored.
 	if to.Scheme != "https" && to.Scheme != "http" {
@@ -65,10 +65,10 @@ func (r Request) Destination() string {
 
 var ErrTooManyRequests = messages.Errorf("too many requests wait for consent")
 
-// codeLetters has none that looks like a digit, and no vowel to spell a word with.
+// codeLetters excludes letters that look like digits, and vowels, so that a code cannot spell a word.
 const codeLetters = "BCDFGHJKMNPQRTVW"
 
-// AddRequest records a request, and returns it with its code. Only the secret leads to the answer.
+// AddRequest records a request, and returns it with its code. The secret is needed to retrieve the answer.
 func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
 	code := make([]byte, 9)
 	rand.Read(code)
@@ -88,7 +88,7 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	return r, secret, err
 }
 
-// codeOf reads a code in any case, with or without its dash.
+// codeOf normalizes a typed code, which may be in either letter case, with or without its dash.
 func codeOf(typed string) string {
 	code := strings.ToUpper(strings.Join(strings.FieldsFunc(typed, func(r rune) bool { return !unicode.IsLetter(r) }), ""))
 	return code[:min(4, len(code))] + "-" + code[min(4, len(code)):]
@@ -124,7 +124,7 @@ type Outcome struct {
 	Code string `json:"-"`
 }
 
-// Watch returns the state of the request with this secret. An answer is given only once.
+// Watch returns the state of the request with this secret. An answer is returned only once.
 func (s *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so the write lock is taken only once there is an answer.
 	o, found, err = find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())

@@ -17,13 +17,13 @@ import (
 type kind struct {
 	name     string
 	lifetime time.Duration
-	// grace is how long after its first use it can be used again.
+	// grace is how long a secret of this kind can be reused after its first use.
 	grace time.Duration
 }
 
 const TokenLifetime = time.Hour
 
-// refreshGrace allows for clients that refresh once for each call that met an expired token, and for a reply that was lost.
+// refreshGrace tolerates a lost reply, and clients that refresh once for every call that failed with an expired token.
 const refreshGrace = 5 * time.Minute
 
 var (
@@ -32,14 +32,14 @@ var (
 	refreshKind = kind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 
-// Grant is what a secret from OAuth is good for.
+// Grant describes what an OAuth code or token authorizes.
 type Grant struct {
 	Access   APIClient `json:"access"`
 	Resource string    `json:"resource"`
-	// RedirectURI and Challenge are those of the request that a code answers.
+	// RedirectURI and Challenge come from the authorization request for which a code was issued.
 	RedirectURI string `json:"redirectUri,omitempty"`
 	Challenge   string `json:"challenge,omitempty"`
-	// SpentAt is the Unix time of its first use, or zero.
+	// SpentAt is the Unix time of the secret's first use, or zero.
 	SpentAt int64 `json:"spentAt,omitempty"`
 }
 
@@ -65,8 +65,8 @@ func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Gran
 	return s.trade(ctx, refreshKind, token, check)
 }
 
-// trade exchanges a secret for new tokens. Reuse after its grace period means that someone else has it too,
-// and since either holder may be the thief, the client is revoked.
+// trade exchanges a secret for new tokens. Reuse after the grace period means that the secret was stolen.
+// Since either holder may be the thief, the client is then revoked.
 func (s *ClientStore) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {

@@ -15,7 +15,7 @@ type Sessions struct {
 	port  int
 }
 
-// SessionsAt returns the sessions of a port, having dropped all that are too old.
+// SessionsAt deletes all expired sessions and returns the sessions of one port.
 func (s *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
 	_, err := change(ctx, s.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
 	return Sessions{s, port}, err
@@ -26,7 +26,7 @@ func (s Sessions) Keep(id, clientID string, handshake json.RawMessage) error {
 	return err
 }
 
-// Find returns the handshake of a session of this API client, or nil.
+// Find returns the stored handshake of this API client's session, or nil.
 func (s Sessions) Find(id, clientID string) (json.RawMessage, error) {
 	oldest := time.Now().Add(-sessionLifetime).Unix()
 	handshake, _, err := find[json.RawMessage](context.Background(), s.store.db, "session", id, s.port, clientID, oldest)

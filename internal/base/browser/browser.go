@@ -18,7 +18,7 @@ import (
 )
 
 type Options struct {
-	// Path is the configured program. If empty, an installed browser is found.
+	// Path is the configured browser executable. If it is empty, an installed browser is used.
 	Path string
 	// InstallDir is searched last for a browser that [Install] put there.
 	InstallDir string
@@ -27,20 +27,20 @@ type Options struct {
 	Proxy    string
 	Headless bool
 	Profile  string
-	// CookieJar is the file that carries session cookies across restarts. If empty, none is kept.
+	// CookieJar is the file that preserves session cookies across restarts. If it is empty, they are not saved.
 	CookieJar string
 	// Flags are further command-line arguments, each as --name or --name=value.
 	Flags []string
-	// IdleTimeout closes the browser once nothing has used it for so long.
+	// IdleTimeout is how long the browser may be unused before it is closed.
 	IdleTimeout time.Duration
-	// Visitable says whether a tab may load the address as its page. If nil, any may be loaded.
+	// Visitable reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
 	Visitable func(*url.URL) bool
 	// Recorded are patterns, with * as the wildcard, for the requests whose bodies tabs record.
 	Recorded []string
 	Log      *slog.Logger
 }
 
-// Browser starts Chromium on demand, again after a crash, and closes it when idle.
+// Browser starts Chromium on demand, restarts it after a crash, and closes it when idle.
 type Browser struct {
 	options Options
 
@@ -76,7 +76,7 @@ func (b *Browser) Running() bool {
 	return b.running
 }
 
-// Use runs fn alone on the tab of that name, which keeps its page between uses.
+// Use runs fn with exclusive use of the named tab, which keeps its page between uses.
 func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) error {
 	defer b.Hold()()
 	s := b.namedTab(name)
@@ -102,8 +102,8 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 	return fn(s.tab)
 }
 
-// Open returns a tab of the caller's own. The browser stays open until done is
-// called, which closes the tab, so that nothing the page still meant to send is sent.
+// Open returns a new tab that belongs to the caller.
+// The browser stays open until done is called. done closes the tab, so that the page can send no further requests.
 func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	release := b.Hold()
 	tab, err = b.open(ctx)
@@ -114,7 +114,7 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	return tab, func() {
 		tab.Unload()
 		tab.process.saveCookies()
-		// The closing itself is slow, and nothing waits on it.
+		// Closing is slow, and nothing needs to wait for it.
 		tab.stop(errServed)
 		release()
 	}, nil
@@ -201,7 +201,7 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
-// quit closes the process if the condition holds once nobody is starting one.
+// quit waits for any start in progress, and then closes the process if the condition holds.
 func (b *Browser) quit(condition func() bool) {
 	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
 	defer b.launch.Release(1)

@@ -19,22 +19,22 @@ var (
 	clickScript Script
 )
 
-// Point is a place in the viewport, in CSS pixels.
+// Point is a position in the viewport, in CSS pixels.
 type Point struct {
 	X float64 `json:"x"`
 	Y float64 `json:"y"`
 }
 
-// Aim is where a click would reach a control, or why none would.
+// Aim holds the point at which to click a control, or the reason that the control cannot be clicked.
 type Aim struct {
 	Point
-	// Middle is the middle of the control, by which a later look tells whether it has moved.
+	// Middle is the center of the control. A later check uses it to detect whether the control has moved.
 	Middle   Point `json:"middle"`
 	Missing  bool  `json:"missing"`
 	Disabled bool  `json:"disabled"`
 	Moving   bool  `json:"moving"`
 	Covered  bool  `json:"covered"`
-	// By is the text of what covers the control.
+	// By is the text of the element that covers the control.
 	By string `json:"by"`
 }
 
@@ -58,9 +58,8 @@ func (t *Tab) Hover(ctx context.Context, at Point) error {
 	return send(ctx, t, input.DispatchMouseEvent, moved)
 }
 
-// Click moves the pointer to a control and clicks it once. If the control has moved or been
-// covered since it was aimed at, Click reports false, and no element of the page has had the
-// click. After an error, it is unknown whether the click happened.
+// Click moves the pointer to a control and clicks it once. If the control has moved or been covered since [Tab.Aim], Click reports
+// false, and no element has received the click. After an error, it is unknown whether the click happened.
 func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool, err error) {
 	if err := t.Hover(ctx, aim.Point); err != nil {
 		return false, err
@@ -76,7 +75,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool
 		return false, err
 	}
 
-	// A button that is left down, or a watch that is left on, would spoil the tab's next use.
+	// Ignore cancellation: a mouse button left pressed, or a click listener left installed, would break the tab's next use.
 	ctx = context.WithoutCancel(ctx)
 	actions := []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased}
 	for _, action := range actions {

@@ -23,8 +23,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Cookies returns the site's cookies. Those of other sites, which an attached
-// browser has, are never read out, saved or deleted.
+// Cookies returns the site's cookies. An attached browser also has other sites' cookies, which are never returned, saved or deleted.
 func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error) {
 	err = b.withProcess(ctx, func(p *process) error {
 		cookies, err = p.cookies(ctx, ownCookies)
@@ -33,7 +32,7 @@ func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error)
 	return cookies, err
 }
 
-// ReplaceCookies makes these the only cookies of the site's. The jar has either the old ones or the new, never a part.
+// ReplaceCookies replaces all of the site's cookies. The jar always holds either the complete old set or the complete new set.
 func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) error {
 	ctx = context.WithoutCancel(ctx)
 	return b.withProcess(ctx, func(p *process) error {
@@ -43,7 +42,7 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 		if err != nil {
 			return err
 		}
-		// One command sets them in order, so an old cookie is removed before a new one of its name is set.
+		// A single command applies the cookies in order, so an old cookie is removed before a new cookie with the same name is set.
 		return p.setCookies(ctx, ownCookies, slices.Concat(expired(old), cookies))
 	})
 }
@@ -87,7 +86,7 @@ func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[
 	return result, err
 }
 
-// ownCookies names the profile's own store of cookies.
+// ownCookies identifies the profile's default cookie store.
 const ownCookies cdp.BrowserContextID = ""
 
 func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xhs.Cookie, error) {
@@ -167,7 +166,8 @@ func (p *process) restoreCookies(ctx context.Context) error {
 	return err
 }
 
-// setEachCookie returns the cookies that the browser took, and the names of the rest. It refuses a whole list for one bad cookie.
+// setEachCookie returns the cookies that the browser accepted, and the names of the rest.
+// It sets them one at a time, since the browser rejects a whole list if one cookie is bad.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,
 ) (taken []xhs.Cookie, refused []string, err error) {

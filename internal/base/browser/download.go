@@ -17,18 +17,18 @@ import (
 //go:embed scripts/request.js
 var requestScript Script
 
-// chunkSize is small enough for a slow link to fill within one command's time.
+// chunkSize is small enough for a slow connection to deliver within one command timeout.
 const chunkSize = 256 << 10
 
 type Download struct {
 	URL string
-	// Allowed is asked about the address and about each redirect, before its request leaves.
+	// Allowed is called for the URL and for each redirect, before the request is sent.
 	Allowed  func(*url.URL) bool
 	MaxBytes int64
 }
 
-// Download streams a file through the browser, without cookies. The tab must
-// never have shown a page, and is good only for downloads afterwards.
+// Download streams a file through the browser, without cookies.
+// The tab must never have shown a page, and can be used only for downloads afterwards.
 func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	paused := make(chan *fetch.EventRequestPaused, 1)
 	t.update(func() { t.diverted = paused })
@@ -47,7 +47,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 		case e := <-paused:
 			onward, err := t.downloadStep(ctx, e, d, to)
 			if !onward {
-				// The page has no use for the reply. This fails only if the request has gone already.
+				// The page does not need the reply. This fails only if the request has already ended.
 				t.abort(e)
 				return err
 			}

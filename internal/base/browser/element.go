@@ -27,23 +27,23 @@ type Locator struct {
 	Nth int `json:"nth,omitempty"`
 	// Hidden also matches elements that cannot be seen, such as file inputs.
 	Hidden bool `json:"hidden,omitempty"`
-	// Host is the element in whose shadow root, open or closed, a control is aimed at and clicked.
+	// Host, if set, is the element whose shadow root, open or closed, contains the control to click.
 	Host *Locator `json:"-"`
 }
 
-// Inside puts the locator in the shadow root of another.
+// Inside returns a locator that searches the shadow root of host.
 func (l Locator) Inside(host Locator) Locator {
 	l.Host = &host
 	return l
 }
 
-// In narrows the locator to the inside of another.
+// In narrows the locator to descendants of outer.
 func (l Locator) In(outer Locator) Locator {
 	l.Within = &outer
 	return l
 }
 
-// Holding narrows the locator to elements that contain another.
+// Holding narrows the locator to elements that contain a match of inner.
 func (l Locator) Holding(inner Locator) Locator {
 	l.Has = &inner
 	return l
@@ -84,8 +84,7 @@ func JoinText(elements []Element) string {
 	return strings.Join(texts, " ")
 }
 
-// FindAll returns the matches of each locator, all at one instant. A page that
-// is being replaced has none.
+// FindAll returns the matches of each locator, all from the same instant. A page that is being replaced has no matches.
 func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, error) {
 	return t.look(ctx, "", locators)
 }
@@ -109,7 +108,7 @@ func (t *Tab) Shows(ctx context.Context, locator Locator) (bool, error) {
 	return len(found) > 0, err
 }
 
-// Pictures returns a name for each picture that the locator's matches show, for telling when one changes.
+// Pictures returns an identifier for each image that the locator's matches show, so that a caller can detect a change.
 func (t *Tab) Pictures(ctx context.Context, locator Locator) ([]string, error) {
 	pictures, err := Run[[]string](ctx, t, picturesScript, locator)
 	if errors.Is(err, ErrNavigated) {

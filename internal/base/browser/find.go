@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Find returns the browser to run: the configured one, else the best of those that
-// are installed, system-wide or by [Install] in installDir.
+// Find returns the browser to run.
+// That is the configured browser or else the best installed one, whether it was installed system-wide or by [Install] in installDir.
 func Find(configured, installDir string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
@@ -56,7 +56,7 @@ func best(candidates []string) (string, error) {
 		Then("Run %v to install one, or set XHS_BROWSER_PATH.", messages.Browser)
 }
 
-// linuxPlaces name the usual folders too, since clients often start their servers with a bare PATH.
+// linuxPlaces includes the usual full paths, since MCP clients often start their servers with a minimal PATH.
 var linuxPlaces = []string{
 	"google-chrome", "google-chrome-stable", "/opt/google/chrome/chrome",
 	"microsoft-edge", "microsoft-edge-stable", "/opt/microsoft/msedge/msedge",

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// macPlaces puts the application that opens the user's links last. macOS sends an application's
-// links and Dock clicks to any running copy of it, which could be ours.
+// macPlaces lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
+// to any running instance of an application, which could be our instance.
 func macPlaces(home, linkOpener string) []string {
 	var places, last []string
 	for _, app := range []struct{ name, bundle string }{
@@ -43,7 +43,7 @@ func httpsHandler(choices []byte) string {
 	var chosen struct {
 		LSHandlers []struct{ LSHandlerURLScheme, LSHandlerRoleAll string }
 	}
-	_ = json.Unmarshal(choices, &chosen) // What cannot be read is no choice.
+	_ = json.Unmarshal(choices, &chosen) // Unreadable settings count as no default browser.
 	for _, handler := range chosen.LSHandlers {
 		if handler.LSHandlerURLScheme == "https" {
 			return handler.LSHandlerRoleAll

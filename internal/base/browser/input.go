@@ -21,15 +21,15 @@ func (t *Tab) Wheel(ctx context.Context, at Point, down float64) error {
 }
 
 func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
-	// Chrome demands both deltas, and the library leaves out a zero.
+	// Chrome requires both deltas, but the library omits a zero value.
 	const none = 1e-9
 	return send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{
 		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: cmp.Or(by.X, none), DeltaY: cmp.Or(by.Y, none),
 	})
 }
 
-// ScrollToEnd scrolls whatever holds the list to its end. Some lists listen
-// for the wheel rather than for scrolling, so the wheel is turned as well.
+// ScrollToEnd scrolls the list's container to its end.
+// It also sends a wheel event, since some lists listen for that rather than for scroll events.
 func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
 	aim, err := Run[Aim](ctx, t, scrollScript, list)
 	if errors.Is(err, ErrNavigated) {

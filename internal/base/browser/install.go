@@ -23,9 +23,9 @@ import (
 
 // Source is where Chrome for Testing, Google's build for automation, is published.
 type Source struct {
-	// Versions is the list that names each channel's newest version.
+	// Versions is the URL of the list of each channel's newest version.
 	Versions string
-	// Archives holds <version>/<platform>/chrome-<platform>.zip.
+	// Archives is the base URL of <version>/<platform>/chrome-<platform>.zip.
 	Archives string
 	// Proxy, if set, chooses the proxy for each request.
 	Proxy func(*http.Request) (*url.URL, error)
@@ -36,7 +36,7 @@ var Google = Source{
 	Archives: "https://storage.googleapis.com/chrome-for-testing-public",
 }
 
-// Mirror is a source that keeps the list and the archives in one folder.
+// Mirror returns a Source whose version list and archives are under one base URL.
 func Mirror(folder string) Source {
 	folder = strings.TrimRight(folder, "/")
 	return Source{Versions: folder + "/" + versionList, Archives: folder}
@@ -44,7 +44,7 @@ func Mirror(folder string) Source {
 
 const (
 	versionList = "last-known-good-versions.json"
-	// answerTimeout ends the wait for a host that a firewall silently cuts off.
+	// answerTimeout limits the wait for a host that a firewall silently blocks.
 	answerTimeout  = 30 * time.Second
 	installTimeout = 20 * time.Minute
 	maxArchive     = 1 << 30
@@ -151,8 +151,8 @@ func (s Source) download(ctx context.Context, address string, to io.Writer, limi
 	return err
 }
 
-// unpack keeps modes and symbolic links, which a macOS application needs.
-// The root keeps every entry inside dir.
+// unpack extracts an archive into dir. It keeps file modes and symbolic links, which a macOS application needs.
+// An [os.Root] keeps every entry inside dir.
 func unpack(archive, dir string) error {
 	reader, err := zip.OpenReader(archive)
 	if err != nil {

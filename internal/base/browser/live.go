@@ -27,7 +27,7 @@ func (s *shownTabs) add(t *Tab) {
 	s.tabs = append(s.tabs, t)
 }
 
-// remove also drops the tabs that have ended.
+// remove removes t, and also any tabs that have ended.
 func (s *shownTabs) remove(t *Tab) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -59,7 +59,7 @@ func (t *Tab) ID() string { return string(t.target.TargetID) }
 
 type Frame struct {
 	xhs.Picture
-	// Size is the viewport's in CSS pixels, which are not the picture's on a dense screen.
+	// Size is the viewport size in CSS pixels. On a high-DPI screen the screenshot has more pixels.
 	Size Point
 }
 
@@ -72,7 +72,7 @@ func (t *Tab) Frame(ctx context.Context) (frame Frame, err error) {
 	return frame, err
 }
 
-// Gesture is one thing that the user did with their own pointer or keyboard.
+// Gesture is one pointer or keyboard event from the user.
 type Gesture struct {
 	// Kind is down, drag, up, move, wheel, text or key.
 	Kind string `json:"kind"`
@@ -84,14 +84,14 @@ type Gesture struct {
 	Shift bool   `json:"shift"`
 }
 
-// relayedKeys are those that edit or move within a page. None opens or leaves one.
+// relayedKeys are the keys that edit text or move within a page. None of them opens or leaves a page.
 var relayedKeys = []Key{
 	Enter, Escape, Backspace, {"Tab", 9, ""}, {"Delete", 46, ""}, {"PageUp", 33, ""},
 	{"PageDown", 34, ""}, {"End", 35, ""}, {"Home", 36, ""},
 	{"ArrowLeft", 37, ""}, {"ArrowUp", 38, ""}, {"ArrowRight", 39, ""}, {"ArrowDown", 40, ""},
 }
 
-// Relay passes a gesture on to the page as it is.
+// Relay forwards a gesture to the page unchanged.
 func (t *Tab) Relay(ctx context.Context, g Gesture) error {
 	event := input.DispatchMouseEventParams{X: g.X, Y: g.Y, Button: input.MouseButtonLeft}
 	switch g.Kind {

@@ -13,7 +13,7 @@ import (
 //go:embed scripts/find.js
 var findScript Script
 
-// node returns the browser's handle on an element, or none if the locator has no match.
+// node returns the browser's handle for an element, or "" if the locator has no match.
 func (t *Tab) node(ctx context.Context, locator Locator) (runtime.RemoteObjectID, error) {
 	object, err := t.evaluate(ctx, findScript, locator, false)
 	if errors.Is(err, ErrNavigated) {
@@ -27,7 +27,7 @@ func (t *Tab) node(ctx context.Context, locator Locator) (runtime.RemoteObjectID
 
 // ChooseFile gives a file to a file input, and reports whether the input was there.
 func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found bool, err error) {
-	// Chrome would take a missing file for an empty one.
+	// Chrome would treat a missing file as an empty file.
 	if _, err := os.Stat(path); err != nil {
 		return false, err
 	}

@@ -8,16 +8,16 @@ import (
 //go:embed scripts/outline.js
 var outlineScript Script
 
-// outlinedHosts bounds how many elements are asked for a closed shadow root, since each takes several commands.
+// outlinedHosts limits the number of elements that are checked for a closed shadow root, since each check takes several commands.
 const outlinedHosts = 12
 
 type Part struct {
 	Depth      int
 	Tag        string
 	Attributes []Attribute
-	// Text is the element's own, without that of its children.
+	// Text is the element's own text, excluding the text of its children.
 	Text string
-	// Typed is what a field or an editor holds.
+	// Typed is the content of an input field or an editor.
 	Typed  string
 	Unseen bool
 }
@@ -47,7 +47,7 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	return parts, err
 }
 
-// outlineRoot returns nothing if the host has no shadow root, or it cannot be read. The rest of the outline is of use without it.
+// outlineRoot returns nil if the host has no readable shadow root. That is not an error: the rest of the outline is still useful.
 func (t *Tab) outlineRoot(ctx context.Context, host *Locator) []Part {
 	object, err := t.evaluateIn(ctx, host, outlineScript, nil, true)
 	if err != nil {

@@ -13,12 +13,12 @@ var probeScript Script
 type Abilities struct {
 	// Version is Chromium's major version.
 	Version string
-	// Chinese and Emoji say whether it has a font for them.
+	// Chinese and Emoji report whether the browser has a font for Chinese text and for emoji.
 	Chinese, Emoji bool
 }
 
-// Probe starts the browser on a throwaway profile inside dir, with no way to
-// the network, and closes it again. Of the options it reads those that choose the browser.
+// Probe starts the browser without network access on a temporary profile inside dir, and closes it again.
+// It uses only the options that choose the browser.
 func Probe(ctx context.Context, o Options, dir string) (Abilities, error) {
 	profile, err := os.MkdirTemp(dir, "probe-")
 	if err != nil {

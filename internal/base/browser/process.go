@@ -22,7 +22,7 @@ const (
 	closeTimeout = 5 * time.Second
 )
 
-// process is one run of the browser, or one attachment to the user's.
+// process is one run of the browser, or one connection to a browser that the user runs.
 type process struct {
 	options Options
 	// ctx ends when the browser does.
@@ -39,7 +39,8 @@ type process struct {
 	saved []byte
 }
 
-// startProcess retries while the profile is locked: a killed daemon's browser holds it briefly while saving it.
+// startProcess starts the browser, and retries while the profile is locked.
+// The browser of a killed daemon holds the lock briefly while it saves the profile.
 func startProcess(ctx context.Context, o Options) (*process, error) {
 	retry := time.NewTicker(200 * time.Millisecond)
 	defer retry.Stop()
@@ -67,7 +68,7 @@ func launch(ctx context.Context, o Options) (*process, error) {
 	root, _ := chromedp.NewContext(allocator, chromedp.WithNewWindow(false), chromedp.WithErrorf(debug), chromedp.WithLogf(debug))
 	p := &process{options: o, ctx: root, release: release}
 
-	// The first call on a context owns the browser, so it cannot carry a deadline itself.
+	// The first call on a chromedp context owns the browser's lifetime, so that call cannot have a deadline itself.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	abandon := context.AfterFunc(ctx, release)
@@ -102,8 +103,8 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 		chromedp.ExecPath(path),
 		chromedp.UserDataDir(o.Profile),
 		chromedp.WindowSize(1440, 1000),
-		// Replacing the default drops its parent-death SIGKILL. If the daemon
-		// dies, the browser sees the pipe close, saves its profile and exits.
+		// Replacing chromedp's default function removes its parent-death SIGKILL.
+		// If the daemon dies, the browser sees the pipe close, saves its profile and exits.
 		chromedp.ModifyCmdFunc(func(*exec.Cmd) {}),
 	}
 	if o.Headless {
@@ -123,9 +124,8 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 	return ctx, cancel, nil
 }
 
-// standardFlags keep the browser quiet, its background tabs awake and its profile free of keyring
-// prompts. They have a page take clicks before its first paint, and keep Edge from starting itself
-// again without our pipe. None hides that a program drives it.
+// standardFlags keep the browser quiet, keep background tabs awake and prevent keyring prompts. They also let a page accept clicks
+// before its first paint, and stop Edge from relaunching itself without our pipe. None of them hides the automation.
 const standardFlags = `
 	--enable-automation --no-first-run --no-default-browser-check --hide-crash-restore-bubble --mute-audio
 	--disable-background-networking --disable-component-update --disable-sync --disable-breakpad
@@ -136,8 +136,8 @@ const standardFlags = `
 	--allow-pre-commit-input --edge-skip-compat-layer-relaunch
 --password-store=basic --use-mock-keychain --lang=zh-CN --accept-lang=zh-CN,zh`
 
-// DisabledFeatures are the browser's features that are turned off. Those in the
-// second line preload parts of its own toolbar, in a renderer of 160 MB.
+// DisabledFeatures lists the browser features that are turned off.
+// Those on the second line would preload parts of the browser's toolbar in a renderer process that takes 160 MB.
 const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHints," +
 	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
 
@@ -166,7 +166,7 @@ func startFailure(o Options, err error) error {
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 
-// answers reports whether the browser responds. A frozen one is alive, but runs no commands.
+// answers reports whether the browser responds. A frozen browser is alive, but runs no commands.
 func (p *process) answers() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), pulseTimeout)
 	defer cancel()

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// ownerFile holds the path at which a profile was last used, by which a copy is told from its original.
+// ownerFile holds the path at which a profile was last used. That path distinguishes a copied profile from the original.
 const ownerFile = "xhs-mcp-path"
 
 func profileLocked(profile string) bool {
@@ -15,9 +15,9 @@ func profileLocked(profile string) bool {
 	return unix == nil || windows == nil
 }
 
-// claimProfile clears a lock that was made under another host name or in another folder. The browser would
-// wait on the first forever, and pass its work to the original's browser for the second. The caller holds
-// the account's own lock, so nobody else is using this profile.
+// claimProfile clears a profile lock that was created under another host name or in another folder. With another host
+// name, the browser would wait for the lock forever. With another folder, it would hand its work to the original
+// profile's browser. The caller holds the account lock, so nobody else is using this profile.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
 		return err

@@ -16,7 +16,7 @@ func (t *Tab) Screenshot(ctx context.Context) (xhs.Picture, error) {
 	return xhs.Picture{Data: shot.Data, MIME: "image/jpeg"}, err
 }
 
-// Resize lays the page out for a viewport of the given size, whatever the window's.
+// Resize sets the viewport size, regardless of the window size.
 func (t *Tab) Resize(ctx context.Context, width, height int) error {
 	return send(ctx, t, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(width), Height: int64(height), DeviceScaleFactor: 1,

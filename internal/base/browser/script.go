@@ -26,7 +26,7 @@ func (s Script) using(helpers string) Script {
 	return Script(fmt.Sprintf("(() => {%s\nreturn (\n%s\n)})()", helpers, s))
 }
 
-// function passes the argument as JSON, so that text stays text.
+// function returns the source of a call of the script. It encodes the argument as JSON, so that text cannot be run as code.
 func (s Script) function(argument any) (string, error) {
 	encoded, err := json.Marshal(argument)
 	return fmt.Sprintf("function () {%s\nreturn (\n%s\n)(%s)}", domHelpers, s, encoded), err
@@ -59,8 +59,8 @@ func (t *Tab) evaluate(ctx context.Context, script Script, argument any, byValue
 	return outcome(reply.Result, reply.ExceptionDetails, err)
 }
 
-// evaluateIn is evaluate with the script's locators sought in the shadow root of the host, if one is given.
-// A host that is not there counts as a page that has changed.
+// evaluateIn is like evaluate, but resolves the script's locators in the shadow root of host, if host is not nil.
+// A missing host is treated as a page that has changed.
 func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argument any, byValue bool) (*runtime.RemoteObject, error) {
 	if host == nil {
 		return t.evaluate(ctx, script, argument, byValue)

@@ -26,17 +26,17 @@ import (
 )
 
 const (
-	// commandTimeout bounds every command: a frozen page never answers one.
+	// commandTimeout limits every command, since a frozen page never answers.
 	commandTimeout = 20 * time.Second
 	// loadingRounds is how many more timeouts a command gets while a document is loading.
 	loadingRounds = 5
-	// pulseTimeout is how long an idle tab or browser has to show that it is not frozen.
+	// pulseTimeout is how long an idle tab or browser has to answer a health check.
 	pulseTimeout = 7 * time.Second
-	// unloadTimeout bounds the wait for a page to go before its tab is closed.
+	// unloadTimeout limits the wait for a page to unload before its tab is closed.
 	unloadTimeout = 5 * time.Second
 	// closeRetryInterval is how long a page gets to close before it is asked again.
 	closeRetryInterval = 500 * time.Millisecond
-	// pollInterval is how often Await looks at a page that sends no event.
+	// pollInterval is how often Await checks its condition when the page sends no events.
 	pollInterval = 25 * time.Millisecond
 )
 
@@ -44,7 +44,7 @@ const (
 type Tab struct {
 	process *process
 	target  *chromedp.Target
-	// life ends, with the reason as its cause, when the tab crashes or closes.
+	// life is cancelled when the tab crashes or closes. Its cause is the reason.
 	life    context.Context
 	end     context.CancelCauseFunc
 	close   context.CancelFunc
@@ -54,15 +54,15 @@ type Tab struct {
 
 	mu      sync.Mutex
 	address string
-	// arrived names the loads that have replaced the page since the last Navigate.
+	// arrived holds the ids of the loads that have replaced the page since the last Navigate.
 	arrived []cdp.LoaderID
 	// ready is set once the page's document has been parsed and its scripts have run.
 	ready   bool
 	traffic traffic
 	gate    Gate
-	// held counts the requests that the browser has yet to be told to send or to stop.
+	// held counts the paused requests that have not been continued or blocked yet.
 	held int
-	// diverted receives the paused requests of a tab that downloads.
+	// diverted receives the paused requests of a download tab.
 	diverted chan<- *fetch.EventRequestPaused
 }
 
@@ -73,7 +73,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t.workers.Add(1) // Held until the tab ends, so that handlers may add to it meanwhile.
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
-	// A tab that opens in front brings up its window, even a minimised one.
+	// A tab that opens in the foreground raises its window, even if the window is minimised.
 	created, err := callBrowser(ctx, p, target.CreateTarget, target.CreateTargetParams{
 		URL: "about:blank", Background: new(true), BrowserContextID: store,
 	})
@@ -115,13 +115,13 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 
 	err = errors.Join(
 		chromedp.Listen(tabCtx, t.onEvent),
-		// A tab behind another must count as visible and keep its caret.
+		// A background tab must behave as if it were visible, and keep its caret.
 		send(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
 		// Without a screencast, a background tab gets one frame a second, and none for a screenshot. The
 		// screencast is one pixel, and stops when no frame is acknowledged.
 		send(ctx, t, page.StartScreencast, page.StartScreencastParams{MaxWidth: 1, MaxHeight: 1}),
 		t.record(ctx),
-		// The library turns these on, and their events cost time on every page.
+		// chromedp enables these domains, and their events slow down every page.
 		send(ctx, t, css.Disable, cdp.Empty{}),
 		send(ctx, t, dom.Disable, cdp.Empty{}),
 		send(ctx, t, log.Disable, cdp.Empty{}),
@@ -134,8 +134,8 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	return t, nil
 }
 
-// ensureClosed asks the browser to close a tab until it no longer knows that tab. Chromium accepts the request and passes it
-// to the current page, so it is lost if a navigation that was in progress then replaces that page.
+// ensureClosed repeats the request to close a tab until the browser no longer knows the tab.
+// Chromium passes a close request to the current page, so the request is lost if a navigation in progress then replaces that page.
 func (p *process) ensureClosed(id target.ID) {
 	ctx, cancel := context.WithTimeout(p.ctx, commandTimeout)
 	defer cancel()
@@ -153,7 +153,7 @@ func (p *process) ensureClosed(id target.ID) {
 	}
 }
 
-// onEvent runs on the connection's reader, so any command goes to a worker.
+// onEvent runs on the goroutine that reads the connection, so it must send commands from a worker.
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
@@ -218,8 +218,8 @@ func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], para
 	return result, err
 }
 
-// expect runs a step that a live page is sure to finish, and ends a tab that does not.
-// If the tab or the caller ends first, the error says which.
+// expect runs a step that a responsive page always finishes, and ends the tab if the step times out.
+// If the tab or ctx ends first, the error says which.
 func (t *Tab) expect(ctx context.Context, step func(context.Context) error) error {
 	bounded, cancel := t.bound(ctx)
 	defer cancel()
@@ -240,7 +240,8 @@ func (t *Tab) expect(ctx context.Context, step func(context.Context) error) erro
 	return err
 }
 
-// bound limits one step. The browser answers no command while it waits for a document, so a loading page gets more time.
+// bound returns a context with the timeout for one step.
+// A loading page gets more time, since the browser answers no command while it waits for a document.
 func (t *Tab) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	bounded, cancel := context.WithCancel(ctx)
 	unlink := context.AfterFunc(t.life, cancel)
@@ -268,8 +269,8 @@ func send[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], para
 	return err
 }
 
-// checkPulse ends a tab whose page has hung since its last use. Loading another page into it would
-// never finish, and would be blamed on the network. The check runs beside that use, so it costs no time.
+// checkPulse ends a tab whose page has hung since its last use. Otherwise the next load would never finish, and would
+// look like a network failure. The check runs concurrently with the next use, so it adds no delay.
 func (t *Tab) checkPulse() {
 	t.work(func() {
 		ctx, cancel := context.WithTimeout(t.life, pulseTimeout)
@@ -281,10 +282,10 @@ func (t *Tab) checkPulse() {
 	})
 }
 
-// Err says why the tab can no longer be used, or is nil.
+// Err returns the reason that the tab can no longer be used, or nil.
 func (t *Tab) Err() error { return context.Cause(t.life) }
 
-// errServed ends a tab that was opened for one piece of work.
+// errServed is the cause with which a single-use tab ends when its work is done.
 var errServed = lost(messages.New("the tab was closed"))
 
 // OpenSpare opens a spare tab in the background for the next operation.
@@ -304,8 +305,8 @@ func (t *Tab) Close() {
 	t.close()
 }
 
-// Unload leaves a gated page while its gate still works. Closing a tab detaches from it
-// first, and the browser then sends any paused or later request.
+// Unload navigates away from a gated page while the gate still works.
+// Closing a tab would detach from it first, and the browser would then send any paused or later request.
 func (t *Tab) Unload() {
 	t.mu.Lock()
 	gated := t.gate != nil
@@ -315,7 +316,7 @@ func (t *Tab) Unload() {
 	}
 	ctx, cancel := context.WithTimeout(t.life, unloadTimeout)
 	defer cancel()
-	// If either step fails, closing is all that is left.
+	// Errors are ignored: if either step fails, the tab can only be closed anyway.
 	_ = t.load(ctx, "about:blank")
 	_ = t.Await(ctx, func() (bool, error) {
 		t.mu.Lock()
@@ -341,8 +342,7 @@ func (t *Tab) IsReady() bool {
 	return t.ready
 }
 
-// Navigate loads a page and returns once it has replaced the one before,
-// whose traffic and gate are forgotten.
+// Navigate loads a page and returns once it has replaced the previous page. The previous page's traffic and gate are discarded.
 func (t *Tab) Navigate(ctx context.Context, address string) error {
 	if err := t.load(ctx, address); err != nil {
 		return err
@@ -375,7 +375,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 // awaitArrival waits for a load to replace the page, which never happens if the page has hung since checkPulse.
 func (t *Tab) awaitArrival(ctx context.Context, load cdp.LoaderID) error {
 	return t.expect(ctx, func(ctx context.Context) error {
-		// The page before may have been on its way elsewhere, to a challenge say, and arrive there first.
+		// The previous page may have started its own navigation, such as a redirect to a challenge, which can arrive first.
 		return t.Await(ctx, func() (bool, error) {
 			t.mu.Lock()
 			defer t.mu.Unlock()

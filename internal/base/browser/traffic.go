@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 )
 
-// maxExchanges bounds the record of a page that polls for hours.
+// maxExchanges limits the recorded traffic of a page that polls for hours.
 const maxExchanges = 2000
 
 // Aborted is the Failure of a request that the page cancelled.
@@ -23,7 +23,7 @@ const Aborted = "net::ERR_ABORTED"
 // Mark is a moment in a tab's traffic. Later requests have greater marks.
 type Mark int
 
-// Exchange is one request that the page made, and as much of its reply as has come.
+// Exchange is one request that the page made, with as much of its reply as has arrived.
 type Exchange struct {
 	Mark Mark
 	// Page is set when the request loads the tab's document.
@@ -41,10 +41,10 @@ type Exchange struct {
 	Received time.Time
 	// Failure says why there is no reply.
 	Failure string
-	// Stopped is set when the request never left the browser.
+	// Stopped is set if the request was blocked before it left the browser.
 	Stopped bool
 
-	// id is the browser's name for the request.
+	// id is the browser's id for the request.
 	id string
 }
 
@@ -52,19 +52,21 @@ func (e Exchange) Repeats(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.Request, other.Request)
 }
 
-// Gate decides whether a recorded request may leave the browser. It cannot alter one.
+// Gate decides whether a recorded request may leave the browser. It cannot alter the request.
 type Gate func(Exchange) bool
 
 type traffic struct {
 	last      Mark
 	exchanges []*Exchange
-	// open holds the unanswered exchanges by the browser's id for them.
+	// open holds the unanswered exchanges, keyed by the browser's request id.
 	open map[string]*Exchange
-	// outgoing is the last request before the newest document arrived or, once it has, took the page's place.
+	// outgoing marks the last request that counts as the previous page's.
+	// It is set when a new document arrives, and advanced when that document replaces the page.
 	outgoing Mark
-	// doubtful holds the requests from between those two moments, which either page may have made.
+	// doubtful holds the requests made between those two moments. Either page may have made them.
 	doubtful []*Exchange
-	// spare is how many marks after outgoing are kept free for them, so that those that are claimed stay in order.
+	// spare is the number of marks reserved after outgoing.
+	// A doubtful request that the new page claims moves into that range, which keeps the requests in order.
 	spare Mark
 }
 
@@ -89,8 +91,8 @@ func (r *traffic) finish(id string, fill func(*Exchange)) {
 	}
 }
 
-// turnPage ends the requests of a replaced page, for which the browser sends no more events. The doubtful
-// ones count as that page's until they are claimed, but can still be answered.
+// turnPage ends the requests of a replaced page, since the browser sends no more events for them.
+// Doubtful requests count as the old page's requests until the new page claims them, but they can still be answered.
 func (r *traffic) turnPage() {
 	r.doubtful = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.Page || e.Mark <= r.outgoing })
 	for id, e := range r.open {
@@ -106,7 +108,8 @@ func (r *traffic) turnPage() {
 	r.last += r.spare
 }
 
-// claim gives the new page a doubtful request that it announces. The page before can no longer announce any.
+// claim assigns a doubtful request to the new page.
+// It is called when a page announces the request, which the replaced page can no longer do.
 func (r *traffic) claim(id string) {
 	i := slices.IndexFunc(r.doubtful, func(e *Exchange) bool { return e.id == id })
 	if i < 0 {
@@ -130,8 +133,8 @@ func (t *Tab) Mark() Mark {
 	return t.traffic.last
 }
 
-// Arrival returns the moment when the newest document took over. A page that is being
-// replaced goes on making requests until then, so only later ones are the new page's.
+// Arrival returns the mark at which the newest document replaced the previous page.
+// The previous page keeps making requests until then, so only later requests belong to the new page.
 func (t *Tab) Arrival() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -178,9 +181,9 @@ func (t *Tab) refusedHost() string {
 	return ""
 }
 
-// record pauses documents and API calls on their way out and again on their
-// way back: only a paused reply is sure to be readable when the page moves on.
-// Uploads are watched but never paused, which would copy their bodies to us.
+// record starts recording traffic. It pauses document and API requests before they are sent, and again when the
+// reply arrives: only a paused reply is sure to be readable if the page navigates away. Uploads are observed but
+// never paused, since pausing would copy their bodies to this process.
 func (t *Tab) record(ctx context.Context) error {
 	patterns := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
 	for _, pattern := range t.process.options.Recorded {
@@ -211,7 +214,7 @@ func (t *Tab) onTraffic(event any) {
 	case *network.EventResponseReceived:
 		t.finish(uploadID(e.RequestID), func(x *Exchange) { x.Status = int(e.Response.Status) })
 	case *network.EventLoadingFailed:
-		// A request that the page itself gives up is never paused a second time.
+		// A request that the page cancels is never paused a second time.
 		for _, id := range []string{uploadID(e.RequestID), string(e.RequestID)} {
 			t.finish(id, func(x *Exchange) { x.Failure = e.ErrorText })
 		}

@@ -11,8 +11,8 @@ import (
 
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
-// loadBudgets applies config.toml's entries to the defaults, and then the process's own. A process can raise a
-// default, but nothing that the file sets. The sandbox has no budgets unless some are given.
+// loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
+// A process can raise a default, but not a limit that the file sets. The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	file := s.fileOnly()
 	defer s.absorb(file)
@@ -43,7 +43,7 @@ func defaultBudgets() (budgets []xhs.Budget) {
 	return budgets
 }
 
-// budgets reads the entries of the setting, which may instead be a switch.
+// budgets parses the budgets setting, which is either a list of entries or an on/off switch.
 func (s *sources) budgets() (budgets []xhs.Budget, off bool) {
 	given := strings.ToLower(s.text("budgets"))
 	if on, isSwitch := xhs.ParseBool(given); isSwitch {

@@ -7,7 +7,7 @@ import (
 
 const cardsTable = "cards"
 
-// CardStyle is the user's own defaults for the arguments of cards. Its paths are absolute, and its values are checked at their use.
+// CardStyle holds the user's defaults for the card arguments. Its paths are absolute. Its values are validated when they are used.
 type CardStyle struct {
 	Theme       string
 	CoverLayout string
@@ -18,7 +18,8 @@ type CardStyle struct {
 	CSS         string
 }
 
-// loadCardStyle reads the table, which has no variables or flags. A relative path starts from the data folder, where the file is.
+// loadCardStyle reads the [cards] table of config.toml, whose settings have no variables or flags.
+// Relative paths start from the data folder, which holds that file.
 func loadCardStyle(s *sources, home string) CardStyle {
 	text := func(name string) string {
 		key := cardsTable + "." + name

@@ -40,7 +40,7 @@ type Config struct {
 	// BrowserMirror, if set, is where a browser is downloaded from instead of Google.
 	BrowserMirror string
 
-	// Audience formats hints for this account. The front end fills in who reads them.
+	// Audience formats hints for this account. The front end fills in the reader's details.
 	Audience messages.Audience
 
 	reload func() (*Config, error)
@@ -56,7 +56,7 @@ type HTTP struct {
 	PublicURL    string
 }
 
-// Daemon are the settings that the daemon takes from whoever starts it.
+// Daemon holds the settings that the daemon inherits from the process that starts it.
 type Daemon struct {
 	BrowserPath string
 	CDPURL      string
@@ -66,14 +66,14 @@ type Daemon struct {
 	Site xhs.Site
 	// StepTimeout bounds each wait for the site.
 	StepTimeout time.Duration
-	// IdleTimeout closes an unused browser, and after as long again, the daemon.
+	// IdleTimeout is how long an unused browser stays open. The daemon exits after the same time again.
 	IdleTimeout time.Duration
 	// ApprovalTimeout is how long a write waits for approval, and how long an approval lasts.
 	ApprovalTimeout time.Duration
-	// Budgets is empty when they are off.
+	// Budgets is empty if budgets are turned off.
 	Budgets []xhs.Budget
 	Console Console
-	// Notify has the addresses that notices go to. They are secrets.
+	// Notify holds the URLs that notifications are sent to. They are secrets.
 	Notify []string
 
 	given map[string]string
@@ -82,7 +82,7 @@ type Daemon struct {
 // Flags are the settings given on the command line, by their config.toml names.
 type Flags map[string]Flag
 
-// Flag is a value with the name of the flag that gave it, which may differ from the setting's.
+// Flag is a value and the name of the flag that set it. The flag's name may differ from the setting's name.
 type Flag struct{ Name, Value string }
 
 func isAccountName(name string) bool {
@@ -90,8 +90,8 @@ func isAccountName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' })
 }
 
-// Load reads the settings. The error lists every bad value. If the data folder
-// is known, the configuration comes with the error, so that its paths can be read.
+// Load reads the settings. The error lists every bad value.
+// If the data folder is known, Load returns the configuration even with an error, so that the caller can use its paths.
 func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	s := &sources{flags: flags, getenv: getenv}
 	home, err := homeDir(s.text("home"))
@@ -142,7 +142,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	return c, cmp.Or(fileErr, s.err())
 }
 
-// selectingFlags are the flags that select this account in a shell without this process's variables.
+// selectingFlags returns the flags that select this account in a shell that lacks this process's environment variables.
 func (c *Config) selectingFlags(file *sources) (flags []string) {
 	if c.Sandbox {
 		flags = append(flags, "--sandbox")
@@ -181,7 +181,7 @@ func loadToolsets(s *sources) []string {
 	return names
 }
 
-// ReadLimits reads a list of toolsets and one of media folders, as the settings of those names are read.
+// ReadLimits parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
 func ReadLimits(flags Flags) (toolsets, mediaDirs []string, err error) {
 	s := &sources{flags: flags, getenv: func(string) string { return "" }}
 	mediaDirs, _ = s.folders("media_dirs")
@@ -221,19 +221,19 @@ func loadDaemon(s *sources) Daemon {
 	return d
 }
 
-// isProxy allows only the schemes that both the browser and the media downloads speak.
+// isProxy allows only the proxy schemes that both the browser and the media downloader support.
 func isProxy(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" && u.User == nil && slices.Contains([]string{"http", "https", "socks5"}, u.Scheme)
 }
 
-// isMirror allows plain HTTP only on this machine, since what is downloaded is then run.
+// isMirror allows plain HTTP only for this machine, since the downloaded browser is then executed.
 func isMirror(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && isSecure(u)
 }
 
-// GivenNow is [Daemon.Given] by config.toml as it is at this moment, if that can be read.
+// GivenNow is like [Daemon.Given], but rereads config.toml first if it can.
 func (c *Config) GivenNow() map[string]string {
 	if now, err := c.Reload(); err == nil {
 		return now.Daemon.given
@@ -241,8 +241,7 @@ func (c *Config) GivenNow() map[string]string {
 	return c.Daemon.given
 }
 
-// Given returns the daemon's settings as they were written, by variable name;
-// those left to their defaults are empty.
+// Given returns the daemon's settings as they were written, keyed by variable name. A setting that has its default value is empty.
 func (d Daemon) Given() map[string]string { return d.given }
 
 // DaemonEnv is the environment that makes a new process load this account and

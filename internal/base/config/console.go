@@ -15,9 +15,9 @@ const defaultConsolePort = 8377
 
 // Console is the console's fixed address, if it has one.
 type Console struct {
-	// Origin is written as a browser writes it. It is empty if the console opens only when it is asked for.
+	// Origin is in the form that a browser sends. It is empty if the console opens only on request.
 	Origin string
-	// Prefix is the path that it lies under, with no final slash.
+	// Prefix is the console's URL path prefix, with no trailing slash.
 	Prefix string
 	// Port is the loopback port behind the address.
 	Port int
@@ -60,7 +60,7 @@ func isSecure(u *url.URL) bool {
 	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }
 
-// beforeAddress matches a comma that separates two addresses. Any other belongs to an option, as in tags=a,b.
+// beforeAddress matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.
 var beforeAddress = xhs.Pattern(`[,，]\s*([a-z+]+://)`)
 
 func loadNotify(s *sources) []string {

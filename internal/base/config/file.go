@@ -13,10 +13,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// unquoted matches a line such as approval = writes, which the parser would call a bad number.
+// unquoted matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
 var unquoted = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
-// typedSpaces undoes what old editors and web pages do to the ends of lines and the space before a value.
+// typedSpaces normalizes the line endings and no-break spaces that old editors and web pages introduce.
 var typedSpaces = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
 
 func (s *sources) readFile(home string) error {
@@ -57,7 +57,7 @@ func (s *sources) addTable(prefix string, table map[string]any) {
 		if _, twice := s.file[key]; twice {
 			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%s is set twice", key))
 		}
-		// An empty list of what is allowed must not read as no restriction.
+		// An empty allowlist must not be treated as "no restriction".
 		if list, ok := value.([]any); ok && len(list) == 0 && (key == "media_dirs" || key == "tools") {
 			value = "none"
 		}
@@ -65,7 +65,7 @@ func (s *sources) addTable(prefix string, table map[string]any) {
 	}
 }
 
-// flatten writes a TOML value the way a variable would hold it, with a line for each item of a list.
+// flatten formats a TOML value as an environment variable would hold it, with one line per list item.
 func flatten(value any) string {
 	list, ok := value.([]any)
 	if !ok {

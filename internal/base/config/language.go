@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// language reads a tag or a locale, such as zh or zh_CN.UTF-8. Without the setting, it is the system's.
+// language reads a language tag or a locale, such as zh or zh_CN.UTF-8. It defaults to the system language.
 func (s *sources) language(key string) messages.Language {
 	given := s.text(key)
 	if given == "" {

@@ -2,5 +2,5 @@
 
 package config
 
-// systemLanguage is empty, since a terminal here gives it in LANG.
+// systemLanguage returns "", since Unix gives the language in LANG.
 func systemLanguage() string { return "" }

@@ -42,7 +42,7 @@ func (p Paths) CookieJar() string { return filepath.Join(p.Dir, "jar.json") }
 
 func (p Paths) Database() string { return filepath.Join(p.Dir, "account.db") }
 
-// Libraries holds what each site user has read.
+// Libraries holds each site user's library of the content that they have read.
 func (p Paths) Libraries() string { return filepath.Join(p.Dir, "library") }
 
 // ClientDatabase is the SQLite file of the clients that may use the account over HTTP.
@@ -51,7 +51,7 @@ func (p Paths) ClientDatabase() string { return filepath.Join(p.Dir, "access.db"
 // UploadStores holds the files that clients have uploaded or been given.
 func (p Paths) UploadStores() string { return filepath.Join(p.Dir, "files") }
 
-// UploadStore is one API client's part of it or, without an id, the user's.
+// UploadStore is one API client's folder in UploadStores. With an empty id, it is the user's own folder.
 func (p Paths) UploadStore(clientID string) string {
 	return filepath.Join(p.UploadStores(), cmp.Or(clientID, "own"))
 }
@@ -59,13 +59,13 @@ func (p Paths) UploadStore(clientID string) string {
 // Evidence is the folder for captures of pages that were not as expected.
 func (p Paths) Evidence() string { return filepath.Join(p.Dir, "evidence") }
 
-// Failures holds what a bug report may say of the latest failures.
+// Failures holds records of the latest failures, for bug reports.
 func (p Paths) Failures() string { return filepath.Join(p.Dir, "failures") }
 
 // Media holds each job's own copy of its files.
 func (p Paths) Media() string { return filepath.Join(p.Dir, "media") }
 
-// Converted holds photos that were converted lately.
+// Converted caches recently converted photos.
 func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
 
 func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
@@ -73,7 +73,7 @@ func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
 // Cards holds the rendered cards, a folder for each draft.
 func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
 
-// Drawings remembers which cards were drawn from the same draft.
+// Drawings records which cards were rendered from the same draft.
 func (p Paths) Drawings() string { return filepath.Join(p.Dir, "drawings") }
 
 // Accounts are the folders that hold every account's own files, the sandbox's included.
@@ -84,12 +84,12 @@ func (p Paths) Accounts() []string {
 // CardsProfile is the throwaway profile of the browser that renders cards.
 func (p Paths) CardsProfile() string { return filepath.Join(p.Dir, "renderer") }
 
-// Produced are the folders that the product itself fills, from which media may always be read.
+// Produced returns the folders that the product itself writes to. Media may always be read from them.
 func (p Paths) Produced() []string {
 	return []string{p.Cards(), p.Downloads()}
 }
 
-// QRFile is the login code that is waiting to be scanned.
+// QRFile is the login QR code that is waiting to be scanned.
 func (p Paths) QRFile() string { return filepath.Join(p.Dir, "login-qr.png") }
 
 // Devices lists the browsers that stay signed in to the console.
@@ -108,7 +108,7 @@ func (p Paths) ProgramCopies() string { return filepath.Join(p.Dir, "program") }
 
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
-// KeptProgram is the folder of the copy that clients start, where the installed file may vanish.
+// KeptProgram is the folder with the copy of the program that clients start when the installed file may be removed.
 func (p Paths) KeptProgram() string { return filepath.Join(p.Home, "bin") }
 
 // SiteTable is the file that overrides entries of the site table.
@@ -119,7 +119,7 @@ func (p Paths) MockSite() string { return filepath.Join(p.Dir, "stand-in") }
 
 func (p Paths) Downloads() string { return filepath.Join(p.Root, "downloads") }
 
-// Browsers is where "xhs-mcp browser" installs one.
+// Browsers is the folder in which "xhs-mcp browser" installs a browser.
 func (p Paths) Browsers() string { return filepath.Join(p.Home, "browser") }
 
 // HasDefaultHome reports whether a process that is given no XHS_HOME finds this data folder.
@@ -128,8 +128,8 @@ func (p Paths) HasDefaultHome() bool {
 	return p.Home == home
 }
 
-// Prepare creates the account's folder, private to the user. The default data
-// folder is closed too, since the Node program left it open with a login in it.
+// Prepare creates the account's folder, private to the user.
+// It also makes the default data folder private, since the Node program left that folder readable by others with a login in it.
 func (p Paths) Prepare() error {
 	err := os.MkdirAll(p.Dir, 0o700)
 	if err == nil {
@@ -156,7 +156,7 @@ func homeDir(given string) (string, error) {
 	return home, nil
 }
 
-// absolute also expands ~, which no shell has done for a value in a client's configuration.
+// absolute makes a path absolute. It also expands ~, since no shell processes the values in a client's configuration.
 func absolute(path string) (string, error) {
 	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		home, err := os.UserHomeDir()
@@ -186,5 +186,5 @@ func SameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// OutlineFile is the one file of a capture in [Paths.Evidence] that a bug report may hold. The others are for the user alone.
+// OutlineFile is the only file of a capture in [Paths.Evidence] that a bug report may include. The other files are private.
 const OutlineFile = "outline.txt"

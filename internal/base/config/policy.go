@@ -11,24 +11,24 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Policy is what the user allows a front end's calls to do. It travels with each
-// call, where no client can set it. The zero value is the default for a local front end.
+// Policy is what the user allows a front end's calls to do.
+// It is sent with each call, in a field that no client can set. The zero value is the default for a local front end.
 type Policy struct {
-	// ClientID is the id of a named client, which reaches only its own jobs and files.
+	// ClientID is the id of an API client, which can access only its own jobs and files.
 	ClientID string `json:"access,omitempty"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
-	// Approval makes each write wait for the user.
+	// Approval makes each write wait for the user's approval.
 	Approval bool `json:"approval,omitempty"`
 	// MediaDirs, if MediaRestricted, are the only folders that local media may come from.
 	MediaRestricted  bool     `json:"mediaRestricted,omitempty"`
 	MediaDirs        []string `json:"mediaDirs,omitempty"`
 	AllowPrivateURLs bool     `json:"allowPrivateUrls,omitempty"`
-	// Budgets are the front end's own, which apply in addition to the daemon's.
+	// Budgets are the front end's own budgets, which apply in addition to the daemon's budgets.
 	Budgets []xhs.Budget `json:"budgets,omitempty"`
 	Library LibraryMode  `json:"library,omitempty"`
 }
 
-// LibraryMode is how much of what is read goes into the library. A greater one keeps less.
+// LibraryMode says how much of the content that is read is saved in the library. A greater value saves less.
 type LibraryMode int
 
 const (
@@ -53,13 +53,13 @@ func (p Policy) Tightened(other Policy) Policy {
 	return p
 }
 
-// FilePolicy returns what config.toml asks of every front end at this moment.
+// FilePolicy rereads config.toml and returns the policy that it sets for every front end.
 func FilePolicy(paths Paths) (Policy, error) {
 	c, err := Load(Flags{"home": {Value: paths.Home}}, func(string) string { return "" })
 	if err != nil {
 		return Policy{}, err
 	}
-	// Budgets come with each call, and private addresses, unlike the rest, can be allowed by a variable.
+	// Drop these two restrictions. Budgets are sent with each call, and a variable may allow private URLs even if the file does not.
 	c.Policy.Budgets, c.Policy.AllowPrivateURLs = nil, true
 	return c.Policy, nil
 }
@@ -120,7 +120,7 @@ func (s *sources) folders(key string) (dirs []string, set bool) {
 		}
 		dir, err := absolute(part)
 		if err != nil || !filepath.IsAbs(part) && !strings.HasPrefix(part, "~") {
-			// It would mean another folder to each process.
+			// A relative path would mean a different folder in each process.
 			s.reject(key, "give the full path of each folder, or none")
 			return nil, true
 		}
@@ -156,7 +156,7 @@ func ErrReadOnly() error {
 		Then("Only the user can change that setting.")
 }
 
-// Network returns the addresses that may be reached for a caller with the policy.
+// Network returns the network policy for a caller with the given policy.
 func (c *Config) Network(policy Policy) netguard.Policy {
 	network := netguard.Policy{AllowPrivate: policy.AllowPrivateURLs, NoNetwork: c.Sandbox}
 	if c.Daemon.Proxy != "" {

@@ -4,5 +4,5 @@ package config
 
 import "os"
 
-// MakePrivate closes a folder, and so everything in it, to other users.
+// MakePrivate denies other users access to a folder, and so to everything in it.
 func MakePrivate(dir string) error { return os.Chmod(dir, 0o700) }

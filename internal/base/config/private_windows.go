@@ -2,9 +2,8 @@ package config
 
 import "golang.org/x/sys/windows"
 
-// MakePrivate closes a folder, and so everything in it, to other users.
-// Windows ignores permission bits, so the folder gets an access list that
-// names only this user and the system, and that its contents inherit.
+// MakePrivate denies other users access to a folder, and so to everything in it.
+// Windows ignores permission bits, so the folder gets an inheritable access control list that names only this user and the system.
 func MakePrivate(dir string) error {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
 	if err != nil {

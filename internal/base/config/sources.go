@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// sources looks settings up in order of precedence and collects what is wrong with them.
+// sources looks up settings in order of precedence and collects their problems.
 type sources struct {
 	flags    Flags
 	getenv   func(string) string
@@ -46,7 +46,7 @@ func (s *sources) fileOnly() *sources {
 	return &sources{getenv: func(string) string { return "" }, file: s.file, fileName: s.fileName}
 }
 
-// absorb takes over the problems that another view of the settings found.
+// absorb adds the problems that other has found.
 func (s *sources) absorb(other *sources) {
 	for _, problem := range other.problems {
 		same := func(p xhs.Problem) bool {
@@ -141,8 +141,8 @@ func (s *sources) logLevel(key string) slog.Level {
 	return level
 }
 
-// err reports the problems so far, and any line of the file that nothing asked
-// for: a misspelt restriction must not be ignored.
+// err reports the problems found so far.
+// It also reports any setting in the file that was never looked up, since a misspelt restriction must not be ignored.
 func (s *sources) err() error {
 	for _, key := range slices.Sorted(maps.Keys(s.file)) {
 		if name, inTable := strings.CutPrefix(key, cardsTable+"."); inTable && name != "home" && slices.Contains(s.asked, name) {

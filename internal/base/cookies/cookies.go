@@ -11,22 +11,22 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MaxFile is far more than a whole browser's cookies take.
+// MaxFile is the size limit of a cookie file. It is far larger than an export of all of a browser's cookies.
 const MaxFile = 8 << 20
 
-// Session is the name of the cookie that holds a login, or a guest's visit.
+// Session is the name of the session cookie. Guests have one too.
 const Session = "web_session"
 
 var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 
-// exported is a cookie with its expiry unparsed. Only the site's cookies are parsed, so that others cannot make a file invalid.
+// exported is a cookie whose expiry has not been parsed.
+// Only the site's cookies are parsed, so that another site's cookie cannot make a file invalid.
 type exported struct {
 	xhs.Cookie
 	expiry string
 }
 
-// Parse reads a file of cookies and keeps the site's unexpired ones.
-// Forms that name no domain are taken to be for the given site.
+// Parse reads a cookie file and returns the site's unexpired cookies. Cookies with no domain are assumed to belong to fallback.
 func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) {
 	if len(data) > MaxFile {
 		return nil, messages.Errorf("it is larger than %d MiB", MaxFile>>20)
@@ -87,7 +87,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		messages.Literal(Session))
 }
 
-// LoginSite returns the deployment that the cookies have a session for, the preferred one if both.
+// LoginSite returns the deployment for which the cookies hold a session. If they hold both, it returns preferred.
 func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok bool) {
 	for _, c := range cookies {
 		if deployment, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" && found != preferred {

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// untilClosed are the ways to write that a cookie lasts as long as the browser.
+// untilClosed lists the expiry values that mean a session cookie.
 var untilClosed = []string{"", "null", "none", "false", "session", "n/a", "-", "会话", "会话期间", "工作階段"}
 
 // dateForms are the formats in which the month is unambiguous.
@@ -20,7 +20,7 @@ var dateForms = []string{
 	"Mon, 2 Jan 2006 15:04:05 MST", "Mon, 2-Jan-2006 15:04:05 MST",
 }
 
-// grouped is a whole number as a spreadsheet shows it.
+// grouped matches an integer with thousands separators, as a spreadsheet shows it.
 var grouped = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 
 // expiry reads Unix seconds, milliseconds or a date, in Beijing time unless it

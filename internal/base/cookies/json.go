@@ -11,21 +11,21 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// listed is a cookie in the spellings of Playwright, Selenium and browser extensions.
+// listed is a cookie with the field names that Playwright, Selenium and browser extensions use.
 type listed struct {
 	Name, Value, Domain, Path, SameSite string
 	HTTPOnly, Secure                    bool
 	Expires, Expiry, ExpirationDate     json.RawMessage
 }
 
-// maxWrapping is how deep in other objects cookies are looked for.
+// maxWrapping is the maximum nesting depth at which cookies are searched for.
 const maxWrapping = 3
 
-// notCookies are the keys that tools save beside the cookies of a map.
+// notCookies matches the metadata keys that tools save alongside the cookies in a map.
 var notCookies = xhs.Pattern(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
 	`(?:nick|user_?)?name|user_?(?:id|agent)|account|platform|notes?|comment|_?remark)$`)
 
-// fromJSON reads a list of cookies, a map of them or a header, wherever an object keeps one.
+// fromJSON reads a cookie list, a cookie map or a Cookie header, which may be nested in an object.
 func fromJSON(data json.RawMessage, depth int) ([]exported, error) {
 	switch data[0] {
 	case '"':

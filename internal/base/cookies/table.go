@@ -12,7 +12,7 @@ type columns []string
 
 var (
 	netscapeColumns = columns{"domain", "subdomains", "path", "secure", "expires", "name", "value"}
-	// chromeColumns are those of a table that was copied without its header.
+	// chromeColumns are the columns assumed for a table that was copied without its header row.
 	chromeColumns = columns{"name", "value", "domain", "path", "expires", "size", "httponly", "secure", "samesite"}
 
 	otherHeadings = map[string]string{
@@ -26,7 +26,7 @@ var (
 	totalLabel = xhs.Pattern(`(?i)^(?:(?:sub|grand ?)?totals?|sum|count|合计|总计|小计)[:：]?$`)
 )
 
-// headerOf returns the columns that a row names, or nil if it is no header.
+// headerOf returns the columns that a row names, or nil if it is not a header row.
 func headerOf(cells []string) (header columns) {
 	for _, cell := range cells {
 		heading := headingMarks.Replace(strings.ToLower(cell))
@@ -68,8 +68,8 @@ func cellsOf(line string) []string {
 	return cells
 }
 
-// rowsOf returns the cells of a table, or nil if the text is not one. Without tabs
-// it needs a header row, to tell it from a Cookie header.
+// rowsOf returns the cells of a table, or nil if the text is not a table.
+// A table without tabs needs a header row, to distinguish it from a Cookie header.
 func rowsOf(text string) (rows [][]string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		rows = append(rows, cellsOf(line))
@@ -96,7 +96,7 @@ func fromTable(rows [][]string) (cookies []exported) {
 	layout, headed := chromeColumns, false
 	for _, cells := range rows {
 		if header := headerOf(cells); header != nil {
-			// What stood above the header was a title.
+			// Any rows above the header row were a title.
 			if !headed {
 				cookies = nil
 			}

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// jsonStart allows a title or comments above the JSON.
+// jsonStart finds the start of the JSON, which may follow a title or comments.
 var jsonStart = xhs.Pattern(`(?m)^[ \t]*(?:\[\s*(?:[{\]]|\z)|\{)`)
 
 func decode(data []byte) ([]exported, error) {
@@ -24,25 +24,25 @@ func decode(data []byte) ([]exported, error) {
 }
 
 var (
-	// wrapped is a header in quotes, as a curl command, a variable or a program has it.
+	// wrapped matches a quoted Cookie header, as in a curl command, a variable or source code.
 	wrapped = xhs.Pattern(`'([^']*` + Session + `=[^']*)'|"((?:[^"\\]|\\.)*` + Session + `=(?:[^"\\]|\\.)*)"`)
-	// prefix is a header's name, or that of a variable which holds one.
+	// prefix matches the name of a Cookie header, or of a variable that holds such a header.
 	prefix = xhs.Pattern(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
 	pair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
 )
 
-// fromText reads a header, however it is wrapped, or a cookie on each line.
+// fromText reads a Cookie header in any wrapping, or a list with one cookie per line.
 func fromText(text string) (cookies []exported) {
 	if rows := rowsOf(text); rows != nil {
 		return fromTable(rows)
 	}
-	// A header may be broken after any cookie. Windows' form of a curl command escapes with ^.
+	// A header may have a line break after any cookie. A curl command for Windows uses ^ as its escape character.
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "; \n", ";"), ";\n", ";")
 	if strings.Contains(text, `^"`) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
 	lines := strings.Split(text, "\n")
-	// Beside a whole header, other lines are other headers or variables.
+	// If a line holds a whole Cookie header, the remaining lines are other headers or variables.
 	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
 		isAlone := strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
 		return !strings.Contains(line, Session+"=") || isComment(line) || isAlone
@@ -63,7 +63,7 @@ func fromText(text string) (cookies []exported) {
 	return cookies
 }
 
-// pairsBefore reports whether quotes belong to the values of a bare header, and not around a whole one.
+// pairsBefore reports whether the quotes surround a value inside an unquoted header, rather than a whole header.
 func pairsBefore(line, quoted string) bool {
 	before, _, _ := strings.Cut(line, quoted)
 	return strings.Contains(before, "=") && (strings.HasPrefix(quoted[1:], ";") || strings.Count(before, quoted[:1])%2 == 1)
@@ -81,7 +81,7 @@ func unquoted(value string) string {
 	return value
 }
 
-// domainIn returns the other deployment's domain if a command names only that, and otherwise nothing.
+// domainIn returns the other deployment's domain if the text mentions only that deployment, and "" otherwise.
 func domainIn(text string) string {
 	if start := text[:min(len(text), 200)]; strings.Contains(start, "."+xhs.RedNote.Domain()+"/") {
 		return "." + xhs.RedNote.Domain()

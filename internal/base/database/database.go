@@ -1,4 +1,4 @@
-// Package database is what the SQLite files have in common: opening, migrations and named queries.
+// Package database holds the code shared by the SQLite databases: opening, migrations and named queries.
 package database
 
 import (
@@ -20,7 +20,7 @@ import (
 
 type Durability string
 
-// With Eventually, a power cut may cost the last few commits, but never the file.
+// With Eventually, a power cut may lose the last few commits, but never corrupts the file.
 const (
 	AtOnce     Durability = "full"
 	Eventually Durability = "normal"
@@ -28,7 +28,8 @@ const (
 
 // Connect opens or creates a private file, with one connection.
 func Connect(path string, durability Durability) (*sql.DB, error) {
-	// SQLite would create the file readable by all. Closing one that is already there would drop this process's locks on it.
+	// Create the file here, since SQLite would make it world-readable.
+	// Do not open an existing file: closing it would drop this process's locks on it.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDONLY, 0o600); err == nil {
 		file.Close()
 	} else if !os.IsExist(err) {
@@ -72,7 +73,7 @@ func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
 	return err
 }
 
-// Statements returns those of the queries folder, each under the name in the comment above it.
+// Statements returns the SQL statements in the queries folder, keyed by the name in the comment above each statement.
 func Statements(files fs.FS) map[string]string {
 	named := map[string]string{}
 	paths, _ := fs.Glob(files, "queries/*.sql")
@@ -86,7 +87,7 @@ func Statements(files fs.FS) map[string]string {
 	return named
 }
 
-// Queries returns a function that gives each of the [Statements] by its name.
+// Queries returns a function that looks up one of the [Statements] by name.
 func Queries(files fs.FS) func(name string) string {
 	named := sync.OnceValue(func() map[string]string { return Statements(files) })
 	return func(name string) string {
@@ -119,7 +120,7 @@ func ScanJSON(row *sql.Row, into any) error {
 	return json.Unmarshal(data, into)
 }
 
-// JSON is for plain values, which always encode.
+// JSON encodes a plain value, for which encoding cannot fail.
 func JSON(value any) string {
 	data, _ := json.Marshal(value)
 	return string(data)

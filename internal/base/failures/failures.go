@@ -19,7 +19,7 @@ const kept = 200
 // Failure is one failure. Every field is fixed text or a number, never user data.
 type Failure struct {
 	Time time.Time `json:"time"`
-	// Version is that of the daemon that failed.
+	// Version is the version of the daemon that failed.
 	Version string `json:"version"`
 	// Operation is a tool's name, a job's action, or a command.
 	Operation string     `json:"operation"`
@@ -30,11 +30,11 @@ type Failure struct {
 	SiteCode  int        `json:"siteCode,omitempty"`
 	Step      string     `json:"step,omitempty"`
 	Cause     string     `json:"cause,omitempty"`
-	// Capture is the name of the failure's folder among the account's evidence.
+	// Capture is the name of the failure's subfolder in the account's evidence folder.
 	Capture string `json:"capture,omitempty"`
 }
 
-// of returns what may be shared of an operation's failure.
+// of returns the shareable part of an operation's failure.
 func of(operation string, e *xhs.Error) Failure {
 	f := Failure{
 		Time: time.Now().UTC(), Version: xhs.Version, Operation: operation,
@@ -46,7 +46,7 @@ func of(operation string, e *xhs.Error) Failure {
 	return f
 }
 
-// add records a failure, and forgets the oldest.
+// add records a failure, and deletes the oldest records.
 func add(paths config.Paths, f Failure) error {
 	dir := paths.Failures()
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -32,7 +32,7 @@ func (r Recorder) Job(job xhs.Job) *xhs.Error {
 	return e
 }
 
-// record saves a failure and, if the site has changed, adds to it how to report that.
+// record saves a failure. If the failure means that the site has changed, record adds advice to e on how to report it.
 func (r Recorder) record(e *xhs.Error, f Failure) {
 	if err := add(r.Paths, f); err != nil {
 		r.Log.Warn("recording a failure", "error", err)

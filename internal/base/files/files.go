@@ -1,4 +1,4 @@
-// Package files stores the files that clients upload or download, so that they need no disk in common with the server.
+// Package files stores the files that clients upload or download, so that a client need not share a file system with the server.
 package files
 
 import (
@@ -31,7 +31,7 @@ const Lifetime = 24 * time.Hour
 // Store is the folder of one API client's files. Each file is in a subfolder named by its id.
 type Store string
 
-// File is one that a client can fetch.
+// File describes a file that a client can download.
 type File struct {
 	URI      string `json:"uri" about:"for resources/read, or as media"`
 	URL      string `json:"url" about:"GET it with the same token"`
@@ -90,8 +90,8 @@ func (s Store) Put(content io.Reader, extension string) (id string, size int64, 
 	return id, size, nil
 }
 
-// Share adds one of the product's own files, to be fetched from under base. It is hard-linked if
-// possible, survives the original's removal, and has the same id each time.
+// Share adds a file that the product created, so that it can be downloaded from a URL under base.
+// The shared file is a hard link if possible, survives the original's removal, and gets the same id each time.
 func (s Store) Share(path, base string) (File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
@@ -110,14 +110,14 @@ func (s Store) Share(path, base string) (File, error) {
 	} else if err != nil {
 		err = s.copyIn(path, shared)
 	}
-	kind, _ := mimetype.DetectFile(path) // It names a type even if it fails.
+	kind, _ := mimetype.DetectFile(path) // It returns a type even if it fails.
 	return File{URIPrefix + id, base + "/files/" + id, info.Name(), kind.String(), info.Size()}, err
 }
 
 // link is replaced by tests.
 var link = os.Link
 
-// copyIn is for a file on another disk, or on one with no hard links.
+// copyIn copies a file that cannot be hard-linked, because it is on another disk or its file system has no hard links.
 func (s Store) copyIn(path, shared string) error {
 	original, err := os.Open(path)
 	if err != nil {
@@ -128,7 +128,7 @@ func (s Store) copyIn(path, shared string) error {
 	return err
 }
 
-// Sweep removes the files that have expired or were never finished, and measures the uploads that are left.
+// Sweep removes expired and unfinished files, and returns the number and total size of the remaining uploads.
 func (s Store) Sweep() (uploads int, bytes int64) {
 	s.removeAbandonedParts()
 	dirs, _ := os.ReadDir(string(s))

@@ -13,7 +13,7 @@ import (
 // so each writer holds a shared lock on partsLock, which the system releases if the writer is killed.
 const partsDir, partsLock = "parts", "parts.lock"
 
-// write stores content at path, where nothing appears unless all of it does.
+// write stores content at path atomically: the file appears only once it is complete.
 func (s Store) write(content io.Reader, path string) (size int64, err error) {
 	parts := filepath.Join(string(s), partsDir)
 	if err := os.MkdirAll(parts, 0o700); err != nil {

@@ -8,14 +8,14 @@ import (
 	"unicode"
 )
 
-// Audience is who reads a message, and how they reach the account that it is about.
+// Audience describes the reader of a message, and how that reader accesses the account.
 type Audience struct {
-	// Terminal is set for a reader who has commands and no tools.
+	// Terminal is set for a reader who uses commands rather than tools.
 	Terminal bool     `json:"terminal,omitempty"`
 	Lang     Language `json:"lang,omitempty"`
-	// Program is what runs xhs-mcp from a shell, if its name alone does not.
+	// Program is the shell command that runs xhs-mcp, if the bare name does not work.
 	Program string `json:"program,omitempty"`
-	// Flags select the account, the sandbox and the data folder. Each process has them from its own settings.
+	// Flags select the account, the sandbox and the data folder. Each process derives them from its own settings.
 	Flags []string `json:"-"`
 }
 
@@ -67,7 +67,7 @@ func (a Audience) Command(s Step) string {
 	return strings.Join(words, " ")
 }
 
-// quote keeps a word whole and inert in a POSIX shell or, on Windows, in PowerShell.
+// quote quotes a word so that a POSIX shell, or PowerShell on Windows, neither splits nor expands it.
 func quote(word string) string {
 	plain, apostrophe := "-_./:=", `'\''`
 	if runtime.GOOS == "windows" {

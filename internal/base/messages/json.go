@@ -17,7 +17,7 @@ type encoded struct {
 // marker begins an encoded message. It cannot occur inside a JSON string, where quotation marks are escaped.
 var marker = []byte(`{"$message":`)
 
-// MarshalJSON keeps the id and the arguments apart. [Audience.FormatJSON] turns them into a string for a reader.
+// MarshalJSON encodes the id and the arguments separately. [Audience.FormatJSON] later turns them into a string for a reader.
 func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(encoded{ID: t.id, Args: t.args}) }
 
 // UnmarshalJSON also reads a string, as [Plain] text.

@@ -15,7 +15,7 @@ import (
 // Language is a code such as zh, which names a file in locales. English has no file, and is the zero value.
 type Language string
 
-// English is the language of the ids.
+// English is the language of the message ids.
 const English Language = ""
 
 //go:embed locales
@@ -29,7 +29,7 @@ type locale struct {
 	Punctuation     map[string]string
 }
 
-// locales has a loader for each language, since most processes never need a translation.
+// locales holds a lazy loader for each language, since most processes never need a translation.
 var locales = findLocales(localeFiles)
 
 func findLocales(files fs.FS) map[Language]func() locale {
@@ -55,7 +55,7 @@ func Languages() []Language {
 }
 
 // ParseLanguage reads a code, a language tag or a system locale, such as zh, zh-CN or zh_CN.UTF-8.
-// It returns English for one that it does not know.
+// It returns English for an unknown language.
 func ParseLanguage(name string) (_ Language, known bool) {
 	code := strings.ToLower(name)
 	if end := strings.IndexAny(code, "-_.@,;"); end >= 0 {
@@ -82,7 +82,7 @@ func LanguageNamed(name string) (_ Language, known bool) {
 	return English, false
 }
 
-// InEveryLanguage is for a short message whose reader's language is not known, such as a push notification.
+// InEveryLanguage formats a short message in all languages, for a reader whose language is unknown, as in a push notification.
 func InEveryLanguage(t Text) string {
 	var versions []string
 	for _, l := range Languages() {
@@ -94,7 +94,7 @@ func InEveryLanguage(t Text) string {
 // Code returns the language as the settings spell it.
 func (l Language) Code() string { return cmp.Or(string(l), "en") }
 
-// Name returns what the language's speakers call it.
+// Name returns the language's native name.
 func (l Language) Name() string { return l.locale().Name }
 
 // Tag returns the value for HTML's lang attribute.
@@ -112,7 +112,7 @@ func (l Language) Translate(id string) string {
 	if format, found := locale.Messages[id]; found {
 		return format
 	}
-	// What is left only joins other messages.
+	// The ids that have no translation only join other messages, so only their punctuation is localized.
 	for english, local := range locale.Punctuation {
 		id = strings.ReplaceAll(id, english+"%", local+"%")
 	}

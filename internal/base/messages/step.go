@@ -10,7 +10,8 @@ type Step struct {
 	Arguments []Argument `json:"arguments,omitempty"`
 }
 
-// Argument is named as a tool's is. One with no name is a word of the command, and one with no value a switch.
+// Argument is one argument of a step, under the tool's name for it.
+// In a command, an Argument with no name is positional, and an Argument with no value is a boolean flag.
 type Argument struct {
 	Name  string `json:"name,omitempty"`
 	Value string `json:"value,omitempty"`
@@ -61,7 +62,7 @@ var (
 	Setup       = step("", "setup")
 	Serve       = step("", "mcp")
 	ListTools   = step("", "tools")
-	// LoginCommand is Login where only the user can be the one who asks.
+	// LoginCommand is like Login, for cases in which only the user may start the login.
 	LoginCommand = step("", "login")
 )
 
@@ -70,7 +71,7 @@ func (s Step) With(name, value string) Step {
 	return s
 }
 
-// On returns a command with a further word, such as a job's id. An empty one is left out.
+// On returns the step with one more positional argument, such as a job id. An empty word is left out.
 func (s Step) On(word string) Step {
 	if word == "" {
 		return s

@@ -13,10 +13,10 @@ import (
 	"time"
 )
 
-// Withheld replaces whatever a bug report must not contain.
+// Withheld is the placeholder for text that a bug report must not contain.
 const Withheld = "…"
 
-// maxQuoted is how many characters of one argument a message keeps.
+// maxQuoted is the maximum number of characters that a message keeps of one argument.
 const maxQuoted = 600
 
 // Text is a message that has not been translated yet. The zero value is empty.
@@ -27,7 +27,7 @@ type Text struct {
 
 // argument is one argument of a message: text, another message or a step.
 type argument struct {
-	// Text is the argument as its verb printed it. Shared is what a bug report gets instead.
+	// Text is the argument as formatted by its verb. Shared replaces it in a bug report.
 	Text    string `json:"text,omitempty"`
 	Shared  string `json:"shared,omitempty"`
 	IsTerm  bool   `json:"term,omitempty"`
@@ -76,7 +76,8 @@ func newArgument(verb string, value any) argument {
 // in a struct tag, a command's help or an embedded file. Never pass it a user's or the site's text.
 func Declared(sentence string) Text { return Text{id: strings.ReplaceAll(sentence, "%", "%%")} }
 
-// Term returns one value of a fixed set, such as a job's status. English shows it as it is, and a language may name it.
+// Term returns a message for one value of a fixed set, such as a job's status.
+// English shows the value unchanged; other languages may translate it.
 func Term(value string) Text {
 	return Text{"%s", []argument{{Text: value, Shared: value, IsTerm: true}}}
 }
@@ -92,7 +93,7 @@ func Plain(text string) Text {
 	return Masked(text, Withheld)
 }
 
-// Masked returns text that is not translated, with what a bug report gets instead.
+// Masked returns text that is not translated. A bug report shows shareable in place of full.
 func Masked(full, shareable string) Text {
 	return Text{"%s", []argument{{Text: full, Shared: shareable}}}
 }
@@ -110,7 +111,7 @@ func Join(separator string, texts ...Text) (joined Text) {
 	return joined
 }
 
-// Shorten returns as much of an input as a message may quote.
+// Shorten truncates an input to the length that a message may quote.
 func Shorten(text string) string {
 	if start := fmt.Sprintf("%.*s", maxQuoted, text); start != text {
 		return start + "…"

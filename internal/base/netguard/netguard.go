@@ -21,13 +21,13 @@ import (
 // Policy says which addresses may be reached. It is an [http.RoundTripper] that checks each request, and so each redirect.
 type Policy struct {
 	AllowPrivate bool
-	// Proxy carries the requests. Nil means the environment's, or else the system's.
+	// Proxy is the proxy for the requests. If it is nil, the environment's proxy is used, or else the system's proxy.
 	Proxy *url.URL
 	// NoNetwork allows only loopback addresses, and those only with AllowPrivate.
 	NoNetwork bool
 }
 
-// The refusals. Each completes a sentence about a URL.
+// The errors for a refused URL. Each is a phrase that follows the URL in a sentence.
 var (
 	ErrPrivate = messages.Errorf("leads to a private or loopback address; " +
 		"give a public URL or a file, or have the user set XHS_ALLOW_PRIVATE_URLS=true")
@@ -57,7 +57,7 @@ func (p Policy) admit(addr netip.Addr) error {
 }
 
 var (
-	// publicName excludes single labels and the odd ways to spell an address, such as 0x7f.1.
+	// publicName matches a public host name. It excludes single labels and unusual IP address notations, such as 0x7f.1.
 	publicName = xhs.Pattern(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )

@@ -1,6 +1,7 @@
 // Package notify sends a short message to the user's own push services.
 //
-// A service's address is a secret, and the library's errors quote it. So no error of this package holds any of their text.
+// A service's address is a secret, and the library's errors quote it.
+// So this package's errors never include a library error's text.
 package notify
 
 import (
@@ -24,30 +25,30 @@ import (
 
 const timeout = 15 * time.Second
 
-// client finds its proxy as the user's browser would, since a service may be out of reach without it.
+// client uses the same proxy as the user's browser, since a service may be unreachable without it.
 var client = &http.Client{Transport: &http.Transport{Proxy: proxy.Ambient, DisableKeepAlives: true}, Timeout: timeout}
 
 type Message struct {
 	Text string
-	// Link, if set, follows the text. It is also what a tap opens, in an app that can do that.
+	// Link, if set, is appended to the text. In apps that support it, tapping the notification also opens the link.
 	Link string
 }
 
-// sender is one of the library's services, or one of ours that wraps it.
+// sender is one of the library's services, or our wrapper around such a service.
 type sender interface {
 	Initialize(*url.URL, types.StdLogger) error
 	types.Sender
 }
 
 type Service struct {
-	// Kind names the sort of service, and is no secret.
+	// Kind names the type of service. Unlike the address, it is not secret.
 	Kind   string
 	sender sender
 	// linkKey is the service's parameter for the address that a tap opens, if it has one.
 	linkKey string
 }
 
-// Open reads a service's address, and sends nothing. The library's own router would link in all of its services.
+// Open parses a service's address, and sends nothing. It avoids the library's router, which would link every service into the binary.
 func Open(address string) (Service, error) {
 	to, err := url.Parse(address)
 	if err != nil || to.Host == "" {
@@ -72,14 +73,14 @@ func Open(address string) (Service, error) {
 	if err != nil || s.sender.Initialize(to, nil) != nil {
 		return Service{}, messages.Errorf("lacks a part that its service needs, or has an option that it does not know")
 	}
-	// The library's client for ntfy follows no proxy. It is kept only for a server whose certificate is not to be checked.
+	// The library's ntfy client ignores proxies, so it is used only for a server whose certificate must not be verified.
 	if n, ok := s.sender.(*ntfy.Service); ok && !n.Config.DisableTLSVerification {
 		n.SetHTTPClient(client)
 	}
 	return s, nil
 }
 
-// webhook makes JSON the default: otherwise the library sends bare text and calls it JSON.
+// webhook makes JSON the default format. Otherwise the library sends plain text with a JSON content type.
 func webhook(to *url.URL) (*url.URL, error) {
 	if options := to.Query(); !options.Has("template") {
 		options.Set("template", "json")
@@ -91,8 +92,8 @@ func webhook(to *url.URL) (*url.URL, error) {
 	return new(generic.Service).GetConfigURLFromCustom(to)
 }
 
-// Send returns when the service has answered or ctx has ended. A request that is left behind ends at its own timeout.
-// A service sends one message at a time.
+// Send returns when the service has answered or ctx has ended.
+// An abandoned request ends at its own timeout. A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
 	params := types.Params{}
 	if s.linkKey != "" && m.Link != "" {
@@ -116,7 +117,7 @@ var (
 	errorCode  = xhs.Pattern(`server returned (?:error )?code (-?\d+)`)
 )
 
-// cause says why a message was not delivered, with nothing of the address in it.
+// cause says why a message was not delivered. It contains no part of the address.
 type cause struct{ why messages.Text }
 
 func (c *cause) Error() string { return c.why.String() }
@@ -131,7 +132,7 @@ func errCode(code string) *cause {
 	return &cause{messages.New("the service refused the message with the code %s", messages.Literal(code))}
 }
 
-// causeOf reads the text of the library's errors, since some of its services drop their type.
+// causeOf classifies a library error by its text, since some of the library's services discard the error's type.
 func causeOf(err error) *cause {
 	if known, ok := errors.AsType[*cause](err); ok {
 		return known

@@ -13,8 +13,8 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 )
 
-// The library sends to Bark and to a webhook only through [http.DefaultClient], and ignores a webhook's reply.
-// So for these two it reads the address, and the request is made here.
+// For Bark and webhooks, the library can send only through [http.DefaultClient], and it ignores a webhook's reply.
+// So for these two services the library only parses the address, and this file makes the request.
 type (
 	barkService    struct{ bark.Service }
 	webhookService struct{ generic.Service }
@@ -29,7 +29,7 @@ func (s *barkService) Send(message string, params *types.Params) error {
 	if link := (*params)["url"]; link != "" {
 		payload.URL = link
 	}
-	body, _ := json.MarshalIndent(payload, "", "  ") // They are plain values.
+	body, _ := json.MarshalIndent(payload, "", "  ") // Plain values always encode.
 	reply, err := request(http.MethodPost, c.GetAPIURL("push"), http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (s *webhookService) Send(message string, _ *types.Params) error {
 	return err
 }
 
-// maxReply is far more than any service answers.
+// maxReply limits the size of a reply. It is far larger than any service's reply.
 const maxReply = 64 << 10
 
 func request(method, address string, header http.Header, body io.Reader) (reply []byte, err error) {

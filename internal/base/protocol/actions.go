@@ -17,7 +17,7 @@ type Decision struct {
 type Resolution struct {
 	JobID string `json:"jobId"`
 	Done  bool   `json:"done"`
-	// Subject is the id of the note or comment that it made, if it made one.
+	// Subject is the id of the note or comment that the write created, if any.
 	Subject string `json:"subject"`
 }
 
@@ -25,7 +25,7 @@ type MessageResult struct {
 	Message messages.Text `json:"message"`
 }
 
-// JobState is what became of a job that was cancelled or decided on.
+// JobState is a job's status after it was cancelled, approved or rejected.
 type JobState struct {
 	Message messages.Text `json:"message"`
 	JobID   string        `json:"jobId"`
@@ -39,7 +39,7 @@ func JobStateOf(job xhs.Job) JobState {
 // Loopback is where the console listens unless told otherwise.
 const Loopback = "127.0.0.1"
 
-// ConsoleAddress is where the console is to listen. With no port, any free one is used.
+// ConsoleAddress is the address for the console to listen on. If Port is zero, any free port is used.
 type ConsoleAddress struct {
 	Host string `json:"host"`
 	Port uint16 `json:"port"`
@@ -49,7 +49,7 @@ type SignInLink struct {
 	Message   messages.Text `json:"message"`
 	URL       string        `json:"url"`
 	ExpiresAt time.Time     `json:"expiresAt"`
-	// ForOtherDevices is set if the link can be opened away from this machine.
+	// ForOtherDevices is set if the link can be opened from another device.
 	ForOtherDevices bool            `json:"forOtherDevices,omitempty"`
 	Warnings        []messages.Text `json:"-"`
 }
@@ -57,14 +57,15 @@ type SignInLink struct {
 type Device struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Paired is set if it stays signed in when the daemon stops.
+	// Paired is set if the device stays signed in after the daemon stops.
 	Paired     bool      `json:"paired"`
 	SignedInAt time.Time `json:"signedInAt"`
 	UsedAt     time.Time `json:"usedAt"`
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
 
-// SiteCheck is the result of comparing the site's pages with the table.
+// SiteCheck is the result of comparing the site's pages with the site table.
+// Pages has one result per page visited; its JSON key stays "stops" for compatibility with released versions.
 type SiteCheck struct {
 	Pages   []PageCheck  `json:"stops"`
 	Entries []TableEntry `json:"entries"`
@@ -79,9 +80,10 @@ type PageCheck struct {
 type TableEntry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name string `json:"name"`
-	// Sighting is found, missing or not_met.
+	// Sighting is the result for this entry: "found", "missing" (absent from a page that must have it) or "not_met" (no
+	// visited page had to show it). The key and values are kept for compatibility with released versions.
 	Sighting string `json:"sighting"`
-	// Sought is the selector or path that was looked for, if it is missing.
+	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string `json:"sought,omitempty"`
 	// Overridden is set if site.toml changes the entry.
 	Overridden bool `json:"overridden,omitempty"`

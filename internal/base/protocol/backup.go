@@ -12,7 +12,7 @@ type Backup struct {
 	ID     string        `json:"id"`
 	Dir    string        `json:"dir"`
 	Policy config.Policy `json:"policy"`
-	// Reread has every note read again, whatever the list shows.
+	// Reread makes the backup read every note again, even if the list shows no change.
 	Reread bool `json:"reread,omitempty"`
 }
 
@@ -20,25 +20,25 @@ type BackupProgress struct {
 	Folder   string        `json:"folder"`
 	Finished bool          `json:"finished"`
 	Step     messages.Text `json:"step,omitzero"`
-	// Notes are all that the site lists. Each is saved, unchanged, unopened or still to come.
+	// Notes is the number of notes that the site lists. Each is saved, unchanged, unopened or still pending.
 	Notes     int        `json:"notes"`
 	Saved     int        `json:"saved"`
 	Unchanged int        `json:"unchanged"`
 	Unopened  []Unopened `json:"unopened,omitempty"`
-	// NotCompared counts the unchanged notes that were judged by the list alone, which does not show their text.
+	// NotCompared counts the notes that were judged unchanged from the list alone. The list does not show a note's text.
 	NotCompared int             `json:"notCompared"`
 	Inexact     []Inexact       `json:"inexact,omitempty"`
 	Warnings    []messages.Text `json:"-"`
 }
 
-// Inexact is a note whose post.md does not publish as the same note, and why.
+// Inexact is a note whose saved post.md would not publish as an identical note. Problems says why.
 type Inexact struct {
 	ID       string          `json:"id"`
 	Title    string          `json:"title"`
 	Problems []messages.Text `json:"problems"`
 }
 
-// Unopened is a note that is not public, and that the site would not open. Only its figures are saved.
+// Unopened is a non-public note that the site refused to open. Only its statistics are saved.
 type Unopened struct {
 	ID     string     `json:"id"`
 	Title  string     `json:"title"`

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// TiedVariable tells a daemon that it could not leave the job of the client that started it.
+// TiedVariable is the environment variable which tells a daemon that it is still in the Windows job object of the client that started it.
 const TiedVariable = "XHS_DAEMON_TIED"
 
 var ErrRunning = messages.Errorf("this account's daemon is already running")
@@ -22,9 +22,9 @@ type Hello struct {
 	Build    Build             `json:"build"`
 	Folder   string            `json:"folder"`
 	Settings map[string]string `json:"settings"`
-	// Goroutines is how many the daemon runs, by which a leak shows.
+	// Goroutines is the daemon's goroutine count, for detecting leaks.
 	Goroutines int `json:"goroutines"`
-	// Tied is set if the daemon could not leave the Windows job of the client that started it.
+	// Tied is set if the daemon could not leave the Windows job object of the client that started it.
 	Tied bool `json:"tied,omitempty"`
 }
 
@@ -35,7 +35,7 @@ func NewHello(c *config.Config) Hello {
 	}
 }
 
-// Build identifies an executable. Its time tells apart builds of one version.
+// Build identifies an executable. Its time distinguishes builds of the same version.
 type Build struct {
 	Version string    `json:"version"`
 	Time    time.Time `json:"time"`

@@ -14,8 +14,8 @@ type Progress struct {
 	Step string
 }
 
-// Relay returns a function that passes progress on to whoever made the request,
-// if they asked for it. The protocol wants each figure to exceed the last.
+// Relay returns a function that forwards progress to the client, if the request asked for it.
+// MCP requires each progress value to be greater than the last.
 func Relay(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 	token := request.Params.GetProgressToken()
 	var (
@@ -30,7 +30,7 @@ func Relay(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 			return
 		}
 		last, sent = now, max(now.Percent, sent+0.01)
-		// A caller that has gone finds the job by its id.
+		// A failure is ignored: a caller that has disconnected can find the job by its id.
 		params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Total: 100, Message: now.Step}
 		_ = request.Session.NotifyProgress(ctx, params)
 	}

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MaxResultBytes bounds a result as a client receives it. Claude Desktop discards one of over 1 MB.
+// MaxResultBytes limits the size of a result as a client receives it. Claude Desktop discards results over 1 MB.
 const MaxResultBytes = 900_000
 
 type Header struct {
@@ -26,7 +26,7 @@ type Footer struct {
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
 
-// Failure has the keys of every failed result.
+// Failure holds the JSON keys that every failed result has.
 type Failure struct {
 	// Code is the Node program's name for the failure.
 	Code    string      `json:"error"`
@@ -41,7 +41,7 @@ type failureStatus struct {
 	Status string `json:"status"`
 }
 
-// Reply makes results for one reader.
+// Reply builds tool results that are formatted for one reader.
 type Reply struct {
 	Reader messages.Audience
 	Footer
@@ -71,12 +71,12 @@ func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
 	return r.result(false, nil, Header{}, objects, r.Footer)
 }
 
-// Failure makes the result for an error that arose outside any tool, with the further keys of the given objects.
+// Failure builds the result for an error that arose outside any tool. The keys of the given objects are added to it.
 func (r Reply) Failure(err error, objects ...any) *mcp.CallToolResult {
 	return r.Coded("", xhs.AsError(err), objects...)
 }
 
-// Coded is [Reply.Failure] under the name that the Node program had for it, if any.
+// Coded is like [Reply.Failure], but takes the Node program's error code for the failure, if it had one.
 func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
 	if e.Kind == xhs.LoginRequired {
 		code = "AuthenticationError"
@@ -87,7 +87,7 @@ func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolRes
 	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.Footer)
 }
 
-// maxMessage is how many characters a failure's message may have. Each quotation in it is short, but there may be many.
+// maxMessage is the maximum length of a failure's message, in characters. Each quoted input is short, but there may be many.
 const maxMessage = 3000
 
 func (r Reply) formatShort(message messages.Text) string {
@@ -98,7 +98,7 @@ func (r Reply) formatShort(message messages.Text) string {
 	return text
 }
 
-// shortened cuts each text among the details to the length of a quotation, since any may repeat an argument.
+// shortened truncates each string in the details to the length of a quoted input, since any of them may repeat an argument.
 func shortened(details xhs.Details) xhs.Details {
 	all := reflect.ValueOf(&details).Elem()
 	for _, declared := range reflect.VisibleFields(all.Type()) {
@@ -122,7 +122,7 @@ func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolRes
 	return Reply{}.result(isError, pictures, parts...)
 }
 
-// result is where the messages of every result are translated.
+// result builds a result and translates its messages. Every result passes through it.
 func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	var objects []any
 	for _, part := range parts {
@@ -146,7 +146,7 @@ func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.C
 	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: isError}
 }
 
-// merge joins objects into one, keeping the order of their keys. The first to give a key wins.
+// merge joins objects into one, keeping the order of their keys. For a duplicate key, the first value wins.
 func merge(parts []any) (json.RawMessage, error) {
 	var members [][]byte
 	seen := map[string]bool{}
@@ -175,7 +175,7 @@ func JSON(r *mcp.CallToolResult) []byte {
 	return []byte("{}")
 }
 
-// Read returns those keys of a result that T has. One of another type is left at its zero value.
+// Read decodes a result into a T. A field whose JSON value has the wrong type keeps its zero value.
 func Read[T any](r *mcp.CallToolResult) (value T) {
 	_ = json.Unmarshal(JSON(r), &value)
 	return value

@@ -1,8 +1,7 @@
-// Package protocol is what the front ends and the daemon both speak.
+// Package protocol defines the protocol between the front ends and the daemon.
 //
-// The daemon speaks HTTP on a socket that only its user can open. Tools are
-// sessionless MCP. The user's own actions are routes of their own, which no
-// front forwards.
+// The daemon speaks HTTP on a socket that only its user can open. Tool calls use sessionless MCP.
+// The user's own actions have separate routes, to which no front end forwards a client's requests.
 package protocol
 
 const (
@@ -20,12 +19,13 @@ const (
 	RouteDecide   = "/decide"
 	// RouteBackup starts or follows a [Backup], and answers with its [BackupProgress].
 	RouteBackup = "/backup"
-	// RouteLibraryStats counts what the library holds. RouteForget takes the id in the body out of it, or without one, everything.
+	// RouteLibraryStats counts the library's items. RouteForget erases the item whose id is the body, or all items if the body is empty.
 	RouteLibraryStats = "/holdings"
 	RouteForget       = "/forget"
 	// RouteConsole opens the console, and answers with a sign-in link.
 	RouteConsole = "/console"
-	// RouteDevices lists those signed in to the console. RouteEndDevice signs out the one whose id is the body, or without one, all.
+	// RouteDevices lists the devices that are signed in to the console.
+	// RouteEndDevice signs out the device whose id is the body, or all devices if the body is empty.
 	RouteDevices   = "/devices"
 	RouteEndDevice = "/end-device"
 )
@@ -33,11 +33,11 @@ const (
 const (
 	// IfIdle holds when no call, write or login is in progress.
 	IfIdle = "idle"
-	// IfAlone holds when, besides, no outcome is being looked for and the caller is the only front end.
+	// IfAlone holds when IfIdle does, no unknown outcome is being checked, and the caller is the only front end.
 	IfAlone = "alone"
 )
 
-// The query parameters in which an action's front end gives those of its [messages.Audience].
+// The query parameters in which a front end sends the program and language of its [messages.Audience] with an action.
 const (
 	ProgramParameter = "program"
 	LangParameter    = "lang"

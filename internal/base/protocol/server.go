@@ -14,16 +14,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// NewServer returns a server with UUID session ids,
-// results that only their own client may cache, recovery from panics, and a
-// log line for each request. Whatever offer adds, middleware too, is inside
-// both.
+// NewServer returns an MCP server with UUID session ids and results that only the requesting client may cache.
+// It logs each request and recovers from panics. Both also cover whatever offer adds, including middleware.
 func NewServer(name, version, instructions string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
-		// The SDK answers all three list methods, so all three must be declared.
-		// Declaring them here withdraws its claim that the lists can change. That
-		// also ends subscriptions/listen at once, so no transport waits on it.
+		// The SDK answers all three list methods, so all three capabilities must be declared. Declaring them here overrides the SDK's claim
+		// that the lists can change. It also makes subscriptions/listen return at once, so no transport waits on that request.
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{},
 			Resources: &mcp.ResourceCapabilities{},
@@ -40,8 +37,7 @@ func NewServer(name, version, instructions string, log *slog.Logger, offer func(
 // UnloggedHeader marks a message that the server sends to itself. It is removed from whatever a client sends.
 const UnloggedHeader = "Xhs-Unlogged"
 
-// logCalls leaves out arguments, results and error texts, any of which may
-// hold the user's data.
+// logCalls logs each call without its arguments, result or error text, any of which may hold the user's data.
 func logCalls(log *slog.Logger) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
@@ -69,8 +65,7 @@ func logCalls(log *slog.Logger) mcp.Middleware {
 	}
 }
 
-// recoverPanics logs where a handler panicked but not the value, which may
-// quote an argument.
+// recoverPanics logs where a handler panicked. It omits the panic value, which may quote an argument.
 func recoverPanics(log *slog.Logger) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (res mcp.Result, err error) {
@@ -88,8 +83,8 @@ func recoverPanics(log *slog.Logger) mcp.Middleware {
 	}
 }
 
-// SessionAttr names a session by enough of its id to follow it through the
-// log, and too little to use it.
+// SessionAttr returns a log attribute with a prefix of the session id.
+// The prefix is long enough to follow the session through the log, but too short to use as the id.
 func SessionAttr(id string) slog.Attr {
 	return slog.String("session", id[:min(len(id), 8)])
 }

@@ -24,11 +24,11 @@ func fromWindows(server, override string) settings {
 	return s
 }
 
-// fromMacOS reads what `scutil --proxy` prints: lines of "key : value", in which
-// the items of the one list, the exceptions, have numbers for keys.
+// fromMacOS parses the output of `scutil --proxy`, which is lines of "key : value".
+// The only list is the exceptions, whose items have numbers as keys.
 func fromMacOS(printed string) (s settings) {
 	values := map[string]string{}
-	printed, _, _ = strings.Cut(printed, "__SCOPED__") // Those of single interfaces follow.
+	printed, _, _ = strings.Cut(printed, "__SCOPED__") // Per-interface settings follow this marker.
 	for line := range strings.Lines(printed) {
 		key, value, found := strings.Cut(strings.TrimSpace(line), " : ")
 		values[key] = value
@@ -46,7 +46,7 @@ func fromMacOS(printed string) (s settings) {
 	return s
 }
 
-// gnomeSchema holds the settings of GNOME, and of the desktops that borrow them.
+// gnomeSchema is the proxy settings schema of GNOME, which some other desktops also use.
 const gnomeSchema = "org.gnome.system.proxy"
 
 // fromGNOME reads what `gsettings list-recursively` prints: lines of "schema key value".

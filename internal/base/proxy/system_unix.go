@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-// system returns the system's settings. One that cannot be asked, such as a server, has none.
+// system returns the system's proxy settings. They are empty if they cannot be queried, as on a server.
 func system(ctx context.Context) settings {
 	if runtime.GOOS == "darwin" {
 		printed, _ := exec.CommandContext(ctx, "/usr/sbin/scutil", "--proxy").Output()

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows/registry"
 )
 
-// system returns the user's Internet settings. A value that is missing is not set.
+// system returns the proxy settings from the user's Internet Settings. A missing registry value counts as unset.
 func system(context.Context) settings {
 	key, err := registry.OpenKey(registry.CURRENT_USER, `Software\Microsoft\Windows\CurrentVersion\Internet Settings`, registry.QUERY_VALUE)
 	if err != nil {

@@ -22,13 +22,13 @@ type folder string
 func (f folder) database() string { return string(f) }
 func (f folder) copy() string     { return string(f) + ".copy" }
 
-// closed holds the size and time that the database had when it was last closed cleanly.
+// closed returns the path of the file that holds the database's size and modification time at its last clean close.
 func (f folder) closed() string { return string(f) + ".closed" }
 
-// lastSubmitFile holds the id of the last job that was about to be submitted.
+// lastSubmitFile returns the path of the file that holds the id of the last job that was about to be submitted.
 func (f folder) lastSubmitFile() string { return string(f) + ".press" }
 
-// gapFile holds why the ledger may have forgotten a write.
+// gapFile returns the path of the file that says why the job ledger may have lost a write.
 func (f folder) gapFile() string { return string(f) + ".doubt" }
 
 func exists(path string) bool {
@@ -44,7 +44,7 @@ func remove(path string) error {
 }
 
 func contents(path string) string {
-	// A file that cannot be read says nothing.
+	// An unreadable file counts as empty.
 	data, _ := os.ReadFile(path)
 	return string(data)
 }
@@ -78,7 +78,7 @@ func (f folder) recordSubmit(jobID string) error {
 	return errors.Join(err, file.Close())
 }
 
-// syncNames puts the names of new files on the disk, where the system can: Windows and some file systems cannot sync a folder.
+// syncNames syncs the folder, so that the names of new files are on disk. Windows and some file systems cannot sync a folder.
 func (f folder) syncNames() {
 	if dir, err := os.Open(filepath.Dir(f.database())); err == nil {
 		_ = dir.Sync()
@@ -86,10 +86,10 @@ func (f folder) syncNames() {
 	}
 }
 
-// wasUsed reports whether a database that is missing or empty once held something.
-// An empty file alone can also be what a first start left when it was cut short.
+// wasUsed reports whether a missing or empty database once held data.
+// An empty file does not prove that, since an interrupted first start also leaves one.
 func (f folder) wasUsed() bool {
-	// A login alone may have been copied into a new folder.
+	// A saved login alone does not prove it either, since the login may have been copied into a new folder.
 	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(f.database()), name)) }
 	loggedIn := beside("jar.json") && (exists(f.database()) || beside("profile"))
 	return loggedIn || exists(f.copy()) || exists(f.closed()) || exists(f.lastSubmitFile())
@@ -101,10 +101,11 @@ func (f folder) markHistoryGap(why messages.Text) error {
 	return atomic.WriteFile(f.gapFile(), bytes.NewReader(data))
 }
 
-// damagedSuffix and a time follow the name of a database that was set aside.
+// A damaged database is renamed by appending damagedSuffix and a timestamp.
 const damagedSuffix = ".damaged-"
 
-// setAside marks the history gap first, so that no crash can leave a new database without one.
+// setAside renames a damaged database.
+// It records the history gap first, so that a crash cannot leave a new database with no record of the gap.
 func (f folder) setAside(fault messages.Text) error {
 	kept := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
 	why := fault
@@ -122,7 +123,7 @@ func (f folder) setAside(fault messages.Text) error {
 	return nil
 }
 
-// HistoryGapOf returns why the ledger in the database at path may have forgotten a write, or nothing.
+// HistoryGapOf returns why the job ledger in the database at path may have lost a write, or an empty message.
 func HistoryGapOf(path string) (why messages.Text) {
 	saved := contents(folder(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {

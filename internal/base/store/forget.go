@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Traces returns the ids of the entries that [Forget] would erase for an id, and the nicknames of their author if it is one's.
+// Traces returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
 func (b Library) Traces(ctx context.Context, id string) (found Traces, err error) {
 	err = b.scanJSON(ctx, query("traceEntries"), &found, id)
 	return found, err
@@ -20,14 +20,14 @@ func (b Library) Traces(ctx context.Context, id string) (found Traces, err error
 
 type Traces struct{ IDs, Names []string }
 
-// Forget erases a comment, a note with its comments, or all that an author wrote, from a user's library and inbox. It counts what it found.
-// Every step is taken even if nothing is found, so that a repeat finishes what a crash or a full disk cut short.
+// Forget erases a comment, a note with its comments, or everything by one author, from a user's library and inbox. It returns the number of
+// items found. Every step runs even if nothing is found, so that a repeat finishes what a crash or a full disk interrupted.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
 	found, err := library.Traces(ctx, id)
 	if err != nil {
 		return 0, err
 	}
-	// The inbox goes first, since only the library knows all the ids.
+	// Erase from the inbox first: only the library knows all the ids, and a repeat would need them.
 	ids := database.JSON(append(found.IDs, id))
 	quotes, err := inbox.store.change(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
 	if err != nil {
@@ -44,7 +44,8 @@ func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count
 	return max(len(found.IDs), comments, min(quotes+copies, 1)), inbox.store.eraseDeleted(ctx)
 }
 
-// ForgetAll removes a user's library, whatever its state, and the text of their inbox. Which comments were answered or dismissed stays.
+// ForgetAll removes a user's library, even a damaged one, and the text of their inbox.
+// It keeps the record of which comments were answered or dismissed.
 func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	if err := library.remove(); err != nil {
 		return err
@@ -55,7 +56,8 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	return inbox.store.eraseDeleted(ctx)
 }
 
-// forget deletes the entries in a JSON list of ids, and counts the copies of notes from which it took id.
+// forget deletes the entries in a JSON list of ids.
+// It also removes id from the saved copies of notes, and returns the number of copies changed.
 func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
 	err = b.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) (err error) {
@@ -94,7 +96,8 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 	return changed, nil
 }
 
-// threadsWithout takes out a comment, or an author's comments. One that others replied to stays as a bare id, to hold their replies.
+// threadsWithout removes a comment, or all of an author's comments.
+// A comment with replies from others stays as a bare id, to hold those replies.
 func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
 	forgotten := func(r xhs.Remark) bool { return r.ID == id || r.UserInfo.UserID == id }
 	kept := []xhs.Comment{}
@@ -116,7 +119,7 @@ func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
 	return kept
 }
 
-// eraseDeleted rewrites the database, its log and its copy, in which deleted text would otherwise stay.
+// eraseDeleted rewrites the database, its write-ahead log and its backup copy, which would otherwise retain deleted text.
 func (s *Store) eraseDeleted(ctx context.Context) error {
 	if err := s.exec(ctx, "compact"); err != nil {
 		return err
@@ -127,7 +130,7 @@ func (s *Store) eraseDeleted(ctx context.Context) error {
 // SetAside returns the damaged databases that were kept beside this one. Nothing can be erased from them.
 func (s *Store) SetAside() (paths []string) {
 	dir, name := filepath.Split(s.files.database())
-	entries, _ := os.ReadDir(dir) // The open database is in it.
+	entries, _ := os.ReadDir(dir) // The folder exists, since the open database is in it.
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), name+damagedSuffix) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// copyInterval is how often a running daemon refreshes the copy, if anything has changed.
+// copyInterval is how often a running daemon refreshes the backup copy, if anything has changed.
 const copyInterval = time.Hour
 
 type damage struct{ why messages.Text }
@@ -62,9 +62,9 @@ func (s *Store) replace(ctx context.Context, fault *damage) error {
 	return s.try(ctx, false)
 }
 
-// try opens the file, and checks all of it unless it is just as it was closed.
+// try opens the database, and runs an integrity check unless the file is unchanged since a clean close.
 func (s *Store) try(ctx context.Context, used bool) (err error) {
-	// SQLite takes an empty file for a new database, and would discard its log.
+	// SQLite treats an empty file as a new database, and would discard its write-ahead log.
 	if info, err := os.Stat(s.files.database()); used && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
 		return errEmptied
 	}
@@ -81,7 +81,7 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 		err = database.Migrate(ctx, s.db, files, "migrations")
 	}
 	if err == nil {
-		// From here on, a stop without this file is an unclean one.
+		// Until the next clean close writes this file again, its absence marks an unclean stop.
 		return remove(s.files.closed())
 	}
 	s.db.Close()
@@ -110,7 +110,7 @@ func (s *Store) check(ctx context.Context, used bool) error {
 	return nil
 }
 
-// checkLastSubmit finds a database that is sound but out of date, as when its log was lost or an older one was put back.
+// checkLastSubmit detects a database that is intact but out of date, as when its write-ahead log was lost or an older file was restored.
 func (s *Store) checkLastSubmit(ctx context.Context) error {
 	id := contents(s.files.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
@@ -120,7 +120,7 @@ func (s *Store) checkLastSubmit(ctx context.Context) error {
 	return s.files.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
-// HistoryGap returns why the ledger may have forgotten a write, or nothing. It lasts until it is cleared.
+// HistoryGap returns why the job ledger may have lost a write, or an empty message. The gap persists until it is cleared.
 func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.files.database()) }
 
 // ClearHistoryGap records that the user has checked the lost writes.
@@ -152,7 +152,8 @@ func (s *Store) explain(err error) error {
 	return explainFull(err, s.files.database())
 }
 
-// explainFull also knows a full disk by the index of the log, which is the first file to grow when a database is opened.
+// explainFull describes a full disk.
+// It also recognises one from a failure to grow the write-ahead log's index, which is the first file to grow when a database is opened.
 func explainFull(err error, path string) error {
 	e, ok := errors.AsType[*sqlite.Error](err)
 	if ok && (primaryCode(e) == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE) {
@@ -161,7 +162,7 @@ func explainFull(err error, path string) error {
 	return err
 }
 
-// keepCopying refreshes the copy from time to time, until stop is called.
+// keepCopying refreshes the backup copy periodically, until stop is called.
 func (s *Store) keepCopying() (stop func()) {
 	s.changed.Store(!exists(s.files.copy()))
 	ctx, cancel := context.WithCancel(context.Background())
@@ -184,7 +185,7 @@ func (s *Store) keepCopying() (stop func()) {
 	}
 }
 
-// copyIfChanged only logs a failure, since the earlier copy stays.
+// copyIfChanged refreshes the backup copy if the database has changed. It only logs a failure, since the earlier copy remains.
 func (s *Store) copyIfChanged(ctx context.Context) {
 	if s.damaged.Load() || !s.changed.Swap(false) {
 		return
@@ -200,7 +201,7 @@ func (s *Store) writeCopy(ctx context.Context) error {
 	defer s.copying.Unlock()
 	fresh := s.files.copy() + ".new"
 	defer os.Remove(fresh)
-	// SQLite would create the file readable by all.
+	// Create the file here, since SQLite would make it world-readable.
 	if err := os.WriteFile(fresh, nil, 0o600); err != nil {
 		return err
 	}

@@ -16,12 +16,13 @@ type Inbox struct {
 
 func (s *Store) InboxOf(userID string) Inbox { return Inbox{s, userID} }
 
-// Receive adds the comments that are not there yet, and counts them.
+// Receive adds the comments that are not in the inbox yet, and returns their number.
 func (b Inbox) Receive(ctx context.Context, comments []xhs.InboxComment) (added int, err error) {
 	return b.store.change(ctx, "receive", b.userID, database.JSON(append([]xhs.InboxComment{}, comments...)))
 }
 
-// Waiting returns the comments that are neither known to be answered or removed, nor dismissed, newest first.
+// Waiting returns the comments that still need attention, newest first.
+// It omits dismissed comments and those known to be answered or removed.
 func (b Inbox) Waiting(ctx context.Context) (comments []xhs.InboxComment, err error) {
 	err = b.store.scanJSON(ctx, "waiting", &comments, b.userID)
 	return comments, err
@@ -33,7 +34,7 @@ func (b Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentState
 	return handled, err
 }
 
-// Check records what the site showed of some comments. One that was dismissed and is still unanswered stays dismissed.
+// Check records the states of comments as seen on the site. A dismissed comment that is still unanswered stays dismissed.
 func (b Inbox) Check(ctx context.Context, found map[string]xhs.CommentState) error {
 	_, err := b.store.change(ctx, "checkComments", b.userID, database.JSON(found))
 	return err
@@ -45,7 +46,7 @@ func (b Inbox) MarkListed(ctx context.Context, ids []string) error {
 	return err
 }
 
-// Move changes the state of the comments with those ids, and of those from before the time, and counts them.
+// Move changes the state of the comments that have one of the ids or are older than before, and returns their number.
 func (b Inbox) Move(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
 	return b.store.change(ctx, "rehandle", b.userID, from, to, database.JSON(ids), before.Unix())
 }

@@ -42,7 +42,8 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	return nil
 }
 
-// prepared compiles a statement once, since that takes longer than running one of these. Closing the database frees it.
+// prepared returns a cached prepared statement, since compiling these statements takes longer than running them.
+// Closing the database frees the statements.
 func (s *Store) prepared(ctx context.Context, text string) (*sql.Stmt, error) {
 	if statement, known := s.statements.Load(text); known {
 		return statement.(*sql.Stmt), nil
@@ -139,7 +140,7 @@ func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error
 	return s.jobs(ctx, "onNote", noteID)
 }
 
-// JobsSentSince returns a user's jobs of one kind that were or may have been sent, or are scheduled for, after a time.
+// JobsSentSince returns a user's jobs of one kind that were sent after since, may have been sent after it, or are scheduled after it.
 func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
 	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
 }
@@ -158,7 +159,7 @@ func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "after", id)
 }
 
-// RecentJobs returns jobs newest first, after the one that the cursor names. With a clientID it returns only that API client's.
+// RecentJobs returns jobs newest first, starting after the cursor's job. With a clientID it returns only that API client's jobs.
 func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
 	jobs, err := s.jobs(ctx, "recent", window.Cursor, clientID, window.Limit+1)
 	page := xhs.Page[xhs.Job]{Items: jobs, HasMore: len(jobs) > window.Limit}
@@ -169,8 +170,8 @@ func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Wind
 	return page, err
 }
 
-// Settled returns the ids of what the user's jobs have removed, and of the comments that they
-// have replied to, unless the reply has been removed.
+// Settled returns the ids of the items that the user's jobs have removed, and of the comments that those jobs have replied to.
+// A reply that was later removed does not count.
 func (s *Store) Settled(ctx context.Context, userID string) (ids map[string]bool, err error) {
 	err = s.scanJSON(ctx, "settled", &ids, userID)
 	return ids, err

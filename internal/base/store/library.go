@@ -15,25 +15,25 @@ import (
 )
 
 const (
-	// MaxLibraryBytes is the size of a library past which the oldest of other people's notes go.
+	// MaxLibraryBytes is the size above which a library evicts the oldest notes by other authors.
 	MaxLibraryBytes = 1 << 30
-	// evicted is how many go at a time, so that few reads pay for finding them.
+	// evicted is the number of notes evicted at a time, so that few reads pay the cost of finding them.
 	evicted = 100
 )
 
-// Libraries are what each site user has read. Each is a file of its own, so that none can see another's, and so that
-// its bulk or damage never delays the ledger. They are safe for concurrent use.
+// Libraries stores the content that each site user has read. Each library is a separate file, so that users cannot see each
+// other's data, and a large or damaged library never delays the job ledger. Libraries is safe for concurrent use.
 type Libraries struct {
 	dir      string
 	maxBytes int64
 
 	mu sync.Mutex
-	// db is the file at path, which was the last to be used.
+	// db is the open database of the most recently used library, whose file is at path.
 	db   *sql.DB
 	path string
 }
 
-// NewLibraries returns the libraries in a folder. A file is made when something is first kept in it.
+// NewLibraries returns the libraries in a folder. A library's file is created when its first item is saved.
 func NewLibraries(dir string) *Libraries { return &Libraries{dir: dir, maxBytes: MaxLibraryBytes} }
 
 func (l *Libraries) Close() error {
@@ -59,7 +59,8 @@ func (l *Libraries) Of(userID string) Library {
 	return Library{l, filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
 }
 
-// use runs fn alone on the library's file. If there is none, it makes one or does nothing.
+// use runs fn with exclusive access to the library's database.
+// If the file does not exist, use creates it if create is set, and otherwise does nothing.
 func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) error {
 	b.all.mu.Lock()
 	defer b.all.mu.Unlock()
@@ -84,7 +85,7 @@ func (b Library) open(ctx context.Context) error {
 	if err := errors.Join(b.all.close(), os.MkdirAll(b.all.dir, 0o700)); err != nil {
 		return err
 	}
-	// A power cut may cost the last few notes, but no read waits for the disk.
+	// A power cut may lose the last few notes, but in exchange no read waits for the disk.
 	db, err := database.Connect(b.path, database.Eventually)
 	if err != nil {
 		return err
@@ -123,7 +124,7 @@ func keep(ctx context.Context, tx *sql.Tx, e xhs.LibraryItem) error {
 		_, err = tx.ExecContext(ctx, query("keepRank"), seq, e.Kind, e.Mine, e.Likes.Roughly(), e.Collects.Roughly(), e.SeenAt.UnixMilli())
 	}
 	if err == nil {
-		// A comment's title is its note's, and should not find it.
+		// A comment carries its note's title, but a search for that title should not find the comment.
 		title := e.Title
 		if e.Kind == xhs.CommentItem {
 			title = ""
@@ -137,7 +138,7 @@ func (b Library) scanJSON(ctx context.Context, statement string, into any, args 
 	return b.use(ctx, false, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
 }
 
-// Copy returns a note as it was last read whole, or nil.
+// Copy returns the last complete saved copy of a note, or nil.
 func (b Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
 	err = b.scanJSON(ctx, query("copyOf"), &note, noteID)
 	return note, err

@@ -11,7 +11,7 @@ import (
 
 const wholeAccount = "account"
 
-// Readings are the saved figures of one site user.
+// Readings holds the saved statistics snapshots of one site user.
 type Readings struct {
 	store  *Store
 	userID string
@@ -38,7 +38,7 @@ func (r Readings) SaveAccount(ctx context.Context, reading xhs.AccountReading) e
 	return r.keep(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
 }
 
-// SaveNotes saves readings of notes, and skips duplicates.
+// SaveNotes saves snapshots of note statistics, and skips duplicates.
 func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error {
 	rows := make([]readingRow, len(notes))
 	for i, note := range notes {
@@ -47,7 +47,7 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 	return r.keep(ctx, rows...)
 }
 
-// AccountBefore returns the earlier reading that is nearest to the given age older than this one, or nil.
+// AccountBefore returns the earlier snapshot that was taken closest to age before reading, or nil.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
 	return earlierReading[xhs.AccountReading](ctx, r, wholeAccount, reading.ReadAt, age)
 }
@@ -57,12 +57,12 @@ func (r Readings) NoteBefore(ctx context.Context, note xhs.NoteReading, age time
 	return earlierReading[xhs.NoteReading](ctx, r, note.ID, note.ReadAt, age)
 }
 
-// AccountSince returns the readings of the account from a time on, oldest first.
+// AccountSince returns the account's snapshots from the given time on, oldest first.
 func (r Readings) AccountSince(ctx context.Context, from time.Time) ([]xhs.AccountReading, error) {
 	return selectReadings[xhs.AccountReading](ctx, r, "readingsSince", wholeAccount, from.UnixMilli())
 }
 
-// LatestNotes returns the last reading of each note, the newest note first.
+// LatestNotes returns the latest snapshot of each note, newest note first.
 func (r Readings) LatestNotes(ctx context.Context) ([]xhs.NoteReading, error) {
 	return selectReadings[xhs.NoteReading](ctx, r, "latestReadings", wholeAccount)
 }
@@ -98,13 +98,13 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, args ..
 	return readings, r.store.explain(rows.Err())
 }
 
-// SaveTraits records what was seen of notes, by their ids. A type or topics that are not given stay as they were.
+// SaveTraits records the traits of notes, keyed by note id. An omitted type or topic list keeps its saved value.
 func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
 	_, err := r.store.change(ctx, "keepTraits", r.userID, database.JSON(traits))
 	return err
 }
 
-// Traits returns what is known of the notes, from what was seen and from the jobs that deleted them.
+// Traits returns the known traits of the notes. It combines the saved traits with the jobs that deleted notes.
 func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.Traits, err error) {
 	err = r.store.scanJSON(ctx, "traits", &traits, r.userID)
 	return traits, err

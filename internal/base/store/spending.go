@@ -24,7 +24,7 @@ func (s *Store) Refund(ctx context.Context, receipt Receipt) error {
 	return s.exec(ctx, "refund", receipt)
 }
 
-// Spent counts the uses within a budget's period, up to its limit, and returns the time of the oldest that it counted.
+// Spent counts the uses within a budget's period, up to its limit, and returns the time of the oldest use counted.
 func (s *Store) Spent(ctx context.Context, b xhs.Budget, now time.Time) (count int, oldest time.Time, err error) {
 	var at int64
 	err = s.db.QueryRowContext(ctx, query("spent"), b.Activity, now.Add(-b.Period).UnixMilli(), b.Limit).Scan(&count, &at)

@@ -22,15 +22,16 @@ type Store struct {
 	db    *sql.DB
 	files folder
 	log   *slog.Logger
-	// changed is set while the copy lacks a job, a reading or a fact such as the pause. Damaged is set once SQLite has said so.
+	// changed is set while the backup copy lacks a job, a statistics snapshot or a fact such as the pause. damaged
+	// is set once SQLite has reported corruption.
 	changed, damaged atomic.Bool
 	stopCopying      func()
 	statements       sync.Map
 	copying          sync.Mutex
 }
 
-// Open opens or creates the database and brings it up to date. One that is damaged or emptied is
-// set aside for its latest copy, and [Store.HistoryGap] then says so.
+// Open opens or creates the database and migrates it.
+// A damaged or emptied database is set aside and replaced by its latest backup copy, which [Store.HistoryGap] then reports.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
 	s := &Store{files: folder(path), log: log}
 	if err := s.open(ctx); err != nil {
@@ -40,7 +41,7 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
 	return s, nil
 }
 
-// Close brings the copy up to date, and closes the database.
+// Close refreshes the backup copy, and closes the database.
 func (s *Store) Close() error {
 	s.stopCopying()
 	s.copyIfChanged(context.Background())

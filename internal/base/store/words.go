@@ -7,14 +7,14 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A class says which characters run together into one word.
+// A class is a category of characters. It decides which adjacent characters form one word.
 type class int
 
 const (
 	gap class = iota
 	letter
 	digit
-	// single is a character that is a word by itself: Chinese, an emoji or a mark.
+	// single is a character that is a word by itself: a Chinese character, an emoji or a punctuation mark.
 	single
 )
 
@@ -30,13 +30,13 @@ func classOf(r rune) class {
 	return single
 }
 
-// fold makes text the same in any letter case and width, and with or without an emoji's selector.
+// fold normalizes text, so that searches ignore letter case, character width and emoji variation selectors.
 func fold(text string) string {
 	return strings.ReplaceAll(strings.ToLower(width.Fold.String(text)), "\ufe0f", "")
 }
 
-// words cuts text for the index, with a space between its words. Chinese has no spaces, so each character is a word and a
-// search is for a phrase. Marks and gaps are words too, so that no phrase is found across the end of a sentence.
+// words splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token and a search
+// matches a phrase. Punctuation and gaps are tokens too, so that no phrase matches across the end of a sentence.
 func words(text string) string {
 	var cut strings.Builder
 	previous := gap
@@ -49,7 +49,7 @@ func words(text string) string {
 		case now == gap && previous == single:
 			cut.WriteRune('␣')
 		case now == single && r <= unicode.MaxASCII:
-			// The tokenizer would drop it, and the query language might obey it.
+			// Use the full-width form: the tokenizer would drop the ASCII character, and FTS5 might read it as query syntax.
 			cut.WriteString(width.Widen.String(string(r)))
 		case now != gap:
 			cut.WriteRune(r)
@@ -64,10 +64,10 @@ func termsOf(query string) []string {
 	return strings.FieldsFunc(fold(query), func(r rune) bool { return classOf(r) == gap || strings.ContainsRune(`,、;"“”「」`, r) })
 }
 
-// shortestStem is how many letters find the words that begin with them.
+// shortestStem is the minimum number of letters for a prefix search.
 const shortestStem = 3
 
-// expression is the FTS5 query for the terms. Nothing in them is syntax.
+// expression returns the FTS5 query for the terms. No character in a term is treated as query syntax.
 func expression(terms []string) string {
 	phrases := make([]string, len(terms))
 	for i, term := range terms {
@@ -82,7 +82,7 @@ func expression(terms []string) string {
 // A snippet has snippetLength characters, of which snippetLead come before the term.
 const snippetLength, snippetLead = 90, 20
 
-// snippet returns the part of a text around the first of the terms that it holds, or else its start.
+// snippet returns the part of text around the first term that it contains, or else the start of text.
 func snippet(text string, terms []string) string {
 	shown, start := []rune(strings.Join(strings.Fields(text), " ")), 0
 	folded := fold(string(shown))

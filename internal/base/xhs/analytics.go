@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Figures are the statistics of notes, in the same units wherever they come from. One that the
-// site did not give is nil. Readings are stored under these JSON names.
+// Figures holds note statistics, in the same units whatever their source.
+// A value that the site did not give is nil. Snapshots are stored under these JSON names.
 type Figures struct {
 	Impressions *int `json:"impressions,omitempty"`
 	Views       *int `json:"views,omitempty"`
@@ -25,7 +25,7 @@ type Figures struct {
 	FollowersNet    *int `json:"followersNet,omitempty"`
 }
 
-// counts are the figures that can be added up, which a rate and an average cannot.
+// counts returns the statistics that can be summed, which excludes rates and averages.
 func (f *Figures) counts() []**int {
 	return []**int{
 		&f.Impressions, &f.Views, &f.Likes, &f.Collects, &f.Comments, &f.Shares, &f.Danmaku,
@@ -33,7 +33,7 @@ func (f *Figures) counts() []**int {
 	}
 }
 
-// Minus returns the change in each figure that both have.
+// Minus returns the change in each statistic that both f and earlier have.
 func (f Figures) Minus(earlier Figures) Figures {
 	before := earlier.counts()
 	for i, count := range f.counts() {
@@ -44,7 +44,7 @@ func (f Figures) Minus(earlier Figures) Figures {
 	return f
 }
 
-// Plus returns the sum of each count that either has.
+// Plus returns the sum of each count that f or other has.
 func (f Figures) Plus(other Figures) Figures {
 	more := other.counts()
 	for i, count := range f.counts() {
@@ -65,7 +65,7 @@ func difference[T int | float64](now, before *T) *T {
 	return new(T(Round6(float64(*now - *before))))
 }
 
-// Round6 rounds away the noise of binary arithmetic, so that 11.7% is 0.117.
+// Round6 rounds to six decimals to remove floating-point error, so that 11.7% is 0.117.
 func Round6(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 type Totals struct {
@@ -82,29 +82,29 @@ func (s Totals) Minus(earlier Totals) Totals {
 	}
 }
 
-// Day is an account's figures for one day in Beijing.
+// Day holds an account's statistics for one day in Beijing time.
 type Day struct {
 	// Date is written 2006-01-02.
 	Date string `json:"date"`
 	Figures
 }
 
-// Period is an account's figures over its last few days.
+// Period holds an account's statistics over its last few days.
 type Period struct {
 	Figures
 	// Daily is oldest first.
 	Daily []Day `json:"daily,omitempty"`
 }
 
-// AccountReading is what the creator site said of an account at one moment.
+// AccountReading is a snapshot of an account's statistics from the creator site.
 type AccountReading struct {
 	ReadAt time.Time `json:"readAt"`
 	Totals
-	// Periods are by their length in days: 7 and 30.
+	// Periods is keyed by the period's length in days: 7 or 30.
 	Periods map[int]Period `json:"periods"`
 }
 
-// NoteReading is a note's figures from its posting up to one moment.
+// NoteReading is a snapshot of a note's cumulative statistics.
 type NoteReading struct {
 	ID       string    `json:"id"`
 	Title    string    `json:"title"`
@@ -113,9 +113,9 @@ type NoteReading struct {
 	ReadAt time.Time `json:"readAt"`
 }
 
-// Change is a reading minus an earlier one.
+// Change is the difference between a snapshot and an earlier snapshot.
 type Change struct {
-	// Since is when the earlier reading was taken.
+	// Since is when the earlier snapshot was taken.
 	Since time.Time `json:"since"`
 	Totals
 	Figures

@@ -8,7 +8,7 @@ type Share struct {
 	Percent float64 `json:"percent"`
 }
 
-// Portrait is who an audience is. A list that the site has not computed is absent.
+// Portrait holds an audience's demographics. A list that the site has not computed is absent.
 type Portrait struct {
 	Gender   []Share `json:"gender,omitempty"`
 	Age      []Share `json:"age,omitempty"`
@@ -34,10 +34,10 @@ type Analysis struct {
 	Portrait
 }
 
-// Audience is who follows the account, how its readers come, and when.
+// Audience holds the account's follower demographics, traffic sources and viewing hours.
 type Audience struct {
 	Days int `json:"days"`
-	// PeakHour begins the hour of the day, in Beijing, with the most views.
+	// PeakHour is the hour of the day with the most views, in Beijing time.
 	PeakHour *int        `json:"peakHour,omitempty"`
 	Hours    []HourViews `json:"hours,omitempty"`
 	Sources  []Share     `json:"sources,omitempty"`
@@ -49,7 +49,7 @@ type HourViews struct {
 	Views float64 `json:"views"`
 }
 
-// Traits are what is known of one of the user's notes beyond its figures. An unknown type is empty, and unknown topics are nil.
+// Traits holds what is known about one of the user's notes besides its statistics. An unknown type is empty, and unknown topics are nil.
 type Traits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`

@@ -21,11 +21,11 @@ const (
 	Reactions Activity = "reactions"
 )
 
-// Budgeted is an activity as the settings and the console know it.
+// Budgeted describes an activity for the settings and the console.
 type Budgeted struct {
 	Activity Activity
 	Label    messages.Text
-	// Defaults are cautious guesses, as XHS_BUDGETS spells them. No rate is known to be safe.
+	// Defaults are the default budgets, in the format of XHS_BUDGETS. They are cautious guesses: no rate is known to be safe.
 	Defaults []string
 }
 
@@ -39,7 +39,7 @@ var Activities = []Budgeted{
 	{Reactions, messages.New("Likes, collects and follows"), []string{"60/d"}},
 }
 
-// Row returns the activity's row of [Activities], or a zero one.
+// Row returns the activity's entry in [Activities], or the zero value.
 func (a Activity) Row() Budgeted {
 	if i := slices.IndexFunc(Activities, func(row Budgeted) bool { return row.Activity == a }); i >= 0 {
 		return Activities[i]
@@ -50,14 +50,14 @@ func (a Activity) Row() Budgeted {
 // IsEnum implements [messages.Enum].
 func (Activity) IsEnum() {}
 
-// Budget is the most of an activity that may fall within any stretch of the period.
+// Budget limits how often an activity may happen within a sliding window of the given period.
 type Budget struct {
 	Activity Activity      `json:"activity"`
 	Limit    int           `json:"limit"`
 	Period   time.Duration `json:"period"`
 }
 
-// Tightest joins lists of budgets. Of two for the same activity and period, the lower stays.
+// Tightest merges lists of budgets. If two have the same activity and period, it keeps the lower limit.
 func Tightest(lists ...[]Budget) (joined []Budget) {
 	for _, b := range slices.Concat(lists...) {
 		i := slices.IndexFunc(joined, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period })

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Kind sorts failures by what the reader should do about them.
+// Kind classifies failures by what the reader should do about them.
 type Kind string
 
 // The kinds of failure. Their names are part of the public contract.
@@ -40,7 +40,7 @@ type Error struct {
 	cause error
 }
 
-// Details are the facts of a failure that a program may want apart from the prose.
+// Details holds the machine-readable facts of a failure.
 type Details struct {
 	Reason   Reason    `json:"reason,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
@@ -53,11 +53,11 @@ type Details struct {
 	NodeDetails
 }
 
-// Problem is one fault in what the caller asked for.
+// Problem is one error in the caller's input.
 type Problem struct {
 	Field   string        `json:"field"`
 	Message messages.Text `json:"message"`
-	// place is Field as a message, if that is a phrase and not a name.
+	// place is Field as a translatable message. It is set if Field is a phrase rather than an argument name.
 	place messages.Text
 }
 
@@ -91,13 +91,13 @@ func Invalid(problems ...Problem) *Error {
 	return e.Then("Correct the input and try again; nothing was sent.")
 }
 
-// Then sets the next step. A tool or a command in it is an argument, a [messages.Step].
+// Then sets the advice on what to do next. Pass any tool or command that it mentions as a [messages.Step] argument.
 func (e *Error) Then(id string, args ...any) *Error {
 	e.Next = messages.New(id, args...)
 	return e
 }
 
-// Because sets the reason that tells this failure from others of its kind.
+// Because sets the reason, which distinguishes this failure from others of its kind.
 func (e *Error) Because(reason Reason) *Error {
 	e.Context.Reason = reason
 	return e
@@ -109,7 +109,7 @@ func (e *Error) Unwrap() error { return e.cause }
 // Text lets the failure be an argument of another message.
 func (e *Error) Text() messages.Text { return e.Message }
 
-// LogAttrs are the facts of a failure that a log may hold, as keys and values for log/slog.
+// LogAttrs returns the parts of a failure that are safe to log, as keys and values for log/slog.
 func (e *Error) LogAttrs() []any {
 	attrs := []any{"kind", e.Kind}
 	if e.Context.Reason != "" {

@@ -52,9 +52,9 @@ type Job struct {
 	Action Action
 	// UserID is the site user that the job is bound to.
 	UserID string
-	// Fingerprint is the same for writes that are the same. It is empty for one that may always be repeated.
+	// Fingerprint is equal for identical writes. It is empty for a write that may always be repeated.
 	Fingerprint string
-	// CallID is the call that made the job; Client is that call's client.
+	// CallID identifies the call that created the job. Client is the client that made that call.
 	CallID, Client string
 	// Summary says in a few words what is written.
 	Summary string
@@ -63,7 +63,7 @@ type Job struct {
 	Index
 
 	Status Status
-	// Step and Progress, from 0 to 1, are how far a running job has come.
+	// Step is a running job's current step. Progress goes from 0 to 1.
 	Step     messages.Text
 	Progress float64
 	// Intent is set once the job has committed to its submit.
@@ -77,9 +77,9 @@ type Job struct {
 	CreatedAt, UpdatedAt time.Time
 }
 
-// Index is what the database knows of a job's request, whatever its kind.
+// Index holds the fields of a job's request that the database can query, for any kind of job.
 type Index struct {
-	// Target is the note that the write is made on, and ReplyTo is the comment that it answers.
+	// Target is the note that the write applies to. ReplyTo is the comment that the write replies to.
 	Target, ReplyTo string
 	// Removes is set if the write deletes its subject.
 	Removes bool
@@ -87,14 +87,14 @@ type Index struct {
 	ScheduledAt time.Time
 }
 
-// JobID is the id of the job that a call makes, so a front end knows it without the daemon's answer.
+// JobID derives a job's id from its call's id, so that a front end knows the job id without the daemon's answer.
 func JobID(callID string) string { return strings.ToLower(fmt.Sprintf("job-%.12s", callID)) }
 
-// Terms are what the user's settings ask of a job.
+// Terms are the conditions that the user's settings place on a job.
 type Terms struct {
-	// ClientID is the id of the named client that the job belongs to, if it is not the user's own.
+	// ClientID is the id of the API client that owns the job. It is empty for the user's own jobs.
 	ClientID string `json:"access,omitempty"`
-	// Budgets are those of the job's client, which apply in addition to the daemon's.
+	// Budgets are the budgets of the job's client, which apply in addition to the daemon's budgets.
 	Budgets []Budget `json:"budgets,omitempty"`
 	// ApproveBy is when the wait for the user's approval ends, if the job has had to wait.
 	ApproveBy time.Time `json:"approveBy,omitzero"`
@@ -105,18 +105,18 @@ type Terms struct {
 type Intent struct {
 	// SiteTime is the time by the site's clock, rounded down to the second.
 	SiteTime time.Time `json:"siteTime"`
-	// FileIDs are the site's names for the uploaded files.
+	// FileIDs are the site's ids for the uploaded files.
 	FileIDs []string `json:"fileIds,omitempty"`
-	// NoteID and Title are those of the note that is deleted or changed.
+	// NoteID and Title identify the note that is deleted or changed.
 	NoteID string `json:"noteId,omitempty"`
 	Title  string `json:"title,omitempty"`
-	// Visibility is the note's, before the write changes it.
+	// Visibility is the note's visibility before the write.
 	Visibility string `json:"visibility,omitempty"`
-	// CommentID is that of a comment to be deleted.
+	// CommentID is the id of the comment to delete.
 	CommentID string `json:"commentId,omitempty"`
-	// Place is the one that a post's location resolved to.
+	// Place is the place that a post's location resolved to.
 	Place Place `json:"place,omitzero"`
-	// Revision is an edit's note as it was, and as it is to be.
+	// Revision holds an edited note's state before and after the edit.
 	Revision *Revision `json:"revision,omitempty"`
 }
 
@@ -126,11 +126,11 @@ type Attempt interface {
 	Warn(messages.Text)
 	// Commit puts the intent on disk. The write may be submitted only after it succeeds.
 	Commit(context.Context, Intent) error
-	// HandOver is Commit for a submit that is left to the user. Other jobs go on meanwhile.
+	// HandOver is like Commit, for a write that the user will submit by hand. Other jobs continue meanwhile.
 	HandOver(context.Context, Intent) error
 }
 
-// Delivery is what is certain about a write that failed after its intent was committed.
+// Delivery says whether a write reached the site, for a write that failed after its intent was committed.
 type Delivery int
 
 // A write may have been sent unless its failure says otherwise.
@@ -138,7 +138,7 @@ const (
 	MaybeSent Delivery = iota
 	// NeverSent means that the request did not leave the browser.
 	NeverSent
-	// RefusedBySite means that the site or its page said no.
+	// RefusedBySite means that the site or its page rejected the write.
 	RefusedBySite
 )
 

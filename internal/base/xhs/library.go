@@ -4,7 +4,7 @@ import "time"
 
 type ItemKind string
 
-// The kinds of entry. They are stored.
+// The kinds of library item. These values are stored in the database.
 const (
 	NoteItem    ItemKind = "note"
 	CommentItem ItemKind = "comment"
@@ -19,7 +19,7 @@ type LibraryItem struct {
 	Title    string   `json:"title"`
 	Author   string   `json:"author"`
 	AuthorID string   `json:"authorId"`
-	// Text is all that is searched besides the title and the author. A search gives Snippet instead.
+	// Text is the searchable text besides the title and the author. A search result has Snippet instead.
 	Text     string `json:"text,omitempty" arg:"unlisted"`
 	Snippet  string `json:"snippet"`
 	Likes    Count  `json:"likes,omitempty"`
@@ -30,7 +30,7 @@ type LibraryItem struct {
 	Copy   *Copy     `json:"-"`
 }
 
-// Copy is a note as one reading of it found it.
+// Copy is a saved copy of a note, from one time that it was read.
 type Copy struct {
 	Note      Note      `json:"note"`
 	Comments  []Comment `json:"comments"`
@@ -41,12 +41,12 @@ type Copy struct {
 
 type Order string
 
-// ByRelevance puts a match in the title first, and then sorts by likes. The other orders are named for their figure.
+// ByRelevance puts title matches first, and then sorts by likes. Each other order is named after the value that it sorts by.
 const ByRelevance Order = "relevance"
 
 var Orders = []Order{ByRelevance, "likes", "collects", "recent"}
 
-// Query is a search of the library. Without text it matches everything, and without a kind, notes and comments.
+// Query is a search of the library. Empty text matches everything. An empty kind matches notes and comments.
 type Query struct {
 	Text string
 	Kind ItemKind

@@ -20,7 +20,7 @@ type NodeDetails struct {
 	SuccessCount  *int          `json:"successCount,omitempty"`
 }
 
-// TitleDetails measure a title that is too long, in half characters.
+// TitleDetails gives the length of a title that is too long, in half characters.
 type TitleDetails struct {
 	TitleLength     int `json:"titleLength"`
 	DisplayWidth    int `json:"displayWidth"`

@@ -9,9 +9,8 @@ import (
 	"unicode"
 )
 
-// Count is a figure as the site wrote it: "377", "1.2万" or "10+". It stays
-// text so that a rounded figure never looks like an exact one. Empty means
-// that the site gave none.
+// Count is a number as the site wrote it: "377", "1.2万" or "10+".
+// It stays text so that a rounded number never looks exact. Empty means that the site gave none.
 type Count string
 
 // UnmarshalJSON takes the string or the number that the site sends.
@@ -25,13 +24,13 @@ func (c *Count) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Exact returns the figure if the site gave it in full.
+// Exact returns the number, if the site did not round it.
 func (c Count) Exact() (int, bool) {
 	n, err := strconv.ParseUint(string(c), 10, 31)
 	return int(n), err == nil
 }
 
-// Roughly returns the lowest figure that the count can mean, by which counts can be sorted.
+// Roughly returns the lowest number that the count can mean, for sorting.
 func (c Count) Roughly() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
@@ -50,7 +49,7 @@ func (n Note) Topics() []string {
 	return names
 }
 
-// IDTime returns the creation time that a note or comment id begins with.
+// IDTime returns the creation time encoded at the start of a note or comment id.
 func IDTime(id string) (time.Time, bool) {
 	if len(id) < 8 {
 		return time.Time{}, false
@@ -59,18 +58,18 @@ func IDTime(id string) (time.Time, bool) {
 	return time.Unix(int64(seconds), 0), err == nil
 }
 
-// Ref is what opens a note or a profile: its id, a token, and where the token came from.
+// Ref holds what is needed to open a note or a profile: its id, a token, and the token's source.
 type Ref struct {
 	ID     string `json:"id"`
 	Token  string `json:"token,omitempty"`
 	Source string `json:"source,omitempty"`
 }
 
-// User is an author as a note or comment names them.
+// User is the author of a note or comment.
 type User struct {
 	UserID   string `json:"userId"`
 	Nickname string `json:"nickname"`
-	// Token opens the profile. It is remembered rather than shown.
+	// Token is needed to open the profile. It is stored, but not included in results.
 	Token string `json:"-"`
 }
 
@@ -102,7 +101,7 @@ type CardFace struct {
 	User         User         `json:"user"`
 	InteractInfo Interactions `json:"interactInfo"`
 	Cover        Cover        `json:"cover"`
-	// Published is the site's own words on a search card, such as "1天前".
+	// Published is the site's date text on a search card, such as "1天前".
 	Published string `json:"published,omitempty"`
 }
 
@@ -180,21 +179,21 @@ type Addressee struct {
 	UserInfo User   `json:"userInfo"`
 }
 
-// Comment is a top-level comment with the replies that have been unfolded.
+// Comment is a top-level comment with the replies that have been loaded.
 type Comment struct {
 	Remark
 	SubCommentCount   Count    `json:"subCommentCount,omitempty"`
 	SubCommentHasMore bool     `json:"subCommentHasMore,omitempty"`
 	SubComments       []Remark `json:"subComments,omitempty"`
-	// Continued marks a thread whose earlier replies were on the page before.
+	// Continued marks a thread whose earlier replies were on the previous page.
 	Continued bool `json:"continued,omitempty"`
 }
 
-// Batch is one of the site's own pages of a list.
+// Batch is one page of a list, as the site sends it.
 type Batch[T any] struct {
 	Items   []T
 	HasMore bool
-	// Withheld counts the items that the site listed without the ids that open them.
+	// Withheld counts the items that the site listed without the ids needed to open them.
 	Withheld int
 }
 
@@ -204,7 +203,7 @@ type Window struct {
 	Limit  int
 	// MaxBytes, unless zero, bounds the size of the items as JSON.
 	MaxBytes int
-	// Raw measures a [Card] as the site's whole object.
+	// Raw makes MaxBytes count a [Card] at the size of the site's raw object.
 	Raw bool
 }
 
@@ -215,11 +214,11 @@ type Page[T any] struct {
 	NextCursor string
 	// End is the position in the whole list at which the next page begins.
 	End int
-	// CutShort says why the page holds fewer items than were asked for and exist.
+	// CutShort is the reason that the page has fewer items than requested, although more exist.
 	CutShort error
 }
 
-// Filters narrow or order a search. An empty one is left as the site has it.
+// Filters narrow or order a search. An empty field keeps the site's default.
 type Filters struct {
 	Sort      string `json:"sort,omitempty"`
 	NoteType  string `json:"noteType,omitempty"`

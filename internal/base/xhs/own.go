@@ -7,7 +7,7 @@ type Review string
 
 func (Review) IsEnum() {}
 
-// The states of review. ReviewUnknown is a code that no report has explained.
+// The review states. ReviewUnknown stands for a site code whose meaning is not known.
 const (
 	Published     Review = "published"
 	InReview      Review = "in_review"
@@ -22,14 +22,14 @@ type OwnNote struct {
 	Title  string
 	Type   string
 	Images []string
-	// Time is to the minute, and zero if the site gave none that can be read.
+	// Time has minute precision. It is zero if the site gave no readable time.
 	Time        time.Time
 	ScheduledAt time.Time
 	Pinned      bool
 	Review      Review
 	// RejectReason is the site's explanation for a rejected note, if its entry has any.
 	RejectReason string
-	// Visibility is public, private, friends or unknown; VisibilityText is the site's words for it.
+	// Visibility is public, private, friends or unknown. VisibilityText is the site's label for it.
 	Visibility, VisibilityText string
 	// A count that the site did not give is nil.
 	Views, Likes, Comments, Collects, Shares *int
@@ -41,10 +41,10 @@ func (n OwnNote) IsOpen() bool { return n.Review == Published && n.Visibility ==
 // ListingTime is how long the site may take to list a new note.
 const ListingTime = 10 * time.Minute
 
-// NoteState is what an edit can change of a note, and what it must not.
+// NoteState holds the parts of a note that an edit can change, and the parts that it must preserve.
 type NoteState struct {
 	Title string `json:"title"`
-	// Content is the body without the topics that end it.
+	// Content is the body without its trailing topics.
 	Content     string    `json:"content"`
 	Topics      []string  `json:"topics"`
 	Images      int       `json:"images"`
@@ -55,7 +55,7 @@ type NoteState struct {
 // Snapshot is one of the user's notes as its edit page loads it.
 type Snapshot struct {
 	NoteState
-	// Type is the site's word: normal or video.
+	// Type is the site's value: normal or video.
 	Type string `json:"type"`
 	// Files are the images in order. A video has none.
 	Files []StoredImage `json:"files,omitempty"`
@@ -84,7 +84,7 @@ type Revision struct {
 	After  Snapshot `json:"after"`
 }
 
-// Place is somewhere that a note can be marked with.
+// Place is a location that a note can be tagged with.
 type Place struct {
 	ID      string `json:"-"`
 	Name    string `json:"name"`

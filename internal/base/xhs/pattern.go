@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// Pattern compiles an expression on first use. Compiling them all at once
-// would be a tenth of every start, and most runs need few of them.
+// Pattern returns a function that compiles a regular expression on first use.
+// Compiling every pattern at startup would take a tenth of the startup time, and most runs need only a few.
 func Pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

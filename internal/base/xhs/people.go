@@ -2,7 +2,7 @@ package xhs
 
 import "time"
 
-// Profile is the head of a user's page.
+// Profile is the header of a user's page.
 type Profile struct {
 	UserID     string `json:"userId"`
 	RedID      string `json:"redId"`
@@ -13,14 +13,14 @@ type Profile struct {
 	Avatar     string `json:"avatar,omitempty"`
 	Follows    Count  `json:"follows,omitempty"`
 	Fans       Count  `json:"fans,omitempty"`
-	// Interaction is the likes and collects that the user's notes have received.
+	// Interaction is the total of the likes and collects that the user's notes have received.
 	Interaction Count    `json:"interaction,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
-	// Relation is the site's word for who follows whom, such as "none" or "both".
+	// Relation is the site's value for who follows whom, such as "none" or "both".
 	Relation string `json:"relation,omitempty"`
 }
 
-// Person is a user as a search lists them.
+// Person is a user in search results.
 type Person struct {
 	ID       string `json:"id"`
 	Nickname string `json:"nickname"`
@@ -28,11 +28,11 @@ type Person struct {
 	Fans     Count  `json:"fans,omitempty"`
 	Notes    *int   `json:"notes,omitempty"`
 	Followed bool   `json:"followed,omitempty"`
-	// Token opens the profile. It is remembered rather than shown.
+	// Token is needed to open the profile. It is stored, but not included in results.
 	Token string `json:"-"`
 }
 
-// Quote is a comment in brief.
+// Quote is a short form of a comment.
 type Quote struct {
 	ID     string `json:"id"`
 	Author string `json:"author,omitempty"`
@@ -53,10 +53,10 @@ type InboxComment struct {
 	Checked   bool      `json:"checked" about:"its thread was read; otherwise it may have been answered in the app"`
 }
 
-// CommentState is what has become of a comment in the inbox.
+// CommentState is the status of a comment in the inbox.
 type CommentState string
 
-// The states of a comment. They are stored.
+// The states of a comment. These values are stored in the database.
 const (
 	Unanswered CommentState = "waiting"
 	Answered   CommentState = "answered"
@@ -76,13 +76,13 @@ func (u Unread) Of(tab string) int {
 	return map[string]int{"mentions": u.Mentions, "likes": u.Likes, "connections": u.Connections}[tab]
 }
 
-// Notification is one message of the inbox. Its keys are those that the other tools take.
+// Notification is one message in the inbox. Its JSON keys match the arguments of the other tools.
 type Notification struct {
 	// ID has nineteen digits, more than a JSON number carries safely.
 	ID    string `json:"id"`
 	Type  string `json:"type"`
 	Title string `json:"title"`
-	// Time is in Unix milliseconds, like a note's.
+	// Time is in Unix milliseconds, like a note's time.
 	Time      int64  `json:"time"`
 	User      User   `json:"user"`
 	FeedID    string `json:"feedId,omitempty"`

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// Printable removes the control characters with which the site's text could drive a terminal.
+// Printable removes control characters, so that text from the site cannot send escape sequences to a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {

@@ -15,7 +15,7 @@ func WithProgress(ctx context.Context, report Progress) context.Context {
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// ProgressOf returns where the work of ctx reports, which may be nowhere.
+// ProgressOf returns the progress function of ctx, or a function that does nothing.
 func ProgressOf(ctx context.Context) Progress {
 	if report, ok := ctx.Value(progressKey{}).(Progress); ok {
 		return report

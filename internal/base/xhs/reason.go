@@ -2,7 +2,7 @@ package xhs
 
 import "errors"
 
-// Reason tells apart the causes that share a [Kind]. The names are part of the public contract.
+// Reason distinguishes the causes that share a [Kind]. The names are part of the public contract.
 type Reason string
 
 // The reasons, under the kind that each usually comes with.
@@ -61,7 +61,7 @@ const (
 	ReasonGone           Reason = "gone"
 	ReasonWithheld       Reason = "withheld"
 	ReasonAppOnly        Reason = "app_only"
-	ReasonUnopenable     Reason = "unopenable" // The site's one answer to a bad token, a throttle and a removed note.
+	ReasonUnopenable     Reason = "unopenable" // The site gives this same answer for a bad token, a throttle and a removed note.
 	ReasonMalformedLink  Reason = "malformed_link"
 	ReasonNoToken        Reason = "no_token"
 	ReasonDeadLink       Reason = "dead_link"
@@ -109,8 +109,7 @@ func ReasonOf(err error) Reason {
 	return ""
 }
 
-// IsWarning reports whether err is the site objecting to the account or its
-// traffic, rather than to one request.
+// IsWarning reports whether err means that the site objects to the account or its traffic, rather than to one request.
 func IsWarning(err error) bool {
 	switch ReasonOf(err) {
 	case ReasonChallenge, ReasonTooFrequent, ReasonSearchCap, ReasonAccountRisk,

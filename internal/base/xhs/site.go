@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Site is one of the two deployments. A login on one is worthless on the other.
+// Site is one of the two deployments. A login on one does not work on the other.
 type Site string
 
 // The mainland and the international deployment.
@@ -14,7 +14,7 @@ const (
 	RedNote     Site = "rednote"
 )
 
-// Beijing is the zone in which the site shows and takes times.
+// Beijing is the time zone in which the site displays and accepts times.
 var Beijing = time.FixedZone("CST", 8*60*60)
 
 // Domain is the parent of all the deployment's hosts.
@@ -49,7 +49,7 @@ type Cookie struct {
 	SameSite string  `json:"sameSite,omitempty"`
 }
 
-// Picture is an encoded image on its way to the caller.
+// Picture is an encoded image to be returned to the caller.
 type Picture struct {
 	Data []byte
 	MIME string

@@ -9,7 +9,7 @@ import (
 
 type warningsKey struct{}
 
-// WithWarnings returns a context whose work reports each of its warnings once.
+// WithWarnings returns a context that passes each distinct warning from [Warn] to report once.
 func WithWarnings(ctx context.Context, report func(...messages.Text)) context.Context {
 	var reported sync.Map
 	return context.WithValue(ctx, warningsKey{}, func(warning messages.Text) {
@@ -19,7 +19,7 @@ func WithWarnings(ctx context.Context, report func(...messages.Text)) context.Co
 	})
 }
 
-// Warn reports trouble that does not fail the work of ctx.
+// Warn reports a non-fatal problem to the warning function of ctx.
 func Warn(ctx context.Context, warning messages.Text) {
 	if report, ok := ctx.Value(warningsKey{}).(func(messages.Text)); ok {
 		report(warning)

@@ -1,6 +1,6 @@
 package xhs
 
-// SizeBudget is how much of a [Window]'s size a page has yet to fill.
+// SizeBudget tracks how much of a [Window]'s size limit remains for a page.
 type SizeBudget struct {
 	left      int
 	unbounded bool
@@ -12,8 +12,7 @@ func (w Window) SizeBudget() *SizeBudget {
 	return &SizeBudget{left: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
 }
 
-// Take reports whether the item fits, and counts it if so. The first always
-// does, so that paging moves on.
+// Take reports whether the item fits, and counts it if so. The first item always fits, so that paging makes progress.
 func (r *SizeBudget) Take(item any) bool {
 	if r.unbounded {
 		return true
@@ -36,7 +35,7 @@ func Size(value any) int {
 	return len(encoded)
 }
 
-// ErrPageFull is why a page was cut short at its [Window]'s size.
+// ErrPageFull returns the error for a page that was cut short by its [Window]'s size limit.
 func ErrPageFull() error {
 	return Errorf(Unavailable, "one result holds at most 40 KB, or 350 KB with raw").Then("Pass nextCursor for the rest.")
 }
