@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// A card's size in pixels, and the most images that a note takes.
+// A card's size in pixels, and the maximum number of images in a note.
 const (
 	Width    = 1080
 	Height   = 1440
@@ -27,15 +27,15 @@ const flags = `--disable-lcd-text --font-render-hinting=none --disable-partial-r
 	--disable-checker-imaging --blink-settings=imageAnimationPolicy=2`
 
 type Options struct {
-	// Path and InstallDir find the program, as in [browser.Options].
+	// Path and InstallDir locate the browser, as in [browser.Options].
 	Path, InstallDir string
-	// Profile is a folder of the renderer's own, which Close removes.
+	// Profile is the renderer's own browser profile folder. Close removes it.
 	Profile     string
 	IdleTimeout time.Duration
 	Log         *slog.Logger
 }
 
-// Renderer has a headless browser of its own, which holds no login and reaches no network.
+// Renderer renders cards in a separate headless browser, which has no login and no network access.
 type Renderer struct{ browser *browser.Browser }
 
 func New(o Options) *Renderer {
@@ -47,14 +47,14 @@ func New(o Options) *Renderer {
 	})}
 }
 
-// Close closes the browser for good and removes its profile.
+// Close closes the browser permanently and removes its profile.
 func (r *Renderer) Close() error {
 	r.browser.Close()
 	return r.browser.Erase()
 }
 
 type Deck struct {
-	// Title is on the first card, and has no marks. If it is empty, there is no cover.
+	// Title is the cover's title, without Markdown markup. If it is empty, there is no cover.
 	Title, Theme string
 	// Source is a hash of the draft, its images and its style. It is stored, so its inputs must not change.
 	Source string
@@ -63,8 +63,8 @@ type Deck struct {
 	Warnings []messages.Text
 }
 
-// Render draws a draft, whose files it reads under the rules. With the same
-// browser and fonts, the same draft always gives the same bytes.
+// Render renders a draft. rules limits which files the draft may read.
+// With the same browser and fonts, the same draft always gives the same bytes.
 func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (Deck, error) {
 	p, err := compose(ctx, draft, rules)
 	if err != nil {
@@ -96,7 +96,7 @@ func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 // It then clears the tab, so that no image or interrupted script survives.
 func (r *Renderer) inTab(ctx context.Context, use func(*browser.Tab) error) error {
 	return r.browser.Use(ctx, "cards", func(tab *browser.Tab) error {
-		// Now and then a tab in the background never answers a request for a screenshot.
+		// Raise the tab, since a background tab occasionally never answers a screenshot request.
 		err := tab.Raise(ctx)
 		if err == nil {
 			err = use(tab)

@@ -17,18 +17,18 @@ import (
 
 type Draft struct {
 	Markdown string
-	// Title is for the cover. If empty, it is the level-one heading that starts the Markdown.
-	// It and the subtitle may hold **marked** or ==marked== words.
+	// Title is the cover's title. If it is empty, the level-one heading that starts the Markdown is used.
+	// Title and Subtitle may contain **bold** or ==highlighted== words.
 	Title, Subtitle string
-	// Style is the call's, and Defaults the user's own.
+	// Style is the style given in the call. Defaults is the user's default style.
 	Style, Defaults Style
 	// Dir is the folder that relative paths start from.
 	Dir string
 }
 
-// composer reads a draft's files and settings, and collects what is wrong with them.
+// composer reads a draft's files and settings, and collects their problems.
 type composer struct {
-	// ctx is that of the one call to compose, which may have photos to convert.
+	// ctx is the context of the call to compose, which may need to convert photos.
 	ctx        context.Context
 	draft      Draft
 	rules      media.Rules
@@ -59,7 +59,7 @@ func (c *composer) err() error {
 
 var headingTag = xhs.Pattern(`<h[1-6][ >]`)
 
-// compose reports together all the problems that can be seen without a browser.
+// compose builds the page for a draft. It reports all the problems that can be found without a browser in one error.
 func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	if len(d.Markdown) > markdown.MaxSize {
 		return page{}, refuse("is larger than %d KiB, far more than %d cards hold; split it into several notes",
@@ -92,9 +92,9 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	return p, cmp.Or(c.halt, ctx.Err(), c.err())
 }
 
-// sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change:
-// the title counts without its marks, and a look that is only a theme adds nothing.
-// A converted picture counts as its source file, since another release may encode it differently.
+// sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
+// reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
+// is represented by its source file, since another release may encode it differently.
 func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, l look) string {
 	parts := []any{title.String(), strings.TrimSpace(subtitle), l.Theme, strings.TrimSpace(body), addresses}
 	if !reflect.DeepEqual(l, look{Theme: l.Theme, cover: cover{Layout: plain}}) {

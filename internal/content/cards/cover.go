@@ -9,10 +9,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxHeadline is the length in characters of a cover's title, and of its subtitle.
+// maxHeadline is the maximum length in characters of a cover's title, and of its subtitle.
 const maxHeadline = 80
 
-// The layouts that the code names. Each layout is a class in page/covers.css.
+// The layouts that the Go code refers to by name. Each layout is a class in page/covers.css.
 const (
 	plain   = "plain"
 	outline = "outline"
@@ -55,8 +55,8 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)
 }
 
-// cover chooses the layout and its photos. An impossible layout is a problem if the call asked
-// for it, and is replaced if it is only the user's default.
+// cover chooses the layout and its photos. An impossible layout is an error if the call asked for it.
+// If it is only the user's default, another layout replaces it.
 func (c *composer) cover(from material) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	asked := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)

@@ -11,10 +11,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// typeface gives the CSS font families of the text, and of the title and headings. An empty one is left to the theme.
+// typeface holds the CSS font families for body text, and for the title and headings. An empty field keeps the theme's font.
 type typeface struct{ text, title string }
 
-// typefaces are the fonts that have a name of ours. Any other name is that of an installed family.
+// typefaces maps our own font names to their families. Any other name must be an installed font family.
 var typefaces = map[string]typeface{
 	"sans":   {text: "var(--sans)", title: "var(--sans)"},
 	"serif":  {text: "var(--serif)", title: "var(--serif)"},
@@ -29,7 +29,7 @@ var (
 	familyName = xhs.Pattern(`^[\p{L}\p{N} ._+-]{1,64}$`)
 )
 
-// embeddedFonts are the families that need no installing. Each one's file in third_party has its name, without spaces.
+// embeddedFonts are the font families built into the program. Each has a file in third_party named after it, without spaces.
 var embeddedFonts = []string{"Smiley Sans", "ZCOOL KuaiLe", "STIX Two Math"}
 
 func (c *composer) font(s setting) string {
@@ -69,8 +69,8 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// noFont explains the characters that would be drawn as boxes.
-// glyphs.js always tests 们 and 🍰, which tells a missing font from a rare character.
+// noFont returns the error for characters that would be drawn as boxes. glyphs.js always tests 们 and 🍰 too,
+// which distinguishes a missing font from a rare character.
 func noFont(missing string) error {
 	install := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).

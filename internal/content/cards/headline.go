@@ -16,7 +16,7 @@ type phrase struct {
 
 var marks = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==([^=\s](?:.*?[^=\s])??)==`)
 
-// edge is a noncharacter that marks the ends of a marked phrase while the other markup is removed.
+// edge is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
 const edge = "\ufdd0"
 
 // parseHeadline reads one line of Markdown as [markdown.Plain] does, and marks its bold and highlighted phrases.
@@ -26,9 +26,9 @@ func parseHeadline(line string) (h headline) {
 	var edged strings.Builder
 	done := 0
 	for _, match := range marks().FindAllStringSubmatchIndex(line, maxHeadline) {
-		// One of the two groups is absent, and so at -1.
+		// One of the two groups did not match, so its indexes are -1.
 		start, end, inner := match[0], match[1], line[max(match[2], match[4]):max(match[3], match[5])]
-		// They are marks, and not code or arithmetic, if the line reads the same without them.
+		// The delimiters are emphasis, and not code or arithmetic, if the line's plain text is the same without them.
 		if markdown.Plain(line[:start]+inner+line[end:]) == words {
 			edged.WriteString(line[done:start] + edge + inner + edge)
 			done = end

@@ -9,14 +9,14 @@ import (
 
 type layout struct {
 	Cards int `json:"cards"`
-	// Overflow is the first text that reaches outside its card's margins, and CoverOverflow a headline that fits at no size.
+	// Overflow is the first text that extends past its card's margins. CoverOverflow is a headline that does not fit at any font size.
 	Overflow      string `json:"overflow"`
 	CoverOverflow string `json:"coverOverflow"`
-	// unread are the formulas that are shown as their source.
+	// unread holds the formulas that could not be rendered, and are shown as TeX source.
 	unread []string
 }
 
-// layOut shows the page in the tab, and fails unless all of it can be read.
+// layOut loads the page in the tab, and fails unless all of its content is legible.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := load(ctx, tab, p); err != nil {
 		return layout{}, err

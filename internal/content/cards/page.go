@@ -20,7 +20,7 @@ func embedded(name string) []byte {
 	return data
 }
 
-// script returns the function in the named file, with what the libraries declare in its scope.
+// script returns the JavaScript function in the named file, with the libraries' declarations in its scope.
 func script(name string, libraries ...string) browser.Script {
 	var scope strings.Builder
 	for _, library := range libraries {
@@ -50,7 +50,7 @@ type page struct {
 
 func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }
 
-// Sheets returns the product's own CSS. It is in a layer, so any rule of the user's overrides it.
+// Sheets returns the built-in CSS. It is in a cascade layer, so any rule in the user's stylesheet overrides it.
 func (p page) Sheets() template.CSS {
 	names := []string{"page/cards.css", "page/covers.css", "page/themes/" + p.Theme + ".css"}
 	if p.hasMath() {
@@ -65,7 +65,7 @@ func (p page) Sheets() template.CSS {
 
 type ownStyle struct {
 	CSS string `json:"css"`
-	// Properties override the theme's and the stylesheet's. An empty one is not set.
+	// Properties override the CSS properties of the theme and the stylesheet. Empty values are not set.
 	Properties map[string]string `json:"properties"`
 	Family     string            `json:"family"`
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	maxImages = 36
-	// maxImageBytes keeps the page, which holds its images, inside one message to the browser.
+	// maxImageBytes limits the embedded images, so that the whole page fits in one message to the browser.
 	maxImageBytes = 48 << 20
 )
 

@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Save writes the cards as 01.png, 02.png and so on, and returns their paths. Their
-// folder under root is named by their content, so a repeat takes no more room.
+// Save writes the cards as 01.png, 02.png and so on, and returns their paths.
+// Their folder under root is named after their content, so saving the same deck again takes no more space.
 func (d Deck) Save(root string) ([]string, error) {
 	sum := sha256.Sum256(bytes.Join(d.Cards, nil))
 	dir := filepath.Join(root, fmt.Sprintf("%x", sum[:8]))
@@ -39,8 +39,8 @@ var (
 	cardName = xhs.Pattern(`^\d\d\.png$`)
 )
 
-// Prune removes the decks under root that were last saved before a time. It follows no link,
-// and leaves a whole folder alone if the user has added a file to it or changed one since.
+// Prune removes the decks under root that were last saved before a time.
+// It does not follow symbolic links, and skips a folder in which the user has since added or changed a file.
 func Prune(root string, before time.Time) error {
 	entries, err := os.ReadDir(root)
 	isOld := func(entry fs.DirEntry) bool {

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// sheetEntry is one value of an argument on the contact sheet.
+// sheetEntry is one sample on the contact sheet. It shows one value of a card argument.
 type sheetEntry struct {
 	Argument, Value string
 	Cards           []template.URL
@@ -55,7 +55,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 	return r.arrange(ctx, entries)
 }
 
-// scenes returns placeholder drawings for the user's photos.
+// scenes returns placeholder drawings that stand in for the user's photos.
 func scenes() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
 		svg, err := fill("page/sheet/scene.svg", hue)

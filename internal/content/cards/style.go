@@ -14,13 +14,13 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// Themes are the looks that cards can have. The first is the default.
+// Themes lists the card themes. The first is the default.
 var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo", "ink"}
 
-// maxAuthor is the length in characters of the longest nickname.
+// maxAuthor is the maximum length of a nickname, in characters.
 const maxAuthor = 24
 
-// Style is how a draft is to look. Whatever is empty is left to the user's defaults, and then to the theme.
+// Style sets the appearance of a draft. An empty field falls back to the user's defaults, and then to the theme.
 type Style struct {
 	Theme       string
 	CoverLayout string
@@ -45,7 +45,7 @@ type look struct {
 
 // setting is one value of a style, from the call or else from the user's defaults.
 type setting struct {
-	// field says where the value is to be corrected.
+	// field names the argument or setting that the value came from, for error messages.
 	field     messages.Text
 	value     string
 	isDefault bool
@@ -67,7 +67,7 @@ func (s setting) unlessNone() setting {
 	return s
 }
 
-// rules returns the rules for the setting's files. The media folders limit callers, but not the user's own defaults.
+// rules returns the media rules for the setting's files. The media folder restriction applies to callers, not to the user's defaults.
 func (s setting) rules(callers media.Rules) media.Rules {
 	callers.Restricted = callers.Restricted && !s.isDefault
 	return callers
@@ -97,7 +97,7 @@ func (c *composer) choice(s setting, choices []string) string {
 
 var hexColour = xhs.Pattern(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
 
-// accent returns a colour as #rrggbb, so that another spelling does not count as another post.
+// accent normalizes a colour to #rrggbb, so that two notations of one colour do not count as different posts.
 func (c *composer) accent(s setting) string {
 	value := strings.ToLower(s.value)
 	if named, ok := colornames.Map[value]; ok {
@@ -127,11 +127,11 @@ func (c *composer) author(s setting) string {
 var (
 	cssComment = xhs.Pattern(`(?s)/\*.*?\*/`)
 	cssAddress = xhs.Pattern(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
-	// cssInline matches the addresses that lead nowhere outside the stylesheet.
+	// cssInline matches URLs that refer to nothing outside the stylesheet.
 	cssInline = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the user's CSS. The page cannot load anything anyway; the check only tells them so.
+// stylesheet reads the user's CSS, and rejects external URLs. The page cannot load them anyway, so the check only informs the user.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""

@@ -38,7 +38,7 @@ type Request struct {
 	Media                       []string
 	Cover, Fit, Mode, RepeatKey string
 	KeepMetadata                bool
-	// Pictured is the text that the media are known to show.
+	// Pictured is the text that is known to appear in the media.
 	Pictured string
 }
 
@@ -51,12 +51,12 @@ type Checked struct {
 	Cover *media.File
 	// Identities represent Files in the fingerprint.
 	Identities []string
-	// failed are the sources of media that did not pass.
+	// failed holds the media sources that failed their checks.
 	failed []string
 }
 
-// Check applies every rule of publishing, without the site. It also returns
-// up to previews of the pictures as they would be published, scaled to fit side.
+// Check applies every publishing rule without contacting the site. It also returns previews of the pictures as they
+// would be published. previews is their maximum number, and side is their maximum width and height.
 func (d *Service) Check(ctx context.Context, policy config.Policy, request Request, previews, side int) (Checked, []xhs.Picture, error) {
 	dir := rand.Text()
 	defer d.RemoveMedia(dir)
@@ -75,7 +75,7 @@ func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
 		return nil
 	}
 	for _, file := range shown[:min(most, len(shown))] {
-		data, _ := os.ReadFile(file.Path) // What cannot be read cannot be shrunk.
+		data, _ := os.ReadFile(file.Path) // If the read fails, Shrink fails too.
 		picture, err := media.Shrink(data, side)
 		if err != nil {
 			break
@@ -139,11 +139,11 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 		c.failed = slices.Concat(c.failed, batch.Failed)
 		return batch.Files
 	}
-	// Without a type there is no telling what the files should be.
+	// Without a post type, it is unknown what kind of files to expect.
 	if c.Post.Type != "" {
 		c.Files = gather("media_paths", media.Kind(c.Post.Type), request.Media)
 	}
-	// With an image missing, the others would be named by the wrong numbers.
+	// If an image is missing, the warning would give the wrong numbers for the others.
 	if c.Post.Type == post.Image && c.failed == nil {
 		c.Warnings = slices.Concat(c.Warnings, media.MixedShapes(c.Files))
 	}
@@ -163,14 +163,14 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStore(policy.ClientID)),
 		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
 	}
-	// An API client gets its own cards and downloads through its upload store, and nobody else's.
+	// An API client can reach only its own cards and downloads, through its upload store.
 	if policy.ClientID == "" {
 		rules.Dirs = slices.Concat(rules.Dirs, c.Produced())
 	}
 	return rules
 }
 
-// OnlyScheduleInvalid reports whether the one problem is a time that the site would not take now.
+// OnlyScheduleInvalid reports whether the only problem is a scheduled time that the site would not accept now.
 func (c Checked) OnlyScheduleInvalid() bool {
 	return len(c.Problems) == 1 && len(post.CheckSchedule(c.Post.ScheduledAt, time.Now())) == 1
 }

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// rendererIdle is how long the cards' browser waits for another draft.
+	// rendererIdle is how long the card renderer's browser stays open while idle.
 	rendererIdle = 2 * time.Minute
-	// cardsLife is how long cards stay after they were last drawn. A job has its own copy of those that it posts.
+	// cardsLife is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
 	cardsLife = 30 * 24 * time.Hour
 )
 
@@ -77,7 +77,7 @@ func (d *Service) RenderCards(ctx context.Context, policy config.Policy, draft c
 	return deck, paths, nil
 }
 
-// SaveDeck saves a deck, and remembers which draft its cards are of.
+// SaveDeck saves a deck, and records which draft its cards came from.
 func (d *Service) SaveDeck(deck cards.Deck) (paths []string, err error) {
 	if err := d.drawings().remember(deck); err != nil {
 		return nil, err
@@ -95,10 +95,10 @@ func (d *Service) RemoveMedia(dir string) {
 	}
 }
 
-// SweepMedia removes every such folder but those named, and old converted photos.
+// SweepMedia removes all media folders except those in keep. It also removes old converted photos.
 func (d *Service) SweepMedia(keep []string) (err error) {
 	media.Cache(d.config.Converted()).Prune()
-	// The folder is made with the first post that needs it.
+	// The folder may not exist: the first post that needs it creates it.
 	entries, _ := os.ReadDir(d.config.Media())
 	for _, entry := range entries {
 		if !slices.Contains(keep, entry.Name()) {

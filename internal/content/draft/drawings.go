@@ -13,13 +13,13 @@ import (
 	"xhs-mcp/internal/content/cards"
 )
 
-// drawings is a folder that remembers the hashes of each draft's cards as they
-// were first drawn. A new browser or font gives other bytes, but the same post.
+// drawings is a folder that records the hashes of each draft's cards from their first rendering.
+// A new browser or font changes the bytes, but the cards must still count as the same post.
 type drawings string
 
 func (d *Service) drawings() drawings { return drawings(d.config.Drawings()) }
 
-// remember stores the first drawing's hashes under the draft and under this drawing. A stored entry never changes.
+// remember stores the hashes of the draft's first rendering, keyed both by the draft and by this rendering. A stored entry never changes.
 func (d drawings) remember(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {
@@ -43,7 +43,7 @@ func (d drawings) remember(deck cards.Deck) error {
 	return nil
 }
 
-// first returns the hashes of the first drawing of the same draft, or those given if they are not a draft's cards.
+// first returns the hashes of the first rendering of the same draft. If the hashes are not a draft's cards, it returns them unchanged.
 func (d drawings) first(hashes []string) []string {
 	if first, known := d.read(nameOfDrawing(hashes)); known {
 		return first

@@ -19,11 +19,11 @@ import (
 
 const (
 	captionFile = "caption.txt"
-	// preparedMark is in every folder that Prepare made, and lists the files that it may replace, each with its hash.
+	// preparedMark is a file in every folder that Prepare created. It lists the files that Prepare may replace, with their hashes.
 	preparedMark = ".prepared"
 )
 
-// Prepared is a folder for the user to post from their phone.
+// Prepared describes a folder of files that the user can post from their phone.
 type Prepared struct {
 	Folder      string   `json:"folder"`
 	Paths       []string `json:"paths"`
@@ -68,7 +68,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 }
 
 // preparedBefore returns the files that an earlier run left in the folder.
-// It refuses one that it did not make, or in which the user changed them.
+// It refuses a folder that Prepare did not create, or in which the user has changed those files.
 func preparedBefore(folder string) (stale []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -18,16 +18,18 @@ import (
 // The parsers here differ from CommonMark where it would mistake ordinary text for a block.
 
 var (
-	// notAList is a dash that separates two paragraphs, a year or a price, or a number whose zero would be lost.
+	// notAList matches lines that only look like list items: a lone dash between paragraphs, a year or a price, or a
+	// number whose leading zero would be lost.
 	notAList = xhs.Pattern(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
-	// notAQuote is a comparison, a face or an arrow: >100元, >_<, >>>.
+	// notAQuote matches a comparison, an emoticon or an arrow: >100元, >_<, >>>.
 	notAQuote  = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
 	notHeading = xhs.Pattern(`^[\s#]*$`)
-	// notUnderline leaves only a line of = to make a heading. People put dashes under a paragraph to end it.
+	// notUnderline matches lines that must not underline a heading, which leaves only a line of = signs.
+	// People put dashes under a paragraph to end it.
 	notUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
-	// notCode is an indented paragraph of Chinese.
+	// notCode matches an indented paragraph of Chinese.
 	notCode = xhs.Pattern(`^\s*[^\x00-\x7f]`)
-	// notFence is a wavy rule, which has no end.
+	// notFence matches a divider made of tildes, which would open a code fence that never closes.
 	notFence = xhs.Pattern(`^\s*~+\s*$`)
 )
 
@@ -50,7 +52,7 @@ func blockParsers(b *budget) []util.PrioritizedValue {
 	return parsers
 }
 
-// unless opens no block at a line that the pattern matches.
+// unless wraps a block parser, so that it opens no block at a line that matches the pattern.
 type unless struct {
 	parser.BlockParser
 	isText func() *regexp.Regexp
@@ -68,7 +70,7 @@ func (u unless) Open(parent ast.Node, reader text.Reader, pc parser.Context) (as
 	return u.BlockParser.Open(parent, reader, pc)
 }
 
-// underline makes a heading only of a draft's first line. Further down, a line of = is decoration.
+// underline parses an underlined heading, but only on a draft's first line. Further down, a line of = is decoration.
 type underline struct{ unless }
 
 func (u underline) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -78,7 +80,7 @@ func (u underline) Open(parent ast.Node, reader text.Reader, pc parser.Context) 
 	return u.unless.Open(parent, reader, pc)
 }
 
-// list also ends at a line that could not have begun it.
+// list is a list parser that also ends the list at a line that could not have started it.
 type list struct{ unless }
 
 func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
@@ -90,7 +92,7 @@ func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) par
 	return l.unless.Continue(node, reader, pc)
 }
 
-// Close numbers a list in which every item has the number 1, as Markdown's writers expect.
+// Close numbers the items in sequence if they all have the number 1, as Markdown authors expect.
 func (l list) Close(node ast.Node, reader text.Reader, pc parser.Context) {
 	l.unless.Close(node, reader, pc)
 	for item := node.FirstChild(); item != nil; item = item.NextSibling() {
@@ -103,7 +105,7 @@ func (l list) Close(node ast.Node, reader text.Reader, pc parser.Context) {
 	}
 }
 
-// numbered keeps the number that an item was given, so that a countdown stays one.
+// numbered keeps each item's written number, so that a countdown is not renumbered.
 type numbered struct{ parser.BlockParser }
 
 var itemNumber = xhs.Pattern(`^\s*(\d+)`)
@@ -165,7 +167,7 @@ type indented struct{ parser.BlockParser }
 
 func (indented) CanAcceptIndentedLine() bool { return true }
 
-// wholeRows puts the cells that a row has beyond its header's into its last one, where CommonMark would drop them.
+// wholeRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
 type wholeRows struct{}
 
 var tableRule = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
@@ -193,8 +195,8 @@ func (wholeRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Co
 	}
 }
 
-// addressesOnly keeps a footnote, or a line such as "[注意]: 少放糖", from being
-// taken for the definition of a link, which is shown nowhere.
+// addressesOnly accepts a link definition only if it has a URL.
+// Otherwise a footnote, or a line such as "[注意]: 少放糖", would be parsed as a link definition and disappear.
 type addressesOnly struct{ parser.ParagraphTransformer }
 
 var (

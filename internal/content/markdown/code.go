@@ -10,13 +10,13 @@ import (
 	"sync"
 )
 
-// The colouring of code is approximate: it knows what most languages share.
+// Syntax highlighting is approximate: it knows only the syntax that most languages share.
 const quoted = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
 
 //go:embed keywords.txt
 var keywordList string
 
-// comments gives the languages that write a comment in each way.
+// comments maps each comment syntax to the languages that use it.
 var comments = map[string]string{
 	`//.*|/\*(?s:.*?)(?:\*/|$)`: "c c++ cpp cs csharp " +
 		"dart go golang java javascript js json jsx kotlin kt php rs rust scala swift ts tsx typescript",
@@ -24,7 +24,7 @@ var comments = map[string]string{
 	`--.*`:            "haskell lua sql",
 }
 
-// tokenClasses are the classes of the groups in a language's pattern.
+// tokenClasses are the CSS classes for the capture groups of a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
 // patterns has one pattern per comment syntax. To avoid quadratic time,
@@ -38,7 +38,7 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return compiled
 })
 
-// tokens returns nil for a language that is not known, which may be prose.
+// tokens returns a language's token pattern. It returns nil for an unknown language, since the text may be prose.
 func tokens(language string) *regexp.Regexp {
 	for comment, languages := range comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {
@@ -48,7 +48,7 @@ func tokens(language string) *regexp.Regexp {
 	return nil
 }
 
-// highlight gives each line of code an element of its own, so that one that wraps can be indented.
+// highlight puts each line of code in its own element, so that a wrapped line can be indented.
 func highlight(code, language string) string {
 	code = strings.ReplaceAll(code, "\t", "  ")
 	var out strings.Builder

@@ -7,11 +7,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// opener finds the next comment, or the next code, which cannot contain comments.
+// opener matches the start of the next comment, or of the next code span or block. Comment markers inside code are ignored.
 var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 
-// CutComments removes what no reader is meant to see: HTML's comments and style
-// elements, and Obsidian's %%comments%%. A line that held nothing else goes with them.
+// CutComments removes what no reader is meant to see: HTML comments and style elements, and Obsidian's %%comments%%.
+// It also removes a line that held nothing else.
 func CutComments(source string) (rest string, cut int, err error) {
 	var out strings.Builder
 	unclosed := map[string]bool{}

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// A formula is left in TeX for the card's page to draw. Plain text keeps it as it was typed.
+// A formula stays in TeX, for the card's page to render. Plain text output keeps it as it was typed.
 
 func formulaHTML(tex string, display bool) string {
 	class := "math"
@@ -23,13 +23,13 @@ func formulaHTML(tex string, display bool) string {
 }
 
 var (
-	// texMark tells a formula in brackets from a face or an escaped bracket.
+	// texMark matches TeX syntax. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
 	texMark = xhs.Pattern(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
-	// prose is Chinese outside braces, as between two prices.
+	// prose matches text that is not a formula, such as the Chinese between two prices. Chinese inside braces does not count.
 	prose = xhs.Pattern(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
 )
 
-// formulas are $…$ and $$…$$, and \(…\) and \[…\] as chat assistants write them. Prices and shell variables are not.
+// formulas parses $…$ and $$…$$, and also \(…\) and \[…\], which chat assistants write. It skips prices and shell variables.
 var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
 		switch {
@@ -45,7 +45,7 @@ var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|
 
 var kindFormula = ast.NewNodeKind("Formula")
 
-// formula is one of several lines, with the marks that open and close it.
+// formula is a multi-line formula, including its delimiters.
 type formula struct {
 	ast.BaseBlock
 	closer []byte
@@ -60,10 +60,10 @@ func (f *formula) html(source []byte) string {
 	return "<p>" + formulaHTML(strings.TrimSuffix(typed[len(f.closer):], string(f.closer)), true) + "</p>\n"
 }
 
-// formulaBlock keeps such lines from being read as lists and headings.
+// formulaBlock parses a multi-line formula, so that its lines are not read as lists or headings.
 type formulaBlock struct{}
 
-// opensFormula requires the formula to end before any blank line, so each opening is read only once.
+// opensFormula requires the formula to end before any blank line, so that the text after each opening delimiter is scanned only once.
 var opensFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
 func (formulaBlock) Trigger() []byte { return []byte(`$\`) }

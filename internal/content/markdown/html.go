@@ -31,7 +31,7 @@ func (d Document) HTML(addresses map[string]string) (template.HTML, error) {
 	return template.HTML(strings.ReplaceAll(out.String(), "<p></p>\n", "")), err
 }
 
-// safeRenderer renders our own nodes, and those for which the standard renderer would output the writer's URL.
+// safeRenderer renders our own node types, and the nodes for which the standard renderer would output a URL from the draft.
 type safeRenderer struct {
 	Document
 	addresses map[string]string
@@ -77,7 +77,7 @@ func (r safeRenderer) leaf(node ast.Node) string {
 	return highlight(r.code(node), "")
 }
 
-// placeholder is what editors put where a caption would be: a file's name, a size, or a word for "picture".
+// placeholder matches the default alt text that editors insert: a file name, a size, or a word for "picture".
 var placeholder = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
 	`图|图片|配图|照片|截图|截屏.*|封面|(?:在这里插入)?图片描述|.*` + imageSuffix + `)?[\s\dx_-]*$`)
 

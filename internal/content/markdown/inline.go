@@ -20,7 +20,7 @@ import (
 
 var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
 
-// piece is a node with one form as plain text, and another on a card.
+// piece is a node that renders one way as plain text, and another way on a card.
 type piece struct {
 	ast.BaseInline
 	text, html string
@@ -43,7 +43,7 @@ func (s *styled) Dump(source []byte, level int) { ast.DumpHelper(s, source, leve
 type patternParser struct {
 	trigger string
 	pattern func() *regexp.Regexp
-	// node returns nil to leave the match to other parsers. Before is the draft up to the match.
+	// node builds the node for a match, or returns nil to leave the match to other parsers. before is the draft up to the match.
 	node func(before []byte, match []string) ast.Node
 }
 
@@ -67,8 +67,8 @@ func (r patternParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) as
 
 const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 
-// looseImages are those that CommonMark would print as text: one whose path
-// has a space, as a screenshot's does, and Obsidian's ![[photo.png|300]].
+// looseImages parses images that CommonMark would print as text: Obsidian's ![[photo.png|300]], and an image
+// whose path has a space, as screenshot names do.
 var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node { return newImage(m[1]+m[4], m[2]+m[3]) },
@@ -80,7 +80,7 @@ func newImage(source, caption string) ast.Node {
 	return ast.NewImage(link)
 }
 
-// wikiLinks are Obsidian's [[folder/note#part|words]]. A list of numbers in a list is not one.
+// wikiLinks parses Obsidian's [[folder/note#part|words]]. It skips a nested list of numbers, such as [[1, 2]].
 var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
 	func(before []byte, m []string) ast.Node {
 		if last := lastOf(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
@@ -94,10 +94,10 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 	},
 }
 
-// blockIDs are what Obsidian adds to a line when something links to it.
+// blockIDs removes the block id that Obsidian appends to a line when something links to it.
 var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
 
-// asides keep a remark in brackets, as in [重点](必考), from being taken for a link.
+// asides keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
 var asides = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	if at := strings.IndexByte(m[0], ']') + 1; stickers.pattern().MatchString(m[0]) {
 		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
@@ -118,7 +118,8 @@ var stickerEmoji = sync.OnceValue(func() map[string]string {
 	return emoji
 })
 
-// stickers are the site's own emoji, such as [笑哭R], which it draws in a caption. A card has the nearest emoji, or nothing.
+// stickers parses the site's own emoji codes, such as [笑哭R], which the site renders in a caption.
+// A card shows the closest Unicode emoji, or nothing.
 var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
 	name := strings.TrimSuffix(m[1], "]")
 	bare, marked := strings.CutSuffix(name, "R")
@@ -128,7 +129,7 @@ var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])
 	return nil
 }}
 
-// backslashes stay unless they plainly escape a mark: \(^o^)/, ¯\_(ツ)_/¯ and \\server keep theirs.
+// backslashes keeps a backslash unless it clearly escapes markup. For example, \(^o^)/, ¯\_(ツ)_/¯ and \\server are unchanged.
 var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
 	char, last := m[0][1:], lastOf(before)
 	startsLine := len(before) == 0 || last == '\n'
@@ -139,7 +140,7 @@ var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before 
 	return literal(m[0])
 }}
 
-// faceTicks keep the accents in an emoticon such as (´・ω・`) from opening a code span.
+// faceTicks keeps the backtick in an emoticon such as (´・ω・`) from opening a code span.
 var faceTicks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
 	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-16):], '´') {
 		return literal(m[0])

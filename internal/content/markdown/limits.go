@@ -10,26 +10,26 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// These are far above what a note holds. Past them, the time or memory that a draft takes grows much faster than its size.
+// These limits are far above what a note holds. Beyond them, parsing time or memory grows much faster than the draft's size.
 const (
 	maxLines   = 5000
 	maxColumns = 32
-	// maxCells counts all tables together, and the empty cells that fill a short row.
+	// maxCells limits the cells of all tables together, including the empty cells that pad a short row.
 	maxCells = 5000
-	// maxNesting is for lists and quotes, and again for marks within marks.
+	// maxNesting limits the depth of lists and quotes and, separately, the depth of inline markup.
 	maxNesting        = 16
 	maxParagraphMarks = 1000
 	maxMarks          = 10_000
 	maxLinks          = 200
 )
 
-// budget counts one parse against the limits, and stops the costly work once one is passed.
+// budget tracks one parse against the limits, and stops the costly work once a limit is exceeded.
 type budget struct {
 	source []byte
 	err    error
 
 	cells, marks, links int
-	// paragraph is the block being read, and before the number of marks in earlier ones.
+	// paragraph is the block being parsed. before is the number of markup characters in earlier blocks.
 	paragraph ast.Node
 	before    int
 }
@@ -42,7 +42,7 @@ func (b *budget) refuse(at int, id string, args ...any) {
 	}
 }
 
-// shallow opens no block inside too many lists and quotes.
+// shallow wraps a block parser, so that it opens no block inside too many lists and quotes.
 type shallow struct {
 	parser.BlockParser
 	*budget
@@ -63,7 +63,7 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// smallTables measures a table by the rule under its header, before any cell is made.
+// smallTables checks a table's size from the delimiter row under its header, before any cell is allocated.
 type smallTables struct {
 	parser.ParagraphTransformer
 	*budget
@@ -90,7 +90,7 @@ func (s smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	}
 }
 
-// fewMarks counts each mark before the other parsers see it. Past a limit, it consumes the rest of the line.
+// fewMarks counts each markup character before the other parsers see it. Past a limit, it consumes the rest of the line.
 type fewMarks struct{ *budget }
 
 func (fewMarks) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
@@ -122,7 +122,7 @@ func (f fewMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context) as
 	return ast.NewText()
 }
 
-// checkInline applies the limits that show only in the tree. One address that many links refer to is repeated for each.
+// checkInline applies the limits that can be checked only on the parsed tree. A URL that many links refer to counts once per link.
 func checkInline(root ast.Node) error {
 	depth, links, addresses := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

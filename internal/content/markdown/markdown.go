@@ -26,10 +26,10 @@ type Document struct {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
-// Tidy gives text LF line breaks and no byte-order marks.
+// Tidy converts line breaks to LF and removes byte-order marks.
 func Tidy(source string) string { return lineBreaks.Replace(source) }
 
-// Parse reads CommonMark with tables, task lists, formulas, Obsidian's marks and the HTML that people use for looks.
+// Parse reads CommonMark with tables, task lists, formulas, Obsidian's syntax and the HTML that people use for styling.
 // The error is a phrase that follows the draft's name, such as "has too many lines".
 func Parse(source string) (Document, error) {
 	source, _, err := CutComments(Tidy(source))
@@ -66,7 +66,8 @@ func Parse(source string) (Document, error) {
 	return d, nil
 }
 
-// keepBackslashes restores those that end a line in an emoticon or a path. They are not needed as line breaks.
+// keepBackslashes restores a backslash that ends a line, as in an emoticon or a path.
+// CommonMark reads it as a hard line break, which is not needed here.
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
 		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
@@ -77,9 +78,9 @@ func (d Document) keepBackslashes() {
 	}
 }
 
-// Plain returns one line, such as a title, without its marks. One that cannot be parsed comes back as it is.
+// Plain returns one line, such as a title, without its markup. A line that cannot be parsed is returned unchanged.
 func Plain(line string) string {
-	// What begins the line must not make it a list or a quote.
+	// The prefix keeps the line from being parsed as a list item or a quote.
 	const lead = "x "
 	d, err := Parse(lead + line)
 	if err != nil {
@@ -88,8 +89,8 @@ func Plain(line string) string {
 	return strings.TrimSpace(strings.TrimPrefix(d.Text(), strings.TrimSpace(lead)))
 }
 
-// CutTitle takes the level-one heading off the start of a draft, and returns it, with
-// its marks, as the title unless one is given. A heading that differs from the given title stays.
+// CutTitle removes the level-one heading from the start of a draft. If no title is given, the heading is returned as
+// the title, with its markup. A heading that differs from the given title stays in the draft.
 func (d Document) CutTitle(given string) (title, rest string) {
 	given, rest = strings.TrimSpace(given), string(d.source)
 	heading, ok := d.root.FirstChild().(*ast.Heading)
@@ -112,7 +113,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	return title, rest
 }
 
-// Images returns where each image is to be found, as written, in order.
+// Images returns the source of each image, as written, in order.
 func (d Document) Images() (sources []string) {
 	for node := range descendants(d.root) {
 		if image, ok := node.(*ast.Image); ok {
@@ -122,7 +123,7 @@ func (d Document) Images() (sources []string) {
 	return sources
 }
 
-// descendants yields the nodes under one, in the order of the text.
+// descendants yields the nodes under root, in document order.
 func descendants(root ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

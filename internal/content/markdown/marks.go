@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// marks reads the pairs of * _ ~ and = around words. CommonMark's rules do not suit Chinese: they leave
-// the stars in **注意：**水温, and take them out of 30*20*10 and (*^▽^*). Here a mark that may be text stays.
+// marks parses the emphasis delimiters * _ ~ and =. CommonMark's rules do not suit Chinese: they leave the asterisks in
+// **注意：**水温, and remove them from 30*20*10 and (*^▽^*). This parser keeps any delimiter that may be text.
 type marks struct{ source []byte }
 
 func (marks) Trigger() []byte { return []byte("*_~=") }
@@ -38,13 +38,13 @@ func (m marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node 
 }
 
 var (
-	// word is how text begins, as opposed to an emoticon such as (*ω*) or (*T_T*).
+	// word matches the start of ordinary text, as opposed to an emoticon such as (*ω*) or (*T_T*).
 	word = xhs.Pattern(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
 	// dunder is the rest of a name such as __init__.
 	dunder = xhs.Pattern(`^[a-z_]+__`)
 )
 
-// flanks says whether a run of marks can open a pair, and close one.
+// flanks reports whether a run of delimiters can open emphasis, and whether it can close emphasis.
 func flanks(char byte, length int, before rune, rest []byte) (opens, closes bool) {
 	after := firstOf(rest)
 	opens, closes = !unicode.IsSpace(after), !unicode.IsSpace(before)
@@ -63,11 +63,11 @@ func flanks(char byte, length int, before rune, rest []byte) (opens, closes bool
 	return opens && !isLatin(before) && word().Match(rest), ends && !unicode.IsDigit(after)
 }
 
-// pairing decides on two marks together.
+// pairing decides whether an opening and a closing delimiter form a pair.
 type pairing struct {
 	source []byte
 	char   byte
-	// run is where the mark was before any of it was used up.
+	// run is the position of the whole delimiter run, before any of it was consumed.
 	run text.Segment
 }
 

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// elements are the HTML that people use for styling, and the element that each becomes on a card.
+// elements maps the HTML elements that people use for styling to the element that each becomes on a card.
 // Any other tag stays text, as in List<String>.
 var elements = map[string]string{
 	"b": "strong", "strong": "strong", "i": "em", "em": "em", "u": "u", "ins": "u", "mark": "mark", "sub": "sub", "sup": "sup",
@@ -44,7 +44,7 @@ func (d Document) readTags(root ast.Node) {
 	}
 }
 
-// readTagsIn takes a tag for markup only if the draft closes it somewhere, so that "the <b> tag" stays as it is.
+// readTagsIn treats a tag as markup only if the draft closes it somewhere, so that "the <b> tag" stays text.
 func (d Document) readTagsIn(parent ast.Node, closed map[string]bool) {
 	open := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -103,7 +103,7 @@ func openingOf(tag html.Token, raw ast.Node) ast.Node {
 	return opening
 }
 
-// lineBreak is nothing where the line ends anyway.
+// lineBreak returns the node for an HTML line break. The node is empty if the line ends there anyway.
 func lineBreak(raw *ast.RawHTML, source []byte) ast.Node {
 	if lineEnd().Match(source[raw.Segments.At(raw.Segments.Len()-1).Stop:]) {
 		return new(piece)

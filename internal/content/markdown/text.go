@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Text returns the draft without its marks or images, for a place that shows
-// plain text. All else stays as it was typed: numbers, indents and blank lines too.
+// Text returns the draft as plain text, without its markup or images.
+// Everything else stays as it was typed, including list numbers, indents and blank lines.
 func (d Document) Text() string {
 	var out strings.Builder
 	end, afterHeading := 0, false
@@ -37,7 +37,7 @@ func (d Document) Text() string {
 	return out.String()
 }
 
-// extent returns where the lines of a block that holds text begin and end.
+// extent returns the start and end offsets of the lines of a text block.
 func (d Document) extent(node ast.Node) (start, stop int, isLeaf bool) {
 	first, last := node, node
 	switch node.Kind() {
@@ -61,7 +61,7 @@ func (d Document) lineStart(at int) int { return bytes.LastIndexByte(d.source[:a
 
 var (
 	blankLines = xhs.Pattern(`^[\s>]*$`)
-	// divider is a blank line or a rule.
+	// divider matches a blank line or a horizontal rule.
 	divider = xhs.Pattern(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
 )
 
@@ -110,7 +110,7 @@ var (
 	lastNumber = xhs.Pattern(`\d+([.)]\s*)$`)
 )
 
-// margin returns what comes before the text of a line, without the marks of quotes and headings.
+// margin returns the prefix before a line's text, without quote and heading markers.
 func (d Document) margin(block ast.Node, textStart int) string {
 	typed := blockMarks().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
 	if number := numberOf(block.Parent()); number != "" {
@@ -156,7 +156,7 @@ func (d Document) inline(parent ast.Node) string {
 
 var entity = xhs.Pattern(`&#?\w+;`)
 
-// span keeps the marks without which the words would mean something else: a line through them, or a power.
+// span returns the text of an inline span. It keeps the markup that changes the meaning: strikethrough and superscript.
 func (d Document) span(node ast.Node) string {
 	text := d.inline(node)
 	switch s, _ := node.(*styled); {
@@ -168,7 +168,7 @@ func (d Document) span(node ast.Node) string {
 	return text
 }
 
-// nextMargin returns the margin of the line after the one that the text ends.
+// nextMargin returns the margin of the line that follows the node end.
 func (d Document) nextMargin(end *ast.Text) string {
 	var block ast.Node = end
 	for block.Type() != ast.TypeBlock {

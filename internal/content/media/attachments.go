@@ -10,11 +10,11 @@ import (
 // usualFolders are where editors other than Obsidian keep a draft's pictures, beside the draft.
 var usualFolders = []string{"attachments", "assets", "images", "附件", "图片"}
 
-// maxVaultEntries bounds the search of a vault.
+// maxVaultEntries limits the number of files that are searched in an Obsidian vault.
 const maxVaultEntries = 50_000
 
-// Attachment returns where a file that a draft in dir names is to be found: beside
-// the draft or, failing that, wherever Obsidian would find it. It looks only where the rules allow.
+// Attachment returns the path of a file that a draft in dir refers to.
+// It looks beside the draft, and then wherever Obsidian would look. It searches only where the rules allow.
 func (r Rules) Attachment(source, dir string) string {
 	beside := Absolute(source, dir)
 	if !filepath.IsAbs(beside) || r.Has(beside) {
@@ -54,7 +54,7 @@ func (r Rules) vaultOf(dir string) string {
 	return ""
 }
 
-// onlyFileNamed returns nothing if several files have the name, since either could be meant.
+// onlyFileNamed returns the path of the vault's file with this name. It returns "" if several files have the name.
 func (r Rules) onlyFileNamed(name, vault string) string {
 	if vault == "" || !r.Has(vault) {
 		return ""

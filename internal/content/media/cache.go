@@ -43,7 +43,7 @@ func (c Cache) put(name string, data []byte) {
 	c.Prune()
 }
 
-// Prune removes the pictures that have not been used for a day, and the least recently used past 512 MiB.
+// Prune removes the pictures that have not been used for a day, and the least recently used pictures beyond a total of 512 MiB.
 func (c Cache) Prune() {
 	entries, _ := os.ReadDir(string(c))
 	var files []fs.FileInfo

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// uploadPixels leaves a 12-megapixel photo as it is, and is more than the site shows.
+	// uploadPixels is the pixel limit of a converted upload. A 12-megapixel photo fits, and the site shows fewer pixels than this.
 	uploadPixels = 4096 * 4096
-	// cardPixels is enough to fill a card twice over.
+	// cardPixels is the pixel limit of a picture on a card: about twice the card's own area.
 	cardPixels  = 2048 * 1536
 	jpegQuality = 92
 	maxJPEGSide = 1<<16 - 1
@@ -30,15 +30,15 @@ const (
 
 type recipe struct {
 	fit Fit
-	// pixels is the most that it may have.
+	// pixels is the maximum number of pixels in the result.
 	pixels int64
 }
 
-// size returns what an upright picture is scaled to before it is fitted: its own size, or the largest that the limits allow.
+// size returns the size to scale an upright picture to before fitting it. That is its own size, or the largest size within the limits.
 func (r recipe) size(shown image.Point) image.Point {
 	frame := r.fit.frame(shown)
 	scale := min(1, math.Sqrt(float64(r.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
-	// Rounding may leave it a little over.
+	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
 		size := scaled(shown, scale)
 		frame = r.fit.frame(size)
@@ -48,7 +48,7 @@ func (r recipe) size(shown image.Point) image.Point {
 	}
 }
 
-// convert re-encodes a photo as a JPEG or PNG with no metadata but its profile. The caller holds [decoding].
+// convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile. The caller holds [decoding].
 func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
@@ -74,7 +74,7 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// answerTime is how much of a call's time a check leaves for its other work.
+// answerTime is the time that a check reserves for the rest of the call, before the call's deadline.
 const answerTime = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
@@ -110,7 +110,7 @@ func limitMemory() (done func()) {
 	}
 }
 
-// encode keeps a screenshot or a drawing lossless, if the site would take it so.
+// encode encodes the pixels. It keeps a screenshot or a drawing lossless if the site would accept the lossless file.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
 	if lossless := p.mime == "image/png" || !conversions[p.mime].IsZero(); lossless && len(p.data) <= maxUpload {

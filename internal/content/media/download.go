@@ -15,7 +15,7 @@ import (
 
 const maxRedirects = 10
 
-// accept steers servers that choose a format away from AVIF and HEIC.
+// accept holds the Accept headers, which ask servers to avoid AVIF and HEIC.
 var accept = map[Kind]string{
 	Image: "image/jpeg, image/png, image/webp;q=0.9, */*;q=0.1",
 	Video: "video/mp4, video/quicktime, */*;q=0.1",

@@ -9,10 +9,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Fit is how pictures are brought to 3:4, the shape that fills most of a phone's screen.
+// Fit is a method of converting pictures to 3:4, the aspect ratio that fills most of a phone's screen.
 type Fit string
 
-// The ways to fit. Padding is white, and a crop keeps the middle.
+// The fit methods. Padding is white, and a crop keeps the center.
 const (
 	NoFit Fit = ""
 	Pad   Fit = "pad"
@@ -26,14 +26,15 @@ func ParseFit(given string) (fit Fit, ok bool) {
 
 var portrait = image.Pt(3, 4)
 
-// sameShape allows for the odd pixels by which cameras miss a ratio, as 3072 by 4080 does.
+// sameShape reports whether two sizes have the same aspect ratio, within 1%.
+// The tolerance is for cameras that miss a ratio by a few pixels: 3072×4080 counts as 3:4.
 func sameShape(a, b image.Point) bool {
 	return math.Abs(float64(a.X)*float64(b.Y)/(float64(a.Y)*float64(b.X))-1) < 0.01
 }
 
 func (f Fit) suits(size image.Point) bool { return f == NoFit || sameShape(size, portrait) }
 
-// frame returns the size that an upright picture is to have.
+// frame returns the size of an upright picture after fitting.
 func (f Fit) frame(size image.Point) image.Point {
 	switch {
 	case f.suits(size):
@@ -44,7 +45,7 @@ func (f Fit) frame(size image.Point) image.Point {
 	return portrait.Mul(max(1, min(size.X/portrait.X, size.Y/portrait.Y)))
 }
 
-// MixedShapes returns a warning if some of a note's images have another shape than its first.
+// MixedShapes returns a warning if any of a note's images differs in aspect ratio from the first image.
 func MixedShapes(images []File) (warnings []messages.Text) {
 	var others []string
 	for i, f := range images {

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxEntries bounds the work spent on a folder that is plainly not one post's.
+// maxEntries limits the work spent on a folder that clearly holds more than one post's images.
 const maxEntries = 1000
 
 // expand returns one item per source, or one per image in a folder.
@@ -84,8 +84,8 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 
 var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif)$`)
 
-// meantAsImage also goes by name, so that a broken picture is a problem rather
-// than silently missing from the post.
+// meantAsImage reports whether a file is, or is named like, an image.
+// Checking the name makes a broken picture an error, instead of leaving it out of the post silently.
 func (r Rules) meantAsImage(path string) bool {
 	if imageName().MatchString(path) {
 		return true
@@ -109,7 +109,7 @@ func naturally(a, b string) int {
 			return fmt.Sprintf("%03d%s", len(digits), digits)
 		})
 	}
-	// Stems go first, so that "a.jpg" precedes "a (2).jpg".
+	// Compare names without their extensions first, so that "a.jpg" precedes "a (2).jpg".
 	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 	return cmp.Or(cmp.Compare(key(stem(a)), key(stem(b))), cmp.Compare(a, b))
 }

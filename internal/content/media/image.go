@@ -18,7 +18,7 @@ import (
 // imageExtensions gives the extension of each type that the site takes.
 var imageExtensions = map[string]string{"image/jpeg": ".jpg", "image/png": ".png", "image/webp": ".webp"}
 
-// conversions gives the warning for each type that the site takes only as PNG.
+// conversions holds the warning for each image type that must be converted to PNG for the site.
 var conversions = map[string]messages.Text{
 	"image/gif": messages.New("is a GIF, which the site does not take; its first frame is used, as a still PNG"),
 	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
@@ -27,9 +27,9 @@ var conversions = map[string]messages.Text{
 type upload struct {
 	data []byte
 	mime string
-	// size is as it is shown, which may be with a quarter turn.
+	// size is the displayed size, after any rotation.
 	size image.Point
-	// identity is its hash in a fingerprint.
+	// identity is the hash that represents the image in a post's fingerprint.
 	identity string
 	warning  messages.Text
 }
@@ -52,7 +52,7 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 	return f, u.warning, err
 }
 
-// uploadOf re-encodes a photo only if necessary, since that costs time and a little quality.
+// uploadOf prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.
 func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	release, err := awaitDecoding(ctx)
 	if err != nil {
@@ -88,7 +88,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	return u, err
 }
 
-// unchanged returns a photo with the same pixels. It verifies the photo, unless that is too large to upload.
+// unchanged prepares a photo for upload without re-encoding it. It verifies the photo, unless the photo is too large to upload.
 func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.shown(), warning: conversions[p.mime]}
 	if !u.warning.IsZero() {

@@ -10,19 +10,18 @@ import (
 )
 
 const (
-	// maxPixels admits a 200-megapixel photo in the encodings that phones use.
+	// maxPixels is the pixel limit for the encodings that phones use. It allows a 200-megapixel photo.
 	maxPixels = 210_000_000
-	// maxWhole is the most that is uploaded without scaling, and that other encodings may have. It bounds what decoding allocates.
+	// maxWhole is the pixel limit for other encodings, and for an upload without scaling. It limits the memory that decoding allocates.
 	maxWhole = 120_000_000
-	// progressBytes is how much a download must bring within each stall period,
-	// so that a trickle counts as a stall.
+	// progressBytes is the minimum that a download must receive in each stall period, so that a trickle counts as a stall.
 	progressBytes = 8 << 10
 )
 
 type limit struct {
-	// bytes is the most that is read of one source.
+	// bytes is the maximum size of one source.
 	bytes int64
-	// stall and total bound a download: without progress, and in all.
+	// stall is the timeout for a download that makes no progress. total is the timeout for the whole download.
 	stall, total time.Duration
 }
 
@@ -35,7 +34,7 @@ var limits = map[Kind]limit{
 // maxUpload is the site's limit on the bytes of an image. Tests lower it.
 var maxUpload = 32 << 20
 
-// tooLarge describes a file over the limit. Its size is negative if unknown.
+// tooLarge returns the error for a file over the limit. size is negative if it is unknown.
 func tooLarge(kind Kind, size int64) error {
 	most := humanize.IBytes(uint64(limits[kind].bytes))
 	if size < 0 {
@@ -44,7 +43,7 @@ func tooLarge(kind Kind, size int64) error {
 	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), most, kind)
 }
 
-// capped fails, rather than ends, once src has given more than the kind's limit.
+// capped returns a reader that fails, rather than returning EOF, once src exceeds the kind's size limit.
 func capped(kind Kind, src io.Reader) io.Reader {
 	left := limits[kind].bytes
 	return readerFunc(func(p []byte) (int, error) {

@@ -14,7 +14,7 @@ const (
 )
 
 var (
-	// itemStart is what, after a comma in a URL, plainly begins another item or ends the list.
+	// itemStart matches text after a comma in a URL that clearly begins another item or ends the list.
 	itemStart = xhs.Pattern(`(?i)^(?:$|[\s\pZ,，"'“‘]|https?://|data:|file:|(?:~|\.\.?|[a-z]:)?[/\\])`)
 	// A comma between two file names, as in https://host/a.jpg,b.jpg, also ends a URL.
 	endsInFile   = xhs.Pattern(`(?i)` + mediaExtension + `$`)
@@ -22,9 +22,8 @@ var (
 	wrappedLine  = xhs.Pattern(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
 )
 
-// SplitList splits media written as one text, at commas and line breaks. A comma
-// stays inside quotes, inside a line that isFile knows as one file's name, and
-// inside a URL unless another item plainly follows it. isFile may be nil.
+// SplitList splits a list of media sources at commas and line breaks. It does not split at a comma inside quotes, inside a line that
+// isFile recognises as one file name, or inside a URL, unless another item clearly follows the comma. isFile may be nil.
 func SplitList(text string, isFile func(name string) bool) []string {
 	var items []string
 	for {
@@ -86,7 +85,8 @@ func urlEnd(text string, from int) int {
 	}
 }
 
-// dataEnd passes the comma that every data: URL has, which in a JPEG is followed by a slash.
+// dataEnd returns the end of a data: URL.
+// It skips the comma that every data: URL contains: in a JPEG, that comma is followed by a slash and would look like the start of a path.
 func dataEnd(text string) int {
 	header, _, ok := strings.Cut(text, ",")
 	if !ok {

@@ -15,9 +15,8 @@ import (
 
 var errOutside = messages.Errorf("is outside the folders that media may be read from")
 
-// Open opens a regular file or a folder for reading, if the rules allow it. It
-// does not block on a pipe or device, and its refusal of a path outside Dirs is
-// the same whether or not anything is there. The error is an [*xhs.Error].
+// Open opens a regular file or a folder for reading, if the rules allow it. It does not block on a pipe or device.
+// A path outside Dirs gets the same error whether or not it exists. The error is an [*xhs.Error].
 func (r Rules) Open(path string) (*os.File, error) {
 	f, _, err := r.open(path)
 	switch {
@@ -35,7 +34,7 @@ func forbidden(path string, why error) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s: %v", quote(path), why).Then("Use a file from an allowed folder.")
 }
 
-// open is Open with errors that are phrases to follow the file's name. The returned file's name has no symbolic links.
+// open is like Open, but its errors are phrases that follow the file's name. The returned file's name has no symbolic links.
 func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	if id, isUpload := files.IDIn(path); isUpload {
 		f, info, err := r.Uploads.Open(id)
@@ -104,7 +103,7 @@ func (r Rules) Has(path string) bool {
 	return err == nil
 }
 
-// orURL suggests a URL in place of a path, where one is accepted.
+// orURL returns advice to give a URL instead of a path, if URLs are accepted.
 func (r Rules) orURL() messages.Text {
 	if r.pathsOnly {
 		return messages.Text{}
@@ -112,7 +111,7 @@ func (r Rules) orURL() messages.Text {
 	return messages.New(", or send a URL, a data: URL or, over HTTP, the file itself to POST /files")
 }
 
-// openUnder opens path if it leads to somewhere in dir, and fails with errOutside otherwise.
+// openUnder opens path if it resolves to a location inside dir, and fails with errOutside otherwise.
 func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	if dir == "" {
 		return nil, nil, errOutside
@@ -126,7 +125,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, errOutside
 	}
-	// The root keeps a link that is swapped in after the check from leading out.
+	// The os.Root stops a symbolic link that is swapped in after the check from escaping the folder.
 	root, err := os.OpenRoot(realDir)
 	if err != nil {
 		return nil, nil, errOutside
@@ -139,7 +138,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 		}
 		return nil, nil, errOutside
 	}
-	// Say why the path leads nowhere only if it fails without leaving the folder.
+	// Report why the path cannot be resolved only if the failure occurs inside the folder.
 	for _, base := range []string{dir, realDir} {
 		if name, ok := within(base, path); ok {
 			if _, err := root.Stat(name); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
@@ -155,8 +154,8 @@ func within(dir, path string) (name string, ok bool) {
 	return name, err == nil && filepath.IsLocal(name)
 }
 
-// openPlain opens only a regular file or folder. It checks before, since opening
-// a device can have effects, and after, since the file may have been swapped.
+// openPlain opens only a regular file or folder. It checks the type before opening, since opening a device can have side effects.
+// It checks again afterwards, since the file may have been swapped.
 func openPlain(
 	name string,
 	stat func(string) (fs.FileInfo, error),

@@ -29,7 +29,7 @@ const (
 
 const (
 	maxImages = 18
-	// maxChecked is the number of images past which only their number is reported.
+	// maxChecked is the maximum number of images that are checked. For a longer list, only the count is reported.
 	maxChecked = 2 * maxImages
 	// atOnce is how many sources are read at a time.
 	atOnce = 4
@@ -42,12 +42,12 @@ type Rules struct {
 	Dirs       []string
 	// Network says which URLs may be downloaded.
 	Network netguard.Policy
-	// Private are the folders of accounts. Nothing in them is media, whatever else is allowed.
+	// Private lists the account folders. No file in them may be used as media, whatever the other rules allow.
 	Private []string
 
 	// Uploads has the files that the caller uploaded or received.
 	Uploads files.Store
-	// KeepMetadata leaves a file's place, camera and owner in it.
+	// KeepMetadata keeps a file's location, camera and owner metadata.
 	KeepMetadata bool
 	Fit          Fit
 	Cache        Cache
@@ -60,21 +60,21 @@ type Rules struct {
 }
 
 type File struct {
-	// Source is the input, made safe to show: a URL has no query or credentials, and a data: URL no data.
+	// Source is the input, made safe to show: a URL loses its query and credentials, and a data: URL loses its data.
 	Source string `json:"source"`
 	Path   string `json:"path"`
 	Kind   Kind   `json:"kind"`
 	MIME   string `json:"mime"`
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
-	// SourceSHA256 is the hash from before it was converted or its metadata was removed, if either happened.
+	// SourceSHA256 is the hash of the original file. It is set only if the file was converted or its metadata was removed.
 	SourceSHA256 string `json:"sourceSha256,omitempty"`
-	// Width and Height are as it is shown. They are zero for a video that is neither MP4 nor MOV.
+	// Width and Height are the displayed size. They are zero for a video that is neither MP4 nor MOV.
 	Width  int `json:"width,omitempty"`
 	Height int `json:"height,omitempty"`
 }
 
-// Identity is the same for the same source, however it was converted.
+// Identity returns a hash that is the same for the same source, however the source was converted.
 func (f File) Identity() string { return cmp.Or(f.SourceSHA256, f.SHA256) }
 
 // Batch is the result of checking a list of sources. Files holds those that passed, in
@@ -220,7 +220,7 @@ func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, 
 	return content{ReadCloser: f, size: info.Size(), local: f}, nil
 }
 
-// Verify reports an error unless the file still holds the bytes that were checked.
+// Verify returns an error if the file's content has changed since it was checked.
 func (f File) Verify(ctx context.Context) error {
 	changed := func(how messages.Text) error {
 		return xhs.Errorf(xhs.InvalidInput, "%s %s since it was checked", quote(f.Source), how).
@@ -244,7 +244,7 @@ func (f File) Verify(ctx context.Context) error {
 	return nil
 }
 
-// digest streams src into dst, and returns the SHA-256 and size of what passed.
+// digest streams src into dst, and returns the SHA-256 and size of the copied data.
 func digest(ctx context.Context, dst io.Writer, src io.Reader) (sum string, size int64, err error) {
 	return xhs.CopyHashed(dst, readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {

@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// decoding keeps one decoded picture in memory at a time; a large one takes hundreds of megabytes.
+// decoding is a semaphore that allows one decoded picture in memory at a time. A large picture takes hundreds of megabytes.
 var decoding = make(chan struct{}, 1)
 
 func awaitDecoding(ctx context.Context) (release func(), err error) {
@@ -37,7 +37,7 @@ func awaitDecoding(ctx context.Context) (release func(), err error) {
 type photo struct {
 	data []byte
 	mime string
-	// size is as it is stored.
+	// size is the stored size, before any rotation.
 	size        image.Point
 	orientation metadata.Orientation
 	// profile is the ICC profile of its colours, or nil for sRGB.
@@ -46,7 +46,7 @@ type photo struct {
 	heif *heif.Picture
 }
 
-// readPhoto refuses a picture that is too large by what its header claims, before anything is allocated for its pixels.
+// readPhoto reads a picture's headers. It refuses a picture whose declared size is too large, before allocating its pixels.
 func readPhoto(src io.Reader) (p photo, err error) {
 	mime, whole, err := sniff(capped(Image, src))
 	if err != nil {
@@ -136,7 +136,7 @@ func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
 
 func (p photo) shown() image.Point { return p.orientation.Turn(p.size) }
 
-// decode reads all the pixels of any photo but a HEIF, which is the only way to know that it is whole.
+// decode decodes a photo in any format except HEIF. Decoding all the pixels is the only way to know that the file is intact.
 func (p photo) decode() (image.Image, error) {
 	pixels, _, err := image.Decode(bytes.NewReader(p.data))
 	if err != nil {

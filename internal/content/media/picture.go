@@ -15,12 +15,12 @@ import (
 
 type Picture struct {
 	xhs.Picture
-	// SourceSHA256 is the hash of its file, if it had to be converted.
+	// SourceSHA256 is the hash of the original file, if the picture had to be converted.
 	SourceSHA256 string
 }
 
-// ReadImage returns a local image for a card, if the rules allow it and it is whole. It is as it was
-// saved, unless it is HEIC, AVIF or too large to upload. The error is an [*xhs.Error].
+// ReadImage returns a local image for a card, if the rules allow it and it is intact.
+// The image is converted only if it is HEIC, AVIF or too large to upload. The error is an [*xhs.Error].
 func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
 	r.pathsOnly = true
 	f, err := r.Open(path)

@@ -12,8 +12,8 @@ import (
 var errAccountFile = messages.Errorf("is among an account's own files, such as its login code and screenshots, " +
 	"which are never media; use another file")
 
-// isPrivate reports whether a path lies in one of the private folders. It compares
-// the folders themselves, since links and letter case give one folder many names.
+// isPrivate reports whether a path is inside one of the private folders.
+// It compares file identities rather than names, since links and letter case give one folder many names.
 func (r Rules) isPrivate(path string) bool {
 	var private []fs.FileInfo
 	add := func(dir string) {

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// progress counts the pictures of one batch as each gets its turn at [decoding], which guards it.
+// progress counts the pictures of one batch as they start decoding. It is guarded by [decoding].
 type progress struct{ begun, total int }
 
 // next returns the function that reports the next picture's progress, from 0 to 1.

@@ -9,9 +9,9 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// redraw returns a photo upright and on white, scaled down to a size and then fitted.
-// Each new pixel is the average of the area that it covers.
-// It holds only the result and one band of the source, which a general scaler would need whole and several times over.
+// redraw returns a photo rotated upright on a white background, scaled down to size and then fitted. Each new
+// pixel is the average of the area that it covers. Only the result and one band of the source are in memory; a
+// general scaler would need several copies of the whole source.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.Turn(size)
 	c := canvas{
@@ -31,7 +31,7 @@ func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report fun
 	return c.RGBA, err
 }
 
-// scaled never gives a side of no pixels.
+// scaled returns size multiplied by scale. Each side is at least one pixel.
 func scaled(size image.Point, scale float64) image.Point {
 	side := func(length int) int { return max(1, int(math.Round(float64(length)*scale))) }
 	return image.Pt(side(size.X), side(size.Y))
@@ -44,17 +44,19 @@ func (c rgb) plus(other rgb, weight int) rgb {
 	return rgb{c.r + other.r*w, c.g + other.g*w, c.b + other.b*w}
 }
 
-// canvas is an upright picture that is drawn from the stored rows of a larger one.
-// Along each axis, a source pixel is reduced units long and a new pixel source units, so that every overlap is a whole number.
+// canvas is an upright, scaled-down picture that is built from the stored rows of the source picture. Along each axis, a source pixel
+// measures c.reduced units and an output pixel measures c.source units, so that every overlap is a whole number.
 type canvas struct {
 	*image.RGBA
 	orientation     metadata.Orientation
 	source, reduced image.Point
-	// stored is the canvas as it would lie in the file. The reduced picture starts at margin in it, which a crop makes negative.
+	// stored is the canvas's bounds in the file's orientation. margin is the offset of the scaled picture within stored.
+	// A crop makes margin negative.
 	stored image.Rectangle
 	margin image.Point
 
-	// rows counts those added so far. Line is the last of them at the new width, and sums is the new row under way.
+	// rows is the number of source rows added so far. line is the latest source row, scaled to the new width. sums
+	// accumulates the current output row.
 	rows       int
 	line, sums []rgb
 }

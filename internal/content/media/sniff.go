@@ -10,7 +10,7 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 )
 
-// sniff names the type of src from its first bytes, and returns a reader of all of it.
+// sniff detects the MIME type of src from its first bytes, and returns a reader of the whole content.
 func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
 	head, err := io.ReadAll(io.LimitReader(src, 4096))
 	if err != nil {
@@ -29,7 +29,7 @@ func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
 	return mime, io.MultiReader(bytes.NewReader(head), src), nil
 }
 
-// isTransportStream recognises MPEG-TS, which has no header but a sync byte every 188.
+// isTransportStream recognises MPEG-TS, which has no header, only a sync byte every 188 bytes.
 func isTransportStream(head []byte) bool {
 	const packet, syncByte = 188, 0x47
 	for i := 0; i < len(head); i += packet {

@@ -71,7 +71,7 @@ func Absolute(source, cwd string) string {
 	return filepath.Join(cwd, path)
 }
 
-// fileURLPath avoids url.Parse because people paste names with a bare #, ? or % after file://.
+// fileURLPath returns the path of a file: URL. It avoids url.Parse because people paste names with an unescaped #, ? or %.
 func fileURLPath(source string) string {
 	path := source[len(fileURL().FindString(source)):]
 	if decoded, err := url.PathUnescape(path); err == nil {
@@ -85,7 +85,7 @@ func fileURLPath(source string) string {
 
 var closingQuote = map[rune]string{'"': `"`, '\'': "'", '`': "`", '“': "”", '‘': "’"}
 
-// unquote drops surrounding blanks, one pair of quotes, and the invisible marks that come with a copied path.
+// unquote removes surrounding whitespace, one pair of quotes, and the invisible characters that come with a copied path.
 func unquote(source string) string {
 	source = strings.TrimFunc(source, func(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Cf, c) })
 	first, size := utf8.DecodeRuneInString(source)
@@ -99,7 +99,7 @@ func unquote(source string) string {
 
 var urlSecrets = xhs.Pattern(`(?s)^([^/]*//)(?:[^/?#]*@)?([^?#]*).*`)
 
-// label returns a source as results and messages may show it.
+// label returns a form of the source that is safe to show in results and messages.
 func label(source string) string {
 	switch scheme(source) {
 	case "", "file":

@@ -10,10 +10,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxText is far more than any draft or stylesheet has.
+// maxText is the size limit of a text file. It is far larger than any draft or stylesheet.
 const maxText = 1 << 20
 
-// ReadText reads a text file. A forbidden one gives [xhs.NotAllowed]; any other error is a phrase to follow the file's name.
+// ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; any other error is a phrase that follows the file's name.
 // Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	wrongKind := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))

@@ -15,19 +15,19 @@ import (
 
 type videoFormat struct {
 	mime string
-	// extensions are those that the site's file input accepts for it; the first is the usual one.
+	// extensions lists the extensions that the site's file input accepts for this format. The first is the usual one.
 	extensions []string
-	// boxed formats are built like MP4, and can be probed and cleaned.
+	// boxed is set for formats with MP4's box structure, which can be probed and have their metadata removed.
 	boxed bool
 }
 
 var mp4Format = videoFormat{"video/mp4", []string{".mp4", ".m4v", ".f4v"}, true}
 
-// videoFormats lists what the site takes, by sniffed type.
+// videoFormats lists the formats that the site accepts, keyed by detected MIME type.
 var videoFormats = map[string]videoFormat{
 	"video/mp4":   mp4Format,
 	"video/x-m4v": mp4Format,
-	// Sony cameras and Dolby encoders brand their MP4s in ways that sniff as these.
+	// MP4 files from Sony cameras and Dolby encoders have brands that are detected as these types.
 	"audio/mp4":          mp4Format,
 	"video/vnd.dvb.file": mp4Format,
 
@@ -79,7 +79,7 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 type video struct {
 	mime          string
 	width, height int
-	// metadata is nil if it is to be kept.
+	// metadata locates the metadata to remove. It is nil if the metadata is to be kept.
 	metadata *metadata.Survey
 }
 
@@ -121,8 +121,8 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	return v.describe(f), err
 }
 
-// adopt hashes a local video in place. If the site would refuse its extension,
-// it is hard-linked to ours, or copied there if that fails.
+// adopt hashes a local video in place.
+// If the site would refuse its extension, adopt hard-links the video to the path ours, or copies it there if linking fails.
 func (v videoFormat) adopt(ctx context.Context, path, ours string, whole io.Reader) (File, error) {
 	if !slices.Contains(v.extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, ours); err != nil {

@@ -25,13 +25,13 @@ var adviceFile []byte
 
 type adviceRule struct {
 	Rule, Why string
-	// CaptionOnly rules are about how the site shows text, and so not about text in a picture.
+	// CaptionOnly is set for a rule about how the site displays text. Such a rule does not apply to text in a picture.
 	CaptionOnly bool `toml:"caption_only"`
-	// Patterns quote their first group if they have one, and else all that they match.
+	// Patterns find the text to quote in the advice: the first capture group if there is one, and otherwise the whole match.
 	Patterns []*regexp.Regexp
-	// Unless matches preceding words that change a quote's meaning.
+	// Unless matches preceding words that change the meaning of the quoted text.
 	Unless *regexp.Regexp
-	// Allow matches the quotes that the rule is not about.
+	// Allow matches quoted text that is exempt from the rule.
 	Allow *regexp.Regexp
 }
 
@@ -45,11 +45,11 @@ var adviceRules = sync.OnceValue(func() []adviceRule {
 
 const maxQuotes = 5
 
-// Advise reads a post, and the text that its pictures are known to show.
+// Advise checks the wording of a post, and of the text that its pictures are known to show.
 func Advise(p Post, pictured string) (advice []Advice) {
 	caption := p.Title + "\n" + p.Body
 	if len(caption) > maxParsed {
-		return nil // It is refused for its length.
+		return nil // The post is refused for its length anyway.
 	}
 	for _, rule := range adviceRules() {
 		text := caption

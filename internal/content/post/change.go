@@ -12,22 +12,22 @@ import (
 
 const imageLimit = 18
 
-// ChangeDraft is an edit of a note as the caller gave it. What is empty is kept.
+// ChangeDraft is an edit of a note as the caller gave it. An empty field leaves that part of the note unchanged.
 type ChangeDraft struct {
 	Title, Content, Tags string
 	ClearTags            bool
 	RemoveImages         []string
 }
 
-// Change is an edit in its one normal form. Like a [Post], its JSON is stored and hashed.
+// Change is an edit in normalized form. As with [Post], its JSON is stored and hashed.
 type Change struct {
 	Title string `json:"title,omitempty"`
-	// Body is nil if it is kept.
+	// Body is nil if the body is unchanged.
 	Body *string `json:"body,omitempty"`
-	// Topics follow the note's own, unless ReplaceTopics is set.
+	// Topics are added after the note's existing topics, unless ReplaceTopics is set.
 	Topics        []string `json:"topics,omitempty"`
 	ReplaceTopics bool     `json:"replaceTopics,omitempty"`
-	// Remove are the positions of images, from 1, in rising order.
+	// Remove holds the positions of the images to remove, counting from 1, in ascending order.
 	Remove []int `json:"remove,omitempty"`
 }
 
@@ -40,7 +40,7 @@ func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	c := Change{Title: r.Post.Title, ReplaceTopics: d.ClearTags || d.Tags != ""}
 	if d.Content != "" {
 		r.readBody(d.Content, []string{d.Tags})
-		// Text that was copied from the site can have a topic within it, which cannot be typed.
+		// Text copied from the site can contain an inline topic's marker. An edit cannot type such a topic, so drop the marker.
 		c.Body = new(strings.ReplaceAll(r.Post.Body, marker+"#", ""))
 	} else {
 		r.readTopics(nil, []string{d.Tags})
@@ -67,7 +67,7 @@ func (c Change) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0
 }
 
-// Apply returns the note as it would be with the change and so many further images. Those have no ids yet, and are only counted.
+// Apply returns the note as it would be after the change. added is the number of new images, which have no ids yet and are only counted.
 func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Problem) {
 	var r Report
 	after := before
@@ -115,17 +115,17 @@ func Rewrites(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
 
-// Alters reports whether the two differ in anything that an edit can change.
+// Alters reports whether before and after differ in anything that an edit can change.
 func Alters(before, after xhs.Snapshot) bool {
 	return before.Title != after.Title || Rewrites(before, after) || before.Images != after.Images || !SameImages(before, after)
 }
 
-// SameImages compares by id, since an image's address can change.
+// SameImages reports whether a and b have the same images. It compares ids, since an image's URL can change.
 func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased maps the positions to remove from the images at the time of the request to the note's current images.
+// Rebased converts the positions in Remove from the image list at the time of the request (asked) to the current list (now).
 // It drops the position of an image that is already gone.
 func (c Change) Rebased(asked, now []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report

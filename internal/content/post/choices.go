@@ -16,7 +16,7 @@ const (
 
 type Visibility string
 
-// The audiences of a note. Friends are mutual followers.
+// The visibility values. Friends are mutual followers.
 const (
 	Public  Visibility = "public"
 	Private Visibility = "private"
@@ -35,7 +35,7 @@ func (v Visibility) Label() messages.Text {
 	return messages.New("for some people")
 }
 
-// ParseVisibility reads a required visibility: a blank one does not mean public.
+// ParseVisibility parses a required visibility. A blank value does not default to public.
 func ParseVisibility(given string) (Visibility, error) {
 	if v, known := visibilities[strings.ToLower(tidy(given))]; known && tidy(given) != "" {
 		return v, nil
@@ -52,7 +52,7 @@ const (
 	Ad      Declaration = "ad"
 )
 
-// The spellings of each value, in lower case: ours, and the site's own labels.
+// The accepted spellings of each value, in lower case: our own names and the site's labels.
 var (
 	types = map[string]Type{
 		"image": Image, "图文": Image, "图片": Image, "上传图文": Image,

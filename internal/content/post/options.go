@@ -18,7 +18,7 @@ type Post struct {
 	// Topics are names without their #.
 	Topics []string `json:"topics,omitempty"`
 
-	// The rest are the values of [Options].
+	// The remaining fields hold the values of [Options].
 	Visibility Visibility `json:"visibility"`
 	// ScheduledAt is zero, or a whole minute in [xhs.Beijing].
 	ScheduledAt time.Time   `json:"scheduledAt,omitzero"`
@@ -29,19 +29,20 @@ type Post struct {
 	// Location is a place's name, perhaps followed by ", " and words of its address.
 	Location string `json:"location,omitempty"`
 
-	// InlineTopics are the byte offsets in Body of the first Topics, written as #name. Only a verbatim draft has any.
+	// InlineTopics holds the byte offsets of the topics that appear within Body as #name.
+	// They correspond to the first entries of Topics. Only a verbatim draft has inline topics.
 	InlineTopics []int `json:"inlineTopics,omitempty"`
 }
 
-// Given are options as the caller wrote them, by name. Each is a list of texts, and a switch is "true" or "false".
+// Given holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
 type Given map[string][]string
 
-// Option is one setting of a post. Its row gives the tools' argument, the command's flag, the
-// post file's key, the line that the user approves, and what they set by hand after `prepare`.
-// The creator site's driver has a row of the same name, without which a post that sets it is refused.
+// Option is one setting of a post. It defines the tool argument, the command flag, the post file key, the line
+// shown for approval, and the instruction to set it by hand after `prepare`. The creator site's driver must have
+// an option of the same name, or a post that sets this option is refused.
 type Option struct {
 	Name string
-	// Type is the argument's in JSON Schema, and Choices are its values, if it has a fixed few.
+	// Type is the argument's JSON Schema type. Choices lists its values, if they are a fixed set.
 	Type    string
 	Choices []string
 	// About is for the user's help text. Hint is the short description for a model.
@@ -49,7 +50,7 @@ type Option struct {
 	Label       messages.Text
 	// Default describes the unset option, if the user should be told.
 	Default messages.Text
-	// Values returns what a post sets the option to, or nil.
+	// Values returns the option's values in a post, or nil if the post does not set it.
 	Values func(Post) []messages.Text
 	read   func(r *Report, given []string, now time.Time)
 }

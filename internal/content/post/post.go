@@ -27,8 +27,7 @@ type Draft struct {
 	Verbatim bool
 }
 
-// Counts are a post's lengths beside their limits. Title follows [TitleLength];
-// Body is in UTF-16 units and includes the topics.
+// Counts holds a post's lengths and their limits. Title is counted by [TitleLength]. Body is in UTF-16 units and includes the topics.
 type Counts struct {
 	Title      int `json:"title"`
 	TitleLimit int `json:"titleLimit"`
@@ -71,7 +70,7 @@ func (r *Report) warn(id string, args ...any) {
 	r.Warnings = append(r.Warnings, messages.New(id, args...))
 }
 
-// distinct keeps the first of the names that differ at most in letter case, and warns of the rest.
+// distinct removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.
 func (r *Report) distinct(what string, names []string) []string {
 	var kept, dropped []string
 	seen := map[string]bool{}

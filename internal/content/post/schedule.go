@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The site schedules a note between these distances ahead.
+// The minimum and maximum time ahead that the site can schedule a note.
 const (
 	soonest = time.Hour
 	latest  = 14 * 24 * time.Hour
@@ -19,7 +19,7 @@ const (
 
 const minuteLayout = "2006-01-02 15:04"
 
-// CheckSchedule reports whether the site would take the time at, asked now.
+// CheckSchedule returns the problems that the site would have with scheduling a note for at, given the current time.
 // The zero time means no schedule, and passes.
 func CheckSchedule(at, now time.Time) []xhs.Problem {
 	if at.IsZero() {
@@ -104,7 +104,7 @@ func parseTime(text string) (time.Time, error) {
 	return at, nil
 }
 
-// ParseTime reads a time as a schedule's is read, a date as its start in Beijing, or "now".
+// ParseTime parses a time in the format of a schedule, a date alone (midnight in Beijing), or "now".
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	text = tidy(text)
 	if strings.EqualFold(text, "now") || text == "现在" {

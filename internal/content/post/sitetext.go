@@ -15,8 +15,8 @@ var (
 
 func MarkTopic(name string) string { return "#" + name + marker + "#" }
 
-// CutClosingTopics splits a note's text, as the site stores it, from the topics that end it.
-// It undoes only what the site's editor adds: the tab of an empty line, no-break spaces and blanks that end a line.
+// CutClosingTopics splits a note's stored text into the body and its trailing topics.
+// It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
 func CutClosingTopics(stored string) (text string, topics []string) {
 	stored = strings.ReplaceAll(stored, "\u00a0", " ")
 	closing := closingMarks().FindString(stored)
@@ -30,8 +30,8 @@ func CutClosingTopics(stored string) (text string, topics []string) {
 	return strings.Trim(strings.Join(lines, "\n"), "\n"), topics
 }
 
-// ReadSiteText returns the Body, Topics and InlineTopics of a note's text as the site stores it.
-// A topic within the text reads #name in the body. One that is marked twice is a topic only the first time.
+// ReadSiteText returns the Body, Topics and InlineTopics of a note's stored text.
+// An inline topic becomes #name in the body. If a topic occurs twice, only its first occurrence counts as a topic.
 func ReadSiteText(stored string) (p Post) {
 	text, closing := CutClosingTopics(stored)
 	var body strings.Builder
@@ -58,10 +58,10 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
-// ClosingTopics are those that follow the body.
+// ClosingTopics returns the topics that follow the body.
 func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
-// readVerbatim takes a title and a text that came from the site. It checks them, and corrects nothing.
+// readVerbatim reads a title and a text that came from the site. It checks them, but corrects nothing.
 func (r *Report) readVerbatim(d Draft) {
 	r.checkTitle(d.Title)
 	text := ReadSiteText(d.Content)

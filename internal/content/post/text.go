@@ -37,10 +37,10 @@ var lineBreaks = strings.NewReplacer(
 	"\ufeff", "",
 )
 
-// tidy gives text LF line breaks, no byte-order marks and no surrounding blanks.
+// tidy converts line breaks to LF, and removes byte-order marks and surrounding whitespace.
 func tidy(text string) string { return strings.TrimSpace(lineBreaks.Replace(text)) }
 
-// requireTypable refuses what cannot be entered as text. Line breaks pass.
+// requireTypable reports a problem for characters that cannot be typed as text. Line breaks are allowed.
 func (r *Report) requireTypable(field, text string) {
 	if !utf8.ValidString(text) {
 		r.refuse(field, "is not valid UTF-8; save or send it as UTF-8")
@@ -77,8 +77,7 @@ func (r *Report) checkTitle(title string) {
 	}
 }
 
-// maxParsed is the size in bytes past which a body is so far over the limit
-// that it is only counted.
+// maxParsed is the size in bytes above which a body is not parsed. Such a body is far over the limit, so only its length is reported.
 const maxParsed = 64 << 10
 
 func (r *Report) readBody(content string, tags []string) {
@@ -115,7 +114,7 @@ func (r *Report) countBody() {
 // Windows path, so that the \n in C:\notes is skipped.
 var escapedBreak = xhs.Pattern(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
 
-// normalize rewrites a body into text that the editor keeps as it is entered.
+// normalize rewrites a body so that the site's editor will not change it when it is typed.
 func (r *Report) normalize(body string) string {
 	if !strings.Contains(strings.TrimSpace(body), "\n") {
 		unescaped := escapedBreak().ReplaceAllStringFunc(body, func(match string) string {

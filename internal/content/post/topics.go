@@ -15,7 +15,7 @@ const (
 
 	hash = `[#＃]`
 	word = `[^\s\pZ\pP]+`
-	// A bare name has punctuation only between words, so a sentence is not taken for one.
+	// A bare name has punctuation only between words, so that a sentence is not mistaken for a name.
 	bareName   = word + `(?:[-_.·&'’]` + word + `)*`
 	markedName = `[^\s\pZ#＃\[\]]+\[话题\]`
 	topic      = hash + `(` + markedName + `|` + bareName + `)`
@@ -24,13 +24,13 @@ const (
 var (
 	topicRun  = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
 	nextTopic = xhs.Pattern(topic)
-	// figure is a rank or a colour: #1, #FF2442.
+	// figure matches a rank or a colour, which is not a topic: #1, #FF2442.
 	figure = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
 
 const separators = ",，、;；#＃"
 
-// latinGap is a space that is part of a name, as in Visual Studio or iPhone 摄影. Between Chinese words it separates names.
+// latinGap matches a space that is part of a name, as in Visual Studio or iPhone 摄影. A space between Chinese words separates names.
 var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 
 // splitTopics returns the names in a list with any usual separators. A topic cannot contain a space,
@@ -49,7 +49,7 @@ func splitTopics(text string) []string {
 	return names
 }
 
-// JoinTopics writes a list of topics as one text, in which each stays one.
+// JoinTopics joins topics into one string, in such a way that splitting it again keeps each topic whole.
 func JoinTopics(names []string) string {
 	if len(names) == 1 && strings.Contains(names[0], " ") && !strings.ContainsAny(names[0], separators) {
 		return "#" + names[0]
@@ -72,7 +72,7 @@ func cutTopics(body string) (rest string, topics []string) {
 	return rest, splitTopics(body[len(rest):])
 }
 
-// topicsStart returns where the topics that end a line begin, or the line's length.
+// topicsStart returns the offset of a line's trailing topics, or the line's length if it has none.
 func topicsStart(line string) int {
 	run := topicRun().FindStringIndex(line)
 	if run == nil {
@@ -88,8 +88,8 @@ func topicsStart(line string) int {
 	return len(line)
 }
 
-// opensTopics reports whether #name, after the given text of its line, is a
-// topic rather than part of the sentence. If unsure, it stays text.
+// opensTopics reports whether #name is a topic rather than part of the sentence, given the text before it on its line.
+// An ambiguous #name stays text.
 func opensTopics(before, name string, alone bool) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(name)
@@ -113,7 +113,7 @@ func withinWord(before string) bool {
 	return strings.Contains(token, "://") || strings.Contains(token, "www.")
 }
 
-// plainHashtag returns the first thing in a body that a writer may have meant as a topic.
+// plainHashtag returns the first #word in a body that the writer may have meant as a topic.
 func plainHashtag(body string) string {
 	for _, at := range nextTopic().FindAllStringSubmatchIndex(body, -1) {
 		if !withinWord(body[:at[0]]) && !figure().MatchString(body[at[2]:at[3]]) {

@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	// opening allows a title or a comment above the front matter.
+	// opening matches the start of the front matter, which may follow a title or a comment.
 	opening = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
 	closing = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
-	// keyLine begins a setting. Its colon may be full-width or have no space after it, and TOML has = there.
+	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
 	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
 
@@ -31,8 +31,8 @@ type entry struct {
 	key, value string
 }
 
-// cutFrontMatter returns a file's settings as they were typed, and the rest of it.
-// Lines between two rules are front matter only if they begin with a setting.
+// cutFrontMatter returns a file's unparsed settings and the rest of the file.
+// Lines between two horizontal rules are front matter only if they begin with a setting.
 func cutFrontMatter(text string, known keys) (entries []entry, body string, err error) {
 	open := opening().FindStringSubmatch(text)
 	if open == nil {
@@ -59,8 +59,8 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	return entries, above + rest[end[1]:], nil
 }
 
-// splitEntries also returns the number of the first line that belongs to no setting, or 0.
-// Each setting is read by itself, so that another tool's need not be valid.
+// splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
+// Each setting is parsed separately, so that another tool's settings need not be valid.
 func splitEntries(block string, firstLine int) (entries []entry, stray int) {
 	number, start, offset := firstLine, 0, 0
 	for line := range strings.Lines(block) {
@@ -79,10 +79,10 @@ func splitEntries(block string, firstLine int) (entries []entry, stray int) {
 	return entries, stray
 }
 
-// maxProblems keeps the refusal of a file that is not a post readable.
+// maxProblems limits the problems that are reported, so that the error for a file that is not a post stays readable.
 const maxProblems = 20
 
-// readSettings takes our keys' values, and notes the keys that are another tool's.
+// readSettings reads the values of our keys, and records which keys belong to another tool.
 func (f *File) readSettings(entries []entry) error {
 	var problems []xhs.Problem
 	var ignored []string
@@ -114,7 +114,8 @@ func (f *File) readSettings(entries []entry) error {
 	return nil
 }
 
-// interpret returns no key for another tool's setting. It refuses one that may be meant to delay or hide the note.
+// interpret returns a setting's key and value, or no key for another tool's setting.
+// It refuses such a setting if it may be meant to delay or hide the note.
 func (f *File) interpret(e entry) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
 	key, ours := f.keys.named(e.key)
@@ -155,13 +156,13 @@ func isAhead(typed string) bool {
 const hashMask = "\ufdd0"
 
 var (
-	// hashWord is a # that starts a word, which YAML would drop as a comment: "tags: #咖啡". One that starts a line is a comment,
-	// unless the line is the value's first and holds only topics.
+	// hashWord matches a # that starts a word, which YAML would drop as a comment: "tags: #咖啡".
+	// A # that starts a line is a real comment, unless that line is the value's first line and holds only topics.
 	hashWord  = xhs.Pattern(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
 	hashFirst = xhs.Pattern(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
 )
 
-// decode reads a value as YAML does or, where a one-line text is not valid YAML, as it was typed.
+// decode parses a value as YAML. A one-line value that is not valid YAML is returned as it was typed.
 func decode(typed string, isList bool) (any, error) {
 	if topics := hashFirst().FindStringSubmatch(typed); topics != nil && isList {
 		return strings.TrimSpace(topics[1]), nil
@@ -190,8 +191,7 @@ func decode(typed string, isList bool) (any, error) {
 	return value, err
 }
 
-// valueOf returns text as it was typed, so that YAML's idea of dates and
-// numbers changes nothing. An empty value is nil.
+// valueOf returns a YAML value as the text that was typed, without converting dates or numbers. An empty value is nil.
 func valueOf(node *yaml.Node) (any, error) {
 	if node.Kind != yaml.SequenceNode {
 		text, err := textOf(node)

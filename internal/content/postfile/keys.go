@@ -12,13 +12,13 @@ import (
 // Key is a setting that a post file can hold: an argument of publishing, or of rendering cards.
 type Key struct {
 	Name string
-	// List is set if it takes several values, and Path if those are files.
+	// List is set if the key takes several values. Path is set if the values are file paths.
 	List, Path bool
 	// Card is set for a key that is about the cards, not the note.
 	Card bool
 }
 
-// otherNames are how people and other tools spell our keys, folded.
+// otherNames holds the aliases that people and other tools use for our keys, normalized by [fold].
 var otherNames = map[string]string{
 	"title":       "标题 笔记标题 题目",
 	"subtitle":    "副标题",
@@ -39,19 +39,19 @@ var otherNames = map[string]string{
 }
 
 var (
-	// lookAlikes are other tools' keys that are only a letter away from ours.
+	// lookAlikes are other tools' keys that differ from one of our keys by only one letter.
 	lookAlikes = strings.Fields("model code node context covers types color front file style styles time fonts authors them css fit")
 	// privateSwitches are the keys by which other tools make a note private, with the value that does so.
 	privateSwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
 	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
 	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
-	// holdsBack is a value that only a key of ours would have.
+	// holdsBack matches values that restrict or delay publishing, such as "private". Only our own keys would have such a value.
 	holdsBack = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 
-// fold makes schedule_at, Schedule-At and scheduleAt the same.
+// fold normalizes a key, so that schedule_at, Schedule-At and scheduleAt are equal.
 func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
 
 type keys []Key
@@ -67,7 +67,7 @@ func (known keys) named(name string) (Key, bool) {
 	return known[i], true
 }
 
-// nearest returns the key of which a name may be a misspelling, if any.
+// nearest returns the known key that name may be a misspelling of, if any.
 func (known keys) nearest(name string) string {
 	name = fold(name)
 	if slices.Contains(lookAlikes, name) || len(name) > 40 {

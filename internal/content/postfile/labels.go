@@ -8,22 +8,22 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// role is what a label says of the text after it.
+// role is the kind of section that a label introduces.
 type role int
 
 const (
 	noRole role = iota
 	titleRole
-	// spareRole is for titles that the writer keeps in reserve.
+	// spareRole is for alternative titles.
 	spareRole
 	subtitleRole
 	bodyRole
 	tagsRole
-	// privateRole is for what can only be a note to oneself.
+	// privateRole is for a section that can only be the writer's private notes.
 	privateRole
 	// planRole is a private note in a labelled draft, but may be ordinary text in any other.
 	planRole
-	// remarkRole is for a word that a post's own text often uses too.
+	// remarkRole is for a label that also often occurs in a post's own text.
 	remarkRole
 )
 
@@ -48,16 +48,16 @@ var roles = []struct {
 
 func label(words string) func() *regexp.Regexp { return xhs.Pattern(`(?i)^(?:` + words + `)$`) }
 
-// labelLine takes apart a line such as "## 📌 一、**标题**（20 字内）：周末去哪".
+// labelLine parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪".
 var labelLine = xhs.Pattern(`^[ \t]{0,3}(#{1,6}[ \t]+|[-*][ \t]+)?` +
 	`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
 	`(\pL(?:[\pL\d ]{0,20}[\pL\d])?)[ \t]*((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,30}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
 
 type line struct {
 	text string
-	// level is a heading's, or 0.
+	// level is the heading level, or 0 if the line is not a heading.
 	level int
-	// code is set inside a fence.
+	// code is set for a line inside a code fence.
 	code bool
 
 	role        role
@@ -95,7 +95,8 @@ func readLines(text string) (lines []line) {
 	return lines
 }
 
-// keepSureLabels treats a label as text if nothing follows it, or if it is the only bare word or top heading among the labels.
+// keepSureLabels turns doubtful labels back into text.
+// A label is doubtful if nothing follows it, or if it is the only label written as a bare word or as a level-one heading.
 func keepSureLabels(lines []line) {
 	manner := func(l line) string {
 		if l.level == 1 || strings.TrimSpace(l.text) == l.name {
@@ -154,7 +155,7 @@ func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 var (
 	rule       = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
 	topicsOnly = xhs.Pattern("^[\\s*`]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
-	// spacedName is the gap in a topic such as #Visual Studio.
+	// spacedName matches the space in a topic such as #Visual Studio.
 	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
 )
 

@@ -16,19 +16,19 @@ import (
 
 type Plan struct {
 	Post Arguments
-	// Cards is set if the note's images are to be drawn, which Post then lacks. Pictured is the text on them.
+	// Cards is set if the note's images must be rendered as cards, in which case Post has no images. Pictured is the text on the cards.
 	Cards    bool
 	Pictured string
 }
 
 var (
 	videoName = xhs.Pattern(`(?i)\.(?:mp4|mov|m4v|mkv|flv|f4v|mpe?g|ts|rm|rmvb|avi|webm|wmv)(?:$|[?#])`)
-	// stray finds a setting that was meant to delay or hide a note, and would be published as its text.
+	// stray matches a setting in the body that was meant to delay or hide the note, but would be published as text.
 	stray = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 		`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 )
 
-// Plan decides what the body is for. If no media are named it becomes cards, and otherwise the caption.
+// Plan decides how the body is used. If the file names no media, the body is rendered as cards. Otherwise it becomes the caption.
 func (f *File) Plan() (Plan, error) {
 	if f.stray != "" {
 		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
@@ -73,7 +73,7 @@ func (f *File) Plan() (Plan, error) {
 	return p, nil
 }
 
-// captionCards gives a note of cards its caption, if it has none: the body's text or, where that is too long, its opening.
+// captionCards sets the caption of a card note that has none. It uses the body's text, or only its opening if the text is too long.
 func (f *File) captionCards(p Plan, text string) error {
 	report := post.Check(post.Draft{Type: textIn(p.Post["type"]), Content: text, Tags: listOf(p.Post["tags"])}, time.Time{})
 	switch {
@@ -95,7 +95,7 @@ const shortestOpening, longestOpening = 15, 300
 
 var lastSentence = xhs.Pattern(`^.{15,}[。！？!?]`)
 
-// openingOf returns a text's first paragraphs, without a label that stands alone at either end.
+// openingOf returns a text's first paragraphs. It drops a label that is on a line of its own at their start or end.
 func openingOf(text string) string {
 	var lines []string
 	length := 0

@@ -1,7 +1,7 @@
 // Package postfile reads a post as the user writes it: Markdown or plain text, optionally with
 // front matter, labelled sections and private notes. It does no I/O.
 //
-// What the user typed is left out only if it is plainly markup or plainly private, and
+// What the user typed is left out only if it is clearly markup or clearly private, and
 // a warning names each private part. A file that can be read in two ways is refused.
 package postfile
 
@@ -19,18 +19,18 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Arguments are values under the names of a tool's arguments. A file's are each
-// a string or a list of strings, and the tool gives them their types, as it does for flags.
+// Arguments maps a tool's argument names to values. A value from a file is a string or a list of strings.
+// The tool converts it to the argument's type, as it does for flags.
 type Arguments = map[string]any
 
 type Source struct {
 	Text string
-	// Dir is where its paths start from.
+	// Dir is the folder that the file's relative paths start from.
 	Dir  string
 	Keys []Key
 	// Overrides take the place of the file's own settings.
 	Overrides Arguments
-	// IsFile tells a path with a comma in it from a list.
+	// IsFile reports whether a file exists. It distinguishes a path that contains a comma from a list of paths.
 	IsFile func(path string) bool
 	// Whole is set for a complete post, whose first line may be an unmarked title.
 	Whole bool
@@ -43,9 +43,9 @@ type File struct {
 
 	keys     keys
 	settings Arguments
-	// pictures are those that the draft lists apart from its body.
+	// pictures holds the pictures that the draft lists separately from its body.
 	pictures []string
-	// hasContent is set if the file gives its caption apart from its body.
+	// hasContent is set if the file gives its caption separately from its body.
 	hasContent bool
 	// titleGiven is set if the title is an override, and so is plain text.
 	titleGiven bool
@@ -82,7 +82,8 @@ func Read(s Source) (*File, error) {
 		return nil, err
 	}
 	for name, value := range s.Overrides {
-		// An unset shell variable must not undo visibility: private. The title's own marks are kept for the cover.
+		// Ignore empty overrides, so that an unset shell variable cannot undo visibility: private.
+		// If the override only repeats the title, keep the file's title, whose markup the cover uses.
 		if value != "" && (name != "title" || value != markdown.Plain(f.title())) {
 			f.settings[name], f.titleGiven = value, f.titleGiven || name == "title"
 		}
@@ -90,7 +91,7 @@ func Read(s Source) (*File, error) {
 	return f, nil
 }
 
-// HasFrontMatter reports whether a text begins with settings of ours, and so is a post file.
+// HasFrontMatter reports whether a text begins with front matter that has our keys, and so is a post file.
 func HasFrontMatter(text string, known []Key) bool {
 	entries, _, err := cutFrontMatter(markdown.Tidy(text), known)
 	return err != nil || slices.ContainsFunc(entries, func(e entry) bool { _, ours := keys(known).named(e.key); return ours })
@@ -150,11 +151,11 @@ func (f *File) readBody(text, givenTitle string, s Source) error {
 	return nil
 }
 
-// sentenceEnd marks a first line as the start of the text.
+// sentenceEnd matches a first line that is body text rather than a title.
 var sentenceEnd = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|]\s|\d+[.)、]|!\[|<img|` + "```" + `|\$\$)`)
 
-// findTitle takes the first of the front matter's title, a labelled one, a heading and a short first line.
-// A verbatim file has its title in the front matter, or has none.
+// findTitle uses the first title that it finds among the front matter, a labelled title, a heading and a short first line.
+// A verbatim file can have a title only in its front matter.
 func (f *File) findTitle(labelled []string, s Source) error {
 	if IsVerbatim(f.settings) {
 		return nil
@@ -195,11 +196,11 @@ func (f *File) cutTopics() (tags []string) {
 	return tags
 }
 
-// farewellLines is how many lines may follow a post's topics, to thank the reader or ask for a like.
+// farewellLines is the number of sign-off lines, such as thanks or a request for likes, that may follow a post's topics.
 const farewellLines = 3
 
-// topicsAboveFarewell returns the index of a paragraph of several topics that only a few lines follow, or -1.
-// Topics are the post's own subject if it has other such lines, or leads up to them with a colon.
+// topicsAboveFarewell returns the index of a paragraph of several topics that is followed by only a few lines, or -1.
+// It ignores topics that the post is discussing: that is assumed if the post has other topic lines, or introduces them with a colon.
 func topicsAboveFarewell(lines []line) int {
 	at := slices.IndexFunc(lines, line.isTopics)
 	if at < 1 || at+1 == len(lines) || !lines[at-1].blank() || !lines[at+1].blank() || strings.Count(lines[at].text, "#") < 3 {
@@ -214,7 +215,7 @@ func topicsAboveFarewell(lines []line) int {
 	return at
 }
 
-// unfenced takes away a fence of one of the languages around a whole text, as assistants put one there for copying.
+// unfenced removes a code fence around the whole text, if the fence has one of the languages. Assistants add such a fence for copying.
 func unfenced(text string, languages ...string) string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	mark := fence().FindStringSubmatch(first)

@@ -14,30 +14,30 @@ type parts struct {
 	titles, spares, tags []string
 	subtitle             string
 	body                 []line
-	// pictures are those that a note on pictures shows.
+	// pictures holds the images in a section about the post's pictures.
 	pictures []string
-	// leftOut names each part that is a note to oneself.
+	// leftOut names each section that was left out as the writer's private notes.
 	leftOut []string
-	// posts names each of several posts.
+	// posts names each post, if the draft holds several.
 	posts []string
 }
 
 // sorter assigns a draft's lines to their sections.
 type sorter struct {
 	parts
-	// labelled is set if the draft labels its title or body. Style is how it formats those labels.
+	// labelled is set if the draft labels its title or body. style is the format of those labels.
 	labelled bool
 	style    string
 
 	in line
-	// filled is set once the section has text, and tagged once the topics have been given.
+	// filled is set once the current section has text. tagged is set once the topics have been read.
 	filled, tagged bool
-	// listing is set once the section has had a list's item, and fenced if the line before was code.
+	// listing is set once the current section has had a list item. fenced is set if the previous line was code.
 	listing, fenced bool
 	bodies          int
 }
 
-// sortLines finds the title, body and topics of a draft, and leaves out its notes to oneself.
+// sortLines finds the title, body and topics of a draft, and leaves out the writer's private notes.
 func sortLines(lines []line) parts {
 	s := sorter{in: line{role: bodyRole}}
 	start := s.findLabels(lines)
@@ -58,8 +58,8 @@ func sortLines(lines []line) parts {
 	return s.parts
 }
 
-// findLabels returns where the labelled part of a draft begins, if it has one. A post about writing can
-// hold such words too, so they count only at its top, or as both a title's label and a body's.
+// findLabels returns where the labelled part of a draft begins, if it has one. A post about writing can contain label words
+// too, so labels count only at the top of the draft, or if there is both a title label and a body label.
 func (s *sorter) findLabels(lines []line) (start int) {
 	first := slices.IndexFunc(lines, func(l line) bool { return l.role == titleRole || l.role == spareRole || l.role == bodyRole })
 	if first < 0 {
@@ -85,7 +85,7 @@ func (s *sorter) findLabels(lines []line) (start int) {
 // workingTitle matches a heading that names the file, not the post.
 var workingTitle = xhs.Pattern(`小红书|文案|草稿|待发|发布稿|初稿|终稿|(?i:xiaohongshu|xhs|draft)`)
 
-// readPreamble leaves out what is above the first label, though its heading may be the only title there is.
+// readPreamble leaves out the lines above the first label. A heading among them may still serve as the title if there is no other.
 func (s *sorter) readPreamble(lines []line) {
 	for _, l := range lines {
 		switch {
@@ -113,7 +113,7 @@ func (s *sorter) read(l line) {
 	if s.ends(l) {
 		s.in, s.filled = line{role: bodyRole}, false
 		if s.labelled && s.tagged && (l.level > 0 || l.isRule()) {
-			// What follows the topics under a heading or a rule of its own is about the post.
+			// After the topics, a section under its own heading or horizontal rule is a private note about the post.
 			s.in = line{role: privateRole, level: max(l.level, 1)}
 		}
 	}
@@ -135,7 +135,7 @@ func (s *sorter) isLabel(l line) bool {
 	case remarkRole:
 		return s.tagged || s.labelled && l.level > 0 && l.style == s.style
 	}
-	// Once the body has begun, only a label like the draft's own begins something new.
+	// Once the body has begun, a label starts a new section only if it has the same style as the draft's other labels.
 	return s.labelled && (l.style == s.style || s.bodies == 0 && s.in.role < privateRole)
 }
 
@@ -145,14 +145,14 @@ func (s *sorter) enter(l line) {
 	case bodyRole:
 		s.bodies, s.tagged = s.bodies+1, false
 	case titleRole:
-		// The heading above was the file's name after all.
+		// The earlier heading named the file, not the post.
 		if s.bodies == 0 && len(s.titles) == 0 && len(s.body) > 0 {
 			s.leftOut, s.body = append(s.leftOut, nameOf(s.body[0])), nil
 		}
 	}
 }
 
-// ends reports whether a line that is no label ends the section that it follows.
+// ends reports whether an unlabelled line ends the current section.
 func (s *sorter) ends(l line) bool {
 	switch {
 	case s.in.role == bodyRole:
@@ -162,7 +162,7 @@ func (s *sorter) ends(l line) bool {
 	case l.isRule(), l.level > 0 && (l.level <= s.in.level || s.in.level == 0) && (s.filled || s.in.role >= privateRole):
 		return true
 	case s.in.role >= privateRole:
-		// A note of one line, in the midst of a post, ends with that line.
+		// A one-line private note in the middle of a post ends with that line.
 		return s.in.value != "" && s.in.level == 0 && !s.tagged
 	case l.blank():
 		return false
@@ -194,7 +194,7 @@ func (s *sorter) take(l line) {
 	if s.in.value == "" && listItem().MatchString(text) {
 		text, s.listing = listItem().ReplaceAllString(text, ""), true
 	} else if s.listing && (s.in.role == titleRole || s.in.role == spareRole) {
-		// What follows a list of titles is a remark on them.
+		// Text after a list of titles is a comment on those titles.
 		s.leftOut = append(s.leftOut, nameOf(l))
 		return
 	}
@@ -222,7 +222,7 @@ func topicsOf(text string) string {
 	return strings.Trim(strings.NewReplacer("`", "", "**", "").Replace(text), " []")
 }
 
-// bareTitle keeps marks on a part of a title, for the cover.
+// bareTitle strips the markup around a title. It keeps emphasis on a part of the title, for the cover.
 func bareTitle(text string) string {
 	text = titleTrim().ReplaceAllString(text, "")
 	if inner := strings.Trim(text, "*`"); !strings.ContainsAny(inner, "*`") && (text == "**"+inner+"**" || text == "`"+inner+"`") {
@@ -245,7 +245,7 @@ func trimmed(lines []line) []line {
 	return lines
 }
 
-// openings names each post of a draft by its title or else its first words.
+// openings returns a name for each post in a draft: its title, or else its first words.
 func (s *sorter) openings(lines []line) (names []string) {
 	for i, l := range lines {
 		if l.role == bodyRole && l.style == s.style {
@@ -258,7 +258,7 @@ func (s *sorter) openings(lines []line) (names []string) {
 
 var numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:第` + numeral + `\s?篇|(?:笔记|文案|帖子|版本|post)` + numeral + `(?:[^\pL\d]|$))`)
 
-// postHeadings returns the headings that number several posts, or that each have topics of their own under them.
+// postHeadings returns the headings that divide a draft into several posts: numbered headings, or headings that each have their own topics.
 func postHeadings(lines []line) []string {
 	var numbered, tagged []string
 	var top *line

@@ -36,17 +36,17 @@ var writtenKeys = []Key{
 	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
 }
 
-// textLayout is where a file has a note's text and its closing topics.
+// textLayout says where a file holds a note's text and its closing topics.
 type textLayout struct {
 	body, content string
 	tags          []string
 }
 
-// plainName matches a topic that no list of topics can split or change.
+// plainName matches a topic name that is not split or changed when a topic list is parsed.
 var plainName = xhs.Pattern(`^[\pL\pN]+$`)
 
-// Write returns a post file that publishes as this very note, and whatever keeps it from doing so.
-// The text is the file's body, unless some of it would be taken for markup or a label there.
+// Write returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
+// The note's text goes in the file's body, unless part of it would be parsed there as markup or a label.
 func Write(n Note) (file string, problems []xhs.Problem) {
 	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
@@ -110,7 +110,7 @@ func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time
 	return file[:at[0]] + audience(visibility, scheduledAt) + file[at[1]:]
 }
 
-// readsAs reports whether a file gives the post's title, text and topics.
+// readsAs reports whether parsing a file gives the post's title, text and topics.
 func readsAs(text string, p post.Post) bool {
 	f, err := Read(Source{Text: text, Keys: writtenKeys, Whole: true})
 	if err != nil || f.title() != p.Title {
@@ -132,13 +132,13 @@ var guarded = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )
 
-// quote writes text for YAML, whose escapes include Go's.
+// quote returns text as a quoted YAML string. Go's escape sequences are also valid in YAML.
 func quote(text string) string {
 	if text == "" {
 		return ""
 	}
 	if strings.TrimFunc(text, unicode.IsSpace) != text {
-		// Blanks at either end are read back only if the text begins with an escape.
+		// Leading or trailing whitespace survives parsing only if the text begins with an escape.
 		first, size := utf8.DecodeRuneInString(text)
 		return fmt.Sprintf(`"\U%08x`, first) + guarded.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
 	}

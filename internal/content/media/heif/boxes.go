@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// cursor reads big-endian fields. Past the end it gives zeros, and remembers that it was short.
+// cursor reads big-endian fields. Past the end of the data it returns zeros and sets short.
 type cursor struct {
 	rest  []byte
 	short bool
@@ -29,7 +29,7 @@ func (c *cursor) bytes(n int) []byte {
 
 func (c *cursor) skip(n int) { c.bytes(n) }
 
-// number reads an unsigned number of so many bytes. One of eight may come out negative.
+// number reads an unsigned integer of width bytes. An eight-byte value may overflow and become negative.
 func (c *cursor) number(width int) (n int) {
 	for _, b := range c.bytes(width) {
 		n = n<<8 | int(b)
@@ -45,7 +45,7 @@ func (c *cursor) ratio() float64 {
 
 func (c *cursor) header() (version, flags int) { return c.number(1), c.number(3) }
 
-// count yields n times, or until the cursor is short, so that a false count costs nothing.
+// count yields n times, but stops at the end of the data, so that a false count costs nothing.
 func (c *cursor) count(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range n {

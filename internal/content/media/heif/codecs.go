@@ -23,7 +23,7 @@ var (
 
 var errTile = messages.Errorf("a tile cannot be decoded")
 
-// decode returns opaque pixels that lie in the memory.
+// decode returns the tile's opaque pixels. They point into m.
 func (t tile) decode(ctx context.Context, size image.Point, m *memory) (*image.RGBA, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err

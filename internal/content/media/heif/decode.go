@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// maxWorkers limits the tiles that are decoded together, and so the codecs' memory.
+// maxWorkers limits the number of tiles that are decoded in parallel, and so the codecs' memory use.
 const maxWorkers = 4
 
 // Decode passes the stored pixels to use, from the top, a row of tiles at a time. Each band is valid only during its call.
@@ -52,7 +52,7 @@ func (p *Picture) setAlpha(pixel []byte, alpha uint8) {
 	pixel[3] = alpha
 }
 
-// decode passes on the part of each row of tiles that lies within bounds.
+// decode calls use for each row of tiles, with the part of the row that is within bounds.
 func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band *image.RGBA)) error {
 	band := image.NewRGBA(image.Rect(0, 0, l.size.X, l.tileSize.Y))
 	memories := make([]memory, min(runtime.GOMAXPROCS(0), maxWorkers))
@@ -68,7 +68,7 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 	return nil
 }
 
-// decodeRow has a worker for each memory.
+// decodeRow decodes a row of tiles in parallel, with one worker per element of memories.
 func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, memories []memory) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range memories {

@@ -1,4 +1,4 @@
-// Package heif reads the still picture in a HEIC or AVIF file, which are one container with two codecs.
+// Package heif reads the still picture in a HEIC or AVIF file. The two formats share a container but use different codecs.
 //
 // The container is parsed here, and the codecs get one tile at a time. Given a whole file they would
 // use gigabytes for a large photo, could not be stopped, and would not return its colour profile.
@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// MaxPiece is the most pixels that are decoded at once: a row of tiles, or a whole picture that has none.
+// MaxPiece is the maximum number of pixels decoded at once: a row of tiles, or a whole picture that has no tiles.
 const MaxPiece = 26_000_000
 
-// ErrLargePiece is for a picture past [MaxPiece]. Any other error means that the file is damaged or unusual.
+// ErrLargePiece means that a picture exceeds [MaxPiece]. Any other error means that the file is damaged or unusual.
 var ErrLargePiece = messages.Errorf("too many pixels in one piece")
 
 type Picture struct {
@@ -35,7 +35,7 @@ type Picture struct {
 	premultiplied bool
 }
 
-// layer is a grid of equal tiles, row by row. Those at the right and bottom may reach past its size.
+// layer is a grid of equal tiles, row by row. The tiles at the right and bottom edges may extend past the layer's size.
 type layer struct {
 	size, tileSize image.Point
 	columns        int
@@ -51,7 +51,7 @@ type tile struct {
 	extents [][]byte
 }
 
-// Parse reads all but the pixels. The picture refers to data.
+// Parse reads everything except the pixels. The returned Picture keeps references into data.
 func Parse(data []byte) (*Picture, error) {
 	f, err := parseFile(data)
 	if err != nil {
@@ -124,7 +124,7 @@ func (f *file) layer(it *item) (l layer, err error) {
 	return l, nil
 }
 
-// grid gives a layer its size and columns, and returns its tiles.
+// grid sets a layer's size and number of columns, and returns its tiles.
 func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
 	if len(it.extents) != 1 {
 		return nil, messages.Errorf("an incomplete grid")
@@ -150,7 +150,7 @@ func tilesFor(length, tile int) int {
 	return (length + tile - 1) / tile
 }
 
-// applyTransforms reduces the crops, turns and mirrors, in their order, to one crop and one orientation.
+// applyTransforms combines the crops, rotations and mirrors, in their order, into one crop and one orientation.
 func (p *Picture) applyTransforms(properties []property) {
 	p.Bounds = image.Rectangle{Max: p.colour.size}
 	// The picture is mirrored from left to right first, and then given quarter turns anticlockwise.
@@ -164,7 +164,7 @@ func (p *Picture) applyTransforms(properties []property) {
 			topToBottom := 1 - c.number(1)&1
 			mirrored, turns = 1-mirrored, (2*topToBottom-turns)&3
 		case "clap":
-			// The offset is from the middle, and both it and the size are of the picture as turned so far.
+			// The offset is from the center. Both the offset and the size refer to the picture after the rotations so far.
 			width, height, x, y := c.ratio(), c.ratio(), c.ratio(), c.ratio()
 			for range turns {
 				width, height, x, y = height, width, -y, x

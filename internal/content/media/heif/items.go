@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// maxIndex bounds the box that lists the items. That of a 200-megapixel photo is about 40 KB.
+// maxIndex limits the size of the box that lists the items. For a 200-megapixel photo that box is about 40 KB.
 const maxIndex = 2 << 20
 
 var errCutShort = messages.Errorf("a part of it is missing")
@@ -57,7 +57,7 @@ func (f *file) item(id int) *item {
 	return f.items[id]
 }
 
-// idWidth is the size of an id or a count, which the later versions of each box widen.
+// idWidth returns the size in bytes of an id or a count. Later versions of each box use wider fields.
 func idWidth(wide bool) int {
 	if wide {
 		return 4
@@ -105,7 +105,7 @@ func (f *file) readProperties(iprp []byte) {
 		it := f.item(c.number(idWidth(version > 0)))
 		it.properties = nil
 		for range c.count(c.number(1)) {
-			// The top bit marks a property as essential, and the rest count from 1.
+			// The top bit marks a property as essential. The remaining bits are its index, counting from 1.
 			if i := c.number(width)&^(1<<(8*width-1)) - 1; i >= 0 && i < len(all) {
 				it.properties = append(it.properties, all[i])
 			}
@@ -153,7 +153,7 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 	return nil
 }
 
-// alphaOf returns the item that holds another's transparency, or nil. Depth and gain maps are attached in the same way.
+// alphaOf returns the item that holds the alpha channel of item id, or nil. Depth and gain maps use the same kind of reference.
 func (f *file) alphaOf(id int) *item {
 	for _, candidate := range slices.Sorted(maps.Keys(f.items)) {
 		it := f.items[candidate]

@@ -17,7 +17,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
-// program is a decoder, which is compiled at its first use. It can reach no file, stream or network.
+// program is a WebAssembly decoder, compiled on first use. It has no access to files, streams or the network.
 type program struct {
 	packed *[]byte
 
@@ -60,7 +60,7 @@ func (p *program) start(ctx context.Context, m *memory, room int) (*instance, er
 // memoryNeeded is what a decoder usually needs for a tile. It may take twice that.
 func memoryNeeded(tile image.Point) int { return 8<<20 + 20*tile.X*tile.Y }
 
-// memory serves one instance after another, so that a photo's tiles leave no garbage.
+// memory is a buffer that successive instances reuse, so that decoding a photo's tiles creates no garbage.
 type memory struct {
 	bytes []byte
 	limit int

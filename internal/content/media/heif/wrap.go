@@ -14,7 +14,7 @@ type entry struct {
 	tiles []int
 }
 
-// wrap makes a file of one tile, which its codec decodes to RGB as it is stored.
+// wrap builds a file that holds only this tile. The codec decodes that file to RGB, in the stored orientation.
 func (t tile) wrap(size image.Point) []byte {
 	dimensions := box("ispe", longs(0, size.X, size.Y))
 	coded := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{t.config, dimensions}}
@@ -24,8 +24,8 @@ func (t tile) wrap(size image.Point) []byte {
 	if t.codec == "av01" {
 		return write("avif", coded)
 	}
-	// The HEIC decoder returns a bare tile as YCbCr, without its range or matrix, and garbles one of more than 8 bits.
-	// For a grid that claims to be RGB, it makes the conversion itself.
+	// The HEIC decoder returns a bare tile as YCbCr, without its range or matrix, and garbles a tile of more than 8 bits.
+	// If the tile is in a grid that claims to be RGB, the decoder does the conversion itself.
 	rgb := box("colr", []byte("nclx"), shorts(1, 13, 0), []byte{0x80})
 	grid := entry{kind: "grid", data: longs(1<<16, size.X, size.Y), properties: [][]byte{dimensions, rgb}, tiles: []int{2}}
 	return write("heic", grid, coded)

@@ -10,17 +10,17 @@ import (
 	"slices"
 )
 
-// maxChunks is twice what four hours take at 60 frames a second, with each frame and each piece of sound apart.
+// maxChunks is twice the number of chunks in four hours at 60 frames a second, with one chunk per frame and per piece of audio.
 const maxChunks = 3_000_000
 
-// unmeasured is the size of a chunk that is taken to reach the next.
+// unmeasured is the size value of a chunk that is assumed to extend to the next chunk.
 const unmeasured = -1
 
-// chunk is a run of one track's samples. That of a track that is removed has size zero.
+// chunk is a run of one track's samples. A chunk of a removed track has size zero.
 type chunk struct{ start, size int64 }
 
-// unplayed returns the stretches of media data that hold neither picture nor sound: the samples
-// of removed tracks, and whatever a camera wrote between them, such as its serial number.
+// unplayed returns the ranges of media data that hold neither video nor audio.
+// These are the samples of removed tracks, and whatever a camera wrote between chunks, such as its serial number.
 func (s *Survey) unplayed(ctx context.Context) (gaps []span, err error) {
 	var chunks []chunk
 	for _, t := range s.tracks {
@@ -33,7 +33,7 @@ func (s *Survey) unplayed(ctx context.Context) (gaps []span, err error) {
 		return nil, nil
 	}
 	slices.SortFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.start, b.start) })
-	kept := int64(0) // Everything before this offset has been judged.
+	kept := int64(0) // Everything before this offset has been classified.
 	for _, data := range s.data {
 		kept = max(kept, data.start)
 		for len(chunks) > 0 && chunks[0].start < data.end {
@@ -92,8 +92,8 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 	return chunks, nil
 }
 
-// measure gives each of a track's chunks its size, if the tables list every sample and agree.
-// A size that all samples share is not trusted: QuickTime gives 1 for any uncompressed sound.
+// measure sets the size of each of a track's chunks, if the sample tables list every sample and agree with each other.
+// A single size for all samples is not trusted: QuickTime gives 1 for any uncompressed audio.
 func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
 	if runs == nil || sizes == nil || sizes.next() != 0 {
@@ -123,12 +123,12 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 
 type table struct {
 	*bufio.Reader
-	// short is set once a number was asked for that is not there.
+	// short is set after a read past the end of the table.
 	short  bool
 	number [4]byte
 }
 
-// openTable returns a table of the samples, after its version, or nil.
+// openTable returns the sample table of the given kind, positioned after its version field, or nil.
 func openTable(ctx context.Context, samples *io.SectionReader, kind string) *table {
 	body := descend(ctx, samples, kind)
 	if body == nil {

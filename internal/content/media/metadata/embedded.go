@@ -9,7 +9,7 @@ import (
 
 var iccHeader = []byte("ICC_PROFILE\x00")
 
-// Embedded is what a picture says about its pixels that Go's decoders do not pass on.
+// Embedded holds the information about a picture's pixels that Go's decoders do not return.
 type Embedded struct {
 	Exif, Profile []byte
 	// Sequential is set for a JPEG that is not progressive.

@@ -8,11 +8,11 @@ import (
 
 var exifHeader = []byte("Exif\x00\x00")
 
-// exifField is a field of EXIF in the one form that the standard gives it.
+// exifField describes an EXIF field, with the type and count that the standard specifies.
 type exifField struct {
 	tag, kind uint16
 	count     uint32
-	// inner are the fields to keep of the directory that this one points to.
+	// inner lists the fields to keep from the directory that this field points to.
 	inner []exifField
 }
 
@@ -56,7 +56,7 @@ type exifCopy struct {
 
 const tiffHeader = 8
 
-// openExif also returns the offset of the first directory.
+// openExif starts a copy of an EXIF block, and returns the offset of the block's first directory.
 func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	c.from = bytes.TrimPrefix(block, exifHeader)
 	if len(c.from) < tiffHeader {
@@ -113,7 +113,7 @@ func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
 	}
 	c.to = c.order.AppendUint16(c.to, uint16(len(found)))
 	first := len(c.to)
-	// The four bytes after the entries would lead to the thumbnail.
+	// The four bytes after the entries would point to the thumbnail. They stay zero.
 	c.to = append(c.to, make([]byte, len(found)*exifEntry+4)...)
 	for i, f := range found {
 		entry := c.order.AppendUint32(c.order.AppendUint16(c.order.AppendUint16(nil, f.tag), f.kind), f.count)
@@ -132,7 +132,7 @@ func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
 	return true
 }
 
-// has reports whether a directory holds a field and, if that is a pointer, something wanted behind it.
+// has reports whether a directory holds a field. A pointer field counts only if its target directory holds a wanted field.
 func (c *exifCopy) has(at uint32, f exifField) bool {
 	value := c.value(at, f)
 	if value == nil || f.inner == nil {

@@ -10,14 +10,14 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Two headers of an MP4 or MOV file are all that is needed. They are read here
-// because a general parser's tables add a fifth to every start of the program.
+// Only two headers of an MP4 or MOV file are needed.
+// They are parsed here because initializing a general parser's tables would add a fifth to the program's startup time.
 
 const maxDuration = 4 * time.Hour
 
 var errBrokenVideo = messages.Errorf("is cut short or damaged; wait for its export or copy to finish, or export it again")
 
-// ProbeMP4 checks that a video is whole, has a picture and is not too long.
+// ProbeMP4 checks that a video is complete, has a video track and is not too long.
 func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, err error) {
 	movie, err := findMovie(ctx, file)
 	if err != nil {
@@ -43,8 +43,8 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 	return width, height, ctx.Err()
 }
 
-// findMovie returns the box that describes the movie, having seen that it and
-// the media data lie wholly within the file. Phones append other data, which may be anything.
+// findMovie returns the movie box, after checking that both it and the media data are entirely within the file.
+// Phones append arbitrary other data.
 func findMovie(ctx context.Context, file *io.SectionReader) (movie *io.SectionReader, err error) {
 	hasData := false
 	for kind, body := range Boxes(ctx, file) {
@@ -63,7 +63,7 @@ func findMovie(ctx context.Context, file *io.SectionReader) (movie *io.SectionRe
 	return movie, ctx.Err()
 }
 
-// Boxes yields the type and body of each box in parent. One that does not fit has no body, and is the last.
+// Boxes yields the type and body of each box in parent. A box that overruns parent is yielded last, with no body.
 func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.SectionReader] {
 	return func(yield func(string, *io.SectionReader) bool) {
 		for at := int64(0); ctx.Err() == nil; {
@@ -97,7 +97,7 @@ func header(body *io.SectionReader) (fields []byte, wide bool) {
 	return fields, fields[0] == 1
 }
 
-// movieLength is zero where the header says "unknown", which it does with all ones.
+// movieLength returns the duration, or zero if the header has all bits set, which means "unknown".
 func movieLength(body *io.SectionReader) time.Duration {
 	fields, wide := header(body)
 	perSecond, ticks := binary.BigEndian.Uint32(fields[12:]), uint64(binary.BigEndian.Uint32(fields[16:]))
@@ -110,7 +110,7 @@ func movieLength(body *io.SectionReader) time.Duration {
 	return time.Duration(min(ticks/uint64(perSecond), 1<<32)) * time.Second
 }
 
-// trackSize is the size of a track's picture as it is shown, or zero for sound.
+// trackSize returns a track's displayed size, or zero for an audio track.
 func trackSize(ctx context.Context, track *io.SectionReader) (width, height int) {
 	for kind, body := range Boxes(ctx, track) {
 		if kind != "tkhd" || body == nil {

@@ -7,7 +7,7 @@ type Orientation int
 
 func (o Orientation) Transposed() bool { return o >= 5 && o <= 8 }
 
-// Turn gives the size that is shown for one that is stored, and the reverse.
+// Turn converts a stored size to the displayed size, or the reverse.
 func (o Orientation) Turn(size image.Point) image.Point {
 	if o.Transposed() {
 		return image.Pt(size.Y, size.X)

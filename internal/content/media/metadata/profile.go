@@ -20,7 +20,7 @@ const (
 	iccDirectoryItem = 12
 )
 
-// Usable returns a profile that can describe converted pixels, which are RGB, or else nil.
+// Usable returns profile if it can describe converted pixels, which are RGB. Otherwise it returns nil.
 func Usable(profile []byte) []byte {
 	if len(profile) < iccHeaderSize || len(profile) > maxProfile || string(profile[iccSpaceAt:][:4]) != "RGB " {
 		return nil
@@ -44,7 +44,7 @@ var (
 		[3]float64{0.60974, 0.31111, 0.01947}, [3]float64{0.20528, 0.62567, 0.06087}, [3]float64{0.14919, 0.06322, 0.74457},
 		[]float64{563.0 / 256}}
 
-	// WideGamuts are by the number of their primaries in ITU-T H.273.
+	// WideGamuts is keyed by the colour primaries code of ITU-T H.273.
 	WideGamuts = map[int]ColourSpace{
 		9: {"BT.2020",
 			[3]float64{0.67346, 0.27903, -0.00194}, [3]float64{0.16566, 0.67534, 0.03000}, [3]float64{0.12510, 0.04563, 0.79716},
@@ -119,7 +119,7 @@ func PNGWithProfile(data, profile []byte) []byte {
 	}
 	body := bytes.NewBufferString("ICC\x00\x00")
 	packer := zlib.NewWriter(body)
-	_, _ = packer.Write(profile) // A buffer takes everything.
+	_, _ = packer.Write(profile) // Writing to a buffer cannot fail.
 	_ = packer.Close()
 	return slices.Insert(data, afterHeader, appendPNGChunk(nil, "iCCP", body.Bytes())...)
 }

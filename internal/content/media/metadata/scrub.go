@@ -15,8 +15,8 @@ import (
 // A video's metadata is overwritten, in a copy, with padding of the same
 // length. Nothing moves, so every offset in the file stays right.
 
-// playback lists, for each box that is looked into, the boxes in it that playing needs.
-// The sample descriptions in stbl hold the colours and HDR, and tkhd the rotation.
+// playback maps each container box that is examined to the child boxes that playback needs.
+// The sample descriptions in stbl hold the colour and HDR information, and tkhd holds the rotation.
 var playback = map[string][]string{
 	"":     {"ftyp", "moov", "mdat", "moof", "mfra", "sidx", "ssix", "styp", "pdin"},
 	"moov": {"mvhd", "trak", "mvex", "iods", "ctab", "clip", "pssh"},
@@ -26,10 +26,11 @@ var playback = map[string][]string{
 	"moof": {"mfhd", "traf", "pssh"},
 }
 
-// playedTracks are pictures, sound and transparency. Cameras and drones record positions in the other kinds, subtitles included.
+// playedTracks are the track types to keep: video, audio and transparency.
+// Cameras and drones record GPS positions in the other types, including subtitles.
 var playedTracks = []string{"vide", "soun", "auxv"}
 
-// maxBlanks bounds the work on a file that no camera made.
+// maxBlanks limits the work on a malformed file. No camera's file comes near it.
 const maxBlanks = 100_000
 
 var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, "+
@@ -40,16 +41,16 @@ var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn 
 
 type span struct{ start, end int64 }
 
-// track is a track's table of samples, which is nil if it has none.
+// track holds a track's sample table, which is nil if the track has none.
 type track struct {
 	samples *io.SectionReader
 	played  bool
 }
 
-// Survey locates everything in a video besides its picture and sound.
+// Survey locates everything in a video file besides its video and audio.
 type Survey struct {
 	file *io.SectionReader
-	// blanks are the boxes to turn into padding, and padding the insides of those that already claim to be.
+	// blanks are the boxes to turn into padding. padding holds the contents of the boxes that are already marked as padding.
 	blanks, padding []span
 	// End is where the boxes end, and a phone's own trailer may begin.
 	End int64
@@ -71,7 +72,7 @@ func SurveyMP4(ctx context.Context, file *io.SectionReader) (*Survey, error) {
 	return s, nil
 }
 
-// walk sorts the boxes in a parent whose body starts at base in the file.
+// walk classifies the boxes in a parent whose body starts at offset base in the file.
 func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
@@ -139,7 +140,8 @@ func refersOnlyToData(ctx context.Context, tref *io.SectionReader) bool {
 	return holdsOnly(ctx, tref, "tmcd", "chap")
 }
 
-// namesOnlyEncoder recognises the user data that editors leave in every export, which is not worth a copy of the video.
+// namesOnlyEncoder reports whether the user data holds only the encoder's name.
+// Editors leave that in every export, and removing it is not worth copying the video.
 func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
 	const version = 4
 	for kind, body := range Boxes(ctx, udta) {
@@ -167,8 +169,8 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 	return true
 }
 
-// Clean reports whether there is nothing to remove. It forgets the padding that is empty;
-// the rest is what an editor left behind, or a dashboard camera's log.
+// Clean reports whether there is nothing to remove. It drops empty padding from the survey.
+// Other padding holds an editor's leftovers or a dashboard camera's log.
 func (s *Survey) Clean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
 	s.padding = slices.DeleteFunc(s.padding, func(p span) bool {

@@ -1,4 +1,4 @@
-// Package metadata reads and removes what photos and videos say besides their content: the place, the camera and the owner.
+// Package metadata reads and removes the metadata of photos and videos, such as the location, the camera and the owner.
 package metadata
 
 import (
@@ -9,10 +9,9 @@ import (
 	"slices"
 )
 
-// Stripping uses an allowlist, so that vendors' own fields go too. The compressed pixels are copied, never re-encoded.
+// Stripping uses an allowlist, so that vendor-specific fields are removed too. The compressed pixels are copied, never re-encoded.
 
-// Strip returns a picture with only the parts that affect how it looks.
-// One that has no others comes back byte for byte.
+// Strip returns a picture with only the parts that affect how it looks. A picture with nothing to remove is returned byte for byte.
 func Strip(mime string, data []byte) []byte {
 	switch mime {
 	case "image/jpeg":
@@ -30,7 +29,7 @@ const (
 	app14, app15, jpegComment = 0xee, 0xef, 0xfe
 )
 
-// stripJPEG ends at the end of the first image, after which phones put further pictures and motion.
+// stripJPEG stops at the end of the first image. Phones append further pictures and motion video after it.
 func stripJPEG(data []byte) []byte {
 	const start = len("\xff\xd8")
 	if len(data) < start {
@@ -83,7 +82,7 @@ func nextMarker(data []byte) int {
 	return -1
 }
 
-// reduceSegment returns what an application's segment says about colours and the shape of pixels, or nil.
+// reduceSegment returns only the colour and pixel aspect information of an application (APPn) segment, or nil.
 func reduceSegment(marker byte, body []byte) []byte {
 	const jfifFields, adobeFields = 12, 12
 	switch {
