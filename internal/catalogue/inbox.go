@@ -32,8 +32,8 @@ var _ = define(Tool{
 		return inboxResult{}, err
 	}
 	inbox, err := call.Inbox.List(ctx, settled, window)
-	if inbox.Behind != nil {
-		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(inbox.Behind))
+	if inbox.StaleReason != nil {
+		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(inbox.StaleReason))
 	}
 	return inboxResult{inbox.Waiting, inbox.Items, pagedFrom(call, inbox.Page)}, err
 })

@@ -12,7 +12,7 @@ import (
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
-// A process can raise a default, but not a limit that the file sets. The sandbox has no budgets unless some are given.
+// Those can raise a default limit, but not a limit set in config.toml. The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	file := s.fileOnly()
 	defer s.absorb(file)
@@ -57,7 +57,8 @@ func (s *sources) budgets() (budgets []xhs.Budget, off bool) {
 			for _, row := range xhs.Activities {
 				names = append(names, string(row.Activity))
 			}
-			s.reject("budgets", "write off, or entries such as reads=12/m,posts=5/d with %s per s, m, h or d", strings.Join(names, ", "))
+			s.reject("budgets", "use off, or a list such as reads=12/m,posts=5/d (activities: %s; periods: s, m, h, d)",
+				strings.Join(names, ", "))
 			return nil, false
 		}
 	}

@@ -23,11 +23,11 @@ const (
 	maxCollected = 1000
 	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
 	maxCheckedNotes = 6
-	// answerTime is the part of a call's time that is reserved for returning the result.
-	answerTime = 5 * time.Second
-	// maxClosedTime is how long a note may stay unavailable before its comments count as removed.
+	// returnMargin is the part of a call's time that is reserved for returning the result.
+	returnMargin = 5 * time.Second
+	// maxUnavailableTime is how long a note may stay unavailable before its comments count as removed.
 	// A note that is hidden or in review can look like a deleted note, and then return.
-	maxClosedTime = 7 * 24 * time.Hour
+	maxUnavailableTime = 7 * 24 * time.Hour
 )
 
 // fromInbox is the site's name for the source of a token from the notifications.
@@ -53,54 +53,56 @@ type Site interface {
 
 // progress is how far a user's inbox has been brought up to date.
 type progress struct {
-	// Whole is the time of the newest notification up to which the inbox is complete, in Unix milliseconds.
-	Whole int64 `json:"whole"`
-	// WholeID is that notification's id, since many can share one second. It is empty if more could still arrive in that second.
-	WholeID string `json:"wholeId,omitempty"`
-	// Notes records the last read of each note with waiting comments. It includes the comment count if that read found all of them.
+	// CompleteUntil is the time of the newest notification up to which the inbox is complete, in Unix milliseconds.
+	CompleteUntil int64 `json:"whole"`
+	// CompleteUntilID is that notification's id, since many can share one second.
+	// It is empty if more could still arrive in that second.
+	CompleteUntilID string `json:"wholeId,omitempty"`
+	// Notes records the last read of each note with waiting comments. Count is set only if the read found every one.
 	Notes map[string]lastRead `json:"notes"`
 }
 
 type lastRead struct {
 	At    time.Time `json:"at"`
 	Count xhs.Count `json:"count,omitempty"`
-	// ClosedSince is set while the site does not show the note.
-	ClosedSince time.Time `json:"closedSince,omitzero"`
+	// UnavailableSince is set while the site does not show the note.
+	UnavailableSince time.Time `json:"closedSince,omitzero"`
 }
 
-// hides reports whether a comment's note was found unavailable after the comment was written.
-func (p progress) hides(c xhs.InboxComment) bool {
+// isNoteUnavailable reports whether a comment's note was found unavailable after the comment was written.
+func (p progress) isNoteUnavailable(c xhs.InboxComment) bool {
 	read := p.Notes[c.NoteID]
-	return !read.ClosedSince.IsZero() && !c.Time.After(read.At)
+	return !read.UnavailableSince.IsZero() && !c.Time.After(read.At)
 }
 
 func progressOf(userID string) store.Fact[progress] { return store.Fact[progress]("inbox " + userID) }
 
 type Page struct {
 	xhs.Page[xhs.InboxComment]
-	// Waiting counts the waiting comments on all pages. Behind says why the list may be out of date.
-	Waiting int
-	Behind  error
+	// Waiting counts the waiting comments on all pages. StaleReason says why the list may be out of date.
+	Waiting     int
+	StaleReason error
 }
 
-// List returns the unanswered comments, except those in settled. The first page also updates them from the site.
-func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.Window) (inbox Page, err error) {
+// List returns the unanswered comments, except those whose id or note id is in handledIDs.
+// The first page also updates the inbox from the site.
+func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (inbox Page, err error) {
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
 	if window.Cursor == "" {
 		bounded, cancel := withEarlyDeadline(ctx)
 		defer cancel()
-		added, behind, err := s.collect(bounded, userID)
+		added, staleErr, err := s.collect(bounded, userID)
 		if err != nil {
 			return inbox, err
 		}
-		waiting, inbox.Behind, err = s.checkThreads(bounded, userID, settled, added > 0)
+		waiting, inbox.StaleReason, err = s.checkThreads(bounded, userID, handledIDs, added > 0)
 		if err != nil {
 			return inbox, err
 		}
-		inbox.Behind = cmp.Or(behind, inbox.Behind)
+		inbox.StaleReason = cmp.Or(staleErr, inbox.StaleReason)
 	} else {
-		waiting, err = s.waiting(ctx, userID, settled)
+		waiting, err = s.answerable(ctx, userID, handledIDs)
 		if err != nil {
 			return inbox, err
 		}
@@ -122,7 +124,7 @@ func (s *Service) List(ctx context.Context, settled map[string]bool, window xhs.
 // withEarlyDeadline returns a context that ends early enough for the call to return what it has found.
 func withEarlyDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(ctx, deadline.Add(-answerTime))
+		return context.WithDeadline(ctx, deadline.Add(-returnMargin))
 	}
 	return context.WithCancel(ctx)
 }
@@ -151,29 +153,29 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 	return page, nil
 }
 
-// waiting returns the comments that can be answered now.
-func (s *Service) waiting(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, error) {
-	waiting, known, err := s.unsettled(ctx, userID, settled)
-	return slices.DeleteFunc(waiting, known.hides), err
+// answerable returns the comments that can be answered now.
+func (s *Service) answerable(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
+	waiting, known, err := s.unanswered(ctx, userID, handledIDs)
+	return slices.DeleteFunc(waiting, known.isNoteUnavailable), err
 }
 
-// unsettled is like waiting, but includes the comments on unavailable notes.
-func (s *Service) unsettled(ctx context.Context, userID string, settled map[string]bool) ([]xhs.InboxComment, progress, error) {
+// unanswered is like answerable, but includes the comments on unavailable notes.
+func (s *Service) unanswered(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, progress, error) {
 	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
-	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return settled[c.ID] || settled[c.NoteID] })
+	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return handledIDs[c.ID] || handledIDs[c.NoteID] })
 	return waiting, known, cmp.Or(err, progressErr)
 }
 
-// backlog is the position of an interrupted read of the notifications. The read can resume while its page is open.
+// backlog is the position of an interrupted read of the notifications. It can resume while the browser tab is open.
 type backlog struct {
 	userID, cursor string
 	began          time.Time
 	newest         xhs.Notification
 }
 
-// collect reads notifications until it reaches those already in the inbox. If it stops early, behind says why.
-func (s *Service) collect(ctx context.Context, userID string) (added int, behind, err error) {
+// collect reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
+func (s *Service) collect(ctx context.Context, userID string) (added int, staleErr, err error) {
 	known, err := progressOf(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
@@ -182,13 +184,13 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 	if left := s.backlog.Swap(nil); left != nil && left.userID == userID {
 		at = *left
 	}
-	// Start with one item. The site's first page may hold only unread items, and the second is needed only if they are all new.
+	// Ask for one item first. The site's first page can be short, and its second is needed only if the whole first page is new.
 	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
 		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
 		added += n
 		switch {
 		case read == 0 && at.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
-			at = backlog{userID: userID, began: time.Now()} // Its page has closed.
+			at = backlog{userID: userID, began: time.Now()} // The tab was closed, so start again.
 			continue
 		case err != nil && (read == 0 || site.EndsCall(err)):
 			return 0, nil, err
@@ -201,17 +203,17 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 			if n.Time > at.newest.Time {
 				at.newest = n
 			}
-			caughtUp = caughtUp || n.Time < known.Whole || n.Time == known.Whole && n.ID == known.WholeID
+			caughtUp = caughtUp || n.Time < known.CompleteUntil || n.Time == known.CompleteUntil && n.ID == known.CompleteUntilID
 		}
 		read, at.cursor = read+len(page.Items), page.NextCursor
 		if caughtUp || !page.HasMore {
 			break
 		}
 	}
-	if at.newest.Time >= known.Whole {
-		known.Whole, known.WholeID = at.newest.Time, ""
+	if at.newest.Time >= known.CompleteUntil {
+		known.CompleteUntil, known.CompleteUntilID = at.newest.Time, ""
 		if at.began.Sub(time.UnixMilli(at.newest.Time)) > time.Second {
-			known.WholeID = at.newest.ID
+			known.CompleteUntilID = at.newest.ID
 		}
 	}
 	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
@@ -220,10 +222,10 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, behind
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns the others.
 // If there are new comments, it opens the notes with unchecked comments. Otherwise it opens the least recently read note.
 func (s *Service) checkThreads(
-	ctx context.Context, userID string, settled map[string]bool, hasNew bool,
-) (_ []xhs.InboxComment, behind, err error) {
-	lasting := context.WithoutCancel(ctx)
-	waiting, known, err := s.unsettled(ctx, userID, settled)
+	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
+) (_ []xhs.InboxComment, staleErr, err error) {
+	saveCtx := context.WithoutCancel(ctx)
+	waiting, known, err := s.unanswered(ctx, userID, handledIDs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -235,7 +237,7 @@ func (s *Service) checkThreads(
 			lastReads[c.NoteID] = known.Notes[c.NoteID]
 		}
 		comments[c.NoteID] = append(comments[c.NoteID], c.ID)
-		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !known.hides(c)
+		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !known.isNoteUnavailable(c)
 	}
 	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
 	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); hasNew && len(fresh) > 0 {
@@ -253,22 +255,22 @@ func (s *Service) checkThreads(
 		if site.EndsCall(failure) {
 			return nil, nil, failure
 		}
-		lastReads[id], behind = read, cmp.Or(failure, behind)
+		lastReads[id], staleErr = read, cmp.Or(failure, staleErr)
 		if failure != nil && !xhs.IsKind(failure, xhs.NotFound) {
 			break
 		}
 	}
 	known.Notes = lastReads
-	if err := progressOf(userID).Set(lasting, s.Store, known); err != nil {
+	if err := progressOf(userID).Set(saveCtx, s.Store, known); err != nil {
 		return nil, nil, err
 	}
-	waiting, err = s.waiting(ctx, userID, settled)
-	return waiting, behind, err
+	waiting, err = s.answerable(ctx, userID, handledIDs)
+	return waiting, staleErr, err
 }
 
 // checkNote returns what it learned about the note, even with an error. Count is set only if all the comments were checked.
 func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []string, last lastRead) (lastRead, error) {
-	read := lastRead{At: time.Now(), ClosedSince: last.ClosedSince}
+	read := lastRead{At: time.Now(), UnavailableSince: last.UnavailableSince}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
 	if err != nil {
 		return read, err
@@ -276,8 +278,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	review, err := s.Site.ReviewComments(ctx, ref, ids, userID, last.Count)
 	err = s.Reads.RecordOpen(ctx, ref, err)
 	if xhs.ReasonOf(err) == xhs.ReasonGone {
-		read.ClosedSince = cmp.Or(read.ClosedSince, read.At)
-		if time.Since(read.ClosedSince) < maxClosedTime {
+		read.UnavailableSince = cmp.Or(read.UnavailableSince, read.At)
+		if time.Since(read.UnavailableSince) < maxUnavailableTime {
 			return read, nil
 		}
 		for _, id := range ids {
@@ -285,7 +287,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 		}
 		err = nil
 	} else if err == nil || len(review.Found) > 0 {
-		read.ClosedSince = time.Time{}
+		read.UnavailableSince = time.Time{}
 	}
 	err = cmp.Or(s.Store.InboxOf(userID).Check(context.WithoutCancel(ctx), review.Found), err)
 	if err == nil {

@@ -57,7 +57,8 @@ func (c *check[_]) report(step messages.Text, done float64) {
 	(*c.progress.Load())(step, conversionShare*done)
 }
 
-func (c *check[_]) awaitForCall(ctx context.Context) (isSlow bool, _ error) {
+// awaitBriefly waits for the check for at most mediaTimeout.
+func (c *check[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
 	select {
 	case <-c.done:
 		return false, c.err

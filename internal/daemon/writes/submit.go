@@ -20,7 +20,7 @@ type Ticket struct {
 	Repeated bool
 }
 
-// submission is a write as a call asks for it.
+// submission is a write request, before any checks.
 type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
@@ -34,14 +34,14 @@ type submission[Request any] struct {
 // submit is the one path from a call to a job. In order:
 //
 //  1. A read-only or revoked caller is refused.
-//  2. A repeat of a job that is still fetching the same sources is answered by that job.
+//  2. If an identical job is still downloading the same media, that job is returned.
 //  3. The kind's Check fetches and checks the media.
-//  4. If the user is to approve, the kind's Preview reads what the approval shows.
-//  5. The ledger returns the job that this repeats, or compares it with the others and queues it.
+//  4. If approval is required, the kind's Preview loads the details to show the user.
+//  5. If the write is a repeat, the earlier job is returned. Otherwise it is checked against other jobs and queued.
 //
 // If the media are too slow for the call, the job is made first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
-	o := order[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
+	o := permitted[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
 	o.needsApproval, err = w.permit(ctx, s.caller.Policy)
 	if err != nil {
 		return Ticket{}, err
@@ -65,7 +65,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 			w.drafts.RemoveMedia(k.of(w, s.request).folder())
 		}
 	}()
-	isSlow, err := check.awaitForCall(ctx)
+	isSlow, err := check.awaitBriefly(ctx)
 	if err := cmp.Or(err, s.invalid); err != nil {
 		return Ticket{}, err
 	}
@@ -92,10 +92,10 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	return Ticket{job, repeated}, err
 }
 
-// cancelOutdated cancels the same write if it awaits approval, and its note has changed since it was shown.
-// Approving it could only fail, so the new call must not join it.
+// cancelOutdated cancels an identical job that awaits approval, if the note changed after that job's preview.
+// The job would fail once approved, so the new call must not reuse it.
 func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
-	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // The ledger meets the same failure next.
+	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // If this fails, the next ledger call fails too and reports it.
 	for _, waiting := range jobs {
 		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.ClientID == d.ClientID
 		changedSince := func(other xhs.Job) bool {
@@ -108,8 +108,8 @@ func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
 	}
 }
 
-// order is a submission that the caller's policy allows.
-type order[Request, Result any] struct {
+// permitted is a submission that the caller's policy allows.
+type permitted[Request, Result any] struct {
 	*Kind[Request, Result]
 	submission[Request]
 	writer        *Writer
@@ -117,7 +117,7 @@ type order[Request, Result any] struct {
 	needsApproval bool
 }
 
-func (o order[Request, _]) draft(request Request, userID string) ledger.Draft {
+func (o permitted[Request, _]) draft(request Request, userID string) ledger.Draft {
 	return ledger.Draft{
 		Action: o.Action, UserID: userID, Content: o.of(o.writer, request).content(userID, o.repeatKey),
 		CallID: o.caller.CallID, Client: o.caller.Client, AskedAt: o.askedAt, Deadline: o.caller.Deadline,
@@ -125,8 +125,8 @@ func (o order[Request, _]) draft(request Request, userID string) ledger.Draft {
 	}
 }
 
-// complete waits for the media, and adds what an approval is to show.
-func (o order[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
+// complete waits for the media, and adds the details for an approval.
+func (o permitted[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
 	request, warnings, err := c.result(ctx)
 	if err == nil && o.needsApproval && o.Preview != nil {
 		request, err = o.preview(ctx, request, userID)
@@ -136,8 +136,8 @@ func (o order[Request, _]) complete(ctx context.Context, c *check[Request], user
 	return content, err
 }
 
-// preview loads what an approval shows. It skips a repeat, since the first job may have changed or deleted the target.
-func (o order[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
+// preview loads the details for an approval. A repeat gets none, since the first job may have changed or deleted the target.
+func (o permitted[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := o.writer
 	if d := o.draft(request, userID); d.Fingerprint != "" {
 		if _, repeated, err := w.ledger.Repeats(ctx, d); repeated || err != nil {
@@ -149,7 +149,7 @@ func (o order[Request, _]) preview(ctx context.Context, request Request, userID 
 	return o.Preview(ctx, w, request, userID)
 }
 
-func (o order[Request, _]) startCheck(ctx context.Context) *check[Request] {
+func (o permitted[Request, _]) startCheck(ctx context.Context) *check[Request] {
 	return startCheck(ctx, o.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
 		if o.Check == nil {
 			return o.request, nil, nil

@@ -86,7 +86,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		a.config.Lang = settings.Lang
 	}
 	root := a.root()
-	// Skip these for the server and its daemon, which do not need them. Clients start the server at every launch.
+	// The mcp and daemon commands do not need the tool commands, and start faster without them.
 	if len(args) > 0 && args[0] != "mcp" && args[0] != "daemon" {
 		a.addToolCommands(root)
 	}
@@ -110,15 +110,15 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		return int(code)
 	}
 	if failure, ok := errors.AsType[*xhs.Error](err); ok {
-		a.printError(a.user().Format(failure.Message), a.user().Format(failure.Next))
+		a.printError(a.audience().Format(failure.Message), a.audience().Format(failure.Next))
 		return int(exitFor(failure.Kind))
 	}
-	a.printError(a.user().Format(usageError(command, args, err)), a.user().Say("Run `%s --help` for usage.", command.CommandPath()))
+	a.printError(a.audience().Format(usageError(command, args, err)), a.audience().Say("Run `%s --help` for usage.", command.CommandPath()))
 	return exitUsage
 }
 
 func (a *app) printError(message, next string) {
-	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.user().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
+	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.audience().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
 }
 
 func (a *app) root() *cobra.Command {
@@ -165,7 +165,7 @@ func (a *app) load(flags *pflag.FlagSet) error {
 	loaded, err := config.Load(given, os.Getenv)
 	a.config = cmp.Or(loaded, a.config)
 	a.config.Audience.Program = link.ProgramName()
-	a.config.Audience = a.user()
+	a.config.Audience = a.audience()
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (a *app) daemonCommand() *cobra.Command {
 			a.config.Audience.Program = ""
 			switch err := a.parts.Daemon(command.Context(), a.config, a.logger(true)); {
 			case errors.Is(err, protocol.ErrRunning):
-				fmt.Fprintln(a.Out, a.user().Say("This account's daemon is already running."))
+				fmt.Fprintln(a.Out, a.audience().Say("This account's daemon is already running."))
 			case err != nil:
 				return xhs.AsError(err)
 			}

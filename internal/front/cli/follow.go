@@ -54,7 +54,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 
 // advance updates the progress bar. It stops at 99%, since a full bar would stay on the screen.
 func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
-	bar.Describe(xhs.Printable(a.user().Format(step)))
+	bar.Describe(xhs.Printable(a.audience().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 

@@ -60,9 +60,9 @@ func (a *app) setUpHelp(root *cobra.Command) {
 	root.Flags().BoolP("version", "v", false, "show the version")
 	showHelp := root.HelpFunc()
 	root.SetHelpFunc(func(command *cobra.Command, words []string) {
-		cobra.AddTemplateFuncs(a.user().Functions())
+		cobra.AddTemplateFuncs(a.audience().Functions())
 		cobra.AddTemplateFunc("groups", groupsOf)
-		translate := func(text *string) { *text = a.user().Format(messages.Declared(*text)) }
+		translate := func(text *string) { *text = a.audience().Format(messages.Declared(*text)) }
 		for _, listed := range append(command.Commands(), command) {
 			if listed.Name() == "completion" {
 				listed.Short = "Print a completion script for your shell"

@@ -81,7 +81,7 @@ func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Te
 
 // answer reads a line; given is false at the end of input. If ctx ends first, the read stays blocked until the process exits.
 func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages.Text) (line string, given bool) {
-	fmt.Fprint(a.Err, a.user().Format(question))
+	fmt.Fprint(a.Err, a.audience().Format(question))
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := typed.ReadString('\n')

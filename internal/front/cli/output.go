@@ -43,8 +43,8 @@ func (a *app) reply() protocol.Reply {
 	return reply
 }
 
-// user returns the audience for terminal output. A server prints such output too.
-func (a *app) user() messages.Audience {
+// audience returns the audience for terminal output. It also applies to what a server prints on standard error.
+func (a *app) audience() messages.Audience {
 	reader := a.config.Audience
 	reader.Terminal, reader.Lang = true, a.config.Lang
 	return reader
@@ -52,7 +52,7 @@ func (a *app) user() messages.Audience {
 
 // printMessage prints a translated message on standard error.
 func (a *app) printMessage(id string, args ...any) {
-	fmt.Fprintln(a.Err, xhs.Printable(a.user().Say(id, args...)))
+	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(id, args...)))
 }
 
 func (a *app) report(view string, outcome any, err error) error {

@@ -110,11 +110,11 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "%v", err).Then("See the HTTP settings with %v.", messages.Serve.With("help", ""))
 	}
-	fmt.Fprintln(a.Out, a.user().Say("xhs-mcp %s is listening on %s\n"+
+	fmt.Fprintln(a.Out, a.audience().Say("xhs-mcp %s is listening on %s\n"+
 		"  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
 		xhs.Version, listening.URL()))
 	if clients.Authorize != nil {
-		fmt.Fprintln(a.Out, a.user().Say("  With OAuth       %s/mcp", clients.Public))
+		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.Public))
 	}
 	if h.Token == "" && !options.Remote() && !listening.IdentifiesUsers() {
 		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. " +

@@ -29,7 +29,7 @@ func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "setup [CLIENT]",
 		Short: "Set up step by step, or add this program to one MCP client",
-		Long: a.user().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
+		Long: a.audience().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
 			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.",
 			strings.Join(setup.Names(), ", ")),
 		ValidArgs: setup.Names(),
@@ -83,7 +83,7 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 		return a.report("setup", nil, err)
 	}
 	if options.printOnly {
-		a.printNotices(protocol.Footer{Warnings: a.user().FormatAll(leftOut)})
+		a.printNotices(protocol.Footer{Warnings: a.audience().FormatAll(leftOut)})
 		return a.printEntry(client, file, server)
 	}
 	result.Outcome, err = client.Install(file, server)

@@ -109,11 +109,11 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read f
 		}
 		switch p.Type {
 		case "boolean":
-			flags.BoolP(name, p.Short, false, a.user().Format(usage))
+			flags.BoolP(name, p.Short, false, a.audience().Format(usage))
 		case "array":
-			flags.StringArrayP(name, p.Short, nil, a.user().Say("%s Repeat the flag, or separate with commas.", usage))
+			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s Repeat the flag, or separate with commas.", usage))
 		default:
-			flags.StringP(name, p.Short, "", a.user().Format(usage))
+			flags.StringP(name, p.Short, "", a.audience().Format(usage))
 		}
 	}
 	earlier := flags.GetNormalizeFunc()
@@ -209,11 +209,11 @@ func (a *app) toolsCommand() *cobra.Command {
 
 func (a *app) listTools(out io.Writer, detailed bool) {
 	for i, t := range a.gateway.Tools() {
-		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.user().Format(messages.Declared(t.Title)))
+		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.audience().Format(messages.Declared(t.Title)))
 		if detailed {
 			fmt.Fprintf(out, "    %s\n", t.About)
 			for _, p := range t.Params() {
-				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.user().Format(messages.Declared(p.About)))
+				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.audience().Format(messages.Declared(p.About)))
 			}
 			fmt.Fprintln(out)
 		}

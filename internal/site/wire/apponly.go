@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// appOnlyParts returns the parts of a loaded note that only the phone app can create. Their keys are known from reports of the
-// main site's notes and of the save request, but not of the edit page, so they are searched for at any depth.
+// appOnlyParts returns the parts of a loaded note that only the phone app can create. The key names are known
+// from the main site and the save request. Where the edit page puts them is not known, so every depth is searched.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 	for _, sign := range []struct {
 		part  xhs.AppOnlyPart
@@ -45,8 +45,8 @@ func isMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
 		return false
 	}
-	return value.set() != "" || value.hasMember(func(key string, value tree) bool {
-		return slices.Contains([]string{"id", "musicId", "name", "url"}, key) && value.set() != ""
+	return value.textIfSet() != "" || value.hasMember(func(key string, value tree) bool {
+		return slices.Contains([]string{"id", "musicId", "name", "url"}, key) && value.textIfSet() != ""
 	})
 }
 

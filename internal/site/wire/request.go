@@ -6,7 +6,7 @@ import (
 )
 
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
-// If a name has two different values, they are joined, so that the result matches no value that a caller expects.
+// Conflicting values for one name are joined on purpose, so that a check for either value fails.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	given := []url.Values{query}
 	object := map[string]json.RawMessage{}

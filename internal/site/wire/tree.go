@@ -51,8 +51,8 @@ func (t tree) text() string {
 	return ""
 }
 
-// set is like text, but returns "" for every way of writing "none".
-func (t tree) set() string {
+// textIfSet is like text, but returns "" for every way of writing "none".
+func (t tree) textIfSet() string {
 	if text := t.text(); text != "0" && text != "false" {
 		return text
 	}
@@ -91,7 +91,7 @@ func (t tree) holds(test func(tree) bool) bool {
 	return found
 }
 
-func (t tree) filled() bool { return t.holds(func(leaf tree) bool { return leaf.set() != "" }) }
+func (t tree) filled() bool { return t.holds(func(leaf tree) bool { return leaf.textIfSet() != "" }) }
 
 // holder returns the shallowest object that has one of the keys.
 func (t tree) holder(keys ...string) (tree, bool) {

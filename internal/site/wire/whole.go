@@ -102,10 +102,10 @@ func (t tree) settings() map[Setting]string {
 			found[setting] = cmp.Or(found[setting], value(member))
 		}
 	}
-	field := func(key string) func(tree) string { return func(t tree) string { return t.at(key).set() } }
+	field := func(key string) func(tree) string { return func(t tree) string { return t.at(key).textIfSet() } }
 	read(Audience, "privacyInfo", field("type"))
 	read(Location, "postLoc", field("poiId"))
-	read(Location, "poiId", tree.set)
+	read(Location, "poiId", tree.textIfSet)
 	read(Collection, "noteCollectionBind", field("id"))
 	read(Declaration, "userDeclarationBind", field("origin"))
 	read(Mentions, "ats", func(t tree) string { return strings.Join(t.column("userId"), " ") })
@@ -115,7 +115,7 @@ func (t tree) settings() map[Setting]string {
 		types := relations.column("type")
 		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
 		found[Relations] = strings.Join(others, " ")
-		found[Originality] = tree{len(others) < len(types)}.set()
+		found[Originality] = tree{len(others) < len(types)}.textIfSet()
 	}
 	// The format of the products is unknown, so only their presence can be detected.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {

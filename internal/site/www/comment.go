@@ -19,9 +19,9 @@ type Comment struct {
 	ReplyTo string `json:"replyTo,omitempty"`
 }
 
-// unreadRequest allows a request that cannot be decoded only if it targets no comment.
+// unreadableRequest allows a request that cannot be decoded only if it targets no comment.
 // The target note can be verified from the page, but the target comment only from the request.
-func unreadRequest(commentID string, attempt xhs.Attempt) error {
+func unreadableRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the comment that it is for could not be checked. "+
 			"The request was stopped; nothing was sent").Then("Do this one in the app.")
@@ -145,7 +145,7 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)
 	if !readable {
-		return unreadRequest(c.ReplyTo, attempt)
+		return unreadableRequest(c.ReplyTo, attempt)
 	}
 	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !sameWords(sent.Content, c.Text) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, "+

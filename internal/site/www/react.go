@@ -25,7 +25,7 @@ type toggle struct {
 	state *bool
 }
 
-// toggleFor returns the toggle for a reaction. It gives the open note its own copy of the state, since earlier results share the original.
+// toggleFor returns the toggle for a reaction. It copies the liked or collected flag first, so that results already returned do not change.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &open.note.InteractInfo
 	if r.CommentID != "" {
@@ -49,7 +49,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 	return chosen, nil
 }
 
-// React brings a like or a collect to the wanted state, and reports whether that took a click.
+// React likes or collects a note, likes a comment, or undoes one of these. It reports whether a click was needed.
 func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt xhs.Attempt) (changed bool, err error) {
 	step := messages.New("pressing the button")
 	attempt.Step(messages.New("opening the note"), 0.1)
@@ -77,11 +77,11 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadReaction(body)
 	if !readable {
-		return unreadRequest(r.CommentID, attempt)
+		return unreadableRequest(r.CommentID, attempt)
 	}
 	if sent != (wire.Reacted{NoteID: r.Note.ID, CommentID: r.CommentID}) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to react to something else, so the request was stopped; nothing was sent").
-			Then("Do this one in the app, and report it.")
+			Then("Do this in the app instead, and report this error as a bug in xhs-mcp.")
 	}
 	return nil
 }
