@@ -58,6 +58,17 @@ func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetUsageTemplate(usageTemplate)
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")
 	root.Flags().BoolP("version", "v", false, "show the version")
+	root.SetHelpCommand(&cobra.Command{
+		Use: "help [COMMAND]", Short: "show this help", Hidden: true,
+		RunE: func(_ *cobra.Command, words []string) error {
+			command, rest, err := root.Find(words)
+			if err != nil || command == root && len(rest) > 0 {
+				return root.ValidateArgs(words)
+			}
+			command.InitDefaultHelpFlag()
+			return command.Help()
+		},
+	})
 	showHelp := root.HelpFunc()
 	root.SetHelpFunc(func(command *cobra.Command, words []string) {
 		cobra.AddTemplateFuncs(a.audience().Functions())

@@ -36,7 +36,12 @@ func TestAllHelpIsInChinese(t *testing.T) {
 	}
 	_, root := commands()
 	walk(root)
-	for _, mistake := range []string{"nothing", "search --nothing", "search -z", "search --limit", "reject", "report a b", "resolve", "browser --check=maybe"} {
+	run("help")
+	run("help", "usernote", "edit")
+	for _, mistake := range []string{
+		"nothing", "help nothing", "search --nothing", "search -z", "search --limit",
+		"reject", "report a b", "resolve", "browser --check=maybe",
+	} {
 		run(strings.Fields(mistake)...)
 	}
 }
