@@ -97,11 +97,18 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		return false, nil
 	}
 	noteID := earlier.job.Subject
-	changes, err := w.changesOfNote(ctx, earlier)
-	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return job.Removes && noteID != "" && job.Subject == noteID }) {
+	changes, err := w.store.JobsOnNote(ctx, noteID)
+	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return deletes(job, noteID) }) {
 		return false, err
 	}
 	versions := w.possibleVersions(earlier.job, changes)
+	if noteID == "" && earlier.job.Intent != nil {
+		edited, err := w.versionsOfUnconfirmed(ctx, earlier)
+		if err != nil {
+			return false, err
+		}
+		versions = append(versions, edited...)
+	}
 
 	// Each part may match any version, because a waiting or unconfirmed edit may or may not take effect.
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })

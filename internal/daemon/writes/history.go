@@ -65,12 +65,9 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	return versions
 }
 
-// changesOfNote returns the jobs on the note that a post made. If the site never confirmed the post, the note's id
-// is unknown, so the result has the jobs on any note that had the post's title when it was changed.
-func (w *Writer) changesOfNote(ctx context.Context, posted postJob) ([]xhs.Job, error) {
-	if posted.job.Subject != "" || posted.job.Intent == nil {
-		return w.store.JobsOnNote(ctx, posted.job.Subject)
-	}
+// versionsOfUnconfirmed returns the edited versions of a post that the site never confirmed. Its note id is
+// unknown, so every note that had the post's title when it was changed is a candidate.
+func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]noteVersion, error) {
 	var noteIDs []string
 	for _, action := range []xhs.Action{actionEdit, actionVisibility} {
 		sent, err := w.store.JobsSentSince(ctx, action, posted.job.UserID, posted.job.CreatedAt)
@@ -83,19 +80,21 @@ func (w *Writer) changesOfNote(ctx context.Context, posted postJob) ([]xhs.Job, 
 			}
 		}
 	}
-	var changes []xhs.Job
+	var versions []noteVersion
 	for _, id := range noteIDs {
 		jobs, err := w.store.JobsOnNote(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		// A note that another post made is not this post's note.
-		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action }) {
-			changes = append(changes, jobs...)
+		// Skip a note that another post made, or that has been deleted.
+		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action || deletes(job, id) }) {
+			versions = append(versions, w.possibleVersions(posted.job, jobs)...)
 		}
 	}
-	return changes, nil
+	return versions, nil
 }
+
+func deletes(job xhs.Job, noteID string) bool { return job.Removes && job.Subject == noteID }
 
 // Written returns a note's text as it was last posted or edited from here. If the listed title
 // differs, the note was edited elsewhere and its text is not known.
