@@ -43,11 +43,11 @@ func (in analyticsInput) check() (xhs.Window, error) {
 	case !slices.Contains([]string{accountReport, notesReport, noteReport, audienceReport, insightsReport}, report):
 		problems = append(problems, xhs.Problemf("report", "must be account, notes, note, audience or insights, not %.40q", in.Report))
 	case report != notesReport && report != insightsReport && in.Cursor != "":
-		problems = append(problems, xhs.Problemf("cursor", "only the notes report has pages; give report as notes"))
+		problems = append(problems, xhs.Problemf("cursor", "only the notes report has pages"))
 	case report == noteReport && in.NoteID == "":
-		problems = append(problems, xhs.Problemf("note_id", "is required for the note report; for a list, give report as notes"))
+		problems = append(problems, xhs.Problemf("note_id", "is required for the note report; for a list, use the notes report"))
 	case report != noteReport && in.NoteID != "":
-		problems = append(problems, xhs.Problemf("note_id", "is only for the note report; give report as note"))
+		problems = append(problems, xhs.Problemf("note_id", "is only for the note report"))
 	}
 	if in.Days != nil && *in.Days != 7 && *in.Days != 30 {
 		problems = append(problems, xhs.Problemf("days", "must be 7 or 30, the periods that the site reports, not %d", *in.Days))

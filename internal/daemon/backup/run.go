@@ -86,6 +86,9 @@ func (r *run) warn(warnings ...messages.Text) {
 // explain adds to an error how far the backup got and how to continue it.
 func (r *run) explain(err error) error {
 	e, p := xhs.AsError(err), r.report()
+	if e.Kind == xhs.InvalidInput && p.Notes == 0 {
+		return e // Repeating the same command would fail again.
+	}
 	if p.Notes > 0 {
 		e.Message = messages.New("%d of %d notes are saved; the rest are not, because %v", p.Saved+p.Unchanged, p.Notes, e.Message)
 	}
@@ -225,7 +228,7 @@ func openDir(dir string) (*os.Root, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, xhs.Invalid(xhs.Problemf("DIR", "cannot be a folder: %v", err)).Then("Choose another.")
+		return nil, xhs.Invalid(xhs.Problemf("DIR", "cannot be used as a folder: %v", err)).Then("Choose another folder.")
 	}
 	return os.OpenRoot(dir)
 }

@@ -33,6 +33,9 @@ func per(period string) messages.Text {
 
 // explain describes a failure. A job that the user ended needs only a short label.
 func explain(reader messages.Audience, e *xhs.Error) string {
+	if len(e.Context.Problems) > 0 {
+		return reader.Format(e.Message) // It starts with an argument's name, which keeps its case.
+	}
 	return capital(reader.Format(labels["ended"][string(e.Context.Reason)].Or(e.Message)))
 }
 

@@ -104,7 +104,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	switch {
 	case err != nil:
 	case !post.Alters(edited.Before, edited.After):
-		result.Changed, result.Message = false, messages.New("The note was already so, and nothing was sent.")
+		result.Changed, result.Message = false, messages.New("The note is already as you asked; nothing was sent.")
 	case e.Mode == draft.DryRun:
 		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, "+
 			"and not saved, so the note is as it was.")
