@@ -163,7 +163,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 	})
 }
 
-func TestSceneAStandingConsoleOutlastsTheBrowser(t *testing.T) {
+func TestSceneAFixedConsoleOutlastsTheBrowser(t *testing.T) {
 	t.Parallel()
 	const idle = time.Second
 	address := "http://" + vacantAddress(t)
@@ -172,7 +172,7 @@ func TestSceneAStandingConsoleOutlastsTheBrowser(t *testing.T) {
 	eventually(t, "the browser has closed", func() bool { return len(r.processes()) == 0 })
 	time.Sleep(3 * idle) // Any other daemon would have exited by now.
 	equal(t, "the console's answer", statusOf(t, "GET", address+"/"), 403)
-	r.asUser("", "console", "--host", "localhost").fails("invalid_input", "stands at")
+	r.asUser("", "console", "--host", "localhost").fails("invalid_input", "is fixed at")
 	r.with("XHS_ACCOUNT=shop").asUser("", "console").fails("unavailable", "its port")
 	r.with("XHS_ACCOUNT=shop").run("stop").ok()
 }
