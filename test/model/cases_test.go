@@ -401,6 +401,20 @@ func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
 	})
 }
 
+func TestALostPostDoesNotClaimANoteThatWasGivenItsTitle(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖非", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostForLong
+		first := w.start(w.user, lost)
+		w.pass(10 * time.Second)
+		second := w.start(w.user, unanswered)
+		w.pass(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: second.made, Title: "周末咖啡"}})
+		w.pass(time.Hour)
+		w.expect(first, xhs.StatusUnknown, "")
+	})
+}
+
 func TestWhatIsForgottenLeavesTheJobsThatQuotedIt(t *testing.T) {
 	for _, what := range []string{"comment", "author", "note", "all"} {
 		t.Run(what, func(t *testing.T) {

@@ -15,6 +15,14 @@ func changesImages(job xhs.Job) bool {
 	return job.Intent != nil && job.Intent.Revision != nil && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
 }
 
+// wasRetitled reports whether an edit may have changed a note's title, so that the title does not show which post made it.
+func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
+	jobs, err := w.store.JobsOnNote(ctx, noteID)
+	return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool {
+		return job.Intent != nil && job.Intent.Revision != nil && job.Intent.Revision.Before.Title != job.Intent.Revision.After.Title
+	})
+}
+
 // imagesWhenAsked returns the note's images as the caller saw them, which the edit's image positions refer to.
 // Without a preview these are the current images, unless another job has changed them since the call.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now xhs.Snapshot) ([]xhs.StoredImage, error) {

@@ -253,8 +253,10 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	if err != nil {
 		return "", false, err
 	}
+	claimed := w.claimed(ctx)
+	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
-		return creator.MatchPost(notes, p.Note.Title, *job.Intent, w.claimed(ctx), !hasRival)
+		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, !hasRival)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		_, found := match(notes)
