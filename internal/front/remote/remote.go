@@ -108,7 +108,7 @@ func (c *Clients) endRevoked(ctx context.Context) {
 	all, err := c.Store.List(ctx)
 	for id, known := range c.known {
 		if err == nil && !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
-			c.Log.Info("an access was revoked")
+			c.Log.Info("an API client was revoked")
 			known.end()
 			delete(c.known, id)
 		}

@@ -119,7 +119,7 @@ func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, adv
 	}
 	switch {
 	case d.token != "" || d.remote():
-		return nil, "the token is missing or wrong; send the server's --token, or the token of an access,", nil
+		return nil, "the token is missing or wrong; send the server's --token, or an API client's token,", nil
 	case remote != "":
 		return nil, "this request came " + remote + ", so it needs a token; start the server with XHS_TOKEN, and send that", nil
 	}
