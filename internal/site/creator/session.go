@@ -56,7 +56,7 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.signedIn = new(err == nil || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn && d.isAccepted(p))
+		d.signedIn = new(err == nil || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn && d.isIdentified(p))
 	}
 	return err
 }
@@ -228,17 +228,25 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 	return done, err
 }
 
-// isAccepted reports whether the site has identified the signed-in user, and has rejected none of the page's other requests.
-func (d *Driver) isAccepted(p *site.Page) bool {
+// isIdentified reports whether the site has identified the signed-in user, and has rejected none of the page's requests since.
+func (d *Driver) isIdentified(p *site.Page) bool {
 	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
 	if !asked.Done || wire.Landing(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
-	pending := p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
-		return d.needsLogin(x) &&
-			(!x.Done && time.Since(x.Sent) < p.UpdateTimeout() || xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired))
+	return !p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
+		return d.needsLogin(x) && xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired)
 	})
-	return !pending
+}
+
+// isAccepted is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
+// It is meant for a wait that asks again: a page that polls has an open request at many moments.
+func (d *Driver) isAccepted(p *site.Page) bool {
+	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
+	isWaiting := p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
+		return d.needsLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
+	})
+	return !isWaiting && d.isIdentified(p)
 }
 
 // needsUser reports whether a signed-out page shows a terms dialog or a QR code. The driver never clicks either.
