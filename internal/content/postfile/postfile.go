@@ -34,12 +34,43 @@ type Source struct {
 	IsFile func(path string) bool
 	// Whole is set for a complete post, whose first line may be an unmarked title.
 	Whole bool
+	// Pick chooses one post of a file that holds several, from 1. It is 0 if not given.
+	Pick int
+	// Keep and Omit name the sections to post and to leave out, by heading or index.
+	Keep, Omit []string
+}
+
+// Role is what a section is used for.
+type Role string
+
+const (
+	RoleTitle        Role = "title"
+	RoleSubtitle     Role = "subtitle"
+	RoleCoverText    Role = "cover_text"
+	RoleBody         Role = "body"
+	RoleTopics       Role = "topics"
+	RoleFirstComment Role = "first_comment"
+	RoleOmitted      Role = "omitted"
+	// RoleUnsure is for a section that is not known to be part of the post. It is left out until the caller keeps or omits it.
+	RoleUnsure Role = "unsure"
+)
+
+// Section is one part of a draft, and how it was read.
+type Section struct {
+	Index   int    `json:"index"`
+	Heading string `json:"heading"`
+	// Line is where the section starts in the original file, from 1.
+	Line int  `json:"line"`
+	Role Role `json:"role"`
 }
 
 type File struct {
 	// Body is the Markdown, without the title, the topics or anything private.
 	Body     string
 	Warnings []messages.Text
+	Sections []Section
+	// Problems holds what one further call can settle. The rest of the reading is still usable.
+	Problems []xhs.Problem
 
 	keys     keys
 	settings Arguments
@@ -74,6 +105,9 @@ func Read(s Source) (*File, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range []string{"pick", "keep_sections", "omit_sections"} {
+		delete(f.settings, name)
 	}
 	f.anchorPaths(s.Dir, s.IsFile)
 	f.hasContent = f.settings["content"] != nil
@@ -121,7 +155,7 @@ func (f *File) readBody(text, givenTitle string, s Source) error {
 		p.leftOut = append(p.leftOut, p.spares...)
 	}
 	if len(titles) > 1 && givenTitle == "" {
-		return refuse("title", "has %d candidates: %s; keep one, or give the title", len(titles), listed(titles))
+		f.Problems = append(f.Problems, xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(titles), listed(titles)))
 	}
 	if len(p.leftOut) > 0 {
 		f.warn("These were left out, as notes to yourself: %s.", listed(p.leftOut))

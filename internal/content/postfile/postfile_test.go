@@ -46,6 +46,9 @@ func plan(text string, overrides Arguments) (p planned, err error) {
 	p.File, err = Read(
 		Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, Whole: true},
 	)
+	if err == nil && len(p.File.Problems) > 0 {
+		err = xhs.Invalid(p.File.Problems...)
+	}
 	if err == nil {
 		p.Plan, err = p.File.Plan()
 	}
