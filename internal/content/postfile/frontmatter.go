@@ -56,7 +56,10 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	case stray > 0:
 		return nil, "", refuseFrontMatter("line %d is not a setting; write each as name: value", stray)
 	}
-	return entries, above + rest[end[1]:], nil
+	// Blank lines take the place of the front matter, so that the other lines keep their numbers.
+	start := strings.Index(text, above) + len(above)
+	cut := text[start : len(text)-len(rest)+end[1]]
+	return entries, text[:start] + strings.Repeat("\n", strings.Count(cut, "\n")) + rest[end[1]:], nil
 }
 
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
@@ -83,12 +86,12 @@ func splitEntries(block string, firstLine int) (entries []entry, stray int) {
 const maxProblems = 20
 
 // readSettings reads the values of our keys, and records which keys belong to another tool.
-func (f *File) readSettings(entries []entry) error {
+func (f *File) readSettings(entries []entry, now time.Time) error {
 	var problems []xhs.Problem
 	var ignored []string
 	seen := map[string]bool{}
 	for _, e := range entries {
-		key, value, err := f.interpret(e)
+		key, value, err := f.interpret(e, now)
 		switch {
 		case err != nil:
 		case key.Name == "":
@@ -116,7 +119,7 @@ func (f *File) readSettings(entries []entry) error {
 
 // interpret returns a setting's key and value, or no key for another tool's setting.
 // It refuses such a setting if it may be meant to delay or hide the note.
-func (f *File) interpret(e entry) (Key, any, error) {
+func (f *File) interpret(e entry, now time.Time) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
 	key, ours := f.keys.named(e.key)
 	if meant, isSwitch := privateSwitches[fold(e.key)]; isSwitch {
@@ -141,15 +144,15 @@ func (f *File) interpret(e entry) (Key, any, error) {
 	case holdsBack().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
-	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed):
+	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed, now):
 		return key, nil, messages.Errorf("could be a remark or a schedule; rename it schedule_at to have the site publish then, " +
 			"or remove it to publish now")
 	}
 	return key, nil, nil
 }
 
-func isAhead(typed string) bool {
-	return post.Check(post.Draft{Options: post.Given{"schedule_at": {typed}}}, time.Now()).Post.ScheduledAt.After(time.Now())
+func isAhead(typed string, now time.Time) bool {
+	return post.Check(post.Draft{Options: post.Given{"schedule_at": {typed}}}, now).Post.ScheduledAt.After(now)
 }
 
 // hashMask replaces a # while YAML is read. It is a code point that no text may hold.

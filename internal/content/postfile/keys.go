@@ -69,6 +69,17 @@ func (known keys) named(name string) (Key, bool) {
 	return known[i], true
 }
 
+// valueIn returns the text of one of our settings, before the settings are checked.
+func (known keys) valueIn(settings []entry, name string) string {
+	for _, e := range settings {
+		if key, _ := known.named(e.key); key.Name == name {
+			value, _ := decode(e.value, false)
+			return textIn(value)
+		}
+	}
+	return ""
+}
+
 // nearest returns the known key that name may be a misspelling of, if any.
 func (known keys) nearest(name string) string {
 	name = fold(name)

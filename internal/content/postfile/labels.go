@@ -2,169 +2,157 @@ package postfile
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
 )
 
-// role is the kind of section that a label introduces.
-type role int
-
-const (
-	noRole role = iota
-	titleRole
-	// spareRole is for alternative titles.
-	spareRole
-	subtitleRole
-	bodyRole
-	tagsRole
-	// privateRole is for a section that can only be the writer's private notes.
-	privateRole
-	// planRole is a private note in a labelled draft, but may be ordinary text in any other.
-	planRole
-	// remarkRole is for a label that also often occurs in a post's own text.
-	remarkRole
-)
-
-const numeral = `\s?(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
-
-var roles = []struct {
-	role  role
-	words func() *regexp.Regexp
-}{
-	{spareRole, label(`(?:备选|候选|备用|其他|可选|更多)标题(?:` + numeral + `)?|标题(?:备选|候选|选项|方案|建议|推荐)?` + numeral +
-		`|标题(?:备选|候选|选项|方案|建议|推荐)|(?:alternative|candidate) titles?|title options`)},
-	{titleRole, label(`(?:小红书|笔记|发布|文案|推荐|最终|主|爆款)*标题|title`)},
-	{subtitleRole, label(`副标题|subtitle`)},
-	{bodyRole, label(`(?:小红书|笔记|发布)*正文(?:内容|文案|部分)?|(?:笔记|文案)内容|发布文案|文案|内容|body|content|caption`)},
-	{tagsRole, label(`(?:推荐|相关|热门|建议|小红书)?(?:话题标签|标签|话题)(?:建议|推荐)?|(?:hash)?tags|topics`)},
-	{privateRole, label(`(?:配图|封面图?|图片|首图|发布(?:时间)?|运营|排版)(?:建议|思路|方案|规划|提示词|策略)|(?:建议|最佳|推荐)(?:发布时间|配图|封面)|` +
-		`发布(?:命令|前?检查(?:清单)?|清单)|配图(?:说明|清单|顺序)|封面(?:文案|文字|标题|设计)|评论区?(?:预埋|引导|话术)|置顶评论|` +
-		`(?:内部|个人|作者)备注|(?:写作|创作)(?:思路|说明)|(?:合规|敏感词|违禁词)(?:自检|检查)|字数统计|notes? to self`)},
-	{planRole, label(`配图|封面图?|图片|发布(?:时间|日期|平台|信息)|目标(?:人群|受众|读者)|选题|字数|状态|(?:seo\s?)?关键词`)},
-	{remarkRole, label(`备注|说明|待办|todo|notes?|参考(?:资料|来源)?`)},
+// label describes a line that is formatted like a label, such as "## 标题" or "**标题**：周末去哪".
+type label struct {
+	// name is the label's words, normalized by [letters]. value is the text after them.
+	name, value string
+	// style is the line's format: its marks without its words. It is empty for ordinary text.
+	style string
+	// role is empty if the name is not a known label.
+	role Role
 }
 
-func label(words string) func() *regexp.Regexp { return xhs.Pattern(`(?i)^(?:` + words + `)$`) }
+// These roles exist only while a draft is being read.
+const (
+	// roleSpareTitle is for alternative titles.
+	roleSpareTitle Role = "spare title"
+	// rolePlan is a private note if it is formatted like the draft's other labels. Otherwise it is ordinary text.
+	rolePlan Role = "plan"
+	// roleHeading and roleFirstLine are for a line at the top of a draft that may be its title.
+	roleHeading   Role = "heading"
+	roleFirstLine Role = "first line"
+)
 
-// labelLine parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪".
-var labelLine = xhs.Pattern(`^[ \t]{0,3}(#{1,6}[ \t]+|[-*][ \t]+)?` +
-	`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
-	`(\pL(?:[\pL\d ]{0,20}[\pL\d])?)[ \t]*((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,30}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
+const (
+	numeral = `(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
+	// qualifier matches the words that may surround any label without changing its meaning.
+	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note)*`
+	spare     = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
+)
 
-type line struct {
-	text string
-	// level is the heading level, or 0 if the line is not a heading.
-	level int
-	// code is set for a line inside a code fence.
-	code bool
+// knownLabels is deliberately short. A label that is not here makes its section unsure, which the caller can settle.
+var knownLabels = []struct {
+	role  Role
+	words func() *regexp.Regexp
+}{
+	{RoleTitle, labelWords(`主?标题|titles?`)},
+	{roleSpareTitle, labelWords(spare + `(?:标题|titles?)(?:` + spare + `)?|(?:标题|titles?)` + spare)},
+	{RoleSubtitle, labelWords(`(?:封面)?副标题|subtitle`)},
+	{RoleCoverText, labelWords(`封面图?(?:文案|文字|主?标题)|cover(?:text|title)`)},
+	{RoleBody, labelWords(`(?:正文|文案|内容)+|body|content|caption`)},
+	{RoleTopics, labelWords(`(?:相关|热门|建议)?(?:话题|标签|(?:hash)?tags?|topics)+(?:建议)?`)},
+	{RoleFirstComment, labelWords(`(?:评论区?)?(?:置顶|首评)(?:评论)?|首条评论|(?:pinned|first)comment`)},
+	{RoleOmitted, labelWords(`(?:配图|封面图?|图片|发布(?:时间)?|排版)(?:建议|思路|提示词|命令)|配图(?:方案|说明)|(?:建议|最佳)(?:发布时间|配图)`)},
+	{rolePlan, labelWords(`配图|封面图?|图片|发布时间`)},
+}
 
-	role        role
-	name, value string
-	// style is how the label is formatted: by a heading, a bullet, brackets, bold type or only its colon.
-	style string
+func labelWords(words string) func() *regexp.Regexp {
+	return xhs.Pattern(`^` + qualifier + `(?:` + words + `)` + qualifier + `$`)
 }
 
 var (
-	fence   = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
-	heading = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+(.*?)[ \t#]*$`)
+	// labelLine parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪" into its block mark, opening marks, name, closing marks and value.
+	labelLine = xhs.Pattern(`^ {0,3}(#{1,6}[ \t]+|[-*>][ \t]+)?` +
+		`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|\d\x{fe0f}?\x{20e3}|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
+		`([\pL\d][^*:：【】\[\]（(，。！？]{0,50})((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,40}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
+	// afterName matches a remark or a translation after a label's name, as in "正文 · 可直接复制" or "标题 Title".
+	afterName = xhs.Pattern(`(\p{Han}) *(?:[-—·|｜].*|[/ ] *[A-Z][a-z]+)$`)
+	ornament  = xhs.Pattern(`[^*【\[ ]+`)
+	notLetter = xhs.Pattern(`[^\pL\pN]+`)
 )
 
-func readLines(text string) (lines []line) {
-	open := ""
-	for text := range strings.SplitSeq(text, "\n") {
-		l := line{text: text, code: open != ""}
-		if mark := fence().FindStringSubmatch(text); mark != nil && open == "" && (mark[1][0] == '`' || mark[2] != "") {
-			open, l.code = mark[1], !strings.Contains(mark[2], "`")
-			if !l.code {
-				open = ""
-			}
-		} else if mark != nil && strings.HasPrefix(mark[1], open) && strings.TrimSpace(mark[2]) == "" {
-			open = ""
-		}
-		if !l.code {
-			if marks := heading().FindStringSubmatch(text); marks != nil {
-				l.level = len(marks[1])
-			}
-			l.readLabel()
-		}
-		lines = append(lines, l)
-	}
-	keepSureLabels(lines)
-	return lines
-}
+// letters normalizes a heading, so that case, marks and emoji do not matter.
+func letters(text string) string { return strings.ToLower(notLetter().ReplaceAllString(text, "")) }
 
-// keepSureLabels turns doubtful labels back into text.
-// A label is doubtful if nothing follows it, or if it is the only label written as a bare word or as a level-one heading.
-func keepSureLabels(lines []line) {
-	manner := func(l line) string {
-		if l.level == 1 || strings.TrimSpace(l.text) == l.name {
-			return "doubtful " + l.style
-		}
-		return ""
-	}
-	alike := map[string]int{}
-	for _, l := range lines {
-		if l.role != noRole {
-			alike[manner(l)]++
-		}
-	}
-	followed := false
-	for i, l := range slices.Backward(lines) {
-		if l.role != privateRole && l.value == "" && (!followed || manner(l) != "" && alike[manner(l)] == 1) {
-			lines[i].role = noRole
-		}
-		afterTagsLabel := slices.ContainsFunc(lines[max(0, i-2):i], isTagsLabel)
-		followed = followed || !l.blank() && !l.isTopics() || l.isTopics() && afterTagsLabel
-	}
-}
+// Styles that have no marks.
+const bareStyle, colonStyle = "word", ":"
 
-func isTagsLabel(l line) bool { return l.role == tagsRole }
-
-func (l *line) readLabel() {
+func readLabel(l line) (found label) {
+	if l.level > 0 {
+		found.style = strings.Repeat("#", l.level)
+	}
 	parts := labelLine().FindStringSubmatch(l.text)
-	if parts == nil {
-		return
+	if parts == nil || isPlaceholder(l.text) && strings.ContainsAny(l.text, ":：") {
+		return found
 	}
 	block, before, name, after, value := parts[1], parts[2], parts[3], parts[4], strings.TrimSpace(parts[5])
-	if value != "" && !strings.ContainsAny(after, ":：】]") {
-		return
+	if letters(value) != "" && !strings.ContainsAny(after, ":：】]") || strings.HasPrefix(value, "//") || strings.HasPrefix(value, "(") {
+		return found
 	}
 	if strings.Count(before+after, "**") == 1 {
 		value = strings.TrimSuffix(value, "**") // The whole line is bold.
 	}
-	for _, r := range roles {
-		if r.words().MatchString(name) {
-			l.role, l.name, l.value = r.role, name, value
-			l.style = strings.TrimSpace(block) + strings.Map(keepMarks, before)
-			return
+	found.name, found.value = letters(afterName().ReplaceAllString(strings.TrimSpace(name), "$1")), value
+	for _, known := range knownLabels {
+		if found.role == "" && known.words().MatchString(found.name) {
+			found.role = known.role
 		}
 	}
-}
-
-func keepMarks(c rune) rune {
-	if strings.ContainsRune("*【[", c) {
-		return c
+	marks := strings.ContainsAny(before, "*【[")
+	style := strings.ReplaceAll(block+ornament().ReplaceAllString(before, "+"), " ", "")
+	switch {
+	case l.level > 0:
+	case strings.ContainsAny(after, ":：") && (marks || found.role != "" || len([]rune(name)) <= longestPlainLabel(name)):
+		found.style = style + colonStyle
+	case marks:
+		found.style = style
+	case found.role != "" && block == "":
+		found.style = style + bareStyle
+	default:
+		return label{}
 	}
-	return -1
+	return found
 }
 
-func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
+// longestPlainLabel returns how many characters a label without marks can have. More words before a colon are a sentence.
+func longestPlainLabel(name string) int {
+	if xhs.IsASCII(name) {
+		return 20
+	}
+	return 6
+}
+
+func (l line) isTitleLabel() bool { return l.role == RoleTitle || l.role == roleSpareTitle }
+
+const picture = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
 
 var (
-	rule       = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
-	topicsOnly = xhs.Pattern("^[\\s*`]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
-	// spacedName matches the space in a topic such as #Visual Studio.
-	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
+	// placeholderLine matches a line that stands for a picture, such as "**【图1：阳台】**" or "配图2：傍晚".
+	placeholderLine = xhs.Pattern(`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + picture + `.{0,40}|` +
+		picture + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`)
+	// placeholderWords matches a placeholder inside a sentence. A plain "（图1）" is not one: captions use it to refer to their photos.
+	placeholderWords = xhs.Pattern(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + picture +
+		`[^】\]）)]{0,20})[】\]）)]\**(\(|\[)?`)
 )
 
-func (l line) isRule() bool { return !l.code && rule().MatchString(l.text) }
+func isPlaceholder(text string) bool { return placeholderLine().MatchString(text) }
 
-func (l line) isTopics() bool {
-	text := l.text
-	if strings.Count(text, "#") > 1 {
-		text = spacedName().ReplaceAllString(text, "$1$2")
+// cutPlaceholders removes the picture placeholders from a body's lines, and returns them.
+func cutPlaceholders(lines []line) (kept []line, cut []string) {
+	afterCut := false
+	for _, l := range lines {
+		switch {
+		case l.code:
+		case isPlaceholder(l.text):
+			cut, afterCut = append(cut, l.summary()), true
+			continue
+		case l.blank() && afterCut && (len(kept) == 0 || kept[len(kept)-1].blank()):
+			continue
+		default:
+			l.text = placeholderWords().ReplaceAllStringFunc(l.text, func(found string) string {
+				if strings.HasSuffix(found, "(") || strings.HasSuffix(found, "[") {
+					return found // It is the text of a link or an image.
+				}
+				cut = append(cut, strings.Trim(found, "*"))
+				return strings.Repeat("*", strings.Count(found, "*")%4)
+			})
+		}
+		kept, afterCut = append(kept, l), false
 	}
-	return !l.code && topicsOnly().MatchString(text)
+	return kept, cut
 }

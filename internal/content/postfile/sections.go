@@ -2,281 +2,361 @@ package postfile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/content/markdown"
 )
 
-type parts struct {
-	titles, spares, tags []string
-	subtitle             string
-	body                 []line
-	// pictures holds the images in a section about the post's pictures.
-	pictures []string
-	// leftOut names each section that was left out as the writer's private notes.
-	leftOut []string
-	// posts names each post, if the draft holds several.
-	posts []string
+type section struct {
+	Section
+	// head is the line that labels the section, if one does. lines holds the rest.
+	head  line
+	lines []line
+	// post is the number of the post that the section belongs to, or 0 if all of the file's posts share it.
+	post int
+	// plain is set if the text is not Markdown.
+	plain bool
 }
 
-// sorter assigns a draft's lines to their sections.
-type sorter struct {
-	parts
-	// labelled is set if the draft labels its title or body. style is the format of those labels.
-	labelled bool
-	style    string
-
-	in line
-	// filled is set once the current section has text. tagged is set once the topics have been read.
-	filled, tagged bool
-	// listing is set once the current section has had a list item. fenced is set if the previous line was code.
-	listing, fenced bool
-	bodies          int
-}
-
-// sortLines finds the title, body and topics of a draft, and leaves out the writer's private notes.
-func sortLines(lines []line) parts {
-	s := sorter{in: line{role: bodyRole}}
-	start := s.findLabels(lines)
-	s.readPreamble(lines[:start])
-	for _, l := range lines[start:] {
-		s.read(l)
-		s.fenced = l.code
+// content returns the section's lines without its label.
+func (s section) content() []line {
+	if s.head.value == "" {
+		return s.lines
 	}
-	s.body = trimmed(s.body)
-	switch {
-	case len(s.titles) > 1 && s.bodies > 1:
-		s.posts = s.titles
-	case s.bodies > 1:
-		s.posts = s.openings(lines)
-	case !s.labelled:
-		s.posts = postHeadings(lines)
-	}
-	return s.parts
+	return slices.Concat([]line{{text: s.head.value}}, s.lines)
 }
 
-// findLabels returns where the labelled part of a draft begins, if it has one. A post about writing can contain label words
-// too, so labels count only at the top of the draft, or if there is both a title label and a body label.
-func (s *sorter) findLabels(lines []line) (start int) {
-	first := slices.IndexFunc(lines, func(l line) bool { return l.role == titleRole || l.role == spareRole || l.role == bodyRole })
+func (s section) isEmpty() bool {
+	return s.head.value == "" && !slices.ContainsFunc(s.lines, line.isText)
+}
+
+// frame holds the labels that give a draft its structure. Both are empty in an unlabelled draft.
+type frame struct {
+	title, body line
+	// level is the deepest heading level that divides the draft. Deeper headings are sub-headings.
+	level int
+}
+
+func (f frame) labelled() bool { return f.title.role != "" || f.body.role != "" }
+
+// findFrame finds a draft's title and body labels. An article can use the same words, so the labels count only if they are at the top
+// of the draft, or if one of them can mean nothing else.
+func findFrame(lines []line) (f frame) {
+	pick := func(tests ...func(line) bool) line {
+		for _, test := range tests {
+			if at := slices.IndexFunc(lines, test); at >= 0 {
+				return lines[at]
+			}
+		}
+		return line{}
+	}
+	f.body = pick(namesBody, func(l line) bool { return l.role == RoleBody })
+	f.title = pick(func(l line) bool { return l.isTitleLabel() && l.style == f.body.style }, line.isTitleLabel)
+	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == f.title || l == f.body) })
 	if first < 0 {
-		return 0
+		return frame{}
 	}
-	isBody := func(l line) bool { return l.role == bodyRole }
-	body, label := slices.IndexFunc(lines, isBody), lines[first]
-	atTop := !slices.ContainsFunc(lines[:first], func(l line) bool { return !l.blank() && !l.isRule() && l.level == 0 && l.role == noRole })
-	headed := slices.ContainsFunc(lines[:first], func(l line) bool { return l.level > 0 && !workingTitle().MatchString(l.text) })
-	if body >= 0 {
-		label = lines[body]
+	above := lines[:first]
+	atTop := !slices.ContainsFunc(above, func(l line) bool { return l.isText() && l.style == "" && l.text[0] != '>' })
+	titled := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !namesFile(l) })
+	paired := f.title.role != "" && f.body.role != "" && f.body.value == "" && f.title.number < f.body.number
+	underFileName := slices.ContainsFunc(above, namesFile)
+	tagged := f.title.role != "" && slices.ContainsFunc(lines, line.hasTopics)
+	if !namesBody(f.body) && !paired && !underFileName && (!atTop || titled && !tagged) {
+		return frame{}
 	}
-	certain := body >= 0 && strings.Contains(label.name, "正文")
-	matchingPair := certain && body > first && label.style == lines[first].style && (!headed || label.value == "")
-	s.labelled = atTop && (!headed || certain) || matchingPair
-	if !s.labelled {
-		return 0
+	f.level = max(f.title.level, f.body.level)
+	if f.body.level == 0 && f.title.level == 0 {
+		for _, l := range above {
+			f.level = max(f.level, l.level)
+		}
 	}
-	s.style = label.style
-	return first
+	f.level = cmp.Or(f.body.level, f.level)
+	return f
 }
 
-// workingTitle matches a heading that names the file, not the post.
-var workingTitle = xhs.Pattern(`小红书|文案|草稿|待发|发布稿|初稿|终稿|(?i:xiaohongshu|xhs|draft)`)
+func namesBody(l line) bool {
+	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
+}
 
-// readPreamble leaves out the lines above the first label. A heading among them may still serve as the title if there is no other.
-func (s *sorter) readPreamble(lines []line) {
+// isPeer reports whether a line is formatted like the draft's labels.
+func (f frame) isPeer(l line) bool {
+	like := func(known line) bool {
+		return known.role != "" && l.copied == known.copied &&
+			(l.level > 0 && l.level <= f.level || l.style == known.style && l.level == 0 && (l.spaced || !known.spaced || l.role != ""))
+	}
+	return like(f.body) || like(f.title)
+}
+
+// dropDoubtfulLabels turns a known label back into an unknown one if its place shows that it is not a label of the post.
+func dropDoubtfulLabels(lines []line) {
+	alike := map[string]int{}
 	for _, l := range lines {
+		if l.role != "" {
+			alike[l.style]++
+		}
+	}
+	var note line // The heading of the private note that the line is in.
+	for i, l := range lines {
+		if l.level > 0 && l.level <= note.level || l.isRule() || namesBody(l) || l.role == RoleTopics {
+			note = line{}
+		}
+		if l.role == "" {
+			continue
+		}
+		next := firstText(lines[i+1:])
+		empty := l.value == "" && l.role != RoleOmitted && (next.blank() || l.role == RoleBody && (next.isTitleLabel() || namesBody(next)))
+		alone := l.value == "" && alike[l.style] == 1 && l.role != RoleOmitted &&
+			(l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()) || l.level == 1)
+		if empty || alone || note.level > 0 || l.level == 1 && l.value == "" && !namesBody(l) && namesFile(l) {
+			lines[i].role = ""
+		} else if l.level > 0 && (l.role == RoleOmitted || l.role == rolePlan || l.role == RoleCoverText) {
+			note = l
+		}
+	}
+}
+
+// splitter divides the lines of one post into sections.
+type splitter struct {
+	frame
+	sections []section
+	// firstLine is set if an unmarked first line may be the title.
+	firstLine bool
+	// open is set while text without a label belongs to the body. written is set once the body has text.
+	open, written bool
+	// tagged is set once topics have been read, or if the draft has a label for them.
+	tagged bool
+	// lastTopics is the number of the last line that has several topics and no label.
+	lastTopics int
+}
+
+func splitSections(lines []line, firstLine bool) []section {
+	s := splitter{frame: findFrame(lines)}
+	s.firstLine, s.open = firstLine && !s.labelled(), !s.labelled()
+	var previous line
+	for _, l := range lines {
+		s.tagged = s.tagged || l.role == RoleTopics && s.isPeer(l)
+		if l.isTopics() && l.hasTopics() && previous.role != RoleTopics {
+			s.lastTopics = l.number
+		}
+		if l.isText() {
+			previous = l
+		}
+	}
+	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // It takes any blank lines at the top.
+	previous = line{}
+	for i, l := range lines {
+		if l.isText() {
+			s.read(l, previous, lines[i+1:])
+		} else {
+			s.add(l)
+		}
+		if !l.blank() {
+			previous = l
+		}
+	}
+	for i, found := range s.sections {
+		if found.Role == RoleUnsure && found.head.level > 0 && found.isEmpty() {
+			s.sections[i].Role = RoleOmitted // The heading only groups other sections.
+		}
+	}
+	return s.sections[1:]
+}
+
+func (s *splitter) current() *section { return &s.sections[len(s.sections)-1] }
+func (s *splitter) add(l line)        { s.current().lines = append(s.current().lines, l) }
+
+// read puts a line of text in the current section or in a new one. previous is the last line that was not blank.
+func (s *splitter) read(l, previous line, rest []line) {
+	if role := s.labelRole(l, rest); role != "" {
+		name := l
+		name.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
+		if role == RoleUnsure && l.level > 0 {
+			name = l
+		}
+		s.sections = append(s.sections, section{Section: Section{Heading: name.summary(), Line: l.number, Role: role}, head: l})
 		switch {
-		case l.blank() || l.isRule():
-		case l.role == tagsRole || l.role == subtitleRole:
-			s.in = l
-			s.take(line{text: l.value})
-		case l.level == 1 && !workingTitle().MatchString(l.text):
-			s.body = append(s.body, l)
-		case len(s.leftOut) == 0:
-			s.leftOut = append(s.leftOut, nameOf(l))
+		case role == RoleBody, l.isTitleLabel() && s.body.role == "" && !s.written:
+			s.open = true
+		case s.written && (role == RoleTopics || s.labelled() && (l.value == "" || s.isPeer(l))):
+			s.open = false
 		}
-	}
-	s.in, s.tagged = line{role: bodyRole}, false
-}
-
-func (s *sorter) read(l line) {
-	if s.isLabel(l) {
-		s.enter(l)
-		if l.value != "" {
-			s.take(line{text: l.value})
+		s.tagged, s.written = s.tagged || role == RoleTopics, s.written || role == RoleBody && l.value != ""
+	} else {
+		role, isNew := s.textRole(l, previous, rest)
+		if isNew {
+			s.sections = append(s.sections, section{Section: Section{Heading: l.summary(), Line: l.number, Role: role}})
 		}
-		return
-	}
-	if s.ends(l) {
-		s.in, s.filled = line{role: bodyRole}, false
-		if s.labelled && s.tagged && (l.level > 0 || l.isRule()) {
-			// After the topics, a section under its own heading or horizontal rule is a private note about the post.
-			s.in = line{role: privateRole, level: max(l.level, 1)}
-		}
-	}
-	s.take(l)
-}
-
-func (s *sorter) isLabel(l line) bool {
-	setOff := l.level > 0 || s.tagged
-	switch l.role {
-	case noRole:
-		return false
-	case privateRole:
-		return true
-	case tagsRole:
-		return s.labelled && (l.style == s.style || setOff) || line{text: l.value}.isTopics() ||
-			l.value == "" && l.level > 0 && l.name != "话题"
-	case planRole:
-		return s.labelled && (l.style == s.style || setOff || s.in.role != bodyRole) || s.tagged || l.level > 0 && l.name == "发布时间"
-	case remarkRole:
-		return s.tagged || s.labelled && l.level > 0 && l.style == s.style
-	}
-	// Once the body has begun, a label starts a new section only if it has the same style as the draft's other labels.
-	return s.labelled && (l.style == s.style || s.bodies == 0 && s.in.role < privateRole)
-}
-
-func (s *sorter) enter(l line) {
-	s.in, s.filled, s.listing = l, false, false
-	switch l.role {
-	case bodyRole:
-		s.bodies, s.tagged = s.bodies+1, false
-	case titleRole:
-		// The earlier heading named the file, not the post.
-		if s.bodies == 0 && len(s.titles) == 0 && len(s.body) > 0 {
-			s.leftOut, s.body = append(s.leftOut, nameOf(s.body[0])), nil
-		}
+		s.add(l)
+		endsPost := role == RoleTopics || role == RoleBody && l.number >= s.lastTopics && l.hasTopics() && !l.isTopics()
+		s.tagged, s.written = s.tagged || role == RoleTopics, s.written || role == RoleBody
+		s.open = s.open && (!endsPost || !s.written)
 	}
 }
 
-// ends reports whether an unlabelled line ends the current section.
-func (s *sorter) ends(l line) bool {
+var titleWord = xhs.Pattern(`标题|title|headline`)
+
+// labelRole returns the role of the section that a line labels, or nothing if the line is not a label.
+func (s *splitter) labelRole(l line, rest []line) Role {
+	in := s.current()
+	inBody, peer := in.Role == RoleBody && s.open, s.isPeer(l)
+	nested := in.head.level > 0 && in.Role != RoleBody && (l.level == 0 || l.level > in.head.level) && !endsWithRule(in.lines)
+	hashtags := line{text: cmp.Or(l.value, firstText(rest).text)}.isTopics()
 	switch {
-	case s.in.role == bodyRole:
-		return s.labelled && s.tagged && (l.level > 0 || l.isRule())
-	case l.code && s.fenced:
+	case l.style == "":
+		return ""
+	case l.role != "" && (l == s.title || l == s.body):
+		return l.role
+	case nested && (l.role == "" || in.Role == RoleUnsure && !peer && (l.role != RoleTopics || s.tagged)):
+		return ""
+	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
+		return l.role
+	case l.role == RoleTopics && (hashtags || l.level > 0 && l.value == "" && l.name != "话题"):
+		return l.role
+	case peer && inBody && isPlaceholder(l.text):
+		return RoleUnsure // The text below it may describe the picture, or continue the post.
+	case l.role == rolePlan && (peer || !s.open || l.level > 0 && l.name == "发布时间"):
+		return RoleOmitted
+	case l.role == RoleBody || l.isTitleLabel() && s.written && !peer:
+		// Only the label that frames the draft is known to start its body.
+	case l.role != "" && l.role != rolePlan && (peer || !inBody && (s.labelled() || l.role == RoleSubtitle) || !s.open):
+		return l.role
+	}
+	switch {
+	case s.isTop(l, rest), in.head.isTitleLabel() && l.level == 0 && (in.isEmpty() || optionLabel().MatchString(l.text)):
+		return ""
+	case peer && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
+		return RoleTitle
+	case inBody && in.isEmpty(), in.Role == RoleTopics && hashtags && l.level == 0:
+		return ""
+	case peer && l.style == colonStyle && s.open && l.number < s.lastTopics && l.role == "":
+		// Text such as "地址：…" is common in a caption, which runs up to its topics.
+		return ""
+	case peer, l.level > 0 && !s.open && !l.copied:
+		return RoleUnsure
+	}
+	return ""
+}
+
+// isTop reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
+func (s *splitter) isTop(l line, rest []line) bool {
+	if l.level == 0 || s.written || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
 		return false
-	case l.isRule(), l.level > 0 && (l.level <= s.in.level || s.in.level == 0) && (s.filled || s.in.role >= privateRole):
+	}
+	if s.labelled() {
+		next := firstText(rest)
+		return l.level == 1 || namesFile(l) || next.level > 0 || next.role != ""
+	}
+	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
+		return other.level == l.level && other.role == "" && (s.lastTopics == 0 || other.number < s.lastTopics)
+	})
+	untitled := len(s.sections) == 1 || namesFile(firstText(s.current().lines))
+	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || namesFile(l) || s.firstLine && !hasSibling)
+}
+
+// textRole returns the role of a line that is not a label, and whether it starts a section.
+func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew bool) {
+	in := s.current()
+	leftFence := previous.copied && !l.copied
+	switch {
+	case s.isTop(l, rest):
+		return roleHeading, true
+	case in.Role == RoleTopics && continuesTopics(*in, l, previous, rest):
+		return in.Role, false
+	case s.startsTopics(l, previous, rest):
+		return RoleTopics, true
+	case in.Role == RoleBody && leftFence:
+		s.open = false
+	case in.Role == RoleBody && s.open, in.Role == RoleUnsure && (!previous.isRule() || !s.open):
+		return in.Role, false
+	case in.head.role != "" || in.head.style != "":
+		if s.continues(*in, l, previous) {
+			return in.Role, false
+		}
+		if in.head.value != "" && !l.spaced && s.written {
+			return RoleUnsure, true // It may continue the note on the line above.
+		}
+	}
+	switch {
+	case s.firstLine && !s.written && s.open && s.isFirstLine(l, rest):
+		return roleFirstLine, true
+	case s.open, !s.labelled() && isClosing(l, previous, rest) && (in.Role == RoleTopics || in.Role == RoleBody && !leftFence):
+		return RoleBody, in.Role != RoleBody
+	}
+	return RoleUnsure, true
+}
+
+// continues reports whether a line belongs to a labelled section other than the body.
+func (s *splitter) continues(in section, l, previous line) bool {
+	switch {
+	case in.Role == RoleBody, in.Role == RoleTopics, previous.isRule() && !in.isEmpty():
+		return false
+	case in.Role == RoleTitle || in.Role == roleSpareTitle:
+		listed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
+		afterOption := optionLabel().MatchString(previous.text) && bareTitle(previous.text) == ""
+		afterList := slices.ContainsFunc(in.lines, func(l line) bool { return listItem().MatchString(l.text) })
+		if in.head.value != "" {
+			return remark().MatchString(l.text) && !s.open
+		}
+		return in.isEmpty() || listed || afterOption || !afterList && l.style == "" && (!s.open || !l.spaced && in.head.level > 0)
+	case in.Role == RoleSubtitle:
+		return in.isEmpty()
+	case l.level > 0 && (l.level <= in.head.level || in.head.level == 0) && !l.copied:
+		return false
+	}
+	return in.head.value == "" || in.head.level > 0 || !s.open && (in.Role == RoleOmitted || !l.spaced)
+}
+
+// startsTopics reports whether a line begins the post's topics, and is not a line about topics or a topic used as a heading.
+func (s *splitter) startsTopics(l, previous line, rest []line) bool {
+	if !l.isTopics() || s.current().Role != RoleBody && !s.open && s.tagged {
+		return false
+	}
+	next := firstText(rest)
+	introduced := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
+	return next.blank() || next.role != "" || s.isPeer(next) || !introduced && (l.hasTopics() || next.isTopics())
+}
+
+func continuesTopics(in section, l, previous line, rest []line) bool {
+	hashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
+	next := firstText(rest)
+	switch {
+	case previous.isRule() && !in.isEmpty():
+		return false
+	case hashtags(l):
 		return true
-	case s.in.role >= privateRole:
-		// A one-line private note in the middle of a post ends with that line.
-		return s.in.value != "" && s.in.level == 0 && !s.tagged
-	case l.blank():
+	case in.head.role == "" || in.head.value != "":
 		return false
-	case s.in.role == tagsRole:
-		return s.filled && s.in.level == 0 && !l.isTopics() && !listItem().MatchString(l.text)
+	case l.style != "" && l.value == "" && hashtags(next):
+		return true // It names a group of topics.
 	}
-	return s.filled && (s.in.value != "" || s.in.level == 0 && !listItem().MatchString(l.text))
+	words := listItem().ReplaceAllString(l.text, "")
+	return (in.isEmpty() || words != l.text) && !hashtags(next) && !strings.ContainsAny(words, "。：:（|") || line{text: words}.isTopics()
 }
 
-var (
-	listItem = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
-	// titleTrim matches a title's markup, number or character count.
-	titleTrim = xhs.Pattern(`^(?:#+ +|> *|\**(?:方案|选项)(?i:` + numeral + `)\**[:：](?:\*\*)?\s*)|\s*[（(]\d+\s*(?:字符?|/\s*20)[)）]$`)
-)
+// closingLines is the number of lines, such as thanks or a question, that may follow the topics of an unlabelled draft.
+const closingLines = 3
 
-func (s *sorter) take(l line) {
-	text := strings.TrimSpace(l.text)
-	if l.isTopics() && s.in.role >= privateRole && !s.tagged {
-		s.tags, s.tagged = append(s.tags, topicsOf(text)), true
-		return
-	}
-	if s.in.role == bodyRole {
-		s.body, s.tagged = append(s.body, l), s.tagged && l.blank() || l.isTopics() || s.tagged && s.labelled
-		return
-	}
-	if text == "" || l.isRule() || fence().MatchString(text) {
-		return
-	}
-	if s.in.value == "" && listItem().MatchString(text) {
-		text, s.listing = listItem().ReplaceAllString(text, ""), true
-	} else if s.listing && (s.in.role == titleRole || s.in.role == spareRole) {
-		// Text after a list of titles is a comment on those titles.
-		s.leftOut = append(s.leftOut, nameOf(l))
-		return
-	}
-	switch s.in.role {
-	case titleRole:
-		s.titles = append(s.titles, bareTitle(text))
-	case spareRole:
-		s.spares = append(s.spares, bareTitle(text))
-	case subtitleRole:
-		s.subtitle = text
-	case tagsRole:
-		s.tags, s.tagged = append(s.tags, topicsOf(text)), true
-	default:
-		if !s.filled {
-			s.leftOut = append(s.leftOut, cmp.Or(s.in.name, nameOf(l)))
+// isClosing reports whether a line after the topics is one of a few plain lines that close the post.
+func isClosing(l, previous line, rest []line) bool {
+	count := 1
+	for _, next := range rest {
+		if next.role != "" || next.level > 0 || next.isRule() || count > closingLines {
+			break
 		}
-		if shown, err := markdown.Parse(text); err == nil && s.in.role == planRole {
-			s.pictures = append(s.pictures, shown.Images()...)
+		if next.isText() {
+			count++
 		}
 	}
-	s.filled = true
+	return count <= closingLines && !previous.isRule() && l.style == "" && !l.code && !remark().MatchString(l.text)
 }
 
-func topicsOf(text string) string {
-	return strings.Trim(strings.NewReplacer("`", "", "**", "").Replace(text), " []")
-}
-
-// bareTitle strips the markup around a title. It keeps emphasis on a part of the title, for the cover.
-func bareTitle(text string) string {
-	text = titleTrim().ReplaceAllString(text, "")
-	if inner := strings.Trim(text, "*`"); !strings.ContainsAny(inner, "*`") && (text == "**"+inner+"**" || text == "`"+inner+"`") {
-		return inner
-	}
-	return text
-}
-
-func nameOf(l line) string {
-	return fmt.Sprintf("%.20s", markdown.Plain(strings.TrimLeft(l.text, "#> \t")))
-}
-
-func trimmed(lines []line) []line {
-	for len(lines) > 0 && (lines[0].blank() || lines[0].isRule()) {
-		lines = lines[1:]
-	}
-	for len(lines) > 0 && (lines[len(lines)-1].blank() || lines[len(lines)-1].isRule()) {
-		lines = lines[:len(lines)-1]
-	}
-	return lines
-}
-
-// openings returns a name for each post in a draft: its title, or else its first words.
-func (s *sorter) openings(lines []line) (names []string) {
-	for i, l := range lines {
-		if l.role == bodyRole && l.style == s.style {
-			next := slices.IndexFunc(lines[i+1:], func(l line) bool { return !l.blank() })
-			names = append(names, cmp.Or(nameOf(line{text: l.value}), nameOf(lines[i+1+next])))
+func endsWithRule(lines []line) bool {
+	for _, l := range slices.Backward(lines) {
+		if !l.blank() {
+			return l.isRule()
 		}
 	}
-	return names
-}
-
-var numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:第` + numeral + `\s?篇|(?:笔记|文案|帖子|版本|post)` + numeral + `(?:[^\pL\d]|$))`)
-
-// postHeadings returns the headings that divide a draft into several posts: numbered headings, or headings that each have their own topics.
-func postHeadings(lines []line) []string {
-	var numbered, tagged []string
-	var top *line
-	for i, l := range lines {
-		if title := heading().FindStringSubmatch(l.text); l.level > 0 && numberedPost().MatchString(title[2]) {
-			numbered = append(numbered, nameOf(l))
-		}
-		if l.level == 1 || l.level == 2 && top == nil {
-			top = &lines[i]
-		} else if l.isTopics() && top != nil && strings.Count(l.text, "#") > 1 {
-			tagged, top = append(tagged, nameOf(*top)), nil
-		}
-	}
-	if len(numbered) > 1 {
-		return numbered
-	}
-	if len(tagged) > 1 {
-		return tagged
-	}
-	return nil
+	return false
 }

@@ -1,0 +1,138 @@
+package postfile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+// readSections puts each section where its role says. choices is as returned by [document.chosen].
+func (f *File) readSections(sections []section, choices map[int]bool, source Source) {
+	var body []line
+	var unsure []section
+	var omitted, tags []string
+	isBody := func(s section) bool {
+		return s.Role == RoleBody || choices[s.Index] && s.Role != RoleTitle && s.Role != RoleTopics
+	}
+	onlyBody := len(slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return !isBody(s) })) == 1
+	plain := false
+	for i, s := range sections {
+		_, named := choices[s.Index]
+		switch {
+		case isBody(s):
+			lines := s.content()
+			if s.Role != RoleBody && s.head.style != "" && (!onlyBody || s.head.value != "") {
+				lines = slices.Concat([]line{s.head}, s.lines) // The label is a sub-heading, unless it labels the whole body.
+			}
+			if i > 0 && (sections[i-1].Role != RoleBody || s.plain) && len(body) > 0 {
+				body = append(trimmed(body), line{})
+			}
+			body, plain, sections[i].Role = append(body, lines...), s.plain, RoleBody
+		case s.Role == RoleTopics:
+			tags = append(tags, s.topics()...)
+		case s.Role == RoleUnsure:
+			unsure = append(unsure, s)
+		case s.Role == RoleOmitted && !named:
+			omitted = append(omitted, s.Heading)
+			f.addPictures(s, source.Dir)
+		case s.Role == RoleOmitted, s.Role == RoleTitle:
+		case f.settings[string(s.Role)] == nil && !s.isEmpty():
+			f.settings[string(s.Role)] = s.setting()
+		default:
+			sections[i].Role, omitted = RoleOmitted, append(omitted, s.Heading)
+		}
+	}
+	if len(unsure) > 0 {
+		f.Problems = append(f.Problems, unsureProblem(unsure))
+	}
+	if len(omitted) > 0 {
+		f.warn("These were left out, as notes to yourself: %s.", listed(omitted))
+	}
+	body = trimmed(body)
+	for plain && len(body) > 0 && body[len(body)-1].isTopics() {
+		tags, body = slices.Insert(tags, 0, topicsOf(body[len(body)-1].text)), trimmed(body[:len(body)-1])
+	}
+	f.setBody(body, cmp.Or(f.title(), textIn(source.Overrides["title"])), plain)
+	f.addTopics(tags)
+}
+
+func (f *File) setBody(lines []line, title string, plain bool) {
+	if !IsVerbatim(f.settings) {
+		if len(lines) > 1 && !plain && !lines[0].code && sameTitle(bareTitle(lines[0].text), title) {
+			lines = lines[1:]
+		}
+		var placeholders []string
+		lines, placeholders = cutPlaceholders(lines)
+		if len(placeholders) > 0 {
+			f.warn("These picture placeholders were left out: %s. To show a picture there, write ![](its path).", listed(placeholders))
+		}
+	}
+	f.Body = textOfLines(trimmed(lines))
+	if !plain {
+		return
+	}
+	text := f.Body
+	f.Body = escaped(text)
+	if shown, err := markdown.Parse(f.Body); err != nil || shown.Text() != text {
+		f.settings["content"] = text
+	}
+}
+
+func (f *File) addTopics(tags []string) {
+	if list, ok := f.settings["tags"].([]string); ok {
+		f.settings["tags"] = post.JoinTopics(list)
+	}
+	tags = slices.Concat(listOf(f.settings["tags"]), tags)
+	if len(tags) > 0 {
+		f.settings["tags"] = post.Check(post.Draft{Tags: tags}, time.Time{}).Post.Topics
+	}
+}
+
+// addPictures takes the images of a section such as "## 配图" as the post's media.
+func (f *File) addPictures(s section, dir string) {
+	if s.head.role != rolePlan {
+		return
+	}
+	if shown, err := markdown.Parse(textOfLines(s.content())); err == nil {
+		for _, picture := range shown.Images() {
+			f.pictures = append(f.pictures, media.Absolute(picture, dir))
+		}
+	}
+}
+
+// setting returns the text of a subtitle, a cover or a first comment. The cover's words keep their emphasis.
+func (s section) setting() string {
+	text := textOfLines(trimmed(s.content()))
+	if s.Role != RoleFirstComment {
+		return strings.Join(s.titles(), "\n")
+	}
+	if shown, err := markdown.Parse(text); err == nil {
+		return shown.Text()
+	}
+	return text
+}
+
+func (s section) topics() (topics []string) {
+	for _, l := range s.content() {
+		text := listItem().ReplaceAllString(l.text, "")
+		if l.style != "" && !l.isTopics() {
+			text = l.value // The label names a group of topics.
+		}
+		if l.isText() && text != "" {
+			topics = append(topics, topicsOf(text))
+		}
+	}
+	return topics
+}
+
+func topicsOf(text string) string {
+	if (line{text: text}).isTopics() {
+		text = text[strings.IndexAny(text, "#＃"):]
+	}
+	return strings.Trim(strings.NewReplacer("`", "", "**", "").Replace(text), " []*")
+}

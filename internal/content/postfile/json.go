@@ -1,0 +1,196 @@
+package postfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
+)
+
+// jsonStart matches a text that is meant as a JSON object or a list, even if it is not valid.
+var jsonStart = xhs.Pattern(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
+
+// node is a JSON value. Unlike a map, it keeps the order, the repeats and the lines of an object's keys.
+type node struct {
+	key      string
+	line     int
+	text     string
+	children []node
+	// kind is '{' for an object, '[' for a list, and 0 for any other value.
+	kind json.Delim
+}
+
+// maxDepth limits how deeply a JSON file may nest.
+const maxDepth = 32
+
+type jsonReader struct {
+	*json.Decoder
+	source string
+	// line is the number of the line at offset.
+	line, offset int
+}
+
+func (r *jsonReader) currentLine() int {
+	end := int(r.InputOffset())
+	r.line, r.offset = r.line+strings.Count(r.source[r.offset:end], "\n"), end
+	return r.line
+}
+
+func (r *jsonReader) read(depth int) (n node, err error) {
+	token, err := r.Token()
+	n.line = r.currentLine()
+	switch value := token.(type) {
+	case json.Delim:
+		n.kind = value
+	case string:
+		n.text = value
+	case json.Number, bool:
+		n.text = fmt.Sprint(value)
+	}
+	if err != nil || n.kind == 0 {
+		return n, err
+	}
+	if depth > maxDepth {
+		return n, errors.New("nested too deeply")
+	}
+	for err == nil && r.More() {
+		var key, child node
+		if n.kind == '{' {
+			key, err = r.read(depth + 1)
+		}
+		if err == nil {
+			child, err = r.read(depth + 1)
+		}
+		child.key = key.text
+		n.children = append(n.children, child)
+	}
+	if err == nil {
+		_, err = r.Token()
+	}
+	return n, err
+}
+
+// readJSON reads an object, a list of objects, or one object on each line. Each object is a post, or wraps posts.
+func readJSON(source string, known keys) (d document, err error) {
+	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(source)), source: source, line: 1}
+	r.UseNumber()
+	for strings.TrimSpace(source[r.InputOffset():]) != "" {
+		root, err := r.read(0)
+		if err != nil {
+			return d, refuse("file", "is not valid JSON near line %d (%v); correct it, or save the post as Markdown", r.currentLine(), err)
+		}
+		d.addObjects(root, nil, known)
+	}
+	if len(d.posts) == 0 {
+		return d, refuse("file", "is JSON with no post in it; give each post the keys title and content")
+	}
+	return d, nil
+}
+
+// addObjects adds each post in a value. outer holds the settings of the objects that wrap it.
+func (d *document) addObjects(n node, outer []entry, known keys) {
+	isPost := slices.ContainsFunc(n.children, func(c node) bool { return c.role(known) == RoleTitle || c.role(known) == RoleBody })
+	hasBody := slices.ContainsFunc(n.children, func(c node) bool { return c.role(known) == RoleBody && c.words() != "" })
+	settings := slices.Clone(outer)
+	var sections []section
+	for _, c := range n.children {
+		role := c.role(known)
+		_, ours := known.named(c.key)
+		if role == "" && !ours && !hasBody && !xhs.IsASCII(c.words()) {
+			role = RoleUnsure // It may be the post's text under another name.
+		}
+		if role == RoleBody && slices.ContainsFunc(sections, func(s section) bool { return s.Role == RoleBody }) {
+			role = RoleUnsure
+		}
+		switch {
+		case role != "" && isPost && c.words() != "":
+			sections = append(sections, c.section(role))
+		case role == "" && c.key != "" && (isPost || c.kind == 0):
+			settings = append(settings, entry{line: c.line, key: c.key, value: c.yaml()})
+		}
+	}
+	if isPost {
+		d.addPost(settings, sections)
+		return
+	}
+	for _, c := range n.children {
+		d.addObjects(c, settings, known)
+	}
+}
+
+// role returns the role of an object's member, if it is the title or the text.
+func (n node) role(known keys) Role {
+	key, _ := known.named(n.key)
+	switch name := fold(n.key); {
+	case n.kind == '{', slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 }):
+		return ""
+	case key.Name == "title", name == "titles":
+		return RoleTitle
+	case key.Name == "content", name == "text":
+		return RoleBody
+	}
+	return ""
+}
+
+// words returns all the text in a value, one piece on each line.
+func (n node) words() string {
+	pieces := []string{n.text}
+	for _, c := range n.children {
+		pieces = append(pieces, c.words())
+	}
+	return strings.TrimSpace(strings.Join(pieces, "\n"))
+}
+
+func (n node) section(role Role) section {
+	s := section{Section: Section{Heading: n.key, Line: n.line, Role: role}, plain: true}
+	text := markdown.Tidy(n.words())
+	if role == RoleTitle && n.kind == 0 {
+		s.lines = []line{{text: text}}
+		return s
+	}
+	for text := range strings.SplitSeq(text, "\n") {
+		s.lines = append(s.lines, line{text: text})
+	}
+	return s
+}
+
+// itemKeys are the keys under which other tools keep a topic's name or a picture's address.
+var itemKeys = []string{"name", "path", "url"}
+
+// yaml returns a value as front matter would hold it.
+func (n node) yaml() string {
+	switch n.kind {
+	case '[':
+		items := make([]string, len(n.children))
+		for i, c := range n.children {
+			items[i] = cmp.Or(c.yaml(), `""`)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case '{':
+		for _, key := range slices.Backward(itemKeys) {
+			if at := slices.IndexFunc(n.children, func(c node) bool { return fold(c.key) == key }); at >= 0 {
+				return n.children[at].yaml()
+			}
+		}
+		return "\n  {}" // On a line of its own, it is refused as a value instead of being read as text.
+	}
+	return quote(strings.TrimSpace(n.text))
+}
+
+// markup matches the characters that Markdown could take for marks.
+var markup = xhs.Pattern("[\\\\`*_\\[\\]<>#|~=$%&+-]|\\d[.)] ")
+
+// escaped returns Markdown that shows a plain text as it is.
+func escaped(text string) string {
+	return markup().ReplaceAllStringFunc(text, func(mark string) string {
+		if len(mark) > 1 {
+			return mark[:1] + `\` + mark[1:]
+		}
+		return `\` + mark
+	})
+}

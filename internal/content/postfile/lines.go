@@ -1,0 +1,187 @@
+package postfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
+)
+
+type line struct {
+	text string
+	// number is the line's number in the original file. level is its heading level, or 0.
+	number, level int
+	// code is set in a code block. copied is set in a fence that only marks text for copying.
+	code, copied bool
+	// spaced is set if the line starts a paragraph.
+	spaced bool
+	label
+}
+
+var (
+	fence   = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
+	heading = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+\S`)
+	rule    = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
+	// underlined matches a first line that is made a heading by a line of = below it.
+	underlined = xhs.Pattern(`^(\s*)([^\s#=].*\n)=+[ \t]*(\n|$)`)
+	listItem   = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
+
+	topicsOnly = xhs.Pattern("^[\\s*`>\\p{So}\\x{fe0f}]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
+	// spacedName matches the space in a topic such as #Visual Studio.
+	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
+)
+
+// readLines splits a text into lines. numbers holds the original number of each.
+func readLines(text string, numbers []int) []line {
+	var lines []line
+	for i, text := range strings.Split(underlined().ReplaceAllString(text, "$1# $2$3"), "\n") {
+		lines = append(lines, line{text: text, number: numbers[i]})
+	}
+	var previous line
+	for i := 0; i < len(lines); i++ {
+		l := &lines[i]
+		l.spaced = i == 0 || !lines[i-1].isText() || lines[i-1].level > 0
+		if end := fenceEnd(lines, i); end > i {
+			block := lines[i : end+1]
+			if !unwrap(block, previous) {
+				i, previous = end, line{}
+			}
+			continue
+		}
+		if marks := heading().FindStringSubmatch(l.text); marks != nil {
+			l.level = len(marks[1])
+		}
+		l.label = readLabel(*l)
+		if l.isText() {
+			previous = *l
+		}
+	}
+	return lines
+}
+
+// fenceEnd returns the index of the last line of the fenced block that starts at a line, or -1 if none starts there.
+func fenceEnd(lines []line, start int) int {
+	open := fence().FindStringSubmatch(lines[start].text)
+	if open == nil || strings.Contains(open[2], "`") || open[1][0] == '~' && open[2] == "" {
+		return -1
+	}
+	for i := start + 1; i < len(lines); i++ {
+		if mark := strings.TrimSpace(lines[i].text); strings.HasPrefix(mark, open[1]) && strings.Trim(mark, "`~") == "" {
+			return i
+		}
+	}
+	return len(lines) - 1
+}
+
+var proseFence = xhs.Pattern("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
+
+// unwrap removes a fence that an assistant added for copying, and reports whether it did. Otherwise it marks the block as code.
+// Such a fence follows a label, or holds a post's topics.
+func unwrap(block []line, previous line) bool {
+	last := len(block) - 1
+	copied := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].copied &&
+		(previous.role != "" && previous.value == "" || slices.ContainsFunc(block, line.hasTopics))
+	for i := range block {
+		block[i].code, block[i].copied = !copied, copied || block[i].copied
+	}
+	if copied {
+		block[0].text, block[last].text = "", ""
+	}
+	return copied
+}
+
+// unfenced blanks a code fence around the whole text, if the fence has one of the languages.
+func unfenced(text string, languages ...string) string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	mark := fence().FindStringSubmatch(first)
+	if mark == nil || !slices.Contains(languages, strings.ToLower(strings.TrimSpace(mark[2]))) {
+		return text
+	}
+	inside, closed := strings.CutSuffix(rest, "\n"+mark[1])
+	if !closed {
+		return text
+	}
+	return text[:strings.Index(text, first)] + "\n" + inside
+}
+
+// lineNumbers returns the original number of each line of cut, which is source without its comments. A blank line gets 0.
+// It cuts the comments from a copy of source in which each line ends with its number.
+func lineNumbers(source, cut string) []int {
+	var numbered strings.Builder
+	for i, text := range strings.Split(source, "\n") {
+		fmt.Fprintf(&numbered, "%s\x00%d\n", text, i+1)
+	}
+	kept, _, _ := markdown.CutComments(numbered.String()) // The caller has already reported any error.
+	var filled []int
+	for text := range strings.SplitSeq(kept, "\n") {
+		text, digits, _ := strings.Cut(text, "\x00")
+		if strings.TrimSpace(text) != "" {
+			number, _ := strconv.Atoi(digits)
+			filled = append(filled, number)
+		}
+	}
+	numbers := make([]int, 1+strings.Count(cut, "\n"))
+	for i, text := range strings.Split(cut, "\n") {
+		if strings.TrimSpace(text) != "" && len(filled) > 0 {
+			numbers[i], filled = filled[0], filled[1:]
+		}
+	}
+	return numbers
+}
+
+func (l line) blank() bool  { return strings.TrimSpace(l.text) == "" }
+func (l line) isRule() bool { return !l.code && rule().MatchString(l.text) }
+func (l line) isText() bool { return !l.blank() && !l.isRule() }
+
+// isTopics reports whether the line holds only #topics.
+func (l line) isTopics() bool {
+	text := l.text
+	if strings.Count(text, "#") > 1 {
+		text = spacedName().ReplaceAllString(text, "$1$2")
+	}
+	return !l.code && topicsOnly().MatchString(text)
+}
+
+// hasTopics reports whether the line holds several #topics, alone or after some words.
+func (l line) hasTopics() bool {
+	at := strings.IndexAny(l.text, "#＃")
+	return !l.code && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isTopics()
+}
+
+// summary returns the line's first words, without markup.
+func (l line) summary() string {
+	text := l.text
+	if l.level > 0 {
+		text = strings.TrimLeft(text, "# \t")
+	}
+	text = strings.TrimLeft(text, "> \t")
+	return strings.TrimRight(fmt.Sprintf("%.40s", cmp.Or(markdown.Plain(text), text)), ":： ")
+}
+
+// firstText returns the first line that is neither blank nor a rule, or an empty line.
+func firstText(lines []line) line {
+	if at := slices.IndexFunc(lines, line.isText); at >= 0 {
+		return lines[at]
+	}
+	return line{}
+}
+
+// trimmed removes the blank lines and rules at either end.
+func trimmed(lines []line) []line {
+	for len(lines) > 0 && !lines[len(lines)-1].isText() {
+		lines = lines[:len(lines)-1]
+	}
+	return lines[max(0, slices.IndexFunc(lines, line.isText)):]
+}
+
+func textOfLines(lines []line) string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.text
+	}
+	return strings.Join(texts, "\n")
+}
