@@ -73,14 +73,17 @@ func (f *File) setBody(lines []line, title string, plain bool) {
 		}
 	}
 	f.Body = textOfLines(trimmed(lines))
-	if !plain {
-		return
+	if text := f.Body; plain && !showsAs(text, text) {
+		f.Body = escaped(text)
+		if !showsAs(f.Body, text) {
+			f.settings["content"] = text
+		}
 	}
-	text := f.Body
-	f.Body = escaped(text)
-	if shown, err := markdown.Parse(f.Body); err != nil || shown.Text() != text {
-		f.settings["content"] = text
-	}
+}
+
+func showsAs(source, text string) bool {
+	shown, err := markdown.Parse(source)
+	return err == nil && shown.Text() == text
 }
 
 func (f *File) addTopics(tags []string) {

@@ -37,6 +37,10 @@ func costlyDrafts() map[string][2]string {
 		"unclosed comments": {"```go\n" + r("/* 1 ", 25_000), ""},
 		"unclosed strings":  {"```go\n" + r(`\"1 \'1 `, 15_000), ""},
 		"many code blocks":  {r("```go\n```\n", 2400), ""},
+		"many labels":       {r("## 标题\n甲\n## 正文\n乙\n", 1200), "more than 400 sections"},
+		"many notes":        {r("配图建议：甲\n", 4900), "more than 400 sections"},
+		"many candidates":   {"## 标题\n" + r("甲\n", 4900) + "## 正文\n乙", ""},
+		"many placeholders": {r("[图片]\n", 4900), ""},
 		"many topics":       {r("#a ", 40_000), ""},
 		"spaces":            {"a" + r(" #", 60_000) + "\nb", ""},
 	}

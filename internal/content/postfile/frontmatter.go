@@ -47,6 +47,7 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	entries, stray := splitEntries(block, 1+strings.Count(open[0], "\n"))
 	ours := slices.ContainsFunc(entries, func(e entry) bool { _, ok := known.named(e.key); return ok })
 	foreign := !slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
+	foreign = foreign || end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
 	switch {
 	case above != "" && (!ours || end == nil || stray > 0),
 		len(entries) == 0 && (stray > 0 || end == nil), !ours && (!foreign || stray > 0):
@@ -89,17 +90,19 @@ const maxProblems = 20
 func (f *File) readSettings(entries []entry, now time.Time) error {
 	var problems []xhs.Problem
 	var ignored []string
-	seen := map[string]bool{}
+	seen := map[string]string{} // The name under which each key was set.
 	for _, e := range entries {
 		key, value, err := f.interpret(e, now)
 		switch {
 		case err != nil:
 		case key.Name == "":
 			ignored = append(ignored, e.key)
-		case seen[key.Name]:
+		case key.Name == "tags" && seen[key.Name] != "" && fold(seen[key.Name]) != fold(e.key):
+			f.settings[key.Name], seen[key.Name] = slices.Concat(listOf(f.settings[key.Name]), listOf(value)), e.key
+		case seen[key.Name] != "" && value != nil:
 			err = messages.Errorf("is set twice; keep one")
 		case value != nil:
-			f.settings[key.Name], seen[key.Name] = value, true
+			f.settings[key.Name], seen[key.Name] = value, e.key
 		}
 		if err != nil {
 			problems = append(problems, xhs.ProblemIn(frontMatter, "line %d: %.60q %v", e.line, e.key, err))

@@ -94,24 +94,25 @@ func readJSON(source string, known keys) (d document, err error) {
 
 // addObjects adds each post in a value. outer holds the settings of the objects that wrap it.
 func (d *document) addObjects(n node, outer []entry, known keys) {
-	isPost := slices.ContainsFunc(n.children, func(c node) bool { return c.role(known) == RoleTitle || c.role(known) == RoleBody })
-	hasBody := slices.ContainsFunc(n.children, func(c node) bool { return c.role(known) == RoleBody && c.words() != "" })
+	isPost := slices.ContainsFunc(n.children, func(c node) bool {
+		role := c.role(known)
+		return role == RoleTitle || role == roleSpareTitle || role == RoleBody
+	})
 	settings := slices.Clone(outer)
 	var sections []section
+	body := ""
 	for _, c := range n.children {
-		role := c.role(known)
-		_, ours := known.named(c.key)
-		if role == "" && !ours && !hasBody && !xhs.IsASCII(c.words()) {
-			role = RoleUnsure // It may be the post's text under another name.
-		}
-		if role == RoleBody && slices.ContainsFunc(sections, func(s section) bool { return s.Role == RoleBody }) {
-			role = RoleUnsure
-		}
+		role, words := c.role(known), c.words()
 		switch {
-		case role != "" && isPost && c.words() != "":
-			sections = append(sections, c.section(role))
 		case role == "" && c.key != "" && (isPost || c.kind == 0):
 			settings = append(settings, entry{line: c.line, key: c.key, value: c.yaml()})
+		case role == "", words == "", role == RoleBody && words == body:
+		case role == RoleBody && body != "":
+			sections = append(sections, c.section(RoleUnsure))
+		case role == RoleBody:
+			sections, body = append(sections, c.section(role)), words
+		default:
+			sections = append(sections, c.section(role))
 		}
 	}
 	if isPost {
@@ -123,16 +124,30 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 	}
 }
 
-// role returns the role of an object's member, if it is the title or the text.
+var (
+	// prose matches a value that is long enough to be part of a post's text.
+	prose = xhs.Pattern(`(?:\p{Han}\PL*){10}|(?:[A-Za-z]+[ ,.]+){8}`)
+	// pictureKey matches a key that is about pictures, and so does not hold the post's text.
+	pictureKey = xhs.Pattern(`image|cover|prompt|图`)
+)
+
+// role returns the role of an object's member, or nothing if the member is a setting.
 func (n node) role(known keys) Role {
-	key, _ := known.named(n.key)
-	switch name := fold(n.key); {
-	case n.kind == '{', slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 }):
-		return ""
-	case key.Name == "title", name == "titles":
+	key, ours := known.named(n.key)
+	name := letters(n.key)
+	label := roleOf(name)
+	isText := n.kind != '{' && !slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 })
+	switch {
+	case isText && (key.Name == "title" || label == RoleTitle) && n.kind == 0:
 		return RoleTitle
-	case key.Name == "content", name == "text":
+	case isText && (label == RoleTitle || label == roleSpareTitle):
+		return roleSpareTitle
+	case isText && (key.Name == "content" || label == RoleBody || name == "text"):
 		return RoleBody
+	case name == "topic" && n.kind == 0 && !strings.Contains(n.text, "#"):
+		return RoleOmitted // It is the post's subject.
+	case key.Name == "content", n.key != "" && !ours && !pictureKey().MatchString(name) && prose().MatchString(n.words()):
+		return RoleUnsure
 	}
 	return ""
 }
@@ -183,14 +198,11 @@ func (n node) yaml() string {
 }
 
 // markup matches the characters that Markdown could take for marks.
-var markup = xhs.Pattern("[\\\\`*_\\[\\]<>#|~=$%&+-]|\\d[.)] ")
+var markup = xhs.Pattern("(?m)[\\\\`*_\\[\\]<>#|~$&]|%%|==|^ *[-+=]|^ *\\d+[.)]")
 
-// escaped returns Markdown that shows a plain text as it is.
+// escaped returns Markdown that shows a plain text as it is. It uses character references, as a backslash does not escape every mark.
 func escaped(text string) string {
 	return markup().ReplaceAllStringFunc(text, func(mark string) string {
-		if len(mark) > 1 {
-			return mark[:1] + `\` + mark[1:]
-		}
-		return `\` + mark
+		return fmt.Sprintf("%s&#%d;", mark[:len(mark)-1], mark[len(mark)-1])
 	})
 }

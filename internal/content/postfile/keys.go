@@ -22,7 +22,7 @@ type Key struct {
 var otherNames = map[string]string{
 	"title":         "标题 笔记标题 题目",
 	"subtitle":      "副标题",
-	"cover_text":    "封面文案 封面文字 封面标题",
+	"cover_text":    "封面文案 封面文字 封面标题 covertitle",
 	"first_comment": "首评 置顶评论 首条评论 pinnedcomment",
 	"content":       "正文 文案 内容 caption desc body",
 	"tags":          "标签 话题 话题标签 tag topic topics hashtag hashtags",
@@ -90,6 +90,9 @@ func (known keys) nearest(name string) string {
 	for _, k := range known {
 		ours := fold(k.Name)
 		distance := levenshtein.ComputeDistance(name, ours)
+		if name == ours+"s" {
+			continue // It is another tool's list, such as cover_texts.
+		}
 		if distance <= 1 || distance == 2 && (len(ours) >= 8 || slices.Equal(letters(name), letters(ours))) {
 			return k.Name
 		}

@@ -1,6 +1,7 @@
 package postfile
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -31,7 +32,7 @@ const (
 const (
 	numeral = `(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
 	// qualifier matches the words that may surround any label without changing its meaning.
-	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note)*`
+	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
 	spare     = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
 )
 
@@ -47,8 +48,18 @@ var knownLabels = []struct {
 	{RoleBody, labelWords(`(?:正文|文案|内容)+|body|content|caption`)},
 	{RoleTopics, labelWords(`(?:相关|热门|建议)?(?:话题|标签|(?:hash)?tags?|topics)+(?:建议)?`)},
 	{RoleFirstComment, labelWords(`(?:评论区?)?(?:置顶|首评)(?:评论)?|首条评论|(?:pinned|first)comment`)},
-	{RoleOmitted, labelWords(`(?:配图|封面图?|图片|发布(?:时间)?|排版)(?:建议|思路|提示词|命令)|配图(?:方案|说明)|(?:建议|最佳)(?:发布时间|配图)`)},
+	{RoleOmitted, labelWords(`(?:配图|封面图?|图片|首图|发布(?:时间)?|运营|排版|写作|创作|评论区?|合规|敏感词|违禁词)` +
+		`(?:建议|思路|方案|策略|说明|设计|提示词|命令|引导|话术|预埋|检查|自检|清单)+|(?:建议|最佳)(?:发布时间|配图)|(?:内部|个人|作者)备注|notes?toself`)},
 	{rolePlan, labelWords(`配图|封面图?|图片|发布时间`)},
+}
+
+func roleOf(name string) Role {
+	for _, known := range knownLabels {
+		if known.words().MatchString(name) {
+			return known.role
+		}
+	}
+	return ""
 }
 
 func labelWords(words string) func() *regexp.Regexp {
@@ -88,11 +99,7 @@ func readLabel(l line) (found label) {
 		value = strings.TrimSuffix(value, "**") // The whole line is bold.
 	}
 	found.name, found.value = letters(afterName().ReplaceAllString(strings.TrimSpace(name), "$1")), value
-	for _, known := range knownLabels {
-		if found.role == "" && known.words().MatchString(found.name) {
-			found.role = known.role
-		}
-	}
+	found.role = roleOf(found.name)
 	marks := strings.ContainsAny(before, "*【[")
 	style := strings.ReplaceAll(block+ornament().ReplaceAllString(before, "+"), " ", "")
 	switch {
@@ -139,9 +146,9 @@ func cutPlaceholders(lines []line) (kept []line, cut []string) {
 		switch {
 		case l.code:
 		case isPlaceholder(l.text):
-			cut, afterCut = append(cut, l.summary()), true
+			cut, afterCut = append(cut, fmt.Sprintf("%.40s", strings.Trim(l.text, "*_>- "))), true
 			continue
-		case l.blank() && afterCut && (len(kept) == 0 || kept[len(kept)-1].blank()):
+		case afterCut && (l.blank() && (len(kept) == 0 || kept[len(kept)-1].blank()) || l.isRule() && endsWithRule(kept)):
 			continue
 		default:
 			l.text = placeholderWords().ReplaceAllStringFunc(l.text, func(found string) string {

@@ -20,6 +20,9 @@ func TestCostlyFrontMatterGetsAShortRefusal(t *testing.T) {
 
 func FuzzPostFile(f *testing.F) {
 	f.Add(clean)
+	f.Add(cleanJSON)
+	f.Add(twoPosts)
+	f.Add(withScript)
 	f.Add("---\nmedia: a.png，b.png\ntags：#甲 #乙\n...\n题\n==\n> - [x] **注意：**![[a.png|3]]\n\n|a|\n|-|\n```go\n\"\n```\n#丙")
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := plan(text, nil)

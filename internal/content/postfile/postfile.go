@@ -85,8 +85,8 @@ type File struct {
 	stray string
 }
 
-// maxSections limits the work that a file can cause, and the length of an error that lists its sections.
-const maxSections = 400
+// These limit the work that a file can cause, and the length of an error that lists its sections or titles.
+const maxLines, maxSections, maxListed = 5000, 400, 20
 
 func errTooManySections() error {
 	return refuse("file", "has more than %d sections, far more than a note holds; split it into several", maxSections)
@@ -100,7 +100,11 @@ func Read(s Source) (*File, error) {
 	if at := strings.IndexAny(s.Text, "\ufffd\x00"); at >= 0 {
 		return nil, refuse("file", "line %d is not UTF-8 text; save the file as UTF-8", 1+strings.Count(s.Text[:at], "\n"))
 	}
-	d, err := readDocument(markdown.Tidy(s.Text), s)
+	text := markdown.Tidy(s.Text)
+	if lines := strings.Count(text, "\n"); lines > maxLines {
+		return nil, refuse("file", "has %d lines, and the limit is %d; split it into several", lines, maxLines)
+	}
+	d, err := readDocument(text, s)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +186,12 @@ func HasFrontMatter(text string, known []Key) bool {
 	return err != nil || slices.ContainsFunc(entries, func(e entry) bool { _, ours := keys(known).named(e.key); return ours })
 }
 
-func listed(names []string) string { return "“" + strings.Join(names, "”, “") + "”" }
+func listed(names []string) string {
+	if len(names) > maxListed {
+		return listed(names[:maxListed]) + ", …"
+	}
+	return "“" + strings.Join(names, "”, “") + "”"
+}
 
 func refuse(field, id string, args ...any) error {
 	return xhs.Invalid(xhs.Problemf(field, id, args...))

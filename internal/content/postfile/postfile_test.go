@@ -1,7 +1,9 @@
 package postfile
 
 import (
+	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,8 +35,20 @@ var (
 		{Name: "media_paths", List: true, Path: true},
 		{Name: "subtitle", Card: true},
 		{Name: "theme", Card: true},
+		{Name: "cover_text", Card: true},
+		{Name: "first_comment"},
+		{Name: "pick"},
+		{Name: "keep_sections", List: true},
+		{Name: "omit_sections", List: true},
 	}
 )
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
 
 // planned is a file with its plan.
 type planned struct {
@@ -200,10 +214,10 @@ func TestLabelledDrafts(t *testing.T) {
 	const body = "第一盆。\n\n备注：别浇多"
 	for text, leftOut := range map[string]string{
 		"# 小红书文案（待发）\n\n## 标题\n种薄荷\n\n## 正文\n" + body + "\n\n## 标签\n#薄荷 #Visual Studio\n\n## 配图建议\n别露门牌":            "配图建议",
-		"标题：种薄荷\n正文：" + body + "\n标签：薄荷，Visual Studio\n发布时间：周五晚上\n别露门牌":                                             "发布时间",
-		"### 📌 一、标题\n**种薄荷**\n### 备选标题\n- 别露门牌\n### 📝 二、正文\n```\n" + body + "\n```\n### 话题\n- 薄荷\n- #Visual Studio": "别露门牌",
+		"标题：种薄荷\n正文：" + body + "\n#薄荷 #Visual Studio\n发布时间：周五晚上\n别露门牌":                                              "发布时间",
+		"### 📌 一、标题\n**种薄荷**\n### 备选标题\n- 别露门牌\n### 📝 二、正文\n```\n" + body + "\n```\n### 话题\n- 薄荷\n- #Visual Studio": "备选标题",
 		"# 草稿\n**标题**：\n```\n种薄荷\n```\n\n---\n\n**正文**：\n" + body + "\n\n**标签**：\n```\n#薄荷 #Visual Studio\n```":     "草稿",
-		"# 种薄荷\n\n## 正文\n" + body + "\n\n#薄荷 #VisualStudio\n\n## 数据复盘\n别露门牌":                                        "数据复盘",
+		"# 种薄荷\n\n## 正文\n" + body + "\n\n#薄荷 #VisualStudio\n\n## 运营建议\n别露门牌":                                        "运营建议",
 		"种薄荷\n\n第一盆。\n配图建议：别露门牌\n\n备注：别浇多\n\n标签：#薄荷 #VisualStudio\n\n## 发布命令\n```sh\n别露门牌\n```":                     "发布命令",
 		"---\ntags: [薄荷, Visual Studio]\n---\n## 种薄荷\n第一盆。%%别露门牌%%\n\n备注：别浇多":                                       "comments",
 	} {

@@ -62,8 +62,9 @@ func findFrame(lines []line) (f frame) {
 	titled := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !namesFile(l) })
 	paired := f.title.role != "" && f.body.role != "" && f.body.value == "" && f.title.number < f.body.number
 	underFileName := slices.ContainsFunc(above, namesFile)
-	tagged := f.title.role != "" && slices.ContainsFunc(lines, line.hasTopics)
-	if !namesBody(f.body) && !paired && !underFileName && (!atTop || titled && !tagged) {
+	tagged := slices.ContainsFunc(lines, line.hasTopics)
+	repeated := f.body.level > 0 && slices.ContainsFunc(lines, func(l line) bool { return l.label == f.body.label && l != f.body })
+	if !namesBody(f.body) && !paired && !repeated && !underFileName && (!atTop || titled && !tagged) {
 		return frame{}
 	}
 	f.level = max(f.title.level, f.body.level)
@@ -129,6 +130,8 @@ type splitter struct {
 	tagged bool
 	// lastTopics is the number of the last line that has several topics and no label.
 	lastTopics int
+	// lastTags is the same, but counts topics that have a label too.
+	lastTags int
 }
 
 func splitSections(lines []line, firstLine bool) []section {
@@ -140,6 +143,9 @@ func splitSections(lines []line, firstLine bool) []section {
 		if l.isTopics() && l.hasTopics() && previous.role != RoleTopics {
 			s.lastTopics = l.number
 		}
+		if l.hasTopics() {
+			s.lastTags = l.number
+		}
 		if l.isText() {
 			previous = l
 		}
@@ -147,6 +153,9 @@ func splitSections(lines []line, firstLine bool) []section {
 	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // It takes any blank lines at the top.
 	previous = line{}
 	for i, l := range lines {
+		if len(s.sections) > maxSections+1 {
+			break // The file will be refused.
+		}
 		if l.isText() {
 			s.read(l, previous, lines[i+1:])
 		} else {
@@ -179,7 +188,7 @@ func (s *splitter) read(l, previous line, rest []line) {
 		switch {
 		case role == RoleBody, l.isTitleLabel() && s.body.role == "" && !s.written:
 			s.open = true
-		case s.written && (role == RoleTopics || s.labelled() && (l.value == "" || s.isPeer(l))):
+		case s.written && (role == RoleTopics || l.level > 0 || s.labelled() && (l.value == "" || s.isPeer(l))):
 			s.open = false
 		}
 		s.tagged, s.written = s.tagged || role == RoleTopics, s.written || role == RoleBody && l.value != ""
@@ -233,10 +242,17 @@ func (s *splitter) labelRole(l line, rest []line) Role {
 	case peer && l.style == colonStyle && s.open && l.number < s.lastTopics && l.role == "":
 		// Text such as "地址：…" is common in a caption, which runs up to its topics.
 		return ""
-	case peer, l.level > 0 && !s.open && !l.copied:
+	case peer, l.level > 0 && !l.copied && (!s.open || s.endsBody(l, rest)):
 		return RoleUnsure
 	}
 	return ""
+}
+
+// endsBody reports whether a heading in a body whose label is not a heading is more likely a new part of the draft than a sub-heading:
+// it only introduces the topics, or it is set off by a rule with no topics left to come.
+func (s *splitter) endsBody(l line, rest []line) bool {
+	return s.labelled() && s.level < 2 &&
+		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastTags)
 }
 
 // isTop reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
@@ -246,7 +262,7 @@ func (s *splitter) isTop(l line, rest []line) bool {
 	}
 	if s.labelled() {
 		next := firstText(rest)
-		return l.level == 1 || namesFile(l) || next.level > 0 || next.role != ""
+		return l.level == 1 || namesFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
 		return other.level == l.level && other.role == "" && (s.lastTopics == 0 || other.number < s.lastTopics)
@@ -295,7 +311,7 @@ func (s *splitter) continues(in section, l, previous line) bool {
 	case in.Role == RoleTitle || in.Role == roleSpareTitle:
 		listed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
 		afterOption := optionLabel().MatchString(previous.text) && bareTitle(previous.text) == ""
-		afterList := slices.ContainsFunc(in.lines, func(l line) bool { return listItem().MatchString(l.text) })
+		afterList := previous != in.head && listItem().MatchString(previous.text)
 		if in.head.value != "" {
 			return remark().MatchString(l.text) && !s.open
 		}

@@ -61,14 +61,17 @@ func bareTitle(text string) string {
 
 // titles returns the titles that a section offers.
 func (s section) titles() (titles []string) {
+	quoted := strings.HasPrefix(firstText(s.lines).text, ">")
 	for _, l := range s.content() {
 		text := l.text
 		switch {
 		case s.plain:
-		case !l.isText(), l.code, len(titles) > 0 && remark().MatchString(text) && !strings.HasPrefix(firstText(s.lines).text, ">"):
+		case !l.isText(), l.code, len(titles) > 0 && remark().MatchString(text) && !quoted:
 			continue
 		case s.head.style != "" && s.head.value == "":
 			text = bareTitle(listItem().ReplaceAllString(text, ""))
+		case l.level > 1:
+			text = listItem().ReplaceAllString(bareTitle(text), "") // The heading of one post among several is often numbered.
 		default:
 			text = bareTitle(text)
 		}
@@ -94,8 +97,13 @@ var titleSources = []func(section) bool{
 func titleCandidates(sections []section) (candidates []string, isSource func(section) bool) {
 	for _, isSource := range titleSources {
 		for _, s := range sections {
-			if isSource(s) {
-				candidates = append(candidates, slices.DeleteFunc(s.titles(), func(t string) bool { return slices.Contains(candidates, t) })...)
+			if !isSource(s) {
+				continue
+			}
+			for _, title := range s.titles() {
+				if !slices.Contains(candidates, title) {
+					candidates = append(candidates, title)
+				}
 			}
 		}
 		if len(candidates) > 0 {
