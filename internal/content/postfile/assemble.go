@@ -1,7 +1,6 @@
 package postfile
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 )
 
 // readSections puts each section where its role says. choices is as returned by [document.chosen].
-func (f *File) readSections(sections []section, choices map[int]bool, source Source) {
+func (f *File) readSections(sections []section, choices map[int]bool, titles []string, dir string) {
 	var body []line
 	var unsure []section
 	var omitted, tags []string
@@ -39,7 +38,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, source Sou
 			unsure = append(unsure, s)
 		case s.Role == RoleOmitted && !named:
 			omitted = append(omitted, s.Heading)
-			f.addPictures(s, source.Dir)
+			f.addPictures(s, dir)
 		case s.Role == RoleOmitted, s.Role == RoleTitle:
 		case f.settings[string(s.Role)] == nil && !s.isEmpty():
 			f.settings[string(s.Role)] = s.setting()
@@ -57,15 +56,21 @@ func (f *File) readSections(sections []section, choices map[int]bool, source Sou
 	for plain && len(body) > 0 && body[len(body)-1].isTopics() {
 		tags, body = slices.Insert(tags, 0, topicsOf(body[len(body)-1].text)), trimmed(body[:len(body)-1])
 	}
-	f.setBody(body, cmp.Or(f.title(), textIn(source.Overrides["title"])), plain)
+	if len(body) > 1 && !plain && !IsVerbatim(f.settings) && repeatsTitle(body[0], sections, titles) {
+		body = body[1:]
+	}
+	f.setBody(body, plain)
 	f.addTopics(tags)
 }
 
-func (f *File) setBody(lines []line, title string, plain bool) {
+// repeatsTitle reports whether the body's first line only repeats a title. A line that is a section of its own was put in the body on purpose.
+func repeatsTitle(first line, sections []section, titles []string) bool {
+	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimmed(s.lines)) == 1 })
+	return !first.code && !isSection && slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
+}
+
+func (f *File) setBody(lines []line, plain bool) {
 	if !IsVerbatim(f.settings) {
-		if len(lines) > 1 && !plain && !lines[0].code && sameTitle(bareTitle(lines[0].text), title) {
-			lines = lines[1:]
-		}
 		var placeholders []string
 		lines, placeholders = cutPlaceholders(lines)
 		if len(placeholders) > 0 {

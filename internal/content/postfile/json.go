@@ -15,6 +15,9 @@ import (
 // jsonStart matches a text that is meant as a JSON object or a list, even if it is not valid.
 var jsonStart = xhs.Pattern(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
 
+// commentLine matches a comment that an editor allows in a JSON file. It cannot be inside a string, which has only one line.
+var commentLine = xhs.Pattern(`(?m)^[ \t]*(?://.*|/\*.*\*/[ \t]*)$`)
+
 // node is a JSON value. Unlike a map, it keeps the order, the repeats and the lines of an object's keys.
 type node struct {
 	key      string

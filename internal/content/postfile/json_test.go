@@ -20,6 +20,7 @@ func TestJSONAsPeopleSaveIt(t *testing.T) {
 		"empty lines":         {"\n", "\n\n", "{", "\n{"},
 		"key case":            {"title", "Title", "content", "CONTENT", "tags", "Tags"},
 		"aliases":             {"title", "标题", "content", "desc", "tags", "hashtags"},
+		"comment lines":       {"{", "// 周一发\n{\n  /* 定稿 */"},
 		"escapes":             {"煮", `\u716e`},
 		"in a fence":          {"{", "```json\n{", "}", "}\n```"},
 		"in a data object":    {"{", `{"code": 0, "data": {`, "}", "}}"},

@@ -122,7 +122,8 @@ func Read(s Source) (*File, error) {
 }
 
 func readDocument(text string, s Source) (document, error) {
-	if inside := unfenced(text, "json", ""); jsonStart().MatchString(inside) {
+	inside := commentLine().ReplaceAllString(unfenced(text, "json", "jsonc", ""), "")
+	if jsonStart().MatchString(inside) {
 		// Text for cards may simply show some JSON.
 		d, err := readJSON(inside, s.Keys)
 		if err == nil || s.Whole {
@@ -156,8 +157,8 @@ func (d document) read(number int, s Source) (*File, error) {
 			sections[i].Role = RoleOmitted
 		}
 	}
-	f.readTitle(sections, textIn(s.Overrides["title"]), s.Whole)
-	f.readSections(sections, choices, s)
+	titles := f.readTitle(sections, textIn(s.Overrides["title"]), s.Whole)
+	f.readSections(sections, choices, titles, s.Dir)
 	if _, err := markdown.Parse(f.Body); err != nil {
 		return nil, refuse("file", "%v", err)
 	}

@@ -146,6 +146,9 @@ func TestSectionsAreReadByStructure(t *testing.T) {
 		"a title above it": {
 			Source{Text: longLine + "\n\n米要泡。", Overrides: titled("煮粥"), Keep: []string{"1"}}, reading{Title: "煮粥", Body: longLine + "\n\n米要泡。"},
 		},
+		"a replaced title that the body repeats": {
+			Source{Text: "## 标题\n煮粥\n## 正文\n煮粥\n米要泡。", Overrides: titled("熬粥")}, reading{Title: "熬粥", Body: "米要泡。"},
+		},
 		"picked by number": {Source{Text: twoPosts, Pick: 1}, reading{Title: "煮粥", Body: "米要泡。", Topics: "粥"}},
 		"picked by title": {
 			Source{Text: twoPosts, Overrides: titled("蒸蛋"), Omit: []string{"复盘"}}, reading{Title: "蒸蛋", Body: "水要温。", Topics: "蛋 早餐"},

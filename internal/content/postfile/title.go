@@ -115,8 +115,9 @@ func titleCandidates(sections []section) (candidates []string, isSource func(sec
 
 func sameTitle(a, b string) bool { return b != "" && markdown.Plain(a) == markdown.Plain(b) }
 
-// readTitle sets the title, or reports why it cannot. It gives each section that might have held the title its final role.
-func (f *File) readTitle(sections []section, override string, whole bool) {
+// readTitle sets the title, or reports why it cannot. It gives each section that might have held the title its final role,
+// and returns every title that the post has been given.
+func (f *File) readTitle(sections []section, override string, whole bool) []string {
 	own := f.title()
 	given := override != "" || own != ""
 	candidates, isSource := titleCandidates(sections)
@@ -163,4 +164,5 @@ func (f *File) readTitle(sections []section, override string, whole bool) {
 	case whole:
 		f.Problems = append(f.Problems, xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
 	}
+	return append(candidates, own, override)
 }
