@@ -63,10 +63,12 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 	f.addTopics(tags)
 }
 
-// repeatsTitle reports whether the body's first line only repeats a title. A line that is a section of its own was put in the body on purpose.
+// repeatsTitle reports whether the body's first line only repeats a title.
+// A line that is a section of its own was put in the body on purpose.
 func repeatsTitle(first line, sections []section, titles []string) bool {
 	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimmed(s.lines)) == 1 })
-	return !first.code && !isSection && slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
+	return !first.code && !isSection &&
+		slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
 }
 
 func (f *File) setBody(lines []line, plain bool) {

@@ -74,7 +74,10 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 			continue // Picking the post reports it.
 		}
 		draft := post.Draft{Type: string(post.Image), Title: cmp.Or(markdown.Plain(f.title()), "?"), Tags: listOf(f.settings["tags"])}
-		limits := slices.DeleteFunc(post.Check(draft, time.Time{}).Problems, func(p xhs.Problem) bool { return p.Field != "title" && p.Field != "tags" })
+		limits := slices.DeleteFunc(
+			post.Check(draft, time.Time{}).Problems,
+			func(p xhs.Problem) bool { return p.Field != "title" && p.Field != "tags" },
+		)
 		for _, p := range slices.Concat(f.Problems, limits) {
 			problems = append(problems, xhs.Problemf(p.Field, "%v (for pick %d)", p.Message, number))
 		}
@@ -95,7 +98,12 @@ func (d document) chosen(keep, omit []string) (map[int]bool, error) {
 			}
 			for _, index := range indexes {
 				if choices[index] && !kept {
-					return nil, refuse(field, "has %.60q, which keep_sections names too; put each section in one list: %s", value, numbered(d.sections))
+					return nil, refuse(
+						field,
+						"has %.60q, which keep_sections names too; put each section in one list: %s",
+						value,
+						numbered(d.sections),
+					)
 				}
 				choices[index] = kept
 			}

@@ -34,7 +34,11 @@ func TestJSONAsPeopleSaveIt(t *testing.T) {
 		"a title among ideas": {`"title"`, `"titles": ["熬粥", "煮粥"], "final_title"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantReading(t, Source{Text: strings.NewReplacer(changes...).Replace(cleanJSON)}, reading{Title: "煮粥", Body: "米要泡。\n小火。", Topics: "粥 早餐"})
+			wantReading(
+				t,
+				Source{Text: strings.NewReplacer(changes...).Replace(cleanJSON)},
+				reading{Title: "煮粥", Body: "米要泡。\n小火。", Topics: "粥 早餐"},
+			)
 		})
 	}
 }
@@ -78,12 +82,35 @@ func TestAWrapperCanMakeItsPostPrivate(t *testing.T) {
 }
 
 func TestJSONTextIsNotMarkdown(t *testing.T) {
-	pieces := []string{"米", "**", "*", "_", "\n", "\n\n", "# ", "- ", "1. ", "> ", "`", "<b>", "<!--", "%%", "[a](b)", "$", "---", "正文：", "\\", "&amp;", "|"}
+	pieces := []string{
+		"米",
+		"**",
+		"*",
+		"_",
+		"\n",
+		"\n\n",
+		"# ",
+		"- ",
+		"1. ",
+		"> ",
+		"`",
+		"<b>",
+		"<!--",
+		"%%",
+		"[a](b)",
+		"$",
+		"---",
+		"正文：",
+		"\\",
+		"&amp;",
+		"|",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := "首" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "text"), "") + "尾"
 		source, _ := json.Marshal(map[string]string{"title": "**煮**粥", "content": text})
 		p, err := plan(string(source), nil)
-		if err != nil || p.Post["title"] != "**煮**粥" || p.Post["content"] != text || strings.Join(strings.Fields(p.Pictured), " ") != strings.Join(strings.Fields(text), " ") {
+		if err != nil || p.Post["title"] != "**煮**粥" || p.Post["content"] != text ||
+			strings.Join(strings.Fields(p.Pictured), " ") != strings.Join(strings.Fields(text), " ") {
 			t.Fatalf("%q gave %q, the cards %q and %v", text, p.Post, p.Pictured, err)
 		}
 	})

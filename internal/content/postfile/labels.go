@@ -130,8 +130,10 @@ const picture = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|pho
 
 var (
 	// placeholderLine matches a line that stands for a picture, such as "**【图1：阳台】**" or "配图2：傍晚".
-	placeholderLine = xhs.Pattern(`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + picture + `.{0,40}|` +
-		picture + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`)
+	placeholderLine = xhs.Pattern(
+		`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + picture + `.{0,40}|` +
+			picture + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`,
+	)
 	// placeholderWords matches a placeholder inside a sentence. A plain "（图1）" is not one: captions use it to refer to their photos.
 	placeholderWords = xhs.Pattern(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + picture +
 		`[^】\]）)]{0,20})[】\]）)]\**(\(|\[)?`)

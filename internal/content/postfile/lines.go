@@ -105,7 +105,8 @@ func unfenced(text string, languages ...string) string {
 	if !closed {
 		return text
 	}
-	return text[:strings.Index(text, first)] + "\n" + inside
+	above, _, _ := strings.Cut(text, first)
+	return above + "\n" + inside
 }
 
 // lineNumbers returns the original number of each line of cut, which is source without its comments. A blank line gets 0.

@@ -242,12 +242,13 @@ func TestOneFurtherCallSettlesADraftAndNothingLeaks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		source := Source{Text: drawDraft(t)}
 		first, err := read(source)
-		if err == nil {
+		switch {
+		case err == nil:
 			checkNothingLeaks(t, source.Text, first)
 			err = xhs.Invalid(first.Problems...)
-		} else if strings.Contains(err.Error(), "give pick") {
+		case strings.Contains(err.Error(), "give pick"):
 			source.Pick = 1
-		} else if strings.Contains(err.Error(), "front matter") {
+		case strings.Contains(err.Error(), "front matter"):
 			t.Skip("a rule made the labels front matter")
 		}
 		if strings.Contains(err.Error(), "title: ") {

@@ -33,7 +33,8 @@ var (
 
 // namesFile reports whether a heading may name the file or one of its posts, as in "# 小红书文案（待发）" or "## 第一篇".
 func namesFile(l line) bool {
-	return l.level > 0 && (onlyFileName().MatchString(letters(l.text)) || fileName().MatchString(l.text) || numberedPost().MatchString(l.text))
+	return l.level > 0 &&
+		(onlyFileName().MatchString(letters(l.text)) || fileName().MatchString(l.text) || numberedPost().MatchString(l.text))
 }
 
 // isFirstLine reports whether a line is the post's first, and reads like a title. A long one must be a paragraph of its own.
@@ -137,7 +138,10 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 			role = RoleBody
 		case s.Role == roleHeading && namesFile(s.lines[0]):
 			if isSource(s) {
-				doubt = append(doubt, xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)))
+				doubt = append(
+					doubt,
+					xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)),
+				)
 			}
 		case s.Role == roleHeading && isSource(s) && own != "" && !sameTitle(bareTitle(text), own):
 			role = RoleBody
@@ -156,13 +160,19 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 		f.settings["title"] = candidates[chosen] // It has the markup that the cover uses.
 	case given:
 	case len(candidates) > 1:
-		f.Problems = append(f.Problems, xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(candidates), listed(candidates)))
+		f.Problems = append(
+			f.Problems,
+			xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(candidates), listed(candidates)),
+		)
 	case len(doubt) > 0:
 		f.Problems = append(f.Problems, doubt[0])
 	case len(candidates) == 1:
 		f.settings["title"] = candidates[0]
 	case whole:
-		f.Problems = append(f.Problems, xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
+		f.Problems = append(
+			f.Problems,
+			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"),
+		)
 	}
 	return append(candidates, own, override)
 }
