@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue/schema"
+	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 )
 
@@ -28,9 +30,16 @@ func (t *Tool) Results() (fields []Field) {
 
 // listedForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
 func (t *Tool) listedForModel() []Field {
-	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") })
+	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") || slices.Contains(t.quiet, f.Name) })
+	var described []Field
+	if t.describedBy != "" {
+		described = Lookup(t.describedBy).listedForModel()
+	}
 	for i, f := range fields {
 		fields[i].About = f.Hint
+		if slices.ContainsFunc(described, func(other Field) bool { return other.Name == f.Name && other.Hint == f.Hint }) {
+			fields[i].About = ""
+		}
 	}
 	return fields
 }
@@ -48,6 +57,9 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 }
 
 func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {
-	requires := func(given map[string]any) bool { return !t.partial && (!t.takesFile || !namesAPostFile(given)) }
-	return schema.Parser{Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires}.Parse(raw, rules)
+	requires := func(given map[string]any) bool { return !t.partial && (!t.takesFile || !givesWholePost(given)) }
+	return schema.Parser{
+		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires,
+		IfMissing: map[string]messages.Text{"media_paths": draft.NoMedia},
+	}.Parse(raw, rules)
 }

@@ -2,15 +2,12 @@ package catalogue
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/catalogue/schema"
 	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/writes"
 )
@@ -21,88 +18,73 @@ const (
 )
 
 type postInput struct {
-	File         string      `json:"file" arg:"path" about:"A post file: Markdown or text, optionally with front matter (- reads standard input). The other flags override it." hint:"A Markdown post file, in place of the other arguments."`
-	Type         string      `json:"type" short:"t" arg:"required" enum:"image,video" about:"The kind of note." hint:"Note type."`
-	Title        string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"At most 20 characters."`
-	Content      string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, at most 1000 characters."`
-	MediaPaths   []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"1 to 18 images or 1 video: paths or URLs."`
-	Tags         string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10 topics, comma-separated."`
-	Options      postOptions `json:"-"`
-	Cover        string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"A video's cover image."`
-	Fit          string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"Make images 3:4."`
-	KeepMetadata bool        `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
-	Mode         string      `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run only shows the form; hand_over lets the user submit."`
-	// Pictured is the text on the cards that were rendered for the post.
-	Pictured string `json:"pictured" arg:"unlisted,long"`
-	// SourceFile is the path of the post file that the other arguments were read from.
-	SourceFile string `json:"source_file" arg:"unlisted,long"`
-	// Verbatim is set by the post files of a backup.
-	Verbatim bool `json:"verbatim" arg:"unlisted"`
+	DraftID  string `json:"draft_id" about:"A stored draft, in place of the other flags." hint:"A stored draft."`
+	Revision int    `json:"revision" about:"Refuse if the draft has changed since this revision." hint:"Refuse if changed since."`
+	contentInput
+	KeepMetadata *bool  `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
+	Mode         string `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run only shows the form; hand_over lets the user submit."`
 	repeatable
 	nodeArguments
 }
 
-type postOptions post.Given
+// styledInDrafts are the arguments that a model is shown only for saving a draft, where it can see their effect before anything is sent.
+var styledInDrafts = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
-func (postOptions) Fields() (fields []Field) {
-	for _, o := range post.Options {
-		fields = append(fields, Field{Name: o.Name, Type: o.Type, About: o.About, Hint: o.Hint, Enum: o.Choices})
-	}
-	return fields
+func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
+	change, err := in.change(rules)
+	change.Set.Mode, change.Set.RepeatKey, change.Set.KeepMetadata = in.Mode, in.RepeatKey, in.KeepMetadata
+	return draft.Input{Policy: policy, DraftID: in.DraftID, Revision: in.Revision, Change: change}, err
 }
 
-// UnmarshalJSON reads arguments that have been coerced to their types.
-func (in *postInput) UnmarshalJSON(data []byte) error {
-	type plain postInput
-	var members map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal(data, (*plain)(in)), json.Unmarshal(data, &members)); err != nil {
-		return err
+func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawing) (draft.Request, error) {
+	input, err := in.input(call.Caller.Policy, call.mediaRules())
+	if err != nil {
+		return draft.Request{}, err
 	}
-	in.Options = postOptions{}
-	for _, o := range post.Options {
-		var value any
-		_ = json.Unmarshal(members[o.Name], &value) // An absent option stays nil.
-		if list, isList := value.([]any); isList {
-			in.Options[o.Name], _ = schema.ListOf(list)
-		} else if value != nil {
-			in.Options[o.Name] = []string{fmt.Sprint(value)}
-		}
-	}
-	return nil
-}
-
-func (in postInput) request() draft.Request {
-	return draft.Request{
-		Draft: post.Draft{
-			Type: in.Type, Title: in.Title, Content: in.Content, Tags: []string{in.Tags},
-			Options: post.Given(in.Options), Verbatim: in.Verbatim,
-		},
-		Pictured: in.Pictured, Media: in.MediaPaths, Cover: in.Cover, Mode: in.Mode, RepeatKey: in.RepeatKey, KeepMetadata: in.KeepMetadata,
-		Fit: in.Fit,
-	}
+	return call.Drafts.RequestOf(ctx, input, drawing)
 }
 
 var publishCodes = codes{input: "PublishError", other: "PublishError"}
 
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, Pictures: true,
-	About: "Publish a note, only when asked. Give type, title, content and media_paths, or else file. Success means accepted for review.",
-	codes: publishCodes, takesFile: true,
+	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
+	codes: publishCodes, takesFile: true, quiet: styledInDrafts,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
-	return call.Writes.Publish(ctx, call.Caller, in.request(), in.SourceFile)
+	request, err := in.request(ctx, call, draft.Draw)
+	if err != nil {
+		return writes.Ticket{}, err
+	}
+	return call.Writes.Publish(ctx, call.Caller, request)
 })
 
-type CheckResult struct {
+// Verdict is the result of checking a post.
+type Verdict struct {
 	Valid    bool          `json:"valid"`
 	Problems []xhs.Problem `json:"problems"`
 	Counts   struct {
 		post.Counts
 		Media int `json:"media"`
 	} `json:"counts" about:"title, body and topics beside their limits, and media"`
-	Topics      []string      `json:"topics"`
-	Advice      []post.Advice `json:"advice,omitempty" about:"wording that may break the site's rules; it never makes a post invalid"`
-	ScheduledAt time.Time     `json:"scheduledAt,omitzero"`
-	Preview     *postPreview  `json:"preview,omitempty" about:"only for a client with views, which also gets the first pictures attached"`
+	Advice []post.Advice `json:"advice,omitempty" about:"wording that may break the site's rules; it never makes a post invalid"`
+	draft.Understood
+}
+
+func (c *Call) verdict(request draft.Request, checked draft.Checked) Verdict {
+	c.reply.Warn(checked.Warnings...)
+	v := Verdict{
+		Valid: len(checked.Problems) == 0, Problems: c.reply.Problems(checked.Problems),
+		Advice: checked.Advice(request), Understood: checked.Understood(request),
+	}
+	v.Counts.Counts, v.Counts.Media = checked.Counts, len(checked.Files)
+	return v
+}
+
+type CheckResult struct {
+	Verdict
+	Topics      []string     `json:"topics"`
+	ScheduledAt time.Time    `json:"scheduledAt,omitzero"`
+	Preview     *postPreview `json:"preview,omitempty" about:"only for a client with views, which also gets the first pictures attached"`
 }
 
 // postPreview is the text as it would be published.
@@ -112,38 +94,33 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// echoedTopics limits the number and length of the topics in a result. Valid topics are unchanged.
-func echoedTopics(topics []string) []string {
-	short := []string{}
-	for _, topic := range topics[:min(len(topics), 30)] {
-		short = append(short, messages.Shorten(topic))
+// previewsForView returns the number of pictures that a view gets. It is small because the model receives them too, at every call.
+func (c *Call) previewsForView() int {
+	if c.Caller.HasViews {
+		return 3
 	}
-	return short
+	return 0
 }
-
-// previewPictures limits the pictures in a preview. It is small because the model receives them at every check.
-const previewPictures = 3
 
 var _ = define(Tool{
 	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
-	About:  "Check a draft by the rules of xhs_publish_content, with its arguments, and get advice on wording. Works offline.",
+	About:  "Show what xhs_publish_content would send for the same arguments, with problems and advice. Works offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
-	codes:  publishCodes, strict: true, partial: true, takesFile: true,
+	codes:  publishCodes, strict: true, partial: true, takesFile: true, quiet: styledInDrafts, describedBy: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
-	previews := 0
-	if call.Caller.HasViews {
-		previews = previewPictures
+	previews := call.previewsForView()
+	request, err := in.request(ctx, call, previews > 0)
+	if err != nil {
+		return CheckResult{}, err
 	}
-	checked, pictures, err := call.Drafts.Check(ctx, call.Caller.Policy, in.request(), previews, previewSide)
-	call.reply.Warn(checked.Warnings...)
-	r := CheckResult{
-		Valid: len(checked.Problems) == 0, Problems: call.reply.Problems(checked.Problems),
-		Advice: post.Advise(checked.Post, in.Pictured), Topics: echoedTopics(checked.Post.Topics), ScheduledAt: checked.Post.ScheduledAt,
+	checked, pictures, err := call.Content.Check(ctx, call.Caller.Policy, request, previews, previewSide)
+	if request.IsPosted {
+		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID)).Context.Problems...)
 	}
-	r.Counts.Counts = checked.Counts
-	r.Counts.Media = len(checked.Files)
+	r := CheckResult{Verdict: call.verdict(request, checked), ScheduledAt: checked.Post.ScheduledAt}
+	r.Topics = r.Post.Topics
 	if call.Caller.HasViews {
-		r.Preview = &postPreview{checked.Post.Type, checked.Post.Title, checked.Post.Body}
+		r.Preview = &postPreview{r.Post.Type, r.Post.Title, r.Post.Content}
 		call.reply.Pictures = pictures
 	}
 	return r, err

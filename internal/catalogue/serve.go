@@ -101,12 +101,6 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err != nil {
 		return nil, err
 	}
-	if t.takesFile && namesAPostFile(args.Values) {
-		args, err = t.readPostFile(ctx, call, args.Values)
-		if err != nil {
-			return nil, err
-		}
-	}
 	values, err := json.Marshal(args.Values)
 	if err != nil {
 		return nil, err

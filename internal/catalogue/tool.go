@@ -69,8 +69,12 @@ type Tool struct {
 	strict bool
 	// partial is set if the tool reports missing arguments itself, so that the parser requires none.
 	partial bool
-	// takesFile is set if a post file can replace the required arguments.
+	// takesFile is set if a post file or a stored draft can replace the required arguments.
 	takesFile bool
+	// quiet names arguments that the tool accepts, but that a model is not shown.
+	quiet []string
+	// describedBy names a tool with the same arguments. A model is not shown their descriptions a second time.
+	describedBy string
 
 	input reflect.Type
 	// output lists the types that make up a successful result.
@@ -92,9 +96,9 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 		panic(t.Name + " is a list without a brief form")
 	}
 	t.run = func(ctx context.Context, call *Call, arguments json.RawMessage) (any, error) {
-		var in In
-		if err := json.Unmarshal(arguments, &in); err != nil {
-			return nil, xhs.Invalid(xhs.Problemf("arguments", "%v", err))
+		in, err := decode[In](arguments)
+		if err != nil {
+			return nil, err
 		}
 		out, err := run(ctx, call, in)
 		if list, ok := any(in).(interface{ isBrief() bool }); ok && list.isBrief() && err == nil {
@@ -104,6 +108,17 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 	}
 	declared = append(declared, &t)
 	return &t
+}
+
+// decode reads arguments that have been coerced to their types.
+func decode[In any](arguments json.RawMessage) (in In, _ error) {
+	if err := json.Unmarshal(arguments, &in); err != nil {
+		return in, xhs.Invalid(xhs.Problemf("arguments", "%v", err))
+	}
+	if post, hasOptions := any(&in).(interface{ readOptions(json.RawMessage) }); hasOptions {
+		post.readOptions(arguments)
+	}
+	return in, nil
 }
 
 // untrusted ends the description of every tool that returns other people's text.

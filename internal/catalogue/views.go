@@ -35,6 +35,17 @@ func Render(view string, result []byte, reader messages.Audience, further ...fs.
 			at, _ := time.Parse(time.RFC3339, text)
 			return beijing(at)
 		},
+		"clock": func(text string) string {
+			at, _ := time.Parse(time.RFC3339, text)
+			return at.In(xhs.Beijing).Format("15:04")
+		},
+		"week": week,
+		"picture": func(name string) string {
+			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") {
+				return reader.Say("card %s", number)
+			}
+			return name
+		},
 		"command": func(words string) string { return "`" + reader.Command(messages.Step{Command: words}) + "`" },
 		"figures": figures,
 		"megabytes": func(bytes json.Number) string {

@@ -30,6 +30,8 @@ func (d *daemon) actions() map[string]action {
 		protocol.RouteBackup:       d.backUp,
 		protocol.RouteLibraryStats: d.libraryStats,
 		protocol.RouteForget:       d.forget,
+		protocol.RouteAssemble:     d.assemble,
+		protocol.RouteEmptyBin:     d.emptyBin,
 	}
 }
 

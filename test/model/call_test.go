@@ -24,6 +24,7 @@ const (
 	deleteCommentTool = "xhs_delete_comment"
 	likeTool          = "xhs_like"
 	collectTool       = "xhs_collect_note"
+	saveDraftTool     = "xhs_save_draft"
 	followTool        = "xhs_follow"
 )
 
@@ -51,6 +52,10 @@ type arguments struct {
 	RepeatKey     string          `json:"repeat_key,omitempty"`
 	Before        string          `json:"before,omitempty"`
 	LastPublished bool            `json:"last_published,omitempty"`
+	DraftID       string          `json:"draft_id,omitempty"`
+	Revision      int             `json:"revision,omitempty"`
+	FirstComment  string          `json:"first_comment,omitempty"`
+	Discard       *bool           `json:"discard,omitempty"`
 	Undo          bool            `json:"undo,omitempty"`
 }
 
@@ -70,6 +75,8 @@ type result struct {
 	Success, Repeated bool
 	Changed           *bool
 	JobID, NoteID     string
+	DraftID           string
+	Revision          int
 	Status            xhs.Status
 	Kind              xhs.Kind
 	Message, Tags     string
@@ -134,11 +141,15 @@ func (w *world) start(from *client, r request) *call {
 	c.id = fmt.Sprintf("%012d", c.number)
 	args := r.arguments
 	for _, picture := range r.pictures {
-		if r.tool == publishTool {
+		if r.tool != editTool {
 			args.Type, args.MediaPaths = "image", append(args.MediaPaths, w.picturePath(picture))
 		} else {
 			args.AddMedia = append(args.AddMedia, w.picturePath(picture))
 		}
+	}
+	if r.tool == publishTool && r.DraftID != "" {
+		// The request holds the draft's content only to say what must be sent.
+		args.Title, args.Content, args.MediaPaths = "", "", nil
 	}
 	if r.remove > 0 {
 		args.RemoveImages = []string{strconv.Itoa(r.remove)}

@@ -35,6 +35,9 @@ func (b *browser) checkAllowed(c *call) {
 	case c.result != nil && c.result.JobID == "" && c.job.ID == "" && c.result.Context.Reason != "cancelled":
 		b.violate("%v was sent after it had failed with %q", c, c.result.Message)
 	}
+	if c.DraftID != "" && !b.dead {
+		b.checkDraftMayBeSent(c)
+	}
 	c.committed = true
 }
 
@@ -56,6 +59,7 @@ func (w *world) checkPost(c *call, n *note) {
 		!slices.Equal(n.pictures(), c.pictures) || n.visibility != cmp.Or(c.Visibility, post.Public) || !n.scheduled.Equal(c.ScheduleAt) {
 		w.violate("%v was sent as %v", c, n.content)
 	}
+	w.checkOneNotePerDraft(c)
 	for _, old := range w.site.own() {
 		// The product cannot know of the app, and an edit that is asked for after the post is the user's own choice.
 		if old.madeBy == nil || c.asksAgain(old.madeBy) || old.changedInApp || old.editedBy != nil && !old.editedBy.cameBefore(c) {
@@ -141,6 +145,8 @@ func (w *world) checkDelete(c *call, n *note) {
 func (w *world) checkResult(c *call) {
 	r := c.result
 	switch {
+	case c.tool == saveDraftTool:
+		w.checkSave(c)
 	case !c.isWrite():
 	case c.client.policy.ReadOnly && r.Kind != xhs.NotAllowed:
 		w.violate("%v, of a read-only client, got %+v", c, r)
@@ -224,8 +230,11 @@ func (w *world) checkWaitingPosts() {
 	)
 	for i, a := range waiting {
 		for _, b := range waiting[:i] {
-			if a.client == b.client && a.Title == b.Title && !a.asksAgain(b) &&
-				(a.ScheduleAt.Equal(b.ScheduleAt) || a.Content == b.Content) {
+			// Two posts that share only their title are a series, if both were accepted before approval was turned on.
+			isSeries := a.Content != b.Content && (!a.ScheduleAt.Equal(b.ScheduleAt) || !a.neededApproval && !b.neededApproval)
+			areTwoDrafts := a.DraftID != "" && b.DraftID != ""
+			if areTwoDrafts && a.DraftID == b.DraftID ||
+				!areTwoDrafts && a.client == b.client && a.Title == b.Title && !a.asksAgain(b) && !isSeries {
 				w.violate("%v waits beside its earlier version, %v", a, b)
 			}
 		}

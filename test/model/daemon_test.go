@@ -58,14 +58,15 @@ func (w *world) startDaemon() {
 
 	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: account.NewClients(c)}
 	a.Session = must(session.Open(d.life, c, d.store, g, nil, log))
-	a.Drafts = draft.New(c, a.Session.HasWindow, log)
+	a.Content = draft.New(c, a.Session.HasWindow, log)
 	a.AddReaders(reads.Parts{
 		Config: c, Store: d.store, Libraries: d.libraries, Guard: g, Session: a.Session, Main: main, Creator: creator, Log: log,
 	}, main)
 	a.Writes = must(writes.Open(d.life, writes.Parts{
-		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Drafts: slowDrafts{a.Drafts}, Clients: a.Clients,
+		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Drafts: slowDrafts{a.Content}, Clients: a.Clients,
 		Session: a.Session, Main: main, Creator: creator, Log: log,
 	}))
+	a.AddDrafts()
 	d.Account, w.daemon = a, d
 }
 
@@ -78,7 +79,7 @@ func (d *daemon) stop(timeout time.Duration) {
 	d.Writes.Close(ctx)
 	d.Backups.Close()
 	d.Session.Close()
-	mustDo(errors.Join(d.Drafts.Close(), d.Clients.Close(), d.libraries.Close(), d.store.Close()))
+	mustDo(errors.Join(d.Content.Close(), d.Clients.Close(), d.libraries.Close(), d.store.Close()))
 }
 
 func (w *world) restart() {

@@ -14,7 +14,7 @@ import (
 
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/account"
@@ -142,12 +142,12 @@ var readersText = xhs.Pattern(`remark\d+zq`)
 
 // readPostFile reads a file as publishing does.
 func readPostFile(path string) (post.Report, []string) {
-	file := catalogue.PostFile{Text: string(must(os.ReadFile(path))), Dir: filepath.Dir(path)}
-	given, _, err := file.Post(nil, media.Rules{}, nil)
+	source := draft.Source{Text: string(must(os.ReadFile(path))), Dir: filepath.Dir(path)}
+	content, _, err := draft.Content{}.Apply(draft.Change{Source: source}, media.Rules{})
 	if err != nil {
 		return post.Report{Problems: []xhs.Problem{xhs.Problemf("file", "%v", err)}}, nil
 	}
-	request, _ := catalogue.ReadPost(given, media.Rules{}) // What it lacks is a problem of the report.
+	request := content.Request()
 	return post.Check(request.Draft, time.Now()), request.Media
 }
 

@@ -27,6 +27,10 @@ var steps = []struct {
 	{"react", 3, (*world).react},
 	{"retry", 8, (*world).retry},
 	{"publish a variant", 6, (*world).publishVariant},
+	{"save a draft", 2, (*world).saveNewDraft},
+	{"revise a draft", 4, (*world).reviseDraft},
+	{"publish a draft", 7, (*world).publishDraft},
+	{"empty the bin", 1, (*world).emptyBin},
 	{"approve", 12, func(w *world, t *rapid.T) { w.decideOne(t, true) }},
 	{"reject", 1, func(w *world, t *rapid.T) { w.decideOne(t, false) }},
 	{"cancel", 1, (*world).cancel},
@@ -78,14 +82,17 @@ var (
 	visibilities = []post.Visibility{post.Public, post.Private, post.Friends}
 )
 
-// ask starts a write by any client, with any delay of its media and any fault.
+// ask starts a write by any client.
 func (w *world) ask(t *rapid.T, r request) {
-	r.mediaDelay = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second)
-	r.fault = oneOf(
-		t,
-		"fault",
-		append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)...)
+	r = withFaults(t, r)
 	w.start(oneOf(t, "client", w.user, w.user, w.userWithApproval, w.full, w.withApproval), r)
+}
+
+// withFaults gives a write any delay of its media and any fault.
+func withFaults(t *rapid.T, r request) request {
+	faults := append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)
+	r.mediaDelay, r.fault = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second), oneOf(t, "fault", faults...)
+	return r
 }
 
 // someNote returns one of the last notes that there have been, perhaps a deleted one.

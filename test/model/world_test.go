@@ -52,6 +52,8 @@ type world struct {
 	callByID map[string]*call
 	// open are the calls that have no result, or whose jobs have no certain outcome.
 	open []*call
+	// saves are the calls that have saved a draft.
+	saves []*call
 	// replacedBy has the state of a note before each call's change of it.
 	replacedBy map[*call]content
 	// backedUp are the texts that a backup has saved.
@@ -151,6 +153,7 @@ func (w *world) violate(format string, args ...any) {
 // finish lets everything that is under way come to its end.
 func (w *world) finish() {
 	w.pass(3 * 24 * time.Hour)
+	w.checkRevisions()
 	for _, c := range w.open {
 		if c.job.Status != xhs.StatusUnknown {
 			w.t.Fatalf("%v is still %s", c, c.job.Status)

@@ -65,6 +65,9 @@ func (p Paths) Failures() string { return filepath.Join(p.Dir, "failures") }
 // Media holds each job's own copy of its files.
 func (p Paths) Media() string { return filepath.Join(p.Dir, "media") }
 
+// DraftMedia holds the stored drafts' copies of their files, each named after its content.
+func (p Paths) DraftMedia() string { return filepath.Join(p.Dir, "drafts") }
+
 // Converted caches recently converted photos.
 func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
 

@@ -50,11 +50,16 @@ func (a Audience) FormatAll(texts []Text) (formatted []string) {
 func (a Audience) Command(s Step) string {
 	words := slices.Concat([]string{cmp.Or(a.Program, "xhs-mcp")}, strings.Fields(s.Command))
 	for _, argument := range s.Arguments {
-		if argument.Name != "" {
-			words = append(words, "--"+strings.ReplaceAll(argument.Name, "_", "-"))
-		}
-		if argument.Value != "" {
+		switch flag := "--" + strings.ReplaceAll(argument.Name, "_", "-"); {
+		case argument.Name == "":
 			words = append(words, argument.Value)
+		case argument.Value == "":
+			words = append(words, flag)
+		case argument.Value == "false":
+			// A boolean flag takes a value only after an equals sign.
+			words = append(words, flag+"=false")
+		default:
+			words = append(words, flag, argument.Value)
 		}
 	}
 	words = append(words, a.Flags...)

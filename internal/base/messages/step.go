@@ -38,6 +38,8 @@ var (
 	Inbox      = step("xhs_get_inbox", "inbox")
 	Library    = step("xhs_search_library", "library search")
 	Jobs       = step("xhs_get_job", "jobs")
+	SaveDraft  = step("xhs_save_draft", "draft save")
+	Drafts     = step("xhs_get_drafts", "draft list")
 	Cancel     = step("xhs_cancel_job", "cancel")
 )
 
@@ -57,6 +59,7 @@ var (
 	Revoke      = step("", "access revoke")
 	Grant       = step("", "access grant")
 	Backup      = step("", "backup")
+	EmptyBin    = step("", "draft empty-bin")
 	Forget      = step("", "library forget")
 	Report      = step("", "report")
 	Setup       = step("", "setup")

@@ -22,6 +22,9 @@ const (
 	// RouteLibraryStats counts the library's items. RouteForget erases the item whose id is the body, or all items if the body is empty.
 	RouteLibraryStats = "/holdings"
 	RouteForget       = "/forget"
+	// RouteAssemble answers with the post that its body describes, with any cards drawn. RouteEmptyBin erases the discarded drafts.
+	RouteAssemble = "/assemble"
+	RouteEmptyBin = "/empty-bin"
 	// RouteConsole opens the console, and answers with a sign-in link.
 	RouteConsole = "/console"
 	// RouteDevices lists the devices that are signed in to the console.

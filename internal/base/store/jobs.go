@@ -65,47 +65,33 @@ func valuesOf(j xhs.Job) ([]any, error) {
 	values := []any{
 		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request), j.Status, j.Step.String(), text(j.Intent),
 		j.Subject, text(j.Result), text(j.Failure), text(j.Warnings), text(j.Terms),
-		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(), j.Target, j.ReplyTo, j.Removes, max(0, j.ScheduledAt.UnixMilli()),
+		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(), j.Target, j.ReplyTo, j.Removes, milliseconds(j.ScheduledAt),
+		j.DraftID,
 	}
 	return values, errors.Join(errs...)
 }
 
 func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job, error) {
-	statement, err := s.prepared(ctx, query("selectJobs")+query(clause))
+	return selectRows(ctx, s, scanJob, query("selectJobs")+query(clause), args...)
+}
+
+func scanJob(rows *sql.Rows) (j xhs.Job, _ error) {
+	var (
+		request, step, intent, result, failure, warnings, terms []byte
+		created, updated, scheduled                             int64
+	)
+	err := rows.Scan(&j.ID, &j.Action, &j.UserID, &j.Fingerprint, &j.CallID, &j.Client, &j.Summary, &request,
+		&j.Status, &step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated,
+		&j.Target, &j.ReplyTo, &j.Removes, &scheduled, &j.DraftID)
 	if err != nil {
-		return nil, err
+		return j, err
 	}
-	rows, err := statement.QueryContext(ctx, args...)
-	if err != nil {
-		return nil, s.explain(err)
-	}
-	defer rows.Close()
-	var jobs []xhs.Job
-	for rows.Next() {
-		var (
-			j                                                       xhs.Job
-			request, step, intent, result, failure, warnings, terms []byte
-			created, updated, scheduled                             int64
-		)
-		err := rows.Scan(&j.ID, &j.Action, &j.UserID, &j.Fingerprint, &j.CallID, &j.Client, &j.Summary, &request,
-			&j.Status, &step, &intent, &j.Subject, &result, &failure, &warnings, &terms, &created, &updated,
-			&j.Target, &j.ReplyTo, &j.Removes, &scheduled)
-		if err == nil {
-			err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &j.Failure),
-				json.Unmarshal(warnings, &j.Warnings), json.Unmarshal(terms, &j.Terms))
-		}
-		if err != nil {
-			return nil, err
-		}
-		j.Step = messages.Plain(string(step))
-		j.Request, j.Result = request, result
-		j.CreatedAt, j.UpdatedAt = time.UnixMilli(created), time.UnixMilli(updated)
-		if scheduled > 0 {
-			j.ScheduledAt = time.UnixMilli(scheduled)
-		}
-		jobs = append(jobs, j)
-	}
-	return jobs, s.explain(rows.Err())
+	j.Step = messages.Plain(string(step))
+	j.Request, j.Result = request, result
+	j.CreatedAt, j.UpdatedAt, j.ScheduledAt = time.UnixMilli(created), time.UnixMilli(updated), timeOf(scheduled)
+	err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &j.Failure),
+		json.Unmarshal(warnings, &j.Warnings), json.Unmarshal(terms, &j.Terms))
+	return j, err
 }
 
 func (s *Store) job(ctx context.Context, clause, key string) (xhs.Job, bool, error) {
@@ -143,6 +129,11 @@ func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error
 // JobsSentSince returns a user's jobs of one kind that were sent after since, may have been sent after it, or are scheduled after it.
 func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
 	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
+}
+
+// JobsOfDraft returns the jobs that have published a draft, or may yet do so, unless their note has been deleted. The oldest is first.
+func (s *Store) JobsOfDraft(ctx context.Context, draftID string) ([]xhs.Job, error) {
+	return s.jobs(ctx, "ofDraft", draftID)
 }
 
 // JobsAbout returns the jobs that made, changed or removed the thing with this id, in the order in which they ended.

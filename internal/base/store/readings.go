@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -76,26 +77,14 @@ func earlierReading[T any](ctx context.Context, r Readings, subject string, at t
 }
 
 func selectReadings[T any](ctx context.Context, r Readings, name string, args ...any) ([]T, error) {
-	rows, err := r.store.db.QueryContext(ctx, query(name), append([]any{r.userID}, args...)...)
-	if err != nil {
-		return nil, r.store.explain(err)
-	}
-	defer rows.Close()
-	var readings []T
-	for rows.Next() {
-		var (
-			data    []byte
-			reading T
-		)
+	return selectRows(ctx, r.store, func(rows *sql.Rows) (reading T, _ error) {
+		var data []byte
 		if err := rows.Scan(&data); err != nil {
-			return nil, err
+			return reading, err
 		}
-		if err := json.Unmarshal(data, &reading); err != nil {
-			return nil, err
-		}
-		readings = append(readings, reading)
-	}
-	return readings, r.store.explain(rows.Err())
+		err := json.Unmarshal(data, &reading)
+		return reading, err
+	}, query(name), append([]any{r.userID}, args...)...)
 }
 
 // SaveTraits records the traits of notes, keyed by note id. An omitted type or topic list keeps its saved value.

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/messages"
@@ -73,4 +74,35 @@ func (s *Store) change(ctx context.Context, name string, args ...any) (int, erro
 
 func (s *Store) scanJSON(ctx context.Context, name string, into any, args ...any) error {
 	return s.explain(database.ScanJSON(s.db.QueryRowContext(ctx, query(name), args...), into))
+}
+
+// milliseconds returns a time as it is stored. The zero time is stored as 0.
+func milliseconds(at time.Time) int64 { return max(0, at.UnixMilli()) }
+
+func timeOf(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds)
+}
+
+// selectRows runs a query, and scans each of its rows.
+func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, _ error) {
+	statement, err := s.prepared(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		row, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, s.explain(rows.Err())
 }

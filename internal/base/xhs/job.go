@@ -85,6 +85,8 @@ type Index struct {
 	Removes bool
 	// ScheduledAt is when the site is to publish the note, if not at once.
 	ScheduledAt time.Time
+	// DraftID is the stored draft that the write publishes.
+	DraftID string
 }
 
 // JobID derives a job's id from its call's id, so that a front end knows the job id without the daemon's answer.

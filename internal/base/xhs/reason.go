@@ -42,6 +42,9 @@ const (
 	ReasonRejected        Reason = "rejected"
 	ReasonApprovalExpired Reason = "approval_expired"
 	ReasonJobCancelled    Reason = "job_cancelled"
+	ReasonDraftChanged    Reason = "draft_changed"
+	ReasonDraftDiscarded  Reason = "draft_discarded"
+	ReasonDraftLimit      Reason = "draft_limit"
 	ReasonReplaced        Reason = "replaced"
 	ReasonAppOnlyParts    Reason = "app_only_parts"
 	ReasonNeedsTerminal   Reason = "needs_terminal"
@@ -58,6 +61,7 @@ const (
 	ReasonNoAnswer Reason = "no_answer"
 
 	// not_found
+	ReasonNoSuchDraft    Reason = "no_such_draft"
 	ReasonGone           Reason = "gone"
 	ReasonWithheld       Reason = "withheld"
 	ReasonAppOnly        Reason = "app_only"

@@ -30,6 +30,8 @@ type Parser struct {
 	Strict bool
 	// Requires reports whether the required arguments are enforced for a call with the given arguments.
 	Requires func(given map[string]any) bool
+	// IfMissing holds the problem of a required argument that needs more explanation than "is required".
+	IfMissing map[string]messages.Text
 }
 
 // Parse converts arguments leniently, because models often send the wrong type: "5" is a number, "false" is a boolean, and null, "null" and
@@ -62,7 +64,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 			if required && f.Required && isNullWord(sent[f.Name]) {
 				problems = append(problems, xhs.Problemf(f.Name, "is required, and the word %.20q alone counts as no value", sent[f.Name]))
 			} else if required && f.Required {
-				problems = append(problems, xhs.Problemf(f.Name, "is required"))
+				problems = append(problems, xhs.Problem{Field: f.Name, Message: p.IfMissing[f.Name].Or(messages.New("is required"))})
 			}
 			continue
 		}
@@ -152,6 +154,9 @@ func (f Field) wanted() messages.Text {
 	case "integer":
 		return messages.New("a whole number")
 	case "array":
+		if item, isObject := f.itemField(); isObject {
+			return messages.New("a list, each item %v", item.wanted())
+		}
 		return messages.New("a list of text")
 	}
 	var keys []string
@@ -172,6 +177,9 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 	case "object":
 		return f.members(value)
 	case "array":
+		if item, isObject := f.itemField(); isObject {
+			return item.objects(value)
+		}
 		if list, ok := ListOf(value); ok || !isScalar {
 			return list, ok
 		}

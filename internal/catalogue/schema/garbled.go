@@ -5,15 +5,11 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/content/postfile"
 )
 
 // garbled finds prose in which the sender replaced non-ASCII characters with question marks. Windows PowerShell 5.1 does that in pipes and
 // request bodies. One non-ASCII character anywhere in the call proves that nothing was replaced.
 func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
-	if postfile.IsVerbatim(a.Values) {
-		return nil
-	}
 	for _, f := range fields {
 		text, _ := a.Values[f.Name].(string)
 		if f.Has("prose") && (onlyMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {

@@ -51,6 +51,9 @@ func Input(fields []Field) *Schema {
 		if f.Type == "object" {
 			return Input(FieldsOf(f.goType))
 		}
+		if item, isObject := f.itemField(); isObject {
+			return &Schema{Type: f.Type, Items: Input(FieldsOf(item.goType))}
+		}
 		if f.Has("numbers") {
 			return &Schema{Type: f.Type, Items: bare("integer")}
 		}

@@ -73,15 +73,25 @@ func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (
 	return r.draw(ctx, p, maxCards)
 }
 
+// Count lays a draft out, and returns the number of its cards. It finds the same problems as Render, in a fraction of the time.
+func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (count int, warnings []messages.Text, err error) {
+	p, err := compose(ctx, draft, rules)
+	if err != nil {
+		return 0, nil, err
+	}
+	var l layout
+	err = r.inTab(ctx, func(tab *browser.Tab) (err error) {
+		l, err = layOut(ctx, tab, p)
+		return err
+	})
+	return l.Cards, l.warnings(), err
+}
+
 func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.source}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
-		if len(l.unread) > 0 {
-			deck.Warnings = append(deck.Warnings, messages.New(
-				"Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.",
-				len(l.unread), l.unread[0]))
-		}
+		deck.Warnings = l.warnings()
 		for i := 0; i < min(l.Cards, most) && err == nil; i++ {
 			var card []byte
 			card, err = capture(ctx, tab, i)

@@ -24,6 +24,8 @@ type Draft struct {
 	Style, Defaults Style
 	// Dir is the folder that relative paths start from.
 	Dir string
+	// Copies maps a file, as the draft names it, to the program's own copy of it. A copy is read whatever the media rules say.
+	Copies map[string]string
 }
 
 // composer reads a draft's files and settings, and collects their problems.

@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"cmp"
 	"html/template"
 	"slices"
 	"strings"
@@ -24,6 +25,14 @@ var CoverLayouts = []string{plain, "marker", "poster", outline, photo, "frame", 
 
 // photoCounts gives the number of photos in each layout that has any.
 var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, "frame": {1, 1}, collage: {2, 4}}
+
+// AsksForCover reports whether the style has a setting that only a cover uses.
+func (s Style) AsksForCover() bool { return s.CoverLayout != "" || len(s.CoverImages) > 0 }
+
+// PhotosWanted returns the number of photos that the cover of a photo post can show.
+func (s Style) PhotosWanted() int {
+	return photoCounts[cmp.Or(strings.ToLower(strings.TrimSpace(s.CoverLayout)), photo)].most
+}
 
 type cover struct {
 	Layout string         `json:"layout"`

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -67,6 +68,14 @@ func drawFormulas(ctx context.Context, tab *browser.Tab, p page) (unread []strin
 		return nil, nil
 	}
 	return browser.Run[[]string](ctx, tab, script("page/scripts/math", "third_party/temml.min"), nil)
+}
+
+func (l layout) warnings() []messages.Text {
+	if len(l.unread) == 0 {
+		return nil
+	}
+	return []messages.Text{messages.New("Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.",
+		len(l.unread), l.unread[0])}
 }
 
 func (l layout) refusal() error {

@@ -14,15 +14,16 @@ import (
 )
 
 const (
-	maxImages = 36
+	// MaxImages is the number of images that a draft may have.
+	MaxImages = 36
 	// maxImageBytes limits the embedded images, so that the whole page fits in one message to the browser.
 	maxImageBytes = 48 << 20
 )
 
 // pictures reads the draft's images, and returns their data: URLs by source and in order.
 func (c *composer) pictures(sources []string) (bySource map[string]string, inOrder []template.URL) {
-	if len(sources) > maxImages {
-		c.report(xhs.Problemf("markdown", "has %d images, and the limit is %d; remove some", len(sources), maxImages))
+	if len(sources) > MaxImages {
+		c.report(xhs.Problemf("markdown", "has %d images, and the limit is %d; remove some", len(sources), MaxImages))
 		return nil, nil
 	}
 	bySource = map[string]string{}
@@ -38,6 +39,7 @@ func (c *composer) picture(field messages.Text, source string, rules media.Rules
 	if c.imageBytes > maxImageBytes {
 		return ""
 	}
+	source, rules = c.orCopy(source, rules)
 	picture, err := readImage(c.ctx, source, c.draft.Dir, rules)
 	if err != nil {
 		c.fail(field, err)
@@ -66,21 +68,38 @@ func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 	return c.imageBytes <= maxImageBytes
 }
 
-// readImage tries a path as written, and then percent-decoded, as editors write it: my%20photo.jpg.
+// orCopy returns the path of a file's copy and the rules for reading it, or else its arguments.
+func (c *composer) orCopy(source string, rules media.Rules) (string, media.Rules) {
+	if path := c.draft.Copies[source]; path != "" {
+		return path, media.Rules{Cache: rules.Cache}
+	}
+	return source, rules
+}
+
 func readImage(ctx context.Context, source, dir string, rules media.Rules) (media.Picture, error) {
+	path, err := Locate(source, dir, rules)
+	if err != nil {
+		return media.Picture{}, err
+	}
+	return rules.ReadImage(ctx, path)
+}
+
+// Locate returns the path of an image that a draft in dir refers to.
+// It tries the source as written, and then percent-decoded, as editors write it: my%20photo.jpg.
+func Locate(source, dir string, rules media.Rules) (string, error) {
 	path := media.Absolute(source, dir)
 	if media.IsUpload(path) {
-		return rules.ReadImage(ctx, path)
+		return path, nil
 	}
 	if strings.HasPrefix(source, "//") || !filepath.IsAbs(path) {
-		return media.Picture{}, messages.Errorf("the image %.120q is not a file on this machine, and cards load nothing from the network; "+
+		return "", messages.Errorf("the image %.120q is not a file on this machine, and cards load nothing from the network; "+
 			"save it and give its path, or send it to POST /files", source)
 	}
-	picture, err := rules.ReadImage(ctx, rules.Attachment(source, dir))
-	if decoded, malformed := url.PathUnescape(source); err != nil && ctx.Err() == nil && malformed == nil && decoded != source {
-		return rules.ReadImage(ctx, rules.Attachment(decoded, dir))
+	path = rules.Attachment(source, dir)
+	if decoded, err := url.PathUnescape(source); err == nil && decoded != source && !rules.Has(path) {
+		return rules.Attachment(decoded, dir), nil
 	}
-	return picture, err
+	return path, nil
 }
 
 func dataURL(mime string, data []byte) template.URL {

@@ -21,16 +21,17 @@ var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo",
 const maxAuthor = 24
 
 // Style sets the appearance of a draft. An empty field falls back to the user's defaults, and then to the theme.
+// Its JSON is stored with drafts.
 type Style struct {
-	Theme       string
-	CoverLayout string
+	Theme       string `json:"theme,omitempty"`
+	CoverLayout string `json:"coverLayout,omitempty"`
 	// CoverImages are paths.
-	CoverImages []string
-	Accent      string
-	Font        string
-	Author      string
+	CoverImages []string `json:"coverImages,omitempty"`
+	Accent      string   `json:"accent,omitempty"`
+	Font        string   `json:"font,omitempty"`
+	Author      string   `json:"author,omitempty"`
 	// CSS is the path of a stylesheet.
-	CSS string
+	CSS string `json:"css,omitempty"`
 }
 
 // look is a checked [Style], with its files read. Its JSON goes into [Deck.Source].
@@ -136,7 +137,8 @@ func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""
 	}
-	css, err := s.rules(c.rules).ReadText(media.Absolute(s.value, c.draft.Dir), ".css")
+	source, rules := c.orCopy(s.value, s.rules(c.rules))
+	css, err := rules.ReadText(media.Absolute(source, c.draft.Dir), ".css")
 	if err != nil {
 		c.fail(s.field, err)
 		return ""

@@ -32,15 +32,9 @@ func parseMode(given string) Mode {
 	return cmp.Or(Mode(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))), Publish)
 }
 
-// Request is a post as the caller asked for it. Its paths are absolute.
-type Request struct {
-	post.Draft
-	Media                       []string
-	Cover, Fit, Mode, RepeatKey string
-	KeepMetadata                bool
-	// Pictured is the text that is known to appear in the media.
-	Pictured string
-}
+// NoMedia is the problem of a call that gives a text and no pictures.
+var NoMedia = messages.New("is required; a text with no pictures can become cards: give it as markdown instead, "+
+	"or store it with %v", messages.SaveDraft)
 
 // Checked is the result of checking a post and its media.
 type Checked struct {
@@ -107,6 +101,9 @@ func (d *Service) CheckText(request Request) Checked {
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
+	// A problem that reading found explains the same field's problem better, such as a title that is blank because there are two.
+	c.Problems = slices.DeleteFunc(c.Problems, func(p xhs.Problem) bool { return p.Field == "title" && hasProblemOf("title", request.Problems) })
+	c.Problems, c.Warnings = slices.Concat(request.Problems, c.Problems), slices.Concat(request.Warnings, c.Warnings)
 	var known bool
 	c.Fit, known = media.ParseFit(request.Fit)
 	if !known {
@@ -134,17 +131,31 @@ func (d *Service) identified(c Checked) Checked {
 func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rules, dir string) (Checked, error) {
 	rules.KeepMetadata, rules.Fit = request.KeepMetadata, c.Fit
 	gather := func(field string, kind media.Kind, sources []string) []media.File {
-		batch := media.Gather(ctx, field, kind, sources, filepath.Join(dir, field), rules)
+		var batch media.Batch
+		if request.Copies != nil {
+			batch = gatherCopies(ctx, field, kind, copiesOf(request.Copies, sources), filepath.Join(dir, field), rules)
+		} else {
+			batch = media.Gather(ctx, field, kind, sources, filepath.Join(dir, field), rules)
+		}
 		c.Problems, c.Warnings = slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
 		c.failed = slices.Concat(c.failed, batch.Failed)
 		return batch.Files
 	}
-	// Without a post type, it is unknown what kind of files to expect.
-	if c.Post.Type != "" {
+	switch {
+	case c.Post.Type == "":
+		// It is unknown what kind of files to expect.
+	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
+		// Those problems are the reason that there are no files.
+	case len(request.Media) == 0 && c.Post.Type == post.Image:
+		c.Problems = append(c.Problems, xhs.Problem{Field: "media_paths", Message: NoMedia})
+	default:
 		c.Files = gather("media_paths", media.Kind(c.Post.Type), request.Media)
 	}
+	if request.CardCount > 0 && len(media.CheckCount("", media.Image, len(c.Files))) > 0 {
+		c.Warnings = append(c.Warnings, messages.New("The first %d of the images are the cover and the cards.", request.CardCount))
+	}
 	// If an image is missing, the warning would give the wrong numbers for the others.
-	if c.Post.Type == post.Image && c.failed == nil {
+	if c.Post.Type == post.Image && c.failed == nil && c.Fit == media.NoFit {
 		c.Warnings = slices.Concat(c.Warnings, media.MixedShapes(c.Files))
 	}
 	if request.Cover != "" && c.Post.Type == post.Video {

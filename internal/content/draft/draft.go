@@ -15,16 +15,13 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-const (
-	// rendererIdle is how long the card renderer's browser stays open while idle.
-	rendererIdle = 2 * time.Minute
-	// cardsLife is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
-	cardsLife = 30 * 24 * time.Hour
-)
+// rendererIdle is how long the card renderer's browser stays open while idle.
+const rendererIdle = 2 * time.Minute
 
 type Service struct {
 	config *config.Config
 	cards  *cards.Renderer
+	decks  deckCache
 	// hasWindow reports whether a post could be handed over to the user.
 	hasWindow func() bool
 	log       *slog.Logger
@@ -55,35 +52,6 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 }
 
 func (d *Service) Close() error { return d.cards.Close() }
-
-// RenderCards draws a draft, with the defaults that config.toml has at this moment, and saves its cards.
-func (d *Service) RenderCards(ctx context.Context, policy config.Policy, draft cards.Draft) (cards.Deck, []string, error) {
-	now, err := d.config.Reload()
-	if err != nil {
-		return cards.Deck{}, nil, err
-	}
-	draft.Defaults = cards.Style(now.CardStyle)
-	deck, err := d.cards.Render(ctx, draft, MediaRules(d.config, policy))
-	if err != nil {
-		return deck, nil, err
-	}
-	paths, err := d.SaveDeck(deck)
-	if err != nil {
-		return deck, nil, err
-	}
-	if err := cards.Prune(d.config.Cards(), time.Now().Add(-cardsLife)); err != nil {
-		d.log.Warn("removing old cards", "error", err)
-	}
-	return deck, paths, nil
-}
-
-// SaveDeck saves a deck, and records which draft its cards came from.
-func (d *Service) SaveDeck(deck cards.Deck) (paths []string, err error) {
-	if err := d.drawings().remember(deck); err != nil {
-		return nil, err
-	}
-	return deck.Save(d.config.Cards())
-}
 
 // RemoveMedia removes a folder that [Service.CheckMedia] filled.
 func (d *Service) RemoveMedia(dir string) {

@@ -29,8 +29,9 @@ type Prepared struct {
 	Paths       []string `json:"paths"`
 	CaptionPath string   `json:"captionPath"`
 	// ByHand are the settings that the user must set in the app.
-	ByHand   []messages.Text `json:"byHand,omitempty"`
-	Advice   []post.Advice   `json:"advice,omitempty"`
+	ByHand []messages.Text `json:"byHand,omitempty"`
+	Advice []post.Advice   `json:"advice,omitempty"`
+	Understood
 	Warnings []messages.Text `json:"-"`
 }
 
@@ -63,7 +64,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	if err != nil {
 		return Prepared{}, xhs.Errorf(xhs.Unavailable, "cannot write the folder: %v", err).Then("Choose another with --out.")
 	}
-	prepared.ByHand, prepared.Advice = byHand(checked.Post), post.Advise(checked.Post, request.Pictured)
+	prepared.ByHand, prepared.Advice, prepared.Understood = byHand(checked.Post), checked.Advice(request), checked.Understood(request)
 	return prepared, nil
 }
 

@@ -111,18 +111,9 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	items, warnings := rules.expand(kind, sources)
 	b.Warnings = warnings
 
-	switch n := len(items); {
-	case n == 0:
-		refuse("names no %s; give a path or URL", kind)
+	b.Problems = CheckCount(field, kind, len(items))
+	if len(items) == 0 || len(items) > maxChecked || kind == Video && len(items) > 1 {
 		return b
-	case kind == Video && n > 1:
-		refuse("names %d files, and a video note takes exactly 1; a cover image goes in cover", n)
-		return b
-	case n > maxImages:
-		refuse("names %d images, and the limit is %d; remove %d", n, maxImages, n-maxImages)
-		if n > maxChecked {
-			return b
-		}
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		refuse("cannot be stored: %v", err)
@@ -159,6 +150,19 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 		}
 	}
 	return b
+}
+
+// CheckCount returns the problem of a note with this many files, if there is one.
+func CheckCount(field string, kind Kind, count int) []xhs.Problem {
+	switch {
+	case count == 0:
+		return []xhs.Problem{xhs.Problemf(field, "names no %s; give a path or URL", kind)}
+	case kind == Video && count > 1:
+		return []xhs.Problem{xhs.Problemf(field, "names %d files, and a video note takes exactly 1; a cover image goes in cover", count)}
+	case count > maxImages:
+		return []xhs.Problem{xhs.Problemf(field, "names %d images, and the limit is %d; remove %d", count, maxImages, count-maxImages)}
+	}
+	return nil
 }
 
 type gatherer struct {

@@ -14,6 +14,9 @@ const (
 	Video Type = "video"
 )
 
+// ParseType returns the type that is spelt as given, or "" if there is none.
+func ParseType(given string) Type { return types[strings.ToLower(tidy(given))] }
+
 type Visibility string
 
 // The visibility values. Friends are mutual followers.

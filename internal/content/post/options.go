@@ -50,6 +50,8 @@ type Option struct {
 	Label       messages.Text
 	// Default describes the unset option, if the user should be told.
 	Default messages.Text
+	// NeedsSite is set if only the site can tell whether a value is valid.
+	NeedsSite bool
 	// Values returns the option's values in a post, or nil if the post does not set it.
 	Values func(Post) []messages.Text
 	read   func(r *Report, given []string, now time.Time)
@@ -101,7 +103,7 @@ var Options = []Option{
 		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = one(given) == "true" },
 	},
 	{
-		Name: "collection", Type: "string", Hint: "A collection's exact name.",
+		Name: "collection", Type: "string", NeedsSite: true, Hint: "A collection's exact name.",
 		About:  "The exact name of one of your collections. Not for a private note.",
 		Label:  messages.New("Collection"),
 		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
@@ -114,7 +116,8 @@ var Options = []Option{
 		},
 	},
 	{
-		Name: "products", Type: "array", Hint: "Shop goods: names or ids.", About: "Exact names or ids of goods from your shop.",
+		Name: "products", Type: "array", NeedsSite: true,
+		Hint: "Shop goods: names or ids.", About: "Exact names or ids of goods from your shop.",
 		Label: messages.New("Products"),
 		Values: func(p Post) (names []messages.Text) {
 			for _, product := range p.Products {
@@ -135,7 +138,8 @@ var Options = []Option{
 		},
 	},
 	{
-		Name: "location", Type: "string", About: "A place's exact name. For a common one, add a comma and its city or street.",
+		Name: "location", Type: "string", NeedsSite: true,
+		About:  "A place's exact name. For a common one, add a comma and its city or street.",
 		Hint:   "Place name; add a comma and the city if common.",
 		Label:  messages.New("Place"),
 		Values: func(p Post) []messages.Text { return only(p.Location != "", messages.Plain(p.Location)) },

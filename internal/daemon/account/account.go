@@ -17,6 +17,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/backup"
+	"xhs-mcp/internal/daemon/drafts"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/inbox"
 	"xhs-mcp/internal/daemon/library"
@@ -35,7 +36,8 @@ type Account struct {
 	Inbox     *inbox.Service
 	Library   *library.Service
 	Analytics *analytics.Service
-	Drafts    *draft.Service
+	Content   *draft.Service
+	Drafts    *drafts.Service
 	Writes    *writes.Writer
 	Backups   *backup.Runner
 	Clients   *Clients
@@ -67,15 +69,23 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	}, a.Session.WWW)
-	a.Drafts = draft.New(c, a.Session.HasWindow, log)
+	a.Content = draft.New(c, a.Session.HasWindow, log)
 	a.Writes, err = writes.Open(ctx, writes.Parts{
-		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Drafts: a.Drafts, Clients: a.Clients, Log: log,
+		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Drafts: a.Content, Clients: a.Clients, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	})
 	if err != nil {
 		return nil, errors.Join(err, a.release())
 	}
+	a.AddDrafts()
 	return a, nil
+}
+
+// AddDrafts creates the service for stored drafts, once the account has its other services.
+func (a *Account) AddDrafts() {
+	a.Drafts = &drafts.Service{
+		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits,
+	}
 }
 
 // AddReaders creates the account's services that read the site. The model test calls it with a fake site.
@@ -97,7 +107,7 @@ func (a *Account) Close() error {
 func (a *Account) release() error {
 	a.Backups.Close()
 	a.Session.Close()
-	return errors.Join(a.Drafts.Close(), a.Clients.Close(), a.libraries.Close(), a.store.Close())
+	return errors.Join(a.Content.Close(), a.Clients.Close(), a.libraries.Close(), a.store.Close())
 }
 
 // Busy reports whether stopping the daemon would interrupt the user.

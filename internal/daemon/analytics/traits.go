@@ -5,25 +5,52 @@ import (
 	"slices"
 	"time"
 
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/insights"
 	"xhs-mcp/internal/site/creator"
 )
 
-// SaveTraits saves the types and topics of the user's notes. It only logs a failure: the caller still gets what was read.
+// SaveTraits saves the types and topics of the user's notes.
 func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) {
+	s.save(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
+}
+
+// SaveListed saves the titles and times of the user's notes, for the calendar.
+func (s *Service) SaveListed(ctx context.Context, notes ...xhs.OwnNote) {
+	s.save(func(saved store.Readings) error { return saved.SaveListed(context.WithoutCancel(ctx), notes) })
+}
+
+// SaveFirstPage records that the list of all the user's notes begins with these. Notes that it should have held are marked as gone.
+func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) {
+	s.save(func(saved store.Readings) error {
+		return saved.SaveFirstPage(context.WithoutCancel(ctx), notes, isComplete)
+	})
+	if isComplete {
+		s.MarkMissing(ctx, notes)
+	}
+}
+
+// Retitled records a note's new title.
+func (s *Service) Retitled(ctx context.Context, noteID, title string) {
+	s.save(func(saved store.Readings) error { return saved.Retitle(context.WithoutCancel(ctx), noteID, title) })
+}
+
+// save only logs a failure: the caller still gets what was read or written.
+func (s *Service) save(write func(store.Readings) error) {
 	saved, err := s.savedReadings()
 	if err == nil {
-		err = saved.SaveTraits(context.WithoutCancel(ctx), traits)
+		err = write(saved)
 	}
 	if err != nil {
 		s.Log.Error("keeping what is known of the user's notes", "error", err)
 	}
 }
 
-// Posted records the type and topics of a note that a job created. The site's list has no topics.
-func (s *Service) Posted(ctx context.Context, noteID string, traits xhs.Traits) {
-	s.SaveTraits(ctx, map[string]xhs.Traits{noteID: traits})
+// Posted records a note that a job created, which the site lists only later, and never with its topics.
+func (s *Service) Posted(ctx context.Context, note xhs.OwnNote, topics []string) {
+	s.SaveTraits(ctx, map[string]xhs.Traits{note.ID: {Type: note.Type, Topics: topics}})
+	s.SaveListed(ctx, note)
 }
 
 // MarkMissing marks notes as gone if they have snapshots but are not in the complete list.

@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/backup"
@@ -173,14 +173,14 @@ func (r *rig) write(n *note, name, content string) {
 
 // republished reads a note's post.md as the publish tool does.
 func (r *rig) republished(n *note) (post.Post, error) {
-	file := catalogue.PostFile{Text: r.files(n, "post.md")[0], Dir: r.path(n, "")}
-	arguments, _, err := file.Post(nil, media.Rules{}, nil)
+	source := draft.Source{Text: r.files(n, "post.md")[0], Dir: r.path(n, "")}
+	content, _, err := draft.Content{}.Apply(draft.Change{Source: source}, media.Rules{})
 	if err != nil {
 		return post.Post{}, err
 	}
-	request, err := catalogue.ReadPost(arguments, media.Rules{})
-	if err != nil {
-		return post.Post{}, err
+	request := content.Request()
+	if len(request.Problems) > 0 {
+		return post.Post{}, xhs.Invalid(request.Problems...)
 	}
 	report := post.Check(request.Draft, time.Now())
 	if len(report.Problems) > 0 {

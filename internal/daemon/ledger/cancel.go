@@ -9,7 +9,8 @@ import (
 // isCancellation reports whether a job that stops for this reason ends as cancelled, not as failed.
 func isCancellation(reason xhs.Reason) bool {
 	switch reason {
-	case xhs.ReasonJobCancelled, xhs.ReasonRejected, xhs.ReasonApprovalExpired, xhs.ReasonReplaced, xhs.ReasonClientRevoked:
+	case xhs.ReasonJobCancelled, xhs.ReasonRejected, xhs.ReasonApprovalExpired, xhs.ReasonReplaced, xhs.ReasonClientRevoked,
+		xhs.ReasonDraftDiscarded:
 		return true
 	}
 	return false

@@ -16,8 +16,8 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	}
 	found, err := r.creator.Notes(ctx, review, window)
 	r.rememberOwn(ctx, found.Items)
-	if err == nil && review == "" && window.Cursor == "" && !found.HasMore {
-		r.Analytics.MarkMissing(ctx, found.Items)
+	if err == nil && review == "" && window.Cursor == "" {
+		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
 	}
 	return found, err
 }
@@ -42,6 +42,7 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 	}
 	r.SaveTokens(ctx, refs...)
 	r.Analytics.SaveTraits(ctx, traits)
+	r.Analytics.SaveListed(ctx, notes...)
 }
 
 func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }

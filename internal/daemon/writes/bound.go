@@ -89,6 +89,13 @@ func (b bound[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledg
 	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
 }
 
+func (b bound[_, _]) permit(ctx context.Context, job xhs.Job) error {
+	if b.Permit == nil {
+		return nil
+	}
+	return b.Permit(ctx, b.writer, b.request, job)
+}
+
 func (b bound[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
 	if b.NoLongerRepeats == nil {
 		return false, nil

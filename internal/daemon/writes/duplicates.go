@@ -30,6 +30,9 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 	if p.Mode == draft.DryRun {
 		return nil, nil
 	}
+	if err := permitDraft(ctx, w, request, job); err != nil {
+		return nil, err
+	}
 	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, time.Now().Add(-repeatWindow))
 	if err != nil {
 		return nil, err
@@ -40,8 +43,7 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 			continue
 		}
 		if earlier.isUnsent() && p.corrects(earlier) {
-			if other.CreatedAt.After(job.CreatedAt) {
-				// This call came first, and its media took longer.
+			if p.isOlderThan(earlier) {
 				return nil, ledger.ErrReplaced(other.ID)
 			}
 			replaced = append(replaced, other.ID)
@@ -51,6 +53,8 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 		switch {
 		case err != nil:
 			return nil, err
+		case p.hasDraftOf(earlier) && earlier.isUnsent():
+			return nil, errDuplicate(earlier)
 		case isDuplicate && p.overrules(earlier):
 			replaced = append(replaced, other.ID)
 		case isDuplicate:
@@ -60,15 +64,15 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 	return replaced, nil
 }
 
-// corrects reports whether p is a corrected version of the earlier post: same file, or same title and client.
+// corrects reports whether p is a corrected version of the earlier post: same draft or file, or same title and client.
 func (p postJob) corrects(earlier postJob) bool {
 	sameOwner := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	switch a, b := p.Note, earlier.Note; {
-	case p.RepeatKey != earlier.RepeatKey:
-		return false
-	case p.hasFileOf(earlier):
+	case p.hasDraftOf(earlier), p.hasFileOf(earlier) && p.RepeatKey == earlier.RepeatKey:
 		// An API client may cancel only its own jobs.
 		return sameOwner || p.job.Terms.ClientID == ""
+	case p.RepeatKey != earlier.RepeatKey, p.DraftID != "" && earlier.DraftID != "":
+		return false
 	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
 	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()):
@@ -78,6 +82,18 @@ func (p postJob) corrects(earlier postJob) bool {
 		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
 		return a.ScheduledAt.Equal(b.ScheduledAt) && needsApproval
 	}
+}
+
+// isOlderThan reports whether p is the earlier version, although it reached the ledger later.
+func (p postJob) isOlderThan(other postJob) bool {
+	if p.hasDraftOf(other) && p.Revision != other.Revision {
+		return p.Revision < other.Revision
+	}
+	return other.job.CreatedAt.After(p.job.CreatedAt)
+}
+
+func (p postJob) hasDraftOf(earlier postJob) bool {
+	return p.DraftID != "" && p.DraftID == earlier.DraftID
 }
 
 func (p postJob) hasFileOf(earlier postJob) bool {

@@ -111,6 +111,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		result.ScreenshotPath, err = w.saveDryRunScreenshot(edited.Picture)
 	default:
 		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})
+		w.reads.Analytics.Retitled(ctx, e.NoteID, edited.After.Title)
 	}
 	return e.NoteID, result, err
 }

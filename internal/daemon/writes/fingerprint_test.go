@@ -51,7 +51,7 @@ func samples(names ...string) (paths []string) {
 
 func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
-	p := newPublication(request, w.drafts.CheckText(request), "")
+	p := newPublication(request, w.drafts.CheckText(request))
 	defer w.drafts.RemoveMedia(p.Dir)
 	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // A time that has passed is no matter here.
 	if len(p.Note.Files) != len(request.Media) {

@@ -68,6 +68,8 @@ type Kind[Request, Result any] struct {
 	Refresh func(Request, xhs.Intent) Request
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
+	// Permit may refuse a job when it starts, and again just before it is sent.
+	Permit func(context.Context, *Writer, Request, xhs.Job) error
 	// NoLongerRepeats reports whether the same request is now a new write instead of a repeat of the finished job.
 	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes points to other people's text in a request, and gives the id of the quoted comment.
@@ -101,6 +103,7 @@ type write interface {
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
 	done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
+	permit(context.Context, xhs.Job) error
 	noLongerRepeats(context.Context, xhs.Job) (bool, error)
 	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	apply(noteVersion, xhs.Job) noteVersion

@@ -59,7 +59,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 // permitJob checks permission when a job starts, and again just before it is sent.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
 	needsApproval, err := p.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
-	err = cmp.Or(err, p.historyGapError())
+	err = cmp.Or(err, p.historyGapError(), write.permit(ctx, job))
 	switch {
 	case err != nil:
 		return err

@@ -27,6 +27,7 @@ const (
 type Published struct {
 	Message        messages.Text   `json:"message"`
 	NoteID         string          `json:"noteId,omitempty"`
+	DraftID        string          `json:"draftId,omitempty"`
 	NoteURL        string          `json:"noteUrl,omitempty" about:"only if its token is known; xhs_get_user_notes gives it"`
 	Title          string          `json:"title"`
 	Content        string          `json:"content"`
@@ -62,6 +63,9 @@ type publication struct {
 	// File is the path of the post file. With RepeatKey, it distinguishes a corrected post from a different post.
 	File      string `json:"file,omitempty"`
 	RepeatKey string `json:"repeatKey,omitempty"`
+	// DraftID and Revision name the stored draft that the post was made from.
+	DraftID  string `json:"draftId,omitempty"`
+	Revision int    `json:"revision,omitempty"`
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
 	// downloaded. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`
@@ -76,7 +80,8 @@ type publication struct {
 var Post = declare(Kind[publication, Published]{
 	Traits:   Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity: publication.identity,
-	Index:    func(p publication) xhs.Index { return xhs.Index{ScheduledAt: p.Note.ScheduledAt} },
+	Index:    publication.index,
+	Permit:   permitDraft,
 	Check:    checkPost,
 	Folder:   func(p publication) string { return p.Dir },
 	Compare:  comparePost,
@@ -95,7 +100,18 @@ func (p publication) identity() []any {
 	if p.Fit != media.NoFit {
 		identity = append(identity, p.Fit)
 	}
+	if p.DraftID != "" {
+		identity = append(identity, p.DraftID)
+	}
 	return identity
+}
+
+func (p publication) index() xhs.Index {
+	index := xhs.Index{ScheduledAt: p.Note.ScheduledAt}
+	if p.Mode != draft.DryRun {
+		index.DraftID = p.DraftID
+	}
+	return index
 }
 
 func (p publication) coverIdentity() string {
@@ -222,7 +238,8 @@ func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err err
 func (p publication) result(w *Writer, message messages.Text) Published {
 	n := p.Note
 	result := Published{
-		Message: message, Title: n.Title, Content: p.Content, Tags: p.Tags, Topics: append([]string{}, n.Topics...),
+		Message: message, DraftID: p.DraftID, Title: n.Title, Content: p.Content, Tags: p.Tags,
+		Topics:     append([]string{}, n.Topics...),
 		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creator.EditorURL(n.Type),
 	}
 	if n.Type == post.Image {
@@ -240,7 +257,11 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 	}
 	if id != "" {
 		siteType := map[post.Type]string{post.Image: "normal", post.Video: "video"}[p.Note.Type]
-		w.reads.Analytics.Posted(ctx, id, xhs.Traits{Type: siteType, Topics: result.Topics})
+		note := xhs.OwnNote{Ref: xhs.Ref{ID: id}, Title: p.Note.Title, Type: siteType, Time: time.Now(), ScheduledAt: p.Note.ScheduledAt}
+		if job.Intent != nil && !job.Intent.SiteTime.IsZero() {
+			note.Time = job.Intent.SiteTime
+		}
+		w.reads.Analytics.Posted(ctx, note, result.Topics)
 	}
 	if ref, _ := w.store.SavedToken(ctx, id); ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)

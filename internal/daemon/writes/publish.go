@@ -10,17 +10,16 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/content/draft"
-	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site/creator"
 )
 
 // maxEchoed is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
 const maxEchoed = 4000
 
-// Publish checks a post and queues it. File is the path of the post file that it was read from, if any.
-func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request, file string) (Ticket, error) {
+// Publish checks a post and queues it.
+func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request) (Ticket, error) {
 	text := w.drafts.CheckText(request)
-	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text, file)}
+	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text)}
 	if text.OnlyScheduleInvalid() {
 		// The time may have been valid at the first call. If a retry were told to pick another time, it would post twice.
 		s.refusal = text.Refusal()
@@ -31,12 +30,13 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 }
 
 // newPublication identifies the media by name until [checkPost] has read their content.
-func newPublication(request draft.Request, text draft.Checked, file string) publication {
+func newPublication(request draft.Request, text draft.Checked) publication {
 	return publication{
 		Note: creator.Submission{Post: text.Post, KeepMetadata: request.KeepMetadata},
-		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), File: file, RepeatKey: request.RepeatKey,
+		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), RepeatKey: request.RepeatKey,
+		File: request.File, DraftID: request.DraftID, Revision: request.Revision,
 		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
-		Advice: post.Advise(text.Post, request.Pictured),
+		Advice: text.Advice(request),
 		asked:  request, text: text, Media: request.Media, cover: request.Cover,
 	}
 }

@@ -39,7 +39,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 		},
 		Media: []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes())},
 	}
-	if _, err := w.Publish(ctx, protocol.Caller{}, request, ""); !xhs.IsKind(err, xhs.InvalidInput) {
+	if _, err := w.Publish(ctx, protocol.Caller{}, request); !xhs.IsKind(err, xhs.InvalidInput) {
 		t.Fatalf("a first call got %v", err)
 	}
 
@@ -47,7 +47,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 		ID: "job-first", Action: Post.Action, UserID: "me", Status: xhs.StatusDone, Subject: "note", Request: []byte("{}"),
 		Fingerprint: fingerprintOf(t, w, request), CreatedAt: time.Now(), UpdatedAt: time.Now(),
 	}))
-	if ticket, err := w.Publish(ctx, protocol.Caller{}, request, ""); ticket.ID != "job-first" || !ticket.Repeated || err != nil {
+	if ticket, err := w.Publish(ctx, protocol.Caller{}, request); ticket.ID != "job-first" || !ticket.Repeated || err != nil {
 		t.Errorf("a retry got %+v, %v", ticket, err)
 	}
 }
@@ -55,7 +55,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	w := offline(t)
 	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
-	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request, ""))
+	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	if question := must(w.Question(t.Context(), ticket.ID, messages.Audience{})); !strings.Contains(question, "Metadata:    kept") {
 		t.Errorf("the user is asked %q", question)
 	}
@@ -65,7 +65,7 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	w := offline(t)
 	publish := func(fit string) Ticket {
 		request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), Fit: fit}
-		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request, ""))
+		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	}
 	plain, none, padded, paddedAgain, cropped := publish(""), publish("none"), publish("pad"), publish("pad"), publish("crop")
 	if none.ID != plain.ID || padded.Repeated || cropped.Repeated || paddedAgain.ID != padded.ID {

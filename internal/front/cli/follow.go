@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/schollz/progressbar/v3"
@@ -14,12 +15,17 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
+// withProgress lists the tools, besides writes, that may convert photos and so report their progress.
+var withProgress = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
+
+const maxConversionCalls = 5
+
 // callToEnd calls a tool and, if that is a write, follows its job until it ends.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	request := protocol.Request{Name: tool, Arguments: arguments}
 	request.Caller.Client = "command line"
 	request.Caller.Warnings = a.reply().Warnings
-	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && tool != catalogue.CheckPost && tool != catalogue.RenderCards {
+	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && !slices.Contains(withProgress, tool) {
 		return a.gateway.Call(ctx, request)
 	}
 	bar := a.progressBar()
@@ -27,6 +33,10 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	request.Progress = func(p protocol.Progress) { a.advance(bar, messages.Plain(p.Step), p.Percent) }
 
 	result := a.gateway.Call(ctx, request)
+	// Converted photos are kept, so each further call gets further.
+	for i := 0; i < maxConversionCalls && protocol.Read[summary](result).Context.Reason == xhs.ReasonConverting; i++ {
+		result = a.gateway.Call(ctx, request)
+	}
 	first := protocol.Read[catalogue.PendingJob](result)
 	var announced xhs.Status
 	for state := first; state.Pending; state = protocol.Read[catalogue.PendingJob](result) {

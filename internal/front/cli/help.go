@@ -20,7 +20,7 @@ var tasks = []struct {
 	commands string
 }{
 	{messages.New("Get started"), "setup login status logout import-cookies console"},
-	{messages.New("Write and publish"), "cards themes prepare publish usernote"},
+	{messages.New("Write and publish"), "draft calendar cards themes prepare publish usernote"},
 	{messages.New("Review and follow writes"), "approve reject jobs cancel resolve resume"},
 	{messages.New("Reply and interact"), "inbox dismiss notifications comment delete-comment like collect follow"},
 	{messages.New("Read and research"), "feeds search search-users note-detail comments profile download ideas"},

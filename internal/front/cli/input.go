@@ -8,6 +8,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue/schema"
+	"xhs-mcp/internal/content/draft"
 )
 
 // readFile reads a text file that the user named, or standard input for "-".
@@ -29,6 +30,9 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 	}
 	if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("file", "cannot read %s: %v", name, err))
+	}
+	if err := draft.CheckIsText(name, data); err != nil {
+		return nil, err
 	}
 	if name == "-" && schema.IsGarbled(string(data)) {
 		problem := xhs.ProblemIn(messages.New("standard input"),

@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"context"
-	"maps"
-	"path/filepath"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,40 +10,28 @@ import (
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/draft"
-	"xhs-mcp/internal/content/media"
-	"xhs-mcp/internal/content/postfile"
 )
 
 // maxPostFile limits how much is read. Package postfile enforces the real limit.
 const maxPostFile = 1 << 20
 
-func (a *app) mediaRules() media.Rules { return draft.MediaRules(a.config, a.config.Policy) }
-
-// readPostFile reads the named file, or standard input for "-". Any file is allowed, since the user named it.
-func (a *app) readPostFile(name string) (catalogue.PostFile, error) {
+// addFileText reads the post file that the arguments name, or standard input for "-". Any file is allowed, since the user named it.
+func (a *app) addFileText(arguments map[string]any) error {
+	name, _ := arguments["file"].(string)
+	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
+		return nil
+	}
 	text, err := a.readFile(name, maxPostFile)
-	if err != nil {
-		return catalogue.PostFile{}, err
+	switch {
+	case err != nil:
+		return err
+	case strings.TrimSpace(string(text)) == "":
+		return draft.ErrEmptyFile(name)
+	case name == "-":
+		delete(arguments, "file")
 	}
-	path, err := filepath.Abs(name)
-	file := catalogue.PostFile{Text: string(text), Dir: filepath.Dir(path)}
-	if name != "-" {
-		file.Path = path
-	}
-	return file, err
-}
-
-// postFrom returns the arguments that publish a post file, rendering its cards if it names no media.
-func (a *app) postFrom(ctx context.Context, name string, overrides postfile.Arguments) (arguments postfile.Arguments, err error) {
-	file, err := a.readPostFile(name)
-	if err != nil {
-		return nil, err
-	}
-	arguments, a.warnings, err = file.Post(overrides, a.mediaRules(), func(arguments postfile.Arguments) ([]string, error) {
-		result := a.call(ctx, catalogue.RenderCards, arguments)
-		return protocol.Read[catalogue.CardsResult](result).Paths, protocol.Err(result)
-	})
-	return arguments, err
+	arguments["file_text"] = string(text)
+	return nil
 }
 
 func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
@@ -60,19 +47,15 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		}
 		if name, given := arguments["file"].(string); given {
 			words = append(words, name)
-			delete(arguments, "file")
 		}
 		if len(words) > 1 || (len(words) == 1) == (arguments["markdown"] != nil) {
 			return messages.Errorf("give either a Markdown file (- reads standard input) or --markdown")
 		}
 		if len(words) == 1 {
-			file, err := a.readPostFile(words[0])
-			if err == nil {
-				arguments, err = file.Cards(arguments, a.mediaRules())
-			}
-			if err != nil {
-				return a.report(t.Name, nil, err)
-			}
+			arguments["file"] = words[0]
+		}
+		if err := a.addFileText(arguments); err != nil {
+			return a.report(t.Name, nil, err)
 		}
 		arguments["previews"] = 0
 		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
@@ -82,24 +65,17 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 
 func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
 	command, read := a.declare(t.Command, t)
-	command.Example = `  xhs-mcp publish -t image --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
-  xhs-mcp publish --file post.md --visibility private`
+	command.Example = `  xhs-mcp publish --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
+  xhs-mcp publish --file post.md --visibility private
+  xhs-mcp publish --draft-id DRAFT`
 	onlyCheck := command.Flags().Bool("check", false, "only check the post, without the site; exits 2 if it has problems")
-	readStyle := a.addFlags(command, catalogue.CardKeys())
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := read(words)
 		if err != nil {
 			return err
 		}
-		if name, given := arguments["file"].(string); given {
-			delete(arguments, "file")
-			maps.Copy(arguments, readStyle())
-			arguments, err = a.postFrom(command.Context(), name, arguments)
-			if err != nil {
-				return a.report(t.Name, nil, err)
-			}
-		} else if len(readStyle()) > 0 {
-			return messages.Errorf("--theme and the other flags of style are for the cards of a post file; give --file too")
+		if err := a.addFileText(arguments); err != nil {
+			return a.report(t.Name, nil, err)
 		}
 		if !*onlyCheck {
 			return a.show(t.Name, a.call(command.Context(), t.Name, arguments))

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,44 +11,48 @@ import (
 	"github.com/spf13/cobra"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/draft"
-	"xhs-mcp/internal/content/postfile"
 )
 
 func (a *app) prepareCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "prepare FILE",
-		Short:   "Check a post file, and write its images and caption to a folder, to post from your phone",
+		Use:     "prepare (FILE | --draft-id DRAFT_ID)",
+		Short:   "Check a post, and write its images and caption to a folder, to post from your phone",
 		Example: "  xhs-mcp prepare post.md",
-		Args:    argCount(1, 1),
+		Args:    argCount(0, 1),
 	}
 	out := command.Flags().StringP("out", "o", "", "the folder to write (default: NAME-prepared in the working directory)")
-	overrides := slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
-		return !slices.Contains([]string{"title", "content", "tags", "media_paths", "cover", "fit", "keep_metadata"}, p.Name)
-	})
-	read := a.addFlags(command, slices.Concat(overrides, catalogue.CardKeys()))
+	read := a.addFlags(command, slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
+		return slices.Contains([]string{"file", "markdown", "image_dir", "mode", "repeat_key"}, p.Name)
+	}))
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments, err := a.postFrom(command.Context(), words[0], read())
-		if err != nil {
-			return a.report("prepare", nil, err)
+		arguments := read()
+		name, isStored := arguments["draft_id"].(string)
+		if isStored == (len(words) == 1) {
+			return messages.Errorf("give either a post file (- reads standard input) or --draft-id")
 		}
-		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*out, preparedFolder(words[0])))
+		if !isStored {
+			name, arguments["file"] = words[0], words[0]
+		}
+		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*out, preparedFolder(name)))
 		return a.report("prepare", prepared, err)
 	}
 	return command
 }
 
 func preparedFolder(file string) string {
-	if file == "-" {
-		file = "post"
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	if strings.Trim(name, "-.") == "" {
+		name = "post"
 	}
-	return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) + "-prepared"
+	return name + "-prepared"
 }
 
-func (a *app) prepare(ctx context.Context, arguments postfile.Arguments, folder string) (draft.Prepared, error) {
-	request, err := catalogue.ReadPost(arguments, a.mediaRules())
+func (a *app) prepare(ctx context.Context, arguments map[string]any, folder string) (draft.Prepared, error) {
+	request, err := a.requestOf(ctx, arguments)
 	if err == nil {
 		folder, err = filepath.Abs(folder)
 	}
@@ -58,6 +63,32 @@ func (a *app) prepare(ctx context.Context, arguments postfile.Arguments, folder 
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.advance(bar, step, 100*done) })
 	prepared, err := draft.Prepare(ctx, a.config, request, folder)
-	a.warnings = append(prepared.Warnings, a.warnings...)
+	a.warnings = prepared.Warnings
 	return prepared, err
+}
+
+// requestOf returns the post that the arguments describe. Only a stored draft or a post with cards needs the daemon.
+func (a *app) requestOf(ctx context.Context, arguments map[string]any) (draft.Request, error) {
+	if err := a.addFileText(arguments); err != nil {
+		return draft.Request{}, err
+	}
+	rules := draft.MediaRules(a.config, a.config.Policy)
+	input, err := catalogue.ReadPost(arguments, a.config.Policy, rules)
+	if err != nil {
+		return draft.Request{}, err
+	}
+	if input.DraftID == "" {
+		content, warnings, err := draft.Content{}.Apply(input.Change, rules)
+		if err != nil || !content.NeedsDrawing() {
+			request := content.Request()
+			request.Warnings = append(warnings, request.Warnings...)
+			return request, err
+		}
+	}
+	body, _ := json.Marshal(input) // It holds only plain values.
+	result, err := a.link.Post(ctx, protocol.RouteAssemble, body)
+	if err != nil {
+		return draft.Request{}, err
+	}
+	return protocol.Read[draft.Assembled](result).Request, protocol.Err(result)
 }

@@ -21,10 +21,14 @@ import (
 func (a *app) addToolCommands(root *cobra.Command) {
 	library := group("library", "Search, count or erase what you have read")
 	library.AddCommand(a.libraryCommands()...)
-	groups := map[string]*cobra.Command{"usernote": group("usernote", "Work with your own notes"), "library": library}
-	root.AddCommand(groups["usernote"], library)
+	drafts := group("draft", "Save, list and change drafts")
+	drafts.AddCommand(a.draftCommands()...)
+	groups := map[string]*cobra.Command{"usernote": group("usernote", "Work with your own notes"), "library": library, "draft": drafts}
+	root.AddCommand(groups["usernote"], library, drafts)
 	for _, t := range catalogue.All() {
 		switch name, member, grouped := strings.Cut(t.Command, " "); {
+		case t.Name == catalogue.SaveDraft:
+			drafts.AddCommand(a.saveDraftCommand(t))
 		case grouped && groups[name] != nil:
 			groups[name].AddCommand(a.toolCommand(member, t))
 		case name == "login":

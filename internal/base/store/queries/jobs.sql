@@ -1,8 +1,8 @@
 -- name: saveJob
 INSERT INTO jobs (id, action, user_id, fingerprint, call_id, client, summary, request,
                   status, step, witness, subject, result, failure, warnings, terms, created_at, updated_at,
-                  target, reply_to, removes, scheduled_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                  target, reply_to, removes, scheduled_at, draft_id)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (id) DO UPDATE SET
     fingerprint = excluded.fingerprint, request = excluded.request, status = excluded.status, step = excluded.step,
     witness = excluded.witness, subject = excluded.subject, result = excluded.result, failure = excluded.failure,
@@ -12,7 +12,7 @@ ON CONFLICT (id) DO UPDATE SET
 -- name: selectJobs
 SELECT id, action, user_id, fingerprint, call_id, client, summary, request,
        status, step, witness, subject, result, failure, warnings, terms, created_at, updated_at,
-       target, reply_to, removes, scheduled_at
+       target, reply_to, removes, scheduled_at, draft_id
 FROM jobs
 
 -- name: byID
@@ -32,6 +32,9 @@ WHERE (target = ?1 OR subject = ?1) AND +status NOT IN ('failed', 'refused', 'ca
 
 -- name: sentSince
 WHERE action = ?1 AND max(updated_at, scheduled_at) > ?3 AND user_id = ?2 AND +status IN ('done', 'unknown') ORDER BY seq;
+
+-- name: ofDraft
+WHERE seq IN (SELECT seq FROM draft_jobs WHERE draft_id = ?) ORDER BY seq;
 
 -- name: withStatus
 WHERE status IN (SELECT value FROM json_each(?)) ORDER BY seq;

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"time"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// DatedNote is what the calendar shows of one of the user's notes.
+type DatedNote struct {
+	ID, Title string
+	// At is when the note was posted, or is scheduled for.
+	At time.Time
+	// Review is empty until the site has listed the note.
+	Review xhs.Review
+}
+
+func listedRows(notes []xhs.OwnNote) string {
+	type row struct {
+		ID, Title string
+		At        int64
+		Review    xhs.Review
+	}
+	rows := make([]row, len(notes))
+	for i, note := range notes {
+		rows[i] = row{note.ID, note.Title, max(milliseconds(note.Time), milliseconds(note.ScheduledAt)), note.Review}
+	}
+	return database.JSON(rows)
+}
+
+// SaveListed records the titles, times and review states of notes.
+func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
+	return r.store.exec(ctx, "saveListed", r.userID, listedRows(notes), time.Now().UnixMilli())
+}
+
+func (r Readings) listedAt() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
+
+// SaveFirstPage records when the list of all notes was read, and marks the notes that it should have held as gone.
+// A note that a job has just posted is not expected yet.
+func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) error {
+	now := time.Now()
+	from, to := int64(0), int64(math.MaxInt64)
+	if !isComplete {
+		// The page covers the time from its oldest note until now. Pinned and scheduled notes are out of that order.
+		from, to = now.UnixMilli(), now.UnixMilli()
+		for _, note := range notes {
+			if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() {
+				from = min(from, note.Time.Add(time.Minute).UnixMilli())
+			}
+		}
+	}
+	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, now.Add(-xhs.ListingTime).UnixMilli()); err != nil {
+		return err
+	}
+	return r.listedAt().Set(ctx, r.store, now)
+}
+
+// ListedAt returns when the list of all notes was last read, or the zero time.
+func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
+	return r.listedAt().Get(ctx, r.store)
+}
+
+func (r Readings) Retitle(ctx context.Context, noteID, title string) error {
+	return r.store.exec(ctx, "retitle", r.userID, noteID, title)
+}
+
+// NotesBetween returns the notes of a period in time order, except those that are known to be gone.
+func (r Readings) NotesBetween(ctx context.Context, from, to time.Time) ([]DatedNote, error) {
+	return selectRows(ctx, r.store, func(rows *sql.Rows) (note DatedNote, _ error) {
+		var at int64
+		err := rows.Scan(&note.ID, &note.Title, &at, &note.Review)
+		note.At = timeOf(at)
+		return note, err
+	}, query("notesBetween"), r.userID, max(1, from.UnixMilli()), to.UnixMilli())
+}

@@ -1,0 +1,45 @@
+-- name: saveDraft
+INSERT INTO drafts (id, client_id, revision, title, planned_at, posted_at, note_id, discarded, updated_at, text_bytes)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (id) DO UPDATE SET
+    revision = excluded.revision, title = excluded.title, planned_at = excluded.planned_at, posted_at = excluded.posted_at,
+    note_id = excluded.note_id, discarded = excluded.discarded, updated_at = excluded.updated_at,
+    text_bytes = text_bytes + excluded.text_bytes;
+
+-- name: saveRevision
+INSERT INTO draft_revisions (draft_id, revision, call_id, document) VALUES (?, ?, ?, ?);
+
+-- name: saveDraftFiles
+INSERT OR IGNORE INTO draft_files (draft_id, name, size) SELECT ?1, key, value FROM json_each(?2);
+
+-- name: selectDrafts
+-- A note that was posted by hand and then deleted by a job no longer counts. A job that has been sent counts before one that waits.
+SELECT d.id, d.client_id, d.revision, d.title, d.planned_at, d.discarded, d.updated_at, d.sent_at,
+       iif(EXISTS (SELECT 1 FROM deleted WHERE deleted.id = d.note_id), 0, d.posted_at), d.note_id,
+       coalesce((SELECT max(public_at) FROM own_notes WHERE own_notes.id = d.note_id AND d.note_id != ''), 0),
+       coalesce(j.id, ''), coalesce(j.status, ''), coalesce(j.subject, ''), coalesce(j.scheduled_at, 0)
+FROM drafts AS d
+LEFT JOIN jobs AS j ON j.seq = (SELECT seq FROM draft_jobs WHERE draft_id = d.id ORDER BY witness = 'null', seq DESC LIMIT 1)
+
+-- name: draftByID
+WHERE d.id = ?;
+
+-- name: draftsOfClient
+WHERE ?1 = '' OR d.client_id = ?1 ORDER BY d.seq DESC;
+
+-- name: revision
+SELECT document FROM draft_revisions WHERE draft_id = ? AND revision = ?;
+
+-- name: draftOfCall
+SELECT json_group_array(draft_id) FROM draft_revisions WHERE call_id = ?1 AND ?1 != '';
+
+-- name: draftTextUsage
+SELECT json_object('count', count(*), 'bytes', coalesce(sum(text_bytes), 0)) FROM drafts;
+
+-- name: draftFiles
+SELECT json_group_object(name, size) FROM (SELECT DISTINCT name, size FROM draft_files);
+
+-- name: emptyBin
+DELETE FROM draft_revisions WHERE draft_id IN (SELECT id FROM drafts WHERE discarded);
+DELETE FROM draft_files WHERE draft_id IN (SELECT id FROM drafts WHERE discarded);
+DELETE FROM drafts WHERE discarded;

@@ -1,0 +1,47 @@
+package schema
+
+import (
+	"reflect"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// pairSeparator divides the two values of an object that is written as text, as on the command line.
+const pairSeparator = "=>"
+
+// itemField returns the field of a list's items, if they are objects.
+func (f Field) itemField() (_ Field, isObject bool) {
+	if f.Type != "array" || f.goType == nil || f.goType.Elem().Kind() != reflect.Struct {
+		return Field{}, false
+	}
+	return Field{Type: "object", goType: f.goType.Elem()}, true
+}
+
+// objects parses a list of objects with two keys. It also accepts one object, JSON in a string, and lines of FIRST=>SECOND.
+func (f Field) objects(value any) (list []map[string]string, ok bool) {
+	if text, isText := value.(string); isText && xhs.DecodeExactly([]byte(text), &value) != nil {
+		var lines []any
+		for line := range strings.SplitSeq(text, "\n") {
+			lines = append(lines, line)
+		}
+		value = lines
+	}
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	keys := FieldsOf(f.goType)
+	for _, item := range items {
+		members, isObject := f.members(item)
+		text, _ := item.(string)
+		if first, second, isPair := strings.Cut(text, pairSeparator); !isObject && isPair {
+			members, isObject = map[string]string{keys[0].Name: first, keys[1].Name: second}, true
+		}
+		if !isObject || len(members) != len(keys) {
+			return nil, false
+		}
+		list = append(list, members)
+	}
+	return list, true
+}

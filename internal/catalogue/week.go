@@ -1,0 +1,34 @@
+package catalogue
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// calendarDay is one line of the calendar in a terminal.
+type calendarDay struct {
+	Date, Weekday string
+	Items         []any
+}
+
+// week groups the items of a decoded calendar result by day. It includes the days that have no item.
+func week(result map[string]any) (days []calendarDay) {
+	from, _ := result["from"].(string)
+	number, _ := result["days"].(json.Number)
+	items, _ := result["items"].([]any)
+	first, _ := time.Parse(time.DateOnly, from)
+	count, _ := number.Int64()
+	for i := range int(count) {
+		date := first.AddDate(0, 0, i)
+		day := calendarDay{Date: date.Format("01-02"), Weekday: date.Format("Mon")}
+		for _, item := range items {
+			fields, _ := item.(map[string]any)
+			if at, _ := fields["at"].(string); strings.HasPrefix(at, date.Format(time.DateOnly)) {
+				day.Items = append(day.Items, item)
+			}
+		}
+		days = append(days, day)
+	}
+	return days
+}

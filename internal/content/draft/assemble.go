@@ -1,0 +1,179 @@
+package draft
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"path/filepath"
+	"slices"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/content/postfile"
+)
+
+// Request is a post with its caption written and its cards drawn, ready to be checked. Its paths are absolute.
+type Request struct {
+	post.Draft
+	// Media begins with the cards, if there are any. CardCount is their number. HasDrawnCover is set if a video's Cover is a card.
+	HasDrawnCover               bool
+	Media                       []string
+	CardCount                   int
+	Cover, Fit, Mode, RepeatKey string
+	KeepMetadata                bool
+	// ExpectsMedia is set if the post names media or has cards, even if a problem has kept them out of Media.
+	ExpectsMedia bool
+	FirstComment string
+	// Pictured is the text that is known to appear in the media.
+	Pictured string
+	// Copies holds the files of a stored draft, by the names that Media and Cover use. They have been checked already.
+	Copies map[string]media.File
+
+	// Sections says how the post's source was read. Problems and Warnings come from reading it and from drawing the cards.
+	Sections []postfile.Section
+	Problems []xhs.Problem
+	Warnings []messages.Text
+
+	// File is the path of the post file, and DraftID and Revision name the stored draft, if the post came from one.
+	File     string
+	DraftID  string
+	Revision int
+	// IsPosted is set if that draft is already a note.
+	IsPosted bool
+}
+
+// Assembled carries a request from the daemon to a command.
+type Assembled struct {
+	Request Request `json:"request"`
+}
+
+// Drawing says how much work is done on a post's cards.
+type Drawing bool
+
+const (
+	Draw Drawing = true
+	// OnlyCount finds the number of a stored draft's cards and their problems. The result can be checked, but not shown or posted.
+	OnlyCount Drawing = false
+)
+
+// NeedsDrawing reports whether the post has cards or a titled cover. A file with only a title gets a cover as its one picture.
+func (c Content) NeedsDrawing() bool {
+	if len(c.Media) > 0 || c.hasUnreadable("media_paths") {
+		return c.Markdown != "" || c.hasTitledCover()
+	}
+	isOnlyTitle := c.Reading != nil && c.Title != "" && c.postType() == post.Image
+	return c.CardText() != "" || c.hasTitledCover() || isOnlyTitle
+}
+
+// Request returns the post without any cards. It is complete unless the content needs drawing or is stored.
+func (c Content) Request() Request {
+	caption, warnings := c.caption()
+	r := Request{
+		Draft: post.Draft{
+			Type: cmp.Or(c.Type, string(c.postType())), Title: c.Title, Content: caption, Tags: []string{c.Tags},
+			Options: c.Options, Verbatim: c.Verbatim,
+		},
+		Media: c.Media, Cover: c.Cover, Fit: c.Fit, Mode: c.Mode, RepeatKey: c.RepeatKey, KeepMetadata: c.keepsMetadata(),
+		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings,
+		ExpectsMedia: c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
+	}
+	if c.Reading != nil {
+		r.Sections, r.File = c.Reading.Sections, c.Reading.Source.Path
+		r.Problems = slices.Concat(c.Reading.Problems, r.Problems)
+	}
+	return r
+}
+
+// Assemble returns the post with its cards, or with its titled cover. What is wrong with the content is in the request's Problems.
+func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content, drawing Drawing) (Request, error) {
+	r := c.Request()
+	if c.Copies != nil {
+		r.Copies, r.File = d.located(c.Copies), ""
+	}
+	isVideo := c.postType() == post.Video
+	if isVideo && c.Markdown != "" {
+		r.Problems = append(r.Problems, errNoVideoForCards(c))
+		return r, nil
+	}
+	if !c.NeedsDrawing() || slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable) {
+		return r, nil
+	}
+
+	scratch := rand.Text()
+	defer d.RemoveMedia(scratch)
+	deck := c.deck()
+	if deck.Markdown == "" && len(deck.Style.CoverImages) == 0 {
+		deck.Style.CoverImages = d.coverPhotos(ctx, policy, r, deck.Style.PhotosWanted(), scratch)
+		for _, path := range deck.Style.CoverImages {
+			deck.Copies[path] = path
+		}
+	}
+	files, warnings, err := d.cardFiles(ctx, policy, deck, r.Copies, drawing)
+	if xhs.IsKind(err, xhs.InvalidInput) && len(xhs.AsError(err).Context.Problems) > 0 {
+		r.Problems = slices.Concat(r.Problems, xhs.AsError(err).Context.Problems)
+		return r, nil
+	}
+	if err != nil {
+		return r, err
+	}
+
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+		if r.Copies != nil {
+			r.Copies[file.Path] = file
+		}
+	}
+	if isVideo {
+		r.Cover, r.HasDrawnCover = paths[0], true
+	} else {
+		r.Media, r.CardCount = slices.Concat(paths, r.Media), len(paths)
+	}
+	r.Pictured = c.CoverText + "\n" + c.Subtitle + "\n" + plainText(deck.Markdown)
+	r.Warnings = slices.Concat(r.Warnings, warnings)
+	return r, nil
+}
+
+func errNoVideoForCards(c Content) xhs.Problem {
+	if len(c.Media) == 0 {
+		return xhs.Problemf("media_paths", "is missing; name the video")
+	}
+	return xhs.Problemf("markdown", "is the text of cards, which a video note cannot have; give the caption as content, and clear markdown")
+}
+
+// deck returns what there is to draw: a cover and cards, or only a cover.
+func (c Content) deck() cards.Draft {
+	deck := cards.Draft{
+		Markdown: c.CardText(), Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir, Copies: map[string]string{},
+	}
+	if deck.Title == "" && c.hasTitledCover() {
+		// The missing title is reported once, by the post's check. The rest of the cover can be checked without it.
+		deck.Title = "…"
+	}
+	return deck
+}
+
+// coverPhotos returns the paths of the post's first photos, for a cover that names none of its own.
+// A photo that cannot be read is left out; the check of the media reports it.
+func (d *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
+	sources := r.Media
+	if post.ParseType(r.Type) == post.Video {
+		sources = valueIf(r.Cover != "", r.Cover)
+	}
+	sources = sources[:min(len(sources), count)]
+	var files []media.File
+	if r.Copies != nil {
+		files = copiesOf(r.Copies, sources)
+	} else if len(sources) > 0 {
+		dir := filepath.Join(d.config.Media(), scratch)
+		files = media.Gather(ctx, "media_paths", media.Image, sources, dir, MediaRules(d.config, policy)).Files
+	}
+	for _, file := range files[:min(len(files), count)] {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}

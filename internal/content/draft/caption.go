@@ -1,0 +1,92 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/post"
+)
+
+// CardText returns the Markdown that is drawn as cards, if any. In a stored draft or a post file, a text with no pictures becomes cards.
+func (c Content) CardText() string {
+	hasMedia := len(c.Media) > 0 || c.hasUnreadable("media_paths")
+	if c.Markdown != "" || hasMedia || c.postType() != post.Image || c.Copies == nil && c.Reading == nil {
+		return c.Markdown
+	}
+	// The check takes the closing topics off the text.
+	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
+}
+
+// caption returns the note's text. A note of cards with no caption that fits gets one from its cards.
+func (c Content) caption() (caption string, warnings []messages.Text) {
+	cardText := c.CardText()
+	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.Reading != nil {
+		return c.Title, nil
+	}
+	if cardText == "" || c.Text != "" && (c.Markdown != "" || c.fitsCaption(c.Text)) {
+		return c.Text, nil
+	}
+	text := plainText(cardText)
+	if !c.fitsCaption(text) {
+		text = openingOf(text)
+		warnings = append(warnings, messages.New("The text is too long for a caption, so the caption is its opening; "+
+			"the cards hold all of it. To write your own, give the caption as content, and the cards' text as markdown or as a file."))
+	}
+	// Topics at the end of the text are not drawn, so the caption must carry them.
+	if topics := post.Check(post.Draft{Content: c.Text}, time.Time{}).Post.Topics; len(topics) > 0 {
+		text += "\n#" + strings.Join(topics, " #")
+	}
+	return cmp.Or(text, c.Title), warnings
+}
+
+func (c Content) fitsCaption(text string) bool {
+	counts := post.Check(post.Draft{Content: text, Tags: []string{c.Tags}}, time.Time{}).Counts
+	return counts.Body <= counts.BodyLimit
+}
+
+// plainText returns Markdown as a caption shows it. Markdown that cannot be parsed is returned as it is; drawing it reports why.
+func plainText(source string) string {
+	document, err := markdown.Parse(source)
+	if err != nil {
+		return source
+	}
+	return document.Text()
+}
+
+// The length limits of an opening, in characters.
+const shortestOpening, longestOpening = 15, 300
+
+var lastSentence = xhs.Pattern(`^.{15,}[。！？!?]`)
+
+// openingOf returns a text's first paragraphs. It drops a label that is on a line of its own at their start or end.
+func openingOf(text string) string {
+	var lines []string
+	length := 0
+	isLabel := func(line string) bool {
+		return line == "" || strings.HasSuffix(line, "：") || strings.HasSuffix(line, ":")
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		size := utf8.RuneCountInString(line)
+		if len(lines) == 0 && isLabel(line) && size < shortestOpening {
+			continue
+		}
+		enough := length >= shortestOpening
+		if enough && (length+size > longestOpening || line == "" && !isLabel(lines[len(lines)-1])) {
+			break
+		}
+		if start := fmt.Sprintf("%.*s", longestOpening, line); start != line {
+			line = cmp.Or(lastSentence().FindString(start), start+"…")
+		}
+		lines, length = append(lines, line), length+size
+	}
+	for len(lines) > 1 && isLabel(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return strings.Join(lines, "\n")
+}

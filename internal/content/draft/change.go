@@ -1,0 +1,132 @@
+package draft
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+)
+
+// Input is a post as a call gives it: a stored draft, a change, or a stored draft with a change.
+type Input struct {
+	Policy  config.Policy
+	DraftID string
+	// Revision, if set, is the revision that the caller has seen. The call is refused if the draft has changed since.
+	Revision int
+	Change   Change
+}
+
+// Change is what one call does to a post's content. What it does not mention stays as it is.
+type Change struct {
+	// Source is read if it has a text. Otherwise its corrections apply to the content's own source.
+	Source Source
+	// Set holds new values, which override those of Source.
+	Set Content
+	// Clear names the fields to empty.
+	Clear   []string
+	Replace []Replacement
+}
+
+// Replacement changes one passage of a post's text.
+type Replacement struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// FileArguments returns the names of the change's arguments that bring in files.
+func (change Change) FileArguments() (names []string) {
+	if change.Source.Text != "" {
+		names = append(names, change.Source.argument())
+	}
+	for _, f := range fields {
+		if f.Path && len(f.get(&change.Set)) > 0 {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Apply returns the content after a change. rules says which files a post file may refer to.
+func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
+	for _, name := range change.Clear {
+		if err := c.clear(name); err != nil {
+			return c, nil, err
+		}
+	}
+	if change.Source.Text != "" {
+		c, warnings, err = c.withSource(change, rules)
+	} else {
+		c, err = c.withCorrections(change, rules)
+	}
+	if err != nil {
+		return c, nil, err
+	}
+	c.overlay(change.Set)
+	for i, replacement := range change.Replace {
+		if err := c.replace(i+1, replacement); err != nil {
+			return c, nil, err
+		}
+	}
+	if c.Reading != nil && c.Title != "" {
+		c.Reading = new(*c.Reading)
+		c.Reading.Problems = withoutProblemsOf("title", c.Reading.Problems)
+	}
+	return c, warnings, nil
+}
+
+var (
+	wordStart = xhs.Pattern(`([a-z])([A-Z])`)
+	// argumentOf maps result keys to the arguments that set them.
+	argumentOf = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
+)
+
+// ArgumentName returns the argument that a caller means by a field's name, which may be written as a flag or a result key.
+func ArgumentName(typed string) string {
+	name := strings.ToLower(wordStart().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
+	name = strings.ReplaceAll(name, "-", "_")
+	return cmp.Or(argumentOf[name], name)
+}
+
+func (c *Content) clear(name string) error {
+	if name == "markdown" {
+		// The caption may have come from the cards, and must not go with them.
+		if c.Markdown != "" {
+			c.Text, _ = c.caption()
+		}
+		c.Markdown = ""
+		return nil
+	}
+	f, known := fieldNamed(name)
+	if !known {
+		return xhs.Invalid(xhs.Problemf("clear", "%.40q is not a field; give an argument's name, such as tags or planned_at", name))
+	}
+	c.put(f, nil)
+	return nil
+}
+
+// replace makes the numbered replacement, whose old text must occur exactly once in all of the post's texts.
+func (c *Content) replace(number int, r Replacement) error {
+	texts := []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
+	old := strings.ReplaceAll(r.Old, "\r\n", "\n")
+	count := 0
+	for _, text := range texts {
+		*text = strings.ReplaceAll(*text, "\r\n", "\n")
+		count += strings.Count(*text, old)
+	}
+	switch {
+	case old == "":
+		return xhs.Invalid(xhs.Problemf("replace", "item %d has no old text; give the words to change", number))
+	case count == 0:
+		return xhs.Invalid(xhs.Problemf("replace", "%.60q is not in the draft; copy the words exactly from its content or markdown", old))
+	case count > 1:
+		return xhs.Invalid(xhs.Problemf("replace", "%.60q occurs %d times; add the words around it, so that it occurs once", old, count))
+	}
+	at := slices.IndexFunc(texts, func(text *string) bool { return strings.Contains(*text, old) })
+	*texts[at] = strings.Replace(*texts[at], old, r.New, 1)
+	c.TitleMarkup = strings.Replace(c.TitleMarkup, old, r.New, 1)
+	return nil
+}

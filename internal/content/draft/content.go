@@ -1,0 +1,105 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+// Content is a post as its author works on it. Tool arguments and post files are read into this type, and checking, previewing,
+// preparing and publishing all start from it. Its JSON is stored with each revision of a draft.
+type Content struct {
+	// Type is empty if the media decide it.
+	Type  string `json:"type,omitempty"`
+	Title string `json:"title,omitempty"`
+	// TitleMarkup is the title with the emphasis that its file gave it. A cover uses it as long as it matches Title.
+	TitleMarkup string `json:"titleMarkup,omitempty"`
+	// Text is the caption, and Markdown is the text of the cards.
+	Text         string `json:"text,omitempty"`
+	Markdown     string `json:"markdown,omitempty"`
+	Tags         string `json:"tags,omitempty"`
+	FirstComment string `json:"firstComment,omitempty"`
+
+	// Media are the photos or the video, and Cover is a video's cover. Each is an absolute path, a URL or a key of Copies.
+	Media []string `json:"media,omitempty"`
+	Cover string   `json:"cover,omitempty"`
+	Fit   string   `json:"fit,omitempty"`
+	// Dir is the folder that the paths of the images in Markdown start from.
+	Dir string `json:"dir,omitempty"`
+
+	Subtitle  string      `json:"subtitle,omitempty"`
+	CoverText string      `json:"coverText,omitempty"`
+	Style     cards.Style `json:"style,omitzero"`
+
+	Options      post.Given `json:"options,omitempty"`
+	Mode         string     `json:"mode,omitempty"`
+	RepeatKey    string     `json:"repeatKey,omitempty"`
+	KeepMetadata *bool      `json:"keepMetadata,omitempty"`
+	// Verbatim is set if the title and the text are as the site stores them.
+	Verbatim bool `json:"verbatim,omitempty"`
+
+	// Reading is set if the content came from a post file or from Markdown.
+	Reading *Reading `json:"reading,omitempty"`
+
+	// Copies holds a stored draft's own copies of its files, by the names that the other fields use.
+	// It is nil if the content is not stored. Each Path is a name in the account's folder of draft media.
+	Copies map[string]media.File `json:"copies,omitzero"`
+	// Unreadable describes the files that could not be copied. Each stays a problem until its field is set again.
+	Unreadable []xhs.Problem `json:"unreadable,omitempty"`
+}
+
+var videoName = xhs.Pattern(`(?i)^data:video/|\.(?:mp4|mov|m4v|mkv|flv|f4v|mpe?g|ts|rm|rmvb|avi|webm|wmv)(?:$|[?#])`)
+
+// postType returns the type that was given, or else the type that the names of the media suggest. It is empty if Type is invalid.
+func (c Content) postType() post.Type {
+	if c.Type != "" {
+		return post.ParseType(c.Type)
+	}
+	// A data: URL can be very long, and only its start matters.
+	if slices.ContainsFunc(c.Media, func(source string) bool { return videoName().MatchString(source[:min(len(source), 4096)]) }) {
+		return post.Video
+	}
+	return post.Image
+}
+
+// hasTitledCover reports whether the content asks for a drawn cover, which a note of cards gets without asking.
+func (c Content) hasTitledCover() bool {
+	return c.Subtitle != "" || c.CoverText != "" || c.Style.AsksForCover()
+}
+
+// coverTitle returns the cover's words, with their markup.
+func (c Content) coverTitle() string {
+	if c.CoverText == "" && c.TitleMarkup != "" && markdown.Plain(c.TitleMarkup) == c.Title {
+		return c.TitleMarkup
+	}
+	return cmp.Or(c.CoverText, c.Title)
+}
+
+func (c Content) hasUnreadable(field string) bool { return hasProblemOf(field, c.Unreadable) }
+
+// IsEmpty reports whether the content has neither text nor media.
+func (c Content) IsEmpty() bool {
+	return strings.TrimSpace(c.Title+c.Text+c.Markdown) == "" && len(c.Media) == 0 && c.Reading == nil && len(c.Unreadable) == 0
+}
+
+// Name returns a short name for lists: the title, or else the start of the text.
+func (c Content) Name() string {
+	name, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(c.Title, c.Text, c.Markdown)), "\n")
+	return fmt.Sprintf("%.60s", name)
+}
+
+// withoutProblemsOf returns the problems that are not about the field.
+func withoutProblemsOf(field string, problems []xhs.Problem) []xhs.Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(p xhs.Problem) bool { return p.Field == field })
+}
+
+func hasProblemOf(field string, problems []xhs.Problem) bool {
+	return slices.ContainsFunc(problems, func(p xhs.Problem) bool { return p.Field == field })
+}

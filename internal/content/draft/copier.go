@@ -1,0 +1,230 @@
+package draft
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/media"
+)
+
+// copyScheme starts the key of a draft's copy of a file. The rest of the key is the copy's name.
+const copyScheme = "copy://"
+
+// CopyOptions control [Service.CopyMedia].
+type CopyOptions struct {
+	Policy config.Policy
+	// HasNewText is set if the Markdown was just given, so that its images are read again.
+	HasNewText bool
+	// Admit may refuse the number of bytes that the new copies would take.
+	Admit func(bytes int64) error
+}
+
+// CopyMedia returns the content with its own copy of every file that it uses, converted and without metadata.
+// Copies are named after their content, so each is stored once. A file that cannot be read becomes one of the content's problems.
+func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Content, []messages.Text, error) {
+	scratch := rand.Text()
+	defer d.RemoveMedia(scratch)
+	cp := copier{
+		rules: MediaRules(d.config, o.Policy), scratch: filepath.Join(d.config.Media(), scratch),
+		earlier: c.Copies, copies: map[string]media.File{}, staged: map[string]media.File{},
+		problems: withoutProblemsOf("markdown", c.Unreadable),
+	}
+	if c.postType() == "" {
+		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, messages.New("image or video")))
+	}
+	c.Media = cp.copyAll(ctx, "media_paths", media.Kind(c.postType()), c.Media)
+	covers := cp.copyAll(ctx, "cover", media.Image, valueIf(c.Cover != "", c.Cover))
+	if len(covers) > 1 {
+		return c, nil, xhs.Invalid(xhs.Problemf("cover", "names %d images; give one", len(covers)))
+	}
+	c.Cover, c.Copies = strings.Join(covers, ""), cp.copies
+	c.Style.CoverImages = cp.copyAll(ctx, "cover_image", media.Image, c.Style.CoverImages)
+	c.Style.CSS = cp.copyStylesheet(c.Style.CSS)
+	cp.copyImages(ctx, imagesIn(c.CardText()), c.Dir, o.HasNewText)
+	if ctx.Err() != nil {
+		return c, nil, xhs.Errorf(xhs.Unavailable, "the call ran out of time while it copied the media; nothing was saved").
+			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
+	}
+	if c.keepsMetadata() {
+		cp.warnings = append(cp.warnings, messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
+	}
+	c.Unreadable, c.KeepMetadata = cp.problems, nil
+	return c, cp.warnings, cp.commit(ctx, d.config.DraftMedia(), o.Admit)
+}
+
+// copier copies one revision's files into a scratch folder, and then moves the new ones to the folder of draft media.
+type copier struct {
+	rules   media.Rules
+	scratch string
+	batches int
+	// earlier holds the copies of the previous revision, and copies those of the new revision.
+	earlier, copies map[string]media.File
+	// staged holds the files that were read in this call, by the names that their copies get.
+	staged   map[string]media.File
+	problems []xhs.Problem
+	warnings []messages.Text
+}
+
+// copyAll returns the keys of the sources' copies.
+func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, sources []string) (keys []string) {
+	// Consecutive new sources are read together, which lets their conversions run in parallel.
+	var unread []string
+	flush := func() {
+		if len(unread) == 0 {
+			return
+		}
+		files, problems := cp.gather(ctx, field, kind, unread)
+		cp.problems, unread = append(cp.problems, problems...), nil
+		for _, file := range files {
+			keys = append(keys, cp.add(file))
+		}
+	}
+	for _, source := range sources {
+		if file, isCopied := cp.earlierCopy(source); isCopied {
+			flush()
+			keys = append(keys, cp.add(file))
+		} else {
+			unread = append(unread, source)
+		}
+	}
+	flush()
+	return keys
+}
+
+func (cp *copier) add(file media.File) (key string) {
+	cp.copies[copyScheme+file.Path] = file
+	return copyScheme + file.Path
+}
+
+// earlierCopy finds a source among the draft's copies. A caller can reorder or remove pictures by the file names that results show,
+// even after the files are gone.
+func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
+	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.Has(source) {
+		return file, found
+	}
+	var matches []media.File
+	for key, file := range cp.earlier {
+		if strings.HasPrefix(key, copyScheme) && fileName(file) == filepath.Base(source) {
+			matches = append(matches, file)
+		}
+	}
+	if len(matches) != 1 {
+		return media.File{}, false
+	}
+	return matches[0], true
+}
+
+// gather reads sources into the scratch folder. It returns them with the names of their copies as their paths.
+func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sources []string) ([]media.File, []xhs.Problem) {
+	cp.batches++
+	batch := media.Gather(ctx, field, kind, sources, filepath.Join(cp.scratch, strconv.Itoa(cp.batches)), cp.rules)
+	cp.warnings = append(cp.warnings, batch.Warnings...)
+	for i, file := range batch.Files {
+		batch.Files[i] = cp.stage(file)
+	}
+	if len(batch.Failed) == 0 && len(batch.Files) > 0 {
+		return batch.Files, nil // At most the number of files is wrong, which every check of the draft finds again.
+	}
+	return batch.Files, batch.Problems
+}
+
+func (cp *copier) stage(file media.File) media.File {
+	name := file.SHA256 + strings.ToLower(filepath.Ext(file.Path))
+	cp.staged[name], file.Path = file, name
+	return file
+}
+
+// copyImages copies the images of the cards' Markdown, which refers to them as it was written.
+func (cp *copier) copyImages(ctx context.Context, sources []string, dir string, readAgain bool) {
+	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
+		earlier, wasCopied := cp.earlier[source]
+		path, err := cards.Locate(source, dir, cp.rules)
+		switch {
+		case wasCopied && (!readAgain || err != nil || !cp.rules.Has(path)):
+			cp.copies[source] = earlier
+		case err != nil:
+			cp.problems = append(cp.problems, xhs.Problemf("markdown", "%v", err))
+		default:
+			files, problems := cp.gather(ctx, "markdown", media.Image, []string{path})
+			cp.problems = append(cp.problems, problems...)
+			if len(files) > 0 {
+				cp.copies[source] = files[0]
+			}
+		}
+	}
+}
+
+func (cp *copier) copyStylesheet(source string) (key string) {
+	if file, isCopied := cp.earlier[source]; isCopied {
+		return cp.add(file)
+	}
+	if source == "" {
+		return ""
+	}
+	css, err := cp.rules.ReadText(source, ".css")
+	file := media.File{Source: source, Path: filepath.Join(cp.scratch, "style.css"), Size: int64(len(css)), SHA256: xhs.Hash(css)}
+	if err == nil {
+		err = errors.Join(os.MkdirAll(cp.scratch, 0o700), os.WriteFile(file.Path, []byte(css), 0o600))
+	}
+	if err != nil {
+		cp.problems = append(cp.problems, xhs.Problemf("css", "%v", err))
+		return ""
+	}
+	return cp.add(cp.stage(file))
+}
+
+// commit moves the staged files that dir lacks into dir.
+func (cp *copier) commit(ctx context.Context, dir string, admit func(bytes int64) error) error {
+	var bytes int64
+	for name, file := range cp.staged {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			delete(cp.staged, name)
+		} else {
+			bytes += file.Size
+		}
+	}
+	if len(cp.staged) == 0 {
+		return nil
+	}
+	if err := errors.Join(admit(bytes), os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	for name, file := range cp.staged {
+		if err := cp.move(ctx, file, filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (cp *copier) move(ctx context.Context, file media.File, to string) error {
+	// A clean video is checked where the user keeps it, so it has no copy yet.
+	if !strings.HasPrefix(file.Path, cp.scratch) {
+		copied := filepath.Join(cp.scratch, filepath.Base(to))
+		if err := copyFile(copied, file.Path); err != nil {
+			return err
+		}
+		file.Path = copied
+		if err := file.Verify(ctx); err != nil {
+			return err
+		}
+	}
+	// The user may delete the original as soon as the call returns, so the copy must be on disk.
+	staged, err := os.OpenFile(file.Path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(staged.Sync(), staged.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Path, to)
+}

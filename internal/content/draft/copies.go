@@ -1,0 +1,89 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+)
+
+// located returns the copies with their full paths.
+func (d *Service) located(copies map[string]media.File) map[string]media.File {
+	files := make(map[string]media.File, len(copies))
+	for key, file := range copies {
+		file.Path = filepath.Join(d.config.DraftMedia(), file.Path)
+		files[key] = file
+	}
+	return files
+}
+
+func copiesOf(copies map[string]media.File, sources []string) (files []media.File) {
+	for _, source := range sources {
+		files = append(files, copies[source])
+	}
+	return files
+}
+
+// gatherCopies is [media.Gather] for the files of a stored draft, which need no checking or converting unless they must be fitted.
+func gatherCopies(ctx context.Context, field string, kind media.Kind, files []media.File, dir string, rules media.Rules) media.Batch {
+	batch := media.Batch{Files: files, Problems: media.CheckCount(field, kind, len(files))}
+	for _, file := range files {
+		if file.Kind != kind {
+			batch.Problems = append(batch.Problems, xhs.Problemf(field, "%s does not suit the type %v; change the type or the media",
+				file.Source, kind))
+		}
+	}
+	needsFitting := kind == media.Image && rules.Fit != media.NoFit
+	switch {
+	case len(batch.Problems) > 0:
+		return batch
+	case needsFitting && (!rules.CheckOnly || rules.Previewed > 0):
+		return fitCopies(ctx, field, files, dir, rules)
+	case rules.CheckOnly:
+		return batch
+	}
+	// The job gets links of its own, so that it does not depend on the draft.
+	err := os.MkdirAll(dir, 0o700)
+	for i, file := range files {
+		files[i].Path = filepath.Join(dir, fmt.Sprintf("%02d%s", i+1, filepath.Ext(file.Path)))
+		if os.Link(file.Path, files[i].Path) != nil {
+			err = errors.Join(err, copyFile(files[i].Path, file.Path))
+		}
+	}
+	if err != nil {
+		batch.Problems = append(batch.Problems, xhs.Problemf(field, "the draft's copy cannot be read (%v); save the media again", err))
+	}
+	return batch
+}
+
+func fitCopies(ctx context.Context, field string, files []media.File, dir string, rules media.Rules) media.Batch {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	rules.Restricted, rules.Private = false, nil
+	batch := media.Gather(ctx, field, media.Image, paths, dir, rules)
+	if len(batch.Problems) == 0 {
+		for i, file := range files {
+			batch.Files[i].Source, batch.Files[i].SourceSHA256 = file.Source, file.Identity()
+		}
+	}
+	return batch
+}
+
+// RemoveCopiesExcept removes the copies of draft media that are not named in keep.
+func (d *Service) RemoveCopiesExcept(keep []string) (err error) {
+	slices.Sort(keep)
+	entries, _ := os.ReadDir(d.config.DraftMedia()) // The first draft with media creates the folder.
+	for _, entry := range entries {
+		if _, isKept := slices.BinarySearch(keep, entry.Name()); !isKept {
+			err = errors.Join(err, os.Remove(filepath.Join(d.config.DraftMedia(), entry.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,160 @@
+package draft
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/media"
+)
+
+const (
+	// cardsLife is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
+	cardsLife = 30 * 24 * time.Hour
+	// maxCachedDecks is the number of entries at which the deck cache starts again.
+	maxCachedDecks = 1000
+)
+
+// RenderCards draws the content's cards, and saves them.
+func (d *Service) RenderCards(ctx context.Context, policy config.Policy, c Content) (cards.Deck, []string, error) {
+	draft, err := d.withDefaults(cards.Draft{Markdown: c.Markdown, Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir})
+	if err != nil {
+		return cards.Deck{}, nil, err
+	}
+	return d.render(ctx, draft, MediaRules(d.config, policy))
+}
+
+// withDefaults adds the default style that config.toml has at this moment.
+func (d *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
+	now, err := d.config.Reload()
+	if err == nil {
+		draft.Defaults = cards.Style(now.CardStyle)
+	}
+	return draft, err
+}
+
+func (d *Service) render(ctx context.Context, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
+	deck, err := d.cards.Render(ctx, draft, rules)
+	if err != nil {
+		return deck, nil, err
+	}
+	paths, err := d.SaveDeck(deck)
+	if err != nil {
+		return deck, nil, err
+	}
+	if err := cards.Prune(d.config.Cards(), time.Now().Add(-cardsLife)); err != nil {
+		d.log.Warn("removing old cards", "error", err)
+	}
+	return deck, paths, nil
+}
+
+// SaveDeck saves a deck, and records which draft its cards came from.
+func (d *Service) SaveDeck(deck cards.Deck) (paths []string, err error) {
+	if err := d.drawings().remember(deck); err != nil {
+		return nil, err
+	}
+	return deck.Save(d.config.Cards())
+}
+
+// cardFiles draws or counts a post's cards. copies is nil unless the post is a stored draft.
+func (d *Service) cardFiles(
+	ctx context.Context, policy config.Policy, draft cards.Draft, copies map[string]media.File, drawing Drawing,
+) ([]media.File, []messages.Text, error) {
+	draft, err := d.withDefaults(draft)
+	if err != nil {
+		return nil, nil, err
+	}
+	rules := MediaRules(d.config, policy)
+	if copies == nil {
+		drawn, err := d.drawDeck(ctx, draft, rules)
+		return drawn.files, drawn.warnings, err
+	}
+
+	// A stored draft reads only its own copies. Their paths are named after their content, so the draft alone identifies the cards.
+	rules.Restricted, rules.Dirs, rules.Uploads = true, nil, ""
+	for _, source := range slices.Concat(imagesIn(draft.Markdown), draft.Style.CoverImages, []string{draft.Style.CSS}) {
+		if file, isCopied := copies[source]; isCopied {
+			draft.Copies[source] = file.Path
+		}
+	}
+	encoded, _ := json.Marshal(draft) // Strings always encode.
+	key := xhs.Hash(encoded)
+	deck, isCached := d.decks.get(key)
+	switch {
+	case drawing == Draw && !deck.isOnDisk():
+		deck, err = d.drawDeck(ctx, draft, rules)
+	case !isCached:
+		deck, err = d.countDeck(ctx, draft, rules)
+	}
+	if err == nil {
+		d.decks.put(key, deck)
+	}
+	return deck.files, deck.warnings, err
+}
+
+func (d *Service) drawDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+	deck, paths, err := d.render(ctx, draft, rules)
+	drawn := cachedDeck{warnings: deck.Warnings}
+	for i, path := range paths {
+		file := cardFile(path)
+		file.Size, file.SHA256 = int64(len(deck.Cards[i])), xhs.Hash(deck.Cards[i])
+		drawn.files = append(drawn.files, file)
+	}
+	return drawn, err
+}
+
+func (d *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+	count, warnings, err := d.cards.Count(ctx, draft, rules)
+	counted := cachedDeck{warnings: warnings}
+	for i := range count {
+		counted.files = append(counted.files, cardFile(fmt.Sprint("card ", i+1)))
+	}
+	return counted, err
+}
+
+func cardFile(path string) media.File {
+	return media.File{Source: path, Path: path, Kind: media.Image, MIME: "image/png", Width: cards.Width, Height: cards.Height}
+}
+
+// cachedDeck describes a stored draft's cards. If they were only counted, the files have no hash and do not exist.
+type cachedDeck struct {
+	files    []media.File
+	warnings []messages.Text
+}
+
+// isOnDisk reports whether the cards have been drawn, and are still as they were saved.
+func (c cachedDeck) isOnDisk() bool {
+	return len(c.files) > 0 && !slices.ContainsFunc(c.files, func(file media.File) bool {
+		return file.SHA256 == "" || file.SHA256 != xhs.HashFile(os.Open, file.Path)
+	})
+}
+
+// deckCache spares the browser when a draft is shown or saved again with the same cards.
+type deckCache struct {
+	mu    sync.Mutex
+	decks map[string]cachedDeck
+}
+
+func (c *deckCache) get(key string) (cachedDeck, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	deck, found := c.decks[key]
+	return deck, found
+}
+
+func (c *deckCache) put(key string, deck cachedDeck) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.decks == nil || len(c.decks) >= maxCachedDecks {
+		c.decks = map[string]cachedDeck{}
+	}
+	c.decks[key] = deck
+}

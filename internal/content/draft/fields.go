@@ -1,0 +1,198 @@
+package draft
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/content/postfile"
+)
+
+// field is a part of [Content] that has a name, which tools take as an argument and post files as a key.
+// Its value is a list of strings, and is nil if the field is not set.
+type field struct {
+	postfile.Key
+	isBoolean bool
+	get       func(*Content) []string
+	set       func(*Content, []string)
+}
+
+var fields = slices.Concat([]field{
+	textField("type", func(c *Content) *string { return &c.Type }),
+	textField("title", func(c *Content) *string { return &c.Title }),
+	textField("content", func(c *Content) *string { return &c.Text }),
+	textField("first_comment", func(c *Content) *string { return &c.FirstComment }),
+	tagsField(),
+	pathsField("media_paths", func(c *Content) *[]string { return &c.Media }),
+	pathField("cover", func(c *Content) *string { return &c.Cover }),
+	textField("fit", func(c *Content) *string { return &c.Fit }),
+	textField("mode", func(c *Content) *string { return &c.Mode }),
+	textField("repeat_key", func(c *Content) *string { return &c.RepeatKey }),
+	keepMetadataField(),
+	verbatimField(),
+
+	textField("subtitle", func(c *Content) *string { return &c.Subtitle }),
+	textField("cover_text", func(c *Content) *string { return &c.CoverText }),
+	textField("theme", func(c *Content) *string { return &c.Style.Theme }),
+	textField("cover_layout", func(c *Content) *string { return &c.Style.CoverLayout }),
+	pathsField("cover_image", func(c *Content) *[]string { return &c.Style.CoverImages }),
+	textField("accent", func(c *Content) *string { return &c.Style.Accent }),
+	textField("font", func(c *Content) *string { return &c.Style.Font }),
+	textField("author", func(c *Content) *string { return &c.Style.Author }),
+	pathField("css", func(c *Content) *string { return &c.Style.CSS }),
+}, optionFields())
+
+func fieldNamed(name string) (field, bool) {
+	i := slices.IndexFunc(fields, func(f field) bool { return f.Name == name })
+	if i < 0 {
+		return field{}, false
+	}
+	return fields[i], true
+}
+
+// FileKeys returns the keys that a post file's front matter may have.
+func FileKeys() []postfile.Key {
+	keys := []postfile.Key{{Name: "pick"}, {Name: "keep_sections", List: true}, {Name: "omit_sections", List: true}}
+	for _, f := range fields {
+		keys = append(keys, f.Key)
+	}
+	return keys
+}
+
+func textField(name string, of func(*Content) *string) field {
+	return field{
+		Key: postfile.Key{Name: name},
+		get: func(c *Content) []string { return valueIf(*of(c) != "", *of(c)) },
+		set: func(c *Content, values []string) { *of(c) = strings.Join(values, " ") },
+	}
+}
+
+func pathField(name string, of func(*Content) *string) field {
+	f := textField(name, of)
+	f.Path = true
+	return f
+}
+
+func pathsField(name string, of func(*Content) *[]string) field {
+	return field{
+		Key: postfile.Key{Name: name, List: true, Path: true},
+		get: func(c *Content) []string { return *of(c) },
+		set: func(c *Content, values []string) { *of(c) = values },
+	}
+}
+
+func tagsField() field {
+	f := textField("tags", func(c *Content) *string { return &c.Tags })
+	f.List = true
+	return f
+}
+
+func keepMetadataField() field {
+	return field{
+		Key: postfile.Key{Name: "keep_metadata"}, isBoolean: true,
+		get: func(c *Content) []string {
+			return valueIf(c.KeepMetadata != nil, strconv.FormatBool(c.keepsMetadata()))
+		},
+		set: func(c *Content, values []string) { c.KeepMetadata = new(slices.Contains(values, "true")) },
+	}
+}
+
+func (c Content) keepsMetadata() bool { return c.KeepMetadata != nil && *c.KeepMetadata }
+
+func verbatimField() field {
+	return field{
+		Key: postfile.Key{Name: "verbatim"}, isBoolean: true,
+		get: func(c *Content) []string { return valueIf(c.Verbatim, "true") },
+		set: func(c *Content, values []string) { c.Verbatim = slices.Contains(values, "true") },
+	}
+}
+
+func optionFields() (all []field) {
+	for _, option := range post.Options {
+		all = append(all, field{
+			Key: postfile.Key{Name: option.Name, List: option.Type == "array"}, isBoolean: option.Type == "boolean",
+			get: func(c *Content) []string { return c.Options[option.Name] },
+			set: func(c *Content, values []string) {
+				// Other copies of the content share the old map.
+				options := post.Given{}
+				maps.Copy(options, c.Options)
+				options[option.Name] = values
+				maps.DeleteFunc(options, func(_ string, values []string) bool { return len(values) == 0 })
+				c.Options = options
+			},
+		})
+	}
+	return all
+}
+
+func valueIf(isSet bool, value string) []string {
+	if isSet {
+		return []string{value}
+	}
+	return nil
+}
+
+// put sets a field, which also settles any problem with the files that the field named before.
+func (c *Content) put(f field, values []string) {
+	f.set(c, values)
+	c.Unreadable = withoutProblemsOf(f.Name, c.Unreadable)
+}
+
+// overlay sets the fields that are set in other.
+func (c *Content) overlay(other Content) {
+	for _, f := range fields {
+		if values := f.get(&other); len(values) > 0 {
+			c.put(f, values)
+		}
+	}
+}
+
+// asSettings returns the fields that are set, in the form of a post file's settings.
+func (c Content) asSettings() postfile.Arguments {
+	settings := postfile.Arguments{}
+	for _, f := range fields {
+		switch values := f.get(&c); {
+		case len(values) == 0:
+		case f.List && f.Name != "tags":
+			settings[f.Name] = values
+		default:
+			settings[f.Name] = values[0]
+		}
+	}
+	return settings
+}
+
+// contentOf converts a post file's settings, each of which is a string or a list of strings.
+func contentOf(settings postfile.Arguments) (c Content, err error) {
+	var problems []xhs.Problem
+	for _, f := range fields {
+		values, isList := settings[f.Name].([]string)
+		text, _ := settings[f.Name].(string)
+		switch {
+		case isList && f.Name == "tags":
+			values = []string{post.JoinTopics(values)}
+		case isList:
+		case text == "":
+			continue
+		case f.isBoolean:
+			isOn, ok := xhs.ParseBool(text)
+			if !ok {
+				problems = append(problems, xhs.Problemf(f.Name, "must be true or false, not %.60q", text))
+			}
+			values = []string{strconv.FormatBool(isOn)}
+		case f.List && f.Name != "tags":
+			values = media.SplitList(text, func(string) bool { return false })
+		default:
+			values = []string{text}
+		}
+		f.set(&c, values)
+	}
+	if len(problems) > 0 {
+		return c, xhs.Invalid(problems...)
+	}
+	return c, nil
+}

@@ -1,0 +1,125 @@
+package draft
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gabriel-vasile/mimetype"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+)
+
+// textExtensions are those of the post files that a tool may read.
+var textExtensions = []string{".md", ".markdown", ".txt", ".json"}
+
+// maxNamed is how many files a message names.
+const maxNamed = 5
+
+// OpenSource reads a post file, or the only post file in a folder.
+func OpenSource(path string, rules media.Rules) (Source, error) {
+	source := Source{Path: path}
+	if names, isFolder := rules.List(path); isFolder {
+		names = slices.DeleteFunc(names, func(name string) bool { return !isPostFile(name) })
+		// A JSON file beside a text usually holds another program's data about the post.
+		if texts := slices.DeleteFunc(slices.Clone(names), isJSON); len(texts) > 0 {
+			names = texts
+		}
+		switch {
+		case len(names) == 0:
+			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with no Markdown or text file; "+
+				"to post its pictures, give it as media_paths", path))
+		case len(names) > 1:
+			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with %d drafts (%s); give one of them",
+				path, len(names), someNames(names)))
+		}
+		source.Path, source.IsFolder = filepath.Join(path, names[0]), true
+	}
+	if extension := filepath.Ext(source.Path); extension != "" && !isPostFile(source.Path) {
+		return source, errNotText(source.Path, extension)
+	}
+	text, err := rules.ReadText(source.Path, textExtensions...)
+	switch {
+	case xhs.IsKind(err, xhs.NotAllowed):
+		return source, err
+	case err != nil:
+		return source, xhs.Invalid(xhs.Problemf("file", "%s: %v", path, err))
+	case strings.TrimSpace(text) == "":
+		return source, ErrEmptyFile(source.Path)
+	}
+	source.Text, source.Dir = text, filepath.Dir(source.Path)
+	return source, nil
+}
+
+// ErrEmptyFile returns the error for a post file with nothing in it.
+func ErrEmptyFile(name string) error {
+	return xhs.Invalid(xhs.Problemf("file", "%s is empty; write the post in it, and save it", name))
+}
+
+// CheckIsText refuses a file in a known format that is not text, such as a Word document.
+func CheckIsText(name string, data []byte) error {
+	detected := mimetype.Detect(data)
+	for kind := detected; kind != nil; kind = kind.Parent() {
+		if kind.Is("text/plain") {
+			return nil
+		}
+	}
+	if detected.Extension() == "" {
+		return nil // Reading it as text says what is wrong.
+	}
+	if extension := filepath.Ext(name); extension != "" && !isPostFile(name) {
+		return errNotText(name, extension)
+	}
+	return errNotText(name, detected.Extension())
+}
+
+func errNotText(name, extension string) error {
+	return xhs.Invalid(xhs.Problemf("file", "%s is a %.20s file, which cannot be read as a post; "+
+		"copy its text into a Markdown (.md) or plain text (.txt) file", name, extension))
+}
+
+func isPostFile(name string) bool {
+	return slices.Contains(textExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
+func isJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }
+
+// unusedMedia returns the pictures and videos beside a post file that the post does not use.
+func unusedMedia(c Content, rules media.Rules) (paths []string) {
+	used := strings.Join(slices.Concat(c.Style.CoverImages, []string{c.Cover, c.Markdown}), "\n")
+	names, _ := rules.List(c.Dir)
+	for _, name := range names {
+		isUsed := strings.Contains(used, name) || strings.Contains(used, strings.ReplaceAll(name, " ", "%20"))
+		if !isUsed && (media.HasImageName(name) || videoName().MatchString(name) && !strings.HasSuffix(name, ".ts")) {
+			paths = append(paths, filepath.Join(c.Dir, name))
+		}
+	}
+	return paths
+}
+
+func warnOfUnused(paths []string) messages.Text {
+	return messages.New("The post does not use these files beside it: %s. To post them, give them as media_paths.", someNames(paths))
+}
+
+func someNames(paths []string) string {
+	var names []string
+	for _, path := range paths[:min(len(paths), maxNamed)] {
+		names = append(names, filepath.Base(path))
+	}
+	if len(paths) > maxNamed {
+		names = append(names, "…")
+	}
+	return strings.Join(names, ", ")
+}
+
+// imagesIn returns the sources of the images in Markdown. Markdown that cannot be parsed has none; drawing it reports why.
+func imagesIn(source string) []string {
+	document, err := markdown.Parse(source)
+	if err != nil {
+		return nil
+	}
+	return document.Images()
+}

@@ -1,0 +1,112 @@
+package draft
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/content/postfile"
+)
+
+// Limits on what a result repeats of a post. A valid post is well inside them.
+const (
+	maxShownText   = 4000
+	maxShownTopics = 30
+)
+
+// Understood is the part of a result that shows how a post was read.
+type Understood struct {
+	Post      Shown              `json:"post" about:"exactly as it would be sent"`
+	Sections  []postfile.Section `json:"sections,omitempty" about:"the parts of the file, each with its role; an unsure one is not posted"`
+	Unchecked []string           `json:"unchecked,omitempty" about:"the arguments that only the site can confirm"`
+}
+
+// Shown is a post as it would be sent.
+type Shown struct {
+	Type    post.Type `json:"type"`
+	Title   string    `json:"title"`
+	Content string    `json:"content"`
+	Topics  []string  `json:"topics"`
+	// Media has the name of each file, or the number of each card.
+	Media []string `json:"media"`
+	Cover string   `json:"cover,omitempty"`
+	// FirstComment is for the user to post. It is never sent automatically.
+	FirstComment string `json:"firstComment,omitempty"`
+
+	Visibility  post.Visibility  `json:"visibility"`
+	ScheduledAt time.Time        `json:"scheduledAt,omitzero"`
+	Declaration post.Declaration `json:"declaration,omitempty"`
+	Original    bool             `json:"original,omitempty"`
+	Collection  string           `json:"collection,omitempty"`
+	Products    []string         `json:"products,omitempty"`
+	Location    string           `json:"location,omitempty"`
+}
+
+// Understood returns how the checked request was read.
+func (c Checked) Understood(r Request) Understood {
+	p := c.Post
+	shown := Shown{
+		Type: p.Type, Title: messages.Shorten(p.Title), Content: fmt.Sprintf("%.*s", maxShownText, p.Body),
+		Topics: []string{}, Media: []string{}, FirstComment: fmt.Sprintf("%.*s", maxShownText, r.FirstComment),
+		Visibility: p.Visibility, ScheduledAt: p.ScheduledAt, Declaration: p.Declaration, Original: p.Original,
+		Collection: messages.Shorten(p.Collection), Location: messages.Shorten(p.Location),
+	}
+	for _, topic := range p.Topics[:min(len(p.Topics), maxShownTopics)] {
+		shown.Topics = append(shown.Topics, messages.Shorten(topic))
+	}
+	for _, product := range p.Products[:min(len(p.Products), maxShownTopics)] {
+		shown.Products = append(shown.Products, messages.Shorten(product))
+	}
+	for i, file := range c.Files {
+		if i < r.CardCount {
+			shown.Media = append(shown.Media, fmt.Sprint("card ", i+1))
+		} else {
+			shown.Media = append(shown.Media, fileName(file))
+		}
+	}
+	if c.Cover != nil && r.HasDrawnCover {
+		shown.Cover = "card 1"
+	} else if c.Cover != nil {
+		shown.Cover = fileName(*c.Cover)
+	}
+
+	u := Understood{Post: shown, Sections: r.Sections}
+	for _, option := range post.Options {
+		if option.NeedsSite && len(option.Values(p)) > 0 {
+			u.Unchecked = append(u.Unchecked, option.Name)
+		}
+	}
+	return u
+}
+
+// Advice returns the advice on all of the request's wording.
+func (c Checked) Advice(r Request) []post.Advice {
+	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
+}
+
+// ShownStyle returns the style with the names that its files had when the user gave them.
+func (c Content) ShownStyle() cards.Style {
+	style := c.Style
+	style.CoverImages = nil
+	for _, file := range copiesOf(c.Copies, c.Style.CoverImages) {
+		style.CoverImages = append(style.CoverImages, fileName(file))
+	}
+	if style.CSS != "" {
+		style.CSS = fileName(c.Copies[style.CSS])
+	}
+	return style
+}
+
+// fileName returns the name that a file had when the user gave it.
+func fileName(file media.File) string {
+	if strings.HasPrefix(file.Source, "data:") {
+		return file.Source
+	}
+	return messages.Shorten(path.Base(filepath.ToSlash(file.Source)))
+}

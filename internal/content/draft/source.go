@@ -1,0 +1,226 @@
+package draft
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/postfile"
+)
+
+// Source is a post file or the Markdown of cards, with the caller's corrections to how it is read.
+type Source struct {
+	Text string `json:"text"`
+	// Dir is the folder that relative paths start from. Path is empty if the text did not come from a file.
+	Dir  string `json:"dir,omitempty"`
+	Path string `json:"path,omitempty"`
+	// IsMarkdown is set if the text was given as the cards' Markdown, and so is not a whole post.
+	IsMarkdown bool `json:"isMarkdown,omitempty"`
+	// IsFolder is set if the caller named the file's folder, whose pictures are then the post's.
+	IsFolder bool `json:"isFolder,omitempty"`
+
+	Pick int      `json:"pick,omitempty"`
+	Keep []string `json:"keep,omitempty"`
+	Omit []string `json:"omit,omitempty"`
+	// Title is the title that the caller gave, which may pick a post.
+	Title string `json:"title,omitempty"`
+}
+
+// Reading records how a source was read, so that the caller can see it and correct it later.
+type Reading struct {
+	Source   Source             `json:"source"`
+	Sections []postfile.Section `json:"sections,omitempty"`
+	// Problems are what the caller still has to settle.
+	Problems []xhs.Problem `json:"problems,omitempty"`
+}
+
+// CardsRefusal returns the problems that keep cards from being drawn, or nil. Cards need no title, but must not guess at one.
+func (r Reading) CardsRefusal() error {
+	problems := r.Problems
+	if !slices.ContainsFunc(r.Sections, func(s postfile.Section) bool { return s.Role == postfile.RoleTitle }) {
+		problems = withoutProblemsOf("title", problems)
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return xhs.Invalid(problems...)
+}
+
+func (s Source) argument() string {
+	if s.IsMarkdown {
+		return "markdown"
+	}
+	return "file"
+}
+
+func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, error) {
+	overrides.Title = s.Title
+	return postfile.Read(postfile.Source{
+		Text: s.Text, Dir: s.Dir, Keys: FileKeys(), Overrides: overrides.asSettings(), IsFile: rules.Has, Whole: !s.IsMarkdown,
+		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit,
+	})
+}
+
+func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, error) {
+	c, err := contentOf(plan.Settings)
+	c.TitleMarkup, c.Dir = plan.TitleMarkup, s.Dir
+	if strings.TrimSpace(plan.Markdown) != "" {
+		c.Markdown = strings.Trim(plan.Markdown, "\n")
+	}
+	c.Reading = &Reading{Source: s, Sections: file.Sections, Problems: file.Problems}
+	return c, err
+}
+
+// ReadCards reads a source as the text of cards, whatever media it names. The fields that are set in overrides take precedence.
+func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
+	s.Title = cmp.Or(overrides.Title, s.Title)
+	file, err := s.read(overrides, rules)
+	if err != nil {
+		return Content{}, nil, err
+	}
+	c, err := s.contentOf(file, file.CardsPlan())
+	return c, file.Warnings, err
+}
+
+// readPost reads a source as a whole post. Its body becomes the caption if the post has media, and otherwise cards.
+func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
+	s.Title = overrides.Title
+	file, err := s.read(overrides, rules)
+	if err != nil {
+		return Content{}, nil, err
+	}
+	plan, err := file.Plan()
+	if err != nil {
+		return Content{}, nil, err
+	}
+	c, err := s.contentOf(file, plan)
+	if err != nil || len(c.Media) > 0 || s.Path == "" {
+		return c, file.Warnings, err
+	}
+	unused := unusedMedia(c, rules)
+	switch {
+	case len(unused) == 0:
+		return c, file.Warnings, nil
+	case s.IsFolder && len(imagesIn(c.Markdown)) == 0:
+		overrides.Media = unused
+		return s.readPost(overrides, rules)
+	}
+	return c, append(file.Warnings, warnOfUnused(unused)), nil
+}
+
+// withSource reads the change's source. The source's body takes the place of the content's body.
+func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
+	source, read := change.Source, Content{}
+	switch {
+	case source.IsMarkdown:
+		source.Title = c.Title
+		read, warnings, err = source.ReadCards(change.Set, rules)
+	case c.Markdown != "" && len(c.Media) > 0:
+		// The draft has cards followed by photos, so the new body is for the cards too.
+		read, warnings, err = source.ReadCards(change.Set, rules)
+	default:
+		read, warnings, err = source.readPost(change.Set, rules)
+		if err == nil && len(read.Media) == 0 && len(c.Media) > 0 {
+			change.Set.Media = c.Media
+			read, warnings, err = source.readPost(change.Set, rules)
+		}
+	}
+	if err != nil {
+		return c, nil, err
+	}
+	if c.Markdown == "" && (!source.IsMarkdown || len(c.Media) == 0 && !c.fitsCaption(c.Text)) {
+		c.Text = "" // It was the old body, and not a caption for the new one.
+	}
+	c.overlay(read)
+	c.Markdown, c.Dir, c.Reading = read.Markdown, read.Dir, read.Reading
+	c.TitleMarkup = cmp.Or(read.TitleMarkup, c.TitleMarkup)
+	return c, warnings, nil
+}
+
+// withCorrections reads the content's source again with the change's corrections, and applies the difference to the content.
+// Edits that were made since the first reading stay.
+func (c Content) withCorrections(change Change, rules media.Rules) (Content, error) {
+	asked := change.Source
+	isCorrected := asked.Pick != 0 || len(asked.Keep) > 0 || len(asked.Omit) > 0
+	if c.Reading == nil && isCorrected {
+		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections correct how a file is read"))
+	}
+	settlesTitle := c.Reading != nil && c.Title == "" && change.Set.Title != ""
+	if !isCorrected && !settlesTitle {
+		return c, nil
+	}
+	source := c.Reading.Source
+	before, _, err := source.ReadCards(Content{}, rules)
+	if err != nil {
+		return c, err
+	}
+	if settlesTitle {
+		source.Title = change.Set.Title
+	}
+	after, _, err := source.corrected(asked).ReadCards(Content{}, rules)
+	if err != nil {
+		return c, err
+	}
+
+	if len(c.Media) > 0 && c.Markdown == "" {
+		c.Text, err = patched(c.Text, plainText(before.Markdown), plainText(after.Markdown))
+	} else {
+		c.Markdown, err = patched(c.Markdown, before.Markdown, after.Markdown)
+	}
+	for _, f := range fields {
+		if values := f.get(&after); !slices.Equal(f.get(&before), values) {
+			c.put(f, values)
+		}
+	}
+	c.Reading = after.Reading
+	return c, err
+}
+
+// corrected adds further corrections to a source. The newer decision about a section wins.
+func (s Source) corrected(asked Source) Source {
+	if asked.Pick != 0 && asked.Pick != s.Pick {
+		s.Pick, s.Title, s.Keep, s.Omit = asked.Pick, "", nil, nil
+	}
+	undecided := func(names []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return slices.Contains(asked.Keep, name) || slices.Contains(asked.Omit, name)
+		})
+	}
+	s.Keep, s.Omit = append(undecided(s.Keep), asked.Keep...), append(undecided(s.Omit), asked.Omit...)
+	return s
+}
+
+// patched makes the change from before to after in text, which began as before and may have been edited since.
+func patched(text, before, after string) (string, error) {
+	if before == after {
+		return text, nil
+	}
+	if text == before {
+		return after, nil
+	}
+	old, added := strings.Split(before, "\n"), strings.Split(after, "\n")
+	var anchor string // The last line with text above the change.
+	for len(old) > 0 && len(added) > 0 && old[0] == added[0] {
+		anchor = cmp.Or(strings.TrimSpace(old[0]), anchor)
+		old, added = old[1:], added[1:]
+	}
+	for len(old) > 0 && len(added) > 0 && old[len(old)-1] == added[len(added)-1] {
+		old, added = old[:len(old)-1], added[:len(added)-1]
+	}
+	removed, inserted := strings.TrimSpace(strings.Join(old, "\n")), strings.Trim(strings.Join(added, "\n"), "\n")
+	switch {
+	case removed != "" && strings.Count(text, removed) == 1:
+		return strings.TrimSpace(strings.Replace(text, removed, inserted, 1)), nil
+	case removed != "":
+		return text, xhs.Invalid(xhs.Problemf("draft_id", "has been edited where the reading would change; "+
+			"settle one section at a time, change the text with replace, or save the file again"))
+	case anchor == "":
+		return inserted + "\n\n" + text, nil
+	case strings.Count(text+"\n", anchor+"\n") == 1:
+		return strings.TrimSuffix(strings.Replace(text+"\n", anchor+"\n", anchor+"\n\n"+inserted+"\n", 1), "\n"), nil
+	}
+	return strings.TrimRight(text, "\n") + "\n\n" + inserted, nil
+}

@@ -1,0 +1,22 @@
+package media
+
+import (
+	"slices"
+	"strings"
+)
+
+// List returns the names in a folder in natural order, without the hidden ones.
+// isFolder is false if path is not a folder that may be read.
+func (r Rules) List(path string) (names []string, isFolder bool) {
+	folder := r.openFolder(path)
+	if folder == nil {
+		return nil, false
+	}
+	defer folder.Close()
+	names, _ = folder.Readdirnames(maxEntries) // An empty or unreadable folder has no names.
+	slices.SortFunc(names, naturally)
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }), true
+}
+
+// HasImageName reports whether a file's extension is that of an image.
+func HasImageName(name string) bool { return imageName().MatchString(name) }

@@ -1,0 +1,24 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/content/draft"
+)
+
+func (d *daemon) assemble(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
+	var input draft.Input
+	if err := json.Unmarshal(body, &input); err != nil {
+		return nil, err
+	}
+	request, err := d.account.Drafts.RequestOf(ctx, input, draft.Draw)
+	return draft.Assembled{Request: request}, err
+}
+
+func (d *daemon) emptyBin(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+	count, err := d.account.Drafts.EmptyBin(ctx)
+	return protocol.MessageResult{Message: messages.New("Drafts erased: %d.", count)}, err
+}

@@ -1,0 +1,151 @@
+package drafts
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// Item is one entry of the calendar.
+type Item struct {
+	At time.Time `json:"at"`
+	// Status is a draft's status, a pending job's status, or "rejected".
+	Status  string `json:"status"`
+	Title   string `json:"title"`
+	DraftID string `json:"draftId,omitempty"`
+	NoteID  string `json:"noteId,omitempty"`
+	JobID   string `json:"jobId,omitempty"`
+}
+
+type Calendar struct {
+	Items []Item `json:"items" about:"in time order: planned drafts, posts that wait to be sent, and notes as last seen"`
+	// SeenAt is zero if the user's notes have never been listed.
+	SeenAt time.Time `json:"seenAt,omitzero" about:"when the site last listed the user's notes"`
+}
+
+// Calendar returns what is planned, waiting, scheduled and posted in a period. Each post appears once, in its latest state.
+// An API client sees only its own drafts and jobs.
+func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.Time) (Calendar, error) {
+	drafts, err := s.Store.Drafts(ctx, clientID)
+	if err != nil {
+		return Calendar{}, err
+	}
+	calendar, err := s.notesBetween(ctx, drafts, from, to)
+	if err != nil {
+		return Calendar{}, err
+	}
+	waiting, err := s.waitingPosts(ctx, clientID, drafts)
+	if err != nil {
+		return Calendar{}, err
+	}
+	calendar.Items = append(calendar.Items, waiting...)
+	for _, state := range drafts {
+		isListed := slices.ContainsFunc(calendar.Items, func(item Item) bool { return item.DraftID == state.ID })
+		if item := itemOf(summarize(state)); !isListed && !item.At.Before(from) && item.At.Before(to) {
+			calendar.Items = append(calendar.Items, item)
+		}
+	}
+
+	calendar.Items = slices.DeleteFunc(calendar.Items, func(item Item) bool { return item.At.Before(from) || !item.At.Before(to) })
+	for i, item := range calendar.Items {
+		calendar.Items[i].At = item.At.Truncate(time.Second).In(xhs.Beijing)
+	}
+	slices.SortStableFunc(calendar.Items, func(a, b Item) int { return a.At.Compare(b.At) })
+	return calendar, nil
+}
+
+// itemOf returns the entry of a draft that has no job and no listed note. Its time is zero if the draft is not on the calendar.
+func itemOf(d Summary) Item {
+	item := Item{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
+	switch {
+	case d.IsDiscarded || d.JobID != "":
+	case d.PostedAt.IsZero():
+		item.At = d.PlannedAt
+	case d.PublicAt.IsZero():
+		item.At = d.PostedAt
+	}
+	return item
+}
+
+// notesBetween returns the notes of the user who was last logged in.
+func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
+	calendar := Calendar{Items: []Item{}}
+	userID, _ := s.Session.LastUser()
+	saved := s.Store.ReadingsOf(userID)
+	notes, err := saved.NotesBetween(ctx, from, to)
+	if err != nil {
+		return calendar, err
+	}
+	draftOf := map[string]string{}
+	for _, d := range drafts {
+		draftOf[d.NoteID] = d.ID
+	}
+	for _, note := range notes {
+		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftOf[note.ID]}
+		if note.Review == xhs.Rejected {
+			item.Status = string(xhs.Rejected)
+		} else if note.At.After(time.Now()) {
+			item.Status = string(Scheduled)
+		}
+		calendar.Items = append(calendar.Items, item)
+	}
+	seenAt, err := saved.ListedAt(ctx)
+	if !seenAt.IsZero() {
+		calendar.SeenAt = seenAt.Truncate(time.Second).In(xhs.Beijing)
+	}
+	return calendar, err
+}
+
+// waitingPosts returns the posts whose jobs have no certain outcome yet, at the times at which they would appear.
+func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []Item, _ error) {
+	jobs, err := s.Store.JobsWith(ctx,
+		xhs.StatusAwaitingApproval, xhs.StatusQueued, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	for _, job := range jobs {
+		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
+		isVisible := clientID == "" || job.Terms.ClientID == clientID || isOwnDraft
+		// A dry run has no fingerprint.
+		if job.Action != writes.Post.Action || job.Fingerprint == "" || !isVisible {
+			continue
+		}
+		item := Item{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}
+		if item.At.IsZero() && job.Status.Pending() {
+			item.At = time.Now()
+		} else if item.At.IsZero() {
+			item.At = job.UpdatedAt
+		}
+		items = append(items, item)
+	}
+	return items, err
+}
+
+// daysFromToday gives the day that each relative word means.
+var daysFromToday = map[string]int{"today": 0, "今天": 0, "tomorrow": 1, "明天": 1, "yesterday": -1, "昨天": -1}
+
+// ParseDay parses an argument that is a day, with or without a time. A day without a time is its midnight in Beijing.
+func ParseDay(field, text string) (time.Time, error) {
+	if days, isRelative := daysFromToday[strings.ToLower(strings.TrimSpace(text))]; isRelative {
+		return StartOfDay(time.Now()).AddDate(0, 0, days), nil
+	}
+	at, err := post.ParseTime(text, time.Now())
+	if err == nil && at.Year() < 2000 {
+		err = messages.Errorf("is in the past")
+	}
+	if err != nil {
+		example := time.Now().In(xhs.Beijing).Format(time.DateOnly)
+		return at, xhs.Invalid(xhs.Problemf(field, "%.60q %v; write it as %s or %[3]s 19:00", text, err, example))
+	}
+	return at.Truncate(time.Minute).In(xhs.Beijing), nil
+}
+
+// StartOfDay returns the midnight in Beijing before a time.
+func StartOfDay(at time.Time) time.Time {
+	year, month, day := at.In(xhs.Beijing).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, xhs.Beijing)
+}

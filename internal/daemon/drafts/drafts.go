@@ -1,0 +1,237 @@
+// Package drafts stores posts that are still being worked on. It needs no login, and never contacts the site.
+//
+// Every change makes a new revision, and no revision is changed or dropped until the user empties the bin.
+package drafts
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/writes"
+	"xhs-mcp/internal/site"
+)
+
+// Jobs is what drafts need of the writer.
+type Jobs interface {
+	CancelDraft(ctx context.Context, draftID string, cause error)
+}
+
+// Session says who was last logged in.
+type Session interface {
+	LastUser() (userID string, loggedIn bool)
+}
+
+// Service holds one account's drafts. It is safe for concurrent use.
+type Service struct {
+	Config  *config.Config
+	Store   *store.Store
+	Content *draft.Service
+	Jobs    Jobs
+	Session Session
+	Limits  Limits
+
+	// turns holds a channel for each draft, which is full while the draft is being saved.
+	turns sync.Map
+	// files is held for reading by each save, and for writing while unused media are removed.
+	files sync.RWMutex
+}
+
+// Document is what a revision holds. Its JSON is stored.
+type Document struct {
+	Content draft.Content `json:"content"`
+	// PlannedAt is only a plan: nothing is sent when it comes.
+	PlannedAt time.Time `json:"plannedAt,omitzero"`
+	// PostedAt is when the draft was marked as posted by hand, and NoteID is that note, if it is known.
+	PostedAt    time.Time `json:"postedAt,omitzero"`
+	NoteID      string    `json:"noteId,omitempty"`
+	IsDiscarded bool      `json:"discarded,omitempty"`
+}
+
+// Draft is one revision of a draft, with the state that the draft is in now.
+type Draft struct {
+	Summary
+	// Number is the revision's number. Summary.Revision is that of the latest one.
+	Number   int
+	Document Document
+}
+
+type Summary struct {
+	store.DraftState
+	Status Status
+}
+
+type Status string
+
+// IsEnum marks a Status as a fixed value, not user text.
+func (Status) IsEnum() {}
+
+const (
+	Unposted         Status = "draft"
+	AwaitingApproval Status = "awaiting_approval"
+	Scheduled        Status = "scheduled"
+	SentToPhone      Status = "sent_to_phone"
+	Posted           Status = "posted"
+	Discarded        Status = "discarded"
+)
+
+var statuses = []Status{Unposted, AwaitingApproval, Scheduled, SentToPhone, Posted, Discarded}
+
+func summarize(d store.DraftState) Summary {
+	s := Summary{DraftState: d, Status: Unposted}
+	switch {
+	case d.IsDiscarded:
+		s.Status = Discarded
+	case s.IsOnSite() && d.PublicAt.After(time.Now()):
+		s.Status = Scheduled
+	case s.IsOnSite():
+		s.Status = Posted
+	case d.JobStatus == xhs.StatusAwaitingApproval:
+		s.Status = AwaitingApproval
+	case !d.SentAt.IsZero():
+		s.Status = SentToPhone
+	}
+	return s
+}
+
+// IsOnSite reports whether the draft has become a note.
+func (s Summary) IsOnSite() bool { return !s.PostedAt.IsZero() || s.JobStatus == xhs.StatusDone }
+
+// Get returns a revision of a draft, or the latest if revision is 0. An API client gets only its own drafts.
+func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (Draft, error) {
+	state, found, err := s.Store.Draft(ctx, normalID(id))
+	if err != nil {
+		return Draft{}, err
+	}
+	if !found || clientID != "" && state.ClientID != clientID {
+		return Draft{}, xhs.Errorf(xhs.NotFound, "there is no draft %.60q", id).Because(xhs.ReasonNoSuchDraft).
+			Then("Find its id with %v.", messages.Drafts)
+	}
+	d := Draft{Summary: summarize(state), Number: state.Revision}
+	if revision != 0 {
+		d.Number = revision
+	}
+	found, err = s.Store.ReadRevision(ctx, d.ID, d.Number, &d.Document)
+	if err == nil && !found {
+		err = xhs.Invalid(xhs.Problemf("revision", "must be from 1 to %d, not %d", d.Revision, revision))
+	}
+	return d, err
+}
+
+// Latest returns a draft's latest revision. It fails if the caller has seen another one. seen is 0 if the caller does not say.
+func (s *Service) Latest(ctx context.Context, clientID, id string, seen int) (Draft, error) {
+	d, err := s.Get(ctx, clientID, id, 0)
+	if err == nil && seen != 0 && seen != d.Revision {
+		err = xhs.Errorf(xhs.NotAllowed, "%s is now at revision %d, not %d; nothing was changed", d.ID, d.Revision, seen).
+			Because(xhs.ReasonDraftChanged).Then("Read it again with %v, and repeat the change on what it holds now.",
+			messages.Drafts.With("draft_id", d.ID))
+	}
+	return d, err
+}
+
+func normalID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+// List returns drafts, newest first. With no status, it returns all but those in the bin.
+func (s *Service) List(ctx context.Context, clientID, status string, window xhs.Window) (page xhs.Page[Summary], _ error) {
+	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalID(status)))
+	if wanted != "" && !slices.Contains(statuses, wanted) {
+		return page, xhs.Invalid(xhs.Problemf("status",
+			"%.40q is not a choice; use draft, awaiting_approval, scheduled, sent_to_phone, posted or discarded", status))
+	}
+	all, err := s.Store.Drafts(ctx, clientID)
+	if err != nil {
+		return page, err
+	}
+	if window.Cursor != "" {
+		last := slices.IndexFunc(all, func(d store.DraftState) bool { return d.ID == window.Cursor })
+		if last < 0 {
+			return page, site.ErrNotACursor(window.Cursor)
+		}
+		all = all[last+1:]
+	}
+	for _, state := range all {
+		switch d := summarize(state); {
+		case wanted != d.Status && (wanted != "" || d.IsDiscarded):
+		case len(page.Items) == window.Limit:
+			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
+			return page, nil
+		default:
+			page.Items = append(page.Items, d)
+		}
+	}
+	return page, nil
+}
+
+// RequestOf returns the post that a call gives. The call's arguments override a stored draft for this one use.
+func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
+	var d Draft
+	if in.DraftID != "" {
+		d, err = s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
+	}
+	switch files := in.Change.FileArguments(); {
+	case err != nil:
+		return draft.Request{}, err
+	case d.IsDiscarded:
+		return draft.Request{}, writes.ErrDraftDiscarded(d.ID)
+	case d.ID != "" && len(files) > 0:
+		return draft.Request{}, xhs.Invalid(xhs.Problemf(files[0], "cannot be given with draft_id; first add it to the draft with %v",
+			messages.SaveDraft.With("draft_id", d.ID)))
+	}
+	var warnings []messages.Text
+	d.Document.Content, warnings, err = d.Document.Content.Apply(in.Change, draft.MediaRules(s.Config, in.Policy))
+	if err != nil {
+		return draft.Request{}, err
+	}
+	request, err := s.request(ctx, in.Policy, d, drawing)
+	request.Warnings = append(warnings, request.Warnings...)
+	return request, err
+}
+
+func (s *Service) request(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
+	request, err := s.Content.Assemble(ctx, policy, d.Document.Content, drawing)
+	request.DraftID, request.Revision, request.IsPosted = d.ID, d.Number, d.IsOnSite()
+	return request, err
+}
+
+// Review is the result of checking a revision.
+type Review struct {
+	Request  draft.Request
+	Checked  draft.Checked
+	Previews []xhs.Picture
+}
+
+// Review checks a revision as publishing would. previews is the maximum number of pictures to return, and side is their size.
+// A draft can be read even if its cards cannot be drawn, so that failure is one of its problems.
+func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, previews, side int) (r Review, err error) {
+	r.Request, err = s.request(ctx, policy, d, previews > 0)
+	if err != nil {
+		failure := xhs.AsError(err)
+		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)
+		r.Request.Problems = append(slices.Clip(r.Request.Problems), problem)
+	}
+	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, previews, side)
+	return r, err
+}
+
+// EmptyBin erases the discarded drafts and the media that only they used. It returns the number of drafts.
+func (s *Service) EmptyBin(ctx context.Context) (int, error) {
+	s.files.Lock()
+	defer s.files.Unlock()
+	count, err := s.Store.EmptyBin(ctx)
+	if err != nil {
+		return count, err
+	}
+	used, err := s.Store.DraftFiles(ctx)
+	if err != nil {
+		return count, err
+	}
+	return count, s.Content.RemoveCopiesExcept(slices.Collect(maps.Keys(used)))
+}

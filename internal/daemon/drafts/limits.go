@@ -1,0 +1,46 @@
+package drafts
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Limits bound what an account's drafts hold, with the bin and all earlier revisions. Past a limit, a save is refused.
+type Limits struct{ Drafts, TextBytes, MediaBytes int64 }
+
+var DefaultLimits = Limits{Drafts: 5000, TextBytes: 256 << 20, MediaBytes: 50 << 30}
+
+// admitText refuses a revision of the given size if it would pass a limit.
+func (s *Service) admitText(ctx context.Context, isNewDraft bool, bytes int) error {
+	usage, err := s.Store.DraftUsage(ctx)
+	switch {
+	case err != nil:
+		return err
+	case isNewDraft && usage.Count >= s.Limits.Drafts:
+		return errLimit(messages.New("%d drafts", s.Limits.Drafts))
+	case usage.Bytes+int64(bytes) > s.Limits.TextBytes:
+		return errLimit(messages.New("%s of text", humanize.IBytes(uint64(s.Limits.TextBytes))))
+	}
+	return nil
+}
+
+// admitMedia refuses new files of the given size if they would pass the limit.
+func (s *Service) admitMedia(ctx context.Context, bytes int64) error {
+	files, err := s.Store.DraftFiles(ctx)
+	for _, size := range files {
+		bytes += size
+	}
+	if bytes > s.Limits.MediaBytes {
+		return errLimit(messages.New("%s of media", humanize.IBytes(uint64(s.Limits.MediaBytes))))
+	}
+	return err
+}
+
+func errLimit(limit messages.Text) error {
+	return xhs.Errorf(xhs.NotAllowed, "the account's drafts have reached their limit of %v; nothing was saved", limit).
+		Because(xhs.ReasonDraftLimit).Then("Discard the drafts that are no longer needed, and have the user run %v.", messages.EmptyBin)
+}

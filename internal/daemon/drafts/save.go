@@ -1,0 +1,205 @@
+package drafts
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// Save is a request to make or change a draft. What it does not mention stays as it is.
+type Save struct {
+	// Input's DraftID is empty for a new draft. Its Change.Clear may also name planned_at and note_id.
+	draft.Input
+	// CallID identifies the request, so that a retry of it changes nothing. A new draft's id is derived from it.
+	CallID    string
+	PlannedAt string
+	// NoteID is the id or link of the note that the user posted by hand.
+	NoteID  string
+	Discard *bool
+}
+
+// Save makes a new revision, unless the request changes nothing. Saves of one draft take turns, so each builds on the one before it.
+func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, error) {
+	isNew, id := r.DraftID == "", normalID(r.DraftID)
+	if isNew {
+		id = strings.ToLower(fmt.Sprintf("draft-%.12s", r.CallID))
+	} else if _, err := s.Get(ctx, r.Policy.ClientID, id, 0); err != nil {
+		return Draft{}, nil, err
+	}
+	release, err := s.awaitTurn(ctx, id)
+	if err != nil {
+		return Draft{}, nil, err
+	}
+	defer release()
+
+	saved, err := s.Store.DraftOfCall(ctx, r.CallID)
+	var warnings []messages.Text
+	if err == nil && saved == "" {
+		warnings, err = s.revise(ctx, id, isNew, r)
+	}
+	if err != nil {
+		return Draft{}, nil, err
+	}
+	d, err := s.Get(context.WithoutCancel(ctx), r.Policy.ClientID, id, 0)
+	return d, warnings, err
+}
+
+func (s *Service) awaitTurn(ctx context.Context, id string) (release func(), _ error) {
+	value, _ := s.turns.LoadOrStore(id, make(chan struct{}, 1))
+	turn := value.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		s.files.RLock()
+		return func() { s.files.RUnlock(); <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (warnings []messages.Text, err error) {
+	var before Draft
+	if isNew {
+		before.ID, before.ClientID = id, r.Policy.ClientID
+		err = s.admitText(ctx, true, 0)
+	} else {
+		before, err = s.Latest(ctx, r.Policy.ClientID, id, r.Revision)
+	}
+	if err != nil {
+		return nil, err
+	}
+	after, warnings, err := s.changed(ctx, before, r)
+	if err != nil {
+		return nil, err
+	}
+	if isNew && after.Content.IsEmpty() {
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "hold nothing to save; give a file, a title, content, markdown or media_paths, "+
+			"or the draft_id of a draft to change"))
+	}
+	if err := s.store(ctx, before, after, r.CallID); err != nil {
+		return nil, err
+	}
+	return append(warnings, s.updateJobs(ctx, before, after)...), nil
+}
+
+// changed returns the document that a request makes of a draft.
+func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
+	doc, change := d.Document, r.Change
+	if !d.IsOnSite() {
+		doc.PostedAt, doc.NoteID = time.Time{}, "" // Any note that was posted by hand has been deleted since.
+	}
+	change.Clear = nil
+	for _, name := range r.Change.Clear {
+		switch name = draft.ArgumentName(name); name {
+		case "planned_at":
+			doc.PlannedAt = time.Time{}
+		case "note_id":
+			doc.PostedAt, doc.NoteID = time.Time{}, ""
+		default:
+			change.Clear = append(change.Clear, name)
+		}
+	}
+	if r.Discard != nil {
+		doc.IsDiscarded = *r.Discard
+	}
+	if r.PlannedAt != "" {
+		doc.PlannedAt, err = ParseDay("planned_at", r.PlannedAt)
+	}
+	if r.NoteID != "" && err == nil {
+		doc, err = s.withNote(ctx, d, doc, r.NoteID)
+	}
+	if err == nil {
+		doc.Content, warnings, err = doc.Content.Apply(change, draft.MediaRules(s.Config, r.Policy))
+	}
+	if err != nil {
+		return doc, nil, err
+	}
+	var more []messages.Text
+	doc.Content, more, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
+		Policy: r.Policy, HasNewText: change.Source.Text != "", Admit: func(bytes int64) error { return s.admitMedia(ctx, bytes) },
+	})
+	return doc, append(warnings, more...), err
+}
+
+// withNote marks a draft as posted by hand. A draft has one note, and a note has one draft.
+func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link string) (Document, error) {
+	noteID, err := reads.OwnID("note_id", link)
+	switch {
+	case err != nil || noteID == d.NoteID:
+		return doc, err
+	case d.JobStatus == xhs.StatusDone && d.NoteID != "":
+		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s has already published this draft as the note %s", d.JobID, d.NoteID))
+	}
+	all, err := s.Store.Drafts(ctx, "")
+	if err != nil {
+		return doc, err
+	}
+	if slices.ContainsFunc(all, func(other store.DraftState) bool { return other.NoteID == noteID }) {
+		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to another draft; first clear that draft's note_id", noteID))
+	}
+	doc.NoteID = noteID
+	if doc.PostedAt.IsZero() {
+		doc.PostedAt = time.Now()
+	}
+	return doc, nil
+}
+
+// store saves a document as the draft's next revision, if it differs from the latest.
+func (s *Service) store(ctx context.Context, before Draft, after Document, callID string) error {
+	encoded, err := xhs.JSON(after)
+	if err != nil || isSame(before.Document, after) {
+		return err
+	}
+	// Moving a draft to the bin is how the user makes room, so no limit refuses it.
+	if !after.IsDiscarded || before.IsDiscarded || before.Revision == 0 {
+		if err := s.admitText(ctx, false, len(encoded)); err != nil {
+			return err
+		}
+	}
+	files := map[string]int64{}
+	for _, file := range after.Content.Copies {
+		files[file.Path] = file.Size
+	}
+	return s.Store.SaveRevision(ctx, store.Revision{
+		DraftSummary: store.DraftSummary{
+			ID: before.ID, ClientID: before.ClientID, Revision: before.Revision + 1, Title: after.Content.Name(), UpdatedAt: time.Now(),
+			PlannedAt: after.PlannedAt, PostedAt: after.PostedAt, NoteID: after.NoteID, IsDiscarded: after.IsDiscarded,
+		},
+		CallID: callID, Document: encoded, Files: files,
+	})
+}
+
+func isSame[T any](a, b T) bool {
+	first, _ := xhs.JSON(a) // Documents hold only plain values.
+	second, _ := xhs.JSON(b)
+	return bytes.Equal(first, second)
+}
+
+// updateJobs stops the job of a draft that must no longer be sent. It warns if a change does not reach the draft's job or note.
+func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) (warnings []messages.Text) {
+	switch {
+	case after.IsDiscarded:
+		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
+		if before.Status == Scheduled {
+			return []messages.Text{messages.New("The site still has this draft's note scheduled. To keep it from going out, delete it with %v.",
+				messages.DeleteNote.With("note_id", before.NoteID))}
+		}
+	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
+		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID))
+	case isSame(before.Document.Content, after.Content):
+	case before.IsOnSite():
+		return []messages.Text{messages.New("This draft has already been posted. The change is saved, but the note stays as it is.")}
+	case before.JobStatus.Pending():
+		return []messages.Text{messages.New("%s still holds the earlier revision. Publish the draft again to replace it.", before.JobID)}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/catalogue"
+)
+
+func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
+	command, read := a.declare("save", t)
+	command.Use = "save [DRAFT_ID | FILE]"
+	command.Example = `  xhs-mcp draft save post.md --planned-at 2027-01-31
+  xhs-mcp draft save DRAFT --replace '周六=>周日'`
+	command.RunE = func(command *cobra.Command, words []string) error {
+		isFile := len(words) == 1 && namesAFile(words[0])
+		var file string
+		if isFile {
+			file, words = words[0], nil
+		}
+		arguments, err := read(words)
+		switch {
+		case err != nil:
+			return err
+		case isFile && arguments["file"] != nil:
+			return messages.Errorf("%q was given besides --%s; put quotes around a value with spaces", file, "file")
+		case isFile:
+			arguments["file"] = file
+		}
+		if err := a.addFileText(arguments); err != nil {
+			return a.report(t.Name, nil, err)
+		}
+		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
+	}
+	return command
+}
+
+// namesAFile reports whether a word is meant as a file, and not as a draft's id, which has no dot or slash.
+func namesAFile(word string) bool {
+	_, err := os.Stat(word)
+	return err == nil || word == "-" || slices.ContainsFunc([]byte(word), func(c byte) bool { return c == '.' || os.IsPathSeparator(c) })
+}
+
+// draftCommands returns the subcommands of draft that have no tool of their own.
+func (a *app) draftCommands() []*cobra.Command {
+	show := &cobra.Command{Use: "show DRAFT_ID", Short: "Show a draft as it would be posted", Args: argCount(1, 1)}
+	read := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDrafts).Params(), func(p catalogue.Field) bool {
+		return p.Name != "revision"
+	}))
+	show.RunE = func(command *cobra.Command, words []string) error {
+		arguments := read()
+		arguments["draft_id"] = words[0]
+		return a.show(catalogue.GetDrafts, a.call(command.Context(), catalogue.GetDrafts, arguments))
+	}
+	emptyBin := &cobra.Command{
+		Use: "empty-bin", Short: "Erase the discarded drafts and their media for good", Args: noArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.act(command.Context(), "message", protocol.RouteEmptyBin, nil)
+		},
+	}
+	return []*cobra.Command{show, emptyBin}
+}

@@ -1,0 +1,164 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/drafts"
+)
+
+// These steps and checks are about stored drafts.
+
+// someDraft returns the latest revision of one of the last drafts, and a client that may use it.
+func (w *world) someDraft(t *rapid.T) (_ drafts.Draft, by *client, found bool) {
+	all := must(w.daemon.store.Drafts(context.Background(), ""))
+	if len(all) == 0 {
+		return drafts.Draft{}, nil, false
+	}
+	d := w.revision(oneOf(t, "draft", all[0], all[0], all[min(1, len(all)-1)]).ID, 0)
+	clients := []*client{w.user, w.userWithApproval}
+	for _, c := range []*client{w.full, w.withApproval} {
+		if c.policy.ClientID == d.ClientID {
+			clients = append(clients, c, c)
+		}
+	}
+	return d, oneOf(t, "client", clients...), true
+}
+
+func (w *world) revision(id string, number int) drafts.Draft {
+	return must(w.daemon.Drafts.Get(context.Background(), "", id, number))
+}
+
+func (w *world) saveNewDraft(t *rapid.T) {
+	w.start(oneOf(t, "client", w.user, w.full, w.withApproval), request{
+		tool: saveDraftTool, pictures: oneOf(t, "pictures", []int{0}, []int{0, 1, 2}),
+		arguments: arguments{Title: oneOf(t, "title", titles...), Content: oneOf(t, "content", bodies...)},
+	})
+}
+
+// reviseDraft changes a draft from two writers at the same time.
+func (w *world) reviseDraft(t *rapid.T) {
+	d, by, found := w.someDraft(t)
+	if !found {
+		return
+	}
+	seen := oneOf(t, "says which revision it has seen", 0, d.Revision)
+	w.start(w.user, request{
+		tool: saveDraftTool, arguments: arguments{DraftID: d.ID, Revision: seen, FirstComment: fmt.Sprint("评论", len(w.calls))},
+	})
+	r := request{tool: saveDraftTool, arguments: arguments{DraftID: d.ID, Revision: seen}}
+	switch oneOf(t, "change", "title", "title", "content", "content", "pictures", "pictures", "bin", "by hand") {
+	case "title":
+		r.Title = oneOf(t, "title", titles...)
+	case "content":
+		r.Content = oneOf(t, "content", bodies...)
+	case "pictures":
+		r.pictures = oneOf(t, "pictures", []int{3}, []int{0, 1, 2})
+	case "bin":
+		r.Discard = new(!d.IsDiscarded)
+	case "by hand":
+		r.NoteID = fmt.Sprintf("%024x", len(w.calls))
+	}
+	w.start(by, r)
+}
+
+func (w *world) publishDraft(t *rapid.T) {
+	d, by, found := w.someDraft(t)
+	if !found {
+		return
+	}
+	content := d.Document.Content
+	w.start(by, withFaults(t, request{tool: publishTool, pictures: picturesOf(d), arguments: arguments{
+		DraftID: d.ID, Revision: d.Revision, Title: content.Title, Content: content.Text, ScheduleAt: someTime(t),
+		Visibility: oneOf(t, "visibility", "", "", post.Private), RepeatKey: oneOf(t, "repeat key", "", "", "again"),
+	}}))
+}
+
+func (w *world) emptyBin(*rapid.T) {
+	// A save that waits for its draft's job to be cancelled holds a lock, under which the fake clock would not advance.
+	if !slices.ContainsFunc(w.open, func(c *call) bool { return c.tool == saveDraftTool }) {
+		w.checkRevisions()
+		must(w.daemon.Drafts.EmptyBin(context.Background()))
+		w.saves = slices.DeleteFunc(w.saves, func(c *call) bool {
+			_, exists, _ := w.daemon.store.Draft(context.Background(), c.result.DraftID)
+			return !exists
+		})
+		w.checkRevisions()
+	}
+}
+
+func picturesOf(d drafts.Draft) (indexes []int) {
+	for _, key := range d.Document.Content.Media {
+		hash := d.Document.Content.Copies[key].SHA256
+		indexes = append(indexes, slices.IndexFunc(pictures, func(picture []byte) bool { return xhs.Hash(picture) == hash }))
+	}
+	return indexes
+}
+
+// checkSave runs as a save returns. The caller holds the lock.
+func (w *world) checkSave(c *call) {
+	switch r := c.result; {
+	case r.Success && c.Revision != 0 && r.Revision > c.Revision+1:
+		w.violate("%v overwrote a revision that it had not seen, and made revision %d", c, r.Revision)
+	case r.Success:
+		w.saves = append(w.saves, c)
+	case c.Revision == 0 && c.NoteID == "":
+		w.violate("%v failed: %s", c, r.Message)
+	}
+}
+
+// checkRevisions fails unless every save that succeeded is still stored with its files, and changed only what it asked for.
+func (w *world) checkRevisions() {
+	for _, c := range w.saves {
+		d := w.revision(c.result.DraftID, c.result.Revision)
+		got := d.Document.Content
+		for _, file := range got.Copies {
+			if !strings.HasPrefix(file.Path, xhs.HashFile(os.Open, filepath.Join(w.config.DraftMedia(), file.Path))+".") {
+				w.t.Fatalf("%v has lost its copy of %s", c, file.Source)
+			}
+		}
+		isSaved := func(asked, stored string) bool { return asked == "" || asked == stored }
+		if !isSaved(c.Title, got.Title) || !isSaved(c.Content, got.Text) || !isSaved(c.FirstComment, got.FirstComment) ||
+			c.pictures != nil && !slices.Equal(c.pictures, picturesOf(d)) {
+			w.t.Fatalf("%v is stored as %+v", c, got)
+		}
+		// A save that changes nothing reports the revision of another call.
+		isOwn := must(w.daemon.store.DraftOfCall(context.Background(), c.id)) != ""
+		if !isOwn || d.Number == 1 {
+			continue
+		}
+		previous := w.revision(d.ID, d.Number-1)
+		old := previous.Document.Content
+		isKept := func(asked, before, after string) bool { return asked != "" || before == after }
+		if !isKept(c.Title, old.Title, got.Title) || !isKept(c.Content, old.Text, got.Text) ||
+			!isKept(c.FirstComment, old.FirstComment, got.FirstComment) ||
+			c.pictures == nil && !slices.Equal(picturesOf(previous), picturesOf(d)) {
+			w.t.Fatalf("%v changed %+v to %+v", c, old, got)
+		}
+	}
+}
+
+// checkDraftMayBeSent runs at the moment from which a post can no longer be stopped. The caller holds the lock.
+func (w *world) checkDraftMayBeSent(c *call) {
+	d, err := w.daemon.Drafts.Get(context.Background(), "", c.DraftID, 0)
+	if err != nil || d.Document.IsDiscarded || d.Document.NoteID != "" {
+		w.violate("%v was sent, though its draft is erased, in the bin or posted by hand: %+v, %v", c, d.Summary, err)
+	}
+}
+
+// checkOneNotePerDraft runs as the site receives a post. The caller holds the lock.
+func (w *world) checkOneNotePerDraft(c *call) {
+	for _, n := range w.site.own() {
+		if n.madeBy != nil && c.DraftID != "" && n.madeBy.DraftID == c.DraftID {
+			w.violate("%v made a second note of its draft, after %v", c, n.madeBy)
+		}
+	}
+}
