@@ -7,15 +7,8 @@ import (
 	"image"
 	_ "image/jpeg" // for image.DecodeConfig
 	"os"
-	"path/filepath"
 	"testing"
 )
-
-func phonePhoto(t testing.TB, name string) []byte {
-	data, err := os.ReadFile(filepath.Join("..", "..", "internal", "content", "media", "heif", "testdata", name))
-	check(t, err)
-	return data
-}
 
 func shapeOf(t testing.TB, data []byte) image.Point {
 	header, _, err := image.DecodeConfig(bytes.NewReader(data))

@@ -24,6 +24,7 @@ func TestSceneTheSkillsCommands(t *testing.T) {
 	gives := map[string]map[string]string{
 		"xhs-mcp search":  {"NOTE": "feeds.0.id"},
 		"xhs-mcp publish": {"OWN_NOTE": "noteId", "JOB": "jobId"},
+		"xhs-mcp draft":   {"DRAFT": "draftId"},
 		"xhs-mcp inbox":   {"COMMENT": "items.0.id", "COMMENTED_NOTE": "items.0.noteId"},
 	}
 	ids := map[string]string{}

@@ -213,7 +213,7 @@ func patched(text, before, after string) (string, error) {
 	removed, inserted := strings.TrimSpace(strings.Join(old, "\n")), strings.Trim(strings.Join(added, "\n"), "\n")
 	switch {
 	case removed != "" && strings.Count(text, removed) == 1:
-		return strings.TrimSpace(strings.Replace(text, removed, inserted, 1)), nil
+		return withPassage(text, removed, inserted), nil
 	case removed != "":
 		return text, xhs.Invalid(xhs.Problemf("draft_id", "has been edited where the reading would change; "+
 			"settle one section at a time, change the text with replace, or save the file again"))
@@ -223,4 +223,13 @@ func patched(text, before, after string) (string, error) {
 		return strings.TrimSuffix(strings.Replace(text+"\n", anchor+"\n", anchor+"\n\n"+inserted+"\n", 1), "\n"), nil
 	}
 	return strings.TrimRight(text, "\n") + "\n\n" + inserted, nil
+}
+
+// withPassage replaces a passage of a text. Removing a passage leaves one empty line in its place.
+func withPassage(text, old, replacement string) string {
+	above, below, _ := strings.Cut(text, old)
+	if replacement != "" {
+		return above + replacement + below
+	}
+	return strings.Trim(strings.TrimRight(above, "\n")+"\n\n"+strings.TrimLeft(below, "\n"), "\n")
 }

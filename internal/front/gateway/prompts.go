@@ -19,6 +19,16 @@ type prompt struct {
 
 var prompts = []prompt{
 	{mcp.Prompt{
+		Name: "write_post", Title: "Write a post",
+		Description: "Turn an idea into a stored draft, and show it. Nothing is published.",
+		Arguments:   []*mcp.PromptArgument{{Name: "idea", Description: "What the post is about.", Required: true}},
+	}, []string{"xhs_save_draft", "xhs_get_drafts"}},
+	{mcp.Prompt{
+		Name: "plan_week", Title: "Plan the week",
+		Description: "See what is planned, and store drafts for the free days. Nothing is published.",
+		Arguments:   []*mcp.PromptArgument{{Name: "theme", Description: "What the week should be about."}},
+	}, []string{"xhs_save_draft", "xhs_get_drafts", "xhs_get_calendar"}},
+	{mcp.Prompt{
 		Name: "research_topic", Title: "Research a topic",
 		Description: "Start from a topic or a shared link, and report what the best notes and their comments say.",
 		Arguments:   []*mcp.PromptArgument{{Name: "topic", Description: "A topic, a link or pasted share text.", Required: true}},

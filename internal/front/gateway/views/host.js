@@ -33,10 +33,9 @@ function read({ content, structuredContent }) {
   }
 }
 
-// show calls draw(result, pictures, input) for a successful result, and again when the result or the host's theme changes.
+// show calls draw(result, pictures) for a successful result, and again when the result or the host's theme changes.
 function show(draw) {
   const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
-  let input = {};
   let answer;
   let cancelled = false;
 
@@ -46,7 +45,7 @@ function show(draw) {
     const pictures = (answer.content ?? []).filter((item) => item.type === "image");
     return [
       result.sandbox && element("p.quiet", say("Sandbox: nothing here is real.")),
-      result.success ? draw(result, pictures, input) : [element("p.alert", result.message), element("p", result.next)],
+      result.success ? draw(result, pictures) : [element("p.alert", result.message), element("p", result.next)],
       (result.warnings ?? []).map((warning) => element("p.quiet", warning)),
     ];
   }
@@ -66,8 +65,7 @@ function show(draw) {
   addEventListener("message", ({ source, data }) => {
     if (source !== parent || data?.jsonrpc !== "2.0") return;
     const { id, method, params, result } = data;
-    if (method === "ui/notifications/tool-input") input = params.arguments ?? {};
-    else if (method === "ui/notifications/tool-result") answer = params;
+    if (method === "ui/notifications/tool-result") answer = params;
     else if (method === "ui/notifications/tool-cancelled") cancelled = true;
     else if (method === "ui/notifications/host-context-changed") adopt(params);
     else if (method === "ping" || method === "ui/resource-teardown") return send({ id, result: {} });

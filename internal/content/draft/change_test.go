@@ -1,0 +1,141 @@
+package draft
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+const labelled = "【标题】\n周末咖啡\n\n【正文】\n第一段。\n\n【私域话术】\n加我微信\n\n【话题】\n#咖啡\n"
+
+func applied(t *testing.T, c Content, changes ...Change) Content {
+	t.Helper()
+	for _, change := range changes {
+		var err error
+		c, _, err = c.Apply(change, media.Rules{})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return c
+}
+
+func TestWhatAChangeDoesNotMentionIsKept(t *testing.T) {
+	before := Content{Title: "旧", Text: "正文", Tags: "甲", Media: []string{"/a.png"}, Options: post.Given{"visibility": {"private"}}}
+	got := applied(t, before, Change{Set: Content{Title: "新", Options: post.Given{"original": {"true"}}}, Clear: []string{"tags"}})
+	want := Content{Title: "新", Text: "正文", Media: []string{"/a.png"}, Options: post.Given{"visibility": {"private"}, "original": {"true"}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if len(before.Options) != 1 {
+		t.Errorf("the earlier content now has the options %v", before.Options)
+	}
+}
+
+func TestAReplacementMustMatchOnce(t *testing.T) {
+	c := Content{Title: "周六咖啡", Text: "周六下午\r\n手冲", FirstComment: "豆子在这"}
+	for old, want := range map[string]string{"周六": "occurs 2 times", "周日": "is not in the draft", "": "no old text"} {
+		if _, _, err := c.Apply(Change{Replace: []Replacement{{Old: old}}}, media.Rules{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", old, err, want)
+		}
+	}
+	got := applied(t, c, Change{Replace: []Replacement{{"下午\n手冲", "上午"}, {"在这", ""}}})
+	if got.Text != "周六上午" || got.FirstComment != "豆子" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnUnsureSectionIsSettledWithoutLosingEdits(t *testing.T) {
+	for name, photos := range map[string][]string{"cards": nil, "caption": {"/a.png"}} {
+		c := applied(t, Content{}, Change{Source: Source{Text: labelled}, Set: Content{Media: photos}},
+			Change{Set: Content{Title: "改过的标题"}, Replace: []Replacement{{"第一段", "改过的一段"}}})
+		if body := c.Text + c.Markdown; body != "改过的一段。" || len(c.Request().Problems) != 1 {
+			t.Fatalf("%s: got %q with %v", name, body, c.Request().Problems)
+		}
+		kept := applied(t, c, Change{Source: Source{Keep: []string{"私域话术"}}})
+		body := kept.Text + kept.Markdown
+		if !strings.HasPrefix(body, "改过的一段。") || !strings.HasSuffix(body, "加我微信") || kept.Title != "改过的标题" ||
+			len(kept.Request().Problems) > 0 {
+			t.Errorf("%s: keeping gave %q, %q and %v", name, kept.Title, body, kept.Request().Problems)
+		}
+		// The later decision names the section in another way.
+		omitted := applied(t, kept, Change{Source: Source{Omit: []string{"3"}}})
+		if body := omitted.Text + omitted.Markdown; body != "改过的一段。" || len(omitted.Request().Problems) > 0 {
+			t.Errorf("%s: omitting gave %q and %v", name, body, omitted.Request().Problems)
+		}
+	}
+}
+
+func TestALaterTitleTakesThePlaceOfOneThatIsTooLong(t *testing.T) {
+	c := applied(t, Content{}, Change{Source: Source{Text: strings.Repeat("长", 25) + "\n\n今天很好。\n"}, Set: Content{Media: []string{"/a.png"}}})
+	if len(c.Request().Problems) != 1 {
+		t.Fatalf("got the problems %v", c.Request().Problems)
+	}
+	r := applied(t, c, Change{Set: Content{Title: "短"}}).Request()
+	if r.Title != "短" || r.Content != "今天很好。" || len(r.Problems) > 0 {
+		t.Errorf("got %q, %q and %v", r.Title, r.Content, r.Problems)
+	}
+}
+
+func TestANewFileReplacesTheBodyAndKeepsThePhotos(t *testing.T) {
+	c := applied(t, Content{Title: "旧", Text: "旧正文", Media: []string{"/a.png"}}, Change{Source: Source{Text: "# 新\n\n**新**正文"}})
+	if c.Title != "新" || c.Text != "新正文" || c.Markdown != "" || len(c.Media) != 1 {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestPatchingKeepsAnEditElsewhere(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		parts := rapid.SliceOfNDistinct(rapid.StringMatching(`<[a-z]{3}>`), 3, 8, rapid.ID).Draw(t, "paragraphs")
+		at := rapid.IntRange(0, len(parts)-1).Draw(t, "section")
+		without := slices.Delete(slices.Clone(parts), at, at+1)
+		edited := rapid.SampledFrom(without).Draw(t, "edited")
+		before, after := strings.Join(without, "\n\n"), strings.Join(parts, "\n\n")
+		if rapid.Bool().Draw(t, "omit") {
+			before, after = after, before
+		}
+		got, err := patched(strings.Replace(before, edited, "edit", 1), before, after)
+		want := strings.Fields(strings.Replace(after, edited, "edit", 1))
+		if err != nil || !slices.Equal(slices.Sorted(slices.Values(strings.Fields(got))), slices.Sorted(slices.Values(want))) ||
+			strings.Contains(got, "\n\n\n") {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
+}
+
+func TestFilesBesideADraft(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"post.md": "# 雾\n\n六点半。", "2.png": "", "10.png": "", "meta.json": "{}", "plan.xlsx": "PK"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	read := func(path string) (Content, string) {
+		source, err := OpenSource(path, media.Rules{})
+		if err != nil {
+			return Content{}, err.Error()
+		}
+		c, warnings, err := Content{}.Apply(Change{Source: source}, media.Rules{})
+		if err != nil || len(warnings) == 0 {
+			return c, ""
+		}
+		return c, warnings[0].String()
+	}
+	if c, warning := read(filepath.Join(dir, "post.md")); c.Markdown == "" || !strings.Contains(warning, "2.png, 10.png") {
+		t.Errorf("the file gave %+v and %q", c, warning)
+	}
+	if c, _ := read(dir); c.Text != "六点半。" || !slices.Equal(c.Media, []string{filepath.Join(dir, "2.png"), filepath.Join(dir, "10.png")}) {
+		t.Errorf("the folder gave %+v", c)
+	}
+	if _, refusal := read(filepath.Join(dir, "plan.xlsx")); !strings.Contains(refusal, "a .xlsx file") {
+		t.Errorf("a spreadsheet gave %q", refusal)
+	}
+}
