@@ -1,9 +1,12 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/cards"
 	"xhs-mcp/internal/content/draft"
@@ -24,6 +27,7 @@ type saveInput struct {
 	Clear        []string            `json:"clear" about:"Fields to empty, such as tags or planned_at." hint:"Arguments to empty."`
 	PlannedAt    string              `json:"planned_at" about:"When you plan to post it: a date, or a date and time in Beijing. Nothing is sent then." hint:"Only a plan: a date or time."`
 	NoteID       string              `json:"note_id" about:"The id or link of the note, if you posted the draft by hand." hint:"The note, if posted by hand."`
+	Posted       bool                `json:"posted" about:"Mark it as posted by hand, if you do not have the note's id." hint:"If its id is unknown."`
 	Discard      *bool               `json:"discard" about:"Move the draft to the bin; --discard=false restores it." hint:"false restores it."`
 }
 
@@ -36,12 +40,13 @@ type DraftState struct {
 	NoteID    string        `json:"noteId,omitempty"`
 	JobID     string        `json:"jobId,omitempty" about:"the job that has published it, or may yet do so"`
 	JobStatus xhs.Status    `json:"jobStatus,omitempty"`
+	Feedback  string        `json:"feedback,omitempty" about:"what the user asks to have changed; clear it once that is done"`
 }
 
 func stateOf(d drafts.Summary) DraftState {
 	return DraftState{
 		DraftID: d.ID, Revision: d.Revision, Status: d.Status, PlannedAt: inBeijing(d.PlannedAt),
-		NoteID: d.NoteID, JobID: d.JobID, JobStatus: d.JobStatus,
+		NoteID: d.NoteID, JobID: d.JobID, JobStatus: d.JobStatus, Feedback: d.Feedback,
 	}
 }
 
@@ -79,7 +84,7 @@ var _ = define(Tool{
 	change.Set.FirstComment, change.Replace, change.Clear = in.FirstComment, in.Replace, in.Clear
 	d, warnings, err := call.Drafts.Save(ctx, drafts.Save{
 		Input:  draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID, Revision: in.Revision, Change: change},
-		CallID: call.Caller.CallID, PlannedAt: in.PlannedAt, NoteID: in.NoteID, Discard: in.Discard,
+		CallID: call.Caller.CallID, PlannedAt: in.PlannedAt, NoteID: in.NoteID, IsPosted: in.Posted, Discard: in.Discard,
 	})
 	if err != nil {
 		return SavedDraft{}, err
@@ -110,10 +115,18 @@ type DraftList struct {
 
 type WholeDraft struct {
 	SavedDraft
-	Markdown  string      `json:"markdown,omitempty" about:"the text of its cards"`
-	CoverText string      `json:"coverText,omitempty"`
-	Subtitle  string      `json:"subtitle,omitempty"`
-	Style     cards.Style `json:"style,omitzero"`
+	Markdown   string             `json:"markdown,omitempty" about:"the text of its cards"`
+	CoverText  string             `json:"coverText,omitempty"`
+	Subtitle   string             `json:"subtitle,omitempty"`
+	Style      cards.Style        `json:"style,omitzero"`
+	Figures    *store.NoteFigures `json:"figures,omitempty" about:"of its note, as last seen"`
+	Candidates []candidate        `json:"candidates,omitempty" about:"notes that may be this draft, posted by hand; note_id confirms one"`
+}
+
+type candidate struct {
+	NoteID string    `json:"noteId"`
+	Title  string    `json:"title"`
+	At     time.Time `json:"at"`
 }
 
 type draftsResult struct {
@@ -145,8 +158,16 @@ var _ = define(Tool{
 	}
 	c := d.Document.Content
 	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.ShownStyle()}
+	notes, notesErr := call.Drafts.Candidates(ctx, d.Summary)
+	for _, note := range notes {
+		whole.Candidates = append(whole.Candidates, candidate{note.ID, note.Title, inBeijing(note.At)})
+		call.warn("The note %s may be this draft, posted by hand. If the user confirms that, link it with %v.",
+			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
+	}
+	var figuresErr error
+	whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	whole.SavedDraft, err = call.review(ctx, d, previews)
-	return draftsResult{WholeDraft: &whole}, err
+	return draftsResult{WholeDraft: &whole}, cmp.Or(err, notesErr, figuresErr)
 })
 
 func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, error) {

@@ -15,6 +15,9 @@ func (d *daemon) assemble(ctx context.Context, _ *protocol.Reply, body []byte) (
 		return nil, err
 	}
 	request, err := d.account.Drafts.RequestOf(ctx, input, draft.Draw)
+	if err == nil && request.DraftID != "" {
+		err = d.account.Drafts.MarkPrepared(ctx, request)
+	}
 	return draft.Assembled{Request: request}, err
 }
 

@@ -66,7 +66,7 @@ func (w *world) startDaemon() {
 		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Drafts: slowDrafts{a.Content}, Clients: a.Clients,
 		Session: a.Session, Main: main, Creator: creator, Log: log,
 	}))
-	a.AddDrafts()
+	a.AddDrafts(log)
 	d.Account, w.daemon = a, d
 }
 
@@ -76,6 +76,7 @@ func (d *daemon) stop(timeout time.Duration) {
 	d.calls.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
+	d.Phone.Close()
 	d.Writes.Close(ctx)
 	d.Backups.Close()
 	d.Session.Close()

@@ -34,7 +34,8 @@ type Config struct {
 	Policy    Policy
 	CardStyle CardStyle
 	// Toolsets are the groups of tools to offer; none means all.
-	Toolsets []string
+	Toolsets  []string
+	PhoneLink PhoneLink
 	// LoginTimeout is how long a started login waits for the user.
 	LoginTimeout time.Duration
 	// BrowserMirror, if set, is where a browser is downloaded from instead of Google.
@@ -120,6 +121,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		Daemon:    loadDaemon(s),
 		Policy:    loadPolicy(s),
 		Toolsets:  loadToolsets(s),
+		PhoneLink: loadPhoneLink(s),
 		CardStyle: loadCardStyle(s, home),
 	}
 	c.Logging = s.boolean("enable_logging", s.text("log_level") != "")

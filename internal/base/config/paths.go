@@ -76,6 +76,9 @@ func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
 // Cards holds the rendered cards, a folder for each draft.
 func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
 
+// Prepared holds a folder for each draft that a tool has written out for posting by hand.
+func (p Paths) Prepared() string { return filepath.Join(p.Root, "prepared") }
+
 // Drawings records which cards were rendered from the same draft.
 func (p Paths) Drawings() string { return filepath.Join(p.Dir, "drawings") }
 

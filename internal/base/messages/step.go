@@ -59,6 +59,7 @@ var (
 	Revoke      = step("", "access revoke")
 	Grant       = step("", "access grant")
 	Backup      = step("", "backup")
+	SendDraft   = step("", "draft send")
 	EmptyBin    = step("", "draft empty-bin")
 	Forget      = step("", "library forget")
 	Report      = step("", "report")

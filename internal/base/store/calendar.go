@@ -19,15 +19,36 @@ type DatedNote struct {
 	Review xhs.Review
 }
 
+// NoteFigures are the latest figures that were seen of a note.
+type NoteFigures struct {
+	xhs.Figures
+	ReadAt time.Time `json:"readAt,omitzero"`
+}
+
+// FiguresOf returns a note's latest figures, or nil if none were seen.
+func (r Readings) FiguresOf(ctx context.Context, noteID string) (*NoteFigures, error) {
+	var figures NoteFigures
+	if err := r.store.scanJSON(ctx, "figuresOfNote", &figures, r.userID, noteID); err != nil || figures.ReadAt.IsZero() {
+		return nil, err
+	}
+	figures.ReadAt = figures.ReadAt.Truncate(time.Second).In(xhs.Beijing)
+	return &figures, nil
+}
+
 func listedRows(notes []xhs.OwnNote) string {
 	type row struct {
 		ID, Title string
 		At        int64
 		Review    xhs.Review
+		Counts    NoteFigures
 	}
 	rows := make([]row, len(notes))
 	for i, note := range notes {
-		rows[i] = row{note.ID, note.Title, max(milliseconds(note.Time), milliseconds(note.ScheduledAt)), note.Review}
+		rows[i] = row{ID: note.ID, Title: note.Title, At: max(milliseconds(note.Time), milliseconds(note.ScheduledAt)), Review: note.Review}
+		counts := xhs.Figures{Views: note.Views, Likes: note.Likes, Collects: note.Collects, Comments: note.Comments, Shares: note.Shares}
+		if counts != (xhs.Figures{}) {
+			rows[i].Counts = NoteFigures{counts, time.Now().In(xhs.Beijing)}
+		}
 	}
 	return database.JSON(rows)
 }
@@ -43,15 +64,9 @@ func (r Readings) listedAt() Fact[time.Time] { return Fact[time.Time]("notes lis
 // A note that a job has just posted is not expected yet.
 func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) error {
 	now := time.Now()
-	from, to := int64(0), int64(math.MaxInt64)
+	from, to := milliseconds(xhs.ListedFrom(notes, isComplete)), int64(math.MaxInt64)
 	if !isComplete {
-		// The page covers the time from its oldest note until now. Pinned and scheduled notes are out of that order.
-		from, to = now.UnixMilli(), now.UnixMilli()
-		for _, note := range notes {
-			if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() {
-				from = min(from, note.Time.Add(time.Minute).UnixMilli())
-			}
-		}
+		to = now.UnixMilli() // Scheduled notes may be anywhere in the list.
 	}
 	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, now.Add(-xhs.ListingTime).UnixMilli()); err != nil {
 		return err
@@ -70,10 +85,12 @@ func (r Readings) Retitle(ctx context.Context, noteID, title string) error {
 
 // NotesBetween returns the notes of a period in time order, except those that are known to be gone.
 func (r Readings) NotesBetween(ctx context.Context, from, to time.Time) ([]DatedNote, error) {
-	return selectRows(ctx, r.store, func(rows *sql.Rows) (note DatedNote, _ error) {
-		var at int64
-		err := rows.Scan(&note.ID, &note.Title, &at, &note.Review)
-		note.At = timeOf(at)
-		return note, err
-	}, query("notesBetween"), r.userID, max(1, from.UnixMilli()), to.UnixMilli())
+	return selectRows(ctx, r.store, scanDatedNote, query("notesBetween"), r.userID, max(1, from.UnixMilli()), to.UnixMilli())
+}
+
+func scanDatedNote(rows *sql.Rows) (note DatedNote, _ error) {
+	var at int64
+	err := rows.Scan(&note.ID, &note.Title, &at, &note.Review)
+	note.At = timeOf(at)
+	return note, err
 }

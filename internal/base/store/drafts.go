@@ -23,14 +23,16 @@ type DraftSummary struct {
 	PostedAt    time.Time
 	NoteID      string
 	IsDiscarded bool
-	UpdatedAt   time.Time
+	// Feedback is what the user asks the assistant to change.
+	Feedback  string
+	UpdatedAt time.Time
 }
 
 // DraftState is a draft's summary, with what has happened to it outside its revisions.
 type DraftState struct {
 	DraftSummary
-	// SentAt is when the draft was first sent to a phone.
-	SentAt time.Time
+	CreatedAt time.Time
+	Handoff   Handoff
 	// PublicAt is when the site publishes the draft's note, if that is known.
 	PublicAt time.Time
 	// JobID and JobStatus describe the job that has published the draft, or may yet do so.
@@ -58,7 +60,7 @@ func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, query("saveDraft"), r.ID, r.ClientID, r.Revision, r.Title, milliseconds(r.PlannedAt),
-			milliseconds(r.PostedAt), r.NoteID, r.IsDiscarded, r.UpdatedAt.UnixMilli(), len(r.Document))
+			milliseconds(r.PostedAt), r.NoteID, r.IsDiscarded, r.UpdatedAt.UnixMilli(), len(r.Document), r.Feedback)
 		return err
 	})
 	s.changed.Store(true)
@@ -67,12 +69,17 @@ func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 
 func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	var (
-		planned, updated, sent, posted, public, scheduled int64
-		jobSubject                                        string
+		planned, updated, created, posted, public, scheduled int64
+		jobSubject                                           string
+		handoff                                              []byte
 	)
-	err := rows.Scan(&d.ID, &d.ClientID, &d.Revision, &d.Title, &planned, &d.IsDiscarded, &updated, &sent, &posted, &d.NoteID, &public,
-		&d.JobID, &d.JobStatus, &jobSubject, &scheduled)
-	d.PlannedAt, d.UpdatedAt, d.SentAt, d.PostedAt, d.PublicAt = timeOf(planned), timeOf(updated), timeOf(sent), timeOf(posted), timeOf(public)
+	err := rows.Scan(&d.ID, &d.ClientID, &d.Revision, &d.Title, &planned, &d.IsDiscarded, &updated, &created, &d.Feedback, &handoff,
+		&posted, &d.NoteID, &public, &d.JobID, &d.JobStatus, &jobSubject, &scheduled)
+	if err == nil {
+		err = json.Unmarshal(handoff, &d.Handoff)
+	}
+	d.PlannedAt, d.UpdatedAt, d.CreatedAt = timeOf(planned), timeOf(updated), timeOf(created)
+	d.PostedAt, d.PublicAt = timeOf(posted), timeOf(public)
 	if posted == 0 {
 		d.NoteID, d.PublicAt = jobSubject, timeOf(scheduled)
 	}

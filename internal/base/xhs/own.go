@@ -38,8 +38,30 @@ type OwnNote struct {
 // IsOpen reports whether anyone can read the note.
 func (n OwnNote) IsOpen() bool { return n.Review == Published && n.Visibility == "public" }
 
+// ListedFrom returns the time from which the first page of the user's notes holds every note. It is zero if the page is the whole list.
+func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
+	if isComplete {
+		return from
+	}
+	from = time.Now()
+	for _, note := range firstPage {
+		// Pinned and scheduled notes are out of order. The next page may go on in the same minute, but not after the note was made.
+		made, _ := IDTime(note.ID)
+		if made.Before(note.Time) {
+			made = note.Time.Add(time.Minute)
+		}
+		if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() && made.Before(from) {
+			from = made.Add(time.Second)
+		}
+	}
+	return from
+}
+
 // ListingTime is how long the site may take to list a new note.
 const ListingTime = 10 * time.Minute
+
+// PhoneLinkLife is how long a link to a draft works.
+const PhoneLinkLife = 15 * time.Minute
 
 // NoteState holds the parts of a note that an edit can change, and the parts that it must preserve.
 type NoteState struct {

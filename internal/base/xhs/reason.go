@@ -10,6 +10,7 @@ const (
 	// invalid_input
 	ReasonMalformedCall    Reason = "malformed_call" // An argument is missing or of the wrong type.
 	ReasonAlreadyScheduled Reason = "already_scheduled"
+	ReasonMayBePosted      Reason = "may_be_posted"
 	ReasonAlreadyPosted    Reason = "already_posted"
 	ReasonCursorExpired    Reason = "cursor_expired"
 	ReasonForeignHost      Reason = "foreign_host"

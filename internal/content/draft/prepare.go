@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,6 +95,12 @@ func preparedBefore(folder string) (stale []string, err error) {
 	return stale, nil
 }
 
+// CheckByHand checks a post that the user will post by hand, and copies its media into dir in the account's media folder.
+func (d *Service) CheckByHand(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
+	checked, err := d.CheckMedia(ctx, checkPost(request), request, policy, dir)
+	return checked, cmp.Or(err, checked.Refusal())
+}
+
 func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	p := Prepared{Folder: folder, CaptionPath: filepath.Join(folder, captionFile), Warnings: c.Warnings}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
@@ -138,17 +145,7 @@ func copyFile(to, from string) error {
 	return errors.Join(err, dst.Close())
 }
 
-func caption(p post.Post) []byte {
-	parts := []string{p.Title}
-	if p.Body != "" {
-		parts = append(parts, p.Body)
-	}
-	if topics := p.ClosingTopics(); len(topics) > 0 {
-		parts = append(parts, "#"+strings.Join(topics, " #"))
-	}
-	return []byte(strings.Join(parts, "\n\n") + "\n")
-}
-
+// byHand is [post.Post.Settings] with the arguments' names, which results have always used.
 func byHand(p post.Post) (settings []messages.Text) {
 	for _, option := range post.Options {
 		if values := option.Values(p); len(values) > 0 {
@@ -156,4 +153,8 @@ func byHand(p post.Post) (settings []messages.Text) {
 		}
 	}
 	return settings
+}
+
+func caption(p post.Post) []byte {
+	return []byte(strings.TrimSpace(p.Title+"\n\n"+p.TextWithTopics()) + "\n")
 }

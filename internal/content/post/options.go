@@ -157,6 +157,16 @@ var Options = []Option{
 	},
 }
 
+// Settings describes the options that the post sets, for a user who sets them in the app.
+func (p Post) Settings() (settings []messages.Text) {
+	for _, option := range Options {
+		if values := option.Values(p); len(values) > 0 {
+			settings = append(settings, messages.New("%v: %v", option.Label, messages.Join(", ", values...)))
+		}
+	}
+	return settings
+}
+
 func TimeLabel(due time.Time) messages.Text {
 	return messages.New("%s, Beijing time", due.In(xhs.Beijing).Format(minuteLayout))
 }

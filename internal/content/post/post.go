@@ -87,3 +87,12 @@ func (r *Report) distinct(what string, names []string) []string {
 	}
 	return kept
 }
+
+// TextWithTopics returns the body and its closing topics, as they are pasted into the app.
+func (p Post) TextWithTopics() string {
+	topics := p.ClosingTopics()
+	if len(topics) == 0 {
+		return p.Body
+	}
+	return strings.TrimLeft(p.Body+"\n\n", "\n") + "#" + strings.Join(topics, " #")
+}

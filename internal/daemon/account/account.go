@@ -21,6 +21,7 @@ import (
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/daemon/inbox"
 	"xhs-mcp/internal/daemon/library"
+	"xhs-mcp/internal/daemon/phone"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/daemon/session"
 	"xhs-mcp/internal/daemon/writes"
@@ -38,6 +39,7 @@ type Account struct {
 	Analytics *analytics.Service
 	Content   *draft.Service
 	Drafts    *drafts.Service
+	Phone     *phone.Links
 	Writes    *writes.Writer
 	Backups   *backup.Runner
 	Clients   *Clients
@@ -77,15 +79,18 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	if err != nil {
 		return nil, errors.Join(err, a.release())
 	}
-	a.AddDrafts()
+	a.AddDrafts(log)
 	return a, nil
 }
 
-// AddDrafts creates the service for stored drafts, once the account has its other services.
-func (a *Account) AddDrafts() {
+// AddDrafts creates the services for stored drafts, once the account has its other services.
+func (a *Account) AddDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
-		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits,
+		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
 	}
+	a.Phone = &phone.Links{Config: a.Config, Drafts: a.Drafts, Content: a.Content, Log: log}
+	a.Drafts.OnDiscard = a.Phone.Revoke
+	a.Analytics.OnListed.Store(new(a.Drafts.MatchNotes))
 }
 
 // AddReaders creates the account's services that read the site. The model test calls it with a fake site.
@@ -100,6 +105,7 @@ func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
 func (a *Account) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), finishTimeout)
 	defer cancel()
+	a.Phone.Close()
 	a.Writes.Close(ctx)
 	return a.release()
 }
@@ -111,7 +117,9 @@ func (a *Account) release() error {
 }
 
 // Busy reports whether stopping the daemon would interrupt the user.
-func (a *Account) Busy() bool { return a.Session.Busy() || a.Writes.Busy() || a.Backups.Busy() }
+func (a *Account) Busy() bool {
+	return a.Session.Busy() || a.Writes.Busy() || a.Backups.Busy() || a.Phone.Busy()
+}
 
 // Idle reports whether there is nothing to do and the browser has closed.
 func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Session.Browsing() }

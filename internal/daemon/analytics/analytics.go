@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"xhs-mcp/internal/base/messages"
@@ -25,6 +26,9 @@ type Service struct {
 	Site    Site
 	Names   *names.Cache
 	Log     *slog.Logger
+	// OnListed is called after the newest of the user's notes have been saved, with the time from which none is missing.
+	// Jobs of an earlier daemon may already be running when it is set.
+	OnListed atomic.Pointer[func(ctx context.Context, from time.Time)]
 }
 
 // Session reports who is logged in, and signs in to the creator site.
@@ -105,8 +109,14 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 	reported := xhs.Page[NoteReport]{
 		Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort,
 	}
+	listed := make([]xhs.OwnNote, len(page.Items))
+	for i, note := range page.Items {
+		listed[i] = xhs.OwnNote{Ref: xhs.Ref{ID: note.ID}, Title: note.Title, Time: note.PostedAt}
+	}
+	s.SaveListed(ctx, listed...)
 	if window.Cursor == "" {
 		s.markMissingFromTable(ctx, page)
+		s.reportListed(ctx, listed, !page.HasMore)
 	}
 	return NoteReports{reported, page.Posted}, saved.SaveNotes(ctx, page.Items)
 }

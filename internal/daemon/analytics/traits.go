@@ -29,6 +29,13 @@ func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	if isComplete {
 		s.MarkMissing(ctx, notes)
 	}
+	s.reportListed(ctx, notes, isComplete)
+}
+
+func (s *Service) reportListed(ctx context.Context, firstPage []xhs.OwnNote, isComplete bool) {
+	if onListed := s.OnListed.Load(); onListed != nil {
+		(*onListed)(ctx, xhs.ListedFrom(firstPage, isComplete))
+	}
 }
 
 // Retitled records a note's new title.

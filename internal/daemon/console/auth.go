@@ -12,6 +12,7 @@ import (
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/daemon/phone"
 )
 
 const (
@@ -40,6 +41,8 @@ type authMiddleware struct {
 	// realm is part of each cookie's hash, so that a cookie is valid only at the address that issued it.
 	realm   string
 	devices *devices
+	// phoneLinks serves the paths under [phone.Prefix].
+	phoneLinks http.Handler
 
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
@@ -81,6 +84,9 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			d.refuse(w, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
+		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && d.phoneLinks != nil:
+			// A phone link has its own secret, and gives no access to the console.
+			http.StripPrefix(prefix, d.phoneLinks).ServeHTTP(w, r)
 		case r.URL.Path == prefix+signInPath:
 			d.signIn(w, r)
 		case !signedIn:

@@ -140,6 +140,7 @@ func (c *Console) move(host string, port int) error {
 }
 
 func (c *Console) open(listener net.Listener, d *authMiddleware) {
+	d.phoneLinks = c.account.Phone
 	c.current = &listening{at: listener.Addr().(*net.TCPAddr), auth: d, stop: c.serve(listener, d.guard(c.routes()))}
 	c.log.Info("console listening", "address", c.current.at)
 }

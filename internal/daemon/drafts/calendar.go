@@ -77,16 +77,12 @@ func itemOf(d Summary) Item {
 // notesBetween returns the notes of the user who was last logged in.
 func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
 	calendar := Calendar{Items: []Item{}}
-	userID, _ := s.Session.LastUser()
-	saved := s.Store.ReadingsOf(userID)
+	saved := s.notes()
 	notes, err := saved.NotesBetween(ctx, from, to)
 	if err != nil {
 		return calendar, err
 	}
-	draftOf := map[string]string{}
-	for _, d := range drafts {
-		draftOf[d.NoteID] = d.ID
-	}
+	draftOf := byNote(drafts)
 	for _, note := range notes {
 		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftOf[note.ID]}
 		if note.Review == xhs.Rejected {

@@ -5,6 +5,7 @@ package drafts
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -38,6 +39,9 @@ type Service struct {
 	Jobs    Jobs
 	Session Session
 	Limits  Limits
+	Log     *slog.Logger
+	// OnDiscard is called when a draft is moved to the bin.
+	OnDiscard func(draftID string)
 
 	// turns holds a channel for each draft, which is full while the draft is being saved.
 	turns sync.Map
@@ -54,6 +58,8 @@ type Document struct {
 	PostedAt    time.Time `json:"postedAt,omitzero"`
 	NoteID      string    `json:"noteId,omitempty"`
 	IsDiscarded bool      `json:"discarded,omitempty"`
+	// Feedback is what the user asks the assistant to change. It stays until it is cleared.
+	Feedback string `json:"feedback,omitempty"`
 }
 
 // Draft is one revision of a draft, with the state that the draft is in now.
@@ -96,7 +102,7 @@ func summarize(d store.DraftState) Summary {
 		s.Status = Posted
 	case d.JobStatus == xhs.StatusAwaitingApproval:
 		s.Status = AwaitingApproval
-	case !d.SentAt.IsZero():
+	case d.Handoff.IsSent:
 		s.Status = SentToPhone
 	}
 	return s

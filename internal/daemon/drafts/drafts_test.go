@@ -46,7 +46,7 @@ func newRig(t *testing.T) rig {
 	must(0, c.Prepare())
 	s := &Service{
 		Config: c, Store: must(store.Open(t.Context(), c.Database(), log)), Content: draft.New(c, func() bool { return false }, log),
-		Jobs: rig{}, Session: rig{}, Limits: DefaultLimits,
+		Jobs: rig{}, Session: rig{}, Limits: DefaultLimits, Log: log, OnDiscard: func(string) {},
 	}
 	t.Cleanup(func() { _, _ = s.Content.Close(), s.Store.Close() })
 	return rig{s, t, t.TempDir()}

@@ -2,6 +2,7 @@ package drafts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,14 +19,20 @@ import (
 
 // Save is a request to make or change a draft. What it does not mention stays as it is.
 type Save struct {
-	// Input's DraftID is empty for a new draft. Its Change.Clear may also name planned_at and note_id.
+	// Input's DraftID is empty for a new draft. Its Change.Clear may also name planned_at, note_id and feedback.
 	draft.Input
 	// CallID identifies the request, so that a retry of it changes nothing. A new draft's id is derived from it.
 	CallID    string
 	PlannedAt string
 	// NoteID is the id or link of the note that the user posted by hand.
-	NoteID  string
-	Discard *bool
+	NoteID string
+	// IsPosted marks the draft as posted by hand, although its note is not known yet.
+	IsPosted bool
+	Discard  *bool
+	Feedback string
+
+	// isAutomatic is set if a read, which may be part of the draft's own job, has found the note.
+	isAutomatic bool
 }
 
 // Save makes a new revision, unless the request changes nothing. Saves of one draft take turns, so each builds on the one before it.
@@ -88,6 +95,12 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 	if err := s.store(ctx, before, after, r.CallID); err != nil {
 		return nil, err
 	}
+	if r.isAutomatic {
+		// Waiting for the draft's job to end would wait forever if this read is part of it.
+		var stopWaiting context.CancelFunc
+		ctx, stopWaiting = context.WithCancel(ctx)
+		stopWaiting()
+	}
 	return append(warnings, s.updateJobs(ctx, before, after)...), nil
 }
 
@@ -102,7 +115,9 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 		switch name = draft.ArgumentName(name); name {
 		case "planned_at":
 			doc.PlannedAt = time.Time{}
-		case "note_id":
+		case "feedback":
+			doc.Feedback = ""
+		case "note_id", "posted":
 			doc.PostedAt, doc.NoteID = time.Time{}, ""
 		default:
 			change.Clear = append(change.Clear, name)
@@ -110,6 +125,10 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 	}
 	if r.Discard != nil {
 		doc.IsDiscarded = *r.Discard
+	}
+	doc.Feedback = cmp.Or(strings.TrimSpace(r.Feedback), doc.Feedback)
+	if r.IsPosted && !d.IsOnSite() {
+		doc.PostedAt = time.Now()
 	}
 	if r.PlannedAt != "" {
 		doc.PlannedAt, err = ParseDay("planned_at", r.PlannedAt)
@@ -134,6 +153,9 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link string) (Document, error) {
 	noteID, err := reads.OwnID("note_id", link)
 	switch {
+	case err != nil && strings.Contains(link, "xhslink"):
+		return doc, xhs.Invalid(xhs.Problemf("note_id", "is a short link, which only the site can resolve; "+
+			"open it with %v and give the note's id, or give posted instead", messages.Note))
 	case err != nil || noteID == d.NoteID:
 		return doc, err
 	case d.JobStatus == xhs.StatusDone && d.NoteID != "":
@@ -173,6 +195,7 @@ func (s *Service) store(ctx context.Context, before Draft, after Document, callI
 		DraftSummary: store.DraftSummary{
 			ID: before.ID, ClientID: before.ClientID, Revision: before.Revision + 1, Title: after.Content.Name(), UpdatedAt: time.Now(),
 			PlannedAt: after.PlannedAt, PostedAt: after.PostedAt, NoteID: after.NoteID, IsDiscarded: after.IsDiscarded,
+			Feedback: after.Feedback,
 		},
 		CallID: callID, Document: encoded, Files: files,
 	})
@@ -188,6 +211,7 @@ func isSame[T any](a, b T) bool {
 func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) (warnings []messages.Text) {
 	switch {
 	case after.IsDiscarded:
+		s.OnDiscard(before.ID)
 		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
 		if before.Status == Scheduled {
 			return []messages.Text{messages.New("The site still has this draft's note scheduled. To keep it from going out, delete it with %v.",
@@ -198,6 +222,8 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 	case isSame(before.Document.Content, after.Content):
 	case before.IsOnSite():
 		return []messages.Text{messages.New("This draft has already been posted. The change is saved, but the note stays as it is.")}
+	case before.Status == SentToPhone:
+		return []messages.Text{messages.New("A link that was sent to the phone shows the earlier revision. Send the draft again.")}
 	case before.JobStatus.Pending():
 		return []messages.Text{messages.New("%s still holds the earlier revision. Publish the draft again to replace it.", before.JobID)}
 	}

@@ -29,6 +29,9 @@ func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) boo
 	}
 	notes, complete, err = r.creator.Recent(ctx, enough)
 	r.rememberOwn(ctx, notes)
+	if err == nil {
+		r.Analytics.SaveFirstPage(ctx, notes, complete)
+	}
 	return notes, complete, err
 }
 

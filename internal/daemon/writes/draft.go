@@ -1,7 +1,10 @@
 package writes
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -21,6 +24,9 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID)
 	}
+	if listedBy := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLife + xhs.ListingTime); p.RepeatKey == "" && time.Now().Before(listedBy) {
+		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
+	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
 	for _, other := range jobs {
 		switch {
@@ -28,12 +34,41 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 		case other.Status == xhs.StatusDone:
 			return ErrDraftPosted(p.DraftID)
 		default:
-			problem := xhs.Problemf("draft_id", "%s may already have posted this draft", other.ID)
-			return xhs.Invalid(problem).Because(xhs.ReasonAlreadyPosted).
-				Then("Get its outcome with %v. Nothing was sent.", messages.Follow(other.ID))
+			return ErrDraftMayBePosted(other.ID)
 		}
 	}
 	return err
+}
+
+// checkNotPostedByHand looks for the note of a draft that the user was given to post by hand.
+func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
+	state, _, err := w.store.Draft(ctx, p.index().DraftID)
+	if err != nil || state.Handoff.FirstAt.IsZero() {
+		return err
+	}
+	// Reading the list links the draft to its note, if that is certain.
+	_, _, err = w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
+		return !xhs.ListedFrom(notes, false).After(state.PostableFrom()) || len(notes) >= searchedNotes
+	})
+	if err := cmp.Or(permitDraft(ctx, w, p, job), err); err != nil || p.RepeatKey != "" {
+		return err
+	}
+	notes, err := w.store.ReadingsOf(job.UserID).Unclaimed(ctx, state.PostableFrom())
+	if i := slices.IndexFunc(notes, state.MayBe); i >= 0 {
+		return errMayBePostedByHand(messages.New("the note %s has its title", notes[i].ID))
+	}
+	return err
+}
+
+func errMayBePostedByHand(why messages.Text) error {
+	return xhs.Invalid(xhs.Problemf("draft_id", "the user may have posted this draft by hand: %v", why)).Because(xhs.ReasonMayBePosted).
+		Then("Ask the user. If they have not posted it, repeat the call with a repeat_key. Nothing was sent.")
+}
+
+// ErrDraftMayBePosted returns the error for posting a draft that a job has sent with no certain outcome.
+func ErrDraftMayBePosted(jobID string) error {
+	return xhs.Invalid(xhs.Problemf("draft_id", "%s may already have posted this draft", jobID)).Because(xhs.ReasonAlreadyPosted).
+		Then("Get its outcome with %v. Nothing was sent.", messages.Follow(jobID))
 }
 
 // ErrDraftDiscarded returns the error for publishing a draft that is in the bin.

@@ -197,6 +197,9 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return "", result, err
 	}
+	if err := w.checkNotPostedByHand(ctx, p, run.Job); err != nil {
+		return "", result, err
+	}
 	p.Note = p.entry(w)
 	var posted creator.Posted
 	switch p.Mode {

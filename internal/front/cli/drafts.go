@@ -45,6 +45,23 @@ func namesAFile(word string) bool {
 	return err == nil || word == "-" || slices.ContainsFunc([]byte(word), func(c byte) bool { return c == '.' || os.IsPathSeparator(c) })
 }
 
+func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
+	command, read := a.declare("send", t)
+	command.RunE = func(command *cobra.Command, words []string) error {
+		arguments, err := read(words)
+		if err != nil {
+			return err
+		}
+		a.gateway.AllowsLAN = isTerminal(a.In)
+		result := a.call(command.Context(), t.Name, arguments)
+		if url := protocol.Read[catalogue.PhoneResult](result).URL; url != "" {
+			drawTextQR(a.Err, url, qrStyleFor(a.Err))
+		}
+		return a.show(t.Name, result)
+	}
+	return command
+}
+
 // draftCommands returns the subcommands of draft that have no tool of their own.
 func (a *app) draftCommands() []*cobra.Command {
 	show := &cobra.Command{Use: "show DRAFT_ID", Short: "Show a draft as it would be posted", Args: argCount(1, 1)}

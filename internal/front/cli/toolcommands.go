@@ -29,6 +29,8 @@ func (a *app) addToolCommands(root *cobra.Command) {
 		switch name, member, grouped := strings.Cut(t.Command, " "); {
 		case t.Name == catalogue.SaveDraft:
 			drafts.AddCommand(a.saveDraftCommand(t))
+		case t.Name == catalogue.SendToPhone:
+			drafts.AddCommand(a.sendDraftCommand(t))
 		case grouped && groups[name] != nil:
 			groups[name].AddCommand(a.toolCommand(member, t))
 		case name == "login":

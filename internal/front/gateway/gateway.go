@@ -45,6 +45,8 @@ type Gateway struct {
 	OriginOf func(mcp.Request) protocol.Origin
 	// APIClient is set if this gateway serves a single API client.
 	APIClient *access.APIClient
+	// AllowsLAN is set if the user has asked for a phone link in their own terminal, which allows it whatever the setting says.
+	AllowsLAN bool
 	// Revoked, if set, is done once that client has been revoked.
 	Revoked context.Context
 
@@ -126,12 +128,27 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	request.Arguments = arguments
 	request.Caller.CallID = rand.Text()
 	request.Caller.Policy = policy
+	if t.Name == catalogue.SendToPhone {
+		request.Caller.PhoneLink = g.phoneLink()
+	}
 	request.Caller.Reader = g.readerOf(t, request)
 	if len(ignored) > 0 {
 		warning := request.Caller.Reader.Say("Ignored, since %s has no such argument: %.200s.", t.Name, strings.Join(ignored, ", "))
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), warning)
 	}
 	return g.send(ctx, t, request)
+}
+
+// phoneLink returns the setting as it is now. If config.toml cannot be read, no port is opened.
+func (g *Gateway) phoneLink() config.PhoneLink {
+	now, err := g.Config.Reload()
+	switch {
+	case err != nil:
+		return config.PhoneLinkOff
+	case now.PhoneLink == config.PhoneLinkOff && g.AllowsLAN:
+		return config.PhoneLinkLAN
+	}
+	return now.PhoneLink
 }
 
 // policyFor returns the front end's startup policy, plus any restrictions added to config.toml since.

@@ -10,9 +10,11 @@ CREATE TABLE drafts (
     posted_at  INTEGER NOT NULL,           -- when it was marked as posted by hand
     note_id    TEXT    NOT NULL,           -- the note that was posted by hand, if it is known
     discarded  INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     text_bytes INTEGER NOT NULL,           -- the size of all its revisions
-    sent_at    INTEGER NOT NULL DEFAULT 0  -- when it was first sent to a phone
+    feedback   TEXT    NOT NULL,
+    handoff    TEXT    NOT NULL DEFAULT '{}' -- JSON: how the user was given it to post by hand
 ) STRICT;
 
 CREATE TABLE draft_revisions (
@@ -49,6 +51,7 @@ ALTER TABLE own_notes ADD COLUMN title TEXT NOT NULL DEFAULT '';
 ALTER TABLE own_notes ADD COLUMN public_at INTEGER NOT NULL DEFAULT 0; -- when it was posted, or is scheduled for
 ALTER TABLE own_notes ADD COLUMN review TEXT NOT NULL DEFAULT '';      -- empty until the site has listed it
 ALTER TABLE own_notes ADD COLUMN known_at INTEGER NOT NULL DEFAULT 0;  -- when it was last listed, or else when a job posted it
+ALTER TABLE own_notes ADD COLUMN counts TEXT NOT NULL DEFAULT '{}';    -- JSON: the figures that the list last showed
 CREATE INDEX own_notes_by_time ON own_notes (user_id, public_at);
 
 UPDATE own_notes SET title = jobs.summary, public_at = max(jobs.updated_at, jobs.scheduled_at), known_at = jobs.updated_at

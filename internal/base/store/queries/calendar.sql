@@ -1,9 +1,10 @@
 -- name: saveListed
-INSERT INTO own_notes (user_id, id, title, public_at, review, known_at)
-SELECT ?1, value ->> 'ID', value ->> 'Title', value ->> 'At', value ->> 'Review', ?3 FROM json_each(?2) WHERE true
+INSERT INTO own_notes (user_id, id, title, public_at, review, known_at, counts)
+SELECT ?1, value ->> 'ID', value ->> 'Title', value ->> 'At', value ->> 'Review', ?3, value -> 'Counts' FROM json_each(?2) WHERE true
 ON CONFLICT DO UPDATE SET
     title = excluded.title, public_at = iif(excluded.public_at > 0, excluded.public_at, public_at),
-    review = iif(excluded.review != '', excluded.review, review), known_at = excluded.known_at;
+    review = iif(excluded.review != '', excluded.review, review), known_at = excluded.known_at,
+    counts = iif(excluded.counts != '{}', excluded.counts, counts);
 
 -- name: markUnlisted
 UPDATE own_notes SET gone = 1
@@ -17,3 +18,17 @@ UPDATE own_notes SET title = ?3 WHERE user_id = ?1 AND id = ?2;
 SELECT id, title, public_at, review FROM own_notes
 WHERE user_id = ?1 AND public_at >= ?2 AND public_at < ?3 AND NOT gone AND NOT EXISTS (SELECT 1 FROM deleted WHERE deleted.id = own_notes.id)
 ORDER BY public_at;
+
+-- name: unclaimedNotes
+SELECT id, title, public_at, review FROM own_notes AS n
+WHERE user_id = ?1 AND public_at >= ?2 AND NOT gone
+  AND NOT EXISTS (SELECT 1 FROM jobs WHERE subject = n.id AND +status = 'done' AND (removes OR action = 'post'))
+  AND id NOT IN (SELECT note_id FROM drafts)
+ORDER BY public_at;
+
+-- name: figuresOfNote
+-- The statistics have more figures than the list, so the list's newer counts are laid over them.
+WITH reading AS (SELECT reading, read_at FROM readings WHERE user_id = ?1 AND subject = ?2 ORDER BY read_at DESC LIMIT 1),
+listed AS (SELECT counts FROM own_notes WHERE user_id = ?1 AND id = ?2
+           AND unixepoch(counts ->> 'readAt', 'subsec') * 1000 > coalesce((SELECT read_at FROM reading), 0))
+SELECT json_patch(coalesce((SELECT reading FROM reading), '{}'), coalesce((SELECT counts FROM listed), '{}'));

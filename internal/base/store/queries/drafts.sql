@@ -1,10 +1,10 @@
 -- name: saveDraft
-INSERT INTO drafts (id, client_id, revision, title, planned_at, posted_at, note_id, discarded, updated_at, text_bytes)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO drafts (id, client_id, revision, title, planned_at, posted_at, note_id, discarded, updated_at, text_bytes, feedback, created_at)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?9)
 ON CONFLICT (id) DO UPDATE SET
     revision = excluded.revision, title = excluded.title, planned_at = excluded.planned_at, posted_at = excluded.posted_at,
     note_id = excluded.note_id, discarded = excluded.discarded, updated_at = excluded.updated_at,
-    text_bytes = text_bytes + excluded.text_bytes;
+    feedback = excluded.feedback, text_bytes = text_bytes + excluded.text_bytes;
 
 -- name: saveRevision
 INSERT INTO draft_revisions (draft_id, revision, call_id, document) VALUES (?, ?, ?, ?);
@@ -14,7 +14,7 @@ INSERT OR IGNORE INTO draft_files (draft_id, name, size) SELECT ?1, key, value F
 
 -- name: selectDrafts
 -- A note that was posted by hand and then deleted by a job no longer counts. A job that has been sent counts before one that waits.
-SELECT d.id, d.client_id, d.revision, d.title, d.planned_at, d.discarded, d.updated_at, d.sent_at,
+SELECT d.id, d.client_id, d.revision, d.title, d.planned_at, d.discarded, d.updated_at, d.created_at, d.feedback, d.handoff,
        iif(EXISTS (SELECT 1 FROM deleted WHERE deleted.id = d.note_id), 0, d.posted_at), d.note_id,
        coalesce((SELECT max(public_at) FROM own_notes WHERE own_notes.id = d.note_id AND d.note_id != ''), 0),
        coalesce(j.id, ''), coalesce(j.status, ''), coalesce(j.subject, ''), coalesce(j.scheduled_at, 0)
@@ -26,6 +26,15 @@ WHERE d.id = ?;
 
 -- name: draftsOfClient
 WHERE ?1 = '' OR d.client_id = ?1 ORDER BY d.seq DESC;
+
+-- name: draftsTakenByHand
+WHERE d.handoff != '{}' OR d.posted_at > 0;
+
+-- name: handoff
+SELECT handoff FROM drafts WHERE id = ?;
+
+-- name: setHandoff
+UPDATE drafts SET handoff = ?2 WHERE id = ?1;
 
 -- name: revision
 SELECT document FROM draft_revisions WHERE draft_id = ? AND revision = ?;

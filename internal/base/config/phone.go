@@ -1,0 +1,27 @@
+package config
+
+import (
+	"cmp"
+	"net/netip"
+	"strings"
+)
+
+// PhoneLink says where a link for the user's phone may listen: nowhere, on the local network, or on one IP address.
+type PhoneLink string
+
+const (
+	PhoneLinkOff PhoneLink = "off"
+	PhoneLinkLAN PhoneLink = "lan"
+)
+
+func loadPhoneLink(s *sources) PhoneLink {
+	setting := cmp.Or(PhoneLink(strings.ToLower(strings.Trim(s.text("phone_link"), "[]"))), PhoneLinkOff)
+	if setting == PhoneLinkOff || setting == PhoneLinkLAN {
+		return setting
+	}
+	if address, err := netip.ParseAddr(string(setting)); err != nil || address.IsUnspecified() || address.IsMulticast() {
+		s.reject("phone_link", "use off, lan, or one IP address of this machine, with no port")
+		return PhoneLinkOff
+	}
+	return setting
+}

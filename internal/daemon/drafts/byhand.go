@@ -1,0 +1,144 @@
+package drafts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// RequestByHand returns a draft's post for the user to post by hand. It refuses a draft that a job has posted or may yet post.
+func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Request, error) {
+	d, err := s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
+	switch {
+	case err != nil:
+		return draft.Request{}, err
+	case d.IsOnSite():
+		return draft.Request{}, writes.ErrDraftPosted(d.ID)
+	case d.JobStatus == xhs.StatusUnknown:
+		return draft.Request{}, writes.ErrDraftMayBePosted(d.JobID)
+	case d.JobID != "":
+		problem := xhs.Problemf("draft_id", "%s is waiting to publish this draft, which would then be posted twice", d.JobID)
+		return draft.Request{}, xhs.Invalid(problem).Because(xhs.ReasonAlreadyPosted).
+			Then("To post it by hand instead, first stop that job with %v.", messages.Cancel.With("job_id", d.JobID))
+	}
+	return s.RequestOf(ctx, in, draft.Draw)
+}
+
+// MarkPrepared records that a post's files were written to a folder, so that its note is recognised later.
+func (s *Service) MarkPrepared(ctx context.Context, r draft.Request) error {
+	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) { handOff(h, r) })
+}
+
+// MarkSent is like MarkPrepared, for a post that was sent to a phone.
+func (s *Service) MarkSent(ctx context.Context, r draft.Request) error {
+	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) {
+		handOff(h, r)
+		h.IsSent = true
+	})
+}
+
+func handOff(h *store.Handoff, r draft.Request) {
+	if h.FirstAt.IsZero() {
+		h.FirstAt = time.Now()
+	}
+	if !slices.Contains(h.Titles, r.Title) {
+		h.Titles = append(h.Titles, r.Title)
+	}
+}
+
+// MarkOpened records that a phone has opened a draft's link. It only logs a failure, since the user can still post.
+func (s *Service) MarkOpened(ctx context.Context, id string) {
+	if err := s.Store.ChangeHandoff(ctx, id, func(h *store.Handoff) { h.OpenedAt = time.Now() }); err != nil {
+		s.Log.Error("recording that a phone link was opened", "error", err)
+	}
+}
+
+// Candidates returns the notes that may be a draft's, posted by hand. The user decides among them.
+func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote, error) {
+	if !needsNote(d) {
+		return nil, nil
+	}
+	notes, err := s.notes().Unclaimed(ctx, d.CreatedAt)
+	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayBe(note) }), err
+}
+
+// needsNote reports whether a draft may have a note that has not been found yet.
+func needsNote(d Summary) bool {
+	isSentByJob := d.JobStatus == xhs.StatusDone || d.JobStatus == xhs.StatusUnknown
+	return d.NoteID == "" && !d.IsDiscarded && !isSentByJob
+}
+
+func (s *Service) notes() store.Readings {
+	userID, _ := s.Session.LastUser()
+	return s.Store.ReadingsOf(userID)
+}
+
+// MatchNotes links drafts to the notes that the user has posted by hand. The user's notes since listedFrom have just been listed.
+// It links a pair only if the user has taken the draft to post it, and neither the draft nor the note has another possible partner.
+func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
+	if err := s.matchNotes(context.WithoutCancel(ctx), listedFrom); err != nil {
+		s.Log.Error("matching drafts to notes", "error", err)
+	}
+}
+
+func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
+	taken, err := s.Store.DraftsTakenByHand(ctx)
+	taken = slices.DeleteFunc(taken, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
+	if err != nil || len(taken) == 0 {
+		return err
+	}
+	// A note with the title of a post that a job has sent without getting its id may be that job's.
+	unconfirmed, err := s.Store.JobsWith(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	if err != nil {
+		return err
+	}
+	for _, d := range taken {
+		candidates, err := s.Candidates(ctx, summarize(d))
+		if err != nil {
+			return err
+		}
+		if len(candidates) != 1 || listedFrom.After(d.PostableFrom()) {
+			continue
+		}
+		note := candidates[0]
+		hasRival := slices.ContainsFunc(taken, func(other store.DraftState) bool { return other.ID != d.ID && other.MayBe(note) }) ||
+			slices.ContainsFunc(unconfirmed, func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title })
+		if hasRival {
+			continue
+		}
+		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutomatic: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Figures returns the latest saved figures of a draft's note, or nil.
+func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, error) {
+	if d.NoteID == "" {
+		return nil, nil
+	}
+	return s.notes().FiguresOf(ctx, d.NoteID)
+}
+
+// OfNotes returns the id of each note's draft, by the note's id. An API client gets only its own drafts.
+func (s *Service) OfNotes(ctx context.Context, clientID string) (map[string]string, error) {
+	all, err := s.Store.Drafts(ctx, clientID)
+	return byNote(all), err
+}
+
+func byNote(all []store.DraftState) map[string]string {
+	ids := map[string]string{}
+	for _, d := range all {
+		if d.NoteID != "" {
+			ids[d.NoteID] = d.ID
+		}
+	}
+	return ids
+}

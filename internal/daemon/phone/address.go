@@ -1,0 +1,83 @@
+package phone
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/netguard"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// RouteFor returns the way to reach a phone, given the setting and the address of the standing console, if there is one.
+// The console comes first, unless only this machine can open it and the setting offers an address that a phone can reach.
+func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
+	address, _ := netip.ParseAddr(string(setting))
+	if setting == config.PhoneLinkLAN {
+		address = lanAddress(machineAddresses())
+	}
+	if consoleURL != "" && (!IsOnlyLocal(consoleURL) || !address.IsValid() || address.IsLoopback()) {
+		return Route{Console: &consoleURL}, true
+	}
+	return Route{Listen: address}, address.IsValid()
+}
+
+// IsOnlyLocal reports whether a URL can be opened only on this machine.
+func IsOnlyLocal(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && netguard.IsLoopback(parsed.Hostname())
+}
+
+// localAddress is an address of one of this machine's network interfaces.
+type localAddress struct {
+	name    string
+	flags   net.Flags
+	address netip.Addr
+}
+
+func machineAddresses() (all []localAddress) {
+	interfaces, _ := net.Interfaces() // Without them there is no address, which the caller reports.
+	for _, i := range interfaces {
+		addresses, _ := i.Addrs()
+		for _, a := range addresses {
+			if prefix, err := netip.ParsePrefix(a.String()); err == nil {
+				all = append(all, localAddress{i.Name, i.Flags, prefix.Addr()})
+			}
+		}
+	}
+	return all
+}
+
+var (
+	// virtualName matches the interfaces of VPNs, containers and virtual machines on Linux, macOS and Windows.
+	virtualName = xhs.Pattern(`(?i)^(?:docker|br-|bridge\d|virbr|lx[cd]br|incusbr|cni|podman|flannel|vmnet|vboxnet|` +
+		`u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun)|tailscale|zerotier|wireguard|vpn|vmware|virtualbox|wsl|default switch|clash|mihomo|sing|^meta$`)
+	wirelessName = xhs.Pattern(`(?i)^(?:wl|wi-?fi|en0$|无线)`)
+	homeNetwork  = netip.MustParsePrefix("192.168.0.0/16")
+)
+
+// lanAddress returns the address that a phone on the same network is most likely to reach, or the zero address.
+// It never chooses a public address.
+func lanAddress(all []localAddress) netip.Addr {
+	all = slices.DeleteFunc(all, func(a localAddress) bool {
+		const usable = net.FlagUp | net.FlagRunning
+		return a.flags&(usable|net.FlagPointToPoint) != usable || !a.address.Is4() || !a.address.IsPrivate() ||
+			virtualName().MatchString(a.name)
+	})
+	if len(all) == 0 {
+		return netip.Addr{}
+	}
+	rank := func(a localAddress) int {
+		switch {
+		case wirelessName().MatchString(a.name):
+			return 0
+		case homeNetwork.Contains(a.address):
+			return 1
+		}
+		return 2
+	}
+	return slices.MinFunc(all, func(a, b localAddress) int { return cmp.Compare(rank(a), rank(b)) }).address
+}

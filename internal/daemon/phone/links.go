@@ -1,0 +1,217 @@
+// Package phone lets the user open a draft on their phone, to save its pictures and copy its text for posting by hand.
+//
+// A link is a secret that reaches one revision of one draft for a short time, and can change nothing.
+// A listener serves nothing but links, and closes with its last link.
+package phone
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"rsc.io/qr"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/drafts"
+)
+
+const (
+	// Prefix starts the path of every link. The secret follows it.
+	Prefix = "/phone/"
+	// maxLinks is the number of links that may be live at once.
+	maxLinks = 50
+)
+
+// Links holds one account's live links. It is safe for concurrent use.
+type Links struct {
+	Config  *config.Config
+	Drafts  *drafts.Service
+	Content *draft.Service
+	Log     *slog.Logger
+
+	mu sync.Mutex
+	// live maps the hash of each link's secret to the link, so that the time of a lookup reveals nothing about a secret.
+	live      map[string]*link
+	listeners map[netip.Addr]*listener
+	isClosed  bool
+}
+
+// link is one revision of a draft, with its own copy of the files.
+type link struct {
+	draftID string
+	// via is the address that the link listens on. It is the zero address for a link that the console serves.
+	via     netip.Addr
+	dir     string
+	post    draft.Checked
+	request draft.Request
+
+	expiresAt time.Time
+	expiry    *time.Timer
+}
+
+// Route says how a phone reaches a link. Exactly one field is set.
+type Route struct {
+	// Console is the address of a console that serves the link. It may be a bare path prefix, for a browser that is already there.
+	Console *string
+	// Listen is an address of this machine to listen on.
+	Listen netip.Addr
+}
+
+// Link is what the user needs to open a link.
+type Link struct {
+	URL       string
+	ExpiresAt time.Time
+	// QR is a PNG of the URL's QR code, and QRPath is its file.
+	QR       []byte
+	QRPath   string
+	DraftID  string
+	Revision int
+	Warnings []messages.Text
+}
+
+// Send checks a draft as publishing does, and returns a new link to its latest revision.
+func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, err error) {
+	request, err := l.Drafts.RequestByHand(ctx, in)
+	if err != nil {
+		return Link{}, err
+	}
+	k := &link{draftID: request.DraftID, via: route.Listen, dir: rand.Text(), request: request}
+	k.post, err = l.Content.CheckByHand(ctx, request, in.Policy, k.dir)
+	var url string
+	secret := rand.Text() // It has 128 random bits.
+	if err == nil {
+		url, err = l.add(secret, k, route)
+	}
+	if err != nil {
+		l.Content.RemoveMedia(k.dir)
+		return Link{}, err
+	}
+
+	sent := Link{
+		URL: url, ExpiresAt: k.expiresAt, QRPath: filepath.Join(l.Config.Media(), k.dir, "qr.png"),
+		DraftID: request.DraftID, Revision: request.Revision, Warnings: k.post.Warnings,
+	}
+	code, err := qr.Encode(url, qr.M)
+	if err == nil {
+		sent.QR = code.PNG()
+		err = os.WriteFile(sent.QRPath, sent.QR, 0o600)
+	}
+	if err == nil {
+		err = l.Drafts.MarkSent(ctx, request)
+	}
+	if err != nil {
+		l.remove(xhs.Hash(secret))
+	}
+	return sent, err
+}
+
+// add makes a link live, and returns its URL.
+func (l *Links) add(secret string, k *link, route Route) (url string, _ error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.isClosed:
+		return "", context.Canceled
+	case len(l.live) >= maxLinks:
+		return "", xhs.Errorf(xhs.NotAllowed, "%d phone links are open, which is the limit", maxLinks).
+			Then("Use one of them, or wait until they expire, in at most %d minutes.", int(xhs.PhoneLinkLife.Minutes()))
+	case route.Console != nil:
+		url = *route.Console
+	default:
+		listener, err := l.listenerAt(route.Listen)
+		if err != nil {
+			return "", err
+		}
+		url = "http://" + listener.address
+	}
+	if l.live == nil {
+		l.live = map[string]*link{}
+	}
+	key := xhs.Hash(secret)
+	k.expiresAt, k.expiry = time.Now().Add(xhs.PhoneLinkLife), time.AfterFunc(xhs.PhoneLinkLife, func() { l.remove(key) })
+	l.live[key] = k
+	return url + Prefix + secret + "/", nil
+}
+
+// find returns the live link with a secret, if it is served at that address.
+func (l *Links) find(secret string, via netip.Addr) *link {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// A timer does not run while the computer sleeps, so the wall clock decides.
+	if k := l.live[xhs.Hash(secret)]; k != nil && k.via == via && time.Now().Before(k.expiresAt.Round(0)) {
+		return k
+	}
+	return nil
+}
+
+// remove ends a link, and closes its listener if no other link uses it.
+func (l *Links) remove(key string) {
+	l.mu.Lock()
+	k := l.live[key]
+	delete(l.live, key)
+	var unused *listener
+	if k != nil && !l.isUsed(k.via) {
+		unused = l.listeners[k.via]
+		delete(l.listeners, k.via)
+	}
+	l.mu.Unlock()
+	if unused != nil {
+		unused.close()
+	}
+	if k != nil {
+		k.expiry.Stop()
+		l.Content.RemoveMedia(k.dir)
+	}
+}
+
+// isUsed reports whether a live link listens on an address. The caller holds the lock.
+func (l *Links) isUsed(address netip.Addr) bool {
+	for _, k := range l.live {
+		if k.via == address {
+			return true
+		}
+	}
+	return false
+}
+
+// Revoke ends the links to a draft.
+func (l *Links) Revoke(draftID string) {
+	l.removeAll(func(k *link) bool { return k.draftID == draftID })
+}
+
+func (l *Links) removeAll(matches func(*link) bool) {
+	var keys []string
+	l.mu.Lock()
+	for key, k := range l.live {
+		if matches(k) {
+			keys = append(keys, key)
+		}
+	}
+	l.mu.Unlock()
+	for _, key := range keys {
+		l.remove(key)
+	}
+}
+
+// Busy reports whether a link is live.
+func (l *Links) Busy() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.live) > 0
+}
+
+// Close ends every link.
+func (l *Links) Close() {
+	l.mu.Lock()
+	l.isClosed = true
+	l.mu.Unlock()
+	l.removeAll(func(*link) bool { return true })
+}

@@ -1,0 +1,155 @@
+package phone
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"embed"
+	"fmt"
+	"html/template"
+	"net/http"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// ServeHTTP serves the links that go through the console. The request's path starts with [Prefix].
+func (l *Links) ServeHTTP(w http.ResponseWriter, r *http.Request) { l.serve(w, r, netip.Addr{}) }
+
+func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
+	for name, value := range map[string]string{
+		"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Referrer-Policy": "no-referrer",
+		"X-Content-Type-Options": "nosniff", "X-Robots-Tag": "noindex",
+	} {
+		w.Header().Set(name, value)
+	}
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, http.StatusText(http.StatusMethodNotAllowed), http.StatusMethodNotAllowed)
+		return
+	}
+	rest, _ := strings.CutPrefix(r.URL.Path, Prefix)
+	secret, name, hasSlash := strings.Cut(rest, "/")
+	k := l.find(secret, via)
+	switch {
+	case k == nil:
+		render(w, r, http.StatusNotFound, nil)
+	case !hasSlash:
+		// The page names its files relative to itself. The location is relative too, since a proxy may add a prefix.
+		w.Header().Set("Location", secret+"/")
+		w.WriteHeader(http.StatusSeeOther)
+	case name == "":
+		l.Drafts.MarkOpened(r.Context(), k.draftID)
+		render(w, r, http.StatusOK, k.page())
+	default:
+		k.serveFile(w, r, name)
+	}
+}
+
+// file is one of a link's pictures, or its video.
+type file struct {
+	media.File
+	// Name is the file's address, relative to the page.
+	Name   string
+	Number int
+}
+
+func (k *link) files() (files []file, cover *file) {
+	for i, f := range k.post.Files {
+		files = append(files, file{f, fmt.Sprintf("%02d%s", i+1, filepath.Ext(f.Path)), i + 1})
+	}
+	if f := k.post.Cover; f != nil {
+		cover = &file{File: *f, Name: "cover" + filepath.Ext(f.Path)}
+	}
+	return files, cover
+}
+
+func (k *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
+	files, cover := k.files()
+	if cover != nil {
+		files = append(files, *cover)
+	}
+	for _, f := range files {
+		if f.Name != name {
+			continue
+		}
+		content, err := os.Open(f.Path)
+		if err != nil {
+			break // The link has just ended.
+		}
+		defer content.Close()
+		// The page shows each picture and also hands it to the share sheet, which must not download it again.
+		w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(time.Until(k.expiresAt).Seconds())))
+		w.Header().Set("Content-Type", f.MIME)
+		http.ServeContent(w, r, "", time.Time{}, content)
+		return
+	}
+	render(w, r, http.StatusNotFound, nil)
+}
+
+// page is what the phone shows of a post.
+type page struct {
+	Title, Text, FirstComment string
+	HasTopics, IsVideo        bool
+	Files                     []file
+	Cover                     *file
+	Settings                  []messages.Text
+	IsDeclared                bool
+	Advice                    []post.Advice
+	MinutesLeft               int
+}
+
+func (k *link) page() *page {
+	p := k.post.Post
+	shown := &page{
+		Title: p.Title, Text: p.TextWithTopics(), FirstComment: k.request.FirstComment, HasTopics: len(p.Topics) > 0,
+		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: k.post.Advice(k.request),
+		MinutesLeft: max(1, int(time.Until(k.expiresAt).Round(time.Minute).Minutes())),
+	}
+	shown.Files, shown.Cover = k.files()
+	return shown
+}
+
+// languageOf returns the language that the address or the browser asks for. It is Chinese if neither names a known one.
+func languageOf(r *http.Request) messages.Language {
+	language, known := messages.ParseLanguage(cmp.Or(r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"), "unknown"))
+	if !known {
+		language, _ = messages.ParseLanguage("zh")
+	}
+	return language
+}
+
+// render writes a link's page, or the page for a link that is not live if shown is nil. The page holds its own script and style.
+func render(w http.ResponseWriter, r *http.Request, status int, shown *page) {
+	reader, nonce := messages.Audience{Lang: languageOf(r)}, rand.Text()
+	script, _ := pageFiles.ReadFile("page/phone.js")
+	style, _ := pageFiles.ReadFile("page/phone.css")
+	var html bytes.Buffer
+	err := template.Must(template.New("phone.html").Funcs(reader.Functions()).ParseFS(pageFiles, "page/phone.html")).Execute(&html, struct {
+		Post      *page
+		Language  messages.Language
+		Languages []messages.Language
+		Nonce     string
+		Script    template.JS
+		Style     template.CSS
+	}{shown, reader.Lang, messages.Languages(), nonce, template.JS(script), template.CSS(style)})
+	if err != nil {
+		http.Error(w, xhs.AsError(err).Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'none'; script-src 'nonce-%s'; style-src 'nonce-%[1]s'; "+
+		"img-src 'self' data:; media-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'", nonce))
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w)
+}
