@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -25,6 +26,8 @@ type Source struct {
 	Pick int      `json:"pick,omitempty"`
 	Keep []string `json:"keep,omitempty"`
 	Omit []string `json:"omit,omitempty"`
+	// Choices holds the sections that earlier calls have kept or omitted, by index.
+	Choices map[int]bool `json:"choices,omitempty"`
 	// Title is the title that the caller gave, which may pick a post.
 	Title string `json:"title,omitempty"`
 }
@@ -60,7 +63,7 @@ func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, erro
 	overrides.Title = s.Title
 	return postfile.Read(postfile.Source{
 		Text: s.Text, Dir: s.Dir, Keys: FileKeys(), Overrides: overrides.asSettings(), IsFile: rules.Has, Whole: !s.IsMarkdown,
-		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit,
+		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit, Earlier: s.Choices, Now: time.Now(),
 	})
 }
 
@@ -70,6 +73,7 @@ func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, err
 	if strings.TrimSpace(plan.Markdown) != "" {
 		c.Markdown = strings.Trim(plan.Markdown, "\n")
 	}
+	s.Keep, s.Omit, s.Choices = nil, nil, file.Choices
 	c.Reading = &Reading{Source: s, Sections: file.Sections, Problems: file.Problems}
 	return c, err
 }
@@ -182,14 +186,9 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 // corrected adds further corrections to a source. The newer decision about a section wins.
 func (s Source) corrected(asked Source) Source {
 	if asked.Pick != 0 && asked.Pick != s.Pick {
-		s.Pick, s.Title, s.Keep, s.Omit = asked.Pick, "", nil, nil
+		s.Pick, s.Title = asked.Pick, ""
 	}
-	undecided := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-			return slices.Contains(asked.Keep, name) || slices.Contains(asked.Omit, name)
-		})
-	}
-	s.Keep, s.Omit = append(undecided(s.Keep), asked.Keep...), append(undecided(s.Omit), asked.Omit...)
+	s.Keep, s.Omit = asked.Keep, asked.Omit
 	return s
 }
 

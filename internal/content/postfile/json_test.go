@@ -76,8 +76,8 @@ func TestBadJSONIsRefused(t *testing.T) {
 
 func TestAWrapperCanMakeItsPostPrivate(t *testing.T) {
 	p, err := plan(`{"data": {"title": "煮粥", "content": "米"}, "private": true}`, nil)
-	if err != nil || p.Post["visibility"] != "private" {
-		t.Errorf("got %v, %v", p.Post, err)
+	if err != nil || p.Settings["visibility"] != "private" {
+		t.Errorf("got %v, %v", p.Settings, err)
 	}
 }
 
@@ -109,9 +109,8 @@ func TestJSONTextIsNotMarkdown(t *testing.T) {
 		text := "首" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "text"), "") + "尾"
 		source, _ := json.Marshal(map[string]string{"title": "**煮**粥", "content": text})
 		p, err := plan(string(source), nil)
-		if err != nil || p.Post["title"] != "**煮**粥" || p.Post["content"] != text ||
-			strings.Join(strings.Fields(p.Pictured), " ") != strings.Join(strings.Fields(text), " ") {
-			t.Fatalf("%q gave %q, the cards %q and %v", text, p.Post, p.Pictured, err)
+		if err != nil || p.Settings["title"] != "**煮**粥" || p.cardText(t) != text {
+			t.Fatalf("%q gave %q, the cards %q and %v", text, p.Settings, p.cardText(t), err)
 		}
 	})
 }

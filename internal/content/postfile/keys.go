@@ -14,8 +14,6 @@ type Key struct {
 	Name string
 	// List is set if the key takes several values. Path is set if the values are file paths.
 	List, Path bool
-	// Card is set for a key that is about the cards, not the note.
-	Card bool
 }
 
 // otherNames holds the aliases that people and other tools use for our keys, normalized by [fold].

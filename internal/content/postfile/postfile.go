@@ -37,6 +37,8 @@ type Source struct {
 	Pick int
 	// Keep and Omit name the sections to post and to leave out, by heading or index.
 	Keep, Omit []string
+	// Earlier holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
+	Earlier map[int]bool
 	// Now tells a planned publishing time in the front matter from a past one. If it is zero, every time counts as planned.
 	Now time.Time
 }
@@ -72,6 +74,8 @@ type File struct {
 	Sections []Section
 	// Problems holds what one further call can settle. The rest of the reading is still usable.
 	Problems []xhs.Problem
+	// Choices has the index of each section that has been decided: true if it is kept, and false if it is omitted.
+	Choices map[int]bool
 
 	keys     keys
 	settings Arguments
@@ -150,7 +154,9 @@ func (d document) read(number int, s Source) (*File, error) {
 	if err := cmp.Or(fileErr, err); err != nil {
 		return nil, err
 	}
+	maps.Copy(choices, s.Earlier)
 	maps.Copy(choices, given)
+	f.Choices = choices
 	sections := d.sectionsOf(number)
 	for i, section := range sections {
 		if kept, named := choices[section.Index]; named && !kept {
@@ -240,13 +246,4 @@ func (f *File) anchorPaths(dir string, isFile func(string) bool) {
 		}
 		f.settings[key.Name] = sources
 	}
-}
-
-func (f *File) Cards() Arguments {
-	arguments := maps.Clone(f.settings)
-	maps.DeleteFunc(arguments, func(name string, _ any) bool {
-		key, ours := f.keys.named(name)
-		return ours && !key.Card && name != "title"
-	})
-	return arguments
 }

@@ -13,29 +13,25 @@ import (
 	"pgregory.net/rapid"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/post"
 )
 
 var (
 	dir, _  = filepath.Abs("drafts")
 	ourKeys = []Key{
-		{
-			Name: "type",
-		},
+		{Name: "type"},
 		{Name: "title"},
 		{Name: "content"},
 		{Name: "tags", List: true},
 		{Name: "visibility"},
 		{Name: "schedule_at"},
 		{Name: "mode"},
-		{
-			Name: "cover",
-			Path: true,
-		},
+		{Name: "cover", Path: true},
 		{Name: "media_paths", List: true, Path: true},
-		{Name: "subtitle", Card: true},
-		{Name: "theme", Card: true},
-		{Name: "cover_text", Card: true},
+		{Name: "subtitle"},
+		{Name: "theme"},
+		{Name: "cover_text"},
 		{Name: "first_comment"},
 		{Name: "pick"},
 		{Name: "keep_sections", List: true},
@@ -69,6 +65,15 @@ func plan(text string, overrides Arguments) (p planned, err error) {
 	return p, err
 }
 
+// cardText returns the text that the cards show.
+func (p planned) cardText(t interface{ Fatal(...any) }) string {
+	document, err := markdown.Parse(p.Markdown)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return document.Text()
+}
+
 // outcome is what would reach the site.
 func outcome(t *testing.T, text string) (post.Post, string) {
 	t.Helper()
@@ -76,9 +81,12 @@ func outcome(t *testing.T, text string) (post.Post, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	get := func(key string) string { return strings.Join(listOf(p.Post[key]), ",") }
+	get := func(key string) string { return strings.Join(listOf(p.Settings[key]), ",") }
+	if p.Settings["content"] == nil {
+		p.Settings["content"] = p.cardText(t)
+	}
 	report := post.Check(post.Draft{
-		Type: get("type"), Title: get("title"), Content: get("content"), Tags: listOf(p.Post["tags"]),
+		Type: "image", Title: get("title"), Content: get("content"), Tags: listOf(p.Settings["tags"]),
 		Options: post.Given{"visibility": {get("visibility")}, "schedule_at": {get("schedule_at")}},
 	}, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
 	if len(report.Problems) > 0 {
@@ -153,9 +161,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"# 甲\n乙\n可见范围：仅自己可见":                             "sets nothing",
 		"---\ntitle: 甲\n\n乙":                             "another after it",
 		"# 甲\n乙\n\n---\nvisibility: private\n---\n乙":     "sets nothing",
-		"只有正文":                                       "title: is missing",
-		"# 甲\n\xbf\xa7\xb7\xc8":                      "line 2 is not UTF-8",
-		"---\ntype: video\n---\n# 甲\n乙":              "name the video",
+		"只有正文":                  "title: is missing",
+		"# 甲\n\xbf\xa7\xb7\xc8": "line 2 is not UTF-8",
 		"---\nmedia: a.png\ncontent: 乙\n---\n# 甲\n丙": "appear nowhere",
 		"---\nmedia: a.png\n---\n# 甲\n乙 ![](b.png)":  `"b.png"`,
 		"# 甲\n" + strings.Repeat("字", 50_000):        "larger than",
@@ -167,38 +174,28 @@ func TestRefusalsNameTheCause(t *testing.T) {
 }
 
 func TestWhatTheBodyIsFor(t *testing.T) {
-	const first = "这是开头的第一段，它已经说了一些事情。"
-	long := "\n\n" + strings.Repeat("字", 1000)
 	for name, test := range map[string]struct {
-		text                   string
-		overrides, post, cards Arguments
+		text      string
+		overrides Arguments
+		want      Plan
 	}{
-		"beside media, a caption": {"---\nmedia: clip.MP4\ncover: 图/a.png\n---\n# 甲 #1\n- 乙", nil, Arguments{
-			"type": "video", "title": "甲 #1", "content": "• 乙",
-			"media_paths": []string{filepath.Join(dir, "clip.MP4")}, "cover": filepath.Join(dir, "图", "a.png"),
-		}, nil},
+		"beside media, a caption": {"---\nmedia: clip.MP4\ncover: 图/a.png\n---\n# 甲 #1\n- 乙", nil, Plan{TitleMarkup: "甲 #1", Settings: Arguments{
+			"title": "甲 #1", "content": "• 乙", "media_paths": []string{filepath.Join(dir, "clip.MP4")}, "cover": filepath.Join(dir, "图", "a.png"),
+		}}},
 		"flags win, unless empty": {
 			"---\ntitle: 甲\ntheme: night\nvisibility: private\ncontent: '丙 #丁'\n---\n乙", Arguments{"title": "新", "theme": "bright", "visibility": ""},
-			Arguments{"type": "image", "title": "新", "content": "丙 #丁", "visibility": "private"}, Arguments{"title": "新", "theme": "bright"},
+			Plan{Arguments{"title": "新", "content": "丙 #丁", "visibility": "private", "theme": "bright"}, "新", "乙"},
 		},
 		"a flag settles the candidates": {
-			"## 备选标题\n- 甲\n- 乙\n## 正文\n丙", Arguments{"title": "乙"}, Arguments{"type": "image", "title": "乙", "content": "丙"}, Arguments{"title": "乙"},
+			"## 备选标题\n- 甲\n- 乙\n## 正文\n丙", Arguments{"title": "乙"}, Plan{Arguments{"title": "乙"}, "乙", "丙"},
 		},
-		"a long one lends its opening": {
-			"# **甲**乙\n**开头：**\n\n" + first + long, nil, Arguments{"type": "image", "title": "甲乙", "content": first}, Arguments{"title": "**甲**乙"},
-		},
-		"a long list lends its first lines": {
-			"# 甲\n" + strings.Repeat("- "+strings.Repeat("字", 140)+"\n", 9), nil,
-			Arguments{"type": "image", "title": "甲", "content": strings.TrimSpace(strings.Repeat("• "+strings.Repeat("字", 140)+"\n", 2))}, Arguments{"title": "甲"},
-		},
-		"only pictures": {"---\ntitle: [合集] 甲: 乙\n---\n![](a.png)", nil,
-			Arguments{"type": "image", "title": "[合集] 甲: 乙", "content": "[合集] 甲: 乙"}, Arguments{"title": "[合集] 甲: 乙"}},
+		"the cover keeps the title's markup": {"# **甲**乙\n丙", nil, Plan{Arguments{"title": "甲乙"}, "**甲**乙", "丙"}},
+		"only pictures":                      {"---\ntitle: [合集] 甲: 乙\n---\n![](a.png)", nil, Plan{Arguments{"title": "[合集] 甲: 乙"}, "[合集] 甲: 乙", "![](a.png)"}},
 	} {
 		got, err := plan(test.text, test.overrides)
-		if diff := cmp.Diff(test.post, got.Post); err != nil || diff != "" || got.Cards != (test.cards != nil) {
+		got.Markdown = strings.TrimSpace(got.Markdown)
+		if diff := cmp.Diff(test.want, got.Plan); err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", name, err, diff)
-		} else if diff := cmp.Diff(test.cards, got.File.Cards()); got.Cards && diff != "" {
-			t.Errorf("%s: the cards (-want +got):\n%s", name, diff)
 		}
 	}
 }
@@ -261,8 +258,8 @@ func TestAPrivateNoteNeverTurnsPublic(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		some := rapid.SliceOfN(rapid.SampledFrom(lines), 0, 5)
 		text := strings.Join(some.Draw(t, "before"), "\n") + "\nvisibility: private\n" + strings.Join(some.Draw(t, "after"), "\n")
-		if p, err := plan(text, nil); err == nil && !strings.HasPrefix(fmt.Sprint(p.Post["visibility"]), "private") {
-			t.Fatalf("%q gave %v", text, p.Post)
+		if p, err := plan(text, nil); err == nil && !strings.HasPrefix(fmt.Sprint(p.Settings["visibility"]), "private") {
+			t.Fatalf("%q gave %v", text, p.Settings)
 		}
 	})
 }
