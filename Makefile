@@ -2,7 +2,7 @@ BIN := bin/xhs-mcp
 VERSION = $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/base/xhs/version.go)
 
 .PHONY: run dev demo build browser test faults scenes model fuzz bench soak crash interop lint portable docs clean
-.PHONY: dist notices third-party check-packaging check-install clients wine window
+.PHONY: dist notices third-party check-packaging check-install clients wine window lan
 
 run: browser ## Serve MCP over HTTP; ARGS adds flags
 	$(BIN) mcp --mode http $(ARGS)
@@ -63,6 +63,9 @@ wine: ## By hand: the Windows build under Wine; the script says what it needs
 
 window: browser ## By hand: tabs behind a minimised window, under Xvfb; the script says what it needs
 	test/clients/window
+
+lan: browser ## By hand: a phone link on a local network, in a network namespace of its own; needs Linux, root and iproute2
+	test/clients/lan
 
 lint:
 	golangci-lint run ./...

@@ -3,16 +3,21 @@ package model
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/drafts"
+	"xhs-mcp/internal/daemon/phone"
 )
 
 // These steps and checks are about stored drafts.
@@ -80,6 +85,34 @@ func (w *world) publishDraft(t *rapid.T) {
 		DraftID: d.ID, Revision: d.Revision, Title: content.Title, Content: content.Text, ScheduleAt: someTime(t),
 		Visibility: oneOf(t, "visibility", "", "", post.Private), RepeatKey: oneOf(t, "repeat key", "", "", "again"),
 	}}))
+}
+
+// postByHand sends a draft to the phone. The user may then post it in the app, and list their notes.
+func (w *world) postByHand(t *rapid.T) {
+	d, by, found := w.someDraft(t)
+	if !found {
+		return
+	}
+	link, err := w.daemon.Phone.Send(w.daemon.life, draft.Input{Policy: by.policy, DraftID: d.ID}, phone.Route{Console: new("")})
+	if err != nil || !oneOf(t, "posts it", true, true, false) {
+		return
+	}
+	if oneOf(t, "opens the link", false, false, true) {
+		w.daemon.Phone.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, link.URL, nil))
+	}
+	w.mu.Lock()
+	for _, n := range w.site.own() {
+		if n.madeBy != nil && n.madeBy.DraftID == d.ID {
+			w.violate("%s was sent to the phone, though %v has posted it", d.ID, n.madeBy)
+		}
+	}
+	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), pagesDeep: 1, draftID: d.ID}
+	n.content = content{title: d.Document.Content.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
+	w.site.notes = append(w.site.notes, n)
+	w.mu.Unlock()
+	if oneOf(t, "lists the notes", true, false) {
+		w.start(w.user, request{tool: "xhs_get_user_notes"})
+	}
 }
 
 func (w *world) emptyBin(*rapid.T) {
@@ -159,6 +192,11 @@ func (w *world) checkOneNotePerDraft(c *call) {
 	for _, n := range w.site.own() {
 		if n.madeBy != nil && c.DraftID != "" && n.madeBy.DraftID == c.DraftID {
 			w.violate("%v made a second note of its draft, after %v", c, n.madeBy)
+		}
+		// Only its title shows that a note was posted by hand. A repeat key is the user's word that it was not.
+		isRecognisable := !n.changedInApp && n.editedBy == nil && c.RepeatKey == ""
+		if c.DraftID != "" && n.draftID == c.DraftID && isRecognisable && must(w.daemon.Drafts.OfNotes(context.Background(), ""))[n.id] == "" {
+			w.violate("%v made a second note of its draft, after the user posted it by hand", c)
 		}
 	}
 }

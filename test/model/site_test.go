@@ -81,6 +81,8 @@ type note struct {
 
 	// madeBy is the call that posted it, and editedBy the last that changed it.
 	madeBy, editedBy *call
+	// draftID is the draft that the user has posted by hand as this note.
+	draftID string
 	// changedInApp is set once it has been changed or deleted where the product cannot know.
 	changedInApp bool
 }

@@ -30,6 +30,7 @@ var steps = []struct {
 	{"save a draft", 2, (*world).saveNewDraft},
 	{"revise a draft", 4, (*world).reviseDraft},
 	{"publish a draft", 7, (*world).publishDraft},
+	{"post a draft by hand", 2, (*world).postByHand},
 	{"empty the bin", 1, (*world).emptyBin},
 	{"approve", 12, func(w *world, t *rapid.T) { w.decideOne(t, true) }},
 	{"reject", 1, func(w *world, t *rapid.T) { w.decideOne(t, false) }},

@@ -60,14 +60,20 @@ func (d *Service) Check(ctx context.Context, policy config.Policy, request Reque
 	return c, c.previews(previews, side), err
 }
 
-// previews shrinks the first images, or a video's cover. It stops at a failure, so that the numbering stays right.
-func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
-	shown := c.Files
-	if c.Cover != nil {
-		shown = []media.File{*c.Cover}
-	} else if c.Post.Type == post.Video {
+// Pictures returns the post's images, or a video's cover.
+func (c Checked) Pictures() []media.File {
+	switch {
+	case c.Cover != nil:
+		return []media.File{*c.Cover}
+	case c.Post.Type == post.Video:
 		return nil
 	}
+	return c.Files
+}
+
+// previews shrinks the first pictures. It stops at a failure, so that the numbering stays right.
+func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
+	shown := c.Pictures()
 	for _, file := range shown[:min(most, len(shown))] {
 		data, _ := os.ReadFile(file.Path) // If the read fails, Shrink fails too.
 		picture, err := media.Shrink(data, side)

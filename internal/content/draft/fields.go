@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -144,6 +145,7 @@ func (c *Content) put(f field, values []string) {
 
 // overlay sets the fields that are set in other.
 func (c *Content) overlay(other Content) {
+	c.Markdown = cmp.Or(other.Markdown, c.Markdown)
 	for _, f := range fields {
 		if values := f.get(&other); len(values) > 0 {
 			c.put(f, values)

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/content/postfile"
@@ -88,6 +90,31 @@ func (c Checked) Understood(r Request) Understood {
 // Advice returns the advice on all of the request's wording.
 func (c Checked) Advice(r Request) []post.Advice {
 	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
+}
+
+// HeldSection is an unsure section of a post's source, with its text.
+type HeldSection struct {
+	Index int
+	Text  string
+}
+
+// HeldSections returns the sections that wait for the user's decision.
+func (c Content) HeldSections() (held []HeldSection) {
+	if c.Reading == nil {
+		return nil
+	}
+	lines, sections := strings.Split(markdown.Tidy(c.Reading.Source.Text), "\n"), c.Reading.Sections
+	for i, section := range sections {
+		if section.Role != postfile.RoleUnsure {
+			continue
+		}
+		start, end := min(max(0, section.Line-1), len(lines)), len(lines)
+		if i+1 < len(sections) {
+			end = min(max(start, sections[i+1].Line-1), end)
+		}
+		held = append(held, HeldSection{section.Index, cmp.Or(strings.TrimSpace(strings.Join(lines[start:end], "\n")), section.Heading)})
+	}
+	return held
 }
 
 // ShownStyle returns the style with the names that its files had when the user gave them.

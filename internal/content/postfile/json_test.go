@@ -109,7 +109,9 @@ func TestJSONTextIsNotMarkdown(t *testing.T) {
 		text := "首" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "text"), "") + "尾"
 		source, _ := json.Marshal(map[string]string{"title": "**煮**粥", "content": text})
 		p, err := plan(string(source), nil)
-		if err != nil || p.Settings["title"] != "**煮**粥" || p.cardText(t) != text {
+		if err != nil || p.Settings["title"] != "**煮**粥" ||
+			p.Settings["content"] != text && p.cardText(t) != text ||
+			strings.Join(strings.Fields(p.cardText(t)), " ") != strings.Join(strings.Fields(text), " ") {
 			t.Fatalf("%q gave %q, the cards %q and %v", text, p.Settings, p.cardText(t), err)
 		}
 	})

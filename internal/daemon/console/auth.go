@@ -73,7 +73,11 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		for name, value := range headers {
 			w.Header().Set(name, value)
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		limit := int64(maxBody)
+		if isPhotoUpload(r) {
+			limit = maxPhoto
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		prefix := d.fixed.Prefix
 		if r.URL.Path != prefix && !strings.HasPrefix(r.URL.Path, prefix+"/") {
 			// Some proxies strip the prefix.
@@ -132,7 +136,11 @@ func (d *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, fou
 }
 
 func (v visitor) hasCSRFToken(r *http.Request) bool {
-	return subtle.ConstantTimeCompare([]byte(cmp.Or(r.Header.Get(csrfHeader), r.PostFormValue("csrf"))), []byte(v.csrf)) == 1
+	token := r.Header.Get(csrfHeader)
+	if token == "" {
+		token = r.PostFormValue("csrf")
+	}
+	return subtle.ConstantTimeCompare([]byte(token), []byte(v.csrf)) == 1
 }
 
 func (v visitor) change(edit func(*signIn)) { v.auth.devices.change(v.Hash, edit) }

@@ -3,7 +3,10 @@ package console
 import "xhs-mcp/internal/base/messages"
 
 var labels = map[string]map[string]messages.Text{
+	"draft status": draftStatusLabels, "field": fieldLabels, "theme": themeLabels,
 	"page": {
+		"inbox":  messages.New("Inbox"),
+		"drafts": messages.New("Drafts"), "draft": messages.New("Draft"),
 		"overview":  messages.New("Overview"),
 		"approvals": messages.New("Approvals"),
 		"history":   messages.New("History"),

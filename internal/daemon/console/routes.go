@@ -27,7 +27,7 @@ func visitOf(r *http.Request) visit {
 type tab struct{ Name, Path string }
 
 var tabs = []tab{
-	{"overview", "/"}, {"approvals", "/approvals"}, {"history", "/history"},
+	{"overview", "/"}, {"drafts", "/drafts"}, {"inbox", "/inbox"}, {"approvals", "/approvals"}, {"history", "/history"},
 	{"insights", "/insights"}, {"library", "/library"}, {"live", "/live"},
 }
 
@@ -73,6 +73,11 @@ func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 		"POST /signout":              c.signOut,
 	} {
 		mux.Handle(pattern, handler)
+	}
+	for _, routes := range []map[string]http.HandlerFunc{c.draftRoutes(), c.inboxRoutes()} {
+		for pattern, handler := range routes {
+			mux.Handle(pattern, handler)
+		}
 	}
 	return func(w http.ResponseWriter, r *http.Request, v visitor) {
 		c.lastUsed.Store(time.Now().UnixNano())

@@ -4,7 +4,9 @@
 package drafts
 
 import (
+	"cmp"
 	"context"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"slices"
@@ -225,6 +227,23 @@ func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, pre
 	}
 	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, previews, side)
 	return r, err
+}
+
+// Picture returns a small copy of one of a revision's pictures, as it would be posted. Indexes start at 0.
+func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, index, side int) (xhs.Picture, error) {
+	request, err := s.request(ctx, policy, d, draft.OnlyCount)
+	if err == nil && (index < request.CardCount || request.HasDrawnCover) {
+		request, err = s.request(ctx, policy, d, draft.Draw)
+	}
+	if index < 0 || index >= len(request.Media) {
+		return xhs.Picture{}, cmp.Or(err, fs.ErrNotExist)
+	}
+	request.Media = request.Media[index : index+1]
+	_, previews, checkErr := s.Content.Check(ctx, policy, request, 1, side)
+	if len(previews) == 0 {
+		return xhs.Picture{}, cmp.Or(err, checkErr, fs.ErrNotExist)
+	}
+	return previews[0], err
 }
 
 // EmptyBin erases the discarded drafts and the media that only they used. It returns the number of drafts.

@@ -206,6 +206,44 @@ func TestPastALimitASaveIsRefusedAndTheBinMakesRoom(t *testing.T) {
 	}
 }
 
+func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
+	now := time.Now()
+	note := func(title string, age time.Duration) xhs.OwnNote {
+		id := fmt.Sprintf("%08x%016x", now.Add(-age).Unix(), int64(age))
+		return xhs.OwnNote{Ref: xhs.Ref{ID: strings.ReplaceAll(id, "-", "0")[:24]}, Title: title, Time: now.Add(-age), Views: new(7)}
+	}
+	posted, second, older := note("早餐", -time.Minute), note("早餐", -2*time.Minute), note("早餐", time.Hour)
+	for name, test := range map[string]struct {
+		notes             []xhs.OwnNote
+		sentDrafts        int
+		listedFrom        time.Time
+		isMatched         bool
+		offeredCandidates int
+	}{
+		"one draft and one new note":    {[]xhs.OwnNote{posted, older, note("午餐", -3*time.Minute)}, 1, time.Time{}, true, 0},
+		"only an older note":            {[]xhs.OwnNote{older}, 1, time.Time{}, false, 0},
+		"two notes with the title":      {[]xhs.OwnNote{second, posted}, 1, time.Time{}, false, 2},
+		"two drafts with the title":     {[]xhs.OwnNote{posted}, 2, time.Time{}, false, 1},
+		"a draft that was never sent":   {[]xhs.OwnNote{posted}, 0, time.Time{}, false, 1},
+		"a list that may hide one more": {[]xhs.OwnNote{posted}, 1, posted.Time, false, 1},
+	} {
+		r := newRig(t)
+		all := []Draft{r.photoDraft("早餐"), r.photoDraft("早餐")}
+		for _, d := range all[:test.sentDrafts] {
+			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
+		}
+		must(0, r.notes().SaveListed(t.Context(), test.notes))
+		r.MatchNotes(t.Context(), test.listedFrom)
+
+		d := must(r.Get(t.Context(), "", all[0].ID, 0))
+		figures, candidates := must(r.Figures(t.Context(), d.Summary)), must(r.Candidates(t.Context(), d.Summary))
+		isMatched := d.IsOnSite() && d.NoteID == posted.ID && figures != nil && *figures.Views == 7
+		if isMatched != test.isMatched || !isMatched && d.NoteID != "" || len(candidates) != test.offeredCandidates {
+			t.Errorf("%s: got %+v with the candidates %v", name, d.Summary, candidates)
+		}
+	}
+}
+
 func TestTheCalendarShowsEachPostOnce(t *testing.T) {
 	r := newRig(t)
 	now, notes := time.Now(), r.Store.ReadingsOf(user)

@@ -29,6 +29,8 @@ type Save struct {
 	// IsPosted marks the draft as posted by hand, although its note is not known yet.
 	IsPosted bool
 	Discard  *bool
+	// AddPhoto is the path of a photo to put after the draft's others. Nothing is saved if it cannot be used.
+	AddPhoto string
 	Feedback string
 
 	// isAutomatic is set if a read, which may be part of the draft's own job, has found the note.
@@ -142,10 +144,17 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 	if err != nil {
 		return doc, nil, err
 	}
+	known := len(doc.Content.Unreadable)
+	if r.AddPhoto != "" {
+		doc.Content.Media = append(slices.Clone(doc.Content.Media), r.AddPhoto)
+	}
 	var more []messages.Text
 	doc.Content, more, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
 		Policy: r.Policy, HasNewText: change.Source.Text != "", Admit: func(bytes int64) error { return s.admitMedia(ctx, bytes) },
 	})
+	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > known {
+		err = xhs.Invalid(doc.Content.Unreadable[known:]...)
+	}
 	return doc, append(warnings, more...), err
 }
 

@@ -10,6 +10,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// maxNotesSinceHandoff is how many of the user's newest notes are searched for a draft that they may have posted by hand.
+const maxNotesSinceHandoff = 100
+
 // permitDraft makes sure that a stored draft becomes at most one note, whether a job sends it or the user posts it by hand.
 func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) error {
 	if p.index().DraftID == "" {
@@ -48,7 +51,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	}
 	// Reading the list links the draft to its note, if that is certain.
 	_, _, err = w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-		return !xhs.ListedFrom(notes, false).After(state.PostableFrom()) || len(notes) >= searchedNotes
+		return !xhs.ListedFrom(notes, false).After(state.PostableFrom()) || len(notes) >= maxNotesSinceHandoff
 	})
 	if err := cmp.Or(permitDraft(ctx, w, p, job), err); err != nil || p.RepeatKey != "" {
 		return err

@@ -1,0 +1,148 @@
+package console
+
+import (
+	"cmp"
+	"encoding/base64"
+	"html/template"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/drafts"
+	"xhs-mcp/internal/daemon/phone"
+)
+
+// pictureSide is the longest side of a picture on a page, in pixels.
+const pictureSide = 900
+
+// draftPolicy lets the console use a draft's own copies, and no other file on the computer.
+var draftPolicy = config.Policy{MediaRestricted: true}
+
+func (c *Console) draftRoutes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"GET /drafts":                         c.page("drafts", c.week),
+		"GET /draft":                          c.page("draft", c.draft),
+		"GET /drafts/{draft}/picture/{index}": c.servePicture,
+		"GET /drafts/{draft}/video":           c.serveVideo,
+
+		"POST /drafts/{draft}/edit":     c.changeDraft(c.editText),
+		"POST /drafts/{draft}/pictures": c.changeDraft(c.arrangePictures),
+		"POST /drafts/{draft}/section":  c.changeDraft(c.settleSection),
+		"POST /drafts/{draft}/feedback": c.changeDraft(c.leaveFeedback),
+		"POST /drafts/{draft}/posted":   c.changeDraft(c.markPosted),
+		"POST /drafts/{draft}/bin":      c.changeDraft(c.moveToBin),
+		"POST /drafts/{draft}/photos":   c.addPhoto,
+		"POST /drafts/{draft}/publish":  c.change(c.publishDraft),
+		"POST /drafts/{draft}/code":     c.change(c.showCode),
+		"POST /drafts/{draft}/hand":     c.openByHand,
+	}
+}
+
+type draftPage struct {
+	drafts.Draft
+	Post     post.Post
+	Counts   post.Counts
+	Problems []xhs.Problem
+	Advice   []post.Advice
+	Unsure   []draft.HeldSection
+	// Pictures has the cards and the photos, or a video's cover.
+	Pictures []picture
+	HasVideo bool
+
+	// Form has the value of each field that the user can edit, by its name.
+	Form     map[string]string
+	HasCards bool
+	Themes   []string
+
+	Candidates []store.DatedNote
+	Figures    *store.NoteFigures
+	// Code is the QR code of a link that has just been made.
+	Code template.URL
+	Link phone.Link
+}
+
+type picture struct {
+	// Version changes whenever the picture may have changed, so that the browser can keep it.
+	Version string
+	// Photo is the position among the draft's photos, from 1. It is 0 for a card.
+	Photo int
+}
+
+// CanPost reports whether the draft may be posted now.
+func (p draftPage) CanPost() bool {
+	return len(p.Problems)+len(p.Unsure) == 0 && !p.IsOnSite() && !p.IsDiscarded && p.JobID == ""
+}
+
+func (c *Console) draft(v visit) (any, error) {
+	ctx, service := v.Context(), c.account.Drafts
+	d, err := service.Get(ctx, "", v.FormValue("id"), 0)
+	if err != nil {
+		return nil, err
+	}
+	review, err := service.Review(ctx, draftPolicy, d, 0, 0)
+	content, checked := d.Document.Content, review.Checked
+	page := draftPage{
+		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.HeldSections(),
+		Form: formOf(d.Document), HasCards: content.NeedsDrawing(), Themes: cards.Themes,
+	}
+	if !d.IsOnSite() {
+		// The unsure sections have buttons of their own.
+		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Unsure != nil })
+	}
+	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
+	for i, file := range checked.Pictures() {
+		shown := picture{Version: strconv.Itoa(d.Number)}
+		if i >= review.Request.CardCount && !page.HasVideo {
+			shown = picture{Version: file.SHA256[:12] + content.Fit, Photo: i - review.Request.CardCount + 1}
+		}
+		page.Pictures = append(page.Pictures, shown)
+	}
+	if v.flash != nil {
+		page.Link, _ = v.flash.once.(phone.Link)
+	}
+	if page.Link.QR != nil {
+		page.Code = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(page.Link.QR))
+	}
+	var candidatesErr, figuresErr error
+	page.Candidates, candidatesErr = service.Candidates(ctx, d.Summary)
+	page.Figures, figuresErr = service.Figures(ctx, d.Summary)
+	return page, cmp.Or(err, candidatesErr, figuresErr)
+}
+
+// servePicture serves a small copy of a draft's picture, as it would be posted.
+func (c *Console) servePicture(w http.ResponseWriter, r *http.Request) {
+	index, _ := strconv.Atoi(r.PathValue("index"))
+	d, err := c.account.Drafts.Get(r.Context(), "", r.PathValue("draft"), 0)
+	var shown xhs.Picture
+	if err == nil {
+		shown, err = c.account.Drafts.Picture(r.Context(), draftPolicy, d, index, pictureSide)
+	}
+	if err != nil {
+		notFound(w, r)
+		return
+	}
+	w.Header().Set("Cache-Control", "private, max-age=600")
+	w.Header().Set("Content-Type", shown.MIME)
+	_, _ = w.Write(shown.Data)
+}
+
+func (c *Console) serveVideo(w http.ResponseWriter, r *http.Request) {
+	d, err := c.account.Drafts.Get(r.Context(), "", r.PathValue("draft"), 0)
+	var review drafts.Review
+	if err == nil {
+		review, err = c.account.Drafts.Review(r.Context(), draftPolicy, d, 0, 0)
+	}
+	if files := review.Checked.Files; err != nil || len(files) == 0 || files[0].Kind != media.Video {
+		notFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", review.Checked.Files[0].MIME)
+	http.ServeFile(w, r, review.Checked.Files[0].Path)
+}

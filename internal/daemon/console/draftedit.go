@@ -1,0 +1,222 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/drafts"
+)
+
+const (
+	// maxPhoto and photoTimeout limit the upload of one photo.
+	maxPhoto     = 100 << 20
+	photoTimeout = 5 * time.Minute
+	// formTime is the layout of a datetime-local field.
+	formTime = "2006-01-02T15:04"
+)
+
+func draftPath(id string) string { return "/draft?id=" + url.QueryEscape(id) }
+
+// draftForm is a submitted form, with the revision that its page showed and the draft's latest revision.
+type draftForm struct {
+	visit
+	seen, latest drafts.Draft
+}
+
+// changeDraft handles a form that changes a draft. ask fills in the save, and returns the message to show after it.
+func (c *Console) changeDraft(ask func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
+	return c.change(func(v visit) (next redirect, err error) {
+		form, id := draftForm{visit: v}, v.PathValue("draft")
+		next.path = draftPath(id)
+		revision, _ := strconv.Atoi(v.PostFormValue("revision"))
+		form.seen, err = c.account.Drafts.Get(v.Context(), "", id, revision)
+		if err == nil {
+			form.latest, err = c.account.Drafts.Get(v.Context(), "", id, 0)
+		}
+		save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: draftPolicy, DraftID: id, Revision: form.latest.Number}}
+		if err == nil {
+			next.message, err = ask(form, &save)
+		}
+		if err != nil {
+			return next, err
+		}
+		if v.PostForm.Has("do") {
+			next.path += "#pictures" // The user is likely to move another picture.
+		}
+		_, warnings, err := c.account.Drafts.Save(v.Context(), save)
+		next.message = messages.Join(" ", append([]messages.Text{next.message}, warnings...)...)
+		return next, inUsersWords(err)
+	})
+}
+
+// formOf returns the values of the fields that the user can edit.
+func formOf(d drafts.Document) map[string]string {
+	c := d.Content
+	form := map[string]string{
+		"title": c.Title, "content": c.Text, "markdown": c.Markdown, "tags": c.Tags, "first_comment": c.FirstComment,
+		"theme": strings.ToLower(c.Style.Theme), "planned_at": "",
+	}
+	if !d.PlannedAt.IsZero() {
+		form["planned_at"] = d.PlannedAt.In(xhs.Beijing).Format(formTime)
+	}
+	for name, value := range form {
+		form[name] = asTyped(value)
+	}
+	return form
+}
+
+// asTyped returns a text without the differences that a round trip through a form makes.
+func asTyped(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+
+// editText saves only the fields that the user changed. It refuses if the assistant has changed one of the same fields meanwhile.
+func (*Console) editText(f draftForm, save *drafts.Save) (messages.Text, error) {
+	set, latest := &save.Change.Set, formOf(f.latest.Document)
+	targets := map[string]*string{
+		"title": &set.Title, "content": &set.Text, "markdown": &set.Markdown, "tags": &set.Tags, "first_comment": &set.FirstComment,
+		"theme": &set.Style.Theme, "planned_at": &save.PlannedAt,
+	}
+	for name, seen := range formOf(f.seen.Document) {
+		switch typed := asTyped(f.PostFormValue(name)); {
+		case !f.PostForm.Has(name) || typed == seen || typed == latest[name]:
+		case latest[name] != seen:
+			return messages.Text{}, errChangedMeanwhile()
+		case typed == "":
+			save.Change.Clear = append(save.Change.Clear, name)
+		default:
+			*targets[name] = typed
+		}
+	}
+	return messages.New("Saved."), nil
+}
+
+func errChangedMeanwhile() error {
+	return xhs.Errorf(xhs.NotAllowed, "the draft was changed while this page was open, so nothing was saved; "+
+		"look at it as it is now, and try again").Because(xhs.ReasonDraftChanged)
+}
+
+// arrangePictures moves a photo one place earlier or later, or removes it.
+func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, error) {
+	photos := slices.Clone(f.latest.Document.Content.Media)
+	action, number, _ := strings.Cut(f.PostFormValue("do"), " ")
+	i, _ := strconv.Atoi(number)
+	i--
+	if !slices.Equal(photos, f.seen.Document.Content.Media) || i < 0 || i >= len(photos) {
+		return messages.Text{}, errChangedMeanwhile()
+	}
+	if action == "remove" {
+		photos = slices.Delete(photos, i, i+1)
+	} else if j := i + map[string]int{"earlier": -1, "later": 1}[action]; j >= 0 && j < len(photos) {
+		photos[i], photos[j] = photos[j], photos[i]
+	}
+	save.Change.Clear, save.Change.Set.Media = []string{"media_paths"}, photos
+	return messages.New("Saved."), nil
+}
+
+func (*Console) settleSection(f draftForm, save *drafts.Save) (messages.Text, error) {
+	// An index names the same section only in the same source.
+	seen, latest := f.seen.Document.Content.Reading, f.latest.Document.Content.Reading
+	if seen == nil || latest == nil || seen.Source.Text != latest.Source.Text {
+		return messages.Text{}, errChangedMeanwhile()
+	}
+	save.Change.Source.Keep, save.Change.Source.Omit = f.PostForm["keep"], f.PostForm["omit"]
+	return messages.New("Saved."), nil
+}
+
+func (*Console) leaveFeedback(f draftForm, save *drafts.Save) (messages.Text, error) {
+	save.Feedback = asTyped(f.PostFormValue("feedback"))
+	if save.Feedback == "" {
+		save.Change.Clear = []string{"feedback"}
+		return messages.New("Saved."), nil
+	}
+	return messages.New("Saved. Your assistant sees it when it next reads its drafts."), nil
+}
+
+func (c *Console) markPosted(f draftForm, save *drafts.Save) (messages.Text, error) {
+	if f.PostFormValue("undo") != "" {
+		save.Change.Clear = []string{"note_id"}
+		return messages.New("Saved."), nil
+	}
+	save.IsPosted = true
+	pasted := strings.TrimSpace(f.PostFormValue("note"))
+	if pasted == "" {
+		return messages.New("Marked as posted."), nil
+	}
+	link, err := c.account.Reads.ReadTarget(f.Context(), "note_id", pasted)
+	switch {
+	case xhs.IsKind(err, xhs.InvalidInput):
+		return messages.Text{}, err
+	case link.Note.ID == "":
+		return messages.New("Marked as posted. The link could not be opened, so the note is looked for when your notes are next read."), nil
+	}
+	save.NoteID = link.Note.ID
+	return messages.New("Marked as posted."), nil
+}
+
+func (*Console) moveToBin(f draftForm, save *drafts.Save) (messages.Text, error) {
+	save.Discard = new(f.PostFormValue("undo") == "")
+	if *save.Discard {
+		return messages.New("Moved to the bin."), nil
+	}
+	return messages.New("Restored."), nil
+}
+
+// isPhotoUpload reports whether a request's body is a photo, which may be larger than a form.
+func isPhotoUpload(r *http.Request) bool {
+	return r.Header.Get(csrfHeader) != "" && strings.HasSuffix(r.URL.Path, "/photos")
+}
+
+// addPhoto appends the photo in the request's body to a draft. It answers a script, in plain text.
+func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
+	// A phone on a slow link needs longer than other requests get.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(photoTimeout))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), photoTimeout)
+	defer cancel()
+	if err := c.savePhoto(ctx, r.PathValue("draft"), r.URL.Query().Get("name"), r.Body); err != nil {
+		reader := c.account.Config.Audience
+		reader.Lang = visitOf(r).visitor.Language
+		http.Error(w, explain(reader, xhs.AsError(err)), statusOf(err))
+	}
+}
+
+var unsafeInName = xhs.Pattern(`[^\pL\pN._-]+|^\.+`)
+
+func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reader) error {
+	dir, err := os.MkdirTemp("", "xhs-photo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	name = unsafeInName().ReplaceAllString(name, "_")
+	if name == "" || len(name) > 100 {
+		name = "photo"
+	}
+	file, err := os.Create(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, photo)
+	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
+		err = xhs.Errorf(xhs.InvalidInput, "the photo is larger than %d MiB", maxPhoto>>20)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	policy := draftPolicy
+	policy.MediaDirs = []string{dir}
+	save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: policy, DraftID: id}, AddPhoto: file.Name()}
+	_, _, err = c.account.Drafts.Save(ctx, save)
+	return err
+}

@@ -1,0 +1,83 @@
+package console
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/http"
+	"strconv"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/phone"
+)
+
+// shownRevision names the revision that the form's page showed, so that nothing else is posted.
+func shownRevision(v visit) draft.Input {
+	revision, _ := strconv.Atoi(v.PostFormValue("revision"))
+	return draft.Input{Policy: draftPolicy, DraftID: v.PathValue("draft"), Revision: revision}
+}
+
+// publishDraft makes a job that waits for approval. The approval page is the user's last look at what will be sent.
+func (c *Console) publishDraft(v visit) (redirect, error) {
+	in, back := shownRevision(v), redirect{path: draftPath(v.PathValue("draft"))}
+	if v.PostFormValue("not_posted") != "" {
+		in.Change.Set.RepeatKey = "not posted by hand"
+	}
+	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
+	caller.Policy.Approval = true
+	ctx, err := c.account.Begin(v.Context(), account.Scope{Policy: caller.Policy})
+	if err != nil {
+		return back, err
+	}
+	request, err := c.account.Drafts.RequestOf(ctx, in, draft.Draw)
+	if err != nil {
+		return back, inUsersWords(err)
+	}
+	ticket, err := c.account.Writes.Publish(ctx, caller, request)
+	if err != nil {
+		return back, err
+	}
+	return redirect{path: "/approvals?job=" + ticket.ID}, nil
+}
+
+func inUsersWords(err error) error {
+	if xhs.ReasonOf(err) == xhs.ReasonDraftChanged {
+		return errChangedMeanwhile()
+	}
+	return err
+}
+
+// ownAddress returns the console's address as the visitor's browser reaches it.
+func (v visit) ownAddress() string { return cmp.Or(v.visitor.auth.fixed.URL(), "http://"+v.Host) }
+
+// openByHand takes this browser to the page from which a draft is posted by hand.
+func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
+	v := visitOf(r)
+	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{Console: new(v.ownAddress())})
+	if err == nil {
+		http.Redirect(w, r, link.URL, http.StatusSeeOther)
+		return
+	}
+	c.change(func(visit) (redirect, error) {
+		return redirect{path: draftPath(v.PathValue("draft"))}, inUsersWords(err)
+	})(w, r)
+}
+
+// showCode makes a link for another device. It opens a port only if the user's settings allow that.
+func (c *Console) showCode(v visit) (redirect, error) {
+	next := redirect{path: draftPath(v.PathValue("draft"))}
+	settings, err := c.account.Config.Reload()
+	if err != nil {
+		return next, err
+	}
+	route, _ := phone.RouteFor(settings.PhoneLink, v.ownAddress())
+	if route.Console != nil && phone.IsOnlyLocal(*route.Console) {
+		return next, xhs.Errorf(xhs.NotAllowed, "a phone cannot reach this console; set phone_link = \"lan\" in config.toml, "+
+			"or run %v in a terminal", messages.SendDraft.On(v.PathValue("draft")))
+	}
+	next.once, err = c.account.Phone.Send(v.Context(), shownRevision(v), route)
+	return next, inUsersWords(err)
+}
