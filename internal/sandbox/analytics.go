@@ -8,11 +8,10 @@ import (
 )
 
 const (
-	seededFollowers = 1280
+	seededFollowers, seededLikes = 1280, 39000
 	// analysedFrom is the minimum number of views for a note to have a full analysis.
 	analysedFrom = 100
 	tableRows    = 10
-	accessTip    = "已为您申请数据权限，次日可查看"
 )
 
 // Pager selects a variant of the paging buttons under the table of notes.
@@ -39,25 +38,18 @@ func (s *Site) AddActivity(noteID string, a Activity) {
 	}
 }
 
-func (s *Site) personalInfo(c *call) reply {
-	added := s.state.Activity[c.user.UserID]
-	return succeed(map[string]any{
-		"name": c.user.Nickname, "avatar": avatarURL(c.user), "red_num": c.user.RedID,
-		"follow_count": 10 + pick(90, c.user.UserID), "fans_count": seededFollowers + added.Followers, "faved_count": 39000 + added.Likes,
-		// The fans_count in grow_info lags behind the fans_count above.
-		"grow_info": map[string]int{"level": 2, "fans_count": seededFollowers - 17, "min_fans_count": 500, "max_fans_count": 5000},
+// accountTotals serves a reply template that shows the account's all-time totals.
+func (s *Site) accountTotals(name string) apiHandler {
+	return s.creatorsOnly(func(c *call) reply {
+		added := s.state.Activity[c.user.UserID]
+		return succeed(render(name, struct {
+			Account
+			Followers, Likes int
+		}{c.user, seededFollowers + added.Followers, seededLikes + added.Likes}))
 	})
 }
 
-func (s *Site) dataPermission(*call) reply {
-	if s.faults.SilentNoAccess {
-		return succeed(map[string]any{"status": 0, "tip_msg": ""})
-	}
-	if s.faults.NoDataAccess {
-		return succeed(map[string]any{"status": 1, "tip_msg": accessTip})
-	}
-	return succeed(map[string]any{"status": 2, "tip_msg": ""})
-}
+func (s *Site) dataPermission(*call) reply { return succeed(render("data permission", s.faults)) }
 
 func (s *Site) accountOverview(c *call) reply {
 	return succeed(map[string]any{"seven": s.period(c.user, 7), "thirty": s.period(c.user, 30)})
@@ -119,40 +111,24 @@ func (s *Site) period(owner Account, days int) map[string]any {
 	return period
 }
 
-type analysedNote struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
-	PostTime int64  `json:"post_time"`
-	Views    int    `json:"read_count"`
-	Likes    int    `json:"like_count"`
-	Comments int    `json:"comment_count"`
-	Collects int    `json:"fav_count"`
-	Shares   int    `json:"share_count"`
-	*fullAnalysis
+// noteStatistics holds a note's statistics. The last five are set only if the note has enough views to be analysed.
+type noteStatistics struct {
+	noteView
+	Analysed                                                                bool
+	Impressions, Followers, ViewSeconds, ClickPermille, InteractionPermille int
 }
 
-type fullAnalysis struct {
-	Impressions int     `json:"imp_count"`
-	ClickRate   float64 `json:"coverClickRate"` // a fraction
-	Followers   int     `json:"increase_fans_count"`
-	ViewSeconds int     `json:"view_time_avg"`
-	Danmaku     int     `json:"danmaku_count"`
-}
-
-func (s *Site) analysedNote(n *Note) analysedNote {
-	counts, added := s.postedNote(n), s.state.Activity[n.ID]
-	row := analysedNote{
-		ID: n.ID, Title: n.Title, PostTime: n.Time.UnixMilli(),
-		Views: counts.Views, Likes: counts.Likes, Comments: counts.Comments, Collects: counts.Collects, Shares: counts.Shares,
+func (s *Site) statisticsOf(n *Note) noteStatistics {
+	view, added := s.viewNote(n, n.Author), s.state.Activity[n.ID]
+	if n.Views < analysedFrom {
+		return noteStatistics{noteView: view}
 	}
-	if n.Views >= analysedFrom {
-		row.fullAnalysis = &fullAnalysis{
-			// Impressions are counted up to yesterday, while views are live.
-			Impressions: 9 * (n.Views - added.Views), ClickRate: float64(60+pick(90, n.ID)) / 1000,
-			Followers: pick(6, n.ID) + added.Followers, ViewSeconds: 10 + pick(40, n.ID),
-		}
+	return noteStatistics{
+		noteView: view, Analysed: true, Followers: pick(6, n.ID) + added.Followers, ViewSeconds: 10 + pick(40, n.ID),
+		// Impressions are counted up to yesterday, while views are live.
+		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + pick(90, n.ID),
+		InteractionPermille: 1000 * (view.LikeCount + view.CollectCount + view.CommentCount) / n.Views,
 	}
-	return row
 }
 
 // analysedNotes lists the notes published in the requested period, newest first, ignoring pins.
@@ -164,5 +140,27 @@ func (s *Site) analysedNotes(c *call) reply {
 	slices.SortStableFunc(all, func(a, b *Note) int { return b.Time.Compare(a.Time) })
 	number, _ := strconv.Atoi(c.param("page_num"))
 	notes, _ := window(all, (cmp.Or(number, 1)-1)*tableRows, tableRows)
-	return succeed(map[string]any{"total": len(all), "note_infos": convert(notes, s.analysedNote)})
+	return succeed(render("note table", listPage[noteStatistics]{Items: convert(notes, s.statisticsOf), Total: len(all)}))
 }
+
+func (s *Site) noteFigures(c *call) reply {
+	if n := s.ownNote(c); n != nil {
+		return succeed(render("note statistics", s.statisticsOf(n)))
+	}
+	return succeed(render("statistics of no note", nil))
+}
+
+// ifAnalysed serves a reply template only for a note with enough views.
+func (s *Site) ifAnalysed(name string) apiHandler {
+	return s.creatorsOnly(func(c *call) reply {
+		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {
+			return succeed(render("too few views", nil))
+		}
+		return succeed(render(name, nil))
+	})
+}
+
+// PeakHour is the hour with the most views over 7 days. Over 30 days it is one hour earlier.
+const PeakHour = 21
+
+func viewingHours(*call) reply { return succeed(render("viewing hours", PeakHour)) }

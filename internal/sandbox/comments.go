@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -134,65 +133,30 @@ func repliesTo(all []Comment, rootID string) []Comment {
 	return filter(all, func(c Comment) bool { return c.RootID == rootID })
 }
 
-type commenter struct {
-	UserID   string `json:"user_id"`
-	Nickname string `json:"nickname"`
-	Image    string `json:"image"`
-	Token    string `json:"xsec_token"`
+// commentView is a comment as one viewer sees it, for the reply templates.
+type commentView struct {
+	Comment
+	NoteID          string
+	LikeCount       int
+	Liked, ByAuthor bool
+	Target          *Comment
+	Replies         int
+	FirstReply      *commentView
 }
 
-func commenterOf(a Account) commenter {
-	return commenter{a.UserID, a.Nickname, avatarURL(a), newToken("AB", a.UserID)}
-}
-
-type commentTarget struct {
-	ID   string    `json:"id"`
-	User commenter `json:"user_info"`
-}
-
-type threadInfo struct {
-	Replies []commentInfo `json:"sub_comments"`
-	Count   string        `json:"sub_comment_count"`
-	Cursor  string        `json:"sub_comment_cursor"`
-	HasMore bool          `json:"sub_comment_has_more"`
-}
-
-type commentInfo struct {
-	ID         string         `json:"id"`
-	NoteID     string         `json:"note_id"`
-	Content    string         `json:"content"`
-	CreateTime int64          `json:"create_time"`
-	LikeCount  string         `json:"like_count"`
-	Liked      bool           `json:"liked"`
-	IPLocation string         `json:"ip_location"`
-	Status     int            `json:"status"`
-	ShowTags   []string       `json:"show_tags"`
-	AtUsers    [0]commenter   `json:"at_users"`
-	User       commenter      `json:"user_info"`
-	Target     *commentTarget `json:"target_comment,omitempty"`
-	*threadInfo
-}
-
-func (s *Site) commentInfo(n *Note, all []Comment, c Comment, viewer Account) commentInfo {
-	info := commentInfo{
-		ID: c.ID, NoteID: n.ID, Content: c.Content, CreateTime: c.Time.UnixMilli(), IPLocation: region,
-		LikeCount: strconv.Itoa(tally(c.Likes, s.state.LikedComments, c.ID)),
-		Liked:     slices.Contains(s.state.LikedComments[viewer.UserID], c.ID),
-		ShowTags:  []string{}, User: commenterOf(c.Author),
-	}
-	if c.Author == n.Author {
-		info.ShowTags = []string{"is_author"}
+// viewComment takes all of the note's comments too, since generating them again for each comment would be slow.
+func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) commentView {
+	view := commentView{
+		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: tally(c.Likes, s.state.LikedComments, c.ID),
+		Liked: slices.Contains(s.state.LikedComments[viewer.UserID], c.ID),
 	}
 	if target, ok := findComment(all, c.TargetID); ok {
-		info.Target = &commentTarget{target.ID, commenterOf(target.Author)}
+		view.Target = &target
 	}
-	if c.RootID == "" {
-		replies := repliesTo(all, c.ID)
-		first, cursor, more := pageAfter(replies, "", 1, commentID)
-		inlined := convert(first, func(r Comment) commentInfo { return s.commentInfo(n, all, r, viewer) })
-		info.threadInfo = &threadInfo{inlined, strconv.Itoa(len(replies)), cursor, more}
+	if replies := repliesTo(all, c.ID); len(replies) > 0 {
+		view.Replies, view.FirstReply = len(replies), new(s.viewComment(n, all, replies[0], viewer))
 	}
-	return info
+	return view
 }
 
 // commentPage serves a page of threads, or of one thread's replies.
@@ -209,15 +173,8 @@ func (s *Site) commentPage(c *call) reply {
 		list = slices.Concat(posted, filter(list, func(c Comment) bool { return !c.Posted }))
 	}
 	list, cursor, more := pageAfter(list, c.param("cursor"), commentPageSize, commentID)
-	return succeed(struct {
-		Comments []commentInfo `json:"comments"`
-		Cursor   string        `json:"cursor"`
-		HasMore  bool          `json:"has_more"`
-		Time     int64         `json:"time"`
-	}{
-		convert(list, func(one Comment) commentInfo { return s.commentInfo(n, all, one, c.user) }),
-		cursor, more, time.Now().UnixMilli(),
-	})
+	views := convert(list, func(comment Comment) commentView { return s.viewComment(n, all, comment, c.user) })
+	return succeed(render("comments", listPage[commentView]{Items: views, Cursor: cursor, HasMore: more}))
 }
 
 type commentRequest struct {
@@ -239,14 +196,8 @@ func (s *Site) postComment(c *call, req commentRequest) reply {
 	case req.TargetID != "" && !found:
 		return refuse(-1, "评论不存在")
 	}
-	info := s.commentInfo(n, all, s.addComment(n.ID, Comment{
-		RootID: cmp.Or(target.RootID, target.ID), TargetID: target.ID,
-		Author: c.user, Content: req.Content, Posted: true,
-	}), c.user)
-	info.Status, info.threadInfo = 2, nil
-	return succeed(struct {
-		Comment commentInfo `json:"comment"`
-		Time    int64       `json:"time"`
-		Toast   string      `json:"toast"`
-	}{info, time.Now().UnixMilli(), "评论已发布"})
+	posted := s.addComment(n.ID, Comment{
+		RootID: cmp.Or(target.RootID, target.ID), TargetID: target.ID, Author: c.user, Content: req.Content, Posted: true,
+	})
+	return succeed(render("posted comment", s.viewComment(n, all, posted, c.user)))
 }

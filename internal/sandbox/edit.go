@@ -12,34 +12,22 @@ func (s *Site) Edits() []string { return s.copyOf(&s.state.Edited) }
 // VisibilityChanges is [Site.Edits] for the note manager's dialog.
 func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.Rescoped) }
 
-type loadedImage struct {
-	FileID string `json:"fileid"`
-	URL    string `json:"url"`
+// ownNote returns the note that the query names, or nil unless the note belongs to the sender.
+func (s *Site) ownNote(c *call) *Note {
+	if n := s.note(c.param("note_id")); n != nil && n.Author == c.user {
+		return n
+	}
+	return nil
 }
 
-// noteToEdit serves a note for the edit page. The keys reported from the real site come first.
-// The real names of the other keys are unknown, so they use the request's names.
-func (s *Site) noteToEdit(c *call) reply {
-	n := s.ownNote(c)
-	if n == nil {
+// noteToEdit serves a reply template that gives the edit page a part of a note.
+func (s *Site) noteToEdit(name string) apiHandler {
+	return func(c *call) reply {
+		if n := s.ownNote(c); n != nil {
+			return succeed(render(name, s.viewNote(n, c.user)))
+		}
 		return ReplyNoteMissing.reply()
 	}
-	return succeed(struct {
-		Type    string        `json:"type"`
-		Title   string        `json:"title"`
-		Desc    string        `json:"desc"`
-		Images  []loadedImage `json:"images_list"`
-		Topics  []named       `json:"hash_tag"`
-		Privacy privacyInfo   `json:"privacy_info"`
-		Place   placeRef      `json:"post_loc"`
-		Goods   []named       `json:"sandbox_goods"`
-		Video   string        `json:"sandbox_video,omitempty"`
-	}{
-		n.wireType(), n.Title, n.Desc,
-		convert(n.Images, func(id string) loadedImage { return loadedImage{id, "https://sns-na-i2.xhscdn.com/" + id} }),
-		convert(n.Topics, func(name string) named { return named{topicID(name), name} }),
-		privacyInfo{n.Privacy}, placeRef{n.Place.ID, n.Place.Name, n.Place.Address, n.Place.Type}, convert(n.Goods, withID), n.videoID(),
-	})
 }
 
 func (n *Note) videoID() string {
@@ -47,25 +35,6 @@ func (n *Note) videoID() string {
 		return ""
 	}
 	return "spectrum/video" + n.ID
-}
-
-func (s *Site) bindsToEdit(c *call) reply {
-	n := s.ownNote(c)
-	if n == nil {
-		return ReplyNoteMissing.reply()
-	}
-	var binds businessBinds
-	binds.Declaration.Origin = n.Declaration
-	if !n.PostTime.IsZero() {
-		binds.Timing.PostTime = n.PostTime.UnixMilli()
-	}
-	if n.Collection != "" {
-		binds.Collection = withID(n.Collection)
-	}
-	if n.Original {
-		binds.Relations = []relation{{"ORIGINAL_STATEMENT"}}
-	}
-	return succeed(binds)
 }
 
 // updateNote replaces the whole note: anything that the request omits is lost.
@@ -93,17 +62,15 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 func (s *Site) setPrivacy(c *call) reply {
 	n := s.ownNote(c)
 	code, err := strconv.Atoi(c.param("privacy"))
-	label, known := map[Privacy]string{Public: "公开可见", Private: "仅自己可见", Mutual: "仅互关好友可见"}[Privacy(code)]
+	label := Privacy(code).Label()
 	if n == nil {
 		return ReplyNoteMissing.reply()
 	}
-	if err != nil || !known {
+	if err != nil || label == "" {
 		return refuse(-1, "参数错误")
 	}
 	if !s.faults.ForgetVisibility {
 		n.Privacy, s.state.Rescoped = Privacy(code), append(s.state.Rescoped, n.ID)
 	}
-	return succeed(struct {
-		Msg string `json:"msg"`
-	}{"笔记已设置为" + label})
+	return succeed(map[string]string{"msg": "笔记已设置为" + label})
 }

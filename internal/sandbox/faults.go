@@ -33,7 +33,7 @@ type Faults struct {
 	StateRemoved bool
 	// Rename replaces each key by its value in the pages' scripts and style
 	// sheets, as when the site renames a class.
-	Rename map[string]string
+	Rename map[string]string `json:"-"`
 	// SearchV1 makes the search page use the older endpoint on the API host.
 	SearchV1 bool
 	// FilterOnClick makes the filter panel open on a click instead of a hover, and close after each choice.

@@ -2,9 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"time"
 )
 
 const feedPageSize = 24
@@ -14,31 +11,26 @@ type feedRequest struct {
 	NoteIndex int    `json:"note_index"`
 }
 
-func (s *Site) feedItems(c *call, req feedRequest) []feedItem {
+func (s *Site) feedItems(c *call, req feedRequest) []noteView {
 	notes := filter(s.catalogue.feed, func(n *Note) bool {
 		return req.Category == recommended || n.Channel == req.Category
 	})
 	notes, _ = window(notes, req.NoteIndex, feedPageSize)
-	return convert(notes, func(n *Note) feedItem { return s.itemOf(n, c.user) })
+	return s.viewNotes(notes, c.user)
 }
 
 func (s *Site) homeFeed(c *call, req feedRequest) reply {
-	return succeed(struct {
-		Cursor string     `json:"cursor_score"`
-		Items  []feedItem `json:"items"`
-	}{fmt.Sprintf("%.16fE9", float64(time.Now().UnixMilli())/1e12), s.feedItems(c, req)})
+	return succeed(render("home feed", s.feedItems(c, req)))
 }
 
 func (s *Site) explorePage(c *call) page {
 	p := s.mainPage(c, "explore", "小红书 - 你的生活兴趣社区")
-	p.Config.Channels = slices.Insert(slices.Clone(channels), 0, channel{recommended, "推荐"})
+	p.Config.Channels = append([]channel{{recommended, "推荐"}}, channels...)
 	p.State.Channel = cmp.Or(c.param("channel_id"), recommended)
 	if !s.faults.FeedByRequest {
 		p.State.Feeds = s.feedItems(c, feedRequest{Category: p.State.Channel})
 	}
-	for i := range p.State.Feeds {
-		p.State.Feeds[i].Index = &i
-	}
+
 	return p.page()
 }
 
@@ -58,7 +50,7 @@ func (s *Site) notePage(c *call) page {
 		return s.noticePage(c, "access-wrapper", "私密笔记", "因用户设置，你无法查看")
 	}
 	p := s.mainPage(c, "note", cmp.Or(n.Title, "无标题")+" - 小红书")
-	p.State.Note = new(s.detailOf(n, c.user))
+	p.State.Note = new(s.viewNote(n, c.user))
 	p.State.Note.Token = token
 	return p.page()
 }
@@ -84,13 +76,5 @@ func (s *Site) noteOverlay(c *call, req overlayRequest) reply {
 	if n == nil {
 		return refusal
 	}
-	type item struct {
-		ID        string     `json:"id"`
-		ModelType string     `json:"model_type"`
-		Card      noteDetail `json:"note_card"`
-	}
-	return succeed(struct {
-		Items []item `json:"items"`
-		Time  int64  `json:"current_time"`
-	}{[]item{{n.ID, "note", s.detailOf(n, c.user)}}, time.Now().UnixMilli()})
+	return succeed(render("note overlay", s.viewNote(n, c.user)))
 }

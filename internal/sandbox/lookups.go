@@ -37,23 +37,16 @@ func nameOf(id string, names []string) string {
 }
 
 func listCollections(*call) reply {
-	return succeed(struct {
-		List []named `json:"collection_info_list"`
-	}{convert(Collections(), withID)})
+	return succeed(map[string][]named{"collection_info_list": convert(Collections(), withID)})
 }
+
+func topicID(name string) string { return "5f00000000000000" + hexDigest(8, "topic", name) }
 
 type topicSearch struct {
 	Keyword string `json:"keyword"`
 }
 
 func (s *Site) searchTopics(_ *call, req topicSearch) reply {
-	type topic struct {
-		named
-		Link  string `json:"link"`
-		Views int    `json:"view_num"`
-		Type  string `json:"type"`
-		Smart bool   `json:"smart"`
-	}
 	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.hiccuped[req.Keyword] {
 		s.hiccuped[req.Keyword] = true
 		return reply{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}
@@ -62,12 +55,7 @@ func (s *Site) searchTopics(_ *call, req topicSearch) reply {
 	if !s.faults.NoExactTopic && !strings.HasPrefix(req.Keyword, NewTopicPrefix) {
 		names = slices.Insert(names, 1, req.Keyword)
 	}
-	return succeed(struct {
-		Topics []topic `json:"topic_info_dtos"`
-	}{convert(names, func(name string) topic {
-		id := topicID(name)
-		return topic{named{id, name}, "https://" + mainland.WWW + "/page/topics/" + id, pick(9e7, id), "official", false}
-	})})
+	return succeed(render("topics", names))
 }
 
 type topicCreation struct {
@@ -75,7 +63,5 @@ type topicCreation struct {
 }
 
 func createTopic(_ *call, req topicCreation) reply {
-	return reply{body: resultEnvelope{Success: true, Data: struct {
-		Topics []named `json:"topic_infos"`
-	}{[]named{{topicID(req.Name), req.Name}}}}}
+	return reply{body: resultEnvelope{Success: true, Data: render("new topic", req.Name)}}
 }

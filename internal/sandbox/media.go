@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Clip is the MP4 file behind every video and live photo: three seconds of blue.
+// Clip is the MP4 file behind every video and live photo: three seconds of blue, 180 by 240 pixels.
 //
 //go:embed web/clip.mp4
 var Clip string
@@ -20,8 +20,6 @@ const Subtitles = "1\n00:00:00,000 --> 00:00:01,500\n这是示例字幕\n\n2\n00
 
 const (
 	pictureWidth, pictureHeight = 720, 960
-	clipWidth, clipHeight       = 180, 240
-	clipSeconds                 = 3
 
 	styleFull, stylePreview     = "nd_dft_wlteh_webp_3", "nd_prv_wlteh_webp_3"
 	styleCard, styleCardPreview = "nc_n_webp_mw_1", "nc_n_webp_prv_1"

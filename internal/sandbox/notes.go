@@ -35,6 +35,11 @@ const (
 	Mutual  Privacy = 4
 )
 
+// Label returns the site's words for the privacy, or "" for an unknown value.
+func (p Privacy) Label() string {
+	return map[Privacy]string{Public: "公开可见", Private: "仅自己可见", Mutual: "仅互关好友可见"}[p]
+}
+
 type Note struct {
 	ID         string
 	Token      string // a valid xsec_token

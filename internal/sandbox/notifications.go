@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,13 +140,8 @@ func unread(all []Notification) int {
 
 func (s *Site) unreadCounts(c *call) reply {
 	count := func(tab Tab) int { return unread(s.notifications(tab, c.user)) }
-	mentions, likes, connections := count(Mentions), count(Likes), count(Connections)
-	return succeed(struct {
-		Total       int `json:"unread_count"`
-		Mentions    int `json:"mentions"`
-		Likes       int `json:"likes"`
-		Connections int `json:"connections"`
-	}{mentions + likes + connections, mentions, likes, connections})
+	counts := struct{ Mentions, Likes, Connections int }{count(Mentions), count(Likes), count(Connections)}
+	return succeed(render("unread counts", counts))
 }
 
 func (s *Site) notificationPage(c *call) page {
@@ -169,10 +163,25 @@ func (s *Site) notificationList(c *call) reply {
 		s.save()
 	}
 	list, next, more := pageAfter(all, c.param("cursor"), size, func(m Notification) string { return strconv.FormatInt(m.ID, 10) })
-	return succeed(struct {
-		Messages  []message   `json:"message_list"`
-		HasMore   bool        `json:"has_more"`
-		Cursor    json.Number `json:"cursor"`
-		StrCursor string      `json:"strCursor"`
-	}{convert(list, s.messageOf), more, json.Number(next), next})
+	views := convert(list, s.viewNotification)
+	return succeed(render("notifications", listPage[notificationView]{Items: views, Cursor: next, HasMore: more}))
+}
+
+// notificationView is a notification with its note and comment as [Site.Account] sees them, for the reply templates.
+type notificationView struct {
+	Notification
+	Note    noteView
+	Comment commentView
+}
+
+func (s *Site) viewNotification(m Notification) notificationView {
+	view := notificationView{Notification: m}
+	if n := s.note(m.NoteID); n != nil {
+		var all []Comment
+		if m.Comment.TargetID != "" {
+			all = s.comments(n)
+		}
+		view.Note, view.Comment = s.viewNote(n, s.Account()), s.viewComment(n, all, m.Comment, s.Account())
+	}
+	return view
 }

@@ -8,27 +8,22 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"sync"
 	text "text/template"
 	"time"
 )
 
-//go:embed web/static web/templates
+//go:embed web/replies web/static web/templates
 var web embed.FS
 
-type views struct {
-	pages *template.Template
-	state *text.Template
-}
+var pageTemplates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"stateScript": stateScript}).ParseFS(web, "web/templates/*.html"))
+})
 
-func parseViews() (v views, err error) {
-	funcs := text.FuncMap{"state": stateValue, "raw": scriptValue, "now": time.Now}
-	v.state, err = text.New("state.tmpl").Funcs(funcs).ParseFS(web, "web/templates/state.tmpl")
-	if err != nil {
-		return v, err
-	}
-	v.pages, err = template.New("").Funcs(template.FuncMap{"stateScript": v.stateScript}).ParseFS(web, "web/templates/*.html")
-	return v, err
-}
+var stateTemplate = sync.OnceValue(func() *text.Template {
+	funcs := text.FuncMap{"render": render, "state": stateValue, "raw": scriptValue, "words": strings.Fields, "now": time.Now}
+	return text.Must(text.New("state.tmpl").Funcs(funcs).ParseFS(web, "web/templates/state.tmpl"))
+})
 
 type page struct {
 	template string
@@ -55,7 +50,7 @@ func (s *Site) document(h pageHandler) http.Handler {
 			return
 		}
 		var body bytes.Buffer
-		if err := s.views.pages.ExecuteTemplate(&body, p.template, p.data); err != nil {
+		if err := pageTemplates().ExecuteTemplate(&body, p.template, p.data); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
@@ -68,30 +63,60 @@ func (s *Site) document(h pageHandler) http.Handler {
 type mainPage struct {
 	Script, Title string
 	State         initialState
-	Config        mainConfig
+	Config        pageConfig
 	Notice        *notice
 }
 
-// mainConfig is what a page's script needs beyond the site's own state.
-type mainConfig struct {
-	pageConfig
-	Channels      []channel `json:"channels,omitempty"`
-	CookieBanner  bool      `json:"cookieBanner,omitempty"`
-	StateRemoved  bool      `json:"stateRemoved,omitempty"`
-	SearchV1      bool      `json:"searchV1,omitempty"`
-	FilterOnClick bool      `json:"filterOnClick,omitempty"`
-	DecoyKeyword  string    `json:"decoyKeyword,omitempty"`
-	NoLocation    bool      `json:"noLocation,omitempty"`
+// pageConfig is what a page's script reads as config, under the same field names. Its times are in nanoseconds.
+type pageConfig struct {
+	Faults
+	Hosts deployment
+	Fades bool
+
+	// These are for the main site.
+	Channels     []channel
+	CookieBanner bool
+	DecoyKeyword string
+
+	// These are for the creator site.
+	Next       string // where /login redirects after sign-in
+	Goods      []named
+	TopicDelay time.Duration
+	ShopBounce bool
+}
+
+func (s *Site) pageConfig(c *call) pageConfig {
+	config := pageConfig{
+		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.Even, CookieBanner: c.hosts == international,
+		Goods: convert(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
+	}
+	config.SlowCover += s.uneven(coverDelay)
+	if s.faults.RestlessSearch {
+		config.DecoyKeyword = DecoyKeyword
+	}
+	return config
+}
+
+func creatorView(script string, config pageConfig) page {
+	return page{template: "creator.html", data: struct {
+		Script string
+		Config pageConfig
+	}{script, config}}
+}
+
+// creatorPage serves a page without checking the login. The page's script checks it later.
+func (s *Site) creatorPage(script string) pageHandler {
+	return func(c *call) page { return creatorView(script, s.pageConfig(c)) }
 }
 
 // initialState fills the slots of window.__INITIAL_STATE__.
 type initialState struct {
-	Me          *identity
+	Me          *Account
 	LoginReason string
 	Banned      bool
 	Channel     string
-	Feeds       []feedItem
-	Note        *noteDetail
+	Feeds       []noteView
+	Note        *noteView
 	Profile     *profileState
 }
 
@@ -102,24 +127,14 @@ func (s *Site) mainPage(c *call, script, title string) *mainPage {
 		c.setCookies(c.hosts.guestCookie(), device)
 	}
 	p := &mainPage{
-		Script: script, Title: title,
-		State: initialState{
-			LoginReason: "登录后推荐更懂你的笔记", Channel: recommended, Feeds: []feedItem{},
-			Banned: s.pageFault(c) == PageBanned,
-		},
-		Config: mainConfig{
-			pageConfig: s.pageConfig(c), CookieBanner: c.hosts == international, StateRemoved: s.faults.StateRemoved,
-			SearchV1: s.faults.SearchV1, FilterOnClick: s.faults.FilterOnClick, NoLocation: s.faults.NoLocation,
-		},
-	}
-	if s.faults.RestlessSearch {
-		p.Config.DecoyKeyword = DecoyKeyword
+		Script: script, Title: title, Config: s.pageConfig(c),
+		State: initialState{LoginReason: "登录后推荐更懂你的笔记", Channel: recommended, Banned: s.pageFault(c) == PageBanned},
 	}
 	if c.ended == displaced {
 		p.State.LoginReason = "电脑设备登录超限，请重新登录"
 	}
 	if !c.guest() {
-		p.State.Me = new(identityOf(c.user))
+		p.State.Me = new(c.user)
 	}
 	return p
 }
@@ -127,9 +142,9 @@ func (s *Site) mainPage(c *call, script, title string) *mainPage {
 func (p *mainPage) page() page { return page{template: "main.html", data: p} }
 
 // stateScript writes the state as the site does: one line of JavaScript.
-func (v views) stateScript(state initialState) (template.JS, error) {
+func stateScript(state initialState) (template.JS, error) {
 	var out strings.Builder
-	err := v.state.Execute(&out, state)
+	err := stateTemplate().Execute(&out, state)
 	return template.JS(strings.ReplaceAll(out.String(), "\n", "")), err
 }
 
@@ -140,11 +155,7 @@ func scriptValue(v any) (string, error) {
 }
 
 // stateValue is scriptValue with an API payload's keys turned to camel case.
-func stateValue(payload any) (string, error) {
-	data, err := json.Marshal(payload)
-	if err != nil {
-		return "", err
-	}
+func stateValue(data json.RawMessage) (string, error) {
 	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

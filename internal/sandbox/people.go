@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"slices"
-	"strconv"
 )
 
 const (
@@ -40,25 +39,18 @@ type userSearch struct {
 }
 
 type foundUser struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	RedID    string `json:"red_id"`
-	Fans     string `json:"fans"`
-	Notes    int    `json:"note_count"`
-	Followed bool   `json:"followed"`
-	Token    string `json:"xsec_token"`
+	Account
+	Index    int
+	Followed bool
 }
 
 func (s *Site) searchUsers(c *call, req userSearch) reply {
 	var all []foundUser
 	for i := 0; i < foundUsers && req.Request.Keyword != EmptyKeyword; i++ {
 		a := person(firstAuthor + i)
-		fans := strconv.Itoa(1+i) + ".2万"
-		all = append(all, foundUser{a.UserID, a.Nickname, a.RedID, fans, 3 + i, s.follows(c.user, a), newToken("AB", a.UserID)})
+		all = append(all, foundUser{a, i, s.follows(c.user, a)})
 	}
 	users, more := window(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
-	return reply{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: struct {
-		Users   []foundUser `json:"users,omitempty"`
-		HasMore bool        `json:"has_more"`
-	}{users, more}}}
+	data := render("user search results", listPage[foundUser]{Items: users, HasMore: more})
+	return reply{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: data}}
 }

@@ -40,20 +40,11 @@ func placeByID(id string) Place {
 	return Place{}
 }
 
-type placeRef struct {
-	ID      string `json:"poi_id,omitempty"`
-	Name    string `json:"name,omitempty"`
-	Address string `json:"subname,omitempty"`
-	Type    int    `json:"poi_type,omitempty"`
-}
-
 // searchPlaces gives near matches for a name that does not exist.
 func searchPlaces(_ *call, req topicSearch) reply {
 	found := slices.DeleteFunc(Places(), func(p Place) bool { return !strings.Contains(p.Name, req.Keyword) })
 	if len(found) == 0 {
 		found = Places()[:3]
 	}
-	return succeed(struct {
-		Places []Place `json:"poi_list"`
-	}{found})
+	return succeed(map[string][]Place{"poi_list": found})
 }

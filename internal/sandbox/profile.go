@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"slices"
-	"strconv"
 )
 
 const (
@@ -10,7 +9,6 @@ const (
 	collectedTab
 	likedTab
 
-	profileLists    = 5 // the state has two more lists than the page has tabs
 	profilePageSize = 30
 )
 
@@ -58,23 +56,17 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 }
 
 type profileCard struct {
-	noteCard
-	NoteID string `json:"note_id"`
-	Token  string `json:"xsec_token"`
+	noteView
+	ForGuest, ShowsPin bool
 }
 
-func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) (cards []profileCard, next string, more bool) {
+func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) listPage[profileCard] {
 	notes, next, more := pageAfter(s.tabNotes(owner, tab, c.user), cursor, profilePageSize, noteID)
-	return convert(notes, func(n *Note) profileCard {
-		card := profileCard{s.cardOf(n, c.user), n.ID, newToken("AB", n.ID)}
-		if tab == postedTab {
-			card.Interact.Sticky = new(n.Pinned)
-		}
-		if c.guest() {
-			card.NoteID = ""
-		}
-		return card
-	}), next, more
+	cards := convert(s.viewNotes(notes, c.user), func(view noteView) profileCard {
+		view.Token = newToken("AB", view.ID)
+		return profileCard{view, c.guest(), tab == postedTab}
+	})
+	return listPage[profileCard]{Items: cards, Cursor: next, HasMore: more}
 }
 
 func (s *Site) profileList(tab int) apiHandler {
@@ -83,106 +75,19 @@ func (s *Site) profileList(tab int) apiHandler {
 		if !found || !tabOpen(owner, tab, c.user) {
 			return refuse(-1, "该用户已设置内容不可见")
 		}
-		cards, cursor, more := s.profileCards(c, owner, tab, c.param("cursor"))
-		return succeed(struct {
-			Notes   []profileCard `json:"notes"`
-			Cursor  string        `json:"cursor"`
-			HasMore bool          `json:"has_more"`
-		}{cards, cursor, more})
+		return succeed(render("profile notes", s.profileCards(c, owner, tab, c.param("cursor"))))
 	}
 }
 
-type profileCount struct {
-	Type  string `json:"type"`
-	Name  string `json:"name"`
-	Count string `json:"count"`
-}
+// profileTabs holds the name of each tab in a URL.
+var profileTabs = []string{postedTab: "note", collectedTab: "fav", likedTab: "liked"}
 
-type profileTag struct {
-	Type string `json:"tagType"`
-	Name string `json:"name"`
-}
-
-type profileData struct {
-	Basic struct {
-		Nickname   string `json:"nickname"`
-		RedID      string `json:"red_id"`
-		Desc       string `json:"desc"`
-		Gender     int    `json:"gender"`
-		IPLocation string `json:"ip_location"`
-		Images     string `json:"images"`
-		ImageB     string `json:"imageb"`
-	} `json:"basic_info"`
-	Counts    []profileCount `json:"interactions"`
-	Tags      []profileTag   `json:"tags"`
-	TabPublic struct {
-		Collection bool `json:"collection"`
-	} `json:"tab_public"`
-	Extra struct {
-		Relation  string `json:"fstatus,omitempty"`
-		BlockType string `json:"blockType"`
-	} `json:"extra_info"`
-	Result struct {
-		Success bool `json:"success"`
-		Code    int  `json:"code"`
-	} `json:"result"`
-}
-
-func (s *Site) profileOf(owner, viewer Account) profileData {
-	var p profileData
-	who, basic := identityOf(owner), &p.Basic
-	basic.Nickname, basic.RedID, basic.Desc, basic.Gender = who.Nickname, who.RedID, who.Desc, who.Gender
-	basic.IPLocation, basic.Images, basic.ImageB = region, who.Images, who.ImageB
-	p.Tags = []profileTag{{"location", region}}
-	p.TabPublic.Collection = tabOpen(owner, collectedTab, Account{})
-	p.Extra.BlockType, p.Result.Success = "DEFAULT", true
-
-	follows, fans, praise := strconv.Itoa(10+pick(90, owner.UserID)), "1280", "3.9万"
-	if owner != viewer {
-		p.Extra.Relation = map[bool]string{true: "follows", false: "none"}[s.follows(viewer, owner)]
-	}
-	if viewer == (Account{}) {
-		follows, fans, praise = "10+", "1千+", "1万+"
-	}
-	p.Counts = []profileCount{{"follows", "关注", follows}, {"fans", "粉丝", fans}, {"interaction", "获赞与收藏", praise}}
-	return p
-}
-
-type profileTab struct {
-	Key   int    `json:"key"`
-	Index int    `json:"index"`
-	Query string `json:"query"`
-	Label string `json:"label"`
-	Lock  bool   `json:"lock"`
-}
-
-var profileTabs = []profileTab{
-	{Key: postedTab, Index: postedTab, Query: "note", Label: "笔记"},
-	{Key: collectedTab, Index: collectedTab, Query: "fav", Label: "收藏"},
-	{Key: likedTab, Index: likedTab, Query: "liked", Label: "点赞"},
-}
-
-type profileItem struct {
-	ID    string      `json:"id"`
-	Token string      `json:"xsec_token"`
-	Index int         `json:"index"`
-	Card  profileCard `json:"note_card"`
-}
-
-type listQuery struct {
-	Num     int    `json:"num"`
-	Cursor  string `json:"cursor"`
-	UserID  string `json:"user_id"`
-	Page    int    `json:"page"`
-	HasMore bool   `json:"has_more"`
-}
-
-// profileState is the user store's part of a profile page. Only the first tab holds notes, whichever tab is open.
+// profileState is a profile as one viewer sees it, for the page's state. Only the posted notes are rendered, whichever tab is open.
 type profileState struct {
-	Page    profileData
-	Tab     profileTab
-	Notes   [profileLists][]profileItem
-	Queries [profileLists]listQuery
+	Owner                                          Account
+	ForGuest, ForOwner, Followed, CollectionPublic bool
+	Tab                                            int
+	Posted                                         listPage[profileCard]
 }
 
 func (s *Site) profilePage(c *call) page {
@@ -196,21 +101,13 @@ func (s *Site) profilePage(c *call) page {
 		return redirect("/404/sec_" + randomHex(8))
 	}
 
-	profile := &profileState{Page: s.profileOf(owner, c.user), Tab: profileTabs[postedTab]}
-	asked := slices.IndexFunc(profileTabs, func(tab profileTab) bool { return tab.Query == c.param("tab") })
-	if tabOpen(owner, asked, c.user) && asked >= 0 {
-		profile.Tab = profileTabs[asked]
+	profile := &profileState{
+		Owner: owner, ForGuest: c.guest(), ForOwner: owner == c.user, Followed: s.follows(c.user, owner),
+		CollectionPublic: tabOpen(owner, collectedTab, Account{}), Posted: s.profileCards(c, owner, postedTab, ""),
 	}
-	for i := range profileLists {
-		profile.Notes[i] = []profileItem{}
-		profile.Queries[i] = listQuery{Num: profilePageSize, UserID: owner.UserID, Page: 1, HasMore: true}
+	if asked := slices.Index(profileTabs, c.param("tab")); asked >= 0 && tabOpen(owner, asked, c.user) {
+		profile.Tab = asked
 	}
-	cards, cursor, more := s.profileCards(c, owner, postedTab, "")
-	profile.Queries[postedTab].Cursor, profile.Queries[postedTab].HasMore = cursor, more
-	for i, card := range cards {
-		profile.Notes[postedTab] = append(profile.Notes[postedTab], profileItem{card.NoteID, card.Token, i, card})
-	}
-
 	p := s.mainPage(c, "profile", owner.Nickname+" - 小红书")
 	p.State.Profile = profile
 	return p.page()

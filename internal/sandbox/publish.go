@@ -69,21 +69,17 @@ type fileRef struct {
 	FileID string `json:"file_id"`
 }
 
-type privacyInfo struct {
-	Type Privacy `json:"type"`
-}
-
 // createRequest is also the request that saves an edit.
 type createRequest struct {
 	Common struct {
-		Type    string      `json:"type"`
-		Title   string      `json:"title"`
-		Desc    string      `json:"desc"`
-		Topics  []named     `json:"hash_tag"`
-		Binds   string      `json:"business_binds"`
-		NoteID  string      `json:"note_id"`
-		Privacy privacyInfo `json:"privacy_info"`
-		Place   placeRef    `json:"post_loc"`
+		Type    string                 `json:"type"`
+		Title   string                 `json:"title"`
+		Desc    string                 `json:"desc"`
+		Topics  []named                `json:"hash_tag"`
+		Binds   string                 `json:"business_binds"`
+		NoteID  string                 `json:"note_id"`
+		Privacy struct{ Type Privacy } `json:"privacy_info"`
+		Place   Place                  `json:"post_loc"`
 		Goods   struct {
 			Items []named `json:"sandbox_goods"` // the real shape is not known
 		} `json:"goods_info"`
@@ -175,11 +171,6 @@ func (n *Note) take(p Post) {
 }
 
 func accepted(c *call, noteID string) reply {
-	return reply{body: resultEnvelope{
-		Success: true, ShareLink: "https://" + c.hosts.WWW + "/discovery/item/" + noteID,
-		Data: struct {
-			ID    string `json:"id"`
-			Score int    `json:"score"`
-		}{noteID, 10},
-	}}
+	link := "https://" + c.hosts.WWW + "/discovery/item/" + noteID
+	return reply{body: resultEnvelope{Success: true, ShareLink: link, Data: render("new note", noteID)}}
 }

@@ -47,7 +47,6 @@ type Options struct {
 
 type Site struct {
 	opts          Options
-	views         views
 	server        *http.Server
 	secure, plain net.Listener
 	roots         *x509.CertPool
@@ -102,11 +101,6 @@ func deploymentOf(host string) deployment {
 // Start loads or seeds the site's state and serves it on two loopback ports.
 func Start(opts Options) (*Site, error) {
 	s := &Site{opts: opts, presses: map[string]int{}, roots: x509.NewCertPool()}
-	var err error
-	s.views, err = parseViews()
-	if err != nil {
-		return nil, fmt.Errorf("sandbox: parse pages: %w", err)
-	}
 	if err := s.load(); err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -55,15 +54,9 @@ func (s *Site) search(c *call, req searchRequest) reply {
 		}
 	}
 	notes, more := window(notes, (req.Page-1)*searchPageSize, searchPageSize)
-	items := convert(notes, func(n *Note) feedItem { return s.searchItem(n, c.user) })
-	if len(items) == searchPageSize {
-		items = slices.Insert(items, 12, feedItem{ID: randomHex(16), ModelType: "rec_query"})
-		items = slices.Insert(items, 5, feedItem{ID: randomHex(16) + "#" + strconv.Itoa(req.Page), ModelType: "hot_query"})
-	}
-	return succeed(struct {
-		HasMore bool       `json:"has_more"`
-		Items   []feedItem `json:"items,omitempty"`
-	}{more, items})
+	return succeed(render("search results", listPage[noteView]{
+		Items: s.viewNotes(notes, c.user), HasMore: more, Full: len(notes) == searchPageSize, Number: req.Page,
+	}))
 }
 
 func (s *Site) resultsFor(keyword string) []*Note {
@@ -119,20 +112,6 @@ func (s *Site) refine(notes []*Note, option string) []*Note {
 	return notes
 }
 
-func (s *Site) searchItem(n *Note, viewer Account) feedItem {
-	item := s.itemOf(n, viewer)
-	card := item.Card
-	card.Interact = s.fullInfo(n, viewer)
-	card.Interact.SharedCount = strconv.Itoa(n.Shares)
-	card.Cover.URL, card.Cover.FileID, card.Cover.InfoList = nil, nil, nil
-	card.CornerTags = []cornerTag{{"publish_time", ageText(n.Time)}}
-	card.Images = convert(n.Images, func(fileID string) imageInfo {
-		img := imageOf(fileID, styleCard, styleCardPreview)
-		return imageInfo{Width: img.Width, Height: img.Height, InfoList: img.InfoList}
-	})
-	return item
-}
-
 func ageText(t time.Time) string {
 	t, age := t.In(beijing), time.Since(t)
 	switch {
@@ -146,4 +125,12 @@ func ageText(t time.Time) string {
 		return t.Format("01-02")
 	}
 	return t.Format(time.DateOnly)
+}
+
+func suggest(c *call) reply {
+	keyword := c.param("keyword")
+	return succeed(render("suggestions", struct {
+		Keyword string
+		Found   bool
+	}{keyword, keyword != EmptyKeyword}))
 }

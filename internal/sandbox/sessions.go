@@ -124,30 +124,9 @@ func (s *Site) logOut(c *call) reply {
 	return succeed(nil)
 }
 
-type identity struct {
-	UserID   string `json:"user_id"`
-	RedID    string `json:"red_id"`
-	Nickname string `json:"nickname"`
-	Desc     string `json:"desc"`
-	Gender   int    `json:"gender"`
-	Images   string `json:"images"`
-	ImageB   string `json:"imageb"`
-	Guest    bool   `json:"guest"`
-}
-
-func identityOf(a Account) identity {
-	return identity{
-		UserID: a.UserID, RedID: a.RedID, Nickname: a.Nickname, Desc: "沙盒里的示例账号",
-		Gender: pick(2, a.UserID), Images: avatarURL(a), ImageB: avatarURL(a),
-	}
-}
-
 func whoAmI(c *call) reply {
 	if c.guest() {
-		return succeed(struct {
-			UserID string `json:"user_id"`
-			Guest  bool   `json:"guest"`
-		}{hexDigest(24, c.cookie(sessionCookie)), true})
+		return succeed(render("guest", c.cookie(sessionCookie)))
 	}
-	return succeed(identityOf(c.user))
+	return succeed(render("me", c.user))
 }

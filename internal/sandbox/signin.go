@@ -75,19 +75,12 @@ func (s *Site) creatorInfo(c *call) reply {
 	if !ok {
 		return unauthorized(c)
 	}
-	account = s.asCreator(account)
-	return succeed(struct {
-		UserID      string    `json:"userId"`
-		Name        string    `json:"userName"`
-		Avatar      string    `json:"userAvatar"`
-		RedID       string    `json:"redId"`
-		Permissions [0]string `json:"permissions"`
-	}{UserID: account.UserID, Name: account.Nickname, Avatar: avatarURL(account), RedID: account.RedID})
+	return succeed(render("creator user", s.asCreator(account)))
 }
 
 // creatorLogin serves the login card, at /login and at the root. Its script signs in if it may.
 func (s *Site) creatorLogin(c *call) page {
-	config := creatorConfig{pageConfig: s.pageConfig(c)}
+	config := s.pageConfig(c)
 	atRoot := c.URL.Path == "/" && c.param("source") == "official"
 	if atRoot || !s.faults.SignInAtRoot {
 		config.Next, _ = url.PathUnescape(c.param("lastUrl")) // It is encoded twice.
@@ -118,9 +111,7 @@ func (s *Site) serviceTicket(c *call, req ticketRequest) reply {
 		s.faults.SignInAsks = ""
 	}
 	if s.faults.SignInAsks != "" {
-		return succeed(struct {
-			Asks SignInStep `json:"sandbox_asks"`
-		}{s.faults.SignInAsks})
+		return succeed(map[string]SignInStep{"sandbox_asks": s.faults.SignInAsks})
 	}
 	secret := c.cookie(sessionCookie)
 	if !s.faults.NoCreatorCookie {

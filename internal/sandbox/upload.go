@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"io"
 	"net/http"
-	"time"
 )
 
 // Upload describes a file that the site received. Its content, if kept, is available only from [Site.Content].
@@ -34,16 +33,8 @@ func (s *Site) Upload(fileID string) Upload {
 func uploadToken(fileID string) string { return hexDigest(40, "upload", fileID) }
 
 func uploadPermit(*call) reply {
-	type permit struct {
-		FileIDs []string `json:"fileIds"`
-		Token   string   `json:"token"`
-		Addr    string   `json:"uploadAddr"`
-		Expires int64    `json:"expireTime"`
-	}
 	fileID := "spectrum/1040g" + randomHex(35)
-	return succeed(struct {
-		Permits []permit `json:"uploadTempPermits"`
-	}{[]permit{{[]string{fileID}, uploadToken(fileID), uploadHost, time.Now().Add(day).UnixMilli()}}})
+	return succeed(render("upload permit", struct{ FileID, Token, Host string }{fileID, uploadToken(fileID), uploadHost}))
 }
 
 func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {

@@ -73,7 +73,7 @@ export function twin(control, kind, { offScreen = false } = {}) {
 }
 
 // coverIfAsked covers the page with a dialog that no driver can know.
-export function coverIfAsked(asked = config.unknownDialog) {
+export function coverIfAsked(asked = config.UnknownDialog) {
   if (!asked) return;
   const cover = append(document.body, html`<div class="backdrop surprise-mask">
     <div class="dialog surprise" role="dialog" aria-modal="true"><h3>服务协议更新</h3><p>继续使用即表示你同意新的示例条款。</p>

@@ -1,7 +1,7 @@
 // The quirks that every page shares.
 import { config, guide, send } from './dom.js';
 
-document.documentElement.classList.toggle('fades', Boolean(config.fades));
+document.documentElement.classList.toggle('fades', Boolean(config.Fades));
 
 // A click on a menu or dialog that is still fading in has no effect, except that a menu closes.
 addEventListener('click', event => {
@@ -12,11 +12,11 @@ addEventListener('click', event => {
   document.querySelector('.popup-shield')?.click();
 }, { capture: true });
 
-if (config.metrics) {
-  addEventListener('click', () => send(`https://${config.hosts.api}/api/sns/web/v1/note/metrics_report`, { report_type: 1 }));
+if (config.Metrics) {
+  addEventListener('click', () => send(`https://${config.Hosts.api}/api/sns/web/v1/note/metrics_report`, { report_type: 1 }));
 }
 
-if (config.ambush) {
+if (config.Ambush) {
   const tricks = [
     control => control.style.translate = `${control.matches('xhs-publish-btn') ? 150 : -control.offsetWidth}px`,
     () => guide('new-feature-guide', '', '这里有新功能啦'),

@@ -15,8 +15,8 @@ const open = oneAtATime(async page => {
   if (!note_infos) return;
   panel.replaceChildren(element(html`<table><tr>${Object.values(columns).map(label => html`<th>${label}</th>`)}</tr>
     ${note_infos.map(note => html`<tr>${Object.keys(columns).map(key => html`<td>${note[key] ?? '-'}</td>`)}</tr>`)}</table>`));
-  if (config.pager === 'next') append(panel, html`<button>下一页</button>`).onclick = () => page * pageSize < total && open(page + 1);
-  if (config.pager) return;
+  if (config.Pager === 'next') append(panel, html`<button>下一页</button>`).onclick = () => page * pageSize < total && open(page + 1);
+  if (config.Pager) return;
   // The text of each of the site's page buttons has its number twice.
   const numbers = Array.from({ length: Math.ceil(total / pageSize) }, (_, i) => i + 1);
   append(panel, html`<div class="d-pagination">${numbers.map(n => html`<div class="d-pagination-page d-clickable"><span>${n}</span><span>${n}</span></div>`)}</div>`);

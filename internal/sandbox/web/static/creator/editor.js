@@ -1,5 +1,5 @@
 // The body editor: a contenteditable kept in TipTap's markup, or a real TipTap
-// from config.editorScript. Everything else reads it through the DOM alone.
+// from config.EditorScript. Everything else reads it through the DOM alone.
 import { $, $$, append, config, element, html } from '../dom.js';
 
 const placeholder = '输入正文描述，真诚有价值的分享予人温暖';
@@ -7,8 +7,8 @@ const clearedAtOnce = 250, neverCleared = 12;
 const trailingBreak = html`<br class="ProseMirror-trailingBreak">`;
 
 export function mountEditor(container) {
-  if (config.editorScript) {
-    document.body.append(Object.assign(document.createElement('script'), { text: config.editorScript }));
+  if (config.EditorScript) {
+    document.body.append(Object.assign(document.createElement('script'), { text: config.EditorScript }));
     return;
   }
   const editor = append(container, html`<div contenteditable="true" role="textbox" translate="no" class="tiptap ProseMirror" tabindex="0"></div>`);

@@ -38,7 +38,7 @@ export function showForm(mediaPart, files, note) {
   if (note) {
     title.value = note.title;
     // The old text arrives after the form, and replaces whatever has been typed.
-    sleep(config.fades ? textDelay : 0).then(() => loadText(body, note.desc, note.topics));
+    sleep(config.Fades ? textDelay : 0).then(() => loadText(body, note.desc, note.topics));
   }
   $('#topicBtn').onclick = () => {
     $('.tiptap', body).focus();
@@ -64,23 +64,23 @@ export function showForm(mediaPart, files, note) {
   // A second click sends a second request, so that one cannot go unnoticed.
   bar.addEventListener('publish', async () => {
     const text = readEditor(body);
-    const problem = config.submitToast || media.problem()
+    const problem = config.SubmitToast || media.problem()
       || titleLength(title.value) > maxTitle && `标题最多输入${maxTitle}字哦~`
       || text.length > maxBody && `正文最多支持${maxBody}字`
       || text.topics.length > maxTopics && `最多支持添加${maxTopics}个话题`;
     if (problem) return say(problem);
-    if (config.submitDialog) return coverIfAsked(true);
+    if (config.SubmitDialog) return coverIfAsked(true);
     bar.setAttribute('submit-loading', true);
     const request = createRequest(title.value, text, chosen, media, note?.id);
     const reply = await (note ? call(`${apiHost}/web_api/sns/capa/postgw/note/update`, request, 'PUT') : call(`${apiHost}/web_api/sns/v2/note`, request));
     bar.setAttribute('submit-loading', false);
     if (!reply.success) say(reply.msg);
     else if (!note) showSuccess();
-    else if (!config.quietSave) showSaved();
+    else if (!config.QuietSave) showSaved();
   });
   coverIfAsked();
-  if (config.shopBounce) call(shopRights);
-  if (config.termsOnForm) showTerms();
+  if (config.ShopBounce) call(shopRights);
+  if (config.TermsOnForm) showTerms();
 }
 
 async function showTerms() {
@@ -94,7 +94,7 @@ async function showTerms() {
 function createRequest(title, { desc, topics }, chosen, media, id = '') {
   const binds = {
     version: 1, noteId: 0, bizType: chosen.postTime ? 13 : 0,
-    notePostTiming: chosen.postTime ? { postTime: chosen.postTime + config.wrongTime } : { postTime: config.emptyPostTime && '' },
+    notePostTiming: chosen.postTime ? { postTime: chosen.postTime + config.WrongTime / 1e6 } : { postTime: config.EmptyPostTime && '' },
     noteCollectionBind: { id: chosen.collection ?? '' },
     userDeclarationBind: chosen.declaration && { origin: chosen.declaration },
     optionRelationList: chosen.original ? [{ type: 'ORIGINAL_STATEMENT' }] : [],
@@ -103,7 +103,7 @@ function createRequest(title, { desc, topics }, chosen, media, id = '') {
     common: {
       type: media.type, note_id: id, title, desc, ats: [], post_loc: chosen.place || {},
       hash_tag: topics.map(({ id, name, link }) => ({ id, name, link, type: 'topic' })),
-      privacy_info: { op_type: 1, type: config.wrongVisibility ? Number(!chosen.privacy) : chosen.privacy, user_ids: [] },
+      privacy_info: { op_type: 1, type: config.WrongVisibility ? Number(!chosen.privacy) : chosen.privacy, user_ids: [] },
       goods_info: chosen.goods.length ? { sandbox_goods: chosen.goods } : {},
       business_binds: JSON.stringify(binds),
     },

@@ -4,7 +4,7 @@ import { main } from './shell.js';
 
 append(main, html`<div class="notice"><h1>创作服务平台</h1><p>这里是沙盒，发布的内容不会离开这台电脑。</p></div>`);
 
-if (!config.bareHome) {
+if (!config.BareHome) {
   checkAccess();
   drawOverview();
 }

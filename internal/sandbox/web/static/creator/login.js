@@ -18,13 +18,13 @@ const steps = {
   },
 };
 
-if (config.next) {
-  await wait(config.signInDelay);
+if (config.Next) {
+  await wait(config.SignInDelay);
   for (let shown; ; await sleep(pollInterval)) {
     const reply = await send('/api/cas/customer/web/service-ticket', { agreed });
     const step = reply.data?.sandbox_asks;
     if (!step) {
-      if (reply.success) location.replace(location.origin + config.next);
+      if (reply.success) location.replace(location.origin + config.Next);
       break;
     }
     if (!shown) steps[shown = step]();

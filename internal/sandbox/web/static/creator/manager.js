@@ -40,9 +40,9 @@ function drawCard(note) {
     </div>
     <div class="note-card__actions"></div></div>`);
   drawActions($('.note-card__actions', card), note);
-  if (!config.noImpression) card.dataset.impression = JSON.stringify({ noteTarget: { type: 'NoteTarget', value: { noteId: note.id } } });
+  if (!config.NoImpression) card.dataset.impression = JSON.stringify({ noteTarget: { type: 'NoteTarget', value: { noteId: note.id } } });
   $('.note-card__action-btn--del', card).onclick = () =>
-    confirmDelete(config.wrongDeleteDialog ? list.notes.find(other => other.display_title.slice(0, 10) !== note.display_title.slice(0, 10)) : note);
+    confirmDelete(config.WrongDeleteDialog ? list.notes.find(other => other.display_title.slice(0, 10) !== note.display_title.slice(0, 10)) : note);
 }
 
 // The buttons have no text, and only delete has a class of its own.
@@ -52,8 +52,8 @@ function drawActions(bar, note) {
     ? { modifier: 'disabled' }
     : { press: () => call(`/api/galaxy/creator/sns/note/top?note_id=${note.id}&sticky=${Number(!note.sticky)}`, '') };
   const edit = { press: () => location.assign(`/publish/update?id=${note.id}&noteType=${note.type}`) };
-  const actions = [...config.pinFirst ? [pin, permission] : [permission, pin], edit, { modifier: 'del' }];
-  if (config.fiveButtons) actions.unshift({ press: () => modal('', '推广笔记', html`<button class="primary">确定</button>`) });
+  const actions = [...config.PinFirst ? [pin, permission] : [permission, pin], edit, { modifier: 'del' }];
+  if (config.FiveButtons) actions.unshift({ press: () => modal('', '推广笔记', html`<button class="primary">确定</button>`) });
   for (const { modifier, press } of actions) {
     append(bar, html`<span class="note-card__action-btn ${modifier && `note-card__action-btn--${modifier}`}"></span>`).onclick = press;
   }
@@ -70,7 +70,7 @@ async function confirmDelete(note) {
   $('.cancel-button', dialog).onclick = () => dialog.remove();
   $('.confirm-button', dialog).onclick = async () => {
     dialog.remove();
-    const reply = await (config.deleteByQuery
+    const reply = await (config.DeleteByQuery
       ? call(`${gateway}/note/delete?note_id=${note.id}`, '')
       : call(`${gateway}/note/delete`, { note_id: note.id }));
     say(reply.success ? '删除成功' : reply.msg);

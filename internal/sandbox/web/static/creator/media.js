@@ -134,12 +134,12 @@ export function videoPart(panel, [file], setBusy) {
   const show = fraction => progress.textContent = `上传中 ${Math.min(99, Math.floor(fraction * 100))}% 当前速度 1.0MB/s 取消上传`;
   let id;
   setBusy(true);
-  wait(config.videoPreparation).then(async () => {
+  wait(config.VideoPreparation).then(async () => {
     show(0);
     const fileID = await upload(file, 'video', { progress: show });
     progress.innerHTML = html`<span>${file.name}</span> <span class="hint">重新上传</span>`;
-    await wait(config.videoProcessing);
-    if (!fileID || config.failVideo) return append(panel, html`<div class="fail">视频上传失败，请重新上传</div>`);
+    await wait(config.VideoProcessing);
+    if (!fileID || config.FailVideo) return append(panel, html`<div class="fail">视频上传失败，请重新上传</div>`);
     id = fileID;
     setBusy(false);
     if (localStorage.coverGuideSeen) return;
@@ -165,7 +165,7 @@ function coverPart(panel) {
   const preview = append(panel, html`<div class="cover-plugin-preview"><div class="default"></div><div class="artistic-bg hint">推荐封面</div></div>`);
   const tile = $('.default', preview);
   let thumbnail = 'first-frame';
-  const draw = () => config.coverOnCanvas || (tile.style.backgroundImage = `url(https://ci.xiaohongshu.com/${thumbnail})`);
+  const draw = () => config.CoverOnCanvas || (tile.style.backgroundImage = `url(https://ci.xiaohongshu.com/${thumbnail})`);
   draw();
   tile.onmouseenter = () => append(tile, html`<div class="cover-edit-entry">编辑封面</div>`).onclick = edit;
   tile.onmouseleave = () => tile.replaceChildren();
@@ -178,7 +178,7 @@ function coverPart(panel) {
     $('.pick', dialog).onclick = () => $('input', dialog).click();
     onFiles($('input', dialog), async ([file]) => {
       // Until the picture has loaded, 完成 closes the dialog and keeps the old cover.
-      await wait(config.slowCover);
+      await wait(config.SlowCover);
       picked = file;
       $('.hint', dialog).innerHTML = html`<img height="40" src="${URL.createObjectURL(file)}">`;
     });
@@ -192,12 +192,12 @@ function coverPart(panel) {
     $('.cover-status', panel)?.remove();
     const status = append(panel, html`<div class="cover-status hint">封面上传中</div>`);
     cover.busy = true;
-    cover.id = await upload(file, 'image', { method: config.coverByPost ? 'POST' : 'PUT' });
+    cover.id = await upload(file, 'image', { method: config.CoverByPost ? 'POST' : 'PUT' });
     cover.busy = false;
     status.textContent = cover.id ? '' : '封面上传失败';
-    if (config.stuckCover) cover.id = undefined;
+    if (config.StuckCover) cover.id = undefined;
     if (cover.id) thumbnail = `cover-${file.size}`;
-    if (!config.staleThumbnail) draw();
+    if (!config.StaleThumbnail) draw();
   }
 
   return cover;

@@ -26,7 +26,7 @@ export function askPermission(note, changed) {
   $('button', dialog).onclick = fade;
   $('.primary', dialog).onclick = async () => {
     fade();
-    const sent = config.wrongVisibility ? Number(!privacy) : privacy;
+    const sent = config.WrongVisibility ? Number(!privacy) : privacy;
     const reply = await call(`${apiHost}/web_api/sns/v1/note/privacy?note_id=${note.id}&privacy=${sent}&user_ids=&source=2`, '');
     say(reply.data?.msg ?? reply.msg);
     if (reply.success) changed();

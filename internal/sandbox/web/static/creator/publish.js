@@ -27,5 +27,5 @@ for (const tab of Object.values(tabs)) {
   twin(node, `creator-tab-${tab.label}`, { offScreen: true });
   twin(node, `creator-tab-${tab.label}`);
 }
-if (config.formerShop) send(shopRights);
+if (config.FormerShop) send(shopRights);
 open(tabs[query.get('target')] ?? tabs.video);

@@ -116,7 +116,7 @@ function goods(panel, chosen) {
       await sleep(goodsDelay);
       if (!list.isConnected) return;
       list.previousElementSibling.remove();
-      for (const item of config.goods.filter(({ id, name }) => id === text || name.includes(text))) {
+      for (const item of config.Goods.filter(({ id, name }) => id === text || name.includes(text))) {
         const box = $('.d-checkbox', append(list, html`<div class="good-card-container">${checkbox()}
           <div><div class="good-name">${item.name}</div><div class="hint">商品ID：${item.id}</div></div></div>`));
         setChecked(box, ticked.has(item));

@@ -6,7 +6,7 @@ const redirectDelay = 200;
 
 export const main = $('main');
 export const say = text => toast(text, 'd-new-toast');
-export const apiHost = `https://${config.hosts.api}`;
+export const apiHost = `https://${config.Hosts.api}`;
 
 // call sends a request, and treats any 401 as a lost login.
 export async function call(url, body, method) {
@@ -19,6 +19,6 @@ export async function call(url, body, method) {
   return reply;
 }
 
-export const shopRights = `https://ark.${config.hosts.domain}/api/edith/bridge/trade_note/permission`;
+export const shopRights = `https://ark.${config.Hosts.domain}/api/edith/bridge/trade_note/permission`;
 
 call('/api/galaxy/user/info').then(reply => $('.account-name').textContent = reply.data?.userName ?? '');

@@ -19,16 +19,16 @@ export function wireTopics(container) {
     const mine = ++turn, name = typed.slice(1);
     popup?.close();
     if (!name) return;
-    if (config.staleTopics && popup) open(popup.rows, true);
-    await sleep(config.topicDelay);
+    if (config.StaleTopics && popup) open(popup.rows, true);
+    await sleep(config.TopicDelay / 1e6);
     if (mine !== turn) return;
     const reply = await call(`${apiHost}/web_api/sns/v1/search/topic`, {
       keyword: name, suggest_topic_request: { title: '', desc: typed }, page: { page_size: 20, page: 1 },
     });
     if (mine !== turn) return;
     const rows = reply.data?.topic_info_dtos ?? [];
-    if (reply.success && !config.noExactTopic && !rows.some(row => row.name === name)) rows.push({ name });
-    if (!reply.success && config.staleTopics && popup) return;
+    if (reply.success && !config.NoExactTopic && !rows.some(row => row.name === name)) rows.push({ name });
+    if (!reply.success && config.StaleTopics && popup) return;
     popup?.close();
     open(rows);
   }

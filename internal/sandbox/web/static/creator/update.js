@@ -13,14 +13,14 @@ async function open() {
     call(`${gateway}/detail?note_id=${id}&source=web&edit_mode=1`), call(`${gateway}/business_bind?note_id=${id}`),
   ]);
   if (!detail.success) return say(detail.msg);
-  if (config.fades) await sleep(skeletonDelay);
+  if (config.Fades) await sleep(skeletonDelay);
   const note = detail.data, binds = bound.data ?? {}, isVideo = query.get('noteType') === 'video';
   showForm(isVideo ? keptVideoPart : imagePart, isVideo ? [note.sandbox_video] : note.images_list, {
     id, title: note.title, desc: note.desc, topics: note.hash_tag ?? [],
     settings: {
-      privacy: config.loseVisibility ? 0 : note.privacy_info.type,
+      privacy: config.LoseVisibility ? 0 : note.privacy_info.type,
       place: note.post_loc.poi_id && note.post_loc,
-      goods: config.goods.filter(item => note.sandbox_goods?.some(kept => kept.id === item.id)),
+      goods: config.Goods.filter(item => note.sandbox_goods?.some(kept => kept.id === item.id)),
       collection: binds.noteCollectionBind?.id, collectionName: binds.noteCollectionBind?.name,
       declaration: binds.userDeclarationBind?.origin || undefined,
       original: Boolean(binds.optionRelationList?.length),

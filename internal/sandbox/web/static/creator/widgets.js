@@ -1,6 +1,6 @@
 import { $, append, config, html } from '../dom.js';
 
-export const offered = control => !config.missing?.includes(control);
+export const offered = control => !config.Missing?.includes(control);
 
 const indicator = kind => html`<span class="d-${kind}-simulator unchecked"></span><input type="checkbox" tabindex="-1">`;
 

@@ -21,5 +21,5 @@ async function call(url, body) {
   return null;
 }
 
-export const get = (path, params) => call(`https://${config.hosts.api}/api/sns/web${path}${params ? '?' + new URLSearchParams(params) : ''}`);
-export const post = (path, body, host = config.hosts.api) => call(`https://${host}/api/sns/web${path}`, body);
+export const get = (path, params) => call(`https://${config.Hosts.api}/api/sns/web${path}${params ? '?' + new URLSearchParams(params) : ''}`);
+export const post = (path, body, host = config.Hosts.api) => call(`https://${host}/api/sns/web${path}`, body);

@@ -5,9 +5,9 @@ import { main } from './shell.js';
 import { store } from './store.js';
 
 const { feed } = store;
-const link = { base: config.hosts.domain === 'rednote.com' ? '/discovery/item' : '/explore', source: 'pc_feed' };
+const link = { base: config.Hosts.domain === 'rednote.com' ? '/discovery/item' : '/explore', source: 'pc_feed' };
 const page = append(main, html`<div class="feeds-page">
-  <div class="tabs channel-container">${config.channels.map(({ id, name }) =>
+  <div class="tabs channel-container">${config.Channels.map(({ id, name }) =>
     html`<a id="${id}" class="channel ${id === feed.currentChannel && 'active'}" href="/explore?channel_id=${id}">${name}</a>`)}</div>
   <div id="exploreFeeds" class="feeds-container"></div></div>`);
 const container = $('.feeds-container', page);
@@ -23,4 +23,4 @@ const load = oneAtATime(async path => {
   addCards(container, feed.feeds, data?.items ?? [], link);
 });
 whenNearEnd(window, () => load('/v1/homefeed'));
-if (config.feedByRequest) load('/v1/homefeed/initial_load');
+if (config.FeedByRequest) load('/v1/homefeed/initial_load');

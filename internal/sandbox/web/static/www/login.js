@@ -4,7 +4,7 @@ import { store } from './store.js';
 
 const pollInterval = 300;
 const [scanned, confirmed, expired] = [1, 2, 3];
-const api = `https://${config.hosts.api}/api`;
+const api = `https://${config.Hosts.api}/api`;
 
 export function showLogin() {
   if ($('.login-modal')) return;

@@ -37,14 +37,14 @@ function request(keyword, number) {
     keyword, page: number, page_size: 20, search_id: context.searchId, sort: context.sort,
     note_type: context.noteType, ext_flags: [], geo: '', image_formats: imageFormats,
   };
-  if (config.searchV1) return post('/v1/search/notes', { ...body, filters: context.filters });
-  return post('/v2/search/notes', { ...body, session_id: context.searchId, message_id: '', sandbox_filters: context.filters }, config.hosts.search);
+  if (config.SearchV1) return post('/v1/search/notes', { ...body, filters: context.filters });
+  return post('/v2/search/notes', { ...body, session_id: context.searchId, message_id: '', sandbox_filters: context.filters }, config.Hosts.search);
 }
 
 async function load(number) {
   const { searchId } = context;
   loading.hidden = false;
-  if (config.decoyKeyword) await request(config.decoyKeyword, number);
+  if (config.DecoyKeyword) await request(config.DecoyKeyword, number);
   if (searchId !== context.searchId) return;
   const data = await request(context.keyword, number);
   if (searchId !== context.searchId) return;
@@ -97,20 +97,20 @@ function openPanel() {
       const option = append(row, html`<div class="tags ${chosen[type] === value && 'active'}"><span>${label}</span></div>`);
       option.onclick = () => {
         if (chosen[type] === value) return;
-        if (config.noLocation && type === 'filter_pos_distance') return toast('请开启浏览器地理位置权限');
+        if (config.NoLocation && type === 'filter_pos_distance') return toast('请开启浏览器地理位置权限');
         chosen[type] = value;
         for (const tag of $$('.tags', row)) tag.classList.toggle('active', tag.textContent === label);
-        if (config.filterOnClick) panel.remove();
+        if (config.FilterOnClick) panel.remove();
         restart();
       };
     }
   }
   for (const option of $$('.tags', panel)) twin(option, `filter-${option.textContent}`);
-  if (config.aiSummary && !$('.ai-chat-section')) setTimeout(showSummary, 120);
+  if (config.AISummary && !$('.ai-chat-section')) setTimeout(showSummary, 120);
 }
 
 function wireFilterButton() {
-  if (config.filterOnClick) $('.filter > span').onclick = openPanel;
+  if (config.FilterOnClick) $('.filter > span').onclick = openPanel;
   else $('.filter').onmouseenter = openPanel;
   $('.filter').onmouseleave = () => $('.filter-panel')?.remove();
 }
@@ -132,7 +132,7 @@ if (store.user.loggedIn) {
 } else {
   append(page, html`<div class="notice">登录后查看搜索结果</div>`);
 }
-if (config.decoyKeyword) {
+if (config.DecoyKeyword) {
   const ticker = append($('header'), html`<div class="date"></div>`);
   setInterval(() => ticker.replaceChildren(`热搜 ${Date.now() % 1000}`), 50);
 }

@@ -59,7 +59,7 @@ function askAboutCookies() {
 
 wireSearchBox();
 $('#explore-guide-menu').onclick = toggleMenu;
-if (config.cookieBanner && !localStorage.xhs_cookie_consent) askAboutCookies();
+if (config.CookieBanner && !localStorage.xhs_cookie_consent) askAboutCookies();
 if (store.user.bannedInfo.showAlert) showBan();
 get('/v2/user/me');
 export const unreadKnown = store.user.loggedIn && refreshUnread();

@@ -21,7 +21,7 @@ const mapValues = (object, f) => Object.fromEntries(Object.entries(object).map((
 
 window.__INITIAL_STATE__ = mapValues(store, owner => mapValues(owner, (value, key) => plain.has(key) ? value : new Ref(owner, key)));
 $('#app').__vue_app__ = { config: { globalProperties: { $pinia: { _s: new Map(Object.entries(store)) } } } };
-if (config.stateRemoved) delete window.__INITIAL_STATE__;
+if (config.StateRemoved) delete window.__INITIAL_STATE__;
 
 // camel turns an API payload's keys into the state's.
 export function camel(value) {

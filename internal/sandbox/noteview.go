@@ -1,0 +1,56 @@
+package sandbox
+
+import "slices"
+
+// noteView is a note as one viewer sees it, for the reply templates. Its counts include the two accounts' own activity.
+type noteView struct {
+	Note
+	Type                                  string
+	Liked, Collected                      bool
+	LikeCount, CollectCount, CommentCount int
+}
+
+func (s *Site) viewNote(n *Note, viewer Account) noteView {
+	view := noteView{
+		Note: *n, Type: n.wireType(), CommentCount: s.commentCount(n),
+		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: tally(n.Likes, s.state.Liked, n.ID),
+		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: tally(n.Collects, s.state.Collected, n.ID),
+	}
+	view.Token = ""
+	return view
+}
+
+func (s *Site) viewNotes(notes []*Note, viewer Account) []noteView {
+	return convert(notes, func(n *Note) noteView { return s.viewNote(n, viewer) })
+}
+
+// tally returns the seeded count plus the number of accounts whose list contains id.
+func tally(seeded int, lists map[string][]string, id string) int {
+	for _, list := range lists {
+		if slices.Contains(list, id) {
+			seeded++
+		}
+	}
+	return seeded
+}
+
+// pictureView holds a picture's file id, and its URLs in two qualities.
+type pictureView struct {
+	ID, Full, Preview string
+	Width, Height     int
+}
+
+func viewPicture(fileID, full, preview string) pictureView {
+	return pictureView{fileID, pictureURL(fileID, full), pictureURL(fileID, preview), pictureWidth, pictureHeight}
+}
+
+func thumbnail(fileID string) pictureView { return viewPicture(fileID, styleCard, styleCardPreview) }
+
+func (v noteView) Cover() pictureView        { return thumbnail(v.Images[0]) }
+func (v noteView) Thumbnails() []pictureView { return convert(v.Images, thumbnail) }
+func (v noteView) IsLivePhoto() bool         { return v.Kind == LivePhotoNote }
+func (v noteView) VideoID() string           { return v.videoID() }
+
+func (v noteView) Pictures() []pictureView {
+	return convert(v.Images, func(fileID string) pictureView { return viewPicture(fileID, styleFull, stylePreview) })
+}

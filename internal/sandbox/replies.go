@@ -1,0 +1,60 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+	"text/template"
+	"time"
+)
+
+// replyTemplates holds the JSON that the site sends. Go code chooses the data, and web/replies gives it the real site's form.
+var replyTemplates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(replyFuncs).ParseFS(web, "web/replies/*.tmpl"))
+})
+
+var replyFuncs = template.FuncMap{
+	"json": func(value any) (string, error) {
+		data, err := json.Marshal(value)
+		return string(data), err
+	},
+	// comma separates the items of a list: it is empty for the first index.
+	"comma":    func(index int) string { return strings.Repeat(",", min(index, 1)) },
+	"words":    strings.Fields,
+	"add":      func(a, b any) int64 { return integer(a) + integer(b) },
+	"multiply": func(a, b any) int64 { return integer(a) * integer(b) },
+	"divide":   func(a, b any) float64 { return float64(integer(a)) / float64(integer(b)) },
+	"distance": func(a, b any) int64 { return max(integer(a)-integer(b), integer(b)-integer(a)) },
+	"beijing":  func(t time.Time) time.Time { return t.In(beijing) },
+	"clipSize": func() int { return len(Clip) },
+
+	"now": time.Now, "age": ageText, "avatar": avatarURL, "token": newToken, "topicID": topicID, "withID": withID,
+	"pick": pick, "hex": hexDigest, "randomHex": randomHex,
+}
+
+// integer accepts both int and int64, between which templates do not convert.
+func integer(value any) int64 { return reflect.ValueOf(value).Int() }
+
+// render fills the named reply template. It panics on a mistake in the template.
+func render(name string, data any) json.RawMessage {
+	var out bytes.Buffer
+	if err := replyTemplates().ExecuteTemplate(&out, name, data); err != nil {
+		panic(err)
+	}
+	return out.Bytes()
+}
+
+// fixedReply serves a reply template that takes no data.
+func fixedReply(name string) apiHandler {
+	return func(*call) reply { return succeed(render(name, nil)) }
+}
+
+// listPage is one page of a list. Each reply template uses only some of the fields.
+type listPage[T any] struct {
+	Items         []T
+	Cursor        string
+	HasMore, Full bool
+	Number, Total int
+}
