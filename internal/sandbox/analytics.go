@@ -40,19 +40,22 @@ func (s *Site) AddActivity(noteID string, a Activity) {
 
 // accountTotals serves a reply template that shows the account's all-time totals.
 func (s *Site) accountTotals(name string) apiHandler {
-	return s.creatorsOnly(func(c *call) reply {
+	return func(c *call) reply {
 		added := s.state.Activity[c.user.UserID]
 		return succeed(render(name, struct {
 			Account
 			Followers, Likes int
 		}{c.user, seededFollowers + added.Followers, seededLikes + added.Likes}))
-	})
+	}
 }
 
 func (s *Site) dataPermission(*call) reply { return succeed(render("data permission", s.faults)) }
 
 func (s *Site) accountOverview(c *call) reply {
-	return succeed(map[string]any{"seven": s.period(c.user, 7), "thirty": s.period(c.user, 30)})
+	period := func(days int) overview {
+		return overview{c.user.UserID, days, s.state.Activity[c.user.UserID], s.faults.NoDataAccess}
+	}
+	return succeed(render("overview", []overview{period(7), period(30)}))
 }
 
 type dailyPoint struct {
@@ -60,56 +63,52 @@ type dailyPoint struct {
 	Count float64 `json:"count"`
 }
 
-// period returns each statistic as a total and as a series, newest first. An account without access to its data gets zeros.
-func (s *Site) period(owner Account, days int) map[string]any {
-	year, month, today := time.Now().In(beijing).Date()
-	added := s.state.Activity[owner.UserID]
-	// seeded varies from base to twice base. Activity that a test added counts for yesterday.
-	seeded := func(base, extra int) func(ago int) float64 {
-		return func(ago int) float64 {
-			count := base + pick(base+1, owner.UserID, base, ago)
-			if ago == 1 {
-				count += extra
-			}
-			return float64(count)
-		}
-	}
-	gained, lost, permille := seeded(4, added.Followers), seeded(1, 0), seeded(70, 0)
-
-	period := map[string]any{}
-	for _, figure := range []struct {
-		total, series string
-		on            func(ago int) float64
-		averaged      bool
-	}{
-		{"impl_count", "impl_count_list", seeded(2400, 0), false},
-		{"view_count", "view_list", seeded(260, added.Views), false},
-		{"like_count", "like_list", seeded(22, added.Likes), false},
-		{"collect_count", "collect_list", seeded(9, 0), false},
-		{"comment_count", "comment_list", seeded(5, 0), false},
-		{"share_count", "share_list", seeded(2, 0), false},
-		{"home_view_count", "home_view_list", seeded(14, 0), false},
-		{"rise_fans_count", "rise_fans_list", gained, false},
-		{"loss_fans_count", "loss_fans_count_list", lost, false},
-		{"net_rise_fans_count", "net_rise_fans_count_list", func(ago int) float64 { return gained(ago) - lost(ago) }, false},
-		{"avg_view_time", "avg_view_time_list", seeded(18, 0), true},
-		{"cover_click_rate", "cover_click_rate_list", func(ago int) float64 { return permille(ago) / 10 }, true}, // in percent
-	} {
-		total, series := 0.0, make([]dailyPoint, days)
-		for i := range series {
-			series[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
-			if !s.faults.NoDataAccess {
-				series[i].Count = figure.on(i + 1)
-			}
-			total += series[i].Count
-		}
-		if figure.averaged {
-			total = float64(int(total*10)/days) / 10
-		}
-		period[figure.total], period[figure.series] = total, series
-	}
-	return period
+// overview computes an account's statistics over its last days, for the reply template.
+type overview struct {
+	userID string
+	days   int
+	Added  Activity
+	// zero is set for an account without access to its data.
+	zero bool
 }
+
+// series holds a statistic for each day, newest first.
+type series []dailyPoint
+
+// Series returns counts between base and twice base. Yesterday also gets extra, the activity that a test added.
+func (o overview) Series(base, extra int) series {
+	year, month, today := time.Now().In(beijing).Date()
+	points := make(series, o.days)
+	for i := range points {
+		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
+		if !o.zero {
+			points[i].Count, extra = float64(base+pick(base+1, o.userID, base, i+1)+extra), 0
+		}
+	}
+	return points
+}
+
+func (s series) Minus(other series) series {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].Count -= other[i].Count
+	}
+	return s
+}
+
+func (s series) Tenths() series {
+	return convert(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
+}
+
+func (s series) Total() (total float64) {
+	for _, p := range s {
+		total += p.Count
+	}
+	return total
+}
+
+// Average is rounded down to one decimal.
+func (s series) Average() float64 { return float64(int(s.Total()*10)/len(s)) / 10 }
 
 // noteStatistics holds a note's statistics. The last five are set only if the note has enough views to be analysed.
 type noteStatistics struct {
@@ -152,12 +151,12 @@ func (s *Site) noteFigures(c *call) reply {
 
 // ifAnalysed serves a reply template only for a note with enough views.
 func (s *Site) ifAnalysed(name string) apiHandler {
-	return s.creatorsOnly(func(c *call) reply {
+	return func(c *call) reply {
 		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {
 			return succeed(render("too few views", nil))
 		}
 		return succeed(render(name, nil))
-	})
+	}
 }
 
 // PeakHour is the hour with the most views over 7 days. Over 30 days it is one hour earlier.

@@ -77,7 +77,7 @@ func (s *Site) api(h apiHandler) http.Handler {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
-		spared := strings.HasPrefix(path, ownPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
+		spared := strings.HasPrefix(path, sandboxPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
 		switch {
 		case r.Header.Get("X-S") == "":
 			return ReplyUnsigned.reply()

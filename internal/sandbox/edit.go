@@ -49,7 +49,7 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	if req.Video.FileID != n.videoID() || n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, unknown)) {
 		return refusePost(-1, "参数错误")
 	}
-	n.take(p)
+	n.applyPost(p)
 	if n.Kind != VideoNote {
 		n.Images = images
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -136,7 +137,7 @@ type Faults struct {
 // It panics if a key of Rename occurs in no file, since the test would then prove nothing.
 func (s *Site) SetFaults(f Faults) {
 	for old := range f.Rename {
-		if !isStatic(old) {
+		if !inStaticFiles(old) {
 			panic("sandbox: no script or style sheet has " + old)
 		}
 	}
@@ -145,7 +146,7 @@ func (s *Site) SetFaults(f Faults) {
 	defer s.mu.Unlock()
 	s.faults = f
 	s.uploads, s.shopRefusals = 0, 0
-	s.hiccuped = map[string]bool{}
+	s.failedTopics = map[string]bool{}
 }
 
 type PageFault string
@@ -181,7 +182,6 @@ const (
 	ReplyNotLoggedIn     ReplyFault = "-101"
 	ReplyRestricted      ReplyFault = "-104"
 	ReplyAccountAbnormal ReplyFault = "300011"
-	ReplyAddressBlocked  ReplyFault = "300012"
 	ReplyRateLimited     ReplyFault = "300013"
 	ReplyBrowserRejected ReplyFault = "300015"
 	ReplyNoteMissing     ReplyFault = "-510000"
@@ -197,29 +197,13 @@ func (f ReplyFault) reply() reply {
 			r.status = 471
 		}
 		return r
-	case ReplyLoginExpired:
-		return refuse(-100, "登录已过期")
-	case ReplyNotLoggedIn:
-		return refuse(-101, "无登录信息，或登录信息为空")
-	case ReplyRestricted:
-		return refuse(-104, "您当前登录的账号没有权限访问")
-	case ReplyAccountAbnormal:
-		return refuse(300011, "当前账号存在异常，请切换账号后重试")
-	case ReplyAddressBlocked:
-		return refuse(300012, "网络连接异常，请检查网络设置或重启试试")
-	case ReplyRateLimited:
-		return refuse(300013, "访问频次异常，请勿频繁操作或重启试试")
-	case ReplyBrowserRejected:
-		return refuse(300015, "浏览器异常，请尝试更换浏览器后重试")
-	case ReplyNoteMissing:
-		return refuse(-510000, "笔记不存在")
-	case ReplyNoteAbnormal:
-		return refuse(-510001, "笔记状态异常，请稍后查看")
 	case ReplyEmptyData:
 		return succeed(struct{}{})
-	default:
+	case ReplyUnsigned:
 		return reply{status: http.StatusNotAcceptable, body: envelope{Code: -1}}
 	}
+	code, _ := strconv.Atoi(string(f)) // Each of the other faults is named by its error code.
+	return refuse(code, string(render("refusal "+string(f), nil)))
 }
 
 type WriteFault string

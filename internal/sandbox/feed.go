@@ -40,7 +40,7 @@ func (s *Site) notePage(c *call) page {
 	switch {
 	case token != "" && len(token) != tokenLength:
 		return errorRedirect(c, PageMalformedLink)
-	case fault == PageUnavailable, !tokenOpens(token, id):
+	case fault == PageUnavailable, !isTokenFor(token, id):
 		return redirect("/404/sec_" + randomHex(8))
 	case fault == PageAppOnly:
 		return s.noticePage(c, "access-wrapper", "当前笔记暂时无法在网页浏览", "请打开小红书App扫码查看")
@@ -60,7 +60,7 @@ func (s *Site) openNote(c *call, id, token string) (*Note, reply) {
 	switch {
 	case n == nil:
 		return nil, ReplyNoteMissing.reply()
-	case !tokenOpens(token, id), !n.visibleTo(c.user):
+	case !isTokenFor(token, id), !n.visibleTo(c.user):
 		return nil, refuse(-510001, "当前内容无法展示")
 	}
 	return n, reply{}

@@ -44,7 +44,7 @@ func tokenBody(nonce []byte, id string) string {
 	return base64.URLEncoding.EncodeToString(append(nonce[:8:8], digest(nonce, id)[:24]...))
 }
 
-func tokenOpens(token, id string) bool {
+func isTokenFor(token, id string) bool {
 	if len(token) != tokenLength {
 		return false
 	}

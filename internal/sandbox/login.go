@@ -88,12 +88,7 @@ func (s *Site) onLogin(step func(*qrLogin)) bool {
 func (s *Site) createQR(*call) reply {
 	l := &qrLogin{id: randomHex(18), code: randomHex(6), account: s.Account()}
 	s.login = l
-	return succeed(struct {
-		ID    string `json:"qr_id"`
-		Code  string `json:"code"`
-		URL   string `json:"url"`
-		Image string `json:"sandbox_image"` // the real page draws its own
-	}{l.id, l.code, l.text(), qrDataURL(l.text())})
+	return succeed(render("login code", struct{ ID, Code, URL string }{l.id, l.code, l.text()}))
 }
 
 func (s *Site) qrStatus(id string) qrStatus {
@@ -112,51 +107,39 @@ type pollRequest struct {
 }
 
 func (s *Site) pollQR(_ *call, req pollRequest) reply {
-	return succeed(struct {
-		Status qrStatus `json:"codeStatus"`
-	}{s.qrStatus(req.ID)})
+	return succeed(render("login poll", s.qrStatus(req.ID)))
 }
 
-type loginInfo struct {
-	UserID        string `json:"user_id"`
-	Session       string `json:"session"`
-	SecureSession string `json:"secure_session"`
-}
-
-// loginResult has three sandbox-only fields, since it is not known how the real page learns of a further step.
 type loginResult struct {
-	Status   qrStatus   `json:"code_status"`
-	Info     *loginInfo `json:"login_info,omitempty"`
-	Check    LoginCheck `json:"sandbox_check,omitempty"`
-	Image    string     `json:"sandbox_image,omitempty"`
-	Redirect string     `json:"sandbox_redirect,omitempty"`
+	Status                            qrStatus
+	Check                             LoginCheck
+	QRText, Redirect, UserID, Session string
 }
 
 func (s *Site) finishLogin(c *call) reply {
 	result, l := loginResult{Status: s.qrStatus(c.param("qr_id"))}, s.login
 	if result.Status != qrConfirmed {
-		return succeed(result)
+		return succeed(render("login result", result))
 	}
 	if !l.asked {
 		l.asked, l.check = true, s.faults.LoginCheck
 	}
 	switch {
 	case l.check != "":
-		result.Check, result.Image = l.check, qrDataURL(l.text())
+		result.Check, result.QRText = l.check, l.text()
 	case s.faults.Overseas && c.hosts == mainland:
 		result.Redirect = "https://" + international.WWW + "/login/arrive?qr_id=" + l.id
 	default:
-		result.Info = s.completeLogin(c)
+		result.UserID, result.Session = l.account.UserID, s.completeLogin(c)
 	}
-	return succeed(result)
+	return succeed(render("login result", result))
 }
 
-func (s *Site) completeLogin(c *call) *loginInfo {
-	account := s.login.account
+func (s *Site) completeLogin(c *call) (session string) {
+	cookies := s.openSession(s.login.account, c.hosts)
 	s.login = nil
-	cookies := s.openSession(account, c.hosts)
 	c.setCookies(cookies...)
-	return &loginInfo{account.UserID, cookies[0].Value, randomHex(38)}
+	return cookies[0].Value
 }
 
 // arriveOverseas completes on rednote.com a login begun on xiaohongshu.com.

@@ -47,8 +47,8 @@ type topicSearch struct {
 }
 
 func (s *Site) searchTopics(_ *call, req topicSearch) reply {
-	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.hiccuped[req.Keyword] {
-		s.hiccuped[req.Keyword] = true
+	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.failedTopics[req.Keyword] {
+		s.failedTopics[req.Keyword] = true
 		return reply{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}
 	}
 	names := []string{req.Keyword + "日常", req.Keyword + "分享"}

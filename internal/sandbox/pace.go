@@ -34,7 +34,7 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slot := &s.asked[pick(len(s.asked), r.URL.Path)]
+	slot := &s.requestCounts[pick(len(s.requestCounts), r.URL.Path)]
 	*slot++
 	most := usualJitter
 	if pick(slowShare, s.opts.Seed, r.URL.Path, *slot, "slow") == 0 {

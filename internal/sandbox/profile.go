@@ -97,7 +97,7 @@ func (s *Site) profilePage(c *call) page {
 	switch {
 	case !found:
 		return s.notFoundPage(c)
-	case needsToken && !tokenOpens(token, owner.UserID):
+	case needsToken && !isTokenFor(token, owner.UserID):
 		return redirect("/404/sec_" + randomHex(8))
 	}
 

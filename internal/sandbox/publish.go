@@ -153,7 +153,7 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 		ListedAt: time.Now().Add(s.uneven(listingDelay) + s.faults.ListingDelay),
 		Status:   InReview, ReviewedAt: time.Now().Add(s.uneven(reviewTime)),
 	}
-	n.take(p)
+	n.applyPost(p)
 	if p.Video.FileID != "" {
 		n.Kind = VideoNote
 	}
@@ -165,7 +165,7 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	return accepted(c, p.NoteID)
 }
 
-func (n *Note) take(p Post) {
+func (n *Note) applyPost(p Post) {
 	n.Title, n.Desc, n.Topics, n.Privacy, n.PostTime = p.Title, p.Desc, p.Topics, p.Privacy, p.PostTime
 	n.Place, n.Collection, n.Declaration, n.Original, n.Goods = p.Place, p.Collection, p.Declaration, p.Original, p.Goods
 }

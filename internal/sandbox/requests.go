@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -106,9 +107,10 @@ func (s *Site) observe(next http.Handler) http.Handler {
 		}
 		pause(r.Context(), s.opts.Latency+s.jitter(r)+s.delayFor(r))
 
-		answer := &observedWriter{ResponseWriter: w, site: s, entry: entry}
-		defer answer.settle(0) // a dropped request writes nothing
-		next.ServeHTTP(answer, r)
+		var first sync.Once
+		onStatus := func(status int) { first.Do(func() { s.recordStatus(entry, status) }) }
+		defer onStatus(0) // A dropped request writes nothing.
+		next.ServeHTTP(statusWriter{w, onStatus}, r)
 	})
 }
 
@@ -123,36 +125,31 @@ func (s *Site) delayFor(r *http.Request) (delay time.Duration) {
 	return delay
 }
 
-// observedWriter records the status and runs the after hook when a reply begins.
-type observedWriter struct {
-	http.ResponseWriter
-	site    *Site
-	entry   *Request
-	settled bool
+// recordStatus records the status of a reply that is about to be sent, and runs the after hook.
+func (s *Site) recordStatus(entry *Request, status int) {
+	s.mu.Lock()
+	entry.Status = status
+	after := s.after
+	s.mu.Unlock()
+	if after != nil {
+		after(*entry)
+	}
 }
 
-func (w *observedWriter) WriteHeader(status int) {
-	w.settle(status)
+// statusWriter calls onStatus before each write.
+type statusWriter struct {
+	http.ResponseWriter
+	onStatus func(int)
+}
+
+func (w statusWriter) WriteHeader(status int) {
+	w.onStatus(status)
 	w.ResponseWriter.WriteHeader(status)
 }
 
-func (w *observedWriter) Write(p []byte) (int, error) {
-	w.settle(http.StatusOK)
+func (w statusWriter) Write(p []byte) (int, error) {
+	w.onStatus(http.StatusOK)
 	return w.ResponseWriter.Write(p)
-}
-
-func (w *observedWriter) settle(status int) {
-	if w.settled {
-		return
-	}
-	w.settled = true
-	w.site.mu.Lock()
-	w.entry.Status = status
-	after := w.site.after
-	w.site.mu.Unlock()
-	if after != nil {
-		after(*w.entry)
-	}
 }
 
 func pause(ctx context.Context, d time.Duration) {

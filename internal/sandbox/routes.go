@@ -10,9 +10,9 @@ import (
 	"github.com/rs/cors"
 )
 
-// ownPrefix starts the paths that have no counterpart on the real site. They
+// sandboxPrefix starts the paths that have no counterpart on the real site. They
 // are served on every host, and neither logged nor delayed.
-const ownPrefix = "/_sandbox/"
+const sandboxPrefix = "/_sandbox/"
 
 func (s *Site) routes() http.Handler {
 	site := http.NewServeMux()
@@ -43,35 +43,31 @@ func (s *Site) routes() http.Handler {
 	root := http.NewServeMux()
 	root.Handle("/", s.observe(crossOrigin.Handler(site)))
 	root.Handle("/favicon.ico", http.NotFoundHandler())
-	root.HandleFunc("GET "+ownPrefix+"static/{file...}", s.serveStatic)
-	root.HandleFunc("POST "+ownPrefix+"press/{kind}", s.countPress)
-	root.Handle("POST "+ownPrefix+"sms", s.api(withBody(s.checkSMS)))
-	root.Handle("POST "+ownPrefix+"challenge", s.api(withBody(s.passChallenge)))
+	root.HandleFunc("GET "+sandboxPrefix+"static/{file...}", s.serveStatic)
+	root.HandleFunc("POST "+sandboxPrefix+"press/{kind}", s.countPress)
+	root.Handle("POST "+sandboxPrefix+"sms", s.api(withBody(s.checkSMS)))
+	root.Handle("POST "+sandboxPrefix+"challenge", s.api(withBody(s.passChallenge)))
 	return root
 }
 
 func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
-	for path, h := range map[string]pageHandler{
-		"/{$}":                        func(*call) page { return redirect("/explore") },
-		"/explore":                    s.faultable(s.explorePage),
-		"/explore/{note}":             s.faultable(s.notePage),
-		"/discovery/item/{note}":      s.faultable(s.notePage),
-		"/search_result/{note}":       s.faultable(s.notePage),
-		"/user/profile/{user}/{note}": s.faultable(s.notePage),
-		"/search_result":              s.faultable(s.searchPage),
-		"/search_result/{$}":          s.faultable(s.searchPage),
-		"/user/profile/{user}":        s.faultable(s.profilePage),
-		"/notification":               s.faultable(s.notificationPage),
-		"/login":                      s.loginPage,
-		"/login/arrive":               s.arriveOverseas,
-		"/website-login/error":        securityErrorPage,
-		"/website-login/captcha":      challengePage,
-		"/404/{source}":               unavailableRedirect,
-		"/404":                        s.notFoundPage,
-		"/":                           s.notFoundPage,
-	} {
-		mux.Handle("GET "+d.WWW+path, s.document(h))
+	serve := func(h pageHandler, paths ...string) {
+		for _, path := range paths {
+			mux.Handle("GET "+d.WWW+path, s.document(h))
+		}
 	}
+	serve(func(*call) page { return redirect("/explore") }, "/{$}")
+	serve(s.faultable(s.explorePage), "/explore")
+	serve(s.faultable(s.notePage), "/explore/{note}", "/discovery/item/{note}", "/search_result/{note}", "/user/profile/{user}/{note}")
+	serve(s.faultable(s.searchPage), "/search_result", "/search_result/{$}")
+	serve(s.faultable(s.profilePage), "/user/profile/{user}")
+	serve(s.faultable(s.notificationPage), "/notification")
+	serve(s.loginPage, "/login")
+	serve(s.arriveOverseas, "/login/arrive")
+	serve(securityErrorPage, "/website-login/error")
+	serve(challengePage, "/website-login/captcha")
+	serve(unavailableRedirect, "/404/{source}")
+	serve(s.notFoundPage, "/404", "/")
 	mux.Handle("GET "+d.Domain+"/", s.document(func(c *call) page {
 		return redirect("https://" + d.WWW + c.URL.RequestURI())
 	}))
@@ -79,9 +75,9 @@ func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
 
 func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 	const prefix = "/api/sns/web"
+	anyone := func(h apiHandler) apiHandler { return h }
 	write := func(h apiHandler) apiHandler { return membersOnly(s.write(refuse, h)) }
-	search := membersOnly(withBody(s.search))
-	s.handleAPI(mux, d.API+prefix, map[string]apiHandler{
+	s.handleAPI(mux, d.API+prefix, anyone, apiRoutes{
 		"GET /v2/user/me":                whoAmI,
 		"POST /v1/login/qrcode/create":   s.createQR,
 		"GET /v1/login/qrcode/status":    s.finishLogin,
@@ -90,92 +86,104 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 		"POST /v1/homefeed/initial_load": withBody(s.homeFeed),
 		"POST /v1/note/metrics_report":   func(*call) reply { return succeed(nil) },
 		"POST /v1/feed":                  withBody(s.noteOverlay),
-		"POST /v1/search/notes":          search,
-		"GET /v1/search/recommend":       membersOnly(suggest),
-		"GET /v1/search/trending/query":  membersOnly(fixedReply("trending")),
 		"GET /v2/comment/page":           s.commentPage,
-		"GET /v2/comment/sub/page":       membersOnly(s.commentPage),
-		"GET /v1/user_posted":            membersOnly(s.profileList(postedTab)),
-		"GET /v2/note/collect/page":      membersOnly(s.profileList(collectedTab)),
-		"GET /v1/note/like/page":         membersOnly(s.profileList(likedTab)),
-		"GET /unread_count":              membersOnly(s.unreadCounts),
-		"GET /v1/you/{tab}":              membersOnly(s.notificationList),
-		"POST /v1/comment/post":          write(withBody(s.postComment)),
-		"POST /v1/comment/delete":        write(withBody(s.deleteComment)),
-		"POST /v1/user/follow":           write(s.follow(true)),
-		"POST /v1/user/unfollow":         write(s.follow(false)),
-		"POST /v1/search/usersearch":     membersOnly(withBody(s.searchUsers)),
-		"POST /v1/comment/like":          write(s.likeComment(true)),
-		"POST /v1/comment/dislike":       write(s.likeComment(false)),
-		"POST /v1/note/like":             write(s.like(true)),
-		"POST /v1/note/dislike":          write(s.like(false)),
-		"POST /v1/note/collect":          write(s.collect(true)),
-		"POST /v1/note/uncollect":        write(s.collect(false)),
 	})
-	mux.Handle("POST "+d.Search+prefix+"/v2/search/notes", s.api(search))
+	s.handleAPI(mux, d.API+prefix, membersOnly, apiRoutes{
+		"POST /v1/search/notes":         withBody(s.search),
+		"GET /v1/search/recommend":      suggest,
+		"GET /v1/search/trending/query": fixedReply("trending"),
+		"GET /v2/comment/sub/page":      s.commentPage,
+		"GET /v1/user_posted":           s.profileList(postedTab),
+		"GET /v2/note/collect/page":     s.profileList(collectedTab),
+		"GET /v1/note/like/page":        s.profileList(likedTab),
+		"GET /unread_count":             s.unreadCounts,
+		"GET /v1/you/{tab}":             s.notificationList,
+		"POST /v1/search/usersearch":    withBody(s.searchUsers),
+	})
+	s.handleAPI(mux, d.API+prefix, write, apiRoutes{
+		"POST /v1/comment/post":    withBody(s.postComment),
+		"POST /v1/comment/delete":  withBody(s.deleteComment),
+		"POST /v1/user/follow":     s.follow(true),
+		"POST /v1/user/unfollow":   s.follow(false),
+		"POST /v1/comment/like":    s.likeComment(true),
+		"POST /v1/comment/dislike": s.likeComment(false),
+		"POST /v1/note/like":       s.like(true),
+		"POST /v1/note/dislike":    s.like(false),
+		"POST /v1/note/collect":    s.collect(true),
+		"POST /v1/note/uncollect":  s.collect(false),
+	})
+	mux.Handle("POST "+d.Search+prefix+"/v2/search/notes", s.api(membersOnly(withBody(s.search))))
 	mux.Handle("POST "+d.API+"/api/qrcode/userinfo", s.api(withBody(s.pollQR)))
 }
 
+// creatorScripts maps each page of the creator site to its script in web/static/creator.
+var creatorScripts = map[string]string{
+	"/new/home":                 "home",
+	"/new/note-manager":         "manager",
+	"/new/inspiration":          "inspiration",
+	"/publish/publish":          "publish",
+	"/publish/update":           "update",
+	"/statistics/account/v2":    "overview",
+	"/statistics/data-analysis": "analysis",
+	"/statistics/note-detail":   "note",
+	"/statistics/fans-data":     "followers",
+}
+
 func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
-	for path, h := range map[string]pageHandler{
-		"/{$}":              s.creatorLogin,
-		"/login":            s.creatorLogin,
-		"/new/home":         s.creatorPage("home"),
-		"/new/note-manager": s.creatorPage("manager"),
-		"/publish/publish":  s.creatorPage("publish"),
-		"/publish/update":   s.creatorPage("update"),
-		"/publish/success":  func(*call) page { return redirect("/publish/publish") },
-
-		"/statistics/account/v2":    s.creatorPage("overview"),
-		"/statistics/data-analysis": s.creatorPage("analysis"),
-		"/statistics/note-detail":   s.creatorPage("note"),
-		"/statistics/fans-data":     s.creatorPage("followers"),
-		"/new/inspiration":          s.creatorPage("inspiration"),
-	} {
-		mux.Handle("GET "+d.Creator+path, s.document(h))
+	serve := func(path string, h pageHandler) { mux.Handle("GET "+d.Creator+path, s.document(h)) }
+	serve("/{$}", s.creatorLogin)
+	serve("/login", s.creatorLogin)
+	serve("/publish/success", func(*call) page { return redirect("/publish/publish") })
+	for path, script := range creatorScripts {
+		serve(path, s.creatorPage(script))
 	}
-	s.handleAPI(mux, d.Creator+"/api", map[string]apiHandler{
-		"POST /cas/customer/web/service-ticket":   withBody(s.serviceTicket),
-		"GET /galaxy/user/info":                   s.creatorInfo,
-		"GET /galaxy/v2/creator/note/user/posted": s.creatorsOnly(s.postedNotes),
-		"GET /media/v1/upload/creator/permit":     s.creatorsOnly(uploadPermit),
-
-		"GET /galaxy/creator/home/personal_info":           s.accountTotals("account totals"),
-		"GET /galaxy/creator/datacenter/permission/query":  s.creatorsOnly(s.dataPermission),
-		"GET /galaxy/sandbox/terms":                        s.creatorsOnly(s.pendingTerms),
-		"GET /galaxy/v2/creator/datacenter/account/base":   s.creatorsOnly(s.accountOverview),
-		"GET /galaxy/creator/datacenter/note/analyze/list": s.creatorsOnly(s.analysedNotes),
-
-		"GET /galaxy/creator/datacenter/note/base":                   s.creatorsOnly(s.noteFigures),
-		"GET /galaxy/creator/datacenter/note/audience/source":        s.ifAnalysed("note sources"),
-		"GET /galaxy/creator/datacenter/note/audience/source/detail": s.ifAnalysed("demographics"),
-		"GET /galaxy/v2/creator/datacenter/audience/source/account":  s.creatorsOnly(fixedReply("account sources")),
-		"GET /galaxy/v2/creator/datacenter/audience/view/periods":    s.creatorsOnly(viewingHours),
-		"GET /galaxy/creator/data/fans/overall_new":                  s.accountTotals("follower counts"),
-		"GET /galaxy/creator/data/fans_portrait_new":                 s.creatorsOnly(fixedReply("demographics")),
-		"GET /galaxy/creator/select/topic/detail":                    s.creatorsOnly(fixedReply("inspiration")),
-	})
+	mux.Handle("POST "+d.Creator+"/api/cas/customer/web/service-ticket", s.api(withBody(s.serviceTicket)))
+	mux.Handle("GET "+d.Creator+"/api/galaxy/user/info", s.api(s.creatorInfo))
+	mux.Handle("GET "+d.Creator+"/api/media/v1/upload/creator/permit", s.api(s.creatorsOnly(uploadPermit)))
+	mux.Handle("POST "+d.API+"/api/sns/v1/note/collection/pc/list_v2", s.api(s.creatorsOnly(listCollections)))
 	mux.Handle("GET ark."+d.Domain+"/api/edith/bridge/trade_note/permission", s.api(s.shopRights))
-	s.handleAPI(mux, d.API, map[string]apiHandler{
-		"POST /web_api/sns/v2/note":                            s.creatorsOnly(s.write(refusePost, withBody(s.createNote))),
-		"GET /web_api/sns/capa/postgw/note/detail":             s.creatorsOnly(s.noteToEdit("note to edit")),
-		"GET /web_api/sns/capa/postgw/note/business_bind":      s.creatorsOnly(s.noteToEdit("settings to edit")),
-		"PUT /web_api/sns/capa/postgw/note/update":             s.creatorsOnly(s.write(refusePost, withBody(s.updateNote))),
-		"POST /web_api/sns/v1/note/privacy":                    s.creatorsOnly(s.write(refuse, s.setPrivacy)),
-		"POST /web_api/sns/v1/local/poi/creator/search":        s.creatorsOnly(withBody(searchPlaces)),
-		"POST /web_api/sns/capa/postgw/note/delete":            s.creatorsOnly(s.write(refuse, s.deleteByQueryOrBody)),
-		"POST /web_api/sns/capa/postgw/permission/validate":    s.creatorsOnly(func(*call) reply { return succeed(nil) }),
-		"POST /web_api/sns/v1/search/topic":                    s.creatorsOnly(withBody(s.searchTopics)),
-		"POST /web_api/sns/capa/postgw/topic/batch_customized": s.creatorsOnly(withBody(createTopic)),
-		"POST /api/sns/v1/note/collection/pc/list_v2":          s.creatorsOnly(listCollections),
+	s.handleAPI(mux, d.Creator+"/api/galaxy/creator/datacenter", s.creatorsOnly, apiRoutes{
+		"GET /permission/query":            s.dataPermission,
+		"GET /note/analyze/list":           s.analysedNotes,
+		"GET /note/base":                   s.noteFigures,
+		"GET /note/audience/source":        s.ifAnalysed("note sources"),
+		"GET /note/audience/source/detail": s.ifAnalysed("demographics"),
+	})
+	s.handleAPI(mux, d.Creator+"/api/galaxy", s.creatorsOnly, apiRoutes{
+		"GET /v2/creator/note/user/posted":                   s.postedNotes,
+		"GET /creator/home/personal_info":                    s.accountTotals("account totals"),
+		"GET /sandbox/terms":                                 s.pendingTerms,
+		"GET /v2/creator/datacenter/account/base":            s.accountOverview,
+		"GET /v2/creator/datacenter/audience/source/account": fixedReply("account sources"),
+		"GET /v2/creator/datacenter/audience/view/periods":   viewingHours,
+		"GET /creator/data/fans/overall_new":                 s.accountTotals("follower counts"),
+		"GET /creator/data/fans_portrait_new":                fixedReply("demographics"),
+		"GET /creator/select/topic/detail":                   fixedReply("inspiration"),
+	})
+	s.handleAPI(mux, d.API+"/web_api/sns/capa/postgw", s.creatorsOnly, apiRoutes{
+		"GET /note/detail":             s.noteToEdit("note to edit"),
+		"GET /note/business_bind":      s.noteToEdit("settings to edit"),
+		"PUT /note/update":             s.write(refusePost, withBody(s.updateNote)),
+		"POST /note/delete":            s.write(refuse, s.deleteByQueryOrBody),
+		"POST /permission/validate":    func(*call) reply { return succeed(nil) },
+		"POST /topic/batch_customized": withBody(createTopic),
+	})
+	s.handleAPI(mux, d.API+"/web_api/sns", s.creatorsOnly, apiRoutes{
+		"POST /v2/note":                     s.write(refusePost, withBody(s.createNote)),
+		"POST /v1/note/privacy":             s.write(refuse, s.setPrivacy),
+		"POST /v1/local/poi/creator/search": withBody(searchPlaces),
+		"POST /v1/search/topic":             withBody(s.searchTopics),
 	})
 }
 
-// handleAPI registers "METHOD /path" routes under base, a host and path prefix.
-func (s *Site) handleAPI(mux *http.ServeMux, base string, routes map[string]apiHandler) {
+// apiRoutes maps "METHOD /path" to a handler.
+type apiRoutes map[string]apiHandler
+
+// handleAPI registers routes under base, a host and path prefix. Each handler is wrapped in the middleware.
+func (s *Site) handleAPI(mux *http.ServeMux, base string, middleware func(apiHandler) apiHandler, routes apiRoutes) {
 	for route, h := range routes {
 		method, path, _ := strings.Cut(route, " ")
-		mux.Handle(method+" "+base+path, s.api(h))
+		mux.Handle(method+" "+base+path, s.api(middleware(h)))
 	}
 }
 
@@ -200,7 +208,8 @@ func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(file)
 }
 
-func isStatic(text string) bool {
+// inStaticFiles reports whether any script or style sheet contains text.
+func inStaticFiles(text string) bool {
 	shared, _ := fs.Glob(web, "web/static/*")
 	bySite, _ := fs.Glob(web, "web/static/*/*")
 	return slices.ContainsFunc(append(shared, bySite...), func(path string) bool {

@@ -52,22 +52,22 @@ type Site struct {
 	roots         *x509.CertPool
 	serving       sync.WaitGroup
 
-	mu           sync.Mutex
-	state        state
-	catalogue    catalogue
-	faults       Faults
-	login        *qrLogin
-	requests     []*Request
-	before       func(Request)
-	after        func(Request)
-	presses      map[string]int
-	asked        [256]int          // requests so far, by a hash of their path
-	hiccuped     map[string]bool   // the topics whose search has failed since the last SetFaults
-	small        map[string][]byte // the latest small uploads, by hash
-	uploads      int               // file uploads begun since the last SetFaults
-	shopRefusals int               // responses from the shop's host since the last SetFaults
-	closed       bool
-	saveErr      error
+	mu            sync.Mutex
+	state         state
+	catalogue     catalogue
+	faults        Faults
+	login         *qrLogin
+	requests      []*Request
+	before        func(Request)
+	after         func(Request)
+	presses       map[string]int
+	requestCounts [256]int          // requests so far, by a hash of their path
+	failedTopics  map[string]bool   // the topics whose search has failed since the last SetFaults
+	small         map[string][]byte // the latest small uploads, by hash
+	uploads       int               // file uploads begun since the last SetFaults
+	shopRefusals  int               // responses from the shop's host since the last SetFaults
+	closed        bool
+	saveErr       error
 }
 
 // A deployment is one of the site's two sets of hosts. They share no logins.

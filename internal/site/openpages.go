@@ -43,14 +43,14 @@ func (l *OpenPages) Warned() (*Page, error) {
 			delete(l.pages, tab)
 			continue
 		}
-		met := p.Warning()
-		// Ignore a document that was loaded before the operation began: the operation then only read cached data.
-		if document := p.Document(); !xhs.IsWarning(met) && document.Mark > p.Began {
-			met = wire.Landing(document.URL)
+		warning := p.Warning()
+		// Check the address only of a document that this operation loaded. An older document belongs to an earlier operation.
+		if document := p.Document(); !xhs.IsWarning(warning) && document.Mark > p.Began {
+			warning = wire.Landing(document.URL)
 		}
-		if xhs.IsWarning(met) {
+		if xhs.IsWarning(warning) {
 			delete(l.pages, tab)
-			return p, met
+			return p, warning
 		}
 	}
 	return nil, nil

@@ -170,6 +170,17 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 	return value, err
 }
 
+// ReadReply waits for the reply to the current document's first matching request, and decodes it with [Parse].
+func ReadReply[T any](
+	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, read func(json.RawMessage) (T, error),
+) (value T, err error) {
+	reply, err := p.Reply(ctx, step, p.Arrival(), endpoint.Matches)
+	if err != nil {
+		return value, err
+	}
+	return Parse(ctx, p, step, reply, read)
+}
+
 // PageRefusal returns the error for the operation's first reply that is a warning or rejects the login.
 // Pages also call hosts that have separate logins, so a rejected login counts only if needsLogin matches the request.
 func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {

@@ -40,8 +40,8 @@ func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err e
 	return p.clickIfClear(ctx, control)
 }
 
-// approach waits until the control is clickable and act, called with the click position, reports true.
-func (p *Page) approach(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
+// whenClickable waits until the control is clickable and act, called with the click position, reports true.
+func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
 	p.Begin(step)
 	var aim browser.Aim
 	ok, err := p.AwaitUpdate(ctx, func() (bool, error) {
@@ -69,7 +69,7 @@ func (p *Page) approach(ctx context.Context, step messages.Text, control Control
 
 // Reach waits until the control is clickable, and returns the position to click.
 func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (aim browser.Aim, err error) {
-	err = p.approach(ctx, step, control, func(found browser.Aim) (bool, error) {
+	err = p.whenClickable(ctx, step, control, func(found browser.Aim) (bool, error) {
 		aim = found
 		return true, nil
 	})
@@ -78,11 +78,11 @@ func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (
 
 // Tap clicks a control once, as soon as it has stopped moving and nothing covers it.
 func (p *Page) Tap(ctx context.Context, step messages.Text, control Control) error {
-	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
+	return p.whenClickable(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
 }
 
 func (p *Page) Point(ctx context.Context, step messages.Text, control Control) error {
-	return p.approach(ctx, step, control, func(aim browser.Aim) (bool, error) {
+	return p.whenClickable(ctx, step, control, func(aim browser.Aim) (bool, error) {
 		// Move the pointer away first. If it were already over the control, the control would get no mouseenter event.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
 			return false, err

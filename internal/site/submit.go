@@ -72,7 +72,7 @@ func (g *gate) decided() bool {
 	return g.closed
 }
 
-// close returns the mark of the request that was let through. If none was, it returns the reason that a request was blocked.
+// close blocks all further requests of the write. It returns the mark of the request that was allowed, or else why one was blocked.
 func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -80,7 +80,8 @@ func (g *gate) close() (browser.Mark, error) {
 	return g.passed, g.refusal
 }
 
-// Submit commits the intent, clicks once, and returns the data of the site's reply. An error has a Delivery if that is known.
+// Submit commits the intent, clicks once, and returns the data of the site's reply.
+// An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	aim, err := p.Reach(ctx, s.Step, s.Button)
 	if err != nil {
@@ -90,7 +91,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err != nil {
 		return nil, err
 	}
-	g, armed := p.arm(&s)
+	g, armed := p.installGate(&s)
 	defer g.close()
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
@@ -102,14 +103,15 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err == nil {
 		notice, err = p.awaitRequest(ctx, g, earlier)
 	}
-	switch passed, refusal := g.close(); {
+	passed, refusal := g.close()
+	switch {
 	case passed != 0:
 		return p.awaitReply(ctx, s.Step, passed)
 	case refusal != nil:
 		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
-	case p.wroteElsewhere(armed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+	case p.mayHaveWrittenOtherwise(armed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 	case notice != "":
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
 	case needsUser(err):
@@ -130,14 +132,14 @@ func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.Aim) (cl
 	}
 	_, err = click(aim)
 	if !clicked {
-		err = p.approach(ctx, s.Step, s.Button, click)
+		err = p.whenClickable(ctx, s.Step, s.Button, click)
 	}
 	return clicked, err
 }
 
 // HandOver is like Submit, but waits up to limit for the user to click.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
-	g, _ := p.arm(&s)
+	g, _ := p.installGate(&s)
 	defer g.close()
 	if err := p.Show(ctx); err != nil {
 		return nil, err
@@ -149,7 +151,8 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
-	if passed, _ := g.close(); passed != 0 {
+	passed, _ := g.close()
+	if passed != 0 {
 		return p.awaitReply(ctx, s.Step, passed)
 	}
 	if err == nil {
@@ -163,7 +166,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
 }
 
-func (p *Page) arm(s *Submission) (*gate, browser.Mark) {
+func (p *Page) installGate(s *Submission) (*gate, browser.Mark) {
 	s.Intent.SiteTime = p.siteTime()
 	g := &gate{Submission: *s}
 	p.SetGate(g.admit)
@@ -200,8 +203,8 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Elem
 	return notice, err
 }
 
-// wroteElsewhere reports whether the page may have sent the write by a request that the table does not list.
-func (p *Page) wroteElsewhere(since browser.Mark, known Endpoint) bool {
+// mayHaveWrittenOtherwise reports whether the page may have sent the write by a request that the table does not list.
+func (p *Page) mayHaveWrittenOtherwise(since browser.Mark, known Endpoint) bool {
 	published := p.env.Table.Writes.Success.Match(p.URL().String())
 	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
 	return published || wrote

@@ -59,7 +59,7 @@ type Browser struct {
 
 // namedTab keeps its page between uses, and serves one caller at a time.
 type namedTab struct {
-	turn *semaphore.Weighted
+	lock *semaphore.Weighted
 	tab  *Tab
 }
 
@@ -80,10 +80,10 @@ func (b *Browser) Running() bool {
 func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) error {
 	defer b.Hold()()
 	s := b.namedTab(name)
-	if err := s.turn.Acquire(ctx, 1); err != nil {
+	if err := s.lock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.turn.Release(1)
+	defer s.lock.Release(1)
 
 	if s.tab != nil && s.tab.Err() != nil {
 		s.tab.Close()
@@ -96,7 +96,7 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 		}
 		s.tab = tab
 	} else {
-		s.tab.checkPulse()
+		s.tab.checkHealth()
 	}
 	defer s.tab.process.saveCookies()
 	return fn(s.tab)
@@ -115,7 +115,7 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 		tab.Unload()
 		tab.process.saveCookies()
 		// Closing is slow, and nothing needs to wait for it.
-		tab.stop(errServed)
+		tab.stop(errWorkDone)
 		release()
 	}, nil
 }
@@ -124,7 +124,7 @@ func (b *Browser) namedTab(name string) *namedTab {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.named[name] == nil {
-		b.named[name] = &namedTab{turn: semaphore.NewWeighted(1)}
+		b.named[name] = &namedTab{lock: semaphore.NewWeighted(1)}
 	}
 	return b.named[name]
 }
@@ -134,12 +134,14 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.answers() {
-		if tab := p.spare.Swap(nil); tab != nil && tab.Err() == nil {
-			tab.checkPulse()
+	if p.responds() {
+		tab := p.spare.Swap(nil)
+		if tab != nil && tab.Err() == nil {
+			tab.checkHealth()
 			return tab, nil
 		}
-		if tab, err := p.openTab(ownCookies); err == nil {
+		tab, err = p.openTab(profileStore)
+		if err == nil {
 			return tab, nil
 		}
 	}
@@ -149,7 +151,7 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.openTab(ownCookies)
+	return p.openTab(profileStore)
 }
 
 // Hold keeps the browser from closing as idle until the returned function is called.
@@ -165,12 +167,12 @@ func (b *Browser) Hold() (release func()) {
 		defer b.mu.Unlock()
 		b.holds--
 		if b.holds == 0 && !b.closed {
-			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.quit(b.unheld) })
+			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.quit(b.isUnused) })
 		}
 	})
 }
 
-func (b *Browser) unheld() bool {
+func (b *Browser) isUnused() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.holds == 0
@@ -230,9 +232,8 @@ func (b *Browser) Erase() error {
 	defer b.launch.Release(1)
 	b.closeProcess()
 	// The browser's helper processes may write to the profile for a moment longer.
-	retry := time.NewTicker(50 * time.Millisecond)
-	defer retry.Stop()
-	for deadline := time.Now().Add(closeTimeout); ; <-retry.C {
+
+	for deadline := time.Now().Add(closeTimeout); ; time.Sleep(50 * time.Millisecond) {
 		err := errors.Join(os.RemoveAll(b.options.CookieJar), os.RemoveAll(b.options.Profile))
 		if err == nil || time.Now().After(deadline) {
 			return err

@@ -19,14 +19,13 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/natefinch/atomic"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
 // Cookies returns the site's cookies. An attached browser also has other sites' cookies, which are never returned, saved or deleted.
 func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error) {
 	err = b.withProcess(ctx, func(p *process) error {
-		cookies, err = p.cookies(ctx, ownCookies)
+		cookies, err = p.cookies(ctx, profileStore)
 		return err
 	})
 	return cookies, err
@@ -38,12 +37,12 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 	return b.withProcess(ctx, func(p *process) error {
 		p.jarMu.Lock()
 		defer p.jarMu.Unlock()
-		old, err := p.cookies(ctx, ownCookies)
+		old, err := p.cookies(ctx, profileStore)
 		if err != nil {
 			return err
 		}
 		// A single command applies the cookies in order, so an old cookie is removed before a new cookie with the same name is set.
-		return p.setCookies(ctx, ownCookies, slices.Concat(expired(old), cookies))
+		return p.setCookies(ctx, profileStore, slices.Concat(expired(old), cookies))
 	})
 }
 
@@ -57,11 +56,11 @@ func expired(cookies []xhs.Cookie) []xhs.Cookie {
 
 func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool) error {
 	return b.withProcess(ctx, func(p *process) error {
-		cookies, err := p.cookies(ctx, ownCookies)
+		cookies, err := p.cookies(ctx, profileStore)
 		if err != nil {
 			return err
 		}
-		return p.setCookies(ctx, ownCookies, expired(slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })))
+		return p.setCookies(ctx, profileStore, expired(slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })))
 	})
 }
 
@@ -81,13 +80,13 @@ func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[
 	defer context.AfterFunc(p.ctx, cancel)()
 	result, err := cdp.Call(ctx, chromedp.FromContext(p.ctx).Browser, command, params)
 	if err != nil && !p.alive() {
-		err = lost(messages.New("the browser exited"))
+		err = errBrowserExited
 	}
 	return result, err
 }
 
-// ownCookies identifies the profile's default cookie store.
-const ownCookies cdp.BrowserContextID = ""
+// profileStore identifies the profile's default cookie store.
+const profileStore cdp.BrowserContextID = ""
 
 func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xhs.Cookie, error) {
 	all, err := callBrowser(ctx, p, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: store})
@@ -128,7 +127,8 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 func (p *process) keepsJar() bool { return p.options.CookieJar != "" && p.options.CDPURL == "" }
 
 // saveCookies copies the cookies to the jar if they changed. Chrome drops
-// session cookies when it exits and writes the others late, so the jar is
+// session cookies when it exits and writes other cookies to disk only after a delay,
+// so the jar is
 // what keeps a login across a restart or a crash.
 func (p *process) saveCookies() {
 	if !p.keepsJar() || !p.alive() {
@@ -138,7 +138,7 @@ func (p *process) saveCookies() {
 	defer p.jarMu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	cookies, err := p.cookies(ctx, ownCookies)
+	cookies, err := p.cookies(ctx, profileStore)
 	if err != nil {
 		return
 	}
@@ -162,12 +162,12 @@ func (p *process) restoreCookies(ctx context.Context) error {
 		// The profile may still hold the login, and the next save fixes the jar.
 		p.options.Log.Error("reading saved cookies", "error", err)
 	}
-	_, _, err = p.setEachCookie(ctx, ownCookies, cookies)
+	_, _, err = p.setEachCookie(ctx, profileStore, cookies)
 	return err
 }
 
 // setEachCookie returns the cookies that the browser accepted, and the names of the rest.
-// It sets them one at a time, since the browser rejects a whole list if one cookie is bad.
+// The browser rejects a whole list if one cookie is bad, so after a rejection the cookies are set one at a time.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,
 ) (taken []xhs.Cookie, refused []string, err error) {

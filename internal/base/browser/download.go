@@ -45,8 +45,8 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case e := <-paused:
-			onward, err := t.downloadStep(ctx, e, d, to)
-			if !onward {
+			proceed, err := t.downloadStep(ctx, e, d, to)
+			if !proceed {
 				// The page does not need the reply. This fails only if the request has already ended.
 				t.abort(e)
 				return err
@@ -60,7 +60,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 }
 
 // downloadStep checks a paused request or reply, and reports whether it should continue.
-func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (onward bool, err error) {
+func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (proceed bool, err error) {
 	header := headerOf(e)
 	switch status := int(e.ResponseStatusCode); {
 	case e.ResponseErrorReason != "":

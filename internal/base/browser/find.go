@@ -30,11 +30,11 @@ func Find(configured, installDir string) (string, error) {
 	}
 	switch runtime.GOOS {
 	case "darwin":
-		return best(slices.Concat(downloaded, macPlaces(os.Getenv("HOME"), linkOpener())))
+		return best(slices.Concat(downloaded, macPaths(os.Getenv("HOME"), defaultBrowser())))
 	case "windows":
-		return best(slices.Concat(windowsPlaces(programFolders()), downloaded))
+		return best(slices.Concat(windowsPaths(programFolders()), downloaded))
 	}
-	return best(slices.Concat(linuxPlaces, downloaded))
+	return best(slices.Concat(linuxPaths, downloaded))
 }
 
 // best returns the first candidate that can be run. A Snap is the last resort.
@@ -56,8 +56,8 @@ func best(candidates []string) (string, error) {
 		Then("Run %v to install one, or set XHS_BROWSER_PATH.", messages.Browser)
 }
 
-// linuxPlaces includes the usual full paths, since MCP clients often start their servers with a minimal PATH.
-var linuxPlaces = []string{
+// linuxPaths includes the usual full paths, since MCP clients often start their servers with a minimal PATH.
+var linuxPaths = []string{
 	"google-chrome", "google-chrome-stable", "/opt/google/chrome/chrome",
 	"microsoft-edge", "microsoft-edge-stable", "/opt/microsoft/msedge/msedge",
 	"chromium", "chromium-browser", "/usr/bin/chromium", "/usr/bin/chromium-browser",
@@ -79,7 +79,7 @@ func isSnap(program string) bool {
 	return strings.HasPrefix(string(start), "#!") && strings.Contains(string(start), "/snap/bin/")
 }
 
-func windowsPlaces(programFolders []string) (places []string) {
+func windowsPaths(programFolders []string) (places []string) {
 	for _, program := range []string{
 		`Google\Chrome\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`,
 		`Chromium\Application\chrome.exe`, `BraveSoftware\Brave-Browser\Application\brave.exe`,

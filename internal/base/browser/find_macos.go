@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// macPlaces lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
+// macPaths lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
 // to any running instance of an application, which could be our instance.
-func macPlaces(home, linkOpener string) []string {
+func macPaths(home, defaultBrowser string) []string {
 	var places, last []string
 	for _, app := range []struct{ name, bundle string }{
 		{"Chromium", "org.chromium.Chromium"}, {"Google Chrome", "com.google.Chrome"},
@@ -20,7 +20,7 @@ func macPlaces(home, linkOpener string) []string {
 	} {
 		for _, root := range []string{"/", home} {
 			place := filepath.Join(root, "Applications", app.name+".app", "Contents", "MacOS", app.name)
-			if strings.EqualFold(app.bundle, linkOpener) {
+			if strings.EqualFold(app.bundle, defaultBrowser) {
 				last = append(last, place)
 			} else {
 				places = append(places, place)
@@ -30,8 +30,8 @@ func macPlaces(home, linkOpener string) []string {
 	return append(places, last...)
 }
 
-// linkOpener returns the bundle id of the default browser on macOS, or nothing if the user has chosen none.
-func linkOpener() string {
+// defaultBrowser returns the bundle id of the default browser on macOS, or nothing if the user has chosen none.
+func defaultBrowser() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	choices := filepath.Join(os.Getenv("HOME"), "Library/Preferences/com.apple.LaunchServices/com.apple.launchservices.secure.plist")

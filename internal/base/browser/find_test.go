@@ -13,7 +13,7 @@ import (
 )
 
 func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
-	for _, places := range [][]string{linuxPlaces, macPlaces("home", "com.google.chrome"), windowsPlaces([]string{"root"})} {
+	for _, places := range [][]string{linuxPaths, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
 		for _, name := range []string{"google", "edge", "chromium", "brave"} {
 			if !slices.ContainsFunc(places, func(place string) bool { return strings.Contains(strings.ToLower(place), name) }) {
 				t.Errorf("%s is not among %v", name, places)
@@ -26,7 +26,7 @@ func TestTheBrowserThatOpensThePersonsLinksComesLast(t *testing.T) {
 	const choices = `{"LSHandlers":[{"LSHandlerURLScheme":"mailto","LSHandlerRoleAll":"com.brave.browser"},
 		{"LSHandlerPreferredVersions":{"LSHandlerRoleAll":"-"},"LSHandlerURLScheme":"https","LSHandlerRoleAll":"com.google.chrome"}]}`
 	for printed, want := range map[string]string{choices: "Google Chrome", "": "Brave Browser"} {
-		places := macPlaces("home", httpsHandler([]byte(printed)))
+		places := macPaths("home", httpsHandler([]byte(printed)))
 		if last := filepath.Base(places[len(places)-1]); last != want {
 			t.Errorf("%s comes last, want %s", last, want)
 		}

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	_ "embed"
 	"os/exec"
 	"strings"
 	"sync"
@@ -42,17 +43,14 @@ type process struct {
 // startProcess starts the browser, and retries while the profile is locked.
 // The browser of a killed daemon holds the lock briefly while it saves the profile.
 func startProcess(ctx context.Context, o Options) (*process, error) {
-	retry := time.NewTicker(200 * time.Millisecond)
-	defer retry.Stop()
+
 	for deadline := time.Now().Add(closeTimeout); ; {
 		wasLocked := profileLocked(o.Profile)
 		p, err := launch(ctx, o)
 		if err == nil || !wasLocked || time.Now().After(deadline) {
 			return p, err
 		}
-		select {
-		case <-retry.C:
-		case <-ctx.Done():
+		if xhs.Sleep(ctx, 200*time.Millisecond) != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +71,8 @@ func launch(ctx context.Context, o Options) (*process, error) {
 	defer cancel()
 	abandon := context.AfterFunc(ctx, release)
 	err = chromedp.Do(root)
-	if !abandon() {
+	inTime := abandon()
+	if !inTime {
 		err = context.Cause(ctx)
 	}
 	if err == nil {
@@ -113,7 +112,7 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 	if o.Proxy != "" {
 		options = append(options, chromedp.ProxyServer(o.Proxy))
 	}
-	for _, flag := range append(strings.Fields(standardFlags), o.Flags...) {
+	for _, flag := range append(standardFlags(), o.Flags...) {
 		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
 			options = append(options, chromedp.Flag(name, value))
 		} else {
@@ -124,17 +123,14 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 	return ctx, cancel, nil
 }
 
-// standardFlags keep the browser quiet, keep background tabs awake and prevent keyring prompts. They also let a page accept clicks
-// before its first paint, and stop Edge from relaunching itself without our pipe. None of them hides the automation.
-const standardFlags = `
-	--enable-automation --no-first-run --no-default-browser-check --hide-crash-restore-bubble --mute-audio
-	--disable-background-networking --disable-component-update --disable-sync --disable-breakpad
-	--disable-default-apps --disable-extensions --disable-dev-shm-usage --deny-permission-prompts
-	--disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
-	--disable-smooth-scrolling --disable-hang-monitor --force-color-profile=srgb
-	--disable-features=` + DisabledFeatures + `
-	--allow-pre-commit-input --edge-skip-compat-layer-relaunch
---password-store=basic --use-mock-keychain --lang=zh-CN --accept-lang=zh-CN,zh`
+//go:embed flags.txt
+var flagList string
+
+var flagInList = xhs.Pattern(`(?m)^--\S+`)
+
+func standardFlags() []string {
+	return append(flagInList().FindAllString(flagList, -1), "--disable-features="+DisabledFeatures)
+}
 
 // DisabledFeatures lists the browser features that are turned off.
 // Those on the second line would preload parts of the browser's toolbar in a renderer process that takes 160 MB.
@@ -166,9 +162,9 @@ func startFailure(o Options, err error) error {
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 
-// answers reports whether the browser responds. A frozen browser is alive, but runs no commands.
-func (p *process) answers() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), pulseTimeout)
+// responds reports whether the browser responds. A frozen browser is alive, but runs no commands.
+func (p *process) responds() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()
 	_, err := callBrowser(ctx, p, cdpbrowser.GetVersion, cdp.Empty{})
 	return err == nil

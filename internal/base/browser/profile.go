@@ -15,9 +15,9 @@ func profileLocked(profile string) bool {
 	return unix == nil || windows == nil
 }
 
-// claimProfile clears a profile lock that was created under another host name or in another folder. With another host
-// name, the browser would wait for the lock forever. With another folder, it would hand its work to the original
-// profile's browser. The caller holds the account lock, so nobody else is using this profile.
+// claimProfile clears a profile lock that was created under another host name or in another folder. A lock from another host
+// would block the browser forever. A lock copied with the profile would make the browser hand its work to the original's browser.
+// The caller holds the account lock, so nobody else is using this profile.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
 		return err

@@ -22,3 +22,11 @@ func (t *Tab) Resize(ctx context.Context, width, height int) error {
 		Width: int64(width), Height: int64(height), DeviceScaleFactor: 1,
 	})
 }
+
+// PNG returns a lossless screenshot of the tab.
+func (t *Tab) PNG(ctx context.Context) ([]byte, error) {
+	shot, err := call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		Format: page.CaptureScreenshotFormatPng, OptimizeForSpeed: new(true),
+	})
+	return shot.Data, err
+}

@@ -56,7 +56,7 @@ func (t *Tab) evaluate(ctx context.Context, script Script, argument any, byValue
 	reply, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: "(" + function + ")()", ReturnByValue: &byValue, AwaitPromise: new(true),
 	})
-	return outcome(reply.Result, reply.ExceptionDetails, err)
+	return scriptResult(reply.Result, reply.ExceptionDetails, err)
 }
 
 // evaluateIn is like evaluate, but resolves the script's locators in the shadow root of host, if host is not nil.
@@ -71,15 +71,15 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 	}
 	root, err := t.shadowRoot(ctx, *host)
 	if root == "" {
-		return outcome(nil, nil, cmp.Or(err, ErrNavigated))
+		return scriptResult(nil, nil, cmp.Or(err, ErrNavigated))
 	}
 	reply, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: function, ObjectID: root, ReturnByValue: &byValue, AwaitPromise: new(true),
 	})
-	return outcome(reply.Result, reply.ExceptionDetails, err)
+	return scriptResult(reply.Result, reply.ExceptionDetails, err)
 }
 
-func outcome(result *runtime.RemoteObject, thrown *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
+func scriptResult(result *runtime.RemoteObject, thrown *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
 	if _, refused := errors.AsType[*cdproto.Error](err); refused {
 		return nil, ErrNavigated
 	} else if err != nil {

@@ -60,14 +60,16 @@ type traffic struct {
 	exchanges []*Exchange
 	// open holds the unanswered exchanges, keyed by the browser's request id.
 	open map[string]*Exchange
-	// outgoing marks the last request that counts as the previous page's.
-	// It is set when a new document arrives, and advanced when that document replaces the page.
-	outgoing Mark
-	// doubtful holds the requests made between those two moments. Either page may have made them.
-	doubtful []*Exchange
-	// spare is the number of marks reserved after outgoing.
-	// A doubtful request that the new page claims moves into that range, which keeps the requests in order.
-	spare Mark
+	// While a new document replaces the page, either page may make a request. That period starts when the document's
+	// reply arrives, and ends when the browser reports the navigation.
+
+	// oldPageEnd marks the last request that counts as the old page's. It is set at the start of the period, and again at its end.
+	oldPageEnd Mark
+	// ambiguous holds the requests made during the period.
+	ambiguous []*Exchange
+	// reserved is the number of marks left unused after oldPageEnd.
+	// An ambiguous request that turns out to be the new page's moves into that range, which keeps the requests in order.
+	reserved Mark
 }
 
 func (r *traffic) begin(id string, e *Exchange) {
@@ -91,40 +93,40 @@ func (r *traffic) finish(id string, fill func(*Exchange)) {
 	}
 }
 
-// turnPage ends the requests of a replaced page, since the browser sends no more events for them.
-// Doubtful requests count as the old page's requests until the new page claims them, but they can still be answered.
-func (r *traffic) turnPage() {
-	r.doubtful = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.Page || e.Mark <= r.outgoing })
+// replacePage ends the requests of a replaced page, since the browser sends no more events for them.
+// Ambiguous requests count as the old page's requests until the new page claims them, but they can still be answered.
+func (r *traffic) replacePage() {
+	r.ambiguous = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.Page || e.Mark <= r.oldPageEnd })
 	for id, e := range r.open {
 		if e.Page {
 			continue
 		}
 		e.Done, e.Received, e.Failure = true, time.Now(), Aborted
-		if e.Mark <= r.outgoing {
+		if e.Mark <= r.oldPageEnd {
 			delete(r.open, id)
 		}
 	}
-	r.spare, r.outgoing = r.last-r.outgoing, r.last
-	r.last += r.spare
+	r.reserved, r.oldPageEnd = r.last-r.oldPageEnd, r.last
+	r.last += r.reserved
 }
 
-// claim assigns a doubtful request to the new page.
-// It is called when a page announces the request, which the replaced page can no longer do.
+// claim assigns an ambiguous request to the new page. It is called for each requestWillBeSent event.
+// The old page sends no events after the navigation, so such an event proves that the new page made the request.
 func (r *traffic) claim(id string) {
-	i := slices.IndexFunc(r.doubtful, func(e *Exchange) bool { return e.id == id })
+	i := slices.IndexFunc(r.ambiguous, func(e *Exchange) bool { return e.id == id })
 	if i < 0 {
 		return
 	}
-	claimed := r.doubtful[i]
-	r.doubtful = slices.Delete(r.doubtful, i, i+1)
+	claimed := r.ambiguous[i]
+	r.ambiguous = slices.Delete(r.ambiguous, i, i+1)
 	if r.open[id] == claimed {
 		claimed.Done, claimed.Failure = false, ""
 	}
-	claimed.Mark += r.spare
+	claimed.Mark += r.reserved
 	slices.SortFunc(r.exchanges, func(a, b *Exchange) int { return cmp.Compare(a.Mark, b.Mark) })
 }
 
-func (r *traffic) forget() { r.exchanges, r.open, r.doubtful = nil, nil, nil }
+func (r *traffic) forget() { r.exchanges, r.open, r.ambiguous = nil, nil, nil }
 
 // Mark returns the present moment, for a later call of Since.
 func (t *Tab) Mark() Mark {
@@ -138,7 +140,7 @@ func (t *Tab) Mark() Mark {
 func (t *Tab) Arrival() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.traffic.outgoing
+	return t.traffic.oldPageEnd
 }
 
 func (t *Tab) IsLoading() bool {
@@ -293,7 +295,7 @@ func (t *Tab) onReply(e *fetch.EventRequestPaused) {
 	t.finish(pausedID(e), func(x *Exchange) {
 		x.Status, x.Header, x.Body, x.Failure = int(e.ResponseStatusCode), header, body, failure
 		if x.Page {
-			t.traffic.outgoing = t.traffic.last
+			t.traffic.oldPageEnd = t.traffic.last
 		}
 	})
 	_ = send(t.life, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})

@@ -11,12 +11,12 @@ func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
 	answer := func(id string) { record.finish(id, func(x *Exchange) { x.Failure = "" }) }
 
 	record.begin("old, before the document", &Exchange{})
-	record.outgoing = record.last
+	record.oldPageEnd = record.last
 	for _, id := range []string{"old, answered", "old, open", "new, answered early", "new, open"} {
 		record.begin(id, &Exchange{})
 	}
 	answer("old, answered")
-	record.turnPage()
+	record.replacePage()
 	answer("new, answered early")
 	record.begin("new, later", &Exchange{})
 	record.claim("new, answered early")

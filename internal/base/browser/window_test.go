@@ -45,7 +45,7 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	p := must(b.start(ctx))
-	first := must(p.openTab(ownCookies))
+	first := must(p.openTab(profileStore))
 	window := func() browser.GetWindowForTargetResult {
 		return must(callBrowser(ctx, p, browser.GetWindowForTarget, browser.GetWindowForTargetParams{TargetID: first.target.TargetID}))
 	}
@@ -60,7 +60,7 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 		must(callBrowser(ctx, p, browser.SetWindowBounds, bounds))
 		await("the window to be "+string(state), first, func() bool { return window().Bounds.WindowState == state })
 
-		tab := must(p.openTab(ownCookies))
+		tab := must(p.openTab(profileStore))
 		must(0, tab.Navigate(ctx, host.URL))
 		await("the page", tab, tab.IsReady)
 		for _, kind := range []input.DispatchMouseEventType{"mouseMoved", "mousePressed", "mouseReleased"} {

@@ -81,7 +81,7 @@ func unquoted(value string) string {
 	return value
 }
 
-// domainIn returns the other deployment's domain if the text mentions only that deployment, and "" otherwise.
+// domainIn returns the international domain if a URL near the start of the text is on that site, as in a curl command, and "" otherwise.
 func domainIn(text string) string {
 	if start := text[:min(len(text), 200)]; strings.Contains(start, "."+xhs.RedNote.Domain()+"/") {
 		return "." + xhs.RedNote.Domain()

@@ -16,9 +16,9 @@ import (
 )
 
 var (
-	// sayCall finds the messages of templates and scripts, and adviceReason those of advice.toml.
-	sayCall      = regexp.MustCompile(`\b[sS]ay[ (]("(?:[^"\\]|\\.)*")`)
-	adviceReason = regexp.MustCompile(`(?m)^why = (".*")$`)
+	// sayCall finds the messages of templates and scripts, and tomlMessage those of advice.toml and clients.toml.
+	sayCall     = regexp.MustCompile(`\b[sS]ay[ (]("(?:[^"\\]|\\.)*")`)
+	tomlMessage = regexp.MustCompile(`(?m)^(?:why|advice) = (".*")$`)
 	// flagDefinition matches pflag's methods, whose last argument is the help.
 	flagDefinition = regexp.MustCompile(`^(Bool|String|StringArray|Uint16)(Var)?P?$`)
 	verb           = regexp.MustCompile(`%(\[\d\])?[-+#\d.]*(\[\d\])?[a-zA-Z]`)
@@ -65,7 +65,7 @@ func (s *source) read(path string, entry fs.DirEntry, err error) error {
 		return err
 	case slices.Contains([]string{".tmpl", ".html", ".js", ".toml"}, extension):
 		text, err := os.ReadFile(path)
-		for _, match := range append(sayCall.FindAllSubmatch(text, -1), adviceReason.FindAllSubmatch(text, -1)...) {
+		for _, match := range append(sayCall.FindAllSubmatch(text, -1), tomlMessage.FindAllSubmatch(text, -1)...) {
 			id, _ := strconv.Unquote(string(match[1]))
 			s.ids[id] = path
 		}

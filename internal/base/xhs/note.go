@@ -189,6 +189,14 @@ type Comment struct {
 	Continued bool `json:"continued,omitempty"`
 }
 
+// Flatten returns each top-level comment followed by its replies.
+func Flatten(threads []Comment) (all []Remark) {
+	for _, thread := range threads {
+		all = append(append(all, thread.Remark), thread.SubComments...)
+	}
+	return all
+}
+
 // Batch is one page of a list, as the site sends it.
 type Batch[T any] struct {
 	Items   []T

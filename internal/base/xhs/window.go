@@ -28,6 +28,15 @@ func (r *SizeBudget) Take(item any) bool {
 	return true
 }
 
+// FirstPage returns as many leading items as fit the window. Items is never nil. The caller sets the next cursor.
+func FirstPage[T any](items []T, w Window) Page[T] {
+	n, room := 0, w.SizeBudget()
+	for n < min(len(items), w.Limit) && room.Take(items[n]) {
+		n++
+	}
+	return Page[T]{Items: append([]T{}, items[:n]...), HasMore: n < len(items)}
+}
+
 // Size is the length of a value as JSON.
 func Size(value any) int {
 	// Results are plain structs, which always encode.

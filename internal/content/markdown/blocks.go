@@ -47,7 +47,7 @@ func blockParsers(b *budget) []util.PrioritizedValue {
 		quote{unless{parser.NewBlockquoteParser(), notAQuote}},
 		indented{parser.NewParagraphParser()},
 	} {
-		parsers = append(parsers, util.Prioritized(shallow{p, b}, i))
+		parsers = append(parsers, util.Prioritized(depthLimiter{p, b}, i))
 	}
 	return parsers
 }
@@ -167,12 +167,12 @@ type indented struct{ parser.BlockParser }
 
 func (indented) CanAcceptIndentedLine() bool { return true }
 
-// wholeRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
-type wholeRows struct{}
+// wideRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
+type wideRows struct{}
 
 var tableRule = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 
-func (wholeRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	parent, next, source := node.Parent(), node.NextSibling(), reader.Source()
 	if rule := tableRule().Find(node.Lines().Value(source)); !bytes.ContainsRune(rule, '|') {
 		return // A line of dashes without a bar is not a table.
@@ -195,16 +195,16 @@ func (wholeRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Co
 	}
 }
 
-// addressesOnly accepts a link definition only if it has a URL.
+// urlDefinitions accepts a link definition only if it has a URL.
 // Otherwise a footnote, or a line such as "[注意]: 少放糖", would be parsed as a link definition and disappear.
-type addressesOnly struct{ parser.ParagraphTransformer }
+type urlDefinitions struct{ parser.ParagraphTransformer }
 
 var (
 	labelled   = xhs.Pattern(`^\s*\[[^\]]+\]:`)
 	definition = xhs.Pattern(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
 )
 
-func (a addressesOnly) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (a urlDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
 		if line := segment.Value(reader.Source()); labelled().Match(line) && !definition().Match(line) {
 			return

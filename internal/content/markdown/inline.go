@@ -97,8 +97,8 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 // blockIDs removes the block id that Obsidian appends to a line when something links to it.
 var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
 
-// asides keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
-var asides = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
+// bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
+var bracketedRemarks = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	if at := strings.IndexByte(m[0], ']') + 1; stickers.pattern().MatchString(m[0]) {
 		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
 			return &piece{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
@@ -140,8 +140,8 @@ var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before 
 	return literal(m[0])
 }}
 
-// faceTicks keeps the backtick in an emoticon such as (´・ω・`) from opening a code span.
-var faceTicks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
+// emoticonBackticks keeps the backtick in an emoticon such as (´・ω・`) from opening a code span.
+var emoticonBackticks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
 	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-16):], '´') {
 		return literal(m[0])
 	}

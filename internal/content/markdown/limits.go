@@ -42,13 +42,13 @@ func (b *budget) refuse(at int, id string, args ...any) {
 	}
 }
 
-// shallow wraps a block parser, so that it opens no block inside too many lists and quotes.
-type shallow struct {
+// depthLimiter wraps a block parser, so that it opens no block inside too many lists and quotes.
+type depthLimiter struct {
 	parser.BlockParser
 	*budget
 }
 
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (s depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for node := parent; node != nil; node = node.Parent() {
 		if node.Kind() == ast.KindListItem || node.Kind() == ast.KindBlockquote {
@@ -63,13 +63,13 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// smallTables checks a table's size from the delimiter row under its header, before any cell is allocated.
-type smallTables struct {
+// tableLimiter checks a table's size from the delimiter row under its header, before any cell is allocated.
+type tableLimiter struct {
 	parser.ParagraphTransformer
 	*budget
 }
 
-func (s smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (s tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	lines := node.Lines()
 	columns, rows := 0, 0
 	for i := 1; i < lines.Len(); i++ {
@@ -90,12 +90,12 @@ func (s smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	}
 }
 
-// fewMarks counts each markup character before the other parsers see it. Past a limit, it consumes the rest of the line.
-type fewMarks struct{ *budget }
+// markLimiter counts each markup character before the other parsers see it. Past a limit, it consumes the rest of the line.
+type markLimiter struct{ *budget }
 
-func (fewMarks) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
+func (markLimiter) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
 
-func (f fewMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+func (f markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	if parent != f.paragraph {
 		f.paragraph, f.before = parent, f.marks

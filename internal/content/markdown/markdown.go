@@ -43,8 +43,8 @@ func Parse(source string) (Document, error) {
 	b := &budget{source: d.source}
 	var inline []util.PrioritizedValue
 	for i, p := range []parser.InlineParser{
-		fewMarks{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, faceTicks, parser.NewCodeSpanParser(),
-		looseImages, wikiLinks, asides, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
+		markLimiter{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
+		looseImages, wikiLinks, bracketedRemarks, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		marks{d.source}, blockIDs,
 	} {
 		inline = append(inline, util.Prioritized(p, i))
@@ -53,8 +53,8 @@ func Parse(source string) (Document, error) {
 		parser.WithBlockParsers(blockParsers(b)...),
 		parser.WithInlineParsers(inline...),
 		parser.WithParagraphTransformers(
-			util.Prioritized(addressesOnly{parser.LinkReferenceParagraphTransformer}, 100),
-			util.Prioritized(smallTables{wholeRows{}, b}, 200),
+			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 100),
+			util.Prioritized(tableLimiter{wideRows{}, b}, 200),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	).Parse(text.NewReader(d.source))

@@ -74,28 +74,28 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// answerTime is the time that a check reserves for the rest of the call, before the call's deadline.
-const answerTime = 8 * time.Second
+// returnMargin is the time that a check reserves for the rest of the call, before the call's deadline.
+const returnMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
 // Decoding a HEIF takes seconds, so it is also converted and cached. If time runs out, the warning says so.
 func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
-	foreseen := upload{size: r.fit.frame(r.size(p.shown()))}
+	predicted := upload{size: r.fit.frame(r.size(p.shown()))}
 	if p.heif == nil {
 		defer limitMemory()()
 		_, err := p.decode()
-		return foreseen, err
+		return predicted, err
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-answerTime))
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-returnMargin))
 		defer cancel()
 	}
 	_, err := p.convert(ctx, r, cache, report)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		foreseen.warning, err = messages.New("was judged only by its headers, for lack of time; check again to decode it too"), nil
+		predicted.warning, err = messages.New("was judged only by its headers, for lack of time; check again to decode it too"), nil
 	}
-	return foreseen, err
+	return predicted, err
 }
 
 // limitMemory sets a soft memory limit until done is called, and then frees memory. Otherwise the garbage

@@ -248,7 +248,7 @@ func TestACheckDecodesAPhonePhotoOrSaysThatItDidNot(t *testing.T) {
 	}
 	wantProblem(t, gather(t, Image, Rules{CheckOnly: true}, path), "damaged")
 
-	ctx, cancel := context.WithTimeout(t.Context(), answerTime)
+	ctx, cancel := context.WithTimeout(t.Context(), returnMargin)
 	defer cancel()
 	b := Gather(ctx, "media_paths", Image, []string{path}, tempDir(t), Rules{CheckOnly: true})
 	if len(b.Problems) > 0 || len(b.Warnings) != 1 || !strings.Contains(b.Warnings[0].String(), "only by its headers") {

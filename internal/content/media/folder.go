@@ -68,9 +68,9 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 	if len(names) > maxEntries {
 		return nil, nil, messages.Errorf("is a folder of more than %d files; put the post's images in a folder of their own", maxEntries)
 	}
-	slices.SortFunc(names, naturally)
+	slices.SortFunc(names, compareNaturally)
 	for _, name := range names {
-		if file := filepath.Join(path, name); !strings.HasPrefix(name, ".") && r.meantAsImage(file) {
+		if file := filepath.Join(path, name); !strings.HasPrefix(name, ".") && r.looksLikeImage(file) {
 			images = append(images, &item{source: file, label: file})
 		} else {
 			skipped = append(skipped, name)
@@ -84,9 +84,9 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 
 var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif)$`)
 
-// meantAsImage reports whether a file is, or is named like, an image.
+// looksLikeImage reports whether a file is, or is named like, an image.
 // Checking the name makes a broken picture an error, instead of leaving it out of the post silently.
-func (r Rules) meantAsImage(path string) bool {
+func (r Rules) looksLikeImage(path string) bool {
 	if imageName().MatchString(path) {
 		return true
 	}
@@ -101,8 +101,8 @@ func (r Rules) meantAsImage(path string) bool {
 
 var digitRun = xhs.Pattern(`[0-9]+`)
 
-// naturally orders names as a file manager does: 2.jpg before 10.jpg, whatever the letter case.
-func naturally(a, b string) int {
+// compareNaturally orders names as a file manager does: 2.jpg before 10.jpg, whatever the letter case.
+func compareNaturally(a, b string) int {
 	key := func(name string) string {
 		return digitRun().ReplaceAllStringFunc(strings.ToLower(name), func(digits string) string {
 			digits = strings.TrimLeft(digits, "0")

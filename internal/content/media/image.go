@@ -61,7 +61,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	defer release()
 	report := g.progress.next(ctx)
 
-	oversized := p.heif == nil && area(p.size) > maxWhole
+	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
 	if p.heif == nil && !oversized && g.rules.Fit.suits(p.shown()) {
 		u, err := p.unchanged(g.rules.KeepMetadata)
 		if err != nil || len(u.data) <= maxUpload {
@@ -81,7 +81,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
 		u.warning = messages.New("is over %s or %d megapixels; it was compressed again, at %d by %d",
-			humanize.IBytes(uint64(maxUpload)), maxWhole/1_000_000, u.size.X, u.size.Y)
+			humanize.IBytes(uint64(maxUpload)), maxUnscaledPixels/1_000_000, u.size.X, u.size.Y)
 	case p.mime == "image/gif":
 		u.warning = conversions[p.mime]
 	}

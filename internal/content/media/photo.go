@@ -95,7 +95,7 @@ func (p *photo) readHeaders() error {
 	if e.Sequential && header.ColorModel == color.YCbCrModel {
 		return checkSize(p.size, maxPixels)
 	}
-	return checkSize(p.size, maxWhole)
+	return checkSize(p.size, maxUnscaledPixels)
 }
 
 func (p *photo) readHEIF() (err error) {

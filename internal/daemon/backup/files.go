@@ -2,6 +2,7 @@ package backup
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -18,8 +19,8 @@ import (
 // partName is the temporary name of a file until it is complete.
 const partName = ".backup.part"
 
-// spool writes content, syncs it to disk, and returns its hash.
-func (f *folder) spool(name string, content io.Reader) (string, error) {
+// writeSynced writes content, syncs it to disk, and returns its hash.
+func (f *folder) writeSynced(name string, content io.Reader) (string, error) {
 	if err := f.root.MkdirAll(f.dir, 0o700); err != nil {
 		return "", err
 	}
@@ -28,27 +29,22 @@ func (f *folder) spool(name string, content io.Reader) (string, error) {
 		return "", err
 	}
 	hash, _, err := xhs.CopyHashed(file, content)
-	if err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(err, file.Sync(), file.Close())
 	if err != nil {
-		_ = f.root.Remove(f.path(name)) // The next try would replace it.
+		_ = f.root.Remove(f.path(name)) // If this fails, the next backup overwrites the file.
 	}
 	return hash, err
 }
 
-// sumAt returns a file's hash, or "" if the file cannot be read.
-func (f *folder) sumAt(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
+// hashOf returns a file's hash, or "" if the file cannot be read.
+func (f *folder) hashOf(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
 
-func (f *folder) isAsWritten(name string) bool { return slices.Contains(f.Files[name], f.sumAt(name)) }
+func (f *folder) isIntact(name string) bool { return slices.Contains(f.Files[name], f.hashOf(name)) }
 
 // isEdited reports whether the user has changed a text file.
 // A file that is empty, zeroed or no longer valid JSON counts as damaged, not edited.
 func (f *folder) isEdited(name string) bool {
-	if ext := path.Ext(name); ext != ".md" && ext != ".json" || !f.has(name) || f.isAsWritten(name) {
+	if ext := path.Ext(name); ext != ".md" && ext != ".json" || !f.has(name) || f.isIntact(name) {
 		return false
 	}
 	data, err := f.root.ReadFile(f.path(name))
@@ -83,8 +79,8 @@ func (f *folder) setAside(name string) error {
 
 type textFile struct {
 	name string
-	// loses reports whether the earlier version has content that the new version lacks. If so, the earlier version is kept.
-	loses func(earlier, now []byte) bool
+	// losesContent reports whether the earlier version has content that the new version lacks. If so, the earlier version is kept.
+	losesContent func(earlier, now []byte) bool
 }
 
 // putText saves content and returns the name that it used. That is file.name, or a numbered name if the user has edited that file.
@@ -96,7 +92,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 		// If the first name is not in the record (say, the record was lost), an outdated file would look edited.
 		edited := f.isEdited(name) && (n > 1 || len(written) > 0)
 		switch {
-		case f.sumAt(name) == sum, edited && len(written) > 0 && written[len(written)-1] == sum:
+		case f.hashOf(name) == sum, edited && len(written) > 0 && written[len(written)-1] == sum:
 			f.Files[name] = []string{sum}
 			f.add(name)
 		case edited:
@@ -111,28 +107,28 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 }
 
 func (f *folder) replaceText(file textFile, name string, content []byte) error {
-	sum, err := f.spool(partName, bytes.NewReader(content))
+	sum, err := f.writeSynced(partName, bytes.NewReader(content))
 	if err != nil {
 		return err
 	}
-	earlier, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isAsWritten below.
-	if f.isAsWritten(name) && !file.loses(earlier, content) {
+	earlier, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isIntact below.
+	if f.isIntact(name) && !file.losesContent(earlier, content) {
 		// Record both hashes, since the file may have either one until the rename is done.
 		f.Files[name] = []string{xhs.Hash(earlier), sum}
-		return f.place(name)
+		return f.commitFile(name)
 	}
 	if err := f.setAside(name); err != nil {
 		return err
 	}
 	f.Files[name] = []string{sum}
-	return f.place(name)
+	return f.commitFile(name)
 }
 
 // setAsideAfter sets aside the versions numbered above n, so that none looks like the current version.
 func (f *folder) setAsideAfter(file textFile, n int) error {
 	for n++; f.Files[numbered(file.name, n)] != nil; n++ {
 		name := numbered(file.name, n)
-		if f.isAsWritten(name) {
+		if f.isIntact(name) {
 			if err := f.setAside(name); err != nil {
 				return err
 			}
@@ -145,34 +141,34 @@ func (f *folder) setAsideAfter(file textFile, n int) error {
 
 // putMedia saves each source under its own name, so that a picture that was removed from a note stays in the backup.
 func (f *folder) putMedia(source, wanted string, content io.Reader) error {
-	sum, err := f.spool(partName, content)
+	sum, err := f.writeSynced(partName, content)
 	if err != nil {
 		return err
 	}
 	name := f.Media[source]
 	if name == "" {
 		name = f.nameFor(wanted, sum)
-	} else if f.sumAt(name) != sum {
+	} else if f.hashOf(name) != sum {
 		if err := f.setAside(name); err != nil {
 			return err
 		}
 	}
 	f.Media[source], f.Files[name] = name, []string{sum}
-	return f.place(name)
+	return f.commitFile(name)
 }
 
 // nameFor returns the first name that is unused or whose file already has the hash sum.
 func (f *folder) nameFor(wanted, sum string) string {
 	taken := slices.Collect(maps.Values(f.Media))
 	for n := 1; ; n++ {
-		if name := numbered(wanted, n); f.sumAt(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
+		if name := numbered(wanted, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
 			return name
 		}
 	}
 }
 
-// place records the finished file, and then renames it.
-func (f *folder) place(name string) error {
+// commitFile saves the folder's record, and then gives the temporary file its final name.
+func (f *folder) commitFile(name string) error {
 	f.add(name)
 	if err := f.record(); err != nil {
 		return err

@@ -93,14 +93,14 @@ func (f *folder) has(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// holds reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
-func (f *folder) holds(note xhs.OwnNote) bool {
-	lost := func(name string) bool { return !f.isAsWritten(name) && !f.isEdited(name) }
+// isUpToDate reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
+func (f *folder) isUpToDate(note xhs.OwnNote) bool {
+	lost := func(name string) bool { return !f.isIntact(name) && !f.isEdited(name) }
 	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, lost)
 }
 
-// turn is the folder's sort order: new notes first, unfinished ones last.
-func (f *folder) turn() int {
+// priority orders the folders for saving: new notes first, then saved notes, and last the notes whose save was interrupted.
+func (f *folder) priority() int {
 	switch {
 	case len(f.Files) == 0:
 		return 0
@@ -112,7 +112,7 @@ func (f *folder) turn() int {
 
 func (f *folder) record() error {
 	const part = recordName + ".part"
-	if _, err := f.spool(part, bytes.NewReader(indented(f))); err != nil {
+	if _, err := f.writeSynced(part, bytes.NewReader(indented(f))); err != nil {
 		return err
 	}
 	return f.root.Rename(f.path(part), f.path(recordName))

@@ -23,7 +23,7 @@ func check(t *testing.T, err error) {
 // put writes a post file of which no earlier version is kept.
 func put(t *testing.T, f *folder, text string) {
 	t.Helper()
-	_, err := f.putText(textFile{"post.md", figuresFile.loses}, []byte(text))
+	_, err := f.putText(textFile{"post.md", figuresFile.losesContent}, []byte(text))
 	check(t, err)
 }
 
@@ -90,7 +90,7 @@ func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
 	put(t, unfinished, "one")
 	put(t, finished, "one")
 	finished.Version = "earlier"
-	if first, second, last := openFolder(t, "新").turn(), finished.turn(), unfinished.turn(); first >= second || second >= last {
+	if first, second, last := openFolder(t, "新").priority(), finished.priority(), unfinished.priority(); first >= second || second >= last {
 		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
 	}
 }

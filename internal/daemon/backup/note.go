@@ -119,10 +119,8 @@ func commentTexts(file []byte) map[string]string {
 	var saved savedComments
 	_ = json.Unmarshal(file, &saved) // A backup wrote it.
 	texts := map[string]string{}
-	for _, thread := range saved.Comments {
-		for _, remark := range append(thread.SubComments, thread.Remark) {
-			texts[remark.ID] = remark.Content
-		}
+	for _, remark := range xhs.Flatten(saved.Comments) {
+		texts[remark.ID] = remark.Content
 	}
 	return texts
 }
@@ -148,7 +146,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 		if err == nil && !found.HasMore {
 			break
 		}
-		if err := r.waitOut(ctx, err); err != nil {
+		if err := r.waitForBudget(ctx, err); err != nil {
 			return threads, err
 		}
 	}

@@ -63,7 +63,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 func (f *folder) postText() (text string, found bool) {
 	for n := 1; n == 1 || f.Files[numbered(postFile.name, n)] != nil; n++ {
 		name := numbered(postFile.name, n)
-		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isAsWritten(name) {
+		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isIntact(name) {
 			return string(data), true
 		}
 	}
@@ -108,7 +108,7 @@ func textOf(note xhs.Note) string {
 
 func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
-		if name := f.Media[sourceOf(address)]; name != "" && f.isAsWritten(name) {
+		if name := f.Media[sourceOf(address)]; name != "" && f.isIntact(name) {
 			f.add(name)
 			return nil
 		}

@@ -131,7 +131,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 	// A note with too many comments for one day's budget must not block the other notes every day.
 	slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int {
 		first, second := folders[a.ID], folders[b.ID]
-		return cmp.Or(first.turn()-second.turn(), first.SavedAt.Compare(second.SavedAt))
+		return cmp.Or(first.priority()-second.priority(), first.SavedAt.Compare(second.SavedAt))
 	})
 	var due, unchanged []xhs.OwnNote
 	for _, note := range notes {
@@ -139,7 +139,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if !f.holds(note) || r.reads.TouchedSince(ctx, note.ID, f.SavedAt) {
+		if !f.isUpToDate(note) || r.reads.TouchedSince(ctx, note.ID, f.SavedAt) {
 			due = append(due, note)
 			continue
 		}
@@ -279,7 +279,7 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 		if err == nil && !found.HasMore {
 			break
 		}
-		if err := r.waitOut(ctx, err); err != nil {
+		if err := r.waitForBudget(ctx, err); err != nil {
 			return nil, err
 		}
 	}
@@ -295,14 +295,14 @@ func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T
 		if xhs.ReasonOf(err) != xhs.ReasonBudget {
 			return value, err
 		}
-		if err := r.waitOut(ctx, err); err != nil {
+		if err := r.waitForBudget(ctx, err); err != nil {
 			return value, err
 		}
 	}
 }
 
-// waitOut waits for a budget that will soon have room, and returns nil. It returns any other error unchanged.
-func (r *run) waitOut(ctx context.Context, err error) error {
+// waitForBudget waits and returns nil if err comes from a budget that will soon have room. It returns any other error unchanged.
+func (r *run) waitForBudget(ctx context.Context, err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonBudget {
 		return err
 	}
@@ -313,10 +313,5 @@ func (r *run) waitOut(ctx context.Context, err error) error {
 	r.update(func(p *protocol.BackupProgress) {
 		p.Step = messages.New("waiting %d s for the budget", int(time.Until(retryAt).Seconds()))
 	})
-	select {
-	case <-time.After(time.Until(retryAt)):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return xhs.Sleep(ctx, time.Until(retryAt))
 }

@@ -63,23 +63,21 @@ func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Acti
 		latest = deadline.Add(-workTime)
 	}
 	for {
-		paid, full, err := g.tryTake(ctx, cost)
-		if full == nil {
+		paid, exhausted, err := g.tryTake(ctx, cost)
+		if exhausted == nil {
 			return paid, err
 		}
-		if full.Limit == 0 || full.RetryAt.After(latest) {
-			return nil, full.refusal()
+		if exhausted.Limit == 0 || exhausted.RetryAt.After(latest) {
+			return nil, exhausted.refusal()
 		}
-		select {
-		case <-time.After(time.Until(full.RetryAt) + time.Millisecond):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+		if err := xhs.Sleep(ctx, time.Until(exhausted.RetryAt)+time.Millisecond); err != nil {
+			return nil, err
 		}
 	}
 }
 
 // tryTake charges the cost without waiting. If budgets are exhausted, it returns the one that stays exhausted longest.
-func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts, full *Balance, err error) {
+func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts, exhausted *Balance, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if err := g.state.Pause.Refusal(); err != nil || len(cost) == 0 {
@@ -88,12 +86,12 @@ func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts
 	balances, err := g.Balances(ctx)
 	for _, s := range balances {
 		blocks := s.Remaining == 0 && slices.Contains(cost, s.Name)
-		if blocks && (full == nil || s.Limit == 0 || full.Limit > 0 && s.RetryAt.After(full.RetryAt)) {
-			full = &s
+		if blocks && (exhausted == nil || s.Limit == 0 || exhausted.Limit > 0 && s.RetryAt.After(exhausted.RetryAt)) {
+			exhausted = &s
 		}
 	}
-	if full != nil || err != nil {
-		return nil, full, err
+	if exhausted != nil || err != nil {
+		return nil, exhausted, err
 	}
 	paid, err = g.record(ctx, cost)
 	return paid, nil, err

@@ -10,8 +10,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// unopenableRun is how many notes in a row must fail to open to count as throttling.
-const unopenableRun = 3
+// throttleThreshold is how many notes in a row must fail to open to count as throttling.
+const throttleThreshold = 3
 
 type Pause struct {
 	Reason  xhs.Reason    `json:"reason"`
@@ -79,7 +79,7 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	defer g.mu.Unlock()
 	switch failed := g.state.Unopenable; {
 	case slices.Contains(failed, noteID):
-	case len(failed)+1 < unopenableRun:
+	case len(failed)+1 < throttleThreshold:
 		g.save(pauseState{Pause: g.state.Pause, Unopenable: append(failed, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
@@ -88,8 +88,8 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	return err
 }
 
-// pause pauses the account. An existing pause keeps its reason, unless that is a challenge and the new reason is more serious: passing the
-// challenge must not lift the more serious pause.
+// pause pauses the account. An existing pause keeps its reason, with one exception: any other reason replaces a challenge.
+// Otherwise passing the challenge would lift a pause that has a more serious cause.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)

@@ -13,7 +13,7 @@ import (
 type Reservation struct {
 	guard  *Guard
 	unused receipts
-	// unpaid is set if no cost was charged in advance. The first request must then fit the budgets, and clears it.
+	// unpaid is set if no cost was charged in advance. The first request must then fit the budgets, and then unpaid is cleared.
 	unpaid bool
 }
 

@@ -26,7 +26,7 @@ const (
 	// returnMargin is the part of a call's time that is reserved for returning the result.
 	returnMargin = 5 * time.Second
 	// maxUnavailableTime is how long a note may stay unavailable before its comments count as removed.
-	// A note that is hidden or in review can look like a deleted note, and then return.
+	// A note that is hidden or in review can look like a deleted note, and later appear again.
 	maxUnavailableTime = 7 * 24 * time.Hour
 )
 
@@ -58,7 +58,7 @@ type progress struct {
 	// CompleteUntilID is that notification's id, since many can share one second.
 	// It is empty if more could still arrive in that second.
 	CompleteUntilID string `json:"wholeId,omitempty"`
-	// Notes records the last read of each note with waiting comments. Count is set only if the read found every one.
+	// Notes records the last read of each note with waiting comments. Count is set only if that read checked all of the note's waiting comments.
 	Notes map[string]lastRead `json:"notes"`
 }
 
@@ -141,11 +141,7 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 			return cmp.Or(cmp.Compare(c.Time.Unix(), seconds), cmp.Compare(c.ID, id)) >= 0
 		})
 	}
-	page.Items = []xhs.InboxComment{}
-	for room := window.SizeBudget(); len(waiting) > 0 && len(page.Items) < window.Limit && room.Take(waiting[0]); {
-		page.Items, waiting = append(page.Items, waiting[0]), waiting[1:]
-	}
-	page.HasMore = len(waiting) > 0
+	page = xhs.FirstPage(waiting, window)
 	if page.HasMore {
 		last := page.Items[len(page.Items)-1]
 		page.NextCursor = fmt.Sprintf("%d.%s", last.Time.Unix(), last.ID)
@@ -184,7 +180,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, staleE
 	if left := s.backlog.Swap(nil); left != nil && left.userID == userID {
 		at = *left
 	}
-	// Ask for one item first. The site's first page can be short, and its second is needed only if the whole first page is new.
+	// Start with one item and double the limit, so that a further page is loaded from the site only if all items so far are new.
 	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
 		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
 		added += n
@@ -219,7 +215,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, staleE
 	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
 }
 
-// checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns the others.
+// checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
 // If there are new comments, it opens the notes with unchecked comments. Otherwise it opens the least recently read note.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,

@@ -75,32 +75,30 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 	}
 }
 
-// Note saves a note and the given comments. If the note was read in full, it also saves whole, the note's complete copy.
-func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
+// Note saves a note and the given comments. fullCopy is nil unless the note was read in full.
+func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
 	if note.NoteID == "" {
 		return
 	}
 	topics := slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })
 	parts := append([]string{note.Desc}, topics...)
-	spoken := whole
-	if spoken == nil {
-		spoken = r.copyOf(ctx, note)
+	withSubtitles := fullCopy
+	if withSubtitles == nil {
+		withSubtitles = r.copyOf(ctx, note)
 	}
-	if spoken != nil {
-		parts = append(parts, spoken.Subtitles)
+	if withSubtitles != nil {
+		parts = append(parts, withSubtitles.Subtitles)
 	}
 	entries := []xhs.LibraryItem{{
 		ID: note.NoteID, Kind: xhs.NoteItem, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
 		Text: strings.ReplaceAll(strings.Join(parts, "\n"), "[话题]#", ""), Likes: note.InteractInfo.LikedCount,
-		Collects: note.InteractInfo.CollectedCount, Copy: whole,
+		Collects: note.InteractInfo.CollectedCount, Copy: fullCopy,
 	}}
-	for _, thread := range threads {
-		for _, c := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
-			entries = append(entries, xhs.LibraryItem{
-				ID: c.ID, Kind: xhs.CommentItem, NoteID: note.NoteID, Title: note.Title,
-				Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,
-			})
-		}
+	for _, c := range xhs.Flatten(threads) {
+		entries = append(entries, xhs.LibraryItem{
+			ID: c.ID, Kind: xhs.CommentItem, NoteID: note.NoteID, Title: note.Title,
+			Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,
+		})
 	}
 	r.save(ctx, note.User.UserID, entries...)
 }
@@ -134,11 +132,7 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 		return page, err
 	}
 	found, err := library.Search(ctx, q, skip, window.Limit+1)
-	page.Items = []xhs.LibraryItem{}
-	for room := window.SizeBudget(); len(page.Items) < min(len(found), window.Limit) && room.Take(found[len(page.Items)]); {
-		page.Items = append(page.Items, found[len(page.Items)])
-	}
-	page.HasMore = len(found) > len(page.Items)
+	page = xhs.FirstPage(found, window)
 	if page.HasMore {
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))
 	}

@@ -50,11 +50,9 @@ func (n *Cache) Clear() {
 }
 
 func (n *Cache) AddThreads(threads []xhs.Comment) {
-	for _, thread := range threads {
-		for _, remark := range append([]xhs.Remark{thread.Remark}, thread.SubComments...) {
-			n.Add(remark.ID, By(remark.Content, remark.UserInfo))
-			n.Add(remark.UserInfo.UserID, Name{Text: remark.UserInfo.Nickname})
-		}
+	for _, remark := range xhs.Flatten(threads) {
+		n.Add(remark.ID, By(remark.Content, remark.UserInfo))
+		n.Add(remark.UserInfo.UserID, Name{Text: remark.UserInfo.Nickname})
 	}
 }
 

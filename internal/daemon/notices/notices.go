@@ -13,6 +13,7 @@ import (
 
 	"xhs-mcp/internal/base/notify"
 	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
 )
 
 const (
@@ -45,36 +46,33 @@ type Watcher struct {
 
 func (w Watcher) Run(ctx context.Context) {
 	notified, _ := notifiedFact.Get(ctx, w.Store) // At worst a notice is repeated.
-	look := time.NewTicker(pollInterval)
-	defer look.Stop()
-	var quietAt, sentAt time.Time
+
+	var batchStart, sentAt time.Time
 	for tries := 0; ; {
 		events, err := w.Events(ctx)
 		fresh := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
-		if quietAt.IsZero() || len(fresh) == 0 {
-			quietAt, tries = time.Now(), 0
+		if batchStart.IsZero() || len(fresh) == 0 {
+			batchStart, tries = time.Now(), 0
 		}
-		if err == nil && time.Since(quietAt) >= batchDelay && time.Since(sentAt) >= minInterval {
-			taken := w.send(ctx, w.Message(fresh))
+		if err == nil && time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval {
+			accepted := w.send(ctx, w.Message(fresh))
 			sentAt, tries = time.Now(), tries+1
-			if taken || tries == maxTries {
-				fresh, quietAt = nil, time.Time{}
+			if accepted || tries == maxTries {
+				fresh, batchStart = nil, time.Time{}
 			}
 		}
 		// Forget an event that is over, so that it is sent if it happens again.
-		if heard := keysBesides(events, fresh); err == nil && !slices.Equal(heard, notified) {
-			notified = heard
+		if sent := keysExcept(events, fresh); err == nil && !slices.Equal(sent, notified) {
+			notified = sent
 			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
 		}
-		select {
-		case <-ctx.Done():
+		if xhs.Sleep(ctx, pollInterval) != nil {
 			return
-		case <-look.C:
 		}
 	}
 }
 
-func keysBesides(events, leftOut []Event) (keys []string) {
+func keysExcept(events, leftOut []Event) (keys []string) {
 	for _, e := range events {
 		if !slices.Contains(leftOut, e) {
 			keys = append(keys, e.key())
@@ -86,18 +84,18 @@ func keysBesides(events, leftOut []Event) (keys []string) {
 // send sends the message to all the services concurrently, and reports whether any accepted it.
 func (w Watcher) send(ctx context.Context, m notify.Message) bool {
 	var (
-		sending sync.WaitGroup
-		taken   atomic.Bool
+		sending  sync.WaitGroup
+		accepted atomic.Bool
 	)
 	for _, service := range w.Services {
 		sending.Go(func() {
 			if err := service.Send(ctx, m); err == nil {
-				taken.Store(true)
+				accepted.Store(true)
 			} else if ctx.Err() == nil {
 				w.Log.Warn("sending a notice", "error", err)
 			}
 		})
 	}
 	sending.Wait()
-	return taken.Load()
+	return accepted.Load()
 }

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -18,12 +19,7 @@ func (d *Download) save(name string, content io.Reader) error {
 	}
 	defer os.Remove(part.Name())
 	hash, _, err := xhs.CopyHashed(part, content)
-	if err == nil {
-		err = part.Sync()
-	}
-	if closeErr := part.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(err, part.Sync(), part.Close())
 	path := filepath.Join(d.Folder, name)
 	if err == nil && differs(path, hash) {
 		err = d.setAside(name)

@@ -134,11 +134,11 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	}
 	d.URL = r.NoteURL(ref)
 	d.Subtitles, d.NoSubtitles = r.subtitles(ctx, d.Note.Video)
-	var whole *xhs.Copy
+	var fullCopy *xhs.Copy
 	if d.Comments.CutShort == nil && d.NoSubtitles == nil {
-		whole = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
+		fullCopy = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
 	}
-	r.saveNote(ctx, recorder, d.Note, d.Comments.Items, whole)
+	r.saveNote(ctx, recorder, d.Note, d.Comments.Items, fullCopy)
 	return d, nil
 }
 
@@ -238,8 +238,8 @@ func (r *Reader) TouchedSince(ctx context.Context, id string, since time.Time) b
 }
 
 // saveNote adds a note to the library. If it is the user's own note, saveNote also passes it to the analytics service.
-func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, whole *xhs.Copy) {
-	recorder.Note(ctx, note, threads, whole)
+func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
+	recorder.Note(ctx, note, threads, fullCopy)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {
 		r.Analytics.SaveTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})

@@ -153,8 +153,8 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 	return ref, nil
 }
 
-// RecordOpen records the outcome of an operation on a note's page. It saves a token that worked.
-// It reports a failure to the guard, unless a token from the caller may be the cause.
+// RecordOpen records the outcome of an operation on a note's page, and saves the token if it worked.
+// A note that does not open is reported to the guard only if its token came from the site, since a caller's token may simply be wrong.
 func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.Opened()
@@ -180,11 +180,8 @@ func (r *Reader) rememberCards(ctx context.Context, cards []xhs.Card, source str
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
-	for _, thread := range threads {
-		refs = append(refs, userRef(thread.UserInfo, fromNote))
-		for _, reply := range thread.SubComments {
-			refs = append(refs, userRef(reply.UserInfo, fromNote))
-		}
+	for _, remark := range xhs.Flatten(threads) {
+		refs = append(refs, userRef(remark.UserInfo, fromNote))
 	}
 	return refs
 }

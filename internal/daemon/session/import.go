@@ -41,10 +41,10 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	if err != nil {
 		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgain)
 	}
-	if err := s.importing.take(ctx); err != nil {
+	if err := s.importing.lock(ctx); err != nil {
 		return imported, err
 	}
-	defer s.importing.leave()
+	defer s.importing.unlock()
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err == nil {
 		err = s.replaceLogin(guard.Exempt(ctx), usable)
@@ -55,7 +55,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	if !warning.IsZero() {
 		imported.Warnings = []messages.Text{messages.New("In the file, %v.", warning)}
 	}
-	// Otherwise a cookies.json that was never imported would replace this login at the next call.
+	// Mark any cookies.json as imported. Otherwise the next call would import that file, and replace this login.
 	if data, err := os.ReadFile(s.config.CookiesFile()); err == nil && s.adoptsCookiesFile() {
 		if err := importedFact.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
@@ -68,7 +68,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 
 // usableCookies drops the cookies that the browser rejects, and names them in the warning.
 func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable []xhs.Cookie, warning messages.Text, err error) {
-	usable, refused, err := s.browser.SortCookies(ctx, jar)
+	usable, refused, err := s.browser.CheckCookies(ctx, jar)
 	if err != nil || len(refused) == 0 {
 		return usable, none, err
 	}
@@ -119,10 +119,10 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	if !s.adoptsCookiesFile() {
 		return none, nil
 	}
-	if err := s.importing.take(ctx); err != nil {
+	if err := s.importing.lock(ctx); err != nil {
 		return none, err
 	}
-	defer s.importing.leave()
+	defer s.importing.unlock()
 	path := s.config.CookiesFile()
 	data, readErr := os.ReadFile(path)
 	if errors.Is(readErr, fs.ErrNotExist) {
@@ -135,7 +135,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	if imported, err := importedFact.Get(ctx, s.store); err != nil || imported == hash {
 		return none, err
 	}
-	if dead, err := rejectedFact.Get(ctx, s.store); err != nil || dead == hash {
+	if rejected, err := rejectedFact.Get(ctx, s.store); err != nil || rejected == hash {
 		return unused(messages.New("the site does not accept its cookies as a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())

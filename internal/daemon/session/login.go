@@ -40,21 +40,21 @@ type LoginState struct {
 	// Already is set if the user was already logged in when the login was requested.
 	Already   bool
 	HasWindow bool
-	// Unchecked is set if the state is cached. It says why the site was not contacted.
+	// Unchecked is set if the state is cached. The error says why the site was not contacted.
 	Unchecked error
 }
 
 // loginMachine runs at most one login. Callers and the watcher goroutine use it one at a time.
 type loginMachine struct {
-	turn
+	contextLock
 	attempt atomic.Pointer[attempt]
 	// unreported is a finished login that no caller has seen yet.
 	unreported   *LoginState
 	unreportedAt time.Time
 	// lastInputAt is the time of the user's last input in the live view, in Unix nanoseconds.
 	lastInputAt atomic.Int64
-	// lapsed is set if the last login was abandoned because nobody finished it.
-	lapsed atomic.Bool
+	// timedOut is set if the last login was abandoned because nobody finished it.
+	timedOut atomic.Bool
 }
 
 type attempt struct {
@@ -118,11 +118,11 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 // recheckLogin verifies with the site a login that is believed to be valid. It makes the same read as [Session.Status], so a warning pauses
 // the account and a lost login is recorded. If the login was lost, the returned state has no step.
 func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
-	if err := s.login.take(ctx); err != nil {
+	if err := s.login.lock(ctx); err != nil {
 		return LoginState{}, err
 	}
 	unreported := s.takeUnreportedLogin()
-	s.login.leave()
+	s.login.unlock()
 	if unreported != nil {
 		return *unreported, nil
 	}
@@ -148,10 +148,10 @@ func (s *Session) takeUnreportedLogin() *LoginState {
 
 func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, error) {
 	m := &s.login
-	if err := m.take(ctx); err != nil {
+	if err := m.lock(ctx); err != nil {
 		return LoginState{}, err
 	}
-	defer m.leave()
+	defer m.unlock()
 
 	if m.pending() {
 		if state, err := s.continueLogin(ctx, code); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
@@ -186,10 +186,10 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 	watchCtx, stop := context.WithCancel(guard.Exempt(context.Background()))
 	at := &attempt{page: page, deadline: time.Now().Add(s.config.LoginTimeout), stop: stop}
 	s.login.attempt.Store(at)
-	s.login.lapsed.Store(false)
+	s.login.timedOut.Store(false)
 	at.watcher.Go(func() { s.watchLogin(watchCtx, at) })
 
-	state, err := s.settleLogin(at, view, err)
+	state, err := s.recordLoginView(at, view, err)
 	state.Already = state.Step == xhs.StepDone
 	return state, err
 }
@@ -207,11 +207,11 @@ func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, e
 	case code != "":
 		err = errNoCodeWanted()
 	}
-	return s.settleLogin(at, view, err)
+	return s.recordLoginView(at, view, err)
 }
 
-// settleLogin records what the page showed, and ends the attempt if it is over.
-func (s *Session) settleLogin(at *attempt, view www.LoginView, err error) (LoginState, error) {
+// recordLoginView records what the page showed, and ends the attempt if it is over.
+func (s *Session) recordLoginView(at *attempt, view www.LoginView, err error) (LoginState, error) {
 	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 		s.endLogin(at)
 	}
@@ -228,7 +228,7 @@ func (s *Session) settleLogin(at *attempt, view www.LoginView, err error) (Login
 	}
 	if view.QR != "" {
 		if view.QR != at.view.QR {
-			at.qr = framed([]byte(view.QR))
+			at.qr = withMargin([]byte(view.QR))
 			err = atomicfile.WriteFile(s.config.QRFile(), bytes.NewReader(at.qr))
 		}
 		state.QR, state.QRPath = at.qr, s.config.QRFile()
@@ -249,29 +249,22 @@ func (s *Session) endLogin(at *attempt) {
 
 // watchLogin completes a login that no caller is polling, so that its cookies are saved. It ends a login that the user has abandoned.
 func (s *Session) watchLogin(ctx context.Context, at *attempt) {
-	poll := time.NewTicker(loginPollInterval)
-	defer poll.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-poll.C:
-			s.lookAtLogin(ctx, at)
-		}
+	for xhs.Sleep(ctx, loginPollInterval) == nil {
+		s.pollLogin(ctx, at)
 	}
 }
 
-func (s *Session) lookAtLogin(ctx context.Context, at *attempt) {
+func (s *Session) pollLogin(ctx context.Context, at *attempt) {
 	m := &s.login
-	if m.take(ctx) != nil {
+	if m.lock(ctx) != nil {
 		return
 	}
-	defer m.leave()
+	defer m.unlock()
 	if m.attempt.Load() != at {
 		return
 	}
 	if time.Now().After(at.deadline) && time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout {
-		m.lapsed.Store(true)
+		m.timedOut.Store(true)
 		s.endLogin(at)
 		return
 	}
@@ -279,14 +272,14 @@ func (s *Session) lookAtLogin(ctx context.Context, at *attempt) {
 	if err == nil && view == at.view {
 		return
 	}
-	if state, _ := s.settleLogin(at, view, err); state.Step == xhs.StepDone {
+	if state, _ := s.recordLoginView(at, view, err); state.Step == xhs.StepDone {
 		m.unreported, m.unreportedAt = &state, time.Now()
 	}
 }
 
 func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
 	if at := s.login.attempt.Load(); at != nil {
-		s.lookAtLogin(guard.Exempt(ctx), at)
+		s.pollLogin(guard.Exempt(ctx), at)
 	}
 	if view := s.PendingLogin(); view != nil {
 		return view.Step, true
@@ -295,15 +288,15 @@ func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bo
 }
 
 func (s *Session) abandonLogin(ctx context.Context) error {
-	if err := s.login.take(ctx); err != nil {
+	if err := s.login.lock(ctx); err != nil {
 		return err
 	}
-	defer s.login.leave()
+	defer s.login.unlock()
 	if at := s.login.attempt.Load(); at != nil {
 		s.endLogin(at)
 		at.watcher.Wait()
 	}
 	s.login.unreported = nil
-	s.login.lapsed.Store(false)
+	s.login.timedOut.Store(false)
 	return nil
 }

@@ -35,9 +35,9 @@ type Session struct {
 	login      loginMachine
 	challenges challenges
 	openPages  site.OpenPages
-	importing  turn
+	importing  contextLock
 	// identifying lets concurrent calls share one check of who is logged in.
-	identifying turn
+	identifying contextLock
 
 	mu    sync.Mutex
 	known known
@@ -55,19 +55,19 @@ type known struct {
 
 const knownFact store.Fact[known] = "session"
 
-// turn is a lock whose waiters can time out. They need to, since it is held while pages load.
-type turn struct{ slot *semaphore.Weighted }
+// contextLock is a lock that is held while pages load, so a caller that waits for it can give up when its context ends.
+type contextLock struct{ slot *semaphore.Weighted }
 
-func newTurn() turn { return turn{semaphore.NewWeighted(1)} }
+func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)} }
 
-func (t turn) take(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
-func (t turn) leave()                         { t.slot.Release(1) }
+func (t contextLock) lock(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
+func (t contextLock) unlock()                        { t.slot.Release(1) }
 
 // Open returns the session as the last daemon left it. The browser starts, with the given extra flags, at its first use.
 func Open(
 	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
 ) (_ *Session, err error) {
-	s := &Session{config: c, log: log, store: db, guard: g, importing: newTurn(), identifying: newTurn()}
+	s := &Session{config: c, log: log, store: db, guard: g, importing: newContextLock(), identifying: newContextLock()}
 	s.Table, err = site.LoadTable(c.SiteTable())
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	s.login.turn = newTurn()
+	s.login.contextLock = newContextLock()
 	s.challenges.life, s.challenges.end = context.WithCancel(context.Background())
 	s.browser = browser.New(browser.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
@@ -119,10 +119,10 @@ func (s *Session) LastUser() (id string, loggedIn bool) {
 
 // User returns the logged-in user's id. It contacts the site only if the id is not known.
 func (s *Session) User(ctx context.Context) (id string, err error) {
-	if err := s.identifying.take(ctx); err != nil {
+	if err := s.identifying.lock(ctx); err != nil {
 		return "", err
 	}
-	defer s.identifying.leave()
+	defer s.identifying.unlock()
 	if id, loggedIn := s.LastUser(); loggedIn {
 		return id, nil
 	}

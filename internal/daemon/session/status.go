@@ -89,17 +89,17 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 		return false, err
 	}
 	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
-	_, missing := os.Stat(s.config.CookiesFile())
-	_, unadopted := s.AdoptCookiesFile(ctx)
-	if err := s.importing.take(ctx); err != nil {
+	_, statErr := os.Stat(s.config.CookiesFile())
+	_, adoptErr := s.AdoptCookiesFile(ctx)
+	if err := s.importing.lock(ctx); err != nil {
 		return false, err
 	}
-	defer s.importing.leave()
+	defer s.importing.unlock()
 
 	endedOnSite = true
-	if s.guard.Paused() != nil || unadopted != nil {
+	if s.guard.Paused() != nil || adoptErr != nil {
 		endedOnSite = false
-	} else if s.last().LoggedIn || missing == nil && s.adoptsCookiesFile() {
+	} else if s.last().LoggedIn || statErr == nil && s.adoptsCookiesFile() {
 		endedOnSite, err = s.WWW.LogOut(guard.Exempt(ctx))
 		if err != nil {
 			s.log.Warn("logging out on the site", "error", err)

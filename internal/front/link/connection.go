@@ -35,8 +35,8 @@ type connection struct {
 	// gone is closed once the daemon has exited, or hangUp was called.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfTie is set once a result has said that the daemon is tied to a client.
-	warnedOfTie atomic.Bool
+	// warnedOfJob is set once a result has said that the daemon is in a client's Windows job, and may end with that client.
+	warnedOfJob atomic.Bool
 }
 
 // dial connects to the running daemon and reads its hello. It fails if no daemon is running.

@@ -34,11 +34,11 @@ type Link struct {
 	// program is the path by which this process was started.
 	program string
 
-	// turn guards current and ours. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
-	turn    *semaphore.Weighted
-	current *connection
-	// ours is set if this front end started the current daemon, which then never needs replacing.
-	ours bool
+	// connecting guards current and startedHere. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
+	connecting *semaphore.Weighted
+	current    *connection
+	// startedHere is set if this front end started the current daemon, which then never needs replacing.
+	startedHere bool
 
 	progress listeners
 	// closing tracks the dropped connections until their last calls have ended.
@@ -46,7 +46,7 @@ type Link struct {
 }
 
 func New(c *config.Config) *Link {
-	return &Link{config: c, build: protocol.ThisBuild(), program: startedAs(), turn: semaphore.NewWeighted(1)}
+	return &Link{config: c, build: protocol.ThisBuild(), program: startedAs(), connecting: semaphore.NewWeighted(1)}
 }
 
 // Close disconnects from the daemon and leaves it running.
@@ -57,8 +57,8 @@ func (l *Link) Close() {
 }
 
 func (l *Link) lock() (unlock func()) {
-	_ = l.turn.Acquire(context.Background(), 1) // It fails only when its context ends.
-	return func() { l.turn.Release(1) }
+	_ = l.connecting.Acquire(context.Background(), 1) // It fails only when its context ends.
+	return func() { l.connecting.Release(1) }
 }
 
 func (l *Link) drop() {
@@ -71,18 +71,18 @@ func (l *Link) drop() {
 // connect returns a connection to the daemon, and starts a daemon if none is running.
 // It replaces an older build once that daemon has no work in progress.
 func (l *Link) connect(ctx context.Context) (*connection, error) {
-	if l.turn.Acquire(ctx, 1) != nil {
+	if l.connecting.Acquire(ctx, 1) != nil {
 		return nil, errNoAnswer(l.config.Paths)
 	}
-	defer l.turn.Release(1)
+	defer l.connecting.Release(1)
 	if l.current != nil && !l.current.alive() {
 		l.drop()
 	}
 	if l.current == nil {
 		l.current, _ = dial(ctx, l.config.Paths)
-		l.ours = false
+		l.startedHere = false
 	}
-	if c := l.current; c != nil && !l.ours && c.hello.Build.OlderThan(l.build) {
+	if c := l.current; c != nil && !l.startedHere && c.hello.Build.OlderThan(l.build) {
 		if stopped, err := c.stop(ctx, protocol.IfIdle); err != nil {
 			return nil, err
 		} else if stopped {
@@ -94,7 +94,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.current, l.ours = c, true
+		l.current, l.startedHere = c, true
 	}
 	if err := l.current.openTools(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.notify}); err != nil {
 		l.drop()
@@ -140,10 +140,10 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	if err != nil {
 		return nil, false, err
 	}
-	if warning := l.drift(c.hello); !warning.IsZero() {
+	if warning := l.settingsWarning(c.hello); !warning.IsZero() {
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(warning))
 	}
-	if c.hello.Tied && !c.warnedOfTie.Swap(true) {
+	if c.hello.Tied && !c.warnedOfJob.Swap(true) {
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(tiedWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}

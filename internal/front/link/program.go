@@ -33,7 +33,7 @@ func copyProgram(program, dir string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 		return "", err
 	}
-	err = copyWhole(program, copied, info.ModTime())
+	err = copyAtomically(program, copied, info.ModTime())
 	// Another process may have made the copy first, and may already be running it.
 	if _, missing := os.Stat(copied); missing != nil {
 		return "", errors.Join(err, missing)
@@ -41,8 +41,8 @@ func copyProgram(program, dir string) (string, error) {
 	return copied, nil
 }
 
-// copyWhole copies a file atomically, and sets its modification time.
-func copyWhole(from, to string, modified time.Time) error {
+// copyAtomically copies a file atomically, and sets its modification time.
+func copyAtomically(from, to string, modified time.Time) error {
 	original, err := os.Open(from)
 	if err != nil {
 		return err

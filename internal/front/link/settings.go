@@ -50,8 +50,8 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 	return nil
 }
 
-// drift returns a warning about the settings that differ between the running daemon and this front end.
-func (l *Link) drift(hello protocol.Hello) messages.Text {
+// settingsWarning returns a warning about the settings that differ between the running daemon and this front end.
+func (l *Link) settingsWarning(hello protocol.Hello) messages.Text {
 	given := l.config.GivenNow()
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == hello.Settings[name] })
 	if len(names) == 0 {

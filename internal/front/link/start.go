@@ -28,9 +28,9 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 	// The intermediate process times out first, and reports a cause.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout+helloTimeout)
 	defer cancel()
-	middle := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
-	middle.Dir, middle.Env, middle.SysProcAttr = c.Dir, c.DaemonEnv(), windowless()
-	output, err := middle.Output()
+	intermediate := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
+	intermediate.Dir, intermediate.Env, intermediate.SysProcAttr = c.Dir, c.DaemonEnv(), windowless()
+	output, err := intermediate.Output()
 	if err != nil {
 		return nil, launchFailure(ctx, c.Paths, output, err)
 	}

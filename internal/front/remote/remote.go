@@ -61,7 +61,7 @@ func (c *Clients) Sessions(port int) (transport.SessionStore, error) {
 	return c.Store.SessionsAt(context.Background(), port)
 }
 
-func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client, named bool, _ error) {
+func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client, isClientToken bool, _ error) {
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
 	}

@@ -1,11 +1,13 @@
 package report
 
 import (
+	_ "embed"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
@@ -20,16 +22,10 @@ const (
 	withheldLine  = "(withheld)"
 )
 
-// knownLines are the log messages that are safe to share. Others, such as those of net/http, may contain any text.
-var knownLines = []string{
-	"daemon started", "daemon stopping", "browser started", "browser closed", "console listening",
-	"mcp request", "step", "job made", "job ended", "account paused", "account resumed", "panic", "a job panicked",
-	"the database is damaged", "copying the database",
-	"closing the browser", "giving back an unused budget", "logging out on the site", "looking for a write on the site",
-	"reading saved cookies", "recording a failure", "recording a write that was found", "remembering tokens",
-	"removing a job's media", "removing the media of earlier jobs",
-	"saving a decision", "saving a job's outcome", "saving cookies", "saving the pause", "saving the session",
-}
+// safeMessages lists the log messages that are safe to share, one on each line. Others, such as those of net/http, may contain any text.
+//
+//go:embed messages.txt
+var safeMessages string
 
 var (
 	record    = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
@@ -38,11 +34,12 @@ var (
 	frame = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
 
 	keyword = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
-	figure  = xhs.Pattern(`^[0-9][0-9.hmsµn]*$`)
+	number  = xhs.Pattern(`^[0-9][0-9.hmsµn]*$`)
 	version = xhs.Pattern(`^[0-9a-z.+-]+$`)
 )
 
-// logTail returns the shareable parts of the end of the daemon's log. If the log mentions the job, the tail ends soon after that.
+// logTail returns the shareable parts of the end of the daemon's log.
+// If the log mentions the job, the tail ends soon after the last mention.
 func logTail(paths config.Paths, job string) (tail []byte, namesJob bool) {
 	older, _ := os.ReadFile(paths.Log() + ".old")
 	newer, _ := os.ReadFile(paths.Log())
@@ -55,15 +52,15 @@ func logTail(paths config.Paths, job string) (tail []byte, namesJob bool) {
 	}
 	var shared []string
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
-		if line := shareLine(strings.TrimRight(line, "\r\n")); line != withheldLine || len(shared) == 0 || shared[len(shared)-1] != line {
+		if line := redactLine(strings.TrimRight(line, "\r\n")); line != withheldLine || len(shared) == 0 || shared[len(shared)-1] != line {
 			shared = append(shared, line)
 		}
 	}
 	return []byte(strings.Join(shared, "\n") + "\n"), namesJob
 }
 
-// shareLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
-func shareLine(line string) string {
+// redactLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
+func redactLine(line string) string {
 	if place := frame().FindStringSubmatch(line); place != nil {
 		return "\t" + place[1]
 	}
@@ -73,7 +70,7 @@ func shareLine(line string) string {
 	}
 	at, err := time.Parse(time.RFC3339, parts[1])
 	attributes := attribute().FindAllStringSubmatch(parts[3], -1)
-	if err != nil || len(attributes) == 0 || !slices.Contains(knownLines, unquote(attributes[0][2])) {
+	if err != nil || len(attributes) == 0 || !isSafeMessage(unquote(attributes[0][2])) {
 		return withheldLine
 	}
 	message := unquote(attributes[0][2])
@@ -82,8 +79,8 @@ func shareLine(line string) string {
 	for _, a := range attributes[1:] {
 		key, value := a[1], messages.Withheld
 		if key == "stack" {
-			value = places(unquote(a[2]))
-		} else if harmless(message, key, unquote(a[2])) {
+			value = sourceLocations(unquote(a[2]))
+		} else if isSafeAttribute(message, key, unquote(a[2])) {
 			value = a[2]
 		}
 		shared = append(shared, key+"="+value)
@@ -91,12 +88,16 @@ func shareLine(line string) string {
 	return strings.Join(shared, " ")
 }
 
-func harmless(message, key, value string) bool {
+func isSafeMessage(message string) bool {
+	return slices.Contains(strings.FieldsFunc(safeMessages, unicode.IsControl), message)
+}
+
+func isSafeAttribute(message, key, value string) bool {
 	switch key {
 	case "method", "action", "status", "kind", "reason", "ok", "headless", "attached":
 		return keyword().MatchString(value)
 	case "pid", "duration":
-		return figure().MatchString(value)
+		return number().MatchString(value)
 	case "version":
 		return version().MatchString(value)
 	case "job":
@@ -110,7 +111,7 @@ func harmless(message, key, value string) bool {
 	return false
 }
 
-func places(stack string) string {
+func sourceLocations(stack string) string {
 	var found []string
 	for _, place := range frame().FindAllStringSubmatch(stack, -1) {
 		found = append(found, place[1])

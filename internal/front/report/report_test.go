@@ -29,7 +29,7 @@ func TestOnlyKnownPartsOfALogLineAreShared(t *testing.T) {
 		"time=alice level=INFO msg=step":       withheldLine,
 		at + `msg=panic error="cut step=alice`: utc + `panic error=…`,
 	} {
-		if got := shareLine(line); got != want {
+		if got := redactLine(line); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}

@@ -2,115 +2,67 @@ package setup
 
 import (
 	"cmp"
+	_ "embed"
+	"text/template"
+
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
+// Client is one entry of clients.toml.
 type Client struct {
 	Name, Title string
-	// Next tells the user how to make the client load a new server.
-	Next messages.Text
-
-	aliases []string
-	file    func(System) string
-	format  format
-	// section is the key under which the file lists servers by name.
-	section string
-	// typed is set if the client requires a "type" key that names the transport.
-	typed bool
-	// forwardKey is the key that lists the environment variables to pass on, for a client that withholds all others.
-	forwardKey string
-
-	// importer replaces file and format for a client that imports servers itself.
-	importer func(Server) string
-	// trace is a path that exists once the client has run. The default is its file's folder.
-	trace func(System) string
+	Aliases     []string
+	// Advice tells the user how to make the client load a new server. Next is the same text as a message.
+	Advice string
+	Next   messages.Text `toml:"-"`
+	// Path is the configuration file. It is empty for a client in [importers].
+	Path string
+	// InstalledAt is a path that exists once the client has run. The default is the folder of Path.
+	InstalledAt string
+	// Section is the key under which the file lists servers by name.
+	Section string
+	// NeedsType is set if the client requires a "type" key that names the transport.
+	NeedsType bool
+	// ForwardKey is the key that lists the environment variables to pass on, for a client that withholds all others.
+	ForwardKey string
 }
 
-// Clients lists the supported clients. For each, setup edits the file that applies to all of the user's projects.
-var Clients = []Client{
-	{
-		Name: "claude-desktop", Title: "Claude Desktop", Next: messages.New("Quit Claude Desktop fully and open it again."),
-		format: jsonc{}, section: "mcpServers",
-		file: func(s System) string { return filepath.Join(s.claudeDesktopDir(), "claude_desktop_config.json") },
-	},
-	{
-		Name: "claude-code", Title: "Claude Code", Next: messages.New("Start Claude Code again; `claude mcp list` shows the server."),
-		format: jsonc{}, section: "mcpServers", typed: true,
-		file: func(s System) string {
-			return filepath.Join(cmp.Or(s.Getenv("CLAUDE_CONFIG_DIR"), s.Home), ".claude.json")
-		},
-		trace: func(s System) string { return cmp.Or(s.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(s.Home, ".claude")) },
-	},
-	{
-		Name: "cursor", Title: "Cursor", Next: messages.New("Restart Cursor."),
-		format: jsonc{}, section: "mcpServers", typed: true,
-		file: func(s System) string { return filepath.Join(s.Home, ".cursor", "mcp.json") },
-	},
-	{
-		Name: "vscode", aliases: []string{"vs-code", "code"}, Title: "VS Code",
-		Next:   messages.New(`Start the server from "MCP: List Servers" in VS Code.`),
-		format: jsonc{}, section: "servers", typed: true,
-		file: func(s System) string { return filepath.Join(s.ConfigDir, "Code", "User", "mcp.json") },
-	},
-	{
-		Name: "codex", aliases: []string{"codex-cli"}, Title: "Codex",
-		Next:   messages.New("Start Codex again; `codex mcp list` shows the server."),
-		format: tomlFormat{}, section: "mcp_servers", forwardKey: "env_vars",
-		file: func(s System) string {
-			return filepath.Join(cmp.Or(s.Getenv("CODEX_HOME"), filepath.Join(s.Home, ".codex")), "config.toml")
-		},
-	},
-	{
-		Name: "gemini", aliases: []string{"gemini-cli"}, Title: "Gemini CLI",
-		Next:   messages.New("Start Gemini CLI again in a folder that it trusts; `gemini mcp list` shows the server."),
-		format: jsonc{}, section: "mcpServers",
-		file: func(s System) string {
-			return filepath.Join(cmp.Or(s.Getenv("GEMINI_CLI_HOME"), s.Home), ".gemini", "settings.json")
-		},
-	},
-	{
-		Name: "windsurf", Title: "Windsurf", Next: messages.New("Restart Windsurf."),
-		format: jsonc{}, section: "mcpServers",
-		file: func(s System) string { return filepath.Join(s.Home, ".codeium", "windsurf", "mcp_config.json") },
-	},
-	{
-		Name: "cline", Title: "Cline", Next: messages.New("Start Cline again."),
-		format: jsonc{}, section: "mcpServers", file: System.clineFile,
-	},
-	{
-		Name: "cherry-studio", aliases: []string{"cherry", "cherrystudio"}, Title: "Cherry Studio", Next: openLink,
-		importer: cherryLink, trace: func(s System) string { return filepath.Join(s.ConfigDir, "CherryStudio") },
-	},
-	{
-		Name: "trae", Title: "Trae", Next: openLink,
-		importer: traeLink("trae"), trace: func(s System) string { return filepath.Join(s.ConfigDir, "Trae") },
-	},
-	{
-		Name: "trae-cn", Title: "Trae CN", Next: openLink,
-		importer: traeLink("trae-cn"), trace: func(s System) string { return filepath.Join(s.ConfigDir, "Trae CN") },
-	},
-	{
-		Name: "openclaw", Title: "OpenClaw", Next: messages.New("Run this command, and then restart OpenClaw:"),
-		importer: openClawCommand, trace: func(s System) string { return filepath.Join(s.Home, ".openclaw") },
-	},
+//go:embed clients.toml
+var clientList []byte
+
+var Clients = loadClients()
+
+func loadClients() []Client {
+	var list struct{ Client []Client }
+	if err := toml.Unmarshal(clientList, &list); err != nil {
+		panic(err)
+	}
+	for i, c := range list.Client {
+		list.Client[i].Next = messages.Declared(c.Advice)
+	}
+	return list.Client
 }
 
-var openLink = messages.New("Paste this link into your browser's address bar, then confirm the server in the client and switch it on:")
+func (c Client) format() format {
+	if filepath.Ext(c.Path) == ".toml" {
+		return tomlFormat{}
+	}
+	return jsonc{}
+}
 
 // Installed returns the clients that have been run on the system.
 func Installed(s System) []Client {
 	return slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool {
-		if c.trace != nil {
-			return !exists(c.trace(s))
-		}
-		return !exists(filepath.Dir(c.file(s)))
+		return !exists(s.fill(cmp.Or(c.InstalledAt, c.Path+"/..")))
 	})
 }
 
@@ -131,7 +83,7 @@ func Names() []string {
 func Find(name string) (Client, error) {
 	key := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), "-")
 	for _, c := range Clients {
-		if c.Name == key || slices.Contains(c.aliases, key) {
+		if c.Name == key || slices.Contains(c.Aliases, key) {
 			return c, nil
 		}
 	}
@@ -140,11 +92,20 @@ func Find(name string) (Client, error) {
 }
 
 // File returns the client's configuration file, which may not exist yet. A client that uses [Client.Import] has no file.
-func (c Client) File(s System) string { return c.file(s) }
+func (c Client) File(s System) string { return s.fill(c.Path) }
 
 type System struct {
 	OS, Home, ConfigDir string
 	Getenv              func(string) string
+}
+
+// fill completes a path template from clients.toml.
+func (s System) fill(path string) string {
+	var out strings.Builder
+	if err := template.Must(template.New("").Parse(path)).Execute(&out, s); err != nil {
+		panic(err)
+	}
+	return filepath.Clean(out.String())
 }
 
 func ThisSystem() (System, error) {
@@ -160,8 +121,8 @@ func ThisSystem() (System, error) {
 	return s, nil
 }
 
-// claudeDesktopDir prefers the private folder of the packaged Windows app, which cannot see the documented folder.
-func (s System) claudeDesktopDir() string {
+// ClaudeDesktopDir prefers the private folder of the packaged Windows app, which cannot see the documented folder.
+func (s System) ClaudeDesktopDir() string {
 	if s.OS == "windows" {
 		packaged := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude")
 		if exists(packaged) {
@@ -171,9 +132,9 @@ func (s System) claudeDesktopDir() string {
 	return filepath.Join(s.ConfigDir, "Claude")
 }
 
-// clineFile returns the file that all editions of Cline share.
+// ClineFile returns the file that all editions of Cline share.
 // If only the older extension's file in VS Code's storage exists, it returns that file.
-func (s System) clineFile() string {
+func (s System) ClineFile() string {
 	data := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
 	settings := filepath.Join(data, "settings")
 	older := filepath.Join(s.ConfigDir, "Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings")

@@ -9,13 +9,18 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
+// importers holds the clients that import servers themselves, by name.
+var importers = map[string]func(Server) string{
+	"cherry-studio": cherryLink, "trae": traeLink("trae"), "trae-cn": traeLink("trae-cn"), "openclaw": openClawCommand,
+}
+
 // Import returns the link or command that adds the server to a client whose configuration setup may not edit.
 // It returns "" for any other client.
 func (c Client) Import(s Server) (string, error) {
-	if err := s.check(); err != nil || c.importer == nil {
+	if err := s.check(); err != nil || importers[c.Name] == nil {
 		return "", err
 	}
-	return c.importer(s), nil
+	return importers[c.Name](s), nil
 }
 
 type entry struct {

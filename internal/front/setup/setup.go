@@ -89,11 +89,11 @@ type field struct {
 }
 
 func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.Text, err error) {
-	before, err := c.format.decode(text)
+	before, err := c.format().decode(text)
 	if err != nil {
 		return nil, nil, err
 	}
-	old, _ := lookUp(before, c.section, s.Name).(map[string]any)
+	old, _ := lookUp(before, c.Section, s.Name).(map[string]any)
 	if old["url"] != nil || old["httpUrl"] != nil || old["serverUrl"] != nil {
 		return nil, nil, messages.Errorf("%q is already a server with a URL; --name adds this one beside it", s.Name)
 	}
@@ -102,15 +102,15 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	}
 
 	for _, f := range c.fields(s, old) {
-		path := slices.Concat([]string{c.section, s.Name}, f.path)
+		path := slices.Concat([]string{c.Section, s.Name}, f.path)
 		if same(lookUp(before, path...), f.value) {
 			continue
 		}
-		text, err = c.format.set(text, path, f.value)
+		text, err = c.format().set(text, path, f.value)
 		if err != nil {
 			return nil, nil, err
 		}
-		if after, err := c.format.decode(text); err != nil || !same(lookUp(after, path...), f.value) {
+		if after, err := c.format().decode(text); err != nil || !same(lookUp(after, path...), f.value) {
 			return nil, nil, messages.Errorf("%s cannot be set in the form that the file gives its servers", strings.Join(path, "."))
 		}
 	}
@@ -120,13 +120,13 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 func (c Client) fields(s Server, old map[string]any) []field {
 	var fields []field
 	add := func(value any, path ...string) { fields = append(fields, field{path, value}) }
-	if c.typed {
+	if c.NeedsType {
 		add("stdio", "type")
 	}
 	add(s.Command, "command")
 	add(s.Args, "args")
-	if c.forwardKey != "" && len(s.Forward) > 0 && old[c.forwardKey] == nil {
-		add(s.Forward, c.forwardKey)
+	if c.ForwardKey != "" && len(s.Forward) > 0 && old[c.ForwardKey] == nil {
+		add(s.Forward, c.ForwardKey)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		add(s.Env[name], "env", name)

@@ -122,13 +122,13 @@ func TestInstallWritesThroughALink(t *testing.T) {
 
 func TestAnyPathSurvivesEveryFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		client := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool { return c.format == nil })).
+		client := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool { return c.Path == "" })).
 			Draw(t, "client")
 		var text []byte
 		for range 2 {
 			s := Server{Name: "xhs", Command: rapid.StringMatching(`[^\x7f]*`).Draw(t, "command"), Args: []string{"mcp"}}
 			text, _, _ = client.edit(text, s)
-			if got := lookUp(must(client.format.decode(text)), client.section, "xhs", "command"); got != s.Command {
+			if got := lookUp(must(client.format().decode(text)), client.Section, "xhs", "command"); got != s.Command {
 				t.Fatalf("read back %q from %s", got, text)
 			}
 		}

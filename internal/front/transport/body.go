@@ -99,7 +99,8 @@ func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share
 		return nil, 0, errNoRoom
 	}
 	buffer.Grow(int(max(r.ContentLength, 0)))
-	if _, err = buffer.ReadFrom(paced(w, r, maxMessageBytes+1-smallBody)); buffer.Len() > maxMessageBytes {
+	_, err = buffer.ReadFrom(paced(w, r, maxMessageBytes+1-smallBody))
+	if buffer.Len() > maxMessageBytes {
 		return nil, share, errTooLarge
 	}
 	b.room.Release(share - int64(buffer.Len()))

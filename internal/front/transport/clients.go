@@ -26,8 +26,8 @@ type Client struct {
 
 type Clients interface {
 	Own() http.Handler
-	// Admit returns the client that owns a token. named is true for any API client token, even an unknown one.
-	Admit(ctx context.Context, token string) (_ *Client, named bool, _ error)
+	// Admit returns the client that owns a token. isClientToken is true for any API client token, even an unknown one.
+	Admit(ctx context.Context, token string) (_ *Client, isClientToken bool, _ error)
 	// Possible reports whether any API client has a token or can get one.
 	Possible() bool
 	// OAuth returns the handler for /oauth and /.well-known, which need no token. It returns nil if OAuth is off.
@@ -113,7 +113,7 @@ func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, adv
 		return d.own, "", nil
 	}
 	if d.clients != nil {
-		if client, named, err := d.clients.Admit(r.Context(), given); named {
+		if client, isClientToken, err := d.clients.Admit(r.Context(), given); isClientToken {
 			return client, "the token is unknown, has expired or was revoked; send a current one", err
 		}
 	}

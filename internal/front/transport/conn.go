@@ -138,12 +138,12 @@ func (c *conn) observe(req *jsonrpc.Request) {
 	case params.Meta.Version >= versionSessionless:
 		c.version = params.Meta.Version
 	default:
-		c.greet()
+		c.implicitHandshake()
 	}
 }
 
-// greet performs the handshake for a client that skipped it. The reply is dropped.
-func (c *conn) greet() {
+// implicitHandshake performs the handshake for a client that skipped it. The reply is dropped.
+func (c *conn) implicitHandshake() {
 	c.version = versionAssumed
 	id, _ := jsonrpc.MakeID("\x00implicit handshake")
 	c.deliver(&jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(

@@ -100,7 +100,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	})
 
 	server := &http.Server{
-		Handler:           linger(a.unprefixed(routes, logRequests(log, routes, guard(a, routes)))),
+		Handler:           drainRefused(a.stripPublicPrefix(routes, logRequests(log, routes, guard(a, routes)))),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -202,7 +202,7 @@ func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, e *jsonrpc.Err
 	WriteJSON(w, status, encodeError(id, e))
 }
 
-// WriteJSON sends a response with a Content-Length, so that the client has the whole response while the server is still in linger.
+// WriteJSON sends a response with a Content-Length, so that the client has the whole response while drainRefused still reads the request.
 func WriteJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
 	w.Header().Set("Content-Type", "application/json")

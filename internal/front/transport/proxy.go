@@ -10,7 +10,7 @@ import (
 )
 
 // unprefixed also serves every route under the public prefix, since a proxy may or may not strip the prefix.
-func (a exposure) unprefixed(routes *http.ServeMux, next http.Handler) http.Handler {
+func (a exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
 	stripped := http.StripPrefix(a.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A prefix such as /tools is also the start of a route.
@@ -43,12 +43,12 @@ func (a exposure) base(r *http.Request) string {
 	return "http://" + r.Host + a.prefixOf(r)
 }
 
-// lingerTime is how long the rest of a refused body is read.
-const lingerTime = 10 * time.Second
+// refusedDrainTimeout is how long the rest of a refused body is read.
+const refusedDrainTimeout = 10 * time.Second
 
-// linger keeps reading the body after a refusal.
+// drainRefused keeps reading the body after a refusal.
 // Closing while a proxy is still sending would reset the connection, and the proxy's client would get 502.
-func linger(next http.Handler) http.Handler {
+func drainRefused(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
 		status := httpsnoop.CaptureMetrics(next, w, r).Code
@@ -57,7 +57,7 @@ func linger(next http.Handler) http.Handler {
 		}
 		connection := http.NewResponseController(w)
 		if connection.EnableFullDuplex() == nil && connection.Flush() == nil &&
-			connection.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+			connection.SetReadDeadline(time.Now().Add(refusedDrainTimeout)) == nil {
 			if _, err := io.Copy(io.Discard, body); err != nil {
 				panic(http.ErrAbortHandler) // The rest of the body must not be parsed as another request.
 			}

@@ -63,9 +63,9 @@ func (l *largeCalls) release(id jsonrpc.ID) {
 // noOp is a notification that the SDK accepts, and that has no effect on this server.
 const noOp = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
 
-// displace does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself.
+// releaseLargeCall does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself.
 // It sends a small message, which replaces the large message in the SDK's queue.
-func (t *streamable) displace(r *http.Request) {
+func (t *streamable) releaseLargeCall(r *http.Request) {
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	r.Header.Set(protocol.UnloggedHeader, "true")
 	forward(r.Context(), t.stateful, newReply(discardResponse{}, r, packet{}), r, []byte(noOp))

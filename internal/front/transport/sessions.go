@@ -50,8 +50,8 @@ func (s *session) transport() string {
 	return transportStreamable
 }
 
-// idlerThan orders sessions for eviction. Sessions with an open request or stream are evicted last.
-func (s *session) idlerThan(other *session) bool {
+// evictsBefore orders sessions for eviction. Sessions with an open request or stream are evicted last.
+func (s *session) evictsBefore(other *session) bool {
 	if (s.holds == 0) != (other.holds == 0) {
 		return s.holds == 0
 	}
@@ -96,7 +96,7 @@ func (t *sessions) evictionCandidate() (least *session) {
 		count[s.client]++
 	}
 	for _, s := range t.byID {
-		if least == nil || count[s.client] > count[least.client] || count[s.client] == count[least.client] && s.idlerThan(least) {
+		if least == nil || count[s.client] > count[least.client] || count[s.client] == count[least.client] && s.evictsBefore(least) {
 			least = s
 		}
 	}

@@ -30,7 +30,7 @@ type streamable struct {
 	restoring sync.Mutex
 }
 
-func newStreamable(stopping context.Context, table *sessions, bodies bodies, neverOpen bool) http.Handler {
+func newStreamable(stopping context.Context, table *sessions, bodies bodies, stateless bool) http.Handler {
 	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
 		o.DisableLocalhostProtection = true // guard already checks the host
 		o.MaxRequestBodyBytes = maxMessageBytes
@@ -47,7 +47,7 @@ func newStreamable(stopping context.Context, table *sessions, bodies bodies, nev
 	withoutSessions := methods{http.MethodPost: t.postStateless}
 	withSessions := methods{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if neverOpen || r.Header.Get(versionHeader) >= versionSessionless {
+		if stateless || r.Header.Get(versionHeader) >= versionSessionless {
 			withoutSessions.ServeHTTP(w, r)
 		} else {
 			withSessions.ServeHTTP(w, r)
@@ -74,7 +74,7 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 		t.inSession(w, r, func(ctx context.Context, _ *session) {
 			forward(ctx, t.stateful, out, r, body)
 			if len(body) > smallBody {
-				t.displace(r)
+				t.releaseLargeCall(r)
 			}
 		})
 	case p.request().Method == "initialize":

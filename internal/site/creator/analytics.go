@@ -25,21 +25,15 @@ const (
 // readingTime returns the current time, at the precision with which statistics snapshots are stored.
 func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(xhs.Beijing) }
 
-// Overview reads the account's statistics. The result's Standing is empty if the home page did not receive that data.
+// Overview reads the account's statistics. The result's Totals are empty if the home page did not receive them.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
 	step := messages.New("reading the account's statistics")
 	standing, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
 		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.Arrival(), endpoint.Matches) }
-		readPeriods := func() error {
-			reply, err := p.Reply(ctx, step, p.Arrival(), overview.Matches)
-			if err == nil {
-				err = d.confirmAccess(ctx, p)
-			}
-			if err == nil {
-				reading.Periods, err = site.Parse(ctx, p, step, reply, wire.Periods)
-			}
+		readPeriods := func() (err error) {
+			reading.Periods, err = readStatistics(ctx, d, p, step, wire.Periods, overview.Matches)
 			return err
 		}
 
@@ -96,7 +90,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	err = d.visit(ctx, p, analysisPath, func() error {
 		a := &analysis{table: d.table}
 		a.List = site.NewList(p, p.Arrival(), site.Source[xhs.NoteReading]{
-			Step: step, Match: a.asksForNext, Parse: a.parse, Advance: a.turn,
+			Step: step, Match: a.asksForNext, Parse: a.parse, Advance: a.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
 		list = a.List
@@ -126,8 +120,8 @@ func (a *analysis) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], erro
 	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || a.rows < *page.Total)}, nil
 }
 
-// turn goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
-func (a *analysis) turn(ctx context.Context, p *site.Page) error {
+// nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
+func (a *analysis) nextPage(ctx context.Context, p *site.Page) error {
 	controls := a.table.Analytics
 	number := controls.PageNumber.Holding(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
@@ -174,4 +168,19 @@ func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 		return err
 	}
 	return d.confirmUser(ctx, p)
+}
+
+// readStatistics waits for the matching reply, and decodes it once the account's access is confirmed.
+func readStatistics[T any](
+	ctx context.Context, d *Driver, p *site.Page, step messages.Text,
+	read func(json.RawMessage) (T, error), match func(browser.Exchange) bool,
+) (value T, err error) {
+	reply, err := p.Reply(ctx, step, p.Arrival(), match)
+	if err == nil {
+		err = d.confirmAccess(ctx, p)
+	}
+	if err != nil {
+		return value, err
+	}
+	return site.Parse(ctx, p, step, reply, read)
 }

@@ -24,8 +24,9 @@ const (
 // Gaps say why parts of a report are missing.
 type Gaps []messages.Text
 
-// further returns the data of an optional request, or nil if the page does not make it.
-func (g *Gaps) further(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
+// readOptional returns the data of a request's reply, or nil if the page does not make the request.
+// If the site refuses or has no data, the reason is added to g.
+func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
 	asked, err := p.AwaitUpdate(ctx, p.Requesting(p.Arrival(), endpoint.Matches))
 	if !asked || err != nil {
 		return nil, err
@@ -53,21 +54,15 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		gaps = nil // The read may be a retry.
 		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
-			reply, err := p.Reply(ctx, step, p.Arrival(), func(x browser.Exchange) bool {
+			a, err = readStatistics(ctx, d, p, step, wire.Analysis, func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
 			})
-			if err == nil {
-				err = d.confirmAccess(ctx, p)
-			}
-			if err == nil {
-				a, err = site.Parse(ctx, p, step, reply, wire.Analysis)
-			}
 			var sources, readers json.RawMessage
 			if err == nil {
-				sources, err = gaps.further(ctx, p, step, t.NoteSources)
+				sources, err = gaps.readOptional(ctx, p, step, t.NoteSources)
 			}
 			if err == nil {
-				readers, err = gaps.further(ctx, p, step, t.NoteReaders)
+				readers, err = gaps.readOptional(ctx, p, step, t.NoteReaders)
 			}
 			a.Sources, a.Portrait = wire.NoteSources(sources), wire.Portrait(readers)
 			return err
@@ -89,10 +84,10 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
 			err := p.Wait(ctx, step, p.Requesting(p.Arrival(), either))
 			if err == nil {
-				hours, err = gaps.further(ctx, p, step, t.Hours)
+				hours, err = gaps.readOptional(ctx, p, step, t.Hours)
 			}
 			if err == nil {
-				sources, err = gaps.further(ctx, p, step, t.Sources)
+				sources, err = gaps.readOptional(ctx, p, step, t.Sources)
 			}
 			if err != nil {
 				return err
@@ -105,12 +100,12 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 			return err
 		}
 		return d.visit(ctx, p, followersPath, func() error {
-			data, err := gaps.further(ctx, p, step, t.Followers)
+			data, err := gaps.readOptional(ctx, p, step, t.Followers)
 			if count := wire.Followers(data); err != nil || count != nil && *count < PortraitFrom {
 				few = err == nil
 				return err
 			}
-			data, err = gaps.further(ctx, p, step, t.Portrait)
+			data, err = gaps.readOptional(ctx, p, step, t.Portrait)
 			a.Portrait = wire.Portrait(data)
 			return err
 		})
@@ -122,10 +117,7 @@ func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) 
 	step := messages.New("reading the inspiration")
 	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {
-			reply, err := p.Reply(ctx, step, p.Arrival(), d.table.Ideas.Inspiration.Matches)
-			if err == nil {
-				ideas, err = site.Parse(ctx, p, step, reply, wire.Inspiration)
-			}
+			ideas, err = site.ReadReply(ctx, p, step, d.table.Ideas.Inspiration, wire.Inspiration)
 			return err
 		})
 	})

@@ -54,6 +54,12 @@ func (d *Driver) address(path string) string {
 	return "https://creator." + d.env.Site().Domain() + path
 }
 
+func (d *Driver) visitInNewTab(ctx context.Context, path string, work func(*site.Page) error) error {
+	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
+		return d.visit(ctx, p, path, func() error { return work(p) })
+	})
+}
+
 // expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and leaves terms to the user.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element

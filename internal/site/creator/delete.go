@@ -28,7 +28,7 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt
 	}
 
 	attempt.Step(messages.New("opening the delete dialog"), 0.6)
-	if err := d.askToDelete(ctx, p, note, position); err != nil {
+	if err := d.openDeleteDialog(ctx, p, note, position); err != nil {
 		return note, err
 	}
 	t := &d.table.Manager
@@ -47,8 +47,8 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt
 	return note, err
 }
 
-// askToDelete opens the note's delete dialog, and makes sure that it names the note.
-func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
+// openDeleteDialog opens the note's delete dialog, and makes sure that the dialog names the note.
+func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the delete dialog")
 	t := &d.table.Manager
 	if err := d.expectNoDialog(ctx, p, step); err != nil {
@@ -87,14 +87,14 @@ func (d *Driver) askToDelete(ctx context.Context, p *site.Page, note xhs.OwnNote
 		dialogs, err = p.Find(ctx, t.Dialog)
 		return len(dialogs) > 0, err
 	})
-	if err == nil && !d.names(dialogs[0].Text, note.Title) {
+	if err == nil && !d.quotesTitle(dialogs[0].Text, note.Title) {
 		return p.Unexpected(ctx, step, "the dialog says “%s”, which is not about “%s”; nothing was deleted", dialogs[0].Text, note.Title)
 	}
 	return err
 }
 
-// names reports whether the dialog quotes the title. The dialog shows only the title's first ten characters.
-func (d *Driver) names(dialog, title string) bool {
+// quotesTitle reports whether the dialog quotes the title. The dialog shows only the title's first ten characters.
+func (d *Driver) quotesTitle(dialog, title string) bool {
 	_, quoted, _ := strings.Cut(dialog, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]
 	if title == "" {

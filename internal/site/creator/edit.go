@@ -49,12 +49,10 @@ func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error
 
 // Snapshot reads a note from its edit page, and leaves the page without changing anything.
 func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snapshot, err error) {
-	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
-		return d.visit(ctx, p, editPath(listed), func() error {
-			loaded, err := d.awaitNote(ctx, p)
-			now = snapshotOf(loaded, listed)
-			return err
-		})
+	err = d.visitInNewTab(ctx, editPath(listed), func(p *site.Page) error {
+		loaded, err := d.awaitNote(ctx, p)
+		now = snapshotOf(loaded, listed)
+		return err
 	})
 	return now, err
 }
@@ -75,11 +73,7 @@ func editable(note xhs.OwnNote) error {
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote, error) {
 	step := messages.New("loading the note")
 	t := &d.table.Edit
-	reply, err := p.Reply(ctx, step, p.Arrival(), t.Load.Matches)
-	if err != nil {
-		return wire.EditableNote{}, err
-	}
-	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.EditableNote, error) {
+	return site.ReadReply(ctx, p, step, t.Load, func(detail json.RawMessage) (wire.EditableNote, error) {
 		// The page may never make this request. Any settings that the reply lacks are read from the form.
 		settings, _ := site.Data(p.Newest(p.Arrival(), t.Settings.Matches))
 		return wire.LoadedNote(detail, settings)

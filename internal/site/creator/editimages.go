@@ -13,7 +13,7 @@ import (
 // The form cannot remove its only image, so when all are replaced, the first stays until a new one is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
 	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
-	removeWhatCanGo := func() error {
+	removeAllowed := func() error {
 		for ; len(remove) > 0 && count > 1; remove, count = remove[:len(remove)-1], count-1 {
 			if err := f.removeImage(ctx, remove[len(remove)-1], count); err != nil {
 				return err
@@ -22,7 +22,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		return nil
 	}
 	for i, file := range f.edit.Add {
-		if err := removeWhatCanGo(); err != nil {
+		if err := removeAllowed(); err != nil {
 			return err
 		}
 		began := f.Mark()
@@ -33,7 +33,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
 		count++
 	}
-	return removeWhatCanGo()
+	return removeAllowed()
 }
 
 // removeImage clicks only once: a second click would remove the image that has moved into this position.

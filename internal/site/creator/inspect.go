@@ -11,12 +11,10 @@ import (
 // InspectEditor inspects the empty publish page. The form appears only after an upload, so it is not checked.
 func (d *Driver) InspectEditor(ctx context.Context, in *site.Inspection) error {
 	expected := site.Expectation{Shown: []any{&d.table.Upload.Images, &d.table.Creator.User}}
-	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
-		return d.visit(ctx, p, editorPath(post.Image), func() error {
-			if err := in.Check(ctx, p, messages.New("checking the publish page"), expected); err != nil {
-				return err
-			}
-			return d.confirmUser(ctx, p)
-		})
+	return d.visitInNewTab(ctx, editorPath(post.Image), func(p *site.Page) error {
+		if err := in.Check(ctx, p, messages.New("checking the publish page"), expected); err != nil {
+			return err
+		}
+		return d.confirmUser(ctx, p)
 	})
 }

@@ -22,11 +22,9 @@ type Labels struct {
 
 // Labels reads a note's labels from its edit page, and leaves the page without changing anything.
 func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels, err error) {
-	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
-		return d.visit(ctx, p, editPath(listed), func() (err error) {
-			labels, err = d.readLabels(ctx, p)
-			return err
-		})
+	err = d.visitInNewTab(ctx, editPath(listed), func(p *site.Page) (err error) {
+		labels, err = d.readLabels(ctx, p)
+		return err
 	})
 	return labels, err
 }

@@ -49,7 +49,7 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string
 	for look := range maxListLoads {
 		if look > 0 {
 			p.Begin(messages.New("waiting for the site to list the new note"))
-			// The page requests the list only when it loads, so this only watches for errors.
+			// The page requests the list only when it loads, so wait before loading it again, and watch for errors meanwhile.
 			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}

@@ -181,19 +181,19 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
-	// An account with no collections shows no items. The call of offers below reports that.
+	// An account with no collections shows no items. awaitChoice below reports that.
 	if _, err := f.RetryUntil(ctx, open, f.Showing(ctx, t.CollectionItem)); err != nil {
 		return err
 	}
-	if err := f.offers(ctx, "collection", f.note.Collection, item, t.CollectionItem); err != nil {
+	if err := f.awaitChoice(ctx, "collection", f.note.Collection, item, t.CollectionItem); err != nil {
 		return err
 	}
 	_, err := f.Pick(ctx, step, open, item, f.Showing(ctx, named(t.CollectionChosen, f.note.Collection)))
 	return err
 }
 
-// offers waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
-func (f *form) offers(ctx context.Context, field, name string, wanted, choices site.Control) error {
+// awaitChoice waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
+func (f *form) awaitChoice(ctx context.Context, field, name string, wanted, choices site.Control) error {
 	found, err := f.AwaitUpdate(ctx, f.Showing(ctx, wanted))
 	if found || err != nil {
 		return err

@@ -18,11 +18,11 @@ const listedPlaces = 12
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	name, area, _ := strings.Cut(f.note.Location, ", ")
 	found, err := f.searchPlaces(ctx, step, name)
-	if err == nil && area != "" && len(placesMeant(found, f.note.Location)) == 0 {
+	if err == nil && area != "" && len(matchingPlaces(found, f.note.Location)) == 0 {
 		// A common name matches more places than fit in one reply.
 		var narrowed []wire.FoundPlace
 		narrowed, err = f.searchPlaces(ctx, step, name+" "+area)
-		if len(placesMeant(narrowed, f.note.Location)) > 0 {
+		if len(matchingPlaces(narrowed, f.note.Location)) > 0 {
 			found = narrowed
 		}
 	}
@@ -41,7 +41,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 			return err
 		} else if try > 0 && !open {
 			// A click during the list's fade-in has closed the list, so search again.
-			if _, err := f.searchPlaces(ctx, step, f.placeSought); err != nil {
+			if _, err := f.searchPlaces(ctx, step, f.placeQuery); err != nil {
 				return err
 			}
 		}
@@ -69,10 +69,10 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 		return t.Search.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	}
 	open, again := f.Clicking(ctx, step, t.Select), 0
-	if f.placeSought != "" {
+	if f.placeQuery != "" {
 		again = 1
 	}
-	f.placeSought = keyword
+	f.placeQuery = keyword
 	asked, err := f.RetryUntil(ctx, func(try int) error {
 		listed, err := f.Shows(ctx, t.Row)
 		if !listed && err == nil {
@@ -108,22 +108,22 @@ func fold(text string) string {
 	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(unspaced(text)))
 }
 
-// placesMeant returns the places that match a location of the form "name, address words".
+// matchingPlaces returns the places that match a location of the form "name, address words".
 // The name must match exactly, and the place's address must contain every word. An exact address match wins over partial matches.
-func placesMeant(found []wire.FoundPlace, location string) (meant []wire.FoundPlace) {
+func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.FoundPlace) {
 	name, area, _ := strings.Cut(location, ", ")
 	for _, p := range found {
 		lacks := func(word string) bool { return !strings.Contains(fold(p.Address+"|"+p.City+p.Street), fold(word)) }
 		switch {
 		case fold(p.Name+","+p.Address) == fold(location):
 			return []wire.FoundPlace{p}
-		case slices.ContainsFunc(meant, func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }):
+		case slices.ContainsFunc(matches, func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }):
 		case fold(p.Name) == fold(location),
 			fold(p.Name) == fold(name) && !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), lacks):
-			meant = append(meant, p)
+			matches = append(matches, p)
 		}
 	}
-	return meant
+	return matches
 }
 
 // onePlace returns the only place that matches the location.
@@ -140,15 +140,15 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 		}
 		return messages.Join("; ", names...)
 	}
-	switch meant := placesMeant(found, location); len(meant) {
+	switch matches := matchingPlaces(found, location); len(matches) {
 	case 1:
-		return meant[0], nil
+		return matches[0], nil
 	case 0:
 		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]",
 			location, list(found))).
 			Then("%v", next)
 	default:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q matches %d places: %s", location, len(meant), list(meant))).
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q matches %d places: %s", location, len(matches), list(matches))).
 			Then("%v", next)
 	}
 }

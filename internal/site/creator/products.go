@@ -55,7 +55,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 		card = t.Card
 		card.Contains = product
 	}
-	if err := f.offers(ctx, "products", product, card, t.Card); err != nil {
+	if err := f.awaitChoice(ctx, "products", product, card, t.Card); err != nil {
 		return err
 	}
 	found, err := f.FindAll(ctx, card, t.Ticked.In(card))

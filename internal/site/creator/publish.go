@@ -33,11 +33,11 @@ type form struct {
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before its cover was set.
 	oldCover []string
-	// coverUnread is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
-	coverUnread bool
-	// place is the chosen place. placeSought is the search text that was last typed to find it.
-	place       xhs.Place
-	placeSought string
+	// coverUnreadable is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
+	coverUnreadable bool
+	// place is the chosen place. placeQuery is the search text that was last typed to find it.
+	place      xhs.Place
+	placeQuery string
 	// submit is the button within the submit bar.
 	submit site.Control
 }
@@ -133,7 +133,7 @@ func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Atte
 }
 
 func (f *form) fill(ctx context.Context) error {
-	f.place, f.placeSought = xhs.Place{}, ""
+	f.place, f.placeQuery = xhs.Place{}, ""
 	return runSteps(ctx,
 		f.upload, f.setCover, f.enterTitle, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups,
 		f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton,

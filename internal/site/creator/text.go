@@ -77,12 +77,12 @@ func (f *form) enterBody(ctx context.Context) error {
 func (f *form) clearBody(ctx context.Context) error {
 	step := messages.New("clearing the old text")
 	f.advance(step, 0.73)
-	left, err := f.deleteWhileItHelps(ctx, func(editorContent) (int, error) {
+	left, err := f.deleteUntilStuck(ctx, func(editorContent) (int, error) {
 		_, err := f.SelectAll(ctx, f.table.Form.Editor)
 		return 1, err
 	})
 	if left > 0 && err == nil {
-		left, err = f.deleteWhileItHelps(ctx, func(body editorContent) (int, error) {
+		left, err = f.deleteUntilStuck(ctx, func(body editorContent) (int, error) {
 			return body.size(), f.caretTo(ctx, step, len(body.Lines))
 		})
 	}
@@ -92,20 +92,20 @@ func (f *form) clearBody(ctx context.Context) error {
 	return err
 }
 
-// deleteWhileItHelps presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
+// deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
 // length. aim prepares each round and returns its number of key presses.
-func (f *form) deleteWhileItHelps(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
+func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
 	// One round may have no effect because a guide popup captures the keys.
-	const fruitlessRounds = 2
-	for fewest, fruitless := math.MaxInt, 0; ; {
+	const maxStuckRounds = 2
+	for fewest, stuckRounds := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
 		left = body.size()
 		if left < fewest {
-			fewest, fruitless = left, 0
+			fewest, stuckRounds = left, 0
 		} else {
-			fruitless++
+			stuckRounds++
 		}
-		if err != nil || left == 0 || fruitless == fruitlessRounds {
+		if err != nil || left == 0 || stuckRounds == maxStuckRounds {
 			return left, err
 		}
 		presses, err := aim(body)

@@ -40,13 +40,13 @@ func (f *form) upload(ctx context.Context) error {
 	return nil
 }
 
-// addImage uploads image i of total to a form that already has held images.
-func (f *form) addImage(ctx context.Context, file media.File, i, total, held int) error {
+// addImage uploads image i of total. existing is the number of images already in the form.
+func (f *form) addImage(ctx context.Context, file media.File, i, total, existing int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
 	f.advance(step, uploadStart+uploadShare*float64(i)/float64(total))
 	return f.transfer(ctx, step, f.table.Upload.Images, file, imageStall, func() (fileState, error) {
 		tiles, err := f.tiles(ctx)
-		tiles.done = tiles.done && tiles.count > held
+		tiles.done = tiles.done && tiles.count > existing
 		return tiles.fileState, err
 	})
 }
@@ -57,7 +57,7 @@ type fileState struct {
 	shown        string
 	// processing is set while the page blocks the form for a file. complaint is the page's error text.
 	processing bool
-	complaint  string
+	errorText  string
 }
 
 type tileState struct {
@@ -89,7 +89,7 @@ func (f *form) uploads(since browser.Mark) []browser.Exchange {
 }
 
 func (f *form) transfer(
-	ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, look func() (fileState, error),
+	ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, readState func() (fileState, error),
 ) error {
 	began := f.Mark()
 	err := f.WaitFor(ctx, step, input, func() (bool, error) {
@@ -101,17 +101,17 @@ func (f *form) transfer(
 	if err != nil {
 		return err
 	}
-	return f.awaitUpload(ctx, step, began, file, stall, look)
+	return f.awaitUpload(ctx, step, began, file, stall, readState)
 }
 
 // awaitUpload waits for both a finished thumbnail and a successful request, since a thumbnail appears before its upload ends.
 func (f *form) awaitUpload(
-	ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, look func() (fileState, error),
+	ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, readState func() (fileState, error),
 ) error {
 	var progress string
 	movedAt := time.Now()
 	return f.Await(ctx, func() (bool, error) {
-		state, err := look()
+		state, err := readState()
 		if err == nil {
 			err = f.Watch(ctx, f.Page)
 		}
@@ -126,21 +126,21 @@ func (f *form) awaitUpload(
 			progress, movedAt = now, time.Now()
 		}
 
-		switch still := time.Since(movedAt); {
-		case state.complaint != "":
-			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.complaint))
-		case state.failed, settled && !succeeded && still > f.UpdateTimeout() && !f.Busy():
+		switch stalled := time.Since(movedAt); {
+		case state.errorText != "":
+			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
+		case state.failed, settled && !succeeded && stalled > f.UpdateTimeout() && !f.Busy():
 			// By then the page has had enough time to retry.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil
 		case state.processing && (succeeded || len(requests) == 0):
-			if limit := processingStall * f.Timeout(); still > limit {
+			if limit := processingStall * f.Timeout(); stalled > limit {
 				return false, uploadFailure(step, file, messages.New("was still being processed after %v", limit))
 			}
-		case (sending || state.shown != "") && still > stall*f.Timeout():
+		case (sending || state.shown != "") && stalled > stall*f.Timeout():
 			return false, uploadFailure(step, file, messages.New("made no progress for %v", stall*f.Timeout()))
-		case !sending && (state.shown == "" || f.note.Type == post.Image) && still > f.Timeout():
+		case !sending && (state.shown == "" || f.note.Type == post.Image) && stalled > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
 		return false, nil

@@ -66,7 +66,7 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	text := strings.ReplaceAll(browser.JoinText(found[0]), squeeze(filepath.Base(f.note.Files[0].Path)), "")
 	busy := t.Uploading.Match(text)
 	state.failed = t.Failed.Match(text) || len(found[1]) > 0
-	state.complaint = strings.TrimSpace(browser.JoinText(found[1]))
+	state.errorText = strings.TrimSpace(browser.JoinText(found[1]))
 	if match := percentage().FindStringSubmatch(text); match != nil {
 		state.shown = match[1]
 	}
@@ -80,7 +80,7 @@ func (f *form) compareVideo(ctx context.Context) (messages.Text, error) {
 	if state, err := f.videoState(ctx); !state.done {
 		return messages.New("the video does not show as uploaded"), err
 	}
-	if f.note.Cover == nil || f.coverUnread {
+	if f.note.Cover == nil || f.coverUnreadable {
 		return messages.Text{}, nil
 	}
 	if changed, err := f.coverChanged(ctx); !changed {
@@ -96,7 +96,7 @@ func (f *form) setCover(ctx context.Context) error {
 		return nil
 	}
 	f.advance(step, uploadStart+uploadShare)
-	f.oldCover, f.coverUnread = nil, false
+	f.oldCover, f.coverUnreadable = nil, false
 	for try := range coverTries {
 		if set, err := f.tryCover(ctx, step, try); set || err != nil {
 			return err
@@ -147,7 +147,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if changed || err != nil || len(f.oldCover) > 0 {
 		return changed, err
 	}
-	f.coverUnread = true
+	f.coverUnreadable = true
 	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that it was taken. " +
 		"Check the note's cover."))
 	return true, nil

@@ -26,7 +26,7 @@ func (d *Driver) SetVisibility(
 			return err
 		}
 		attempt.Step(messages.New("opening the visibility dialog"), 0.5)
-		if err := d.openPermissions(ctx, p, note, position); err != nil {
+		if err := d.openVisibilityDialog(ctx, p, note, position); err != nil {
 			return err
 		}
 		if err := d.submitVisibility(ctx, p, note, wanted, attempt); err != nil {
@@ -37,9 +37,9 @@ func (d *Driver) SetVisibility(
 	return note, err
 }
 
-// openPermissions tries a card's buttons in turn, since they have no labels and their number varies.
+// openVisibilityDialog tries a card's buttons in turn, since they have no labels and their number varies.
 // Writes are blocked meanwhile, and the page is reloaded after each wrong button.
-func (d *Driver) openPermissions(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
+func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
 	for next, withheld := 0, false; ; next++ {

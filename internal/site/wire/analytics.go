@@ -13,11 +13,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// measures is a JSON object in an analytics reply.
+// statistics is a JSON object in an analytics reply.
 // Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
-type measures map[string]json.RawMessage
+type statistics map[string]json.RawMessage
 
-func (m measures) signed(key string) *float64 {
+func (m statistics) signed(key string) *float64 {
 	var number json.Number
 	if json.Unmarshal(m[key], &number) != nil {
 		return nil
@@ -30,31 +30,31 @@ func (m measures) signed(key string) *float64 {
 }
 
 // amount returns a statistic that cannot be negative. The site sends a negative value for “not available”.
-func (m measures) amount(key string) *float64 {
+func (m statistics) amount(key string) *float64 {
 	if value := m.signed(key); value != nil && *value >= 0 {
 		return value
 	}
 	return nil
 }
 
-func (m measures) count(key string) *int { return whole(m.amount(key)) }
+func (m statistics) count(key string) *int { return toInt(m.amount(key)) }
 
-func (m measures) percentage(key string) *float64 {
+func (m statistics) percentage(key string) *float64 {
 	if percent := m.amount(key); percent != nil {
 		return new(xhs.Round6(*percent / 100))
 	}
 	return nil
 }
 
-// moment returns a time, or the zero time if the site gave none.
-func (m measures) moment(key string) time.Time {
+// timestamp returns a time, or the zero time if the site gave none.
+func (m statistics) timestamp(key string) time.Time {
 	if milliseconds := m.amount(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
 	}
 	return time.Time{}
 }
 
-func whole(value *float64) *int {
+func toInt(value *float64) *int {
 	if value == nil {
 		return nil
 	}
@@ -62,15 +62,15 @@ func whole(value *float64) *int {
 }
 
 func Totals(data json.RawMessage) xhs.Totals {
-	m, _ := decode[measures](data)
+	m, _ := decode[statistics](data)
 	return xhs.Totals{Followers: m.count("fansCount"), Following: m.count("followCount"), LikesAndCollects: m.count("favedCount")}
 }
 
 // Periods decodes the account overview. The map's key is the length of the period in days.
 func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
-	overview, _ := decode[struct{ Seven, Thirty measures }](data)
+	overview, _ := decode[struct{ Seven, Thirty statistics }](data)
 	periods := map[int]xhs.Period{}
-	for days, m := range map[int]measures{7: overview.Seven, 30: overview.Thirty} {
+	for days, m := range map[int]statistics{7: overview.Seven, 30: overview.Thirty} {
 		if period := (xhs.Period{Figures: accountFigures(m), Daily: daily(m)}); period.Figures != (xhs.Figures{}) || len(period.Daily) > 0 {
 			periods[days] = period
 		}
@@ -81,14 +81,14 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 	return periods, nil
 }
 
-func accountFigures(m measures) xhs.Figures {
+func accountFigures(m statistics) xhs.Figures {
 	return xhs.Figures{
 		Impressions: m.count("implCount"), Views: m.count("viewCount"),
 		CoverClickRate: m.percentage("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
 		Likes: m.count("likeCount"), Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), ProfileViews: m.count("homeViewCount"),
 		FollowersGained: m.count("riseFansCount"), FollowersLost: m.count("lossFansCount"),
-		FollowersNet: whole(m.signed("netRiseFansCount")),
+		FollowersNet: toInt(m.signed("netRiseFansCount")),
 	}
 }
 
@@ -101,18 +101,18 @@ var totalOfSeries = map[string]string{
 }
 
 // daily converts a period's series, one per statistic, into a list of days, oldest first.
-func daily(period measures) []xhs.Day {
-	byDate := map[string]measures{}
+func daily(period statistics) []xhs.Day {
+	byDate := map[string]statistics{}
 	for series, total := range totalOfSeries {
-		points, _ := decode[[]measures](period[series])
+		points, _ := decode[[]statistics](period[series])
 		for _, point := range points {
-			day := point.moment("date")
+			day := point.timestamp("date")
 			if day.IsZero() {
 				continue
 			}
 			date := day.Format(time.DateOnly)
 			if byDate[date] == nil {
-				byDate[date] = measures{}
+				byDate[date] = statistics{}
 			}
 			byDate[date][total] = point["count"]
 			// For a rate, this field may hold the value with its decimals. For a count it is 0.
@@ -136,7 +136,7 @@ type NoteTable struct {
 
 // NoteFigures decodes one page of the note statistics table. at is the time when the page arrived.
 func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
-	m, _ := decode[measures](data)
+	m, _ := decode[statistics](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
 	table := NoteTable{Total: m.count("total")}
 	table.Notes = each(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
@@ -149,8 +149,8 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 
 func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) {
 	note, _ := decode[struct{ ID, Title string }](raw)
-	m, _ := decode[measures](raw)
-	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.moment("postTime"), ReadAt: at, Figures: xhs.Figures{
+	m, _ := decode[statistics](raw)
+	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: at, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
 		// Unlike the account's click rate, a note's rate is already a fraction.
 		CoverClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("viewTimeAvg"),
@@ -176,7 +176,7 @@ func Tip(body []byte) string {
 
 // DataAccess decodes the reply that says whether the account may see its statistics: 0 is no, 1 is from tomorrow and 2 is yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
-	m, _ := decode[measures](data)
+	m, _ := decode[statistics](data)
 	status := m.count("status")
 	if status == nil || *status < 0 || *status > 2 {
 		return false, false
@@ -186,8 +186,8 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 
 // NoteWindow returns the range of posting times in a request for the note statistics table, or nil.
 func NoteWindow(query url.Values) *xhs.Span {
-	m, _ := decode[measures](Parameters(query, nil))
-	from, to := m.moment("postBeginTime"), m.moment("postEndTime")
+	m, _ := decode[statistics](Parameters(query, nil))
+	from, to := m.timestamp("postBeginTime"), m.timestamp("postEndTime")
 	if from.IsZero() || to.IsZero() {
 		return nil
 	}
@@ -205,7 +205,7 @@ func NoDataAccess(words string) *xhs.Error {
 
 // blankOrChanged is like [emptyOrChanged], but does not blame the login: a new account has no statistics.
 func blankOrChanged(data json.RawMessage, what messages.Text) error {
-	members, _ := decode[measures](data)
+	members, _ := decode[statistics](data)
 	for _, value := range members {
 		if text := string(value); text != "null" && text != "{}" {
 			return unreadable(what)

@@ -29,7 +29,7 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 
 // hasMember reports whether any nested object has a member that passes the test.
 func (t tree) hasMember(test func(key string, value tree) bool) bool {
-	return t.holds(func(part tree) bool {
+	return t.contains(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
 		for key, value := range object {
 			if test(key, tree{value}) {
@@ -55,7 +55,7 @@ func isStickers(key string, value tree) bool {
 	if strings.HasPrefix(value.text(), "{") {
 		value = readTree([]byte(value.text()))
 	}
-	return key == "stickers" && value.holds(func(part tree) bool { return len(part.items()) > 0 })
+	return key == "stickers" && value.contains(func(part tree) bool { return len(part.items()) > 0 })
 }
 
 func hashTagOfType(name string) func(string, tree) bool {

@@ -19,7 +19,7 @@ func (u user) plain() xhs.User {
 	return xhs.User{UserID: u.UserID, Nickname: u.Nickname, Token: u.XsecToken}
 }
 
-type face struct {
+type cardFields struct {
 	NoteID        string
 	XsecToken     string
 	Type          string
@@ -37,11 +37,11 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 		ID        string
 		ModelType string
 		XsecToken string
-		NoteCard  *face
+		NoteCard  *cardFields
 	}](raw)
 	if item.NoteCard == nil {
 		// On the later pages of a profile, the card's fields are not nested.
-		flat, _ := decode[face](raw)
+		flat, _ := decode[cardFields](raw)
 		if flat.NoteID == "" {
 			return xhs.Card{}, false
 		}
@@ -66,15 +66,15 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 	return card, card.ID != "" && card.ModelType == "note"
 }
 
-// blanked counts the notes that are listed without their ids, as the site does for a guest.
-func blanked(list []json.RawMessage) (n int) {
+// countWithheld counts the notes that are listed without their ids, as the site does for a guest.
+func countWithheld(list []json.RawMessage) (n int) {
 	for _, raw := range list {
 		item, _ := decode[struct {
-			face
+			cardFields
 			ID       string
-			NoteCard *face
+			NoteCard *cardFields
 		}](raw)
-		if f := cmp.Or(item.NoteCard, &item.face); item.ID+f.NoteID == "" && (f.Type == "normal" || f.Type == "video") {
+		if f := cmp.Or(item.NoteCard, &item.cardFields); item.ID+f.NoteID == "" && (f.Type == "normal" || f.Type == "video") {
 			n++
 		}
 	}
@@ -94,7 +94,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
 		return xhs.Batch[xhs.Card]{}, emptyOrChanged(data, messages.New("the site's list of notes"))
 	}
-	batch := xhs.Batch[xhs.Card]{Items: each(list, readCard), HasMore: len(list) > 0, Withheld: blanked(list)}
+	batch := xhs.Batch[xhs.Card]{Items: each(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
 	if page.HasMore != nil {
 		batch.HasMore = *page.HasMore && len(list) > 0
 	}

@@ -55,13 +55,5 @@ func Replies(data json.RawMessage) (xhs.Batch[xhs.Remark], error) {
 }
 
 func commentPage[T any](data json.RawMessage, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
-	what := messages.New("the site's list of comments")
-	page, _ := decode[struct {
-		Comments []json.RawMessage
-		HasMore  *bool
-	}](data)
-	if page.Comments == nil && page.HasMore == nil {
-		return xhs.Batch[T]{}, emptyOrChanged(data, what)
-	}
-	return batchOf(what, page.Comments, page.HasMore != nil && *page.HasMore, read)
+	return pagedList(messages.New("the site's list of comments"), data, "comments", read)
 }

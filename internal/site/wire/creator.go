@@ -88,9 +88,10 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	return note, note.ID != ""
 }
 
-// reasonIn returns the text of any member whose key ends in "reason". No rejected note's entry has been captured.
+// reasonIn returns the text of any member whose key ends in "reason".
+// The exact key is unknown, since no capture of a rejected note exists.
 func reasonIn(entry tree) (reason string) {
-	entry.holds(func(part tree) bool {
+	entry.contains(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			if words, _ := object[key].(string); strings.HasSuffix(strings.ToLower(key), "reason") {
@@ -122,8 +123,7 @@ type Creation struct {
 
 // ReadCreation decodes the body of the page's create request, and reports whether it has the known format.
 func ReadCreation(body []byte) (Creation, bool) {
-	data, err := canonical(body)
-	request, _ := decode[struct {
+	request := decodeRequest[struct {
 		Common *struct {
 			Title                   string
 			HashTag                 []struct{ Name string }
@@ -134,12 +134,12 @@ func ReadCreation(body []byte) (Creation, bool) {
 			BusinessBinds string
 		}
 		ImageInfo struct{ Images []struct{} }
-	}](data)
-	if err != nil || request.Common == nil {
+	}](body)
+	if request.Common == nil {
 		return Creation{}, false
 	}
 	binds, _ := decode[struct {
-		NotePostTiming      measures
+		NotePostTiming      statistics
 		NoteCollectionBind  struct{ ID string }
 		UserDeclarationBind struct{ Origin int }
 		OptionRelationList  []struct{ Type string }
@@ -148,7 +148,7 @@ func ReadCreation(body []byte) (Creation, bool) {
 	c := Creation{
 		Title: request.Common.Title, Privacy: request.Common.PrivacyInfo.Type, Images: len(request.ImageInfo.Images),
 		Declaration: binds.UserDeclarationBind.Origin, InCollection: binds.NoteCollectionBind.ID != "",
-		PostTime: binds.NotePostTiming.moment("postTime"), PlaceID: request.Common.PostLoc.PoiID,
+		PostTime: binds.NotePostTiming.timestamp("postTime"), PlaceID: request.Common.PostLoc.PoiID,
 		WithGoods: holdsAnything(request.Common.GoodsInfo) || holdsAnything(request.Common.BizRelations),
 	}
 	for _, topic := range request.Common.HashTag {
@@ -176,15 +176,14 @@ type Write struct {
 
 // ReadWrite decodes the parameters of a comment or delete request, and reports whether they have the known format.
 func ReadWrite(body []byte) (Write, bool) {
-	data, _ := canonical(body)
-	write, _ := decode[Write](data)
+	write := decodeRequest[Write](body)
 	return write, write.NoteID != ""
 }
 
 // ReadPrivacy reads the parameters of a change of visibility. The code is -1 if there is none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	write, _ := ReadWrite(parameters)
-	m, _ := decode[measures](parameters)
+	m, _ := decode[statistics](parameters)
 	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 

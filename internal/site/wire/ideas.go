@@ -24,7 +24,7 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string
-		SelectTopics []measures
+		SelectTopics []statistics
 	}](data)
 	ideas := []xhs.Idea{}
 	for _, category := range categories {

@@ -25,23 +25,23 @@ func canonical(data []byte) (json.RawMessage, error) {
 	return encode(tree)
 }
 
-func encode(tree any) (json.RawMessage, error) { return xhs.JSON(plain(tree)) }
+func encode(tree any) (json.RawMessage, error) { return xhs.JSON(normalize(tree)) }
 
-func plain(node any) any {
+func normalize(node any) any {
 	switch node := node.(type) {
 	case []any:
 		for i, item := range node {
-			node[i] = plain(item)
+			node[i] = normalize(item)
 		}
 	case map[string]any:
 		if node["__v_isRef"] == true {
-			return plain(node["_value"])
+			return normalize(node["_value"])
 		}
 		object := make(map[string]any, len(node))
 		for key, value := range node {
 			name := camel(key)
 			if _, spelledOut := node[name]; name == key || !spelledOut {
-				object[name] = plain(value)
+				object[name] = normalize(value)
 			}
 		}
 		return object
@@ -89,6 +89,24 @@ func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, re
 		return xhs.Batch[T]{}, unreadable(what)
 	}
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
+}
+
+// pagedList decodes a page of a list whose items are under key, beside hasMore.
+func pagedList[T any](what messages.Text, data json.RawMessage, key string, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
+	members, _ := decode[map[string]json.RawMessage](data)
+	list, _ := decode[[]json.RawMessage](members[key])
+	hasMore, _ := decode[*bool](members["hasMore"])
+	if list == nil && hasMore == nil {
+		return xhs.Batch[T]{}, emptyOrChanged(data, what)
+	}
+	return batchOf(what, list, hasMore != nil && *hasMore, read)
+}
+
+// decodeRequest is like [decode] for the body of a request, whose keys have not been converted to camelCase yet.
+func decodeRequest[T any](body []byte) T {
+	data, _ := canonical(body)
+	request, _ := decode[T](data)
+	return request
 }
 
 func unreadable(what messages.Text) *xhs.Error {

@@ -26,9 +26,9 @@ const (
 
 var (
 	// An identifier consists of pieces such as "note", "noteCard", "userID", "h264" and "12". Ids and tokens do not.
-	programmers = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
-	pieces      = xhs.Pattern(`[^-_.]+`)
-	asciiWords  = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
+	identifierPiece = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
+	pieces          = xhs.Pattern(`[^-_.]+`)
+	asciiWords      = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
 )
 
 // Mask redacts data that appears where a name is expected: in CSS classes, JSON keys and path segments.
@@ -100,7 +100,7 @@ func eachString(node any, do func(string)) {
 func (m *Mask) Name(name string) string {
 	kept, rest := name, ""
 	for _, at := range pieces().FindAllStringIndex(name, -1) {
-		if at[1] > maxName || !programmers().MatchString(name[at[0]:at[1]]) {
+		if at[1] > maxName || !identifierPiece().MatchString(name[at[0]:at[1]]) {
 			kept, rest = name[:at[0]], masked
 			break
 		}

@@ -17,7 +17,7 @@ type image struct {
 	Width      int
 	Height     int
 	LivePhoto  bool
-	Stream     buckets
+	Stream     streamsByCodec
 	InfoList   []struct{ ImageScene, URL string }
 }
 
@@ -56,11 +56,11 @@ type stream struct {
 	Size       int64
 }
 
-// buckets groups a video's streams by codec. The site changes the keys from time to time.
-type buckets map[string][]stream
+// streamsByCodec groups a video's streams by codec. The site changes the keys from time to time.
+type streamsByCodec map[string][]stream
 
 // best returns the best stream. It prefers H.264, which plays everywhere, and then the higher resolution.
-func (b buckets) best() stream {
+func (b streamsByCodec) best() stream {
 	var best stream
 	bestPlays := false
 	for _, name := range slices.Sorted(maps.Keys(b)) {
@@ -80,7 +80,7 @@ func (b buckets) best() stream {
 
 type video struct {
 	Capa  struct{ Duration int }
-	Media struct{ Stream buckets }
+	Media struct{ Stream streamsByCodec }
 	// MediaV2 is JSON inside a string.
 	MediaV2 string
 }

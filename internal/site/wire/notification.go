@@ -48,15 +48,7 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 }
 
 func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
-	what := messages.New("the site's list of notifications")
-	page, _ := decode[struct {
-		MessageList []json.RawMessage
-		HasMore     *bool
-	}](data)
-	if page.MessageList == nil && page.HasMore == nil {
-		return xhs.Batch[xhs.Notification]{}, emptyOrChanged(data, what)
-	}
-	return batchOf(what, page.MessageList, page.HasMore != nil && *page.HasMore, readNotification)
+	return pagedList(messages.New("the site's list of notifications"), data, "messageList", readNotification)
 }
 
 func Unread(data json.RawMessage) (xhs.Unread, error) {

@@ -9,16 +9,7 @@ import (
 )
 
 func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
-	what := messages.New("the site's list of users")
-	page, _ := decode[struct {
-		Users   []json.RawMessage
-		HasMore *bool
-	}](data)
-	if page.Users == nil && page.HasMore == nil {
-		return xhs.Batch[xhs.Person]{}, emptyOrChanged(data, what)
-	}
-	hasMore := page.HasMore != nil && *page.HasMore && len(page.Users) > 0
-	return batchOf(what, page.Users, hasMore, func(raw json.RawMessage) (xhs.Person, bool) {
+	batch, err := pagedList(messages.New("the site's list of users"), data, "users", func(raw json.RawMessage) (xhs.Person, bool) {
 		u, _ := decode[struct {
 			ID, Name, RedID, XsecToken string
 			Fans                       xhs.Count
@@ -29,20 +20,20 @@ func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
 			ID: u.ID, Nickname: u.Name, RedID: u.RedID, Fans: u.Fans, Notes: u.NoteCount, Followed: u.Followed, Token: u.XsecToken,
 		}, u.ID != ""
 	})
+	batch.HasMore = batch.HasMore && len(batch.Items) > 0
+	return batch, err
 }
 
 // PeopleKeyword reads the keyword of a search for users, which may be nested in its request.
 func PeopleKeyword(body []byte) string {
-	data, _ := canonical(body)
-	request, _ := decode[struct {
+	request := decodeRequest[struct {
 		Keyword           string
 		SearchUserRequest struct{ Keyword string }
-	}](data)
+	}](body)
 	return cmp.Or(request.Keyword, request.SearchUserRequest.Keyword)
 }
 
+// Followee returns the id of the user that a follow request is for.
 func Followee(body []byte) string {
-	data, _ := canonical(body)
-	request, _ := decode[struct{ TargetUserID string }](data)
-	return request.TargetUserID
+	return decodeRequest[struct{ TargetUserID string }](body).TargetUserID
 }

@@ -26,5 +26,5 @@ func Places(data json.RawMessage) []FoundPlace {
 // AsksFor reports whether any of a request's parameters equals text.
 // It checks them all because the name of the place search's keyword parameter is unknown.
 func AsksFor(parameters []byte, text string) bool {
-	return readTree(parameters).holds(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
+	return readTree(parameters).contains(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
 }

@@ -82,7 +82,7 @@ func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) 
 	batch = xhs.Batch[xhs.Card]{
 		Items: each(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore,
 	}
-	batch.Withheld = blanked(listed)
+	batch.Withheld = countWithheld(listed)
 	return batch, len(listed) > 0 || !batch.HasMore
 }
 

@@ -7,8 +7,7 @@ type Reacted struct{ NoteID, CommentID string }
 
 // ReadReaction decodes the body of a like or collect request. Each request type uses a different key for the note id.
 func ReadReaction(body []byte) (Reacted, bool) {
-	data, _ := canonical(body)
-	r, _ := decode[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](data)
-	aim := Reacted{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
-	return aim, aim.NoteID != ""
+	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
+	target := Reacted{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
+	return target, target.NoteID != ""
 }

@@ -91,9 +91,9 @@ func ReturnPath(challenge *url.URL) string {
 }
 
 var (
-	logInNext = messages.New("Use %v, and have the user scan the code.", messages.Login)
-	restNext  = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
-	goneNext  = messages.New("Check the link in the phone app; the note may have been removed or made private.")
+	logInNext     = messages.New("Use %v, and have the user scan the code.", messages.Login)
+	stopUsingNext = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
+	goneNext      = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
 // MayBeThrottle reports whether err is one of the site's answers to a bad token, which it also gives when too many notes are opened.
@@ -112,9 +112,9 @@ type meaning struct {
 var meanings = map[int]meaning{
 	-100:   {xhs.LoginRequired, xhs.ReasonExpired, messages.New("the login has expired"), logInNext},
 	-101:   {xhs.LoginRequired, xhs.ReasonLoggedOut, messages.New("nobody is logged in"), logInNext},
-	-104:   {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), restNext},
-	-9136:  {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), restNext},
-	300011: {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), restNext},
+	-104:   {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), stopUsingNext},
+	-9136:  {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), stopUsingNext},
+	300011: {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), stopUsingNext},
 	300012: {
 		xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"),
 		messages.New("This is common on cloud servers and VPNs. Stop, and use the user's usual network."),
@@ -123,7 +123,7 @@ var meanings = map[int]meaning{
 		xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"),
 		messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day."),
 	},
-	300015: {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), restNext},
+	300015: {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), stopUsingNext},
 	300017: {
 		xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"),
 		messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also causes this."),
@@ -180,7 +180,7 @@ func Displaced(words string) *xhs.Error {
 
 // BanNotice returns the error for the site's notice that the account is banned or muted.
 func BanNotice(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), restNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingNext}.quoting(words)
 }
 
 func SearchCap(words string) *xhs.Error {

@@ -49,16 +49,12 @@ func StateOfDocument(document []byte) (State, error) {
 	if script == nil {
 		return State{}, nil
 	}
-	data, err := stateLiteral(script)
-	if err != nil {
-		return State{}, unreadable(messages.New("the page's state"))
-	}
-	state, _ := decode[State](data)
-	return state, nil
+	return decodeState(stateLiteral(script))
 }
 
-func StateOfJSON(data []byte) (State, error) {
-	data, err := canonical(data)
+func StateOfJSON(data []byte) (State, error) { return decodeState(canonical(data)) }
+
+func decodeState(data json.RawMessage, err error) (State, error) {
 	if err != nil {
 		return State{}, unreadable(messages.New("the page's state"))
 	}

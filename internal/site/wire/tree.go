@@ -86,23 +86,25 @@ func (t tree) first(test func(tree) bool) (tree, bool) {
 	return tree{}, false
 }
 
-func (t tree) holds(test func(tree) bool) bool {
+func (t tree) contains(test func(tree) bool) bool {
 	_, found := t.first(test)
 	return found
 }
 
-func (t tree) filled() bool { return t.holds(func(leaf tree) bool { return leaf.textIfSet() != "" }) }
+func (t tree) filled() bool {
+	return t.contains(func(leaf tree) bool { return leaf.textIfSet() != "" })
+}
 
-// holder returns the shallowest object that has one of the keys.
-func (t tree) holder(keys ...string) (tree, bool) {
+// objectWith returns the shallowest object that has one of the keys.
+func (t tree) objectWith(keys ...string) (tree, bool) {
 	return t.first(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
 		return slices.ContainsFunc(keys, func(key string) bool { _, has := object[key]; return has })
 	})
 }
 
-// seek returns the shallowest member with the key.
-func (t tree) seek(key string) (tree, bool) {
-	object, found := t.holder(key)
+// find returns the shallowest member with the key.
+func (t tree) find(key string) (tree, bool) {
+	object, found := t.objectWith(key)
 	return object.at(key), found
 }

@@ -69,7 +69,7 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 	case err != nil || !viewer.Known:
 		return err
 	case !viewer.LoggedIn:
-		return d.whyGuest(ctx, p)
+		return d.loggedOutError(ctx, p)
 	case viewer.UserID != userID:
 		return site.ErrOtherUser()
 	}
@@ -167,13 +167,8 @@ func (d *Driver) FindComment(
 				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || claimed(r.ID)
 		})
 	}
-	tab := d.cache().notes.tabFor(c.Note.ID)
-	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		open, err := d.loadNote(ctx, p, tab, c.Note)
-		if err != nil {
-			return err
-		}
-		candidates, err := d.neighbours(ctx, p, open, c.ReplyTo, func(seen []xhs.Remark) bool {
+	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {
+		candidates, err := d.loadSiblings(ctx, p, open, c.ReplyTo, func(seen []xhs.Remark) bool {
 			return len(matching(seen)) > 0 || len(seen) >= searchedComments
 		})
 		if matches := matching(candidates); len(matches) == 1 {
@@ -184,8 +179,8 @@ func (d *Driver) FindComment(
 	return id, found, err
 }
 
-// neighbours loads enough of the list in which a new comment would appear: the note's top-level comments or, for a reply, its thread.
-func (d *Driver) neighbours(
+// loadSiblings loads enough of the list in which a new comment would appear: the note's top-level comments or, for a reply, its thread.
+func (d *Driver) loadSiblings(
 	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.Remark) bool,
 ) ([]xhs.Remark, error) {
 	if replyTo != "" {
@@ -195,11 +190,11 @@ func (d *Driver) neighbours(
 		}
 		replies := d.repliesTo(p, open, *thread)
 		for err == nil && replies.HasMore && !enough(replies.Items) {
-			err = d.unfoldOnce(ctx, p, thread.ID, replies)
+			err = d.loadMoreReplies(ctx, p, thread.ID, replies)
 		}
 		return replies.Items, err
 	}
-	heads := func() (remarks []xhs.Remark) {
+	topLevel := func() (remarks []xhs.Remark) {
 		for _, thread := range open.comments.Items {
 			remarks = append(remarks, thread.Remark)
 		}
@@ -207,7 +202,7 @@ func (d *Driver) neighbours(
 	}
 	err := d.firstComments(ctx, p, open)
 	if err == nil {
-		err = open.comments.ExtendUntil(ctx, p, func() bool { return enough(heads()) })
+		err = open.comments.ExtendUntil(ctx, p, func() bool { return enough(topLevel()) })
 	}
-	return heads(), err
+	return topLevel(), err
 }

@@ -24,7 +24,7 @@ func (d *Driver) readCards(
 ) (page xhs.Page[xhs.Card], err error) {
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
 		page, err = d.cache().cards.Page(ctx, p, query, window, func() (*site.List[xhs.Card], error) { return open(p) })
-		d.readyNoteTab(ctx, p)
+		d.prepareNoteTab(ctx, p)
 		return cmp.Or(d.searchCap(cmp.Or(err, page.CutShort)), err)
 	})
 	return page, err
@@ -64,7 +64,7 @@ func (d *Driver) FeedURL(channel Channel) string {
 func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	step := messages.New("reading the home feed")
 	return d.readCards(ctx, listTab, "feed "+channel.id, window, func(p *site.Page) (*site.List[xhs.Card], error) {
-		state, err := d.loadAsMember(ctx, p, d.FeedURL(channel))
+		state, err := d.loadLoggedIn(ctx, p, d.FeedURL(channel))
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +75,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 		}))
 		if !ours(state.Feed.CurrentChannel) {
 			// The server rendered another channel, whose notes must not be returned as this channel's notes.
-			err = askUnlessAsked(ctx, p, list, d.table.WWW.Channel.Labelled(channel.label))
+			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
 			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})
 			return list, nil
@@ -87,16 +87,16 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 	})
 }
 
-// asksByItself reports whether the page, once loaded, requests the list without a click.
-func asksByItself[T any](ctx context.Context, p *site.Page, list *site.List[T]) (bool, error) {
+// requestsOnLoad reports whether the page, once loaded, requests the list without a click.
+func requestsOnLoad[T any](ctx context.Context, p *site.Page, list *site.List[T]) (bool, error) {
 	if err := p.Ready(ctx); err != nil {
 		return false, err
 	}
 	return p.AwaitOptionalUpdate(ctx, list.Asking(p))
 }
 
-func askUnlessAsked[T any](ctx context.Context, p *site.Page, list *site.List[T], control site.Control) error {
-	if asked, err := asksByItself(ctx, p, list); asked || err != nil {
+func clickUnlessRequested[T any](ctx context.Context, p *site.Page, list *site.List[T], control site.Control) error {
+	if asked, err := requestsOnLoad(ctx, p, list); asked || err != nil {
 		return err
 	}
 	_, err := p.ClickToLoad(ctx, list.Step, control, list.Asking(p))

@@ -21,7 +21,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		return t.Suggestions.Matches(x) && x.URL.Query().Has("keyword") && isKeyword(x.URL.Query().Get("keyword"), keyword)
 	}
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
-		_, err := d.loadAsMember(ctx, p, d.HomeURL())
+		_, err := d.loadLoggedIn(ctx, p, d.HomeURL())
 		if err == nil {
 			err = p.Ready(ctx)
 		}

@@ -37,13 +37,10 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	step := messages.New("counting unread notifications")
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
-		if _, err := d.loadAsMember(ctx, p, d.HomeURL()); err != nil {
+		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 			return err
 		}
-		reply, err := p.Reply(ctx, step, p.Arrival(), d.table.Inbox.Unread.Matches)
-		if err == nil {
-			counts, err = site.Parse(ctx, p, step, reply, wire.Unread)
-		}
+		counts, err = site.ReadReply(ctx, p, step, d.table.Inbox.Unread, wire.Unread)
 		return err
 	})
 	return counts, err
@@ -97,13 +94,13 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 		return err
 	}
 	if landed, _ := xhs.SiteOf(p.URL().Hostname()); landed == d.env.Site() {
-		state, err := d.arrive(p)
+		state, err := d.readLoadedPage(p)
 		if err != nil {
 			return err
 		}
-		return d.needMember(ctx, p, state)
+		return d.requireLogin(ctx, p, state)
 	}
-	if _, err := d.loadAsMember(ctx, p, d.HomeURL()); err != nil {
+	if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 		return err
 	}
 	if err := p.Ready(ctx); err != nil {

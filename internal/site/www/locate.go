@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// skimmedThreads is the number of threads that a search for a comment loads before it expands any replies.
+	// threadsBeforeReplies is the number of threads that a search for a comment loads before it expands any replies.
 	// Threads are cheaper to load: one request returns ten.
-	skimmedThreads = 50
+	threadsBeforeReplies = 50
 	// locateRequests is the maximum number of requests in the search for one comment.
 	locateRequests = 40
 )
@@ -53,11 +53,11 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
 		})
 		var err error
-		switch skimming := rootID == "" && len(list.Items) < skimmedThreads; {
-		case list.HasMore && (skimming || folded < 0):
+		switch threadsFirst := rootID == "" && len(list.Items) < threadsBeforeReplies; {
+		case list.HasMore && (threadsFirst || folded < 0):
 			err = list.Extend(ctx, p)
 		case folded >= 0:
-			err = d.unfoldOnce(ctx, p, list.Items[folded].ID, d.repliesTo(p, open, list.Items[folded]))
+			err = d.loadMoreReplies(ctx, p, list.Items[folded].ID, d.repliesTo(p, open, list.Items[folded]))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)

@@ -106,14 +106,9 @@ type Review struct {
 // If the note's comment count still equals known, it reads only the first page. It returns partial results along with any error.
 func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, userID string, known xhs.Count) (review Review, err error) {
 	review.Found = map[string]xhs.CommentState{}
-	tab := d.cache().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		open, err := d.loadNote(ctx, p, tab, ref)
-		if err != nil {
-			return err
-		}
+	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, open *openNote) error {
 		if open.viewer.Known && !open.viewer.LoggedIn {
-			return d.whyGuest(ctx, p)
+			return d.loggedOutError(ctx, p)
 		}
 		if err := d.firstComments(ctx, p, open); err != nil {
 			return err
@@ -121,14 +116,14 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 		review.Count = open.note.InteractInfo.CommentCount
 		_, exact := known.Exact()
 		for _, id := range ids {
-			if _, thread := open.remark(id); thread != nil && answers(open.loadedReplies(thread), thread.ID, id, userID) {
+			if _, thread := open.remark(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
 			} else if !exact || known != review.Count {
-				handling, err := d.handlingOf(ctx, p, open, id, userID)
+				state, err := d.commentState(ctx, p, open, id, userID)
 				if err != nil {
 					return err
 				}
-				review.Found[id] = handling
+				review.Found[id] = state
 			}
 		}
 		return nil
@@ -136,7 +131,7 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 	return review, err
 }
 
-func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.CommentState, error) {
+func (d *Driver) commentState(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.CommentState, error) {
 	thread, err := d.locate(ctx, p, open, id)
 	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil
@@ -144,19 +139,19 @@ func (d *Driver) handlingOf(ctx context.Context, p *site.Page, open *openNote, i
 	if err != nil {
 		return "", err
 	}
-	for replies := d.repliesTo(p, open, *thread); !answers(replies.Items, thread.ID, id, userID); {
+	for replies := d.repliesTo(p, open, *thread); !hasReplyTo(replies.Items, thread.ID, id, userID); {
 		if !replies.HasMore {
 			return xhs.Unanswered, nil
 		}
-		if err := d.unfoldOnce(ctx, p, thread.ID, replies); err != nil {
+		if err := d.loadMoreReplies(ctx, p, thread.ID, replies); err != nil {
 			return "", err
 		}
 	}
 	return xhs.Answered, nil
 }
 
-// answers reports whether replies includes the user's reply to the comment with this id.
-func answers(replies []xhs.Remark, rootID, id, userID string) bool {
+// hasReplyTo reports whether replies includes the user's reply to the comment with this id.
+func hasReplyTo(replies []xhs.Remark, rootID, id, userID string) bool {
 	return slices.ContainsFunc(replies, func(r xhs.Remark) bool {
 		return r.UserInfo.UserID == userID && cmp.Or(r.TargetComment, &xhs.Addressee{ID: rootID}).ID == id
 	})

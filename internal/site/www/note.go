@@ -32,7 +32,7 @@ type openNote struct {
 	stale atomic.Bool
 }
 
-// current reports whether the page, if it is still there, can be trusted to agree with the site.
+// current reports whether the loaded note is recent and unchanged enough to use again. It does not check that the tab still shows it.
 func (o *openNote) current() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
@@ -52,26 +52,33 @@ type Detail struct {
 
 // Note reads a note and its first page of comments. It returns the note even if the comments do not load, as happens for a guest.
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
-	tab := d.cache().notes.tabFor(ref.ID)
-	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
-		open, err := d.loadNote(ctx, p, tab, ref)
-		if err != nil {
-			return err
-		}
-		err = d.firstComments(ctx, p, open)
+	err = d.reloadNote(ctx, ref, d.watchAsGuest, func(p *site.Page, open *openNote) error {
+		err := d.firstComments(ctx, p, open)
 		if xhs.IsWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 			return err
 		}
 		detail = Detail{Note: open.note, Comments: xhs.Page[xhs.Comment]{
 			Items: slices.Clone(open.comments.Items), HasMore: open.comments.HasMore, CutShort: err,
 		}}
-		d.readyNoteTab(ctx, p)
+		d.prepareNoteTab(ctx, p)
 		return nil
 	})
 	return detail, err
 }
 
-// NoteWithoutComments reads a note from the page that already shows it, if one does.
+// reloadNote loads a note even if a tab already shows it, and runs read on the page.
+func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, read func(*site.Page, *openNote) error) error {
+	tab := d.cache().notes.tabFor(ref.ID)
+	return d.env.Read(ctx, tab.name, watch, func(p *site.Page) error {
+		open, err := d.loadNote(ctx, p, tab, ref)
+		if err != nil {
+			return err
+		}
+		return read(p, open)
+	})
+}
+
+// NoteWithoutComments reads a note. It reuses a page that already shows the note.
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {

@@ -60,8 +60,8 @@ func (s *noteTabs) tabFor(noteID string) *noteTab {
 	return tab
 }
 
-// readyNoteTab opens a spare tab for the next note, after the call ends so that it does not slow the call.
-func (d *Driver) readyNoteTab(call context.Context, p *site.Page) {
+// prepareNoteTab opens a spare tab for the next note, after the call ends so that it does not slow the call.
+func (d *Driver) prepareNoteTab(call context.Context, p *site.Page) {
 	s := &d.cache().notes
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,7 +82,7 @@ func (s *noteTabs) showing(noteID string) *openNote {
 	return nil
 }
 
-// Opener returns the token that opened the note's page. That token is known to be valid.
+// Opener returns the reference with which the note's page was opened, so its token is valid. It has no token if no page is open.
 func (d *Driver) Opener(noteID string) xhs.Ref {
 	if open := d.cache().notes.showing(noteID); open != nil {
 		return open.ref

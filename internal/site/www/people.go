@@ -22,7 +22,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	}
 	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
 		page, err = d.cache().people.Page(ctx, p, keyword, window, func() (*site.List[xhs.Person], error) {
-			if _, err := d.loadAsMember(ctx, p, d.SearchURL(keyword)); err != nil {
+			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}
 			// The page's own request for notes shows that its scripts have run.
@@ -96,7 +96,7 @@ func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (foll
 // openRelation loads a profile and reads its follow button, since not all of the site's relation codes are known.
 func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, userID string) (_ xhs.Profile, following bool, err error) {
 	t := &d.table.People
-	state, err := d.loadAsMember(ctx, p, d.ProfileURL(user))
+	state, err := d.loadLoggedIn(ctx, p, d.ProfileURL(user))
 	if err != nil {
 		return xhs.Profile{}, false, err
 	}

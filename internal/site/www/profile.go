@@ -47,7 +47,7 @@ func (d *Driver) Profile(
 		address = d.ProfileURL(user, "tab", tab.query, "subTab", "note")
 	}
 	page, err = d.readCards(ctx, profileTab, "profile "+user.ID+" "+tab.Name, window, func(p *site.Page) (*site.List[xhs.Card], error) {
-		state, err := d.loadAsMember(ctx, p, address)
+		state, err := d.loadLoggedIn(ctx, p, address)
 		if err != nil {
 			return nil, err
 		}
@@ -59,18 +59,18 @@ func (d *Driver) Profile(
 		head = &owner.Profile
 		d.cache().profile.Store(head)
 
-		guarded := tab.Name != NotesTab && state.Viewer().UserID != user.ID
-		if guarded && tab.Name == CollectedTab && owner.HidesCollection {
+		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
+		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollection {
 			return nil, wire.PrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
 		list := site.NewList(p, p.Arrival(), d.cardSource(step, tab.request.Matches))
-		if batch, rendered := state.UserNotes(tab.query); rendered && (!guarded || len(batch.Items) > 0) {
+		if batch, rendered := state.UserNotes(tab.query); rendered && (!mayBePrivate || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
 		}
-		return list, d.openProfileTab(ctx, p, tab, guarded, list)
+		return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
 	})
 	return head, page, err
 }
@@ -98,15 +98,15 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 	return page, err
 }
 
-// openProfileTab loads a tab's first page. A guarded tab is one that its owner may have made private.
-func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) error {
+// openProfileTab loads a tab's first page.
+func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) error {
 	t := &d.table.Profile
-	asked, err := asksByItself(ctx, p, list)
+	asked, err := requestsOnLoad(ctx, p, list)
 	if !asked && err == nil {
 		var offered bool
 		offered, err = p.Shows(ctx, tab.control)
 		if offered {
-			asked, err = d.clickProfileTab(ctx, p, tab, guarded, list)
+			asked, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
 		}
 	}
 	if err != nil {
@@ -114,7 +114,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	}
 	if asked {
 		err = list.Receive(ctx, p)
-		if guarded && xhs.IsKind(err, xhs.Refused) {
+		if mayBePrivate && xhs.IsKind(err, xhs.Refused) {
 			if t.Private.Match(err.Error()) {
 				return wire.PrivateTab(tab.Name)
 			}
@@ -126,7 +126,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	switch {
 	case err != nil:
 		return err
-	case guarded && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
+	case mayBePrivate && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
 		return wire.PrivateTab(tab.Name)
 	case len(notice) > 0:
 		list.Add(xhs.Batch[xhs.Card]{})
@@ -136,9 +136,9 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 }
 
 // clickProfileTab clicks a tab and reports whether the page requested its list.
-// A private tab makes no request, so a guarded tab is clicked only once.
-func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
-	if !guarded {
+// A private tab makes no request, so a tab that may be private is clicked only once.
+func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) (bool, error) {
+	if !mayBePrivate {
 		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
 	}
 	if err := p.Spend(ctx); err != nil {

@@ -88,15 +88,10 @@ func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 
 // HasReacted reloads the note and reports whether the reaction is in the wanted state.
 func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err error) {
-	tab := d.cache().notes.tabFor(r.Note.ID)
-	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		open, err := d.loadNote(ctx, p, tab, r.Note)
-		if err != nil {
-			return err
-		}
+	err = d.reloadNote(ctx, r.Note, d.watch, func(p *site.Page, open *openNote) error {
 		if open.viewer.Known && !open.viewer.LoggedIn {
 			// A guest sees no reactions, which must not be mistaken for a successful undo.
-			return d.whyGuest(ctx, p)
+			return d.loggedOutError(ctx, p)
 		}
 		t, err := d.toggleFor(ctx, p, open, r)
 		reacted = err == nil && *t.state == r.On

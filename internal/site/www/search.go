@@ -23,7 +23,7 @@ func (d *Driver) SearchURL(keyword string) string {
 func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	query := fmt.Sprintf("search %q %q", keyword, filters)
 	return d.readCards(ctx, listTab, query, window, func(p *site.Page) (*site.List[xhs.Card], error) {
-		if _, err := d.loadAsMember(ctx, p, d.SearchURL(keyword)); err != nil {
+		if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
 		list, err := d.results(ctx, p, p.Arrival(), keyword)

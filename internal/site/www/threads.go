@@ -17,8 +17,8 @@ type Comments struct {
 	xhs.Page[xhs.Comment]
 }
 
-// place is a position in a note's comments: a thread, and how many of its replies have been returned.
-type place struct{ thread, reply int }
+// threadPosition is a position in a note's comments: a thread, and how many of its replies have been returned.
+type threadPosition struct{ thread, reply int }
 
 // Comments reads a note's comment threads. If unfold is set, it also loads all their replies.
 func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (found Comments, err error) {
@@ -26,7 +26,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
 			open *openNote
-			from place
+			from threadPosition
 		)
 		if window.Cursor != "" {
 			open, from, err = resume(tab, ref.ID, window.Cursor)
@@ -48,7 +48,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 
 const cursorForm = "%10s.%d.%d"
 
-func resume(tab *noteTab, noteID, cursor string) (open *openNote, at place, err error) {
+func resume(tab *noteTab, noteID, cursor string) (open *openNote, at threadPosition, err error) {
 	var id string
 	if _, err := fmt.Sscanf(cursor, cursorForm, &id, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
 		return nil, at, site.ErrNotACursor(cursor)
@@ -64,7 +64,7 @@ func resume(tab *noteTab, noteID, cursor string) (open *openNote, at place, err 
 }
 
 func (d *Driver) selectThreads(
-	ctx context.Context, p *site.Page, open *openNote, from place, unfold bool, window xhs.Window,
+	ctx context.Context, p *site.Page, open *openNote, from threadPosition, unfold bool, window xhs.Window,
 ) (page xhs.Page[xhs.Comment], err error) {
 	list, at := open.comments, from
 	room := window.SizeBudget()
@@ -87,7 +87,7 @@ func (d *Driver) selectThreads(
 		}
 		page.Items = append(page.Items, thread)
 		if err == nil {
-			at = place{thread: at.thread + 1}
+			at = threadPosition{thread: at.thread + 1}
 		} else {
 			at.reply += len(thread.SubComments)
 		}
@@ -124,7 +124,7 @@ func (d *Driver) unfolded(
 		if !open.comments.OpenIn(p) {
 			return thread, site.ErrCursorGone()
 		}
-		if err := d.unfoldOnce(ctx, p, thread.ID, replies); err != nil {
+		if err := d.loadMoreReplies(ctx, p, thread.ID, replies); err != nil {
 			return thread, err
 		}
 	}
@@ -151,9 +151,9 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 	return list
 }
 
-// unfoldOnce loads more replies of a thread, and waits until they are rendered.
+// loadMoreReplies loads more replies of a thread, and waits until they are rendered.
 // They push everything below them down, which could make the next click miss.
-func (d *Driver) unfoldOnce(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.Remark]) error {
+func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.Remark]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
 		return err

@@ -38,14 +38,14 @@ type Session struct {
 type Driver struct {
 	env   *site.Env
 	table *site.Table
-	// saw is called for every page that says who is logged in.
-	saw func(Session)
+	// onSession is called for every page that says who is logged in.
+	onSession func(Session)
 
-	read atomic.Pointer[memory]
+	read atomic.Pointer[readCache]
 }
 
-// memory is the driver's cache of one user's reads. It is replaced whole, so that nothing survives into the next user's login.
-type memory struct {
+// readCache is the driver's cache of one user's reads. It is replaced whole, so that nothing survives into the next user's login.
+type readCache struct {
 	cards  site.Cursors[xhs.Card]
 	inbox  site.Cursors[xhs.Notification]
 	people site.Cursors[xhs.Person]
@@ -55,16 +55,16 @@ type memory struct {
 }
 
 // New returns a driver that reports each session it sees.
-func New(env *site.Env, saw func(Session)) *Driver {
-	d := &Driver{env: env, table: env.Table, saw: saw}
+func New(env *site.Env, onSession func(Session)) *Driver {
+	d := &Driver{env: env, table: env.Table, onSession: onSession}
 	d.Forget()
 	return d
 }
 
 // Forget drops the cache before another user logs in.
-func (d *Driver) Forget() { d.read.Store(new(memory)) }
+func (d *Driver) Forget() { d.read.Store(new(readCache)) }
 
-func (d *Driver) cache() *memory { return d.read.Load() }
+func (d *Driver) cache() *readCache { return d.read.Load() }
 
 // address builds a link from a path and pairs of names and values, leaving out empty values.
 func (d *Driver) address(path string, pairs ...string) string {
@@ -101,10 +101,10 @@ func (d *Driver) load(ctx context.Context, p *site.Page, address string, cost ..
 	if _, err := p.Load(ctx, address, cost...); err != nil {
 		return wire.State{}, err
 	}
-	return d.arrive(p)
+	return d.readLoadedPage(p)
 }
 
-func (d *Driver) arrive(p *site.Page) (wire.State, error) {
+func (d *Driver) readLoadedPage(p *site.Page) (wire.State, error) {
 	if err := wire.Landing(p.URL()); err != nil {
 		return wire.State{}, err
 	}
@@ -117,23 +117,23 @@ func (d *Driver) arrive(p *site.Page) (wire.State, error) {
 	return state, state.Ban()
 }
 
-// loadAsMember is like load, for a page that requires a login.
-func (d *Driver) loadAsMember(ctx context.Context, p *site.Page, address string) (wire.State, error) {
+// loadLoggedIn is like load, for a page that requires a login.
+func (d *Driver) loadLoggedIn(ctx context.Context, p *site.Page, address string) (wire.State, error) {
 	state, err := d.load(ctx, p, address)
 	if err != nil {
 		return state, err
 	}
-	return state, d.needMember(ctx, p, state)
+	return state, d.requireLogin(ctx, p, state)
 }
 
-func (d *Driver) needMember(ctx context.Context, p *site.Page, state wire.State) error {
+func (d *Driver) requireLogin(ctx context.Context, p *site.Page, state wire.State) error {
 	if viewer := state.Viewer(); !viewer.Known || viewer.LoggedIn {
 		return nil
 	}
-	return d.whyGuest(ctx, p)
+	return d.loggedOutError(ctx, p)
 }
 
-func (d *Driver) whyGuest(ctx context.Context, p *site.Page) error {
+func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
 	// The page's scripts open the login dialog. If they never load, the page still counts as a guest's page.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
@@ -148,7 +148,7 @@ func (d *Driver) report(p *site.Page, viewer wire.Viewer) Session {
 	deployment, _ := xhs.SiteOf(p.URL().Hostname())
 	session := Session{Viewer: viewer, Site: deployment}
 	if viewer.Known {
-		d.saw(session)
+		d.onSession(session)
 	}
 	return session
 }

@@ -9,25 +9,25 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// inScratchStore runs fn with a temporary in-memory cookie store (a browser context), and then discards the store.
-func (b *Browser) inScratchStore(ctx context.Context, fn func(*process, cdp.BrowserContextID) error) error {
+// inTemporaryStore runs fn with a temporary in-memory cookie store (a browser context), and then discards the store.
+func (b *Browser) inTemporaryStore(ctx context.Context, fn func(*process, cdp.BrowserContextID) error) error {
 	return b.withProcess(ctx, func(p *process) error {
-		lasting := context.WithoutCancel(ctx)
-		made, err := callBrowser(lasting, p, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
+		uncancelled := context.WithoutCancel(ctx)
+		made, err := callBrowser(uncancelled, p, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
 		if err != nil {
 			return err
 		}
 		defer func() {
 			// If this fails, the store is discarded when the browser exits.
-			_, _ = callBrowser(lasting, p, target.DisposeBrowserContext, target.DisposeBrowserContextParams(made))
+			_, _ = callBrowser(uncancelled, p, target.DisposeBrowserContext, target.DisposeBrowserContextParams(made))
 		}()
 		return fn(p, made.BrowserContextID)
 	})
 }
 
-// SortCookies returns the cookies that the browser accepts, and the names of those that it rejects. It stores none of them.
-func (b *Browser) SortCookies(ctx context.Context, cookies []xhs.Cookie) (usable []xhs.Cookie, refused []string, err error) {
-	err = b.inScratchStore(ctx, func(p *process, store cdp.BrowserContextID) (err error) {
+// CheckCookies returns the cookies that the browser accepts, and the names of those that it rejects. It stores none of them.
+func (b *Browser) CheckCookies(ctx context.Context, cookies []xhs.Cookie) (usable []xhs.Cookie, refused []string, err error) {
+	err = b.inTemporaryStore(ctx, func(p *process, store cdp.BrowserContextID) (err error) {
 		usable, refused, err = p.setEachCookie(ctx, store, cookies)
 		return err
 	})
@@ -36,7 +36,7 @@ func (b *Browser) SortCookies(ctx context.Context, cookies []xhs.Cookie) (usable
 
 // Isolated runs fn on a tab that has only the given cookies, and returns the tab's final cookies. Nothing is saved in the profile.
 func (b *Browser) Isolated(ctx context.Context, cookies []xhs.Cookie, fn func(*Tab) error) (after []xhs.Cookie, err error) {
-	err = b.inScratchStore(ctx, func(p *process, store cdp.BrowserContextID) error {
+	err = b.inTemporaryStore(ctx, func(p *process, store cdp.BrowserContextID) error {
 		if err := p.setCookies(ctx, store, cookies); err != nil {
 			return err
 		}

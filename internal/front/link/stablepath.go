@@ -48,5 +48,5 @@ func keepCopy(program, kept string) error {
 	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 		return err
 	}
-	return copyWhole(program, kept, info.ModTime())
+	return copyAtomically(program, kept, info.ModTime())
 }

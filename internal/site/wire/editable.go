@@ -49,8 +49,8 @@ type EditableNote struct {
 // LoadedNote decodes the note that the edit page loaded, together with any separate settings reply. Only the keys for the text and
 // the images are known, so settings are searched for at any depth, under the keys that the save request uses.
 func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
-	note, named := readWhole(readTree(detail))
-	if !named || note.Type != "video" && len(note.Images) == 0 {
+	note, present := readEditable(readTree(detail))
+	if !present || note.Type != "video" && len(note.Images) == 0 {
 		return note, unreadable(messages.New("the note to edit"))
 	}
 	note.AppOnly = tree{[]any{readTree(detail).value, readTree(settings).value}}.appOnlyParts()
@@ -63,42 +63,42 @@ func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 // ReadUpdate reads the body of the request that saves an edit, if it is in the known form.
 func ReadUpdate(body []byte) (EditableNote, bool) {
 	request := readTree(body)
-	note, _ := readWhole(request)
+	note, _ := readEditable(request)
 	common := request.at("common")
 	note.ID, note.Type = common.at("noteId").text(), common.at("type").text()
 	note.Title, note.Desc = common.at("title").text(), common.at("desc").text()
 	return note, note.ID != ""
 }
 
-func readWhole(t tree) (_ EditableNote, named bool) {
+func readEditable(t tree) (_ EditableNote, present bool) {
 	// The object that holds the note's text may be the payload itself, or be nested in it.
-	words, named := t.holder("desc", "title", "imagesList")
+	object, present := t.objectWith("desc", "title", "imagesList")
 	note := EditableNote{
-		Type:     words.at("type").text(),
-		Title:    words.at("title").text(),
-		Desc:     words.at("desc").text(),
+		Type:     object.at("type").text(),
+		Title:    object.at("title").text(),
+		Desc:     object.at("desc").text(),
 		Settings: t.settings(),
 	}
-	images, listed := t.seek("imagesList")
-	if info, _ := t.seek("imageInfo"); !listed {
+	images, listed := t.find("imagesList")
+	if info, _ := t.find("imageInfo"); !listed {
 		images = info.at("images")
 	}
 	for _, image := range images.items() {
 		id := cmp.Or(image.at("fileid").file(), image.at("fileId").file())
 		note.Images = append(note.Images, xhs.StoredImage{ID: id, URL: image.at("url").text()})
 	}
-	video, _ := t.seek("videoInfo")
+	video, _ := t.find("videoInfo")
 	note.HasVideo = video.filled()
-	if topics, listed := t.seek("hashTag"); listed {
+	if topics, listed := t.find("hashTag"); listed {
 		note.Topics = topics.column("name")
 	}
-	return note, named
+	return note, present
 }
 
 func (t tree) settings() map[Setting]string {
 	found := map[Setting]string{}
 	read := func(setting Setting, key string, value func(tree) string) {
-		if member, named := t.seek(key); named {
+		if member, present := t.find(key); present {
 			found[setting] = cmp.Or(found[setting], value(member))
 		}
 	}
@@ -111,7 +111,7 @@ func (t tree) settings() map[Setting]string {
 	read(Mentions, "ats", func(t tree) string { return strings.Join(t.column("userId"), " ") })
 	read(VideoFile, "videoInfo", func(t tree) string { return t.at("fileId").file() })
 	read(VideoCover, "videoInfo", func(t tree) string { return t.at("cover").at("fileId").file() })
-	if relations, named := t.seek("optionRelationList"); named {
+	if relations, present := t.find("optionRelationList"); present {
 		types := relations.column("type")
 		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
 		found[Relations] = strings.Join(others, " ")
@@ -119,7 +119,7 @@ func (t tree) settings() map[Setting]string {
 	}
 	// The format of the products is unknown, so only their presence can be detected.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {
-		if goods, _ := t.seek(key); goods.filled() {
+		if goods, _ := t.find(key); goods.filled() {
 			found[Goods] = "some"
 		}
 	}

@@ -26,7 +26,7 @@ func (l *Link) Status(ctx context.Context) (*Running, error) {
 		return nil, err
 	}
 	defer c.close()
-	return &Running{c.hello, l.drift(c.hello)}, nil
+	return &Running{c.hello, l.settingsWarning(c.hello)}, nil
 }
 
 // StopIfIdle stops the daemon if it has no work in progress, so that the next call starts a new daemon.

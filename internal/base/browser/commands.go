@@ -1,0 +1,106 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	// commandTimeout limits every command, since a frozen page never answers.
+	commandTimeout = 20 * time.Second
+	// loadingTimeouts is how many more timeouts a command gets while a document is loading.
+	loadingTimeouts = 5
+	// healthTimeout is how long an idle tab or browser has to answer a health check.
+	healthTimeout = 7 * time.Second
+)
+
+func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (result R, err error) {
+	err = t.runStep(ctx, func(ctx context.Context) error {
+		result, err = cdp.Call(ctx, t.target, command, params)
+		return err
+	})
+	return result, err
+}
+
+func send[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) error {
+	_, err := call(ctx, t, command, params)
+	return err
+}
+
+// runStep runs a step that a responsive page always finishes, and ends the tab if the step times out.
+// If the tab or ctx ends first, the error says which.
+func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) error {
+	bounded, cancel := t.stepContext(ctx)
+	defer cancel()
+	err := step(bounded)
+	switch {
+	case err == nil:
+	case t.Err() != nil:
+		err = t.Err()
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case bounded.Err() != nil:
+		t.stop(errTabHung)
+		err = t.Err()
+	case errors.Is(err, chromedp.ErrTargetDetached), errors.Is(err, context.Canceled):
+		t.stop(errTabClosed)
+		err = t.Err()
+	}
+	return err
+}
+
+// stepContext returns a context with the timeout for one step.
+// A loading page gets more time, since the browser answers no command while it waits for a document.
+func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	bounded, cancel := context.WithCancel(ctx)
+	unlink := context.AfterFunc(t.life, cancel)
+	var timer atomic.Pointer[time.Timer]
+	var round func(left int)
+	round = func(left int) {
+		timer.Store(time.AfterFunc(commandTimeout, func() {
+			if left > 0 && bounded.Err() == nil && t.IsLoading() {
+				round(left - 1)
+			} else {
+				cancel()
+			}
+		}))
+	}
+	round(loadingTimeouts)
+	return bounded, func() {
+		cancel()
+		unlink()
+		timer.Load().Stop()
+	}
+}
+
+// checkHealth ends a tab whose page has hung since its last use. Without this check, the next load would time out and look
+// like a network failure. The check runs in the background, so it does not delay the caller.
+func (t *Tab) checkHealth() {
+	t.work(func() {
+		ctx, cancel := context.WithTimeout(t.life, healthTimeout)
+		defer cancel()
+		err := send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+		if errors.Is(err, context.DeadlineExceeded) && !t.IsLoading() {
+			t.stop(errTabHung)
+		}
+	})
+}
+
+// Raise brings the tab to the front of its window, and the window to the front of the screen.
+func (t *Tab) Raise(ctx context.Context) error {
+	_, err := callBrowser(ctx, t.process, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.target.TargetID})
+	return err
+}
+
+// SetTimeZone makes the page's scripts read and write local times in the named zone.
+func (t *Tab) SetTimeZone(ctx context.Context, zone string) error {
+	return send(ctx, t, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+}

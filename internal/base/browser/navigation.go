@@ -1,0 +1,125 @@
+package browser
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+const (
+	// unloadTimeout limits the wait for a page to unload before its tab is closed.
+	unloadTimeout = 5 * time.Second
+	// pollInterval is how often Await checks its condition when the page sends no events.
+	pollInterval = 25 * time.Millisecond
+)
+
+// Navigate loads a page and returns once it has replaced the previous page. The previous page's traffic and gate are discarded.
+func (t *Tab) Navigate(ctx context.Context, address string) error {
+	if err := t.load(ctx, address); err != nil {
+		return err
+	}
+	t.SetGate(nil)
+	return nil
+}
+
+func (t *Tab) load(ctx context.Context, address string) error {
+	t.update(func() {
+		t.traffic.forget()
+		t.address, t.ready, t.arrived = "", false, nil
+	})
+	result, err := call(ctx, t, page.Navigate, page.NavigateParams{URL: address})
+	if err != nil {
+		return err
+	}
+	// An error status with an empty body is still the site's answer.
+	if result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
+		if refused := t.refusedHost(); refused != "" {
+			return xhs.Errorf(xhs.InvalidInput, "the address leads to %s, which is not the site's, and was not followed", refused).
+				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
+		}
+		return xhs.Errorf(xhs.Unavailable, "the page did not load: %s", result.ErrorText).Because(xhs.ReasonNetwork).
+			Then("Check the network and XHS_PROXY, then try again.")
+	}
+	return t.awaitArrival(ctx, result.LoaderID)
+}
+
+// awaitArrival waits for a load to replace the page. It has a timeout, since the old page may have hung after its health check.
+func (t *Tab) awaitArrival(ctx context.Context, load cdp.LoaderID) error {
+	return t.runStep(ctx, func(ctx context.Context) error {
+		// The previous page may have started its own navigation, such as a redirect to a challenge, which can arrive first.
+		return t.Await(ctx, func() (bool, error) {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			return slices.Contains(t.arrived, load) || load == "" && t.address != "", nil
+		})
+	})
+}
+
+// Unload leaves a page that has a [Gate], and waits until the gate has decided on every paused request.
+// Call it before closing the tab: closing removes the gate first, so the browser would send the page's remaining requests.
+func (t *Tab) Unload() {
+	t.mu.Lock()
+	gated := t.gate != nil
+	t.mu.Unlock()
+	if !gated {
+		return
+	}
+	ctx, cancel := context.WithTimeout(t.life, unloadTimeout)
+	defer cancel()
+	// Errors are ignored: if either step fails, the tab can only be closed anyway.
+	_ = t.load(ctx, "about:blank")
+	_ = t.Await(ctx, func() (bool, error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.held == 0, nil
+	})
+}
+
+func (t *Tab) URL() *url.URL {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	u, err := url.Parse(t.address)
+	if err != nil {
+		return &url.URL{}
+	}
+	return u
+}
+
+// IsReady reports whether the page's document has been parsed and its scripts have run.
+func (t *Tab) IsReady() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.ready
+}
+
+func (t *Tab) isMainFrame(id cdp.FrameID) bool { return string(id) == string(t.target.TargetID) }
+
+// Await returns when condition reports true or fails, or the tab or ctx ends.
+func (t *Tab) Await(ctx context.Context, condition func() (bool, error)) error {
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	for {
+		if done, err := condition(); done || err != nil {
+			return err
+		}
+		select {
+		case <-t.changed:
+		case <-poll.C:
+		case <-t.life.Done():
+			return t.Err()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// SetDocument replaces the page's HTML without making a request or changing the URL.
+func (t *Tab) SetDocument(ctx context.Context, html string) error {
+	return send(ctx, t, page.SetDocumentContent, page.SetDocumentContentParams{FrameID: cdp.FrameID(t.target.TargetID), HTML: html})
+}
