@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -21,12 +22,7 @@ type channel struct {
 
 const recommended = "homefeed_recommend"
 
-var channels = []channel{
-	{"homefeed.fashion_v3", "穿搭"}, {"homefeed.food_v3", "美食"}, {"homefeed.cosmetics_v3", "彩妆"},
-	{"homefeed.movie_and_tv_v3", "影视"}, {"homefeed.career_v3", "职场"}, {"homefeed.love_v3", "情感"},
-	{"homefeed.household_product_v3", "家居"}, {"homefeed.gaming_v3", "游戏"},
-	{"homefeed.travel_v3", "旅行"}, {"homefeed.fitness_v3", "健身"},
-}
+var channels = sync.OnceValue(func() []channel { return fromTemplate[[]channel]("channels", nil) })
 
 // catalogue holds other people's notes, which never change.
 type catalogue struct {
@@ -39,7 +35,7 @@ type catalogue struct {
 func newCatalogue(epoch time.Time) catalogue {
 	c := catalogue{epoch: epoch, results: map[string][]*Note{}, byID: map[string]*Note{}}
 	for i := range feedSize {
-		ch := channels[i%len(channels)]
+		ch := channels()[i%len(channels())]
 		n := c.add("feed", ch.Name, i)
 		n.Channel = ch.ID
 		c.feed = append(c.feed, n)
@@ -49,10 +45,8 @@ func newCatalogue(epoch time.Time) catalogue {
 	live.Kind, live.Images = LivePhotoNote, fileIDs(live.ID, 2)
 	quiet.Threads = 0
 	busy.Threads = 45
-	odd.Title = `示例 "undefined" <b>&amp;</b> 👨‍👩‍👧`
-	odd.Desc = "{\"a\":undefined} new Map([]) </script> a/b\\c\v[微笑R]\n\t\n" +
-		"正文可以写任何话：访问频次异常，安全验证，该笔记已被删除，登录后查看搜索结果。\n" +
-		"\ufeff#" + odd.Topics[0] + "[话题]#\ufeff\u00a0"
+	oddText := fromTemplate[Note]("odd text", odd.Topics[0])
+	odd.Title, odd.Desc = oddText.Title, oddText.Desc
 	untitled.Title, untitled.Desc, untitled.Topics = "", "", nil
 	return c
 }

@@ -54,16 +54,24 @@ func (s *Site) collect(on bool) apiHandler {
 	})
 }
 
-func (s *Site) likeComment(on bool) apiHandler {
+// onComment serves a write about the comment that the request names.
+func (s *Site) onComment(h func(*call, *Note, Comment) reply) apiHandler {
 	return withBody(func(c *call, req engageRequest) reply {
 		n := s.note(req.NoteID)
 		if n == nil {
 			return ReplyNoteMissing.reply()
 		}
-		if _, found := findComment(s.comments(n), req.CommentID); !found {
+		comment, found := findComment(s.comments(n), req.CommentID)
+		if !found {
 			return refuse(-1, "评论不存在")
 		}
-		s.state.LikedComments[c.user.UserID] = setMember(s.state.LikedComments[c.user.UserID], req.CommentID, on)
+		return h(c, n, comment)
+	})
+}
+
+func (s *Site) likeComment(on bool) apiHandler {
+	return s.onComment(func(c *call, _ *Note, comment Comment) reply {
+		s.state.LikedComments[c.user.UserID] = setMember(s.state.LikedComments[c.user.UserID], comment.ID, on)
 		return succeed(nil)
 	})
 }

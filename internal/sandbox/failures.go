@@ -55,17 +55,7 @@ func (c *call) returnQuery() url.Values {
 }
 
 func errorRedirect(c *call, fault PageFault) page {
-	code, msg := "300017", "访问链接异常"
-	switch fault {
-	case PageRateLimited:
-		code, msg = "300013", "访问频次异常，请勿频繁操作或重启试试"
-	case PageAddressRefused:
-		code, msg = "300012", "IP存在风险，请切换可靠网络环境后重试"
-	}
-	query := c.returnQuery()
-	query.Set("error_code", code)
-	query.Set("error_msg", msg)
-	return redirect("/website-login/error?" + query.Encode())
+	return redirect("/website-login/error?" + c.returnQuery().Encode() + "&" + string(render("error page "+string(fault), nil)))
 }
 
 func securityErrorPage(c *call) page {

@@ -74,8 +74,7 @@ type Faults struct {
 	// CreatorIsOther makes every creator session belong to [Site.OtherAccount].
 	CreatorIsOther bool
 	// FailUpload fails the Nth file upload after SetFaults, counting from 1.
-	FailUpload int
-	// UploadDelay delays the end of each file upload.
+	FailUpload  int
 	UploadDelay time.Duration
 	// FailVideo shows div.fail once a video has been uploaded and processed.
 	FailVideo bool

@@ -25,7 +25,7 @@ func (s *Site) homeFeed(c *call, req feedRequest) reply {
 
 func (s *Site) explorePage(c *call) page {
 	p := s.mainPage(c, "explore", "小红书 - 你的生活兴趣社区")
-	p.Config.Channels = append([]channel{{recommended, "推荐"}}, channels...)
+	p.Config.Channels = append([]channel{{recommended, "推荐"}}, channels()...)
 	p.State.Channel = cmp.Or(c.param("channel_id"), recommended)
 	if !s.faults.FeedByRequest {
 		p.State.Feeds = s.feedItems(c, feedRequest{Category: p.State.Channel})

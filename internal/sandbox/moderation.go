@@ -11,17 +11,10 @@ func (s *Site) RemoveComment(id string) {
 	s.state.RemovedComments = append(s.state.RemovedComments, id)
 }
 
-func (s *Site) deleteComment(c *call, req engageRequest) reply {
-	n := s.note(req.NoteID)
-	if n == nil {
-		return ReplyNoteMissing.reply()
-	}
-	switch comment, found := findComment(s.comments(n), req.CommentID); {
-	case !found:
-		return refuse(-1, "评论不存在")
-	case comment.Author != c.user && n.Author != c.user:
+func (s *Site) deleteComment(c *call, n *Note, comment Comment) reply {
+	if comment.Author != c.user && n.Author != c.user {
 		return refuse(-1, "没有权限")
 	}
-	s.state.RemovedComments = append(s.state.RemovedComments, req.CommentID)
+	s.state.RemovedComments = append(s.state.RemovedComments, comment.ID)
 	return succeed(nil)
 }

@@ -108,7 +108,6 @@ type Samples struct {
 	Untitled     Note // no title and no body
 }
 
-// Samples returns the notes that tests usually want.
 func (s *Site) Samples() Samples {
 	n := s.Notes()
 	return Samples{n[0], n[1], n[2], n[3], n[4], n[5], n[6]}

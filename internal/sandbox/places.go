@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -22,16 +21,7 @@ const (
 )
 
 // Places returns every place, in the order in which a search lists them.
-func Places() []Place {
-	at := func(name, city, street string) Place {
-		return Place{"B0" + strings.ToUpper(hexDigest(8, name, city, street)), name, city, street, city + street, 12}
-	}
-	places := []Place{at(CommonPlace+"地铁站", "示例1市", "公园路口"), at(OnlyPlace+"二店", "示例1市", "河边街9号"), at(OnlyPlace, "示例1市", "河边街1号")}
-	for i := range 47 {
-		places = append(places, at(CommonPlace, fmt.Sprintf("示例%d市", i+1), fmt.Sprintf("公园路%d号", i+1)))
-	}
-	return places
-}
+func Places() []Place { return fromTemplate[[]Place]("places", nil) }
 
 func placeByID(id string) Place {
 	if found := filter(Places(), func(p Place) bool { return p.ID == id }); len(found) > 0 {

@@ -31,7 +31,7 @@ var replyFuncs = template.FuncMap{
 	"clipSize": func() int { return len(Clip) },
 
 	"now": time.Now, "age": ageText, "avatar": avatarURL, "token": newToken, "topicID": topicID, "withID": withID,
-	"pick": pick, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
+	"upper": strings.ToUpper, "pick": pick, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
 }
 
 // integer accepts both int and int64, between which templates do not convert.
@@ -44,6 +44,14 @@ func render(name string, data any) json.RawMessage {
 		panic(err)
 	}
 	return out.Bytes()
+}
+
+// fromTemplate decodes the sample data in web/replies/samples.tmpl.
+func fromTemplate[T any](name string, data any) (value T) {
+	if err := json.Unmarshal(render(name, data), &value); err != nil {
+		panic(err)
+	}
+	return value
 }
 
 // fixedReply serves a reply template that takes no data.

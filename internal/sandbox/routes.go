@@ -102,7 +102,7 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 	})
 	s.handleAPI(mux, d.API+prefix, write, apiRoutes{
 		"POST /v1/comment/post":    withBody(s.postComment),
-		"POST /v1/comment/delete":  withBody(s.deleteComment),
+		"POST /v1/comment/delete":  s.onComment(s.deleteComment),
 		"POST /v1/user/follow":     s.follow(true),
 		"POST /v1/user/unfollow":   s.follow(false),
 		"POST /v1/comment/like":    s.likeComment(true),

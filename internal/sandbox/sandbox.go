@@ -35,8 +35,7 @@ type Options struct {
 	Dir string
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
-	// Seed seeds the random delays.
-	Seed int
+	Seed    int
 	// Even turns the awkward timing off, for measuring speed.
 	Even bool
 	// TopicDelay is how long the editor waits before suggesting topics.

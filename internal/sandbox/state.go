@@ -35,8 +35,7 @@ type state struct {
 
 	// These are by user id, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string
-	// RemovedComments holds the ids of the deleted comments.
-	RemovedComments []string
+	RemovedComments                            []string
 
 	ReadUpTo   map[Tab]int64     // the score of the newest notification read
 	ShortLinks map[string]string // targets by code

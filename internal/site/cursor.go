@@ -27,14 +27,8 @@ type cursorList[T any] struct {
 }
 
 // Page returns the next part of the list that the cursor refers to. Without a cursor, it calls open to start a new list.
-// The query identifies the list, so that a cursor cannot be used with another query.
+// The query identifies the list, so that a cursor cannot be used with another query. A nil wanted selects every item.
 func (c *Cursors[T]) Page(
-	ctx context.Context, p *Page, query string, window xhs.Window, open func() (*List[T], error),
-) (xhs.Page[T], error) {
-	return c.PageOf(ctx, p, query, window, nil, open)
-}
-
-func (c *Cursors[T]) PageOf(
 	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),
 ) (xhs.Page[T], error) {
 	entry, offset, err := c.resolve(query, window.Cursor, open)

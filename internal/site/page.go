@@ -23,8 +23,7 @@ type Page struct {
 	env   *Env
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
-	// step is what the driver is doing now.
-	step messages.Text
+	step     messages.Text
 	// refusals caches the result of [Page.PageRefusal] for each reply.
 	refusals map[browser.Mark]error
 }

@@ -27,8 +27,7 @@ type Source struct {
 	Versions string
 	// Archives is the base URL of <version>/<platform>/chrome-<platform>.zip.
 	Archives string
-	// Proxy, if set, chooses the proxy for each request.
-	Proxy func(*http.Request) (*url.URL, error)
+	Proxy    func(*http.Request) (*url.URL, error)
 }
 
 var Google = Source{

@@ -23,7 +23,6 @@ func (t *Tab) Resize(ctx context.Context, width, height int) error {
 	})
 }
 
-// PNG returns a lossless screenshot of the tab.
 func (t *Tab) PNG(ctx context.Context) ([]byte, error) {
 	shot, err := call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatPng, OptimizeForSpeed: new(true),

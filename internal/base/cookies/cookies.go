@@ -4,6 +4,7 @@ package cookies
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"strings"
 	"time"
 
@@ -16,6 +17,14 @@ const MaxFile = 8 << 20
 
 // Session is the name of the session cookie. Guests have one too.
 const Session = "web_session"
+
+//go:embed spellings.toml
+var spellingsFile []byte
+
+var spellings = xhs.Table[struct {
+	SessionExpiries, DateLayouts []string
+	Headings                     map[string]string
+}](spellingsFile)
 
 var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 

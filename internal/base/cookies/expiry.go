@@ -9,17 +9,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// untilClosed lists the expiry values that mean a session cookie.
-var untilClosed = []string{"", "null", "none", "false", "session", "n/a", "-", "会话", "会话期间", "工作階段"}
-
-// dateForms are the formats in which the month is unambiguous.
-var dateForms = []string{
-	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-1-2 15:04:05Z07:00",
-	"2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2",
-	"2006/1/2 15:04:05", "2006/1/2 15:04", "2006/1/2", "2006年1月2日 15:04:05", "2006年1月2日",
-	"Mon, 2 Jan 2006 15:04:05 MST", "Mon, 2-Jan-2006 15:04:05 MST",
-}
-
 // grouped matches an integer with thousands separators, as a spreadsheet shows it.
 var grouped = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 
@@ -27,10 +16,10 @@ var grouped = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 // has a zone. It returns 0 or less for a session cookie.
 func expiry(text string) (seconds float64, readable bool) {
 	text = strings.Trim(text, `" `)
-	if slices.Contains(untilClosed, strings.ToLower(text)) {
+	if slices.Contains(spellings().SessionExpiries, strings.ToLower(text)) {
 		return 0, true
 	}
-	for _, form := range dateForms {
+	for _, form := range spellings().DateLayouts {
 		if at, err := time.ParseInLocation(form, text, xhs.Beijing); err == nil {
 			return float64(at.Unix()), true
 		}

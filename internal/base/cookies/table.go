@@ -15,11 +15,6 @@ var (
 	// chromeColumns are the columns assumed for a table that was copied without its header row.
 	chromeColumns = columns{"name", "value", "domain", "path", "expires", "size", "httponly", "secure", "samesite"}
 
-	otherHeadings = map[string]string{
-		"名称": "name", "值": "value", "host": "domain", "域": "domain", "域名": "domain", "网域": "domain", "路径": "path", "安全": "secure",
-		"expires/maxage": "expires", "expiry": "expires", "expiration": "expires",
-		"expirationdate": "expires", "过期时间": "expires", "到期时间": "expires",
-	}
 	headingMarks = strings.NewReplacer(" ", "", "-", "", "_", "")
 
 	cookieName = xhs.Pattern(`^[!-~]+$`)
@@ -30,7 +25,7 @@ var (
 func headerOf(cells []string) (header columns) {
 	for _, cell := range cells {
 		heading := headingMarks.Replace(strings.ToLower(cell))
-		if usual, ok := otherHeadings[heading]; ok {
+		if usual, ok := spellings().Headings[heading]; ok {
 			heading = usual
 		}
 		header = append(header, heading)

@@ -18,9 +18,8 @@ const kept = 200
 
 // Failure is one failure. Every field is fixed text or a number, never user data.
 type Failure struct {
-	Time time.Time `json:"time"`
-	// Version is the version of the daemon that failed.
-	Version string `json:"version"`
+	Time    time.Time `json:"time"`
+	Version string    `json:"version"`
 	// Operation is a tool's name, a job's action, or a command.
 	Operation string     `json:"operation"`
 	Job       string     `json:"job,omitempty"`

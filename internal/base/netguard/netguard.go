@@ -102,7 +102,6 @@ func (p Policy) proxyFor(req *http.Request) (*url.URL, error) {
 	return proxy.Ambient(req)
 }
 
-// RoundTrip implements [http.RoundTripper].
 func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 	via, err := p.proxyFor(req)
 	if err != nil {

@@ -56,10 +56,9 @@ type Job struct {
 	Fingerprint string
 	// CallID identifies the call that created the job. Client is the client that made that call.
 	CallID, Client string
-	// Summary says in a few words what is written.
-	Summary string
-	Request json.RawMessage
-	Terms   Terms
+	Summary        string
+	Request        json.RawMessage
+	Terms          Terms
 	Index
 
 	Status Status

@@ -132,7 +132,6 @@ type Tag struct {
 	Type string `json:"type"`
 }
 
-// Image is one picture of a note or comment.
 type Image struct {
 	URLDefault string `json:"urlDefault"`
 	Width      int    `json:"width"`

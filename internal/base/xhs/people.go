@@ -53,7 +53,6 @@ type InboxComment struct {
 	Checked   bool      `json:"checked" about:"its thread was read; otherwise it may have been answered in the app"`
 }
 
-// CommentState is the status of a comment in the inbox.
 type CommentState string
 
 // The states of a comment. These values are stored in the database.

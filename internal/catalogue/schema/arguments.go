@@ -22,7 +22,6 @@ type Arguments struct {
 	Unknown map[string]any
 }
 
-// Parser reads the arguments of one tool.
 type Parser struct {
 	Tool   string
 	Fields []Field

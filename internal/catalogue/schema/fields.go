@@ -23,8 +23,7 @@ type Field struct {
 	Enum        []string
 	// Required arguments count as missing when absent, null or "".
 	Required bool
-	// Alias is an alternative name for the argument.
-	Alias string
+	Alias    string
 	// Short is the one-letter form of its command-line flag.
 	Short string
 	// Positional arguments may be given on the command line without their flag.

@@ -16,14 +16,6 @@ const quoted = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
 //go:embed keywords.txt
 var keywordList string
 
-// comments maps each comment syntax to the languages that use it.
-var comments = map[string]string{
-	`//.*|/\*(?s:.*?)(?:\*/|$)`: "c c++ cpp cs csharp " +
-		"dart go golang java javascript js json jsx kotlin kt php rs rust scala swift ts tsx typescript",
-	`(?m:^|[ \t])#.*`: "bash dockerfile makefile perl powershell py python r rb ruby sh shell toml yaml yml zsh",
-	`--.*`:            "haskell lua sql",
-}
-
 // tokenClasses are the CSS classes for the capture groups of a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
@@ -32,7 +24,7 @@ var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	keywords := strings.Join(strings.Fields(keywordList), "|")
 	compiled := map[string]*regexp.Regexp{}
-	for comment := range comments {
+	for comment := range syntax().Comments {
 		compiled[comment] = regexp.MustCompile(`(` + comment + `)|(` + quoted + `)|\b(` + keywords + `)\b|\b(\d[\d_.]*)\b|(\w+)\(|\\["'\\]`)
 	}
 	return compiled
@@ -40,7 +32,7 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 // tokens returns a language's token pattern. It returns nil for an unknown language, since the text may be prose.
 func tokens(language string) *regexp.Regexp {
-	for comment, languages := range comments {
+	for comment, languages := range syntax().Comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {
 			return patterns()[comment]
 		}

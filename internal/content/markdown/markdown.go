@@ -4,10 +4,12 @@ package markdown
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"iter"
 	"strings"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -18,6 +20,14 @@ import (
 
 // MaxSize is the largest draft in bytes that callers should parse: several times what a note can hold.
 const MaxSize = 128 << 10
+
+//go:embed syntax.toml
+var syntaxFile []byte
+
+var syntax = xhs.Table[struct {
+	EndsLine           []string
+	Comments, Elements map[string]string
+}](syntaxFile)
 
 type Document struct {
 	source []byte

@@ -11,19 +11,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// elements maps the HTML elements that people use for styling to the element that each becomes on a card.
-// Any other tag stays text, as in List<String>.
-var elements = map[string]string{
-	"b": "strong", "strong": "strong", "i": "em", "em": "em", "u": "u", "ins": "u", "mark": "mark", "sub": "sub", "sup": "sup",
-	"kbd": "kbd", "code": "code", "s": "del", "del": "del", "strike": "del", "summary": "strong", "th": "strong",
-	"h1": "strong", "h2": "strong", "h3": "strong", "h4": "strong", "h5": "strong", "h6": "strong",
-	"a": "", "span": "", "font": "", "big": "", "small": "", "center": "", "div": "", "p": "", "section": "", "blockquote": "",
-	"details": "", "figure": "", "figcaption": "", "ul": "", "ol": "", "li": "", "table": "", "thead": "", "tbody": "", "tr": "", "td": "",
-}
-
-// endsLine are the elements after which text begins a new line.
-var endsLine = strings.Fields("p div center section blockquote summary figcaption li tr h1 h2 h3 h4 h5 h6")
-
 var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
 // readTags replaces the raw HTML under a node with equivalent nodes.
@@ -56,7 +43,7 @@ func (d Document) readTagsIn(parent ast.Node, closed map[string]bool) {
 		tokens := html.NewTokenizer(bytes.NewReader(typed))
 		tokens.Next()
 		tag := tokens.Token()
-		element, known := elements[tag.Data]
+		element, known := syntax().Elements[tag.Data]
 
 		node = new(piece)
 		switch {
@@ -69,7 +56,7 @@ func (d Document) readTagsIn(parent ast.Node, closed map[string]bool) {
 		case tag.Type != html.EndTagToken:
 			node = openingOf(tag, raw)
 			open[tag.Data] = node
-		case slices.Contains(endsLine, tag.Data):
+		case slices.Contains(syntax().EndsLine, tag.Data):
 			node = lineBreak(raw, d.source)
 		}
 		parent.ReplaceChild(parent, raw, node)

@@ -108,7 +108,7 @@ func TestAConvertedPhotoHasNoMetadata(t *testing.T) {
 }
 
 func TestAProfileIsCarriedOver(t *testing.T) {
-	p3 := metadata.WideGamuts[12].Profile()
+	p3 := metadata.WideGamuts[12]
 	long := append(slices.Clone(p3), make([]byte, 70_000)...)
 	for name, tc := range map[string]struct{ source, want []byte }{
 		"none":          {read(phonePhoto("plain.avif")), nil},
@@ -332,8 +332,8 @@ func FuzzPhotoHeaders(f *testing.F) {
 	for _, name := range []string{"clear.heic", "grid.avif", "cropped.avif"} {
 		f.Add(read(phonePhoto(name)))
 	}
-	f.Add(metadata.JPEGWithProfile(oriented(quartered("jpeg", 8, 8), 6), metadata.AdobeRGB.Profile()))
-	f.Add(metadata.PNGWithProfile(quartered("png", 8, 8), metadata.AdobeRGB.Profile()))
+	f.Add(metadata.JPEGWithProfile(oriented(quartered("jpeg", 8, 8), 6), metadata.AdobeRGB))
+	f.Add(metadata.PNGWithProfile(quartered("png", 8, 8), metadata.AdobeRGB))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if p, err := readPhoto(bytes.NewReader(data)); err == nil && (p.size.X <= 0 || p.size.Y <= 0 || area(p.size) > maxPixels) {
 			t.Errorf("a size of %v was let through", p.size)

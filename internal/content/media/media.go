@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is the sort of media that a note is made of.
 type Kind string
 
 // IsEnum marks a Kind as a fixed value, not user text.
@@ -40,8 +39,7 @@ type Rules struct {
 	// Restricted admits local files only from inside Dirs, which may be empty.
 	Restricted bool
 	Dirs       []string
-	// Network says which URLs may be downloaded.
-	Network netguard.Policy
+	Network    netguard.Policy
 	// Private lists the account folders. No file in them may be used as media, whatever the other rules allow.
 	Private []string
 

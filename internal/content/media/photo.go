@@ -89,7 +89,7 @@ func (p *photo) readHeaders() error {
 	e := metadata.EmbeddedIn(p.mime, p.data)
 	p.size, p.orientation, p.profile = image.Pt(header.Width, header.Height), metadata.ExifOrientation(e.Exif), metadata.Usable(e.Profile)
 	if e.Profile == nil && metadata.IsAdobeRGB(e.Exif) {
-		p.profile = metadata.AdobeRGB.Profile()
+		p.profile = metadata.AdobeRGB
 	}
 	// A camera's JPEG decodes to 3 bytes a pixel at most. Other encodings take up to five times that.
 	if e.Sequential && header.ColorModel == color.YCbCrModel {
@@ -113,8 +113,8 @@ func (p *photo) readHEIF() (err error) {
 	if tagged := metadata.ExifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.Transposed() || p.size.X >= p.size.Y) {
 		p.orientation = tagged
 	}
-	if space, wide := metadata.WideGamuts[p.heif.Primaries]; wide && p.profile == nil {
-		p.profile = space.Profile()
+	if p.profile == nil {
+		p.profile = metadata.WideGamuts[p.heif.Primaries]
 	}
 	return checkSize(p.heif.Stored(), maxPixels)
 }

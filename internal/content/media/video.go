@@ -2,6 +2,7 @@ package media
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"io"
 	"os"
@@ -10,33 +11,19 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media/metadata"
 )
 
+//go:embed videos.toml
+var videoList []byte
+
+var videoTable = xhs.Table[struct{ Formats []videoFormat }](videoList)
+
+// videoFormat is a row of videos.toml, which explains the fields.
 type videoFormat struct {
-	mime string
-	// extensions lists the extensions that the site's file input accepts for this format. The first is the usual one.
-	extensions []string
-	// boxed is set for formats with MP4's box structure, which can be probed and have their metadata removed.
-	boxed bool
-}
-
-var mp4Format = videoFormat{"video/mp4", []string{".mp4", ".m4v", ".f4v"}, true}
-
-// videoFormats lists the formats that the site accepts, keyed by detected MIME type.
-var videoFormats = map[string]videoFormat{
-	"video/mp4":   mp4Format,
-	"video/x-m4v": mp4Format,
-	// MP4 files from Sony cameras and Dolby encoders have brands that are detected as these types.
-	"audio/mp4":          mp4Format,
-	"video/vnd.dvb.file": mp4Format,
-
-	"video/quicktime":                  {"video/quicktime", []string{".mov"}, true},
-	"video/matroska":                   {"video/matroska", []string{".mkv"}, false},
-	"video/x-flv":                      {"video/x-flv", []string{".flv", ".f4v"}, false},
-	"video/mpeg":                       {"video/mpeg", []string{".mpg", ".mpeg"}, false},
-	"video/mp2t":                       {"video/mp2t", []string{".ts"}, false},
-	"application/vnd.rn-realmedia-vbr": {"application/vnd.rn-realmedia-vbr", []string{".rmvb", ".rm"}, false},
+	Types, Extensions []string
+	Boxed             bool
 }
 
 func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
@@ -44,15 +31,17 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	format, ok := videoFormats[mime]
-	if !ok {
+	formats := videoTable().Formats
+	i := slices.IndexFunc(formats, func(f videoFormat) bool { return slices.Contains(f.Types, mime) })
+	if i < 0 {
 		return File{}, wrongType(Video, mime)
 	}
-	if !format.boxed && !g.rules.KeepMetadata {
+	format := formats[i]
+	if !format.Boxed && !g.rules.KeepMetadata {
 		return File{}, messages.Errorf("is not an MP4 or MOV file, so any location or other metadata in it cannot be removed; %s",
 			metadata.RemuxAdvice)
 	}
-	ours := filepath.Join(g.dir, "video"+format.extensions[0])
+	copyPath := filepath.Join(g.dir, "video"+format.Extensions[0])
 	if c.local != nil {
 		v, err := g.examine(ctx, format, io.NewSectionReader(c.local, 0, c.size))
 		switch {
@@ -61,17 +50,17 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 		case g.rules.CheckOnly:
 			return v.describe(File{Path: c.local.Name(), Size: c.size}), nil
 		case v.isClean(ctx):
-			f, err := format.adopt(ctx, c.local.Name(), ours, whole)
+			f, err := format.adopt(ctx, c.local.Name(), copyPath, whole)
 			return v.describe(f), err
 		}
 	}
-	f, err := save(ctx, ours, whole)
+	f, err := save(ctx, copyPath, whole)
 	if err != nil {
 		return File{}, err
 	}
 	f, err = g.finishCopy(ctx, format, f)
 	if err != nil {
-		os.Remove(ours)
+		os.Remove(copyPath)
 	}
 	return f, err
 }
@@ -84,8 +73,8 @@ type video struct {
 }
 
 func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.SectionReader) (v video, err error) {
-	v.mime = format.mime
-	if !format.boxed {
+	v.mime = format.Types[0]
+	if !format.Boxed {
 		return v, nil
 	}
 	v.width, v.height, err = metadata.ProbeMP4(ctx, file)
@@ -122,13 +111,13 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 }
 
 // adopt hashes a local video in place.
-// If the site would refuse its extension, adopt hard-links the video to the path ours, or copies it there if linking fails.
-func (v videoFormat) adopt(ctx context.Context, path, ours string, whole io.Reader) (File, error) {
-	if !slices.Contains(v.extensions, strings.ToLower(filepath.Ext(path))) {
-		if err := os.Link(path, ours); err != nil {
-			return save(ctx, ours, whole)
+// If the site would refuse its extension, adopt hard-links the video to copyPath, or copies it there if linking fails.
+func (v videoFormat) adopt(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
+	if !slices.Contains(v.Extensions, strings.ToLower(filepath.Ext(path))) {
+		if err := os.Link(path, copyPath); err != nil {
+			return save(ctx, copyPath, whole)
 		}
-		path = ours
+		path = copyPath
 	}
 	sum, size, err := digest(ctx, io.Discard, whole)
 	return File{Path: path, Size: size, SHA256: sum}, err

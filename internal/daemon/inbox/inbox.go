@@ -149,7 +149,6 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 	return page, nil
 }
 
-// answerable returns the comments that can be answered now.
 func (s *Service) answerable(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
 	waiting, known, err := s.unanswered(ctx, userID, handledIDs)
 	return slices.DeleteFunc(waiting, known.isNoteUnavailable), err

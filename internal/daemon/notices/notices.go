@@ -36,8 +36,7 @@ type Sender interface {
 // Watcher sends one notice for each new event or burst of events.
 type Watcher struct {
 	// Events returns the events that need the user's attention now.
-	Events func(context.Context) ([]Event, error)
-	// Message formats events as a notice.
+	Events   func(context.Context) ([]Event, error)
 	Message  func([]Event) notify.Message
 	Services []Sender
 	Store    *store.Store

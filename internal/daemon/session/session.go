@@ -92,7 +92,6 @@ func Open(
 	return s, nil
 }
 
-// Close ends any login in progress, and closes the browser.
 func (s *Session) Close() {
 	_ = s.abandonLogin(context.Background()) // It fails only when its context ends.
 	s.challenges.end()
@@ -106,7 +105,6 @@ func (s *Session) Browsing() bool { return s.browser.Running() }
 
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
-// Site returns the deployment that the account uses.
 func (s *Session) Site() xhs.Site {
 	return cmp.Or(s.config.Daemon.Site, s.last().Site, xhs.Xiaohongshu)
 }

@@ -185,7 +185,6 @@ func (p *probe) wasAnswered() bool {
 	return p.answered
 }
 
-// diagnose says why the step failed and what to try.
 func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,7 +27,6 @@ const (
 	maxResult = 64 << 20
 )
 
-// connection links a front end to one daemon process.
 type connection struct {
 	hello  protocol.Hello
 	client *http.Client

@@ -31,8 +31,7 @@ const (
 type Clients struct {
 	Store *access.ClientStore
 	// Gateway serves the user's own client, and is the template for the others.
-	Gateway *gateway.Gateway
-	// NewServer makes the MCP server of a gateway.
+	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
 	// Public is the server's public address, and Authorize its OAuth routes. Either may be absent.
 	Public    string

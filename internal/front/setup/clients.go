@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -42,14 +40,11 @@ var clientList []byte
 var Clients = loadClients()
 
 func loadClients() []Client {
-	var list struct{ Client []Client }
-	if err := toml.Unmarshal(clientList, &list); err != nil {
-		panic(err)
+	clients := xhs.Table[struct{ Client []Client }](clientList)().Client
+	for i, c := range clients {
+		clients[i].Next = messages.Declared(c.Advice)
 	}
-	for i, c := range list.Client {
-		list.Client[i].Next = messages.Declared(c.Advice)
-	}
-	return list.Client
+	return clients
 }
 
 func (c Client) format() format {

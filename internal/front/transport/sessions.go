@@ -203,7 +203,6 @@ func (t *sessions) endLocked(s *session, reason string) {
 	t.log.Info("session ended", "transport", s.transport(), protocol.SessionAttr(s.id), "reason", reason)
 }
 
-// close ends every session and waits for their calls.
 func (t *sessions) close() {
 	t.mu.Lock()
 	t.closed = true

@@ -69,7 +69,9 @@ type NoteTable struct {
 
 func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table NoteTable, err error) {
 	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
-		table.Page, err = d.analyses.Page(ctx, p, "", window, func() (*site.List[xhs.NoteReading], error) { return d.openAnalysis(ctx, p) })
+		table.Page, err = d.analyses.Page(ctx, p, "", window, nil, func() (*site.List[xhs.NoteReading], error) {
+			return d.openAnalysis(ctx, p)
+		})
 		if request, asked := p.Last(d.table.Analytics.Notes.Matches); asked {
 			table.Posted = wire.NoteWindow(request.URL.Query())
 		}

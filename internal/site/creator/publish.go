@@ -43,7 +43,6 @@ type form struct {
 }
 
 type Posted struct {
-	// ID is the id that the site gave the note.
 	ID    string
 	Place xhs.Place
 	// Picture is a screenshot of the form in a dry run.

@@ -151,4 +151,4 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	return note, nil
 }
 
-func EmptyNote() *xhs.Error { return meanings[300031].quoting("") }
+func EmptyNote() *xhs.Error { return likeCode(300031, "") }

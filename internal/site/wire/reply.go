@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -72,7 +73,7 @@ func Landing(address *url.URL) error {
 		if strings.HasPrefix(path, "/404/sec_") {
 			code = cmp.Or(code, 300031)
 		}
-		if _, known := meanings[code]; known {
+		if _, known := meaningOf(code); known {
 			return refusal(code, query.Get("error_msg"))
 		}
 		return Gone(query.Get("error_msg"))
@@ -109,36 +110,18 @@ type meaning struct {
 	next   messages.Text
 }
 
-var meanings = map[int]meaning{
-	-100:   {xhs.LoginRequired, xhs.ReasonExpired, messages.New("the login has expired"), logInNext},
-	-101:   {xhs.LoginRequired, xhs.ReasonLoggedOut, messages.New("nobody is logged in"), logInNext},
-	-104:   {xhs.Refused, xhs.ReasonRestricted, messages.New("the site has restricted this account"), stopUsingNext},
-	-9136:  {xhs.Refused, xhs.ReasonBanned, messages.New("the site has banned this account from posting"), stopUsingNext},
-	300011: {xhs.Refused, xhs.ReasonAccountRisk, messages.New("the site has flagged this account"), stopUsingNext},
-	300012: {
-		xhs.Refused, xhs.ReasonAddressBlocked, messages.New("the site refuses this network address"),
-		messages.New("This is common on cloud servers and VPNs. Stop, and use the user's usual network."),
-	},
-	300013: {
-		xhs.RateLimited, xhs.ReasonTooFrequent, messages.New("the site says that requests are too frequent"),
-		messages.New("Stop for now. A new login does not clear this; one report says it lasts about a day."),
-	},
-	300015: {xhs.Refused, xhs.ReasonBrowserRejected, messages.New("the site rejected this browser"), stopUsingNext},
-	300017: {
-		xhs.NotFound, xhs.ReasonMalformedLink, messages.New("the site calls the link malformed"),
-		messages.New("Pass the whole xsec_token, with its final =. Opening many notes in a row also causes this."),
-	},
-	300031: {
-		xhs.NotFound, xhs.ReasonUnopenable, messages.New("the site will not open this note"),
-		messages.New("The token may be wrong or stale, the note removed, or too many notes opened. " +
-			"Get a fresh token from a search; if that fails too, stop for a while."),
-	},
-	-510000: {xhs.NotFound, xhs.ReasonGone, messages.New("the note does not exist"), goneNext},
-	-510001: {xhs.NotFound, xhs.ReasonWithheld, messages.New("the site is withholding this note"), goneNext},
+//go:embed codes.toml
+var codesFile []byte
+
+var codes = xhs.Table[map[string]struct{ Kind, Reason, Why, Advice string }](codesFile)
+
+func meaningOf(code int) (_ meaning, known bool) {
+	c, known := codes()[strconv.Itoa(code)]
+	return meaning{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInNext)}, known
 }
 
 func refusal(code int, words string) *xhs.Error {
-	m, known := meanings[code]
+	m, known := meaningOf(code)
 	if !known {
 		m = meaning{
 			xhs.Refused, "", messages.New("the site refused"),
@@ -169,7 +152,13 @@ func Outage(status int) *xhs.Error {
 }
 
 // LoggedOut returns the error for the login dialog. words is the reason that the dialog shows.
-func LoggedOut(words string) *xhs.Error { return meanings[-101].quoting(words) }
+func LoggedOut(words string) *xhs.Error { return likeCode(-101, words) }
+
+// likeCode returns the error for a known code that the site did not actually send.
+func likeCode(code int, words string) *xhs.Error {
+	m, _ := meaningOf(code)
+	return m.quoting(words)
+}
 
 // Displaced returns the error for the dialog which says that a login elsewhere ended this session.
 func Displaced(words string) *xhs.Error {

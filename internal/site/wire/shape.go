@@ -82,14 +82,14 @@ func (m *Mask) shape(found map[string]bool, path string, node any, depth int) {
 func Codes(body []byte) string {
 	var fields map[string]any
 	_ = json.Unmarshal(body, &fields)
-	var codes []string
+	var found []string
 	if success, ok := fields["success"].(bool); ok {
-		codes = append(codes, fmt.Sprint("success=", success))
+		found = append(found, fmt.Sprint("success=", success))
 	}
 	for _, key := range []string{"code", "result"} {
 		if code, ok := fields[key].(float64); ok && math.Abs(code) < maxCode {
-			codes = append(codes, fmt.Sprint(key, "=", int(code)))
+			found = append(found, fmt.Sprint(key, "=", int(code)))
 		}
 	}
-	return strings.Join(codes, " ")
+	return strings.Join(found, " ")
 }

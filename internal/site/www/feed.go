@@ -23,7 +23,7 @@ func (d *Driver) readCards(
 	ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error),
 ) (page xhs.Page[xhs.Card], err error) {
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().cards.Page(ctx, p, query, window, func() (*site.List[xhs.Card], error) { return open(p) })
+		page, err = d.cache().cards.Page(ctx, p, query, window, nil, func() (*site.List[xhs.Card], error) { return open(p) })
 		d.prepareNoteTab(ctx, p)
 		return cmp.Or(d.searchCap(cmp.Or(err, page.CutShort)), err)
 	})

@@ -59,7 +59,7 @@ func (d *Driver) Notifications(
 	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (inbox Inbox, err error) {
 	err = d.env.Read(ctx, inboxTab, d.watch, func(p *site.Page) (err error) {
-		inbox.Page, err = d.cache().inbox.PageOf(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
+		inbox.Page, err = d.cache().inbox.Page(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
 			err = d.openInbox(ctx, p)
 			if err == nil {
 				list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)

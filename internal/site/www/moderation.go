@@ -96,7 +96,6 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 
 // Review is the state of some of a note's comments.
 type Review struct {
-	// Count is the note's total comment count.
 	Count xhs.Count
 	// Found has only the comments whose state is certain.
 	Found map[string]xhs.CommentState

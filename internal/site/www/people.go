@@ -21,7 +21,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 		},
 	}
 	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().people.Page(ctx, p, keyword, window, func() (*site.List[xhs.Person], error) {
+		page, err = d.cache().people.Page(ctx, p, keyword, window, nil, func() (*site.List[xhs.Person], error) {
 			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}

@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+func TestEachErrorCodeHasItsMeaning(t *testing.T) {
+	tests := []struct {
+		code   int
+		kind   xhs.Kind
+		reason xhs.Reason
+		pauses bool
+	}{
+		{-100, xhs.LoginRequired, xhs.ReasonExpired, false},
+		{-101, xhs.LoginRequired, xhs.ReasonLoggedOut, false},
+		{-104, xhs.Refused, xhs.ReasonRestricted, true},
+		{-9136, xhs.Refused, xhs.ReasonBanned, true},
+		{300011, xhs.Refused, xhs.ReasonAccountRisk, true},
+		{300012, xhs.Refused, xhs.ReasonAddressBlocked, true},
+		{300013, xhs.RateLimited, xhs.ReasonTooFrequent, true},
+		{300015, xhs.Refused, xhs.ReasonBrowserRejected, true},
+		{300017, xhs.NotFound, xhs.ReasonMalformedLink, false},
+		{300031, xhs.NotFound, xhs.ReasonUnopenable, false},
+		{-510000, xhs.NotFound, xhs.ReasonGone, false},
+		{-510001, xhs.NotFound, xhs.ReasonWithheld, false},
+	}
+	if len(tests) != len(codes()) {
+		t.Errorf("codes.toml has %d codes, and this test %d", len(codes()), len(tests))
+	}
+	for _, test := range tests {
+		err := Refusal(http.StatusOK, fmt.Appendf(nil, `{"success":false,"code":%d,"msg":"网站的话"}`, test.code))
+		e := xhs.AsError(err)
+		if e.Kind != test.kind || e.Context.Reason != test.reason || e.Context.SiteCode != test.code || xhs.IsWarning(err) != test.pauses {
+			t.Errorf("code %d gave %+v", test.code, *e)
+		}
+		if !strings.Contains(e.Error(), "网站的话") || e.Next.IsZero() {
+			t.Errorf("code %d lacks the site's words or a next step: %q, %q", test.code, e.Error(), e.Next)
+		}
+	}
+}
