@@ -19,16 +19,22 @@ build:
 browser: build ## Install a browser if there is none
 	@scripts/ensure-browser $(BIN)
 
+# The race detector makes SQLite, the WebAssembly runtime and the image codecs several times slower, so it leaves these libraries out.
+# It also sleeps for a second as each process exits, unless told not to.
+UNRACED = modernc.org/... github.com/tetratelabs/... image/... golang.org/x/image/...
+RACE_TEST = GOFLAGS="$(shell go env GOFLAGS) $(foreach library,$(UNRACED),-gcflags=$(library)=-race=false)" GORACE=atexit_sleep_ms=0 go test -race -count=1
+
+# test/e2e is named first because it takes longest: the other packages run beside it.
 test: browser
-	go test -race -count=1 -timeout 15m -parallel 4 ./...
+	$(RACE_TEST) -timeout 15m -parallel 4 ./test/e2e/ ./...
 	CGO_ENABLED=0 go test -count=1 ./test/model/
 
 faults: browser ## Break every kind of write in every known way, and check what the stand-in received
 	go test -count=1 -run Costly ./internal/content/postfile/
-	go test -race -count=1 -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/
+	$(RACE_TEST) -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/
 
 scenes: browser ## Whole jobs of a creator's that take too long for `make test`
-	go test -race -count=1 -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/
+	$(RACE_TEST) -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/
 
 model: ## By hand: about a million steps of the model test; ARGS adds flags, such as -rapid.seed=N
 	go test -count=1 -timeout 2h -run TestModel -v ./test/model/ -rapid.checks=10500 $(ARGS)

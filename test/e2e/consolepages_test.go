@@ -14,8 +14,7 @@ import (
 
 func TestSceneConsolePagesOnAPhone(t *testing.T) {
 	t.Parallel()
-	const loginTime = 4 * time.Second
-	r := loggedIn(t, "XHS_LOGIN_TIMEOUT="+loginTime.String())
+	r := loggedIn(t)
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
 	site.AddComment(note.ID, sandbox.Comment{Content: "帐篷<b>漏水</b>吗"})
 	best := site.AddOwnNote(sandbox.Note{Title: "看的人多", Views: 1000, Likes: 900})
@@ -67,7 +66,7 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 		v.until(`!notes.innerText.includes("看的人多")`)
 	})
 
-	r.step("logging out, and a login that waits while the user works", func(t *testing.T) {
+	r.step("logging out, and starting a login", func(t *testing.T) {
 		v.open("/login")
 		v.tap("#logout summary")
 		v.tap("#logout button")
@@ -77,10 +76,34 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 		v.until(`document.querySelector(".qr").getBoundingClientRect().bottom < innerHeight`)
 		v.open("/live")
 		v.sees("#address", "xiaohongshu")
-		for end := time.Now().Add(loginTime * 3 / 2); time.Now().Before(end); time.Sleep(loginTime / 8) {
-			v.touch(v.middleOf("[data-key=Tab]"))
+		v.tap("[data-key=Tab]")
+	})
+
+	r.step("a login waits while the user works, and then times out", func(t *testing.T) {
+		const loginTime = 4 * time.Second
+		r.run("stop").ok()
+		hurried := r.with("XHS_LOGIN_TIMEOUT=" + loginTime.String())
+		link, base := hurried.consoleLink()
+		v.do(chromedp.Navigate(link))
+		v.base, v.home = base, evaluate[string](v.tab, t, `location.href.slice(0, -1)`)
+		user := hurried.connect()
+		user.call("xhs_auth_login", nil).ok("step", "scan")
+		started := time.Now()
+		v.open("/live")
+
+		lastInput, longestGap := started, time.Duration(0)
+		for time.Since(started) < loginTime*3/2 {
+			time.Sleep(loginTime / 16)
+			evaluate[bool](v.tab, t, `document.querySelector("[data-key=Tab]")?.click() ?? true`)
+			lastInput, longestGap = time.Now(), max(longestGap, time.Since(lastInput))
 		}
-		v.sees("#address", "xiaohongshu")
+		status := user.call("xhs_auth_status", nil).ok()
+		// On a busy machine the test itself can be so slow that the login is right to time out.
+		if longestGap = max(longestGap, time.Since(lastInput)); longestGap < loginTime/2 {
+			status.is("loginStep", "scan")
+		} else {
+			t.Logf("not checked that input keeps the login alive: %v passed without any", longestGap)
+		}
 		v.sees("#nothing", "超时")
 	})
 }

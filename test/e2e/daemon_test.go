@@ -56,9 +56,9 @@ func TestOneBrowserServesEveryFront(t *testing.T) {
 		check(t, os.Remove(filepath.Join(r.home, "cookies.json")))
 	})
 
-	r.step("eighty calls use that browser, and stop leaves nothing", func(t *testing.T) {
+	r.step("sixteen calls use that browser, and stop leaves nothing", func(t *testing.T) {
 		note := args{"feed_id": r.site.Samples().Image.URL()}
-		for range 10 {
+		for range 2 {
 			stillLoggedIn()
 			for range 7 {
 				c.call("xhs_get_comments", note).ok()

@@ -44,8 +44,9 @@ func buildAndRun(m *testing.M) int {
 	binary = filepath.Join(dir, "xhs-mcp")
 	build, _ := debug.ReadBuildInfo()
 	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", binary, "xhs-mcp/cmd/xhs-mcp").
-		CombinedOutput(); err != nil {
+	// Linking is faster without debugging information, which stack traces do not need.
+	out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", binary, "xhs-mcp/cmd/xhs-mcp").CombinedOutput()
+	if err != nil {
 		fmt.Printf("building: %v\n%s", err, out)
 		return 1
 	}

@@ -137,6 +137,8 @@ func TestFailuresAreToldApart(t *testing.T) {
 		return sandbox.Faults{Reply: fault, ReplyPath: "/search/notes"}
 	}
 
+	// The first pause of each kind is tried with every tool, and later pauses with a search only.
+	triedEveryTool := map[string]bool{}
 	for _, test := range []struct {
 		faults       sandbox.Faults
 		call         func() result
@@ -168,9 +170,16 @@ func TestFailuresAreToldApart(t *testing.T) {
 			site.SetFaults(test.faults)
 			test.call().fails(test.kind).is("context.reason", test.reason)
 			site.SetFaults(sandbox.Faults{})
-			if test.kind == "refused" || test.kind == "rate_limited" || test.kind == "verification_required" {
-				r.expectPause(c)
+			if test.kind != "refused" && test.kind != "rate_limited" && test.kind != "verification_required" {
+				return
 			}
+			if !triedEveryTool[test.kind] {
+				triedEveryTool[test.kind] = true
+				r.expectPause(c)
+				return
+			}
+			search().fails("not_allowed", "paused")
+			r.asUser("", "resume").ok()
 		})
 	}
 

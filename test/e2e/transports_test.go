@@ -122,6 +122,7 @@ func (e curlExample) pattern() *regexp.Regexp {
 }
 
 func TestCurlExamplesInTheDocs(t *testing.T) {
+	t.Parallel()
 	doc, err := os.ReadFile("../../docs/reference/transports.md")
 	check(t, err)
 	const token = "XHS_TOKEN=sample-token"
@@ -175,6 +176,7 @@ func TestCurlExamplesInTheDocs(t *testing.T) {
 }
 
 func TestPipedRequestIsAnswered(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, sandboxed)
 	command := r.command()
 	var stderr transcript
@@ -189,6 +191,7 @@ func TestPipedRequestIsAnswered(t *testing.T) {
 }
 
 func TestHTTPServerRefusesToStart(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, sandboxed)
 	_, taken, _ := strings.Cut(r.startHTTPServer().address, ":")
 	tests := []struct {
@@ -212,6 +215,7 @@ func TestHTTPServerRefusesToStart(t *testing.T) {
 }
 
 func TestHTTPLogging(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, sandboxed, "XHS_TOKEN=secret-token")
 	logOf := func(r *rig) string {
 		s := r.startHTTPServer()
@@ -232,6 +236,7 @@ func TestHTTPLogging(t *testing.T) {
 }
 
 func TestSIGTERMLetsARunningCallFinish(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, sandboxed)
 	s := r.startHTTPServer()
 	header, _ := s.request(t, http.MethodPost, "/mcp", initializeRequest)
@@ -252,6 +257,7 @@ func TestSIGTERMLetsARunningCallFinish(t *testing.T) {
 }
 
 func TestCheckURL(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, sandboxed)
 	s := r.startHTTPServer("--token", "sample-token")
 	url := "http://" + s.address + "/mcp"

@@ -13,7 +13,7 @@ import (
 )
 
 func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
-	for _, places := range [][]string{linuxPaths, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
+	for _, places := range [][]string{usualPlaces().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
 		for _, name := range []string{"google", "edge", "chromium", "brave"} {
 			if !slices.ContainsFunc(places, func(place string) bool { return strings.Contains(strings.ToLower(place), name) }) {
 				t.Errorf("%s is not among %v", name, places)

@@ -37,15 +37,17 @@ func check(t *testing.T, err error) {
 
 func TestAHungTabIsReplaced(t *testing.T) {
 	t.Parallel()
+	// A synchronous request that is never answered hangs the page without keeping a core busy.
+	const hang = `() => { for (;;) try { const r = new XMLHttpRequest(); r.open("POST", "/", false); r.send(); } catch {} }`
 	for when, script := range map[string]Script{
-		"between uses":  `() => { setTimeout(() => { for (;;); }); }`,
-		"as it is left": `() => { addEventListener("beforeunload", () => setTimeout(() => { for (;;); })); }`,
+		"between uses":  `() => { setTimeout(` + hang + `); }`,
+		"as it is left": `() => { addEventListener("beforeunload", () => setTimeout(` + hang + `)); }`,
 	} {
 		t.Run(when, func(t *testing.T) {
 			t.Parallel()
 			ctx, cancel := context.WithTimeout(t.Context(), 4*commandTimeout)
 			defer cancel()
-			b, address := startBrowser(t), serve(t, "<p>hello", nil)
+			b, address := startBrowser(t), serve(t, "<p>hello", func() { <-t.Context().Done() })
 			load := func(tab *Tab) error { return tab.Navigate(ctx, address) }
 			check(t, b.Use(ctx, "list", func(tab *Tab) error {
 				check(t, load(tab))
