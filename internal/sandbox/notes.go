@@ -9,7 +9,7 @@ import (
 
 type Kind int
 
-// Kinds of note. The site calls the first and last "normal".
+// Kinds of note. The site calls all but a video "normal".
 const (
 	ImageNote Kind = iota
 	VideoNote
@@ -48,14 +48,14 @@ type Note struct {
 	Title      string
 	Desc       string // as the site stores it, with topics as #name[话题]#
 	Topics     []string
-	Images     []string // file ids, see [Picture]; a video's cover
+	Images     []string // file ids, see [Picture]; for a video, its cover
 	Time       time.Time
 	Channel    string // home feed channel id
 	Pinned     bool
 	Status     Status
 	Privacy    Privacy
 	PostTime   time.Time // when a scheduled note is due
-	ListedAt   time.Time // it appears in no list before this time
+	ListedAt   time.Time // the note appears in no list before this time
 	ReviewedAt time.Time // when its review ends; zero if its status does not change
 
 	// These settings show only on the edit page. Collection and Goods are names.
@@ -124,7 +124,7 @@ func (s *Site) Note(id string) (Note, bool) {
 }
 
 // OwnNotes returns the notes of [Site.Account] in the note manager's order:
-// pinned first, then newest first. It starts with 25, in all four statuses.
+// pinned first, then newest first. A new site has 25, in all four statuses.
 func (s *Site) OwnNotes() []Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()

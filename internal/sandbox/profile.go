@@ -1,8 +1,6 @@
 package sandbox
 
-import (
-	"slices"
-)
+import "slices"
 
 const (
 	postedTab = iota
@@ -15,21 +13,19 @@ const (
 type Author struct {
 	Account
 	Token string // a valid xsec_token for the profile
-	// PrivateCollection makes the collected tab unavailable: a link to it silently shows 笔记. Otherwise the tab holds 35 notes.
-	// The liked tab is shown only on the user's own profile.
-	PrivateCollection bool
 }
 
 func (a Author) URL() string {
 	return "https://" + mainland.WWW + "/user/profile/" + a.UserID + "?xsec_token=" + a.Token + "&xsec_source=pc_note"
 }
 
-// Authors returns the ten authors. Only the first has a private collection.
+// Authors returns the ten authors. The first hides the collected tab, so a link to that tab silently shows 笔记.
+// The others have collected 35 notes each.
 func (*Site) Authors() []Author {
 	all := make([]Author, authors)
 	for i := range all {
 		a := person(firstAuthor + i)
-		all[i] = Author{a, newToken("AB", a.UserID), !tabOpen(a, collectedTab, Account{})}
+		all[i] = Author{a, newToken("AB", a.UserID)}
 	}
 	return all
 }

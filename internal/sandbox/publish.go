@@ -23,7 +23,7 @@ type Post struct {
 	NoteID string
 	Author Account
 	Title  string
-	// Desc is as sent: a topic is "#name[话题]#" and a space, and an empty
+	// Desc is the body as the page sent it: a topic is "#name[话题]#" and a space, and an empty
 	// paragraph is a line holding one tab.
 	Desc        string
 	Topics      []string

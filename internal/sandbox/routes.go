@@ -116,25 +116,12 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 	mux.Handle("POST "+d.API+"/api/qrcode/userinfo", s.api(withBody(s.pollQR)))
 }
 
-// creatorScripts maps each page of the creator site to its script in web/static/creator.
-var creatorScripts = map[string]string{
-	"/new/home":                 "home",
-	"/new/note-manager":         "manager",
-	"/new/inspiration":          "inspiration",
-	"/publish/publish":          "publish",
-	"/publish/update":           "update",
-	"/statistics/account/v2":    "overview",
-	"/statistics/data-analysis": "analysis",
-	"/statistics/note-detail":   "note",
-	"/statistics/fans-data":     "followers",
-}
-
 func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	serve := func(path string, h pageHandler) { mux.Handle("GET "+d.Creator+path, s.document(h)) }
 	serve("/{$}", s.creatorLogin)
 	serve("/login", s.creatorLogin)
 	serve("/publish/success", func(*call) page { return redirect("/publish/publish") })
-	for path, script := range creatorScripts {
+	for path, script := range fromTemplate[map[string]string]("creator scripts", nil) {
 		serve(path, s.creatorPage(script))
 	}
 	mux.Handle("POST "+d.Creator+"/api/cas/customer/web/service-ticket", s.api(withBody(s.serviceTicket)))

@@ -88,8 +88,8 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 
 	parts, outlineErr := p.Outline(ctx)
 	exchanges := p.Since(0)
-	seen := view{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
-	text := message + "\n\n" + seen.forUser()
+	shown := view{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
+	text := message + "\n\n" + shown.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {
 		shotErr = os.WriteFile(filepath.Join(dir, "screenshot.jpg"), shot.Data, 0o600)
@@ -99,7 +99,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	}
 	return dir, errors.Join(
 		os.WriteFile(filepath.Join(dir, "page.txt"), []byte(text), 0o600),
-		os.WriteFile(filepath.Join(dir, config.OutlineFile), []byte(seen.shareable()), 0o600),
+		os.WriteFile(filepath.Join(dir, config.OutlineFile), []byte(shown.shareable()), 0o600),
 	)
 }
 

@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// replyTimeouts is the timeout for a write's reply, as a multiple of the usual timeout.
-const replyTimeouts = 4
+// replyTimeoutFactor is the timeout for a write's reply, as a multiple of the usual timeout.
+const replyTimeoutFactor = 4
 
 // Submission describes the single click that sends a write.
 type Submission struct {
@@ -72,7 +72,7 @@ func (g *gate) decided() bool {
 	return g.closed
 }
 
-// close blocks all further requests of the write. It returns the mark of the request that was allowed, or else why one was blocked.
+// close blocks all further requests of the write. It returns the mark of the request that was allowed, or else why the first was blocked.
 func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -87,11 +87,11 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := p.notices(ctx, s.Dialog)
+	oldNotices, err := p.notices(ctx, s.Dialog)
 	if err != nil {
 		return nil, err
 	}
-	g, armed := p.installGate(&s)
+	g, beforeClick := p.installGate(&s)
 	defer g.close()
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	var notice string
 	clicked, err := p.clickOnce(ctx, s, aim)
 	if err == nil {
-		notice, err = p.awaitRequest(ctx, g, earlier)
+		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
 	passed, refusal := g.close()
 	switch {
@@ -111,7 +111,8 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
-	case p.mayHaveWrittenOtherwise(armed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+	case p.mayHaveWrittenOtherwise(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+		// The write may have been sent, so its delivery stays unknown.
 	case notice != "":
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
 	case needsUser(err):
@@ -184,14 +185,14 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 }
 
 // awaitRequest waits until the gate sees the request, or a new notice appears and no request follows.
-func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Element) (notice string, err error) {
+func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.decided() {
 			return true, nil
 		}
 		shown, err := p.notices(ctx, g.Dialog)
 		for _, e := range shown {
-			if e.Text != "" && !slices.ContainsFunc(earlier, func(old browser.Element) bool { return old.Text == e.Text }) {
+			if e.Text != "" && !slices.ContainsFunc(oldNotices, func(old browser.Element) bool { return old.Text == e.Text }) {
 				notice = e.Text
 			}
 		}
@@ -227,7 +228,7 @@ func (p *Page) awaitReply(ctx context.Context, step messages.Text, request brows
 		reply, _ = p.First(request-1, func(x browser.Exchange) bool { return x.Mark == request })
 		return reply.Done, nil
 	}
-	limit := replyTimeouts * p.env.Timeout
+	limit := replyTimeoutFactor * p.env.Timeout
 	_, err := p.AwaitWithin(ctx, limit, answered)
 	if done, _ := answered(); !done {
 		return nil, cmp.Or(err, ErrTimeout(step, limit))

@@ -106,8 +106,8 @@ type runner interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
 
-// change runs a statement, and reports whether it changed anything.
-func change(ctx context.Context, db runner, name string, args ...any) (bool, error) {
+// execute runs a statement, and reports whether it changed anything.
+func execute(ctx context.Context, db runner, name string, args ...any) (bool, error) {
 	result, err := db.ExecContext(ctx, query(name), args...)
 	if err != nil {
 		return false, err
@@ -143,13 +143,13 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 	a = APIClient{ID: newID(), Name: name, Permissions: permissions, CreatedAt: time.Now().Truncate(time.Second)}
 	token = newSecret()
 	return a, token, database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
+		added, err := execute(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "an API client named %s already exists", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
 		}
 		if err == nil {
-			_, err = change(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, "{}", 0)
+			_, err = execute(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, "{}", 0)
 		}
 		return err
 	})
@@ -173,7 +173,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 	all, err := s.List(ctx)
 	for _, a := range all {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
-			_, err = change(ctx, s.db, "revoke", a.ID)
+			_, err = execute(ctx, s.db, "revoke", a.ID)
 			if err == nil {
 				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // A server's next sweep removes anything that is left.
 			}
@@ -190,7 +190,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
 	a, found, err := find[APIClient](ctx, s.db, "admit", xhs.Hash(token), resource, now())
 	if found && time.Since(a.UsedAt) > time.Minute {
-		_, _ = change(ctx, s.db, "used", now(), a.ID) // The error is ignored, so that a full disk locks no client out.
+		_, _ = execute(ctx, s.db, "used", now(), a.ID) // The error is ignored, so that a full disk locks no client out.
 	}
 	return a, found, err
 }

@@ -33,9 +33,9 @@ type OAuthClient struct {
 
 func (s *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
 	c.ID = newID()
-	_, err := change(ctx, s.db, "addClient", c.ID, database.JSON(c))
+	_, err := execute(ctx, s.db, "addClient", c.ID, database.JSON(c))
 	if err == nil {
-		_, err = change(ctx, s.db, "dropClients", maxClients)
+		_, err = execute(ctx, s.db, "dropClients", maxClients)
 	}
 	return c, err
 }
@@ -77,11 +77,11 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	}
 	code[4] = '-'
 	r.Code, secret = string(code), rand.Text()
-	if _, err := change(ctx, s.db, "dropRequests", now()); err != nil {
+	if _, err := execute(ctx, s.db, "dropRequests", now()); err != nil {
 		return r, "", err
 	}
 	expiry := time.Now().Add(RequestLifetime).Unix()
-	added, err := change(ctx, s.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
+	added, err := execute(ctx, s.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}
@@ -109,7 +109,7 @@ func (s *ClientStore) PendingRequest(ctx context.Context, typed string) (Request
 
 // Answer records the user's consent with these permissions, or a refusal if they are nil.
 func (s *ClientStore) Answer(ctx context.Context, typed string, permissions *Permissions) error {
-	answered, err := change(ctx, s.db, "answerRequest", database.JSON(permissions), codeOf(typed), now())
+	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), codeOf(typed), now())
 	if err == nil && !answered {
 		err = errNoRequest(typed)
 	}
@@ -136,7 +136,7 @@ func (s *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, foun
 		if !o.Answered {
 			return err
 		}
-		_, err = change(ctx, tx, "endRequest", xhs.Hash(secret))
+		_, err = execute(ctx, tx, "endRequest", xhs.Hash(secret))
 		if err != nil || o.Terms == nil {
 			return err
 		}

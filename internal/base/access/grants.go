@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-type kind struct {
+type secretKind struct {
 	name     string
 	lifetime time.Duration
 	// grace is how long a secret of this kind can be reused after its first use.
@@ -27,9 +27,9 @@ const TokenLifetime = time.Hour
 const refreshGrace = 5 * time.Minute
 
 var (
-	codeKind    = kind{name: "code", lifetime: 5 * time.Minute}
-	tokenKind   = kind{name: "token", lifetime: TokenLifetime}
-	refreshKind = kind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
+	codeKind    = secretKind{name: "code", lifetime: 5 * time.Minute}
+	tokenKind   = secretKind{name: "token", lifetime: TokenLifetime}
+	refreshKind = secretKind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 
 // Grant describes what an OAuth code or token authorizes.
@@ -50,24 +50,24 @@ var (
 	ErrReused  = errors.New("it was used before, so the access has been revoked")
 )
 
-func issue(ctx context.Context, tx *sql.Tx, k kind, g Grant) (string, error) {
+func issue(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string, error) {
 	secret := newSecret()
-	_, err := change(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
+	_, err := execute(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
 	return secret, err
 }
 
 // Redeem exchanges an authorization code for tokens if check passes, and creates the API client.
 func (s *ClientStore) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
-	return s.trade(ctx, codeKind, code, check)
+	return s.exchange(ctx, codeKind, code, check)
 }
 
 func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
-	return s.trade(ctx, refreshKind, token, check)
+	return s.exchange(ctx, refreshKind, token, check)
 }
 
-// trade exchanges a secret for new tokens. Reuse after the grace period means that the secret was stolen.
+// exchange spends a secret for new tokens. Reuse after the grace period means that the secret was stolen.
 // Since either holder may be the thief, the client is then revoked.
-func (s *ClientStore) trade(ctx context.Context, k kind, secret string, check func(Grant) error) (t Tokens, err error) {
+func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		g, found, err := find[Grant](ctx, tx, "secret", xhs.Hash(secret), k.name, now())
@@ -76,12 +76,13 @@ func (s *ClientStore) trade(ctx context.Context, k kind, secret string, check fu
 		}
 		if err := check(g); err != nil {
 			return err
-		} else if g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace) {
+		}
+		if g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace) {
 			refusal = ErrReused
-			_, err = change(ctx, tx, "revoke", g.Access.ID)
+			_, err = execute(ctx, tx, "revoke", g.Access.ID)
 			return err
 		}
-		_, err = change(ctx, tx, "spend", now(), xhs.Hash(secret))
+		_, err = execute(ctx, tx, "spend", now(), xhs.Hash(secret))
 		if err == nil && k == codeKind {
 			err = addGranted(ctx, tx, g.Access)
 		}
@@ -93,7 +94,7 @@ func (s *ClientStore) trade(ctx context.Context, k kind, secret string, check fu
 			t.Refresh, err = issue(ctx, tx, refreshKind, g)
 		}
 		if err == nil {
-			_, err = change(ctx, tx, "dropSecrets", now(), g.Access.ID)
+			_, err = execute(ctx, tx, "dropSecrets", now(), g.Access.ID)
 		}
 		return err
 	})
@@ -106,7 +107,8 @@ func addGranted(ctx context.Context, tx *sql.Tx, a APIClient) error {
 	name := cmp.Or(strings.Join(words, "-"), "client")
 	a.Name, a.CreatedAt = name, time.Now().Truncate(time.Second)
 	for n := 2; ; n++ {
-		if added, err := change(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a)); added || err != nil {
+		added, err := execute(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
+		if added || err != nil {
 			return err
 		}
 		a.Name = fmt.Sprint(name, "-", n)

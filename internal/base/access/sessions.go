@@ -17,12 +17,12 @@ type Sessions struct {
 
 // SessionsAt deletes all expired sessions and returns the sessions of one port.
 func (s *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
-	_, err := change(ctx, s.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
+	_, err := execute(ctx, s.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
 	return Sessions{s, port}, err
 }
 
 func (s Sessions) Keep(id, clientID string, handshake json.RawMessage) error {
-	_, err := change(context.Background(), s.store.db, "keepSession", id, s.port, clientID, string(handshake), now())
+	_, err := execute(context.Background(), s.store.db, "keepSession", id, s.port, clientID, string(handshake), now())
 	return err
 }
 
@@ -34,6 +34,6 @@ func (s Sessions) Find(id, clientID string) (json.RawMessage, error) {
 }
 
 func (s Sessions) Drop(id string) error {
-	_, err := change(context.Background(), s.store.db, "endSession", id)
+	_, err := execute(context.Background(), s.store.db, "endSession", id)
 	return err
 }

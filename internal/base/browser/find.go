@@ -1,6 +1,7 @@
 package browser
 
 import (
+	_ "embed"
 	"io"
 	"os"
 	"os/exec"
@@ -34,7 +35,7 @@ func Find(configured, installDir string) (string, error) {
 	case "windows":
 		return best(slices.Concat(windowsPaths(programFolders()), downloaded))
 	}
-	return best(slices.Concat(linuxPaths, downloaded))
+	return best(slices.Concat(usualPlaces().Linux, downloaded))
 }
 
 // best returns the first candidate that can be run. A Snap is the last resort.
@@ -56,13 +57,13 @@ func best(candidates []string) (string, error) {
 		Then("Run %v to install one, or set XHS_BROWSER_PATH.", messages.Browser)
 }
 
-// linuxPaths includes the usual full paths, since MCP clients often start their servers with a minimal PATH.
-var linuxPaths = []string{
-	"google-chrome", "google-chrome-stable", "/opt/google/chrome/chrome",
-	"microsoft-edge", "microsoft-edge-stable", "/opt/microsoft/msedge/msedge",
-	"chromium", "chromium-browser", "/usr/bin/chromium", "/usr/bin/chromium-browser",
-	"brave-browser", "brave", "/opt/brave.com/brave/brave",
-}
+//go:embed places.toml
+var placesFile []byte
+
+var usualPlaces = xhs.Table[struct {
+	Linux, Windows []string
+	Mac            []struct{ Name, Bundle string }
+}](placesFile)
 
 // isSnap reports whether a program is a Snap, or a script that starts one, as Ubuntu's chromium-browser is.
 func isSnap(program string) bool {
@@ -80,10 +81,7 @@ func isSnap(program string) bool {
 }
 
 func windowsPaths(programFolders []string) (places []string) {
-	for _, program := range []string{
-		`Google\Chrome\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`,
-		`Chromium\Application\chrome.exe`, `BraveSoftware\Brave-Browser\Application\brave.exe`,
-	} {
+	for _, program := range usualPlaces().Windows {
 		for _, folder := range programFolders {
 			places = append(places, folder+`\`+program)
 		}

@@ -14,13 +14,10 @@ import (
 // to any running instance of an application, which could be our instance.
 func macPaths(home, defaultBrowser string) []string {
 	var places, last []string
-	for _, app := range []struct{ name, bundle string }{
-		{"Chromium", "org.chromium.Chromium"}, {"Google Chrome", "com.google.Chrome"},
-		{"Microsoft Edge", "com.microsoft.edgemac"}, {"Brave Browser", "com.brave.Browser"},
-	} {
+	for _, app := range usualPlaces().Mac {
 		for _, root := range []string{"/", home} {
-			place := filepath.Join(root, "Applications", app.name+".app", "Contents", "MacOS", app.name)
-			if strings.EqualFold(app.bundle, defaultBrowser) {
+			place := filepath.Join(root, "Applications", app.Name+".app", "Contents", "MacOS", app.Name)
+			if strings.EqualFold(app.Bundle, defaultBrowser) {
 				last = append(last, place)
 			} else {
 				places = append(places, place)

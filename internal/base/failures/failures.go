@@ -33,8 +33,8 @@ type Failure struct {
 	Capture string `json:"capture,omitempty"`
 }
 
-// of returns the shareable part of an operation's failure.
-func of(operation string, e *xhs.Error) Failure {
+// summarize returns the shareable part of an operation's failure.
+func summarize(operation string, e *xhs.Error) Failure {
 	f := Failure{
 		Time: time.Now().UTC(), Version: xhs.Version, Operation: operation,
 		Kind: e.Kind, Reason: e.Context.Reason, SiteCode: e.Context.SiteCode, Step: e.Context.Step, Cause: e.Message.Shareable(),
@@ -45,8 +45,8 @@ func of(operation string, e *xhs.Error) Failure {
 	return f
 }
 
-// add records a failure, and deletes the oldest records.
-func add(paths config.Paths, f Failure) error {
+// save records a failure, and deletes the oldest records.
+func save(paths config.Paths, f Failure) error {
 	dir := paths.Failures()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

@@ -18,7 +18,7 @@ type Recorder struct {
 func (r Recorder) Call(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
 	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.ReasonCancelled {
-		r.record(e, of(operation, e))
+		r.record(e, summarize(operation, e))
 	}
 	return e
 }
@@ -26,7 +26,7 @@ func (r Recorder) Call(operation string, err error) *xhs.Error {
 // Job records the failure with which a job ended, and returns it as the job should store it.
 func (r Recorder) Job(job xhs.Job) *xhs.Error {
 	e := xhs.AsError(job.Failure)
-	f := of(string(job.Action), e)
+	f := summarize(string(job.Action), e)
 	f.Job, f.Status = job.ID, job.Status
 	r.record(e, f)
 	return e
@@ -34,7 +34,7 @@ func (r Recorder) Job(job xhs.Job) *xhs.Error {
 
 // record saves a failure. If the failure means that the site has changed, record adds advice to e on how to report it.
 func (r Recorder) record(e *xhs.Error, f Failure) {
-	if err := add(r.Paths, f); err != nil {
+	if err := save(r.Paths, f); err != nil {
 		r.Log.Warn("recording a failure", "error", err)
 	}
 	if e.Kind == xhs.SiteChanged {

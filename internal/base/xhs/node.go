@@ -1,6 +1,6 @@
 package xhs
 
-// NodeDetails are the keys of a failure's context that callers of the Node program read.
+// NodeDetails are the keys of a failure's context that callers of the earlier Node.js version of xhs-mcp read.
 type NodeDetails struct {
 	Operation     string        `json:"operation,omitempty"`
 	FeedID        string        `json:"feedId,omitempty"`

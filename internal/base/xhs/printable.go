@@ -14,3 +14,6 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// Squeeze trims text, and replaces each run of white space with one space.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

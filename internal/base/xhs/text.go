@@ -3,6 +3,8 @@ package xhs
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -51,4 +53,19 @@ func DecodeExactly(data []byte, into any) error {
 		return err
 	}
 	return messages.Errorf("more follows the value")
+}
+
+// Members yields the members of a valid JSON object in the order in which they are written.
+func Members(object json.RawMessage) iter.Seq2[string, json.RawMessage] {
+	return func(yield func(string, json.RawMessage) bool) {
+		decoder := json.NewDecoder(bytes.NewReader(object))
+		_, _ = decoder.Token() // The opening brace.
+		for decoder.More() {
+			key, _ := decoder.Token()
+			var value json.RawMessage
+			if decoder.Decode(&value) != nil || !yield(fmt.Sprint(key), value) {
+				return
+			}
+		}
+	}
 }

@@ -123,7 +123,9 @@ var stickerEmoji = sync.OnceValue(func() map[string]string {
 var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
 	name := strings.TrimSuffix(m[1], "]")
 	bare, marked := strings.CutSuffix(name, "R")
-	if emoji, known := stickerEmoji()[bare]; known && (marked || name == "doge") || marked && !xhs.IsASCII(bare) || name == "话题]#" {
+	emoji, known := stickerEmoji()[bare]
+	endsTopic := name == "话题]#"
+	if endsTopic || name == "doge" || marked && (known || !xhs.IsASCII(bare)) {
 		return &piece{text: m[0], html: emoji}
 	}
 	return nil

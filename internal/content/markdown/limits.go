@@ -29,9 +29,9 @@ type budget struct {
 	err    error
 
 	cells, marks, links int
-	// paragraph is the block being parsed. before is the number of markup characters in earlier blocks.
-	paragraph ast.Node
-	before    int
+	// paragraph is the block being parsed. earlierMarks is the number of markup characters in earlier blocks.
+	paragraph    ast.Node
+	earlierMarks int
 }
 
 // refuse records the first problem, and quotes the start of its line so that the writer can find it.
@@ -48,7 +48,7 @@ type depthLimiter struct {
 	*budget
 }
 
-func (s depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (l depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for node := parent; node != nil; node = node.Parent() {
 		if node.Kind() == ast.KindListItem || node.Kind() == ast.KindBlockquote {
@@ -57,10 +57,10 @@ func (s depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Contex
 	}
 	if depth > maxNesting {
 		_, at := reader.Position()
-		s.refuse(at.Start, "nests lists or quotes deeper than the limit of %d levels; flatten them", maxNesting)
+		l.refuse(at.Start, "nests lists or quotes deeper than the limit of %d levels; flatten them", maxNesting)
 		return nil, parser.NoChildren
 	}
-	return s.BlockParser.Open(parent, reader, pc)
+	return l.BlockParser.Open(parent, reader, pc)
 }
 
 // tableLimiter checks a table's size from the delimiter row under its header, before any cell is allocated.
@@ -69,24 +69,24 @@ type tableLimiter struct {
 	*budget
 }
 
-func (s tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	lines := node.Lines()
 	columns, rows := 0, 0
 	for i := 1; i < lines.Len(); i++ {
 		segment := lines.At(i)
-		line := bytes.TrimSpace(segment.Value(s.source))
+		line := bytes.TrimSpace(segment.Value(l.source))
 		if len(bytes.Trim(line, "|:- \t\v\f")) == 0 && bytes.ContainsRune(line, '-') {
 			columns, rows = max(columns, 1+bytes.Count(bytes.Trim(line, "|"), []byte("|"))), max(rows, lines.Len()-i)
 		}
 	}
-	s.cells += columns * rows
+	l.cells += columns * rows
 	if columns > maxColumns {
-		s.refuse(lines.At(0).Start, "has a table of %d columns, and the limit is %d; split the table", columns, maxColumns)
-	} else if s.cells > maxCells {
-		s.refuse(lines.At(0).Start, "has more table cells than the limit of %d; shorten the tables", maxCells)
+		l.refuse(lines.At(0).Start, "has a table of %d columns, and the limit is %d; split the table", columns, maxColumns)
+	} else if l.cells > maxCells {
+		l.refuse(lines.At(0).Start, "has more table cells than the limit of %d; shorten the tables", maxCells)
 	}
-	if s.err == nil {
-		s.ParagraphTransformer.Transform(node, reader, pc)
+	if l.err == nil {
+		l.ParagraphTransformer.Transform(node, reader, pc)
 	}
 }
 
@@ -95,27 +95,28 @@ type markLimiter struct{ *budget }
 
 func (markLimiter) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
 
-func (f markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
-	if parent != f.paragraph {
-		f.paragraph, f.before = parent, f.marks
+	if parent != l.paragraph {
+		l.paragraph, l.earlierMarks = parent, l.marks
 	}
+	// "!", "]" and "=" are plain punctuation unless they begin "![", "](" or "==".
 	if bytes.HasPrefix(line, []byte("](")) {
-		f.links++
+		l.links++
 	} else if !bytes.ContainsRune([]byte("!]="), rune(line[0])) ||
 		bytes.HasPrefix(line, []byte("==")) || bytes.HasPrefix(line, []byte("![")) {
-		f.marks++
+		l.marks++
 	}
 	switch {
-	case f.links > maxLinks:
-		f.refuse(segment.Start, "has more links and images than the limit of %d; remove some", maxLinks)
-	case f.marks-f.before > maxParagraphMarks:
-		f.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) in one paragraph than the limit of %d; add blank lines",
+	case l.links > maxLinks:
+		l.refuse(segment.Start, "has more links and images than the limit of %d; remove some", maxLinks)
+	case l.marks-l.earlierMarks > maxParagraphMarks:
+		l.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) in one paragraph than the limit of %d; add blank lines",
 			maxParagraphMarks)
-	case f.marks > maxMarks:
-		f.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) than the limit of %d; split it into several notes", maxMarks)
+	case l.marks > maxMarks:
+		l.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) than the limit of %d; split it into several notes", maxMarks)
 	}
-	if f.err == nil {
+	if l.err == nil {
 		return nil
 	}
 	block.Advance(len(line))
@@ -124,7 +125,7 @@ func (f markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 
 // checkInline applies the limits that can be checked only on the parsed tree. A URL that many links refer to counts once per link.
 func checkInline(root ast.Node) error {
-	depth, links, addresses := 0, 0, 0
+	depth, links, addressBytes := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if node.Type() != ast.TypeInline {
 			return ast.WalkContinue, nil
@@ -135,9 +136,9 @@ func checkInline(root ast.Node) error {
 		}
 		switch n := node.(type) {
 		case *ast.Link:
-			links, addresses = links+1, addresses+len(n.Destination)
+			links, addressBytes = links+1, addressBytes+len(n.Destination)
 		case *ast.Image:
-			links, addresses = links+1, addresses+len(n.Destination)
+			links, addressBytes = links+1, addressBytes+len(n.Destination)
 		}
 		depth++
 		if depth > maxNesting && node.HasChildren() {
@@ -146,7 +147,7 @@ func checkInline(root ast.Node) error {
 		if links > maxLinks {
 			return ast.WalkStop, messages.Errorf("has more links and images than the limit of %d; remove some", maxLinks)
 		}
-		if addresses > MaxSize {
+		if addressBytes > MaxSize {
 			return ast.WalkStop, messages.Errorf("has links whose addresses add up to more than the limit of %d KiB; remove some",
 				MaxSize>>10)
 		}

@@ -96,7 +96,7 @@ func (r Rules) looksLikeImage(path string) bool {
 	}
 	defer f.Close()
 	mime, _, err := sniff(f)
-	return err == nil && isReadable(mime)
+	return err == nil && isUsableImage(mime)
 }
 
 var digitRun = xhs.Pattern(`[0-9]+`)

@@ -52,7 +52,7 @@ func readPhoto(src io.Reader) (p photo, err error) {
 	if err != nil {
 		return p, err
 	}
-	if !isReadable(mime) {
+	if !isUsableImage(mime) {
 		return p, wrongType(Image, mime)
 	}
 	p.mime = mime

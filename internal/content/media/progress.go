@@ -12,8 +12,8 @@ type progress struct{ begun, total int }
 
 // next returns the function that reports the next picture's progress, from 0 to 1.
 func (p *progress) next(ctx context.Context) (report func(done float64)) {
-	before, tell := p.begun, xhs.ProgressOf(ctx)
+	before, reportBatch := p.begun, xhs.ProgressOf(ctx)
 	p.begun++
 	step := messages.New("converting photo %d of %d", p.begun, p.total)
-	return func(done float64) { tell(step, (float64(before)+done)/float64(p.total)) }
+	return func(done float64) { reportBatch(step, (float64(before)+done)/float64(p.total)) }
 }

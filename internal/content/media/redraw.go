@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// redraw returns a photo rotated upright on a white background, scaled down to size and then fitted. Each new
-// pixel is the average of the area that it covers. Only the result and one band of the source are in memory; a
+// redraw returns a photo rotated upright on a white background, scaled down to size, and cropped or padded as fit says.
+// Each new pixel is the average of the area that it covers. Only the result and one band of the source are in memory; a
 // general scaler would need several copies of the whole source.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.Turn(size)
@@ -24,7 +24,7 @@ func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report fun
 
 	err := p.scan(ctx, func(band *image.RGBA) {
 		for y := band.Rect.Min.Y; y < band.Rect.Max.Y; y++ {
-			c.add(band.Pix[band.PixOffset(band.Rect.Min.X, y):][:4*p.size.X])
+			c.addRow(band.Pix[band.PixOffset(band.Rect.Min.X, y):][:4*p.size.X])
 		}
 		report(float64(c.rows) / float64(p.size.Y))
 	})
@@ -61,40 +61,40 @@ type canvas struct {
 	line, sums []rgb
 }
 
-// add takes the next row, whose colours are premultiplied.
-func (c *canvas) add(row []byte) {
-	c.narrow(row)
+// addRow takes the next row, whose colours are premultiplied.
+func (c *canvas) addRow(row []byte) {
+	c.scaleLine(row)
 	top := int64(c.rows) * int64(c.reduced.Y)
-	y, room := int(top/int64(c.source.Y)), c.source.Y-int(top%int64(c.source.Y))
+	y, unfilled := int(top/int64(c.source.Y)), c.source.Y-int(top%int64(c.source.Y))
 	c.rows++
 	for x, colour := range c.line {
-		c.sums[x] = c.sums[x].plus(colour, min(room, c.reduced.Y))
+		c.sums[x] = c.sums[x].plus(colour, min(unfilled, c.reduced.Y))
 	}
-	if room > c.reduced.Y {
+	if unfilled > c.reduced.Y {
 		return
 	}
-	c.flush(y)
+	c.writeRow(y)
 	for x, colour := range c.line {
-		c.sums[x] = rgb{}.plus(colour, c.reduced.Y-room)
+		c.sums[x] = rgb{}.plus(colour, c.reduced.Y-unfilled)
 	}
 }
 
-func (c *canvas) narrow(row []byte) {
+func (c *canvas) scaleLine(row []byte) {
 	var sum rgb
-	for x, room := 0, c.source.X; len(row) >= 4; row = row[4:] {
+	for x, unfilled := 0, c.source.X; len(row) >= 4; row = row[4:] {
 		white := uint64(0xff - row[3])
 		colour := rgb{uint64(row[0]) + white, uint64(row[1]) + white, uint64(row[2]) + white}
-		if room > c.reduced.X {
-			sum, room = sum.plus(colour, c.reduced.X), room-c.reduced.X
+		if unfilled > c.reduced.X {
+			sum, unfilled = sum.plus(colour, c.reduced.X), unfilled-c.reduced.X
 			continue
 		}
-		rest := c.reduced.X - room
-		c.line[x] = sum.plus(colour, room)
-		x, sum, room = x+1, rgb{}.plus(colour, rest), c.source.X-rest
+		rest := c.reduced.X - unfilled
+		c.line[x] = sum.plus(colour, unfilled)
+		x, sum, unfilled = x+1, rgb{}.plus(colour, rest), c.source.X-rest
 	}
 }
 
-func (c *canvas) flush(y int) {
+func (c *canvas) writeRow(y int) {
 	weight := uint64(area(c.source))
 	for x, sum := range c.sums {
 		at := image.Pt(x, y).Add(c.margin)

@@ -128,13 +128,13 @@ func FuzzVideoBoxes(f *testing.F) {
 	path := write(f.TempDir(), "video.mp4", nil)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		examine := func(data []byte) (video, error) {
-			return gatherer{}.examine(t.Context(), mp4Format, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+			return gatherer{}.examine(t.Context(), videoTable().Formats[0], io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 		}
 		if _, err := examine(data); err != nil {
 			return
 		}
 		must(os.WriteFile(path, data, 0o600))
-		if _, err := (gatherer{}).finishCopy(t.Context(), mp4Format, File{Path: path, Size: int64(len(data))}); err != nil {
+		if _, err := (gatherer{}).finishCopy(t.Context(), videoTable().Formats[0], File{Path: path, Size: int64(len(data))}); err != nil {
 			return
 		}
 		if v, err := examine(read(path)); err != nil || !v.isClean(t.Context()) {

@@ -42,7 +42,7 @@ func isTransportStream(head []byte) bool {
 
 func isHEIF(mime string) bool { return strings.HasPrefix(mime, "image/hei") || mime == "image/avif" }
 
-func isReadable(mime string) bool {
+func isUsableImage(mime string) bool {
 	return imageExtensions[mime] != "" || !conversions[mime].IsZero() || isHEIF(mime)
 }
 

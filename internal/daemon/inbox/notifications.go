@@ -17,32 +17,32 @@ func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Sit
 
 // Notifications reads one tab of the notifications, which the site then marks as read.
 func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
-	inbox, _, err := s.notifications(ctx, tabName, nil, window)
-	return inbox, err
+	page, _, err := s.notifications(ctx, tabName, nil, window)
+	return page, err
 }
 
 // OpenNotifications is [Service.Notifications] without the comments that are settled, removed, or answered on the site.
 func (s *Service) OpenNotifications(ctx context.Context, tabName string, settled map[string]bool, window xhs.Window) (www.Inbox, error) {
 	userID, _ := s.Session.LastUser()
-	box := s.Store.InboxOf(userID)
-	handled, err := box.Handled(ctx)
+	inbox := s.Store.InboxOf(userID)
+	handled, err := inbox.Handled(ctx)
 	if err != nil {
 		return www.Inbox{}, err
 	}
 	isOpen := func(n xhs.Notification) bool {
 		return n.CommentID == "" || !n.Removed && !settled[n.CommentID] && !settled[n.FeedID] && handled[n.CommentID] == ""
 	}
-	inbox, added, err := s.notifications(ctx, tabName, isOpen, window)
-	if err != nil || !slices.ContainsFunc(inbox.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
-		return inbox, err
+	page, added, err := s.notifications(ctx, tabName, isOpen, window)
+	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
+		return page, err
 	}
 	_, cutShort, err := s.checkThreads(ctx, userID, settled, added > 0)
 	if err == nil {
-		handled, err = box.Handled(context.WithoutCancel(ctx))
+		handled, err = inbox.Handled(context.WithoutCancel(ctx))
 	}
-	inbox.Items = slices.DeleteFunc(inbox.Items, func(n xhs.Notification) bool { return !isOpen(n) })
-	inbox.CutShort = cmp.Or(inbox.CutShort, cutShort)
-	return inbox, err
+	page.Items = slices.DeleteFunc(page.Items, func(n xhs.Notification) bool { return !isOpen(n) })
+	page.CutShort = cmp.Or(page.CutShort, cutShort)
+	return page, err
 }
 
 // notifications reads one tab, adds its comments to the inbox, and counts the comments that were not there yet.
@@ -53,11 +53,11 @@ func (s *Service) notifications(
 	if err != nil {
 		return www.Inbox{}, 0, err
 	}
-	inbox, err := s.Site.Notifications(ctx, tab, wanted, window)
+	page, err := s.Site.Notifications(ctx, tab, wanted, window)
 	var refs []xhs.Ref
 	var comments []xhs.InboxComment
 	removed := map[string]xhs.CommentState{}
-	for _, n := range inbox.Items {
+	for _, n := range page.Items {
 		refs = append(refs,
 			xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox},
 			xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
@@ -76,9 +76,9 @@ func (s *Service) notifications(
 	}
 	s.Reads.SaveTokens(ctx, refs...)
 	if userID, loggedIn := s.Session.LastUser(); loggedIn && err == nil {
-		ctx, box := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
-		added, err = box.Receive(ctx, comments)
-		err = cmp.Or(err, box.Check(ctx, removed))
+		ctx, inbox := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
+		added, err = inbox.Receive(ctx, comments)
+		err = cmp.Or(err, inbox.Check(ctx, removed))
 	}
-	return inbox, added, err
+	return page, added, err
 }

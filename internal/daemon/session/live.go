@@ -28,7 +28,7 @@ func (s *Session) PendingLogin() *www.LoginView {
 func (s *Session) KeepLive() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
 
 // LoginLapsed reports whether the last login timed out and nobody has logged in since.
-func (s *Session) LoginLapsed() bool { return s.login.timedOut.Load() && !s.last().LoggedIn }
+func (s *Session) LoginLapsed() bool { return s.login.timedOut.Load() && !s.lastKnown().LoggedIn }
 
 // ReopenChallenge reloads the home page to bring back a challenge whose page was lost, and reports whether a challenge appeared.
 // The account stays paused either way.

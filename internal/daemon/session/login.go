@@ -74,7 +74,7 @@ func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
 // if one is given. It waits up to the given time for the state to change.
 func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (LoginState, error) {
 	fresh := !s.login.pending()
-	if fresh && code == "" && s.last().LoggedIn {
+	if fresh && code == "" && s.lastKnown().LoggedIn {
 		if state, err := s.recheckLogin(ctx); err != nil || state.Step == xhs.StepDone {
 			return state, err
 		}
@@ -139,7 +139,7 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 // takeUnreportedLogin returns and clears a login that has just finished in the background. The caller holds the login's lock.
 func (s *Session) takeUnreportedLogin() *LoginState {
 	unreported := s.login.unreported
-	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.last().LoggedIn {
+	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.lastKnown().LoggedIn {
 		return nil
 	}
 	s.login.unreported = nil

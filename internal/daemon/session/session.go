@@ -88,7 +88,7 @@ func Open(
 		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
 	}
 	s.WWW = www.New(env, s.recordUser)
-	s.Creator = creator.New(env, func() xhs.Identity { return s.last().Identity }, s.checkLogin)
+	s.Creator = creator.New(env, func() xhs.Identity { return s.lastKnown().Identity }, s.checkLogin)
 	return s, nil
 }
 
@@ -106,12 +106,12 @@ func (s *Session) Browsing() bool { return s.browser.Running() }
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
 func (s *Session) Site() xhs.Site {
-	return cmp.Or(s.config.Daemon.Site, s.last().Site, xhs.Xiaohongshu)
+	return cmp.Or(s.config.Daemon.Site, s.lastKnown().Site, xhs.Xiaohongshu)
 }
 
 // LastUser returns the most recently logged-in user, and whether the site last reported that user as logged in.
 func (s *Session) LastUser() (id string, loggedIn bool) {
-	k := s.last()
+	k := s.lastKnown()
 	return k.Identity.UserID, k.LoggedIn
 }
 
@@ -135,22 +135,22 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 }
 
 // ReadyCreator ensures that a user is logged in and that the creator site's session belongs to that user.
-// That session survives a logout on the main site, so it could belong to an earlier user.
+// The creator site's session survives a logout on the main site, so it could belong to an earlier user.
 func (s *Session) ReadyCreator(ctx context.Context) error {
 	userID, err := s.User(ctx)
 	if err != nil {
 		return err
 	}
-	if last := s.last().CreatorFor; last != "" && last != userID {
+	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
 		if err := s.Creator.SignOut(ctx); err != nil {
 			return err
 		}
 	}
-	s.change(func(k *known) { k.CreatorFor = userID })
+	s.updateKnown(func(k *known) { k.CreatorFor = userID })
 	return nil
 }
 
-func (s *Session) last() known {
+func (s *Session) lastKnown() known {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.known
@@ -158,7 +158,7 @@ func (s *Session) last() known {
 
 // recordUser records the user that a page was served to.
 func (s *Session) recordUser(seen www.Session) {
-	s.change(func(k *known) {
+	s.updateKnown(func(k *known) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {
 			k.Identity, k.Site = seen.Identity, seen.Site
@@ -166,7 +166,7 @@ func (s *Session) recordUser(seen www.Session) {
 	})
 }
 
-func (s *Session) change(change func(*known)) {
+func (s *Session) updateKnown(change func(*known)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.known

@@ -38,7 +38,7 @@ func (s *Session) profileOf(who xhs.Identity) *Profile {
 
 // LastProfile returns the profile that the site last reported as logged in, or nil.
 func (s *Session) LastProfile() *Profile {
-	if k := s.last(); k.LoggedIn {
+	if k := s.lastKnown(); k.LoggedIn {
 		return s.profileOf(k.Identity)
 	}
 	return nil
@@ -99,7 +99,7 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 	endedOnSite = true
 	if s.guard.Paused() != nil || adoptErr != nil {
 		endedOnSite = false
-	} else if s.last().LoggedIn || statErr == nil && s.adoptsCookiesFile() {
+	} else if s.lastKnown().LoggedIn || statErr == nil && s.adoptsCookiesFile() {
 		endedOnSite, err = s.WWW.LogOut(guard.Exempt(ctx))
 		if err != nil {
 			s.log.Warn("logging out on the site", "error", err)
@@ -117,6 +117,6 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 			err = errors.Join(err, removal)
 		}
 	}
-	s.change(func(k *known) { *k = known{Site: k.Site} })
+	s.updateKnown(func(k *known) { *k = known{Site: k.Site} })
 	return endedOnSite, errors.Join(err, importedFact.Set(ctx, s.store, ""))
 }

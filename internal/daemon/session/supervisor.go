@@ -32,7 +32,7 @@ func (w supervisor) checkOpenPages(ctx context.Context) {
 
 func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
-		w.change(func(k *known) { k.LoggedIn = false })
+		w.updateKnown(func(k *known) { k.LoggedIn = false })
 	}
 	err = w.guard.PauseIfWarning(ctx, w.explainRefusal(err))
 	if p.Finished != nil {

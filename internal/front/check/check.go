@@ -106,7 +106,8 @@ func checkHealth(ctx context.Context, client *http.Client, endpoint string) (mes
 	}
 	defer resp.Body.Close()
 	var h struct{ Status, Server, Version string }
-	if json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&h) != nil || h.Status != "healthy" {
+	err = json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&h)
+	if err != nil || h.Status != "healthy" {
 		return messages.Text{}, messages.Errorf("%s did not answer with a health report", endpoint)
 	}
 	return messages.New("%s %s is healthy", printable(h.Server), printable(h.Version)), nil
@@ -166,7 +167,8 @@ func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
 	if resp.StatusCode >= http.StatusBadRequest {
 		refusal = messages.New("%s %s answered %s", req.Method, printable(req.URL.Path), printable(resp.Status))
 		var body struct{ Error jsonrpc.Error }
-		if json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&body) == nil && body.Error.Message != "" {
+		err := json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&body)
+		if err == nil && body.Error.Message != "" {
 			refusal = messages.New("%v: %s", refusal, printable(body.Error.Message))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 const budgetsSetting = "XHS_BUDGETS"
 
-// policyFor returns the policy to send with a call, or an error if the running daemon must not run it.
+// policyFor returns the policy to send with a call, or an error if the running daemon must not run the call.
 func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config.Policy, error) {
 	policy, tool := request.Caller.Policy, catalogue.Lookup(request.Name)
 	if tool != nil && !tool.Effect.Offline {
@@ -24,9 +24,9 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	}
 	sameBudgets := l.config.Daemon.Given()[budgetsSetting] == hello.Settings[budgetsSetting]
 	if sameBudgets && slices.Equal(policy.Budgets, l.config.Daemon.Budgets) {
-		policy.Budgets = nil
+		policy.Budgets = nil // The daemon applies these budgets already.
 	}
-	// An older daemon may ignore a restriction that it does not know. Its jobs can still be followed and cancelled.
+	// An older daemon may ignore a restriction that it does not know. So it may only report on or cancel its jobs.
 	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").

@@ -26,8 +26,8 @@ import (
 	"xhs-mcp/internal/front/doctor"
 )
 
-// latest is how many failures a report holds when no job is named. One failure often causes others.
-const latest = 5
+// maxFailures limits a report. It is more than one because the latest failure is often caused by an earlier failure.
+const maxFailures = 5
 
 //go:embed README.txt
 var readme []byte
@@ -61,7 +61,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	}
 
 	for _, f := range failures.List(paths) {
-		if len(r.Failures) < latest && (job == "" || f.Job == job) {
+		if len(r.Failures) < maxFailures && (job == "" || f.Job == job) {
 			r.Failures = append(r.Failures, f)
 		}
 	}
@@ -73,7 +73,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	}
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
-		// Only the newest captures are kept.
+		// An old capture may have been deleted.
 		outline, err := os.ReadFile(filepath.Join(paths.Evidence(), f.Capture, config.OutlineFile))
 		if err == nil {
 			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and its replies' key names and codes"), outline)
@@ -84,7 +84,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 }
 
 func (r *Report) AddDiagnosis(d *doctor.Diagnosis) {
-	data, _ := d.BugReport() // It holds only strings and messages.
+	data, _ := d.BugReport() // Strings and messages always encode.
 	r.add("doctor.json", messages.New("the results of the doctor command, with the browser's version"), data)
 }
 

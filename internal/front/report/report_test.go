@@ -38,7 +38,7 @@ func TestOnlyKnownPartsOfALogLineAreShared(t *testing.T) {
 func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
 	const failed, running = "job-aaaaaaaaaaaa", "job-bbbbbbbbbbbb"
 	paths := config.Paths{Dir: t.TempDir()}
-	for i := range 2 * latest {
+	for i := range 2 * maxFailures {
 		job := xhs.Job{Failure: &xhs.Error{Context: xhs.Details{SiteCode: i}}}
 		if i == 0 {
 			job.ID = failed

@@ -10,9 +10,9 @@ import (
 
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
 // It answers preflight requests itself, since browsers send those without the token.
-func guard(a exposure, next http.Handler) http.Handler {
+func guard(allowed exposure, next http.Handler) http.Handler {
 	next = cors.New(cors.Options{
-		AllowOriginFunc: a.allowsOrigin,
+		AllowOriginFunc: allowed.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
 		AllowedHeaders:  []string{"*"}, // the protocol's Mcp-Param-* headers are an open set
 		ExposedHeaders:  []string{sessionHeader, "WWW-Authenticate"},
@@ -21,9 +21,9 @@ func guard(a exposure, next http.Handler) http.Handler {
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch origin := r.Header.Get("Origin"); {
-		case !a.allowsHost(r.Host):
+		case !allowed.allowsHost(r.Host):
 			refuse(w, http.StatusForbidden, "host %q is not allowed; start the server with --allow-host for that name", r.Host)
-		case origin != "" && !a.allowsOrigin(origin):
+		case origin != "" && !allowed.allowsOrigin(origin):
 			refuse(w, http.StatusForbidden, "origin %q is not allowed; start the server with --allow-origin for that origin", origin)
 		default:
 			next.ServeHTTP(w, r)

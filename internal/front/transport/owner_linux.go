@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"encoding/binary"
 	"net/netip"
 	"os"
@@ -71,7 +70,7 @@ func askKernel(query socketQuery) (reply socketReply, err error) {
 		return reply, err
 	}
 	defer unix.Close(kernel)
-	message, _ := binary.Append(nil, binary.NativeEndian, query) // Its size is fixed.
+	message, _ := binary.Append(nil, binary.NativeEndian, query) // A fixed-size struct always encodes.
 	if err := unix.Sendto(kernel, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
 		return reply, err
 	}
@@ -81,7 +80,8 @@ func askKernel(query socketQuery) (reply socketReply, err error) {
 	if err != nil {
 		return reply, err
 	}
-	if binary.Read(bytes.NewReader(message[:n]), binary.NativeEndian, &reply) != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY {
+	_, err = binary.Decode(message[:n], binary.NativeEndian, &reply)
+	if err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY {
 		return reply, errNoSuchSocket
 	}
 	return reply, nil

@@ -47,7 +47,7 @@ func isOwnProcess(pid uint32) bool {
 	if err != nil {
 		return false
 	}
-	defer windows.CloseHandle(process) //nolint:errcheck // It was only read.
+	defer windows.CloseHandle(process) //nolint:errcheck // Nothing was written.
 	var token windows.Token
 	if windows.OpenProcessToken(process, windows.TOKEN_QUERY, &token) != nil {
 		return false

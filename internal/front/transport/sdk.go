@@ -79,7 +79,7 @@ func whileCallerWaits(r *http.Request) context.Context {
 }
 
 // cancelAbandoned cancels a request marked by whileCallerWaits when its caller disconnects.
-// The SDK does that only for the sessionless protocol.
+// The SDK itself cancels such requests only for the sessionless protocol.
 func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -87,7 +87,7 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 }
 
 // initialize has the SDK open a session, and adds the session to the table before the client can learn its id.
-// The caller holds the returned session. knownAs, if set, is the id that the client already has.
+// The caller must release the session. knownAs, if set, is the id that the client already has.
 func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownAs string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
@@ -106,7 +106,7 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownA
 	return opened
 }
 
-// restore reopens a session from before a restart by repeating its handshake. It returns the session, which the caller holds, or nil.
+// restore reopens a session from before a restart by repeating its handshake. It returns the session, which the caller must release, or nil.
 func (t *streamable) restore(r *http.Request, id string) *session {
 	t.restoring.Lock()
 	defer t.restoring.Unlock()
@@ -117,10 +117,11 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	if handshake == nil {
 		return nil
 	}
-	again, _ := http.NewRequestWithContext(context.WithoutCancel(r.Context()), http.MethodPost, "/mcp", nil) // Its parts are constants.
-	again.Header.Set("Content-Type", "application/json")
+	// A constant method and URL cannot fail.
+	replay, _ := http.NewRequestWithContext(context.WithoutCancel(r.Context()), http.MethodPost, "/mcp", nil)
+	replay.Header.Set("Content-Type", "application/json")
 	body := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":%s}`, handshake)
-	return t.initialize(newReply(discardResponse{}, again, packet{}), again, body, id)
+	return t.initialize(newReply(discardResponse{}, replay, packet{}), replay, body, id)
 }
 
 type discardResponse http.Header
@@ -138,7 +139,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 			defer context.AfterFunc(t.stopping, cancel)()
 			defer context.AfterFunc(s.client.Ended, cancel)()
 			if s.id != s.sdk.ID() {
-				r.Header.Del("Last-Event-ID") // Its events were lost in the restart.
+				r.Header.Del("Last-Event-ID") // The session was restored without its events.
 			}
 		}
 		out := newReply(w, r, packet{})

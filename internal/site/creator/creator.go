@@ -3,7 +3,6 @@ package creator
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"xhs-mcp/internal/base/browser"
@@ -83,7 +82,5 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 // named matches a control, or an element inside it, whose whole text is name.
 func named(control site.Control, name string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
-	return control.Labelled(squeeze(name))
+	return control.Labelled(xhs.Squeeze(name))
 }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -100,7 +100,7 @@ func (d *Driver) quotesTitle(dialog, title string) bool {
 	if title == "" {
 		return d.table.Manager.Untitled.Match(dialog)
 	}
-	title = squeeze(title)
+	title = xhs.Squeeze(title)
 	quoted = strings.TrimSpace(quoted)
 	for _, ellipsis := range []string{"", "...", "…"} {
 		start := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")

@@ -25,7 +25,7 @@ func TestTheDeleteDialogMustQuoteTheTitle(t *testing.T) {
 		{"", "周末", false},
 		{"周末", "", false},
 	} {
-		if got := d.names("确定要删除《"+test.quoted+"》这篇笔记吗", test.title); got != test.want {
+		if got := d.quotesTitle("确定要删除《"+test.quoted+"》这篇笔记吗", test.title); got != test.want {
 			t.Errorf("a dialog quoting %q names %q: %v, want %v", test.quoted, test.title, got, test.want)
 		}
 	}

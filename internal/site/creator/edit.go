@@ -255,7 +255,7 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 		return f.compareText(ctx)
 	}
 	titles, err := f.Find(ctx, f.table.Form.Title)
-	if len(titles) == 0 || squeeze(titles[0].Value) != squeeze(f.After.Title) {
+	if len(titles) == 0 || xhs.Squeeze(titles[0].Value) != xhs.Squeeze(f.After.Title) {
 		return messages.New("the title is not the one that was entered"), err
 	}
 	return messages.Text{}, nil

@@ -34,7 +34,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	t := &f.table.Place
-	rows := t.Row.Holding(t.Name.Labelled(squeeze(place.Name)))
+	rows := t.Row.Holding(t.Name.Labelled(xhs.Squeeze(place.Name)))
 	f.place = place.Place
 	chosen, err := f.RetryUntil(ctx, func(try int) error {
 		if open, err := f.Shows(ctx, t.Row); err != nil {
@@ -60,7 +60,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 }
 
 func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
-	return func() (bool, error) { return f.Shows(ctx, f.table.Place.Chosen.Labelled(squeeze(f.place.Name))) }
+	return func() (bool, error) { return f.Shows(ctx, f.table.Place.Chosen.Labelled(xhs.Squeeze(f.place.Name))) }
 }
 
 func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {

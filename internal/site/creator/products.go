@@ -50,7 +50,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
 	}
-	card := t.Card.Holding(site.Control{CSS: "*"}.Labelled(squeeze(product)))
+	card := t.Card.Holding(site.Control{CSS: "*"}.Labelled(xhs.Squeeze(product)))
 	if productID().MatchString(product) {
 		card = t.Card
 		card.Contains = product

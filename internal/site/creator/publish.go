@@ -230,7 +230,7 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 		return messages.Text{}
 	}
 	n := f.note
-	found := []messages.Text{differ(messages.New("title"), squeeze(sent.Title), squeeze(n.Title))}
+	found := []messages.Text{differ(messages.New("title"), xhs.Squeeze(sent.Title), xhs.Squeeze(n.Title))}
 	for _, o := range f.options(ctx) {
 		found = append(found, o.differs(sent))
 	}

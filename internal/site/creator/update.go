@@ -50,7 +50,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	}
 	unless(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
 	unless((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "another type of note")
-	unless(squeeze(sent.Title) == squeeze(u.After.Title), "another title")
+	unless(xhs.Squeeze(sent.Title) == xhs.Squeeze(u.After.Title), "another title")
 
 	text, marked := wire.SplitDesc(sent.Desc)
 	unless(sameText(text, u.After.Content), "another text")
@@ -106,6 +106,6 @@ func sameText(a, b string) bool {
 }
 
 func Saved(now xhs.Snapshot, r xhs.Revision) bool {
-	return squeeze(now.Title) == squeeze(r.After.Title) && sameText(now.Content, r.After.Content) &&
+	return xhs.Squeeze(now.Title) == xhs.Squeeze(r.After.Title) && sameText(now.Content, r.After.Content) &&
 		slices.Equal(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && post.Alters(r.Before, now)
 }

@@ -63,7 +63,7 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 		return state, err
 	}
 	// The status text includes the file name, which could match any of the status phrases.
-	text := strings.ReplaceAll(browser.JoinText(found[0]), squeeze(filepath.Base(f.note.Files[0].Path)), "")
+	text := strings.ReplaceAll(browser.JoinText(found[0]), xhs.Squeeze(filepath.Base(f.note.Files[0].Path)), "")
 	busy := t.Uploading.Match(text)
 	state.failed = t.Failed.Match(text) || len(found[1]) > 0
 	state.errorText = strings.TrimSpace(browser.JoinText(found[1]))

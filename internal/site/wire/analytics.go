@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/json"
 	"maps"
 	"math"
@@ -92,18 +93,15 @@ func accountFigures(m statistics) xhs.Figures {
 	}
 }
 
-// totalOfSeries maps the key of each daily series to the key of the same statistic's total for the period.
-var totalOfSeries = map[string]string{
-	"implCountList": "implCount", "viewList": "viewCount", "coverClickRateList": "coverClickRate", "avgViewTimeList": "avgViewTime",
-	"likeList": "likeCount", "collectList": "collectCount", "commentList": "commentCount", "shareList": "shareCount",
-	"danmakuList": "danmakuCount", "homeViewList": "homeViewCount",
-	"riseFansList": "riseFansCount", "lossFansCountList": "lossFansCount", "netRiseFansCountList": "netRiseFansCount",
-}
+//go:embed series.toml
+var seriesFile []byte
+
+var totalOfSeries = xhs.Table[map[string]string](seriesFile)
 
 // daily converts a period's series, one per statistic, into a list of days, oldest first.
 func daily(period statistics) []xhs.Day {
 	byDate := map[string]statistics{}
-	for series, total := range totalOfSeries {
+	for series, total := range totalOfSeries() {
 		points, _ := decode[[]statistics](period[series])
 		for _, point := range points {
 			day := point.timestamp("date")

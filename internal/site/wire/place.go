@@ -24,7 +24,7 @@ func Places(data json.RawMessage) []FoundPlace {
 }
 
 // AsksFor reports whether any of a request's parameters equals text.
-// It checks them all because the name of the place search's keyword parameter is unknown.
+// It checks every parameter, because the name of the place search's keyword parameter is unknown.
 func AsksFor(parameters []byte, text string) bool {
 	return readTree(parameters).contains(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
 }

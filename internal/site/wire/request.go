@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 )
@@ -27,4 +28,14 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 	// This cannot fail: every member has just been decoded or encoded.
 	data, _ := json.Marshal(object)
 	return data
+}
+
+// Reacted is the target of a like or collect request, or of its undo.
+type Reacted struct{ NoteID, CommentID string }
+
+// ReadReaction decodes the body of a like or collect request. Each request type uses a different key for the note id.
+func ReadReaction(body []byte) (Reacted, bool) {
+	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
+	target := Reacted{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
+	return target, target.NoteID != ""
 }

@@ -3,7 +3,6 @@ package www
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -138,9 +137,7 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 }
 
 // sameWords compares two texts, ignoring spaces and blank lines, which an editable box changes.
-func sameWords(a, b string) bool { return squeeze(a) == squeeze(b) }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+func sameWords(a, b string) bool { return xhs.Squeeze(a) == xhs.Squeeze(b) }
 
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)

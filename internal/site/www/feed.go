@@ -3,6 +3,7 @@ package www
 import (
 	"cmp"
 	"context"
+	_ "embed"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -31,51 +32,40 @@ func (d *Driver) readCards(
 }
 
 // Channel is a category of the home feed.
-type Channel struct {
-	Name, label, id string
-}
+type Channel struct{ Name, Label, ID string }
 
-var channels = []Channel{
-	{"recommend", "推荐", "homefeed_recommend"},
-	{"fashion", "穿搭", "homefeed.fashion_v3"},
-	{"food", "美食", "homefeed.food_v3"},
-	{"cosmetics", "彩妆", "homefeed.cosmetics_v3"},
-	{"movie_and_tv", "影视", "homefeed.movie_and_tv_v3"},
-	{"career", "职场", "homefeed.career_v3"},
-	{"love", "情感", "homefeed.love_v3"},
-	{"household_product", "家居", "homefeed.household_product_v3"},
-	{"gaming", "游戏", "homefeed.gaming_v3"},
-	{"travel", "旅行", "homefeed.travel_v3"},
-	{"fitness", "健身", "homefeed.fitness_v3"},
-}
+//go:embed channels.toml
+var channelFile []byte
+
+var homeFeed = xhs.Table[struct{ Channels []Channel }](channelFile)
 
 // ChannelNamed returns the channel with this name, label or id. Empty text selects the site's recommendations.
 func ChannelNamed(text string) (Channel, error) {
-	return chooseOne("channel", text, channels, func(c Channel) []string { return []string{c.Name, c.label, c.id} })
+	return chooseOne("channel", text, homeFeed().Channels, func(c Channel) []string { return []string{c.Name, c.Label, c.ID} })
 }
 
 func (d *Driver) FeedURL(channel Channel) string {
-	if channel == channels[0] {
+	if channel == homeFeed().Channels[0] {
 		return d.HomeURL()
 	}
-	return d.address("/explore", "channel_id", channel.id)
+	return d.address("/explore", "channel_id", channel.ID)
 }
 
 func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	step := messages.New("reading the home feed")
-	return d.readCards(ctx, listTab, "feed "+channel.id, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	return d.readCards(ctx, listTab, "feed "+channel.ID, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		state, err := d.loadLoggedIn(ctx, p, d.FeedURL(channel))
 		if err != nil {
 			return nil, err
 		}
-		ours := func(id string) bool { return id == "" || id == channel.id }
+		ours := func(id string) bool { return id == "" || id == channel.ID }
 		list := site.NewList(p, p.Arrival(), d.cardSource(step, func(x browser.Exchange) bool {
 			feed := d.table.WWW.HomeFeed.Matches(x) || d.table.WWW.FirstFeed.Matches(x)
 			return feed && ours(wire.ReadListRequest(x.Request).Category)
 		}))
 		if !ours(state.Feed.CurrentChannel) {
 			// The server rendered another channel, whose notes must not be returned as this channel's notes.
-			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.label))
+			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.Label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
 			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})
 			return list, nil

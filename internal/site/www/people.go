@@ -121,5 +121,5 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 
 // isKeyword reports whether a request's keyword, if it has one, matches keyword.
 func isKeyword(asked, keyword string) bool {
-	return asked == "" || strings.EqualFold(squeeze(asked), squeeze(keyword)) || asked == escape(keyword)
+	return asked == "" || strings.EqualFold(xhs.Squeeze(asked), xhs.Squeeze(keyword)) || asked == escape(keyword)
 }

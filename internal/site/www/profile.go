@@ -38,9 +38,9 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 // The header is nil for a later page of the list if the browser has since left that profile.
 func (d *Driver) Profile(
 	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
-) (head *xhs.Profile, page xhs.Page[xhs.Card], err error) {
+) (header *xhs.Profile, page xhs.Page[xhs.Card], err error) {
 	if shown := d.cache().profile.Load(); shown != nil && shown.UserID == user.ID {
-		head = shown
+		header = shown
 	}
 	address := d.ProfileURL(user)
 	if tab.Name != NotesTab {
@@ -56,8 +56,8 @@ func (d *Driver) Profile(
 			return nil, err
 		}
 		owner.UserID = user.ID
-		head = &owner.Profile
-		d.cache().profile.Store(head)
+		header = &owner.Profile
+		d.cache().profile.Store(header)
 
 		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
 		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollection {
@@ -72,10 +72,10 @@ func (d *Driver) Profile(
 		}
 		return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
 	})
-	return head, page, err
+	return header, page, err
 }
 
-// userPage reads a profile from the page's own API request. It is used when the server did not render the profile.
+// userPage reads the profile from state or, if the server did not render it, waits for the page to fetch it.
 func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
@@ -101,23 +101,21 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 // openProfileTab loads a tab's first page.
 func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) error {
 	t := &d.table.Profile
-	asked, err := requestsOnLoad(ctx, p, list)
-	if !asked && err == nil {
+	requested, err := requestsOnLoad(ctx, p, list)
+	if !requested && err == nil {
 		var offered bool
 		offered, err = p.Shows(ctx, tab.control)
 		if offered {
-			asked, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
+			requested, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if asked {
+	if requested {
 		err = list.Receive(ctx, p)
-		if mayBePrivate && xhs.IsKind(err, xhs.Refused) {
-			if t.Private.Match(err.Error()) {
-				return wire.PrivateTab(tab.Name)
-			}
+		if mayBePrivate && xhs.IsKind(err, xhs.Refused) && t.Private.Match(err.Error()) {
+			return wire.PrivateTab(tab.Name)
 		}
 		return err
 	}

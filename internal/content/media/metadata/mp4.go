@@ -44,7 +44,7 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 }
 
 // findMovie returns the movie box, after checking that both it and the media data are entirely within the file.
-// Phones append arbitrary other data.
+// Any other box may overrun the file, because phones append data that is not made of boxes.
 func findMovie(ctx context.Context, file *io.SectionReader) (movie *io.SectionReader, err error) {
 	hasData := false
 	for kind, body := range Boxes(ctx, file) {
@@ -90,8 +90,8 @@ func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.
 	}
 }
 
-// header returns the start of a header box, padded with zeros, and whether its times have 64 bits.
-func header(body *io.SectionReader) (fields []byte, wide bool) {
+// readHeader returns the start of a header box, padded with zeros, and whether its times have 64 bits.
+func readHeader(body *io.SectionReader) (fields []byte, wide bool) {
 	fields = make([]byte, 96)
 	_, _ = body.ReadAt(fields, 0)
 	return fields, fields[0] == 1
@@ -99,7 +99,7 @@ func header(body *io.SectionReader) (fields []byte, wide bool) {
 
 // movieLength returns the duration, or zero if the header has all bits set, which means "unknown".
 func movieLength(body *io.SectionReader) time.Duration {
-	fields, wide := header(body)
+	fields, wide := readHeader(body)
 	perSecond, ticks := binary.BigEndian.Uint32(fields[12:]), uint64(binary.BigEndian.Uint32(fields[16:]))
 	if wide {
 		perSecond, ticks = binary.BigEndian.Uint32(fields[20:]), binary.BigEndian.Uint64(fields[24:])
@@ -116,20 +116,20 @@ func trackSize(ctx context.Context, track *io.SectionReader) (width, height int)
 		if kind != "tkhd" || body == nil {
 			continue
 		}
-		fields, wide := header(body)
-		fields = fields[40:]
+		fields, wide := readHeader(body)
+		fields = fields[40:] // Skip to the matrix.
 		if wide {
 			fields = fields[12:]
 		}
-		var view struct {
+		var display struct {
 			Matrix              [9]int32
 			Width, _, Height, _ uint16
 		}
-		_, _ = binary.Decode(fields, binary.BigEndian, &view) // header has padded it to fit
-		if quarterTurn := view.Matrix[0] == 0 && view.Matrix[1] != 0; quarterTurn {
-			return int(view.Height), int(view.Width)
+		_, _ = binary.Decode(fields, binary.BigEndian, &display) // It cannot fail, because readHeader pads the fields.
+		if quarterTurn := display.Matrix[0] == 0 && display.Matrix[1] != 0; quarterTurn {
+			return int(display.Height), int(display.Width)
 		}
-		return int(view.Width), int(view.Height)
+		return int(display.Width), int(display.Height)
 	}
 	return 0, 0
 }

@@ -4,27 +4,23 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	_ "embed"
 	"encoding/binary"
 	"io"
 	"os"
 	"slices"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 )
 
 // A video's metadata is overwritten, in a copy, with padding of the same
 // length. Nothing moves, so every offset in the file stays right.
 
-// playback maps each container box that is examined to the child boxes that playback needs.
-// The sample descriptions in stbl hold the colour and HDR information, and tkhd holds the rotation.
-var playback = map[string][]string{
-	"":     {"ftyp", "moov", "mdat", "moof", "mfra", "sidx", "ssix", "styp", "pdin"},
-	"moov": {"mvhd", "trak", "mvex", "iods", "ctab", "clip", "pssh"},
-	"trak": {"tkhd", "mdia", "edts", "tref", "trgr", "tapt", "clip", "matt", "load", "imap"},
-	"mdia": {"mdhd", "hdlr", "minf", "elng"},
-	"minf": {"vmhd", "smhd", "gmhd", "nmhd", "hdlr", "dinf", "stbl"},
-	"moof": {"mfhd", "traf", "pssh"},
-}
+//go:embed playback.toml
+var playbackFile []byte
+
+var neededChildren = xhs.Table[map[string][]string](playbackFile)
 
 // playedTracks are the track types to keep: video, audio and transparency.
 // Cameras and drones record GPS positions in the other types, including subtitles.
@@ -76,7 +72,7 @@ func SurveyMP4(ctx context.Context, file *io.SectionReader) (*Survey, error) {
 func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
-		needed := slices.Contains(playback[parentKind], kind)
+		needed := slices.Contains(neededChildren()[parentKind], kind)
 		switch {
 		case body == nil && parentKind == "":
 			return nil
@@ -105,7 +101,7 @@ func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.Section
 			s.blanks = append(s.blanks, whole)
 		case kind == "mdat" && !s.fragmented:
 			s.data = append(s.data, inside)
-		case playback[kind] != nil:
+		case neededChildren()[kind] != nil:
 			if err := s.walk(ctx, kind, body, inside.start); err != nil {
 				return err
 			}
@@ -131,7 +127,7 @@ func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
 	if handler == nil {
 		return true
 	}
-	fields, _ := header(handler)
+	fields, _ := readHeader(handler)
 	return slices.Contains(playedTracks, string(fields[8:12]))
 }
 
