@@ -19,10 +19,8 @@ build:
 browser: build ## Install a browser if there is none
 	@scripts/ensure-browser $(BIN)
 
-# The race detector makes SQLite, the WebAssembly runtime and the image codecs several times slower, so it leaves these libraries out.
-# It also sleeps for a second as each process exits, unless told not to.
-UNRACED = modernc.org/... github.com/tetratelabs/... image/... golang.org/x/image/...
-RACE_TEST = GOFLAGS="$(shell go env GOFLAGS) $(foreach library,$(UNRACED),-gcflags=$(library)=-race=false)" GORACE=atexit_sleep_ms=0 go test -race -count=1
+# The race detector sleeps for a second as each package's tests exit, unless told not to.
+RACE_TEST = GORACE=atexit_sleep_ms=0 go test -race -count=1
 
 # test/e2e is named first because it takes longest: the other packages run beside it.
 test: browser

@@ -51,7 +51,7 @@ func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	if r, err := Gather(paths, ""); err != nil || len(r.Failures) != latest || r.Failures[0].SiteCode != 2*latest-1 {
+	if r, err := Gather(paths, ""); err != nil || len(r.Failures) != maxFailures || r.Failures[0].SiteCode != 2*maxFailures-1 {
 		t.Errorf("the latest failures are %+v (%v)", r.Failures, err)
 	}
 	if r, err := Gather(paths, failed); err != nil || len(r.Failures) != 1 || r.Failures[0].Job != failed {
