@@ -12,7 +12,8 @@ import (
 const (
 	// maxPixels is the pixel limit for the encodings that phones use. It allows a 200-megapixel photo.
 	maxPixels = 210_000_000
-	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling. It limits the memory that decoding allocates.
+	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling.
+	// It limits the memory that decoding allocates.
 	maxUnscaledPixels = 120_000_000
 	// progressBytes is the minimum that a download must receive in each stall period, so that a trickle counts as a stall.
 	progressBytes = 8 << 10

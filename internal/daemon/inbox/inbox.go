@@ -58,7 +58,8 @@ type progress struct {
 	// CompleteUntilID is that notification's id, since many can share one second.
 	// It is empty if more could still arrive in that second.
 	CompleteUntilID string `json:"wholeId,omitempty"`
-	// Notes records the last read of each note with waiting comments. Count is set only if that read checked all of the note's waiting comments.
+	// Notes records the last read of each note with waiting comments.
+	// Count is set only if that read checked all of the note's waiting comments.
 	Notes map[string]lastRead `json:"notes"`
 }
 

@@ -8,7 +8,8 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// withMargin enlarges the site's small, borderless QR code and adds a white margin. A phone needs the margin to scan the code in a dark window.
+// withMargin enlarges the site's small, borderless QR code and adds a white margin.
+// A phone needs the margin to scan the code in a dark window.
 func withMargin(code []byte) []byte {
 	const side, margin = 384, 32
 	source, err := png.Decode(bytes.NewReader(code))

@@ -106,7 +106,8 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownA
 	return opened
 }
 
-// restore reopens a session from before a restart by repeating its handshake. It returns the session, which the caller must release, or nil.
+// restore reopens a session from before a restart by repeating its handshake.
+// It returns the session, which the caller must release, or nil.
 func (t *streamable) restore(r *http.Request, id string) *session {
 	t.restoring.Lock()
 	defer t.restoring.Unlock()

@@ -169,7 +169,8 @@ func Displaced(words string) *xhs.Error {
 
 // BanNotice returns the error for the site's notice that the account is banned or muted.
 func BanNotice(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingNext}.quoting(words)
+	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingNext}.
+		quoting(words)
 }
 
 func SearchCap(words string) *xhs.Error {

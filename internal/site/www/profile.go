@@ -135,7 +135,9 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 
 // clickProfileTab clicks a tab and reports whether the page requested its list.
 // A private tab makes no request, so a tab that may be private is clicked only once.
-func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) (bool, error) {
+func (d *Driver) clickProfileTab(
+	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card],
+) (bool, error) {
 	if !mayBePrivate {
 		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
 	}
