@@ -23,7 +23,7 @@ type Post struct {
 	NoteID string
 	Author Account
 	Title  string
-	// Desc is as sent: a topic is "#name[话题]#" and a space, and an empty
+	// Desc is the body as the page sent it: a topic is "#name[话题]#" and a space, and an empty
 	// paragraph is a line holding one tab.
 	Desc        string
 	Topics      []string
@@ -69,21 +69,17 @@ type fileRef struct {
 	FileID string `json:"file_id"`
 }
 
-type privacyInfo struct {
-	Type Privacy `json:"type"`
-}
-
 // createRequest is also the request that saves an edit.
 type createRequest struct {
 	Common struct {
-		Type    string      `json:"type"`
-		Title   string      `json:"title"`
-		Desc    string      `json:"desc"`
-		Topics  []named     `json:"hash_tag"`
-		Binds   string      `json:"business_binds"`
-		NoteID  string      `json:"note_id"`
-		Privacy privacyInfo `json:"privacy_info"`
-		Place   placeRef    `json:"post_loc"`
+		Type    string                 `json:"type"`
+		Title   string                 `json:"title"`
+		Desc    string                 `json:"desc"`
+		Topics  []named                `json:"hash_tag"`
+		Binds   string                 `json:"business_binds"`
+		NoteID  string                 `json:"note_id"`
+		Privacy struct{ Type Privacy } `json:"privacy_info"`
+		Place   Place                  `json:"post_loc"`
 		Goods   struct {
 			Items []named `json:"sandbox_goods"` // the real shape is not known
 		} `json:"goods_info"`
@@ -157,7 +153,7 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 		ListedAt: time.Now().Add(s.uneven(listingDelay) + s.faults.ListingDelay),
 		Status:   InReview, ReviewedAt: time.Now().Add(s.uneven(reviewTime)),
 	}
-	n.take(p)
+	n.applyPost(p)
 	if p.Video.FileID != "" {
 		n.Kind = VideoNote
 	}
@@ -169,17 +165,12 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	return accepted(c, p.NoteID)
 }
 
-func (n *Note) take(p Post) {
+func (n *Note) applyPost(p Post) {
 	n.Title, n.Desc, n.Topics, n.Privacy, n.PostTime = p.Title, p.Desc, p.Topics, p.Privacy, p.PostTime
 	n.Place, n.Collection, n.Declaration, n.Original, n.Goods = p.Place, p.Collection, p.Declaration, p.Original, p.Goods
 }
 
 func accepted(c *call, noteID string) reply {
-	return reply{body: resultEnvelope{
-		Success: true, ShareLink: "https://" + c.hosts.WWW + "/discovery/item/" + noteID,
-		Data: struct {
-			ID    string `json:"id"`
-			Score int    `json:"score"`
-		}{noteID, 10},
-	}}
+	link := "https://" + c.hosts.WWW + "/discovery/item/" + noteID
+	return reply{body: resultEnvelope{Success: true, ShareLink: link, Data: render("new note", noteID)}}
 }

@@ -35,8 +35,7 @@ type Options struct {
 	Dir string
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
-	// Seed seeds the random delays.
-	Seed int
+	Seed    int
 	// Even turns the awkward timing off, for measuring speed.
 	Even bool
 	// TopicDelay is how long the editor waits before suggesting topics.
@@ -47,28 +46,27 @@ type Options struct {
 
 type Site struct {
 	opts          Options
-	views         views
 	server        *http.Server
 	secure, plain net.Listener
 	roots         *x509.CertPool
 	serving       sync.WaitGroup
 
-	mu           sync.Mutex
-	state        state
-	catalogue    catalogue
-	faults       Faults
-	login        *qrLogin
-	requests     []*Request
-	before       func(Request)
-	after        func(Request)
-	presses      map[string]int
-	asked        [256]int          // requests so far, by a hash of their path
-	hiccuped     map[string]bool   // the topics whose search has failed since the last SetFaults
-	small        map[string][]byte // the latest small uploads, by hash
-	uploads      int               // file uploads begun since the last SetFaults
-	shopRefusals int               // responses from the shop's host since the last SetFaults
-	closed       bool
-	saveErr      error
+	mu            sync.Mutex
+	state         state
+	catalogue     catalogue
+	faults        Faults
+	login         *qrLogin
+	requests      []*Request
+	before        func(Request)
+	after         func(Request)
+	presses       map[string]int
+	requestCounts [256]int          // requests so far, by a hash of their path
+	failedTopics  map[string]bool   // the topics whose search has failed since the last SetFaults
+	small         map[string][]byte // the latest small uploads, by hash
+	uploads       int               // file uploads begun since the last SetFaults
+	shopRefusals  int               // responses from the shop's host since the last SetFaults
+	closed        bool
+	saveErr       error
 }
 
 // A deployment is one of the site's two sets of hosts. They share no logins.
@@ -102,11 +100,6 @@ func deploymentOf(host string) deployment {
 // Start loads or seeds the site's state and serves it on two loopback ports.
 func Start(opts Options) (*Site, error) {
 	s := &Site{opts: opts, presses: map[string]int{}, roots: x509.NewCertPool()}
-	var err error
-	s.views, err = parseViews()
-	if err != nil {
-		return nil, fmt.Errorf("sandbox: parse pages: %w", err)
-	}
 	if err := s.load(); err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}

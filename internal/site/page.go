@@ -23,8 +23,7 @@ type Page struct {
 	env   *Env
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
-	// step is what the driver is doing now.
-	step messages.Text
+	step     messages.Text
 	// refusals caches the result of [Page.PageRefusal] for each reply.
 	refusals map[browser.Mark]error
 }
@@ -168,6 +167,17 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 		err = p.Unexpected(ctx, step, "%v", err)
 	}
 	return value, err
+}
+
+// ReadReply waits for the reply to the current document's first matching request, and decodes it with [Parse].
+func ReadReply[T any](
+	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, read func(json.RawMessage) (T, error),
+) (value T, err error) {
+	reply, err := p.Reply(ctx, step, p.Arrival(), endpoint.Matches)
+	if err != nil {
+		return value, err
+	}
+	return Parse(ctx, p, step, reply, read)
 }
 
 // PageRefusal returns the error for the operation's first reply that is a warning or rejects the login.

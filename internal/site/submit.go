@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// replyTimeouts is the timeout for a write's reply, as a multiple of the usual timeout.
-const replyTimeouts = 4
+// replyTimeoutFactor is the timeout for a write's reply, as a multiple of the usual timeout.
+const replyTimeoutFactor = 4
 
 // Submission describes the single click that sends a write.
 type Submission struct {
@@ -72,7 +72,7 @@ func (g *gate) decided() bool {
 	return g.closed
 }
 
-// close returns the mark of the request that was let through. If none was, it returns the reason that a request was blocked.
+// close blocks all further requests of the write. It returns the mark of the request that was allowed, or else why the first was blocked.
 func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -80,17 +80,18 @@ func (g *gate) close() (browser.Mark, error) {
 	return g.passed, g.refusal
 }
 
-// Submit commits the intent, clicks once, and returns the data of the site's reply. An error has a Delivery if that is known.
+// Submit commits the intent, clicks once, and returns the data of the site's reply.
+// An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	aim, err := p.Reach(ctx, s.Step, s.Button)
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := p.notices(ctx, s.Dialog)
+	oldNotices, err := p.notices(ctx, s.Dialog)
 	if err != nil {
 		return nil, err
 	}
-	g, armed := p.arm(&s)
+	g, beforeClick := p.installGate(&s)
 	defer g.close()
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
@@ -100,16 +101,18 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	var notice string
 	clicked, err := p.clickOnce(ctx, s, aim)
 	if err == nil {
-		notice, err = p.awaitRequest(ctx, g, earlier)
+		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
-	switch passed, refusal := g.close(); {
+	passed, refusal := g.close()
+	switch {
 	case passed != 0:
 		return p.awaitReply(ctx, s.Step, passed)
 	case refusal != nil:
 		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
-	case p.wroteElsewhere(armed, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+	case p.mayHaveWrittenOtherwise(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+		// The write may have been sent, so its delivery stays unknown.
 	case notice != "":
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
 	case needsUser(err):
@@ -130,14 +133,14 @@ func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.Aim) (cl
 	}
 	_, err = click(aim)
 	if !clicked {
-		err = p.approach(ctx, s.Step, s.Button, click)
+		err = p.whenClickable(ctx, s.Step, s.Button, click)
 	}
 	return clicked, err
 }
 
 // HandOver is like Submit, but waits up to limit for the user to click.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
-	g, _ := p.arm(&s)
+	g, _ := p.installGate(&s)
 	defer g.close()
 	if err := p.Show(ctx); err != nil {
 		return nil, err
@@ -149,7 +152,8 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
-	if passed, _ := g.close(); passed != 0 {
+	passed, _ := g.close()
+	if passed != 0 {
 		return p.awaitReply(ctx, s.Step, passed)
 	}
 	if err == nil {
@@ -163,7 +167,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
 }
 
-func (p *Page) arm(s *Submission) (*gate, browser.Mark) {
+func (p *Page) installGate(s *Submission) (*gate, browser.Mark) {
 	s.Intent.SiteTime = p.siteTime()
 	g := &gate{Submission: *s}
 	p.SetGate(g.admit)
@@ -181,14 +185,14 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 }
 
 // awaitRequest waits until the gate sees the request, or a new notice appears and no request follows.
-func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Element) (notice string, err error) {
+func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.decided() {
 			return true, nil
 		}
 		shown, err := p.notices(ctx, g.Dialog)
 		for _, e := range shown {
-			if e.Text != "" && !slices.ContainsFunc(earlier, func(old browser.Element) bool { return old.Text == e.Text }) {
+			if e.Text != "" && !slices.ContainsFunc(oldNotices, func(old browser.Element) bool { return old.Text == e.Text }) {
 				notice = e.Text
 			}
 		}
@@ -200,8 +204,8 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, earlier []browser.Elem
 	return notice, err
 }
 
-// wroteElsewhere reports whether the page may have sent the write by a request that the table does not list.
-func (p *Page) wroteElsewhere(since browser.Mark, known Endpoint) bool {
+// mayHaveWrittenOtherwise reports whether the page may have sent the write by a request that the table does not list.
+func (p *Page) mayHaveWrittenOtherwise(since browser.Mark, known Endpoint) bool {
 	published := p.env.Table.Writes.Success.Match(p.URL().String())
 	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
 	return published || wrote
@@ -224,7 +228,7 @@ func (p *Page) awaitReply(ctx context.Context, step messages.Text, request brows
 		reply, _ = p.First(request-1, func(x browser.Exchange) bool { return x.Mark == request })
 		return reply.Done, nil
 	}
-	limit := replyTimeouts * p.env.Timeout
+	limit := replyTimeoutFactor * p.env.Timeout
 	_, err := p.AwaitWithin(ctx, limit, answered)
 	if done, _ := answered(); !done {
 		return nil, cmp.Or(err, ErrTimeout(step, limit))

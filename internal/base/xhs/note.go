@@ -132,7 +132,6 @@ type Tag struct {
 	Type string `json:"type"`
 }
 
-// Image is one picture of a note or comment.
 type Image struct {
 	URLDefault string `json:"urlDefault"`
 	Width      int    `json:"width"`
@@ -187,6 +186,14 @@ type Comment struct {
 	SubComments       []Remark `json:"subComments,omitempty"`
 	// Continued marks a thread whose earlier replies were on the previous page.
 	Continued bool `json:"continued,omitempty"`
+}
+
+// Flatten returns each top-level comment followed by its replies.
+func Flatten(threads []Comment) (all []Remark) {
+	for _, thread := range threads {
+		all = append(append(all, thread.Remark), thread.SubComments...)
+	}
+	return all
 }
 
 // Batch is one page of a list, as the site sends it.

@@ -4,10 +4,12 @@ package markdown
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"iter"
 	"strings"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -18,6 +20,14 @@ import (
 
 // MaxSize is the largest draft in bytes that callers should parse: several times what a note can hold.
 const MaxSize = 128 << 10
+
+//go:embed syntax.toml
+var syntaxFile []byte
+
+var syntax = xhs.Table[struct {
+	EndsLine           []string
+	Comments, Elements map[string]string
+}](syntaxFile)
 
 type Document struct {
 	source []byte
@@ -43,8 +53,8 @@ func Parse(source string) (Document, error) {
 	b := &budget{source: d.source}
 	var inline []util.PrioritizedValue
 	for i, p := range []parser.InlineParser{
-		fewMarks{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, faceTicks, parser.NewCodeSpanParser(),
-		looseImages, wikiLinks, asides, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
+		markLimiter{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
+		looseImages, wikiLinks, bracketedRemarks, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		marks{d.source}, blockIDs,
 	} {
 		inline = append(inline, util.Prioritized(p, i))
@@ -53,8 +63,8 @@ func Parse(source string) (Document, error) {
 		parser.WithBlockParsers(blockParsers(b)...),
 		parser.WithInlineParsers(inline...),
 		parser.WithParagraphTransformers(
-			util.Prioritized(addressesOnly{parser.LinkReferenceParagraphTransformer}, 100),
-			util.Prioritized(smallTables{wholeRows{}, b}, 200),
+			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 100),
+			util.Prioritized(tableLimiter{wideRows{}, b}, 200),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	).Parse(text.NewReader(d.source))
@@ -97,7 +107,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	if !ok || heading.Level != 1 || heading.Lines().Len() == 0 || len(Document{d.source, heading}.Images()) > 0 {
 		return given, rest
 	}
-	title = strings.Join(strings.Fields(string(heading.Lines().Value(d.source))), " ")
+	title = xhs.Squeeze(string(heading.Lines().Value(d.source)))
 	if given != "" && Plain(given) != Plain(title) {
 		return given, rest
 	}

@@ -35,9 +35,9 @@ type Session struct {
 	login      loginMachine
 	challenges challenges
 	openPages  site.OpenPages
-	importing  turn
+	importing  contextLock
 	// identifying lets concurrent calls share one check of who is logged in.
-	identifying turn
+	identifying contextLock
 
 	mu    sync.Mutex
 	known known
@@ -55,19 +55,19 @@ type known struct {
 
 const knownFact store.Fact[known] = "session"
 
-// turn is a lock whose waiters can time out. They need to, since it is held while pages load.
-type turn struct{ slot *semaphore.Weighted }
+// contextLock is a lock that is held while pages load, so a caller that waits for it can give up when its context ends.
+type contextLock struct{ slot *semaphore.Weighted }
 
-func newTurn() turn { return turn{semaphore.NewWeighted(1)} }
+func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)} }
 
-func (t turn) take(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
-func (t turn) leave()                         { t.slot.Release(1) }
+func (t contextLock) lock(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
+func (t contextLock) unlock()                        { t.slot.Release(1) }
 
 // Open returns the session as the last daemon left it. The browser starts, with the given extra flags, at its first use.
 func Open(
 	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
 ) (_ *Session, err error) {
-	s := &Session{config: c, log: log, store: db, guard: g, importing: newTurn(), identifying: newTurn()}
+	s := &Session{config: c, log: log, store: db, guard: g, importing: newContextLock(), identifying: newContextLock()}
 	s.Table, err = site.LoadTable(c.SiteTable())
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	s.login.turn = newTurn()
+	s.login.contextLock = newContextLock()
 	s.challenges.life, s.challenges.end = context.WithCancel(context.Background())
 	s.browser = browser.New(browser.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
@@ -88,11 +88,10 @@ func Open(
 		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
 	}
 	s.WWW = www.New(env, s.recordUser)
-	s.Creator = creator.New(env, func() xhs.Identity { return s.last().Identity }, s.checkLogin)
+	s.Creator = creator.New(env, func() xhs.Identity { return s.lastKnown().Identity }, s.checkLogin)
 	return s, nil
 }
 
-// Close ends any login in progress, and closes the browser.
 func (s *Session) Close() {
 	_ = s.abandonLogin(context.Background()) // It fails only when its context ends.
 	s.challenges.end()
@@ -106,23 +105,22 @@ func (s *Session) Browsing() bool { return s.browser.Running() }
 
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
-// Site returns the deployment that the account uses.
 func (s *Session) Site() xhs.Site {
-	return cmp.Or(s.config.Daemon.Site, s.last().Site, xhs.Xiaohongshu)
+	return cmp.Or(s.config.Daemon.Site, s.lastKnown().Site, xhs.Xiaohongshu)
 }
 
 // LastUser returns the most recently logged-in user, and whether the site last reported that user as logged in.
 func (s *Session) LastUser() (id string, loggedIn bool) {
-	k := s.last()
+	k := s.lastKnown()
 	return k.Identity.UserID, k.LoggedIn
 }
 
 // User returns the logged-in user's id. It contacts the site only if the id is not known.
 func (s *Session) User(ctx context.Context) (id string, err error) {
-	if err := s.identifying.take(ctx); err != nil {
+	if err := s.identifying.lock(ctx); err != nil {
 		return "", err
 	}
-	defer s.identifying.leave()
+	defer s.identifying.unlock()
 	if id, loggedIn := s.LastUser(); loggedIn {
 		return id, nil
 	}
@@ -137,22 +135,22 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 }
 
 // ReadyCreator ensures that a user is logged in and that the creator site's session belongs to that user.
-// That session survives a logout on the main site, so it could belong to an earlier user.
+// The creator site's session survives a logout on the main site, so it could belong to an earlier user.
 func (s *Session) ReadyCreator(ctx context.Context) error {
 	userID, err := s.User(ctx)
 	if err != nil {
 		return err
 	}
-	if last := s.last().CreatorFor; last != "" && last != userID {
+	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
 		if err := s.Creator.SignOut(ctx); err != nil {
 			return err
 		}
 	}
-	s.change(func(k *known) { k.CreatorFor = userID })
+	s.updateKnown(func(k *known) { k.CreatorFor = userID })
 	return nil
 }
 
-func (s *Session) last() known {
+func (s *Session) lastKnown() known {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.known
@@ -160,7 +158,7 @@ func (s *Session) last() known {
 
 // recordUser records the user that a page was served to.
 func (s *Session) recordUser(seen www.Session) {
-	s.change(func(k *known) {
+	s.updateKnown(func(k *known) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {
 			k.Identity, k.Site = seen.Identity, seen.Site
@@ -168,7 +166,7 @@ func (s *Session) recordUser(seen www.Session) {
 	})
 }
 
-func (s *Session) change(change func(*known)) {
+func (s *Session) updateKnown(change func(*known)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.known

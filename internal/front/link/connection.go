@@ -27,7 +27,6 @@ const (
 	maxResult = 64 << 20
 )
 
-// connection links a front end to one daemon process.
 type connection struct {
 	hello  protocol.Hello
 	client *http.Client
@@ -35,8 +34,8 @@ type connection struct {
 	// gone is closed once the daemon has exited, or hangUp was called.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfTie is set once a result has said that the daemon is tied to a client.
-	warnedOfTie atomic.Bool
+	// warnedOfJob is set once a result has said that the daemon is in a client's Windows job, and may end with that client.
+	warnedOfJob atomic.Bool
 }
 
 // dial connects to the running daemon and reads its hello. It fails if no daemon is running.

@@ -31,8 +31,7 @@ const (
 type Clients struct {
 	Store *access.ClientStore
 	// Gateway serves the user's own client, and is the template for the others.
-	Gateway *gateway.Gateway
-	// NewServer makes the MCP server of a gateway.
+	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
 	// Public is the server's public address, and Authorize its OAuth routes. Either may be absent.
 	Public    string
@@ -61,7 +60,7 @@ func (c *Clients) Sessions(port int) (transport.SessionStore, error) {
 	return c.Store.SessionsAt(context.Background(), port)
 }
 
-func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client, named bool, _ error) {
+func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client, isClientToken bool, _ error) {
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
 	}

@@ -29,7 +29,7 @@ func TestOnlyKnownPartsOfALogLineAreShared(t *testing.T) {
 		"time=alice level=INFO msg=step":       withheldLine,
 		at + `msg=panic error="cut step=alice`: utc + `panic error=…`,
 	} {
-		if got := shareLine(line); got != want {
+		if got := redactLine(line); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}
@@ -38,7 +38,7 @@ func TestOnlyKnownPartsOfALogLineAreShared(t *testing.T) {
 func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
 	const failed, running = "job-aaaaaaaaaaaa", "job-bbbbbbbbbbbb"
 	paths := config.Paths{Dir: t.TempDir()}
-	for i := range 2 * latest {
+	for i := range 2 * maxFailures {
 		job := xhs.Job{Failure: &xhs.Error{Context: xhs.Details{SiteCode: i}}}
 		if i == 0 {
 			job.ID = failed
@@ -51,7 +51,7 @@ func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	if r, err := Gather(paths, ""); err != nil || len(r.Failures) != latest || r.Failures[0].SiteCode != 2*latest-1 {
+	if r, err := Gather(paths, ""); err != nil || len(r.Failures) != maxFailures || r.Failures[0].SiteCode != 2*maxFailures-1 {
 		t.Errorf("the latest failures are %+v (%v)", r.Failures, err)
 	}
 	if r, err := Gather(paths, failed); err != nil || len(r.Failures) != 1 || r.Failures[0].Job != failed {

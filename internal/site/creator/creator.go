@@ -3,7 +3,6 @@ package creator
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"xhs-mcp/internal/base/browser"
@@ -54,6 +53,12 @@ func (d *Driver) address(path string) string {
 	return "https://creator." + d.env.Site().Domain() + path
 }
 
+func (d *Driver) visitInNewTab(ctx context.Context, path string, work func(*site.Page) error) error {
+	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
+		return d.visit(ctx, p, path, func() error { return work(p) })
+	})
+}
+
 // expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and leaves terms to the user.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
@@ -77,7 +82,5 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 // named matches a control, or an element inside it, whose whole text is name.
 func named(control site.Control, name string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
-	return control.Labelled(squeeze(name))
+	return control.Labelled(xhs.Squeeze(name))
 }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

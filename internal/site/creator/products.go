@@ -50,12 +50,12 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
 	}
-	card := t.Card.Holding(site.Control{CSS: "*"}.Labelled(squeeze(product)))
+	card := t.Card.Holding(site.Control{CSS: "*"}.Labelled(xhs.Squeeze(product)))
 	if productID().MatchString(product) {
 		card = t.Card
 		card.Contains = product
 	}
-	if err := f.offers(ctx, "products", product, card, t.Card); err != nil {
+	if err := f.awaitChoice(ctx, "products", product, card, t.Card); err != nil {
 		return err
 	}
 	found, err := f.FindAll(ctx, card, t.Ticked.In(card))

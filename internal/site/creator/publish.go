@@ -33,17 +33,16 @@ type form struct {
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before its cover was set.
 	oldCover []string
-	// coverUnread is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
-	coverUnread bool
-	// place is the chosen place. placeSought is the search text that was last typed to find it.
-	place       xhs.Place
-	placeSought string
+	// coverUnreadable is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
+	coverUnreadable bool
+	// place is the chosen place. placeQuery is the search text that was last typed to find it.
+	place      xhs.Place
+	placeQuery string
 	// submit is the button within the submit bar.
 	submit site.Control
 }
 
 type Posted struct {
-	// ID is the id that the site gave the note.
 	ID    string
 	Place xhs.Place
 	// Picture is a screenshot of the form in a dry run.
@@ -133,7 +132,7 @@ func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Atte
 }
 
 func (f *form) fill(ctx context.Context) error {
-	f.place, f.placeSought = xhs.Place{}, ""
+	f.place, f.placeQuery = xhs.Place{}, ""
 	return runSteps(ctx,
 		f.upload, f.setCover, f.enterTitle, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups,
 		f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton,
@@ -231,7 +230,7 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 		return messages.Text{}
 	}
 	n := f.note
-	found := []messages.Text{differ(messages.New("title"), squeeze(sent.Title), squeeze(n.Title))}
+	found := []messages.Text{differ(messages.New("title"), xhs.Squeeze(sent.Title), xhs.Squeeze(n.Title))}
 	for _, o := range f.options(ctx) {
 		found = append(found, o.differs(sent))
 	}

@@ -17,7 +17,7 @@ type image struct {
 	Width      int
 	Height     int
 	LivePhoto  bool
-	Stream     buckets
+	Stream     streamsByCodec
 	InfoList   []struct{ ImageScene, URL string }
 }
 
@@ -56,11 +56,11 @@ type stream struct {
 	Size       int64
 }
 
-// buckets groups a video's streams by codec. The site changes the keys from time to time.
-type buckets map[string][]stream
+// streamsByCodec groups a video's streams by codec. The site changes the keys from time to time.
+type streamsByCodec map[string][]stream
 
 // best returns the best stream. It prefers H.264, which plays everywhere, and then the higher resolution.
-func (b buckets) best() stream {
+func (b streamsByCodec) best() stream {
 	var best stream
 	bestPlays := false
 	for _, name := range slices.Sorted(maps.Keys(b)) {
@@ -80,7 +80,7 @@ func (b buckets) best() stream {
 
 type video struct {
 	Capa  struct{ Duration int }
-	Media struct{ Stream buckets }
+	Media struct{ Stream streamsByCodec }
 	// MediaV2 is JSON inside a string.
 	MediaV2 string
 }
@@ -151,4 +151,19 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	return note, nil
 }
 
-func EmptyNote() *xhs.Error { return meanings[300031].quoting("") }
+func EmptyNote() *xhs.Error { return likeCode(300031, "") }
+
+// cueHead is the number and the times that begin a cue.
+var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
+
+// SubtitleText returns the text of an SRT file, line by line, without cue numbers and times.
+func SubtitleText(srt []byte) string {
+	var lines []string
+	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.Text(srt)), "")) {
+		line = strings.TrimSpace(line)
+		if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

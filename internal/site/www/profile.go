@@ -38,16 +38,16 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 // The header is nil for a later page of the list if the browser has since left that profile.
 func (d *Driver) Profile(
 	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
-) (head *xhs.Profile, page xhs.Page[xhs.Card], err error) {
+) (header *xhs.Profile, page xhs.Page[xhs.Card], err error) {
 	if shown := d.cache().profile.Load(); shown != nil && shown.UserID == user.ID {
-		head = shown
+		header = shown
 	}
 	address := d.ProfileURL(user)
 	if tab.Name != NotesTab {
 		address = d.ProfileURL(user, "tab", tab.query, "subTab", "note")
 	}
 	page, err = d.readCards(ctx, profileTab, "profile "+user.ID+" "+tab.Name, window, func(p *site.Page) (*site.List[xhs.Card], error) {
-		state, err := d.loadAsMember(ctx, p, address)
+		state, err := d.loadLoggedIn(ctx, p, address)
 		if err != nil {
 			return nil, err
 		}
@@ -56,26 +56,26 @@ func (d *Driver) Profile(
 			return nil, err
 		}
 		owner.UserID = user.ID
-		head = &owner.Profile
-		d.cache().profile.Store(head)
+		header = &owner.Profile
+		d.cache().profile.Store(header)
 
-		guarded := tab.Name != NotesTab && state.Viewer().UserID != user.ID
-		if guarded && tab.Name == CollectedTab && owner.HidesCollection {
+		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
+		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollection {
 			return nil, wire.PrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
 		list := site.NewList(p, p.Arrival(), d.cardSource(step, tab.request.Matches))
-		if batch, rendered := state.UserNotes(tab.query); rendered && (!guarded || len(batch.Items) > 0) {
+		if batch, rendered := state.UserNotes(tab.query); rendered && (!mayBePrivate || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
 		}
-		return list, d.openProfileTab(ctx, p, tab, guarded, list)
+		return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
 	})
-	return head, page, err
+	return header, page, err
 }
 
-// userPage reads a profile from the page's own API request. It is used when the server did not render the profile.
+// userPage reads the profile from state or, if the server did not render it, waits for the page to fetch it.
 func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
@@ -98,26 +98,24 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 	return page, err
 }
 
-// openProfileTab loads a tab's first page. A guarded tab is one that its owner may have made private.
-func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) error {
+// openProfileTab loads a tab's first page.
+func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) error {
 	t := &d.table.Profile
-	asked, err := asksByItself(ctx, p, list)
-	if !asked && err == nil {
+	requested, err := requestsOnLoad(ctx, p, list)
+	if !requested && err == nil {
 		var offered bool
 		offered, err = p.Shows(ctx, tab.control)
 		if offered {
-			asked, err = d.clickProfileTab(ctx, p, tab, guarded, list)
+			requested, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if asked {
+	if requested {
 		err = list.Receive(ctx, p)
-		if guarded && xhs.IsKind(err, xhs.Refused) {
-			if t.Private.Match(err.Error()) {
-				return wire.PrivateTab(tab.Name)
-			}
+		if mayBePrivate && xhs.IsKind(err, xhs.Refused) && t.Private.Match(err.Error()) {
+			return wire.PrivateTab(tab.Name)
 		}
 		return err
 	}
@@ -126,7 +124,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	switch {
 	case err != nil:
 		return err
-	case guarded && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
+	case mayBePrivate && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
 		return wire.PrivateTab(tab.Name)
 	case len(notice) > 0:
 		list.Add(xhs.Batch[xhs.Card]{})
@@ -136,9 +134,11 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 }
 
 // clickProfileTab clicks a tab and reports whether the page requested its list.
-// A private tab makes no request, so a guarded tab is clicked only once.
-func (d *Driver) clickProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, guarded bool, list *site.List[xhs.Card]) (bool, error) {
-	if !guarded {
+// A private tab makes no request, so a tab that may be private is clicked only once.
+func (d *Driver) clickProfileTab(
+	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card],
+) (bool, error) {
+	if !mayBePrivate {
 		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
 	}
 	if err := p.Spend(ctx); err != nil {
