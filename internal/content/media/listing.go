@@ -14,7 +14,7 @@ func (r Rules) List(path string) (names []string, isFolder bool) {
 	}
 	defer folder.Close()
 	names, _ = folder.Readdirnames(maxEntries) // An empty or unreadable folder has no names.
-	slices.SortFunc(names, naturally)
+	slices.SortFunc(names, compareNaturally)
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }), true
 }
 
