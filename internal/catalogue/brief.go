@@ -144,19 +144,21 @@ func (r notificationsResult) brief() any {
 
 func (r inboxResult) brief() any {
 	type row struct {
-		ID        string `json:"id"`
-		Text      string `json:"text"`
-		Author    string `json:"author"`
-		NoteID    string `json:"noteId"`
-		NoteTitle string `json:"noteTitle"`
-		New       bool   `json:"new,omitempty"`
+		ID         string `json:"id"`
+		Text       string `json:"text"`
+		Author     string `json:"author"`
+		NoteID     string `json:"noteId"`
+		NoteTitle  string `json:"noteTitle"`
+		New        bool   `json:"new,omitempty"`
+		Suggestion string `json:"suggestion,omitempty"`
+		DraftID    string `json:"draftId,omitempty"`
 	}
 	return struct {
 		Waiting int   `json:"waiting"`
 		Items   []row `json:"items"`
 		briefPage
 	}{r.Waiting, rowsOf(r.Items, func(c xhs.InboxComment) row {
-		return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New}
+		return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New, c.Suggestion, c.DraftID}
 	}), briefPage{true, r.paged}}
 }
 

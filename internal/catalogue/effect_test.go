@@ -11,7 +11,7 @@ import (
 
 func TestTheDaemonLimitsAClientByEachToolsEffect(t *testing.T) {
 	readOnly, approval := config.Policy{ClientID: "id", ReadOnly: true}, config.Policy{ClientID: "id", Approval: true}
-	local := []string{"xhs_auth_login", Logout, CancelJob, "xhs_dismiss", SaveDraft, SendToPhone}
+	local := []string{"xhs_auth_login", Logout, CancelJob, "xhs_dismiss", SaveDraft, SendToPhone, "xhs_draft_replies"}
 	for name, test := range map[string]struct {
 		caller        protocol.Caller
 		refusesWrites bool

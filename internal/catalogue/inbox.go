@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/inbox"
 )
 
 type inboxResult struct {
@@ -18,8 +20,7 @@ type inboxResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
-	About: "List comments that await the user's answer. " +
-		"Reply with xhs_comment_on_note (noteId as feed_id, id as reply_to), or xhs_dismiss them." + untrusted,
+	About: "List comments that await the user's answer. Then use xhs_draft_replies, or xhs_dismiss." + untrusted,
 	// It is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
@@ -31,11 +32,58 @@ var _ = define(Tool{
 	if err != nil {
 		return inboxResult{}, err
 	}
-	inbox, err := call.Inbox.List(ctx, settled, window)
-	if inbox.StaleReason != nil {
-		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(inbox.StaleReason))
+	page, err := call.Inbox.List(ctx, settled, window)
+	if page.StaleReason != nil {
+		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}
-	return inboxResult{inbox.Waiting, inbox.Items, pagedFrom(call, inbox.Page)}, err
+	draftOf, draftsErr := call.Drafts.OfNotes(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
+	for i, item := range page.Items {
+		page.Items[i].DraftID = draftOf[item.NoteID]
+	}
+	return inboxResult{page.Waiting, page.Items, pagedFrom(call, page.Page)}, cmp.Or(err, draftsErr)
+})
+
+type suggestInput struct {
+	Replies []inbox.Suggestion `json:"replies" arg:"required,positional,long" about:"Up to 50 replies, each as COMMENT_ID=>TEXT." hint:"At most 50."`
+}
+
+type suggestResult struct {
+	Message messages.Text `json:"message"`
+	Saved   int           `json:"saved"`
+	Advice  []replyAdvice `json:"advice,omitempty" about:"wording that may break the site's rules"`
+	// ConsoleURL has no sign-in token.
+	ConsoleURL string `json:"consoleUrl,omitempty" about:"where the user reviews the replies"`
+}
+
+type replyAdvice struct {
+	CommentID string `json:"commentId"`
+	post.Advice
+}
+
+var _ = define(Tool{
+	Name: "xhs_draft_replies", Title: "Suggest replies, for you to review in the console", Command: "inbox suggest", Toolset: toolsetEngage,
+	About:  "Store replies to inbox comments, which the user edits and sends in their console. Nothing is sent.",
+	Effect: Effect{Idempotent: true, Offline: true}, strict: true,
+}, func(ctx context.Context, call *Call, in suggestInput) (suggestResult, error) {
+	saved, unknownIDs, err := call.Inbox.Suggest(ctx, in.Replies)
+	if err != nil {
+		return suggestResult{}, err
+	}
+	if len(unknownIDs) > 0 {
+		call.warn("These are not in the inbox, so their replies were not saved: %.400s. %v lists it.",
+			strings.Join(unknownIDs, ", "), messages.Inbox)
+	}
+	r := suggestResult{Saved: len(saved), Message: messages.New("Saved: %d. Nothing was sent. "+
+		"The user reviews and sends each one on the Inbox page of %v.", len(saved), messages.Console)}
+	for _, reply := range saved {
+		for _, advice := range post.AdviseComment(reply.Text) {
+			r.Advice = append(r.Advice, replyAdvice{reply.CommentID, advice})
+		}
+	}
+	if console := call.ConsoleURL(); console != "" {
+		r.ConsoleURL = console + "/inbox"
+	}
+	return r, nil
 })
 
 type dismissInput struct {

@@ -40,6 +40,12 @@ func (b Inbox) Check(ctx context.Context, found map[string]xhs.CommentState) err
 	return err
 }
 
+// Suggest stores replies with their comments, by comment id. Erasing a comment erases its suggestion too.
+func (b Inbox) Suggest(ctx context.Context, texts map[string]string) error {
+	_, err := b.store.change(ctx, "suggest", b.userID, database.JSON(texts))
+	return err
+}
+
 // MarkListed records that the comments are no longer new.
 func (b Inbox) MarkListed(ctx context.Context, ids []string) error {
 	_, err := b.store.change(ctx, "markListed", b.userID, database.JSON(ids))

@@ -136,6 +136,11 @@ func (s *Store) JobsOfDraft(ctx context.Context, draftID string) ([]xhs.Job, err
 	return s.jobs(ctx, "ofDraft", draftID)
 }
 
+// RepliesToInbox returns a user's replies under the notes that have waiting comments, oldest first.
+func (s *Store) RepliesToInbox(ctx context.Context, userID string) ([]xhs.Job, error) {
+	return s.jobs(ctx, "repliesToInbox", userID)
+}
+
 // JobsAbout returns the jobs that made, changed or removed the thing with this id, in the order in which they ended.
 func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "bySubject", subject)

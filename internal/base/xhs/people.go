@@ -41,17 +41,22 @@ type Quote struct {
 
 // InboxComment is a comment in the inbox, which the user has yet to answer.
 type InboxComment struct {
-	ID        string    `json:"id"`
-	NoteID    string    `json:"noteId"`
-	NoteTitle string    `json:"noteTitle"`
-	Author    string    `json:"author"`
-	AuthorID  string    `json:"authorId"`
-	Text      string    `json:"text"`
-	Time      time.Time `json:"time"`
-	ReplyTo   *Quote    `json:"replyTo,omitempty"`
-	New       bool      `json:"new" about:"not listed before"`
-	Checked   bool      `json:"checked" about:"its thread was read; otherwise it may have been answered in the app"`
+	ID         string    `json:"id"`
+	NoteID     string    `json:"noteId"`
+	NoteTitle  string    `json:"noteTitle"`
+	Author     string    `json:"author"`
+	AuthorID   string    `json:"authorId"`
+	Text       string    `json:"text"`
+	Time       time.Time `json:"time"`
+	ReplyTo    *Quote    `json:"replyTo,omitempty"`
+	New        bool      `json:"new" about:"not listed before"`
+	Checked    bool      `json:"checked" about:"its thread was read; otherwise it may have been answered in the app"`
+	Suggestion string    `json:"suggestion,omitempty" about:"a reply that waits for the user's review"`
+	DraftID    string    `json:"draftId,omitempty" about:"the stored draft that its note was made from"`
 }
+
+// MaxComment is our own limit on a comment's length, well above what people write. The site's limit is not known.
+const MaxComment = 2000
 
 type CommentState string
 

@@ -2,12 +2,10 @@ package console
 
 import (
 	"cmp"
-	"crypto/rand"
 	"net/http"
 	"strconv"
 
 	"xhs-mcp/internal/base/messages"
-	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/account"
@@ -26,8 +24,7 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	if v.PostFormValue("not_posted") != "" {
 		in.Change.Set.RepeatKey = "not posted by hand"
 	}
-	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
-	caller.Policy.Approval = true
+	caller := c.caller()
 	ctx, err := c.account.Begin(v.Context(), account.Scope{Policy: caller.Policy})
 	if err != nil {
 		return back, err

@@ -1,5 +1,164 @@
 package console
 
-import "net/http"
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"time"
 
-func (c *Console) inboxRoutes() map[string]http.HandlerFunc { return nil }
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/daemon/reads"
+)
+
+const (
+	commentsPerPage = 50
+	// answeredFor is how long an answered comment keeps its place, so that the next one does not move under the user's thumb.
+	answeredFor = 15 * time.Minute
+)
+
+// inboxRoutes has no route that sends more than one reply.
+func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"GET /inbox":                    c.page("inbox", c.inbox),
+		"POST /inbox/read":              c.change(c.readInbox),
+		"POST /inbox/{comment}/reply":   c.change(onComment(c.reply)),
+		"POST /inbox/{comment}/dismiss": c.change(onComment(c.dismiss)),
+	}
+}
+
+type inboxPage struct {
+	Items []inboxItem
+	// More is the number of comments that the page has no room for.
+	More int
+}
+
+type inboxItem struct {
+	xhs.InboxComment
+	Advice []post.Advice
+	// Job is the latest reply that was made here or by an assistant, if there is one.
+	Job *xhs.Job
+	// Failure is why the user's last action on the comment failed.
+	Failure *xhs.Error
+}
+
+// IsOpen reports whether the comment can be answered now.
+func (i inboxItem) IsOpen() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
+
+// commentFailure carries a failure to the comment that it is about, since the top of the page is out of sight.
+type commentFailure struct {
+	id  string
+	err *xhs.Error
+}
+
+func onComment(do func(visit) error) func(visit) (redirect, error) {
+	return func(v visit) (redirect, error) {
+		id := v.PathValue("comment")
+		next := redirect{path: "/inbox"}
+		if isID().MatchString(id) {
+			next.path += "#comment-" + id
+		}
+		if err := do(v); err != nil {
+			next.once = commentFailure{id, xhs.AsError(err)}
+		}
+		return next, nil
+	}
+}
+
+var isID = xhs.Pattern(`^[0-9a-f]+$`)
+
+func (c *Console) inbox(v visit) (any, error) {
+	items, err := c.inboxItems(v.Context())
+	page := inboxPage{Items: items[:min(len(items), commentsPerPage)], More: max(0, len(items)-commentsPerPage)}
+	for i, item := range page.Items {
+		page.Items[i].Advice = post.AdviseComment(item.Suggestion)
+		if v.flash == nil {
+			continue
+		}
+		if failure, _ := v.flash.once.(commentFailure); failure.id == item.ID {
+			page.Items[i].Failure = failure.err
+		}
+	}
+	return page, err
+}
+
+func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
+	comments, err := c.account.Inbox.Saved(ctx)
+	if err != nil {
+		return nil, err
+	}
+	replies, settled, err := c.account.Writes.Replies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	draftOf, err := c.account.Drafts.OfNotes(ctx, "")
+	for _, comment := range comments {
+		comment.DraftID = draftOf[comment.NoteID]
+		item := inboxItem{InboxComment: comment}
+		if job, found := replies[comment.ID]; found && (job.Status != xhs.StatusDone || settled[comment.ID]) {
+			item.Job = &job
+		}
+		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredFor
+		if isJustAnswered || !settled[comment.ID] && !settled[comment.NoteID] {
+			items = append(items, item)
+		}
+	}
+	return items, err
+}
+
+func (c *Console) readInbox(v visit) (redirect, error) {
+	next := redirect{path: "/inbox", message: messages.New("The inbox is up to date.")}
+	ctx, err := c.account.Begin(v.Context(), account.Scope{})
+	if err != nil {
+		return next, err
+	}
+	settled, err := c.account.Writes.Settled(ctx)
+	if err != nil {
+		return next, err
+	}
+	page, err := c.account.Inbox.List(ctx, settled, xhs.Window{Limit: commentsPerPage})
+	if page.StaleReason != nil {
+		next.message = messages.New("The inbox is not fully up to date: %v.", xhs.AsError(page.StaleReason))
+	}
+	return next, err
+}
+
+// reply sends one reply. The user has just written or read its exact text, so their tap is its approval.
+func (c *Console) reply(v visit) error {
+	items, err := c.inboxItems(v.Context())
+	i := slices.IndexFunc(items, func(item inboxItem) bool { return item.ID == v.PathValue("comment") })
+	if err != nil || i < 0 || !items[i].IsOpen() {
+		return err // The page shows what has become of the comment.
+	}
+	comment := items[i].InboxComment
+	caller := c.caller()
+	ctx, err := c.account.Begin(v.Context(), account.Scope{Policy: caller.Policy})
+	if err != nil {
+		return err
+	}
+	// With the names known, the approval needs no visit to the note.
+	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
+	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
+	ticket, err := c.account.Writes.Comment(ctx, caller, reads.Target{Text: comment.NoteID}, v.PostFormValue("text"), comment.ID, "")
+	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
+		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true})
+	}
+	return err
+}
+
+// caller makes the console's own writes. They always wait for the user's approval.
+func (c *Console) caller() protocol.Caller {
+	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
+	caller.Policy.Approval = true
+	return caller
+}
+
+func (c *Console) dismiss(v visit) error {
+	_, err := c.account.Inbox.Dismiss(v.Context(), []string{v.PathValue("comment")}, time.Time{}, v.PostFormValue("undo") != "")
+	return err
+}

@@ -41,6 +41,8 @@ type app struct {
 	Streams
 	parts                  Parts
 	asJSON, asCSV, compact bool
+	// hasStatedRisk is set once the command has shown the risk of automation, so that a login does not repeat it.
+	hasStatedRisk bool
 	// warnings come from the command itself, and are shown with its result.
 	warnings []messages.Text
 

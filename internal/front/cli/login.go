@@ -96,7 +96,7 @@ func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages
 }
 
 func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, first bool) {
-	if first && !state.Notice.IsZero() {
+	if first && !a.hasStatedRisk && !state.Notice.IsZero() {
 		a.printMessage("%s\n", state.Notice)
 	}
 	a.printMessage("%s", state.Message)

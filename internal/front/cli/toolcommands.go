@@ -40,7 +40,9 @@ func (a *app) addToolCommands(root *cobra.Command) {
 		case t.Name == catalogue.RenderCards:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
 		case t.Name != catalogue.CheckPost:
-			root.AddCommand(a.toolCommand(name, t))
+			// A later tool may be a subcommand of this one.
+			groups[name] = a.toolCommand(name, t)
+			root.AddCommand(groups[name])
 		}
 	}
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/text/width"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/config"
@@ -17,32 +19,68 @@ import (
 	"xhs-mcp/internal/front/setup"
 )
 
+// way is how the user wants to post. Its value is its number in the question.
+type way string
+
+const (
+	byHand       way = "1"
+	withApproval way = "2"
+	inSandbox    way = "3"
+)
+
 type wizard struct {
 	*app
 	flags *pflag.FlagSet
 	typed *bufio.Reader
+	way   way
 }
 
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
-	w := wizard{a, flags, bufio.NewReader(a.In)}
-	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the answer in capitals, and Ctrl-C stops.")
-	for _, step := range []func(context.Context) error{w.checkMachine, w.chooseSite, w.offerApproval, w.connectClients, w.logIn} {
+	w := &wizard{app: a, flags: flags, typed: bufio.NewReader(a.In)}
+	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
+	for _, step := range []func(context.Context) error{w.chooseWay, w.stateRisk, w.checkMachine, w.saveSettings, w.connectClients, w.logIn} {
 		a.printMessage("")
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	a.printMessage("")
-	if a.config.Sandbox {
-		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, " +
-			"run setup again and answer no to the sandbox.")
+	switch w.way {
+	case byHand:
+		a.printMessage("Now say to your assistant: “Write a Xiaohongshu post about pour-over coffee, and send it to my phone.”")
+		return nil
+	case inSandbox:
+		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, and run setup again.")
 	}
 	a.printMessage("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
 	return nil
 }
 
+func (w *wizard) chooseWay(ctx context.Context) error {
+	if w.config.Sandbox {
+		w.way = inSandbox
+		return nil
+	}
+	w.printMessage("How do you want to post?\n" +
+		"  1  By hand. Your assistant prepares each post and sends it to your phone. No login.\n" +
+		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
+		"  3  In the sandbox, a built-in mock site, to practise. No account.")
+	for !slices.Contains([]way{byHand, withApproval, inSandbox}, w.way) {
+		line, given := w.answer(ctx, w.typed, messages.New("Choose 1, 2 or 3 [1] "))
+		if !given {
+			return exitCode(exitInterrupted)
+		}
+		w.way = cmp.Or(way(width.Fold.String(line)), byHand)
+	}
+	if w.way != inSandbox {
+		return nil
+	}
+	w.link.Close()
+	_ = w.flags.Set("sandbox", "true") // Every command has this switch.
+	return w.load(w.flags)
+}
+
 // agrees repeats a yes-or-no question until it understands the answer. The end of input never counts as yes.
-func (w wizard) agrees(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
+func (w *wizard) agrees(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
 	if byDefault {
 		choices = " [Y/n] "
@@ -63,7 +101,7 @@ func (w wizard) agrees(ctx context.Context, byDefault bool, question messages.Te
 	}
 }
 
-func (w wizard) checkMachine(ctx context.Context) error {
+func (w *wizard) checkMachine(ctx context.Context) error {
 	_, missing := browser.Find("", w.config.Browsers())
 	if missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
 		download, err := w.agrees(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
@@ -82,45 +120,50 @@ func (w wizard) checkMachine(ctx context.Context) error {
 	return w.showChecks("doctor", found, found.Err())
 }
 
-func (w wizard) chooseSite(ctx context.Context) error {
-	w.printMessage("%s", catalogue.RiskNotice)
-	if w.config.Sandbox {
+func (w *wizard) stateRisk(ctx context.Context) error {
+	w.hasStatedRisk = true
+	if w.way == byHand {
+		w.printMessage("Xiaohongshu penalises accounts that AI writes, posts or interacts for. Posting by hand keeps software " +
+			"off your account, but is no guarantee: what a model made must still be declared in the app.")
 		return nil
 	}
-	practise, err := w.agrees(ctx, true, messages.New("Practise first in the sandbox, a built-in mock site that needs no account?"))
-	if err != nil {
-		return err
-	}
-	if practise {
-		w.link.Close()
-		_ = w.flags.Set("sandbox", "true") // Every command has this switch.
-		return w.load(w.flags)
+	w.printMessage("%s", catalogue.RiskNotice)
+	if w.way == inSandbox {
+		return nil
 	}
 	accepted, err := w.agrees(ctx, false, messages.New("Do you accept that risk to your own account?"))
 	if err == nil && !accepted {
 		return xhs.Errorf(xhs.NotAllowed, "you did not accept the risk, so nothing was set up").
-			Then("The sandbox needs no account: run %v.", messages.Setup.With("sandbox", ""))
+			Then("Run %v again, and choose to post by hand or to practise in the sandbox.", messages.Setup)
 	}
 	return err
 }
 
-func (w wizard) offerApproval(ctx context.Context) error {
-	// This shell's XHS_APPROVAL would not reach a client, so only the file counts.
-	policy, err := config.FilePolicy(w.config.Paths)
-	if err == nil && !policy.Approval {
-		policy.Approval, err = w.agrees(ctx, true, messages.New("Should each post, comment and other write wait for your approval?"))
-		if policy.Approval {
-			err = setup.RequireApproval(w.config.SettingsFile())
+// saveSettings writes to config.toml, since this shell's variables would not reach a client.
+// Approval is on for every way, so that a later login does not let an assistant post unasked.
+func (w *wizard) saveSettings(ctx context.Context) error {
+	if w.way == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
+		isAllowed, err := w.agrees(ctx, true,
+			messages.New("May your phone fetch a draft from this computer over your Wi-Fi? Each link is secret, and lasts 15 minutes."))
+		if isAllowed {
+			err = setup.Set(w.config.SettingsFile(), "phone_link", string(config.PhoneLinkLAN))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if err == nil && policy.Approval {
+	policy, err := config.FilePolicy(w.config.Paths)
+	if err == nil && !policy.Approval {
+		err = setup.Set(w.config.SettingsFile(), "approval", "writes")
+	}
+	if err == nil && w.way != byHand {
 		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. "+
 			"It cannot stop an agent that has your shell.", messages.Console)
 	}
 	return err
 }
 
-func (w wizard) connectClients(ctx context.Context) error {
+func (w *wizard) connectClients(ctx context.Context) error {
 	system, err := setup.ThisSystem()
 	if err != nil {
 		return err
@@ -145,8 +188,11 @@ func (w wizard) connectClients(ctx context.Context) error {
 	return nil
 }
 
-func (w wizard) logIn(ctx context.Context) error {
-	if w.config.Sandbox {
+func (w *wizard) logIn(ctx context.Context) error {
+	if w.way == byHand {
+		return nil
+	}
+	if w.way == inSandbox {
 		w.printMessage("Logging in to the sandbox, which scans its own code. You do not need your phone.")
 	} else if now, err := w.agrees(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
 		return err

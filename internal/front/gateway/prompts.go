@@ -35,9 +35,9 @@ var prompts = []prompt{
 	}, []string{"xhs_search_note", "xhs_get_note_detail", "xhs_get_comments"}},
 	{mcp.Prompt{
 		Name: "clear_inbox", Title: "Answer comments",
-		Description: "Go through unanswered comments, draft replies, and send those that the user approves.",
+		Description: "Go through unanswered comments, and suggest replies for the user to send.",
 		Arguments:   []*mcp.PromptArgument{{Name: "tone", Description: "How the replies should sound."}},
-	}, []string{"xhs_get_inbox", "xhs_get_comments", "xhs_comment_on_note"}},
+	}, []string{"xhs_get_inbox", "xhs_get_comments", "xhs_draft_replies"}},
 	{mcp.Prompt{
 		Name: "weekly_review", Title: "Review the week",
 		Description: "See how the account and each note moved since last week, and what to try next.",

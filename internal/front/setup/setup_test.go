@@ -216,7 +216,7 @@ func TestRequireApprovalKeepsTheOtherSettings(t *testing.T) {
 		"# mine\nXHS_APPROVAL = 'off' # so\n": "# mine\nXHS_APPROVAL = 'writes' # so\n",
 	} {
 		file := fileWith(t, before)
-		if err := RequireApproval(file); err != nil || string(must(os.ReadFile(file))) != want {
+		if err := Set(file, "approval", "writes"); err != nil || string(must(os.ReadFile(file))) != want {
 			t.Errorf("%q became %q (%v), want %q", before, must(os.ReadFile(file)), err, want)
 		}
 	}

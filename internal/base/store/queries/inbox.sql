@@ -20,6 +20,11 @@ SET checked  = 1,
 FROM json_each(?2) AS found
 WHERE user_id = ?1 AND comment_id = found.key;
 
+-- name: suggest
+UPDATE inbox SET comment = json_set(comment, '$.suggestion', suggested.value)
+FROM json_each(?2) AS suggested
+WHERE user_id = ?1 AND comment_id = suggested.key AND comment != '{}';
+
 -- name: markListed
 UPDATE inbox SET listed = 1 WHERE user_id = ?1 AND comment_id IN (SELECT value FROM json_each(?2));
 

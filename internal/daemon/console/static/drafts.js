@@ -1,61 +1,11 @@
-// The page of one draft. What the user types stays in the browser until the server has it.
+// The page of one draft.
+import { fieldsOf, isChanged, keepTyping, submitInPlace } from './typing.js';
 
-const offline = document.getElementById('offline');
-const normalized = text => text.replaceAll('\r\n', '\n').trim();
-const fieldsOf = form => [...form.elements].filter(field => field.name && field.type !== 'hidden' && field.localName !== 'button');
-// The value of each field as the server sent it.
-const served = new Map();
-
-function servedValue(field) {
-  return field.localName === 'select' ? field.querySelector('[selected]')?.value ?? '' : field.defaultValue;
-}
-
-const isChanged = field => normalized(field.value) !== normalized(served.get(field));
-
-function notice(text) {
-  return Object.assign(document.createElement('span'), { className: 'notice warn text', textContent: text });
-}
-
-// keepTyping stores each changed field with the value that it started from, and restores those that were never saved.
-function keepTyping(form) {
-  for (const field of fieldsOf(form)) {
-    const key = `draft ${form.dataset.kept} ${field.name}`;
-    served.set(field, servedValue(field));
-    const store = () => isChanged(field)
-      ? localStorage.setItem(key, JSON.stringify({ typed: field.value, from: served.get(field) }))
-      : localStorage.removeItem(key);
-    const earlier = JSON.parse(localStorage.getItem(key));
-    field.value = earlier?.typed ?? served.get(field);
-    if (isChanged(field)) {
-      const hasConflict = form.dataset.conflict && normalized(earlier.from) !== normalized(served.get(field));
-      field.after(notice(hasConflict ? `${form.dataset.conflict}\n${served.get(field)}` : form.dataset.restored));
-    } else {
-      localStorage.removeItem(key);
-    }
-    field.addEventListener('input', store);
-  }
-}
-
-// submitInPlace sends a form without leaving the page, so that a lost connection leaves the text on the screen.
-function submitInPlace(form) {
-  let isSending = false;
-  form.addEventListener('submit', async event => {
-    event.preventDefault();
-    event.stopPropagation();
-    if (isSending) return;
-    isSending = true;
-    event.submitter?.setAttribute('aria-busy', 'true');
-    const body = new URLSearchParams(new FormData(form));
-    const reply = await fetch(form.action, { method: 'POST', body, redirect: 'manual' }).catch(() => null);
-    if (reply?.type === 'opaqueredirect' || reply?.status === 403) {
-      // The outcome is shown at the top of the page.
-      history.scrollRestoration = 'manual';
-      scrollTo(0, 0);
-      return location.reload();
-    }
-    offline.hidden = isSending = false;
-    event.submitter?.removeAttribute('aria-busy');
-  });
+// showOutcome reloads the page, which shows a form's outcome at its top.
+function showOutcome() {
+  history.scrollRestoration = 'manual';
+  scrollTo(0, 0);
+  location.reload();
 }
 
 // addPhotos sends the chosen photos one at a time, so that those before a failure are kept.
@@ -81,7 +31,7 @@ async function addPhotos(chooser) {
 
 for (const form of document.querySelectorAll('[data-kept]')) {
   keepTyping(form);
-  submitInPlace(form);
+  submitInPlace(form, 'manual', showOutcome);
 }
 document.getElementById('photos')?.addEventListener('change', event => addPhotos(event.target));
 for (const button of document.querySelectorAll('[data-confirm]')) {

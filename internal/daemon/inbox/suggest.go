@@ -1,0 +1,61 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// maxSuggestions is the number of replies that one call may suggest.
+const maxSuggestions = 50
+
+// Suggestion is a reply for the user to review. It is never sent by itself.
+type Suggestion struct {
+	CommentID string `json:"comment_id"`
+	Text      string `json:"text"`
+}
+
+// Suggest stores each suggestion with its comment, in place of any earlier one. An empty text removes the earlier one.
+// It returns the suggestions whose comments are waiting, and the ids of the others.
+func (s *Service) Suggest(ctx context.Context, suggestions []Suggestion) (saved []Suggestion, unknownIDs []string, _ error) {
+	if len(suggestions) > maxSuggestions {
+		return nil, nil, xhs.Invalid(xhs.Problemf("replies", "has %d items, and the limit is %d; give the rest in another call",
+			len(suggestions), maxSuggestions))
+	}
+	waiting, err := s.Saved(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var problems []xhs.Problem
+	texts := map[string]string{}
+	for _, given := range suggestions {
+		id, text := strings.ToLower(strings.TrimSpace(given.CommentID)), strings.TrimSpace(strings.ReplaceAll(given.Text, "\r\n", "\n"))
+		_, isRepeated := texts[id]
+		switch length := utf8.RuneCountInString(text); {
+		case isRepeated:
+			problems = append(problems, xhs.Problemf("replies", "has two replies to %.40q; give one", id))
+		case length > xhs.MaxComment:
+			problems = append(problems, xhs.Problemf("replies", "the reply to %.40q has %d characters; the limit is %d",
+				id, length, xhs.MaxComment))
+		case slices.ContainsFunc(waiting, func(c xhs.InboxComment) bool { return c.ID == id }):
+			texts[id], saved = text, append(saved, Suggestion{id, text})
+		default:
+			unknownIDs = append(unknownIDs, id)
+		}
+	}
+	if len(problems) > 0 {
+		return nil, nil, xhs.Invalid(problems...)
+	}
+	userID, _ := s.Session.LastUser()
+	return saved, unknownIDs, s.Store.InboxOf(userID).Suggest(ctx, texts)
+}
+
+// Saved returns the comments that waited when the site was last read, newest first. It does not contact the site.
+// It includes those that a job has answered since.
+func (s *Service) Saved(ctx context.Context) ([]xhs.InboxComment, error) {
+	userID, _ := s.Session.LastUser()
+	return s.answerable(ctx, userID, nil)
+}

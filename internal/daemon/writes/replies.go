@@ -1,0 +1,26 @@
+package writes
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Replies returns the latest job that answers each waiting comment, by the comment's id, and what [Writer.Settled] returns.
+// It is about the user who was last logged in, and does not contact the site.
+func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, settled map[string]bool, _ error) {
+	userID, _ := w.session.LastUser()
+	jobs, err := w.store.RepliesToInbox(ctx, userID)
+	if err != nil {
+		return nil, nil, err
+	}
+	latest = map[string]xhs.Job{}
+	for _, job := range jobs {
+		// A failed attempt does not hide one that has answered the comment, or may yet do so.
+		if earlier, found := latest[job.ReplyTo]; !found || earlier.Status.ChangedNothing() || !job.Status.ChangedNothing() {
+			latest[job.ReplyTo] = job
+		}
+	}
+	settled, err = w.store.Settled(ctx, userID)
+	return latest, settled, err
+}
