@@ -79,6 +79,7 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 	if err != nil {
 		return 0, nil, err
 	}
+	p.onlyCount = true
 	var l layout
 	err = r.inTab(ctx, func(tab *browser.Tab) (err error) {
 		l, err = layOut(ctx, tab, p)

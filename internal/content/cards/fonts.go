@@ -60,9 +60,13 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
 	}
+	named := slices.DeleteFunc(slices.Clone(embeddedFonts), func(family string) bool { return !strings.Contains(css, family) })
+	if len(named) == 0 {
+		return nil
+	}
 	present, err := add(nil)
-	for _, family := range embeddedFonts {
-		if err == nil && strings.Contains(css, family) && !slices.Contains(present, family) {
+	for _, family := range named {
+		if err == nil && !slices.Contains(present, family) {
 			_, err = add(map[string][]byte{family: embedded("third_party/" + strings.ReplaceAll(family, " ", "") + ".woff2")})
 		}
 	}

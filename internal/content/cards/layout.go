@@ -2,6 +2,7 @@ package cards
 
 import (
 	"context"
+	"sync"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -17,6 +18,17 @@ type layout struct {
 	unread []string
 }
 
+type layoutOptions struct {
+	MaxCards  int  `json:"maxCards"`
+	OnlyCount bool `json:"onlyCount"`
+}
+
+// layoutScript stays in the tab after its first run, so that its patterns, segmenters and compiled code are used again.
+var layoutScript = sync.OnceValue(func() browser.Script {
+	return "(options) => (window.layOut ??= " + script("page/scripts/layout", "page/scripts/nodes", "page/scripts/words",
+		"page/scripts/cover", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
+})
+
 // layOut loads the page in the tab, and fails unless all of its content is legible.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := load(ctx, tab, p); err != nil {
@@ -31,8 +43,7 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	} else if missing != "" {
 		return layout{}, noFont(missing)
 	}
-	l, err := browser.Run[layout](ctx, tab, script("page/scripts/layout", "page/scripts/nodes", "page/scripts/words",
-		"page/scripts/cover", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections"), maxCards)
+	l, err := browser.Run[layout](ctx, tab, layoutScript(), layoutOptions{MaxCards: maxCards, OnlyCount: p.onlyCount})
 	if err != nil {
 		return layout{}, err
 	}

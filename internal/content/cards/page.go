@@ -46,6 +46,8 @@ type page struct {
 	// font is the setting that chose the font. Only the browser can tell whether it is installed.
 	font   setting
 	source string
+	// onlyCount is set if no card will be captured.
+	onlyCount bool
 }
 
 func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }

@@ -2,6 +2,7 @@
 // a common one of its kind is tried too, to tell whether the whole font is missing.
 () => {
   const pen = new OffscreenCanvas(48, 48).getContext("2d", { willReadFrequently: true });
+  const invisible = /[\s\p{M}\p{Default_Ignorable_Code_Point}]/u;
   const outline = (character) => {
     const m = pen.measureText(character);
     return [m.width, m.actualBoundingBoxLeft, m.actualBoundingBoxRight, m.actualBoundingBoxAscent, m.actualBoundingBoxDescent].join();
@@ -11,12 +12,19 @@
     pen.fillText(character, 8, 32);
     return pen.getImageData(0, 0, 48, 48).data.join();
   };
+  // The tab remembers the characters that each font list has, unless the user's stylesheet may have defined its own fonts.
+  const found = document.adoptedStyleSheets.some((sheet) => sheet.cssRules.length > 0) ? new Map() : (window.foundGlyphs ??= new Map());
   const missingFrom = (family, text) => {
+    const known = found.get(family) ?? found.set(family, new Set()).get(family);
+    const untried = [...new Set(text)].filter((character) => !known.has(character) && !invisible.test(character));
+    if (untried.length === 0) return "";
     pen.font = `24px ${family}`;
     const unassigned = "\u{10FFFF}";
     const box = { outline: outline(unassigned), pixels: pixels(unassigned) };
-    const drawn = new Set(text.match(/[^\s\p{M}\p{Default_Ignorable_Code_Point}]/gu));
-    return [...drawn].filter((character) => outline(character) === box.outline && pixels(character) === box.pixels).join("");
+    for (const character of untried) {
+      if (outline(character) !== box.outline || pixels(character) !== box.pixels) known.add(character);
+    }
+    return untried.filter((character) => !known.has(character)).join("");
   };
 
   const texts = new Map();

@@ -1,15 +1,17 @@
 // Lays out the cover and the pages, counts the cards, and finds any text outside the margins.
-async (maxCards) => {
+async ({ maxCards, onlyCount }) => {
   const cover = document.querySelector("header");
   const main = document.querySelector("main");
   const each = (selector, action) => main.querySelectorAll(selector).forEach((element) => action(element));
   await Promise.all([...document.images].map((image) => image.decode()));
 
-  const coverOverflow = cover ? setCover(cover, main) : "";
   setPictures(main);
   const sections = cutSections(main);
   each("ol[start]", (list) => (list.style.counterReset = `item ${list.start - 1}`));
   each("li[value]", (item) => (item.style.counterSet = `item ${item.value}`));
+
+  document.body.hidden = false;
+  const coverOverflow = cover ? setCover(cover, main) : "";
 
   const count = () => sections.reduce((sum, section) => sum + extentOf(section).cards, cover ? 1 : 0);
   // No tightening could make such a draft fit, and trying would be slow.
@@ -32,5 +34,7 @@ async (maxCards) => {
     column += cards;
   }
   document.querySelector("footer").dataset.count = String(cards).padStart(2, "0");
+  // A page that is only counted is never painted.
+  document.body.hidden = onlyCount;
   return { cards, overflow, coverOverflow };
 }

@@ -9,6 +9,7 @@
     return document.querySelector("main").clientWidth * 0.9 / range.getBoundingClientRect().width;
   };
 
+  document.body.hidden = false;
   const unread = [];
   const breakable = new Map();
   for (const element of document.querySelectorAll(".math")) {

@@ -2,7 +2,8 @@
 
 const breakCost = { clause: 0, space: 0.3, word: 1, phrase: 3, letter: 12, never: 100 };
 
-const segments = (text, granularity) => [...new Intl.Segmenter("zh", { granularity }).segment(text)];
+const segmenters = { word: new Intl.Segmenter("zh", { granularity: "word" }), grapheme: new Intl.Segmenter("zh") };
+const segments = (text, granularity) => [...segmenters[granularity].segment(text)];
 
 // breakCosts returns the cost of a line break before each character, by its index in the text.
 const breakCosts = (text) => {
