@@ -9,13 +9,14 @@ const cardsTable = "cards"
 
 // CardStyle holds the user's defaults for the card arguments. Its paths are absolute. Its values are validated when they are used.
 type CardStyle struct {
-	Theme       string
-	CoverLayout string
-	CoverImages []string
-	Accent      string
-	Font        string
-	Author      string
-	CSS         string
+	Theme         string
+	CoverLayout   string
+	CoverImages   []string
+	TitlePosition string
+	Accent        string
+	Font          string
+	Author        string
+	CSS           string
 }
 
 // loadCardStyle reads the [cards] table of config.toml, whose settings have no variables or flags.
@@ -36,8 +37,8 @@ func loadCardStyle(s *sources, home string) CardStyle {
 		return filepath.Join(home, given)
 	}
 	style := CardStyle{
-		Theme: text("theme"), CoverLayout: text("cover_layout"), Accent: text("accent"),
-		Font: text("font"), Author: text("author"), CSS: path(text("css")),
+		Theme: text("theme"), CoverLayout: text("cover_layout"), TitlePosition: text("title_position"),
+		Accent: text("accent"), Font: text("font"), Author: text("author"), CSS: path(text("css")),
 	}
 	for line := range strings.Lines(text("cover_image")) {
 		line = strings.TrimSpace(line)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,14 +86,14 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 		l, err = layOut(ctx, tab, p)
 		return err
 	})
-	return l.Cards, l.warnings(), err
+	return l.Cards, slices.Concat(p.warnings, l.warnings()), err
 }
 
 func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.source}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
-		deck.Warnings = l.warnings()
+		deck.Warnings = slices.Concat(p.warnings, l.warnings())
 		for i := 0; i < min(l.Cards, most) && err == nil; i++ {
 			var card []byte
 			card, err = capture(ctx, tab, i)

@@ -90,6 +90,19 @@ func TestRendering(t *testing.T) {
 		}
 	})
 
+	t.Run("counting agrees with rendering, each time", func(t *testing.T) {
+		d := sample(t, "code.md", "paper")
+		count, _, err := r.Count(t.Context(), d, media.Rules{})
+		check(t, err)
+		deck, err := render(d)
+		check(t, err)
+		same(t, "cards", count, len(deck.Cards))
+		for range 2 {
+			_, _, err := r.Count(t.Context(), Draft{Markdown: "私用 \U0010FFFD"}, media.Rules{})
+			fails(t, err, xhs.InvalidInput, "U+10FFFD")
+		}
+	})
+
 	t.Run("breaks make no blank card", func(t *testing.T) {
 		deck, err := render(Draft{Markdown: "---\n\n一\n\n---\n\n---\n\n二\n\n---\n"})
 		check(t, err)

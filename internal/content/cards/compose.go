@@ -36,6 +36,7 @@ type composer struct {
 	rules      media.Rules
 	imageBytes int
 	problems   []xhs.Problem
+	warnings   []messages.Text
 	// converted maps the URL of each converted picture to the hash of its source file.
 	converted map[template.URL]string
 	// halt is the first failure that is not the draft's fault: a forbidden file, or a timeout.
@@ -89,7 +90,9 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	p.cover = cover{Layout: plain}
 	if len(p.Title) > 0 {
 		p.cover = c.cover(material{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
+		p.Position = c.position(p.Layout)
 	}
+	p.warnings = c.warnings
 	p.source = c.sourceOf(p.Title, d.Subtitle, body, addresses, p.look)
 	return p, cmp.Or(c.halt, ctx.Err(), c.err())
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -18,16 +19,32 @@ const (
 	plain   = "plain"
 	outline = "outline"
 	photo   = "photo"
+	frame   = "frame"
 	collage = "collage"
 )
 
-var CoverLayouts = []string{plain, "marker", "poster", outline, photo, "frame", collage}
+var CoverLayouts = []string{plain, "marker", "poster", outline, photo, frame, collage}
 
 // photoCounts gives the number of photos in each layout that has any.
-var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, "frame": {1, 1}, collage: {2, 4}}
+var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, frame: {1, 1}, collage: {2, 4}}
+
+const top, middle, bottom = "top", "middle", "bottom"
+
+var TitlePositions = []string{top, middle, bottom}
+
+// usualPositions gives the title's default position in each layout that has photos.
+var usualPositions = map[string]string{photo: bottom, frame: bottom, collage: middle}
+
+var positionAliases = map[string]string{
+	"上": top, "上方": top, "上面": top, "上部": top, "顶部": top, "靠上": top, "居上": top,
+	"中": middle, "中间": middle, "中部": middle, "中央": middle, "居中": middle, "center": middle, "centre": middle,
+	"下": bottom, "下方": bottom, "下面": bottom, "下部": bottom, "底部": bottom, "靠下": bottom, "居下": bottom,
+}
 
 // AsksForCover reports whether the style has a setting that only a cover uses.
-func (s Style) AsksForCover() bool { return s.CoverLayout != "" || len(s.CoverImages) > 0 }
+func (s Style) AsksForCover() bool {
+	return s.CoverLayout != "" || len(s.CoverImages) > 0 || s.TitlePosition != ""
+}
 
 // PhotosWanted returns the number of photos that the cover of a photo post can show.
 func (s Style) PhotosWanted() int {
@@ -37,6 +54,8 @@ func (s Style) PhotosWanted() int {
 type cover struct {
 	Layout string         `json:"layout"`
 	Photos []template.URL `json:"photos,omitempty"`
+	// Position is empty if the title is in the layout's usual position, so that naming that position does not change [Deck.Source].
+	Position string `json:"position,omitempty"`
 }
 
 type material struct {
@@ -61,6 +80,7 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 	}
 	needsTitle("subtitle", len(subtitle) > 0)
 	needsTitle("cover_layout", strings.TrimSpace(c.draft.Style.CoverLayout) != "")
+	needsTitle("title_position", strings.TrimSpace(c.draft.Style.TitlePosition) != "")
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)
 }
 
@@ -105,7 +125,23 @@ func (c *composer) cover(from material) cover {
 			"%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
-		c.report(xhs.ProblemIn(asked.field, "outline lists the draft's headings, and it has none; add some, or choose another layout"))
+		c.report(xhs.ProblemIn(asked.field,
+			"outline lists the headings on the cards, and there are none; choose another layout, or add headings to the cards' text"))
 	}
 	return cover{Layout: layout, Photos: photos}
+}
+
+// position returns the title's position in a layout, or "" for the usual one. Only a layout with photos lets the title move.
+func (c *composer) position(layout string) string {
+	asked := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
+	asked.value = cmp.Or(positionAliases[strings.ToLower(asked.value)], asked.value)
+	position := c.choice(asked, TitlePositions)
+	usual, hasPhotos := usualPositions[layout]
+	if !hasPhotos && position != "" && !asked.isDefault {
+		c.warnings = append(c.warnings, messages.New("title_position was not used, since the cover layout %s has no photo.", layout))
+	}
+	if !hasPhotos || position == usual {
+		return ""
+	}
+	return position
 }

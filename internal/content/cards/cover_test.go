@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"html/template"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +65,32 @@ func TestChoosingACover(t *testing.T) {
 	}
 }
 
+func TestTitlePosition(t *testing.T) {
+	one := []string{lake}
+	usual := composed(t, Draft{Title: "标题", Style: Style{CoverImages: one}}).source
+	for name, test := range map[string]struct {
+		given, defaults Style
+		want            string
+	}{
+		"in Chinese":                  {Style{TitlePosition: "顶部"}, Style{}, top},
+		"the user's default":          {Style{}, Style{TitlePosition: "Center"}, middle},
+		"the call outranks a default": {Style{TitlePosition: "下"}, Style{TitlePosition: top}, ""},
+	} {
+		test.given.CoverImages = one
+		p := composed(t, Draft{Title: "标题", Style: test.given, Defaults: test.defaults})
+		same(t, name, p.Position, test.want)
+		same(t, name+" is the same post", p.source == usual, test.want == "")
+	}
+
+	byDefault := composed(t, Draft{Title: "标题", Defaults: Style{TitlePosition: top}})
+	asked := composed(t, Draft{Title: "标题", Style: Style{TitlePosition: top}})
+	same(t, "warnings without a photo", []int{len(byDefault.warnings), len(asked.warnings)}, []int{0, 1})
+	same(t, "the hash without a photo", byDefault.source, composed(t, Draft{Title: "标题"}).source)
+
+	_, err := compose(t.Context(), Draft{Title: "标题", Style: Style{TitlePosition: "left"}}, media.Rules{})
+	fails(t, err, xhs.InvalidInput, "title_position", "top, middle, bottom")
+}
+
 func testCovers(t *testing.T, r *Renderer) {
 	t.Run("a title breaks only where a reader would", func(t *testing.T) {
 		// Each title is written with a slash wherever a line may end.
@@ -90,11 +117,66 @@ func testCovers(t *testing.T, r *Renderer) {
 		}
 	})
 
-	t.Run("marked words are marked, and a bar stays with the words before it", func(t *testing.T) {
+	t.Run("marked words are marked, in the title and the subtitle", func(t *testing.T) {
 		inspect(t, r, composed(t, Draft{Title: "高数复习｜**导数**与积分", Subtitle: "考前==一晚=="}), func(v view) {
-			same(t, "lines", v.texts("hgroup span"), []string{"高数复习｜", "导数与积分", "考前一晚"})
+			same(t, "lines", v.texts("hgroup span"), []string{"高数复习", "导数与积分", "考前一晚"})
 			same(t, "marked words", v.texts("header mark"), []string{"导数", "一晚"})
 		})
+	})
+
+	t.Run("a series title breaks at its bar, which is not drawn", func(t *testing.T) {
+		for title, want := range map[string][]string{
+			"新手露营课03｜睡袋怎么选":    {"新手露营课03", "睡袋怎么选"},
+			"上海丨小馆":            {"上海", "小馆"},
+			"Vlog 12 | **春天**": {"Vlog 12", "春天"},
+			"一人食|10分钟|肥牛饭":     {"一人食", "10分钟", "肥牛饭"},
+			"a||b":             {"a||b"},
+			"求|x|":             {"求|x|"},
+		} {
+			inspect(t, r, composed(t, Draft{Title: title}), func(v view) { same(t, title, v.texts("h1 span"), want) })
+		}
+		inspect(t, r, composed(t, Draft{Title: strings.Repeat("露营｜", 25) + "完", Subtitle: "三天｜五百"}), func(v view) {
+			same(t, "the subtitle", v.texts("header p span"), []string{"三天｜五百"})
+			for _, line := range v.texts("h1 span") {
+				same(t, "a line of a list", line, strings.Trim(line, "｜"))
+			}
+		})
+	})
+
+	t.Run("the title is in the third of the card that was asked for", func(t *testing.T) {
+		for layout, count := range photoCounts {
+			for third, position := range TitlePositions {
+				style := Style{CoverLayout: layout, CoverImages: slices.Repeat([]string{lake}, count.most), TitlePosition: position}
+				inspect(t, r, composed(t, Draft{Title: "睡袋怎么选", Style: style}), func(v view) {
+					title := v.find("h1")[0]
+					same(t, layout+" "+position, int(3*(title.Top+title.Height/2)/Height), third)
+					same(t, "cards", v.Cards, 1)
+				})
+			}
+		}
+	})
+
+	t.Run("the title is dark only where the photo behind it is pale", func(t *testing.T) {
+		svg := `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="400"><path d="M0 0H900V400H0" fill="#234"/>` +
+			`<path d="M300 0H600V200H300" fill="#fafafa"/></svg>`
+		for position, want := range map[string]string{top: "rgb(23, 23, 29)", "": "rgb(255, 255, 255)"} {
+			p := composed(t, Draft{Title: "初雪"})
+			p.cover = cover{Layout: photo, Position: position, Photos: []template.URL{dataURL("image/svg+xml", []byte(svg))}}
+			inspect(t, r, p, func(v view) { same(t, "the colour at "+position, v.find("h1")[0].Color, want) })
+		}
+	})
+
+	t.Run("a cover needs no body, unless it is an outline", func(t *testing.T) {
+		for _, layout := range CoverLayouts {
+			style := Style{CoverLayout: layout, CoverImages: slices.Repeat([]string{lake}, photoCounts[layout].most)}
+			count, _, err := r.Count(t.Context(), inTestdata(t, Draft{Title: "标题", Style: style}), media.Rules{})
+			if layout == outline {
+				fails(t, err, xhs.InvalidInput, "headings", "another layout")
+				continue
+			}
+			check(t, err)
+			same(t, layout+"'s cards", count, 1)
+		}
 	})
 
 	t.Run("the longest words fit every layout, clear of each other", func(t *testing.T) {

@@ -26,7 +26,7 @@ type layoutOptions struct {
 // layoutScript stays in the tab after its first run, so that its patterns, segmenters and compiled code are used again.
 var layoutScript = sync.OnceValue(func() browser.Script {
 	return "(options) => (window.layOut ??= " + script("page/scripts/layout", "page/scripts/nodes", "page/scripts/words",
-		"page/scripts/cover", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
+		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
 })
 
 // layOut loads the page in the tab, and fails unless all of its content is legible.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
 )
 
 //go:embed page third_party
@@ -44,8 +45,9 @@ type page struct {
 	Body            template.HTML
 	look
 	// font is the setting that chose the font. Only the browser can tell whether it is installed.
-	font   setting
-	source string
+	font     setting
+	source   string
+	warnings []messages.Text
 	// onlyCount is set if no card will be captured.
 	onlyCount bool
 }

@@ -26,10 +26,11 @@ type Style struct {
 	Theme       string `json:"theme,omitempty"`
 	CoverLayout string `json:"coverLayout,omitempty"`
 	// CoverImages are paths.
-	CoverImages []string `json:"coverImages,omitempty"`
-	Accent      string   `json:"accent,omitempty"`
-	Font        string   `json:"font,omitempty"`
-	Author      string   `json:"author,omitempty"`
+	CoverImages   []string `json:"coverImages,omitempty"`
+	TitlePosition string   `json:"titlePosition,omitempty"`
+	Accent        string   `json:"accent,omitempty"`
+	Font          string   `json:"font,omitempty"`
+	Author        string   `json:"author,omitempty"`
 	// CSS is the path of a stylesheet.
 	CSS string `json:"css,omitempty"`
 }

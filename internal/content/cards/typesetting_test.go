@@ -38,6 +38,23 @@ func testTypesetting(t *testing.T, r *Renderer) {
 		})
 	})
 
+	t.Run("short pages are enlarged alike and centred, and a full page is left alone", func(t *testing.T) {
+		short := lines(2) + "---\n\n" + lines(5)
+		var normal float64
+		inspect(t, r, composed(t, Draft{Markdown: lines(12) + "---\n\n" + short}), func(v view) {
+			p := v.find("p")
+			normal = p[0].Height
+			if p[0].Top > 130 || p[12].Height <= normal || p[12].Height != p[14].Height || p[12].Top < Height/3 {
+				t.Errorf("the pages start %+v, %+v and %+v", p[0], p[12], p[14])
+			}
+		})
+		inspect(t, r, composed(t, Draft{Markdown: short}), func(v view) {
+			if p := v.find("p"); v.Cards != 2 || p[0].Height < 1.4*normal || p[0].Height != p[2].Height || p[0].Top < Height/3 {
+				t.Errorf("%d pages start %+v and %+v", v.Cards, p[0], p[2])
+			}
+		})
+	})
+
 	t.Run("a rule of characters is never alone", func(t *testing.T) {
 		rule := strings.Repeat("━", 30) + "\n\n"
 		inspect(t, r, composed(t, Draft{Markdown: lines(12) + rule + "---\n\n" + rule + "---\n\n结尾"}), func(v view) {

@@ -40,6 +40,7 @@ var fields = slices.Concat([]field{
 	textField("theme", func(c *Content) *string { return &c.Style.Theme }),
 	textField("cover_layout", func(c *Content) *string { return &c.Style.CoverLayout }),
 	pathsField("cover_image", func(c *Content) *[]string { return &c.Style.CoverImages }),
+	textField("title_position", func(c *Content) *string { return &c.Style.TitlePosition }),
 	textField("accent", func(c *Content) *string { return &c.Style.Accent }),
 	textField("font", func(c *Content) *string { return &c.Style.Font }),
 	textField("author", func(c *Content) *string { return &c.Style.Author }),

@@ -1,10 +1,32 @@
 // Lays out the cover. The stylesheets give a headline its largest size and its box; this file chooses its lines and size.
 
 const smallestHeadline = 28;
-// A line break takes the place of a space.
-const separator = /^\s+$/;
 
-// lettersOf measures a headline on one line, in ems.
+// A bar divides a title, as in 露营课03｜睡袋怎么选. It is ordinary text in a||b, P(A|B), |x| and ls | grep.
+const bars = /\|{2,}|\|[a-z][!-{]{0,8}\||\([!-{]+\|[!-{]+\)|\b[a-z]+ \| [a-z]+\b|(?<=\S)(\s*[|｜丨]\s*)(?=\S)/gu;
+// A title with more parts than this is a list, and may have several items on a line.
+const mostParts = 3;
+// The space above a later part, in ems, as in covers.css.
+const partGap = 0.16;
+
+// divide makes each dividing bar a separator. In a title of a few parts, each part also starts a line.
+const divide = (letters, isTitle) => {
+  const text = letters.map((letter) => letter.text).join("");
+  const dividers = [...text.matchAll(bars)].filter((match) => match[1]);
+  const isSeries = isTitle && dividers.length > 0 && dividers.length < mostParts;
+  let offset = 0;
+  for (const letter of letters) {
+    if (isSeries) letter.cost += 1.5 * breakCost.word;
+    for (const { index, 0: divider } of dividers) {
+      if (offset >= index && offset < index + divider.length) Object.assign(letter, { isSeparator: true, cost: breakCost.never });
+      if (offset === index + divider.length) Object.assign(letter, { startsPart: isSeries, cost: breakCost.clause });
+    }
+    offset += letter.text.length;
+  }
+  return letters;
+};
+
+// lettersOf measures a headline on one line, in ems. A line break takes the place of a separator.
 const lettersOf = (headline, style) => {
   const along = style.writingMode.startsWith("vertical") ? "height" : "width";
   const costs = breakCosts(headline.textContent);
@@ -19,11 +41,12 @@ const lettersOf = (headline, style) => {
       let cost = costs.get(offset + index) ?? breakCost.never;
       if (index > 0 && marked) cost += 2 * breakCost.word;
       if (index === 0 && cost < breakCost.phrase) cost = Math.min(cost, breakCost.space);
-      letters.push({ text, marked, cost, width: range.getBoundingClientRect()[along] / parseFloat(style.fontSize) });
+      const width = range.getBoundingClientRect()[along] / parseFloat(style.fontSize);
+      letters.push({ text, marked, cost, width, isSeparator: /^\s+$/.test(text) });
     }
     offset += node.length;
   }
-  return letters;
+  return divide(letters, headline.matches("h1"));
 };
 
 // bestLines breaks letters into lines of at most the given width, at the least cost in bad breaks and short lines.
@@ -34,8 +57,8 @@ const bestLines = (letters, room) => {
     const ending = end === letters.length || letters[end - 1].text === "\n" ? 0 : letters[end].cost;
     let width = 0;
     for (let start = end - 1; start >= 0; start--) {
-      if (start < end - 1 && letters[start].text === "\n") break;
-      if (width > 0 || end === letters.length || !separator.test(letters[start].text)) width += letters[start].width;
+      if (start < end - 1 && (letters[start].text === "\n" || letters[start + 1].startsPart)) break;
+      if (width > 0 || end === letters.length || !letters[start].isSeparator) width += letters[start].width;
       if (width > room) break;
       const cost = best[start].cost + ending + 0.9 * (1 - width / room) ** 2 + (width < 1.7 ? breakCost.phrase : 0);
       if (cost < best[end].cost) best[end] = { cost, lines: [...best[start].lines, letters.slice(start, end)] };
@@ -45,8 +68,8 @@ const bestLines = (letters, room) => {
 };
 
 const lineOf = (letters, index, lines) => {
-  const line = make("span");
-  const isShown = ({ text }) => index === lines.length - 1 || !separator.test(text);
+  const line = make("span", letters[0].startsPart && "part");
+  const isShown = ({ isSeparator }) => index === lines.length - 1 || !isSeparator;
   for (const { text, marked } of letters.slice(0, letters.findLastIndex(isShown) + 1)) {
     if (marked && line.lastChild?.nodeName !== "MARK") line.append(make("mark"));
     (marked ? line.lastChild : line).append(text);
@@ -62,11 +85,12 @@ const setHeadline = (headline) => {
   const leading = parseFloat(style.lineHeight) / largest || 1.3;
   const room = { inline: parseFloat(style.inlineSize), block: parseFloat(style.maxBlockSize) || innerHeight };
   const letters = lettersOf(headline, style);
+  const gaps = partGap * letters.filter((letter) => letter.startsPart).length;
 
   const choices = [];
   for (let size = largest; size >= Math.min(largest, smallestHeadline); size = Math.floor(size * 0.97)) {
     const { cost, lines } = bestLines(letters, room.inline / size);
-    if (cost < Infinity && lines.length * leading * size <= room.block) {
+    if (cost < Infinity && (lines.length * leading + gaps) * size <= room.block) {
       choices.push({ size, lines, cost: cost + 5.5 * Math.log(largest / size) });
     }
   }
@@ -92,5 +116,7 @@ const setCover = (cover, main) => {
   if (cover.matches(".outline")) words.after(outlineOf(main));
   // A theme may set such words in vertical lines.
   cover.classList.toggle("upright", words.textContent.trim().length <= 48 && !/[!-~]/.test(words.textContent));
-  return [...words.children].find((headline) => !setHeadline(headline))?.textContent ?? "";
+  const overflow = [...words.children].find((headline) => !setHeadline(headline))?.textContent ?? "";
+  if (cover.matches(".photo")) shadePhoto(cover, words);
+  return overflow;
 };

@@ -23,7 +23,7 @@ async ({ maxCards, onlyCount }) => {
   each("pre", fitCode);
   each("table", fitTable);
   sections.forEach(paginate);
-  if (sections.length === 1) centreIfSparse(sections[0]);
+  fillShortPages(sections);
 
   const cards = count();
   const overflow = sections.map(overflowOf).find(Boolean);

@@ -65,13 +65,46 @@ const paginate = (section) => {
   }
 };
 
-// centreIfSparse enlarges and centres a few lines, which would look lost at the top of the only page.
-const centreIfSparse = (section) => {
-  const { cards, filled } = extentOf(section);
-  if (cards > 1 || filled > 0.4) return;
-  if (!section.querySelector("pre, table")) section.classList.add("sparse");
-  if (extentOf(section).cards > 1 || overflowOf(section)) section.classList.remove("sparse");
-  section.style.top = `${Math.floor((section.clientHeight * (1 - extentOf(section).filled)) / 2)}px`;
+// enlarge gives sections the largest of the zooms at which each still fits well on one card, and reports whether there is one.
+const enlarge = (sections, zooms) => {
+  const fits = (section) => {
+    const { cards, filled } = extentOf(section);
+    return cards === 1 && filled <= 0.9 && !overflowOf(section);
+  };
+  const apply = (zoom) => {
+    for (const section of sections) {
+      section.classList.toggle("enlarged", zoom !== null);
+      section.style.setProperty("--zoom", zoom);
+    }
+    return sections.every(fits);
+  };
+  if (!sections.every((section) => canGrow(section) && fits(section))) return false;
+  if (zooms.some(apply)) return true;
+  apply(null);
+  return false;
+};
+
+// Code, tables, formulas and rules have already been sized to the card's width.
+const canGrow = (section) => !section.querySelector("pre, table, math, .rule");
+
+// isRemark reports whether a page has only a sentence or two.
+const isRemark = (section) => section.matches(":has(> p:only-child):not(:has(br))") && section.textContent.length <= 36;
+
+// fillShortPages enlarges the text of all the pages together if they all have room, so that they match. Beside full pages,
+// the short ones grow only a little. A remark is set like a quotation, and any page that has room to spare is centred.
+const fillShortPages = (sections) => {
+  const filling = (share) => sections.filter((section) => extentOf(section).cards === 1 && extentOf(section).filled < share);
+  const short = filling(0.65);
+  if (short.length === 0) return;
+  if (!enlarge(sections, [1.6, 1.45, 1.3, 1.15])) enlarge(short.filter(canGrow), [1.2]);
+  for (const section of short.filter(canGrow).filter(isRemark)) {
+    section.classList.add("remark");
+    keepWordsWhole(section);
+    enlarge([section], [2.1, 1.6]);
+  }
+  for (const section of filling(0.9).filter((section) => short.includes(section) || section.matches(".enlarged"))) {
+    section.style.top = `${Math.floor(section.clientHeight * (1 - extentOf(section).filled) * 0.45)}px`;
+  }
 };
 
 // overflowOf returns the first text of a section that reaches outside the margins, if any does.
