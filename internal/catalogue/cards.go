@@ -5,6 +5,7 @@ import (
 
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 )
 
 const RenderCards = "xhs_render_cards"
@@ -20,10 +21,11 @@ type cardsInput struct {
 }
 
 type CardsResult struct {
-	Paths []string `json:"paths" about:"the cards in order, for media_paths"`
-	Count int      `json:"count"`
-	Title string   `json:"title,omitempty" about:"on the cover"`
-	Theme string   `json:"theme"`
+	Paths  []string      `json:"paths" about:"the cards in order, for media_paths"`
+	Count  int           `json:"count"`
+	Title  string        `json:"title,omitempty" about:"on the cover"`
+	Theme  string        `json:"theme"`
+	Advice []post.Advice `json:"advice,omitempty"`
 	sharedFiles
 }
 
@@ -41,12 +43,18 @@ var _ = define(Tool{
 	if err != nil {
 		return CardsResult{}, err
 	}
-	drawn := CardsResult{Count: len(paths), Title: deck.Title, Theme: deck.Theme}
+	drawn := CardsResult{Count: len(paths), Title: deck.Title, Theme: deck.Theme, Advice: content.CardAdvice()}
 	drawn.Paths, drawn.sharedFiles = call.share(paths)
 	if deck.Title == "" {
 		call.warn("There is no cover, since there is no title. Give one, or start the draft with a # heading.")
 	}
 	call.reply.Warn(deck.Warnings...)
+	if call.Caller.Reader.Terminal {
+		// The command prints only the paths, so that they can be piped.
+		for _, advice := range drawn.Advice {
+			call.warn("“%s”: %v", advice.Quote, advice.Why)
+		}
+	}
 	for i, card := range deck.Cards {
 		if in.Previews != nil && i >= *in.Previews {
 			break

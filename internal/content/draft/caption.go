@@ -23,26 +23,41 @@ func (c Content) CardText() string {
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. A note of cards with no caption that fits gets one from its cards.
+// caption returns the note's text. A note of cards gets one from the prose on its cards, unless it has a caption of its own,
+// or its text is already fit to be one.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	cardText := c.CardText()
 	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.Reading != nil {
 		return c.Title, nil
 	}
-	if cardText == "" || c.Text != "" && (c.Markdown != "" || c.fitsCaption(c.Text)) {
+	if cardText == "" || c.Text != "" && c.Markdown != "" {
 		return c.Text, nil
 	}
-	text := plainText(cardText)
+	text, err := markdown.Prose(cardText)
+	if err != nil {
+		text = cardText // Drawing the cards reports why.
+	}
+	if c.Text != "" && c.fitsCaption(c.Text) && (c.Verbatim || text == plainText(cardText)) {
+		return c.Text, nil
+	}
 	if !c.fitsCaption(text) {
 		text = openingOf(text)
 		warnings = append(warnings, messages.New("The text is too long for a caption, so the caption is its opening; "+
 			"the cards hold all of it. To write your own, give the caption as content, and the cards' text as markdown or as a file."))
 	}
+	text = cmp.Or(text, c.Title)
 	// Topics at the end of the text are not drawn, so the caption must carry them.
 	if topics := post.Check(post.Draft{Content: c.Text}, time.Time{}).Post.Topics; len(topics) > 0 {
 		text += "\n#" + strings.Join(topics, " #")
 	}
-	return cmp.Or(text, c.Title), warnings
+	return text, warnings
+}
+
+// CardAdvice returns the advice on the words that the content's cover and cards show.
+func (c Content) CardAdvice() []post.Advice {
+	declaration := post.Check(post.Draft{Options: c.Options}, time.Time{}).Post.Declaration
+	shown := []string{markdown.Plain(c.coverTitle()), markdown.Plain(c.Subtitle), c.Style.Author, plainText(c.CardText())}
+	return post.Advise(post.Post{Declaration: declaration}, strings.Join(shown, "\n"))
 }
 
 func (c Content) fitsCaption(text string) bool {

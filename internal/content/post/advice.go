@@ -25,10 +25,15 @@ var adviceFile []byte
 
 type adviceRule struct {
 	Rule, Why string
-	// CaptionOnly is set for a rule about how the site displays text. Such a rule does not apply to text in a picture.
+	// CaptionOnly is set for a rule about how the site displays text. Such a rule does not apply to a picture or a comment.
 	CaptionOnly bool `toml:"caption_only"`
+	// SettledBy is set for a rule that asks for a declaration. It does not apply to a post that has it, or to a comment.
+	SettledBy Declaration `toml:"settled_by"`
 	// Patterns find the text to quote in the advice: the first capture group if there is one, and otherwise the whole match.
 	Patterns []*regexp.Regexp
+	// Hints are patterns that are weak evidence. They are not used if Denial matches anywhere in the text.
+	Hints  []*regexp.Regexp
+	Denial *regexp.Regexp
 	// Unless matches preceding words that change the meaning of the quoted text.
 	Unless *regexp.Regexp
 	// Allow matches quoted text that is exempt from the rule.
@@ -54,18 +59,39 @@ func Advise(p Post, pictured string) (advice []Advice) {
 	for _, rule := range adviceRules() {
 		text := caption
 		if !rule.CaptionOnly {
-			text += "\n" + strings.Join(p.Topics, " ") + "\n" + pictured
+			text += "\n" + strings.Join(append([]string{""}, p.Topics...), " #") + "\n" + pictured
 		}
-		quotes := rule.quotes(text)
-		for _, quote := range quotes[:min(len(quotes), maxQuotes)] {
-			advice = append(advice, Advice{rule.Rule, fmt.Sprintf("%.80s", quote), messages.Declared(rule.Why)})
+		if rule.SettledBy == "" || rule.SettledBy != p.Declaration {
+			advice = append(advice, rule.advise(text)...)
 		}
 	}
 	return advice
 }
 
+// AdviseComment checks the wording of a comment or a reply.
+func AdviseComment(text string) (advice []Advice) {
+	for _, rule := range adviceRules() {
+		if !rule.CaptionOnly && rule.SettledBy == "" {
+			advice = append(advice, rule.advise(text)...)
+		}
+	}
+	return advice
+}
+
+func (r adviceRule) advise(text string) (advice []Advice) {
+	quotes := r.quotes(text)
+	for _, quote := range quotes[:min(len(quotes), maxQuotes)] {
+		advice = append(advice, Advice{r.Rule, fmt.Sprintf("%.80s", quote), messages.Declared(r.Why)})
+	}
+	return advice
+}
+
 func (r adviceRule) quotes(text string) (quotes []string) {
-	for _, pattern := range r.Patterns {
+	patterns := r.Patterns
+	if r.Denial == nil || !r.Denial.MatchString(text) {
+		patterns = slices.Concat(patterns, r.Hints)
+	}
+	for _, pattern := range patterns {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, 10*maxQuotes) {
 			if len(at) > 2 {
 				at = at[2:]

@@ -8,6 +8,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/site/wire"
 	"xhs-mcp/internal/site/www"
@@ -23,6 +24,7 @@ type Commented struct {
 	CommentID string        `json:"commentId,omitempty"`
 	ReplyTo   string        `json:"replyTo,omitempty"`
 	URL       string        `json:"url"`
+	Advice    []post.Advice `json:"advice,omitempty"`
 }
 
 type comment struct {
@@ -47,7 +49,7 @@ var Comment = declare(Kind[comment, Commented]{
 		if c.ReplyTo != "" {
 			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
 		}
-		return p
+		return withAdvice(p, post.AdviseComment(c.Text))
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)
@@ -60,7 +62,10 @@ var Comment = declare(Kind[comment, Commented]{
 })
 
 func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {
-	return Commented{messages.New("The site accepted the comment."), c.Note.ID, c.Text, id, c.ReplyTo, w.reads.NoteURL(c.Note)}
+	return Commented{
+		Message: messages.New("The site accepted the comment."), FeedID: c.Note.ID, Note: c.Text, CommentID: id, ReplyTo: c.ReplyTo,
+		URL: w.reads.NoteURL(c.Note), Advice: post.AdviseComment(c.Text),
+	}
 }
 
 // Comment queues a comment on a note or, given its id, a reply to one of its comments.

@@ -67,7 +67,7 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 	NoLongerRepeats: imagesHaveChanged,
 	Apply:           applyEdit,
-	Describe:        describeEdit,
+	Describe:        func(w *Writer, e edit) Proposal { return withAdvice(describeEdit(w, e), e.advice()) },
 	Perform:         performEdit,
 	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
@@ -83,11 +83,15 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 })
 
+// advice checks the words that the edit enters.
+func (e edit) advice() []post.Advice {
+	return post.Advise(post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}, "")
+}
+
 func (e edit) saved(r xhs.Revision) Edited {
-	entered := post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}
 	return Edited{
 		Message: messages.New("The site accepted the edit, and reviews the note again."), NoteID: e.NoteID, Changed: true,
-		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: post.Advise(entered, ""),
+		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: e.advice(),
 	}
 }
 

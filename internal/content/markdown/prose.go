@@ -1,0 +1,95 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Prose returns the part of a draft that reads well as plain text, in the form of [Document.Text].
+// It leaves out tables, code blocks, text with formulas, the lines that only introduce them, and the headings at the start.
+func Prose(source string) (string, error) {
+	d, err := Parse(source)
+	if err != nil {
+		return "", err
+	}
+	for _, node := range slices.Collect(descendants(d.root)) {
+		if needsDrawing(node) {
+			d.removeWithLeadIn(node)
+		}
+	}
+	d.removeFirstHeadings()
+	return d.Text(), nil
+}
+
+func needsDrawing(block ast.Node) bool {
+	switch block.Kind() {
+	case east.KindTable, ast.KindCodeBlock, ast.KindFencedCodeBlock, kindFormula:
+		return true
+	case ast.KindParagraph, ast.KindTextBlock, ast.KindHeading:
+		for node := range descendants(block) {
+			if p, ok := node.(*piece); ok && strings.HasPrefix(p.html, `<span class="math`) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// leadIn matches a line that only introduces the next block.
+var leadIn = xhs.Pattern(`^[^\n。！？]*[:：]$`)
+
+// removeWithLeadIn removes a block, the line that introduces it, and any heading that is left with nothing under it.
+func (d Document) removeWithLeadIn(block ast.Node) {
+	parent, previous, next := block.Parent(), block.PreviousSibling(), block.NextSibling()
+	remove := func(node ast.Node) (before ast.Node) {
+		before = node.PreviousSibling()
+		parent.RemoveChild(parent, node)
+		return before
+	}
+	remove(block)
+	if previous != nil && previous.Kind() == ast.KindParagraph && leadIn().MatchString(strings.TrimSpace(d.inline(previous))) {
+		previous = remove(previous)
+	}
+	for next != nil && next.Kind() == ast.KindThematicBreak {
+		next = next.NextSibling()
+	}
+	for levelOf(previous) > 0 && (next == nil || levelOf(next) > 0 && levelOf(next) <= levelOf(previous)) {
+		previous = remove(previous)
+	}
+}
+
+// levelOf returns 0 for a node that is not a heading.
+func levelOf(node ast.Node) int {
+	if heading, ok := node.(*ast.Heading); ok {
+		return heading.Level
+	}
+	return 0
+}
+
+var firstOfSeveral = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
+
+// removeFirstHeadings removes the headings before the first text. If one is numbered, the others of its level go too,
+// so that the numbers do not start from two.
+func (d Document) removeFirstHeadings() {
+	var numberedLevels []int
+	hasStarted := false
+	for _, node := range slices.Collect(descendants(d.root)) {
+		level := levelOf(node)
+		if level == 0 {
+			_, _, isLeaf := d.extent(node)
+			hasStarted = hasStarted || isLeaf && strings.TrimSpace(d.leafText(node)) != ""
+			continue
+		}
+		if !hasStarted && firstOfSeveral().MatchString(d.inline(node)) {
+			numberedLevels = append(numberedLevels, level)
+		}
+		if !hasStarted || slices.Contains(numberedLevels, level) {
+			node.Parent().RemoveChild(node.Parent(), node)
+		}
+	}
+}

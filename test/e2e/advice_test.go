@@ -1,0 +1,29 @@
+package e2e
+
+import (
+	"testing"
+
+	"xhs-mcp/internal/sandbox"
+)
+
+func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t, "XHS_APPROVAL=writes")
+	c := r.connect()
+	const bait = "互赞互关"
+
+	c.call("xhs_render_cards", args{"markdown": bait, "previews": 0}).ok("advice.0.rule", "engagement_bait")
+	drawn := r.run("cards", r.write("bait.md", []byte("# 标题\n\n"+bait))).ok()
+	contains(t, "the command's messages", drawn.stderr, "“"+bait+"”")
+
+	note, own := r.site.Samples().Image, r.site.AddOwnNote(sandbox.Note{Title: "露营", Desc: "正文"})
+	for tool, arguments := range map[string]args{
+		"xhs_comment_on_note": {"feed_id": note.URL(), "note": bait},
+		"xhs_edit_note":       {"note_id": own.ID, "content": bait},
+	} {
+		job := c.call(tool, arguments).is("status", "awaiting_approval")
+		asked := r.asUser("y\n", "approve", job.get("jobId"))
+		contains(t, "the approval of "+tool, asked.stdout+asked.stderr, "Advice:", "“"+bait+"”: The site treats")
+		c.await(job).ok("advice.0.rule", "engagement_bait")
+	}
+}
