@@ -97,6 +97,16 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 		"media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
 	})).is("status", "awaiting_approval")
 	comment("请问这是在哪里拍的？")
+	draft := c.call(saveDraft, args{
+		"file": r.write("a.md", []byte("标题：周末手冲\n正文：粉水比一比十五，水温九十二度。评论区扣1领资料。\n成交话术：加我好友\n话题：#咖啡")), "planned_at": "today",
+	}).ok().get("draftId")
+	ready := c.call(saveDraft, args{
+		"title": "河边的傍晚", "content": "风很轻，走了很久。", "tags": "散步", "first_comment": "地点在城东", "planned_at": "tomorrow",
+		"media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
+	}).ok().get("draftId")
+	link := c.call("xhs_send_to_phone", args{"draft_id": ready}).ok().get("url")
+	asked := c.call("xhs_get_inbox", nil).ok().get("items.0.id")
+	c.call("xhs_draft_replies", args{"replies": []args{{"comment_id": asked, "text": "谢谢，加我微信 abc_123"}}}).ok()
 	settings, err := config.Load(config.Flags{"home": {Value: r.home}}, func(string) string { return "" })
 	check(t, err)
 	book, err := access.Open(t.Context(), settings)
@@ -109,6 +119,8 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	check(t, err)
 
 	v := r.newViewer()
+	v.do(chromedp.Navigate(link))
+	v.audit("phone")
 	link, base := r.consoleLink()
 	v.do(chromedp.Navigate(base + "/"))
 	v.audit("closed")
@@ -128,6 +140,8 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 		"kept":     "kept?note=" + note.ID,
 		"library":  "library?sort=likes",
 		"consent":  "clients",
+		"unsure":   "draft?id=" + draft,
+		"draft":    "draft?id=" + ready,
 	}
 	added := 0
 	reach := func(name string) {

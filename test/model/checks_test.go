@@ -215,8 +215,13 @@ func (w *world) checkJob(c *call) {
 	}
 }
 
-// madeTheSame reports whether another call made a comment that cannot be told from this call's.
+// madeTheSame reports whether something else made a note or comment that cannot be told from this call's.
 func (w *world) madeTheSame(c *call, id string) bool {
+	if n := w.site.find(id); n != nil && n.draftID != "" {
+		// Once the user has erased the draft, nothing shows that they may have posted it by hand.
+		_, exists, _ := w.daemon.store.Draft(context.Background(), n.draftID)
+		return !exists
+	}
 	return c.tool == commentTool && slices.ContainsFunc(w.calls, func(other *call) bool {
 		return other.made == id && other.Text == c.Text && other.ReplyTo == c.ReplyTo && other.FeedID == c.FeedID
 	})

@@ -14,9 +14,6 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// maxComment is our own length limit, well above what people write. The site's limit is not known.
-const maxComment = 2000
-
 type Commented struct {
 	Message   messages.Text `json:"message"`
 	FeedID    string        `json:"feedId"`
@@ -77,8 +74,8 @@ func (w *Writer) Comment(
 	if c.Text == "" {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "is blank"))
 	}
-	if n := utf8.RuneCountInString(c.Text); n > maxComment {
-		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, maxComment))
+	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
+		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
 	}
 	c.ReplyTo, err = commentID("reply_to", replyTo)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
@@ -277,10 +278,19 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	if err != nil {
 		return "", false, err
 	}
+	byHand, err := w.store.DraftsTakenByHand(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	mayBeByHand := func(note xhs.OwnNote) bool {
+		return slices.ContainsFunc(byHand, func(d store.DraftState) bool { return d.MayBe(store.DatedNote{ID: note.ID, Title: note.Title}) })
+	}
 	claimed := w.claimed(ctx)
 	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
-		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, !hasRival)
+		// Its time does not identify a note if another job, or the user by hand, may have posted one with the same title.
+		byTime := !hasRival && !slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.Title == p.Note.Title && mayBeByHand(n) })
+		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, byTime)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		_, found := match(notes)
