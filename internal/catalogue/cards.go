@@ -49,12 +49,6 @@ var _ = define(Tool{
 		call.warn("There is no cover, since there is no title. Give one, or start the draft with a # heading.")
 	}
 	call.reply.Warn(deck.Warnings...)
-	if call.Caller.Reader.Terminal {
-		// The command prints only the paths, so that they can be piped.
-		for _, advice := range drawn.Advice {
-			call.warn("“%s”: %v", advice.Quote, advice.Why)
-		}
-	}
 	for i, card := range deck.Cards {
 		if in.Previews != nil && i >= *in.Previews {
 			break
