@@ -14,7 +14,7 @@ func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
 
 	c.call("xhs_render_cards", args{"markdown": bait, "previews": 0}).ok("advice.0.rule", "engagement_bait")
 	drawn := r.asUser("", "cards", r.write("bait.md", []byte("# 标题\n\n"+bait)))
-	contains(t, "the command's output", drawn.stdout+drawn.stderr, "“"+bait+"”")
+	contains(t, "the command's output", drawn.stdout+drawn.stderr, bait, "false engagement")
 
 	note, own := r.site.Samples().Image, r.site.AddOwnNote(sandbox.Note{Title: "露营", Desc: "正文"})
 	for tool, arguments := range map[string]args{
