@@ -149,8 +149,10 @@ func TestSceneTwentyCommentsAreAnswered(t *testing.T) {
 	for _, id := range ids[:21] {
 		v.tap("#comment-" + id + " .send")
 		v.touch(v.middleOf("#comment-" + id + " .send")) // A double tap.
-		v.sees("#comment-"+id+" .state", "")
-		v.until(`document.querySelector("#comment-%s .state .tag:is(.done, .failed)")`, id)
+		v.until(`document.querySelector("#comment-%s .state .tag")`, id)
+	}
+	for _, id := range ids[:20] {
+		v.until(`document.querySelector("#comment-%s .state .done")`, id)
 	}
 	v.sees("#comment-"+ids[20]+" .state", "额度")
 	v.tap("#comment-" + ids[21] + " .dismiss")

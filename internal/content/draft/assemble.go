@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
@@ -27,7 +28,9 @@ type Request struct {
 	KeepMetadata                bool
 	// ExpectsMedia is set if the post names media or has cards, even if a problem has kept them out of Media.
 	ExpectsMedia bool
-	FirstComment string
+	// HasAutomaticCaption is set if the caption was taken from the cards.
+	HasAutomaticCaption bool
+	FirstComment        string
 	// Pictured is the text that is known to appear in the media.
 	Pictured string
 	// Copies holds the files of a stored draft, by the names that Media and Cover use. They have been checked already.
@@ -79,7 +82,8 @@ func (c Content) Request() Request {
 		},
 		Media: c.Media, Cover: c.Cover, Fit: c.Fit, Mode: c.Mode, RepeatKey: c.RepeatKey, KeepMetadata: c.keepsMetadata(),
 		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings,
-		ExpectsMedia: c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
+		HasAutomaticCaption: caption != c.Text,
+		ExpectsMedia:        c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
 	}
 	if c.Reading != nil {
 		r.Sections, r.File = c.Reading.Sections, c.Reading.Source.Path
@@ -133,7 +137,7 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content,
 	} else {
 		r.Media, r.CardCount = slices.Concat(paths, r.Media), len(paths)
 	}
-	r.Pictured = c.CoverText + "\n" + c.Subtitle + "\n" + plainText(deck.Markdown)
+	r.Pictured = strings.Join([]string{c.CoverText, c.Subtitle, c.Style.Author, plainText(deck.Markdown)}, "\n")
 	r.Warnings = slices.Concat(r.Warnings, warnings)
 	return r, nil
 }

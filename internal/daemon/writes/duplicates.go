@@ -130,6 +130,8 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
+	// Another release may take a different caption from the same cards.
+	sameBody = sameBody || p.HasAutomaticCaption && samePictures
 	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
 	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
 	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)

@@ -62,8 +62,9 @@ type publication struct {
 	Tags    string        `json:"tags"`
 	Advice  []post.Advice `json:"advice,omitempty"`
 	// File is the path of the post file. With RepeatKey, it distinguishes a corrected post from a different post.
-	File      string `json:"file,omitempty"`
-	RepeatKey string `json:"repeatKey,omitempty"`
+	File                string `json:"file,omitempty"`
+	RepeatKey           string `json:"repeatKey,omitempty"`
+	HasAutomaticCaption bool   `json:"automaticCaption,omitempty"`
 	// DraftID and Revision name the stored draft that the post was made from.
 	DraftID  string `json:"draftId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
@@ -191,7 +192,7 @@ func describePost(w *Writer, p publication) Proposal {
 			messages.New("kept, so the files may tell where and with what they were taken"),
 		}})
 	}
-	return proposal
+	return withAdvice(proposal, p.Advice)
 }
 
 func performPost(ctx context.Context, w *Writer, p publication, run Run) (id string, result Published, err error) {

@@ -34,7 +34,7 @@ func newPublication(request draft.Request, text draft.Checked) publication {
 	return publication{
 		Note: creator.Submission{Post: text.Post, KeepMetadata: request.KeepMetadata},
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), RepeatKey: request.RepeatKey,
-		File: request.File, DraftID: request.DraftID, Revision: request.Revision,
+		File: request.File, DraftID: request.DraftID, Revision: request.Revision, HasAutomaticCaption: request.HasAutomaticCaption,
 		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: text.Advice(request),
 		asked:  request, text: text, Media: request.Media, cover: request.Cover,

@@ -143,6 +143,8 @@ func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
 						catalogue.Publish,
 						catalogue.RenderCards,
 						catalogue.GetJob,
+						catalogue.GetDrafts,
+						catalogue.SendToPhone,
 					},
 					listed.Name,
 				)

@@ -23,7 +23,7 @@ const statusName = (status) =>
     awaiting_approval: say("Waiting for approval"),
     scheduled: say("Scheduled"),
     sent_to_phone: say("Sent to the phone"),
-    posted: say("Posted"),
+    posted: say("Already posted"),
     discarded: say("In the bin"),
   })[status];
 
