@@ -37,7 +37,8 @@ func Render(view string, result []byte, reader messages.Audience, further ...fs.
 		},
 		"clock": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)
-			return at.In(xhs.Beijing).Format("15:04")
+			// A plan for a whole day is at its midnight.
+			return strings.Replace(at.In(xhs.Beijing).Format("15:04"), "00:00", "     ", 1)
 		},
 		"week": week,
 		"picture": func(name string) string {

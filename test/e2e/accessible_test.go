@@ -99,10 +99,11 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	comment("请问这是在哪里拍的？")
 	draft := c.call(saveDraft, args{
 		"file": r.write("a.md", []byte("标题：周末手冲\n正文：粉水比一比十五，水温九十二度。评论区扣1领资料。\n成交话术：加我好友\n话题：#咖啡")), "planned_at": "today",
+		"media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
 	}).ok().get("draftId")
 	ready := c.call(saveDraft, args{
-		"title": "河边的傍晚", "content": "风很轻，走了很久。", "tags": "散步", "first_comment": "地点在城东", "planned_at": "tomorrow",
-		"media_paths": []string{cards.get("paths.0"), cards.get("paths.1")},
+		"title": "在家做手冲，记住三个数", "content": "三个数记住就够了，步骤都在图里。", "tags": "咖啡,手冲", "first_comment": "豆子用的是浅烘",
+		"markdown": "## 粉水比\n\n1:15\n\n---\n\n## 水温\n\n92°C", "theme": "bright", "declaration": "ai", "planned_at": "tomorrow",
 	}).ok().get("draftId")
 	link := c.call("xhs_send_to_phone", args{"draft_id": ready}).ok().get("url")
 	asked := c.call("xhs_get_inbox", nil).ok().get("items.0.id")

@@ -182,7 +182,8 @@ func (w *world) checkRevisions() {
 // checkDraftMayBeSent runs at the moment from which a post can no longer be stopped. The caller holds the lock.
 func (w *world) checkDraftMayBeSent(c *call) {
 	d, err := w.daemon.Drafts.Get(context.Background(), "", c.DraftID, 0)
-	if err != nil || d.Document.IsDiscarded || d.Document.NoteID != "" {
+	isDeleted := slices.ContainsFunc(w.site.notes, func(n *note) bool { return n.id == d.Document.NoteID && n.deleted })
+	if err != nil || d.Document.IsDiscarded || d.Document.NoteID != "" && !isDeleted {
 		w.violate("%v was sent, though its draft is erased, in the bin or posted by hand: %+v, %v", c, d.Summary, err)
 	}
 }
