@@ -97,6 +97,7 @@ func (r jobReport) job() *jobReport { return &r }
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.Repeated, Pending: r.Status.Pending()}
 	call.reply.Warn(r.Warnings...)
+	call.reply.Warn(call.Writes.CorrectionNotice(r.Job)...)
 	if r.Repeated {
 		call.warn("This repeats an earlier call, so nothing new was sent.")
 		if slices.ContainsFunc(toolOf(r.Action).Params(), func(f Field) bool { return f.Name == "repeat_key" }) {

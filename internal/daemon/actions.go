@@ -20,7 +20,8 @@ func (d *daemon) actions() map[string]action {
 	return map[string]action{
 		protocol.RouteImport:       d.importCookies,
 		protocol.RouteResolve:      jobAction(d.account.Writes.Resolve),
-		protocol.RouteDecide:       jobAction(d.account.Writes.Decide),
+		protocol.RouteDecide:       jobAction(d.account.Decide),
+		protocol.RouteAwaiting:     d.awaiting,
 		protocol.RouteQuestion:     d.question,
 		protocol.RouteResume:       d.resume,
 		protocol.RouteSiteCheck:    d.checkSite,
@@ -77,8 +78,16 @@ func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, er
 }
 
 func (d *daemon) question(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
-	text, err := d.account.Writes.Question(ctx, string(jobID), reply.Reader)
-	return protocol.MessageResult{Message: messages.Plain(text)}, err
+	return d.account.Writes.Question(ctx, string(jobID), reply.Reader)
+}
+
+func (d *daemon) awaiting(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+	jobs, err := d.account.Writes.Awaiting(ctx)
+	var listed protocol.Awaiting
+	for _, job := range jobs {
+		listed.JobIDs = append(listed.JobIDs, job.ID)
+	}
+	return listed, err
 }
 
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {

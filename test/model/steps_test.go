@@ -34,6 +34,7 @@ var steps = []struct {
 	{"empty the bin", 1, (*world).emptyBin},
 	{"approve", 12, func(w *world, t *rapid.T) { w.decideOne(t, true) }},
 	{"reject", 1, func(w *world, t *rapid.T) { w.decideOne(t, false) }},
+	{"correct", 5, (*world).correctOne},
 	{"cancel", 1, (*world).cancel},
 	{"resolve", 2, (*world).resolveOne},
 	{"revoke", 1, (*world).revokeOne},

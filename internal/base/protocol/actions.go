@@ -11,6 +11,21 @@ import (
 type Decision struct {
 	JobID   string `json:"jobId"`
 	Approve bool   `json:"approve"`
+	// Reason says why a write is rejected. The write's caller receives it.
+	Reason string `json:"reason,omitempty"`
+	// Seen, if set, is the job's number of corrections when the user was shown it. An approval fails if there have been more.
+	Seen *int `json:"seen,omitempty"`
+}
+
+// Question describes a write that waits for approval.
+type Question struct {
+	Message     messages.Text `json:"message"`
+	Corrections int           `json:"corrections"`
+}
+
+// Awaiting lists the jobs that wait for approval, oldest first.
+type Awaiting struct {
+	JobIDs []string `json:"jobIds"`
 }
 
 // Resolution is the user's verdict on a write whose outcome is unknown.
@@ -19,6 +34,8 @@ type Resolution struct {
 	Done  bool   `json:"done"`
 	// Subject is the id of the note or comment that the write created, if any.
 	Subject string `json:"subject"`
+	// MayLackSubject accepts the verdict even if the user does not know that id.
+	MayLackSubject bool `json:"mayLackSubject,omitempty"`
 }
 
 type MessageResult struct {

@@ -17,6 +17,8 @@ const (
 	// RouteQuestion describes the job whose id is the body; RouteDecide approves or rejects one.
 	RouteQuestion = "/question"
 	RouteDecide   = "/decide"
+	// RouteAwaiting answers with an [Awaiting].
+	RouteAwaiting = "/awaiting"
 	// RouteBackup starts or follows a [Backup], and answers with its [BackupProgress].
 	RouteBackup = "/backup"
 	// RouteLibraryStats counts the library's items. RouteForget erases the item whose id is the body, or all items if the body is empty.

@@ -49,6 +49,8 @@ type Details struct {
 	Step     string    `json:"step,omitempty"`
 	// Evidence is the folder with a screenshot and outline of the page.
 	Evidence string `json:"evidence,omitempty"`
+	// Feedback is the user's reason for rejecting a write.
+	Feedback string `json:"feedback,omitempty"`
 
 	NodeDetails
 }

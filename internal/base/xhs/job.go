@@ -100,6 +100,12 @@ type Terms struct {
 	// ApproveBy is when the wait for the user's approval ends, if the job has had to wait.
 	ApproveBy time.Time `json:"approveBy,omitzero"`
 	Approved  bool      `json:"approved,omitempty"`
+	// Corrections is how many times the user has corrected the job's text.
+	Corrections int `json:"corrections,omitempty"`
+	// RepeatKey is the call's repeat key, which the fingerprint of a corrected job needs.
+	RepeatKey string `json:"repeatKey,omitempty"`
+	// RetryKey recognises a retry of the job's call once the job is corrected. If it is empty, the fingerprint does.
+	RetryKey string `json:"retryKey,omitempty"`
 }
 
 // Intent is recorded just before a submit, so that the write can be recognised later.

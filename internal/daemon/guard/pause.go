@@ -21,6 +21,8 @@ type Pause struct {
 
 type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
+	// ChallengePage is the address of the page that met the challenge. It can hold a token, so it is not part of Pause.
+	ChallengePage string `json:"challengePage,omitempty"`
 	// Unopenable lists the notes that failed to open since a note last opened successfully.
 	Unopenable []string `json:"unopenable,omitempty"`
 }
@@ -63,12 +65,28 @@ func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 	return e.Then("%v", g.state.Pause.next())
 }
 
+// SetChallengePage records the page that met the challenge for which the account is paused. The first such page is kept.
+func (g *Guard) SetChallengePage(address string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if state := g.state; state.Pause != nil && state.ChallengePage == "" {
+		state.ChallengePage = address
+		g.save(state)
+	}
+}
+
+func (g *Guard) ChallengePage() string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.state.ChallengePage
+}
+
 // Opened resets the count of notes that would not open.
 func (g *Guard) Opened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.state.Unopenable) > 0 {
-		g.save(pauseState{Pause: g.state.Pause})
+		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage})
 	}
 }
 
@@ -80,7 +98,7 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 	switch failed := g.state.Unopenable; {
 	case slices.Contains(failed, noteID):
 	case len(failed)+1 < throttleThreshold:
-		g.save(pauseState{Pause: g.state.Pause, Unopenable: append(failed, noteID)})
+		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failed, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
 		return xhs.AsError(err).Then("%v", g.state.Pause.next())

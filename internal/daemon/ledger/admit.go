@@ -27,10 +27,37 @@ func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error
 // findRepeated returns the earlier job that a new job repeats. A job that needs no approval does not wait for a matching job that does need
 // it; such matches are returned in overtaken instead. The caller holds the lock.
 func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, err error) {
-	if job.Fingerprint == "" {
-		return l.sameAwaitingApproval(job, needsApproval), nil, nil
+	corrected, err := l.findCorrected(ctx, job)
+	if err != nil {
+		return nil, nil, err
 	}
+	if corrected != nil {
+		// A client's own retry never overtakes the user's correction, even if approval has been turned off since.
+		isRetry := corrected.Client == job.Client && corrected.Terms.ClientID == job.Terms.ClientID
+		repeated, overtaken, err = l.findAmong(ctx, job, needsApproval || isRetry, *corrected)
+		if repeated != nil || err != nil {
+			return repeated, nil, err
+		}
+	}
+	if job.Fingerprint == "" {
+		return l.sameAwaitingApproval(job, needsApproval), overtaken, nil
+	}
+	repeated, more, err := l.findAlike(ctx, job, needsApproval)
+	return repeated, append(overtaken, more...), err
+}
+
+// findAlike is [Ledger.findRepeated] among the jobs that have the same fingerprint.
+func (l *Ledger) findAlike(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, _ error) {
 	alike, err := l.store.JobsAlike(ctx, job.Fingerprint)
+	if err != nil {
+		return nil, nil, err
+	}
+	return l.findAmong(ctx, job, needsApproval, alike...)
+}
+
+func (l *Ledger) findAmong(
+	ctx context.Context, job xhs.Job, needsApproval bool, alike ...xhs.Job,
+) (repeated *xhs.Job, overtaken []*run, _ error) {
 	for _, earlier := range alike {
 		switch r := l.live[earlier.ID]; {
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
@@ -48,7 +75,7 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 			}
 		}
 	}
-	return nil, overtaken, err
+	return nil, overtaken, nil
 }
 
 // sameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.

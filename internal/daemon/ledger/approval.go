@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -27,9 +28,9 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	}
 	limit := r.ledger.approvalTime
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
-		r.ledger.decide(r.snapshot().ID, xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).
-			Because(xhs.ReasonApprovalExpired).
-			Then("Make the call again when the user is there."))
+		expired := xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).
+			Because(xhs.ReasonApprovalExpired).Then("Make the call again when the user is there.")
+		_, _ = r.ledger.decide(r.snapshot().ID, nil, expired) // Only an approval can fail.
 	})
 	defer expiry.Stop()
 	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
@@ -39,17 +40,40 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	return err
 }
 
-// Decide approves or rejects a job that awaits approval, and returns the job.
-// The job's content cannot change, and a job is decided only once.
-func (l *Ledger) Decide(ctx context.Context, id string, approve bool) (xhs.Job, error) {
+// Decide approves or rejects a job that awaits approval, and returns the job. A job is decided only once.
+func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	var refusal error
-	if !approve {
-		refusal = xhs.Errorf(xhs.NotAllowed, "the user rejected this write; nothing was sent").Because(xhs.ReasonRejected).
+	if !d.Approve {
+		refusal = errRejected(d.Reason)
+	}
+	wasWaiting, err := l.decide(d.JobID, d.Seen, refusal)
+	switch {
+	case err != nil:
+		return xhs.Job{}, err
+	case wasWaiting:
+		return l.Follow(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
+	}
+	return l.notAwaiting(ctx, d.JobID)
+}
+
+func errRejected(reason string) error {
+	if reason == "" {
+		return xhs.Errorf(xhs.NotAllowed, "the user rejected this write; nothing was sent").Because(xhs.ReasonRejected).
 			Then("Do not try it again. Ask the user what they want instead.")
 	}
-	if l.decide(id, refusal) {
-		return l.Follow(ctx, id, func(xhs.Job) bool { return approve })
-	}
+	e := xhs.Errorf(xhs.NotAllowed, "the user sent this write back, and nothing was sent. Their reason: %s", reason)
+	e.Context.Feedback = reason
+	return e.Because(xhs.ReasonRejected).Then("Do not repeat it unchanged. If the user asks for changes, make them and call again.")
+}
+
+// ErrCorrectedMeanwhile returns the error for acting on a job whose text was corrected after the user was shown it.
+func ErrCorrectedMeanwhile() error {
+	return xhs.Errorf(xhs.NotAllowed, "the text has been corrected since it was shown, so the write still waits; read it again").
+		Then("See what is waiting with %v.", messages.Approve)
+}
+
+// notAwaiting returns a job that no longer awaits approval, with an error that says so.
+func (l *Ledger) notAwaiting(ctx context.Context, id string) (xhs.Job, error) {
 	// If the job has just been cancelled, wait for its status to show that.
 	job, err := l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {
@@ -66,16 +90,26 @@ func NotAwaiting(job xhs.Job) error {
 		Then("See what is waiting with %v.", messages.Jobs)
 }
 
+// awaiting returns a job's run if the job still awaits approval, and otherwise nil. The caller holds the lock.
+func (l *Ledger) awaiting(id string) *run {
+	if r := l.live[id]; r != nil && r.job.Status == xhs.StatusAwaitingApproval && !r.isCancelled() && !l.stopping {
+		return r
+	}
+	return nil
+}
+
 // decide approves a waiting job, or ends it if refusal is not nil. It reports whether the job was waiting.
-func (l *Ledger) decide(id string, refusal error) bool {
+func (l *Ledger) decide(id string, seen *int, refusal error) (wasWaiting bool, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	r := l.live[id]
-	if r == nil || r.job.Status != xhs.StatusAwaitingApproval || r.isCancelled() || l.stopping {
-		return false
-	}
-	if refusal != nil {
+	r := l.awaiting(id)
+	switch {
+	case r == nil:
+		return false, nil
+	case refusal != nil:
 		r.cancel(refusal)
+	case seen != nil && *seen != r.job.Terms.Corrections:
+		return true, ErrCorrectedMeanwhile()
 	}
 	job := r.job
 	job.Status, job.Step, job.Terms.Approved = xhs.StatusQueued, messages.Text{}, refusal == nil
@@ -84,5 +118,5 @@ func (l *Ledger) decide(id string, refusal error) bool {
 		l.log.Error("saving a decision", "job", id, "error", err)
 	}
 	r.publish(job)
-	return true
+	return true, nil
 }

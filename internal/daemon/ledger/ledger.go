@@ -64,9 +64,12 @@ type Draft struct {
 
 type Content struct {
 	Fingerprint string
-	Request     any
-	Summary     string
-	Warnings    []messages.Text
+	// RepeatKey and RetryKey are as in [xhs.Terms].
+	RepeatKey, RetryKey string
+
+	Request  any
+	Summary  string
+	Warnings []messages.Text
 	xhs.Index
 }
 
@@ -151,6 +154,7 @@ func (d Draft) newJob() (xhs.Job, error) {
 
 func (c Content) apply(job *xhs.Job) (err error) {
 	job.Fingerprint, job.Summary, job.Index = c.Fingerprint, c.Summary, c.Index
+	job.Terms.RepeatKey, job.Terms.RetryKey = c.RepeatKey, c.RetryKey
 	job.Warnings = slices.Clone(c.Warnings)
 	job.Request, err = xhs.JSON(c.Request)
 	return err

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -169,7 +170,7 @@ func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
 		if job := b.expect(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(b.released) > 0 {
 			t.Errorf("it has the budgets %v, and %v were released", job.Terms.Budgets, b.released)
 		}
-		_, err := b.Decide(b.t.Context(), id, true)
+		_, err := b.Decide(b.t.Context(), protocol.Decision{JobID: id, Approve: true})
 		b.check(err)
 		b.expect(id, xhs.StatusDone)
 		b.expectPresses(1)
@@ -199,7 +200,7 @@ func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
 		held, next := b.submit(Draft{Content: Content{Summary: "held"}}), b.submit(Draft{})
 		b.expect(held, xhs.StatusAwaitingApproval)
 		b.expect(next, xhs.StatusDone)
-		_, err := b.Decide(b.t.Context(), held, true)
+		_, err := b.Decide(b.t.Context(), protocol.Decision{JobID: held, Approve: true})
 		b.check(err)
 		b.expect(held, xhs.StatusDone)
 		b.expectPresses(2)
@@ -213,7 +214,7 @@ func TestAJobFromTheCopyIsNotSentAgain(t *testing.T) {
 		b.check(os.Truncate(b.path, 0))
 		b.open()
 		b.expect(id, xhs.StatusUnknown)
-		if _, err := b.Decide(b.t.Context(), id, true); err == nil {
+		if _, err := b.Decide(b.t.Context(), protocol.Decision{JobID: id, Approve: true}); err == nil {
 			t.Error("it could be approved")
 		}
 	})

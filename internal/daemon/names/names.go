@@ -18,6 +18,11 @@ type Name struct {
 
 func By(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
 
+// OfNote names a note by its title or, if it has none, by the start of its text.
+func OfNote(note xhs.Note) Name {
+	return By(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.Squeeze(note.Desc))), note.User)
+}
+
 // maxNames is far more than a user reads in a day.
 const maxNames = 20_000
 

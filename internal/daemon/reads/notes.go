@@ -123,7 +123,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.main.Note(ctx, ref)
-	r.Names.Add(d.Note.NoteID, names.By(d.Note.Title, d.Note.User))
+	r.Names.Add(d.Note.NoteID, names.OfNote(d.Note))
 	r.Names.AddThreads(d.Comments.Items)
 	r.SaveTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
@@ -206,7 +206,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	}
 	err = r.RecordOpen(ctx, ref, err)
 	if err == nil {
-		r.Names.Add(note.NoteID, names.By(note.Title, note.User))
+		r.Names.Add(note.NoteID, names.OfNote(note))
 		r.Names.AddThreads([]xhs.Comment{{Remark: remark}})
 	}
 	return note, remark, err

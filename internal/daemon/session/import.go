@@ -102,7 +102,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 
 // replaceCookies deletes the old cookies first. Otherwise the jar could hold the sessions of two accounts.
 func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
-	if err := s.abandonLogin(ctx); err != nil {
+	if err := s.CancelLogin(ctx); err != nil {
 		return err
 	}
 	s.openPages.Clear()

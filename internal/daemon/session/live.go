@@ -30,7 +30,13 @@ func (s *Session) KeepLive() { s.login.lastInputAt.Store(time.Now().UnixNano()) 
 // LoginLapsed reports whether the last login timed out and nobody has logged in since.
 func (s *Session) LoginLapsed() bool { return s.login.timedOut.Load() && !s.lastKnown().LoggedIn }
 
-// ReopenChallenge reloads the home page to bring back a challenge whose page was lost, and reports whether a challenge appeared.
+// LoggedInAt returns when a login last succeeded in this daemon.
+func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Load()) }
+
+// PassedChallengeAt returns when the user last passed a challenge in this daemon.
+func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challenges.passedAt.Load()) }
+
+// ReopenChallenge loads the page that met a challenge whose tab was lost, and reports whether a challenge appeared again.
 // The account stays paused either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {
@@ -38,7 +44,7 @@ func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	} else if s.challenges.open.Load() > 0 {
 		return true, nil
 	}
-	_, err = s.WWW.Status(guard.Exempt(ctx))
+	err = s.env.Reopen(guard.Exempt(ctx), cmp.Or(s.guard.ChallengePage(), s.WWW.HomeURL()))
 	if xhs.ReasonOf(err) == xhs.ReasonChallenge {
 		return true, nil
 	}

@@ -55,6 +55,8 @@ type loginMachine struct {
 	lastInputAt atomic.Int64
 	// timedOut is set if the last login was abandoned because nobody finished it.
 	timedOut atomic.Bool
+	// doneAt is when a login last succeeded, in Unix nanoseconds.
+	doneAt atomic.Int64
 }
 
 type attempt struct {
@@ -66,6 +68,8 @@ type attempt struct {
 	deadline time.Time
 	stop     context.CancelFunc
 	watcher  sync.WaitGroup
+	// metChallenge is set once the login page has shown a challenge.
+	metChallenge bool
 }
 
 func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
@@ -212,6 +216,13 @@ func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, e
 
 // recordLoginView records what the page showed, and ends the attempt if it is over.
 func (s *Session) recordLoginView(at *attempt, view www.LoginView, err error) (LoginState, error) {
+	at.metChallenge = at.metChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
+	if view.Step == xhs.StepDone && err == nil {
+		s.login.doneAt.Store(time.Now().UnixNano())
+		if at.metChallenge {
+			s.resume(xhs.ReasonChallenge) // The login could only finish because the user passed it.
+		}
+	}
 	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 		s.endLogin(at)
 	}
@@ -287,7 +298,8 @@ func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bo
 	return "", false
 }
 
-func (s *Session) abandonLogin(ctx context.Context) error {
+// CancelLogin ends the login in progress, if there is one.
+func (s *Session) CancelLogin(ctx context.Context) error {
 	if err := s.login.lock(ctx); err != nil {
 		return err
 	}

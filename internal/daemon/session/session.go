@@ -31,6 +31,7 @@ type Session struct {
 	store   *store.Store
 	guard   *guard.Guard
 	browser *browser.Browser
+	env     *site.Env
 
 	login      loginMachine
 	challenges challenges
@@ -49,6 +50,8 @@ type known struct {
 	Identity xhs.Identity `json:"identity"`
 	Site     xhs.Site     `json:"site"`
 	LoggedIn bool         `json:"loggedIn"`
+	// IsDisplaced is set if a login in another browser ended the last login.
+	IsDisplaced bool `json:"displaced,omitempty"`
 	// CreatorFor is the user for whom the creator site was last visited.
 	CreatorFor string `json:"creatorFor,omitempty"`
 }
@@ -83,17 +86,17 @@ func Open(
 		Headless: c.Daemon.Headless, Profile: c.Profile(), CookieJar: c.CookieJar(), Flags: browserFlags,
 		IdleTimeout: c.Daemon.IdleTimeout, Visitable: site.Visitable, Recorded: site.Recorded, Log: log,
 	})
-	env := &site.Env{
+	s.env = &site.Env{
 		Browser: s.browser, Table: s.Table, Site: s.Site, Timeout: c.Daemon.StepTimeout,
 		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
 	}
-	s.WWW = www.New(env, s.recordUser)
-	s.Creator = creator.New(env, func() xhs.Identity { return s.lastKnown().Identity }, s.checkLogin)
+	s.WWW = www.New(s.env, s.recordUser)
+	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnown().Identity }, s.checkLogin)
 	return s, nil
 }
 
 func (s *Session) Close() {
-	_ = s.abandonLogin(context.Background()) // It fails only when its context ends.
+	_ = s.CancelLogin(context.Background()) // It fails only when its context ends.
 	s.challenges.end()
 	s.challenges.watchers.Wait()
 	s.browser.Close()
@@ -159,7 +162,7 @@ func (s *Session) lastKnown() known {
 // recordUser records the user that a page was served to.
 func (s *Session) recordUser(seen www.Session) {
 	s.updateKnown(func(k *known) {
-		k.LoggedIn = seen.LoggedIn
+		k.LoggedIn, k.IsDisplaced = seen.LoggedIn, !seen.LoggedIn && (k.IsDisplaced || seen.IsDisplaced)
 		if seen.LoggedIn {
 			k.Identity, k.Site = seen.Identity, seen.Site
 		}

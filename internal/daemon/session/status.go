@@ -44,6 +44,17 @@ func (s *Session) LastProfile() *Profile {
 	return nil
 }
 
+// LoginEnded returns why the last login ended. It is empty while the user is logged in, and after a logout.
+func (s *Session) LoginEnded() xhs.Reason {
+	switch k := s.lastKnown(); {
+	case k.LoggedIn || k.Identity.UserID == "":
+		return ""
+	case k.IsDisplaced:
+		return xhs.ReasonDisplaced
+	}
+	return xhs.ReasonExpired
+}
+
 // isGuardRefusal reports whether the pause or a budget caused err.
 func isGuardRefusal(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
@@ -85,7 +96,7 @@ func (s *Session) checkLogin(ctx context.Context) error {
 // Logout removes the login from the browser and the data folder. It reports
 // whether the session is known to have ended on the site's servers too.
 func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
-	if err := s.abandonLogin(ctx); err != nil {
+	if err := s.CancelLogin(ctx); err != nil {
 		return false, err
 	}
 	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
@@ -119,4 +130,12 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 	}
 	s.updateKnown(func(k *known) { *k = known{Site: k.Site} })
 	return endedOnSite, errors.Join(err, importedFact.Set(ctx, s.store, ""))
+}
+
+// NicknameOf returns a user's nickname, if they were the last to be logged in.
+func (s *Session) NicknameOf(userID string) string {
+	if who := s.lastKnown().Identity; who.UserID == userID {
+		return who.Nickname
+	}
+	return ""
 }

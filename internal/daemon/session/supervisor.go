@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -32,7 +33,8 @@ func (w supervisor) checkOpenPages(ctx context.Context) {
 
 func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
-		w.updateKnown(func(k *known) { k.LoggedIn = false })
+		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
+		w.updateKnown(func(k *known) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
 	err = w.guard.PauseIfWarning(ctx, w.explainRefusal(err))
 	if p.Finished != nil {
@@ -40,6 +42,7 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		return err
 	}
 	if xhs.ReasonOf(err) == xhs.ReasonChallenge && w.guard.Paused() != nil {
+		w.guard.SetChallengePage(p.Requested())
 		w.watchChallenge(p, release)
 		return err
 	}
@@ -56,6 +59,8 @@ type challenges struct {
 	end      context.CancelFunc
 	watchers sync.WaitGroup
 	open     atomic.Int64
+	// passedAt is when the user last passed a challenge, in Unix nanoseconds.
+	passedAt atomic.Int64
 	// dropSignIn stops the watcher of the last sign-in that was left to the user, and waits for the watcher to exit.
 	dropSignIn atomic.Pointer[func()]
 }
@@ -74,6 +79,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 		defer release()
 		defer stop()
 		if p.AwaitPassed(ctx) == nil {
+			c.passedAt.Store(time.Now().UnixNano())
 			s.resume(xhs.ReasonChallenge)
 		}
 	})

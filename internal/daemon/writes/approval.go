@@ -6,10 +6,12 @@ import (
 	_ "embed"
 	"strings"
 	"text/template"
+	"unicode/utf8"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/ledger"
 )
 
@@ -32,22 +34,45 @@ func (w *Writer) Awaiting(ctx context.Context) (entries []DescribedJob, err erro
 	return entries, err
 }
 
+// Approval is what the user is shown of a job before they decide on it.
+type Approval struct {
+	DescribedJob
+	// Account is the account's local name. Nickname is its user's name on the site, if that is known.
+	Account, Nickname string
+	Advice            []post.Advice
+	// Obstacles say why the job would fail if it were approved now.
+	Obstacles []messages.Text
+}
+
+func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
+	p := job.Proposal
+	approval := Approval{
+		DescribedJob: job, Account: w.config.Account, Nickname: w.session.NicknameOf(job.UserID),
+		Advice: post.Advise(post.Post{Title: p.Title, Body: p.Text, Topics: p.Topics}, p.pictured),
+	}
+	if write, err := w.open(job.Job); err == nil {
+		approval.Obstacles = w.obstacles(ctx, job.Job, write)
+	}
+	return approval
+}
+
 // Question returns the approval question for a waiting job, as plain text.
-func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (string, error) {
+func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (protocol.Question, error) {
 	entry, err := w.DescribeJob(ctx, id)
 	if err != nil {
-		return "", err
+		return protocol.Question{}, err
 	}
 	if entry.Status != xhs.StatusAwaitingApproval {
-		return "", ledger.NotAwaiting(entry.Job)
+		return protocol.Question{}, ledger.NotAwaiting(entry.Job)
 	}
-	return entry.question(reader)
+	text, err := w.ApprovalOf(ctx, entry).question(reader)
+	return protocol.Question{Message: messages.Plain(text), Corrections: entry.Terms.Corrections}, err
 }
 
 //go:embed approval.tmpl
 var questionTemplate string
 
-func (e DescribedJob) question(reader messages.Audience) (string, error) {
+func (e Approval) question(reader messages.Audience) (string, error) {
 	var text strings.Builder
 	err := template.Must(template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
 		// Prefix every line, so that a caller's text cannot look like part of the question.
@@ -56,7 +81,14 @@ func (e DescribedJob) question(reader messages.Audience) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
+// MaxReason is the limit on a reason for a rejection, in characters.
+const MaxReason = 500
+
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
-	return w.ledger.Decide(ctx, jobID(d.JobID), d.Approve)
+	d.JobID, d.Reason = jobID(d.JobID), strings.TrimSpace(lineBreaks.Replace(d.Reason))
+	if n := utf8.RuneCountInString(d.Reason); n > MaxReason {
+		return xhs.Job{}, xhs.Invalid(xhs.Problemf("reason", "has %d characters; the limit is %d", n, MaxReason))
+	}
+	return w.ledger.Decide(ctx, d)
 }

@@ -21,15 +21,25 @@ func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
 	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
 	}
+	return b.hash(userID, b.Identity(b.request), repeatKey)
+}
+
+func (b bound[_, _]) hash(userID string, identity []any, repeatKey string) string {
 	// The parts are plain values, which always encode.
-	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, b.Identity(b.request), []any{repeatKey}))
+	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, identity, []any{repeatKey}))
 	return xhs.Hash(data)
 }
 
 func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {
-	return ledger.Content{
-		Fingerprint: b.fingerprint(userID, repeatKey), Request: b.request, Summary: b.describe().Summary.String(), Index: b.index(),
+	proposal := b.describe()
+	content := ledger.Content{
+		Fingerprint: b.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
+		Request: b.request, Summary: proposal.Summary.String(), Index: b.index(),
 	}
+	if content.Fingerprint == "" && b.RetryIdentity != nil && !proposal.IsDryRun {
+		content.RetryKey = b.hash(userID, b.RetryIdentity(b.request), repeatKey)
+	}
+	return content
 }
 
 func (b bound[_, _]) index() (index xhs.Index) {

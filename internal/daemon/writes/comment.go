@@ -56,7 +56,8 @@ var Comment = declare(Kind[comment, Commented]{
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
 		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimed(ctx))
 	},
-	Done: commented,
+	Done:    commented,
+	Correct: correctComment,
 })
 
 func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {

@@ -2,7 +2,6 @@ package writes
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -32,6 +31,7 @@ type deletion struct {
 	// Title and Token describe the note, if known.
 	Title string `json:"title,omitempty"`
 	Token string `json:"token,omitempty"`
+	noteDetails
 }
 
 func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
@@ -48,7 +48,12 @@ var Delete = declare(Kind[deletion, Deleted]{
 	// The approval is for this exact note, even if other notes are posted or deleted meanwhile.
 	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
 		chosen, err := w.chosen(ctx, d.NoteID, userID)
-		return deletion{NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token}, err
+		if err != nil {
+			return d, err
+		}
+		return deletion{
+			NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token, noteDetails: w.detailsOf(ctx, chosen),
+		}, nil
 	},
 	Refresh: func(d deletion, now xhs.Intent) deletion {
 		if d.Title != "" || d.Token != "" {
@@ -88,9 +93,11 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 	if d.NoteID != "" {
 		name := d.NoteID
 		if d.Title != "" {
-			name += fmt.Sprintf(", %q", d.Title)
+			name += `, "` + d.Title + `"`
 		}
-		p.Summary, p.Facts = namedNote(name, ""), []Fact{w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token})}
+		note := ownNoteFact(d.NoteID, d.Title)
+		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
+		p.Summary, p.Facts = namedNote(name, ""), append([]Fact{note}, d.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
 	return p

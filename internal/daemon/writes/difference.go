@@ -25,7 +25,7 @@ func describeEdit(w *Writer, e edit) Proposal {
 	p := Proposal{
 		Verb: messages.New("edit %v", note), Summary: note, Media: w.currentPaths(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
-		Facts: []Fact{fact(noteLabel, e.NoteID)}, IsDryRun: e.Mode == draft.DryRun, NeedsPreview: e.Seen == nil,
+		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsPreview: e.Seen == nil,
 	}
 	if p.IsDryRun {
 		p.Verb = messages.New("fill in, without saving, an edit of %v", note)
@@ -35,6 +35,7 @@ func describeEdit(w *Writer, e edit) Proposal {
 	}
 	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // A change with problems is never sent.
 	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
+	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)
 	images := changedImages(*e.Seen, after, e.Change.Remove, len(e.Add))
 	p.Facts = slices.Concat(p.Facts, changedText(*e.Seen, after), images, keptSettings(after))
 	return p
@@ -61,10 +62,7 @@ func changedText(before, after xhs.Snapshot) (facts []Fact) {
 				"in another order or spacing")}})
 		}
 	}
-	hashed := func(topics []string) string {
-		return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
-	}
-	show(messages.New("Topics"), hashed(before.Topics), hashed(after.Topics))
+	show(messages.New("Topics"), hashtags(before.Topics), hashtags(after.Topics))
 	return facts
 }
 

@@ -24,6 +24,14 @@ type postJob struct {
 
 func (p postJob) isUnsent() bool { return p.job.Status.Pending() && p.job.Intent == nil }
 
+// asRequested returns the post as its call gave it, before any correction by the user.
+func (p postJob) asRequested() postJob {
+	if p.Uncorrected != nil {
+		p.Note.Post = *p.Uncorrected
+	}
+	return p
+}
+
 // comparePost finds the unsent posts that a new one replaces, and refuses it if it would be on the site twice.
 func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
 	p := postJob{request, job}
@@ -42,7 +50,7 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 		if json.Unmarshal(other.Request, &earlier.publication) != nil || earlier.Mode == draft.DryRun {
 			continue
 		}
-		if earlier.isUnsent() && p.corrects(earlier) {
+		if earlier.isUnsent() && (p.corrects(earlier) || p.corrects(earlier.asRequested())) {
 			if p.isOlderThan(earlier) {
 				return nil, ledger.ErrReplaced(other.ID)
 			}
@@ -118,6 +126,9 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		return false, err
 	}
 	versions := w.possibleVersions(earlier.job, changes)
+	if earlier.Uncorrected != nil {
+		versions = append(versions, noteVersion{Post: *earlier.Uncorrected, media: earlier.pictures()})
+	}
 	if noteID == "" && earlier.job.Intent != nil {
 		edited, err := w.versionsOfUnconfirmed(ctx, earlier)
 		if err != nil {

@@ -57,10 +57,12 @@ var Edit = declare(Kind[edit, Edited]{
 		}
 		return []any{e.NoteID, e.Change, e.Media}
 	},
-	Index:   func(e edit) xhs.Index { return xhs.Index{Target: e.NoteID} },
-	Check:   checkEdit,
-	Folder:  func(e edit) string { return e.Dir },
-	Preview: previewEdit,
+	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
+	Correct:       correctEdit,
+	Index:         func(e edit) xhs.Index { return xhs.Index{Target: e.NoteID} },
+	Check:         checkEdit,
+	Folder:        func(e edit) string { return e.Dir },
+	Preview:       previewEdit,
 	Refresh: func(e edit, now xhs.Intent) edit {
 		e.Title, e.Seen = now.Revision.Before.Title, &now.Revision.Before
 		return e
@@ -156,7 +158,7 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 		return Ticket{}, err
 	}
 	e.Title = w.reads.Names.Of(e.NoteID).Text
-	if len(request.Media) > 0 {
+	if len(request.Media) > 0 || len(change.Remove) > 0 {
 		e.Dir = rand.Text()
 	}
 	return Edit.submit(ctx, w, submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, invalid: invalid(text.Problems)})
@@ -186,5 +188,9 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	}
 	e.Title, e.Seen = seen.Title, &seen
 	_, problems := e.Change.Apply(seen, len(e.Add))
-	return e, cmp.Or(checkEditable(seen), invalid(problems))
+	if err := cmp.Or(checkEditable(seen), invalid(problems)); err != nil {
+		return e, err
+	}
+	w.saveThumbnails(ctx, e.Dir, seen.Files)
+	return e, nil
 }

@@ -90,7 +90,7 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 	if err != nil {
 		return job, err
 	}
-	subject, err := subjectOf(job, v.Subject)
+	subject, err := subjectOf(job, v)
 	if err != nil {
 		return job, err
 	}
@@ -98,11 +98,15 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 }
 
 // subjectOf returns the id of what the job acted on. The user must supply it only if the write created something.
-func subjectOf(job xhs.Job, given string) (string, error) {
+func subjectOf(job xhs.Job, v protocol.Resolution) (string, error) {
+	given := v.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)
 	if given == "" && traitsOf(job.Action).Effect != Creates {
 		return known, nil
+	}
+	if given == "" && v.MayLackSubject {
+		return "", nil
 	}
 	if given == "" {
 		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was made"))

@@ -66,6 +66,10 @@ type Kind[Request, Result any] struct {
 	// Refresh replaces the data from Preview with what the driver found just before sending. If that
 	// changes the write's description, the approval no longer applies and nothing is sent.
 	Refresh func(Request, xhs.Intent) Request
+	// Correct applies the user's correction of the text that an approval showed, with the same checks as a call.
+	Correct func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
+	// RetryIdentity is like Identity, for a request that has none but can be corrected. It recognises a retry of the uncorrected call.
+	RetryIdentity func(Request) []any
 	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// Permit may refuse a job when it starts, and again just before it is sent.
@@ -109,6 +113,8 @@ type write interface {
 	apply(noteVersion, xhs.Job) noteVersion
 	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)
 	folder() string
+	canCorrect() bool
+	corrected(Wording) (_ write, warnings []messages.Text, _ error)
 }
 
 var kinds = map[xhs.Action]kind{}

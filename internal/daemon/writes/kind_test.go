@@ -133,9 +133,9 @@ func TestEveryKindIsWhole(t *testing.T) {
 	}
 	for _, job := range jobs {
 		entry := w.Describe(job.Job)
-		p, question := entry.Proposal, must(entry.question(messages.Audience{}))
+		p, question := entry.Proposal, must(Approval{DescribedJob: entry}.question(messages.Audience{}))
 		entry.Client = "command line"
-		chinese := must(entry.question(messages.Audience{Lang: "zh"}))
+		chinese := must(Approval{DescribedJob: entry}.question(messages.Audience{Lang: "zh"}))
 		if first, _, _ := strings.Cut(
 			chinese,
 			"\n",

@@ -34,6 +34,8 @@ type Session interface {
 	reads.Session
 	// AwaitResume returns once the account is not paused.
 	AwaitResume(context.Context) error
+	// NicknameOf returns a user's nickname, if they were the last to be logged in.
+	NicknameOf(userID string) string
 }
 
 type Clients interface {

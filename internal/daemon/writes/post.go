@@ -69,6 +69,11 @@ type publication struct {
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
 	// downloaded. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`
+	// HasCards is set if the cover or other pictures were drawn from text. Pictured is the other text that the advice covers.
+	HasCards bool   `json:"hasCards,omitempty"`
+	Pictured string `json:"pictured,omitempty"`
+	// Uncorrected is the post as the call gave it, if the user has corrected it.
+	Uncorrected *post.Post `json:"uncorrected,omitempty"`
 
 	// asked and text are the input of [checkPost].
 	asked draft.Request
@@ -85,6 +90,7 @@ var Post = declare(Kind[publication, Published]{
 	Check:    checkPost,
 	Folder:   func(p publication) string { return p.Dir },
 	Compare:  comparePost,
+	Correct:  correctPost,
 	Apply: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
 		return noteVersion{Post: p.Note.Post, media: p.pictures(), isTextKnown: p.Mode == draft.Publish}
 	},
@@ -173,12 +179,14 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
 		}[p.Mode],
 		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
-		IsDryRun: p.Mode == draft.DryRun,
+		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
+		DraftID: p.DraftID, DraftRevision: p.Revision,
+		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), pictured: p.Pictured,
 	}
 	for _, option := range post.Options {
 		if values := option.Values(n.Post); values != nil {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: values})
-		} else if !option.Default.IsZero() {
+		} else if !option.Default.IsZero() && (option.Name != "schedule_at" || !proposal.IsDryRun) {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
 		}
 	}

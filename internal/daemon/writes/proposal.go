@@ -24,9 +24,22 @@ type Proposal struct {
 	// Media exist only while the job is pending.
 	Media []media.File
 	Cover *media.File
-	// Images are those that the note has on the site.
-	Images []xhs.StoredImage
+	// Images are those that the note has on the site. Removed holds the positions of those that the write removes, from 1.
+	Images       []xhs.StoredImage
+	Removed      []int
+	thumbnailDir string
+	// DraftID and DraftRevision name the stored draft that the write was made from, if any.
+	DraftID       string
+	DraftRevision int
+	// pictured is the text in the media and the first comment, which the advice covers too.
+	pictured string
 
+	// IsNewNote is set if the title, the text and Media are a whole note.
+	IsNewNote bool
+	// IsHandedOver is set if the user submits the form themselves.
+	IsHandedOver bool
+	// HasCards is set if pictures were drawn from text, the title among it.
+	HasCards bool
 	// IsIrreversible is set if the write cannot be undone.
 	IsIrreversible bool
 	// IsDryRun is set if nothing is submitted. It then costs only a read, and is never a repeat.
@@ -61,12 +74,21 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 	return Fact{Label: noteLabel, Link: w.reads.NoteURL(note)}
 }
 
+func ownNoteFact(id, title string) Fact {
+	if title == "" {
+		return Fact{Label: noteLabel, Values: []messages.Text{messages.New("(no title)"), messages.Plain(id)}}
+	}
+	return Fact{Label: noteLabel, Values: []messages.Text{messages.Plain(title), messages.Plain(id)}}
+}
+
 type DescribedJob struct {
 	xhs.Job
 	Label    messages.Text
 	Proposal Proposal
 	// Outcome is a more exact status for a finished job.
 	Outcome DoneAs
+	// CanCorrect is set if the user can correct the job's text now.
+	CanCorrect bool
 }
 
 // DoneAs says how a job finished, if it was not simply done.
@@ -87,6 +109,7 @@ func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	}
 	entry.Proposal = write.describe()
 	entry.Label = entry.Proposal.Label.Or(entry.Label)
+	entry.CanCorrect = job.Status == xhs.StatusAwaitingApproval && write.canCorrect()
 	if job.Status == xhs.StatusDone {
 		entry.Outcome = write.outcome(job)
 	}
@@ -100,5 +123,5 @@ func outcomeOfChange(changed bool) DoneAs {
 	return Unchanged
 }
 
-// Creates reports whether the job makes something, whose id the user must give to resolve it as done.
-func (e DescribedJob) Creates() bool { return traitsOf(e.Action).Effect == Creates }
+// IsOnOwnNote reports whether the job makes or changes one of the user's notes.
+func (e DescribedJob) IsOnOwnNote() bool { return traitsOf(e.Action).OnOwnNote }

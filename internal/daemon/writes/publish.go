@@ -36,8 +36,9 @@ func newPublication(request draft.Request, text draft.Checked) publication {
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), RepeatKey: request.RepeatKey,
 		File: request.File, DraftID: request.DraftID, Revision: request.Revision,
 		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
-		Advice: text.Advice(request),
-		asked:  request, text: text, Media: request.Media, cover: request.Cover,
+		Advice: text.Advice(request), HasCards: request.CardCount > 0 || request.HasDrawnCover,
+		Pictured: strings.TrimSpace(request.Pictured + "\n" + request.FirstComment),
+		asked:    request, text: text, Media: request.Media, cover: request.Cover,
 	}
 }
 

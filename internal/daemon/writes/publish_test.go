@@ -56,8 +56,8 @@ func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	w := offline(t)
 	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
 	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
-	if question := must(w.Question(t.Context(), ticket.ID, messages.Audience{})); !strings.Contains(question, "Metadata:    kept") {
-		t.Errorf("the user is asked %q", question)
+	if question := must(w.Question(t.Context(), ticket.ID, messages.Audience{})); !strings.Contains(question.Message.String(), "Metadata:    kept") {
+		t.Errorf("the user is asked %q", question.Message)
 	}
 }
 
@@ -74,7 +74,7 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	shown := must(w.DescribeJob(t.Context(), cropped.ID)).Proposal.Media[0]
 	header, _, err := image.DecodeConfig(bytes.NewReader(must(os.ReadFile(shown.Path))))
 	if question := must(w.Question(t.Context(), cropped.ID, messages.Audience{})); err != nil || 4*header.Width != 3*header.Height ||
-		!strings.Contains(question, "cropped to 3:4") {
-		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question)
+		!strings.Contains(question.Message.String(), "cropped to 3:4") {
+		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question.Message)
 	}
 }

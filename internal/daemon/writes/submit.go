@@ -97,7 +97,9 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
 	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // If this fails, the next ledger call fails too and reports it.
 	for _, waiting := range jobs {
-		isSame := d.Fingerprint != "" && waiting.Fingerprint == d.Fingerprint && waiting.Terms.ClientID == d.ClientID
+		key := cmp.Or(d.Fingerprint, d.RetryKey)
+		isRetry := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
+		isSame := key != "" && isRetry && waiting.Terms.ClientID == d.ClientID
 		changedSince := func(other xhs.Job) bool {
 			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
 				other.UpdatedAt.After(waiting.UpdatedAt)

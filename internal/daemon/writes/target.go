@@ -18,10 +18,11 @@ func (w *Writer) knownNames(noteID, commentID string) targetNames {
 	return targetNames{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
 }
 
-// readNames is like [Writer.knownNames], but asks the site for a name that is not cached.
+// readNames is like [Writer.knownNames], but asks the site for a name or an author that is not cached.
 func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) (_ targetNames, err error) {
 	known := w.knownNames(note.ID, commentID)
-	if known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {
+	lacksAuthor := commentID == "" && known.NoteName.Author == ""
+	if lacksAuthor || known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {
 		_, _, err = w.reads.NoteOrComment(ctx, note, commentID)
 	}
 	return w.knownNames(note.ID, commentID), err
@@ -61,6 +62,9 @@ func named(kind messages.Text, name, id string) messages.Text {
 }
 
 func byline(name names.Name) messages.Text {
+	if name.Text == "" {
+		return messages.New("%v by %s", messages.New("(no title)"), name.Author)
+	}
 	if name.Author == "" {
 		return messages.New("“%s”", name.Text)
 	}

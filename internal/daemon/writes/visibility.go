@@ -29,6 +29,7 @@ type visibilityChange struct {
 	From  post.Visibility `json:"from,omitempty"`
 	// Seen is the note as the approval shows it, if the change lets more people see it.
 	Seen *xhs.Snapshot `json:"seen,omitempty"`
+	noteDetails
 }
 
 var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
@@ -76,7 +77,7 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	p := Proposal{
 		Verb:         messages.New("make %v %v", note, to),
 		Summary:      messages.New("%v: %v", note, to),
-		Facts:        []Fact{fact(noteLabel, v.NoteID), {Label: audienceLabel, Values: []messages.Text{shift}}},
+		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), {Label: audienceLabel, Values: []messages.Text{shift}}}, v.facts()...),
 		NeedsPreview: v.Seen == nil && v.To != post.Private,
 	}
 	if v.Seen != nil {
@@ -89,8 +90,12 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
 	chosen, err := w.chosen(ctx, v.NoteID, userID)
 	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
-	if err != nil || v.To == post.Private {
+	if err != nil {
 		return v, err
+	}
+	if v.To == post.Private {
+		v.noteDetails = w.detailsOf(ctx, chosen)
+		return v, nil
 	}
 	seen, err := w.creator.Snapshot(ctx, chosen)
 	v.Seen = &seen

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +15,7 @@ import (
 
 // userCommands returns the commands for decisions that only the user may make. No tool offers them.
 func (a *app) userCommands() []*cobra.Command {
-	return []*cobra.Command{a.decideCommand(true), a.decideCommand(false), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
+	return []*cobra.Command{a.approveCommand(), a.rejectCommand(), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
 }
 
 // needTerminal keeps a script, or an assistant that pipes its commands, from deciding for the user by accident.
@@ -69,41 +67,6 @@ func (a *app) resolveCommand() *cobra.Command {
 	command.Flags().Lookup("done").NoOptDefVal = bare
 	command.Flags().BoolVar(&notSent, "not-sent", false, "it did not happen, and may be made again")
 	return command
-}
-
-func (a *app) decideCommand(approve bool) *cobra.Command {
-	command := &cobra.Command{Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: argCount(1, 1)}
-	if approve {
-		command.Use, command.Short = "approve JOB", "See a write that waits for your approval, and approve it"
-	}
-	command.RunE = func(command *cobra.Command, words []string) error {
-		ctx := command.Context()
-		if err := a.needTerminal(command); err != nil {
-			return err
-		}
-		if approve {
-			if err := a.confirm(ctx, words[0]); err != nil {
-				return a.report("message", nil, err)
-			}
-		}
-		body, _ := json.Marshal(protocol.Decision{JobID: words[0], Approve: approve})
-		return a.act(ctx, "message", protocol.RouteDecide, body)
-	}
-	return command
-}
-
-// confirm shows the job before asking, since the user may know only what the assistant said about it.
-func (a *app) confirm(ctx context.Context, jobID string) error {
-	question, err := a.link.Question(ctx, jobID)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question))
-	if !isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] "))) {
-		return xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
-			Then("Run %v to end it.", messages.Reject.On(jobID))
-	}
-	return nil
 }
 
 func isYes(answer string) bool {

@@ -33,6 +33,8 @@ var stateScript browser.Script
 type Session struct {
 	wire.Viewer
 	Site xhs.Site
+	// IsDisplaced is set if the page said that a login in another browser ended this one.
+	IsDisplaced bool
 }
 
 type Driver struct {
@@ -205,6 +207,9 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 			viewer, err = d.viewer(ctx, p, state.Viewer())
 			return viewer.Known, err
 		})
+	}
+	if xhs.ReasonOf(err) == xhs.ReasonDisplaced {
+		d.onSession(Session{IsDisplaced: true})
 	}
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		viewer, err = wire.Viewer{Known: true}, nil

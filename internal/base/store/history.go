@@ -1,0 +1,19 @@
+package store
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// IsDeleted reports whether one of the user's notes or comments is known to have been deleted.
+func (r Readings) IsDeleted(ctx context.Context, id string) (isDeleted bool, err error) {
+	err = r.store.db.QueryRowContext(ctx, query("isDeleted"), r.userID, id).Scan(&isDeleted)
+	return isDeleted, r.store.explain(err)
+}
+
+// EntriesOf returns the entries of a note and of its comments, in the order in which they were first read.
+func (b Library) EntriesOf(ctx context.Context, noteID string) (entries []xhs.LibraryItem, err error) {
+	err = b.scanJSON(ctx, query("entriesOfNote"), &entries, noteID)
+	return entries, err
+}

@@ -1,0 +1,88 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/drafts"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+func saveOf(draftID string, revision int) drafts.Save {
+	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
+	return drafts.Save{CallID: rand.Text(), Input: input}
+}
+
+// Decide approves or rejects a write. The reason for rejecting a stored draft also becomes that draft's feedback.
+func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
+	ctx = context.WithoutCancel(ctx)
+	job, err := a.Writes.Decide(ctx, d)
+	draftID := a.Writes.Describe(job).Proposal.DraftID
+	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
+		return job, err
+	}
+	save := saveOf(draftID, 0)
+	save.Feedback = job.Failure.Context.Feedback
+	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
+		return job, xhs.Errorf(xhs.Unavailable, "the write is rejected, but your reason could not be saved in its draft: %v", err).
+			Then("The assistant still gets the reason with the job.")
+	}
+	return job, nil
+}
+
+// Correct changes the text of a write that awaits approval, and saves it in the write's stored draft, if there is one.
+// The warning is set if only the write was changed.
+func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning messages.Text, _ error) {
+	ctx = context.WithoutCancel(ctx)
+	before, after, err := a.Writes.Correct(ctx, c)
+	if err != nil || after.Proposal.DraftID == "" || before.Proposal.Wording() == after.Proposal.Wording() {
+		return warning, err
+	}
+	err = a.correctDraft(ctx, before.Proposal, after.Proposal)
+	switch {
+	case xhs.ReasonOf(err) == xhs.ReasonDraftChanged:
+		warning = messages.New("The draft has been changed since this was requested, so it keeps its own text.")
+	case err != nil:
+		warning = messages.New("The correction could not be saved in the draft: %v.", xhs.AsError(err))
+	}
+	return warning, nil
+}
+
+// correctDraft saves the parts that the correction changed. It fails if a later revision has changed one of the same parts.
+func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposal) error {
+	latest, err := a.Drafts.Get(ctx, "", after.DraftID, 0)
+	if err != nil {
+		return err
+	}
+	content := latest.Document.Content
+	stored := post.Check(content.Request().Draft, time.Now()).Post
+	save := saveOf(latest.ID, latest.Number)
+	set, hasConflict := &save.Change.Set, false
+	if after.Title != before.Title {
+		set.Title, hasConflict = after.Title, stored.Title != before.Title
+	}
+	if after.Text != before.Text || !slices.Equal(after.Topics, before.Topics) {
+		hasConflict = hasConflict || stored.Body != before.Text || !slices.Equal(stored.Topics, before.Topics)
+		save.Change.Clear = []string{"tags"}
+		set.Text, set.Tags = after.Text, post.JoinTopics(after.Topics)
+		if after.Text == "" {
+			set.Text = after.Wording().Topics
+		}
+		if content.Markdown == "" {
+			set.Markdown = content.CardText() // Cards that were drawn from the old text stay as they are.
+		}
+	}
+	if hasConflict {
+		save.Revision = before.DraftRevision
+	}
+	_, _, err = a.Drafts.Save(ctx, save)
+	return err
+}

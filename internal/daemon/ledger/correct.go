@@ -1,0 +1,104 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// correctedJob holds the id of the job whose text the user corrected, under the key of the call that made it.
+func correctedJob(retryKey string) store.Fact[string] {
+	return store.Fact[string]("corrected " + retryKey)
+}
+
+func retryKeyOf(job xhs.Job) string { return cmp.Or(job.Terms.RetryKey, job.Fingerprint) }
+
+// Correct replaces the content of a job that awaits approval. The job keeps its id and goes on waiting.
+// correct is called with the ledger locked. The job is unchanged if Correct fails.
+func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (Content, error)) (xhs.Job, error) {
+	ctx = context.WithoutCancel(ctx)
+	l.mu.Lock()
+	r := l.awaiting(id)
+	if r == nil {
+		l.mu.Unlock()
+		return l.notAwaiting(ctx, id)
+	}
+	defer l.mu.Unlock()
+
+	job := r.job
+	content, err := correct(job)
+	if err == nil {
+		err = content.apply(&job)
+	}
+	if err == nil {
+		err = l.checkNoConflict(ctx, job)
+	}
+	if err != nil {
+		return r.job, err
+	}
+	job.Terms.RetryKey = retryKeyOf(r.job)
+	job.Terms.Corrections++
+	// The key is saved first, so that a crash cannot leave a corrected job that a retry does not find.
+	if job.Terms.RetryKey != "" {
+		err = correctedJob(job.Terms.RetryKey).Set(ctx, l.store, id)
+	}
+	if err == nil {
+		err = l.store.SaveJob(ctx, job)
+	}
+	if err == nil {
+		r.publish(job)
+	}
+	return r.job, err
+}
+
+// checkNoConflict refuses a corrected job that repeats another job, or that is another version of a waiting one.
+// Unlike a new call, a correction never cancels another job. The caller holds the lock.
+func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
+	if job.Fingerprint != "" {
+		earlier, _, err := l.findAlike(ctx, job, true)
+		if err != nil {
+			return err
+		}
+		if earlier != nil {
+			return xhs.Errorf(xhs.InvalidInput, "%s already has exactly this text, so the correction would post it twice", earlier.ID).
+				Then("Change the text, or reject this write.")
+		}
+	}
+	others := slices.DeleteFunc(l.pending(), func(other xhs.Job) bool { return other.ID == job.ID })
+	replaced, err := l.performer.Compare(ctx, job, others)
+	if len(replaced) > 0 || xhs.ReasonOf(err) == xhs.ReasonReplaced {
+		return xhs.Errorf(xhs.InvalidInput, "another post with this title is waiting to be sent; change the title, or first reject one of them").
+			Then("Change the text, or reject this write.")
+	}
+	return err
+}
+
+// findCorrected returns the corrected job that a new job is a retry of, if any. The caller holds the lock.
+func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, error) {
+	if retryKeyOf(job) == "" {
+		return nil, nil
+	}
+	id, err := correctedJob(retryKeyOf(job)).Get(ctx, l.store)
+	if id == "" || err != nil {
+		return nil, err
+	}
+	earlier, found, err := l.store.Job(ctx, id)
+	if !found || earlier.Status.ChangedNothing() {
+		return nil, err
+	}
+	if job.Fingerprint != "" {
+		return &earlier, nil
+	}
+	// A write that only sets a state is a retry until another write of its kind is requested.
+	onTarget, err := l.store.JobsOnNote(ctx, job.Target)
+	isLater := func(other xhs.Job) bool {
+		return other.Action == job.Action && other.ID != id && other.ID != job.ID && !other.CreatedAt.Before(earlier.CreatedAt)
+	}
+	if err != nil || slices.ContainsFunc(onTarget, isLater) {
+		return nil, err
+	}
+	return &earlier, nil
+}

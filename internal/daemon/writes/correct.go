@@ -1,0 +1,167 @@
+package writes
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/ledger"
+)
+
+// Wording is the text of a write, as the user edits it. A comment has only Text.
+type Wording struct{ Title, Text, Topics string }
+
+// Wording returns the text that a correction starts from.
+func (p Proposal) Wording() Wording {
+	return Wording{Title: p.Title, Text: p.Text, Topics: hashtags(p.Topics)}
+}
+
+func hashtags(topics []string) string {
+	return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// changesFrom reports which parts differ, apart from the line breaks that a form changes.
+func (w Wording) changesFrom(before Wording) (title, body bool) {
+	differs := func(a, b string) bool { return lineBreaks.Replace(a) != lineBreaks.Replace(b) }
+	return differs(w.Title, before.Title), differs(w.Text, before.Text) || differs(w.Topics, before.Topics)
+}
+
+// Correction is the user's new text for a write that awaits approval.
+type Correction struct {
+	JobID string
+	// Seen is the job's number of corrections when the user was shown it.
+	Seen int
+	Wording
+}
+
+var errUnchanged = errors.New("the text is unchanged")
+
+// Correct checks a correction as a call is checked, and stores it. It returns the job as it was and as it is now.
+// The job still needs approval, so the user sees the text as it will be sent.
+func (w *Writer) Correct(ctx context.Context, c Correction) (before, after DescribedJob, _ error) {
+	w.CancelRevoked(ctx)
+	job, err := w.ledger.Correct(ctx, jobID(c.JobID), func(job xhs.Job) (ledger.Content, error) {
+		before = w.Describe(job)
+		write, err := w.open(job)
+		if err != nil {
+			return ledger.Content{}, err
+		}
+		corrected, warnings, err := write.corrected(c.Wording)
+		switch {
+		case err == nil && corrected.describe().Wording() == before.Proposal.Wording():
+			return ledger.Content{}, errUnchanged
+		case c.Seen != job.Terms.Corrections:
+			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
+		}
+		content := corrected.content(job.UserID, job.Terms.RepeatKey)
+		content.Warnings = slices.Clone(job.Warnings)
+		for _, warning := range warnings {
+			if !slices.ContainsFunc(content.Warnings, warning.Equal) {
+				content.Warnings = append(content.Warnings, warning)
+			}
+		}
+		return content, err
+	})
+	if errors.Is(err, errUnchanged) {
+		err = nil
+	}
+	return before, w.Describe(job), err
+}
+
+func (b bound[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
+	if !b.canCorrect() {
+		return b, nil, xhs.Errorf(xhs.InvalidInput, "this write has no text that can be corrected").Then("Approve it or reject it.")
+	}
+	b.request, warnings, err = b.Correct(b.request, b.describe(), typed)
+	return b, warnings, err
+}
+
+func (b bound[_, _]) canCorrect() bool { return b.Correct != nil && !b.describe().NeedsPreview }
+
+// CorrectionNotice tells a job's caller the text that the user gave it. It is empty for a job that was not corrected.
+func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {
+	if job.Terms.Corrections == 0 {
+		return nil
+	}
+	now := w.Describe(job).Proposal.Wording()
+	text := messages.Join("\n", messages.Plain(now.Title), messages.Plain(now.Text), messages.Plain(now.Topics))
+	return []messages.Text{messages.New("The user corrected the text. Do not send your version as well. The job's text is:\n%v", text)}
+}
+
+func correctPost(p publication, shown Proposal, typed Wording) (publication, []messages.Text, error) {
+	newTitle, newBody := typed.changesFrom(shown.Wording())
+	if newTitle && shown.HasCards {
+		return p, nil, xhs.Invalid(xhs.Problemf("title", "is drawn on the cover, and cannot be corrected here"))
+	}
+	note := &p.Note.Post
+	asked := post.Draft{Type: string(note.Type), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
+	report := post.Check(asked, time.Now())
+	// A part that the user did not touch stays exactly as it is, since text from the site must not be cleaned.
+	problems := slices.DeleteFunc(report.Problems, func(problem xhs.Problem) bool {
+		return problem.Field == "title" && !newTitle || problem.Field != "title" && !newBody
+	})
+	if p.Uncorrected == nil {
+		p.Uncorrected = new(*note)
+	}
+	if newTitle {
+		note.Title = report.Post.Title
+	}
+	var warnings []messages.Text
+	if newBody {
+		note.Body, note.Topics, note.InlineTopics = report.Post.Body, report.Post.Topics, nil
+		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
+	}
+	p.Advice = post.Advise(*note, p.Pictured)
+	// The fingerprint needs these, and a stored request lacks them.
+	p.Media, p.cover = p.pictures(), p.coverIdentity()
+	return p, warnings, invalid(problems)
+}
+
+func correctComment(c comment, _ Proposal, typed Wording) (comment, []messages.Text, error) {
+	c.Text = strings.TrimSpace(lineBreaks.Replace(typed.Text))
+	if c.Text == "" {
+		return c, nil, xhs.Invalid(xhs.Problemf("note", "is blank"))
+	}
+	if n := utf8.RuneCountInString(c.Text); n > maxComment {
+		return c, nil, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, maxComment))
+	}
+	return c, nil, nil
+}
+
+func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
+	// In an edit an empty field means "no change", so a blank one is passed on as a space, which the check refuses.
+	var asked post.ChangeDraft
+	if newTitle, _ := typed.changesFrom(shown.Wording()); newTitle {
+		asked.Title = typed.Title + " "
+	}
+	if lineBreaks.Replace(typed.Text) != shown.Text {
+		asked.Content = typed.Text + " "
+	}
+	_, newBody := typed.changesFrom(shown.Wording())
+	if newBody {
+		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，")
+		asked.ClearTags = asked.Tags == ""
+	}
+	change, problems, warnings := post.CheckChange(asked)
+	if asked.Title != "" {
+		e.Change.Title = change.Title
+	}
+	if change.Body != nil {
+		e.Change.Body = change.Body
+	}
+	if newBody {
+		e.Change.Topics, e.Change.ReplaceTopics = change.Topics, true
+	}
+	if len(problems) == 0 {
+		_, problems = e.Change.Apply(*e.Seen, len(e.Add))
+	}
+	return e, warnings, invalid(problems)
+}

@@ -1,0 +1,110 @@
+package writes
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/ledger"
+)
+
+const (
+	thumbnailTimeout   = 10 * time.Second
+	parallelThumbnails = 4
+)
+
+// NoteImage is an image that a note has on the site.
+type NoteImage struct {
+	// Number is its position, from 1.
+	Number    int
+	URL       string
+	IsRemoved bool
+	// Path is where its thumbnail is while the job is pending, if one could be downloaded.
+	Path string
+}
+
+// NoteImages returns the note's images as they were when approval was requested.
+func (p Proposal) NoteImages() (images []NoteImage) {
+	for i, stored := range p.Images {
+		image := NoteImage{Number: i + 1, URL: stored.URL, IsRemoved: slices.Contains(p.Removed, i+1)}
+		path := thumbnailPath(p.thumbnailDir, i)
+		if _, err := os.Stat(path); err == nil && p.thumbnailDir != "" {
+			image.Path = path
+		}
+		images = append(images, image)
+	}
+	return images
+}
+
+func thumbnailPath(dir string, index int) string {
+	return filepath.Join(dir, fmt.Sprint("thumbnail-", index))
+}
+
+func (w *Writer) thumbnailDir(jobDir string) string {
+	if jobDir == "" {
+		return ""
+	}
+	return filepath.Join(w.config.Media(), jobDir)
+}
+
+// saveThumbnails downloads small copies of a note's images, so that showing the approval sends nothing to the site.
+// An image that fails is shown as a link instead.
+func (w *Writer) saveThumbnails(ctx context.Context, jobDir string, images []xhs.StoredImage) {
+	dir := w.thumbnailDir(jobDir)
+	if dir == "" || os.MkdirAll(dir, 0o700) != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, thumbnailTimeout)
+	defer cancel()
+	var downloads errgroup.Group
+	downloads.SetLimit(parallelThumbnails)
+	for i, image := range images {
+		downloads.Go(func() (err error) {
+			defer ledger.RecoverAsError(w.log, &err)
+			picture, err := w.reads.Picture(ctx, xhs.Image{URLDefault: image.URL})
+			if err != nil {
+				return err
+			}
+			return os.WriteFile(thumbnailPath(dir, i), picture.Data, 0o600)
+		})
+	}
+	if err := downloads.Wait(); err != nil {
+		w.log.Warn("downloading a note's images for an approval", "kind", xhs.AsError(err).Kind)
+	}
+}
+
+// noteDetails help the user to recognise one of their notes. They are loaded only for an approval.
+type noteDetails struct {
+	PostedAt time.Time `json:"postedAt,omitzero"`
+	// Opening is the start of the text of a note that has no title.
+	Opening string `json:"opening,omitempty"`
+}
+
+func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
+	details := noteDetails{PostedAt: note.Time}
+	if note.Title == "" {
+		// Without its text, the note is still shown by its time.
+		if seen, err := w.creator.Snapshot(ctx, note); err == nil {
+			details.Opening = fmt.Sprintf("%.60s", xhs.Squeeze(seen.Content))
+		}
+	}
+	return details
+}
+
+func (d noteDetails) facts() (facts []Fact) {
+	if d.Opening != "" {
+		facts = append(facts, fact(messages.New("Begins with"), d.Opening))
+	}
+	if !d.PostedAt.IsZero() {
+		facts = append(facts, Fact{Label: messages.New("Date posted"), Values: []messages.Text{post.TimeLabel(d.PostedAt)}})
+	}
+	return facts
+}

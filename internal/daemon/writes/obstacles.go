@@ -1,0 +1,58 @@
+package writes
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/guard"
+)
+
+// obstacles returns the known reasons why a job would fail if it were approved now. It does not contact the site.
+func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reasons []messages.Text) {
+	if userID, loggedIn := w.session.LastUser(); !loggedIn {
+		reasons = append(reasons, messages.New("You are not logged in. Log in first."))
+	} else if userID != job.UserID {
+		reasons = append(reasons, messages.New("It was requested for another Xiaohongshu user than the one who is logged in."))
+	}
+	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
+		reasons = append(reasons, messages.New("Its scheduled time is too near or has passed. Send it back, and ask for a later time."))
+	}
+	_, refusal := w.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
+	for _, err := range []error{refusal, w.historyGapError(), write.permit(ctx, job)} {
+		if err != nil {
+			reasons = append(reasons, describeObstacle(xhs.AsError(err)))
+		}
+	}
+	balances, _ := w.guard.Balances(guard.WithBudgets(ctx, job.Terms.Budgets)) // If this fails, the job reports it.
+	for _, balance := range balances {
+		switch label := balance.Name.Row().Label; {
+		case balance.Remaining > 0 || !slices.Contains(write.cost(), balance.Name):
+		case balance.Limit == 0:
+			reasons = append(reasons, messages.New("The budget “%v” is set to zero.", label))
+		case time.Until(balance.RetryAt) > approvedWait:
+			reasons = append(reasons, messages.New("The budget “%v” is used up until %v.", label, post.TimeLabel(balance.RetryAt.Add(time.Minute))))
+		}
+	}
+	return reasons
+}
+
+// describeObstacle leaves out the name of the argument that a problem is about, since the user gave no arguments.
+func describeObstacle(e *xhs.Error) messages.Text {
+	if len(e.Context.Problems) > 0 {
+		return e.Context.Problems[0].Message
+	}
+	return e.Message
+}
+
+// DecideBy returns the last moment at which the job can be approved and still succeed.
+func (e DescribedJob) DecideBy() time.Time {
+	if last := post.LastTimeToSchedule(e.ScheduledAt); !e.ScheduledAt.IsZero() && last.Before(e.Terms.ApproveBy) {
+		return last
+	}
+	return e.Terms.ApproveBy
+}

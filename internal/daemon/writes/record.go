@@ -1,0 +1,46 @@
+package writes
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// DoneAndDeleted is the outcome that the history shows for a note or comment that has since been deleted.
+const DoneAndDeleted DoneAs = "deleted"
+
+// Record is a job as the history shows it, with what has become of it since.
+type Record struct {
+	DescribedJob
+	// Candidates are the user's notes that a post with an unknown outcome may have made.
+	Candidates []store.DatedNote
+}
+
+// RecordOf describes a job with what it found on the site. It does not contact the site.
+func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
+	record, traits := Record{DescribedJob: w.Describe(job)}, traitsOf(job.Action)
+	// An edit that needed no approval has seen its note only when it was sent.
+	if write, err := w.open(job); err == nil && job.Action == actionEdit && job.Intent != nil && job.Intent.Revision != nil {
+		record.Proposal = write.describeAt(*job.Intent)
+	}
+	if record.Outcome == Scheduled && job.ScheduledAt.Before(time.Now()) {
+		record.Outcome = ""
+	}
+	notes := w.store.ReadingsOf(job.UserID)
+	switch {
+	case job.Status == xhs.StatusDone && traits.Effect == Creates && job.Subject != "":
+		isDeleted, err := notes.IsDeleted(ctx, job.Subject)
+		if isDeleted {
+			record.Outcome = DoneAndDeleted
+		}
+		return record, err
+	case job.Status == xhs.StatusUnknown && traits.makesNote():
+		unclaimed, err := notes.Unclaimed(ctx, job.CreatedAt)
+		record.Candidates = slices.DeleteFunc(unclaimed, func(note store.DatedNote) bool { return note.Title != record.Proposal.Title })
+		return record, err
+	}
+	return record, nil
+}

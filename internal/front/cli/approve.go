@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+)
+
+func (a *app) rejectCommand() *cobra.Command {
+	var reason string
+	command := &cobra.Command{
+		Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: argCount(1, 1),
+		RunE: func(command *cobra.Command, words []string) error {
+			if err := a.needTerminal(command); err != nil {
+				return err
+			}
+			return a.decide(command.Context(), protocol.Decision{JobID: words[0], Reason: reason})
+		},
+	}
+	command.Flags().StringVar(&reason, "reason", "", "tell the assistant why, or what to change")
+	return command
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "approve [JOB]", Short: "See a write that waits for your approval, and approve it; without JOB, go through them all",
+		Args: argCount(0, 1),
+		RunE: func(command *cobra.Command, words []string) error {
+			if err := a.needTerminal(command); err != nil {
+				return err
+			}
+			if len(words) == 1 {
+				return a.approveOne(command.Context(), words[0])
+			}
+			outcome, err := a.reviewAll(command.Context())
+			return a.report("message", outcome, err)
+		},
+	}
+}
+
+func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
+	body, _ := json.Marshal(decision)
+	return a.act(ctx, "message", protocol.RouteDecide, body)
+}
+
+// fetch returns the result of one of the daemon's actions.
+func fetch[Result any](ctx context.Context, a *app, route, body string) (result Result, _ error) {
+	reply, err := a.link.Post(ctx, route, []byte(body))
+	if err != nil {
+		return result, err
+	}
+	return protocol.Read[Result](reply), protocol.Err(reply)
+}
+
+// showWrite prints a waiting write, since the user may know only what the assistant said about it.
+// It returns a decision that applies only to the text that was printed.
+func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
+	question, err := fetch[protocol.Question](ctx, a, protocol.RouteQuestion, jobID)
+	if err == nil {
+		fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question.Message.String()))
+	}
+	return protocol.Decision{JobID: jobID, Seen: &question.Corrections}, err
+}
+
+func (a *app) approveOne(ctx context.Context, jobID string) error {
+	decision, err := a.showWrite(ctx, jobID)
+	if err != nil {
+		return a.report("message", nil, err)
+	}
+	decision.Approve = isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] ")))
+	if !decision.Approve {
+		return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
+			Then("Run %v to end it.", messages.Reject.On(jobID)))
+	}
+	return a.decide(ctx, decision)
+}
+
+// reviewed is the result of going through the waiting writes.
+type reviewed struct {
+	Message  messages.Text `json:"message"`
+	Approved []string      `json:"approved"`
+	Rejected []string      `json:"rejected"`
+}
+
+// reviewAll asks about each write that is waiting now. A write that arrives meanwhile is left for the next run.
+func (a *app) reviewAll(ctx context.Context) (reviewed, error) {
+	r := reviewed{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
+	waiting, err := fetch[protocol.Awaiting](ctx, a, protocol.RouteAwaiting, "")
+	if err != nil || len(waiting.JobIDs) == 0 {
+		return r, err
+	}
+	typed := bufio.NewReader(a.In)
+	for i, id := range waiting.JobIDs {
+		fmt.Fprintf(a.Err, "\n[%d/%d] %s\n", i+1, len(waiting.JobIDs), id)
+		decision, answer, err := a.review(ctx, typed, id)
+		if answer == quitReview {
+			break
+		}
+		switch {
+		case err != nil:
+			a.printMessage("%v", xhs.AsError(err)) // The job may have ended meanwhile, which does not affect the others.
+		case answer == skipWrite:
+		case decision.Approve:
+			r.Approved = append(r.Approved, id)
+		default:
+			r.Rejected = append(r.Rejected, id)
+		}
+	}
+	r.Message = messages.New("Approved: %d. Rejected: %d. See the outcomes with %v.", len(r.Approved), len(r.Rejected), messages.Jobs)
+	return r, nil
+}
+
+type reviewAnswer int
+
+const (
+	decideWrite reviewAnswer = iota
+	skipWrite
+	quitReview
+)
+
+// review shows one write, and records the user's decision on it. The end of the input decides nothing.
+func (a *app) review(ctx context.Context, typed *bufio.Reader, jobID string) (protocol.Decision, reviewAnswer, error) {
+	decision, err := a.showWrite(ctx, jobID)
+	for err == nil {
+		answer, given := a.answer(ctx, typed, messages.New("y approve, r reject, s skip, q quit [s] "))
+		switch answer = strings.ToLower(answer); {
+		case !given || answer == "q":
+			return decision, quitReview, nil
+		case answer == "" || answer == "s":
+			return decision, skipWrite, nil
+		case isYes(answer):
+			decision.Approve = true
+		case answer == "r":
+			decision.Reason, given = a.answer(ctx, typed, messages.New("Reason for the assistant (optional): "))
+			if !given {
+				return decision, quitReview, nil
+			}
+		default:
+			continue
+		}
+		return decision, decideWrite, a.link.Decide(ctx, decision)
+	}
+	return decision, skipWrite, err
+}

@@ -1,0 +1,37 @@
+package site
+
+import (
+	"context"
+	"slices"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/site/wire"
+)
+
+// Requested returns the address of the last ordinary page that the tab asked for, even if the site sent it elsewhere.
+// It is empty if there is none.
+func (p *Page) Requested() string {
+	for _, x := range slices.Backward(p.Since(0)) {
+		if x.Page && Visitable(x.URL) && wire.Landing(x.URL) == nil {
+			return x.URL.String()
+		}
+	}
+	return ""
+}
+
+// Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to its first requests.
+func (e *Env) Reopen(ctx context.Context, address string) error {
+	watch := func(_ context.Context, p *Page) error {
+		if err := wire.Landing(p.URL()); err != nil {
+			return err
+		}
+		return p.Warning()
+	}
+	return e.InNewTab(ctx, watch, func(p *Page) error {
+		if _, err := p.Load(ctx, address); err != nil {
+			return err
+		}
+		var load loadCheck
+		return p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return load.succeeded(p), nil })
+	})
+}

@@ -1,0 +1,193 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// These steps and cases are about correcting a write that awaits approval. An accepted correction replaces the call's
+// own text, so the usual checks promise that exactly the typed text is sent, and that nothing is on the site twice.
+
+func (w *world) correctOne(t *rapid.T) {
+	waiting := slices.DeleteFunc(w.callsWith(xhs.StatusAwaitingApproval), func(c *call) bool { return !w.described(c).CanCorrect })
+	// A save that is under way holds its draft's turn, which the correction would wait for while the fake clock stands still.
+	if len(waiting) == 0 || slices.ContainsFunc(w.open, func(c *call) bool { return c.tool == saveDraftTool }) {
+		return
+	}
+	c := oneOf(t, "job", waiting...)
+	asked, typed := c.request, w.described(c).Proposal.Wording()
+	switch part := oneOf(t, "part", "title", "text", "text", "topics", "too long"); {
+	case part == "too long":
+		typed.Text = strings.Repeat("长", 2001)
+	case c.tool == commentTool:
+		typed.Text = oneOf(t, "text", "谢谢", "好看", "谢谢你")
+	case part == "title":
+		typed.Title = oneOf(t, "title", titles[0], titles[1], "改过的标题")
+	case part == "text":
+		typed.Text = oneOf(t, "text", bodies[0], bodies[1], "改过的正文")
+	default:
+		typed.Topics = "#咖啡 #手冲"
+	}
+	if w.correct(c, typed) != nil || !oneOf(t, "retries", true, false) {
+		return
+	}
+	retry := w.start(c.client, asked)
+	w.pass(time.Millisecond)
+	defer w.lock()()
+	// A stored draft may have changed since the call, and a call with slow media has no answer yet.
+	isComparable := c.DraftID == "" && c.Mode == "" && c.tool != editTool && retry.result != nil && retry.result.JobID != ""
+	if isComparable && c.job.Terms.Corrections == 1 && c.job.Status.Pending() && !retry.result.Repeated {
+		w.violate("%v made a new job beside its corrected one, %v", retry, c)
+	}
+}
+
+func (w *world) described(c *call) writes.DescribedJob {
+	return must(w.daemon.Writes.DescribeJob(context.Background(), c.jobID()))
+}
+
+// correct is the user's correction. If it is accepted, the call must from now on send the typed text.
+func (w *world) correct(c *call, typed writes.Wording) error {
+	before := w.described(c)
+	_, err := w.daemon.Correct(w.daemon.life, writes.Correction{JobID: c.jobID(), Seen: before.Terms.Corrections, Wording: typed})
+	after, shown := w.described(c), before.Proposal.Wording()
+	defer w.lock()()
+	switch {
+	case err != nil && (after.Status != before.Status || after.Proposal.Wording() != shown):
+		w.violate("the correction of %v was refused (%v), but changed its job", c, err)
+	case err != nil:
+	case c.tool == commentTool:
+		c.Text = typed.Text
+	default:
+		if typed.Title != shown.Title {
+			c.Title = typed.Title
+		}
+		if typed.Text != shown.Text {
+			c.Content = typed.Text
+		}
+		if typed.Topics != shown.Topics {
+			c.Tags = strings.Join(strings.Fields(strings.ReplaceAll(typed.Topics, "#", "")), ",")
+		}
+	}
+	return err
+}
+
+// waitingCall makes a call that needs approval, and waits until it does.
+func (w *world) waitingCall(r request) *call {
+	w.t.Helper()
+	c := w.start(w.withApproval, r)
+	w.expect(c, xhs.StatusAwaitingApproval, "")
+	return c
+}
+
+func postWithTypo() request {
+	return request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: "周未咖啡", Content: "今天的手充", Tags: "咖啡"}}
+}
+
+var correctedPost = writes.Wording{Title: "周末咖啡", Text: "今天的手冲", Topics: "#咖啡 #手冲"}
+
+func TestARetryOfACorrectedWriteGetsItsOutcomeAndText(t *testing.T) {
+	for _, tool := range []string{publishTool, commentTool, editTool} {
+		t.Run(tool, func(t *testing.T) {
+			inWorld(t, func(t *testing.T, w *world) {
+				asked, typed := postWithTypo(), correctedPost
+				switch own := w.site.own()[0]; tool {
+				case commentTool:
+					asked, typed = onNote(commentTool, own), writes.Wording{Text: typed.Text}
+					asked.Text = "今天的手充"
+				case editTool:
+					asked.tool, asked.pictures, asked.NoteID = editTool, nil, own.id
+				}
+				c := w.waitingCall(asked)
+				mustDo(w.correct(c, typed))
+				retry := func(status xhs.Status) {
+					got := w.do(w.withApproval, asked)
+					if got.JobID != c.jobID() || got.Status != status || !strings.Contains(strings.Join(got.Warnings, ""), typed.Text) {
+						t.Fatalf("the retry got %+v", got)
+					}
+				}
+				retry(xhs.StatusAwaitingApproval)
+				w.crash()
+				w.decide(c, true)
+				w.expect(c, xhs.StatusDone, "")
+				retry(xhs.StatusDone)
+			})
+		})
+	}
+}
+
+func TestACorrectionIsCheckedLikeACall(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		posted := postWithTypo()
+		posted.Title, posted.Content, posted.Tags = correctedPost.Title, correctedPost.Text, "咖啡,手冲"
+		w.expect(w.start(w.user, posted), xhs.StatusDone, "")
+		c := w.waitingCall(postWithTypo())
+		for name, typed := range map[string]writes.Wording{
+			"a duplicate": correctedPost, "no title": {Text: "正文"}, "no text": {Title: "标题"},
+			"a long title": {Title: strings.Repeat("长", 21), Text: "正文"},
+			"many topics":  {Title: "标题", Text: "正文", Topics: "一 二 三 四 五 六 七 八 九 十 百"},
+		} {
+			if err := w.correct(c, typed); !xhs.IsKind(err, xhs.InvalidInput) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+		mustDo(w.correct(c, writes.Wording{Title: "标题", Text: "正文"}))
+		if _, err := w.daemon.Decide(t.Context(), protocol.Decision{JobID: c.jobID(), Approve: true, Seen: new(0)}); err == nil {
+			t.Error("the approval of the earlier text was accepted")
+		}
+		w.expect(c, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestTheUncorrectedPostIsNotScheduledForAnotherTime(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		asked := postWithTypo()
+		asked.ScheduleAt = time.Now().Truncate(time.Hour).Add(48 * time.Hour)
+		c := w.waitingCall(asked)
+		mustDo(w.correct(c, correctedPost))
+		w.decide(c, true)
+		w.expect(c, xhs.StatusDone, "")
+		asked.ScheduleAt = asked.ScheduleAt.Add(time.Hour)
+		if got := w.do(w.full, asked); got.Context.Reason != "already_scheduled" {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestADraftGetsTheCorrectionAndTheReason(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		asked := postWithTypo()
+		asked.tool = saveDraftTool
+		asked.DraftID = w.do(w.withApproval, asked).DraftID
+		asked.tool = publishTool
+		c := w.waitingCall(asked)
+		mustDo(w.correct(c, writes.Wording{Title: "先改一次", Text: "今天的手充"}))
+		mustDo(w.correct(c, correctedPost))
+		if got := w.revision(c.DraftID, 0).Document.Content; got.Title != c.Title || got.Text != c.Content || got.Tags != c.Tags {
+			t.Fatalf("the draft holds %+v", got)
+		}
+		if got := w.do(w.withApproval, c.request); got.JobID != c.jobID() {
+			t.Errorf("publishing the new revision got %+v", got)
+		}
+
+		w.do(w.withApproval, request{tool: saveDraftTool, arguments: arguments{DraftID: c.DraftID, Title: "助手改的"}})
+		mustDo(w.correct(c, writes.Wording{Title: "又改一次", Text: correctedPost.Text, Topics: correctedPost.Topics}))
+		must(w.daemon.Decide(t.Context(), protocol.Decision{JobID: c.jobID(), Reason: "换一张封面"}))
+		w.expect(c, xhs.StatusCancelled, "rejected")
+		if got := w.revision(c.DraftID, 0).Document; got.Feedback != "换一张封面" || got.Content.Title != "助手改的" {
+			t.Errorf("the draft holds %+v", got)
+		}
+		got := w.do(w.withApproval, request{tool: "xhs_get_job", arguments: arguments{JobID: c.jobID()}})
+		if !strings.Contains(got.Message, "换一张封面") {
+			t.Errorf("the assistant got %+v", got)
+		}
+	})
+}
