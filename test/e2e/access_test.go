@@ -33,7 +33,7 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 			return parseResult(t, string(body))
 		}
 	}
-	first, second, trusted := as("first", "--approval"), as("second", "--approval"), as("trusted", "--media-dirs", r.dir)
+	first, second, trusted := as("first", "--approval"), as("second"), as("trusted", "--full", "--media-dirs", r.dir)
 	note := r.site.Samples().Image
 	comment := args{"feed_id": note.URL(), "note": "同一条"}
 

@@ -87,6 +87,6 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 		t.Error(growth)
 	}
 
-	check(t, node("workflow.js", public, r.run("access", "add", "workflow").ok().get("token"), photo, r.dir).Run())
+	check(t, node("workflow.js", public, r.run("access", "add", "workflow", "--full").ok().get("token"), photo, r.dir).Run())
 	sameFiles(t, r.onlyPost("工作流").Images, picture(1))
 }

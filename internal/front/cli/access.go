@@ -54,10 +54,15 @@ func (a *app) addAccessCommand() *cobra.Command {
 	var (
 		terms            access.Permissions
 		tools, mediaDirs string
+		isFull           bool
 	)
 	command := &cobra.Command{
 		Use: "add NAME", Short: "Add an API client, and print its token once", Args: argCount(1, 1),
 		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
+			if isFull && (terms.ReadOnly || terms.Approval) {
+				return nil, xhs.Invalid(xhs.Problemf("full", "cannot be given with --approval or --read-only"))
+			}
+			terms.Approval = terms.Approval || !isFull && !terms.ReadOnly
 			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{
 				"tools":      {Name: "tools", Value: tools},
 				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
@@ -74,7 +79,8 @@ func (a *app) addAccessCommand() *cobra.Command {
 	}
 	// These flags apply to the API client. They are not the settings of the same names.
 	command.Flags().BoolVar(&terms.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
-	command.Flags().BoolVar(&terms.Approval, "approval", false, "make each of its writes wait for you")
+	command.Flags().BoolVar(&terms.Approval, "approval", false, "make each of its writes wait for you (the default)")
+	command.Flags().BoolVar(&isFull, "full", false, "let it write without asking, and log you out")
 	command.Flags().StringVar(&tools, "tools", "", "offer it only these toolsets: any of read, engage, publish and insights")
 	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders that it may read media from (default none)")
 	return command
@@ -90,7 +96,7 @@ func (a *app) grantCommand() *cobra.Command {
 		a.printMessage("A client that calls itself %q asks to use your account.\nThe answer will go to %s\n"+
 			"Go on only if you have just asked it to connect, and saw this code in your own browser.\n\n"+
 			"  1  approval   it reads, and each write waits for you\n  2  read-only\n"+
-			"  3  full       it writes without asking\n  n  refuse\n",
+			"  3  full       it writes without asking, and can log you out\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
 		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !chosen {
