@@ -57,7 +57,6 @@ func TestSceneConsole(t *testing.T) {
 	r.step("logging in, after the risk, with an SMS code", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{LoginCheck: sandbox.CheckSMS})
 		v.open("/login")
-		v.sees("#risk", "no rate is known to be safe")
 		v.sees("#risk", "封号")
 		v.click("#login button")
 		v.until(`document.querySelector(".qr").naturalWidth`)
@@ -77,7 +76,7 @@ func TestSceneConsole(t *testing.T) {
 		job := "/jobs/" + id
 		for _, path := range append(consolePages, "/static/base.css", "/live/frame", "/live/input", "/resume", "/language", "/signout", "/signin", "/mcp",
 			"/logout", "/challenge", "/read/figures", "/clients/add", "/clients/answer",
-			job+"/media/0", job+"/approve", job+"/reject", job+"/cancel", job+"/resolve") {
+			job+"/media/0", job+"/approve", job+"/reject", job+"/correct", job+"/cancel", job+"/resolve") {
 			equal(t, path, [2]int{statusOf(t, "GET", v.home+path), statusOf(t, "POST", v.home+path)}, [2]int{403, 403})
 		}
 		link, base := r.consoleLink()
@@ -239,7 +238,7 @@ func TestSceneConsole(t *testing.T) {
 			return evaluate[string](challenge, t, `document.querySelector("input").value`) == sandbox.ChallengeWord+"错"
 		})
 		v.do(chromedp.KeyEvent(kb.Backspace + kb.Tab + kb.Enter))
-		v.sees("#nothing", "does not need you")
+		v.sees("#nothing", "You passed the check")
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
 
@@ -247,7 +246,7 @@ func TestSceneConsole(t *testing.T) {
 		v.click(`[action="signout"] button`)
 		v.sees("body", "left the console")
 		v.open("/")
-		v.sees("body", "open the link")
+		v.sees("body", "还没有登录控制台")
 	})
 }
 

@@ -147,7 +147,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 		v.until(`document.activeElement === keys`)
 		v.do(chromedp.KeyEvent(sandbox.ChallengeWord))
 		press(".challenge-submit")
-		v.sees("#nothing", "没有需要你操作")
+		v.sees("#nothing", "验证已通过")
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
 

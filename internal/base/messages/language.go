@@ -82,6 +82,14 @@ func LanguageNamed(name string) (_ Language, known bool) {
 	return English, false
 }
 
+// LanguagesFor returns the language that an Accept-Language header prefers, or every language if that one is not known.
+func LanguagesFor(header string) []Language {
+	if l, known := ParseLanguage(header); known {
+		return []Language{l}
+	}
+	return Languages()
+}
+
 // InEveryLanguage formats a short message in all languages, for a reader whose language is unknown, as in a push notification.
 func InEveryLanguage(t Text) string {
 	var versions []string

@@ -63,6 +63,10 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 	return redirect{path: "/login"}, cmp.Or(err, state.Unchecked)
 }
 
+func (c *Console) cancelLogin(v visit) (redirect, error) {
+	return redirect{path: "/login", message: messages.New("The login is cancelled.")}, c.account.Session.CancelLogin(v.Context())
+}
+
 func (c *Console) logOut(v visit) (redirect, error) {
 	endedOnSite, err := c.account.Session.Logout(v.Context())
 	if !endedOnSite {

@@ -47,6 +47,8 @@ type authMiddleware struct {
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
+	// lastUse is the last use of a link, which the same browser may repeat.
+	lastUse linkUse
 }
 
 // visitor is a signed-in browser during one request.
@@ -85,7 +87,7 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		}
 		switch v, signedIn := d.visitorOf(r); {
 		case !d.isOwn(r):
-			d.refuse(w, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
+			d.refuse(w, r, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
 		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && d.phoneLinks != nil:
@@ -94,11 +96,11 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		case r.URL.Path == prefix+signInPath:
 			d.signIn(w, r)
 		case !signedIn:
-			d.refuse(w, http.StatusForbidden, messages.New("This browser is not signed in. "+
+			d.refuse(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
 				"Run the console command on your computer, and open the link that it prints. "+
 				"If you paired another browser on this device, open this address there."))
 		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.hasCSRFToken(r):
-			d.refuse(w, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
+			d.refuse(w, r, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
 				"Go back and reload the page."))
 		default:
 			http.StripPrefix(v.home, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(w, r, v) })).ServeHTTP(w, r)

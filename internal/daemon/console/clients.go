@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +40,10 @@ func (c *clients) close() {
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
+	// Level is the preselected level. Meanings is the group of labels that explains the levels.
+	Level, Meanings string
+	// Revoking is the client that the user is asked to confirm revoking.
+	Revoking *access.APIClient
 	// Asking and Added are each shown once, in response to a form. No link can show either.
 	Asking *access.Request
 	Added  *added
@@ -47,7 +52,11 @@ type clientsPage struct {
 type added struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
-	page := clientsPage{Levels: access.Levels}
+	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
+	// If config.toml cannot be read, no write is allowed at all.
+	if file, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Tightened(file).Approval {
+		page.Meanings = "means with approval on"
+	}
 	if v.flash != nil {
 		page.Asking, _ = v.flash.once.(*access.Request)
 		page.Added, _ = v.flash.once.(*added)
@@ -55,6 +64,9 @@ func (c *clients) load(v visit) (any, error) {
 	clientStore, err := c.open(v.Context())
 	if err == nil {
 		page.Clients, err = clientStore.List(v.Context())
+	}
+	if i := slices.IndexFunc(page.Clients, func(a access.APIClient) bool { return a.ID == v.FormValue("revoke") }); i >= 0 {
+		page.Revoking = &page.Clients[i]
 	}
 	return page, err
 }

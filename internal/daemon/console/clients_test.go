@@ -2,12 +2,14 @@ package console
 
 import (
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/daemon/account"
 )
 
@@ -18,12 +20,18 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// browsing signs in to the console of a new account. Its function posts a form, if one is given, and returns the page that comes of it.
-func browsing(t *testing.T) (c *Console, browse func(path, form string) string) {
+// browsing signs in to the console of a new account in the given state.
+// Its function posts a form, if one is given, and returns the page that comes of it.
+func browsing(t *testing.T, state ...func(stored)) (c *Console, browse func(path, form string) string) {
 	settings := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
 	if err := settings.Prepare(); err != nil {
 		t.Fatal(err)
 	}
+	data := stored{t, must(store.Open(t.Context(), settings.Database(), quiet)), settings}
+	for _, fill := range state {
+		fill(data)
+	}
+	data.check(data.Close())
 	a := must(account.Open(t.Context(), settings, nil, quiet))
 	c = New(a, quiet)
 	t.Cleanup(func() { c.Close(); a.Close() })
@@ -99,4 +107,21 @@ func TestAChangeOfLanguageKeepsThePageAndStaysInside(t *testing.T) {
 	_, browse := browsing(t)
 	shows(t, browse("language", "to=en&back=/insights%3Fdays%3D90"), true, `value="/insights?days=90"`, "No statistics")
 	shows(t, browse("language", "to=zh&back=//elsewhere.example/"), true, "<h1>概览")
+}
+
+func TestANewClientNeedsApprovalUnlessTheUserChoosesOtherwise(t *testing.T) {
+	c, browse := browsing(t)
+	shows(t, browse("clients/add", "name=a b&level=read-only"), true, `value="read-only" checked`, `value="a b"`)
+	shows(t, browse("clients/add", "name=n8n"), true, `data-copy="secret"`, "还能退出你的登录")
+	added := must(c.clients.store.List(t.Context()))[0]
+	if added.Level() != "approval" {
+		t.Errorf("the client has %s access", added.Level())
+	}
+	shows(t, browse("clients", ""), false, `action="clients/revoke"`)
+	shows(t, browse("clients?revoke="+added.ID, ""), true, `action="clients/revoke"`, "撤销 n8n")
+
+	if err := os.WriteFile(c.account.Config.SettingsFile(), []byte(`approval = "writes"`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	shows(t, browse("clients", ""), true, "服务器已统一开启审批")
 }

@@ -105,6 +105,17 @@ func (d *devices) add(s signIn) error {
 	return err
 }
 
+// pairedUntil returns when the pairing of a device, or of the sign-in with this hash, ends.
+func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) {
+	defer d.lock()()
+	for _, s := range d.all {
+		if s.Paired && (s.ID == id || s.Hash == hash) && s.ExpiresAt.After(until) {
+			until = s.ExpiresAt
+		}
+	}
+	return until, !until.IsZero()
+}
+
 // change applies an edit to a sign-in, if it is still there, and returns it.
 func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool) {
 	defer d.lock()()

@@ -28,6 +28,8 @@ type flash struct {
 	Message messages.Text
 	Failure *xhs.Error
 	once    any
+	// refused is the form that failed, so that its page can show what was typed.
+	refused url.Values
 	page    string
 	at      time.Time
 }
@@ -44,7 +46,7 @@ func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 		result := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
 		if err != nil {
 			result.Message, result.once = messages.Text{}, nil
-			result.Failure = xhs.AsError(err)
+			result.Failure, result.refused = xhs.AsError(err), r.PostForm
 		}
 		v.visitor.change(func(s *signIn) { s.flash = result })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
@@ -61,6 +63,14 @@ func takeFlash(v visit) (taken *flash) {
 		}
 	})
 	return taken
+}
+
+// refusedForm returns the form whose failure led to this page, or nil.
+func (v visit) refusedForm() url.Values {
+	if v.flash == nil {
+		return nil
+	}
+	return v.flash.refused
 }
 
 var pagePath = xhs.Pattern(`^/[a-z]*$`)

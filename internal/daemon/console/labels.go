@@ -18,6 +18,17 @@ var labels = map[string]map[string]messages.Text{
 		"devices":   messages.New("Devices"),
 		"clients":   messages.New("Clients"),
 		"login":     messages.New("Account"),
+		"correct":   messages.New("Correct the text"),
+	},
+	// These name the arguments that are not part of a post.
+	"argument": {
+		"note": messages.New("Comment"), "reason": messages.New("Reason"), "NAME": messages.New("Name"), "code": messages.New("Code"),
+		"query": messages.New("Search"), "add_media": messages.New("Pictures"), "remove_images": messages.New("Pictures"),
+		"done": messages.New("Note"), "original": messages.New("Original"),
+	},
+	"login ended": {
+		"displaced": messages.New("A login in another browser ended this one. The site allows one web login at a time."),
+		"expired":   messages.New("The site has ended the login. Log in again to continue."),
 	},
 	"reason": {
 		"challenge":        messages.New("the site wants a check"),
@@ -51,6 +62,7 @@ var labels = map[string]map[string]messages.Text{
 		"done":              messages.New("Done"),
 		"dry_run":           messages.New("Dry run, not posted"),
 		"scheduled":         messages.New("Scheduled"),
+		"deleted":           messages.New("Deleted since"),
 		"unchanged":         messages.New("No change needed"),
 		"refused":           messages.New("Refused by the site"),
 		"unknown":           messages.New("Outcome unknown"),
@@ -98,9 +110,14 @@ var labels = map[string]map[string]messages.Text{
 		"read-only": messages.New("Read-only"),
 		"full":      messages.New("Full"),
 	},
+	"means with approval on": {
+		"approval":  messages.New("each write waits for you"),
+		"read-only": messages.New("it cannot write"),
+		"full":      messages.New("it can log you out; its writes still wait for you while approval is on for the whole server"),
+	},
 	"means": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),
-		"full":      messages.New("it writes without asking"),
+		"full":      messages.New("it writes without asking, and can log you out"),
 	},
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -33,13 +34,33 @@ func per(period string) messages.Text {
 
 // explain describes a failure. A job that the user ended needs only a short label.
 func explain(reader messages.Audience, e *xhs.Error) string {
-	if len(e.Context.Problems) > 0 {
-		return reader.Format(e.Message) // It starts with an argument's name, which keeps its case.
+	text := labels["ended"][string(e.Context.Reason)].Or(e.Message)
+	switch {
+	case e.Context.Feedback != "":
+		text = messages.New("You sent it back: %s", e.Context.Feedback)
+	case len(e.Context.Problems) > 0:
+		text = describeProblems(e.Context.Problems)
 	}
-	return capital(reader.Format(labels["ended"][string(e.Context.Reason)].Or(e.Message)))
+	return capital(reader.Format(text))
 }
 
+// describeProblems names each field as the pages do. An argument's name means nothing to the user, so one with no label is left out.
+func describeProblems(problems []xhs.Problem) messages.Text {
+	lines := make([]messages.Text, len(problems))
+	for i, p := range problems {
+		lines[i] = p.Message
+		if field := labels["argument"][p.Field].Or(labels["field"][p.Field]); !field.IsZero() {
+			lines[i] = messages.New("%v: %v", field, p.Message)
+		}
+	}
+	return messages.Join("; ", lines...)
+}
+
+// capital starts a sentence with a capital letter, unless it starts with an id.
 func capital(text string) string {
+	if strings.HasPrefix(text, "job-") || strings.HasPrefix(text, "draft-") {
+		return text
+	}
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"html/template"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ type libraryPage struct {
 	Holdings xhs.LibraryStats
 	// Next is the query string of the next page.
 	Next template.URL
+	// Search is the page's own query string, which a note's page needs to lead back to it.
+	Search string
 	// Closed is set while no library is open, for example after a logout.
 	Closed bool
 	// Problem is the error in the search. The form is still shown, so that the user can fix it.
@@ -53,6 +56,7 @@ func (c *Console) library(v visit) (any, error) {
 		return nil, err
 	}
 	next := v.URL.Query()
+	page.Search = next.Encode()
 	next.Set("from", page.NextCursor)
 	page.Next = template.URL(next.Encode())
 	page.Holdings, err = library.Stats(v.Context())
@@ -60,20 +64,45 @@ func (c *Console) library(v visit) (any, error) {
 }
 
 type savedNotePage struct {
-	*xhs.Copy
+	// Entry is nil if the library does not have the note.
+	Entry *xhs.LibraryItem
+	// Copy is set if the note was read in full, and not only through its comments.
+	Copy     *xhs.Copy
 	Text     string
 	PostedAt time.Time
+	// Later are the saved comments that Copy lacks.
+	Later []xhs.LibraryItem
+	// Search is the query string of the search that led here.
+	Search template.URL
 }
 
-// savedNote shows the library's copy of a note. Its pictures are left out, since they would come from the site.
+// savedNote shows all that the library has of a note. Its pictures are left out, since they would come from the site.
 func (c *Console) savedNote(v visit) (any, error) {
 	library, err := c.account.Library.Open()
 	if err != nil {
 		return nil, err
 	}
-	kept, err := library.Copy(v.Context(), v.FormValue("note"))
-	if kept == nil {
-		return savedNotePage{}, err
+	search, _ := url.ParseQuery(v.FormValue("search"))
+	page, id := savedNotePage{Search: template.URL(search.Encode())}, v.FormValue("note")
+	page.Copy, err = library.Copy(v.Context(), id)
+	if err != nil {
+		return nil, err
 	}
-	return savedNotePage{kept, strings.ReplaceAll(kept.Note.Desc, "[话题]#", ""), time.UnixMilli(kept.Note.Time)}, nil
+	var shown []xhs.Remark
+	if page.Copy != nil {
+		shown = xhs.Flatten(page.Copy.Comments)
+	}
+	entries, err := library.EntriesOf(v.Context(), id)
+	for _, entry := range entries {
+		switch {
+		case entry.Kind == xhs.NoteItem:
+			page.Entry, page.Text = &entry, entry.Text
+		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(shown, func(r xhs.Remark) bool { return r.ID == entry.ID }):
+			page.Later = append(page.Later, entry)
+		}
+	}
+	if page.Copy != nil {
+		page.Text, page.PostedAt = strings.ReplaceAll(page.Copy.Note.Desc, "[话题]#", ""), time.UnixMilli(page.Copy.Note.Time)
+	}
+	return page, err
 }

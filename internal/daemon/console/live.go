@@ -5,18 +5,40 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/writes"
 )
 
 // liveTimeout is shorter than the browser's timeout, which treats a slow tab as dead and would close it while the user is using it.
 const liveTimeout = 10 * time.Second
 
-type livePage struct{ LoginLapsed bool }
+// resultShownFor is how long the live page says what came of the user's last task in it.
+const resultShownFor = 2 * time.Minute
 
-func (c *Console) live(visit) (any, error) { return livePage{c.account.Session.LoginLapsed()}, nil }
+type livePage struct {
+	LoginLapsed, HasLoggedIn, HasPassedCheck bool
+	// HandedOver is the post that the user has just submitted by hand, if any.
+	HandedOver *writes.DescribedJob
+}
+
+func (c *Console) live(v visit) (any, error) {
+	s := c.account.Session
+	page := livePage{
+		LoginLapsed: s.LoginLapsed(), HasLoggedIn: time.Since(s.LoggedInAt()) < resultShownFor,
+		HasPassedCheck: time.Since(s.PassedChallengeAt()) < resultShownFor,
+	}
+	recent, err := c.account.Writes.Jobs(v.Context(), xhs.Window{Limit: recentJobs})
+	for _, job := range slices.Backward(recent.Items) {
+		if described := c.account.Writes.Describe(job); described.Proposal.IsHandedOver && time.Since(job.UpdatedAt) < resultShownFor {
+			page.HandedOver = &described
+		}
+	}
+	return page, err
+}
 
 // serveFrame serves a screenshot of the page that needs the user, or no content.
 func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"math"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -40,6 +41,10 @@ type view struct {
 	// Wanted is set while the live view has a page for the user.
 	Wanted bool
 	Flash  *flash
+	// Refused holds what was typed into the form that has just failed, if any.
+	Refused url.Values
+	// LoginEnded says why the user is no longer logged in, unless they logged out.
+	LoginEnded xhs.Reason
 	// Page is the page's own data, unless Failure says why there is none.
 	Page    any
 	Failure *xhs.Error
@@ -59,7 +64,7 @@ func parse(name string, reader messages.Audience) *template.Template {
 		"whole":     func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
 		"list":      func(items ...any) []any { return items },
 		"day":       func(date string) string { return date[strings.Index(date, "-")+1:] },
-		"bare":      func(url string) string { return strings.Split(url, "?")[0] },
+		"maxReason": func() int { return writes.MaxReason },
 		"ordinal":   func(i int) int { return i + 1 },
 		"grouped":   func(n int) string { return humanize.Comma(int64(n)) },
 		"date":      dateOf,
@@ -105,6 +110,7 @@ func (c *Console) view(name string, v visit) (shown view, err error) {
 	shown = view{
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Config.Account, Sandbox: c.account.Config.Sandbox,
+		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEnded(),
 		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(), Wanted: c.account.Session.LiveTab() != nil,
 	}
 	shown.Limits, err = c.account.Session.Limits(v.Context())

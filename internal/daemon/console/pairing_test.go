@@ -104,3 +104,34 @@ func TestOneDeviceEndsAnother(t *testing.T) {
 	}
 	expect(t, "the ended device", ask(d, "GET", home+pages, "Cookie", cookie), 403)
 }
+
+func TestADoubleTapPairsOneDevice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := fixedAuth(newDoor(t, "").devices.file)
+		link := newLink(d, fixedURL)
+		browser, _, _ := strings.Cut(ask(d, "GET", link).Header().Get("Set-Cookie"), ";")
+		tap := func() string {
+			cookie, _, _ := strings.Cut(send(d.guard(nil), "POST", link, "keep=yes", "Cookie", browser).Header().Get("Set-Cookie"), ";")
+			return cookie
+		}
+		lost, held := tap(), tap()
+		if held != lost || len(d.devices.all) != 1 {
+			t.Fatalf("the taps got %q and %q, and made %d sign-ins", lost, held, len(d.devices.all))
+		}
+		expect(t, "the device", ask(d, "GET", fixedURL+"/", "Cookie", held), 200)
+		expect(t, "going back to the link", ask(d, "GET", link, "Cookie", held), 303)
+		expect(t, "another browser", ask(d, "POST", link, "Cookie", browserCookie+"=other"), 403)
+		time.Sleep(doubleTapTime)
+		expect(t, "a much later tap", ask(d, "POST", link, "Cookie", browser), 403)
+	})
+}
+
+func TestSigningInOnceKeepsAPairing(t *testing.T) {
+	d := fixedAuth(newDoor(t, "").devices.file)
+	cookie := pair(t, d, "keep=yes")
+	set := must(http.ParseSetCookie(ask(d, "POST", newLink(d, fixedURL), "Cookie", cookie).Header().Get("Set-Cookie")))
+	if set.MaxAge <= 0 {
+		t.Error("the cookie now ends with the browser")
+	}
+	expect(t, "after a restart", ask(fixedAuth(d.devices.file), "GET", fixedURL+"/", "Cookie", cookie), 200)
+}

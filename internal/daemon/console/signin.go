@@ -16,6 +16,8 @@ const (
 	linkLifetime    = 5 * time.Minute
 	sessionLifetime = 12 * time.Hour
 	pairingLifetime = 30 * 24 * time.Hour
+	// doubleTapTime is how long the browser that used a link can use it again.
+	doubleTapTime = 30 * time.Second
 	// browserCookie identifies a browser, so that signing out ends all of its sign-ins. It grants no access.
 	browserCookie = "xhs_browser"
 )
@@ -43,62 +45,92 @@ func (d *authMiddleware) invite() (key string, expiry time.Time) {
 	return key, expiry
 }
 
-// checkLink reports whether a sign-in link is valid, and consumes the link if spend is set.
-func (d *authMiddleware) checkLink(key string, spend bool) bool {
+// linkUse is a browser's use of a sign-in link. A double tap loses the first response, so the second request must get the same cookie.
+type linkUse struct {
+	// request is the hash of the link and the browser's id.
+	request string
+	secret  string
+	at      time.Time
+}
+
+func (d *authMiddleware) isUnused(key string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	good := time.Now().Before(d.links[derive(key)])
-	if spend {
+	return time.Now().Before(d.links[derive(key)])
+}
+
+// spendLink consumes a sign-in link, and returns the secret of the browser's cookie. That is the given one, except for a double tap.
+func (d *authMiddleware) spendLink(key, browser, secret string) (_ string, good bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if time.Now().Before(d.links[derive(key)]) {
 		delete(d.links, derive(key))
+		d.lastUse = linkUse{derive(key, browser), secret, time.Now()}
 	}
-	return good
+	return d.lastUse.secret, d.lastUse.request == derive(key, browser) && time.Since(d.lastUse.at) < doubleTapTime
 }
 
 func (d *authMiddleware) revokeLinks() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	clear(d.links)
+	d.lastUse = linkUse{}
 }
 
 // signIn serves a sign-in link.
 // At a fixed address, only a button click consumes the link, since scanner and chat apps fetch links to preview them.
 func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	key, fixed := r.URL.Query().Get("key"), d.fixed.Origin != ""
-	spends := r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed
-	switch good := d.checkLink(key, spends); {
-	case good && spends:
-		d.admit(w, r, fixed && r.PostFormValue("keep") != "")
-	case good && fixed:
+	// A browser that is signed in keeps its cookie, so that its open pages go on working.
+	secret, _, isSignedIn := d.cookieOf(r)
+	browser := rand.Text()
+	cookie, err := r.Cookie(browserCookie)
+	if err == nil {
+		browser = cookie.Value
+	}
+	if r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed {
+		if secret, good := d.spendLink(key, browser, cmp.Or(secret, rand.Text())); good {
+			d.admit(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
+			return
+		}
+	}
+	switch {
+	case fixed && d.isUnused(key):
+		if cookie == nil {
+			d.setCookie(w, browserCookie, browser, d.fixed.Prefix+signInPath, 0)
+		}
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
 			"Keep only a device of your own signed in.")
-		showStandalone(w, http.StatusOK, standalonePage{Message: question, Pairing: true})
+		showStandalone(w, http.StatusOK, standalonePage{Languages: languagesOf(r), Message: question, Pairing: true})
+	case isSignedIn:
+		// The user has gone back to the link that they signed in with.
+		http.Redirect(w, r, d.homeOf(secret)+"/", http.StatusSeeOther)
 	default:
-		d.refuse(w, http.StatusForbidden, messages.New("This link was already used or has expired. "+
+		d.refuse(w, r, http.StatusForbidden, messages.New("This link was already used or has expired. "+
 			"Repeat the console command in your terminal for a new one."))
 	}
 }
 
-func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, paired bool) {
-	// A browser that is signed in keeps its cookie, so that its open pages go on working.
-	secret, _, _ := d.cookieOf(r)
-	secret = cmp.Or(secret, rand.Text())
-	browser := rand.Text()
-	if cookie, err := r.Cookie(browserCookie); err == nil {
-		browser = cookie.Value
-	}
+func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
-	lifetime, cookieLifetime := sessionLifetime, time.Duration(0)
-	if paired {
-		lifetime, cookieLifetime = pairingLifetime, pairingLifetime
+	device := protocol.Device{ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), SignedInAt: now, UsedAt: now}
+	device.ExpiresAt = now.Add(sessionLifetime)
+	hash := derive(d.realm, secret)
+	if wantsPairing {
+		device.Paired, device.ExpiresAt = true, now.Add(pairingLifetime)
+	} else if until, isPaired := d.devices.pairedUntil(device.ID, hash); isPaired {
+		// Only signing out ends a pairing.
+		device.Paired, device.ExpiresAt = true, until
 	}
 	language, _ := messages.ParseLanguage(r.Header.Get("Accept-Language"))
-	err := d.devices.add(signIn{Hash: derive(d.realm, secret), Language: language, Device: protocol.Device{
-		ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), Paired: paired, SignedInAt: now, UsedAt: now, ExpiresAt: now.Add(lifetime),
-	}})
-	if err != nil {
-		d.refuse(w, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
+	if err := d.devices.add(signIn{Hash: hash, Language: language, Device: device}); err != nil {
+		d.refuse(w, r, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
 			"the computer's disk may be full. Make room, and repeat the console command."))
 		return
+	}
+	var cookieLifetime time.Duration
+	if device.Paired {
+		cookieLifetime = device.ExpiresAt.Sub(now)
 	}
 	d.setCookie(w, d.cookieName(), secret, d.homeOf(secret)+"/", cookieLifetime)
 	d.setCookie(w, browserCookie, browser, d.fixed.Prefix+signInPath, cookieLifetime)
@@ -109,6 +141,6 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
 	_ = c.End(v.ID) // Even if this fails, the browser loses its cookie.
 	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
-	v.auth.refuse(w, http.StatusOK, messages.New("You have left the console; "+
+	v.auth.refuse(w, r, http.StatusOK, messages.New("You have left the console; "+
 		"the account is still logged in. Repeat the console command to come back."))
 }

@@ -9,9 +9,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// standalonePage is a self-contained page in every language. It loads no resources, since even the style sheet requires sign-in.
+// standalonePage is a self-contained page. It loads no resources, since even the style sheet requires sign-in.
 type standalonePage struct {
-	Message messages.Text
+	Languages []messages.Language
+	Message   messages.Text
 	// Pairing adds the buttons that sign a device in.
 	Pairing bool
 	// Home, if set, is the target of a link back to the console.
@@ -22,9 +23,16 @@ type standalonePage struct {
 }
 
 var standaloneTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"languages": messages.Languages}
-	return template.Must(template.New("standalone.html").Funcs(functions).ParseFS(pages, "pages/standalone.html"))
+	return template.Must(template.ParseFS(pages, "pages/standalone.html"))
 })
+
+// languagesOf returns the visitor's language or, before sign-in, the browser's.
+func languagesOf(r *http.Request) []messages.Language {
+	if v, isSignedIn := r.Context().Value(visitorKey{}).(visitor); isSignedIn {
+		return []messages.Language{v.Language}
+	}
+	return messages.LanguagesFor(r.Header.Get("Accept-Language"))
+}
 
 func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	page.Nonce = rand.Text()
@@ -36,8 +44,8 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	_ = standaloneTemplate().Execute(w, page)
 }
 
-func (d *authMiddleware) refuse(w http.ResponseWriter, status int, message messages.Text) {
-	page := standalonePage{Message: message}
+func (d *authMiddleware) refuse(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
+	page := standalonePage{Languages: languagesOf(r), Message: message}
 	if !d.secure() {
 		page.Bare = d.fixed.Prefix + "/"
 	}
@@ -45,6 +53,7 @@ func (d *authMiddleware) refuse(w http.ResponseWriter, status int, message messa
 }
 
 func notFound(w http.ResponseWriter, r *http.Request) {
-	page := standalonePage{Message: messages.New("There is no such page or file any more."), Home: visitOf(r).visitor.home + "/"}
-	showStandalone(w, http.StatusNotFound, page)
+	showStandalone(w, http.StatusNotFound, standalonePage{
+		Languages: languagesOf(r), Message: messages.New("There is no such page or file any more."), Home: visitOf(r).visitor.home + "/",
+	})
 }

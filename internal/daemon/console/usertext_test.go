@@ -16,10 +16,11 @@ import (
 func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
 	// These go into addresses, are values of a fixed set, or are our own sentences, which get a capital.
 	fixed := regexp.MustCompile(
-		`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem)$`,
+		`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem|Obstacles|URL|Search|Level|Meanings)$`,
 	)
 	for name, page := range map[string]any{
-		"overview": historyPage{}, "history": historyPage{}, "approvals": struct{}{}, "login": loginPage{}, "live": livePage{},
+		"overview": historyPage{}, "history": historyPage{}, "approvals": approvalsPage{}, "correct": correctionPage{},
+		"login": loginPage{}, "live": livePage{},
 		"insights": insightsPage{}, "analysis": analysisPage{}, "library": libraryPage{}, "kept": savedNotePage{},
 		"devices": []protocol.Device{}, "clients": clientsPage{},
 	} {
@@ -31,9 +32,7 @@ func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
 			usertext.Check(t, func(language messages.Language, text string) string {
 				shown := usertext.Fill(reflect.TypeFor[view](), text, fixed).(view)
 				shown.Name, shown.Failure, shown.Flash = name, nil, nil
-				if name != "approvals" {
-					shown.Page = usertext.Fill(reflect.TypeOf(page), text, fixed)
-				}
+				shown.Page = usertext.Fill(reflect.TypeOf(page), text, fixed)
 				var out strings.Builder
 				if err := templates[language].Execute(&out, shown); err != nil {
 					t.Fatal(err)

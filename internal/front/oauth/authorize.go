@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"crypto/rand"
 	_ "embed"
 	"html/template"
 	"net/http"
@@ -16,13 +17,41 @@ import (
 var consentPage string
 
 var consent = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"languages": messages.Languages}).Parse(consentPage))
+	return template.Must(template.New("").Parse(consentPage))
 })
 
 // maxQueryBytes leaves plenty of room for a client's state parameter.
 const maxQueryBytes = 8 << 10
 
 var isChallenge = xhs.Pattern(`^[\w-]{43}$`)
+
+var (
+	errWrongRedirect = refusal{"invalid_request", "the redirect address is not one that the client named"}
+	errExpired       = refusal{"invalid_request", "this request has expired, or has been answered"}
+	errUnregistered  = refusal{"invalid_client", "the client is not registered; remove the connector and add it again"}
+	errNoMetadata    = refusal{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
+)
+
+// explanation says what a refusal means for the user. Its Reason is for the client's developer.
+func (r refusal) explanation() messages.Text {
+	switch {
+	case r == errBusy:
+		return messages.New("There are too many requests. Try again in a minute.")
+	case r == errExpired:
+		return messages.New("This request has expired, or has been answered. Connect again from your assistant.")
+	case r == errUnregistered:
+		return messages.New("This server does not know the client. Remove the connector in your assistant, and add it again.")
+	case r == errNoMetadata:
+		return messages.New("The client's description could not be fetched. Check that the server can reach the client's site.")
+	case r == errWrongRedirect:
+		return messages.New("The answer would go to an address that the client has not registered. Remove the connector, and add it again.")
+	case r.Code == "invalid_target":
+		return messages.New("The client asks for another server. Check the address that you gave it.")
+	case r.Code == "server_error":
+		return messages.New("The server could not record the request. Try again.")
+	}
+	return messages.New("The client sent a request that this server does not accept. Update the client, or give it a fixed token.")
+}
 
 // authorize handles an authorization request. For an invalid request it shows an error, since a redirect would be an open redirect.
 func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +60,7 @@ func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		request, secret, err = s.Clients.AddRequest(r.Context(), request)
 	}
-	s.show(w, request, secret, err)
+	s.show(w, r, request, secret, err)
 }
 
 func (s *server) readRequest(r *http.Request) (request access.Request, err error) {
@@ -59,9 +88,24 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 		request.RedirectURI = request.Client.RedirectURIs[0]
 	}
 	if !redirects(request.Client, request.RedirectURI) {
-		return request, refusal{"invalid_request", "the redirect address is not one that the client named"}
+		return request, errWrongRedirect
 	}
 	return request, nil
+}
+
+// poll answers the waiting page's script, with no content for as long as the user has not decided.
+// It leaves the answer for [server.wait], which the page then loads.
+func (s *server) poll(w http.ResponseWriter, r *http.Request) {
+	outcome, found, err := s.Clients.Peek(r.Context(), r.URL.Query().Get("request"))
+	switch {
+	case err != nil:
+		refuse(w, err)
+	case outcome.Answered:
+	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
+		refuse(w, errBusy)
+	case found:
+		w.WriteHeader(http.StatusNoContent)
+	}
 }
 
 // wait shows the code until the user has decided, and then redirects the browser to the client.
@@ -77,10 +121,10 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	case !found && !s.unknownPolls.Allow():
 		err = errBusy
 	case !found:
-		err = refusal{"invalid_request", "this request has expired, or has been answered"}
+		err = errExpired
 	}
 	if err != nil || !outcome.Answered {
-		s.show(w, outcome.Request, secret, err)
+		s.show(w, r, outcome.Request, secret, err)
 		return
 	}
 	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
@@ -98,21 +142,25 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, back.String(), http.StatusFound)
 }
 
-func (s *server) show(w http.ResponseWriter, request access.Request, secret string, err error) {
+func (s *server) show(w http.ResponseWriter, r *http.Request, request access.Request, secret string, err error) {
 	page := struct {
 		access.Request
-		Command, Next string
-		Refusal       *refusal
+		Languages                  []messages.Language
+		Command, Next, Poll, Nonce string
+		Refusal                    *refusal
+		Explanation                messages.Text
 	}{
 		Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)),
-		Next: s.Public + "/oauth/wait?request=" + url.QueryEscape(secret),
+		Next: s.Public + "/oauth/wait?request=" + url.QueryEscape(secret), Poll: "poll?request=" + url.QueryEscape(secret),
+		Languages: messages.LanguagesFor(r.Header.Get("Accept-Language")), Nonce: rand.Text(),
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy",
+		"default-src 'none'; script-src 'nonce-"+page.Nonce+"'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	if err != nil {
-		r, status := refusalOf(err)
-		page.Refusal = &r
+		refused, status := refusalOf(err)
+		page.Refusal, page.Explanation = &refused, refused.explanation()
 		w.WriteHeader(status)
 	}
 	_ = consent().Execute(w, page) // It fails only if the browser has disconnected.

@@ -104,7 +104,7 @@ func (s *server) client(ctx context.Context, id string) (access.OAuthClient, err
 	}
 	client, found, err := s.Clients.FindOAuthClient(ctx, id)
 	if !found && err == nil {
-		err = refusal{"invalid_client", "the client is not registered; remove the connector and add it again"}
+		err = errUnregistered
 	}
 	return client, err
 }
@@ -112,22 +112,21 @@ func (s *server) client(ctx context.Context, id string) (access.OAuthClient, err
 // fetch downloads a client's metadata.
 // It follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
 func (s *server) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
-	unusable := refusal{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || !isRedirect(address) || len(request.URL.Path) < 2 {
-		return access.OAuthClient{}, unusable
+		return access.OAuthClient{}, errNoMetadata
 	}
 	request.Header.Set("Accept", "application/json")
 	response, err := s.Fetch.RoundTrip(request)
 	if err != nil {
-		return access.OAuthClient{}, unusable
+		return access.OAuthClient{}, errNoMetadata
 	}
 	defer response.Body.Close()
 	client, err := readMetadata(response.Body)
 	if response.StatusCode != http.StatusOK || err != nil || client.ID != address {
-		return access.OAuthClient{}, unusable
+		return access.OAuthClient{}, errNoMetadata
 	}
 	return client, nil
 }

@@ -27,7 +27,7 @@ const (
 	// perMinute is the rate limit for each of these: registrations, consent requests, refused token requests, and polls
 	// for an unknown request.
 	perMinute = 30
-	// pollsPerMinute lets the page of every waiting request reload every three seconds.
+	// pollsPerMinute lets the page of every waiting request poll every three seconds.
 	pollsPerMinute = 20 * access.MaxRequests
 	maxBodyBytes   = 16 << 10
 )
@@ -62,6 +62,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("POST /oauth/register", s.register)
 	mux.HandleFunc("GET /oauth/authorize", s.authorize)
 	mux.HandleFunc("GET /oauth/wait", s.wait)
+	mux.HandleFunc("GET /oauth/poll", s.poll)
 	mux.HandleFunc("POST /oauth/token", s.token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

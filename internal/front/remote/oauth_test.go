@@ -10,6 +10,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"xhs-mcp/internal/base/access"
+	"xhs-mcp/test/english"
 )
 
 const (
@@ -53,6 +54,8 @@ func (f flow) consent(terms *access.Permissions) url.Values {
 	page := f.authorize().is(200, "assistant.test").body
 	code, next := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	f.send("", "GET", next, "").is(200, code)
+	poll := strings.Replace(next, "/wait", "/poll", 1)
+	f.send("", "GET", poll, "").is(204)
 	f.trade("code", code).is(400, "invalid_grant")
 	if err := f.book.Answer(
 		f.t.Context(),
@@ -62,6 +65,7 @@ func (f flow) consent(terms *access.Permissions) url.Values {
 		strings.Contains(page, "<b>My") {
 		f.t.Fatal(err, page)
 	}
+	f.send("", "GET", poll, "").is(200)
 	back := must(url.Parse(f.send("", "GET", next, "").is(302).header.Get("Location"))).Query()
 	f.send("", "GET", next, "").is(400)
 	if back.Get("state") != "a b" || back.Get("iss") != public || back.Get("kept") != "1" {
@@ -198,5 +202,25 @@ func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
 	f.refresh(tokens).is(200)
 	if f.last.Load() != nil {
 		t.Error("the daemon was asked")
+	}
+}
+
+func TestNoEnglishIsLeftOnAChineseOAuthPage(t *testing.T) {
+	f := newFront(t, public)
+	id := f.send("", "POST", public+"/oauth/register", `{"client_name":"助手","redirect_uris":["`+callback+`"]}`).is(201).text("client_id")
+	authorize := func(pairs ...string) string {
+		return "/oauth/authorize?" + with(url.Values{
+			"response_type": {"code"}, "client_id": {id},
+			"code_challenge": {oauth2.S256ChallengeFromVerifier(verifier)}, "code_challenge_method": {"S256"},
+		}, pairs)
+	}
+	for path, status := range map[string]int{
+		authorize(): 200, "/oauth/wait?request=gone": 400, authorize("client_id", "unknown"): 400, authorize("code_challenge", ""): 400,
+		authorize("resource", "https://other.test"): 400, authorize("redirect_uri", "https://other.test"): 400,
+	} {
+		page := f.send("", "GET", public+path, "", "Accept-Language", "zh-CN,zh;q=0.9").is(status).body
+		if words := english.Words(page); len(words) > 0 {
+			t.Errorf("%s has English: %q", path, words)
+		}
 	}
 }

@@ -13,7 +13,7 @@ function showLocalTimes() {
   for (const time of document.querySelectorAll('time')) time.textContent = format.format(new Date(time.dateTime));
 }
 
-const beingFilledIn = region => [...region.querySelectorAll('input:not([type=hidden])')].some(field => field.value);
+const beingFilledIn = region => [...region.querySelectorAll('input:not([type=hidden]), textarea')].some(field => field.value);
 
 // Reports whether the region is up to date afterwards.
 function update(fresh) {
@@ -37,7 +37,8 @@ async function look() {
   // A proxy answers with a page of its own while the daemon is away.
   offline.hidden = page.getElementById('tabs') !== null;
   changed.hidden = !regions(page).map(update).includes(false);
-  if (movedOn && performance.now() > readingTime) document.querySelector('[data-passing]')?.remove();
+  // Removing the message would move what is held in place below it.
+  if (movedOn && performance.now() > readingTime && !document.querySelector('[data-held]')) document.querySelector('[data-passing]')?.remove();
 }
 
 async function refresh() {

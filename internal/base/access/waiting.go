@@ -1,0 +1,12 @@
+package access
+
+import (
+	"context"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Peek is like [ClientStore.Watch], but leaves the answer to be collected.
+func (s *ClientStore) Peek(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+	return find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
+}

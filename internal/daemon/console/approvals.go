@@ -1,0 +1,163 @@
+package console
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+// The approvals page follows a job for this long after it last changed, if the job is among the newest.
+const (
+	followedFor  = 10 * time.Minute
+	followedJobs = 30
+)
+
+type approvalsPage struct {
+	Waiting []writes.Approval
+	// Linked is the job that the page's address names, if any.
+	Linked *writes.DescribedJob
+	// Approved are the jobs that were approved lately. Latest is the one that the user has just approved.
+	Approved []writes.DescribedJob
+	Latest   *writes.DescribedJob
+}
+
+// Failures counts the approved jobs that did not succeed.
+func (p approvalsPage) Failures() (count int) {
+	for _, job := range p.Approved {
+		if job.Failure != nil && job.Status != xhs.StatusCancelled {
+			count++
+		}
+	}
+	return count
+}
+
+// approvals loads the job that a notice or a result links to. If the link names no job, the page lists all jobs that await approval.
+func (c *Console) approvals(v visit) (any, error) {
+	ctx, writer := v.Context(), c.account.Writes
+	var page approvalsPage
+	if id := v.FormValue("job"); id != "" {
+		job, err := writer.DescribeJob(ctx, id)
+		if job.Status == xhs.StatusAwaitingApproval {
+			page.Waiting = append(page.Waiting, writer.ApprovalOf(ctx, job))
+		}
+		page.Linked = &job
+		return page, err
+	}
+	waiting, err := writer.Awaiting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range waiting {
+		page.Waiting = append(page.Waiting, writer.ApprovalOf(ctx, job))
+	}
+	recent, err := writer.Jobs(ctx, xhs.Window{Limit: followedJobs})
+	for _, job := range recent.Items {
+		if job.Terms.Approved && (job.Status.Pending() || time.Since(job.UpdatedAt) < followedFor) {
+			page.Approved = append(page.Approved, writer.Describe(job))
+		}
+	}
+	if latest, err := writer.DescribeJob(ctx, v.FormValue("approved")); err == nil && latest.Terms.Approved {
+		page.Latest = &latest
+		if !slices.ContainsFunc(page.Approved, func(job writes.DescribedJob) bool { return job.ID == latest.ID }) {
+			page.Approved = append(page.Approved, latest)
+		}
+	}
+	return page, err
+}
+
+// seenCorrections returns how many corrections the job had when the form's page showed it.
+func seenCorrections(v visit) int {
+	seen, _ := strconv.Atoi(v.PostFormValue("seen"))
+	return seen
+}
+
+func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(id) }
+
+// approve leads to a page that follows the job, since an approved job can still fail.
+func (c *Console) approve(v visit) (redirect, error) {
+	id := v.PathValue("job")
+	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, Seen: new(seenCorrections(v))})
+	if err != nil || strings.Contains(v.back(), "job=") {
+		return redirect{path: jobPath("/approvals", id)}, err
+	}
+	return redirect{path: "/approvals?approved=" + url.QueryEscape(id)}, nil
+}
+
+func (c *Console) reject(v visit) (redirect, error) {
+	decision := protocol.Decision{JobID: v.PathValue("job"), Reason: strings.TrimSpace(v.PostFormValue("reason"))}
+	next := redirect{path: "/approvals", message: messages.New("Rejected. Nothing was sent.")}
+	if decision.Reason != "" {
+		next.message = messages.New("Sent back. The assistant gets your reason when it next checks this write.")
+	}
+	_, err := c.account.Decide(v.Context(), decision)
+	if err != nil || strings.Contains(v.back(), "job=") {
+		next.path = jobPath("/approvals", decision.JobID)
+	}
+	return next, err
+}
+
+type correctionPage struct {
+	writes.DescribedJob
+	// Form holds the job's text, or what the user typed if that was refused.
+	Form      writes.Wording
+	IsRefused bool
+}
+
+func wordingOf(form url.Values) writes.Wording {
+	return writes.Wording{Title: form.Get("title"), Text: form.Get("text"), Topics: form.Get("topics")}
+}
+
+func (c *Console) correction(v visit) (any, error) {
+	job, err := c.account.Writes.DescribeJob(v.Context(), v.FormValue("job"))
+	page := correctionPage{DescribedJob: job, Form: job.Proposal.Wording()}
+	if typed := v.refusedForm(); typed != nil {
+		page.Form, page.IsRefused = wordingOf(typed), true
+	}
+	return page, err
+}
+
+func (c *Console) correct(v visit) (redirect, error) {
+	id, seen := v.PathValue("job"), seenCorrections(v)
+	warning, err := c.account.Correct(v.Context(), writes.Correction{JobID: id, Seen: seen, Wording: wordingOf(v.PostForm)})
+	if err != nil {
+		return redirect{path: jobPath("/correct", id)}, err
+	}
+	saved := messages.New("Saved. Nothing is sent until you approve it.")
+	return redirect{path: jobPath("/approvals", id), message: messages.Join(" ", saved, warning)}, nil
+}
+
+// serveMedia serves a pending post's copy of a media file. That copy is the one that would be uploaded.
+func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
+	entry, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
+	path, mime := fileOf(entry.Proposal, r.PathValue("file"))
+	if err != nil || path == "" || !entry.Status.Pending() {
+		notFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", mime)
+	http.ServeFile(w, r, path)
+}
+
+// fileOf returns the file with that index, the cover, or the thumbnail of the note's image "old-N". The path is empty if there is none.
+func fileOf(p writes.Proposal, which string) (path, mime string) {
+	if which == "cover" && p.Cover != nil {
+		return p.Cover.Path, p.Cover.MIME
+	}
+	for _, image := range p.NoteImages() {
+		if which == "old-"+strconv.Itoa(image.Number) {
+			return image.Path, "image/jpeg"
+		}
+	}
+	if i, err := strconv.Atoi(which); err == nil && i >= 0 && i < len(p.Media) {
+		return p.Media[i].Path, p.Media[i].MIME
+	}
+	return "", ""
+}

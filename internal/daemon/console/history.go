@@ -1,0 +1,64 @@
+package console
+
+import (
+	"cmp"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/writes"
+)
+
+const historyPageSize = 20
+
+type historyPage struct {
+	Items []writes.Record
+	// NextCursor is set if there are older jobs.
+	NextCursor string
+	// Older is set on every page but the first.
+	Older bool
+}
+
+func (c *Console) history(v visit) (any, error) {
+	return c.jobs(v, xhs.Window{Cursor: v.FormValue("before"), Limit: historyPageSize})
+}
+
+func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
+	jobs, err := c.account.Writes.Jobs(v.Context(), window)
+	if err != nil {
+		return historyPage{}, err
+	}
+	page := historyPage{NextCursor: jobs.NextCursor, Older: window.Cursor != ""}
+	for _, job := range jobs.Items {
+		record, err := c.account.Writes.RecordOf(v.Context(), job)
+		if err != nil {
+			return page, err
+		}
+		page.Items = append(page.Items, record)
+	}
+	return page, nil
+}
+
+func (c *Console) cancel(v visit) (redirect, error) {
+	job, err := c.account.Writes.Cancel(v.Context(), v.PathValue("job"))
+	if job.Status != xhs.StatusCancelled {
+		return redirect{path: "/history", message: messages.New("It was too late to cancel. Its outcome is below.")}, err
+	}
+	return redirect{path: "/history", message: messages.New("Cancelled. Nothing was sent.")}, err
+}
+
+// resolve records what the user found in the app. A note's link is optional, since the app does not show a comment's id at all.
+func (c *Console) resolve(v visit) (redirect, error) {
+	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
+	verdict := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}
+	if pasted := strings.TrimSpace(v.PostFormValue("subject")); pasted != "" && verdict.Done {
+		link, err := c.account.Reads.ReadTarget(v.Context(), "note_id", pasted)
+		if err != nil {
+			return next, err
+		}
+		verdict.Subject = cmp.Or(link.Note.ID, pasted)
+	}
+	_, err := c.account.Writes.Resolve(v.Context(), verdict)
+	return next, err
+}
