@@ -67,6 +67,9 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	})
 
 	out, err := t.invoke(ctx, call, request.Arguments)
+	if t.Effect.Writes != "" {
+		call.reply.Account = a.Name()
+	}
 	if err != nil {
 		return t.Failure(call.reply, call.explain(a.Failures.Call(t.Name, err)))
 	}

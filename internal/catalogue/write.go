@@ -66,7 +66,7 @@ func defineWrite[Request, Out, In any](
 		job, err = call.follow(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
 		return jobReport{Job: job, Repeated: ticket.Repeated || job.ID != ticket.ID}, err
 	})
-	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[Out]()}
+	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
 	if t.Pictures {
 		tool.output = append(tool.output, reflect.TypeFor[sharedFiles]())
 	}
@@ -96,6 +96,7 @@ func (r jobReport) job() *jobReport { return &r }
 // result reports the job as the tool that made it would.
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.Repeated, Pending: r.Status.Pending()}
+	call.reply.Account = xhs.Account{Name: call.Config.Account, Nickname: call.Session.NicknameOf(r.UserID)}
 	call.reply.Warn(r.Warnings...)
 	call.reply.Warn(call.Writes.CorrectionNotice(r.Job)...)
 	if r.Repeated {

@@ -37,7 +37,7 @@ type Parts struct {
 	// Tools registers the tools with a server. They run on the given account.
 	Tools func(*mcp.Server, *account.Account)
 	// MockSite starts the sandbox's mock site.
-	MockSite func(config.Paths) (MockSite, error)
+	MockSite func(*config.Config) (MockSite, error)
 }
 
 type MockSite interface {
@@ -91,7 +91,7 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	var browserFlags []string
 	if d.config.Sandbox {
-		mockSite, err := d.parts.MockSite(d.config.Paths)
+		mockSite, err := d.parts.MockSite(d.config)
 		if err != nil {
 			return err
 		}

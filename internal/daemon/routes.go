@@ -15,7 +15,7 @@ import (
 
 // routes returns the socket's handler. Running calls are cancelled when the given context ends.
 func (d *daemon) routes(calls context.Context) http.Handler {
-	server := protocol.NewServer("xhs-daemon", xhs.Version, "", d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
+	server := protocol.NewServer("xhs-daemon", xhs.Version, d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: true,
 		// The front ends have already limited the size.

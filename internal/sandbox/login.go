@@ -98,6 +98,9 @@ func (s *Site) qrStatus(id string) qrStatus {
 	}
 	if l.status < qrConfirmed && s.opts.Scanned != nil && s.opts.Scanned() {
 		l.status = qrConfirmed
+		if s.opts.IsOtherPhone {
+			l.account = s.OtherAccount()
+		}
 	}
 	return l.status
 }

@@ -42,6 +42,8 @@ type Options struct {
 	TopicDelay time.Duration
 	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.
 	Scanned func() bool
+	// IsOtherPhone makes that phone confirm the login as [Site.OtherAccount].
+	IsOtherPhone bool
 }
 
 type Site struct {

@@ -12,11 +12,13 @@ import (
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
-// Those can raise a default limit, but not a limit set in config.toml. The sandbox has no budgets unless some are given.
+// Each can raise a default limit, but not a limit set in config.toml. The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
-	file := s.fileOnly()
-	defer s.absorb(file)
-	ceilings, _ := file.budgets()
+	var ceilings []xhs.Budget
+	for _, limit := range s.limits() {
+		set, _ := limit.budgets()
+		ceilings = xhs.Tightest(ceilings, set)
+	}
 	given, off := s.budgets()
 	if off || sandbox && s.text("budgets") == "" {
 		return ceilings

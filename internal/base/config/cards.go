@@ -23,9 +23,8 @@ type CardStyle struct {
 // Relative paths start from the data folder, which holds that file.
 func loadCardStyle(s *sources, home string) CardStyle {
 	text := func(name string) string {
-		key := cardsTable + "." + name
-		s.asked = append(s.asked, key)
-		return strings.TrimSpace(s.file[key])
+		value, _ := s.lookupInFile(cardsTable + "." + name)
+		return value
 	}
 	path := func(given string) string {
 		if given == "" || filepath.IsAbs(given) {

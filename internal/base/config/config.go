@@ -1,6 +1,7 @@
 // Package config reads the settings and lays out the data folder.
 //
-// A setting comes from a flag, then a variable, then config.toml, then its default.
+// A setting comes from a flag, then a variable, then the account's table in config.toml, then that file's top level,
+// and last from its default.
 package config
 
 import (
@@ -13,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -44,7 +43,9 @@ type Config struct {
 	// Audience formats hints for this account. The front end fills in the reader's details.
 	Audience messages.Audience
 
-	reload func() (*Config, error)
+	// configured names the default account, and then each account that has a table in config.toml.
+	configured []string
+	reload     func() (*Config, error)
 }
 
 type HTTP struct {
@@ -86,25 +87,22 @@ type Flags map[string]Flag
 // Flag is a value and the name of the flag that set it. The flag's name may differ from the setting's name.
 type Flag struct{ Name, Value string }
 
-func isAccountName(name string) bool {
-	return utf8.RuneCountInString(name) <= 40 && name[0] != '-' &&
-		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' })
-}
-
 // Load reads the settings. The error lists every bad value.
 // If the data folder is known, Load returns the configuration even with an error, so that the caller can use its paths.
 func Load(flags Flags, getenv func(string) string) (*Config, error) {
-	s := &sources{flags: flags, getenv: getenv}
+	s := &sources{flags: flags, getenv: getenv, findings: new(findings)}
 	home, err := homeDir(s.text("home"))
 	if err != nil {
 		return nil, err
 	}
-	fileErr := s.readFile(home)
+	file, fileErr := readFile(Paths{Home: home}.SettingsFile())
+	s.tables = []table{file.top}
+	account, sandbox := s.account(), s.boolean("sandbox", false)
+	s.tables = file.tablesFor(account, sandbox)
 
 	c := &Config{
-		// Folder names ignore case on two of the three systems.
-		Account:      strings.ToLower(cmp.Or(s.text("account"), DefaultAccount)),
-		Sandbox:      s.boolean("sandbox", false),
+		Account:      account,
+		Sandbox:      sandbox,
 		ServerName:   cmp.Or(s.text("server_name"), "xhs-mcp"),
 		LogLevel:     s.logLevel("log_level"),
 		Lang:         s.language("lang"),
@@ -120,9 +118,11 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		},
 		Daemon:    loadDaemon(s),
 		Policy:    loadPolicy(s),
-		Toolsets:  loadToolsets(s),
+		Toolsets:  loadAccountToolsets(s),
 		PhoneLink: loadPhoneLink(s),
 		CardStyle: loadCardStyle(s, home),
+
+		configured: file.accountNames(),
 	}
 	c.Logging = s.boolean("enable_logging", s.text("log_level") != "")
 	c.BrowserMirror = s.text("browser_mirror")
@@ -136,11 +136,14 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	c.Policy.Budgets = c.Daemon.Budgets
 	c.reload = func() (*Config, error) { return Load(flags, getenv) }
 	c.Paths = newPaths(home, c.Account, c.Sandbox)
-	c.Audience.Flags = c.selectingFlags(s.fileOnly())
+	c.Audience.Flags = c.selectingFlags(tableSources(file.top))
 	if c.Sandbox {
 		c.Daemon.CDPURL, c.Daemon.Proxy = "", ""
 	}
 	c.Daemon.given[variable("proxy")], c.Daemon.given[variable("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
+	file.checkConsolePort(s, c)
+	file.rejectUnknown(s.asked)
+	s.problems = append(s.problems, file.problems...)
 	return c, cmp.Or(fileErr, s.err())
 }
 
@@ -168,6 +171,26 @@ func (c *Config) Reload() (*Config, error) {
 	return c.reload()
 }
 
+// loadAccountToolsets keeps an account that has its own list of toolsets within the top level's list.
+func loadAccountToolsets(s *sources) []string {
+	names := loadToolsets(s)
+	if _, hasOwn := s.tables[0].values["tools"]; !hasOwn || len(s.tables) == 1 {
+		return names
+	}
+	for _, limit := range s.limits() {
+		allowed := loadToolsets(limit)
+		if len(names) == 0 {
+			names = allowed
+		} else if len(allowed) > 0 {
+			names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(allowed, name) })
+			if len(names) == 0 {
+				s.reject("tools", "config.toml allows this account only %s", strings.Join(allowed, ", "))
+			}
+		}
+	}
+	return names
+}
+
 func loadToolsets(s *sources) []string {
 	names := s.list("tools")
 	for i, name := range names {
@@ -185,7 +208,7 @@ func loadToolsets(s *sources) []string {
 
 // ReadLimits parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
 func ReadLimits(flags Flags) (toolsets, mediaDirs []string, err error) {
-	s := &sources{flags: flags, getenv: func(string) string { return "" }}
+	s := &sources{flags: flags, getenv: noVariables, findings: new(findings)}
 	mediaDirs, _ = s.folders("media_dirs")
 	toolsets = loadToolsets(s)
 	return toolsets, mediaDirs, s.err()

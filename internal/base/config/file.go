@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -13,22 +15,46 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// settingsFile is the content of config.toml.
+type settingsFile struct {
+	top      table
+	accounts map[string]table
+	problems []xhs.Problem
+}
+
+// table holds the settings of the file's top level, or those of one account.
+type table struct {
+	fileName string
+	// prefix is what precedes a setting's name in its full key, such as "accounts.side.".
+	prefix string
+	values map[string]string
+}
+
+func (t table) without(keys []string) table {
+	t.values = maps.Clone(t.values)
+	for _, key := range keys {
+		delete(t.values, key)
+	}
+	return t
+}
+
 // unquoted matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
 var unquoted = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
 // typedSpaces normalizes the line endings and no-break spaces that old editors and web pages introduce.
 var typedSpaces = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
 
-func (s *sources) readFile(home string) error {
-	s.fileName = Paths{Home: home}.SettingsFile()
-	data, err := os.ReadFile(s.fileName)
+// readFile reads config.toml. With an error, it returns an empty file.
+func readFile(name string) (*settingsFile, error) {
+	f := &settingsFile{top: table{fileName: name, values: map[string]string{}}, accounts: map[string]table{}}
+	data, err := os.ReadFile(name)
 	data = []byte(typedSpaces.Replace(string(xhs.Text(data))))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return f, nil
 	}
-	var table map[string]any
+	var parsed map[string]any
 	if err == nil {
-		err = toml.Unmarshal(data, &table)
+		err = toml.Unmarshal(data, &parsed)
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
@@ -36,32 +62,76 @@ func (s *sources) readFile(home string) error {
 		if lines := strings.Split(string(data), "\n"); line <= len(lines) && unquoted().MatchString(lines[line-1]) {
 			cause = messages.New("the value needs straight quotes around it; only true, false and numbers go without")
 		}
-		return xhs.Invalid(xhs.Problemf(s.fileName, "line %d: %s", line, cause)).
+		return f, xhs.Invalid(xhs.Problemf(name, "line %d: %s", line, cause)).
 			Then(`Write one setting a line, as name = 'value'. A Windows path needs single quotes.`)
 	} else if err != nil {
-		return xhs.Invalid(xhs.Problemf(s.fileName, "%v", err)).Then("Correct or remove the file.")
+		return f, xhs.Invalid(xhs.Problemf(name, "%v", err)).Then("Correct or remove the file.")
 	}
-	s.file = map[string]string{}
-	s.addTable("", table)
-	return nil
+	f.add(f.top, "", parsed)
+	return f, nil
 }
 
-// addTable stores a table's settings under their names, after a prefix such as "cards.".
-func (s *sources) addTable(prefix string, table map[string]any) {
-	for name, value := range table {
+// add stores settings in a table under their names, after a prefix such as "cards.".
+func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
+	for name, value := range parsed {
 		key := prefix + strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "xhs_")
-		if inner, ok := value.(map[string]any); ok && key == cardsTable {
-			s.addTable(key+".", inner)
+		inner, isTable := value.(map[string]any)
+		switch {
+		case isTable && key == cardsTable:
+			f.add(to, key+".", inner)
+			continue
+		case isTable && to.prefix+key == accountsTable:
+			f.addAccounts(inner)
 			continue
 		}
-		if _, twice := s.file[key]; twice {
-			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%s is set twice", key))
+		if _, twice := to.values[key]; twice {
+			f.reject("%s is set twice", to.prefix+key)
 		}
 		// An empty allowlist must not be treated as "no restriction".
 		if list, ok := value.([]any); ok && len(list) == 0 && (key == "media_dirs" || key == "tools") {
 			value = "none"
 		}
-		s.file[key] = flatten(value)
+		to.values[key] = flatten(value)
+	}
+}
+
+func (f *settingsFile) addAccounts(parsed map[string]any) {
+	for name, value := range parsed {
+		name = strings.ToLower(name)
+		settings, isTable := value.(map[string]any)
+		if !isTable || !isAccountName(name) {
+			f.reject("%q is not an account's table; start each with a line such as [accounts.side]", accountsTable+"."+name)
+			continue
+		}
+		if _, exists := f.accounts[name]; !exists {
+			f.accounts[name] = table{fileName: f.top.fileName, prefix: accountsTable + "." + name + ".", values: map[string]string{}}
+		}
+		f.add(f.accounts[name], "", settings)
+	}
+}
+
+func (f *settingsFile) reject(id string, args ...any) {
+	f.problems = append(f.problems, xhs.Problemf(f.top.fileName, id, args...))
+}
+
+// rejectUnknown reports each setting that is not among the known ones, since a misspelt restriction must not be ignored.
+func (f *settingsFile) rejectUnknown(known []string) {
+	tables := []table{f.top}
+	for _, name := range slices.Sorted(maps.Keys(f.accounts)) {
+		tables = append(tables, f.accounts[name])
+	}
+	for _, t := range tables {
+		for _, key := range slices.Sorted(maps.Keys(t.values)) {
+			name, isCardKey := strings.CutPrefix(key, cardsTable+".")
+			switch {
+			case isCardKey && name != "home" && slices.Contains(known, name):
+				f.reject("%s is not a setting of cards; move it above the [%scards] line", name, t.prefix)
+			case t.prefix != "" && (key == "account" || key == "sandbox"):
+				f.reject("%s cannot be set for one account; move it to the top of the file", t.prefix+key)
+			case key == "home" || !slices.Contains(known, key):
+				f.reject("%q is not a setting that this file supports", t.prefix+key)
+			}
+		}
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-const DefaultAccount = "default"
-
 const defaultHome = ".xhs-mcp"
 
 // Paths is the layout of the data folder.
@@ -94,6 +92,9 @@ func (p Paths) CardsProfile() string { return filepath.Join(p.Dir, "renderer") }
 func (p Paths) Produced() []string {
 	return []string{p.Cards(), p.Downloads()}
 }
+
+// Exporting holds the copies of the databases while an export is written.
+func (p Paths) Exporting() string { return filepath.Join(p.Dir, "exporting") }
 
 // QRFile is the login QR code that is waiting to be scanned.
 func (p Paths) QRFile() string { return filepath.Join(p.Dir, "login-qr.png") }

@@ -53,9 +53,9 @@ func (p Policy) Tightened(other Policy) Policy {
 	return p
 }
 
-// FilePolicy rereads config.toml and returns the policy that it sets for every front end.
+// FilePolicy rereads config.toml and returns the policy that it sets for every front end of the account.
 func FilePolicy(paths Paths) (Policy, error) {
-	c, err := Load(Flags{"home": {Value: paths.Home}}, func(string) string { return "" })
+	c, err := Load(Flags{"home": {Value: paths.Home}, "account": {Value: filepath.Base(paths.Dir)}}, noVariables)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -71,19 +71,19 @@ func (p Policy) Remote() Policy {
 	return p
 }
 
-// loadPolicy lets a process tighten what config.toml sets, but never loosen it.
+// loadPolicy lets a process tighten what config.toml sets, and an account's table tighten the top level. Neither can loosen it.
 func loadPolicy(s *sources) Policy {
-	file := s.fileOnly()
-	defer s.absorb(file)
-	p := Policy{
-		ReadOnly:         s.boolean("read_only", false) || file.boolean("read_only", false),
-		Approval:         s.approval() || file.approval(),
-		AllowPrivateURLs: s.boolean("allow_private_urls", false) && file.boolean("allow_private_urls", true),
-		Library:          max(s.keeping(), file.keeping()),
+	read := func(from *sources, allowsPrivateURLs bool) Policy {
+		p := Policy{
+			ReadOnly: from.boolean("read_only", false), Approval: from.approval(), Library: from.keeping(),
+			AllowPrivateURLs: from.boolean("allow_private_urls", allowsPrivateURLs),
+		}
+		p.MediaDirs, p.MediaRestricted = from.folders("media_dirs")
+		return p
 	}
-	p.MediaDirs, p.MediaRestricted = s.folders("media_dirs")
-	if bound, set := file.folders("media_dirs"); set {
-		p.MediaDirs = overlap(p.MediaDirs, bound)
+	p := read(s, false)
+	for _, limit := range s.limits() {
+		p = p.Tightened(read(limit, true))
 	}
 	return p
 }

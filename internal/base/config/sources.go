@@ -2,7 +2,6 @@ package config
 
 import (
 	"log/slog"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,13 +13,25 @@ import (
 
 // sources looks up settings in order of precedence and collects their problems.
 type sources struct {
-	flags    Flags
-	getenv   func(string) string
-	file     map[string]string
-	fileName string
+	flags  Flags
+	getenv func(string) string
+	// tables are the parts of config.toml that apply, in order of precedence.
+	tables []table
+	*findings
+}
+
+type findings struct {
+	// asked lists the settings that have been looked up.
 	asked    []string
 	problems []xhs.Problem
 }
+
+// tableSources returns sources that have no flags or variables.
+func tableSources(tables ...table) *sources {
+	return &sources{getenv: noVariables, tables: tables, findings: new(findings)}
+}
+
+func noVariables(string) string { return "" }
 
 func variable(key string) string { return "XHS_" + strings.ToUpper(key) }
 
@@ -39,22 +50,32 @@ func (s *sources) lookup(key string) (value string, origin messages.Text) {
 			return value, messages.Literal(name)
 		}
 	}
-	return strings.TrimSpace(s.file[key]), messages.New("%s in the file %s", key, s.fileName)
+	return s.lookupInFile(key)
 }
 
-func (s *sources) fileOnly() *sources {
-	return &sources{getenv: func(string) string { return "" }, file: s.file, fileName: s.fileName}
+func (s *sources) lookupInFile(key string) (value string, origin messages.Text) {
+	s.asked = append(s.asked, key)
+	for _, t := range s.tables {
+		if value, isSet := t.values[key]; isSet {
+			return strings.TrimSpace(value), messages.New("%s in the file %s", t.prefix+key, t.fileName)
+		}
+	}
+	return "", messages.Literal(variable(key))
 }
 
-// absorb adds the problems that other has found.
-func (s *sources) absorb(other *sources) {
-	for _, problem := range other.problems {
-		same := func(p xhs.Problem) bool {
-			return p.Field == problem.Field && p.Message.Equal(problem.Message)
-		}
-		if !slices.ContainsFunc(s.problems, same) {
-			s.problems = append(s.problems, problem)
-		}
+// limits returns each table of config.toml on its own, least specific first. A restriction in any of them cannot be loosened.
+func (s *sources) limits() (limits []*sources) {
+	for _, t := range slices.Backward(s.tables) {
+		limits = append(limits, &sources{getenv: noVariables, tables: []table{t}, findings: s.findings})
+	}
+	return limits
+}
+
+// add records a problem, unless it has been found before.
+func (f *findings) add(problem xhs.Problem) {
+	isSame := func(p xhs.Problem) bool { return p.Field == problem.Field && p.Message.Equal(problem.Message) }
+	if !slices.ContainsFunc(f.problems, isSame) {
+		f.problems = append(f.problems, problem)
 	}
 }
 
@@ -66,13 +87,13 @@ func (s *sources) text(key string) string {
 // reject records that a setting's value is invalid, with advice on what to write instead.
 func (s *sources) reject(key, id string, args ...any) {
 	value, origin := s.lookup(key)
-	s.problems = append(s.problems, xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))
+	s.add(xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))
 }
 
 // rejectSecret is reject for a value that must not be quoted.
 func (s *sources) rejectSecret(key, id string, args ...any) {
 	_, origin := s.lookup(key)
-	s.problems = append(s.problems, xhs.ProblemIn(origin, id, args...))
+	s.add(xhs.ProblemIn(origin, id, args...))
 }
 
 func (s *sources) boolean(key string, fallback bool) bool {
@@ -142,15 +163,7 @@ func (s *sources) logLevel(key string) slog.Level {
 }
 
 // err reports the problems found so far.
-// It also reports any setting in the file that was never looked up, since a misspelt restriction must not be ignored.
 func (s *sources) err() error {
-	for _, key := range slices.Sorted(maps.Keys(s.file)) {
-		if name, inTable := strings.CutPrefix(key, cardsTable+"."); inTable && name != "home" && slices.Contains(s.asked, name) {
-			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%s is not a setting of cards; move it above the [cards] line", name))
-		} else if key == "home" || !slices.Contains(s.asked, key) {
-			s.problems = append(s.problems, xhs.Problemf(s.fileName, "%q is not a setting that this file supports", key))
-		}
-	}
 	if len(s.problems) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -40,6 +41,15 @@ func Connect(path string, durability Durability) (*sql.DB, error) {
 		"_pragma": {"busy_timeout(5000)", "fullfsync(1)", "journal_mode(wal)", "synchronous(" + string(durability) + ")"},
 		"_txlock": {"immediate"},
 	}
+	return open(path, options)
+}
+
+// ConnectReadOnly opens an existing file. With isImmutable it takes no lock and ignores the write-ahead log.
+func ConnectReadOnly(path string, isImmutable bool) (*sql.DB, error) {
+	return open(path, url.Values{"_pragma": {"busy_timeout(5000)"}, "mode": {"ro"}, "immutable": {strconv.FormatBool(isImmutable)}})
+}
+
+func open(path string, options url.Values) (*sql.DB, error) {
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err == nil {

@@ -58,6 +58,7 @@ var (
 	ListClients = step("", "access list")
 	Revoke      = step("", "access revoke")
 	Grant       = step("", "access grant")
+	Accounts    = step("", "accounts")
 	Backup      = step("", "backup")
 	SendDraft   = step("", "draft send")
 	EmptyBin    = step("", "draft empty-bin")

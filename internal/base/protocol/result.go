@@ -26,6 +26,11 @@ type Footer struct {
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
 
+// AccountKey is in the result of every write.
+type AccountKey struct {
+	Account xhs.Account `json:"account,omitzero"`
+}
+
 // Failure holds the JSON keys that every failed result has.
 type Failure struct {
 	// Code is the Node program's name for the failure.
@@ -45,6 +50,7 @@ type failureStatus struct {
 type Reply struct {
 	Reader messages.Audience
 	Footer
+	AccountKey
 	Pictures []xhs.Picture
 }
 
@@ -63,12 +69,12 @@ func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 
 // Success makes a result from the keys of the given objects.
 func (r Reply) Success(objects ...any) *mcp.CallToolResult {
-	return r.result(false, r.Pictures, Header{true}, objects, r.Footer)
+	return r.result(false, r.Pictures, Header{true}, objects, r.AccountKey, r.Footer)
 }
 
 // Pending is [Reply.Success] for work that has neither succeeded nor failed yet.
 func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
-	return r.result(false, nil, Header{}, objects, r.Footer)
+	return r.result(false, nil, Header{}, objects, r.AccountKey, r.Footer)
 }
 
 // Failure builds the result for an error that arose outside any tool. The keys of the given objects are added to it.
@@ -84,7 +90,7 @@ func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolRes
 	details := shortened(e.Context)
 	details.Problems = r.Problems(details.Problems)
 	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.formatShort(e.Message), r.formatShort(e.Next), details}
-	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.Footer)
+	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.AccountKey, r.Footer)
 }
 
 // maxMessage is the maximum length of a failure's message, in characters. Each quoted input is short, but there may be many.

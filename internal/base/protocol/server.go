@@ -16,9 +16,8 @@ import (
 
 // NewServer returns an MCP server with UUID session ids and results that only the requesting client may cache.
 // It logs each request and recovers from panics. Both also cover whatever offer adds, including middleware.
-func NewServer(name, version, instructions string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
+func NewServer(name, version string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
-		Instructions: instructions,
 		// The SDK answers all three list methods, so all three capabilities must be declared. Declaring them here overrides the SDK's claim
 		// that the lists can change. It also makes subscriptions/listen return at once, so no transport waits on that request.
 		Capabilities: &mcp.ServerCapabilities{

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"os"
 	"sync"
@@ -75,7 +76,7 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 		return err
 	}
 	if !trusted {
-		err = s.check(ctx, used)
+		err = checkIntegrity(ctx, s.db, used)
 	}
 	if err == nil {
 		err = database.Migrate(ctx, s.db, files, "migrations")
@@ -91,14 +92,14 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 	return err
 }
 
-func (s *Store) check(ctx context.Context, used bool) error {
+func checkIntegrity(ctx context.Context, db *sql.DB, used bool) error {
 	var (
 		verdict string
 		tables  int
 	)
 	err := errors.Join(
-		s.db.QueryRowContext(ctx, query("check")).Scan(&verdict),
-		s.db.QueryRowContext(ctx, query("countTables")).Scan(&tables))
+		db.QueryRowContext(ctx, query("check")).Scan(&verdict),
+		db.QueryRowContext(ctx, query("countTables")).Scan(&tables))
 	switch {
 	case err != nil:
 		return err

@@ -1,5 +1,5 @@
 // Package store is the account's SQLite database, its libraries and their migrations.
-// Only the daemon opens them.
+// Only the daemon changes them.
 package store
 
 import (

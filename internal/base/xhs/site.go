@@ -36,6 +36,19 @@ type Identity struct {
 	Nickname string `json:"nickname"`
 }
 
+// Account says which account something was done with: its local name, and its user's name on the site if that is known.
+type Account struct {
+	Name     string `json:"name"`
+	Nickname string `json:"nickname"`
+}
+
+func (a Account) String() string {
+	if a.Nickname == "" {
+		return a.Name
+	}
+	return a.Name + " (" + a.Nickname + ")"
+}
+
 // Cookie is a browser cookie in the form that cookies.json holds.
 type Cookie struct {
 	Name   string `json:"name"`

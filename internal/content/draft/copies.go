@@ -16,7 +16,7 @@ import (
 func (d *Service) located(copies map[string]media.File) map[string]media.File {
 	files := make(map[string]media.File, len(copies))
 	for key, file := range copies {
-		file.Path = filepath.Join(d.config.DraftMedia(), file.Path)
+		file.Path = filepath.Join(d.config.DraftMedia(), filepath.Base(file.Path))
 		files[key] = file
 	}
 	return files

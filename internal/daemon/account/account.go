@@ -150,6 +150,12 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	return ctx, err
 }
 
+// Name returns the account's name, with the nickname of the user who was last logged in.
+func (a *Account) Name() xhs.Account {
+	userID, _ := a.Session.LastUser()
+	return xhs.Account{Name: a.Config.Account, Nickname: a.Session.NicknameOf(userID)}
+}
+
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
 	reader := caller.Reader
 	reader.Flags = a.Config.Audience.Flags

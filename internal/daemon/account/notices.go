@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"time"
 
-	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/notify"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/notices"
 )
 
@@ -32,10 +32,7 @@ func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 }
 
 func (a *Account) notice(events []notices.Event) notify.Message {
-	sender := "xhs-mcp"
-	if a.Config.Account != config.DefaultAccount {
-		sender += " · " + a.Config.Account
-	}
+	sender := "xhs-mcp · " + xhs.Printable(a.Name().String())
 	if a.Config.Sandbox {
 		sender += " (sandbox)"
 	}

@@ -31,7 +31,7 @@ type view struct {
 	// Device is the id of the requesting browser.
 	Device   string
 	Tabs     []tab
-	Account  string
+	Account  xhs.Account
 	Sandbox  bool
 	Profile  *session.Profile
 	Limits   session.Limits
@@ -109,7 +109,7 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 func (c *Console) view(name string, v visit) (shown view, err error) {
 	shown = view{
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
-		Account: c.account.Config.Account, Sandbox: c.account.Config.Sandbox,
+		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
 		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEnded(),
 		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(), Wanted: c.account.Session.LiveTab() != nil,
 	}

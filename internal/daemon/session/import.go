@@ -107,7 +107,7 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	}
 	s.openPages.Clear()
 	deployment, _ := cookies.LoginSite(jar, s.Site())
-	s.updateKnown(func(k *known) { *k = known{Site: deployment} })
+	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: deployment} })
 	return s.browser.ReplaceCookies(ctx, jar)
 }
 

@@ -41,22 +41,8 @@ type Session struct {
 	identifying contextLock
 
 	mu    sync.Mutex
-	known known
+	known store.Login
 }
-
-// known is the login state that the site last reported.
-type known struct {
-	// Identity is the most recently logged-in user, even if that login has ended.
-	Identity xhs.Identity `json:"identity"`
-	Site     xhs.Site     `json:"site"`
-	LoggedIn bool         `json:"loggedIn"`
-	// IsDisplaced is set if a login in another browser ended the last login.
-	IsDisplaced bool `json:"displaced,omitempty"`
-	// CreatorFor is the user for whom the creator site was last visited.
-	CreatorFor string `json:"creatorFor,omitempty"`
-}
-
-const knownFact store.Fact[known] = "session"
 
 // contextLock is a lock that is held while pages load, so a caller that waits for it can give up when its context ends.
 type contextLock struct{ slot *semaphore.Weighted }
@@ -75,7 +61,7 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	s.known, err = knownFact.Get(ctx, db)
+	s.known, err = store.LoginFact.Get(ctx, db)
 	if err != nil {
 		return nil, err
 	}
@@ -149,11 +135,11 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 			return err
 		}
 	}
-	s.updateKnown(func(k *known) { k.CreatorFor = userID })
+	s.updateKnown(func(k *store.Login) { k.CreatorFor = userID })
 	return nil
 }
 
-func (s *Session) lastKnown() known {
+func (s *Session) lastKnown() store.Login {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.known
@@ -161,7 +147,7 @@ func (s *Session) lastKnown() known {
 
 // recordUser records the user that a page was served to.
 func (s *Session) recordUser(seen www.Session) {
-	s.updateKnown(func(k *known) {
+	s.updateKnown(func(k *store.Login) {
 		k.LoggedIn, k.IsDisplaced = seen.LoggedIn, !seen.LoggedIn && (k.IsDisplaced || seen.IsDisplaced)
 		if seen.LoggedIn {
 			k.Identity, k.Site = seen.Identity, seen.Site
@@ -169,7 +155,7 @@ func (s *Session) recordUser(seen www.Session) {
 	})
 }
 
-func (s *Session) updateKnown(change func(*known)) {
+func (s *Session) updateKnown(change func(*store.Login)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.known
@@ -181,7 +167,7 @@ func (s *Session) updateKnown(change func(*known)) {
 		s.WWW.Forget()
 		s.Creator.Forget()
 	}
-	if err := knownFact.Set(context.Background(), s.store, s.known); err != nil {
+	if err := store.LoginFact.Set(context.Background(), s.store, s.known); err != nil {
 		s.log.Error("saving the session", "error", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/site/wire"
@@ -128,7 +129,7 @@ func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
 			err = errors.Join(err, removal)
 		}
 	}
-	s.updateKnown(func(k *known) { *k = known{Site: k.Site} })
+	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: k.Site} })
 	return endedOnSite, errors.Join(err, importedFact.Set(ctx, s.store, ""))
 }
 

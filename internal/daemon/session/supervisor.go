@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/site"
@@ -34,7 +35,7 @@ func (w supervisor) checkOpenPages(ctx context.Context) {
 func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
-		w.updateKnown(func(k *known) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
+		w.updateKnown(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
 	err = w.guard.PauseIfWarning(ctx, w.explainRefusal(err))
 	if p.Finished != nil {

@@ -37,9 +37,8 @@ func (w *Writer) Awaiting(ctx context.Context) (entries []DescribedJob, err erro
 // Approval is what the user is shown of a job before they decide on it.
 type Approval struct {
 	DescribedJob
-	// Account is the account's local name. Nickname is its user's name on the site, if that is known.
-	Account, Nickname string
-	Advice            []post.Advice
+	Account xhs.Account
+	Advice  []post.Advice
 	// Obstacles say why the job would fail if it were approved now.
 	Obstacles []messages.Text
 }
@@ -47,7 +46,7 @@ type Approval struct {
 func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	p := job.Proposal
 	approval := Approval{
-		DescribedJob: job, Account: w.config.Account, Nickname: w.session.NicknameOf(job.UserID),
+		DescribedJob: job, Account: xhs.Account{Name: w.config.Account, Nickname: w.session.NicknameOf(job.UserID)},
 		Advice: post.Advise(post.Post{Title: p.Title, Body: p.Text, Topics: p.Topics}, p.pictured),
 	}
 	if write, err := w.open(job.Job); err == nil {

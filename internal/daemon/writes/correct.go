@@ -130,8 +130,8 @@ func correctComment(c comment, _ Proposal, typed Wording) (comment, []messages.T
 	if c.Text == "" {
 		return c, nil, xhs.Invalid(xhs.Problemf("note", "is blank"))
 	}
-	if n := utf8.RuneCountInString(c.Text); n > maxComment {
-		return c, nil, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, maxComment))
+	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
+		return c, nil, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
 	}
 	return c, nil, nil
 }

@@ -131,7 +131,12 @@ func (a *app) root() *cobra.Command {
 		"With no command, it serves MCP on standard input and output."
 	root.Args = nil
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error { return a.load(command.Flags()) }
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := a.load(command.Flags()); err != nil {
+			return err
+		}
+		return a.checkAccount(command)
+	}
 
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.compact, "compact", false, "print JSON on one line")
@@ -143,7 +148,7 @@ func (a *app) root() *cobra.Command {
 	setting(flags, "browser-path", func(name string) { flags.StringP(name, "b", "", "the browser to run, if no daemon is running yet") })
 
 	root.AddCommand(a.serveCommand(), a.toolsCommand(), a.callCommand(), a.checkCommand(), a.browserCommand(),
-		a.importCommand(), a.daemonCommand(), a.stopCommand())
+		a.importCookiesCommand(), a.daemonCommand(), a.stopCommand(), a.accountsCommand(), a.exportCommand(), a.importCommand())
 	root.AddCommand(a.userCommands()...)
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.reportCommand(), a.themesCommand(), a.backupCommand(), a.accessCommand())
 	return root

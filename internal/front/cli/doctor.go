@@ -28,7 +28,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			}
 			return noArgs(command, words)
 		},
-		PersistentPreRun: a.loadLeniently(&badSettings),
+		PersistentPreRunE: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) (err error) {
 			outcome := doctorResult{Diagnosis: a.examine(command.Context(), badSettings)}
 			if notify && badSettings == nil {
@@ -56,9 +56,13 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 // loadLeniently loads the settings for a command that reports bad settings instead of stopping.
-func (a *app) loadLeniently(badSettings *error) func(*cobra.Command, []string) {
-	return func(command *cobra.Command, _ []string) {
+func (a *app) loadLeniently(badSettings *error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) error {
 		*badSettings = a.load(command.Flags())
+		if *badSettings != nil {
+			return nil
+		}
+		return a.checkAccount(command)
 	}
 }
 

@@ -25,6 +25,7 @@ var tasks = []struct {
 	{messages.New("Reply and interact"), "inbox dismiss notifications comment delete-comment like collect follow"},
 	{messages.New("Read and research"), "feeds search search-users note-detail comments profile download ideas"},
 	{messages.New("Statistics, library and backup"), "analytics library backup"},
+	{messages.New("Several accounts, or a new computer"), "accounts export import"},
 	{messages.New("Run the server"), "mcp access tools call daemon stop"},
 	{messages.New("Fix problems"), "doctor report check browser"},
 }

@@ -27,6 +27,7 @@ var views embed.FS
 type summary struct {
 	protocol.Failure
 	protocol.Footer
+	protocol.AccountKey
 }
 
 func isTerminal(stream any) bool {
@@ -120,6 +121,9 @@ func (a *app) printNotices(s protocol.Footer) {
 
 func (a *app) printText(view string, result *mcp.CallToolResult, s summary) error {
 	a.printNotices(s.Footer)
+	if s.Account.Name != "" {
+		a.printMessage("Account: %s", s.Account.String())
+	}
 	if result.IsError {
 		a.printError(s.Message, s.Next)
 		return nil

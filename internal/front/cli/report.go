@@ -25,8 +25,8 @@ func (a *app) reportCommand() *cobra.Command {
 		Short: "Write a zip for a bug report, with nothing personal in it",
 		Long: "Write a zip for a bug report, about one job or the latest failures.\n" +
 			"It holds no cookie, token, login code, name or text of yours, and nothing is sent anywhere.",
-		Args:             argCount(0, 1),
-		PersistentPreRun: a.loadLeniently(&badSettings),
+		Args:              argCount(0, 1),
+		PersistentPreRunE: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) error {
 			r, err := report.Gather(a.config.Paths, append(words, "")[0])
 			if err != nil {

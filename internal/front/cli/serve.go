@@ -58,7 +58,7 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (a *app) mcpServer(g *gateway.Gateway) *mcp.Server {
-	return transport.NewMCP(a.config.ServerName, xhs.Version, gateway.Instructions, a.logger(false), g.Register)
+	return transport.NewMCP(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
 }
 
 func (a *app) serveStdio(ctx context.Context) error {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -24,12 +23,6 @@ import (
 	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/draft"
 )
-
-//go:embed instructions.txt
-var instructions string
-
-// Instructions tell a model how the tools fit together.
-var Instructions = strings.Join(strings.Fields(instructions), " ")
 
 type Backend interface {
 	Call(context.Context, protocol.Request) (*mcp.CallToolResult, error)
@@ -99,6 +92,9 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	if err != nil {
 		reply := g.Reply()
 		reply.Reader = g.readerOf(t, request)
+		if t.Effect.Writes != "" {
+			reply.Account = g.account()
+		}
 		answer = t.Failure(reply, err)
 	}
 	object := g.withoutPaths(protocol.JSON(answer))
@@ -118,6 +114,10 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if g.APIClient != nil {
 		policy = g.APIClient.Policy().Tightened(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
+	}
+	request.Arguments, err = g.withoutAccount(request.Arguments)
+	if err != nil {
+		return nil, err
 	}
 	// If Getwd fails, a relative path stays relative, and the daemon rejects it.
 	dir, _ := os.Getwd()
@@ -200,6 +200,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			return next(ctx, method, request)
 		}
 	})
+	server.AddReceivingMiddleware(g.introduce)
 	server.AddSendingMiddleware(dismissUnclearAnswers)
 	g.registerResources(server)
 	g.registerViews(server)

@@ -61,7 +61,9 @@ func jobOf(t *catalogue.Tool, request protocol.Request) string {
 }
 
 func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) *mcp.CallToolResult {
-	return t.Failure(g.Reply(), e, catalogue.JobKeys{JobID: jobID, Status: xhs.StatusUnknown})
+	reply := g.Reply()
+	reply.Account = g.account()
+	return t.Failure(reply, e, catalogue.JobKeys{JobID: jobID, Status: xhs.StatusUnknown})
 }
 
 func errRevoked() error {

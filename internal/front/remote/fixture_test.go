@@ -79,7 +79,7 @@ func newFront(t *testing.T, publicURL string) *front {
 
 // start serves on the same port as before, if there was one.
 func (f *front) start(publicURL string) {
-	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCP("test", "1", "", nil, g.Register) }
+	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCP("test", "1", nil, g.Register) }
 	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
 	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, Public: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {

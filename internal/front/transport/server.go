@@ -36,8 +36,8 @@ const (
 )
 
 // NewMCP returns a server with what every transport needs. A nil log discards the output.
-func NewMCP(name, version, instructions string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
-	return protocol.NewServer(name, version, instructions, orDiscard(log), func(s *mcp.Server) {
+func NewMCP(name, version string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
+	return protocol.NewServer(name, version, orDiscard(log), func(s *mcp.Server) {
 		offer(s)
 		s.AddReceivingMiddleware(cancelAbandoned)
 	})

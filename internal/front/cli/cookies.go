@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (a *app) importCookiesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import-cookies FILE",
 		Short: "Take over a login from another program's cookie file (- reads standard input)",

@@ -1,0 +1,111 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+const DefaultAccount = "default"
+
+// accountsTable is the table of config.toml that holds a table of settings for each account.
+const accountsTable = "accounts"
+
+var (
+	// defaultAccountKeys identify one account, so at the top level of config.toml they apply only to the default account.
+	defaultAccountKeys = []string{"cards.author", "cards.cover_image", "console_url", "console_port"}
+	// outsideKeys reach the user's phone, so the sandbox takes them from config.toml only if that file turns the sandbox on.
+	outsideKeys = []string{"console_url", "console_port", "notify"}
+)
+
+func isAccountName(name string) bool {
+	return name != "" && utf8.RuneCountInString(name) <= 40 && name[0] != '-' &&
+		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' })
+}
+
+// account returns the selected account's name. It is in lower case, since folder names ignore case on two of the three systems.
+func (s *sources) account() string {
+	return strings.ToLower(cmp.Or(s.text("account"), DefaultAccount))
+}
+
+// tablesFor returns the parts of config.toml that apply to an account: its own table, if it has one, and then the top level.
+func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
+	file := tableSources(f.top)
+	top := f.top
+	if account != file.account() {
+		top = top.without(defaultAccountKeys)
+	}
+	tables := []table{top}
+	if own, exists := f.accounts[account]; exists {
+		if own.values["console_url"] != "" {
+			top = top.without([]string{"console_port"})
+		}
+		tables = []table{own, top}
+	}
+	if sandbox && !file.boolean("sandbox", false) {
+		for i := range tables {
+			tables[i] = tables[i].without(outsideKeys)
+		}
+	}
+	return tables
+}
+
+// checkConsolePort rejects a console port that config.toml also gives to another account. The default account keeps its port.
+func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
+	if c.Daemon.Console.Port == 0 || c.IsDefault() {
+		return
+	}
+	for _, other := range c.configured {
+		if other != c.Account && loadConsole(tableSources(f.tablesFor(other, c.Sandbox)...)).Port == c.Daemon.Console.Port {
+			s.reject("console_url", "the console of the account %s uses port %d too; give this one another console_port",
+				other, c.Daemon.Console.Port)
+			return
+		}
+	}
+}
+
+// accountNames returns the default account, and then each account that has a table.
+func (f *settingsFile) accountNames() []string {
+	return append([]string{tableSources(f.top).account()}, slices.Sorted(maps.Keys(f.accounts))...)
+}
+
+// IsDefault reports whether this is the account that is used when no flag or variable selects one.
+func (c *Config) IsDefault() bool { return len(c.configured) == 0 || c.Account == c.configured[0] }
+
+// KnownAccounts returns the names of the accounts that have a folder or that config.toml names. The default account is first.
+func (c *Config) KnownAccounts() []string {
+	names := slices.Clone(c.configured[1:])
+	entries, _ := os.ReadDir(filepath.Dir(c.Dir)) // The first account creates the folder.
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() && isAccountName(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	slices.Sort(names)
+	others := slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == c.configured[0] })
+	return append([]string{c.configured[0]}, others...)
+}
+
+// CheckKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.
+func (c *Config) CheckKnown() error {
+	known := c.KnownAccounts()
+	if slices.Contains(known, c.Account) {
+		return nil
+	}
+	return xhs.Invalid(xhs.Problemf("account", "there is no account %q; the accounts are %s", c.Account, strings.Join(known, ", "))).
+		Then("Correct the name, or create the account with %v.", messages.LoginCommand)
+}
+
+// PathsOf returns the layout of another account's folder.
+func (p Paths) PathsOf(account string) Paths {
+	p.Dir = filepath.Join(filepath.Dir(p.Dir), account)
+	return p
+}

@@ -1,0 +1,131 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+func loadAccount(t *testing.T, file, account string, env map[string]string) *Config {
+	t.Helper()
+	c, err := load(t, file, Flags{"account": {"account", account}}, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestAnAccountsTableOnlyTightensThePolicy(t *testing.T) {
+	const file = `
+approval = 'writes'
+budgets = 'posts=3/d'
+tools = ['read', 'publish']
+allow_private_urls = false
+media_dirs = '~/photos'
+[accounts.strict]
+read_only = true
+budgets = 'posts=1/d'
+library = 'off'
+tools = ['read', 'engage']
+media_dirs = '~/photos/strict'
+[Accounts.Loose]
+approval = 'off'
+budgets = 'posts=9/d'
+allow_private_urls = true
+tools = 'all'
+media_dirs = '~'
+`
+	postsADay := func(c *Config) int {
+		return c.Policy.Budgets[slices.IndexFunc(c.Policy.Budgets, func(b xhs.Budget) bool { return b.Activity == "posts" && b.Per() == "day" })].Limit
+	}
+	strict := loadAccount(t, file, "STRICT", map[string]string{"XHS_READ_ONLY": "false", "XHS_BUDGETS": "off"})
+	if p := strict.Policy; !p.ReadOnly || !p.Approval || p.Library != KeepNothing || postsADay(strict) != 1 ||
+		!slices.Equal(strict.Toolsets, []string{"read"}) || len(p.MediaDirs) != 1 || filepath.Base(p.MediaDirs[0]) != "strict" {
+		t.Errorf("the strict account has %+v and the toolsets %v", p, strict.Toolsets)
+	}
+	if p, err := FilePolicy(strict.Paths); err != nil || !p.ReadOnly {
+		t.Errorf("the daemon reads the strict account's policy as %+v, %v", p, err)
+	}
+	for _, name := range []string{"loose", "default"} {
+		c := loadAccount(t, file, name, nil)
+		if p := c.Policy; p.ReadOnly || !p.Approval || p.AllowPrivateURLs || postsADay(c) != 3 ||
+			!slices.Equal(c.Toolsets, []string{"read", "publish"}) || len(p.MediaDirs) != 1 || filepath.Base(p.MediaDirs[0]) != "photos" {
+			t.Errorf("the account %s has %+v and the toolsets %v", name, p, c.Toolsets)
+		}
+	}
+}
+
+func TestWhatIdentifiesAnAccountIsNotShared(t *testing.T) {
+	const shared = `
+console_url = 'https://main.example.com'
+notify = 'ntfy://ntfy.example.com/topic'
+[cards]
+theme = 'paper'
+author = 'Main'
+cover_image = 'main.jpg'
+[accounts.shop]
+console_url = 'http://localhost:8400'
+cards.author = 'Shop'
+`
+	type seen struct {
+		author       string
+		covers, port int
+		sendsNotices bool
+	}
+	sandbox := map[string]string{"XHS_SANDBOX": "true"}
+	for _, test := range []struct {
+		top, account string
+		env          map[string]string
+		want         seen
+	}{
+		{"", "default", nil, seen{"Main", 1, 8377, true}},
+		{"", "side", nil, seen{"", 0, 0, true}},
+		{"", "shop", nil, seen{"Shop", 0, 8400, true}},
+		{"account = 'main'", "main", nil, seen{"Main", 1, 8377, true}},
+		{"account = 'main'", "default", nil, seen{"", 0, 0, true}},
+		{"", "default", sandbox, seen{"Main", 1, 0, false}},
+		{"", "shop", sandbox, seen{"Shop", 0, 0, false}},
+		{"sandbox = true", "default", nil, seen{"Main", 1, 8377, true}},
+		{"", "default", map[string]string{"XHS_SANDBOX": "true", "XHS_NOTIFY": "ntfy://ntfy.example.com/test"}, seen{"Main", 1, 0, true}},
+	} {
+		c := loadAccount(t, test.top+shared, test.account, test.env)
+		got := seen{c.CardStyle.Author, len(c.CardStyle.CoverImages), c.Daemon.Console.Port, len(c.Daemon.Notify) > 0}
+		if got != test.want || c.CardStyle.Theme != "paper" {
+			t.Errorf("%+v: got %+v, with the theme %q", test, got, c.CardStyle.Theme)
+		}
+	}
+}
+
+func TestBadAccountTablesAreNamed(t *testing.T) {
+	for file, want := range map[string]string{
+		"[accounts.other]\nread_onyl = true":                 "accounts.other.read_onyl",
+		"[accounts.side]\nread_only = 'perhaps'":             "accounts.side.read_only in the file",
+		"[accounts.side.cards]\nread_only = true":            "above the [accounts.side.cards] line",
+		"[accounts.side]\nsandbox = true":                    "cannot be set for one account",
+		"[accounts]\nread_only = true":                       "[accounts.side]",
+		"[accounts.'../up']\nread_only = true":               "not an account's table",
+		"[account.side]\nread_only = true":                   "account",
+		"tools = 'read'\n[accounts.side]\ntools = 'publish'": "only read",
+		"console_url = 'https://a.example.com'\n[accounts.side]\nconsole_url = 'https://b.example.com'": "another console_port",
+	} {
+		if _, err := load(t, file, Flags{"account": {"account", "side"}}, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: the error should say %q: %v", file, want, err)
+		}
+	}
+}
+
+func TestKnownAccounts(t *testing.T) {
+	c := loadAccount(t, "[accounts.shop]", "sied", nil)
+	for _, name := range []string{"side", "shop", ".importing-1"} {
+		if err := os.MkdirAll(c.PathsOf(name).Dir, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := c.CheckKnown(); err == nil || !strings.Contains(err.Error(), "are default, shop, side") {
+		t.Errorf("a mistyped name gives %v", err)
+	}
+}

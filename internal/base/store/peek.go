@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"os"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Login is the login state that the site last reported.
+type Login struct {
+	// Identity is the most recently logged-in user, even if that login has ended.
+	Identity xhs.Identity `json:"identity"`
+	Site     xhs.Site     `json:"site"`
+	LoggedIn bool         `json:"loggedIn"`
+	// IsDisplaced is set if a login in another browser ended the last login.
+	IsDisplaced bool `json:"displaced,omitempty"`
+	// CreatorFor is the user for whom the creator site was last visited.
+	CreatorFor string `json:"creatorFor,omitempty"`
+}
+
+const LoginFact Fact[Login] = "session"
+
+// PeekLogin reads the stored login from outside the daemon. It is empty if the database is missing or cannot be read.
+func PeekLogin(path string) (login Login) {
+	_ = peek(path, func(db *sql.DB) error {
+		return database.ScanJSON(db.QueryRowContext(context.Background(), query("fact"), string(LoginFact)), &login)
+	})
+	return login
+}
+
+// HasData reports whether the database at path holds anything that its user would miss. If that cannot be told, it reports true.
+func HasData(ctx context.Context, path string) bool {
+	hasData := true
+	if !exists(path) {
+		return exists(folder(path).copy())
+	}
+	_ = peek(path, func(db *sql.DB) error { return db.QueryRowContext(ctx, query("hasData")).Scan(&hasData) })
+	return hasData || exists(folder(path).gapFile())
+}
+
+// peek opens a database for one short read, whether or not the daemon has it open.
+func peek(path string, read func(*sql.DB) error) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return errEmptied
+	}
+	// With no write-ahead log, nobody has the file open. Reading it as immutable leaves no log behind,
+	// which the next daemon would take for an unclean stop.
+	db, err := database.ConnectReadOnly(path, !exists(path+"-wal"))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return read(db)
+}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"os"
+
+	"modernc.org/sqlite"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// siteToken matches the site's access token for a note or user, as a JSON value or in a link. The groups are what precedes it.
+var siteToken = xhs.Pattern(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
+
+func init() {
+	sqlite.MustRegisterDeterministicScalarFunction("without_tokens", 1,
+		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			if text, isText := args[0].(string); isText {
+				return siteToken().ReplaceAllString(text, "$1$2"), nil
+			}
+			return args[0], nil
+		})
+}
+
+// Snapshot writes a consistent copy of a database to a new file, even while the daemon is changing it.
+func Snapshot(ctx context.Context, from, to string) error {
+	// Create the file here, since SQLite would make it world-readable.
+	if err := os.WriteFile(to, nil, 0o600); err != nil {
+		return err
+	}
+	db, err := database.ConnectReadOnly(from, false)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.ExecContext(ctx, query("copy"), to)
+	return explainFull(err, to)
+}
+
+// MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
+// It returns the names of the files that the drafts use.
+func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
+	// The old computer may still finish such a write, so the new one must neither send it nor take it for unsent.
+	unfinished := xhs.Errorf(xhs.OutcomeUnknown, "this write had not finished when the account was exported, so it may or may not have happened").
+		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB"))
+	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
+		_, jobsErr := db.ExecContext(ctx, query("abandonJobs"), database.JSON(unfinished))
+		_, err := db.ExecContext(ctx, query("removeSecrets"))
+		return errors.Join(jobsErr, err, database.ScanJSON(db.QueryRowContext(ctx, query("draftFiles")), &draftFiles))
+	})
+	return draftFiles, err
+}
+
+// MakeLibraryPortable checks and migrates a copy of a library, and removes every token.
+func MakeLibraryPortable(ctx context.Context, path string) error {
+	return rewrite(ctx, path, "library", func(db *sql.DB) error {
+		_, err := db.ExecContext(ctx, query("removeLibrarySecrets"))
+		return err
+	})
+}
+
+// rewrite changes a database that nobody else has open, and compacts it, so that nothing that was removed stays in the file.
+func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) error) (err error) {
+	db, err := database.Connect(path, database.AtOnce)
+	if err != nil {
+		return err
+	}
+	defer func() { err = explainFull(errors.Join(err, db.Close()), path) }()
+	if err := checkIntegrity(ctx, db, true); err != nil {
+		return err
+	}
+	if err := database.Migrate(ctx, db, files, migrations); err != nil {
+		return err
+	}
+	if err := change(db); err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, query("compact"))
+	return err
+}
+
+// Remove deletes the database at path, with the files that record its state. The daemon must not be running.
+func Remove(path string) (err error) {
+	f := folder(path)
+	for _, name := range []string{f.copy(), f.closed(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
+		err = errors.Join(err, remove(name))
+	}
+	return err
+}
+
+// HistoryGapFile returns the file that says why the job ledger in the database at path may have lost a write. It seldom exists.
+func HistoryGapFile(path string) string { return folder(path).gapFile() }

@@ -1,0 +1,161 @@
+package transfer
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Export writes the account to a new file. The daemon may be running.
+func Export(ctx context.Context, c *config.Config, file string) (summary Summary, err error) {
+	if _, err := os.Lstat(file); err == nil {
+		return summary, xhs.Invalid(xhs.Problemf("FILE", "%s exists, and is not overwritten", file)).Then("Give the name of a new file.")
+	}
+	if _, err := os.Stat(c.Database()); err != nil {
+		return summary, xhs.Errorf(xhs.NotFound, "the account %s has nothing to export", c.Account).
+			Then("See your accounts with %v.", messages.Accounts)
+	}
+	lock := flock.New(c.Exporting() + ".lock")
+	if isLocked, err := lock.TryLock(); err != nil {
+		return summary, err
+	} else if !isLocked {
+		return summary, xhs.Errorf(xhs.Unavailable, "this account is being exported already").Then("Wait for that export to finish.")
+	}
+	defer lock.Close()
+	defer os.RemoveAll(c.Exporting())
+
+	files, err := gather(ctx, c)
+	if err != nil {
+		return summary, err
+	}
+	nickname := store.PeekLogin(files[databaseName]).Identity.Nickname
+	summary = Summary{Account: xhs.Account{Name: c.Account, Nickname: nickname}, Path: file, Files: len(files)}
+	for _, source := range files {
+		if info, err := os.Stat(source); err == nil {
+			summary.Bytes += info.Size()
+		}
+	}
+	contents := manifest{Format: format, Version: xhs.Version, ExportedAt: time.Now(), Sandbox: c.Sandbox, Files: slices.Sorted(maps.Keys(files))}
+	copier := newMeter(ctx, messages.New("writing the file"), summary.Bytes)
+	return summary, writeWhole(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
+}
+
+// gather returns the path of each file to export, by its name in the zip file. The databases are copies, without their secrets.
+func gather(ctx context.Context, c *config.Config) (map[string]string, error) {
+	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
+	copies := config.Paths{Dir: c.Exporting()}
+	// An export that was killed may have left its copies.
+	if err := errors.Join(os.RemoveAll(copies.Dir), os.MkdirAll(copies.Libraries(), 0o700)); err != nil {
+		return nil, err
+	}
+	if err := store.Snapshot(ctx, c.Database(), copies.Database()); err != nil {
+		return nil, err
+	}
+	draftFiles, err := store.MakePortable(ctx, copies.Database())
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{databaseName: copies.Database()}
+	if !store.HistoryGapOf(c.Database()).IsZero() {
+		files[store.HistoryGapFile(databaseName)] = store.HistoryGapFile(c.Database())
+	}
+	for name, library := range filesIn(c.Libraries()) {
+		files[name] = filepath.Join(copies.Libraries(), path.Base(name))
+		if err := store.Snapshot(ctx, library, files[name]); err != nil {
+			return nil, err
+		}
+		if err := store.MakeLibraryPortable(ctx, files[name]); err != nil {
+			return nil, err
+		}
+	}
+	for name, source := range filesIn(c.DraftMedia()) {
+		if _, isUsed := draftFiles[path.Base(name)]; isUsed {
+			files[name] = source
+			delete(draftFiles, path.Base(name))
+		}
+	}
+	if len(draftFiles) > 0 {
+		xhs.Warn(ctx, messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMedia()))
+	}
+	maps.Copy(files, filesIn(c.Drawings()))
+	return files, nil
+}
+
+// filesIn returns the files in one of the account's folders that an export may hold, by their names in the zip file.
+func filesIn(dir string) map[string]string {
+	files := map[string]string{}
+	entries, _ := os.ReadDir(dir) // Each folder is created at its first use.
+	for _, entry := range entries {
+		if name := filepath.Base(dir) + "/" + entry.Name(); entryName().MatchString(name) {
+			files[name] = filepath.Join(dir, entry.Name())
+		}
+	}
+	return files
+}
+
+func writeZip(w io.Writer, contents manifest, files map[string]string, copier *meter) error {
+	archive := zip.NewWriter(w)
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: manifestName, Method: zip.Deflate, Modified: contents.ExportedAt})
+	if err != nil {
+		return err
+	}
+	if err := json.NewEncoder(entry).Encode(contents); err != nil {
+		return err
+	}
+	for _, name := range contents.Files {
+		// Pictures and videos are compressed already.
+		header := &zip.FileHeader{Name: name, Method: zip.Store, Modified: contents.ExportedAt}
+		if strings.HasSuffix(name, ".db") {
+			header.Method = zip.Deflate
+		}
+		if err := addFile(archive, header, files[name], copier); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func addFile(archive *zip.Writer, header *zip.FileHeader, source string, copier *meter) error {
+	file, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	entry, err := archive.CreateHeader(header)
+	if err != nil {
+		return err
+	}
+	return copier.copy(entry, file)
+}
+
+// writeWhole creates a private file that gets its name only once it is complete and on the disk.
+func writeWhole(name string, write func(io.Writer) error) error {
+	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.partial")
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) {
+		return xhs.Invalid(xhs.Problemf("FILE", "the folder %s is missing, or cannot be written to", filepath.Dir(name))).
+			Then("Give the name of a new file.")
+	} else if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}

@@ -1,0 +1,64 @@
+// Package transfer moves an account to another computer in one zip file.
+// The file holds the account's drafts, history, figures, inbox and libraries, and no cookie, token or device.
+package transfer
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// format is the version of the file's layout. The databases inside have their own versions, and are migrated on import.
+const format = 1
+
+const (
+	manifestName = "xhs-mcp-export.json"
+	databaseName = "account.db"
+)
+
+// entryName matches the files that an export may hold, by their paths in the account's folder.
+var entryName = xhs.Pattern(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
+
+type manifest struct {
+	Format     int       `json:"format"`
+	Version    string    `json:"version"`
+	ExportedAt time.Time `json:"exportedAt"`
+	Sandbox    bool      `json:"sandbox"`
+	// Files names every other entry. A zip file has no checksum of its own for the names.
+	Files []string `json:"files"`
+}
+
+// Summary describes a file that was exported or imported.
+type Summary struct {
+	Account xhs.Account `json:"account"`
+	Path    string      `json:"path"`
+	Files   int         `json:"files"`
+	// Bytes is the size of the files before compression.
+	Bytes int64 `json:"bytes"`
+}
+
+// meter copies files. It reports the progress of all of them together, and stops when its context ends.
+type meter struct {
+	ctx         context.Context
+	step        messages.Text
+	done, total int64
+	buffer      []byte
+}
+
+func newMeter(ctx context.Context, step messages.Text, total int64) *meter {
+	return &meter{ctx: ctx, step: step, total: max(total, 1), buffer: make([]byte, 1<<20)}
+}
+
+func (m *meter) copy(to io.Writer, from io.Reader) error {
+	_, err := io.CopyBuffer(io.MultiWriter(to, m), struct{ io.Reader }{from}, m.buffer)
+	return err
+}
+
+func (m *meter) Write(data []byte) (int, error) {
+	m.done += int64(len(data))
+	xhs.ProgressOf(m.ctx)(m.step, float64(m.done)/float64(m.total))
+	return len(data), m.ctx.Err()
+}

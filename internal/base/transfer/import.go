@@ -1,0 +1,103 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Import fills an account that has no data yet from an export. The account changes only once the whole file has been unpacked and checked.
+// An account that has only been set up or logged in counts as having no data; stopDaemon is called for such an account.
+func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(context.Context) error) (Summary, error) {
+	export, err := openArchive(file, c.Sandbox)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer export.Close()
+	if err := checkEmpty(ctx, c); err != nil {
+		return Summary{}, err
+	}
+
+	// Unpack beside the account's folder, so that a rename can move the files into it.
+	accounts := filepath.Dir(c.Dir)
+	defer removeEmpty(missingFolders(accounts))
+	if err := os.MkdirAll(accounts, 0o700); err != nil {
+		return Summary{}, err
+	}
+	dir, err := os.MkdirTemp(accounts, ".importing-")
+	if err != nil {
+		return Summary{}, err
+	}
+	defer os.RemoveAll(dir)
+	unpacked := config.Paths{Dir: dir}
+	if err := errors.Join(config.MakePrivate(dir), export.unpack(ctx, unpacked)); err != nil {
+		return Summary{}, err
+	}
+
+	account := xhs.Account{Name: c.Account, Nickname: store.PeekLogin(unpacked.Database()).Identity.Nickname}
+	summary := Summary{Account: account, Path: file, Files: len(export.entries), Bytes: export.bytes}
+	if _, err := os.Lstat(c.Dir); err != nil {
+		return summary, os.Rename(dir, c.Dir)
+	}
+	if err := stopDaemon(ctx); err != nil {
+		return Summary{}, err
+	}
+	return summary, moveInto(ctx, c, unpacked)
+}
+
+func checkEmpty(ctx context.Context, c *config.Config) error {
+	if !store.HasData(ctx, c.Database()) && len(filesIn(c.Libraries())) == 0 {
+		return nil
+	}
+	return xhs.Errorf(xhs.NotAllowed, "the account %s already has data, which an import never overwrites; nothing was changed", c.Account).
+		Then("Import the file as a new account, with --account and a new name.")
+}
+
+// moveInto moves the unpacked files into the folder of an existing account, while holding the lock that keeps a daemon from starting.
+func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) error {
+	lock := flock.New(c.Lock())
+	if isLocked, err := lock.TryLock(); err != nil {
+		return err
+	} else if !isLocked {
+		return xhs.Errorf(xhs.Unavailable, "the account's daemon is in use; nothing was changed").
+			Then("Close the clients that use this account, and import the file again.")
+	}
+	defer lock.Close()
+	if err := checkEmpty(ctx, c); err != nil {
+		return err
+	}
+	if err := store.Remove(c.Database()); err != nil {
+		return err
+	}
+	// The database goes first, so that the folder is never left with a login and no database, which looks like data loss.
+	entries, err := os.ReadDir(unpacked.Dir)
+	for _, entry := range entries {
+		target := filepath.Join(c.Dir, entry.Name())
+		err = errors.Join(err, os.RemoveAll(target), os.Rename(filepath.Join(unpacked.Dir, entry.Name()), target))
+	}
+	return err
+}
+
+// missingFolders returns dir and those of its parents that do not exist yet, innermost first.
+func missingFolders(dir string) (missing []string) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); err == nil {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
+}
+
+func removeEmpty(dirs []string) {
+	for _, dir := range dirs {
+		_ = os.Remove(dir) // It fails for a folder that now holds the account.
+	}
+}

@@ -1,0 +1,280 @@
+package transfer
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"io"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// user is the site user of the released databases.
+const user = "6000000100000000bf0ff8be"
+
+// firstFormat is an export as release 1.2.0 writes it. Every later release must import it.
+const firstFormat = "testdata/format-1.zip"
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func must[T any](value T, err error) T {
+	mustDo(err)
+	return value
+}
+
+func mustDo(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func newAccount(t *testing.T) *config.Config {
+	return must(config.Load(config.Flags{"home": {Value: filepath.Join(t.TempDir(), "new", "home")}}, func(string) string { return "" }))
+}
+
+func write(path, text string) {
+	mustDo(os.MkdirAll(filepath.Dir(path), 0o700))
+	mustDo(os.WriteFile(path, []byte(text), 0o600))
+}
+
+// usedAccount returns an account with jobs in every state, a draft and a secret in each store. Its database is still open.
+func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
+	c = newAccount(t)
+	mustDo(os.MkdirAll(c.Libraries(), 0o700))
+	token := regexp.MustCompile(`YB[\w-]{40,}`)
+	for path, name := range map[string]string{c.Database(): "account-7", filepath.Join(c.Libraries(), user+".db"): "library-1"} {
+		dump := string(must(os.ReadFile("../store/testdata/released-" + name + ".sql")))
+		db := must(database.Connect(path, database.Eventually))
+		must(db.Exec(dump))
+		mustDo(db.Close())
+		secrets = append(secrets, token.FindAllString(dump, -1)...)
+	}
+	if len(secrets) == 0 {
+		t.Fatal("the released databases hold no token")
+	}
+	for _, path := range []string{
+		c.CookieJar(), c.CookiesFile(), c.Devices(), c.ClientDatabase(), c.Log(), filepath.Join(c.Profile(), "Cookies"),
+		filepath.Join(c.DraftMedia(), "unused.jpg"),
+	} {
+		write(path, "planted-secret")
+	}
+	write(filepath.Join(c.DraftMedia(), "abc.jpg"), "a photo")
+	write(filepath.Join(c.Drawings(), "def"), `["1"]`)
+
+	db := must(store.Open(t.Context(), c.Database(), quiet))
+	t.Cleanup(func() { db.Close() })
+	mustDo(db.SaveRevision(t.Context(), store.Revision{
+		DraftSummary: store.DraftSummary{ID: "draft-1", Revision: 1, Title: "草稿"},
+		Document:     json.RawMessage(`{"title":"草稿"}`), Files: map[string]int64{"abc.jpg": 7},
+	}))
+	mustDo(store.Fact[string]("imported_cookies").Set(t.Context(), db, "planted-secret"))
+	mustDo(store.Fact[string]("link http://xhslink.com/a").Set(t.Context(), db, "planted-secret"))
+	return c, append(secrets, "planted-secret")
+}
+
+func exported(t *testing.T, c *config.Config) string {
+	return must(Export(t.Context(), c, filepath.Join(t.TempDir(), "account.zip"))).Path
+}
+
+func noDaemon(context.Context) error { return nil }
+
+func entriesOf(file string) map[string][]byte {
+	archive := must(zip.OpenReader(file))
+	defer archive.Close()
+	entries := map[string][]byte{}
+	for _, entry := range archive.File {
+		entries[entry.Name] = must(io.ReadAll(must(entry.Open())))
+	}
+	return entries
+}
+
+// filesUnder returns the content of each file and folder under dir, by its path.
+func filesUnder(dir string) map[string]string {
+	files := map[string]string{}
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err == nil {
+			data, _ := os.ReadFile(path) // A folder counts as empty.
+			files[path] = string(data)
+		}
+		return nil
+	})
+	return files
+}
+
+func TestAnExportHoldsNoSecret(t *testing.T) {
+	c, secrets := usedAccount(t)
+	for name, data := range entriesOf(exported(t, c)) {
+		for _, secret := range secrets {
+			if bytes.Contains(data, []byte(secret)) {
+				t.Fatalf("%s holds %s", name, secret)
+			}
+		}
+	}
+	if _, err := os.Stat(c.Exporting()); err == nil {
+		t.Error("the copies of the databases were left behind")
+	}
+}
+
+var update = flag.Bool("update", false, "write "+firstFormat+", if it is missing")
+
+func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
+	old, _ := usedAccount(t)
+	if *update {
+		must(Export(t.Context(), old, firstFormat))
+	}
+	for _, file := range []string{exported(t, old), firstFormat} {
+		c := newAccount(t)
+		summary := must(Import(t.Context(), c, file, noDaemon))
+		if login := store.PeekLogin(c.Database()); login.LoggedIn || login.Identity.UserID != user || summary.Account.Nickname == "" {
+			t.Errorf("the login is %+v, and the summary %+v", login, summary)
+		}
+		if photo := must(os.ReadFile(filepath.Join(c.DraftMedia(), "abc.jpg"))); string(photo) != "a photo" {
+			t.Errorf("the draft's photo is %q", photo)
+		}
+		must(os.Stat(filepath.Join(c.Drawings(), "def")))
+		for _, rows := range []struct{ file, query string }{
+			{"account.db", "SELECT json_group_array(id || fingerprint || summary || subject) FROM jobs"},
+			{"account.db", "SELECT json_group_array(reading) FROM readings"},
+			{"account.db", "SELECT json_group_array(comment_id || handling || (comment ->> 'content')) FROM inbox"},
+			{"account.db", "SELECT json_group_array(document) FROM draft_revisions"},
+			{"library/" + user + ".db", "SELECT json_group_array(entry) FROM entries WHERE seq IN (SELECT rowid FROM words)"},
+		} {
+			got, want := selectAll(filepath.Join(c.Dir, rows.file), rows.query), selectAll(filepath.Join(old.Dir, rows.file), rows.query)
+			if diff := cmp.Diff(want, got); diff != "" || len(got) == 0 {
+				t.Errorf("%s: %d rows (-want +got):\n%s", rows.query, len(got), diff)
+			}
+		}
+
+		db := must(store.Open(t.Context(), c.Database(), quiet))
+		if gap := db.HistoryGap(); !gap.IsZero() {
+			t.Errorf("the history counts as incomplete: %v", gap)
+		}
+		for _, job := range must(db.RecentJobs(t.Context(), "", xhs.Window{Limit: 100})).Items {
+			if job.Status.Pending() || job.Status == xhs.StatusUnknown && job.Failure == nil {
+				t.Errorf("%s is %s, with the failure %v", job.ID, job.Status, job.Failure)
+			}
+		}
+		mustDo(db.Close())
+	}
+}
+
+func selectAll(path, query string) (rows []string) {
+	db := must(database.ConnectReadOnly(path, false))
+	defer db.Close()
+	mustDo(database.ScanJSON(db.QueryRow(query), &rows))
+	return rows
+}
+
+func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
+	c := newAccount(t)
+	mustDo(c.Prepare())
+	mustDo(must(store.Open(t.Context(), c.Database(), quiet)).Close())
+	write(c.CookieJar(), "a login")
+	must(Import(t.Context(), c, firstFormat, noDaemon))
+	before := filesUnder(c.Home)
+	if before[c.CookieJar()] != "a login" || !store.HasData(t.Context(), c.Database()) {
+		t.Errorf("after an import, the account has %v", slices.Sorted(maps.Keys(before)))
+	}
+
+	if _, err := Import(t.Context(), c, firstFormat, noDaemon); !xhs.IsKind(err, xhs.NotAllowed) {
+		t.Errorf("a second import gives %v", err)
+	}
+	if _, err := Export(t.Context(), c, c.CookieJar()); !xhs.IsKind(err, xhs.InvalidInput) {
+		t.Errorf("an export over a file gives %v", err)
+	}
+	if !maps.Equal(before, filesUnder(c.Home)) {
+		t.Error("a refusal changed the account's files")
+	}
+}
+
+// changed returns the first format's file with a change to its entries. Its manifest lists the new entries.
+func changed(change func(entries map[string][]byte, contents *manifest)) []byte {
+	entries := entriesOf(firstFormat)
+	var contents manifest
+	mustDo(json.Unmarshal(entries[manifestName], &contents))
+	delete(entries, manifestName)
+	change(entries, &contents)
+	contents.Files = slices.Sorted(maps.Keys(entries))
+	entries[manifestName] = must(json.Marshal(contents))
+
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, data := range entries {
+		if string(data) == "huge" {
+			must(archive.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: 1 << 30}))
+		} else {
+			must(must(archive.Create(name)).Write(data))
+		}
+	}
+	mustDo(archive.Close())
+	return file.Bytes()
+}
+
+func with(name, content string) []byte {
+	return changed(func(entries map[string][]byte, _ *manifest) { entries[name] = []byte(content) })
+}
+
+func TestABadFileIsRefusedAndChangesNothing(t *testing.T) {
+	whole := must(os.ReadFile(firstFormat))
+	for name, test := range map[string]struct {
+		file []byte
+		want string
+	}{
+		"empty":            {nil, "damaged, incomplete"},
+		"truncated":        {whole[:len(whole)/2], "damaged, incomplete"},
+		"changed photo":    {bytes.Replace(whole, []byte("a photo"), []byte("a Photo"), 1), "checksum"},
+		"changed name":     {bytes.ReplaceAll(whole, []byte("drafts/abc"), []byte("drafts/abd")), "not the ones that it lists"},
+		"parent folder":    {with("../escaped", "x"), "not one of an account's files"},
+		"inner parent":     {with("drafts/../../escaped", "x"), "not one of an account's files"},
+		"backslash":        {with(`drafts/..\..\escaped`, "x"), "not one of an account's files"},
+		"absolute":         {with("/tmp/escaped", "x"), "not one of an account's files"},
+		"login":            {with("jar.json", "[]"), "not one of an account's files"},
+		"too large":        {with("drafts/big.mp4", "huge"), "unpacks to more than"},
+		"no database":      {with(databaseName, "text, and not a database"), "damaged, incomplete"},
+		"empty database":   {with(databaseName, ""), "damaged, incomplete"},
+		"damaged library":  {with("library/x.db", "text, and not a database"), "damaged, incomplete"},
+		"newer format":     {changed(func(_ map[string][]byte, m *manifest) { m.Format++ }), "newer format"},
+		"from the sandbox": {changed(func(_ map[string][]byte, m *manifest) { m.Sandbox = true }), "sandbox"},
+	} {
+		c, file := newAccount(t), filepath.Join(t.TempDir(), "bad.zip")
+		write(file, string(test.file))
+		_, err := Import(t.Context(), c, file, noDaemon)
+		if !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: the error should say %q: %v", name, test.want, err)
+		}
+		if left := filesUnder(filepath.Dir(c.Home)); len(left) > 0 {
+			t.Errorf("%s: the import left %v", name, slices.Sorted(maps.Keys(left)))
+		}
+	}
+}
+
+func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
+	whole, random := must(os.ReadFile(firstFormat)), rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		damaged, at := slices.Clone(whole), random.IntN(len(whole))
+		damaged[at] ^= 1 << random.IntN(8)
+		c, file := newAccount(t), filepath.Join(t.TempDir(), "damaged.zip")
+		write(file, string(damaged))
+		_, err := Import(t.Context(), c, file, noDaemon)
+		if err == nil && !maps.EqualFunc(entriesOf(file), entriesOf(firstFormat), bytes.Equal) || err != nil && !xhs.IsKind(err, xhs.InvalidInput) {
+			t.Errorf("a change at byte %d gives %v", at, err)
+		}
+	}
+}

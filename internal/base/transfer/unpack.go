@@ -1,0 +1,162 @@
+package transfer
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// The limits on what an export unpacks to. They are above what the limits on drafts and libraries let an account hold.
+const (
+	maxFiles         = 500_000
+	maxBytes         = 64 << 30
+	maxManifestBytes = 64 << 20
+	// Beyond its first freeBytes, a file may unpack to maxRatio times its own size.
+	freeBytes = 256 << 20
+	maxRatio  = 100
+)
+
+// archive is an export whose list of files has been checked.
+type archive struct {
+	io.Closer
+	path    string
+	entries []*zip.File
+	bytes   int64
+}
+
+func errUnusable(path string, why messages.Text) error {
+	return xhs.Invalid(xhs.Problemf("FILE", "%s cannot be imported, because %v; nothing was changed", path, why)).
+		Then("Copy the file from the old computer again, or export it again there.")
+}
+
+func errDamaged(path string, cause error) error {
+	return errUnusable(path, messages.New("it is damaged, incomplete or not an export (%v)", cause))
+}
+
+// openArchive opens an export and checks everything that can be checked without unpacking it.
+func openArchive(path string, sandbox bool) (_ *archive, err error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, xhs.Invalid(xhs.Problemf("FILE", "%s is not a file", path)).Then("Give the file that the export command wrote.")
+	}
+	reader, err := zip.OpenReader(path)
+	if err != nil {
+		return nil, errDamaged(path, err)
+	}
+	defer func() {
+		if err != nil {
+			reader.Close()
+		}
+	}()
+	contents, err := readManifest(reader.File)
+	switch {
+	case err != nil:
+		return nil, errDamaged(path, err)
+	case contents.Format > format:
+		return nil, xhs.Invalid(xhs.Problemf("FILE", "xhs-mcp %.20s wrote %s, in a newer format", contents.Version, path)).
+			Then("Upgrade xhs-mcp on this computer.")
+	case contents.Sandbox != sandbox:
+		return nil, xhs.Invalid(xhs.Problemf("FILE", "the sandbox's data and a real account's cannot be mixed; nothing was changed")).
+			Then("Give --sandbox to both export and import, or to neither.")
+	}
+	a := &archive{Closer: reader, path: path}
+	return a, a.list(reader.File, contents, min(maxBytes, freeBytes+maxRatio*info.Size()))
+}
+
+func readManifest(entries []*zip.File) (contents manifest, _ error) {
+	i := slices.IndexFunc(entries, func(entry *zip.File) bool { return entry.Name == manifestName })
+	if i < 0 || entries[i].UncompressedSize64 > maxManifestBytes {
+		return contents, messages.Errorf("it has no %s", manifestName)
+	}
+	file, err := entries[i].Open()
+	if err != nil {
+		return contents, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	if err != nil {
+		return contents, err
+	}
+	return contents, json.Unmarshal(data, &contents)
+}
+
+// list checks the names and declared sizes of the entries. The zip reader fails on an entry that is longer than it declares.
+func (a *archive) list(entries []*zip.File, contents manifest, limit int64) error {
+	if len(entries) > maxFiles {
+		return errUnusable(a.path, messages.New("it holds more than %d files", maxFiles))
+	}
+	var names []string
+	for _, entry := range entries {
+		switch {
+		case entry.Name == manifestName:
+			continue
+		case !entryName().MatchString(entry.Name) || !filepath.IsLocal(entry.Name) || !entry.Mode().IsRegular():
+			return errUnusable(a.path, messages.New("its entry %.80q is not one of an account's files", entry.Name))
+		case entry.UncompressedSize64 > uint64(limit-a.bytes):
+			return errUnusable(a.path, messages.New("it unpacks to more than %s, the limit for a file of its size", humanize.IBytes(uint64(limit))))
+		}
+		a.entries, names = append(a.entries, entry), append(names, entry.Name)
+		a.bytes += int64(entry.UncompressedSize64)
+	}
+	slices.Sort(names)
+	slices.Sort(contents.Files)
+	if !slices.Equal(names, slices.Compact(contents.Files)) || !slices.Contains(names, databaseName) {
+		return errDamaged(a.path, messages.Errorf("its files are not the ones that it lists"))
+	}
+	return nil
+}
+
+// unpack writes the entries to an empty folder, and checks and migrates the databases there.
+func (a *archive) unpack(ctx context.Context, to config.Paths) error {
+	copier := newMeter(ctx, messages.New("unpacking the file"), a.bytes)
+	for _, entry := range a.entries {
+		if err := unpackEntry(entry, filepath.Join(to.Dir, entry.Name), copier); err != nil {
+			return a.explain(ctx, err)
+		}
+	}
+	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
+	// The export did this too, but the file may have been changed since.
+	_, err := store.MakePortable(ctx, to.Database())
+	for _, library := range filesIn(to.Libraries()) {
+		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))
+	}
+	return a.explain(ctx, err)
+}
+
+// explain blames the file for an error, unless this computer or the user caused it.
+func (a *archive) explain(ctx context.Context, err error) error {
+	_, isLocal := errors.AsType[*fs.PathError](err)
+	if err == nil || isLocal || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {
+		return err
+	}
+	return errDamaged(a.path, err)
+}
+
+func unpackEntry(entry *zip.File, path string, copier *meter) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	from, err := entry.Open()
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copier.copy(to, from), to.Sync(), to.Close())
+}

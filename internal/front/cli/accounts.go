@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/transfer"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// acceptNewAccount lists the commands that may be given a new account's name: those that create an account, and the one that lists them.
+var acceptNewAccount = []string{"xhs-mcp", "mcp", "daemon", "login", "import-cookies", "import", "setup", "accounts", "help"}
+
+// checkAccount keeps a mistyped name from creating an account.
+func (a *app) checkAccount(command *cobra.Command) error {
+	if slices.Contains(acceptNewAccount, command.Name()) {
+		return nil
+	}
+	return a.config.CheckKnown()
+}
+
+type listedAccount struct {
+	xhs.Account
+	LoggedIn bool `json:"loggedIn"`
+}
+
+func (a *app) accountsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "accounts",
+		Short: "List your accounts, as they were when last used",
+		Args:  noArgs,
+		RunE: func(*cobra.Command, []string) error {
+			var result struct {
+				Accounts []listedAccount `json:"accounts"`
+			}
+			for _, name := range a.config.KnownAccounts() {
+				login := store.PeekLogin(a.config.PathsOf(name).Database())
+				result.Accounts = append(result.Accounts, listedAccount{xhs.Account{Name: name, Nickname: login.Identity.Nickname}, login.LoggedIn})
+			}
+			return a.report("accounts", result, nil)
+		},
+	}
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "export FILE",
+		Short: "Write the account's drafts, history, statistics, inbox and library to one file, without its login",
+		Args:  argCount(1, 1),
+		RunE: a.transfer("exported", func(ctx context.Context, file string) (transfer.Summary, error) {
+			return transfer.Export(ctx, a.config, file)
+		}),
+	}
+}
+
+func (a *app) importCommand() *cobra.Command {
+	stopDaemon := func(ctx context.Context) error {
+		_, err := a.link.Stop(ctx)
+		return err
+	}
+	return &cobra.Command{
+		Use:   "import FILE",
+		Short: "Fill a new account from a file that export wrote",
+		Args:  argCount(1, 1),
+		RunE: a.transfer("imported", func(ctx context.Context, file string) (transfer.Summary, error) {
+			return transfer.Import(ctx, a.config, file, stopDaemon)
+		}),
+	}
+}
+
+// transfer runs an export or an import with a progress bar, and shows its result through the named view.
+func (a *app) transfer(view string, run func(context.Context, string) (transfer.Summary, error)) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, words []string) error {
+		file, err := filepath.Abs(words[0])
+		if err != nil {
+			return err
+		}
+		bar := a.progressBar()
+		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, done float64) { a.advance(bar, step, 100*done) })
+		ctx = xhs.WithWarnings(ctx, func(warnings ...messages.Text) { a.warnings = append(a.warnings, warnings...) })
+		summary, err := run(ctx, file)
+		_ = bar.Clear()
+		if err != nil && ctx.Err() != nil {
+			return err
+		}
+		return a.report(view, summary, err)
+	}
+}

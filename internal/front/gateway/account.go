@@ -1,0 +1,94 @@
+package gateway
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// instructions tell a model how the tools fit together.
+//
+//go:embed instructions.txt
+var instructions string
+
+// account names the gateway's account from its stored data, without starting the daemon.
+func (g *Gateway) account() xhs.Account {
+	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.Database()).Identity.Nickname}
+}
+
+// introduce names the account in each handshake, so that a model can tell the servers of two accounts apart.
+// It reads the nickname each time, since a server can outlast a login.
+func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if err != nil {
+			return result, err
+		}
+		switch handshake := result.(type) {
+		case *mcp.InitializeResult:
+			handshake.ServerInfo, handshake.Instructions = g.introduction()
+		case *mcp.DiscoverResult:
+			var server *mcp.Implementation
+			server, handshake.Instructions = g.introduction()
+			handshake.Meta = mcp.Meta{mcp.MetaKeyServerInfo: server}
+		}
+		return result, nil
+	}
+}
+
+func (g *Gateway) introduction() (server *mcp.Implementation, forModel string) {
+	account := g.account()
+	server = &mcp.Implementation{Name: g.Config.ServerName, Title: "Xiaohongshu: " + xhs.Printable(account.String()), Version: xhs.Version}
+	forModel = fmt.Sprintf("This server acts only for the account %q", account.Name)
+	if account.Nickname != "" {
+		forModel += fmt.Sprintf(", whose nickname is %.60q", account.Nickname)
+	}
+	if g.Config.Sandbox {
+		server.Title += " [sandbox]"
+	}
+	return server, forModel + ". " + strings.Join(strings.Fields(instructions), " ")
+}
+
+// withoutAccount removes an "account" argument that names this account, and refuses one that names another.
+// No tool has that argument, but a model that knows of two accounts tends to add it.
+func (g *Gateway) withoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
+	hasAccount := false
+	for key, value := range xhs.Members(arguments) {
+		if !isAccountKey(key) {
+			continue
+		}
+		hasAccount = true
+		if own := g.account(); !names(value, own) {
+			return nil, xhs.Invalid(xhs.Problemf(key, "this server acts only for the account %s, not for %.60s; nothing was done",
+				own.String(), string(value))).Then("Use the other account's own server. Each account has one, started with --account.")
+		}
+	}
+	var all map[string]json.RawMessage
+	if !hasAccount || json.Unmarshal(arguments, &all) != nil {
+		return arguments, nil
+	}
+	maps.DeleteFunc(all, func(key string, _ json.RawMessage) bool { return isAccountKey(key) })
+	return xhs.JSON(all)
+}
+
+var accountKey = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
+
+func isAccountKey(key string) bool { return accountKey().MatchString(key) }
+
+// names reports whether a JSON value is empty or stands for the account: its name, its nickname, or the object that results carry.
+func names(value json.RawMessage, account xhs.Account) bool {
+	var given xhs.Account
+	if json.Unmarshal(value, &given.Name) != nil && (json.Unmarshal(value, &given) != nil || given.Name == "") {
+		return false
+	}
+	name := strings.TrimSpace(given.Name)
+	return name == "" || strings.EqualFold(name, account.Name) || name == account.Nickname
+}

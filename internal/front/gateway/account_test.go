@@ -1,0 +1,76 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+type recordingDaemon struct{ calls []string }
+
+func (d *recordingDaemon) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
+	d.calls = append(d.calls, string(request.Arguments))
+	return protocol.Reply{}.Success(), nil
+}
+
+func sideAccount(t *testing.T) *Gateway {
+	return &Gateway{Config: &config.Config{Account: "side", ServerName: "xhs-mcp", Paths: config.Paths{Dir: t.TempDir()}}}
+}
+
+func logIn(t *testing.T, g *Gateway, nickname string) {
+	db := must(store.Open(t.Context(), g.Config.Database(), slog.New(slog.DiscardHandler)))
+	defer db.Close()
+	if err := store.LoginFact.Set(t.Context(), db, store.Login{Identity: xhs.Identity{Nickname: nickname}, LoggedIn: true}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEachHandshakeNamesTheAccountAsItIsNow(t *testing.T) {
+	g := sideAccount(t)
+	server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
+	g.Register(server)
+	for _, version := range versions {
+		nickname := "小号" + version
+		logIn(t, g, nickname)
+		handshake := connect(t, server, "client", version).InitializeResult()
+		for _, text := range []string{handshake.ServerInfo.Title, handshake.Instructions} {
+			if !strings.Contains(text, "side") || !strings.Contains(text, nickname) {
+				t.Errorf("%s: the account is not named in %q", version, text)
+			}
+		}
+	}
+}
+
+func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
+	g := sideAccount(t)
+	logIn(t, g, "小号")
+	for argument, isAccepted := range map[string]bool{
+		`"account":"side"`: true, `"account":" Side"`: true, `"account":"小号"`: true, `"account":null`: true,
+		`"account":{"name":"side","nickname":"小号"}`: true,
+		`"account":"default"`:                       false, `"Account":"main"`: false, `"account_name":"main"`: false, `"account":2`: false,
+		`"account":{"nickname":"大号"}`: false, `"account":"side","accountId":"main"`: false,
+	} {
+		for _, tool := range []string{"xhs_get_note_detail", "xhs_like_note"} {
+			daemon := new(recordingDaemon)
+			g.Backend = daemon
+			result := g.Call(t.Context(), protocol.Request{
+				Name: tool, Arguments: json.RawMessage(`{"feed_id":"6b36ba180000000084e0ae0e",` + argument + `}`),
+			})
+			if result.IsError == isAccepted || len(daemon.calls) > 0 != isAccepted || strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
+				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.JSON(result), daemon.calls)
+			}
+			if named := protocol.Read[protocol.AccountKey](result).Account; !isAccepted && tool == "xhs_like_note" && named.Nickname != "小号" {
+				t.Errorf("a refused write names the account %v", named)
+			}
+		}
+	}
+}
