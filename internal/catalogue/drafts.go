@@ -81,7 +81,7 @@ var _ = define(Tool{
 	if err != nil {
 		return SavedDraft{}, err
 	}
-	change.Set.FirstComment, change.Replace, change.Clear = in.FirstComment, in.Replace, in.Clear
+	change.Set.FirstComment, change.Replace, change.Clear, change.Dir = in.FirstComment, in.Replace, in.Clear, call.Caller.Dir
 	d, warnings, err := call.Drafts.Save(ctx, drafts.Save{
 		Input:  draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID, Revision: in.Revision, Change: change},
 		CallID: call.Caller.CallID, PlannedAt: in.PlannedAt, NoteID: in.NoteID, IsPosted: in.Posted, Discard: in.Discard,

@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 
 	"xhs-mcp/internal/base/messages"
@@ -51,7 +52,18 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	if err != nil {
 		return nil, nil, err
 	}
-	args.MakePathsAbsolute(schema.FieldsOf(t.input), dir)
+	fields := schema.FieldsOf(t.input)
+	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
+		// A bare name may be that of one of the draft's pictures, which only the daemon knows.
+		fields = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Name == "media_paths" })
+		sources, _ := args.Values["media_paths"].([]string)
+		for i, source := range sources {
+			if filepath.Base(source) != source {
+				sources[i] = media.Absolute(source, dir)
+			}
+		}
+	}
+	args.MakePathsAbsolute(fields, dir)
 	raw, err = xhs.JSON(args.Values)
 	return raw, args.UnknownNames(), err
 }

@@ -115,7 +115,7 @@ var _ = define(Tool{
 	}
 	checked, pictures, err := call.Content.Check(ctx, call.Caller.Policy, request, previews, previewSide)
 	if request.IsPosted {
-		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID)).Context.Problems...)
+		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID, "")).Context.Problems...)
 	}
 	r := CheckResult{Verdict: call.verdict(request, checked), ScheduledAt: checked.Post.ScheduledAt}
 	r.Topics = r.Post.Topics

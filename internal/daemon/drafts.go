@@ -14,8 +14,12 @@ func (d *daemon) assemble(ctx context.Context, _ *protocol.Reply, body []byte) (
 	if err := json.Unmarshal(body, &input); err != nil {
 		return nil, err
 	}
-	request, err := d.account.Drafts.RequestOf(ctx, input, draft.Draw)
-	if err == nil && request.DraftID != "" {
+	if input.DraftID == "" {
+		request, err := d.account.Drafts.RequestOf(ctx, input, draft.Draw)
+		return draft.Assembled{Request: request}, err
+	}
+	request, err := d.account.Drafts.RequestByHand(ctx, input)
+	if err == nil {
 		err = d.account.Drafts.MarkPrepared(ctx, request)
 	}
 	return draft.Assembled{Request: request}, err

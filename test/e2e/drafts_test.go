@@ -40,7 +40,7 @@ func TestSceneAPostFileOverMCP(t *testing.T) {
 	})
 
 	r.step("no other file is read through it", func(*testing.T) {
-		c.call("xhs_check_post", args{"file": r.write("secret.toml", []byte("# 密\n密"))}).fails("invalid_input", "is not a .md")
+		c.call("xhs_check_post", args{"file": r.write("secret.toml", []byte("# 密\n密"))}).fails("invalid_input", "cannot be read as a post")
 		r.with("XHS_MEDIA_DIRS=none").connect().call("xhs_render_cards", args{"file": file}).fails("not_allowed", "XHS_MEDIA_DIRS")
 	})
 }
@@ -59,7 +59,7 @@ func TestSceneSampleDrafts(t *testing.T) {
 		"frontkeys-a.md":       "薄荷养护\n\n土干了再浇水。\n",
 		"dashline-a.md":        "队\n-\n可颂",
 		"kaomoji-a.md":         "(*^▽^*)\n晚上还踩奶 (*≧ω≦*)",
-		"math-a.md":            `$S=\pi r^2$`,
+		"math-a.md":            "两个常用公式\n\n两个常用公式",
 		"spacedtopic-a.md":     "#VisualStudio #效率",
 		"plaintitle-a.md":      "雨天通勤鞋怎么选\n\n鞋底",
 		"obsidian-a.md":        "先扔再收\n一年没用的就送人。\n\n抽屉里一定要分格，做法见这篇。",

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -42,6 +43,10 @@ func (t *Tab) load(ctx context.Context, address string) error {
 		if refused := t.refusedHost(); refused != "" {
 			return xhs.Errorf(xhs.InvalidInput, "the address leads to %s, which is not the site's, and was not followed", refused).
 				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
+		}
+		// A crash aborts the load, and may be reported after it.
+		if result.ErrorText == Aborted {
+			return lost(messages.New("the browser stopped loading the page"))
 		}
 		return xhs.Errorf(xhs.Unavailable, "the page did not load: %s", result.ErrorText).Because(xhs.ReasonNetwork).
 			Then("Check the network and XHS_PROXY, then try again.")

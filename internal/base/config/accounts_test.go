@@ -108,7 +108,7 @@ func TestBadAccountTablesAreNamed(t *testing.T) {
 		"[accounts.side]\nsandbox = true":                    "cannot be set for one account",
 		"[accounts]\nread_only = true":                       "[accounts.side]",
 		"[accounts.'../up']\nread_only = true":               "not an account's table",
-		"[account.side]\nread_only = true":                   "account",
+		"[account.side]\nread_only = true":                   "[accounts.side]",
 		"tools = 'read'\n[accounts.side]\ntools = 'publish'": "only read",
 		"console_url = 'https://a.example.com'\n[accounts.side]\nconsole_url = 'https://b.example.com'": "another console_port",
 	} {

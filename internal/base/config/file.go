@@ -83,6 +83,9 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 		case isTable && to.prefix+key == accountsTable:
 			f.addAccounts(inner)
 			continue
+		case isTable && key == "account":
+			f.reject("%q is not an account's table; start each with a line such as [accounts.side]", key)
+			continue
 		}
 		if _, twice := to.values[key]; twice {
 			f.reject("%s is set twice", to.prefix+key)

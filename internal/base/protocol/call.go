@@ -23,6 +23,8 @@ type Caller struct {
 	Level string `json:"level,omitempty"`
 	// Base is the URL at which an HTTP client reaches its server. The file links in a result start with it.
 	Base string `json:"base,omitempty"`
+	// Dir is the front end's working directory.
+	Dir string `json:"dir,omitempty"`
 	// PhoneLink is the front end's own setting, so that a daemon opens no port that this front end would not allow.
 	PhoneLink config.PhoneLink `json:"phoneLink,omitempty"`
 	// HasViews is set for a client that can show results as MCP Apps views.

@@ -45,6 +45,8 @@ type Request struct {
 	File     string
 	DraftID  string
 	Revision int
+	// Overrides names the options that the call gave in addition to that draft.
+	Overrides []string
 	// IsPosted is set if that draft is already a note.
 	IsPosted bool
 }

@@ -2,13 +2,17 @@ package draft
 
 import (
 	"cmp"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 )
 
 // Input is a post as a call gives it: a stored draft, a change, or a stored draft with a change.
@@ -29,6 +33,8 @@ type Change struct {
 	// Clear names the fields to empty.
 	Clear   []string
 	Replace []Replacement
+	// Dir is the caller's folder, if Set.Media may hold bare names. Such a name is one of the content's pictures, or else a file there.
+	Dir string
 }
 
 // Replacement changes one passage of a post's text.
@@ -50,8 +56,23 @@ func (change Change) FileArguments() (names []string) {
 	return names
 }
 
+// OptionNames returns the names of the publishing options that the change sets.
+func (change Change) OptionNames() []string { return slices.Sorted(maps.Keys(change.Set.Options)) }
+
+// ImagesBefore returns the images that the content names and that the change does not name again.
+func (c Content) ImagesBefore(change Change) []string {
+	if change.Source.Text != "" {
+		return nil
+	}
+	given := imagesIn(change.Set.Text)
+	return slices.DeleteFunc(imagesIn(c.Markdown+"\n\n"+c.Text), func(source string) bool { return slices.Contains(given, source) })
+}
+
 // Apply returns the content after a change. rules says which files a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
+	if change.Dir != "" {
+		change.Set.Media = c.resolveNames(change.Set.Media, change.Dir)
+	}
 	for _, name := range change.Clear {
 		if err := c.clear(name); err != nil {
 			return c, nil, err
@@ -65,6 +86,10 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if err != nil {
 		return c, nil, err
 	}
+	if change.Source.Text == "" && len(change.Set.Media) == 0 && c.takesAsCaption(change.Set.Text) {
+		c.keepCards()
+		warnings = append(warnings, messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
+	}
 	c.overlay(change.Set)
 	for i, replacement := range change.Replace {
 		if err := c.replace(i+1, replacement); err != nil {
@@ -76,6 +101,41 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		c.Reading.Problems = withoutProblemsOf("title", c.Reading.Problems)
 	}
 	return c, warnings, nil
+}
+
+var cardName = xhs.Pattern(`^card \d+$`)
+
+// resolveNames replaces each bare name with the picture that results show under it. Cards are drawn, so their names are dropped.
+func (c Content) resolveNames(sources []string, dir string) (resolved []string) {
+	files := copiesOf(c.Copies, c.Media)
+	names := fileNames(files)
+	for _, source := range sources {
+		path := media.Absolute(source, dir)
+		switch i := slices.Index(names, source); {
+		case cardName().MatchString(source):
+		case i >= 0 && files[i].Source != filepath.Clean(path):
+			resolved = append(resolved, c.Media[i])
+		default:
+			resolved = append(resolved, path)
+		}
+	}
+	return resolved
+}
+
+// takesAsCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
+func (c Content) takesAsCaption(text string) bool {
+	if caption, _ := c.caption(); text == "" || text == caption {
+		return false
+	}
+	return c.Markdown != "" || c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(text)
+}
+
+// keepCards makes the text that is drawn as cards independent of the caption.
+func (c *Content) keepCards() {
+	if c.Markdown == "" {
+		topics := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post.Topics
+		c.Markdown, c.Tags = c.CardText(), post.JoinTopics(topics)
+	}
 }
 
 var (
@@ -116,6 +176,11 @@ func (c *Content) replace(number int, r Replacement) error {
 	for _, text := range texts {
 		*text = strings.ReplaceAll(*text, "\r\n", "\n")
 		count += strings.Count(*text, old)
+	}
+	// A caption that repeats the cards' words is changed with them.
+	if strings.Count(c.Text, old) == 1 && strings.Count(c.Markdown, old) == 1 && count == 2 {
+		c.Text, c.Markdown = strings.Replace(c.Text, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
+		return nil
 	}
 	switch {
 	case old == "":

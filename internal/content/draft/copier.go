@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,8 +23,8 @@ const copyScheme = "copy://"
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
-	// HasNewText is set if the Markdown was just given, so that its images are read again.
-	HasNewText bool
+	// EarlierImages are the images that an earlier call named. They are not read now, since Policy may allow more than that call's did.
+	EarlierImages []string
 	// Admit may refuse the number of bytes that the new copies would take.
 	Admit func(bytes int64) error
 }
@@ -49,7 +50,7 @@ func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 	c.Cover, c.Copies = strings.Join(covers, ""), cp.copies
 	c.Style.CoverImages = cp.copyAll(ctx, "cover_image", media.Image, c.Style.CoverImages)
 	c.Style.CSS = cp.copyStylesheet(c.Style.CSS)
-	cp.copyImages(ctx, imagesIn(c.CardText()), c.Dir, o.HasNewText)
+	cp.copyImages(ctx, c, o.EarlierImages)
 	if ctx.Err() != nil {
 		return c, nil, xhs.Errorf(xhs.Unavailable, "the call ran out of time while it copied the media; nothing was saved").
 			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
@@ -105,22 +106,17 @@ func (cp *copier) add(file media.File) (key string) {
 	return copyScheme + file.Path
 }
 
-// earlierCopy finds a source among the draft's copies. A caller can reorder or remove pictures by the file names that results show,
-// even after the files are gone.
+// earlierCopy finds a source among the draft's copies, by its key or by the path of a file that is gone.
 func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
 	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.Has(source) {
 		return file, found
 	}
-	var matches []media.File
 	for key, file := range cp.earlier {
-		if strings.HasPrefix(key, copyScheme) && fileName(file) == filepath.Base(source) {
-			matches = append(matches, file)
+		if strings.HasPrefix(key, copyScheme) && file.Source == source {
+			return file, true
 		}
 	}
-	if len(matches) != 1 {
-		return media.File{}, false
-	}
-	return matches[0], true
+	return media.File{}, false
 }
 
 // gather reads sources into the scratch folder. It returns them with the names of their copies as their paths.
@@ -144,13 +140,18 @@ func (cp *copier) stage(file media.File) media.File {
 }
 
 // copyImages copies the images of the cards' Markdown, which refers to them as it was written.
-func (cp *copier) copyImages(ctx context.Context, sources []string, dir string, readAgain bool) {
+func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []string) {
+	sources := imagesIn(c.CardText())
 	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
 		earlier, wasCopied := cp.earlier[source]
-		path, err := cards.Locate(source, dir, cp.rules)
+		isNew := !slices.Contains(earlierImages, source)
+		path, err := cards.Locate(source, c.Dir, cp.rules)
 		switch {
-		case wasCopied && (!readAgain || err != nil || !cp.rules.Has(path)):
+		case wasCopied && (!isNew || err != nil || !cp.rules.Has(path)):
 			cp.copies[source] = earlier
+		case !isNew:
+			cp.problems = append(cp.problems, xhs.Problemf("markdown",
+				"the image %.100q was not copied when the text was saved; give the text or its file again, or remove the image", source))
 		case err != nil:
 			cp.problems = append(cp.problems, xhs.Problemf("markdown", "%v", err))
 		default:

@@ -48,6 +48,8 @@ type Shown struct {
 	Collection  string           `json:"collection,omitempty"`
 	Products    []string         `json:"products,omitempty"`
 	Location    string           `json:"location,omitempty"`
+	// Mode is set only if the post or its file names one.
+	Mode string `json:"mode,omitempty"`
 }
 
 // Understood returns how the checked request was read.
@@ -57,7 +59,7 @@ func (c Checked) Understood(r Request) Understood {
 		Type: p.Type, Title: messages.Shorten(p.Title), Content: fmt.Sprintf("%.*s", maxShownText, p.Body),
 		Topics: []string{}, Media: []string{}, FirstComment: fmt.Sprintf("%.*s", maxShownText, r.FirstComment),
 		Visibility: p.Visibility, ScheduledAt: p.ScheduledAt, Declaration: p.Declaration, Original: p.Original,
-		Collection: messages.Shorten(p.Collection), Location: messages.Shorten(p.Location),
+		Collection: messages.Shorten(p.Collection), Location: messages.Shorten(p.Location), Mode: messages.Shorten(r.Mode),
 	}
 	for _, topic := range p.Topics[:min(len(p.Topics), maxShownTopics)] {
 		shown.Topics = append(shown.Topics, messages.Shorten(topic))
@@ -65,13 +67,11 @@ func (c Checked) Understood(r Request) Understood {
 	for _, product := range p.Products[:min(len(p.Products), maxShownTopics)] {
 		shown.Products = append(shown.Products, messages.Shorten(product))
 	}
-	for i, file := range c.Files {
-		if i < r.CardCount {
-			shown.Media = append(shown.Media, fmt.Sprint("card ", i+1))
-		} else {
-			shown.Media = append(shown.Media, fileName(file))
-		}
+	cardCount := min(r.CardCount, len(c.Files))
+	for i := range cardCount {
+		shown.Media = append(shown.Media, fmt.Sprint("card ", i+1))
 	}
+	shown.Media = append(shown.Media, fileNames(c.Files[cardCount:])...)
 	if c.Cover != nil && r.HasDrawnCover {
 		shown.Cover = "card 1"
 	} else if c.Cover != nil {
@@ -128,6 +128,20 @@ func (c Content) ShownStyle() cards.Style {
 		style.CSS = fileName(c.Copies[style.CSS])
 	}
 	return style
+}
+
+// fileNames returns a different name for each file, by numbering those with the same name.
+func fileNames(files []media.File) (names []string) {
+	seen := map[string]int{}
+	for _, file := range files {
+		name := fileName(file)
+		seen[name]++
+		if seen[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, seen[name])
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 // fileName returns the name that a file had when the user gave it.

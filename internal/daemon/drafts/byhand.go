@@ -19,7 +19,7 @@ func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Requ
 	case err != nil:
 		return draft.Request{}, err
 	case d.IsOnSite():
-		return draft.Request{}, writes.ErrDraftPosted(d.ID)
+		return draft.Request{}, writes.ErrDraftPosted(d.ID, d.NoteID)
 	case d.JobStatus == xhs.StatusUnknown:
 		return draft.Request{}, writes.ErrDraftMayBePosted(d.JobID)
 	case d.JobID != "":
@@ -28,6 +28,12 @@ func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Requ
 			Then("To post it by hand instead, first stop that job with %v.", messages.Cancel.With("job_id", d.JobID))
 	}
 	return s.RequestOf(ctx, in, draft.Draw)
+}
+
+// IsTakenByJob reports whether a job has posted a draft or may yet do so. If that cannot be read, it reports true.
+func (s *Service) IsTakenByJob(ctx context.Context, id string) bool {
+	state, _, err := s.Store.Draft(ctx, id)
+	return err != nil || state.JobID != ""
 }
 
 // MarkPrepared records that a post's files were written to a folder, so that its note is recognised later.

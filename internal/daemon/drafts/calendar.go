@@ -126,10 +126,13 @@ var daysFromToday = map[string]int{"today": 0, "今天": 0, "tomorrow": 1, "明�
 
 // ParseDay parses an argument that is a day, with or without a time. A day without a time is its midnight in Beijing.
 func ParseDay(field, text string) (time.Time, error) {
-	if days, isRelative := daysFromToday[strings.ToLower(strings.TrimSpace(text))]; isRelative {
-		return StartOfDay(time.Now()).AddDate(0, 0, days), nil
+	dated := text
+	for word, days := range daysFromToday {
+		if clock, isRelative := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), word); isRelative {
+			dated = strings.TrimSpace(StartOfDay(time.Now()).AddDate(0, 0, days).Format(time.DateOnly) + " " + strings.TrimSpace(clock))
+		}
 	}
-	at, err := post.ParseTime(text, time.Now())
+	at, err := post.ParseTime(dated, time.Now())
 	if err == nil && at.Year() < 2000 {
 		err = messages.Errorf("is in the past")
 	}

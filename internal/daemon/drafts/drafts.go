@@ -200,6 +200,9 @@ func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.D
 	}
 	request, err := s.request(ctx, in.Policy, d, drawing)
 	request.Warnings = append(warnings, request.Warnings...)
+	if d.ID != "" {
+		request.Overrides = in.Change.OptionNames()
+	}
 	return request, err
 }
 

@@ -68,8 +68,12 @@ func (r rig) trySave(request Save) (Draft, error) {
 	return d, err
 }
 
+func (r rig) change(id string, change draft.Change) Draft {
+	return must(r.trySave(Save{Input: draft.Input{DraftID: id, Change: change}}))
+}
+
 func (r rig) set(id string, content draft.Content) Draft {
-	return must(r.trySave(Save{Input: draft.Input{DraftID: id, Change: draft.Change{Set: content}}}))
+	return r.change(id, draft.Change{Set: content})
 }
 
 func (r rig) photoDraft(title string) Draft {
@@ -90,9 +94,64 @@ func TestADraftOwnsItsMedia(t *testing.T) {
 	r.set("", draft.Content{Title: "另一篇", Media: []string{b}})
 	must(0, os.RemoveAll(r.dir))
 
-	media, problems := r.review(r.set(d.ID, draft.Content{Media: []string{"/elsewhere/b.png", a}}))
+	media, problems := r.review(r.change(d.ID, draft.Change{Dir: "/elsewhere", Set: draft.Content{Media: []string{"b.png", a}}}))
 	if !slices.Equal(media, []string{"b.png", "a.png"}) || problems != "[]" || r.copies() != 2 {
 		t.Errorf("reordering by name gave %v and %s, in %d copies", media, problems, r.copies())
+	}
+}
+
+func TestABareNameIsTheDraftsOwnPicture(t *testing.T) {
+	r, other := newRig(t), rig{dir: t.TempDir()}
+	d := r.set("", draft.Content{Title: "题", Media: []string{r.photo("1.png", 30), other.photo("1.png", 31), r.photo("2.png", 32)}})
+	if names, _ := r.review(d); !slices.Equal(names, []string{"1.png", "1.png (2)", "2.png"}) {
+		t.Fatalf("the names are %v", names)
+	}
+	other.photo("2.png", 40)
+	other.photo("3.png", 33)
+	reorder := draft.Change{Dir: other.dir, Set: draft.Content{Media: []string{"card 1", "2.png", "1.png (2)", "1.png", "3.png"}}}
+	var widths []int
+	c := r.change(d.ID, reorder).Document.Content
+	for _, key := range c.Media {
+		widths = append(widths, c.Copies[key].Width)
+	}
+	if !slices.Equal(widths, []int{32, 31, 30, 33}) {
+		t.Errorf("the pictures are %v wide", widths)
+	}
+	if _, problems := r.review(r.set(d.ID, draft.Content{Media: []string{"/mistyped/2.png"}})); !strings.Contains(problems, "mistyped") {
+		t.Errorf("a path to no file gives the problems %s", problems)
+	}
+}
+
+func TestAnImageIsReadOnlyForTheCallerWhoNamesIt(t *testing.T) {
+	r := newRig(t)
+	text := draft.Source{Text: "文字\n\n![](" + filepath.ToSlash(r.photo("secret.png", 30)) + ")", IsMarkdown: true}
+	client := config.Policy{ClientID: "client", MediaRestricted: true}
+	d := must(r.trySave(Save{Input: draft.Input{Policy: client, Change: draft.Change{Source: text}}}))
+	if c := r.set(d.ID, draft.Content{Title: "用户改的"}).Document.Content; len(c.Copies) > 0 || len(c.Unreadable) != 1 {
+		t.Errorf("after the user's change, the draft has %v and %v", c.Copies, c.Unreadable)
+	}
+	if c := r.change(d.ID, draft.Change{Source: text}).Document.Content; len(c.Copies) != 1 || len(c.Unreadable) > 0 {
+		t.Errorf("after the user gave the text, the draft has %v and %v", c.Copies, c.Unreadable)
+	}
+}
+
+func TestACaptionDoesNotReplaceAnEssay(t *testing.T) {
+	r := newRig(t)
+	essay := strings.Repeat("很长的文章。", 300) + "周六去露营"
+	d := r.set("", draft.Content{Title: "长文", Text: essay + "\n#露营"})
+	r.set(d.ID, draft.Content{Text: "周六去露营"})
+	c := r.change(d.ID, draft.Change{Replace: []draft.Replacement{{Old: "周六", New: "周日"}}}).Document.Content
+	if c.Text != "周日去露营" || c.Markdown != strings.Replace(essay, "周六", "周日", 1) || !strings.Contains(c.Tags, "露营") {
+		t.Errorf("the draft has the caption %q, the topics %q and %d bytes of cards", c.Text, c.Tags, len(c.Markdown))
+	}
+}
+
+func TestARelativeDayTakesATime(t *testing.T) {
+	want := StartOfDay(time.Now()).AddDate(0, 0, 1).Add(19 * time.Hour)
+	for _, text := range []string{"Tomorrow 19:00", "明天19:00"} {
+		if got, err := ParseDay("planned_at", text); err != nil || !got.Equal(want) {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
 	}
 }
 

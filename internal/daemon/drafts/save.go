@@ -120,6 +120,9 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 		case "feedback":
 			doc.Feedback = ""
 		case "note_id", "posted":
+			if d.JobStatus == xhs.StatusDone {
+				return doc, nil, writes.ErrDraftPosted(d.ID, d.NoteID)
+			}
 			doc.PostedAt, doc.NoteID = time.Time{}, ""
 		default:
 			change.Clear = append(change.Clear, name)
@@ -150,7 +153,8 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 	}
 	var more []messages.Text
 	doc.Content, more, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
-		Policy: r.Policy, HasNewText: change.Source.Text != "", Admit: func(bytes int64) error { return s.admitMedia(ctx, bytes) },
+		Policy: r.Policy, EarlierImages: d.Document.Content.ImagesBefore(change),
+		Admit: func(bytes int64) error { return s.admitMedia(ctx, bytes) },
 	})
 	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > known {
 		err = xhs.Invalid(doc.Content.Unreadable[known:]...)
@@ -174,8 +178,8 @@ func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link stri
 	if err != nil {
 		return doc, err
 	}
-	if slices.ContainsFunc(all, func(other store.DraftState) bool { return other.NoteID == noteID }) {
-		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to another draft; first clear that draft's note_id", noteID))
+	if other := byNote(all)[noteID]; other != "" {
+		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to %s; first clear that draft's note_id", noteID, other))
 	}
 	doc.NoteID = noteID
 	if doc.PostedAt.IsZero() {
@@ -227,7 +231,7 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 				messages.DeleteNote.With("note_id", before.NoteID))}
 		}
 	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
-		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID))
+		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))
 	case isSame(before.Document.Content, after.Content):
 	case before.IsOnSite():
 		return []messages.Text{messages.New("This draft has already been posted. The change is saved, but the note stays as it is.")}

@@ -121,6 +121,18 @@ func TestALinkReachesOneRevisionOfOneDraft(t *testing.T) {
 	}
 }
 
+func TestALinkDoesNotWorkWhileAJobHasItsDraft(t *testing.T) {
+	r := newRig(t)
+	d := r.draftWith(plain, 30)
+	link := r.link(d)
+	for status, want := range map[xhs.Status]int{xhs.StatusQueued: 404, xhs.StatusDone: 404, xhs.StatusCancelled: 200} {
+		must(0, r.Drafts.Store.SaveJob(t.Context(), xhs.Job{ID: "job-1", Status: status, Index: xhs.Index{DraftID: d.ID}}))
+		if got := r.request(http.MethodGet, link).Code; got != want {
+			t.Errorf("with a job that is %s, the link gave %d", status, got)
+		}
+	}
+}
+
 func TestALinkExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)

@@ -42,7 +42,7 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
 	secret, name, hasSlash := strings.Cut(rest, "/")
 	k := l.find(secret, via)
 	switch {
-	case k == nil:
+	case k == nil || l.Drafts.IsTakenByJob(r.Context(), k.draftID):
 		render(w, r, http.StatusNotFound, nil)
 	case !hasSlash:
 		// The page names its files relative to itself. The location is relative too, since a proxy may add a prefix.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 )
 
 // maxNotesSinceHandoff is how many of the user's newest notes are searched for a draft that they may have posted by hand.
@@ -25,7 +27,7 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case state.ID == "" || state.IsDiscarded:
 		return ErrDraftDiscarded(p.DraftID)
 	case !state.PostedAt.IsZero():
-		return ErrDraftPosted(p.DraftID)
+		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
 	if listedBy := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLife + xhs.ListingTime); p.RepeatKey == "" && time.Now().Before(listedBy) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
@@ -35,7 +37,7 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 		switch {
 		case other.ID == job.ID || other.Intent == nil:
 		case other.Status == xhs.StatusDone:
-			return ErrDraftPosted(p.DraftID)
+			return ErrDraftPosted(p.DraftID, other.Subject)
 		default:
 			return ErrDraftMayBePosted(other.ID)
 		}
@@ -80,10 +82,34 @@ func ErrDraftDiscarded(id string) error {
 		Then("If the user wants it posted, first restore it with %v.", messages.SaveDraft.With("draft_id", id).With("discard", "false"))
 }
 
-// ErrDraftPosted returns the error for publishing a draft that is already a note.
-func ErrDraftPosted(id string) error {
-	return xhs.Invalid(xhs.Problemf("draft_id", "%s has already been posted or scheduled", id)).Because(xhs.ReasonAlreadyPosted).
-		Then("To correct it, edit that note. To post the draft again, first delete that note with %v. Nothing was sent.", messages.DeleteNote)
+// ErrDraftPosted returns the error for publishing a draft that is already a note. noteID is empty if the note is not known.
+func ErrDraftPosted(id, noteID string) error {
+	e := xhs.Invalid(xhs.Problemf("draft_id", "%s has already been posted or scheduled", id)).Because(xhs.ReasonAlreadyPosted)
+	if noteID == "" {
+		return e.Then("If the user marked it as posted by mistake, undo that with %v. Nothing was sent.",
+			messages.SaveDraft.With("draft_id", id).With("clear", "posted"))
+	}
+	return e.Then("To correct it, edit that note. To post the draft again, first delete that note with %v. Nothing was sent.",
+		messages.DeleteNote.With("note_id", noteID))
+}
+
+// checkKeepsOverrides refuses to replace a draft's waiting job with one that silently drops an option that was given with it,
+// such as its visibility.
+func (p postJob) checkKeepsOverrides(earlier postJob) error {
+	var dropped []string
+	for _, option := range post.Options {
+		isLeftOut := slices.Contains(earlier.Overrides, option.Name) && !slices.Contains(p.Overrides, option.Name)
+		if isLeftOut && !slices.EqualFunc(option.Values(earlier.Note.Post), option.Values(p.Note.Post), messages.Text.Equal) {
+			dropped = append(dropped, option.Name)
+		}
+	}
+	if len(dropped) == 0 || !p.hasDraftOf(earlier) {
+		return nil
+	}
+	problem := xhs.Problemf(dropped[0], "%s is waiting to publish this draft with its own %s, which this call leaves out",
+		earlier.job.ID, strings.Join(dropped, ", "))
+	return xhs.Invalid(problem).Then("Give that again, or first stop the job with %v. Nothing was sent.",
+		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
 // CancelDraft stops the jobs that have not yet sent a draft. They end with the given error.

@@ -54,6 +54,9 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 			if p.isOlderThan(earlier) {
 				return nil, ledger.ErrReplaced(other.ID)
 			}
+			if err := p.checkKeepsOverrides(earlier); err != nil {
+				return nil, err
+			}
 			replaced = append(replaced, other.ID)
 			continue
 		}

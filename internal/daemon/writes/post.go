@@ -68,6 +68,8 @@ type publication struct {
 	// DraftID and Revision name the stored draft that the post was made from.
 	DraftID  string `json:"draftId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
+	// Overrides names the options that the call gave in addition to that draft.
+	Overrides []string `json:"overrides,omitempty"`
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
 	// downloaded. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`

@@ -59,7 +59,7 @@ func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
 		`"account":"default"`:                       false, `"Account":"main"`: false, `"account_name":"main"`: false, `"account":2`: false,
 		`"account":{"nickname":"大号"}`: false, `"account":"side","accountId":"main"`: false,
 	} {
-		for _, tool := range []string{"xhs_get_note_detail", "xhs_like_note"} {
+		for _, tool := range []string{"xhs_get_note_detail", "xhs_like"} {
 			daemon := new(recordingDaemon)
 			g.Backend = daemon
 			result := g.Call(t.Context(), protocol.Request{
@@ -68,7 +68,7 @@ func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
 			if result.IsError == isAccepted || len(daemon.calls) > 0 != isAccepted || strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
 				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.JSON(result), daemon.calls)
 			}
-			if named := protocol.Read[protocol.AccountKey](result).Account; !isAccepted && tool == "xhs_like_note" && named.Nickname != "小号" {
+			if named := protocol.Read[protocol.AccountKey](result).Account; !isAccepted && tool == "xhs_like" && named.Nickname != "小号" {
 				t.Errorf("a refused write names the account %v", named)
 			}
 		}

@@ -127,7 +127,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	}
 	request.Arguments = arguments
 	request.Caller.CallID = rand.Text()
-	request.Caller.Policy = policy
+	request.Caller.Policy, request.Caller.Dir = policy, dir
 	if t.Name == catalogue.SendToPhone {
 		request.Caller.PhoneLink = g.phoneLink()
 	}
