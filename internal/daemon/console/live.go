@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"xhs-mcp/internal/base/browser"
@@ -20,21 +19,31 @@ const liveTimeout = 10 * time.Second
 const resultShownFor = 2 * time.Minute
 
 type livePage struct {
-	LoginLapsed, HasLoggedIn, HasPassedCheck bool
+	LoginLapsed bool
+	Result      liveResult
+}
+
+type liveResult struct {
+	HasLoggedIn, HasPassedCheck bool
 	// HandedOver is the post that the user has just submitted by hand, if any.
 	HandedOver *writes.DescribedJob
 }
 
 func (c *Console) live(v visit) (any, error) {
 	s := c.account.Session
-	page := livePage{
-		LoginLapsed: s.LoginLapsed(), HasLoggedIn: time.Since(s.LoggedInAt()) < resultShownFor,
-		HasPassedCheck: time.Since(s.PassedChallengeAt()) < resultShownFor,
+	page := livePage{LoginLapsed: s.LoginLapsed()}
+	// Only the newest result is shown.
+	newest := time.Now().Add(-resultShownFor)
+	if at := s.LoggedInAt(); at.After(newest) {
+		page.Result, newest = liveResult{HasLoggedIn: true}, at
+	}
+	if at := s.PassedChallengeAt(); at.After(newest) {
+		page.Result, newest = liveResult{HasPassedCheck: true}, at
 	}
 	recent, err := c.account.Writes.Jobs(v.Context(), xhs.Window{Limit: recentJobs})
-	for _, job := range slices.Backward(recent.Items) {
-		if described := c.account.Writes.Describe(job); described.Proposal.IsHandedOver && time.Since(job.UpdatedAt) < resultShownFor {
-			page.HandedOver = &described
+	for _, job := range recent.Items {
+		if described := c.account.Writes.Describe(job); described.Proposal.IsHandedOver && job.UpdatedAt.After(newest) {
+			page.Result, newest = liveResult{HandedOver: &described}, job.UpdatedAt
 		}
 	}
 	return page, err

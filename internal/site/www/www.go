@@ -208,6 +208,9 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 			return viewer.Known, err
 		})
 	}
+	if err == nil && !viewer.LoggedIn {
+		err = d.requireLogin(ctx, p, state) // The login dialog says why the user is a guest.
+	}
 	if xhs.ReasonOf(err) == xhs.ReasonDisplaced {
 		d.onSession(Session{IsDisplaced: true})
 	}
