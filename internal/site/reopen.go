@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/wire"
 )
 
@@ -22,7 +23,7 @@ func (p *Page) Requested() string {
 // Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to its first requests.
 func (e *Env) Reopen(ctx context.Context, address string) error {
 	watch := func(_ context.Context, p *Page) error {
-		if err := wire.Landing(p.URL()); err != nil {
+		if err := wire.Landing(p.URL()); xhs.IsWarning(err) {
 			return err
 		}
 		return p.Warning()

@@ -75,7 +75,7 @@ func TestSceneConsole(t *testing.T) {
 		id := c.call("xhs_publish_content", r.post("取消", nil)).get("jobId")
 		job := "/jobs/" + id
 		for _, path := range append(consolePages, "/static/base.css", "/live/frame", "/live/input", "/resume", "/language", "/signout", "/signin", "/mcp",
-			"/logout", "/challenge", "/read/figures", "/clients/add", "/clients/answer",
+			"/login/cancel", "/logout", "/challenge", "/read/figures", "/clients/add", "/clients/answer",
 			job+"/media/0", job+"/approve", job+"/reject", job+"/correct", job+"/cancel", job+"/resolve") {
 			equal(t, path, [2]int{statusOf(t, "GET", v.home+path), statusOf(t, "POST", v.home+path)}, [2]int{403, 403})
 		}

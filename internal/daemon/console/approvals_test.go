@@ -92,7 +92,8 @@ func TestAnUnknownWriteIsSettledWithoutTypingAnID(t *testing.T) {
 	c, browse := browsing(t, loggedIn, endedJobs(xhs.StatusUnknown, nil))
 	for id, link := range map[string]string{commentJob: "", "job-2": "", postJob: "https://www.xiaohongshu.com/explore/" + noteID} {
 		browse("jobs/"+id+"/resolve", "verdict=done&subject="+link)
-		if job := must(c.account.Writes.DescribeJob(t.Context(), id)); job.Status != xhs.StatusDone || (job.Subject == noteID) != (link != "") {
+		job := must(c.account.Writes.DescribeJob(t.Context(), id))
+		if job.Status != xhs.StatusDone || (job.Subject == noteID) != (link != "") {
 			t.Errorf("%s is %s, as %q", id, job.Status, job.Subject)
 		}
 	}

@@ -81,7 +81,8 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 		"unknown":   {login(`"loggedIn": false`), endedJobs(xhs.StatusUnknown, nil)},
 		"warned of": {loggedIn, failures(siteWarnings()...)},
 		"failed": {loggedIn, failures(
-			wire.LoggedOut(""), wire.Displaced("下线"), wire.Gone("不见了"), wire.Outage(502), site.ErrOtherUser(), ledger.ErrReplaced(postJob),
+			wire.LoggedOut(""), wire.Displaced("下线"), wire.Gone("不见了"), wire.Outage(502), site.ErrOtherUser(),
+			ledger.ErrReplaced(postJob),
 			xhs.Invalid(xhs.Problemf("location", "is blank"), xhs.Problemf("schedule_at", "is blank"), xhs.Problemf("reply_to", "is blank")),
 		)},
 		"throttled": {loggedIn, paused(func(g *guard.Guard) {

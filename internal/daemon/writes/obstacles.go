@@ -35,7 +35,8 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 		case balance.Limit == 0:
 			reasons = append(reasons, messages.New("The budget “%v” is set to zero.", label))
 		case time.Until(balance.RetryAt) > approvedWait:
-			reasons = append(reasons, messages.New("The budget “%v” is used up until %v.", label, post.TimeLabel(balance.RetryAt.Add(time.Minute))))
+			until := post.TimeLabel(balance.RetryAt.Add(time.Minute))
+			reasons = append(reasons, messages.New("The budget “%v” is used up until %v.", label, until))
 		}
 	}
 	return reasons

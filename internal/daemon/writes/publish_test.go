@@ -56,7 +56,8 @@ func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	w := offline(t)
 	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
 	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
-	if question := must(w.Question(t.Context(), ticket.ID, messages.Audience{})); !strings.Contains(question.Message.String(), "Metadata:    kept") {
+	question := must(w.Question(t.Context(), ticket.ID, messages.Audience{}))
+	if !strings.Contains(question.Message.String(), "Metadata:    kept") {
 		t.Errorf("the user is asked %q", question.Message)
 	}
 }
