@@ -12,9 +12,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/failures"
 	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/transfer"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/daemon/guard"
@@ -85,6 +88,22 @@ func (d *daemon) stop(timeout time.Duration) {
 
 func (w *world) restart() {
 	w.daemon.stop(time.Minute)
+	w.startDaemon()
+}
+
+// exportAndImport replaces the account's stores with an export of them, as a move to a new computer does. It waits for no job,
+// and so does nothing while one is pending.
+func (w *world) exportAndImport(*rapid.T) {
+	synctest.Wait()
+	if !w.daemon.Writes.Idle() {
+		return
+	}
+	w.daemon.stop(time.Minute)
+	c, ctx := w.config, context.Background()
+	file := must(transfer.Export(ctx, c, filepath.Join(w.root, "export.zip"))).Path
+	mustDo(errors.Join(store.Remove(c.Database()), os.RemoveAll(c.Libraries()), os.RemoveAll(c.DraftMedia())))
+	must(transfer.Import(ctx, c, file, func(context.Context) error { return nil }))
+	mustDo(os.Remove(file))
 	w.startDaemon()
 }
 

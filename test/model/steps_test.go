@@ -46,6 +46,7 @@ var steps = []struct {
 	{"back up", 1, func(w *world, _ *rapid.T) { w.backUp() }},
 	{"wait", 2, (*world).wait},
 	{"crash or restart", 1, (*world).crashOrRestart},
+	{"export and import", 1, (*world).exportAndImport},
 }
 
 var stepNames = func() (names []string) {

@@ -84,11 +84,11 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 			f.addAccounts(inner)
 			continue
 		case isTable && key == "account":
-			f.reject("%q is not an account's table; start each with a line such as [accounts.side]", key)
+			f.report(messages.New("%q is not an account's table; start each with a line such as [accounts.side]", key))
 			continue
 		}
 		if _, twice := to.values[key]; twice {
-			f.reject("%s is set twice", to.prefix+key)
+			f.report(messages.New("%s is set twice", to.prefix+key))
 		}
 		// An empty allowlist must not be treated as "no restriction".
 		if list, ok := value.([]any); ok && len(list) == 0 && (key == "media_dirs" || key == "tools") {
@@ -103,7 +103,7 @@ func (f *settingsFile) addAccounts(parsed map[string]any) {
 		name = strings.ToLower(name)
 		settings, isTable := value.(map[string]any)
 		if !isTable || !isAccountName(name) {
-			f.reject("%q is not an account's table; start each with a line such as [accounts.side]", accountsTable+"."+name)
+			f.report(messages.New("%q is not an account's table; start each with a line such as [accounts.side]", accountsTable+"."+name))
 			continue
 		}
 		if _, exists := f.accounts[name]; !exists {
@@ -113,8 +113,8 @@ func (f *settingsFile) addAccounts(parsed map[string]any) {
 	}
 }
 
-func (f *settingsFile) reject(id string, args ...any) {
-	f.problems = append(f.problems, xhs.Problemf(f.top.fileName, id, args...))
+func (f *settingsFile) report(problem messages.Text) {
+	f.problems = append(f.problems, xhs.Problem{Field: f.top.fileName, Message: problem})
 }
 
 // rejectUnknown reports each setting that is not among the known ones, since a misspelt restriction must not be ignored.
@@ -128,11 +128,11 @@ func (f *settingsFile) rejectUnknown(known []string) {
 			name, isCardKey := strings.CutPrefix(key, cardsTable+".")
 			switch {
 			case isCardKey && name != "home" && slices.Contains(known, name):
-				f.reject("%s is not a setting of cards; move it above the [%scards] line", name, t.prefix)
+				f.report(messages.New("%s is not a setting of cards; move it above the [%scards] line", name, t.prefix))
 			case t.prefix != "" && (key == "account" || key == "sandbox"):
-				f.reject("%s cannot be set for one account; move it to the top of the file", t.prefix+key)
+				f.report(messages.New("%s cannot be set for one account; move it to the top of the file", t.prefix+key))
 			case key == "home" || !slices.Contains(known, key):
-				f.reject("%q is not a setting that this file supports", t.prefix+key)
+				f.report(messages.New("%q is not a setting that this file supports", t.prefix+key))
 			}
 		}
 	}
