@@ -74,7 +74,7 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 	})
 	rehearsal.ok("screenshotPath", absent).has("files.0.url")
 
-	revoked, answer := as("revoked"), make(chan result, 1)
+	revoked, answer := as("revoked", "--full"), make(chan result, 1)
 	sending, release := r.hold("POST", "/comment/post")
 	go func() { answer <- revoked("xhs_comment_on_note", args{"feed_id": note.URL(), "note": "撤销之前"}) }()
 	receive(t, "the comment's request", sending)

@@ -72,6 +72,20 @@ func TestSceneCorrectingOnAPhone(t *testing.T) {
 		v.open("/history")
 	})
 
+	r.step("a caption is corrected, and its draft keeps its cards", func(t *testing.T) {
+		draft := args{"draft_id": c.call("xhs_save_draft", args{"title": "露营清单", "content": "带上帐篷和睡袋"}).ok().get("draftId")}
+		post := c.call("xhs_publish_content", draft)
+		v.open("/correct?job=" + post.get("jobId"))
+		v.sees(".notice a", "到草稿里修改")
+		fill("[name=text]", "清单在图里")
+		v.tap("#correction button")
+		v.sees(".phone p", "清单在图里")
+		c.call("xhs_get_drafts", draft).ok("revision", 2, "post.content", "清单在图里", "markdown", "带上帐篷和睡袋")
+		c.call("xhs_publish_content", draft).is("repeated", true, "jobId", post.get("jobId"))
+		v.tap(".approve")
+		c.await(post).ok("noteId", r.onlyPost("露营清单").NoteID)
+	})
+
 	r.step("the terminal goes through what waits", func(t *testing.T) {
 		var waiting []result
 		for _, text := range []string{"通过", "退回", "跳过", "没看", "命令退回"} {

@@ -80,11 +80,22 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 		"done":      {loggedIn, endedJobs(xhs.StatusDone, nil)},
 		"unknown":   {login(`"loggedIn": false`), endedJobs(xhs.StatusUnknown, nil)},
 		"warned of": {loggedIn, failures(siteWarnings()...)},
-		"failed": {loggedIn, failures(
-			wire.LoggedOut(""), wire.Displaced("下线"), wire.Gone("不见了"), wire.Outage(502), site.ErrOtherUser(),
-			ledger.ErrReplaced(postJob),
-			xhs.Invalid(xhs.Problemf("location", "is blank"), xhs.Problemf("schedule_at", "is blank"), xhs.Problemf("reply_to", "is blank")),
-		)},
+		"failed": {
+			loggedIn,
+			failures(
+				wire.LoggedOut(""),
+				wire.Displaced("下线"),
+				wire.Gone("不见了"),
+				wire.Outage(502),
+				site.ErrOtherUser(),
+				ledger.ErrReplaced(postJob),
+				xhs.Invalid(
+					xhs.Problemf("location", "is blank"),
+					xhs.Problemf("schedule_at", "is blank"),
+					xhs.Problemf("reply_to", "is blank"),
+				),
+			),
+		},
 		"throttled": {loggedIn, paused(func(g *guard.Guard) {
 			for _, id := range []string{"1", "2", "3"} {
 				_ = g.NotOpened(id, wire.Gone(""))
