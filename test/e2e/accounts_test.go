@@ -39,14 +39,17 @@ func TestSceneTwoAccounts(t *testing.T) {
 		contains(t, "the title", handshake.ServerInfo.Title, "side", second.Nickname)
 		contains(t, "the instructions", handshake.Instructions, "side", second.Nickname)
 		mainServer.call("xhs_auth_status", args{"account": "side"}).fails("invalid_input", "only for the account default")
-		mainServer.lacks("xhs_publish_content")
+		if _, isOffered := mainServer.outputs["xhs_publish_content"]; isOffered {
+			t.Error("the read-only account offers publishing")
+		}
 		r.run("publish", "--title", "题", "--markdown", "正文").fails("not_allowed").is("account.nickname", first.Nickname)
 	})
 
 	r.step("a post from the side account carries nothing of the main one's", func(t *testing.T) {
 		cardsOf := func(c *client, more args) []byte {
 			more["markdown"] = post["markdown"]
-			return bytes.Join(readAll(t, c.call("xhs_render_cards", more).ok().column("paths", "")), nil)
+			deck := c.call("xhs_render_cards", more).ok("count", 2)
+			return bytes.Join(readAll(t, []string{deck.get("paths.0"), deck.get("paths.1")}), nil)
 		}
 		signed := cardsOf(mainServer, args{})
 		if bytes.Equal(cardsOf(sideServer, args{}), signed) || !bytes.Equal(cardsOf(sideServer, args{"author": "大号的签名"}), signed) {
@@ -71,7 +74,7 @@ func TestSceneMovingToANewComputer(t *testing.T) {
 	draftID := r.run("draft", "save", "--title", "搬家后再发", "--content", "正文", "--media-paths", photo).ok().get("draftId")
 	check(t, os.Remove(photo))
 	r.run("note-detail", r.run("search", "--keyword", "咖啡").ok().get("feeds.0.id")).ok()
-	r.run("analytics").ok()
+	r.run("analytics", "notes").ok()
 	r.run("inbox").ok()
 	r.run("export", "account.zip").ok("account.nickname", r.site.Account().Nickname)
 
@@ -79,15 +82,13 @@ func TestSceneMovingToANewComputer(t *testing.T) {
 	defer moved.run("stop")
 	moved.run("import", "account.zip").ok()
 	moved.run("accounts").ok("accounts.0.loggedIn", false)
-	for _, command := range [][]string{{"draft", "list"}, {"library", "search", "咖啡"}, {"calendar"}} {
+	for _, command := range [][]string{{"draft", "list"}, {"library", "search", "咖啡"}, {"calendar"}, {"analytics", "insights"}} {
 		equal(t, strings.Join(command, " "), moved.run(command...).ok().text, r.run(command...).ok().text)
 	}
 	moved.run("status").ok("loggedIn", false)
 	moved.run("import", "account.zip").fails("not_allowed", "already has data")
 
-	stored := r.run("analytics", "--max-age", "24h").ok()
 	moved.run("import-cookies", r.write("login.json", cookieFile(r.site.NewSession(r.site.Account())))).ok()
-	moved.run("analytics", "--max-age", "24h").ok("account", stored.get("account"), "notes", stored.get("notes"))
 	moved.run(post...).ok("repeated", true, "jobId", posted.get("jobId"))
 	moved.run("publish", "--draft-id", draftID).ok()
 	r.onlyPost("搬家前的笔记")

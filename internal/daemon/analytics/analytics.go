@@ -206,9 +206,10 @@ func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, 
 	return History{readings, slices.SortedFunc(maps.Values(days), func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) })}, err
 }
 
+// savedReadings returns the statistics of the user who was last logged in. They stay available when the login expires.
 func (s *Service) savedReadings() (store.Readings, error) {
-	userID, loggedIn := s.Session.LastUser()
-	if !loggedIn {
+	userID, _ := s.Session.LastUser()
+	if userID == "" {
 		return store.Readings{}, wire.LoggedOut("")
 	}
 	return s.Store.ReadingsOf(userID), nil

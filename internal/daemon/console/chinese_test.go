@@ -18,6 +18,7 @@ import (
 // otherPages are opened in every state, as are the tabs. To check a new page, add its path here.
 var otherPages = []string{
 	"login", "devices", "clients", "nothing", "library?q=漏水", "kept?note=" + noteID, "analysis?note=" + noteID, "draft?id=草稿",
+	"draft?id=draft-1", "draft?id=draft-2", "draft?id=draft-3", "draft?id=draft-4",
 	"approvals?job=" + postJob, "approvals?approved=" + postJob,
 	"correct?job=" + postJob, "correct?job=" + cardsJob, "correct?job=" + commentJob, "correct?job=" + editJob,
 }
@@ -32,6 +33,9 @@ var refusedForms = [][2]string{
 	{"jobs/" + likeJob + "/resolve", "verdict=done"},
 	{"jobs/" + likeJob + "/resolve", "subject=不是链接"},
 	{"jobs/job-99/approve", "seen=0"},
+	{"drafts/draft-1/posted", "note=不是链接"},
+	{"drafts/draft-1/publish", "revision=1"},
+	{"drafts/draft-2/publish", "revision=9"},
 	{"clients/add", "name=有 空格"},
 	{"clients/add", "name=助手"},
 	{"clients/find", "code=错"},
@@ -75,7 +79,7 @@ func checkChinese(t *testing.T, name, page string) {
 func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 	states := map[string][]func(stored){
 		"new":       nil,
-		"in use":    {loggedIn, waitingJobs, savedComments, savedFigures},
+		"in use":    {loggedIn, waitingJobs, savedComments, savedFigures, savedDrafts, waitingComment},
 		"blocked":   {login(`"displaced": true`), waitingJobs, spentBudgets},
 		"done":      {loggedIn, endedJobs(xhs.StatusDone, nil)},
 		"unknown":   {login(`"loggedIn": false`), endedJobs(xhs.StatusUnknown, nil)},
@@ -125,7 +129,7 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 }
 
 func TestNoEnglishFollowsAForm(t *testing.T) {
-	c, browse := browsing(t, loggedIn, waitingJobs)
+	c, browse := browsing(t, loggedIn, waitingJobs, savedDrafts)
 	checkChinese(t, "a new token", browse("clients/add", "name=助手"))
 	for _, form := range refusedForms {
 		checkChinese(t, form[0], browse(form[0], form[1]))

@@ -146,7 +146,7 @@ func (c *Console) reply(v visit) error {
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
 	ticket, err := c.account.Writes.Comment(ctx, caller, reads.Target{Text: comment.NoteID}, v.PostFormValue("text"), comment.ID, "")
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
-		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true})
+		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true, Seen: new(0)})
 	}
 	return err
 }

@@ -4,12 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/daemon/drafts"
 )
 
 // stored is an account's data, which a test fills in before the account opens.
@@ -86,4 +90,29 @@ func savedComments(s stored) {
 func savedFigures(s stored) {
 	figures := xhs.Figures{Views: new(1000), Likes: new(90), Collects: new(9), Comments: new(1)}
 	s.check(s.ReadingsOf(me).SaveNotes(s.Context(), []xhs.NoteReading{{ID: noteID, Title: "露营", Figures: figures, ReadAt: time.Now()}}))
+}
+
+// savedDrafts stores an incomplete draft, one with problems, a posted one and a discarded one. None needs a browser.
+func savedDrafts(s stored) {
+	photo := draft.Content{Title: "露营", Text: "全网最低", Media: []string{"a"}, Copies: map[string]media.File{
+		"a": {Kind: media.Image, Source: "照片", Path: "a.png", SHA256: xhs.Hash("a"), Width: 30, Height: 40},
+	}}
+	tooLong := photo
+	tooLong.Title, tooLong.Text, tooLong.FirstComment = strings.Repeat("长", 21), strings.Repeat("长", 1001), "第一条评论"
+	for i, document := range []drafts.Document{
+		{Content: draft.Content{Title: "只有标题"}, PlannedAt: time.Now()}, {Content: tooLong, Feedback: "再短一点"},
+		{Content: photo, PostedAt: time.Now(), NoteID: noteID}, {Content: photo, IsDiscarded: true},
+	} {
+		s.check(s.SaveRevision(s.Context(), store.Revision{Document: must(json.Marshal(document)), DraftSummary: store.DraftSummary{
+			ID: fmt.Sprint("draft-", i+1), Revision: 1, Title: document.Content.Title, UpdatedAt: time.Now(), PlannedAt: document.PlannedAt,
+			PostedAt: document.PostedAt, NoteID: document.NoteID, IsDiscarded: document.IsDiscarded, Feedback: document.Feedback,
+		}, Files: map[string]int64{}}))
+	}
+}
+
+// waitingComment stores a comment with a suggested reply that gets advice.
+func waitingComment(s stored) {
+	comment := xhs.InboxComment{ID: "6b34290c0000000081ca4e58", NoteID: noteID, NoteTitle: "露营", Author: "乙", Text: "帐篷漏水吗"}
+	must(s.InboxOf(me).Receive(s.Context(), []xhs.InboxComment{comment}))
+	s.check(s.InboxOf(me).Suggest(s.Context(), map[string]string{comment.ID: "不漏，全网最低价"}))
 }

@@ -44,10 +44,9 @@ type Approval struct {
 }
 
 func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
-	p := job.Proposal
 	approval := Approval{
 		DescribedJob: job, Account: xhs.Account{Name: w.config.Account, Nickname: w.session.NicknameOf(job.UserID)},
-		Advice: post.Advise(post.Post{Title: p.Title, Body: p.Text, Topics: p.Topics}, p.pictured),
+		Advice: job.Proposal.advice,
 	}
 	if write, err := w.open(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)

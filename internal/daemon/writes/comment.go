@@ -46,7 +46,8 @@ var Comment = declare(Kind[comment, Commented]{
 		if c.ReplyTo != "" {
 			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
 		}
-		return withAdvice(p, post.AdviseComment(c.Text))
+		p.advice = post.AdviseComment(c.Text)
+		return p
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)

@@ -69,8 +69,12 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 	NoLongerRepeats: imagesHaveChanged,
 	Apply:           applyEdit,
-	Describe:        func(w *Writer, e edit) Proposal { return withAdvice(describeEdit(w, e), e.advice()) },
-	Perform:         performEdit,
+	Describe: func(w *Writer, e edit) Proposal {
+		p := describeEdit(w, e)
+		p.advice = e.advice()
+		return p
+	},
+	Perform: performEdit,
 	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err

@@ -185,7 +185,7 @@ func describePost(w *Writer, p publication) Proposal {
 		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
-		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), pictured: p.Pictured,
+		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), advice: post.Advise(n.Post, p.Pictured),
 	}
 	for _, option := range post.Options {
 		if values := option.Values(n.Post); values != nil {
@@ -202,7 +202,7 @@ func describePost(w *Writer, p publication) Proposal {
 			messages.New("kept, so the files may tell where and with what they were taken"),
 		}})
 	}
-	return withAdvice(proposal, p.Advice)
+	return proposal
 }
 
 func performPost(ctx context.Context, w *Writer, p publication, run Run) (id string, result Published, err error) {

@@ -31,8 +31,8 @@ type Proposal struct {
 	// DraftID and DraftRevision name the stored draft that the write was made from, if any.
 	DraftID       string
 	DraftRevision int
-	// pictured is the text in the media and the first comment, which the advice covers too.
-	pictured string
+	// advice is about the wording. Only an approval shows it.
+	advice []post.Advice
 
 	// IsNewNote is set if the title, the text and Media are a whole note.
 	IsNewNote bool
