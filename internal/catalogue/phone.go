@@ -53,7 +53,12 @@ var _ = define(Tool{
 		message = messages.New("%v The phone must be on the same network as this computer.", message)
 	}
 	return PhoneResult{
-		Message: message, DraftID: link.DraftID, Revision: link.Revision, URL: link.URL, ExpiresAt: inBeijing(link.ExpiresAt), QRPath: link.QRPath,
+		Message:   message,
+		DraftID:   link.DraftID,
+		Revision:  link.Revision,
+		URL:       link.URL,
+		ExpiresAt: inBeijing(link.ExpiresAt),
+		QRPath:    link.QRPath,
 	}, nil
 })
 

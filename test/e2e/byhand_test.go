@@ -46,7 +46,12 @@ func (v *viewer) checkPhonePage(link string, widths []int) {
 	v.do(chromedp.Navigate(link))
 	v.sees("h2", "保存图片")
 	v.until(`[...document.images].every(image => image.naturalWidth)`)
-	equal(t, "the pictures are the draft's, in order", slices.Equal(evaluate[[]int](v.tab, t, `[...document.images].map(i => i.naturalWidth)`), widths), true)
+	equal(
+		t,
+		"the pictures are the draft's, in order",
+		slices.Equal(evaluate[[]int](v.tab, t, `[...document.images].map(i => i.naturalWidth)`), widths),
+		true,
+	)
 	equal(t, "the page fits the screen", evaluate[int](v.tab, t, `document.documentElement.scrollWidth`) <= phoneWidth, true)
 	for id, want := range map[string]string{"title": "<i>河边</i>", "text": "第一行\n第二行\n\n#散步 #秋天", "comment": "地点在评论区"} {
 		v.click(`[data-copy=` + id + `]`)
@@ -57,8 +62,16 @@ func (v *viewer) checkPhonePage(link string, widths []int) {
 
 func (r *rig) byHandDraft() args {
 	return args{
-		"title": "<i>河边</i>", "content": "第一行\n第二行", "tags": "散步,秋天", "first_comment": "地点在评论区", "visibility": "friends",
-		"media_paths": []string{r.write("2.png", picture(2)), r.write("IMG.HEIC", phonePhoto(r.t, "tagged.heic")), r.write("1.png", picture(1))},
+		"title":         "<i>河边</i>",
+		"content":       "第一行\n第二行",
+		"tags":          "散步,秋天",
+		"first_comment": "地点在评论区",
+		"visibility":    "friends",
+		"media_paths": []string{
+			r.write("2.png", picture(2)),
+			r.write("IMG.HEIC", phonePhoto(r.t, "tagged.heic")),
+			r.write("1.png", picture(1)),
+		},
 	}
 }
 
@@ -123,7 +136,9 @@ func TestScenePostingByHandThroughTheConsole(t *testing.T) {
 	v := r.newViewer()
 	v.resize(phoneWidth)
 	// Chromium on Linux has no share sheet.
-	v.onEveryPage(`navigator.canShare = () => true; navigator.share = async ({files}) => { window.shared = files.map(f => f.name + " " + f.type); }`)
+	v.onEveryPage(
+		`navigator.canShare = () => true; navigator.share = async ({files}) => { window.shared = files.map(f => f.name + " " + f.type); }`,
+	)
 	v.checkPhonePage(link, byHandWidths)
 	v.click("#share")
 	v.until(`window.shared`)

@@ -15,7 +15,13 @@ import (
 // fill types over a field's value.
 func (v *viewer) fill(selector, text string) {
 	v.until(`document.querySelector(%q)`, selector)
-	evaluate[bool](v.tab, v.rig.t, `(field => (field.value = %q, field.dispatchEvent(new Event("input"))))(document.querySelector(%q))`, text, selector)
+	evaluate[bool](
+		v.tab,
+		v.rig.t,
+		`(field => (field.value = %q, field.dispatchEvent(new Event("input"))))(document.querySelector(%q))`,
+		text,
+		selector,
+	)
 }
 
 func (v *viewer) holds(selector, text string) {

@@ -72,7 +72,7 @@ func TestSceneCorrectingOnAPhone(t *testing.T) {
 		v.open("/history")
 	})
 
-	r.step("a caption is corrected, and its draft keeps its cards", func(t *testing.T) {
+	r.step("a caption is corrected, and its draft keeps its cards", func(*testing.T) {
 		draft := args{"draft_id": c.call("xhs_save_draft", args{"title": "露营清单", "content": "带上帐篷和睡袋"}).ok().get("draftId")}
 		post := c.call("xhs_publish_content", draft)
 		v.open("/correct?job=" + post.get("jobId"))

@@ -56,11 +56,16 @@ func TestAWeekOfStoredDrafts(t *testing.T) {
 		equal(t, "previews", len(c.call(getDrafts, args{"draft_id": cards, "previews": 5}).ok().images), 2)
 		listed := c.call("xhs_get_calendar", nil).ok().column("items", "draftId")
 		slices.Sort(listed)
-		equal(t, "the week", strings.Join(listed, " "), strings.Join(slices.Sorted(slices.Values([]string{essay, photos, video, labelled, cards})), " "))
+		equal(
+			t,
+			"the week",
+			strings.Join(listed, " "),
+			strings.Join(slices.Sorted(slices.Values([]string{essay, photos, video, labelled, cards})), " "),
+		)
 		equal(t, "requests to the site", len(r.site.Requests()), 0)
 	})
 
-	r.step("prepare refuses an unsure section until it is settled", func(t *testing.T) {
+	r.step("prepare refuses an unsure section until it is settled", func(*testing.T) {
 		r.run("prepare", "--draft-id", labelled, "--out", r.path("out")).fails("invalid_input", "成交话术", "omit_sections")
 		r.run("prepare", "--draft-id", labelled, "--out", r.path("out"), "--omit-sections", "3").ok("post.content", "一碗面。")
 	})

@@ -196,7 +196,8 @@ func (w *world) checkOneNotePerDraft(c *call) {
 		}
 		// Only its title shows that a note was posted by hand. A repeat key is the user's word that it was not.
 		isRecognisable := !n.changedInApp && n.editedBy == nil && c.RepeatKey == ""
-		if c.DraftID != "" && n.draftID == c.DraftID && isRecognisable && must(w.daemon.Drafts.OfNotes(context.Background(), ""))[n.id] == "" {
+		if c.DraftID != "" && n.draftID == c.DraftID && isRecognisable &&
+			must(w.daemon.Drafts.OfNotes(context.Background(), ""))[n.id] == "" {
 			w.violate("%v made a second note of its draft, after the user posted it by hand", c)
 		}
 	}

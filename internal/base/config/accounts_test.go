@@ -102,7 +102,7 @@ cards.author = 'Shop'
 
 func TestBadAccountTablesAreNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		"[accounts.other]\nread_onyl = true":                 "accounts.other.read_onyl",
+		"[accounts.other]\nreadonly = true":                 "accounts.other.readonly",
 		"[accounts.side]\nread_only = 'perhaps'":             "accounts.side.read_only in the file",
 		"[accounts.side.cards]\nread_only = true":            "above the [accounts.side.cards] line",
 		"[accounts.side]\nsandbox = true":                    "cannot be set for one account",

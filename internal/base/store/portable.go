@@ -46,7 +46,8 @@ func Snapshot(ctx context.Context, from, to string) error {
 // It returns the names of the files that the drafts use.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
 	// The old computer may still finish such a write, so the new one must neither send it nor take it for unsent.
-	unfinished := xhs.Errorf(xhs.OutcomeUnknown, "this write had not finished when the account was exported, so it may or may not have happened").
+	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
+		"this write had not finished when the account was exported, so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB"))
 	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
 		_, jobsErr := db.ExecContext(ctx, query("abandonJobs"), database.JSON(unfinished))

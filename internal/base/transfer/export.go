@@ -51,7 +51,13 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 			summary.Bytes += info.Size()
 		}
 	}
-	contents := manifest{Format: format, Version: xhs.Version, ExportedAt: time.Now(), Sandbox: c.Sandbox, Files: slices.Sorted(maps.Keys(files))}
+	contents := manifest{
+		Format:     format,
+		Version:    xhs.Version,
+		ExportedAt: time.Now(),
+		Sandbox:    c.Sandbox,
+		Files:      slices.Sorted(maps.Keys(files)),
+	}
 	copier := newMeter(ctx, messages.New("writing the file"), summary.Bytes)
 	return summary, writeWhole(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
 }
@@ -91,7 +97,10 @@ func gather(ctx context.Context, c *config.Config) (map[string]string, error) {
 		}
 	}
 	if len(draftFiles) > 0 {
-		xhs.Warn(ctx, messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMedia()))
+		xhs.Warn(
+			ctx,
+			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMedia()),
+		)
 	}
 	maps.Copy(files, filesIn(c.Drawings()))
 	return files, nil

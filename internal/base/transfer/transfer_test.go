@@ -273,7 +273,8 @@ func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
 		c, file := newAccount(t), filepath.Join(t.TempDir(), "damaged.zip")
 		write(file, string(damaged))
 		_, err := Import(t.Context(), c, file, noDaemon)
-		if err == nil && !maps.EqualFunc(entriesOf(file), entriesOf(firstFormat), bytes.Equal) || err != nil && !xhs.IsKind(err, xhs.InvalidInput) {
+		if err == nil && !maps.EqualFunc(entriesOf(file), entriesOf(firstFormat), bytes.Equal) ||
+			err != nil && !xhs.IsKind(err, xhs.InvalidInput) {
 			t.Errorf("a change at byte %d gives %v", at, err)
 		}
 	}

@@ -106,7 +106,10 @@ func (a *archive) list(entries []*zip.File, contents manifest, limit int64) erro
 		case !entryName().MatchString(entry.Name) || !filepath.IsLocal(entry.Name) || !entry.Mode().IsRegular():
 			return errUnusable(a.path, messages.New("its entry %.80q is not one of an account's files", entry.Name))
 		case entry.UncompressedSize64 > uint64(limit-a.bytes):
-			return errUnusable(a.path, messages.New("it unpacks to more than %s, the limit for a file of its size", humanize.IBytes(uint64(limit))))
+			return errUnusable(
+				a.path,
+				messages.New("it unpacks to more than %s, the limit for a file of its size", humanize.IBytes(uint64(limit))),
+			)
 		}
 		a.entries, names = append(a.entries, entry), append(names, entry.Name)
 		a.bytes += int64(entry.UncompressedSize64)

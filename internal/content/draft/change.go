@@ -88,7 +88,10 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	}
 	if change.Source.Text == "" && len(change.Set.Media) == 0 && c.takesAsCaption(change.Set.Text) {
 		c.keepCards()
-		warnings = append(warnings, messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
+		warnings = append(
+			warnings,
+			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."),
+		)
 	}
 	c.overlay(change.Set)
 	for i, replacement := range change.Replace {

@@ -43,7 +43,11 @@ func TestWhatAChangeDoesNotMentionIsKept(t *testing.T) {
 func TestAReplacementMustMatchOnce(t *testing.T) {
 	c := Content{Title: "周六咖啡", Text: "周六下午\r\n手冲", FirstComment: "豆子在这"}
 	for old, want := range map[string]string{"周六": "occurs 2 times", "周日": "is not in the draft", "": "no old text"} {
-		if _, _, err := c.Apply(Change{Replace: []Replacement{{Old: old}}}, media.Rules{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := c.Apply(
+			Change{Replace: []Replacement{{Old: old}}},
+			media.Rules{},
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", old, err, want)
 		}
 	}
@@ -75,7 +79,11 @@ func TestAnUnsureSectionIsSettledWithoutLosingEdits(t *testing.T) {
 }
 
 func TestALaterTitleTakesThePlaceOfOneThatIsTooLong(t *testing.T) {
-	c := applied(t, Content{}, Change{Source: Source{Text: strings.Repeat("长", 25) + "\n\n今天很好。\n"}, Set: Content{Media: []string{"/a.png"}}})
+	c := applied(
+		t,
+		Content{},
+		Change{Source: Source{Text: strings.Repeat("长", 25) + "\n\n今天很好。\n"}, Set: Content{Media: []string{"/a.png"}}},
+	)
 	if len(c.Request().Problems) != 1 {
 		t.Fatalf("got the problems %v", c.Request().Problems)
 	}

@@ -108,7 +108,10 @@ func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
 	// A problem that reading found explains the same field's problem better, such as a title that is blank because there are two.
-	c.Problems = slices.DeleteFunc(c.Problems, func(p xhs.Problem) bool { return p.Field == "title" && hasProblemOf("title", request.Problems) })
+	c.Problems = slices.DeleteFunc(
+		c.Problems,
+		func(p xhs.Problem) bool { return p.Field == "title" && hasProblemOf("title", request.Problems) },
+	)
 	c.Problems, c.Warnings = slices.Concat(request.Problems, c.Problems), slices.Concat(request.Warnings, c.Warnings)
 	var known bool
 	c.Fit, known = media.ParseFit(request.Fit)
@@ -153,7 +156,11 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
 		// Those problems are the reason that there are no files.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
-		c.Problems = append(c.Problems, xhs.Problem{Field: "media_paths", Message: NoMedia})
+		problem := xhs.Problem{Field: "media_paths", Message: NoMedia}
+		if r.DraftID != "" {
+			problem.Message = messages.New("is missing; add a photo or a video, or write a text, which becomes cards")
+		}
+		c.Problems = append(c.Problems, problem)
 	default:
 		c.Files = gather("media_paths", media.Kind(c.Post.Type), request.Media)
 	}

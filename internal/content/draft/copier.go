@@ -56,7 +56,10 @@ func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
 	}
 	if c.keepsMetadata() {
-		cp.warnings = append(cp.warnings, messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
+		cp.warnings = append(
+			cp.warnings,
+			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."),
+		)
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
 	return c, cp.warnings, cp.commit(ctx, d.config.DraftMedia(), o.Admit)

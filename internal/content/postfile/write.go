@@ -123,7 +123,10 @@ func readsAs(text string, p post.Post) bool {
 	if err != nil {
 		return false
 	}
-	got := post.Check(post.Draft{Content: textIn(plan.Settings["content"]), Tags: listOf(plan.Settings["tags"]), Verbatim: true}, time.Time{}).Post
+	got := post.Check(
+		post.Draft{Content: textIn(plan.Settings["content"]), Tags: listOf(plan.Settings["tags"]), Verbatim: true},
+		time.Time{},
+	).Post
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 

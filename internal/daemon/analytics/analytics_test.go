@@ -67,7 +67,10 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 	if notes, err := a.SavedNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
 		t.Errorf("got %v, %v", notes, err)
 	}
-	a = reader(`{"identity":{"userId":"me"}}`)
+	if notes, err := reader(`{"identity":{"userId":"me"}}`).SavedNotes(ctx); len(notes) != 1 {
+		t.Errorf("after the login expired, got %v, %v", notes, err)
+	}
+	a = reader(`{}`)
 	if _, err := a.AccountHistory(ctx, time.Time{}); !xhs.IsKind(err, xhs.LoginRequired) {
 		t.Errorf("logged out, got %v", err)
 	}

@@ -4,10 +4,19 @@ import "xhs-mcp/internal/base/messages"
 
 // draftStatusLabels also has the states that the calendar shows for jobs and notes.
 var draftStatusLabels = map[string]messages.Text{
-	"draft": messages.New("Draft"), "awaiting_approval": messages.New("Waiting for approval"), "scheduled": messages.New("Scheduled"),
-	"sent_to_phone": messages.New("Sent to the phone"), "posted": messages.New("Already posted"), "discarded": messages.New("In the bin"),
-	"rejected": messages.New("Failed the review"), "unknown": messages.New("May have been posted"),
-	"queued": messages.New("Being published"), "running": messages.New("Being published"), "awaiting_person": messages.New("Being published"),
+	"draft":             messages.New("Draft"),
+	"awaiting_approval": messages.New("Waiting for approval"),
+	"scheduled":         messages.New("Scheduled"),
+	"sent_to_phone":     messages.New("Sent to the phone"),
+	"posted":            messages.New("Already posted"),
+	"discarded":         messages.New("In the bin"),
+	"rejected":          messages.New("Failed the review"),
+	"unknown":           messages.New("May have been posted"),
+	"queued": messages.New(
+		"Being published",
+	),
+	"running":         messages.New("Being published"),
+	"awaiting_person": messages.New("Being published"),
 }
 
 // fieldLabels name the arguments of a post.

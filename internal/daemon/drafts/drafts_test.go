@@ -182,7 +182,10 @@ func TestRevisions(t *testing.T) {
 	if again := r.set(d.ID, draft.Content{Title: "一"}); again.Revision != 1 {
 		t.Errorf("a save that changes nothing made revision %d", again.Revision)
 	}
-	patch := Save{CallID: "retried", Input: draft.Input{DraftID: d.ID, Change: draft.Change{Replace: []draft.Replacement{{Old: "文", New: "文文"}}}}}
+	patch := Save{
+		CallID: "retried",
+		Input:  draft.Input{DraftID: d.ID, Change: draft.Change{Replace: []draft.Replacement{{Old: "文", New: "文文"}}}},
+	}
 	must(r.trySave(patch))
 	if again := must(r.trySave(patch)); again.Revision != 2 || again.Document.Content.Text != "正文文" {
 		t.Errorf("a retried call gave %+v", again)
@@ -200,7 +203,7 @@ func TestParallelPatchesAllTakeEffect(t *testing.T) {
 	r := newRig(t)
 	d := r.set(r.photoDraft("题").ID, draft.Content{Text: "abcdefgh"})
 	var writers sync.WaitGroup
-	for _, letter := range strings.Split("abcdefgh", "") {
+	for letter := range strings.SplitSeq("abcdefgh", "") {
 		patch := draft.Change{Replace: []draft.Replacement{{Old: letter, New: strings.ToUpper(letter)}}}
 		writers.Go(func() { must(r.trySave(Save{Input: draft.Input{DraftID: d.ID, Change: patch}})) })
 	}
@@ -214,7 +217,9 @@ func TestAnAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 	r := newRig(t)
 	users := r.photoDraft("用户的")
 	client := config.Policy{ClientID: "client", MediaRestricted: true}
-	own := must(r.trySave(Save{PlannedAt: "today", Input: draft.Input{Policy: client, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}}))
+	own := must(
+		r.trySave(Save{PlannedAt: "today", Input: draft.Input{Policy: client, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}}),
+	)
 	must(r.trySave(Save{PlannedAt: "today", Input: draft.Input{DraftID: users.ID}}))
 
 	today := StartOfDay(time.Now())
@@ -232,7 +237,9 @@ func TestAnAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 	}
 	theirs := users.Document.Content
 	sources := []string{theirs.Media[0], filepath.Join(r.Config.DraftMedia(), theirs.Copies[theirs.Media[0]].Path)}
-	own = must(r.trySave(Save{Input: draft.Input{Policy: client, DraftID: own.ID, Change: draft.Change{Set: draft.Content{Media: sources}}}}))
+	own = must(
+		r.trySave(Save{Input: draft.Input{Policy: client, DraftID: own.ID, Change: draft.Change{Set: draft.Content{Media: sources}}}}),
+	)
 	if len(own.Document.Content.Copies) > 0 {
 		t.Errorf("the client got the user's picture: %v", own.Document.Content.Copies)
 	}

@@ -227,8 +227,10 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 		s.OnDiscard(before.ID)
 		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
 		if before.Status == Scheduled {
-			return []messages.Text{messages.New("The site still has this draft's note scheduled. To keep it from going out, delete it with %v.",
-				messages.DeleteNote.With("note_id", before.NoteID))}
+			return []messages.Text{
+				messages.New("The site still has this draft's note scheduled. To keep it from going out, delete it with %v.",
+					messages.DeleteNote.With("note_id", before.NoteID)),
+			}
 		}
 	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
 		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))

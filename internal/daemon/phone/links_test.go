@@ -155,13 +155,19 @@ func TestAListenerServesOnlyItsLinksAndClosesWithTheLast(t *testing.T) {
 	must(r.Send(t.Context(), draft.Input{DraftID: first.ID}, route))
 	link := must(url.Parse(must(r.Send(t.Context(), draft.Input{DraftID: second.ID}, route)).URL))
 	status := func(path string) int {
-		response := must(http.Get("http://" + link.Host + path))
+		response, err := http.Get("http://" + link.Host + path)
+		must(0, err)
 		defer response.Body.Close()
 		must(io.Copy(io.Discard, response.Body))
 		return response.StatusCode
 	}
 	r.Revoke(first.ID)
-	if own, consoles := status(strings.TrimSuffix(link.Path, "/")), status(r.link(first)); own != http.StatusOK || consoles != http.StatusNotFound {
+	if own, consoles := status(
+		strings.TrimSuffix(link.Path, "/"),
+	), status(
+		r.link(first),
+	); own != http.StatusOK ||
+		consoles != http.StatusNotFound {
 		t.Errorf("its own link gave %d, and the console's gave %d", own, consoles)
 	}
 	r.Revoke(second.ID)
@@ -182,7 +188,8 @@ func TestTheChinesePageHasNoEnglishAndMarkupStaysText(t *testing.T) {
 		if strings.Contains(page, "<b>") {
 			t.Errorf("markup got into the page: %s", page)
 		}
-		ours := regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<nav>.*?</nav>|“.*?”|&lt;.*?&gt;|<[^>]*>|App|AI`).ReplaceAllString(page, " ")
+		ours := regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<nav>.*?</nav>|“.*?”|&lt;.*?&gt;|<[^>]*>|App|AI`).
+			ReplaceAllString(page, " ")
 		if english := regexp.MustCompile(`[A-Za-z]{2,}`).FindAllString(ours, -1); english != nil {
 			t.Errorf("the page has %q", english)
 		}

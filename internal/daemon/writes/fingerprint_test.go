@@ -145,3 +145,18 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
+	w := offline(t)
+	post := func(caption string, isAutomatic bool) postJob {
+		p := publication{Mode: draft.Publish, Media: []string{"cards"}, HasAutomaticCaption: isAutomatic}
+		p.Note.Title, p.Note.Body = "标题", caption
+		return postJob{p, xhs.Job{Action: Post.Action, Status: xhs.StatusDone, Subject: "note", Request: must(json.Marshal(p))}}
+	}
+	earlier := post("小标题\n正文", false)
+	for _, isAutomatic := range []bool{true, false} {
+		if got := must(w.duplicates(t.Context(), post("正文", isAutomatic), earlier)); got != isAutomatic {
+			t.Errorf("with an automatic caption %v, a duplicate is %v", isAutomatic, got)
+		}
+	}
+}

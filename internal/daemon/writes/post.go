@@ -294,7 +294,10 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 		return "", false, err
 	}
 	mayBeByHand := func(note xhs.OwnNote) bool {
-		return slices.ContainsFunc(byHand, func(d store.DraftState) bool { return d.MayBe(store.DatedNote{ID: note.ID, Title: note.Title}) })
+		return slices.ContainsFunc(
+			byHand,
+			func(d store.DraftState) bool { return d.MayBe(store.DatedNote{ID: note.ID, Title: note.Title}) },
+		)
 	}
 	claimed := w.claimed(ctx)
 	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }

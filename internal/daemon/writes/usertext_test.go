@@ -23,7 +23,14 @@ func TestEveryApprovalShowsUserTextUnchanged(t *testing.T) {
 		t.Run(string(action), func(t *testing.T) {
 			usertext.Check(t, func(language messages.Language, text string) string {
 				job := xhs.Job{Action: action, Request: must(json.Marshal(usertext.Fill(reflect.TypeOf(request), text, fixed)))}
-				question := must(Approval{DescribedJob: w.Describe(job), Account: xhs.Account{Nickname: text}}.question(messages.Audience{Lang: language}))
+				question := must(
+					Approval{
+						DescribedJob: w.Describe(job),
+						Account:      xhs.Account{Nickname: text},
+					}.question(
+						messages.Audience{Lang: language},
+					),
+				)
 				if !strings.Contains(question, text) {
 					t.Fatalf("the question lacks %q:\n%s", text, question)
 				}

@@ -40,7 +40,10 @@ func (a *app) accountsCommand() *cobra.Command {
 			}
 			for _, name := range a.config.KnownAccounts() {
 				login := store.PeekLogin(a.config.PathsOf(name).Database())
-				result.Accounts = append(result.Accounts, listedAccount{xhs.Account{Name: name, Nickname: login.Identity.Nickname}, login.LoggedIn})
+				result.Accounts = append(
+					result.Accounts,
+					listedAccount{xhs.Account{Name: name, Nickname: login.Identity.Nickname}, login.LoggedIn},
+				)
 			}
 			return a.report("accounts", result, nil)
 		},

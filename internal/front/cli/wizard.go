@@ -38,7 +38,8 @@ type wizard struct {
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	w := &wizard{app: a, flags: flags, typed: bufio.NewReader(a.In)}
 	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
-	for _, step := range []func(context.Context) error{w.chooseWay, w.stateRisk, w.checkMachine, w.saveSettings, w.connectClients, w.logIn} {
+	steps := []func(context.Context) error{w.chooseWay, w.stateRisk, w.checkMachine, w.saveSettings, w.connectClients, w.logIn}
+	for _, step := range steps {
 		a.printMessage("")
 		if err := step(ctx); err != nil {
 			return err

@@ -65,7 +65,8 @@ func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
 			result := g.Call(t.Context(), protocol.Request{
 				Name: tool, Arguments: json.RawMessage(`{"feed_id":"6b36ba180000000084e0ae0e",` + argument + `}`),
 			})
-			if result.IsError == isAccepted || len(daemon.calls) > 0 != isAccepted || strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
+			if result.IsError == isAccepted || len(daemon.calls) > 0 != isAccepted ||
+				strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
 				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.JSON(result), daemon.calls)
 			}
 			if named := protocol.Read[protocol.AccountKey](result).Account; !isAccepted && tool == "xhs_like" && named.Nickname != "小号" {
