@@ -157,7 +157,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 		// Those problems are the reason that there are no files.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
 		problem := xhs.Problem{Field: "media_paths", Message: NoMedia}
-		if r.DraftID != "" {
+		if request.DraftID != "" {
 			problem.Message = messages.New("is missing; add a photo or a video, or write a text, which becomes cards")
 		}
 		c.Problems = append(c.Problems, problem)
