@@ -86,6 +86,19 @@ func TestSceneCorrectingOnAPhone(t *testing.T) {
 		c.await(post).ok("noteId", r.onlyPost("露营清单").NoteID)
 	})
 
+	r.step("a draft that changes while it waits can replace its job", func(t *testing.T) {
+		id := c.call("xhs_save_draft", args{"title": "旧标题", "media_paths": r.write("old.png", picture(7))}).ok().get("draftId")
+		first := c.call("xhs_publish_content", args{"draft_id": id, "content": "正文"})
+		c.call("xhs_save_draft", args{"draft_id": id, "title": "新标题", "content": "正文"}).ok()
+		v.open("/approvals")
+		v.tap(".outdated")
+		v.tap(`[action$="/publish"] button`)
+		v.sees(".phone", "新标题")
+		c.await(first).is("status", "cancelled")
+		v.tap(".approve")
+		eventually(t, "the new version is posted", func() bool { return len(r.posts("新标题")) == 1 })
+	})
+
 	r.step("the terminal goes through what waits", func(t *testing.T) {
 		var waiting []result
 		for _, text := range []string{"通过", "退回", "跳过", "没看", "命令退回"} {

@@ -149,7 +149,7 @@ func (w *world) start(from *client, r request) *call {
 	}
 	if r.tool == publishTool && r.DraftID != "" {
 		// The request holds the draft's content only to say what must be sent.
-		args.Title, args.Content, args.MediaPaths = "", "", nil
+		args.Title, args.Content, args.Tags, args.MediaPaths = "", "", "", nil
 	}
 	if r.remove > 0 {
 		args.RemoveImages = []string{strconv.Itoa(r.remove)}

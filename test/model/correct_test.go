@@ -74,10 +74,15 @@ func (w *world) correct(c *call, typed writes.Wording) error {
 			c.Content = typed.Text
 		}
 		if typed.Topics != shown.Topics {
-			c.Tags = strings.Join(strings.Fields(strings.ReplaceAll(typed.Topics, "#", "")), ",")
+			c.Tags = asTags(typed.Topics)
 		}
 	}
 	return err
+}
+
+// asTags returns typed topics in the form that the model's calls give them.
+func asTags(topics string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(topics, "#", "")), ",")
 }
 
 // waitingCall makes a call that needs approval, and waits until it does.

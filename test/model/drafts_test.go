@@ -82,7 +82,8 @@ func (w *world) publishDraft(t *rapid.T) {
 	}
 	content := d.Document.Content
 	w.start(by, withFaults(t, request{tool: publishTool, pictures: picturesOf(d), arguments: arguments{
-		DraftID: d.ID, Revision: d.Revision, Title: content.Title, Content: content.Text, ScheduleAt: someTime(t),
+		DraftID: d.ID, Revision: d.Revision, Title: content.Title, Content: content.Text, Tags: asTags(content.Tags),
+		ScheduleAt: someTime(t),
 		Visibility: oneOf(t, "visibility", "", "", post.Private), RepeatKey: oneOf(t, "repeat key", "", "", "again"),
 	}}))
 }

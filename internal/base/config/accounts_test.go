@@ -102,7 +102,7 @@ cards.author = 'Shop'
 
 func TestBadAccountTablesAreNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		"[accounts.other]\nreadonly = true":                 "accounts.other.readonly",
+		"[accounts.other]\nreadonly = true":                  "accounts.other.readonly",
 		"[accounts.side]\nread_only = 'perhaps'":             "accounts.side.read_only in the file",
 		"[accounts.side.cards]\nread_only = true":            "above the [accounts.side.cards] line",
 		"[accounts.side]\nsandbox = true":                    "cannot be set for one account",
@@ -114,6 +114,15 @@ func TestBadAccountTablesAreNamed(t *testing.T) {
 	} {
 		if _, err := load(t, file, Flags{"account": {"account", "side"}}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: the error should say %q: %v", file, want, err)
+		}
+	}
+}
+
+func TestAChineseAccountNameNeedsNoQuotes(t *testing.T) {
+	for _, name := range []string{"小号2", `"小号2"`} {
+		c := loadAccount(t, "[accounts."+name+"]\r\nread_only = true\r\n[accounts."+name+".cards]\r\nauthor = '我'", "小号2", nil)
+		if !c.Policy.ReadOnly || c.CardStyle.Author != "我" {
+			t.Errorf("%s: got %+v and %+v", name, c.Policy, c.CardStyle)
 		}
 	}
 }

@@ -41,6 +41,9 @@ func (t table) without(keys []string) table {
 // unquoted matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
 var unquoted = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
+// unquotedAccount matches the start of an account's table whose name TOML allows only in quotes, such as [accounts.小号].
+var unquotedAccount = xhs.Pattern(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
+
 // typedSpaces normalizes the line endings and no-break spaces that old editors and web pages introduce.
 var typedSpaces = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
 
@@ -49,6 +52,7 @@ func readFile(name string) (*settingsFile, error) {
 	f := &settingsFile{top: table{fileName: name, values: map[string]string{}}, accounts: map[string]table{}}
 	data, err := os.ReadFile(name)
 	data = []byte(typedSpaces.Replace(string(xhs.Text(data))))
+	data = unquotedAccount().ReplaceAll(data, []byte(`$1"$2"$3`))
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	}
@@ -129,6 +133,8 @@ func (f *settingsFile) rejectUnknown(known []string) {
 			switch {
 			case isCardKey && name != "home" && slices.Contains(known, name):
 				f.report(messages.New("%s is not a setting of cards; move it above the [%scards] line", name, t.prefix))
+			case slices.Contains(known, cardsTable+"."+key):
+				f.report(messages.New("%s is a setting of cards; move it below a [%scards] line", key, t.prefix))
 			case t.prefix != "" && (key == "account" || key == "sandbox"):
 				f.report(messages.New("%s cannot be set for one account; move it to the top of the file", t.prefix+key))
 			case key == "home" || !slices.Contains(known, key):

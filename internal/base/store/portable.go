@@ -48,7 +48,7 @@ func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64
 	// The old computer may still finish such a write, so the new one must neither send it nor take it for unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
 		"this write had not finished when the account was exported, so it may or may not have happened").
-		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB"))
+		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB_ID"))
 	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
 		_, jobsErr := db.ExecContext(ctx, query("abandonJobs"), database.JSON(unfinished))
 		_, err := db.ExecContext(ctx, query("removeSecrets"))
@@ -63,6 +63,16 @@ func MakeLibraryPortable(ctx context.Context, path string) error {
 		_, err := db.ExecContext(ctx, query("removeLibrarySecrets"))
 		return err
 	})
+}
+
+// SetLogin stores a login in a database that nobody else has open.
+func SetLogin(ctx context.Context, path string, login Login) error {
+	db, err := database.Connect(path, database.AtOnce)
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, query("setFact"), string(LoginFact), database.JSON(login))
+	return errors.Join(err, db.Close())
 }
 
 // rewrite changes a database that nobody else has open, and compacts it, so that nothing that was removed stays in the file.

@@ -34,8 +34,10 @@ type manifest struct {
 // Summary describes a file that was exported or imported.
 type Summary struct {
 	Account xhs.Account `json:"account"`
-	Path    string      `json:"path"`
-	Files   int         `json:"files"`
+	// LoggedIn is set if the account had a login before an import, which it keeps.
+	LoggedIn bool   `json:"loggedIn,omitempty"`
+	Path     string `json:"path"`
+	Files    int    `json:"files"`
 	// Bytes is the size of the files before compression.
 	Bytes int64 `json:"bytes"`
 }

@@ -41,15 +41,37 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 		return Summary{}, err
 	}
 
-	account := xhs.Account{Name: c.Account, Nickname: store.PeekLogin(unpacked.Database()).Identity.Nickname}
-	summary := Summary{Account: account, Path: file, Files: len(export.entries), Bytes: export.bytes}
 	if _, err := os.Lstat(c.Dir); err != nil {
-		return summary, os.Rename(dir, c.Dir)
+		err = os.Rename(dir, c.Dir)
+		return summarize(c, export), err
 	}
 	if err := stopDaemon(ctx); err != nil {
 		return Summary{}, err
 	}
-	return summary, moveInto(ctx, c, unpacked)
+	err = moveInto(ctx, c, unpacked)
+	return summarize(c, export), err
+}
+
+func summarize(c *config.Config, export *archive) Summary {
+	login := store.PeekLogin(c.Database())
+	return Summary{
+		Account: xhs.Account{Name: c.Account, Nickname: login.Identity.Nickname}, LoggedIn: login.LoggedIn,
+		Path: export.path, Files: len(export.entries), Bytes: export.bytes,
+	}
+}
+
+// keepLogin copies the account's login state into the unpacked database, since its cookies stay. It refuses another user's export.
+func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) error {
+	own, exported := store.PeekLogin(c.Database()), store.PeekLogin(unpacked.Database()).Identity
+	switch {
+	case own.Identity.UserID == "":
+		return nil
+	case exported.UserID != "" && exported.UserID != own.Identity.UserID:
+		return xhs.Errorf(xhs.NotAllowed, "the file is from %s, but the account %s is logged in as %s; nothing was changed",
+			exported.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).
+			Then("Import the file as a new account, with --account and a new name.")
+	}
+	return store.SetLogin(ctx, unpacked.Database(), own)
 }
 
 func checkEmpty(ctx context.Context, c *config.Config) error {
@@ -71,6 +93,9 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	}
 	defer lock.Close()
 	if err := checkEmpty(ctx, c); err != nil {
+		return err
+	}
+	if err := keepLogin(ctx, c, unpacked); err != nil {
 		return err
 	}
 	if err := store.Remove(c.Database()); err != nil {

@@ -167,7 +167,7 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 			t.Errorf("the history counts as incomplete: %v", gap)
 		}
 		for _, job := range must(db.RecentJobs(t.Context(), "", xhs.Window{Limit: 100})).Items {
-			if job.Status.Pending() || job.Status == xhs.StatusUnknown && job.Failure == nil {
+			if job.Status.Pending() || job.Status == xhs.StatusUnknown && strings.Contains(job.Failure.Next.String(), "JOB_ID") {
 				t.Errorf("%s is %s, with the failure %v", job.ID, job.Status, job.Failure)
 			}
 		}
@@ -187,9 +187,16 @@ func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
 	mustDo(c.Prepare())
 	mustDo(must(store.Open(t.Context(), c.Database(), quiet)).Close())
 	write(c.CookieJar(), "a login")
-	must(Import(t.Context(), c, firstFormat, noDaemon))
+	importAs := func(userID string) (Summary, error) {
+		mustDo(store.SetLogin(t.Context(), c.Database(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))
+		return Import(t.Context(), c, firstFormat, noDaemon)
+	}
+	if _, err := importAs("another"); xhs.ReasonOf(err) != xhs.ReasonOtherUser || store.HasData(t.Context(), c.Database()) {
+		t.Errorf("an import into another user's account gives %v", err)
+	}
+	summary := must(importAs(user))
 	before := filesUnder(c.Home)
-	if before[c.CookieJar()] != "a login" || !store.HasData(t.Context(), c.Database()) {
+	if !summary.LoggedIn || before[c.CookieJar()] != "a login" || !store.HasData(t.Context(), c.Database()) {
 		t.Errorf("after an import, the account has %v", slices.Sorted(maps.Keys(before)))
 	}
 

@@ -86,7 +86,8 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if err != nil {
 		return c, nil, err
 	}
-	if change.Source.Text == "" && len(change.Set.Media) == 0 && c.takesAsCaption(change.Set.Text) {
+	givesOnlyText := change.Source.Text == "" && change.Set.Markdown == "" && len(change.Set.Media) == 0
+	if givesOnlyText && c.takesAsCaption(change.Set.Text) {
 		c.keepCards()
 		warnings = append(
 			warnings,

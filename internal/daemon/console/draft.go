@@ -80,6 +80,11 @@ func (p draftPage) CanPost() bool {
 	return len(p.Problems)+len(p.Unsure) == 0 && !p.IsOnSite() && !p.IsDiscarded && p.JobID == ""
 }
 
+// CanReplaceJob reports whether publishing the draft now would replace a job that awaits approval.
+func (p draftPage) CanReplaceJob() bool {
+	return len(p.Problems)+len(p.Unsure) == 0 && p.JobStatus == xhs.StatusAwaitingApproval
+}
+
 func (c *Console) draft(v visit) (any, error) {
 	ctx, service := v.Context(), c.account.Drafts
 	d, err := service.Get(ctx, "", v.FormValue("id"), 0)

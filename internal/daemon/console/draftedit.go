@@ -218,5 +218,9 @@ func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reade
 	policy.MediaDirs = []string{dir}
 	save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: policy, DraftID: id}, AddPhoto: file.Name()}
 	_, _, err = c.account.Drafts.Save(ctx, save)
+	if xhs.IsKind(err, xhs.InvalidInput) {
+		// The problem names the temporary file, which means nothing to the user.
+		return xhs.Errorf(xhs.InvalidInput, "%s cannot be added: it is not a photo in a supported format, or it is too large", name)
+	}
 	return err
 }

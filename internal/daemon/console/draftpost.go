@@ -35,14 +35,18 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	}
 	ticket, err := c.account.Writes.Publish(ctx, caller, request)
 	if err != nil {
-		return back, err
+		return back, inUsersWords(err)
 	}
 	return redirect{path: "/approvals?job=" + ticket.ID}, nil
 }
 
 func inUsersWords(err error) error {
-	if xhs.ReasonOf(err) == xhs.ReasonDraftChanged {
+	switch xhs.ReasonOf(err) {
+	case xhs.ReasonDraftChanged:
 		return errChangedMeanwhile()
+	case xhs.ReasonMayBePosted:
+		return xhs.Errorf(xhs.InvalidInput, "you may have posted this draft by hand. If not, tick “I have not posted it by hand” below, "+
+			"and publish it again")
 	}
 	return err
 }

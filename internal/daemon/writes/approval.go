@@ -41,6 +41,8 @@ type Approval struct {
 	Advice  []post.Advice
 	// Obstacles say why the job would fail if it were approved now.
 	Obstacles []messages.Text
+	// IsOutdated is set if the job's stored draft has a newer revision than the job holds.
+	IsOutdated bool
 }
 
 func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
@@ -51,6 +53,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	if write, err := w.open(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)
 	}
+	approval.IsOutdated = w.IsOutdated(ctx, job.Job)
 	return approval
 }
 

@@ -1,8 +1,10 @@
 package writes
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -110,6 +112,20 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 		earlier.job.ID, strings.Join(dropped, ", "))
 	return xhs.Invalid(problem).Then("Give that again, or first stop the job with %v. Nothing was sent.",
 		messages.Cancel.With("job_id", earlier.job.ID))
+}
+
+// IsOutdated reports whether a job awaits approval with other content than its stored draft has now.
+func (w *Writer) IsOutdated(ctx context.Context, job xhs.Job) bool {
+	var p publication
+	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
+		return false
+	}
+	// A correction changes the job and then its draft, so only a later revision counts.
+	var held, latest struct{ Content json.RawMessage }
+	state, _, _ := w.store.Draft(ctx, job.DraftID) // The job can be decided without this.
+	_, _ = w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &held)
+	_, _ = w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
+	return held.Content != nil && !bytes.Equal(held.Content, latest.Content)
 }
 
 // CancelDraft stops the jobs that have not yet sent a draft. They end with the given error.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -38,7 +39,10 @@ func (a *app) accountsCommand() *cobra.Command {
 			var result struct {
 				Accounts []listedAccount `json:"accounts"`
 			}
-			for _, name := range a.config.KnownAccounts() {
+			for i, name := range a.config.KnownAccounts() {
+				if _, err := os.Stat(a.config.PathsOf(name).Dir); err != nil && i > 0 {
+					a.warnings = append(a.warnings, messages.New("config.toml has settings for %s, which has never been used. Check the name.", name))
+				}
 				login := store.PeekLogin(a.config.PathsOf(name).Database())
 				result.Accounts = append(
 					result.Accounts,

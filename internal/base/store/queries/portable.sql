@@ -3,13 +3,16 @@ SELECT EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM drafts) OR EXISTS (S
     OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm');
 
 -- name: abandonJobs
-UPDATE jobs SET status = 'unknown', step = '', failure = ? WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
+UPDATE jobs SET status = 'unknown', step = '', failure = replace(?, 'JOB_ID', id)
+WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
 
 -- name: removeSecrets
 DELETE FROM tokens;
 -- Only these facts move: who the user is, a pause, how far the inbox was read, and the saved figures.
 DELETE FROM facts WHERE name NOT IN ('session', 'alarm') AND name NOT LIKE 'inbox %' AND name NOT LIKE 'report/%';
 UPDATE facts SET value = json_remove(json_set(value, '$.loggedIn', json('false')), '$.creatorFor', '$.displaced') WHERE name = 'session';
+-- The notifications are read again, since they carry the tokens of their notes.
+UPDATE facts SET value = json_remove(value, '$.whole', '$.wholeId') WHERE name LIKE 'inbox %';
 UPDATE facts SET value = without_tokens(value);
 UPDATE jobs SET result = json_remove(result, '$.screenshotPath') WHERE json_valid(result) AND result ->> '$.screenshotPath' != '';
 UPDATE jobs SET request = without_tokens(request), witness = without_tokens(witness), result = without_tokens(result),

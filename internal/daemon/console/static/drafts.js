@@ -21,6 +21,11 @@ async function addPhotos(chooser) {
     if (!reply?.ok) {
       const isOurs = reply?.headers.get('Content-Type')?.startsWith('text/plain');
       status.textContent = isOurs ? await reply.text() : chooser.dataset.failed;
+      // The page does not show the photos that were saved before this one.
+      if (i > 0) {
+        alert(status.textContent);
+        break;
+      }
       chooser.value = '';
       chooser.disabled = false;
       return;
