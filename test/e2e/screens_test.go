@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -26,7 +27,14 @@ func (v *viewer) resize(width int64) {
 	}))
 }
 
-func (v *viewer) touch(x, y float64) { v.do(finger("touchStart", x, y), finger("touchEnd", x, y)) }
+func (v *viewer) touch(x, y float64) {
+	for _, phase := range []input.DispatchTouchEventType{"touchStart", "touchEnd"} {
+		// A page that is being replaced may not acknowledge the touch. What follows in the test shows whether it arrived.
+		if err := v.within(5*time.Second, finger(phase, x, y)); err != nil {
+			v.rig.t.Logf("%s: %v", phase, err)
+		}
+	}
+}
 
 // tap is click with a finger.
 func (v *viewer) tap(selector string) {

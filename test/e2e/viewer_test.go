@@ -62,10 +62,24 @@ func (r *rig) newViewer(further ...chromedp.ExecAllocatorOption) *viewer {
 
 func (v *viewer) do(actions ...chromedp.Action[chromedp.Void]) {
 	v.rig.t.Helper()
-	check(v.rig.t, chromedp.Do(v.tab, actions...))
+	check(v.rig.t, v.within(time.Minute, actions...))
 }
 
-func (v *viewer) open(path string) { v.do(chromedp.Navigate(v.home + path)) }
+// within runs actions under a deadline. Chrome may never answer a command that reaches a page as it is being replaced.
+func (v *viewer) within(timeout time.Duration, actions ...chromedp.Action[chromedp.Void]) error {
+	ctx, cancel := context.WithTimeout(v.tab, timeout)
+	defer cancel()
+	return chromedp.Do(ctx, actions...)
+}
+
+// open loads a page. It tries twice, since a navigation that the previous page has begun can overtake the first attempt.
+func (v *viewer) open(path string) {
+	v.rig.t.Helper()
+	if err := v.within(15*time.Second, chromedp.Navigate(v.home+path)); err != nil {
+		v.rig.t.Logf("opening %s again after: %v", path, err)
+		v.do(chromedp.Navigate(v.home + path))
+	}
+}
 
 func evaluate[T any](tab context.Context, t testing.TB, format string, args ...any) T {
 	t.Helper()
@@ -79,7 +93,9 @@ func (v *viewer) until(format string, args ...any) {
 	v.rig.t.Helper()
 	script := fmt.Sprintf(format, args...)
 	eventually(v.rig.t, script, func() bool {
-		holds, _ := chromedp.Run(v.tab, chromedp.Evaluate[bool](`document.readyState === "complete" && !!(`+script+`)`))
+		ctx, cancel := context.WithTimeout(v.tab, 5*time.Second)
+		defer cancel()
+		holds, _ := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !!(`+script+`)`))
 		return holds
 	})
 }

@@ -41,7 +41,10 @@ func (a *app) accountsCommand() *cobra.Command {
 			}
 			for i, name := range a.config.KnownAccounts() {
 				if _, err := os.Stat(a.config.PathsOf(name).Dir); err != nil && i > 0 {
-					a.warnings = append(a.warnings, messages.New("config.toml has settings for %s, which has never been used. Check the name.", name))
+					a.warnings = append(
+						a.warnings,
+						messages.New("config.toml has settings for %s, which has never been used. Check the name.", name),
+					)
 				}
 				login := store.PeekLogin(a.config.PathsOf(name).Database())
 				result.Accounts = append(
