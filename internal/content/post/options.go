@@ -72,8 +72,8 @@ var Options = []Option{
 	},
 	{
 		Name: "schedule_at", Type: "string",
-		About: "Have the site publish it 1 hour to 14 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
-		Hint:  "As 2027-01-31 19:00, Beijing time; 1 hour to 14 days ahead.",
+		About: "Have the site publish it 1 hour to 13 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
+		Hint:  "As 2027-01-31 19:00, Beijing time; 1 hour to 13 days ahead.",
 		Label: messages.New("When"), Default: messages.New("now"),
 		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
 		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },

@@ -99,8 +99,8 @@ func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 		{Draft{Options: Given{"schedule_at": {"2026-12-26 7:00 PM"}}}, "schedule_at", "24-hour"},
 		{Draft{Options: Given{"schedule_at": {"2026-12-32 19:00"}}}, "schedule_at", "does not exist"},
 		{Draft{Options: Given{"schedule_at": {"0001-01-01T00:00:00Z"}}}, "schedule_at", "past"},
-		{Draft{Options: Given{"schedule_at": {"2026-12-25 12:59"}}}, "schedule_at", "from 2026-12-25 13:00 to 2027-01-08 12:00"},
-		{Draft{Options: Given{"schedule_at": {"2027-01-08 12:01"}}}, "schedule_at", "more than 14 days"},
+		{Draft{Options: Given{"schedule_at": {"2026-12-25 12:59"}}}, "schedule_at", "from 2026-12-25 13:00 to 2027-01-07 23:59"},
+		{Draft{Options: Given{"schedule_at": {"2027-01-08 00:00"}}}, "schedule_at", "more than 13 days"},
 	} {
 		got := check(tc.draft).Problems
 		if len(got) != 1 || got[0].Field != tc.field || !strings.Contains(got[0].Message.String(), tc.says) {
@@ -287,7 +287,7 @@ func TestNoWordOfABodyIsLost(t *testing.T) {
 
 func TestAnyZoneGivesTheSameInstant(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		at := now.Add(time.Duration(rapid.IntRange(60, 14*24*60).Draw(t, "minutes")) * time.Minute)
+		at := now.Add(time.Duration(rapid.IntRange(60, (13*24+12)*60-1).Draw(t, "minutes")) * time.Minute)
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*900)
 		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04Z07:00"}).Draw(t, "layout")
 		if r := check(

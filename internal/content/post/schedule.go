@@ -11,11 +11,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The minimum and maximum time ahead that the site can schedule a note.
-const (
-	soonest = time.Hour
-	latest  = 14 * 24 * time.Hour
-)
+// soonest is the minimum time ahead that the site can schedule a note.
+const soonest = time.Hour
+
+// lastMinute returns the latest time that can be scheduled: the end of the 13th day after today.
+// The site's form accepts a later time, but one report says that the note is then published within an hour.
+func lastMinute(now time.Time) time.Time {
+	year, month, day := now.In(xhs.Beijing).Date()
+	return time.Date(year, month, day+13, 23, 59, 0, 0, xhs.Beijing)
+}
 
 const minuteLayout = "2006-01-02 15:04"
 
@@ -35,16 +39,16 @@ func checkWindow(at, now time.Time) []xhs.Problem {
 		fault = messages.New("is in the past")
 	case ahead < soonest:
 		fault = messages.New("is less than 1 hour ahead")
-	case ahead > latest:
-		fault = messages.New("is more than 14 days ahead")
+	case at.After(lastMinute(now)):
+		fault = messages.New("is more than 13 days ahead")
 	default:
 		return nil
 	}
 	show := func(t time.Time) string { return t.In(xhs.Beijing).Format(minuteLayout) }
 	roundedUp := now.Add(soonest + time.Minute - 1)
 	return []xhs.Problem{xhs.Problemf("schedule_at",
-		"%s Beijing time %s; the site schedules 1 hour to 14 days ahead, so choose from %s to %s Beijing time",
-		show(at), fault, show(roundedUp), show(now.Add(latest)))}
+		"%s Beijing time %s; the site schedules 1 hour to 13 days ahead, so choose from %s to %s Beijing time",
+		show(at), fault, show(roundedUp), show(lastMinute(now)))}
 }
 
 func (r *Report) readSchedule(given string, now time.Time) {

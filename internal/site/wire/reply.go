@@ -120,9 +120,14 @@ func meaningOf(code int) (_ meaning, known bool) {
 	return meaning{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInNext)}, known
 }
 
+// accountWarning matches the site's words for a posting ban, or for automation that it has found. The codes for the latter are not known.
+var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
+
 func refusal(code int, words string) *xhs.Error {
 	m, known := meaningOf(code)
-	if !known {
+	if !known && accountWarning().MatchString(words) {
+		m = meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingNext}
+	} else if !known {
 		m = meaning{
 			xhs.Refused, "", messages.New("the site refused"),
 			messages.New("Do not repeat it unchanged; tell the user what the site said."),

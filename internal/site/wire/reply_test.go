@@ -43,3 +43,15 @@ func TestEachErrorCodeHasItsMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsAboutAutomationAreAWarningWhateverTheirCode(t *testing.T) {
+	for words, want := range map[string]bool{
+		"笔记存在利用AI托管进行发文/互动的内容": true, "账号违规预警": true, "疑似使用第三方工具": true, "因违反社区规范禁止发笔记": true,
+		"推广第三方平台": false, "标题过长": false,
+	} {
+		reply := Refusal(200, []byte(`{"success": false, "code": -7777, "msg": "`+words+`"}`))
+		if xhs.IsWarning(reply) != want || xhs.IsWarning(PageRefusal(words)) != want {
+			t.Errorf("%s: got %v", words, reply)
+		}
+	}
+}
