@@ -23,7 +23,7 @@ func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
 	} {
 		job := c.call(tool, arguments).is("status", "awaiting_approval")
 		asked := r.asUser("y\n", "approve", job.get("jobId"))
-		contains(t, "the approval of "+tool, asked.stdout+asked.stderr, "Advice:", "“"+bait+"”: The site treats")
+		contains(t, "the approval of "+tool, asked.stdout+asked.stderr, "Advice:", "“"+bait+"” The site treats")
 		c.await(job).ok("advice.0.rule", "engagement_bait")
 	}
 }

@@ -89,7 +89,7 @@ func TestOneBrowserServesEveryFront(t *testing.T) {
 	})
 
 	r.step("another account has its own login", func(*testing.T) {
-		other := r.with("XHS_ACCOUNT=Work")
+		other := r.withAccount("Work")
 		defer other.run("stop")
 		other.run("status").ok("loggedIn", false)
 		stillLoggedIn()

@@ -171,6 +171,12 @@ func (r *rig) with(settings ...string) *rig {
 	return &other
 }
 
+// withAccount creates an account, and returns the rig as a process that uses it sees it.
+func (r *rig) withAccount(name string) *rig {
+	check(r.t, os.MkdirAll(filepath.Join(r.home, "accounts", strings.ToLower(name)), 0o700))
+	return r.with("XHS_ACCOUNT=" + name)
+}
+
 func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
 
 func (r *rig) accountFile(name string) string {

@@ -173,6 +173,6 @@ func TestSceneAFixedConsoleOutlastsTheBrowser(t *testing.T) {
 	time.Sleep(3 * idle) // Any other daemon would have exited by now.
 	equal(t, "the console's answer", statusOf(t, "GET", address+"/"), 403)
 	r.asUser("", "console", "--host", "localhost").fails("invalid_input", "is fixed at")
-	r.with("XHS_ACCOUNT=shop").asUser("", "console").fails("unavailable", "its port")
-	r.with("XHS_ACCOUNT=shop").run("stop").ok()
+	r.withAccount("shop").asUser("", "console").fails("unavailable", "its port")
+	r.withAccount("shop").run("stop").ok()
 }

@@ -180,7 +180,7 @@ func TestSceneReport(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(r.home, "config.toml"), []byte("token = hunter2"), 0o600))
 		holds(t, r.run("report", job), "invalid_input", "tiptap")
 		r.run("report", job, "--sandbox").fails("not_found", job)
-		holds(t, r.run("report", "--account", "other").also("failures", "[]"), "versions.json")
+		holds(t, r.withAccount("other").run("report").also("failures", "[]"), "versions.json")
 		check(t, os.Remove(filepath.Join(r.home, "config.toml")))
 	})
 }

@@ -17,7 +17,8 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// copyScheme starts the key of a draft's copy of a file. The rest of the key is the copy's name.
+// copyScheme starts the key of a draft's copy of a file. A hash of the original's name follows, so that identical files keep
+// their own names, and then the copy's name.
 const copyScheme = "copy://"
 
 // CopyOptions control [Service.CopyMedia].
@@ -105,8 +106,9 @@ func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, so
 }
 
 func (cp *copier) add(file media.File) (key string) {
-	cp.copies[copyScheme+file.Path] = file
-	return copyScheme + file.Path
+	key = copyScheme + xhs.Hash(fileName(file))[:8] + "/" + file.Path
+	cp.copies[key] = file
+	return key
 }
 
 // earlierCopy finds a source among the draft's copies, by its key or by the path of a file that is gone.

@@ -249,6 +249,7 @@ func TestScheduleIgnoresTheMachinesZone(t *testing.T) {
 }
 
 func TestCheckSchedule(t *testing.T) {
+	const latest = (13*24+12)*time.Hour - time.Minute // It is noon now.
 	for ahead, problems := range map[time.Duration]int{soonest - 1: 1, soonest: 0, latest: 0, latest + 1: 1} {
 		if got := CheckSchedule(now.Add(ahead), now); len(got) != problems {
 			t.Errorf("%v ahead: %v", ahead, got)

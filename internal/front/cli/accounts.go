@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +13,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// acceptNewAccount lists the commands that may be given a new account's name: those that create an account, and the one that lists them.
-var acceptNewAccount = []string{"xhs-mcp", "mcp", "daemon", "login", "import-cookies", "import", "setup", "accounts", "help"}
-
-// checkAccount keeps a mistyped name from creating an account.
+// checkAccount keeps a mistyped name from creating an account. Only the commands named here accept a new one.
 func (a *app) checkAccount(command *cobra.Command) error {
-	if slices.Contains(acceptNewAccount, command.Name()) {
+	unknown := a.config.CheckKnown()
+	if unknown == nil {
 		return nil
 	}
-	return a.config.CheckKnown()
+	switch command.Name() {
+	case command.Root().Name(), "mcp", "daemon", "setup", "login", "import-cookies":
+		return a.config.Prepare()
+	case "import", "accounts", "help":
+		return nil // A failed import must leave no account.
+	}
+	return unknown
 }
 
 type listedAccount struct {
