@@ -38,6 +38,8 @@ func explain(reader messages.Audience, e *xhs.Error) string {
 	switch {
 	case e.Context.Feedback != "":
 		text = messages.New("You sent it back: %s", e.Context.Feedback)
+	case e.Kind == xhs.SiteChanged:
+		text = messages.New("The site's page is not as expected. Try again later; if this lasts, upgrade xhs-mcp.")
 	case len(e.Context.Problems) > 0:
 		text = describeProblems(e.Context.Problems)
 	}

@@ -8,29 +8,33 @@ function showOutcome() {
   location.reload();
 }
 
-// addPhotos sends the chosen photos one at a time, so that those before a failure are kept.
+// addPhotos sends the chosen photos one at a time. It goes on after a photo that is refused, and stops if the connection fails.
 async function addPhotos(chooser) {
   const status = document.getElementById('upload');
   const headers = { 'X-Csrf-Token': chooser.form.elements.csrf.value };
   const photos = [...chooser.files];
+  const problems = [];
+  let added = 0;
   chooser.disabled = true;
   for (const [i, photo] of photos.entries()) {
     status.textContent = chooser.dataset.sending.replace('#', `${i + 1}/${photos.length}`);
     const address = `${chooser.dataset.action}?name=${encodeURIComponent(photo.name)}`;
     const reply = await fetch(address, { method: 'POST', headers, body: photo }).catch(() => null);
-    if (!reply?.ok) {
-      const isOurs = reply?.headers.get('Content-Type')?.startsWith('text/plain');
-      status.textContent = isOurs ? await reply.text() : chooser.dataset.failed;
-      // The page does not show the photos that were saved before this one.
-      if (i > 0) {
-        alert(status.textContent);
-        break;
-      }
-      chooser.value = '';
-      chooser.disabled = false;
-      return;
+    if (reply?.ok) {
+      added++;
+    } else if (reply?.headers.get('Content-Type')?.startsWith('text/plain')) {
+      problems.push(await reply.text());
+    } else {
+      problems.push(chooser.dataset.failed);
+      break;
     }
   }
+  status.textContent = problems.join(' ');
+  chooser.value = '';
+  chooser.disabled = false;
+  if (added === 0) return;
+  // Reloading shows the new photos, but clears the status.
+  if (problems.length > 0) alert(status.textContent);
   location.reload();
 }
 
