@@ -104,10 +104,11 @@ var _ = define(Tool{
 }, func(ctx context.Context, call *Call, in dismissInput) (_ dismissResult, err error) {
 	ids := strings.Fields(strings.ToLower(strings.Join(in.CommentIDs, " ")))
 	var before time.Time
-	if (len(ids) == 0) == (in.Before == "") {
+	hasIDs, hasBefore := len(ids) > 0, in.Before != ""
+	if hasIDs == hasBefore {
 		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "or before is needed, but not both"))
 	}
-	if in.Before != "" {
+	if hasBefore {
 		before, err = post.ParseTime(in.Before, time.Now())
 		if err != nil {
 			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))

@@ -9,9 +9,9 @@ type sharedFiles struct {
 
 // share copies files to the caller's upload store, if the caller is an HTTP client.
 // It also returns the paths that the caller can pass as media. For an API client, those are the paths in the store.
-func (c *Call) share(paths []string) (usable []string, h sharedFiles) {
+func (c *Call) share(paths []string) (usable []string, shared sharedFiles) {
 	if c.Caller.Base == "" {
-		return paths, h
+		return paths, shared
 	}
 	for _, path := range paths {
 		file, err := c.mediaRules().Uploads.Share(path, c.Caller.Base)
@@ -19,10 +19,10 @@ func (c *Call) share(paths []string) (usable []string, h sharedFiles) {
 			c.warn("The files cannot be fetched over HTTP: %v.", err)
 			return paths, sharedFiles{}
 		}
-		h.Files, usable = append(h.Files, file), append(usable, file.URI)
+		shared.Files, usable = append(shared.Files, file), append(usable, file.URI)
 	}
 	if c.Caller.Policy.ClientID == "" {
-		return paths, h
+		return paths, shared
 	}
-	return usable, h
+	return usable, shared
 }

@@ -155,15 +155,15 @@ func nextFor(job xhs.Job) messages.Text {
 }
 
 // showScreenshot attaches and shares the screenshot of a dry run, if its file still exists.
-func (c *Call) showScreenshot(outcome json.RawMessage) (h sharedFiles) {
+func (c *Call) showScreenshot(outcome json.RawMessage) (shared sharedFiles) {
 	var named struct{ ScreenshotPath string }
 	if json.Unmarshal(outcome, &named) == nil && named.ScreenshotPath != "" {
 		if data, err := os.ReadFile(named.ScreenshotPath); err == nil {
 			c.attach(xhs.Picture{Data: data, MIME: "image/jpeg"})
-			_, h = c.share([]string{named.ScreenshotPath})
+			_, shared = c.share([]string{named.ScreenshotPath})
 		}
 	}
-	return h
+	return shared
 }
 
 // AsRepeat marks a job's result as the response to a repeated call.

@@ -77,11 +77,12 @@ func (s *Site) api(h apiHandler) http.Handler {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
-		spared := strings.HasPrefix(path, sandboxPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
+		// A reply fault never affects the sandbox's own paths, and affects the QR login only if the fault names a path.
+		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
 		switch {
 		case r.Header.Get("X-S") == "":
 			return ReplyUnsigned.reply()
-		case f.Reply != "" && !spared && strings.Contains(path, f.ReplyPath):
+		case f.Reply != "" && !exempt && strings.Contains(path, f.ReplyPath):
 			return f.Reply.reply()
 		}
 		return h(s.newCall(w, r))

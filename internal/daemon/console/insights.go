@@ -11,8 +11,8 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// spans are the periods, in days, that the charts can cover.
-var spans = []int{7, 30, 90}
+// chartDays lists the periods, in days, that the charts can cover.
+var chartDays = []int{7, 30, 90}
 
 // measure is a statistic that has a chart and a table column.
 type measure struct {
@@ -71,8 +71,8 @@ func measureNames() (names []string) {
 }
 
 func (c *Console) insights(v visit) (any, error) {
-	page := insightsPage{Days: 30, Spans: spans, Ascending: v.FormValue("order") == "asc"}
-	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(spans, days) {
+	page := insightsPage{Days: 30, Spans: chartDays, Ascending: v.FormValue("order") == "asc"}
+	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartDays, days) {
 		page.Days = days
 	}
 	// A snapshot covers the days before it was taken, so snapshots older than the span add nothing.

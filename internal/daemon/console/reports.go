@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// notesPerReading limits the cost of one click: the site's table has ten notes per page.
-	notesPerReading = 50
+	// notesPerRefresh limits the cost of one click: the site's table has ten notes per page.
+	notesPerRefresh = 50
 	audienceDays    = 30
 )
 
-// reading wraps an action that reads and saves statistics, and redirects back to its page.
-func (c *Console) reading(read func(context.Context, visit) error) func(visit) (redirect, error) {
+// refreshAction wraps an action that reads and saves statistics, and redirects back to its page.
+func (c *Console) refreshAction(read func(context.Context, visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})
 		if err == nil {
@@ -32,9 +32,9 @@ func (c *Console) reading(read func(context.Context, visit) error) func(visit) (
 }
 
 func (c *Console) readFigures(ctx context.Context, _ visit) error {
-	_, err := c.account.Analytics.AccountFigures(ctx, spans[0], 0)
+	_, err := c.account.Analytics.AccountFigures(ctx, chartDays[0], 0)
 	if err == nil {
-		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerReading}, 0)
+		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerRefresh}, 0)
 	}
 	return err
 }

@@ -24,30 +24,30 @@ func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error
 	return *earlier, true, nil
 }
 
-// findRepeated returns the earlier job that a new job repeats. A job that needs no approval does not wait for a matching job that does need
-// it; such matches are returned in overtaken instead. The caller holds the lock.
-func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, err error) {
+// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, it supersedes the matching jobs
+// that are still waiting for approval, and they are returned in superseded. The caller holds the lock.
+func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, err error) {
 	corrected, err := l.findCorrected(ctx, job)
 	if err != nil {
 		return nil, nil, err
 	}
 	if corrected != nil {
-		// A client's own retry never overtakes the user's correction, even if approval has been turned off since.
+		// A client's own retry never supersedes the user's correction, even if approval has been turned off since.
 		isRetry := corrected.Client == job.Client && corrected.Terms.ClientID == job.Terms.ClientID
-		repeated, overtaken, err = l.findAmong(ctx, job, needsApproval || isRetry, *corrected)
+		repeated, superseded, err = l.findAmong(ctx, job, needsApproval || isRetry, *corrected)
 		if repeated != nil || err != nil {
 			return repeated, nil, err
 		}
 	}
 	if job.Fingerprint == "" {
-		return l.sameAwaitingApproval(job, needsApproval), overtaken, nil
+		return l.sameAwaitingApproval(job, needsApproval), superseded, nil
 	}
 	repeated, more, err := l.findAlike(ctx, job, needsApproval)
-	return repeated, append(overtaken, more...), err
+	return repeated, append(superseded, more...), err
 }
 
 // findAlike is [Ledger.findRepeated] among the jobs that have the same fingerprint.
-func (l *Ledger) findAlike(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, overtaken []*run, _ error) {
+func (l *Ledger) findAlike(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, _ error) {
 	alike, err := l.store.JobsAlike(ctx, job.Fingerprint)
 	if err != nil {
 		return nil, nil, err
@@ -57,12 +57,12 @@ func (l *Ledger) findAlike(ctx context.Context, job xhs.Job, needsApproval bool)
 
 func (l *Ledger) findAmong(
 	ctx context.Context, job xhs.Job, needsApproval bool, alike ...xhs.Job,
-) (repeated *xhs.Job, overtaken []*run, _ error) {
+) (repeated *xhs.Job, superseded []*run, _ error) {
 	for _, earlier := range alike {
 		switch r := l.live[earlier.ID]; {
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
 		case r != nil && r.lacksApproval() && !needsApproval:
-			overtaken = append(overtaken, r)
+			superseded = append(superseded, r)
 		case earlier.Status.Pending():
 			return &earlier, nil, nil
 		default:
@@ -75,7 +75,7 @@ func (l *Ledger) findAmong(
 			}
 		}
 	}
-	return nil, overtaken, nil
+	return nil, superseded, nil
 }
 
 // sameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
@@ -110,14 +110,14 @@ func (l *Ledger) pending() []xhs.Job {
 	return jobs
 }
 
-// admit saves a job that is not a repeat. The same transaction cancels the jobs that the new job overtakes or replaces, so that a crash
+// admit saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
 // cannot leave both pending. The caller holds the lock.
-func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isComplete bool) error {
+func (l *Ledger) admit(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
 	causes := map[*run]error{}
-	for _, r := range overtaken {
+	for _, r := range superseded {
 		causes[r] = errRepeats(job.ID)
 	}
-	if isComplete {
+	if isPrepared {
 		others := slices.DeleteFunc(l.pending(), func(other xhs.Job) bool { return other.ID == job.ID || causes[l.live[other.ID]] != nil })
 		replaced, err := l.performer.Compare(ctx, *job, others)
 		if err != nil {
@@ -132,7 +132,7 @@ func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isCo
 	changed := []xhs.Job{*job}
 	for r, cause := range causes {
 		ended := r.job
-		if slices.Contains(overtaken, r) {
+		if slices.Contains(superseded, r) {
 			ended.Subject = job.ID
 		}
 		conclude(&ended, Outcome{}, cause)
@@ -141,7 +141,7 @@ func (l *Ledger) admit(ctx context.Context, job *xhs.Job, overtaken []*run, isCo
 	if err := l.store.SaveJob(ctx, changed...); err != nil {
 		return err
 	}
-	for _, r := range overtaken {
+	for _, r := range superseded {
 		r.job.Subject = job.ID
 	}
 	for r, cause := range causes {

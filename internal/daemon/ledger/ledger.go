@@ -30,7 +30,8 @@ type Performer interface {
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
-	// Covers reports whether a new job with the same fingerprint would still repeat the earlier one.
+	// Covers reports whether an earlier job still makes a new job with the same fingerprint a repeat.
+	// It no longer does if, for example, it is too old or the note that it created has been deleted.
 	Covers(ctx context.Context, earlier xhs.Job) (bool, error)
 	// Compare checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces, or an error
 	// if the new job is a duplicate. It is called with the ledger locked.
@@ -114,7 +115,7 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	if err != nil {
 		return job, false, err
 	}
-	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, draft.Approval)
 	switch {
 	case err != nil:
 		return job, false, err
@@ -129,11 +130,11 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 			Because(xhs.ReasonTimeout).Then("Make the same call again.")
 	}
 
-	isComplete := draft.Prepare == nil
-	if draft.Approval && isComplete {
+	isPrepared := draft.Prepare == nil
+	if draft.Approval && isPrepared {
 		l.awaitingApproval(&job)
 	}
-	if err := l.admit(ctx, &job, overtaken, isComplete); err != nil {
+	if err := l.admit(ctx, &job, superseded, isPrepared); err != nil {
 		return job, false, err
 	}
 	l.log.Info("job made", "job", job.ID, "action", job.Action)

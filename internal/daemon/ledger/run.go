@@ -135,7 +135,7 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	if err := content.apply(&job); err != nil {
 		return err
 	}
-	earlier, overtaken, err := l.findRepeated(ctx, job, draft.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, draft.Approval)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	if draft.Approval {
 		l.awaitingApproval(&job)
 	}
-	if err := l.admit(context.WithoutCancel(ctx), &job, overtaken, true); err != nil {
+	if err := l.admit(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
 		return err
 	}
 	r.publish(job)

@@ -98,7 +98,7 @@ func (a *app) grantCommand() *cobra.Command {
 			"  1  approval   it reads, and each write waits for you\n  2  read-only\n"+
 			"  3  full       it writes without asking, and can log you out\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
-		level, chosen := levelOf(a.answer(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
+		level, chosen := levelOf(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !chosen {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
 			return refused, clientStore.Answer(context.WithoutCancel(ctx), code, nil)

@@ -97,10 +97,10 @@ func (a *app) reviewAll(ctx context.Context) (reviewed, error) {
 	if err != nil || len(waiting.JobIDs) == 0 {
 		return r, err
 	}
-	typed := bufio.NewReader(a.In)
+	stdin := bufio.NewReader(a.In)
 	for i, id := range waiting.JobIDs {
 		fmt.Fprintf(a.Err, "\n[%d/%d] %s\n", i+1, len(waiting.JobIDs), id)
-		decision, answer, err := a.review(ctx, typed, id)
+		decision, answer, err := a.review(ctx, stdin, id)
 		if answer == quitReview {
 			break
 		}
@@ -127,10 +127,10 @@ const (
 )
 
 // review shows one write, and records the user's decision on it. The end of the input decides nothing.
-func (a *app) review(ctx context.Context, typed *bufio.Reader, jobID string) (protocol.Decision, reviewAnswer, error) {
+func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (protocol.Decision, reviewAnswer, error) {
 	decision, err := a.showWrite(ctx, jobID)
 	for err == nil {
-		answer, given := a.answer(ctx, typed, messages.New("y approve, r reject, s skip, q quit [s] "))
+		answer, given := a.askOrEOF(ctx, stdin, messages.New("y approve, r reject, s skip, q quit [s] "))
 		switch answer = strings.ToLower(answer); {
 		case !given || answer == "q":
 			return decision, quitReview, nil
@@ -139,7 +139,7 @@ func (a *app) review(ctx context.Context, typed *bufio.Reader, jobID string) (pr
 		case isYes(answer):
 			decision.Approve = true
 		case answer == "r":
-			decision.Reason, given = a.answer(ctx, typed, messages.New("Reason for the assistant (optional): "))
+			decision.Reason, given = a.askOrEOF(ctx, stdin, messages.New("Reason for the assistant (optional): "))
 			if !given {
 				return decision, quitReview, nil
 			}

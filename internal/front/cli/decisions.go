@@ -40,21 +40,23 @@ func (a *app) resolveCommand() *cobra.Command {
 	var done string
 	var notSent bool
 	// pflag accepts an optional value only after an equals sign, so an id after a space arrives as a positional argument.
-	const bare = "yes"
+	const doneWithoutID = "yes"
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
 		Short: "Record the outcome of a write that is unknown, after checking in the app",
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
-			if notSent == (done != "") || notSent && len(words) > 1 {
+			isDone := done != ""
+			if isDone == notSent || notSent && len(words) > 1 {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
 			if err := a.needTerminal(command); err != nil {
 				return err
 			}
-			if done != bare {
+			if done != doneWithoutID {
 				words = append(words, done)
 			}
+			// In "resolve --done ID JOB" the job comes second. Put it first.
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {
 				slices.Reverse(words)
 			}
@@ -64,7 +66,7 @@ func (a *app) resolveCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&done, "done", "", "it happened; for a post or a comment, give its `ID`")
-	command.Flags().Lookup("done").NoOptDefVal = bare
+	command.Flags().Lookup("done").NoOptDefVal = doneWithoutID
 	command.Flags().BoolVar(&notSent, "not-sent", false, "it did not happen, and may be made again")
 	return command
 }

@@ -30,7 +30,8 @@ func (a *app) libraryCommands() []*cobra.Command {
 		Args:  argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			id := strings.TrimSpace(strings.Join(words, ""))
-			if all == (id != "") {
+			hasID := id != ""
+			if all == hasID {
 				return messages.Errorf("give either an id or link, or --all")
 			}
 			return a.act(command.Context(), "message", protocol.RouteForget, []byte(id))

@@ -41,7 +41,7 @@ func (a *app) loginCommand(t *catalogue.Tool) *cobra.Command {
 
 func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult {
 	deadline := time.Now().Add(a.config.LoginTimeout)
-	typed := bufio.NewReader(a.In)
+	stdin := bufio.NewReader(a.In)
 	var shown catalogue.LoginResult
 	var shownQR []byte
 	for arguments := (loginArguments{Code: code}); ; {
@@ -68,23 +68,24 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		}
 		arguments = loginArguments{Wait: 1}
 		if state.Step == xhs.StepSMS && isTerminal(a.In) {
-			arguments.Code = a.ask(ctx, typed, messages.New("SMS code (or Enter, if you typed it into the browser): "))
+			arguments.Code = a.ask(ctx, stdin, messages.New("SMS code (or Enter, if you typed it into the browser): "))
 		}
 	}
 }
 
 // ask prints a question and reads one line. It returns "" if there is no answer.
-func (a *app) ask(ctx context.Context, typed *bufio.Reader, question messages.Text) string {
-	line, _ := a.answer(ctx, typed, question)
+func (a *app) ask(ctx context.Context, stdin *bufio.Reader, question messages.Text) string {
+	line, _ := a.askOrEOF(ctx, stdin, question)
 	return line
 }
 
-// answer reads a line; given is false at the end of input. If ctx ends first, the read stays blocked until the process exits.
-func (a *app) answer(ctx context.Context, typed *bufio.Reader, question messages.Text) (line string, given bool) {
+// askOrEOF is like ask, but given is false at the end of input.
+// If ctx ends first, the read stays blocked until the process exits.
+func (a *app) askOrEOF(ctx context.Context, stdin *bufio.Reader, question messages.Text) (line string, given bool) {
 	fmt.Fprint(a.Err, a.audience().Format(question))
 	answer := make(chan string, 1)
 	go func() {
-		line, _ := typed.ReadString('\n')
+		line, _ := stdin.ReadString('\n')
 		answer <- line
 	}()
 	select {

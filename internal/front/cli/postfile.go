@@ -48,7 +48,8 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		if name, given := arguments["file"].(string); given {
 			words = append(words, name)
 		}
-		if len(words) > 1 || (len(words) == 1) == (arguments["markdown"] != nil) {
+		hasFile, hasMarkdown := len(words) == 1, arguments["markdown"] != nil
+		if len(words) > 1 || hasFile == hasMarkdown {
 			return messages.Errorf("give either a Markdown file (- reads standard input) or --markdown")
 		}
 		if len(words) == 1 {

@@ -31,7 +31,8 @@ func (a *app) prepareCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments := read()
 		name, isStored := arguments["draft_id"].(string)
-		if isStored == (len(words) == 1) {
+		hasFile := len(words) == 1
+		if isStored == hasFile {
 			return messages.Errorf("give either a post file (- reads standard input) or --draft-id")
 		}
 		if !isStored {

@@ -31,12 +31,12 @@ const (
 type wizard struct {
 	*app
 	flags *pflag.FlagSet
-	typed *bufio.Reader
+	stdin *bufio.Reader
 	way   way
 }
 
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
-	w := &wizard{app: a, flags: flags, typed: bufio.NewReader(a.In)}
+	w := &wizard{app: a, flags: flags, stdin: bufio.NewReader(a.In)}
 	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
 	steps := []func(context.Context) error{w.chooseWay, w.stateRisk, w.checkMachine, w.saveSettings, w.connectClients, w.logIn}
 	for _, step := range steps {
@@ -66,7 +66,7 @@ func (w *wizard) chooseWay(ctx context.Context) error {
 		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
 		"  3  In the sandbox, a built-in mock site, to practise. No account.")
 	for !slices.Contains([]way{byHand, withApproval, inSandbox}, w.way) {
-		line, given := w.answer(ctx, w.typed, messages.New("Choose 1, 2 or 3 [1] "))
+		line, given := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
 		if !given {
 			return exitCode(exitInterrupted)
 		}
@@ -87,7 +87,7 @@ func (w *wizard) agrees(ctx context.Context, byDefault bool, question messages.T
 		choices = " [Y/n] "
 	}
 	for {
-		line, given := w.answer(ctx, w.typed, messages.New("%v%s", question, choices))
+		line, given := w.askOrEOF(ctx, w.stdin, messages.New("%v%s", question, choices))
 		line = strings.ToLower(line)
 		switch {
 		case !given:

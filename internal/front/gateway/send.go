@@ -26,17 +26,18 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	ctx, cancel := g.untilRevoked(ctx, jobID != "")
 	defer cancel()
 	answer, err := g.Backend.Call(ctx, request)
-	noAnswer, unanswered := errors.AsType[*protocol.Unanswered](err)
-	switch mayGoOn := unanswered && jobID != ""; {
-	case mayGoOn && g.isRevoked():
+	unanswered, isUnanswered := errors.AsType[*protocol.Unanswered](err)
+	jobMayBeRunning := isUnanswered && jobID != ""
+	switch {
+	case jobMayBeRunning && g.isRevoked():
 		e := xhs.Errorf(xhs.OutcomeUnknown, "this client's access was revoked while the write was under way, so it may have been sent").
 			Because(xhs.ReasonClientRevoked).
 			Then("Do not make the write again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
 		return g.unknownOutcome(t, jobID, e), nil
 	case err != nil && g.isRevoked():
 		return nil, errRevoked()
-	case mayGoOn:
-		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(noAnswer)).
+	case jobMayBeRunning:
+		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(unanswered)).
 			Because(xhs.ReasonNoAnswer).
 			Then("Do not repeat the write yet. Check it with %v. If there is no such job, this call started nothing.",
 				messages.Follow(jobID))

@@ -26,8 +26,8 @@ var neededChildren = xhs.Table[map[string][]string](playbackFile)
 // Cameras and drones record GPS positions in the other types, including subtitles.
 var playedTracks = []string{"vide", "soun", "auxv"}
 
-// maxBlanks limits the work on a malformed file. No camera's file comes near it.
-const maxBlanks = 100_000
+// maxBoxes limits the work on a malformed file. No camera's file comes near it.
+const maxBoxes = 100_000
 
 var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, "+
 	"which may hold a location and cannot be removed; %s", RemuxAdvice)
@@ -46,8 +46,10 @@ type track struct {
 // Survey locates everything in a video file besides its video and audio.
 type Survey struct {
 	file *io.SectionReader
-	// blanks are the boxes to turn into padding. padding holds the contents of the boxes that are already marked as padding.
-	blanks, padding []span
+	// unwanted holds the boxes to turn into padding.
+	unwanted []span
+	// padding holds the contents of the boxes that are already marked as padding.
+	padding []span
 	// End is where the boxes end, and a phone's own trailer may begin.
 	End int64
 
@@ -73,13 +75,14 @@ func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.Section
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
 		needed := slices.Contains(neededChildren()[parentKind], kind)
+		tooMany := len(s.unwanted)+len(s.padding)+len(s.data)+len(s.tracks) > maxBoxes
 		switch {
 		case body == nil && parentKind == "":
 			return nil
-		case body == nil && needed, len(s.blanks)+len(s.padding)+len(s.data)+len(s.tracks) > maxBlanks:
+		case body == nil && needed, tooMany:
 			return errBrokenVideo
 		case body == nil:
-			s.blanks = append(s.blanks, span{next, base + parent.Size()})
+			s.unwanted = append(s.unwanted, span{next, base + parent.Size()})
 			return nil
 		}
 		_, offset, size := body.Outer()
@@ -97,8 +100,9 @@ func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.Section
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
 			s.padding = append(s.padding, inside)
 		case kind == "udta" && namesOnlyEncoder(ctx, body):
+			// Keep the box.
 		case !needed, kind == "tref" && refersOnlyToData(ctx, body):
-			s.blanks = append(s.blanks, whole)
+			s.unwanted = append(s.unwanted, whole)
 		case kind == "mdat" && !s.fragmented:
 			s.data = append(s.data, inside)
 		case neededChildren()[kind] != nil:
@@ -139,7 +143,7 @@ func refersOnlyToData(ctx context.Context, tref *io.SectionReader) bool {
 // namesOnlyEncoder reports whether the user data holds only the encoder's name.
 // Editors leave that in every export, and removing it is not worth copying the video.
 func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
-	const version = 4
+	const versionSize = 4 // A meta box starts with its version and flags.
 	for kind, body := range Boxes(ctx, udta) {
 		if body == nil || kind != "meta" && kind != "\xa9swr" {
 			return false
@@ -147,8 +151,12 @@ func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
 		if kind != "meta" {
 			continue
 		}
-		for kind, items := range Boxes(ctx, io.NewSectionReader(body, version, max(0, body.Size()-version))) {
-			if items == nil || kind != "hdlr" && (kind != "ilst" || !holdsOnly(ctx, items, "\xa9too")) {
+		for kind, items := range Boxes(ctx, io.NewSectionReader(body, versionSize, max(0, body.Size()-versionSize))) {
+			if items == nil {
+				return false
+			}
+			harmless := kind == "hdlr" || kind == "ilst" && holdsOnly(ctx, items, "\xa9too")
+			if !harmless {
 				return false
 			}
 		}
@@ -178,7 +186,7 @@ func (s *Survey) Clean(ctx context.Context) bool {
 		}
 		return true
 	})
-	return len(s.blanks)+len(s.padding) == 0 && s.End == s.file.Size()
+	return len(s.unwanted)+len(s.padding) == 0 && s.End == s.file.Size()
 }
 
 var zeros [64 << 10]byte
@@ -189,13 +197,13 @@ func (s *Survey) Erase(ctx context.Context, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range slices.Concat(unplayed, s.padding, s.blanks) {
+	for _, p := range slices.Concat(unplayed, s.padding, s.unwanted) {
 		for ; p.start < p.end && err == nil; p.start += int64(len(zeros)) {
 			_, err = file.WriteAt(zeros[:min(int64(len(zeros)), p.end-p.start)], p.start)
 			err = cmp.Or(err, ctx.Err())
 		}
 	}
-	for _, p := range s.blanks {
+	for _, p := range s.unwanted {
 		if err == nil {
 			_, err = file.WriteAt(freeHeader(p.end-p.start), p.start)
 		}
