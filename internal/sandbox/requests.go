@@ -52,7 +52,7 @@ func (s *Site) Count(method, suffix string) int {
 func (s *Site) Hook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.before = f
+	s.beforeHook = f
 }
 
 // AfterHook is like [Site.Hook], but f is called once the request has had its
@@ -60,7 +60,7 @@ func (s *Site) Hook(f func(Request)) {
 func (s *Site) AfterHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.after = f
+	s.afterHook = f
 }
 
 // TwinPresses counts the clicks and focus events on hidden duplicate controls.
@@ -100,7 +100,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 
 		s.mu.Lock()
 		s.requests = append(s.requests[max(0, len(s.requests)+1-maxRequests):], entry)
-		before := s.before
+		before := s.beforeHook
 		s.mu.Unlock()
 		if before != nil {
 			before(*entry)
@@ -129,7 +129,7 @@ func (s *Site) delayFor(r *http.Request) (delay time.Duration) {
 func (s *Site) recordStatus(entry *Request, status int) {
 	s.mu.Lock()
 	entry.Status = status
-	after := s.after
+	after := s.afterHook
 	s.mu.Unlock()
 	if after != nil {
 		after(*entry)

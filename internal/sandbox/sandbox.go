@@ -27,7 +27,7 @@ import (
 	"time"
 )
 
-// Options configures a [Site]. The zero value is an in-memory site with awkward timing: replies
+// Options configures a [Site]. The zero value is an in-memory site with irregular timing: replies
 // come out of order, menus and dialogs fade in, and a new note is listed late and in review.
 type Options struct {
 	// Dir keeps the site's state, logins included, across restarts. It is
@@ -36,7 +36,7 @@ type Options struct {
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
 	Seed    int
-	// Even turns the awkward timing off, for measuring speed.
+	// Even makes the timing regular, without the irregularities listed above. It is for measuring speed.
 	Even bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
@@ -59,12 +59,12 @@ type Site struct {
 	faults        Faults
 	login         *qrLogin
 	requests      []*Request
-	before        func(Request)
-	after         func(Request)
-	presses       map[string]int
+	beforeHook    func(Request)
+	afterHook     func(Request)
+	presses       map[string]int    // button presses so far, by kind
 	requestCounts [256]int          // requests so far, by a hash of their path
 	failedTopics  map[string]bool   // the topics whose search has failed since the last SetFaults
-	small         map[string][]byte // the latest small uploads, by hash
+	smallUploads  map[string][]byte // the latest small uploads, by hash
 	uploads       int               // file uploads begun since the last SetFaults
 	shopRefusals  int               // responses from the shop's host since the last SetFaults
 	closed        bool

@@ -21,7 +21,7 @@ const smallUpload, keptUploads = 64 << 10, 100
 func (s *Site) Content(u Upload) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.small[u.SHA256]
+	return s.smallUploads[u.SHA256]
 }
 
 func (s *Site) Upload(fileID string) Upload {
@@ -59,10 +59,10 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.state.Uploads[fileID] = Upload{fileID, hex.EncodeToString(hash.Sum(nil)), size}
 	if size <= smallUpload {
-		if s.small == nil || len(s.small) >= keptUploads {
-			s.small = map[string][]byte{}
+		if s.smallUploads == nil || len(s.smallUploads) >= keptUploads {
+			s.smallUploads = map[string][]byte{}
 		}
-		s.small[s.state.Uploads[fileID].SHA256] = start.Bytes()
+		s.smallUploads[s.state.Uploads[fileID].SHA256] = start.Bytes()
 	}
 	s.save()
 	s.mu.Unlock()

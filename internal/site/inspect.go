@@ -19,7 +19,8 @@ const (
 	Found EntryState = "found"
 	// Missing means that the entry was not found on a page that must have it.
 	Missing EntryState = "missing"
-	// NotMet means that no inspected page was required to show the entry. Examples are error texts and the form that follows an upload.
+	// NotMet means that the entry was not seen, and that no inspected page had to show it.
+	// Examples are error texts and the form that follows an upload.
 	NotMet EntryState = "not_met"
 )
 
@@ -95,9 +96,11 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			if !slices.Contains(sections, entry.section) {
 				continue
 			}
-			if there, err := entry.on(ctx, p, slices.Contains(e.Folded, entry.field)); err != nil {
+			found, err := entry.isOnPage(ctx, p, slices.Contains(e.Folded, entry.field))
+			if err != nil {
 				return false, entry.explainFailure(err)
-			} else if there {
+			}
+			if found {
 				awaited = slices.DeleteFunc(awaited, func(a *Entry) bool { return a.Name == entry.Name })
 				if entry.Sighting == NotMet {
 					in.Entries[i].Sighting = Found
@@ -121,8 +124,8 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			"and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
 }
 
-// on reports whether the page has the entry's control or has made the entry's request.
-func (e Entry) on(ctx context.Context, p *Page, folded bool) (bool, error) {
+// isOnPage reports whether the page has the entry's control or has made the entry's request.
+func (e Entry) isOnPage(ctx context.Context, p *Page, folded bool) (bool, error) {
 	switch field := e.field.(type) {
 	case *Endpoint:
 		return p.HasRequested(0, field.Matches), nil

@@ -11,7 +11,7 @@ import (
 // tries is the maximum number of attempts at a harmless click.
 const tries = 3
 
-// Dismiss closes any known, harmless guide or banner that can be clicked right now.
+// Dismiss closes any known, harmless onboarding tip or banner that can be clicked right now.
 func (p *Page) Dismiss(ctx context.Context) error {
 	t := p.env.Table
 	buttons := []Control{t.Creator.Guide, t.Guides.Video, t.Guides.Other, t.WWW.CookieConsent}

@@ -69,10 +69,12 @@ func (b build) program(dir string) string {
 // Install downloads Chrome for Testing into dir and returns its program file. An interrupted
 // installation leaves nothing that Find would mistake for a browser.
 func Install(ctx context.Context, source Source, dir string) (string, error) {
+	var err error
 	b, ok := builds[runtime.GOOS+"/"+runtime.GOARCH]
-	err := messages.Errorf("there is no build for %s/%s", runtime.GOOS, runtime.GOARCH)
 	if ok {
 		err = b.install(ctx, source, dir)
+	} else {
+		err = messages.Errorf("there is no build for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
 	if err != nil {
 		return "", xhs.Errorf(xhs.Unavailable, "cannot install a browser: %v", err).Because(xhs.ReasonNoBrowser).

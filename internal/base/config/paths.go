@@ -40,7 +40,7 @@ func (p Paths) CookieJar() string { return filepath.Join(p.Dir, "jar.json") }
 
 func (p Paths) Database() string { return filepath.Join(p.Dir, "account.db") }
 
-// Libraries holds each site user's library of the content that they have read.
+// Libraries holds a library for each Xiaohongshu user who has logged in, with the content that they have read.
 func (p Paths) Libraries() string { return filepath.Join(p.Dir, "library") }
 
 // ClientDatabase is the SQLite file of the clients that may use the account over HTTP.
@@ -115,7 +115,7 @@ func (p Paths) ProgramCopies() string { return filepath.Join(p.Dir, "program") }
 
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
-// KeptProgram is the folder with the copy of the program that clients start when the installed file may be removed.
+// KeptProgram is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
 func (p Paths) KeptProgram() string { return filepath.Join(p.Home, "bin") }
 
 // SiteTable is the file that overrides entries of the site table.

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Inbox holds the comments that one site user has been sent.
+// Inbox holds the comments that one Xiaohongshu user has been sent.
 type Inbox struct {
 	store  *Store
 	userID string

@@ -21,7 +21,7 @@ const (
 	evicted = 100
 )
 
-// Libraries stores the content that each site user has read. Each library is a separate file, so that users cannot see each
+// Libraries stores the content that each Xiaohongshu user has read. Each library is a separate file, so that users cannot see each
 // other's data, and a large or damaged library never delays the job ledger. Libraries is safe for concurrent use.
 type Libraries struct {
 	dir      string

@@ -12,7 +12,7 @@ import (
 
 const wholeAccount = "account"
 
-// Readings holds the saved statistics snapshots of one site user.
+// Readings holds the saved statistics snapshots of one Xiaohongshu user.
 type Readings struct {
 	store  *Store
 	userID string

@@ -26,7 +26,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user is the site user of the released databases.
+// user is the Xiaohongshu user of the released databases.
 const user = "6000000100000000bf0ff8be"
 
 // firstFormat is an export as release 1.2.0 writes it. Every later release must import it.

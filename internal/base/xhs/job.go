@@ -50,7 +50,7 @@ func (Status) IsEnum() {}
 type Job struct {
 	ID     string
 	Action Action
-	// UserID is the site user that the job is bound to.
+	// UserID is the Xiaohongshu user that the job is bound to.
 	UserID string
 	// Fingerprint is equal for identical writes. It is empty for a write that may always be repeated.
 	Fingerprint string

@@ -58,6 +58,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	f, info, err := open(path)
 	switch {
 	case errors.Is(err, errOutside):
+		// Keep this error, even if the path is private too.
 	case err == nil && (r.isPrivate(path) || r.isPrivate(f.Name())):
 		f.Close()
 		return nil, nil, errAccountFile
@@ -79,7 +80,7 @@ func openAnywhere(path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return openPlain(target, os.Stat, os.OpenFile)
+	return openFileOrFolder(target, os.Stat, os.OpenFile)
 }
 
 func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
@@ -134,7 +135,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		if name, ok := within(realDir, target); ok {
-			return openPlain(name, root.Stat, root.OpenFile)
+			return openFileOrFolder(name, root.Stat, root.OpenFile)
 		}
 		return nil, nil, errOutside
 	}
@@ -154,27 +155,28 @@ func within(dir, path string) (name string, ok bool) {
 	return name, err == nil && filepath.IsLocal(name)
 }
 
-// openPlain opens only a regular file or folder. It checks the type before opening, since opening a device can have side effects.
+// openFileOrFolder opens only a regular file or folder.
+// It checks the type before opening, since opening a device can have side effects.
 // It checks again afterwards, since the file may have been swapped.
-func openPlain(
+func openFileOrFolder(
 	name string,
 	stat func(string) (fs.FileInfo, error),
 	open func(string, int, fs.FileMode) (*os.File, error),
 ) (*os.File, fs.FileInfo, error) {
-	plain := func(info fs.FileInfo, err error) (fs.FileInfo, error) {
+	checkType := func(info fs.FileInfo, err error) (fs.FileInfo, error) {
 		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 			err = messages.Errorf("is a pipe, socket or device; save the media to a regular file first")
 		}
 		return info, err
 	}
-	if _, err := plain(stat(name)); err != nil {
+	if _, err := checkType(stat(name)); err != nil {
 		return nil, nil, err
 	}
 	f, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	info, err := plain(f.Stat())
+	info, err := checkType(f.Stat())
 	if err != nil {
 		f.Close()
 		return nil, nil, err

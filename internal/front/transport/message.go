@@ -29,7 +29,8 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	if p.batch && json.Unmarshal(data, &batch) == nil {
 		items = slices.DeleteFunc(batch[:], func(item json.RawMessage) bool { return item == nil })
 	} else if !json.Valid(data) {
-		return packet{}, rpcError(jsonrpc.CodeParseError, "the message is not valid JSON: %v", json.Unmarshal(data, &batch))
+		syntaxErr := json.Unmarshal(data, &batch) // json.Valid does not say what is wrong.
+		return packet{}, rpcError(jsonrpc.CodeParseError, "the message is not valid JSON: %v", syntaxErr)
 	}
 	if len(items) == 0 {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch is empty")

@@ -59,10 +59,10 @@ func (d *Driver) visitInNewTab(ctx context.Context, path string, work func(*site
 	})
 }
 
-// expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and leaves terms to the user.
+// expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and never accepts terms.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
-	// A dialog that the driver opened may still be fading out, and a guide may be rendered as a dialog.
+	// A dialog that the driver opened may still be fading out, and an onboarding tip may be rendered as a dialog.
 	closed, err := p.AwaitOptionalUpdate(ctx, func() (_ bool, err error) {
 		err = p.Dismiss(ctx)
 		if err == nil {
@@ -73,7 +73,7 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 	if closed || err != nil {
 		return err
 	}
-	if err := d.leaveTerms(ctx, p); err != nil {
+	if err := d.failOnTermsDialog(ctx, p); err != nil {
 		return err
 	}
 	return p.Unexpected(ctx, step, "an unexpected dialog says “%s”", dialogs[0].Text)

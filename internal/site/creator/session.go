@@ -123,7 +123,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {
 		// A terms dialog may appear at any step and cover that step's control.
-		return cmp.Or(d.leaveTerms(ctx, p), err)
+		return cmp.Or(d.failOnTermsDialog(ctx, p), err)
 	}
 	return err
 }
@@ -268,8 +268,8 @@ func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// leaveTerms returns the error from leaveToUser if the page shows a terms dialog.
-func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
+// failOnTermsDialog returns the error from leaveToUser if the page shows a terms dialog.
+func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// If the page cannot be read, assume that it shows no dialog.
 		dialogs, _ := p.Find(ctx, d.consentDialog())

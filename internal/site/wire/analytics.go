@@ -14,11 +14,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// statistics is a JSON object in an analytics reply.
+// looseObject is a JSON object whose members may not have the expected types, as in an analytics reply.
 // Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
-type statistics map[string]json.RawMessage
+type looseObject map[string]json.RawMessage
 
-func (m statistics) signed(key string) *float64 {
+func (m looseObject) signed(key string) *float64 {
 	var number json.Number
 	if json.Unmarshal(m[key], &number) != nil {
 		return nil
@@ -31,16 +31,16 @@ func (m statistics) signed(key string) *float64 {
 }
 
 // amount returns a statistic that cannot be negative. The site sends a negative value for “not available”.
-func (m statistics) amount(key string) *float64 {
+func (m looseObject) amount(key string) *float64 {
 	if value := m.signed(key); value != nil && *value >= 0 {
 		return value
 	}
 	return nil
 }
 
-func (m statistics) count(key string) *int { return toInt(m.amount(key)) }
+func (m looseObject) count(key string) *int { return toInt(m.amount(key)) }
 
-func (m statistics) percentage(key string) *float64 {
+func (m looseObject) percentage(key string) *float64 {
 	if percent := m.amount(key); percent != nil {
 		return new(xhs.Round6(*percent / 100))
 	}
@@ -48,7 +48,7 @@ func (m statistics) percentage(key string) *float64 {
 }
 
 // timestamp returns a time, or the zero time if the site gave none.
-func (m statistics) timestamp(key string) time.Time {
+func (m looseObject) timestamp(key string) time.Time {
 	if milliseconds := m.amount(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
 	}
@@ -63,15 +63,15 @@ func toInt(value *float64) *int {
 }
 
 func Totals(data json.RawMessage) xhs.Totals {
-	m, _ := decode[statistics](data)
+	m, _ := decode[looseObject](data)
 	return xhs.Totals{Followers: m.count("fansCount"), Following: m.count("followCount"), LikesAndCollects: m.count("favedCount")}
 }
 
 // Periods decodes the account overview. The map's key is the length of the period in days.
 func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
-	overview, _ := decode[struct{ Seven, Thirty statistics }](data)
+	overview, _ := decode[struct{ Seven, Thirty looseObject }](data)
 	periods := map[int]xhs.Period{}
-	for days, m := range map[int]statistics{7: overview.Seven, 30: overview.Thirty} {
+	for days, m := range map[int]looseObject{7: overview.Seven, 30: overview.Thirty} {
 		if period := (xhs.Period{Figures: accountFigures(m), Daily: daily(m)}); period.Figures != (xhs.Figures{}) || len(period.Daily) > 0 {
 			periods[days] = period
 		}
@@ -82,7 +82,7 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 	return periods, nil
 }
 
-func accountFigures(m statistics) xhs.Figures {
+func accountFigures(m looseObject) xhs.Figures {
 	return xhs.Figures{
 		Impressions: m.count("implCount"), Views: m.count("viewCount"),
 		CoverClickRate: m.percentage("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
@@ -99,10 +99,10 @@ var seriesFile []byte
 var totalOfSeries = xhs.Table[map[string]string](seriesFile)
 
 // daily converts a period's series, one per statistic, into a list of days, oldest first.
-func daily(period statistics) []xhs.Day {
-	byDate := map[string]statistics{}
+func daily(period looseObject) []xhs.Day {
+	byDate := map[string]looseObject{}
 	for series, total := range totalOfSeries() {
-		points, _ := decode[[]statistics](period[series])
+		points, _ := decode[[]looseObject](period[series])
 		for _, point := range points {
 			day := point.timestamp("date")
 			if day.IsZero() {
@@ -110,7 +110,7 @@ func daily(period statistics) []xhs.Day {
 			}
 			date := day.Format(time.DateOnly)
 			if byDate[date] == nil {
-				byDate[date] = statistics{}
+				byDate[date] = looseObject{}
 			}
 			byDate[date][total] = point["count"]
 			// For a rate, this field may hold the value with its decimals. For a count it is 0.
@@ -134,7 +134,7 @@ type NoteTable struct {
 
 // NoteFigures decodes one page of the note statistics table. at is the time when the page arrived.
 func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
-	m, _ := decode[statistics](data)
+	m, _ := decode[looseObject](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
 	table := NoteTable{Total: m.count("total")}
 	table.Notes = each(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
@@ -147,7 +147,7 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 
 func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) {
 	note, _ := decode[struct{ ID, Title string }](raw)
-	m, _ := decode[statistics](raw)
+	m, _ := decode[looseObject](raw)
 	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: at, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
 		// Unlike the account's click rate, a note's rate is already a fraction.
@@ -174,7 +174,7 @@ func Tip(body []byte) string {
 
 // DataAccess decodes the reply that says whether the account may see its statistics: 0 is no, 1 is from tomorrow and 2 is yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
-	m, _ := decode[statistics](data)
+	m, _ := decode[looseObject](data)
 	status := m.count("status")
 	if status == nil || *status < 0 || *status > 2 {
 		return false, false
@@ -184,7 +184,7 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 
 // NoteWindow returns the range of posting times in a request for the note statistics table, or nil.
 func NoteWindow(query url.Values) *xhs.Span {
-	m, _ := decode[statistics](Parameters(query, nil))
+	m, _ := decode[looseObject](Parameters(query, nil))
 	from, to := m.timestamp("postBeginTime"), m.timestamp("postEndTime")
 	if from.IsZero() || to.IsZero() {
 		return nil
@@ -203,7 +203,7 @@ func NoDataAccess(words string) *xhs.Error {
 
 // blankOrChanged is like [emptyOrChanged], but does not blame the login: a new account has no statistics.
 func blankOrChanged(data json.RawMessage, what messages.Text) error {
-	members, _ := decode[statistics](data)
+	members, _ := decode[looseObject](data)
 	for _, value := range members {
 		if text := string(value); text != "null" && text != "{}" {
 			return unreadable(what)

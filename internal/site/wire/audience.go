@@ -13,15 +13,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func (m statistics) text(key string) string {
+func (m looseObject) text(key string) string {
 	text, _ := decode[string](m[key])
 	return text
 }
 
 // Analysis decodes one note's statistics. The site sends -1 for a value that it has not computed.
 func Analysis(data json.RawMessage) (xhs.Analysis, error) {
-	m, _ := decode[statistics](data)
-	info, _ := decode[statistics](m["noteInfo"])
+	m, _ := decode[looseObject](data)
+	info, _ := decode[looseObject](m["noteInfo"])
 	if info.text("id") == "" {
 		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has statistics for no note of the user's with this id").
 			Then("Take an id from %v. A new note may need a day.", messages.OwnNotes)
@@ -46,7 +46,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	tags, _ := decode[[]json.RawMessage](info["tags"])
 	for _, raw := range tags {
 		name, _ := decode[string](raw)
-		tag, _ := decode[statistics](raw)
+		tag, _ := decode[looseObject](raw)
 		name = cmp.Or(name, tag.text("name"))
 		if name != "" {
 			a.Topics = append(a.Topics, name)
@@ -57,7 +57,7 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 
 // shares decodes a list of shares, keeping the site's units.
 func shares(list json.RawMessage) (parts []xhs.Share) {
-	rows, _ := decode[[]statistics](list)
+	rows, _ := decode[[]looseObject](list)
 	for _, row := range rows {
 		// The plain value may be rounded.
 		value := row.amount("value")
@@ -98,8 +98,8 @@ func scaled(parts []xhs.Share, unit float64) []xhs.Share {
 }
 
 // withData returns a reply's members, or none if the site says that it has too little data.
-func withData(data json.RawMessage) statistics {
-	m, _ := decode[statistics](data)
+func withData(data json.RawMessage) looseObject {
+	m, _ := decode[looseObject](data)
 	if string(m["noData"]) == "true" {
 		return nil
 	}
@@ -108,7 +108,7 @@ func withData(data json.RawMessage) statistics {
 
 // NoDataReason returns the site's reason for a reply with no statistics, if it gives one.
 func NoDataReason(data json.RawMessage) string {
-	if m, _ := decode[statistics](data); string(m["noData"]) == "true" {
+	if m, _ := decode[looseObject](data); string(m["noData"]) == "true" {
 		return m.text("noDataTipMsg")
 	}
 	return ""
@@ -144,7 +144,7 @@ func Portrait(data json.RawMessage) xhs.Portrait {
 
 // ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. If there are no views, it returns neither.
 func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *int) {
-	rows, _ := decode[[]statistics](periodOf(data, days))
+	rows, _ := decode[[]looseObject](periodOf(data, days))
 	most := 0.0
 	for i, row := range rows {
 		// An hour may be written 20, "20" or "20:00". For any other format, the row's index gives the hour.
@@ -168,6 +168,6 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 
 // Followers returns the follower count from the followers page, or nil.
 func Followers(data json.RawMessage) *int {
-	m, _ := decode[statistics](periodOf(data, 7))
+	m, _ := decode[looseObject](periodOf(data, 7))
 	return m.count("fansCount")
 }

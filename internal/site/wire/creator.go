@@ -40,7 +40,8 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	if list.Notes == nil && list.Page == nil {
 		return OwnPage{}, emptyOrChanged(data, what)
 	}
-	batch, err := batchOf(what, list.Notes, len(list.Notes) > 0 && (list.Page == nil || *list.Page >= 0), readOwnNote)
+	hasMore := len(list.Notes) > 0 && (list.Page == nil || *list.Page >= 0)
+	batch, err := batchOf(what, list.Notes, hasMore, readOwnNote)
 	page := OwnPage{Batch: batch}
 	for _, tag := range list.Tags {
 		if tag.ID == "special.note_time_desc" {
@@ -139,7 +140,7 @@ func ReadCreation(body []byte) (Creation, bool) {
 		return Creation{}, false
 	}
 	binds, _ := decode[struct {
-		NotePostTiming      statistics
+		NotePostTiming      looseObject
 		NoteCollectionBind  struct{ ID string }
 		UserDeclarationBind struct{ Origin int }
 		OptionRelationList  []struct{ Type string }
@@ -183,7 +184,7 @@ func ReadWrite(body []byte) (Write, bool) {
 // ReadPrivacy reads the parameters of a change of visibility. The code is -1 if there is none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	write, _ := ReadWrite(parameters)
-	m, _ := decode[statistics](parameters)
+	m, _ := decode[looseObject](parameters)
 	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 

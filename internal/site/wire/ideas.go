@@ -24,7 +24,7 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string
-		SelectTopics []statistics
+		SelectTopics []looseObject
 	}](data)
 	ideas := []xhs.Idea{}
 	for _, category := range categories {
