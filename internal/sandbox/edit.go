@@ -53,7 +53,7 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	if n.Kind != VideoNote {
 		n.Images = images
 	}
-	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.uneven(reviewTime))
+	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.unlessEven(reviewTime))
 	s.state.Edited = append(s.state.Edited, n.ID)
 	return accepted(c, n.ID)
 }

@@ -18,8 +18,8 @@ const (
 	coverDelay = 300 * time.Millisecond
 )
 
-// uneven returns d, or zero if Options.Even is set.
-func (s *Site) uneven(d time.Duration) time.Duration {
+// unlessEven returns d, or zero if Options.Even is set.
+func (s *Site) unlessEven(d time.Duration) time.Duration {
 	if s.opts.Even {
 		return 0
 	}

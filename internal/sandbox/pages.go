@@ -90,7 +90,7 @@ func (s *Site) pageConfig(c *call) pageConfig {
 		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.Even, CookieBanner: c.hosts == international,
 		Goods: convert(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
 	}
-	config.SlowCover += s.uneven(coverDelay)
+	config.SlowCover += s.unlessEven(coverDelay)
 	if s.faults.RestlessSearch {
 		config.DecoyKeyword = DecoyKeyword
 	}

@@ -150,8 +150,8 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	n := Note{
 		Author:   c.user,
 		Images:   convert(p.Images, func(u Upload) string { return u.FileID }),
-		ListedAt: time.Now().Add(s.uneven(listingDelay) + s.faults.ListingDelay),
-		Status:   InReview, ReviewedAt: time.Now().Add(s.uneven(reviewTime)),
+		ListedAt: time.Now().Add(s.unlessEven(listingDelay) + s.faults.ListingDelay),
+		Status:   InReview, ReviewedAt: time.Now().Add(s.unlessEven(reviewTime)),
 	}
 	n.applyPost(p)
 	if p.Video.FileID != "" {

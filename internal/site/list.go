@@ -62,6 +62,7 @@ func (l *List[T]) Asked(p *Page) bool {
 	return p.HasRequested(l.read, l.Match)
 }
 
+// Asking returns [List.Asked] as a condition to wait for.
 func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
 
 // Receive waits for the page's next reply and adds its items to the list.
@@ -154,8 +155,9 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 		}
 		return len(page.Items) == window.Limit
 	}
-	err = l.ExtendUntil(ctx, p, func() bool { return collect() || l.withheld > 0 && len(l.Items) == 0 })
-	collect()
+	allWithheld := func() bool { return l.withheld > 0 && len(l.Items) == 0 }
+	err = l.ExtendUntil(ctx, p, func() bool { return collect() || allWithheld() })
+	collect() // ExtendUntil does not call it after the last batch.
 	if err == nil && l.withheld > 0 {
 		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given",
 			l.withheld).

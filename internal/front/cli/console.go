@@ -47,7 +47,7 @@ func (a *app) endDeviceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "end (ID | --all)", Short: "Sign a device out of the console", Args: argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
-			id := append(words, "")[0]
+			id := firstOr(words, "")
 			hasID := id != ""
 			if all == hasID {
 				return messages.Errorf("give either the id of a device or --all")

@@ -41,7 +41,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			if report != "" {
-				outcome.Report, err = writeReport(append(words, report)[0], outcome.Diagnosis)
+				outcome.Report, err = writeReport(firstOr(words, report), outcome.Diagnosis)
 			}
 			return cmp.Or(err, a.showChecks("doctor", outcome, outcome.Err()))
 		},

@@ -28,7 +28,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Args:              argCount(0, 1),
 		PersistentPreRunE: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) error {
-			r, err := report.Gather(a.config.Paths, append(words, "")[0])
+			r, err := report.Gather(a.config.Paths, firstOr(words, ""))
 			if err != nil {
 				return a.report("report", nil, err)
 			}

@@ -68,3 +68,11 @@ func withDashes(flag string) string {
 	}
 	return "--" + flag
 }
+
+// firstOr returns the first positional argument, or fallback if there is none.
+func firstOr(words []string, fallback string) string {
+	if len(words) == 0 {
+		return fallback
+	}
+	return words[0]
+}

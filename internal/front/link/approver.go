@@ -7,6 +7,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
+// Question returns the text that asks the user to approve a job.
 func (l *Link) Question(ctx context.Context, jobID string) (string, error) {
 	return l.message(ctx, protocol.RouteQuestion, []byte(jobID))
 }

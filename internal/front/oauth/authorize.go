@@ -87,7 +87,7 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	if request.RedirectURI == "" && len(request.Client.RedirectURIs) == 1 {
 		request.RedirectURI = request.Client.RedirectURIs[0]
 	}
-	if !redirects(request.Client, request.RedirectURI) {
+	if !hasRedirectURI(request.Client, request.RedirectURI) {
 		return request, errWrongRedirect
 	}
 	return request, nil

@@ -36,7 +36,7 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 		reason := fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)
 		return access.OAuthClient{}, refusal{"invalid_client_metadata", reason}
 	}
-	hasInvalid := slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isRedirect(uri) })
+	hasInvalid := slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isAllowedURI(uri) })
 	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || hasInvalid {
 		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)
 		return access.OAuthClient{}, refusal{"invalid_redirect_uri", reason}
@@ -49,7 +49,7 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 // browserSchemes are the URL schemes that a browser handles itself instead of opening an app.
 var browserSchemes = strings.Fields("javascript vbscript data blob file about filesystem view-source ftp ws wss")
 
-func isRedirect(uri string) bool {
+func isAllowedURI(uri string) bool {
 	u, err := url.Parse(uri)
 	hasBadCharacter := strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' })
 	switch {
@@ -63,8 +63,8 @@ func isRedirect(uri string) bool {
 	return !slices.Contains(browserSchemes, u.Scheme)
 }
 
-// redirects reports whether the client registered this URI. On loopback the port may differ, since an app uses any free port.
-func redirects(c access.OAuthClient, uri string) bool {
+// hasRedirectURI reports whether the client registered this URI. On loopback the port may differ, since an app uses any free port.
+func hasRedirectURI(c access.OAuthClient, uri string) bool {
 	portless := func(uri string) string {
 		if u, err := url.Parse(uri); err == nil && u.Scheme == "http" && netguard.IsLoopback(u.Hostname()) {
 			u.Host = u.Hostname()
@@ -72,7 +72,8 @@ func redirects(c access.OAuthClient, uri string) bool {
 		}
 		return uri
 	}
-	return isRedirect(uri) && slices.ContainsFunc(c.RedirectURIs, func(named string) bool { return portless(named) == portless(uri) })
+	matches := func(registered string) bool { return portless(registered) == portless(uri) }
+	return isAllowedURI(uri) && slices.ContainsFunc(c.RedirectURIs, matches)
 }
 
 // register registers every client as a public client, whatever it requests. PKCE takes the place of a client secret.
@@ -115,7 +116,7 @@ func (s *server) fetch(ctx context.Context, address string) (access.OAuthClient,
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || !isRedirect(address) || len(request.URL.Path) < 2 {
+	if err != nil || !isAllowedURI(address) || len(request.URL.Path) <= len("/") {
 		return access.OAuthClient{}, errNoMetadata
 	}
 	request.Header.Set("Accept", "application/json")

@@ -243,7 +243,11 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
 	agrees, err := f.AwaitUpdate(ctx, func() (bool, error) {
 		found, err := f.FindAll(ctx, selector, kept)
-		return err == nil && (len(found[0]) == 0 || len(found[1]) > 0), err
+		if err != nil {
+			return false, err
+		}
+		hasSelector, isKept := len(found[0]) > 0, len(found[1]) > 0
+		return !hasSelector || isKept, nil
 	})
 	if !agrees {
 		return messages.New("the note is %s, but the form shows another visibility", messages.Term(f.listed.Visibility)), err

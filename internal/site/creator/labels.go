@@ -56,8 +56,9 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	if err != nil {
 		return Labels{}, err
 	}
-	code, words := loaded.Settings[wire.Declaration], browser.JoinText(shown[3])
-	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(shown[4]) > 0}
+	selector, originalOn := shown[3], shown[4]
+	code, words := loaded.Settings[wire.Declaration], browser.JoinText(selector)
+	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(originalOn) > 0}
 	for i, declaration := range declarations {
 		if code == strconv.Itoa(declarationCodes[declaration]) || code == "" && len(shown[i]) > 0 {
 			labels.Declaration = declaration

@@ -59,11 +59,15 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 		return err
 	}
 	found, err := f.FindAll(ctx, card, t.Ticked.In(card))
-	if err != nil || len(found[1]) > 0 {
+	if err != nil {
 		return err
 	}
-	if len(found[0]) > 1 {
-		return xhs.Invalid(xhs.Problemf("products", "%d products are named %q; give the id instead", len(found[0]), product))
+	cards, ticked := found[0], found[1]
+	if len(ticked) > 0 {
+		return nil
+	}
+	if len(cards) > 1 {
+		return xhs.Invalid(xhs.Problemf("products", "%d products are named %q; give the id instead", len(cards), product))
 	}
 	if err := f.Tap(ctx, step, t.Box.In(card)); err != nil {
 		return err

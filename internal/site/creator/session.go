@@ -259,7 +259,8 @@ func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return t.Terms.Match(browser.JoinText(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
+	agree, qr, dialogs := found[0], found[1], found[2]
+	return t.Terms.Match(browser.JoinText(dialogs)) || len(agree) > 0 || len(qr) > 0, nil
 }
 
 // consentDialog matches dialogs that may ask for consent to terms.

@@ -183,13 +183,15 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 		return messages.Text{}, err
 	}
 	found, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.TooLong)
-	switch {
-	case err != nil:
+	if err != nil {
 		return messages.Text{}, err
-	case len(found[0]) == 0 || found[0][0].Value != f.note.Title:
+	}
+	titles, tooLong := found[0], found[1]
+	switch {
+	case len(titles) == 0 || titles[0].Value != f.note.Title:
 		return messages.New("the title is not the one that was entered"), nil
-	case len(found[1]) > 0:
-		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.JoinText(found[1]))
+	case len(tooLong) > 0:
+		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.JoinText(tooLong))
 		return messages.Text{}, xhs.Invalid(problem)
 	}
 

@@ -19,9 +19,9 @@ import (
 // An upload times out when it stops making progress, however long it takes in total. These limits are multiples of the step timeout.
 // An image shows no progress until it is complete, and a video shows none while the site processes it.
 const (
-	imageStall      = 20
-	videoStall      = 8
-	processingStall = 80
+	imageStallFactor      = 20
+	videoStallFactor      = 8
+	processingStallFactor = 80
 )
 
 // On a job's progress scale, the uploads begin at uploadStart and cover uploadShare.
@@ -44,18 +44,18 @@ func (f *form) upload(ctx context.Context) error {
 func (f *form) addImage(ctx context.Context, file media.File, i, total, existing int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
 	f.advance(step, uploadStart+uploadShare*float64(i)/float64(total))
-	return f.transfer(ctx, step, f.table.Upload.Images, file, imageStall, func() (fileState, error) {
+	return f.transfer(ctx, step, f.table.Upload.Images, file, imageStallFactor, func() (fileState, error) {
 		tiles, err := f.tiles(ctx)
 		tiles.done = tiles.done && tiles.count > existing
 		return tiles.fileState, err
 	})
 }
 
-// fileState is what the page shows of an upload. Any change in shown counts as progress.
+// fileState is what the page shows of an upload. Any change in progressText counts as progress.
 type fileState struct {
 	done, failed bool
-	shown        string
-	// processing is set while the page blocks the form for a file. complaint is the page's error text.
+	progressText string
+	// processing is set while the page blocks the form for a file. errorText is the page's error text.
 	processing bool
 	errorText  string
 }
@@ -73,14 +73,15 @@ func (f *form) tiles(ctx context.Context) (tileState, error) {
 	if err != nil {
 		return tileState{}, err
 	}
-	state := tileState{count: len(found[0])}
-	if match := imageCounter().FindStringSubmatch(browser.JoinText(found[3])); match != nil {
+	tiles, busy, broken, counter := found[0], found[1], found[2], found[3]
+	state := tileState{count: len(tiles)}
+	if match := imageCounter().FindStringSubmatch(browser.JoinText(counter)); match != nil {
 		counted, _ := strconv.Atoi(match[1])
 		state.count = max(state.count, counted)
 	}
-	state.shown = browser.JoinText(found[0])
-	state.failed = t.Failed.Match(state.shown) || t.Retry.Match(state.shown) || len(found[2]) > 0
-	state.done = !state.failed && !t.Uploading.Match(state.shown) && len(found[1]) == 0
+	state.progressText = browser.JoinText(tiles)
+	state.failed = t.Failed.Match(state.progressText) || t.Retry.Match(state.progressText) || len(broken) > 0
+	state.done = !state.failed && !t.Uploading.Match(state.progressText) && len(busy) == 0
 	return state, nil
 }
 
@@ -122,7 +123,7 @@ func (f *form) awaitUpload(
 		sending := slices.ContainsFunc(requests, func(x browser.Exchange) bool { return !x.Done })
 		settled := len(requests) > 0 && !sending
 		succeeded := settled && requests[len(requests)-1].Status/100 == 2
-		if now := fmt.Sprint(len(requests), sending, state.processing, state.shown); now != progress {
+		if now := fmt.Sprint(len(requests), sending, state.processing, state.progressText); now != progress {
 			progress, movedAt = now, time.Now()
 		}
 
@@ -135,12 +136,12 @@ func (f *form) awaitUpload(
 		case state.done && succeeded:
 			return true, nil
 		case state.processing && (succeeded || len(requests) == 0):
-			if limit := processingStall * f.Timeout(); stalled > limit {
+			if limit := processingStallFactor * f.Timeout(); stalled > limit {
 				return false, uploadFailure(step, file, messages.New("was still being processed after %v", limit))
 			}
-		case (sending || state.shown != "") && stalled > stall*f.Timeout():
+		case (sending || state.progressText != "") && stalled > stall*f.Timeout():
 			return false, uploadFailure(step, file, messages.New("made no progress for %v", stall*f.Timeout()))
-		case !sending && (state.shown == "" || f.note.Type == post.Image) && stalled > f.Timeout():
+		case !sending && (state.progressText == "" || f.note.Type == post.Image) && stalled > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
 		return false, nil

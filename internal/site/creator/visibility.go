@@ -100,9 +100,10 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		if err != nil {
 			return false, err
 		}
-		opened = len(found[0]) > 0
+		permissionDialogs, anyDialogs := found[0], found[1]
+		opened = len(permissionDialogs) > 0
 		wrote := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Stopped })
-		return opened || len(found[1]) > 0 || wrote || p.URL().String() != address, nil
+		return opened || len(anyDialogs) > 0 || wrote || p.URL().String() != address, nil
 	})
 	return opened, err
 }
@@ -119,7 +120,11 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	taken, err := p.Pick(ctx, step, p.Clicking(ctx, step, selector), choice, func() (bool, error) {
 		// An open option list may be inside the dropdown element, whose text then includes every choice.
 		found, err := p.FindAll(ctx, picked(selector, choice), choice)
-		return err == nil && len(found[0]) > 0 && len(found[1]) == 0, err
+		if err != nil {
+			return false, err
+		}
+		isPicked, isListOpen := len(found[0]) > 0, len(found[1]) > 0
+		return isPicked && !isListOpen, nil
 	})
 	if err != nil {
 		return err

@@ -86,13 +86,15 @@ func (d *Driver) applyFilter(
 	clicked := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
 	searching := p.Requesting(clicked, d.newSearchFor(keyword))
-	searched, err := p.Pick(ctx, step, open, choice, func() (bool, error) {
+	// The page reacts with a search or, if it has no location to measure a distance from, with a toast.
+	reacted, err := p.Pick(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := searching(); searched || !byDistance {
 			return searched, nil
 		}
 		return p.Shows(ctx, d.table.WWW.Toast)
 	})
-	if searched && err == nil {
+	searched := false
+	if reacted && err == nil {
 		searched, err = p.AwaitOptionalUpdate(ctx, searching)
 	}
 	switch {
@@ -111,7 +113,7 @@ func (d *Driver) applyFilter(
 	return list, p.Reveal(ctx, step, open, chosen)
 }
 
-// panelOpener hovers over the filter button, which most reports say opens the panel, and clicks if that does nothing.
+// panelOpener opens the filter panel. It hovers over the button, which is reported to be enough, and clicks if that does nothing.
 // Each try finds the button again, since an AI summary can move and replace it.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open

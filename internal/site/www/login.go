@@ -138,8 +138,9 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 	if err != nil {
 		return LoginView{}, err
 	}
-	if len(found[0]) > 0 {
-		return LoginView{Step: xhs.StepSMS, Phone: browser.JoinText(found[1])}, nil
+	codeFields, phone := found[0], found[1]
+	if len(codeFields) > 0 {
+		return LoginView{Step: xhs.StepSMS, Phone: browser.JoinText(phone)}, nil
 	}
 
 	if document := p.Document(); document.Mark != l.document {

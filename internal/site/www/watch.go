@@ -47,14 +47,15 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 	if err != nil || len(found[0]) == 0 {
 		return err
 	}
-	if phrase, ok := d.table.WWW.Displaced.In(browser.JoinText(found[0])); ok {
-		return wire.Displaced(quote(browser.JoinText(found[1]), phrase))
+	dialog, reason := browser.JoinText(found[0]), browser.JoinText(found[1])
+	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
+		return wire.Displaced(quote(reason, phrase))
 	}
 	// If a rejected request opened the dialog, its reply is more informative than the dialog.
 	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
-	return wire.LoggedOut(browser.JoinText(found[1]))
+	return wire.LoggedOut(reason)
 }
 
 // notices looks for the site's error phrases only where a note's author cannot have written them: in dialogs and
