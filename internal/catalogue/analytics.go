@@ -35,6 +35,13 @@ func (in analyticsInput) report() string {
 	return cmp.Or(report, accountReport)
 }
 
+func (in analyticsInput) days() int {
+	if in.Days == nil {
+		return 7
+	}
+	return *in.Days
+}
+
 func (in analyticsInput) age() time.Duration { return time.Duration(in.SinceDays) * 24 * time.Hour }
 
 func (in analyticsInput) check() (xhs.Window, error) {
@@ -102,7 +109,7 @@ var _ = define(Tool{
 	case noteReport:
 		return reportNote(ctx, call, in.NoteID)
 	case audienceReport:
-		return reportAudience(ctx, call, *cmp.Or(in.Days, new(7)))
+		return reportAudience(ctx, call, in.days())
 	case insightsReport:
 		return reportInsights(ctx, call, window)
 	}
@@ -110,7 +117,7 @@ var _ = define(Tool{
 })
 
 func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
-	days := *cmp.Or(in.Days, new(7))
+	days := in.days()
 	found, err := call.Analytics.AccountFigures(ctx, days, in.age())
 	if err != nil {
 		return analyticsResult{}, err

@@ -61,7 +61,7 @@ func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) err
 // A loading page gets more time, since the browser answers no command while it waits for a document.
 func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	bounded, cancel := context.WithCancel(ctx)
-	unlink := context.AfterFunc(t.life, cancel)
+	unlink := context.AfterFunc(t.lifetime, cancel)
 	var timer atomic.Pointer[time.Timer]
 	var round func(left int)
 	round = func(left int) {
@@ -85,7 +85,7 @@ func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelF
 // like a network failure. The check runs in the background, so it does not delay the caller.
 func (t *Tab) checkHealth() {
 	t.work(func() {
-		ctx, cancel := context.WithTimeout(t.life, healthTimeout)
+		ctx, cancel := context.WithTimeout(t.lifetime, healthTimeout)
 		defer cancel()
 		err := send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
 		if errors.Is(err, context.DeadlineExceeded) && !t.IsLoading() {

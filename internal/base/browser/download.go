@@ -40,7 +40,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	}
 	for {
 		select {
-		case <-t.life.Done():
+		case <-t.lifetime.Done():
 			return t.Err()
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -89,7 +89,7 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 		return 0, err
 	}
 	// The stream ends with the tab in any case.
-	defer send(t.life, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck
+	defer send(t.lifetime, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck
 	for {
 		chunk, err := call(ctx, t, cdpio.Read, cdpio.ReadParams{Handle: body.Stream, Size: chunkSize})
 		if err != nil {

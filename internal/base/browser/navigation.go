@@ -75,14 +75,14 @@ func (t *Tab) Unload() {
 	if !gated {
 		return
 	}
-	ctx, cancel := context.WithTimeout(t.life, unloadTimeout)
+	ctx, cancel := context.WithTimeout(t.lifetime, unloadTimeout)
 	defer cancel()
 	// Errors are ignored: if either step fails, the tab can only be closed anyway.
 	_ = t.load(ctx, "about:blank")
 	_ = t.Await(ctx, func() (bool, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return t.held == 0, nil
+		return t.pausedRequests == 0, nil
 	})
 }
 
@@ -116,7 +116,7 @@ func (t *Tab) Await(ctx context.Context, condition func() (bool, error)) error {
 		select {
 		case <-t.changed:
 		case <-poll.C:
-		case <-t.life.Done():
+		case <-t.lifetime.Done():
 			return t.Err()
 		case <-ctx.Done():
 			return context.Cause(ctx)

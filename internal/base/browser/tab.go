@@ -29,11 +29,11 @@ const closeRetryInterval = 500 * time.Millisecond
 type Tab struct {
 	process *process
 	target  *chromedp.Target
-	// life is cancelled when the tab crashes or closes. Its cause is the reason.
-	life    context.Context
-	end     context.CancelCauseFunc
-	close   context.CancelFunc
-	workers sync.WaitGroup
+	// lifetime is cancelled when the tab crashes or closes. Its cause is the reason.
+	lifetime context.Context
+	end      context.CancelCauseFunc
+	close    context.CancelFunc
+	workers  sync.WaitGroup
 	// changed is signalled when the address or the traffic changes.
 	changed chan struct{}
 
@@ -45,8 +45,8 @@ type Tab struct {
 	ready   bool
 	traffic traffic
 	gate    Gate
-	// held counts the paused requests that have not been continued or blocked yet.
-	held int
+	// pausedRequests counts the paused requests that have not been continued or blocked yet.
+	pausedRequests int
 	// diverted receives the paused requests of a download tab.
 	diverted chan<- *fetch.EventRequestPaused
 }
@@ -54,7 +54,7 @@ type Tab struct {
 // openTab cannot be cancelled, since a half-opened tab would stay in the browser forever.
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1)}
-	t.life, t.end = context.WithCancelCause(context.Background())
+	t.lifetime, t.end = context.WithCancelCause(context.Background())
 	t.workers.Add(1) // This keeps the count above zero until the tab ends, so that event handlers can safely add workers.
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
@@ -88,7 +88,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 			t.stop(errTabClosed)
 		case <-tabCtx.Done():
 			t.stop(errBrowserExited)
-		case <-t.life.Done():
+		case <-t.lifetime.Done():
 		}
 		t.close()
 		t.workers.Done()
@@ -144,7 +144,7 @@ func (t *Tab) onEvent(event any) {
 		// Accept only the dialog about leaving a page.
 		t.work(func() {
 			accept := e.Type == page.DialogTypeBeforeunload
-			_ = send(t.life, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
+			_ = send(t.lifetime, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
 		})
 	case *page.EventDomContentEventFired:
 		t.update(func() { t.ready = true })
@@ -169,7 +169,7 @@ func (t *Tab) onEvent(event any) {
 func (t *Tab) work(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.life.Err() == nil {
+	if t.lifetime.Err() == nil {
 		t.workers.Go(fn)
 	}
 }
@@ -192,7 +192,7 @@ func (t *Tab) update(change func()) {
 }
 
 // Err returns the reason that the tab can no longer be used, or nil.
-func (t *Tab) Err() error { return context.Cause(t.life) }
+func (t *Tab) Err() error { return context.Cause(t.lifetime) }
 
 // The reasons that a tab ends.
 var (

@@ -239,7 +239,7 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	isPage := isDocument && t.isMainFrame(e.FrameID)
 	if err != nil || e.Request.Method == http.MethodOptions || isDocument && !isPage {
 		t.work(func() {
-			_ = send(t.life, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+			_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 		})
 		return
 	}
@@ -254,24 +254,24 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	t.update(func() {
 		t.traffic.begin(pausedID(e), exchange)
 		gate, held = t.gate, *exchange
-		t.held++
+		t.pausedRequests++
 	})
 
 	// A command can fail here only because the page or the tab has gone, and the request with it.
 	t.work(func() {
-		defer t.update(func() { t.held-- })
+		defer t.update(func() { t.pausedRequests-- })
 		visitable := t.process.options.Visitable
 		if isPage && visitable != nil && !visitable(u) || gate != nil && !gate(held) {
 			t.finish(pausedID(e), func(x *Exchange) { x.Stopped, x.Failure = true, "stopped" })
 			t.abort(e)
 			return
 		}
-		_ = send(t.life, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID, InterceptResponse: new(true)})
+		_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID, InterceptResponse: new(true)})
 	})
 }
 
 func (t *Tab) abort(e *fetch.EventRequestPaused) {
-	_ = send(t.life, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
+	_ = send(t.lifetime, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
 
 func headerOf(e *fetch.EventRequestPaused) http.Header {
@@ -286,7 +286,7 @@ func (t *Tab) onReply(e *fetch.EventRequestPaused) {
 	header, failure := headerOf(e), string(e.ResponseErrorReason)
 	var body []byte
 	if redirect := e.ResponseStatusCode/100 == 3 && header.Get("Location") != ""; failure == "" && !redirect {
-		reply, err := call(t.life, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
+		reply, err := call(t.lifetime, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
 		body = reply.Body
 		if err != nil {
 			failure = "the reply was cut off"
@@ -298,5 +298,5 @@ func (t *Tab) onReply(e *fetch.EventRequestPaused) {
 			t.traffic.oldPageEnd = t.traffic.last
 		}
 	})
-	_ = send(t.life, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+	_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 }

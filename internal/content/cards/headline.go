@@ -16,25 +16,25 @@ type phrase struct {
 
 var marks = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==([^=\s](?:.*?[^=\s])??)==`)
 
-// edge is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
-const edge = "\ufdd0"
+// delimiter is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
+const delimiter = "\ufdd0"
 
 // parseHeadline reads one line of Markdown as [markdown.Plain] does, and marks its bold and highlighted phrases.
 func parseHeadline(line string) (h headline) {
-	line = strings.ReplaceAll(strings.TrimSpace(line), edge, "")
+	line = strings.ReplaceAll(strings.TrimSpace(line), delimiter, "")
 	words := markdown.Plain(line)
-	var edged strings.Builder
-	done := 0
+	var delimited strings.Builder
+	copied := 0
 	for _, match := range marks().FindAllStringSubmatchIndex(line, maxHeadline) {
 		// One of the two groups did not match, so its indexes are -1.
 		start, end, inner := match[0], match[1], line[max(match[2], match[4]):max(match[3], match[5])]
 		// The delimiters are emphasis, and not code or arithmetic, if the line's plain text is the same without them.
 		if markdown.Plain(line[:start]+inner+line[end:]) == words {
-			edged.WriteString(line[done:start] + edge + inner + edge)
-			done = end
+			delimited.WriteString(line[copied:start] + delimiter + inner + delimiter)
+			copied = end
 		}
 	}
-	for i, text := range strings.Split(markdown.Plain(edged.String()+line[done:]), edge) {
+	for i, text := range strings.Split(markdown.Plain(delimited.String()+line[copied:]), delimiter) {
 		if text != "" {
 			h = append(h, phrase{Text: text, Marked: i%2 == 1})
 		}

@@ -31,7 +31,7 @@ type Content struct {
 	Media []string `json:"media,omitempty"`
 	Cover string   `json:"cover,omitempty"`
 	Fit   string   `json:"fit,omitempty"`
-	// Dir is the folder that the paths of the images in Markdown start from.
+	// Dir is the base folder for relative image paths in Markdown.
 	Dir string `json:"dir,omitempty"`
 
 	Subtitle  string      `json:"subtitle,omitempty"`
@@ -45,7 +45,7 @@ type Content struct {
 	// Verbatim is set if the title and the text are as the site stores them.
 	Verbatim bool `json:"verbatim,omitempty"`
 
-	// Reading is set if the content came from a post file or from Markdown.
+	// Reading records how the source was parsed. It is set if the content came from a post file or from Markdown.
 	Reading *Reading `json:"reading,omitempty"`
 
 	// Copies holds a stored draft's own copies of its files, by the names that the other fields use.

@@ -71,7 +71,11 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 // whose path has a space, as screenshot names do.
 var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
-	func(_ []byte, m []string) ast.Node { return newImage(m[1]+m[4], m[2]+m[3]) },
+	func(_ []byte, m []string) ast.Node {
+		// Only one of the two forms matched, so the groups of the other are empty.
+		source, caption := m[1]+m[4], m[2]+m[3]
+		return newImage(source, caption)
+	},
 }
 
 func newImage(source, caption string) ast.Node {
@@ -99,6 +103,7 @@ var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]b
 
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
 var bracketedRemarks = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
+	// The brackets may hold a sticker, as in [笑哭R](真的), which a card still shows as an emoji.
 	if at := strings.IndexByte(m[0], ']') + 1; stickers.pattern().MatchString(m[0]) {
 		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
 			return &piece{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
@@ -135,8 +140,10 @@ var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])
 var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
 	char, last := m[0][1:], lastOf(before)
 	startsLine := len(before) == 0 || last == '\n'
-	if strings.ContainsAny(char, "*#[]`|~<>$&!") || char == "_" && last != '¯' ||
-		strings.ContainsAny(char, "-+=") && startsLine || strings.ContainsAny(char, ".)") && '0' <= last && last <= '9' {
+	isMarkup := strings.ContainsAny(char, "*#[]`|~<>$&!") || char == "_" && last != '¯'
+	startsBlock := strings.ContainsAny(char, "-+=") && startsLine
+	endsListNumber := strings.ContainsAny(char, ".)") && '0' <= last && last <= '9'
+	if isMarkup || startsBlock || endsListNumber {
 		return literal(char)
 	}
 	return literal(m[0])

@@ -21,7 +21,7 @@ func (s *Service) SaveListed(ctx context.Context, notes ...xhs.OwnNote) {
 	s.save(func(saved store.Readings) error { return saved.SaveListed(context.WithoutCancel(ctx), notes) })
 }
 
-// SaveFirstPage records that the list of all the user's notes begins with these. Notes that it should have held are marked as gone.
+// SaveFirstPage saves the first page of the user's note list. A saved note that belongs on that page, but is missing, is marked as gone.
 func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) {
 	s.save(func(saved store.Readings) error {
 		return saved.SaveFirstPage(context.WithoutCancel(ctx), notes, isComplete)
@@ -54,7 +54,7 @@ func (s *Service) save(write func(store.Readings) error) {
 	}
 }
 
-// Posted records a note that a job created, which the site lists only later, and never with its topics.
+// Posted records a note that a job created. The site lists a new note only after a delay, and its list has no topics.
 func (s *Service) Posted(ctx context.Context, note xhs.OwnNote, topics []string) {
 	s.SaveTraits(ctx, map[string]xhs.Traits{note.ID: {Type: note.Type, Topics: topics}})
 	s.SaveListed(ctx, note)

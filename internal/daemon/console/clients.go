@@ -40,7 +40,7 @@ func (c *clients) close() {
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
-	// Level is the preselected level. Meanings is the group of labels that explains the levels.
+	// Level is the preselected level. Meanings names the set of descriptions to show beside the levels.
 	Level, Meanings string
 	// Revoking is the client that the user is asked to confirm revoking.
 	Revoking *access.APIClient
@@ -53,7 +53,7 @@ type added struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
-	// If config.toml cannot be read, no write is allowed at all.
+	// The error is ignored: while config.toml cannot be read, every write is refused, so the approval setting does not matter.
 	if file, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Tightened(file).Approval {
 		page.Meanings = "means with approval on"
 	}

@@ -147,7 +147,7 @@ func (c *Console) open(listener net.Listener, d *authMiddleware) {
 
 // serve serves until stop is called, which cancels the requests in progress and waits for them.
 func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func()) {
-	life, end := context.WithCancel(context.Background())
+	lifetime, end := context.WithCancel(context.Background())
 	var handling sync.RWMutex
 	server := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, IdleTimeout: time.Minute,
@@ -157,11 +157,11 @@ func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func(
 			defer handling.RUnlock()
 			ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 			defer cancel()
-			if life.Err() == nil {
+			if lifetime.Err() == nil {
 				handler.ServeHTTP(w, r.WithContext(ctx))
 			}
 		}),
-		BaseContext: func(net.Listener) context.Context { return life },
+		BaseContext: func(net.Listener) context.Context { return lifetime },
 	}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) })

@@ -81,11 +81,11 @@ type Ledger struct {
 	// approvalTime is how long a job waits for approval, and how long an approval then lasts.
 	approvalTime time.Duration
 
-	// life is cancelled when the ledger closes, which ends every job's goroutine.
-	life    context.Context
-	end     context.CancelCauseFunc
-	workers sync.WaitGroup
-	turns   turns
+	// lifetime is cancelled when the ledger closes, which ends every job's goroutine.
+	lifetime context.Context
+	end      context.CancelCauseFunc
+	workers  sync.WaitGroup
+	turns    turns
 
 	// mu also makes checking for a repeat and adding the job atomic.
 	mu       sync.Mutex
@@ -98,7 +98,7 @@ type Ledger struct {
 // Open resumes or ends the jobs that the last daemon left unfinished.
 func Open(ctx context.Context, db *store.Store, performer Performer, approvalTime time.Duration, log *slog.Logger) (*Ledger, error) {
 	l := &Ledger{store: db, performer: performer, approvalTime: approvalTime, log: log, live: map[string]*run{}}
-	l.life, l.end = context.WithCancelCause(context.Background())
+	l.lifetime, l.end = context.WithCancelCause(context.Background())
 	return l, l.recover(ctx)
 }
 

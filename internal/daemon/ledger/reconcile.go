@@ -32,7 +32,7 @@ func (l *Ledger) checkSite(job *xhs.Job) {
 
 func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	defer RecoverAsError(l.log, &err)
-	ctx, cancel := context.WithTimeout(l.life, lookTimeout)
+	ctx, cancel := context.WithTimeout(l.lifetime, lookTimeout)
 	defer cancel()
 	return l.performer.Find(ctx, job)
 }
@@ -47,7 +47,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 			defer l.mu.Unlock()
 			l.searches--
 		}()
-		ctx, cancel := context.WithTimeout(l.life, pausedSearch)
+		ctx, cancel := context.WithTimeout(l.lifetime, pausedSearch)
 		defer cancel()
 		for _, delay := range recheckDelays {
 			select {
@@ -71,10 +71,10 @@ func (l *Ledger) recheck(id string) (settled bool) {
 	defer leave()
 	select {
 	case <-turn:
-	case <-l.life.Done():
+	case <-l.lifetime.Done():
 		return false
 	}
-	job, err := l.Get(l.life, id)
+	job, err := l.Get(l.lifetime, id)
 	if err != nil || job.Status != xhs.StatusUnknown {
 		return true
 	}
@@ -82,7 +82,7 @@ func (l *Ledger) recheck(id string) (settled bool) {
 	if job.Status == xhs.StatusUnknown {
 		return false
 	}
-	if _, err := l.settle(l.life, id, func(stored *xhs.Job) {
+	if _, err := l.settle(l.lifetime, id, func(stored *xhs.Job) {
 		job.Request, job.Summary = stored.Request, stored.Summary // They may have been redacted meanwhile.
 		*stored = job
 	}); err != nil {

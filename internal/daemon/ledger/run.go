@@ -35,7 +35,7 @@ type run struct {
 
 // start runs a job that has been saved. The caller holds the lock.
 func (l *Ledger) start(job xhs.Job, draft Draft) {
-	ctx, cancel := context.WithCancelCause(l.life)
+	ctx, cancel := context.WithCancelCause(l.lifetime)
 	l.started++
 	r := &run{
 		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
@@ -241,7 +241,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 	if job.Status == xhs.StatusUnknown {
 		// Record the state first. Checking the site then usually resolves the outcome.
-		_ = r.record(l.life, func(live *xhs.Job) {
+		_ = r.record(l.lifetime, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
 		l.checkSite(&job)
@@ -251,7 +251,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	for !r.end(job) {
 		select {
 		case <-time.After(saveRetry):
-		case <-l.life.Done():
+		case <-l.lifetime.Done():
 			r.end(job)
 			return
 		}

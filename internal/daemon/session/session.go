@@ -66,7 +66,7 @@ func Open(
 		return nil, err
 	}
 	s.login.contextLock = newContextLock()
-	s.challenges.life, s.challenges.end = context.WithCancel(context.Background())
+	s.challenges.lifetime, s.challenges.end = context.WithCancel(context.Background())
 	s.browser = browser.New(browser.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
 		Headless: c.Daemon.Headless, Profile: c.Profile(), CookieJar: c.CookieJar(), Flags: browserFlags,

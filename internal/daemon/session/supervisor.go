@@ -56,7 +56,7 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 
 // challenges are the pages that are being kept on screen for the user.
 type challenges struct {
-	life     context.Context
+	lifetime context.Context
 	end      context.CancelFunc
 	watchers sync.WaitGroup
 	open     atomic.Int64
@@ -69,7 +69,7 @@ type challenges struct {
 // watchChallenge keeps a challenge page open until the pause ends. It lifts the pause if the user passes the challenge.
 func (s *Session) watchChallenge(p *site.Page, release func()) {
 	c := &s.challenges
-	ctx, stop := context.WithCancel(c.life)
+	ctx, stop := context.WithCancel(c.lifetime)
 	c.open.Add(1)
 	c.watchers.Go(func() {
 		defer stop()
@@ -90,7 +90,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 // A sign-in is not a warning, so the account is not paused.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges
-	ctx, stop := context.WithTimeout(c.life, s.config.LoginTimeout)
+	ctx, stop := context.WithTimeout(c.lifetime, s.config.LoginTimeout)
 	ended := make(chan struct{})
 	if earlier := c.dropSignIn.Swap(new(func() { stop(); <-ended })); earlier != nil {
 		(*earlier)()

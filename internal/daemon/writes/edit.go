@@ -85,7 +85,11 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
 		// A job whose record was lost with the database has no intent.
-		return e.saved(*cmp.Or(cmp.Or(job.Intent, new(xhs.Intent)).Revision, new(xhs.Revision)))
+		var revision xhs.Revision
+		if job.Intent != nil && job.Intent.Revision != nil {
+			revision = *job.Intent.Revision
+		}
+		return e.saved(revision)
 	},
 })
 
