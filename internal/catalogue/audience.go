@@ -15,7 +15,7 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 	if err != nil {
 		return analyticsResult{}, err
 	}
-	call.about.NoteID = id
+	call.failureDetails.NoteID = id
 	analysis, gaps, err := call.Analytics.NoteAnalysis(ctx, id)
 	warnOfGaps(call, gaps)
 	return analyticsResult{Report: noteReport, Note: &analysis}, err

@@ -101,6 +101,6 @@ var _ = define(Tool{
 		return xhs.Image{URLDefault: c.NoteCard.Cover.URLDefault}
 	})
 	attachImages(ctx, call, covers)
-	call.about.Keyword = fmt.Sprintf("%.200s", keyword)
+	call.failureDetails.Keyword = fmt.Sprintf("%.200s", keyword)
 	return searchResult{keyword, filters, in.cards(found.Items), pagedFrom(call, found.Page), found.URL}, err
 })

@@ -22,7 +22,7 @@ type noteTarget struct {
 
 func (n noteTarget) target(call *Call) reads.Target {
 	target := reads.Target{Text: n.FeedID, Token: n.XsecToken}
-	call.about.FeedID = target.Name()
+	call.failureDetails.FeedID = target.Name()
 	return target
 }
 
@@ -77,7 +77,7 @@ var _ = define(Tool{
 	}
 	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, SeenAt: found.SeenAt.Truncate(time.Second)}
 	r.FromLibrary = !found.SeenAt.IsZero()
-	r.Detail.Note = chosen(in.rawOption, found.Note, found.Note.Raw)
+	r.Detail.Note = rawOrTrimmed(in.rawOption, found.Note, found.Note.Raw)
 	r.Subtitles = subtitles(call, found)
 	threads := found.Comments.Items
 	for !in.Raw && len(threads) > 0 && xhs.Size(r)+xhs.Size(threads) > listBytes {

@@ -126,7 +126,7 @@ var _ = defineWrite(writes.Delete, Tool{
 		Operation string    `json:"operation"`
 	}{Operation: "deleteNote"}},
 }, func(ctx context.Context, call *Call, in deleteInput) (writes.Ticket, error) {
-	call.about.NoteID = fmt.Sprintf("%.200s", in.NoteID)
+	call.failureDetails.NoteID = fmt.Sprintf("%.200s", in.NoteID)
 	if in.LastPublished && in.NoteID != "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "and last_published name different notes; give only one"))
 	}

@@ -18,7 +18,7 @@ type rawOr[T any] struct {
 	whole   json.RawMessage
 }
 
-func chosen[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T] {
+func rawOrTrimmed[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T] {
 	if r.Raw {
 		return rawOr[T]{trimmed, whole}
 	}
@@ -35,9 +35,9 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (r rawOption) cards(cards []xhs.Card) []rawOr[xhs.Card] {
-	return rowsOf(cards, func(card xhs.Card) rawOr[xhs.Card] { return chosen(r, card, card.Raw) })
+	return rowsOf(cards, func(card xhs.Card) rawOr[xhs.Card] { return rawOrTrimmed(r, card, card.Raw) })
 }
 
 func (r rawOption) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {
-	return rowsOf(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return chosen(r, c, c.Raw) })
+	return rowsOf(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return rawOrTrimmed(r, c, c.Raw) })
 }

@@ -25,8 +25,8 @@ type Call struct {
 	reply protocol.Reply
 	// progress reports a job's progress to the caller.
 	progress func(protocol.Progress)
-	// about is added to the context of a failure.
-	about xhs.Details
+	// failureDetails is added to the context of a failure.
+	failureDetails xhs.Details
 }
 
 func (c *Call) warn(id string, args ...any) { c.reply.Warn(messages.New(id, args...)) }
@@ -36,7 +36,8 @@ func (c *Call) attach(picture xhs.Picture) { c.reply.Pictures = append(c.reply.P
 // explain adds the call's details to an error.
 func (c *Call) explain(err error) error {
 	e := xhs.AsError(err)
-	e.Context.FeedID, e.Context.NoteID, e.Context.Keyword = c.about.FeedID, c.about.NoteID, c.about.Keyword
+	details := c.failureDetails
+	e.Context.FeedID, e.Context.NoteID, e.Context.Keyword = details.FeedID, details.NoteID, details.Keyword
 	return e
 }
 

@@ -20,7 +20,7 @@ const (
 )
 
 // Unexpected reports that the page does not match the site table, and saves evidence.
-// Text from the user or the page may appear only in args.
+// id is a format string, as in [messages.New]. Text from the user or the page may appear only in args.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {

@@ -48,7 +48,7 @@ func defaultBudgets() (budgets []xhs.Budget) {
 // budgets parses the budgets setting, which is either a list of entries or an on/off switch.
 func (s *sources) budgets() (budgets []xhs.Budget, off bool) {
 	given := strings.ToLower(s.text("budgets"))
-	if on, isSwitch := xhs.ParseBool(given); isSwitch {
+	if on, isBool := xhs.ParseBool(given); isBool {
 		return nil, !on
 	}
 	for entry := range strings.FieldsFuncSeq(given, func(r rune) bool { return strings.ContainsRune(",，;；\n", r) }) {

@@ -71,11 +71,12 @@ func (p Policy) Remote() Policy {
 	return p
 }
 
-// loadPolicy lets a process tighten what config.toml sets, and an account's table tighten the top level. Neither can loosen it.
+// loadPolicy returns the strictest combination of the process's settings and each table of config.toml.
+// So a flag or a variable cannot loosen the file, and an account's table cannot loosen the file's top level.
 func loadPolicy(s *sources) Policy {
 	read := func(from *sources, allowsPrivateURLs bool) Policy {
 		p := Policy{
-			ReadOnly: from.boolean("read_only", false), Approval: from.approval(), Library: from.keeping(),
+			ReadOnly: from.boolean("read_only", false), Approval: from.approval(), Library: from.libraryMode(),
 			AllowPrivateURLs: from.boolean("allow_private_urls", allowsPrivateURLs),
 		}
 		p.MediaDirs, p.MediaRestricted = from.folders("media_dirs")
@@ -89,18 +90,20 @@ func loadPolicy(s *sources) Policy {
 }
 
 func (s *sources) approval() bool {
-	if on, isSwitch := xhs.ParseBool(s.text("approval")); isSwitch {
+	if on, isBool := xhs.ParseBool(s.text("approval")); isBool {
 		return on
 	}
 	return s.choice("approval", "off", "writes") == "writes"
 }
 
-func (s *sources) keeping() LibraryMode {
-	if on, isSwitch := xhs.ParseBool(s.text("library")); isSwitch && on {
+func (s *sources) libraryMode() LibraryMode {
+	on, isBool := xhs.ParseBool(s.text("library"))
+	switch {
+	case isBool && on:
 		return KeepAll
-	} else if isSwitch {
+	case isBool:
 		return KeepNothing
-	} else if s.choice("library", "on", "own", "off") == "own" {
+	case s.choice("library", "on", "own", "off") == "own":
 		return KeepOwn
 	}
 	return KeepAll

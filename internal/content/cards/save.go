@@ -47,16 +47,16 @@ func Prune(root string, before time.Time) error {
 		info, err := entry.Info()
 		return err == nil && info.ModTime().Before(before)
 	}
-	isOldCard := func(entry fs.DirEntry) bool {
-		return entry.Type().IsRegular() && cardName().MatchString(entry.Name()) && isOld(entry)
+	mustKeep := func(entry fs.DirEntry) bool {
+		return !entry.Type().IsRegular() || !cardName().MatchString(entry.Name()) || !isOld(entry)
 	}
 	for _, entry := range entries {
 		if !entry.IsDir() || !deckName().MatchString(entry.Name()) || !isOld(entry) {
 			continue
 		}
 		dir := filepath.Join(root, entry.Name())
-		cards, unread := os.ReadDir(dir)
-		if unread == nil && !slices.ContainsFunc(cards, func(card fs.DirEntry) bool { return !isOldCard(card) }) {
+		cards, readErr := os.ReadDir(dir)
+		if readErr == nil && !slices.ContainsFunc(cards, mustKeep) {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}

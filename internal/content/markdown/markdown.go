@@ -117,6 +117,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	if underlined {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
+	// The two have the same words. Prefer the given title if it has markup of its own.
 	if given != Plain(given) {
 		title = given
 	}

@@ -46,7 +46,8 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	}
 	entries, stray := splitEntries(block, 1+strings.Count(open[0], "\n"))
 	ours := slices.ContainsFunc(entries, func(e entry) bool { _, ok := known.named(e.key); return ok })
-	foreign := !slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
+	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
+	foreign := !hasNonASCIIKey
 	foreign = foreign || end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
 	switch {
 	case above != "" && (!ours || end == nil || stray > 0),

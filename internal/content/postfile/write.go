@@ -51,7 +51,8 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
 	text, closing := post.CutClosingTopics(n.Text)
-	if text != "" && !slices.ContainsFunc(closing, func(name string) bool { return !plainName().MatchString(name) }) {
+	hasUnusualName := slices.ContainsFunc(closing, func(name string) bool { return !plainName().MatchString(name) })
+	if text != "" && !hasUnusualName {
 		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: closing}, textLayout{content: text, tags: closing})
 	}
 	for _, layout := range layouts {

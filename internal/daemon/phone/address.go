@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RouteFor returns the way to reach a phone, given the setting and the address of the standing console, if there is one.
-// The console comes first, unless only this machine can open it and the setting offers an address that a phone can reach.
+// RouteFor returns the way to reach a phone, given the setting and the console's permanent address, if it has one.
+// It prefers the console. The exception is a console that only this machine can open, when the setting gives a reachable address.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
 	address, _ := netip.ParseAddr(string(setting))
 	if setting == config.PhoneLinkLAN {
@@ -64,9 +64,9 @@ var (
 // It never chooses a public address.
 func lanAddress(all []localAddress) netip.Addr {
 	all = slices.DeleteFunc(all, func(a localAddress) bool {
-		const usable = net.FlagUp | net.FlagRunning
-		return a.flags&(usable|net.FlagPointToPoint) != usable || !a.address.Is4() || !a.address.IsPrivate() ||
-			virtualName().MatchString(a.name)
+		isUp := a.flags&net.FlagUp != 0 && a.flags&net.FlagRunning != 0
+		isVirtual := a.flags&net.FlagPointToPoint != 0 || virtualName().MatchString(a.name)
+		return !isUp || isVirtual || !a.address.Is4() || !a.address.IsPrivate()
 	})
 	if len(all) == 0 {
 		return netip.Addr{}

@@ -76,7 +76,7 @@ type Kind[Request, Result any] struct {
 	Permit func(context.Context, *Writer, Request, xhs.Job) error
 	// NoLongerRepeats reports whether the same request is now a new write instead of a repeat of the finished job.
 	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
-	// Quotes points to other people's text in a request, and gives the id of the quoted comment.
+	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
 	// Apply returns the state of one of the user's notes after a job.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion

@@ -29,8 +29,8 @@ func (a *app) accessCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "revoke NAME", Short: "Revoke an API client, and delete its sessions and files", Args: argCount(1, 1),
 		RunE: a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
-			return protocol.MessageResult{Message: messages.New("The API client %s is "+
-				"revoked.", words[0])}, clientStore.Revoke(ctx, words[0])
+			revoked := protocol.MessageResult{Message: messages.New("The API client %s is revoked.", words[0])}
+			return revoked, clientStore.Revoke(ctx, words[0])
 		}),
 	})
 	return command
@@ -52,25 +52,27 @@ func (a *app) withClientStore(
 
 func (a *app) addAccessCommand() *cobra.Command {
 	var (
-		terms            access.Permissions
+		permissions      access.Permissions
 		tools, mediaDirs string
 		isFull           bool
 	)
 	command := &cobra.Command{
 		Use: "add NAME", Short: "Add an API client, and print its token once", Args: argCount(1, 1),
 		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
-			if isFull && (terms.ReadOnly || terms.Approval) {
+			if isFull && (permissions.ReadOnly || permissions.Approval) {
 				return nil, xhs.Invalid(xhs.Problemf("full", "cannot be given with --approval or --read-only"))
 			}
-			terms.Approval = terms.Approval || !isFull && !terms.ReadOnly
-			terms.Toolsets, terms.MediaDirs, err = config.ReadLimits(config.Flags{
+			if !isFull && !permissions.ReadOnly {
+				permissions.Approval = true // the default
+			}
+			permissions.Toolsets, permissions.MediaDirs, err = config.ReadLimits(config.Flags{
 				"tools":      {Name: "tools", Value: tools},
 				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
 			})
 			if err != nil {
 				return nil, err
 			}
-			added, token, err := clientStore.Add(ctx, words[0], terms)
+			added, token, err := clientStore.Add(ctx, words[0], permissions)
 			return struct {
 				Token string `json:"token"`
 				access.APIClient
@@ -78,8 +80,8 @@ func (a *app) addAccessCommand() *cobra.Command {
 		}),
 	}
 	// These flags apply to the API client. They are not the settings of the same names.
-	command.Flags().BoolVar(&terms.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
-	command.Flags().BoolVar(&terms.Approval, "approval", false, "make each of its writes wait for you (the default)")
+	command.Flags().BoolVar(&permissions.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
+	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make each of its writes wait for you (the default)")
 	command.Flags().BoolVar(&isFull, "full", false, "let it write without asking, and log you out")
 	command.Flags().StringVar(&tools, "tools", "", "offer it only these toolsets: any of read, engage, publish and insights")
 	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders that it may read media from (default none)")

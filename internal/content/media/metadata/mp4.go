@@ -71,14 +71,15 @@ func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.
 			if n, _ := parent.ReadAt(head[:], at); n < 8 {
 				return
 			}
-			kind, size, headSize, room := string(head[4:8]), int64(binary.BigEndian.Uint32(head[:])), int64(8), parent.Size()-at
+			kind, size := string(head[4:8]), int64(binary.BigEndian.Uint32(head[:]))
+			headSize, remaining := int64(8), parent.Size()-at
 			switch size {
 			case 0: // to the end
-				size = room
+				size = remaining
 			case 1: // too large for 32 bits
 				size, headSize = int64(binary.BigEndian.Uint64(head[8:])), 16
 			}
-			if size < headSize || size > room {
+			if size < headSize || size > remaining {
 				yield(kind, nil)
 				return
 			}
