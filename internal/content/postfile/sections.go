@@ -64,7 +64,10 @@ func findFrame(lines []line) (f frame) {
 	underFileName := slices.ContainsFunc(above, namesFile)
 	tagged := slices.ContainsFunc(lines, line.hasTopics)
 	repeated := f.body.level > 0 && slices.ContainsFunc(lines, func(l line) bool { return l.label == f.body.label && l != f.body })
-	if !namesBody(f.body) && !paired && !repeated && !underFileName && (!atTop || titled && !tagged) {
+	unambiguous := namesBody(f.body) || paired || repeated || underFileName
+	// Under a title of its own, and with no topics, the text is more likely an article.
+	opensDraft := atTop && (!titled || tagged)
+	if !unambiguous && !opensDraft {
 		return frame{}
 	}
 	f.level = max(f.title.level, f.body.level)
@@ -77,40 +80,50 @@ func findFrame(lines []line) (f frame) {
 	return f
 }
 
+// namesBody reports whether a line is a body label that can mean nothing else.
 func namesBody(l line) bool {
 	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
 }
 
-// isPeer reports whether a line is formatted like the draft's labels.
-func (f frame) isPeer(l line) bool {
+// looksLikeLabel reports whether a line is formatted like the draft's labels.
+func (f frame) looksLikeLabel(l line) bool {
 	like := func(known line) bool {
-		return known.role != "" && l.copied == known.copied &&
-			(l.level > 0 && l.level <= f.level || l.style == known.style && l.level == 0 && (l.spaced || !known.spaced || l.role != ""))
+		if known.role == "" || l.copied != known.copied {
+			return false
+		}
+		if l.level > 0 {
+			return l.level <= f.level
+		}
+		return l.style == known.style && (l.spaced || !known.spaced || l.role != "")
 	}
 	return like(f.body) || like(f.title)
 }
 
 // dropDoubtfulLabels turns a known label back into an unknown one if its place shows that it is not a label of the post.
 func dropDoubtfulLabels(lines []line) {
-	alike := map[string]int{}
+	styleCounts := map[string]int{}
 	for _, l := range lines {
 		if l.role != "" {
-			alike[l.style]++
+			styleCounts[l.style]++
 		}
 	}
 	var note line // The heading of the private note that the line is in.
 	for i, l := range lines {
-		if l.level > 0 && l.level <= note.level || l.isRule() || namesBody(l) || l.role == RoleTopics {
+		endsNote := l.level > 0 && l.level <= note.level || l.isRule() || namesBody(l) || l.role == RoleTopics
+		if endsNote {
 			note = line{}
 		}
 		if l.role == "" {
 			continue
 		}
 		next := firstText(lines[i+1:])
-		empty := l.value == "" && l.role != RoleOmitted && (next.blank() || l.role == RoleBody && (next.isTitleLabel() || namesBody(next)))
-		alone := l.value == "" && alike[l.style] == 1 && l.role != RoleOmitted &&
-			(l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()) || l.level == 1)
-		if empty || alone || note.level > 0 || l.level == 1 && l.value == "" && !namesBody(l) && namesFile(l) {
+		needsText := l.value == "" && l.role != RoleOmitted
+		labelsNothing := needsText && (next.blank() || l.role == RoleBody && (next.isTitleLabel() || namesBody(next)))
+		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
+			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
+		inNote := note.level > 0
+		isFileHeading := l.level == 1 && l.value == "" && !namesBody(l) && namesFile(l)
+		if labelsNothing || onlyOneInStyle || inNote || isFileHeading {
 			lines[i].role = ""
 		} else if l.level > 0 && (l.role == RoleOmitted || l.role == rolePlan || l.role == RoleCoverText) {
 			note = l
@@ -122,36 +135,25 @@ func dropDoubtfulLabels(lines []line) {
 type splitter struct {
 	frame
 	sections []section
-	// firstLine is set if an unmarked first line may be the title.
-	firstLine bool
-	// open is set while text without a label belongs to the body. written is set once the body has text.
-	open, written bool
-	// tagged is set once topics have been read, or if the draft has a label for them.
-	tagged bool
-	// lastTopics is the number of the last line that has several topics and no label.
-	lastTopics int
-	// lastTags is the same, but counts topics that have a label too.
-	lastTags int
+	// firstLineMayBeTitle is set if an unmarked first line may be the title.
+	firstLineMayBeTitle bool
+	// bodyOpen is set while text without a label belongs to the body.
+	bodyOpen    bool
+	bodyHasText bool
+	// topicsFound is set once topics have been read, or if the draft has a label for them.
+	topicsFound bool
+	// lastBareTopics is the number of the last line that has several topics, no other text and no label above it.
+	lastBareTopics int
+	// lastAnyTopics is the number of the last line that has several topics, even after a label or other text.
+	lastAnyTopics int
 }
 
 func splitSections(lines []line, firstLine bool) []section {
 	s := splitter{frame: findFrame(lines)}
-	s.firstLine, s.open = firstLine && !s.labelled(), !s.labelled()
-	var previous line
-	for _, l := range lines {
-		s.tagged = s.tagged || l.role == RoleTopics && s.isPeer(l)
-		if l.isTopics() && l.hasTopics() && previous.role != RoleTopics {
-			s.lastTopics = l.number
-		}
-		if l.hasTopics() {
-			s.lastTags = l.number
-		}
-		if l.isText() {
-			previous = l
-		}
-	}
+	s.firstLineMayBeTitle, s.bodyOpen = firstLine && !s.labelled(), !s.labelled()
+	s.findTopics(lines)
 	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // It takes any blank lines at the top.
-	previous = line{}
+	var previous line
 	for i, l := range lines {
 		if len(s.sections) > maxSections+1 {
 			break // The file will be refused.
@@ -173,34 +175,76 @@ func splitSections(lines []line, firstLine bool) []section {
 	return s.sections[1:]
 }
 
+// findTopics records where the draft has topics, before the draft is split.
+func (s *splitter) findTopics(lines []line) {
+	var previous line
+	for _, l := range lines {
+		s.topicsFound = s.topicsFound || l.role == RoleTopics && s.looksLikeLabel(l)
+		if l.isTopics() && l.hasTopics() && previous.role != RoleTopics {
+			s.lastBareTopics = l.number
+		}
+		if l.hasTopics() {
+			s.lastAnyTopics = l.number
+		}
+		if l.isText() {
+			previous = l
+		}
+	}
+}
+
 func (s *splitter) current() *section { return &s.sections[len(s.sections)-1] }
 func (s *splitter) add(l line)        { s.current().lines = append(s.current().lines, l) }
 
 // read puts a line of text in the current section or in a new one. previous is the last line that was not blank.
 func (s *splitter) read(l, previous line, rest []line) {
 	if role := s.labelRole(l, rest); role != "" {
-		name := l
-		name.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
-		if role == RoleUnsure && l.level > 0 {
-			name = l
-		}
-		s.sections = append(s.sections, section{Section: Section{Heading: name.summary(), Line: l.number, Role: role}, head: l})
-		switch {
-		case role == RoleBody, l.isTitleLabel() && s.body.role == "" && !s.written:
-			s.open = true
-		case s.written && (role == RoleTopics || l.level > 0 || s.labelled() && (l.value == "" || s.isPeer(l))):
-			s.open = false
-		}
-		s.tagged, s.written = s.tagged || role == RoleTopics, s.written || role == RoleBody && l.value != ""
+		s.readLabelLine(l, role)
 	} else {
-		role, isNew := s.textRole(l, previous, rest)
-		if isNew {
-			s.sections = append(s.sections, section{Section: Section{Heading: l.summary(), Line: l.number, Role: role}})
-		}
-		s.add(l)
-		endsPost := role == RoleTopics || role == RoleBody && l.number >= s.lastTopics && l.hasTopics() && !l.isTopics()
-		s.tagged, s.written = s.tagged || role == RoleTopics, s.written || role == RoleBody
-		s.open = s.open && (!endsPost || !s.written)
+		s.readTextLine(l, previous, rest)
+	}
+}
+
+// readLabelLine starts the section that a line labels.
+func (s *splitter) readLabelLine(l line, role Role) {
+	name := l
+	name.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
+	if role == RoleUnsure && l.level > 0 {
+		name = l
+	}
+	s.sections = append(s.sections, section{Section: Section{Heading: name.summary(), Line: l.number, Role: role}, head: l})
+	// If the draft has no body label, the body starts after the title.
+	opensBody := role == RoleBody || l.isTitleLabel() && s.body.role == "" && !s.bodyHasText
+	closesBody := role == RoleTopics || l.level > 0 || s.labelled() && (l.value == "" || s.looksLikeLabel(l))
+	switch {
+	case opensBody:
+		s.bodyOpen = true
+	case closesBody && s.bodyHasText:
+		s.bodyOpen = false
+	}
+	if role == RoleTopics {
+		s.topicsFound = true
+	}
+	if role == RoleBody && l.value != "" {
+		s.bodyHasText = true
+	}
+}
+
+// readTextLine adds a line that is not a label, and starts a section for it if it needs one.
+func (s *splitter) readTextLine(l, previous line, rest []line) {
+	role, isNew := s.textRole(l, previous, rest)
+	if isNew {
+		s.sections = append(s.sections, section{Section: Section{Heading: l.summary(), Line: l.number, Role: role}})
+	}
+	s.add(l)
+	if role == RoleTopics {
+		s.topicsFound = true
+	}
+	if role == RoleBody {
+		s.bodyHasText = true
+	}
+	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopics && l.hasTopics() && !l.isTopics()
+	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
+		s.bodyOpen = false
 	}
 }
 
@@ -208,56 +252,63 @@ var titleWord = xhs.Pattern(`标题|title|headline`)
 
 // labelRole returns the role of the section that a line labels, or nothing if the line is not a label.
 func (s *splitter) labelRole(l line, rest []line) Role {
-	in := s.current()
-	inBody, peer := in.Role == RoleBody && s.open, s.isPeer(l)
-	nested := in.head.level > 0 && in.Role != RoleBody && (l.level == 0 || l.level > in.head.level) && !endsWithRule(in.lines)
+	current := s.current()
+	inBody, likeLabel := current.Role == RoleBody && s.bodyOpen, s.looksLikeLabel(l)
+	underHeading := current.head.level > 0 && (l.level == 0 || l.level > current.head.level)
+	nested := underHeading && current.Role != RoleBody && !endsWithRule(current.lines)
 	hashtags := line{text: cmp.Or(l.value, firstText(rest).text)}.isTopics()
 	switch {
 	case l.style == "":
 		return ""
 	case l.role != "" && (l == s.title || l == s.body):
 		return l.role
-	case nested && (l.role == "" || in.Role == RoleUnsure && !peer && (l.role != RoleTopics || s.tagged)):
+	case nested && l.role == "":
 		return ""
+	case nested && current.Role == RoleUnsure && !likeLabel && (l.role != RoleTopics || s.topicsFound):
+		return "" // Inside an unknown section, only the draft's first topics count as a label.
 	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
 		return l.role
 	case l.role == RoleTopics && (hashtags || l.level > 0 && l.value == "" && l.name != "话题"):
 		return l.role
-	case peer && inBody && isPlaceholder(l.text):
+	case likeLabel && inBody && isPlaceholder(l.text):
 		return RoleUnsure // The text below it may describe the picture, or continue the post.
-	case l.role == rolePlan && (peer || !s.open || l.level > 0 && l.name == "发布时间"):
+	case l.role == rolePlan && (likeLabel || !s.bodyOpen || l.level > 0 && l.name == "发布时间"):
 		return RoleOmitted
-	case l.role == RoleBody || l.isTitleLabel() && s.written && !peer:
+	case l.role == RoleBody || l.isTitleLabel() && s.bodyHasText && !likeLabel:
 		// Only the label that frames the draft is known to start its body.
-	case l.role != "" && l.role != rolePlan && (peer || !inBody && (s.labelled() || l.role == RoleSubtitle) || !s.open):
+	case l.role != "" && l.role != rolePlan && (likeLabel || !inBody && (s.labelled() || l.role == RoleSubtitle) || !s.bodyOpen):
 		return l.role
 	}
+	// The line's words do not give it a role, so its format and position decide.
 	switch {
-	case s.isTop(l, rest), in.head.isTitleLabel() && l.level == 0 && (in.isEmpty() || optionLabel().MatchString(l.text)):
+	case s.isTopHeading(l, rest):
 		return ""
-	case peer && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
+	case current.head.isTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
+		return ""
+	case likeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
 		return RoleTitle
-	case inBody && in.isEmpty(), in.Role == RoleTopics && hashtags && l.level == 0:
+	case inBody && current.isEmpty(), current.Role == RoleTopics && hashtags && l.level == 0:
 		return ""
-	case peer && l.style == colonStyle && s.open && l.number < s.lastTopics && l.role == "":
+	case likeLabel && l.style == colonStyle && s.bodyOpen && l.number < s.lastBareTopics && l.role == "":
 		// Text such as "地址：…" is common in a caption, which runs up to its topics.
 		return ""
-	case peer, l.level > 0 && !l.copied && (!s.open || s.endsBody(l, rest)):
+	case likeLabel, l.level > 0 && !l.copied && (!s.bodyOpen || s.endsBody(l, rest)):
 		return RoleUnsure
 	}
 	return ""
 }
 
-// endsBody reports whether a heading in a body whose label is not a heading is more likely a new part of the draft than a sub-heading:
-// it only introduces the topics, or it is set off by a rule with no topics left to come.
+// endsBody reports whether a heading starts a new part of the draft, and is not a sub-heading of the body.
+// It applies to a draft whose labels are not sub-headings themselves. The heading must either introduce the topics,
+// or follow a rule after the last topics.
 func (s *splitter) endsBody(l line, rest []line) bool {
 	return s.labelled() && s.level < 2 &&
-		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastTags)
+		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastAnyTopics)
 }
 
-// isTop reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
-func (s *splitter) isTop(l line, rest []line) bool {
-	if l.level == 0 || s.written || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
+// isTopHeading reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
+func (s *splitter) isTopHeading(l line, rest []line) bool {
+	if l.level == 0 || s.bodyHasText || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
 		return false
 	}
 	if s.labelled() {
@@ -265,90 +316,109 @@ func (s *splitter) isTop(l line, rest []line) bool {
 		return l.level == 1 || namesFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
-		return other.level == l.level && other.role == "" && (s.lastTopics == 0 || other.number < s.lastTopics)
+		return other.level == l.level && other.role == "" && (s.lastBareTopics == 0 || other.number < s.lastBareTopics)
 	})
 	untitled := len(s.sections) == 1 || namesFile(firstText(s.current().lines))
-	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || namesFile(l) || s.firstLine && !hasSibling)
+	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || namesFile(l) || s.firstLineMayBeTitle && !hasSibling)
 }
 
 // textRole returns the role of a line that is not a label, and whether it starts a section.
 func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew bool) {
-	in := s.current()
+	current := s.current()
 	leftFence := previous.copied && !l.copied
 	switch {
-	case s.isTop(l, rest):
+	case s.isTopHeading(l, rest):
 		return roleHeading, true
-	case in.Role == RoleTopics && continuesTopics(*in, l, previous, rest):
-		return in.Role, false
+	case current.Role == RoleTopics && continuesTopics(*current, l, previous, rest):
+		return current.Role, false
 	case s.startsTopics(l, previous, rest):
 		return RoleTopics, true
-	case in.Role == RoleBody && leftFence:
-		s.open = false
-	case in.Role == RoleBody && s.open, in.Role == RoleUnsure && (!previous.isRule() || !s.open):
-		return in.Role, false
-	case in.head.role != "" || in.head.style != "":
-		if s.continues(*in, l, previous) {
-			return in.Role, false
+	case current.Role == RoleBody && leftFence:
+		s.bodyOpen = false
+	case current.Role == RoleBody && s.bodyOpen, current.Role == RoleUnsure && (!previous.isRule() || !s.bodyOpen):
+		return current.Role, false
+	case current.head.role != "" || current.head.style != "":
+		if s.continues(*current, l, previous) {
+			return current.Role, false
 		}
-		if in.head.value != "" && !l.spaced && s.written {
+		if current.head.value != "" && !l.spaced && s.bodyHasText {
 			return RoleUnsure, true // It may continue the note on the line above.
 		}
 	}
+	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !leftFence
 	switch {
-	case s.firstLine && !s.written && s.open && s.isFirstLine(l, rest):
+	case s.firstLineMayBeTitle && !s.bodyHasText && s.bodyOpen && s.isFirstLine(l, rest):
 		return roleFirstLine, true
-	case s.open, !s.labelled() && isClosing(l, previous, rest) && (in.Role == RoleTopics || in.Role == RoleBody && !leftFence):
-		return RoleBody, in.Role != RoleBody
+	case s.bodyOpen:
+		return RoleBody, current.Role != RoleBody
+	case !s.labelled() && followsPost && isClosing(l, previous, rest):
+		return RoleBody, current.Role != RoleBody
 	}
 	return RoleUnsure, true
 }
 
 // continues reports whether a line belongs to a labelled section other than the body.
-func (s *splitter) continues(in section, l, previous line) bool {
+func (s *splitter) continues(current section, l, previous line) bool {
 	switch {
-	case in.Role == RoleBody, in.Role == RoleTopics, previous.isRule() && !in.isEmpty():
+	case current.Role == RoleBody, current.Role == RoleTopics, previous.isRule() && !current.isEmpty():
 		return false
-	case in.Role == RoleTitle || in.Role == roleSpareTitle:
-		listed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
-		afterOption := optionLabel().MatchString(previous.text) && bareTitle(previous.text) == ""
-		afterList := previous != in.head && listItem().MatchString(previous.text)
-		if in.head.value != "" {
-			return remark().MatchString(l.text) && !s.open
-		}
-		return in.isEmpty() || listed || afterOption || !afterList && l.style == "" && (!s.open || !l.spaced && in.head.level > 0)
-	case in.Role == RoleSubtitle:
-		return in.isEmpty()
-	case l.level > 0 && (l.level <= in.head.level || in.head.level == 0) && !l.copied:
+	case current.Role == RoleTitle || current.Role == roleSpareTitle:
+		return s.continuesTitles(current, l, previous)
+	case current.Role == RoleSubtitle:
+		return current.isEmpty()
+	case l.level > 0 && (l.level <= current.head.level || current.head.level == 0) && !l.copied:
 		return false
 	}
-	return in.head.value == "" || in.head.level > 0 || !s.open && (in.Role == RoleOmitted || !l.spaced)
+	return current.head.value == "" || current.head.level > 0 || !s.bodyOpen && (current.Role == RoleOmitted || !l.spaced)
+}
+
+// continuesTitles reports whether a line belongs to a section of titles, which may list several options with remarks.
+func (s *splitter) continuesTitles(current section, l, previous line) bool {
+	if current.head.value != "" {
+		return remark().MatchString(l.text) && !s.bodyOpen
+	}
+	listed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
+	afterOption := optionLabel().MatchString(previous.text) && bareTitle(previous.text) == ""
+	if current.isEmpty() || listed || afterOption {
+		return true
+	}
+	afterList := previous != current.head && listItem().MatchString(previous.text)
+	inParagraphUnderHeading := !l.spaced && current.head.level > 0
+	return !afterList && l.style == "" && (!s.bodyOpen || inParagraphUnderHeading)
 }
 
 // startsTopics reports whether a line begins the post's topics, and is not a line about topics or a topic used as a heading.
 func (s *splitter) startsTopics(l, previous line, rest []line) bool {
-	if !l.isTopics() || s.current().Role != RoleBody && !s.open && s.tagged {
+	if !l.isTopics() || s.current().Role != RoleBody && !s.bodyOpen && s.topicsFound {
 		return false
 	}
 	next := firstText(rest)
 	introduced := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
-	return next.blank() || next.role != "" || s.isPeer(next) || !introduced && (l.hasTopics() || next.isTopics())
+	endsSection := next.blank() || next.role != "" || s.looksLikeLabel(next)
+	return endsSection || !introduced && (l.hasTopics() || next.isTopics())
 }
 
-func continuesTopics(in section, l, previous line, rest []line) bool {
+// continuesTopics reports whether a line belongs to the section of topics above it.
+func continuesTopics(current section, l, previous line, rest []line) bool {
 	hashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
 	next := firstText(rest)
 	switch {
-	case previous.isRule() && !in.isEmpty():
+	case previous.isRule() && !current.isEmpty():
 		return false
 	case hashtags(l):
 		return true
-	case in.head.role == "" || in.head.value != "":
+	case current.head.role == "" || current.head.value != "":
 		return false
 	case l.style != "" && l.value == "" && hashtags(next):
 		return true // It names a group of topics.
 	}
 	words := listItem().ReplaceAllString(l.text, "")
-	return (in.isEmpty() || words != l.text) && !hashtags(next) && !strings.ContainsAny(words, "。：:（|") || line{text: words}.isTopics()
+	if (line{text: words}).isTopics() {
+		return true
+	}
+	// Topics may also be written without #, right below the label or as a list.
+	isListItem, isProse := words != l.text, strings.ContainsAny(words, "。：:（|")
+	return (current.isEmpty() || isListItem) && !isProse && !hashtags(next)
 }
 
 // closingLines is the number of lines, such as thanks or a question, that may follow the topics of an unlabelled draft.
