@@ -127,8 +127,8 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 
 // evicted reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
 func (d *daemon) evicted() bool {
-	now, err := os.Stat(d.config.Lock())
-	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, d.lock)
+	current, err := os.Stat(d.config.Lock())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lock)
 }
 
 // listenUntilIdle keeps a socket open until ctx ends or the idle timeout expires.

@@ -59,8 +59,8 @@ func listen(paths config.Paths) (*socket, error) {
 // reachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
 func (s *socket) reachable() bool {
 	published, _ := os.ReadFile(s.paths.Address())
-	now, err := os.Lstat(s.path)
-	return err == nil && os.SameFile(now, s.file) && string(published) == s.path
+	current, err := os.Lstat(s.path)
+	return err == nil && os.SameFile(current, s.file) && string(published) == s.path
 }
 
 // withdraw closes the socket and removes its files. The caller holds the account's lock.

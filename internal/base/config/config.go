@@ -260,8 +260,8 @@ func isMirror(address string) bool {
 
 // GivenNow is like [Daemon.Given], but rereads config.toml first if it can.
 func (c *Config) GivenNow() map[string]string {
-	if now, err := c.Reload(); err == nil {
-		return now.Daemon.given
+	if reloaded, err := c.Reload(); err == nil {
+		return reloaded.Daemon.given
 	}
 	return c.Daemon.given
 }

@@ -45,6 +45,7 @@ func New(id string, args ...any) Text {
 		_ = fmt.Sprintf(id, args...) // This makes vet check the callers' verbs.
 	}
 	t := Text{id, make([]argument, len(args))}
+	// Format the id once, only to learn which verb each argument has.
 	t.format(func(i int, verb string) string {
 		t.args[i] = newArgument(verb, args[i])
 		return ""

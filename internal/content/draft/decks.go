@@ -34,9 +34,9 @@ func (d *Service) RenderCards(ctx context.Context, policy config.Policy, c Conte
 
 // withDefaults adds the default style that config.toml has at this moment.
 func (d *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
-	now, err := d.config.Reload()
+	reloaded, err := d.config.Reload()
 	if err == nil {
-		draft.Defaults = cards.Style(now.CardStyle)
+		draft.Defaults = cards.Style(reloaded.CardStyle)
 	}
 	return draft, err
 }

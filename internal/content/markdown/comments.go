@@ -14,6 +14,7 @@ var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 // It also removes a line that held nothing else.
 func CutComments(source string) (rest string, cut int, err error) {
 	var out strings.Builder
+	// unclosed holds the closing marks that the rest of the source lacks, so that each is searched for in vain only once.
 	unclosed := map[string]bool{}
 	for rest = source; ; {
 		at := opener().FindStringIndex(rest)
@@ -26,7 +27,8 @@ func CutComments(source string) (rest string, cut int, err error) {
 		closer, isComment := closerOf(mark)
 		inside, tail, closed := "", after, false
 		afterDigit := strings.ContainsRune("0123456789", lastOf([]byte(kept[max(0, len(kept)-1):])))
-		if closer != "" && !unclosed[closer] && (mark != "%%" || !afterDigit) {
+		isPercentage := mark == "%%" && afterDigit // as in 100%%
+		if closer != "" && !unclosed[closer] && !isPercentage {
 			inside, tail, closed = strings.Cut(after, closer)
 			unclosed[closer] = !closed
 		}
@@ -35,7 +37,8 @@ func CutComments(source string) (rest string, cut int, err error) {
 		switch {
 		case closed && isComment:
 			cut, rest = cut+1, tail
-			if next, isLast := strings.CutPrefix(strings.TrimLeft(tail, " \t"), "\n"); startsLine && isLast {
+			// If the comment was alone on its line, remove the line too.
+			if next, endsLine := strings.CutPrefix(strings.TrimLeft(tail, " \t"), "\n"); startsLine && endsLine {
 				rest = strings.TrimLeft(next, " \t")
 				if indent == 0 {
 					rest = next

@@ -35,12 +35,12 @@ type recipe struct {
 }
 
 // size returns the size to scale an upright picture to before fitting it. That is its own size, or the largest size within the limits.
-func (r recipe) size(shown image.Point) image.Point {
-	frame := r.fit.frame(shown)
+func (r recipe) size(uprightSize image.Point) image.Point {
+	frame := r.fit.frame(uprightSize)
 	scale := min(1, math.Sqrt(float64(r.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
 	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
-		size := scaled(shown, scale)
+		size := scaled(uprightSize, scale)
 		frame = r.fit.frame(size)
 		if area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
 			return size
@@ -54,13 +54,13 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
+	if err != nil { // The picture is not cached, or its cached copy is damaged.
 		if ctx.Err() != nil {
 			return upload{}, ctx.Err()
 		}
 		defer limitMemory()()
 		report(0)
-		pixels, err := p.redraw(ctx, r.fit, r.size(p.shown()), report)
+		pixels, err := p.redraw(ctx, r.fit, r.size(p.uprightSize()), report)
 		if err != nil {
 			return upload{}, err
 		}
@@ -80,7 +80,7 @@ const returnMargin = 8 * time.Second
 // check decodes a photo to verify it, and returns the size that convert would give.
 // Decoding a HEIF takes seconds, so it is also converted and cached. If time runs out, the warning says so.
 func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
-	predicted := upload{size: r.fit.frame(r.size(p.shown()))}
+	predicted := upload{size: r.fit.frame(r.size(p.uprightSize()))}
 	if p.heif == nil {
 		defer limitMemory()()
 		_, err := p.decode()
@@ -113,7 +113,9 @@ func limitMemory() (done func()) {
 // encode encodes the pixels. It keeps a screenshot or a drawing lossless if the site would accept the lossless file.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
-	if lossless := p.mime == "image/png" || !conversions[p.mime].IsZero(); lossless && len(p.data) <= maxUpload {
+	becomesPNG := !pngWarnings[p.mime].IsZero()
+	lossless := p.mime == "image/png" || becomesPNG
+	if lossless && len(p.data) <= maxUpload {
 		err = png.Encode(&out, pixels)
 		data = metadata.PNGWithProfile(out.Bytes(), p.profile)
 		if err != nil || len(data) <= maxUpload {

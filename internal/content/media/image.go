@@ -18,8 +18,8 @@ import (
 // imageExtensions gives the extension of each type that the site takes.
 var imageExtensions = map[string]string{"image/jpeg": ".jpg", "image/png": ".png", "image/webp": ".webp"}
 
-// conversions holds the warning for each image type that must be converted to PNG for the site.
-var conversions = map[string]messages.Text{
+// pngWarnings holds the warning for each image type that must be converted to PNG for the site.
+var pngWarnings = map[string]messages.Text{
 	"image/gif": messages.New("is a GIF, which the site does not take; its first frame is used, as a still PNG"),
 	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
 }
@@ -62,7 +62,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	report := g.progress.next(ctx)
 
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
-	if p.heif == nil && !oversized && g.rules.Fit.suits(p.shown()) {
+	if p.heif == nil && !oversized && g.rules.Fit.suits(p.uprightSize()) {
 		u, err := p.unchanged(g.rules.KeepMetadata)
 		if err != nil || len(u.data) <= maxUpload {
 			return u, err
@@ -83,14 +83,14 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 		u.warning = messages.New("is over %s or %d megapixels; it was compressed again, at %d by %d",
 			humanize.IBytes(uint64(maxUpload)), maxUnscaledPixels/1_000_000, u.size.X, u.size.Y)
 	case p.mime == "image/gif":
-		u.warning = conversions[p.mime]
+		u.warning = pngWarnings[p.mime]
 	}
 	return u, err
 }
 
 // unchanged prepares a photo for upload without re-encoding it. It verifies the photo, unless the photo is too large to upload.
 func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
-	u = upload{data: p.data, mime: p.mime, size: p.shown(), warning: conversions[p.mime]}
+	u = upload{data: p.data, mime: p.mime, size: p.uprightSize(), warning: pngWarnings[p.mime]}
 	if !u.warning.IsZero() {
 		pixels, err := p.decode()
 		if err != nil {

@@ -134,7 +134,7 @@ func isAnimatedWebP(data []byte) bool {
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
 
-func (p photo) shown() image.Point { return p.orientation.Turn(p.size) }
+func (p photo) uprightSize() image.Point { return p.orientation.Turn(p.size) }
 
 // decode decodes a photo in any format except HEIF. Decoding all the pixels is the only way to know that the file is intact.
 func (p photo) decode() (image.Image, error) {

@@ -82,5 +82,5 @@ func shrink(ctx context.Context, data []byte, longestSide int) (image.Image, err
 	}
 	defer release()
 	scale := min(1, float64(longestSide)/float64(max(p.size.X, p.size.Y)))
-	return p.redraw(ctx, NoFit, scaled(p.shown(), scale), func(float64) {})
+	return p.redraw(ctx, NoFit, scaled(p.uprightSize(), scale), func(float64) {})
 }

@@ -43,7 +43,7 @@ func isTransportStream(head []byte) bool {
 func isHEIF(mime string) bool { return strings.HasPrefix(mime, "image/hei") || mime == "image/avif" }
 
 func isUsableImage(mime string) bool {
-	return imageExtensions[mime] != "" || !conversions[mime].IsZero() || isHEIF(mime)
+	return imageExtensions[mime] != "" || !pngWarnings[mime].IsZero() || isHEIF(mime)
 }
 
 // wrongType explains why content of this type is not the wanted kind, and what to do.

@@ -195,7 +195,7 @@ func FuzzStrip(f *testing.F) {
 			metadata.Strip(mime, data)
 		}
 		header, format, err := image.DecodeConfig(bytes.NewReader(data))
-		if err != nil || header.Width > 200 || header.Height > 200 || !conversions["image/"+format].IsZero() {
+		if err != nil || header.Width > 200 || header.Height > 200 || !pngWarnings["image/"+format].IsZero() {
 			return
 		}
 		before, err := pixelsOf(data)

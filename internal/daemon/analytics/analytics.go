@@ -175,7 +175,7 @@ func takeReading[T any](
 	}
 	userID, _ := s.Session.LastUser()
 	reading, err = read(ctx)
-	if now, _ := s.Session.LastUser(); err == nil && now != userID {
+	if currentUser, _ := s.Session.LastUser(); err == nil && currentUser != userID {
 		err = xhs.Errorf(xhs.LoginRequired, "another account logged in while the statistics were being read").
 			Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 	}

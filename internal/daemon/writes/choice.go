@@ -8,12 +8,13 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// recentJobs is how many jobs to search for a new note. The budgets allow fewer in the time that listing it takes.
+// recentJobs is how many jobs to search for a note that the site does not list yet.
+// The budgets allow fewer jobs than this within [xhs.ListingTime].
 const recentJobs = 100
 
-// choice signs in to the creator site and returns the note to change: the newest if noteID is empty. It
-// sets Fresh for a note that was just posted, which the site may not list yet.
-func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Choice, error) {
+// noteChoice signs in to the creator site and says which note to change: the newest if noteID is empty.
+// It sets Fresh for a note that was just posted, which the site may not list yet.
+func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator.Choice, error) {
 	choice := creator.Choice{ID: noteID}
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return choice, err
@@ -33,9 +34,9 @@ func (w *Writer) choice(ctx context.Context, noteID, userID string) (creator.Cho
 	return choice, err
 }
 
-// chosen looks the note up for an approval.
-func (w *Writer) chosen(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
-	choice, err := w.choice(ctx, noteID, userID)
+// lookUpNote finds that note on the site, so that an approval can show it.
+func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
+	choice, err := w.noteChoice(ctx, noteID, userID)
 	if err != nil {
 		return xhs.OwnNote{}, err
 	}

@@ -47,7 +47,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 	Index: func(d deletion) xhs.Index { return xhs.Index{Target: d.NoteID} },
 	// The approval is for this exact note, even if other notes are posted or deleted meanwhile.
 	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
-		chosen, err := w.chosen(ctx, d.NoteID, userID)
+		chosen, err := w.lookUpNote(ctx, d.NoteID, userID)
 		if err != nil {
 			return d, err
 		}
@@ -63,7 +63,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 	},
 	Describe: describeDeletion,
 	Perform: func(ctx context.Context, w *Writer, d deletion, run Run) (string, Deleted, error) {
-		choice, err := w.choice(ctx, d.NoteID, run.Job.UserID)
+		choice, err := w.noteChoice(ctx, d.NoteID, run.Job.UserID)
 		if err != nil {
 			return "", Deleted{}, err
 		}

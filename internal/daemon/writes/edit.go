@@ -80,8 +80,8 @@ var Edit = declare(Kind[edit, Edited]{
 			return "", false, err
 		}
 		revision := *job.Intent.Revision
-		now, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
-		return e.NoteID, err == nil && creator.Saved(now, revision), err
+		current, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
+		return e.NoteID, err == nil && creator.Saved(current, revision), err
 	},
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
 		// A job whose record was lost with the database has no intent.
@@ -106,7 +106,7 @@ func (e edit) saved(r xhs.Revision) Edited {
 }
 
 func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edited, error) {
-	choice, err := w.choice(ctx, e.NoteID, run.Job.UserID)
+	choice, err := w.noteChoice(ctx, e.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", Edited{}, err
 	}
@@ -190,7 +190,7 @@ func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (ed
 }
 
 func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
-	choice, err := w.choice(ctx, e.NoteID, userID)
+	choice, err := w.noteChoice(ctx, e.NoteID, userID)
 	if err != nil {
 		return e, err
 	}

@@ -88,7 +88,7 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 
 // previewVisibility loads the whole note before it is shown to others, since the note list has only its title.
 func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
-	chosen, err := w.chosen(ctx, v.NoteID, userID)
+	chosen, err := w.lookUpNote(ctx, v.NoteID, userID)
 	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
 	if err != nil {
 		return v, err
@@ -103,16 +103,16 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 }
 
 func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilitySet, error) {
-	choice, err := w.choice(ctx, v.NoteID, run.Job.UserID)
+	choice, err := w.noteChoice(ctx, v.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", VisibilitySet{}, err
 	}
 	if v.Seen != nil {
-		now, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
+		current, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}
-		run.Attempt = attemptOnNote{run.Attempt, now}
+		run.Attempt = attemptOnNote{run.Attempt, current}
 	}
 	was, err := w.creator.SetVisibility(ctx, choice, v.To, run)
 	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err

@@ -42,8 +42,8 @@ func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer 
 	}
 	// The client returns the state unverified, so the state is only a key to data held in this process.
 	state := rand.Text()
-	g.asked.Store(state, question{t.Name, job.JobID})
-	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.asked.Delete(state) })
+	g.openQuestions.Store(state, question{t.Name, job.JobID})
+	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(state) })
 	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Yes sends exactly this from your account; no rejects it")
 	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
 		Message: text,
@@ -61,7 +61,7 @@ func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
 
 // applyDecision records the user's answer and returns the job's state. If the answer is neither yes nor no, the job keeps waiting.
 func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
-	stored, open := g.asked.LoadAndDelete(params.RequestState)
+	stored, open := g.openQuestions.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
 	if !open || q.tool != params.Name {
 		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this does not answer an open approval request: an approval is used once "+

@@ -43,7 +43,8 @@ type Gateway struct {
 	// Revoked, if set, is done once that client has been revoked.
 	Revoked context.Context
 
-	asked sync.Map
+	// openQuestions holds each approval question that a client has not answered yet, by its request state.
+	openQuestions sync.Map
 	// paths is built at its first use, and only for an API client.
 	paths     *pathFilter
 	pathsOnce sync.Once
@@ -58,18 +59,19 @@ func (g *Gateway) Reply() protocol.Reply {
 }
 
 func (g *Gateway) Tools() []*catalogue.Tool {
-	return slices.DeleteFunc(slices.Clone(catalogue.All()), func(t *catalogue.Tool) bool { return g.forbids(t) != nil })
+	return slices.DeleteFunc(slices.Clone(catalogue.All()), func(t *catalogue.Tool) bool { return g.checkAllowed(t) != nil })
 }
 
-// forbids returns an error if the settings or permissions do not let this gateway's clients use the tool.
-func (g *Gateway) forbids(t *catalogue.Tool) error {
+// checkAllowed returns an error if the settings or permissions do not let this gateway's clients use the tool.
+func (g *Gateway) checkAllowed(t *catalogue.Tool) error {
 	if g.APIClient == nil {
-		return forbids(g.Config, t)
+		return checkSettings(g.Config, t)
 	}
-	return cmp.Or(t.CheckClient(g.APIClient.Permissions), forbids(g.Config, t), forbids(&config.Config{Toolsets: g.APIClient.Toolsets}, t))
+	clientToolsets := &config.Config{Toolsets: g.APIClient.Toolsets}
+	return cmp.Or(t.CheckClient(g.APIClient.Permissions), checkSettings(g.Config, t), checkSettings(clientToolsets, t))
 }
 
-func forbids(c *config.Config, t *catalogue.Tool) error {
+func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	if c.Policy.ReadOnly && t.Effect.Writes != "" {
 		return config.ErrReadOnly()
 	}
@@ -98,7 +100,8 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 		answer = t.Failure(reply, err)
 	}
 	object := g.withoutPaths(protocol.JSON(answer))
-	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, answer.Content[min(1, len(answer.Content)):])
+	attachments := answer.Content[min(1, len(answer.Content)):] // The first item is the JSON text, which is replaced.
+	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, attachments)
 	// Reuse the JSON text, so that numbers and key order stay exact.
 	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: answer.IsError}
 }
@@ -141,27 +144,27 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 
 // phoneLink returns the setting as it is now. If config.toml cannot be read, no port is opened.
 func (g *Gateway) phoneLink() config.PhoneLink {
-	now, err := g.Config.Reload()
+	current, err := g.Config.Reload()
 	switch {
 	case err != nil:
 		return config.PhoneLinkOff
-	case now.PhoneLink == config.PhoneLinkOff && g.AllowsLAN:
+	case current.PhoneLink == config.PhoneLinkOff && g.AllowsLAN:
 		return config.PhoneLinkLAN
 	}
-	return now.PhoneLink
+	return current.PhoneLink
 }
 
 // policyFor returns the front end's startup policy, plus any restrictions added to config.toml since.
 // If that file cannot be read, only reads are allowed.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
-	now, err := g.Config.Reload()
+	current, err := g.Config.Reload()
 	if err != nil && t.Effect.Writes == "" {
-		now, err = &config.Config{Policy: config.Policy{}.Remote()}, nil
+		current, err = &config.Config{Policy: config.Policy{}.Remote()}, nil
 	}
 	if err != nil {
 		return config.Policy{}, err
 	}
-	return g.Config.Policy.Tightened(now.Policy), cmp.Or(g.forbids(t), forbids(now, t))
+	return g.Config.Policy.Tightened(current.Policy), cmp.Or(g.checkAllowed(t), checkSettings(current, t))
 }
 
 func (g *Gateway) Register(server *mcp.Server) {
@@ -248,5 +251,5 @@ func (g *Gateway) answer(ctx context.Context, request *mcp.CallToolRequest) *mcp
 
 func (g *Gateway) offers(name string) bool {
 	t := catalogue.Lookup(name)
-	return t != nil && g.forbids(t) == nil
+	return t != nil && g.checkAllowed(t) == nil
 }

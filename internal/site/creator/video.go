@@ -172,8 +172,8 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 		return err
 	}
 	_, err = f.AwaitWhileIdle(ctx, time.Duration(max(try, 1))*f.UpdateTimeout(), func() (bool, error) {
-		now, err := f.Pictures(ctx, t.Dialog)
-		isNew := slices.ContainsFunc(now, func(picture string) bool { return !slices.Contains(before, picture) })
+		current, err := f.Pictures(ctx, t.Dialog)
+		isNew := slices.ContainsFunc(current, func(picture string) bool { return !slices.Contains(before, picture) })
 		return try == 0 && isNew && !f.Busy(), err
 	})
 	return err
@@ -191,6 +191,6 @@ func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began b
 
 // coverChanged reports whether the thumbnail is readable and has changed.
 func (f *form) coverChanged(ctx context.Context) (bool, error) {
-	now, err := f.Pictures(ctx, f.table.Cover.Preview)
-	return len(now) > 0 && !slices.Equal(now, f.oldCover), err
+	current, err := f.Pictures(ctx, f.table.Cover.Preview)
+	return len(current) > 0 && !slices.Equal(current, f.oldCover), err
 }
