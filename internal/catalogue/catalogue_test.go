@@ -145,9 +145,9 @@ func must[T any](value T, err error) T {
 func TestARawListIsPagedWithinTheBudget(t *testing.T) {
 	picture := `{"imageScene":"WB_DFT","url":"https://host/a?b=1&c=2"},`
 	card := xhs.Card{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
-	room := must(paging{}.boundedWindow(true)).SizeBudget()
+	sizeBudget := must(paging{}.boundedWindow(true)).SizeBudget()
 	var page []xhs.Card
-	for len(page) < maxLimit && room.Take(card) {
+	for len(page) < maxLimit && sizeBudget.Take(card) {
 		page = append(page, card)
 	}
 	if size := len(

@@ -142,11 +142,11 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 // partial page with the error in CutShort, unless there are no items or [EndsCall] is true.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
 	next, full := offset, false
-	room := window.SizeBudget()
+	sizeBudget := window.SizeBudget()
 	collect := func() bool {
 		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
 			if item := l.Items[next]; wanted == nil || wanted(item) {
-				full = !room.Take(item)
+				full = !sizeBudget.Take(item)
 				if full {
 					return true
 				}

@@ -38,18 +38,21 @@ type OwnNote struct {
 // IsOpen reports whether anyone can read the note.
 func (n OwnNote) IsOpen() bool { return n.Review == Published && n.Visibility == "public" }
 
-// ListedFrom returns the time from which the first page of the user's notes holds every note. It is zero if the page is the whole list.
+// ListedFrom returns a time such that every note posted since then is on the first page of the user's notes.
+// It is zero if that page is the whole list.
 func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
 	if isComplete {
 		return from
 	}
 	from = time.Now()
 	for _, note := range firstPage {
-		// Pinned and scheduled notes are out of order. The next page may go on in the same minute, but not after the note was made.
+		// The listed time has only minutes, and the next page may have notes from the same minute.
+		// So use the exact time in the note's id or, if that is before the listed time, the end of the minute.
 		made, _ := IDTime(note.ID)
 		if made.Before(note.Time) {
 			made = note.Time.Add(time.Minute)
 		}
+		// Pinned and scheduled notes are out of order, so they do not count.
 		if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() && made.Before(from) {
 			from = made.Add(time.Second)
 		}

@@ -30,8 +30,8 @@ func (r *SizeBudget) Take(item any) bool {
 
 // FirstPage returns as many leading items as fit the window. Items is never nil. The caller sets the next cursor.
 func FirstPage[T any](items []T, w Window) Page[T] {
-	n, room := 0, w.SizeBudget()
-	for n < min(len(items), w.Limit) && room.Take(items[n]) {
+	n, sizeBudget := 0, w.SizeBudget()
+	for n < min(len(items), w.Limit) && sizeBudget.Take(items[n]) {
 		n++
 	}
 	return Page[T]{Items: append([]T{}, items[:n]...), HasMore: n < len(items)}

@@ -26,8 +26,8 @@ type Service struct {
 	Site    Site
 	Names   *names.Cache
 	Log     *slog.Logger
-	// OnListed is called after the newest of the user's notes have been saved, with the time from which none is missing.
-	// Jobs of an earlier daemon may already be running when it is set.
+	// OnListed is called after the first page of the user's notes has been saved. Every note posted since from is on that page.
+	// It is atomic because jobs resumed from an earlier daemon may already be running when it is set.
 	OnListed atomic.Pointer[func(ctx context.Context, from time.Time)]
 }
 
@@ -52,14 +52,14 @@ type Report struct {
 }
 
 // AccountFigures reads and saves the account's statistics.
-// The change compares the period of the given number of days with the saved snapshot whose age is closest to age.
-func (s *Service) AccountFigures(ctx context.Context, days int, age time.Duration) (Report, error) {
+// The change compares the period of the given number of days with the snapshot that was saved closest to snapshotAge ago.
+func (s *Service) AccountFigures(ctx context.Context, days int, snapshotAge time.Duration) (Report, error) {
 	reading, saved, err := takeReading(ctx, s, s.Site.Overview)
 	if err != nil {
 		return Report{}, err
 	}
 	report := Report{AccountReading: reading}
-	earlier, err := saved.AccountBefore(ctx, reading, age)
+	earlier, err := saved.AccountBefore(ctx, reading, snapshotAge)
 	if err != nil {
 		return Report{}, err
 	}
@@ -85,8 +85,8 @@ type NoteReports struct {
 }
 
 // NoteFigures reads and saves the statistics of one page of notes.
-// Each note is compared with its saved snapshot whose age is closest to age.
-func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.Duration) (NoteReports, error) {
+// Each note is compared with its snapshot that was saved closest to snapshotAge ago.
+func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAge time.Duration) (NoteReports, error) {
 	page, saved, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
 	})
@@ -98,7 +98,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, age time.D
 	reports := make([]NoteReport, len(page.Items))
 	for i, note := range page.Items {
 		reports[i].NoteReading = note
-		earlier, err := saved.NoteBefore(ctx, note, age)
+		earlier, err := saved.NoteBefore(ctx, note, snapshotAge)
 		if err != nil {
 			return NoteReports{}, err
 		}

@@ -1,7 +1,7 @@
 // Package report writes the zip that the user attaches to a bug report.
 //
 // It does not search for secrets. Each part is built only from what is known
-// to be harmless: the product's own messages, numbers, and the names in the site's code.
+// to be harmless: the product's own messages, numbers, and the site's element, class and JSON key names.
 package report
 
 import (

@@ -28,7 +28,7 @@ func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(x
 // Overview reads the account's statistics. The result's Totals are empty if the home page did not receive them.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
 	step := messages.New("reading the account's statistics")
-	standing, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
+	totals, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
 		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.Arrival(), endpoint.Matches) }
@@ -38,10 +38,10 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 		}
 
 		err := d.visit(ctx, p, homePath, func() error {
-			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return asked(standing) && asked(overview), nil })
-			if err == nil && asked(standing) {
+			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return asked(totals) && asked(overview), nil })
+			if err == nil && asked(totals) {
 				var reply browser.Exchange
-				reply, err = p.Reply(ctx, step, p.Arrival(), standing.Matches)
+				reply, err = p.Reply(ctx, step, p.Arrival(), totals.Matches)
 				// The periods are useful without this reply, so its error is ignored.
 				// The watch function catches a refusal that concerns the account.
 				data, _ := site.Data(reply)
@@ -80,8 +80,8 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 	return table, err
 }
 
-// analysis holds the pages of the note statistics table that have been loaded so far.
-type analysis struct {
+// tablePager holds the pages of the note statistics table that have been loaded so far.
+type tablePager struct {
 	*site.List[xhs.NoteReading]
 	table       *site.Table
 	pages, rows int
@@ -90,7 +90,7 @@ type analysis struct {
 func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
-		a := &analysis{table: d.table}
+		a := &tablePager{table: d.table}
 		a.List = site.NewList(p, p.Arrival(), site.Source[xhs.NoteReading]{
 			Step: step, Match: a.asksForNext, Parse: a.parse, Advance: a.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
@@ -109,11 +109,11 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 }
 
 // asksForNext reports whether x requests the next page. It compares page numbers, so that no page is skipped or counted twice.
-func (a *analysis) asksForNext(x browser.Exchange) bool {
+func (a *tablePager) asksForNext(x browser.Exchange) bool {
 	return a.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(a.pages+1)
 }
 
-func (a *analysis) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
+func (a *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
 	page, err := wire.NoteFigures(data, readingTime())
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
@@ -123,7 +123,7 @@ func (a *analysis) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], erro
 }
 
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
-func (a *analysis) nextPage(ctx context.Context, p *site.Page) error {
+func (a *tablePager) nextPage(ctx context.Context, p *site.Page) error {
 	controls := a.table.Analytics
 	number := controls.PageNumber.Holding(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {

@@ -67,7 +67,7 @@ func (d *Driver) selectThreads(
 	ctx context.Context, p *site.Page, open *openNote, from threadPosition, unfold bool, window xhs.Window,
 ) (page xhs.Page[xhs.Comment], err error) {
 	list, at := open.comments, from
-	room := window.SizeBudget()
+	sizeBudget := window.SizeBudget()
 	for err == nil && len(page.Items) < window.Limit {
 		err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) })
 		if at.thread == len(list.Items) {
@@ -81,7 +81,7 @@ func (d *Driver) selectThreads(
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
 			break
 		}
-		if !room.Take(thread) {
+		if !sizeBudget.Take(thread) {
 			err = xhs.ErrPageFull()
 			break
 		}
@@ -107,12 +107,12 @@ func (d *Driver) selectThreads(
 func (d *Driver) unfolded(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
-	replies, room := d.repliesTo(p, open, thread), window.SizeBudget()
+	replies, sizeBudget := d.repliesTo(p, open, thread), window.SizeBudget()
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
-	room.Take(thread)
+	sizeBudget.Take(thread)
 	for {
 		for _, reply := range replies.Items[min(offset+len(thread.SubComments), len(replies.Items)):] {
-			if !room.Take(reply) {
+			if !sizeBudget.Take(reply) {
 				return thread, xhs.ErrPageFull()
 			}
 			thread.SubComments = append(thread.SubComments, reply)
