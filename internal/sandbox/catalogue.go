@@ -65,7 +65,7 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 	id := objectID(created, origin, subject, i)
 	n := &Note{
 		ID:     id,
-		Author: person(firstAuthor + (i+i/authors)%authors),
+		Author: person(firstAuthor + (i+i/authors)%authors), // The order of the authors shifts by one in each cycle.
 		Title:  fmt.Sprintf("%s示例笔记%d", subject, i+1),
 		Desc:   fmt.Sprintf("这是一篇关于%s的示例笔记。\n\t\n内容均为虚构，仅供试用。\n#%[1]s[话题]#", subject),
 		Topics: []string{subject},

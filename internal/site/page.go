@@ -68,6 +68,7 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 		return browser.Exchange{}, err
 	}
 	document := p.Document()
+	// The site uses these two statuses of its own for a verification challenge.
 	if document.Status == 461 || document.Status == 471 {
 		return document, wire.Challenge()
 	}

@@ -51,16 +51,19 @@ func flanks(char byte, length int, before rune, rest []byte) (opens, closes bool
 	switch {
 	case char == '~' || char == '=':
 		// A single ~ is a range or a tone of voice, and a==b a comparison.
-		return opens && length == 2 && (char == '~' || !isLatin(before) && word().Match(rest)), closes && length == 2
+		opens = opens && length == 2 && (char == '~' || !isLatin(before) && word().Match(rest))
+		return opens, closes && length == 2
 	case char == '_':
-		return opens && !isLetter(before) && word().Match(rest) && !dunder().Match(rest) && length <= 3, closes && !isLetter(after)
+		opens = opens && !isAlphanumeric(before) && word().Match(rest) && !dunder().Match(rest) && length <= 3
+		return opens, closes && !isAlphanumeric(after)
 	case unicode.IsDigit(before) && unicode.IsDigit(after):
 		return false, false // 30*20, 138****0000
 	case length > 1:
 		return opens && (!isLatin(before) || !isLatin(after)), closes
 	}
-	ends := isLetter(before) || strings.ContainsRune("。，：；！？…”’」』》】）.,:!?)]\"%*`~", before) || unicode.Is(unicode.So, before)
-	return opens && !isLatin(before) && word().Match(rest), ends && !unicode.IsDigit(after)
+	followsText := isAlphanumeric(before) || strings.ContainsRune("。，：；！？…”’」』》】）.,:!?)]\"%*`~", before) ||
+		unicode.Is(unicode.So, before)
+	return opens && !isLatin(before) && word().Match(rest), followsText && !unicode.IsDigit(after)
 }
 
 // pairing decides whether an opening and a closing delimiter form a pair.
@@ -86,9 +89,9 @@ func (p pairing) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 	case bytes.ContainsRune(inside, '\n'):
 		return false
 	case p.char == '*':
-		return !isLetter(before) || !isLetter(after) || !isLetter(lastOf(inside)) // 长*宽*高
+		return !isAlphanumeric(before) || !isAlphanumeric(after) || !isAlphanumeric(lastOf(inside)) // 长*宽*高
 	case p.char == '~':
-		return !isLetter(before) || after != '\n' || bytes.ContainsAny(inside, "0123456789") // 好喝~~再来一杯~~
+		return !isAlphanumeric(before) || after != '\n' || bytes.ContainsAny(inside, "0123456789") // 好喝~~再来一杯~~
 	}
 	return true
 }
@@ -116,5 +119,5 @@ func lastOf(text []byte) rune {
 	return last
 }
 
-func isLetter(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
-func isLatin(c rune) bool  { return c < unicode.MaxASCII && isLetter(c) }
+func isAlphanumeric(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
+func isLatin(c rune) bool        { return c < unicode.MaxASCII && isAlphanumeric(c) }

@@ -23,7 +23,8 @@ const (
 )
 
 // CheckSite compares the site's pages with the site table. It reads the login status, one search and one note as the tools do, and opens
-// the empty publish page. It uploads and submits nothing. It continues after a failure only if that affects a single page.
+// the empty publish page. It uploads and submits nothing.
+// After a failure it skips the remaining pages, unless the failure concerns only its own page.
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
@@ -38,15 +39,15 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		return protocol.SiteCheck{}, err
 	}
 
-	in := site.Inspect(a.Session.Table)
+	inspection := site.Inspect(a.Session.Table)
 	var pages []protocol.PageCheck
-	ended := false
+	skipRest := false
 	visit := func(name string, possible bool, open func() error, look func(context.Context, *site.Inspection) error) {
-		page := protocol.PageCheck{Name: name, Skipped: ended || !possible}
+		page := protocol.PageCheck{Name: name, Skipped: skipRest || !possible}
 		if !page.Skipped {
-			if err := openAndLook(open, func() error { return look(ctx, in) }); err != nil {
+			if err := openAndLook(open, func() error { return look(ctx, inspection) }); err != nil {
 				page.Failure = a.Failures.Call("doctor --live", err)
-				ended = page.Failure.Kind != xhs.SiteChanged && page.Failure.Kind != xhs.NotFound
+				skipRest = page.Failure.Kind != xhs.SiteChanged && page.Failure.Kind != xhs.NotFound
 			}
 		}
 		pages = append(pages, page)
@@ -68,12 +69,12 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	visit("note", len(found.Items) > 0, func() error {
 		_, err := a.Reads.Note(ctx, reads.Target{Text: found.Items[0].ID})
 		return err
-	}, func(ctx context.Context, in *site.Inspection) error {
-		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, in)
+	}, func(ctx context.Context, inspection *site.Inspection) error {
+		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, inspection)
 	})
 	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
 	check := protocol.SiteCheck{Pages: pages}
-	for _, e := range in.Entries {
+	for _, e := range inspection.Entries {
 		check.Entries = append(check.Entries, protocol.TableEntry{
 			Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden,
 		})

@@ -138,6 +138,7 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 		if _, err := fmt.Sscanf(window.Cursor, "%d.%s", &seconds, &id); err != nil {
 			return page, site.ErrNotACursor(window.Cursor)
 		}
+		// The list is newest first, so drop the cursor's comment and every newer one.
 		waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool {
 			return cmp.Or(cmp.Compare(c.Time.Unix(), seconds), cmp.Compare(c.ID, id)) >= 0
 		})
@@ -151,16 +152,16 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 }
 
 func (s *Service) answerable(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
-	waiting, known, err := s.unanswered(ctx, userID, handledIDs)
-	return slices.DeleteFunc(waiting, known.isNoteUnavailable), err
+	waiting, saved, err := s.unanswered(ctx, userID, handledIDs)
+	return slices.DeleteFunc(waiting, saved.isNoteUnavailable), err
 }
 
 // unanswered is like answerable, but includes the comments on unavailable notes.
 func (s *Service) unanswered(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, progress, error) {
-	known, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
+	saved, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
 	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return handledIDs[c.ID] || handledIDs[c.NoteID] })
-	return waiting, known, cmp.Or(err, progressErr)
+	return waiting, saved, cmp.Or(err, progressErr)
 }
 
 // backlog is the position of an interrupted read of the notifications. It can resume while the browser tab is open.
@@ -172,47 +173,47 @@ type backlog struct {
 
 // collect reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
 func (s *Service) collect(ctx context.Context, userID string) (added int, staleErr, err error) {
-	known, err := progressOf(userID).Get(ctx, s.Store)
+	saved, err := progressOf(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
 	}
-	at := backlog{userID: userID, began: time.Now()}
-	if left := s.backlog.Swap(nil); left != nil && left.userID == userID {
-		at = *left
+	position := backlog{userID: userID, began: time.Now()}
+	if interrupted := s.backlog.Swap(nil); interrupted != nil && interrupted.userID == userID {
+		position = *interrupted
 	}
 	// Start with one item and double the limit, so that a further page is loaded from the site only if all items so far are new.
 	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
-		page, n, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: at.cursor, Limit: limit})
-		added += n
+		page, newComments, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
+		added += newComments
 		switch {
-		case read == 0 && at.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
-			at = backlog{userID: userID, began: time.Now()} // The tab was closed, so start again.
+		case read == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
+			position = backlog{userID: userID, began: time.Now()} // The tab was closed, so start again.
 			continue
 		case err != nil && (read == 0 || site.EndsCall(err)):
 			return 0, nil, err
 		case err != nil:
-			s.backlog.Store(&at)
+			s.backlog.Store(&position)
 			return added, err, nil
 		}
 		caughtUp := false
 		for _, n := range page.Items {
-			if n.Time > at.newest.Time {
-				at.newest = n
+			if n.Time > position.newest.Time {
+				position.newest = n
 			}
-			caughtUp = caughtUp || n.Time < known.CompleteUntil || n.Time == known.CompleteUntil && n.ID == known.CompleteUntilID
+			caughtUp = caughtUp || n.Time < saved.CompleteUntil || n.Time == saved.CompleteUntil && n.ID == saved.CompleteUntilID
 		}
-		read, at.cursor = read+len(page.Items), page.NextCursor
+		read, position.cursor = read+len(page.Items), page.NextCursor
 		if caughtUp || !page.HasMore {
 			break
 		}
 	}
-	if at.newest.Time >= known.CompleteUntil {
-		known.CompleteUntil, known.CompleteUntilID = at.newest.Time, ""
-		if at.began.Sub(time.UnixMilli(at.newest.Time)) > time.Second {
-			known.CompleteUntilID = at.newest.ID
+	if position.newest.Time >= saved.CompleteUntil {
+		saved.CompleteUntil, saved.CompleteUntilID = position.newest.Time, ""
+		if position.began.Sub(time.UnixMilli(position.newest.Time)) > time.Second {
+			saved.CompleteUntilID = position.newest.ID
 		}
 	}
-	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, known)
+	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, saved)
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
@@ -221,7 +222,7 @@ func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, staleErr, err error) {
 	saveCtx := context.WithoutCancel(ctx)
-	waiting, known, err := s.unanswered(ctx, userID, handledIDs)
+	waiting, saved, err := s.unanswered(ctx, userID, handledIDs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -230,10 +231,10 @@ func (s *Service) checkThreads(
 	for _, c := range waiting {
 		if comments[c.NoteID] == nil {
 			notes = append(notes, c.NoteID)
-			lastReads[c.NoteID] = known.Notes[c.NoteID]
+			lastReads[c.NoteID] = saved.Notes[c.NoteID]
 		}
 		comments[c.NoteID] = append(comments[c.NoteID], c.ID)
-		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !known.isNoteUnavailable(c)
+		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !saved.isNoteUnavailable(c)
 	}
 	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
 	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); hasNew && len(fresh) > 0 {
@@ -256,8 +257,8 @@ func (s *Service) checkThreads(
 			break
 		}
 	}
-	known.Notes = lastReads
-	if err := progressOf(userID).Set(saveCtx, s.Store, known); err != nil {
+	saved.Notes = lastReads
+	if err := progressOf(userID).Set(saveCtx, s.Store, saved); err != nil {
 		return nil, nil, err
 	}
 	waiting, err = s.answerable(ctx, userID, handledIDs)

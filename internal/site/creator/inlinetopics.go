@@ -52,10 +52,10 @@ func (f *form) continueAfterTopic(ctx context.Context, step messages.Text, i int
 	if err != nil {
 		return err
 	}
-	spaced := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.textBeforeTopic(i))
-	if spaced && strings.HasPrefix(text, " ") {
+	editorAddedSpace := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.textBeforeTopic(i))
+	if editorAddedSpace && strings.HasPrefix(text, " ") {
 		text = text[1:]
-	} else if spaced {
+	} else if editorAddedSpace {
 		if err := f.caretTo(ctx, step, paragraph); err != nil {
 			return err
 		}

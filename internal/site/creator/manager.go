@@ -104,15 +104,15 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		defer keep(l)
 		start := 0
 		if window.Cursor != "" {
-			start, err = l.seek(ctx, p, window.Cursor)
+			previous, err := l.seek(ctx, p, window.Cursor)
 			if err != nil {
 				return err
 			}
-			start++
-			if start == 0 {
+			if previous < 0 {
 				return xhs.Invalid(xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", window.Cursor)).
 					Then("Call again without a cursor.")
 			}
+			start = previous + 1
 		}
 		found.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return review == "" || note.Review == review })
 		found.Total = len(l.Items)

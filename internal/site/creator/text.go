@@ -93,9 +93,9 @@ func (f *form) clearBody(ctx context.Context) error {
 }
 
 // deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
-// length. aim prepares each round and returns its number of key presses.
-func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
-	// One round may have no effect because a guide popup captures the keys.
+// length. prepareRound prepares each round and returns its number of key presses.
+func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (left int, _ error) {
+	// One round may have no effect because an onboarding tip captures the keys.
 	const maxStuckRounds = 2
 	for fewest, stuckRounds := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
@@ -108,7 +108,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (pr
 		if err != nil || left == 0 || stuckRounds == maxStuckRounds {
 			return left, err
 		}
-		presses, err := aim(body)
+		presses, err := prepareRound(body)
 		for ; presses > 0 && err == nil; presses-- {
 			err = f.Press(ctx, browser.Backspace)
 		}
@@ -118,7 +118,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (pr
 	}
 }
 
-// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since a guide popup can capture the keys.
+// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since an onboarding tip can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	have := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
