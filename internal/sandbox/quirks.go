@@ -10,7 +10,7 @@ type Quirks struct {
 	SignInDelay time.Duration
 	// NoCreatorCookie ties the creator session to the main site's cookie.
 	NoCreatorCookie bool
-	// FormerShop makes the editor ask ark.xiaohongshu.com about shop rights, which answers 401.
+	// FormerShop imitates an account that once had a shop: the editor asks ark.xiaohongshu.com about shop rights, and gets a 401.
 	FormerShop bool
 
 	// VideoPreparation keeps the submit button disabled before a video's upload begins, with no progress shown.
@@ -38,8 +38,8 @@ type Quirks struct {
 	FeedByRequest bool
 	// Metrics posts a report under /sns/ at every click.
 	Metrics bool
-	// Ambush disrupts a click on a filter or a write button: the first time
-	// the control moves away from the pointer, and the second time a guide covers the page.
+	// Ambush disrupts a click on a filter or a write button.
+	// On the first try, the control moves away from the pointer. On the second, an onboarding tip covers the page.
 	Ambush bool
 }
 

@@ -146,7 +146,7 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 		}
 	}
 	// The browser died unnoticed or no longer answers: replace it, once.
-	b.quit(func() bool { return b.process == p })
+	b.closeIf(func() bool { return b.process == p })
 	p, err = b.start(ctx)
 	if err != nil {
 		return nil, err
@@ -167,7 +167,7 @@ func (b *Browser) Hold() (release func()) {
 		defer b.mu.Unlock()
 		b.holds--
 		if b.holds == 0 && !b.closed {
-			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.quit(b.isUnused) })
+			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.closeIf(b.isUnused) })
 		}
 	})
 }
@@ -203,8 +203,8 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
-// quit waits for any start in progress, and then closes the process if the condition holds.
-func (b *Browser) quit(condition func() bool) {
+// closeIf waits for any start in progress, and then closes the process if the condition holds.
+func (b *Browser) closeIf(condition func() bool) {
 	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
 	defer b.launch.Release(1)
 	if condition() {
@@ -248,7 +248,7 @@ func (b *Browser) Close() {
 		b.idle.Stop()
 	}
 	b.mu.Unlock()
-	b.quit(func() bool { return true })
+	b.closeIf(func() bool { return true })
 }
 
 func lost(why messages.Text) error {

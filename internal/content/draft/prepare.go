@@ -145,7 +145,8 @@ func copyFile(to, from string) error {
 	return errors.Join(err, dst.Close())
 }
 
-// byHand is [post.Post.Settings] with the arguments' names, which results have always used.
+// byHand lists the settings that the user must set in the app.
+// It is like [post.Post.Settings], but names each by its argument, as released results do.
 func byHand(p post.Post) (settings []messages.Text) {
 	for _, option := range post.Options {
 		if values := option.Values(p); len(values) > 0 {

@@ -39,6 +39,7 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 	if err != nil {
 		return File{}, messages.Text{}, err
 	}
+	// An image that will be previewed must be converted, even if the others are only checked.
 	g.rules.CheckOnly = g.rules.CheckOnly && number > g.rules.Previewed
 	u, err := g.uploadOf(ctx, p)
 	if err != nil {
@@ -77,6 +78,7 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	}
 	switch {
 	case !u.warning.IsZero():
+		// Keep the warning from the check.
 	case g.rules.KeepMetadata:
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
@@ -88,10 +90,12 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	return u, err
 }
 
-// unchanged prepares a photo for upload without re-encoding it. It verifies the photo, unless the photo is too large to upload.
+// unchanged prepares a photo for upload with its pixels unchanged. A GIF or BMP becomes a PNG, and no other type is re-encoded.
+// It verifies the photo, unless the photo is too large to upload.
 func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.uprightSize(), warning: pngWarnings[p.mime]}
-	if !u.warning.IsZero() {
+	needsPNG := !u.warning.IsZero()
+	if needsPNG {
 		pixels, err := p.decode()
 		if err != nil {
 			return u, err
@@ -106,7 +110,7 @@ func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
 	if !keepMetadata {
 		u.data = metadata.Strip(u.mime, u.data)
 	}
-	if u.warning.IsZero() && len(u.data) <= maxUpload {
+	if !needsPNG && len(u.data) <= maxUpload {
 		_, err = p.decode()
 	}
 	return u, err

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"html/template"
 	"net/http"
@@ -85,13 +86,22 @@ func (p draftPage) CanReplaceJob() bool {
 	return len(p.Problems)+len(p.Unsure) == 0 && p.JobStatus == xhs.StatusAwaitingApproval
 }
 
+// latestRevision returns the latest revision of any draft, whichever client made it.
+func (c *Console) latestRevision(ctx context.Context, id string) (drafts.Draft, error) {
+	return c.account.Drafts.Get(ctx, "", id, 0)
+}
+
+func (c *Console) reviewWithoutPreviews(ctx context.Context, d drafts.Draft) (drafts.Review, error) {
+	return c.account.Drafts.Review(ctx, draftPolicy, d, 0, 0)
+}
+
 func (c *Console) draft(v visit) (any, error) {
 	ctx, service := v.Context(), c.account.Drafts
-	d, err := service.Get(ctx, "", v.FormValue("id"), 0)
+	d, err := c.latestRevision(ctx, v.FormValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	review, err := service.Review(ctx, draftPolicy, d, 0, 0)
+	review, err := c.reviewWithoutPreviews(ctx, d)
 	content, checked := d.Document.Content, review.Checked
 	page := draftPage{
 		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.HeldSections(),
@@ -124,7 +134,7 @@ func (c *Console) draft(v visit) (any, error) {
 // servePicture serves a small copy of a draft's picture, as it would be posted.
 func (c *Console) servePicture(w http.ResponseWriter, r *http.Request) {
 	index, _ := strconv.Atoi(r.PathValue("index"))
-	d, err := c.account.Drafts.Get(r.Context(), "", r.PathValue("draft"), 0)
+	d, err := c.latestRevision(r.Context(), r.PathValue("draft"))
 	var shown xhs.Picture
 	if err == nil {
 		shown, err = c.account.Drafts.Picture(r.Context(), draftPolicy, d, index, pictureSide)
@@ -139,10 +149,10 @@ func (c *Console) servePicture(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Console) serveVideo(w http.ResponseWriter, r *http.Request) {
-	d, err := c.account.Drafts.Get(r.Context(), "", r.PathValue("draft"), 0)
+	d, err := c.latestRevision(r.Context(), r.PathValue("draft"))
 	var review drafts.Review
 	if err == nil {
-		review, err = c.account.Drafts.Review(r.Context(), draftPolicy, d, 0, 0)
+		review, err = c.reviewWithoutPreviews(r.Context(), d)
 	}
 	if files := review.Checked.Files; err != nil || len(files) == 0 || files[0].Kind != media.Video {
 		notFound(w, r)

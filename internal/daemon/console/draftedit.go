@@ -44,7 +44,7 @@ func (c *Console) changeDraft(ask func(draftForm, *drafts.Save) (messages.Text, 
 		revision, _ := strconv.Atoi(v.PostFormValue("revision"))
 		form.seen, err = c.account.Drafts.Get(v.Context(), "", id, revision)
 		if err == nil {
-			form.latest, err = c.account.Drafts.Get(v.Context(), "", id, 0)
+			form.latest, err = c.latestRevision(v.Context(), id)
 		}
 		save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: draftPolicy, DraftID: id, Revision: form.latest.Number}}
 		if err == nil {

@@ -50,14 +50,14 @@ func changedText(before, after xhs.Snapshot) (facts []Fact) {
 	}
 	show(messages.New("Title"), before.Title, after.Title)
 	if before.Content != after.Content {
-		gone, come := linesOnlyIn(before.Content, after.Content), linesOnlyIn(after.Content, before.Content)
-		if gone != nil {
-			facts = append(facts, Fact{Label: messages.New("Old text"), Values: gone})
+		removed, added := linesOnlyIn(before.Content, after.Content), linesOnlyIn(after.Content, before.Content)
+		if removed != nil {
+			facts = append(facts, Fact{Label: messages.New("Old text"), Values: removed})
 		}
-		if come != nil {
-			facts = append(facts, Fact{Label: messages.New("New text"), Values: come})
+		if added != nil {
+			facts = append(facts, Fact{Label: messages.New("New text"), Values: added})
 		}
-		if gone == nil && come == nil {
+		if removed == nil && added == nil {
 			facts = append(facts, Fact{Label: messages.New("Text"), Values: []messages.Text{messages.New("the same lines, " +
 				"in another order or spacing")}})
 		}

@@ -41,23 +41,23 @@ type submission[Request any] struct {
 //
 // If the media are too slow for the call, the job is made first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
-	o := permitted[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
-	o.needsApproval, err = w.permit(ctx, s.caller.Policy)
+	p := permitted[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
+	p.needsApproval, err = w.permit(ctx, s.caller.Policy)
 	if err != nil {
 		return Ticket{}, err
 	}
 	userID, loggedIn := w.session.LastUser()
 	if loggedIn && k.Refresh != nil {
-		w.cancelOutdated(ctx, o.draft(s.request, userID))
+		w.cancelOutdated(ctx, p.draft(s.request, userID))
 	}
 	if loggedIn && k.Check != nil && s.invalid == nil {
-		earlier, repeated, err := w.ledger.Repeats(ctx, o.draft(s.request, userID))
+		earlier, repeated, err := w.ledger.Repeats(ctx, p.draft(s.request, userID))
 		if repeated || err != nil {
 			return Ticket{earlier, repeated}, err
 		}
 	}
 
-	check := o.startCheck(ctx)
+	check := p.startCheck(ctx)
 	defer func() {
 		// A new job owns the check and its files from here on.
 		if err != nil || ticket.Repeated {
@@ -77,8 +77,8 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		return Ticket{}, err
 	}
 
-	d := o.draft(s.request, userID)
-	complete := func(ctx context.Context) (ledger.Content, error) { return o.complete(ctx, check, userID) }
+	d := p.draft(s.request, userID)
+	complete := func(ctx context.Context) (ledger.Content, error) { return p.complete(ctx, check, userID) }
 	if isSlow {
 		d.Prepare = complete
 	} else {
@@ -98,13 +98,13 @@ func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
 	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // If this fails, the next ledger call fails too and reports it.
 	for _, waiting := range jobs {
 		key := cmp.Or(d.Fingerprint, d.RetryKey)
-		isRetry := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
-		isSame := key != "" && isRetry && waiting.Terms.ClientID == d.ClientID
+		sameContent := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
+		sameRequest := key != "" && sameContent && waiting.Terms.ClientID == d.ClientID
 		changedSince := func(other xhs.Job) bool {
 			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
 				other.UpdatedAt.After(waiting.UpdatedAt)
 		}
-		if isSame && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedSince) {
+		if sameRequest && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedSince) {
 			_, _ = w.ledger.CancelBecause(ctx, waiting.ID, errNoteChanged())
 		}
 	}
@@ -119,43 +119,43 @@ type permitted[Request, Result any] struct {
 	needsApproval bool
 }
 
-func (o permitted[Request, _]) draft(request Request, userID string) ledger.Draft {
+func (p permitted[Request, _]) draft(request Request, userID string) ledger.Draft {
 	return ledger.Draft{
-		Action: o.Action, UserID: userID, Content: o.of(o.writer, request).content(userID, o.repeatKey),
-		CallID: o.caller.CallID, Client: o.caller.Client, AskedAt: o.askedAt, Deadline: o.caller.Deadline,
-		Approval: o.needsApproval, ClientID: o.caller.Policy.ClientID, Budgets: o.caller.Policy.Budgets,
+		Action: p.Action, UserID: userID, Content: p.of(p.writer, request).content(userID, p.repeatKey),
+		CallID: p.caller.CallID, Client: p.caller.Client, AskedAt: p.askedAt, Deadline: p.caller.Deadline,
+		Approval: p.needsApproval, ClientID: p.caller.Policy.ClientID, Budgets: p.caller.Policy.Budgets,
 	}
 }
 
 // complete waits for the media, and adds the details for an approval.
-func (o permitted[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
+func (p permitted[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
 	request, warnings, err := c.result(ctx)
-	if err == nil && o.needsApproval && o.Preview != nil {
-		request, err = o.preview(ctx, request, userID)
+	if err == nil && p.needsApproval && p.Preview != nil {
+		request, err = p.preview(ctx, request, userID)
 	}
-	content := o.draft(request, userID).Content
+	content := p.draft(request, userID).Content
 	content.Warnings = warnings
 	return content, err
 }
 
 // preview loads the details for an approval. A repeat gets none, since the first job may have changed or deleted the target.
-func (o permitted[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
-	w := o.writer
-	if d := o.draft(request, userID); d.Fingerprint != "" {
+func (p permitted[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
+	w := p.writer
+	if d := p.draft(request, userID); d.Fingerprint != "" {
 		if _, repeated, err := w.ledger.Repeats(ctx, d); repeated || err != nil {
 			return request, err
 		}
 	}
-	// Finding an old note can load more pages than the per-minute budget allows, so the budget does not apply.
-	ctx = w.guard.AsOneOperation(guard.WithBudgets(ctx, o.caller.Policy.Budgets))
-	return o.Preview(ctx, w, request, userID)
+	// Finding an old note can load more pages than the per-minute budget allows, so a budget may refuse only the first request.
+	ctx = w.guard.AsOneOperation(guard.WithBudgets(ctx, p.caller.Policy.Budgets))
+	return p.Preview(ctx, w, request, userID)
 }
 
-func (o permitted[Request, _]) startCheck(ctx context.Context) *check[Request] {
-	return startCheck(ctx, o.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
-		if o.Check == nil {
-			return o.request, nil, nil
+func (p permitted[Request, _]) startCheck(ctx context.Context) *check[Request] {
+	return startCheck(ctx, p.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
+		if p.Check == nil {
+			return p.request, nil, nil
 		}
-		return o.Check(ctx, o.writer, o.request, o.caller.Policy)
+		return p.Check(ctx, p.writer, p.request, p.caller.Policy)
 	})
 }

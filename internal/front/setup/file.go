@@ -19,7 +19,7 @@ import (
 const maxFile = 64 << 20
 
 // read returns a file's raw bytes and its decoded text. Both are empty if the file does not exist.
-func read(file string) (saved, text []byte, err error) {
+func read(file string) (raw, text []byte, err error) {
 	switch info, err := os.Stat(file); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil, nil
@@ -30,24 +30,24 @@ func read(file string) (saved, text []byte, err error) {
 	case info.Size() > maxFile:
 		return nil, nil, messages.Errorf("it is larger than %d MiB", maxFile>>20)
 	}
-	saved, err = os.ReadFile(file)
+	raw, err = os.ReadFile(file)
 	if err != nil {
 		return nil, nil, err
 	}
-	text = xhs.Text(saved)
-	if !utf8.Valid(saved) && bytes.ContainsRune(text, utf8.RuneError) {
+	text = xhs.Text(raw)
+	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) {
 		return nil, nil, messages.Errorf("it is not UTF-8 text")
 	}
-	return saved, text, nil
+	return raw, text, nil
 }
 
 // write backs up the file's old content and replaces the file. If the file is a link, write replaces its target.
-func write(file string, saved, edited []byte) (backup string, err error) {
+func write(file string, raw, edited []byte) (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", err
 	}
-	if len(saved) > 0 {
-		backup, err = backUp(file, saved)
+	if len(raw) > 0 {
+		backup, err = backUp(file, raw)
 		if err != nil {
 			return "", err
 		}
@@ -59,11 +59,11 @@ func write(file string, saved, edited []byte) (backup string, err error) {
 }
 
 // backUp writes a backup, and never overwrites an earlier one. The backup is private, since such files hold other servers' keys.
-func backUp(file string, saved []byte) (string, error) {
+func backUp(file string, raw []byte) (string, error) {
 	backup, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+time.Now().Format(".20060102-150405")+"-*.bak")
 	if err != nil {
 		return "", err
 	}
-	_, err = backup.Write(saved)
+	_, err = backup.Write(raw)
 	return backup.Name(), errors.Join(err, backup.Close())
 }

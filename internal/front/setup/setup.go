@@ -62,7 +62,7 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 	if err := s.check(); err != nil {
 		return outcome, err
 	}
-	saved, text, err := read(file)
+	raw, text, err := read(file)
 	var edited []byte
 	if err == nil {
 		edited, outcome.Warnings, err = c.edit(text, s)
@@ -75,7 +75,7 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 	if !outcome.Changed {
 		return outcome, nil
 	}
-	outcome.Backup, err = write(file, saved, edited)
+	outcome.Backup, err = write(file, raw, edited)
 	if err != nil {
 		return outcome, xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).
 			Then("Check the permissions of its folder, or add the entry yourself: --print shows it.")

@@ -49,6 +49,7 @@ type Posted struct {
 	Picture xhs.Picture
 }
 
+// advance starts a step, and reports how much of the whole write is done, from 0 to 1.
 func (f *form) advance(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.Begin(step)
