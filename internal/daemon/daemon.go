@@ -57,9 +57,9 @@ type daemon struct {
 	// lock identifies the lock file. The process that holds its lock is the daemon.
 	lock fs.FileInfo
 
-	fronts   atomic.Int64
-	calls    atomic.Int64
-	lastCall atomic.Int64
+	frontEnds atomic.Int64
+	calls     atomic.Int64
+	lastCall  atomic.Int64
 }
 
 // Run serves until ctx ends, a front end stops the daemon, or the idle timeout expires.
@@ -114,9 +114,9 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	defer notifying.Wait()
 	defer d.stop()
 	notifying.Go(func() { d.account.SendNotices(ctx, d.log) })
-	calls, abort := context.WithCancel(context.Background())
+	callsCtx, abort := context.WithCancel(context.Background())
 	defer abort()
-	server.Handler = d.routes(calls)
+	server.Handler = d.routes(callsCtx)
 	if err := d.listenUntilIdle(ctx, server); err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 		}
 		if d.evicted() {
 			s.Close()
-			removeShort(s.path)
+			removeShortPath(s.path)
 			return errEvicted
 		}
 		if !s.reachable() {

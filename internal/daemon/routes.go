@@ -49,8 +49,8 @@ func (d *daemon) counted(calls context.Context, next http.Handler) http.Handler 
 }
 
 func (d *daemon) greet(w http.ResponseWriter, r *http.Request) {
-	d.fronts.Add(1)
-	defer d.fronts.Add(-1)
+	d.frontEnds.Add(1)
+	defer d.frontEnds.Add(-1)
 	hello := d.hello
 	hello.Goroutines = runtime.NumGoroutine()
 	if json.NewEncoder(w).Encode(hello) == nil && http.NewResponseController(w).Flush() == nil {
@@ -70,5 +70,5 @@ func (d *daemon) stopIf(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *daemon) hasOtherUsers() bool {
-	return d.fronts.Load() > 1 || d.console.Watched() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
+	return d.frontEnds.Load() > 1 || d.console.Watched() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
 }

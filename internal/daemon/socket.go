@@ -67,19 +67,19 @@ func (s *socket) reachable() bool {
 func (s *socket) withdraw() {
 	s.Close()
 	removeStale(s.paths)
-	removeShort(s.path)
+	removeShortPath(s.path)
 }
 
 func removeStale(paths config.Paths) {
 	published, _ := os.ReadFile(paths.Address())
 	_ = os.Remove(paths.Address())
 	_ = os.Remove(filepath.Join(paths.Dir, socketName))
-	removeShort(string(published))
+	removeShortPath(string(published))
 }
 
-// removeShort removes a socket and its temporary folder, unless a daemon is listening on it.
+// removeShortPath removes a socket and its temporary folder, unless a daemon is listening on it.
 // That happens when an account's folder is a copy, which still names the socket of the original's daemon.
-func removeShort(path string) {
+func removeShortPath(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), shortPrefix) || filepath.Base(path) != socketName {
 		return
 	}

@@ -80,7 +80,7 @@ func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	}
 	d.PlannedAt, d.UpdatedAt, d.CreatedAt = timeOf(planned), timeOf(updated), timeOf(created)
 	d.PostedAt, d.PublicAt = timeOf(posted), timeOf(public)
-	if posted == 0 {
+	if posted == 0 { // It was not posted by hand, so its note, if any, comes from its job.
 		d.NoteID, d.PublicAt = jobSubject, timeOf(scheduled)
 	}
 	return d, err

@@ -19,7 +19,8 @@ type drawings string
 
 func (d *Service) drawings() drawings { return drawings(d.config.Drawings()) }
 
-// remember stores the hashes of the draft's first rendering, keyed both by the draft and by this rendering. A stored entry never changes.
+// remember makes two entries, one named after the deck's source and one after its cards.
+// Both hold the hashes of the draft's first rendering. An entry that exists is never changed.
 func (d drawings) remember(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {

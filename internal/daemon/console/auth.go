@@ -59,18 +59,18 @@ type visitor struct {
 	auth       *authMiddleware
 }
 
-func (d *authMiddleware) secure() bool { return strings.HasPrefix(d.fixed.Origin, "https:") }
+func (m *authMiddleware) secure() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
 
 // homeOf returns the path prefix of the pages that a cookie opens. A browser sends a cookie to every port of its host, but only under the
 // cookie's path. With plain HTTP any local program can listen on such a port, so the path is then a secret.
-func (d *authMiddleware) homeOf(secret string) string {
-	if d.secure() {
-		return d.fixed.Prefix
+func (m *authMiddleware) homeOf(secret string) string {
+	if m.secure() {
+		return m.fixed.Prefix
 	}
-	return d.fixed.Prefix + "/" + derive("home", secret)[:32]
+	return m.fixed.Prefix + "/" + derive("home", secret)[:32]
 }
 
-func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
+func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
@@ -80,27 +80,27 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			limit = maxPhoto
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, limit)
-		prefix := d.fixed.Prefix
+		prefix := m.fixed.Prefix
 		if r.URL.Path != prefix && !strings.HasPrefix(r.URL.Path, prefix+"/") {
 			// Some proxies strip the prefix.
 			r.URL.Path, r.URL.RawPath = prefix+r.URL.Path, ""
 		}
-		switch v, signedIn := d.visitorOf(r); {
-		case !d.isOwn(r):
-			d.refuse(w, r, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
+		switch v, signedIn := m.visitorOf(r); {
+		case !m.isOwn(r):
+			m.refuse(w, r, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
-		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && d.phoneLinks != nil:
+		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && m.phoneLinks != nil:
 			// A phone link has its own secret, and gives no access to the console.
-			http.StripPrefix(prefix, d.phoneLinks).ServeHTTP(w, r)
+			http.StripPrefix(prefix, m.phoneLinks).ServeHTTP(w, r)
 		case r.URL.Path == prefix+signInPath:
-			d.signIn(w, r)
+			m.signIn(w, r)
 		case !signedIn:
-			d.refuse(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
+			m.refuse(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
 				"Run the console command on your computer, and open the link that it prints. "+
 				"If you paired another browser on this device, open this address there."))
 		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.hasCSRFToken(r):
-			d.refuse(w, r, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
+			m.refuse(w, r, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
 				"Go back and reload the page."))
 		default:
 			http.StripPrefix(v.home, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(w, r, v) })).ServeHTTP(w, r)
@@ -110,25 +110,25 @@ func (d *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 
 // isOwn rejects requests from other sites' pages, and host names that another party's DNS could point here.
 // It accepts any port, since a tunnel may change the port. It trusts no forwarding header.
-func (d *authMiddleware) isOwn(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(d.fixed.Origin, "http://"+r.Host) {
+func (m *authMiddleware) isOwn(r *http.Request) bool {
+	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(m.fixed.Origin, "http://"+r.Host) {
 		return false
 	}
 	name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
 	_, err := netip.ParseAddr(name)
-	return err == nil || name == "localhost" || name == d.host
+	return err == nil || name == "localhost" || name == m.host
 }
 
-func (d *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
-	secret, s, found := d.cookieOf(r)
-	return visitor{s, d.homeOf(secret), derive("csrf", secret), d}, found
+func (m *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
+	secret, s, found := m.cookieOf(r)
+	return visitor{s, m.homeOf(secret), derive("csrf", secret), m}, found
 }
 
 // cookieOf returns the request's sign-in cookie, if it has one that is valid for the request's path.
-func (d *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
-	for _, cookie := range r.CookiesNamed(d.cookieName()) {
-		if strings.HasPrefix(r.URL.Path, d.homeOf(cookie.Value)+"/") {
-			s, found = d.devices.use(derive(d.realm, cookie.Value))
+func (m *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
+	for _, cookie := range r.CookiesNamed(m.cookieName()) {
+		if strings.HasPrefix(r.URL.Path, m.homeOf(cookie.Value)+"/") {
+			s, found = m.devices.use(derive(m.realm, cookie.Value))
 			if found {
 				return cookie.Value, s, true
 			}

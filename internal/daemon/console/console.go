@@ -41,11 +41,11 @@ type Console struct {
 	lastUsed atomic.Int64
 
 	mu      sync.Mutex
-	current *listening
+	current *endpoint
 }
 
-// listening is the console's listener at one address. Closing it invalidates its links and the sign-ins of unpaired devices.
-type listening struct {
+// endpoint is the console's listener at one address. Closing it invalidates its links and the sign-ins of unpaired devices.
+type endpoint struct {
 	at   *net.TCPAddr
 	auth *authMiddleware
 	stop func()
@@ -70,8 +70,10 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
 	port := int(address.Port)
-	switch l, fixed := c.current, c.account.Config.Daemon.Console; {
-	case fixed.Origin == "":
+	l, fixed := c.current, c.account.Config.Daemon.Console
+	isFixed := fixed.Origin != ""
+	switch {
+	case !isFixed:
 		if l == nil || l.auth.host != host || port != 0 && port != l.at.Port {
 			err = c.move(host, port)
 		}
@@ -87,7 +89,7 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 	return c.current.invite(), nil
 }
 
-func (l *listening) invite() protocol.SignInLink {
+func (l *endpoint) invite() protocol.SignInLink {
 	host := l.auth.host
 	key, expiry := l.auth.invite()
 	invitation := protocol.SignInLink{
@@ -139,15 +141,16 @@ func (c *Console) move(host string, port int) error {
 	return nil
 }
 
-func (c *Console) open(listener net.Listener, d *authMiddleware) {
-	d.phoneLinks = c.account.Phone
-	c.current = &listening{at: listener.Addr().(*net.TCPAddr), auth: d, stop: c.serve(listener, d.guard(c.routes()))}
+func (c *Console) open(listener net.Listener, auth *authMiddleware) {
+	auth.phoneLinks = c.account.Phone
+	c.current = &endpoint{at: listener.Addr().(*net.TCPAddr), auth: auth, stop: c.serve(listener, auth.guard(c.routes()))}
 	c.log.Info("console listening", "address", c.current.at)
 }
 
 // serve serves until stop is called, which cancels the requests in progress and waits for them.
 func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func()) {
 	lifetime, end := context.WithCancel(context.Background())
+	// Each request holds the read lock, so stop waits for them all by taking the write lock.
 	var handling sync.RWMutex
 	server := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, IdleTimeout: time.Minute,

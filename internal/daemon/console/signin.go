@@ -23,25 +23,25 @@ const (
 )
 
 // cookieName returns a different name for each console. Otherwise consoles on two ports of one host would overwrite each other's cookie.
-func (d *authMiddleware) cookieName() string { return "xhs_console_" + derive(d.fixed.URL())[:8] }
+func (m *authMiddleware) cookieName() string { return "xhs_console_" + derive(m.fixed.URL())[:8] }
 
-func (d *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
+func (m *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
 	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notice.
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, Secure: d.secure(), SameSite: http.SameSiteLaxMode,
+		HttpOnly: true, Secure: m.secure(), SameSite: http.SameSiteLaxMode,
 	})
 }
 
-func (d *authMiddleware) invite() (key string, expiry time.Time) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.links == nil {
-		d.links = map[string]time.Time{}
+func (m *authMiddleware) invite() (key string, expiry time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.links == nil {
+		m.links = map[string]time.Time{}
 	}
-	maps.DeleteFunc(d.links, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
+	maps.DeleteFunc(m.links, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
 	key, expiry = rand.Text(), time.Now().Add(linkLifetime)
-	d.links[derive(key)] = expiry
+	m.links[derive(key)] = expiry
 	return key, expiry
 }
 
@@ -53,78 +53,78 @@ type linkUse struct {
 	at      time.Time
 }
 
-func (d *authMiddleware) isUnused(key string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return time.Now().Before(d.links[derive(key)])
+func (m *authMiddleware) isUnused(key string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Now().Before(m.links[derive(key)])
 }
 
 // spendLink consumes a sign-in link, and returns the secret of the browser's cookie. That is the given one, except for a double tap.
-func (d *authMiddleware) spendLink(key, browser, secret string) (_ string, good bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Now().Before(d.links[derive(key)]) {
-		delete(d.links, derive(key))
-		d.lastUse = linkUse{derive(key, browser), secret, time.Now()}
+func (m *authMiddleware) spendLink(key, browser, secret string) (_ string, good bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if time.Now().Before(m.links[derive(key)]) {
+		delete(m.links, derive(key))
+		m.lastUse = linkUse{derive(key, browser), secret, time.Now()}
 	}
-	return d.lastUse.secret, d.lastUse.request == derive(key, browser) && time.Since(d.lastUse.at) < doubleTapTime
+	return m.lastUse.secret, m.lastUse.request == derive(key, browser) && time.Since(m.lastUse.at) < doubleTapTime
 }
 
-func (d *authMiddleware) revokeLinks() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	clear(d.links)
-	d.lastUse = linkUse{}
+func (m *authMiddleware) revokeLinks() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	clear(m.links)
+	m.lastUse = linkUse{}
 }
 
 // signIn serves a sign-in link.
 // At a fixed address, only a button click consumes the link, since scanner and chat apps fetch links to preview them.
-func (d *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
-	key, fixed := r.URL.Query().Get("key"), d.fixed.Origin != ""
+func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
+	key, fixed := r.URL.Query().Get("key"), m.fixed.Origin != ""
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
-	secret, _, isSignedIn := d.cookieOf(r)
+	secret, _, isSignedIn := m.cookieOf(r)
 	browser := rand.Text()
 	cookie, err := r.Cookie(browserCookie)
 	if err == nil {
 		browser = cookie.Value
 	}
 	if r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed {
-		if secret, good := d.spendLink(key, browser, cmp.Or(secret, rand.Text())); good {
-			d.admit(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
+		if secret, good := m.spendLink(key, browser, cmp.Or(secret, rand.Text())); good {
+			m.admit(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
 			return
 		}
 	}
 	switch {
-	case fixed && d.isUnused(key):
+	case fixed && m.isUnused(key):
 		if cookie == nil {
-			d.setCookie(w, browserCookie, browser, d.fixed.Prefix+signInPath, 0)
+			m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, 0)
 		}
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
 			"Keep only a device of your own signed in.")
 		showStandalone(w, http.StatusOK, standalonePage{Languages: languagesOf(r), Message: question, Pairing: true})
 	case isSignedIn:
 		// The user has gone back to the link that they signed in with.
-		http.Redirect(w, r, d.homeOf(secret)+"/", http.StatusSeeOther)
+		http.Redirect(w, r, m.homeOf(secret)+"/", http.StatusSeeOther)
 	default:
-		d.refuse(w, r, http.StatusForbidden, messages.New("This link was already used or has expired. "+
+		m.refuse(w, r, http.StatusForbidden, messages.New("This link was already used or has expired. "+
 			"Repeat the console command in your terminal for a new one."))
 	}
 }
 
-func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
+func (m *authMiddleware) admit(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
 	device := protocol.Device{ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), SignedInAt: now, UsedAt: now}
 	device.ExpiresAt = now.Add(sessionLifetime)
-	hash := derive(d.realm, secret)
+	hash := derive(m.realm, secret)
 	if wantsPairing {
 		device.Paired, device.ExpiresAt = true, now.Add(pairingLifetime)
-	} else if until, isPaired := d.devices.pairedUntil(device.ID, hash); isPaired {
+	} else if until, isPaired := m.devices.pairedUntil(device.ID, hash); isPaired {
 		// Only signing out ends a pairing.
 		device.Paired, device.ExpiresAt = true, until
 	}
 	language, _ := messages.ParseLanguage(r.Header.Get("Accept-Language"))
-	if err := d.devices.add(signIn{Hash: hash, Language: language, Device: device}); err != nil {
-		d.refuse(w, r, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
+	if err := m.devices.add(signIn{Hash: hash, Language: language, Device: device}); err != nil {
+		m.refuse(w, r, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
 			"the computer's disk may be full. Make room, and repeat the console command."))
 		return
 	}
@@ -132,9 +132,9 @@ func (d *authMiddleware) admit(w http.ResponseWriter, r *http.Request, browser, 
 	if device.Paired {
 		cookieLifetime = device.ExpiresAt.Sub(now)
 	}
-	d.setCookie(w, d.cookieName(), secret, d.homeOf(secret)+"/", cookieLifetime)
-	d.setCookie(w, browserCookie, browser, d.fixed.Prefix+signInPath, cookieLifetime)
-	http.Redirect(w, r, d.homeOf(secret)+"/", http.StatusSeeOther)
+	m.setCookie(w, m.cookieName(), secret, m.homeOf(secret)+"/", cookieLifetime)
+	m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, cookieLifetime)
+	http.Redirect(w, r, m.homeOf(secret)+"/", http.StatusSeeOther)
 }
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {

@@ -44,10 +44,10 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	_ = standaloneTemplate().Execute(w, page)
 }
 
-func (d *authMiddleware) refuse(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
+func (m *authMiddleware) refuse(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
 	page := standalonePage{Languages: languagesOf(r), Message: message}
-	if !d.secure() {
-		page.Bare = d.fixed.Prefix + "/"
+	if !m.secure() {
+		page.Bare = m.fixed.Prefix + "/"
 	}
 	showStandalone(w, status, page)
 }
