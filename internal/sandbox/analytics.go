@@ -82,7 +82,8 @@ func (o overview) Series(base, extra int) series {
 	for i := range points {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.zero {
-			points[i].Count, extra = float64(base+pick(base+1, o.userID, base, i+1)+extra), 0
+			points[i].Count = float64(base + pick(base+1, o.userID, base, i+1) + extra)
+			extra = 0 // Only yesterday gets it.
 		}
 	}
 	return points

@@ -43,7 +43,6 @@ type process struct {
 // startProcess starts the browser, and retries while the profile is locked.
 // The browser of a killed daemon holds the lock briefly while it saves the profile.
 func startProcess(ctx context.Context, o Options) (*process, error) {
-
 	for deadline := time.Now().Add(closeTimeout); ; {
 		wasLocked := profileLocked(o.Profile)
 		p, err := launch(ctx, o)
@@ -69,9 +68,9 @@ func launch(ctx context.Context, o Options) (*process, error) {
 	// The first call on a chromedp context owns the browser's lifetime, so that call cannot have a deadline itself.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	abandon := context.AfterFunc(ctx, release)
+	stopWatching := context.AfterFunc(ctx, release)
 	err = chromedp.Do(root)
-	inTime := abandon()
+	inTime := stopWatching()
 	if !inTime {
 		err = context.Cause(ctx)
 	}

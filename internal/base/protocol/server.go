@@ -15,7 +15,7 @@ import (
 )
 
 // NewServer returns an MCP server with UUID session ids and results that only the requesting client may cache.
-// It logs each request and recovers from panics. Both also cover whatever offer adds, including middleware.
+// offer adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
 func NewServer(name, version string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		// The SDK answers all three list methods, so all three capabilities must be declared. Declaring them here overrides the SDK's claim

@@ -40,7 +40,8 @@ type Reading struct {
 	Problems []xhs.Problem `json:"problems,omitempty"`
 }
 
-// CardsRefusal returns the problems that keep cards from being drawn, or nil. Cards need no title, but must not guess at one.
+// CardsRefusal returns the problems that keep cards from being drawn, or nil.
+// Cards need no title, so a problem with the title counts only if the source has a title section.
 func (r Reading) CardsRefusal() error {
 	problems := r.Problems
 	if !slices.ContainsFunc(r.Sections, func(s postfile.Section) bool { return s.Role == postfile.RoleTitle }) {
@@ -135,8 +136,9 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	if err != nil {
 		return c, nil, err
 	}
-	if c.Markdown == "" && (!source.IsMarkdown || len(c.Media) == 0 && !c.fitsCaption(c.Text)) {
-		c.Text = "" // It was the old body, and not a caption for the new one.
+	textWasBody := c.Markdown == "" && (!source.IsMarkdown || len(c.Media) == 0 && !c.fitsCaption(c.Text))
+	if textWasBody { // Otherwise it stays, as the caption of the new cards.
+		c.Text = ""
 	}
 	c.overlay(read)
 	c.Markdown, c.Dir, c.Reading = read.Markdown, read.Dir, read.Reading

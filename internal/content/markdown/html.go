@@ -51,7 +51,11 @@ func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer
 		return ast.WalkContinue, nil
 	})
 	registry.Register(kindStyled, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-		_, err := fmt.Fprintf(w, map[bool]string{true: "<%s>", false: "</%s>"}[entering], node.(*styled).element)
+		tag := "</%s>"
+		if entering {
+			tag = "<%s>"
+		}
+		_, err := fmt.Fprintf(w, tag, node.(*styled).element)
 		return ast.WalkContinue, err
 	})
 }

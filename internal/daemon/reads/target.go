@@ -146,7 +146,8 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource string) (xhs.Ref, error) {
 	known, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.Token(token))
-	if err != nil || ref.Token == "" || ref.Token == known.Token && ref.Source == "" {
+	addsNothing := ref.Token == "" || ref.Token == known.Token && ref.Source == ""
+	if err != nil || addsNothing {
 		return known, err
 	}
 	ref.Source = cmp.Or(ref.Source, usualSource)

@@ -55,8 +55,12 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFoll
 	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
-	if has, err := joined(clientID, job.ID).Get(ctx, w.store); has && toFollow || err != nil {
+	hasJoined, err := joined(clientID, job.ID).Get(ctx, w.store)
+	if err != nil {
 		return err
+	}
+	if hasJoined && toFollow {
+		return nil
 	}
 	return ledger.ErrNoJob(job.ID)
 }

@@ -70,16 +70,16 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 }
 
 // admit serves a request as the client that owns its token.
-func (d authMiddleware) admit(next http.Handler) http.Handler {
+func (m authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		remote := whyRemote(r)
-		client, advice, err := d.identify(r, remote)
+		client, advice, err := m.identify(r, remote)
 		if err != nil {
 			refuse(w, http.StatusServiceUnavailable, "the token could not be checked; try again")
 			return
 		}
 		if client == nil {
-			w.Header().Set("WWW-Authenticate", d.challenge(r))
+			w.Header().Set("WWW-Authenticate", m.challenge(r))
 			refuse(w, http.StatusUnauthorized, "%s in the header Authorization: Bearer TOKEN", advice)
 			return
 		}
@@ -95,45 +95,45 @@ func (d authMiddleware) admit(next http.Handler) http.Handler {
 		r.Header.Del("Authorization") // Tools can see the headers.
 		r.Header.Del(protocol.UnloggedHeader)
 		r.Header.Set(remoteHeader, remote)
-		r.Header.Set(baseHeader, d.base(r))
+		r.Header.Set(baseHeader, m.base(r))
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
 // identify returns the request's client, or advice on which credentials to send.
 // It compares digests, so that timing reveals neither the token nor its length.
-func (d authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
+func (m authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	given = strings.TrimSpace(given)
 	if !strings.EqualFold(scheme, "Bearer") {
 		given = ""
 	}
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(d.token))
-	if d.token != "" && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
-		return d.own, "", nil
+	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(m.token))
+	if m.token != "" && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
+		return m.own, "", nil
 	}
-	if d.clients != nil {
-		if client, isClientToken, err := d.clients.Admit(r.Context(), given); isClientToken {
+	if m.clients != nil {
+		if client, isClientToken, err := m.clients.Admit(r.Context(), given); isClientToken {
 			return client, "the token is unknown, has expired or was revoked; send a current one", err
 		}
 	}
 	switch {
-	case d.token != "" || d.remote():
+	case m.token != "" || m.remote():
 		return nil, "the token is missing or wrong; send the server's --token, or an API client's token,", nil
 	case remote != "":
 		return nil, "this request came " + remote + ", so it needs a token; start the server with XHS_TOKEN, and send that", nil
 	}
-	return d.own, "", nil
+	return m.own, "", nil
 }
 
 // challenge returns the authentication challenge. If OAuth is on, it points to the metadata for the transport that the client used.
-func (d authMiddleware) challenge(r *http.Request) string {
-	if d.clients == nil || d.clients.OAuth() == nil {
+func (m authMiddleware) challenge(r *http.Request) string {
+	if m.clients == nil || m.clients.OAuth() == nil {
 		return "Bearer"
 	}
 	route := "/mcp"
 	if r.URL.Path == "/sse" || r.URL.Path == "/messages" {
 		route = "/sse"
 	}
-	return `Bearer resource_metadata="` + d.public + "/.well-known/oauth-protected-resource" + route + `"`
+	return `Bearer resource_metadata="` + m.public + "/.well-known/oauth-protected-resource" + route + `"`
 }
