@@ -27,7 +27,11 @@ func (s *Site) follow(on bool) apiHandler {
 			return refuse(-1, "用户不存在")
 		}
 		s.state.Following[c.user.UserID] = setMember(s.state.Following[c.user.UserID], req.UserID, on && !s.faults.ForgetFollow)
-		return succeed(map[string]string{"fstatus": map[bool]string{true: "follows", false: "none"}[on]})
+		status := "none"
+		if on {
+			status = "follows"
+		}
+		return succeed(map[string]string{"fstatus": status})
 	})
 }
 

@@ -17,8 +17,8 @@ import (
 const (
 	// MaxLibraryBytes is the size above which a library evicts the oldest notes by other authors.
 	MaxLibraryBytes = 1 << 30
-	// evicted is the number of notes evicted at a time, so that few reads pay the cost of finding them.
-	evicted = 100
+	// evictionBatch is the number of notes evicted at a time, so that few reads pay the cost of finding them.
+	evictionBatch = 100
 )
 
 // Libraries stores the content that each Xiaohongshu user has read. Each library is a separate file, so that users cannot see each
@@ -105,7 +105,7 @@ func (b Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
 			var size int64
 			err := tx.QueryRowContext(ctx, query("librarySize")).Scan(&size)
 			if size > b.all.maxBytes {
-				_, err = tx.ExecContext(ctx, query("makeRoom"), evicted)
+				_, err = tx.ExecContext(ctx, query("makeRoom"), evictionBatch)
 			}
 			for _, e := range entries {
 				if err == nil {
@@ -147,16 +147,17 @@ func (b Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err e
 // Search returns up to size of the entries that match, after skipping some. Each has a snippet instead of its text.
 func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
-	source, sought, titled := "matching", expression(terms), ""
+	source, textQuery, titleQuery := "matching", expression(terms), ""
 	switch {
-	case sought == "" && q.Text != "":
+	case textQuery == "" && q.Text != "":
 		return nil, nil
-	case sought == "":
+	case textQuery == "":
 		source = "everything"
 	case q.Sort == xhs.ByRelevance:
-		titled = "title: (" + sought + ")"
+		titleQuery = "title: (" + textQuery + ")"
 	}
-	err = b.scanJSON(ctx, query(source)+query("ranked"), &entries, sql.Named("words", sought), sql.Named("titled", titled),
+	err = b.scanJSON(ctx, query(source)+query("ranked"), &entries,
+		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
 		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("size", size), sql.Named("skip", skip))
 	for i, e := range entries {
 		entries[i].Text, entries[i].Snippet = "", snippet(e.Text, terms)

@@ -138,7 +138,7 @@ func TestWhatIsForgottenIsGoneFromTheFile(t *testing.T) {
 func TestAFullLibraryDropsOtherPeoplesOldestNotes(t *testing.T) {
 	libraries := openLibraries(t)
 	library, entries := libraries.Of("me"), []xhs.LibraryItem{commentEntry("c", "1", "")}
-	for i := range evicted + 2 {
+	for i := range evictionBatch + 2 {
 		e := noteEntry(fmt.Sprint(i), "", "", "")
 		e.Mine, e.SeenAt = i == 0, time.Unix(int64(i), 0)
 		entries = append(entries, e)
@@ -146,7 +146,7 @@ func TestAFullLibraryDropsOtherPeoplesOldestNotes(t *testing.T) {
 	keepAll(t, library, entries...)
 	libraries.maxBytes = 1
 	keepAll(t, library, noteEntry("new", "", "", ""))
-	if got, want := found(t, library, xhs.Query{Sort: "recent"}), fmt.Sprint("new ", evicted+1, " 0"); got != want {
+	if got, want := found(t, library, xhs.Query{Sort: "recent"}), fmt.Sprint("new ", evictionBatch+1, " 0"); got != want {
 		t.Errorf("%q is left, want %q", got, want)
 	}
 }

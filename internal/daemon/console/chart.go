@@ -23,7 +23,8 @@ type chart struct {
 	Low, High int
 	// Last is the latest sample that has a value.
 	Last sample
-	// Known counts the samples that have a value, and Total is their sum. Total is meaningful only if Adds is set.
+	// Known counts the samples that have a value, and Total is their sum.
+	// Adds is set if the values are daily counts, whose sum is meaningful, and not a running total.
 	Total, Known int
 	Adds         bool
 	// Line is SVG path data. Dots marks each value, since a value between two gaps has no line.

@@ -62,7 +62,9 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 	userID, loggedIn := r.service.Session.LastUser()
 	mode, asked := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine := ownerID == userID
-	if !asked || !loggedIn || r.userID != "" && r.userID != userID || mode == config.KeepNothing || mode == config.KeepOwn && !mine {
+	userChanged := r.userID != "" && r.userID != userID
+	excluded := mode == config.KeepNothing || mode == config.KeepOwn && !mine
+	if !asked || !loggedIn || userChanged || excluded {
 		return
 	}
 	for i := range entries {

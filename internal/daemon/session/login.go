@@ -83,11 +83,12 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 			return state, err
 		}
 	}
-	supervised, ctx := ctx, guard.Exempt(ctx)
+	guardedCtx := ctx
+	ctx = guard.Exempt(ctx)
 	first, err := s.advanceLogin(ctx, strings.Join(strings.Fields(code), ""))
 	if first.Already {
 		// The login page found the browser already logged in. That page does not check for warnings, so check again.
-		if _, err := s.recheckLogin(supervised); err != nil {
+		if _, err := s.recheckLogin(guardedCtx); err != nil {
 			return LoginState{}, err
 		}
 	}
@@ -188,43 +189,43 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 		return LoginState{}, err
 	}
 	watchCtx, stop := context.WithCancel(guard.Exempt(context.Background()))
-	at := &attempt{page: page, deadline: time.Now().Add(s.config.LoginTimeout), stop: stop}
-	s.login.attempt.Store(at)
+	current := &attempt{page: page, deadline: time.Now().Add(s.config.LoginTimeout), stop: stop}
+	s.login.attempt.Store(current)
 	s.login.timedOut.Store(false)
-	at.watcher.Go(func() { s.watchLogin(watchCtx, at) })
+	current.watcher.Go(func() { s.watchLogin(watchCtx, current) })
 
-	state, err := s.recordLoginView(at, view, err)
+	state, err := s.recordLoginView(current, view, err)
 	state.Already = state.Step == xhs.StepDone
 	return state, err
 }
 
 func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, error) {
-	at := s.login.attempt.Load()
-	at.deadline = time.Now().Add(s.config.LoginTimeout)
-	view, err := at.page.Look(ctx)
+	current := s.login.attempt.Load()
+	current.deadline = time.Now().Add(s.config.LoginTimeout)
+	view, err := current.page.Look(ctx)
 	switch {
 	case err != nil && xhs.IsKind(err, xhs.VerificationRequired), view.Step == xhs.StepDone:
 	case err != nil, view.Expired:
-		view, err = at.page.Restart(ctx)
+		view, err = current.page.Restart(ctx)
 	case code != "" && view.Step == xhs.StepSMS:
-		view, err = at.page.EnterCode(ctx, code)
+		view, err = current.page.EnterCode(ctx, code)
 	case code != "":
 		err = errNoCodeWanted()
 	}
-	return s.recordLoginView(at, view, err)
+	return s.recordLoginView(current, view, err)
 }
 
 // recordLoginView records what the page showed, and ends the attempt if it is over.
-func (s *Session) recordLoginView(at *attempt, view www.LoginView, err error) (LoginState, error) {
-	at.metChallenge = at.metChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
+func (s *Session) recordLoginView(current *attempt, view www.LoginView, err error) (LoginState, error) {
+	current.metChallenge = current.metChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
 	if view.Step == xhs.StepDone && err == nil {
 		s.login.doneAt.Store(time.Now().UnixNano())
-		if at.metChallenge {
+		if current.metChallenge {
 			s.resume(xhs.ReasonChallenge) // The login could only finish because the user passed it.
 		}
 	}
 	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
-		s.endLogin(at)
+		s.endLogin(current)
 	}
 	if err != nil {
 		return LoginState{}, err
@@ -238,59 +239,59 @@ func (s *Session) recordLoginView(at *attempt, view www.LoginView, err error) (L
 		state.Profile = s.profileOf(view.Session.Identity)
 	}
 	if view.QR != "" {
-		if view.QR != at.view.QR {
-			at.qr = withMargin([]byte(view.QR))
-			err = atomicfile.WriteFile(s.config.QRFile(), bytes.NewReader(at.qr))
+		if view.QR != current.view.QR {
+			current.qr = withMargin([]byte(view.QR))
+			err = atomicfile.WriteFile(s.config.QRFile(), bytes.NewReader(current.qr))
 		}
-		state.QR, state.QRPath = at.qr, s.config.QRFile()
+		state.QR, state.QRPath = current.qr, s.config.QRFile()
 	}
-	at.view = view
+	current.view = view
 	view.QR = string(state.QR)
-	at.shown.Store(&view)
+	current.shown.Store(&view)
 	return state, err
 }
 
-func (s *Session) endLogin(at *attempt) {
-	if s.login.attempt.CompareAndSwap(at, nil) {
-		at.stop()
-		at.page.Close()
+func (s *Session) endLogin(current *attempt) {
+	if s.login.attempt.CompareAndSwap(current, nil) {
+		current.stop()
+		current.page.Close()
 		_ = os.Remove(s.config.QRFile())
 	}
 }
 
 // watchLogin completes a login that no caller is polling, so that its cookies are saved. It ends a login that the user has abandoned.
-func (s *Session) watchLogin(ctx context.Context, at *attempt) {
+func (s *Session) watchLogin(ctx context.Context, current *attempt) {
 	for xhs.Sleep(ctx, loginPollInterval) == nil {
-		s.pollLogin(ctx, at)
+		s.pollLogin(ctx, current)
 	}
 }
 
-func (s *Session) pollLogin(ctx context.Context, at *attempt) {
+func (s *Session) pollLogin(ctx context.Context, current *attempt) {
 	m := &s.login
 	if m.lock(ctx) != nil {
 		return
 	}
 	defer m.unlock()
-	if m.attempt.Load() != at {
+	if m.attempt.Load() != current {
 		return
 	}
-	if time.Now().After(at.deadline) && time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout {
+	if time.Now().After(current.deadline) && time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout {
 		m.timedOut.Store(true)
-		s.endLogin(at)
+		s.endLogin(current)
 		return
 	}
-	view, err := at.page.Look(ctx)
-	if err == nil && view == at.view {
+	view, err := current.page.Look(ctx)
+	if err == nil && view == current.view {
 		return
 	}
-	if state, _ := s.recordLoginView(at, view, err); state.Step == xhs.StepDone {
+	if state, _ := s.recordLoginView(current, view, err); state.Step == xhs.StepDone {
 		m.unreported, m.unreportedAt = &state, time.Now()
 	}
 }
 
 func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
-	if at := s.login.attempt.Load(); at != nil {
-		s.pollLogin(guard.Exempt(ctx), at)
+	if current := s.login.attempt.Load(); current != nil {
+		s.pollLogin(guard.Exempt(ctx), current)
 	}
 	if view := s.PendingLogin(); view != nil {
 		return view.Step, true
@@ -304,9 +305,9 @@ func (s *Session) CancelLogin(ctx context.Context) error {
 		return err
 	}
 	defer s.login.unlock()
-	if at := s.login.attempt.Load(); at != nil {
-		s.endLogin(at)
-		at.watcher.Wait()
+	if current := s.login.attempt.Load(); current != nil {
+		s.endLogin(current)
+		current.watcher.Wait()
 	}
 	s.login.unreported = nil
 	s.login.timedOut.Store(false)

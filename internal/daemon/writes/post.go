@@ -73,8 +73,9 @@ type publication struct {
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
 	// downloaded. Earlier releases did not store them.
 	Media []string `json:"media,omitempty"`
-	// HasCards is set if the cover or other pictures were drawn from text. Pictured is the other text that the advice covers.
-	HasCards bool   `json:"hasCards,omitempty"`
+	// HasCards is set if the cover or other pictures were drawn from text.
+	HasCards bool `json:"hasCards,omitempty"`
+	// Pictured is text that is not in the title or the caption, such as the text on cards. The advice checks it too.
 	Pictured string `json:"pictured,omitempty"`
 	// Uncorrected is the post as the call gave it, if the user has corrected it.
 	Uncorrected *post.Post `json:"uncorrected,omitempty"`
@@ -82,7 +83,7 @@ type publication struct {
 	// asked and text are the input of [checkPost].
 	asked draft.Request
 	text  draft.Checked
-	// cover identifies the cover in the same way.
+	// cover identifies the cover in the fingerprint, as Media does for the other files.
 	cover string
 }
 
@@ -157,6 +158,7 @@ func (w *Writer) currentPaths(dir string, files ...media.File) (moved []media.Fi
 	return moved
 }
 
+// entry returns the note to enter in the form, with the current paths of its files.
 func (p publication) entry(w *Writer) creator.Submission {
 	note := p.Note
 	note.Files = w.currentPaths(p.Dir, note.Files...)
@@ -302,7 +304,7 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	claimed := w.claimed(ctx)
 	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
-		// Its time does not identify a note if another job, or the user by hand, may have posted one with the same title.
+		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
 		byTime := !hasRival && !slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.Title == p.Note.Title && mayBeByHand(n) })
 		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, byTime)
 	}

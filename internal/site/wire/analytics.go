@@ -101,8 +101,8 @@ var totalOfSeries = xhs.Table[map[string]string](seriesFile)
 // daily converts a period's series, one per statistic, into a list of days, oldest first.
 func daily(period looseObject) []xhs.Day {
 	byDate := map[string]looseObject{}
-	for series, total := range totalOfSeries() {
-		points, _ := decode[[]looseObject](period[series])
+	for seriesKey, totalKey := range totalOfSeries() {
+		points, _ := decode[[]looseObject](period[seriesKey])
 		for _, point := range points {
 			day := point.timestamp("date")
 			if day.IsZero() {
@@ -112,10 +112,10 @@ func daily(period looseObject) []xhs.Day {
 			if byDate[date] == nil {
 				byDate[date] = looseObject{}
 			}
-			byDate[date][total] = point["count"]
+			byDate[date][totalKey] = point["count"]
 			// For a rate, this field may hold the value with its decimals. For a count it is 0.
 			if exact := point.signed("countWithDouble"); exact != nil && *exact != 0 {
-				byDate[date][total] = point["countWithDouble"]
+				byDate[date][totalKey] = point["countWithDouble"]
 			}
 		}
 	}
@@ -139,7 +139,9 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	table := NoteTable{Total: m.count("total")}
 	table.Notes = each(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
 	noNotes := table.Total != nil && *table.Total == 0
-	if rows == nil && !noNotes || len(rows) > 0 && len(table.Notes) == 0 {
+	rowsMissing := rows == nil && !noNotes
+	rowsUnreadable := len(rows) > 0 && len(table.Notes) == 0
+	if rowsMissing || rowsUnreadable {
 		return NoteTable{}, blankOrChanged(data, messages.New("the table of notes"))
 	}
 	return table, nil
