@@ -59,27 +59,27 @@ func listen(paths config.Paths) (*socket, error) {
 // reachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
 func (s *socket) reachable() bool {
 	published, _ := os.ReadFile(s.paths.Address())
-	now, err := os.Lstat(s.path)
-	return err == nil && os.SameFile(now, s.file) && string(published) == s.path
+	current, err := os.Lstat(s.path)
+	return err == nil && os.SameFile(current, s.file) && string(published) == s.path
 }
 
 // withdraw closes the socket and removes its files. The caller holds the account's lock.
 func (s *socket) withdraw() {
 	s.Close()
 	removeStale(s.paths)
-	removeShort(s.path)
+	removeShortPath(s.path)
 }
 
 func removeStale(paths config.Paths) {
 	published, _ := os.ReadFile(paths.Address())
 	_ = os.Remove(paths.Address())
 	_ = os.Remove(filepath.Join(paths.Dir, socketName))
-	removeShort(string(published))
+	removeShortPath(string(published))
 }
 
-// removeShort removes a socket and its temporary folder, unless a daemon is listening on it.
+// removeShortPath removes a socket and its temporary folder, unless a daemon is listening on it.
 // That happens when an account's folder is a copy, which still names the socket of the original's daemon.
-func removeShort(path string) {
+func removeShortPath(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), shortPrefix) || filepath.Base(path) != socketName {
 		return
 	}

@@ -123,7 +123,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {
 		// A terms dialog may appear at any step and cover that step's control.
-		return cmp.Or(d.leaveTerms(ctx, p), err)
+		return cmp.Or(d.failOnTermsDialog(ctx, p), err)
 	}
 	return err
 }
@@ -259,7 +259,8 @@ func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return t.Terms.Match(browser.JoinText(found[2])) || len(found[0]) > 0 || len(found[1]) > 0, nil
+	agree, qr, dialogs := found[0], found[1], found[2]
+	return t.Terms.Match(browser.JoinText(dialogs)) || len(agree) > 0 || len(qr) > 0, nil
 }
 
 // consentDialog matches dialogs that may ask for consent to terms.
@@ -268,8 +269,8 @@ func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// leaveTerms returns the error from leaveToUser if the page shows a terms dialog.
-func (d *Driver) leaveTerms(ctx context.Context, p *site.Page) error {
+// failOnTermsDialog returns the error from leaveToUser if the page shows a terms dialog.
+func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// If the page cannot be read, assume that it shows no dialog.
 		dialogs, _ := p.Find(ctx, d.consentDialog())

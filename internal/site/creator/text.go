@@ -93,9 +93,9 @@ func (f *form) clearBody(ctx context.Context) error {
 }
 
 // deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
-// length. aim prepares each round and returns its number of key presses.
-func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (presses int, _ error)) (left int, _ error) {
-	// One round may have no effect because a guide popup captures the keys.
+// length. prepareRound prepares each round and returns its number of key presses.
+func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (left int, _ error) {
+	// One round may have no effect because an onboarding tip captures the keys.
 	const maxStuckRounds = 2
 	for fewest, stuckRounds := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
@@ -108,7 +108,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (pr
 		if err != nil || left == 0 || stuckRounds == maxStuckRounds {
 			return left, err
 		}
-		presses, err := aim(body)
+		presses, err := prepareRound(body)
 		for ; presses > 0 && err == nil; presses-- {
 			err = f.Press(ctx, browser.Backspace)
 		}
@@ -118,7 +118,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, aim func(editorContent) (pr
 	}
 }
 
-// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since a guide popup can capture the keys.
+// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since an onboarding tip can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	have := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
@@ -183,13 +183,15 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 		return messages.Text{}, err
 	}
 	found, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.TooLong)
-	switch {
-	case err != nil:
+	if err != nil {
 		return messages.Text{}, err
-	case len(found[0]) == 0 || found[0][0].Value != f.note.Title:
+	}
+	titles, tooLong := found[0], found[1]
+	switch {
+	case len(titles) == 0 || titles[0].Value != f.note.Title:
 		return messages.New("the title is not the one that was entered"), nil
-	case len(found[1]) > 0:
-		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.JoinText(found[1]))
+	case len(tooLong) > 0:
+		problem := xhs.Problemf("content", "the site's editor counts it as too long (%s)", browser.JoinText(tooLong))
 		return messages.Text{}, xhs.Invalid(problem)
 	}
 
