@@ -145,7 +145,7 @@ func TestScenePostingByHandThroughTheConsole(t *testing.T) {
 	equal(t, "the shared files", evaluate[string](v.tab, t, `shared.join()`), "01.png image/png,02.jpg image/jpeg,03.png image/png")
 
 	v.do(chromedp.Navigate(link + "../../approvals"))
-	v.sees("p", "This browser is not signed in")
+	v.sees("body", "还没有登录控制台")
 }
 
 func download(t testing.TB, address string) []byte {
