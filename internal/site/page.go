@@ -151,8 +151,11 @@ func (p *Page) Newest(since browser.Mark, match func(browser.Exchange) bool) bro
 
 func Data(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
-		return nil, xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure).Because(xhs.ReasonNetwork).
-			Then("Check the network and try again.")
+		e := xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure)
+		if x.Failure == "Failed" { // It is the browser's word for a cause that it does not know.
+			e = xhs.Errorf(xhs.Unavailable, "the connection to the site failed")
+		}
+		return nil, e.Because(xhs.ReasonNetwork).Then("Check the network and try again.")
 	}
 	return wire.Data(x.Status, x.Body)
 }
