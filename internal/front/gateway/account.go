@@ -25,7 +25,7 @@ func (g *Gateway) account() xhs.Account {
 }
 
 // introduce names the account in each handshake, so that a model can tell the servers of two accounts apart.
-// It reads the nickname each time, since a server can outlast a login.
+// It reads the nickname each time, since the login can change while the server runs.
 func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
