@@ -1,0 +1,40 @@
+package reads
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// userNumber matches a Xiaohongshu number (小红书号), alone or after its label. Its owner may have chosen one with letters.
+var userNumber = xhs.Pattern(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
+
+// ParseUserNumber returns the Xiaohongshu number that text consists of. An id or a link is not a number.
+func ParseUserNumber(text string) (number string, ok bool) {
+	match := userNumber().FindStringSubmatch(strings.TrimSpace(width.Fold.String(text)))
+	if match == nil {
+		return "", false
+	}
+	return match[1] + match[2], true
+}
+
+// usersPerPage is the size of the site's first page of users. An exact match is expected on it.
+const usersPerPage = 15
+
+// UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token. It costs two reads.
+func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.Person, error) {
+	page, err := r.SearchPeople(ctx, number, xhs.Window{Limit: usersPerPage})
+	if err != nil {
+		return xhs.Person{}, err
+	}
+	i := slices.IndexFunc(page.Items, func(p xhs.Person) bool { return strings.EqualFold(p.RedID, number) })
+	if i < 0 {
+		return xhs.Person{}, xhs.Errorf(xhs.NotFound, "the site's search finds no user with the Xiaohongshu number %s", number).
+			Then("Check the number, or pass a link to the profile.")
+	}
+	return page.Items[i], nil
+}
