@@ -17,6 +17,8 @@ type Comment struct {
 	TargetID string // the comment it answers
 	Author   Account
 	Content  string
+	// Mentions have the ids as the page sent them, each followed by a token.
+	Mentions []Mention
 	Time     time.Time
 	Likes    int  // seeded
 	Posted   bool // it was written through the page
@@ -178,9 +180,10 @@ func (s *Site) commentPage(c *call) reply {
 }
 
 type commentRequest struct {
-	NoteID   string `json:"note_id"`
-	Content  string `json:"content"`
-	TargetID string `json:"target_comment_id"`
+	NoteID   string    `json:"note_id"`
+	Content  string    `json:"content"`
+	TargetID string    `json:"target_comment_id"`
+	Mentions []Mention `json:"at_users"`
 }
 
 func (s *Site) postComment(c *call, req commentRequest) reply {
@@ -197,7 +200,8 @@ func (s *Site) postComment(c *call, req commentRequest) reply {
 		return refuse(-1, "评论不存在")
 	}
 	posted := s.addComment(n.ID, Comment{
-		RootID: cmp.Or(target.RootID, target.ID), TargetID: target.ID, Author: c.user, Content: req.Content, Posted: true,
+		RootID: cmp.Or(target.RootID, target.ID), TargetID: target.ID, Author: c.user, Content: req.Content, Mentions: req.Mentions,
+		Posted: true,
 	})
 	return succeed(render("posted comment", s.viewComment(n, all, posted, c.user)))
 }

@@ -14,6 +14,8 @@ type Faults struct {
 
 	// RefuseHeadless answers every main-site page with error 300012 if the browser has no window.
 	RefuseHeadless bool
+	// CreatorRefusesHeadless is RefuseHeadless for the creator site.
+	CreatorRefusesHeadless bool
 	// Page replaces main-site pages whose path starts with PagePath.
 	Page     PageFault
 	PagePath string
@@ -99,6 +101,18 @@ type Faults struct {
 	ForgetVisibility bool
 	// ForgetFollow reports success for a follow, but does not apply it.
 	ForgetFollow bool
+	// ConfirmUnfollow answers a click on 已关注 with a dialog and no request.
+	ConfirmUnfollow bool
+	// WrongMention makes a list of users insert another user than the one that was clicked.
+	WrongMention bool
+	// DropMentions leaves the mentions out of the form's request.
+	DropMentions bool
+	// WrongCollection makes the dialog create a collection with another name than the one that was typed.
+	WrongCollection bool
+	// LoseParagraph makes the article editor drop the second block of what is pasted.
+	LoseParagraph bool
+	// ScheduleDays, if set, is the number of days after today that can be scheduled, in place of 13.
+	ScheduleDays int
 	// PinFirst swaps the first two buttons of a note's card. Pinning asks for no confirmation.
 	PinFirst bool
 	// WrongTime shifts the scheduled time that the form sends.
@@ -114,6 +128,8 @@ type Faults struct {
 	// through the editor element's .editor as a.tiptap-topic HTML, so the schema
 	// needs an inline node that parses and renders that, data-topic included.
 	EditorScript string
+	// ArticleScript is EditorScript for the .rich-editor-content of a long article. The schema needs a node named image.
+	ArticleScript string
 
 	// ListingDelay is an extra delay before notes published from now on appear in lists.
 	ListingDelay time.Duration

@@ -7,13 +7,9 @@ import (
 )
 
 // NewTopicPrefix starts the names of topics that do not exist, for which the
-// editor offers a 新建话题 row. Every other name exists. Either way a similar
+// editor offers a 新建话题 row. Every other name exists, but only in lower case. Either way a similar
 // topic is suggested first.
 const NewTopicPrefix = "新话题"
-
-// Collections returns the names of the account's collections. The first name
-// contains the second.
-func Collections() []string { return []string{"示例合集（旧）", "示例合集", "周末散步"} }
 
 // Goods returns the names of the goods that a note can carry. The first name
 // contains the second.
@@ -36,10 +32,6 @@ func nameOf(id string, names []string) string {
 	return ""
 }
 
-func listCollections(*call) reply {
-	return succeed(map[string][]named{"collection_info_list": convert(Collections(), withID)})
-}
-
 func topicID(name string) string { return "5f00000000000000" + hexDigest(8, "topic", name) }
 
 type topicSearch struct {
@@ -53,7 +45,7 @@ func (s *Site) searchTopics(_ *call, req topicSearch) reply {
 	}
 	names := []string{req.Keyword + "日常", req.Keyword + "分享"}
 	if !s.faults.NoExactTopic && !strings.HasPrefix(req.Keyword, NewTopicPrefix) {
-		names = slices.Insert(names, 1, req.Keyword)
+		names = slices.Insert(names, 1, strings.ToLower(req.Keyword))
 	}
 	return succeed(render("topics", names))
 }

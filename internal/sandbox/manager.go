@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"strconv"
 )
 
@@ -25,6 +26,17 @@ func (s *Site) postedNotes(c *call) reply {
 	return succeed(render("own notes", listPage[noteView]{
 		Items: s.viewNotes(notes, c.user), Number: cursor, Cursor: strconv.Itoa(next), Total: len(all),
 	}))
+}
+
+// usualRejection is the reason of a rejected note that has none of its own.
+const usualRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
+
+// rejectionReason fills the dialog of a rejected note. The real request is not known.
+func (s *Site) rejectionReason(c *call) reply {
+	if n := s.ownNote(c); n != nil {
+		return succeed(cmp.Or(n.RejectReason, usualRejection))
+	}
+	return ReplyNoteMissing.reply()
 }
 
 type deleteRequest struct {

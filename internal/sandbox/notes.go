@@ -58,12 +58,16 @@ type Note struct {
 	ListedAt   time.Time // the note appears in no list before this time
 	ReviewedAt time.Time // when its review ends; zero if its status does not change
 
+	// RejectReason is what the dialog of a rejected note says.
+	RejectReason string
+
 	// These settings show only on the edit page. Collection and Goods are names.
 	Place       Place
 	Collection  string
 	Declaration Declaration
 	Original    bool
 	Goods       []string
+	Mentions    []Mention
 
 	// These are the seeded counts, without the two accounts' own activity.
 	Views, Likes, Collects, Shares int

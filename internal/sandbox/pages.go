@@ -106,7 +106,12 @@ func creatorView(script string, config pageConfig) page {
 
 // creatorPage serves a page without checking the login. The page's script checks it later.
 func (s *Site) creatorPage(script string) pageHandler {
-	return func(c *call) page { return creatorView(script, s.pageConfig(c)) }
+	return func(c *call) page {
+		if s.faults.CreatorRefusesHeadless && strings.Contains(c.UserAgent(), "Headless") {
+			return errorRedirect(c, PageAddressRefused)
+		}
+		return creatorView(script, s.pageConfig(c))
+	}
 }
 
 // initialState fills the slots of window.__INITIAL_STATE__.

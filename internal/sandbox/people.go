@@ -13,6 +13,14 @@ const (
 // Following returns the ids of the users that [Site.Account] follows, newest first. It starts empty.
 func (s *Site) Following() []string { return s.ownList(s.state.Following) }
 
+// Follow makes [Site.Account] follow a user, as if in the app.
+func (s *Site) Follow(userID string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	me := s.Account().UserID
+	s.state.Following[me] = setMember(s.state.Following[me], userID, true)
+}
+
 func (s *Site) follows(viewer, owner Account) bool {
 	return slices.Contains(s.state.Following[viewer.UserID], owner.UserID)
 }

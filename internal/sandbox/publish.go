@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -25,8 +26,11 @@ type Post struct {
 	Title  string
 	// Desc is the body as the page sent it: a topic is "#name[话题]#" and a space, and an empty
 	// paragraph is a line holding one tab.
-	Desc        string
-	Topics      []string
+	Desc     string
+	Topics   []string
+	Mentions []Mention
+	// Article is set if the images are the cards of a long article.
+	Article     *Article
 	Privacy     Privacy
 	PostTime    time.Time // zero unless scheduled
 	Declaration Declaration
@@ -72,15 +76,16 @@ type fileRef struct {
 // createRequest is also the request that saves an edit.
 type createRequest struct {
 	Common struct {
-		Type    string                 `json:"type"`
-		Title   string                 `json:"title"`
-		Desc    string                 `json:"desc"`
-		Topics  []named                `json:"hash_tag"`
-		Binds   string                 `json:"business_binds"`
-		NoteID  string                 `json:"note_id"`
-		Privacy struct{ Type Privacy } `json:"privacy_info"`
-		Place   Place                  `json:"post_loc"`
-		Goods   struct {
+		Type     string                 `json:"type"`
+		Title    string                 `json:"title"`
+		Desc     string                 `json:"desc"`
+		Topics   []named                `json:"hash_tag"`
+		Mentions []Mention              `json:"ats"`
+		Binds    string                 `json:"business_binds"`
+		NoteID   string                 `json:"note_id"`
+		Privacy  struct{ Type Privacy } `json:"privacy_info"`
+		Place    Place                  `json:"post_loc"`
+		Goods    struct {
 			Items []named `json:"sandbox_goods"` // the real shape is not known
 		} `json:"goods_info"`
 	} `json:"common"`
@@ -101,8 +106,9 @@ type businessBinds struct {
 	Timing struct {
 		PostTime any `json:"postTime"` // a number, or "" from older pages
 	} `json:"notePostTiming"`
-	Collection  named `json:"noteCollectionBind"`
-	Declaration struct {
+	Collection        named `json:"noteCollectionBind"`
+	ArticleCollection named `json:"noteSketchCollectionBind"`
+	Declaration       struct {
 		Origin Declaration `json:"origin"`
 	} `json:"userDeclarationBind"`
 	Relations []relation `json:"optionRelationList"`
@@ -116,7 +122,7 @@ func (s *Site) decodePost(req createRequest) (Post, bool) {
 		return Post{}, false
 	}
 	p := Post{
-		Title: req.Common.Title, Desc: req.Common.Desc, Privacy: req.Common.Privacy.Type,
+		Title: req.Common.Title, Desc: req.Common.Desc, Mentions: req.Common.Mentions, Privacy: req.Common.Privacy.Type,
 		Declaration: binds.Declaration.Origin, Place: placeByID(req.Common.Place.ID),
 		Original: slices.Contains(binds.Relations, relation{"ORIGINAL_STATEMENT"}),
 		Video:    s.state.Uploads[req.Video.FileID], Cover: s.state.Uploads[req.Video.Cover.FileID],
@@ -134,8 +140,9 @@ func (s *Site) decodePost(req createRequest) (Post, bool) {
 		p.PostTime = time.UnixMilli(int64(milliseconds))
 	}
 	if p.Privacy != Private {
-		p.Collection = nameOf(binds.Collection.ID, Collections())
+		p.Collection = nameOf(binds.Collection.ID, s.collections()) + nameOf(binds.ArticleCollection.ID, []string{ArticleCollection})
 	}
+	p.Article = s.articleOf(p.Images)
 	if req.Common.Type == "video" {
 		return p, p.Video != Upload{}
 	}
@@ -146,6 +153,9 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	p, ok := s.decodePost(req)
 	if !ok {
 		return refusePost(-1, "参数错误")
+	}
+	if p.PostTime.After(s.scheduleLimit()) {
+		p.PostTime = time.Now().Add(time.Hour).Truncate(time.Minute)
 	}
 	n := Note{
 		Author:   c.user,
@@ -165,7 +175,14 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	return accepted(c, p.NoteID)
 }
 
+// scheduleLimit returns the end of the last day that can be scheduled. A note with a later time is scheduled an hour ahead.
+func (s *Site) scheduleLimit() time.Time {
+	year, month, day := time.Now().In(beijing).Date()
+	return time.Date(year, month, day+cmp.Or(s.faults.ScheduleDays, 13), 23, 59, 59, 0, beijing)
+}
+
 func (n *Note) applyPost(p Post) {
+	n.Mentions = p.Mentions
 	n.Title, n.Desc, n.Topics, n.Privacy, n.PostTime = p.Title, p.Desc, p.Topics, p.Privacy, p.PostTime
 	n.Place, n.Collection, n.Declaration, n.Original, n.Goods = p.Place, p.Collection, p.Declaration, p.Original, p.Goods
 }

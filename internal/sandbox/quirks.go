@@ -23,6 +23,14 @@ type Quirks struct {
 	TopicHiccup bool
 	// StaleTopics keeps the previous search's rows visible until the next response arrives. Choosing such a row does nothing.
 	StaleTopics bool
+	// MentionHiccup answers the first search for each user to mention with no rows.
+	MentionHiccup bool
+	// ArticleDrawing is how long an article's cards take, once before the publish form and once in it.
+	ArticleDrawing time.Duration
+	// AskLocation covers an article's publish form with a request for the location.
+	AskLocation bool
+	// AdviceOnlyInTab offers a rejection's reason only in the note manager's tab of rejected notes.
+	AdviceOnlyInTab bool
 	// EmptyPostTime sends postTime "" for a note that is not scheduled.
 	EmptyPostTime bool
 	// DeleteByQuery puts the note's id in the query of a delete, which then has no body.
@@ -49,6 +57,6 @@ func AllQuirks() Quirks {
 		SignInAtRoot: true, SignInDelay: 20 * time.Second, NoCreatorCookie: true, FormerShop: true,
 		VideoProcessing: 20 * time.Second, SlowCover: 2 * time.Second, TopicHiccup: true, StaleTopics: true,
 		EmptyPostTime: true, DeleteByQuery: true, AISummary: true, FeedByRequest: true, Metrics: true, Ambush: true,
-		FiveButtons: true, QuietSave: true,
+		FiveButtons: true, QuietSave: true, MentionHiccup: true, ArticleDrawing: 2 * time.Second, AskLocation: true, AdviceOnlyInTab: true,
 	}
 }

@@ -21,6 +21,7 @@ type Request struct {
 	Method, Host, Path string
 	Query              url.Values
 	Body               string // empty for file uploads
+	Language           string // the Accept-Language header
 	Document           bool   // the browser was loading a page
 	Status             int    // 0 until it is answered, and if it is dropped
 	Time               time.Time
@@ -87,7 +88,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entry := &Request{
 			Method: r.Method, Host: r.Host, Path: r.URL.Path, Query: r.URL.Query(), Time: time.Now(),
-			Document: strings.HasPrefix(r.Header.Get("Accept"), "text/html"),
+			Document: strings.HasPrefix(r.Header.Get("Accept"), "text/html"), Language: r.Header.Get("Accept-Language"),
 		}
 		if r.Host != uploadHost {
 			body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))

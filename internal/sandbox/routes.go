@@ -89,16 +89,18 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 		"GET /v2/comment/page":           s.commentPage,
 	})
 	s.handleAPI(mux, d.API+prefix, membersOnly, apiRoutes{
-		"POST /v1/search/notes":         withBody(s.search),
-		"GET /v1/search/recommend":      suggest,
-		"GET /v1/search/trending/query": fixedReply("trending"),
-		"GET /v2/comment/sub/page":      s.commentPage,
-		"GET /v1/user_posted":           s.profileList(postedTab),
-		"GET /v2/note/collect/page":     s.profileList(collectedTab),
-		"GET /v1/note/like/page":        s.profileList(likedTab),
-		"GET /unread_count":             s.unreadCounts,
-		"GET /v1/you/{tab}":             s.notificationList,
-		"POST /v1/search/usersearch":    withBody(s.searchUsers),
+		"POST /v1/search/notes":                 withBody(s.search),
+		"GET /v1/search/recommend":              suggest,
+		"GET /v1/search/trending/query":         fixedReply("trending"),
+		"GET /v2/comment/sub/page":              s.commentPage,
+		"GET /v1/user_posted":                   s.profileList(postedTab),
+		"GET /v2/note/collect/page":             s.profileList(collectedTab),
+		"GET /v1/note/like/page":                s.profileList(likedTab),
+		"GET /v1/intimacy/intimacy_list":        listUsersToMention,
+		"GET /v1/intimacy/intimacy_list/search": listUsersToMention,
+		"GET /unread_count":                     s.unreadCounts,
+		"GET /v1/you/{tab}":                     s.notificationList,
+		"POST /v1/search/usersearch":            withBody(s.searchUsers),
 	})
 	s.handleAPI(mux, d.API+prefix, write, apiRoutes{
 		"POST /v1/comment/post":    withBody(s.postComment),
@@ -120,6 +122,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	serve := func(path string, h pageHandler) { mux.Handle("GET "+d.Creator+path, s.document(h)) }
 	serve("/{$}", s.creatorLogin)
 	serve("/login", s.creatorLogin)
+	serve("/website-login/error", securityErrorPage)
 	serve("/publish/success", func(*call) page { return redirect("/publish/publish") })
 	for path, script := range fromTemplate[map[string]string]("creator scripts", nil) {
 		serve(path, s.creatorPage(script))
@@ -127,7 +130,17 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	mux.Handle("POST "+d.Creator+"/api/cas/customer/web/service-ticket", s.api(withBody(s.serviceTicket)))
 	mux.Handle("GET "+d.Creator+"/api/galaxy/user/info", s.api(s.creatorInfo))
 	mux.Handle("GET "+d.Creator+"/api/media/v1/upload/creator/permit", s.api(s.creatorsOnly(uploadPermit)))
-	mux.Handle("POST "+d.API+"/api/sns/v1/note/collection/pc/list_v2", s.api(s.creatorsOnly(listCollections)))
+	s.handleAPI(mux, d.API+"/api/sns/v1/note/collection/pc", s.creatorsOnly, apiRoutes{
+		"POST /list_v2": withBody(s.listCollections),
+		"POST /create":  s.write(refuse, withBody(s.createCollection)),
+	})
+	s.handleAPI(mux, d.API+"/web_api/sns/v6/creator/long_text", s.creatorsOnly, apiRoutes{
+		"POST /edit/summary/generate": func(*call) reply {
+			return succeed(map[string]string{"summary": "这是网站自动生成的摘要。"})
+		},
+		"POST /template/preview": listTemplates,
+		"POST /article/images":   withBody(s.drawArticle),
+	})
 	mux.Handle("GET ark."+d.Domain+"/api/edith/bridge/trade_note/permission", s.api(s.shopRights))
 	s.handleAPI(mux, d.Creator+"/api/galaxy/creator/datacenter", s.creatorsOnly, apiRoutes{
 		"GET /permission/query":            s.dataPermission,
@@ -139,6 +152,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	s.handleAPI(mux, d.Creator+"/api/galaxy", s.creatorsOnly, apiRoutes{
 		"GET /v2/creator/note/user/posted":                   s.postedNotes,
 		"GET /creator/home/personal_info":                    s.accountTotals("account totals"),
+		"GET /sandbox/rejection":                             s.rejectionReason,
 		"GET /sandbox/terms":                                 s.pendingTerms,
 		"GET /v2/creator/datacenter/account/base":            s.accountOverview,
 		"GET /v2/creator/datacenter/audience/source/account": fixedReply("account sources"),
@@ -159,6 +173,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 		"POST /v2/note":                     s.write(refusePost, withBody(s.createNote)),
 		"POST /v1/note/privacy":             s.write(refuse, s.setPrivacy),
 		"POST /v1/local/poi/creator/search": withBody(searchPlaces),
+		"POST /v1/search/user_info":         withBody(s.searchUsersToMention),
 		"POST /v1/search/topic":             withBody(s.searchTopics),
 	})
 }

@@ -19,16 +19,29 @@ type Account struct {
 }
 
 func person(n int) Account {
-	return Account{
+	account := Account{
 		UserID:   fmt.Sprintf("6000%04x00000000%s", n, hexDigest(8, "person", n)),
 		RedID:    strconv.Itoa(900000000 + n),
 		Nickname: fmt.Sprint("示例用户", n),
 	}
+	if n == firstNamesake || n == firstNamesake+1 {
+		account.Nickname = "同名用户"
+	}
+	return account
+}
+
+// people returns the users who have a profile.
+func people() (all []Account) {
+	for n := 1; n < firstAuthor+authors; n++ {
+		all = append(all, person(n))
+	}
+	first, second := Namesakes()
+	return append(all, first, second)
 }
 
 func personByID(id string) (Account, bool) {
-	for n := 1; n < firstAuthor+authors; n++ {
-		if p := person(n); p.UserID == id {
+	for _, p := range people() {
+		if p.UserID == id {
 			return p, true
 		}
 	}

@@ -10,10 +10,11 @@ const creatorCookie = "galaxy_creator_session_id"
 
 type SignInStep string
 
-// Sign-in steps. [Site.PassSignIn] passes both. The terms can also be passed with their button.
+// Sign-in steps. [Site.PassSignIn] passes each. The terms can also be passed with their button, and the SMS step with [SMSCode].
 const (
 	SignInTerms SignInStep = "terms"
 	SignInQR    SignInStep = "qr"
+	SignInSMS   SignInStep = "sms"
 )
 
 // PassSignIn completes the step that [Faults].SignInAsks or TermsOnForm requires of the user.
@@ -95,7 +96,8 @@ func (s *Site) creatorLogin(c *call) page {
 }
 
 type ticketRequest struct {
-	Agreed bool `json:"agreed"`
+	Agreed bool   `json:"agreed"`
+	Code   string `json:"code"`
 }
 
 // serviceTicket exchanges a main-site login for a creator session. A live
@@ -107,7 +109,7 @@ func (s *Site) serviceTicket(c *call, req ticketRequest) reply {
 	if c.guest() || s.faults.RefuseSSO {
 		return refuse(-1, "请登录")
 	}
-	if req.Agreed && s.faults.SignInAsks == SignInTerms {
+	if req.Agreed && s.faults.SignInAsks == SignInTerms || req.Code == SMSCode && s.faults.SignInAsks == SignInSMS {
 		s.faults.SignInAsks = ""
 	}
 	if s.faults.SignInAsks != "" {

@@ -30,8 +30,11 @@ type state struct {
 	Edited   []string
 	Rescoped []string // notes whose visibility was set
 	Posts    []Post
-	Uploads  map[string]Upload    // by file id
-	Comments map[string][]Comment // added to the seeded ones, by note id
+	// Collections are those that were added. Articles are those whose cards were drawn, whether or not they were published.
+	Collections []string
+	Articles    []Article
+	Uploads     map[string]Upload    // by file id
+	Comments    map[string][]Comment // added to the seeded ones, by note id
 
 	// These are by user id, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string

@@ -51,15 +51,29 @@ function insertAtCaret(...nodes) {
   nodes[0].parentNode.normalize();
 }
 
-const topicMarkup = ({ id, name, link = '' }) =>
+export const topicMarkup = ({ id, name, link = '' }) =>
   html`<a class="tiptap-topic" data-topic="${JSON.stringify({ id, link, name, type: 'topic' })}" contenteditable="false">#${name}<span class="content-hide">[话题]#</span></a>`;
 
+export const mentionMarkup = (userId, nickname) =>
+  html`<a class="tiptap-at" data-user="${JSON.stringify({ userId, nickname })}" contenteditable="false">@${nickname}</a>`;
+
+// typedAtCaret returns the word that is being typed, if it starts with the sign.
+export function typedAtCaret(container, sign) {
+  const { anchorNode: node, anchorOffset, isCollapsed } = getSelection();
+  if (!isCollapsed || !(node instanceof Text) || !container.contains(node) || node.parentElement.closest('a')) return '';
+  return node.data.slice(0, anchorOffset).match(`${sign}[^\\s${sign}]+$`)?.[0] ?? '';
+}
+
 // loadText puts a note's body in the editor. The tab that represents a blank line is dropped.
-export function loadText(container, desc, topics) {
-  const editor = $('.tiptap', container);
+export function loadText(container, desc, topics = [], mentions = []) {
+  const editor = $('.tiptap', container), unplaced = [...mentions];
   const piece = text => {
     const topic = topics.find(({ name }) => text === `#${name}[话题]#`);
-    return topic ? topicMarkup(topic) : text;
+    if (topic) return topicMarkup(topic);
+    const i = unplaced.findIndex(({ nickname }) => text.includes(`@${nickname}`));
+    if (i < 0) return text;
+    const [{ user_id, nickname }] = unplaced.splice(i, 1), at = text.indexOf(`@${nickname}`);
+    return [piece(text.slice(0, at)), mentionMarkup(user_id, nickname), piece(text.slice(at + 1 + nickname.length))];
   };
   const paragraphs = desc.split('\n').map(line => line.trim() ? html`<p>${line.split(/(#[^#\s]+\[话题\]#)/).map(piece)}</p>` : html`<p></p>`);
   if (editor.editor) return editor.editor.commands.setContent(paragraphs.join(''));
@@ -82,22 +96,21 @@ function deleteBadly(editor) {
   tidy(editor);
 }
 
-// insertTopic replaces the typed characters before the caret with a topic node.
-export function insertTopic(container, typed, chosen) {
-  const markup = topicMarkup(chosen);
+// insertNode replaces the typed characters before the caret with a topic or a mention.
+export function insertNode(container, typed, markup) {
   const tiptap = $('.tiptap', container).editor;
   if (tiptap) {
     const to = tiptap.state.selection.from;
     tiptap.commands.insertContentAt({ from: to - typed.length, to }, `${markup}&nbsp;`);
     return;
   }
-  const selection = getSelection(), { anchorNode, anchorOffset } = selection, topic = element(markup);
+  const selection = getSelection(), { anchorNode, anchorOffset } = selection, node = element(markup);
   selection.setBaseAndExtent(anchorNode, anchorOffset - typed.length, anchorNode, anchorOffset);
-  insertAtCaret(topic, '\u00a0');
-  selection.collapse(topic.nextSibling, 1);
+  insertAtCaret(node, '\u00a0');
+  selection.collapse(node.nextSibling, 1);
 }
 
-// readEditor returns the body as it is sent, its topics, and the length that the counter shows.
+// readEditor returns the body as it is sent, its topics and mentions, and the length that the counter shows.
 export function readEditor(container) {
   const topics = $$('a.tiptap-topic', container).map(node => JSON.parse(node.dataset.topic));
   const text = node => {
@@ -110,5 +123,6 @@ export function readEditor(container) {
     desc: lines.some(Boolean) ? lines.map(line => line || '\t').join('\n') : '',
     length: lines.join('\n').length - topics.length * '[话题]#'.length,
     topics,
+    mentions: $$('a.tiptap-at', container).map(node => JSON.parse(node.dataset.user)),
   };
 }

@@ -1,10 +1,12 @@
 // The publish form, which appears once a file has been chosen, or a note has been loaded for editing.
 import { $, $$, append, config, coverIfAsked, html, send, sleep } from '../dom.js';
 import { loadText, mountEditor, readEditor } from './editor.js';
+import { wireMentions } from './mentions.js';
 import { drawSettings } from './settings.js';
 import { apiHost, call, main, say, shopRights } from './shell.js';
 import './submit.js';
 import { wireTopics } from './topics.js';
+import { modal } from './widgets.js';
 
 const maxTitle = 20, maxBody = 1000, maxTopics = 10;
 const successSeconds = 5;
@@ -13,7 +15,8 @@ const termsInterval = 400;
 
 const titleLength = title => Math.ceil(title.split('').reduce((sum, unit) => sum + (unit > '\x7f' || unit === '^' ? 2 : 1), 0) / 2);
 
-export function showForm(mediaPart, files, note) {
+// note is set for a note that is edited, and article for a long article.
+export function showForm(mediaPart, files, note, article) {
   main.replaceChildren();
   const page = append(main, html`<div class="publish-page"><div class="publish-page-content">
     <div class="panel media"></div>
@@ -28,17 +31,23 @@ export function showForm(mediaPart, files, note) {
     </div><div class="phone-preview"><h4></h4><div></div></div></div>`);
   const title = $('.title-container input', page), body = $('.tiptap-container', page), bar = $('xhs-publish-btn', page);
 
-  const chosen = drawSettings($('.settings', page), on => bar.setAttribute('submit-text', on ? '定时发布' : '发布'), note?.settings);
+  const chosen = drawSettings($('.settings', page), on => bar.setAttribute('submit-text', on ? '定时发布' : '发布'), { ...note?.settings, isArticle: Boolean(article) });
   const media = mediaPart($('.media', page), files, busy => {
     bar.setAttribute('submit-disabled', busy);
     $('.original-wrapper', page)?.style.setProperty('pointer-events', busy ? 'none' : '');
   });
   mountEditor(body);
   wireTopics(body);
+  wireMentions(body);
+  if (article) {
+    title.value = article.title;
+    loadText(body, article.summary ?? '');
+    if (config.AskLocation) askForLocation();
+  }
   if (note) {
     title.value = note.title;
     // The old text arrives after the form, and replaces whatever has been typed.
-    sleep(config.Fades ? textDelay : 0).then(() => loadText(body, note.desc, note.topics));
+    sleep(config.Fades ? textDelay : 0).then(() => loadText(body, note.desc, note.topics, note.mentions));
   }
   $('#topicBtn').onclick = () => {
     $('.tiptap', body).focus();
@@ -83,6 +92,11 @@ export function showForm(mediaPart, files, note) {
   if (config.TermsOnForm) showTerms();
 }
 
+function askForLocation() {
+  const dialog = modal('', '获取你的位置', html`<p>允许后可以推荐附近的地点。</p><button class="primary">允许</button>`);
+  $('button', dialog).onclick = () => navigator.sendBeacon('/_sandbox/press/dialog');
+}
+
 async function showTerms() {
   const terms = append(document.body, html`<div class="backdrop"><div class="d-modal dialog">
     <h3>创作服务协议</h3><p>请阅读并同意示例条款。</p><button class="primary">同意并继续</button></div></div>`);
@@ -91,17 +105,18 @@ async function showTerms() {
   terms.remove();
 }
 
-function createRequest(title, { desc, topics }, chosen, media, id = '') {
+function createRequest(title, { desc, topics, mentions }, chosen, media, id = '') {
   const binds = {
     version: 1, noteId: 0, bizType: chosen.postTime ? 13 : 0,
     notePostTiming: chosen.postTime ? { postTime: chosen.postTime + config.WrongTime / 1e6 } : { postTime: config.EmptyPostTime && '' },
-    noteCollectionBind: { id: chosen.collection ?? '' },
+    [chosen.isArticle ? 'noteSketchCollectionBind' : 'noteCollectionBind']: { id: chosen.collection ?? '' },
     userDeclarationBind: chosen.declaration && { origin: chosen.declaration },
     optionRelationList: chosen.original ? [{ type: 'ORIGINAL_STATEMENT' }] : [],
   };
   return {
     common: {
-      type: media.type, note_id: id, title, desc, ats: [], post_loc: chosen.place || {},
+      type: media.type, note_id: id, title, desc, post_loc: chosen.place || {},
+      ats: config.DropMentions ? [] : mentions.map(({ userId, nickname }) => ({ user_id: userId, nickname, name: nickname })),
       hash_tag: topics.map(({ id, name, link }) => ({ id, name, link, type: 'topic' })),
       privacy_info: { op_type: 1, type: config.WrongVisibility ? Number(!chosen.privacy) : chosen.privacy, user_ids: [] },
       goods_info: chosen.goods.length ? { sandbox_goods: chosen.goods } : {},

@@ -32,17 +32,28 @@ async function loadMore() {
 }
 
 function drawCard(note) {
-  const status = [note.sticky && '置顶', note.permission_msg, note.tab_status > 1 && tabs[note.tab_status], note.tab_status === 3 && '查看修改建议'];
+  const status = [note.sticky && '置顶', note.permission_msg, note.tab_status > 1 && tabs[note.tab_status]];
   const card = append(content, html`<div class="note-card"><img loading="lazy" src="${note.images_list[0].url}">
     <div class="note-card__body">
       <div class="note-card__title">${note.display_title || '无笔记标题'}</div><div class="note-card__time">${note.time}</div>
       <div class="status">${status.filter(Boolean).join(' ')}</div>
     </div>
     <div class="note-card__actions"></div></div>`);
+  if (note.tab_status === 3 && (list.tab === 3 || !config.AdviceOnlyInTab)) {
+    append($('.status', card), html`<span class="advice-link">查看修改建议</span>`).onclick = () => showAdvice(note);
+  }
   drawActions($('.note-card__actions', card), note);
   if (!config.NoImpression) card.dataset.impression = JSON.stringify({ noteTarget: { type: 'NoteTarget', value: { noteId: note.id } } });
   $('.note-card__action-btn--del', card).onclick = () =>
     confirmDelete(config.WrongDeleteDialog ? list.notes.find(other => other.display_title.slice(0, 10) !== note.display_title.slice(0, 10)) : note);
+}
+
+// The dialog opens before its text has arrived.
+async function showAdvice(note) {
+  const dialog = modal('audit-modal', '笔记审核详情', html`<p>《${note.display_title}》</p><p class="reason"></p>
+    <div class="modal-footer"><button>去申诉</button> <button class="primary">去修改</button></div>`);
+  for (const button of $$('button', dialog)) button.onclick = () => navigator.sendBeacon('/_sandbox/press/dialog');
+  $('.reason', dialog).textContent = (await call(`/api/galaxy/sandbox/rejection?note_id=${note.id}`)).data ?? '';
 }
 
 // The buttons have no text, and only delete has a class of its own.

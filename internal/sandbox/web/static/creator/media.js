@@ -1,6 +1,6 @@
 // The picture and video parts of the publish form. Each returns what the form
 // asks of it: problem() before submitting, and payload() for the request.
-import { $, append, config, guide, html, wait } from '../dom.js';
+import { $, append, config, guide, html, sleep, wait } from '../dom.js';
 import { call, say } from './shell.js';
 import { modal, offered } from './widgets.js';
 
@@ -8,9 +8,10 @@ export const imageTypes = '.jpg,.jpeg,.png,.webp';
 export const videoTypes = '.mp4,.mov,.flv,.f4v,.mkv,.rm,.rmvb,.m4v,.mpg,.mpeg,.ts';
 const maxImages = 18, unfoldedImages = 10;
 const maxImageBytes = 32 << 20;
+const cardInterval = 20;
 
 // upload returns the file's id, or null if it failed.
-async function upload(file, scene, { progress, method = 'PUT' } = {}) {
+export async function upload(file, scene, { progress, method = 'PUT' } = {}) {
   const reply = await call(`/api/media/v1/upload/creator/permit?biz_name=spectrum&scene=${scene}&file_count=1&version=1&source=web`);
   const permit = reply.data?.uploadTempPermits?.[0];
   if (!permit) return null;
@@ -91,18 +92,10 @@ export function imagePart(panel, firstFiles) {
         ? html`<div class="mask hover-mask"><div class="close-btn hoverShow">×</div></div>`
         : html`<div class="mask upload-failed">上传失败<div class="close-btn hoverShow">×</div></div>`;
       wireRemoval(tile, image);
-      if (image.id && !guided) showGuide();
+      if (!image.id || guided) return;
+      guided = true;
+      showGuide(panel);
     });
-  }
-
-  function showGuide() {
-    guided = true;
-    const tip = append(panel, html`<div class="feature-guide" role="dialog">
-      <div class="feature-guide__title">图片可以编辑啦，快来试试吧</div><button class="feature-guide__btn">我知道了</button></div>`);
-    $('button', tip).onclick = () => {
-      localStorage.featureGuideSeen = '1';
-      tip.remove();
-    };
   }
 
   onFiles($('input[multiple]', list), files => files.forEach(add));
@@ -123,6 +116,31 @@ export function imagePart(panel, firstFiles) {
         })),
       },
     }),
+  };
+}
+
+// cardsPart shows an article's cards as they arrive. A note that is published earlier loses the rest.
+export function cardsPart(panel, cards) {
+  const area = $('.img-preview-area', append(panel, html`<div class="img-upload-area"><div class="img-preview-area"></div></div>`));
+  const status = append(panel, html`<div class="hint">笔记图片生成中，请稍后…</div>`), shown = [];
+  (async () => {
+    for (const card of cards) {
+      await sleep(cardInterval + config.ArticleDrawing / 1e6 / cards.length);
+      append(area, html`<div class="pr"><div class="img-container"><img src="https://sns-na-i2.xhscdn.com/${card.file_id}"></div></div>`);
+      shown.push({ ...card, width: 1440, height: 2400 });
+    }
+    status.remove();
+    if (!localStorage.featureGuideSeen) showGuide(panel);
+  })();
+  return { type: 'normal', problem: () => '', payload: () => ({ video_info: null, image_info: { images: shown } }) };
+}
+
+function showGuide(panel) {
+  const tip = append(panel, html`<div class="feature-guide" role="dialog">
+    <div class="feature-guide__title">图片可以编辑啦，快来试试吧</div><button class="feature-guide__btn">我知道了</button></div>`);
+  $('button', tip).onclick = () => {
+    localStorage.featureGuideSeen = '1';
+    tip.remove();
   };
 }
 

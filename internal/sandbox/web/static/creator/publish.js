@@ -1,4 +1,5 @@
 import { $, $$, append, config, html, query, send, twin } from '../dom.js';
+import { showArticleStart } from './article.js';
 import { showForm } from './form.js';
 import { imagePart, imageTypes, onFiles, videoPart, videoTypes } from './media.js';
 import { main, shopRights } from './shell.js';
@@ -14,6 +15,7 @@ const content = append(main, html`<div class="upload-content"></div>`);
 
 function open(tab) {
   for (const node of $$('.creator-tab', header)) node.classList.toggle('active', node.textContent === tab.label);
+  if (tab === tabs.article) return showArticleStart(content);
   if (!tab.part) return content.replaceChildren('沙盒里没有这个功能');
   content.innerHTML = html`<input class="upload-input" type="file" accept="${tab.accept}" ${tab === tabs.image && 'multiple'}>
     <button class="upload-button primary">${tab.button}</button>`;

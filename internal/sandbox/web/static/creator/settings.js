@@ -1,10 +1,10 @@
 // The settings under the editor. Each draws its control and keeps its part of `chosen` current.
 import { $, $$, append, config, html, sleep } from '../dom.js';
+import { collection } from './collections.js';
 import { place } from './place.js';
-import { apiHost, call } from './shell.js';
 import { checkbox, modal, offered, onToggle, popover, setChecked, switchCard } from './widgets.js';
 
-const minute = 60e3, hour = 60 * minute, fortnight = 14 * 24 * hour;
+const minute = 60e3, hour = 60 * minute;
 const goodsDelay = 150;
 
 // drawSettings returns the live choices. scheduled is told when the schedule switch moves. kept are those of a note that is edited.
@@ -87,23 +87,6 @@ function original(panel, chosen) {
   });
 }
 
-function collection(panel, chosen) {
-  const button = append(panel, html`<div class="collection-plugin-wrapper">
-    <div class="collection-plugin-content-title">加入合集</div><div class="collection-plugin-button">选择合集</div></div>`).lastElementChild;
-  if (chosen.collection) Object.assign(button, { className: 'collection-plugin-choose', textContent: chosen.collectionName });
-  button.onclick = async () => {
-    const list = (await call(`${apiHost}/api/sns/v1/note/collection/pc/list_v2`, {})).data?.collection_info_list ?? [];
-    const [menu, close] = popover(button, html`<div class="collection-plugin-popover-content">
-      ${list.map(({ name }) => html`<div class="item">${name}</div>`)}<div class="popover-footer hint">创建合集</div></div>`);
-    $$('.item', menu).forEach((item, i) => item.onclick = () => {
-      chosen.collection = list[i].id;
-      button.className = 'collection-plugin-choose';
-      button.textContent = list[i].name;
-      close();
-    });
-  };
-}
-
 function goods(panel, chosen) {
   const row = append(panel, html`<div class="goods-row"><span class="goods-chosen">商品</span><button><span>添加商品</span></button></div>`);
   $('button', row).onclick = () => {
@@ -137,7 +120,7 @@ function goods(panel, chosen) {
 }
 
 // Whatever its hint says, the field is read in the browser's own zone. A time
-// that is malformed or outside the window silently becomes the default.
+// that is malformed or too early silently becomes the default. One that is too late is left to the server.
 function schedule(panel, chosen, scheduled) {
   const wrapper = append(panel, html`<div class="post-time-wrapper"><div class="post-time-switch-container">${switchCard('定时发布')}</div></div>`);
   const format = ms => new Date(ms - new Date(ms).getTimezoneOffset() * minute).toISOString().slice(0, 16).replace('T', ' ');
@@ -151,7 +134,7 @@ function schedule(panel, chosen, scheduled) {
     const commit = () => {
       const earliest = Math.floor((Date.now() + hour) / minute) * minute;
       const typed = /^\d{4}-\d\d-\d\d \d\d:\d\d$/.test(input.value) && Date.parse(input.value.replace(' ', 'T'));
-      chosen.postTime = typed >= earliest && typed <= Date.now() + fortnight ? typed : earliest;
+      chosen.postTime = typed >= earliest ? typed : earliest;
       input.value = format(chosen.postTime);
     };
     input.onchange = commit;

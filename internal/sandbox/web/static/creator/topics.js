@@ -1,21 +1,15 @@
 // The suggestions that open while a #name is being typed.
 import { $$, config, html, sleep } from '../dom.js';
-import { insertTopic } from './editor.js';
+import { insertNode, topicMarkup, typedAtCaret } from './editor.js';
 import { apiHost, call } from './shell.js';
 import { floating } from './widgets.js';
 
 export function wireTopics(container) {
   let typed = '', turn = 0, popup;
 
-  function typedAtCaret() {
-    const { anchorNode: node, anchorOffset, isCollapsed } = getSelection();
-    if (!isCollapsed || !(node instanceof Text) || !container.contains(node) || node.parentElement.closest('a')) return '';
-    return node.data.slice(0, anchorOffset).match(/#[^\s#]+$/)?.[0] ?? '';
-  }
-
   async function update() {
-    if (typed === typedAtCaret()) return;
-    typed = typedAtCaret();
+    if (typed === typedAtCaret(container, '#')) return;
+    typed = typedAtCaret(container, '#');
     const mine = ++turn, name = typed.slice(1);
     popup?.close();
     if (!name) return;
@@ -27,7 +21,7 @@ export function wireTopics(container) {
     });
     if (mine !== turn) return;
     const rows = reply.data?.topic_info_dtos ?? [];
-    if (reply.success && !config.NoExactTopic && !rows.some(row => row.name === name)) rows.push({ name });
+    if (reply.success && !config.NoExactTopic && !rows.some(row => row.name === name)) rows.splice(1, 0, { name });
     if (!reply.success && config.StaleTopics && popup) return;
     popup?.close();
     open(rows);
@@ -54,7 +48,7 @@ export function wireTopics(container) {
     popup.close();
     if (popup.stale) return;
     const topic = row.id ? row : (await call(`${apiHost}/web_api/sns/capa/postgw/topic/batch_customized`, { topic_names: row.name })).data?.topic_infos?.[0];
-    if (topic && mine === turn) insertTopic(container, typed, topic);
+    if (topic && mine === turn) insertNode(container, typed, topicMarkup(topic));
   }
 
   container.addEventListener('keydown', event => {

@@ -16,7 +16,7 @@ async function open() {
   if (config.Fades) await sleep(skeletonDelay);
   const note = detail.data, binds = bound.data ?? {}, isVideo = query.get('noteType') === 'video';
   showForm(isVideo ? keptVideoPart : imagePart, isVideo ? [note.sandbox_video] : note.images_list, {
-    id, title: note.title, desc: note.desc, topics: note.hash_tag ?? [],
+    id, title: note.title, desc: note.desc, topics: note.hash_tag, mentions: note.ats,
     settings: {
       privacy: config.LoseVisibility ? 0 : note.privacy_info.type,
       place: note.post_loc.poi_id && note.post_loc,

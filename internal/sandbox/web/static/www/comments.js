@@ -1,6 +1,7 @@
 import { $, append, element, html, oneAtATime, toast, whenNearEnd } from '../dom.js';
 import { get, imageFormats, post } from './api.js';
 import { showLogin } from './login.js';
+import { readComment, wireMentions } from './mentions.js';
 import { addMenu } from './menus.js';
 import { dateText, icon, profileURL, wireToggle } from './parts.js';
 import { store } from './store.js';
@@ -113,7 +114,7 @@ function wireBox(root, note, onPosted) {
   submit.onclick = async () => {
     const target = replyingTo;
     const data = await post('/v1/comment/post', {
-      note_id: note.noteId, content: editor.innerText.trim(), at_users: [], target_comment_id: target?.comment.id,
+      note_id: note.noteId, ...readComment(editor), target_comment_id: target?.comment.id,
     });
     if (!data?.comment) return;
     onPosted(data.comment, target?.thread);
@@ -121,6 +122,7 @@ function wireBox(root, note, onPosted) {
     close();
   };
   editor.oninput = sync;
+  wireMentions(editor);
   // As in most chat boxes, Enter sends and Shift+Enter breaks the line.
   editor.onkeydown = event => {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;

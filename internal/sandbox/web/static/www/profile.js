@@ -1,4 +1,4 @@
-import { $, $$, append, html, query, whenNearEnd } from '../dom.js';
+import { $, $$, append, config, html, query, whenNearEnd } from '../dom.js';
 import { get, post } from './api.js';
 import { addCards, drawCards } from './cards.js';
 import { main } from './shell.js';
@@ -32,6 +32,9 @@ function addFollowButtons() {
   let following = user.userPageData.extraInfo.fstatus !== 'none';
   const draw = () => button.textContent = following ? '已关注' : '关注';
   button.onclick = () => {
+    if (following && config.ConfirmUnfollow) {
+      return append(document.body, html`<div class="backdrop"><div class="reds-alert dialog">不再关注该作者？<button>不再关注</button></div></div>`);
+    }
     following = !following;
     draw();
     post(following ? '/v1/user/follow' : '/v1/user/unfollow', { target_user_id: owner });

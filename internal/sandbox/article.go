@@ -1,0 +1,79 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"slices"
+	"unicode/utf8"
+)
+
+// charactersPerCard is how much of an article's text fits on one card.
+const charactersPerCard = 600
+
+// Templates returns the names of the article templates. The first is chosen at the start, and its name contains the last one's.
+func Templates() []string {
+	return []string{
+		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
+		"素雅底纹", "理性现代", "优雅几何", "逻辑结构", "大图纯享", "杂志先锋", "平实叙事", "交叉拓扑", "拼接色块", "简约基础",
+	}
+}
+
+// Article is a long article as it was when its cards were drawn.
+type Article struct {
+	Title    string
+	Template string
+	Blocks   []Block
+	// Cards holds the file ids of the cards that were drawn from it.
+	Cards []string
+}
+
+// Block is a paragraph or a picture of an article.
+type Block struct {
+	// Tag is h1, h2, p, ul, ol, blockquote or img. Each item of a list is a block of its own.
+	Tag  string `json:"tag"`
+	Text string `json:"text,omitempty"`
+	// FileID is set for a picture. See [Site.Upload].
+	FileID string `json:"fileId,omitempty"`
+}
+
+func listTemplates(*call) reply {
+	return succeed(map[string][]named{"templates": convert(Templates(), withID)})
+}
+
+type drawingRequest struct {
+	// Content is JSON. Its "cards" have a format of the mock site's own, since the real one is not known.
+	Content string `json:"article_content"`
+	AlbumID string `json:"album_id"`
+}
+
+// drawArticle turns an article into cards. The request that creates the note carries only those.
+func (s *Site) drawArticle(_ *call, req drawingRequest) reply {
+	var content struct {
+		Config struct{ ThemeID string }
+		Title  string
+		Cards  []Block
+	}
+	if err := json.Unmarshal([]byte(req.Content), &content); err != nil || len(content.Cards) == 0 {
+		return refuse(-1, "参数错误")
+	}
+	article := Article{Title: content.Title, Template: nameOf(content.Config.ThemeID, Templates()), Blocks: content.Cards}
+	characters := 0
+	for _, block := range article.Blocks {
+		characters += utf8.RuneCountInString(block.Text)
+	}
+	for range 2 + characters/charactersPerCard {
+		id := "spectrum/1040g" + randomHex(35)
+		s.state.Uploads[id] = Upload{FileID: id}
+		article.Cards = append(article.Cards, id)
+	}
+	s.state.Articles = append(s.state.Articles, article)
+	return succeed(map[string][]fileRef{"article_images": convert(article.Cards, func(id string) fileRef { return fileRef{id} })})
+}
+
+// articleOf returns the article that a note's first image was drawn from, or nil.
+func (s *Site) articleOf(images []Upload) *Article {
+	i := slices.IndexFunc(s.state.Articles, func(a Article) bool { return len(images) > 0 && a.Cards[0] == images[0].FileID })
+	if i < 0 {
+		return nil
+	}
+	return new(s.state.Articles[i])
+}

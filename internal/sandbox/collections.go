@@ -1,0 +1,69 @@
+package sandbox
+
+import (
+	"slices"
+	"strconv"
+)
+
+const collectionsPageSize = 10
+
+// The site's numbers for the two kinds of collection. That of articles is not known.
+const noteCollection, articleCollection = 2, 3
+
+// Collections returns the names of the collections that an account starts with. The first name contains the second.
+func Collections() []string { return []string{"示例合集（旧）", "示例合集", "周末散步"} }
+
+// ArticleCollection is the name of the account's one collection for long articles, which are kept apart from the others.
+const ArticleCollection = "示例长文合集"
+
+// AddedCollections returns the names of the collections that were created or added, oldest first. A name can occur twice.
+func (s *Site) AddedCollections() []string { return s.copyOf(&s.state.Collections) }
+
+// AddCollections adds collections to the end of the list, as if they had been created in the app.
+func (s *Site) AddCollections(names ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.save()
+	s.state.Collections = append(s.state.Collections, names...)
+}
+
+func (s *Site) collections() []string { return slices.Concat(Collections(), s.state.Collections) }
+
+type collectionsRequest struct {
+	Cursor string `json:"cursor"`
+	Types  []int  `json:"need_type_list"`
+}
+
+type collectionsPage struct {
+	Items  []named `json:"collection_info_list"`
+	Cursor string  `json:"cursor"`
+}
+
+// listCollections gives a cursor with every page that is full, and does not say whether more follow.
+func (s *Site) listCollections(_ *call, req collectionsRequest) reply {
+	all := s.collections()
+	if slices.Contains(req.Types, articleCollection) {
+		all = []string{ArticleCollection}
+	}
+	offset, _ := strconv.Atoi(req.Cursor)
+	names, _ := window(all, offset, collectionsPageSize)
+	page := collectionsPage{Items: convert(names, withID)}
+	if len(names) == collectionsPageSize {
+		page.Cursor = strconv.Itoa(offset + collectionsPageSize)
+	}
+	return succeed(page)
+}
+
+type collectionCreation struct {
+	Name string `json:"name"`
+	Type int    `json:"type"`
+}
+
+// createCollection accepts a name that exists, so that a repeated request cannot go unnoticed.
+func (s *Site) createCollection(_ *call, req collectionCreation) reply {
+	if req.Name == "" || req.Type != noteCollection {
+		return refuse(-1, "参数错误")
+	}
+	s.state.Collections = append(s.state.Collections, req.Name)
+	return succeed(map[string]string{"collection_id": withID(req.Name).ID})
+}

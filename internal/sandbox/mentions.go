@@ -1,0 +1,38 @@
+package sandbox
+
+import "strings"
+
+// firstNamesake is the number of the first of two users who share a nickname.
+const firstNamesake = 90
+
+// Namesakes returns two users who have the same nickname, in the order in which a search lists them.
+func Namesakes() (first, second Account) { return person(firstNamesake), person(firstNamesake + 1) }
+
+// Mention is a user whom a note or a comment mentions.
+type Mention struct {
+	UserID   string `json:"user_id"`
+	Nickname string `json:"nickname"`
+}
+
+// usersMatching returns the users whose nickname contains the keyword, or whose id it is.
+func usersMatching(keyword string) []Account {
+	return filter(people(), func(a Account) bool { return a.UserID == keyword || strings.Contains(a.Nickname, keyword) })
+}
+
+// searchUsersToMention serves the publish form's list.
+func (s *Site) searchUsersToMention(_ *call, req topicSearch) reply {
+	found := usersMatching(req.Keyword)
+	if s.faults.MentionHiccup && !s.failedTopics["@"+req.Keyword] {
+		s.failedTopics["@"+req.Keyword], found = true, nil
+	}
+	return succeed(render("users to mention in a note", found))
+}
+
+// listUsersToMention serves the comment box's list, which starts with a few acquaintances.
+func listUsersToMention(c *call) reply {
+	found := people()[:firstAuthor+1]
+	if keyword := c.param("keyword"); keyword != "" {
+		found = filter(people(), func(a Account) bool { return strings.Contains(a.Nickname, keyword) })
+	}
+	return succeed(render("users to mention in a comment", found))
+}
