@@ -124,8 +124,10 @@ var _ = define(Tool{
 	About:  "Log out and erase the saved login. Only when asked.",
 	Effect: Effect{Destructive: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, _ struct{}) (logoutResult, error) {
-	endedOnSite, err := call.Session.Logout(ctx)
-	if !endedOnSite {
+	result, err := call.Session.Logout(ctx)
+	if result == session.LeftInBrowser {
+		call.reply.Warn(session.LeftInBrowserNotice)
+	} else if result == session.NotConfirmed {
 		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. " +
 			"A new login ends that session.")
 	}

@@ -22,7 +22,7 @@ type Options struct {
 	Path string
 	// InstallDir is searched last for a browser that [Install] put there.
 	InstallDir string
-	// CDPURL attaches to a browser that the user runs, instead of starting one.
+	// CDPURL attaches to a browser that the user runs, instead of starting one. It is an address, or [Auto].
 	CDPURL   string
 	Proxy    string
 	Headless bool
@@ -45,16 +45,19 @@ type Browser struct {
 	options Options
 
 	// launch is held while the process is being started or closed.
-	launch  *semaphore.Weighted
-	process *process
-	shown   shownTabs
+	launch    *semaphore.Weighted
+	process   *process
+	attaching *attachment
+	shown     shownTabs
 
 	mu      sync.Mutex
 	named   map[string]*namedTab
 	holds   int
 	idle    *time.Timer
 	running bool
-	closed  bool
+	// isHeadless is known of an attached browser only once it has been connected.
+	isHeadless bool
+	closed     bool
 }
 
 // namedTab keeps its page between uses, and serves one caller at a time.
@@ -64,11 +67,23 @@ type namedTab struct {
 }
 
 func New(options Options) *Browser {
-	return &Browser{options: options, launch: semaphore.NewWeighted(1), named: map[string]*namedTab{}}
+	return &Browser{
+		options:    options,
+		launch:     semaphore.NewWeighted(1),
+		named:      map[string]*namedTab{},
+		isHeadless: options.Headless && options.CDPURL == "",
+	}
 }
 
 // HasWindow reports whether the user can see the browser.
-func (b *Browser) HasWindow() bool { return !b.options.Headless || b.options.CDPURL != "" }
+func (b *Browser) HasWindow() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.isHeadless
+}
+
+// IsAttached reports whether the browser is one that the user runs.
+func (b *Browser) IsAttached() bool { return b.options.CDPURL != "" }
 
 func (b *Browser) Running() bool {
 	b.mu.Lock()
@@ -167,8 +182,22 @@ func (b *Browser) Hold() (release func()) {
 		defer b.mu.Unlock()
 		b.holds--
 		if b.holds == 0 && !b.closed {
-			b.idle = time.AfterFunc(b.options.IdleTimeout, func() { b.closeIf(b.isUnused) })
+			b.idle = time.AfterFunc(b.options.IdleTimeout, b.rest)
 		}
+	})
+}
+
+// rest closes an unused browser. If connecting again would prompt the user, it closes only the tabs and keeps the connection.
+func (b *Browser) rest() {
+	b.closeIf(func() bool {
+		if !b.isUnused() {
+			return false
+		}
+		if p := b.process; p != nil && p.asksConsent && p.alive() {
+			p.closeTabs()
+			return false
+		}
+		return true
 	})
 }
 
@@ -178,7 +207,7 @@ func (b *Browser) isUnused() bool {
 	return b.holds == 0
 }
 
-func (b *Browser) start(ctx context.Context) (*process, error) {
+func (b *Browser) start(ctx context.Context) (_ *process, err error) {
 	if err := b.launch.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -194,7 +223,12 @@ func (b *Browser) start(ctx context.Context) (*process, error) {
 	if closed {
 		return nil, xhs.Errorf(xhs.Unavailable, "the daemon is stopping").Then("Try again; a new one will start.")
 	}
-	p, err := startProcess(ctx, b.options)
+	var p *process
+	if b.IsAttached() {
+		p, err = b.attach(ctx)
+	} else {
+		p, err = startProcess(ctx, b.options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -224,15 +258,18 @@ func (b *Browser) setProcess(p *process) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.running = p != nil
+	if p != nil && p.isAttached() {
+		b.isHeadless = p.isHeadless
+	}
 }
 
 // Erase closes the browser and removes its profile and saved cookies. The next use starts with a new profile.
 func (b *Browser) Erase() error {
 	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
 	defer b.launch.Release(1)
+	b.abandonAttaching()
 	b.closeProcess()
 	// The browser's helper processes may write to the profile for a moment longer.
-
 	for deadline := time.Now().Add(closeTimeout); ; time.Sleep(50 * time.Millisecond) {
 		err := errors.Join(os.RemoveAll(b.options.CookieJar), os.RemoveAll(b.options.Profile))
 		if err == nil || time.Now().After(deadline) {
@@ -248,7 +285,10 @@ func (b *Browser) Close() {
 		b.idle.Stop()
 	}
 	b.mu.Unlock()
-	b.closeIf(func() bool { return true })
+	b.closeIf(func() bool {
+		b.abandonAttaching()
+		return true
+	})
 }
 
 func lost(why messages.Text) error {

@@ -22,7 +22,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Cookies returns the site's cookies. An attached browser also has other sites' cookies, which are never returned, saved or deleted.
+// Cookies returns the site's cookies.
 func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error) {
 	err = b.withProcess(ctx, func(p *process) error {
 		cookies, err = p.cookies(ctx, profileStore)
@@ -34,6 +34,9 @@ func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error)
 // ReplaceCookies replaces all of the site's cookies. The jar always holds either the complete old set or the complete new set.
 func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) error {
 	ctx = context.WithoutCancel(ctx)
+	if err := b.AllowsCookieChanges(ctx); err != nil {
+		return err
+	}
 	return b.withProcess(ctx, func(p *process) error {
 		p.jarMu.Lock()
 		defer p.jarMu.Unlock()
@@ -46,6 +49,25 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 	})
 }
 
+// AllowsCookieChanges returns an error if the browser is the user's everyday one.
+func (b *Browser) AllowsCookieChanges(ctx context.Context) error {
+	if b.options.CDPURL == Auto {
+		return errUsersCookies() // There is no need to prompt the user to find that out.
+	}
+	return b.withProcess(ctx, func(p *process) error {
+		if p.asksConsent {
+			return errUsersCookies()
+		}
+		return nil
+	})
+}
+
+// errUsersCookies is the error for anything that would change the cookies of the user's everyday browser.
+func errUsersCookies() error {
+	return xhs.Errorf(xhs.NotAllowed, "that would change the cookies of the user's everyday browser, which this program never does").
+		Then("Have the user log in or out in that browser itself, on both the main site and the creator site.")
+}
+
 func expired(cookies []xhs.Cookie) []xhs.Cookie {
 	cookies = slices.Clone(cookies)
 	for i := range cookies {
@@ -55,6 +77,9 @@ func expired(cookies []xhs.Cookie) []xhs.Cookie {
 }
 
 func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool) error {
+	if err := b.AllowsCookieChanges(ctx); err != nil {
+		return err
+	}
 	return b.withProcess(ctx, func(p *process) error {
 		cookies, err := p.cookies(ctx, profileStore)
 		if err != nil {
@@ -89,12 +114,12 @@ func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[
 const profileStore cdp.BrowserContextID = ""
 
 func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xhs.Cookie, error) {
-	all, err := callBrowser(ctx, p, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: store})
+	all, err := p.readCookies(ctx, store)
 	if err != nil {
 		return nil, err
 	}
 	cookies := []xhs.Cookie{}
-	for _, c := range all.Cookies {
+	for _, c := range all {
 		if _, ours := xhs.SiteOf(c.Domain); ours {
 			cookies = append(cookies, xhs.Cookie{
 				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
@@ -106,6 +131,25 @@ func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xh
 		return cmp.Or(strings.Compare(a.Domain, b.Domain), strings.Compare(a.Name, b.Name), strings.Compare(a.Path, b.Path))
 	})
 	return cookies, nil
+}
+
+// readCookies asks an attached browser's own store only about the site's addresses, so that no other site's cookie reaches this program.
+func (p *process) readCookies(ctx context.Context, store cdp.BrowserContextID) ([]*network.Cookie, error) {
+	if !p.isAttached() || store != profileStore {
+		all, err := callBrowser(ctx, p, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: store})
+		return all.Cookies, err
+	}
+	var addresses []string
+	for _, site := range []xhs.Site{xhs.Xiaohongshu, xhs.RedNote} {
+		addresses = append(addresses, "https://www."+site.Domain(), "https://creator."+site.Domain())
+	}
+	tab, err := p.openTab(store)
+	if err != nil {
+		return nil, err
+	}
+	defer tab.Close()
+	found, err := call(ctx, tab, network.GetCookies, network.GetCookiesParams{URLs: addresses})
+	return found.Cookies, err
 }
 
 func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie) error {
@@ -124,12 +168,11 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 	return err
 }
 
-func (p *process) keepsJar() bool { return p.options.CookieJar != "" && p.options.CDPURL == "" }
+func (p *process) keepsJar() bool { return p.options.CookieJar != "" && !p.isAttached() }
 
 // saveCookies copies the cookies to the jar if they changed. Chrome drops
 // session cookies when it exits and writes other cookies to disk only after a delay,
-// so the jar is
-// what keeps a login across a restart or a crash.
+// so the jar is what keeps a login across a restart or a crash.
 func (p *process) saveCookies() {
 	if !p.keepsJar() || !p.alive() {
 		return

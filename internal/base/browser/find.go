@@ -61,6 +61,7 @@ func best(candidates []string) (string, error) {
 var placesFile []byte
 
 var usualPlaces = xhs.Table[struct {
+	Profiles       map[string][]string
 	Linux, Windows []string
 	Mac            []struct{ Name, Bundle string }
 }](placesFile)

@@ -12,7 +12,6 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/remote"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -36,6 +35,9 @@ type process struct {
 	// spare is a blank tab that nothing has used, if there is one.
 	spare atomic.Pointer[Tab]
 
+	// asksConsent and isHeadless describe an attached browser.
+	asksConsent, isHeadless bool
+
 	jarMu sync.Mutex
 	saved []byte
 }
@@ -55,21 +57,25 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 	}
 }
 
+func newProcess(allocator context.Context, release context.CancelFunc, o Options) *process {
+	// The arguments are left out of the log because they can quote cookies.
+	debug := func(format string, _ ...any) { o.Log.Debug("chromedp", "event", format) }
+	root, _ := chromedp.NewContext(allocator, chromedp.WithNewWindow(false), chromedp.WithErrorf(debug), chromedp.WithLogf(debug))
+	return &process{options: o, ctx: root, release: release}
+}
+
 func launch(ctx context.Context, o Options) (*process, error) {
 	allocator, release, err := allocate(o)
 	if err != nil {
 		return nil, err
 	}
-	// The arguments are left out of the log because they can quote cookies.
-	debug := func(format string, _ ...any) { o.Log.Debug("chromedp", "event", format) }
-	root, _ := chromedp.NewContext(allocator, chromedp.WithNewWindow(false), chromedp.WithErrorf(debug), chromedp.WithLogf(debug))
-	p := &process{options: o, ctx: root, release: release}
+	p := newProcess(allocator, release, o)
 
 	// The first call on a chromedp context owns the browser's lifetime, so that call cannot have a deadline itself.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	stopWatching := context.AfterFunc(ctx, release)
-	err = chromedp.Do(root)
+	err = chromedp.Do(p.ctx)
 	inTime := stopWatching()
 	if !inTime {
 		err = context.Cause(ctx)
@@ -81,15 +87,11 @@ func launch(ctx context.Context, o Options) (*process, error) {
 		release()
 		return nil, startFailure(o, err)
 	}
-	o.Log.Info("browser started", "headless", o.Headless, "attached", o.CDPURL != "")
+	o.Log.Info("browser started", "headless", o.Headless, "attached", false)
 	return p, nil
 }
 
 func allocate(o Options) (context.Context, context.CancelFunc, error) {
-	if o.CDPURL != "" {
-		ctx, cancel := remote.NewAllocator(context.Background(), o.CDPURL)
-		return ctx, cancel, nil
-	}
 	path, err := Find(o.Path, o.InstallDir)
 	if err != nil {
 		return nil, nil, err
@@ -140,11 +142,6 @@ const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHin
 var noSandbox = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
-	if o.CDPURL != "" {
-		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
-			Then("Start that browser with --remote-debugging-port and its own --user-data-dir, or unset XHS_CDP_URL and run %v.",
-				messages.Stop)
-	}
 	next := messages.New("Run %v to see which one is used; XHS_BROWSER_PATH chooses another.", messages.Browser)
 	switch path, _ := Find(o.Path, o.InstallDir); {
 	case isSnap(path):
@@ -171,14 +168,33 @@ func (p *process) responds() bool {
 
 func (p *process) alive() bool { return p.ctx.Err() == nil }
 
-// close asks the browser to exit, since only then does it write out its profile.
+func (p *process) isAttached() bool { return p.options.CDPURL != "" }
+
+// unloadTabs keeps the pages from sending anything more.
+func (p *process) unloadTabs() {
+	var unloading sync.WaitGroup
+	for tab := range p.open.Range {
+		unloading.Go(tab.(*Tab).Unload)
+	}
+	unloading.Wait()
+}
+
+// closeTabs closes every tab that this program opened, and waits until the browser has done so.
+func (p *process) closeTabs() {
+	p.unloadTabs()
+	p.spare.Store(nil)
+	for tab := range p.open.Range {
+		tab.(*Tab).Close()
+	}
+	p.tabs.Wait()
+}
+
+// close asks the browser to exit, since only then does it write out its profile. An attached browser only loses our tabs.
 func (p *process) close() {
-	if p.alive() {
-		var unloading sync.WaitGroup
-		for tab := range p.open.Range {
-			unloading.Go(tab.(*Tab).Unload)
-		}
-		unloading.Wait()
+	if p.alive() && p.isAttached() {
+		p.closeTabs()
+	} else if p.alive() {
+		p.unloadTabs()
 		p.saveCookies()
 		ctx, cancel := context.WithTimeout(p.ctx, closeTimeout)
 		defer cancel()

@@ -36,6 +36,8 @@ type Tab struct {
 	workers  sync.WaitGroup
 	// changed is signalled when the address or the traffic changes.
 	changed chan struct{}
+	// fileChooser receives the input for which the page wants a file, while choosers are intercepted.
+	fileChooser chan cdp.BackendNodeID
 
 	mu      sync.Mutex
 	address string
@@ -53,7 +55,7 @@ type Tab struct {
 
 // openTab cannot be cancelled, since a half-opened tab would stay in the browser forever.
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
-	t := &Tab{process: p, changed: make(chan struct{}, 1)}
+	t := &Tab{process: p, changed: make(chan struct{}, 1), fileChooser: make(chan cdp.BackendNodeID, 1)}
 	t.lifetime, t.end = context.WithCancelCause(context.Background())
 	t.workers.Add(1) // This keeps the count above zero until the tab ends, so that event handlers can safely add workers.
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
@@ -113,11 +115,22 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		send(ctx, t, log.Disable, cdp.Empty{}),
 		send(ctx, t, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{}),
 	)
+	if err == nil && p.isAttached() {
+		err = t.askForChinese(ctx)
+	}
 	if err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
+}
+
+// askForChinese does for one tab what the language flags do for a browser that this program starts. The drivers know only
+// the site's Chinese labels. The user agent stays as it is.
+func (t *Tab) askForChinese(ctx context.Context) error {
+	// It fails if another of our tabs in the same process has set the locale already.
+	_ = send(ctx, t, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "zh-CN"})
+	return send(ctx, t, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{AcceptLanguage: "zh-CN,zh"})
 }
 
 // ensureClosed repeats the request to close a tab until the browser no longer knows the tab.
@@ -146,6 +159,11 @@ func (t *Tab) onEvent(event any) {
 			accept := e.Type == page.DialogTypeBeforeunload
 			_ = send(t.lifetime, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
 		})
+	case *page.EventFileChooserOpened:
+		select {
+		case t.fileChooser <- e.BackendNodeID:
+		default:
+		}
 	case *page.EventDomContentEventFired:
 		t.update(func() { t.ready = true })
 	case *page.EventFrameNavigated:

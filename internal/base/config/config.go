@@ -222,7 +222,7 @@ var daemonKeys = []string{
 func loadDaemon(s *sources) Daemon {
 	d := Daemon{
 		BrowserPath:     programPath(s.text("browser_path")),
-		CDPURL:          s.text("cdp_url"),
+		CDPURL:          cdpURL(s.text("cdp_url")),
 		Proxy:           s.text("proxy"),
 		Headless:        s.boolean("headless", !hasDisplay(s.getenv)),
 		Site:            xhs.Site(s.choice("site", string(xhs.Xiaohongshu), string(xhs.RedNote))),
@@ -285,4 +285,12 @@ func hasDisplay(getenv func(string) string) bool {
 		return getenv("SSH_CONNECTION") == ""
 	}
 	return getenv("DISPLAY") != "" || getenv("WAYLAND_DISPLAY") != ""
+}
+
+// cdpURL accepts the word auto in any letter case.
+func cdpURL(given string) string {
+	if strings.EqualFold(strings.TrimSpace(given), "auto") {
+		return "auto"
+	}
+	return given
 }

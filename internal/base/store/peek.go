@@ -17,6 +17,8 @@ type Login struct {
 	LoggedIn bool         `json:"loggedIn"`
 	// IsDisplaced is set if a login in another browser ended the last login.
 	IsDisplaced bool `json:"displaced,omitempty"`
+	// IsDisconnected is set after a logout from an attached browser. That browser keeps its login, which is not used until the next login.
+	IsDisconnected bool `json:"disconnected,omitempty"`
 	// CreatorFor is the user for whom the creator site was last visited.
 	CreatorFor string `json:"creatorFor,omitempty"`
 }

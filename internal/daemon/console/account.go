@@ -9,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/session"
 	"xhs-mcp/internal/site/www"
 )
 
@@ -68,8 +69,11 @@ func (c *Console) cancelLogin(v visit) (redirect, error) {
 }
 
 func (c *Console) logOut(v visit) (redirect, error) {
-	endedOnSite, err := c.account.Session.Logout(v.Context())
-	if !endedOnSite {
+	result, err := c.account.Session.Logout(v.Context())
+	if result == session.LeftInBrowser {
+		return redirect{path: "/login", message: session.LeftInBrowserNotice}, err
+	}
+	if result == session.NotConfirmed {
 		message := messages.New("The login is erased from this computer, but the site was not told. " +
 			"End it in the app's list of devices.")
 		return redirect{path: "/login", message: message}, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/cookies"
 	"xhs-mcp/internal/base/messages"
@@ -40,6 +41,9 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	jar, err := cookies.Parse(file, s.Site(), time.Now())
 	if err != nil {
 		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgain)
+	}
+	if err := s.browser.AllowsCookieChanges(ctx); err != nil {
+		return imported, err
 	}
 	if err := s.importing.lock(ctx); err != nil {
 		return imported, err
@@ -111,7 +115,9 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	return s.browser.ReplaceCookies(ctx, jar)
 }
 
-func (s *Session) adoptsCookiesFile() bool { return s.config.Account == config.DefaultAccount }
+func (s *Session) adoptsCookiesFile() bool {
+	return s.config.Account == config.DefaultAccount && s.config.Daemon.CDPURL != browser.Auto
+}
 
 // AdoptCookiesFile imports the Node program's cookies.json if it is new or has changed.
 // An unusable file causes only a warning, since the browser may already be logged in.
@@ -160,6 +166,9 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 
 // adopt imports the cookies. It skips testing them if the browser has no session to lose.
 func (s *Session) adopt(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
+	if err := s.browser.AllowsCookieChanges(ctx); err != nil {
+		return none, err
+	}
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err != nil {
 		return none, err

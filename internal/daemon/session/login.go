@@ -12,6 +12,7 @@ import (
 	atomicfile "github.com/natefinch/atomic"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/site/www"
@@ -77,6 +78,7 @@ func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
 // Login starts a login or continues the one in progress, entering the SMS code
 // if one is given. It waits up to the given time for the state to change.
 func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (LoginState, error) {
+	s.updateKnown(func(k *store.Login) { k.IsDisconnected = false })
 	fresh := !s.login.pending()
 	if fresh && code == "" && s.lastKnown().LoggedIn {
 		if state, err := s.recheckLogin(ctx); err != nil || state.Step == xhs.StepDone {

@@ -131,12 +131,17 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 		return err
 	}
 	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
-		if err := s.Creator.SignOut(ctx); err != nil {
+		// In the user's everyday browser that is not allowed, and the driver's own check of the account is left.
+		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}
 	}
 	s.updateKnown(func(k *store.Login) { k.CreatorFor = userID })
 	return nil
+}
+
+func (s *Session) isDisconnected() bool {
+	return s.browser.IsAttached() && s.lastKnown().IsDisconnected
 }
 
 func (s *Session) lastKnown() store.Login {

@@ -2,13 +2,8 @@ package session
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 
-	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/site/wire"
 )
 
@@ -63,6 +58,9 @@ func isGuardRefusal(err error) bool {
 
 // Status asks the site who is logged in. During a login it reads the login page instead, since a second page would request a second code.
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
+	if s.isDisconnected() {
+		return s.complete(ctx, status)
+	}
 	if step, pending := s.loginStep(ctx); pending {
 		status.LoginStep = step
 	} else if seen, err := s.WWW.Status(ctx); isGuardRefusal(err) {
@@ -92,45 +90,6 @@ func (s *Session) checkLogin(ctx context.Context) error {
 		return wire.LoggedOut("")
 	}
 	return err
-}
-
-// Logout removes the login from the browser and the data folder. It reports
-// whether the session is known to have ended on the site's servers too.
-func (s *Session) Logout(ctx context.Context) (endedOnSite bool, err error) {
-	if err := s.CancelLogin(ctx); err != nil {
-		return false, err
-	}
-	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
-	_, statErr := os.Stat(s.config.CookiesFile())
-	_, adoptErr := s.AdoptCookiesFile(ctx)
-	if err := s.importing.lock(ctx); err != nil {
-		return false, err
-	}
-	defer s.importing.unlock()
-
-	endedOnSite = true
-	if s.guard.Paused() != nil || adoptErr != nil {
-		endedOnSite = false
-	} else if s.lastKnown().LoggedIn || statErr == nil && s.adoptsCookiesFile() {
-		endedOnSite, err = s.WWW.LogOut(guard.Exempt(ctx))
-		if err != nil {
-			s.log.Warn("logging out on the site", "error", err)
-		}
-	}
-	if s.config.Daemon.CDPURL != "" {
-		if err := s.browser.DeleteCookies(ctx, func(xhs.Cookie) bool { return true }); err != nil {
-			return endedOnSite, err
-		}
-	}
-	// The browser profile also holds the site's storage and cached pages, which are user data too.
-	err = s.browser.Erase()
-	if s.adoptsCookiesFile() {
-		if removal := os.Remove(s.config.CookiesFile()); !errors.Is(removal, fs.ErrNotExist) {
-			err = errors.Join(err, removal)
-		}
-	}
-	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: k.Site} })
-	return endedOnSite, errors.Join(err, importedFact.Set(ctx, s.store, ""))
 }
 
 // NicknameOf returns a user's nickname, if they were the last to be logged in.

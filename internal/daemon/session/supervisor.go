@@ -11,6 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
 	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
 )
 
 type supervisor struct{ *Session }
@@ -19,6 +20,8 @@ func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if guard.IsExempt(ctx) {
 		// Logging in or out changes the open pages' user, so their later errors are expected.
 		w.openPages.Clear()
+	} else if w.isDisconnected() {
+		return wire.LoggedOut("")
 	} else {
 		w.checkOpenPages(ctx)
 	}

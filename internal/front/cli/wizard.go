@@ -38,7 +38,15 @@ type wizard struct {
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	w := &wizard{app: a, flags: flags, stdin: bufio.NewReader(a.In)}
 	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
-	steps := []func(context.Context) error{w.chooseWay, w.stateRisk, w.checkMachine, w.saveSettings, w.connectClients, w.logIn}
+	steps := []func(context.Context) error{
+		w.chooseWay,
+		w.stateRisk,
+		w.checkMachine,
+		w.offerOwnBrowser,
+		w.saveSettings,
+		w.connectClients,
+		w.logIn,
+	}
 	for _, step := range steps {
 		a.printMessage("")
 		if err := step(ctx); err != nil {
@@ -119,6 +127,28 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
 	return w.showChecks("doctor", found, found.Err())
+}
+
+// offerOwnBrowser saves the answer before the daemon starts, since only then is the setting read.
+func (w *wizard) offerOwnBrowser(ctx context.Context) error {
+	if w.way != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
+		return nil
+	}
+	w.printMessage("The site allows one web login, so logging in here logs your everyday browser out. " +
+		"This program can work in that browser instead, if it is Chrome or Edge 144 or later.\n" +
+		"The browser then asks you to allow remote debugging. That grants full control of it: every tab, cookie and saved login. " +
+		"This program uses only tabs that it opens itself, and never changes your cookies.")
+	isWanted, err := w.agrees(ctx, false, messages.New("Work in your everyday browser?"))
+	if !isWanted {
+		return err
+	}
+	if err := setup.Set(w.config.SettingsFile(), "cdp_url", browser.Auto); err != nil {
+		return err
+	}
+	w.printMessage("Open chrome://inspect/#remote-debugging (in Edge, edge://inspect), and allow remote debugging there. " +
+		"Press Allow when the browser asks.")
+	w.link.Close()
+	return w.load(w.flags)
 }
 
 func (w *wizard) stateRisk(ctx context.Context) error {

@@ -18,6 +18,9 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	o := browser.Options{Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Headless: c.Daemon.Headless}
+	if o.CDPURL == browser.Auto {
+		return []Check{checkEverydayBrowser(ctx)}
+	}
 	attached := o.CDPURL != ""
 
 	display := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
@@ -52,6 +55,14 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 		}
 	}
 	return []Check{started, display, checkFonts(can)}
+}
+
+// checkEverydayBrowser does not connect, since that would prompt the user.
+func checkEverydayBrowser(ctx context.Context) Check {
+	if _, err := browser.FindEveryday(ctx); err != nil {
+		return failed("browser", err)
+	}
+	return Check{Name: "browser", Status: OK, Summary: messages.New("your everyday browser allows remote debugging")}
 }
 
 func checkFonts(can browser.Abilities) Check {

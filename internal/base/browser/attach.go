@@ -1,0 +1,197 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// Auto is the [Options].CDPURL that stands for the user's everyday browser.
+const Auto = "auto"
+
+const (
+	// consentTimeout is how long the user has to answer the browser's prompt.
+	consentTimeout = 5 * time.Minute
+	// consentWait is how long one call waits for that. The prompt stays open for the next call.
+	consentWait = 30 * time.Second
+	// lookupTimeout limits the search for a browser's address.
+	lookupTimeout = 5 * time.Second
+)
+
+// everydayProfiles returns the data folders in which the user's browsers would be, best first.
+func everydayProfiles() (folders []string) {
+	base, err := os.UserConfigDir()
+	if runtime.GOOS == "windows" {
+		base, err = os.UserCacheDir() // It is %LocalAppData%.
+	}
+	if err != nil {
+		return nil
+	}
+	for _, name := range usualPlaces().Profiles[runtime.GOOS] {
+		folders = append(folders, filepath.Join(base, name))
+	}
+	return folders
+}
+
+// HasEverydayBrowser reports whether the user has ever run a browser that [Auto] could attach to.
+func HasEverydayBrowser() bool {
+	for _, folder := range everydayProfiles() {
+		if _, err := os.Stat(filepath.Join(folder, "Local State")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// FindEveryday returns the address of the user's everyday browser, if that is running and allows remote debugging.
+// It does not make the browser show its prompt.
+func FindEveryday(ctx context.Context) (string, error) {
+	for _, folder := range everydayProfiles() {
+		// The file has the port and the path, and stays when the browser exits.
+		data, _ := os.ReadFile(filepath.Join(folder, "DevToolsActivePort"))
+		fields := strings.Fields(string(data))
+		if len(fields) != 2 {
+			continue
+		}
+		if _, err := strconv.ParseUint(fields[0], 10, 16); err != nil {
+			continue
+		}
+		address := url.URL{Scheme: "ws", Host: net.JoinHostPort("127.0.0.1", fields[0]), Path: fields[1]}
+		if conn, err := (&net.Dialer{Timeout: lookupTimeout}).DialContext(ctx, "tcp", address.Host); err == nil {
+			conn.Close()
+			return address.String(), nil
+		}
+	}
+	return "", xhs.Errorf(xhs.Unavailable, "no running Chrome or Edge allows remote debugging").Because(xhs.ReasonNoBrowser).
+		Then("Have the user open chrome://inspect/#remote-debugging in Chrome 144 or later (edge://inspect in Edge), " +
+			"allow remote debugging there, and leave the browser open. Then make the same call again.")
+}
+
+// endpoint is the address of a browser to attach to.
+type endpoint struct {
+	address string
+	// asksConsent is set for an everyday browser, which prompts the user at each connection.
+	asksConsent bool
+}
+
+func findEndpoint(ctx context.Context, given string) (endpoint, error) {
+	if given == Auto {
+		address, err := FindEveryday(ctx)
+		return endpoint{address, true}, err
+	}
+	// A browser that asks for consent answers the request for its address with 404.
+	port, err := url.Parse(given)
+	if err != nil || port.Scheme != "http" || strings.Trim(port.Path, "/") != "" || port.RawQuery != "" {
+		return endpoint{address: given}, nil //nolint:nilerr // Connecting reports a malformed address.
+	}
+	client := http.Client{Timeout: lookupTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, port.JoinPath("json/version").String(), nil) // The address is valid.
+	if response, err := client.Do(request); err == nil {
+		response.Body.Close()
+		if response.StatusCode == http.StatusNotFound {
+			return endpoint{"ws://" + port.Host + "/devtools/browser/", true}, nil
+		}
+	}
+	return endpoint{address: given}, nil
+}
+
+// attachment is a connection that is being made. It outlives the call that began it, so that a prompt is not shown twice.
+type attachment struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	// process and err are set once done is closed.
+	process *process
+	err     error
+}
+
+// attach returns the connection to the user's browser, once the user has allowed it. The caller holds b.launch.
+func (b *Browser) attach(ctx context.Context) (*process, error) {
+	if b.attaching == nil {
+		lifetime, cancel := context.WithCancel(context.Background())
+		a := &attachment{cancel: cancel, done: make(chan struct{})}
+		b.attaching = a
+		go func() {
+			defer close(a.done)
+			a.process, a.err = connect(lifetime, b.options)
+		}()
+	}
+	select {
+	case <-b.attaching.done:
+		a := b.attaching
+		b.attaching = nil
+		a.cancel()
+		return a.process, a.err
+	case <-time.After(consentWait):
+		return nil, xhs.Errorf(xhs.Unavailable, "the browser has not allowed the connection yet").Because(xhs.ReasonNoBrowser).
+			Then("Have the user press Allow in the browser's prompt about remote debugging. Then make the same call again.")
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// abandonAttaching ends a connection that no call has taken yet. The caller holds b.launch.
+func (b *Browser) abandonAttaching() {
+	if a := b.attaching; a != nil {
+		b.attaching = nil
+		a.cancel()
+		<-a.done
+		if a.process != nil {
+			a.process.close()
+		}
+	}
+}
+
+// connect opens no tab, and looks at none of the user's.
+func connect(ctx context.Context, o Options) (*process, error) {
+	at, err := findEndpoint(ctx, o.CDPURL)
+	if err != nil {
+		return nil, err
+	}
+	timeout := startTimeout
+	if at.asksConsent {
+		timeout = consentTimeout
+	}
+	allocator, release := remote.NewAllocator(context.Background(), at.address, remote.WithDialTimeout(timeout))
+	p := newProcess(allocator, release, o)
+	p.asksConsent = at.asksConsent
+	stopWatching := context.AfterFunc(ctx, release)
+	version, err := chromedp.CallBrowser(p.ctx, cdpbrowser.GetVersion, cdp.Empty{})
+	if inTime := stopWatching(); err != nil || !inTime {
+		release()
+		return nil, attachFailure(at, errors.Join(err, ctx.Err()))
+	}
+	p.isHeadless = strings.Contains(version.UserAgent, "Headless")
+	o.Log.Info("browser started", "headless", p.isHeadless, "attached", true)
+	return p, nil
+}
+
+func attachFailure(at endpoint, err error) error {
+	switch {
+	case at.asksConsent && strings.Contains(err.Error(), "403"):
+		return xhs.Errorf(xhs.Unavailable, "the user did not allow remote debugging in the browser's prompt").Because(xhs.ReasonNoBrowser).
+			Then("Ask the user first, since the same call shows the prompt again. To use a separate browser, unset XHS_CDP_URL and run %v.",
+				messages.Stop)
+	case at.asksConsent:
+		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
+			Then("Make the same call again, and have the user press Allow in the browser's prompt about remote debugging.")
+	}
+	return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
+		Then("Start that browser with --remote-debugging-port and its own --user-data-dir, or unset XHS_CDP_URL and run %v.",
+			messages.Stop)
+}

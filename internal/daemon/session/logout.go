@@ -1,0 +1,76 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/daemon/guard"
+)
+
+// LoggedOut says what became of the session on the site's servers.
+type LoggedOut int
+
+const (
+	// NotConfirmed means that the session may still be valid.
+	NotConfirmed LoggedOut = iota
+	EndedOnSite
+	// LeftInBrowser means that an attached browser keeps its login, which is the user's own.
+	LeftInBrowser
+)
+
+// LeftInBrowserNotice explains [LeftInBrowser] to the user.
+var LeftInBrowserNotice = messages.New(
+	"This program has disconnected from your browser, and will not use it until you log in here again. " +
+		"The browser itself is still logged in to the site.",
+)
+
+// Logout removes the login from this program's browser and from the data folder.
+func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
+	if err := s.CancelLogin(ctx); err != nil {
+		return NotConfirmed, err
+	}
+	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
+	_, statErr := os.Stat(s.config.CookiesFile())
+	var adoptErr error
+	if !s.browser.IsAttached() {
+		_, adoptErr = s.AdoptCookiesFile(ctx)
+	}
+	if err := s.importing.lock(ctx); err != nil {
+		return NotConfirmed, err
+	}
+	defer s.importing.unlock()
+
+	result := EndedOnSite
+	switch {
+	case s.browser.IsAttached():
+		result = LeftInBrowser
+	case s.guard.Paused() != nil || adoptErr != nil:
+		result = NotConfirmed
+	case s.lastKnown().LoggedIn || statErr == nil && s.adoptsCookiesFile():
+		result = s.logOutOnSite(ctx)
+	}
+	// The browser profile also holds the site's storage and cached pages, which are user data too.
+	err := s.browser.Erase()
+	if s.adoptsCookiesFile() {
+		if removal := os.Remove(s.config.CookiesFile()); !errors.Is(removal, fs.ErrNotExist) {
+			err = errors.Join(err, removal)
+		}
+	}
+	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: k.Site, IsDisconnected: result == LeftInBrowser} })
+	return result, errors.Join(err, importedFact.Set(ctx, s.store, ""))
+}
+
+func (s *Session) logOutOnSite(ctx context.Context) LoggedOut {
+	hasEnded, err := s.WWW.LogOut(guard.Exempt(ctx))
+	if err != nil {
+		s.log.Warn("logging out on the site", "error", err)
+	}
+	if hasEnded {
+		return EndedOnSite
+	}
+	return NotConfirmed
+}
