@@ -21,7 +21,7 @@ import (
 // contentInput holds the arguments that say what a post is. Publishing, checking and saving a draft share them.
 type contentInput struct {
 	sourceInput
-	Type       string      `json:"type" short:"t" enum:"image,video" about:"The kind of note; by default it follows the media." hint:"Note type."`
+	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article is a long text, from markdown."`
 	Title      string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"At most 20 characters."`
 	Content    string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, at most 1000 characters."`
 	MediaPaths []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"1 to 18 images or 1 video: paths or URLs."`
@@ -35,7 +35,7 @@ type contentInput struct {
 // sourceInput holds the arguments that give a post file or the Markdown of cards, and that correct how it is read.
 type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
-	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
+	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
 	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base folder of image paths."`
 	// FileText is the text of File. The command line reads it, since the user may name any file.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`

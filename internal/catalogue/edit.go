@@ -14,13 +14,15 @@ type ownNoteInput struct {
 
 type editInput struct {
 	ownNoteInput
-	Title        string   `json:"title" arg:"prose" about:"The new title." hint:"At most 20 characters."`
-	Content      string   `json:"content" arg:"prose" about:"The whole new text. The topics are kept." hint:"The whole new text."`
-	Tags         string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"New topics, comma-separated."`
-	ClearTags    bool     `json:"clear_tags" about:"Remove every topic." hint:"Remove all topics."`
-	AddMedia     []string `json:"add_media" arg:"path,long" about:"Images to add at the end: paths or URLs." hint:"Images to append."`
-	RemoveImages []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Image positions, from 1."`
-	Mode         string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run does not save."`
+	Title            string   `json:"title" arg:"prose" about:"The new title." hint:"At most 20 characters."`
+	Content          string   `json:"content" arg:"prose" about:"The whole new text. The topics are kept." hint:"The whole new text."`
+	Tags             string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"New topics, comma-separated."`
+	ClearTags        bool     `json:"clear_tags" about:"Remove every topic." hint:"Remove all topics."`
+	AddMedia         []string `json:"add_media" arg:"path,long" about:"Images to add at the end: paths or URLs." hint:"Images to append."`
+	RemoveImages     []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Image positions, from 1."`
+	Collection       string   `json:"collection" about:"The exact name of the collection to put the note in. Not for a private note." hint:"Collection to join."`
+	CreateCollection bool     `json:"create_collection" about:"Create the collection if you have none of that name." hint:"Create it if missing."`
+	Mode             string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run does not save."`
 	repeatable
 }
 
@@ -32,6 +34,7 @@ var _ = defineWrite(writes.Edit, Tool{
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
 		ChangeDraft: post.ChangeDraft{
 			Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages,
+			Collection: in.Collection, CreateCollection: in.CreateCollection,
 		},
 		Media: in.AddMedia, Mode: in.Mode, RepeatKey: in.RepeatKey,
 	})

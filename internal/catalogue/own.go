@@ -14,7 +14,7 @@ import (
 
 type ownNotesInput struct {
 	paging
-	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"Filter by review status."`
+	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"rejected adds reasons."`
 	nodeArguments
 }
 
@@ -63,7 +63,7 @@ func describeOwn(n xhs.OwnNote, url string) ownNote {
 	}
 	if n.Review == xhs.Rejected {
 		note.RejectReason = messages.Plain(n.RejectReason).Or(
-			messages.New("The site's list gives no reason. The user finds it under 查看修改建议, in the creator site's note manager."))
+			messages.New("Not read. A list of only the rejected notes gives it, as does 查看修改建议 in the creator site's note manager."))
 	}
 	return note
 }
@@ -99,6 +99,10 @@ var _ = define(Tool{
 		return ownNotesResult{}, err
 	}
 	found, err := call.Reads.OwnNotes(ctx, review, window)
+	if found.Warning != nil {
+		warning := xhs.AsError(found.Warning)
+		call.warn("A note was rejected, and %v. %v", warning.Message, warning.Next)
+	}
 	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: listOperation}
 	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {

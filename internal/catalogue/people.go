@@ -34,11 +34,12 @@ var _ = define(Tool{
 type followInput struct {
 	UserID string `json:"user_id" arg:"required,positional" about:"One user: an id from an earlier result, a profile link or share text." hint:"Id or link."`
 	tokenOption
+	Undo bool `json:"undo" about:"Unfollow them instead." hint:"Unfollow."`
 }
 
 var _ = defineWrite(writes.Follow, Tool{
 	Name: "xhs_follow", Title: "Follow a user", Command: "follow", Toolset: toolsetEngage,
 	About: "Follow one user." + aboutReactions,
 }, func(ctx context.Context, call *Call, in followInput) (writes.Ticket, error) {
-	return call.Writes.FollowUser(ctx, call.Caller, reads.Target{Text: in.UserID, Token: in.XsecToken})
+	return call.Writes.FollowUser(ctx, call.Caller, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Undo)
 })

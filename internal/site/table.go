@@ -78,9 +78,9 @@ type Table struct {
 		Private                                 Phrases
 	}
 	People struct {
-		Tab, Rows, Button        Control
-		Search, Follow, Unfollow Endpoint
-		Following, NotFollowing  Phrases
+		Tab, Rows, Button, Question Control
+		Search, Follow, Unfollow    Endpoint
+		Following, NotFollowing     Phrases
 	}
 	Moderation struct {
 		Menu, Delete, Dialog, Confirm Control
@@ -111,9 +111,9 @@ type Table struct {
 		Video, Other Control
 	}
 	Creator struct {
-		Dialog, Guide, Agree, QR Control
-		User                     Endpoint
-		Cookies, API, Terms      Phrases
+		Dialog, Guide, Agree, QR, SMS Control
+		User                          Endpoint
+		Cookies, API, Terms           Phrases
 	}
 	Upload struct {
 		Images, Video, Tile, Counter, Busy, Broken, VideoStatus, VideoFailed Control
@@ -128,6 +128,20 @@ type Table struct {
 		Visibility, Public, Private, Friends, Declaration, AI, Fiction, Ad   Control
 		Original, OriginalOn, OriginalAgree, OriginalConfirm                 Control
 		Collection, CollectionItem, CollectionChosen, Schedule, ScheduleTime Control
+	}
+	Collections struct {
+		Leave, New, Name, Confirm Control
+		List, Create              Endpoint
+	}
+	Mentions struct {
+		NoteRow, CommentRow, CommentNode       Control
+		NoteSearch, CommentList, CommentSearch Endpoint
+	}
+	Article struct {
+		New, Title, Editor, Tool, PictureTool, PictureInput           Control
+		LayOut, Template, TemplateChosen, TemplateName, Drawing, Next Control
+		Location, Decline                                             Control
+		Preview, Draw                                                 Endpoint
 	}
 	Place struct {
 		Select, Field, Row, Name, Chosen Control
@@ -149,6 +163,10 @@ type Table struct {
 		Card, CardTitle, Action, Delete, DeleteOff, Dialog, Confirm Control
 		List, Permit, Remove                                        Endpoint
 		Untitled, Off                                               Phrases
+	}
+	Rejection struct {
+		Tab, Link, Dialog, Controls, Close, Acknowledge Control
+		Heading                                         Phrases
 	}
 	Permission struct {
 		Dialog, Select, Confirm Control

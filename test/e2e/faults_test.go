@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -64,9 +63,94 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 	})
 }
 
+// writeVariants are the writes that share a kind with another, but take their own way through the site.
+var writeVariants = map[xhs.Action]writeKind{
+	"article": {
+		catalogue.Publish,
+		func(_ *rig, cell string) args {
+			return args{"type": "article", "markdown": "# 故障" + hashOf([]byte(cell))[:8] + "\n\n正文"}
+		},
+		writeKinds["post"].effects, []string{"POST /web_api/sns/v2/note"},
+	},
+	"post with a mention": {
+		catalogue.Publish,
+		func(r *rig, cell string) args {
+			_, user := sandbox.Namesakes()
+			return r.post("故障"+hashOf([]byte(cell))[:8], args{"content": "谢谢@" + user.Nickname, "mentions": []string{user.UserID}})
+		},
+		writeKinds["post"].effects, []string{"POST /web_api/sns/v2/note"},
+	},
+	"comment with a mention": {
+		"xhs_comment_on_note",
+		func(r *rig, cell string) args {
+			_, user := sandbox.Namesakes()
+			return args{"feed_id": r.nextNote().URL(), "note": "看@" + user.Nickname + "，" + cell, "mentions": []string{user.UserID}}
+		},
+		(*rig).commentsPosted, []string{"POST /comment/post"},
+	},
+	"edit of the collection": {
+		"xhs_edit_note",
+		func(r *rig, _ string) args {
+			return args{"note_id": r.site.AddOwnNote(sandbox.Note{Title: "待收", Desc: "正文"}).ID, "collection": sandbox.Collections()[1]}
+		},
+		writeKinds["edit"].effects, []string{"PUT /note/update"},
+	},
+	"unfollow": {
+		"xhs_follow",
+		func(r *rig, _ string) args {
+			user := r.site.Authors()[0]
+			r.site.Follow(user.UserID)
+			return args{"user_id": user.URL(), "undo": true}
+		},
+		func(r *rig) int { return -len(r.site.Following()) }, []string{"POST /user/unfollow"},
+	},
+}
+
+// Creating a collection comes before the job's own write, so a job that fails at it has sent no note.
+func TestFaultCreatingACollection(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t)
+	c, site := r.connect(), r.site
+	const create = "/collection/pc/create"
+	failing := func(write sandbox.WriteFault) func() {
+		return func() {
+			site.SetFaults(sandbox.Faults{Write: write})
+			site.AfterHook(once("POST", create, func() { site.SetFaults(sandbox.Faults{}) }))
+		}
+	}
+	for _, test := range []struct {
+		name, status string
+		isCreated    bool
+		strike       func()
+	}{
+		{"拒绝", "failed", false, failing(sandbox.WriteRefused)},
+		{"回复丢失", "done", true, failing(sandbox.WriteDropReply)},
+		{"请求丢失", "failed", false, failing(sandbox.WriteDropRequest)},
+		{"进程被杀", "failed", true, func() { site.AfterHook(once("POST", create, r.killDaemon)) }},
+		{"名字不对", "failed", false, func() { site.SetFaults(sandbox.Faults{WrongCollection: true}) }},
+	} {
+		r.step(test.name, func(t *testing.T) {
+			further, before := args{"collection": test.name, "create_collection": true}, len(site.AddedCollections())
+			test.strike()
+			first := c.publish(test.name, further)
+			contains(t, "status", strings.Replace(first.get("status"), "refused", "failed", 1), test.status)
+			equal(t, "created", len(site.AddedCollections()) > before, test.isCreated)
+			equal(t, "posted", len(r.posts(test.name)) > 0, test.status == "done")
+
+			site.SetFaults(sandbox.Faults{})
+			site.AfterHook(nil)
+			c.publish(test.name, further).ok()
+			equal(t, "collections", fmt.Sprint(site.AddedCollections()[before:]), "["+test.name+"]")
+			equal(t, "the note's collection", r.onlyPost(test.name).Collection, test.name)
+		})
+	}
+}
+
 func TestFaultMatrix(t *testing.T) {
 	t.Parallel()
-	for kind, k := range writeKinds {
+	kinds := maps.Clone(writeKinds)
+	maps.Copy(kinds, writeVariants)
+	for kind, k := range kinds {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			r := loggedIn(t)
@@ -80,7 +164,10 @@ func TestFaultMatrix(t *testing.T) {
 
 			k.cell(c, "refused with HTTP 200", "refused", with(sandbox.Faults{Write: sandbox.WriteRefused}))
 			// A new note is listed late, so the first look may miss it.
-			found := cmp.Or(map[xhs.Action]string{"post": "done unknown"}[kind], "done")
+			found := "done"
+			if k.tool == catalogue.Publish {
+				found = "done unknown"
+			}
 			k.cell(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropReply}))
 			k.cell(c, "lost on the way", "unknown", with(sandbox.Faults{Write: sandbox.WriteDropRequest}))
 			k.cell(c, "daemon killed after the site acted", "done unknown", func() { site.AfterHook(at(press, r.killDaemon)) })

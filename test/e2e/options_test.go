@@ -18,7 +18,7 @@ func TestScenePostOptions(t *testing.T) {
 
 	r.step("a feature guide that comes late takes nothing that is typed", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Rename: map[string]string{
-			"!guided) showGuide();": "!guided) addEventListener('keydown', () => guide('typing-guide', '', '新功能'), { once: true });",
+			"      showGuide(panel);": "addEventListener('keydown', () => guide('typing-guide', '', '新功能'), { once: true });",
 		}})
 		c.publish("引导", args{"content": "一\n二\n三\n四"}).ok()
 		equal(t, "text", r.onlyPost("引导").Desc, "一\n二\n三\n四")

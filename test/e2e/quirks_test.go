@@ -275,3 +275,20 @@ func TestFaultControlsAndLists(t *testing.T) {
 		c.call("xhs_auth_login", nil).fails("refused", "no window", "XHS_CDP_URL")
 	})
 }
+
+func TestFaultCreatorSignInBySMS(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, brisk)
+	c, site := r.connect(), r.site
+	site.SetFaults(sandbox.Faults{Overseas: true})
+	c.call("xhs_auth_login", nil).ok("step", "scan")
+	site.ConfirmQR()
+	c.loginReaches("done")
+
+	site.SetFaults(sandbox.Faults{SignInAsks: sandbox.SignInSMS, Quirks: sandbox.Quirks{SignInAtRoot: true}})
+	failure := c.call("xhs_get_user_notes", args{"limit": 1}).fails("verification_required", "SMS")
+	contains(t, "next", failure.get("next"), "console")
+	site.PassSignIn()
+	eventually(t, "the page has signed in", func() bool { return site.Count("GET", "/new/home") > 0 })
+	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
+}

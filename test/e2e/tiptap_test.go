@@ -35,3 +35,32 @@ func TestRealTipTapEditor(t *testing.T) {
 	c.finish("xhs_edit_note", args{"note_id": post.NoteID, "content": "改\n\n过了"}).ok("before.content", body)
 	equal(t, "edited text", strings.TrimSpace(r.note(post.NoteID).Desc), "改\n\t\n过了\n#咖啡[话题]# #探店[话题]#")
 }
+
+func TestRealTipTapMentions(t *testing.T) {
+	r := loggedIn(t)
+	r.site.SetFaults(sandbox.Faults{EditorScript: bundled(t, "tiptap.js"), Quirks: sandbox.Quirks{MentionHiccup: true}})
+	_, user := sandbox.Namesakes()
+	const body = "和@同名用户一起\n别@我"
+	r.connect().publish("真编辑器", args{"content": body, "mentions": []string{user.UserID}}).ok()
+	post := r.onlyPost("真编辑器")
+	equal(
+		t,
+		"the note",
+		fmt.Sprint(post.Desc, post.Mentions),
+		fmt.Sprint(body, []sandbox.Mention{{UserID: user.UserID, Nickname: user.Nickname}}),
+	)
+}
+
+func TestRealTipTapArticle(t *testing.T) {
+	r := loggedIn(t)
+	r.site.SetFaults(sandbox.Faults{ArticleScript: bundled(t, "article.js")})
+	markdown, blocks := r.longArticle()
+	c := r.connect()
+	c.finish("xhs_publish_content", args{"type": "article", "markdown": markdown, "title": "真编辑器"}).ok()
+	r.holdsArticle(t, r.onlyPost("真编辑器"), blocks)
+
+	image := fmt.Sprintf("![](%s)\n\n", r.write("one.png", picture(1)))
+	c.finish("xhs_publish_content", args{"type": "article", "markdown": "# 图多\n\n" + image + image + "- 中间\n\n" + image}).ok()
+	shown := "img " + hashOf(picture(1))
+	r.holdsArticle(t, r.onlyPost("图多"), []string{shown, shown, "ul 中间", shown})
+}

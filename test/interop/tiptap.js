@@ -1,4 +1,4 @@
-// A real TipTap editor for the stand-in's publish form, with a topic node like the site's.
+// A real TipTap editor for the stand-in's publish form, with topic and mention nodes like the site's.
 import { Editor, Node } from "@tiptap/core";
 import StarterKit from "@tiptap/starter-kit";
 
@@ -17,10 +17,24 @@ const Topic = Node.create({
   ],
 });
 
+const Mention = Node.create({
+  name: "mention",
+  group: "inline",
+  inline: true,
+  atom: true,
+  addAttributes: () => ({ user: { parseHTML: (element) => element.dataset.user, rendered: false } }),
+  parseHTML: () => [{ tag: "a.tiptap-at" }],
+  renderHTML: ({ node }) => [
+    "a",
+    { class: "tiptap-at", "data-user": node.attrs.user, contenteditable: "false" },
+    `@${JSON.parse(node.attrs.user).nickname}`,
+  ],
+});
+
 // The note editor has paragraphs and nothing else.
 const off = ["blockquote", "bold", "bulletList", "code", "codeBlock", "heading", "horizontalRule", "italic", "link", "listItem", "listKeymap", "orderedList", "strike", "underline"];
 
 new Editor({
   element: document.querySelector(".tiptap-container"),
-  extensions: [StarterKit.configure(Object.fromEntries(off.map((name) => [name, false]))), Topic],
+  extensions: [StarterKit.configure(Object.fromEntries(off.map((name) => [name, false]))), Topic, Mention],
 });

@@ -30,33 +30,38 @@ const (
 
 // arguments are those of every tool that the model calls.
 type arguments struct {
-	NoteID        string          `json:"note_id,omitempty"`
-	FeedID        string          `json:"feed_id,omitempty"`
-	UserID        string          `json:"user_id,omitempty"`
-	Token         string          `json:"xsec_token,omitempty"`
-	CommentID     string          `json:"comment_id,omitempty"`
-	ReplyTo       string          `json:"reply_to,omitempty"`
-	JobID         string          `json:"job_id,omitempty"`
-	Type          string          `json:"type,omitempty"`
-	Title         string          `json:"title,omitempty"`
-	Content       string          `json:"content,omitempty"`
-	Text          string          `json:"note,omitempty"`
-	Tags          string          `json:"tags,omitempty"`
-	Visibility    post.Visibility `json:"visibility,omitempty"`
-	ScheduleAt    time.Time       `json:"schedule_at,omitzero"`
-	MediaPaths    []string        `json:"media_paths,omitempty"`
-	AddMedia      []string        `json:"add_media,omitempty"`
-	RemoveImages  []string        `json:"remove_images,omitempty"`
-	File          string          `json:"file,omitempty"`
-	Mode          string          `json:"mode,omitempty"`
-	RepeatKey     string          `json:"repeat_key,omitempty"`
-	Before        string          `json:"before,omitempty"`
-	LastPublished bool            `json:"last_published,omitempty"`
-	DraftID       string          `json:"draft_id,omitempty"`
-	Revision      int             `json:"revision,omitempty"`
-	FirstComment  string          `json:"first_comment,omitempty"`
-	Discard       *bool           `json:"discard,omitempty"`
-	Undo          bool            `json:"undo,omitempty"`
+	NoteID           string          `json:"note_id,omitempty"`
+	FeedID           string          `json:"feed_id,omitempty"`
+	UserID           string          `json:"user_id,omitempty"`
+	Token            string          `json:"xsec_token,omitempty"`
+	CommentID        string          `json:"comment_id,omitempty"`
+	ReplyTo          string          `json:"reply_to,omitempty"`
+	JobID            string          `json:"job_id,omitempty"`
+	Type             string          `json:"type,omitempty"`
+	Title            string          `json:"title,omitempty"`
+	Content          string          `json:"content,omitempty"`
+	Text             string          `json:"note,omitempty"`
+	Tags             string          `json:"tags,omitempty"`
+	Visibility       post.Visibility `json:"visibility,omitempty"`
+	ScheduleAt       time.Time       `json:"schedule_at,omitzero"`
+	MediaPaths       []string        `json:"media_paths,omitempty"`
+	AddMedia         []string        `json:"add_media,omitempty"`
+	RemoveImages     []string        `json:"remove_images,omitempty"`
+	File             string          `json:"file,omitempty"`
+	Mode             string          `json:"mode,omitempty"`
+	RepeatKey        string          `json:"repeat_key,omitempty"`
+	Before           string          `json:"before,omitempty"`
+	LastPublished    bool            `json:"last_published,omitempty"`
+	DraftID          string          `json:"draft_id,omitempty"`
+	Revision         int             `json:"revision,omitempty"`
+	FirstComment     string          `json:"first_comment,omitempty"`
+	Discard          *bool           `json:"discard,omitempty"`
+	Markdown         string          `json:"markdown,omitempty"`
+	Mentions         []string        `json:"mentions,omitempty"`
+	Collection       string          `json:"collection,omitempty"`
+	CreateCollection bool            `json:"create_collection,omitempty"`
+	Status           xhs.Review      `json:"status,omitempty"`
+	Undo             bool            `json:"undo,omitempty"`
 }
 
 // request is what a client asks for, and what is to go wrong with it.

@@ -55,8 +55,13 @@ func topicsOf(tags string) []string {
 func (c *call) asksAgain(earlier *call) bool { return c.RepeatKey != earlier.RepeatKey }
 
 func (w *world) checkPost(c *call, n *note) {
-	if c.tool != publishTool || n.title != c.Title || n.body != c.Content || !slices.Equal(n.topics, topicsOf(c.Tags)) ||
-		!slices.Equal(n.pictures(), c.pictures) || n.visibility != cmp.Or(c.Visibility, post.Public) || !n.scheduled.Equal(c.ScheduleAt) {
+	pictures := c.pictures
+	if c.Markdown != "" {
+		pictures = []int{articleCard}
+	}
+	if c.tool != publishTool || n.collection != c.Collection || n.title != c.Title || n.body != c.Content || !slices.Equal(n.topics, topicsOf(c.Tags)) ||
+		!slices.Equal(n.pictures(), pictures) || n.visibility != cmp.Or(c.Visibility, post.Public) ||
+		!n.scheduled.Equal(c.ScheduleAt) {
 		w.violate("%v was sent as %v", c, n.content)
 	}
 	w.checkOneNotePerDraft(c)
@@ -65,8 +70,9 @@ func (w *world) checkPost(c *call, n *note) {
 		if old.madeBy == nil || c.asksAgain(old.madeBy) || old.changedInApp || old.editedBy != nil && !old.editedBy.cameBefore(c) {
 			continue
 		}
-		sameContent := old.title == n.title && old.body == n.body && slices.Equal(old.pictures(), n.pictures())
-		sameSettings := old.visibility == n.visibility && slices.Equal(old.topics, n.topics)
+		sameContent := old.title == n.title && old.body == n.body && slices.Equal(old.pictures(), n.pictures()) &&
+			old.madeBy.Markdown == c.Markdown
+		sameSettings := old.visibility == n.visibility && slices.Equal(old.topics, n.topics) && old.collection == n.collection
 		if sameContent && (old.isScheduled() || sameSettings && time.Since(old.postedAt) < repeatWindow) {
 			w.violate("%v is on the site twice, the other copy by %v", c, old.madeBy)
 		}
@@ -107,6 +113,10 @@ func (w *world) checkEdit(c *call, n *note, after content) {
 	}
 	want := n.content
 	want.title, want.body = cmp.Or(given(c.Title), n.title), cmp.Or(given(c.Content), n.body)
+	want.collection = cmp.Or(c.Collection, n.collection)
+	if c.Collection != "" && n.visibility == post.Private {
+		w.violate("%v was sent for a private note", c)
+	}
 	if c.Tags != "" {
 		want.topics = topicsOf(c.Tags)
 	}

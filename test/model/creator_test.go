@@ -45,18 +45,26 @@ func (d creatorSite) fill(ctx context.Context, entry creator.Submission) ([]uplo
 	if problems := post.CheckSchedule(entry.ScheduledAt, time.Now()); len(problems) > 0 {
 		return nil, xhs.Invalid(problems...)
 	}
+	if entry.Article != nil {
+		images = []upload{d.site.upload(articleCard)}
+	}
 	return images, err
 }
 
 func (d creatorSite) Publish(ctx context.Context, entry creator.Submission, attempt xhs.Attempt) (posted creator.Posted, err error) {
 	defer d.lock()()
 	images, err := d.fill(ctx, entry)
+	if err == nil {
+		err = d.chooseCollection(ctx, attempt, entry.Collection, entry.CreateCollection)
+	}
 	if err != nil {
 		return posted, err
 	}
 	err = d.send(ctx, attempt, xhs.Intent{FileIDs: []string{images[0].id}}, func(c *call) {
 		n := &note{id: d.site.newID(), owner: me, postedAt: time.Now(), scheduled: entry.ScheduledAt, pagesDeep: 1, madeBy: c}
-		n.content = content{entry.Title, entry.Body, entry.Topics, images, entry.Visibility}
+		n.content = content{entry.Title, entry.Body, entry.Topics, images, entry.Visibility, entry.Collection}
+		d.checkMentions(c, entry.Body, entry.Mentions)
+		d.checkArticle(c, entry.Article)
 		d.checkPost(c, n)
 		d.site.notes, posted.ID, c.made = append(d.site.notes, n), n.id, n.id
 	})
@@ -143,7 +151,11 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 	if err != nil || edit.DryRun {
 		return edited, err
 	}
-	after := content{title: edited.After.Title, body: edited.After.Content, topics: edited.After.Topics, visibility: n.visibility}
+	if err := d.chooseCollection(ctx, attempt, change.Collection, change.CreateCollection); err != nil {
+		return edited, err
+	}
+	edited.After.CollectionID = edited.After.Collection
+	after := content{edited.After.Title, edited.After.Content, edited.After.Topics, nil, n.visibility, edited.After.Collection}
 	for i, image := range n.images {
 		if !slices.Contains(change.Remove, i+1) {
 			after.images = append(after.images, image)
@@ -208,7 +220,15 @@ func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (no
 	return notes, true, nil
 }
 
-func (d creatorSite) Notes(ctx context.Context, _ xhs.Review, _ xhs.Window) (creator.Listing, error) {
+func (d creatorSite) Notes(ctx context.Context, review xhs.Review, _ xhs.Window) (creator.Listing, error) {
 	notes, _, err := d.Recent(ctx, nil)
+	if review == xhs.Rejected {
+		defer d.lock()()
+		for i, listed := range notes {
+			if n := d.site.find(listed.ID); n != nil {
+				notes[i].RejectReason = n.rejection
+			}
+		}
+	}
 	return creator.Listing{Page: xhs.Page[xhs.OwnNote]{Items: notes}, Total: len(notes)}, err
 }

@@ -46,6 +46,7 @@ type content struct {
 	topics      []string
 	images      []upload
 	visibility  post.Visibility
+	collection  string
 }
 
 func (c content) String() string {
@@ -64,7 +65,7 @@ func (c content) pictures() (indexes []int) {
 }
 
 func (c content) equal(other content) bool {
-	return c.title == other.title && c.body == other.body && c.visibility == other.visibility &&
+	return c.title == other.title && c.body == other.body && c.visibility == other.visibility && c.collection == other.collection &&
 		slices.Equal(c.topics, other.topics) && slices.Equal(c.images, other.images)
 }
 
@@ -76,8 +77,11 @@ type note struct {
 	pagesDeep        int
 	appOnly          []xhs.AppOnlyPart
 	liked, collected bool
-	deleted          bool
-	comments         []*comment
+	// rejection is the site's reason, if it has rejected the note. hasPaused is set once that has paused the account.
+	rejection string
+	hasPaused bool
+	deleted   bool
+	comments  []*comment
 
 	// madeBy is the call that posted it, and editedBy the last that changed it.
 	madeBy, editedBy *call
@@ -96,13 +100,14 @@ type comment struct {
 
 // site is the state of the site. The world's lock guards it.
 type site struct {
-	notes     []*note
-	following bool
-	lastID    int
+	notes       []*note
+	following   bool
+	collections []string
+	lastID      int
 }
 
 func newSite() *site {
-	s := &site{}
+	s := &site{collections: collections[:1:1]}
 	for i, owner := range []string{me, me, stranger} {
 		n := &note{id: s.newID(), owner: owner, postedAt: time.Now().Add(-time.Duration(i+1) * 72 * time.Hour), pagesDeep: 1 + 19*i}
 		n.content = content{title: fmt.Sprint("旧笔记", i), body: "旧的正文", topics: []string{"咖啡"}, visibility: post.Public}
@@ -173,8 +178,9 @@ func (n *note) listed() xhs.OwnNote {
 func (n *note) snapshot() xhs.Snapshot {
 	s := xhs.Snapshot{Type: "normal", AppOnly: n.appOnly, NoteState: xhs.NoteState{
 		Title: n.title, Content: n.body, Topics: append([]string{}, n.topics...), Images: len(n.images),
-		Visibility: string(n.visibility), ScheduledAt: n.listed().ScheduledAt,
+		Visibility: string(n.visibility), ScheduledAt: n.listed().ScheduledAt, Collection: n.collection,
 	}}
+	s.CollectionID = n.collection
 	for _, image := range n.images {
 		// The site signs an address anew for each load.
 		s.Files = append(s.Files, xhs.StoredImage{ID: image.id, URL: fmt.Sprint(imageHost, image.id, "?at=", time.Now().UnixMilli())})

@@ -18,6 +18,8 @@ var steps = []struct {
 	run    func(*world, *rapid.T)
 }{
 	{"publish", 10, (*world).publish},
+	{"publish with extras", 4, (*world).publishWithExtras},
+	{"see a rejection", 1, (*world).seeRejection},
 	{"edit", 10, (*world).edit},
 	{"edit images", 4, (*world).editImages},
 	{"set visibility", 4, (*world).setVisibility},
@@ -146,7 +148,22 @@ func (w *world) publishVariant(t *rapid.T) {
 
 func (w *world) edit(t *rapid.T) {
 	r := request{tool: editTool, arguments: arguments{NoteID: w.someNote(t, true).id}}
-	switch oneOf(t, "change", "title", "content", "tags", "add", "add", "remove", "remove", "remove", "swap", "null", "dry run") {
+	switch oneOf(
+		t,
+		"change",
+		"title",
+		"content",
+		"tags",
+		"add",
+		"add",
+		"remove",
+		"remove",
+		"remove",
+		"swap",
+		"null",
+		"dry run",
+		"collection",
+	) {
 	case "title":
 		r.Title = oneOf(t, "title", titles...)
 	case "content":
@@ -161,6 +178,8 @@ func (w *world) edit(t *rapid.T) {
 		r.pictures, r.remove = []int{3}, 1
 	case "null":
 		r.Title, r.Content = titles[0], "null"
+	case "collection":
+		r.Collection, r.CreateCollection = oneOf(t, "collection", collections...), rapid.Bool().Draw(t, "create")
 	case "dry run":
 		r.Title, r.Mode = titles[0], "dry_run"
 	}
@@ -211,6 +230,9 @@ func (w *world) comment(t *rapid.T) {
 	r := onNote(commentTool, n)
 	r.Text, r.ReplyTo = oneOf(t, "text", "谢谢", "好看"), oneOf(t, "reply to", "", w.someComment(t, n))
 	r.RepeatKey = oneOf(t, "repeat key", "", "", "", "again")
+	if oneOf(t, "mention", false, false, true) {
+		r.Text, r.Mentions = r.Text+mentionOfStranger, someNameOfStranger(t)
+	}
 	w.ask(t, r)
 }
 
@@ -229,7 +251,7 @@ func (w *world) react(t *rapid.T) {
 	case likeTool:
 		r.CommentID = oneOf(t, "comment", "", w.someComment(t, n))
 	case followTool:
-		r.arguments = arguments{UserID: stranger, Token: "token"}
+		r.arguments = arguments{UserID: stranger, Token: "token", Undo: r.Undo}
 	}
 	w.ask(t, r)
 }

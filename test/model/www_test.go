@@ -91,6 +91,7 @@ func (d mainSite) PostComment(ctx context.Context, wanted www.Comment, _ string,
 	err = d.send(ctx, attempt, xhs.Intent{}, func(c *call) {
 		made := &comment{id: d.site.newID(), author: me, text: wanted.Text, replyTo: wanted.ReplyTo, postedAt: time.Now(), madeBy: c}
 		d.checkComment(c, n, made)
+		d.checkMentions(c, wanted.Text, wanted.Mentions)
 		n.comments, id, c.made = append(n.comments, made), made.id, made.id
 	})
 	return id, err
@@ -175,14 +176,17 @@ func (d mainSite) HasReacted(ctx context.Context, r www.Reaction) (bool, error) 
 	return err == nil && *state == r.On, err
 }
 
-func (d mainSite) Follow(ctx context.Context, _ xhs.Ref, _ string, attempt xhs.Attempt) (name string, changed bool, err error) {
+func (d mainSite) Follow(ctx context.Context, _ xhs.Ref, wanted bool, _ string, attempt xhs.Attempt) (_ string, changed bool, _ error) {
 	defer d.lock()()
-	if err := d.load(ctx, 1); err != nil || d.site.following {
+	if err := d.load(ctx, 1); err != nil || d.site.following == wanted {
 		return "作者", false, err
 	}
 	return "作者", true, d.send(ctx, attempt, xhs.Intent{}, func(c *call) {
 		d.checkTarget(c, followTool, "", "")
-		d.site.following = true
+		if wanted == c.Undo {
+			d.violate("%v was sent the other way round", c)
+		}
+		d.site.following = wanted
 	})
 }
 

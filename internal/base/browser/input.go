@@ -14,6 +14,8 @@ var (
 	selectScript Script
 	//go:embed scripts/scroll.js
 	scrollScript Script
+	//go:embed scripts/paste.js
+	pasteScript Script
 )
 
 func (t *Tab) Wheel(ctx context.Context, at Point, down float64) error {
@@ -64,6 +66,15 @@ func (t *Tab) Insert(ctx context.Context, text string) error {
 	return send(ctx, t, input.InsertText, input.InsertTextParams{Text: text})
 }
 
+// Paste gives the focused editor formatted text, with the same words as plain text.
+func (t *Tab) Paste(ctx context.Context, html, text string) error {
+	_, err := Run[struct{}](ctx, t, pasteScript, struct {
+		HTML string `json:"html"`
+		Text string `json:"text"`
+	}{html, text})
+	return err
+}
+
 // Key is a key that is pressed for its effect rather than its text.
 type Key struct {
 	name string
@@ -75,9 +86,16 @@ var (
 	Enter     = Key{"Enter", 13, "\r"}
 	Escape    = Key{"Escape", 27, ""}
 	Backspace = Key{"Backspace", 8, ""}
+	AtSign    = Key{"@", 50, "@"}
 )
 
-func (t *Tab) Press(ctx context.Context, key Key) error { return t.pressWith(ctx, key, 0) }
+func (t *Tab) Press(ctx context.Context, key Key) error {
+	const shift = 8
+	if key == AtSign {
+		return t.pressWith(ctx, key, shift)
+	}
+	return t.pressWith(ctx, key, 0)
+}
 
 func (t *Tab) pressWith(ctx context.Context, key Key, modifiers int64) error {
 	event := input.DispatchKeyEventParams{

@@ -1,12 +1,15 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 )
 
@@ -36,6 +39,33 @@ func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found
 		return false, err
 	}
 	return true, send(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{ObjectID: id, Files: []string{path}})
+}
+
+// AnswerFileChooser calls open, and gives a file to the chooser that the page then asks for. No dialog is shown.
+// It reports false if the page asks for none within the timeout.
+func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.Duration, open func() error) (isAsked bool, err error) {
+	if _, err := os.Stat(path); err != nil {
+		return false, err
+	}
+	intercept := func(on bool) error {
+		return send(ctx, t, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: on})
+	}
+	if err := intercept(true); err != nil {
+		return false, err
+	}
+	// The user may be given the page later, and needs the real dialog.
+	defer func() { err = cmp.Or(err, intercept(false)) }()
+	if err := open(); err != nil {
+		return false, err
+	}
+	select {
+	case input := <-t.fileChooser:
+		return true, send(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{BackendNodeID: input, Files: []string{path}})
+	case <-time.After(timeout):
+		return false, nil
+	case <-ctx.Done():
+		return false, context.Cause(ctx)
+	}
 }
 
 func (t *Tab) shadowRoot(ctx context.Context, host Locator) (runtime.RemoteObjectID, error) {

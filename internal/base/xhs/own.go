@@ -27,7 +27,7 @@ type OwnNote struct {
 	ScheduledAt time.Time
 	Pinned      bool
 	Review      Review
-	// RejectReason is the site's explanation for a rejected note, if its entry has any.
+	// RejectReason is the site's explanation for a rejected note, if it has been read.
 	RejectReason string
 	// Visibility is public, private, friends or unknown. VisibilityText is the site's label for it.
 	Visibility, VisibilityText string
@@ -75,6 +75,8 @@ type NoteState struct {
 	Images      int       `json:"images"`
 	Visibility  string    `json:"visibility"`
 	ScheduledAt time.Time `json:"scheduledAt,omitzero"`
+	// Collection is the name of the note's collection, if it is in one and the site gives the name.
+	Collection string `json:"collection,omitempty"`
 }
 
 // Snapshot is one of the user's notes as its edit page loads it.
@@ -84,6 +86,8 @@ type Snapshot struct {
 	Type string `json:"type"`
 	// Files are the images in order. A video has none.
 	Files []StoredImage `json:"files,omitempty"`
+	// CollectionID is empty if the note is in no collection.
+	CollectionID string `json:"collectionId,omitempty"`
 	// AppOnly are the parts of the note that only the phone app can make.
 	AppOnly []AppOnlyPart `json:"appOnly,omitempty"`
 }

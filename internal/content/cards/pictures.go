@@ -92,7 +92,7 @@ func Locate(source, dir string, rules media.Rules) (string, error) {
 		return path, nil
 	}
 	if strings.HasPrefix(source, "//") || !filepath.IsAbs(path) {
-		return "", messages.Errorf("the image %.120q is not a file on this machine, and cards load nothing from the network; "+
+		return "", messages.Errorf("the image %.120q is not a file on this machine, and images in Markdown are not downloaded; "+
 			"save it and give its path, or send it to POST /files", source)
 	}
 	path = rules.Attachment(source, dir)

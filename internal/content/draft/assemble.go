@@ -87,6 +87,9 @@ func (c Content) Request() Request {
 		HasAutomaticCaption: caption != c.Text,
 		ExpectsMedia:        c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
 	}
+	if c.postType() == post.Article {
+		r.Article = c.Markdown
+	}
 	if c.Reading != nil {
 		r.Sections, r.File = c.Reading.Sections, c.Reading.Source.Path
 		r.Problems = slices.Concat(c.Reading.Problems, r.Problems)
@@ -99,6 +102,9 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content,
 	r := c.Request()
 	if c.Copies != nil {
 		r.Copies, r.File = d.located(c.Copies), ""
+	}
+	if c.postType() == post.Article {
+		return c.assembleArticle(r, MediaRules(d.config, policy)), nil
 	}
 	isVideo := c.postType() == post.Video
 	if isVideo && c.Markdown != "" {

@@ -26,6 +26,9 @@ func (c Content) CardText() string {
 // caption returns the note's text. A note of cards gets one from the prose on its cards, unless it has a caption of its own,
 // or its text is already fit to be one.
 func (c Content) caption() (caption string, warnings []messages.Text) {
+	if c.postType() == post.Article {
+		return c.articleCaption()
+	}
 	cardText := c.CardText()
 	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.Reading != nil {
 		return c.Title, nil

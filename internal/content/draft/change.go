@@ -89,10 +89,8 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	givesOnlyText := change.Source.Text == "" && change.Set.Markdown == "" && len(change.Set.Media) == 0
 	if givesOnlyText && c.takesAsCaption(change.Set.Text) {
 		c.keepCards()
-		warnings = append(
-			warnings,
-			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."),
-		)
+		warnings = append(warnings,
+			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
 	c.overlay(change.Set)
 	for i, replacement := range change.Replace {
@@ -184,6 +182,11 @@ func (c *Content) replace(number int, r Replacement) error {
 	// A caption that repeats the cards' words is changed with them.
 	if strings.Count(c.Text, old) == 1 && strings.Count(c.Markdown, old) == 1 && count == 2 {
 		c.Text, c.Markdown = strings.Replace(c.Text, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
+		return nil
+	}
+	// So is a title that repeats an article's heading.
+	if heading, _, _ := strings.Cut(c.Markdown, "\n"); heading == "# "+c.Title && strings.Count(c.Title, old) == 1 && count == 2 {
+		c.Title, c.Markdown = strings.Replace(c.Title, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
 		return nil
 	}
 	switch {

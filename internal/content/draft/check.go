@@ -153,6 +153,9 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	switch {
 	case c.Post.Type == "":
 		// It is unknown what kind of files to expect.
+	case c.Post.Type == post.Article && len(request.Media) == 0:
+	case c.Post.Type == post.Article:
+		c.Files = gather("markdown", media.Image, request.Media)
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
 		// Those problems are the reason that there are no files.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
@@ -162,7 +165,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 		}
 		c.Problems = append(c.Problems, problem)
 	default:
-		c.Files = gather("media_paths", media.Kind(c.Post.Type), request.Media)
+		c.Files = gather("media_paths", mediaKind(c.Post.Type), request.Media)
 	}
 	if request.CardCount > 0 && len(media.CheckCount("", media.Image, len(c.Files))) > 0 {
 		c.Warnings = append(c.Warnings, messages.New("The first %d of the images are the cover and the cards.", request.CardCount))

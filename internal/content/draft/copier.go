@@ -15,6 +15,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/cards"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 )
 
 // copyScheme starts the key of a draft's copy of a file. A hash of the original's name follows, so that identical files keep
@@ -41,9 +42,9 @@ func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 		problems: withoutProblemsOf("markdown", c.Unreadable),
 	}
 	if c.postType() == "" {
-		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, messages.New("image or video")))
+		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, post.TypeChoices))
 	}
-	c.Media = cp.copyAll(ctx, "media_paths", media.Kind(c.postType()), c.Media)
+	c.Media = cp.copyAll(ctx, "media_paths", mediaKind(c.postType()), c.Media)
 	covers := cp.copyAll(ctx, "cover", media.Image, valueIf(c.Cover != "", c.Cover))
 	if len(covers) > 1 {
 		return c, nil, xhs.Invalid(xhs.Problemf("cover", "names %d images; give one", len(covers)))

@@ -20,6 +20,7 @@ import (
 
 const (
 	captionFile = "caption.txt"
+	articleFile = "article.txt"
 	// preparedMark is a file in every folder that Prepare created. It lists the files that Prepare may replace, with their hashes.
 	preparedMark = ".prepared"
 )
@@ -112,6 +113,11 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	}
 	errs = append(errs, os.WriteFile(p.CaptionPath, caption(c.Post), 0o644))
 	written := []string{captionFile + " " + xhs.HashFile(os.Open, p.CaptionPath)}
+	if article := c.Post.Article; article != nil {
+		path := filepath.Join(folder, articleFile)
+		errs = append(errs, os.WriteFile(path, []byte(article.Title+"\n\n"+article.Text()+"\n"), 0o644))
+		p.Paths, written = append(p.Paths, path), append(written, articleFile+" "+xhs.HashFile(os.Open, path))
+	}
 	add := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)

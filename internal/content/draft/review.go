@@ -41,15 +41,39 @@ type Shown struct {
 	// FirstComment is for the user to post. It is never sent automatically.
 	FirstComment string `json:"firstComment,omitempty"`
 
-	Visibility  post.Visibility  `json:"visibility"`
-	ScheduledAt time.Time        `json:"scheduledAt,omitzero"`
-	Declaration post.Declaration `json:"declaration,omitempty"`
-	Original    bool             `json:"original,omitempty"`
-	Collection  string           `json:"collection,omitempty"`
-	Products    []string         `json:"products,omitempty"`
-	Location    string           `json:"location,omitempty"`
+	Visibility       post.Visibility  `json:"visibility"`
+	ScheduledAt      time.Time        `json:"scheduledAt,omitzero"`
+	Declaration      post.Declaration `json:"declaration,omitempty"`
+	Original         bool             `json:"original,omitempty"`
+	Collection       string           `json:"collection,omitempty"`
+	Products         []string         `json:"products,omitempty"`
+	Location         string           `json:"location,omitempty"`
+	Mentions         []string         `json:"mentions,omitempty"`
+	CreateCollection bool             `json:"createCollection,omitempty"`
+	Article          *ShownArticle    `json:"article,omitempty"`
 	// Mode is set only if the post or its file names one.
 	Mode string `json:"mode,omitempty"`
+}
+
+// ShownArticle sums up a long article. It does not repeat the text, which is long, and which the caller has.
+type ShownArticle struct {
+	Title    string   `json:"title"`
+	Length   int      `json:"length"`
+	Headings []string `json:"headings,omitempty"`
+	Template string   `json:"template,omitempty"`
+}
+
+func shownArticle(p post.Post) *ShownArticle {
+	if p.Article == nil {
+		return nil
+	}
+	shown := &ShownArticle{Title: messages.Shorten(p.Article.Title), Length: p.Article.Length(), Template: messages.Shorten(p.Template)}
+	for _, block := range p.Article.Blocks {
+		if block.Kind == markdown.Heading && len(shown.Headings) < maxShownTopics {
+			shown.Headings = append(shown.Headings, messages.Shorten(block.Lines[0]))
+		}
+	}
+	return shown
 }
 
 // Understood returns how the checked request was read.
@@ -60,6 +84,10 @@ func (c Checked) Understood(r Request) Understood {
 		Topics: []string{}, Media: []string{}, FirstComment: fmt.Sprintf("%.*s", maxShownText, r.FirstComment),
 		Visibility: p.Visibility, ScheduledAt: p.ScheduledAt, Declaration: p.Declaration, Original: p.Original,
 		Collection: messages.Shorten(p.Collection), Location: messages.Shorten(p.Location), Mode: messages.Shorten(r.Mode),
+		CreateCollection: p.CreateCollection, Article: shownArticle(p),
+	}
+	for _, mention := range p.Mentions {
+		shown.Mentions = append(shown.Mentions, messages.Shorten(mention.User))
 	}
 	for _, topic := range p.Topics[:min(len(p.Topics), maxShownTopics)] {
 		shown.Topics = append(shown.Topics, messages.Shorten(topic))

@@ -9,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/content/postfile"
 )
 
@@ -74,6 +75,12 @@ func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, err
 	if strings.TrimSpace(plan.Markdown) != "" {
 		c.Markdown = strings.Trim(plan.Markdown, "\n")
 	}
+	switch {
+	case c.postType() != post.Article:
+		delete(c.Options, "template") // Other tools' front matter has this key too.
+	case file.Heading != "":
+		c.Markdown = "# " + file.Heading + "\n\n" + c.Markdown
+	}
 	s.Keep, s.Omit, s.Choices = nil, nil, file.Choices
 	c.Reading = &Reading{Source: s, Sections: file.Sections, Problems: file.Problems}
 	return c, err
@@ -102,7 +109,7 @@ func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messa
 		return Content{}, nil, err
 	}
 	c, err := s.contentOf(file, plan)
-	if err != nil || len(c.Media) > 0 || s.Path == "" {
+	if err != nil || len(c.Media) > 0 || s.Path == "" || c.postType() == post.Article {
 		return c, file.Warnings, err
 	}
 	unused := unusedMedia(c, rules)
@@ -119,6 +126,9 @@ func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messa
 // withSource reads the change's source. The source's body takes the place of the content's body.
 func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
 	source, read := change.Source, Content{}
+	if c.postType() == post.Article {
+		change.Set.Type = cmp.Or(change.Set.Type, c.Type)
+	}
 	switch {
 	case source.IsMarkdown:
 		source.Title = c.Title

@@ -29,6 +29,8 @@ type adviceRule struct {
 	CaptionOnly bool `toml:"caption_only"`
 	// SettledBy is set for a rule that asks for a declaration. It does not apply to a post that has it, or to a comment.
 	SettledBy Declaration `toml:"settled_by"`
+	// SettledByMentions is set for a rule that does not apply to a post that lists the users it mentions.
+	SettledByMentions bool `toml:"settled_by_mentions"`
 	// Patterns find the text to quote in the advice: the first capture group if there is one, and otherwise the whole match.
 	Patterns []*regexp.Regexp
 	// Hints are patterns that are weak evidence. They are not used if Denial matches anywhere in the text.
@@ -61,7 +63,8 @@ func Advise(p Post, pictured string) (advice []Advice) {
 		if !rule.CaptionOnly {
 			text += "\n" + strings.Join(append([]string{""}, p.Topics...), " #") + "\n" + pictured
 		}
-		if rule.SettledBy == "" || rule.SettledBy != p.Declaration {
+		isSettled := rule.SettledBy != "" && rule.SettledBy == p.Declaration || rule.SettledByMentions && len(p.Mentions) > 0
+		if !isSettled {
 			advice = append(advice, rule.advise(text)...)
 		}
 	}

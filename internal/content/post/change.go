@@ -17,6 +17,8 @@ type ChangeDraft struct {
 	Title, Content, Tags string
 	ClearTags            bool
 	RemoveImages         []string
+	Collection           string
+	CreateCollection     bool
 }
 
 // Change is an edit in normalized form. As with [Post], its JSON is stored and hashed.
@@ -29,6 +31,9 @@ type Change struct {
 	ReplaceTopics bool     `json:"replaceTopics,omitempty"`
 	// Remove holds the positions of the images to remove, counting from 1, in ascending order.
 	Remove []int `json:"remove,omitempty"`
+	// Collection is the name of the collection to put the note in.
+	Collection       string `json:"collection,omitempty"`
+	CreateCollection bool   `json:"createCollection,omitempty"`
 }
 
 // CheckChange applies the rules that do not depend on the note.
@@ -60,11 +65,14 @@ func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	}
 	slices.Sort(c.Remove)
 	c.Remove = slices.Compact(c.Remove)
+	r.readCollection(d.Collection)
+	r.readCreateCollection(d.CreateCollection)
+	c.Collection, c.CreateCollection = r.Post.Collection, r.Post.CreateCollection
 	return c, r.Problems, r.Warnings
 }
 
 func (c Change) IsZero() bool {
-	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0
+	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0 && c.Collection == ""
 }
 
 // Apply returns the note as it would be after the change. added is the number of new images, which have no ids yet and are only counted.
@@ -87,6 +95,12 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 		}
 		r.Post.Body, r.Post.Topics = after.Content, after.Topics
 		r.countBody()
+	}
+
+	after.Collection = cmp.Or(c.Collection, before.Collection)
+	if c.Collection != "" && before.Visibility == string(Private) {
+		r.refuse("collection", "the site silently drops the collection of a private note; first change its visibility with %v",
+			messages.SetVisibility)
 	}
 
 	after.Files = nil
@@ -117,7 +131,8 @@ func Rewrites(before, after xhs.Snapshot) bool {
 
 // Alters reports whether before and after differ in anything that an edit can change.
 func Alters(before, after xhs.Snapshot) bool {
-	return before.Title != after.Title || Rewrites(before, after) || before.Images != after.Images || !SameImages(before, after)
+	return before.Title != after.Title || Rewrites(before, after) || before.Images != after.Images || !SameImages(before, after) ||
+		before.Collection != after.Collection
 }
 
 // SameImages reports whether a and b have the same images. It compares ids, since an image's URL can change.

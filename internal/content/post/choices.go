@@ -12,7 +12,12 @@ type Type string
 const (
 	Image Type = "image"
 	Video Type = "video"
+	// Article is a long text, which the site draws as the pictures of a note.
+	Article Type = "article"
 )
+
+// TypeChoices lists the types, for an error message.
+var TypeChoices = messages.New("image, video or article")
 
 // ParseType returns the type that is spelt as given, or "" if there is none.
 func ParseType(given string) Type { return types[strings.ToLower(tidy(given))] }
@@ -60,6 +65,7 @@ var (
 	types = map[string]Type{
 		"image": Image, "图文": Image, "图片": Image, "上传图文": Image,
 		"video": Video, "视频": Video, "上传视频": Video,
+		"article": Article, "长文": Article, "写长文": Article,
 	}
 	visibilities = map[string]Visibility{
 		"": Public, "public": Public, "公开": Public, "公开可见": Public,
@@ -87,8 +93,10 @@ func choose[T ~string](r *Report, field, given string, spellings map[string]T, c
 }
 
 func (r *Report) readType(given string, hasCover bool) {
-	r.Post.Type = choose(r, "type", given, types, messages.New("image or video"))
+	r.Post.Type = choose(r, "type", given, types, TypeChoices)
 	if hasCover && r.Post.Type == Image {
 		r.refuse("cover", "is only for a video; an image note's cover is its first image, so put it first in media_paths")
+	} else if hasCover && r.Post.Type == Article {
+		r.refuse("cover", "is only for a video; the site's template draws an article's cover")
 	}
 }

@@ -32,6 +32,13 @@ type Post struct {
 	// InlineTopics holds the byte offsets of the topics that appear within Body as #name.
 	// They correspond to the first entries of Topics. Only a verbatim draft has inline topics.
 	InlineTopics []int `json:"inlineTopics,omitempty"`
+
+	// Article is set for that type only.
+	Article *LongArticle `json:"article,omitempty"`
+	// The rest are the values of further [Options].
+	Template         string    `json:"template,omitempty"`
+	Mentions         []Mention `json:"mentions,omitempty"`
+	CreateCollection bool      `json:"createCollection,omitempty"`
 }
 
 // Given holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
@@ -108,12 +115,20 @@ var Options = []Option{
 		Label:  messages.New("Collection"),
 		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Collection = tidy(one(given))
-			r.requireOneLine("collection", r.Post.Collection)
+			r.readCollection(one(given))
 			if r.Post.Collection != "" && r.Post.Visibility == Private {
 				r.refuse("collection", "the site silently drops the collection of a private note; leave it out or change visibility")
 			}
 		},
+	},
+	{
+		Name:   "create_collection",
+		Type:   "boolean",
+		Hint:   "Create it if missing.",
+		About:  "Create the collection if you have none of that name.",
+		Label:  messages.New("New collection"),
+		Values: func(p Post) []messages.Text { return only(p.CreateCollection, CreatesCollection) },
+		read:   func(r *Report, given []string, _ time.Time) { r.readCreateCollection(one(given) == "true") },
 	},
 	{
 		Name: "products", Type: "array", NeedsSite: true,
@@ -152,6 +167,37 @@ var Options = []Option{
 				r.refuse("location", "has no name before its comma; write it as 人民公园, 成都")
 			} else if tidy(area) != "" {
 				r.Post.Location += ", " + tidy(area)
+			}
+		},
+	},
+	{
+		Name: "mentions", Type: "array", NeedsSite: true, Hint: "User ids, each as @nickname in content.",
+		About: "Users to mention, by id, profile link or Xiaohongshu number. Write each in the text as @nickname.",
+		Label: messages.New("Mentions"),
+		Values: func(p Post) (users []messages.Text) {
+			for _, mention := range p.Mentions {
+				users = append(users, mention.Label())
+			}
+			return users
+		},
+		read: func(r *Report, given []string, _ time.Time) {
+			mentions, problems := ReadMentions(given)
+			r.Post.Mentions, r.Problems = mentions, append(r.Problems, problems...)
+			if len(mentions) > strings.Count(r.Post.Body, "@") {
+				r.refuse("mentions", "names more users than the text has @ signs; write each user in the text as @nickname")
+			}
+		},
+	},
+	{
+		Name: "template", Type: "string", NeedsSite: true, Hint: "An article's layout, as 清晰明朗.",
+		About:  "The site's name for the layout of an article, such as 清晰明朗. By default the site chooses.",
+		Label:  messages.New("Template"),
+		Values: func(p Post) []messages.Text { return only(p.Template != "", messages.Plain(p.Template)) },
+		read: func(r *Report, given []string, _ time.Time) {
+			r.Post.Template = tidy(one(given))
+			r.requireOneLine("template", r.Post.Template)
+			if r.Post.Template != "" && r.Post.Type != Article {
+				r.refuse("template", "is only for an article; give type article, or choose the look of cards with theme")
 			}
 		},
 	},

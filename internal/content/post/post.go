@@ -20,9 +20,11 @@ const (
 
 type Draft struct {
 	Type, Title, Content string
-	Tags                 []string
-	HasCover             bool
-	Options              Given
+	// Article is the Markdown of a long article. It is read only for that type.
+	Article  string
+	Tags     []string
+	HasCover bool
+	Options  Given
 	// Verbatim is set if the title and the content are as the site stores them, and so need no cleaning.
 	Verbatim bool
 }
@@ -55,6 +57,9 @@ func Check(d Draft, now time.Time) Report {
 	} else {
 		r.checkTitle(tidy(d.Title))
 		r.readBody(d.Content, d.Tags)
+	}
+	if r.Post.Type == Article {
+		r.readArticle(d.Article)
 	}
 	for _, option := range Options {
 		option.read(&r, d.Options[option.Name], now)

@@ -71,7 +71,7 @@ func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 		field, says string
 	}{
 		{Draft{Type: " "}, "type", "missing"},
-		{Draft{Type: "article"}, "type", "image or video"},
+		{Draft{Type: "podcast"}, "type", "image, video or article"},
 		{Draft{Title: strings.Repeat("字", 21)}, "title", "21 of 20"},
 		{Draft{Title: "\ufeff\u3000\u200b"}, "title", "blank"},
 		{Draft{Title: "上\r\n下"}, "title", "line break"},

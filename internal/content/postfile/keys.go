@@ -32,6 +32,8 @@ var otherNames = map[string]string{
 	"declaration":   "声明 内容声明",
 	"original":      "原创 原创声明 isoriginal",
 	"collection":    "合集",
+	"mentions":      "提及",
+	"template":      "模板 排版模板",
 	"products":      "商品",
 	"location":      "地点 位置",
 	"author":        "作者",

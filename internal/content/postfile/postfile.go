@@ -69,7 +69,9 @@ type Section struct {
 
 type File struct {
 	// Body is the Markdown, without the title, the topics or anything private.
-	Body     string
+	Body string
+	// Heading is the level-one heading that was read as the title, even if another title was given in its place.
+	Heading  string
 	Warnings []messages.Text
 	Sections []Section
 	// Problems holds what one further call can settle. The rest of the reading is still usable.

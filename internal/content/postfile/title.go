@@ -148,6 +148,9 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 		case isSource(s) && (s.Role != RoleCoverText || !given):
 			role = RoleTitle
 			f.titleGiven = s.plain
+			if s.Role == roleHeading && s.lines[0].level == 1 && f.Heading == "" {
+				f.Heading = bareTitle(text)
+			}
 		case s.Role != roleHeading && s.Role != roleSpareTitle:
 			continue
 		}

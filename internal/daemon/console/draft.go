@@ -105,7 +105,7 @@ func (c *Console) draft(v visit) (any, error) {
 	content, checked := d.Document.Content, review.Checked
 	page := draftPage{
 		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.HeldSections(),
-		Form: formOf(d.Document), HasCards: content.NeedsDrawing(), Themes: cards.Themes,
+		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
 	}
 	if !d.IsOnSite() {
 		// The unsure sections have buttons of their own.

@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/daemon/reads"
+	"xhs-mcp/internal/daemon/writes"
 )
 
 const (
@@ -144,7 +145,9 @@ func (c *Console) reply(v visit) error {
 	// With the names known, the approval needs no visit to the note.
 	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
-	ticket, err := c.account.Writes.Comment(ctx, caller, reads.Target{Text: comment.NoteID}, v.PostFormValue("text"), comment.ID, "")
+	ticket, err := c.account.Writes.Comment(ctx, caller, writes.NewComment{
+		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
+	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
 		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true, Seen: new(0)})
 	}

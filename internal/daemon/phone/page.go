@@ -101,6 +101,7 @@ func (k *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
 type page struct {
 	Title, Text, FirstComment string
 	HasTopics, IsVideo        bool
+	Article                   *post.LongArticle
 	Files                     []file
 	Cover                     *file
 	Settings                  []messages.Text
@@ -114,7 +115,7 @@ func (k *link) page() *page {
 	shown := &page{
 		Title: p.Title, Text: p.TextWithTopics(), FirstComment: k.request.FirstComment, HasTopics: len(p.Topics) > 0,
 		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: k.post.Advice(k.request),
-		MinutesLeft: max(1, int(time.Until(k.expiresAt).Round(time.Minute).Minutes())),
+		Article: p.Article, MinutesLeft: max(1, int(time.Until(k.expiresAt).Round(time.Minute).Minutes())),
 	}
 	shown.Files, shown.Cover = k.files()
 	return shown

@@ -9,17 +9,24 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
+// OwnListing is a page of the user's notes.
+type OwnListing struct {
+	creator.Listing
+	// Warning is set if the reason for one of the rejections has just paused the account.
+	Warning error
+}
+
 // OwnNotes lists the user's notes. If review is set, it lists only the notes in that review state.
-func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Window) (creator.Listing, error) {
+func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Window) (OwnListing, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
-		return creator.Listing{}, err
+		return OwnListing{}, err
 	}
 	found, err := r.creator.Notes(ctx, review, window)
 	r.rememberOwn(ctx, found.Items)
 	if err == nil && review == "" && window.Cursor == "" {
 		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
 	}
-	return found, err
+	return OwnListing{found, r.pauseForRejections(ctx, found.Items)}, err
 }
 
 // RecentNotes reloads the list of the user's notes, and reads on until enough returns true.

@@ -20,6 +20,7 @@ type Commented struct {
 	Note      string        `json:"note" about:"the comment's text"`
 	CommentID string        `json:"commentId,omitempty"`
 	ReplyTo   string        `json:"replyTo,omitempty"`
+	Mentions  []string      `json:"mentions,omitempty" about:"the users' ids"`
 	URL       string        `json:"url"`
 	Advice    []post.Advice `json:"advice,omitempty"`
 }
@@ -31,7 +32,7 @@ type comment struct {
 
 var Comment = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
-	Identity: func(c comment) []any { return []any{c.Note.ID, c.ReplyTo, c.Text} },
+	Identity: comment.identity,
 	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
 	Quotes:   func(c *comment) (*targetNames, string) { return &c.targetNames, c.ReplyTo },
 	Preview: func(ctx context.Context, w *Writer, c comment, _ string) (_ comment, err error) {
@@ -41,7 +42,7 @@ var Comment = declare(Kind[comment, Commented]{
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
 			Verb: messages.New("post this comment"), Summary: messages.Plain(c.Text), Text: c.Text,
-			Facts: c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")),
+			Facts: append(c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")), w.mentionFacts(c.Mentions)...),
 		}
 		if c.ReplyTo != "" {
 			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
@@ -60,35 +61,58 @@ var Comment = declare(Kind[comment, Commented]{
 	Correct: correctComment,
 })
 
+func (c comment) identity() []any {
+	identity := []any{c.Note.ID, c.ReplyTo, c.Text}
+	if len(c.Mentions) > 0 {
+		identity = append(identity, post.MentionedIDs(c.Mentions))
+	}
+	return identity
+}
+
 func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {
 	return Commented{
 		Message: messages.New("The site accepted the comment."), FeedID: c.Note.ID, Note: c.Text, CommentID: id, ReplyTo: c.ReplyTo,
-		URL: w.reads.NoteURL(c.Note), Advice: post.AdviseComment(c.Text),
+		Mentions: post.MentionedIDs(c.Mentions), URL: w.reads.NoteURL(c.Note), Advice: post.AdviseComment(c.Text),
 	}
 }
 
-// Comment queues a comment on a note or, given its id, a reply to one of its comments.
-func (w *Writer) Comment(
-	ctx context.Context, caller protocol.Caller, note reads.Target, text, replyTo, repeatKey string,
-) (_ Ticket, err error) {
+// NewComment is a comment as the caller asked for it.
+type NewComment struct {
+	Note reads.Target
+	Text string
+	// ReplyTo is the id of one of the note's comments, for a reply.
+	ReplyTo   string
+	Mentions  []string
+	RepeatKey string
+}
+
+// Comment checks a comment or a reply, and queues it.
+func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewComment) (_ Ticket, err error) {
 	var c comment
-	c.Text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	c.Text = strings.TrimSpace(lineBreaks.Replace(asked.Text))
 	if c.Text == "" {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "is blank"))
 	}
 	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
 	}
-	c.ReplyTo, err = commentID("reply_to", replyTo)
+	c.ReplyTo, err = commentID("reply_to", asked.ReplyTo)
 	if err != nil {
 		return Ticket{}, err
 	}
-	c.Note, err = w.reads.ResolveNote(ctx, note)
+	mentions, problems := post.ReadMentions(asked.Mentions)
+	if len(problems) > 0 {
+		return Ticket{}, invalid(problems)
+	}
+	c.Note, err = w.reads.ResolveNote(ctx, asked.Note)
+	if err == nil {
+		c.Mentions, err = w.lookUpMentions(ctx, caller, c.Text, mentions)
+	}
 	if err != nil {
 		return Ticket{}, err
 	}
 	c.targetNames = w.knownNames(c.Note.ID, c.ReplyTo)
-	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: repeatKey})
+	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: asked.RepeatKey})
 }
 
 func commentID(field, text string) (string, error) {

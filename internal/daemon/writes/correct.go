@@ -102,7 +102,7 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		return p, nil, xhs.Invalid(xhs.Problemf("title", "is drawn on the cover, and cannot be corrected here"))
 	}
 	note := &p.Note.Post
-	asked := post.Draft{Type: string(note.Type), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
+	asked := post.Draft{Type: string(post.Image), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
 	report := post.Check(asked, time.Now())
 	// A part that the user did not touch stays exactly as it is, since text from the site must not be cleaned.
 	problems := slices.DeleteFunc(report.Problems, func(problem xhs.Problem) bool {
@@ -117,6 +117,7 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 	var warnings []messages.Text
 	if newBody {
 		note.Body, note.Topics, note.InlineTopics = report.Post.Body, report.Post.Topics, nil
+		note.Mentions = post.MentionsIn(note.Body, note.Mentions)
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
 	p.Advice = post.Advise(*note, p.Pictured)
@@ -133,6 +134,7 @@ func correctComment(c comment, _ Proposal, typed Wording) (comment, []messages.T
 	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
 		return c, nil, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
 	}
+	c.Mentions = post.MentionsIn(c.Text, c.Mentions)
 	return c, nil, nil
 }
 

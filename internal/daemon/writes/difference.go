@@ -37,7 +37,7 @@ func describeEdit(w *Writer, e edit) Proposal {
 	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
 	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)
 	images := changedImages(*e.Seen, after, e.Change.Remove, len(e.Add))
-	p.Facts = slices.Concat(p.Facts, changedText(*e.Seen, after), images, keptSettings(after))
+	p.Facts = slices.Concat(p.Facts, changedText(*e.Seen, after), images, changedCollection(*e.Seen, e.Change), keptSettings(after))
 	return p
 }
 
@@ -97,6 +97,18 @@ func changedImages(before, after xhs.Snapshot, removed []int, added int) (facts 
 		return nil
 	}
 	return append(facts, Fact{Label: messages.New("Images"), Values: []messages.Text{count}})
+}
+
+func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
+	if change.Collection == "" || change.Collection == before.Collection {
+		return nil
+	}
+	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(none)
+	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{becomes(from, messages.Plain(change.Collection))}}
+	if change.CreateCollection {
+		fact.Values = append(fact.Values, post.CreatesCollection)
+	}
+	return []Fact{fact}
 }
 
 func keptSettings(note xhs.Snapshot) []Fact {

@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/ledger"
 )
 
@@ -195,9 +196,14 @@ func (p publication) hasSettingsOf(versions []noteVersion, first publication) bo
 	fixed := func(p publication) string {
 		note := p.Note.Post
 		note.Title, note.Body, note.Topics, note.Visibility, note.ScheduledAt = "", "", nil, "", time.Time{}
+		note.Collection, note.CreateCollection, note.Mentions = "", false, nil
 		return database.JSON([]any{note, p.Fit, p.coverIdentity()})
 	}
-	return fixed(p) == fixed(first) &&
+	sameMentions := func(v noteVersion) bool {
+		return slices.Equal(post.MentionedIDs(post.MentionsIn(v.Body, v.Mentions)), post.MentionedIDs(p.Note.Mentions))
+	}
+	return fixed(p) == fixed(first) && slices.ContainsFunc(versions, sameMentions) &&
+		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Collection == p.Note.Collection }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })
 }

@@ -18,14 +18,15 @@ import (
 )
 
 type Edited struct {
-	Message        messages.Text `json:"message"`
-	NoteID         string        `json:"noteId"`
-	Changed        bool          `json:"changed" about:"false if nothing was sent"`
-	Before         xhs.NoteState `json:"before,omitzero"`
-	After          xhs.NoteState `json:"after,omitzero"`
-	Mode           draft.Mode    `json:"mode"`
-	ScreenshotPath string        `json:"screenshotPath,omitempty" about:"of a dry run"`
-	Advice         []post.Advice `json:"advice,omitempty"`
+	Message           messages.Text `json:"message"`
+	NoteID            string        `json:"noteId"`
+	Changed           bool          `json:"changed" about:"false if nothing was sent"`
+	Before            xhs.NoteState `json:"before,omitzero"`
+	After             xhs.NoteState `json:"after,omitzero"`
+	CreatedCollection bool          `json:"createdCollection,omitempty"`
+	Mode              draft.Mode    `json:"mode"`
+	ScreenshotPath    string        `json:"screenshotPath,omitempty" about:"of a dry run"`
+	Advice            []post.Advice `json:"advice,omitempty"`
 }
 
 func (e Edited) outcome() DoneAs { return outcomeOfChange(e.Changed) }
@@ -55,6 +56,7 @@ var Edit = declare(Kind[edit, Edited]{
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // A text-only edit just sets a state.
 		}
+		e.Change.CreateCollection = false // It does not make this another edit.
 		return []any{e.NoteID, e.Change, e.Media}
 	},
 	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
@@ -115,6 +117,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
 	result := e.saved(edited.Revision)
+	result.CreatedCollection = edited.CreatedCollection
 	switch {
 	case err != nil:
 	case !post.Alters(edited.Before, edited.After):

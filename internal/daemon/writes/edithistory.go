@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -120,6 +121,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	}
 	note.Title, note.Body, note.Topics = text.Title, text.Content, text.Topics
 	note.isTextKnown = text.Topics != nil
+	note.Collection = cmp.Or(text.Collection, note.Collection)
 	return note
 }
 

@@ -22,45 +22,56 @@ func (f Followed) outcome() DoneAs { return outcomeOfChange(f.Changed) }
 type following struct {
 	User xhs.Ref `json:"user"`
 	Name string  `json:"name,omitempty"`
+	Undo bool    `json:"undo,omitempty"`
 }
 
 var Follow = declare(Kind[following, Followed]{
 	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
 	Describe: func(w *Writer, f following) Proposal {
 		target := named(messages.Term("user"), f.Name, f.User.ID)
-		return Proposal{
+		p := Proposal{
 			Verb: messages.New("follow %v", target), Summary: target,
 			Facts: []Fact{{Label: messages.New("Profile"), Link: w.main.ProfileURL(f.User)}},
 		}
+		if f.Undo {
+			p.Label, p.Verb = messages.New("Unfollow"), messages.New("unfollow %v", target)
+			p.Summary = p.Verb
+		}
+		return p
 	},
 	Preview: func(ctx context.Context, w *Writer, f following, _ string) (_ following, err error) {
-		if f.Name == "" {
-			_, err = w.reads.UserPage(ctx, reads.Target{Text: f.User.ID, Token: f.User.Token}, "", xhs.Window{Limit: 1})
-			f.Name = w.reads.Names.Of(f.User.ID).Text
-		}
+		f.Name, err = w.nicknameOf(ctx, f.User)
 		return f, err
 	},
 	Perform: func(ctx context.Context, w *Writer, f following, run Run) (_ string, _ Followed, err error) {
 		var changed bool
-		f.Name, changed, err = w.main.Follow(ctx, f.User, run.Job.UserID, run)
+		f.Name, changed, err = w.main.Follow(ctx, f.User, !f.Undo, run.Job.UserID, run)
 		return "", f.result(changed), err
 	},
 	Find: func(ctx context.Context, w *Writer, f following, job xhs.Job) (string, bool, error) {
 		follows, err := w.main.Follows(ctx, f.User, job.UserID)
-		return "", follows && err == nil, err
+		return "", follows != f.Undo && err == nil, err
 	},
 	Done: func(_ context.Context, _ *Writer, f following, _ xhs.Job, _ string) Followed { return f.result(true) },
 })
 
 func (f following) result(changed bool) Followed {
-	result := Followed{messages.New("The user is now followed."), f.User.ID, f.Name, true, changed}
-	if !changed {
+	result := Followed{UserID: f.User.ID, Nickname: f.Name, Following: !f.Undo, Changed: changed}
+	switch {
+	case f.Undo && changed:
+		result.Message = messages.New("The user is no longer followed.")
+	case f.Undo:
+		result.Message = messages.New("The user was not followed, so nothing was sent.")
+	case changed:
+		result.Message = messages.New("The user is now followed.")
+	default:
 		result.Message = messages.New("The user was already followed, so nothing was sent.")
 	}
 	return result
 }
 
-func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user reads.Target) (Ticket, error) {
+// FollowUser queues following one user or, with undo, unfollowing them.
+func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user reads.Target, undo bool) (Ticket, error) {
 	ref, err := w.reads.ResolveUser(ctx, user)
 	if err != nil {
 		return Ticket{}, err
@@ -70,5 +81,5 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the user's own"))
 	}
-	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.Names.Of(ref.ID).Text}})
+	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.Names.Of(ref.ID).Text, undo}})
 }

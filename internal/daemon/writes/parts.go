@@ -59,7 +59,7 @@ type MainSite interface {
 	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
 	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)
 	HasReacted(context.Context, www.Reaction) (bool, error)
-	Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
+	Follow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
 	Follows(ctx context.Context, user xhs.Ref, userID string) (bool, error)
 
 	CostOfOpening(noteID string) []xhs.Activity

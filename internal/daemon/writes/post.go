@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -26,22 +27,26 @@ const (
 )
 
 type Published struct {
-	Message        messages.Text   `json:"message"`
-	NoteID         string          `json:"noteId,omitempty"`
-	DraftID        string          `json:"draftId,omitempty"`
-	NoteURL        string          `json:"noteUrl,omitempty" about:"only if its token is known; xhs_get_user_notes gives it"`
-	Title          string          `json:"title"`
-	Content        string          `json:"content"`
-	ImageCount     int             `json:"imageCount"`
-	Tags           string          `json:"tags" about:"as given"`
-	Topics         []string        `json:"topics" about:"as attached"`
-	Visibility     post.Visibility `json:"visibility"`
-	ScheduledAt    time.Time       `json:"scheduledAt,omitzero"`
-	Location       xhs.Place       `json:"location,omitzero"`
-	Mode           draft.Mode      `json:"mode"`
-	ScreenshotPath string          `json:"screenshotPath,omitempty" about:"of a dry run"`
-	Advice         []post.Advice   `json:"advice,omitempty"`
-	URL            string          `json:"url" about:"the editor's"`
+	Message           messages.Text   `json:"message"`
+	NoteID            string          `json:"noteId,omitempty"`
+	DraftID           string          `json:"draftId,omitempty"`
+	NoteURL           string          `json:"noteUrl,omitempty" about:"only if its token is known; xhs_get_user_notes gives it"`
+	Title             string          `json:"title"`
+	Content           string          `json:"content"`
+	ImageCount        int             `json:"imageCount"`
+	Tags              string          `json:"tags" about:"as given"`
+	Topics            []string        `json:"topics" about:"as attached"`
+	Visibility        post.Visibility `json:"visibility"`
+	ScheduledAt       time.Time       `json:"scheduledAt,omitzero"`
+	Location          xhs.Place       `json:"location,omitzero"`
+	Template          string          `json:"template,omitempty" about:"of an article"`
+	Mentions          []string        `json:"mentions,omitempty" about:"the users' ids"`
+	Collection        string          `json:"collection,omitempty"`
+	CreatedCollection bool            `json:"createdCollection,omitempty"`
+	Mode              draft.Mode      `json:"mode"`
+	ScreenshotPath    string          `json:"screenshotPath,omitempty" about:"of a dry run"`
+	Advice            []post.Advice   `json:"advice,omitempty"`
+	URL               string          `json:"url" about:"the editor's"`
 }
 
 func (p Published) outcome() DoneAs {
@@ -105,8 +110,9 @@ var Post = declare(Kind[publication, Published]{
 	Done:     published,
 })
 
-// identity leaves out the mode and the metadata setting, which do not affect whether two posts are the same.
+// identity leaves out the mode, the metadata setting and create_collection, which do not affect whether two posts are the same.
 func (p publication) identity() []any {
+	p.Note.CreateCollection = false
 	identity := []any{p.Note.Post, p.Media, p.cover}
 	if p.Fit != media.NoFit {
 		identity = append(identity, p.Fit)
@@ -174,10 +180,10 @@ var fits = map[media.Fit]messages.Text{
 }
 
 func describePost(w *Writer, p publication) Proposal {
-	n, kind := p.entry(w), messages.New("image")
-	if n.Type == post.Video {
-		kind = messages.New("video")
-	}
+	n := p.entry(w)
+	kind := map[post.Type]messages.Text{
+		post.Image: messages.New("image"), post.Video: messages.New("video"), post.Article: messages.New("long article"),
+	}[n.Type]
 	proposal := Proposal{
 		Verb: map[draft.Mode]messages.Text{
 			draft.Publish:  messages.New("publish this %s note", kind),
@@ -185,12 +191,15 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
 		}[p.Mode],
 		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
+		Article:  n.Article,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
 		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), advice: post.Advise(n.Post, p.Pictured),
 	}
 	for _, option := range post.Options {
-		if values := option.Values(n.Post); values != nil {
+		if option.Name == "mentions" {
+			proposal.Facts = append(proposal.Facts, w.mentionFacts(n.Mentions)...)
+		} else if values := option.Values(n.Post); values != nil {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: values})
 		} else if !option.Default.IsZero() && (option.Name != "schedule_at" || !proposal.IsDryRun) {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
@@ -228,7 +237,18 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	if err != nil {
 		return "", result, err
 	}
-	return posted.ID, published(ctx, w, p, xhs.Job{Intent: &xhs.Intent{Place: posted.Place}}, posted.ID), nil
+	p.Note.ScheduledAt = posted.ScheduledAt
+	return posted.ID, published(ctx, w, p, xhs.Job{}, posted.ID).with(posted), nil
+}
+
+// with adds what only the site's form could tell.
+func (p Published) with(posted creator.Posted) Published {
+	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
+	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
+	if posted.Topics != nil {
+		p.Topics = posted.Topics
+	}
+	return p
 }
 
 func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
@@ -238,7 +258,7 @@ func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, 
 	}
 	result := p.result(w, messages.New("Dry run: the form was filled in and checked, but not submitted, so nothing was posted. "+
 		"The media was uploaded to the site, and a local draft may remain in the browser."))
-	result.Location = posted.Place
+	result = result.with(posted)
 	result.ScreenshotPath, err = w.saveDryRunScreenshot(posted.Picture)
 	return result, err
 }
@@ -258,6 +278,7 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 		Message: message, DraftID: p.DraftID, Title: n.Title, Content: p.Content, Tags: p.Tags,
 		Topics:     append([]string{}, n.Topics...),
 		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creator.EditorURL(n.Type),
+		Template: n.Template, Mentions: post.MentionedIDs(n.Mentions), Collection: n.Collection,
 	}
 	if n.Type == post.Image {
 		result.ImageCount = len(n.Files)
@@ -273,7 +294,7 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 		result.Location = job.Intent.Place
 	}
 	if id != "" {
-		siteType := map[post.Type]string{post.Image: "normal", post.Video: "video"}[p.Note.Type]
+		siteType := map[post.Type]string{post.Image: "normal", post.Article: "normal", post.Video: "video"}[p.Note.Type]
 		note := xhs.OwnNote{Ref: xhs.Ref{ID: id}, Title: p.Note.Title, Type: siteType, Time: time.Now(), ScheduledAt: p.Note.ScheduledAt}
 		if job.Intent != nil && !job.Intent.SiteTime.IsZero() {
 			note.Time = job.Intent.SiteTime

@@ -20,7 +20,9 @@ type Proposal struct {
 	// Title, Text and Topics are the user's words, to be quoted.
 	Title, Text string
 	Topics      []string
-	Facts       []Fact
+	// Article is the long text that the site draws as a new note's pictures, if there is one.
+	Article *post.LongArticle
+	Facts   []Fact
 	// Media exist only while the job is pending.
 	Media []media.File
 	Cover *media.File

@@ -14,7 +14,7 @@ import (
 
 func TestEveryApprovalShowsUserTextUnchanged(t *testing.T) {
 	w := offline(t)
-	fixed := regexp.MustCompile(`^(\w*ID|Token|Source|Path|Dir|Visibility|Type|Remove)$`)
+	fixed := regexp.MustCompile(`^(\w*ID|Token|Source|Path|Dir|Visibility|Type|Remove|User)$`)
 	for action, request := range map[xhs.Action]any{
 		Post.Action: publication{}, Edit.Action: edit{}, Delete.Action: deletion{}, SetVisibility.Action: visibilityChange{},
 		Comment.Action: comment{}, DeleteComment.Action: commentDeletion{}, Like.Action: reaction{}, Collect.Action: reaction{},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 
 	"xhs-mcp/internal/base/browser"
@@ -28,7 +29,8 @@ type Edit struct {
 // Edited is the result of an edit. Nothing was sent if Before and After are equal.
 type Edited struct {
 	xhs.Revision
-	Picture xhs.Picture
+	CreatedCollection bool
+	Picture           xhs.Picture
 }
 
 func editPath(note xhs.OwnNote) string {
@@ -92,7 +94,7 @@ type editForm struct {
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
 	attempt.Step(messages.New("finding the note"), 0.02)
 	defer d.dropListing()
-	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit}, edit: edit}
+	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit, isDryRun: edit.DryRun}, edit: edit}
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)
@@ -108,7 +110,9 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 				return err
 			}
 		}
-		err = d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) })
+		err = f.fillAndCreateCollection(ctx, func() error {
+			return d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) })
+		})
 		if err != nil || !post.Alters(f.Before, f.After) {
 			return err
 		}
@@ -118,7 +122,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		}
 		return f.save(ctx)
 	})
-	result.Revision = f.Revision
+	result.Revision, result.CreatedCollection = f.Revision, f.collection.isCreated
 	return result, err
 }
 
@@ -126,7 +130,7 @@ func (f *editForm) revise(ctx context.Context) error {
 	if err := f.plan(ctx); err != nil || !post.Alters(f.Before, f.After) {
 		return err
 	}
-	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.readBackEdit, f.reachButton)
+	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.reachButton)
 }
 
 func (f *editForm) plan(ctx context.Context) (err error) {
@@ -147,6 +151,7 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 		return xhs.Invalid(problems...)
 	}
 	f.note.Post = post.Post{Type: post.Image, Title: f.After.Title, Body: f.After.Content, Topics: f.After.Topics}
+	f.note.Collection, f.note.CreateCollection = f.change.Collection, f.change.CreateCollection
 	return nil
 }
 
@@ -202,22 +207,47 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 	return f.enterTitle(ctx)
 }
 
-// changeText retypes the body and picks each topic again, since a topic's node cannot be typed.
+// changeText retypes the body, and picks its topics and mentions again, since their nodes cannot be typed.
 func (f *editForm) changeText(ctx context.Context) error {
 	if !post.Rewrites(f.Before, f.After) {
 		return nil
 	}
-	if mentions := f.shown[wire.Mentions] || f.loaded.Settings[wire.Mentions] != ""; mentions && f.change.Body == nil {
-		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone, and changing its topics here would turn that into plain text; "+
-			"nothing was sent").
-			Then("Change the topics in the app, or give content as well to accept that.")
-	} else if mentions {
-		f.attempt.Warn(messages.New("The old text's mentions were removed with it. An @name in the new text is plain text."))
+	old, err := f.readEditor(ctx)
+	if err != nil {
+		return err
 	}
+	ids := post.MentionedIDs(old.Mentions)
+	loaded := strings.Fields(f.loaded.Settings[wire.Mentions])
+	if slices.Contains(ids, "") || slices.ContainsFunc(loaded, func(id string) bool { return !slices.Contains(ids, id) }) {
+		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone whom the edit form does not identify, "+
+			"so changing its text or topics would lose the mention; nothing was sent").Then("Edit it in the app.")
+	}
+	// A mention stays for as long as the text has its @nickname.
+	f.note.Mentions = post.MentionsIn(f.note.Body, old.Mentions)
+	f.mentioned = post.MentionedIDs(f.note.Mentions)
 	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
 		return err
 	}
-	return runSteps(ctx, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups)
+	return f.enterText(ctx)
+}
+
+func (f *editForm) changeCollection(ctx context.Context) error {
+	step := messages.New("setting %s", messages.New("the collection"))
+	if f.After.Collection == f.Before.Collection {
+		return nil
+	}
+	f.advance(step, 0.88)
+	if isInIt, err := f.showsCollection(ctx)(); isInIt || err != nil {
+		f.After.Collection = f.Before.Collection // The loaded note did not name it.
+		return err
+	}
+	if err := f.leaveCollection(ctx, step); err != nil {
+		return err
+	}
+	if err := f.chooseCollection(ctx, step); err != nil {
+		return err
+	}
+	return f.Expect(ctx, step, f.hasCollection(ctx), "the form does not show it as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
@@ -266,6 +296,9 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 }
 
 func (f *editForm) save(ctx context.Context) error {
+	if f.After.Collection != f.Before.Collection {
+		f.After.CollectionID = f.collection.id
+	}
 	_, err := f.Submit(ctx, f.attempt, site.Submission{
 		Step: messages.New("saving the edit"), Button: f.button(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},

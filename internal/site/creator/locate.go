@@ -34,7 +34,7 @@ func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, er
 
 // locate opens the note manager, and returns a note with its position in the list.
 func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note xhs.OwnNote, position int, err error) {
-	l, err := d.openManagerWith(ctx, p, which.Fresh)
+	l, err := d.openManagerWith(ctx, p, which.Fresh, maxListLoads)
 	if err == nil {
 		position, err = l.choose(ctx, p, which.ID)
 	}
@@ -44,9 +44,9 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note x
 	return l.Items[position], position, nil
 }
 
-// openManagerWith loads the note manager until it lists the fresh note, if there is one.
-func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string) (*listing, error) {
-	for look := range maxListLoads {
+// openManagerWith loads the note manager, at most the given number of times, until it lists the fresh note, if there is one.
+func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string, loads int) (*listing, error) {
+	for look := range loads {
 		if look > 0 {
 			p.Begin(messages.New("waiting for the site to list the new note"))
 			// The page requests the list only when it loads, so wait before loading it again, and watch for errors meanwhile.

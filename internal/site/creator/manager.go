@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site"
@@ -28,14 +29,20 @@ type Listing struct {
 	Total int
 }
 
+// newListing returns the list that the page loads after the mark.
+func (d *Driver) newListing(p *site.Page, since browser.Mark) *listing {
+	l := &listing{}
+	l.List = site.NewList(p, since, site.Source[xhs.OwnNote]{
+		Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches,
+		Parse: l.parse, Container: d.table.Manager.Card,
+		Key: func(note xhs.OwnNote) string { return note.ID },
+	})
+	return l
+}
+
 func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err error) {
 	err = d.visit(ctx, p, managerPath, func() error {
-		l = &listing{}
-		l.List = site.NewList(p, p.Arrival(), site.Source[xhs.OwnNote]{
-			Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches,
-			Parse: l.parse, Container: d.table.Manager.Card,
-			Key: func(note xhs.OwnNote) string { return note.ID },
-		})
+		l = d.newListing(p, p.Arrival())
 		if err := l.Receive(ctx, p); err != nil {
 			return err
 		}
@@ -90,7 +97,7 @@ func (d *Driver) dropListing() {
 	d.listChanges++
 }
 
-// Notes lists the user's notes, filtered by review status if one is given.
+// Notes lists the user's notes, filtered by review status if one is given. For the status rejected, it also reads each note's reason.
 // A cursor is the id of the previous page's last note, so it stays valid after a browser restart.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
@@ -121,6 +128,14 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		}
 		if n := len(found.Items); n > 0 {
 			found.NextCursor = found.Items[n-1].ID
+		}
+		if err != nil || review != xhs.Rejected {
+			return err
+		}
+		reasons := rejections{Page: p, d: d, list: l}
+		err = reasons.readAll(ctx, found.Items)
+		if reasons.hasLeftList {
+			d.dropListing()
 		}
 		return err
 	})

@@ -21,9 +21,10 @@ type option struct {
 	// what names the option in messages, after the word "setting".
 	what messages.Text
 	// set is called only for a post that sets the option. isSet then verifies the option in the form.
+	// Both are nil for an option that an earlier or later step takes care of.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
-	// differs compares the paused request with the post. It is called whether or not the post sets the option.
+	// differs compares the paused request with the post. If there is one, it is called whether or not the post sets the option.
 	differs func(sent wire.Creation) messages.Text
 }
 
@@ -52,10 +53,15 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			name: "collection", what: messages.New("the collection"), set: f.chooseCollection,
-			isSet: f.Showing(ctx, named(t.CollectionChosen, n.Collection)),
+			name: "collection", what: messages.New("the collection"), set: f.chooseCollection, isSet: f.hasCollection(ctx),
+			differs: func(sent wire.Creation) messages.Text { return f.collectionDiffers(sent.CollectionID) },
+		},
+		{name: "create_collection"},
+		{name: "template"},
+		{
+			name: "mentions",
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("in a collection"), sent.InCollection, n.Collection != "")
+				return differ(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(post.MentionedIDs(n.Mentions)))
 			},
 		},
 		{
@@ -107,7 +113,7 @@ func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 		i := slices.IndexFunc(rows, func(row option) bool { return row.name == o.Name })
 		if isSet := o.Values(f.note.Post) != nil; isSet && i < 0 {
 			return nil, xhs.Invalid(xhs.Problemf(o.Name, "cannot be set on the site's form by this version"))
-		} else if !isSet && i >= 0 {
+		} else if i >= 0 && (!isSet || rows[i].set == nil) {
 			rows = slices.Delete(rows, i, i+1)
 		}
 	}
@@ -178,26 +184,16 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 	return f.Unexpected(ctx, step, "its dialog stays open")
 }
 
-func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
-	t := &f.table.Options
-	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
-	// An account with no collections shows no items. awaitChoice below reports that.
-	if _, err := f.RetryUntil(ctx, open, f.Showing(ctx, t.CollectionItem)); err != nil {
-		return err
-	}
-	if err := f.awaitChoice(ctx, "collection", f.note.Collection, item, t.CollectionItem); err != nil {
-		return err
-	}
-	_, err := f.Pick(ctx, step, open, item, f.Showing(ctx, named(t.CollectionChosen, f.note.Collection)))
-	return err
-}
-
 // awaitChoice waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
 func (f *form) awaitChoice(ctx context.Context, field, name string, wanted, choices site.Control) error {
 	found, err := f.AwaitUpdate(ctx, f.Showing(ctx, wanted))
 	if found || err != nil {
 		return err
 	}
+	return f.errNoSuchChoice(ctx, field, name, choices)
+}
+
+func (f *form) errNoSuchChoice(ctx context.Context, field, name string, choices site.Control) error {
 	offered, err := f.Find(ctx, choices)
 	if err != nil {
 		return err

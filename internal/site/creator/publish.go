@@ -3,7 +3,6 @@ package creator
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +37,14 @@ type form struct {
 	// place is the chosen place. placeQuery is the search text that was last typed to find it.
 	place      xhs.Place
 	placeQuery string
+	collection chosenCollection
+	// topics are the topics in the editor, as the site spells them.
+	topics []string
+	// An article has these: the toolbar's button for pictures once that is known, the chosen template, and the number of cards.
+	pictureTool *site.Control
+	template    string
+	cards       int
+	isDryRun    bool
 	// submit is the button within the submit bar.
 	submit site.Control
 }
@@ -45,6 +52,14 @@ type form struct {
 type Posted struct {
 	ID    string
 	Place xhs.Place
+	// Topics are as the site spells them.
+	Topics []string
+	// ScheduledAt is the time for which the site has scheduled the note.
+	ScheduledAt time.Time
+	// Template and Cards describe how the site drew an article.
+	Template          string
+	Cards             int
+	CreatedCollection bool
 	// Picture is a screenshot of the form in a dry run.
 	Picture xhs.Picture
 }
@@ -56,6 +71,9 @@ func (f *form) advance(step messages.Text, progress float64) {
 }
 
 func editorPath(kind post.Type) string {
+	if kind == post.Article {
+		return "/publish/publish?from=menu&target=article"
+	}
 	return "/publish/publish?source=official&target=" + string(kind)
 }
 
@@ -82,8 +100,10 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 
 // DryRun fills and verifies the form, and returns a screenshot of it without submitting.
 func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
-	err = d.withForm(ctx, note, attempt, func(f *form) (err error) {
-		posted.Place = f.place
+	f := d.newForm(note, attempt)
+	f.isDryRun = true
+	err = f.open(ctx, func() (err error) {
+		posted = f.posted()
 		posted.Picture, err = f.picture(ctx)
 		return err
 	})
@@ -101,43 +121,64 @@ func (f *form) picture(ctx context.Context) (xhs.Picture, error) {
 func (d *Driver) create(
 	ctx context.Context, note Submission, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
 ) (posted Posted, err error) {
-	err = d.withForm(ctx, note, attempt, func(f *form) error {
+	f := d.newForm(note, attempt)
+	err = f.open(ctx, func() error {
 		defer d.dropListing()
 		data, err := submit(f)
-		posted = Posted{ID: wire.CreatedID(data), Place: f.place}
-		if err == nil && posted.ID == "" {
+		posted = f.posted()
+		posted.ID = wire.CreatedID(data)
+		switch {
+		case err != nil:
+		case posted.ID == "":
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
+		case !note.ScheduledAt.IsZero():
+			posted.ScheduledAt = f.confirmSchedule(ctx, posted.ID)
 		}
 		return err
 	})
 	return posted, err
 }
 
-// withForm fills the form in a new tab, so that reads can continue meanwhile.
-func (d *Driver) withForm(ctx context.Context, note Submission, attempt xhs.Attempt, then func(*form) error) error {
-	attempt.Step(messages.New("opening the publish page"), 0.02)
-	f := &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
-	return d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
+func (d *Driver) newForm(note Submission, attempt xhs.Attempt) *form {
+	return &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
+}
+
+func (f *form) posted() Posted {
+	return Posted{
+		Place: f.place, Topics: f.topics, ScheduledAt: f.note.ScheduledAt,
+		Template: f.template, Cards: f.cards, CreatedCollection: f.collection.isCreated,
+	}
+}
+
+// open fills the form in a new tab, so that reads can continue meanwhile.
+func (f *form) open(ctx context.Context, then func() error) error {
+	f.attempt.Step(messages.New("opening the publish page"), 0.02)
+	return f.d.env.InNewTab(ctx, f.d.watch, func(p *site.Page) error {
 		f.Page = p
-		if !note.ScheduledAt.IsZero() {
+		if !f.note.ScheduledAt.IsZero() {
 			// The form expects Beijing time, but its script parses a typed time in the browser's time zone.
 			if err := f.SetTimeZone(ctx, "Asia/Shanghai"); err != nil {
 				return err
 			}
 		}
-		if err := d.visit(ctx, p, editorPath(note.Type), func() error { return f.fill(ctx) }); err != nil {
+		err := f.fillAndCreateCollection(ctx, func() error {
+			return f.d.visit(ctx, p, editorPath(f.note.Type), func() error { return f.fill(ctx) })
+		})
+		if err != nil {
 			return err
 		}
-		return then(f)
+		return then()
 	})
 }
 
 func (f *form) fill(ctx context.Context) error {
 	f.place, f.placeQuery = xhs.Place{}, ""
-	return runSteps(ctx,
-		f.upload, f.setCover, f.enterTitle, f.enterBody, f.addTopics, f.awaitStraySuggestions, f.closePopups,
-		f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton,
-	)
+	return runSteps(ctx, f.addMedia, f.setCover, f.enterTitle, f.enterText, f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton)
+}
+
+// enterText fills the empty editor.
+func (f *form) enterText(ctx context.Context) error {
+	return runSteps(ctx, f.enterBody, f.addInlineNodes, f.addClosingTopics, f.awaitStraySuggestions, f.closePopups)
 }
 
 func runSteps(ctx context.Context, parts ...func(context.Context) error) error {
@@ -233,14 +274,16 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 	n := f.note
 	found := []messages.Text{differ(messages.New("title"), xhs.Squeeze(sent.Title), xhs.Squeeze(n.Title))}
 	for _, o := range f.options(ctx) {
-		found = append(found, o.differs(sent))
+		if o.differs != nil {
+			found = append(found, o.differs(sent))
+		}
 	}
-	if n.Type == post.Image {
-		found = append(found, differ(messages.New("image count"), sent.Images, len(n.Files)))
+	if n.Type != post.Video {
+		found = append(found, differ(messages.New("image count"), sent.Images, f.imageCount()))
 	}
 	// The page may add a campaign's topic, so only a missing topic is an error.
 	for _, topic := range n.Topics {
-		if !slices.Contains(sent.Topics, topic) {
+		if !hasTopic(sent.Topics, topic) {
 			found = append(found, messages.New("no topic #%s", topic))
 		}
 	}

@@ -208,7 +208,18 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	} else if p.IsLoading() {
 		return site.ErrTimeout(step, signInTimeouts*p.Timeout())
 	}
-	return errSignedOut()
+	return d.signInFailure(ctx, p)
+}
+
+// signInFailure is the error for a page that stays at the login form. On rednote.com the user can still sign in there, by SMS.
+func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
+	hasSMS, _ := p.Shows(ctx, d.table.Creator.SMS) // A page that cannot be read is of no use to the user.
+	if !hasSMS || d.env.Site() == xhs.Xiaohongshu {
+		return errSignedOut()
+	}
+	e := xhs.AsError(d.leaveToUser(p, nil))
+	e.Message = messages.New("the creator site wants the user to sign in with a code that it sends by SMS; nothing was sent")
+	return e
 }
 
 // followRedirect waits while the page redirects itself to the login page, which often signs it straight back in.

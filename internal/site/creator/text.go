@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site"
 )
 
@@ -31,7 +32,7 @@ func (f *form) enterTitle(ctx context.Context) error {
 func (f *form) lines() []string {
 	var lines []string
 	if f.note.Body != "" {
-		lines = strings.Split(strings.Join(f.textAround(), ""), "\n")
+		lines = strings.Split(f.textUpTo(len(f.note.Body)), "\n")
 	}
 	if len(f.note.ClosingTopics()) > 0 {
 		lines = append(lines, "")
@@ -159,6 +160,7 @@ func (f *form) append(ctx context.Context, step messages.Text, paragraph int, te
 
 type editorContent struct {
 	Lines, Topics []string
+	Mentions      []post.Mention
 }
 
 // size counts characters, line breaks and topics.
@@ -168,9 +170,10 @@ func (c editorContent) size() int {
 
 func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 	content, err := browser.Run[editorContent](ctx, f.Tab, editorScript, struct {
-		Editor site.Control `json:"editor"`
-		Topic  site.Control `json:"topic"`
-	}{f.table.Form.Editor, f.table.Form.Topic})
+		Editor  site.Control `json:"editor"`
+		Topic   site.Control `json:"topic"`
+		Mention site.Control `json:"mention"`
+	}{f.table.Form.Editor, f.table.Form.Topic, f.table.Edit.Mention})
 	if errors.Is(err, browser.ErrNavigated) {
 		err = nil
 	}
@@ -199,9 +202,13 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	if err != nil {
 		return messages.Text{}, err
 	}
-	if !slices.Equal(body.Topics, f.note.Topics) {
+	if !sameTopics(body.Topics, f.note.Topics) {
 		return messages.New("the topics are %q, not %q", body.Topics, f.note.Topics), nil
 	}
+	if got, want := post.MentionedIDs(body.Mentions), post.MentionedIDs(f.note.Mentions); !slices.Equal(got, want) {
+		return messages.New("the mentions are %q, not %q", got, want), nil
+	}
+	f.topics = body.Topics
 	got, want := plainLines(body.Lines), plainLines(f.lines())
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {

@@ -20,17 +20,19 @@ const (
 	failedSearches = 2
 )
 
-func (f *form) addTopics(ctx context.Context) error {
-	for i := range f.note.Topics {
+// sameTopics ignores letter case, as the site does.
+func sameTopics(a, b []string) bool { return slices.EqualFunc(a, b, strings.EqualFold) }
+
+func hasTopic(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func (f *form) addClosingTopics(ctx context.Context) error {
+	for i := len(f.note.InlineTopics); i < len(f.note.Topics); i++ {
 		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
 		f.advance(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
-		if err := f.addTopic(ctx, step, i); err != nil {
+		if err := f.addTopic(ctx, step, i, len(f.lines())); err != nil {
 			return err
-		}
-		if i < len(f.note.InlineTopics) {
-			if err := f.continueAfterTopic(ctx, step, i); err != nil {
-				return err
-			}
 		}
 	}
 	// The editor puts a space after the last topic, which may be one character too many.
@@ -45,13 +47,13 @@ func (f *form) addTopics(ctx context.Context) error {
 
 // addTopic types the ith topic name and picks the suggestion that matches it exactly: the first row is often a similar, more popular topic.
 // The site's reply decides whether the topic exists, since rows from the previous search can stay visible.
-func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
+func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph int) error {
 	name := f.note.Topics[i]
 	failures := 0
 	var found topicSearch
 	for try := range topicTries {
 		typed := f.Mark()
-		err := f.typeTopic(ctx, step, name, f.paragraphOfTopic(i), try > 0)
+		err := f.typeTopic(ctx, step, name, paragraph, try > 0)
 		if err == nil {
 			found, err = f.awaitTopicSearch(ctx, step, typed, name)
 		}
@@ -71,7 +73,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i int) error {
 				body, err := f.readEditor(ctx)
 				return len(body.Topics) > i, err
 			})
-		} else if err == nil && len(found.names) > 0 && !slices.Contains(found.names, name) {
+		} else if err == nil && len(found.names) > 0 && !hasTopic(found.names, name) {
 			break
 		}
 		if chosen || err != nil {
@@ -131,27 +133,43 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
 }
 
-// chooseTopic reports whether it clicked a row for the name.
+// chooseTopic reports whether it clicked a row for the name. A topic that exists in another letter case is preferred to a new one.
 func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) (chosen bool, err error) {
 	t := &f.table.Form
-	exact := t.TopicRow.Holding(t.TopicName.Labelled("#" + name))
-	exists := slices.Contains(found.names, name)
+	exists := hasTopic(found.names, name)
 	wait := f.AwaitOptionalUpdate
 	if exists {
 		wait = f.AwaitUpdate
 	}
-	isNew := func(row browser.Element) bool { return t.NewTopic.Match(row.Text) }
 	return wait(ctx, func() (bool, error) {
-		rows, err := f.Find(ctx, exact)
-		existing := slices.IndexFunc(rows, func(row browser.Element) bool { return !isNew(row) })
-		if err != nil || len(rows) == 0 || exists && existing < 0 {
+		names, err := f.Find(ctx, t.TopicName.In(t.TopicRow))
+		if err != nil {
 			return false, err
 		}
-		chosen, err := f.TryTap(ctx, exact.At(max(existing, 0)+1))
-		if chosen && existing < 0 {
+		spellings := []string{"#" + name}
+		for _, shown := range names {
+			if strings.EqualFold(shown.Text, "#"+name) && !slices.Contains(spellings, shown.Text) {
+				spellings = append(spellings, shown.Text)
+			}
+		}
+		for _, spelling := range spellings {
+			matching := t.TopicRow.Holding(t.TopicName.Labelled(spelling))
+			rows, err := f.Find(ctx, matching)
+			if err != nil {
+				return false, err
+			}
+			if i := slices.IndexFunc(rows, func(row browser.Element) bool { return !t.NewTopic.Match(row.Text) }); i >= 0 {
+				return f.TryTap(ctx, matching.At(i+1))
+			}
+		}
+		if exists {
+			return false, nil
+		}
+		created, err := f.TryTap(ctx, t.TopicRow.Holding(t.TopicName.Labelled("#"+name)))
+		if created {
 			f.attempt.Warn(messages.New("The topic #%s did not exist, so the site created it.", name))
 		}
-		return chosen, err
+		return created, err
 	})
 }
 
@@ -173,7 +191,7 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 	switch {
 	case err != nil:
 		return err
-	case slices.Contains(found.names, name):
+	case hasTopic(found.names, name):
 		return f.Unexpected(ctx, step, "the site has the topic #%s, but the editor does not take it", name)
 	case !found.answered && len(rows) == 0:
 		return f.Unexpected(ctx, step, "the editor suggested no topics")
@@ -182,15 +200,24 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 		Then("Use one of those, or leave the topic out; nothing was posted.")
 }
 
-var openHashtag = xhs.Pattern(`#[^\s#]+$`)
+// openWord matches a last word for which the editor suggests topics or users.
+var openWord = xhs.Pattern(`[#@][^\s#@]+$`)
 
-// awaitStraySuggestions waits for the suggestions that a plain #word at the end of the body opens, so that they can be closed.
+// awaitStraySuggestions waits for the suggestions that a plain #word or @name at the end of the body opens, so that they can be closed.
 // Otherwise they could open later and cover another control or the submit button.
-func (f *form) awaitStraySuggestions(ctx context.Context) error {
-	if len(f.note.ClosingTopics()) > 0 || !openHashtag().MatchString(f.note.Body) {
-		return nil
+func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
+	typedLast := f.note.Body
+	if nodes := f.inlineNodes(); len(nodes) > 0 {
+		typedLast = typedLast[nodes[len(nodes)-1].end:]
 	}
-	_, err := f.AwaitUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+	switch word := openWord().FindString(typedLast); {
+	case word == "" || len(f.note.ClosingTopics()) > 0:
+	case word[0] == '#':
+		_, err = f.AwaitUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+	default:
+		// A name may match nobody.
+		_, err = f.AwaitOptionalUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+	}
 	return err
 }
 

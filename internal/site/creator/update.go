@@ -21,12 +21,14 @@ type update struct {
 	loaded wire.EditableNote
 	// shown holds the settings that were turned on in the form. The loaded note may omit them.
 	shown map[wire.Setting]bool
+	// mentioned holds the sorted ids of the users that a rewritten text mentions.
+	mentioned []string
 	xhs.Revision
 }
 
 func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
 	s := xhs.Snapshot{NoteState: xhs.NoteState{Title: loaded.Title, Visibility: listed.Visibility}, Type: listed.Type}
-	s.AppOnly = loaded.AppOnly
+	s.AppOnly, s.Collection, s.CollectionID = loaded.AppOnly, loaded.CollectionName, loaded.Settings[wire.Collection]
 	s.Content, s.Topics = wire.SplitDesc(loaded.Desc)
 	if listed.ScheduledAt.After(time.Now()) {
 		s.ScheduledAt = listed.ScheduledAt
@@ -59,7 +61,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	if !rewritten && u.loaded.Topics != nil {
 		topics = u.loaded.Topics
 	}
-	unless(slices.Equal(marked, u.After.Topics) && slices.Equal(slices.Sorted(slices.Values(topics)), sent.Topics), "other topics")
+	unless(sameTopics(marked, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "other topics")
 	if u.After.Type == string(post.Video) {
 		unless(sent.HasVideo, "no video")
 		// The loaded note may describe its video under other keys.
@@ -83,6 +85,9 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 		want, named := kept[setting]
 		switch got := sent.Settings[setting]; {
 		case setting == wire.Mentions && rewritten:
+			unless(got == strings.Join(u.mentioned, " "), "it changes the %s", setting)
+		case setting == wire.Collection && u.After.Collection != u.Before.Collection:
+			unless(isNewCollection(got, u.Revision), "another collection")
 		case want == "" && u.shown[setting]:
 			unless(got != "", "it drops the %s", setting)
 		case named:
@@ -90,6 +95,15 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 		}
 	}
 	return found
+}
+
+func topicSet(names []string) []string {
+	return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(strings.Join(names, " ")))))
+}
+
+// isNewCollection reports whether id is the collection that a revision moves the note to. The site may not have given that one's id.
+func isNewCollection(id string, r xhs.Revision) bool {
+	return id != "" && id != r.Before.CollectionID && (r.After.CollectionID == "" || id == r.After.CollectionID)
 }
 
 // sameText compares two texts, ignoring spaces and blank lines, which change when a note is loaded into the editor.
@@ -105,7 +119,13 @@ func sameText(a, b string) bool {
 	return slices.Equal(lines(a), lines(b))
 }
 
+// Saved reports whether a note is now as the revision would have made it.
 func Saved(now xhs.Snapshot, r xhs.Revision) bool {
+	isMoved := r.After.Collection != r.Before.Collection
+	if isMoved && !isNewCollection(now.CollectionID, r) {
+		return false
+	}
+	now.Collection = r.Before.Collection
 	return xhs.Squeeze(now.Title) == xhs.Squeeze(r.After.Title) && sameText(now.Content, r.After.Content) &&
-		slices.Equal(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && post.Alters(r.Before, now)
+		sameTopics(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && (isMoved || post.Alters(r.Before, now))
 }

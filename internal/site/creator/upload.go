@@ -27,9 +27,13 @@ const (
 // On a job's progress scale, the uploads begin at uploadStart and cover uploadShare.
 const uploadStart, uploadShare = 0.05, 0.65
 
-func (f *form) upload(ctx context.Context) error {
-	if f.note.Type == post.Video {
+// addMedia gives the page the note's pictures or video, which makes it show the form.
+func (f *form) addMedia(ctx context.Context) error {
+	switch f.note.Type {
+	case post.Video:
 		return f.uploadVideo(ctx, f.note.Files[0])
+	case post.Article:
+		return f.writeArticle(ctx)
 	}
 	// Upload one file at a time, which keeps their order and shows which one failed.
 	for i, file := range f.note.Files {
@@ -155,13 +159,21 @@ func uploadFailure(step messages.Text, file media.File, how messages.Text) error
 	return e
 }
 
+// imageCount is the number of images that the note is to have. An article's own pictures are inside its cards.
+func (f *form) imageCount() int {
+	if f.note.Type == post.Article {
+		return f.cards
+	}
+	return len(f.note.Files)
+}
+
 func (f *form) compareMedia(ctx context.Context) (messages.Text, error) {
 	if f.note.Type == post.Video {
 		return f.compareVideo(ctx)
 	}
 	tiles, err := f.tiles(ctx)
-	if !tiles.done || tiles.count != len(f.note.Files) {
-		return messages.New("the form holds %d images, not %d finished ones", tiles.count, len(f.note.Files)), err
+	if !tiles.done || tiles.count != f.imageCount() {
+		return messages.New("the form holds %d images, not %d finished ones", tiles.count, f.imageCount()), err
 	}
 	return messages.Text{}, nil
 }

@@ -60,6 +60,10 @@ func isStickers(key string, value tree) bool {
 
 func hashTagOfType(name string) func(string, tree) bool {
 	return func(key string, value tree) bool {
+		if key == "desc" {
+			// The text marks such a part as it marks a topic.
+			return strings.Contains(strings.ToLower(value.text()), "["+strings.ToLower(name)+"]#")
+		}
 		return key == "hashTag" &&
 			slices.ContainsFunc(value.column("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
 	}

@@ -113,10 +113,13 @@ type Creation struct {
 	// PostTime is zero unless the note is scheduled.
 	PostTime time.Time
 	// Declaration is 0 for none, 1 for fiction, 2 for AI and 3 for advertising.
-	Declaration  int
-	Images       int
-	Original     bool
-	InCollection bool
+	Declaration int
+	Images      int
+	Original    bool
+	// CollectionID is empty if the note is in no collection.
+	CollectionID string
+	// Mentioned holds the ids of the users that the note mentions, sorted.
+	Mentioned []string
 	// WithGoods is set if either of the two fields that may list products is non-empty. Their format is not known.
 	WithGoods bool
 	PlaceID   string
@@ -140,16 +143,19 @@ func ReadCreation(body []byte) (Creation, bool) {
 		return Creation{}, false
 	}
 	binds, _ := decode[struct {
-		NotePostTiming      looseObject
-		NoteCollectionBind  struct{ ID string }
-		UserDeclarationBind struct{ Origin int }
-		OptionRelationList  []struct{ Type string }
+		NotePostTiming     looseObject
+		NoteCollectionBind struct{ ID string }
+		// NoteSketchCollectionBind is the collection of a long article.
+		NoteSketchCollectionBind struct{ ID string }
+		UserDeclarationBind      struct{ Origin int }
+		OptionRelationList       []struct{ Type string }
 	}](json.RawMessage(request.Common.BusinessBinds))
 
 	c := Creation{
 		Title: request.Common.Title, Privacy: request.Common.PrivacyInfo.Type, Images: len(request.ImageInfo.Images),
-		Declaration: binds.UserDeclarationBind.Origin, InCollection: binds.NoteCollectionBind.ID != "",
-		PostTime: binds.NotePostTiming.timestamp("postTime"), PlaceID: request.Common.PostLoc.PoiID,
+		Declaration: binds.UserDeclarationBind.Origin, CollectionID: cmp.Or(binds.NoteCollectionBind.ID, binds.NoteSketchCollectionBind.ID),
+		Mentioned: readTree(body).at("common").at("ats").userIDs(),
+		PostTime:  binds.NotePostTiming.timestamp("postTime"), PlaceID: request.Common.PostLoc.PoiID,
 		WithGoods: holdsAnything(request.Common.GoodsInfo) || holdsAnything(request.Common.BizRelations),
 	}
 	for _, topic := range request.Common.HashTag {
@@ -199,10 +205,17 @@ func TopicKeyword(parameters []byte) string {
 	return strings.TrimSpace(strings.TrimPrefix(search.Keyword, "#"))
 }
 
+// TopicNames returns the names of the topics that exist. A row with an empty id only offers to create one.
 func TopicNames(data json.RawMessage) (names []string) {
-	found, _ := decode[struct{ TopicInfoDtos []struct{ Name string } }](data)
-	for _, topic := range found.TopicInfoDtos {
-		names = append(names, topic.Name)
+	for _, topic := range readTree(data).at("topicInfoDtos").items() {
+		if _, hasID := topic.find("id"); !hasID || topic.at("id").text() != "" {
+			names = append(names, topic.at("name").text())
+		}
 	}
 	return names
+}
+
+// ArticleCardCount returns the number of cards that the site drew for an article, or 0 if the reply does not say.
+func ArticleCardCount(data json.RawMessage) int {
+	return len(readTree(data).at("articleImages").items())
 }

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Setting names a part of a note that our edits never change.
+// Setting names a part of a note that an edit must keep, unless it was asked to change it.
 type Setting string
 
 // IsEnum implements [messages.Enum].
@@ -43,7 +43,9 @@ type EditableNote struct {
 	Topics []string
 	// Settings has an entry for each setting in the payload. An unset setting has the value "".
 	Settings map[Setting]string
-	AppOnly  []xhs.AppOnlyPart
+	// CollectionName is empty unless the payload names the collection.
+	CollectionName string
+	AppOnly        []xhs.AppOnlyPart
 }
 
 // LoadedNote decodes the note that the edit page loaded, together with any separate settings reply. Only the keys for the text and
@@ -53,7 +55,9 @@ func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	if !present || note.Type != "video" && len(note.Images) == 0 {
 		return note, unreadable(messages.New("the note to edit"))
 	}
-	note.AppOnly = tree{[]any{readTree(detail).value, readTree(settings).value}}.appOnlyParts()
+	both := tree{[]any{readTree(detail).value, readTree(settings).value}}
+	collection, _ := both.find("noteCollectionBind")
+	note.CollectionName, note.AppOnly = collection.at("name").text(), both.appOnlyParts()
 	for setting, value := range readTree(settings).settings() {
 		note.Settings[setting] = cmp.Or(note.Settings[setting], value)
 	}
@@ -107,8 +111,9 @@ func (t tree) settings() map[Setting]string {
 	read(Location, "postLoc", field("poiId"))
 	read(Location, "poiId", tree.textIfSet)
 	read(Collection, "noteCollectionBind", field("id"))
+	read(Collection, "noteSketchCollectionBind", field("id"))
 	read(Declaration, "userDeclarationBind", field("origin"))
-	read(Mentions, "ats", func(t tree) string { return strings.Join(t.column("userId"), " ") })
+	read(Mentions, "ats", func(t tree) string { return strings.Join(t.userIDs(), " ") })
 	read(VideoFile, "videoInfo", func(t tree) string { return t.at("fileId").file() })
 	read(VideoCover, "videoInfo", func(t tree) string { return t.at("cover").at("fileId").file() })
 	if relations, present := t.find("optionRelationList"); present {

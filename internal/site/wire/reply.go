@@ -123,6 +123,18 @@ func meaningOf(code int) (_ meaning, known bool) {
 // accountWarning matches the site's words for a posting ban, or for automation that it has found. The codes for the latter are not known.
 var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
 
+// RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
+// The reason may quote the note's title, which does not count.
+func RejectionWarning(reason, title string) error {
+	if title != "" {
+		reason = strings.ReplaceAll(reason, xhs.Squeeze(title), "…")
+	}
+	if !accountWarning().MatchString(reason) {
+		return nil
+	}
+	return refusal(0, reason)
+}
+
 func refusal(code int, words string) *xhs.Error {
 	m, known := meaningOf(code)
 	if !known && accountWarning().MatchString(words) {

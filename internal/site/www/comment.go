@@ -3,10 +3,12 @@ package www
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/wire"
 )
@@ -16,6 +18,8 @@ type Comment struct {
 	Text string  `json:"text"`
 	// ReplyTo is the id of the comment being replied to, if any.
 	ReplyTo string `json:"replyTo,omitempty"`
+	// Mentions are in the order of the text.
+	Mentions []post.Mention `json:"mentions,omitempty"`
 }
 
 // unreadableRequest allows a request that cannot be decoded only if it targets no comment.
@@ -108,10 +112,10 @@ func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) erro
 		if err := d.openCommentBox(ctx, p, step, c.ReplyTo); err != nil {
 			return err
 		}
-		return p.Insert(ctx, c.Text)
+		return d.typeComment(ctx, p, step, c)
 	}, func() (bool, error) {
 		boxes, err := p.Find(ctx, t.CommentEditor)
-		return sameWords(browser.JoinText(boxes), c.Text), err
+		return c.hasText(browser.JoinText(boxes)), err
 	})
 	if entered || err != nil {
 		return err
@@ -136,15 +140,24 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	return p.Expect(ctx, step, func() (bool, error) { return p.SelectAll(ctx, t.CommentEditor) }, "the page has no %v", t.CommentEditor)
 }
 
-// sameWords compares two texts, ignoring spaces and blank lines, which an editable box changes.
-func sameWords(a, b string) bool { return xhs.Squeeze(a) == xhs.Squeeze(b) }
+// hasText compares the comment with a text from the page. An editable box changes spacing, and adds spaces around a mention.
+func (c Comment) hasText(text string) bool {
+	if len(c.Mentions) > 0 {
+		return strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(c.Text), "")
+	}
+	return xhs.Squeeze(text) == xhs.Squeeze(c.Text)
+}
 
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)
-	if !readable {
+	if !readable && len(c.Mentions) == 0 {
 		return unreadableRequest(c.ReplyTo, attempt)
 	}
-	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !sameWords(sent.Content, c.Text) {
+	if !slices.Equal(wire.MentionedInComment(body), post.MentionedIDs(c.Mentions)) {
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to mention other users than were asked for, "+
+			"so the request was stopped; nothing was sent").Then("Post this one in the app, and report it.")
+	}
+	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !c.hasText(sent.Content) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, "+
 			"or to another place, so the request was stopped; nothing was sent").
 			Then("Post this one in the app, and report it.")
@@ -160,7 +173,7 @@ func (d *Driver) FindComment(
 ) (id string, found bool, err error) {
 	matching := func(remarks []xhs.Remark) []xhs.Remark {
 		return slices.DeleteFunc(slices.Clone(remarks), func(r xhs.Remark) bool {
-			return r.UserInfo.UserID != userID || !sameWords(r.Content, c.Text) || r.CreateTime < intent.SiteTime.UnixMilli() ||
+			return r.UserInfo.UserID != userID || !c.hasText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
 				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || claimed(r.ID)
 		})
 	}

@@ -40,46 +40,57 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	return page, cmp.Or(d.searchCap(err), err)
 }
 
-// Follow follows a user, and reports whether that took a click. It also returns their name.
-func (d *Driver) Follow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) (name string, changed bool, err error) {
+// Follow follows a user, or unfollows them if wanted is false, and reports whether that took a click. It also returns their name.
+func (d *Driver) Follow(
+	ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt,
+) (name string, changed bool, err error) {
 	attempt.Step(messages.New("opening the profile"), 0.1)
-	t := &d.table.People
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
 		profile, following, err := d.openRelation(ctx, p, user, userID)
 		name = profile.Nickname
-		if following || err != nil {
+		if following == wanted || err != nil {
 			return err
 		}
-		_, err = p.Submit(ctx, attempt, site.Submission{
-			Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
-			Check: func(body []byte) error {
-				if wire.Followee(body) != user.ID {
-					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
-						"so it was stopped; nothing was sent").
-						Then("Follow them in the app, and report it.")
-				}
-				return nil
-			},
-		})
+		_, err = p.Submit(ctx, attempt, d.followSubmission(user, wanted))
 		changed = err == nil
 		return err
 	})
 	if changed && err == nil {
-		return name, true, d.confirmFollow(ctx, user, userID, attempt)
+		return name, true, d.confirmFollow(ctx, user, wanted, userID, attempt)
 	}
 	return name, changed, wire.AboutProfile(err)
 }
 
-// confirmFollow loads the profile again, since neither the button's new text nor a success reply proves that the follow was saved.
-func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, userID string, attempt xhs.Attempt) error {
+func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {
+	t := &d.table.People
+	s := site.Submission{
+		Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
+		Check: func(body []byte) error {
+			if wire.Followee(body) != user.ID {
+				return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
+					"so it was stopped; nothing was sent").
+					Then("Do it in the app, and report it.")
+			}
+			return nil
+		},
+	}
+	if !wanted {
+		// The markup of a confirmation is not known, so one ends the write instead of being answered.
+		s.Step, s.Request, s.Opposite, s.Dialog = messages.New("unfollowing"), t.Unfollow, t.Follow, t.Question
+	}
+	return s
+}
+
+// confirmFollow loads the profile again, since neither the button's new text nor a success reply proves that the change was saved.
+func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) error {
 	switch following, err := d.Follows(ctx, user, userID); {
 	case xhs.IsWarning(err):
 		return err
 	case err != nil:
-		attempt.Warn(messages.New("The site accepted the follow, but the profile could not be read again to confirm it."))
-	case !following:
-		return xhs.Errorf(xhs.SiteChanged, "the site reported success, but still shows the user as not "+
-			"followed").Then("Check it in the app.")
+		attempt.Warn(messages.New("The site accepted the change, but the profile could not be read again to confirm it."))
+	case following != wanted:
+		return xhs.Errorf(xhs.SiteChanged, "the site reported success, but the profile still shows the old state").
+			Then("Check it in the app.")
 	}
 	return nil
 }

@@ -1,0 +1,60 @@
+package draft
+
+import (
+	"slices"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+// assembleArticle makes the pictures in an article's Markdown the request's media. The site draws the cards itself.
+func (c Content) assembleArticle(r Request, rules media.Rules) Request {
+	r.Media, r.Problems, r.Warnings = nil, slices.Clone(r.Problems), slices.Clone(r.Warnings)
+	if len(c.Media) > 0 {
+		r.Problems = append(r.Problems, xhs.Problemf("media_paths",
+			"is not for an article; put each picture in the text as ![](its path), and leave media_paths out"))
+	}
+	if c.hasTitledCover() {
+		r.Warnings = append(r.Warnings, messages.New("The site's template draws an article's cover, so the cover settings are not used."))
+	}
+	article, _ := markdown.ParseArticle(c.Markdown) // The check reports a text that cannot be read.
+	r.Pictured = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
+	for _, source := range article.Pictures {
+		if r.Copies == nil {
+			path, err := cards.Locate(source, c.Dir, rules)
+			if err != nil {
+				r.Problems = append(r.Problems, xhs.Problemf("markdown", "%v", err))
+				continue
+			}
+			r.Media = append(r.Media, path)
+		} else if _, isCopied := r.Copies[source]; isCopied { // Otherwise the draft has a problem that says why not.
+			r.Media = append(r.Media, source)
+		}
+	}
+	return r
+}
+
+// articleCaption returns the note's own text or, if it has none, the article's opening.
+func (c Content) articleCaption() (caption string, warnings []messages.Text) {
+	if c.Text != "" || c.Markdown == "" {
+		return c.Text, nil
+	}
+	article, _ := markdown.ParseArticle(c.Markdown) // The check reports a text that cannot be read.
+	caption = c.Title
+	if i := slices.IndexFunc(article.Blocks, func(b markdown.Block) bool { return b.Kind == markdown.Paragraphs }); i >= 0 {
+		caption = openingOf(post.LongArticle{Blocks: article.Blocks[i : i+1]}.Text())
+	}
+	return caption, []messages.Text{messages.New("The note's own text is the article's opening. To write your own, give content.")}
+}
+
+// mediaKind returns the kind of files that a type of post has.
+func mediaKind(kind post.Type) media.Kind {
+	if kind == post.Video {
+		return media.Video
+	}
+	return media.Image
+}

@@ -1,0 +1,191 @@
+package markdown
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+)
+
+// BlockKind is a kind of block that the site's article editor keeps.
+type BlockKind string
+
+const (
+	Heading    BlockKind = "heading"
+	Subheading BlockKind = "subheading"
+	Paragraphs BlockKind = "paragraphs"
+	Bullets    BlockKind = "bullets"
+	Numbers    BlockKind = "numbers"
+	Quote      BlockKind = "quote"
+	Picture    BlockKind = "picture"
+)
+
+// Block is a part of an article. Each line is plain text, and is a paragraph or an item of its own. A picture has no lines.
+type Block struct {
+	Kind  BlockKind `json:"kind"`
+	Lines []string  `json:"lines,omitempty"`
+}
+
+// Format is formatting that the article editor does not have.
+type Format int
+
+const (
+	Tables Format = iota + 1
+	Code
+	Formulas
+	Links
+	Emphasis
+)
+
+// Article is a draft reduced to what the site's article editor keeps.
+type Article struct {
+	// Title is the level-one heading that starts the draft, if any.
+	Title  string
+	Blocks []Block
+	// Pictures holds the source of each picture block, as written.
+	Pictures []string
+	// Flattened lists the formats whose text was kept without its formatting.
+	Flattened []Format
+}
+
+// pictureMark stands for a picture while the text around it is read.
+const pictureMark = "\ufffc"
+
+// ParseArticle reads a draft as an article. It keeps every word, and its error is that of [Parse].
+func ParseArticle(source string) (a Article, _ error) {
+	whole, err := Parse(strings.ReplaceAll(source, pictureMark, ""))
+	if err != nil {
+		return a, err
+	}
+	title, rest := whole.CutTitle("")
+	d, err := Parse(rest)
+	if err != nil {
+		return a, err
+	}
+	a.Title = Plain(title)
+	a.simplify(d)
+	topLevel := d.topHeadingLevel()
+	for node := d.root.FirstChild(); node != nil; node = node.NextSibling() {
+		a.add(d.blockOf(node, topLevel))
+	}
+	return a, nil
+}
+
+// simplify replaces each picture by its mark and each link by its words, and records the formatting that will be lost.
+func (a *Article) simplify(d Document) {
+	for _, node := range slices.Collect(descendants(d.root)) {
+		switch n := node.(type) {
+		case *ast.Image:
+			if isInside(n, d.root) { // Otherwise it was in the description of another picture.
+				a.Pictures = append(a.Pictures, string(n.Destination))
+				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+pictureMark+"\n"))
+			}
+		case *ast.Link:
+			n.Destination = nil
+		}
+		if format := formatOf(node); format != 0 && !slices.Contains(a.Flattened, format) {
+			a.Flattened = append(a.Flattened, format)
+		}
+	}
+	slices.Sort(a.Flattened)
+}
+
+func isInside(node, root ast.Node) bool {
+	return node == root || node.Parent() != nil && isInside(node.Parent(), root)
+}
+
+func formatOf(node ast.Node) Format {
+	switch node.Kind() {
+	case east.KindTable:
+		return Tables
+	case ast.KindCodeBlock, ast.KindFencedCodeBlock, ast.KindCodeSpan:
+		return Code
+	case kindFormula:
+		return Formulas
+	case ast.KindLink:
+		return Links
+	case ast.KindEmphasis, kindStyled:
+		return Emphasis
+	}
+	return 0
+}
+
+func (d Document) topHeadingLevel() int {
+	top := 6
+	for node := range descendants(d.root) {
+		if heading, ok := node.(*ast.Heading); ok {
+			top = min(top, heading.Level)
+		}
+	}
+	return top
+}
+
+// blockOf converts a top-level node. Its lines may still hold picture marks.
+func (d Document) blockOf(node ast.Node, topHeadingLevel int) Block {
+	switch n := node.(type) {
+	case *ast.Heading:
+		if n.Level == topHeadingLevel {
+			return Block{Heading, d.linesOf(n)}
+		}
+		return Block{Subheading, d.linesOf(n)}
+	case *ast.Blockquote:
+		return Block{Quote, d.linesOf(n)}
+	case *ast.List:
+		if items, isSimple := d.itemsOf(n); isSimple && n.IsOrdered() {
+			return Block{Numbers, items}
+		} else if isSimple {
+			return Block{Bullets, items}
+		}
+	}
+	return Block{Paragraphs, d.linesOf(node)}
+}
+
+// itemsOf returns the items of a list that the editor would show as it is written: one line each, numbered from 1 if at all.
+func (d Document) itemsOf(list *ast.List) (items []string, isSimple bool) {
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		only := item.FirstChild()
+		isText := item.ChildCount() == 1 && (only.Kind() == ast.KindTextBlock || only.Kind() == ast.KindParagraph)
+		if !isText || list.IsOrdered() && numberOf(item) != strconv.Itoa(len(items)+1) {
+			return nil, false
+		}
+		text := d.inline(only)
+		if strings.Contains(text, "\n") {
+			return nil, false
+		}
+		items = append(items, strings.TrimSpace(text))
+	}
+	return items, true
+}
+
+// linesOf returns all the text in a node, with its list markers and indents.
+func (d Document) linesOf(top ast.Node) (lines []string) {
+	for _, node := range slices.Insert(slices.Collect(descendants(top)), 0, top) {
+		if _, _, isLeaf := d.extent(node); isLeaf {
+			lines = append(lines, strings.Split(d.leafText(node), "\n")...)
+		}
+	}
+	return lines
+}
+
+// add appends a block, which it splits at each picture.
+func (a *Article) add(block Block) {
+	isOpen := false
+	for _, line := range block.Lines {
+		for i, text := range strings.Split(line, pictureMark) {
+			if i > 0 {
+				a.Blocks, isOpen = append(a.Blocks, Block{Kind: Picture}), false
+			}
+			// A list item or a table row with only pictures leaves just its marker or its separators.
+			if strings.Trim(text, " \t•|") == "" {
+				continue
+			}
+			if !isOpen {
+				a.Blocks, isOpen = append(a.Blocks, Block{Kind: block.Kind}), true
+			}
+			last := &a.Blocks[len(a.Blocks)-1]
+			last.Lines = append(last.Lines, strings.TrimRight(strings.ReplaceAll(text, "\t", "    "), " "))
+		}
+	}
+}

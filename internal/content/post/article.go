@@ -1,0 +1,93 @@
+package post
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/content/markdown"
+)
+
+// The site's limits for an article, in UTF-16 units.
+const (
+	articleTitleLimit = 64
+	articleTextLimit  = 10_000
+)
+
+// LongArticle is the text that the site draws as the pictures of a note. The note has a title and a body of its own.
+type LongArticle struct {
+	Title string `json:"title"`
+	// Blocks has a picture block for each of the post's files, in the same order.
+	Blocks []markdown.Block `json:"blocks"`
+}
+
+// Text returns the article without its title, for the user to read. A picture is shown by its number.
+func (a LongArticle) Text() string {
+	var blocks []string
+	pictures := 0
+	for _, block := range a.Blocks {
+		lines := make([]string, len(block.Lines))
+		for i, line := range block.Lines {
+			lines[i] = linePrefix(block.Kind, i) + line
+		}
+		if block.Kind == markdown.Picture {
+			pictures++
+			lines = []string{fmt.Sprintf("[🖼 %d]", pictures)}
+		}
+		blocks = append(blocks, strings.Join(lines, "\n"))
+	}
+	return strings.Join(blocks, "\n\n")
+}
+
+func linePrefix(kind markdown.BlockKind, index int) string {
+	if kind == markdown.Numbers {
+		return fmt.Sprint(index+1, ". ")
+	}
+	return map[markdown.BlockKind]string{markdown.Heading: "# ", markdown.Subheading: "## ", markdown.Bullets: "• ", markdown.Quote: "> "}[kind]
+}
+
+// Length is the length of the text as the editor counts it.
+func (a LongArticle) Length() (n int) {
+	for _, block := range a.Blocks {
+		n += units(strings.Join(block.Lines, ""))
+	}
+	return n
+}
+
+var formatNames = map[markdown.Format]messages.Text{
+	markdown.Tables:   messages.New("tables (each row becomes a line)"),
+	markdown.Code:     messages.New("code formatting"),
+	markdown.Formulas: messages.New("formulas (their TeX is shown)"),
+	markdown.Links:    messages.New("links (their addresses are left out)"),
+	markdown.Emphasis: messages.New("bold, italics and highlights"),
+}
+
+// readArticle runs after the title has been read, since that is the article's title too unless it has a heading.
+func (r *Report) readArticle(source string) {
+	parsed, err := markdown.ParseArticle(source)
+	if err != nil {
+		r.refuse("markdown", "%v", err)
+		return
+	}
+	article := &LongArticle{Title: cmp.Or(parsed.Title, r.Post.Title), Blocks: parsed.Blocks}
+	r.Post.Article = article
+	r.requireTypable("markdown", parsed.Title+article.Text())
+	if n := units(parsed.Title); n > articleTitleLimit {
+		r.refuse("markdown", "has a # heading of %d characters, and an article's title may have %d; shorten it", n, articleTitleLimit)
+	}
+	switch n := article.Length(); {
+	case n == 0:
+		r.refuse("markdown", "is required for an article; give the article's text as markdown or as a file")
+	case n > articleTextLimit:
+		r.refuse("markdown", "has %d characters, and an article may have %d; shorten it by %d, or split it",
+			n, articleTextLimit, n-articleTextLimit)
+	}
+	var lost []messages.Text
+	for _, format := range parsed.Flattened {
+		lost = append(lost, formatNames[format])
+	}
+	if len(lost) > 0 {
+		r.warn("The site's article editor does not keep %v. Their words are posted as plain text.", messages.Join("; ", lost...))
+	}
+}

@@ -1,0 +1,26 @@
+package post
+
+import "xhs-mcp/internal/base/messages"
+
+// collectionNameLimit is the length of a new collection's name, in UTF-16 units.
+const collectionNameLimit = 20
+
+// CreatesCollection describes the option create_collection to the user.
+var CreatesCollection = messages.New("created if you have none of that name")
+
+func (r *Report) readCollection(given string) {
+	r.Post.Collection = tidy(given)
+	r.requireOneLine("collection", r.Post.Collection)
+}
+
+// readCreateCollection runs after the collection's name has been read.
+func (r *Report) readCreateCollection(isAsked bool) {
+	r.Post.CreateCollection = isAsked
+	switch n := units(r.Post.Collection); {
+	case !isAsked:
+	case n == 0:
+		r.refuse("create_collection", "needs the collection's name; give collection too")
+	case n > collectionNameLimit:
+		r.refuse("collection", "has %d characters, and a new collection's name may have %d; shorten it", n, collectionNameLimit)
+	}
+}

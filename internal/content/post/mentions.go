@@ -1,0 +1,109 @@
+package post
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// MentionLimit is the number of users that one text may mention.
+const MentionLimit = 20
+
+// Mention is a user whom a text mentions as @nickname.
+type Mention struct {
+	// User is what the caller gave until the user has been looked up, and then their id.
+	User string `json:"user"`
+	// Nickname is empty until then.
+	Nickname string `json:"nickname,omitempty"`
+}
+
+// Text returns the mention as it is written.
+func (m Mention) Text() string { return "@" + m.Nickname }
+
+// Label shows the user whom the mention stands for.
+func (m Mention) Label() messages.Text {
+	if m.Nickname == "" {
+		return messages.Plain(messages.Shorten(m.User))
+	}
+	return messages.New("%s (%s)", m.Text(), m.User)
+}
+
+// ReadMentions reads the users that a caller listed.
+func ReadMentions(given []string) (mentions []Mention, problems []xhs.Problem) {
+	for _, user := range given {
+		mention := Mention{User: tidy(user)}
+		if mention.User != "" && !slices.Contains(mentions, mention) {
+			mentions = append(mentions, mention)
+		}
+	}
+	if n := len(mentions); n > MentionLimit {
+		return nil, []xhs.Problem{xhs.Problemf("mentions", "names %d users, and the limit is %d", n, MentionLimit)}
+	}
+	return mentions, nil
+}
+
+// PlacedMention is a mention with the byte offset of its @ in a text.
+type PlacedMention struct {
+	Mention
+	At int
+}
+
+// End is the offset just after the mention.
+func (m PlacedMention) End() int { return m.At + len(m.Text()) }
+
+// PlaceMentions finds each mention in a text, and returns them in the text's order. Each takes the first @nickname that is free,
+// so users who share a nickname are placed in the order in which they are listed.
+func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, missing []Mention) {
+	// One nickname can be the start of another, so the longer ones choose first.
+	longestFirst := slices.Clone(mentions)
+	slices.SortStableFunc(longestFirst, func(a, b Mention) int { return cmp.Compare(len(b.Nickname), len(a.Nickname)) })
+	for _, mention := range longestFirst {
+		if at := freeMention(text, mention.Text(), placed); at >= 0 {
+			placed = append(placed, PlacedMention{mention, at})
+		} else {
+			missing = append(missing, mention)
+		}
+	}
+	slices.SortFunc(placed, func(a, b PlacedMention) int { return cmp.Compare(a.At, b.At) })
+	return placed, missing
+}
+
+var (
+	endsInLatin   = xhs.Pattern(`\w$`)
+	startsInLatin = xhs.Pattern(`^\w`)
+)
+
+// freeMention returns the offset of the first occurrence of written that is neither taken nor the start of a longer word, or -1.
+func freeMention(text, written string, taken []PlacedMention) int {
+	for at := range len(text) {
+		rest, found := strings.CutPrefix(text[at:], written)
+		if !found || endsInLatin().MatchString(written) && startsInLatin().MatchString(rest) {
+			continue
+		}
+		if !slices.ContainsFunc(taken, func(m PlacedMention) bool { return m.At < at+len(written) && at < m.End() }) {
+			return at
+		}
+	}
+	return -1
+}
+
+// MentionsIn returns the mentions that a text has, in the text's order.
+func MentionsIn(text string, mentions []Mention) (kept []Mention) {
+	placed, _ := PlaceMentions(text, mentions)
+	for _, m := range placed {
+		kept = append(kept, m.Mention)
+	}
+	return kept
+}
+
+// MentionedIDs returns the users' ids, sorted, for comparing with those of a request.
+func MentionedIDs(mentions []Mention) (ids []string) {
+	for _, m := range mentions {
+		ids = append(ids, m.User)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

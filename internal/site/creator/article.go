@@ -1,0 +1,320 @@
+package creator
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"html/template"
+	"slices"
+	"strings"
+	"sync"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/site"
+)
+
+var (
+	//go:embed scripts/article.js
+	articleScript browser.Script
+	//go:embed article.html
+	articleMarkup string
+)
+
+var articleTemplate = sync.OnceValue(func() *template.Template {
+	// HTML drops the ordinary spaces at the start of a paragraph.
+	indented := func(line string) string {
+		text := strings.TrimLeft(line, " ")
+		return strings.Repeat("\u00a0", len(line)-len(text)) + text
+	}
+	return template.Must(template.New("").Funcs(template.FuncMap{"indented": indented}).Parse(articleMarkup))
+})
+
+const (
+	// pictureMark stands for a picture when the editor's text is compared with the article's.
+	pictureMark = "\ufffc"
+	// picturePlace is a paragraph that is pasted where a picture goes, and then emptied. An empty one might not survive the paste.
+	picturePlace = "图"
+)
+
+// writeArticle enters the article in its own editor, and takes it through the layout step to the publish form.
+func (f *form) writeArticle(ctx context.Context) error {
+	return runSteps(ctx, f.openArticleEditor, f.enterArticle, f.readBackArticle, f.layOut, f.chooseTemplate, f.drawCards, f.clearBody)
+}
+
+func (f *form) openArticleEditor(ctx context.Context) error {
+	step := messages.New("opening the article editor")
+	t := &f.table.Article
+	f.advance(step, 0.05)
+	if err := f.WaitFor(ctx, step, t.New, f.Showing(ctx, t.New)); err != nil {
+		return err
+	}
+	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
+		return err
+	}
+	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.New), t.Title); err != nil {
+		return err
+	}
+	if err := f.WaitFor(ctx, step, t.Editor, f.Showing(ctx, t.Editor)); err != nil {
+		return err
+	}
+	return f.Fill(ctx, step, t.Title, f.note.Article.Title)
+}
+
+// enterArticle works from the top down: it pastes the text up to a picture, adds the picture, and goes on below it.
+func (f *form) enterArticle(ctx context.Context) error {
+	blocks := f.note.Article.Blocks
+	for i, file := range f.note.Files {
+		at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Picture })
+		place := markdown.Block{Kind: markdown.Paragraphs, Lines: []string{picturePlace}}
+		if err := f.pasteAtEnd(ctx, append(slices.Clone(blocks[:at]), place)); err != nil {
+			return err
+		}
+		if err := f.addPicture(ctx, i, file); err != nil {
+			return err
+		}
+		blocks = blocks[at+1:]
+	}
+	if len(blocks) == 0 {
+		return nil
+	}
+	return f.pasteAtEnd(ctx, blocks)
+}
+
+func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
+	step := messages.New("entering the article")
+	f.Begin(step)
+	var markup strings.Builder
+	if err := articleTemplate().Execute(&markup, blocks); err != nil {
+		return err
+	}
+	before, err := f.readArticle(ctx)
+	if err == nil && !before.EndsEmpty {
+		before, err = f.addParagraph(ctx, step)
+	}
+	if err == nil {
+		err = f.caretToEndOf(ctx, step, f.articleBlock(before.Blocks))
+	}
+	if err == nil {
+		err = f.Paste(ctx, markup.String(), wordsOf(blocks, "\n"))
+	}
+	if err != nil {
+		return err
+	}
+	return f.Expect(ctx, step, func() (bool, error) {
+		after, err := f.readArticle(ctx)
+		return after.Text != before.Text, err
+	}, "the editor does not take the pasted text")
+}
+
+// addParagraph is for an editor that ends in a picture, which a paste would replace.
+func (f *form) addParagraph(ctx context.Context, step messages.Text) (articleContent, error) {
+	if err := f.caretToEndOf(ctx, step, f.table.Article.Editor); err != nil {
+		return articleContent{}, err
+	}
+	if err := f.Press(ctx, browser.Enter); err != nil {
+		return articleContent{}, err
+	}
+	return f.readArticle(ctx)
+}
+
+// articleBlock returns the editor's nth block, or the editor itself if n is 0.
+func (f *form) articleBlock(n int) site.Control {
+	if n == 0 {
+		return f.table.Article.Editor
+	}
+	return site.Control{CSS: ":scope > *", Hidden: true}.In(f.table.Article.Editor).At(n)
+}
+
+// caretToEndOf does not click, since the submit bar can cover the editor.
+func (f *form) caretToEndOf(ctx context.Context, step messages.Text, element site.Control) error {
+	return f.Expect(ctx, step, func() (bool, error) {
+		if err := f.Dismiss(ctx); err != nil {
+			return false, err
+		}
+		return f.CaretToEnd(ctx, element)
+	}, "the cursor cannot be placed in the editor")
+}
+
+// addPicture puts picture i in the place that the last paste left for it.
+func (f *form) addPicture(ctx context.Context, i int, file media.File) error {
+	step := messages.New("uploading image %d of %d", i+1, len(f.note.Files))
+	f.advance(step, 0.1+0.3*float64(i)/float64(len(f.note.Files)))
+	if err := f.emptyPicturePlace(ctx, step); err != nil {
+		return err
+	}
+	began := f.Mark()
+	if err := f.choosePicture(ctx, step, file); err != nil {
+		return err
+	}
+	return f.awaitPicture(ctx, step, began, i, file)
+}
+
+// emptyPicturePlace leaves the caret in an empty paragraph with another below it. The picture replaces the first,
+// and the text goes on in the second.
+func (f *form) emptyPicturePlace(ctx context.Context, step messages.Text) error {
+	shown, err := f.readArticle(ctx)
+	if err != nil {
+		return err
+	}
+	place, keys := shown.Blocks, []browser.Key{browser.Backspace, browser.Enter}
+	if shown.EndsEmpty {
+		// The editor has added the second paragraph itself.
+		place, keys = place-1, keys[:1]
+	}
+	for _, key := range keys {
+		if err := f.caretToEndOf(ctx, step, f.articleBlock(place)); err != nil {
+			return err
+		}
+		if err := f.Press(ctx, key); err != nil {
+			return err
+		}
+	}
+	return f.caretToEndOf(ctx, step, f.articleBlock(place))
+}
+
+// choosePicture gives the file to the chooser that a toolbar button opens. The buttons' markup is not known, so unless one is labelled
+// they are tried from the last, away from undo and redo. The read-back finds any damage that a wrong button has done.
+func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
+	t := &f.table.Article
+	worded := t.Tool
+	worded.Contains = "图片"
+	found, err := f.FindAll(ctx, t.Tool, t.PictureTool, worded)
+	if err != nil {
+		return err
+	}
+	var buttons []site.Control
+	switch tools, labelled, withWord := found[0], found[1], found[2]; {
+	case f.pictureTool != nil:
+		buttons = []site.Control{*f.pictureTool}
+	case len(labelled) > 0:
+		buttons = []site.Control{t.PictureTool}
+	case len(withWord) > 0:
+		buttons = []site.Control{worded}
+	default:
+		for n := len(tools); n > 0; n-- {
+			buttons = append(buttons, t.Tool.At(n))
+		}
+	}
+	for _, button := range buttons {
+		wait := f.UpdateTimeout()
+		if len(buttons) > 1 {
+			wait = f.OptionalUpdateTimeout() / 5
+		}
+		isChosen, err := f.AnswerFileChooser(ctx, file.Path, wait, func() error { return f.Tap(ctx, step, button) })
+		if isChosen || err != nil {
+			f.pictureTool = &button
+			return err
+		}
+		// The button may have opened a panel.
+		if err := f.Press(ctx, browser.Escape); err != nil {
+			return err
+		}
+	}
+	if isChosen, err := f.ChooseFile(ctx, t.PictureInput, file.Path); isChosen || err != nil {
+		return err
+	}
+	return f.Unexpected(ctx, step, "no button of the toolbar asks for a picture")
+}
+
+// awaitPicture waits until the editor has picture i, and the page has finished sending it.
+func (f *form) awaitPicture(ctx context.Context, step messages.Text, began browser.Mark, i int, file media.File) error {
+	// A picture can be shown before its upload has begun, and an upload can end before its picture is shown.
+	hasNoMoreToDo := lasting(f.UpdateTimeout(), func() (bool, error) { return !f.Busy(), nil })
+	var isShown, hasFailed bool
+	isOver, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
+		shown, err := f.readArticle(ctx)
+		uploads := f.uploads(began)
+		if err != nil || slices.ContainsFunc(uploads, func(x browser.Exchange) bool { return !x.Done }) {
+			return false, err
+		}
+		isShown = strings.Count(shown.Text, pictureMark) > i
+		hasFailed = len(uploads) > 0 && uploads[len(uploads)-1].Status/100 != 2
+		if isShown && len(uploads) > 0 && !hasFailed && !f.Busy() {
+			return true, nil
+		}
+		return hasNoMoreToDo()
+	})
+	if err == nil && (!isOver || !isShown || hasFailed) {
+		return uploadFailure(step, file, messages.New("failed"))
+	}
+	return err
+}
+
+type articleContent struct {
+	// Text has a [pictureMark] for each picture.
+	Text             string
+	Headings, Blocks int
+	// EndsEmpty is set if the last block is an empty paragraph.
+	EndsEmpty bool
+}
+
+func (f *form) readArticle(ctx context.Context) (articleContent, error) {
+	content, err := browser.Run[articleContent](ctx, f.Tab, articleScript, struct {
+		Editor      site.Control `json:"editor"`
+		PictureMark string       `json:"pictureMark"`
+	}{f.table.Article.Editor, pictureMark})
+	if errors.Is(err, browser.ErrNavigated) {
+		err = nil
+	}
+	return content, err
+}
+
+// wordsOf returns the blocks' text, with a [pictureMark] for each picture.
+func wordsOf(blocks []markdown.Block, separator string) string {
+	var lines []string
+	for _, block := range blocks {
+		lines = append(lines, block.Lines...)
+		if block.Kind == markdown.Picture {
+			lines = append(lines, pictureMark)
+		}
+	}
+	return strings.Join(lines, separator)
+}
+
+// readBackArticle is the last check of the article's text, since the request that creates the note carries only the cards.
+func (f *form) readBackArticle(ctx context.Context) error {
+	step := messages.New("checking the article in the editor")
+	f.advance(step, 0.42)
+	titles, err := f.Find(ctx, f.table.Article.Title)
+	if err != nil {
+		return err
+	}
+	if len(titles) == 0 || titles[0].Value != f.note.Article.Title {
+		return f.Unexpected(ctx, step, "%s; nothing was sent", messages.New("the title is not the one that was entered"))
+	}
+	shown, err := f.readArticle(ctx)
+	if err != nil {
+		return err
+	}
+	if difference := articleDifference(shown, *f.note.Article); !difference.IsZero() {
+		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
+	}
+	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading || b.Kind == markdown.Subheading }
+	if shown.Headings == 0 && slices.ContainsFunc(f.note.Article.Blocks, isHeading) {
+		f.attempt.Warn(messages.New("The site's editor made the article's headings ordinary paragraphs."))
+	}
+	return nil
+}
+
+// articleDifference compares the words and the places of the pictures. It ignores spacing, which the editor changes.
+func articleDifference(shown articleContent, wanted post.LongArticle) messages.Text {
+	plain := func(text string) []rune { return []rune(unspaced(strings.ReplaceAll(text, "\ufeff", ""))) }
+	got, want := plain(shown.Text), plain(wordsOf(wanted.Blocks, ""))
+	same := 0
+	for same < min(len(got), len(want)) && got[same] == want[same] {
+		same++
+	}
+	if same == len(got) && same == len(want) {
+		return messages.Text{}
+	}
+	return messages.New(
+		"after %d characters the editor has %.30q, and the article has %.30q",
+		same,
+		string(got[same:]),
+		string(want[same:]),
+	)
+}

@@ -1,0 +1,227 @@
+package creator
+
+import (
+	"context"
+	"slices"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// chosenCollection is what a form knows of the note's collection.
+type chosenCollection struct {
+	// id is empty if the site's replies did not give it.
+	id string
+	// isMissing is set if the collection is still to be created, and isCreated once that is done.
+	isMissing, isCreated bool
+}
+
+func (f *form) showsCollection(ctx context.Context) func() (bool, error) {
+	return f.Showing(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
+}
+
+// hasCollection is [form.showsCollection], but is also true for a collection that is still to be created.
+func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
+	return func() (bool, error) {
+		if f.collection.isMissing {
+			return true, nil
+		}
+		return f.showsCollection(ctx)()
+	}
+}
+
+// chooseCollection picks the note's collection. If that has to be created, it only records so, since filling a form must send nothing.
+func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
+	t := &f.table.Options
+	f.collection = chosenCollection{}
+	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
+	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
+		// An account with no collections shows no items.
+		found, err := f.FindAll(ctx, t.CollectionItem, f.table.Collections.New)
+		return len(slices.Concat(found...)) > 0, err
+	})
+	isFound := false
+	if isOpen && err == nil {
+		isFound, err = f.scrollToCollection(ctx, step, item)
+	}
+	switch {
+	case err != nil:
+		return err
+	case isFound:
+		_, err := f.Pick(ctx, step, open, item, f.showsCollection(ctx))
+		return err
+	case isOpen && f.note.CreateCollection:
+		f.collection.isMissing = true
+		return f.closePicker(ctx, step)
+	}
+	return xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem)).
+		Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
+}
+
+// scrollToCollection loads the picker's list until it has the item, or is known to be complete.
+func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item site.Control) (isFound bool, _ error) {
+	for {
+		loaded, err := f.loadedCollections(ctx, step)
+		if err != nil {
+			return false, err
+		}
+		if i := slices.IndexFunc(loaded.Items, func(c wire.NoteCollection) bool { return sameName(c.Name, f.note.Collection) }); i >= 0 {
+			f.collection.id = loaded.Items[i].ID
+			err := f.Expect(ctx, step, f.Showing(ctx, item), "the list has no row for the collection that the site sent")
+			return err == nil, err
+		}
+		if isShown, err := f.Shows(ctx, item); isShown || err != nil || loaded.IsLast {
+			return isShown, err
+		}
+		isAsked := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
+		// The last rows may still be rendering, which moves the end of the list, so scroll repeatedly.
+		hasMore, err := f.AwaitOptionalUpdate(ctx, func() (bool, error) {
+			if err := f.ScrollToEnd(ctx, f.table.Options.CollectionItem); err != nil {
+				return false, err
+			}
+			return f.AwaitWithin(ctx, f.OptionalUpdateTimeout()/5, isAsked)
+		})
+		switch {
+		case err != nil:
+			return false, err
+		case !hasMore && loaded.HasMore:
+			return false, f.Unexpected(ctx, step, "the page could not be made to load more")
+		case !hasMore:
+			return f.Shows(ctx, item)
+		}
+	}
+}
+
+func sameName(a, b string) bool { return xhs.Squeeze(a) == xhs.Squeeze(b) }
+
+// loadedCollections waits for the page's last request for collections, and returns the newest reply.
+func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all wire.CollectionsPage, _ error) {
+	isList := f.table.Collections.List.Matches
+	if !f.HasRequested(f.Arrival(), isList) {
+		return all, nil
+	}
+	newest, err := f.Latest(ctx, step, f.Arrival(), isList)
+	if err == nil {
+		_, err = site.Data(newest)
+	}
+	for _, x := range f.Since(f.Arrival()) {
+		if isList(x) && x.Done {
+			data, _ := site.Data(x) // An earlier failure was made up for by the newest request.
+			page := wire.Collections(data)
+			page.Items = append(all.Items, page.Items...)
+			all = page
+		}
+	}
+	return all, err
+}
+
+func (f *form) closePicker(ctx context.Context, step messages.Text) error {
+	_, err := f.RetryUntil(ctx, func(try int) error {
+		if try == 0 {
+			return f.Press(ctx, browser.Escape)
+		}
+		return f.Clicking(ctx, step, f.table.Form.Title)(try)
+	}, f.Hiding(ctx, f.table.Collections.New))
+	return err
+}
+
+// leaveCollection takes a note that is being edited out of its collection, which brings the picker's button back.
+func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
+	t := &f.table.Options
+	if hasButton, err := f.Shows(ctx, t.Collection); hasButton || err != nil {
+		return err
+	}
+	_, err := f.Pick(ctx, step, f.Hovering(ctx, step, t.CollectionChosen), f.table.Collections.Leave, f.Showing(ctx, t.Collection))
+	return err
+}
+
+// fillAndCreateCollection fills the form, and then creates the collection if it is missing. That comes last, so that
+// a form which cannot be filled leaves no empty collection behind.
+func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) error {
+	if err := fill(); err != nil || !f.collection.isMissing {
+		return err
+	}
+	if f.isDryRun {
+		f.attempt.Warn(messages.New("The collection “%s” does not exist yet. A dry run does not create it.", f.note.Collection))
+		return nil
+	}
+	isCertain, err := f.createCollection(ctx)
+	if isCertain || site.EndsCall(err) {
+		return err
+	}
+	// The reply was lost. A new form has a new list, which shows whether the collection exists.
+	if err := fill(); err != nil {
+		return err
+	}
+	if f.collection.isMissing {
+		return xhs.Errorf(xhs.Unavailable, "the site did not answer the request to create the collection, and does not list it; "+
+			"the note was not sent").Because(xhs.ReasonNetwork).Then("Make the same call again. It uses the collection if that has appeared.")
+	}
+	f.collection.isCreated = true
+	return nil
+}
+
+// createCollection submits the picker's dialog once. isCertain is false if the request may have reached the site and has no answer.
+func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
+	step := messages.New("creating the collection")
+	t, name := &f.table.Collections, f.note.Collection
+	f.advance(step, 0.92)
+	_, err := f.Pick(ctx, step, f.Clicking(ctx, step, f.table.Options.Collection), t.New, f.Showing(ctx, t.Name))
+	if err == nil {
+		err = f.Fill(ctx, step, t.Name, name)
+	}
+	if err != nil {
+		return true, err
+	}
+	watch, write := f.Watch, &preparingWrite{Attempt: f.attempt, page: f.Page}
+	data, err := f.Submit(ctx, write, site.Submission{
+		Step: step, Button: t.Confirm, Request: t.Create,
+		Check: func(body []byte) error {
+			if sent := wire.NewCollectionName(body); !sameName(sent, name) {
+				return xhs.Errorf(xhs.SiteChanged, "the page was about to create a collection named %.60q, so the request was stopped; "+
+					"nothing was sent", sent).Then("Create the collection in the app, and report this.")
+			}
+			return nil
+		},
+	})
+	f.Watch = watch
+	if err != nil {
+		return !write.isBegun || xhs.AsError(err).Delivery != xhs.MaybeSent, err
+	}
+	f.collection = chosenCollection{id: wire.CreatedCollection(data), isCreated: true}
+	if err := f.Expect(
+		ctx,
+		step,
+		f.showsCollection(ctx),
+		"the collection was created, but the form does not show it as chosen",
+	); err != nil {
+		return true, err
+	}
+	return true, f.d.expectNoDialog(ctx, f.Page, step)
+}
+
+// preparingWrite is the attempt of a write that comes before the job's own. It records no intent, since the job has still sent nothing.
+// It is safe to repeat after a crash, because the list of collections is read first.
+type preparingWrite struct {
+	xhs.Attempt
+	page    *site.Page
+	isBegun bool
+}
+
+// Commit counts the write as an edit, and fails if the account is paused.
+func (w *preparingWrite) Commit(ctx context.Context, _ xhs.Intent) error {
+	err := w.page.Spend(ctx, xhs.Edits)
+	w.isBegun = err == nil
+	return err
+}
+
+// collectionDiffers compares the collection in a paused request with the form's.
+func (f *form) collectionDiffers(sentID string) messages.Text {
+	if f.collection.id != "" && sentID != "" {
+		return differ(messages.New("collection"), sentID, f.collection.id)
+	}
+	return differ(messages.New("in a collection"), sentID != "", f.note.Collection != "")
+}

@@ -1,0 +1,128 @@
+package creator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/content/post"
+)
+
+// inlineNode is a topic or a mention within the body. It cannot be typed, and is picked from a list instead.
+type inlineNode struct {
+	// at and end are byte offsets in the body.
+	at, end int
+	// mention is nil for a topic.
+	mention *post.Mention
+}
+
+// inlineNodes returns the body's topics and mentions in order.
+func (f *form) inlineNodes() (nodes []inlineNode) {
+	for i, at := range f.note.InlineTopics {
+		nodes = append(nodes, inlineNode{at: at, end: at + len("#"+f.note.Topics[i])})
+	}
+	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // The read-back reports one that is missing.
+	for _, m := range placed {
+		overlaps := func(other inlineNode) bool { return m.At < other.end && other.at < m.End() }
+		if !slices.ContainsFunc(nodes, overlaps) {
+			nodes = append(nodes, inlineNode{m.At, m.End(), &m.Mention})
+		}
+	}
+	slices.SortFunc(nodes, func(a, b inlineNode) int { return cmp.Compare(a.at, b.at) })
+	return nodes
+}
+
+// textUpTo returns the start of the body as [form.readEditor] reads it: with its mentions, but without its topics.
+func (f *form) textUpTo(end int) string {
+	var text strings.Builder
+	from := 0
+	for i, at := range f.note.InlineTopics {
+		if at >= end {
+			break
+		}
+		text.WriteString(f.note.Body[from:at])
+		from = at + len("#"+f.note.Topics[i])
+	}
+	return text.String() + f.note.Body[from:end]
+}
+
+// lineUpTo is the last line of [form.textUpTo].
+func (f *form) lineUpTo(end int) string {
+	text := f.textUpTo(end)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+// paragraphAt returns the number of the paragraph that holds an offset of the body, counting from 1.
+func (f *form) paragraphAt(offset int) int { return 1 + strings.Count(f.note.Body[:offset], "\n") }
+
+// lineStarts returns the editor's paragraphs, each cut off at its first inline node.
+func (f *form) lineStarts() []string {
+	lines := f.lines()
+	for _, node := range slices.Backward(f.inlineNodes()) {
+		lines[f.paragraphAt(node.at)-1] = f.lineUpTo(node.at)
+	}
+	return lines
+}
+
+// addInlineNodes completes the paragraphs that [form.lineStarts] cut off.
+func (f *form) addInlineNodes(ctx context.Context) (err error) {
+	step := messages.New("adding the topics and mentions in the text")
+	nodes, topics := f.inlineNodes(), 0
+	for i, node := range nodes {
+		f.advance(step, 0.76)
+		if node.mention != nil {
+			err = f.addMention(ctx, step, node)
+		} else {
+			err = f.addTopic(ctx, step, topics, f.paragraphAt(node.at))
+			topics++
+		}
+		if err != nil {
+			return err
+		}
+		next := len(f.note.Body)
+		if i+1 < len(nodes) {
+			next = nodes[i+1].at
+		}
+		if err := f.continueAfter(ctx, step, node, f.note.Body[node.end:next]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// continueAfter enters the first line of the text that follows a node, in place of the space that the editor puts there.
+func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlineNode, following string) error {
+	paragraph := f.paragraphAt(node.at)
+	text, _, _ := strings.Cut(following, "\n")
+	typed, err := f.readParagraph(ctx, paragraph)
+	if err != nil {
+		return err
+	}
+	editorAddedSpace := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.lineUpTo(node.end))
+	if editorAddedSpace && strings.HasPrefix(text, " ") {
+		text = text[1:]
+	} else if editorAddedSpace {
+		if err := f.caretTo(ctx, step, paragraph); err != nil {
+			return err
+		}
+		if err := f.Press(ctx, browser.Backspace); err != nil {
+			return err
+		}
+	}
+	if text == "" {
+		return nil
+	}
+	return f.append(ctx, step, paragraph, text)
+}
+
+func (f *form) readParagraph(ctx context.Context, paragraph int) (string, error) {
+	body, err := f.readEditor(ctx)
+	if paragraph > len(body.Lines) {
+		return "", err
+	}
+	return body.Lines[paragraph-1], err
+}

@@ -1,0 +1,164 @@
+package creator
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// The site takes long over an article's templates, and longer over its cards. These limits are multiples of the step timeout.
+const layoutTimeouts, drawingTimeouts = 4, 12
+
+// stepButton returns a button at the foot of an article's page, which is either in the page itself or inside the submit bar.
+func (f *form) stepButton(ctx context.Context, button site.Control) (site.Control, error) {
+	isInPage, err := f.Shows(ctx, button)
+	if isInPage {
+		return button, nil
+	}
+	return button.Inside(f.table.Form.SubmitBar), err
+}
+
+// layOut opens the list of templates.
+func (f *form) layOut(ctx context.Context) error {
+	step := messages.New("laying out the article")
+	t := &f.table.Article
+	f.advance(step, 0.45)
+	button, err := f.stepButton(ctx, t.LayOut)
+	if err != nil {
+		return err
+	}
+	began := f.Mark()
+	if err := f.Tap(ctx, step, button); err != nil {
+		return err
+	}
+	return f.awaitSite(ctx, step, began, layoutTimeouts, func() (bool, error) {
+		// Blank cards stand in for the templates while they load.
+		names, err := f.Find(ctx, t.TemplateName)
+		return slices.ContainsFunc(names, func(name browser.Element) bool { return name.Text != "" }), err
+	})
+}
+
+// awaitSite waits for a long step of the layout. It ends early if the site refuses a request of that step, or shows why it is stuck.
+func (f *form) awaitSite(
+	ctx context.Context, step messages.Text, began browser.Mark, timeouts time.Duration, condition func() (bool, error),
+) error {
+	t := &f.table.Article
+	isMet, err := f.AwaitWithin(ctx, timeouts*f.Timeout(), func() (bool, error) {
+		if isMet, err := condition(); isMet || err != nil {
+			return isMet, err
+		}
+		for _, request := range []site.Endpoint{t.Preview, t.Draw} {
+			if reply := f.Newest(began, request.Matches); reply.Done {
+				if _, err := site.Data(reply); err != nil {
+					return false, err
+				}
+			}
+		}
+		return false, nil
+	})
+	if isMet || err != nil {
+		return err
+	}
+	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
+		return site.ErrTimeout(step, timeouts*f.Timeout())
+	}
+	return f.Unexpected(ctx, step, "the page never got that far")
+}
+
+// isDrawing reports whether the site is working on the article's cards.
+func (f *form) isDrawing(ctx context.Context) (bool, error) {
+	t := &f.table.Article
+	isPending := func(x browser.Exchange) bool { return !x.Done && (t.Preview.Matches(x) || t.Draw.Matches(x)) }
+	if f.HasRequested(f.Arrival(), isPending) {
+		return true, nil
+	}
+	return f.Shows(ctx, t.Drawing)
+}
+
+// chooseTemplate picks the post's template by its name. Without one, it keeps the site's choice.
+func (f *form) chooseTemplate(ctx context.Context) error {
+	step := messages.New("choosing the template")
+	t, name := &f.table.Article, xhs.Squeeze(f.note.Template)
+	f.advance(step, 0.5)
+	isChosen := f.Showing(ctx, t.TemplateName.Labelled(name).In(t.TemplateChosen))
+	if name == "" {
+		return nil
+	}
+	if already, err := isChosen(); already || err != nil {
+		return err
+	}
+	card := t.Template.Holding(t.TemplateName.Labelled(name))
+	if err := f.awaitChoice(ctx, "template", name, card, t.TemplateName); err != nil {
+		return err
+	}
+	clicked := f.Mark()
+	wasTaken, err := f.RetryUntil(ctx, f.Clicking(ctx, step, card), isChosen)
+	if err != nil {
+		return err
+	}
+	if !wasTaken {
+		return f.Unexpected(ctx, step, "the page does not show it as chosen")
+	}
+	// Until the page has begun on the new template, going on would take the cards of the old one.
+	_, err = f.AwaitOptionalUpdate(
+		ctx,
+		f.Requesting(clicked, func(x browser.Exchange) bool { return t.Preview.Matches(x) || t.Draw.Matches(x) }),
+	)
+	return err
+}
+
+// drawCards goes on to the publish form, and waits until that holds all of the article's cards.
+func (f *form) drawCards(ctx context.Context) error {
+	step := messages.New("drawing the article's cards")
+	t := &f.table.Article
+	f.advance(step, 0.55)
+	chosen, err := f.Find(ctx, t.TemplateName.In(t.TemplateChosen))
+	if err != nil {
+		return err
+	}
+	f.template = browser.JoinText(chosen)
+	var clickedAt time.Time
+	err = f.awaitSite(ctx, step, f.Arrival(), drawingTimeouts, func() (bool, error) {
+		if hasForm, err := f.Shows(ctx, f.table.Form.Title); hasForm || err != nil {
+			return hasForm, err
+		}
+		// The button does nothing while cards are being drawn, so a click may have to be repeated.
+		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.Busy() || time.Since(clickedAt) < f.OptionalUpdateTimeout() {
+			return false, err
+		}
+		button, err := f.stepButton(ctx, t.Next)
+		if err != nil {
+			return false, err
+		}
+		isClicked, err := f.TryTap(ctx, button)
+		if isClicked {
+			clickedAt = time.Now()
+		}
+		return false, err
+	})
+	if err != nil {
+		return err
+	}
+	return f.awaitSite(ctx, step, f.Arrival(), drawingTimeouts, func() (bool, error) { return f.holdsAllCards(ctx) })
+}
+
+// holdsAllCards also records their number. A note that is published while cards are still arriving loses the rest.
+func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
+	t := &f.table.Article
+	if _, err := f.TryTap(ctx, t.Decline.In(t.Location)); err != nil {
+		return false, err
+	}
+	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
+		return false, err
+	}
+	drawn, _ := site.Data(f.Newest(f.Arrival(), t.Draw.Matches)) // Without this reply, the form alone tells.
+	tiles, err := f.tiles(ctx)
+	f.cards = tiles.count
+	return tiles.done && tiles.count >= max(1, wire.ArticleCardCount(drawn)), err
+}

@@ -1,0 +1,114 @@
+package creator
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// addMention picks a user from the editor's list. Nicknames repeat, so only the id in the inserted node shows that it is the right user.
+func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
+	mention, paragraph := *node.mention, f.paragraphAt(node.at)
+	// A space would end the search. Each keyword is tried twice, since a search sometimes gives no rows.
+	firstWord, _, _ := strings.Cut(xhs.Squeeze(mention.Nickname), " ")
+	for _, keyword := range []string{firstWord, mention.User, firstWord, mention.User} {
+		isInserted, err := f.pickUser(ctx, step, paragraph, keyword, mention)
+		if isInserted || err != nil {
+			return err
+		}
+		if err := f.deleteBackTo(ctx, step, paragraph, f.lineUpTo(node.at)); err != nil {
+			return err
+		}
+	}
+	return xhs.Invalid(xhs.Problemf("mentions", "the site's editor does not offer %v", mention.Label())).
+		Then("Put a space before the @ and try again, or leave the user out of mentions; nothing was posted.")
+}
+
+// pickUser searches for a keyword at the end of a paragraph, and reports whether that led to the wanted mention.
+func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, keyword string, wanted post.Mention) (bool, error) {
+	before, err := f.readEditor(ctx)
+	typed := f.Mark()
+	if err == nil {
+		err = f.append(ctx, step, paragraph, "@"+keyword)
+	}
+	if err != nil {
+		return false, err
+	}
+	row, isOffered, err := f.rowOfUser(ctx, step, typed, keyword, wanted)
+	if !isOffered || err != nil {
+		return false, err
+	}
+	isClicked, err := f.AwaitUpdate(ctx, func() (bool, error) {
+		// The rows of an earlier search may still be showing.
+		rows, err := f.Find(ctx, row)
+		if err != nil || len(rows) == 0 || !strings.Contains(rows[0].Text, xhs.Squeeze(wanted.Nickname)) {
+			return false, err
+		}
+		return f.TryTap(ctx, row)
+	})
+	if !isClicked || err != nil {
+		return false, err
+	}
+	var after editorContent
+	isInserted, err := f.AwaitUpdate(ctx, func() (_ bool, err error) {
+		after, err = f.readEditor(ctx)
+		return len(after.Mentions) > len(before.Mentions), err
+	})
+	return isInserted && after.Mentions[len(after.Mentions)-1].User == wanted.User, err
+}
+
+// rowOfUser waits for the search, and returns the row at the user's position in its reply.
+// If the page makes no known request, it returns the first row with the user's nickname.
+func (f *form) rowOfUser(
+	ctx context.Context, step messages.Text, typed browser.Mark, keyword string, wanted post.Mention,
+) (_ site.Control, isOffered bool, _ error) {
+	t := &f.table.Mentions
+	row := t.NoteRow
+	ours := func(x browser.Exchange) bool {
+		return t.NoteSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
+	}
+	if isAsked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !isAsked {
+		row.Contains = xhs.Squeeze(wanted.Nickname)
+		isShown, _ := f.Shows(ctx, row) // If the page cannot be read, the next step fails too.
+		return row.At(1), isShown, err
+	}
+	reply, err := f.Latest(ctx, step, typed, ours)
+	if err != nil {
+		return row, false, err
+	}
+	data, err := site.Data(reply)
+	if site.EndsCall(err) {
+		return row, false, err
+	}
+	position := slices.Index(wire.OfferedUsers(data), wanted.User)
+	return row.At(position + 1), position >= 0, nil
+}
+
+// deleteBackTo deletes from the end of a paragraph until only the given text is left.
+func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph int, kept string) error {
+	if err := f.caretTo(ctx, step, paragraph); err != nil {
+		return err
+	}
+	return f.Expect(ctx, step, func() (bool, error) {
+		for {
+			text, err := f.readParagraph(ctx, paragraph)
+			if err != nil || utf8.RuneCountInString(text) <= utf8.RuneCountInString(kept) {
+				return true, err
+			}
+			if err := f.Press(ctx, browser.Backspace); err != nil {
+				return false, err
+			}
+			if left, err := f.readParagraph(ctx, paragraph); err != nil || left == text {
+				return false, err
+			}
+		}
+	}, "what was typed cannot be deleted again")
+}

@@ -1,0 +1,134 @@
+package creator
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site"
+)
+
+// rejections reads the reasons of rejected notes from the dialogs of an open note manager.
+type rejections struct {
+	*site.Page
+	d    *Driver
+	list *listing
+	// hasLeftList is set once the page may show something else than the list that it was opened with.
+	hasLeftList bool
+}
+
+// readAll sets the notes' reasons. It stops at the first failure, which it returns only if that must end the call.
+func (r *rejections) readAll(ctx context.Context, notes []xhs.OwnNote) error {
+	for i, note := range notes {
+		reason, err := r.read(ctx, note)
+		if reason != "" {
+			notes[i].RejectReason = reason
+		}
+		if site.EndsCall(err) {
+			return err
+		}
+		if err != nil {
+			r.d.env.Log.Warn("reading the reason of a rejection", "error", err)
+			r.hasLeftList = true
+			break
+		}
+	}
+	return nil
+}
+
+func (r *rejections) read(ctx context.Context, note xhs.OwnNote) (string, error) {
+	step := messages.New("reading why a note was rejected")
+	t := &r.d.table.Rejection
+	link, err := r.linkOf(ctx, step, note)
+	if err == nil {
+		err = r.Spend(ctx)
+	}
+	if err == nil {
+		err = r.Reveal(ctx, step, r.Clicking(ctx, step, link), t.Dialog)
+	}
+	if err != nil {
+		return "", err
+	}
+	// The dialog can open before its text has arrived, and show only the note's title meanwhile.
+	var reason string
+	hasSettled := lasting(r.OptionalUpdateTimeout()/10, func() (bool, error) {
+		found, err := r.FindAll(ctx, t.Dialog, t.Controls.In(t.Dialog))
+		if err != nil || len(found[0]) == 0 {
+			return false, err
+		}
+		earlier := reason
+		reason = reasonIn(found[0][0].Text, found[1], t.Heading)
+		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.Squeeze(note.Title), "", 1), unicode.IsLetter)
+		return hasWords && reason == earlier && !r.Busy(), nil
+	})
+	err = r.Expect(ctx, step, hasSettled, "its dialog stays empty")
+	if err != nil {
+		return "", err
+	}
+	return reason, r.close(ctx, step)
+}
+
+// reasonIn returns a dialog's text without its heading and the labels of its controls.
+func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) string {
+	if heading, ok := headings.In(dialog); ok {
+		dialog = strings.Replace(dialog, heading, "", 1)
+	}
+	// The buttons come last, and the text may use their words too.
+	for _, control := range slices.Backward(controls) {
+		if at := strings.LastIndex(dialog, control.Text); at >= 0 {
+			dialog = dialog[:at] + dialog[at+len(control.Text):]
+		}
+	}
+	return xhs.Squeeze(dialog)
+}
+
+// linkOf finds the link to a note's dialog. The site may offer it only in the tab of rejected notes.
+func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (site.Control, error) {
+	t := &r.d.table.Rejection
+	position, err := r.list.seek(ctx, r.Page, note.ID)
+	if err == nil && position < 0 {
+		err = r.Unexpected(ctx, step, "the tab of rejected notes does not list the note")
+	}
+	if err != nil {
+		return site.Control{}, err
+	}
+	card, err := r.d.cardOf(ctx, r.Page, note, position)
+	if err == nil {
+		err = r.Point(ctx, step, card)
+	}
+	if err != nil {
+		return site.Control{}, err
+	}
+	if hasLink, err := r.Shows(ctx, t.Link.In(card)); hasLink || r.hasLeftList || err != nil {
+		return t.Link.In(card), err
+	}
+	r.list, r.hasLeftList = r.d.newListing(r.Page, r.Mark()), true
+	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.Asking(r.Page)); err != nil {
+		return site.Control{}, err
+	}
+	if err := r.list.Receive(ctx, r.Page); err != nil {
+		return site.Control{}, err
+	}
+	return r.linkOf(ctx, step, note)
+}
+
+// close never clicks a button that could appeal or edit.
+func (r *rejections) close(ctx context.Context, step messages.Text) error {
+	t := &r.d.table.Rejection
+	isClosed, err := r.RetryUntil(ctx, func(int) error {
+		for _, button := range []site.Control{t.Close, t.Acknowledge} {
+			if isClicked, err := r.TryTap(ctx, button.In(t.Dialog)); isClicked || err != nil {
+				return err
+			}
+		}
+		return r.Press(ctx, browser.Escape)
+	}, r.Hiding(ctx, t.Dialog))
+	if isClosed || err != nil {
+		return err
+	}
+	return r.Unexpected(ctx, step, "its dialog stays open")
+}

@@ -1,0 +1,36 @@
+package creator
+
+import (
+	"context"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+)
+
+// scheduleListLoads is how often the list is loaded to confirm a new note's time. The note is posted, so the wait is kept short.
+const scheduleListLoads = 3
+
+// confirmSchedule returns the time for which the site lists a new note. It is reported to move a time that it does not accept,
+// without saying so. The note exists either way, so anything wrong is a warning.
+func (f *form) confirmSchedule(ctx context.Context, id string) time.Time {
+	asked := f.note.ScheduledAt
+	f.advance(messages.New("checking the scheduled time"), 0.97)
+	f.Watch = f.d.watch
+	var listed xhs.OwnNote
+	if l, err := f.d.openManagerWith(ctx, f.Page, id, scheduleListLoads); err == nil {
+		listed = l.Items[l.index(id)]
+	}
+	switch {
+	case listed.ID == "" || listed.ScheduledAt.IsZero() && listed.Review != xhs.Published:
+		f.attempt.Warn(messages.New("The site's list does not confirm the scheduled time yet. Check it with %v.", messages.OwnNotes))
+		return asked
+	case listed.ScheduledAt.IsZero():
+		f.attempt.Warn(messages.New("The site published the note at once instead of scheduling it. Tell the user now."))
+	case describeTime(listed.ScheduledAt) != describeTime(asked):
+		f.attempt.Warn(messages.New("The site scheduled the note for %v, and not for the time that was asked. Tell the user now. "+
+			"To stop it, delete it with %v.", post.TimeLabel(listed.ScheduledAt), messages.DeleteNote.With("note_id", id)))
+	}
+	return listed.ScheduledAt
+}

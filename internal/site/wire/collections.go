@@ -1,0 +1,39 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+)
+
+// NoteCollection is a series of the user's own notes.
+type NoteCollection struct{ ID, Name string }
+
+// CollectionsPage is one reply about the user's collections. A reply may say neither that more follow nor that none do.
+type CollectionsPage struct {
+	Items           []NoteCollection
+	HasMore, IsLast bool
+}
+
+func Collections(data json.RawMessage) (page CollectionsPage) {
+	reply := readTree(data)
+	list, isKnown := reply.find("collectionInfoList")
+	for _, item := range list.items() {
+		page.Items = append(
+			page.Items,
+			NoteCollection{cmp.Or(item.at("id").text(), item.at("collectionId").text()), item.at("name").text()},
+		)
+	}
+	cursor, hasCursor := reply.find("cursor")
+	if more := reply.at("hasMore").text(); more != "" {
+		page.HasMore, page.IsLast = more == "true", more == "false"
+	} else {
+		page.IsLast = isKnown && (len(page.Items) == 0 || hasCursor && cursor.text() == "")
+	}
+	return page
+}
+
+// NewCollectionName returns the name in the request that creates a collection.
+func NewCollectionName(parameters []byte) string { return readTree(parameters).at("name").text() }
+
+// CreatedCollection returns the id in the reply to that request.
+func CreatedCollection(data json.RawMessage) string { return readTree(data).at("collectionId").text() }

@@ -1,0 +1,38 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// OfferedUsers returns the ids in a reply to a search for users to mention, in the order of the page's rows.
+func OfferedUsers(data json.RawMessage) (ids []string) {
+	reply := readTree(data)
+	for _, row := range slices.Concat(reply.at("userInfoDtos").items(), reply.at("items").items()) {
+		ids = append(ids, row.userID())
+	}
+	return ids
+}
+
+// userID finds a user's id at any depth, since only some of the formats are known. The comment box appends a token, after a _.
+func (t tree) userID() string {
+	user, _ := t.objectWith("userId", "userid", "id")
+	id, _, _ := strings.Cut(cmp.Or(user.at("userId").text(), user.at("userid").text(), user.at("id").text()), "_")
+	return id
+}
+
+// userIDs returns the ids of a list of users, sorted and each once.
+func (t tree) userIDs() (ids []string) {
+	for _, user := range t.items() {
+		ids = append(ids, user.userID())
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// MentionedInComment returns the sorted ids of the users that a comment's request mentions.
+func MentionedInComment(parameters []byte) []string {
+	return readTree(parameters).at("atUsers").userIDs()
+}

@@ -1,0 +1,108 @@
+package www
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/wire"
+)
+
+// typeComment enters a comment at the caret, and picks each of its mentions from the box's list.
+func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c Comment) error {
+	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // The check of the request reports one that is missing.
+	from := 0
+	for _, mention := range placed {
+		if before := c.Text[from:mention.At]; before != "" {
+			if err := p.Insert(ctx, before); err != nil {
+				return err
+			}
+		}
+		if err := d.pickMention(ctx, p, step, mention.Mention); err != nil {
+			return err
+		}
+		// The box puts a space after a mention.
+		from = mention.End()
+		if strings.HasPrefix(c.Text[from:], " ") {
+			from++
+		}
+	}
+	if from == len(c.Text) {
+		return nil
+	}
+	return p.Insert(ctx, c.Text[from:])
+}
+
+// pickMention leaves the caret after the mention. The row is chosen by the user's position in the site's reply, since nicknames repeat.
+func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) error {
+	t, box := &d.table.Mentions, d.table.Note.CommentEditor
+	earlier, err := p.Find(ctx, t.CommentNode.In(box))
+	if err != nil {
+		return err
+	}
+	offered, err := d.searchMention(ctx, p, step, wanted)
+	if err != nil {
+		return err
+	}
+	position := slices.Index(offered, wanted.User)
+	if position < 0 {
+		return xhs.Invalid(xhs.Problemf("mentions", "the comment box does not offer %v", wanted.Label())).
+			Then("Leave the user out of mentions, or post the comment in the app; nothing was sent.")
+	}
+	row := t.CommentRow.At(position + 1)
+	err = p.Expect(ctx, step, func() (bool, error) {
+		// The rows of the list before may still be showing.
+		rows, err := p.Find(ctx, t.CommentRow)
+		if err != nil || len(rows) != len(offered) || !strings.Contains(rows[position].Text, xhs.Squeeze(wanted.Nickname)) {
+			return false, err
+		}
+		return p.TryTap(ctx, row)
+	}, "the list has no row for the user that the site found")
+	if err != nil {
+		return err
+	}
+	return p.Expect(ctx, step, func() (bool, error) {
+		nodes, err := p.Find(ctx, t.CommentNode.In(box))
+		if err != nil || len(nodes) <= len(earlier) {
+			return false, err
+		}
+		return p.CaretToEnd(ctx, box)
+	}, "the box does not take the mention")
+}
+
+// searchMention opens the list and searches it for the user's nickname. It returns the ids of the rows.
+func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
+	t := &d.table.Mentions
+	// Only the key opens the list; an inserted @ does not.
+	pressed := p.Mark()
+	if err := p.Press(ctx, browser.AtSign); err != nil {
+		return nil, err
+	}
+	// The first list could otherwise arrive after the search's, and replace it.
+	_, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) {
+		if p.Newest(pressed, t.CommentList.Matches).Done {
+			return true, nil
+		}
+		return p.Shows(ctx, t.CommentRow)
+	})
+	keyword, _, _ := strings.Cut(xhs.Squeeze(wanted.Nickname), " ")
+	if err == nil {
+		err = p.Insert(ctx, keyword)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reply, err := p.Latest(ctx, step, pressed, func(x browser.Exchange) bool {
+		return t.CommentSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
+	})
+	if err != nil {
+		return nil, err
+	}
+	data, err := site.Data(reply)
+	return wire.OfferedUsers(data), err
+}
