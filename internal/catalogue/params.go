@@ -46,8 +46,8 @@ func (t *Tool) listedForModel() []Field {
 }
 
 // Normalise validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
-// It drops unknown arguments and returns their names.
-func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, ignored []string, _ error) {
+// It drops unknown arguments and warns of them.
+func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, warnings []messages.Text, _ error) {
 	args, err := t.parse(raw, rules)
 	if err != nil {
 		return nil, nil, err
@@ -65,13 +65,17 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	}
 	args.MakePathsAbsolute(fields, dir)
 	raw, err = xhs.JSON(args.Values)
-	return raw, args.UnknownNames(), err
+	return raw, t.parser().Ignored(args), err
 }
 
 func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {
+	return t.parser().Parse(raw, rules)
+}
+
+func (t *Tool) parser() schema.Parser {
 	requires := func(given map[string]any) bool { return !t.partial && (!t.takesFile || !givesWholePost(given)) }
 	return schema.Parser{
 		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires,
 		IfMissing: map[string]messages.Text{"media_paths": draft.NoMedia},
-	}.Parse(raw, rules)
+	}
 }

@@ -29,6 +29,7 @@ type Config struct {
 	Logging   bool
 	LogLevel  slog.Level
 	HTTP      HTTP
+	Compat    Compat
 	Daemon    Daemon
 	Policy    Policy
 	CardStyle CardStyle
@@ -107,23 +108,16 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		LogLevel:     s.logLevel("log_level"),
 		Lang:         s.language("lang"),
 		LoginTimeout: s.duration("login_timeout", time.Second, 5*time.Minute),
-		HTTP: HTTP{
-			Host:         cmp.Or(s.text("host"), "127.0.0.1"),
-			Port:         s.port("port", 3000),
-			Token:        s.text("token"),
-			AllowHosts:   s.list("allow_host"),
-			AllowOrigins: s.list("allow_origin"),
-			Stateless:    s.boolean("stateless", false),
-			PublicURL:    s.text("public_url"),
-		},
-		Daemon:    loadDaemon(s),
-		Policy:    loadPolicy(s),
-		Toolsets:  loadAccountToolsets(s),
-		PhoneLink: loadPhoneLink(s),
-		CardStyle: loadCardStyle(s, home),
+		Compat:       loadCompat(s),
+		Daemon:       loadDaemon(s),
+		Policy:       loadPolicy(s),
+		Toolsets:     loadAccountToolsets(s),
+		PhoneLink:    loadPhoneLink(s),
+		CardStyle:    loadCardStyle(s, home),
 
 		configured: file.accountNames(),
 	}
+	c.HTTP = loadHTTP(s, c.Compat)
 	c.Logging = s.boolean("enable_logging", s.text("log_level") != "")
 	c.BrowserMirror = s.text("browser_mirror")
 	if c.BrowserMirror != "" && !isMirror(c.BrowserMirror) {

@@ -33,6 +33,9 @@ func newPaths(home, account string, sandbox bool) Paths {
 // CookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
+// TriedCookies holds the hash of the cookie file of xpzouying/xiaohongshu-mcp that was last tried.
+func (p Paths) TriedCookies() string { return filepath.Join(p.Dir, "cookies.tried") }
+
 func (p Paths) Profile() string { return filepath.Join(p.Dir, "profile") }
 
 // CookieJar is the copy of the browser's cookies that survives a restart.

@@ -20,3 +20,9 @@ func MakePrivate(dir string) error {
 	return windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT,
 		windows.DACL_SECURITY_INFORMATION|windows.PROTECTED_DACL_SECURITY_INFORMATION, nil, nil, list, nil)
 }
+
+// IsOwnFile reports whether a file in the temporary folder exists. On Windows that folder is the user's own.
+func IsOwnFile(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

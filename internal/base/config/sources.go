@@ -122,8 +122,10 @@ func (s *sources) list(key string) []string {
 	return strings.FieldsFunc(s.text(key), func(r rune) bool { return strings.ContainsRune(",，; \t\r\n", r) })
 }
 
-func (s *sources) port(key string, fallback int) int {
-	text := s.text(key)
+func (s *sources) port(key string, fallback int) int { return s.portIn(key, s.text(key), fallback) }
+
+// portIn parses the part of a setting that is a port.
+func (s *sources) portIn(key, text string, fallback int) int {
 	if text == "" {
 		return fallback
 	}

@@ -76,10 +76,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	}
 	problems = append(problems, args.garbled(p.Fields)...)
 	if p.Strict {
-		for _, name := range args.UnknownNames() {
-			problems = append(problems, xhs.Problemf(fmt.Sprintf("%.60s", name),
-				"is not an argument of %s, and is refused in case it is a misspelt one", p.Tool))
-		}
+		problems = append(problems, p.Refused(args)...)
 	}
 	if len(problems) > 0 {
 		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)
@@ -251,12 +248,4 @@ func scalarText(value any) (string, bool) {
 		return fmt.Sprint(value), true
 	}
 	return "", false
-}
-
-// clientExtras are arguments that some clients add to every call. The first five come from n8n, and the last from Gemini CLI.
-var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
-
-// UnknownNames lists the arguments that the tool does not have, except clientExtras.
-func (a Arguments) UnknownNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), func(name string) bool { return slices.Contains(clientExtras, name) })
 }

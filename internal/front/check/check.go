@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -105,12 +106,18 @@ func checkHealth(ctx context.Context, client *http.Client, endpoint string) (mes
 		return messages.Text{}, err
 	}
 	defer resp.Body.Close()
-	var h struct{ Status, Server, Version string }
-	err = json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&h)
+	type health struct{ Status, Server, Service, Version string }
+	var body struct {
+		health
+		// Data holds the report of a server that was started with --compat.
+		Data health
+	}
+	err = json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&body)
+	h := cmp.Or(body.Data, body.health)
 	if err != nil || h.Status != "healthy" {
 		return messages.Text{}, messages.Errorf("%s did not answer with a health report", endpoint)
 	}
-	return messages.New("%s %s is healthy", printable(h.Server), printable(h.Version)), nil
+	return messages.New("%s %s is healthy", printable(cmp.Or(h.Server, h.Service)), printable(h.Version)), nil
 }
 
 func checkStreamable(ctx context.Context, client *http.Client, endpoint string) (messages.Text, error) {

@@ -18,6 +18,7 @@ import (
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/front/compat"
 	"xhs-mcp/internal/front/doctor"
 	"xhs-mcp/internal/front/gateway"
 	"xhs-mcp/internal/front/link"
@@ -93,7 +94,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		a.addToolCommands(root)
 	}
 	a.setUpHelp(root)
-	root.SetArgs(args)
+	root.SetArgs(compat.Flags(args))
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
@@ -177,7 +178,7 @@ func (a *app) load(flags *pflag.FlagSet) error {
 		return err
 	}
 	a.link = link.New(a.config)
-	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.link}
+	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.link, Advice: compat.Advice}
 	return nil
 }
 

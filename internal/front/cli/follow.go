@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/schollz/progressbar/v3"
@@ -13,12 +14,11 @@ import (
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/front/gateway"
 )
 
 // withProgress lists the tools, besides writes, that may convert photos and so report their progress.
 var withProgress = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
-
-const maxConversionCalls = 5
 
 // callToEnd calls a tool and, if that is a write, follows its job until it ends.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
@@ -32,14 +32,8 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	request.Progress = func(p protocol.Progress) { a.advance(bar, messages.Plain(p.Step), p.Percent) }
 
-	result := a.gateway.Call(ctx, request)
-	// Converted photos are kept, so each further call gets further.
-	for i := 0; i < maxConversionCalls && protocol.Read[summary](result).Context.Reason == xhs.ReasonConverting; i++ {
-		result = a.gateway.Call(ctx, request)
-	}
-	first := protocol.Read[catalogue.PendingJob](result)
 	var announced xhs.Status
-	for state := first; state.Pending; state = protocol.Read[catalogue.PendingJob](result) {
+	result := a.gateway.CallToEnd(ctx, request, func(state catalogue.PendingJob) time.Duration {
 		if state.Status.NeedsUser() && state.Status != announced {
 			_ = bar.Clear()
 			a.printMessage("%s is %s.", state.JobID, state.Step)
@@ -49,15 +43,11 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 			}
 			announced = state.Status
 		}
-		request.Name, request.Arguments = catalogue.GetJob, catalogue.FollowArguments(state.JobID, 45)
-		result = a.gateway.Call(ctx, request)
-	}
+		return gateway.MaxWait
+	})
 	if ctx.Err() != nil {
 		a.printMessage("\nA job that has started keeps running without this command. %v shows it, and %v cancels it.",
 			messages.Jobs, messages.Cancel.On("JOB"))
-	}
-	if first.Pending && first.Repeated {
-		return catalogue.AsRepeat(result)
 	}
 	return result
 }

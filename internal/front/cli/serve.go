@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -16,6 +17,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/front/compat"
 	"xhs-mcp/internal/front/gateway"
 	"xhs-mcp/internal/front/oauth"
 	"xhs-mcp/internal/front/remote"
@@ -32,9 +34,15 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve MCP over stdio or HTTP",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			// The reader of a result is now a model.
-			a.config.Audience.Terminal, a.config.Audience.Lang = false, ""
-			switch strings.ToLower(mode) {
+			defaultMode := "stdio"
+			if a.config.Compat.Enabled {
+				// Our tools are not offered, so a result keeps advising commands, in the user's language.
+				a.gateway.Backend, defaultMode = compat.WithCookieFile(a.link, a.config), "http"
+			} else {
+				// The reader of a result is now a model.
+				a.config.Audience.Terminal, a.config.Audience.Lang = false, ""
+			}
+			switch strings.ToLower(cmp.Or(mode, defaultMode)) {
 			case "stdio":
 				return a.serveStdio(command.Context())
 			case "http":
@@ -44,7 +52,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&mode, "mode", "m", "stdio", "stdio or http")
+	flags.StringVarP(&mode, "mode", "m", "", "stdio or http (default stdio, or http with --compat)")
 	setting(flags, "port", func(name string) { flags.StringP(name, "p", "", "the HTTP port (default 3000)") })
 	setting(flags, "host", func(name string) { flags.String(name, "", "the address to listen on (default 127.0.0.1)") })
 	setting(flags, "token", func(name string) { flags.String(name, "", "the bearer token that HTTP clients must send") })
@@ -54,10 +62,17 @@ func (a *app) serveCommand() *cobra.Command {
 		flags.String(name, "", "the address that clients reach, with any path prefix; https turns on OAuth")
 	})
 	setting(flags, "stateless", func(name string) { flags.Bool(name, false, "never open HTTP sessions") })
+	setting(flags, "compat", func(name string) {
+		flags.String(name, "", "xpzouying: serve the tools and routes of xpzouying/xiaohongshu-mcp, on port 18060")
+	})
+	setting(flags, "headless", func(name string) { flags.Bool(name, false, "run the browser without a window") })
 	return command
 }
 
 func (a *app) mcpServer(g *gateway.Gateway) *mcp.Server {
+	if a.config.Compat.Enabled {
+		return transport.NewMCP(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) { compat.Register(s, g) })
+	}
 	return transport.NewMCP(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
 }
 
@@ -93,6 +108,9 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		Name: a.config.ServerName, Version: xhs.Version, Host: h.Host, Port: h.Port, Token: h.Token,
 		AllowHosts: h.AllowHosts, AllowOrigins: h.AllowOrigins, Stateless: h.Stateless, PublicURL: h.PublicURL, Log: a.logger(false),
 	}
+	if a.config.Compat.Enabled {
+		options.Dialect = compat.Dialect()
+	}
 	if options.Remote() {
 		a.config.Policy = a.config.Policy.Remote()
 	}
@@ -113,6 +131,9 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	fmt.Fprintln(a.Out, a.audience().Say("xhs-mcp %s is listening on %s\n"+
 		"  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
 		xhs.Version, listening.URL()))
+	if options.Dialect != nil {
+		fmt.Fprintln(a.Out, a.audience().Say("  xpzouying routes %s/api/v1", listening.URL()))
+	}
 	if clients.Authorize != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.Public))
 	}

@@ -40,6 +40,8 @@ type Gateway struct {
 	APIClient *access.APIClient
 	// AllowsLAN is set if the user has asked for a phone link in their own terminal, which allows it whatever the setting says.
 	AllowsLAN bool
+	// Advice, if set, says what to do about a tool name that is not ours. It returns zero for a name that it does not know.
+	Advice func(tool string) messages.Text
 	// Revoked, if set, is done once that client has been revoked.
 	Revoked context.Context
 
@@ -59,11 +61,11 @@ func (g *Gateway) Reply() protocol.Reply {
 }
 
 func (g *Gateway) Tools() []*catalogue.Tool {
-	return slices.DeleteFunc(slices.Clone(catalogue.All()), func(t *catalogue.Tool) bool { return g.checkAllowed(t) != nil })
+	return slices.DeleteFunc(slices.Clone(catalogue.All()), func(t *catalogue.Tool) bool { return g.CheckAllowed(t) != nil })
 }
 
-// checkAllowed returns an error if the settings or permissions do not let this gateway's clients use the tool.
-func (g *Gateway) checkAllowed(t *catalogue.Tool) error {
+// CheckAllowed returns an error if the settings or permissions do not let this gateway's clients use the tool.
+func (g *Gateway) CheckAllowed(t *catalogue.Tool) error {
 	if g.APIClient == nil {
 		return checkSettings(g.Config, t)
 	}
@@ -83,12 +85,20 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
+// AdviceOn returns advice on a tool name that is not ours, if there is any.
+func (g *Gateway) AdviceOn(tool string) messages.Text {
+	if g.Advice == nil {
+		return messages.Text{}
+	}
+	return g.Advice(tool)
+}
+
 // Call validates a call and forwards it to the daemon. Failures are returned as results too.
 func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallToolResult {
 	t := catalogue.Lookup(request.Name)
 	if t == nil {
-		return g.Reply().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).
-			Then("Choose one from tools/list, or from %v.", messages.ListTools))
+		advice := g.AdviceOn(request.Name).Or(messages.New("Choose one from tools/list, or from %v.", messages.ListTools))
+		return g.Reply().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).Then("%v", advice))
 	}
 	answer, err := g.forward(ctx, t, request)
 	if err != nil {
@@ -124,7 +134,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	}
 	// If Getwd fails, a relative path stays relative, and the daemon rejects it.
 	dir, _ := os.Getwd()
-	arguments, ignored, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), dir)
+	arguments, warnings, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), dir)
 	if err != nil {
 		return nil, err
 	}
@@ -135,10 +145,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		request.Caller.PhoneLink = g.phoneLink()
 	}
 	request.Caller.Reader = g.readerOf(t, request)
-	if len(ignored) > 0 {
-		warning := request.Caller.Reader.Say("Ignored, since %s has no such argument: %.200s.", t.Name, strings.Join(ignored, ", "))
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), warning)
-	}
+	request.Caller.Warnings = slices.Concat(request.Caller.Warnings, request.Caller.Reader.FormatAll(warnings))
 	return g.send(ctx, t, request)
 }
 
@@ -164,7 +171,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	if err != nil {
 		return config.Policy{}, err
 	}
-	return g.Config.Policy.Tightened(current.Policy), cmp.Or(g.checkAllowed(t), checkSettings(current, t))
+	return g.Config.Policy.Tightened(current.Policy), cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
 }
 
 func (g *Gateway) Register(server *mcp.Server) {
@@ -220,6 +227,9 @@ func encoded(schema any) json.RawMessage {
 func (g *Gateway) refuse(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	if name := request.Params.Name; catalogue.Lookup(name) == nil {
 		message := messages.Audience{}.Say("there is no tool %.60q; choose one from tools/list", name)
+		if advice := g.AdviceOn(name); !advice.IsZero() {
+			message = messages.Audience{}.Say("there is no tool %.60q. %v", name, advice)
+		}
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 	}
 	return g.handle(ctx, request)
@@ -251,5 +261,5 @@ func (g *Gateway) answer(ctx context.Context, request *mcp.CallToolRequest) *mcp
 
 func (g *Gateway) offers(name string) bool {
 	t := catalogue.Lookup(name)
-	return t != nil && g.checkAllowed(t) == nil
+	return t != nil && g.CheckAllowed(t) == nil
 }

@@ -76,7 +76,8 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	if c.known[a.ID].Client == nil {
 		ended, end := context.WithCancel(context.Background())
 		g := &gateway.Gateway{
-			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, APIClient: &a, Revoked: ended,
+			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Advice: c.Gateway.Advice,
+			APIClient: &a, Revoked: ended,
 		}
 		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Ended: ended}, end}
 	}

@@ -11,9 +11,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/front/compat"
 	"xhs-mcp/internal/front/gateway"
 	"xhs-mcp/internal/front/transport"
 )
@@ -29,6 +31,7 @@ func routes(g *gateway.Gateway) http.Handler {
 	mux.HandleFunc("GET /openapi.json", p.describe)
 	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
 	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(p.download))
+	mux.Handle(transport.CompatRoutes, compat.Routes(g))
 	return mux
 }
 
@@ -50,7 +53,8 @@ var statuses = map[xhs.Kind]int{
 func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if catalogue.Lookup(name) == nil {
-		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("Choose one from /openapi.json."))
+		advice := p.gateway.AdviceOn(name).Or(messages.New("Choose one from /openapi.json."))
+		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("%v", advice))
 		return
 	}
 	arguments, done, ok := transport.ReadJSON(w, r)

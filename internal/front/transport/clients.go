@@ -18,7 +18,7 @@ type Client struct {
 	// ID is empty for the user: anyone who has the server's token or, if the server has no token, anyone on this machine.
 	ID     string
 	Server *mcp.Server
-	// Routes serves /files, /tools and /openapi.json.
+	// Routes serves /files, /tools, /openapi.json and [CompatRoutes].
 	Routes http.Handler
 	// Ended is done once the client's access is revoked.
 	Ended context.Context
@@ -53,6 +53,7 @@ type authMiddleware struct {
 	token   string
 	own     *Client
 	clients Clients
+	dialect *Dialect
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
@@ -80,7 +81,11 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		}
 		if client == nil {
 			w.Header().Set("WWW-Authenticate", m.challenge(r))
-			refuse(w, http.StatusUnauthorized, "%s in the header Authorization: Bearer TOKEN", advice)
+			if m.dialect != nil && m.token != "" {
+				WriteJSON(w, http.StatusUnauthorized, m.dialect.Unauthorized)
+			} else {
+				refuse(w, http.StatusUnauthorized, "%s in the header Authorization: Bearer TOKEN", advice)
+			}
 			return
 		}
 		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), clientKey{}, client))

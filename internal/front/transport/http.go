@@ -40,7 +40,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Token = strings.TrimSpace(o.Token)
+	o.Token, o.Stateless = strings.TrimSpace(o.Token), o.Stateless || o.Dialect != nil
 	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
 			"lets others reach your account, so it needs a token; add an API client for each, " +
@@ -72,12 +72,16 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	table := newSessions(log)
 	stopping, stop := context.WithCancel(context.Background())
 	bodies := newBodies()
-	d := authMiddleware{exposure: a, token: o.Token, own: &Client{Server: s, Ended: context.Background()}, clients: o.Clients}
+	d := authMiddleware{exposure: a, token: o.Token, own: &Client{Server: s, Ended: context.Background()}, clients: o.Clients, dialect: o.Dialect}
 	legacy := &legacySSE{exposure: a, sessions: table, bodies: bodies, stopping: stopping}
 	modern := d.admit(newStreamable(stopping, table, bodies, o.Stateless))
 
 	routes := http.NewServeMux()
 	routes.Handle("/health", methods{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
+	if o.Dialect != nil {
+		modern = lenient(modern)
+		routes.Handle("/mcp/", modern)
+	}
 	routes.Handle("/mcp", modern)
 	routes.Handle("/mcp/{$}", modern)
 	routes.Handle("/sse", d.admit(methods{http.MethodGet: legacy.serveStream}))
@@ -90,6 +94,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 		for _, route := range []string{"/files", "/files/", "/tools/", "/openapi.json"} {
 			routes.Handle(route, plain)
 		}
+		routes.Handle(CompatRoutes, refuseOtherSites(plain))
 		if oauth := o.Clients.OAuth(); oauth != nil {
 			routes.Handle("/oauth/", oauth)
 			routes.Handle("/.well-known/", oauth)
@@ -191,6 +196,9 @@ type health struct {
 
 func serveHealth(o Options) http.HandlerFunc {
 	body, _ := json.Marshal(health{"healthy", o.Name, o.Version, []string{transportStreamable, transportSSE}}) // strings always encode
+	if o.Dialect != nil {
+		body = o.Dialect.Health
+	}
 	return func(w http.ResponseWriter, _ *http.Request) { WriteJSON(w, http.StatusOK, body) }
 }
 

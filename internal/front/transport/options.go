@@ -31,6 +31,9 @@ type Options struct {
 	// Clients, if set, adds the API clients and the non-MCP routes.
 	Clients Clients
 
+	// Dialect, if set, replaces some of the server's own answers. It implies Stateless.
+	Dialect *Dialect
+
 	Stateless bool // never open a session on /mcp
 	Log       *slog.Logger
 }

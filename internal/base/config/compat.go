@@ -1,0 +1,44 @@
+package config
+
+import (
+	"cmp"
+	"net"
+	"strings"
+)
+
+// Compat holds the settings for serving programs that were written for xpzouying/xiaohongshu-mcp.
+type Compat struct {
+	Enabled bool
+	// CookiesPath is that program's cookie file, if its variable names one.
+	CookiesPath string
+}
+
+const defaultPort, compatPort = 3000, 18060
+
+func loadCompat(s *sources) Compat {
+	if s.choice("compat", "xpzouying", "off") != "xpzouying" {
+		return Compat{}
+	}
+	return Compat{Enabled: true, CookiesPath: s.getenv("COOKIES_PATH")}
+}
+
+func loadHTTP(s *sources, compat Compat) HTTP {
+	h := HTTP{
+		Host:         s.text("host"),
+		Token:        s.text("token"),
+		AllowHosts:   s.list("allow_host"),
+		AllowOrigins: s.list("allow_origin"),
+		Stateless:    s.boolean("stateless", false),
+		PublicURL:    s.text("public_url"),
+	}
+	port, fallback := s.text("port"), defaultPort
+	if compat.Enabled {
+		// That program takes an address as its port. An address with no host means every interface there, and loopback here.
+		if host, number, err := net.SplitHostPort(port); err == nil {
+			h.Host, port = cmp.Or(h.Host, host), number
+		}
+		h.Token, fallback = cmp.Or(h.Token, strings.TrimSpace(s.getenv("AUTH_TOKEN"))), compatPort
+	}
+	h.Host, h.Port = cmp.Or(h.Host, "127.0.0.1"), s.portIn("port", port, fallback)
+	return h
+}

@@ -1,0 +1,113 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// clientExtras are arguments that some clients add to every call. The first five come from n8n, and the last from Gemini CLI.
+var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
+
+// unknownNames lists the arguments that the tool does not have, except clientExtras.
+func (a Arguments) unknownNames() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), func(name string) bool { return slices.Contains(clientExtras, name) })
+}
+
+// Refused returns a problem for each unknown argument.
+func (p Parser) Refused(args Arguments) (problems []xhs.Problem) {
+	for _, name := range args.unknownNames() {
+		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool)
+		if nearest := p.nearest(name); nearest != "" {
+			problem.Message = messages.New("%v (the nearest is %s)", problem.Message, nearest)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// Ignored returns a warning that lists the unknown arguments, if there are any.
+func (p Parser) Ignored(args Arguments) []messages.Text {
+	const most = 10
+	names := args.unknownNames()
+	if len(names) == 0 {
+		return nil
+	}
+	var listed []messages.Text
+	for _, name := range names[:min(len(names), most)] {
+		item := messages.Plain(fmt.Sprintf("%.60s", name))
+		if nearest := p.nearest(name); nearest != "" {
+			item = messages.New("%v (the nearest is %s)", item, nearest)
+		}
+		listed = append(listed, item)
+	}
+	if len(names) > most {
+		listed = append(listed, messages.Plain("…"))
+	}
+	return []messages.Text{messages.New("Ignored, since %s has no such argument: %v.", p.Tool, messages.Join(", ", listed...))}
+}
+
+// synonyms groups the names that other programs and models give to the same argument. Within a group, ours come first.
+var synonyms = [][]string{
+	{"media_paths", "add_media", "images", "video", "image", "image_paths", "image_urls", "photos", "pictures", "files", "video_path", "path"},
+	{"content", "note", "markdown", "text", "body", "desc", "description", "caption", "comment", "message", "reply"},
+	{"tags", "topics", "hashtags", "topic"},
+	{"visibility", "is_private", "private", "public", "is_public", "privacy", "permission"},
+	{"schedule_at", "planned_at", "post_time", "publish_time", "publish_at", "scheduled_time", "time", "date"},
+	{"published", "publish_time", "time", "date"},
+	{"keyword", "query", "q", "search", "keywords", "text"},
+	{"limit", "count", "num", "size", "page_size", "max_results", "top_k", "n"},
+	{"cursor", "page", "offset", "next", "page_token"},
+	{"feed_id", "note_id", "user_id", "job_id", "draft_id", "id", "url", "link", "post_id"},
+	{"reply_to", "comment_id", "parent_id", "target_comment_id"},
+	{"undo", "unlike", "unfavorite", "uncollect", "unfollow", "cancel", "remove"},
+	{"sort", "order", "order_by"},
+	{"among", "search_scope", "scope"},
+	{"location", "distance", "place", "poi", "address"},
+	{"mode", "draft", "is_draft", "preview", "test"},
+}
+
+// nearest returns the argument that an unknown name most likely stands for, or "" if the tool has none.
+func (p Parser) nearest(name string) string {
+	fields := slices.DeleteFunc(slices.Clone(p.Fields), func(f Field) bool { return f.Has("unlisted") })
+	if len(fields) == 0 {
+		return ""
+	}
+	name = fold(fmt.Sprintf("%.60s", name))
+	return slices.MinFunc(fields, func(a, b Field) int { return cmp.Compare(distance(name, a), distance(name, b)) }).Name
+}
+
+// distance rates how far a folded name is from a field. A likeness of meaning counts for more than any but the closest spelling.
+func distance(name string, f Field) float64 {
+	ours := fold(f.Name)
+	edits := levenshtein.ComputeDistance(name, ours)
+	isName := func(other string) bool { return fold(other) == name }
+	if edits <= 1 && len(ours) > 3 {
+		return float64(edits)
+	}
+	for _, group := range synonyms {
+		if i := slices.Index(group, f.Name); i >= 0 && slices.ContainsFunc(group, isName) {
+			return 2 + float64(i)/float64(len(group))
+		}
+	}
+	share := float64(edits) / float64(max(len(name), len(ours)))
+	switch {
+	case slices.ContainsFunc(f.Enum, isName):
+		return 3
+	case len(name) > 2 && (strings.Contains(name, ours) || strings.Contains(ours, name)):
+		return 4 + share
+	}
+	return 5 + share
+}
+
+// fold removes the differences between snake_case, kebab-case and camelCase.
+func fold(name string) string {
+	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+}

@@ -1,0 +1,89 @@
+package compat
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
+	"xhs-mcp/internal/content/media"
+)
+
+// groups are the objects in which the original nests some arguments. Callers put those arguments at either level.
+var groups = []string{"filters", "comment_config"}
+
+// The arguments that a write may ignore, although it does not declare them. Any other could change what is sent, and is refused.
+var (
+	harmless        = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
+	harmlessIfFalse = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
+)
+
+// readArguments checks a call's arguments, and converts each to its declared type.
+func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
+	fields := schema.FieldsOf(c.tool.input)
+	parser := schema.Parser{Tool: c.tool.name, Fields: fields, Requires: func(map[string]any) bool { return false }}
+	args, err := parser.Parse(ungrouped(raw), media.Rules{Restricted: true})
+	if err != nil {
+		return nil, badRequest(c.explain(err))
+	}
+	for _, f := range fields {
+		if f.Required && args.Values[f.Name] == nil {
+			return nil, errMissing(f.Name)
+		}
+	}
+	if !c.tool.changesAccount() {
+		c.addWarnings(c.reader().FormatAll(parser.Ignored(args))...)
+		return xhs.JSON(args.Values)
+	}
+	maps.DeleteFunc(args.Unknown, isHarmless)
+	if problems := parser.Refused(args); len(problems) > 0 {
+		return nil, badRequest(c.explain(xhs.Invalid(problems...)))
+	}
+	return xhs.JSON(args.Values)
+}
+
+func errMissing(argument string) badRequest { return badRequest("缺少" + argument + "参数") }
+
+func isHarmless(name string, value any) bool {
+	list, isList := value.([]any)
+	return slices.Contains(harmless, name) || value == false && slices.Contains(harmlessIfFalse, name) || isList && len(list) == 0
+}
+
+// ungrouped moves the members of each group to the top level. It leaves anything malformed for the parser to report.
+func ungrouped(raw json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(raw, &members) != nil {
+		return raw
+	}
+	for _, group := range groups {
+		value := members[group]
+		var encoded string
+		if json.Unmarshal(value, &encoded) == nil && encoded != "" {
+			value = json.RawMessage(encoded)
+		}
+		var inner map[string]json.RawMessage
+		if json.Unmarshal(value, &inner) == nil {
+			delete(members, group)
+			maps.Copy(members, inner)
+		}
+	}
+	flat, _ := xhs.JSON(members) // It was decoded from JSON.
+	return flat
+}
+
+// counterparts lists the original's names for each of our arguments that it names differently.
+var counterparts = map[string][]string{
+	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
+	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
+}
+
+// argumentFor returns the tool's name for one of our arguments.
+func (t *tool) argumentFor(ours string) string {
+	for _, f := range schema.FieldsOf(t.input) {
+		if slices.Contains(counterparts[ours], f.Name) {
+			return f.Name
+		}
+	}
+	return ours
+}

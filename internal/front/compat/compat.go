@@ -1,0 +1,174 @@
+// Package compat serves programs that were written for xpzouying/xiaohongshu-mcp, called "the original" here.
+//
+// It only translates: each of the original's tools and routes becomes calls to the gateway, and their results are put into the original's
+// shapes. So the policy, approval, budgets and repeat detection apply as they do to any other call.
+package compat
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/front/gateway"
+)
+
+// ServerName and ServerVersion are the original's, since its callers check them.
+const ServerName, ServerVersion = "xiaohongshu-mcp", "2.0.0"
+
+const (
+	// jobTimeout is how long a call waits for its job. The upload of a video can take minutes.
+	jobTimeout = 10 * time.Minute
+	// approvalTimeout is how long a call waits for the user. Callers give up after a minute, and would then never learn of the job.
+	approvalTimeout = 45 * time.Second
+)
+
+type server struct {
+	gateway       *gateway.Gateway
+	notifications notificationCache
+}
+
+// call is one run of one of the original's tools.
+type call struct {
+	*server
+	tool   *tool
+	client string
+	origin protocol.Origin
+	// failed starts the text of a failure. It is the tool's, unless the handler knows better.
+	failed   string
+	warnings []string
+}
+
+// answer is the outcome of a successful call, in the forms of both of the original's interfaces.
+type answer struct {
+	// data is what a route returns. A tool returns it as JSON, unless text is set.
+	data any
+	text string
+	// message replaces the route's usual message.
+	message string
+	picture *xhs.Picture
+}
+
+// badRequest is an error in a call's arguments that was found before anything was done.
+type badRequest string
+
+func (b badRequest) Error() string { return string(b) }
+
+func (s *server) newCall(t *tool, client string, origin protocol.Origin) *call {
+	return &call{server: s, tool: t, client: fmt.Sprintf("%.60s", client), origin: origin, failed: t.failed}
+}
+
+func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, error) {
+	if err := c.gateway.CheckAllowed(c.tool.counterpart()); err != nil {
+		return answer{}, err
+	}
+	arguments, err := c.readArguments(arguments)
+	if err != nil {
+		return answer{}, err
+	}
+	return c.tool.run(ctx, c, arguments)
+}
+
+func (c *call) reader() messages.Audience { return c.gateway.Reply().Reader }
+
+func (c *call) warn(id string, args ...any) { c.addWarnings(c.reader().Say(id, args...)) }
+
+func (c *call) addWarnings(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(c.warnings, warning) {
+			c.warnings = append(c.warnings, warning)
+		}
+	}
+}
+
+// arguments are those of one of our tools. An empty string counts as absent.
+type arguments map[string]any
+
+// ask is [call.send] for a result that is read as a T.
+func ask[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
+	result, err := c.send(ctx, tool, given)
+	if err != nil {
+		return value, err
+	}
+	return protocol.Read[T](result), nil
+}
+
+// send calls one of our tools and waits for its job, if it has one. A job that is not done is an error.
+func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.CallToolResult, error) {
+	encoded, err := xhs.JSON(given)
+	if err != nil {
+		return nil, err
+	}
+	request := protocol.Request{Name: tool, Arguments: encoded, Caller: protocol.Caller{Client: c.client}}
+	start := time.Now()
+	var pending catalogue.PendingJob
+	result := c.gateway.CallToEnd(ctx, request.From(c.origin), func(job catalogue.PendingJob) time.Duration {
+		pending = job
+		if job.Status.NeedsUser() {
+			return approvalTimeout - time.Since(start)
+		}
+		return jobTimeout - time.Since(start)
+	})
+	outcome := protocol.Read[struct {
+		protocol.Header
+		protocol.Footer
+		JobID string
+	}](result)
+	c.addWarnings(outcome.Warnings...)
+	if outcome.Success {
+		return result, nil
+	}
+	if !result.IsError {
+		return nil, errUnfinished(pending)
+	}
+	failure := xhs.AsError(protocol.Err(result))
+	// A failure to follow the job does not name the job.
+	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
+		failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
+	}
+	return nil, failure
+}
+
+func errUnfinished(job catalogue.PendingJob) error {
+	if job.Status == xhs.StatusAwaitingApproval {
+		return xhs.Errorf(xhs.NotAllowed, "the job %s waits for the user's approval, and nothing has been sent yet", job.JobID).
+			Then("Do not repeat this call. The job is sent once the user approves it, in %v or with %v in their own terminal.",
+				messages.Console, messages.Approve.On(job.JobID))
+	}
+	return xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID).
+		Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", job.JobID, messages.Jobs.On(job.JobID))
+}
+
+// notLoggedIn holds the words by which the original's callers recognise a missing login.
+const notLoggedIn = "未登录，请使用 get_login_qrcode 工具获取二维码进行登录。"
+
+// explain formats an error and its next step as one text, with the original's names for the arguments.
+func (c *call) explain(err error) string {
+	if bad, ok := errors.AsType[badRequest](err); ok {
+		return string(bad)
+	}
+	e := xhs.AsError(err)
+	message := e.Message
+	if len(e.Context.Problems) > 0 && e.Kind == xhs.InvalidInput {
+		problems := slices.Clone(e.Context.Problems)
+		for i, p := range problems {
+			problems[i].Field = c.tool.argumentFor(p.Field)
+		}
+		message = xhs.Invalid(problems...).Message
+	}
+	text := strings.TrimSpace(c.reader().Format(message) + "\n" + c.reader().Format(e.Next))
+	if e.Kind == xhs.LoginRequired {
+		return notLoggedIn + "\n" + text
+	}
+	return text
+}

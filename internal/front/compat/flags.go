@@ -1,0 +1,24 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+)
+
+// flagNames maps the original's flags to ours. Older versions of it have -bin.
+var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
+
+// Flags rewrites the original's flags in a command line that starts a server. They have one dash, so -port would be read as -p with a value.
+func Flags(args []string) []string {
+	if len(args) > 0 && args[0] != "mcp" && !strings.HasPrefix(args[0], "-") {
+		return args
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		if ours, isOriginal := flagNames[name]; isOriginal {
+			args[i] = ours + arg[len(name):]
+		}
+	}
+	return args
+}

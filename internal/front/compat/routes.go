@@ -1,0 +1,115 @@
+package compat
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strings"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/front/gateway"
+	"xhs-mcp/internal/front/transport"
+)
+
+type success struct {
+	Success  bool     `json:"success"`
+	Data     any      `json:"data"`
+	Message  string   `json:"message,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+type failure struct {
+	Error   string `json:"error"`
+	Code    string `json:"code"`
+	Details string `json:"details,omitempty"`
+}
+
+// Dialect returns the answers that the transport gives by itself, as the original words them.
+func Dialect() *transport.Dialect {
+	health := struct {
+		Status    string `json:"status"`
+		Service   string `json:"service"`
+		Version   string `json:"version"`
+		Account   string `json:"account"`
+		Timestamp string `json:"timestamp"`
+	}{"healthy", ServerName, xhs.Version, "github.com/xpzouying/xiaohongshu-mcp", "now"}
+	return &transport.Dialect{
+		Health:       encode(success{Success: true, Data: health, Message: "服务正常"}),
+		Unauthorized: encode(failure{Error: "未授权", Code: "UNAUTHORIZED"}),
+	}
+}
+
+// Routes serves the original's routes, which are under [transport.CompatRoutes].
+// If the gateway's settings do not ask for them, each route answers with advice instead.
+func Routes(g *gateway.Gateway) http.Handler {
+	s, mux := &server{gateway: g}, http.NewServeMux()
+	for _, t := range tools {
+		serve := func(w http.ResponseWriter, r *http.Request) { s.serveRoute(w, r, t) }
+		if !g.Config.Compat.Enabled {
+			serve = func(w http.ResponseWriter, _ *http.Request) { notFound(w, Advice(t.name)) }
+		}
+		for method := range strings.FieldsSeq(t.route.methods) {
+			path := strings.TrimSuffix(transport.CompatRoutes, "/") + t.route.path
+			mux.HandleFunc(method+" "+path, serve)
+			mux.HandleFunc(method+" "+path+"/{$}", serve)
+		}
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		notFound(w, messages.New("With --compat xpzouying, this server has the routes of xpzouying/xiaohongshu-mcp. "+
+			"That program has none with this method and path."))
+	})
+	return mux
+}
+
+func notFound(w http.ResponseWriter, advice messages.Text) {
+	refusal := failure{Error: "no such route. " + advice.String(), Code: "NOT_FOUND"}
+	transport.WriteJSON(w, http.StatusNotFound, encode(refusal))
+}
+
+func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
+	// The original reads any body as JSON, and curl labels a body as a form by default.
+	r.Header.Set("Content-Type", "application/json")
+	body, done, ok := transport.ReadJSON(w, r)
+	if !ok {
+		return
+	}
+	defer done()
+	c := s.newCall(t, r.UserAgent(), transport.OriginIn(r.Header))
+	out, err := c.run(r.Context(), withQuery(body, r))
+	bad, isBad := errors.AsType[badRequest](err)
+	switch {
+	case bad == errMissing("keyword"):
+		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"缺少关键词参数", "MISSING_KEYWORD", "keyword parameter is required"}))
+	case isBad:
+		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"请求参数错误", "INVALID_REQUEST", string(bad)}))
+	case err != nil:
+		transport.WriteJSON(w, http.StatusInternalServerError, encode(failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}))
+	default:
+		if t.route.wrapped {
+			out.data = map[string]any{"data": out.data}
+		}
+		transport.WriteJSON(w, http.StatusOK, encode(success{true, out.data, cmp.Or(out.message, t.route.succeeded), c.warnings}))
+	}
+}
+
+// withQuery returns the arguments of a request: those of its body, and those of its query that the body lacks.
+func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
+	var members map[string]json.RawMessage
+	if r.URL.RawQuery == "" || len(body) > 0 && json.Unmarshal(body, &members) != nil {
+		return body
+	}
+	all := map[string]json.RawMessage{}
+	for name, values := range r.URL.Query() {
+		all[name] = encode(values[0])
+	}
+	maps.Copy(all, members)
+	return encode(all)
+}
+
+func encode(value any) []byte {
+	data, _ := xhs.JSON(value) // The shapes hold only plain data and valid JSON.
+	return data
+}

@@ -1,0 +1,46 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
+)
+
+const (
+	maxConversionCalls = 5
+	// MaxWait is the longest that one call waits for a job.
+	MaxWait = 45 * time.Second
+)
+
+// CallToEnd is like [Gateway.Call], but follows a pending job. Whenever the job is still pending, patience says how much longer to wait.
+// If that is less than a second, CallToEnd returns the pending result.
+func (g *Gateway) CallToEnd(
+	ctx context.Context, request protocol.Request, patience func(catalogue.PendingJob) time.Duration,
+) *mcp.CallToolResult {
+	result := g.Call(ctx, request)
+	// Converted photos are kept, so each further call gets further.
+	for i := 0; i < maxConversionCalls && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
+		result = g.Call(ctx, request)
+	}
+	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.Writes == "" {
+		return result
+	}
+	first := protocol.Read[catalogue.PendingJob](result)
+	for job := first; job.Pending; job = protocol.Read[catalogue.PendingJob](result) {
+		wait := min(patience(job), MaxWait)
+		if wait < time.Second {
+			break
+		}
+		request.Name, request.Arguments = catalogue.GetJob, catalogue.FollowArguments(job.JobID, int(wait.Seconds()))
+		result = g.Call(ctx, request)
+	}
+	if first.Pending && first.Repeated {
+		return catalogue.AsRepeat(result)
+	}
+	return result
+}

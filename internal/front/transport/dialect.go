@@ -1,0 +1,42 @@
+package transport
+
+import (
+	"net/http"
+
+	"github.com/google/uuid"
+)
+
+// CompatRoutes is the prefix of another program's routes, which a [Client]'s Routes serve too.
+const CompatRoutes = "/api/v1/"
+
+// A Dialect makes the server answer like another program, whose callers are scripts rather than MCP clients.
+type Dialect struct {
+	// Health is the body of /health, and Unauthorized that of a refusal for a missing or wrong token.
+	Health, Unauthorized []byte
+}
+
+// lenient adapts a sessionless /mcp handler to scripts. They parse every reply as plain JSON, whatever they claim to accept.
+// Some stop unless they are given a session id, and others send one that has expired. So an id is given, and never checked.
+func lenient(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {
+			w.Header().Set(sessionHeader, uuid.NewString())
+		}
+		r.Header.Del(sessionHeader)
+		r.Header.Set("Accept", "application/json")
+		r.Header.Set("Content-Type", "application/json")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// refuseOtherSites refuses a request that another site's page made without an Origin, as for an image or a link.
+// It guards routes on which a GET uses the account.
+func refuseOtherSites(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.Header.Get("Origin") == "" {
+			refuse(w, http.StatusForbidden, "another site's page cannot use this route; call it from a script, or type its address")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
