@@ -12,10 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/lark"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/wecom"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/specialized/generic"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 
 	"xhs-mcp/internal/base/messages"
@@ -48,50 +44,6 @@ type Service struct {
 	linkKey string
 }
 
-// Open parses a service's address, and sends nothing. It avoids the library's router, which would link every service into the binary.
-func Open(address string) (Service, error) {
-	to, err := url.Parse(address)
-	if err != nil || to.Host == "" {
-		return Service{}, messages.Errorf("is not an address such as ntfy://HOST/TOPIC")
-	}
-	s := Service{Kind: to.Scheme}
-	switch to.Scheme {
-	case "ntfy":
-		s.sender, s.linkKey = new(ntfy.Service), "click"
-	case "bark":
-		s.sender, s.linkKey = new(barkService), "url"
-	case "lark":
-		s.sender = new(lark.Service)
-	case "wecom":
-		s.sender = new(wecom.Service)
-	case "generic", "generic+http", "generic+https":
-		s.sender = new(webhookService)
-		to, err = webhook(to)
-	default:
-		return Service{}, messages.Errorf("must begin with ntfy://, bark://, lark://, wecom:// or, for a plain webhook, generic+https://")
-	}
-	if err != nil || s.sender.Initialize(to, nil) != nil {
-		return Service{}, messages.Errorf("lacks a part that its service needs, or has an option that it does not know")
-	}
-	// The library's ntfy client ignores proxies, so it is used only for a server whose certificate must not be verified.
-	if n, ok := s.sender.(*ntfy.Service); ok && !n.Config.DisableTLSVerification {
-		n.SetHTTPClient(client)
-	}
-	return s, nil
-}
-
-// webhook makes JSON the default format. Otherwise the library sends plain text with a JSON content type.
-func webhook(to *url.URL) (*url.URL, error) {
-	if options := to.Query(); !options.Has("template") {
-		options.Set("template", "json")
-		to.RawQuery = options.Encode()
-	}
-	if to.Scheme == "generic" {
-		return to, nil
-	}
-	return new(generic.Service).GetConfigURLFromCustom(to)
-}
-
 // Send returns when the service has answered or ctx has ended.
 // An abandoned request ends at its own timeout. A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
@@ -114,7 +66,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 
 var (
 	httpStatus = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
-	errorCode  = xhs.Pattern(`server returned (?:error )?code (-?\d+)`)
+	errorCode  = xhs.Pattern(`server response: .* \((\d+)\)`)
 )
 
 // cause says why a message was not delivered. It contains no part of the address.

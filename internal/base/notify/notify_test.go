@@ -75,6 +75,8 @@ func TestTheDefaultClientIsLeftAlone(t *testing.T) {
 func TestNoErrorHoldsTheAddress(t *testing.T) {
 	for address, good := range map[string]bool{
 		"lark://open.feishu.cn/s3cret": true, "wecom://s3cret": true, "https://example.com/s3cret": false, "s3cret": false,
+		"https://oapi.dingtalk.com/robot/send?secret=s3cret": false, "http://oapi.dingtalk.com/robot/send?access_token=s3cret": false,
+		"lark://open.feishu.cn": false, "https://api.day.app/": false, "wecom://s3cret?secret=1": false,
 		"lark://s3cret.example/x": false, "ntfy://s3cret.example": false, "ntfy://x.example/t?s3cret=1": false, "ntfy://%s3cret": false,
 	} {
 		if _, err := Open(address); (err == nil) != good || err != nil && strings.Contains(err.Error(), "s3cret") {
@@ -125,15 +127,6 @@ func TestARefusalWithHTTP200IsAFailure(t *testing.T) {
 			t.Errorf("%s gave %v", reply, err)
 		}
 		server.Close()
-	}
-}
-
-// The hosts of Feishu and WeCom are fixed, so these are the library's errors.
-func TestTheCodeOfABotsRefusalIsKept(t *testing.T) {
-	for _, text := range []string{"failed: server returned code 93000: s3cret", "failed: server returned error code 93000: s3cret"} {
-		if got := causeOf(errors.New(text)); got.Error() != "the service refused the message with the code 93000" {
-			t.Errorf("%s gave %s", text, got)
-		}
 	}
 }
 

@@ -75,25 +75,30 @@ func request(method, address string, header http.Header, body io.Reader) (reply 
 		return nil, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusBadRequest {
-		return nil, errStatus(strconv.Itoa(response.StatusCode))
-	}
 	reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
 	if err != nil {
 		return nil, err
 	}
-	return reply, refusalIn(reply)
-}
-
-// refusalIn finds the error code of a service that refuses with HTTP 200. DingTalk and WeCom
-// have it in errcode, and Feishu in code or StatusCode. Success is 0 for those, and 200 for PushPlus and Bark.
-func refusalIn(reply []byte) error {
-	var codes struct{ ErrCode, Code, StatusCode json.Number }
-	_ = json.Unmarshal(reply, &codes) // A webhook may answer with anything.
-	for _, number := range []json.Number{codes.ErrCode, codes.Code, codes.StatusCode} {
-		if code, err := number.Int64(); err == nil && code != 0 && code/100 != 2 {
-			return errCode(number.String())
+	// Success is 0 for the chat bots and ServerChan, and 200 for PushPlus and Bark. Several of them refuse with HTTP 200.
+	for _, code := range codesIn(reply) {
+		if code != 0 && code/100 != 2 {
+			return nil, errCode(strconv.FormatInt(code, 10))
 		}
 	}
-	return nil
+	if response.StatusCode >= http.StatusBadRequest {
+		return nil, errStatus(strconv.Itoa(response.StatusCode))
+	}
+	return reply, nil
+}
+
+// codesIn returns a reply's result codes. DingTalk and WeCom have errcode, Feishu has code or StatusCode, and the others have code.
+func codesIn(reply []byte) (codes []int64) {
+	var keys struct{ ErrCode, Code, StatusCode json.Number }
+	_ = json.Unmarshal(reply, &keys) // A webhook may answer with anything.
+	for _, number := range []json.Number{keys.ErrCode, keys.Code, keys.StatusCode} {
+		if code, err := number.Int64(); err == nil {
+			codes = append(codes, code)
+		}
+	}
+	return codes
 }

@@ -1,0 +1,77 @@
+package notify
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
+	"github.com/nicholas-fedor/shoutrrr/pkg/services/specialized/generic"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/netguard"
+)
+
+// Open parses a service's address, and sends nothing. It avoids the library's router, which would link every service into the binary.
+func Open(address string) (Service, error) {
+	to, err := url.Parse(address)
+	if err != nil || to.Host == "" {
+		return Service{}, messages.Errorf("is not an address such as ntfy://HOST/TOPIC")
+	}
+	to = canonical(to)
+	s := Service{Kind: to.Scheme}
+	isSecure := to.Scheme == "https" || to.Scheme == "http" && netguard.IsLoopback(to.Hostname())
+	switch b := botAt(to.Path); {
+	case b != nil && isSecure:
+		s.Kind, s.sender = b.kind, b
+	case to.Scheme == "ntfy":
+		s.sender, s.linkKey = new(ntfy.Service), "click"
+	case to.Scheme == "bark":
+		s.sender, s.linkKey = new(barkService), "url"
+	case to.Scheme == "generic", to.Scheme == "generic+http", to.Scheme == "generic+https":
+		s.sender = new(webhookService)
+		to, err = webhook(to)
+	default:
+		return Service{}, messages.Errorf("is not the whole address of a Feishu, WeCom or DingTalk bot, or of Bark or ntfy; " +
+			"for any other webhook, begin it with generic+https://")
+	}
+	if err != nil || s.sender.Initialize(to, nil) != nil {
+		return Service{}, messages.Errorf("lacks a part that its service needs, or has an option that it does not know")
+	}
+	// The library's ntfy client ignores proxies, so it is used only for a server whose certificate must not be verified.
+	if n, ok := s.sender.(*ntfy.Service); ok && !n.Config.DisableTLSVerification {
+		n.SetHTTPClient(client)
+	}
+	return s, nil
+}
+
+// canonical chooses between the two ways to write an address: the library's, and the one that the service's app shows.
+// A bot gets the app's, and any other service the library's.
+func canonical(to *url.URL) *url.URL {
+	firstSegment, _, _ := strings.Cut(strings.TrimPrefix(to.Path, "/"), "/")
+	switch host := strings.ToLower(to.Host); {
+	case to.Scheme == "lark" && (host == "open.feishu.cn" || host == "open.larksuite.com"):
+		return &url.URL{Scheme: "https", Host: host, Path: feishuPath + strings.Trim(to.Path, "/"), RawQuery: to.RawQuery}
+	case to.Scheme == "wecom":
+		query := to.Query()
+		query.Set("key", to.Host)
+		return &url.URL{Scheme: "https", Host: "qyapi.weixin.qq.com", Path: wecomPath, RawQuery: query.Encode()}
+	case to.Scheme == "https" && host == "api.day.app" && firstSegment != "":
+		// The app's addresses have a sample message after the key.
+		return &url.URL{Scheme: "bark", User: url.UserPassword("", firstSegment), Host: host, RawQuery: to.RawQuery}
+	case to.Scheme == "https" && host == "ntfy.sh":
+		return &url.URL{Scheme: "ntfy", User: to.User, Host: host, Path: to.Path, RawQuery: to.RawQuery}
+	}
+	return to
+}
+
+// webhook makes JSON the default format. Otherwise the library sends plain text with a JSON content type.
+func webhook(to *url.URL) (*url.URL, error) {
+	if options := to.Query(); !options.Has("template") {
+		options.Set("template", "json")
+		to.RawQuery = options.Encode()
+	}
+	if to.Scheme == "generic" {
+		return to, nil
+	}
+	return new(generic.Service).GetConfigURLFromCustom(to)
+}
