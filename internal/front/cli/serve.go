@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -136,6 +137,10 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	}
 	if clients.Authorize != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.Public))
+		// The address is in canonical form, so it has a port only if that is not 443.
+		if public, err := url.Parse(clients.Public); err == nil && public.Port() != "" {
+			a.printMessage("Claude.ai is reported to connect only to port 443. If it cannot connect, use a --public-url without a port.")
+		}
 	}
 	if h.Token == "" && !options.Remote() && !listening.IdentifiesUsers() {
 		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. " +
@@ -165,8 +170,11 @@ func (a *app) clients(clientStore *access.ClientStore, public string) *remote.Cl
 	if strings.HasPrefix(public, "https://") {
 		// The page is public, so it shows no local path. The empty policy keeps a stranger's URL from reaching private addresses.
 		reader := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		fetch := a.config.Network(config.Policy{})
-		clients.Authorize = oauth.New(oauth.Options{Clients: clientStore, Public: public, Reader: reader, Fetch: fetch})
+		options := oauth.Options{Clients: clientStore, Public: public, Reader: reader}
+		if !a.config.Sandbox {
+			options.Fetch = a.config.Network(config.Policy{})
+		}
+		clients.Authorize = oauth.New(options)
 	}
 	return clients
 }

@@ -18,10 +18,7 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-const (
-	maxRedirects = 10
-	fetchTimeout = 5 * time.Second
-)
+const maxRedirects = 10
 
 // metadata is a client's description, from its registration or its metadata document.
 type metadata struct {
@@ -101,33 +98,11 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 // client returns the client with this id. The id is either registered or the URL of the client's metadata.
 func (s *server) client(ctx context.Context, id string) (access.OAuthClient, error) {
 	if strings.HasPrefix(id, "https://") {
-		return s.fetch(ctx, id)
+		return s.documents.get(ctx, id)
 	}
 	client, found, err := s.Clients.FindOAuthClient(ctx, id)
 	if !found && err == nil {
 		err = errUnregistered
 	}
 	return client, err
-}
-
-// fetch downloads a client's metadata.
-// It follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
-func (s *server) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || !isAllowedURI(address) || len(request.URL.Path) <= len("/") {
-		return access.OAuthClient{}, errNoMetadata
-	}
-	request.Header.Set("Accept", "application/json")
-	response, err := s.Fetch.RoundTrip(request)
-	if err != nil {
-		return access.OAuthClient{}, errNoMetadata
-	}
-	defer response.Body.Close()
-	client, err := readMetadata(response.Body)
-	if response.StatusCode != http.StatusOK || err != nil || client.ID != address {
-		return access.OAuthClient{}, errNoMetadata
-	}
-	return client, nil
 }

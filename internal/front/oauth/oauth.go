@@ -38,12 +38,13 @@ type Options struct {
 	Public string
 	// Reader formats the command with which the user consents.
 	Reader messages.Audience
-	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses.
+	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses. If it is nil, clients register.
 	Fetch http.RoundTripper
 }
 
 type server struct {
 	Options
+	documents                                              documents
 	registrations, requests, refusals, unknownPolls, polls *rate.Limiter
 }
 
@@ -51,7 +52,7 @@ func New(o Options) http.Handler {
 	limiter := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), perMinute) }
 	s := &server{
 		Options: o, registrations: limiter(perMinute), requests: limiter(perMinute), refusals: limiter(perMinute),
-		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute),
+		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute), documents: documents{transport: o.Fetch},
 	}
 	mux := http.NewServeMux()
 	// A client appends the path of the resource or the issuer to these names.
@@ -64,6 +65,8 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /oauth/wait", s.wait)
 	mux.HandleFunc("GET /oauth/poll", s.poll)
 	mux.HandleFunc("POST /oauth/token", s.token)
+	// After a restart, the Python SDK refreshes at the root of the host, since it has not kept the server's metadata.
+	mux.HandleFunc("POST /token", s.token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, io.NopCloser(transport.Paced(w, r)), maxBodyBytes)
@@ -72,12 +75,8 @@ func New(o Options) http.Handler {
 }
 
 func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
-	route := "/mcp"
-	if strings.HasSuffix(r.URL.Path, "/sse") {
-		route = "/sse"
-	}
 	auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: s.Public + route, AuthorizationServers: []string{s.Public},
+		Resource: s.Public + transport.ResourceRoute(r.URL.Path), AuthorizationServers: []string{s.Public},
 		BearerMethodsSupported: []string{"header"}, ResourceName: "xhs-mcp",
 	}).ServeHTTP(w, r)
 }
@@ -105,7 +104,7 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 		RegistrationEndpoint:  s.Public + "/oauth/register",
 
 		ResponseTypesSupported: []string{"code"}, GrantTypesSupported: grantTypes, CodeChallengeMethodsSupported: []string{"S256"},
-		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: true,
+		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: s.documents.areAdvertised(),
 		AuthorizationResponseIssParameterSupported: true,
 	}})
 }

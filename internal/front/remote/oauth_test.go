@@ -224,3 +224,46 @@ func TestNoEnglishIsLeftOnAChineseOAuthPage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheResourceKeepsTheClientsTrailingSlash(t *testing.T) {
+	f := newFront(t, public)
+	address := strings.Split(f.send("", "POST", public+"/mcp/", ping).is(401).header.Get("WWW-Authenticate"), `"`)[1]
+	for _, at := range []string{address, "/.well-known/oauth-protected-resource/xhs/mcp/"} {
+		f.send("", "GET", at, "").is(200, `"resource":"`+public+`/mcp/"`)
+	}
+}
+
+func TestATokenIsRefreshedAtTheRootToo(t *testing.T) {
+	f := newFront(t, public).register()
+	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {f.clientID}, "refresh_token": {f.tokens().text("refresh_token")}}
+	f.send("", "POST", "/token", form.Encode(), "Content-Type", "application/x-www-form-urlencoded").is(200, "access_token")
+}
+
+func TestAWebClientReachesOnlyThePublicRoutes(t *testing.T) {
+	f := newFront(t, public)
+	for path, status := range map[string]int{
+		"/.well-known/oauth-authorization-server/xhs": 204, public + "/.well-known/oauth-protected-resource/mcp": 204,
+		public + "/oauth/register": 204, public + "/oauth/token": 204, "/token": 204, public + "/mcp": 403, public + "/oauth/poll": 403,
+	} {
+		answer := f.send("", "OPTIONS", path, "", "Origin", "https://web.test", "Access-Control-Request-Method", "POST").is(status)
+		if allowed := answer.header.Get("Access-Control-Allow-Origin") == "*"; allowed != (status == 204) {
+			t.Errorf("%s has the headers %v", path, answer.header)
+		}
+	}
+	f.send("", "GET", "/.well-known/oauth-authorization-server", "", "Origin", "https://web.test").is(200, "issuer")
+}
+
+func TestClientsRegisterOnceADocumentCannotBeFetched(t *testing.T) {
+	const id, advertised = "https://assistant.test/client.json", `"client_id_metadata_document_supported":true`
+	f := flow{newFront(t, public), id}
+	f.documents = map[string]string{id: `{"client_id":"` + id + `","redirect_uris":["` + callback + `"]}`}
+	f.authorize().is(200)
+	f.documents = nil
+	f.authorize().is(200) // The document is cached.
+	f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, advertised)
+
+	f.authorize("client_id", "https://blocked.test/client.json").is(400, "XHS_PROXY")
+	if strings.Contains(f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, "registration_endpoint").body, advertised) {
+		t.Error("documents are still advertised")
+	}
+}

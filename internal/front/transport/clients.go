@@ -30,7 +30,7 @@ type Clients interface {
 	Admit(ctx context.Context, token string) (_ *Client, isClientToken bool, _ error)
 	// Possible reports whether any API client has a token or can get one.
 	Possible() bool
-	// OAuth returns the handler for /oauth and /.well-known, which need no token. It returns nil if OAuth is off.
+	// OAuth returns the handler for /oauth, /token and /.well-known, which need no token. It returns nil if OAuth is off.
 	OAuth() http.Handler
 	// Sessions returns the session store of the server on the given port.
 	Sessions(port int) (SessionStore, error)
@@ -136,9 +136,17 @@ func (m authMiddleware) challenge(r *http.Request) string {
 	if m.clients == nil || m.clients.OAuth() == nil {
 		return "Bearer"
 	}
-	route := "/mcp"
-	if r.URL.Path == "/sse" || r.URL.Path == "/messages" {
-		route = "/sse"
+	return `Bearer resource_metadata="` + m.public + "/.well-known/oauth-protected-resource" + ResourceRoute(r.URL.Path) + `"`
+}
+
+// ResourceRoute returns the MCP route that a path belongs to or ends in, as OAuth's resource metadata names it.
+// It keeps a trailing slash, since Gemini CLI compares the resource exactly with the URL that it was given.
+func ResourceRoute(path string) string {
+	switch {
+	case strings.HasSuffix(path, "/sse"), path == "/messages":
+		return "/sse"
+	case strings.HasSuffix(path, "/mcp/"):
+		return "/mcp/"
 	}
-	return `Bearer resource_metadata="` + m.public + "/.well-known/oauth-protected-resource" + route + `"`
+	return "/mcp"
 }

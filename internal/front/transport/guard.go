@@ -3,26 +3,33 @@ package transport
 import (
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/felixge/httpsnoop"
 	"github.com/rs/cors"
 )
 
+// anyOriginRoutes are the OAuth routes that a client calls from a web page. They are public, and nothing but a code or a token authorises them.
+var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token", "/token"}
+
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
 // It answers preflight requests itself, since browsers send those without the token.
-func guard(allowed exposure, next http.Handler) http.Handler {
-	next = cors.New(cors.Options{
+func guard(allowed exposure, routes *http.ServeMux) http.Handler {
+	next := cors.New(cors.Options{
 		AllowOriginFunc: allowed.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
 		AllowedHeaders:  []string{"*"}, // the protocol's Mcp-Param-* headers are an open set
 		ExposedHeaders:  []string{sessionHeader, "WWW-Authenticate"},
 		MaxAge:          600,
-	}).Handler(next)
+	}).Handler(routes)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, route := routes.Handler(r)
 		switch origin := r.Header.Get("Origin"); {
 		case !allowed.allowsHost(r.Host):
 			refuse(w, http.StatusForbidden, "host %q is not allowed; start the server with --allow-host for that name", r.Host)
+		case slices.Contains(anyOriginRoutes, route):
+			routes.ServeHTTP(w, r)
 		case origin != "" && !allowed.allowsOrigin(origin):
 			refuse(w, http.StatusForbidden, "origin %q is not allowed; start the server with --allow-origin for that origin", origin)
 		default:

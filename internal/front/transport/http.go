@@ -19,6 +19,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rs/cors"
 )
 
 // The HTTP transports, as /health and the log name them.
@@ -97,7 +98,9 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 		routes.Handle(CompatRoutes, refuseOtherSites(plain))
 		if oauth := o.Clients.OAuth(); oauth != nil {
 			routes.Handle("/oauth/", oauth)
-			routes.Handle("/.well-known/", oauth)
+			for _, route := range anyOriginRoutes {
+				routes.Handle(route, cors.AllowAll().Handler(oauth))
+			}
 		}
 	}
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

@@ -1,0 +1,87 @@
+package oauth
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"xhs-mcp/internal/base/access"
+)
+
+const (
+	fetchTimeout = 5 * time.Second
+	// A fetched document is used for freshFor, and for usableFor if it cannot be fetched again.
+	freshFor, usableFor = time.Hour, 24 * time.Hour
+	maxDocuments        = 100
+	// pauseAfterFailure is how long clients are asked to register instead, after a document could not be fetched.
+	pauseAfterFailure = time.Hour
+)
+
+// documents fetches and caches the metadata documents of clients whose id is a URL.
+type documents struct {
+	// transport is nil if the server has no network.
+	transport http.RoundTripper
+
+	mu       sync.Mutex
+	cached   map[string]document
+	failedAt time.Time
+}
+
+type document struct {
+	client    access.OAuthClient
+	fetchedAt time.Time
+}
+
+// areAdvertised reports whether clients should identify themselves by a document. A client that is told so does not register,
+// so it could never connect to a server that cannot reach its site, as is usual in mainland China.
+func (d *documents) areAdvertised() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.transport != nil && time.Since(d.failedAt) > pauseAfterFailure
+}
+
+func (d *documents) get(ctx context.Context, address string) (access.OAuthClient, error) {
+	d.mu.Lock()
+	known := d.cached[address]
+	d.mu.Unlock()
+	if time.Since(known.fetchedAt) < freshFor {
+		return known.client, nil
+	}
+	client, err := d.fetch(ctx, address)
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case err != nil && time.Since(known.fetchedAt) < usableFor:
+		return known.client, nil
+	case err != nil:
+		d.failedAt = time.Now()
+		return client, err
+	case d.cached == nil || len(d.cached) >= maxDocuments:
+		d.cached = map[string]document{}
+	}
+	d.cached[address] = document{client, time.Now()}
+	return client, nil
+}
+
+// fetch follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
+func (d *documents) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || d.transport == nil || !isAllowedURI(address) || len(request.URL.Path) <= len("/") {
+		return access.OAuthClient{}, errNoMetadata
+	}
+	request.Header.Set("Accept", "application/json")
+	response, err := d.transport.RoundTrip(request)
+	if err != nil {
+		return access.OAuthClient{}, errNoMetadata
+	}
+	defer response.Body.Close()
+	client, err := readMetadata(response.Body)
+	if response.StatusCode != http.StatusOK || err != nil || client.ID != address {
+		return access.OAuthClient{}, errNoMetadata
+	}
+	return client, nil
+}
