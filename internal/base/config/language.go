@@ -7,6 +7,12 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
+// LangWithoutVariables returns the language that a process of this account would use if it had no environment.
+func (c *Config) LangWithoutVariables() messages.Language {
+	bare, _ := Load(Flags{"home": {Value: c.Home}, "account": {Value: c.Account}}, noVariables) // The settings have been checked.
+	return cmp.Or(bare, c).Lang
+}
+
 // language reads a language tag or a locale, such as zh or zh_CN.UTF-8. It defaults to the system language.
 func (s *sources) language(key string) messages.Language {
 	given := s.text(key)

@@ -96,7 +96,8 @@ func variablesLeftOut() []messages.Text {
 	var names []string
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "XHS_") && value != "" && !slices.Contains([]string{"XHS_HOME", "XHS_ACCOUNT", "XHS_SANDBOX"}, name) {
+		isCarried := slices.Contains([]string{"XHS_HOME", "XHS_ACCOUNT", "XHS_SANDBOX", "XHS_LANG"}, name)
+		if strings.HasPrefix(name, "XHS_") && value != "" && !isCarried {
 			names = append(names, name)
 		}
 	}
@@ -159,6 +160,10 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	})
 	if !a.config.HasDefaultHome() {
 		s.Env["XHS_HOME"] = a.config.Home
+	}
+	// A client does not pass LANG on.
+	if a.config.Lang != a.config.LangWithoutVariables() {
+		s.Env["XHS_LANG"] = a.config.Lang.Code()
 	}
 	if runtime.GOOS == "linux" {
 		// Without these the browser could not open a window.

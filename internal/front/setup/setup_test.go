@@ -151,6 +151,8 @@ func TestClientFiles(t *testing.T) {
 		{"codex", "", "", "/home/.codex/config.toml"},
 		{"codex", "CODEX_HOME", "/other", "/other/config.toml"},
 		{"windsurf", "", "", "/home/.codeium/windsurf/mcp_config.json"},
+		{"Devin Desktop", "", "", "/config/devin/mcp_config.json"},
+		{"antigravity", "", "", "/home/.gemini/config/mcp_config.json"},
 		{"cline", "", "", "/home/.cline/data/settings/cline_mcp_settings.json"},
 		{"cline", "CLINE_DIR", "/other", "/other/data/settings/cline_mcp_settings.json"},
 		{"cline", "CLINE_MCP_SETTINGS_PATH", "/other.json", "/other.json"},
@@ -219,5 +221,17 @@ func TestRequireApprovalKeepsTheOtherSettings(t *testing.T) {
 		if err := Set(file, "approval", "writes"); err != nil || string(must(os.ReadFile(file))) != want {
 			t.Errorf("%q became %q (%v), want %q", before, must(os.ReadFile(file)), err, want)
 		}
+	}
+}
+
+func TestAntigravityIsNotTakenForGeminiCLI(t *testing.T) {
+	system := System{OS: "darwin", Home: t.TempDir(), ConfigDir: t.TempDir(), Getenv: func(string) string { return "" }}
+	for _, dir := range []string{".gemini/config", ".config/devin"} {
+		if err := os.MkdirAll(filepath.Join(system.Home, dir), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if found := Installed(system); len(found) != 2 || found[0].Name != "antigravity" || found[1].Name != "devin" {
+		t.Errorf("found %v", found)
 	}
 }
