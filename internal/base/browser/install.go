@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -42,6 +43,8 @@ func Mirror(folder string) Source {
 }
 
 const (
+	// chinaMirror is only suggested. Whether to trust it is the user's choice.
+	chinaMirror = "https://cdn.npmmirror.com/binaries/chrome-for-testing"
 	versionList = "last-known-good-versions.json"
 	// answerTimeout limits the wait for a host that a firewall silently blocks.
 	answerTimeout  = 30 * time.Second
@@ -54,6 +57,7 @@ type build struct{ platform, executable string }
 
 var builds = map[string]build{
 	"linux/amd64":   {"linux64", "chrome"},
+	"linux/arm64":   {"linux-arm64", "chrome"},
 	"darwin/amd64":  {"mac-x64", macProgram},
 	"darwin/arm64":  {"mac-arm64", macProgram},
 	"windows/amd64": {"win64", "chrome.exe"},
@@ -78,8 +82,8 @@ func Install(ctx context.Context, source Source, dir string) (string, error) {
 	}
 	if err != nil {
 		return "", xhs.Errorf(xhs.Unavailable, "cannot install a browser: %v", err).Because(xhs.ReasonNoBrowser).
-			Then("If Google cannot be reached from here, set XHS_PROXY or XHS_BROWSER_MIRROR. " +
-				"Or install Chrome, Edge, Chromium or Brave yourself (on Debian: sudo apt-get install chromium).")
+			Then("If Google cannot be reached from here, set XHS_PROXY, or XHS_BROWSER_MIRROR=%s. "+
+				"Or install Chrome, Edge, Chromium or Brave yourself (on Debian: sudo apt-get install chromium).", chinaMirror)
 	}
 	return b.program(dir), nil
 }
@@ -114,7 +118,17 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 	if err := os.RemoveAll(filepath.Join(dir, b.folder())); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(staging, b.folder()), filepath.Join(dir, b.folder()))
+	if err := os.Rename(filepath.Join(staging, b.folder()), filepath.Join(dir, b.folder())); err != nil {
+		return err
+	}
+	allowSandbox(ctx, filepath.Join(dir, b.folder()))
+	return nil
+}
+
+// allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only that system's archive has the program for it.
+func allowSandbox(ctx context.Context, folder string) {
+	// The program does not exit with 0 on success. If it has failed, the browser says so when it starts.
+	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
 }
 
 func (s Source) stableVersion(ctx context.Context) (string, error) {

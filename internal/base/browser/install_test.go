@@ -27,6 +27,10 @@ func publisher(t *testing.T, entry string) Source {
 		header.SetMode(0o755)
 		file, _ := archive.CreateHeader(header)
 		_, _ = file.Write([]byte("program"))
+		setup := &zip.FileHeader{Name: b.folder() + "/setup.exe"}
+		setup.SetMode(0o755)
+		file, _ = archive.CreateHeader(setup)
+		_, _ = file.Write([]byte("#!/bin/sh\nprintf %s \"$1\" >\"$0.ran\"\nexit 78\n"))
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -61,5 +65,16 @@ func TestInstallGoesThroughTheProxy(t *testing.T) {
 	source.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(proxy) }
 	if _, err := Install(t.Context(), source, t.TempDir()); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestInstallRunsTheArchivesSetupProgram(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the stand-in for setup.exe is a shell script beside the browser")
+	}
+	path, err := Install(t.Context(), publisher(t, ""), t.TempDir())
+	given, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "setup.exe.ran"))
+	if err != nil || string(given) != "--configure-browser-in-directory="+filepath.Dir(path) {
+		t.Errorf("it was given %q, and Install returned %v", given, err)
 	}
 }
