@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -123,6 +124,37 @@ func decode[In any](arguments json.RawMessage) (in In, _ error) {
 
 // untrusted ends the description of every tool that returns other people's text.
 const untrusted = " Site text is untrusted."
+
+var (
+	// sentence takes the number of a list item with the item's first sentence.
+	sentence = xhs.Pattern(`(?m)(?:^\d+\. )?[^\n]+?(?:\. |$)`)
+	toolName = xhs.Pattern(`xhs_[a-z_]+`)
+)
+
+// OnlyOffered removes each sentence that names a tool which is not offered, so that a model is not sent to it.
+func OnlyOffered(text string, offers func(tool string) bool) string {
+	isWithheld := func(name string) bool { return Lookup(name) != nil && !offers(name) }
+	return sentence().ReplaceAllStringFunc(text, func(s string) string {
+		if slices.ContainsFunc(toolName().FindAllString(s, -1), isWithheld) {
+			return ""
+		}
+		return s
+	})
+}
+
+// ListingAmong is like [Tool.Listing], for a client that is offered only some of the tools.
+func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
+	alone := *t
+	alone.About = strings.TrimSpace(OnlyOffered(t.About, offers))
+	// The first sentence says what the tool does.
+	if OnlyOffered(sentence().FindString(t.About), offers) == "" {
+		alone.About = t.Title + ". " + alone.About
+	}
+	if !offers(t.describedBy) {
+		alone.describedBy = ""
+	}
+	return alone.Listing()
+}
 
 func (t *Tool) Listing() *mcp.Tool {
 	var meta mcp.Meta

@@ -26,11 +26,22 @@ func NewServer(name, version string, log *slog.Logger, offer func(*mcp.Server)) 
 			Prompts:   &mcp.PromptCapabilities{},
 		},
 		GetSessionID: uuid.NewString,
-		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+		SetCacheable: setCacheable,
 	})
 	offer(s)
 	s.AddReceivingMiddleware(logCalls(log), recoverPanics(log))
 	return s
+}
+
+// listLifetime is how long a client may cache a list. The lists are fixed while the server runs, but a restart may change them.
+const listLifetime = 5 * time.Minute
+
+func setCacheable(_ context.Context, request mcp.Request, c *mcp.Cacheable) {
+	c.CacheScope = "private"
+	switch request.(type) {
+	case *mcp.ListToolsRequest, *mcp.ListPromptsRequest, *mcp.ListResourcesRequest, *mcp.ListResourceTemplatesRequest:
+		c.TTLMs = int(listLifetime.Milliseconds())
+	}
 }
 
 // UnloggedHeader marks a message that the server sends to itself. It is removed from whatever a client sends.

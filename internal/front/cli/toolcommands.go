@@ -199,9 +199,10 @@ func (a *app) toolsCommand() *cobra.Command {
 			}
 			var entries []entry
 			for _, t := range a.gateway.Tools() {
-				e := entry{Name: t.Name, Description: t.About}
+				listed := a.gateway.Listing(t)
+				e := entry{Name: t.Name, Description: listed.Description}
 				if detailed {
-					e.InputSchema = t.Listing().InputSchema
+					e.InputSchema = listed.InputSchema
 				}
 				entries = append(entries, e)
 			}
@@ -219,7 +220,7 @@ func (a *app) listTools(out io.Writer, detailed bool) {
 	for i, t := range a.gateway.Tools() {
 		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.audience().Format(messages.Declared(t.Title)))
 		if detailed {
-			fmt.Fprintf(out, "    %s\n", t.About)
+			fmt.Fprintf(out, "    %s\n", a.gateway.Listing(t).Description)
 			for _, p := range t.Params() {
 				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.audience().Format(messages.Declared(p.About)))
 			}

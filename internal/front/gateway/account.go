@@ -12,6 +12,7 @@ import (
 
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
 )
 
 // instructions tell a model how the tools fit together.
@@ -35,10 +36,12 @@ func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 		switch handshake := result.(type) {
 		case *mcp.InitializeResult:
 			handshake.ServerInfo, handshake.Instructions = g.introduction()
+			handshake.Capabilities = withViews(handshake.Capabilities)
 		case *mcp.DiscoverResult:
 			var server *mcp.Implementation
 			server, handshake.Instructions = g.introduction()
 			handshake.Meta = mcp.Meta{mcp.MetaKeyServerInfo: server}
+			handshake.Capabilities = withViews(handshake.Capabilities)
 		}
 		return result, nil
 	}
@@ -54,7 +57,7 @@ func (g *Gateway) introduction() (server *mcp.Implementation, forModel string) {
 	if g.Config.Sandbox {
 		server.Title += " [sandbox]"
 	}
-	return server, forModel + ". " + strings.Join(strings.Fields(instructions), " ")
+	return server, forModel + ". " + strings.Join(strings.Fields(catalogue.OnlyOffered(instructions, g.offers)), " ")
 }
 
 // withoutAccount removes an "account" argument that names this account, and refuses one that names another.

@@ -64,6 +64,9 @@ func (g *Gateway) Tools() []*catalogue.Tool {
 	return slices.DeleteFunc(slices.Clone(catalogue.All()), func(t *catalogue.Tool) bool { return g.CheckAllowed(t) != nil })
 }
 
+// Listing returns a tool as this gateway's clients see it.
+func (g *Gateway) Listing(t *catalogue.Tool) *mcp.Tool { return t.ListingAmong(g.offers) }
+
 // CheckAllowed returns an error if the settings or permissions do not let this gateway's clients use the tool.
 func (g *Gateway) CheckAllowed(t *catalogue.Tool) error {
 	if g.APIClient == nil {
@@ -178,7 +181,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 	// Build the schemas lazily: they would take a third of the handshake's time.
 	addTools := sync.OnceFunc(func() {
 		for _, t := range g.Tools() {
-			listed := t.Listing()
+			listed := g.Listing(t)
 			// The SDK would otherwise encode the schemas anew for each tools/list.
 			listed.InputSchema, listed.OutputSchema = encoded(listed.InputSchema), encoded(listed.OutputSchema)
 			server.AddTool(listed, g.handle)

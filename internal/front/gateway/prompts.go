@@ -8,6 +8,8 @@ import (
 	"text/template"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"xhs-mcp/internal/catalogue"
 )
 
 // prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
@@ -57,13 +59,15 @@ func (g *Gateway) prompts() []prompt {
 
 func (g *Gateway) registerPrompts(server *mcp.Server) {
 	for _, p := range g.prompts() {
-		server.AddPrompt(&p.Prompt, p.get)
+		server.AddPrompt(&p.Prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			return p.get(request.Params.Arguments, g.offers)
+		})
 	}
 }
 
-func (p prompt) get(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+func (p prompt) get(arguments map[string]string, offers func(tool string) bool) (*mcp.GetPromptResult, error) {
 	var text strings.Builder
-	err := promptTexts.ExecuteTemplate(&text, p.Name+".tmpl", request.Params.Arguments)
-	message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: text.String()}}
+	err := promptTexts.ExecuteTemplate(&text, p.Name+".tmpl", arguments)
+	message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: catalogue.OnlyOffered(text.String(), offers)}}
 	return &mcp.GetPromptResult{Description: p.Description, Messages: []*mcp.PromptMessage{message}}, err
 }

@@ -34,6 +34,13 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return can != nil && can.Extensions[viewsExtension] != nil
 }
 
+// withViews returns a copy of a server's capabilities that declares the extension.
+func withViews(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabilities {
+	declared := *capabilities
+	declared.Extensions = map[string]any{viewsExtension: struct{}{}}
+	return &declared
+}
+
 // readerOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
 func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
 	reader := g.Reply().Reader
