@@ -44,7 +44,27 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 				len(skipped), quote(it.label), quote(strings.Join(skipped, ", "))))
 		}
 	}
+	if kind == Image && len(items) <= maxChecked {
+		warnings = append(warnings, r.warnOfClips(items)...)
+	}
 	return items, warnings
+}
+
+// warnOfClips names the images that have a video of the same name beside them, which is how an iPhone exports a Live Photo.
+func (r Rules) warnOfClips(items []*item) []messages.Text {
+	var live []string
+	for _, it := range items {
+		stem := strings.TrimSuffix(it.source, filepath.Ext(it.source))
+		hasClip := func(suffix string) bool { return stem+suffix != it.source && r.Has(stem+suffix) }
+		if scheme(it.source) == "" && slices.ContainsFunc([]string{".MOV", ".mov", "_HEVC.MOV"}, hasClip) {
+			live = append(live, filepath.Base(it.source))
+		}
+	}
+	if len(live) == 0 {
+		return nil
+	}
+	return []messages.Text{messages.New("Only the still picture of a Live Photo is posted, without its clip: %s. "+
+		"To keep the motion, post from the phone's app.", quote(strings.Join(live, ", ")))}
 }
 
 // openFolder returns nil unless path is a folder that may be read.
