@@ -1,6 +1,8 @@
 FROM --platform=$BUILDPLATFORM golang:1.26-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
+# In mainland China, build with --build-arg GOPROXY=https://goproxy.cn. go.sum verifies what a mirror sends.
+ARG GOPROXY
 RUN go mod download
 COPY cmd cmd
 COPY internal internal

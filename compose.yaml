@@ -1,6 +1,9 @@
 services:
   xhs-mcp:
-    build: .
+    build:
+      context: .
+      args:
+        GOPROXY: ${GOPROXY:-}
     # Chromium refuses a profile that was left locked under another host name.
     hostname: xhs-mcp
     environment:
