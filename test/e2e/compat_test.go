@@ -55,7 +55,9 @@ func (s script) tool(name string, arguments args) string {
 	return answer.get("result.content.0.text")
 }
 
-func (s script) json(name string, arguments args) result { return parseResult(s.r.t, s.tool(name, arguments)) }
+func (s script) json(name string, arguments args) result {
+	return parseResult(s.r.t, s.tool(name, arguments))
+}
 
 func TestSceneCompatScripts(t *testing.T) {
 	t.Parallel()
@@ -68,7 +70,10 @@ func TestSceneCompatScripts(t *testing.T) {
 	r.step("log in by QR code, and by replacing the cookie file", func(t *testing.T) {
 		contains(t, "the status", s.tool("check_login_status", nil), "❌ 未登录")
 		contains(t, "the code", s.route("GET", "/login/qrcode", nil).ok("data.timeout", "4m0s").get("data.img"), "data:image/png;base64,")
-		file := r.write("cookies.json", fmt.Appendf(nil, `{"version":2,"seed":1,"cookies":%s}`, cookieFile(site.NewSession(site.Account()))))
+		file := r.write(
+			"cookies.json",
+			fmt.Appendf(nil, `{"version":2,"seed":1,"cookies":%s}`, cookieFile(site.NewSession(site.Account()))),
+		)
 		s.route("GET", "/login/status", nil).ok("data.is_logged_in", true, "data.username", site.Account().Nickname)
 		contains(t, "the logout", s.tool("delete_cookies", nil), "Cookies 已成功删除")
 		_, err := os.Stat(file)
@@ -85,7 +90,10 @@ func TestSceneCompatScripts(t *testing.T) {
 
 		feeds := s.route("GET", "/feeds/list", nil).ok()
 		target := func(i int) args {
-			return args{"feed_id": feeds.get(fmt.Sprint("data.feeds.", i, ".id")), "xsec_token": feeds.get(fmt.Sprint("data.feeds.", i, ".xsecToken"))}
+			return args{
+				"feed_id":    feeds.get(fmt.Sprint("data.feeds.", i, ".id")),
+				"xsec_token": feeds.get(fmt.Sprint("data.feeds.", i, ".xsecToken")),
+			}
 		}
 		s.json("get_feed_detail", target(1)).is("data.note.type", "video").has("data.note.video.media.stream", "data.note.video.subtitles")
 		many := target(4)

@@ -1,6 +1,10 @@
 package config
 
-import "golang.org/x/sys/windows"
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
 
 // MakePrivate denies other users access to a folder, and so to everything in it.
 // Windows ignores permission bits, so the folder gets an inheritable access control list that names only this user and the system.

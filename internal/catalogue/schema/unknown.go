@@ -56,7 +56,20 @@ func (p Parser) Ignored(args Arguments) []messages.Text {
 
 // synonyms groups the names that other programs and models give to the same argument. Within a group, ours come first.
 var synonyms = [][]string{
-	{"media_paths", "add_media", "images", "video", "image", "image_paths", "image_urls", "photos", "pictures", "files", "video_path", "path"},
+	{
+		"media_paths",
+		"add_media",
+		"images",
+		"video",
+		"image",
+		"image_paths",
+		"image_urls",
+		"photos",
+		"pictures",
+		"files",
+		"video_path",
+		"path",
+	},
 	{"content", "note", "markdown", "text", "body", "desc", "description", "caption", "comment", "message", "reply"},
 	{"tags", "topics", "hashtags", "topic"},
 	{"visibility", "is_private", "private", "public", "is_public", "privacy", "permission"},

@@ -17,6 +17,8 @@ var groups = []string{"filters", "comment_config"}
 var (
 	harmless        = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
 	harmlessIfFalse = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
+	// noteTypes are harmless as the value of "type", since the tool and its media decide that.
+	noteTypes = []string{"normal", "image", "video", "图文", "视频"}
 )
 
 // readArguments checks a call's arguments, and converts each to its declared type.
@@ -46,8 +48,18 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 func errMissing(argument string) badRequest { return badRequest("缺少" + argument + "参数") }
 
 func isHarmless(name string, value any) bool {
-	list, isList := value.([]any)
-	return slices.Contains(harmless, name) || value == false && slices.Contains(harmlessIfFalse, name) || isList && len(list) == 0
+	if slices.Contains(harmless, name) {
+		return true
+	}
+	switch value := value.(type) {
+	case bool:
+		return !value && slices.Contains(harmlessIfFalse, name)
+	case string:
+		return name == "type" && slices.Contains(noteTypes, value)
+	case []any:
+		return len(value) == 0
+	}
+	return false
 }
 
 // ungrouped moves the members of each group to the top level. It leaves anything malformed for the parser to report.

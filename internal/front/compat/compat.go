@@ -23,8 +23,11 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// ServerName and ServerVersion are the original's, since its callers check them.
-const ServerName, ServerVersion = "xiaohongshu-mcp", "2.0.0"
+// The server identifies itself as the original, since callers check that.
+const (
+	ServerName    = "xiaohongshu-mcp"
+	ServerVersion = "2.0.0"
+)
 
 const (
 	// jobTimeout is how long a call waits for its job. The upload of a video can take minutes.
@@ -134,9 +137,14 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 	failure := xhs.AsError(protocol.Err(result))
 	// A failure to follow the job does not name the job.
 	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
-		failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
+		return nil, withJob(failure, jobID)
 	}
 	return nil, failure
+}
+
+// withJob replaces a failure's advice, which may be to try again, with the name of its job.
+func withJob(failure *xhs.Error, jobID string) error {
+	return failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
 }
 
 func errUnfinished(job catalogue.PendingJob) error {
@@ -145,8 +153,7 @@ func errUnfinished(job catalogue.PendingJob) error {
 			Then("Do not repeat this call. The job is sent once the user approves it, in %v or with %v in their own terminal.",
 				messages.Console, messages.Approve.On(job.JobID))
 	}
-	return xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID).
-		Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", job.JobID, messages.Jobs.On(job.JobID))
+	return withJob(xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID), job.JobID)
 }
 
 // notLoggedIn holds the words by which the original's callers recognise a missing login.

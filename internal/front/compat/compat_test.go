@@ -111,7 +111,10 @@ func (f *front) send(method, path, body string, headers ...string) string {
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		f.t.Fatal(err)
+	}
 	defer response.Body.Close()
 	session := cmp.Or(response.Header.Get("Mcp-Session-Id"), "no-session")
 	return response.Status + " " + session + " " + string(must(io.ReadAll(response.Body)))
@@ -143,7 +146,10 @@ func TestEachToolAndItsRouteMakeTheSameCall(t *testing.T) {
 	f.answers("xhs_auth_status", `{"success":true,"loggedIn":true,"profile":{"userId":"u1","nickname":"小红"}}`)
 	f.answers("xhs_auth_login", `{"success":true,"step":"done"}`)
 	f.answers("xhs_discover_feeds", `{"success":true,"feeds":[{"id":"n1","xsecToken":"t1","noteCard":{"user":{"nickName":"甲"}}}]}`)
-	f.answers("xhs_get_user_profile", `{"success":true,"profile":{"fans":"1.2万"},"feeds":[{"noteId":"n2","interactInfo":{"likedCount":7}}]}`)
+	f.answers(
+		"xhs_get_user_profile",
+		`{"success":true,"profile":{"fans":"1.2万"},"feeds":[{"noteId":"n2","interactInfo":{"likedCount":7}}]}`,
+	)
 	f.answers("xhs_get_notifications", `{"success":true,"unread":{"total":3},"notifications":[{"id":"1","removed":true},`+
 		`{"id":"2","time":1700000000000,"commentId":"c1","feedId":"n1","xsecToken":"t1","user":{"nickname":"乙"}}]}`)
 	for _, row := range []struct{ tool, route, arguments, call, text, body string }{
@@ -212,7 +218,11 @@ func TestReadsTakeWhatCallersSend(t *testing.T) {
 
 func TestAWriteIgnoresOnlyWhatCannotChangeIt(t *testing.T) {
 	f := newFront(t)
-	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"headless":true,"draft":false,"at_users":[],"x":null}`), "200 OK")
+	expect(
+		t,
+		f.send("POST", "/api/v1/publish", `{`+post+`,"headless":true,"type":"normal","draft":false,"at_users":[],"x":null}`),
+		"200 OK",
+	)
 	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"tags":"a,b,c,d,e,f,g,h,i,j,k"}`), "200 OK", "were left out: k.")
 	f.called()
 	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"is_private":true}`), "400", "the nearest is visibility")
@@ -233,7 +243,16 @@ func TestOnlyAJobThatIsDoneSucceeds(t *testing.T) {
 		`{"kind":"unavailable","message":"no answer","next":"Try again."}`,
 	} {
 		f.answers("xhs_get_job", end)
-		expect(t, f.send("POST", "/api/v1/publish", `{`+post+`}`), "500", "PUBLISH_FAILED", "no answer", "job-1", "Do not repeat", "!Try again")
+		expect(
+			t,
+			f.send("POST", "/api/v1/publish", `{`+post+`}`),
+			"500",
+			"PUBLISH_FAILED",
+			"no answer",
+			"job-1",
+			"Do not repeat",
+			"!Try again",
+		)
 		expect(t, f.tool("publish_content", `{`+post+`}`), `"isError":true`, "发布失败: no answer", "job-1", "!成功")
 	}
 }
@@ -253,7 +272,12 @@ func TestAReplyByUserNeverGuesses(t *testing.T) {
 	reply := func(userID string) string {
 		return f.tool("reply_comment_in_feed", `{`+note+`,"content":"好","user_id":"`+userID+`"}`)
 	}
-	f.answers("xhs_get_comments", `{"success":true,`+threads+`}`, `{"success":true,`+threads+`}`, `{"success":true,"hasMore":true,`+threads+`}`)
+	f.answers(
+		"xhs_get_comments",
+		`{"success":true,`+threads+`}`,
+		`{"success":true,`+threads+`}`,
+		`{"success":true,"hasMore":true,`+threads+`}`,
+	)
 	expect(t, reply("u1"), "isError", "fits 2 comments on this note (c1, c3)")
 	expect(t, reply("u3"), "isError", "fits no comment")
 	expect(t, reply("u2"), "isError", "too many to read")

@@ -8,7 +8,8 @@ import (
 // flagNames maps the original's flags to ours. Older versions of it have -bin.
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
-// Flags rewrites the original's flags in a command line that starts a server. They have one dash, so -port would be read as -p with a value.
+// Flags rewrites the original's flags in a command line that starts a server.
+// They have one dash, so -port would be read as -p with a value.
 func Flags(args []string) []string {
 	if len(args) > 0 && args[0] != "mcp" && !strings.HasPrefix(args[0], "-") {
 		return args

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +29,10 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-				list.Tools = slices.DeleteFunc(list.Tools, func(t *mcp.Tool) bool { return g.CheckAllowed(lookup(t.Name).counterpart()) != nil })
+				list.Tools = slices.DeleteFunc(
+					list.Tools,
+					func(t *mcp.Tool) bool { return g.CheckAllowed(lookup(t.Name).counterpart()) != nil },
+				)
 			}
 			return result, err
 		}
@@ -38,10 +41,10 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 
 func (t *tool) listing() *mcp.Tool {
 	input := schema.Input(schema.FieldsOf(t.input))
-	// A filter is listed only within its group.
-	if t.input == reflect.TypeFor[searchInput]() {
-		for name := range input.Properties["filters"].Properties {
-			delete(input.Properties, name)
+	// An argument that belongs to a group is listed only there.
+	for _, name := range groups {
+		if group := input.Properties[name]; group != nil {
+			maps.DeleteFunc(input.Properties, func(member string, _ *schema.Schema) bool { return group.Properties[member] != nil })
 		}
 	}
 	return &mcp.Tool{

@@ -64,7 +64,13 @@ func listNotifications(ctx context.Context, c *call, in notificationsInput) (ans
 }
 
 // readNotifications reads a tab page by page, until isEnough reports true or the tab ends.
-func readNotifications(ctx context.Context, c *call, tab string, pageSize int, isEnough func(notificationList) bool) (notificationList, error) {
+func readNotifications(
+	ctx context.Context,
+	c *call,
+	tab string,
+	pageSize int,
+	isEnough func(notificationList) bool,
+) (notificationList, error) {
 	list := notificationList{Tab: tab, Items: []notification{}}
 	for cursor := ""; ; {
 		page, err := ask[struct {
@@ -124,7 +130,7 @@ func (cache *notificationCache) get(commentID string) (notification, bool) {
 type commentTarget struct {
 	CommentID string `json:"comment_id" arg:"required" about:"The comment_id of an item of list_notifications."`
 	// FeedID is accepted because callers pass on more of the item. The comment's id decides the note.
-	FeedID string `json:"feed_id" arg:"unlisted"`
+	FeedID string `json:"feed_id" alias:"note_id" arg:"unlisted"`
 }
 
 func (t commentTarget) find(ctx context.Context, c *call) (notification, error) {

@@ -107,10 +107,11 @@ func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
 // readComments reads up to limit threads of a note.
 func readComments(ctx context.Context, c *call, note noteTarget, limit int, withReplies bool) (all commentList, _ error) {
 	for cursor := ""; len(all.List) < limit; {
+		given := note.with(arguments{"limit": min(limit-len(all.List), pageLimit), "replies": withReplies, "cursor": cursor})
 		page, err := ask[struct {
 			Comments []comment
 			paged
-		}](ctx, c, ourComments, note.with(arguments{"limit": min(limit-len(all.List), pageLimit), "replies": withReplies, "cursor": cursor}))
+		}](ctx, c, ourComments, given)
 		if err != nil {
 			return commentList{}, err
 		}

@@ -86,7 +86,11 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 	case isBad:
 		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"请求参数错误", "INVALID_REQUEST", string(bad)}))
 	case err != nil:
-		transport.WriteJSON(w, http.StatusInternalServerError, encode(failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}))
+		transport.WriteJSON(
+			w,
+			http.StatusInternalServerError,
+			encode(failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}),
+		)
 	default:
 		if t.route.wrapped {
 			out.data = map[string]any{"data": out.data}

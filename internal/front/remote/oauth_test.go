@@ -263,7 +263,10 @@ func TestClientsRegisterOnceADocumentCannotBeFetched(t *testing.T) {
 	f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, advertised)
 
 	f.authorize("client_id", "https://blocked.test/client.json").is(400, "XHS_PROXY")
-	if strings.Contains(f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, "registration_endpoint").body, advertised) {
+	if strings.Contains(
+		f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, "registration_endpoint").body,
+		advertised,
+	) {
 		t.Error("documents are still advertised")
 	}
 }

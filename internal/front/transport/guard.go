@@ -9,7 +9,7 @@ import (
 	"github.com/rs/cors"
 )
 
-// anyOriginRoutes are the OAuth routes that a client calls from a web page. They are public, and nothing but a code or a token authorises them.
+// anyOriginRoutes are the OAuth routes that a client calls from a web page. They rely on no cookie or network position.
 var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token", "/token"}
 
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.

@@ -73,7 +73,13 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	table := newSessions(log)
 	stopping, stop := context.WithCancel(context.Background())
 	bodies := newBodies()
-	d := authMiddleware{exposure: a, token: o.Token, own: &Client{Server: s, Ended: context.Background()}, clients: o.Clients, dialect: o.Dialect}
+	d := authMiddleware{
+		exposure: a,
+		token:    o.Token,
+		own:      &Client{Server: s, Ended: context.Background()},
+		clients:  o.Clients,
+		dialect:  o.Dialect,
+	}
 	legacy := &legacySSE{exposure: a, sessions: table, bodies: bodies, stopping: stopping}
 	modern := d.admit(newStreamable(stopping, table, bodies, o.Stateless))
 
