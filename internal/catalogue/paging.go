@@ -26,7 +26,8 @@ func (p paging) isBrief() bool { return p.Brief }
 
 func (p paging) window() (xhs.Window, error) {
 	w := xhs.Window{Cursor: strings.TrimSpace(p.Cursor), Limit: defaultLimit}
-	if p.Limit != nil {
+	// Workflow tools send 0 for a number that was left empty.
+	if p.Limit != nil && *p.Limit != 0 {
 		w.Limit = *p.Limit
 	}
 	if w.Limit < 1 || w.Limit > maxLimit {

@@ -32,6 +32,10 @@ var styledInDrafts = []string{"revision", "image_dir", "theme", "accent", "font"
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
 	change, err := in.change(rules)
+	// An upload has no name from which to tell the type.
+	if in.Type == "" && change.Source.Text == "" && len(in.MediaPaths) == 1 && rules.HoldsVideo(in.MediaPaths[0]) {
+		change.Set.Type = string(post.Video)
+	}
 	change.Set.Mode, change.Set.RepeatKey, change.Set.KeepMetadata = in.Mode, in.RepeatKey, in.KeepMetadata
 	return draft.Input{Policy: policy, DraftID: in.DraftID, Revision: in.Revision, Change: change}, err
 }

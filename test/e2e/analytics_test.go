@@ -50,7 +50,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 	var firstAccount, firstNotes result
 
 	r.step("bad arguments never reach the site", func(t *testing.T) {
-		c.call(analyticsTool, args{"report": "fans", "days": 14, "since_days": -1, "limit": 0}).
+		c.call(analyticsTool, args{"report": "fans", "days": 14, "since_days": -1, "limit": -1}).
 			fails("invalid_input", "report", "7 or 30", "since_days", "limit")
 		equal(t, "exit code", r.run("analytics", "--csv", "--json").exit, 2)
 		failed := r.run("analytics", "--csv", "--cursor", "x")

@@ -37,9 +37,9 @@ func TestSceneOwnNotes(t *testing.T) {
 		c.call("xhs_get_user_notes", args{"status": "rejected"}).
 			ok("count", len(rejected), "data.0.id", rejected[0].ID).
 			has("data.0.rejectReason")
-		c.call("xhs_get_user_notes", args{"limit": 0}).
+		c.call("xhs_get_user_notes", args{"limit": 101}).
 			fails("invalid_input").
-			is("error", "NoteError", "context.limit", 0, "data", "[]", "total", 0, "hasMore", false)
+			is("error", "NoteError", "context.limit", 101, "data", "[]", "total", 0, "hasMore", false)
 	})
 
 	r.step("a delete needs exactly one target", func(t *testing.T) {

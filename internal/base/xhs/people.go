@@ -94,6 +94,8 @@ type Notification struct {
 	NoteTitle string `json:"noteTitle,omitempty"`
 	CommentID string `json:"commentId,omitempty"`
 	Content   string `json:"content,omitempty"`
+	// Liked is set if the user has liked the comment.
+	Liked bool `json:"liked,omitempty"`
 	// ReplyTo is the comment that this one answers.
 	ReplyTo *Quote `json:"replyTo,omitempty"`
 	// Removed is set when the note or the comment can no longer be seen.

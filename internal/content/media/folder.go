@@ -102,7 +102,7 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 	return images, skipped, nil
 }
 
-var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif)$`)
+var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
 
 // looksLikeImage reports whether a file is, or is named like, an image.
 // Checking the name makes a broken picture an error, instead of leaving it out of the post silently.

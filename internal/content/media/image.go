@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"path/filepath"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -50,7 +51,11 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 		f.SourceSHA256 = u.identity
 	}
 	f.MIME, f.Width, f.Height = u.mime, u.size.X, u.size.Y
-	return f, u.warning, err
+	warnings := slices.DeleteFunc(append(p.losses(), u.warning), messages.Text.IsZero)
+	if len(warnings) == 0 {
+		return f, messages.Text{}, err
+	}
+	return f, messages.Join("; ", warnings...), err
 }
 
 // uploadOf prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -68,6 +69,12 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, messages.Errorf("there is no file at %s. If this program runs in a container or on another machine, "+
 			"give the path as it sees it (mount the folder first)%s", quote(path), r.orURL())
+	}
+	// macOS grants Desktop, Documents and Downloads to the app that started a process. For the daemon, that may be any client.
+	if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) {
+		return nil, nil, messages.Errorf("is in a folder that macOS withholds from the app that started xhs-mcp's daemon. "+
+			"Move it out of Desktop, Documents and Downloads, or run %v and then %v in a terminal that can read it",
+			messages.Stop, messages.Daemon.With("detach", ""))
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, nil, messages.Errorf("cannot be read (%v); check the path and its permissions", cause.Err)

@@ -44,11 +44,22 @@ type photo struct {
 	profile []byte
 	// heif is set for HEIC and AVIF.
 	heif *heif.Picture
+	// isLive is set if the file also has a clip.
+	isLive bool
 }
 
 // readPhoto reads a picture's headers. It refuses a picture whose declared size is too large, before allocating its pixels.
 func readPhoto(src io.Reader) (p photo, err error) {
 	mime, whole, err := sniff(capped(Image, src))
+	if mime == zipType {
+		still, zipErr := stillOfLivp(whole)
+		if zipErr != nil {
+			return p, zipErr
+		}
+		defer still.Close()
+		p.isLive = true
+		mime, whole, err = sniff(capped(Image, still))
+	}
 	if err != nil {
 		return p, err
 	}
@@ -60,6 +71,7 @@ func readPhoto(src io.Reader) (p photo, err error) {
 	if err != nil {
 		return p, err
 	}
+	p.isLive = p.isLive || hasMotion(p.data)
 	if isHEIF(mime) {
 		err = p.readHEIF()
 	} else {
@@ -98,8 +110,21 @@ func (p *photo) readHeaders() error {
 	return checkSize(p.size, maxUnscaledPixels)
 }
 
+// The transfer functions of HDR pictures, as ITU-T H.273 numbers them.
+const transferPQ, transferHLG = 16, 18
+
+// losses says what the site will not get of the photo.
+func (p photo) losses() (warnings []messages.Text) {
+	if p.isLive {
+		warnings = append(warnings, messages.New("is a Live Photo, and only its still picture is posted"))
+	}
+	if p.heif != nil && p.heif.Transfer == transferHLG {
+		warnings = append(warnings, messages.New("is an HDR picture in HLG, so it may look flat; an ordinary JPEG export looks better"))
+	}
+	return warnings
+}
+
 func (p *photo) readHEIF() (err error) {
-	const transferPQ = 16
 	p.heif, err = heif.Parse(p.data)
 	if err != nil {
 		return damaged(err)

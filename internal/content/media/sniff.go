@@ -29,6 +29,20 @@ func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
 	return mime, io.MultiReader(bytes.NewReader(head), src), nil
 }
 
+// HoldsVideo reports whether a file or an upload has a video in it, whatever its name. It never downloads a URL.
+func (r Rules) HoldsVideo(source string) bool {
+	if scheme(source) != "" && !IsUpload(source) {
+		return false
+	}
+	f, _, err := r.open(source)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	mime, _, _ := sniff(f) // Gather reports a file that cannot be read.
+	return strings.HasPrefix(mime, "video/")
+}
+
 // isTransportStream recognises MPEG-TS, which has no header, only a sync byte every 188 bytes.
 func isTransportStream(head []byte) bool {
 	const packet, syncByte = 188, 0x47

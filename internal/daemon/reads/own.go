@@ -7,6 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/site/creator"
+	"xhs-mcp/internal/site/wire"
 )
 
 // OwnListing is a page of the user's notes.
@@ -63,6 +64,9 @@ var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9
 func OwnID(field, text string) (string, error) {
 	if match := idInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		return match[1], nil
+	}
+	if links := wire.Links(text); len(links) == 1 && links[0].Note.ID != "" {
+		return links[0].Note.ID, nil
 	}
 	return "", xhs.Invalid(xhs.Problemf(field, "%.60q is not an id, which has 24 hexadecimal digits", text))
 }

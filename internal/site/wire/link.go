@@ -91,7 +91,11 @@ func LinkAt(address *url.URL) (Link, bool) {
 	if ids := profilePath().FindStringSubmatch(path); ids != nil {
 		return Link{User: ref(ids[1])}, true
 	}
-	for _, name := range []string{"target_note_id", "note_id", "noteId"} {
+	names := []string{"target_note_id", "note_id", "noteId"}
+	if strings.HasPrefix(path, "/publish/update") {
+		names = append(names, "id") // The creator site's page for editing a note.
+	}
+	for _, name := range names {
 		if id := strings.ToLower(query.Get(name)); IsID(id) {
 			return Link{Note: ref(id)}, true
 		}

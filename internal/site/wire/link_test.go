@@ -131,6 +131,7 @@ func TestALinkKeepsItsTokenHoweverItWasPasted(t *testing.T) {
 	const link = "https://www.xiaohongshu.com/explore/" + id + "?xsec_token=" + token
 	for _, text := range []string{
 		"https://www.xiaohongshu.com/explore?xsec_token=AB_c-d%3D&target_note_id=" + id,
+		"https://creator.xiaohongshu.com/publish/update?noteType=normal&xsec_token=AB_c-d%3D&id=" + id,
 		strings.ReplaceAll(link, "_", `\_`),
 		"[" + link[:len(link)-4] + "…](" + link + ")",
 		strings.NewReplacer("/", `\/`, "?", `?a=b\u0026`).Replace(link),

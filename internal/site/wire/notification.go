@@ -16,6 +16,7 @@ type subject struct {
 	IllegalInfo                   struct{ IllegalStatus string }
 	AttachItemInfo, TargetComment *subject
 	UserInfo                      user
+	Liked                         bool
 }
 
 func (s subject) removed() bool { return cmp.Or(s.IllegalInfo.IllegalStatus, "NORMAL") != "NORMAL" }
@@ -31,7 +32,7 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	n := xhs.Notification{
 		ID: strings.Trim(string(m.ID), `"`), Type: m.Type, Title: m.Title,
 		Time: time.Unix(m.Time, 0).UnixMilli(), User: cmp.Or(m.UserInfo, m.User).plain(),
-		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.removed(),
+		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.removed(), Liked: m.CommentInfo.Liked,
 	}
 	if target := m.CommentInfo.TargetComment; target != nil && target.ID != "" {
 		n.ReplyTo = &xhs.Quote{ID: target.ID, Author: target.UserInfo.Nickname, Text: target.Content}
