@@ -1,11 +1,9 @@
 package postfile
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"xhs-mcp/internal/base/xhs"
 )
 
 type section struct {
@@ -29,106 +27,6 @@ func (s section) content() []line {
 
 func (s section) isEmpty() bool {
 	return s.head.value == "" && !slices.ContainsFunc(s.lines, line.isText)
-}
-
-// frame holds the labels that give a draft its structure. Both are empty in an unlabelled draft.
-type frame struct {
-	title, body line
-	// level is the deepest heading level that divides the draft. Deeper headings are sub-headings.
-	level int
-}
-
-func (f frame) labelled() bool { return f.title.role != "" || f.body.role != "" }
-
-// findFrame finds a draft's title and body labels. An article can use the same words, so the labels count only if they are at the top
-// of the draft, or if one of them can mean nothing else.
-func findFrame(lines []line) (f frame) {
-	pick := func(tests ...func(line) bool) line {
-		for _, test := range tests {
-			if at := slices.IndexFunc(lines, test); at >= 0 {
-				return lines[at]
-			}
-		}
-		return line{}
-	}
-	f.body = pick(namesBody, func(l line) bool { return l.role == RoleBody })
-	f.title = pick(func(l line) bool { return l.isTitleLabel() && l.style == f.body.style }, line.isTitleLabel)
-	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == f.title || l == f.body) })
-	if first < 0 {
-		return frame{}
-	}
-	above := lines[:first]
-	atTop := !slices.ContainsFunc(above, func(l line) bool { return l.isText() && l.style == "" && l.text[0] != '>' })
-	titled := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !namesFile(l) })
-	paired := f.title.role != "" && f.body.role != "" && f.body.value == "" && f.title.number < f.body.number
-	underFileName := slices.ContainsFunc(above, namesFile)
-	tagged := slices.ContainsFunc(lines, line.hasTopics)
-	repeated := f.body.level > 0 && slices.ContainsFunc(lines, func(l line) bool { return l.label == f.body.label && l != f.body })
-	unambiguous := namesBody(f.body) || paired || repeated || underFileName
-	// Under a title of its own, and with no topics, the text is more likely an article.
-	opensDraft := atTop && (!titled || tagged)
-	if !unambiguous && !opensDraft {
-		return frame{}
-	}
-	f.level = max(f.title.level, f.body.level)
-	if f.body.level == 0 && f.title.level == 0 {
-		for _, l := range above {
-			f.level = max(f.level, l.level)
-		}
-	}
-	f.level = cmp.Or(f.body.level, f.level)
-	return f
-}
-
-// namesBody reports whether a line is a body label that can mean nothing else.
-func namesBody(l line) bool {
-	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
-}
-
-// looksLikeLabel reports whether a line is formatted like the draft's labels.
-func (f frame) looksLikeLabel(l line) bool {
-	like := func(known line) bool {
-		if known.role == "" || l.copied != known.copied {
-			return false
-		}
-		if l.level > 0 {
-			return l.level <= f.level
-		}
-		return l.style == known.style && (l.spaced || !known.spaced || l.role != "")
-	}
-	return like(f.body) || like(f.title)
-}
-
-// dropDoubtfulLabels turns a known label back into an unknown one if its place shows that it is not a label of the post.
-func dropDoubtfulLabels(lines []line) {
-	styleCounts := map[string]int{}
-	for _, l := range lines {
-		if l.role != "" {
-			styleCounts[l.style]++
-		}
-	}
-	var note line // The heading of the private note that the line is in.
-	for i, l := range lines {
-		endsNote := l.level > 0 && l.level <= note.level || l.isRule() || namesBody(l) || l.role == RoleTopics
-		if endsNote {
-			note = line{}
-		}
-		if l.role == "" {
-			continue
-		}
-		next := firstText(lines[i+1:])
-		needsText := l.value == "" && l.role != RoleOmitted
-		labelsNothing := needsText && (next.blank() || l.role == RoleBody && (next.isTitleLabel() || namesBody(next)))
-		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
-			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
-		inNote := note.level > 0
-		isFileHeading := l.level == 1 && l.value == "" && !namesBody(l) && namesFile(l)
-		if labelsNothing || onlyOneInStyle || inNote || isFileHeading {
-			lines[i].role = ""
-		} else if l.level > 0 && (l.role == RoleOmitted || l.role == rolePlan || l.role == RoleCoverText) {
-			note = l
-		}
-	}
 }
 
 // splitter divides the lines of one post into sections.
@@ -246,80 +144,6 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
 		s.bodyOpen = false
 	}
-}
-
-var titleWord = xhs.Pattern(`标题|title|headline`)
-
-// labelRole returns the role of the section that a line labels, or nothing if the line is not a label.
-func (s *splitter) labelRole(l line, rest []line) Role {
-	current := s.current()
-	inBody, likeLabel := current.Role == RoleBody && s.bodyOpen, s.looksLikeLabel(l)
-	underHeading := current.head.level > 0 && (l.level == 0 || l.level > current.head.level)
-	nested := underHeading && current.Role != RoleBody && !endsWithRule(current.lines)
-	hashtags := line{text: cmp.Or(l.value, firstText(rest).text)}.isTopics()
-	switch {
-	case l.style == "":
-		return ""
-	case l.role != "" && (l == s.title || l == s.body):
-		return l.role
-	case nested && l.role == "":
-		return ""
-	case nested && current.Role == RoleUnsure && !likeLabel && (l.role != RoleTopics || s.topicsFound):
-		return "" // Inside an unknown section, only the draft's first topics count as a label.
-	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
-		return l.role
-	case l.role == RoleTopics && (hashtags || l.level > 0 && l.value == "" && l.name != "话题"):
-		return l.role
-	case likeLabel && inBody && isPlaceholder(l.text):
-		return RoleUnsure // The text below it may describe the picture, or continue the post.
-	case l.role == rolePlan && (likeLabel || !s.bodyOpen || l.level > 0 && l.name == "发布时间"):
-		return RoleOmitted
-	case l.role == RoleBody || l.isTitleLabel() && s.bodyHasText && !likeLabel:
-		// Only the label that frames the draft is known to start its body.
-	case l.role != "" && l.role != rolePlan && (likeLabel || !inBody && (s.labelled() || l.role == RoleSubtitle) || !s.bodyOpen):
-		return l.role
-	}
-	// The line's words do not give it a role, so its format and position decide.
-	switch {
-	case s.isTopHeading(l, rest):
-		return ""
-	case current.head.isTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
-		return ""
-	case likeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
-		return RoleTitle
-	case inBody && current.isEmpty(), current.Role == RoleTopics && hashtags && l.level == 0:
-		return ""
-	case likeLabel && l.style == colonStyle && s.bodyOpen && l.number < s.lastBareTopics && l.role == "":
-		// Text such as "地址：…" is common in a caption, which runs up to its topics.
-		return ""
-	case likeLabel, l.level > 0 && !l.copied && (!s.bodyOpen || s.endsBody(l, rest)):
-		return RoleUnsure
-	}
-	return ""
-}
-
-// endsBody reports whether a heading starts a new part of the draft, and is not a sub-heading of the body.
-// It applies to a draft whose labels are not sub-headings themselves. The heading must either introduce the topics,
-// or follow a rule after the last topics.
-func (s *splitter) endsBody(l line, rest []line) bool {
-	return s.labelled() && s.level < 2 &&
-		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastAnyTopics)
-}
-
-// isTopHeading reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
-func (s *splitter) isTopHeading(l line, rest []line) bool {
-	if l.level == 0 || s.bodyHasText || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
-		return false
-	}
-	if s.labelled() {
-		next := firstText(rest)
-		return l.level == 1 || namesFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
-	}
-	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
-		return other.level == l.level && other.role == "" && (s.lastBareTopics == 0 || other.number < s.lastBareTopics)
-	})
-	untitled := len(s.sections) == 1 || namesFile(firstText(s.current().lines))
-	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || namesFile(l) || s.firstLineMayBeTitle && !hasSibling)
 }
 
 // textRole returns the role of a line that is not a label, and whether it starts a section.

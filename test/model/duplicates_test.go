@@ -1,0 +1,174 @@
+package model
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+func TestAScheduledNoteIsNotScheduledAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		first := w.mustSend(aPost("周末咖非", "正文", 72))
+		slow := aPost("周末咖非", "正文", 96)
+		slow.mediaDelay = 34 * time.Second
+		w.expectRefused(w.start(w.user, slow), "already_scheduled")
+
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 96)), "already_scheduled")
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 72)), "already_scheduled")
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_scheduled")
+
+		w.pass(30 * time.Hour)
+		if retry := w.do(w.user, first.request); !retry.Repeated {
+			t.Errorf("a retry on the next day got %+v", retry)
+		}
+		w.mustSend(request{tool: deleteTool, arguments: arguments{NoteID: first.made}})
+		w.mustSend(aPost("周末咖啡", "正文", 96))
+	})
+}
+
+func TestAPostedNoteIsNotPostedAgainAsEditedOrForLater(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		first := w.mustSend(aPost("周末咖非", "正文", 0))
+		w.expectRefused(w.start(w.user, aPost("周末咖非", "正文", 48)), "already_posted")
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		corrected := aPost("周末咖啡", "正文", 0)
+		w.expectRefused(w.start(w.user, corrected), "already_posted")
+		corrected.RepeatKey = "again"
+		w.mustSend(corrected)
+	})
+}
+
+func TestAWaitingEditDoesNotHideWhatSentEditsMadeOfANote(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		posted := aPost("周末咖啡", "正文", 0)
+		posted.pictures = []int{0, 1, 2}
+		id := arguments{NoteID: w.mustSend(posted).made}
+		w.startAwaiting(w.userWithApproval, request{tool: editTool, arguments: id, remove: 2})
+		w.mustSend(request{tool: editTool, arguments: id, pictures: []int{3}})
+		w.mustSend(request{tool: editTool, arguments: id, remove: 1})
+		posted.pictures = []int{1, 2, 3}
+		w.expectRefused(w.start(w.user, posted), "already_posted")
+	})
+}
+
+func TestAnUnconfirmedPostIsNotPostedAgainAsEdited(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		unanswered := aPost("周末咖非", "正文", 0)
+		unanswered.fault = lostForLong
+		first := w.start(w.user, unanswered)
+		w.pass(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_posted")
+	})
+}
+
+func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		fromFile := func(text string) request {
+			path := filepath.Join(filepath.Dir(w.picturePath(0)), "post.md")
+			mustDo(os.WriteFile(path, []byte(text), 0o600))
+			return request{tool: publishTool, pictures: []int{0}, arguments: arguments{File: path}}
+		}
+		first := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖非\n\n正文\n"))
+		others := w.startAwaiting(w.withApproval, fromFile("# 别人的\n\n正文\n"))
+		w.decide(others, false)
+		w.expect(first, xhs.StatusAwaitingApproval, "")
+
+		second := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖啡\n\n正文\n"))
+		w.expect(first, xhs.StatusCancelled, "replaced")
+		if !slices.ContainsFunc(
+			second.result.Warnings,
+			func(text string) bool { return strings.Contains(text, "replaces "+first.jobID()) },
+		) {
+			t.Errorf("the warnings are %q", second.result.Warnings)
+		}
+		third := w.start(w.userWithApproval, aPost("周末咖啡", "改过的正文", 0))
+		synctest.Wait()
+		w.crash()
+		w.expect(second, xhs.StatusCancelled, "replaced")
+		w.expect(third, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestAPostWithSlowMediaDoesNotReplaceItsCorrection(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		slow := aPost("周末咖啡", "错字", 0)
+		slow.mediaDelay = 20 * time.Second
+		first := w.start(w.userWithApproval, slow)
+		w.pass(time.Second)
+		w.startAwaiting(w.userWithApproval, aPost("周末咖啡", "对的", 0))
+		w.expectRefused(first, "replaced")
+	})
+}
+
+func TestThePostsOfASeriesWaitSideBySide(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		monday, tuesday := aPost("今日穿搭", "周一", 24), aPost("今日穿搭", "周二", 48)
+		tuesday.pictures = []int{1}
+		first := w.startAwaiting(w.userWithApproval, monday)
+		w.startAwaiting(w.userWithApproval, tuesday)
+		w.expect(first, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestTwoPostsThatShareOnlyTheirTitleBothGoOut(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		morning, evening := aPost("今日穿搭", "早上", 0), aPost("今日穿搭", "晚上", 0)
+		evening.pictures = []int{1}
+		first := w.start(w.user, morning)
+		w.pass(time.Millisecond)
+		w.mustSend(evening)
+		w.expect(first, xhs.StatusDone, "")
+	})
+}
+
+func TestACorrectionOfAScheduledPostIsNotASecondNote(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		post := aPost("周末咖啡", "错字", 24)
+		w.mustSend(post)
+		post.Content = "对的"
+		w.expectRefused(w.start(w.user, post), "already_scheduled")
+	})
+}
+
+func TestTheUserPostsWhatAClientAskedToSchedule(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		asked := w.startAwaiting(w.withApproval, aPost("周末咖啡", "正文", 24))
+		w.mustSend(aPost("周末咖啡", "正文", 0))
+		w.expect(asked, xhs.StatusCancelled, "replaced")
+	})
+}
+
+func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖啡", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostForLong
+		first := w.start(w.user, lost)
+		w.pass(10 * time.Second)
+		second := w.start(w.user, unanswered)
+		w.pass(time.Hour)
+		w.expect(first, xhs.StatusUnknown, "")
+		w.expect(second, xhs.StatusDone, "")
+	})
+}
+
+func TestALostPostDoesNotClaimANoteThatWasGivenItsTitle(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖非", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostForLong
+		first := w.start(w.user, lost)
+		w.pass(10 * time.Second)
+		second := w.start(w.user, unanswered)
+		w.pass(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: second.made, Title: "周末咖啡"}})
+		w.pass(time.Hour)
+		w.expect(first, xhs.StatusUnknown, "")
+	})
+}
