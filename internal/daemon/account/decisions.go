@@ -73,6 +73,10 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 		hasConflict = hasConflict || stored.Body != before.Text || !slices.Equal(stored.Topics, before.Topics)
 		save.Change.Clear = []string{"tags"}
 		set.Text, set.Tags = after.Text, post.JoinTopics(after.Topics)
+		if len(after.Mentions) < len(before.Mentions) {
+			save.Change.Clear = append(save.Change.Clear, "mentions")
+			set.Options = post.Given{"mentions": userIDs(after.Mentions)}
+		}
 		if after.Text == "" {
 			set.Text = after.Wording().Topics
 		}
@@ -85,4 +89,12 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	}
 	_, _, err = a.Drafts.Save(ctx, save)
 	return err
+}
+
+// userIDs keeps the mentions' order, which tells users with one nickname apart.
+func userIDs(mentions []post.Mention) (ids []string) {
+	for _, mention := range mentions {
+		ids = append(ids, mention.User)
+	}
+	return ids
 }

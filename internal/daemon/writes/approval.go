@@ -53,7 +53,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	if write, err := w.open(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)
 	}
-	approval.IsOutdated = w.IsOutdated(ctx, job.Job)
+	approval.IsOutdated = w.isOutdated(ctx, job.Job)
 	return approval
 }
 

@@ -1,7 +1,6 @@
 package writes
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
 )
 
@@ -114,18 +115,24 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
-// IsOutdated reports whether a job awaits approval with other content than its stored draft has now.
-func (w *Writer) IsOutdated(ctx context.Context, job xhs.Job) bool {
+// isOutdated reports whether a job awaits approval with other content than its stored draft has now.
+func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
 	var p publication
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
 	}
-	// A correction changes the job and then its draft, so only a later revision counts.
-	var held, latest struct{ Content json.RawMessage }
+	// A correction changes the job and then its draft, so the job holds that many revisions more.
+	var held, latest struct{ Content draft.Content }
 	state, _, _ := w.store.Draft(ctx, job.DraftID) // The job can be decided without this.
-	_, _ = w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &held)
+	exists, _ := w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &held)
 	_, _ = w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
-	return held.Content != nil && !bytes.Equal(held.Content, latest.Content)
+	if !exists {
+		return false
+	}
+	// If a correction could not be saved in the draft, that revision is somebody else's.
+	saved := post.Check(held.Content.Request().Draft, time.Now()).Post
+	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
+	return isCorrectionLost || database.JSON(held) != database.JSON(latest)
 }
 
 // CancelDraft stops the jobs that have not yet sent a draft. They end with the given error.

@@ -14,7 +14,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
-	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/ledger"
 )
 
@@ -191,7 +190,7 @@ func errDuplicate(earlier postJob) error {
 		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
 }
 
-// hasSettingsOf compares all of a post's settings, but not its text, images or schedule.
+// hasSettingsOf compares all of a post's settings, but not its text, mentions, images or schedule.
 func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
 	fixed := func(p publication) string {
 		note := p.Note.Post
@@ -199,10 +198,7 @@ func (p publication) hasSettingsOf(versions []noteVersion, first publication) bo
 		note.Collection, note.CreateCollection, note.Mentions = "", false, nil
 		return database.JSON([]any{note, p.Fit, p.coverIdentity()})
 	}
-	sameMentions := func(v noteVersion) bool {
-		return slices.Equal(post.MentionedIDs(post.MentionsIn(v.Body, v.Mentions)), post.MentionedIDs(p.Note.Mentions))
-	}
-	return fixed(p) == fixed(first) && slices.ContainsFunc(versions, sameMentions) &&
+	return fixed(p) == fixed(first) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Collection == p.Note.Collection }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })

@@ -191,7 +191,7 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
 		}[p.Mode],
 		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
-		Article:  n.Article,
+		Article: n.Article, Mentions: n.Mentions,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
 		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), advice: post.Advise(n.Post, p.Pictured),

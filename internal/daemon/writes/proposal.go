@@ -20,6 +20,8 @@ type Proposal struct {
 	// Title, Text and Topics are the user's words, to be quoted.
 	Title, Text string
 	Topics      []string
+	// Mentions are the users that a new note's text mentions.
+	Mentions []post.Mention
 	// Article is the long text that the site draws as a new note's pictures, if there is one.
 	Article *post.LongArticle
 	Facts   []Fact
