@@ -111,9 +111,9 @@ type Table struct {
 		Video, Other Control
 	}
 	Creator struct {
-		Dialog, Guide, Agree, QR, SMS Control
-		User                          Endpoint
-		Cookies, API, Terms           Phrases
+		Dialog, Guide, Agree, QR, SMS, Cross, Button Control
+		User                                         Endpoint
+		Cookies, API, Terms, Dismissals              Phrases
 	}
 	Upload struct {
 		Images, Video, Tile, Counter, Busy, Broken, VideoStatus, VideoFailed Control
@@ -140,7 +140,7 @@ type Table struct {
 	Article struct {
 		New, Title, Editor, Tool, PictureTool, PictureInput           Control
 		LayOut, Template, TemplateChosen, TemplateName, Drawing, Next Control
-		Location, Decline                                             Control
+		Location                                                      Control
 		Preview, Draw                                                 Endpoint
 	}
 	Place struct {
@@ -165,8 +165,8 @@ type Table struct {
 		Untitled, Off                                               Phrases
 	}
 	Rejection struct {
-		Tab, Link, Dialog, Controls, Close, Acknowledge Control
-		Heading                                         Phrases
+		Tab, Link, Dialog, Controls Control
+		Heading                     Phrases
 	}
 	Permission struct {
 		Dialog, Select, Confirm Control

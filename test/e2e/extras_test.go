@@ -104,9 +104,9 @@ func TestSceneMentions(t *testing.T) {
 		site.SetFaults(quirky())
 		note := site.Samples().NoComments
 		c.finish("xhs_comment_on_note", args{
-			"feed_id": note.URL(), "note": "@同名用户 和@同名用户来看", "mentions": []string{second.UserID, first.UserID},
+			"feed_id": note.URL(), "note": "@同名用户 和@同名用户来看@示例用户3", "mentions": []string{second.UserID, first.UserID, other.UserID},
 		}).ok()
-		equal(t, "mentions", mentioned(site.PostedComments(note.ID)[0].Mentions), second.UserID+" "+first.UserID)
+		equal(t, "mentions", mentioned(site.PostedComments(note.ID)[0].Mentions), second.UserID+" "+first.UserID+" "+other.UserID)
 	})
 
 	r.step("nothing is sent that mentions somebody else, or nobody", func(t *testing.T) {
@@ -167,10 +167,11 @@ func TestSceneRejections(t *testing.T) {
 
 	r.step("an ordinary reason is read, whatever the note's title", func(t *testing.T) {
 		site.AddOwnNote(sandbox.Note{Title: "别用AI托管", Status: sandbox.Rejected})
-		for _, faults := range []sandbox.Faults{{}, quirky()} {
+		noCross := sandbox.Faults{Rename: map[string]string{"d-modal-close": "d-modal-help"}}
+		for _, faults := range []sandbox.Faults{{}, quirky(), noCross} {
 			site.SetFaults(faults)
 			for _, reason := range c.call("xhs_get_user_notes", rejected).ok().column("data", "rejectReason") {
-				if !strings.HasSuffix(reason, "笔记存在推广第三方平台的内容。") || strings.Contains(reason, "审核详情") {
+				if !strings.Contains(reason, "笔记存在推广第三方平台的内容。") || strings.Contains(reason, "申诉") || strings.Contains(reason, "审核详情") {
 					t.Errorf("the reason is %q", reason)
 				}
 			}

@@ -82,6 +82,8 @@ type Key struct {
 	text string
 }
 
+const shiftModifier = 8
+
 var (
 	Enter     = Key{"Enter", 13, "\r"}
 	Escape    = Key{"Escape", 27, ""}
@@ -90,9 +92,8 @@ var (
 )
 
 func (t *Tab) Press(ctx context.Context, key Key) error {
-	const shift = 8
 	if key == AtSign {
-		return t.pressWith(ctx, key, shift)
+		return t.pressWith(ctx, key, shiftModifier)
 	}
 	return t.pressWith(ctx, key, 0)
 }

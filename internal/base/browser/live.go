@@ -120,10 +120,9 @@ func (t *Tab) relayKey(ctx context.Context, g Gesture) error {
 	if i < 0 {
 		return xhs.Invalid(xhs.Problemf("text", "%.20q is not a key that is sent to the browser", g.Text))
 	}
-	const shift = 8
 	var modifiers int64
 	if g.Shift {
-		modifiers = shift
+		modifiers = shiftModifier
 	}
 	return t.pressWith(ctx, relayedKeys[i], modifiers)
 }

@@ -37,7 +37,7 @@ func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	f.collection = chosenCollection{}
-	open, item := f.Clicking(ctx, step, t.Collection), named(t.CollectionItem, f.note.Collection)
+	open, item := f.openingPicker(ctx, step), named(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
 		// An account with no collections shows no items.
 		found, err := f.FindAll(ctx, t.CollectionItem, f.table.Collections.New)
@@ -59,6 +59,13 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	}
 	return xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem)).
 		Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
+}
+
+// openingPicker clicks the picker's button, or the chosen collection if that has taken the button's place.
+func (f *form) openingPicker(ctx context.Context, step messages.Text) site.Opener {
+	button := f.table.Options.Collection
+	button.CSS += ", " + f.table.Options.CollectionChosen.CSS
+	return f.Clicking(ctx, step, button)
 }
 
 // scrollToCollection loads the picker's list until it has the item, or is known to be complete.
@@ -131,7 +138,9 @@ func (f *form) closePicker(ctx context.Context, step messages.Text) error {
 // leaveCollection takes a note that is being edited out of its collection, which brings the picker's button back.
 func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
-	if hasButton, err := f.Shows(ctx, t.Collection); hasButton || err != nil {
+	cross := f.table.Collections.Leave
+	cross.Hidden = true // It may show only under the pointer.
+	if hasCross, err := f.Shows(ctx, cross); !hasCross || err != nil {
 		return err
 	}
 	_, err := f.Pick(ctx, step, f.Hovering(ctx, step, t.CollectionChosen), f.table.Collections.Leave, f.Showing(ctx, t.Collection))
@@ -169,7 +178,7 @@ func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
 	f.advance(step, 0.92)
-	_, err := f.Pick(ctx, step, f.Clicking(ctx, step, f.table.Options.Collection), t.New, f.Showing(ctx, t.Name))
+	_, err := f.Pick(ctx, step, f.openingPicker(ctx, step), t.New, f.Showing(ctx, t.Name))
 	if err == nil {
 		err = f.Fill(ctx, step, t.Name, name)
 	}

@@ -3,6 +3,7 @@ package creator
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"xhs-mcp/internal/base/browser"
@@ -77,6 +78,23 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 		return err
 	}
 	return p.Unexpected(ctx, step, "an unexpected dialog says “%s”", dialogs[0].Text)
+}
+
+// tryClosing clicks a control that only closes the dialog, if the dialog is showing and has one.
+func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Control) (isClicked bool, _ error) {
+	t := &d.table.Creator
+	found, err := p.FindAll(ctx, t.Cross.In(dialog), t.Button.In(dialog))
+	if err != nil {
+		return false, err
+	}
+	crosses, buttons := found[0], found[1]
+	if len(crosses) > 0 {
+		return p.TryTap(ctx, t.Cross.In(dialog))
+	}
+	if i := slices.IndexFunc(buttons, func(button browser.Element) bool { return t.Dismissals.Match(button.Text) }); i >= 0 {
+		return p.TryTap(ctx, t.Button.In(dialog).At(i+1))
+	}
+	return false, nil
 }
 
 // named matches a control, or an element inside it, whose whole text is name.

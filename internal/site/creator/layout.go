@@ -151,7 +151,7 @@ func (f *form) drawCards(ctx context.Context) error {
 // holdsAllCards also records their number. A note that is published while cards are still arriving loses the rest.
 func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	t := &f.table.Article
-	if _, err := f.TryTap(ctx, t.Decline.In(t.Location)); err != nil {
+	if _, err := f.d.tryClosing(ctx, f.Page, t.Location); err != nil {
 		return false, err
 	}
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {

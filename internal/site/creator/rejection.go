@@ -15,8 +15,11 @@ import (
 // rejections reads the reasons of rejected notes from the dialogs of an open note manager.
 type rejections struct {
 	*site.Page
-	d    *Driver
+	d *Driver
+	// list is nil if the page must be loaded again.
 	list *listing
+	// isInTab is set while the page shows the tab of rejected notes.
+	isInTab bool
 	// hasLeftList is set once the page may show something else than the list that it was opened with.
 	hasLeftList bool
 }
@@ -69,7 +72,7 @@ func (r *rejections) read(ctx context.Context, note xhs.OwnNote) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return reason, r.close(ctx, step)
+	return reason, r.close(ctx)
 }
 
 // reasonIn returns a dialog's text without its heading and the labels of its controls.
@@ -87,8 +90,15 @@ func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) 
 }
 
 // linkOf finds the link to a note's dialog. The site may offer it only in the tab of rejected notes.
-func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (site.Control, error) {
+func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (_ site.Control, err error) {
 	t := &r.d.table.Rejection
+	if r.list == nil {
+		r.list, err = r.d.openManager(ctx, r.Page)
+		r.isInTab = false
+	}
+	if err != nil {
+		return site.Control{}, err
+	}
 	position, err := r.list.seek(ctx, r.Page, note.ID)
 	if err == nil && position < 0 {
 		err = r.Unexpected(ctx, step, "the tab of rejected notes does not list the note")
@@ -103,10 +113,10 @@ func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.Ow
 	if err != nil {
 		return site.Control{}, err
 	}
-	if hasLink, err := r.Shows(ctx, t.Link.In(card)); hasLink || r.hasLeftList || err != nil {
+	if hasLink, err := r.Shows(ctx, t.Link.In(card)); hasLink || r.isInTab || err != nil {
 		return t.Link.In(card), err
 	}
-	r.list, r.hasLeftList = r.d.newListing(r.Page, r.Mark()), true
+	r.list, r.isInTab, r.hasLeftList = r.d.newListing(r.Page, r.Mark()), true, true
 	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.Asking(r.Page)); err != nil {
 		return site.Control{}, err
 	}
@@ -116,19 +126,17 @@ func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.Ow
 	return r.linkOf(ctx, step, note)
 }
 
-// close never clicks a button that could appeal or edit.
-func (r *rejections) close(ctx context.Context, step messages.Text) error {
-	t := &r.d.table.Rejection
+// close never clicks a button that could appeal or edit. If the dialog stays open, the page is loaded again for the next note.
+func (r *rejections) close(ctx context.Context) error {
+	dialog := r.d.table.Rejection.Dialog
 	isClosed, err := r.RetryUntil(ctx, func(int) error {
-		for _, button := range []site.Control{t.Close, t.Acknowledge} {
-			if isClicked, err := r.TryTap(ctx, button.In(t.Dialog)); isClicked || err != nil {
-				return err
-			}
+		if isClicked, err := r.d.tryClosing(ctx, r.Page, dialog); isClicked || err != nil {
+			return err
 		}
 		return r.Press(ctx, browser.Escape)
-	}, r.Hiding(ctx, t.Dialog))
-	if isClosed || err != nil {
-		return err
+	}, r.Hiding(ctx, dialog))
+	if !isClosed {
+		r.list, r.hasLeftList = nil, true
 	}
-	return r.Unexpected(ctx, step, "its dialog stays open")
+	return err
 }

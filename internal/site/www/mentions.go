@@ -75,7 +75,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}, "the box does not take the mention")
 }
 
-// searchMention opens the list and searches it for the user's nickname. It returns the ids of the rows.
+// searchMention opens the list and, unless it starts with the user, searches it for their nickname. It returns the ids of the rows.
 func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
 	t := &d.table.Mentions
 	// Only the key opens the list; an inserted @ does not.
@@ -90,6 +90,10 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		}
 		return p.Shows(ctx, t.CommentRow)
 	})
+	acquaintances, _ := site.Data(p.Newest(pressed, t.CommentList.Matches)) // Without them, the search is enough.
+	if offered := wire.OfferedUsers(acquaintances); slices.Contains(offered, wanted.User) {
+		return offered, err
+	}
 	keyword, _, _ := strings.Cut(xhs.Squeeze(wanted.Nickname), " ")
 	if err == nil {
 		err = p.Insert(ctx, keyword)
