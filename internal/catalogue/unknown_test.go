@@ -17,14 +17,25 @@ func TestAnUnknownArgumentSuggestsTheNearest(t *testing.T) {
 		},
 		"xhs_search_note":     {"query": "keyword", "sort_by": "sort", "page": "cursor", "count": "limit", "publish_time": "published"},
 		"xhs_comment_on_note": {"content": "note", "comment_id": "reply_to", "url": "feed_id"},
+		"xhs_discover_feeds":  {"count": "limit"},
 		"xhs_like":            {"unlike": "undo"},
 	} {
-		required := map[string]string{"xhs_search_note": `"keyword":"a",`}[tool]
 		for given, want := range nearest {
-			_, warnings, err := Lookup(tool).Normalise(json.RawMessage(`{`+required+`"`+given+`":1}`), media.Rules{}, "")
+			_, warnings, err := Lookup(tool).Normalise(json.RawMessage(`{"`+given+`":1}`), media.Rules{}, "")
 			if got := fmt.Sprint(warnings, err); !strings.Contains(got, "(the nearest is "+want+")") {
 				t.Errorf("%s of %s: want %s in %s", given, tool, want, got)
 			}
+		}
+	}
+}
+
+func TestAWriteIgnoresAnActionOnlyFromN8n(t *testing.T) {
+	for extra, isRefused := range map[string]bool{
+		`"action":"unlike"`: true, `"action":{}`: true, `"action":"sendMessage"`: false, `"action":"form","toolCallId":"1"`: false,
+	} {
+		_, _, err := Lookup("xhs_like").Normalise(json.RawMessage(`{"feed_id":"n1",`+extra+`}`), media.Rules{}, "")
+		if (err != nil) != isRefused {
+			t.Errorf("%s: %v", extra, err)
 		}
 	}
 }

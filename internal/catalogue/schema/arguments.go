@@ -47,6 +47,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	args := Arguments{Values: map[string]any{}, Unknown: given}
 	required := p.Requires(given)
 	var problems []xhs.Problem
+	isMissingOne := false
 	for _, f := range p.Fields {
 		value, present := given[f.Name]
 		if other, aliased := given[f.Alias]; aliased && f.Alias != "" {
@@ -60,6 +61,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		delete(given, f.Name)
 		coerced, ok := f.coerce(value, rules)
 		if list, isList := coerced.([]string); !present || ok && (isList && len(list) == 0 || coerced == "") {
+			isMissingOne = isMissingOne || required && f.Required
 			if required && f.Required && isNullWord(sent[f.Name]) {
 				problems = append(problems, xhs.Problemf(f.Name, "is required, and the word %.20q alone counts as no value", sent[f.Name]))
 			} else if required && f.Required {
@@ -75,7 +77,8 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		}
 	}
 	problems = append(problems, args.garbled(p.Fields)...)
-	if p.Strict {
+	// An unknown argument is probably the missing one under another name.
+	if p.Strict || isMissingOne {
 		problems = append(problems, p.Refused(args)...)
 	}
 	if len(problems) > 0 {

@@ -13,12 +13,20 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// clientExtras are arguments that some clients add to every call. The first five come from n8n, and the last from Gemini CLI.
-var clientExtras = []string{"tool", "toolCallId", "sessionId", "action", "chatInput", "wait_for_previous"}
+// clientExtras are arguments that some clients add to every call. The last comes from Gemini CLI, and the others from n8n.
+var clientExtras = []string{"tool", "toolCallId", "sessionId", "chatInput", "wait_for_previous"}
 
-// unknownNames lists the arguments that the tool does not have, except clientExtras.
+func (a Arguments) isClientExtra(name string) bool {
+	// n8n adds this one too. From another caller it may be an instruction, such as "unlike" or "save_draft".
+	if name == "action" {
+		return a.Unknown[name] == "sendMessage" || a.Unknown["toolCallId"] != nil
+	}
+	return slices.Contains(clientExtras, name)
+}
+
+// unknownNames lists the arguments that the tool does not have, except those that the client added.
 func (a Arguments) unknownNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), func(name string) bool { return slices.Contains(clientExtras, name) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), a.isClientExtra)
 }
 
 // Refused returns a problem for each unknown argument.
@@ -57,18 +65,8 @@ func (p Parser) Ignored(args Arguments) []messages.Text {
 // synonyms groups the names that other programs and models give to the same argument. Within a group, ours come first.
 var synonyms = [][]string{
 	{
-		"media_paths",
-		"add_media",
-		"images",
-		"video",
-		"image",
-		"image_paths",
-		"image_urls",
-		"photos",
-		"pictures",
-		"files",
-		"video_path",
-		"path",
+		"media_paths", "add_media", "images", "video", "image", "image_paths", "image_urls", "photos", "pictures", "files",
+		"video_path", "path",
 	},
 	{"content", "note", "markdown", "text", "body", "desc", "description", "caption", "comment", "message", "reply"},
 	{"tags", "topics", "hashtags", "topic"},
@@ -97,7 +95,8 @@ func (p Parser) nearest(name string) string {
 	return slices.MinFunc(fields, func(a, b Field) int { return cmp.Compare(distance(name, a), distance(name, b)) }).Name
 }
 
-// distance rates how far a folded name is from a field. A likeness of meaning counts for more than any but the closest spelling.
+// distance rates how far a folded name is from a field. From near to far: a typo, a synonym, one of the field's values,
+// a name that contains the other, and anything else.
 func distance(name string, f Field) float64 {
 	ours := fold(f.Name)
 	edits := levenshtein.ComputeDistance(name, ours)
