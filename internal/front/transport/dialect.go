@@ -2,6 +2,7 @@ package transport
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -33,7 +34,9 @@ func lenient(next http.Handler) http.Handler {
 // It guards routes on which a GET uses the account.
 func refuseOtherSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.Header.Get("Origin") == "" {
+		// A browser sends no Sec-Fetch-Site to an IPv4-mapped address such as [::ffff:127.0.0.1], which still reaches loopback.
+		isMapped := strings.Contains(strings.ToLower(r.Host), "::ffff:")
+		if (isMapped || r.Header.Get("Sec-Fetch-Site") == "cross-site") && r.Header.Get("Origin") == "" {
 			refuse(w, http.StatusForbidden, "another site's page cannot use this route; call it from a script, or type its address")
 			return
 		}
