@@ -94,7 +94,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		a.addToolCommands(root)
 	}
 	a.setUpHelp(root)
-	root.SetArgs(compat.Flags(args))
+	root.SetArgs(withCompatFlags(root, args))
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)

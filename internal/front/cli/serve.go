@@ -70,6 +70,15 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
+// withCompatFlags applies [compat.Flags] if the command line starts a server. In any other, a word such as -port may be the user's text.
+func withCompatFlags(root *cobra.Command, args []string) []string {
+	rewritten := compat.Flags(args)
+	if command, _, _ := root.Find(rewritten); command.Flags().Lookup("compat") == nil {
+		return args
+	}
+	return rewritten
+}
+
 func (a *app) mcpServer(g *gateway.Gateway) *mcp.Server {
 	if a.config.Compat.Enabled {
 		return transport.NewMCP(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) { compat.Register(s, g) })
@@ -111,6 +120,11 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	}
 	if a.config.Compat.Enabled {
 		options.Dialect = compat.Dialect()
+		release, err := compat.ClaimAccount(a.config)
+		if err != nil {
+			return xhs.AsError(err)
+		}
+		defer release()
 	}
 	if options.Remote() {
 		a.config.Policy = a.config.Policy.Remote()

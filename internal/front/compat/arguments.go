@@ -84,8 +84,8 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 	return flat
 }
 
-// counterparts lists the original's names for each of our arguments that it names differently.
-var counterparts = map[string][]string{
+// originalNames lists the original's names for each of our arguments that it names differently.
+var originalNames = map[string][]string{
 	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
 }
@@ -93,7 +93,7 @@ var counterparts = map[string][]string{
 // argumentFor returns the tool's name for one of our arguments.
 func (t *tool) argumentFor(ours string) string {
 	for _, f := range schema.FieldsOf(t.input) {
-		if slices.Contains(counterparts[ours], f.Name) {
+		if slices.Contains(originalNames[ours], f.Name) {
 			return f.Name
 		}
 	}

@@ -41,13 +41,13 @@ type server struct {
 	notifications notificationCache
 }
 
-// call is one run of one of the original's tools.
+// call holds the state of one request for a tool or its route.
 type call struct {
 	*server
 	tool   *tool
 	client string
 	origin protocol.Origin
-	// failed starts the text of a failure. It is the tool's, unless the handler knows better.
+	// failed starts the text of a failure. It defaults to the tool's, and a handler may replace it.
 	failed   string
 	warnings []string
 }
@@ -75,7 +75,11 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, erro
 	if err := c.gateway.CheckAllowed(c.tool.counterpart()); err != nil {
 		return answer{}, err
 	}
-	arguments, err := c.readArguments(arguments)
+	arguments, err := c.gateway.WithoutAccount(arguments)
+	if err != nil {
+		return answer{}, badRequest(c.explain(err))
+	}
+	arguments, err = c.readArguments(arguments)
 	if err != nil {
 		return answer{}, err
 	}
@@ -83,8 +87,6 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, erro
 }
 
 func (c *call) reader() messages.Audience { return c.gateway.Reply().Reader }
-
-func (c *call) warn(id string, args ...any) { c.addWarnings(c.reader().Say(id, args...)) }
 
 func (c *call) addWarnings(warnings ...string) {
 	for _, warning := range warnings {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,8 @@ type front struct {
 }
 
 func (f *front) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
-	return f.next(request.Name, request.Arguments), nil
+	result, footer := f.next(request.Name, request.Arguments), protocol.Footer{Warnings: request.Caller.Warnings}
+	return protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), footer), nil
 }
 
 func (f *front) Post(_ context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
@@ -76,16 +76,20 @@ func (f *front) called() string {
 	return calls
 }
 
-// newFront starts a server. Each setting is NAME=value.
-func newFront(t *testing.T, settings ...string) *front {
-	t.Parallel()
-	f := &front{t: t, results: map[string][]string{}, cookie: filepath.Join(t.TempDir(), "cookies.json")}
-	env := map[string]string{"XHS_HOME": t.TempDir(), "XHS_COMPAT": "xpzouying", "XHS_PORT": "0", "COOKIES_PATH": f.cookie}
+// loadConfig returns the settings of a server that was started with --compat. Each setting is NAME=value.
+func loadConfig(t *testing.T, settings ...string) *config.Config {
+	env := map[string]string{"XHS_HOME": t.TempDir(), "XHS_COMPAT": "xpzouying", "XHS_PORT": "0"}
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = value
 	}
-	c := must(config.Load(nil, func(name string) string { return env[name] }))
+	return must(config.Load(nil, func(name string) string { return env[name] }))
+}
+
+func newFront(t *testing.T, settings ...string) *front {
+	t.Parallel()
+	f := &front{t: t, results: map[string][]string{}, cookie: filepath.Join(t.TempDir(), "cookies.json")}
+	c := loadConfig(t, append(settings, "COOKIES_PATH="+f.cookie)...)
 	store := must(access.Open(t.Context(), c))
 	g := &gateway.Gateway{Config: c, Backend: compat.WithCookieFile(f, c), OriginOf: transport.OriginOf, Advice: compat.Advice}
 	clients := &remote.Clients{Store: store, Gateway: g, Log: slog.New(slog.DiscardHandler)}
@@ -111,6 +115,7 @@ func (f *front) send(method, path, body string, headers ...string) string {
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
+	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		f.t.Fatal(err)
@@ -223,12 +228,23 @@ func TestAWriteIgnoresOnlyWhatCannotChangeIt(t *testing.T) {
 		f.send("POST", "/api/v1/publish", `{`+post+`,"headless":true,"type":"normal","draft":false,"at_users":[],"x":null}`),
 		"200 OK",
 	)
-	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"tags":"a,b,c,d,e,f,g,h,i,j,k"}`), "200 OK", "were left out: k.")
+	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"action":"sendMessage","account":"default"}`), "200 OK")
 	f.called()
+	expect(t, f.tool("like_feed", `{`+note+`,"action":"unlike"}`), "isError", "action: is not an argument")
+	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"account":"work"}`), "400", "acts only for the account default")
+	expect(t, f.send("GET", "/api/v1/user/me?account=work", ""), "400", "acts only for the account default")
 	expect(t, f.send("POST", "/api/v1/publish", `{`+post+`,"is_private":true}`), "400", "the nearest is visibility")
 	expect(t, f.send("POST", "/api/v1/publish?draft=true", `{`+post+`}`), "400", "draft: is not an argument")
 	expect(t, f.tool("post_comment_to_feed", `{`+note+`,"content":"好","comment_id":"c1"}`), "发表评论失败: comment_id: is not an argument")
 	expect(t, f.called(), "!xhs_")
+}
+
+func TestNoTagIsLeftOut(t *testing.T) {
+	f := newFront(t)
+	f.send("POST", "/api/v1/publish", `{`+post+`,"tags":"a,b,c,d,e,f,g,h,i,j,k"}`)
+	expect(t, f.called(), `"tags":"a,b,c,d,e,f,g,h,i,j,k"`)
+	f.send("POST", "/api/v1/publish?tags=a&tags=b", `{`+post+`}`)
+	expect(t, f.called(), `"tags":"a,b"`)
 }
 
 func TestOnlyAJobThatIsDoneSucceeds(t *testing.T) {
@@ -302,7 +318,15 @@ func TestWhoMayCall(t *testing.T) {
 	expect(t, f.send("POST", "/mcp", list), "401")
 	expect(t, f.send("GET", "/health", ""), "200 OK")
 	expect(t, f.send("GET", "/api/v1/feeds/list", "", "Authorization", "Bearer s3cret"), "200 OK")
-	expect(t, f.send("GET", "/api/v1/feeds/list", "", "Authorization", "Bearer s3cret", "Sec-Fetch-Site", "cross-site"), "403")
+}
+
+func TestAnotherSitesPageCannotCall(t *testing.T) {
+	f := newFront(t)
+	for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "null", "Host": "[::ffff:7f00:1]:18060"} {
+		expect(t, f.send("GET", "/api/v1/feeds/list", "", name, value), "403")
+	}
+	expect(t, f.called(), "!xhs_")
+	expect(t, f.send("GET", "/api/v1/feeds/list", "", "Host", "[::1]:18060", "Sec-Fetch-Site", "none"), "200 OK")
 }
 
 func TestWithoutTheFlagItsNamesGetAdvice(t *testing.T) {
@@ -315,37 +339,9 @@ func TestWithoutTheFlagItsNamesGetAdvice(t *testing.T) {
 	expect(t, f.called(), "!xhs_")
 }
 
-func TestEachVersionOfTheCookieFileIsImportedOnce(t *testing.T) {
-	f := newFront(t)
-	save := func(content string) {
-		if err := os.WriteFile(f.cookie, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	afterSearch := func() string {
-		f.tool("search_feeds", `{"keyword":"茶"}`)
-		return f.called()
-	}
-	save("another=site")
-	expect(t, afterSearch(), "!/import")
-	f.tool("delete_cookies", `{}`)
-	expect(t, string(must(os.ReadFile(f.cookie))), "another=site")
-
-	save("web_session=1")
-	expect(t, afterSearch(), "/import web_session=1\nxhs_search_note")
-	expect(t, afterSearch(), "!/import")
-
-	save("web_session=2")
-	f.answers(protocol.RouteImport, `{"kind":"login_required","message":"expired"}`)
-	expect(t, f.tool("publish_content", `{`+post+`}`), "isError", "nothing was sent")
-	expect(t, f.called(), "!xhs_publish_content")
-	expect(t, afterSearch(), "xhs_search_note")
-}
-
 func TestFlagsAndAddress(t *testing.T) {
 	got := compat.Flags([]string{"--compat", "xpzouying", "-port", ":9", "-headless=false", "-token=a=b", "-p", "1"})
 	expect(t, strings.Join(got, " "), "--compat xpzouying --port :9 --headless=false --token=a=b -p 1")
-	expect(t, strings.Join(compat.Flags([]string{"search", "--", "-port"}), " "), "search -- -port")
 	for port, want := range map[string]config.HTTP{
 		"": {Host: "127.0.0.1", Port: 18060}, ":9": {Host: "127.0.0.1", Port: 9}, "9": {Host: "127.0.0.1", Port: 9},
 		"0.0.0.0:9": {Host: "0.0.0.0", Port: 9},

@@ -1,21 +1,22 @@
 package compat
 
 import (
-	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/semaphore"
 
+	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/cookies"
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
@@ -25,9 +26,14 @@ import (
 const cookieFileName = "cookies.json"
 
 // cookiePath returns the file in which the original keeps its login. It may not exist.
+// Without COOKIES_PATH, a named account has none, since a file in the usual places may be another account's.
+// Nor has the user's everyday browser, whose cookies are never changed.
 func cookiePath(c *config.Config) string {
 	if c.Compat.CookiesPath != "" {
 		return c.Compat.CookiesPath
+	}
+	if c.Account != config.DefaultAccount || c.Daemon.CDPURL == browser.Auto {
+		return ""
 	}
 	if c.Sandbox {
 		return c.CookiesFile() // A file in the usual places holds a real login.
@@ -63,49 +69,65 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	if request.Name == catalogue.Logout {
 		return ci.logOut(ctx, request)
 	}
-	if !effect.Offline {
-		warning, err := ci.importIfChanged(ctx, effect.Writes != "")
-		if err != nil {
-			return nil, err
-		}
-		if !warning.IsZero() {
-			request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(warning))
-		}
+	if effect.Offline {
+		return ci.daemon.Call(ctx, request)
+	}
+	path := cookiePath(ci.config)
+	rejection, err := ci.importIfChanged(ctx, path, request.Caller)
+	switch {
+	case err != nil:
+		return nil, err
+	case rejection != "" && effect.Writes != "":
+		// The earlier login has stayed, and the write may be meant for another account.
+		return nil, xhs.Errorf(xhs.NotAllowed, "%s has changed but could not be imported, so nothing was sent: %v", path, rejection).
+			Then("Replace or remove that file.")
+	case rejection != "":
+		warning := request.Caller.Reader.Say("%s was not imported: %v. Replace or remove it.", path, rejection)
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), warning)
 	}
 	return ci.daemon.Call(ctx, request)
 }
 
-// importIfChanged tries each version of the file once. If the site does not accept it, the earlier login stays. A write is then refused,
-// since it may be meant for another account.
-func (ci *cookieImporter) importIfChanged(ctx context.Context, isWrite bool) (warning messages.Text, _ error) {
-	path := cookiePath(ci.config)
+// importIfChanged tries each version of the file once. If the file cannot be used, it returns the reason. It keeps returning that reason
+// if the file was to replace another login.
+func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
 	data := readLogin(path)
 	if data == nil {
-		return warning, nil
+		return "", nil
 	}
 	if err := ci.importing.Acquire(ctx, 1); err != nil {
-		return warning, err
+		return "", err
 	}
 	defer ci.importing.Release(1)
+	// The record is the file's hash, then any lasting rejection on a second line.
+	record, _ := os.ReadFile(ci.config.TriedCookies())
+	tried, lasting, _ := strings.Cut(string(record), "\n")
 	hash := xhs.Hash(data)
-	if tried, _ := os.ReadFile(ci.config.TriedCookies()); string(tried) == hash {
-		return warning, nil
+	if tried == hash {
+		return lasting, nil
 	}
 	result, err := ci.daemon.Post(ctx, protocol.RouteImport, data)
 	if err == nil {
 		err = protocol.Err(result)
 	}
-	isUnusable := xhs.IsKind(err, xhs.InvalidInput) || xhs.IsKind(err, xhs.LoginRequired)
+	record = []byte(hash)
 	switch {
-	case isUnusable && isWrite:
-		return warning, xhs.Errorf(xhs.LoginRequired, "%s has changed but could not be imported, so nothing was sent: %v", path, err).
-			Then("Replace or remove that file.")
-	case isUnusable:
-		warning = messages.New("%s was not imported: %v. Replace or remove it.", path, err)
+	case xhs.IsKind(err, xhs.InvalidInput), xhs.IsKind(err, xhs.LoginRequired):
+		rejection = caller.Reader.Format(xhs.AsError(err).Message)
+		if !ci.isLoggedOut(ctx, caller) {
+			record = []byte(hash + "\n" + rejection)
+		}
 	case err != nil:
-		return warning, err
+		return "", err
 	}
-	return warning, os.WriteFile(ci.config.TriedCookies(), []byte(hash), 0o600)
+	return rejection, os.WriteFile(ci.config.TriedCookies(), record, 0o600)
+}
+
+// isLoggedOut reports whether it is certain that nobody is logged in.
+func (ci *cookieImporter) isLoggedOut(ctx context.Context, caller protocol.Caller) bool {
+	caller.CallID = rand.Text()
+	result, err := ci.daemon.Call(ctx, protocol.Request{Name: catalogue.AuthStatus, Arguments: []byte("{}"), Caller: caller})
+	return err == nil && !result.IsError && !protocol.Read[struct{ LoggedIn bool }](result).LoggedIn
 }
 
 // logOut also deletes the cookie file, as the original does.
@@ -127,7 +149,9 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	return result, nil
 }
 
-// readLogin returns a cookie file's content, or nil unless it has a session cookie of the site. Other programs use the same file name.
+var namesTheSite = xhs.Pattern(cookies.Session + `|(?:xiaohongshu|rednote)\.com"`)
+
+// readLogin returns a cookie file's content, or nil unless it names the site or its session cookie. Other programs use the same file name.
 func readLogin(path string) []byte {
 	file, err := os.Open(path)
 	if err != nil {
@@ -135,7 +159,7 @@ func readLogin(path string) []byte {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, cookies.MaxFile))
-	if err != nil || !bytes.Contains(data, []byte(cookies.Session)) {
+	if err != nil || !namesTheSite().Match(xhs.Text(data)) {
 		return nil
 	}
 	return data

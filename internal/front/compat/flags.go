@@ -11,9 +11,6 @@ var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-head
 // Flags rewrites the original's flags in a command line that starts a server.
 // They have one dash, so -port would be read as -p with a value.
 func Flags(args []string) []string {
-	if len(args) > 0 && args[0] != "mcp" && !strings.HasPrefix(args[0], "-") {
-		return args
-	}
 	args = slices.Clone(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")

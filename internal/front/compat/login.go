@@ -53,7 +53,7 @@ func loginCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 			Then("The user can finish the login with %v.", messages.LoginCommand)
 	}
 	if !login.Notice.IsZero() {
-		c.warn("%v", login.Notice)
+		c.addWarnings(c.reader().Format(login.Notice))
 	}
 	code, timeout := pictures[0], min(scanTimeout, c.gateway.Config.LoginTimeout)
 	return answer{
@@ -65,7 +65,7 @@ func loginCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 
 func logOut(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	path := cookiePath(c.gateway.Config)
-	if c.gateway.APIClient != nil {
+	if c.gateway.APIClient != nil && path != "" {
 		path = filepath.Base(path)
 	}
 	_, err := c.send(ctx, catalogue.Logout, nil)

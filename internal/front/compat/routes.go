@@ -21,6 +21,10 @@ type success struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
+type wrapped struct {
+	Data any `json:"data"`
+}
+
 type failure struct {
 	Error   string `json:"error"`
 	Code    string `json:"code"`
@@ -86,20 +90,18 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 	case isBad:
 		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"请求参数错误", "INVALID_REQUEST", string(bad)}))
 	case err != nil:
-		transport.WriteJSON(
-			w,
-			http.StatusInternalServerError,
-			encode(failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}),
-		)
+		failed := failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}
+		transport.WriteJSON(w, http.StatusInternalServerError, encode(failed))
 	default:
 		if t.route.wrapped {
-			out.data = map[string]any{"data": out.data}
+			out.data = wrapped{out.data}
 		}
 		transport.WriteJSON(w, http.StatusOK, encode(success{true, out.data, cmp.Or(out.message, t.route.succeeded), c.warnings}))
 	}
 }
 
 // withQuery returns the arguments of a request: those of its body, and those of its query that the body lacks.
+// A repeated parameter is a list.
 func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
 	var members map[string]json.RawMessage
 	if r.URL.RawQuery == "" || len(body) > 0 && json.Unmarshal(body, &members) != nil {
@@ -108,6 +110,9 @@ func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
 	all := map[string]json.RawMessage{}
 	for name, values := range r.URL.Query() {
 		all[name] = encode(values[0])
+		if len(values) > 1 {
+			all[name] = encode(values)
+		}
 	}
 	maps.Copy(all, members)
 	return encode(all)

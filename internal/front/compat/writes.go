@@ -26,10 +26,7 @@ type postInput struct {
 	repeatable
 }
 
-const (
-	published = "发布完成"
-	maxTags   = 10
-)
+const published = "发布完成"
 
 type publishedPost struct {
 	Title   string `json:"title"`
@@ -41,11 +38,6 @@ type publishedPost struct {
 }
 
 func (in postInput) publish(ctx context.Context, c *call, kind string, sources []string) (publishedPost, error) {
-	if len(in.Tags) > maxTags {
-		// The original drops them too, and its callers rely on that.
-		c.warn("A note can have %d topics, so these were left out: %.200s.", maxTags, strings.Join(in.Tags[maxTags:], ", "))
-		in.Tags = in.Tags[:maxTags]
-	}
 	posted, err := ask[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
 		"type": kind, "title": in.Title, "content": in.Content, "media_paths": sources, "tags": in.Tags, "schedule_at": in.ScheduleAt,
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,

@@ -60,9 +60,9 @@ func (g *Gateway) introduction() (server *mcp.Implementation, forModel string) {
 	return server, forModel + ". " + strings.Join(strings.Fields(catalogue.OnlyOffered(instructions, g.offers)), " ")
 }
 
-// withoutAccount removes an "account" argument that names this account, and refuses one that names another.
+// WithoutAccount removes an "account" argument that names this account, and refuses one that names another.
 // No tool has that argument, but a model that knows of two accounts tends to add it.
-func (g *Gateway) withoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
+func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
 	hasAccount := false
 	for key, value := range xhs.Members(arguments) {
 		if !isAccountKey(key) {
