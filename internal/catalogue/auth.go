@@ -125,9 +125,10 @@ var _ = define(Tool{
 	Effect: Effect{Destructive: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, _ struct{}) (logoutResult, error) {
 	result, err := call.Session.Logout(ctx)
-	if result == session.LeftInBrowser {
+	switch result {
+	case session.LeftInBrowser:
 		call.reply.Warn(session.LeftInBrowserNotice)
-	} else if result == session.NotConfirmed {
+	case session.NotConfirmed:
 		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. " +
 			"A new login ends that session.")
 	}
