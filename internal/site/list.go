@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -38,11 +39,14 @@ type List[T any] struct {
 	read     browser.Mark
 	seen     map[string]bool
 	withheld int
+	openedAt time.Time
 }
 
 // NewList returns a List that is filled from the requests that the page makes after the mark.
 func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
-	return &List[T]{Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, read: since, seen: map[string]bool{}}
+	return &List[T]{
+		Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, read: since, seen: map[string]bool{}, openedAt: time.Now(),
+	}
 }
 
 func (l *List[T]) OpenIn(p *Page) bool { return l.tab == p.Tab && l.document == p.Document().Mark }
@@ -171,6 +175,7 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	}
 	page.HasMore = l.HasMore || slices.ContainsFunc(l.Items[next:], func(item T) bool { return wanted == nil || wanted(item) })
 	page.CutShort, page.End = err, next
+	page.Loaded, page.LoadedAt = xhs.Batch[T]{Items: slices.Clone(l.Items), HasMore: l.HasMore, Withheld: l.withheld}, l.openedAt
 	return page, nil
 }
 

@@ -39,6 +39,9 @@ func (c Count) Roughly() int {
 	return int(math.Round(figure * unit))
 }
 
+// PlainText returns the note's text without the site's markup of topics.
+func (n Note) PlainText() string { return strings.ReplaceAll(n.Desc, "[话题]#", "") }
+
 func (n Note) Topics() []string {
 	names := []string{}
 	for _, tag := range n.TagList {
@@ -93,6 +96,14 @@ type Card struct {
 	ModelType string          `json:"modelType"`
 	NoteCard  CardFace        `json:"noteCard"`
 	Raw       json.RawMessage `json:"-"`
+}
+
+// Date returns the day on which the note was created, in Beijing. A list shows no exact time, so the day comes from the id.
+func (c Card) Date() string {
+	if at, ok := IDTime(c.ID); ok {
+		return at.In(Beijing).Format(time.DateOnly)
+	}
+	return ""
 }
 
 type CardFace struct {
@@ -212,6 +223,10 @@ type Window struct {
 	MaxBytes int
 	// Raw makes MaxBytes count a [Card] at the size of the site's raw object.
 	Raw bool
+	// MaxAge allows a list of cards to come from the library, if it was read at most this long ago.
+	MaxAge time.Duration
+	// Except has the ids of the cards to leave out, which earlier pages have shown.
+	Except []string
 }
 
 // Page is the part of a list that a [Window] selected.
@@ -223,6 +238,9 @@ type Page[T any] struct {
 	End int
 	// CutShort is the reason that the page has fewer items than requested, although more exist.
 	CutShort error
+	// Loaded is all that the site has sent of the list so far, from its start. LoadedAt is when the list was opened.
+	Loaded   Batch[T]
+	LoadedAt time.Time
 }
 
 // Filters narrow or order a search. An empty field keeps the site's default.
