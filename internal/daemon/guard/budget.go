@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type Balance struct {
 	Remaining int          `json:"remaining"`
 	// RetryAt is set if the budget is exhausted. It is the time when the budget has room again.
 	RetryAt time.Time `json:"retryAt,omitzero"`
+
+	period time.Duration
 }
 
 func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
@@ -34,7 +37,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 		if err != nil {
 			return nil, err
 		}
-		balances[i] = Balance{Name: b.Activity, Limit: b.Limit, Per: b.Per(), Remaining: b.Limit - used}
+		balances[i] = Balance{Name: b.Activity, Limit: b.Limit, Per: b.Per(), Remaining: b.Limit - used, period: b.Period}
 		if used == b.Limit && used > 0 {
 			balances[i].RetryAt = oldest.Add(b.Period)
 		}
@@ -116,5 +119,10 @@ func (s Balance) refusal() error {
 		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}
 	e.Context.RetryAt = s.RetryAt.Add(time.Second).Truncate(time.Second)
+	// This budget stays exhausted longer than any other that blocks the call, so a short wait clears them all.
+	if s.period <= time.Minute {
+		return e.Then("Only this short-term budget is in the way, so waiting is right: repeat the call in %d seconds, at %s.",
+			int(math.Ceil(time.Until(e.Context.RetryAt).Seconds())), e.Context.RetryAt.Format(time.RFC3339))
+	}
 	return e.Then("Work with what you have, or try again after %s. Do not loop until then.", e.Context.RetryAt.Format(time.RFC3339))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -56,6 +57,21 @@ func TestABudgetHoldsOverAnyStretchOfItsPeriod(t *testing.T) {
 		time.Sleep(4*time.Hour + time.Second)
 		expect(t, "a day after the first", post(), "")
 		expect(t, "one more", post(), xhs.ReasonBudget)
+	})
+}
+
+func TestARefusalSaysWhetherToWait(t *testing.T) {
+	budgets := []xhs.Budget{{Activity: xhs.Reads, Limit: 1, Period: time.Minute}, {Activity: xhs.Reads, Limit: 2, Period: 24 * time.Hour}}
+	onGuard(t, budgets, func(t *testing.T, open func() *Guard) {
+		g := open()
+		for _, want := range []string{"waiting is right: repeat the call in 41 seconds", "Work with what you have"} {
+			expect(t, "a read", g.Admit(t.Context(), xhs.Reads), "")
+			time.Sleep(20 * time.Second)
+			if next := xhs.AsError(g.Admit(t.Context(), xhs.Reads)).Next.String(); !strings.Contains(next, want) {
+				t.Errorf("got %q, want %q", next, want)
+			}
+			time.Sleep(41 * time.Second)
+		}
 	})
 }
 
