@@ -16,14 +16,15 @@ import (
 const (
 	accountReport, notesReport, noteReport = "account", "notes", "note"
 	audienceReport, insightsReport         = "audience", "insights"
+	weekReport                             = "week"
 	maxSinceDays                           = 3650
 )
 
 type analyticsInput struct {
-	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights" about:"account (the default); notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved statistics without asking the site." hint:"Default: account."`
+	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights,week" about:"account (the default); week, beside the week before; notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved statistics without asking the site." hint:"Default: account."`
 	NoteID    string `json:"note_id" alias:"feed_id" about:"The id of one of your notes, for the note report." hint:"For report note."`
-	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"Period: 7 or 30 days."`
-	SinceDays int    `json:"since_days" about:"Compare with the statistics saved nearest to this many days ago, instead of the latest." hint:"Compare with this many days ago."`
+	Days      *int   `json:"days" about:"The period of the account or audience report: 7 (the default) or 30." hint:"7 or 30."`
+	SinceDays int    `json:"since_days" about:"Compare with the statistics saved nearest to this many days ago, instead of the latest." hint:"Days back to compare with."`
 	paging
 }
 
@@ -47,8 +48,8 @@ func (in analyticsInput) age() time.Duration { return time.Duration(in.SinceDays
 func (in analyticsInput) check() (xhs.Window, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {
-	case !slices.Contains([]string{accountReport, notesReport, noteReport, audienceReport, insightsReport}, report):
-		problems = append(problems, xhs.Problemf("report", "must be account, notes, note, audience or insights, not %.40q", in.Report))
+	case !slices.Contains([]string{accountReport, weekReport, notesReport, noteReport, audienceReport, insightsReport}, report):
+		problems = append(problems, xhs.Problemf("report", "must be account, week, notes, note, audience or insights, not %.40q", in.Report))
 	case report != notesReport && report != insightsReport && in.Cursor != "":
 		problems = append(problems, xhs.Problemf("cursor", "only the notes report has pages"))
 	case report == noteReport && in.NoteID == "":
@@ -79,24 +80,31 @@ type accountFigures struct {
 	xhs.Figures
 }
 
+type noteAnalysis struct {
+	xhs.Analysis
+	EngagementRate *float64 `json:"engagementRate,omitempty"`
+}
+
 type analyticsResult struct {
 	Report   string                 `json:"report"`
 	Account  *accountFigures        `json:"account,omitempty"`
 	Daily    []xhs.Day              `json:"daily,omitempty" about:"the account's period day by day, oldest first"`
 	Notes    []analytics.NoteReport `json:"notes,omitzero"`
-	Note     *xhs.Analysis          `json:"note,omitempty"`
+	Note     *noteAnalysis          `json:"note,omitempty"`
+	Usual    *insights.Usual        `json:"usual,omitempty" about:"the medians of the user's other notes"`
+	Week     *insights.Week         `json:"week,omitempty" about:"the last seven days that the site has counted"`
+	Previous *insights.Week         `json:"previous,omitempty" about:"the seven days before those"`
 	Audience *xhs.Audience          `json:"audience,omitempty"`
 	Insights *insights.Insights     `json:"insights,omitempty"`
 	Window   *xhs.Span              `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
-	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier statistics"`
+	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier statistics; for week, week minus previous"`
 	*paged
 }
 
-var _ = define(Tool{
+var analyticsTool = define(Tool{
 	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
-	About: "Review the user's statistics: account, notes (a list), note (one, with its traffic), " +
-		"audience, or insights (what did best; after report notes). " +
-		"An absent value is unknown. Rates are percentages, but coverClickRate is a fraction.",
+	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, with its traffic), " +
+		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: reading,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
 	window, err := in.check()
@@ -104,6 +112,8 @@ var _ = define(Tool{
 		return analyticsResult{}, err
 	}
 	switch in.report() {
+	case weekReport:
+		return reportWeek(ctx, call, in)
 	case notesReport:
 		return reportNotes(ctx, call, in, window)
 	case noteReport:
@@ -133,6 +143,21 @@ func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analytic
 		Report: accountReport, Account: &accountFigures{found.ReadAt, found.Totals, days, period.Figures},
 		Daily: period.Daily, Change: found.Change,
 	}, nil
+}
+
+func reportWeek(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
+	review, err := call.Analytics.ReviewWeek(ctx)
+	if err != nil {
+		return analyticsResult{}, err
+	}
+	if in.days() != insights.WeekDays || in.SinceDays != 0 {
+		call.warn("days and since_days are ignored: this report compares the last seven days with the seven before them.")
+	}
+	if review.Change == nil {
+		call.warn("The weeks are not compared, because the site gave figures for only %d and %d of their days.",
+			review.Week.Days, review.Previous.Days)
+	}
+	return analyticsResult{Report: weekReport, Week: &review.Week, Previous: &review.Previous, Change: review.Change}, nil
 }
 
 func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.Window) (analyticsResult, error) {

@@ -17,8 +17,17 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 	}
 	call.failureDetails.NoteID = id
 	analysis, gaps, err := call.Analytics.NoteAnalysis(ctx, id)
+	if err != nil {
+		return analyticsResult{}, err
+	}
 	warnOfGaps(call, gaps)
-	return analyticsResult{Report: noteReport, Note: &analysis}, err
+	notes, err := call.Analytics.SavedNotes(ctx)
+	usual := insights.UsualBesides(id, notes)
+	if usual == nil {
+		call.warn("To compare it with the usual, first fetch the other notes' statistics with %v. It takes %d public notes.",
+			messages.Analytics.With("report", notesReport), insights.MinGroup)
+	}
+	return analyticsResult{Report: noteReport, Note: &noteAnalysis{analysis, insights.EngagementRate(analysis.Figures)}, Usual: usual}, err
 }
 
 func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult, error) {
@@ -54,7 +63,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	case found.Notes == 0:
 		call.warn("No note's statistics have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
 	case found.Best == nil:
-		call.warn("Only %d notes have %d views or more. A group needs %d, and the best and worst need %d.",
+		call.warn("Only %d notes are public and have %d views or more. A group needs %d, and the best and worst need %d.",
 			found.Compared, insights.MinViews, insights.MinGroup, insights.MinRanked)
 	case found.Undescribed > 0:
 		call.warn("The topics of %d notes are not known. Opening a note, or a backup, supplies them.", found.Undescribed)

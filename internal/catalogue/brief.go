@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// A briefer is a list result that has a brief form: one flat row per item, without tokens or URLs.
+// A briefer is a result that has a brief form: one flat row per item, without tokens or URLs.
 // A key has the same type in the brief and full forms, so that both fit one schema.
 type briefer interface{ brief() any }
 
@@ -48,9 +48,11 @@ type cardRow struct {
 	ID        string    `json:"id"`
 	Title     string    `json:"title"`
 	Author    string    `json:"author"`
+	AuthorID  string    `json:"authorId,omitempty"`
 	Type      string    `json:"type"`
 	Likes     xhs.Count `json:"likes,omitempty"`
 	Collects  xhs.Count `json:"collects,omitempty"`
+	Comments  xhs.Count `json:"comments,omitempty"`
 	Published string    `json:"published,omitempty"`
 }
 
@@ -61,9 +63,11 @@ type cardRows struct {
 
 func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
 	return cardRows{rowsOf(cards, func(card rawOr[xhs.Card]) cardRow {
-		c := card.trimmed.NoteCard
-		likes, collects := c.InteractInfo.LikedCount, c.InteractInfo.CollectedCount
-		return cardRow{card.trimmed.ID, shortened(c.DisplayTitle), c.User.Nickname, c.Type, likes, collects, c.Published}
+		c, counts := card.trimmed.NoteCard, card.trimmed.NoteCard.InteractInfo
+		return cardRow{
+			ID: card.trimmed.ID, Title: shortened(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
+			Likes: counts.LikedCount, Collects: counts.CollectedCount, Comments: counts.CommentCount, Published: card.trimmed.Date(),
+		}
 	}), briefPage{true, page}}
 }
 
@@ -74,7 +78,8 @@ func (r searchResult) brief() any {
 		Keyword string      `json:"keyword"`
 		Filters xhs.Filters `json:"filters"`
 		cardRows
-	}{r.Keyword, r.Filters, briefCards(r.Feeds, r.paged)}
+		origin
+	}{r.Keyword, r.Filters, briefCards(r.Feeds, r.paged), r.origin}
 }
 
 func (r profileResult) brief() any {
@@ -83,38 +88,78 @@ func (r profileResult) brief() any {
 		r.Profile.Avatar = ""
 	}
 	return struct {
-		Profile *xhs.Profile `json:"profile,omitempty"`
-		Tab     string       `json:"tab"`
+		Profile *xhs.Profile      `json:"profile,omitempty"`
+		Summary *insights.Summary `json:"summary,omitempty"`
+		Tab     string            `json:"tab"`
 		cardRows
-	}{r.Profile, r.Tab, briefCards(r.Feeds, r.paged)}
+		origin
+	}{r.Profile, r.Summary, r.Tab, briefCards(r.Feeds, r.paged), r.origin}
+}
+
+type commentRow struct {
+	ID      string    `json:"id"`
+	Text    string    `json:"text"`
+	Author  string    `json:"author"`
+	Likes   xhs.Count `json:"likes,omitempty"`
+	Replies xhs.Count `json:"replies,omitempty"`
+	ReplyTo string    `json:"replyTo,omitempty"`
+}
+
+func rowOfThread(c xhs.Comment) commentRow {
+	return commentRow{ID: c.ID, Text: c.Content, Author: c.UserInfo.Nickname, Likes: c.LikeCount, Replies: c.SubCommentCount}
 }
 
 func (r commentsResult) brief() any {
-	type row struct {
-		ID      string    `json:"id"`
-		Text    string    `json:"text"`
-		Author  string    `json:"author"`
-		Likes   xhs.Count `json:"likes,omitempty"`
-		Replies xhs.Count `json:"replies,omitempty"`
-		ReplyTo string    `json:"replyTo,omitempty"`
-	}
-	rows := []row{}
+	rows := []commentRow{}
 	for _, thread := range r.Comments {
 		if !thread.Continued {
-			rows = append(rows, row{thread.ID, thread.Content, thread.UserInfo.Nickname, thread.LikeCount, thread.SubCommentCount, ""})
+			rows = append(rows, rowOfThread(thread))
 		}
-		for _, c := range thread.SubComments {
-			replyTo := cmp.Or(c.TargetComment, &xhs.Addressee{ID: thread.ID}).ID
-			rows = append(rows, row{c.ID, c.Content, c.UserInfo.Nickname, c.LikeCount, "", replyTo})
+		for _, reply := range thread.SubComments {
+			row := rowOfThread(xhs.Comment{Remark: reply})
+			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.Addressee{ID: thread.ID}).ID
+			rows = append(rows, row)
 		}
 	}
 	return struct {
-		FeedID   string    `json:"feedId"`
-		Comments []row     `json:"comments"`
-		Total    xhs.Count `json:"total,omitempty"`
-		Returned int       `json:"returned"`
+		FeedID   string       `json:"feedId"`
+		Comments []commentRow `json:"comments"`
+		Total    xhs.Count    `json:"total,omitempty"`
+		Returned int          `json:"returned"`
 		briefPage
 	}{r.FeedID, rows, r.Total, r.Returned, briefPage{true, r.paged}}
+}
+
+// briefComments is the number of comments in a brief note.
+const briefComments = 3
+
+func (r detailResult) brief() any {
+	type briefNote struct {
+		cardRow
+		Text   string    `json:"text"`
+		Topics []string  `json:"topics,omitempty"`
+		Shares xhs.Count `json:"shares,omitempty"`
+		Images int       `json:"images"`
+	}
+	n, threads := r.Detail.Note.trimmed, r.Detail.Comments.List
+	note := briefNote{
+		cardRow: cardRow{
+			ID: n.NoteID, Title: n.Title, Author: n.User.Nickname, AuthorID: n.User.UserID, Type: n.Type, Likes: n.InteractInfo.LikedCount,
+			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: day(time.UnixMilli(n.Time)),
+		},
+		Text: n.PlainText(), Topics: n.Topics(), Shares: n.InteractInfo.ShareCount, Images: len(n.ImageList),
+	}
+	comments := rowsOf(threads[:min(briefComments, len(threads))], func(thread rawOr[xhs.Comment]) commentRow {
+		return rowOfThread(thread.trimmed)
+	})
+	return struct {
+		FeedID    string       `json:"feedId"`
+		Note      briefNote    `json:"note"`
+		Subtitles string       `json:"subtitles,omitempty"`
+		Comments  []commentRow `json:"comments"`
+		Brief     bool         `json:"brief"`
+		origin
+	}{r.FeedID, note, r.Subtitles, comments, true, r.origin}
 }
 
 func (r notificationsResult) brief() any {
@@ -208,7 +253,7 @@ func (r analyticsResult) brief() any {
 		Change *xhs.Change `json:"change,omitempty"`
 		briefPage
 	}{r.Report, rowsOf(r.Notes, func(n analytics.NoteReport) row {
-		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, insights.RatesOf(n.NoteReading).ClickRate}
+		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, n.ClickRate}
 	}), r.Change, briefPage{true, *r.paged}}
 }
 

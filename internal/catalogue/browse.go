@@ -10,7 +10,7 @@ import (
 )
 
 type feedsInput struct {
-	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's category (default recommend)." hint:"Feed category."`
+	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's category (default recommend)." hint:"Category."`
 	paging
 	rawOption
 	nodeArguments
@@ -25,7 +25,7 @@ type feedsResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_discover_feeds", Title: "Read the home feed", Command: "feeds",
-	About:   "List the home feed's notes. Open one with xhs_get_note_detail." + untrusted,
+	About:   "List the home feed's notes." + untrusted,
 	Toolset: toolsetRead, Effect: reading,
 	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
@@ -38,14 +38,15 @@ var _ = define(Tool{
 })
 
 type searchInput struct {
-	Keyword   string       `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Search terms."`
-	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The sort order (default general)." hint:"Sort order."`
-	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Filter by type."`
+	Keyword   string       `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Words."`
+	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The sort order (default general)." hint:"Order."`
+	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Only these."`
 	Published string       `json:"published" enum:"day,week,half_year" about:"Only notes published in the last day, week or half year." hint:"Maximum age."`
-	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"Filter by the user's history or follows."`
-	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Near the user; unreliable."`
+	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user's history."`
+	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Unreliable."`
 	Filters   otherFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
-	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"How many covers to attach."`
+	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"Covers to attach."`
+	maxAgeOption
 	paging
 	rawOption
 	nodeArguments
@@ -76,15 +77,20 @@ type searchResult struct {
 	Feeds   []rawOr[xhs.Card] `json:"feeds"`
 	paged
 	SearchURL string `json:"searchUrl"`
+	origin
 }
 
 var _ = define(Tool{
 	Name: "xhs_search_note", Title: "Search notes", Command: "search", Pictures: true, View: "search",
-	About:   "Search the site's notes, best in Chinese and with brief. Open one with xhs_get_note_detail." + untrusted,
+	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrusted,
 	Toolset: toolsetRead, Effect: reading,
 	codes: codes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
 	window, err := in.boundedWindow(in.Raw)
+	if err != nil {
+		return searchResult{}, err
+	}
+	window.MaxAge, err = in.maxAge(in.Raw || in.Covers > 0)
 	if err != nil {
 		return searchResult{}, err
 	}
@@ -102,5 +108,5 @@ var _ = define(Tool{
 	})
 	attachImages(ctx, call, covers)
 	call.failureDetails.Keyword = fmt.Sprintf("%.200s", keyword)
-	return searchResult{keyword, filters, in.cards(found.Items), pagedFrom(call, found.Page), found.URL}, err
+	return searchResult{keyword, filters, in.cards(found.Items), pagedFrom(call, found.Page), found.URL, originOf(found)}, err
 })

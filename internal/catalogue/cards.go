@@ -16,7 +16,7 @@ const previewSide = 640
 type cardsInput struct {
 	sourceInput
 	Title    string `json:"title" arg:"prose" about:"For the cover, best under 20 characters; by default the # heading that starts the draft. With neither, there is no cover." hint:"For the cover."`
-	Previews *int   `json:"previews" about:"How many cards to attach as small images; by default all." hint:"How many cards to attach."`
+	Previews *int   `json:"previews" about:"How many cards to attach as small images; by default all." hint:"Cards to attach."`
 	coverInput
 }
 

@@ -8,10 +8,11 @@ import (
 )
 
 // figure is one statistic, formatted for a terminal.
-type figure struct{ Label, Value, Change string }
+type figure struct{ Label, Value, Change, Other string }
 
-// figures formats the statistics named by keys, each with its change, if any. It skips absent statistics.
-func figures(reading, change any, keys ...string) (shown []figure) {
+// figures formats the statistics named by keys, each with its change and its value in other, if any.
+// It skips absent statistics.
+func figures(reading, change, other any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(reading, key)
 		if !given {
@@ -22,6 +23,9 @@ func figures(reading, change any, keys ...string) (shown []figure) {
 			f.Change = "+" + formatFigure(key, delta)
 		} else if delta < 0 {
 			f.Change = formatFigure(key, delta)
+		}
+		if value, given := numberIn(other, key); given {
+			f.Other = formatFigure(key, value)
 		}
 		shown = append(shown, f)
 	}
@@ -35,17 +39,17 @@ func numberIn(object any, key string) (float64, bool) {
 	return value, err == nil
 }
 
+// isRate reports whether a key names a percentage.
+func isRate(key string) bool { return strings.HasSuffix(key, "Rate") }
+
 func formatFigure(key string, value float64) string {
-	if key == "coverClickRate" {
-		value *= 100
-	}
-	if strings.HasSuffix(key, "Rate") {
+	if isRate(key) {
 		return strconv.FormatFloat(value, 'f', 1, 64) + "%"
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// spaced turns a camelCase key into words.
+// spaced turns a camelCase key into the words that name it as a [messages.Term].
 func spaced(key string) string {
 	var words strings.Builder
 	for _, r := range key {

@@ -8,13 +8,13 @@ import (
 
 func TestAnalyticsOnATerminal(t *testing.T) {
 	for result, want := range map[string]string{
-		`{"account":{"followers":214,"days":7,"views":1200000,"coverClickRate":0.117,"likes":0},
+		`{"account":{"followers":214,"days":7,"views":1200000,"clickRate":11.7,"likes":0},
 		  "change":{"since":"2026-01-21T20:53:20.5+08:00","followers":3,"views":-20,"likes":0}}`: `The account now
   followers                   214  +3
 
 The last 7 days
   views                   1200000  -20
-  cover click rate          11.7%
+  click rate                11.7%
   likes                         0
 
 Changes are since 2026-01-21 20:53 Beijing time.

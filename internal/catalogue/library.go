@@ -5,23 +5,27 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 )
 
 type libraryInput struct {
-	Query string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all match, separated by spaces. Leave it out to list everything." hint:"Words that must all match."`
-	Kind  string `json:"kind" enum:"note,comment,author" about:"What to search (default notes and comments)." hint:"Filter by kind."`
-	Mine  bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the user's notes."`
-	Sort  string `json:"sort" enum:"relevance,likes,collects,recent" about:"The sort order. The default, relevance, puts title matches first, then sorts by likes." hint:"Sort order."`
+	Query  string `json:"query" short:"q" alias:"keyword" arg:"positional" about:"Words that must all match, separated by spaces. Leave it out to list everything." hint:"All must match."`
+	Kind   string `json:"kind" enum:"note,comment,author" about:"What to search (default notes and comments)." hint:"Only these."`
+	Mine   bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the user's notes."`
+	Sort   string `json:"sort" enum:"relevance,likes,collects,recent" about:"The sort order. The default, relevance, puts title matches first, then sorts by likes." hint:"Order."`
+	Author string `json:"author" about:"Only what one user wrote: their nickname, id, Xiaohongshu number or profile link." hint:"Nickname or id."`
+	Since  string `json:"since" about:"Only what was last seen since this time, such as 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"Seen since this date."`
 	paging
 }
 
 func (in libraryInput) query() (xhs.Query, error) {
 	word := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	q := xhs.Query{
-		Text: strings.TrimSpace(in.Query), Mine: in.Mine,
+		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: in.Author,
 		Kind: xhs.ItemKind(strings.TrimSuffix(word(in.Kind), "s")), Sort: cmp.Or(xhs.Order(word(in.Sort)), xhs.ByRelevance),
 	}
 	if !slices.Contains([]xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem, xhs.AuthorItem}, q.Kind) {
@@ -30,6 +34,14 @@ func (in libraryInput) query() (xhs.Query, error) {
 	if !slices.Contains(xhs.Orders, q.Sort) {
 		return q, xhs.Invalid(xhs.Problemf("sort", "must be relevance, likes, collects or recent, not %.40q", in.Sort))
 	}
+	if in.Since == "" {
+		return q, nil
+	}
+	since, err := post.ParseTime(in.Since, time.Now())
+	if err != nil {
+		return q, xhs.Invalid(xhs.Problemf("since", "%.60q %v; write it as 2027-01-31 19:00", in.Since, err))
+	}
+	q.Since = since
 	return q, nil
 }
 
@@ -40,7 +52,7 @@ type libraryResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_search_library", Title: "Search the local library", Command: "library search", Toolset: toolsetRead,
-	About:  "Search notes and comments read before, at no cost to the account. Try it before xhs_search_note." + untrusted,
+	About:  "Search notes and comments seen before, offline. Try it before xhs_search_note." + untrusted,
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in libraryInput) (libraryResult, error) {
 	window, err := in.boundedWindow(false)

@@ -3,8 +3,6 @@ package catalogue
 import (
 	"context"
 	"fmt"
-	"math"
-	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -12,7 +10,7 @@ import (
 )
 
 type tokenOption struct {
-	XsecToken string `json:"xsec_token" about:"Needed only for an id that was not in an earlier result." hint:"Only for an unseen id."`
+	XsecToken string `json:"xsec_token" about:"Needed only for an id that was not in an earlier result." hint:"For an unseen id."`
 }
 
 type noteTarget struct {
@@ -28,11 +26,14 @@ func (n noteTarget) target(call *Call) reads.Target {
 
 type detailInput struct {
 	noteTarget
-	Images int `json:"images" about:"How many of the note's pictures to attach, scaled down: none unless given. Much of a note's text is often in them." hint:"Pictures to attach; they often hold the text."`
-	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Accept a saved copy this many seconds old."`
+	Images int `json:"images" about:"How many of the note's pictures to attach, scaled down: none unless given. Much of a note's text is often in them." hint:"Pictures to attach; often hold the text."`
+	maxAgeOption
+	Brief bool `json:"brief" about:"Return only the text, the counts and three comments, without addresses." hint:"Text, counts, 3 comments."`
 	rawOption
 	nodeArguments
 }
+
+func (in detailInput) isBrief() bool { return in.Brief }
 
 type detailResult struct {
 	FeedID string `json:"feedId"`
@@ -43,28 +44,27 @@ type detailResult struct {
 			HasMore bool                 `json:"hasMore"`
 		} `json:"comments"`
 	} `json:"detail" about:"note, and its first comments"`
-	Subtitles   string    `json:"subtitles,omitempty" about:"what is said in a video, where the site has it"`
-	URL         string    `json:"url"`
-	FromLibrary bool      `json:"fromLibrary,omitempty"`
-	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
+	Subtitles string `json:"subtitles,omitempty" about:"what is said in a video, where the site has it"`
+	URL       string `json:"url"`
+	origin
 }
 
-// read bypasses the library if the call asks for raw objects or pictures. The library stores neither, and picture URLs expire.
 func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error) {
+	maxAge, err := in.maxAge(in.Raw || in.Images > 0)
 	switch {
+	case err != nil:
+		return reads.Detail{}, err
 	case in.Images < 0:
 		return reads.Detail{}, xhs.Invalid(xhs.Problemf("images", "must be 0 or more, not %d", in.Images))
-	case in.MaxAge < 0:
-		return reads.Detail{}, xhs.Invalid(xhs.Problemf("max_age", "must be 0 or more seconds, not %d", in.MaxAge))
-	case in.MaxAge == 0 || in.Raw || in.Images > 0:
+	case maxAge == 0:
 		return call.Reads.Note(ctx, in.target(call))
 	}
-	return call.Reads.CachedNote(ctx, in.target(call), time.Duration(min(in.MaxAge, math.MaxInt32))*time.Second)
+	return call.Reads.CachedNote(ctx, in.target(call), maxAge)
 }
 
 var _ = define(Tool{
 	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", Pictures: true,
-	About:   "Read a note's text, counts, subtitles and first comments. Open only the few that matter." + untrusted,
+	About:   "Read a note with its subtitles and first comments. Open only a few." + untrusted,
 	Toolset: toolsetRead, Effect: reading,
 	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
 }, func(ctx context.Context, call *Call, in detailInput) (detailResult, error) {
@@ -75,8 +75,7 @@ var _ = define(Tool{
 	if why := found.Comments.CutShort; why != nil {
 		call.warn("The comments did not load: %v.", xhs.AsError(why))
 	}
-	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, SeenAt: found.SeenAt.Truncate(time.Second)}
-	r.FromLibrary = !found.SeenAt.IsZero()
+	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, origin: originAt(found.SeenAt)}
 	r.Detail.Note = rawOrTrimmed(in.rawOption, found.Note, found.Note.Raw)
 	r.Subtitles = subtitles(call, found)
 	threads := found.Comments.Items

@@ -10,7 +10,7 @@ import (
 
 type notificationsInput struct {
 	Tab         string `json:"tab" arg:"positional" enum:"mentions,likes,connections" about:"The tab to read, which marks it as read: mentions has comments and @s, likes has likes and collects, connections has new followers." hint:"Tab to list."`
-	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, or removed." hint:"Only unanswered comments."`
+	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, or removed." hint:"Only unanswered."`
 	paging
 }
 
@@ -22,7 +22,7 @@ type notificationsResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_notifications", Title: "Read notifications", Command: "notifications",
-	About: "Count unread notifications or, with tab, list likes, followers or mentions, which marks them read. " +
+	About: "Count unread notifications, or list a tab, which marks it read. " +
 		"To answer comments, use xhs_get_inbox." + untrusted,
 	// It is not read-only, since opening a tab clears its unread count.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},

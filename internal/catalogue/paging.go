@@ -17,9 +17,9 @@ const (
 )
 
 type paging struct {
-	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"Items, 1 to 100."`
-	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"The last nextCursor."`
-	Brief  bool   `json:"brief" about:"Return one short row per item." hint:"One short row per item."`
+	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"1 to 100."`
+	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"A nextCursor."`
+	Brief  bool   `json:"brief" about:"Return one short row per item." hint:"Short rows."`
 }
 
 func (p paging) isBrief() bool { return p.Brief }

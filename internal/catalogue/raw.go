@@ -9,7 +9,7 @@ import (
 
 // rawOption is the argument that asks for the site's untrimmed objects.
 type rawOption struct {
-	Raw bool `json:"raw" about:"Return the site's untrimmed objects, which are several times larger." hint:"Untrimmed data."`
+	Raw bool `json:"raw" about:"Return the site's untrimmed objects, which are several times larger." hint:"Untrimmed."`
 }
 
 // rawOr encodes as a T, or as the site's raw object if the caller asked for that.

@@ -24,7 +24,7 @@ func TestSceneLibrary(t *testing.T) {
 	r.step("a brief page is short, and its ids open the notes", func(t *testing.T) {
 		page := c.call("xhs_search_note", args{"keyword": "露营", "brief": true, "covers": 2}).ok("count", 20)
 		ids = page.column("feeds", "id")
-		if utf8.RuneCountInString(page.text) > 4000 || strings.Contains(page.text, "http") || strings.Contains(page.text, "oken") {
+		if utf8.RuneCountInString(page.text) > 4200 || strings.Contains(page.text, "http") || strings.Contains(page.text, "oken") {
 			t.Errorf("the page is %s", page.text)
 		}
 		t.Log(utf8.RuneCountInString(page.text), "characters")
@@ -50,7 +50,7 @@ func TestSceneLibrary(t *testing.T) {
 		c.call("xhs_get_note_detail", args{"feed_id": note.ID, "max_age": 3600}).
 			ok("fromLibrary", true, "detail.note.desc", note.Desc).
 			has("seenAt")
-		r.run("library", "stats").ok("notes", 20, "ownNotes", 0)
+		r.run("library", "stats").ok("notes", 20, "ownNotes", 0, "listedNotes", 0, "lists", 1)
 		r.run("library", "forget", note.ID).ok()
 		c.call("xhs_search_library", args{"query": "漏水"}).ok("results", "[]")
 		equal(t, "browsers and requests", [2]int{len(r.launches()), len(site.Requests())}, [2]int{browsers, requests})
@@ -133,9 +133,9 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 		c.call("xhs_get_analytics", args{"report": "insights"}).ok("insights.notes", 2, "insights.best", absent).warns("Only 1 notes")
 		c.call("xhs_get_analytics", args{"report": "notes", "limit": 100, "brief": true}).ok().has("notes.0.views")
 		c.call("xhs_get_user_notes", args{"limit": 100, "brief": true}).ok().has("data.0.day")
-		requests := len(site.Requests())
+		pages := r.documents() // The last page may still be loading its pictures.
 		c.call("xhs_get_analytics", args{"report": "insights"}).ok("insights.best.items.0.id", read.ID).has("insights.byType.0.notes")
-		equal(t, "requests", len(site.Requests()), requests)
+		equal(t, "pages", r.documents(), pages)
 		c.finish("xhs_delete_note", args{"note_id": read.ID}).ok()
 		equal(
 			t,

@@ -31,6 +31,7 @@ func (r Readings) FiguresOf(ctx context.Context, noteID string) (*NoteFigures, e
 	if err := r.store.scanJSON(ctx, "figuresOfNote", &figures, r.userID, noteID); err != nil || figures.ReadAt.IsZero() {
 		return nil, err
 	}
+	figures.Figures = figures.WithClickRate()
 	figures.ReadAt = figures.ReadAt.Truncate(time.Second).In(xhs.Beijing)
 	return &figures, nil
 }

@@ -56,12 +56,15 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	return inbox.store.eraseDeleted(ctx)
 }
 
-// forget deletes the entries in a JSON list of ids.
+// forget deletes the entries in a JSON list of ids, and every list that shows id, since the rest would not be what the site showed.
 // It also removes id from the saved copies of notes, and returns the number of copies changed.
 func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
 	err = b.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) (err error) {
 			_, err = tx.ExecContext(ctx, query("forget"), ids)
+			if err == nil {
+				_, err = tx.ExecContext(ctx, query("forgetLists"), id)
+			}
 			if err == nil {
 				copies, err = forgetInCopies(ctx, tx, id)
 			}

@@ -100,38 +100,28 @@ func (b Library) open(ctx context.Context) error {
 
 // Save adds entries, or brings them up to date.
 func (b Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
-	return b.use(ctx, true, func(db *sql.DB) error {
-		return database.Transact(ctx, db, func(tx *sql.Tx) error {
-			var size int64
-			err := tx.QueryRowContext(ctx, query("librarySize")).Scan(&size)
-			if size > b.all.maxBytes {
-				_, err = tx.ExecContext(ctx, query("makeRoom"), evictionBatch)
-			}
-			for _, e := range entries {
-				if err == nil {
-					err = keep(ctx, tx, e)
-				}
-			}
-			return err
-		})
+	return b.write(ctx, func(w *libraryWriter) {
+		for _, e := range entries {
+			w.index(w.keep(e), e)
+		}
 	})
 }
 
-func keep(ctx context.Context, tx *sql.Tx, e xhs.LibraryItem) error {
-	var seq int64
-	err := tx.QueryRowContext(ctx, query("keepEntry"), e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy)).Scan(&seq)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, query("keepRank"), seq, e.Kind, e.Mine, e.Likes.Roughly(), e.Collects.Roughly(), e.SeenAt.UnixMilli())
-	}
-	if err == nil {
-		// A comment carries its note's title, but a search for that title should not find the comment.
-		title := e.Title
-		if e.Kind == xhs.CommentItem {
-			title = ""
-		}
-		_, err = tx.ExecContext(ctx, query("keepWords"), seq, words(title), words(e.Text+"\n"+e.Author))
-	}
-	return err
+// write runs fn in a transaction, after evicting the oldest notes and lists if the library is full.
+func (b Library) write(ctx context.Context, fn func(*libraryWriter)) error {
+	return b.use(ctx, true, func(db *sql.DB) error {
+		return database.Transact(ctx, db, func(tx *sql.Tx) error {
+			w := &libraryWriter{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
+			var size int64
+			w.scan("librarySize", &size)
+			if size > b.all.maxBytes {
+				w.exec("makeRoom", evictionBatch)
+				w.exec("evictLists")
+			}
+			fn(w)
+			return w.err
+		})
+	})
 }
 
 func (b Library) scanJSON(ctx context.Context, statement string, into any, args ...any) error {
@@ -158,9 +148,13 @@ func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 	}
 	err = b.scanJSON(ctx, query(source)+query("ranked"), &entries,
 		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
-		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("size", size), sql.Named("skip", skip))
+		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("author", q.Author),
+		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", size), sql.Named("skip", skip))
 	for i, e := range entries {
 		entries[i].Text, entries[i].Snippet = "", snippet(e.Text, terms)
+		if e.Kind == xhs.NoteItem {
+			entries[i].Opened = new(!e.IsListed())
+		}
 	}
 	return entries, err
 }

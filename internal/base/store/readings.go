@@ -50,50 +50,70 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 
 // AccountBefore returns the earlier snapshot that was taken closest to age before reading, or nil.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
-	return earlierReading[xhs.AccountReading](ctx, r, wholeAccount, reading.ReadAt, age)
+	return earlierReading(ctx, r, decodeAccount, wholeAccount, reading.ReadAt, age)
 }
 
 // NoteBefore is [Readings.AccountBefore] for a note.
 func (r Readings) NoteBefore(ctx context.Context, note xhs.NoteReading, age time.Duration) (*xhs.NoteReading, error) {
-	return earlierReading[xhs.NoteReading](ctx, r, note.ID, note.ReadAt, age)
+	return earlierReading(ctx, r, decodeNote, note.ID, note.ReadAt, age)
 }
 
 // AccountSince returns the account's snapshots from the given time on, oldest first.
 func (r Readings) AccountSince(ctx context.Context, from time.Time) ([]xhs.AccountReading, error) {
-	return selectReadings[xhs.AccountReading](ctx, r, "readingsSince", wholeAccount, from.UnixMilli())
+	return selectReadings(ctx, r, "readingsSince", decodeAccount, wholeAccount, from.UnixMilli())
 }
 
 // LatestNotes returns the latest snapshot of each note, newest note first.
 func (r Readings) LatestNotes(ctx context.Context) ([]xhs.NoteReading, error) {
-	return selectReadings[xhs.NoteReading](ctx, r, "latestReadings", wholeAccount)
+	return selectReadings(ctx, r, "latestReadings", decodeNote, wholeAccount)
 }
 
-func earlierReading[T any](ctx context.Context, r Readings, subject string, at time.Time, age time.Duration) (*T, error) {
-	found, err := selectReadings[T](ctx, r, "earlierReading", subject, at.UnixMilli(), at.Add(-age).UnixMilli())
+// A decoder reads a stored snapshot, which may have only the older form of the click rate.
+type decoder[T any] func(data []byte) (T, error)
+
+func decodeNote(data []byte) (note xhs.NoteReading, err error) {
+	err = json.Unmarshal(data, &note)
+	note.Figures = note.WithClickRate()
+	return note, err
+}
+
+func decodeAccount(data []byte) (account xhs.AccountReading, err error) {
+	err = json.Unmarshal(data, &account)
+	for days, period := range account.Periods {
+		period.Figures = period.WithClickRate()
+		for i, day := range period.Daily {
+			period.Daily[i].Figures = day.WithClickRate()
+		}
+		account.Periods[days] = period
+	}
+	return account, err
+}
+
+func earlierReading[T any](ctx context.Context, r Readings, decode decoder[T], subject string, at time.Time, age time.Duration) (*T, error) {
+	found, err := selectReadings(ctx, r, "earlierReading", decode, subject, at.UnixMilli(), at.Add(-age).UnixMilli())
 	if len(found) == 0 {
 		return nil, err
 	}
 	return &found[0], err
 }
 
-func selectReadings[T any](ctx context.Context, r Readings, name string, args ...any) ([]T, error) {
+func selectReadings[T any](ctx context.Context, r Readings, name string, decode decoder[T], args ...any) ([]T, error) {
 	return selectRows(ctx, r.store, func(rows *sql.Rows) (reading T, _ error) {
 		var data []byte
 		if err := rows.Scan(&data); err != nil {
 			return reading, err
 		}
-		err := json.Unmarshal(data, &reading)
-		return reading, err
+		return decode(data)
 	}, query(name), append([]any{r.userID}, args...)...)
 }
 
-// SaveTraits records the traits of notes, keyed by note id. An omitted type or topic list keeps its saved value.
+// SaveTraits records the traits of notes, keyed by note id. An omitted type, topic list or visibility keeps its saved value.
 func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
-	_, err := r.store.change(ctx, "keepTraits", r.userID, database.JSON(traits))
+	_, err := r.store.change(ctx, "keepTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
 	return err
 }
 
-// Traits returns the known traits of the notes. It combines the saved traits with the jobs that deleted notes.
+// Traits returns the known traits of the notes. It combines the saved traits with the jobs that deleted notes or set their visibility.
 func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.Traits, err error) {
 	err = r.store.scanJSON(ctx, "traits", &traits, r.userID)
 	return traits, err

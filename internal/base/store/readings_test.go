@@ -53,3 +53,18 @@ func TestReadings(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLatestWordOnVisibilityCounts(t *testing.T) {
+	ctx, s := t.Context(), openTemporary(t)
+	readings := s.ReadingsOf("me")
+	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"a": {Visibility: "public"}, "b": {Visibility: "friends"}}))
+	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"b": {Type: "video"}}))
+	saveDoneJob(t, s, xhs.Job{Action: "visibility", Subject: "a", Result: []byte(`{"visibility":"private"}`)})
+	if traits := must(readings.Traits(ctx)); traits["a"].Visibility != "private" || traits["b"].Visibility != "friends" {
+		t.Errorf("got %+v", traits)
+	}
+	must(s.db.Exec(`UPDATE jobs SET updated_at = 1`))
+	if traits := must(readings.Traits(ctx)); traits["a"].Visibility != "public" {
+		t.Errorf("a job from before the listing made it %+v", traits["a"])
+	}
+}

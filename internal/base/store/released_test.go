@@ -76,6 +76,11 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 	if *account[0].Followers != 1280 || len(notes) != 3 || must(s.SavedToken(ctx, releasedNote)).Token == "" {
 		t.Errorf("the readings are %+v and %+v, or the note's token is lost", account, notes)
 	}
+	for _, f := range []xhs.Figures{notes[0].Figures, account[0].Periods[7].Figures, account[0].Periods[30].Daily[0].Figures} {
+		if f.ClickRate == nil || *f.ClickRate != xhs.Round6(100**f.CoverClickRate) {
+			t.Errorf("the click rate is not a percentage in %s", database.JSON(f))
+		}
+	}
 }
 
 func openReleasedLibrary(t *testing.T) Library {

@@ -10,8 +10,10 @@ import (
 type Figures struct {
 	Impressions *int `json:"impressions,omitempty"`
 	Views       *int `json:"views,omitempty"`
-	// CoverClickRate is a fraction from 0 to 1.
-	CoverClickRate *float64 `json:"coverClickRate,omitempty"`
+	// ClickRate is the percentage of impressions that led to a view.
+	ClickRate *float64 `json:"clickRate,omitempty"`
+	// CoverClickRate is ClickRate as a fraction. Programs written for earlier releases read it, and older snapshots have only it.
+	CoverClickRate *float64 `json:"coverClickRate,omitempty" about:"deprecated: clickRate as a fraction"`
 	AvgViewSeconds *float64 `json:"avgViewSeconds,omitempty"`
 	Likes          *int     `json:"likes,omitempty"`
 	Collects       *int     `json:"collects,omitempty"`
@@ -23,6 +25,17 @@ type Figures struct {
 	FollowersGained *int `json:"followersGained,omitempty"`
 	FollowersLost   *int `json:"followersLost,omitempty"`
 	FollowersNet    *int `json:"followersNet,omitempty"`
+}
+
+// WithClickRate returns the figures with the click rate in both of its forms, if either is known.
+func (f Figures) WithClickRate() Figures {
+	switch {
+	case f.ClickRate != nil:
+		f.CoverClickRate = new(Round6(*f.ClickRate / 100))
+	case f.CoverClickRate != nil:
+		f.ClickRate = new(Round6(*f.CoverClickRate * 100))
+	}
+	return f
 }
 
 // counts returns the statistics that can be summed, which excludes rates and averages.
@@ -39,6 +52,7 @@ func (f Figures) Minus(earlier Figures) Figures {
 	for i, count := range f.counts() {
 		*count = difference(*count, *before[i])
 	}
+	f.ClickRate = difference(f.ClickRate, earlier.ClickRate)
 	f.CoverClickRate = difference(f.CoverClickRate, earlier.CoverClickRate)
 	f.AvgViewSeconds = difference(f.AvgViewSeconds, earlier.AvgViewSeconds)
 	return f
@@ -54,7 +68,7 @@ func (f Figures) Plus(other Figures) Figures {
 			*count = new(**count + **more[i])
 		}
 	}
-	f.CoverClickRate, f.AvgViewSeconds = nil, nil
+	f.ClickRate, f.CoverClickRate, f.AvgViewSeconds = nil, nil, nil
 	return f
 }
 

@@ -24,8 +24,7 @@ type Analysis struct {
 	Topics   []string  `json:"topics,omitempty"`
 	PostedAt time.Time `json:"postedAt,omitzero"`
 	Figures
-	ClickRate       *float64 `json:"clickRate,omitempty"`
-	InteractionRate *float64 `json:"interactionRate,omitempty"`
+	InteractionRate *float64 `json:"interactionRate,omitempty" about:"the site's own figure, whose formula it does not give"`
 	AvgImagesViewed *float64 `json:"avgImagesViewed,omitempty"`
 	Exit2sRate      *float64 `json:"exit2sRate,omitempty"`
 	Finish5sRate    *float64 `json:"finish5sRate,omitempty"`
@@ -54,7 +53,12 @@ type Traits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`
 	Gone   bool     `json:"gone"`
+	// Visibility is as in [OwnNote]. It is empty until a list or a job has shown it.
+	Visibility string `json:"visibility,omitempty"`
 }
+
+// IsRestricted reports whether the note is known to be hidden from the public.
+func (t Traits) IsRestricted() bool { return t.Visibility != "" && t.Visibility != "public" }
 
 // Idea is a topic that the site's editors suggest to creators.
 type Idea struct {

@@ -11,7 +11,7 @@ const (
 	AuthorItem  ItemKind = "author"
 )
 
-// LibraryItem is a note, comment or author that the user has read. It is stored under these JSON names.
+// LibraryItem is a note, comment or author that the user has read, or a note that a list has shown. It is stored under these JSON names.
 type LibraryItem struct {
 	ID       string   `json:"id"`
 	Kind     ItemKind `json:"kind"`
@@ -24,10 +24,26 @@ type LibraryItem struct {
 	Snippet  string `json:"snippet"`
 	Likes    Count  `json:"likes,omitempty"`
 	Collects Count  `json:"collects,omitempty"`
+	// Opened is stored only if it is false. A search sets it on every note.
+	Opened *bool `json:"opened,omitempty" about:"false if a list only showed the note, so that its text is not known"`
+	// RedID is an author's Xiaohongshu number.
+	RedID string `json:"redId,omitempty"`
 	// Mine marks the user's own notes and the comments on them.
 	Mine   bool      `json:"mine,omitempty"`
 	SeenAt time.Time `json:"seenAt"`
 	Copy   *Copy     `json:"-"`
+}
+
+// IsListed reports whether the item is a note that was seen only in a list.
+func (i LibraryItem) IsListed() bool { return i.Opened != nil && !*i.Opened }
+
+// CardList is the start of a search or of a profile's tab, as the site showed it at one time. It is stored under these JSON names.
+type CardList struct {
+	// Profile is set for a profile's tab.
+	Profile *Profile  `json:"profile,omitempty"`
+	Cards   []Card    `json:"cards"`
+	HasMore bool      `json:"hasMore"`
+	SeenAt  time.Time `json:"seenAt"`
 }
 
 // Copy is a saved copy of a note, from one time that it was read.
@@ -52,11 +68,18 @@ type Query struct {
 	Kind ItemKind
 	Mine bool
 	Sort Order
+	// Author, unless empty, is an author's id, nickname or Xiaohongshu number.
+	Author string
+	// Since leaves out what was last seen before it.
+	Since time.Time
 }
 
 type LibraryStats struct {
-	Notes    int    `json:"notes"`
-	OwnNotes int    `json:"ownNotes"`
+	Notes    int `json:"notes"`
+	OwnNotes int `json:"ownNotes"`
+	// Listed counts the notes that were seen only in a list. Notes does not include them.
+	Listed   int    `json:"listedNotes"`
+	Lists    int    `json:"lists"`
 	Comments int    `json:"comments"`
 	Authors  int    `json:"authors"`
 	Bytes    int64  `json:"bytes"`

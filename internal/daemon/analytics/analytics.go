@@ -24,6 +24,7 @@ type Service struct {
 	Store   *store.Store
 	Session Session
 	Site    Site
+	Notes   NoteLister
 	Names   *names.Cache
 	Log     *slog.Logger
 	// OnListed is called after the first page of the user's notes has been saved. Every note posted since from is on that page.
@@ -43,6 +44,11 @@ type Site interface {
 	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
 	Analysis(ctx context.Context, noteID string) (xhs.Analysis, creator.Gaps, error)
 	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
+}
+
+// NoteLister reads the list of the user's notes until enough returns true, and saves what it shows of them.
+type NoteLister interface {
+	RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 }
 
 // Report holds a new snapshot of the account's statistics, and the change since an earlier snapshot, if any.
@@ -93,6 +99,9 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 	if err != nil {
 		return NoteReports{}, err
 	}
+	if err := s.learnVisibility(ctx, saved, page.Items); err != nil {
+		return NoteReports{}, err
+	}
 	// A page that the deadline cut short is still compared and saved.
 	ctx = context.WithoutCancel(ctx)
 	reports := make([]NoteReport, len(page.Items))
@@ -134,10 +143,8 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 	saveReport(ctx, s, id, a)
 	s.SaveTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
 	reading := xhs.NoteReading{
-		ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.Figures, ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
-	}
-	if a.ClickRate != nil {
-		reading.CoverClickRate = new(xhs.Round6(*a.ClickRate / 100))
+		ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.WithClickRate(),
+		ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
 	}
 	return a, gaps, saved.SaveNotes(ctx, []xhs.NoteReading{reading})
 }

@@ -5,15 +5,47 @@ import (
 	"slices"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/insights"
+	"xhs-mcp/internal/site"
 	"xhs-mcp/internal/site/creator"
 )
 
-// SaveTraits saves the types and topics of the user's notes.
+// SaveTraits saves the types, topics and visibility of the user's notes.
 func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) {
 	s.save(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
+}
+
+// learnVisibility reads the list of the user's notes if a note that could be ranked has never been seen there.
+// The table of statistics includes private notes, but does not mark them.
+func (s *Service) learnVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
+	traits, err := saved.Traits(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	var oldest time.Time
+	for _, note := range notes {
+		unknown := traits[note.ID].Visibility == "" && insights.HasEnoughViews(note.Figures) && !note.PostedAt.IsZero()
+		if unknown && (oldest.IsZero() || note.PostedAt.Before(oldest)) {
+			oldest = note.PostedAt
+		}
+	}
+	if oldest.IsZero() {
+		return nil
+	}
+	return s.listNotesSince(ctx, oldest)
+}
+
+// listNotesSince reads the list of the user's notes back to a time. A report is useful without it, so most failures are only warnings.
+func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
+	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, false).Before(from) })
+	if err == nil || site.EndsCall(err) {
+		return err
+	}
+	xhs.Warn(ctx, messages.New("The list of notes did not load, so it is not known which are private: %v.", xhs.AsError(err)))
+	return nil
 }
 
 // SaveListed saves the titles and times of the user's notes, for the calendar.

@@ -36,6 +36,8 @@ type insightsPage struct {
 	Spans  []int
 	Latest *xhs.AccountReading
 	Charts []chart
+	// Week is nil until the account's statistics have been read.
+	Week *weekReview
 
 	Columns []string
 	// Sort is the column by which the notes are ordered.
@@ -85,6 +87,10 @@ func (c *Console) insights(v visit) (any, error) {
 		return nil, err
 	}
 	page.draw(history, now)
+	page.Week, err = c.weekReview(v.Context(), now)
+	if err != nil {
+		return nil, err
+	}
 	notes, err := c.account.Analytics.SavedNotes(v.Context())
 	if err != nil {
 		return nil, err

@@ -55,6 +55,7 @@ func (c *Console) readAnalysis(ctx context.Context, v visit) error {
 type analysisPage struct {
 	noteRow
 	Columns []string
+	Usual   *insights.Usual
 	Rates   insights.Rates
 	// Kept is the note's saved report. It is nil until the report has been read from the site.
 	Kept *analytics.Saved[xhs.Analysis]
@@ -70,6 +71,7 @@ func (c *Console) analysis(v visit) (any, error) {
 		return nil, xhs.Errorf(xhs.NotFound, "no statistics are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
+	page.Usual = insights.UsualBesides(page.ID, notes)
 	page.Kept, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)
 	return page, err
 }

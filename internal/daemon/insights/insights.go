@@ -64,10 +64,10 @@ type Ranking struct {
 // Insights holds the findings. A finding is omitted if too few notes support it.
 type Insights struct {
 	Notes    int      `json:"notes" about:"how many have a reading"`
-	Compared int      `json:"compared" about:"how many of those have enough views to count in a finding"`
+	Compared int      `json:"compared" about:"how many of those are public and have enough views to count in a finding"`
 	Overall  *Group   `json:"overall,omitempty"`
 	Best     *Ranking `json:"best,omitempty"`
-	Worst    *Ranking `json:"worst,omitempty"`
+	Worst    *Ranking `json:"worst,omitempty" about:"the lowest rates among the less viewed half"`
 	ByTopic  []Group  `json:"byTopic,omitempty"`
 	ByType   []Group  `json:"byType,omitempty"`
 	ByHour   []Group  `json:"byHour,omitempty" about:"when they were posted, in Beijing"`
@@ -83,7 +83,7 @@ func Of(notes []Note) Insights {
 	for i, note := range notes {
 		rates := RatesOf(note.NoteReading)
 		found.Rates[i] = rates
-		if rates.EngagementRate == nil || *rates.Views < MinViews {
+		if rates.EngagementRate == nil || !HasEnoughViews(note.Figures) || note.IsRestricted() {
 			continue
 		}
 		compared = append(compared, rates)
@@ -102,34 +102,48 @@ func Of(notes []Note) Insights {
 		found.Overall = new(groupOf("all", compared))
 	}
 	if len(compared) >= MinRanked {
-		slices.SortStableFunc(compared, func(a, b Rates) int { return cmp.Compare(*b.EngagementRate, *a.EngagementRate) })
-		shown := min(shownAtEachEnd, len(compared)/2)
-		found.Best = &Ranking{len(compared), slices.Clone(compared[:shown])}
-		slices.Reverse(compared)
-		found.Worst = &Ranking{len(compared), compared[:shown]}
+		found.Best, found.Worst = rank(compared, found.Overall.Views)
 	}
 	return found
 }
 
+// rank finds the notes with the highest and the lowest engagement rates.
+// A rate falls as a note reaches beyond its followers, so a note with more than the median views is never among the worst.
+func rank(notes []Rates, medianViews float64) (best, worst *Ranking) {
+	slices.SortStableFunc(notes, func(a, b Rates) int { return cmp.Compare(*b.EngagementRate, *a.EngagementRate) })
+	shown := min(shownAtEachEnd, len(notes)/2)
+	lowest := slices.DeleteFunc(slices.Clone(notes[shown:]), func(r Rates) bool { return float64(*r.Views) > medianViews })
+	slices.Reverse(lowest)
+	best = &Ranking{len(notes), notes[:shown]}
+	if len(lowest) > 0 {
+		worst = &Ranking{len(notes), lowest[:min(shown, len(lowest))]}
+	}
+	return best, worst
+}
+
+func HasEnoughViews(f xhs.Figures) bool { return f.Views != nil && *f.Views >= MinViews }
+
 // RatesOf computes one note's rates. A rate is nil if the site did not report the statistics that it needs.
 func RatesOf(n xhs.NoteReading) Rates {
-	rate := func(count *int) *float64 {
-		if count == nil || n.Views == nil || *n.Views == 0 {
-			return nil
-		}
-		return new(rounded(100 * float64(*count) / float64(*n.Views)))
+	return Rates{
+		ID: n.ID, Title: n.Title, Views: n.Views, ReadAt: n.ReadAt, EngagementRate: EngagementRate(n.Figures), ClickRate: n.ClickRate,
+		LikeRate: percentage(n.Likes, n.Views), CollectRate: percentage(n.Collects, n.Views), CommentRate: percentage(n.Comments, n.Views),
 	}
-	r := Rates{
-		ID: n.ID, Title: n.Title, Views: n.Views, ReadAt: n.ReadAt, LikeRate: rate(n.Likes),
-		CollectRate: rate(n.Collects), CommentRate: rate(n.Comments),
+}
+
+// EngagementRate returns the likes, collects, comments and shares per 100 views, or nil if they are not known.
+func EngagementRate(f xhs.Figures) *float64 {
+	if f.Likes == nil || f.Collects == nil || f.Comments == nil {
+		return nil
 	}
-	if n.Likes != nil && n.Collects != nil && n.Comments != nil {
-		r.EngagementRate = rate(new(*n.Likes + *n.Collects + *n.Comments + *cmp.Or(n.Shares, new(0))))
+	return percentage(new(*f.Likes+*f.Collects+*f.Comments+*cmp.Or(f.Shares, new(0))), f.Views)
+}
+
+func percentage(part, whole *int) *float64 {
+	if part == nil || whole == nil || *whole == 0 {
+		return nil
 	}
-	if n.CoverClickRate != nil {
-		r.ClickRate = new(rounded(100 * *n.CoverClickRate))
-	}
-	return r
+	return new(rounded(100 * float64(*part) / float64(*whole)))
 }
 
 type groups map[string][]Rates
@@ -155,19 +169,20 @@ func (g groups) findings() (found []Group) {
 
 // groupOf uses medians, so that one viral note does not skew the group.
 func groupOf(name string, notes []Rates) Group {
-	median := func(figure func(Rates) float64) float64 {
-		figures := make([]float64, len(notes))
-		for i, note := range notes {
-			figures[i] = figure(note)
-		}
-		slices.Sort(figures)
-		return rounded((figures[(len(figures)-1)/2] + figures[len(figures)/2]) / 2)
+	var views, rates []float64
+	for _, note := range notes {
+		views, rates = append(views, float64(*note.Views)), append(rates, *note.EngagementRate)
 	}
-	return Group{
-		Name: name, Notes: len(notes),
-		Views:          median(func(r Rates) float64 { return float64(*r.Views) }),
-		EngagementRate: median(func(r Rates) float64 { return *r.EngagementRate }),
+	return Group{Name: name, Notes: len(notes), Views: *median(views), EngagementRate: *median(rates)}
+}
+
+// median sorts the values. It returns nil if there are none.
+func median(values []float64) *float64 {
+	if len(values) == 0 {
+		return nil
 	}
+	slices.Sort(values)
+	return new(rounded((values[(len(values)-1)/2] + values[len(values)/2]) / 2))
 }
 
 func rounded(x float64) float64 { return math.Round(x*100) / 100 }

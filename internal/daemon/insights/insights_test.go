@@ -55,3 +55,66 @@ func TestTooFewNotesGiveOnlyTheirRates(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestRankingsAreFair(t *testing.T) {
+	private := note(200, 199, 9, "normal")
+	private.Visibility = "private"
+	notes := []Note{
+		private, note(90_000, 9, 9, ""), note(100, 8, 9, ""), note(110, 7, 9, ""), note(120, 6, 9, ""), note(130, 5, 9, ""), note(140, 4, 9, ""),
+		note(150, 3, 9, ""),
+	}
+	got := Of(notes)
+	if got.Compared != 7 || got.Best.Items[0].ID != "8" || len(got.Worst.Items) != 1 || got.Worst.Items[0].ID != "5" {
+		t.Errorf("of %d, the best are %+v and the worst %+v", got.Compared, got.Best, got.Worst)
+	}
+	if usual := UsualBesides("9", notes); usual.Notes != 6 || *usual.Views != 125 || *usual.Likes != 5.5 || usual.ClickRate != nil {
+		t.Errorf("the usual is %+v", usual)
+	}
+	if usual := UsualBesides("9", notes[:4]); usual != nil {
+		t.Errorf("two notes make %+v usual", usual)
+	}
+}
+
+func TestAProfilesSummary(t *testing.T) {
+	now := time.Unix(1_800_000_000, 0)
+	card := func(daysAgo int, likes xhs.Count, kind string) xhs.Card {
+		id := fmt.Sprintf("%08x", now.AddDate(0, 0, -daysAgo).Unix())
+		return xhs.Card{ID: id, NoteCard: xhs.CardFace{Type: kind, InteractInfo: xhs.Interactions{LikedCount: likes, Sticky: daysAgo > 99}}}
+	}
+	cards := []xhs.Card{card(700, "1.2万", "video"), card(1, "10+", ""), card(7, "", ""), card(14, "300", "")}
+	for name, test := range map[string]struct {
+		list xhs.Batch[xhs.Card]
+		want string
+	}{
+		"an old pinned note":  {xhs.Batch[xhs.Card]{Items: cards, HasMore: true}, `[4,300,1.5,25,3]`},
+		"the whole list":      {xhs.Batch[xhs.Card]{Items: cards}, `[4,300,0.04,25,3]`},
+		"one note, yesterday": {xhs.Batch[xhs.Card]{Items: cards[1:2]}, `[1,10,1,0,1]`},
+		"no notes":            {xhs.Batch[xhs.Card]{}, `[0,null,null,null,0]`},
+	} {
+		s := Summarize(test.list, now)
+		if got, _ := xhs.JSON([]any{s.Notes, s.MedianLikes, s.PostsPerWeek, s.VideoShare, len(s.Top)}); string(got) != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
+	if top := Summarize(xhs.Batch[xhs.Card]{Items: cards}, now).Top; top[0].Likes != "1.2万" || top[1].Likes != "300" {
+		t.Errorf("the top notes are %+v", top)
+	}
+}
+
+func TestAWeekIsComparedOnlyWithAWholeWeek(t *testing.T) {
+	var days []xhs.Day
+	for day := 1; day <= 14; day++ {
+		figures := xhs.Figures{Views: &day, Impressions: new(100 * day), ClickRate: new(float64(day))}
+		days = append(days, xhs.Day{Date: fmt.Sprintf("2027-01-%02d", day), Figures: figures})
+	}
+	// The site is a day late.
+	latest := xhs.AccountReading{ReadAt: time.Date(2027, 1, 16, 1, 0, 0, 0, xhs.Beijing), Periods: map[int]xhs.Period{7: {Daily: days[7:]}}}
+	r := ReviewOf(latest, days)
+	got := fmt.Sprintln(r.Previous.From, r.Week.From, r.Week.To, *r.Week.Views, *r.Previous.Views, *r.Change.Views, *r.Previous.ClickRate)
+	if want := "2027-01-01 2027-01-08 2027-01-14 77 28 49 5\n"; got != want || r.Week.AvgViewSeconds != nil {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if r := ReviewOf(latest, days[3:]); r.Previous.Days != 4 || r.Change != nil {
+		t.Errorf("with four days in the week before, got %+v", r)
+	}
+}

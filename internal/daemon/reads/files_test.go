@@ -45,7 +45,16 @@ func (*oneNote) Fetch(_ context.Context, address string, _ int64, to io.Writer) 
 }
 
 func readerOfOneNote(t *testing.T) (*Reader, *xhs.Note) {
-	log, site := slog.New(slog.DiscardHandler), &oneNote{note: xhs.Note{NoteID: onlyNoteID, Title: "题"}}
+	site := &oneNote{note: xhs.Note{NoteID: onlyNoteID, Title: "题"}}
+	return readerOf(t, site), &site.note
+}
+
+func readerOf(t *testing.T, site interface {
+	Session
+	MainSite
+},
+) *Reader {
+	log := slog.New(slog.DiscardHandler)
 	c, err := config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +68,7 @@ func readerOfOneNote(t *testing.T) (*Reader, *xhs.Note) {
 		db.Close()
 		libraries.Close()
 	})
-	return New(Parts{Config: c, Store: db, Libraries: libraries, Guard: new(guard.Guard), Session: site, Main: site, Log: log}), &site.note
+	return New(Parts{Config: c, Store: db, Libraries: libraries, Guard: new(guard.Guard), Session: site, Main: site, Log: log})
 }
 
 func download(ctx context.Context, t *testing.T, r *Reader) Download {

@@ -2,98 +2,13 @@ package reads
 
 import (
 	"context"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/library"
 	"xhs-mcp/internal/daemon/names"
-	"xhs-mcp/internal/site"
-	"xhs-mcp/internal/site/wire"
 	"xhs-mcp/internal/site/www"
 )
-
-// maxKeyword is the length limit of a keyword, well above that of any real search.
-const maxKeyword = 200
-
-// Cards is a page of notes and the address it was read from.
-type Cards struct {
-	xhs.Page[xhs.Card]
-	URL string
-}
-
-func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {
-	channel, err := www.ChannelNamed(channelName)
-	if err != nil {
-		return Cards{}, err
-	}
-	page, err := r.main.Feed(ctx, channel, window)
-	r.rememberCards(ctx, page.Items, fromFeed)
-	return Cards{page, r.main.FeedURL(channel)}, err
-}
-
-// Search reads the notes that match a keyword. It also returns the filters in canonical form.
-func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
-	filters, problems := r.main.CheckFilters(asked)
-	problems = append(problems, checkKeyword(keyword)...)
-	if len(problems) > 0 {
-		return Cards{}, filters, xhs.Invalid(problems...)
-	}
-	page, err := r.main.Search(ctx, keyword, filters, window)
-	r.rememberCards(ctx, page.Items, fromSearch)
-	return Cards{page, r.main.SearchURL(keyword)}, filters, err
-}
-
-func checkKeyword(keyword string) []xhs.Problem {
-	if keyword == "" {
-		return []xhs.Problem{xhs.Problemf("keyword", "is blank")}
-	}
-	if n := utf8.RuneCountInString(keyword); n > maxKeyword {
-		return []xhs.Problem{xhs.Problemf("keyword", "has %d characters; the limit is %d", n, maxKeyword)}
-	}
-	return nil
-}
-
-func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error) {
-	if problems := checkKeyword(keyword); problems != nil {
-		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
-	}
-	page, err := r.main.SearchPeople(ctx, keyword, window)
-	var refs []xhs.Ref
-	for _, person := range page.Items {
-		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
-		r.Names.Add(person.ID, names.Name{Text: person.Nickname})
-	}
-	r.SaveTokens(ctx, refs...)
-	return page, err
-}
-
-type Ideas struct {
-	Suggestions []string
-	Topics      []xhs.Idea
-	// NoTopics says why Topics could not be read.
-	NoTopics error
-}
-
-// Ideas reads the search box's suggestions and, without a keyword, the creator site's inspiration.
-func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err error) {
-	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
-		return ideas, xhs.Invalid(problems...)
-	}
-	ideas.Suggestions, err = r.main.Suggestions(ctx, keyword)
-	if err != nil || keyword != "" {
-		return ideas, err
-	}
-	err = r.session.ReadyCreator(ctx)
-	if err == nil {
-		ideas.Topics, err = r.creator.Inspiration(ctx)
-	}
-	if len(ideas.Suggestions) > 0 && !site.EndsCall(err) {
-		ideas.NoTopics, err = err, nil
-	}
-	return ideas, err
-}
 
 // Detail is a note, its first comments and the address that opens it.
 type Detail struct {
@@ -154,47 +69,6 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	r.SaveTokens(ctx, commenters(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
 	return found, r.RecordOpen(ctx, ref, err)
-}
-
-// UserPage is a user's profile and a page of one of its tabs.
-type UserPage struct {
-	Cards
-	Profile *xhs.Profile
-	Tab     string
-}
-
-// UserPage reads a user's profile. An empty target means the logged-in user.
-func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
-	tab, err := r.main.ProfileTabNamed(tabName)
-	if err != nil {
-		return UserPage{}, err
-	}
-	var user xhs.Ref
-	if strings.TrimSpace(target.Text) == "" {
-		user.ID, err = r.session.User(ctx)
-	} else {
-		user, err = r.ResolveUser(ctx, target)
-	}
-	if err != nil {
-		return UserPage{}, err
-	}
-	recorder := r.Library.NewRecorder()
-	profile, page, err := r.main.Profile(ctx, user, tab, window)
-	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
-		return UserPage{}, errNoToken("user", user.ID)
-	}
-	if err != nil {
-		return UserPage{}, wire.AboutProfile(err)
-	}
-	// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
-	sources := map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}
-	r.rememberCards(ctx, page.Items, sources[tab.Name])
-	if window.Cursor == "" {
-		r.SaveTokens(ctx, user)
-		r.Names.Add(user.ID, names.Name{Text: profile.Nickname})
-		recorder.Author(ctx, *profile)
-	}
-	return UserPage{Cards{page, r.main.ProfileURL(user)}, profile, tab.Name}, nil
 }
 
 // NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.

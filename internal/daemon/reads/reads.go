@@ -41,10 +41,12 @@ type Reader struct {
 
 func New(p Parts) *Reader {
 	cache := new(names.Cache)
-	return &Reader{
+	r := &Reader{
 		Names:     cache,
 		Library:   &library.Service{Libraries: p.Libraries, Session: p.Session, Log: p.Log},
 		Analytics: &analytics.Service{Store: p.Store, Session: p.Session, Site: p.Creator, Names: cache, Log: p.Log},
 		config:    p.Config, store: p.Store, guard: p.Guard, session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
 	}
+	r.Analytics.Notes = r
+	return r
 }

@@ -11,7 +11,6 @@ import (
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
-	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/site/creator"
 	"xhs-mcp/internal/site/wire"
 )
@@ -168,16 +167,6 @@ func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 
 func userRef(user xhs.User, source string) xhs.Ref {
 	return xhs.Ref{ID: user.UserID, Token: user.Token, Source: source}
-}
-
-func (r *Reader) rememberCards(ctx context.Context, cards []xhs.Card, source string) {
-	refs := make([]xhs.Ref, 0, 2*len(cards))
-	for _, card := range cards {
-		r.Names.Add(card.ID, names.By(card.NoteCard.DisplayTitle, card.NoteCard.User))
-		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})
-		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
-	}
-	r.SaveTokens(ctx, refs...)
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {

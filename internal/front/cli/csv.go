@@ -33,8 +33,9 @@ func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 // printCSV prints the list in a successful result. Everything else goes to standard error.
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary) {
 	a.printNotices(s.Footer)
-	if items := listIn(t, protocol.JSON(result)); len(items) > 0 {
-		fmt.Fprint(a.Out, spreadsheet(items))
+	lang := a.config.Audience.Lang
+	if items := t.Rows(protocol.JSON(result), lang); len(items) > 0 {
+		fmt.Fprint(a.Out, spreadsheet(items, lang))
 	} else {
 		a.printMessage("The list is empty.")
 	}
@@ -45,18 +46,6 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary)
 	if page.HasMore && page.NextCursor != "" {
 		a.printMessage("There is more: repeat the command with --cursor %s", page.NextCursor)
 	}
-}
-
-// listIn returns the first list in a tool's result. A result without one counts as a single item.
-func listIn(t *catalogue.Tool, result json.RawMessage) []json.RawMessage {
-	for key, value := range xhs.Members(result) {
-		var items []json.RawMessage
-		declared := slices.ContainsFunc(t.Results(), func(f catalogue.Field) bool { return f.Name == key && f.Type == "array" })
-		if declared && json.Unmarshal(value, &items) == nil && items != nil {
-			return items
-		}
-	}
-	return []json.RawMessage{result}
 }
 
 // flatten visits each value that is not an object or null, under its dotted path.
@@ -73,7 +62,7 @@ func flatten(path string, value json.RawMessage, visit func(path string, value j
 }
 
 // spreadsheet writes a row for each item. Excel needs the byte-order mark to read UTF-8.
-func spreadsheet(items []json.RawMessage) string {
+func spreadsheet(items []json.RawMessage, lang messages.Language) string {
 	var columns []string
 	rows := make([]map[string]string, len(items))
 	for i, item := range items {
@@ -81,6 +70,9 @@ func spreadsheet(items []json.RawMessage) string {
 		// Insert a new column after the column that precedes it in this item.
 		at := 0
 		flatten("", item, func(path string, value json.RawMessage) {
+			if strings.HasSuffix(path, "coverClickRate") {
+				return // clickRate has the same figure, in the unit of every other rate.
+			}
 			if known := slices.Index(columns, path); known >= 0 {
 				at = known
 			} else {
@@ -100,7 +92,7 @@ func spreadsheet(items []json.RawMessage) string {
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
-	line(escapeCell)
+	line(func(column string) string { return escapeCell(catalogue.Heading(column, lang)) })
 	for _, row := range rows {
 		line(func(column string) string { return row[column] })
 	}
@@ -114,10 +106,13 @@ func cell(column string, value json.RawMessage) string {
 		text         string
 		lines        []string
 		milliseconds int64
+		at           time.Time
 	)
 	switch {
 	case strings.HasSuffix(strings.ToLower(column), "time") && json.Unmarshal(value, &milliseconds) == nil:
 		return time.UnixMilli(milliseconds).In(xhs.Beijing).Format(time.DateTime)
+	case timeColumn().MatchString(column) && json.Unmarshal(value, &at) == nil:
+		return at.In(xhs.Beijing).Format(time.DateTime)
 	case json.Unmarshal(value, &text) == nil:
 		return escapeCell(text)
 	case json.Unmarshal(value, &lines) == nil:
@@ -129,6 +124,7 @@ func cell(column string, value json.RawMessage) string {
 }
 
 var (
+	timeColumn = xhs.Pattern(`(At|\btime|\bsince)$`)
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
 	// misread matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -31,6 +32,10 @@ func TestCSV(t *testing.T) {
 			result: `{"feeds":[{"time":1769158983000,"publishTime":1769158983000}]}`,
 			out:    "\ufefftime,publishTime\r\n2026-01-23 17:03:03,2026-01-23 17:03:03\r\n",
 		},
+		"so are times in text, and a rate has one column": {
+			result: `{"feeds":[{"title":"2026-01-23T09:03:03Z","postedAt":"2026-01-23T09:03:03.5Z","clickRate":9,"coverClickRate":0.09}]}`,
+			out:    "\ufefftitle,postedAt,clickRate\r\n2026-01-23T09:03:03Z,2026-01-23 17:03:03,9\r\n",
+		},
 		"talk goes to standard error": {
 			result: `{"feeds":[{"id":"a"}],"hasMore":true,"nextCursor":"c.1","warnings":["cut short"]}`,
 			out:    "\ufeffid\r\na\r\n",
@@ -51,11 +56,41 @@ func TestCSV(t *testing.T) {
 	}
 }
 
+func TestEveryReportIsATable(t *testing.T) {
+	const week = `"week":{"from":"2027-01-08","to":"2027-01-14","views":9,"notes":[{"id":"n","title":"茶","views":2}]},
+		"previous":{"from":"2027-01-01","to":"2027-01-07","views":7}`
+	for _, test := range []struct {
+		lang         messages.Language
+		result, want string
+	}{
+		{"", `"account":{"views":3}`, "views|3"},
+		{"", `"insights":{"notes":1,"rates":[{"id":"n","likeRate":2.5}]}`, "id,likeRate|n,2.5"},
+		{"", `"audience":{"hours":[{"hour":8,"views":4}],"age":[{"name":"18","percent":9}]}`, "group,name,value,unit|age,18,9,%|hours,08:00,4,views"},
+		{
+			"", `"note":{"id":"n","views":8,"clickRate":9,"city":[{"name":"上海","percent":5}]},"usual":{"views":6.5}`,
+			"group,name,value,unit,usual|figures,views,8,,6.5|figures,clickRate,9,%,|city,上海,5,%,",
+		},
+		{
+			"", week, "period,from,to,subject,id,title,views|week,2027-01-08,2027-01-14,account,,,9|" +
+				"week,2027-01-08,2027-01-14,note,n,茶,2|previous,2027-01-01,2027-01-07,account,,,7",
+		},
+		{"zh", `"notes":[{"title":"茶","views":1,"unheardOf":2}]`, "标题,观看,unheardOf|茶,1,2"},
+	} {
+		var out strings.Builder
+		a := &app{Streams: Streams{Out: &out, Err: &out}, asCSV: true, config: new(config.Config)}
+		a.config.Audience.Lang = test.lang
+		err := a.show("xhs_get_analytics", protocol.Reply{}.Success(json.RawMessage("{"+test.result+"}")))
+		if got := strings.ReplaceAll(strings.Trim(out.String(), "\ufeff\r\n"), "\r\n", "|"); got != test.want || err != nil {
+			t.Errorf("got %s, %v\nwant %s", got, err, test.want)
+		}
+	}
+}
+
 func TestNoTextBecomesAFormulaOrIsLost(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝'\",;\t\r\n\x00\x1b\u202e\u3000 1e好"))).Draw(t, "text")
 		item, _ := json.Marshal(map[string]string{"a": text, "b": "end"})
-		rows, err := csv.NewReader(strings.NewReader(spreadsheet([]json.RawMessage{item}))).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(spreadsheet([]json.RawMessage{item}, ""))).ReadAll()
 		if err != nil || len(rows) != 2 || rows[1][1] != "end" {
 			t.Fatalf("got %q, %v", rows, err)
 		}

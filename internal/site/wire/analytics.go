@@ -40,13 +40,6 @@ func (m looseObject) amount(key string) *float64 {
 
 func (m looseObject) count(key string) *int { return toInt(m.amount(key)) }
 
-func (m looseObject) percentage(key string) *float64 {
-	if percent := m.amount(key); percent != nil {
-		return new(xhs.Round6(*percent / 100))
-	}
-	return nil
-}
-
 // timestamp returns a time, or the zero time if the site gave none.
 func (m looseObject) timestamp(key string) time.Time {
 	if milliseconds := m.amount(key); milliseconds != nil && *milliseconds > 0 {
@@ -85,12 +78,12 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 func accountFigures(m looseObject) xhs.Figures {
 	return xhs.Figures{
 		Impressions: m.count("implCount"), Views: m.count("viewCount"),
-		CoverClickRate: m.percentage("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
+		ClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
 		Likes: m.count("likeCount"), Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), ProfileViews: m.count("homeViewCount"),
 		FollowersGained: m.count("riseFansCount"), FollowersLost: m.count("lossFansCount"),
 		FollowersNet: toInt(m.signed("netRiseFansCount")),
-	}
+	}.WithClickRate()
 }
 
 //go:embed series.toml
@@ -156,7 +149,7 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 		CoverClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("viewTimeAvg"),
 		Likes: m.count("likeCount"), Collects: m.count("favCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), FollowersGained: m.count("increaseFansCount"),
-	}}, note.ID != ""
+	}.WithClickRate()}, note.ID != ""
 }
 
 // Tip returns a reply's message for the user, whether the reply is a success or a refusal.

@@ -43,8 +43,8 @@ func TestPeriods(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantJSON(t, periods, `{"7":{"impressions":900,"views":120,"coverClickRate":0.117,"avgViewSeconds":25.2,"likes":0,"followersNet":-3,`+
-		`"daily":[{"date":"2026-01-22","views":50,"coverClickRate":0.009},{"date":"2026-01-23","views":70,"coverClickRate":0.108}]}}`)
+	wantJSON(t, periods, `{"7":{"impressions":900,"views":120,"clickRate":11.7,"coverClickRate":0.117,"avgViewSeconds":25.2,"likes":0,"followersNet":-3,`+
+		`"daily":[{"date":"2026-01-22","views":50,"clickRate":0.9,"coverClickRate":0.009},{"date":"2026-01-23","views":70,"clickRate":10.8,"coverClickRate":0.108}]}}`)
 }
 
 func TestNoteFigures(t *testing.T) {
@@ -56,7 +56,7 @@ func TestNoteFigures(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantJSON(t, table, `{"Notes":[{"id":"a","title":"咖啡","postedAt":"2026-01-23T17:03:03+08:00","impressions":1000,"views":500,`+
-		`"coverClickRate":0.105,"avgViewSeconds":25,"likes":4,"collects":2,"comments":3,"shares":1,"danmaku":0,"followersGained":7,`+
+		`"clickRate":10.5,"coverClickRate":0.105,"avgViewSeconds":25,"likes":4,"collects":2,"comments":3,"shares":1,"danmaku":0,"followersGained":7,`+
 		`"readAt":"1970-01-01T00:00:00Z"},{"id":"b","title":"","views":8,"readAt":"1970-01-01T00:00:00Z"}],"Total":211}`)
 }
 

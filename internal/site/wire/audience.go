@@ -29,9 +29,9 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	a := xhs.Analysis{
 		ID: info.text("id"), Title: cmp.Or(info.text("title"), fmt.Sprintf("%.40s", info.text("desc"))),
 		Type: strings.ToLower(info.text("type")), PostedAt: info.timestamp("postTime"),
-		ClickRate: m.amount("coverClickRate"), InteractionRate: m.amount("interactionRate"),
+		InteractionRate: m.amount("interactionRate"),
 		Figures: xhs.Figures{
-			Impressions: m.count("implCount"), Views: m.count("viewCount"),
+			Impressions: m.count("implCount"), Views: m.count("viewCount"), ClickRate: m.amount("coverClickRate"),
 			AvgViewSeconds: m.amount("viewTimeAvg"), Likes: m.count("likeCount"),
 			Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 			Shares: m.count("shareCount"), FollowersGained: m.count("riseFansCount"),

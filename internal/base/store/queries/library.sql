@@ -4,7 +4,7 @@ ON CONFLICT (id) DO UPDATE SET entry = excluded.entry, copy = coalesce(excluded.
 RETURNING seq;
 
 -- name: keepRank
-INSERT OR REPLACE INTO ranks (seq, kind, mine, likes, collects, seen_at) VALUES (?, ?, ?, ?, ?, ?);
+INSERT OR REPLACE INTO ranks (seq, kind, mine, likes, collects, seen_at, listed) VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: keepWords
 INSERT OR REPLACE INTO words (rowid, title, text) VALUES (?, ?, ?);
@@ -35,14 +35,20 @@ page AS (
            CASE WHEN :titled = '' THEN 0 ELSE seq IN (SELECT rowid FROM words WHERE words MATCH :titled) END AS titled,
            CASE :sort WHEN 'recent' THEN seen_at WHEN 'collects' THEN collects ELSE likes END AS figure
     FROM found
-    WHERE (kind = :kind OR :kind = '' AND kind != 'author') AND mine >= :mine
+    WHERE (kind = :kind OR :kind = '' AND kind != 'author') AND mine >= :mine AND seen_at >= :since
+      AND (:author = '' OR seq IN (SELECT seq FROM entries WHERE author_id IN (
+          SELECT lower(:author)
+          UNION SELECT author_id FROM entries WHERE lower(entry ->> 'author') = lower(:author) AND author_id != ''
+          UNION SELECT author_id FROM entries WHERE lower(entry ->> 'redId') = lower(:author))))
     ORDER BY titled DESC, figure DESC, seq DESC
     LIMIT :size OFFSET :skip)
 SELECT json_group_array(json(entry) ORDER BY titled DESC, figure DESC, seq DESC) FROM page CROSS JOIN entries USING (seq);
 
 -- name: libraryCounts
 SELECT json_object(
-    'notes', count(*) FILTER (WHERE kind = 'note'), 'ownNotes', count(*) FILTER (WHERE kind = 'note' AND mine),
+    'notes', count(*) FILTER (WHERE kind = 'note' AND NOT listed),
+    'ownNotes', count(*) FILTER (WHERE kind = 'note' AND NOT listed AND mine),
+    'listedNotes', count(*) FILTER (WHERE listed), 'lists', (SELECT count(*) FROM lists),
     'comments', count(*) FILTER (WHERE kind = 'comment'), 'authors', count(*) FILTER (WHERE kind = 'author'))
 FROM ranks;
 

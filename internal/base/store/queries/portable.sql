@@ -22,3 +22,4 @@ UPDATE readings SET reading = without_tokens(reading);
 
 -- name: removeLibrarySecrets
 UPDATE entries SET entry = without_tokens(entry), copy = without_tokens(copy);
+UPDATE lists SET list = without_tokens(list);

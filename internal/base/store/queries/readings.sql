@@ -24,13 +24,22 @@ SELECT reading FROM (
 ORDER BY reading ->> 'postedAt' DESC, subject;
 
 -- name: keepTraits
-INSERT INTO own_notes (user_id, id, type, topics, gone)
-SELECT ?1, key, value ->> 'type', nullif(value -> 'topics', 'null'), value ->> 'gone' FROM json_each(?2) WHERE true
-ON CONFLICT DO UPDATE SET type = coalesce(excluded.type, type), topics = coalesce(excluded.topics, topics), gone = excluded.gone
-WHERE (coalesce(excluded.type, type), coalesce(excluded.topics, topics), excluded.gone) IS NOT (type, topics, gone);
+INSERT INTO own_notes (user_id, id, type, topics, gone, visibility, visibility_at)
+SELECT ?1, key, value ->> 'type', nullif(value -> 'topics', 'null'), value ->> 'gone',
+       value ->> 'visibility', iif(value ->> 'visibility' IS NULL, 0, ?3)
+FROM json_each(?2) WHERE true
+ON CONFLICT DO UPDATE SET type = coalesce(excluded.type, type), topics = coalesce(excluded.topics, topics), gone = excluded.gone,
+    visibility = coalesce(excluded.visibility, visibility), visibility_at = max(excluded.visibility_at, visibility_at)
+WHERE (coalesce(excluded.type, type), coalesce(excluded.topics, topics), excluded.gone) IS NOT (type, topics, gone)
+   OR excluded.visibility IS NOT NULL;
 
 -- name: traits
 WITH deleted AS (SELECT subject AS id FROM jobs WHERE user_id = ?1 AND removes AND status = 'done'),
 seen AS (SELECT * FROM own_notes WHERE user_id = ?1)
-SELECT json_group_object(id, json_object('type', type, 'topics', json(topics), 'gone', json(iif(gone OR id IN deleted, 'true', 'false'))))
+SELECT json_group_object(id, json_object(
+    'type', type, 'topics', json(topics), 'gone', json(iif(gone OR id IN deleted, 'true', 'false')),
+    'visibility', coalesce((
+        SELECT result ->> 'visibility' FROM jobs
+        WHERE subject = seen.id AND +action IN ('post', 'visibility') AND +status = 'done' AND updated_at > visibility_at AND json_valid(result)
+        ORDER BY updated_at DESC LIMIT 1), visibility)))
 FROM (SELECT id FROM seen UNION SELECT id FROM deleted) LEFT JOIN seen USING (id);

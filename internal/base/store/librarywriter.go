@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// libraryWriter runs the statements of one transaction, and prepares each only once. After the first error it does nothing.
+type libraryWriter struct {
+	ctx        context.Context
+	tx         *sql.Tx
+	statements map[string]*sql.Stmt
+	err        error
+}
+
+// prepare reports whether the named statement may be run. The transaction closes it.
+func (w *libraryWriter) prepare(name string) bool {
+	if w.err == nil && w.statements[name] == nil {
+		w.statements[name], w.err = w.tx.PrepareContext(w.ctx, query(name))
+	}
+	return w.err == nil
+}
+
+func (w *libraryWriter) exec(name string, args ...any) {
+	if w.prepare(name) {
+		_, w.err = w.statements[name].ExecContext(w.ctx, args...)
+	}
+}
+
+func (w *libraryWriter) scan(name string, into any, args ...any) {
+	if w.prepare(name) {
+		w.err = w.statements[name].QueryRowContext(w.ctx, args...).Scan(into)
+	}
+}
+
+func (w *libraryWriter) scanJSON(name string, into any, args ...any) {
+	if w.prepare(name) {
+		w.err = database.ScanJSON(w.statements[name].QueryRowContext(w.ctx, args...), into)
+	}
+}
+
+// keep stores an entry with the values that searches filter and sort by, and returns its row number.
+func (w *libraryWriter) keep(e xhs.LibraryItem) (seq int64) {
+	w.scan("keepEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
+	w.exec("keepRank", seq, e.Kind, e.Mine, e.Likes.Roughly(), e.Collects.Roughly(), e.SeenAt.UnixMilli(), e.IsListed())
+	return seq
+}
+
+// index makes an entry's words searchable.
+func (w *libraryWriter) index(seq int64, e xhs.LibraryItem) {
+	// A comment carries its note's title, but a search for that title should not find the comment.
+	if e.Kind == xhs.CommentItem {
+		e.Title = ""
+	}
+	w.exec("keepWords", seq, words(e.Title), words(e.Text+"\n"+e.Author))
+}

@@ -1,0 +1,98 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+func listedEntry(id, title string, likes xhs.Count) xhs.LibraryItem {
+	e := noteEntry(id, title, "", likes)
+	e.Opened = new(false)
+	return e
+}
+
+func TestAListUpdatesAnOpenedNoteWithoutLosingItsText(t *testing.T) {
+	ctx, library := t.Context(), openReleasedLibrary(t)
+	check(t, library.SaveListed(ctx, listedEntry(releasedNote, "截断", "9万"), listedEntry("b", "旧题", "1")))
+	check(t, library.SaveListed(ctx, listedEntry("b", "咖啡示例", "")))
+	notes := func() (shown string) {
+		for _, e := range must(library.Search(ctx, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem, Sort: "likes"}, 0, 9)) {
+			shown += fmt.Sprint(e.Likes, " ", *e.Opened, e.Snippet != "", ";")
+		}
+		return shown
+	}
+	if got, held := notes(), must(library.Stats(ctx)); got != "9万 true true;1 false false;" || held.Notes != 2 || held.Listed != 1 {
+		t.Errorf("got %s of %+v", got, held)
+	}
+	keepAll(t, library, noteEntry("b", "咖啡示例", "正文", "2"))
+	if got := notes(); got != "9万 true true;2 true true;" || must(library.Copy(ctx, releasedNote)) == nil {
+		t.Errorf("once both are opened, got %s", got)
+	}
+}
+
+func TestSearchingByAuthorAndTime(t *testing.T) {
+	library, old, comment := openLibraries(t).Of("me"), noteEntry("old", "", "", "2"), commentEntry("c", "new", "")
+	old.Author, old.SeenAt, comment.AuthorID = "Tea 茶", time.Now().AddDate(0, 0, -3), old.AuthorID
+	keepAll(t, library, old, comment, noteEntry("new", "", "", "1"),
+		xhs.LibraryItem{ID: old.AuthorID, Kind: xhs.AuthorItem, AuthorID: old.AuthorID, RedID: "Red1"})
+	yesterday := time.Now().AddDate(0, 0, -1)
+	for q, want := range map[xhs.Query]string{
+		{Author: "by old"}: "old c", {Author: "tea 茶"}: "old c", {Author: "red1"}: "old c", {Author: "茶"}: "",
+		{Since: yesterday}: "new c", {Author: "by old", Since: yesterday}: "c",
+	} {
+		if got := found(t, library, q); got != want {
+			t.Errorf("%+v found %q, want %q", q, got, want)
+		}
+	}
+}
+
+func TestAFullLibraryDropsListsWithTheirNotes(t *testing.T) {
+	ctx, libraries := t.Context(), openLibraries(t)
+	library := libraries.Of("me")
+	for i := range evictionBatch + 1 {
+		e := listedEntry(fmt.Sprint(i), "", "")
+		e.SeenAt = time.Unix(int64(i), 0)
+		check(t, library.SaveListed(ctx, e))
+	}
+	for key, second := range map[string]int64{"old": 1, "own": 1, "new": evictionBatch} {
+		check(t, library.SaveList(ctx, key, xhs.CardList{SeenAt: time.Unix(second, 0)}, key == "own"))
+	}
+	libraries.maxBytes = 1
+	keepAll(t, library)
+	for key, want := range map[string]bool{"old": false, "own": true, "new": true} {
+		if kept := must(library.List(ctx, key)) != nil; kept != want {
+			t.Errorf("the %s list was kept: %v", key, kept)
+		}
+	}
+}
+
+func saveDoneJob(t *testing.T, s *Store, job xhs.Job) {
+	job.ID, job.UserID, job.Status, job.UpdatedAt = string(job.Action), "me", xhs.StatusDone, time.Now().Add(time.Second)
+	check(t, s.SaveJob(t.Context(), job))
+}
+
+func TestWritesThatOutdateAList(t *testing.T) {
+	lists := []xhs.CardList{
+		{Cards: []xhs.Card{{ID: "note"}}}, {Profile: &xhs.Profile{UserID: "rival"}}, {Profile: &xhs.Profile{UserID: "me"}},
+		{Profile: &xhs.Profile{UserID: "me"}, SeenAt: time.Now().Add(time.Hour)},
+	}
+	for want, job := range map[string]xhs.Job{
+		"[true false true false]":  {Action: "like", Index: xhs.Index{Target: "note"}},
+		"[false true true false]":  {Action: "follow", Request: json.RawMessage(`{"user":{"id":"rival"}}`)},
+		"[false false true false]": {Action: "post"},
+	} {
+		s := openTemporary(t)
+		saveDoneJob(t, s, job)
+		var touched []bool
+		for _, list := range lists {
+			touched = append(touched, must(s.ListTouched(t.Context(), list)))
+		}
+		if got := fmt.Sprint(touched); got != want {
+			t.Errorf("a %s touched %s, want %s", job.Action, got, want)
+		}
+	}
+}

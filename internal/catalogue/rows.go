@@ -1,0 +1,154 @@
+package catalogue
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/insights"
+)
+
+// Rows returns a successful result as the rows of a table, each a JSON object.
+// They are the items of its first list. A result without a list is one row, unless it is a report that has a table of its own.
+func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMessage {
+	if t == analyticsTool {
+		if rows, hasTable := reportRows(result, lang); hasTable {
+			return rows
+		}
+	}
+	for key, value := range xhs.Members(result) {
+		var items []json.RawMessage
+		declared := slices.ContainsFunc(t.Results(), func(f Field) bool { return f.Name == key && f.Type == "array" })
+		if declared && json.Unmarshal(value, &items) == nil && items != nil {
+			return items
+		}
+	}
+	return []json.RawMessage{result}
+}
+
+// columnTerms names the keys whose plain term means something else.
+var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
+
+// Heading names the column that has a dotted path of keys. In English that is the path, which programs rely on.
+func Heading(path string, lang messages.Language) string {
+	if lang == messages.English {
+		return path
+	}
+	var words []string
+	for key := range strings.SplitSeq(path, ".") {
+		term := cmp.Or(columnTerms[key], spaced(key))
+		switch word := lang.Format(messages.Term(term)); {
+		case key == "noteCard" || key == "interactInfo": // These only group the site's keys.
+		case word == term:
+			words = append(words, key)
+		default:
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, "·")
+}
+
+func reportRows(result json.RawMessage, lang messages.Language) (rows []json.RawMessage, hasTable bool) {
+	var r struct {
+		Account, Note, Usual json.RawMessage
+		Daily                []json.RawMessage
+		Audience             *xhs.Audience
+		Insights             *struct{ Rates []json.RawMessage }
+		Week, Previous       *insights.Week
+	}
+	switch err := json.Unmarshal(result, &r); {
+	case err != nil:
+		return nil, false
+	case r.Account != nil && r.Daily == nil:
+		return []json.RawMessage{r.Account}, true
+	case r.Insights != nil:
+		return r.Insights.Rates, true
+	case r.Week != nil:
+		return encodeRows(slices.Concat(weekRows("week", *r.Week, lang), weekRows("previous", *r.Previous, lang))), true
+	case r.Note != nil:
+		return encodeRows(noteRows(r.Note, r.Usual, lang)), true
+	case r.Audience != nil:
+		return encodeRows(audienceRows(*r.Audience, lang)), true
+	}
+	return nil, false
+}
+
+func encodeRows[Row any](rows []Row) []json.RawMessage {
+	return rowsOf(rows, func(row Row) json.RawMessage {
+		encoded, _ := xhs.JSON(row) // Rows are plain structs.
+		return encoded
+	})
+}
+
+// weekRow is the whole account in a week, or one note that was posted in it.
+type weekRow struct {
+	Period   string    `json:"period"`
+	From     string    `json:"from"`
+	To       string    `json:"to"`
+	Subject  string    `json:"subject"`
+	ID       string    `json:"id"`
+	Title    string    `json:"title"`
+	PostedAt time.Time `json:"postedAt,omitzero"`
+	insights.Performance
+}
+
+func weekRows(period string, week insights.Week, lang messages.Language) []weekRow {
+	row := weekRow{Period: Heading(period, lang), From: week.From, To: week.To, Subject: Heading("account", lang), Performance: week.Performance}
+	rows := []weekRow{row}
+	for _, note := range week.Notes {
+		row.Subject, row.ID, row.Title, row.PostedAt, row.Performance = Heading("note", lang), note.ID, note.Title, note.PostedAt, note.Performance
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// figureRow is one number of a report that is not a list.
+type figureRow struct {
+	Group string   `json:"group"`
+	Name  string   `json:"name"`
+	Value float64  `json:"value"`
+	Unit  string   `json:"unit"`
+	Usual *float64 `json:"usual,omitempty"`
+}
+
+func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figureRow) {
+	var medians map[string]*float64
+	_ = json.Unmarshal(usual, &medians) // It may be absent.
+	for key, value := range xhs.Members(note) {
+		row := figureRow{Group: Heading("figures", lang), Name: Heading(key, lang), Usual: medians[key]}
+		if isRate(key) {
+			row.Unit = "%"
+		}
+		if json.Unmarshal(value, &row.Value) == nil {
+			rows = append(rows, row)
+		}
+	}
+	var analysis xhs.Analysis
+	_ = json.Unmarshal(note, &analysis) // It was encoded from one.
+	return append(rows, shareRows(analysis.Sources, analysis.Portrait, lang)...)
+}
+
+func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
+	return append(shareRows(audience.Sources, audience.Portrait, lang), rowsOf(audience.Hours, func(h xhs.HourViews) figureRow {
+		return figureRow{Group: Heading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: Heading("views", lang)}
+	})...)
+}
+
+func shareRows(sources []xhs.Share, portrait xhs.Portrait, lang messages.Language) (rows []figureRow) {
+	add := func(group string, shares []xhs.Share) {
+		for _, share := range shares {
+			rows = append(rows, figureRow{Group: Heading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})
+		}
+	}
+	add("sources", sources)
+	add("gender", portrait.Gender)
+	add("age", portrait.Age)
+	add("city", portrait.City)
+	add("interest", portrait.Interest)
+	return rows
+}

@@ -1,0 +1,48 @@
+package catalogue
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/catalogue/schema"
+	"xhs-mcp/internal/daemon/insights"
+)
+
+func TestEveryColumnOfAReadHasAHeadingInEveryLanguage(t *testing.T) {
+	keys := []string{"week", "previous", "account", "note", "figures", "hours", "sources", "gender", "age", "city", "interest"}
+	var addKeys func(*schema.Schema)
+	addKeys = func(s *schema.Schema) {
+		if s.AnyOf != nil {
+			s = s.AnyOf[0]
+		}
+		for key, property := range s.Properties {
+			keys = append(keys, key)
+			addKeys(property)
+		}
+	}
+	for _, row := range []any{weekRow{}, figureRow{}, cardRow{}, commentRow{}, accountFigures{}, noteAnalysis{}} {
+		addKeys(schema.Of(reflect.TypeOf(row), nil))
+	}
+	addKeys(schema.Of(reflect.TypeFor[insights.Rates](), nil))
+	for _, tool := range All() {
+		isList := slices.ContainsFunc(tool.Params(), func(f Field) bool { return f.Name == "cursor" })
+		if !isList || tool.Toolset == "" || tool.Toolset == toolsetPublish {
+			continue
+		}
+		results := schema.Output(tool.Results()).Properties
+		for _, f := range tool.Results() {
+			if items := results[f.Name].Items; items != nil {
+				addKeys(items)
+			}
+		}
+	}
+	for _, lang := range messages.Languages() {
+		missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return lang == messages.English || Heading(key, lang) != key })
+		if len(missing) > 0 {
+			t.Errorf("%s.toml lacks terms for %s", lang, strings.Join(slices.Compact(slices.Sorted(slices.Values(missing))), ", "))
+		}
+	}
+}

@@ -1,0 +1,41 @@
+package catalogue
+
+import (
+	"math"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/reads"
+)
+
+// maxAgeOption is the argument that lets the library answer instead of the site.
+type maxAgeOption struct {
+	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Seconds; allows a saved copy."`
+}
+
+// maxAge returns 0 if the call needs the site, as it does for raw objects and pictures. The library stores neither, and picture URLs expire.
+func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
+	switch {
+	case o.MaxAge < 0:
+		return 0, xhs.Invalid(xhs.Problemf("max_age", "must be 0 or more seconds, not %d", o.MaxAge))
+	case needsSite:
+		return 0, nil
+	}
+	return time.Duration(min(o.MaxAge, math.MaxInt32)) * time.Second, nil
+}
+
+// origin marks a result that came from the library.
+type origin struct {
+	FromLibrary bool      `json:"fromLibrary,omitempty"`
+	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
+}
+
+// originAt takes the time at which the library's copy was read, or the zero time for a result from the site.
+func originAt(seenAt time.Time) origin { return origin{!seenAt.IsZero(), seenAt.Truncate(time.Second)} }
+
+func originOf(cards reads.Cards) origin {
+	if !cards.FromLibrary {
+		return origin{}
+	}
+	return originAt(cards.LoadedAt)
+}

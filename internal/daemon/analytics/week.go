@@ -1,0 +1,102 @@
+package analytics
+
+import (
+	"context"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/insights"
+	"xhs-mcp/internal/site"
+)
+
+const (
+	// tablePage is the number of notes on a page of the site's table.
+	tablePage = 10
+	// maxTablePages bounds the cost of a weekly review. It covers five notes a day.
+	maxTablePages = 8
+)
+
+// ReviewWeek reads the account's statistics and the notes of the last two weeks, and compares the weeks.
+func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
+	report, err := s.AccountFigures(ctx, insights.WeekDays, 0)
+	if err != nil {
+		return insights.Review{}, err
+	}
+	from := insights.ReviewOf(report.AccountReading, nil).Previous.Start()
+	if err := s.listNotesSince(ctx, from); err != nil {
+		return insights.Review{}, err
+	}
+	if err := s.readTableSince(ctx, from); site.EndsCall(err) {
+		return insights.Review{}, err
+	} else if err != nil {
+		xhs.Warn(ctx, messages.New("Some statistics are missing: %.200s", xhs.AsError(err).Message))
+	}
+	// What was read before the deadline is still reported.
+	ctx = context.WithoutCancel(ctx)
+	history, err := s.AccountHistory(ctx, from)
+	if err != nil {
+		return insights.Review{}, err
+	}
+	return s.SavedReview(ctx, report.AccountReading, history.Days)
+}
+
+// readTableSince saves the statistics of the notes that were posted since a time. The table has the newest note first.
+func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
+	window := xhs.Window{Limit: tablePage}
+	for range maxTablePages {
+		page, err := s.NoteFigures(ctx, window, 0)
+		if err != nil {
+			return err
+		}
+		if !page.HasMore || page.CutShort != nil || page.Items[len(page.Items)-1].PostedAt.Before(from) {
+			return page.CutShort
+		}
+		window.Cursor = page.NextCursor
+	}
+	return nil
+}
+
+// SavedReview compares the last two weeks of a snapshot, and adds the saved notes of each. It does not contact the site.
+func (s *Service) SavedReview(ctx context.Context, latest xhs.AccountReading, days []xhs.Day) (insights.Review, error) {
+	review := insights.ReviewOf(latest, days)
+	saved, err := s.savedReadings()
+	if err != nil {
+		return review, err
+	}
+	review.Previous.Notes, err = notesPosted(ctx, saved, review.Previous.Start(), review.Week.Start())
+	if err != nil {
+		return review, err
+	}
+	// The site's daily figures end yesterday, but a note that was posted today belongs in this review.
+	review.Week.Notes, err = notesPosted(ctx, saved, review.Week.Start(), latest.ReadAt.Add(time.Millisecond))
+	return review, err
+}
+
+// notesPosted returns the notes of a period with their latest figures, oldest first.
+func notesPosted(ctx context.Context, saved store.Readings, from, to time.Time) ([]insights.PostedNote, error) {
+	traits, err := saved.Traits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dated, err := saved.NotesBetween(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	notes := make([]insights.PostedNote, len(dated))
+	for i, note := range dated {
+		notes[i] = insights.PostedNote{
+			ID: note.ID, Title: note.Title, PostedAt: note.At.Truncate(time.Second).In(xhs.Beijing),
+			ReviewStatus: note.Review, Visibility: traits[note.ID].Visibility,
+		}
+		figures, err := saved.FiguresOf(ctx, note.ID)
+		if err != nil {
+			return nil, err
+		}
+		if figures != nil {
+			notes[i].Performance = insights.PerformanceOf(figures.Figures)
+		}
+	}
+	return notes, nil
+}

@@ -1,0 +1,81 @@
+package insights
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+const (
+	week     = 7 * 24 * time.Hour
+	topNotes = 3
+)
+
+// Summary describes a user by the notes that their profile page has loaded.
+type Summary struct {
+	Notes        int       `json:"notes" about:"how many notes it rests on"`
+	MedianLikes  *float64  `json:"medianLikes,omitempty"`
+	PostsPerWeek *float64  `json:"postsPerWeek,omitempty" about:"from the oldest of those notes until the profile was read"`
+	VideoShare   *float64  `json:"videoShare,omitempty" about:"a percentage"`
+	Top          []TopNote `json:"top" about:"the most liked"`
+}
+
+type TopNote struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title"`
+	Likes     xhs.Count `json:"likes,omitempty"`
+	Published string    `json:"published,omitempty"`
+}
+
+// Summarize describes the start of a user's list of notes, as it was at the given time.
+func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
+	summary := Summary{Notes: len(list.Items), PostsPerWeek: postsPerWeek(list, seenAt), Top: []TopNote{}}
+	if len(list.Items) == 0 {
+		return summary
+	}
+	var likes []float64
+	videos := 0
+	for _, card := range list.Items {
+		count := card.NoteCard.InteractInfo.LikedCount
+		if count != "" {
+			likes = append(likes, float64(count.Roughly()))
+		}
+		if card.NoteCard.Type == "video" {
+			videos++
+		}
+		summary.Top = append(summary.Top, TopNote{card.ID, card.NoteCard.DisplayTitle, count, card.Date()})
+	}
+	slices.SortStableFunc(summary.Top, func(a, b TopNote) int { return cmp.Compare(b.Likes.Roughly(), a.Likes.Roughly()) })
+	summary.Top = summary.Top[:min(topNotes, len(summary.Top))]
+	summary.MedianLikes, summary.VideoShare = median(likes), percentage(&videos, &summary.Notes)
+	return summary
+}
+
+// postsPerWeek counts the notes since the oldest one. The time up to seenAt counts too, so that an account that has stopped
+// posting gets a low figure.
+func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
+	var times []time.Time
+	from := seenAt
+	for _, card := range list.Items {
+		at, ok := xhs.IDTime(card.ID)
+		if !ok {
+			continue
+		}
+		times = append(times, at)
+		// A pinned note may be much older than the notes that were not loaded.
+		if at.Before(from) && (!card.NoteCard.InteractInfo.Sticky || !list.HasMore) {
+			from = at
+		}
+	}
+	span := seenAt.Sub(from)
+	if !list.HasMore {
+		span = max(span, week) // One note from an hour ago does not mean 168 a week.
+	}
+	times = slices.DeleteFunc(times, from.After)
+	if len(times) == 0 || span == 0 {
+		return nil
+	}
+	return new(rounded(float64(len(times)) * float64(week) / float64(span)))
+}

@@ -1,0 +1,102 @@
+package insights
+
+import (
+	"slices"
+	"time"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+// WeekDays is the length of a review's week, and of the site's shorter period.
+const WeekDays = 7
+
+// Performance is a set of figures with the engagement rate that follows from them.
+type Performance struct {
+	xhs.Figures
+	EngagementRate *float64 `json:"engagementRate,omitempty"`
+}
+
+func PerformanceOf(f xhs.Figures) Performance {
+	f.CoverClickRate = nil // Only the reports that had it before keep it.
+	return Performance{f, EngagementRate(f)}
+}
+
+// PostedNote is a note of a week, with its figures since it was posted.
+type PostedNote struct {
+	ID           string     `json:"id"`
+	Title        string     `json:"title"`
+	PostedAt     time.Time  `json:"postedAt"`
+	ReviewStatus xhs.Review `json:"reviewStatus,omitempty"`
+	Visibility   string     `json:"visibility,omitempty"`
+	Performance
+}
+
+// Week holds the account's figures for seven days in Beijing time.
+type Week struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Days int    `json:"days" about:"how many of the seven days have figures"`
+	Performance
+	Notes []PostedNote `json:"notes" about:"those posted in it, oldest first; the latest week also has those posted since"`
+}
+
+// Start returns the week's first midnight.
+func (w Week) Start() time.Time {
+	start, _ := time.ParseInLocation(time.DateOnly, w.From, xhs.Beijing)
+	return start
+}
+
+// Review compares a week with the one before it.
+type Review struct {
+	Week, Previous Week
+	// Change is nil unless both weeks have figures for all their days.
+	Change *xhs.Change
+}
+
+// ReviewOf compares the last seven days of a snapshot with the seven before them, whose figures are in days. It adds no notes.
+func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
+	last := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
+	period, given := latest.Periods[WeekDays]
+	// The site may not have counted yesterday yet.
+	if n := len(period.Daily); n > 0 {
+		last, _ = time.ParseInLocation(time.DateOnly, period.Daily[n-1].Date, xhs.Beijing)
+	}
+	r := Review{Week: weekEnding(last, days), Previous: weekEnding(last.AddDate(0, 0, -WeekDays), days)}
+	if given && period.Figures != (xhs.Figures{}) {
+		// The site's own totals keep this report equal to the account report.
+		r.Week.Performance, r.Week.Days = PerformanceOf(period.Figures), WeekDays
+	}
+	if r.Week.Days == WeekDays && r.Previous.Days == WeekDays {
+		r.Change = &xhs.Change{Since: r.Week.Start(), Figures: r.Week.Minus(r.Previous.Figures)}
+	}
+	return r
+}
+
+func weekEnding(last time.Time, days []xhs.Day) Week {
+	w := Week{From: last.AddDate(0, 0, 1-WeekDays).Format(time.DateOnly), To: last.Format(time.DateOnly)}
+	days = slices.DeleteFunc(slices.Clone(days), func(day xhs.Day) bool { return day.Date < w.From || day.Date > w.To })
+	var sum xhs.Figures
+	for _, day := range days {
+		sum = sum.Plus(day.Figures)
+	}
+	sum.ClickRate = weightedMean(days, func(day xhs.Day) (*float64, *int) { return day.ClickRate, day.Impressions })
+	sum.AvgViewSeconds = weightedMean(days, func(day xhs.Day) (*float64, *int) { return day.AvgViewSeconds, day.Views })
+	w.Days, w.Performance = len(days), PerformanceOf(sum)
+	return w
+}
+
+// weightedMean combines the days' rates or averages. It is nil if any day lacks its value or its weight.
+func weightedMean(days []xhs.Day, of func(xhs.Day) (value *float64, weight *int)) *float64 {
+	var sum, weights float64
+	for _, day := range days {
+		value, weight := of(day)
+		if value == nil || weight == nil {
+			return nil
+		}
+		sum, weights = sum+*value*float64(*weight), weights+float64(*weight)
+	}
+	if weights == 0 {
+		return nil
+	}
+	return new(rounded(sum / weights))
+}

@@ -1,0 +1,134 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+)
+
+// A Recorder saves the results of one read. It is the only writer of the library.
+type Recorder struct {
+	service *Service
+	// userID identifies the user who was logged in before the read, if known.
+	userID string
+}
+
+// NewRecorder must be called before the read, so that nothing is saved if another user logs in meanwhile.
+func (s *Service) NewRecorder() Recorder {
+	userID, _ := s.Session.LastUser()
+	return Recorder{s, userID}
+}
+
+// allows reports whether ownerID's content is the user's own, and whether it may be saved.
+func (r Recorder) allows(ctx context.Context, ownerID string) (mine, allowed bool) {
+	userID, loggedIn := r.service.Session.LastUser()
+	mode, asked := ctx.Value(modeKey{}).(config.LibraryMode)
+	mine = ownerID == userID
+	userChanged := r.userID != "" && r.userID != userID
+	excluded := mode == config.KeepNothing || mode == config.KeepOwn && !mine
+	return mine, asked && loggedIn && !userChanged && !excluded
+}
+
+// write changes the user's library. A failure is only a warning: the caller still gets what was read.
+func (r Recorder) write(ctx context.Context, change func(context.Context, store.Library) error) {
+	userID, _ := r.service.Session.LastUser()
+	if err := change(context.WithoutCancel(ctx), r.service.Libraries.Of(cmp.Or(r.userID, userID))); err != nil {
+		r.service.Log.Error("keeping what was read", "error", err)
+		e := xhs.AsError(err)
+		xhs.Warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))
+	}
+}
+
+// save stores entries about ownerID's content.
+func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
+	mine, allowed := r.allows(ctx, ownerID)
+	if !allowed {
+		return
+	}
+	for i := range entries {
+		entries[i].Mine, entries[i].SeenAt = mine, now()
+	}
+	r.write(ctx, func(ctx context.Context, library store.Library) error { return library.Save(ctx, entries...) })
+}
+
+// Note saves a note and the given comments. fullCopy is nil unless the note was read in full.
+func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
+	if note.NoteID == "" {
+		return
+	}
+	topics := slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })
+	parts := append([]string{note.PlainText()}, topics...)
+	withSubtitles := fullCopy
+	if withSubtitles == nil {
+		withSubtitles = r.copyOf(ctx, note)
+	}
+	if withSubtitles != nil {
+		parts = append(parts, withSubtitles.Subtitles)
+	}
+	entries := []xhs.LibraryItem{{
+		ID: note.NoteID, Kind: xhs.NoteItem, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,
+		Text: strings.Join(parts, "\n"), Likes: note.InteractInfo.LikedCount,
+		Collects: note.InteractInfo.CollectedCount, Copy: fullCopy,
+	}}
+	for _, c := range xhs.Flatten(threads) {
+		entries = append(entries, xhs.LibraryItem{
+			ID: c.ID, Kind: xhs.CommentItem, NoteID: note.NoteID, Title: note.Title,
+			Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,
+		})
+	}
+	r.save(ctx, note.User.UserID, entries...)
+}
+
+// copyOf returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
+func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
+	if library, err := r.service.Open(); err == nil && note.Video != nil {
+		earlier, _ = library.Copy(ctx, note.NoteID) // Saving gets the same error, and logs it.
+	}
+	return earlier
+}
+
+func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
+	r.save(ctx, p.UserID, xhs.LibraryItem{
+		ID: p.UserID, Kind: xhs.AuthorItem, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID, RedID: p.RedID,
+		Text: strings.Join(append([]string{p.Desc, p.RedID}, p.Tags...), "\n"),
+	})
+}
+
+// Cards saves the notes that a list showed, so that a search of the library finds them.
+func (r Recorder) Cards(ctx context.Context, cards []xhs.Card) {
+	var notes []xhs.LibraryItem
+	for _, card := range cards {
+		face := card.NoteCard
+		if mine, allowed := r.allows(ctx, face.User.UserID); allowed {
+			notes = append(notes, xhs.LibraryItem{
+				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: face.DisplayTitle, Author: face.User.Nickname, AuthorID: face.User.UserID,
+				Likes: face.InteractInfo.LikedCount, Collects: face.InteractInfo.CollectedCount, Opened: new(false), Mine: mine, SeenAt: now(),
+			})
+		}
+	}
+	if len(notes) > 0 {
+		r.write(ctx, func(ctx context.Context, library store.Library) error { return library.SaveListed(ctx, notes...) })
+	}
+}
+
+// List saves a list under a key, without its tokens. ownerID is set if all the notes in it are one user's.
+func (r Recorder) List(ctx context.Context, key, ownerID string, list xhs.CardList) {
+	mine, allowed := r.allows(ctx, ownerID)
+	if !allowed {
+		return
+	}
+	list.Cards = slices.Clone(list.Cards)
+	for i := range list.Cards {
+		list.Cards[i].XsecToken = ""
+	}
+	r.write(ctx, func(ctx context.Context, library store.Library) error { return library.SaveList(ctx, key, list, mine) })
+}
+
+func now() time.Time { return time.Now().Truncate(time.Second).In(xhs.Beijing) }

@@ -1,0 +1,172 @@
+package reads
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/library"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site"
+)
+
+// Cards is a page of notes and the address it was read from.
+type Cards struct {
+	xhs.Page[xhs.Card]
+	URL string
+	// Profile is the header above a profile's notes. A later page may lack it.
+	Profile     *xhs.Profile
+	FromLibrary bool
+}
+
+// cardSource describes a list of notes that the library can answer again.
+type cardSource struct {
+	// key identifies the list in the library.
+	key string
+	// ownerID is set if all the notes are one user's.
+	ownerID string
+	// tokens is the site's name for where the notes' tokens come from.
+	tokens string
+	// hasHeader is set for a profile's tab, which is saved only together with the profile.
+	hasHeader bool
+	read      func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
+}
+
+// savedCursor starts each cursor that points into a list in the library. The site's cursors have no lower-case letters.
+const savedCursor = "saved-"
+
+// readList returns a page of a list, from the library if the window's MaxAge allows that, and otherwise from the site.
+func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
+	continuesSaved := strings.HasPrefix(window.Cursor, savedCursor)
+	if !continuesSaved && (window.Cursor != "" || window.MaxAge == 0) {
+		return r.readListFromSite(ctx, window, source)
+	}
+	saved := r.savedList(ctx, source.key)
+	offset := 0
+	if continuesSaved {
+		var err error
+		offset, err = offsetIn(saved, source.key, window.Cursor)
+		if err != nil {
+			return Cards{}, err
+		}
+		// If the site has to continue the list, it starts again at the top.
+		window.Cursor = ""
+		for _, card := range saved.Cards[:offset] {
+			window.Except = append(window.Except, card.ID)
+		}
+	}
+	if saved == nil || !r.canAnswer(ctx, *saved, offset, window) {
+		return r.readListFromSite(ctx, window, source)
+	}
+	return r.readListFromLibrary(ctx, *saved, source.key, offset, window)
+}
+
+// savedList returns nil if the library lacks the list or cannot be read. The list is then read from the site.
+func (r *Reader) savedList(ctx context.Context, key string) (list *xhs.CardList) {
+	if library, err := r.Library.Open(); err == nil {
+		list, _ = library.List(ctx, key)
+	}
+	return list
+}
+
+// canAnswer reports whether a saved list is recent and long enough for a window. A later page may be short, but a first page may not.
+func (r *Reader) canAnswer(ctx context.Context, list xhs.CardList, offset int, window xhs.Window) bool {
+	needed := window.Limit
+	if offset > 0 {
+		needed = offset + 1
+	}
+	if age := time.Since(list.SeenAt); age < 0 || age >= window.MaxAge || list.HasMore && len(list.Cards) < needed {
+		return false
+	}
+	touched, err := r.store.ListTouched(ctx, list)
+	return !touched && err == nil
+}
+
+// cursorPrefix ties a cursor to one read of one list.
+func cursorPrefix(list xhs.CardList, key string) string {
+	return fmt.Sprintf("%s%.8s.", savedCursor, xhs.Hash(fmt.Sprint(key, list.SeenAt.UnixNano())))
+}
+
+func offsetIn(list *xhs.CardList, key, cursor string) (int, error) {
+	if list == nil || !strings.HasPrefix(cursor, cursorPrefix(*list, key)) {
+		return 0, xhs.Invalid(xhs.Problemf("cursor", "it belongs to another list, or to a saved list that has since been replaced")).
+			Because(xhs.ReasonCursorExpired).Then("Call again without a cursor, with a limit large enough for all that you need.")
+	}
+	offset, err := strconv.Atoi(strings.TrimPrefix(cursor, cursorPrefix(*list, key)))
+	if err != nil || offset < 0 || offset > len(list.Cards) {
+		return 0, site.ErrNotACursor(cursor)
+	}
+	return offset, nil
+}
+
+func (r *Reader) readListFromLibrary(ctx context.Context, list xhs.CardList, key string, offset int, window xhs.Window) (Cards, error) {
+	rest := list.Cards[offset:]
+	candidates := rest[:min(len(rest), window.Limit)]
+	for i, card := range candidates {
+		ref, err := r.store.SavedToken(ctx, card.ID)
+		if err != nil {
+			return Cards{}, err
+		}
+		candidates[i].XsecToken = ref.Token
+	}
+	page := xhs.FirstPage(rest, window)
+	page.End, page.HasMore = offset+len(page.Items), page.HasMore || list.HasMore
+	page.Loaded, page.LoadedAt = xhs.Batch[xhs.Card]{Items: list.Cards, HasMore: list.HasMore}, list.SeenAt
+	if page.HasMore {
+		page.NextCursor = cursorPrefix(list, key) + strconv.Itoa(page.End)
+	}
+	if len(page.Items) < len(candidates) {
+		page.CutShort = xhs.ErrPageFull()
+	}
+	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
+		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. To open one, repeat the call without max_age."))
+	}
+	r.nameCards(page.Items)
+	return Cards{Page: page, Profile: list.Profile, FromLibrary: true}, nil
+}
+
+// readListFromSite saves all that the site's page has loaded, which may be more than the window selects.
+func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
+	recorder := r.Library.NewRecorder()
+	profile, page, err := source.read(window)
+	if err != nil {
+		return Cards{}, err
+	}
+	loaded := page.Loaded.Items
+	if window.Cursor != "" {
+		loaded = loaded[page.End-len(page.Items):] // The earlier pages have been saved.
+	}
+	r.rememberCards(ctx, recorder, loaded, source.tokens)
+	if page.Loaded.Withheld == 0 && (profile != nil || !source.hasHeader) {
+		recorder.List(ctx, source.key, source.ownerID, xhs.CardList{
+			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
+		})
+	}
+	if profile != nil && window.Cursor == "" {
+		recorder.Author(ctx, *profile)
+	}
+	return Cards{Page: page, Profile: profile}, nil
+}
+
+// rememberCards saves the cards' names, their tokens and their entries in the library.
+func (r *Reader) rememberCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, source string) {
+	refs := make([]xhs.Ref, 0, 2*len(cards))
+	for _, card := range cards {
+		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
+	}
+	r.nameCards(cards)
+	r.SaveTokens(ctx, refs...)
+	recorder.Cards(ctx, cards)
+}
+
+func (r *Reader) nameCards(cards []xhs.Card) {
+	for _, card := range cards {
+		r.Names.Add(card.ID, names.By(card.NoteCard.DisplayTitle, card.NoteCard.User))
+		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})
+	}
+}

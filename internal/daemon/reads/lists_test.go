@@ -1,0 +1,226 @@
+package reads
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/library"
+	"xhs-mcp/internal/site/www"
+)
+
+const (
+	me, rival = "6000000100000000bf0ff8be", "6000000200000000bf0ff8be"
+	oneWeek   = 7 * 24 * time.Hour
+)
+
+// listSite has lists of ten notes, which it loads four at a time. It counts its visits.
+type listSite struct {
+	Session
+	MainSite
+	visits int
+	// age is how long ago its pages seem to have been opened.
+	age     time.Duration
+	expired bool
+	numbers map[string]string
+}
+
+func (s *listSite) LastUser() (string, bool)                              { return me, !s.expired }
+func (*listSite) User(context.Context) (string, error)                    { return me, nil }
+func (*listSite) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) { return f, nil }
+func (*listSite) SearchURL(string) string                                 { return "" }
+func (*listSite) ProfileURL(xhs.Ref, ...string) string                    { return "" }
+func (*listSite) ProfileTabNamed(name string) (www.ProfileTab, error) {
+	return www.ProfileTab{Name: name}, nil
+}
+
+func (s *listSite) page(author string, window xhs.Window) (page xhs.Page[xhs.Card]) {
+	s.visits++
+	for i := 0; i < 10 && (i%4 > 0 || len(page.Items) < window.Limit); i++ {
+		card := xhs.Card{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardFace{User: xhs.User{UserID: author}}}
+		page.Loaded.Items = append(page.Loaded.Items, card)
+		if len(page.Items) < window.Limit && !slices.Contains(window.Except, card.ID) {
+			page.Items, page.End = append(page.Items, card), i+1
+		}
+	}
+	page.HasMore, page.Loaded.HasMore, page.LoadedAt = page.End < 10, len(page.Loaded.Items) < 10, time.Now().Add(-s.age)
+	return page
+}
+
+func (s *listSite) Search(_ context.Context, _ string, _ xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
+	return s.page(rival, window), nil
+}
+
+func (s *listSite) Profile(_ context.Context, user xhs.Ref, tab www.ProfileTab, w xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
+	author := user.ID
+	if tab.Name != www.NotesTab {
+		author = rival
+	}
+	return &xhs.Profile{UserID: user.ID, RedID: s.numbers[user.ID]}, s.page(author, w), nil
+}
+
+func (s *listSite) SearchPeople(context.Context, string, xhs.Window) (page xhs.Page[xhs.Person], _ error) {
+	s.visits++
+	for id, number := range s.numbers {
+		page.Items = append(page.Items, xhs.Person{ID: id, RedID: number, Token: "token"})
+	}
+	return page, nil
+}
+
+type listTest struct {
+	*testing.T
+	ctx    context.Context
+	site   *listSite
+	reader *Reader
+}
+
+func newListTest(t *testing.T, mode config.LibraryMode) listTest {
+	site := &listSite{numbers: map[string]string{me: "100001", rival: "Tea_2026"}}
+	return listTest{t, library.WithMode(t.Context(), mode), site, readerOf(t, site)}
+}
+
+func (t listTest) search(keyword string, filters xhs.Filters, window xhs.Window) Cards {
+	t.Helper()
+	found, _, err := t.reader.Search(t.ctx, keyword, filters, window)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func (t listTest) profile(user, tab string, maxAge time.Duration) UserPage {
+	t.Helper()
+	found, err := t.reader.UserPage(t.ctx, Target{Text: user}, tab, xhs.Window{Limit: 2, MaxAge: maxAge})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func TestWhenTheLibraryAnswersASearch(t *testing.T) {
+	for name, test := range map[string]struct {
+		keyword string
+		filters xhs.Filters
+		window  xhs.Window
+		want    bool
+	}{
+		"the same search":           {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, true},
+		"in other case and spacing": {"Hot  TEA", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, true},
+		"all that was loaded":       {"hot tea", xhs.Filters{}, xhs.Window{Limit: 4, MaxAge: oneWeek}, true},
+		"more than was loaded":      {"hot tea", xhs.Filters{}, xhs.Window{Limit: 5, MaxAge: oneWeek}, false},
+		"without max_age":           {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2}, false},
+		"too old":                   {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: time.Hour}, false},
+		"another filter":            {"hot tea", xhs.Filters{Sort: "latest"}, xhs.Window{Limit: 2, MaxAge: oneWeek}, false},
+		"another keyword":           {"hot", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newListTest(t, config.KeepAll)
+			l.site.age = 24 * time.Hour
+			l.search("hot tea", xhs.Filters{}, xhs.Window{Limit: 2})
+			found := l.search(test.keyword, test.filters, test.window)
+			if found.FromLibrary != test.want || (l.site.visits == 1) != test.want || len(found.Items) != test.window.Limit ||
+				found.Items[0].XsecToken != "token" {
+				t.Errorf("after %d visits, got %+v", l.site.visits, found)
+			}
+		})
+	}
+}
+
+func TestASavedListContinuesOnTheSite(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1})
+	var pages, cursors []string
+	window := xhs.Window{Limit: 3, MaxAge: oneWeek}
+	for range 3 {
+		found := l.search("tea", xhs.Filters{}, window)
+		ids := ""
+		for _, card := range found.Items {
+			ids += strings.TrimPrefix(card.ID, rival+"/")
+		}
+		pages, cursors = append(pages, fmt.Sprint(ids, " ", found.FromLibrary)), append(cursors, found.NextCursor)
+		window.Cursor = found.NextCursor
+	}
+	if want := []string{"012 true", "3 true", "456 false"}; !slices.Equal(pages, want) {
+		t.Errorf("the pages are %q, want %q", pages, want)
+	}
+	window.Cursor = cursors[0]
+	for _, keyword := range []string{"tea", "coffee"} {
+		if _, _, err := l.reader.Search(l.ctx, keyword, xhs.Filters{}, window); xhs.ReasonOf(err) != xhs.ReasonCursorExpired {
+			t.Errorf("the cursor of a replaced list gave %v for %s", err, keyword)
+		}
+	}
+}
+
+func TestTheLibrarySettingCoversLists(t *testing.T) {
+	for mode, want := range map[config.LibraryMode]string{
+		config.KeepAll: "8 notes: true true true true", config.KeepOwn: "4 notes: false false true false",
+		config.KeepNothing: "0 notes: false false false false",
+	} {
+		l, got := newListTest(t, mode), ""
+		for range 2 {
+			got = fmt.Sprint(l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary,
+				l.profile(rival, www.NotesTab, oneWeek).FromLibrary, l.profile("", www.NotesTab, oneWeek).FromLibrary,
+				l.profile("", www.LikedTab, oneWeek).FromLibrary)
+		}
+		held, err := l.reader.Library.Libraries.Of(me).Stats(l.ctx)
+		got = fmt.Sprint(held.Listed, " notes: ", got)
+		if got != want || err != nil {
+			t.Errorf("with %v, got %s, %v; want %s", mode, got, err, want)
+		}
+	}
+}
+
+func TestASavedProfileOutlastsTheLoginButNotForget(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	l.profile(rival, www.NotesTab, 0)
+	l.site.expired = true
+	if found := l.profile("小红书号：ｔｅａ_2026", www.NotesTab, oneWeek); !found.FromLibrary || found.Profile.UserID != rival || l.site.visits != 1 {
+		t.Errorf("after %d visits, got %+v", l.site.visits, found)
+	}
+	if _, err := store.Forget(l.ctx, l.reader.Library.Libraries.Of(me), l.reader.store.InboxOf(me), rival+"/3"); err != nil {
+		t.Fatal(err)
+	}
+	if l.profile(rival, www.NotesTab, oneWeek).FromLibrary {
+		t.Error("a list with a forgotten note was kept")
+	}
+}
+
+func TestANumberFindsWhoeverHasItNow(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	for _, wantVisits := range []int{2, 3} {
+		if found := l.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != rival || l.site.visits != wantVisits {
+			t.Errorf("after %d visits, got %+v", l.site.visits, found.Profile)
+		}
+	}
+	l.site.numbers = map[string]string{me: "Tea_2026", rival: "Tea_2027"}
+	if found := l.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != me {
+		t.Errorf("after the number changed hands, got %+v", found.Profile)
+	}
+	if _, err := l.reader.UserByNumber(l.ctx, "Tea_202"); !xhs.IsKind(err, xhs.NotFound) {
+		t.Errorf("a part of a number gave %v", err)
+	}
+	for _, text := range []string{"", rival, "茶", "a b c d e", "xhslink.com/a/b"} {
+		if _, isNumber := ParseUserNumber(text); isNumber {
+			t.Errorf("%q is taken for a number", text)
+		}
+	}
+}
+
+func TestASavedListSaysWhenItsTokensAreGone(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
+	imported := readerOf(t, l.site)
+	imported.Library = l.reader.Library
+	warnings := 0
+	l.reader, l.ctx = imported, xhs.WithWarnings(l.ctx, func(...messages.Text) { warnings++ })
+	if found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}); found.Items[0].XsecToken != "" || warnings != 1 {
+		t.Errorf("got %+v with %d warnings", found.Items, warnings)
+	}
+}

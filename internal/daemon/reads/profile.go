@@ -1,0 +1,97 @@
+package reads
+
+import (
+	"context"
+	"strings"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site/wire"
+	"xhs-mcp/internal/site/www"
+)
+
+// UserPage is a user's profile and a page of one of its tabs.
+type UserPage struct {
+	Cards
+	Tab string
+}
+
+// ListsOwnersNotes reports whether the tab has the notes that the profile's owner posted.
+func (p UserPage) ListsOwnersNotes() bool { return p.Tab == www.NotesTab }
+
+// UserPage reads a user's profile. The target may also be a Xiaohongshu number. An empty target means the logged-in user.
+func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
+	tab, err := r.main.ProfileTabNamed(tabName)
+	if err != nil {
+		return UserPage{}, err
+	}
+	if number, isNumber := ParseUserNumber(target.Text); isNumber {
+		return r.userPageByNumber(ctx, number, tab, window)
+	}
+	var user xhs.Ref
+	switch lastID, _ := r.session.LastUser(); {
+	case strings.TrimSpace(target.Text) != "":
+		user, err = r.ResolveUser(ctx, target)
+	case window.MaxAge > 0 && lastID != "":
+		user.ID = lastID // The library stays available after the login has expired.
+	default:
+		user.ID, err = r.session.User(ctx)
+	}
+	if err != nil {
+		return UserPage{}, err
+	}
+	return r.userPage(ctx, user, tab, window)
+}
+
+// userPageByNumber first tries the user who had the number when their profile was last read, which saves a search.
+func (r *Reader) userPageByNumber(ctx context.Context, number string, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+	read := func(id string) (UserPage, error) {
+		user, err := r.store.SavedToken(ctx, id)
+		if err != nil {
+			return UserPage{}, err
+		}
+		return r.userPage(ctx, user, tab, window)
+	}
+	if id := r.Library.AuthorByNumber(ctx, number); id != "" {
+		page, err := read(id)
+		// Users can change their number, and a saved token can expire. A search settles both.
+		renumbered := page.Profile != nil && !strings.EqualFold(page.Profile.RedID, number)
+		if reason := xhs.ReasonOf(err); !renumbered && reason != xhs.ReasonNoToken && reason != xhs.ReasonUnopenable {
+			return page, err
+		}
+	}
+	person, err := r.UserByNumber(ctx, number)
+	if err != nil {
+		return UserPage{}, err
+	}
+	return read(person.ID)
+}
+
+func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+	source := cardSource{
+		key: "profile " + user.ID + " " + tab.Name, hasHeader: true,
+		// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
+		tokens: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
+		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
+			return r.main.Profile(ctx, user, tab, window)
+		},
+	}
+	if tab.Name == www.NotesTab {
+		source.ownerID = user.ID
+	}
+	found, err := r.readList(ctx, window, source)
+	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
+		return UserPage{}, errNoToken("user", user.ID)
+	}
+	if err != nil {
+		return UserPage{}, wire.AboutProfile(err)
+	}
+	if window.Cursor == "" {
+		r.Names.Add(user.ID, names.Name{Text: found.Profile.Nickname})
+		if !found.FromLibrary {
+			r.SaveTokens(ctx, user)
+		}
+	}
+	found.URL = r.main.ProfileURL(user)
+	return UserPage{found, tab.Name}, nil
+}

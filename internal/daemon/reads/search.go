@@ -1,0 +1,97 @@
+package reads
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"xhs-mcp/internal/base/database"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site"
+	"xhs-mcp/internal/site/www"
+)
+
+// maxKeyword is the length limit of a keyword, well above that of any real search.
+const maxKeyword = 200
+
+func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {
+	channel, err := www.ChannelNamed(channelName)
+	if err != nil {
+		return Cards{}, err
+	}
+	recorder := r.Library.NewRecorder()
+	page, err := r.main.Feed(ctx, channel, window)
+	r.rememberCards(ctx, recorder, page.Items, fromFeed)
+	return Cards{Page: page, URL: r.main.FeedURL(channel)}, err
+}
+
+// Search reads the notes that match a keyword. It also returns the filters in canonical form.
+func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
+	filters, problems := r.main.CheckFilters(asked)
+	problems = append(problems, checkKeyword(keyword)...)
+	if len(problems) > 0 {
+		return Cards{}, filters, xhs.Invalid(problems...)
+	}
+	found, err := r.readList(ctx, window, cardSource{
+		key:    fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.Squeeze(keyword))),
+		tokens: fromSearch,
+		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
+			page, err := r.main.Search(ctx, keyword, filters, window)
+			return nil, page, err
+		},
+	})
+	found.URL = r.main.SearchURL(keyword)
+	return found, filters, err
+}
+
+func checkKeyword(keyword string) []xhs.Problem {
+	if keyword == "" {
+		return []xhs.Problem{xhs.Problemf("keyword", "is blank")}
+	}
+	if n := utf8.RuneCountInString(keyword); n > maxKeyword {
+		return []xhs.Problem{xhs.Problemf("keyword", "has %d characters; the limit is %d", n, maxKeyword)}
+	}
+	return nil
+}
+
+func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error) {
+	if problems := checkKeyword(keyword); problems != nil {
+		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
+	}
+	page, err := r.main.SearchPeople(ctx, keyword, window)
+	var refs []xhs.Ref
+	for _, person := range page.Items {
+		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
+		r.Names.Add(person.ID, names.Name{Text: person.Nickname})
+	}
+	r.SaveTokens(ctx, refs...)
+	return page, err
+}
+
+type Ideas struct {
+	Suggestions []string
+	Topics      []xhs.Idea
+	// NoTopics says why Topics could not be read.
+	NoTopics error
+}
+
+// Ideas reads the search box's suggestions and, without a keyword, the creator site's inspiration.
+func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err error) {
+	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
+		return ideas, xhs.Invalid(problems...)
+	}
+	ideas.Suggestions, err = r.main.Suggestions(ctx, keyword)
+	if err != nil || keyword != "" {
+		return ideas, err
+	}
+	err = r.session.ReadyCreator(ctx)
+	if err == nil {
+		ideas.Topics, err = r.creator.Inspiration(ctx)
+	}
+	if len(ideas.Suggestions) > 0 && !site.EndsCall(err) {
+		ideas.NoTopics, err = err, nil
+	}
+	return ideas, err
+}
