@@ -64,7 +64,7 @@ func (a *Account) forgetAll(ctx context.Context, library store.Library, userID s
 	warnOfCopy(ctx, a.Config.Downloads())
 	held, _ := library.Stats(ctx) // A damaged library is erased too.
 	err := store.ForgetAll(ctx, library, a.store.InboxOf(userID))
-	return held.Notes + held.Comments + held.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
+	return held.Notes + held.Listed + held.Comments + held.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }
 
 func warnOfCopy(ctx context.Context, path string) {

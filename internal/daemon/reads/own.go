@@ -48,7 +48,7 @@ func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
 	traits := map[string]xhs.Traits{}
 	for i, note := range notes {
 		refs[i] = note.Ref
-		traits[note.ID] = xhs.Traits{Type: note.Type}
+		traits[note.ID] = xhs.Traits{Type: note.Type, Visibility: note.Visibility}
 		r.Names.Add(note.ID, names.Name{Text: note.Title})
 	}
 	r.SaveTokens(ctx, refs...)
