@@ -44,31 +44,51 @@ var (
 			Then("Send one file, as the raw body or as a file field of a form.")
 )
 
+// recountInterval is how long the running totals are trusted. Meanwhile files expire, and other servers may add some.
+const recountInterval = time.Minute
+
+// uploads keeps running totals of a client's files, since counting them takes longer than storing a small one.
 type uploads struct {
 	mu       sync.Mutex
 	underWay int
-	bytes    int64
+	// count and bytes include the uploads that are under way.
+	count     int
+	bytes     int64
+	countedAt time.Time
 }
 
-// begin reports whether there is room for another upload. The store's size is reread only while no upload is running.
+// begin reports whether there is room for another upload. It recounts the files before it refuses one.
 func (u *uploads) begin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	count, bytes := store.Sweep()
-	if u.underWay == 0 {
-		u.bytes = bytes
+	hasRoom := func() bool { return u.count < maxStored && u.bytes+size <= maxStoredBytes }
+	if !hasRoom() || time.Since(u.countedAt) > recountInterval {
+		u.recount(store)
 	}
-	if u.underWay == maxAtOnce || count+u.underWay >= maxStored || u.bytes+size > maxStoredBytes {
+	if u.underWay == maxAtOnce || !hasRoom() {
 		return false
 	}
-	u.underWay++
+	u.underWay, u.count = u.underWay+1, u.count+1
 	return true
 }
 
-func (u *uploads) end() {
+// recount cannot correct the size while an upload is under way, since the store does not include what that has sent so far.
+func (u *uploads) recount(store files.Store) {
+	count, bytes := store.Sweep()
+	u.count, u.countedAt = count+u.underWay, time.Now()
+	if u.underWay == 0 {
+		u.bytes = bytes
+	}
+}
+
+// end takes an upload that was not stored off the totals.
+func (u *uploads) end(upload *counted, stored bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.underWay--
+	if !stored {
+		u.count, u.bytes = u.count-1, u.bytes-upload.size
+	}
 }
 
 // counted reads an upload's content. Reading fails past a size limit or once the request has ended.
@@ -131,8 +151,9 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if !p.uploads.begin(p.gateway.Uploads(), r.ContentLength) {
 		return u, errFull
 	}
-	defer p.uploads.end()
-	body, err := fileIn(&counted{Reader: transport.Paced(w, r), ctx: r.Context(), all: &p.uploads}, r.Header.Get("Content-Type"))
+	upload := &counted{Reader: transport.Paced(w, r), ctx: r.Context(), all: &p.uploads}
+	defer func() { p.uploads.end(upload, err == nil) }()
+	body, err := fileIn(upload, r.Header.Get("Content-Type"))
 	if err != nil {
 		return u, err
 	}
