@@ -9,7 +9,6 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
-	"runtime/debug"
 	"time"
 
 	"xhs-mcp/internal/base/messages"
@@ -48,7 +47,7 @@ func (r recipe) size(uprightSize image.Point) image.Point {
 	}
 }
 
-// convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile. The caller holds [decoding].
+// convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile. The caller has reserved its memory.
 func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
@@ -58,7 +57,7 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 		if ctx.Err() != nil {
 			return upload{}, ctx.Err()
 		}
-		defer limitMemory()()
+		defer conversions.begin()()
 		report(0)
 		pixels, err := p.redraw(ctx, r.fit, r.size(p.uprightSize()), report)
 		if err != nil {
@@ -82,7 +81,7 @@ const returnMargin = 8 * time.Second
 func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
 	predicted := upload{size: r.fit.frame(r.size(p.uprightSize()))}
 	if p.heif == nil {
-		defer limitMemory()()
+		defer conversions.begin()()
 		_, err := p.decode()
 		return predicted, err
 	}
@@ -96,18 +95,6 @@ func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(don
 		predicted.warning, err = messages.New("was judged only by its headers, for lack of time; check again to decode it too"), nil
 	}
 	return predicted, err
-}
-
-// limitMemory sets a soft memory limit until done is called, and then frees memory. Otherwise the garbage
-// collector keeps every copy of a codec's growing memory, and the last photo's pixels, for minutes.
-func limitMemory() (done func()) {
-	const limit = 400 << 20
-	before := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(before, limit))
-	return func() {
-		debug.SetMemoryLimit(before)
-		debug.FreeOSMemory()
-	}
 }
 
 // encode encodes the pixels. It keeps a screenshot or a drawing lossless if the site would accept the lossless file.

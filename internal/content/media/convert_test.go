@@ -270,24 +270,27 @@ func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
 	folder, rules := tempDir(t), Rules{Fit: Pad, Cache: Cache(filepath.Join(t.TempDir(), "converted"))}
 	write(folder, "IMG_1", read(phonePhoto("plain.avif")))
 	write(folder, "IMG_2", read(phonePhoto("turn1.avif")))
-	// run returns the shares that were reported, and gives up as the named step begins.
-	run := func(stopAt string) (b Batch, shares []float64) {
+	// run returns the shares that were reported. If it gives up, it does so as soon as a conversion begins.
+	run := func(source string, givesUp bool) (b Batch, shares []float64) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		return Gather(xhs.WithProgress(ctx, func(step messages.Text, done float64) {
+		return Gather(xhs.WithProgress(ctx, func(_ messages.Text, done float64) {
 			shares = append(shares, done)
-			if step.String() == stopAt {
+			if givesUp {
 				cancel()
 			}
-		}), "media_paths", Image, []string{folder}, t.TempDir(), rules), shares
+		}), "media_paths", Image, []string{source}, t.TempDir(), rules), shares
 	}
-	if b, shares := run("converting photo 2 of 2"); b.Problems == nil || !slices.Equal(shares, []float64{0, 0.5, 0.5}) {
+	if _, shares := run(filepath.Join(folder, "IMG_1"), false); !slices.Equal(shares, []float64{0, 1}) {
+		t.Fatalf("one photo reported %v", shares)
+	}
+	if b, shares := run(folder, true); b.Problems == nil || len(shares) != 1 {
 		t.Fatalf("the first run reported %v, with problems %v", shares, b.Problems)
 	}
-	if _, shares := run(""); len(shares) != 2 {
+	if _, shares := run(folder, false); len(shares) != 2 {
 		t.Errorf("the second run reported %v, want the start and end of one photo", shares)
 	}
-	b, shares := run("")
+	b, shares := run(folder, false)
 	wantWidths(t, b, 258, 192)
 	if shares != nil {
 		t.Errorf("the third run converted again: %v", shares)
@@ -296,7 +299,7 @@ func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
 		t.Errorf("the cache has mode %v", info.Mode())
 	}
 	rules.Fit = Crop
-	b, _ = run("")
+	b, _ = run(folder, false)
 	wantWidths(t, b, 96, 126)
 }
 

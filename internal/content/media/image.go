@@ -60,12 +60,13 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 
 // uploadOf prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.
 func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
-	release, err := awaitDecoding(ctx)
+	release, err := p.reserveMemory(ctx)
 	if err != nil {
 		return upload{}, err
 	}
 	defer release()
-	report := g.progress.next(ctx)
+	report, finish := g.progress.next(ctx)
+	defer finish()
 
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
 	if p.heif == nil && !oversized && g.rules.Fit.suits(p.uprightSize()) {

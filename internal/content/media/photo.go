@@ -18,21 +18,6 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// decoding is a semaphore that allows one decoded picture in memory at a time. A large picture takes hundreds of megabytes.
-var decoding = make(chan struct{}, 1)
-
-func awaitDecoding(ctx context.Context) (release func(), err error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	select {
-	case decoding <- struct{}{}:
-		return func() { <-decoding }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
 // photo is a picture in any readable format, of which only the headers have been read.
 type photo struct {
 	data []byte

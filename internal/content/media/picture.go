@@ -44,7 +44,7 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	if err != nil {
 		return Picture{}, err
 	}
-	release, err := awaitDecoding(ctx)
+	release, err := p.reserveMemory(ctx)
 	if err != nil {
 		return Picture{}, err
 	}
@@ -76,7 +76,7 @@ func shrink(ctx context.Context, data []byte, longestSide int) (image.Image, err
 	if err != nil {
 		return nil, err
 	}
-	release, err := awaitDecoding(ctx)
+	release, err := p.reserveMemory(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -2,18 +2,35 @@ package media
 
 import (
 	"context"
+	"sync"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
-// progress counts the pictures of one batch as they start decoding. It is guarded by [decoding].
-type progress struct{ begun, total int }
+// progress adds up the progress of one batch's pictures, several of which may be decoded at once.
+type progress struct {
+	mu           sync.Mutex
+	begun, total int
+	done         float64
+}
 
 // next returns the function that reports the next picture's progress, from 0 to 1.
-func (p *progress) next(ctx context.Context) (report func(done float64)) {
-	before, reportBatch := p.begun, xhs.ProgressOf(ctx)
+// finish counts the picture as done, even if it needed no conversion.
+func (p *progress) next(ctx context.Context) (report func(done float64), finish func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.begun++
-	step := messages.New("converting photo %d of %d", p.begun, p.total)
-	return func(done float64) { reportBatch(step, (float64(before)+done)/float64(p.total)) }
+	reported, reportBatch := 0.0, xhs.ProgressOf(ctx)
+	finish = func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.done += 1 - reported
+	}
+	return func(done float64) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.done, reported = p.done+done-reported, done
+		reportBatch(messages.New("converting photo %d of %d", p.begun, p.total), min(1, p.done/float64(p.total)))
+	}, finish
 }

@@ -23,8 +23,12 @@ func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report fun
 	draw.Draw(c.RGBA, c.Rect, image.White, image.Point{}, draw.Src)
 
 	err := p.scan(ctx, func(band *image.RGBA) {
-		for y := band.Rect.Min.Y; y < band.Rect.Max.Y; y++ {
-			c.addRow(band.Pix[band.PixOffset(band.Rect.Min.X, y):][:4*p.size.X])
+		if c.reduced == c.source {
+			c.copyBand(band)
+		} else {
+			for y := range band.Rect.Dy() {
+				c.addRow(band.Pix[y*band.Stride:][:4*p.size.X])
+			}
 		}
 		report(float64(c.rows) / float64(p.size.Y))
 	})
@@ -59,6 +63,34 @@ type canvas struct {
 	// accumulates the current output row.
 	rows       int
 	line, sums []rgb
+}
+
+// locate maps a row of the scaled picture to the canvas. Its pixels from x = from up to x = to are visible, each at origin + x*step in Pix.
+func (c *canvas) locate(y int) (from, to, origin, step int) {
+	offset := func(x int) int {
+		at := c.orientation.Place(image.Pt(x, y).Add(c.margin), c.Rect.Max)
+		return c.PixOffset(at.X, at.Y)
+	}
+	visible := image.Rect(0, y, c.reduced.X, y+1).Intersect(c.stored.Sub(c.margin))
+	return visible.Min.X, visible.Max.X, offset(0), offset(1) - offset(0)
+}
+
+// copyBand takes the next rows of a picture that is not scaled.
+func (c *canvas) copyBand(band *image.RGBA) {
+	// A rotation turns rows into columns. Narrow strips keep the memory that those are written to in the processor's cache.
+	const strip = 128
+	for left := 0; left < c.source.X; left += strip {
+		for y := range band.Rect.Dy() {
+			from, to, origin, step := c.locate(c.rows + y)
+			row := band.Pix[y*band.Stride:]
+			for x := max(from, left); x < min(to, left+strip); x++ {
+				source, pixel := row[4*x:][:4], c.Pix[origin+x*step:][:3]
+				white := 0xff - source[3]
+				pixel[0], pixel[1], pixel[2] = source[0]+white, source[1]+white, source[2]+white
+			}
+		}
+	}
+	c.rows += band.Rect.Dy()
 }
 
 // addRow takes the next row, whose colours are premultiplied.
@@ -96,13 +128,9 @@ func (c *canvas) scaleLine(row []byte) {
 
 func (c *canvas) writeRow(y int) {
 	weight := uint64(area(c.source))
-	for x, sum := range c.sums {
-		at := image.Pt(x, y).Add(c.margin)
-		if !at.In(c.stored) {
-			continue
-		}
-		at = c.orientation.Place(at, c.Rect.Max)
-		pixel := c.Pix[c.PixOffset(at.X, at.Y):]
+	from, to, origin, step := c.locate(y)
+	for x := from; x < to; x++ {
+		sum, pixel := c.sums[x], c.Pix[origin+x*step:]
 		pixel[0], pixel[1], pixel[2] = uint8((sum.r+weight/2)/weight), uint8((sum.g+weight/2)/weight), uint8((sum.b+weight/2)/weight)
 	}
 }

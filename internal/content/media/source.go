@@ -1,6 +1,7 @@
 package media
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -132,16 +133,26 @@ func isBase64(header string) bool { return strings.HasSuffix(strings.ToLower(hea
 func openData(source string) (content, error) {
 	malformed := messages.Errorf("is not a well-formed data: URL; write data:image/png;base64, and then the whole file in base64")
 	header, escaped, ok := strings.Cut(source, ",")
-	payload, err := url.PathUnescape(escaped)
-	if !ok || err != nil {
+	if !ok {
 		return content{}, malformed
 	}
-	if isBase64(header) {
-		data, err := base64.RawStdEncoding.DecodeString(standardBase64.Replace(payload))
-		if err != nil {
-			return content{}, malformed
-		}
-		payload = string(data)
+	data, err := decodeData(header, escaped)
+	if err != nil {
+		return content{}, malformed
 	}
-	return content{ReadCloser: io.NopCloser(strings.NewReader(payload)), size: int64(len(payload))}, nil
+	return content{ReadCloser: io.NopCloser(bytes.NewReader(data)), size: int64(len(data))}, nil
+}
+
+func decodeData(header, escaped string) ([]byte, error) {
+	if isBase64(header) {
+		// Nearly every URL is in the standard form, which needs no rewriting.
+		if data, err := base64.StdEncoding.DecodeString(escaped); err == nil {
+			return data, nil
+		}
+	}
+	payload, err := url.PathUnescape(escaped)
+	if err != nil || !isBase64(header) {
+		return []byte(payload), err
+	}
+	return base64.RawStdEncoding.DecodeString(standardBase64.Replace(payload))
 }

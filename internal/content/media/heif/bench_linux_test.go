@@ -2,6 +2,7 @@ package heif
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"image"
 	"image/color"
@@ -12,11 +13,14 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
 	"xhs-mcp/internal/testenv"
 )
+
+var built = flag.String("program", "", "another build for BenchmarkPhotos to measure")
 
 // grainy is a picture that compresses about as a photo does, with a red mark at its top left. It takes no memory.
 type grainy struct{ image.Rectangle }
@@ -30,17 +34,25 @@ func (grainy) At(x, y int) color.Color {
 }
 
 // BenchmarkPhotos has the built program prepare photos that lie on their side, on a terminal, with an empty cache.
+// The floor for a 12-megapixel HEIC is heif-convert on the same files, one after another.
 // It is here because only this package can tile a HEIC as phones do, which Debian's heif-enc cannot.
 func BenchmarkPhotos(b *testing.B) {
 	testenv.Program(b, "heif-enc")
-	run := func(name string, arguments ...string) {
-		if out, err := exec.Command(name, arguments...).CombinedOutput(); err != nil {
+	testenv.Program(b, "heif-convert")
+	run := func(name string, arguments ...string) (cpu time.Duration) {
+		command := exec.Command(name, arguments...)
+		if out, err := command.CombinedOutput(); err != nil {
 			b.Fatalf("%s: %v\n%s", name, err, out)
 		}
+		return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	}
 	dir := b.TempDir()
 	program, source, tile := filepath.Join(dir, "xhs-mcp"), filepath.Join(dir, "source.jpg"), filepath.Join(dir, "tile.heic")
-	run("go", "build", "-o", program, "xhs-mcp/cmd/xhs-mcp")
+	if *built != "" {
+		program = *built
+	} else {
+		run("go", "build", "-o", program, "xhs-mcp/cmd/xhs-mcp")
+	}
 	asJPEG := func(size image.Point) []byte {
 		var out bytes.Buffer
 		must(0, jpeg.Encode(&out, grainy{image.Rectangle{Max: size}}, &jpeg.Options{Quality: 85}))
@@ -52,18 +64,29 @@ func BenchmarkPhotos(b *testing.B) {
 		return tiled(tile, size, box("irot", []byte{3}))
 	}
 	twelve, twoHundred, square := image.Pt(4032, 3024), image.Pt(16320, 12240), image.Pt(512, 512)
-	b.Run("eighteen", func(b *testing.B) { prepare(b, program, asHEIC(twelve, square), 18, image.Pt(3024, 4032)) })
-	b.Run("untiled", func(b *testing.B) { prepare(b, program, asHEIC(twelve, twelve), 2, image.Pt(3024, 4032)) })
-	b.Run("200MP-HEIC", func(b *testing.B) { prepare(b, program, asHEIC(twoHundred, square), 1, image.Pt(3060, 4080)) })
+	compare := func(b *testing.B, photo []byte, count int) {
+		dir := prepare(b, program, photo, count, image.Pt(3024, 4032))
+		began, used := time.Now(), time.Duration(0)
+		for i := range count {
+			used += run("heif-convert", filepath.Join(dir, "photos", fmt.Sprint(i)), filepath.Join(dir, "floor.jpg"))
+		}
+		b.ReportMetric(time.Since(began).Seconds(), "floor-s")
+		b.ReportMetric(used.Seconds(), "floor-cpu-s")
+		b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(time.Since(began)), "ratio")
+	}
+	b.Run("eighteen", func(b *testing.B) { compare(b, asHEIC(twelve, square), 18) })
+	b.Run("untiled", func(b *testing.B) { compare(b, asHEIC(twelve, twelve), 4) })
+	b.Run("200MP-HEIC", func(b *testing.B) { prepare(b, program, asHEIC(twoHundred, square), 1, image.Pt(3547, 4729)) })
 	b.Run("200MP-JPEG", func(b *testing.B) {
 		const onItsSide = "\xff\xd8\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08" +
 			"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-		prepare(b, program, append([]byte(onItsSide), asJPEG(twoHundred)[2:]...), 1, image.Pt(3060, 4080))
+		prepare(b, program, append([]byte(onItsSide), asJPEG(twoHundred)[2:]...), 1, image.Pt(3547, 4729))
 	})
 }
 
-func prepare(b *testing.B, program string, photo []byte, count int, want image.Point) {
-	dir, peak := b.TempDir(), int64(0)
+// prepare returns the folder that it worked in.
+func prepare(b *testing.B, program string, photo []byte, count int, want image.Point) string {
+	dir, peak, used := b.TempDir(), int64(0), time.Duration(0)
 	must(0, os.Mkdir(filepath.Join(dir, "photos"), 0o700))
 	must(0, os.WriteFile(filepath.Join(dir, "post.md"), []byte("# 周末\n\n海边\n"), 0o600))
 	for i := range count {
@@ -80,7 +103,9 @@ func prepare(b *testing.B, program string, photo []byte, count int, want image.P
 			b.Fatalf("%v: %s", err, shown)
 		}
 		peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		used = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	}
+	b.ReportMetric(used.Seconds(), "cpu-s")
 	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
 	for i := range count {
 		m := must(jpeg.Decode(bytes.NewReader(must(os.ReadFile(filepath.Join(dir, "out", fmt.Sprintf("%02d.jpg", i+1)))))))
@@ -88,4 +113,5 @@ func prepare(b *testing.B, program string, photo []byte, count int, want image.P
 			b.Fatalf("photo %d is %v, or its mark is not at the top right", i+1, m.Bounds())
 		}
 	}
+	return dir
 }

@@ -52,13 +52,42 @@ func (p *Picture) setAlpha(pixel []byte, alpha uint8) {
 	pixel[3] = alpha
 }
 
+func (l layer) workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers, l.columns) }
+
+// MemoryNeeded estimates the bytes that Decode uses.
+func (p *Picture) MemoryNeeded() int64 {
+	needed := func(l layer) int64 {
+		if l.tiles == nil {
+			return 0
+		}
+		bytes := int64(l.workers()) * int64(l.tiles[0].memoryNeeded(l.tileSize))
+		if len(l.tiles) > 1 {
+			bytes += 4 * int64(l.size.X) * int64(l.tileSize.Y) // the band
+		}
+		return bytes
+	}
+	return needed(p.colour) + needed(p.alpha)
+}
+
 // decode calls use for each row of tiles, with the part of the row that is within bounds.
 func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band *image.RGBA)) error {
+	workers := make([]worker, l.workers())
+	defer func() {
+		for i := range workers {
+			workers[i].close(ctx)
+		}
+	}()
+	if len(l.tiles) == 1 {
+		pixels, err := l.tiles[0].decode(ctx, l.tileSize, &workers[0])
+		if err == nil {
+			use(pixels.SubImage(bounds).(*image.RGBA))
+		}
+		return err
+	}
 	band := image.NewRGBA(image.Rect(0, 0, l.size.X, l.tileSize.Y))
-	memories := make([]memory, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for row := range len(l.tiles) / l.columns {
 		if band.Rect.Overlaps(bounds) {
-			if err := l.decodeRow(ctx, band, l.tiles[row*l.columns:][:l.columns], memories); err != nil {
+			if err := l.decodeRow(ctx, band, l.tiles[row*l.columns:][:l.columns], workers); err != nil {
 				return err
 			}
 			use(band.SubImage(bounds).(*image.RGBA))
@@ -68,13 +97,13 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 	return nil
 }
 
-// decodeRow decodes a row of tiles in parallel, with one worker per element of memories.
-func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, memories []memory) error {
+// decodeRow decodes a row of tiles in parallel.
+func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, workers []worker) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for worker := range memories {
+	for i := range workers {
 		group.Go(func() error {
-			for column := worker; column < len(tiles); column += len(memories) {
-				pixels, err := tiles[column].decode(ctx, l.tileSize, &memories[worker])
+			for column := i; column < len(tiles); column += len(workers) {
+				pixels, err := tiles[column].decode(ctx, l.tileSize, &workers[i])
 				if err != nil {
 					return err
 				}

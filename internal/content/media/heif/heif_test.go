@@ -46,6 +46,18 @@ func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
 	}
 }
 
+func TestADecoderIsReplacedBeforeItsLeaksFillIt(t *testing.T) {
+	p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 128*256))))
+	err := p.Decode(t.Context(), func(band *image.RGBA) {
+		if c := band.RGBAAt(5, band.Rect.Min.Y+5); c.R < 190 || c.G > 50 {
+			t.Errorf("%v starts with %v, not red", band.Rect, c)
+		}
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestTilesThatReachPastTheEdgeAreCut(t *testing.T) {
 	var bands []image.Rectangle
 	err := must(Parse(tiled("testdata/plain.heic", image.Pt(301, 141)))).Decode(t.Context(), func(band *image.RGBA) {

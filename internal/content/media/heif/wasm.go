@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"image"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -40,12 +40,28 @@ func (p *program) compile(ctx context.Context) error {
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime); err != nil {
 		return err
 	}
-	p.compiled, err = p.runtime.CompileModule(ctx, code)
+	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code)
+	runtime.GC() // Compiling leaves about 100 MB of garbage, and a later collection would have to wait for a decoder.
 	return err
 }
 
-// start gives a fresh instance, since the decoders do not free all that they allocate.
-func (p *program) start(ctx context.Context, m *memory, room int) (*instance, error) {
+// reusableBytes is the size at which a decoder is replaced. It leaks about a tile's pixels for each tile.
+const reusableBytes = 20 << 20
+
+// worker decodes one tile at a time. It keeps its instance for several tiles, since starting one takes a sixth of a tile's time.
+type worker struct {
+	memory   memory
+	program  *program
+	instance *instance
+}
+
+// start returns an instance of p for a tile that usually needs room bytes. It may take twice that.
+func (w *worker) start(ctx context.Context, p *program, room int) (*instance, error) {
+	m := &w.memory
+	if w.program == p && len(m.bytes) < reusableBytes {
+		return w.instance, nil
+	}
+	w.close(ctx)
 	p.once.Do(func() { p.err = p.compile(context.WithoutCancel(ctx)) })
 	if p.err != nil {
 		return nil, messages.Errorf("the decoder cannot run on this machine: %v", p.err)
@@ -54,11 +70,19 @@ func (p *program) start(ctx context.Context, m *memory, room int) (*instance, er
 	m.bytes, m.limit = slices.Grow(m.bytes[:0], room), 2*room
 	module, err := p.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, m), p.compiled,
 		wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize"))
-	return &instance{Module: module}, err
+	if err != nil {
+		return nil, err
+	}
+	w.program, w.instance = p, &instance{Module: module}
+	return w.instance, nil
 }
 
-// memoryNeeded is what a decoder usually needs for a tile. It may take twice that.
-func memoryNeeded(tile image.Point) int { return 8<<20 + 20*tile.X*tile.Y }
+func (w *worker) close(ctx context.Context) {
+	if w.instance != nil {
+		w.instance.Close(ctx)
+	}
+	w.program, w.instance = nil, nil
+}
 
 // memory is a buffer that successive instances reuse, so that decoding a photo's tiles creates no garbage.
 type memory struct {

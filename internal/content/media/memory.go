@@ -1,0 +1,94 @@
+package media
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// decodingBytes is the memory that the pictures being decoded may take together. It holds two 12-megapixel photos that are
+// each in one piece, since the decoder gives such a photo only one core.
+const decodingBytes = 440 << 20
+
+var decoding = semaphore.NewWeighted(decodingBytes)
+
+// reserveMemory waits until there is room to decode and convert the photo. A very large photo waits until it is alone.
+func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// A progressive JPEG takes the most to decode.
+	const decodedPerPixel, convertedPerPixel = 15, 5
+	needed := decodedPerPixel * area(p.size)
+	if p.heif != nil {
+		needed = p.heif.MemoryNeeded()
+	}
+	needed = min(needed+convertedPerPixel*min(area(p.size), uploadPixels), decodingBytes)
+	if err := decoding.Acquire(ctx, needed); err != nil {
+		return nil, err
+	}
+	return func() { conversions.release(needed) }, nil
+}
+
+// heapLimit leaves room beside [decodingBytes] for the rest of the process.
+const heapLimit = decodingBytes + 40<<20
+
+// collector puts off garbage collection until no conversion is running, or the heap reaches [heapLimit].
+// A collection cannot interrupt a WebAssembly decoder, so it would stop every other goroutine until the tile is decoded.
+type collector struct {
+	mu      sync.Mutex
+	running int
+	// uncollected is the memory of the pictures that have finished meanwhile. It is not free until it has been collected.
+	uncollected int64
+	// percent and limit are the runtime's settings from before.
+	percent int
+	limit   int64
+}
+
+var conversions collector
+
+// begin counts a conversion as running until end is called.
+func (c *collector) begin() (end func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running++
+	if c.running == 1 {
+		c.limit = debug.SetMemoryLimit(-1)
+		debug.SetMemoryLimit(min(c.limit, heapLimit))
+		c.percent = debug.SetGCPercent(-1)
+	}
+	return c.end
+}
+
+func (c *collector) end() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running--
+	if c.running > 0 {
+		return
+	}
+	// Keep the pages if another picture is waiting for them.
+	noneIsWaiting := decoding.TryAcquire(0)
+	if noneIsWaiting {
+		debug.FreeOSMemory()
+	} else {
+		runtime.GC()
+	}
+	debug.SetGCPercent(c.percent)
+	debug.SetMemoryLimit(c.limit)
+	decoding.Release(c.uncollected)
+	c.uncollected = 0
+}
+
+func (c *collector) release(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running > 0 {
+		c.uncollected += bytes
+	} else {
+		decoding.Release(bytes)
+	}
+}
