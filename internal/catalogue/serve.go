@@ -22,7 +22,8 @@ type Call struct {
 	*account.Account
 	Caller protocol.Caller
 
-	reply protocol.Reply
+	dataURLs protocol.DataURLs
+	reply    protocol.Reply
 	// progress reports a job's progress to the caller.
 	progress func(protocol.Progress)
 	// failureDetails is added to the context of a failure.
@@ -51,13 +52,15 @@ func Serve(server *mcp.Server, a *account.Account) {
 				return nil, err
 			}
 			progress := protocol.Relay(ctx, request)
-			return t.Run(ctx, a, protocol.Request{Arguments: request.Params.Arguments, Caller: caller, Progress: progress}), nil
+			return t.Run(ctx, a, protocol.Request{
+				Arguments: request.Params.Arguments, DataURLs: protocol.DataURLsIn(ctx), Caller: caller, Progress: progress,
+			}), nil
 		})
 	}
 }
 
 func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
-	call := &Call{Account: a, Caller: request.Caller, reply: a.Reply(request.Caller), progress: request.Progress}
+	call := &Call{Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress}
 	if call.Caller.Policy.ClientID != "" {
 		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
 	}

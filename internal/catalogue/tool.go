@@ -101,6 +101,7 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 		if err != nil {
 			return nil, err
 		}
+		resolveDataURLs(&in, call.dataURLs)
 		out, err := run(ctx, call, in)
 		if list, ok := any(in).(interface{ isBrief() bool }); ok && list.isBrief() && err == nil {
 			return any(out).(briefer).brief(), nil

@@ -28,7 +28,7 @@ func (d *daemon) routes(calls context.Context) http.Handler {
 	for route, do := range d.actions() {
 		mux.Handle("POST "+route, d.counted(calls, d.serveAction(route, do)))
 	}
-	mux.Handle(protocol.RouteTools, d.counted(calls, tools))
+	mux.Handle(protocol.RouteTools, d.counted(calls, protocol.ReceiveDataURLs(tools)))
 	return mux
 }
 

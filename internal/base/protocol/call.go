@@ -29,6 +29,8 @@ type Caller struct {
 	PhoneLink config.PhoneLink `json:"phoneLink,omitempty"`
 	// HasViews is set for a client that can show results as MCP Apps views.
 	HasViews bool `json:"hasViews,omitempty"`
+	// DropsPictures is set for a caller that shows no attached pictures, so that no previews are made for it.
+	DropsPictures bool `json:"dropsPictures,omitempty"`
 	// Deadline is when the front end stops waiting for the answer.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Reader is the audience that the result is formatted for.
@@ -41,7 +43,9 @@ type Caller struct {
 type Request struct {
 	Name      string
 	Arguments json.RawMessage
-	Caller    Caller
+	// DataURLs are those that Arguments has placeholders for.
+	DataURLs DataURLs
+	Caller   Caller
 	// Remote is set for a caller who is not known to be the user on this machine.
 	Remote bool
 	// Progress, if set, receives a job's progress until the call returns.

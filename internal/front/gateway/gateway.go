@@ -131,6 +131,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		policy = g.APIClient.Policy().Tightened(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
 	}
+	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
 	request.Arguments, err = g.WithoutAccount(request.Arguments)
 	if err != nil {
 		return nil, err

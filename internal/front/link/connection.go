@@ -44,11 +44,11 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{gone: make(chan struct{}), client: &http.Client{Transport: &http.Transport{
+	c := &connection{gone: make(chan struct{}), client: &http.Client{Transport: protocol.DataURLSender{Transport: &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", string(socket))
 		},
-	}}}
+	}}}}
 
 	// The hello request stays open after dial returns.
 	lasting, hangUp := context.WithCancel(context.Background())

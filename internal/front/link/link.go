@@ -148,7 +148,7 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)
-	result, err := c.tools.CallTool(ctx, params)
+	result, err := c.tools.CallTool(protocol.WithDataURLs(ctx, request.DataURLs), params)
 	if err != nil && ctx.Err() == nil {
 		l.dropFailed(c)
 		return nil, true, messages.Errorf("the daemon did not answer: %v", err)

@@ -1,0 +1,86 @@
+package protocol
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// DataURLs holds the long data: URLs of a call, whose arguments have a short placeholder for each.
+// They travel to the daemon ahead of the JSON, because each layer that handles JSON scans and copies all of it.
+type DataURLs []string
+
+// dataURLHeader has one value for each URL at the start of a request's body: its length.
+const dataURLHeader = "Xhs-Data-Url"
+
+// placeholderPrefix makes a placeholder a data: URL too, so that it is not taken for a path.
+const placeholderPrefix = "data:;base64,#"
+
+// Add stores a URL, and returns its placeholder.
+func (d *DataURLs) Add(url string) string {
+	*d = append(*d, url)
+	return placeholderPrefix + strconv.Itoa(len(*d)-1)
+}
+
+// Resolve returns the URL that a placeholder stands for. It returns any other text unchanged.
+func (d DataURLs) Resolve(text string) string {
+	number, isPlaceholder := strings.CutPrefix(text, placeholderPrefix)
+	if i, err := strconv.Atoi(number); isPlaceholder && err == nil && i >= 0 && i < len(d) {
+		return d[i]
+	}
+	return text
+}
+
+type dataURLsKey struct{}
+
+// WithDataURLs returns a context whose requests carry the URLs, if they are sent through a [DataURLSender].
+func WithDataURLs(ctx context.Context, urls DataURLs) context.Context {
+	return context.WithValue(ctx, dataURLsKey{}, urls)
+}
+
+// DataURLsIn returns the URLs of the call that ctx belongs to.
+func DataURLsIn(ctx context.Context) DataURLs {
+	urls, _ := ctx.Value(dataURLsKey{}).(DataURLs)
+	return urls
+}
+
+// DataURLSender is a transport that puts the URLs in a request's context before its body.
+type DataURLSender struct{ *http.Transport }
+
+func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
+	urls := DataURLsIn(r.Context())
+	if len(urls) == 0 || r.Body == nil {
+		return s.Transport.RoundTrip(r)
+	}
+	r = r.Clone(r.Context())
+	var parts []io.Reader
+	for _, url := range urls {
+		r.Header.Add(dataURLHeader, strconv.Itoa(len(url)))
+		parts, r.ContentLength = append(parts, strings.NewReader(url)), r.ContentLength+int64(len(url))
+	}
+	r.GetBody, r.Body = nil, struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(append(parts, r.Body)...), r.Body}
+	return s.Transport.RoundTrip(r)
+}
+
+// ReceiveDataURLs moves the URLs that a [DataURLSender] sent from a request's body to its context.
+func ReceiveDataURLs(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var urls DataURLs
+		for _, value := range r.Header.Values(dataURLHeader) {
+			var url strings.Builder
+			length, _ := strconv.Atoi(value) // A wrong length leaves a body that is not JSON.
+			url.Grow(max(0, min(length, int(r.ContentLength))))
+			if _, err := io.CopyN(&url, r.Body, int64(length)); err != nil {
+				http.Error(w, err.Error(), http.StatusBadRequest)
+				return
+			}
+			urls = append(urls, url.String())
+		}
+		next.ServeHTTP(w, r.WithContext(WithDataURLs(r.Context(), urls)))
+	})
+}

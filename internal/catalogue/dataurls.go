@@ -1,0 +1,94 @@
+package catalogue
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	// It scans a long string about ten times as fast as encoding/json.
+	fastjson "github.com/segmentio/encoding/json"
+
+	"xhs-mcp/internal/base/protocol"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue/schema"
+)
+
+const (
+	// longDataURL is the length from which a data: URL is worth carrying outside the JSON.
+	longDataURL = 16 << 10
+	// maxBrackets bounds the depth of nesting, which fastjson does not.
+	maxBrackets = 1000
+)
+
+func takesMedia(f Field) bool { return f.Has("path") && f.Has("long") }
+
+// ExtractDataURLs replaces the long data: URLs in a call's media arguments with placeholders.
+// It leaves malformed arguments, and unusual forms of a list, for the parser.
+func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls protocol.DataURLs) {
+	if len(raw) < longDataURL || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxBrackets {
+		return raw, nil
+	}
+	var members map[string]json.RawMessage
+	if rest, err := fastjson.Parse(raw, &members, fastjson.DontCopyRawMessage); err != nil || len(rest) > 0 {
+		return raw, nil
+	}
+	for _, f := range slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return !takesMedia(f) }) {
+		for _, name := range []string{f.Name, f.Alias} {
+			// If a call has both names, the parser compares their values.
+			if len(members[name]) >= longDataURL && (members[f.Name] == nil || members[f.Alias] == nil) {
+				members[name] = extractFrom(members[name], &urls)
+			}
+		}
+	}
+	shortened, err := xhs.JSON(members)
+	if err != nil || urls == nil {
+		return raw, nil
+	}
+	return shortened, urls
+}
+
+// extractFrom takes the URLs out of a string or a list of strings.
+func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessage {
+	extract := func(source string) string {
+		header, data, _ := strings.Cut(source, ",")
+		isOneURL := strings.HasPrefix(header, "data:") && strings.HasSuffix(header, ";base64") &&
+			!slices.ContainsFunc([]string{",", "，", "\n", "\r"}, func(separator string) bool { return strings.Contains(data, separator) })
+		if isOneURL && len(source) >= longDataURL {
+			return urls.Add(source)
+		}
+		return source
+	}
+	var (
+		one  string
+		list []string
+	)
+	if member[0] == '"' && fastjson.Unmarshal(member, &one) == nil {
+		member, _ = xhs.JSON(extract(one)) // Strings always encode.
+	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A null is decoded as "" too.
+		member, _ = xhs.JSON(rowsOf(list, extract))
+	}
+	return member
+}
+
+// resolveDataURLs puts the URLs back into the input struct that in points to.
+func resolveDataURLs(in any, urls protocol.DataURLs) {
+	if len(urls) == 0 {
+		return
+	}
+	input := reflect.ValueOf(in).Elem()
+	for _, field := range reflect.VisibleFields(input.Type()) {
+		if options := strings.Split(field.Tag.Get("arg"), ","); !slices.Contains(options, "path") || !slices.Contains(options, "long") {
+			continue
+		}
+		switch value := input.FieldByIndex(field.Index).Addr().Interface().(type) {
+		case *string:
+			*value = urls.Resolve(*value)
+		case *[]string:
+			for i, source := range *value {
+				(*value)[i] = urls.Resolve(source)
+			}
+		}
+	}
+}
