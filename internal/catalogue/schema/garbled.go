@@ -30,5 +30,5 @@ var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}
 
 // IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.
 func IsGarbled(text string) bool {
-	return xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
+	return strings.Contains(text, "?") && xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
 }

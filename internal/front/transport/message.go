@@ -58,18 +58,29 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 
 // countValues counts the values in valid JSON. Decoding a value costs far more than its few bytes suggest.
 func countValues(data []byte) (values int) {
-	inString := false
 	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case !inString && (c == ',' || c == '[' || c == '{'):
+		switch data[i] {
+		case '"':
+			i += 1 + stringLength(data[i+1:])
+		case ',', '[', '{':
 			values++
 		}
 	}
 	return values
+}
+
+// stringLength returns the number of bytes before the quote that ends a JSON string. It skips a long string at the speed of memory.
+func stringLength(data []byte) int {
+	for end := 0; ; end++ {
+		next := bytes.IndexByte(data[end:], '"')
+		if next < 0 {
+			return len(data)
+		}
+		end += next
+		if backslashes := end - len(bytes.TrimRight(data[:end], `\`)); backslashes%2 == 0 {
+			return end
+		}
+	}
 }
 
 // request returns the packet's only request or notification, or a zero Request.
