@@ -50,7 +50,7 @@ var _ = define(Tool{
 	}
 	call.reply.Warn(deck.Warnings...)
 	for i, card := range deck.Cards {
-		if in.Previews != nil && i >= *in.Previews {
+		if call.Caller.DropsPictures || in.Previews != nil && i >= *in.Previews {
 			break
 		}
 		preview, err := media.Shrink(card, previewSide)

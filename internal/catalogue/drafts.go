@@ -153,7 +153,7 @@ var _ = define(Tool{
 		call.warn("This is revision %d; the latest is %d.", d.Number, d.Revision)
 	}
 	previews := call.previewsForView()
-	if in.Previews != nil {
+	if in.Previews != nil && !call.Caller.DropsPictures {
 		previews = max(0, *in.Previews)
 	}
 	c := d.Document.Content

@@ -106,6 +106,9 @@ func subtitles(call *Call, found reads.Detail) string {
 
 // attachImages stops at the first failure, so that the nth attachment is always the note's nth picture.
 func attachImages(ctx context.Context, call *Call, images []xhs.Image) {
+	if call.Caller.DropsPictures {
+		return
+	}
 	for i, image := range images {
 		picture, err := call.Reads.Picture(ctx, image)
 		if err != nil {

@@ -24,6 +24,7 @@ var withProgress = []string{catalogue.CheckPost, catalogue.RenderCards, catalogu
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	request := protocol.Request{Name: tool, Arguments: arguments}
 	request.Caller.Client = "command line"
+	request.Caller.DropsPictures = true
 	request.Caller.Warnings = a.reply().Warnings
 	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && !slices.Contains(withProgress, tool) {
 		return a.gateway.Call(ctx, request)

@@ -58,7 +58,6 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		if err := a.addFileText(arguments); err != nil {
 			return a.report(t.Name, nil, err)
 		}
-		arguments["previews"] = 0
 		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
 	}
 	return command
