@@ -99,7 +99,7 @@ func BenchmarkWarm(b *testing.B) {
 		}, func(round int) time.Duration { return floor(notes[round].URL(), "/comment/page")(round) })
 	})
 	b.Run("comment", func(b *testing.B) {
-		compare(b, 9, 3, func(round int) time.Duration {
+		compare(b, 9, 2, func(round int) time.Duration {
 			return c.clock("xhs_comment_on_note", args{"feed_id": notes[round].ID, "xsec_token": notes[round].Token, "note": "好看"})
 		}, floor(note.URL(), "/comment/page"))
 	})
