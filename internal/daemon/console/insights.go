@@ -77,9 +77,9 @@ func (c *Console) insights(v visit) (any, error) {
 	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartDays, days) {
 		page.Days = days
 	}
-	// A snapshot covers the days before it was taken, so snapshots older than the span add nothing.
+	// A snapshot covers the days before it was taken, so snapshots older than the span add nothing to the charts.
 	now := time.Now()
-	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -page.Days-1))
+	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -max(page.Days, reviewedDays)-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		return page, nil
 	}
@@ -87,7 +87,7 @@ func (c *Console) insights(v visit) (any, error) {
 		return nil, err
 	}
 	page.draw(history, now)
-	page.Week, err = c.weekReview(v.Context(), now)
+	page.Week, err = c.weekReview(v.Context(), history)
 	if err != nil {
 		return nil, err
 	}

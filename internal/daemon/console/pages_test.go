@@ -14,3 +14,8 @@ func TestASearchHitOpensItsCommentAndLeadsBack(t *testing.T) {
 	shows(t, browse("library?q=漏水", ""), true, link+"#c1")
 	shows(t, browse(link, ""), true, "山里的一晚", `id="c1"`, "帐篷漏水吗", `href="library?q=%E6%BC%8F%E6%B0%B4"`)
 }
+
+func TestInsightsShowsTheWeekBesideTheLast(t *testing.T) {
+	_, browse := browsing(t, loggedIn, savedFigures)
+	shows(t, browse("insights", ""), true, `id="week"`, "<b>28</b>", " 77</small>", "本周露营")
+}

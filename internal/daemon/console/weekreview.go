@@ -3,12 +3,12 @@ package console
 import (
 	"context"
 	"slices"
-	"time"
 
+	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// reviewedDays is the age of the oldest snapshot whose week is still shown.
+// reviewedDays is how far back the page looks for a snapshot of a week, at the least.
 const reviewedDays = 30
 
 // weekReview is the latest saved week beside the one before it.
@@ -24,10 +24,9 @@ type weekCount struct {
 }
 
 // weekReview returns nil if there is no recent snapshot.
-func (c *Console) weekReview(ctx context.Context, now time.Time) (*weekReview, error) {
-	history, err := c.account.Analytics.AccountHistory(ctx, now.AddDate(0, 0, -reviewedDays))
-	if err != nil || len(history.Readings) == 0 {
-		return nil, err
+func (c *Console) weekReview(ctx context.Context, history analytics.History) (*weekReview, error) {
+	if len(history.Readings) == 0 {
+		return nil, nil
 	}
 	review, err := c.account.Analytics.SavedReview(ctx, history.Readings[len(history.Readings)-1], history.Days)
 	slices.Reverse(review.Week.Notes)

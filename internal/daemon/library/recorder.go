@@ -108,8 +108,9 @@ func (r Recorder) Cards(ctx context.Context, cards []xhs.Card) {
 		face := card.NoteCard
 		if mine, allowed := r.allows(ctx, face.User.UserID); allowed {
 			notes = append(notes, xhs.LibraryItem{
-				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: face.DisplayTitle, Author: face.User.Nickname, AuthorID: face.User.UserID,
-				Likes: face.InteractInfo.LikedCount, Collects: face.InteractInfo.CollectedCount, Opened: new(false), Mine: mine, SeenAt: now(),
+				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: face.DisplayTitle,
+				Author: face.User.Nickname, AuthorID: face.User.UserID, Mine: mine, SeenAt: now(),
+				Likes: face.InteractInfo.LikedCount, Collects: face.InteractInfo.CollectedCount, Opened: new(false),
 			})
 		}
 	}

@@ -124,7 +124,8 @@ func (r *Reader) readListFromLibrary(ctx context.Context, list xhs.CardList, key
 		page.CutShort = xhs.ErrPageFull()
 	}
 	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
-		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. To open one, repeat the call without max_age."))
+		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. "+
+			"To open one, repeat the call without max_age."))
 	}
 	r.nameCards(page.Items)
 	return Cards{Page: page, Profile: list.Profile, FromLibrary: true}, nil

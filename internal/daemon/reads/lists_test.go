@@ -140,11 +140,11 @@ func TestASavedListContinuesOnTheSite(t *testing.T) {
 	window := xhs.Window{Limit: 3, MaxAge: oneWeek}
 	for range 3 {
 		found := l.search("tea", xhs.Filters{}, window)
-		ids := ""
+		var ids []string
 		for _, card := range found.Items {
-			ids += strings.TrimPrefix(card.ID, rival+"/")
+			ids = append(ids, strings.TrimPrefix(card.ID, rival+"/"))
 		}
-		pages, cursors = append(pages, fmt.Sprint(ids, " ", found.FromLibrary)), append(cursors, found.NextCursor)
+		pages, cursors = append(pages, fmt.Sprint(strings.Join(ids, ""), " ", found.FromLibrary)), append(cursors, found.NextCursor)
 		window.Cursor = found.NextCursor
 	}
 	if want := []string{"012 true", "3 true", "456 false"}; !slices.Equal(pages, want) {
@@ -181,7 +181,8 @@ func TestASavedProfileOutlastsTheLoginButNotForget(t *testing.T) {
 	l := newListTest(t, config.KeepAll)
 	l.profile(rival, www.NotesTab, 0)
 	l.site.expired = true
-	if found := l.profile("小红书号：ｔｅａ_2026", www.NotesTab, oneWeek); !found.FromLibrary || found.Profile.UserID != rival || l.site.visits != 1 {
+	found := l.profile("小红书号：ｔｅａ_2026", www.NotesTab, oneWeek)
+	if !found.FromLibrary || found.Profile.UserID != rival || l.site.visits != 1 {
 		t.Errorf("after %d visits, got %+v", l.site.visits, found)
 	}
 	if _, err := store.Forget(l.ctx, l.reader.Library.Libraries.Of(me), l.reader.store.InboxOf(me), rival+"/3"); err != nil {
