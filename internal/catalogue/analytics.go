@@ -49,7 +49,8 @@ func (in analyticsInput) check() (xhs.Window, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {
 	case !slices.Contains([]string{accountReport, weekReport, notesReport, noteReport, audienceReport, insightsReport}, report):
-		problems = append(problems, xhs.Problemf("report", "must be account, week, notes, note, audience or insights, not %.40q", in.Report))
+		problems = append(problems, xhs.Problemf("report",
+			"must be account, week, notes, note, audience or insights, not %.40q", in.Report))
 	case report != notesReport && report != insightsReport && in.Cursor != "":
 		problems = append(problems, xhs.Problemf("cursor", "only the notes report has pages"))
 	case report == noteReport && in.NoteID == "":

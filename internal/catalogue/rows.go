@@ -98,10 +98,12 @@ type weekRow struct {
 }
 
 func weekRows(period string, week insights.Week, lang messages.Language) []weekRow {
-	row := weekRow{Period: Heading(period, lang), From: week.From, To: week.To, Subject: Heading("account", lang), Performance: week.Performance}
+	row := weekRow{Period: Heading(period, lang), From: week.From, To: week.To}
+	row.Subject, row.Performance = Heading("account", lang), week.Performance
 	rows := []weekRow{row}
 	for _, note := range week.Notes {
-		row.Subject, row.ID, row.Title, row.PostedAt, row.Performance = Heading("note", lang), note.ID, note.Title, note.PostedAt, note.Performance
+		row.Subject, row.Performance = Heading("note", lang), note.Performance
+		row.ID, row.Title, row.PostedAt = note.ID, note.Title, note.PostedAt
 		rows = append(rows, row)
 	}
 	return rows

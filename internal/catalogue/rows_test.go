@@ -40,7 +40,10 @@ func TestEveryColumnOfAReadHasAHeadingInEveryLanguage(t *testing.T) {
 		}
 	}
 	for _, lang := range messages.Languages() {
-		missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return lang == messages.English || Heading(key, lang) != key })
+		missing := slices.DeleteFunc(
+			slices.Clone(keys),
+			func(key string) bool { return lang == messages.English || Heading(key, lang) != key },
+		)
 		if len(missing) > 0 {
 			t.Errorf("%s.toml lacks terms for %s", lang, strings.Join(slices.Compact(slices.Sorted(slices.Values(missing))), ", "))
 		}

@@ -60,7 +60,9 @@ func Serve(server *mcp.Server, a *account.Account) {
 }
 
 func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
-	call := &Call{Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress}
+	call := &Call{
+		Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress,
+	}
 	if call.Caller.Policy.ClientID != "" {
 		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
 	}

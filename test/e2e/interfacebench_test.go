@@ -124,7 +124,11 @@ func BenchmarkInterfaces(b *testing.B) {
 	i := newInterfaces(b)
 	const sentence = "风从河面上吹过来，带着一点咖啡的香气。"
 	inline := func(file []byte) args {
-		return args{"title": "周末", "content": "晴", "media_paths": []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(file)}}
+		return args{
+			"title":       "周末",
+			"content":     "晴",
+			"media_paths": []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(file)},
+		}
 	}
 	cards := func(n int) string { return strings.Repeat(strings.Repeat(sentence, 8)+"\n\n---\n\n", n-1) + sentence }
 	search, profile := args{"keyword": "咖啡", "limit": 60, "max_age": 3600}, args{"user_id": i.site.Authors()[0].URL(), "max_age": 3600}

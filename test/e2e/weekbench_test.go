@@ -58,7 +58,8 @@ func BenchmarkWeek(b *testing.B) {
 		for _, author := range found.column("feeds", "authorId") {
 			if len(authors) < 5 && !slices.Contains(authors, author) {
 				authors = append(authors, author)
-				m.call("xhs_get_user_profile", args{"user_id": author, "brief": true, "limit": 1, "max_age": week}).has("summary.medianLikes")
+				m.call("xhs_get_user_profile", args{"user_id": author, "brief": true, "limit": 1, "max_age": week}).
+					has("summary.medianLikes")
 			}
 		}
 		equal(b, "competitors", len(authors), 5)

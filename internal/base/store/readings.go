@@ -89,7 +89,9 @@ func decodeAccount(data []byte) (account xhs.AccountReading, err error) {
 	return account, err
 }
 
-func earlierReading[T any](ctx context.Context, r Readings, decode decoder[T], subject string, at time.Time, age time.Duration) (*T, error) {
+func earlierReading[T any](
+	ctx context.Context, r Readings, decode decoder[T], subject string, at time.Time, age time.Duration,
+) (*T, error) {
 	found, err := selectReadings(ctx, r, "earlierReading", decode, subject, at.UnixMilli(), at.Add(-age).UnixMilli())
 	if len(found) == 0 {
 		return nil, err

@@ -92,8 +92,9 @@ func savedFigures(s stored) {
 	for ago := 14; ago > 0; ago-- {
 		days = append(days, xhs.Day{Date: dateOf(time.Now().AddDate(0, 0, -ago)), Figures: xhs.Figures{Views: &ago}})
 	}
-	s.check(s.ReadingsOf(me).SaveAccount(s.Context(), xhs.AccountReading{ReadAt: time.Now(), Periods: map[int]xhs.Period{30: {Daily: days}}}))
-	s.check(s.ReadingsOf(me).SaveListed(s.Context(), []xhs.OwnNote{{Ref: xhs.Ref{ID: noteID}, Title: "本周露营", Time: time.Now().Add(-time.Hour)}}))
+	saved := s.ReadingsOf(me)
+	s.check(saved.SaveAccount(s.Context(), xhs.AccountReading{ReadAt: time.Now(), Periods: map[int]xhs.Period{30: {Daily: days}}}))
+	s.check(saved.SaveListed(s.Context(), []xhs.OwnNote{{Ref: xhs.Ref{ID: noteID}, Title: "本周露营", Time: time.Now().Add(-time.Hour)}}))
 	figures := xhs.Figures{Views: new(1000), Likes: new(90), Collects: new(9), Comments: new(1)}
 	s.check(s.ReadingsOf(me).SaveNotes(s.Context(), []xhs.NoteReading{{ID: noteID, Title: "露营", Figures: figures, ReadAt: time.Now()}}))
 }

@@ -60,7 +60,13 @@ func TestRankingsAreFair(t *testing.T) {
 	private := note(200, 199, 9, "normal")
 	private.Visibility = "private"
 	notes := []Note{
-		private, note(90_000, 9, 9, ""), note(100, 8, 9, ""), note(110, 7, 9, ""), note(120, 6, 9, ""), note(130, 5, 9, ""), note(140, 4, 9, ""),
+		private,
+		note(90_000, 9, 9, ""),
+		note(100, 8, 9, ""),
+		note(110, 7, 9, ""),
+		note(120, 6, 9, ""),
+		note(130, 5, 9, ""),
+		note(140, 4, 9, ""),
 		note(150, 3, 9, ""),
 	}
 	got := Of(notes)

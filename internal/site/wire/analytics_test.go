@@ -43,8 +43,12 @@ func TestPeriods(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantJSON(t, periods, `{"7":{"impressions":900,"views":120,"clickRate":11.7,"coverClickRate":0.117,"avgViewSeconds":25.2,"likes":0,"followersNet":-3,`+
-		`"daily":[{"date":"2026-01-22","views":50,"clickRate":0.9,"coverClickRate":0.009},{"date":"2026-01-23","views":70,"clickRate":10.8,"coverClickRate":0.108}]}}`)
+	wantJSON(
+		t,
+		periods,
+		`{"7":{"impressions":900,"views":120,"clickRate":11.7,"coverClickRate":0.117,"avgViewSeconds":25.2,"likes":0,"followersNet":-3,`+
+			`"daily":[{"date":"2026-01-22","views":50,"clickRate":0.9,"coverClickRate":0.009},{"date":"2026-01-23","views":70,"clickRate":10.8,"coverClickRate":0.108}]}}`,
+	)
 }
 
 func TestNoteFigures(t *testing.T) {
