@@ -11,7 +11,7 @@ import (
 
 // waiting is the argument of a tool that can long-poll.
 type waiting struct {
-	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds to wait, up to 45."`
+	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, up to 45."`
 }
 
 func (w waiting) duration() (time.Duration, error) {
@@ -22,7 +22,7 @@ func (w waiting) duration() (time.Duration, error) {
 }
 
 type loginInput struct {
-	Code string `json:"code" about:"The SMS code, if a login in progress has asked for one." hint:"The SMS code, when step is sms."`
+	Code string `json:"code" about:"The SMS code, if a login in progress has asked for one." hint:"When step is sms."`
 	waiting
 	nodeArguments
 }

@@ -21,13 +21,13 @@ import (
 // contentInput holds the arguments that say what a post is. Publishing, checking and saving a draft share them.
 type contentInput struct {
 	sourceInput
-	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article is a long text, from markdown."`
-	Title      string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"At most 20 characters."`
-	Content    string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, at most 1000 characters."`
-	MediaPaths []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"1 to 18 images or 1 video: paths or URLs."`
-	Tags       string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10 topics, comma-separated."`
+	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article: long text in markdown."`
+	Title      string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"Up to 20 characters."`
+	Content    string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, up to 1000 characters."`
+	MediaPaths []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"Paths or URLs: 1-18 images or a video."`
+	Tags       string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10, comma-separated."`
 	Options    postOptions `json:"-"`
-	Cover      string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"A video's cover image."`
+	Cover      string      `json:"cover" arg:"path,long" about:"A cover image for a video." hint:"For a video."`
 	Fit        string      `json:"fit" enum:"none,pad,crop" about:"Bring every image to 3:4: pad adds white, crop keeps the middle." hint:"Make images 3:4."`
 	coverInput
 }
@@ -36,16 +36,16 @@ type contentInput struct {
 type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
 	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
-	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base folder of image paths."`
+	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base of image paths."`
 	// FileText is the text of File. The command line reads it, since the user may name any file.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`
-	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Which post of the file."`
+	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Post number in file."`
 	KeepSections []string `json:"keep_sections" about:"Sections of the file to post, by heading or index." hint:"Headings or indexes to post."`
 	OmitSections []string `json:"omit_sections" about:"Sections of the file to leave out, by heading or index." hint:"Those to leave out."`
 }
 
 type coverInput struct {
-	CoverText string `json:"cover_text" arg:"prose" about:"The words on the cover, if they differ from the title." hint:"Cover words, if not the title."`
+	CoverText string `json:"cover_text" arg:"prose" about:"The words on the cover, if they differ from the title." hint:"If not the title."`
 	Subtitle  string `json:"subtitle" about:"A smaller line on the cover." hint:"Cover subtitle."`
 	cardStyle
 }

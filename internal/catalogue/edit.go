@@ -14,14 +14,14 @@ type ownNoteInput struct {
 
 type editInput struct {
 	ownNoteInput
-	Title            string   `json:"title" arg:"prose" about:"The new title." hint:"At most 20 characters."`
+	Title            string   `json:"title" arg:"prose" about:"The new title." hint:"Up to 20 characters."`
 	Content          string   `json:"content" arg:"prose" about:"The whole new text. The topics are kept." hint:"The whole new text."`
-	Tags             string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"New topics, comma-separated."`
-	ClearTags        bool     `json:"clear_tags" about:"Remove every topic." hint:"Remove all topics."`
+	Tags             string   `json:"tags" arg:"list,prose" about:"Topics in place of the note's, separated by commas." hint:"All, comma-separated."`
+	ClearTags        bool     `json:"clear_tags" about:"Remove every topic." hint:"No topics."`
 	AddMedia         []string `json:"add_media" arg:"path,long" about:"Images to add at the end: paths or URLs." hint:"Images to append."`
-	RemoveImages     []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Image positions, from 1."`
+	RemoveImages     []string `json:"remove_images" arg:"numbers" about:"Positions of images to remove, from 1." hint:"Positions, from 1."`
 	Collection       string   `json:"collection" about:"The exact name of the collection to put the note in. Not for a private note." hint:"Collection to join."`
-	CreateCollection bool     `json:"create_collection" about:"Create the collection if you have none of that name." hint:"Create it if missing."`
+	CreateCollection bool     `json:"create_collection" about:"Create the collection if you have none of that name." hint:"If it is missing."`
 	Mode             string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run does not save."`
 	repeatable
 }

@@ -88,7 +88,7 @@ var _ = define(Tool{
 
 type dismissInput struct {
 	CommentIDs []string `json:"comment_ids" arg:"positional" about:"The ids of comments in the inbox." hint:"Ids from the inbox."`
-	Before     string   `json:"before" about:"Instead of ids, dismiss all comments before this time: now, 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"Instead of ids: all before this time, or now."`
+	Before     string   `json:"before" about:"Instead of ids, dismiss all comments before this time: now, 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"All before this time, or now."`
 	Undo       bool     `json:"undo" about:"Put the comments back in the inbox." hint:"Restore them."`
 }
 

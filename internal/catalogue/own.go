@@ -116,7 +116,7 @@ var _ = define(Tool{
 
 type deleteInput struct {
 	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"Own note's id."`
-	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"The newest, in place of note_id."`
+	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"Instead of note_id."`
 	repeatable
 	nodeArguments
 }

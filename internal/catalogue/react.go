@@ -10,7 +10,7 @@ const aboutReactions = " Only when asked, never in bulk."
 
 type likeInput struct {
 	noteTarget
-	CommentID string `json:"comment_id" about:"Like this comment on the note instead." hint:"Like this comment instead."`
+	CommentID string `json:"comment_id" about:"Like this comment on the note instead." hint:"Like this instead."`
 	Undo      bool   `json:"undo" about:"Remove the like." hint:"Unlike."`
 }
 

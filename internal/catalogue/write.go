@@ -21,7 +21,7 @@ const aboutWrites = " If pending, use xhs_get_job; never retry."
 
 // repeatable holds the argument of writes that are subject to repeat detection.
 type repeatable struct {
-	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"A new key allows a duplicate."`
+	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"Change it to repeat."`
 }
 
 // JobKeys are in every result that reports a job.

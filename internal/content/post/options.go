@@ -80,14 +80,14 @@ var Options = []Option{
 	{
 		Name: "schedule_at", Type: "string",
 		About: "Have the site publish it 1 hour to 13 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
-		Hint:  "As 2027-01-31 19:00, Beijing time; 1 hour to 13 days ahead.",
+		Hint:  "As 2027-01-31 19:00, Beijing; 1 hour to 13 days ahead.",
 		Label: messages.New("When"), Default: messages.New("now"),
 		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
 		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },
 	},
 	{
 		Name: "declaration", Type: "string", Choices: []string{"ai", "fiction", "ad"},
-		Hint:  "Give ai if a model generated any of it: the law requires it.",
+		Hint:  "By law, ai if a model made any of it.",
 		About: "The label on the content. Give ai if a model generated any of it.",
 		Label: messages.New("Declared as"),
 		Values: func(p Post) []messages.Text {
@@ -110,7 +110,7 @@ var Options = []Option{
 		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = one(given) == "true" },
 	},
 	{
-		Name: "collection", Type: "string", NeedsSite: true, Hint: "A collection's exact name.",
+		Name: "collection", Type: "string", NeedsSite: true, Hint: "Its exact name.",
 		About:  "The exact name of one of your collections. Not for a private note.",
 		Label:  messages.New("Collection"),
 		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
@@ -124,7 +124,7 @@ var Options = []Option{
 	{
 		Name:   "create_collection",
 		Type:   "boolean",
-		Hint:   "Create it if missing.",
+		Hint:   "If it is missing.",
 		About:  "Create the collection if you have none of that name.",
 		Label:  messages.New("New collection"),
 		Values: func(p Post) []messages.Text { return only(p.CreateCollection, CreatesCollection) },
@@ -132,7 +132,7 @@ var Options = []Option{
 	},
 	{
 		Name: "products", Type: "array", NeedsSite: true,
-		Hint: "Shop goods: names or ids.", About: "Exact names or ids of goods from your shop.",
+		Hint: "Names or ids of goods.", About: "Exact names or ids of goods from your shop.",
 		Label: messages.New("Products"),
 		Values: func(p Post) (names []messages.Text) {
 			for _, product := range p.Products {
@@ -155,7 +155,7 @@ var Options = []Option{
 	{
 		Name: "location", Type: "string", NeedsSite: true,
 		About:  "A place's exact name. For a common one, add a comma and its city or street.",
-		Hint:   "Place name; add a comma and the city if common.",
+		Hint:   "Name, or name, city.",
 		Label:  messages.New("Place"),
 		Values: func(p Post) []messages.Text { return only(p.Location != "", messages.Plain(p.Location)) },
 		read: func(r *Report, given []string, _ time.Time) {
@@ -171,7 +171,7 @@ var Options = []Option{
 		},
 	},
 	{
-		Name: "mentions", Type: "array", NeedsSite: true, Hint: "User ids, each as @nickname in content.",
+		Name: "mentions", Type: "array", NeedsSite: true, Hint: "User ids; put @nickname in the text.",
 		About: "Users to mention, by id, profile link or Xiaohongshu number. Write each in the text as @nickname.",
 		Label: messages.New("Mentions"),
 		Values: func(p Post) (users []messages.Text) {
