@@ -55,6 +55,12 @@ func TestSceneArticle(t *testing.T) {
 		equal(t, "create requests", r.creates(), 1)
 	})
 
+	r.step("a collection that the form cannot create is refused, in a dry run too", func(t *testing.T) {
+		c.finish("xhs_publish_content", args{
+			"type": "article", "markdown": short["markdown"], "collection": "新系列", "create_collection": true, "mode": "dry_run",
+		}).fails("invalid_input", "cannot create a collection")
+	})
+
 	r.step("a stored draft is approved with its whole text", func(t *testing.T) {
 		saved := c.call("xhs_save_draft", args{"type": "article", "markdown": markdown}).ok("valid", false)
 		c.call("xhs_save_draft", args{"draft_id": saved.get("draftId"), "title": "存过的长文"}).ok("valid", true)

@@ -1,7 +1,9 @@
 package draft
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -44,12 +46,24 @@ func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 		return c.Text, nil
 	}
 	article, _ := markdown.ParseArticle(c.Markdown) // The check reports a text that cannot be read.
-	caption = c.Title
-	if i := slices.IndexFunc(article.Blocks, func(b markdown.Block) bool { return b.Kind == markdown.Paragraphs }); i >= 0 {
-		caption = openingOf(post.LongArticle{Blocks: article.Blocks[i : i+1]}.Text())
-	}
+	caption = cmp.Or(openingOf(article.Prose), c.Title)
 	return caption, []messages.Text{messages.New("The note's own text is the article's opening. To write your own, give content.")}
 }
+
+// becomeArticle makes the text of a draft's cards the text of an article.
+func (c *Content) becomeArticle() {
+	if c.Markdown == "" && c.CardText() != "" {
+		c.keepCards()
+		c.Text = ""
+	}
+	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
+	if c.Markdown != "" && post.TitleLength(c.Title) > post.TitleLimit && !strings.HasPrefix(c.Markdown, "# ") {
+		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
+	}
+}
+
+// folderAsPicture is the problem of an image in Markdown whose path gave several files.
+var folderAsPicture = xhs.Problemf("markdown", "has a folder as an image; write each picture on its own, as ![](its path)")
 
 // mediaKind returns the kind of files that a type of post has.
 func mediaKind(kind post.Type) media.Kind {

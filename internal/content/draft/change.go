@@ -86,8 +86,11 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if err != nil {
 		return c, nil, err
 	}
+	if post.ParseType(change.Set.Type) == post.Article && c.postType() != post.Article {
+		c.becomeArticle()
+	}
 	givesOnlyText := change.Source.Text == "" && change.Set.Markdown == "" && len(change.Set.Media) == 0
-	if givesOnlyText && c.takesAsCaption(change.Set.Text) {
+	if givesOnlyText && c.postType() != post.Article && c.takesAsCaption(change.Set.Text) {
 		c.keepCards()
 		warnings = append(warnings,
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))

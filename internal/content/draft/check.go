@@ -156,6 +156,9 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	case c.Post.Type == post.Article && len(request.Media) == 0:
 	case c.Post.Type == post.Article:
 		c.Files = gather("markdown", media.Image, request.Media)
+		if len(c.Files) > len(request.Media) {
+			c.Problems = append(c.Problems, folderAsPicture)
+		}
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
 		// Those problems are the reason that there are no files.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:

@@ -163,7 +163,9 @@ func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []str
 		default:
 			files, problems := cp.gather(ctx, "markdown", media.Image, []string{path})
 			cp.problems = append(cp.problems, problems...)
-			if len(files) > 0 {
+			if len(files) > 1 {
+				cp.problems = append(cp.problems, folderAsPicture)
+			} else if len(files) == 1 {
 				cp.copies[source] = files[0]
 			}
 		}

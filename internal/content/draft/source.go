@@ -168,15 +168,15 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	if !isCorrected && !settlesTitle {
 		return c, nil
 	}
-	source := c.Reading.Source
-	before, _, err := source.ReadCards(Content{}, rules)
+	source, sameType := c.Reading.Source, Content{Type: c.Type}
+	before, _, err := source.ReadCards(sameType, rules)
 	if err != nil {
 		return c, err
 	}
 	if settlesTitle {
 		source.Title = change.Set.Title
 	}
-	after, _, err := source.corrected(asked).ReadCards(Content{}, rules)
+	after, _, err := source.corrected(asked).ReadCards(sameType, rules)
 	if err != nil {
 		return c, err
 	}

@@ -44,6 +44,8 @@ type Article struct {
 	// Title is the level-one heading that starts the draft, if any.
 	Title  string
 	Blocks []Block
+	// Prose holds the paragraphs that are not part of a heading, list, quote, table or code.
+	Prose string
 	// Pictures holds the source of each picture block, as written.
 	Pictures []string
 	// Flattened lists the formats whose text was kept without its formatting.
@@ -67,9 +69,16 @@ func ParseArticle(source string) (a Article, _ error) {
 	a.Title = Plain(title)
 	a.simplify(d)
 	topLevel := d.topHeadingLevel()
+	var paragraphs []string
 	for node := d.root.FirstChild(); node != nil; node = node.NextSibling() {
-		a.add(d.blockOf(node, topLevel))
+		block := d.blockOf(node, topLevel)
+		a.add(block)
+		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(block.Lines, "\n"), pictureMark, ""))
+		if node.Kind() == ast.KindParagraph && text != "" {
+			paragraphs = append(paragraphs, text)
+		}
 	}
+	a.Prose = strings.Join(paragraphs, "\n\n")
 	return a, nil
 }
 

@@ -136,7 +136,7 @@ func readDocument(text string, s Source) (document, error) {
 			return d, err
 		}
 	}
-	return readMarkdown(text, s.Keys, s.Whole)
+	return readMarkdown(text, s)
 }
 
 // read makes the file from one post of a document.

@@ -1,10 +1,12 @@
 package postfile
 
 import (
+	"cmp"
 	"slices"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/post"
 )
 
 // document is a file divided into sections, before the caller's choices are applied.
@@ -29,7 +31,8 @@ func (d *document) addPost(settings []entry, sections []section) {
 // nextFrontMatter matches the front matter of a further post.
 var nextFrontMatter = xhs.Pattern(`(?i)^---\n(?:.+\n){0,10}?(?:title|标题)[ \t]*[:：].+\n(?:.+\n){0,10}?---(?:\n|$)`)
 
-func readMarkdown(source string, known keys, whole bool) (d document, err error) {
+func readMarkdown(source string, s Source) (d document, err error) {
+	known := keys(s.Keys)
 	source = unfenced(source, "markdown", "md")
 	text, comments, err := markdown.CutComments(source)
 	if err != nil {
@@ -62,7 +65,9 @@ func readMarkdown(source string, known keys, whole bool) (d document, err error)
 		if len(d.posts) > maxSections {
 			return d, errTooManySections()
 		}
-		d.addPosts(settings, lines[:end], whole && !titled)
+		isArticle := post.ParseType(cmp.Or(textIn(s.Overrides["type"]), known.valueIn(settings, "type"))) == post.Article
+		dropDoubtfulLabels(lines[:end])
+		d.addPosts(settings, lines[:end], postStarts(lines[:end], isArticle), s.Whole && !titled)
 	}
 	return d, nil
 }
@@ -75,10 +80,8 @@ func wholeBody(lines []line) []section {
 	return []section{{Section: Section{Heading: first.summary(), Line: first.number, Role: RoleBody}, lines: lines}}
 }
 
-// addPosts adds the posts that the lines hold. Text above the first of several posts belongs to none of them.
-func (d *document) addPosts(settings []entry, lines []line, firstLine bool) {
-	dropDoubtfulLabels(lines)
-	starts := postStarts(lines)
+// addPosts adds the posts that start at the given lines. Text above the first of several posts belongs to none of them.
+func (d *document) addPosts(settings []entry, lines []line, starts []int, firstLine bool) {
 	if len(starts) < 2 {
 		d.addPost(settings, splitSections(lines, firstLine))
 		return
@@ -102,7 +105,7 @@ func (d *document) addPosts(settings []entry, lines []line, firstLine bool) {
 
 // postStarts returns the index of the line at which each post starts. Posts are told apart by what each has once:
 // a numbered heading, a body label, a title label, or topics.
-func postStarts(lines []line) []int {
+func postStarts(lines []line, isArticle bool) []int {
 	f := findFrame(lines)
 	where := func(test func(line) bool) (found []int) {
 		for i, l := range lines {
@@ -118,8 +121,10 @@ func postStarts(lines []line) []int {
 	titles := where(func(l line) bool { return l.isTitleLabel() && l.style == f.title.style })
 	topics := where(func(l line) bool { return l.isTopics() && l.hasTopics() })
 	numbered := where(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
+	// Under a title of their own, numbered headings are the chapters of one post if it is a long article, or has one line of topics.
+	areChapters := !namesFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
 	switch {
-	case len(numbered) > 1 && (len(bodies) > 1 || f.body.role == "" && (len(topics) != 1 || namesFile(firstText(lines)))):
+	case len(numbered) > 1 && (len(bodies) > 1 || f.body.role == "" && !areChapters):
 		return numbered
 	case len(bodies) > 1:
 		return startsAround(lines, bodies, titles)

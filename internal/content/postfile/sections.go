@@ -3,7 +3,6 @@ package postfile
 import (
 	"slices"
 	"strings"
-
 )
 
 type section struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -86,7 +87,7 @@ func (p postJob) corrects(earlier postJob) bool {
 		return false
 	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
-	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()):
+	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()) && p.hasArticleOf(earlier):
 		return true
 	default:
 		// Only the title matches, as in a series. The earlier post is replaced only if an approval is involved.
@@ -105,6 +106,11 @@ func (p postJob) isOlderThan(other postJob) bool {
 
 func (p postJob) hasDraftOf(earlier postJob) bool {
 	return p.DraftID != "" && p.DraftID == earlier.DraftID
+}
+
+// hasArticleOf is also true if neither post is an article. The site draws an article's text, so equal files do not mean equal pictures.
+func (p postJob) hasArticleOf(earlier postJob) bool {
+	return reflect.DeepEqual(p.Note.Article, earlier.Note.Article)
 }
 
 func (p postJob) hasFileOf(earlier postJob) bool {
@@ -145,7 +151,7 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
 	// Another release may take a different caption from the same cards.
-	sameBody = sameBody || p.HasAutomaticCaption && samePictures
+	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasArticleOf(earlier)
 	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
 	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
 	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)

@@ -79,3 +79,19 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question.Message)
 	}
 }
+
+func TestArticlesOfASeriesAreNotOnePost(t *testing.T) {
+	w := offline(t)
+	publish := func(text string, days int) Ticket {
+		request := draft.Request{HasAutomaticCaption: true, Draft: post.Draft{
+			Type: "article", Title: "每日读书", Content: text, Article: text,
+			Options: post.Given{"schedule_at": {time.Now().AddDate(0, 0, days).Format(time.RFC3339)}},
+		}}
+		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
+	}
+	for _, ticket := range []Ticket{publish("第一本书", 1), publish("第二本书", 2)} {
+		if job := must(w.DescribeJob(t.Context(), ticket.ID)); job.Status != xhs.StatusAwaitingApproval {
+			t.Errorf("%s is %s", ticket.ID, job.Status)
+		}
+	}
+}

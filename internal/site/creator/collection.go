@@ -53,12 +53,21 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	case isFound:
 		_, err := f.Pick(ctx, step, open, item, f.showsCollection(ctx))
 		return err
-	case isOpen && f.note.CreateCollection:
+	}
+	canCreate, err := f.Shows(ctx, f.table.Collections.New)
+	if err != nil {
+		return err
+	}
+	if canCreate && f.note.CreateCollection {
 		f.collection.isMissing = true
 		return f.closePicker(ctx, step)
 	}
-	return xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem)).
-		Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
+	missing := xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem))
+	if !canCreate {
+		return missing.Then("Give the name as the site spells it. This form cannot create a collection, " +
+			"so create a new one on the site or in the app first; nothing was posted.")
+	}
+	return missing.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
 }
 
 // openingPicker clicks the picker's button, or the chosen collection if that has taken the button's place.

@@ -126,8 +126,9 @@ var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第�
 // RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
 // The reason may quote the note's title, which does not count.
 func RejectionWarning(reason, title string) error {
-	if title != "" {
-		reason = strings.ReplaceAll(reason, xhs.Squeeze(title), "…")
+	// Any other title stays, since it may be a part of the site's own words, as "AI" is.
+	if accountWarning().MatchString(title) {
+		reason = strings.Replace(reason, xhs.Squeeze(title), "…", 1)
 	}
 	if !accountWarning().MatchString(reason) {
 		return nil

@@ -55,3 +55,15 @@ func TestWordsAboutAutomationAreAWarningWhateverTheirCode(t *testing.T) {
 		}
 	}
 }
+
+func TestANotesTitleNeitherMakesNorHidesAWarning(t *testing.T) {
+	const aboutAccount, aboutNote = "笔记存在利用AI托管进行发文/互动的内容", "笔记存在推广第三方平台的内容"
+	for _, title := range []string{"", "周末", "AI", "托管", "AI托管", "别用AI托管"} {
+		if RejectionWarning("《"+title+"》"+aboutAccount, title) == nil {
+			t.Errorf("the title %q hides the warning", title)
+		}
+		if err := RejectionWarning("《"+title+"》"+aboutNote, title); err != nil {
+			t.Errorf("the title %q gives %v", title, err)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package draft
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+var asArticle = Content{Type: "article"}
+
+const longHeading = "从零开始学手冲咖啡：一个上班族三个月的完整练习记录"
+
+// checkedArticle returns the post of a content that must have no problems.
+func checkedArticle(t *testing.T, c Content) post.Post {
+	t.Helper()
+	checked := checkPost(c.Request())
+	if len(checked.Problems) > 0 {
+		t.Fatal(checked.Problems)
+	}
+	return checked.Post
+}
+
+func TestAnArticlesCaptionIsItsFirstProse(t *testing.T) {
+	const prose = "手冲咖啡看起来复杂，其实只要记住三个数。"
+	for body, want := range map[string]string{
+		"先说结论：\n\n" + prose:                           prose,
+		"| 甲 | 乙 |\n|---|---|\n| 1 | 2 |\n\n" + prose: prose,
+		"```\ncode\n```\n\n![](a.png)\n\n" + prose:    prose,
+		"见[手册](https://a.example)。":                   "见手册。",
+		"清单如下：\n\n- 滤杯":                               "题",
+	} {
+		c := applied(t, Content{}, Change{Source: Source{Text: "# 题\n\n" + body}, Set: asArticle})
+		if got := checkedArticle(t, c).Body; got != want {
+			t.Errorf("%q: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestNumberedHeadingsAreAnArticlesChapters(t *testing.T) {
+	const text = "# 三部曲\n\n## 第一篇 选豆\n\n浅烘。\n\n## 第二篇 研磨\n\n中细。"
+	for _, change := range []Change{{Source: Source{Text: text}, Set: asArticle}, {Source: Source{Text: "---\ntype: 长文\n---\n" + text}}} {
+		if got := checkedArticle(t, applied(t, Content{}, change)).Article; got.Title != "三部曲" || len(got.Blocks) != 4 {
+			t.Errorf("got %+v", got)
+		}
+	}
+	if _, _, err := (Content{}).Apply(Change{Source: Source{Text: text}}, media.Rules{}); err == nil {
+		t.Error("as cards, the file must still be read as two posts")
+	}
+}
+
+func TestPickingAnotherArticleTakesItsHeading(t *testing.T) {
+	const text = "# 煮粥\n\n米要泡。\n\n#粥 #早餐\n\n# 蒸蛋\n\n水要温。\n\n#蛋 #早餐"
+	c := applied(t, Content{}, Change{Source: Source{Text: text, Pick: 1}, Set: asArticle}, Change{Source: Source{Pick: 2}})
+	if got := checkedArticle(t, c).Article; got.Title != "蒸蛋" || got.Text() != "水要温。" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestADraftOfCardsBecomesAnArticle(t *testing.T) {
+	text := strings.Repeat("很长的一段文字。", 200)
+	stored := Content{Title: "题", Text: text + "\n#咖啡", Copies: map[string]media.File{}}
+	if got := checkedArticle(t, applied(t, stored, Change{Set: asArticle})); got.Article.Text() != text || len(got.Topics) != 1 {
+		t.Errorf("from a text: got %+v", got)
+	}
+
+	c := applied(t, Content{}, Change{Source: Source{Text: "# " + longHeading + "\n\n正文。"}}, Change{Set: asArticle})
+	if problems := checkPost(c.Request()).Problems; len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "heading can stay") {
+		t.Errorf("a long title has the problems %v", problems)
+	}
+	if got := checkedArticle(t, applied(t, c, Change{Set: Content{Title: "短"}})); got.Title != "短" || got.Article.Title != longHeading {
+		t.Errorf("from a file: got %q and %+v", got.Title, got.Article)
+	}
+}
+
+func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
+	d, folder := newDesk(t), t.TempDir()
+	for _, path := range withPhotos("").Media {
+		if err := copyFile(filepath.Join(folder, filepath.Base(path)), path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	given := Content{Type: "article", Title: "题", Markdown: "文字\n\n![](" + filepath.ToSlash(folder) + ")"}
+	stored, _, err := d.CopyMedia(t.Context(), given, CopyOptions{Admit: func(int64) error { return nil }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]Content{"given": given, "stored": stored} {
+		request, err := d.Assemble(t.Context(), config.Policy{}, c, Draw)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checked, _, err := d.Check(t.Context(), config.Policy{}, request, 0, 0)
+		if err != nil || len(checked.Problems) != 1 || !strings.Contains(checked.Problems[0].Message.String(), "has a folder") {
+			t.Errorf("%s: got %v, %v", name, checked.Problems, err)
+		}
+	}
+}
