@@ -56,9 +56,10 @@ func TestSceneArticle(t *testing.T) {
 	})
 
 	r.step("a collection that the form cannot create is refused, in a dry run too", func(t *testing.T) {
-		c.finish("xhs_publish_content", args{
+		refused := c.finish("xhs_publish_content", args{
 			"type": "article", "markdown": short["markdown"], "collection": "新系列", "create_collection": true, "mode": "dry_run",
-		}).fails("invalid_input", "cannot create a collection")
+		}).fails("invalid_input", sandbox.ArticleCollection)
+		contains(t, "the next step", refused.get("next"), "cannot create a collection")
 	})
 
 	r.step("a stored draft is approved with its whole text", func(t *testing.T) {

@@ -57,7 +57,8 @@ func (c *Content) becomeArticle() {
 		c.Text = ""
 	}
 	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
-	if c.Markdown != "" && post.TitleLength(c.Title) > post.TitleLimit && !strings.HasPrefix(c.Markdown, "# ") {
+	isLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.Plain(c.Title) != c.Title
+	if isLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
 		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
 	}
 }

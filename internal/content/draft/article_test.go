@@ -76,6 +76,13 @@ func TestADraftOfCardsBecomesAnArticle(t *testing.T) {
 	}
 }
 
+func TestATitleNeverBecomesMarkup(t *testing.T) {
+	c := Content{Title: longHeading + "![](/private.png)", Markdown: "正文。"}
+	if got := applied(t, c, Change{Set: asArticle}).Markdown; got != c.Markdown {
+		t.Errorf("the text is now %q", got)
+	}
+}
+
 func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
 	d, folder := newDesk(t), t.TempDir()
 	for _, path := range withPhotos("").Media {
