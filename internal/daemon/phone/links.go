@@ -7,6 +7,7 @@ package phone
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net/netip"
 	"os"
@@ -102,7 +103,8 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 	code, err := qr.Encode(url, qr.M)
 	if err == nil {
 		sent.QR = code.PNG()
-		err = os.WriteFile(sent.QRPath, sent.QR, 0o600)
+		// An article with no pictures has no folder yet.
+		err = errors.Join(os.MkdirAll(filepath.Dir(sent.QRPath), 0o700), os.WriteFile(sent.QRPath, sent.QR, 0o600))
 	}
 	if err == nil {
 		err = l.Drafts.MarkSent(ctx, request)

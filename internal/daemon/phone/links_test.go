@@ -204,3 +204,11 @@ func TestADraftWithAProblemGetsNoLink(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnArticleWithNoPicturesHasALink(t *testing.T) {
+	r := newRig(t)
+	link := r.link(r.draftWith(draft.Content{Type: "article", Title: "标题", Text: "正文", Markdown: "长文的全文"}))
+	if page := r.request(http.MethodGet, link).Body.String(); !strings.Contains(page, "长文的全文") {
+		t.Errorf("the page is %s", page)
+	}
+}
