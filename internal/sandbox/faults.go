@@ -16,6 +16,8 @@ type Faults struct {
 	RefuseHeadless bool
 	// CreatorRefusesHeadless is RefuseHeadless for the creator site.
 	CreatorRefusesHeadless bool
+	// ManagerOnlyByLink has the page's router leave a note manager that was loaded directly. The sidebar's link still opens it.
+	ManagerOnlyByLink bool
 	// Page replaces main-site pages whose path starts with PagePath.
 	Page     PageFault
 	PagePath string

@@ -160,9 +160,9 @@ type Table struct {
 		Preview, Edit, Dialog, File, Done Control
 	}
 	Manager struct {
-		Card, CardTitle, Action, Delete, DeleteOff, Dialog, Confirm Control
-		List, Permit, Remove                                        Endpoint
-		Untitled, Off                                               Phrases
+		Link, Card, CardTitle, Action, Delete, DeleteOff, Dialog, Confirm Control
+		List, Permit, Remove                                              Endpoint
+		Untitled, Off                                                     Phrases
 	}
 	Rejection struct {
 		Tab, Link, Dialog, Controls Control

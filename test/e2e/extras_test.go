@@ -239,6 +239,13 @@ func TestSceneCreatorSiteSurprises(t *testing.T) {
 		c.finish("xhs_edit_note", args{"note_id": note.ID, "title": "新路线"}).fails("not_allowed", "a route")
 	})
 
+	r.step("a note manager that its router leaves is opened from the sidebar", func(t *testing.T) {
+		site.SetFaults(sandbox.Faults{ManagerOnlyByLink: true})
+		note := site.AddOwnNote(sandbox.Note{Title: "要删的", Desc: "正文"})
+		c.finish("xhs_delete_note", args{"note_id": note.ID}).ok()
+		contains(t, "the list", fmt.Sprint(c.call("xhs_get_user_notes", nil).ok().column("data", "title")), "路线")
+	})
+
 	r.step("its refusal of a browser with no window is explained", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{CreatorRefusesHeadless: true})
 		c.call("xhs_get_user_notes", nil).fails("refused", "no window", "XHS_CDP_URL").is("context.siteCode", 300012)

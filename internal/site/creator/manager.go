@@ -43,12 +43,32 @@ func (d *Driver) newListing(p *site.Page, since browser.Mark) *listing {
 func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err error) {
 	err = d.visit(ctx, p, managerPath, func() error {
 		l = d.newListing(p, p.Arrival())
+		if err := d.returnToManager(ctx, p, l); err != nil {
+			return err
+		}
 		if err := l.Receive(ctx, p); err != nil {
 			return err
 		}
 		return d.confirmUser(ctx, p)
 	})
 	return l, err
+}
+
+// returnToManager clicks the sidebar's link if the page's router has left the note manager, as it can on rednote.com.
+func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) error {
+	link, isAsked := d.table.Manager.Link, l.Asking(p)
+	hasLeft := false
+	_, err := p.AwaitUpdate(ctx, func() (_ bool, err error) {
+		if asked, err := isAsked(); asked || err != nil || p.URL().Path == managerPath {
+			return asked, err
+		}
+		hasLeft, err = p.Shows(ctx, link)
+		return hasLeft, err
+	})
+	if hasLeft && err == nil {
+		_, err = p.ClickToLoad(ctx, messages.New("listing the user's notes"), link, isAsked)
+	}
+	return err
 }
 
 // parse decodes one batch. It ends the list once Total notes have arrived, which avoids a request for an empty page.

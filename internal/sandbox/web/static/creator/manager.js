@@ -91,5 +91,16 @@ async function confirmDelete(note) {
 
 $$('.manager-tab').forEach((node, tab) => node.onclick = () => open(tab));
 whenNearEnd(content, loadMore);
+if (config.ManagerOnlyByLink) await leaveUntilLinked();
 open(0);
 coverIfAsked();
+
+function leaveUntilLinked() {
+  const path = location.pathname;
+  history.replaceState(null, '', '/new/home');
+  return new Promise(resolve => $(`nav a[href="${path}"]`).onclick = event => {
+    event.preventDefault();
+    history.pushState(null, '', path);
+    resolve();
+  });
+}
