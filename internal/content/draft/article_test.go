@@ -68,7 +68,8 @@ func TestADraftOfCardsBecomesAnArticle(t *testing.T) {
 	}
 
 	c := applied(t, Content{}, Change{Source: Source{Text: "# " + longHeading + "\n\n正文。"}}, Change{Set: asArticle})
-	if problems := checkPost(c.Request()).Problems; len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "heading can stay") {
+	problems := checkPost(c.Request()).Problems
+	if len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "heading can stay") {
 		t.Errorf("a long title has the problems %v", problems)
 	}
 	if got := checkedArticle(t, applied(t, c, Change{Set: Content{Title: "短"}})); got.Title != "短" || got.Article.Title != longHeading {

@@ -40,11 +40,15 @@ func (a LongArticle) Text() string {
 	return strings.Join(blocks, "\n\n")
 }
 
+var linePrefixes = map[markdown.BlockKind]string{
+	markdown.Heading: "# ", markdown.Subheading: "## ", markdown.Bullets: "• ", markdown.Quote: "> ",
+}
+
 func linePrefix(kind markdown.BlockKind, index int) string {
 	if kind == markdown.Numbers {
 		return fmt.Sprint(index+1, ". ")
 	}
-	return map[markdown.BlockKind]string{markdown.Heading: "# ", markdown.Subheading: "## ", markdown.Bullets: "• ", markdown.Quote: "> "}[kind]
+	return linePrefixes[kind]
 }
 
 // Length is the length of the text as the editor counts it.

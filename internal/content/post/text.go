@@ -72,8 +72,8 @@ func (r *Report) checkTitle(title string) {
 	}
 	r.requireOneLine("title", title)
 	if n := r.Counts.Title; n > TitleLimit && r.Post.Type == Article {
-		r.refuse("title", "counts %d of %d; give a shorter title for the note. The article's own # heading can stay, with up to %d characters",
-			n, TitleLimit, articleTitleLimit)
+		r.refuse("title", "counts %d of %d; give a shorter title for the note. "+
+			"The article's own # heading can stay, with up to %d characters", n, TitleLimit, articleTitleLimit)
 	} else if n > TitleLimit {
 		r.refuse("title", "counts %d of %d; shorten it by %d (a Chinese character counts 1, two ASCII characters 1, most emoji 2)",
 			n, TitleLimit, n-TitleLimit)

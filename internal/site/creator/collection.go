@@ -176,7 +176,8 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 	}
 	if f.collection.isMissing {
 		return xhs.Errorf(xhs.Unavailable, "the site did not answer the request to create the collection, and does not list it; "+
-			"the note was not sent").Because(xhs.ReasonNetwork).Then("Make the same call again. It uses the collection if that has appeared.")
+			"the note was not sent").Because(xhs.ReasonNetwork).
+			Then("Make the same call again. It uses the collection if that has appeared.")
 	}
 	f.collection.isCreated = true
 	return nil
