@@ -116,8 +116,8 @@ func (r commentsResult) brief() any {
 			rows = append(rows, rowOfThread(thread))
 		}
 		for _, reply := range thread.SubComments {
-			row := rowOfThread(xhs.Comment{Remark: reply})
-			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.Addressee{ID: thread.ID}).ID
+			row := rowOfThread(xhs.Comment{SingleComment: reply})
+			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.ReplyTarget{ID: thread.ID}).ID
 			rows = append(rows, row)
 		}
 	}

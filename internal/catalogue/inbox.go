@@ -28,7 +28,7 @@ var _ = define(Tool{
 	if err != nil {
 		return inboxResult{}, err
 	}
-	settled, err := call.Writes.Settled(ctx)
+	settled, err := call.Writes.HandledIDs(ctx)
 	if err != nil {
 		return inboxResult{}, err
 	}

@@ -31,16 +31,16 @@ func FollowArguments(jobID string, wait int) json.RawMessage {
 }
 
 type jobEntry struct {
-	JobID     string        `json:"jobId"`
-	Action    xhs.Action    `json:"action"`
-	Status    xhs.Status    `json:"status"`
-	Outcome   writes.DoneAs `json:"outcome,omitempty" about:"set if a finished job was a dry_run, scheduled or unchanged"`
-	Summary   string        `json:"summary"`
-	Client    string        `json:"client,omitempty"`
-	CreatedAt time.Time     `json:"createdAt"`
-	NoteID    string        `json:"noteId,omitempty"`
-	CommentID string        `json:"commentId,omitempty"`
-	Message   string        `json:"message,omitempty"`
+	JobID     string            `json:"jobId"`
+	Action    xhs.Action        `json:"action"`
+	Status    xhs.Status        `json:"status"`
+	Outcome   writes.Completion `json:"outcome,omitempty" about:"set if a finished job was a dry_run, scheduled or unchanged"`
+	Summary   string            `json:"summary"`
+	Client    string            `json:"client,omitempty"`
+	CreatedAt time.Time         `json:"createdAt"`
+	NoteID    string            `json:"noteId,omitempty"`
+	CommentID string            `json:"commentId,omitempty"`
+	Message   string            `json:"message,omitempty"`
 }
 
 type jobsResult struct {

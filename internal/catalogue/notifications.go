@@ -52,7 +52,7 @@ func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Wi
 	if !in.SkipReplied {
 		return call.Inbox.Notifications(ctx, in.Tab, window)
 	}
-	settled, err := call.Writes.Settled(ctx)
+	settled, err := call.Writes.HandledIDs(ctx)
 	if err != nil {
 		return inbox.Notifications{}, err
 	}

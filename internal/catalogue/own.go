@@ -107,7 +107,7 @@ var _ = define(Tool{
 	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {
 		r.Data[i] = describeOwn(note, call.Reads.NoteURL(note.Ref))
-		if written, known, err := call.Writes.Written(ctx, note); err == nil && known {
+		if written, known, err := call.Writes.LastWrittenText(ctx, note); err == nil && known {
 			r.Data[i].add(written)
 		}
 	}

@@ -132,16 +132,16 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 	}
 	var analysis xhs.Analysis
 	_ = json.Unmarshal(note, &analysis) // It was encoded from one.
-	return append(rows, shareRows(analysis.Sources, analysis.Portrait, lang)...)
+	return append(rows, shareRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 
 func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
-	return append(shareRows(audience.Sources, audience.Portrait, lang), rowsOf(audience.Hours, func(h xhs.HourViews) figureRow {
+	return append(shareRows(audience.Sources, audience.Demographics, lang), rowsOf(audience.Hours, func(h xhs.HourViews) figureRow {
 		return figureRow{Group: Heading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: Heading("views", lang)}
 	})...)
 }
 
-func shareRows(sources []xhs.Share, portrait xhs.Portrait, lang messages.Language) (rows []figureRow) {
+func shareRows(sources []xhs.Share, portrait xhs.Demographics, lang messages.Language) (rows []figureRow) {
 	add := func(group string, shares []xhs.Share) {
 		for _, share := range shares {
 			rows = append(rows, figureRow{Group: Heading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})

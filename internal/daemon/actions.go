@@ -118,7 +118,7 @@ func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []by
 	if err := json.Unmarshal(body, &address); err != nil {
 		return nil, err
 	}
-	invitation, err := d.console.Invite(address)
+	invitation, err := d.console.NewSignInLink(address)
 	reply.Warn(invitation.Warnings...)
 	return invitation, err
 }

@@ -104,7 +104,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	}
 	defer func() {
 		// After an eviction, closing would write into another daemon's folder. Skipping it acts like a crash, which loses no data.
-		if !d.evicted() {
+		if !d.lostFolder() {
 			err = errors.Join(err, d.account.Close())
 		}
 	}()
@@ -125,8 +125,8 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	return nil
 }
 
-// evicted reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
-func (d *daemon) evicted() bool {
+// lostFolder reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
+func (d *daemon) lostFolder() bool {
 	current, err := os.Stat(d.config.Lock())
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lock)
 }
@@ -141,7 +141,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 	}
 	serve := func(s *socket) { serving.Go(func() { _ = server.Serve(s) }) }
 	serve(s)
-	d.announce()
+	d.logStart()
 
 	upkeep := time.NewTicker(upkeepInterval)
 	defer upkeep.Stop()
@@ -150,13 +150,13 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 		case <-ctx.Done():
 		case <-upkeep.C:
 		}
-		if d.evicted() {
+		if d.lostFolder() {
 			s.Close()
 			removeShortPath(s.path)
 			return errEvicted
 		}
 		if !s.reachable() {
-			s.withdraw()
+			s.close()
 			if again, err := listen(d.config.Paths); err == nil { // A full disk may have room next time.
 				s = again
 				serve(s)
@@ -164,18 +164,18 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 		}
 		d.account.Writes.CancelRevoked(ctx)
 		if rotate(d.config.Log()) {
-			d.announce()
+			d.logStart()
 		}
 		if d.usedSince(busyAt) {
 			busyAt = time.Now()
 		}
 	}
-	s.withdraw()
+	s.close()
 	return nil
 }
 
-// announce logs the process id, which some errors tell the user to look up.
-func (d *daemon) announce() {
+// logStart logs the process id, which some errors tell the user to look up.
+func (d *daemon) logStart() {
 	d.log.Info("daemon started", "pid", d.hello.PID, "version", d.hello.Build.Version)
 }
 

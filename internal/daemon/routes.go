@@ -23,7 +23,7 @@ func (d *daemon) routes(calls context.Context) http.Handler {
 	})
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+protocol.RouteHello, d.greet)
+	mux.HandleFunc("GET "+protocol.RouteHello, d.serveHello)
 	mux.HandleFunc("POST "+protocol.RouteStop, d.stopIf)
 	for route, do := range d.actions() {
 		mux.Handle("POST "+route, d.counted(calls, d.serveAction(route, do)))
@@ -34,7 +34,7 @@ func (d *daemon) routes(calls context.Context) http.Handler {
 
 func (d *daemon) counted(calls context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if d.evicted() {
+		if d.lostFolder() {
 			d.stop()
 			panic(http.ErrAbortHandler) // The front end then asks the folder's new daemon.
 		}
@@ -48,7 +48,7 @@ func (d *daemon) counted(calls context.Context, next http.Handler) http.Handler 
 	})
 }
 
-func (d *daemon) greet(w http.ResponseWriter, r *http.Request) {
+func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 	d.frontEnds.Add(1)
 	defer d.frontEnds.Add(-1)
 	hello := d.hello
@@ -70,5 +70,5 @@ func (d *daemon) stopIf(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *daemon) hasOtherUsers() bool {
-	return d.frontEnds.Load() > 1 || d.console.Watched() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
+	return d.frontEnds.Load() > 1 || d.console.IsInView() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
 }

@@ -50,7 +50,7 @@ func listen(paths config.Paths) (*socket, error) {
 		err = atomic.WriteFile(paths.Address(), strings.NewReader(s.path))
 	}
 	if err != nil {
-		s.withdraw()
+		s.close()
 		return nil, err
 	}
 	return s, nil
@@ -63,8 +63,8 @@ func (s *socket) reachable() bool {
 	return err == nil && os.SameFile(current, s.file) && string(published) == s.path
 }
 
-// withdraw closes the socket and removes its files. The caller holds the account's lock.
-func (s *socket) withdraw() {
+// close closes the socket and removes its files. The caller holds the account's lock.
+func (s *socket) close() {
 	s.Close()
 	removeStale(s.paths)
 	removeShortPath(s.path)

@@ -10,7 +10,7 @@ import (
 func (s *Site) Edits() []string { return s.copyOf(&s.state.Edited) }
 
 // VisibilityChanges is [Site.Edits] for the note manager's dialog.
-func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.Rescoped) }
+func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.VisibilityChanged) }
 
 // ownNote returns the note that the query names, or nil unless the note belongs to the sender.
 func (s *Site) ownNote(c *call) *Note {
@@ -53,7 +53,7 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	if n.Kind != VideoNote {
 		n.Images = images
 	}
-	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.unlessEven(reviewTime))
+	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.irregularDelay(reviewTime))
 	s.state.Edited = append(s.state.Edited, n.ID)
 	return accepted(c, n.ID)
 }
@@ -70,7 +70,7 @@ func (s *Site) setPrivacy(c *call) reply {
 		return refuse(-1, "参数错误")
 	}
 	if !s.faults.ForgetVisibility {
-		n.Privacy, s.state.Rescoped = Privacy(code), append(s.state.Rescoped, n.ID)
+		n.Privacy, s.state.VisibilityChanged = Privacy(code), append(s.state.VisibilityChanged, n.ID)
 	}
 	return succeed(map[string]string{"msg": "笔记已设置为" + label})
 }

@@ -18,9 +18,9 @@ const (
 	coverDelay = 300 * time.Millisecond
 )
 
-// unlessEven returns d, or zero if Options.Even is set.
-func (s *Site) unlessEven(d time.Duration) time.Duration {
-	if s.opts.Even {
+// irregularDelay returns d, or zero if Options.Even is set.
+func (s *Site) irregularDelay(d time.Duration) time.Duration {
+	if s.opts.RegularTiming {
 		return 0
 	}
 	return d
@@ -29,7 +29,7 @@ func (s *Site) unlessEven(d time.Duration) time.Duration {
 // jitter returns a request's extra delay.
 // It depends on the seed, the path and the number of earlier requests for that path, but not on how requests interleave.
 func (s *Site) jitter(r *http.Request) time.Duration {
-	if s.opts.Even || r.Method == http.MethodOptions {
+	if s.opts.RegularTiming || r.Method == http.MethodOptions {
 		return 0
 	}
 	s.mu.Lock()

@@ -87,10 +87,10 @@ type pageConfig struct {
 
 func (s *Site) pageConfig(c *call) pageConfig {
 	config := pageConfig{
-		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.Even, CookieBanner: c.hosts == international,
+		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.RegularTiming, CookieBanner: c.hosts == international,
 		Goods: convert(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
 	}
-	config.SlowCover += s.unlessEven(coverDelay)
+	config.SlowCover += s.irregularDelay(coverDelay)
 	if s.faults.RestlessSearch {
 		config.DecoyKeyword = DecoyKeyword
 	}

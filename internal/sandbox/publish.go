@@ -160,8 +160,8 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	n := Note{
 		Author:   c.user,
 		Images:   convert(p.Images, func(u Upload) string { return u.FileID }),
-		ListedAt: time.Now().Add(s.unlessEven(listingDelay) + s.faults.ListingDelay),
-		Status:   InReview, ReviewedAt: time.Now().Add(s.unlessEven(reviewTime)),
+		ListedAt: time.Now().Add(s.irregularDelay(listingDelay) + s.faults.ListingDelay),
+		Status:   InReview, ReviewedAt: time.Now().Add(s.irregularDelay(reviewTime)),
 	}
 	n.applyPost(p)
 	if p.Video.FileID != "" {

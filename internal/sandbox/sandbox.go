@@ -36,8 +36,8 @@ type Options struct {
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
 	Seed    int
-	// Even makes the timing regular, without the irregularities listed above. It is for measuring speed.
-	Even bool
+	// RegularTiming makes the timing regular, without the irregularities listed above. It is for measuring speed.
+	RegularTiming bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
 	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.

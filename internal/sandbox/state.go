@@ -25,11 +25,11 @@ type state struct {
 	Sessions        map[string]session // by web_session cookie
 	CreatorSessions map[string]session // by creator cookie
 
-	Own      []*Note // of both accounts
-	Deleted  []string
-	Edited   []string
-	Rescoped []string // notes whose visibility was set
-	Posts    []Post
+	Own               []*Note // of both accounts
+	Deleted           []string
+	Edited            []string
+	VisibilityChanged []string // notes whose visibility was set
+	Posts             []Post
 	// Collections are those that were added. Articles are those whose cards were drawn, whether or not they were published.
 	Collections []string
 	Articles    []Article

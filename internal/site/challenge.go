@@ -28,11 +28,11 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	var returnLoad loadCheck
 	return p.Await(ctx, func() (bool, error) {
 		at := p.URL()
-		landing := wire.Landing(at)
+		landing := wire.FailureOfURL(at)
 		if xhs.ReasonOf(landing) == xhs.ReasonChallenge {
 			sawChallenge, returnTo = true, cmp.Or(wire.ReturnPath(at), returnTo)
 		}
-		if !sawChallenge || landing != nil || !Visitable(at) || p.Document().Status != http.StatusOK {
+		if !sawChallenge || landing != nil || !IsAllowedURL(at) || p.Document().Status != http.StatusOK {
 			return false, nil
 		}
 		if returnTo != "" && path.Clean(at.Path) != returnTo {
@@ -51,10 +51,10 @@ type loadCheck struct {
 // succeeded reports whether the site answered the page's first requests without a warning.
 // A loaded document alone proves nothing: the site may also serve it to a user who left the challenge without passing it.
 func (c *loadCheck) succeeded(p *Page) bool {
-	if arrival := p.Arrival(); arrival != c.arrival || !p.IsReady() || c.readyAt.IsZero() {
+	if arrival := p.DocumentStart(); arrival != c.arrival || !p.IsReady() || c.readyAt.IsZero() {
 		c.arrival, c.readyAt = arrival, time.Now()
 	}
-	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.Busy() {
+	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy() {
 		return false
 	}
 	sinceArrival := *p

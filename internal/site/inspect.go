@@ -19,15 +19,15 @@ const (
 	Found EntryState = "found"
 	// Missing means that the entry was not found on a page that must have it.
 	Missing EntryState = "missing"
-	// NotMet means that the entry was not seen, and that no inspected page had to show it.
+	// NotChecked means that the entry was not seen, and that no inspected page had to show it.
 	// Examples are error texts and the form that follows an upload.
-	NotMet EntryState = "not_met"
+	NotChecked EntryState = "not_met"
 )
 
 type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
-	Name     string
-	Sighting EntryState
+	Name  string
+	State EntryState
 	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string
 	// Overridden is set if site.toml changes the entry.
@@ -52,7 +52,7 @@ func Inspect(table *Table) *Inspection {
 		for name := range entries {
 			field := table.field(section, name)
 			in.Entries = append(in.Entries, Entry{
-				Name: section + "." + name, Sighting: NotMet, section: section, field: field,
+				Name: section + "." + name, State: NotChecked, section: section, field: field,
 				Overridden: !reflect.DeepEqual(field, original.field(section, name)),
 			})
 		}
@@ -88,7 +88,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			sections = append(sections, entry.section)
 		}
 	}
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
 	_, err := p.AwaitUpdate(ctx, func() (bool, error) {
@@ -102,8 +102,8 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			}
 			if found {
 				awaited = slices.DeleteFunc(awaited, func(a *Entry) bool { return a.Name == entry.Name })
-				if entry.Sighting == NotMet {
-					in.Entries[i].Sighting = Found
+				if entry.State == NotChecked {
+					in.Entries[i].State = Found
 				}
 			}
 		}
@@ -115,7 +115,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 
 	names, sought := make([]string, len(awaited)), make([]string, len(awaited))
 	for i, entry := range awaited {
-		entry.Sighting, entry.Sought = Missing, entry.sought()
+		entry.State, entry.Sought = Missing, entry.description()
 		names[i], sought[i] = entry.Name, entry.Name+" ("+entry.Sought+")"
 	}
 	missing := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
@@ -132,7 +132,7 @@ func (e Entry) isOnPage(ctx context.Context, p *Page, folded bool) (bool, error)
 	case *Control:
 		control := *field
 		control.Hidden = control.Hidden || folded
-		return p.Shows(ctx, control)
+		return p.IsVisible(ctx, control)
 	}
 	return false, nil
 }
@@ -146,7 +146,7 @@ func (e Entry) explainFailure(err error) error {
 	return xhs.Invalid(xhs.Problemf(e.Name, "%s", cause)).Then("Correct that entry in site.toml.")
 }
 
-func (e Entry) sought() string {
+func (e Entry) description() string {
 	if endpoint, ok := e.field.(*Endpoint); ok {
 		return endpoint.Path
 	}

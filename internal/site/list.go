@@ -61,13 +61,13 @@ func (l *List[T]) Add(batch xhs.Batch[T]) {
 	}
 }
 
-// Asked reports whether the page has requested a batch that was not added yet.
-func (l *List[T]) Asked(p *Page) bool {
+// HasPendingBatch reports whether the page has requested a batch that was not added yet.
+func (l *List[T]) HasPendingBatch(p *Page) bool {
 	return p.HasRequested(l.read, l.Match)
 }
 
-// Asking returns [List.Asked] as a condition to wait for.
-func (l *List[T]) Asking(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
+// BatchRequested returns [List.HasPendingBatch] as a condition to wait for.
+func (l *List[T]) BatchRequested(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
 
 // Receive waits for the page's next reply and adds its items to the list.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {
@@ -88,11 +88,11 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if !l.OpenIn(p) {
 		return ErrCursorGone()
 	}
-	if err := p.Spend(ctx); err != nil {
+	if err := p.Charge(ctx); err != nil {
 		return err
 	}
 	// A server-rendered list appears before the scripts that load more of it have run.
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
 	if asked, err := l.advance(ctx, p); err != nil {
@@ -105,8 +105,8 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 
 func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 	p.Begin(l.Step)
-	asked := l.Asking(p)
-	if l.Asked(p) {
+	asked := l.BatchRequested(p)
+	if l.HasPendingBatch(p) {
 		return true, nil
 	}
 	if l.Advance != nil {
@@ -143,7 +143,7 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 }
 
 // Select returns the wanted items from the offset on, loading more as needed. If loading fails, it returns a
-// partial page with the error in CutShort, unless there are no items or [EndsCall] is true.
+// partial page with the error in CutShort, unless there are no items or [IsFatal] is true.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
 	next, full := offset, false
 	sizeBudget := window.SizeBudget()
@@ -167,7 +167,7 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 			l.withheld).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
-	if err != nil && (next == offset || EndsCall(err)) {
+	if err != nil && (next == offset || IsFatal(err)) {
 		return xhs.Page[T]{}, err
 	}
 	if err == nil && full {
@@ -179,8 +179,8 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	return page, nil
 }
 
-// EndsCall reports whether err must fail the call instead of giving a partial list.
-func EndsCall(err error) bool { return needsUser(err) || errors.Is(err, context.Canceled) }
+// IsFatal reports whether err must fail the call instead of giving a partial list.
+func IsFatal(err error) bool { return needsUser(err) || errors.Is(err, context.Canceled) }
 
 func needsUser(err error) bool {
 	return xhs.IsWarning(err) || xhs.IsKind(err, xhs.LoginRequired) || xhs.IsKind(err, xhs.VerificationRequired)

@@ -34,8 +34,8 @@ func (l *OpenPages) Clear() {
 	clear(l.pages)
 }
 
-// Warned removes and returns a page that got a warning, if any. It does not call the browser.
-func (l *OpenPages) Warned() (*Page, error) {
+// TakeWarned removes and returns a page that got a warning, if any. It does not call the browser.
+func (l *OpenPages) TakeWarned() (*Page, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for tab, p := range l.pages {
@@ -46,7 +46,7 @@ func (l *OpenPages) Warned() (*Page, error) {
 		warning := p.Warning()
 		// Check the address only of a document that this operation loaded. An older document belongs to an earlier operation.
 		if document := p.Document(); !xhs.IsWarning(warning) && document.Mark > p.Began {
-			warning = wire.Landing(document.URL)
+			warning = wire.FailureOfURL(document.URL)
 		}
 		if xhs.IsWarning(warning) {
 			delete(l.pages, tab)

@@ -98,7 +98,7 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 	case a.Value == "true" || a.Value == "false":
 		return a.Value
 	}
-	return mask.Names(xhs.Squeeze(a.Value), " ")
+	return mask.Names(xhs.CollapseSpaces(a.Value), " ")
 }
 
 func line(part browser.Part) string {

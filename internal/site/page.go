@@ -46,8 +46,8 @@ func (p *Page) atStep(err error) error {
 	return e
 }
 
-// Spend charges the budgets for one read, plus any further activities. Call it before making the page read from the site.
-func (p *Page) Spend(ctx context.Context, further ...xhs.Activity) error {
+// Charge charges the budgets for one read, plus any further activities. Call it before making the page read from the site.
+func (p *Page) Charge(ctx context.Context, further ...xhs.Activity) error {
 	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
 }
 
@@ -58,7 +58,7 @@ func (p *Page) Load(ctx context.Context, address string, cost ...xhs.Activity) (
 
 func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address string, cost ...xhs.Activity) (browser.Exchange, error) {
 	step := messages.New("loading the page")
-	if err := p.Spend(ctx, cost...); err != nil {
+	if err := p.Charge(ctx, cost...); err != nil {
 		return browser.Exchange{}, err
 	}
 	p.Begin(step)
@@ -78,18 +78,18 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	return document, nil
 }
 
-func (p *Page) Ready(ctx context.Context) error {
+func (p *Page) AwaitReady(ctx context.Context) error {
 	return p.Wait(ctx, messages.New("loading the page"), func() (bool, error) { return p.IsReady(), nil })
 }
 
 // Document returns the exchange that loaded the tab's current document.
 func (p *Page) Document() browser.Exchange {
-	document, _ := p.Last(func(x browser.Exchange) bool { return x.Page && x.Status/100 != 3 && !x.Stopped })
+	document, _ := p.LastFinished(func(x browser.Exchange) bool { return x.Page && x.Status/100 != 3 && !x.Stopped })
 	return document
 }
 
-// Last returns the latest finished exchange that matches.
-func (p *Page) Last(match func(browser.Exchange) bool) (browser.Exchange, bool) {
+// LastFinished returns the latest finished exchange that matches.
+func (p *Page) LastFinished(match func(browser.Exchange) bool) (browser.Exchange, bool) {
 	for _, x := range slices.Backward(p.Since(0)) {
 		if x.Done && match(x) {
 			return x, true
@@ -98,8 +98,8 @@ func (p *Page) Last(match func(browser.Exchange) bool) (browser.Exchange, bool) 
 	return browser.Exchange{}, false
 }
 
-// First returns the earliest matching request after the mark, answered or not.
-func (p *Page) First(since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, bool) {
+// FirstRequest returns the earliest matching request after the mark, answered or not.
+func (p *Page) FirstRequest(since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, bool) {
 	exchanges := p.Since(since)
 	if i := slices.IndexFunc(exchanges, match); i >= 0 {
 		return exchanges[i], true
@@ -120,27 +120,27 @@ func (p *Page) Reply(
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
 		live := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
-		first, _ := p.First(since, live)
-		reply, _ = p.First(since, func(x browser.Exchange) bool { return x.Done && live(x) && x.Repeats(first) })
+		first, _ := p.FirstRequest(since, live)
+		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && live(x) && x.Repeats(first) })
 		return reply.Done, nil
 	})
 	return reply, err
 }
 
-// Latest is like Reply, but waits for the newest matching request.
-func (p *Page) Latest(
+// ReplyToLastRequest is like Reply, but waits for the newest matching request.
+func (p *Page) ReplyToLastRequest(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
-		reply = p.Newest(since, match)
+		reply = p.LastRequest(since, match)
 		return reply.Done, nil
 	})
 	return reply, err
 }
 
-// Newest returns the last matching request after the mark that was not aborted, answered or not. Its Mark is zero if there is none.
-func (p *Page) Newest(since browser.Mark, match func(browser.Exchange) bool) browser.Exchange {
+// LastRequest returns the last matching request after the mark that was not aborted, answered or not. Its Mark is zero if there is none.
+func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool) browser.Exchange {
 	for _, x := range slices.Backward(p.Since(since)) {
 		if match(x) && x.Failure != browser.Aborted {
 			return x
@@ -177,7 +177,7 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 func ReadReply[T any](
 	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, read func(json.RawMessage) (T, error),
 ) (value T, err error) {
-	reply, err := p.Reply(ctx, step, p.Arrival(), endpoint.Matches)
+	reply, err := p.Reply(ctx, step, p.DocumentStart(), endpoint.Matches)
 	if err != nil {
 		return value, err
 	}

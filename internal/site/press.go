@@ -25,15 +25,15 @@ func (p *Page) Dismiss(ctx context.Context) error {
 }
 
 func (p *Page) clickIfClear(ctx context.Context, control Control) (reached bool, err error) {
-	aim, err := p.Aim(ctx, control)
-	if err != nil || !aim.Clear() {
+	aim, err := p.FindClickTarget(ctx, control)
+	if err != nil || !aim.IsClickable() {
 		return false, err
 	}
 	return p.Click(ctx, control, aim)
 }
 
-// TryTap clicks a control if it can be clicked right now, and reports whether it did.
-func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err error) {
+// TryClick clicks a control if it can be clicked right now, and reports whether it did.
+func (p *Page) TryClick(ctx context.Context, control Control) (reached bool, err error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
 	}
@@ -41,15 +41,15 @@ func (p *Page) TryTap(ctx context.Context, control Control) (reached bool, err e
 }
 
 // whenClickable waits until the control is clickable and act, called with the click position, reports true.
-func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.Aim) (bool, error)) error {
+func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.ClickTarget) (bool, error)) error {
 	p.Begin(step)
-	var aim browser.Aim
+	var aim browser.ClickTarget
 	ok, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
 		if err == nil {
-			aim, err = p.Aim(ctx, control)
+			aim, err = p.FindClickTarget(ctx, control)
 		}
-		if err != nil || !aim.Clear() {
+		if err != nil || !aim.IsClickable() {
 			return false, err
 		}
 		return act(aim)
@@ -67,22 +67,22 @@ func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Co
 	return p.Unexpected(ctx, step, "the control %v keeps moving", control)
 }
 
-// Reach waits until the control is clickable, and returns the position to click.
-func (p *Page) Reach(ctx context.Context, step messages.Text, control Control) (aim browser.Aim, err error) {
-	err = p.whenClickable(ctx, step, control, func(found browser.Aim) (bool, error) {
+// AwaitClickable waits until the control is clickable, and returns the position to click.
+func (p *Page) AwaitClickable(ctx context.Context, step messages.Text, control Control) (aim browser.ClickTarget, err error) {
+	err = p.whenClickable(ctx, step, control, func(found browser.ClickTarget) (bool, error) {
 		aim = found
 		return true, nil
 	})
 	return aim, err
 }
 
-// Tap clicks a control once, as soon as it has stopped moving and nothing covers it.
-func (p *Page) Tap(ctx context.Context, step messages.Text, control Control) error {
-	return p.whenClickable(ctx, step, control, func(aim browser.Aim) (bool, error) { return p.Click(ctx, control, aim) })
+// ClickWhenReady clicks a control once, as soon as it has stopped moving and nothing covers it.
+func (p *Page) ClickWhenReady(ctx context.Context, step messages.Text, control Control) error {
+	return p.whenClickable(ctx, step, control, func(aim browser.ClickTarget) (bool, error) { return p.Click(ctx, control, aim) })
 }
 
-func (p *Page) Point(ctx context.Context, step messages.Text, control Control) error {
-	return p.whenClickable(ctx, step, control, func(aim browser.Aim) (bool, error) {
+func (p *Page) HoverWhenReady(ctx context.Context, step messages.Text, control Control) error {
+	return p.whenClickable(ctx, step, control, func(aim browser.ClickTarget) (bool, error) {
 		// Move the pointer away first. If it were already over the control, the control would get no mouseenter event.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
 			return false, err
@@ -94,7 +94,7 @@ func (p *Page) Point(ctx context.Context, step messages.Text, control Control) e
 // Fill replaces the contents of a field.
 func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text string) error {
 	_, err := p.RetryUntil(ctx, func(int) error {
-		if err := p.Tap(ctx, step, field); err != nil {
+		if err := p.ClickWhenReady(ctx, step, field); err != nil {
 			return err
 		}
 		if found, err := p.SelectAll(ctx, field); err != nil || !found {
@@ -125,36 +125,36 @@ func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect fu
 
 // ClickToLoad clicks a control that makes the page request data, such as a tab, until asked reports that the request was made.
 func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
-	if err := p.Spend(ctx); err != nil {
+	if err := p.Charge(ctx); err != nil {
 		return false, err
 	}
-	return p.RetryUntil(ctx, p.Clicking(ctx, step, control), asked)
+	return p.RetryUntil(ctx, p.ClickOpener(ctx, step, control), asked)
 }
 
 // An Opener makes one attempt to open a menu or a dialog. Attempts count from 0.
 type Opener func(try int) error
 
-// Clicking returns an Opener that clicks the control.
+// ClickOpener returns an Opener that clicks the control.
 // Retries do not wait for the control to be clickable, since an earlier click may have opened something that covers it.
-func (p *Page) Clicking(ctx context.Context, step messages.Text, control Control) Opener {
+func (p *Page) ClickOpener(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(try int) error {
 		if try == 0 {
-			return p.Tap(ctx, step, control)
+			return p.ClickWhenReady(ctx, step, control)
 		}
-		_, err := p.TryTap(ctx, control)
+		_, err := p.TryClick(ctx, control)
 		return err
 	}
 }
 
-func (p *Page) Hovering(ctx context.Context, step messages.Text, control Control) Opener {
-	return func(int) error { return p.Point(ctx, step, control) }
+func (p *Page) HoverOpener(ctx context.Context, step messages.Text, control Control) Opener {
+	return func(int) error { return p.HoverWhenReady(ctx, step, control) }
 }
 
 // Reveal calls open until the control, which is inside the menu or dialog, is visible.
 func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
-	shown, err := p.Shows(ctx, control)
+	shown, err := p.IsVisible(ctx, control)
 	if !shown && err == nil {
-		shown, err = p.RetryUntil(ctx, open, p.Showing(ctx, control))
+		shown, err = p.RetryUntil(ctx, open, p.Visible(ctx, control))
 	}
 	if shown || err != nil {
 		return err
@@ -162,9 +162,15 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 	return p.Unexpected(ctx, step, "the page has no %v", control)
 }
 
-// Pick opens a menu and clicks a harmless item until taken reports true.
+// ChooseFromMenu opens a menu and clicks a harmless item until taken reports true.
 // It reopens a menu that closes early, as happens when the page layout shifts.
-func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item Control, taken func() (bool, error)) (bool, error) {
+func (p *Page) ChooseFromMenu(
+	ctx context.Context,
+	step messages.Text,
+	open Opener,
+	item Control,
+	taken func() (bool, error),
+) (bool, error) {
 	p.Begin(step)
 	return p.RetryUntil(ctx, func(int) error {
 		_, err := p.AwaitUpdate(ctx, func() (bool, error) {
@@ -174,7 +180,7 @@ func (p *Page) Pick(ctx context.Context, step messages.Text, open Opener, item C
 			if err := p.Reveal(ctx, step, open, item); err != nil {
 				return false, err
 			}
-			return p.TryTap(ctx, item)
+			return p.TryClick(ctx, item)
 		})
 		return err
 	}, taken)

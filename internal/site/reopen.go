@@ -13,7 +13,7 @@ import (
 // It is empty if there is none.
 func (p *Page) Requested() string {
 	for _, x := range slices.Backward(p.Since(0)) {
-		if x.Page && Visitable(x.URL) && wire.Landing(x.URL) == nil {
+		if x.Page && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {
 			return x.URL.String()
 		}
 	}
@@ -23,7 +23,7 @@ func (p *Page) Requested() string {
 // Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to its first requests.
 func (e *Env) Reopen(ctx context.Context, address string) error {
 	watch := func(_ context.Context, p *Page) error {
-		if err := wire.Landing(p.URL()); xhs.IsWarning(err) {
+		if err := wire.FailureOfURL(p.URL()); xhs.IsWarning(err) {
 			return err
 		}
 		return p.Warning()

@@ -17,8 +17,8 @@ import (
 // Recorded holds the URL patterns of the page's own API calls, for [browser.Options].
 var Recorded = []string{"*/api/*", "*/web_api/*"}
 
-// Visitable reports whether the account's browser may load an address as a page.
-func Visitable(address *url.URL) bool {
+// IsAllowedURL reports whether the account's browser may load an address as a page.
+func IsAllowedURL(address *url.URL) bool {
 	_, ours := xhs.SiteOf(address.Hostname())
 	return ours || wire.IsShort(address)
 }
@@ -69,7 +69,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 			// A page whose write was blocked may retry it, and the retry would be sent if the daemon died.
 			p.Unload()
 		}
-		return e.Supervisor.Finish(ctx, p, e.Browser.Hold(), err)
+		return e.Supervisor.Finish(ctx, p, e.Browser.KeepOpen(), err)
 	})
 }
 
@@ -88,7 +88,7 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 // Isolated runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
 // replies there are not about the account, so the supervisor only counts the requests.
 func (e *Env) Isolated(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
-	return e.Browser.Isolated(ctx, cookies, func(tab *browser.Tab) error {
+	return e.Browser.InIsolatedTab(ctx, cookies, func(tab *browser.Tab) error {
 		p := e.page(tab, watch)
 		return p.atStep(fn(p))
 	})

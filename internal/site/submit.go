@@ -83,7 +83,7 @@ func (g *gate) close() (browser.Mark, error) {
 // Submit commits the intent, clicks once, and returns the data of the site's reply.
 // An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
-	aim, err := p.Reach(ctx, s.Step, s.Button)
+	aim, err := p.AwaitClickable(ctx, s.Step, s.Button)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +125,8 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 }
 
 // clickOnce clicks the button, locating it again if it moves before the click. It reports whether a click may have happened.
-func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.Aim) (clicked bool, err error) {
-	click := func(aim browser.Aim) (bool, error) {
+func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.ClickTarget) (clicked bool, err error) {
+	click := func(aim browser.ClickTarget) (bool, error) {
 		reached, err := p.Click(ctx, s.Button, aim)
 		clicked = reached || err != nil
 		return reached, err
@@ -225,7 +225,7 @@ func (p *Page) awaitReply(ctx context.Context, step messages.Text, request brows
 	p.Watch = nil
 	var reply browser.Exchange
 	answered := func() (bool, error) {
-		reply, _ = p.First(request-1, func(x browser.Exchange) bool { return x.Mark == request })
+		reply, _ = p.FirstRequest(request-1, func(x browser.Exchange) bool { return x.Mark == request })
 		return reply.Done, nil
 	}
 	limit := replyTimeoutFactor * p.env.Timeout

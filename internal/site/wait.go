@@ -66,7 +66,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 		over := idle > limit
 		met, err = condition()
 		wasBusy := busy
-		busy = p.Busy()
+		busy = p.IsBusy()
 		if !busy && !wasBusy {
 			idle += time.Since(looked)
 		}
@@ -76,10 +76,10 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 	return met && err == nil, err
 }
 
-// Busy reports whether the page is loading, or is waiting for the reply to a recent request.
+// IsBusy reports whether the page is loading, or is waiting for the reply to a recent request.
 // Uploads, and requests that have been pending for longer than the timeout, do not count.
-func (p *Page) Busy() bool {
-	return p.IsLoading() || slices.ContainsFunc(p.Since(p.Arrival()), func(x browser.Exchange) bool {
+func (p *Page) IsBusy() bool {
+	return p.IsLoading() || slices.ContainsFunc(p.Since(p.DocumentStart()), func(x browser.Exchange) bool {
 		return !x.Done && x.Method != http.MethodPut && time.Since(x.Sent) < p.Timeout()
 	})
 }
@@ -133,13 +133,13 @@ func ErrTimeout(step messages.Text, limit time.Duration) error {
 	return e
 }
 
-func (p *Page) Showing(ctx context.Context, control Control) func() (bool, error) {
-	return func() (bool, error) { return p.Shows(ctx, control) }
+func (p *Page) Visible(ctx context.Context, control Control) func() (bool, error) {
+	return func() (bool, error) { return p.IsVisible(ctx, control) }
 }
 
-func (p *Page) Hiding(ctx context.Context, control Control) func() (bool, error) {
+func (p *Page) Hidden(ctx context.Context, control Control) func() (bool, error) {
 	return func() (bool, error) {
-		shown, err := p.Shows(ctx, control)
+		shown, err := p.IsVisible(ctx, control)
 		return !shown && err == nil, err
 	}
 }

@@ -23,7 +23,7 @@ import (
 const latency, topicDelay = 50 * time.Millisecond, 1500 * time.Millisecond
 
 func slowRig(b *testing.B, settings ...string) (*rig, []*http.Cookie) {
-	r := rigOn(b, sandbox.Options{Even: true, Latency: latency, TopicDelay: topicDelay}, settings...)
+	r := rigOn(b, sandbox.Options{RegularTiming: true, Latency: latency, TopicDelay: topicDelay}, settings...)
 	cookies := r.site.NewSession(r.site.Account())
 	r.adopt(cookies)
 	return r, cookies

@@ -100,7 +100,7 @@ func (w *world) backUp() {
 	}
 	for n, now := range w.ownContents() {
 		// A job may have changed the note during the backup.
-		isInexact := slices.ContainsFunc(progress.Inexact, func(other protocol.Inexact) bool { return other.ID == n.id })
+		isInexact := slices.ContainsFunc(progress.Inexact, func(other protocol.InexactNote) bool { return other.ID == n.id })
 		if then, known := before[n]; known && then.equal(now) && !slices.ContainsFunc(w.open, isUnderWay) &&
 			(!isInexact || now.title != "") {
 			w.checkBackupOf(n, wanted.Dir, isInexact)

@@ -210,12 +210,17 @@ func (n *note) page() xhs.Note {
 func (n *note) threads() (threads []xhs.Comment) {
 	for _, c := range n.comments {
 		if !c.deleted {
-			threads = append(threads, xhs.Comment{Remark: c.remark()})
+			threads = append(threads, xhs.Comment{SingleComment: c.single()})
 		}
 	}
 	return threads
 }
 
-func (c *comment) remark() xhs.Remark {
-	return xhs.Remark{ID: c.id, Content: c.text, CreateTime: c.postedAt.UnixMilli(), UserInfo: xhs.User{UserID: c.author, Nickname: "读者"}}
+func (c *comment) single() xhs.SingleComment {
+	return xhs.SingleComment{
+		ID:         c.id,
+		Content:    c.text,
+		CreateTime: c.postedAt.UnixMilli(),
+		UserInfo:   xhs.User{UserID: c.author, Nickname: "读者"},
+	}
 }

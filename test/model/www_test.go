@@ -62,13 +62,13 @@ func (d mainSite) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (xhs.Not
 	return detail.Note, err
 }
 
-func (d mainSite) Remark(ctx context.Context, ref xhs.Ref, id string) (xhs.Note, xhs.Remark, error) {
+func (d mainSite) ReadComment(ctx context.Context, ref xhs.Ref, id string) (xhs.Note, xhs.SingleComment, error) {
 	defer d.lock()()
 	n, c, err := d.open(ctx, ref, id)
 	if err != nil {
-		return xhs.Note{}, xhs.Remark{}, err
+		return xhs.Note{}, xhs.SingleComment{}, err
 	}
-	return n.page(), c.remark(), nil
+	return n.page(), c.single(), nil
 }
 
 func (d mainSite) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
@@ -120,7 +120,7 @@ func (d mainSite) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID str
 	n, target, err := d.open(ctx, ref, id)
 	if err != nil {
 		return err
-	} else if err := www.MayDelete(userID, n.page(), target.remark()); err != nil {
+	} else if err := www.MayDelete(userID, n.page(), target.single()); err != nil {
 		return err
 	}
 	return d.send(ctx, attempt, xhs.Intent{CommentID: id}, func(c *call) {

@@ -21,7 +21,7 @@ func (s *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error
 	return Sessions{s, port}, err
 }
 
-func (s Sessions) Keep(id, clientID string, handshake json.RawMessage) error {
+func (s Sessions) Save(id, clientID string, handshake json.RawMessage) error {
 	_, err := execute(context.Background(), s.store.db, "keepSession", id, s.port, clientID, string(handshake), now())
 	return err
 }

@@ -33,8 +33,8 @@ type Options struct {
 	Flags []string
 	// IdleTimeout is how long the browser may be unused before it is closed.
 	IdleTimeout time.Duration
-	// Visitable reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
-	Visitable func(*url.URL) bool
+	// IsAllowedURL reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
+	IsAllowedURL func(*url.URL) bool
 	// Recorded are patterns, with * as the wildcard, for the requests whose bodies tabs record.
 	Recorded []string
 	Log      *slog.Logger
@@ -93,7 +93,7 @@ func (b *Browser) Running() bool {
 
 // Use runs fn with exclusive use of the named tab, which keeps its page between uses.
 func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) error {
-	defer b.Hold()()
+	defer b.KeepOpen()()
 	s := b.namedTab(name)
 	if err := s.lock.Acquire(ctx, 1); err != nil {
 		return err
@@ -120,7 +120,7 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 // Open returns a new tab that belongs to the caller.
 // The browser stays open until done is called. done closes the tab, so that the page can send no further requests.
 func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
-	release := b.Hold()
+	release := b.KeepOpen()
 	tab, err = b.open(ctx)
 	if err != nil {
 		release()
@@ -169,8 +169,8 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 	return p.openTab(profileStore)
 }
 
-// Hold keeps the browser from closing as idle until the returned function is called.
-func (b *Browser) Hold() (release func()) {
+// KeepOpen keeps the browser from closing as idle until the returned function is called.
+func (b *Browser) KeepOpen() (release func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.holds++
@@ -182,13 +182,13 @@ func (b *Browser) Hold() (release func()) {
 		defer b.mu.Unlock()
 		b.holds--
 		if b.holds == 0 && !b.closed {
-			b.idle = time.AfterFunc(b.options.IdleTimeout, b.rest)
+			b.idle = time.AfterFunc(b.options.IdleTimeout, b.closeIdle)
 		}
 	})
 }
 
-// rest closes an unused browser. If connecting again would prompt the user, it closes only the tabs and keeps the connection.
-func (b *Browser) rest() {
+// closeIdle closes an unused browser. If connecting again would prompt the user, it closes only the tabs and keeps the connection.
+func (b *Browser) closeIdle() {
 	b.closeIf(func() bool {
 		if !b.isUnused() {
 			return false

@@ -25,8 +25,8 @@ type Point struct {
 	Y float64 `json:"y"`
 }
 
-// Aim holds the point at which to click a control, or the reason that the control cannot be clicked.
-type Aim struct {
+// ClickTarget holds the point at which to click a control, or the reason that the control cannot be clicked.
+type ClickTarget struct {
 	Point
 	// Middle is the center of the control. A later check uses it to detect whether the control has moved.
 	Middle   Point `json:"middle"`
@@ -38,19 +38,19 @@ type Aim struct {
 	By string `json:"by"`
 }
 
-// Clear reports whether a click at the point reaches the control.
-func (a Aim) Clear() bool { return !a.Missing && !a.Disabled && !a.Moving && !a.Covered }
+// IsClickable reports whether a click at the point reaches the control.
+func (a ClickTarget) IsClickable() bool { return !a.Missing && !a.Disabled && !a.Moving && !a.Covered }
 
-// Aim scrolls a control into view and finds where to click it.
-func (t *Tab) Aim(ctx context.Context, control Locator) (Aim, error) {
+// FindClickTarget scrolls a control into view and finds where to click it.
+func (t *Tab) FindClickTarget(ctx context.Context, control Locator) (ClickTarget, error) {
 	object, err := t.evaluateIn(ctx, control.Host, aimScript.using(targetHelpers), control, true)
 	if errors.Is(err, ErrNavigated) {
-		return Aim{Missing: true}, nil
+		return ClickTarget{Missing: true}, nil
 	}
 	if err != nil {
-		return Aim{}, err
+		return ClickTarget{}, err
 	}
-	return valueOf[Aim](object)
+	return valueOf[ClickTarget](object)
 }
 
 func (t *Tab) Hover(ctx context.Context, at Point) error {
@@ -58,15 +58,15 @@ func (t *Tab) Hover(ctx context.Context, at Point) error {
 	return send(ctx, t, input.DispatchMouseEvent, moved)
 }
 
-// Click moves the pointer to a control and clicks it once. If the control has moved or been covered since [Tab.Aim], Click reports
-// false, and no element has received the click. After an error, it is unknown whether the click happened.
-func (t *Tab) Click(ctx context.Context, control Locator, aim Aim) (reached bool, err error) {
+// Click moves the pointer to a control and clicks it once. If the control has moved or been covered since [Tab.FindClickTarget],
+// Click reports false, and no element has received the click. After an error, it is unknown whether the click happened.
+func (t *Tab) Click(ctx context.Context, control Locator, aim ClickTarget) (reached bool, err error) {
 	if err := t.Hover(ctx, aim.Point); err != nil {
 		return false, err
 	}
 	watch, err := t.evaluateIn(ctx, control.Host, clickScript.using(targetHelpers), struct {
-		Locator Locator `json:"locator"`
-		Aim     Aim     `json:"aim"`
+		Locator Locator     `json:"locator"`
+		Aim     ClickTarget `json:"aim"`
 	}{control, aim}, false)
 	if errors.Is(err, ErrNavigated) {
 		return false, nil

@@ -94,8 +94,8 @@ func (t *Tab) checkHealth() {
 	})
 }
 
-// Raise brings the tab to the front of its window, and the window to the front of the screen.
-func (t *Tab) Raise(ctx context.Context) error {
+// BringToFront brings the tab to the front of its window, and the window to the front of the screen.
+func (t *Tab) BringToFront(ctx context.Context) error {
 	_, err := callBrowser(ctx, t.process, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.target.TargetID})
 	return err
 }

@@ -90,7 +90,7 @@ func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool
 }
 
 func (b *Browser) withProcess(ctx context.Context, fn func(*process) error) error {
-	defer b.Hold()()
+	defer b.KeepOpen()()
 	p, err := b.start(ctx)
 	if err != nil {
 		return err

@@ -105,8 +105,8 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 	}
 }
 
-// divert passes a paused request to the running download, and reports whether this is a download tab.
-func (t *Tab) divert(e *fetch.EventRequestPaused) bool {
+// passToDownload passes a paused request to the running download, and reports whether this is a download tab.
+func (t *Tab) passToDownload(e *fetch.EventRequestPaused) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	select {

@@ -43,8 +43,8 @@ func (l Locator) In(outer Locator) Locator {
 	return l
 }
 
-// Holding narrows the locator to elements that contain a match of inner.
-func (l Locator) Holding(inner Locator) Locator {
+// Containing narrows the locator to elements that contain a match of inner.
+func (l Locator) Containing(inner Locator) Locator {
 	l.Has = &inner
 	return l
 }
@@ -86,7 +86,7 @@ func JoinText(elements []Element) string {
 
 // FindAll returns the matches of each locator, all from the same instant. A page that is being replaced has no matches.
 func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, error) {
-	return t.look(ctx, "", locators)
+	return t.findElements(ctx, "", locators)
 }
 
 func (t *Tab) Find(ctx context.Context, locator Locator) ([]Element, error) {
@@ -95,15 +95,15 @@ func (t *Tab) Find(ctx context.Context, locator Locator) ([]Element, error) {
 
 // FindWith returns the matches of a locator, each with the value of one attribute.
 func (t *Tab) FindWith(ctx context.Context, locator Locator, attribute string) ([]Element, error) {
-	found, err := t.look(ctx, attribute, []Locator{locator})
+	found, err := t.findElements(ctx, attribute, []Locator{locator})
 	if err != nil {
 		return nil, err
 	}
 	return found[0], nil
 }
 
-// Shows reports whether the locator has a match.
-func (t *Tab) Shows(ctx context.Context, locator Locator) (bool, error) {
+// IsVisible reports whether the locator has a match.
+func (t *Tab) IsVisible(ctx context.Context, locator Locator) (bool, error) {
 	found, err := t.Find(ctx, locator)
 	return len(found) > 0, err
 }
@@ -117,7 +117,7 @@ func (t *Tab) Pictures(ctx context.Context, locator Locator) ([]string, error) {
 	return pictures, err
 }
 
-func (t *Tab) look(ctx context.Context, attribute string, locators []Locator) ([][]Element, error) {
+func (t *Tab) findElements(ctx context.Context, attribute string, locators []Locator) ([][]Element, error) {
 	found, err := Run[[][]Element](ctx, t, lookScript, struct {
 		Locators  []Locator `json:"locators"`
 		Attribute string    `json:"attribute"`

@@ -33,7 +33,7 @@ func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
 // ScrollToEnd scrolls the list's container to its end.
 // It also sends a wheel event, since some lists listen for that rather than for scroll events.
 func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
-	aim, err := Run[Aim](ctx, t, scrollScript, list)
+	aim, err := Run[ClickTarget](ctx, t, scrollScript, list)
 	if errors.Is(err, ErrNavigated) {
 		return nil
 	}

@@ -34,8 +34,8 @@ func (b *Browser) CheckCookies(ctx context.Context, cookies []xhs.Cookie) (usabl
 	return usable, refused, err
 }
 
-// Isolated runs fn on a tab that has only the given cookies, and returns the tab's final cookies. Nothing is saved in the profile.
-func (b *Browser) Isolated(ctx context.Context, cookies []xhs.Cookie, fn func(*Tab) error) (after []xhs.Cookie, err error) {
+// InIsolatedTab runs fn on a tab that has only the given cookies, and returns the tab's final cookies. Nothing is saved in the profile.
+func (b *Browser) InIsolatedTab(ctx context.Context, cookies []xhs.Cookie, fn func(*Tab) error) (after []xhs.Cookie, err error) {
 	err = b.inTemporaryStore(ctx, func(p *process, store cdp.BrowserContextID) error {
 		if err := p.setCookies(ctx, store, cookies); err != nil {
 			return err

@@ -37,14 +37,14 @@ func (s *shownTabs) remove(t *Tab) {
 // Show raises the tab for the user, and puts it in the live view until it is hidden or closed.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)
-	return t.Raise(ctx)
+	return t.BringToFront(ctx)
 }
 
 // Hide undoes [Tab.Show] for a tab that stays open.
 func (t *Tab) Hide() { t.process.shown.remove(t) }
 
-// Shown returns the open tab that was last shown, or nil. It never starts the browser.
-func (b *Browser) Shown() *Tab {
+// ShownTab returns the open tab that was last shown, or nil. It never starts the browser.
+func (b *Browser) ShownTab() *Tab {
 	b.shown.mu.Lock()
 	defer b.shown.mu.Unlock()
 	for _, t := range slices.Backward(b.shown.tabs) {

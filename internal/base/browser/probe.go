@@ -10,7 +10,7 @@ import (
 //go:embed scripts/probe.js
 var probeScript Script
 
-type Abilities struct {
+type Capabilities struct {
 	// Version is Chromium's major version.
 	Version string
 	// Chinese and Emoji report whether the browser has a font for Chinese text and for emoji.
@@ -19,10 +19,10 @@ type Abilities struct {
 
 // Probe starts the browser without network access on a temporary profile inside dir, and closes it again.
 // It uses only the options that choose the browser.
-func Probe(ctx context.Context, o Options, dir string) (Abilities, error) {
+func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 	profile, err := os.MkdirTemp(dir, "probe-")
 	if err != nil {
-		return Abilities{}, err
+		return Capabilities{}, err
 	}
 	b := New(Options{
 		Path: o.Path, InstallDir: o.InstallDir, CDPURL: o.CDPURL, Headless: o.Headless, Profile: profile,
@@ -32,8 +32,8 @@ func Probe(ctx context.Context, o Options, dir string) (Abilities, error) {
 	defer b.Close()
 	tab, done, err := b.Open(ctx)
 	if err != nil {
-		return Abilities{}, err
+		return Capabilities{}, err
 	}
 	defer done()
-	return Run[Abilities](ctx, tab, probeScript, nil)
+	return Run[Capabilities](ctx, tab, probeScript, nil)
 }

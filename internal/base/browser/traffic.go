@@ -135,9 +135,9 @@ func (t *Tab) Mark() Mark {
 	return t.traffic.last
 }
 
-// Arrival returns the mark at which the newest document replaced the previous page.
+// DocumentStart returns the mark at which the newest document replaced the previous page.
 // The previous page keeps making requests until then, so only later requests belong to the new page.
-func (t *Tab) Arrival() Mark {
+func (t *Tab) DocumentStart() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.traffic.oldPageEnd
@@ -202,7 +202,7 @@ func (t *Tab) onTraffic(event any) {
 	switch e := event.(type) {
 	case *fetch.EventRequestPaused:
 		switch {
-		case t.divert(e):
+		case t.passToDownload(e):
 		case e.ResponseStatusCode == 0 && e.ResponseErrorReason == "":
 			t.onRequest(e)
 		default:
@@ -260,7 +260,7 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	// A command can fail here only because the page or the tab has gone, and the request with it.
 	t.work(func() {
 		defer t.update(func() { t.pausedRequests-- })
-		visitable := t.process.options.Visitable
+		visitable := t.process.options.IsAllowedURL
 		if isPage && visitable != nil && !visitable(u) || gate != nil && !gate(held) {
 			t.finish(pausedID(e), func(x *Exchange) { x.Stopped, x.Failure = true, "stopped" })
 			t.abort(e)

@@ -29,7 +29,7 @@ func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
 	}
 	var got []state
 	for _, x := range tab.Since(0) {
-		got = append(got, state{x.id, x.Failure, x.Done, x.Mark > tab.Arrival()})
+		got = append(got, state{x.id, x.Failure, x.Done, x.Mark > tab.DocumentStart()})
 	}
 	want := []state{
 		{id: "old, before the document", done: true, failure: Aborted},

@@ -17,7 +17,7 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	var ceilings []xhs.Budget
 	for _, limit := range s.limits() {
 		set, _ := limit.budgets()
-		ceilings = xhs.Tightest(ceilings, set)
+		ceilings = xhs.MergeBudgets(ceilings, set)
 	}
 	given, off := s.budgets()
 	if off || sandbox && s.text("budgets") == "" {
@@ -32,7 +32,7 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 			budgets = append(budgets, b)
 		}
 	}
-	return xhs.Tightest(budgets, ceilings)
+	return xhs.MergeBudgets(budgets, ceilings)
 }
 
 func defaultBudgets() (budgets []xhs.Budget) {

@@ -252,23 +252,23 @@ func isMirror(address string) bool {
 	return err == nil && isSecure(u)
 }
 
-// GivenNow is like [Daemon.Given], but rereads config.toml first if it can.
-func (c *Config) GivenNow() map[string]string {
+// CurrentRawSettings is like [Daemon.RawSettings], but rereads config.toml first if it can.
+func (c *Config) CurrentRawSettings() map[string]string {
 	if reloaded, err := c.Reload(); err == nil {
 		return reloaded.Daemon.given
 	}
 	return c.Daemon.given
 }
 
-// Given returns the daemon's settings as they were written, keyed by variable name. A setting that has its default value is empty.
-func (d Daemon) Given() map[string]string { return d.given }
+// RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that has its default value is empty.
+func (d Daemon) RawSettings() map[string]string { return d.given }
 
 // DaemonEnv is the environment that makes a new process load this account and
 // these daemon settings, whatever its working directory.
 func (c *Config) DaemonEnv() []string {
 	env := append(os.Environ(), "XHS_HOME="+c.Home, "XHS_ACCOUNT="+c.Account)
 	env = append(env, "XHS_SANDBOX="+strconv.FormatBool(c.Sandbox))
-	for name, value := range c.GivenNow() {
+	for name, value := range c.CurrentRawSettings() {
 		env = append(env, name+"="+value)
 	}
 	return env

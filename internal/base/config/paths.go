@@ -80,8 +80,8 @@ func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
 // Prepared holds a folder for each draft that a tool has written out for posting by hand.
 func (p Paths) Prepared() string { return filepath.Join(p.Root, "prepared") }
 
-// Drawings records which cards were rendered from the same draft.
-func (p Paths) Drawings() string { return filepath.Join(p.Dir, "drawings") }
+// CardIndex records which cards were rendered from the same draft.
+func (p Paths) CardIndex() string { return filepath.Join(p.Dir, "drawings") }
 
 // Accounts are the folders that hold every account's own files, the sandbox's included.
 func (p Paths) Accounts() []string {
@@ -91,8 +91,8 @@ func (p Paths) Accounts() []string {
 // CardsProfile is the throwaway profile of the browser that renders cards.
 func (p Paths) CardsProfile() string { return filepath.Join(p.Dir, "renderer") }
 
-// Produced returns the folders that the product itself writes to. Media may always be read from them.
-func (p Paths) Produced() []string {
+// OutputFolders returns the folders that the product itself writes to. Media may always be read from them.
+func (p Paths) OutputFolders() []string {
 	return []string{p.Cards(), p.Downloads()}
 }
 

@@ -37,12 +37,12 @@ const (
 	KeepNothing
 )
 
-// Tightened returns the policy that allows only what both allow.
-func (p Policy) Tightened(other Policy) Policy {
+// Intersect returns the policy that allows only what both allow.
+func (p Policy) Intersect(other Policy) Policy {
 	p.ReadOnly = p.ReadOnly || other.ReadOnly
 	p.Approval = p.Approval || other.Approval
 	p.AllowPrivateURLs = p.AllowPrivateURLs && other.AllowPrivateURLs
-	p.Budgets = xhs.Tightest(p.Budgets, other.Budgets)
+	p.Budgets = xhs.MergeBudgets(p.Budgets, other.Budgets)
 	p.ClientID = cmp.Or(p.ClientID, other.ClientID)
 	p.Library = max(p.Library, other.Library)
 	if other.MediaRestricted && len(p.MediaDirs) > 0 {
@@ -84,7 +84,7 @@ func loadPolicy(s *sources) Policy {
 	}
 	p := read(s, false)
 	for _, limit := range s.limits() {
-		p = p.Tightened(read(limit, true))
+		p = p.Intersect(read(limit, true))
 	}
 	return p
 }

@@ -102,8 +102,8 @@ func fromTable(rows [][]string) (cookies []exported) {
 		if !headed && len(cells) >= 6 && slices.Contains([]string{"TRUE", "FALSE"}, strings.ToUpper(cells[1])) {
 			c = netscapeColumns.read(cells)
 		}
-		remark := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])
-		if !remark && c.Value+c.Domain != "" && cookieName().MatchString(c.Name) {
+		isNote := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])
+		if !isNote && c.Value+c.Domain != "" && cookieName().MatchString(c.Name) {
 			cookies = append(cookies, c)
 		}
 	}

@@ -40,7 +40,7 @@ var public = ssrf.New()
 // lookup is a variable so that tests need no DNS.
 var lookup = net.DefaultResolver.LookupNetIP
 
-func (p Policy) admit(addr netip.Addr) error {
+func (p Policy) checkAddress(addr netip.Addr) error {
 	addr = addr.Unmap()
 	switch {
 	case p.NoNetwork && (!p.AllowPrivate || !addr.IsLoopback()):
@@ -62,13 +62,13 @@ var (
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// admitHost checks a host that a proxy will connect to, where the dialer cannot see it.
-func (p Policy) admitHost(ctx context.Context, host string) error {
+// checkHost checks a host that a proxy will connect to, where the dialer cannot see it.
+func (p Policy) checkHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil
 	}
 	if addr, err := netip.ParseAddr(host); err == nil {
-		return p.admit(addr)
+		return p.checkAddress(addr)
 	}
 	if name := strings.ToLower(strings.TrimSuffix(host, ".")); !publicName().MatchString(name) || localName().MatchString(name) {
 		return ErrPrivate
@@ -78,7 +78,7 @@ func (p Policy) admitHost(ctx context.Context, host string) error {
 	// On many proxied networks only the proxy can resolve public names, so a failed lookup is allowed.
 	addrs, _ := lookup(ctx, "ip", host)
 	for _, addr := range addrs {
-		if err := p.admit(addr); err != nil {
+		if err := p.checkAddress(addr); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (p Policy) proxyFor(req *http.Request) (*url.URL, error) {
 	case p.Proxy != nil:
 		return p.Proxy, nil
 	}
-	return proxy.Ambient(req)
+	return proxy.ForRequest(req)
 }
 
 func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -120,9 +120,9 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 			if err != nil {
 				return err
 			}
-			return p.admit(target.Addr())
+			return p.checkAddress(target.Addr())
 		}
-	} else if err := p.admitHost(req.Context(), req.URL.Hostname()); err != nil {
+	} else if err := p.checkHost(req.Context(), req.URL.Hostname()); err != nil {
 		return nil, err
 	}
 	transport := &http.Transport{

@@ -58,7 +58,7 @@ func TestAdmit(t *testing.T) {
 			rules Policy
 			want  bool
 		}{{Policy{}, isPublic}, {Policy{AllowPrivate: true}, true}, {Policy{NoNetwork: true}, false}, {loopback, addr.IsLoopback()}} {
-			if err := tc.rules.admit(addr); (err == nil) != tc.want {
+			if err := tc.rules.checkAddress(addr); (err == nil) != tc.want {
 				t.Errorf("%s under %+v: %v", text, tc.rules, err)
 			}
 		}
@@ -72,7 +72,7 @@ func TestAdmitHost(t *testing.T) {
 		"nas.example": false, "10.0.0.1": false, "nas": false, "NAS.local.": false, "a.localhost": false,
 		"2130706433": false, "0x7f.1": false, "127.0.0.0x1": false, "１０.０.０.１": false,
 	} {
-		if err := (Policy{}).admitHost(t.Context(), host); (err == nil) != want {
+		if err := (Policy{}).checkHost(t.Context(), host); (err == nil) != want {
 			t.Errorf("%s: %v", host, err)
 		}
 	}
@@ -93,7 +93,7 @@ func TestFakeAddressesStandOnlyForNames(t *testing.T) {
 		"198.18.0.1": false, "fdfe:dcba:9876::1": false, "fc00:1::3": false, "fc00:f853::1": false, "fdfe:dcba:1::1": false,
 	} {
 		resolve(t, map[string]string{"cdn.example": answer})
-		if err := (Policy{}).admitHost(t.Context(), "cdn.example"); (err == nil) != want {
+		if err := (Policy{}).checkHost(t.Context(), "cdn.example"); (err == nil) != want {
 			t.Errorf("a name at %s: %v", answer, err)
 		}
 	}

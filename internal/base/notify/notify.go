@@ -22,7 +22,7 @@ import (
 const timeout = 15 * time.Second
 
 // client uses the same proxy as the user's browser, since a service may be unreachable without it.
-var client = &http.Client{Transport: &http.Transport{Proxy: proxy.Ambient, DisableKeepAlives: true}, Timeout: timeout}
+var client = &http.Client{Transport: &http.Transport{Proxy: proxy.ForRequest, DisableKeepAlives: true}, Timeout: timeout}
 
 type Message struct {
 	Text string

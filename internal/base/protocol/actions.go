@@ -97,9 +97,9 @@ type PageCheck struct {
 type TableEntry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name string `json:"name"`
-	// Sighting is the result for this entry: "found", "missing" (absent from a page that must have it) or "not_met" (no
+	// State is the result for this entry: "found", "missing" (absent from a page that must have it) or "not_met" (no
 	// visited page had to show it). The key and values are kept for compatibility with released versions.
-	Sighting string `json:"sighting"`
+	State string `json:"sighting"`
 	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string `json:"sought,omitempty"`
 	// Overridden is set if site.toml changes the entry.

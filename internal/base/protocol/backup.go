@@ -21,25 +21,25 @@ type BackupProgress struct {
 	Finished bool          `json:"finished"`
 	Step     messages.Text `json:"step,omitzero"`
 	// Notes is the number of notes that the site lists. Each is saved, unchanged, unopened or still pending.
-	Notes     int        `json:"notes"`
-	Saved     int        `json:"saved"`
-	Unchanged int        `json:"unchanged"`
-	Unopened  []Unopened `json:"unopened,omitempty"`
+	Notes     int            `json:"notes"`
+	Saved     int            `json:"saved"`
+	Unchanged int            `json:"unchanged"`
+	Unopened  []UnopenedNote `json:"unopened,omitempty"`
 	// NotCompared counts the notes that were judged unchanged from the list alone. The list does not show a note's text.
 	NotCompared int             `json:"notCompared"`
-	Inexact     []Inexact       `json:"inexact,omitempty"`
+	Inexact     []InexactNote   `json:"inexact,omitempty"`
 	Warnings    []messages.Text `json:"-"`
 }
 
-// Inexact is a note whose saved post.md would not publish as an identical note. Problems says why.
-type Inexact struct {
+// InexactNote is a note whose saved post.md would not publish as an identical note. Problems says why.
+type InexactNote struct {
 	ID       string          `json:"id"`
 	Title    string          `json:"title"`
 	Problems []messages.Text `json:"problems"`
 }
 
-// Unopened is a non-public note that the site refused to open. Only its statistics are saved.
-type Unopened struct {
+// UnopenedNote is a non-public note that the site refused to open. Only its statistics are saved.
+type UnopenedNote struct {
 	ID     string     `json:"id"`
 	Title  string     `json:"title"`
 	Review xhs.Review `json:"reviewStatus"`

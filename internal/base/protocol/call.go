@@ -65,8 +65,8 @@ func (r Request) From(o Origin) Request {
 	return r
 }
 
-// Unanswered is the error for a call that got no answer, but that the daemon may have received.
-type Unanswered struct{ Cause error }
+// NoReplyError is the error for a call that got no answer, but that the daemon may have received.
+type NoReplyError struct{ Cause error }
 
-func (u *Unanswered) Error() string { return u.Cause.Error() }
-func (u *Unanswered) Unwrap() error { return u.Cause }
+func (u *NoReplyError) Error() string { return u.Cause.Error() }
+func (u *NoReplyError) Unwrap() error { return u.Cause }

@@ -30,7 +30,7 @@ type Hello struct {
 
 func NewHello(c *config.Config) Hello {
 	return Hello{
-		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.Given(),
+		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.RawSettings(),
 		Tied: os.Getenv(TiedVariable) == "true",
 	}
 }

@@ -18,10 +18,10 @@ import (
 // askTimeout limits the run time of the program that prints the system's settings.
 const askTimeout = 3 * time.Second
 
-// Ambient returns the proxy for a request, or nil. It uses HTTPS_PROXY and the related variables if any is set,
+// ForRequest returns the proxy for a request, or nil. It uses HTTPS_PROXY and the related variables if any is set,
 // and otherwise the system settings. That fallback matters because MCP clients do not pass these variables to
 // their servers, and proxy apps change only the system settings.
-func Ambient(request *http.Request) (*url.URL, error) {
+func ForRequest(request *http.Request) (*url.URL, error) {
 	if cmp.Or(os.Getenv("HTTPS_PROXY"), os.Getenv("https_proxy"), os.Getenv("HTTP_PROXY"), os.Getenv("http_proxy")) != "" {
 		return http.ProxyFromEnvironment(request)
 	}

@@ -77,7 +77,7 @@ func TestTheSystemIsAskedWhenNoVariableIsSet(t *testing.T) {
 	for _, name := range []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"} {
 		t.Setenv(name, "")
 	}
-	got, err := Ambient(&http.Request{URL: &url.URL{Scheme: "https", Host: "cdn.example"}})
+	got, err := ForRequest(&http.Request{URL: &url.URL{Scheme: "https", Host: "cdn.example"}})
 	if fmt.Sprint(got) != "http://127.0.0.1:7890" {
 		t.Errorf("got %v, %v", got, err)
 	}

@@ -80,7 +80,7 @@ func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
 	return r.listedAt().Get(ctx, r.store)
 }
 
-func (r Readings) Retitle(ctx context.Context, noteID, title string) error {
+func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {
 	return r.store.exec(ctx, "retitle", r.userID, noteID, title)
 }
 

@@ -12,28 +12,28 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Traces returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
-func (b Library) Traces(ctx context.Context, id string) (found Traces, err error) {
+// Matches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
+func (b Library) Matches(ctx context.Context, id string) (found Matches, err error) {
 	err = b.scanJSON(ctx, query("traceEntries"), &found, id)
 	return found, err
 }
 
-type Traces struct{ IDs, Names []string }
+type Matches struct{ IDs, Names []string }
 
 // Forget erases a comment, a note with its comments, or everything by one author, from a user's library and inbox. It returns the number of
 // items found. Every step runs even if nothing is found, so that a repeat finishes what a crash or a full disk interrupted.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
-	found, err := library.Traces(ctx, id)
+	found, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
 	// Erase from the inbox first: only the library knows all the ids, and a repeat would need them.
 	ids := database.JSON(append(found.IDs, id))
-	quotes, err := inbox.store.change(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
+	quotes, err := inbox.store.execCounting(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
 	if err != nil {
 		return 0, err
 	}
-	comments, err := inbox.store.change(ctx, "forgetComments", inbox.userID, ids)
+	comments, err := inbox.store.execCounting(ctx, "forgetComments", inbox.userID, ids)
 	if err != nil {
 		return 0, err
 	}
@@ -50,7 +50,7 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	if err := library.remove(); err != nil {
 		return err
 	}
-	if _, err := inbox.store.change(ctx, "emptyInbox", inbox.userID); err != nil {
+	if _, err := inbox.store.execCounting(ctx, "emptyInbox", inbox.userID); err != nil {
 		return err
 	}
 	return inbox.store.eraseDeleted(ctx)
@@ -102,7 +102,7 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 // threadsWithout removes a comment, or all of an author's comments.
 // A comment with replies from others stays as a bare id, to hold those replies.
 func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
-	forgotten := func(r xhs.Remark) bool { return r.ID == id || r.UserInfo.UserID == id }
+	forgotten := func(r xhs.SingleComment) bool { return r.ID == id || r.UserInfo.UserID == id }
 	kept := []xhs.Comment{}
 	for _, thread := range threads {
 		thread.SubComments = slices.DeleteFunc(thread.SubComments, forgotten)
@@ -111,11 +111,11 @@ func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
 				to.UserInfo = xhs.User{}
 			}
 		}
-		if forgotten(thread.Remark) {
+		if forgotten(thread.SingleComment) {
 			if len(thread.SubComments) == 0 {
 				continue
 			}
-			thread.Remark = xhs.Remark{ID: thread.ID}
+			thread.SingleComment = xhs.SingleComment{ID: thread.ID}
 		}
 		kept = append(kept, thread)
 	}
@@ -130,8 +130,8 @@ func (s *Store) eraseDeleted(ctx context.Context) error {
 	return s.writeCopy(ctx)
 }
 
-// SetAside returns the damaged databases that were kept beside this one. Nothing can be erased from them.
-func (s *Store) SetAside() (paths []string) {
+// DamagedCopies returns the damaged databases that were kept beside this one. Nothing can be erased from them.
+func (s *Store) DamagedCopies() (paths []string) {
 	dir, name := filepath.Split(s.files.database())
 	entries, _ := os.ReadDir(dir) // The folder exists, since the open database is in it.
 	for _, entry := range entries {

@@ -29,13 +29,13 @@ func newDataFolder(t *testing.T) dataFolder {
 	})
 	d.library, d.inbox = libraries.Of("me"), s.InboxOf("me")
 	ann, bob := xhs.User{UserID: "ann", Nickname: "Annabel"}, xhs.User{UserID: "bob", Nickname: "Roberto"}
-	first := xhs.Remark{ID: "c1", Content: "quokka", UserInfo: ann}
-	reply := xhs.Remark{ID: "c2", Content: "narwhal", UserInfo: bob, TargetComment: &xhs.Addressee{ID: "c1", UserInfo: ann}}
-	last := xhs.Remark{ID: "c3", Content: "axolotl", UserInfo: ann}
+	first := xhs.SingleComment{ID: "c1", Content: "quokka", UserInfo: ann}
+	reply := xhs.SingleComment{ID: "c2", Content: "narwhal", UserInfo: bob, TargetComment: &xhs.ReplyTarget{ID: "c1", UserInfo: ann}}
+	last := xhs.SingleComment{ID: "c3", Content: "axolotl", UserInfo: ann}
 	note := noteEntry("n", "zebra", "", "")
-	note.Copy = &xhs.Copy{Comments: []xhs.Comment{{Remark: first, SubComments: []xhs.Remark{reply}}, {Remark: last}}}
+	note.Copy = &xhs.Copy{Comments: []xhs.Comment{{SingleComment: first, SubComments: []xhs.SingleComment{reply}}, {SingleComment: last}}}
 	keepAll(t, d.library, note)
-	for _, c := range []xhs.Remark{first, reply, last, {ID: "c4", Content: "pangolin", UserInfo: ann}} {
+	for _, c := range []xhs.SingleComment{first, reply, last, {ID: "c4", Content: "pangolin", UserInfo: ann}} {
 		by := c.UserInfo
 		d.waiting = append(d.waiting, xhs.InboxComment{
 			ID: c.ID, NoteID: "n", NoteTitle: "zebra", Author: by.Nickname, AuthorID: by.UserID, Text: c.Content, Time: time.Now(),

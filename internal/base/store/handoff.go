@@ -47,8 +47,8 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayBe reports whether a note may be the draft, posted by hand: it has one of the draft's titles, and was made after the user got it.
-func (d DraftState) MayBe(note DatedNote) bool {
+// MayMatch reports whether a note may be the draft, posted by hand: it has one of the draft's titles, and was made after the user got it.
+func (d DraftState) MayMatch(note DatedNote) bool {
 	made, _ := xhs.IDTime(note.ID)
 	hasTitle := func(title string) bool {
 		return note.Title != "" && slices.Equal(strings.Fields(title), strings.Fields(note.Title))
@@ -56,8 +56,8 @@ func (d DraftState) MayBe(note DatedNote) bool {
 	return !made.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
 }
 
-// Unclaimed returns the notes since a time that neither a job nor a draft has made.
-func (r Readings) Unclaimed(ctx context.Context, since time.Time) ([]DatedNote, error) {
+// UnlinkedNotes returns the notes since a time that neither a job nor a draft has made.
+func (r Readings) UnlinkedNotes(ctx context.Context, since time.Time) ([]DatedNote, error) {
 	// A listed time is rounded down to the minute.
 	return selectRows(ctx, r.store, scanDatedNote, query("unclaimedNotes"), r.userID, since.Add(-time.Minute).UnixMilli())
 }

@@ -103,7 +103,7 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 	defer s.Close()
 	reply := xhs.Job{ID: "job-1", UserID: "first", Action: "comment", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{ReplyTo: "c"}}
 	check(t, s.SaveJob(t.Context(), reply))
-	if !must(s.Settled(t.Context(), "first"))["c"] || must(s.Settled(t.Context(), "second"))["c"] {
+	if !must(s.HandledIDs(t.Context(), "first"))["c"] || must(s.HandledIDs(t.Context(), "second"))["c"] {
 		t.Error("the reply does not count for its author alone")
 	}
 	check(
@@ -113,7 +113,7 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 			xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{Removes: true}},
 		),
 	)
-	if must(s.Settled(t.Context(), "first"))["c"] {
+	if must(s.HandledIDs(t.Context(), "first"))["c"] {
 		t.Error("a reply that was removed still counts")
 	}
 }

@@ -18,7 +18,7 @@ func (s *Store) InboxOf(userID string) Inbox { return Inbox{s, userID} }
 
 // Receive adds the comments that are not in the inbox yet, and returns their number.
 func (b Inbox) Receive(ctx context.Context, comments []xhs.InboxComment) (added int, err error) {
-	return b.store.change(ctx, "receive", b.userID, database.JSON(append([]xhs.InboxComment{}, comments...)))
+	return b.store.execCounting(ctx, "receive", b.userID, database.JSON(append([]xhs.InboxComment{}, comments...)))
 }
 
 // Waiting returns the comments that still need attention, newest first.
@@ -36,23 +36,23 @@ func (b Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentState
 
 // Check records the states of comments as seen on the site. A dismissed comment that is still unanswered stays dismissed.
 func (b Inbox) Check(ctx context.Context, found map[string]xhs.CommentState) error {
-	_, err := b.store.change(ctx, "checkComments", b.userID, database.JSON(found))
+	_, err := b.store.execCounting(ctx, "checkComments", b.userID, database.JSON(found))
 	return err
 }
 
 // Suggest stores replies with their comments, by comment id. Erasing a comment erases its suggestion too.
 func (b Inbox) Suggest(ctx context.Context, texts map[string]string) error {
-	_, err := b.store.change(ctx, "suggest", b.userID, database.JSON(texts))
+	_, err := b.store.execCounting(ctx, "suggest", b.userID, database.JSON(texts))
 	return err
 }
 
 // MarkListed records that the comments are no longer new.
 func (b Inbox) MarkListed(ctx context.Context, ids []string) error {
-	_, err := b.store.change(ctx, "markListed", b.userID, database.JSON(ids))
+	_, err := b.store.execCounting(ctx, "markListed", b.userID, database.JSON(ids))
 	return err
 }
 
 // Move changes the state of the comments that have one of the ids or are older than before, and returns their number.
 func (b Inbox) Move(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
-	return b.store.change(ctx, "rehandle", b.userID, from, to, database.JSON(ids), before.Unix())
+	return b.store.execCounting(ctx, "rehandle", b.userID, from, to, database.JSON(ids), before.Unix())
 }

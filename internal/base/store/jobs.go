@@ -113,8 +113,8 @@ func (s *Store) JobOfCall(ctx context.Context, callID string) (xhs.Job, bool, er
 	return s.job(ctx, "byCall", callID)
 }
 
-// JobsAlike returns the jobs with this fingerprint that have, or may yet have, an effect. The newest is first.
-func (s *Store) JobsAlike(ctx context.Context, fingerprint string) ([]xhs.Job, error) {
+// JobsWithFingerprint returns the jobs with this fingerprint that have, or may yet have, an effect. The newest is first.
+func (s *Store) JobsWithFingerprint(ctx context.Context, fingerprint string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "alike", fingerprint)
 }
 
@@ -166,15 +166,15 @@ func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Wind
 	return page, err
 }
 
-// Settled returns the ids of the items that the user's jobs have removed, and of the comments that those jobs have replied to.
+// HandledIDs returns the ids of the items that the user's jobs have removed, and of the comments that those jobs have replied to.
 // A reply that was later removed does not count.
-func (s *Store) Settled(ctx context.Context, userID string) (ids map[string]bool, err error) {
+func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]bool, err error) {
 	err = s.scanJSON(ctx, "settled", &ids, userID)
 	return ids, err
 }
 
-// TouchedSince reports whether a job may have changed the note with this id after the time.
-func (s *Store) TouchedSince(ctx context.Context, id string, since time.Time) (touched bool, err error) {
+// ChangedSince reports whether a job may have changed the note with this id after the time.
+func (s *Store) ChangedSince(ctx context.Context, id string, since time.Time) (touched bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("touchedSince"), id, since.UnixMilli()).Scan(&touched)
 	return touched, s.explain(err)
 }

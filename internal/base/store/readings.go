@@ -111,7 +111,7 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, decode 
 
 // SaveTraits records the traits of notes, keyed by note id. An omitted type, topic list or visibility keeps its saved value.
 func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
-	_, err := r.store.change(ctx, "keepTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
+	_, err := r.store.execCounting(ctx, "keepTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
 	return err
 }
 

@@ -59,8 +59,8 @@ func (s *Store) exec(ctx context.Context, name string, args ...any) error {
 	return s.explain(err)
 }
 
-// change runs a statement, and counts the rows that it changed.
-func (s *Store) change(ctx context.Context, name string, args ...any) (int, error) {
+// execCounting runs a statement, and counts the rows that it changed.
+func (s *Store) execCounting(ctx context.Context, name string, args ...any) (int, error) {
 	result, err := s.db.ExecContext(ctx, query(name), args...)
 	if err != nil {
 		return 0, s.explain(err)

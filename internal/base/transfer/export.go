@@ -102,7 +102,7 @@ func gather(ctx context.Context, c *config.Config) (map[string]string, error) {
 			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMedia()),
 		)
 	}
-	maps.Copy(files, filesIn(c.Drawings()))
+	maps.Copy(files, filesIn(c.CardIndex()))
 	return files, nil
 }
 

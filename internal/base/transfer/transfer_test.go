@@ -76,7 +76,7 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 		write(path, "planted-secret")
 	}
 	write(filepath.Join(c.DraftMedia(), "abc.jpg"), "a photo")
-	write(filepath.Join(c.Drawings(), "def"), `["1"]`)
+	write(filepath.Join(c.CardIndex(), "def"), `["1"]`)
 
 	db := must(store.Open(t.Context(), c.Database(), quiet))
 	t.Cleanup(func() { db.Close() })
@@ -148,7 +148,7 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 		if photo := must(os.ReadFile(filepath.Join(c.DraftMedia(), "abc.jpg"))); string(photo) != "a photo" {
 			t.Errorf("the draft's photo is %q", photo)
 		}
-		must(os.Stat(filepath.Join(c.Drawings(), "def")))
+		must(os.Stat(filepath.Join(c.CardIndex(), "def")))
 		for _, rows := range []struct{ file, query string }{
 			{"account.db", "SELECT json_group_array(id || fingerprint || summary || subject) FROM jobs"},
 			{"account.db", "SELECT json_group_array(reading) FROM readings"},

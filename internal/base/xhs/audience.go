@@ -8,8 +8,8 @@ type Share struct {
 	Percent float64 `json:"percent"`
 }
 
-// Portrait holds an audience's demographics. A list that the site has not computed is absent.
-type Portrait struct {
+// Demographics holds an audience's demographics. A list that the site has not computed is absent.
+type Demographics struct {
 	Gender   []Share `json:"gender,omitempty"`
 	Age      []Share `json:"age,omitempty"`
 	City     []Share `json:"city,omitempty"`
@@ -30,7 +30,7 @@ type Analysis struct {
 	Finish5sRate    *float64 `json:"finish5sRate,omitempty"`
 	FullViewRate    *float64 `json:"fullViewRate,omitempty"`
 	Sources         []Share  `json:"sources,omitempty"`
-	Portrait
+	Demographics
 }
 
 // Audience holds the account's follower demographics, traffic sources and viewing hours.
@@ -40,7 +40,7 @@ type Audience struct {
 	PeakHour *int        `json:"peakHour,omitempty"`
 	Hours    []HourViews `json:"hours,omitempty"`
 	Sources  []Share     `json:"sources,omitempty"`
-	Portrait
+	Demographics
 }
 
 type HourViews struct {

@@ -57,8 +57,8 @@ type Budget struct {
 	Period   time.Duration `json:"period"`
 }
 
-// Tightest merges lists of budgets. If two have the same activity and period, it keeps the lower limit.
-func Tightest(lists ...[]Budget) (joined []Budget) {
+// MergeBudgets merges lists of budgets. If two have the same activity and period, it keeps the lower limit.
+func MergeBudgets(lists ...[]Budget) (joined []Budget) {
 	for _, b := range slices.Concat(lists...) {
 		i := slices.IndexFunc(joined, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period })
 		if i >= 0 {

@@ -94,7 +94,7 @@ type Card struct {
 	ID        string          `json:"id"`
 	XsecToken string          `json:"xsecToken"`
 	ModelType string          `json:"modelType"`
-	NoteCard  CardFace        `json:"noteCard"`
+	NoteCard  CardContent     `json:"noteCard"`
 	Raw       json.RawMessage `json:"-"`
 }
 
@@ -106,7 +106,7 @@ func (c Card) Date() string {
 	return ""
 }
 
-type CardFace struct {
+type CardContent struct {
 	Type         string       `json:"type"`
 	DisplayTitle string       `json:"displayTitle"`
 	User         User         `json:"user"`
@@ -168,8 +168,8 @@ type Video struct {
 	SubtitleURL string `json:"-"`
 }
 
-// Remark is a comment or a reply, without its thread.
-type Remark struct {
+// SingleComment is a comment or a reply, without its thread.
+type SingleComment struct {
 	ID         string   `json:"id"`
 	Content    string   `json:"content"`
 	CreateTime int64    `json:"createTime"`
@@ -180,29 +180,29 @@ type Remark struct {
 	ShowTags   []string `json:"showTags,omitempty"`
 	Pictures   []Image  `json:"pictures,omitempty"`
 	// TargetComment is what a reply answers.
-	TargetComment *Addressee      `json:"targetComment,omitempty"`
+	TargetComment *ReplyTarget    `json:"targetComment,omitempty"`
 	Raw           json.RawMessage `json:"-"`
 }
 
-type Addressee struct {
+type ReplyTarget struct {
 	ID       string `json:"id"`
 	UserInfo User   `json:"userInfo"`
 }
 
 // Comment is a top-level comment with the replies that have been loaded.
 type Comment struct {
-	Remark
-	SubCommentCount   Count    `json:"subCommentCount,omitempty"`
-	SubCommentHasMore bool     `json:"subCommentHasMore,omitempty"`
-	SubComments       []Remark `json:"subComments,omitempty"`
+	SingleComment
+	SubCommentCount   Count           `json:"subCommentCount,omitempty"`
+	SubCommentHasMore bool            `json:"subCommentHasMore,omitempty"`
+	SubComments       []SingleComment `json:"subComments,omitempty"`
 	// Continued marks a thread whose earlier replies were on the previous page.
 	Continued bool `json:"continued,omitempty"`
 }
 
 // Flatten returns each top-level comment followed by its replies.
-func Flatten(threads []Comment) (all []Remark) {
+func Flatten(threads []Comment) (all []SingleComment) {
 	for _, thread := range threads {
-		all = append(append(all, thread.Remark), thread.SubComments...)
+		all = append(append(all, thread.SingleComment), thread.SubComments...)
 	}
 	return all
 }

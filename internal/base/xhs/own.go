@@ -35,8 +35,8 @@ type OwnNote struct {
 	Views, Likes, Comments, Collects, Shares *int
 }
 
-// IsOpen reports whether anyone can read the note.
-func (n OwnNote) IsOpen() bool { return n.Review == Published && n.Visibility == "public" }
+// IsPublic reports whether anyone can read the note.
+func (n OwnNote) IsPublic() bool { return n.Review == Published && n.Visibility == "public" }
 
 // ListedFrom returns a time such that every note posted since then is on the first page of the user's notes.
 // It is zero if that page is the whole list.

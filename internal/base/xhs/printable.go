@@ -15,5 +15,5 @@ func Printable(text string) string {
 	}, text)
 }
 
-// Squeeze trims text, and replaces each run of white space with one space.
-func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+// CollapseSpaces trims text, and replaces each run of white space with one space.
+func CollapseSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }

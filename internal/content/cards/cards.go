@@ -44,7 +44,7 @@ func New(o Options) *Renderer {
 		Path: o.Path, InstallDir: o.InstallDir, Profile: o.Profile, IdleTimeout: o.IdleTimeout, Log: o.Log,
 		Headless: true, Flags: append(strings.Fields(flags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
 		// A wrapper script may override any flag, so the tab also blocks every request.
-		Recorded: []string{"*"}, Visitable: func(*url.URL) bool { return false },
+		Recorded: []string{"*"}, IsAllowedURL: func(*url.URL) bool { return false },
 	})}
 }
 
@@ -109,7 +109,7 @@ func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
 func (r *Renderer) inTab(ctx context.Context, use func(*browser.Tab) error) error {
 	return r.browser.Use(ctx, "cards", func(tab *browser.Tab) error {
 		// Raise the tab, since a background tab occasionally never answers a screenshot request.
-		err := tab.Raise(ctx)
+		err := tab.BringToFront(ctx)
 		if err == nil {
 			err = use(tab)
 		}

@@ -200,7 +200,11 @@ func TestOnABareMachine(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 		defer server.Close()
 		check(t, r.browser.Use(t.Context(), "cards", func(tab *browser.Tab) error {
-			_, err := layOut(t.Context(), tab, page{look: look{Theme: "paper"}, Body: `<p>Text</p><script>document.title = "ran"</script>`})
+			_, err := layOut(
+				t.Context(),
+				tab,
+				page{resolvedStyle: resolvedStyle{Theme: "paper"}, Body: `<p>Text</p><script>document.title = "ran"</script>`},
+			)
 			check(t, err)
 			got, err := browser.Run[string](
 				t.Context(),

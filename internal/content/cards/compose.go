@@ -79,7 +79,7 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	}
 
 	c := &composer{ctx: ctx, draft: d, rules: rules, converted: map[template.URL]string{}}
-	p := page{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), look: c.look()}
+	p := page{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), resolvedStyle: c.resolveStyle()}
 	p.font = settingOf("font", d.Style.Font, d.Defaults.Font)
 	c.checkHeadlines(p.Title, p.Subtitle)
 	addresses, pictures := c.pictures(document.Images())
@@ -93,16 +93,16 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 		p.Position = c.position(p.Layout)
 	}
 	p.warnings = c.warnings
-	p.source = c.sourceOf(p.Title, d.Subtitle, body, addresses, p.look)
+	p.source = c.sourceOf(p.Title, d.Subtitle, body, addresses, p.resolvedStyle)
 	return p, cmp.Or(c.halt, ctx.Err(), c.err())
 }
 
 // sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
 // reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
 // is represented by its source file, since another release may encode it differently.
-func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, l look) string {
+func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, l resolvedStyle) string {
 	parts := []any{title.String(), strings.TrimSpace(subtitle), l.Theme, strings.TrimSpace(body), addresses}
-	if !reflect.DeepEqual(l, look{Theme: l.Theme, cover: cover{Layout: plain}}) {
+	if !reflect.DeepEqual(l, resolvedStyle{Theme: l.Theme, cover: cover{Layout: plain}}) {
 		parts = append(parts, l)
 	}
 	encoded, _ := json.Marshal(parts) // Strings always encode.

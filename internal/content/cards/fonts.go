@@ -47,7 +47,7 @@ func notAFont(s setting) xhs.Problem {
 }
 
 // typeface returns the look's fonts, and the name of the family that has to be installed for them, if any.
-func (l look) typeface() (_ typeface, family string) {
+func (l resolvedStyle) typeface() (_ typeface, family string) {
 	if t, ours := typefaces[l.Font]; ours || l.Font == "" {
 		return t, ""
 	}

@@ -43,7 +43,7 @@ func fill(name string, data any) (string, error) {
 type page struct {
 	Title, Subtitle headline
 	Body            template.HTML
-	look
+	resolvedStyle
 	// font is the setting that chose the font. Only the browser can tell whether it is installed.
 	font     setting
 	source   string

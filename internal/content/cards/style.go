@@ -35,8 +35,8 @@ type Style struct {
 	CSS string `json:"css,omitempty"`
 }
 
-// look is a checked [Style], with its files read. Its JSON goes into [Deck.Source].
-type look struct {
+// resolvedStyle is a checked [Style], with its files read. Its JSON goes into [Deck.Source].
+type resolvedStyle struct {
 	Theme string `json:"-"`
 	cover
 	Accent string `json:"accent,omitempty"`
@@ -75,10 +75,10 @@ func (s setting) rules(callers media.Rules) media.Rules {
 	return callers
 }
 
-// look resolves every setting but the cover.
-func (c *composer) look() look {
+// resolveStyle resolves every setting but the cover.
+func (c *composer) resolveStyle() resolvedStyle {
 	given, defaults := c.draft.Style, c.draft.Defaults
-	return look{
+	return resolvedStyle{
 		Theme:  cmp.Or(c.choice(settingOf("theme", given.Theme, defaults.Theme), Themes), Themes[0]),
 		Accent: c.accent(settingOf("accent", given.Accent, defaults.Accent).unlessNone()),
 		Font:   c.font(settingOf("font", given.Font, defaults.Font).unlessNone()),

@@ -101,7 +101,7 @@ func (c Content) Request() Request {
 func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content, drawing Drawing) (Request, error) {
 	r := c.Request()
 	if c.Copies != nil {
-		r.Copies, r.File = d.located(c.Copies), ""
+		r.Copies, r.File = d.withFullPaths(c.Copies), ""
 	}
 	if c.postType() == post.Article {
 		return c.assembleArticle(r, MediaRules(d.config, policy)), nil

@@ -126,10 +126,10 @@ func checkPost(request Request) Checked {
 // CheckMedia adds the media to c, and copies them into dir in the account's media folder.
 func (d *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(d.config, policy), filepath.Join(d.config.Media(), dir))
-	return d.identified(c), err
+	return d.withHashes(c), err
 }
 
-func (d *Service) identified(c Checked) Checked {
+func (d *Service) withHashes(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
@@ -195,7 +195,7 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	}
 	// An API client can reach only its own cards and downloads, through its upload store.
 	if policy.ClientID == "" {
-		rules.Dirs = slices.Concat(rules.Dirs, c.Produced())
+		rules.Dirs = slices.Concat(rules.Dirs, c.OutputFolders())
 	}
 	return rules
 }

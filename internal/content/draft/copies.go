@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// located returns the copies with their full paths.
-func (d *Service) located(copies map[string]media.File) map[string]media.File {
+// withFullPaths returns the copies with their full paths.
+func (d *Service) withFullPaths(copies map[string]media.File) map[string]media.File {
 	files := make(map[string]media.File, len(copies))
 	for key, file := range copies {
 		file.Path = filepath.Join(d.config.DraftMedia(), filepath.Base(file.Path))

@@ -17,7 +17,7 @@ import (
 // A new browser or font changes the bytes, but the cards must still count as the same post.
 type drawings string
 
-func (d *Service) drawings() drawings { return drawings(d.config.Drawings()) }
+func (d *Service) drawings() drawings { return drawings(d.config.CardIndex()) }
 
 // remember makes two entries, one named after the deck's source and one after its cards.
 // Both hold the hashes of the draft's first rendering. An entry that exists is never changed.

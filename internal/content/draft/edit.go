@@ -40,5 +40,5 @@ func (d *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy conf
 	const field = "add_media"
 	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(d.config.Media(), dir, field), MediaRules(d.config, policy))
 	c.Files, c.Problems, c.Warnings = batch.Files, slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
-	return d.identified(c), ctx.Err()
+	return d.withHashes(c), ctx.Err()
 }

@@ -36,15 +36,15 @@ var (
 func blockParsers(b *budget) []util.PrioritizedValue {
 	var parsers []util.PrioritizedValue
 	for i, p := range []parser.BlockParser{
-		underline{unless{parser.NewSetextHeadingParser(), notUnderline}},
+		underline{skippingParser{parser.NewSetextHeadingParser(), notUnderline}},
 		parser.NewThematicBreakParser(),
-		list{unless{parser.NewListParser(), notAList}},
+		list{skippingParser{parser.NewListParser(), notAList}},
 		numbered{parser.NewListItemParser()},
-		unless{parser.NewCodeBlockParser(), notCode},
-		unless{parser.NewATXHeadingParser(), notHeading},
-		unless{parser.NewFencedCodeBlockParser(), notFence},
+		skippingParser{parser.NewCodeBlockParser(), notCode},
+		skippingParser{parser.NewATXHeadingParser(), notHeading},
+		skippingParser{parser.NewFencedCodeBlockParser(), notFence},
 		formulaBlock{},
-		quote{unless{parser.NewBlockquoteParser(), notAQuote}},
+		quote{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
 		indented{parser.NewParagraphParser()},
 	} {
 		parsers = append(parsers, util.Prioritized(depthLimiter{p, b}, i))
@@ -52,18 +52,18 @@ func blockParsers(b *budget) []util.PrioritizedValue {
 	return parsers
 }
 
-// unless wraps a block parser, so that it opens no block at a line that matches the pattern.
-type unless struct {
+// skippingParser wraps a block parser, so that it opens no block at a line that matches the pattern.
+type skippingParser struct {
 	parser.BlockParser
 	isText func() *regexp.Regexp
 }
 
-func (u unless) skips(reader text.Reader) bool {
+func (u skippingParser) skips(reader text.Reader) bool {
 	line, _ := reader.PeekLine()
 	return u.isText().Match(line)
 }
 
-func (u unless) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (u skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if u.skips(reader) {
 		return nil, parser.NoChildren
 	}
@@ -71,17 +71,17 @@ func (u unless) Open(parent ast.Node, reader text.Reader, pc parser.Context) (as
 }
 
 // underline parses an underlined heading, but only on a draft's first line. Further down, a line of = is decoration.
-type underline struct{ unless }
+type underline struct{ skippingParser }
 
 func (u underline) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if first := parent.FirstChild(); parent.Kind() != ast.KindDocument || parent.ChildCount() != 1 || first.Lines().Len() != 1 {
 		return nil, parser.NoChildren
 	}
-	return u.unless.Open(parent, reader, pc)
+	return u.skippingParser.Open(parent, reader, pc)
 }
 
 // list is a list parser that also ends the list at a line that could not have started it.
-type list struct{ unless }
+type list struct{ skippingParser }
 
 func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	line, _ := reader.PeekLine()
@@ -89,12 +89,12 @@ func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) par
 	if item, ok := node.LastChild().(*ast.ListItem); ok && indent < item.Offset && l.skips(reader) {
 		return parser.Close
 	}
-	return l.unless.Continue(node, reader, pc)
+	return l.skippingParser.Continue(node, reader, pc)
 }
 
 // Close numbers the items in sequence if they all have the number 1, as Markdown authors expect.
 func (l list) Close(node ast.Node, reader text.Reader, pc parser.Context) {
-	l.unless.Close(node, reader, pc)
+	l.skippingParser.Close(node, reader, pc)
 	for item := node.FirstChild(); item != nil; item = item.NextSibling() {
 		if numberOf(item) != "1" {
 			return
@@ -126,7 +126,7 @@ func numberOf(item ast.Node) string {
 }
 
 // quote also reads the callouts of Obsidian and GitHub: > [!tip] A title.
-type quote struct{ unless }
+type quote struct{ skippingParser }
 
 var calloutMark = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
@@ -134,7 +134,7 @@ func (q quote) Continue(node ast.Node, reader text.Reader, pc parser.Context) pa
 	if q.skips(reader) {
 		return parser.Close
 	}
-	return q.unless.Continue(node, reader, pc)
+	return q.skippingParser.Continue(node, reader, pc)
 }
 
 func (q quote) Close(node ast.Node, reader text.Reader, _ parser.Context) {

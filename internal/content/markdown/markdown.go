@@ -107,7 +107,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 	if !ok || heading.Level != 1 || heading.Lines().Len() == 0 || len(Document{d.source, heading}.Images()) > 0 {
 		return given, rest
 	}
-	title = xhs.Squeeze(string(heading.Lines().Value(d.source)))
+	title = xhs.CollapseSpaces(string(heading.Lines().Value(d.source)))
 	if given != "" && Plain(given) != Plain(title) {
 		return given, rest
 	}

@@ -69,7 +69,7 @@ type video struct {
 	mime          string
 	width, height int
 	// metadata locates the metadata to remove. It is nil if the metadata is to be kept.
-	metadata *metadata.Survey
+	metadata *metadata.Layout
 }
 
 func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.SectionReader) (v video, err error) {
@@ -79,7 +79,7 @@ func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.Sect
 	}
 	v.width, v.height, err = metadata.ProbeMP4(ctx, file)
 	if err == nil && !g.rules.KeepMetadata {
-		v.metadata, err = metadata.SurveyMP4(ctx, file)
+		v.metadata, err = metadata.ReadLayout(ctx, file)
 	}
 	return v, err
 }

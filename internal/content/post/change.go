@@ -88,7 +88,7 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	} else if c.Topics != nil {
 		after.Topics = r.distinct("topics", slices.Concat(before.Topics, c.Topics))
 	}
-	if Rewrites(before, after) {
+	if TextDiffers(before, after) {
 		if n := len(after.Topics); n > topicLimit {
 			r.refuse("content",
 				"makes %d topics with those that the note keeps, and the limit is %d; give tags to replace them", n, topicLimit)
@@ -124,14 +124,14 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	return after, r.Problems
 }
 
-// Rewrites reports whether the body or the topics differ, so that the editor has to be refilled.
-func Rewrites(before, after xhs.Snapshot) bool {
+// TextDiffers reports whether the body or the topics differ, so that the editor has to be refilled.
+func TextDiffers(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
 
-// Alters reports whether before and after differ in anything that an edit can change.
-func Alters(before, after xhs.Snapshot) bool {
-	return before.Title != after.Title || Rewrites(before, after) || before.Images != after.Images || !SameImages(before, after) ||
+// Differs reports whether before and after differ in anything that an edit can change.
+func Differs(before, after xhs.Snapshot) bool {
+	return before.Title != after.Title || TextDiffers(before, after) || before.Images != after.Images || !SameImages(before, after) ||
 		before.Collection != after.Collection
 }
 

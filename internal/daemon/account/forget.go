@@ -24,7 +24,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	userID, _ := a.Session.LastUser()
 	// Cached names do not record their note or author, so drop them all.
 	defer a.Reads.Names.Clear()
-	for _, path := range a.store.SetAside() {
+	for _, path := range a.store.DamagedCopies() {
 		warnOfCopy(ctx, path)
 	}
 	if text == "" {
@@ -39,7 +39,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	}
 	id := cmp.Or(link.Note.ID, link.User.ID)
 	warnOfCopy(ctx, filepath.Join(a.Config.Downloads(), id))
-	traces, err := library.Traces(ctx, id)
+	traces, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}

@@ -76,7 +76,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	check := protocol.SiteCheck{Pages: pages}
 	for _, e := range inspection.Entries {
 		check.Entries = append(check.Entries, protocol.TableEntry{
-			Name: e.Name, Sighting: string(e.Sighting), Sought: e.Sought, Overridden: e.Overridden,
+			Name: e.Name, State: string(e.State), Sought: e.Sought, Overridden: e.Overridden,
 		})
 	}
 	return check, nil

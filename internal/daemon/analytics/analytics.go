@@ -163,7 +163,7 @@ func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error
 		var few bool
 		report.Audience, few, report.Gaps, err = s.Site.Audience(ctx, days)
 		if few {
-			report.FollowersNeeded = creator.PortraitFrom
+			report.FollowersNeeded = creator.MinFollowersForDemographics
 		}
 		return report, err
 	})

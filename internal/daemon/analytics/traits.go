@@ -41,7 +41,7 @@ func (s *Service) learnVisibility(ctx context.Context, saved store.Readings, not
 // listNotesSince reads the list of the user's notes back to a time. A report is useful without it, so most failures are only warnings.
 func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
 	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, false).Before(from) })
-	if err == nil || site.EndsCall(err) {
+	if err == nil || site.IsFatal(err) {
 		return err
 	}
 	xhs.Warn(ctx, messages.New("The list of notes did not load, so it is not known which are private: %v.", xhs.AsError(err)))
@@ -72,7 +72,7 @@ func (s *Service) reportListed(ctx context.Context, firstPage []xhs.OwnNote, isC
 
 // Retitled records a note's new title.
 func (s *Service) Retitled(ctx context.Context, noteID, title string) {
-	s.save(func(saved store.Readings) error { return saved.Retitle(context.WithoutCancel(ctx), noteID, title) })
+	s.save(func(saved store.Readings) error { return saved.SetTitle(context.WithoutCancel(ctx), noteID, title) })
 }
 
 // save only logs a failure: the caller still gets what was read or written.

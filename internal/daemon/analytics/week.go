@@ -28,7 +28,7 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 	if err := s.listNotesSince(ctx, from); err != nil {
 		return insights.Review{}, err
 	}
-	if err := s.readTableSince(ctx, from); site.EndsCall(err) {
+	if err := s.readTableSince(ctx, from); site.IsFatal(err) {
 		return insights.Review{}, err
 	} else if err != nil {
 		xhs.Warn(ctx, messages.New("Some statistics are missing: %.200s", xhs.AsError(err).Message))

@@ -30,7 +30,7 @@ func (r *run) open(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error
 func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
 	detail, err := r.open(ctx, listed)
-	f.Closed = xhs.IsKind(err, xhs.NotFound) && !listed.IsOpen()
+	f.Closed = xhs.IsKind(err, xhs.NotFound) && !listed.IsPublic()
 	if err != nil && !f.Closed {
 		return err
 	}
@@ -119,8 +119,8 @@ func commentTexts(file []byte) map[string]string {
 	var saved savedComments
 	_ = json.Unmarshal(file, &saved) // A backup wrote it.
 	texts := map[string]string{}
-	for _, remark := range xhs.Flatten(saved.Comments) {
-		texts[remark.ID] = remark.Content
+	for _, comment := range xhs.Flatten(saved.Comments) {
+		texts[comment.ID] = comment.Content
 	}
 	return texts
 }

@@ -139,7 +139,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if !f.isUpToDate(note) || r.reads.TouchedSince(ctx, note.ID, f.SavedAt) {
+		if !f.isUpToDate(note) || r.reads.ChangedSince(ctx, note.ID, f.SavedAt) {
 			due = append(due, note)
 			continue
 		}
@@ -206,10 +206,10 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 }
 
 func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
-	var all []protocol.Inexact
+	var all []protocol.InexactNote
 	for _, note := range notes {
 		if f := folders[note.ID]; len(f.Problems) > 0 && !f.Closed {
-			all = append(all, protocol.Inexact{ID: note.ID, Title: note.Title, Problems: f.Problems})
+			all = append(all, protocol.InexactNote{ID: note.ID, Title: note.Title, Problems: f.Problems})
 		}
 	}
 	r.update(func(p *protocol.BackupProgress) { p.Inexact = all })
@@ -218,7 +218,7 @@ func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
 func endsBackup(ctx context.Context, err error) bool {
 	_, inFile := errors.AsType[*fs.PathError](err)
 	_, inRename := errors.AsType[*os.LinkError](err)
-	refused := site.EndsCall(err) || xhs.IsKind(err, xhs.RateLimited) || xhs.IsKind(err, xhs.NotAllowed)
+	refused := site.IsFatal(err) || xhs.IsKind(err, xhs.RateLimited) || xhs.IsKind(err, xhs.NotAllowed)
 	return err != nil && (inFile || inRename || refused || ctx.Err() != nil)
 }
 
@@ -258,7 +258,7 @@ func (r *run) count(f *folder, note xhs.OwnNote, read bool) {
 	r.update(func(p *protocol.BackupProgress) {
 		switch {
 		case f.Closed:
-			p.Unopened = append(slices.Clip(p.Unopened), protocol.Unopened{ID: note.ID, Title: note.Title, Review: note.Review})
+			p.Unopened = append(slices.Clip(p.Unopened), protocol.UnopenedNote{ID: note.ID, Title: note.Title, Review: note.Review})
 		case read:
 			p.Saved++
 		default:

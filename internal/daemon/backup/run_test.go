@@ -15,7 +15,7 @@ import (
 )
 
 func comment(id, text string) xhs.Comment {
-	return xhs.Comment{Remark: xhs.Remark{ID: id, Content: text}}
+	return xhs.Comment{SingleComment: xhs.SingleComment{ID: id, Content: text}}
 }
 
 func TestEarlierVersionsAreKept(t *testing.T) {

@@ -145,4 +145,4 @@ func (v visitor) hasCSRFToken(r *http.Request) bool {
 	return subtle.ConstantTimeCompare([]byte(token), []byte(v.csrf)) == 1
 }
 
-func (v visitor) change(edit func(*signIn)) { v.auth.devices.change(v.Hash, edit) }
+func (v visitor) update(edit func(*signIn)) { v.auth.devices.update(v.Hash, edit) }

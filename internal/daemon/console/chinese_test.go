@@ -88,7 +88,7 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 			loggedIn,
 			failures(
 				wire.LoggedOut(""),
-				wire.Displaced("下线"),
+				wire.LoggedInElsewhere("下线"),
 				wire.Gone("不见了"),
 				wire.Outage(502),
 				site.ErrOtherUser(),

@@ -44,9 +44,9 @@ type clientsPage struct {
 	Level, Meanings string
 	// Revoking is the client that the user is asked to confirm revoking.
 	Revoking *access.APIClient
-	// Asking and Added are each shown once, in response to a form. No link can show either.
-	Asking *access.Request
-	Added  *added
+	// Request and Added are each shown once, in response to a form. No link can show either.
+	Request *access.Request
+	Added   *added
 }
 
 type added struct{ Name, Token string }
@@ -54,11 +54,11 @@ type added struct{ Name, Token string }
 func (c *clients) load(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
 	// The error is ignored: while config.toml cannot be read, every write is refused, so the approval setting does not matter.
-	if file, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Tightened(file).Approval {
+	if file, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Intersect(file).Approval {
 		page.Meanings = "means with approval on"
 	}
 	if v.flash != nil {
-		page.Asking, _ = v.flash.once.(*access.Request)
+		page.Request, _ = v.flash.once.(*access.Request)
 		page.Added, _ = v.flash.once.(*added)
 	}
 	clientStore, err := c.open(v.Context())

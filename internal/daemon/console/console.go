@@ -32,7 +32,7 @@ const (
 	watchedFor = 10 * time.Second
 )
 
-// Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.Invite].
+// Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.NewSignInLink].
 type Console struct {
 	account  *account.Account
 	log      *slog.Logger
@@ -52,7 +52,7 @@ type endpoint struct {
 }
 
 // New returns the account's console. If it cannot listen at its fixed address, the
-// daemon runs without it, and [Console.Invite] says why.
+// daemon runs without it, and [Console.NewSignInLink] says why.
 func New(a *account.Account, log *slog.Logger) *Console {
 	c := &Console{account: a, log: log, devices: openDevices(a.Config.Devices(), log), clients: clients{config: a.Config}}
 	if a.Config.Daemon.Console.Origin != "" {
@@ -63,9 +63,9 @@ func New(a *account.Account, log *slog.Logger) *Console {
 	return c
 }
 
-// Invite returns a new sign-in link.
+// NewSignInLink returns a new sign-in link.
 // If the console has no fixed address and listens at a different one, it moves to the given address, which signs everybody out.
-func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
+func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
@@ -86,12 +86,12 @@ func (c *Console) Invite(address protocol.ConsoleAddress) (_ protocol.SignInLink
 	if err != nil {
 		return protocol.SignInLink{}, err
 	}
-	return c.current.invite(), nil
+	return c.current.newSignInLink(), nil
 }
 
-func (l *endpoint) invite() protocol.SignInLink {
+func (l *endpoint) newSignInLink() protocol.SignInLink {
 	host := l.auth.host
-	key, expiry := l.auth.invite()
+	key, expiry := l.auth.newLinkKey()
 	invitation := protocol.SignInLink{
 		Message: messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.",
 			linkLifetime/time.Minute),
@@ -194,5 +194,5 @@ func (c *Console) Close() {
 
 func (c *Console) LastUsed() time.Time { return time.Unix(0, c.lastUsed.Load()) }
 
-// Watched reports whether a page of the console is on somebody's screen.
-func (c *Console) Watched() bool { return time.Since(c.LastUsed()) < watchedFor }
+// IsInView reports whether a page of the console is on somebody's screen.
+func (c *Console) IsInView() bool { return time.Since(c.LastUsed()) < watchedFor }

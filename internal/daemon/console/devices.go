@@ -116,8 +116,8 @@ func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) 
 	return until, !until.IsZero()
 }
 
-// change applies an edit to a sign-in, if it is still there, and returns it.
-func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool) {
+// update applies an edit to a sign-in, if it is still there, and returns it.
+func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool) {
 	defer d.lock()()
 	i := slices.IndexFunc(d.all, func(s signIn) bool { return s.Hash == hash })
 	if i < 0 {
@@ -133,7 +133,7 @@ func (d *devices) change(hash string, edit func(*signIn)) (_ signIn, found bool)
 
 // use returns the sign-in with this hash, and records its use.
 func (d *devices) use(hash string) (signIn, bool) {
-	return d.change(hash, func(s *signIn) {
+	return d.update(hash, func(s *signIn) {
 		if time.Since(s.UsedAt) > useInterval {
 			s.UsedAt = time.Now().Truncate(time.Second)
 		}

@@ -40,8 +40,8 @@ func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 		"POST /drafts/{draft}/posted":   c.changeDraft(c.markPosted),
 		"POST /drafts/{draft}/bin":      c.changeDraft(c.moveToBin),
 		"POST /drafts/{draft}/photos":   c.addPhoto,
-		"POST /drafts/{draft}/publish":  c.change(c.publishDraft),
-		"POST /drafts/{draft}/code":     c.change(c.showCode),
+		"POST /drafts/{draft}/publish":  c.formHandler(c.publishDraft),
+		"POST /drafts/{draft}/code":     c.formHandler(c.showCode),
 		"POST /drafts/{draft}/hand":     c.openByHand,
 	}
 }

@@ -38,7 +38,7 @@ type draftForm struct {
 
 // changeDraft handles a form that changes a draft. ask fills in the save, and returns the message to show after it.
 func (c *Console) changeDraft(ask func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
-	return c.change(func(v visit) (next redirect, err error) {
+	return c.formHandler(func(v visit) (next redirect, err error) {
 		form, id := draftForm{visit: v}, v.PathValue("draft")
 		next.path = draftPath(id)
 		revision, _ := strconv.Atoi(v.PostFormValue("revision"))
@@ -73,13 +73,15 @@ func formOf(d drafts.Document) map[string]string {
 		form["planned_at"] = d.PlannedAt.In(xhs.Beijing).Format(formTime)
 	}
 	for name, value := range form {
-		form[name] = asTyped(value)
+		form[name] = normalizeFormText(value)
 	}
 	return form
 }
 
-// asTyped returns a text without the differences that a round trip through a form makes.
-func asTyped(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+// normalizeFormText returns a text without the differences that a round trip through a form makes.
+func normalizeFormText(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+}
 
 // editText saves only the fields that the user changed. It refuses if the assistant has changed one of the same fields meanwhile.
 func (*Console) editText(f draftForm, save *drafts.Save) (messages.Text, error) {
@@ -89,7 +91,7 @@ func (*Console) editText(f draftForm, save *drafts.Save) (messages.Text, error) 
 		"theme": &set.Style.Theme, "planned_at": &save.PlannedAt,
 	}
 	for name, seen := range formOf(f.seen.Document) {
-		switch typed := asTyped(f.PostFormValue(name)); {
+		switch typed := normalizeFormText(f.PostFormValue(name)); {
 		case !f.PostForm.Has(name) || typed == seen || typed == latest[name]:
 		case latest[name] != seen:
 			return messages.Text{}, errChangedMeanwhile()
@@ -136,7 +138,7 @@ func (*Console) settleSection(f draftForm, save *drafts.Save) (messages.Text, er
 }
 
 func (*Console) leaveFeedback(f draftForm, save *drafts.Save) (messages.Text, error) {
-	save.Feedback = asTyped(f.PostFormValue("feedback"))
+	save.Feedback = normalizeFormText(f.PostFormValue("feedback"))
 	if save.Feedback == "" {
 		save.Change.Clear = []string{"feedback"}
 		return messages.New("Saved."), nil

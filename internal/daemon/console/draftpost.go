@@ -62,7 +62,7 @@ func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, link.URL, http.StatusSeeOther)
 		return
 	}
-	c.change(func(visit) (redirect, error) {
+	c.formHandler(func(visit) (redirect, error) {
 		return redirect{path: draftPath(v.PathValue("draft"))}, inUsersWords(err)
 	})(w, r)
 }

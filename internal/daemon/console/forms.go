@@ -34,8 +34,8 @@ type flash struct {
 	at      time.Time
 }
 
-// change answers a form with a redirect, so that reloading repeats nothing.
-func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
+// formHandler answers a form with a redirect, so that reloading repeats nothing.
+func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := visitOf(r)
 		next, err := do(v)
@@ -48,14 +48,14 @@ func (c *Console) change(do func(visit) (redirect, error)) http.HandlerFunc {
 			result.Message, result.once = messages.Text{}, nil
 			result.Failure, result.refused = xhs.AsError(err), r.PostForm
 		}
-		v.visitor.change(func(s *signIn) { s.flash = result })
+		v.visitor.update(func(s *signIn) { s.flash = result })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
 	}
 }
 
 // takeFlash removes and returns this page's flash. It leaves a flash meant for another page, which may be loading in another tab.
 func takeFlash(v visit) (taken *flash) {
-	v.visitor.change(func(s *signIn) {
+	v.visitor.update(func(s *signIn) {
 		if n := s.flash; n != nil && time.Since(n.at) > flashLifetime {
 			s.flash = nil
 		} else if n != nil && n.page == v.URL.Path {
@@ -86,6 +86,6 @@ func (v visit) back() string {
 }
 
 func switchLanguage(v visit) (redirect, error) {
-	v.visitor.change(func(s *signIn) { s.Language, _ = messages.ParseLanguage(v.PostFormValue("to")) })
+	v.visitor.update(func(s *signIn) { s.Language, _ = messages.ParseLanguage(v.PostFormValue("to")) })
 	return redirect{path: v.back()}, nil
 }

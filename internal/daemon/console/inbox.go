@@ -27,9 +27,9 @@ const (
 func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"GET /inbox":                    c.page("inbox", c.inbox),
-		"POST /inbox/read":              c.change(c.readInbox),
-		"POST /inbox/{comment}/reply":   c.change(onComment(c.reply)),
-		"POST /inbox/{comment}/dismiss": c.change(onComment(c.dismiss)),
+		"POST /inbox/read":              c.formHandler(c.readInbox),
+		"POST /inbox/{comment}/reply":   c.formHandler(onComment(c.reply)),
+		"POST /inbox/{comment}/dismiss": c.formHandler(onComment(c.dismiss)),
 	}
 }
 
@@ -48,8 +48,8 @@ type inboxItem struct {
 	Failure *xhs.Error
 }
 
-// IsOpen reports whether the comment can be answered now.
-func (i inboxItem) IsOpen() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
+// CanBeAnswered reports whether the comment can be answered now.
+func (i inboxItem) CanBeAnswered() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
 
 // commentFailure carries a failure to the comment that it is about, since the top of the page is out of sight.
 type commentFailure struct {
@@ -118,7 +118,7 @@ func (c *Console) readInbox(v visit) (redirect, error) {
 	if err != nil {
 		return next, err
 	}
-	settled, err := c.account.Writes.Settled(ctx)
+	settled, err := c.account.Writes.HandledIDs(ctx)
 	if err != nil {
 		return next, err
 	}
@@ -133,7 +133,7 @@ func (c *Console) readInbox(v visit) (redirect, error) {
 func (c *Console) reply(v visit) error {
 	items, err := c.inboxItems(v.Context())
 	i := slices.IndexFunc(items, func(item inboxItem) bool { return item.ID == v.PathValue("comment") })
-	if err != nil || i < 0 || !items[i].IsOpen() {
+	if err != nil || i < 0 || !items[i].CanBeAnswered() {
 		return err // The page shows what has become of the comment.
 	}
 	comment := items[i].InboxComment

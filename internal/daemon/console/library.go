@@ -88,7 +88,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var shown []xhs.Remark
+	var shown []xhs.SingleComment
 	if page.Copy != nil {
 		shown = xhs.Flatten(page.Copy.Comments)
 	}
@@ -97,7 +97,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 		switch {
 		case entry.Kind == xhs.NoteItem:
 			page.Entry, page.Text = &entry, entry.Text
-		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(shown, func(r xhs.Remark) bool { return r.ID == entry.ID }):
+		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(shown, func(r xhs.SingleComment) bool { return r.ID == entry.ID }):
 			page.Later = append(page.Later, entry)
 		}
 	}

@@ -57,8 +57,8 @@ type analysisPage struct {
 	Columns []string
 	Usual   *insights.Usual
 	Rates   insights.Rates
-	// Kept is the note's saved report. It is nil until the report has been read from the site.
-	Kept *analytics.Saved[xhs.Analysis]
+	// Saved is the note's saved report. It is nil until the report has been read from the site.
+	Saved *analytics.Saved[xhs.Analysis]
 }
 
 func (c *Console) analysis(v visit) (any, error) {
@@ -72,7 +72,7 @@ func (c *Console) analysis(v visit) (any, error) {
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
 	page.Usual = insights.UsualBesides(page.ID, notes)
-	page.Kept, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)
+	page.Saved, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)
 	return page, err
 }
 

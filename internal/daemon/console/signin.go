@@ -33,7 +33,7 @@ func (m *authMiddleware) setCookie(w http.ResponseWriter, name, value, path stri
 	})
 }
 
-func (m *authMiddleware) invite() (key string, expiry time.Time) {
+func (m *authMiddleware) newLinkKey() (key string, expiry time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.links == nil {
@@ -59,8 +59,8 @@ func (m *authMiddleware) isUnused(key string) bool {
 	return time.Now().Before(m.links[derive(key)])
 }
 
-// spendLink consumes a sign-in link, and returns the secret of the browser's cookie. That is the given one, except for a double tap.
-func (m *authMiddleware) spendLink(key, browser, secret string) (_ string, good bool) {
+// redeemLink consumes a sign-in link, and returns the secret of the browser's cookie. That is the given one, except for a double tap.
+func (m *authMiddleware) redeemLink(key, browser, secret string) (_ string, good bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Now().Before(m.links[derive(key)]) {
@@ -89,8 +89,8 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 		browser = cookie.Value
 	}
 	if r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed {
-		if secret, good := m.spendLink(key, browser, cmp.Or(secret, rand.Text())); good {
-			m.admit(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
+		if secret, good := m.redeemLink(key, browser, cmp.Or(secret, rand.Text())); good {
+			m.completeSignIn(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
 			return
 		}
 	}
@@ -111,7 +111,7 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (m *authMiddleware) admit(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
+func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
 	device := protocol.Device{ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), SignedInAt: now, UsedAt: now}
 	device.ExpiresAt = now.Add(sessionLifetime)

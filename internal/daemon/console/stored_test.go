@@ -73,7 +73,7 @@ func endedJobs(status xhs.Status, failure *xhs.Error) func(stored) {
 func spentBudgets(s stored) {
 	for _, budget := range s.config.Daemon.Budgets {
 		for i := 0; i < budget.Limit && (budget.Activity == xhs.Posts || budget.Activity == xhs.Comments); i++ {
-			must(s.Spend(s.Context(), budget.Activity, time.Now()))
+			must(s.RecordUse(s.Context(), budget.Activity, time.Now()))
 		}
 	}
 }

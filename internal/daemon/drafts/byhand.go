@@ -70,8 +70,8 @@ func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote,
 	if !needsNote(d) {
 		return nil, nil
 	}
-	notes, err := s.notes().Unclaimed(ctx, d.CreatedAt)
-	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayBe(note) }), err
+	notes, err := s.notes().UnlinkedNotes(ctx, d.CreatedAt)
+	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayMatch(note) }), err
 }
 
 // needsNote reports whether a draft may have a note that has not been found yet.
@@ -113,7 +113,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 			continue
 		}
 		note := candidates[0]
-		hasRival := slices.ContainsFunc(taken, func(other store.DraftState) bool { return other.ID != d.ID && other.MayBe(note) }) ||
+		hasRival := slices.ContainsFunc(taken, func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }) ||
 			slices.ContainsFunc(unconfirmed, func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title })
 		if hasRival {
 			continue

@@ -33,7 +33,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 	budgets := g.budgetsFor(ctx)
 	balances := make([]Balance, len(budgets))
 	for i, b := range budgets {
-		used, oldest, err := g.store.Spent(ctx, b, time.Now())
+		used, oldest, err := g.store.CountUses(ctx, b, time.Now())
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +106,7 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 	for _, activity := range cost {
 		// Count a write even if this client has no budget for it, since another client may have one.
 		if (budgeted || activity != xhs.Reads && activity != xhs.Notes) && err == nil {
-			paid[activity], err = g.store.Spend(ctx, activity, time.Now())
+			paid[activity], err = g.store.RecordUse(ctx, activity, time.Now())
 		}
 	}
 	return paid, err

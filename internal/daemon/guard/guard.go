@@ -39,7 +39,7 @@ func WithBudgets(ctx context.Context, budgets []xhs.Budget) context.Context {
 
 func (g *Guard) budgetsFor(ctx context.Context) []xhs.Budget {
 	further, _ := ctx.Value(budgetsKey{}).([]xhs.Budget)
-	return xhs.Tightest(g.budgets, further)
+	return xhs.MergeBudgets(g.budgets, further)
 }
 
 type exemptKey struct{}

@@ -189,7 +189,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, staleE
 		case read == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
 			position = backlog{userID: userID, began: time.Now()} // The tab was closed, so start again.
 			continue
-		case err != nil && (read == 0 || site.EndsCall(err)):
+		case err != nil && (read == 0 || site.IsFatal(err)):
 			return 0, nil, err
 		case err != nil:
 			s.backlog.Store(&position)
@@ -249,7 +249,7 @@ func (s *Service) checkThreads(
 			last.Count = ""
 		}
 		read, failure := s.checkNote(ctx, userID, id, comments[id], last)
-		if site.EndsCall(failure) {
+		if site.IsFatal(failure) {
 			return nil, nil, failure
 		}
 		lastReads[id], staleErr = read, cmp.Or(failure, staleErr)

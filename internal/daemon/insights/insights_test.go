@@ -85,7 +85,10 @@ func TestAProfilesSummary(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	card := func(daysAgo int, likes xhs.Count, kind string) xhs.Card {
 		id := fmt.Sprintf("%08x", now.AddDate(0, 0, -daysAgo).Unix())
-		return xhs.Card{ID: id, NoteCard: xhs.CardFace{Type: kind, InteractInfo: xhs.Interactions{LikedCount: likes, Sticky: daysAgo > 99}}}
+		return xhs.Card{
+			ID:       id,
+			NoteCard: xhs.CardContent{Type: kind, InteractInfo: xhs.Interactions{LikedCount: likes, Sticky: daysAgo > 99}},
+		}
 	}
 	cards := []xhs.Card{card(700, "1.2万", "video"), card(1, "10+", ""), card(7, "", ""), card(14, "300", "")}
 	for name, test := range map[string]struct {

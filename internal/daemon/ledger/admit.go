@@ -42,13 +42,13 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 	if job.Fingerprint == "" {
 		return l.sameAwaitingApproval(job, needsApproval), superseded, nil
 	}
-	repeated, more, err := l.findAlike(ctx, job, needsApproval)
+	repeated, more, err := l.findByFingerprint(ctx, job, needsApproval)
 	return repeated, append(superseded, more...), err
 }
 
-// findAlike is [Ledger.findRepeated] among the jobs that have the same fingerprint.
-func (l *Ledger) findAlike(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, _ error) {
-	alike, err := l.store.JobsAlike(ctx, job.Fingerprint)
+// findByFingerprint is [Ledger.findRepeated] among the jobs that have the same fingerprint.
+func (l *Ledger) findByFingerprint(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, _ error) {
+	alike, err := l.store.JobsWithFingerprint(ctx, job.Fingerprint)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,9 +110,9 @@ func (l *Ledger) pending() []xhs.Job {
 	return jobs
 }
 
-// admit saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
+// saveNew saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
 // cannot leave both pending. The caller holds the lock.
-func (l *Ledger) admit(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
+func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
 	causes := map[*run]error{}
 	for _, r := range superseded {
 		causes[r] = errRepeats(job.ID)
@@ -135,7 +135,7 @@ func (l *Ledger) admit(ctx context.Context, job *xhs.Job, superseded []*run, isP
 		if slices.Contains(superseded, r) {
 			ended.Subject = job.ID
 		}
-		conclude(&ended, Outcome{}, cause)
+		setFinalStatus(&ended, Outcome{}, cause)
 		changed = append(changed, ended)
 	}
 	if err := l.store.SaveJob(ctx, changed...); err != nil {

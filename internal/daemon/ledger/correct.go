@@ -58,7 +58,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (
 // Unlike a new call, a correction never cancels another job. The caller holds the lock.
 func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 	if job.Fingerprint != "" {
-		earlier, _, err := l.findAlike(ctx, job, true)
+		earlier, _, err := l.findByFingerprint(ctx, job, true)
 		if err != nil {
 			return err
 		}

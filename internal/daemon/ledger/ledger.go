@@ -134,7 +134,7 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 	if draft.Approval && isPrepared {
 		l.awaitingApproval(&job)
 	}
-	if err := l.admit(ctx, &job, superseded, isPrepared); err != nil {
+	if err := l.saveNew(ctx, &job, superseded, isPrepared); err != nil {
 		return job, false, err
 	}
 	l.log.Info("job made", "job", job.ID, "action", job.Action)

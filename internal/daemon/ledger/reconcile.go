@@ -25,7 +25,7 @@ func (l *Ledger) checkSite(job *xhs.Job) {
 	if err != nil {
 		l.log.Warn("looking for a write on the site", "job", job.ID, "kind", xhs.AsError(err).Kind)
 	} else if found {
-		conclude(job, outcome, nil)
+		setFinalStatus(job, outcome, nil)
 		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the result was found on the site afterwards."))
 	}
 }
@@ -82,7 +82,7 @@ func (l *Ledger) recheck(id string) (settled bool) {
 	if job.Status == xhs.StatusUnknown {
 		return false
 	}
-	if _, err := l.settle(l.lifetime, id, func(stored *xhs.Job) {
+	if _, err := l.updateUnknown(l.lifetime, id, func(stored *xhs.Job) {
 		job.Request, job.Summary = stored.Request, stored.Summary // They may have been redacted meanwhile.
 		*stored = job
 	}); err != nil {
@@ -91,8 +91,8 @@ func (l *Ledger) recheck(id string) (settled bool) {
 	return true
 }
 
-// settle applies change to a job if the job's outcome is still unknown.
-func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
+// updateUnknown applies change to a job if the job's outcome is still unknown.
+func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	job, err := l.stored(ctx, id)
@@ -109,16 +109,16 @@ func (l *Ledger) settle(ctx context.Context, id string, change func(*xhs.Job)) (
 
 // ResolveDone records the user's confirmation that an unknown write happened.
 func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (xhs.Job, error) {
-	return l.settle(ctx, id, func(job *xhs.Job) {
-		conclude(job, outcome, nil)
+	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
+		setFinalStatus(job, outcome, nil)
 		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the user confirmed the result."))
 	})
 }
 
 // ResolveNotSent records the user's confirmation that an unknown write did not happen. The write may then be submitted again.
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
-	return l.settle(ctx, id, func(job *xhs.Job) {
-		conclude(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
+	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
+		setFinalStatus(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
 			xhs.Errorf(xhs.Unavailable, "the user confirmed that the write did not reach the site").
 				Then("Make the same call again if it is still wanted.")))
 	})
@@ -142,10 +142,10 @@ func (l *Ledger) recover(ctx context.Context) error {
 			continue
 		}
 		if job.Status.Pending() {
-			conclude(&job, Outcome{}, errStopping())
+			setFinalStatus(&job, Outcome{}, errStopping())
 			if hasGap {
 				// The record may be out of date, so the job's real outcome is unknown.
-				job.Status, job.Failure = xhs.StatusUnknown, forgotten(job.ID)
+				job.Status, job.Failure = xhs.StatusUnknown, errJobForgotten(job.ID)
 			}
 			l.release(&job)
 			if err := l.store.SaveJob(ctx, job); err != nil {
@@ -160,7 +160,7 @@ func (l *Ledger) recover(ctx context.Context) error {
 	return nil
 }
 
-func forgotten(id string) *xhs.Error {
+func errJobForgotten(id string) *xhs.Error {
 	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, "+
 		"so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))

@@ -147,7 +147,7 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	if draft.Approval {
 		l.awaitingApproval(&job)
 	}
-	if err := l.admit(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
+	if err := l.saveNew(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
 		return err
 	}
 	r.publish(job)
@@ -235,7 +235,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		err = xhs.WithDelivery(xhs.AsError(err).Delivery, context.Cause(ctx))
 	}
 	step := job.Step
-	conclude(&job, outcome, err)
+	setFinalStatus(&job, outcome, err)
 	if job.Failure != nil {
 		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
@@ -300,8 +300,8 @@ func (l *Ledger) logEnd(job xhs.Job) {
 	l.log.Info("job ended", attrs...)
 }
 
-// conclude sets a job's final status. The status never claims more than the evidence shows.
-func conclude(job *xhs.Job, outcome Outcome, err error) {
+// setFinalStatus sets a job's final status. The status never claims more than the evidence shows.
+func setFinalStatus(job *xhs.Job, outcome Outcome, err error) {
 	job.Step, job.UpdatedAt = messages.Text{}, time.Now()
 	if err == nil {
 		job.Status, job.Subject, job.Failure = xhs.StatusDone, outcome.Subject, nil

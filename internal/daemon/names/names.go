@@ -20,7 +20,7 @@ func By(text string, author xhs.User) Name { return Name{text, author.Nickname, 
 
 // OfNote names a note by its title or, if it has none, by the start of its text.
 func OfNote(note xhs.Note) Name {
-	return By(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.Squeeze(note.Desc))), note.User)
+	return By(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.CollapseSpaces(note.Desc))), note.User)
 }
 
 // maxNames is far more than a user reads in a day.
@@ -55,9 +55,9 @@ func (n *Cache) Clear() {
 }
 
 func (n *Cache) AddThreads(threads []xhs.Comment) {
-	for _, remark := range xhs.Flatten(threads) {
-		n.Add(remark.ID, By(remark.Content, remark.UserInfo))
-		n.Add(remark.UserInfo.UserID, Name{Text: remark.UserInfo.Nickname})
+	for _, comment := range xhs.Flatten(threads) {
+		n.Add(comment.ID, By(comment.Content, comment.UserInfo))
+		n.Add(comment.UserInfo.UserID, Name{Text: comment.UserInfo.Nickname})
 	}
 }
 

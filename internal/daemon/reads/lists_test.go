@@ -44,7 +44,7 @@ func (*listSite) ProfileTabNamed(name string) (www.ProfileTab, error) {
 func (s *listSite) page(author string, window xhs.Window) (page xhs.Page[xhs.Card]) {
 	s.visits++
 	for i := 0; i < 10 && (i%4 > 0 || len(page.Items) < window.Limit); i++ {
-		card := xhs.Card{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardFace{User: xhs.User{UserID: author}}}
+		card := xhs.Card{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardContent{User: xhs.User{UserID: author}}}
 		page.Loaded.Items = append(page.Loaded.Items, card)
 		if len(page.Items) < window.Limit && !slices.Contains(window.Except, card.ID) {
 			page.Items, page.End = append(page.Items, card), i+1

@@ -30,7 +30,7 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 }
 
 func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
-	return r.note(ctx, listed.Ref, !listed.IsOpen())
+	return r.note(ctx, listed.Ref, !listed.IsPublic())
 }
 
 // note reads a note. If mayBeClosed is set, a failure to open the note does not count towards a pause.
@@ -72,18 +72,18 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 }
 
 // NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.
-func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, remark xhs.Remark, err error) {
+func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	if commentID == "" {
 		note, err = r.main.NoteWithoutComments(ctx, ref)
 	} else {
-		note, remark, err = r.main.Remark(ctx, ref, commentID)
+		note, comment, err = r.main.ReadComment(ctx, ref, commentID)
 	}
 	err = r.RecordOpen(ctx, ref, err)
 	if err == nil {
 		r.Names.Add(note.NoteID, names.OfNote(note))
-		r.Names.AddThreads([]xhs.Comment{{Remark: remark}})
+		r.Names.AddThreads([]xhs.Comment{{SingleComment: comment}})
 	}
-	return note, remark, err
+	return note, comment, err
 }
 
 // CachedNote is like [Reader.Note], but uses the library's copy if that is no older than maxAge and none of our writes has outdated it.
@@ -96,7 +96,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	if library, err := r.Library.Open(); err == nil {
 		kept, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
-	if kept == nil || time.Since(kept.SeenAt) > maxAge || r.TouchedSince(ctx, ref.ID, kept.SeenAt) {
+	if kept == nil || time.Since(kept.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, kept.SeenAt) {
 		return r.note(ctx, ref, false)
 	}
 	return Detail{
@@ -105,9 +105,9 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	}, nil
 }
 
-// TouchedSince reports whether one of this program's writes may have changed a note after the given time.
-func (r *Reader) TouchedSince(ctx context.Context, id string, since time.Time) bool {
-	touched, err := r.store.TouchedSince(ctx, id, since)
+// ChangedSince reports whether one of this program's writes may have changed a note after the given time.
+func (r *Reader) ChangedSince(ctx context.Context, id string, since time.Time) bool {
+	touched, err := r.store.ChangedSince(ctx, id, since)
 	return touched || err != nil
 }
 

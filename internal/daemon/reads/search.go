@@ -35,7 +35,7 @@ func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, 
 		return Cards{}, filters, xhs.Invalid(problems...)
 	}
 	found, err := r.readList(ctx, window, cardSource{
-		key:    fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.Squeeze(keyword))),
+		key:    fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
 		tokens: fromSearch,
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			page, err := r.main.Search(ctx, keyword, filters, window)
@@ -90,7 +90,7 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 	if err == nil {
 		ideas.Topics, err = r.creator.Inspiration(ctx)
 	}
-	if len(ideas.Suggestions) > 0 && !site.EndsCall(err) {
+	if len(ideas.Suggestions) > 0 && !site.IsFatal(err) {
 		ideas.NoTopics, err = err, nil
 	}
 	return ideas, err

@@ -42,7 +42,7 @@ type notePages interface {
 	NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error)
 	Opener(noteID string) xhs.Ref
 	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
-	Remark(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.Remark, error)
+	ReadComment(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.SingleComment, error)
 	Expand(ctx context.Context, shortLink string) (wire.Link, error)
 	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
 }

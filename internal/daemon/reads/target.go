@@ -170,8 +170,8 @@ func userRef(user xhs.User, source string) xhs.Ref {
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
-	for _, remark := range xhs.Flatten(threads) {
-		refs = append(refs, userRef(remark.UserInfo, fromNote))
+	for _, comment := range xhs.Flatten(threads) {
+		refs = append(refs, userRef(comment.UserInfo, fromNote))
 	}
 	return refs
 }

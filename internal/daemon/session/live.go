@@ -12,7 +12,7 @@ import (
 )
 
 // LiveTab returns the tab in which the user must act (for a login, a challenge or a hand-over), or nil.
-func (s *Session) LiveTab() *browser.Tab { return s.browser.Shown() }
+func (s *Session) LiveTab() *browser.Tab { return s.browser.ShownTab() }
 
 // PendingLogin returns the last view of the login in progress, or nil. It does not contact the site.
 // The view's step is empty while the page shows no login step, for example during a challenge.

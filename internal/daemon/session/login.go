@@ -204,7 +204,7 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, error) {
 	current := s.login.attempt.Load()
 	current.deadline = time.Now().Add(s.config.LoginTimeout)
-	view, err := current.page.Look(ctx)
+	view, err := current.page.CurrentView(ctx)
 	switch {
 	case err != nil && xhs.IsKind(err, xhs.VerificationRequired), view.Step == xhs.StepDone:
 	case err != nil, view.Expired:
@@ -282,7 +282,7 @@ func (s *Session) pollLogin(ctx context.Context, current *attempt) {
 		s.endLogin(current)
 		return
 	}
-	view, err := current.page.Look(ctx)
+	view, err := current.page.CurrentView(ctx)
 	if err == nil && view == current.view {
 		return
 	}

@@ -70,7 +70,7 @@ func Open(
 	s.browser = browser.New(browser.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
 		Headless: c.Daemon.Headless, Profile: c.Profile(), CookieJar: c.CookieJar(), Flags: browserFlags,
-		IdleTimeout: c.Daemon.IdleTimeout, Visitable: site.Visitable, Recorded: site.Recorded, Log: log,
+		IdleTimeout: c.Daemon.IdleTimeout, IsAllowedURL: site.IsAllowedURL, Recorded: site.Recorded, Log: log,
 	})
 	s.env = &site.Env{
 		Browser: s.browser, Table: s.Table, Site: s.Site, Timeout: c.Daemon.StepTimeout,

@@ -30,8 +30,8 @@ func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 
 // checkOpenPages pauses the account if an open page has received a warning since its operation ended.
 func (w supervisor) checkOpenPages(ctx context.Context) {
-	if p, warning := w.openPages.Warned(); warning != nil && w.guard.Paused() == nil {
-		_ = w.Finish(ctx, p, w.browser.Hold(), warning) // The pause reports the same error.
+	if p, warning := w.openPages.TakeWarned(); warning != nil && w.guard.Paused() == nil {
+		_ = w.Finish(ctx, p, w.browser.KeepOpen(), warning) // The pause reports the same error.
 	}
 }
 

@@ -9,28 +9,28 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// bound pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
-type bound[Request, Result any] struct {
+// boundKind pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
+type boundKind[Request, Result any] struct {
 	*Kind[Request, Result]
 	writer  *Writer
 	request Request
 }
 
 // fingerprint identifies a write and its user. It is empty for a write that is never treated as a repeat.
-func (b bound[_, _]) fingerprint(userID, repeatKey string) string {
+func (b boundKind[_, _]) fingerprint(userID, repeatKey string) string {
 	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
 	}
 	return b.hash(userID, b.Identity(b.request), repeatKey)
 }
 
-func (b bound[_, _]) hash(userID string, identity []any, repeatKey string) string {
+func (b boundKind[_, _]) hash(userID string, identity []any, repeatKey string) string {
 	// The parts are plain values, which always encode.
 	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, identity, []any{repeatKey}))
 	return xhs.Hash(data)
 }
 
-func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {
+func (b boundKind[_, _]) content(userID, repeatKey string) ledger.Content {
 	proposal := b.describe()
 	content := ledger.Content{
 		Fingerprint: b.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
@@ -42,7 +42,7 @@ func (b bound[_, _]) content(userID, repeatKey string) ledger.Content {
 	return content
 }
 
-func (b bound[_, _]) index() (index xhs.Index) {
+func (b boundKind[_, _]) index() (index xhs.Index) {
 	if b.Index != nil {
 		index = b.Index(b.request)
 	}
@@ -50,10 +50,10 @@ func (b bound[_, _]) index() (index xhs.Index) {
 	return index
 }
 
-func (b bound[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
+func (b boundKind[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
 
 // describeAt describes the write, using the note's state as recorded in the intent.
-func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
+func (b boundKind[_, _]) describeAt(intent xhs.Intent) Proposal {
 	if b.Refresh != nil {
 		b.request = b.Refresh(b.request, intent)
 	}
@@ -61,7 +61,7 @@ func (b bound[_, _]) describeAt(intent xhs.Intent) Proposal {
 }
 
 // outcome returns a more exact status for a finished job, if there is one.
-func (b bound[_, Result]) outcome(job xhs.Job) DoneAs {
+func (b boundKind[_, Result]) outcome(job xhs.Job) Completion {
 	if b.describe().IsDryRun {
 		return DoneAsDryRun
 	}
@@ -69,13 +69,13 @@ func (b bound[_, Result]) outcome(job xhs.Job) DoneAs {
 	if json.Unmarshal(job.Result, &result) != nil {
 		return ""
 	}
-	if qualified, ok := any(result).(interface{ outcome() DoneAs }); ok {
+	if qualified, ok := any(result).(interface{ outcome() Completion }); ok {
 		return qualified.outcome()
 	}
 	return ""
 }
 
-func (b bound[_, _]) cost() []xhs.Activity {
+func (b boundKind[_, _]) cost() []xhs.Activity {
 	switch target := b.index().Target; {
 	case b.describe().IsDryRun:
 		return []xhs.Activity{xhs.Reads}
@@ -86,34 +86,34 @@ func (b bound[_, _]) cost() []xhs.Activity {
 	return []xhs.Activity{b.Budget, xhs.Reads}
 }
 
-func (b bound[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
+func (b boundKind[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
 	subject, result, err := b.Perform(ctx, b.writer, b.request, run)
 	return ledger.Outcome{Subject: subject, Result: result}, err
 }
 
-func (b bound[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
+func (b boundKind[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
 	return b.Find(ctx, b.writer, b.request, job)
 }
 
-func (b bound[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
+func (b boundKind[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
 	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
 }
 
-func (b bound[_, _]) permit(ctx context.Context, job xhs.Job) error {
+func (b boundKind[_, _]) permit(ctx context.Context, job xhs.Job) error {
 	if b.Permit == nil {
 		return nil
 	}
 	return b.Permit(ctx, b.writer, b.request, job)
 }
 
-func (b bound[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
+func (b boundKind[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
 	if b.NoLongerRepeats == nil {
 		return false, nil
 	}
 	return b.NoLongerRepeats(ctx, b.writer, b.request, job)
 }
 
-func (b bound[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
+func (b boundKind[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
 	if b.Compare == nil {
 		return nil, nil
 	}
@@ -121,14 +121,14 @@ func (b bound[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job
 	return b.Compare(ctx, b.writer, b.request, job, pending)
 }
 
-func (b bound[_, _]) apply(before noteVersion, job xhs.Job) noteVersion {
+func (b boundKind[_, _]) apply(before noteVersion, job xhs.Job) noteVersion {
 	if b.Apply == nil {
 		return before
 	}
 	return b.Apply(b.request, before, job)
 }
 
-func (b bound[_, _]) folder() string {
+func (b boundKind[_, _]) folder() string {
 	if b.Folder == nil {
 		return ""
 	}

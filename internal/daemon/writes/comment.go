@@ -55,7 +55,7 @@ var Comment = declare(Kind[comment, Commented]{
 		return id, commented(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimed(ctx))
+		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobs(ctx))
 	},
 	Done:    commented,
 	Correct: correctComment,

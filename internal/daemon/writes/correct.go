@@ -76,7 +76,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 	return before, w.Describe(job), err
 }
 
-func (b bound[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
+func (b boundKind[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
 	if !b.canCorrect() {
 		return b, nil, xhs.Errorf(xhs.InvalidInput, "this write has no text that can be corrected").Then("Approve it or reject it.")
 	}
@@ -84,7 +84,7 @@ func (b bound[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text
 	return b, warnings, err
 }
 
-func (b bound[_, _]) canCorrect() bool { return b.Correct != nil && !b.describe().NeedsPreview }
+func (b boundKind[_, _]) canCorrect() bool { return b.Correct != nil && !b.describe().NeedsPreview }
 
 // CorrectionNotice tells a job's caller the text that the user gave it. It is empty for a job that was not corrected.
 func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {

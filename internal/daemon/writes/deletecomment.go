@@ -30,9 +30,9 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
 	Quotes:   func(d *commentDeletion) (*targetNames, string) { return &d.targetNames, d.CommentID },
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
-		note, remark, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)
+		note, comment, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)
 		d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
-		return d, cmp.Or(err, www.MayDelete(userID, note, remark))
+		return d, cmp.Or(err, www.MayDelete(userID, note, comment))
 	},
 	Describe: func(w *Writer, d commentDeletion) Proposal {
 		target := d.target(d.Note.ID, d.CommentID)

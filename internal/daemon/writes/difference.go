@@ -17,7 +17,7 @@ var (
 	none          = messages.New("(none)")
 )
 
-func becomes(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
+func describeChange(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
 // describeEdit shows the edited note and what changed. Without an approval, only the call's arguments are known.
 func describeEdit(w *Writer, e edit) Proposal {
@@ -44,7 +44,7 @@ func describeEdit(w *Writer, e edit) Proposal {
 func changedText(before, after xhs.Snapshot) (facts []Fact) {
 	show := func(label messages.Text, from, to string) {
 		if from != to {
-			change := becomes(messages.Plain(from).Or(none), messages.Plain(to).Or(none))
+			change := describeChange(messages.Plain(from).Or(none), messages.Plain(to).Or(none))
 			facts = append(facts, Fact{Label: label, Values: []messages.Text{change}})
 		}
 	}
@@ -104,7 +104,7 @@ func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
 		return nil
 	}
 	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(none)
-	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{becomes(from, messages.Plain(change.Collection))}}
+	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{describeChange(from, messages.Plain(change.Collection))}}
 	if change.CreateCollection {
 		fact.Values = append(fact.Values, post.CreatesCollection)
 	}

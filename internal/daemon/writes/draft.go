@@ -61,8 +61,8 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	if err := cmp.Or(permitDraft(ctx, w, p, job), err); err != nil || p.RepeatKey != "" {
 		return err
 	}
-	notes, err := w.store.ReadingsOf(job.UserID).Unclaimed(ctx, state.PostableFrom())
-	if i := slices.IndexFunc(notes, state.MayBe); i >= 0 {
+	notes, err := w.store.ReadingsOf(job.UserID).UnlinkedNotes(ctx, state.PostableFrom())
+	if i := slices.IndexFunc(notes, state.MayMatch); i >= 0 {
 		return errMayBePostedByHand(messages.New("the note %s has its title", notes[i].ID))
 	}
 	return err

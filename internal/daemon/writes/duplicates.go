@@ -67,7 +67,7 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 			return nil, err
 		case p.hasDraftOf(earlier) && earlier.isUnsent():
 			return nil, errDuplicate(earlier)
-		case isDuplicate && p.overrules(earlier):
+		case isDuplicate && p.replacesClientRequest(earlier):
 			replaced = append(replaced, other.ID)
 		case isDuplicate:
 			return nil, errDuplicate(earlier)
@@ -117,8 +117,8 @@ func (p postJob) hasFileOf(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
-// overrules reports whether the user is posting directly what an API client has asked them to approve.
-func (p postJob) overrules(earlier postJob) bool {
+// replacesClientRequest reports whether the user is posting directly what an API client has asked them to approve.
+func (p postJob) replacesClientRequest(earlier postJob) bool {
 	isDirect := p.job.Terms.ClientID == "" && p.job.Status != xhs.StatusAwaitingApproval
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
 }

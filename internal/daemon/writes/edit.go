@@ -29,7 +29,7 @@ type Edited struct {
 	Advice            []post.Advice `json:"advice,omitempty"`
 }
 
-func (e Edited) outcome() DoneAs { return outcomeOfChange(e.Changed) }
+func (e Edited) outcome() Completion { return outcomeOfChange(e.Changed) }
 
 type edit struct {
 	NoteID string       `json:"noteId"`
@@ -120,7 +120,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	result.CreatedCollection = edited.CreatedCollection
 	switch {
 	case err != nil:
-	case !post.Alters(edited.Before, edited.After):
+	case !post.Differs(edited.Before, edited.After):
 		result.Changed, result.Message = false, messages.New("The note is already as you asked; nothing was sent.")
 	case e.Mode == draft.DryRun:
 		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, "+
@@ -143,7 +143,7 @@ func (e edit) plan(ctx context.Context, w *Writer, run Run, now xhs.Snapshot) (p
 	if len(problems) > 0 {
 		return change, invalid(problems)
 	}
-	if after, _ := change.Apply(now, len(e.Add)); !post.Alters(now, after) {
+	if after, _ := change.Apply(now, len(e.Add)); !post.Differs(now, after) {
 		return change, nil
 	}
 	// The approval is checked here too, so that nothing is uploaded for an edit that cannot be sent.

@@ -79,7 +79,7 @@ func (e edit) checkTextUnchanged(job xhs.Job, later []xhs.Job) error {
 		now := other.Intent.Revision.After
 		words := e.Change
 		words.Remove = nil
-		if after, _ := words.Apply(now, 0); !post.Alters(now, after) {
+		if after, _ := words.Apply(now, 0); !post.Differs(now, after) {
 			return nil
 		}
 		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; "+

@@ -17,7 +17,7 @@ type Followed struct {
 	Changed   bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (f Followed) outcome() DoneAs { return outcomeOfChange(f.Changed) }
+func (f Followed) outcome() Completion { return outcomeOfChange(f.Changed) }
 
 type following struct {
 	User xhs.Ref `json:"user"`

@@ -36,7 +36,7 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 	}
 }
 
-func (b bound[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
+func (b boundKind[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
 	if b.Quotes == nil {
 		return b, false
 	}

@@ -96,9 +96,9 @@ func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]n
 
 func deletes(job xhs.Job, noteID string) bool { return job.Removes && job.Subject == noteID }
 
-// Written returns a note's text as it was last posted or edited from here. If the listed title
+// LastWrittenText returns a note's text as it was last posted or edited from here. If the listed title
 // differs, the note was edited elsewhere and its text is not known.
-func (w *Writer) Written(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
+func (w *Writer) LastWrittenText(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
 	jobs, err := w.store.JobsAbout(ctx, note.ID)
 	versions := w.versionsAfter(jobs)
 	if len(versions) == 0 {

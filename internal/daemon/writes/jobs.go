@@ -33,8 +33,8 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// joined records that an API client's call repeated another caller's job.
-func joined(clientID, id string) store.Fact[bool] {
+// repeatedByClient records that an API client's call repeated another caller's job.
+func repeatedByClient(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
 
@@ -43,7 +43,7 @@ func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
 	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
 	}
-	return joined(clientID, job.ID).Set(ctx, w.store, true)
+	return repeatedByClient(clientID, job.ID).Set(ctx, w.store, true)
 }
 
 // CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job or, if toFollow is set, has joined it.
@@ -55,7 +55,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFoll
 	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
-	hasJoined, err := joined(clientID, job.ID).Get(ctx, w.store)
+	hasJoined, err := repeatedByClient(clientID, job.ID).Get(ctx, w.store)
 	if err != nil {
 		return err
 	}

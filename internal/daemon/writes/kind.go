@@ -101,7 +101,7 @@ type write interface {
 	content(userID, repeatKey string) ledger.Content
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
-	outcome(xhs.Job) DoneAs
+	outcome(xhs.Job) Completion
 	// cost returns what the write is charged to the budgets before it starts. Its own activity comes first.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
@@ -154,6 +154,6 @@ func (k *Kind[Request, Result]) open(w *Writer, stored json.RawMessage) (write, 
 	return k.of(w, request), err
 }
 
-func (k *Kind[Request, Result]) of(w *Writer, request Request) bound[Request, Result] {
-	return bound[Request, Result]{k, w, request}
+func (k *Kind[Request, Result]) of(w *Writer, request Request) boundKind[Request, Result] {
+	return boundKind[Request, Result]{k, w, request}
 }

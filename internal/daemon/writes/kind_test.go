@@ -79,7 +79,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	for _, job := range pinnedJobs(t) {
 		write := must(w.open(job.Job))
 		stored := write.content(job.UserID, job.RepeatKey).Request
-		if post, ok := write.(bound[publication, Published]); ok {
+		if post, ok := write.(boundKind[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
 				post.request.Media = append(post.request.Media, file.Identity())
 			}
@@ -173,11 +173,11 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		return job
 	}
 	done(Like.Action)
-	if w.claimed(ctx)("x") {
+	if w.createdByJobs(ctx)("x") {
 		t.Error("a job that only changed something claims to have made it")
 	}
 	made := done(Comment.Action)
-	if !w.claimed(ctx)("x") || !must(performer{w}.Covers(ctx, made)) {
+	if !w.createdByJobs(ctx)("x") || !must(performer{w}.Covers(ctx, made)) {
 		t.Error("what a job made is not its own, or can be made again")
 	}
 	old := made

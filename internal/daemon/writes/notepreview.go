@@ -93,7 +93,7 @@ func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 	if note.Title == "" {
 		// Without its text, the note is still shown by its time.
 		if seen, err := w.creator.Snapshot(ctx, note); err == nil {
-			details.Opening = fmt.Sprintf("%.60s", xhs.Squeeze(seen.Content))
+			details.Opening = fmt.Sprintf("%.60s", xhs.CollapseSpaces(seen.Content))
 		}
 	}
 	return details

@@ -15,7 +15,7 @@ func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApprova
 	if err != nil {
 		return false, err
 	}
-	policy = policy.Tightened(file)
+	policy = policy.Intersect(file)
 	if policy.ReadOnly {
 		return false, config.ErrReadOnly()
 	}

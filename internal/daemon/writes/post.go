@@ -49,7 +49,7 @@ type Published struct {
 	URL               string          `json:"url" about:"the editor's"`
 }
 
-func (p Published) outcome() DoneAs {
+func (p Published) outcome() Completion {
 	if p.ScheduledAt.IsZero() {
 		return ""
 	}
@@ -319,10 +319,10 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	mayBeByHand := func(note xhs.OwnNote) bool {
 		return slices.ContainsFunc(
 			byHand,
-			func(d store.DraftState) bool { return d.MayBe(store.DatedNote{ID: note.ID, Title: note.Title}) },
+			func(d store.DraftState) bool { return d.MayMatch(store.DatedNote{ID: note.ID, Title: note.Title}) },
 		)
 	}
-	claimed := w.claimed(ctx)
+	claimed := w.createdByJobs(ctx)
 	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.

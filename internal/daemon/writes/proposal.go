@@ -90,18 +90,18 @@ type DescribedJob struct {
 	Label    messages.Text
 	Proposal Proposal
 	// Outcome is a more exact status for a finished job.
-	Outcome DoneAs
+	Outcome Completion
 	// CanCorrect is set if the user can correct the job's text now.
 	CanCorrect bool
 }
 
-// DoneAs says how a job finished, if it was not simply done.
-type DoneAs string
+// Completion says how a job finished, if it was not simply done.
+type Completion string
 
 const (
-	DoneAsDryRun DoneAs = "dry_run"
-	Unchanged    DoneAs = "unchanged"
-	Scheduled    DoneAs = "scheduled"
+	DoneAsDryRun Completion = "dry_run"
+	Unchanged    Completion = "unchanged"
+	Scheduled    Completion = "scheduled"
 )
 
 // Describe returns what a job will do or has done. For an unknown kind of job, only the summary is set.
@@ -120,7 +120,7 @@ func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	return entry
 }
 
-func outcomeOfChange(changed bool) DoneAs {
+func outcomeOfChange(changed bool) Completion {
 	if changed {
 		return ""
 	}

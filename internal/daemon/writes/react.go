@@ -17,7 +17,7 @@ type reacted struct {
 	Changed bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (r reacted) outcome() DoneAs { return outcomeOfChange(r.Changed) }
+func (r reacted) outcome() Completion { return outcomeOfChange(r.Changed) }
 
 type Liked struct {
 	reacted

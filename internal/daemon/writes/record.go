@@ -10,7 +10,7 @@ import (
 )
 
 // DoneAndDeleted is the outcome that the history shows for a note or comment that has since been deleted.
-const DoneAndDeleted DoneAs = "deleted"
+const DoneAndDeleted Completion = "deleted"
 
 // Record is a job as the history shows it, with what has become of it since.
 type Record struct {
@@ -38,7 +38,7 @@ func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
 		}
 		return record, err
 	case job.Status == xhs.StatusUnknown && traits.makesNote():
-		unclaimed, err := notes.Unclaimed(ctx, job.CreatedAt)
+		unclaimed, err := notes.UnlinkedNotes(ctx, job.CreatedAt)
 		record.Candidates = slices.DeleteFunc(unclaimed, func(note store.DatedNote) bool { return note.Title != record.Proposal.Title })
 		return record, err
 	}

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Replies returns the latest job that answers each waiting comment, by the comment's id, and what [Writer.Settled] returns.
+// Replies returns the latest job that answers each waiting comment, by the comment's id, and what [Writer.HandledIDs] returns.
 // It is about the user who was last logged in, and does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, settled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
@@ -21,6 +21,6 @@ func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, settle
 			latest[job.ReplyTo] = job
 		}
 	}
-	settled, err = w.store.Settled(ctx, userID)
+	settled, err = w.store.HandledIDs(ctx, userID)
 	return latest, settled, err
 }

@@ -29,8 +29,8 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 	return !lapsed, err
 }
 
-// claimed returns a function that reports whether a job created the id.
-func (w *Writer) claimed(ctx context.Context) func(id string) bool {
+// createdByJobs returns a function that reports whether a job created the id.
+func (w *Writer) createdByJobs(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		made, err := w.anyJobThat(ctx, Creates, id)
 		return made || err != nil
@@ -45,12 +45,12 @@ func (w *Writer) anyJobThat(ctx context.Context, effect Effect, subject string) 
 	return slices.ContainsFunc(about, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == effect }), err
 }
 
-// Settled returns the ids of what the logged-in user has already handled with this program: the
+// HandledIDs returns the ids of what the logged-in user has already handled with this program: the
 // comments that they have replied to, and the comments and notes that they have removed.
-func (w *Writer) Settled(ctx context.Context) (map[string]bool, error) {
+func (w *Writer) HandledIDs(ctx context.Context) (map[string]bool, error) {
 	userID, err := w.session.User(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return w.store.Settled(ctx, userID)
+	return w.store.HandledIDs(ctx, userID)
 }

@@ -19,7 +19,7 @@ type VisibilitySet struct {
 	Changed    bool            `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (v VisibilitySet) outcome() DoneAs { return outcomeOfChange(v.Changed) }
+func (v VisibilitySet) outcome() Completion { return outcomeOfChange(v.Changed) }
 
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
@@ -72,7 +72,7 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	note, to := namedNote(v.NoteID, v.Title), v.To.Label()
 	shift := to
 	if v.From != "" {
-		shift = becomes(v.From.Label(), to)
+		shift = describeChange(v.From.Label(), to)
 	}
 	p := Proposal{
 		Verb:         messages.New("make %v %v", note, to),

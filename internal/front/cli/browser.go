@@ -58,7 +58,7 @@ func (a *app) browserSource() browser.Source {
 	if a.config.BrowserMirror != "" {
 		source = browser.Mirror(a.config.BrowserMirror)
 	}
-	source.Proxy = proxy.Ambient
+	source.Proxy = proxy.ForRequest
 	if configured := a.config.Daemon.Proxy; configured != "" {
 		source.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(configured) }
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 func TestEveryCommandsViewShowsUserTextUnchanged(t *testing.T) {
-	fixed := regexp.MustCompile(`^(Sighting|Checks)$`)
+	fixed := regexp.MustCompile(`^(State|Checks)$`)
 	for view, outcome := range map[string]any{
 		"backup": protocol.BackupProgress{}, "prepare": draft.Prepared{}, "console": protocol.SignInLink{}, "message": protocol.MessageResult{},
 		"report": savedReport{}, "themes": contactSheet{}, "doctor": doctor.Diagnosis{},

@@ -19,27 +19,27 @@ import (
 	"xhs-mcp/internal/front/setup"
 )
 
-// way is how the user wants to post. Its value is its number in the question.
-type way string
+// postingMethod is how the user wants to post. Its value is its number in the question.
+type postingMethod string
 
 const (
-	byHand       way = "1"
-	withApproval way = "2"
-	inSandbox    way = "3"
+	byHand       postingMethod = "1"
+	withApproval postingMethod = "2"
+	inSandbox    postingMethod = "3"
 )
 
 type wizard struct {
 	*app
 	flags *pflag.FlagSet
 	stdin *bufio.Reader
-	way   way
+	way   postingMethod
 }
 
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	w := &wizard{app: a, flags: flags, stdin: bufio.NewReader(a.In)}
 	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
 	steps := []func(context.Context) error{
-		w.chooseWay,
+		w.choosePostingMethod,
 		w.stateRisk,
 		w.checkMachine,
 		w.offerOwnBrowser,
@@ -64,7 +64,7 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	return nil
 }
 
-func (w *wizard) chooseWay(ctx context.Context) error {
+func (w *wizard) choosePostingMethod(ctx context.Context) error {
 	if w.config.Sandbox {
 		w.way = inSandbox
 		return nil
@@ -73,12 +73,12 @@ func (w *wizard) chooseWay(ctx context.Context) error {
 		"  1  By hand. Your assistant prepares each post and sends it to your phone. No login.\n" +
 		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
 		"  3  In the sandbox, a built-in mock site, to practise. No account.")
-	for !slices.Contains([]way{byHand, withApproval, inSandbox}, w.way) {
+	for !slices.Contains([]postingMethod{byHand, withApproval, inSandbox}, w.way) {
 		line, given := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
 		if !given {
 			return exitCode(exitInterrupted)
 		}
-		w.way = cmp.Or(way(width.Fold.String(line)), byHand)
+		w.way = cmp.Or(postingMethod(width.Fold.String(line)), byHand)
 	}
 	if w.way != inSandbox {
 		return nil

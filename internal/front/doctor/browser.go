@@ -65,7 +65,7 @@ func checkEverydayBrowser(ctx context.Context) Check {
 	return Check{Name: "browser", Status: OK, Summary: messages.New("your everyday browser allows remote debugging")}
 }
 
-func checkFonts(can browser.Abilities) Check {
+func checkFonts(can browser.Capabilities) Check {
 	check := Check{Name: "fonts", Status: Warning}
 	switch {
 	case !can.Chinese:

@@ -71,7 +71,7 @@ func (d *Diagnosis) BugReport() ([]byte, error) {
 		public.Checks = append(public.Checks, Check{Name: c.Name, Status: c.Status, Summary: c.Summary})
 	}
 	for _, e := range d.Entries {
-		public.Entries = append(public.Entries, protocol.TableEntry{Name: e.Name, Sighting: e.Sighting, Overridden: e.Overridden})
+		public.Entries = append(public.Entries, protocol.TableEntry{Name: e.Name, State: e.State, Overridden: e.Overridden})
 	}
 	data, err := json.Marshal(public)
 	if err == nil {

@@ -44,7 +44,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 }
 
 func checkSettings(c *config.Config) Check {
-	given := c.Daemon.Given()
+	given := c.Daemon.RawSettings()
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == "" })
 	if c.Sandbox {
 		names = append(names, "XHS_SANDBOX")

@@ -63,7 +63,7 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 	}
 	for keep := 4096; ; keep /= 2 {
 		for key, value := range members {
-			members[key] = abridge(value, keep)
+			members[key] = truncate(value, keep)
 		}
 		if keep == 0 || fits(members) {
 			object, _ = xhs.JSON(members) // It was decoded from JSON.
@@ -77,8 +77,8 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 // textShare is how many characters of a string abridge keeps for each list item that it keeps.
 const textShare = 16
 
-// abridge keeps the start of each string, list and object in a decoded JSON value.
-func abridge(value any, keep int) any {
+// truncate keeps the start of each string, list and object in a decoded JSON value.
+func truncate(value any, keep int) any {
 	switch v := value.(type) {
 	case string:
 		if start := fmt.Sprintf("%.*s", textShare*max(keep, 1), v); start != v {
@@ -87,13 +87,13 @@ func abridge(value any, keep int) any {
 	case []any:
 		v = v[:min(keep, len(v))]
 		for i, item := range v {
-			v[i] = abridge(item, keep)
+			v[i] = truncate(item, keep)
 		}
 		return v
 	case map[string]any:
 		kept := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(v))[:min(keep, len(v))] {
-			kept[key] = abridge(v[key], keep)
+			kept[key] = truncate(v[key], keep)
 		}
 		return kept
 	}

@@ -128,7 +128,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		policy = policy.Remote()
 	}
 	if g.APIClient != nil {
-		policy = g.APIClient.Policy().Tightened(policy)
+		policy = g.APIClient.Policy().Intersect(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
 	}
 	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
@@ -175,7 +175,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	if err != nil {
 		return config.Policy{}, err
 	}
-	return g.Config.Policy.Tightened(current.Policy), cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
+	return g.Config.Policy.Intersect(current.Policy), cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
 }
 
 func (g *Gateway) Register(server *mcp.Server) {

@@ -279,7 +279,7 @@ func TestAWriteThatMayGoOnIsNeverAFailure(t *testing.T) {
 	var callID string
 	g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 		callID = request.Caller.CallID
-		return nil, &protocol.Unanswered{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
+		return nil, &protocol.NoReplyError{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
 	})}
 	ask := func(tool, arguments string) (answer struct{ Kind, JobID, Next string }) {
 		_ = json.Unmarshal(protocol.JSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
@@ -309,7 +309,7 @@ func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallTool
 	case <-time.After(time.Second):
 		return protocol.Reply{}.Failure(xhs.Errorf(xhs.NotAllowed, "the job was cancelled unsent")), nil
 	case <-ctx.Done():
-		return nil, &protocol.Unanswered{Cause: ctx.Err()}
+		return nil, &protocol.NoReplyError{Cause: ctx.Err()}
 	}
 }
 

@@ -26,7 +26,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	ctx, cancel := g.untilRevoked(ctx, jobID != "")
 	defer cancel()
 	answer, err := g.Backend.Call(ctx, request)
-	unanswered, isUnanswered := errors.AsType[*protocol.Unanswered](err)
+	unanswered, isUnanswered := errors.AsType[*protocol.NoReplyError](err)
 	jobMayBeRunning := isUnanswered && jobID != ""
 	switch {
 	case jobMayBeRunning && g.isRevoked():

@@ -104,7 +104,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 }
 
 // Call runs a tool in the daemon. If the daemon dies during the call, Call retries once with a new daemon.
-// If a daemon may have received the call, a failure is a [protocol.Unanswered].
+// If a daemon may have received the call, a failure is a [protocol.NoReplyError].
 func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -126,7 +126,7 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 		err = errNoAnswer(l.config.Paths)
 	}
 	if sent {
-		err = &protocol.Unanswered{Cause: err}
+		err = &protocol.NoReplyError{Cause: err}
 	}
 	return nil, err
 }

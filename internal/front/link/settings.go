@@ -22,7 +22,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 			return policy, err
 		}
 	}
-	sameBudgets := l.config.Daemon.Given()[budgetsSetting] == hello.Settings[budgetsSetting]
+	sameBudgets := l.config.Daemon.RawSettings()[budgetsSetting] == hello.Settings[budgetsSetting]
 	if sameBudgets && slices.Equal(policy.Budgets, l.config.Daemon.Budgets) {
 		policy.Budgets = nil // The daemon applies these budgets already.
 	}
@@ -38,7 +38,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 // checkRoute rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
 // The call could otherwise come from another IP address or run as another user.
 func (l *Link) checkRoute(hello protocol.Hello) error {
-	given := l.config.GivenNow()
+	given := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, "+
@@ -52,7 +52,7 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 
 // settingsWarning returns a warning about the settings that differ between the running daemon and this front end.
 func (l *Link) settingsWarning(hello protocol.Hello) messages.Text {
-	given := l.config.GivenNow()
+	given := l.config.CurrentRawSettings()
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == hello.Settings[name] })
 	if len(names) == 0 {
 		return messages.Text{}

@@ -69,7 +69,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("POST /token", s.token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, io.NopCloser(transport.Paced(w, r)), maxBodyBytes)
+		r.Body = http.MaxBytesReader(w, io.NopCloser(transport.BodyWithTimeout(w, r)), maxBodyBytes)
 		mux.ServeHTTP(w, r)
 	})
 }

@@ -151,7 +151,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if !p.uploads.begin(p.gateway.Uploads(), r.ContentLength) {
 		return u, errFull
 	}
-	upload := &counted{Reader: transport.Paced(w, r), ctx: r.Context(), all: &p.uploads}
+	upload := &counted{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), all: &p.uploads}
 	defer func() { p.uploads.end(upload, err == nil) }()
 	body, err := fileIn(upload, r.Header.Get("Content-Type"))
 	if err != nil {

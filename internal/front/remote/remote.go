@@ -47,11 +47,11 @@ type client struct {
 	end context.CancelFunc
 }
 
-func (c *Clients) Own() http.Handler { return routes(c.Gateway) }
+func (c *Clients) OwnerRoutes() http.Handler { return routes(c.Gateway) }
 
 func (c *Clients) OAuth() http.Handler { return c.Authorize }
 
-func (c *Clients) Possible() bool {
+func (c *Clients) IsEnabled() bool {
 	all, _ := c.Store.List(context.Background())
 	return c.Authorize != nil || len(all) > 0
 }

@@ -86,7 +86,7 @@ func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share
 		return nil, 0, errTooLarge
 	}
 	var buffer bytes.Buffer
-	if _, err := buffer.ReadFrom(paced(w, r, smallBody)); err != nil || buffer.Len() < smallBody {
+	if _, err := buffer.ReadFrom(limitedBody(w, r, smallBody)); err != nil || buffer.Len() < smallBody {
 		return buffer.Bytes(), 0, err
 	}
 	share = r.ContentLength
@@ -99,7 +99,7 @@ func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share
 		return nil, 0, errNoRoom
 	}
 	buffer.Grow(int(max(r.ContentLength, 0)))
-	_, err = buffer.ReadFrom(paced(w, r, maxMessageBytes+1-smallBody))
+	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes+1-smallBody))
 	if buffer.Len() > maxMessageBytes {
 		return nil, share, errTooLarge
 	}
@@ -125,24 +125,24 @@ func refuseBody(w http.ResponseWriter, err error) {
 	}
 }
 
-// pacedReader fails if the body stalls or arrives too slowly.
-type pacedReader struct {
+// timeoutReader fails if the body stalls or arrives too slowly.
+type timeoutReader struct {
 	body       io.Reader
 	connection *http.ResponseController
 	// due is when the next byte must arrive at the minimum rate.
 	due time.Time
 }
 
-func paced(w http.ResponseWriter, r *http.Request, limit int64) io.Reader {
-	return io.LimitReader(Paced(w, r), limit)
+func limitedBody(w http.ResponseWriter, r *http.Request, limit int64) io.Reader {
+	return io.LimitReader(BodyWithTimeout(w, r), limit)
 }
 
-// Paced returns the request's body. Reading it fails with [os.ErrDeadlineExceeded] if the body stalls or arrives too slowly.
-func Paced(w http.ResponseWriter, r *http.Request) io.Reader {
-	return &pacedReader{r.Body, http.NewResponseController(w), time.Now().Add(maxBodySilence)}
+// BodyWithTimeout returns the request's body. Reading it fails with [os.ErrDeadlineExceeded] if the body stalls or arrives too slowly.
+func BodyWithTimeout(w http.ResponseWriter, r *http.Request) io.Reader {
+	return &timeoutReader{r.Body, http.NewResponseController(w), time.Now().Add(maxBodySilence)}
 }
 
-func (p *pacedReader) Read(into []byte) (int, error) {
+func (p *timeoutReader) Read(into []byte) (int, error) {
 	// Setting a deadline fails only if the read will.
 	_ = p.connection.SetReadDeadline(time.Now().Add(min(time.Until(p.due), maxBodySilence)))
 	n, err := p.body.Read(into)

@@ -28,8 +28,8 @@ func OriginIn(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", Base: header.Get(baseHeader)}
 }
 
-// whyRemote says why a request counts as remote. It returns "" for a request from this user's processes or, on Linux, from root's.
-func whyRemote(r *http.Request) string {
+// remoteReason says why a request counts as remote. It returns "" for a request from this user's processes or, on Linux, from root's.
+func remoteReason(r *http.Request) string {
 	// By default nginx adds no forwarding header, but it uses HTTP/1.0, which no MCP client does.
 	if !r.ProtoAtLeast(1, 1) {
 		return "through a proxy or a tunnel"

@@ -45,7 +45,7 @@ func TestAForwardedRequestIsRemote(t *testing.T) {
 }
 
 func TestAProxyThatAddsNoHeaderIsKnownByItsProtocol(t *testing.T) {
-	if whyRemote(&http.Request{ProtoMajor: 1, ProtoMinor: 0}) == "" {
+	if remoteReason(&http.Request{ProtoMajor: 1, ProtoMinor: 0}) == "" {
 		t.Error("a request in HTTP/1.0 counts as local")
 	}
 }

@@ -25,11 +25,11 @@ type Client struct {
 }
 
 type Clients interface {
-	Own() http.Handler
+	OwnerRoutes() http.Handler
 	// Admit returns the client that owns a token. isClientToken is true for any API client token, even an unknown one.
 	Admit(ctx context.Context, token string) (_ *Client, isClientToken bool, _ error)
-	// Possible reports whether any API client has a token or can get one.
-	Possible() bool
+	// IsEnabled reports whether any API client has a token or can get one.
+	IsEnabled() bool
 	// OAuth returns the handler for /oauth, /token and /.well-known, which need no token. It returns nil if OAuth is off.
 	OAuth() http.Handler
 	// Sessions returns the session store of the server on the given port.
@@ -38,7 +38,7 @@ type Clients interface {
 
 // SessionStore saves sessions across a restart.
 type SessionStore interface {
-	Keep(id, clientID string, handshake json.RawMessage) error
+	Save(id, clientID string, handshake json.RawMessage) error
 	// Find returns nil unless the client has such a session.
 	Find(id, clientID string) (json.RawMessage, error)
 	Drop(id string) error
@@ -73,7 +73,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 // admit serves a request as the client that owns its token.
 func (m authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		remote := whyRemote(r)
+		remote := remoteReason(r)
 		client, advice, err := m.identify(r, remote)
 		if err != nil {
 			refuse(w, http.StatusServiceUnavailable, "the token could not be checked; try again")

@@ -124,7 +124,7 @@ func (c *conn) observe(req *jsonrpc.Request) {
 	if req.Method == "notifications/cancelled" {
 		_ = json.Unmarshal(req.Params, &params)
 		if id, err := jsonrpc.MakeID(params.RequestID); err == nil {
-			c.settle(id, nil)
+			c.recordReply(id, nil)
 		}
 		return
 	}
@@ -157,8 +157,8 @@ func (c *conn) deliver(msg jsonrpc.Message) {
 	}
 }
 
-// settle records the reply to a pending call; a cancelled call gets no reply. It sends the packet's answer once that is complete.
-func (c *conn) settle(id jsonrpc.ID, reply []byte) {
+// recordReply records the reply to a pending call; a cancelled call gets no reply. It sends the packet's answer once that is complete.
+func (c *conn) recordReply(id jsonrpc.ID, reply []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	a := c.pending[id]
@@ -218,8 +218,8 @@ func (c *conn) drain(ctx context.Context) bool {
 	}
 }
 
-// hangUp closes the connection and returns once out is no longer in use.
-func (c *conn) hangUp() {
+// disconnect closes the connection and returns once out is no longer in use.
+func (c *conn) disconnect() {
 	c.sendMu.Lock()
 	defer c.sendMu.Unlock()
 	c.close(nil)
@@ -245,7 +245,7 @@ func (c *conn) Write(_ context.Context, msg jsonrpc.Message) error {
 	}
 	if resp, ok := msg.(*jsonrpc.Response); ok {
 		c.large.release(resp.ID)
-		c.settle(resp.ID, data)
+		c.recordReply(resp.ID, data)
 	} else {
 		c.send(data)
 	}

@@ -16,9 +16,9 @@ type Dialect struct {
 	Health, Unauthorized []byte
 }
 
-// lenient adapts a sessionless /mcp handler to scripts. They parse every reply as plain JSON, whatever they claim to accept.
+// forScripts adapts a sessionless /mcp handler to scripts. They parse every reply as plain JSON, whatever they claim to accept.
 // Some stop unless they are given a session id, and others send one that has expired. So an id is given, and never checked.
-func lenient(next http.Handler) http.Handler {
+func forScripts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {
 			w.Header().Set(sessionHeader, uuid.NewString())

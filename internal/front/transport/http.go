@@ -42,7 +42,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		return nil, err
 	}
 	o.Token, o.Stateless = strings.TrimSpace(o.Token), o.Stateless || o.Dialect != nil
-	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.Possible()) {
+	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
 			"lets others reach your account, so it needs a token; add an API client for each, " +
 			"or set XHS_TOKEN or --token to a long random secret")
@@ -86,7 +86,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	routes := http.NewServeMux()
 	routes.Handle("/health", methods{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
 	if o.Dialect != nil {
-		modern = lenient(modern)
+		modern = forScripts(modern)
 		routes.Handle("/mcp/", modern)
 	}
 	routes.Handle("/mcp", modern)
@@ -94,7 +94,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	routes.Handle("/sse", d.admit(methods{http.MethodGet: legacy.serveStream}))
 	routes.Handle("/messages", d.admit(methods{http.MethodPost: legacy.serveMessage}))
 	if o.Clients != nil {
-		d.own.Routes = o.Clients.Own()
+		d.own.Routes = o.Clients.OwnerRoutes()
 		plain := d.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			clientOf(r).Routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), bodiesKey{}, bodies)))
 		}))

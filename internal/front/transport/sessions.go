@@ -116,7 +116,7 @@ func (t *sessions) saveLocked(s *session) {
 	if t.store != nil && s.legacy == nil {
 		handshake, _ := json.Marshal(s.sdk.InitializeParams()) // It was decoded from JSON.
 		s.savedAt = time.Now()
-		t.logStoreError(t.store.Keep(s.id, s.client.ID, handshake))
+		t.logStoreError(t.store.Save(s.id, s.client.ID, handshake))
 	}
 }
 

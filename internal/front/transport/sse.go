@@ -40,7 +40,7 @@ func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
 	}
 	s := l.sessions.open(&session{id: c.id, client: clientOf(r), sdk: sdk, legacy: c})
 	defer l.sessions.end(s, "stream closed")
-	defer c.hangUp()
+	defer c.disconnect()
 	defer context.AfterFunc(s.ended, func() { c.Close() })()
 
 	w.Header().Set("Content-Type", eventStream)

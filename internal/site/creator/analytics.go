@@ -31,7 +31,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 	totals, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
-		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.Arrival(), endpoint.Matches) }
+		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.DocumentStart(), endpoint.Matches) }
 		readPeriods := func() (err error) {
 			reading.Periods, err = readStatistics(ctx, d, p, step, wire.Periods, overview.Matches)
 			return err
@@ -41,7 +41,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return asked(totals) && asked(overview), nil })
 			if err == nil && asked(totals) {
 				var reply browser.Exchange
-				reply, err = p.Reply(ctx, step, p.Arrival(), totals.Matches)
+				reply, err = p.Reply(ctx, step, p.DocumentStart(), totals.Matches)
 				// The periods are useful without this reply, so its error is ignored.
 				// The watch function catches a refusal that concerns the account.
 				data, _ := site.Data(reply)
@@ -72,7 +72,7 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 		table.Page, err = d.analyses.Page(ctx, p, "", window, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openAnalysis(ctx, p)
 		})
-		if request, asked := p.Last(d.table.Analytics.Notes.Matches); asked {
+		if request, asked := p.LastFinished(d.table.Analytics.Notes.Matches); asked {
 			table.Posted = wire.NoteWindow(request.URL.Query())
 		}
 		return err
@@ -91,12 +91,12 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
 		a := &tablePager{table: d.table}
-		a.List = site.NewList(p, p.Arrival(), site.Source[xhs.NoteReading]{
+		a.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
 			Step: step, Match: a.asksForNext, Parse: a.parse, Advance: a.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
 		list = a.List
-		_, err := p.Reply(ctx, step, p.Arrival(), a.asksForNext)
+		_, err := p.Reply(ctx, step, p.DocumentStart(), a.asksForNext)
 		if err == nil {
 			err = d.confirmAccess(ctx, p)
 		}
@@ -125,12 +125,12 @@ func (a *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], er
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
 func (a *tablePager) nextPage(ctx context.Context, p *site.Page) error {
 	controls := a.table.Analytics
-	number := controls.PageNumber.Holding(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
+	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
-		if shown, err := p.Shows(ctx, control); err != nil {
+		if shown, err := p.IsVisible(ctx, control); err != nil {
 			return err
 		} else if shown {
-			return p.Tap(ctx, a.Step, control)
+			return p.ClickWhenReady(ctx, a.Step, control)
 		}
 	}
 	return p.ScrollToEnd(ctx, controls.Table)
@@ -138,7 +138,7 @@ func (a *tablePager) nextPage(ctx context.Context, p *site.Page) error {
 
 // watchAnalytics is like watch, but also fails if the account has no access to its statistics yet.
 func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
-	for _, x := range p.Since(max(p.Began, p.Arrival())) {
+	for _, x := range p.Since(max(p.Began, p.DocumentStart())) {
 		if d.table.Analytics.Access.Matches(x) {
 			data, _ := site.Data(x)
 			if granted, known := wire.DataAccess(data); granted {
@@ -161,7 +161,10 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 // confirmAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
 func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
-		return !p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }), nil
+		return !p.HasRequested(
+			p.DocumentStart(),
+			func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) },
+		), nil
 	})
 	if err == nil {
 		err = d.watchAnalytics(ctx, p)
@@ -177,7 +180,7 @@ func readStatistics[T any](
 	ctx context.Context, d *Driver, p *site.Page, step messages.Text,
 	read func(json.RawMessage) (T, error), match func(browser.Exchange) bool,
 ) (value T, err error) {
-	reply, err := p.Reply(ctx, step, p.Arrival(), match)
+	reply, err := p.Reply(ctx, step, p.DocumentStart(), match)
 	if err == nil {
 		err = d.confirmAccess(ctx, p)
 	}

@@ -49,16 +49,16 @@ func (f *form) openArticleEditor(ctx context.Context) error {
 	step := messages.New("opening the article editor")
 	t := &f.table.Article
 	f.advance(step, 0.05)
-	if err := f.WaitFor(ctx, step, t.New, f.Showing(ctx, t.New)); err != nil {
+	if err := f.WaitFor(ctx, step, t.New, f.Visible(ctx, t.New)); err != nil {
 		return err
 	}
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
-	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.New), t.Title); err != nil {
+	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.New), t.Title); err != nil {
 		return err
 	}
-	if err := f.WaitFor(ctx, step, t.Editor, f.Showing(ctx, t.Editor)); err != nil {
+	if err := f.WaitFor(ctx, step, t.Editor, f.Visible(ctx, t.Editor)); err != nil {
 		return err
 	}
 	return f.Fill(ctx, step, t.Title, f.note.Article.Title)
@@ -204,7 +204,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 		if len(buttons) > 1 {
 			wait = f.OptionalUpdateTimeout() / 5
 		}
-		isChosen, err := f.AnswerFileChooser(ctx, file.Path, wait, func() error { return f.Tap(ctx, step, button) })
+		isChosen, err := f.AnswerFileChooser(ctx, file.Path, wait, func() error { return f.ClickWhenReady(ctx, step, button) })
 		if isChosen || err != nil {
 			f.pictureTool = &button
 			return err
@@ -223,7 +223,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 // awaitPicture waits until the editor has picture i, and the page has finished sending it.
 func (f *form) awaitPicture(ctx context.Context, step messages.Text, began browser.Mark, i int, file media.File) error {
 	// A picture can be shown before its upload has begun, and an upload can end before its picture is shown.
-	hasNoMoreToDo := lasting(f.UpdateTimeout(), func() (bool, error) { return !f.Busy(), nil })
+	hasNoMoreToDo := trueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
 	var isShown, hasFailed bool
 	isOver, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
 		shown, err := f.readArticle(ctx)
@@ -233,7 +233,7 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, began brows
 		}
 		isShown = strings.Count(shown.Text, pictureMark) > i
 		hasFailed = len(uploads) > 0 && uploads[len(uploads)-1].Status/100 != 2
-		if isShown && len(uploads) > 0 && !hasFailed && !f.Busy() {
+		if isShown && len(uploads) > 0 && !hasFailed && !f.IsBusy() {
 			return true, nil
 		}
 		return hasNoMoreToDo()
@@ -302,7 +302,7 @@ func (f *form) readBackArticle(ctx context.Context) error {
 
 // articleDifference compares the words and the places of the pictures. It ignores spacing, which the editor changes.
 func articleDifference(shown articleContent, wanted post.LongArticle) messages.Text {
-	plain := func(text string) []rune { return []rune(unspaced(strings.ReplaceAll(text, "\ufeff", ""))) }
+	plain := func(text string) []rune { return []rune(withoutSpaces(strings.ReplaceAll(text, "\ufeff", ""))) }
 	got, want := plain(shown.Text), plain(wordsOf(wanted.Blocks, ""))
 	same := 0
 	for same < min(len(got), len(want)) && got[same] == want[same] {

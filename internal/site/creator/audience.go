@@ -17,8 +17,8 @@ const (
 	noteFiguresPath = "/statistics/note-detail?noteId="
 	followersPath   = "/statistics/fans-data"
 	inspirationPath = "/new/inspiration"
-	// PortraitFrom is the minimum number of followers for which the page requests follower demographics.
-	PortraitFrom = 50
+	// MinFollowersForDemographics is the minimum number of followers for which the page requests follower demographics.
+	MinFollowersForDemographics = 50
 )
 
 // Gaps say why parts of a report are missing.
@@ -27,11 +27,11 @@ type Gaps []messages.Text
 // readOptional returns the data of a request's reply, or nil if the page does not make the request.
 // If the site refuses or has no data, the reason is added to g.
 func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
-	asked, err := p.AwaitUpdate(ctx, p.Requesting(p.Arrival(), endpoint.Matches))
+	asked, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))
 	if !asked || err != nil {
 		return nil, err
 	}
-	reply, err := p.Reply(ctx, step, p.Arrival(), endpoint.Matches)
+	reply, err := p.Reply(ctx, step, p.DocumentStart(), endpoint.Matches)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 			if err == nil {
 				readers, err = gaps.readOptional(ctx, p, step, t.NoteReaders)
 			}
-			a.Sources, a.Portrait = wire.NoteSources(sources), wire.Portrait(readers)
+			a.Sources, a.Demographics = wire.NoteSources(sources), wire.Demographics(readers)
 			return err
 		})
 	})
@@ -82,7 +82,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
 			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
-			err := p.Wait(ctx, step, p.Requesting(p.Arrival(), either))
+			err := p.Wait(ctx, step, p.Requesting(p.DocumentStart(), either))
 			if err == nil {
 				hours, err = gaps.readOptional(ctx, p, step, t.Hours)
 			}
@@ -101,12 +101,12 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 		}
 		return d.visit(ctx, p, followersPath, func() error {
 			data, err := gaps.readOptional(ctx, p, step, t.Followers)
-			if count := wire.Followers(data); err != nil || count != nil && *count < PortraitFrom {
+			if count := wire.Followers(data); err != nil || count != nil && *count < MinFollowersForDemographics {
 				few = err == nil
 				return err
 			}
 			data, err = gaps.readOptional(ctx, p, step, t.Portrait)
-			a.Portrait = wire.Portrait(data)
+			a.Demographics = wire.Demographics(data)
 			return err
 		})
 	})

@@ -20,7 +20,7 @@ type chosenCollection struct {
 }
 
 func (f *form) showsCollection(ctx context.Context) func() (bool, error) {
-	return f.Showing(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
+	return f.Visible(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
 // hasCollection is [form.showsCollection], but is also true for a collection that is still to be created.
@@ -51,10 +51,10 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	case err != nil:
 		return err
 	case isFound:
-		_, err := f.Pick(ctx, step, open, item, f.showsCollection(ctx))
+		_, err := f.ChooseFromMenu(ctx, step, open, item, f.showsCollection(ctx))
 		return err
 	}
-	canCreate, err := f.Shows(ctx, f.table.Collections.New)
+	canCreate, err := f.IsVisible(ctx, f.table.Collections.New)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 func (f *form) openingPicker(ctx context.Context, step messages.Text) site.Opener {
 	button := f.table.Options.Collection
 	button.CSS += ", " + f.table.Options.CollectionChosen.CSS
-	return f.Clicking(ctx, step, button)
+	return f.ClickOpener(ctx, step, button)
 }
 
 // scrollToCollection loads the picker's list until it has the item, or is known to be complete.
@@ -86,10 +86,10 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		}
 		if i := slices.IndexFunc(loaded.Items, func(c wire.NoteCollection) bool { return sameName(c.Name, f.note.Collection) }); i >= 0 {
 			f.collection.id = loaded.Items[i].ID
-			err := f.Expect(ctx, step, f.Showing(ctx, item), "the list has no row for the collection that the site sent")
+			err := f.Expect(ctx, step, f.Visible(ctx, item), "the list has no row for the collection that the site sent")
 			return err == nil, err
 		}
-		if isShown, err := f.Shows(ctx, item); isShown || err != nil || loaded.IsLast {
+		if isShown, err := f.IsVisible(ctx, item); isShown || err != nil || loaded.IsLast {
 			return isShown, err
 		}
 		isAsked := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
@@ -106,24 +106,24 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		case !hasMore && loaded.HasMore:
 			return false, f.Unexpected(ctx, step, "the page could not be made to load more")
 		case !hasMore:
-			return f.Shows(ctx, item)
+			return f.IsVisible(ctx, item)
 		}
 	}
 }
 
-func sameName(a, b string) bool { return xhs.Squeeze(a) == xhs.Squeeze(b) }
+func sameName(a, b string) bool { return xhs.CollapseSpaces(a) == xhs.CollapseSpaces(b) }
 
 // loadedCollections waits for the page's last request for collections, and returns the newest reply.
 func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all wire.CollectionsPage, _ error) {
 	isList := f.table.Collections.List.Matches
-	if !f.HasRequested(f.Arrival(), isList) {
+	if !f.HasRequested(f.DocumentStart(), isList) {
 		return all, nil
 	}
-	newest, err := f.Latest(ctx, step, f.Arrival(), isList)
+	newest, err := f.ReplyToLastRequest(ctx, step, f.DocumentStart(), isList)
 	if err == nil {
 		_, err = site.Data(newest)
 	}
-	for _, x := range f.Since(f.Arrival()) {
+	for _, x := range f.Since(f.DocumentStart()) {
 		if isList(x) && x.Done {
 			data, _ := site.Data(x) // An earlier failure was made up for by the newest request.
 			page := wire.Collections(data)
@@ -139,8 +139,8 @@ func (f *form) closePicker(ctx context.Context, step messages.Text) error {
 		if try == 0 {
 			return f.Press(ctx, browser.Escape)
 		}
-		return f.Clicking(ctx, step, f.table.Form.Title)(try)
-	}, f.Hiding(ctx, f.table.Collections.New))
+		return f.ClickOpener(ctx, step, f.table.Form.Title)(try)
+	}, f.Hidden(ctx, f.table.Collections.New))
 	return err
 }
 
@@ -149,10 +149,16 @@ func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	cross := f.table.Collections.Leave
 	cross.Hidden = true // It may show only under the pointer.
-	if hasCross, err := f.Shows(ctx, cross); !hasCross || err != nil {
+	if hasCross, err := f.IsVisible(ctx, cross); !hasCross || err != nil {
 		return err
 	}
-	_, err := f.Pick(ctx, step, f.Hovering(ctx, step, t.CollectionChosen), f.table.Collections.Leave, f.Showing(ctx, t.Collection))
+	_, err := f.ChooseFromMenu(
+		ctx,
+		step,
+		f.HoverOpener(ctx, step, t.CollectionChosen),
+		f.table.Collections.Leave,
+		f.Visible(ctx, t.Collection),
+	)
 	return err
 }
 
@@ -167,7 +173,7 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 		return nil
 	}
 	isCertain, err := f.createCollection(ctx)
-	if isCertain || site.EndsCall(err) {
+	if isCertain || site.IsFatal(err) {
 		return err
 	}
 	// The reply was lost. A new form has a new list, which shows whether the collection exists.
@@ -188,7 +194,7 @@ func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
 	f.advance(step, 0.92)
-	_, err := f.Pick(ctx, step, f.openingPicker(ctx, step), t.New, f.Showing(ctx, t.Name))
+	_, err := f.ChooseFromMenu(ctx, step, f.openingPicker(ctx, step), t.New, f.Visible(ctx, t.Name))
 	if err == nil {
 		err = f.Fill(ctx, step, t.Name, name)
 	}
@@ -232,7 +238,7 @@ type preparingWrite struct {
 
 // Commit counts the write as an edit, and fails if the account is paused.
 func (w *preparingWrite) Commit(ctx context.Context, _ xhs.Intent) error {
-	err := w.page.Spend(ctx, xhs.Edits)
+	err := w.page.Charge(ctx, xhs.Edits)
 	w.isBegun = err == nil
 	return err
 }

@@ -89,10 +89,10 @@ func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Contr
 	}
 	crosses, buttons := found[0], found[1]
 	if len(crosses) > 0 {
-		return p.TryTap(ctx, t.Cross.In(dialog))
+		return p.TryClick(ctx, t.Cross.In(dialog))
 	}
 	if i := slices.IndexFunc(buttons, func(button browser.Element) bool { return t.Dismissals.Match(button.Text) }); i >= 0 {
-		return p.TryTap(ctx, t.Button.In(dialog).At(i+1))
+		return p.TryClick(ctx, t.Button.In(dialog).At(i+1))
 	}
 	return false, nil
 }
@@ -100,5 +100,5 @@ func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Contr
 // named matches a control, or an element inside it, whose whole text is name.
 func named(control site.Control, name string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
-	return control.Labelled(xhs.Squeeze(name))
+	return control.Labelled(xhs.CollapseSpaces(name))
 }

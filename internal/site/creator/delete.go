@@ -58,19 +58,19 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	if err != nil {
 		return err
 	}
-	if err := p.Point(ctx, step, card); err != nil {
+	if err := p.HoverWhenReady(ctx, step, card); err != nil {
 		return err
 	}
-	if off, err := p.Shows(ctx, t.DeleteOff.In(card)); err != nil {
+	if off, err := p.IsVisible(ctx, t.DeleteOff.In(card)); err != nil {
 		return err
 	} else if off {
 		return xhs.Errorf(xhs.Refused, "the site does not offer to delete this note now (it is %s)", note.Review).
 			Then("Try again once its review is over.")
 	}
 	began := p.Mark()
-	_, err = p.Pick(ctx, step, p.Hovering(ctx, step, card), t.Delete.In(card), func() (bool, error) {
+	_, err = p.ChooseFromMenu(ctx, step, p.HoverOpener(ctx, step, card), t.Delete.In(card), func() (bool, error) {
 		asked := p.HasRequested(began, t.Permit.Matches)
-		shown, err := p.Shows(ctx, t.Dialog)
+		shown, err := p.IsVisible(ctx, t.Dialog)
 		return asked || shown, err
 	})
 	if err != nil {
@@ -79,7 +79,7 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	var dialogs []browser.Element
 	err = p.Wait(ctx, step, func() (_ bool, err error) {
 		// The page may first ask the server whether the note can be deleted. If the answer is no, it opens no dialog.
-		if reply, _ := p.First(began, t.Permit.Matches); reply.Done {
+		if reply, _ := p.FirstRequest(began, t.Permit.Matches); reply.Done {
 			if _, err := site.Data(reply); xhs.IsKind(err, xhs.Refused) {
 				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
 			}
@@ -100,7 +100,7 @@ func (d *Driver) quotesTitle(dialog, title string) bool {
 	if title == "" {
 		return d.table.Manager.Untitled.Match(dialog)
 	}
-	title = xhs.Squeeze(title)
+	title = xhs.CollapseSpaces(title)
 	quoted = strings.TrimSpace(quoted)
 	for _, ellipsis := range []string{"", "...", "…"} {
 		start := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")

@@ -77,7 +77,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 	t := &d.table.Edit
 	return site.ReadReply(ctx, p, step, t.Load, func(detail json.RawMessage) (wire.EditableNote, error) {
 		// The page may never make this request. Any settings that the reply lacks are read from the form.
-		settings, _ := site.Data(p.Newest(p.Arrival(), t.Settings.Matches))
+		settings, _ := site.Data(p.LastRequest(p.DocumentStart(), t.Settings.Matches))
 		return wire.LoadedNote(detail, settings)
 	})
 }
@@ -113,7 +113,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		err = f.fillAndCreateCollection(ctx, func() error {
 			return d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) })
 		})
-		if err != nil || !post.Alters(f.Before, f.After) {
+		if err != nil || !post.Differs(f.Before, f.After) {
 			return err
 		}
 		if edit.DryRun {
@@ -127,7 +127,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 }
 
 func (f *editForm) revise(ctx context.Context) error {
-	if err := f.plan(ctx); err != nil || !post.Alters(f.Before, f.After) {
+	if err := f.plan(ctx); err != nil || !post.Differs(f.Before, f.After) {
 		return err
 	}
 	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.reachButton)
@@ -161,7 +161,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	text, topics := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
 		fields, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.Editor)
-		if err != nil || len(fields[0]) == 0 || len(fields[1]) == 0 || unspaced(fields[0][0].Value) != unspaced(f.Before.Title) {
+		if err != nil || len(fields[0]) == 0 || len(fields[1]) == 0 || withoutSpaces(fields[0][0].Value) != withoutSpaces(f.Before.Title) {
 			return false, err
 		}
 		body, err := f.readEditor(ctx)
@@ -169,8 +169,8 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 			return false, err
 		}
 		shown, plain := wire.WithoutTopics(strings.Join(body.Lines, "\n"))
-		settings := f.Newest(f.Arrival(), f.table.Edit.Settings.Matches)
-		if unspaced(shown) != unspaced(text) || len(body.Topics)+plain != topics || settings.Mark > 0 && !settings.Done {
+		settings := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
+		if withoutSpaces(shown) != withoutSpaces(text) || len(body.Topics)+plain != topics || settings.Mark > 0 && !settings.Done {
 			return false, nil
 		}
 		tiles, err := f.tiles(ctx)
@@ -209,7 +209,7 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 
 // changeText retypes the body, and picks its topics and mentions again, since their nodes cannot be typed.
 func (f *editForm) changeText(ctx context.Context) error {
-	if !post.Rewrites(f.Before, f.After) {
+	if !post.TextDiffers(f.Before, f.After) {
 		return nil
 	}
 	old, err := f.readEditor(ctx)
@@ -270,7 +270,7 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 // compareForm checks the edited parts and the visibility. The rest is checked in the request.
 func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	selector := f.table.Options.Visibility
-	kept := picked(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
+	kept := dropdownShowing(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
 	agrees, err := f.AwaitUpdate(ctx, func() (bool, error) {
 		found, err := f.FindAll(ctx, selector, kept)
 		if err != nil {
@@ -285,11 +285,11 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	if tiles, err := f.tiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
 		return messages.New("the form does not hold the images that the note is to have"), err
 	}
-	if post.Rewrites(f.Before, f.After) {
+	if post.TextDiffers(f.Before, f.After) {
 		return f.compareText(ctx)
 	}
 	titles, err := f.Find(ctx, f.table.Form.Title)
-	if len(titles) == 0 || xhs.Squeeze(titles[0].Value) != xhs.Squeeze(f.After.Title) {
+	if len(titles) == 0 || xhs.CollapseSpaces(titles[0].Value) != xhs.CollapseSpaces(f.After.Title) {
 		return messages.New("the title is not the one that was entered"), err
 	}
 	return messages.Text{}, nil

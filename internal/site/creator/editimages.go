@@ -44,10 +44,10 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	if err := f.unfoldFor(ctx, step, position); err != nil {
 		return err
 	}
-	if err := f.Point(ctx, step, tile); err != nil {
+	if err := f.HoverWhenReady(ctx, step, tile); err != nil {
 		return err
 	}
-	if err := f.Tap(ctx, step, f.table.Edit.RemoveImage.In(tile)); err != nil {
+	if err := f.ClickWhenReady(ctx, step, f.table.Edit.RemoveImage.In(tile)); err != nil {
 		return err
 	}
 	return f.Expect(ctx, step, func() (bool, error) {
@@ -58,7 +58,7 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 
 // unfoldFor expands a collapsed image list if the image at the position is not clickable.
 func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position int) error {
-	if aim, err := f.Aim(ctx, f.table.Upload.Tile.At(position)); err != nil || aim.Clear() {
+	if aim, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || aim.IsClickable() {
 		return err
 	}
 	controls, err := f.Find(ctx, f.table.Edit.Unfold)
@@ -66,5 +66,5 @@ func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position i
 		return err
 	}
 	// The control's wrapper elements have the same text and precede it, so click the last match.
-	return f.Tap(ctx, step, f.table.Edit.Unfold.At(len(controls)))
+	return f.ClickWhenReady(ctx, step, f.table.Edit.Unfold.At(len(controls)))
 }

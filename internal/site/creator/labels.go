@@ -38,11 +38,11 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	t := &d.table.Options
 	err = p.Wait(ctx, messages.New("waiting for the note in the form"), func() (bool, error) {
 		fields, err := p.FindAll(ctx, d.table.Form.Title, t.Declaration)
-		if err != nil || len(fields[0]) == 0 || unspaced(fields[0][0].Value) != unspaced(loaded.Title) {
+		if err != nil || len(fields[0]) == 0 || withoutSpaces(fields[0][0].Value) != withoutSpaces(loaded.Title) {
 			return false, err
 		}
 		// The reply about the settings may come after the note.
-		settings := p.Newest(p.Arrival(), d.table.Edit.Settings.Matches)
+		settings := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
 		_, named := loaded.Settings[wire.Declaration]
 		return named || len(fields[1]) > 0 && (settings.Mark == 0 || settings.Done), err
@@ -51,8 +51,14 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		return Labels{}, err
 	}
 	declarations := []post.Declaration{post.AI, post.Fiction, post.Ad}
-	shown, err := p.FindAll(ctx, picked(t.Declaration, t.AI), picked(t.Declaration, t.Fiction), picked(t.Declaration, t.Ad),
-		t.Declaration, t.OriginalOn)
+	shown, err := p.FindAll(
+		ctx,
+		dropdownShowing(t.Declaration, t.AI),
+		dropdownShowing(t.Declaration, t.Fiction),
+		dropdownShowing(t.Declaration, t.Ad),
+		t.Declaration,
+		t.OriginalOn,
+	)
 	if err != nil {
 		return Labels{}, err
 	}

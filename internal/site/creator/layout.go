@@ -17,7 +17,7 @@ const layoutTimeouts, drawingTimeouts = 4, 12
 
 // stepButton returns a button at the foot of an article's page, which is either in the page itself or inside the submit bar.
 func (f *form) stepButton(ctx context.Context, button site.Control) (site.Control, error) {
-	isInPage, err := f.Shows(ctx, button)
+	isInPage, err := f.IsVisible(ctx, button)
 	if isInPage {
 		return button, nil
 	}
@@ -34,7 +34,7 @@ func (f *form) layOut(ctx context.Context) error {
 		return err
 	}
 	began := f.Mark()
-	if err := f.Tap(ctx, step, button); err != nil {
+	if err := f.ClickWhenReady(ctx, step, button); err != nil {
 		return err
 	}
 	return f.awaitSite(ctx, step, began, layoutTimeouts, func() (bool, error) {
@@ -54,7 +54,7 @@ func (f *form) awaitSite(
 			return isMet, err
 		}
 		for _, request := range []site.Endpoint{t.Preview, t.Draw} {
-			if reply := f.Newest(began, request.Matches); reply.Done {
+			if reply := f.LastRequest(began, request.Matches); reply.Done {
 				if _, err := site.Data(reply); err != nil {
 					return false, err
 				}
@@ -75,30 +75,30 @@ func (f *form) awaitSite(
 func (f *form) isDrawing(ctx context.Context) (bool, error) {
 	t := &f.table.Article
 	isPending := func(x browser.Exchange) bool { return !x.Done && (t.Preview.Matches(x) || t.Draw.Matches(x)) }
-	if f.HasRequested(f.Arrival(), isPending) {
+	if f.HasRequested(f.DocumentStart(), isPending) {
 		return true, nil
 	}
-	return f.Shows(ctx, t.Drawing)
+	return f.IsVisible(ctx, t.Drawing)
 }
 
 // chooseTemplate picks the post's template by its name. Without one, it keeps the site's choice.
 func (f *form) chooseTemplate(ctx context.Context) error {
 	step := messages.New("choosing the template")
-	t, name := &f.table.Article, xhs.Squeeze(f.note.Template)
+	t, name := &f.table.Article, xhs.CollapseSpaces(f.note.Template)
 	f.advance(step, 0.5)
-	isChosen := f.Showing(ctx, t.TemplateName.Labelled(name).In(t.TemplateChosen))
+	isChosen := f.Visible(ctx, t.TemplateName.Labelled(name).In(t.TemplateChosen))
 	if name == "" {
 		return nil
 	}
 	if already, err := isChosen(); already || err != nil {
 		return err
 	}
-	card := t.Template.Holding(t.TemplateName.Labelled(name))
+	card := t.Template.Containing(t.TemplateName.Labelled(name))
 	if err := f.awaitChoice(ctx, "template", name, card, t.TemplateName); err != nil {
 		return err
 	}
 	clicked := f.Mark()
-	wasTaken, err := f.RetryUntil(ctx, f.Clicking(ctx, step, card), isChosen)
+	wasTaken, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, card), isChosen)
 	if err != nil {
 		return err
 	}
@@ -124,19 +124,19 @@ func (f *form) drawCards(ctx context.Context) error {
 	}
 	f.template = browser.JoinText(chosen)
 	var clickedAt time.Time
-	err = f.awaitSite(ctx, step, f.Arrival(), drawingTimeouts, func() (bool, error) {
-		if hasForm, err := f.Shows(ctx, f.table.Form.Title); hasForm || err != nil {
+	err = f.awaitSite(ctx, step, f.DocumentStart(), drawingTimeouts, func() (bool, error) {
+		if hasForm, err := f.IsVisible(ctx, f.table.Form.Title); hasForm || err != nil {
 			return hasForm, err
 		}
 		// The button does nothing while cards are being drawn, so a click may have to be repeated.
-		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.Busy() || time.Since(clickedAt) < f.OptionalUpdateTimeout() {
+		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.IsBusy() || time.Since(clickedAt) < f.OptionalUpdateTimeout() {
 			return false, err
 		}
 		button, err := f.stepButton(ctx, t.Next)
 		if err != nil {
 			return false, err
 		}
-		isClicked, err := f.TryTap(ctx, button)
+		isClicked, err := f.TryClick(ctx, button)
 		if isClicked {
 			clickedAt = time.Now()
 		}
@@ -145,7 +145,7 @@ func (f *form) drawCards(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.awaitSite(ctx, step, f.Arrival(), drawingTimeouts, func() (bool, error) { return f.holdsAllCards(ctx) })
+	return f.awaitSite(ctx, step, f.DocumentStart(), drawingTimeouts, func() (bool, error) { return f.holdsAllCards(ctx) })
 }
 
 // holdsAllCards also records their number. A note that is published while cards are still arriving loses the rest.
@@ -157,7 +157,7 @@ func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
 		return false, err
 	}
-	drawn, _ := site.Data(f.Newest(f.Arrival(), t.Draw.Matches)) // Without this reply, the form alone tells.
+	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this reply, the form alone tells.
 	tiles, err := f.tiles(ctx)
 	f.cards = tiles.count
 	return tiles.done && tiles.count >= max(1, wire.ArticleCardCount(drawn)), err

@@ -124,7 +124,7 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 		titles, err := p.Find(ctx, t.CardTitle.In(card))
 		shown := browser.JoinText(titles)
 		untitled := t.Untitled.Match(shown)
-		return shown == xhs.Squeeze(note.Title) || untitled && note.Title == "", err
+		return shown == xhs.CollapseSpaces(note.Title) || untitled && note.Title == "", err
 	}, "cannot tell which card belongs to “%s”", note.Title)
 	return card, err
 }

@@ -42,7 +42,7 @@ func (d *Driver) newListing(p *site.Page, since browser.Mark) *listing {
 
 func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err error) {
 	err = d.visit(ctx, p, managerPath, func() error {
-		l = d.newListing(p, p.Arrival())
+		l = d.newListing(p, p.DocumentStart())
 		if err := d.returnToManager(ctx, p, l); err != nil {
 			return err
 		}
@@ -56,13 +56,13 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 
 // returnToManager clicks the sidebar's link if the page's router has left the note manager, as it can on rednote.com.
 func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) error {
-	link, isAsked := d.table.Manager.Link, l.Asking(p)
+	link, isAsked := d.table.Manager.Link, l.BatchRequested(p)
 	hasLeft := false
 	_, err := p.AwaitUpdate(ctx, func() (_ bool, err error) {
 		if asked, err := isAsked(); asked || err != nil || p.URL().Path == managerPath {
 			return asked, err
 		}
-		hasLeft, err = p.Shows(ctx, link)
+		hasLeft, err = p.IsVisible(ctx, link)
 		return hasLeft, err
 	})
 	if hasLeft && err == nil {

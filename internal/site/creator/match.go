@@ -12,7 +12,7 @@ import (
 // that belong to other jobs. If byTime is false, a note matches only if it has the post's own image.
 func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
-		return xhs.Squeeze(note.Title) != xhs.Squeeze(title) || claimed(note.ID)
+		return xhs.CollapseSpaces(note.Title) != xhs.CollapseSpaces(title) || claimed(note.ID)
 	})
 	ours := func(note xhs.OwnNote) bool {
 		return len(note.Images) > 0 && slices.ContainsFunc(intent.FileIDs, func(id string) bool {

@@ -18,7 +18,7 @@ import (
 func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
 	mention, paragraph := *node.mention, f.paragraphAt(node.at)
 	// A space would end the search. Each keyword is tried twice, since a search sometimes gives no rows.
-	firstWord, _, _ := strings.Cut(xhs.Squeeze(mention.Nickname), " ")
+	firstWord, _, _ := strings.Cut(xhs.CollapseSpaces(mention.Nickname), " ")
 	for _, keyword := range []string{firstWord, mention.User, firstWord, mention.User} {
 		isInserted, err := f.pickUser(ctx, step, paragraph, keyword, mention)
 		if isInserted || err != nil {
@@ -49,10 +49,10 @@ func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, 
 	isClicked, err := f.AwaitUpdate(ctx, func() (bool, error) {
 		// The rows of an earlier search may still be showing.
 		rows, err := f.Find(ctx, row)
-		if err != nil || len(rows) == 0 || !strings.Contains(rows[0].Text, xhs.Squeeze(wanted.Nickname)) {
+		if err != nil || len(rows) == 0 || !strings.Contains(rows[0].Text, xhs.CollapseSpaces(wanted.Nickname)) {
 			return false, err
 		}
-		return f.TryTap(ctx, row)
+		return f.TryClick(ctx, row)
 	})
 	if !isClicked || err != nil {
 		return false, err
@@ -76,16 +76,16 @@ func (f *form) rowOfUser(
 		return t.NoteSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	}
 	if isAsked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !isAsked {
-		row.Contains = xhs.Squeeze(wanted.Nickname)
-		isShown, _ := f.Shows(ctx, row) // If the page cannot be read, the next step fails too.
+		row.Contains = xhs.CollapseSpaces(wanted.Nickname)
+		isShown, _ := f.IsVisible(ctx, row) // If the page cannot be read, the next step fails too.
 		return row.At(1), isShown, err
 	}
-	reply, err := f.Latest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
 	if err != nil {
 		return row, false, err
 	}
 	data, err := site.Data(reply)
-	if site.EndsCall(err) {
+	if site.IsFatal(err) {
 		return row, false, err
 	}
 	position := slices.Index(wire.OfferedUsers(data), wanted.User)

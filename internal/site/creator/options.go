@@ -40,14 +40,14 @@ func (f *form) options(ctx context.Context) []option {
 	visibility := f.d.visibilityChoice(n.Visibility)
 	return []option{
 		{
-			name: "original", what: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Showing(ctx, t.OriginalOn),
+			name: "original", what: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Visible(ctx, t.OriginalOn),
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("original"), sent.Original, n.Original)
 			},
 		},
 		{
 			name: "declaration", what: messages.New("the content declaration"),
-			set: f.picking(t.Declaration, declaration), isSet: f.Showing(ctx, picked(t.Declaration, declaration)),
+			set: f.dropdownSetter(t.Declaration, declaration), isSet: f.Visible(ctx, dropdownShowing(t.Declaration, declaration)),
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
 			},
@@ -73,7 +73,7 @@ func (f *form) options(ctx context.Context) []option {
 		},
 		{
 			// It is not known where the form shows the chosen products, so they are verified in the products dialog.
-			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hiding(ctx, f.table.Goods.Dialog),
+			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of the request's goods is unknown, so only their absence is an error.
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
@@ -81,7 +81,7 @@ func (f *form) options(ctx context.Context) []option {
 		},
 		{
 			name: "visibility", what: messages.New("the visibility"),
-			set: f.picking(t.Visibility, visibility), isSet: f.Showing(ctx, picked(t.Visibility, visibility)),
+			set: f.dropdownSetter(t.Visibility, visibility), isSet: f.Visible(ctx, dropdownShowing(t.Visibility, visibility)),
 			differs: func(sent wire.Creation) messages.Text {
 				return differ(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
 			},
@@ -145,15 +145,15 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, err
 }
 
-// picked matches a dropdown that shows the choice's text.
-func picked(selector, choice site.Control) site.Control {
+// dropdownShowing matches a dropdown that shows the choice's text.
+func dropdownShowing(selector, choice site.Control) site.Control {
 	selector.Contains = choice.Contains + choice.Text
 	return selector
 }
 
-func (f *form) picking(selector, choice site.Control) func(context.Context, messages.Text) error {
+func (f *form) dropdownSetter(selector, choice site.Control) func(context.Context, messages.Text) error {
 	return func(ctx context.Context, step messages.Text) error {
-		_, err := f.Pick(ctx, step, f.Clicking(ctx, step, selector), choice, f.Showing(ctx, picked(selector, choice)))
+		_, err := f.ChooseFromMenu(ctx, step, f.ClickOpener(ctx, step, selector), choice, f.Visible(ctx, dropdownShowing(selector, choice)))
 		return err
 	}
 }
@@ -162,11 +162,11 @@ func (f *form) picking(selector, choice site.Control) func(context.Context, mess
 // It waits for the dialog to close, since the switch always shows as on while the dialog is open.
 func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
-	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Original), t.OriginalConfirm); err != nil {
+	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Original), t.OriginalConfirm); err != nil {
 		return err
 	}
-	_, err := f.RetryUntil(ctx, f.Clicking(ctx, step, t.OriginalAgree), func() (bool, error) {
-		aim, err := f.Aim(ctx, t.OriginalConfirm)
+	_, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, t.OriginalAgree), func() (bool, error) {
+		aim, err := f.FindClickTarget(ctx, t.OriginalConfirm)
 		return !aim.Disabled, err
 	})
 	if err != nil {
@@ -177,7 +177,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 
 // confirmDialog clicks a dialog's button until the dialog closes. The button must change only the form.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
-	closed, err := f.RetryUntil(ctx, f.Clicking(ctx, step, button), f.Hiding(ctx, dialog))
+	closed, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, button), f.Hidden(ctx, dialog))
 	if closed || err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 
 // awaitChoice waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
 func (f *form) awaitChoice(ctx context.Context, field, name string, wanted, choices site.Control) error {
-	found, err := f.AwaitUpdate(ctx, f.Showing(ctx, wanted))
+	found, err := f.AwaitUpdate(ctx, f.Visible(ctx, wanted))
 	if found || err != nil {
 		return err
 	}
@@ -213,7 +213,7 @@ func (f *form) schedule(ctx context.Context, step messages.Text) error {
 		// The form would silently replace the time with its own default.
 		return xhs.Invalid(problems...)
 	}
-	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Schedule), t.ScheduleTime); err != nil {
+	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Schedule), t.ScheduleTime); err != nil {
 		return err
 	}
 	if err := f.Fill(ctx, step, t.ScheduleTime, describeTime(f.note.ScheduledAt)); err != nil {
@@ -223,5 +223,5 @@ func (f *form) schedule(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	// Clicking outside the field closes its calendar, and makes the field show the time that it actually accepted.
-	return f.Tap(ctx, step, f.table.Form.Title)
+	return f.ClickWhenReady(ctx, step, f.table.Form.Title)
 }

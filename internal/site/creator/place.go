@@ -34,10 +34,10 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	t := &f.table.Place
-	rows := t.Row.Holding(t.Name.Labelled(xhs.Squeeze(place.Name)))
+	rows := t.Row.Containing(t.Name.Labelled(xhs.CollapseSpaces(place.Name)))
 	f.place = place.Place
 	chosen, err := f.RetryUntil(ctx, func(try int) error {
-		if open, err := f.Shows(ctx, t.Row); err != nil {
+		if open, err := f.IsVisible(ctx, t.Row); err != nil {
 			return err
 		} else if try > 0 && !open {
 			// A click during the list's fade-in has closed the list, so search again.
@@ -48,7 +48,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		return f.Expect(ctx, step, func() (bool, error) {
 			shown, err := f.Find(ctx, rows)
 			if i := rowOf(shown, place); i >= 0 {
-				return f.TryTap(ctx, rows.At(i+1))
+				return f.TryClick(ctx, rows.At(i+1))
 			}
 			return false, err
 		}, "the list has no row for the place that the site found")
@@ -60,7 +60,9 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 }
 
 func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
-	return func() (bool, error) { return f.Shows(ctx, f.table.Place.Chosen.Labelled(xhs.Squeeze(f.place.Name))) }
+	return func() (bool, error) {
+		return f.IsVisible(ctx, f.table.Place.Chosen.Labelled(xhs.CollapseSpaces(f.place.Name)))
+	}
 }
 
 func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {
@@ -68,13 +70,13 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	ours := func(x browser.Exchange) bool {
 		return t.Search.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	}
-	open, again := f.Clicking(ctx, step, t.Select), 0
+	open, again := f.ClickOpener(ctx, step, t.Select), 0
 	if f.placeQuery != "" {
 		again = 1
 	}
 	f.placeQuery = keyword
 	asked, err := f.RetryUntil(ctx, func(try int) error {
-		listed, err := f.Shows(ctx, t.Row)
+		listed, err := f.IsVisible(ctx, t.Row)
 		if !listed && err == nil {
 			err = open(try + again)
 		}
@@ -93,7 +95,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	if !asked {
 		return nil, f.Unexpected(ctx, step, "the page does not search for the place")
 	}
-	reply, err := f.Latest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +103,11 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	return wire.Places(data), err
 }
 
-func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // fold normalizes a name, so that comparisons ignore case, spaces, and full-width brackets and commas.
 func fold(text string) string {
-	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(unspaced(text)))
+	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(withoutSpaces(text)))
 }
 
 // matchingPlaces returns the places that match a location of the form "name, address words".

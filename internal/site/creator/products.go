@@ -16,7 +16,7 @@ var productID = xhs.Pattern(`^[0-9a-f]{12,}$`)
 
 func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	t := &f.table.Goods
-	if err := f.Expect(ctx, step, f.Showing(ctx, t.Open), "the page has no %v; the account may have no shop", t.Open); err != nil {
+	if err := f.Expect(ctx, step, f.Visible(ctx, t.Open), "the page has no %v; the account may have no shop", t.Open); err != nil {
 		return err
 	}
 	// The section's heading has the same label as the button and precedes it, so click the last match.
@@ -24,7 +24,7 @@ func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	if err != nil {
 		return err
 	}
-	if err := f.Reveal(ctx, step, f.Clicking(ctx, step, t.Open.At(len(openers))), t.Search); err != nil {
+	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Open.At(len(openers))), t.Search); err != nil {
 		return err
 	}
 	for _, product := range f.note.Products {
@@ -50,7 +50,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
 	}
-	card := t.Card.Holding(site.Control{CSS: "*"}.Labelled(xhs.Squeeze(product)))
+	card := t.Card.Containing(site.Control{CSS: "*"}.Labelled(xhs.CollapseSpaces(product)))
 	if productID().MatchString(product) {
 		card = t.Card
 		card.Contains = product
@@ -69,10 +69,10 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if len(cards) > 1 {
 		return xhs.Invalid(xhs.Problemf("products", "%d products are named %q; give the id instead", len(cards), product))
 	}
-	if err := f.Tap(ctx, step, t.Box.In(card)); err != nil {
+	if err := f.ClickWhenReady(ctx, step, t.Box.In(card)); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.Showing(ctx, t.Ticked.In(card)), "the product %s does not show as ticked", product)
+	return f.Expect(ctx, step, f.Visible(ctx, t.Ticked.In(card)), "the product %s does not show as ticked", product)
 }
 
 // searchProducts returns once the list shows the search's results, so that no card is replaced after it was ticked.
@@ -84,8 +84,8 @@ func (f *form) searchProducts(ctx context.Context, step messages.Text, product s
 	if err := f.Press(ctx, browser.Enter); err != nil {
 		return err
 	}
-	if _, err := f.AwaitOptionalUpdate(ctx, f.Showing(ctx, t.Loading)); err != nil {
+	if _, err := f.AwaitOptionalUpdate(ctx, f.Visible(ctx, t.Loading)); err != nil {
 		return err
 	}
-	return f.Wait(ctx, step, f.Hiding(ctx, t.Loading))
+	return f.Wait(ctx, step, f.Hidden(ctx, t.Loading))
 }

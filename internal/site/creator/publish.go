@@ -229,7 +229,7 @@ func (f *form) reachButton(ctx context.Context) error {
 	if err := f.Expect(ctx, step, enabled, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
 		return err
 	}
-	_, err := f.Reach(ctx, step, f.button())
+	_, err := f.AwaitClickable(ctx, step, f.button())
 	return err
 }
 
@@ -272,7 +272,7 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 		return messages.Text{}
 	}
 	n := f.note
-	found := []messages.Text{differ(messages.New("title"), xhs.Squeeze(sent.Title), xhs.Squeeze(n.Title))}
+	found := []messages.Text{differ(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
 	for _, o := range f.options(ctx) {
 		if o.differs != nil {
 			found = append(found, o.differs(sent))

@@ -31,7 +31,7 @@ func (r *rejections) readAll(ctx context.Context, notes []xhs.OwnNote) error {
 		if reason != "" {
 			notes[i].RejectReason = reason
 		}
-		if site.EndsCall(err) {
+		if site.IsFatal(err) {
 			return err
 		}
 		if err != nil {
@@ -48,25 +48,25 @@ func (r *rejections) read(ctx context.Context, note xhs.OwnNote) (string, error)
 	t := &r.d.table.Rejection
 	link, err := r.linkOf(ctx, step, note)
 	if err == nil {
-		err = r.Spend(ctx)
+		err = r.Charge(ctx)
 	}
 	if err == nil {
-		err = r.Reveal(ctx, step, r.Clicking(ctx, step, link), t.Dialog)
+		err = r.Reveal(ctx, step, r.ClickOpener(ctx, step, link), t.Dialog)
 	}
 	if err != nil {
 		return "", err
 	}
 	// The dialog can open before its text has arrived, and show only the note's title meanwhile.
 	var reason string
-	hasSettled := lasting(r.OptionalUpdateTimeout()/10, func() (bool, error) {
+	hasSettled := trueFor(r.OptionalUpdateTimeout()/10, func() (bool, error) {
 		found, err := r.FindAll(ctx, t.Dialog, t.Controls.In(t.Dialog))
 		if err != nil || len(found[0]) == 0 {
 			return false, err
 		}
 		earlier := reason
 		reason = reasonIn(found[0][0].Text, found[1], t.Heading)
-		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.Squeeze(note.Title), "", 1), unicode.IsLetter)
-		return hasWords && reason == earlier && !r.Busy(), nil
+		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1), unicode.IsLetter)
+		return hasWords && reason == earlier && !r.IsBusy(), nil
 	})
 	err = r.Expect(ctx, step, hasSettled, "its dialog stays empty")
 	if err != nil {
@@ -86,7 +86,7 @@ func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) 
 			dialog = dialog[:at] + dialog[at+len(control.Text):]
 		}
 	}
-	return xhs.Squeeze(dialog)
+	return xhs.CollapseSpaces(dialog)
 }
 
 // linkOf finds the link to a note's dialog. The site may offer it only in the tab of rejected notes.
@@ -108,16 +108,16 @@ func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.Ow
 	}
 	card, err := r.d.cardOf(ctx, r.Page, note, position)
 	if err == nil {
-		err = r.Point(ctx, step, card)
+		err = r.HoverWhenReady(ctx, step, card)
 	}
 	if err != nil {
 		return site.Control{}, err
 	}
-	if hasLink, err := r.Shows(ctx, t.Link.In(card)); hasLink || r.isInTab || err != nil {
+	if hasLink, err := r.IsVisible(ctx, t.Link.In(card)); hasLink || r.isInTab || err != nil {
 		return t.Link.In(card), err
 	}
 	r.list, r.isInTab, r.hasLeftList = r.d.newListing(r.Page, r.Mark()), true, true
-	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.Asking(r.Page)); err != nil {
+	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.BatchRequested(r.Page)); err != nil {
 		return site.Control{}, err
 	}
 	if err := r.list.Receive(ctx, r.Page); err != nil {
@@ -134,7 +134,7 @@ func (r *rejections) close(ctx context.Context) error {
 			return err
 		}
 		return r.Press(ctx, browser.Escape)
-	}, r.Hiding(ctx, dialog))
+	}, r.Hidden(ctx, dialog))
 	if !isClosed {
 		r.list, r.hasLeftList = nil, true
 	}

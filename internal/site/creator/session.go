@@ -73,10 +73,10 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	}
 	p.Begin(step)
 	// Accept a page that works without requesting the current user, in case the site has renamed that request.
-	settled := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	wanted := lasting(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	settled := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	wanted := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	known, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
-		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
+		asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 		if err := d.watch(ctx, p); err != nil || asked.Mark > 0 || !p.IsReady() {
 			return asked.Done, err
 		}
@@ -95,7 +95,7 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 		return d.onOneDocument(ctx, p, work)
 	case outOfTime(ctx):
 		return errCutShort()
-	case p.Busy():
+	case p.IsBusy():
 		return site.ErrTimeout(step, limit)
 	}
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
@@ -104,8 +104,8 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 // onOneDocument runs work, and treats a replaced document as a sign-out.
 // The page can redirect to the login and back, which empties the form, before any URL change is seen.
 func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
-	arrival, watch := p.Arrival(), p.Watch
-	replaced := func() bool { return p.Arrival() != arrival || p.IsLoading() }
+	arrival, watch := p.DocumentStart(), p.Watch
+	replaced := func() bool { return p.DocumentStart() != arrival || p.IsLoading() }
 	defer func() { p.Watch = watch }()
 	p.Watch = func(ctx context.Context, p *site.Page) error {
 		if err := watch(ctx, p); err != nil || !replaced() {
@@ -113,7 +113,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 		}
 		return errSignedOut()
 	}
-	err := p.Ready(ctx)
+	err := p.AwaitReady(ctx)
 	if err == nil {
 		err = work()
 	}
@@ -129,10 +129,10 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 }
 
 func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (bool, error) {
-	if !p.IsReady() || p.Busy() {
+	if !p.IsReady() || p.IsBusy() {
 		return false, nil
 	}
-	if p.HasRequested(p.Arrival(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }) {
+	if p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }) {
 		return true, nil
 	}
 	inputs, err := p.FindAll(ctx, d.table.Upload.Images, d.table.Upload.Video)
@@ -167,12 +167,12 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	watch := p.Watch
 	defer func() { p.Watch = watch }()
 	p.Watch = func(context.Context, *site.Page) error {
-		if err := wire.Landing(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
+		if err := wire.FailureOfURL(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 			return err
 		}
 		return p.Warning()
 	}
-	wanted := lasting(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	wanted := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	accepted := func() (bool, error) {
 		if ok, err := wanted(); ok || err != nil {
 			return false, d.leaveToUser(p, err)
@@ -198,7 +198,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return err
 	}
 	// A slow sign-in looks the same as a missing login, so ask the main site.
-	if !p.Busy() {
+	if !p.IsBusy() {
 		if err := d.mainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsWarning(err) {
 			return err
 		}
@@ -213,7 +213,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 
 // signInFailure is the error for a page that stays at the login form. On rednote.com the user can still sign in there, by SMS.
 func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
-	hasSMS, _ := p.Shows(ctx, d.table.Creator.SMS) // A page that cannot be read is of no use to the user.
+	hasSMS, _ := p.IsVisible(ctx, d.table.Creator.SMS) // A page that cannot be read is of no use to the user.
 	if !hasSMS || d.env.Site() == xhs.Xiaohongshu {
 		return errSignedOut()
 	}
@@ -225,9 +225,9 @@ func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
 // followRedirect waits while the page redirects itself to the login page, which often signs it straight back in.
 // It reports false if the page stops at the login form, or does not redirect.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
-	atCard := lasting(p.OptionalUpdateTimeout(), func() (bool, error) {
+	atCard := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
 		waiting, err := d.needsUser(ctx, p)
-		return wire.Landing(p.URL()) != nil && p.IsReady() && !p.Busy() && !waiting, err
+		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !waiting, err
 	})
 	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
 		done, err = accepted()
@@ -241,8 +241,8 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 
 // isIdentified reports whether the site has identified the signed-in user, and has rejected none of the page's requests since.
 func (d *Driver) isIdentified(p *site.Page) bool {
-	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
-	if !asked.Done || wire.Landing(p.URL()) != nil || p.IsLoading() {
+	asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+	if !asked.Done || wire.FailureOfURL(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
 	return !p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
@@ -253,7 +253,7 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 // isAccepted is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
 // It is meant for a wait that asks again: a page that polls has an open request at many moments.
 func (d *Driver) isAccepted(p *site.Page) bool {
-	asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
+	asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 	isWaiting := p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
 		return d.needsLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
 	})
@@ -309,8 +309,8 @@ func (d *Driver) leaveToUser(p *site.Page, err error) error {
 			messages.Console)
 }
 
-// lasting returns a condition that is true once the given condition has stayed true for span.
-func lasting(span time.Duration, condition func() (bool, error)) func() (bool, error) {
+// trueFor returns a condition that is true once the given condition has stayed true for span.
+func trueFor(span time.Duration, condition func() (bool, error)) func() (bool, error) {
 	var since time.Time
 	return func() (bool, error) {
 		holds, err := condition()
@@ -338,8 +338,8 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 
 // watch is the driver's [site.Watch]. The page's script redirects to the login some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
-	current := func(x browser.Exchange) bool { return x.Mark > p.Arrival() && d.needsLogin(x) }
-	for _, err := range []error{wire.Landing(p.URL()), p.PageRefusal(current)} {
+	current := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.needsLogin(x) }
+	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(current)} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
 		}
@@ -351,8 +351,8 @@ func (d *Driver) watch(_ context.Context, p *site.Page) error {
 }
 
 func (d *Driver) checkUser(p *site.Page) error {
-	reply, ok := p.Last(d.table.Creator.User.Matches)
-	if !ok || reply.Mark <= p.Arrival() {
+	reply, ok := p.LastFinished(d.table.Creator.User.Matches)
+	if !ok || reply.Mark <= p.DocumentStart() {
 		return nil
 	}
 	data, _ := site.Data(reply)
@@ -366,7 +366,7 @@ func (d *Driver) checkUser(p *site.Page) error {
 // confirmUser checks the account before a submit. It first waits for any pending request for the current user.
 func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
-		asked := p.Newest(p.Arrival(), d.table.Creator.User.Matches)
+		asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 		return asked.Mark == 0 || asked.Done, nil
 	})
 	if err != nil {

@@ -50,7 +50,7 @@ func (f *form) paragraph(n int) site.Control {
 func (f *form) enterBody(ctx context.Context) error {
 	step := messages.New("entering the text")
 	f.advance(step, 0.75)
-	if err := f.Tap(ctx, step, f.table.Form.Editor); err != nil {
+	if err := f.ClickWhenReady(ctx, step, f.table.Form.Editor); err != nil {
 		return err
 	}
 	lines := f.lineStarts()

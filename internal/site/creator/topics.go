@@ -36,7 +36,7 @@ func (f *form) addClosingTopics(ctx context.Context) error {
 		}
 	}
 	// The editor puts a space after the last topic, which may be one character too many.
-	if over, err := f.Shows(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.ClosingTopics()) == 0 {
+	if over, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
 	if err := f.caretTo(ctx, messages.New("adding the topics"), len(f.lines())); err != nil {
@@ -62,7 +62,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 		}
 		if found.failure != nil {
 			failures++
-			if failures == failedSearches || site.EndsCall(found.failure) {
+			if failures == failedSearches || site.IsFatal(found.failure) {
 				break
 			}
 			continue
@@ -125,7 +125,7 @@ func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed b
 	if asked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !asked {
 		return found, err
 	}
-	reply, err := f.Latest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
 	if err != nil {
 		return found, err
 	}
@@ -153,19 +153,19 @@ func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) 
 			}
 		}
 		for _, spelling := range spellings {
-			matching := t.TopicRow.Holding(t.TopicName.Labelled(spelling))
+			matching := t.TopicRow.Containing(t.TopicName.Labelled(spelling))
 			rows, err := f.Find(ctx, matching)
 			if err != nil {
 				return false, err
 			}
 			if i := slices.IndexFunc(rows, func(row browser.Element) bool { return !t.NewTopic.Match(row.Text) }); i >= 0 {
-				return f.TryTap(ctx, matching.At(i+1))
+				return f.TryClick(ctx, matching.At(i+1))
 			}
 		}
 		if exists {
 			return false, nil
 		}
-		created, err := f.TryTap(ctx, t.TopicRow.Holding(t.TopicName.Labelled("#"+name)))
+		created, err := f.TryClick(ctx, t.TopicRow.Containing(t.TopicName.Labelled("#"+name)))
 		if created {
 			f.attempt.Warn(messages.New("The topic #%s did not exist, so the site created it.", name))
 		}
@@ -174,7 +174,7 @@ func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) 
 }
 
 func (f *form) topicFailure(ctx context.Context, step messages.Text, name string, found topicSearch) error {
-	if site.EndsCall(found.failure) {
+	if site.IsFatal(found.failure) {
 		return found.failure
 	}
 	if found.failure != nil {
@@ -213,10 +213,10 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 	switch word := openWord().FindString(typedLast); {
 	case word == "" || len(f.note.ClosingTopics()) > 0:
 	case word[0] == '#':
-		_, err = f.AwaitUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+		_, err = f.AwaitUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))
 	default:
 		// A name may match nobody.
-		_, err = f.AwaitOptionalUpdate(ctx, f.Showing(ctx, f.table.Form.TopicPopup))
+		_, err = f.AwaitOptionalUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))
 	}
 	return err
 }
@@ -225,14 +225,14 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 func (f *form) closePopups(ctx context.Context) error {
 	step := messages.New("closing the topic suggestions")
 	t := &f.table.Form
-	if open, err := f.Shows(ctx, t.TopicPopup); err != nil || !open {
+	if open, err := f.IsVisible(ctx, t.TopicPopup); err != nil || !open {
 		return err
 	}
 	if err := f.Press(ctx, browser.Escape); err != nil {
 		return err
 	}
-	if err := f.Tap(ctx, step, t.Title); err != nil {
+	if err := f.ClickWhenReady(ctx, step, t.Title); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.Hiding(ctx, t.TopicPopup), "they stay open")
+	return f.Expect(ctx, step, f.Hidden(ctx, t.TopicPopup), "they stay open")
 }

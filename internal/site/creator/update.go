@@ -52,12 +52,12 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	}
 	unless(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
 	unless((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "another type of note")
-	unless(xhs.Squeeze(sent.Title) == xhs.Squeeze(u.After.Title), "another title")
+	unless(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "another title")
 
 	text, marked := wire.SplitDesc(sent.Desc)
 	unless(sameText(text, u.After.Content), "another text")
 	topics, kept := u.After.Topics, maps.Clone(u.loaded.Settings)
-	rewritten := post.Rewrites(u.Before, u.After)
+	rewritten := post.TextDiffers(u.Before, u.After)
 	if !rewritten && u.loaded.Topics != nil {
 		topics = u.loaded.Topics
 	}
@@ -110,7 +110,7 @@ func isNewCollection(id string, r xhs.Revision) bool {
 func sameText(a, b string) bool {
 	lines := func(text string) []string {
 		return strings.Fields(strings.Map(func(c rune) rune {
-			if c != '\n' && unspaced(string(c)) == "" || c == '\ufeff' {
+			if c != '\n' && withoutSpaces(string(c)) == "" || c == '\ufeff' {
 				return -1
 			}
 			return c
@@ -126,6 +126,6 @@ func Saved(now xhs.Snapshot, r xhs.Revision) bool {
 		return false
 	}
 	now.Collection = r.Before.Collection
-	return xhs.Squeeze(now.Title) == xhs.Squeeze(r.After.Title) && sameText(now.Content, r.After.Content) &&
-		sameTopics(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && (isMoved || post.Alters(r.Before, now))
+	return xhs.CollapseSpaces(now.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(now.Content, r.After.Content) &&
+		sameTopics(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && (isMoved || post.Differs(r.Before, now))
 }

@@ -134,7 +134,7 @@ func (f *form) awaitUpload(
 		switch stalled := time.Since(movedAt); {
 		case state.errorText != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
-		case state.failed, settled && !succeeded && stalled > f.UpdateTimeout() && !f.Busy():
+		case state.failed, settled && !succeeded && stalled > f.UpdateTimeout() && !f.IsBusy():
 			// By then the page has had enough time to retry.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:

@@ -65,7 +65,7 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	}
 	status, failures, submitBar := found[0], found[1], found[2]
 	// The status text includes the file name, which could match any of the status phrases.
-	text := strings.ReplaceAll(browser.JoinText(status), xhs.Squeeze(filepath.Base(f.note.Files[0].Path)), "")
+	text := strings.ReplaceAll(browser.JoinText(status), xhs.CollapseSpaces(filepath.Base(f.note.Files[0].Path)), "")
 	busy := t.Uploading.Match(text)
 	state.failed = t.Failed.Match(text) || len(failures) > 0
 	state.errorText = strings.TrimSpace(browser.JoinText(failures))
@@ -109,7 +109,7 @@ func (f *form) setCover(ctx context.Context) error {
 
 func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set bool, err error) {
 	t := &f.table.Cover
-	if _, err := f.Pick(ctx, step, f.Hovering(ctx, step, t.Preview), t.Edit, f.Showing(ctx, t.Dialog)); err != nil {
+	if _, err := f.ChooseFromMenu(ctx, step, f.HoverOpener(ctx, step, t.Preview), t.Edit, f.Visible(ctx, t.Dialog)); err != nil {
 		return false, err
 	}
 	// The site generates the first thumbnail some time after the upload, so read it as late as possible.
@@ -174,7 +174,7 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 	_, err = f.AwaitWhileIdle(ctx, time.Duration(max(try, 1))*f.UpdateTimeout(), func() (bool, error) {
 		current, err := f.Pictures(ctx, t.Dialog)
 		isNew := slices.ContainsFunc(current, func(picture string) bool { return !slices.Contains(before, picture) })
-		return try == 0 && isNew && !f.Busy(), err
+		return try == 0 && isNew && !f.IsBusy(), err
 	})
 	return err
 }

@@ -49,7 +49,7 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 		}
 		card, err := d.cardOf(ctx, p, note, position)
 		if err == nil {
-			err = p.Reveal(ctx, step, p.Hovering(ctx, step, card), t.Action.In(card))
+			err = p.Reveal(ctx, step, p.HoverOpener(ctx, step, card), t.Action.In(card))
 		}
 		if err != nil {
 			return err
@@ -89,10 +89,10 @@ func isOff(off site.Phrases, button browser.Element) bool {
 // tryButton clicks one of a card's buttons, and reports whether it opened the visibility dialog.
 func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text, card, button site.Control) (opened bool, err error) {
 	began, address := p.Mark(), p.URL().String()
-	if err := p.Reveal(ctx, step, p.Hovering(ctx, step, card), button); err != nil {
+	if err := p.Reveal(ctx, step, p.HoverOpener(ctx, step, card), button); err != nil {
 		return false, err
 	}
-	if err := p.Tap(ctx, step, button); err != nil {
+	if err := p.ClickWhenReady(ctx, step, button); err != nil {
 		return false, err
 	}
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
@@ -117,9 +117,9 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	step := messages.New("choosing the visibility")
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
 	selector := t.Select.In(t.Dialog)
-	taken, err := p.Pick(ctx, step, p.Clicking(ctx, step, selector), choice, func() (bool, error) {
+	taken, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, selector), choice, func() (bool, error) {
 		// An open option list may be inside the dropdown element, whose text then includes every choice.
-		found, err := p.FindAll(ctx, picked(selector, choice), choice)
+		found, err := p.FindAll(ctx, dropdownShowing(selector, choice), choice)
 		if err != nil {
 			return false, err
 		}

@@ -128,7 +128,7 @@ func AccountSources(data json.RawMessage, days int) []xhs.Share {
 	return scaled(parts, unitOf(parts))
 }
 
-func Portrait(data json.RawMessage) xhs.Portrait {
+func Demographics(data json.RawMessage) xhs.Demographics {
 	m := withData(data)
 	gender, age := shares(m["gender"]), shares(m["age"])
 	// The city and interest lists hold only the top entries, so their unit is inferred from the gender list, which is complete.
@@ -136,7 +136,7 @@ func Portrait(data json.RawMessage) xhs.Portrait {
 	if gender == nil {
 		unit = unitOf(age)
 	}
-	return xhs.Portrait{
+	return xhs.Demographics{
 		Gender: scaled(gender, unit), Age: scaled(age, unit), City: scaled(shares(m["city"]), unit),
 		Interest: scaled(shares(m["interest"]), unit),
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestSharesArePercentagesInWhateverUnitTheyCome(t *testing.T) {
-	want := xhs.Portrait{
+	want := xhs.Demographics{
 		Gender: []xhs.Share{{Name: "女", Percent: 75}, {Name: "男", Percent: 25}},
 		City:   []xhs.Share{{Name: "上海", Percent: 0.5}},
 	}
@@ -16,9 +16,9 @@ func TestSharesArePercentagesInWhateverUnitTheyCome(t *testing.T) {
 		`{"gender":[{"title":"女","value":0.75},{"title":"男","value":0.25}],"city":[{"title":"上海","value":0.005}],"age":[{"title":"18","value":-1}]}`,
 		`{"gender":[{"title":"女","value":"1500"},{"title":"男","value":500}],"city":[{"title":"上海","value":10}]}`,
 	} {
-		same(t, Portrait([]byte(data)), want)
+		same(t, Demographics([]byte(data)), want)
 	}
-	same(t, Portrait([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Portrait{})
+	same(t, Demographics([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Demographics{})
 }
 
 func TestThePeakHour(t *testing.T) {

@@ -52,7 +52,7 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 		ID:        cmp.Or(item.ID, f.NoteID),
 		XsecToken: cmp.Or(item.XsecToken, f.XsecToken),
 		ModelType: cmp.Or(item.ModelType, "note"),
-		NoteCard: xhs.CardFace{
+		NoteCard: xhs.CardContent{
 			Type: f.Type, DisplayTitle: f.DisplayTitle, User: f.User.plain(),
 			InteractInfo: f.InteractInfo, Cover: xhs.Cover{URLDefault: f.Cover.address()},
 		},

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func readRemark(raw json.RawMessage) (xhs.Remark, bool) {
+func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 	r, _ := decode[struct {
 		ID            string
 		Content       string
@@ -23,26 +23,26 @@ func readRemark(raw json.RawMessage) (xhs.Remark, bool) {
 			UserInfo user
 		}
 	}](raw)
-	remark := xhs.Remark{
+	single := xhs.SingleComment{
 		ID: r.ID, Content: r.Content, CreateTime: r.CreateTime, UserInfo: r.UserInfo.plain(), IPLocation: r.IPLocation,
 		Liked: r.Liked, LikeCount: r.LikeCount, ShowTags: r.ShowTags, Pictures: plainImages(r.Pictures), Raw: raw,
 	}
 	if target := r.TargetComment; target.ID != "" {
-		remark.TargetComment = &xhs.Addressee{ID: target.ID, UserInfo: target.UserInfo.plain()}
+		single.TargetComment = &xhs.ReplyTarget{ID: target.ID, UserInfo: target.UserInfo.plain()}
 	}
-	return remark, remark.ID != ""
+	return single, single.ID != ""
 }
 
 func readComment(raw json.RawMessage) (xhs.Comment, bool) {
-	remark, ok := readRemark(raw)
+	single, ok := readSingleComment(raw)
 	thread, _ := decode[struct {
 		SubCommentCount   xhs.Count
 		SubCommentHasMore bool
 		SubComments       []json.RawMessage
 	}](raw)
 	return xhs.Comment{
-		Remark: remark, SubCommentCount: thread.SubCommentCount, SubCommentHasMore: thread.SubCommentHasMore,
-		SubComments: each(thread.SubComments, readRemark),
+		SingleComment: single, SubCommentCount: thread.SubCommentCount, SubCommentHasMore: thread.SubCommentHasMore,
+		SubComments: each(thread.SubComments, readSingleComment),
 	}, ok
 }
 
@@ -50,8 +50,8 @@ func Comments(data json.RawMessage) (xhs.Batch[xhs.Comment], error) {
 	return commentPage(data, readComment)
 }
 
-func Replies(data json.RawMessage) (xhs.Batch[xhs.Remark], error) {
-	return commentPage(data, readRemark)
+func Replies(data json.RawMessage) (xhs.Batch[xhs.SingleComment], error) {
+	return commentPage(data, readSingleComment)
 }
 
 func commentPage[T any](data json.RawMessage, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {

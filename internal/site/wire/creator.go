@@ -194,10 +194,10 @@ func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 
-func PostedComment(data json.RawMessage) xhs.Remark {
+func PostedComment(data json.RawMessage) xhs.SingleComment {
 	reply, _ := decode[struct{ Comment json.RawMessage }](data)
-	remark, _ := readRemark(reply.Comment)
-	return remark
+	comment, _ := readSingleComment(reply.Comment)
+	return comment
 }
 
 func TopicKeyword(parameters []byte) string {

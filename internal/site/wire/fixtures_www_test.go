@@ -41,10 +41,14 @@ func TestSearchCardFields(t *testing.T) {
 	got := parsed(t, Cards, `{"has_more": true, "items": [{"id": "n1", "model_type": "note", "xsec_token": "t=", "note_card": {
 		"type": "normal", "display_title": "晨跑", "user": {"user_id": "u1", "nick_name": "阿青"}, "interact_info": {"liked_count": "1.2万"},
 		"cover": {"url_default": "https://img.test/1"}, "corner_tag_info": [{"type": "publish_time", "text": "3天前"}]}}]}`)
-	same(t, got, xhs.Batch[xhs.Card]{HasMore: true, Items: []xhs.Card{{ID: "n1", XsecToken: "t=", ModelType: "note", NoteCard: xhs.CardFace{
-		Type: "normal", DisplayTitle: "晨跑", User: xhs.User{UserID: "u1", Nickname: "阿青"},
-		InteractInfo: xhs.Interactions{LikedCount: "1.2万"}, Cover: xhs.Cover{URLDefault: "https://img.test/1"}, Published: "3天前",
-	}}}})
+	same(
+		t,
+		got,
+		xhs.Batch[xhs.Card]{HasMore: true, Items: []xhs.Card{{ID: "n1", XsecToken: "t=", ModelType: "note", NoteCard: xhs.CardContent{
+			Type: "normal", DisplayTitle: "晨跑", User: xhs.User{UserID: "u1", Nickname: "阿青"},
+			InteractInfo: xhs.Interactions{LikedCount: "1.2万"}, Cover: xhs.Cover{URLDefault: "https://img.test/1"}, Published: "3天前",
+		}}}},
+	)
 }
 
 func TestNoteReplyFields(t *testing.T) {
@@ -64,16 +68,23 @@ func TestNoteReplyFields(t *testing.T) {
 func TestCommentAndReplyFields(t *testing.T) {
 	const payload = `{"id": "c2", "content": "同问", "create_time": 2000, "like_count": "3", "user_info": {"user_id": "u2"},
 		"target_comment": {"id": "c1", "user_info": {"user_id": "u1"}}}`
-	reply := xhs.Remark{
+	reply := xhs.SingleComment{
 		ID: "c2", Content: "同问", CreateTime: 2000, LikeCount: "3", UserInfo: xhs.User{UserID: "u2"},
-		TargetComment: &xhs.Addressee{ID: "c1", UserInfo: xhs.User{UserID: "u1"}},
+		TargetComment: &xhs.ReplyTarget{ID: "c1", UserInfo: xhs.User{UserID: "u1"}},
 	}
 	replies := parsed(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`)
-	same(t, replies, xhs.Batch[xhs.Remark]{Items: []xhs.Remark{reply}, HasMore: true})
+	same(t, replies, xhs.Batch[xhs.SingleComment]{Items: []xhs.SingleComment{reply}, HasMore: true})
 	same(t, PostedComment(canonicalOf(t, `{"comment": `+payload+`}`)), reply)
 
 	thread := `{"id": "c1", "sub_comment_count": "4", "sub_comment_has_more": true, "sub_comments": [` + payload + `]}`
-	want := []xhs.Comment{{Remark: xhs.Remark{ID: "c1"}, SubCommentCount: "4", SubCommentHasMore: true, SubComments: []xhs.Remark{reply}}}
+	want := []xhs.Comment{
+		{
+			SingleComment:     xhs.SingleComment{ID: "c1"},
+			SubCommentCount:   "4",
+			SubCommentHasMore: true,
+			SubComments:       []xhs.SingleComment{reply},
+		},
+	}
 	same(t, parsed(t, Comments, `{"comments": [`+thread+`]}`).Items, want)
 
 	state := stateFrom(t, `{"note": {"noteDetailMap": {"n1": {"comments": {"firstRequestFinish": true, "list": [`+thread+`]}}, "n2": {}}}}`)
@@ -183,7 +194,7 @@ func TestLandingPagesAndReturnPaths(t *testing.T) {
 		"/website-login/error?error_code=300013": xhs.RateLimited, "/404": xhs.NotFound, "/404/sec_x": xhs.NotFound,
 	} {
 		page, _ := url.Parse(address)
-		if err := Landing(page); !xhs.IsKind(err, want) {
+		if err := FailureOfURL(page); !xhs.IsKind(err, want) {
 			t.Errorf("%s: got %v, want an error of kind %s", address, err, want)
 		}
 	}

@@ -57,9 +57,9 @@ func (e envelope) refusal(status int) error {
 	return nil
 }
 
-// Landing returns the failure that a page's address indicates, if any. The site's
+// FailureOfURL returns the failure that a page's address indicates, if any. The site's
 // messages are localized, so only codes and paths are matched.
-func Landing(address *url.URL) error {
+func FailureOfURL(address *url.URL) error {
 	query := address.Query()
 	code, _ := strconv.Atoi(query.Get("error_code"))
 	switch path := strings.TrimSuffix(address.Path, "/"); {
@@ -128,7 +128,7 @@ var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第�
 func RejectionWarning(reason, title string) error {
 	// Any other title stays, since it may be a part of the site's own words, as "AI" is.
 	if accountWarning().MatchString(title) {
-		reason = strings.Replace(reason, xhs.Squeeze(title), "…", 1)
+		reason = strings.Replace(reason, xhs.CollapseSpaces(title), "…", 1)
 	}
 	if !accountWarning().MatchString(reason) {
 		return nil
@@ -178,8 +178,8 @@ func likeCode(code int, words string) *xhs.Error {
 	return m.quoting(words)
 }
 
-// Displaced returns the error for the dialog which says that a login elsewhere ended this session.
-func Displaced(words string) *xhs.Error {
+// LoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
+func LoggedInElsewhere(words string) *xhs.Error {
 	says := messages.New("a login in another browser ended this one")
 	next := messages.New("The site allows one web login per account. %v", logInNext)
 	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, says, next}.quoting(words)

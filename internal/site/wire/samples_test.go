@@ -63,7 +63,7 @@ func TestSampleSearches(t *testing.T) {
 	same(t, []any{len(v2.Items), v2.HasMore}, []any{2, true})
 	same(t, v2.Items[1], xhs.Card{
 		ID: "6aeb03d100000000d3852377", XsecToken: "ABjKWE55S5S_q1qDgWDtuMm826eNJNiH-FpvRlh-4Dqzi=", ModelType: "note",
-		NoteCard: xhs.CardFace{
+		NoteCard: xhs.CardContent{
 			Type:         "video",
 			DisplayTitle: "今天天ev气很好我！们去公园散步看花喝茶读",
 			Published:    "1天前",
@@ -181,14 +181,14 @@ func TestSampleComments(t *testing.T) {
 	page := sampleReply(t, "www/xhr-comment-page.json", Comments)
 	author := xhs.User{UserID: "5bc8287316ecd2ebcc484c21", Nickname: "示例用户13", Token: "AB7hZ4PwrISXlhj10YmVrROBixyn2fkslYjoBaHiBGPgh="}
 	same(t, page, xhs.Batch[xhs.Comment]{Items: []xhs.Comment{{
-		Remark: xhs.Remark{
+		SingleComment: xhs.SingleComment{
 			ID: "68f599c100000000ce7a23f5", Content: "字用于测试", CreateTime: 1760926146000, UserInfo: author,
 			IPLocation: "江苏", LikeCount: "0", ShowTags: []string{"is_author"},
 		},
 		SubCommentCount: "1",
-		SubComments: []xhs.Remark{{
+		SubComments: []xhs.SingleComment{{
 			ID: "68f599d500000000a65ce756", Content: "天天", CreateTime: 1760926166000, UserInfo: author, IPLocation: "江苏", LikeCount: "0",
-			ShowTags: []string{"is_author"}, TargetComment: &xhs.Addressee{ID: "68f599c100000000ce7a23f5", UserInfo: author},
+			ShowTags: []string{"is_author"}, TargetComment: &xhs.ReplyTarget{ID: "68f599c100000000ce7a23f5", UserInfo: author},
 		}},
 	}}})
 }

@@ -71,7 +71,9 @@ func TestCardsDropWhatIsNotANote(t *testing.T) {
 		t,
 		batch.Items,
 		[]xhs.Card{
-			{ID: "n", ModelType: "note", NoteCard: xhs.CardFace{InteractInfo: xhs.Interactions{LikedCount: "12", CommentCount: "1.2万"}}},
+			{ID: "n", ModelType: "note", NoteCard: xhs.CardContent{
+				InteractInfo: xhs.Interactions{LikedCount: "12", CommentCount: "1.2万"},
+			}},
 		},
 	)
 }
@@ -133,5 +135,5 @@ func TestRefusals(t *testing.T) {
 
 func TestLandingIgnoresAddressesInTheQuery(t *testing.T) {
 	address, _ := url.Parse("https://www.xiaohongshu.com/search_result?keyword=/website-login/captcha&error_code=300013")
-	same(t, Landing(address), nil)
+	same(t, FailureOfURL(address), nil)
 }

@@ -64,7 +64,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 }
 
 func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Viewer, userID string) error {
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
 	viewer, err := d.viewer(ctx, p, rendered)
@@ -129,12 +129,12 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	opener := t.CommentEditor
 	if replyTo != "" {
 		opener = d.table.Thread.Reply.In(d.commentControl(replyTo))
-	} else if prompt, err := p.Shows(ctx, t.CommentPrompt); err != nil {
+	} else if prompt, err := p.IsVisible(ctx, t.CommentPrompt); err != nil {
 		return err
 	} else if prompt {
 		opener = t.CommentPrompt
 	}
-	if err := p.Tap(ctx, step, opener); err != nil {
+	if err := p.ClickWhenReady(ctx, step, opener); err != nil {
 		return err
 	}
 	return p.Expect(ctx, step, func() (bool, error) { return p.SelectAll(ctx, t.CommentEditor) }, "the page has no %v", t.CommentEditor)
@@ -145,7 +145,7 @@ func (c Comment) hasText(text string) bool {
 	if len(c.Mentions) > 0 {
 		return strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(c.Text), "")
 	}
-	return xhs.Squeeze(text) == xhs.Squeeze(c.Text)
+	return xhs.CollapseSpaces(text) == xhs.CollapseSpaces(c.Text)
 }
 
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
@@ -171,14 +171,14 @@ const searchedComments = 50
 func (d *Driver) FindComment(
 	ctx context.Context, c Comment, userID string, intent xhs.Intent, claimed func(id string) bool,
 ) (id string, found bool, err error) {
-	matching := func(remarks []xhs.Remark) []xhs.Remark {
-		return slices.DeleteFunc(slices.Clone(remarks), func(r xhs.Remark) bool {
+	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
+		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {
 			return r.UserInfo.UserID != userID || !c.hasText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
 				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || claimed(r.ID)
 		})
 	}
 	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {
-		candidates, err := d.loadSiblings(ctx, p, open, c.ReplyTo, func(seen []xhs.Remark) bool {
+		candidates, err := d.loadSiblings(ctx, p, open, c.ReplyTo, func(seen []xhs.SingleComment) bool {
 			return len(matching(seen)) > 0 || len(seen) >= searchedComments
 		})
 		if matches := matching(candidates); len(matches) == 1 {
@@ -191,8 +191,8 @@ func (d *Driver) FindComment(
 
 // loadSiblings loads enough of the list in which a new comment would appear: the note's top-level comments or, for a reply, its thread.
 func (d *Driver) loadSiblings(
-	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.Remark) bool,
-) ([]xhs.Remark, error) {
+	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.SingleComment) bool,
+) ([]xhs.SingleComment, error) {
 	if replyTo != "" {
 		thread, err := d.locate(ctx, p, open, replyTo)
 		if err != nil {
@@ -204,11 +204,11 @@ func (d *Driver) loadSiblings(
 		}
 		return replies.Items, err
 	}
-	topLevel := func() (remarks []xhs.Remark) {
+	topLevel := func() (comments []xhs.SingleComment) {
 		for _, thread := range open.comments.Items {
-			remarks = append(remarks, thread.Remark)
+			comments = append(comments, thread.SingleComment)
 		}
-		return remarks
+		return comments
 	}
 	err := d.firstComments(ctx, p, open)
 	if err == nil {

@@ -61,7 +61,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 			return nil, err
 		}
 		ours := func(id string) bool { return id == "" || id == channel.ID }
-		list := site.NewList(p, p.Arrival(), d.cardSource(step, func(x browser.Exchange) bool {
+		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, func(x browser.Exchange) bool {
 			feed := d.table.WWW.HomeFeed.Matches(x) || d.table.WWW.FirstFeed.Matches(x)
 			return feed && ours(wire.ReadListRequest(x.Request).Category)
 		}))
@@ -81,16 +81,16 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 
 // requestsOnLoad reports whether the page, once loaded, requests the list without a click.
 func requestsOnLoad[T any](ctx context.Context, p *site.Page, list *site.List[T]) (bool, error) {
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return false, err
 	}
-	return p.AwaitOptionalUpdate(ctx, list.Asking(p))
+	return p.AwaitOptionalUpdate(ctx, list.BatchRequested(p))
 }
 
 func clickUnlessRequested[T any](ctx context.Context, p *site.Page, list *site.List[T], control site.Control) error {
 	if asked, err := requestsOnLoad(ctx, p, list); asked || err != nil {
 		return err
 	}
-	_, err := p.ClickToLoad(ctx, list.Step, control, list.Asking(p))
+	_, err := p.ClickToLoad(ctx, list.Step, control, list.BatchRequested(p))
 	return err
 }

@@ -60,7 +60,7 @@ func (d *Driver) choices(f xhs.Filters) []site.Control {
 	for _, row := range d.panel(&f) {
 		for _, o := range row.options[1:] {
 			if o.name == *row.value {
-				controls = append(controls, o.control.In(d.table.Filters.Group.Holding(row.heading)))
+				controls = append(controls, o.control.In(d.table.Filters.Group.Containing(row.heading)))
 			}
 		}
 	}
@@ -77,21 +77,21 @@ func (d *Driver) applyFilter(
 	if err := p.Reveal(ctx, step, open, t.Panel); err != nil {
 		return nil, err
 	}
-	if already, err := p.Shows(ctx, chosen); already || err != nil {
+	if already, err := p.IsVisible(ctx, chosen); already || err != nil {
 		return before, err
 	}
-	if err := p.Spend(ctx); err != nil {
+	if err := p.Charge(ctx); err != nil {
 		return nil, err
 	}
 	clicked := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
 	searching := p.Requesting(clicked, d.newSearchFor(keyword))
 	// The page reacts with a search or, if it has no location to measure a distance from, with a toast.
-	reacted, err := p.Pick(ctx, step, open, choice, func() (bool, error) {
+	reacted, err := p.ChooseFromMenu(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := searching(); searched || !byDistance {
 			return searched, nil
 		}
-		return p.Shows(ctx, d.table.WWW.Toast)
+		return p.IsVisible(ctx, d.table.WWW.Toast)
 	})
 	searched := false
 	if reacted && err == nil {
@@ -119,8 +119,8 @@ func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Te
 	button := d.table.Filters.Open
 	return func(try int) error {
 		if try%2 == 1 {
-			return p.Tap(ctx, step, button)
+			return p.ClickWhenReady(ctx, step, button)
 		}
-		return p.Point(ctx, step, button)
+		return p.HoverWhenReady(ctx, step, button)
 	}
 }

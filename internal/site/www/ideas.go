@@ -23,24 +23,24 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
 		_, err := d.loadLoggedIn(ctx, p, d.HomeURL())
 		if err == nil {
-			err = p.Ready(ctx)
+			err = p.AwaitReady(ctx)
 		}
 		if err != nil {
 			return err
 		}
 		asked, err := p.RetryUntil(ctx, func(int) error {
 			if keyword == "" {
-				return p.Tap(ctx, step, t.Box)
+				return p.ClickWhenReady(ctx, step, t.Box)
 			}
 			return p.Fill(ctx, step, t.Box, keyword)
-		}, p.Requesting(p.Arrival(), match))
+		}, p.Requesting(p.DocumentStart(), match))
 		if err != nil || !asked && keyword == "" {
 			return err
 		}
 		if !asked {
 			return p.Unexpected(ctx, step, "the page did not ask for them")
 		}
-		reply, err := p.Latest(ctx, step, p.Arrival(), match)
+		reply, err := p.ReplyToLastRequest(ctx, step, p.DocumentStart(), match)
 		if err == nil {
 			suggestions, err = site.Parse(ctx, p, step, reply, wire.Suggestions)
 		}

@@ -66,7 +66,7 @@ func (d *Driver) Notifications(
 			}
 			return list, err
 		})
-		if reply, asked := p.First(0, d.table.Inbox.Unread.Matches); asked && reply.Done {
+		if reply, asked := p.FirstRequest(0, d.table.Inbox.Unread.Matches); asked && reply.Done {
 			// The messages are useful without the counts, so the error is ignored.
 			data, _ := site.Data(reply)
 			if counts, err := wire.Unread(data); err == nil {
@@ -103,7 +103,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 		return err
 	}
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
 	arrived := func() (bool, error) { return p.URL().Path == path, nil }
@@ -117,24 +117,24 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 func (d *Driver) openInboxTab(
 	ctx context.Context, p *site.Page, tab InboxTab,
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {
-	list = site.NewList(p, p.Arrival(), site.Source[xhs.Notification]{
+	list = site.NewList(p, p.DocumentStart(), site.Source[xhs.Notification]{
 		Step: messages.New("reading the %s tab", messages.Literal(tab.Name)), Match: tab.request.Matches,
 		Parse: wire.Notifications, Container: d.table.Inbox.Rows,
 		Key: func(n xhs.Notification) string { return n.ID },
 	})
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return nil, "", err
 	}
 	tabs, opened := d.inboxTabs(), -1
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
-		opened = slices.IndexFunc(tabs, func(t InboxTab) bool { return p.HasRequested(p.Arrival(), t.request.Matches) })
+		opened = slices.IndexFunc(tabs, func(t InboxTab) bool { return p.HasRequested(p.DocumentStart(), t.request.Matches) })
 		return opened >= 0, nil
 	})
-	if err == nil && !list.Asked(p) {
+	if err == nil && !list.HasPendingBatch(p) {
 		if opened >= 0 {
 			alsoOpened = tabs[opened].Name
 			// A page that is still loading one tab may ignore a click on another.
-			_, err = p.Reply(ctx, list.Step, p.Arrival(), tabs[opened].request.Matches)
+			_, err = p.Reply(ctx, list.Step, p.DocumentStart(), tabs[opened].request.Matches)
 		}
 		if err == nil {
 			err = d.clickInboxTab(ctx, p, tab, list)
@@ -148,9 +148,9 @@ func (d *Driver) openInboxTab(
 
 func (d *Driver) clickInboxTab(ctx context.Context, p *site.Page, tab InboxTab, list *site.List[xhs.Notification]) error {
 	current := browser.Locator{CSS: d.table.Inbox.Current.CSS, Contains: tab.control.Contains}
-	if open, err := p.Shows(ctx, current); open || err != nil {
+	if open, err := p.IsVisible(ctx, current); open || err != nil {
 		return err
 	}
-	_, err := p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
+	_, err := p.ClickToLoad(ctx, list.Step, tab.control, list.BatchRequested(p))
 	return err
 }

@@ -17,7 +17,7 @@ import (
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
 		arrived := func() (bool, error) {
-			x, found := p.First(p.Began, endsShortLink)
+			x, found := p.FirstRequest(p.Began, endsShortLink)
 			if found {
 				link, _ = wire.LinkAt(x.URL)
 			}
@@ -29,7 +29,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 		if found, _ := arrived(); !found && err == nil {
 			// The short link's own page may redirect by script.
 			p.SetGate(gate)
-			p.Watch = func(_ context.Context, p *site.Page) error { return wire.Landing(p.URL()) }
+			p.Watch = func(_ context.Context, p *site.Page) error { return wire.FailureOfURL(p.URL()) }
 			_, err = p.AwaitOptionalUpdate(ctx, arrived)
 		} else if found {
 			err = nil

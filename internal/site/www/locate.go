@@ -17,22 +17,22 @@ const (
 	locateRequests = 40
 )
 
-// remark returns a loaded comment or reply, and the thread that it is in.
-func (o *openNote) remark(id string) (*xhs.Remark, *xhs.Comment) {
+// comment returns a loaded comment or reply, and the thread that it is in.
+func (o *openNote) comment(id string) (*xhs.SingleComment, *xhs.Comment) {
 	for i := range o.comments.Items {
 		thread := &o.comments.Items[i]
 		if thread.ID == id {
-			return &thread.Remark, thread
+			return &thread.SingleComment, thread
 		}
 		replies := o.loadedReplies(thread)
-		if j := slices.IndexFunc(replies, func(r xhs.Remark) bool { return r.ID == id }); j >= 0 {
+		if j := slices.IndexFunc(replies, func(r xhs.SingleComment) bool { return r.ID == id }); j >= 0 {
 			return &replies[j], thread
 		}
 	}
 	return nil, nil
 }
 
-func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.Remark {
+func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
 	if unfolded := o.replies[thread.ID]; unfolded != nil {
 		return unfolded.Items
 	}
@@ -46,7 +46,7 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 	}
 	list, rootID := open.comments, d.cache().notes.rootOf(id)
 	for range locateRequests {
-		if remark, thread := open.remark(id); remark != nil {
+		if comment, thread := open.comment(id); comment != nil {
 			return thread, nil
 		}
 		folded := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {

@@ -54,10 +54,10 @@ func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
 
 // watchLogin is like watch, but ignores the states that logging in will fix.
 func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
-	if err := wire.Landing(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
+	if err := wire.FailureOfURL(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
 	}
-	if reply, ok := p.Last(d.table.Login.Create.Matches); ok && reply.Failure == "" {
+	if reply, ok := p.LastFinished(d.table.Login.Create.Matches); ok && reply.Failure == "" {
 		if err := wire.Refusal(reply.Status, reply.Body); err != nil {
 			return err
 		}
@@ -81,15 +81,15 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 		return l.view, err
 	}
 	// The dialog usually opens by itself.
-	if _, err := p.TryTap(ctx, l.d.table.Login.Open); err != nil {
+	if _, err := p.TryClick(ctx, l.d.table.Login.Open); err != nil {
 		return l.view, err
 	}
 	err := p.Wait(ctx, messages.New("waiting for the login code"), showsStep)
 	return l.view, err
 }
 
-// Look returns the current step. If the dialog closed without a result, it reloads the page to see whether the login succeeded.
-func (l *Login) Look(ctx context.Context) (LoginView, error) {
+// CurrentView returns the current step. If the dialog closed without a result, it reloads the page to see whether the login succeeded.
+func (l *Login) CurrentView(ctx context.Context) (LoginView, error) {
 	shown, err := l.observe(ctx)
 	if err == nil && l.view.Step != xhs.StepDone {
 		err = l.d.watchLogin(ctx, l.page)
@@ -105,7 +105,7 @@ func (l *Login) Look(ctx context.Context) (LoginView, error) {
 // staysBlank reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
 func (l *Login) staysBlank() bool {
 	blank := time.Since(l.seenAt)
-	return blank > l.page.UpdateTimeout() && !l.page.Busy() || blank > l.page.Timeout()
+	return blank > l.page.UpdateTimeout() && !l.page.IsBusy() || blank > l.page.Timeout()
 }
 
 // observe updates the view, and reports whether the page shows a step at all.
@@ -168,8 +168,8 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 
 func (l *Login) scanStatus() wire.QRStatus {
 	t := &l.d.table.Login
-	created, _ := l.page.Last(t.Create.Matches)
-	poll, ok := l.page.Last(t.Poll.Matches)
+	created, _ := l.page.LastFinished(t.Create.Matches)
+	poll, ok := l.page.LastFinished(t.Poll.Matches)
 	if !ok || poll.Mark < max(created.Mark, l.document) {
 		return wire.QRWaiting
 	}
@@ -194,7 +194,7 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 	if err := p.Fill(ctx, step, t.SMSCode, code); err != nil {
 		return l.view, err
 	}
-	if err := p.Tap(ctx, step, t.SMSSubmit); err != nil {
+	if err := p.ClickWhenReady(ctx, step, t.SMSSubmit); err != nil {
 		return l.view, err
 	}
 	accepted, err := p.AwaitUpdate(ctx, func() (bool, error) {
@@ -203,7 +203,7 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 	})
 	if !accepted && err == nil {
 		var still bool
-		still, err = p.Shows(ctx, t.SMSCode)
+		still, err = p.IsVisible(ctx, t.SMSCode)
 		if still {
 			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").
 				Then("Ask the user to check the code, and give it to %v again.", messages.Login)

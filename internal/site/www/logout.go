@@ -23,13 +23,13 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	step := messages.New("logging out")
 	t := &d.table.Login
 	before := p.Document().Mark
-	if err := p.Ready(ctx); err != nil {
+	if err := p.AwaitReady(ctx); err != nil {
 		return false, err
 	}
-	if err := p.Reveal(ctx, step, p.Clicking(ctx, step, t.Menu), t.LogOut); err != nil {
+	if err := p.Reveal(ctx, step, p.ClickOpener(ctx, step, t.Menu), t.LogOut); err != nil {
 		return false, err
 	}
-	if err := p.Tap(ctx, step, t.LogOut); err != nil {
+	if err := p.ClickWhenReady(ctx, step, t.LogOut); err != nil {
 		return false, err
 	}
 	return p.AwaitUpdate(ctx, func() (bool, error) {
@@ -37,6 +37,6 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 			state, _ := wire.StateOfDocument(document.Body)
 			return !state.Viewer().LoggedIn, nil
 		}
-		return p.Shows(ctx, t.Dialog)
+		return p.IsVisible(ctx, t.Dialog)
 	})
 }

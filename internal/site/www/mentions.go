@@ -58,10 +58,10 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	err = p.Expect(ctx, step, func() (bool, error) {
 		// The rows of the list before may still be showing.
 		rows, err := p.Find(ctx, t.CommentRow)
-		if err != nil || len(rows) != len(offered) || !strings.Contains(rows[position].Text, xhs.Squeeze(wanted.Nickname)) {
+		if err != nil || len(rows) != len(offered) || !strings.Contains(rows[position].Text, xhs.CollapseSpaces(wanted.Nickname)) {
 			return false, err
 		}
-		return p.TryTap(ctx, row)
+		return p.TryClick(ctx, row)
 	}, "the list has no row for the user that the site found")
 	if err != nil {
 		return err
@@ -85,23 +85,23 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 	}
 	// The first list could otherwise arrive after the search's, and replace it.
 	_, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) {
-		if p.Newest(pressed, t.CommentList.Matches).Done {
+		if p.LastRequest(pressed, t.CommentList.Matches).Done {
 			return true, nil
 		}
-		return p.Shows(ctx, t.CommentRow)
+		return p.IsVisible(ctx, t.CommentRow)
 	})
-	acquaintances, _ := site.Data(p.Newest(pressed, t.CommentList.Matches)) // Without them, the search is enough.
+	acquaintances, _ := site.Data(p.LastRequest(pressed, t.CommentList.Matches)) // Without them, the search is enough.
 	if offered := wire.OfferedUsers(acquaintances); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
-	keyword, _, _ := strings.Cut(xhs.Squeeze(wanted.Nickname), " ")
+	keyword, _, _ := strings.Cut(xhs.CollapseSpaces(wanted.Nickname), " ")
 	if err == nil {
 		err = p.Insert(ctx, keyword)
 	}
 	if err != nil {
 		return nil, err
 	}
-	reply, err := p.Latest(ctx, step, pressed, func(x browser.Exchange) bool {
+	reply, err := p.ReplyToLastRequest(ctx, step, pressed, func(x browser.Exchange) bool {
 		return t.CommentSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	})
 	if err != nil {

@@ -11,20 +11,20 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Remark returns a comment and its note. It reuses a page that already shows the note, if there is one.
-func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, remark xhs.Remark, err error) {
+// ReadComment returns a comment and its note. It reuses a page that already shows the note, if there is one.
+func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
 		earlier := tab.open.Load()
 		open, err := d.showNote(ctx, p, tab, ref)
 		if err == nil {
-			remark, err = d.remarkOn(ctx, p, open, id)
+			comment, err = d.commentOnPage(ctx, p, open, id)
 		}
 		// A page that was already open may be older than the comment.
 		if open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 			open, err = d.loadNote(ctx, p, tab, ref)
 			if err == nil {
-				remark, err = d.remarkOn(ctx, p, open, id)
+				comment, err = d.commentOnPage(ctx, p, open, id)
 			}
 		}
 		if err == nil {
@@ -32,20 +32,20 @@ func (d *Driver) Remark(ctx context.Context, ref xhs.Ref, id string) (note xhs.N
 		}
 		return err
 	})
-	return note, remark, err
+	return note, comment, err
 }
 
-func (d *Driver) remarkOn(ctx context.Context, p *site.Page, open *openNote, id string) (xhs.Remark, error) {
+func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, open *openNote, id string) (xhs.SingleComment, error) {
 	if _, err := d.locate(ctx, p, open, id); err != nil {
-		return xhs.Remark{}, err
+		return xhs.SingleComment{}, err
 	}
-	remark, _ := open.remark(id)
-	return *remark, nil
+	comment, _ := open.comment(id)
+	return *comment, nil
 }
 
 // MayDelete says why a user cannot delete a comment, or returns nil.
-func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
-	if remark.UserInfo.UserID == userID || note.User.UserID == userID {
+func MayDelete(userID string, note xhs.Note, comment xhs.SingleComment) error {
+	if comment.UserInfo.UserID == userID || note.User.UserID == userID {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the comment is another person's, under another person's note; nothing was sent").
@@ -55,12 +55,12 @@ func MayDelete(userID string, note xhs.Note, remark xhs.Remark) error {
 // DeleteComment deletes a comment. It clicks no other item in the comment's menu.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
 	step := messages.New("opening the comment's menu")
-	t, comment := &d.table.Moderation, d.commentControl(id)
+	t, element := &d.table.Moderation, d.commentControl(id)
 	attempt.Step(messages.New("finding the comment"), 0.1)
 	return d.onNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
-		remark, err := d.remarkOn(ctx, p, open, id)
+		comment, err := d.commentOnPage(ctx, p, open, id)
 		if err == nil {
-			err = MayDelete(userID, open.note, remark)
+			err = MayDelete(userID, open.note, comment)
 		}
 		if err != nil {
 			return err
@@ -69,12 +69,12 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 		attempt.Step(step, 0.6)
 		// The menu button appears only on hover.
 		openMenu := func(int) error {
-			if err := p.Point(ctx, step, comment); err != nil {
+			if err := p.HoverWhenReady(ctx, step, element); err != nil {
 				return err
 			}
-			return p.Tap(ctx, step, t.Menu.In(comment))
+			return p.ClickWhenReady(ctx, step, t.Menu.In(element))
 		}
-		if _, err := p.Pick(ctx, step, openMenu, t.Delete, p.Showing(ctx, t.Dialog)); err != nil {
+		if _, err := p.ChooseFromMenu(ctx, step, openMenu, t.Delete, p.Visible(ctx, t.Dialog)); err != nil {
 			return err
 		}
 		_, err = p.Submit(ctx, attempt, site.Submission{
@@ -115,7 +115,7 @@ func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, 
 		review.Count = open.note.InteractInfo.CommentCount
 		_, exact := known.Exact()
 		for _, id := range ids {
-			if _, thread := open.remark(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
+			if _, thread := open.comment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
 			} else if !exact || known != review.Count {
 				state, err := d.commentState(ctx, p, open, id, userID)
@@ -150,8 +150,8 @@ func (d *Driver) commentState(ctx context.Context, p *site.Page, open *openNote,
 }
 
 // hasReplyTo reports whether replies includes the user's reply to the comment with this id.
-func hasReplyTo(replies []xhs.Remark, rootID, id, userID string) bool {
-	return slices.ContainsFunc(replies, func(r xhs.Remark) bool {
-		return r.UserInfo.UserID == userID && cmp.Or(r.TargetComment, &xhs.Addressee{ID: rootID}).ID == id
+func hasReplyTo(replies []xhs.SingleComment, rootID, id, userID string) bool {
+	return slices.ContainsFunc(replies, func(r xhs.SingleComment) bool {
+		return r.UserInfo.UserID == userID && cmp.Or(r.TargetComment, &xhs.ReplyTarget{ID: rootID}).ID == id
 	})
 }

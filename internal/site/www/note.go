@@ -27,7 +27,7 @@ type openNote struct {
 	// received is set once the first page of comments has arrived.
 	received bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
-	replies map[string]*site.List[xhs.Remark]
+	replies map[string]*site.List[xhs.SingleComment]
 	// stale is set once the page may differ from the site. Existing cursors keep working.
 	stale atomic.Bool
 }
@@ -114,9 +114,9 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	}
 	open := &openNote{
 		id: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(),
-		loadedAt: time.Now(), replies: map[string]*site.List[xhs.Remark]{},
+		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
-	open.comments = site.NewList(p, p.Arrival(), site.Source[xhs.Comment]{
+	open.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{
 		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
 		Match: func(x browser.Exchange) bool {
@@ -131,7 +131,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty bool) (note xhs.Note, err error) {
 	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
-		if reply, ok := p.Last(d.table.Note.Request.Matches); ok {
+		if reply, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
 			note, err = site.Parse(ctx, p, step, reply, wire.NoteReply)
 			return note.NoteID == id, err
 		}
@@ -140,7 +140,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 		return found, err
 	}
 	if empty {
-		if err := p.Ready(ctx); err != nil {
+		if err := p.AwaitReady(ctx); err != nil {
 			return note, err
 		}
 		found, err := p.AwaitOptionalUpdate(ctx, arrived)
@@ -157,11 +157,11 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 
 // asksForComments waits for the comments request, which a note's page makes once its scripts have run.
 func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
-	started := func() (bool, error) { return p.IsReady() || open.comments.Asked(p), nil }
+	started := func() (bool, error) { return p.IsReady() || open.comments.HasPendingBatch(p), nil }
 	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
 		return false, err
 	}
-	return p.AwaitUpdate(ctx, open.comments.Asking(p))
+	return p.AwaitUpdate(ctx, open.comments.BatchRequested(p))
 }
 
 func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote) error {

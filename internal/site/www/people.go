@@ -26,11 +26,11 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 				return nil, err
 			}
 			// The page's own request for notes shows that its scripts have run.
-			if _, err := p.Latest(ctx, source.Step, p.Arrival(), d.newSearchFor(keyword)); err != nil {
+			if _, err := p.ReplyToLastRequest(ctx, source.Step, p.DocumentStart(), d.newSearchFor(keyword)); err != nil {
 				return nil, err
 			}
-			list := site.NewList(p, p.Arrival(), source)
-			if _, err := p.ClickToLoad(ctx, source.Step, t.Tab, list.Asking(p)); err != nil {
+			list := site.NewList(p, p.DocumentStart(), source)
+			if _, err := p.ClickToLoad(ctx, source.Step, t.Tab, list.BatchRequested(p)); err != nil {
 				return nil, err
 			}
 			return list, list.Receive(ctx, p)
@@ -132,5 +132,5 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 
 // isKeyword reports whether a request's keyword, if it has one, matches keyword.
 func isKeyword(asked, keyword string) bool {
-	return asked == "" || strings.EqualFold(xhs.Squeeze(asked), xhs.Squeeze(keyword)) || asked == escape(keyword)
+	return asked == "" || strings.EqualFold(xhs.CollapseSpaces(asked), xhs.CollapseSpaces(keyword)) || asked == escape(keyword)
 }

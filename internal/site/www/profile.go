@@ -65,7 +65,7 @@ func (d *Driver) Profile(
 		}
 		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
-		list := site.NewList(p, p.Arrival(), d.cardSource(step, tab.request.Matches))
+		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
 		if batch, rendered := state.UserNotes(tab.query); rendered && (!mayBePrivate || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
@@ -85,7 +85,7 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 	t := &d.table.Profile
 	own := state.Viewer().UserID != "" && p.URL().Path == "/user/profile/"+state.Viewer().UserID
 	err = p.Wait(ctx, step, func() (bool, error) {
-		if reply, ok := p.Last(func(x browser.Exchange) bool { return t.Other.Matches(x) || own && t.Own.Matches(x) }); ok {
+		if reply, ok := p.LastFinished(func(x browser.Exchange) bool { return t.Other.Matches(x) || own && t.Own.Matches(x) }); ok {
 			page, err = site.Parse(ctx, p, step, reply, wire.UserReply)
 			return true, err
 		}
@@ -104,7 +104,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	requested, err := requestsOnLoad(ctx, p, list)
 	if !requested && err == nil {
 		var offered bool
-		offered, err = p.Shows(ctx, tab.control)
+		offered, err = p.IsVisible(ctx, tab.control)
 		if offered {
 			requested, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
 		}
@@ -139,13 +139,13 @@ func (d *Driver) clickProfileTab(
 	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card],
 ) (bool, error) {
 	if !mayBePrivate {
-		return p.ClickToLoad(ctx, list.Step, tab.control, list.Asking(p))
+		return p.ClickToLoad(ctx, list.Step, tab.control, list.BatchRequested(p))
 	}
-	if err := p.Spend(ctx); err != nil {
+	if err := p.Charge(ctx); err != nil {
 		return false, err
 	}
-	if err := p.Tap(ctx, list.Step, tab.control); err != nil {
+	if err := p.ClickWhenReady(ctx, list.Step, tab.control); err != nil {
 		return false, err
 	}
-	return p.AwaitOptionalUpdate(ctx, list.Asking(p))
+	return p.AwaitOptionalUpdate(ctx, list.BatchRequested(p))
 }

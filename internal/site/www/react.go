@@ -34,8 +34,8 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 			return toggle{}, err
 		}
 		thread.SubComments = slices.Clone(thread.SubComments)
-		remark, _ := open.remark(r.CommentID)
-		return toggle{t.CommentHeart.In(d.commentControl(r.CommentID)), t.LikeComment, t.UnlikeComment, &remark.Liked}, nil
+		comment, _ := open.comment(r.CommentID)
+		return toggle{t.CommentHeart.In(d.commentControl(r.CommentID)), t.LikeComment, t.UnlikeComment, &comment.Liked}, nil
 	}
 	chosen, state := toggle{button: t.Heart, on: t.Like, off: t.Unlike}, &info.Liked
 	if r.Collect {

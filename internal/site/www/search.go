@@ -26,7 +26,7 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 		if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
-		list, err := d.results(ctx, p, p.Arrival(), keyword)
+		list, err := d.results(ctx, p, p.DocumentStart(), keyword)
 		// Wait for the results of each click, so that a late reply is not mistaken for the reply to the next click.
 		for _, choice := range d.choices(filters) {
 			if err != nil || len(list.Items) == 0 && !list.HasMore {
@@ -52,7 +52,7 @@ func (d *Driver) searchCap(err error) error {
 // results loads the first page of the search that the page starts after the mark.
 func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
 	step := messages.New("waiting for the search results")
-	first, err := p.Latest(ctx, step, since, d.newSearchFor(keyword))
+	first, err := p.ReplyToLastRequest(ctx, step, since, d.newSearchFor(keyword))
 	if err != nil {
 		return nil, err
 	}

@@ -92,7 +92,7 @@ func (d *Driver) selectThreads(
 			at.reply += len(thread.SubComments)
 		}
 	}
-	if err != nil && (at == from || site.EndsCall(err)) {
+	if err != nil && (at == from || site.IsFatal(err)) {
 		return xhs.Page[xhs.Comment]{}, err
 	}
 	page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items)
@@ -131,29 +131,29 @@ func (d *Driver) unfolded(
 }
 
 // repliesTo returns what the page has loaded of a thread's replies.
-func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *site.List[xhs.Remark] {
+func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *site.List[xhs.SingleComment] {
 	if list := open.replies[thread.ID]; list != nil {
 		return list
 	}
 	step := messages.New("unfolding replies")
 	t := &d.table.Thread
-	more := t.More.In(t.Root.Holding(d.commentControl(thread.ID)))
-	list := site.NewList(p, 0, site.Source[xhs.Remark]{
+	more := t.More.In(t.Root.Containing(d.commentControl(thread.ID)))
+	list := site.NewList(p, 0, site.Source[xhs.SingleComment]{
 		Step: step, Parse: wire.Replies,
-		Advance: func(ctx context.Context, p *site.Page) error { return p.Tap(ctx, step, more) },
-		Key:     func(r xhs.Remark) string { return r.ID },
+		Advance: func(ctx context.Context, p *site.Page) error { return p.ClickWhenReady(ctx, step, more) },
+		Key:     func(r xhs.SingleComment) string { return r.ID },
 		Match: func(x browser.Exchange) bool {
 			return t.Replies.Matches(x) && x.URL.Query().Get("root_comment_id") == thread.ID
 		},
 	})
-	list.Add(xhs.Batch[xhs.Remark]{Items: thread.SubComments, HasMore: thread.SubCommentHasMore})
+	list.Add(xhs.Batch[xhs.SingleComment]{Items: thread.SubComments, HasMore: thread.SubCommentHasMore})
 	open.replies[thread.ID] = list
 	return list
 }
 
 // loadMoreReplies loads more replies of a thread, and waits until they are rendered.
 // They push everything below them down, which could make the next click miss.
-func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.Remark]) error {
+func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.SingleComment]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
 		return err
@@ -161,7 +161,7 @@ func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID strin
 	for _, reply := range replies.Items[before:] {
 		d.cache().notes.sawReply(reply.ID, rootID)
 	}
-	_, err := p.AwaitUpdate(ctx, p.Showing(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
+	_, err := p.AwaitUpdate(ctx, p.Visible(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
 	return err
 }
 

@@ -14,7 +14,7 @@ import (
 
 // watch is the driver's [site.Watch]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
 func (d *Driver) watch(ctx context.Context, p *site.Page) error {
-	if err := wire.Landing(p.URL()); err != nil {
+	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
 	}
 	if err := d.loginDialog(ctx, p); err != nil {
@@ -33,7 +33,7 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 
 // watchAsGuest is the watch on a page that guests may read behind the login dialog.
 func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
-	if err := wire.Landing(p.URL()); err != nil {
+	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
 	}
 	if err := d.notices(ctx, p); err != nil {
@@ -49,7 +49,7 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 	}
 	dialog, reason := browser.JoinText(found[0]), browser.JoinText(found[1])
 	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
-		return wire.Displaced(quote(reason, phrase))
+		return wire.LoggedInElsewhere(quote(reason, phrase))
 	}
 	// If a rejected request opened the dialog, its reply is more informative than the dialog.
 	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {

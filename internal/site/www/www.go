@@ -107,7 +107,7 @@ func (d *Driver) load(ctx context.Context, p *site.Page, address string, cost ..
 }
 
 func (d *Driver) readLoadedPage(p *site.Page) (wire.State, error) {
-	if err := wire.Landing(p.URL()); err != nil {
+	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return wire.State{}, err
 	}
 	// Unreadable state is not fatal: the data may still come from the page's API replies.
@@ -175,7 +175,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 		return rendered, nil
 	}
 	var answered wire.Viewer
-	if reply, ok := p.Last(d.table.WWW.Me.Matches); ok {
+	if reply, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
 		if data, err := site.Data(reply); err == nil {
 			answered = wire.Me(data)
 		}

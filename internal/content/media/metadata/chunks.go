@@ -21,7 +21,7 @@ type chunk struct{ start, size int64 }
 
 // unplayed returns the ranges of media data that hold neither video nor audio.
 // These are the samples of removed tracks, and whatever a camera wrote between chunks, such as its serial number.
-func (s *Survey) unplayed(ctx context.Context) (gaps []span, err error) {
+func (s *Layout) unplayed(ctx context.Context) (gaps []span, err error) {
 	var chunks []chunk
 	for _, t := range s.tracks {
 		chunks, err = t.appendChunks(ctx, chunks)

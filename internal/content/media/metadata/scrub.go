@@ -43,8 +43,8 @@ type track struct {
 	played  bool
 }
 
-// Survey locates everything in a video file besides its video and audio.
-type Survey struct {
+// Layout locates everything in a video file besides its video and audio.
+type Layout struct {
 	file *io.SectionReader
 	// unwanted holds the boxes to turn into padding.
 	unwanted []span
@@ -58,9 +58,9 @@ type Survey struct {
 	fragmented bool
 }
 
-// SurveyMP4 reads only the headers of a video's boxes.
-func SurveyMP4(ctx context.Context, file *io.SectionReader) (*Survey, error) {
-	s := &Survey{file: file}
+// ReadLayout reads only the headers of a video's boxes.
+func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
+	s := &Layout{file: file}
 	if err := cmp.Or(s.walk(ctx, "", file, 0), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func SurveyMP4(ctx context.Context, file *io.SectionReader) (*Survey, error) {
 }
 
 // walk classifies the boxes in a parent whose body starts at offset base in the file.
-func (s *Survey) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
+func (s *Layout) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
 		needed := slices.Contains(neededChildren()[parentKind], kind)
@@ -175,7 +175,7 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 
 // Clean reports whether there is nothing to remove. It drops empty padding from the survey.
 // Other padding holds an editor's leftovers or a dashboard camera's log.
-func (s *Survey) Clean(ctx context.Context) bool {
+func (s *Layout) Clean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
 	s.padding = slices.DeleteFunc(s.padding, func(p span) bool {
 		for ; p.start < p.end; p.start += int64(len(buffer)) {
@@ -192,7 +192,7 @@ func (s *Survey) Clean(ctx context.Context) bool {
 var zeros [64 << 10]byte
 
 // Erase removes what the survey found from the file, which must be our own copy.
-func (s *Survey) Erase(ctx context.Context, file *os.File) error {
+func (s *Layout) Erase(ctx context.Context, file *os.File) error {
 	unplayed, err := s.unplayed(ctx)
 	if err != nil {
 		return err
