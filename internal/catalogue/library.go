@@ -10,6 +10,7 @@ import (
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
+	"xhs-mcp/internal/daemon/reads"
 )
 
 type libraryInput struct {
@@ -25,7 +26,7 @@ type libraryInput struct {
 func (in libraryInput) query() (xhs.Query, error) {
 	word := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	q := xhs.Query{
-		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: in.Author,
+		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: reads.ParseAuthor(in.Author),
 		Kind: xhs.ItemKind(strings.TrimSuffix(word(in.Kind), "s")), Sort: cmp.Or(xhs.Order(word(in.Sort)), xhs.ByRelevance),
 	}
 	if !slices.Contains([]xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem, xhs.AuthorItem}, q.Kind) {

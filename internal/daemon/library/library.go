@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"strconv"
-	"strings"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/store"
@@ -54,21 +53,12 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	if err != nil {
 		return page, err
 	}
-	q.Author = authorIn(q.Author)
 	found, err := library.Search(ctx, q, skip, window.Limit+1)
 	page = xhs.FirstPage(found, window)
 	if page.HasMore {
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))
 	}
 	return page, err
-}
-
-// authorIn returns the user id in a profile link. Any other text is an id, a nickname or a Xiaohongshu number already.
-func authorIn(text string) string {
-	if links := wire.Links(text); len(links) == 1 && links[0].User.ID != "" {
-		return links[0].User.ID
-	}
-	return strings.TrimSpace(text)
 }
 
 // AuthorByNumber returns the id of the user whose saved profile has a Xiaohongshu number. It is "" if the library cannot tell.

@@ -60,10 +60,24 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 			window.Except = append(window.Except, card.ID)
 		}
 	}
-	if saved == nil || !r.canAnswer(ctx, *saved, offset, window) {
+	if saved == nil || !r.isCurrent(ctx, *saved, window.MaxAge) {
 		return r.readListFromSite(ctx, window, source)
 	}
-	return r.readListFromLibrary(ctx, *saved, source.key, offset, window)
+	page, err := r.savedPage(ctx, *saved, source.key, offset, window)
+	if err != nil {
+		return Cards{}, err
+	}
+	// The site has to supply what was not saved. A later page may be short, but a first page may not.
+	isShort := len(page.Items) == 0 || offset == 0 && len(page.Items) < window.Limit
+	if isShort && saved.HasMore && page.End == len(saved.Cards) {
+		return r.readListFromSite(ctx, window, source)
+	}
+	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
+		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. "+
+			"To open one, repeat the call without max_age."))
+	}
+	r.nameCards(page.Items)
+	return Cards{Page: page, Profile: saved.Profile, FromLibrary: true}, nil
 }
 
 // savedList returns nil if the library lacks the list or cannot be read. The list is then read from the site.
@@ -74,13 +88,9 @@ func (r *Reader) savedList(ctx context.Context, key string) (list *xhs.CardList)
 	return list
 }
 
-// canAnswer reports whether a saved list is recent and long enough for a window. A later page may be short, but a first page may not.
-func (r *Reader) canAnswer(ctx context.Context, list xhs.CardList, offset int, window xhs.Window) bool {
-	needed := window.Limit
-	if offset > 0 {
-		needed = offset + 1
-	}
-	if age := time.Since(list.SeenAt); age < 0 || age >= window.MaxAge || list.HasMore && len(list.Cards) < needed {
+// isCurrent reports whether a saved list is recent enough, and no write has changed it since.
+func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, maxAge time.Duration) bool {
+	if age := time.Since(list.SeenAt); age < 0 || age >= maxAge {
 		return false
 	}
 	touched, err := r.store.ListTouched(ctx, list)
@@ -104,13 +114,14 @@ func offsetIn(list *xhs.CardList, key, cursor string) (int, error) {
 	return offset, nil
 }
 
-func (r *Reader) readListFromLibrary(ctx context.Context, list xhs.CardList, key string, offset int, window xhs.Window) (Cards, error) {
+// savedPage returns the cards that a window selects from an offset on, with their tokens.
+func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, offset int, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	rest := list.Cards[offset:]
 	candidates := rest[:min(len(rest), window.Limit)]
 	for i, card := range candidates {
 		ref, err := r.store.SavedToken(ctx, card.ID)
 		if err != nil {
-			return Cards{}, err
+			return xhs.Page[xhs.Card]{}, err
 		}
 		candidates[i].XsecToken = ref.Token
 	}
@@ -123,12 +134,7 @@ func (r *Reader) readListFromLibrary(ctx context.Context, list xhs.CardList, key
 	if len(page.Items) < len(candidates) {
 		page.CutShort = xhs.ErrPageFull()
 	}
-	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
-		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. "+
-			"To open one, repeat the call without max_age."))
-	}
-	r.nameCards(page.Items)
-	return Cards{Page: page, Profile: list.Profile, FromLibrary: true}, nil
+	return page, nil
 }
 
 // readListFromSite saves all that the site's page has loaded, which may be more than the window selects.
@@ -140,6 +146,11 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	}
 	loaded := page.Loaded.Items
 	if window.Cursor != "" {
+		// If the list is not in the library, the user may have erased one of its notes, which the open page still has.
+		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
+			r.rememberCards(ctx, recorder, page.Items, source.tokens)
+			return Cards{Page: page, Profile: profile}, nil
+		}
 		loaded = loaded[page.End-len(page.Items):] // The earlier pages have been saved.
 	}
 	r.rememberCards(ctx, recorder, loaded, source.tokens)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -27,9 +28,10 @@ type listSite struct {
 	MainSite
 	visits int
 	// age is how long ago its pages seem to have been opened.
-	age     time.Duration
-	expired bool
-	numbers map[string]string
+	age      time.Duration
+	openedAt time.Time
+	expired  bool
+	numbers  map[string]string
 }
 
 func (s *listSite) LastUser() (string, bool)                              { return me, !s.expired }
@@ -43,14 +45,18 @@ func (*listSite) ProfileTabNamed(name string) (www.ProfileTab, error) {
 
 func (s *listSite) page(author string, window xhs.Window) (page xhs.Page[xhs.Card]) {
 	s.visits++
+	offset, _ := strconv.Atoi(window.Cursor)
 	for i := 0; i < 10 && (i%4 > 0 || len(page.Items) < window.Limit); i++ {
 		card := xhs.Card{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardContent{User: xhs.User{UserID: author}}}
 		page.Loaded.Items = append(page.Loaded.Items, card)
-		if len(page.Items) < window.Limit && !slices.Contains(window.Except, card.ID) {
+		if i >= offset && len(page.Items) < window.Limit && !slices.Contains(window.Except, card.ID) {
 			page.Items, page.End = append(page.Items, card), i+1
 		}
 	}
-	page.HasMore, page.Loaded.HasMore, page.LoadedAt = page.End < 10, len(page.Loaded.Items) < 10, time.Now().Add(-s.age)
+	if window.Cursor == "" {
+		s.openedAt = time.Now().Add(-s.age)
+	}
+	page.HasMore, page.Loaded.HasMore, page.LoadedAt = page.End < 10, len(page.Loaded.Items) < 10, s.openedAt
 	return page
 }
 
@@ -190,6 +196,44 @@ func TestASavedProfileOutlastsTheLoginButNotForget(t *testing.T) {
 	}
 	if l.profile(rival, www.NotesTab, oneWeek).FromLibrary {
 		t.Error("a list with a forgotten note was kept")
+	}
+}
+
+func TestALaterPageExtendsASavedListButDoesNotUndoForget(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	saved := l.reader.Library.Libraries.Of(me)
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "4"})
+	if !l.search("tea", xhs.Filters{}, xhs.Window{Limit: 8, MaxAge: oneWeek}).FromLibrary {
+		t.Error("the second page was not saved")
+	}
+	for _, id := range []string{rival + "/0", rival + "/7"} {
+		if _, err := store.Forget(l.ctx, saved, l.reader.store.InboxOf(me), id); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "5"})
+	if held, err := saved.Stats(l.ctx); held.Lists != 0 || held.Listed != 6 || err != nil {
+		t.Errorf("the library has %+v, %v", held, err)
+	}
+}
+
+func TestASavedListAnswersIfItFillsAResult(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	first := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
+	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.Size(first.Loaded.Items[:3]) + 10})
+	if !found.FromLibrary || len(found.Items) != 3 || found.CutShort == nil {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAnAuthorAsPeopleWriteOne(t *testing.T) {
+	for text, want := range map[string]string{
+		" @茶 叶 ": "茶 叶", "小红书号：Tea_2026": "Tea_2026", "Ａｌｉｃｅ": "Ａｌｉｃｅ", "https://www.xiaohongshu.com/user/profile/" + rival: rival,
+	} {
+		if got := ParseAuthor(text); got != want {
+			t.Errorf("%q gave %q", text, got)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/width"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site/wire"
 )
 
 // userNumber matches a Xiaohongshu number (小红书号), alone or after its label. Its owner may have chosen one with letters.
@@ -20,6 +21,20 @@ func ParseUserNumber(text string) (number string, ok bool) {
 		return "", false
 	}
 	return match[1] + match[2], true
+}
+
+// ParseAuthor returns what to search the library for: the id in a profile link, a Xiaohongshu number without its label, or a
+// nickname without its @.
+func ParseAuthor(text string) string {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "@")
+	if links := wire.Links(text); len(links) == 1 && links[0].User.ID != "" {
+		return links[0].User.ID
+	}
+	// Without a label, the text may be a nickname, whose full-width letters must stay.
+	if number, isNumber := ParseUserNumber(text); isNumber && number != width.Fold.String(text) {
+		return number
+	}
+	return text
 }
 
 // usersPerPage is the size of the site's first page of users. An exact match is expected on it.

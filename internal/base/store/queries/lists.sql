@@ -1,7 +1,5 @@
 -- name: keepList
--- A later page of a list that was opened long ago must not replace a newer read of it.
-INSERT INTO lists (key, mine, seen_at, list) VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at, list = excluded.list WHERE excluded.seen_at >= seen_at;
+INSERT OR REPLACE INTO lists (key, mine, seen_at, list) VALUES (?, ?, ?, ?);
 
 -- name: listOf
 SELECT coalesce((SELECT list FROM lists WHERE key = ?), 'null');
