@@ -47,7 +47,10 @@ func productWords(t *testing.T) (sentences, terms []string) {
 		t.Fatalf("cannot read the translations: %v", err)
 	}
 	simple := regexp.MustCompile(`^\w[\w .,]{0,38}\S$`)
-	sentences = slices.DeleteFunc(slices.Sorted(maps.Keys(locale.Messages)), func(id string) bool { return !simple.MatchString(id) })
+	sentences = slices.DeleteFunc(slices.Sorted(maps.Keys(locale.Messages)), func(id string) bool {
+		isBuiltInClient := id == "command line" || id == "MCP client" // The console translates these names on purpose.
+		return isBuiltInClient || !simple.MatchString(id)
+	})
 	return sentences, slices.Sorted(maps.Keys(locale.Terms))
 }
 
