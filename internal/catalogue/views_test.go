@@ -18,6 +18,12 @@ func TestReadingViews(t *testing.T) {
 			"n · r · u\n10+ followers · ? following · ? likes and collects\n\nNothing was found.\n",
 		},
 		{"xhs_get_notifications", `{"unread":{"mentions":1,"likes":0,"connections":2}}`, "Unread: 1 mentions, 0 likes, 2 connections\n"},
+		{
+			"xhs_search_library",
+			`{"results":[{"kind":"note","noteId":"i","title":"t","author":"a","opened":true,"seenAt":"2027-02-01T09:00:00+08:00","openedAt":"2027-01-01T09:00:00+08:00"}]}`,
+			"t · a\n    read 2027-01-01 09:00 Beijing · i\n",
+		},
+		{"brief", `{"feeds":[{"id":"i","title":"t","likes":"1","collects":"2"}]}`, "i  t · 1 likes · 2 collects\n"},
 		{"xhs_download_note", `{"paths":["a","b"]}`, "a\nb\n"},
 	} {
 		if got, err := Render(test.view, []byte(test.result), messages.Audience{}); got != test.want || err != nil {

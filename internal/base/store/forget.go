@@ -57,17 +57,20 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 }
 
 // forget deletes the entries in a JSON list of ids, and every list that shows id, since the rest would not be what the site showed.
-// It also removes id from the saved copies of notes, and returns the number of copies changed.
+// It also removes id from the saved copies of notes, and returns the number of lists and copies that had it.
 func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
 	err = b.use(ctx, false, func(db *sql.DB) error {
-		err := database.Transact(ctx, db, func(tx *sql.Tx) (err error) {
-			_, err = tx.ExecContext(ctx, query("forget"), ids)
-			if err == nil {
-				_, err = tx.ExecContext(ctx, query("forgetLists"), id)
+		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
+			if _, err := tx.ExecContext(ctx, query("forget"), ids); err != nil {
+				return err
 			}
-			if err == nil {
-				copies, err = forgetInCopies(ctx, tx, id)
+			result, err := tx.ExecContext(ctx, query("forgetLists"), id)
+			if err != nil {
+				return err
 			}
+			lists, _ := result.RowsAffected() // SQLite always knows.
+			notes, err := forgetInCopies(ctx, tx, id)
+			copies = int(lists) + notes
 			return err
 		})
 		if err == nil {

@@ -34,6 +34,7 @@ func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xh
 	merged := listed
 	if known && !earlier.IsListed() {
 		merged = earlier
+		merged.OpenedAt = earlier.ReadAt()
 	}
 	merged.Likes, merged.Collects = cmp.Or(listed.Likes, earlier.Likes), cmp.Or(listed.Collects, earlier.Collects)
 	merged.SeenAt = listed.SeenAt

@@ -34,6 +34,26 @@ func TestAListUpdatesAnOpenedNoteWithoutLosingItsText(t *testing.T) {
 	}
 }
 
+func TestAListDoesNotMakeOldTextLookNew(t *testing.T) {
+	ctx, library, opened := t.Context(), openLibraries(t).Of("me"), noteEntry("a", "", "正文", "1")
+	opened.SeenAt = time.Unix(1, 0)
+	keepAll(t, library, opened)
+	for range 2 {
+		check(t, library.SaveListed(ctx, listedEntry("a", "", "2")))
+	}
+	if got := must(library.Search(ctx, xhs.Query{}, 0, 1))[0]; !got.ReadAt().Equal(opened.SeenAt) || !got.SeenAt.After(opened.SeenAt) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestForgetCountsAListWhoseNotesWereEvicted(t *testing.T) {
+	ctx, library := t.Context(), openLibraries(t).Of("me")
+	check(t, library.SaveList(ctx, "search", xhs.CardList{Cards: []xhs.Card{{ID: "a"}}}, false))
+	if count := must(Forget(ctx, library, openTemporary(t).InboxOf("me"), "a")); count != 1 || must(library.List(ctx, "search")) != nil {
+		t.Errorf("forgot %d items", count)
+	}
+}
+
 func TestSearchingByAuthorAndTime(t *testing.T) {
 	library, old, comment := openLibraries(t).Of("me"), noteEntry("old", "", "", "2"), commentEntry("c", "new", "")
 	old.Author, old.SeenAt, comment.AuthorID = "Tea 茶", time.Now().AddDate(0, 0, -3), old.AuthorID

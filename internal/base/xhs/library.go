@@ -1,6 +1,9 @@
 package xhs
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 type ItemKind string
 
@@ -29,13 +32,17 @@ type LibraryItem struct {
 	// RedID is an author's Xiaohongshu number.
 	RedID string `json:"redId,omitempty"`
 	// Mine marks the user's own notes and the comments on them.
-	Mine   bool      `json:"mine,omitempty"`
-	SeenAt time.Time `json:"seenAt"`
-	Copy   *Copy     `json:"-"`
+	Mine     bool      `json:"mine,omitempty"`
+	SeenAt   time.Time `json:"seenAt"`
+	OpenedAt time.Time `json:"openedAt,omitzero" about:"when the note's text was read, if a list has shown the note since"`
+	Copy     *Copy     `json:"-"`
 }
 
 // IsListed reports whether the item is a note that was seen only in a list.
 func (i LibraryItem) IsListed() bool { return i.Opened != nil && !*i.Opened }
+
+// ReadAt returns the time of the item's text. A list updates only a note's counts and SeenAt.
+func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
 
 // CardList is the start of a search or of a profile's tab, as the site showed it at one time. It is stored under these JSON names.
 type CardList struct {

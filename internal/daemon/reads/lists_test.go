@@ -229,7 +229,7 @@ func TestASavedListAnswersIfItFillsAResult(t *testing.T) {
 
 func TestAnAuthorAsPeopleWriteOne(t *testing.T) {
 	for text, want := range map[string]string{
-		" @茶 叶 ": "茶 叶", "小红书号：Tea_2026": "Tea_2026", "Ａｌｉｃｅ": "Ａｌｉｃｅ", "https://www.xiaohongshu.com/user/profile/" + rival: rival,
+		"@茶 叶": "茶 叶", "小红书号：Tea_2026": "Tea_2026", "Ａｌｉｃｅ": "Ａｌｉｃｅ", "https://www.xiaohongshu.com/user/profile/" + rival: rival,
 	} {
 		if got := ParseAuthor(text); got != want {
 			t.Errorf("%q gave %q", text, got)

@@ -42,7 +42,12 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary)
 	page := protocol.Read[struct {
 		HasMore    bool
 		NextCursor string
+		SeenAt     time.Time
 	}](result)
+	if !page.SeenAt.IsZero() {
+		a.printMessage("From the library, as it was at %s time.",
+			messages.New("%s Beijing", page.SeenAt.In(xhs.Beijing).Format("2006-01-02 15:04")))
+	}
 	if page.HasMore && page.NextCursor != "" {
 		a.printMessage("There is more: repeat the command with --cursor %s", page.NextCursor)
 	}
