@@ -87,13 +87,15 @@ func encodeRows[Row any](rows []Row) []json.RawMessage {
 
 // weekRow is the whole account in a week, or one note that was posted in it.
 type weekRow struct {
-	Period   string    `json:"period"`
-	From     string    `json:"from"`
-	To       string    `json:"to"`
-	Subject  string    `json:"subject"`
-	ID       string    `json:"id"`
-	Title    string    `json:"title"`
-	PostedAt time.Time `json:"postedAt,omitzero"`
+	Period       string     `json:"period"`
+	From         string     `json:"from"`
+	To           string     `json:"to"`
+	Subject      string     `json:"subject"`
+	ID           string     `json:"id"`
+	Title        string     `json:"title"`
+	PostedAt     time.Time  `json:"postedAt,omitzero"`
+	ReviewStatus xhs.Review `json:"reviewStatus,omitempty"`
+	Visibility   string     `json:"visibility,omitempty"`
 	insights.Performance
 }
 
@@ -104,6 +106,7 @@ func weekRows(period string, week insights.Week, lang messages.Language) []weekR
 	for _, note := range week.Notes {
 		row.Subject, row.Performance = Heading("note", lang), note.Performance
 		row.ID, row.Title, row.PostedAt = note.ID, note.Title, note.PostedAt
+		row.ReviewStatus, row.Visibility = note.ReviewStatus, note.Visibility
 		rows = append(rows, row)
 	}
 	return rows

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-func TestEveryColumnOfAReadHasAHeadingInEveryLanguage(t *testing.T) {
+func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 	keys := []string{"week", "previous", "account", "note", "figures", "hours", "sources", "gender", "age", "city", "interest"}
 	var addKeys func(*schema.Schema)
 	addKeys = func(s *schema.Schema) {
@@ -23,7 +23,7 @@ func TestEveryColumnOfAReadHasAHeadingInEveryLanguage(t *testing.T) {
 			addKeys(property)
 		}
 	}
-	for _, row := range []any{weekRow{}, figureRow{}, cardRow{}, commentRow{}, accountFigures{}, noteAnalysis{}} {
+	for _, row := range []any{weekRow{}, figureRow{}, cardRow{}, commentRow{}, accountFigures{}, noteAnalysis{}, jobEntry{}, draftEntry{}} {
 		addKeys(schema.Of(reflect.TypeOf(row), nil))
 	}
 	addKeys(schema.Of(reflect.TypeFor[insights.Rates](), nil))

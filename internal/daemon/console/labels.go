@@ -85,6 +85,11 @@ var labels = map[string]map[string]messages.Text{
 		"hours":     messages.New("Views by the hour"),
 		"followers": messages.New("Total followers, at each update"),
 	},
+	"review": {
+		"in_review": messages.New("In review"),
+		"rejected":  messages.New("Did not pass review"),
+		"scheduled": messages.New("Scheduled"),
+	},
 	"findings": {
 		"topic": messages.New("By topic"),
 		"type":  messages.New("By type"),

@@ -17,5 +17,5 @@ func TestASearchHitOpensItsCommentAndLeadsBack(t *testing.T) {
 
 func TestInsightsShowsTheWeekBesideTheLast(t *testing.T) {
 	_, browse := browsing(t, loggedIn, savedFigures)
-	shows(t, browse("insights", ""), true, `id="week"`, "<b>28</b>", " 77</small>", "本周露营")
+	shows(t, browse("insights", ""), true, `id="week"`, "<b>28</b>", " 77</small>", "本周露营", "未通过")
 }

@@ -94,7 +94,9 @@ func savedFigures(s stored) {
 	}
 	saved := s.ReadingsOf(me)
 	s.check(saved.SaveAccount(s.Context(), xhs.AccountReading{ReadAt: time.Now(), Periods: map[int]xhs.Period{30: {Daily: days}}}))
-	s.check(saved.SaveListed(s.Context(), []xhs.OwnNote{{Ref: xhs.Ref{ID: noteID}, Title: "本周露营", Time: time.Now().Add(-time.Hour)}}))
+	s.check(saved.SaveListed(s.Context(), []xhs.OwnNote{
+		{Ref: xhs.Ref{ID: noteID}, Title: "本周露营", Time: time.Now().Add(-time.Hour), Review: xhs.Rejected},
+	}))
 	figures := xhs.Figures{Views: new(1000), Likes: new(90), Collects: new(9), Comments: new(1)}
 	s.check(s.ReadingsOf(me).SaveNotes(s.Context(), []xhs.NoteReading{{ID: noteID, Title: "露营", Figures: figures, ReadAt: time.Now()}}))
 }

@@ -41,6 +41,11 @@ func TestCSV(t *testing.T) {
 			out:    "\ufeffid\r\na\r\n",
 			talk:   "Warning: cut short\nThere is more: repeat the command with --cursor c.1\n",
 		},
+		"a saved list says how old it is": {
+			result: `{"feeds":[{"id":"a"}],"fromLibrary":true,"seenAt":"2026-01-23T09:03:03Z"}`,
+			out:    "\ufeffid\r\na\r\n",
+			talk:   "From the library, as it was at 2026-01-23 17:03 Beijing time.\n",
+		},
 		"an empty list":         {result: `{"feeds":[]}`, talk: "The list is empty.\n"},
 		"a result with no list": {result: `{"unread":{"likes":2}}`, out: "\ufeffsuccess,unread.likes\r\ntrue,2\r\n"},
 	} {
@@ -57,7 +62,7 @@ func TestCSV(t *testing.T) {
 }
 
 func TestEveryReportIsATable(t *testing.T) {
-	const week = `"week":{"from":"2027-01-08","to":"2027-01-14","views":9,"notes":[{"id":"n","title":"茶","views":2}]},
+	const week = `"week":{"from":"2027-01-08","to":"2027-01-14","views":9,"notes":[{"id":"n","title":"茶","reviewStatus":"rejected","views":2}]},
 		"previous":{"from":"2027-01-01","to":"2027-01-07","views":7}`
 	for _, test := range []struct {
 		lang         messages.Language
@@ -71,8 +76,8 @@ func TestEveryReportIsATable(t *testing.T) {
 			"group,name,value,unit,usual|figures,views,8,,6.5|figures,clickRate,9,%,|city,上海,5,%,",
 		},
 		{
-			"", week, "period,from,to,subject,id,title,views|week,2027-01-08,2027-01-14,account,,,9|" +
-				"week,2027-01-08,2027-01-14,note,n,茶,2|previous,2027-01-01,2027-01-07,account,,,7",
+			"", week, "period,from,to,subject,id,title,reviewStatus,views|week,2027-01-08,2027-01-14,account,,,,9|" +
+				"week,2027-01-08,2027-01-14,note,n,茶,rejected,2|previous,2027-01-01,2027-01-07,account,,,,7",
 		},
 		{"zh", `"notes":[{"title":"茶","views":1,"unheardOf":2}]`, "标题,观看,unheardOf|茶,1,2"},
 	} {
