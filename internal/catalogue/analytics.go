@@ -104,7 +104,7 @@ type analyticsResult struct {
 
 var analyticsTool = define(Tool{
 	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
-	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, with its traffic), " +
+	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, beside the usual), " +
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: reading,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {

@@ -43,7 +43,7 @@ type LoginResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_auth_login", Title: "Log in", Command: "login", Pictures: true, View: "login",
-	About:  "Log in, after login_required. Show the user the notice and the QR code to scan, then call again with wait until step is done.",
+	About:  "Log in, after login_required. Show the user the notice and the QR code, then call again with wait until step is done.",
 	Effect: Effect{Idempotent: true},
 	codes:  codes{other: "AuthenticationError"},
 }, func(ctx context.Context, call *Call, in loginInput) (LoginResult, error) {

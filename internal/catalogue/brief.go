@@ -87,13 +87,19 @@ func (r profileResult) brief() any {
 		r.Profile = new(*r.Profile)
 		r.Profile.Avatar = ""
 	}
+	rows := briefCards(r.Feeds, r.paged)
+	if r.listsOwnersNotes {
+		for i := range rows.Feeds {
+			rows.Feeds[i].AuthorID = "" // It would repeat the profile's id in every row.
+		}
+	}
 	return struct {
 		Profile *xhs.Profile      `json:"profile,omitempty"`
 		Summary *insights.Summary `json:"summary,omitempty"`
 		Tab     string            `json:"tab"`
 		cardRows
 		origin
-	}{r.Profile, r.Summary, r.Tab, briefCards(r.Feeds, r.paged), r.origin}
+	}{r.Profile, r.Summary, r.Tab, rows, r.origin}
 }
 
 type commentRow struct {

@@ -24,7 +24,7 @@ type calendarResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_calendar", Title: "Show what is planned and posted, by day", Command: "calendar", Toolset: toolsetPublish,
-	About:  "List planned drafts and waiting, scheduled and posted notes by time. Works offline.",
+	About:  "List planned drafts and waiting, scheduled and posted notes by time, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in calendarInput) (calendarResult, error) {
 	at, err := drafts.ParseDay("from", cmp.Or(in.From, "today"))

@@ -22,7 +22,10 @@ const (
 	maxBrackets = 1000
 )
 
-func takesMedia(f Field) bool { return f.Has("path") && f.Has("long") }
+// mediaFields returns the arguments of an input struct that may be data: URLs.
+func mediaFields(input reflect.Type) []Field {
+	return slices.DeleteFunc(schema.FieldsOf(input), func(f Field) bool { return !f.Has("path") || !f.Has("long") })
+}
 
 // ExtractDataURLs replaces the long data: URLs in a call's media arguments with placeholders.
 // It leaves malformed arguments, and unusual forms of a list, for the parser.
@@ -34,7 +37,7 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 	if rest, err := fastjson.Parse(raw, &members, fastjson.DontCopyRawMessage); err != nil || len(rest) > 0 {
 		return raw, nil
 	}
-	for _, f := range slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return !takesMedia(f) }) {
+	for _, f := range mediaFields(t.input) {
 		for _, name := range []string{f.Name, f.Alias} {
 			// If a call has both names, the parser compares their values.
 			if len(members[name]) >= longDataURL && (members[f.Name] == nil || members[f.Alias] == nil) {
@@ -78,11 +81,8 @@ func resolveDataURLs(in any, urls protocol.DataURLs) {
 		return
 	}
 	input := reflect.ValueOf(in).Elem()
-	for _, field := range reflect.VisibleFields(input.Type()) {
-		if options := strings.Split(field.Tag.Get("arg"), ","); !slices.Contains(options, "path") || !slices.Contains(options, "long") {
-			continue
-		}
-		switch value := input.FieldByIndex(field.Index).Addr().Interface().(type) {
+	for _, f := range mediaFields(input.Type()) {
+		switch value := f.In(input).Addr().Interface().(type) {
 		case *string:
 			*value = urls.Resolve(*value)
 		case *[]string:

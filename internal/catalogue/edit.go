@@ -29,7 +29,7 @@ type editInput struct {
 var _ = defineWrite(writes.Edit, Tool{
 	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, Pictures: true,
 	Effect: Effect{Destructive: true},
-	About:  "Change the user's note, keeping its likes and whatever is not given. Ids come from xhs_get_user_notes.",
+	About:  "Change the user's note, keeping its likes and whatever is not given.",
 }, func(ctx context.Context, call *Call, in editInput) (writes.Ticket, error) {
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
 		ChangeDraft: post.ChangeDraft{

@@ -20,7 +20,7 @@ type inboxResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
-	About: "List comments that await the user's answer. Then use xhs_draft_replies, or xhs_dismiss." + untrusted,
+	About: "List unanswered comments. Then use xhs_draft_replies or xhs_dismiss." + untrusted,
 	// It is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
@@ -62,7 +62,7 @@ type replyAdvice struct {
 
 var _ = define(Tool{
 	Name: "xhs_draft_replies", Title: "Suggest replies, for you to review in the console", Command: "inbox suggest", Toolset: toolsetEngage,
-	About:  "Store replies to inbox comments, which the user edits and sends in their console. Nothing is sent.",
+	About:  "Store replies to inbox comments, for the user to send from their console. Nothing is sent.",
 	Effect: Effect{Idempotent: true, Offline: true}, strict: true,
 }, func(ctx context.Context, call *Call, in suggestInput) (suggestResult, error) {
 	saved, unknownIDs, err := call.Inbox.Suggest(ctx, in.Replies)

@@ -54,7 +54,7 @@ func (r jobsResult) job() *jobReport { return r.report }
 
 var _ = define(Tool{
 	Name: GetJob, Title: "Check a job, or list recent jobs", Command: "jobs", Pictures: true,
-	About:  "Follow a pending write by its job_id, or list recent writes.",
+	About:  "Follow a pending write, or list recent writes.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in jobInput) (jobsResult, error) {
 	if in.JobID == "" {

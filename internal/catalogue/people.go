@@ -21,7 +21,7 @@ type peopleResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_search_users", Title: "Search users", Command: "search-users", Toolset: toolsetRead, Effect: reading,
-	About: "Find users. Read one with xhs_get_user_profile." + untrusted,
+	About: "Find users and their ids." + untrusted,
 }, func(ctx context.Context, call *Call, in peopleInput) (peopleResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

@@ -32,7 +32,7 @@ type PhoneResult struct {
 
 var _ = define(Tool{
 	Name: SendToPhone, Title: "Send a draft to your phone, to post it by hand", Command: "draft send", Toolset: toolsetPublish,
-	About:  "Get a QR code that opens a draft on the user's phone, to post by hand. Needs no login. Show them the code.",
+	About:  "Get a QR code to show the user: it opens a draft on their phone, to post by hand. Needs no login.",
 	Effect: Effect{Offline: true}, Pictures: true,
 }, func(ctx context.Context, call *Call, in phoneInput) (PhoneResult, error) {
 	input := draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID}

@@ -25,6 +25,8 @@ type profileResult struct {
 	paged
 	URL string `json:"url"`
 	origin
+
+	listsOwnersNotes bool
 }
 
 var _ = define(Tool{
@@ -43,9 +45,9 @@ var _ = define(Tool{
 	found, err := call.Reads.UserPage(ctx, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Tab, window)
 	r := profileResult{
 		Profile: found.Profile, Tab: found.Tab, Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), URL: found.URL,
-		origin: originOf(found.Cards),
+		origin: originOf(found.Cards), listsOwnersNotes: found.ListsOwnersNotes(),
 	}
-	if found.ListsOwnersNotes() && window.Cursor == "" {
+	if r.listsOwnersNotes && window.Cursor == "" {
 		r.Summary = new(insights.Summarize(found.Loaded, found.LoadedAt))
 	}
 	return r, err

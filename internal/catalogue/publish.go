@@ -108,7 +108,7 @@ func (c *Call) previewsForView() int {
 
 var _ = define(Tool{
 	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
-	About:  "Show what xhs_publish_content would send for the same arguments, with problems and advice. Works offline.",
+	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 	codes:  publishCodes, strict: true, partial: true, takesFile: true, quiet: styledInDrafts, describedBy: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {

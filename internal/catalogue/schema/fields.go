@@ -30,6 +30,8 @@ type Field struct {
 	Positional bool
 
 	goType reflect.Type
+	// index locates the field in its struct.
+	index []int
 	// nullable is set for a key that is written even when it is nil.
 	nullable bool
 	// options are the values of the arg tag. Besides required and positional:
@@ -59,7 +61,7 @@ func FieldsOf(t reflect.Type) []Field {
 		}
 		f := Field{
 			Name: name, Type: jsonType(sf.Type), About: sf.Tag.Get("about"), Alias: sf.Tag.Get("alias"), Short: sf.Tag.Get("short"),
-			goType: sf.Type, options: strings.Split(sf.Tag.Get("arg"), ","),
+			goType: sf.Type, index: sf.Index, options: strings.Split(sf.Tag.Get("arg"), ","),
 		}
 		f.Hint = sf.Tag.Get("hint")
 		f.Required, f.Positional = f.Has("required"), f.Has("positional")
@@ -71,6 +73,9 @@ func FieldsOf(t reflect.Type) []Field {
 	}
 	return fields
 }
+
+// In returns the field's value in the struct that declares it.
+func (f Field) In(value reflect.Value) reflect.Value { return value.FieldByIndex(f.index) }
 
 func jsonType(t reflect.Type) string {
 	switch {

@@ -1,0 +1,18 @@
+package catalogue
+
+import (
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/xhs"
+)
+
+func TestABriefProfileGivesOnlyOtherAuthorsIDs(t *testing.T) {
+	cards := rawOption{}.cards([]xhs.Card{{NoteCard: xhs.CardFace{User: xhs.User{UserID: "u"}}}})
+	for _, areOwn := range []bool{true, false} {
+		brief := string(must(xhs.JSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
+		if strings.Contains(brief, "authorId") == areOwn {
+			t.Errorf("got %s", brief)
+		}
+	}
+}
