@@ -8,7 +8,7 @@ import (
 )
 
 func TestABriefProfileGivesOnlyOtherAuthorsIDs(t *testing.T) {
-	cards := rawOption{}.cards([]xhs.Card{{NoteCard: xhs.CardFace{User: xhs.User{UserID: "u"}}}})
+	cards := rawOption{}.cards([]xhs.Card{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
 	for _, areOwn := range []bool{true, false} {
 		brief := string(must(xhs.JSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
 		if strings.Contains(brief, "authorId") == areOwn {
