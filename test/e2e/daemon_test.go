@@ -197,7 +197,7 @@ func (r *rig) httpFront() (shutDown func()) {
 	}
 }
 
-func TestAttachingLeavesThePersonsBrowserOpen(t *testing.T) {
+func TestAttachingLeavesTheUsersBrowserOpen(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
 	profile, err := os.MkdirTemp("", "xhs-attach-")

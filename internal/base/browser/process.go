@@ -30,7 +30,7 @@ type process struct {
 	release context.CancelFunc
 	tabs    sync.WaitGroup
 	shown   *shownTabs
-	// open holds every tab that has not ended.
+	// open maps every tab that has not ended to a channel that is closed when it has.
 	open sync.Map
 	// spare is a blank tab that nothing has used, if there is one.
 	spare atomic.Pointer[Tab]
@@ -97,6 +97,9 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 		return nil, nil, err
 	}
 	if err := claimProfile(o.Profile); err != nil {
+		return nil, nil, err
+	}
+	if err := disableHistory(o.Profile); err != nil {
 		return nil, nil, err
 	}
 	options := []chromedp.ExecAllocatorOption{
@@ -182,11 +185,21 @@ func (p *process) unloadTabs() {
 // closeTabs closes every tab that this program opened, and waits until the browser has done so.
 func (p *process) closeTabs() {
 	p.unloadTabs()
-	p.spare.Store(nil)
-	for tab := range p.open.Range {
-		tab.(*Tab).Close()
+	// A tab may open a spare tab before it ends, so this repeats until no tab is left.
+	for {
+		var closing []chan struct{}
+		for tab, ended := range p.open.Range {
+			tab.(*Tab).Close()
+			closing = append(closing, ended.(chan struct{}))
+		}
+		if len(closing) == 0 {
+			break
+		}
+		for _, ended := range closing {
+			<-ended
+		}
 	}
-	p.tabs.Wait()
+	p.spare.Store(nil)
 }
 
 // close asks the browser to exit, since only then does it write out its profile. An attached browser only loses our tabs.

@@ -1,9 +1,13 @@
 package browser
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/natefinch/atomic"
 )
 
 // ownerFile holds the path at which a profile was last used. That path distinguishes a copied profile from the original.
@@ -37,4 +41,30 @@ func claimProfile(profile string) error {
 		return nil
 	}
 	return os.WriteFile(filepath.Join(profile, ownerFile), []byte(profile), 0o600)
+}
+
+// disableHistory keeps the browser from recording the pages that it opens, and erases any record that it has.
+// Otherwise the title and address of a note would stay on disk after the user has erased the note from the library.
+func disableHistory(profile string) error {
+	folder := filepath.Join(profile, "Default")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	for _, name := range []string{"History", "Top Sites", "Favicons"} {
+		// These fail on Windows while an earlier browser is still exiting. The next start removes them.
+		_ = os.Remove(filepath.Join(folder, name))
+		_ = os.Remove(filepath.Join(folder, name+"-journal"))
+	}
+	path := filepath.Join(folder, "Preferences")
+	var preferences map[string]json.RawMessage
+	data, _ := os.ReadFile(path)
+	if json.Unmarshal(data, &preferences) != nil || preferences == nil { // The browser would also start afresh.
+		preferences = map[string]json.RawMessage{}
+	}
+	preferences["history"] = json.RawMessage(`{"saving_disabled":true}`)
+	data, err := json.Marshal(preferences)
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -83,6 +84,37 @@ func TestCancelledUsesLeaveNoTabs(t *testing.T) {
 		defer cancel()
 		return tab.Await(ctx, func() (bool, error) { return countTabs() <= before, nil })
 	}))
+}
+
+func TestClosingAllTabsClosesASpareThatIsStillOpening(t *testing.T) {
+	t.Parallel()
+	b := startBrowser(t)
+	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
+		tab.OpenSpare()
+		tab.process.closeTabs()
+		for range tab.process.open.Range {
+			t.Error("a tab is still open")
+		}
+		return nil
+	}))
+}
+
+func TestTheProfileKeepsNoTitles(t *testing.T) {
+	t.Parallel()
+	const title = "zq-private-title"
+	b, address := startBrowser(t), serve(t, "<title>"+title+"</title>", nil)
+	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
+		if err := tab.Navigate(t.Context(), address); err != nil {
+			return err
+		}
+		return tab.Await(t.Context(), func() (bool, error) { return tab.IsReady(), nil })
+	}))
+	b.Close()
+	for _, name := range []string{"History", "Top Sites"} {
+		if data, _ := os.ReadFile(filepath.Join(b.options.Profile, "Default", name)); strings.Contains(string(data), title) {
+			t.Errorf("%s has the page's title", name)
+		}
+	}
 }
 
 func TestALockFromAnotherHostIsCleared(t *testing.T) {

@@ -82,8 +82,10 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		p.ensureClosed(created.TargetID)
 		return nil, errTabNotOpened
 	}
-	p.open.Store(t, nil)
+	ended := make(chan struct{})
+	p.open.Store(t, ended)
 	p.tabs.Go(func() {
+		defer close(ended)
 		defer p.open.Delete(t)
 		select {
 		case <-detached:
