@@ -17,6 +17,8 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
+const saveDraft, getDrafts = "xhs_save_draft", "xhs_get_drafts"
+
 type args = map[string]any
 
 // client is a real MCP client on a stdio front of its own.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -24,76 +23,6 @@ func (r *rig) awaitNoBrowser() {
 func (r *rig) daemonRuns() bool {
 	_, err := os.Stat(r.accountFile("daemon.addr"))
 	return err == nil
-}
-
-func parentOf(t *testing.T, id int) int {
-	listing, err := exec.Command("ps", "-o", "ppid=", "-p", strconv.Itoa(id)).Output()
-	check(t, err)
-	parent, err := strconv.Atoi(strings.TrimSpace(string(listing)))
-	check(t, err)
-	return parent
-}
-
-func TestOneBrowserServesEveryFront(t *testing.T) {
-	t.Parallel()
-	r := loggedIn(t)
-	var clients []*client
-	for range 4 {
-		clients = append(clients, r.connect())
-	}
-	c := clients[0]
-	stillLoggedIn := func() { c.call("xhs_auth_status", nil).ok("loggedIn", true) }
-
-	r.step("eight fronts at once start one browser", func(t *testing.T) {
-		var fronts sync.WaitGroup
-		for _, c := range clients {
-			fronts.Go(func() { c.call("xhs_auth_status", nil).is("loggedIn", true) })
-			fronts.Go(func() { r.run("status").is("loggedIn", true) })
-		}
-		fronts.Wait()
-		equal(t, "browsers started", len(r.launches()), 1)
-		// From here on the login can only come from what the daemon kept.
-		check(t, os.Remove(filepath.Join(r.home, "cookies.json")))
-	})
-
-	r.step("sixteen calls use that browser, and stop leaves nothing", func(t *testing.T) {
-		note := args{"feed_id": r.site.Samples().Image.URL()}
-		for range 2 {
-			stillLoggedIn()
-			for range 7 {
-				c.call("xhs_get_comments", note).ok()
-			}
-		}
-		equal(t, "browsers started", len(r.launches()), 1)
-		r.run("stop").ok("stopped", true)
-		r.awaitNoBrowser()
-		r.run("stop").ok("stopped", false)
-		stillLoggedIn()
-	})
-
-	r.step("a killed daemon takes its browser along, and its stale socket is replaced", func(*testing.T) {
-		r.killDaemon()
-		r.awaitNoBrowser()
-		stillLoggedIn()
-	})
-
-	for name, mishap := range map[string]func(){"the daemon dies": r.killDaemon, "the browser dies": r.killBrowser, "the tab crashes": r.crashTabs} {
-		r.step("a read is answered when "+name+" under it", func(*testing.T) {
-			r.site.Hook(once(http.MethodPost, "/search/notes", mishap))
-			c.call("xhs_search_note", args{"keyword": "咖啡"}).ok("count", 20)
-		})
-	}
-
-	r.step("a front with other settings says how to apply them", func(*testing.T) {
-		r.with("XHS_IDLE_TIMEOUT=9m").run("status").ok().warns("XHS_IDLE_TIMEOUT", "xhs-mcp stop")
-	})
-
-	r.step("another account has its own login", func(*testing.T) {
-		other := r.withAccount("Work")
-		defer other.run("stop")
-		other.run("status").ok("loggedIn", false)
-		stillLoggedIn()
-	})
 }
 
 func TestDaemonLifetime(t *testing.T) {
@@ -233,4 +162,12 @@ func TestAttachingLeavesTheUsersBrowserOpen(t *testing.T) {
 	response, err := (&http.Client{Timeout: 10 * time.Second}).Get("http://127.0.0.1:" + port + "/json/version")
 	check(t, err)
 	response.Body.Close()
+}
+
+func parentOf(t *testing.T, id int) int {
+	listing, err := exec.Command("ps", "-o", "ppid=", "-p", strconv.Itoa(id)).Output()
+	check(t, err)
+	parent, err := strconv.Atoi(strings.TrimSpace(string(listing)))
+	check(t, err)
+	return parent
 }

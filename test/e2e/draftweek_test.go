@@ -1,3 +1,5 @@
+//go:build scenes
+
 package e2e
 
 import (
@@ -10,15 +12,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-const saveDraft, getDrafts = "xhs_save_draft", "xhs_get_drafts"
-
-func phonePhoto(t testing.TB, name string) []byte {
-	data, err := os.ReadFile(filepath.Join("..", "..", "internal", "content", "media", "heif", "testdata", name))
-	check(t, err)
-	return data
-}
-
-func TestAWeekOfStoredDrafts(t *testing.T) {
+func TestSceneAWeekOfStoredDrafts(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	c := r.connect()
@@ -81,4 +75,10 @@ func TestAWeekOfStoredDrafts(t *testing.T) {
 		c.finish("xhs_publish_content", args{"draft_id": video}).ok()
 		equal(t, "create requests", r.creates(), 2)
 	})
+}
+
+func phonePhoto(t testing.TB, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("..", "..", "internal", "content", "media", "heif", "testdata", name))
+	check(t, err)
+	return data
 }
