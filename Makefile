@@ -22,13 +22,14 @@ browser: build ## Install a browser if there is none
 # The race detector sleeps for a second as each package's tests exit, unless told not to.
 RACE_TEST = GORACE=atexit_sleep_ms=0 go test -race -count=1
 
-# test/e2e is named first because it takes longest: the other packages run beside it.
+# test/e2e is named first because it takes longest: the other packages run beside it, two at a time.
 test: browser
-	$(RACE_TEST) -timeout 15m -parallel 4 ./test/e2e/ ./...
+	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./...
 	CGO_ENABLED=0 go test -count=1 ./test/model/
 
 faults: browser ## Break every kind of write in every known way, and check what the stand-in received
 	go test -count=1 -run Costly ./internal/content/postfile/
+	CGO_ENABLED=0 go test -count=1 -run TestModel ./test/model/ -rapid.checks=100
 	$(RACE_TEST) -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/
 
 scenes: browser ## Whole jobs of a creator's that take too long for `make test`

@@ -2,4 +2,4 @@
 
 package model
 
-const defaultChecks = "40"
+const defaultChecks = "20"

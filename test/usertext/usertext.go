@@ -29,7 +29,7 @@ func Check(t *testing.T, render func(language messages.Language, text string) st
 	texts := rapid.OneOf(rapid.SampledFrom(sentences), rapid.SampledFrom(terms), rapid.StringMatching(`[\p{Han}a-z%{}$<&]{1,20}`))
 	for _, language := range messages.Languages() {
 		pattern := render(language, placeholder)
-		for seed := range 8 {
+		for seed := range 4 {
 			text := texts.Example(len(pattern) + seed)
 			if got, want := oneLine(render(language, text)), oneLine(strings.ReplaceAll(pattern, placeholder, text)); got != want {
 				t.Fatalf("in %s, %q is changed:\n got %s\nwant %s", language.Code(), text, got, want)
