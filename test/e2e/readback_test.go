@@ -40,7 +40,7 @@ func TestSceneNothingIsTakenOnTrust(t *testing.T) {
 	})
 	r.step("a follow that the site drops is not done", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{ForgetFollow: true})
-		c.finish("xhs_follow", args{"user_id": site.Authors()[0].URL()}).fails("outcome_unknown", "not followed")
+		c.finish("xhs_follow", args{"user_id": site.Authors()[0].URL()}).fails("outcome_unknown", "still shows the old state")
 		equal(t, "follows sent", site.Count("POST", "/user/follow"), 1)
 	})
 }

@@ -8,9 +8,11 @@ WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
 
 -- name: removeSecrets
 DELETE FROM tokens;
--- Only these facts move: who the user is, a pause, how far the inbox was read, when the notes were listed, and the saved figures.
+-- Only these facts move: who the user is, a pause, the rejections that have caused one, how far the inbox was read,
+-- when the notes were listed, and the saved figures.
 DELETE FROM facts
-WHERE name NOT IN ('session', 'alarm') AND name NOT LIKE 'inbox %' AND name NOT LIKE 'notes listed %' AND name NOT LIKE 'report/%';
+WHERE name NOT IN ('session', 'alarm', 'paused_for_rejections')
+    AND name NOT LIKE 'inbox %' AND name NOT LIKE 'notes listed %' AND name NOT LIKE 'report/%';
 UPDATE facts SET value = json_remove(json_set(value, '$.loggedIn', json('false')), '$.creatorFor', '$.displaced') WHERE name = 'session';
 -- The notifications are read again, since they carry the tokens of their notes.
 UPDATE facts SET value = json_remove(value, '$.whole', '$.wholeId') WHERE name LIKE 'inbox %';
