@@ -10,10 +10,10 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// groups are the objects in which the original nests some arguments. Callers put those arguments at either level.
-var groups = []string{"filters", "comment_config"}
+// argumentGroups are the objects in which the original nests some arguments. Callers put those arguments at either level.
+var argumentGroups = []string{"filters", "comment_config"}
 
-// The arguments that a write may ignore, although it does not declare them. Any other could change what is sent, and is refused.
+// A write ignores these undeclared arguments. It refuses any other undeclared argument, which could change what is sent.
 var (
 	harmless        = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
 	harmlessIfFalse = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
@@ -68,7 +68,7 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 	if json.Unmarshal(raw, &members) != nil {
 		return raw
 	}
-	for _, group := range groups {
+	for _, group := range argumentGroups {
 		value := members[group]
 		var encoded string
 		if json.Unmarshal(value, &encoded) == nil && encoded != "" {
@@ -90,7 +90,7 @@ var originalNames = map[string][]string{
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
 }
 
-// argumentFor returns the tool's name for one of our arguments.
+// argumentFor returns the original's name for one of our arguments, in this tool.
 func (t *tool) argumentFor(ours string) string {
 	for _, f := range schema.FieldsOf(t.input) {
 		if slices.Contains(originalNames[ours], f.Name) {

@@ -47,9 +47,9 @@ type call struct {
 	tool   *tool
 	client string
 	origin protocol.Origin
-	// failed starts the text of a failure. It defaults to the tool's, and a handler may replace it.
-	failed   string
-	warnings []string
+	// failurePrefix starts the text of a failure. It defaults to the tool's prefix, and a handler may replace it.
+	failurePrefix string
+	warnings      []string
 }
 
 // answer is the outcome of a successful call, in the forms of both of the original's interfaces.
@@ -68,7 +68,7 @@ type badRequest string
 func (b badRequest) Error() string { return string(b) }
 
 func (s *server) newCall(t *tool, client string, origin protocol.Origin) *call {
-	return &call{server: s, tool: t, client: fmt.Sprintf("%.60s", client), origin: origin, failed: t.failed}
+	return &call{server: s, tool: t, client: fmt.Sprintf("%.60s", client), origin: origin, failurePrefix: t.failurePrefix}
 }
 
 func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, error) {
@@ -99,7 +99,7 @@ func (c *call) addWarnings(warnings ...string) {
 // arguments are those of one of our tools. An empty string counts as absent.
 type arguments map[string]any
 
-// ask is [call.send] for a result that is read as a T.
+// ask is like [call.send], but decodes the result into a T.
 func ask[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
 	result, err := c.send(ctx, tool, given)
 	if err != nil {
@@ -137,14 +137,14 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 		return nil, errUnfinished(pending)
 	}
 	failure := xhs.AsError(protocol.Err(result))
-	// A failure to follow the job does not name the job.
+	// If waiting for the job failed, the result has no job id, so use the last one seen.
 	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
 		return nil, withJob(failure, jobID)
 	}
 	return nil, failure
 }
 
-// withJob replaces a failure's advice, which may be to try again, with the name of its job.
+// withJob replaces a failure's advice, which may be to try again, with advice to check the job.
 func withJob(failure *xhs.Error, jobID string) error {
 	return failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
 }

@@ -26,8 +26,8 @@ import (
 const cookieFileName = "cookies.json"
 
 // cookiePath returns the file in which the original keeps its login. It may not exist.
-// Without COOKIES_PATH, a named account has none, since a file in the usual places may be another account's.
-// Nor has the user's everyday browser, whose cookies are never changed.
+// Without COOKIES_PATH, it returns "" for a named account, since a file in the usual places may belong to another account.
+// It also returns "" for the user's everyday browser, whose cookies are never changed.
 func cookiePath(c *config.Config) string {
 	if c.Compat.CookiesPath != "" {
 		return c.Compat.CookiesPath
@@ -38,7 +38,7 @@ func cookiePath(c *config.Config) string {
 	if c.Sandbox {
 		return c.CookiesFile() // A file in the usual places holds a real login.
 	}
-	// Anyone can write to the temporary folder, and another user's file would have the caller post to that user's account.
+	// Anyone can write to the temporary folder, and another user's file there would make the caller post to that user's account.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)
 	if _, err := os.Stat(cookieFileName); err != nil && config.IsOwnFile(temporary) {
 		return temporary
@@ -46,7 +46,7 @@ func cookiePath(c *config.Config) string {
 	return cookieFileName
 }
 
-// Daemon is a gateway's backend that also takes the user's own actions.
+// Daemon is a gateway's backend that also accepts the actions that only the user may take, such as importing cookies.
 type Daemon interface {
 	gateway.Backend
 	Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error)
@@ -78,7 +78,7 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	case err != nil:
 		return nil, err
 	case rejection != "" && effect.Writes != "":
-		// The earlier login has stayed, and the write may be meant for another account.
+		// The earlier login is still in use, but the write may be meant for another account.
 		return nil, xhs.Errorf(xhs.NotAllowed, "%s has changed but could not be imported, so nothing was sent: %v", path, rejection).
 			Then("Replace or remove that file.")
 	case rejection != "":
@@ -88,8 +88,8 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	return ci.daemon.Call(ctx, request)
 }
 
-// importIfChanged tries each version of the file once. If the file cannot be used, it returns the reason. It keeps returning that reason
-// if the file was to replace another login.
+// importIfChanged tries to import each version of the file once. If the file cannot be used, it returns the reason.
+// If an earlier login is still in use, later calls return the same reason until the file changes.
 func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
 	data := readLogin(path)
 	if data == nil {
@@ -99,12 +99,12 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 		return "", err
 	}
 	defer ci.importing.Release(1)
-	// The record is the file's hash, then any lasting rejection on a second line.
+	// The record holds the hash of the last file that was tried. An optional second line says why it was rejected.
 	record, _ := os.ReadFile(ci.config.TriedCookies())
-	tried, lasting, _ := strings.Cut(string(record), "\n")
+	triedHash, savedRejection, _ := strings.Cut(string(record), "\n")
 	hash := xhs.Hash(data)
-	if tried == hash {
-		return lasting, nil
+	if triedHash == hash {
+		return savedRejection, nil
 	}
 	result, err := ci.daemon.Post(ctx, protocol.RouteImport, data)
 	if err == nil {
@@ -149,7 +149,7 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	return result, nil
 }
 
-var namesTheSite = xhs.Pattern(cookies.Session + `|(?:xiaohongshu|rednote)\.com"`)
+var siteCookiePattern = xhs.Pattern(cookies.Session + `|(?:xiaohongshu|rednote)\.com"`)
 
 // readLogin returns a cookie file's content, or nil unless it names the site or its session cookie. Other programs use the same file name.
 func readLogin(path string) []byte {
@@ -159,7 +159,7 @@ func readLogin(path string) []byte {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, cookies.MaxFile))
-	if err != nil || !namesTheSite().Match(xhs.Text(data)) {
+	if err != nil || !siteCookiePattern().Match(xhs.Text(data)) {
 		return nil
 	}
 	return data

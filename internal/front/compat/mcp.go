@@ -24,7 +24,7 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 			return s.callTool(ctx, t, request), nil
 		})
 	}
-	// A tool that is not allowed is left out of the list, but a call of it is told why.
+	// A tool that is not allowed is left out of the list, but stays registered, so that calling it gives an error that says why.
 	mcpServer.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			result, err := next(ctx, method, request)
@@ -42,7 +42,7 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 func (t *tool) listing() *mcp.Tool {
 	input := schema.Input(schema.FieldsOf(t.input))
 	// An argument that belongs to a group is listed only there.
-	for _, name := range groups {
+	for _, name := range argumentGroups {
 		if group := input.Properties[name]; group != nil {
 			maps.DeleteFunc(input.Properties, func(member string, _ *schema.Schema) bool { return group.Properties[member] != nil })
 		}
@@ -62,7 +62,7 @@ func (s *server) callTool(ctx context.Context, t *tool, request *mcp.CallToolReq
 	c := s.newCall(t, cmp.Or(client, "MCP client"), origin)
 	out, err := c.run(ctx, request.Params.Arguments)
 	if err != nil {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: c.failed + ": " + c.explain(err)}}}
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: c.failurePrefix + ": " + c.explain(err)}}}
 	}
 	if out.text == "" {
 		var text bytes.Buffer
@@ -74,7 +74,7 @@ func (s *server) callTool(ctx context.Context, t *tool, request *mcp.CallToolReq
 	if out.picture != nil {
 		content = append(content, &mcp.ImageContent{Data: out.picture.Data, MIMEType: out.picture.MIME})
 	}
-	// Warnings get a block of their own, since callers match the words of the first.
+	// Warnings get a block of their own, since callers match the exact text of the first block.
 	if len(c.warnings) > 0 {
 		content = append(content, &mcp.TextContent{Text: strings.Join(c.warnings, "\n")})
 	}

@@ -56,7 +56,7 @@ type notificationsInput struct {
 }
 
 func listNotifications(ctx context.Context, c *call, in notificationsInput) (answer, error) {
-	limit := limitOr(in.Limit)
+	limit := limitOrDefault(in.Limit)
 	isFull := func(list notificationList) bool { return len(list.Items) >= limit }
 	list, err := readNotifications(ctx, c, cmp.Or(in.Tab, mentionsTab), min(limit, pageLimit), isFull)
 	list.Items = list.Items[:min(limit, len(list.Items))]
@@ -78,7 +78,7 @@ func readNotifications(
 				xhs.Notification
 				Liked bool
 			}
-			paged
+			pagination
 		}](ctx, c, ourNotifications, arguments{"tab": tab, "limit": pageSize, "cursor": cursor})
 		if err != nil {
 			return list, err

@@ -15,14 +15,14 @@ const (
 	maxItems = 500
 )
 
-func limitOr(given int) int {
+func limitOrDefault(given int) int {
 	if given <= 0 {
 		return defaultLimit
 	}
 	return min(given, maxItems)
 }
 
-type paged struct {
+type pagination struct {
 	HasMore    bool
 	NextCursor string
 }
@@ -69,7 +69,7 @@ type noteTarget struct {
 	XsecToken string `json:"xsec_token" alias:"xsecToken" arg:"required" about:"The note's xsecToken, from the same list."`
 }
 
-// with returns the arguments that name the note, and more.
+// with adds the note's id and token to the arguments, and returns them.
 func (n noteTarget) with(more arguments) arguments {
 	more["feed_id"], more["xsec_token"] = n.FeedID, n.XsecToken
 	return more
@@ -94,7 +94,7 @@ func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
 	found, err := ask[struct{ Detail noteDetail }](ctx, c, ourNote, in.with(arguments{"raw": true}))
 	detail := found.Detail
 	if err == nil && in.LoadAllComments {
-		detail.Comments, err = readComments(ctx, c, in.noteTarget, limitOr(in.Limit), in.ClickMoreReplies)
+		detail.Comments, err = readComments(ctx, c, in.noteTarget, limitOrDefault(in.Limit), in.ClickMoreReplies)
 	}
 	detail.Note.complete(in.XsecToken)
 	detail.Comments.List = completeComments(detail.Comments.List, detail.Note.NoteID)
@@ -110,7 +110,7 @@ func readComments(ctx context.Context, c *call, note noteTarget, limit int, with
 		given := note.with(arguments{"limit": min(limit-len(all.List), pageLimit), "replies": withReplies, "cursor": cursor})
 		page, err := ask[struct {
 			Comments []comment
-			paged
+			pagination
 		}](ctx, c, ourComments, given)
 		if err != nil {
 			return commentList{}, err

@@ -14,24 +14,25 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-type success struct {
+type successResponse struct {
 	Success  bool     `json:"success"`
 	Data     any      `json:"data"`
 	Message  string   `json:"message,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-type wrapped struct {
+// dataWrapper nests a result one level deeper, at data.data.
+type dataWrapper struct {
 	Data any `json:"data"`
 }
 
-type failure struct {
+type errorResponse struct {
 	Error   string `json:"error"`
 	Code    string `json:"code"`
 	Details string `json:"details,omitempty"`
 }
 
-// Dialect returns the answers that the transport gives by itself, as the original words them.
+// Dialect returns the original's versions of the responses that the transport sends by itself.
 func Dialect() *transport.Dialect {
 	health := struct {
 		Status    string `json:"status"`
@@ -41,13 +42,13 @@ func Dialect() *transport.Dialect {
 		Timestamp string `json:"timestamp"`
 	}{"healthy", ServerName, xhs.Version, "github.com/xpzouying/xiaohongshu-mcp", "now"}
 	return &transport.Dialect{
-		Health:       encode(success{Success: true, Data: health, Message: "服务正常"}),
-		Unauthorized: encode(failure{Error: "未授权", Code: "UNAUTHORIZED"}),
+		Health:       encode(successResponse{Success: true, Data: health, Message: "服务正常"}),
+		Unauthorized: encode(errorResponse{Error: "未授权", Code: "UNAUTHORIZED"}),
 	}
 }
 
 // Routes serves the original's routes, which are under [transport.CompatRoutes].
-// If the gateway's settings do not ask for them, each route answers with advice instead.
+// If compatibility mode is off, each route answers 404 with advice on how to turn it on.
 func Routes(g *gateway.Gateway) http.Handler {
 	s, mux := &server{gateway: g}, http.NewServeMux()
 	for _, t := range tools {
@@ -69,7 +70,7 @@ func Routes(g *gateway.Gateway) http.Handler {
 }
 
 func notFound(w http.ResponseWriter, advice messages.Text) {
-	refusal := failure{Error: "no such route. " + advice.String(), Code: "NOT_FOUND"}
+	refusal := errorResponse{Error: "no such route. " + advice.String(), Code: "NOT_FOUND"}
 	transport.WriteJSON(w, http.StatusNotFound, encode(refusal))
 }
 
@@ -86,17 +87,18 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 	bad, isBad := errors.AsType[badRequest](err)
 	switch {
 	case bad == errMissing("keyword"):
-		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"缺少关键词参数", "MISSING_KEYWORD", "keyword parameter is required"}))
+		transport.WriteJSON(w, http.StatusBadRequest, encode(errorResponse{"缺少关键词参数", "MISSING_KEYWORD", "keyword parameter is required"}))
 	case isBad:
-		transport.WriteJSON(w, http.StatusBadRequest, encode(failure{"请求参数错误", "INVALID_REQUEST", string(bad)}))
+		transport.WriteJSON(w, http.StatusBadRequest, encode(errorResponse{"请求参数错误", "INVALID_REQUEST", string(bad)}))
 	case err != nil:
-		failed := failure{cmp.Or(t.route.failed, t.failed), t.route.code, c.explain(err)}
+		failed := errorResponse{cmp.Or(t.route.errorMessage, t.failurePrefix), t.route.errorCode, c.explain(err)}
 		transport.WriteJSON(w, http.StatusInternalServerError, encode(failed))
 	default:
 		if t.route.wrapped {
-			out.data = wrapped{out.data}
+			out.data = dataWrapper{out.data}
 		}
-		transport.WriteJSON(w, http.StatusOK, encode(success{true, out.data, cmp.Or(out.message, t.route.succeeded), c.warnings}))
+		message := cmp.Or(out.message, t.route.successMessage)
+		transport.WriteJSON(w, http.StatusOK, encode(successResponse{true, out.data, message, c.warnings}))
 	}
 }
 

@@ -149,7 +149,7 @@ type comment struct {
 	ShowTags        []string  `json:"showTags"`
 }
 
-// completeComments fills in what a trimmed comment lacks. No list is nil, since callers loop over them.
+// completeComments fills in the fields that our results leave out. It never returns a nil list, since callers loop over the lists.
 func completeComments(comments []comment, noteID string) []comment {
 	complete := make([]comment, len(comments))
 	for i, c := range comments {

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// repeatable holds an argument that the original lacks, since it never recognises a repeat.
+// repeatable holds an argument that the original lacks, since the original does not detect repeated writes.
 type repeatable struct {
 	RepeatKey string `json:"repeat_key" about:"The same write is sent only once. A new key allows a duplicate."`
 }
@@ -26,7 +26,7 @@ type postInput struct {
 	repeatable
 }
 
-const published = "发布完成"
+const statusPublished = "发布完成"
 
 type publishedPost struct {
 	Title   string `json:"title"`
@@ -43,7 +43,7 @@ func (in postInput) publish(ctx context.Context, c *call, kind string, sources [
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,
 		"repeat_key": in.RepeatKey,
 	})
-	return publishedPost{Title: in.Title, Content: in.Content, Status: published, PostID: posted.NoteID}, err
+	return publishedPost{Title: in.Title, Content: in.Content, Status: statusPublished, PostID: posted.NoteID}, err
 }
 
 type imagesInput struct {
@@ -172,14 +172,14 @@ func favoriteFeed(ctx context.Context, c *call, in favoriteInput) (answer, error
 	return react(ctx, c, in.noteTarget, "收藏", in.Unfavorite)
 }
 
-// react likes or collects a note. The original builds all its texts for that from the verb.
+// react likes or collects a note. The original builds all of its messages for this from the verb.
 func react(ctx context.Context, c *call, note noteTarget, verb string, undo bool) (answer, error) {
 	action, state := verb, "已"+verb
 	if undo {
 		action, state = "取消"+verb, "未"+verb
 	}
-	c.failed = action + "失败"
-	_, err := c.send(ctx, c.tool.ours, note.with(arguments{"undo": undo}))
+	c.failurePrefix = action + "失败"
+	_, err := c.send(ctx, c.tool.ourTool, note.with(arguments{"undo": undo}))
 	result := actionResult{FeedID: note.FeedID, Success: true, Message: action + "成功或" + state}
 	return answer{data: result, message: result.Message, text: action + "成功 - Feed ID: " + note.FeedID}, err
 }
