@@ -27,15 +27,15 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 	sawChallenge, returnTo := false, ""
 	var returnLoad loadCheck
 	return p.Await(ctx, func() (bool, error) {
-		at := p.URL()
-		landing := wire.FailureOfURL(at)
-		if xhs.ReasonOf(landing) == xhs.ReasonChallenge {
-			sawChallenge, returnTo = true, cmp.Or(wire.ReturnPath(at), returnTo)
+		address := p.URL()
+		failure := wire.FailureOfURL(address)
+		if xhs.ReasonOf(failure) == xhs.ReasonChallenge {
+			sawChallenge, returnTo = true, cmp.Or(wire.ReturnPath(address), returnTo)
 		}
-		if !sawChallenge || landing != nil || !IsAllowedURL(at) || p.Document().Status != http.StatusOK {
+		if !sawChallenge || failure != nil || !IsAllowedURL(address) || p.Document().Status != http.StatusOK {
 			return false, nil
 		}
-		if returnTo != "" && path.Clean(at.Path) != returnTo {
+		if returnTo != "" && path.Clean(address.Path) != returnTo {
 			return false, wire.Challenge()
 		}
 		return returnLoad.succeeded(p), nil
@@ -44,20 +44,20 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 
 // loadCheck tracks the current document and when it became ready, to decide whether it loaded without a warning.
 type loadCheck struct {
-	arrival browser.Mark
-	readyAt time.Time
+	documentStart browser.Mark
+	readyAt       time.Time
 }
 
 // succeeded reports whether the site answered the page's first requests without a warning.
 // A loaded document alone proves nothing: the site may also serve it to a user who left the challenge without passing it.
 func (c *loadCheck) succeeded(p *Page) bool {
-	if arrival := p.DocumentStart(); arrival != c.arrival || !p.IsReady() || c.readyAt.IsZero() {
-		c.arrival, c.readyAt = arrival, time.Now()
+	if start := p.DocumentStart(); start != c.documentStart || !p.IsReady() || c.readyAt.IsZero() {
+		c.documentStart, c.readyAt = start, time.Now()
 	}
 	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy() {
 		return false
 	}
-	sinceArrival := *p
-	sinceArrival.Began = c.arrival
-	return sinceArrival.Warning() == nil
+	sinceStart := *p
+	sinceStart.Began = c.documentStart
+	return sinceStart.Warning() == nil
 }

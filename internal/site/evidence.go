@@ -25,7 +25,7 @@ func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, ar
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if control, ok := arg.(Control); ok {
-			args[i] = p.env.Table.withEntry(describe(control), control)
+			args[i] = p.env.Table.withEntry(describeControl(control), control)
 		}
 	}
 	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", step, messages.New(id, args...)).
@@ -45,8 +45,8 @@ func (p *Page) withEvidence(ctx context.Context, err error) error {
 	return e
 }
 
-// afterSubmit adds the step to a submit error, and saves evidence if the write may have been sent.
-func (p *Page) afterSubmit(ctx context.Context, step messages.Text, err error) error {
+// annotateSubmitError adds the step to a submit error, and saves evidence if the write may have been sent.
+func (p *Page) annotateSubmitError(ctx context.Context, step messages.Text, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -88,8 +88,8 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 
 	parts, outlineErr := p.Outline(ctx)
 	exchanges := p.Since(0)
-	shown := view{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
-	text := message + "\n\n" + shown.forUser()
+	snapshot := pageSnapshot{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
+	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {
 		shotErr = os.WriteFile(filepath.Join(dir, "screenshot.jpg"), shot.Data, 0o600)
@@ -99,7 +99,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	}
 	return dir, errors.Join(
 		os.WriteFile(filepath.Join(dir, "page.txt"), []byte(text), 0o600),
-		os.WriteFile(filepath.Join(dir, config.OutlineFile), []byte(shown.shareable()), 0o600),
+		os.WriteFile(filepath.Join(dir, config.OutlineFile), []byte(snapshot.shareable()), 0o600),
 	)
 }
 

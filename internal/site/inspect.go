@@ -24,6 +24,7 @@ const (
 	NotChecked EntryState = "not_met"
 )
 
+// Entry is the result of an inspection for one entry of the site table.
 type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name  string
@@ -41,11 +42,12 @@ type Entry struct {
 // Inspection compares pages with the site table. It is read-only.
 type Inspection struct{ Entries []Entry }
 
+// Inspect starts an inspection, with every entry not yet checked.
 func Inspect(table *Table) *Inspection {
 	var original Table
 	var sections map[string]map[string]any
 	// These cannot fail: LoadTable has already parsed the same text.
-	_, _ = toml.Unmarshal(builtIn, &original), toml.Unmarshal(builtIn, &sections)
+	_, _ = toml.Unmarshal(builtInTable, &original), toml.Unmarshal(builtInTable, &sections)
 
 	in := new(Inspection)
 	for section, entries := range sections {
@@ -73,8 +75,8 @@ func (t *Table) field(path ...string) any {
 // Expectation is what a page must have, as pointers to controls and endpoints of the table.
 type Expectation struct {
 	Shown []any
-	// Folded lists controls that are in the page, but may be hidden until something is clicked.
-	Folded []any
+	// MayBeHidden lists controls that are in the page, but may be hidden until something is clicked.
+	MayBeHidden []any
 }
 
 // Check waits for the expected entries, and fails with the names of any that are missing.
@@ -83,7 +85,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 	var awaited []*Entry
 	var sections []string
 	for i, entry := range in.Entries {
-		if slices.Contains(e.Shown, entry.field) || slices.Contains(e.Folded, entry.field) {
+		if slices.Contains(e.Shown, entry.field) || slices.Contains(e.MayBeHidden, entry.field) {
 			awaited = append(awaited, &in.Entries[i])
 			sections = append(sections, entry.section)
 		}
@@ -96,7 +98,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			if !slices.Contains(sections, entry.section) {
 				continue
 			}
-			found, err := entry.isOnPage(ctx, p, slices.Contains(e.Folded, entry.field))
+			found, err := entry.isOnPage(ctx, p, slices.Contains(e.MayBeHidden, entry.field))
 			if err != nil {
 				return false, entry.explainFailure(err)
 			}
@@ -125,13 +127,13 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 }
 
 // isOnPage reports whether the page has the entry's control or has made the entry's request.
-func (e Entry) isOnPage(ctx context.Context, p *Page, folded bool) (bool, error) {
+func (e Entry) isOnPage(ctx context.Context, p *Page, mayBeHidden bool) (bool, error) {
 	switch field := e.field.(type) {
 	case *Endpoint:
 		return p.HasRequested(0, field.Matches), nil
 	case *Control:
 		control := *field
-		control.Hidden = control.Hidden || folded
+		control.Hidden = control.Hidden || mayBeHidden
 		return p.IsVisible(ctx, control)
 	}
 	return false, nil

@@ -35,9 +35,10 @@ type List[T any] struct {
 
 	tab      *browser.Tab
 	document browser.Mark
-	// read marks the last request whose reply was added to the list.
-	read     browser.Mark
-	seen     map[string]bool
+	// lastAdded marks the last request whose reply was added to the list.
+	lastAdded browser.Mark
+	seen      map[string]bool
+	// withheld counts the notes that the site listed without their ids.
 	withheld int
 	openedAt time.Time
 }
@@ -45,11 +46,13 @@ type List[T any] struct {
 // NewList returns a List that is filled from the requests that the page makes after the mark.
 func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
 	return &List[T]{
-		Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, read: since, seen: map[string]bool{}, openedAt: time.Now(),
+		Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, lastAdded: since,
+		seen: map[string]bool{}, openedAt: time.Now(),
 	}
 }
 
-func (l *List[T]) OpenIn(p *Page) bool { return l.tab == p.Tab && l.document == p.Document().Mark }
+// IsOpenIn reports whether the page still shows the document that the list was loaded from.
+func (l *List[T]) IsOpenIn(p *Page) bool { return l.tab == p.Tab && l.document == p.Document().Mark }
 
 func (l *List[T]) Add(batch xhs.Batch[T]) {
 	l.HasMore, l.withheld = batch.HasMore, l.withheld+batch.Withheld
@@ -63,19 +66,21 @@ func (l *List[T]) Add(batch xhs.Batch[T]) {
 
 // HasPendingBatch reports whether the page has requested a batch that was not added yet.
 func (l *List[T]) HasPendingBatch(p *Page) bool {
-	return p.HasRequested(l.read, l.Match)
+	return p.HasRequested(l.lastAdded, l.Match)
 }
 
 // BatchRequested returns [List.HasPendingBatch] as a condition to wait for.
-func (l *List[T]) BatchRequested(p *Page) func() (bool, error) { return p.Requesting(l.read, l.Match) }
+func (l *List[T]) BatchRequested(p *Page) func() (bool, error) {
+	return p.Requesting(l.lastAdded, l.Match)
+}
 
 // Receive waits for the page's next reply and adds its items to the list.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {
-	reply, err := p.Reply(ctx, l.Step, l.read, l.Match)
+	reply, err := p.Reply(ctx, l.Step, l.lastAdded, l.Match)
 	if err != nil {
 		return err
 	}
-	l.read = reply.Mark
+	l.lastAdded = reply.Mark
 	batch, err := Parse(ctx, p, l.Step, reply, l.Parse)
 	if err == nil {
 		l.Add(batch)
@@ -85,7 +90,7 @@ func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 
 // Extend scrolls or clicks until the page requests the next batch, and adds it.
 func (l *List[T]) Extend(ctx context.Context, p *Page) error {
-	if !l.OpenIn(p) {
+	if !l.IsOpenIn(p) {
 		return ErrCursorGone()
 	}
 	if err := p.Charge(ctx); err != nil {
@@ -95,22 +100,25 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
-	if asked, err := l.advance(ctx, p); err != nil {
+	requested, err := l.requestMore(ctx, p)
+	if err != nil {
 		return err
-	} else if !asked {
+	}
+	if !requested {
 		return p.Unexpected(ctx, l.Step, "the page could not be made to load more")
 	}
 	return l.Receive(ctx, p)
 }
 
-func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
+// requestMore makes the page request the next batch, and reports whether it did.
+func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
 	p.Begin(l.Step)
-	asked := l.BatchRequested(p)
+	isRequested := l.BatchRequested(p)
 	if l.HasPendingBatch(p) {
 		return true, nil
 	}
 	if l.Advance != nil {
-		return p.RetryUntil(ctx, func(int) error { return l.Advance(ctx, p) }, asked)
+		return p.RetryUntil(ctx, func(int) error { return l.Advance(ctx, p) }, isRequested)
 	}
 	// The last batch may still be rendering, which moves the end of the list, so scroll repeatedly.
 	return p.AwaitUpdate(ctx, func() (bool, error) {
@@ -121,10 +129,11 @@ func (l *List[T]) advance(ctx context.Context, p *Page) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return p.AwaitWithin(ctx, p.OptionalUpdateTimeout()/5, asked)
+		return p.AwaitWithin(ctx, p.OptionalUpdateTimeout()/5, isRequested)
 	})
 }
 
+// ExtendUntil loads batches until enough reports true or the list ends.
 func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) error {
 	for emptyPages := 0; l.HasMore && !enough(); {
 		before := len(l.Items)

@@ -22,7 +22,7 @@ func (l *OpenPages) Add(p *Page) {
 	if l.pages == nil {
 		l.pages = map[*browser.Tab]*Page{}
 	}
-	// For the same document, keep the older Page: it has seen all the requests, and some may be unanswered.
+	// If the document is the same, keep the older Page. It covers more requests, and some of them may still be unanswered.
 	if l.pages[p.Tab] == nil || p.Document().Mark > p.Began {
 		l.pages[p.Tab] = p
 	}

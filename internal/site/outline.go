@@ -17,15 +17,15 @@ import (
 // outlinedExchanges is the number of recent requests that an outline describes.
 const outlinedExchanges = 60
 
-// view is a snapshot of a tab's content and requests.
-type view struct {
+// pageSnapshot is a snapshot of a tab's content and requests.
+type pageSnapshot struct {
 	address   *url.URL
 	parts     []browser.Part
 	exchanges []browser.Exchange
 }
 
 // forUser describes the view, including the page's text. URL queries are left out because they hold tokens.
-func (v view) forUser() string {
+func (v pageSnapshot) forUser() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "page %s%s\n", v.address.Host, v.address.Path)
 	for _, x := range v.exchanges {
@@ -33,18 +33,18 @@ func (v view) forUser() string {
 	}
 	out.WriteString("\n")
 	for _, part := range v.parts {
-		out.WriteString(line(part))
+		out.WriteString(outlineLine(part))
 	}
 	return out.String()
 }
 
 // shareable describes the view using only names, types and codes. It includes page text only if the built-in table has that text.
-func (v view) shareable() string {
+func (v pageSnapshot) shareable() string {
 	mask := v.mask()
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Page\n\n%s\n\n", mask.Address(v.address))
 	for _, part := range v.parts {
-		out.WriteString(line(maskPart(mask, part)))
+		out.WriteString(outlineLine(maskPart(mask, part)))
 	}
 	out.WriteString("\n# Requests, oldest first\n")
 	for _, x := range v.exchanges {
@@ -59,8 +59,8 @@ func (v view) shareable() string {
 	return out.String()
 }
 
-func (v view) mask() *wire.Mask {
-	mask := wire.NewMask(string(builtIn))
+func (v pageSnapshot) mask() *wire.Mask {
+	mask := wire.NewMask(string(builtInTable))
 	mask.HideRequest(v.address, nil)
 	for _, part := range v.parts {
 		mask.Hide(part.Text)
@@ -101,7 +101,7 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 	return mask.Names(xhs.CollapseSpaces(a.Value), " ")
 }
 
-func line(part browser.Part) string {
+func outlineLine(part browser.Part) string {
 	var attributes, unseen string
 	for _, a := range part.Attributes {
 		attributes += fmt.Sprintf(" %s=%q", a.Name, a.Value)
@@ -117,7 +117,7 @@ var networkError = xhs.Pattern(`^(net::ERR_[A-Z0-9_]+|[A-Z][A-Za-z]+$)`)
 
 func outcomeOf(x browser.Exchange) string {
 	switch {
-	case x.Stopped:
+	case x.Blocked:
 		return "stopped in the browser"
 	case !x.Done:
 		return "no reply yet"
@@ -129,7 +129,7 @@ func outcomeOf(x browser.Exchange) string {
 
 // tableText redacts a text unless it equals a value in the built-in table.
 func tableText(text string) string {
-	if text == "" || bytes.Contains(builtIn, []byte(`"`+text+`"`)) {
+	if text == "" || bytes.Contains(builtInTable, []byte(`"`+text+`"`)) {
 		return text
 	}
 	return messages.Withheld
@@ -137,13 +137,13 @@ func tableText(text string) string {
 
 var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 
-// describe names a control for an error message.
+// describeControl names a control for an error message.
 // The control may hold private data: a driver may have put an id into the selector, or the user's text into the label.
-func describe(control Control) messages.Text {
+func describeControl(control Control) messages.Text {
 	shareable := Control{CSS: control.CSS, Text: tableText(control.Text + control.Contains)}
 	if tableText(control.CSS) != control.CSS {
 		shareable.CSS = selectorNames().ReplaceAllStringFunc(control.CSS, func(name string) string {
-			if bytes.Contains(builtIn, []byte(name)) {
+			if bytes.Contains(builtInTable, []byte(name)) {
 				return name
 			}
 			return messages.Withheld

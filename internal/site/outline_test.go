@@ -11,7 +11,7 @@ import (
 func TestAShareableOutlineHoldsNoText(t *testing.T) {
 	address, _ := url.Parse("https://www.xiaohongshu.com/explore/65f1c0de000000001203abcd?xsec_token=AB3xQ")
 	attribute := func(name, value string) []browser.Attribute { return []browser.Attribute{{Name: name, Value: value}} }
-	got := view{
+	got := pageSnapshot{
 		address: address,
 		parts: []browser.Part{
 			{Tag: "div", Attributes: attribute("class", "author  by-alice"), Text: "Alice"},
@@ -55,7 +55,7 @@ GET www.xiaohongshu.com/explore/*?xsec_token: failed (…)
 }
 
 func TestAttributesAreSharedByTheirNamesAlone(t *testing.T) {
-	mask := view{address: &url.URL{RawQuery: "draft=false"}, parts: []browser.Part{{Typed: "my quokka"}}}.mask()
+	mask := pageSnapshot{address: &url.URL{RawQuery: "draft=false"}, parts: []browser.Part{{Typed: "my quokka"}}}.mask()
 	for _, c := range []struct{ name, value, want string }{
 		{"accept", ".jpg, .mp4,image/*", ".jpg,.mp4,image/*"},
 		{"accept", "image/quokka,我的.png", "image/*,*"},
@@ -78,7 +78,7 @@ func TestAControlIsSharedAsFarAsTheTableHasIt(t *testing.T) {
 		{CSS: ".note-card__title", Contains: "我的日记"}:            ".note-card__title “…”",
 		{CSS: "#comment-65f1c0de000000001203abcd > .show-more"}: "#… > .show-more",
 	} {
-		if got := describe(control); got.Shareable() != want || !strings.HasPrefix(got.String(), control.CSS) {
+		if got := describeControl(control); got.Shareable() != want || !strings.HasPrefix(got.String(), control.CSS) {
 			t.Errorf("%v is described as %+v, want %s", control, got.Shareable(), want)
 		}
 	}

@@ -37,7 +37,8 @@ func (p *Page) Begin(step messages.Text) {
 	}
 }
 
-func (p *Page) atStep(err error) error {
+// withStep adds the current step to an error that has none.
+func (p *Page) withStep(err error) error {
 	if known, ok := errors.AsType[*xhs.Error](err); !ok || known.Context.Step != "" {
 		return err
 	}
@@ -84,7 +85,10 @@ func (p *Page) AwaitReady(ctx context.Context) error {
 
 // Document returns the exchange that loaded the tab's current document.
 func (p *Page) Document() browser.Exchange {
-	document, _ := p.LastFinished(func(x browser.Exchange) bool { return x.Page && x.Status/100 != 3 && !x.Stopped })
+	document, _ := p.LastFinished(func(x browser.Exchange) bool {
+		isRedirect := x.Status/100 == 3
+		return x.Page && !isRedirect && !x.Blocked
+	})
 	return document
 }
 
@@ -119,9 +123,9 @@ func (p *Page) Reply(
 ) (browser.Exchange, error) {
 	var reply browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
-		live := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
-		first, _ := p.FirstRequest(since, live)
-		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && live(x) && x.Repeats(first) })
+		isCandidate := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
+		first, _ := p.FirstRequest(since, isCandidate)
+		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && isCandidate(x) && x.Repeats(first) })
 		return reply.Done, nil
 	})
 	return reply, err
@@ -149,10 +153,11 @@ func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool
 	return browser.Exchange{}
 }
 
+// Data returns the data in a finished exchange's reply, or an error that says why there is none.
 func Data(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
 		e := xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure)
-		if x.Failure == "Failed" { // It is the browser's word for a cause that it does not know.
+		if x.Failure == "Failed" { // The browser reports this when it does not know the cause.
 			e = xhs.Errorf(xhs.Unavailable, "the connection to the site failed")
 		}
 		return nil, e.Because(xhs.ReasonNetwork).Then("Check the network and try again.")
@@ -188,11 +193,11 @@ func ReadReply[T any](
 // Pages also call hosts that have separate logins, so a rejected login counts only if needsLogin matches the request.
 func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	for _, x := range p.Since(p.Began) {
-		if _, ours := xhs.SiteOf(x.URL.Hostname()); !ours || x.Page || !x.Done || x.Failure != "" {
+		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.Page || !x.Done || x.Failure != "" {
 			continue
 		}
-		refusal, read := p.refusals[x.Mark]
-		if !read {
+		refusal, isCached := p.refusals[x.Mark]
+		if !isCached {
 			refusal = wire.Refusal(x.Status, x.Body)
 			p.refusals[x.Mark] = refusal
 		}
@@ -203,5 +208,5 @@ func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 	return nil
 }
 
-// Warning is PageRefusal for warnings only.
+// Warning is like PageRefusal, but ignores rejected logins.
 func (p *Page) Warning() error { return p.PageRefusal(func(browser.Exchange) bool { return false }) }

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// tries is the maximum number of attempts at a harmless click.
-const tries = 3
+// maxTries is how often an action is tried, if repeating it is harmless.
+const maxTries = 3
 
 // Dismiss closes any known, harmless onboarding tip or banner that can be clicked right now.
 func (p *Page) Dismiss(ctx context.Context) error {
@@ -18,76 +18,76 @@ func (p *Page) Dismiss(ctx context.Context) error {
 	found, err := p.FindAll(ctx, buttons...)
 	for i, matches := range found {
 		if len(matches) > 0 && err == nil {
-			_, err = p.clickIfClear(ctx, buttons[i])
+			_, err = p.clickIfClickable(ctx, buttons[i])
 		}
 	}
 	return err
 }
 
-func (p *Page) clickIfClear(ctx context.Context, control Control) (reached bool, err error) {
-	aim, err := p.FindClickTarget(ctx, control)
-	if err != nil || !aim.IsClickable() {
+func (p *Page) clickIfClickable(ctx context.Context, control Control) (clicked bool, err error) {
+	target, err := p.FindClickTarget(ctx, control)
+	if err != nil || !target.IsClickable() {
 		return false, err
 	}
-	return p.Click(ctx, control, aim)
+	return p.Click(ctx, control, target)
 }
 
 // TryClick clicks a control if it can be clicked right now, and reports whether it did.
-func (p *Page) TryClick(ctx context.Context, control Control) (reached bool, err error) {
+func (p *Page) TryClick(ctx context.Context, control Control) (clicked bool, err error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
 	}
-	return p.clickIfClear(ctx, control)
+	return p.clickIfClickable(ctx, control)
 }
 
-// whenClickable waits until the control is clickable and act, called with the click position, reports true.
+// whenClickable calls act each time that it finds the control clickable, until act reports true or the wait times out.
 func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.ClickTarget) (bool, error)) error {
 	p.Begin(step)
-	var aim browser.ClickTarget
+	var target browser.ClickTarget
 	ok, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
 		if err == nil {
-			aim, err = p.FindClickTarget(ctx, control)
+			target, err = p.FindClickTarget(ctx, control)
 		}
-		if err != nil || !aim.IsClickable() {
+		if err != nil || !target.IsClickable() {
 			return false, err
 		}
-		return act(aim)
+		return act(target)
 	})
 	switch {
 	case ok || err != nil:
 		return err
-	case aim.Covered:
-		return p.Unexpected(ctx, step, "something covers the control, and says “%s”", aim.By)
-	case aim.Disabled:
+	case target.Covered:
+		return p.Unexpected(ctx, step, "something covers the control, and says “%s”", target.By)
+	case target.Disabled:
 		return p.Unexpected(ctx, step, "the control %v stays disabled", control)
-	case aim.Missing:
+	case target.Missing:
 		return p.Unexpected(ctx, step, "the page has no %v", control)
 	}
 	return p.Unexpected(ctx, step, "the control %v keeps moving", control)
 }
 
 // AwaitClickable waits until the control is clickable, and returns the position to click.
-func (p *Page) AwaitClickable(ctx context.Context, step messages.Text, control Control) (aim browser.ClickTarget, err error) {
+func (p *Page) AwaitClickable(ctx context.Context, step messages.Text, control Control) (target browser.ClickTarget, err error) {
 	err = p.whenClickable(ctx, step, control, func(found browser.ClickTarget) (bool, error) {
-		aim = found
+		target = found
 		return true, nil
 	})
-	return aim, err
+	return target, err
 }
 
 // ClickWhenReady clicks a control once, as soon as it has stopped moving and nothing covers it.
 func (p *Page) ClickWhenReady(ctx context.Context, step messages.Text, control Control) error {
-	return p.whenClickable(ctx, step, control, func(aim browser.ClickTarget) (bool, error) { return p.Click(ctx, control, aim) })
+	return p.whenClickable(ctx, step, control, func(target browser.ClickTarget) (bool, error) { return p.Click(ctx, control, target) })
 }
 
 func (p *Page) HoverWhenReady(ctx context.Context, step messages.Text, control Control) error {
-	return p.whenClickable(ctx, step, control, func(aim browser.ClickTarget) (bool, error) {
+	return p.whenClickable(ctx, step, control, func(target browser.ClickTarget) (bool, error) {
 		// Move the pointer away first. If it were already over the control, the control would get no mouseenter event.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
 			return false, err
 		}
-		return true, p.Hover(ctx, aim.Point)
+		return true, p.Hover(ctx, target.Point)
 	})
 }
 
@@ -109,26 +109,26 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	return err
 }
 
-// RetryUntil repeats a harmless action until effect reports true, and reports whether that happened.
+// RetryUntil repeats a harmless action until hasWorked reports true, and reports whether that happened.
 // Tries count from 0, and each waits longer than the last.
-func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, effect func() (bool, error)) (bool, error) {
-	for try := range tries {
+func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, hasWorked func() (bool, error)) (bool, error) {
+	for try := range maxTries {
 		if err := do(try); err != nil {
 			return false, err
 		}
-		if had, err := p.AwaitWhileIdle(ctx, time.Duration(try+1)*p.OptionalUpdateTimeout(), effect); had || err != nil {
-			return had, err
+		if worked, err := p.AwaitWhileIdle(ctx, time.Duration(try+1)*p.OptionalUpdateTimeout(), hasWorked); worked || err != nil {
+			return worked, err
 		}
 	}
 	return false, nil
 }
 
-// ClickToLoad clicks a control that makes the page request data, such as a tab, until asked reports that the request was made.
-func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, asked func() (bool, error)) (bool, error) {
+// ClickToLoad clicks a control that makes the page request data, such as a tab, until isRequested reports true.
+func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, isRequested func() (bool, error)) (bool, error) {
 	if err := p.Charge(ctx); err != nil {
 		return false, err
 	}
-	return p.RetryUntil(ctx, p.ClickOpener(ctx, step, control), asked)
+	return p.RetryUntil(ctx, p.ClickOpener(ctx, step, control), isRequested)
 }
 
 // An Opener makes one attempt to open a menu or a dialog. Attempts count from 0.
@@ -162,19 +162,19 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 	return p.Unexpected(ctx, step, "the page has no %v", control)
 }
 
-// ChooseFromMenu opens a menu and clicks a harmless item until taken reports true.
+// ChooseFromMenu opens a menu and clicks a harmless item until isChosen reports true.
 // It reopens a menu that closes early, as happens when the page layout shifts.
 func (p *Page) ChooseFromMenu(
 	ctx context.Context,
 	step messages.Text,
 	open Opener,
 	item Control,
-	taken func() (bool, error),
+	isChosen func() (bool, error),
 ) (bool, error) {
 	p.Begin(step)
 	return p.RetryUntil(ctx, func(int) error {
 		_, err := p.AwaitUpdate(ctx, func() (bool, error) {
-			if done, err := taken(); done || err != nil {
+			if done, err := isChosen(); done || err != nil {
 				return done, err
 			}
 			if err := p.Reveal(ctx, step, open, item); err != nil {
@@ -183,5 +183,5 @@ func (p *Page) ChooseFromMenu(
 			return p.TryClick(ctx, item)
 		})
 		return err
-	}, taken)
+	}, isChosen)
 }

@@ -19,10 +19,11 @@ var Recorded = []string{"*/api/*", "*/web_api/*"}
 
 // IsAllowedURL reports whether the account's browser may load an address as a page.
 func IsAllowedURL(address *url.URL) bool {
-	_, ours := xhs.SiteOf(address.Hostname())
-	return ours || wire.IsShort(address)
+	_, isSiteHost := xhs.SiteOf(address.Hostname())
+	return isSiteHost || wire.IsShortLink(address)
 }
 
+// Env holds what the drivers share, and gives them pages to work on.
 type Env struct {
 	Browser *browser.Browser
 	Table   *Table
@@ -54,6 +55,7 @@ func ErrOtherUser() error {
 // Watch returns an error if the page is in a state that makes waiting pointless.
 type Watch func(context.Context, *Page) error
 
+// Use runs fn on the named tab, which keeps its page between uses.
 func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
 	// The first check avoids starting a browser; the second catches a warning from the tab's previous operation.
 	if err := e.Supervisor.Admit(ctx); err != nil {
@@ -64,7 +66,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 			return err
 		}
 		p := e.page(tab, watch)
-		err := p.withEvidence(ctx, p.atStep(fn(p)))
+		err := p.withEvidence(ctx, p.withStep(fn(p)))
 		if err != nil && !needsUser(err) {
 			// A page whose write was blocked may retry it, and the retry would be sent if the daemon died.
 			p.Unload()
@@ -82,7 +84,7 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 	if err != nil {
 		return err
 	}
-	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.atStep(fn(p))))
+	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.withStep(fn(p))))
 }
 
 // Isolated runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
@@ -90,11 +92,11 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 func (e *Env) Isolated(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
 	return e.Browser.InIsolatedTab(ctx, cookies, func(tab *browser.Tab) error {
 		p := e.page(tab, watch)
-		return p.atStep(fn(p))
+		return p.withStep(fn(p))
 	})
 }
 
-// Read is Use for read-only work. It retries once if the tab or the browser is lost.
+// Read is like Use, for read-only work. It retries once if the tab or the browser is lost.
 func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
 	err := e.Use(ctx, name, watch, fn)
 	if xhs.ReasonOf(err) == xhs.ReasonBrowserLost && ctx.Err() == nil {

@@ -37,15 +37,16 @@ type Submission struct {
 // gate allows only the first request of a write, and only if it passes Check. It blocks retries by the page.
 type gate struct {
 	Submission
-	mu      sync.Mutex
-	closed  bool
-	passed  browser.Mark
-	refusal error
+	mu             sync.Mutex
+	closed         bool
+	allowedRequest browser.Mark
+	refusal        error
 }
 
 func (g *gate) admit(x browser.Exchange) bool {
-	opposite := g.Opposite.Path != "" && g.Opposite.Matches(x)
-	if x.Method == http.MethodGet || !opposite && !g.Request.Matches(x) {
+	isOpposite := g.Opposite.Path != "" && g.Opposite.Matches(x)
+	isThisWrite := x.Method != http.MethodGet && (isOpposite || g.Request.Matches(x))
+	if !isThisWrite {
 		return true
 	}
 	g.mu.Lock()
@@ -54,14 +55,14 @@ func (g *gate) admit(x browser.Exchange) bool {
 		return false
 	}
 	g.closed = true
-	if opposite {
+	if isOpposite {
 		g.refusal = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
 			Then("Call again, which reads the page afresh.")
 	} else {
 		g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.Request))
 	}
 	if g.refusal == nil {
-		g.passed = x.Mark
+		g.allowedRequest = x.Mark
 	}
 	return g.refusal == nil
 }
@@ -77,13 +78,13 @@ func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed = true
-	return g.passed, g.refusal
+	return g.allowedRequest, g.refusal
 }
 
 // Submit commits the intent, clicks once, and returns the data of the site's reply.
 // An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
-	aim, err := p.AwaitClickable(ctx, s.Step, s.Button)
+	target, err := p.AwaitClickable(ctx, s.Step, s.Button)
 	if err != nil {
 		return nil, err
 	}
@@ -96,17 +97,17 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
 	}
-	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
+	defer func() { err = p.annotateSubmitError(ctx, s.Step, err) }()
 
 	var notice string
-	clicked, err := p.clickOnce(ctx, s, aim)
+	clicked, err := p.clickOnce(ctx, s, target)
 	if err == nil {
 		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
-	passed, refusal := g.close()
+	allowedRequest, refusal := g.close()
 	switch {
-	case passed != 0:
-		return p.awaitReply(ctx, s.Step, passed)
+	case allowedRequest != 0:
+		return p.awaitReply(ctx, s.Step, allowedRequest)
 	case refusal != nil:
 		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
 	case !clicked:
@@ -125,13 +126,13 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 }
 
 // clickOnce clicks the button, locating it again if it moves before the click. It reports whether a click may have happened.
-func (p *Page) clickOnce(ctx context.Context, s Submission, aim browser.ClickTarget) (clicked bool, err error) {
-	click := func(aim browser.ClickTarget) (bool, error) {
-		reached, err := p.Click(ctx, s.Button, aim)
-		clicked = reached || err != nil
-		return reached, err
+func (p *Page) clickOnce(ctx context.Context, s Submission, target browser.ClickTarget) (clicked bool, err error) {
+	click := func(target browser.ClickTarget) (bool, error) {
+		didClick, err := p.Click(ctx, s.Button, target)
+		clicked = didClick || err != nil
+		return didClick, err
 	}
-	_, err = click(aim)
+	_, err = click(target)
 	if !clicked {
 		err = p.whenClickable(ctx, s.Step, s.Button, click)
 	}
@@ -148,13 +149,13 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	if err := attempt.HandOver(ctx, s.Intent); err != nil {
 		return nil, err
 	}
-	defer func() { err = p.afterSubmit(ctx, s.Step, err) }()
+	defer func() { err = p.annotateSubmitError(ctx, s.Step, err) }()
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
-	passed, _ := g.close()
-	if passed != 0 {
-		return p.awaitReply(ctx, s.Step, passed)
+	allowedRequest, _ := g.close()
+	if allowedRequest != 0 {
+		return p.awaitReply(ctx, s.Step, allowedRequest)
 	}
 	if err == nil {
 		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
@@ -207,18 +208,19 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.E
 // mayHaveWrittenOtherwise reports whether the page may have sent the write by a request that the table does not list.
 func (p *Page) mayHaveWrittenOtherwise(since browser.Mark, known Endpoint) bool {
 	published := p.env.Table.Writes.Success.Match(p.URL().String())
-	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayWrite(x) })
+	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayBeWrite(x) })
 	return published || wrote
 }
 
-func (p *Page) mayWrite(x browser.Exchange) bool {
+// mayBeWrite reports whether a request could change something on the site.
+func (p *Page) mayBeWrite(x browser.Exchange) bool {
 	t := &p.env.Table.Writes
 	path := x.URL.Path
 	return x.Method != http.MethodGet && !t.Lookups.Match(path) && !t.Reports.Match(path) && strings.Contains(path, t.Area.Path)
 }
 
 // StopWrites blocks every request that may be a write, until the next load or [Page.Submit].
-func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayWrite(x) }) }
+func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayBeWrite(x) }) }
 
 // awaitReply waits for the write's reply. It does not watch the page: once the request is sent, only the reply matters.
 func (p *Page) awaitReply(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
@@ -254,8 +256,9 @@ func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.Since(0) {
 		// Each Date header is rounded down to the second, so the highest estimate is the most accurate.
-		if date, err := http.ParseTime(x.Header.Get("Date")); err == nil && date.Add(time.Since(x.Received)).After(now) {
-			now = date.Add(time.Since(x.Received))
+		date, err := http.ParseTime(x.Header.Get("Date"))
+		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {
+			now = estimate
 		}
 	}
 	if now.IsZero() {

@@ -18,7 +18,7 @@ import (
 )
 
 //go:embed table.toml
-var builtIn []byte
+var builtInTable []byte
 
 type Control = browser.Locator
 
@@ -46,6 +46,7 @@ func (w Phrases) Match(text string) bool {
 	return ok
 }
 
+// Table holds the site's controls, endpoints and phrases. table.toml defines them, and the user's site.toml can override them.
 type Table struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
@@ -184,7 +185,7 @@ type Table struct {
 // LoadTable returns the built-in table with the overrides file applied, if it exists.
 func LoadTable(overrides string) (*Table, error) {
 	table := new(Table)
-	if err := toml.Unmarshal(builtIn, table); err != nil {
+	if err := toml.Unmarshal(builtInTable, table); err != nil {
 		return nil, err
 	}
 	data, err := os.ReadFile(overrides)
@@ -204,7 +205,7 @@ func LoadTable(overrides string) (*Table, error) {
 
 // checkNames rejects an override of an unknown entry or field, which would silently do nothing.
 func checkNames(overrides []byte) error {
-	known, _ := entryFields(builtIn)
+	known, _ := entryFields(builtInTable)
 	given, err := entryFields(overrides)
 	if err != nil {
 		return messages.Errorf(`write each entry under its section, as name = { css = "…" }: %v`, err)

@@ -14,7 +14,7 @@ func TestTableAndItsTypeAgree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	entries, _ := entryFields(builtIn)
+	entries, _ := entryFields(builtInTable)
 	for section, values := range reflect.ValueOf(*table).Fields() {
 		for entry, value := range values.Fields() {
 			name := strings.ToLower(section.Name + "." + entry.Name)

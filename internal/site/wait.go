@@ -33,16 +33,16 @@ var errWaitTimeout = messages.Errorf("the wait timed out")
 func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	bounded, cancel := context.WithTimeoutCause(ctx, limit, errWaitTimeout)
 	defer cancel()
-	watched := time.Now()
+	lastWatch := time.Now()
 	watch := func() error {
 		if p.Watch == nil {
 			return nil
 		}
-		defer func() { watched = time.Now() }()
+		defer func() { lastWatch = time.Now() }()
 		return p.Watch(ctx, p)
 	}
 	err := p.Await(bounded, func() (bool, error) {
-		if done, err := condition(); done || err != nil || time.Since(watched) < watchInterval {
+		if done, err := condition(); done || err != nil || time.Since(lastWatch) < watchInterval {
 			return done, err
 		}
 		return false, watch()
@@ -60,18 +60,18 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 		met, busy bool
 		idle      time.Duration
 	)
-	looked := time.Now()
+	lastCheck := time.Now()
 	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
 		// Check the condition once more after the limit, since a slow page may have delayed the last check.
-		over := idle > limit
+		isPastLimit := idle > limit
 		met, err = condition()
 		wasBusy := busy
 		busy = p.IsBusy()
 		if !busy && !wasBusy {
-			idle += time.Since(looked)
+			idle += time.Since(lastCheck)
 		}
-		looked = time.Now()
-		return met || over, err
+		lastCheck = time.Now()
+		return met || isPastLimit, err
 	})
 	return met && err == nil, err
 }
@@ -106,15 +106,15 @@ func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() 
 
 // Wait waits for a condition that depends on the site's servers. The step names the wait in error messages, after the word "while".
 func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (bool, error)) error {
-	return p.waitOr(ctx, step, condition, "the page never got that far")
+	return p.waitOrFail(ctx, step, condition, "the page never got that far")
 }
 
 // WaitFor is like Wait, for a condition that depends on a control. Its error names the control.
 func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control, condition func() (bool, error)) error {
-	return p.waitOr(ctx, step, condition, "the page has no %v", control)
+	return p.waitOrFail(ctx, step, condition, "the page has no %v", control)
 }
 
-func (p *Page) waitOr(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
+func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.Begin(step)
 	ok, err := p.AwaitWithin(ctx, p.Timeout(), condition)
 	if ok || err != nil {
@@ -133,6 +133,7 @@ func ErrTimeout(step messages.Text, limit time.Duration) error {
 	return e
 }
 
+// Visible returns a condition that is true while the control is visible. [Page.Hidden] is its opposite.
 func (p *Page) Visible(ctx context.Context, control Control) func() (bool, error) {
 	return func() (bool, error) { return p.IsVisible(ctx, control) }
 }

@@ -28,8 +28,8 @@ const Auto = "auto"
 const (
 	// consentTimeout is how long the user has to answer the browser's prompt.
 	consentTimeout = 5 * time.Minute
-	// consentWait is how long one call waits for that. The prompt stays open for the next call.
-	consentWait = 30 * time.Second
+	// consentWaitPerCall is how long one call waits for the answer. The prompt stays open for the next call.
+	consentWaitPerCall = 30 * time.Second
 	// lookupTimeout limits the search for a browser's address.
 	lookupTimeout = 5 * time.Second
 )
@@ -43,7 +43,7 @@ func everydayProfiles() (folders []string) {
 	if err != nil {
 		return nil
 	}
-	for _, name := range usualPlaces().Profiles[runtime.GOOS] {
+	for _, name := range knownPaths().Profiles[runtime.GOOS] {
 		folders = append(folders, filepath.Join(base, name))
 	}
 	return folders
@@ -96,16 +96,16 @@ func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 		return endpoint{address, true}, err
 	}
 	// A browser that asks for consent answers the request for its address with 404.
-	port, err := url.Parse(given)
-	if err != nil || port.Scheme != "http" || strings.Trim(port.Path, "/") != "" || port.RawQuery != "" {
+	parsed, err := url.Parse(given)
+	if err != nil || parsed.Scheme != "http" || strings.Trim(parsed.Path, "/") != "" || parsed.RawQuery != "" {
 		return endpoint{address: given}, nil //nolint:nilerr // Connecting reports a malformed address.
 	}
 	client := http.Client{Timeout: lookupTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, port.JoinPath("json/version").String(), nil) // The address is valid.
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, parsed.JoinPath("json/version").String(), nil) // The address is valid.
 	if response, err := client.Do(request); err == nil {
 		response.Body.Close()
 		if response.StatusCode == http.StatusNotFound {
-			return endpoint{"ws://" + port.Host + "/devtools/browser/", true}, nil
+			return endpoint{"ws://" + parsed.Host + "/devtools/browser/", true}, nil
 		}
 	}
 	return endpoint{address: given}, nil
@@ -137,7 +137,7 @@ func (b *Browser) attach(ctx context.Context) (*process, error) {
 		b.attaching = nil
 		a.cancel()
 		return a.process, a.err
-	case <-time.After(consentWait):
+	case <-time.After(consentWaitPerCall):
 		return nil, xhs.Errorf(xhs.Unavailable, "the browser has not allowed the connection yet").Because(xhs.ReasonNoBrowser).
 			Then("Have the user press Allow in the browser's prompt about remote debugging. Then make the same call again.")
 	case <-ctx.Done():
@@ -157,7 +157,7 @@ func (b *Browser) abandonAttaching() {
 	}
 }
 
-// connect opens no tab, and looks at none of the user's.
+// connect attaches to the user's browser. It opens no tab, and reads none of the user's tabs.
 func connect(ctx context.Context, o Options) (*process, error) {
 	at, err := findEndpoint(ctx, o.CDPURL)
 	if err != nil {
@@ -172,7 +172,8 @@ func connect(ctx context.Context, o Options) (*process, error) {
 	p.asksConsent = at.asksConsent
 	stopWatching := context.AfterFunc(ctx, release)
 	version, err := chromedp.CallBrowser(p.ctx, cdpbrowser.GetVersion, cdp.Empty{})
-	if inTime := stopWatching(); err != nil || !inTime {
+	inTime := stopWatching()
+	if err != nil || !inTime {
 		release()
 		return nil, attachFailure(at, errors.Join(err, ctx.Err()))
 	}

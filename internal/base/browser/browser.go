@@ -44,18 +44,18 @@ type Options struct {
 type Browser struct {
 	options Options
 
-	// launch is held while the process is being started or closed.
-	launch    *semaphore.Weighted
-	process   *process
-	attaching *attachment
-	shown     shownTabs
+	// launchLock is held while the process is being started or closed.
+	launchLock *semaphore.Weighted
+	process    *process
+	attaching  *attachment
+	shown      shownTabs
 
-	mu      sync.Mutex
-	named   map[string]*namedTab
-	holds   int
-	idle    *time.Timer
-	running bool
-	// isHeadless is known of an attached browser only once it has been connected.
+	mu            sync.Mutex
+	named         map[string]*namedTab
+	keepOpenCount int
+	idleTimer     *time.Timer
+	running       bool
+	// For an attached browser, isHeadless is known only after connecting.
 	isHeadless bool
 	closed     bool
 }
@@ -69,7 +69,7 @@ type namedTab struct {
 func New(options Options) *Browser {
 	return &Browser{
 		options:    options,
-		launch:     semaphore.NewWeighted(1),
+		launchLock: semaphore.NewWeighted(1),
 		named:      map[string]*namedTab{},
 		isHeadless: options.Headless && options.CDPURL == "",
 	}
@@ -94,27 +94,27 @@ func (b *Browser) Running() bool {
 // Use runs fn with exclusive use of the named tab, which keeps its page between uses.
 func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) error {
 	defer b.KeepOpen()()
-	s := b.namedTab(name)
-	if err := s.lock.Acquire(ctx, 1); err != nil {
+	named := b.namedTab(name)
+	if err := named.lock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.lock.Release(1)
+	defer named.lock.Release(1)
 
-	if s.tab != nil && s.tab.Err() != nil {
-		s.tab.Close()
-		s.tab = nil
+	if named.tab != nil && named.tab.Err() != nil {
+		named.tab.Close()
+		named.tab = nil
 	}
-	if s.tab == nil {
+	if named.tab == nil {
 		tab, err := b.open(ctx)
 		if err != nil {
 			return err
 		}
-		s.tab = tab
+		named.tab = tab
 	} else {
-		s.tab.checkHealth()
+		named.tab.checkHealth()
 	}
-	defer s.tab.process.saveCookies()
-	return fn(s.tab)
+	defer named.tab.process.saveCookies()
+	return fn(named.tab)
 }
 
 // Open returns a new tab that belongs to the caller.
@@ -173,16 +173,16 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 func (b *Browser) KeepOpen() (release func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.holds++
-	if b.idle != nil {
-		b.idle.Stop()
+	b.keepOpenCount++
+	if b.idleTimer != nil {
+		b.idleTimer.Stop()
 	}
 	return sync.OnceFunc(func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.holds--
-		if b.holds == 0 && !b.closed {
-			b.idle = time.AfterFunc(b.options.IdleTimeout, b.closeIdle)
+		b.keepOpenCount--
+		if b.keepOpenCount == 0 && !b.closed {
+			b.idleTimer = time.AfterFunc(b.options.IdleTimeout, b.closeIdle)
 		}
 	})
 }
@@ -204,14 +204,14 @@ func (b *Browser) closeIdle() {
 func (b *Browser) isUnused() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.holds == 0
+	return b.keepOpenCount == 0
 }
 
 func (b *Browser) start(ctx context.Context) (_ *process, err error) {
-	if err := b.launch.Acquire(ctx, 1); err != nil {
+	if err := b.launchLock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer b.launch.Release(1)
+	defer b.launchLock.Release(1)
 	if b.process != nil && b.process.alive() {
 		return b.process, nil
 	}
@@ -239,8 +239,8 @@ func (b *Browser) start(ctx context.Context) (_ *process, err error) {
 
 // closeIf waits for any start in progress, and then closes the process if the condition holds.
 func (b *Browser) closeIf(condition func() bool) {
-	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
-	defer b.launch.Release(1)
+	_ = b.launchLock.Acquire(context.Background(), 1) // It fails only when its context ends.
+	defer b.launchLock.Release(1)
 	if condition() {
 		b.closeProcess()
 	}
@@ -265,8 +265,8 @@ func (b *Browser) setProcess(p *process) {
 
 // Erase closes the browser and removes its profile and saved cookies. The next use starts with a new profile.
 func (b *Browser) Erase() error {
-	_ = b.launch.Acquire(context.Background(), 1) // It fails only when its context ends.
-	defer b.launch.Release(1)
+	_ = b.launchLock.Acquire(context.Background(), 1) // It fails only when its context ends.
+	defer b.launchLock.Release(1)
 	b.abandonAttaching()
 	b.closeProcess()
 	// The browser's helper processes may write to the profile for a moment longer.
@@ -281,8 +281,8 @@ func (b *Browser) Erase() error {
 func (b *Browser) Close() {
 	b.mu.Lock()
 	b.closed = true
-	if b.idle != nil {
-		b.idle.Stop()
+	if b.idleTimer != nil {
+		b.idleTimer.Stop()
 	}
 	b.mu.Unlock()
 	b.closeIf(func() bool {
@@ -291,6 +291,7 @@ func (b *Browser) Close() {
 	})
 }
 
-func lost(why messages.Text) error {
+// errLost returns the error for a tab or browser that can no longer be used.
+func errLost(why messages.Text) error {
 	return xhs.Errorf(xhs.Unavailable, "%v", why).Because(xhs.ReasonBrowserLost).Then("Try again; the browser restarts by itself.")
 }

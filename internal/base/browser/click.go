@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 
-	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/runtime"
 )
@@ -60,18 +59,18 @@ func (t *Tab) Hover(ctx context.Context, at Point) error {
 
 // Click moves the pointer to a control and clicks it once. If the control has moved or been covered since [Tab.FindClickTarget],
 // Click reports false, and no element has received the click. After an error, it is unknown whether the click happened.
-func (t *Tab) Click(ctx context.Context, control Locator, aim ClickTarget) (reached bool, err error) {
-	if err := t.Hover(ctx, aim.Point); err != nil {
+func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (reached bool, err error) {
+	if err := t.Hover(ctx, target.Point); err != nil {
 		return false, err
 	}
-	watch, err := t.evaluateIn(ctx, control.Host, clickScript.using(targetHelpers), struct {
+	listener, err := t.evaluateIn(ctx, control.Host, clickScript.using(targetHelpers), struct {
 		Locator Locator     `json:"locator"`
 		Aim     ClickTarget `json:"aim"`
-	}{control, aim}, false)
+	}{control, target}, false)
 	if errors.Is(err, ErrNavigated) {
 		return false, nil
 	}
-	if err != nil || watch.ObjectID == "" {
+	if err != nil || listener.ObjectID == "" {
 		return false, err
 	}
 
@@ -80,20 +79,21 @@ func (t *Tab) Click(ctx context.Context, control Locator, aim ClickTarget) (reac
 	actions := []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased}
 	for _, action := range actions {
 		err := send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-			Type: action, X: aim.X, Y: aim.Y, Button: input.MouseButtonLeft, ClickCount: 1,
+			Type: action, X: target.X, Y: target.Y, Button: input.MouseButtonLeft, ClickCount: 1,
 		})
 		if err != nil {
 			return false, err
 		}
 	}
-	verdict, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function () { return this() }", ObjectID: watch.ObjectID, ReturnByValue: new(true),
+	result, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function () { return this() }", ObjectID: listener.ObjectID, ReturnByValue: new(true),
 	})
-	if _, gone := errors.AsType[*cdproto.Error](err); gone {
+	if isProtocolError(err) {
 		// The page has been replaced, most likely by this very click.
 		return true, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
-	return valueOf[bool](verdict.Result)
+	return valueOf[bool](result.Result)
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/runtime"
@@ -16,12 +17,13 @@ import (
 const (
 	// commandTimeout limits every command, since a frozen page never answers.
 	commandTimeout = 20 * time.Second
-	// loadingTimeouts is how many more timeouts a command gets while a document is loading.
-	loadingTimeouts = 5
+	// maxLoadingExtensions is how many more timeouts a command gets while a document is loading.
+	maxLoadingExtensions = 5
 	// healthTimeout is how long an idle tab or browser has to answer a health check.
 	healthTimeout = 7 * time.Second
 )
 
+// call sends a DevTools command to the tab and returns its result. [send] discards the result.
 func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) (result R, err error) {
 	err = t.runStep(ctx, func(ctx context.Context) error {
 		result, err = cdp.Call(ctx, t.target, command, params)
@@ -33,6 +35,12 @@ func call[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], para
 func send[P, R any](ctx context.Context, t *Tab, command cdp.Command[P, R], params P) error {
 	_, err := call(ctx, t, command, params)
 	return err
+}
+
+// isProtocolError reports whether the browser answered a command with an error.
+func isProtocolError(err error) bool {
+	_, ok := errors.AsType[*cdproto.Error](err)
+	return ok
 }
 
 // runStep runs a step that a responsive page always finishes, and ends the tab if the step times out.
@@ -63,17 +71,17 @@ func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelF
 	bounded, cancel := context.WithCancel(ctx)
 	unlink := context.AfterFunc(t.lifetime, cancel)
 	var timer atomic.Pointer[time.Timer]
-	var round func(left int)
-	round = func(left int) {
+	var startTimer func(extensions int)
+	startTimer = func(extensions int) {
 		timer.Store(time.AfterFunc(commandTimeout, func() {
-			if left > 0 && bounded.Err() == nil && t.IsLoading() {
-				round(left - 1)
+			if extensions > 0 && bounded.Err() == nil && t.IsLoading() {
+				startTimer(extensions - 1)
 			} else {
 				cancel()
 			}
 		}))
 	}
-	round(loadingTimeouts)
+	startTimer(maxLoadingExtensions)
 	return bounded, func() {
 		cancel()
 		unlink()
@@ -84,7 +92,7 @@ func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelF
 // checkHealth ends a tab whose page has hung since its last use. Without this check, the next load would time out and look
 // like a network failure. The check runs in the background, so it does not delay the caller.
 func (t *Tab) checkHealth() {
-	t.work(func() {
+	t.goWorker(func() {
 		ctx, cancel := context.WithTimeout(t.lifetime, healthTimeout)
 		defer cancel()
 		err := send(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})

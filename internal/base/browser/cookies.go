@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
@@ -68,6 +67,7 @@ func errUsersCookies() error {
 		Then("Have the user log in or out in that browser itself, on both the main site and the creator site.")
 }
 
+// expired returns copies of the cookies with an expiry in the past. Setting such a copy deletes the cookie.
 func expired(cookies []xhs.Cookie) []xhs.Cookie {
 	cookies = slices.Clone(cookies)
 	for i := range cookies {
@@ -120,7 +120,7 @@ func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xh
 	}
 	cookies := []xhs.Cookie{}
 	for _, c := range all {
-		if _, ours := xhs.SiteOf(c.Domain); ours {
+		if _, isSiteHost := xhs.SiteOf(c.Domain); isSiteHost {
 			cookies = append(cookies, xhs.Cookie{
 				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
 				Expires: c.Expires, HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: string(c.SameSite),
@@ -133,7 +133,8 @@ func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xh
 	return cookies, nil
 }
 
-// readCookies asks an attached browser's own store only about the site's addresses, so that no other site's cookie reaches this program.
+// readCookies returns a store's cookies. From the profile of an attached browser it reads only the cookies of the site's addresses,
+// so that no other site's cookie reaches this program.
 func (p *process) readCookies(ctx context.Context, store cdp.BrowserContextID) ([]*network.Cookie, error) {
 	if !p.isAttached() || store != profileStore {
 		all, err := callBrowser(ctx, p, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: store})
@@ -186,14 +187,14 @@ func (p *process) saveCookies() {
 		return
 	}
 	data, err := json.Marshal(cookies)
-	if err == nil && !bytes.Equal(data, p.saved) {
+	if err == nil && !bytes.Equal(data, p.savedJar) {
 		err = atomic.WriteFile(p.options.CookieJar, bytes.NewReader(data))
 	}
 	if err != nil {
 		p.options.Log.Error("saving cookies", "error", err)
 		return
 	}
-	p.saved = data
+	p.savedJar = data
 }
 
 func (p *process) restoreCookies(ctx context.Context) error {
@@ -213,22 +214,21 @@ func (p *process) restoreCookies(ctx context.Context) error {
 // The browser rejects a whole list if one cookie is bad, so after a rejection the cookies are set one at a time.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,
-) (taken []xhs.Cookie, refused []string, err error) {
-	isRefusal := func(err error) bool { _, ok := errors.AsType[*cdproto.Error](err); return ok }
-	if err := p.setCookies(ctx, store, cookies); !isRefusal(err) {
+) (accepted []xhs.Cookie, refused []string, err error) {
+	if err := p.setCookies(ctx, store, cookies); !isProtocolError(err) {
 		return cookies, nil, err
 	}
 	for _, c := range cookies {
 		switch err := p.setCookies(ctx, store, []xhs.Cookie{c}); {
 		case err == nil:
-			taken = append(taken, c)
-		case isRefusal(err):
+			accepted = append(accepted, c)
+		case isProtocolError(err):
 			refused = append(refused, c.Name)
 		default:
 			return nil, nil, err
 		}
 	}
-	return taken, refused, nil
+	return accepted, refused, nil
 }
 
 // ReadJar returns the cookies last saved from the browser, without starting it.

@@ -31,7 +31,7 @@ type Download struct {
 // The tab must never have shown a page, and can be used only for downloads afterwards.
 func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	paused := make(chan *fetch.EventRequestPaused, 1)
-	t.update(func() { t.diverted = paused })
+	t.update(func() { t.downloadRequests = paused })
 	if err := send(ctx, t, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}}); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d D
 	switch status := int(e.ResponseStatusCode); {
 	case e.ResponseErrorReason != "":
 		return false, messages.Errorf("the connection failed (%s)", e.ResponseErrorReason)
-	case status == 0:
+	case status == 0: // It is a request, and not a reply.
 		if address, err := url.Parse(e.Request.URL); err != nil || !d.Allowed(address) {
 			return false, messages.Errorf("it leads to %.80s, where it was not followed", e.Request.URL)
 		}
@@ -76,9 +76,9 @@ func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d D
 		return false, messages.Errorf("the site answered HTTP %d", status)
 	}
 	size, err := t.copyBody(ctx, e.RequestID, d.MaxBytes, to)
-	promised, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
-	if err == nil && header.Get("Content-Encoding") == "" && size < promised {
-		err = messages.Errorf("it was cut off after %d of %d bytes", size, promised)
+	declaredSize, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
+	if err == nil && header.Get("Content-Encoding") == "" && size < declaredSize {
+		err = messages.Errorf("it was cut off after %d of %d bytes", size, declaredSize)
 	}
 	return false, err
 }
@@ -110,8 +110,8 @@ func (t *Tab) passToDownload(e *fetch.EventRequestPaused) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	select {
-	case t.diverted <- e:
+	case t.downloadRequests <- e:
 	default:
 	}
-	return t.diverted != nil
+	return t.downloadRequests != nil
 }

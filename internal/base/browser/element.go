@@ -31,8 +31,8 @@ type Locator struct {
 	Host *Locator `json:"-"`
 }
 
-// Inside returns a locator that searches the shadow root of host.
-func (l Locator) Inside(host Locator) Locator {
+// InShadowRootOf returns a locator that searches the shadow root of host.
+func (l Locator) InShadowRootOf(host Locator) Locator {
 	l.Host = &host
 	return l
 }

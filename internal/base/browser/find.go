@@ -31,15 +31,15 @@ func Find(configured, installDir string) (string, error) {
 	}
 	switch runtime.GOOS {
 	case "darwin":
-		return best(slices.Concat(downloaded, macPaths(os.Getenv("HOME"), defaultBrowser())))
+		return firstRunnable(slices.Concat(downloaded, macPaths(os.Getenv("HOME"), defaultBrowser())))
 	case "windows":
-		return best(slices.Concat(windowsPaths(programFolders()), downloaded))
+		return firstRunnable(slices.Concat(windowsPaths(programFolders()), downloaded))
 	}
-	return best(slices.Concat(usualPlaces().Linux, downloaded))
+	return firstRunnable(slices.Concat(knownPaths().Linux, downloaded))
 }
 
-// best returns the first candidate that can be run. A Snap is the last resort.
-func best(candidates []string) (string, error) {
+// firstRunnable returns the first candidate that can be run. A Snap is the last resort.
+func firstRunnable(candidates []string) (string, error) {
 	var snaps []string
 	for _, candidate := range candidates {
 		switch path, err := exec.LookPath(candidate); {
@@ -60,7 +60,7 @@ func best(candidates []string) (string, error) {
 //go:embed places.toml
 var placesFile []byte
 
-var usualPlaces = xhs.Table[struct {
+var knownPaths = xhs.Table[struct {
 	Profiles       map[string][]string
 	Linux, Windows []string
 	Mac            []struct{ Name, Bundle string }
@@ -82,7 +82,7 @@ func isSnap(program string) bool {
 }
 
 func windowsPaths(programFolders []string) (places []string) {
-	for _, program := range usualPlaces().Windows {
+	for _, program := range knownPaths().Windows {
 		for _, folder := range programFolders {
 			places = append(places, folder+`\`+program)
 		}

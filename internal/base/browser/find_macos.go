@@ -14,7 +14,7 @@ import (
 // to any running instance of an application, which could be our instance.
 func macPaths(home, defaultBrowser string) []string {
 	var places, last []string
-	for _, app := range usualPlaces().Mac {
+	for _, app := range knownPaths().Mac {
 		for _, root := range []string{"/", home} {
 			place := filepath.Join(root, "Applications", app.Name+".app", "Contents", "MacOS", app.Name)
 			if strings.EqualFold(app.Bundle, defaultBrowser) {
@@ -31,16 +31,16 @@ func macPaths(home, defaultBrowser string) []string {
 func defaultBrowser() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	choices := filepath.Join(os.Getenv("HOME"), "Library/Preferences/com.apple.LaunchServices/com.apple.launchservices.secure.plist")
-	printed, _ := exec.CommandContext(ctx, "/usr/bin/plutil", "-convert", "json", "-o", "-", choices).Output()
-	return httpsHandler(printed)
+	settingsFile := filepath.Join(os.Getenv("HOME"), "Library/Preferences/com.apple.LaunchServices/com.apple.launchservices.secure.plist")
+	settingsJSON, _ := exec.CommandContext(ctx, "/usr/bin/plutil", "-convert", "json", "-o", "-", settingsFile).Output()
+	return httpsHandler(settingsJSON)
 }
 
-func httpsHandler(choices []byte) string {
+func httpsHandler(settingsJSON []byte) string {
 	var chosen struct {
 		LSHandlers []struct{ LSHandlerURLScheme, LSHandlerRoleAll string }
 	}
-	_ = json.Unmarshal(choices, &chosen) // Unreadable settings count as no default browser.
+	_ = json.Unmarshal(settingsJSON, &chosen) // Unreadable settings count as no default browser.
 	for _, handler := range chosen.LSHandlers {
 		if handler.LSHandlerURLScheme == "https" {
 			return handler.LSHandlerRoleAll

@@ -13,7 +13,7 @@ import (
 )
 
 func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
-	for _, places := range [][]string{usualPlaces().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
+	for _, places := range [][]string{knownPaths().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
 		for _, name := range []string{"google", "edge", "chromium", "brave"} {
 			if !slices.ContainsFunc(places, func(place string) bool { return strings.Contains(strings.ToLower(place), name) }) {
 				t.Errorf("%s is not among %v", name, places)
@@ -51,11 +51,11 @@ func TestASnapIsTheLastResortAndItsFailureIsExplained(t *testing.T) {
 	if err := os.Symlink(script(t, "snap", "exit 21"), link); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := best([]string{link, wrapper, plain}); got != plain {
+	if got, err := firstRunnable([]string{link, wrapper, plain}); got != plain {
 		t.Errorf("chose %s, %v", got, err)
 	}
 	for program, explained := range map[string]bool{wrapper: true, link: true, plain: false} {
-		found, _ := best([]string{program})
+		found, _ := firstRunnable([]string{program})
 		_, err := launch(t.Context(), Options{Path: found, Profile: t.TempDir(), Log: slog.New(slog.DiscardHandler)})
 		if next := xhs.AsError(err).Next.String(); found != program || strings.Contains(next, "Snap") != explained {
 			t.Errorf("%s was found as %q, and its next step is %q", program, found, next)

@@ -33,14 +33,14 @@ func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
 // ScrollToEnd scrolls the list's container to its end.
 // It also sends a wheel event, since some lists listen for that rather than for scroll events.
 func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
-	aim, err := Run[ClickTarget](ctx, t, scrollScript, list)
+	target, err := Run[ClickTarget](ctx, t, scrollScript, list)
 	if errors.Is(err, ErrNavigated) {
 		return nil
 	}
-	if err != nil || aim.Missing {
+	if err != nil || target.Missing {
 		return err
 	}
-	return t.Wheel(ctx, aim.Point, 40)
+	return t.Wheel(ctx, target.Point, 40)
 }
 
 // SelectAll focuses a field and selects its contents, so that typing replaces them.
@@ -66,7 +66,7 @@ func (t *Tab) Insert(ctx context.Context, text string) error {
 	return send(ctx, t, input.InsertText, input.InsertTextParams{Text: text})
 }
 
-// Paste gives the focused editor formatted text, with the same words as plain text.
+// Paste pastes html into the focused editor. text is the plain-text version of the same content.
 func (t *Tab) Paste(ctx context.Context, html, text string) error {
 	_, err := Run[struct{}](ctx, t, pasteScript, struct {
 		HTML string `json:"html"`

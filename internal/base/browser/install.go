@@ -46,11 +46,11 @@ const (
 	// chinaMirror is only suggested. Whether to trust it is the user's choice.
 	chinaMirror = "https://cdn.npmmirror.com/binaries/chrome-for-testing"
 	versionList = "last-known-good-versions.json"
-	// answerTimeout limits the wait for a host that a firewall silently blocks.
-	answerTimeout  = 30 * time.Second
-	installTimeout = 20 * time.Minute
-	maxArchive     = 1 << 30
-	macProgram     = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
+	// responseTimeout limits the wait for a host that a firewall silently blocks.
+	responseTimeout = 30 * time.Second
+	installTimeout  = 20 * time.Minute
+	maxArchive      = 1 << 30
+	macProgram      = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
 )
 
 type build struct{ platform, executable string }
@@ -125,7 +125,7 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 	return nil
 }
 
-// allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only that system's archive has the program for it.
+// allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only the Windows archive contains setup.exe.
 func allowSandbox(ctx context.Context, folder string) {
 	// The program does not exit with 0 on success. If it has failed, the browser says so when it starts.
 	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
@@ -151,8 +151,8 @@ func (s Source) download(ctx context.Context, address string, to io.Writer, limi
 		return err
 	}
 	client := http.Client{Transport: &http.Transport{
-		Proxy: s.Proxy, DialContext: (&net.Dialer{Timeout: answerTimeout}).DialContext,
-		TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,
+		Proxy: s.Proxy, DialContext: (&net.Dialer{Timeout: responseTimeout}).DialContext,
+		TLSHandshakeTimeout: responseTimeout, ResponseHeaderTimeout: responseTimeout, DisableKeepAlives: true,
 	}}
 	response, err := client.Do(request)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 //go:embed scripts/viewport.js
 var viewportScript Script
 
-// shownTabs holds the tabs that need the user, the latest last.
+// shownTabs holds the tabs that need the user, in the order in which they were shown.
 type shownTabs struct {
 	mu   sync.Mutex
 	tabs []*Tab
@@ -57,6 +57,7 @@ func (b *Browser) ShownTab() *Tab {
 
 func (t *Tab) ID() string { return string(t.target.TargetID) }
 
+// Frame is one screenshot for the live view.
 type Frame struct {
 	xhs.Picture
 	// Size is the viewport size in CSS pixels. On a high-DPI screen the screenshot has more pixels.

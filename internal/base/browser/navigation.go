@@ -32,7 +32,7 @@ func (t *Tab) Navigate(ctx context.Context, address string) error {
 func (t *Tab) load(ctx context.Context, address string) error {
 	t.update(func() {
 		t.traffic.forget()
-		t.address, t.ready, t.arrived = "", false, nil
+		t.address, t.ready, t.committedLoads = "", false, nil
 	})
 	result, err := call(ctx, t, page.Navigate, page.NavigateParams{URL: address})
 	if err != nil {
@@ -46,22 +46,22 @@ func (t *Tab) load(ctx context.Context, address string) error {
 		}
 		// A crash aborts the load, and may be reported after it.
 		if result.ErrorText == Aborted {
-			return lost(messages.New("the browser stopped loading the page"))
+			return errLost(messages.New("the browser stopped loading the page"))
 		}
 		return xhs.Errorf(xhs.Unavailable, "the page did not load: %s", result.ErrorText).Because(xhs.ReasonNetwork).
 			Then("Check the network and XHS_PROXY, then try again.")
 	}
-	return t.awaitArrival(ctx, result.LoaderID)
+	return t.awaitCommit(ctx, result.LoaderID)
 }
 
-// awaitArrival waits for a load to replace the page. It has a timeout, since the old page may have hung after its health check.
-func (t *Tab) awaitArrival(ctx context.Context, load cdp.LoaderID) error {
+// awaitCommit waits for a load to replace the page. It has a timeout, since the old page may have hung after its health check.
+func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 	return t.runStep(ctx, func(ctx context.Context) error {
 		// The previous page may have started its own navigation, such as a redirect to a challenge, which can arrive first.
 		return t.Await(ctx, func() (bool, error) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
-			return slices.Contains(t.arrived, load) || load == "" && t.address != "", nil
+			return slices.Contains(t.committedLoads, load) || load == "" && t.address != "", nil
 		})
 	})
 }

@@ -8,9 +8,10 @@ import (
 //go:embed scripts/outline.js
 var outlineScript Script
 
-// outlinedHosts limits the number of elements that are checked for a closed shadow root, since each check takes several commands.
-const outlinedHosts = 12
+// maxOutlinedHosts limits the number of elements that are checked for a closed shadow root, since each check takes several commands.
+const maxOutlinedHosts = 12
 
+// Part is one element in a page's outline.
 type Part struct {
 	Depth      int
 	Tag        string
@@ -35,7 +36,7 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	hosts := 0
 	for _, f := range found {
 		parts = append(parts, f.Part)
-		if f.Host == nil || hosts == outlinedHosts {
+		if f.Host == nil || hosts == maxOutlinedHosts {
 			continue
 		}
 		hosts++

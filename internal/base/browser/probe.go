@@ -28,7 +28,7 @@ func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 		Path: o.Path, InstallDir: o.InstallDir, CDPURL: o.CDPURL, Headless: o.Headless, Profile: profile,
 		Flags: []string{"--host-resolver-rules=MAP * ~NOTFOUND"}, IdleTimeout: startTimeout, Log: slog.New(slog.DiscardHandler),
 	})
-	defer b.Erase() //nolint:errcheck // What stays of an empty profile does no harm.
+	defer b.Erase() //nolint:errcheck // Leftovers of an empty profile are harmless.
 	defer b.Close()
 	tab, done, err := b.Open(ctx)
 	if err != nil {

@@ -30,7 +30,7 @@ type process struct {
 	release context.CancelFunc
 	tabs    sync.WaitGroup
 	shown   *shownTabs
-	// open maps every tab that has not ended to a channel that is closed when it has.
+	// open maps each open *Tab to a channel that is closed when the tab has ended.
 	open sync.Map
 	// spare is a blank tab that nothing has used, if there is one.
 	spare atomic.Pointer[Tab]
@@ -39,7 +39,8 @@ type process struct {
 	asksConsent, isHeadless bool
 
 	jarMu sync.Mutex
-	saved []byte
+	// savedJar is what was last written to the cookie jar.
+	savedJar []byte
 }
 
 // startProcess starts the browser, and retries while the profile is locked.

@@ -14,9 +14,9 @@ import (
 const ownerFile = "xhs-mcp-path"
 
 func profileLocked(profile string) bool {
-	_, unix := os.Lstat(filepath.Join(profile, "SingletonLock"))
-	_, windows := os.Lstat(filepath.Join(profile, "lockfile"))
-	return unix == nil || windows == nil
+	_, unixErr := os.Lstat(filepath.Join(profile, "SingletonLock"))
+	_, windowsErr := os.Lstat(filepath.Join(profile, "lockfile"))
+	return unixErr == nil || windowsErr == nil
 }
 
 // claimProfile clears a profile lock that was created under another host name or in another folder. A lock from another host
@@ -58,7 +58,7 @@ func disableHistory(profile string) error {
 	path := filepath.Join(folder, "Preferences")
 	var preferences map[string]json.RawMessage
 	data, _ := os.ReadFile(path)
-	if json.Unmarshal(data, &preferences) != nil || preferences == nil { // The browser would also start afresh.
+	if json.Unmarshal(data, &preferences) != nil || preferences == nil { // The browser would also discard a broken file.
 		preferences = map[string]json.RawMessage{}
 	}
 	preferences["history"] = json.RawMessage(`{"saving_disabled":true}`)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/runtime"
 )
 
@@ -80,9 +79,10 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 }
 
 func scriptResult(result *runtime.RemoteObject, thrown *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
-	if _, refused := errors.AsType[*cdproto.Error](err); refused {
+	if isProtocolError(err) {
 		return nil, ErrNavigated
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if thrown != nil && thrown.Exception != nil {

@@ -41,19 +41,19 @@ type Tab struct {
 
 	mu      sync.Mutex
 	address string
-	// arrived holds the ids of the loads that have replaced the page since the last Navigate.
-	arrived []cdp.LoaderID
+	// committedLoads holds the ids of the loads that have replaced the page since the last Navigate.
+	committedLoads []cdp.LoaderID
 	// ready is set once the page's document has been parsed and its scripts have run.
 	ready   bool
 	traffic traffic
 	gate    Gate
 	// pausedRequests counts the paused requests that have not been continued or blocked yet.
 	pausedRequests int
-	// diverted receives the paused requests of a download tab.
-	diverted chan<- *fetch.EventRequestPaused
+	// downloadRequests receives the paused requests of a download tab.
+	downloadRequests chan<- *fetch.EventRequestPaused
 }
 
-// openTab cannot be cancelled, since a half-opened tab would stay in the browser forever.
+// openTab opens a blank tab. It cannot be cancelled, since a half-opened tab would stay in the browser forever.
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1), fileChooser: make(chan cdp.BackendNodeID, 1)}
 	t.lifetime, t.end = context.WithCancelCause(context.Background())
@@ -69,10 +69,10 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	}
 	tabCtx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithTargetID(created.TargetID))
 	t.close = sync.OnceFunc(closeTab)
-	abandon := context.AfterFunc(ctx, t.close)
+	stopWatching := context.AfterFunc(ctx, t.close)
 	err = chromedp.Do(tabCtx)
 	var detached <-chan struct{}
-	inTime := abandon()
+	inTime := stopWatching()
 	if inTime && err == nil {
 		t.target = chromedp.FromContext(tabCtx).Target
 		detached, err = chromedp.Detached(tabCtx)
@@ -154,10 +154,10 @@ func (p *process) ensureClosed(id target.ID) {
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
-		t.stop(lost(messages.New("the tab crashed")))
+		t.stop(errLost(messages.New("the tab crashed")))
 	case *page.EventJavascriptDialogOpening:
 		// Accept only the dialog about leaving a page.
-		t.work(func() {
+		t.goWorker(func() {
 			accept := e.Type == page.DialogTypeBeforeunload
 			_ = send(t.lifetime, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
 		})
@@ -172,7 +172,7 @@ func (t *Tab) onEvent(event any) {
 		if t.isMainFrame(e.Frame.ID) {
 			t.update(func() {
 				t.address, t.ready = e.Frame.URL, false
-				t.arrived = append(t.arrived, e.Frame.LoaderID)
+				t.committedLoads = append(t.committedLoads, e.Frame.LoaderID)
 				t.traffic.replacePage()
 			})
 		}
@@ -185,8 +185,8 @@ func (t *Tab) onEvent(event any) {
 	}
 }
 
-// work runs fn in a goroutine that the tab waits for when it ends. It does nothing if the tab has already ended.
-func (t *Tab) work(fn func()) {
+// goWorker runs fn in a goroutine that the tab waits for when it ends. It does nothing if the tab has already ended.
+func (t *Tab) goWorker(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.lifetime.Err() == nil {
@@ -216,16 +216,16 @@ func (t *Tab) Err() error { return context.Cause(t.lifetime) }
 
 // The reasons that a tab ends.
 var (
-	errTabClosed     = lost(messages.New("the tab was closed"))
-	errTabHung       = lost(messages.New("the tab stopped answering"))
-	errBrowserExited = lost(messages.New("the browser exited"))
-	errTabNotOpened  = lost(messages.New("the browser did not open a tab"))
+	errTabClosed     = errLost(messages.New("the tab was closed"))
+	errTabHung       = errLost(messages.New("the tab stopped answering"))
+	errBrowserExited = errLost(messages.New("the browser exited"))
+	errTabNotOpened  = errLost(messages.New("the browser did not open a tab"))
 	// errWorkDone ends a single-use tab whose work is done. A spare tab is then opened in its place.
 	errWorkDone = fmt.Errorf("%w", errTabClosed)
 )
 
 // OpenSpare opens a spare tab in the background for the next operation.
-func (t *Tab) OpenSpare() { t.work(t.process.ensureSpare) }
+func (t *Tab) OpenSpare() { t.goWorker(t.process.ensureSpare) }
 
 func (p *process) ensureSpare() {
 	if !p.alive() || p.spare.Load() != nil {

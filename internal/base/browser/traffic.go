@@ -41,13 +41,14 @@ type Exchange struct {
 	Received time.Time
 	// Failure says why there is no reply.
 	Failure string
-	// Stopped is set if the request was blocked before it left the browser.
-	Stopped bool
+	// Blocked is set if the request was blocked before it left the browser.
+	Blocked bool
 
 	// id is the browser's id for the request.
 	id string
 }
 
+// Repeats reports whether two exchanges have the same method, URL and request body.
 func (e Exchange) Repeats(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.Request, other.Request)
 }
@@ -176,7 +177,7 @@ func (t *Tab) SetGate(gate Gate) {
 
 func (t *Tab) refusedHost() string {
 	for _, e := range t.Since(0) {
-		if e.Page && e.Stopped {
+		if e.Page && e.Blocked {
 			return e.URL.Host
 		}
 	}
@@ -206,7 +207,7 @@ func (t *Tab) onTraffic(event any) {
 		case e.ResponseStatusCode == 0 && e.ResponseErrorReason == "":
 			t.onRequest(e)
 		default:
-			t.work(func() { t.onReply(e) })
+			t.goWorker(func() { t.onReply(e) })
 		}
 	case *network.EventRequestWillBeSent:
 		t.update(func() { t.traffic.claim(string(e.RequestID)) })
@@ -238,7 +239,7 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	isDocument := e.ResourceType == network.ResourceTypeDocument
 	isPage := isDocument && t.isMainFrame(e.FrameID)
 	if err != nil || e.Request.Method == http.MethodOptions || isDocument && !isPage {
-		t.work(func() {
+		t.goWorker(func() {
 			_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 		})
 		return
@@ -248,21 +249,22 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 		exchange.Request = append(exchange.Request, part.Bytes...)
 	}
 	var (
-		gate Gate
-		held Exchange
+		gate     Gate
+		snapshot Exchange
 	)
 	t.update(func() {
 		t.traffic.begin(pausedID(e), exchange)
-		gate, held = t.gate, *exchange
+		gate, snapshot = t.gate, *exchange
 		t.pausedRequests++
 	})
 
 	// A command can fail here only because the page or the tab has gone, and the request with it.
-	t.work(func() {
+	t.goWorker(func() {
 		defer t.update(func() { t.pausedRequests-- })
-		visitable := t.process.options.IsAllowedURL
-		if isPage && visitable != nil && !visitable(u) || gate != nil && !gate(held) {
-			t.finish(pausedID(e), func(x *Exchange) { x.Stopped, x.Failure = true, "stopped" })
+		isAllowed := t.process.options.IsAllowedURL
+		isForbiddenPage := isPage && isAllowed != nil && !isAllowed(u)
+		if isForbiddenPage || gate != nil && !gate(snapshot) {
+			t.finish(pausedID(e), func(x *Exchange) { x.Blocked, x.Failure = true, "stopped" })
 			t.abort(e)
 			return
 		}

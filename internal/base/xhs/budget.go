@@ -21,15 +21,15 @@ const (
 	Reactions Activity = "reactions"
 )
 
-// Budgeted describes an activity for the settings and the console.
-type Budgeted struct {
+// ActivityInfo describes an activity for the settings and the console.
+type ActivityInfo struct {
 	Activity Activity
 	Label    messages.Text
 	// Defaults are the default budgets, in the format of XHS_BUDGETS. They are cautious guesses: no rate is known to be safe.
 	Defaults []string
 }
 
-var Activities = []Budgeted{
+var Activities = []ActivityInfo{
 	{Reads, messages.New("Reads"), []string{"12/m", "200/d"}},
 	{Notes, messages.New("Notes opened"), []string{"80/d"}},
 	{Posts, messages.New("Posts"), []string{"5/d"}},
@@ -40,11 +40,11 @@ var Activities = []Budgeted{
 }
 
 // Row returns the activity's entry in [Activities], or the zero value.
-func (a Activity) Row() Budgeted {
-	if i := slices.IndexFunc(Activities, func(row Budgeted) bool { return row.Activity == a }); i >= 0 {
+func (a Activity) Row() ActivityInfo {
+	if i := slices.IndexFunc(Activities, func(row ActivityInfo) bool { return row.Activity == a }); i >= 0 {
 		return Activities[i]
 	}
-	return Budgeted{}
+	return ActivityInfo{}
 }
 
 // IsEnum implements [messages.Enum].
@@ -73,6 +73,7 @@ func MergeBudgets(lists ...[]Budget) (joined []Budget) {
 // Periods are the spans that a budget can have, by name.
 var Periods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
+// Per returns the name of the budget's period, such as "day".
 func (b Budget) Per() string {
 	for name, period := range Periods {
 		if period == b.Period {

@@ -13,8 +13,8 @@ func DiskFull(path string) *Error {
 		Then("Free some space, and make the same call again.")
 }
 
-// fullAt returns the path of a file operation that failed for lack of space or quota, or nothing.
-func fullAt(err error) string {
+// fullDiskPath returns the path of a file operation that failed for lack of space or quota, and otherwise "".
+func fullDiskPath(err error) string {
 	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows has its own codes.
 	code, _ := errors.AsType[syscall.Errno](err)
 	onWindows := runtime.GOOS == "windows" && (code == errorHandleDiskFull || code == errorDiskFull)

@@ -63,12 +63,12 @@ type Problem struct {
 	place messages.Text
 }
 
-// Problemf describes a fault in the named argument. The id and its arguments are as for [messages.New].
+// Problemf describes a problem with the named argument. The id and its arguments are as for [messages.New].
 func Problemf(field, id string, args ...any) Problem {
 	return Problem{Field: field, Message: messages.New(id, args...)}
 }
 
-// ProblemIn is [Problemf] for a place that has no argument name, such as a line of a file.
+// ProblemIn is like [Problemf], for a place that has no argument name, such as a line of a file.
 func ProblemIn(place messages.Text, id string, args ...any) Problem {
 	return Problem{Field: place.String(), Message: messages.New(id, args...), place: place}
 }
@@ -134,8 +134,8 @@ func AsError(err error) *Error {
 		e = Errorf(Unavailable, "the call ran out of time").Because(ReasonTimeout).Then("Check the network and try again.")
 	case errors.Is(err, context.Canceled):
 		e = Errorf(Unavailable, "the call was cancelled").Because(ReasonCancelled).Then("Try again.")
-	case fullAt(err) != "":
-		e = DiskFull(fullAt(err))
+	case fullDiskPath(err) != "":
+		e = DiskFull(fullDiskPath(err))
 	default:
 		e = Errorf(Unavailable, "%v", err).Then("Try again. If it keeps failing, run %v for a bug report.", messages.Report)
 		e.Context.OriginalError = messages.Shorten(err.Error())

@@ -13,14 +13,14 @@ func Hash[Data string | []byte](data Data) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(data)))
 }
 
-// CopyHashed is [io.Copy] that also returns the [Hash] of what it copied.
+// CopyHashed is like [io.Copy], but also returns the [Hash] of what it copied.
 func CopyHashed(to io.Writer, from io.Reader) (hash string, size int64, err error) {
 	sum := sha256.New()
 	size, err = io.CopyBuffer(io.MultiWriter(to, sum), from, make([]byte, 256<<10))
 	return hex.EncodeToString(sum.Sum(nil)), size, err
 }
 
-// HashFile returns a file's [Hash], or "" if it cannot be read. Open is [os.Open] or [os.Root.Open].
+// HashFile returns a file's [Hash], or "" if it cannot be read. open is [os.Open] or [os.Root.Open].
 func HashFile(open func(string) (*os.File, error), path string) string {
 	file, err := open(path)
 	if err != nil {

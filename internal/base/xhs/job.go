@@ -104,7 +104,7 @@ type Terms struct {
 	Corrections int `json:"corrections,omitempty"`
 	// RepeatKey is the call's repeat key, which the fingerprint of a corrected job needs.
 	RepeatKey string `json:"repeatKey,omitempty"`
-	// RetryKey recognises a retry of the job's call once the job is corrected. If it is empty, the fingerprint does.
+	// RetryKey identifies a retry of the job's call after the job has been corrected. If it is empty, the fingerprint is used.
 	RetryKey string `json:"retryKey,omitempty"`
 }
 
@@ -149,6 +149,7 @@ const (
 	RefusedBySite
 )
 
+// WithDelivery returns a copy of the failure, with its Delivery set.
 func WithDelivery(delivery Delivery, err error) error {
 	e := AsError(err)
 	e.Delivery = delivery

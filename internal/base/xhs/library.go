@@ -77,7 +77,7 @@ type Query struct {
 	Sort Order
 	// Author, unless empty, is an author's id, nickname or Xiaohongshu number.
 	Author string
-	// Since leaves out what was last seen before it.
+	// Since excludes the items that were last seen before this time.
 	Since time.Time
 }
 

@@ -34,9 +34,9 @@ func (c Count) Exact() (int, bool) {
 func (c Count) Roughly() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
-	figure, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
+	value, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
 	unit := map[string]float64{"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "w": 1e4, "m": 1e6, "亿": 1e8}[text[len(number):]]
-	return int(math.Round(figure * unit))
+	return int(math.Round(value * unit))
 }
 
 // PlainText returns the note's text without the site's markup of topics.
@@ -221,11 +221,11 @@ type Window struct {
 	Limit  int
 	// MaxBytes, unless zero, bounds the size of the items as JSON.
 	MaxBytes int
-	// Raw makes MaxBytes count a [Card] at the size of the site's raw object.
+	// Raw makes MaxBytes measure a [Card] by the size of the site's raw object.
 	Raw bool
 	// MaxAge allows a list of cards to come from the library, if it was read at most this long ago.
 	MaxAge time.Duration
-	// Except has the ids of the cards to leave out, which earlier pages have shown.
+	// Except lists the ids of cards to leave out, since earlier pages have shown them.
 	Except []string
 }
 

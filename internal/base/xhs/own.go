@@ -48,13 +48,13 @@ func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
 	for _, note := range firstPage {
 		// The listed time has only minutes, and the next page may have notes from the same minute.
 		// So use the exact time in the note's id or, if that is before the listed time, the end of the minute.
-		made, _ := IDTime(note.ID)
-		if made.Before(note.Time) {
-			made = note.Time.Add(time.Minute)
+		createdAt, _ := IDTime(note.ID)
+		if createdAt.Before(note.Time) {
+			createdAt = note.Time.Add(time.Minute)
 		}
 		// Pinned and scheduled notes are out of order, so they do not count.
-		if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() && made.Before(from) {
-			from = made.Add(time.Second)
+		if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() && createdAt.Before(from) {
+			from = createdAt.Add(time.Second)
 		}
 	}
 	return from
@@ -108,6 +108,7 @@ type StoredImage struct {
 	URL string `json:"url,omitempty"`
 }
 
+// Revision is a note before and after an edit.
 type Revision struct {
 	Before Snapshot `json:"before"`
 	After  Snapshot `json:"after"`

@@ -93,7 +93,7 @@ const (
 	ReasonNetwork         Reason = "network"
 	ReasonSiteError       Reason = "site_error"
 	ReasonTimeout         Reason = "timeout"
-	ReasonNoFigures       Reason = "no_figures"
+	ReasonNoStatistics    Reason = "no_figures"
 	ReasonUploadFailed    Reason = "upload_failed"
 	ReasonDatabaseDamaged Reason = "database_damaged"
 	ReasonLibraryDamaged  Reason = "library_damaged"

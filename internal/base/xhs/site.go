@@ -36,7 +36,7 @@ type Identity struct {
 	Nickname string `json:"nickname"`
 }
 
-// Account says which account something was done with: its local name, and its user's name on the site if that is known.
+// Account identifies an account in results: by its local name, and by its nickname on the site if that is known.
 type Account struct {
 	Name     string `json:"name"`
 	Nickname string `json:"nickname"`

@@ -5,7 +5,7 @@ type SizeBudget struct {
 	left      int
 	unbounded bool
 	raw       bool
-	used      bool
+	hasItems  bool
 }
 
 func (w Window) SizeBudget() *SizeBudget {
@@ -21,10 +21,10 @@ func (r *SizeBudget) Take(item any) bool {
 		item = card.Raw
 	}
 	size := Size(item) + len(",")
-	if r.used && size > r.left {
+	if r.hasItems && size > r.left {
 		return false
 	}
-	r.left, r.used = r.left-size, true
+	r.left, r.hasItems = r.left-size, true
 	return true
 }
 

@@ -36,8 +36,8 @@ var articleTemplate = sync.OnceValue(func() *template.Template {
 const (
 	// pictureMark stands for a picture when the editor's text is compared with the article's.
 	pictureMark = "\ufffc"
-	// picturePlace is a paragraph that is pasted where a picture goes, and then emptied. An empty one might not survive the paste.
-	picturePlace = "图"
+	// picturePlaceholder is pasted where a picture goes, and then deleted. An empty paragraph might not survive the paste.
+	picturePlaceholder = "图"
 )
 
 // writeArticle enters the article in its own editor, and takes it through the layout step to the publish form.
@@ -48,7 +48,7 @@ func (f *form) writeArticle(ctx context.Context) error {
 func (f *form) openArticleEditor(ctx context.Context) error {
 	step := messages.New("opening the article editor")
 	t := &f.table.Article
-	f.advance(step, 0.05)
+	f.beginStep(step, 0.05)
 	if err := f.WaitFor(ctx, step, t.New, f.Visible(ctx, t.New)); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (f *form) enterArticle(ctx context.Context) error {
 	blocks := f.note.Article.Blocks
 	for i, file := range f.note.Files {
 		at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Picture })
-		place := markdown.Block{Kind: markdown.Paragraphs, Lines: []string{picturePlace}}
+		place := markdown.Block{Kind: markdown.Paragraphs, Lines: []string{picturePlaceholder}}
 		if err := f.pasteAtEnd(ctx, append(slices.Clone(blocks[:at]), place)); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 		err = f.caretToEndOf(ctx, step, f.articleBlock(before.Blocks))
 	}
 	if err == nil {
-		err = f.Paste(ctx, markup.String(), wordsOf(blocks, "\n"))
+		err = f.Paste(ctx, markup.String(), blocksText(blocks, "\n"))
 	}
 	if err != nil {
 		return err
@@ -110,7 +110,7 @@ func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 	}, "the editor does not take the pasted text")
 }
 
-// addParagraph is for an editor that ends in a picture, which a paste would replace.
+// addParagraph adds an empty paragraph at the end. Without it, a paste would replace a picture that ends the article.
 func (f *form) addParagraph(ctx context.Context, step messages.Text) (articleContent, error) {
 	if err := f.caretToEndOf(ctx, step, f.table.Article.Editor); err != nil {
 		return articleContent{}, err
@@ -129,7 +129,7 @@ func (f *form) articleBlock(n int) site.Control {
 	return site.Control{CSS: ":scope > *", Hidden: true}.In(f.table.Article.Editor).At(n)
 }
 
-// caretToEndOf does not click, since the submit bar can cover the editor.
+// caretToEndOf moves the caret to the end of an element. It does not click, since the submit bar can cover the editor.
 func (f *form) caretToEndOf(ctx context.Context, step messages.Text, element site.Control) error {
 	return f.Expect(ctx, step, func() (bool, error) {
 		if err := f.Dismiss(ctx); err != nil {
@@ -139,11 +139,11 @@ func (f *form) caretToEndOf(ctx context.Context, step messages.Text, element sit
 	}, "the cursor cannot be placed in the editor")
 }
 
-// addPicture puts picture i in the place that the last paste left for it.
+// addPicture replaces the placeholder of the last paste with picture i.
 func (f *form) addPicture(ctx context.Context, i int, file media.File) error {
 	step := messages.New("uploading image %d of %d", i+1, len(f.note.Files))
-	f.advance(step, 0.1+0.3*float64(i)/float64(len(f.note.Files)))
-	if err := f.emptyPicturePlace(ctx, step); err != nil {
+	f.beginStep(step, 0.1+0.3*float64(i)/float64(len(f.note.Files)))
+	if err := f.clearPlaceholder(ctx, step); err != nil {
 		return err
 	}
 	began := f.Mark()
@@ -153,9 +153,9 @@ func (f *form) addPicture(ctx context.Context, i int, file media.File) error {
 	return f.awaitPicture(ctx, step, began, i, file)
 }
 
-// emptyPicturePlace leaves the caret in an empty paragraph with another below it. The picture replaces the first,
-// and the text goes on in the second.
-func (f *form) emptyPicturePlace(ctx context.Context, step messages.Text) error {
+// clearPlaceholder leaves the caret in an empty paragraph, with a second empty paragraph below it.
+// The picture will replace the first, and the text will continue in the second.
+func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 	shown, err := f.readArticle(ctx)
 	if err != nil {
 		return err
@@ -176,24 +176,24 @@ func (f *form) emptyPicturePlace(ctx context.Context, step messages.Text) error 
 	return f.caretToEndOf(ctx, step, f.articleBlock(place))
 }
 
-// choosePicture gives the file to the chooser that a toolbar button opens. The buttons' markup is not known, so unless one is labelled
-// they are tried from the last, away from undo and redo. The read-back finds any damage that a wrong button has done.
+// choosePicture gives the file to the file chooser that a toolbar button opens. The buttons' markup is not known. If none is labelled,
+// they are tried from last to first, since undo and redo come first. readBackArticle detects any damage done by a wrong button.
 func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
 	t := &f.table.Article
-	worded := t.Tool
-	worded.Contains = "图片"
-	found, err := f.FindAll(ctx, t.Tool, t.PictureTool, worded)
+	toolWithText := t.Tool
+	toolWithText.Contains = "图片"
+	found, err := f.FindAll(ctx, t.Tool, t.PictureTool, toolWithText)
 	if err != nil {
 		return err
 	}
 	var buttons []site.Control
-	switch tools, labelled, withWord := found[0], found[1], found[2]; {
+	switch tools, labelled, withText := found[0], found[1], found[2]; {
 	case f.pictureTool != nil:
 		buttons = []site.Control{*f.pictureTool}
 	case len(labelled) > 0:
 		buttons = []site.Control{t.PictureTool}
-	case len(withWord) > 0:
-		buttons = []site.Control{worded}
+	case len(withText) > 0:
+		buttons = []site.Control{toolWithText}
 	default:
 		for n := len(tools); n > 0; n-- {
 			buttons = append(buttons, t.Tool.At(n))
@@ -223,9 +223,9 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 // awaitPicture waits until the editor has picture i, and the page has finished sending it.
 func (f *form) awaitPicture(ctx context.Context, step messages.Text, began browser.Mark, i int, file media.File) error {
 	// A picture can be shown before its upload has begun, and an upload can end before its picture is shown.
-	hasNoMoreToDo := trueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
+	staysIdle := trueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
 	var isShown, hasFailed bool
-	isOver, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
+	hasEnded, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
 		shown, err := f.readArticle(ctx)
 		uploads := f.uploads(began)
 		if err != nil || slices.ContainsFunc(uploads, func(x browser.Exchange) bool { return !x.Done }) {
@@ -236,9 +236,9 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, began brows
 		if isShown && len(uploads) > 0 && !hasFailed && !f.IsBusy() {
 			return true, nil
 		}
-		return hasNoMoreToDo()
+		return staysIdle()
 	})
-	if err == nil && (!isOver || !isShown || hasFailed) {
+	if err == nil && (!hasEnded || !isShown || hasFailed) {
 		return uploadFailure(step, file, messages.New("failed"))
 	}
 	return err
@@ -263,8 +263,8 @@ func (f *form) readArticle(ctx context.Context) (articleContent, error) {
 	return content, err
 }
 
-// wordsOf returns the blocks' text, with a [pictureMark] for each picture.
-func wordsOf(blocks []markdown.Block, separator string) string {
+// blocksText returns the blocks' text, with a [pictureMark] for each picture.
+func blocksText(blocks []markdown.Block, separator string) string {
 	var lines []string
 	for _, block := range blocks {
 		lines = append(lines, block.Lines...)
@@ -278,7 +278,7 @@ func wordsOf(blocks []markdown.Block, separator string) string {
 // readBackArticle is the last check of the article's text, since the request that creates the note carries only the cards.
 func (f *form) readBackArticle(ctx context.Context) error {
 	step := messages.New("checking the article in the editor")
-	f.advance(step, 0.42)
+	f.beginStep(step, 0.42)
 	titles, err := f.Find(ctx, f.table.Article.Title)
 	if err != nil {
 		return err
@@ -303,7 +303,7 @@ func (f *form) readBackArticle(ctx context.Context) error {
 // articleDifference compares the words and the places of the pictures. It ignores spacing, which the editor changes.
 func articleDifference(shown articleContent, wanted post.LongArticle) messages.Text {
 	plain := func(text string) []rune { return []rune(withoutSpaces(strings.ReplaceAll(text, "\ufeff", ""))) }
-	got, want := plain(shown.Text), plain(wordsOf(wanted.Blocks, ""))
+	got, want := plain(shown.Text), plain(blocksText(wanted.Blocks, ""))
 	same := 0
 	for same < min(len(got), len(want)) && got[same] == want[same] {
 		same++

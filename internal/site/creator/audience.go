@@ -27,8 +27,8 @@ type Gaps []messages.Text
 // readOptional returns the data of a request's reply, or nil if the page does not make the request.
 // If the site refuses or has no data, the reason is added to g.
 func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
-	asked, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))
-	if !asked || err != nil {
+	requested, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))
+	if !requested || err != nil {
 		return nil, err
 	}
 	reply, err := p.Reply(ctx, step, p.DocumentStart(), endpoint.Matches)
@@ -72,8 +72,8 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 }
 
 // Audience reads the account's viewing hours and traffic sources over 7 or 30 days, and its follower
-// demographics. few is set if the account has too few followers for demographics.
-func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bool, gaps Gaps, err error) {
+// demographics. A small account has no demographics, which tooFewFollowers reports.
+func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFewFollowers bool, gaps Gaps, err error) {
 	step := messages.New("reading the audience's statistics")
 	t := &d.table.Analytics
 	a.Days = days
@@ -81,8 +81,8 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 		gaps = nil // The read may be a retry.
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
-			either := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
-			err := p.Wait(ctx, step, p.Requesting(p.DocumentStart(), either))
+			isHoursOrOverview := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
+			err := p.Wait(ctx, step, p.Requesting(p.DocumentStart(), isHoursOrOverview))
 			if err == nil {
 				hours, err = gaps.readOptional(ctx, p, step, t.Hours)
 			}
@@ -101,16 +101,19 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, few bo
 		}
 		return d.visit(ctx, p, followersPath, func() error {
 			data, err := gaps.readOptional(ctx, p, step, t.Followers)
-			if count := wire.Followers(data); err != nil || count != nil && *count < MinFollowersForDemographics {
-				few = err == nil
+			if err != nil {
 				return err
+			}
+			if count := wire.Followers(data); count != nil && *count < MinFollowersForDemographics {
+				tooFewFollowers = true
+				return nil
 			}
 			data, err = gaps.readOptional(ctx, p, step, t.Portrait)
 			a.Demographics = wire.Demographics(data)
 			return err
 		})
 	})
-	return a, few, gaps, err
+	return a, tooFewFollowers, gaps, err
 }
 
 func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) {

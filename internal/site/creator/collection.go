@@ -23,7 +23,7 @@ func (f *form) showsCollection(ctx context.Context) func() (bool, error) {
 	return f.Visible(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
-// hasCollection is [form.showsCollection], but is also true for a collection that is still to be created.
+// hasCollection is like [form.showsCollection], but is also true for a collection that is still to be created.
 func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		if f.collection.isMissing {
@@ -33,11 +33,11 @@ func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
 	}
 }
 
-// chooseCollection picks the note's collection. If that has to be created, it only records so, since filling a form must send nothing.
+// chooseCollection picks the note's collection. If it must be created, that is left for later, since filling a form must send nothing.
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	f.collection = chosenCollection{}
-	open, item := f.openingPicker(ctx, step), named(t.CollectionItem, f.note.Collection)
+	open, item := f.pickerOpener(ctx, step), named(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
 		// An account with no collections shows no items.
 		found, err := f.FindAll(ctx, t.CollectionItem, f.table.Collections.New)
@@ -70,8 +70,8 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	return missing.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
 }
 
-// openingPicker clicks the picker's button, or the chosen collection if that has taken the button's place.
-func (f *form) openingPicker(ctx context.Context, step messages.Text) site.Opener {
+// pickerOpener clicks the collection picker's button, or the chosen collection if that has replaced the button.
+func (f *form) pickerOpener(ctx context.Context, step messages.Text) site.Opener {
 	button := f.table.Options.Collection
 	button.CSS += ", " + f.table.Options.CollectionChosen.CSS
 	return f.ClickOpener(ctx, step, button)
@@ -92,13 +92,13 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		if isShown, err := f.IsVisible(ctx, item); isShown || err != nil || loaded.IsLast {
 			return isShown, err
 		}
-		isAsked := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
+		isRequested := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
 		// The last rows may still be rendering, which moves the end of the list, so scroll repeatedly.
 		hasMore, err := f.AwaitOptionalUpdate(ctx, func() (bool, error) {
 			if err := f.ScrollToEnd(ctx, f.table.Options.CollectionItem); err != nil {
 				return false, err
 			}
-			return f.AwaitWithin(ctx, f.OptionalUpdateTimeout()/5, isAsked)
+			return f.AwaitWithin(ctx, f.OptionalUpdateTimeout()/5, isRequested)
 		})
 		switch {
 		case err != nil:
@@ -113,7 +113,7 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 
 func sameName(a, b string) bool { return xhs.CollapseSpaces(a) == xhs.CollapseSpaces(b) }
 
-// loadedCollections waits for the page's last request for collections, and returns the newest reply.
+// loadedCollections waits for the page's last request for collections, and returns the items of all replies so far.
 func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all wire.CollectionsPage, _ error) {
 	isList := f.table.Collections.List.Matches
 	if !f.HasRequested(f.DocumentStart(), isList) {
@@ -125,7 +125,7 @@ func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all w
 	}
 	for _, x := range f.Since(f.DocumentStart()) {
 		if isList(x) && x.Done {
-			data, _ := site.Data(x) // An earlier failure was made up for by the newest request.
+			data, _ := site.Data(x) // Only a failure of the newest request matters.
 			page := wire.Collections(data)
 			page.Items = append(all.Items, page.Items...)
 			all = page
@@ -147,9 +147,9 @@ func (f *form) closePicker(ctx context.Context, step messages.Text) error {
 // leaveCollection takes a note that is being edited out of its collection, which brings the picker's button back.
 func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
-	cross := f.table.Collections.Leave
-	cross.Hidden = true // It may show only under the pointer.
-	if hasCross, err := f.IsVisible(ctx, cross); !hasCross || err != nil {
+	removeButton := f.table.Collections.Leave
+	removeButton.Hidden = true // It may show only on hover.
+	if canRemove, err := f.IsVisible(ctx, removeButton); !canRemove || err != nil {
 		return err
 	}
 	_, err := f.ChooseFromMenu(
@@ -193,15 +193,15 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
-	f.advance(step, 0.92)
-	_, err := f.ChooseFromMenu(ctx, step, f.openingPicker(ctx, step), t.New, f.Visible(ctx, t.Name))
+	f.beginStep(step, 0.92)
+	_, err := f.ChooseFromMenu(ctx, step, f.pickerOpener(ctx, step), t.New, f.Visible(ctx, t.Name))
 	if err == nil {
 		err = f.Fill(ctx, step, t.Name, name)
 	}
 	if err != nil {
 		return true, err
 	}
-	watch, write := f.Watch, &preparingWrite{Attempt: f.attempt, page: f.Page}
+	watch, write := f.Watch, &preliminaryWrite{Attempt: f.attempt, page: f.Page}
 	data, err := f.Submit(ctx, write, site.Submission{
 		Step: step, Button: t.Confirm, Request: t.Create,
 		Check: func(body []byte) error {
@@ -214,7 +214,7 @@ func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	})
 	f.Watch = watch
 	if err != nil {
-		return !write.isBegun || xhs.AsError(err).Delivery != xhs.MaybeSent, err
+		return !write.isCommitted || xhs.AsError(err).Delivery != xhs.MaybeSent, err
 	}
 	f.collection = chosenCollection{id: wire.CreatedCollection(data), isCreated: true}
 	if err := f.Expect(
@@ -228,25 +228,25 @@ func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	return true, f.d.expectNoDialog(ctx, f.Page, step)
 }
 
-// preparingWrite is the attempt of a write that comes before the job's own. It records no intent, since the job has still sent nothing.
-// It is safe to repeat after a crash, because the list of collections is read first.
-type preparingWrite struct {
+// preliminaryWrite is the [xhs.Attempt] for creating a collection before the job's own write. It records no intent, since the job itself
+// has sent nothing yet. It is safe to repeat after a crash, because the list of collections is read first.
+type preliminaryWrite struct {
 	xhs.Attempt
-	page    *site.Page
-	isBegun bool
+	page        *site.Page
+	isCommitted bool
 }
 
 // Commit counts the write as an edit, and fails if the account is paused.
-func (w *preparingWrite) Commit(ctx context.Context, _ xhs.Intent) error {
+func (w *preliminaryWrite) Commit(ctx context.Context, _ xhs.Intent) error {
 	err := w.page.Charge(ctx, xhs.Edits)
-	w.isBegun = err == nil
+	w.isCommitted = err == nil
 	return err
 }
 
 // collectionDiffers compares the collection in a paused request with the form's.
 func (f *form) collectionDiffers(sentID string) messages.Text {
 	if f.collection.id != "" && sentID != "" {
-		return differ(messages.New("collection"), sentID, f.collection.id)
+		return describeDifference(messages.New("collection"), sentID, f.collection.id)
 	}
-	return differ(messages.New("in a collection"), sentID != "", f.note.Collection != "")
+	return describeDifference(messages.New("in a collection"), sentID != "", f.note.Collection != "")
 }

@@ -80,15 +80,15 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 	return p.Unexpected(ctx, step, "an unexpected dialog says “%s”", dialogs[0].Text)
 }
 
-// tryClosing clicks a control that only closes the dialog, if the dialog is showing and has one.
+// tryClosing clicks the dialog's close icon, or a button that only dismisses it. It does nothing if there is neither.
 func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Control) (isClicked bool, _ error) {
 	t := &d.table.Creator
 	found, err := p.FindAll(ctx, t.Cross.In(dialog), t.Button.In(dialog))
 	if err != nil {
 		return false, err
 	}
-	crosses, buttons := found[0], found[1]
-	if len(crosses) > 0 {
+	closeIcons, buttons := found[0], found[1]
+	if len(closeIcons) > 0 {
 		return p.TryClick(ctx, t.Cross.In(dialog))
 	}
 	if i := slices.IndexFunc(buttons, func(button browser.Element) bool { return t.Dismissals.Match(button.Text) }); i >= 0 {

@@ -61,17 +61,19 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	if err := p.HoverWhenReady(ctx, step, card); err != nil {
 		return err
 	}
-	if off, err := p.IsVisible(ctx, t.DeleteOff.In(card)); err != nil {
+	isDisabled, err := p.IsVisible(ctx, t.DeleteOff.In(card))
+	if err != nil {
 		return err
-	} else if off {
+	}
+	if isDisabled {
 		return xhs.Errorf(xhs.Refused, "the site does not offer to delete this note now (it is %s)", note.Review).
 			Then("Try again once its review is over.")
 	}
 	began := p.Mark()
 	_, err = p.ChooseFromMenu(ctx, step, p.HoverOpener(ctx, step, card), t.Delete.In(card), func() (bool, error) {
-		asked := p.HasRequested(began, t.Permit.Matches)
+		requested := p.HasRequested(began, t.Permit.Matches)
 		shown, err := p.IsVisible(ctx, t.Dialog)
-		return asked || shown, err
+		return requested || shown, err
 	})
 	if err != nil {
 		return err

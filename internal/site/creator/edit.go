@@ -41,7 +41,7 @@ func editPath(note xhs.OwnNote) string {
 func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
-		err = editable(listed)
+		err = checkEditable(listed)
 	}
 	if err != nil {
 		return xhs.Snapshot{}, err
@@ -59,13 +59,14 @@ func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snap
 	return now, err
 }
 
-func editable(note xhs.OwnNote) error {
+func checkEditable(note xhs.OwnNote) error {
 	next := messages.New("Edit it in the app; nothing was changed.")
 	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
 		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep",
 			note.VisibilityText).
 			Then("%v", next)
-	} else if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
+	}
+	if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
 		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").
 			Then("%v", next)
 	}
@@ -101,7 +102,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		if err != nil {
 			return err
 		}
-		if err := editable(f.listed); err != nil {
+		if err := checkEditable(f.listed); err != nil {
 			return err
 		}
 		if !f.listed.ScheduledAt.IsZero() {
@@ -111,13 +112,13 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 			}
 		}
 		err = f.fillAndCreateCollection(ctx, func() error {
-			return d.visit(ctx, p, editPath(f.listed), func() error { return f.revise(ctx) })
+			return d.visit(ctx, p, editPath(f.listed), func() error { return f.applyChanges(ctx) })
 		})
 		if err != nil || !post.Differs(f.Before, f.After) {
 			return err
 		}
 		if edit.DryRun {
-			result.Picture, err = f.picture(ctx)
+			result.Picture, err = f.screenshot(ctx)
 			return err
 		}
 		return f.save(ctx)
@@ -126,15 +127,15 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 	return result, err
 }
 
-func (f *editForm) revise(ctx context.Context) error {
+func (f *editForm) applyChanges(ctx context.Context) error {
 	if err := f.plan(ctx); err != nil || !post.Differs(f.Before, f.After) {
 		return err
 	}
-	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.reachButton)
+	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.awaitSubmitButton)
 }
 
 func (f *editForm) plan(ctx context.Context) (err error) {
-	f.advance(messages.New("loading the note"), 0.04)
+	f.beginStep(messages.New("loading the note"), 0.04)
 	f.loaded, err = f.d.awaitNote(ctx, f.Page)
 	if err != nil {
 		return err
@@ -158,19 +159,25 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 // awaitForm waits for the form and the note's existing text. That text loads after the form, and would replace anything typed earlier.
 func (f *editForm) awaitForm(ctx context.Context) error {
 	step := messages.New("waiting for the note in the form")
-	text, topics := wire.WithoutTopics(f.loaded.Desc)
+	text, topicCount := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
 		fields, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.Editor)
-		if err != nil || len(fields[0]) == 0 || len(fields[1]) == 0 || withoutSpaces(fields[0][0].Value) != withoutSpaces(f.Before.Title) {
+		if err != nil {
 			return false, err
+		}
+		titles, editors := fields[0], fields[1]
+		if len(titles) == 0 || len(editors) == 0 || withoutSpaces(titles[0].Value) != withoutSpaces(f.Before.Title) {
+			return false, nil
 		}
 		body, err := f.readEditor(ctx)
 		if err != nil {
 			return false, err
 		}
-		shown, plain := wire.WithoutTopics(strings.Join(body.Lines, "\n"))
+		shown, topicsAsText := wire.WithoutTopics(strings.Join(body.Lines, "\n"))
 		settings := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
-		if withoutSpaces(shown) != withoutSpaces(text) || len(body.Topics)+plain != topics || settings.Mark > 0 && !settings.Done {
+		hasText := withoutSpaces(shown) == withoutSpaces(text) && len(body.Topics)+topicsAsText == topicCount
+		areSettingsLoading := settings.Mark > 0 && !settings.Done
+		if !hasText || areSettingsLoading {
 			return false, nil
 		}
 		tiles, err := f.tiles(ctx)
@@ -193,9 +200,10 @@ func (f *editForm) readSettings(ctx context.Context) error {
 	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
 	found, err := f.FindAll(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
-		unset := f.table.Edit.Unset.Match(browser.JoinText(matches))
-		hasWords := browser.JoinText(matches) != "" || settings[i] == wire.Originality
-		f.shown[settings[i]] = f.shown[settings[i]] || len(matches) > 0 && hasWords && !unset
+		setting, text := settings[i], browser.JoinText(matches)
+		hasValue := text != "" || setting == wire.Originality // That one is a switch, which has no text.
+		isSet := len(matches) > 0 && hasValue && !f.table.Edit.Unset.Match(text)
+		f.shown[setting] = f.shown[setting] || isSet
 	}
 	return err
 }
@@ -236,8 +244,8 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if f.After.Collection == f.Before.Collection {
 		return nil
 	}
-	f.advance(step, 0.88)
-	if isInIt, err := f.showsCollection(ctx)(); isInIt || err != nil {
+	f.beginStep(step, 0.88)
+	if isAlreadyChosen, err := f.showsCollection(ctx)(); isAlreadyChosen || err != nil {
 		f.After.Collection = f.Before.Collection // The loaded note did not name it.
 		return err
 	}
@@ -252,13 +260,15 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
 	step := messages.New("checking the filled-in form")
-	f.advance(step, 0.9)
+	f.beginStep(step, 0.9)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
-	if difference, err := f.compareForm(ctx); err != nil {
+	difference, err := f.compareForm(ctx)
+	if err != nil {
 		return err
-	} else if !difference.IsZero() {
+	}
+	if !difference.IsZero() {
 		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 	}
 	if err := f.readSettings(ctx); err != nil {
@@ -300,7 +310,7 @@ func (f *editForm) save(ctx context.Context) error {
 		f.After.CollectionID = f.collection.id
 	}
 	_, err := f.Submit(ctx, f.attempt, site.Submission{
-		Step: messages.New("saving the edit"), Button: f.button(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
+		Step: messages.New("saving the edit"), Button: f.submitButton(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
 			if found := f.update.differences(body); len(found) > 0 {

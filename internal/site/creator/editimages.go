@@ -9,11 +9,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// changeImages removes and adds images. It removes the last first, so that positions stay valid.
+// changeImages removes and adds images. It removes from the end, so that positions stay valid.
 // The form cannot remove its only image, so when all are replaced, the first stays until a new one is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
 	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
-	removeAllowed := func() error {
+	removeAllButOne := func() error {
 		for ; len(remove) > 0 && count > 1; remove, count = remove[:len(remove)-1], count-1 {
 			if err := f.removeImage(ctx, remove[len(remove)-1], count); err != nil {
 				return err
@@ -22,7 +22,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		return nil
 	}
 	for i, file := range f.edit.Add {
-		if err := removeAllowed(); err != nil {
+		if err := removeAllButOne(); err != nil {
 			return err
 		}
 		began := f.Mark()
@@ -33,13 +33,13 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
 		count++
 	}
-	return removeAllowed()
+	return removeAllButOne()
 }
 
 // removeImage clicks only once: a second click would remove the image that has moved into this position.
 func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	step := messages.New("removing image %d", position)
-	f.advance(step, uploadStart)
+	f.beginStep(step, uploadStart)
 	tile := f.table.Upload.Tile.At(position)
 	if err := f.unfoldFor(ctx, step, position); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 
 // unfoldFor expands a collapsed image list if the image at the position is not clickable.
 func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position int) error {
-	if aim, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || aim.IsClickable() {
+	if target, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || target.IsClickable() {
 		return err
 	}
 	controls, err := f.Find(ctx, f.table.Edit.Unfold)

@@ -25,7 +25,7 @@ func (f *form) inlineNodes() (nodes []inlineNode) {
 	for i, at := range f.note.InlineTopics {
 		nodes = append(nodes, inlineNode{at: at, end: at + len("#"+f.note.Topics[i])})
 	}
-	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // The read-back reports one that is missing.
+	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // compareText reports a mention that is missing.
 	for _, m := range placed {
 		overlaps := func(other inlineNode) bool { return m.At < other.end && other.at < m.End() }
 		if !slices.ContainsFunc(nodes, overlaps) {
@@ -73,7 +73,7 @@ func (f *form) addInlineNodes(ctx context.Context) (err error) {
 	step := messages.New("adding the topics and mentions in the text")
 	nodes, topics := f.inlineNodes(), 0
 	for i, node := range nodes {
-		f.advance(step, 0.76)
+		f.beginStep(step, 0.76)
 		if node.mention != nil {
 			err = f.addMention(ctx, step, node)
 		} else {
@@ -116,7 +116,7 @@ func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlin
 	if text == "" {
 		return nil
 	}
-	return f.append(ctx, step, paragraph, text)
+	return f.appendText(ctx, step, paragraph, text)
 }
 
 func (f *form) readParagraph(ctx context.Context, paragraph int) (string, error) {

@@ -38,14 +38,19 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	t := &d.table.Options
 	err = p.Wait(ctx, messages.New("waiting for the note in the form"), func() (bool, error) {
 		fields, err := p.FindAll(ctx, d.table.Form.Title, t.Declaration)
-		if err != nil || len(fields[0]) == 0 || withoutSpaces(fields[0][0].Value) != withoutSpaces(loaded.Title) {
+		if err != nil {
 			return false, err
+		}
+		titles, dropdowns := fields[0], fields[1]
+		if len(titles) == 0 || withoutSpaces(titles[0].Value) != withoutSpaces(loaded.Title) {
+			return false, nil
 		}
 		// The reply about the settings may come after the note.
 		settings := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
-		_, named := loaded.Settings[wire.Declaration]
-		return named || len(fields[1]) > 0 && (settings.Mark == 0 || settings.Done), err
+		_, isInReply := loaded.Settings[wire.Declaration]
+		isInForm := len(dropdowns) > 0 && (settings.Mark == 0 || settings.Done)
+		return isInReply || isInForm, err
 	})
 	if err != nil {
 		return Labels{}, err
@@ -63,14 +68,14 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		return Labels{}, err
 	}
 	selector, originalOn := shown[3], shown[4]
-	code, words := loaded.Settings[wire.Declaration], browser.JoinText(selector)
+	code, shownText := loaded.Settings[wire.Declaration], browser.JoinText(selector)
 	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(originalOn) > 0}
 	for i, declaration := range declarations {
 		if code == strconv.Itoa(declarationCodes[declaration]) || code == "" && len(shown[i]) > 0 {
 			labels.Declaration = declaration
 		}
 	}
-	unset := d.table.Edit.Unset.Match(words)
-	labels.OtherDeclaration = labels.Declaration == "" && (code != "" || words != "" && !unset)
+	unset := d.table.Edit.Unset.Match(shownText)
+	labels.OtherDeclaration = labels.Declaration == "" && (code != "" || shownText != "" && !unset)
 	return labels, nil
 }

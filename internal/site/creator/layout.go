@@ -12,23 +12,23 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// The site takes long over an article's templates, and longer over its cards. These limits are multiples of the step timeout.
-const layoutTimeouts, drawingTimeouts = 4, 12
+// The site is slow to prepare an article's templates, and slower to draw its cards. These limits are multiples of the step timeout.
+const layoutTimeoutFactor, drawingTimeoutFactor = 4, 12
 
-// stepButton returns a button at the foot of an article's page, which is either in the page itself or inside the submit bar.
+// stepButton returns a button at the bottom of an article's page, which is either in the page itself or inside the submit bar.
 func (f *form) stepButton(ctx context.Context, button site.Control) (site.Control, error) {
 	isInPage, err := f.IsVisible(ctx, button)
 	if isInPage {
 		return button, nil
 	}
-	return button.Inside(f.table.Form.SubmitBar), err
+	return button.InShadowRootOf(f.table.Form.SubmitBar), err
 }
 
 // layOut opens the list of templates.
 func (f *form) layOut(ctx context.Context) error {
 	step := messages.New("laying out the article")
 	t := &f.table.Article
-	f.advance(step, 0.45)
+	f.beginStep(step, 0.45)
 	button, err := f.stepButton(ctx, t.LayOut)
 	if err != nil {
 		return err
@@ -37,19 +37,19 @@ func (f *form) layOut(ctx context.Context) error {
 	if err := f.ClickWhenReady(ctx, step, button); err != nil {
 		return err
 	}
-	return f.awaitSite(ctx, step, began, layoutTimeouts, func() (bool, error) {
+	return f.awaitLayout(ctx, step, began, layoutTimeoutFactor, func() (bool, error) {
 		// Blank cards stand in for the templates while they load.
 		names, err := f.Find(ctx, t.TemplateName)
 		return slices.ContainsFunc(names, func(name browser.Element) bool { return name.Text != "" }), err
 	})
 }
 
-// awaitSite waits for a long step of the layout. It ends early if the site refuses a request of that step, or shows why it is stuck.
-func (f *form) awaitSite(
-	ctx context.Context, step messages.Text, began browser.Mark, timeouts time.Duration, condition func() (bool, error),
+// awaitLayout waits for a long step of the layout. It ends early if the site refuses a request of that step.
+func (f *form) awaitLayout(
+	ctx context.Context, step messages.Text, began browser.Mark, timeoutFactor time.Duration, condition func() (bool, error),
 ) error {
 	t := &f.table.Article
-	isMet, err := f.AwaitWithin(ctx, timeouts*f.Timeout(), func() (bool, error) {
+	isMet, err := f.AwaitWithin(ctx, timeoutFactor*f.Timeout(), func() (bool, error) {
 		if isMet, err := condition(); isMet || err != nil {
 			return isMet, err
 		}
@@ -66,7 +66,7 @@ func (f *form) awaitSite(
 		return err
 	}
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
-		return site.ErrTimeout(step, timeouts*f.Timeout())
+		return site.ErrTimeout(step, timeoutFactor*f.Timeout())
 	}
 	return f.Unexpected(ctx, step, "the page never got that far")
 }
@@ -85,7 +85,7 @@ func (f *form) isDrawing(ctx context.Context) (bool, error) {
 func (f *form) chooseTemplate(ctx context.Context) error {
 	step := messages.New("choosing the template")
 	t, name := &f.table.Article, xhs.CollapseSpaces(f.note.Template)
-	f.advance(step, 0.5)
+	f.beginStep(step, 0.5)
 	isChosen := f.Visible(ctx, t.TemplateName.Labelled(name).In(t.TemplateChosen))
 	if name == "" {
 		return nil
@@ -98,14 +98,14 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 		return err
 	}
 	clicked := f.Mark()
-	wasTaken, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, card), isChosen)
+	wasChosen, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, card), isChosen)
 	if err != nil {
 		return err
 	}
-	if !wasTaken {
+	if !wasChosen {
 		return f.Unexpected(ctx, step, "the page does not show it as chosen")
 	}
-	// Until the page has begun on the new template, going on would take the cards of the old one.
+	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old one.
 	_, err = f.AwaitOptionalUpdate(
 		ctx,
 		f.Requesting(clicked, func(x browser.Exchange) bool { return t.Preview.Matches(x) || t.Draw.Matches(x) }),
@@ -117,14 +117,14 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 func (f *form) drawCards(ctx context.Context) error {
 	step := messages.New("drawing the article's cards")
 	t := &f.table.Article
-	f.advance(step, 0.55)
+	f.beginStep(step, 0.55)
 	chosen, err := f.Find(ctx, t.TemplateName.In(t.TemplateChosen))
 	if err != nil {
 		return err
 	}
 	f.template = browser.JoinText(chosen)
 	var clickedAt time.Time
-	err = f.awaitSite(ctx, step, f.DocumentStart(), drawingTimeouts, func() (bool, error) {
+	err = f.awaitLayout(ctx, step, f.DocumentStart(), drawingTimeoutFactor, func() (bool, error) {
 		if hasForm, err := f.IsVisible(ctx, f.table.Form.Title); hasForm || err != nil {
 			return hasForm, err
 		}
@@ -145,10 +145,11 @@ func (f *form) drawCards(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.awaitSite(ctx, step, f.DocumentStart(), drawingTimeouts, func() (bool, error) { return f.holdsAllCards(ctx) })
+	return f.awaitLayout(ctx, step, f.DocumentStart(), drawingTimeoutFactor, func() (bool, error) { return f.holdsAllCards(ctx) })
 }
 
-// holdsAllCards also records their number. A note that is published while cards are still arriving loses the rest.
+// holdsAllCards reports whether all of the article's cards are in the form, and records their number.
+// A note that is published while cards are still arriving loses the rest.
 func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	t := &f.table.Article
 	if _, err := f.d.tryClosing(ctx, f.Page, t.Location); err != nil {
@@ -157,7 +158,7 @@ func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
 		return false, err
 	}
-	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this reply, the form alone tells.
+	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this reply, only the form is checked.
 	tiles, err := f.tiles(ctx)
 	f.cards = tiles.count
 	return tiles.done && tiles.count >= max(1, wire.ArticleCardCount(drawn)), err

@@ -13,6 +13,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
+// Choice selects one of the user's notes.
 type Choice struct {
 	// ID is empty for the newest note.
 	ID string
@@ -44,33 +45,35 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note x
 	return l.Items[position], position, nil
 }
 
-// openManagerWith loads the note manager, at most the given number of times, until it lists the fresh note, if there is one.
-func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, fresh string, loads int) (*listing, error) {
-	for look := range loads {
-		if look > 0 {
+// openManagerWith loads the note manager up to maxLoads times, until it lists the note that was just posted. freshID may be empty.
+func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID string, maxLoads int) (*listing, error) {
+	for try := range maxLoads {
+		if try > 0 {
 			p.Begin(messages.New("waiting for the site to list the new note"))
 			// The page requests the list only when it loads, so wait before loading it again, and watch for errors meanwhile.
-			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(look-1), func() (bool, error) { return false, nil }); err != nil {
+			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(try-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}
 		}
 		l, err := d.openManager(ctx, p)
-		if err != nil || fresh == "" {
+		if err != nil || freshID == "" {
 			return l, err
 		}
-		made, _ := xhs.IDTime(fresh)
+		createdAt, _ := xhs.IDTime(freshID)
 		err = l.ExtendUntil(ctx, p, func() bool {
-			return l.index(fresh) >= 0 || showsNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(made.Add(-time.Minute))
+			reachedOlderNotes := showsNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(createdAt.Add(-time.Minute))
+			return l.index(freshID) >= 0 || reachedOlderNotes
 		})
-		if err != nil || l.index(fresh) >= 0 {
+		if err != nil || l.index(freshID) >= 0 {
 			return l, err
 		}
 	}
-	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", fresh).
+	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", freshID).
 		Because(xhs.ReasonNotListedYet).
 		Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
 }
 
+// choose returns the position of the note with this id or, if id is empty, of the newest published note.
 func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, error) {
 	if id != "" {
 		position, err := l.seek(ctx, p, id)
@@ -117,7 +120,8 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 		if i := slices.IndexFunc(cards, func(e browser.Element) bool { return strings.Contains(e.Attribute, note.ID) }); i >= 0 {
 			card = t.Card.At(i + 1)
 			return true, nil
-		} else if err != nil || position >= len(cards) || anyID().MatchString(cards[position].Attribute) {
+		}
+		if err != nil || position >= len(cards) || anyID().MatchString(cards[position].Attribute) {
 			return false, err
 		}
 		card = t.Card.At(position + 1)

@@ -23,6 +23,7 @@ type listing struct {
 	total *int
 }
 
+// Listing is one page of the user's notes.
 type Listing struct {
 	xhs.Page[xhs.OwnNote]
 	// Total is the number of notes, whatever their review status.
@@ -56,17 +57,17 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 
 // returnToManager clicks the sidebar's link if the page's router has left the note manager, as it can on rednote.com.
 func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) error {
-	link, isAsked := d.table.Manager.Link, l.BatchRequested(p)
+	link, isRequested := d.table.Manager.Link, l.BatchRequested(p)
 	hasLeft := false
 	_, err := p.AwaitUpdate(ctx, func() (_ bool, err error) {
-		if asked, err := isAsked(); asked || err != nil || p.URL().Path == managerPath {
-			return asked, err
+		if requested, err := isRequested(); requested || err != nil || p.URL().Path == managerPath {
+			return requested, err
 		}
 		hasLeft, err = p.IsVisible(ctx, link)
 		return hasLeft, err
 	})
 	if hasLeft && err == nil {
-		_, err = p.ClickToLoad(ctx, messages.New("listing the user's notes"), link, isAsked)
+		_, err = p.ClickToLoad(ctx, messages.New("listing the user's notes"), link, isRequested)
 	}
 	return err
 }
@@ -77,8 +78,8 @@ func (l *listing) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
 	if page.Total != nil {
 		l.total = page.Total
 	}
-	fresh := slices.DeleteFunc(slices.Clone(page.Items), func(note xhs.OwnNote) bool { return l.index(note.ID) >= 0 })
-	if l.total != nil && len(l.Items)+len(fresh) >= *l.total {
+	newNotes := slices.DeleteFunc(slices.Clone(page.Items), func(note xhs.OwnNote) bool { return l.index(note.ID) >= 0 })
+	if l.total != nil && len(l.Items)+len(newNotes) >= *l.total {
 		page.HasMore = false
 	}
 	return page.Batch, err
@@ -94,8 +95,8 @@ func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error
 	return l.index(id), err
 }
 
-// takeListing returns the cached listing, if any, and a function that caches one for the next
-// page. That function does nothing if the list has changed meanwhile.
+// takeListing removes and returns the cached listing, if any. Call keep to cache a listing for the next page.
+// keep does nothing if the user's notes have changed meanwhile.
 func (d *Driver) takeListing() (kept *listing, keep func(*listing)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -122,7 +123,7 @@ func (d *Driver) dropListing() {
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeListing()
-		if window.Cursor == "" || l == nil || !l.OpenIn(p) {
+		if window.Cursor == "" || l == nil || !l.IsOpenIn(p) {
 			l, err = d.openManager(ctx, p)
 			if err != nil {
 				return err
@@ -152,7 +153,7 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		if err != nil || review != xhs.Rejected {
 			return err
 		}
-		reasons := rejections{Page: p, d: d, list: l}
+		reasons := rejectionReader{Page: p, d: d, list: l}
 		err = reasons.readAll(ctx, found.Items)
 		if reasons.hasLeftList {
 			d.dropListing()

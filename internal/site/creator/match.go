@@ -9,23 +9,23 @@ import (
 )
 
 // MatchPost finds the note created by a post whose outcome is unknown, if exactly one note matches. claimed excludes notes
-// that belong to other jobs. If byTime is false, a note matches only if it has the post's own image.
-func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, byTime bool) (xhs.OwnNote, bool) {
+// that belong to other jobs. If allowByTime is false, a note matches only if it has the post's own image.
+func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, allowByTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
 		return xhs.CollapseSpaces(note.Title) != xhs.CollapseSpaces(title) || claimed(note.ID)
 	})
-	ours := func(note xhs.OwnNote) bool {
+	hasOwnImage := func(note xhs.OwnNote) bool {
 		return len(note.Images) > 0 && slices.ContainsFunc(intent.FileIDs, func(id string) bool {
 			return len(id) > 8 && strings.Contains(note.Images[0], id)
 		})
 	}
-	fresh := func(note xhs.OwnNote) bool {
-		made, _ := xhs.IDTime(note.ID)
+	isFromSubmitTime := func(note xhs.OwnNote) bool {
+		createdAt, _ := xhs.IDTime(note.ID)
 		// The listed time, which is rounded down to the minute, must agree with the time in the id.
-		return byTime && !made.Before(intent.SiteTime) && made.Sub(intent.SiteTime) < time.Hour &&
+		return allowByTime && !createdAt.Before(intent.SiteTime) && createdAt.Sub(intent.SiteTime) < time.Hour &&
 			!note.Time.Before(intent.SiteTime.Truncate(time.Minute))
 	}
-	for _, matches := range []func(xhs.OwnNote) bool{ours, fresh} {
+	for _, matches := range []func(xhs.OwnNote) bool{hasOwnImage, isFromSubmitTime} {
 		if found := slices.DeleteFunc(slices.Clone(candidates), func(note xhs.OwnNote) bool { return !matches(note) }); len(found) == 1 {
 			return found[0], true
 		}

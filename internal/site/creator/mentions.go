@@ -35,14 +35,14 @@ func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNo
 // pickUser searches for a keyword at the end of a paragraph, and reports whether that led to the wanted mention.
 func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, keyword string, wanted post.Mention) (bool, error) {
 	before, err := f.readEditor(ctx)
-	typed := f.Mark()
+	beforeTyping := f.Mark()
 	if err == nil {
-		err = f.append(ctx, step, paragraph, "@"+keyword)
+		err = f.appendText(ctx, step, paragraph, "@"+keyword)
 	}
 	if err != nil {
 		return false, err
 	}
-	row, isOffered, err := f.rowOfUser(ctx, step, typed, keyword, wanted)
+	row, isOffered, err := f.rowOfUser(ctx, step, beforeTyping, keyword, wanted)
 	if !isOffered || err != nil {
 		return false, err
 	}
@@ -68,19 +68,19 @@ func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, 
 // rowOfUser waits for the search, and returns the row at the user's position in its reply.
 // If the page makes no known request, it returns the first row with the user's nickname.
 func (f *form) rowOfUser(
-	ctx context.Context, step messages.Text, typed browser.Mark, keyword string, wanted post.Mention,
+	ctx context.Context, step messages.Text, beforeTyping browser.Mark, keyword string, wanted post.Mention,
 ) (_ site.Control, isOffered bool, _ error) {
 	t := &f.table.Mentions
 	row := t.NoteRow
-	ours := func(x browser.Exchange) bool {
-		return t.NoteSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
+	isThisSearch := func(x browser.Exchange) bool {
+		return t.NoteSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	}
-	if isAsked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !isAsked {
+	if isRequested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !isRequested {
 		row.Contains = xhs.CollapseSpaces(wanted.Nickname)
 		isShown, _ := f.IsVisible(ctx, row) // If the page cannot be read, the next step fails too.
 		return row.At(1), isShown, err
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
 		return row, false, err
 	}

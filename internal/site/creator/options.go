@@ -16,6 +16,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
+// option says how one row of [post.Options] is set in the form and verified.
 type option struct {
 	name string
 	// what names the option in messages, after the word "setting".
@@ -24,7 +25,7 @@ type option struct {
 	// Both are nil for an option that an earlier or later step takes care of.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
-	// differs compares the paused request with the post. If there is one, it is called whether or not the post sets the option.
+	// differs, if not nil, compares the paused request with the post. It is called even if the post does not set the option.
 	differs func(sent wire.Creation) messages.Text
 }
 
@@ -42,14 +43,14 @@ func (f *form) options(ctx context.Context) []option {
 		{
 			name: "original", what: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Visible(ctx, t.OriginalOn),
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("original"), sent.Original, n.Original)
+				return describeDifference(messages.New("original"), sent.Original, n.Original)
 			},
 		},
 		{
 			name: "declaration", what: messages.New("the content declaration"),
 			set: f.dropdownSetter(t.Declaration, declaration), isSet: f.Visible(ctx, dropdownShowing(t.Declaration, declaration)),
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
+				return describeDifference(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
 			},
 		},
 		{
@@ -61,14 +62,14 @@ func (f *form) options(ctx context.Context) []option {
 		{
 			name: "mentions",
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(post.MentionedIDs(n.Mentions)))
+				return describeDifference(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(post.MentionedIDs(n.Mentions)))
 			},
 		},
 		{
 			name: "location", what: messages.New("the place"), set: f.choosePlace, isSet: f.showsPlace(ctx),
 			// The form shows only the name, which many places share.
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
+				return describeDifference(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
 			},
 		},
 		{
@@ -76,14 +77,14 @@ func (f *form) options(ctx context.Context) []option {
 			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of the request's goods is unknown, so only their absence is an error.
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
+				return describeDifference(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
 			},
 		},
 		{
 			name: "visibility", what: messages.New("the visibility"),
 			set: f.dropdownSetter(t.Visibility, visibility), isSet: f.Visible(ctx, dropdownShowing(t.Visibility, visibility)),
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
+				return describeDifference(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
 			},
 		},
 		{
@@ -93,13 +94,14 @@ func (f *form) options(ctx context.Context) []option {
 				return len(fields) > 0 && fields[0].Value == describeTime(n.ScheduledAt), err
 			},
 			differs: func(sent wire.Creation) messages.Text {
-				return differ(messages.New("time"), describeTime(sent.PostTime), describeTime(n.ScheduledAt))
+				return describeDifference(messages.New("time"), describeTime(sent.PostTime), describeTime(n.ScheduledAt))
 			},
 		},
 	}
 }
 
-func differ[T comparable](what messages.Text, sent, wanted T) messages.Text {
+// describeDifference says how a sent value differs from the wanted one. The text is zero if they are equal.
+func describeDifference[T comparable](what messages.Text, sent, wanted T) messages.Text {
 	if sent == wanted {
 		return messages.Text{}
 	}
@@ -111,9 +113,11 @@ func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 	rows := f.options(ctx)
 	for _, o := range post.Options {
 		i := slices.IndexFunc(rows, func(row option) bool { return row.name == o.Name })
-		if isSet := o.Values(f.note.Post) != nil; isSet && i < 0 {
+		isSet := o.Values(f.note.Post) != nil
+		if isSet && i < 0 {
 			return nil, xhs.Invalid(xhs.Problemf(o.Name, "cannot be set on the site's form by this version"))
-		} else if i >= 0 && (!isSet || rows[i].set == nil) {
+		}
+		if i >= 0 && (!isSet || rows[i].set == nil) {
 			rows = slices.Delete(rows, i, i+1)
 		}
 	}
@@ -124,7 +128,7 @@ func (f *form) setOptions(ctx context.Context) error {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
 		step := messages.New("setting %s", o.what)
-		f.advance(step, 0.88)
+		f.beginStep(step, 0.88)
 		if err := o.set(ctx, step); err != nil {
 			return err
 		}
@@ -166,8 +170,8 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	_, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, t.OriginalAgree), func() (bool, error) {
-		aim, err := f.FindClickTarget(ctx, t.OriginalConfirm)
-		return !aim.Disabled, err
+		target, err := f.FindClickTarget(ctx, t.OriginalConfirm)
+		return !target.Disabled, err
 	})
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-const listedPlaces = 12
+const maxListedPlaces = 12
 
 // choosePlace sets the note's location. It relies on the site's search reply, since rows from an earlier search can stay visible.
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
@@ -37,9 +37,11 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	rows := t.Row.Containing(t.Name.Labelled(xhs.CollapseSpaces(place.Name)))
 	f.place = place.Place
 	chosen, err := f.RetryUntil(ctx, func(try int) error {
-		if open, err := f.IsVisible(ctx, t.Row); err != nil {
+		isOpen, err := f.IsVisible(ctx, t.Row)
+		if err != nil {
 			return err
-		} else if try > 0 && !open {
+		}
+		if try > 0 && !isOpen {
 			// A click during the list's fade-in has closed the list, so search again.
 			if _, err := f.searchPlaces(ctx, step, f.placeQuery); err != nil {
 				return err
@@ -66,19 +68,19 @@ func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
 }
 
 func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {
-	t, typed := &f.table.Place, f.Mark()
-	ours := func(x browser.Exchange) bool {
-		return t.Search.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
+	t, beforeTyping := &f.table.Place, f.Mark()
+	isThisSearch := func(x browser.Exchange) bool {
+		return t.Search.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	}
-	open, again := f.ClickOpener(ctx, step, t.Select), 0
+	open, earlierTries := f.ClickOpener(ctx, step, t.Select), 0
 	if f.placeQuery != "" {
-		again = 1
+		earlierTries = 1 // The dropdown was already clicked for the previous search.
 	}
 	f.placeQuery = keyword
-	asked, err := f.RetryUntil(ctx, func(try int) error {
-		listed, err := f.IsVisible(ctx, t.Row)
-		if !listed && err == nil {
-			err = open(try + again)
+	requested, err := f.RetryUntil(ctx, func(try int) error {
+		isOpen, err := f.IsVisible(ctx, t.Row)
+		if !isOpen && err == nil {
+			err = open(try + earlierTries)
 		}
 		if err == nil {
 			// If the dropdown has no text field of its own, the click has already focused the element that takes the text.
@@ -88,14 +90,14 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 			return err
 		}
 		return f.Insert(ctx, keyword)
-	}, f.Requesting(typed, ours))
+	}, f.Requesting(beforeTyping, isThisSearch))
 	if err != nil {
 		return nil, err
 	}
-	if !asked {
+	if !requested {
 		return nil, f.Unexpected(ctx, step, "the page does not search for the place")
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +107,8 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// fold normalizes a name, so that comparisons ignore case, spaces, and full-width brackets and commas.
-func fold(text string) string {
+// normalizeName normalizes a name, so that comparisons ignore case, spaces, and full-width brackets and commas.
+func normalizeName(text string) string {
 	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(withoutSpaces(text)))
 }
 
@@ -115,13 +117,16 @@ func fold(text string) string {
 func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.FoundPlace) {
 	name, area, _ := strings.Cut(location, ", ")
 	for _, p := range found {
-		lacks := func(word string) bool { return !strings.Contains(fold(p.Address+"|"+p.City+p.Street), fold(word)) }
-		switch {
-		case fold(p.Name+","+p.Address) == fold(location):
+		lacks := func(word string) bool {
+			return !strings.Contains(normalizeName(p.Address+"|"+p.City+p.Street), normalizeName(word))
+		}
+		if normalizeName(p.Name+","+p.Address) == normalizeName(location) {
 			return []wire.FoundPlace{p}
-		case slices.ContainsFunc(matches, func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }):
-		case fold(p.Name) == fold(location),
-			fold(p.Name) == fold(name) && !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), lacks):
+		}
+		isInArea := !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), lacks)
+		isMatch := normalizeName(p.Name) == normalizeName(location) || normalizeName(p.Name) == normalizeName(name) && isInArea
+		isSamePlace := func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }
+		if isMatch && !slices.ContainsFunc(matches, isSamePlace) {
 			matches = append(matches, p)
 		}
 	}
@@ -134,11 +139,11 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 	next := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
 	list := func(places []wire.FoundPlace) messages.Text {
 		var names []messages.Text
-		for _, p := range places[:min(len(places), listedPlaces)] {
+		for _, p := range places[:min(len(places), maxListedPlaces)] {
 			names = append(names, messages.New("%.100q", p.Name+", "+p.Address))
 		}
-		if len(places) > listedPlaces {
-			names = append(names, messages.New("and %d more", len(places)-listedPlaces))
+		if len(places) > maxListedPlaces {
+			names = append(names, messages.New("and %d more", len(places)-maxListedPlaces))
 		}
 		return messages.Join("; ", names...)
 	}
@@ -158,9 +163,12 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 // rowOf returns the index of the place's row, or -1. The rows all have the same name, so it compares the address after the name.
 func rowOf(rows []browser.Element, place wire.FoundPlace) int {
 	for _, address := range []string{place.Address, place.Street} {
-		if i := slices.IndexFunc(rows, func(row browser.Element) bool { return fold(row.Text) == fold(place.Name+address) }); i >= 0 {
+		wanted := normalizeName(place.Name + address)
+		if i := slices.IndexFunc(rows, func(row browser.Element) bool { return normalizeName(row.Text) == wanted }); i >= 0 {
 			return i
 		}
 	}
-	return slices.IndexFunc(rows, func(row browser.Element) bool { return strings.Contains(fold(row.Text), fold(place.Address)) })
+	return slices.IndexFunc(rows, func(row browser.Element) bool {
+		return strings.Contains(normalizeName(row.Text), normalizeName(place.Address))
+	})
 }

@@ -40,11 +40,12 @@ type form struct {
 	collection chosenCollection
 	// topics are the topics in the editor, as the site spells them.
 	topics []string
-	// An article has these: the toolbar's button for pictures once that is known, the chosen template, and the number of cards.
+	// The next three are for an article: the toolbar's picture button once it is known, the chosen template, and the number of cards.
 	pictureTool *site.Control
 	template    string
 	cards       int
-	isDryRun    bool
+
+	isDryRun bool
 	// submit is the button within the submit bar.
 	submit site.Control
 }
@@ -64,8 +65,8 @@ type Posted struct {
 	Picture xhs.Picture
 }
 
-// advance starts a step, and reports how much of the whole write is done, from 0 to 1.
-func (f *form) advance(step messages.Text, progress float64) {
+// beginStep starts a step, and reports how much of the whole write is done, from 0 to 1.
+func (f *form) beginStep(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.Begin(step)
 }
@@ -102,15 +103,15 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
 	f := d.newForm(note, attempt)
 	f.isDryRun = true
-	err = f.open(ctx, func() (err error) {
+	err = f.fillInNewTab(ctx, func() (err error) {
 		posted = f.posted()
-		posted.Picture, err = f.picture(ctx)
+		posted.Picture, err = f.screenshot(ctx)
 		return err
 	})
 	return posted, err
 }
 
-func (f *form) picture(ctx context.Context) (xhs.Picture, error) {
+func (f *form) screenshot(ctx context.Context) (xhs.Picture, error) {
 	// The form scrolls inside the page, so only a tall viewport shows all of it.
 	if err := f.Resize(ctx, 1440, 1900); err != nil {
 		return xhs.Picture{}, err
@@ -122,7 +123,7 @@ func (d *Driver) create(
 	ctx context.Context, note Submission, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
 ) (posted Posted, err error) {
 	f := d.newForm(note, attempt)
-	err = f.open(ctx, func() error {
+	err = f.fillInNewTab(ctx, func() error {
 		defer d.dropListing()
 		data, err := submit(f)
 		posted = f.posted()
@@ -150,8 +151,8 @@ func (f *form) posted() Posted {
 	}
 }
 
-// open fills the form in a new tab, so that reads can continue meanwhile.
-func (f *form) open(ctx context.Context, then func() error) error {
+// fillInNewTab fills the form and then calls then. It uses a new tab, so that reads can continue meanwhile.
+func (f *form) fillInNewTab(ctx context.Context, then func() error) error {
 	f.attempt.Step(messages.New("opening the publish page"), 0.02)
 	return f.d.env.InNewTab(ctx, f.d.watch, func(p *site.Page) error {
 		f.Page = p
@@ -173,7 +174,8 @@ func (f *form) open(ctx context.Context, then func() error) error {
 
 func (f *form) fill(ctx context.Context) error {
 	f.place, f.placeQuery = xhs.Place{}, ""
-	return runSteps(ctx, f.addMedia, f.setCover, f.enterTitle, f.enterText, f.setOptions, f.awaitVideoAgain, f.readBack, f.reachButton)
+	return runSteps(ctx,
+		f.addMedia, f.setCover, f.enterTitle, f.enterText, f.setOptions, f.awaitVideoAgain, f.readBack, f.awaitSubmitButton)
 }
 
 // enterText fills the empty editor.
@@ -181,9 +183,9 @@ func (f *form) enterText(ctx context.Context) error {
 	return runSteps(ctx, f.enterBody, f.addInlineNodes, f.addClosingTopics, f.awaitStraySuggestions, f.closePopups)
 }
 
-func runSteps(ctx context.Context, parts ...func(context.Context) error) error {
-	for _, part := range parts {
-		if err := part(ctx); err != nil {
+func runSteps(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
@@ -193,7 +195,7 @@ func runSteps(ctx context.Context, parts ...func(context.Context) error) error {
 // readBack checks that the whole form matches the post exactly.
 func (f *form) readBack(ctx context.Context) error {
 	step := messages.New("checking the filled-in form")
-	f.advance(step, 0.9)
+	f.beginStep(step, 0.9)
 	if err := f.d.watch(ctx, f.Page); err != nil {
 		return err
 	}
@@ -221,15 +223,15 @@ func (f *form) readBack(ctx context.Context) error {
 	return f.d.confirmUser(ctx, f.Page)
 }
 
-func (f *form) button() site.Control { return f.submit.Inside(f.table.Form.SubmitBar) }
+func (f *form) submitButton() site.Control { return f.submit.InShadowRootOf(f.table.Form.SubmitBar) }
 
-func (f *form) reachButton(ctx context.Context) error {
+func (f *form) awaitSubmitButton(ctx context.Context) error {
 	step := messages.New("finding the publish button")
 	enabled := func() (bool, error) { return f.submitEnabled(ctx) }
 	if err := f.Expect(ctx, step, enabled, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
 		return err
 	}
-	_, err := f.AwaitClickable(ctx, step, f.button())
+	_, err := f.AwaitClickable(ctx, step, f.submitButton())
 	return err
 }
 
@@ -240,7 +242,8 @@ func (f *form) submitEnabled(ctx context.Context) (bool, error) {
 
 func (f *form) submission(check func([]byte) error) site.Submission {
 	s := site.Submission{
-		Step: messages.New("publishing"), Button: f.button(), Request: f.table.Form.Create, Check: check, Dialog: f.table.Creator.Dialog,
+		Step: messages.New("publishing"), Button: f.submitButton(), Request: f.table.Form.Create,
+		Check: check, Dialog: f.table.Creator.Dialog,
 	}
 	s.Intent.Place = f.place
 	for _, x := range f.uploads(0) {
@@ -265,6 +268,7 @@ func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	return nil
 }
 
+// differences describes how the page's request differs from the post. It is zero if they agree, or if the request is unreadable.
 func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 	sent, readable := wire.ReadCreation(body)
 	if !readable {
@@ -272,14 +276,14 @@ func (f *form) differences(ctx context.Context, body []byte) messages.Text {
 		return messages.Text{}
 	}
 	n := f.note
-	found := []messages.Text{differ(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
+	found := []messages.Text{describeDifference(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
 	for _, o := range f.options(ctx) {
 		if o.differs != nil {
 			found = append(found, o.differs(sent))
 		}
 	}
 	if n.Type != post.Video {
-		found = append(found, differ(messages.New("image count"), sent.Images, f.imageCount()))
+		found = append(found, describeDifference(messages.New("image count"), sent.Images, f.imageCount()))
 	}
 	// The page may add a campaign's topic, so only a missing topic is an error.
 	for _, topic := range n.Topics {

@@ -12,20 +12,20 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// rejections reads the reasons of rejected notes from the dialogs of an open note manager.
-type rejections struct {
+// rejectionReader reads why notes were rejected, from the dialogs of an open note manager.
+type rejectionReader struct {
 	*site.Page
 	d *Driver
 	// list is nil if the page must be loaded again.
 	list *listing
 	// isInTab is set while the page shows the tab of rejected notes.
 	isInTab bool
-	// hasLeftList is set once the page may show something else than the list that it was opened with.
+	// hasLeftList is set once the page may show something other than the list that it was opened with.
 	hasLeftList bool
 }
 
-// readAll sets the notes' reasons. It stops at the first failure, which it returns only if that must end the call.
-func (r *rejections) readAll(ctx context.Context, notes []xhs.OwnNote) error {
+// readAll sets the notes' reasons. It stops at the first failure, but returns the error only if it is fatal.
+func (r *rejectionReader) readAll(ctx context.Context, notes []xhs.OwnNote) error {
 	for i, note := range notes {
 		reason, err := r.read(ctx, note)
 		if reason != "" {
@@ -43,7 +43,7 @@ func (r *rejections) readAll(ctx context.Context, notes []xhs.OwnNote) error {
 	return nil
 }
 
-func (r *rejections) read(ctx context.Context, note xhs.OwnNote) (string, error) {
+func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, error) {
 	step := messages.New("reading why a note was rejected")
 	t := &r.d.table.Rejection
 	link, err := r.linkOf(ctx, step, note)
@@ -90,7 +90,7 @@ func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) 
 }
 
 // linkOf finds the link to a note's dialog. The site may offer it only in the tab of rejected notes.
-func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (_ site.Control, err error) {
+func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (_ site.Control, err error) {
 	t := &r.d.table.Rejection
 	if r.list == nil {
 		r.list, err = r.d.openManager(ctx, r.Page)
@@ -126,8 +126,9 @@ func (r *rejections) linkOf(ctx context.Context, step messages.Text, note xhs.Ow
 	return r.linkOf(ctx, step, note)
 }
 
-// close never clicks a button that could appeal or edit. If the dialog stays open, the page is loaded again for the next note.
-func (r *rejections) close(ctx context.Context) error {
+// close closes the dialog. It never clicks a button that could appeal or edit.
+// If the dialog stays open, the page is loaded again for the next note.
+func (r *rejectionReader) close(ctx context.Context) error {
 	dialog := r.d.table.Rejection.Dialog
 	isClosed, err := r.RetryUntil(ctx, func(int) error {
 		if isClicked, err := r.d.tryClosing(ctx, r.Page, dialog); isClicked || err != nil {

@@ -12,11 +12,11 @@ import (
 // scheduleListLoads is how often the list is loaded to confirm a new note's time. The note is posted, so the wait is kept short.
 const scheduleListLoads = 3
 
-// confirmSchedule returns the time for which the site lists a new note. It is reported to move a time that it does not accept,
-// without saying so. The note exists either way, so anything wrong is a warning.
+// confirmSchedule returns the scheduled time that the site lists for a new note. Users report that the site silently changes
+// a time that it does not accept. The note exists either way, so any problem is only a warning.
 func (f *form) confirmSchedule(ctx context.Context, id string) time.Time {
-	asked := f.note.ScheduledAt
-	f.advance(messages.New("checking the scheduled time"), 0.97)
+	wanted := f.note.ScheduledAt
+	f.beginStep(messages.New("checking the scheduled time"), 0.97)
 	f.Watch = f.d.watch
 	var listed xhs.OwnNote
 	if l, err := f.d.openManagerWith(ctx, f.Page, id, scheduleListLoads); err == nil {
@@ -25,10 +25,10 @@ func (f *form) confirmSchedule(ctx context.Context, id string) time.Time {
 	switch {
 	case listed.ID == "" || listed.ScheduledAt.IsZero() && listed.Review != xhs.Published:
 		f.attempt.Warn(messages.New("The site's list does not confirm the scheduled time yet. Check it with %v.", messages.OwnNotes))
-		return asked
+		return wanted
 	case listed.ScheduledAt.IsZero():
 		f.attempt.Warn(messages.New("The site published the note at once instead of scheduling it. Tell the user now."))
-	case describeTime(listed.ScheduledAt) != describeTime(asked):
+	case describeTime(listed.ScheduledAt) != describeTime(wanted):
 		f.attempt.Warn(messages.New("The site scheduled the note for %v, and not for the time that was asked. Tell the user now. "+
 			"To stop it, delete it with %v.", post.TimeLabel(listed.ScheduledAt), messages.DeleteNote.With("note_id", id)))
 	}

@@ -21,14 +21,15 @@ var editorScript browser.Script
 
 func (f *form) enterTitle(ctx context.Context) error {
 	step := messages.New("entering the title")
-	f.advance(step, 0.72)
+	f.beginStep(step, 0.72)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
 	return f.Fill(ctx, step, f.table.Form.Title, f.note.Title)
 }
 
-// lines returns the editor's paragraphs, without their topics. The closing topics get a final paragraph of their own.
+// lines returns the paragraphs that the editor should have, without their topics.
+// The topics that follow the text get a last paragraph of their own.
 func (f *form) lines() []string {
 	var lines []string
 	if f.note.Body != "" {
@@ -49,13 +50,13 @@ func (f *form) paragraph(n int) site.Control {
 // created, since an empty editor may refuse to add paragraphs.
 func (f *form) enterBody(ctx context.Context) error {
 	step := messages.New("entering the text")
-	f.advance(step, 0.75)
+	f.beginStep(step, 0.75)
 	if err := f.ClickWhenReady(ctx, step, f.table.Form.Editor); err != nil {
 		return err
 	}
 	lines := f.lineStarts()
 	if first := lines[0]; first != "" && !strings.ContainsAny(first, "#@") {
-		if err := f.append(ctx, step, 1, first); err != nil {
+		if err := f.appendText(ctx, step, 1, first); err != nil {
 			return err
 		}
 		lines[0] = ""
@@ -65,7 +66,7 @@ func (f *form) enterBody(ctx context.Context) error {
 	}
 	for i, line := range lines {
 		if line != "" {
-			if err := f.append(ctx, step, i+1, line); err != nil {
+			if err := f.appendText(ctx, step, i+1, line); err != nil {
 				return err
 			}
 		}
@@ -77,7 +78,7 @@ func (f *form) enterBody(ctx context.Context) error {
 // Whatever remains is deleted from the end, with one Backspace per character.
 func (f *form) clearBody(ctx context.Context) error {
 	step := messages.New("clearing the old text")
-	f.advance(step, 0.73)
+	f.beginStep(step, 0.73)
 	left, err := f.deleteUntilStuck(ctx, func(editorContent) (int, error) {
 		_, err := f.SelectAll(ctx, f.table.Form.Editor)
 		return 1, err
@@ -151,7 +152,8 @@ func (f *form) caretTo(ctx context.Context, step messages.Text, paragraph int) e
 	}, "the cursor cannot be placed in paragraph %d of the editor", paragraph)
 }
 
-func (f *form) append(ctx context.Context, step messages.Text, paragraph int, text string) error {
+// appendText inserts text at the end of a paragraph.
+func (f *form) appendText(ctx context.Context, step messages.Text, paragraph int, text string) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
 	}

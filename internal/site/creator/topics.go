@@ -16,8 +16,8 @@ import (
 const (
 	// topicTries is the maximum number of times that a name is typed. A try fails if the search fails or a guide closes the suggestions.
 	topicTries = 3
-	// failedSearches is the number of failed searches after which the site is assumed to be down.
-	failedSearches = 2
+	// maxFailedSearches is the number of failed searches after which the site is assumed to be down.
+	maxFailedSearches = 2
 )
 
 // sameTopics ignores letter case, as the site does.
@@ -30,13 +30,13 @@ func hasTopic(names []string, name string) bool {
 func (f *form) addClosingTopics(ctx context.Context) error {
 	for i := len(f.note.InlineTopics); i < len(f.note.Topics); i++ {
 		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
-		f.advance(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
+		f.beginStep(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
 		if err := f.addTopic(ctx, step, i, len(f.lines())); err != nil {
 			return err
 		}
 	}
 	// The editor puts a space after the last topic, which may be one character too many.
-	if over, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !over || len(f.note.ClosingTopics()) == 0 {
+	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
 	if err := f.caretTo(ctx, messages.New("adding the topics"), len(f.lines())); err != nil {
@@ -52,17 +52,17 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 	failures := 0
 	var found topicSearch
 	for try := range topicTries {
-		typed := f.Mark()
+		beforeTyping := f.Mark()
 		err := f.typeTopic(ctx, step, name, paragraph, try > 0)
 		if err == nil {
-			found, err = f.awaitTopicSearch(ctx, step, typed, name)
+			found, err = f.awaitTopicSearch(ctx, step, beforeTyping, name)
 		}
 		if err != nil {
 			return err
 		}
 		if found.failure != nil {
 			failures++
-			if failures == failedSearches || site.IsFatal(found.failure) {
+			if failures == maxFailedSearches || site.IsFatal(found.failure) {
 				break
 			}
 			continue
@@ -118,14 +118,16 @@ type topicSearch struct {
 	failure  error
 }
 
-func (f *form) awaitTopicSearch(ctx context.Context, step messages.Text, typed browser.Mark, name string) (found topicSearch, err error) {
-	ours := func(x browser.Exchange) bool {
+func (f *form) awaitTopicSearch(
+	ctx context.Context, step messages.Text, beforeTyping browser.Mark, name string,
+) (found topicSearch, err error) {
+	isThisSearch := func(x browser.Exchange) bool {
 		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.Request)) == name
 	}
-	if asked, err := f.AwaitUpdate(ctx, f.Requesting(typed, ours)); !asked {
+	if requested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !requested {
 		return found, err
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, typed, ours)
+	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
 		return found, err
 	}
@@ -200,8 +202,8 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 		Then("Use one of those, or leave the topic out; nothing was posted.")
 }
 
-// openWord matches a last word for which the editor suggests topics or users.
-var openWord = xhs.Pattern(`[#@][^\s#@]+$`)
+// trailingTag matches a #word or @name at the end of a text, for which the editor shows suggestions.
+var trailingTag = xhs.Pattern(`[#@][^\s#@]+$`)
 
 // awaitStraySuggestions waits for the suggestions that a plain #word or @name at the end of the body opens, so that they can be closed.
 // Otherwise they could open later and cover another control or the submit button.
@@ -210,7 +212,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 	if nodes := f.inlineNodes(); len(nodes) > 0 {
 		typedLast = typedLast[nodes[len(nodes)-1].end:]
 	}
-	switch word := openWord().FindString(typedLast); {
+	switch word := trailingTag().FindString(typedLast); {
 	case word == "" || len(f.note.ClosingTopics()) > 0:
 	case word[0] == '#':
 		_, err = f.AwaitUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))

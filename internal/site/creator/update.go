@@ -45,8 +45,9 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 	if !readable {
 		return []messages.Text{messages.New("it could not be read")}
 	}
-	unless := func(same bool, id string, args ...any) {
-		if !same {
+	// unless records the message as a difference if ok is false.
+	unless := func(ok bool, id string, args ...any) {
+		if !ok {
 			found = append(found, messages.New(id, args...))
 		}
 	}
@@ -82,7 +83,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 		"the time %s instead of %s", due, describeTime(u.After.ScheduledAt))
 
 	for _, setting := range wire.Settings {
-		want, named := kept[setting]
+		want, wasLoaded := kept[setting]
 		switch got := sent.Settings[setting]; {
 		case setting == wire.Mentions && rewritten:
 			unless(got == strings.Join(u.mentioned, " "), "it changes the %s", setting)
@@ -90,7 +91,7 @@ func (u *update) differences(body []byte) (found []messages.Text) {
 			unless(isNewCollection(got, u.Revision), "another collection")
 		case want == "" && u.shown[setting]:
 			unless(got != "", "it drops the %s", setting)
-		case named:
+		case wasLoaded:
 			unless(got == want, "it changes the %s", setting)
 		}
 	}
@@ -101,7 +102,8 @@ func topicSet(names []string) []string {
 	return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(strings.Join(names, " ")))))
 }
 
-// isNewCollection reports whether id is the collection that a revision moves the note to. The site may not have given that one's id.
+// isNewCollection reports whether id is the collection that a revision moves the note to. If the site gave no id for that
+// collection, any id except the old one counts.
 func isNewCollection(id string, r xhs.Revision) bool {
 	return id != "" && id != r.Before.CollectionID && (r.After.CollectionID == "" || id == r.After.CollectionID)
 }

@@ -47,8 +47,8 @@ func (f *form) addMedia(ctx context.Context) error {
 // addImage uploads image i of total. existing is the number of images already in the form.
 func (f *form) addImage(ctx context.Context, file media.File, i, total, existing int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
-	f.advance(step, uploadStart+uploadShare*float64(i)/float64(total))
-	return f.transfer(ctx, step, f.table.Upload.Images, file, imageStallFactor, func() (fileState, error) {
+	f.beginStep(step, uploadStart+uploadShare*float64(i)/float64(total))
+	return f.uploadFile(ctx, step, f.table.Upload.Images, file, imageStallFactor, func() (fileState, error) {
 		tiles, err := f.tiles(ctx)
 		tiles.done = tiles.done && tiles.count > existing
 		return tiles.fileState, err
@@ -71,6 +71,7 @@ type tileState struct {
 
 var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
 
+// tiles reads the state of the form's image thumbnails.
 func (f *form) tiles(ctx context.Context) (tileState, error) {
 	t := &f.table.Upload
 	found, err := f.FindAll(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
@@ -89,12 +90,15 @@ func (f *form) tiles(ctx context.Context) (tileState, error) {
 	return state, nil
 }
 
+// uploads returns the page's upload requests after the mark.
 func (f *form) uploads(since browser.Mark) []browser.Exchange {
 	return slices.DeleteFunc(f.Since(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
 }
 
-func (f *form) transfer(
-	ctx context.Context, step messages.Text, input site.Control, file media.File, stall time.Duration, readState func() (fileState, error),
+// uploadFile gives a file to the page's file input, and waits for its upload.
+func (f *form) uploadFile(
+	ctx context.Context, step messages.Text, input site.Control, file media.File,
+	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
 	began := f.Mark()
 	err := f.WaitFor(ctx, step, input, func() (bool, error) {
@@ -106,15 +110,16 @@ func (f *form) transfer(
 	if err != nil {
 		return err
 	}
-	return f.awaitUpload(ctx, step, began, file, stall, readState)
+	return f.awaitUpload(ctx, step, began, file, stallFactor, readState)
 }
 
 // awaitUpload waits for both a finished thumbnail and a successful request, since a thumbnail appears before its upload ends.
 func (f *form) awaitUpload(
-	ctx context.Context, step messages.Text, began browser.Mark, file media.File, stall time.Duration, readState func() (fileState, error),
+	ctx context.Context, step messages.Text, began browser.Mark, file media.File,
+	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
 	var progress string
-	movedAt := time.Now()
+	progressedAt := time.Now()
 	return f.Await(ctx, func() (bool, error) {
 		state, err := readState()
 		if err == nil {
@@ -128,24 +133,24 @@ func (f *form) awaitUpload(
 		settled := len(requests) > 0 && !sending
 		succeeded := settled && requests[len(requests)-1].Status/100 == 2
 		if now := fmt.Sprint(len(requests), sending, state.processing, state.progressText); now != progress {
-			progress, movedAt = now, time.Now()
+			progress, progressedAt = now, time.Now()
 		}
 
-		switch stalled := time.Since(movedAt); {
+		switch stalledFor := time.Since(progressedAt); {
 		case state.errorText != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
-		case state.failed, settled && !succeeded && stalled > f.UpdateTimeout() && !f.IsBusy():
+		case state.failed, settled && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy():
 			// By then the page has had enough time to retry.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil
 		case state.processing && (succeeded || len(requests) == 0):
-			if limit := processingStallFactor * f.Timeout(); stalled > limit {
+			if limit := processingStallFactor * f.Timeout(); stalledFor > limit {
 				return false, uploadFailure(step, file, messages.New("was still being processed after %v", limit))
 			}
-		case (sending || state.progressText != "") && stalled > stall*f.Timeout():
-			return false, uploadFailure(step, file, messages.New("made no progress for %v", stall*f.Timeout()))
-		case !sending && (state.progressText == "" || f.note.Type == post.Image) && stalled > f.Timeout():
+		case (sending || state.progressText != "") && stalledFor > stallFactor*f.Timeout():
+			return false, uploadFailure(step, file, messages.New("made no progress for %v", stallFactor*f.Timeout()))
+		case !sending && (state.progressText == "" || f.note.Type == post.Image) && stalledFor > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
 		return false, nil

@@ -28,11 +28,11 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	if err := file.Verify(ctx); err != nil {
 		return err
 	}
-	f.advance(videoStep, uploadStart)
+	f.beginStep(videoStep, uploadStart)
 	began := f.Mark()
 	var lastStep messages.Text
 	var lastProgress string
-	return f.transfer(ctx, videoStep, f.table.Upload.Video, file, videoStallFactor, func() (fileState, error) {
+	return f.uploadFile(ctx, videoStep, f.table.Upload.Video, file, videoStallFactor, func() (fileState, error) {
 		state, err := f.videoState(ctx)
 		step, requests := videoStep, f.uploads(began)
 		if state.processing && state.progressText == "" && len(requests) > 0 && requests[len(requests)-1].Done {
@@ -41,7 +41,7 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 		if !step.Equal(lastStep) || state.progressText != lastProgress {
 			lastStep, lastProgress = step, state.progressText
 			percent, _ := strconv.Atoi(state.progressText)
-			f.advance(step, uploadStart+uploadShare*float64(min(percent, 100))/100)
+			f.beginStep(step, uploadStart+uploadShare*float64(min(percent, 100))/100)
 		}
 		return state, err
 	})
@@ -97,7 +97,7 @@ func (f *form) setCover(ctx context.Context) error {
 	if f.note.Cover == nil {
 		return nil
 	}
-	f.advance(step, uploadStart+uploadShare)
+	f.beginStep(step, uploadStart+uploadShare)
 	f.oldCover, f.coverUnreadable = nil, false
 	for try := range coverTries {
 		if set, err := f.tryCover(ctx, step, try); set || err != nil {
@@ -126,7 +126,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	}
 	// It is not known whether the page uploads the cover when it is chosen or when it is confirmed.
 	uploading := func() (bool, error) { return len(f.uploads(began)) > 0, nil }
-	if early, _ := uploading(); early {
+	if hasStarted, _ := uploading(); hasStarted {
 		if err := f.awaitCoverUpload(ctx, step, began); err != nil {
 			return false, err
 		}

@@ -42,7 +42,7 @@ func (d *Driver) SetVisibility(
 func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
-	for next, withheld := 0, false; ; next++ {
+	for next, isFirstDisabled := 0, false; ; next++ {
 		p.StopWrites()
 		if err := d.expectNoDialog(ctx, p, step); err != nil {
 			return err
@@ -58,21 +58,21 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 		if err != nil {
 			return err
 		}
-		// The last button is Edit.
-		last := max(len(buttons)-1, 1)
-		for ; next < min(last, len(buttons)) && isOff(t.Off, buttons[next]); next++ {
-			withheld = withheld || next == 0
+		// The last button is Edit, so it is not tried.
+		candidates := max(len(buttons)-1, 1)
+		for ; next < min(candidates, len(buttons)) && hasDisabledClass(t.Off, buttons[next]); next++ {
+			isFirstDisabled = isFirstDisabled || next == 0
 		}
-		if next < last {
+		if next < candidates {
 			if opened, err := d.tryButton(ctx, p, step, card, t.Action.In(card).At(next+1)); opened || err != nil {
 				return err
 			}
 		}
-		if next+1 >= last && withheld {
+		if next+1 >= candidates && isFirstDisabled {
 			return xhs.Errorf(xhs.Refused, "the site does not offer to change who sees this note now (it is %s)", note.Review).
 				Then("Try again once its review is over, or change it in the app.")
 		}
-		if next+1 >= last {
+		if next+1 >= candidates {
 			return p.Unexpected(ctx, step, "no button of the note's card opens %v; nothing was changed", d.table.Permission.Dialog)
 		}
 		note, position, err = d.locate(ctx, p, Choice{ID: note.ID})
@@ -82,8 +82,8 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 	}
 }
 
-func isOff(off site.Phrases, button browser.Element) bool {
-	return off.Match(strings.Join(button.Classes, " "))
+func hasDisabledClass(disabledClasses site.Phrases, button browser.Element) bool {
+	return disabledClasses.Match(strings.Join(button.Classes, " "))
 }
 
 // tryButton clicks one of a card's buttons, and reports whether it opened the visibility dialog.
@@ -102,7 +102,7 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		}
 		permissionDialogs, anyDialogs := found[0], found[1]
 		opened = len(permissionDialogs) > 0
-		wrote := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Stopped })
+		wrote := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Blocked })
 		return opened || len(anyDialogs) > 0 || wrote || p.URL().String() != address, nil
 	})
 	return opened, err
@@ -117,7 +117,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	step := messages.New("choosing the visibility")
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
 	selector := t.Select.In(t.Dialog)
-	taken, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, selector), choice, func() (bool, error) {
+	isChosen, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, selector), choice, func() (bool, error) {
 		// An open option list may be inside the dropdown element, whose text then includes every choice.
 		found, err := p.FindAll(ctx, dropdownShowing(selector, choice), choice)
 		if err != nil {
@@ -129,7 +129,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	if err != nil {
 		return err
 	}
-	if !taken {
+	if !isChosen {
 		return p.Unexpected(ctx, step, "the dialog does not show the choice; nothing was changed")
 	}
 	_, err = p.Submit(ctx, attempt, site.Submission{

@@ -18,7 +18,8 @@ import (
 // Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
 type looseObject map[string]json.RawMessage
 
-func (m looseObject) signed(key string) *float64 {
+// number returns a member's value, or nil if it is not a number.
+func (m looseObject) number(key string) *float64 {
 	var number json.Number
 	if json.Unmarshal(m[key], &number) != nil {
 		return nil
@@ -30,19 +31,19 @@ func (m looseObject) signed(key string) *float64 {
 	return &value
 }
 
-// amount returns a statistic that cannot be negative. The site sends a negative value for “not available”.
-func (m looseObject) amount(key string) *float64 {
-	if value := m.signed(key); value != nil && *value >= 0 {
+// nonNegative returns a statistic that cannot be negative. The site sends a negative value for “not available”.
+func (m looseObject) nonNegative(key string) *float64 {
+	if value := m.number(key); value != nil && *value >= 0 {
 		return value
 	}
 	return nil
 }
 
-func (m looseObject) count(key string) *int { return toInt(m.amount(key)) }
+func (m looseObject) count(key string) *int { return toInt(m.nonNegative(key)) }
 
 // timestamp returns a time, or the zero time if the site gave none.
 func (m looseObject) timestamp(key string) time.Time {
-	if milliseconds := m.amount(key); milliseconds != nil && *milliseconds > 0 {
+	if milliseconds := m.nonNegative(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
 	}
 	return time.Time{}
@@ -78,11 +79,11 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 func accountFigures(m looseObject) xhs.Figures {
 	return xhs.Figures{
 		Impressions: m.count("implCount"), Views: m.count("viewCount"),
-		ClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("avgViewTime"),
+		ClickRate: m.nonNegative("coverClickRate"), AvgViewSeconds: m.nonNegative("avgViewTime"),
 		Likes: m.count("likeCount"), Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), ProfileViews: m.count("homeViewCount"),
 		FollowersGained: m.count("riseFansCount"), FollowersLost: m.count("lossFansCount"),
-		FollowersNet: toInt(m.signed("netRiseFansCount")),
+		FollowersNet: toInt(m.number("netRiseFansCount")),
 	}.WithClickRate()
 }
 
@@ -107,7 +108,7 @@ func daily(period looseObject) []xhs.Day {
 			}
 			byDate[date][totalKey] = point["count"]
 			// For a rate, this field may hold the value with its decimals. For a count it is 0.
-			if exact := point.signed("countWithDouble"); exact != nil && *exact != 0 {
+			if exact := point.number("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][totalKey] = point["countWithDouble"]
 			}
 		}
@@ -130,7 +131,7 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	m, _ := decode[looseObject](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
 	table := NoteTable{Total: m.count("total")}
-	table.Notes = each(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
+	table.Notes = decodeEach(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
 	noNotes := table.Total != nil && *table.Total == 0
 	rowsMissing := rows == nil && !noNotes
 	rowsUnreadable := len(rows) > 0 && len(table.Notes) == 0
@@ -146,7 +147,7 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: at, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
 		// Unlike the account's click rate, a note's rate is already a fraction.
-		CoverClickRate: m.amount("coverClickRate"), AvgViewSeconds: m.amount("viewTimeAvg"),
+		CoverClickRate: m.nonNegative("coverClickRate"), AvgViewSeconds: m.nonNegative("viewTimeAvg"),
 		Likes: m.count("likeCount"), Collects: m.count("favCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), FollowersGained: m.count("increaseFansCount"),
 	}.WithClickRate()}, note.ID != ""
@@ -187,13 +188,13 @@ func NoteWindow(query url.Values) *xhs.Span {
 	return &xhs.Span{From: from, To: to, Days: int(math.Round(to.Sub(from).Hours() / 24))}
 }
 
-var dataAccessNext = messages.New("A new account gets its statistics the day after it first opens the creator site's "+
+var dataAccessAdvice = messages.New("A new account gets its statistics the day after it first opens the creator site's "+
 	"data centre (数据看板). Until then %v gives each note's counts.", messages.OwnNotes)
 
 // NoDataAccess returns the error for the site's notice that the account may not see its statistics yet.
-func NoDataAccess(words string) *xhs.Error {
-	says := messages.New("the site does not show this account its statistics yet")
-	return meaning{xhs.Refused, xhs.ReasonNoDataAccess, says, dataAccessNext}.quoting(words)
+func NoDataAccess(siteText string) *xhs.Error {
+	message := messages.New("the site does not show this account its statistics yet")
+	return errorSpec{xhs.Refused, xhs.ReasonNoDataAccess, message, dataAccessAdvice}.toError(siteText)
 }
 
 // blankOrChanged is like [emptyOrChanged], but does not blame the login: a new account has no statistics.
@@ -204,6 +205,6 @@ func blankOrChanged(data json.RawMessage, what messages.Text) error {
 			return unreadable(what)
 		}
 	}
-	says := messages.New("the site sent %s without any statistics", what)
-	return meaning{xhs.Unavailable, xhs.ReasonNoFigures, says, dataAccessNext}.quoting("")
+	message := messages.New("the site sent %s without any statistics", what)
+	return errorSpec{xhs.Unavailable, xhs.ReasonNoStatistics, message, dataAccessAdvice}.toError("")
 }

@@ -10,18 +10,18 @@ import (
 // appOnlyParts returns the parts of a loaded note that only the phone app can create. The key names are known
 // from the main site and the save request. Where the edit page puts them is not known, so every depth is searched.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
-	for _, sign := range []struct {
+	for _, check := range []struct {
 		part  xhs.AppOnlyPart
 		shows func(key string, value tree) bool
 	}{
-		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.filled() }},
+		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.hasValue() }},
 		{xhs.Music, isMusic},
 		{xhs.Stickers, isStickers},
 		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
 		{xhs.Route, hashTagOfType("map_traver")},
 	} {
-		if t.hasMember(sign.shows) {
-			parts = append(parts, sign.part)
+		if t.hasMember(check.shows) {
+			parts = append(parts, check.part)
 		}
 	}
 	return parts
@@ -40,7 +40,8 @@ func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	})
 }
 
-// isMusic requires a track id, name or URL, since a note without music may still have a music object with a volume or a version.
+// isMusic reports whether a member holds a track. It needs an id, name or URL, since a note without music may still have
+// a music object with a volume or a version.
 func isMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
 		return false
@@ -50,7 +51,7 @@ func isMusic(key string, value tree) bool {
 	})
 }
 
-// isStickers requires a non-empty list, since every image has a stickers object with a version and an empty list.
+// isStickers reports whether a member holds stickers. It needs a non-empty list, since every image has a stickers object.
 func isStickers(key string, value tree) bool {
 	if strings.HasPrefix(value.text(), "{") {
 		value = readTree([]byte(value.text()))
@@ -61,10 +62,10 @@ func isStickers(key string, value tree) bool {
 func hashTagOfType(name string) func(string, tree) bool {
 	return func(key string, value tree) bool {
 		if key == "desc" {
-			// The text marks such a part as it marks a topic.
+			// In the text, such a part is written like a topic: #name[type]#.
 			return strings.Contains(strings.ToLower(value.text()), "["+strings.ToLower(name)+"]#")
 		}
 		return key == "hashTag" &&
-			slices.ContainsFunc(value.column("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
+			slices.ContainsFunc(value.distinctValues("type"), func(kind string) bool { return strings.EqualFold(kind, name) })
 	}
 }

@@ -29,19 +29,20 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	a := xhs.Analysis{
 		ID: info.text("id"), Title: cmp.Or(info.text("title"), fmt.Sprintf("%.40s", info.text("desc"))),
 		Type: strings.ToLower(info.text("type")), PostedAt: info.timestamp("postTime"),
-		InteractionRate: m.amount("interactionRate"),
+		InteractionRate: m.nonNegative("interactionRate"),
 		Figures: xhs.Figures{
-			Impressions: m.count("implCount"), Views: m.count("viewCount"), ClickRate: m.amount("coverClickRate"),
-			AvgViewSeconds: m.amount("viewTimeAvg"), Likes: m.count("likeCount"),
+			Impressions: m.count("implCount"), Views: m.count("viewCount"), ClickRate: m.nonNegative("coverClickRate"),
+			AvgViewSeconds: m.nonNegative("viewTimeAvg"), Likes: m.count("likeCount"),
 			Collects: m.count("collectCount"), Comments: m.count("commentCount"),
 			Shares: m.count("shareCount"), FollowersGained: m.count("riseFansCount"),
 		},
 	}
 	// The site sends zeros for the statistics that apply only to the other note type.
 	if a.Type == "video" {
-		a.Exit2sRate, a.Finish5sRate, a.FullViewRate = m.amount("exitView2sRate"), m.amount("finish5sRate"), m.amount("fullViewRate")
+		a.Exit2sRate, a.Finish5sRate = m.nonNegative("exitView2sRate"), m.nonNegative("finish5sRate")
+		a.FullViewRate = m.nonNegative("fullViewRate")
 	} else {
-		a.AvgImagesViewed = m.amount("avgViewImage")
+		a.AvgImagesViewed = m.nonNegative("avgViewImage")
 	}
 	tags, _ := decode[[]json.RawMessage](info["tags"])
 	for _, raw := range tags {
@@ -60,8 +61,8 @@ func shares(list json.RawMessage) (parts []xhs.Share) {
 	rows, _ := decode[[]looseObject](list)
 	for _, row := range rows {
 		// The plain value may be rounded.
-		value := row.amount("value")
-		if exact := row.amount("valueWithDouble"); exact != nil && *exact > 0 {
+		value := row.nonNegative("value")
+		if exact := row.nonNegative("valueWithDouble"); exact != nil && *exact > 0 {
 			value = exact
 		}
 		if value != nil && row.text("title") != "" {
@@ -71,9 +72,9 @@ func shares(list json.RawMessage) (parts []xhs.Share) {
 	return parts
 }
 
-// unitOf returns the factor that turns shares into percentages. Their unit is
+// percentFactor returns the factor that turns shares into percentages. Their unit is
 // unknown, so it is inferred from the sum of a complete list.
-func unitOf(completeList []xhs.Share) float64 {
+func percentFactor(completeList []xhs.Share) float64 {
 	var sum float64
 	for _, part := range completeList {
 		sum += part.Percent
@@ -87,9 +88,10 @@ func unitOf(completeList []xhs.Share) float64 {
 	return 1
 }
 
-func scaled(parts []xhs.Share, unit float64) []xhs.Share {
+// scaled multiplies the shares by factor, and rounds them to two decimals. It returns nil if they are all zero.
+func scaled(parts []xhs.Share, factor float64) []xhs.Share {
 	for i := range parts {
-		parts[i].Percent = math.Round(parts[i].Percent*unit*100) / 100
+		parts[i].Percent = math.Round(parts[i].Percent*factor*100) / 100
 	}
 	if !slices.ContainsFunc(parts, func(part xhs.Share) bool { return part.Percent > 0 }) {
 		return nil
@@ -125,20 +127,20 @@ func periodOf(data json.RawMessage, days int) json.RawMessage {
 // AccountSources decodes the account's traffic sources over 7 or 30 days.
 func AccountSources(data json.RawMessage, days int) []xhs.Share {
 	parts := shares(periodOf(data, days))
-	return scaled(parts, unitOf(parts))
+	return scaled(parts, percentFactor(parts))
 }
 
 func Demographics(data json.RawMessage) xhs.Demographics {
 	m := withData(data)
 	gender, age := shares(m["gender"]), shares(m["age"])
 	// The city and interest lists hold only the top entries, so their unit is inferred from the gender list, which is complete.
-	unit := unitOf(gender)
+	factor := percentFactor(gender)
 	if gender == nil {
-		unit = unitOf(age)
+		factor = percentFactor(age)
 	}
 	return xhs.Demographics{
-		Gender: scaled(gender, unit), Age: scaled(age, unit), City: scaled(shares(m["city"]), unit),
-		Interest: scaled(shares(m["interest"]), unit),
+		Gender: scaled(gender, factor), Age: scaled(age, factor), City: scaled(shares(m["city"]), factor),
+		Interest: scaled(shares(m["interest"]), factor),
 	}
 }
 
@@ -153,7 +155,7 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 		if err != nil || hour < 0 || hour > 23 {
 			hour = i
 		}
-		if views := row.amount("count"); views != nil && hour < 24 {
+		if views := row.nonNegative("count"); views != nil && hour < 24 {
 			hours = append(hours, xhs.HourViews{Hour: hour, Views: *views})
 			if *views > most {
 				most, peak = *views, &hour

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user accepts every set of field names that the site uses for a user. Field names match case-insensitively.
+// user is a user in any of the site's payloads. Its field names match case-insensitively, which covers the site's spellings.
 type user struct {
 	UserID    string
 	Nickname  string
@@ -94,13 +94,14 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
 		return xhs.Batch[xhs.Card]{}, emptyOrChanged(data, messages.New("the site's list of notes"))
 	}
-	batch := xhs.Batch[xhs.Card]{Items: each(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
+	batch := xhs.Batch[xhs.Card]{Items: decodeEach(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
 	if page.HasMore != nil {
 		batch.HasMore = *page.HasMore && len(list) > 0
 	}
 	return batch, nil
 }
 
+// emptyOrChanged returns the error for a reply that lacks the expected members: either it is empty, or the site has changed.
 func emptyOrChanged(data json.RawMessage, what messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
 		return emptyReply()

@@ -8,7 +8,7 @@ import (
 // NoteCollection is a series of the user's own notes.
 type NoteCollection struct{ ID, Name string }
 
-// CollectionsPage is one reply about the user's collections. A reply may say neither that more follow nor that none do.
+// CollectionsPage is one page of the user's collections. HasMore and IsLast are both false if the reply does not say.
 type CollectionsPage struct {
 	Items           []NoteCollection
 	HasMore, IsLast bool

@@ -42,7 +42,7 @@ func readComment(raw json.RawMessage) (xhs.Comment, bool) {
 	}](raw)
 	return xhs.Comment{
 		SingleComment: single, SubCommentCount: thread.SubCommentCount, SubCommentHasMore: thread.SubCommentHasMore,
-		SubComments: each(thread.SubComments, readSingleComment),
+		SubComments: decodeEach(thread.SubComments, readSingleComment),
 	}, ok
 }
 

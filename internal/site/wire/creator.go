@@ -19,6 +19,7 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
 }
 
+// OwnPage is one page of the user's own notes.
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
 	// Total is given on the first page only. The site may claim to have another page even after the last note.
@@ -176,14 +177,14 @@ func CreatedID(data json.RawMessage) string {
 	return created.ID
 }
 
-// Write is the target of a comment or delete request.
-type Write struct {
+// WriteTarget is the target of a comment or delete request.
+type WriteTarget struct {
 	NoteID, Content, TargetCommentID string
 }
 
 // ReadWrite decodes the parameters of a comment or delete request, and reports whether they have the known format.
-func ReadWrite(body []byte) (Write, bool) {
-	write := decodeRequest[Write](body)
+func ReadWrite(body []byte) (WriteTarget, bool) {
+	write := decodeRequest[WriteTarget](body)
 	return write, write.NoteID != ""
 }
 

@@ -88,13 +88,13 @@ func readEditable(t tree) (_ EditableNote, present bool) {
 		images = info.at("images")
 	}
 	for _, image := range images.items() {
-		id := cmp.Or(image.at("fileid").file(), image.at("fileId").file())
+		id := cmp.Or(image.at("fileid").fileID(), image.at("fileId").fileID())
 		note.Images = append(note.Images, xhs.StoredImage{ID: id, URL: image.at("url").text()})
 	}
 	video, _ := t.find("videoInfo")
-	note.HasVideo = video.filled()
+	note.HasVideo = video.hasValue()
 	if topics, listed := t.find("hashTag"); listed {
-		note.Topics = topics.column("name")
+		note.Topics = topics.distinctValues("name")
 	}
 	return note, present
 }
@@ -114,17 +114,17 @@ func (t tree) settings() map[Setting]string {
 	read(Collection, "noteSketchCollectionBind", field("id"))
 	read(Declaration, "userDeclarationBind", field("origin"))
 	read(Mentions, "ats", func(t tree) string { return strings.Join(t.userIDs(), " ") })
-	read(VideoFile, "videoInfo", func(t tree) string { return t.at("fileId").file() })
-	read(VideoCover, "videoInfo", func(t tree) string { return t.at("cover").at("fileId").file() })
+	read(VideoFile, "videoInfo", func(t tree) string { return t.at("fileId").fileID() })
+	read(VideoCover, "videoInfo", func(t tree) string { return t.at("cover").at("fileId").fileID() })
 	if relations, present := t.find("optionRelationList"); present {
-		types := relations.column("type")
+		types := relations.distinctValues("type")
 		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
 		found[Relations] = strings.Join(others, " ")
 		found[Originality] = tree{len(others) < len(types)}.textIfSet()
 	}
 	// The format of the products is unknown, so only their presence can be detected.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {
-		if goods, _ := t.find(key); goods.filled() {
+		if goods, _ := t.find(key); goods.hasValue() {
 			found[Goods] = "some"
 		}
 	}

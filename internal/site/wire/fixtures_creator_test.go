@@ -47,7 +47,7 @@ func TestTopicAndPlaceSearches(t *testing.T) {
 	places := Places(canonicalOf(t, `{"poi_list": [{"poi_id": "p1", "name": "湖边", "city_name": "大理", "address": "环海路"}, {"name": "无"}]}`))
 	same(t, places, []FoundPlace{{Place: xhs.Place{ID: "p1", Name: "湖边", Address: "大理环海路"}, City: "大理", Street: "环海路"}})
 	request := []byte(`{"search": {"words": " 湖边 "}}`)
-	same(t, []bool{AsksFor(request, "湖边"), AsksFor(request, "湖")}, []bool{true, false})
+	same(t, []bool{HasParameterValue(request, "湖边"), HasParameterValue(request, "湖")}, []bool{true, false})
 }
 
 func TestInspirationFields(t *testing.T) {

@@ -174,10 +174,10 @@ func TestMainSiteRequests(t *testing.T) {
 		ListRequest{Keyword: "茶", Page: 2, Category: "food"},
 	)
 	same(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
-	same(t, Followee([]byte(`{"target_user_id": "u1"}`)), "u1")
+	same(t, FollowTarget([]byte(`{"target_user_id": "u1"}`)), "u1")
 	write, ok := ReadWrite([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))
-	same(t, []any{write, ok}, []any{Write{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
-	for body, want := range map[string]Reacted{
+	same(t, []any{write, ok}, []any{WriteTarget{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
+	for body, want := range map[string]ReactionTarget{
 		`{"note_oid": "n1"}`:                    {NoteID: "n1"},
 		`{"note_ids": "n1"}`:                    {NoteID: "n1"},
 		`{"note_id": "n1", "comment_id": "c1"}`: {NoteID: "n1", CommentID: "c1"},

@@ -1,7 +1,7 @@
 // Package wire turns the site's payloads into our types. It is pure: no browser, no network.
 //
 // The site sends the same objects in snake_case over XHR and in camelCase in
-// its page state. Both are brought to camelCase first, so each has one reader.
+// its page state. Both are converted to camelCase first, so each object needs only one parser.
 package wire
 
 import (
@@ -39,8 +39,8 @@ func normalize(node any) any {
 		}
 		object := make(map[string]any, len(node))
 		for key, value := range node {
-			name := camel(key)
-			if _, spelledOut := node[name]; name == key || !spelledOut {
+			name := camelCase(key)
+			if _, hasCamelKey := node[name]; name == key || !hasCamelKey {
 				object[name] = normalize(value)
 			}
 		}
@@ -49,7 +49,7 @@ func normalize(node any) any {
 	return node
 }
 
-func camel(key string) string {
+func camelCase(key string) string {
 	if !strings.Contains(key, "_") || key[0] == '_' {
 		return key
 	}
@@ -62,7 +62,8 @@ func camel(key string) string {
 	return strings.Join(words, "")
 }
 
-// decode fills what it can, so that one field with a new type does not lose a whole note. Callers check the fields that they need.
+// decode is a lenient json.Unmarshal. It skips a field of the wrong type, so that one changed field does not lose a whole note.
+// Callers check the fields that they need.
 func decode[T any](data json.RawMessage) (T, bool) {
 	var value T
 	err := json.Unmarshal(data, &value)
@@ -70,8 +71,8 @@ func decode[T any](data json.RawMessage) (T, bool) {
 	return value, err == nil || mistyped
 }
 
-// each decodes the items of a list with read, and drops the items for which read returns false.
-func each[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) []T {
+// decodeEach decodes the items of a list with read, and drops the items for which read returns false.
+func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) []T {
 	items := make([]T, 0, len(list))
 	for _, raw := range list {
 		if item, ok := read(raw); ok {
@@ -81,10 +82,10 @@ func each[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) [
 	return items
 }
 
-// batchOf is like [each], for a list whose items all have one type.
+// batchOf is like [decodeEach], for a list whose items all have one type.
 // If no item can be decoded, it reports that the site has changed, since an empty list would be a wrong result.
 func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
-	items := each(list, read)
+	items := decodeEach(list, read)
 	if len(items) == 0 && len(list) > 0 {
 		return xhs.Batch[T]{}, unreadable(what)
 	}

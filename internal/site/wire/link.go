@@ -22,14 +22,14 @@ var (
 	notePath    = xhs.Pattern(`^/(?:explore|discovery/item|search_result(?:_ai)?|user/profile/` + hexID + `)/` + hexID + `/?$`)
 	profilePath = xhs.Pattern(`^/user/profile/` + hexID + `/?$`)
 	// In share text, a link ends at the first character that never occurs in the site's links.
-	addressRun = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
-	scheme     = xhs.Pattern(`(?i)https?://`)
+	urlCharacters = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
+	scheme        = xhs.Pattern(`(?i)https?://`)
 )
 
 func IsID(text string) bool { return idPattern().MatchString(text) }
 
-// IsShort reports whether the address is on one of the hosts of the site's short links.
-func IsShort(address *url.URL) bool {
+// IsShortLink reports whether the address is on one of the hosts of the site's short links.
+func IsShortLink(address *url.URL) bool {
 	host := strings.TrimPrefix(strings.ToLower(address.Host), "www.")
 	return host == "xhslink.com" || host == "xhslink.cn"
 }
@@ -46,13 +46,13 @@ var unescaper = strings.NewReplacer(
 // Links returns the distinct notes, users and short links in pasted text.
 func Links(text string) []Link {
 	var links []Link
-	for _, run := range addressRun().FindAllString(unescaper.Replace(text), -1) {
-		if at := scheme().FindStringIndex(run); at != nil {
-			run = run[at[0]:]
+	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
+		if at := scheme().FindStringIndex(candidate); at != nil {
+			candidate = candidate[at[0]:]
 		} else {
-			run = "https://" + run
+			candidate = "https://" + candidate
 		}
-		address, err := url.Parse(strings.TrimRight(run, ".:?~"))
+		address, err := url.Parse(strings.TrimRight(candidate, ".:?~"))
 		if err != nil {
 			continue
 		}
@@ -73,12 +73,12 @@ func (l Link) sameAs(other Link) bool {
 
 // LinkAt parses one URL. A login or verification page resolves to its return URL.
 func LinkAt(address *url.URL) (Link, bool) {
-	if IsShort(address) {
+	if IsShortLink(address) {
 		// For an http URL, Chrome would send two requests: it tries https first, and falls back to http when the redirect is blocked.
 		short := url.URL{Scheme: "https", Host: strings.ToLower(address.Host), Path: address.Path}
 		return Link{Short: short.String()}, len(address.Path) > len("/")
 	}
-	if _, ours := xhs.SiteOf(address.Hostname()); !ours {
+	if _, isSiteHost := xhs.SiteOf(address.Hostname()); !isSiteHost {
 		return Link{}, false
 	}
 	query, path := address.Query(), strings.ToLower(address.Path)

@@ -134,7 +134,7 @@ func scalarOf(literal js.LiteralExpr) any {
 // It first rewrites the syntax that JSON lacks: raw control characters, single quotes and additional escapes.
 func unquote(literal []byte) string {
 	body := literal[1 : len(literal)-1]
-	respelled := append(make([]byte, 0, len(literal)), '"')
+	asJSON := append(make([]byte, 0, len(literal)), '"')
 	for i := 0; i < len(body); i++ {
 		c := body[i]
 		if c == '\\' {
@@ -142,10 +142,10 @@ func unquote(literal []byte) string {
 			c = body[i]
 			switch c {
 			case '\\', 'b', 'f', 'n', 'r', 't', 'u':
-				respelled = append(respelled, '\\', c)
+				asJSON = append(asJSON, '\\', c)
 				continue
 			case 'x':
-				respelled = append(respelled, `\u00`...)
+				asJSON = append(asJSON, `\u00`...)
 				continue
 			case 'v':
 				c = '\v'
@@ -154,13 +154,13 @@ func unquote(literal []byte) string {
 			}
 		}
 		if c < ' ' || c == '"' {
-			respelled = fmt.Appendf(respelled, `\u%04x`, c)
+			asJSON = fmt.Appendf(asJSON, `\u%04x`, c)
 		} else {
-			respelled = append(respelled, c)
+			asJSON = append(asJSON, c)
 		}
 	}
 	var text string
-	if json.Unmarshal(append(respelled, '"'), &text) != nil {
+	if json.Unmarshal(append(asJSON, '"'), &text) != nil {
 		return string(body)
 	}
 	return text

@@ -12,10 +12,10 @@ import (
 const (
 	// masked replaces a name, or the end of one, that may be data.
 	masked = "*"
-	// maxName is longer than any class or key that the site is known to use.
-	maxName = 64
-	// minData is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
-	minData = 3
+	// maxNameLength is longer than any class or key that the site is known to use.
+	maxNameLength = 64
+	// minDataLength is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
+	minDataLength = 3
 	// commonWords are names that replies also use as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
 
@@ -35,7 +35,7 @@ var (
 // It keeps a name only if the name looks like an identifier and did not also appear on the page as a value.
 type Mask struct{ known, data map[string]bool }
 
-// NewMask returns a mask under which the words of the vocabulary are never mistaken for data.
+// NewMask returns a mask that never treats the words of the vocabulary as data.
 func NewMask(vocabulary string) *Mask {
 	m := &Mask{known: map[string]bool{}, data: map[string]bool{}}
 	for _, word := range wordsOf(vocabulary + " " + commonWords) {
@@ -54,11 +54,12 @@ func wordsOf(text string) []string {
 
 // Hide marks a value that the site sent or showed as data.
 func (m *Mask) Hide(value string) {
-	if len(value) <= 4*maxName {
+	if len(value) <= 4*maxNameLength {
 		m.data[strings.Join(wordsOf(value), "")] = true
 	}
 }
 
+// HideWords is like Hide, but also marks each word of the text.
 func (m *Mask) HideWords(text string) {
 	m.Hide(text)
 	for _, word := range wordsOf(text) {
@@ -100,26 +101,29 @@ func eachString(node any, do func(string)) {
 func (m *Mask) Name(name string) string {
 	kept, rest := name, ""
 	for _, at := range pieces().FindAllStringIndex(name, -1) {
-		if at[1] > maxName || !identifierPiece().MatchString(name[at[0]:at[1]]) {
+		if at[1] > maxNameLength || !identifierPiece().MatchString(name[at[0]:at[1]]) {
 			kept, rest = name[:at[0]], masked
 			break
 		}
 	}
-	// Pieces of a token can look like words by chance. The number of capital letters distinguishes the two.
+	// Pieces of a token can look like words by chance. A token has more pieces with capital letters than a name has.
 	capitals := len(slices.DeleteFunc(pieces().FindAllString(kept, -1), func(piece string) bool { return piece == strings.ToLower(piece) }))
-	if m.holdsData(kept) || capitals > 0 && rest != "" || capitals > 1 && kept != strings.ToUpper(kept) {
+	mayBeToken := capitals > 0 && rest != "" || capitals > 1 && kept != strings.ToUpper(kept)
+	if mayBeToken || m.holdsData(kept) {
 		return masked
 	}
 	return kept + rest
 }
 
+// holdsData reports whether any consecutive words of the name appeared as a value, and are not all in the vocabulary.
 func (m *Mask) holdsData(name string) bool {
 	words := wordsOf(name)
 	for from := range words {
 		for to := from + 1; to <= len(words); to++ {
 			run := words[from:to]
 			joined := strings.Join(run, "")
-			if len(joined) >= minData && m.data[joined] && slices.ContainsFunc(run, func(word string) bool { return !m.known[word] }) {
+			isData := len(joined) >= minDataLength && m.data[joined]
+			if isData && slices.ContainsFunc(run, func(word string) bool { return !m.known[word] }) {
 				return true
 			}
 		}
@@ -137,7 +141,7 @@ func (m *Mask) Names(list, separator string) string {
 
 // Address returns the masked host, path and query keys of one of the site's URLs.
 func (m *Mask) Address(address *url.URL) string {
-	if _, ours := xhs.SiteOf(address.Hostname()); !ours {
+	if _, isSiteHost := xhs.SiteOf(address.Hostname()); !isSiteHost {
 		return "(not on the site)"
 	}
 	var keys []string

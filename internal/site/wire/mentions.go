@@ -16,7 +16,7 @@ func OfferedUsers(data json.RawMessage) (ids []string) {
 	return ids
 }
 
-// userID finds a user's id at any depth, since only some of the formats are known. The comment box appends a token, after a _.
+// userID finds a user's id at any depth, since only some of the formats are known. It drops the "_token" that the comment box appends.
 func (t tree) userID() string {
 	user, _ := t.objectWith("userId", "userid", "id")
 	id, _, _ := strings.Cut(cmp.Or(user.at("userId").text(), user.at("userid").text(), user.at("id").text()), "_")

@@ -62,16 +62,17 @@ type streamsByCodec map[string][]stream
 // best returns the best stream. It prefers H.264, which plays everywhere, and then the higher resolution.
 func (b streamsByCodec) best() stream {
 	var best stream
-	bestPlays := false
+	bestIsH264 := false
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		for _, s := range b[name] {
 			if s.MasterURL == "" && len(s.BackupURLs) > 0 {
 				s.MasterURL, s.BackupURLs = s.BackupURLs[0], s.BackupURLs[1:]
 			}
-			plays := name == "h264" || s.VideoCodec == "h264"
-			better := plays && !bestPlays || plays == bestPlays && s.Width*s.Height > best.Width*best.Height
+			isH264 := name == "h264" || s.VideoCodec == "h264"
+			isLarger := s.Width*s.Height > best.Width*best.Height
+			better := isH264 && !bestIsH264 || isH264 == bestIsH264 && isLarger
 			if s.MasterURL != "" && (best.MasterURL == "" || better) {
-				best, bestPlays = s, plays
+				best, bestIsH264 = s, isH264
 			}
 		}
 	}
@@ -142,7 +143,7 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 		Items []struct{ NoteCard json.RawMessage }
 	}](data)
 	if len(reply.Items) == 0 {
-		return xhs.Note{}, refusal(300031, "")
+		return xhs.Note{}, refusal(codeUnopenable, "")
 	}
 	note, ok := readNote(reply.Items[0].NoteCard)
 	if !ok {
@@ -151,7 +152,8 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	return note, nil
 }
 
-func EmptyNote() *xhs.Error { return likeCode(300031, "") }
+// EmptyNote returns the error for a note's page that has no note in it.
+func EmptyNote() *xhs.Error { return errorLikeCode(codeUnopenable, "") }
 
 // cueHead is the number and the times that begin a cue.
 var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)

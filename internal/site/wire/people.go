@@ -33,7 +33,7 @@ func PeopleKeyword(body []byte) string {
 	return cmp.Or(request.Keyword, request.SearchUserRequest.Keyword)
 }
 
-// Followee returns the id of the user that a follow request is for.
-func Followee(body []byte) string {
+// FollowTarget returns the id of the user that a follow request is for.
+func FollowTarget(body []byte) string {
 	return decodeRequest[struct{ TargetUserID string }](body).TargetUserID
 }

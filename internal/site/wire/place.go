@@ -16,15 +16,15 @@ type FoundPlace struct {
 
 func Places(data json.RawMessage) []FoundPlace {
 	found, _ := decode[struct{ PoiList []json.RawMessage }](data)
-	return each(found.PoiList, func(raw json.RawMessage) (FoundPlace, bool) {
+	return decodeEach(found.PoiList, func(raw json.RawMessage) (FoundPlace, bool) {
 		p, _ := decode[struct{ PoiID, Name, FullAddress, CityName, Address string }](raw)
 		place := xhs.Place{ID: p.PoiID, Name: p.Name, Address: cmp.Or(p.FullAddress, p.CityName+p.Address)}
 		return FoundPlace{place, p.CityName, p.Address}, p.PoiID != ""
 	})
 }
 
-// AsksFor reports whether any of a request's parameters equals text.
+// HasParameterValue reports whether any of a request's parameters equals text.
 // It checks every parameter, because the name of the place search's keyword parameter is unknown.
-func AsksFor(parameters []byte, text string) bool {
+func HasParameterValue(parameters []byte, text string) bool {
 	return readTree(parameters).contains(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
 }

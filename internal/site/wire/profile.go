@@ -75,12 +75,13 @@ func UserReply(data json.RawMessage) (UserPage, error) {
 // if the page is on that tab and has loaded it.
 func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) {
 	tab := s.User.ActiveTab
-	if cmp.Or(tab.Query, "note") != query || tab.Index < 0 || tab.Index >= len(s.User.Notes) || tab.Index == 0 && query != "note" {
+	isOnTab := cmp.Or(tab.Query, "note") == query && (tab.Index != 0 || query == "note") // The first tab is always "note".
+	if !isOnTab || tab.Index < 0 || tab.Index >= len(s.User.Notes) {
 		return batch, false
 	}
 	listed := s.User.Notes[tab.Index]
 	batch = xhs.Batch[xhs.Card]{
-		Items: each(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore,
+		Items: decodeEach(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore,
 	}
 	batch.Withheld = countWithheld(listed)
 	return batch, len(listed) > 0 || !batch.HasMore
@@ -93,7 +94,7 @@ func AboutProfile(err error) error {
 		e := xhs.AsError(err)
 		e.Message = messages.New("the site will not open this profile")
 		return e.Then("The token may be wrong or stale. Read one of the user's notes for a fresh one, and call again with the id alone.")
-	case "gone":
+	case xhs.ReasonGone:
 		return xhs.AsError(err).Then("Check the profile in the phone app; the id may be wrong, or the account closed.")
 	}
 	return err

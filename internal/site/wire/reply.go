@@ -14,6 +14,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// These error codes of the site also stand for failures that come without a code. codes.toml lists all the known codes.
+const (
+	codeSessionExpired = -100
+	codeLoggedOut      = -101
+	codeRateLimited    = 300013
+	codeUnopenable     = 300031
+)
+
+// envelope is the outer object of every API reply.
 type envelope struct {
 	Success *bool
 	// Most replies put their status code in "code". The reply to creating a note puts it in "result".
@@ -27,26 +36,28 @@ func Data(status int, body []byte) (json.RawMessage, error) {
 	e, _ := decode[envelope](body)
 	if err := e.refusal(status); err != nil {
 		return nil, err
-	} else if len(e.Data) == 0 {
+	}
+	if len(e.Data) == 0 {
 		return json.RawMessage("null"), nil
 	}
 	return canonical(e.Data)
 }
 
+// Refusal is like [Data], but returns only the error.
 func Refusal(status int, body []byte) error {
 	e, _ := decode[envelope](body)
 	return e.refusal(status)
 }
 
-// Refusals usually come with HTTP 200, and success is not always code 0.
+// refusal returns nil for a successful reply. The site usually refuses with HTTP 200, and a success does not always have code 0.
 func (e envelope) refusal(status int) error {
 	switch {
 	case status == 461 || status == 471:
 		return Challenge()
 	case status == http.StatusTooManyRequests:
-		return refusal(300013, e.Msg)
+		return refusal(codeRateLimited, e.Msg)
 	case status == http.StatusUnauthorized:
-		return refusal(-100, e.Msg)
+		return refusal(codeSessionExpired, e.Msg)
 	case status >= http.StatusInternalServerError:
 		return Outage(status)
 	case e.Success == nil:
@@ -66,14 +77,14 @@ func FailureOfURL(address *url.URL) error {
 	case strings.HasPrefix(path, "/website-login/captcha"):
 		return Challenge()
 	case path == "/login" || path == "/website-login":
-		return refusal(-101, "")
+		return refusal(codeLoggedOut, "")
 	case strings.HasPrefix(path, "/website-login/error"):
 		return refusal(code, query.Get("error_msg"))
 	case path == "/404" || strings.HasPrefix(path, "/404/"):
 		if strings.HasPrefix(path, "/404/sec_") {
-			code = cmp.Or(code, 300031)
+			code = cmp.Or(code, codeUnopenable)
 		}
-		if _, known := meaningOf(code); known {
+		if _, known := errorSpecOf(code); known {
 			return refusal(code, query.Get("error_msg"))
 		}
 		return Gone(query.Get("error_msg"))
@@ -92,9 +103,9 @@ func ReturnPath(challenge *url.URL) string {
 }
 
 var (
-	logInNext     = messages.New("Use %v, and have the user scan the code.", messages.Login)
-	stopUsingNext = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
-	goneNext      = messages.New("Check the link in the phone app; the note may have been removed or made private.")
+	logInAdvice     = messages.New("Use %v, and have the user scan the code.", messages.Login)
+	stopUsingAdvice = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
+	goneAdvice      = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
 // MayBeThrottle reports whether err is one of the site's answers to a bad token, which it also gives when too many notes are opened.
@@ -103,11 +114,12 @@ func MayBeThrottle(err error) bool {
 	return reason == xhs.ReasonUnopenable || reason == xhs.ReasonMalformedLink
 }
 
-type meaning struct {
-	kind   xhs.Kind
-	reason xhs.Reason
-	says   messages.Text
-	next   messages.Text
+// errorSpec describes the error for one of the site's refusals.
+type errorSpec struct {
+	kind    xhs.Kind
+	reason  xhs.Reason
+	message messages.Text
+	next    messages.Text
 }
 
 //go:embed codes.toml
@@ -115,18 +127,18 @@ var codesFile []byte
 
 var codes = xhs.Table[map[string]struct{ Kind, Reason, Why, Advice string }](codesFile)
 
-func meaningOf(code int) (_ meaning, known bool) {
+func errorSpecOf(code int) (_ errorSpec, known bool) {
 	c, known := codes()[strconv.Itoa(code)]
-	return meaning{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInNext)}, known
+	return errorSpec{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInAdvice)}, known
 }
 
-// accountWarning matches the site's words for a posting ban, or for automation that it has found. The codes for the latter are not known.
+// accountWarning matches the site's text for a posting ban, or for detected automation, whose error codes are not known.
 var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
 
 // RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
 // The reason may quote the note's title, which does not count.
 func RejectionWarning(reason, title string) error {
-	// Any other title stays, since it may be a part of the site's own words, as "AI" is.
+	// Remove only a title that matches. Removing a title such as "AI" could cut the site's own warning apart.
 	if accountWarning().MatchString(title) {
 		reason = strings.Replace(reason, xhs.CollapseSpaces(title), "…", 1)
 	}
@@ -136,84 +148,85 @@ func RejectionWarning(reason, title string) error {
 	return refusal(0, reason)
 }
 
-func refusal(code int, words string) *xhs.Error {
-	m, known := meaningOf(code)
-	if !known && accountWarning().MatchString(words) {
-		m = meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingNext}
+func refusal(code int, siteText string) *xhs.Error {
+	m, known := errorSpecOf(code)
+	if !known && accountWarning().MatchString(siteText) {
+		m = errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingAdvice}
 	} else if !known {
-		m = meaning{
+		m = errorSpec{
 			xhs.Refused, "", messages.New("the site refused"),
 			messages.New("Do not repeat it unchanged; tell the user what the site said."),
 		}
 	}
-	e := m.quoting(words)
+	e := m.toError(siteText)
 	e.Context.SiteCode = code
 	return e
 }
 
-func (m meaning) quoting(words string) *xhs.Error {
-	words = strings.TrimSpace(words)
-	if words != "" {
-		return xhs.Errorf(m.kind, "%s: “%.300s”", m.says, words).Because(m.reason).Then("%v", m.next)
+// toError builds the error, and quotes the site's own text if there is any.
+func (m errorSpec) toError(siteText string) *xhs.Error {
+	siteText = strings.TrimSpace(siteText)
+	if siteText != "" {
+		return xhs.Errorf(m.kind, "%s: “%.300s”", m.message, siteText).Because(m.reason).Then("%v", m.next)
 	}
-	return xhs.Errorf(m.kind, "%s", m.says).Because(m.reason).Then("%v", m.next)
+	return xhs.Errorf(m.kind, "%s", m.message).Because(m.reason).Then("%v", m.next)
 }
 
 func Challenge() *xhs.Error {
-	says := messages.New("the site asks for a verification that only the user may complete")
+	message := messages.New("the site asks for a verification that only the user may complete")
 	next := messages.New("Have the user complete it in the browser window, then try again.")
-	return meaning{xhs.VerificationRequired, xhs.ReasonChallenge, says, next}.quoting("")
+	return errorSpec{xhs.VerificationRequired, xhs.ReasonChallenge, message, next}.toError("")
 }
 
 func Outage(status int) *xhs.Error {
 	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because(xhs.ReasonSiteError).Then("Try again later.")
 }
 
-// LoggedOut returns the error for the login dialog. words is the reason that the dialog shows.
-func LoggedOut(words string) *xhs.Error { return likeCode(-101, words) }
+// LoggedOut returns the error for the login dialog. siteText is the reason that the dialog shows.
+func LoggedOut(siteText string) *xhs.Error { return errorLikeCode(codeLoggedOut, siteText) }
 
-// likeCode returns the error for a known code that the site did not actually send.
-func likeCode(code int, words string) *xhs.Error {
-	m, _ := meaningOf(code)
-	return m.quoting(words)
+// errorLikeCode returns the error for a known code that the site did not actually send.
+func errorLikeCode(code int, siteText string) *xhs.Error {
+	m, _ := errorSpecOf(code)
+	return m.toError(siteText)
 }
 
 // LoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
-func LoggedInElsewhere(words string) *xhs.Error {
-	says := messages.New("a login in another browser ended this one")
-	next := messages.New("The site allows one web login per account. %v", logInNext)
-	return meaning{xhs.LoginRequired, xhs.ReasonDisplaced, says, next}.quoting(words)
+func LoggedInElsewhere(siteText string) *xhs.Error {
+	message := messages.New("a login in another browser ended this one")
+	next := messages.New("The site allows one web login per account. %v", logInAdvice)
+	return errorSpec{xhs.LoginRequired, xhs.ReasonDisplaced, message, next}.toError(siteText)
 }
 
 // BanNotice returns the error for the site's notice that the account is banned or muted.
-func BanNotice(words string) *xhs.Error {
-	return meaning{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingNext}.
-		quoting(words)
+func BanNotice(siteText string) *xhs.Error {
+	return errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingAdvice}.
+		toError(siteText)
 }
 
-func SearchCap(words string) *xhs.Error {
-	says := messages.New("the site's daily limit on searches is used up")
+func SearchCap(siteText string) *xhs.Error {
+	message := messages.New("the site's daily limit on searches is used up")
 	next := messages.New("Search again tomorrow.")
-	return meaning{xhs.RateLimited, xhs.ReasonSearchCap, says, next}.quoting(words)
+	return errorSpec{xhs.RateLimited, xhs.ReasonSearchCap, message, next}.toError(siteText)
 }
 
 // Gone returns the error for a note or page that was deleted, is private or never existed.
-func Gone(words string) *xhs.Error {
-	return meaning{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneNext}.quoting(words)
+func Gone(siteText string) *xhs.Error {
+	return errorSpec{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneAdvice}.toError(siteText)
 }
 
-func AppOnly(words string) *xhs.Error {
-	says := messages.New("the site shows this note only in its phone app")
+func AppOnly(siteText string) *xhs.Error {
+	message := messages.New("the site shows this note only in its phone app")
 	next := messages.New("Have the user open it on their phone.")
-	return meaning{xhs.NotFound, xhs.ReasonAppOnly, says, next}.quoting(words)
+	return errorSpec{xhs.NotFound, xhs.ReasonAppOnly, message, next}.toError(siteText)
 }
 
 // PageRefusal returns the error for a refusal that the page shows without contacting its server.
-func PageRefusal(words string) *xhs.Error { return refusal(0, words) }
+func PageRefusal(siteText string) *xhs.Error { return refusal(0, siteText) }
 
 // emptyReply returns the error for a successful reply with no data. One report attributes such replies to a stale token or login.
 func emptyReply() *xhs.Error {
-	says := messages.New("the site answered with no data, which points to a stale login or token")
+	message := messages.New("the site answered with no data, which points to a stale login or token")
 	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
-	return meaning{xhs.LoginRequired, xhs.ReasonEmptyReply, says, next}.quoting("")
+	return errorSpec{xhs.LoginRequired, xhs.ReasonEmptyReply, message, next}.toError("")
 }

@@ -18,10 +18,10 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 	for _, values := range given {
 		for name, list := range values {
 			for _, value := range list {
-				if earlier, _ := decode[string](object[camel(name)]); earlier != "" && earlier != value {
+				if earlier, _ := decode[string](object[camelCase(name)]); earlier != "" && earlier != value {
 					value = earlier + "," + value
 				}
-				object[camel(name)], _ = json.Marshal(value)
+				object[camelCase(name)], _ = json.Marshal(value)
 			}
 		}
 	}
@@ -30,12 +30,12 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 	return data
 }
 
-// Reacted is the target of a like or collect request, or of its undo.
-type Reacted struct{ NoteID, CommentID string }
+// ReactionTarget is the target of a like or collect request, or of its undo.
+type ReactionTarget struct{ NoteID, CommentID string }
 
 // ReadReaction decodes the body of a like or collect request. Each request type uses a different key for the note id.
-func ReadReaction(body []byte) (Reacted, bool) {
+func ReadReaction(body []byte) (ReactionTarget, bool) {
 	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
-	target := Reacted{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
+	target := ReactionTarget{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
 	return target, target.NoteID != ""
 }

@@ -12,7 +12,7 @@ import (
 type State struct {
 	User struct {
 		LoggedIn   *bool
-		UserInfo   me
+		UserInfo   currentUser
 		BannedInfo struct {
 			ServerBanned bool
 			ShowAlert    bool
@@ -62,6 +62,7 @@ func decodeState(data json.RawMessage, err error) (State, error) {
 	return state, nil
 }
 
+// Viewer is the user that a page was served to.
 type Viewer struct {
 	xhs.Identity
 	// Known is false if the payload does not say.
@@ -69,7 +70,7 @@ type Viewer struct {
 	LoggedIn bool
 }
 
-type me struct {
+type currentUser struct {
 	xhs.Identity
 	Guest bool
 }
@@ -87,11 +88,11 @@ func (s State) Viewer() Viewer {
 
 // Me decodes the reply to the request for the current user.
 func Me(data json.RawMessage) Viewer {
-	info, _ := decode[me](data)
+	info, _ := decode[currentUser](data)
 	return info.viewer()
 }
 
-func (m me) viewer() Viewer {
+func (m currentUser) viewer() Viewer {
 	if m.Guest {
 		return Viewer{Known: true}
 	}
@@ -108,7 +109,7 @@ func (s State) Ban() error {
 	return nil
 }
 
-func (s State) HomeFeed() []xhs.Card { return each(s.Feed.Feeds, readCard) }
+func (s State) HomeFeed() []xhs.Card { return decodeEach(s.Feed.Feeds, readCard) }
 
 func (s State) NoteByID(id string) (xhs.Note, bool) {
 	note, ok := readNote(s.Note.NoteDetailMap[id].Note)
@@ -118,14 +119,14 @@ func (s State) NoteByID(id string) (xhs.Note, bool) {
 // HasEmptyNote reports whether the page has an entry for the note with nothing in it.
 func (s State) HasEmptyNote(id string) bool {
 	_, listed := s.Note.NoteDetailMap[id]
-	_, whole := s.NoteByID(id)
-	return listed && !whole
+	_, hasContent := s.NoteByID(id)
+	return listed && !hasContent
 }
 
 // Comments returns a note's comments, once the page has loaded them.
 func (s State) Comments(id string) (xhs.Batch[xhs.Comment], bool) {
 	comments := s.Note.NoteDetailMap[id].Comments
-	return xhs.Batch[xhs.Comment]{Items: each(comments.List, readComment), HasMore: comments.HasMore}, comments.FirstRequestFinish
+	return xhs.Batch[xhs.Comment]{Items: decodeEach(comments.List, readComment), HasMore: comments.HasMore}, comments.FirstRequestFinish
 }
 
 type QRStatus int
@@ -137,6 +138,7 @@ const (
 	QRExpired
 )
 
+// QRPoll decodes the reply to the page's poll for the status of its login code.
 func QRPoll(data json.RawMessage) QRStatus {
 	poll, _ := decode[struct{ CodeStatus QRStatus }](data)
 	return poll.CodeStatus

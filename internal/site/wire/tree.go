@@ -33,8 +33,8 @@ func (t tree) items() (items []tree) {
 	return items
 }
 
-// column returns the value of key in each item, sorted.
-func (t tree) column(key string) []string {
+// distinctValues returns the values of key in the list's items, sorted and without duplicates.
+func (t tree) distinctValues(key string) []string {
 	values := []string{}
 	for _, item := range t.items() {
 		values = append(values, item.at(key).text())
@@ -59,8 +59,8 @@ func (t tree) textIfSet() string {
 	return ""
 }
 
-// file returns a file id without its folder prefix.
-func (t tree) file() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
+// fileID returns a file id without its folder prefix.
+func (t tree) fileID() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
 
 // children returns the nested values. It also parses JSON inside a string, unless the string is the user's own text.
 func (t tree) children() []tree {
@@ -91,7 +91,8 @@ func (t tree) contains(test func(tree) bool) bool {
 	return found
 }
 
-func (t tree) filled() bool {
+// hasValue reports whether any nested value is set.
+func (t tree) hasValue() bool {
 	return t.contains(func(leaf tree) bool { return leaf.textIfSet() != "" })
 }
 

@@ -22,9 +22,9 @@ type Comment struct {
 	Mentions []post.Mention `json:"mentions,omitempty"`
 }
 
-// unreadableRequest allows a request that cannot be decoded only if it targets no comment.
+// checkUnreadableRequest allows a request that cannot be decoded only if it targets no comment.
 // The target note can be verified from the page, but the target comment only from the request.
-func unreadableRequest(commentID string, attempt xhs.Attempt) error {
+func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the comment that it is for could not be checked. "+
 			"The request was stopped; nothing was sent").Then("Do this one in the app.")
@@ -44,9 +44,9 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 				return err
 			}
 			err = d.checkViewer(ctx, p, open.viewer, userID)
-			if err == nil && !open.received {
+			if err == nil && !open.hasFirstComments {
 				// Server-rendered controls do not respond until the page's scripts have run. The request for comments shows that they have.
-				_, err = asksForComments(ctx, p, open)
+				_, err = awaitCommentsRequest(ctx, p, open)
 			}
 			if err == nil {
 				err = write(p, open)
@@ -63,6 +63,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 	})
 }
 
+// checkViewer fails if the page shows that the given user is not logged in. rendered is the user that the server rendered it for.
 func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Viewer, userID string) error {
 	if err := p.AwaitReady(ctx); err != nil {
 		return err
@@ -129,9 +130,9 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	opener := t.CommentEditor
 	if replyTo != "" {
 		opener = d.table.Thread.Reply.In(d.commentControl(replyTo))
-	} else if prompt, err := p.IsVisible(ctx, t.CommentPrompt); err != nil {
+	} else if hasPrompt, err := p.IsVisible(ctx, t.CommentPrompt); err != nil {
 		return err
-	} else if prompt {
+	} else if hasPrompt {
 		opener = t.CommentPrompt
 	}
 	if err := p.ClickWhenReady(ctx, step, opener); err != nil {
@@ -151,7 +152,7 @@ func (c Comment) hasText(text string) bool {
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWrite(body)
 	if !readable && len(c.Mentions) == 0 {
-		return unreadableRequest(c.ReplyTo, attempt)
+		return checkUnreadableRequest(c.ReplyTo, attempt)
 	}
 	if !slices.Equal(wire.MentionedInComment(body), post.MentionedIDs(c.Mentions)) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to mention other users than were asked for, "+
@@ -165,7 +166,7 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 	return nil
 }
 
-const searchedComments = 50
+const maxSearchedComments = 50
 
 // FindComment looks for the comment that a submit with an unknown outcome created. Exactly one must match.
 func (d *Driver) FindComment(
@@ -179,7 +180,7 @@ func (d *Driver) FindComment(
 	}
 	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {
 		candidates, err := d.loadSiblings(ctx, p, open, c.ReplyTo, func(seen []xhs.SingleComment) bool {
-			return len(matching(seen)) > 0 || len(seen) >= searchedComments
+			return len(matching(seen)) > 0 || len(seen) >= maxSearchedComments
 		})
 		if matches := matching(candidates); len(matches) == 1 {
 			id, found = matches[0].ID, true
@@ -210,7 +211,7 @@ func (d *Driver) loadSiblings(
 		}
 		return comments
 	}
-	err := d.firstComments(ctx, p, open)
+	err := d.loadFirstComments(ctx, p, open)
 	if err == nil {
 		err = open.comments.ExtendUntil(ctx, p, func() bool { return enough(topLevel()) })
 	}

@@ -28,7 +28,7 @@ func (d *Driver) readCards(
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
 		page, err = d.cache().cards.Page(ctx, p, query, window, wanted, func() (*site.List[xhs.Card], error) { return open(p) })
 		d.prepareNoteTab(ctx, p)
-		return cmp.Or(d.searchCap(cmp.Or(err, page.CutShort)), err)
+		return cmp.Or(d.searchLimitError(cmp.Or(err, page.CutShort)), err)
 	})
 	return page, err
 }
@@ -60,12 +60,12 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 		if err != nil {
 			return nil, err
 		}
-		ours := func(id string) bool { return id == "" || id == channel.ID }
+		isThisChannel := func(id string) bool { return id == "" || id == channel.ID }
 		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, func(x browser.Exchange) bool {
-			feed := d.table.WWW.HomeFeed.Matches(x) || d.table.WWW.FirstFeed.Matches(x)
-			return feed && ours(wire.ReadListRequest(x.Request).Category)
+			isFeed := d.table.WWW.HomeFeed.Matches(x) || d.table.WWW.FirstFeed.Matches(x)
+			return isFeed && isThisChannel(wire.ReadListRequest(x.Request).Category)
 		}))
-		if !ours(state.Feed.CurrentChannel) {
+		if !isThisChannel(state.Feed.CurrentChannel) {
 			// The server rendered another channel, whose notes must not be returned as this channel's notes.
 			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.Label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
@@ -88,7 +88,7 @@ func requestsOnLoad[T any](ctx context.Context, p *site.Page, list *site.List[T]
 }
 
 func clickUnlessRequested[T any](ctx context.Context, p *site.Page, list *site.List[T], control site.Control) error {
-	if asked, err := requestsOnLoad(ctx, p, list); asked || err != nil {
+	if requested, err := requestsOnLoad(ctx, p, list); requested || err != nil {
 		return err
 	}
 	_, err := p.ClickToLoad(ctx, list.Step, control, list.BatchRequested(p))

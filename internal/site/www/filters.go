@@ -8,6 +8,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
+// filter is one group of options in the search page's filter panel.
 type filter struct {
 	argument string
 	value    *string
@@ -21,7 +22,8 @@ type option struct {
 	control site.Control
 }
 
-func (d *Driver) panel(f *xhs.Filters) []filter {
+// filterPanel returns the panel's groups, each with a pointer to its field of f.
+func (d *Driver) filterPanel(f *xhs.Filters) []filter {
 	t, all := &d.table.Filters, option{name: "all"}
 	return []filter{
 		{"sort", &f.Sort, t.Sort, []option{
@@ -38,15 +40,15 @@ func (d *Driver) panel(f *xhs.Filters) []filter {
 // CheckFilters accepts filter values as names or as the site's labels. It returns them as names, and omits default values.
 func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 	var problems []xhs.Problem
-	for _, row := range d.panel(&f) {
-		chosen, wrong := choose(row.argument, *row.value, row.options, func(o option) []string {
+	for _, row := range d.filterPanel(&f) {
+		chosen, rowProblems := choose(row.argument, *row.value, row.options, func(o option) []string {
 			if o == row.options[0] {
 				return append([]string{o.name}, d.table.Filters.Unset.Any...)
 			}
 			return []string{o.name, o.control.Text}
 		})
 		*row.value = chosen.name
-		problems = append(problems, wrong...)
+		problems = append(problems, rowProblems...)
 		if chosen == row.options[0] {
 			*row.value = ""
 		}
@@ -54,10 +56,10 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 	return f, problems
 }
 
-// choices returns the controls to click for filters that have been checked.
-func (d *Driver) choices(f xhs.Filters) []site.Control {
+// filterControls returns the controls to click for filters that [Driver.CheckFilters] returned.
+func (d *Driver) filterControls(f xhs.Filters) []site.Control {
 	var controls []site.Control
-	for _, row := range d.panel(&f) {
+	for _, row := range d.filterPanel(&f) {
 		for _, o := range row.options[1:] {
 			if o.name == *row.value {
 				controls = append(controls, o.control.In(d.table.Filters.Group.Containing(row.heading)))
@@ -85,7 +87,7 @@ func (d *Driver) applyFilter(
 	}
 	clicked := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
-	searching := p.Requesting(clicked, d.newSearchFor(keyword))
+	searching := p.Requesting(clicked, d.firstPageFor(keyword))
 	// The page reacts with a search or, if it has no location to measure a distance from, with a toast.
 	reacted, err := p.ChooseFromMenu(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := searching(); searched || !byDistance {
@@ -106,7 +108,7 @@ func (d *Driver) applyFilter(
 	case !searched:
 		return nil, p.Unexpected(ctx, step, "pressing it started no search")
 	}
-	list, err := d.results(ctx, p, clicked, keyword)
+	list, err := d.searchResults(ctx, p, clicked, keyword)
 	if err != nil || len(list.Items) == 0 {
 		return list, err
 	}

@@ -28,16 +28,16 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		if err != nil {
 			return err
 		}
-		asked, err := p.RetryUntil(ctx, func(int) error {
+		requested, err := p.RetryUntil(ctx, func(int) error {
 			if keyword == "" {
 				return p.ClickWhenReady(ctx, step, t.Box)
 			}
 			return p.Fill(ctx, step, t.Box, keyword)
 		}, p.Requesting(p.DocumentStart(), match))
-		if err != nil || !asked && keyword == "" {
+		if err != nil || !requested && keyword == "" {
 			return err
 		}
-		if !asked {
+		if !requested {
 			return p.Unexpected(ctx, step, "the page did not ask for them")
 		}
 		reply, err := p.ReplyToLastRequest(ctx, step, p.DocumentStart(), match)

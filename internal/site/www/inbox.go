@@ -29,6 +29,7 @@ func (d *Driver) inboxTabs() []InboxTab {
 	}
 }
 
+// InboxTabNamed returns the tab with this name or label. Empty text selects the mentions tab.
 func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 	return chooseOne("tab", text, d.inboxTabs(), func(tab InboxTab) []string { return []string{tab.Name, tab.control.Contains} })
 }
@@ -66,7 +67,7 @@ func (d *Driver) Notifications(
 			}
 			return list, err
 		})
-		if reply, asked := p.FirstRequest(0, d.table.Inbox.Unread.Matches); asked && reply.Done {
+		if reply, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && reply.Done {
 			// The messages are useful without the counts, so the error is ignored.
 			data, _ := site.Data(reply)
 			if counts, err := wire.Unread(data); err == nil {

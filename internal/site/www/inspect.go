@@ -14,19 +14,19 @@ func (d *Driver) InspectHome(ctx context.Context, in *site.Inspection) error {
 	return d.inspect(ctx, in, statusTab, messages.New("checking the home page"), expected)
 }
 
-// InspectSearch looks at the page that [Driver.Search] left open.
+// InspectSearch inspects the page that [Driver.Search] left open.
 func (d *Driver) InspectSearch(ctx context.Context, in *site.Inspection) error {
 	t := d.table
 	expected := site.Expectation{Shown: []any{&t.Search.Request, &t.WWW.Cards, &t.Filters.Open}}
 	return d.inspect(ctx, in, listTab, messages.New("checking the search page"), expected)
 }
 
-// InspectNote looks at the page that [Driver.Note] left open.
+// InspectNote inspects the page that [Driver.Note] left open.
 func (d *Driver) InspectNote(ctx context.Context, noteID string, in *site.Inspection) error {
 	t := &d.table.Note
 	return d.inspect(ctx, in, d.cache().notes.tabFor(noteID).name, messages.New("checking the note's page"), site.Expectation{
-		Shown:  []any{&t.Scroller, &t.Comments, &d.table.React.Heart, &d.table.React.Star},
-		Folded: []any{&t.CommentEditor, &t.Send},
+		Shown:       []any{&t.Scroller, &t.Comments, &d.table.React.Heart, &d.table.React.Star},
+		MayBeHidden: []any{&t.CommentEditor, &t.Send},
 	})
 }
 

@@ -17,13 +17,13 @@ import (
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
 		arrived := func() (bool, error) {
-			x, found := p.FirstRequest(p.Began, endsShortLink)
+			x, found := p.FirstRequest(p.Began, isShortLinkTarget)
 			if found {
 				link, _ = wire.LinkAt(x.URL)
 			}
 			return found, nil
 		}
-		gate := func(x browser.Exchange) bool { return !endsShortLink(x) }
+		gate := func(x browser.Exchange) bool { return !isShortLinkTarget(x) }
 		p.SetGate(gate)
 		_, err := p.Load(ctx, short)
 		if found, _ := arrived(); !found && err == nil {
@@ -44,11 +44,11 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 	return link, err
 }
 
-// endsShortLink matches the load of a note, a profile or the home page. Dead links redirect to the home page.
-func endsShortLink(x browser.Exchange) bool {
-	if _, ours := xhs.SiteOf(x.URL.Hostname()); !x.Page || !ours {
+// isShortLinkTarget matches the load of a note, a profile or the home page. Dead links redirect to the home page.
+func isShortLinkTarget(x browser.Exchange) bool {
+	if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !x.Page || !isSiteHost {
 		return false
 	}
-	link, named := wire.LinkAt(x.URL)
-	return named && link.Short == "" || slices.Contains([]string{"", "/explore"}, strings.TrimSuffix(x.URL.Path, "/"))
+	link, isLink := wire.LinkAt(x.URL)
+	return isLink && link.Short == "" || slices.Contains([]string{"", "/explore"}, strings.TrimSuffix(x.URL.Path, "/"))
 }

@@ -13,8 +13,8 @@ const (
 	// threadsBeforeReplies is the number of threads that a search for a comment loads before it expands any replies.
 	// Threads are cheaper to load: one request returns ten.
 	threadsBeforeReplies = 50
-	// locateRequests is the maximum number of requests in the search for one comment.
-	locateRequests = 40
+	// maxLocateRequests is the maximum number of requests in the search for one comment.
+	maxLocateRequests = 40
 )
 
 // comment returns a loaded comment or reply, and the thread that it is in.
@@ -33,31 +33,31 @@ func (o *openNote) comment(id string) (*xhs.SingleComment, *xhs.Comment) {
 }
 
 func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
-	if unfolded := o.replies[thread.ID]; unfolded != nil {
-		return unfolded.Items
+	if expanded := o.replies[thread.ID]; expanded != nil {
+		return expanded.Items
 	}
 	return thread.SubComments
 }
 
 // locate loads comments and expands replies until the page has the comment with this id, and returns its thread.
 func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id string) (*xhs.Comment, error) {
-	if err := d.firstComments(ctx, p, open); err != nil {
+	if err := d.loadFirstComments(ctx, p, open); err != nil {
 		return nil, err
 	}
 	list, rootID := open.comments, d.cache().notes.rootOf(id)
-	for range locateRequests {
+	for range maxLocateRequests {
 		if comment, thread := open.comment(id); comment != nil {
 			return thread, nil
 		}
-		folded := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {
+		collapsed := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
 		})
 		var err error
 		switch threadsFirst := rootID == "" && len(list.Items) < threadsBeforeReplies; {
-		case list.HasMore && (threadsFirst || folded < 0):
+		case list.HasMore && (threadsFirst || collapsed < 0):
 			err = list.Extend(ctx, p)
-		case folded >= 0:
-			err = d.loadMoreReplies(ctx, p, list.Items[folded].ID, d.repliesTo(p, open, list.Items[folded]))
+		case collapsed >= 0:
+			err = d.loadMoreReplies(ctx, p, list.Items[collapsed].ID, d.repliesTo(p, open, list.Items[collapsed]))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)
@@ -66,6 +66,6 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 			return nil, err
 		}
 	}
-	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, locateRequests).
+	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, maxLocateRequests).
 		Because(xhs.ReasonCommentTooDeep).Then("Page to it with %v and call again at once, or answer it in the app.", messages.Comments)
 }

@@ -39,8 +39,9 @@ type Login struct {
 	view LoginView
 	// shownAt is when the current QR code appeared. seenAt is when the page last showed any step.
 	shownAt, seenAt time.Time
-	document        browser.Mark
-	rendered        wire.Viewer
+	// rendered is the user that the server rendered the document for. It is cached until the document changes.
+	document browser.Mark
+	rendered wire.Viewer
 }
 
 // OpenLogin makes the tab for a login. Call Restart to begin, and Close at the end.
@@ -104,8 +105,8 @@ func (l *Login) CurrentView(ctx context.Context) (LoginView, error) {
 
 // staysBlank reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
 func (l *Login) staysBlank() bool {
-	blank := time.Since(l.seenAt)
-	return blank > l.page.UpdateTimeout() && !l.page.IsBusy() || blank > l.page.Timeout()
+	blankFor := time.Since(l.seenAt)
+	return blankFor > l.page.UpdateTimeout() && !l.page.IsBusy() || blankFor > l.page.Timeout()
 }
 
 // observe updates the view, and reports whether the page shows a step at all.
@@ -131,7 +132,7 @@ func (l *Login) observe(ctx context.Context) (bool, error) {
 // read returns the step that the page shows. It checks the later steps first, since the first QR code can stay in the page beneath them.
 func (l *Login) read(ctx context.Context) (LoginView, error) {
 	p, t := l.page, &l.d.table.Login
-	if qr, err := l.code(ctx, t.SecondQR); qr != "" || err != nil {
+	if qr, err := l.qrImage(ctx, t.SecondQR); qr != "" || err != nil {
 		return LoginView{Step: xhs.StepSecondScan, QR: qr}, err
 	}
 	found, err := p.FindAll(ctx, t.SMSCode, t.SMSPhone)
@@ -152,10 +153,10 @@ func (l *Login) read(ctx context.Context) (LoginView, error) {
 		return LoginView{}, err
 	}
 	if viewer.LoggedIn {
-		return LoginView{Step: xhs.StepDone, Session: l.d.report(p, viewer)}, nil
+		return LoginView{Step: xhs.StepDone, Session: l.d.reportSession(p, viewer)}, nil
 	}
 
-	qr, err := l.code(ctx, t.QR)
+	qr, err := l.qrImage(ctx, t.QR)
 	if qr == "" {
 		return LoginView{}, err
 	}
@@ -177,8 +178,8 @@ func (l *Login) scanStatus() wire.QRStatus {
 	return wire.QRPoll(data)
 }
 
-// code returns a control's QR image as a data URL, once the image has loaded.
-func (l *Login) code(ctx context.Context, control site.Control) (string, error) {
+// qrImage returns a control's QR image as a data URL, once the image has loaded.
+func (l *Login) qrImage(ctx context.Context, control site.Control) (string, error) {
 	found, err := l.page.FindWith(ctx, control, "src")
 	if len(found) == 0 {
 		return "", err
@@ -202,9 +203,9 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 		return l.view.Step != xhs.StepSMS, err
 	})
 	if !accepted && err == nil {
-		var still bool
-		still, err = p.IsVisible(ctx, t.SMSCode)
-		if still {
+		var isStillAsking bool
+		isStillAsking, err = p.IsVisible(ctx, t.SMSCode)
+		if isStillAsking {
 			err = xhs.Errorf(xhs.Refused, "the site did not accept the SMS code").
 				Then("Ask the user to check the code, and give it to %v again.", messages.Login)
 		}

@@ -15,7 +15,7 @@ import (
 
 // typeComment enters a comment at the caret, and picks each of its mentions from the box's list.
 func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c Comment) error {
-	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // The check of the request reports one that is missing.
+	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // checkComment reports a mention that is missing.
 	from := 0
 	for _, mention := range placed {
 		if before := c.Text[from:mention.At]; before != "" {
@@ -56,7 +56,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}
 	row := t.CommentRow.At(position + 1)
 	err = p.Expect(ctx, step, func() (bool, error) {
-		// The rows of the list before may still be showing.
+		// The rows of the previous list may still be showing.
 		rows, err := p.Find(ctx, t.CommentRow)
 		if err != nil || len(rows) != len(offered) || !strings.Contains(rows[position].Text, xhs.CollapseSpaces(wanted.Nickname)) {
 			return false, err
@@ -75,7 +75,8 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}, "the box does not take the mention")
 }
 
-// searchMention opens the list and, unless it starts with the user, searches it for their nickname. It returns the ids of the rows.
+// searchMention opens the list of users to mention, and searches it for the nickname unless the user is already listed.
+// It returns the user ids of the rows.
 func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
 	t := &d.table.Mentions
 	// Only the key opens the list; an inserted @ does not.
@@ -90,8 +91,8 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		}
 		return p.IsVisible(ctx, t.CommentRow)
 	})
-	acquaintances, _ := site.Data(p.LastRequest(pressed, t.CommentList.Matches)) // Without them, the search is enough.
-	if offered := wire.OfferedUsers(acquaintances); slices.Contains(offered, wanted.User) {
+	firstList, _ := site.Data(p.LastRequest(pressed, t.CommentList.Matches)) // If it fails, the search below is enough.
+	if offered := wire.OfferedUsers(firstList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
 	keyword, _, _ := strings.Cut(xhs.CollapseSpaces(wanted.Nickname), " ")
@@ -102,7 +103,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		return nil, err
 	}
 	reply, err := p.ReplyToLastRequest(ctx, step, pressed, func(x browser.Exchange) bool {
-		return t.CommentSearch.Matches(x) && wire.AsksFor(wire.Parameters(x.URL.Query(), x.Request), keyword)
+		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
 	})
 	if err != nil {
 		return nil, err

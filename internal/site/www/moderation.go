@@ -82,7 +82,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 			Request: t.Remove, Intent: xhs.Intent{CommentID: id},
 			// The dialog does not quote the comment, so only the request shows which comment will be deleted.
 			Check: func(body []byte) error {
-				if sent, _ := wire.ReadReaction(body); sent != (wire.Reacted{NoteID: ref.ID, CommentID: id}) {
+				if sent, _ := wire.ReadReaction(body); sent != (wire.ReactionTarget{NoteID: ref.ID, CommentID: id}) {
 					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this comment, "+
 						"so it was stopped; nothing was deleted").
 						Then("Delete it in the app, and report it.")
@@ -102,22 +102,24 @@ type Review struct {
 }
 
 // ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
-// If the note's comment count still equals known, it reads only the first page. It returns partial results along with any error.
-func (d *Driver) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, userID string, known xhs.Count) (review Review, err error) {
+// If the note's comment count still equals knownCount, it reads only the first page. It returns partial results along with any error.
+func (d *Driver) ReviewComments(
+	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
+) (review Review, err error) {
 	review.Found = map[string]xhs.CommentState{}
 	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, open *openNote) error {
 		if open.viewer.Known && !open.viewer.LoggedIn {
 			return d.loggedOutError(ctx, p)
 		}
-		if err := d.firstComments(ctx, p, open); err != nil {
+		if err := d.loadFirstComments(ctx, p, open); err != nil {
 			return err
 		}
 		review.Count = open.note.InteractInfo.CommentCount
-		_, exact := known.Exact()
+		_, isExact := knownCount.Exact()
 		for _, id := range ids {
 			if _, thread := open.comment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
-			} else if !exact || known != review.Count {
+			} else if !isExact || knownCount != review.Count {
 				state, err := d.commentState(ctx, p, open, id, userID)
 				if err != nil {
 					return err
@@ -152,6 +154,7 @@ func (d *Driver) commentState(ctx context.Context, p *site.Page, open *openNote,
 // hasReplyTo reports whether replies includes the user's reply to the comment with this id.
 func hasReplyTo(replies []xhs.SingleComment, rootID, id, userID string) bool {
 	return slices.ContainsFunc(replies, func(r xhs.SingleComment) bool {
-		return r.UserInfo.UserID == userID && cmp.Or(r.TargetComment, &xhs.ReplyTarget{ID: rootID}).ID == id
+		target := cmp.Or(r.TargetComment, &xhs.ReplyTarget{ID: rootID}) // A reply without a target answers the top-level comment.
+		return r.UserInfo.UserID == userID && target.ID == id
 	})
 }

@@ -24,22 +24,22 @@ type openNote struct {
 	viewer   wire.Viewer
 	loadedAt time.Time
 	comments *site.List[xhs.Comment]
-	// received is set once the first page of comments has arrived.
-	received bool
+	// hasFirstComments is set once the first page of comments has arrived.
+	hasFirstComments bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
 	replies map[string]*site.List[xhs.SingleComment]
 	// stale is set once the page may differ from the site. Existing cursors keep working.
 	stale atomic.Bool
 }
 
-// current reports whether the loaded note is recent and unchanged enough to use again. It does not check that the tab still shows it.
-func (o *openNote) current() bool {
+// isReusable reports whether the loaded note is recent and unchanged enough to use again. It does not check that the tab still shows it.
+func (o *openNote) isReusable() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
 
 // CostOfOpening returns the likely budget cost of opening a note for a write, excluding the submit.
 func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
-	if d.cache().notes.showing(noteID).current() {
+	if d.cache().notes.showing(noteID).isReusable() {
 		return nil
 	}
 	return []xhs.Activity{xhs.Reads, xhs.Notes}
@@ -53,7 +53,7 @@ type Detail struct {
 // Note reads a note and its first page of comments. It returns the note even if the comments do not load, as happens for a guest.
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
 	err = d.reloadNote(ctx, ref, d.watchAsGuest, func(p *site.Page, open *openNote) error {
-		err := d.firstComments(ctx, p, open)
+		err := d.loadFirstComments(ctx, p, open)
 		if xhs.IsWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 			return err
 		}
@@ -91,10 +91,10 @@ func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs
 	return note, err
 }
 
-// showNote stays on the page if it already shows the note.
+// showNote loads the note, unless the tab already shows a recent copy of it.
 func (d *Driver) showNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
 	open := tab.open.Load()
-	if open.current() && open.ref.ID == ref.ID && open.comments.OpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
+	if open.isReusable() && open.ref.ID == ref.ID && open.comments.IsOpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
 		return open, nil
 	}
 	return d.loadNote(ctx, p, tab, ref)
@@ -128,18 +128,18 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 }
 
 // awaitNote reads a note from the page's own API request. It is used when the server did not render the note.
-func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty bool) (note xhs.Note, err error) {
+func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRenderedEmpty bool) (note xhs.Note, err error) {
 	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
 		if reply, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
 			note, err = site.Parse(ctx, p, step, reply, wire.NoteReply)
 			return note.NoteID == id, err
 		}
-		state, err := liveState(ctx, p, stores{"note": {"noteDetailMap"}})
+		state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 		note, found = state.NoteByID(id)
 		return found, err
 	}
-	if empty {
+	if wasRenderedEmpty {
 		if err := p.AwaitReady(ctx); err != nil {
 			return note, err
 		}
@@ -155,8 +155,8 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, empty b
 	return note, err
 }
 
-// asksForComments waits for the comments request, which a note's page makes once its scripts have run.
-func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
+// awaitCommentsRequest waits for the comments request, which a note's page makes once its scripts have run.
+func awaitCommentsRequest(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
 	started := func() (bool, error) { return p.IsReady() || open.comments.HasPendingBatch(p), nil }
 	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
 		return false, err
@@ -164,18 +164,19 @@ func asksForComments(ctx context.Context, p *site.Page, open *openNote) (bool, e
 	return p.AwaitUpdate(ctx, open.comments.BatchRequested(p))
 }
 
-func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote) error {
-	if open.received {
+// loadFirstComments waits for the first page of comments, unless it has already arrived.
+func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *openNote) error {
+	if open.hasFirstComments {
 		return nil
 	}
-	asked, err := asksForComments(ctx, p, open)
-	if asked {
+	requested, err := awaitCommentsRequest(ctx, p, open)
+	if requested {
 		err = open.comments.Receive(ctx, p)
 	} else if err == nil {
 		err = d.commentsInState(ctx, p, open)
 	}
-	open.received = err == nil
-	if !open.received {
+	open.hasFirstComments = err == nil
+	if !open.hasFirstComments {
 		// The page requests the first page of comments only once.
 		open.stale.Store(true)
 	}
@@ -185,7 +186,7 @@ func (d *Driver) firstComments(ctx context.Context, p *site.Page, open *openNote
 // commentsInState reads the comments from the page state.
 // It is the fallback when the page loads them by a request that the table does not list.
 func (d *Driver) commentsInState(ctx context.Context, p *site.Page, open *openNote) error {
-	state, err := liveState(ctx, p, stores{"note": {"noteDetailMap"}})
+	state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,8 @@ func (s *noteTabs) showing(noteID string) *openNote {
 	return nil
 }
 
-// Opener returns the reference with which the note's page was opened, so its token is valid. It has no token if no page is open.
+// Opener returns the reference that the note's open page was loaded with, whose token is known to work.
+// If no page is open, the reference has no token.
 func (d *Driver) Opener(noteID string) xhs.Ref {
 	if open := d.cache().notes.showing(noteID); open != nil {
 		return open.ref
@@ -90,7 +91,7 @@ func (d *Driver) Opener(noteID string) xhs.Ref {
 	return xhs.Ref{ID: noteID}
 }
 
-func (s *noteTabs) sawReply(id, rootID string) {
+func (s *noteTabs) rememberRoot(id, rootID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.roots == nil || len(s.roots) == maxThreadRoots {

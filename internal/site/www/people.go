@@ -26,7 +26,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 				return nil, err
 			}
 			// The page's own request for notes shows that its scripts have run.
-			if _, err := p.ReplyToLastRequest(ctx, source.Step, p.DocumentStart(), d.newSearchFor(keyword)); err != nil {
+			if _, err := p.ReplyToLastRequest(ctx, source.Step, p.DocumentStart(), d.firstPageFor(keyword)); err != nil {
 				return nil, err
 			}
 			list := site.NewList(p, p.DocumentStart(), source)
@@ -37,7 +37,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 		})
 		return err
 	})
-	return page, cmp.Or(d.searchCap(err), err)
+	return page, cmp.Or(d.searchLimitError(err), err)
 }
 
 // Follow follows a user, or unfollows them if wanted is false, and reports whether that took a click. It also returns their name.
@@ -46,7 +46,7 @@ func (d *Driver) Follow(
 ) (name string, changed bool, err error) {
 	attempt.Step(messages.New("opening the profile"), 0.1)
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
-		profile, following, err := d.openRelation(ctx, p, user, userID)
+		profile, following, err := d.readFollowState(ctx, p, user, userID)
 		name = profile.Nickname
 		if following == wanted || err != nil {
 			return err
@@ -66,7 +66,7 @@ func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {
 	s := site.Submission{
 		Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 		Check: func(body []byte) error {
-			if wire.Followee(body) != user.ID {
+			if wire.FollowTarget(body) != user.ID {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
 					"so it was stopped; nothing was sent").
 					Then("Do it in the app, and report it.")
@@ -75,7 +75,7 @@ func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {
 		},
 	}
 	if !wanted {
-		// The markup of a confirmation is not known, so one ends the write instead of being answered.
+		// The markup of the confirmation dialog is not known. If such a dialog appears, the write fails instead of answering it.
 		s.Step, s.Request, s.Opposite, s.Dialog = messages.New("unfollowing"), t.Unfollow, t.Follow, t.Question
 	}
 	return s
@@ -98,14 +98,16 @@ func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, wanted bool, u
 // Follows reloads a profile, and reports whether the user follows its owner.
 func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (following bool, err error) {
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
-		_, following, err = d.openRelation(ctx, p, user, userID)
+		_, following, err = d.readFollowState(ctx, p, user, userID)
 		return err
 	})
 	return following, err
 }
 
-// openRelation loads a profile and reads its follow button, since not all of the site's relation codes are known.
-func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, userID string) (_ xhs.Profile, following bool, err error) {
+// readFollowState loads a profile and reads its follow button, since not all of the site's relation codes are known.
+func (d *Driver) readFollowState(
+	ctx context.Context, p *site.Page, user xhs.Ref, userID string,
+) (_ xhs.Profile, following bool, err error) {
 	t := &d.table.People
 	state, err := d.loadLoggedIn(ctx, p, d.ProfileURL(user))
 	if err != nil {
@@ -124,13 +126,13 @@ func (d *Driver) openRelation(ctx context.Context, p *site.Page, user xhs.Ref, u
 			return false, err
 		}
 		following = t.Following.Match(buttons[0].Text)
-		not := t.NotFollowing.Match(buttons[0].Text)
-		return following || not, nil
+		notFollowing := t.NotFollowing.Match(buttons[0].Text)
+		return following || notFollowing, nil
 	}, "the page has no %v with known words", t.Button)
 	return owner.Profile, following || owner.Relation == "both", err
 }
 
 // isKeyword reports whether a request's keyword, if it has one, matches keyword.
-func isKeyword(asked, keyword string) bool {
-	return asked == "" || strings.EqualFold(xhs.CollapseSpaces(asked), xhs.CollapseSpaces(keyword)) || asked == escape(keyword)
+func isKeyword(sent, keyword string) bool {
+	return sent == "" || strings.EqualFold(xhs.CollapseSpaces(sent), xhs.CollapseSpaces(keyword)) || sent == escape(keyword)
 }

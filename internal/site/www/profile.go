@@ -89,7 +89,7 @@ func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (
 			page, err = site.Parse(ctx, p, step, reply, wire.UserReply)
 			return true, err
 		}
-		state, err = liveState(ctx, p, stores{"user": {"userPageData"}})
+		state, err = liveState(ctx, p, stateFields{"user": {"userPageData"}})
 		if err == nil {
 			page, found, err = state.UserPage()
 		}

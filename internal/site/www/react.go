@@ -18,6 +18,7 @@ type Reaction struct {
 	On        bool   `json:"on"`
 }
 
+// toggle is a like or collect button, with the requests that it sends to turn on and off.
 type toggle struct {
 	button  site.Control
 	on, off site.Endpoint
@@ -44,8 +45,8 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 	if *state == nil {
 		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the user has reacted to it")
 	}
-	*state = new(**state)
-	chosen.state = *state
+	chosen.state = new(**state)
+	*state = chosen.state
 	return chosen, nil
 }
 
@@ -77,9 +78,9 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadReaction(body)
 	if !readable {
-		return unreadableRequest(r.CommentID, attempt)
+		return checkUnreadableRequest(r.CommentID, attempt)
 	}
-	if sent != (wire.Reacted{NoteID: r.Note.ID, CommentID: r.CommentID}) {
+	if sent != (wire.ReactionTarget{NoteID: r.Note.ID, CommentID: r.CommentID}) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to react to something else, so the request was stopped; nothing was sent").
 			Then("Do this in the app instead, and report this error as a bug in xhs-mcp.")
 	}

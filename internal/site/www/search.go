@@ -26,9 +26,9 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 		if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
-		list, err := d.results(ctx, p, p.DocumentStart(), keyword)
+		list, err := d.searchResults(ctx, p, p.DocumentStart(), keyword)
 		// Wait for the results of each click, so that a late reply is not mistaken for the reply to the next click.
-		for _, choice := range d.choices(filters) {
+		for _, choice := range d.filterControls(filters) {
 			if err != nil || len(list.Items) == 0 && !list.HasMore {
 				// A filter cannot add results to an empty search.
 				break
@@ -39,8 +39,9 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 	})
 }
 
-// searchCap converts err to the daily search limit error if its message says so. That limit has no error code of its own.
-func (d *Driver) searchCap(err error) error {
+// searchLimitError returns the daily search limit error if err's message is about that limit, and otherwise nil.
+// The limit has no error code of its own.
+func (d *Driver) searchLimitError(err error) error {
 	if xhs.IsKind(err, xhs.Refused) {
 		if phrase, capped := d.table.WWW.SearchCap.In(err.Error()); capped {
 			return wire.SearchCap(phrase)
@@ -49,10 +50,10 @@ func (d *Driver) searchCap(err error) error {
 	return nil
 }
 
-// results loads the first page of the search that the page starts after the mark.
-func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
+// searchResults loads the first page of the search that the page starts after the mark.
+func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
 	step := messages.New("waiting for the search results")
-	first, err := p.ReplyToLastRequest(ctx, step, since, d.newSearchFor(keyword))
+	first, err := p.ReplyToLastRequest(ctx, step, since, d.firstPageFor(keyword))
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +61,10 @@ func (d *Driver) results(ctx context.Context, p *site.Page, since browser.Mark, 
 	return list, list.Receive(ctx, p)
 }
 
-func (d *Driver) newSearchFor(keyword string) func(browser.Exchange) bool {
-	ours := d.searchFor(keyword)
-	return func(x browser.Exchange) bool { return ours(x) && wire.ReadListRequest(x.Request).Page <= 1 }
+// firstPageFor matches the request for the first page of a search.
+func (d *Driver) firstPageFor(keyword string) func(browser.Exchange) bool {
+	isThisSearch := d.searchFor(keyword)
+	return func(x browser.Exchange) bool { return isThisSearch(x) && wire.ReadListRequest(x.Request).Page <= 1 }
 }
 
 // searchFor matches the page's search requests for this keyword only.

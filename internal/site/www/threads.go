@@ -29,11 +29,11 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 			from threadPosition
 		)
 		if window.Cursor != "" {
-			open, from, err = resume(tab, ref.ID, window.Cursor)
+			open, from, err = resolveCursor(tab, ref.ID, window.Cursor)
 		} else {
 			open, err = d.showNote(ctx, p, tab, ref)
 			if err == nil {
-				err = d.firstComments(ctx, p, open)
+				err = d.loadFirstComments(ctx, p, open)
 			}
 		}
 		if err != nil {
@@ -46,11 +46,12 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 	return found, err
 }
 
-const cursorForm = "%10s.%d.%d"
+const cursorFormat = "%10s.%d.%d"
 
-func resume(tab *noteTab, noteID, cursor string) (open *openNote, at threadPosition, err error) {
+// resolveCursor returns the open note and the position that a comments cursor refers to.
+func resolveCursor(tab *noteTab, noteID, cursor string) (open *openNote, at threadPosition, err error) {
 	var id string
-	if _, err := fmt.Sscanf(cursor, cursorForm, &id, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
+	if _, err := fmt.Sscanf(cursor, cursorFormat, &id, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
 		return nil, at, site.ErrNotACursor(cursor)
 	}
 	open = tab.open.Load()
@@ -75,7 +76,7 @@ func (d *Driver) selectThreads(
 		}
 		thread := list.Items[at.thread]
 		if unfold {
-			thread, err = d.unfolded(ctx, p, open, thread, at.reply, window)
+			thread, err = d.withReplies(ctx, p, open, thread, at.reply, window)
 		}
 		// A thread is split across pages only if it is the first on its page, so most threads appear just once.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
@@ -97,14 +98,14 @@ func (d *Driver) selectThreads(
 	}
 	page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items)
 	if page.HasMore {
-		page.NextCursor = fmt.Sprintf(cursorForm, open.id, at.thread, at.reply)
+		page.NextCursor = fmt.Sprintf(cursorFormat, open.id, at.thread, at.reply)
 	}
 	return page, nil
 }
 
-// unfolded returns a thread with its replies from the offset on.
+// withReplies returns a thread with its replies from the offset on.
 // It also returns an error if some replies are missing, because they exceed the window or did not load.
-func (d *Driver) unfolded(
+func (d *Driver) withReplies(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
 	replies, sizeBudget := d.repliesTo(p, open, thread), window.SizeBudget()
@@ -121,7 +122,7 @@ func (d *Driver) unfolded(
 		if !replies.HasMore {
 			return thread, nil
 		}
-		if !open.comments.OpenIn(p) {
+		if !open.comments.IsOpenIn(p) {
 			return thread, site.ErrCursorGone()
 		}
 		if err := d.loadMoreReplies(ctx, p, thread.ID, replies); err != nil {
@@ -159,7 +160,7 @@ func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID strin
 		return err
 	}
 	for _, reply := range replies.Items[before:] {
-		d.cache().notes.sawReply(reply.ID, rootID)
+		d.cache().notes.rememberRoot(reply.ID, rootID)
 	}
 	_, err := p.AwaitUpdate(ctx, p.Visible(ctx, d.commentControl(replies.Items[len(replies.Items)-1].ID)))
 	return err

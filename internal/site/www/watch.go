@@ -17,13 +17,13 @@ func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
 	}
-	if err := d.loginDialog(ctx, p); err != nil {
+	if err := d.checkLoginDialog(ctx, p); err != nil {
 		return err
 	}
 	if err := p.PageRefusal(d.needsLogin); err != nil {
 		return err
 	}
-	return d.notices(ctx, p)
+	return d.checkNotices(ctx, p)
 }
 
 // needsLogin reports whether a request uses the main site's login.
@@ -31,18 +31,19 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(start string) bool { return strings.HasPrefix(x.URL.Host, start) })
 }
 
-// watchAsGuest is the watch on a page that guests may read behind the login dialog.
+// watchAsGuest is the watch for a page that guests may read. It checks the page's notices before the login dialog that covers them.
 func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
 	}
-	if err := d.notices(ctx, p); err != nil {
+	if err := d.checkNotices(ctx, p); err != nil {
 		return err
 	}
 	return d.watch(ctx, p)
 }
 
-func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
+// checkLoginDialog returns the reason for the logout if the page shows the login dialog.
+func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 	found, err := p.FindAll(ctx, d.table.Login.Dialog, d.table.Login.Reason)
 	if err != nil || len(found[0]) == 0 {
 		return err
@@ -58,12 +59,12 @@ func (d *Driver) loginDialog(ctx context.Context, p *site.Page) error {
 	return wire.LoggedOut(reason)
 }
 
-// notices looks for the site's error phrases only where a note's author cannot have written them: in dialogs and
+// checkNotices looks for the site's error phrases only where a note's author cannot have written them: in dialogs and
 // notices, or on a page with no notes.
-func (d *Driver) notices(ctx context.Context, p *site.Page) error {
+func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	t := &d.table.WWW
-	bare := site.Control{CSS: "body:not(:has(" + t.Content.CSS + "))"}
-	found, err := p.FindAll(ctx, t.Alert, t.Notice, t.Toast, bare, t.CookieConsent)
+	bodyWithoutNotes := site.Control{CSS: "body:not(:has(" + t.Content.CSS + "))"}
+	found, err := p.FindAll(ctx, t.Alert, t.Notice, t.Toast, bodyWithoutNotes, t.CookieConsent)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (d *Driver) notices(ctx context.Context, p *site.Page) error {
 	return nil
 }
 
-// quote returns the whole passage if the phrase came from it.
+// quote returns the whole passage if it contains the phrase, and otherwise only the phrase.
 func quote(passage, phrase string) string {
 	if strings.Contains(passage, phrase) {
 		return passage

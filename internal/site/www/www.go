@@ -115,7 +115,7 @@ func (d *Driver) readLoadedPage(p *site.Page) (wire.State, error) {
 	if err != nil {
 		d.env.Log.Debug("reading the page's state", "error", err)
 	}
-	d.report(p, state.Viewer())
+	d.reportSession(p, state.Viewer())
 	return state, state.Ban()
 }
 
@@ -135,18 +135,20 @@ func (d *Driver) requireLogin(ctx context.Context, p *site.Page, state wire.Stat
 	return d.loggedOutError(ctx, p)
 }
 
+// loggedOutError waits briefly for the login dialog, which may say why the user is logged out.
 func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
 	// The page's scripts open the login dialog. If they never load, the page still counts as a guest's page.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
 	}
-	if _, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) { return false, d.loginDialog(ctx, p) }); err != nil {
+	if _, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) { return false, d.checkLoginDialog(ctx, p) }); err != nil {
 		return err
 	}
 	return wire.LoggedOut("")
 }
 
-func (d *Driver) report(p *site.Page, viewer wire.Viewer) Session {
+// reportSession returns the page's session, and passes it to onSession if the page says who is logged in.
+func (d *Driver) reportSession(p *site.Page, viewer wire.Viewer) Session {
 	deployment, _ := xhs.SiteOf(p.URL().Hostname())
 	session := Session{Viewer: viewer, Site: deployment}
 	if viewer.Known {
@@ -155,10 +157,11 @@ func (d *Driver) report(p *site.Page, viewer wire.Viewer) Session {
 	return session
 }
 
-type stores map[string][]string
+// stateFields selects parts of the page state: it maps the name of a store to the fields to read.
+type stateFields map[string][]string
 
 // liveState reads the state of the running page, which includes data that arrived after the document.
-func liveState(ctx context.Context, p *site.Page, wanted stores) (wire.State, error) {
+func liveState(ctx context.Context, p *site.Page, wanted stateFields) (wire.State, error) {
 	text, err := browser.Run[string](ctx, p.Tab, stateScript, wanted)
 	if errors.Is(err, browser.ErrNavigated) {
 		return wire.State{}, nil
@@ -174,14 +177,14 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 	if rendered.LoggedIn {
 		return rendered, nil
 	}
-	var answered wire.Viewer
+	var fromReply wire.Viewer
 	if reply, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
 		if data, err := site.Data(reply); err == nil {
-			answered = wire.Me(data)
+			fromReply = wire.Me(data)
 		}
 	}
-	state, err := liveState(ctx, p, stores{"user": {"loggedIn", "userInfo"}})
-	for _, viewer := range []wire.Viewer{answered, state.Viewer()} {
+	state, err := liveState(ctx, p, stateFields{"user": {"loggedIn", "userInfo"}})
+	for _, viewer := range []wire.Viewer{fromReply, state.Viewer()} {
 		if viewer.LoggedIn {
 			return viewer, nil
 		}
@@ -217,7 +220,7 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		viewer, err = wire.Viewer{Known: true}, nil
 	}
-	return d.report(p, viewer), err
+	return d.reportSession(p, viewer), err
 }
 
 // Try loads the site with the cookies in an isolated tab, and returns their session. It also returns the cookies as the site updated them.
