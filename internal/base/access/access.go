@@ -106,7 +106,7 @@ type runner interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
 
-// execute runs a statement, and reports whether it changed anything.
+// execute runs the named statement, and reports whether it changed anything.
 func execute(ctx context.Context, db runner, name string, args ...any) (bool, error) {
 	result, err := db.ExecContext(ctx, query(name), args...)
 	if err != nil {
@@ -116,7 +116,7 @@ func execute(ctx context.Context, db runner, name string, args ...any) (bool, er
 	return rows > 0, err
 }
 
-// find runs a query that returns at most one JSON value.
+// find runs the named query, which returns at most one JSON value.
 func find[T any](ctx context.Context, db runner, name string, args ...any) (value T, found bool, err error) {
 	err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -132,11 +132,11 @@ func newSecret() string { return TokenPrefix + rand.Text() + rand.Text() }
 
 func now() int64 { return time.Now().Unix() }
 
-var isName = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
+var namePattern = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 
 // Add creates an API client, and returns its token, which cannot be retrieved later.
 func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissions) (a APIClient, token string, err error) {
-	if !isName().MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return a, "", xhs.Invalid(xhs.Problemf("NAME", "%.60q is invalid: use up to 40 letters, digits, dots, - and _", name)).
 			Because(xhs.ReasonBadName)
 	}

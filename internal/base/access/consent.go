@@ -44,6 +44,7 @@ func (s *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClie
 	return find[OAuthClient](ctx, s.db, "client", id)
 }
 
+// Request is an OAuth authorization request that waits for the user's consent.
 type Request struct {
 	// Code is shown to the user, who enters it to give consent.
 	Code        string      `json:"code"`
@@ -88,8 +89,8 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	return r, secret, err
 }
 
-// codeOf normalizes a typed code, which may be in either letter case, with or without its dash.
-func codeOf(typed string) string {
+// normalizeCode normalizes a typed code, which may be in either letter case, with or without its dash.
+func normalizeCode(typed string) string {
 	code := strings.ToUpper(strings.Join(strings.FieldsFunc(typed, func(r rune) bool { return !unicode.IsLetter(r) }), ""))
 	return code[:min(4, len(code))] + "-" + code[min(4, len(code)):]
 }
@@ -100,7 +101,7 @@ func errNoRequest(typed string) error {
 }
 
 func (s *ClientStore) PendingRequest(ctx context.Context, typed string) (Request, error) {
-	r, found, err := find[Request](ctx, s.db, "openRequest", codeOf(typed), now())
+	r, found, err := find[Request](ctx, s.db, "openRequest", normalizeCode(typed), now())
 	if err == nil && !found {
 		err = errNoRequest(typed)
 	}
@@ -109,13 +110,14 @@ func (s *ClientStore) PendingRequest(ctx context.Context, typed string) (Request
 
 // Answer records the user's consent with these permissions, or a refusal if they are nil.
 func (s *ClientStore) Answer(ctx context.Context, typed string, permissions *Permissions) error {
-	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), codeOf(typed), now())
+	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), normalizeCode(typed), now())
 	if err == nil && !answered {
 		err = errNoRequest(typed)
 	}
 	return err
 }
 
+// Outcome is the state of a [Request]. Terms are the permissions that the user granted, or nil.
 type Outcome struct {
 	Request  Request      `json:"request"`
 	Answered bool         `json:"answered"`

@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// secretKind is one kind of OAuth secret: an authorization code, an access token or a refresh token.
 type secretKind struct {
 	name     string
 	lifetime time.Duration
@@ -65,7 +66,7 @@ func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Gran
 	return s.exchange(ctx, refreshKind, token, check)
 }
 
-// exchange spends a secret for new tokens. Reuse after the grace period means that the secret was stolen.
+// exchange trades a code or a refresh token for new tokens. Reuse after the grace period means that the secret was stolen.
 // Since either holder may be the thief, the client is then revoked.
 func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var refusal error
@@ -84,7 +85,7 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 		}
 		_, err = execute(ctx, tx, "spend", now(), xhs.Hash(secret))
 		if err == nil && k == codeKind {
-			err = addGranted(ctx, tx, g.Access)
+			err = addOAuthClient(ctx, tx, g.Access)
 		}
 		g = Grant{Access: APIClient{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
 		if err == nil {
@@ -101,8 +102,8 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 	return t, cmp.Or(err, refusal)
 }
 
-// addGranted adds an OAuth client under a unique name that is easy to type.
-func addGranted(ctx context.Context, tx *sql.Tx, a APIClient) error {
+// addOAuthClient adds an OAuth client under a unique name that is easy to type.
+func addOAuthClient(ctx context.Context, tx *sql.Tx, a APIClient) error {
 	words := strings.FieldsFunc(fmt.Sprintf("%.30s", a.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(strings.Join(words, "-"), "client")
 	a.Name, a.CreatedAt = name, time.Now().Truncate(time.Second)

@@ -9,7 +9,7 @@ import (
 // sessionLifetime is how long an unused session survives a server restart.
 const sessionLifetime = 24 * time.Hour
 
-// Sessions are the MCP sessions of the server on one port.
+// Sessions stores the MCP sessions of the server on one port, so that they survive a restart.
 type Sessions struct {
 	store *ClientStore
 	port  int

@@ -28,9 +28,9 @@ var spellings = xhs.Table[struct {
 
 var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 
-// exported is a cookie whose expiry has not been parsed.
+// rawCookie is a cookie whose expiry has not been parsed.
 // Only the site's cookies are parsed, so that another site's cookie cannot make a file invalid.
-type exported struct {
+type rawCookie struct {
 	xhs.Cookie
 	expiry string
 }
@@ -60,11 +60,11 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 			// Chrome would refuse the cookie.
 			c.SameSite = ""
 		}
-		if _, ours := xhs.SiteOf(c.Domain); !ours || c.Name == "" {
+		if _, isSiteCookie := xhs.SiteOf(c.Domain); !isSiteCookie || c.Name == "" {
 			continue
 		}
 		var readable bool
-		c.Expires, readable = expiry(written.expiry)
+		c.Expires, readable = parseExpiry(written.expiry)
 		if !readable {
 			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which is not plainly a time; "+
 				"write it as 2027-01-31 or as Unix seconds",

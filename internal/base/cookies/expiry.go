@@ -9,12 +9,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// grouped matches an integer with thousands separators, as a spreadsheet shows it.
-var grouped = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
+// groupedDigits matches an integer with thousands separators, as a spreadsheet shows it.
+var groupedDigits = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 
-// expiry reads Unix seconds, milliseconds or a date, in Beijing time unless it
+// parseExpiry reads Unix seconds, milliseconds or a date, in Beijing time unless it
 // has a zone. It returns 0 or less for a session cookie.
-func expiry(text string) (seconds float64, readable bool) {
+func parseExpiry(text string) (seconds float64, readable bool) {
 	text = strings.Trim(text, `" `)
 	if slices.Contains(spellings().SessionExpiries, strings.ToLower(text)) {
 		return 0, true
@@ -24,7 +24,7 @@ func expiry(text string) (seconds float64, readable bool) {
 			return float64(at.Unix()), true
 		}
 	}
-	if grouped().MatchString(text) {
+	if groupedDigits().MatchString(text) {
 		text = strings.ReplaceAll(text, ",", "")
 	}
 	seconds, err := strconv.ParseFloat(text, 64)

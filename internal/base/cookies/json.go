@@ -11,22 +11,22 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// listed is a cookie with the field names that Playwright, Selenium and browser extensions use.
-type listed struct {
+// jsonCookie is a cookie with the field names that Playwright, Selenium and browser extensions use.
+type jsonCookie struct {
 	Name, Value, Domain, Path, SameSite string
 	HTTPOnly, Secure                    bool
 	Expires, Expiry, ExpirationDate     json.RawMessage
 }
 
-// maxWrapping is the maximum nesting depth at which cookies are searched for.
-const maxWrapping = 3
+// maxNesting is the maximum nesting depth at which cookies are searched for.
+const maxNesting = 3
 
-// notCookies matches the metadata keys that tools save alongside the cookies in a map.
-var notCookies = xhs.Pattern(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
+// metadataKey matches the metadata keys that tools save alongside the cookies in a map.
+var metadataKey = xhs.Pattern(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
 	`(?:nick|user_?)?name|user_?(?:id|agent)|account|platform|notes?|comment|_?remark)$`)
 
 // fromJSON reads a cookie list, a cookie map or a Cookie header, which may be nested in an object.
-func fromJSON(data json.RawMessage, depth int) ([]exported, error) {
+func fromJSON(data json.RawMessage, depth int) ([]rawCookie, error) {
 	switch data[0] {
 	case '"':
 		var header string
@@ -39,40 +39,42 @@ func fromJSON(data json.RawMessage, depth int) ([]exported, error) {
 	if err := json.Unmarshal(data, &members); err != nil {
 		return nil, messages.Errorf("it is not a JSON object (%v)", err)
 	}
-	var own, inner []exported
-	wraps := false
+	var topLevel, nested []rawCookie
+	hasNested := false
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member, value := members[name], ""
-		isText, named := json.Unmarshal(member, &value) == nil, strings.Contains(strings.ToLower(name), "cookie")
-		holds := !isText && strings.Contains(string(member), Session) || strings.Contains(value, Session+"=")
+		isText := json.Unmarshal(member, &value) == nil
+		hasSession := !isText && strings.Contains(string(member), Session) || strings.Contains(value, Session+"=")
+		isNamedCookies := !isText && strings.Contains(strings.ToLower(name), "cookie")
+		canNest := depth < maxNesting && strings.ContainsRune(`"[{`, rune(member[0]))
 		switch {
-		case (holds || named && !isText) && depth < maxWrapping && strings.ContainsRune(`"[{`, rune(member[0])):
+		case (hasSession || isNamedCookies) && canNest:
 			found, err := fromJSON(member, depth+1)
 			if err != nil {
 				return nil, err
 			}
-			inner, wraps = append(inner, found...), true
-		case isText && member[0] == '"' && !notCookies().MatchString(name):
-			own = append(own, exported{Cookie: xhs.Cookie{Name: name, Value: value}})
+			nested, hasNested = append(nested, found...), true
+		case isText && member[0] == '"' && !metadataKey().MatchString(name):
+			topLevel = append(topLevel, rawCookie{Cookie: xhs.Cookie{Name: name, Value: value}})
 		}
 	}
-	if wraps {
-		return inner, nil
+	if hasNested {
+		return nested, nil
 	}
-	return own, nil
+	return topLevel, nil
 }
 
-func fromList(data json.RawMessage) (cookies []exported, _ error) {
-	var list []listed
+func fromList(data json.RawMessage) (cookies []rawCookie, _ error) {
+	var list []jsonCookie
 	if err := json.Unmarshal(data, &list); err != nil {
 		return nil, messages.Errorf("it is not a JSON list of cookies (%v)", err)
 	}
 	for _, c := range list {
-		cookie := exported{Cookie: xhs.Cookie{
+		cookie := rawCookie{Cookie: xhs.Cookie{
 			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, SameSite: c.SameSite, HTTPOnly: c.HTTPOnly, Secure: c.Secure,
 		}}
 		for _, raw := range []json.RawMessage{c.Expires, c.Expiry, c.ExpirationDate} {
-			if seconds, readable := expiry(string(raw)); seconds != 0 || !readable {
+			if seconds, readable := parseExpiry(string(raw)); seconds != 0 || !readable {
 				cookie.expiry = cmp.Or(cookie.expiry, string(raw))
 			}
 		}

@@ -15,7 +15,7 @@ var (
 	// chromeColumns are the columns assumed for a table that was copied without its header row.
 	chromeColumns = columns{"name", "value", "domain", "path", "expires", "size", "httponly", "secure", "samesite"}
 
-	headingMarks = strings.NewReplacer(" ", "", "-", "", "_", "")
+	headingSeparators = strings.NewReplacer(" ", "", "-", "", "_", "")
 
 	cookieName = xhs.Pattern(`^[!-~]+$`)
 	totalLabel = xhs.Pattern(`(?i)^(?:(?:sub|grand ?)?totals?|sum|count|合计|总计|小计)[:：]?$`)
@@ -24,7 +24,7 @@ var (
 // headerOf returns the columns that a row names, or nil if it is not a header row.
 func headerOf(cells []string) (header columns) {
 	for _, cell := range cells {
-		heading := headingMarks.Replace(strings.ToLower(cell))
+		heading := headingSeparators.Replace(strings.ToLower(cell))
 		if usual, ok := spellings().Headings[heading]; ok {
 			heading = usual
 		}
@@ -36,7 +36,7 @@ func headerOf(cells []string) (header columns) {
 	return header
 }
 
-func (c columns) read(cells []string) exported {
+func (c columns) read(cells []string) rawCookie {
 	cell := func(name string) string {
 		if i := slices.Index(c, name); i >= 0 && i < len(cells) {
 			return cells[i]
@@ -45,7 +45,7 @@ func (c columns) read(cells []string) exported {
 	}
 	ticked := func(name string) bool { return cell(name) == "✓" || strings.EqualFold(cell(name), "true") }
 	domain, httpOnly := strings.CutPrefix(cell("domain"), "#HttpOnly_")
-	return exported{expiry: cell("expires"), Cookie: xhs.Cookie{
+	return rawCookie{expiry: cell("expires"), Cookie: xhs.Cookie{
 		Name: cell("name"), Value: cell("value"), Domain: domain, Path: cell("path"),
 		HTTPOnly: httpOnly || ticked("httponly"), Secure: ticked("secure"), SameSite: cell("samesite"),
 	}}
@@ -69,15 +69,15 @@ func rowsOf(text string) (rows [][]string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		rows = append(rows, cellsOf(line))
 	}
-	ours := func(cell string) bool {
+	isSiteCell := func(cell string) bool {
 		return cell == Session || cell == "."+xhs.Xiaohongshu.Domain() || cell == "."+xhs.RedNote.Domain()
 	}
-	if slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, ours) }) {
+	if slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, isSiteCell) }) {
 		return rows
 	}
-	for _, comma := range ",;" {
+	for _, separator := range ",;" {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = comma, -1, true
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, true
 		rows, err := reader.ReadAll()
 		if err == nil && slices.ContainsFunc(rows, func(cells []string) bool { return headerOf(cells) != nil }) {
 			return rows
@@ -87,23 +87,23 @@ func rowsOf(text string) (rows [][]string) {
 }
 
 // fromTable reads Netscape's cookies.txt, or the table of a browser's developer tools. Titles and totals are left out.
-func fromTable(rows [][]string) (cookies []exported) {
-	layout, headed := chromeColumns, false
+func fromTable(rows [][]string) (cookies []rawCookie) {
+	layout, hasHeader := chromeColumns, false
 	for _, cells := range rows {
 		if header := headerOf(cells); header != nil {
 			// Any rows above the header row were a title.
-			if !headed {
+			if !hasHeader {
 				cookies = nil
 			}
-			layout, headed = header, true
+			layout, hasHeader = header, true
 			continue
 		}
 		c := layout.read(cells)
-		if !headed && len(cells) >= 6 && slices.Contains([]string{"TRUE", "FALSE"}, strings.ToUpper(cells[1])) {
+		if !hasHeader && len(cells) >= 6 && slices.Contains([]string{"TRUE", "FALSE"}, strings.ToUpper(cells[1])) {
 			c = netscapeColumns.read(cells)
 		}
-		isNote := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])
-		if !isNote && c.Value+c.Domain != "" && cookieName().MatchString(c.Name) {
+		isCommentOrTotal := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])
+		if !isCommentOrTotal && c.Value+c.Domain != "" && cookieName().MatchString(c.Name) {
 			cookies = append(cookies, c)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // jsonStart finds the start of the JSON, which may follow a title or comments.
 var jsonStart = xhs.Pattern(`(?m)^[ \t]*(?:\[\s*(?:[{\]]|\z)|\{)`)
 
-func decode(data []byte) ([]exported, error) {
+func decode(data []byte) ([]rawCookie, error) {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
 	if at := jsonStart().FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], Session) {
 		return fromJSON([]byte(strings.Trim(text[at[0]:], " \t\n`")), 0)
@@ -24,15 +24,15 @@ func decode(data []byte) ([]exported, error) {
 }
 
 var (
-	// wrapped matches a quoted Cookie header, as in a curl command, a variable or source code.
-	wrapped = xhs.Pattern(`'([^']*` + Session + `=[^']*)'|"((?:[^"\\]|\\.)*` + Session + `=(?:[^"\\]|\\.)*)"`)
-	// prefix matches the name of a Cookie header, or of a variable that holds such a header.
-	prefix = xhs.Pattern(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
-	pair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
+	// quotedHeader matches a quoted Cookie header, as in a curl command, a variable or source code.
+	quotedHeader = xhs.Pattern(`'([^']*` + Session + `=[^']*)'|"((?:[^"\\]|\\.)*` + Session + `=(?:[^"\\]|\\.)*)"`)
+	// headerPrefix matches the name of a Cookie header, or of a variable that holds such a header.
+	headerPrefix = xhs.Pattern(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
+	cookiePair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
 )
 
 // fromText reads a Cookie header in any wrapping, or a list with one cookie per line.
-func fromText(text string) (cookies []exported) {
+func fromText(text string) (cookies []rawCookie) {
 	if rows := rowsOf(text); rows != nil {
 		return fromTable(rows)
 	}
@@ -51,20 +51,20 @@ func fromText(text string) (cookies []exported) {
 		lines = headers
 	}
 	for _, line := range slices.DeleteFunc(lines, isComment) {
-		if inside := wrapped().FindStringSubmatch(line); inside != nil && !pairsBefore(line, inside[0]) {
+		if inside := quotedHeader().FindStringSubmatch(line); inside != nil && !isQuotedValue(line, inside[0]) {
 			line = inside[1] + strings.ReplaceAll(inside[2], `\"`, `"`)
 		}
-		for part := range strings.SplitSeq(prefix().ReplaceAllString(line, ""), ";") {
-			if found := pair().FindStringSubmatch(part); found != nil {
-				cookies = append(cookies, exported{Cookie: xhs.Cookie{Name: found[1], Value: unquoted(found[2]), Domain: domainIn(text)}})
+		for part := range strings.SplitSeq(headerPrefix().ReplaceAllString(line, ""), ";") {
+			if found := cookiePair().FindStringSubmatch(part); found != nil {
+				cookies = append(cookies, rawCookie{Cookie: xhs.Cookie{Name: found[1], Value: unquoted(found[2]), Domain: domainIn(text)}})
 			}
 		}
 	}
 	return cookies
 }
 
-// pairsBefore reports whether the quotes surround a value inside an unquoted header, rather than a whole header.
-func pairsBefore(line, quoted string) bool {
+// isQuotedValue reports whether the quotes surround one value inside an unquoted header, rather than a whole header.
+func isQuotedValue(line, quoted string) bool {
 	before, _, _ := strings.Cut(line, quoted)
 	return strings.Contains(before, "=") && (strings.HasPrefix(quoted[1:], ";") || strings.Count(before, quoted[:1])%2 == 1)
 }

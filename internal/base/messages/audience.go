@@ -36,7 +36,7 @@ func (a Audience) Format(t Text) string {
 	})
 }
 
-// Say is Format for a new message.
+// Say creates a message and formats it.
 func (a Audience) Say(id string, args ...any) string { return a.Format(New(id, args...)) }
 
 func (a Audience) FormatAll(texts []Text) (formatted []string) {
@@ -74,12 +74,12 @@ func (a Audience) Command(s Step) string {
 
 // quote quotes a word so that a POSIX shell, or PowerShell on Windows, neither splits nor expands it.
 func quote(word string) string {
-	plain, apostrophe := "-_./:=", `'\''`
+	safeMarks, apostrophe := "-_./:=", `'\''`
 	if runtime.GOOS == "windows" {
-		plain, apostrophe = plain+`\`, "''"
+		safeMarks, apostrophe = safeMarks+`\`, "''"
 	}
 	if !strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(plain, r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(safeMarks, r)
 	}) {
 		return word
 	}
@@ -87,9 +87,9 @@ func quote(word string) string {
 }
 
 func (a Audience) toolCall(s Step) string {
-	call, joint := s.Tool, a.Say(" with ")
+	call, separator := s.Tool, a.Say(" with ")
 	for _, argument := range s.Arguments {
-		call, joint = call+joint+argument.Name+": "+cmp.Or(argument.Value, "true"), a.Say(" and ")
+		call, separator = call+separator+argument.Name+": "+cmp.Or(argument.Value, "true"), a.Say(" and ")
 	}
 	return call
 }

@@ -1,12 +1,12 @@
 package messages
 
-type failure struct {
+type messageError struct {
 	text  Text
 	cause error
 }
 
 // Errorf returns an error whose text is a message. It wraps the first error among its arguments.
-func Errorf(id string, args ...any) error { return &failure{New(id, args...), Cause(args)} }
+func Errorf(id string, args ...any) error { return &messageError{New(id, args...), Cause(args)} }
 
 // Cause returns the first error among a message's arguments, or nil.
 func Cause(args []any) error {
@@ -18,6 +18,6 @@ func Cause(args []any) error {
 	return nil
 }
 
-func (f *failure) Error() string { return f.text.String() }
-func (f *failure) Text() Text    { return f.text }
-func (f *failure) Unwrap() error { return f.cause }
+func (f *messageError) Error() string { return f.text.String() }
+func (f *messageError) Text() Text    { return f.text }
+func (f *messageError) Unwrap() error { return f.cause }

@@ -69,7 +69,7 @@ func ParseLanguage(name string) (_ Language, known bool) {
 	return languages[i], true
 }
 
-// LanguageNamed is [ParseLanguage] for what a user types, which may also be a name such as 中文.
+// LanguageNamed is like [ParseLanguage], for what a user types, which may also be a name such as 中文.
 func LanguageNamed(name string) (_ Language, known bool) {
 	if l, known := ParseLanguage(name); known {
 		return l, true
@@ -108,10 +108,10 @@ func (l Language) Name() string { return l.locale().Name }
 // Tag returns the value for HTML's lang attribute.
 func (l Language) Tag() string { return l.locale().Tag }
 
-// Format is [Audience.Format] for a message that advises no step.
+// Format is like [Audience.Format], for a message that contains no [Step].
 func (l Language) Format(t Text) string { return Audience{Lang: l}.Format(t) }
 
-// Say is Format for a new message.
+// Say creates a message and formats it.
 func (l Language) Say(id string, args ...any) string { return l.Format(New(id, args...)) }
 
 // Translate returns the format for an id, without filling it in.

@@ -17,6 +17,7 @@ type Argument struct {
 	Value string `json:"value,omitempty"`
 }
 
+// Steps lists every step that is declared below.
 var Steps []Step
 
 func step(tool, command string) Step {
@@ -73,6 +74,7 @@ var (
 	LoginCommand = step("", "login")
 )
 
+// With returns the step with one more named argument.
 func (s Step) With(name, value string) Step {
 	s.Arguments = append(slices.Clip(s.Arguments), Argument{name, value})
 	return s

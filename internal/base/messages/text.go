@@ -158,6 +158,7 @@ func (t Text) format(show func(i int, verb string) string) string {
 	return fmt.Sprintf(t.id, slots...)
 }
 
+// slot is an [fmt.Formatter] that is told the verb of its argument, such as "%.40q", and returns the text to print.
 type slot func(verb string) string
 
 func (s slot) Format(w fmt.State, verb rune) { _, _ = io.WriteString(w, s(fmt.FormatString(w, verb))) }

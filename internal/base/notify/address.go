@@ -29,7 +29,7 @@ func Open(address string) (Service, error) {
 		s.sender, s.linkKey = new(barkService), "url"
 	case to.Scheme == "generic", to.Scheme == "generic+http", to.Scheme == "generic+https":
 		s.sender = new(webhookService)
-		to, err = webhook(to)
+		to, err = webhookAddress(to)
 	default:
 		return Service{}, messages.Errorf("is not the whole address of a Feishu, WeCom or DingTalk bot, or of Bark or ntfy; " +
 			"for any other webhook, begin it with generic+https://")
@@ -44,8 +44,8 @@ func Open(address string) (Service, error) {
 	return s, nil
 }
 
-// canonical chooses between the two ways to write an address: the library's, and the one that the service's app shows.
-// A bot gets the app's, and any other service the library's.
+// canonical normalizes an address, which may be written in the library's form or as the service's app shows it.
+// It returns the app's form for a bot, and the library's form for any other service.
 func canonical(to *url.URL) *url.URL {
 	firstSegment, _, _ := strings.Cut(strings.TrimPrefix(to.Path, "/"), "/")
 	switch host := strings.ToLower(to.Host); {
@@ -64,8 +64,9 @@ func canonical(to *url.URL) *url.URL {
 	return to
 }
 
-// webhook makes JSON the default format. Otherwise the library sends plain text with a JSON content type.
-func webhook(to *url.URL) (*url.URL, error) {
+// webhookAddress returns a webhook's address in the library's form, with JSON as the default format.
+// Otherwise the library sends plain text with a JSON content type.
+func webhookAddress(to *url.URL) (*url.URL, error) {
 	if options := to.Query(); !options.Has("template") {
 		options.Set("template", "json")
 		to.RawQuery = options.Encode()

@@ -27,7 +27,7 @@ const (
 // bot is a group chat's bot. The library has no DingTalk, and its clients for the others ignore the system's proxy.
 type bot struct {
 	kind string
-	// tokenKey is the query parameter that identifies the bot. If it is empty, the path does.
+	// tokenKey is the query parameter that identifies the bot. If it is empty, the path identifies the bot.
 	tokenKey string
 	// optionKeys are the query parameters that are meant for this program, and are not sent.
 	optionKeys []string
@@ -73,7 +73,7 @@ func (b *bot) Send(text string, _ *types.Params) error {
 	webhook.RawQuery = query.Encode()
 	reply, err := request(http.MethodPost, webhook.String(), http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
 	if err == nil && len(codesIn(reply)) == 0 {
-		return errNotTaken // A bot always answers with a code, so something else has answered.
+		return errNotAccepted // A bot always answers with a code, so something else has answered.
 	}
 	return err
 }

@@ -74,7 +74,7 @@ type cause struct{ why messages.Text }
 
 func (c *cause) Error() string { return c.why.String() }
 
-var errNotTaken = &cause{messages.New("the service did not accept the message")}
+var errNotAccepted = &cause{messages.New("the service did not accept the message")}
 
 func errStatus(status string) *cause {
 	return &cause{messages.New("the service answered HTTP %s", messages.Literal(status))}
@@ -106,5 +106,5 @@ func causeOf(err error) *cause {
 	case strings.Contains(text, "Timeout"):
 		return &cause{messages.New("it did not answer in time")}
 	}
-	return errNotTaken
+	return errNotAccepted
 }

@@ -36,7 +36,7 @@ func (s *barkService) Send(message string, params *types.Params) error {
 	}
 	var answer bark.APIResponse
 	if json.Unmarshal(reply, &answer) != nil || answer.Code != http.StatusOK {
-		return errNotTaken
+		return errNotAccepted
 	}
 	return nil
 }

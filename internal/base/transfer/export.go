@@ -32,15 +32,17 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 			Then("See your accounts with %v.", messages.Accounts)
 	}
 	lock := flock.New(c.Exporting() + ".lock")
-	if isLocked, err := lock.TryLock(); err != nil {
+	gotLock, err := lock.TryLock()
+	if err != nil {
 		return summary, err
-	} else if !isLocked {
+	}
+	if !gotLock {
 		return summary, xhs.Errorf(xhs.Unavailable, "this account is being exported already").Then("Wait for that export to finish.")
 	}
 	defer lock.Close()
 	defer os.RemoveAll(c.Exporting())
 
-	files, err := gather(ctx, c)
+	files, err := collectFiles(ctx, c)
 	if err != nil {
 		return summary, err
 	}
@@ -58,12 +60,12 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 		Sandbox:    c.Sandbox,
 		Files:      slices.Sorted(maps.Keys(files)),
 	}
-	copier := newMeter(ctx, messages.New("writing the file"), summary.Bytes)
-	return summary, writeWhole(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
+	copier := newProgressCopier(ctx, messages.New("writing the file"), summary.Bytes)
+	return summary, writeAtomically(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
 }
 
-// gather returns the path of each file to export, by its name in the zip file. The databases are copies, without their secrets.
-func gather(ctx context.Context, c *config.Config) (map[string]string, error) {
+// collectFiles returns the path of each file to export, by its name in the zip file. The databases are copies, without their secrets.
+func collectFiles(ctx context.Context, c *config.Config) (map[string]string, error) {
 	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
 	copies := config.Paths{Dir: c.Exporting()}
 	// An export that was killed may have left its copies.
@@ -118,7 +120,7 @@ func filesIn(dir string) map[string]string {
 	return files
 }
 
-func writeZip(w io.Writer, contents manifest, files map[string]string, copier *meter) error {
+func writeZip(w io.Writer, contents manifest, files map[string]string, copier *progressCopier) error {
 	archive := zip.NewWriter(w)
 	entry, err := archive.CreateHeader(&zip.FileHeader{Name: manifestName, Method: zip.Deflate, Modified: contents.ExportedAt})
 	if err != nil {
@@ -140,7 +142,7 @@ func writeZip(w io.Writer, contents manifest, files map[string]string, copier *m
 	return archive.Close()
 }
 
-func addFile(archive *zip.Writer, header *zip.FileHeader, source string, copier *meter) error {
+func addFile(archive *zip.Writer, header *zip.FileHeader, source string, copier *progressCopier) error {
 	file, err := os.Open(source)
 	if err != nil {
 		return err
@@ -153,13 +155,14 @@ func addFile(archive *zip.Writer, header *zip.FileHeader, source string, copier 
 	return copier.copy(entry, file)
 }
 
-// writeWhole creates a private file that gets its name only once it is complete and on the disk.
-func writeWhole(name string, write func(io.Writer) error) error {
+// writeAtomically creates a private file that gets its name only once it is complete and on the disk.
+func writeAtomically(name string, write func(io.Writer) error) error {
 	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.partial")
 	if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) {
 		return xhs.Invalid(xhs.Problemf("FILE", "the folder %s is missing, or cannot be written to", filepath.Dir(name))).
 			Then("Give the name of a new file.")
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())

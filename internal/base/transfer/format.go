@@ -1,5 +1,5 @@
 // Package transfer moves an account to another computer in one zip file.
-// The file holds the account's drafts, history, figures, inbox and libraries, and no cookie, token or device.
+// The file holds the account's drafts, history, statistics, inbox and libraries, and no cookie, token or device.
 package transfer
 
 import (
@@ -27,7 +27,7 @@ type manifest struct {
 	Version    string    `json:"version"`
 	ExportedAt time.Time `json:"exportedAt"`
 	Sandbox    bool      `json:"sandbox"`
-	// Files names every other entry. A zip file has no checksum of its own for the names.
+	// Files names every other entry. It detects a damaged name, which a zip file's checksums do not cover.
 	Files []string `json:"files"`
 }
 
@@ -42,24 +42,24 @@ type Summary struct {
 	Bytes int64 `json:"bytes"`
 }
 
-// meter copies files. It reports the progress of all of them together, and stops when its context ends.
-type meter struct {
+// progressCopier copies files. It reports the progress of all of them together, and stops when its context ends.
+type progressCopier struct {
 	ctx         context.Context
 	step        messages.Text
 	done, total int64
 	buffer      []byte
 }
 
-func newMeter(ctx context.Context, step messages.Text, total int64) *meter {
-	return &meter{ctx: ctx, step: step, total: max(total, 1), buffer: make([]byte, 1<<20)}
+func newProgressCopier(ctx context.Context, step messages.Text, total int64) *progressCopier {
+	return &progressCopier{ctx: ctx, step: step, total: max(total, 1), buffer: make([]byte, 1<<20)}
 }
 
-func (m *meter) copy(to io.Writer, from io.Reader) error {
+func (m *progressCopier) copy(to io.Writer, from io.Reader) error {
 	_, err := io.CopyBuffer(io.MultiWriter(to, m), struct{ io.Reader }{from}, m.buffer)
 	return err
 }
 
-func (m *meter) Write(data []byte) (int, error) {
+func (m *progressCopier) Write(data []byte) (int, error) {
 	m.done += int64(len(data))
 	xhs.ProgressOf(m.ctx)(m.step, float64(m.done)/float64(m.total))
 	return len(data), m.ctx.Err()

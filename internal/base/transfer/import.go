@@ -85,9 +85,11 @@ func checkEmpty(ctx context.Context, c *config.Config) error {
 // moveInto moves the unpacked files into the folder of an existing account, while holding the lock that keeps a daemon from starting.
 func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) error {
 	lock := flock.New(c.Lock())
-	if isLocked, err := lock.TryLock(); err != nil {
+	gotLock, err := lock.TryLock()
+	if err != nil {
 		return err
-	} else if !isLocked {
+	}
+	if !gotLock {
 		return xhs.Errorf(xhs.Unavailable, "the account's daemon is in use; nothing was changed").
 			Then("Close the clients that use this account, and import the file again.")
 	}
@@ -101,7 +103,7 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	if err := store.Remove(c.Database()); err != nil {
 		return err
 	}
-	// The database goes first, so that the folder is never left with a login and no database, which looks like data loss.
+	// The database sorts first, so it is moved first. A folder with a login and no database would look like data loss.
 	entries, err := os.ReadDir(unpacked.Dir)
 	for _, entry := range entries {
 		target := filepath.Join(c.Dir, entry.Name())

@@ -19,14 +19,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The limits on what an export unpacks to. They are above what the limits on drafts and libraries let an account hold.
+// The limits on an unpacked export. They are higher than anything that an account can hold.
 const (
 	maxFiles         = 500_000
 	maxBytes         = 64 << 30
 	maxManifestBytes = 64 << 20
-	// Beyond its first freeBytes, a file may unpack to maxRatio times its own size.
-	freeBytes = 256 << 20
-	maxRatio  = 100
+	// A zip file may unpack to at most baseAllowance plus maxRatio times its own size.
+	baseAllowance = 256 << 20
+	maxRatio      = 100
 )
 
 // archive is an export whose list of files has been checked.
@@ -73,7 +73,7 @@ func openArchive(path string, sandbox bool) (_ *archive, err error) {
 			Then("Give --sandbox to both export and import, or to neither.")
 	}
 	a := &archive{Closer: reader, path: path}
-	return a, a.list(reader.File, contents, min(maxBytes, freeBytes+maxRatio*info.Size()))
+	return a, a.checkEntries(reader.File, contents, min(maxBytes, baseAllowance+maxRatio*info.Size()))
 }
 
 func readManifest(entries []*zip.File) (contents manifest, _ error) {
@@ -93,8 +93,8 @@ func readManifest(entries []*zip.File) (contents manifest, _ error) {
 	return contents, json.Unmarshal(data, &contents)
 }
 
-// list checks the names and declared sizes of the entries. The zip reader fails on an entry that is longer than it declares.
-func (a *archive) list(entries []*zip.File, contents manifest, limit int64) error {
+// checkEntries checks the names and declared sizes of the entries. The zip reader fails on an entry that is longer than it declares.
+func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int64) error {
 	if len(entries) > maxFiles {
 		return errUnusable(a.path, messages.New("it holds more than %d files", maxFiles))
 	}
@@ -124,7 +124,7 @@ func (a *archive) list(entries []*zip.File, contents manifest, limit int64) erro
 
 // unpack writes the entries to an empty folder, and checks and migrates the databases there.
 func (a *archive) unpack(ctx context.Context, to config.Paths) error {
-	copier := newMeter(ctx, messages.New("unpacking the file"), a.bytes)
+	copier := newProgressCopier(ctx, messages.New("unpacking the file"), a.bytes)
 	for _, entry := range a.entries {
 		if err := unpackEntry(entry, filepath.Join(to.Dir, entry.Name), copier); err != nil {
 			return a.explain(ctx, err)
@@ -139,7 +139,7 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 	return a.explain(ctx, err)
 }
 
-// explain blames the file for an error, unless this computer or the user caused it.
+// explain reports an error as damage to the file, unless this computer or the user caused it.
 func (a *archive) explain(ctx context.Context, err error) error {
 	_, isLocal := errors.AsType[*fs.PathError](err)
 	if err == nil || isLocal || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {
@@ -148,7 +148,7 @@ func (a *archive) explain(ctx context.Context, err error) error {
 	return errDamaged(a.path, err)
 }
 
-func unpackEntry(entry *zip.File, path string, copier *meter) error {
+func unpackEntry(entry *zip.File, path string, copier *progressCopier) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
