@@ -54,6 +54,7 @@ func (r *Renderer) Close() error {
 	return r.browser.Erase()
 }
 
+// Deck is the rendered cards of one draft.
 type Deck struct {
 	// Title is the cover's title, without Markdown markup. If it is empty, there is no cover.
 	Title, Theme string
@@ -89,12 +90,13 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 	return l.Cards, slices.Concat(p.warnings, l.warnings()), err
 }
 
-func (r *Renderer) draw(ctx context.Context, p page, most int) (Deck, error) {
+// draw lays out a page, and captures at most limit cards.
+func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
 	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.source}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
 		deck.Warnings = slices.Concat(p.warnings, l.warnings())
-		for i := 0; i < min(l.Cards, most) && err == nil; i++ {
+		for i := 0; i < min(l.Cards, limit) && err == nil; i++ {
 			var card []byte
 			card, err = capture(ctx, tab, i)
 			deck.Cards = append(deck.Cards, card)

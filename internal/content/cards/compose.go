@@ -24,7 +24,7 @@ type Draft struct {
 	Style, Defaults Style
 	// Dir is the folder that relative paths start from.
 	Dir string
-	// Copies maps a file, as the draft names it, to the program's own copy of it. A copy is read whatever the media rules say.
+	// Copies maps a file, as the draft names it, to the program's own copy of it. The media rules do not apply to a copy.
 	Copies map[string]string
 }
 
@@ -39,8 +39,8 @@ type composer struct {
 	warnings   []messages.Text
 	// converted maps the URL of each converted picture to the hash of its source file.
 	converted map[template.URL]string
-	// halt is the first failure that is not the draft's fault: a forbidden file, or a timeout.
-	halt error
+	// fatalErr is the first failure that is not the draft's fault: a forbidden file, or a timeout.
+	fatalErr error
 }
 
 func (c *composer) report(problem xhs.Problem) { c.problems = append(c.problems, problem) }
@@ -48,7 +48,7 @@ func (c *composer) report(problem xhs.Problem) { c.problems = append(c.problems,
 // fail reports a file that could not be read.
 func (c *composer) fail(field messages.Text, err error) {
 	if xhs.IsKind(err, xhs.NotAllowed) || xhs.IsKind(err, xhs.Unavailable) {
-		c.halt = cmp.Or(c.halt, err)
+		c.fatalErr = cmp.Or(c.fatalErr, err)
 	}
 	c.report(xhs.ProblemIn(field, "%v", err))
 }
@@ -65,17 +65,17 @@ var headingTag = xhs.Pattern(`<h[1-6][ >]`)
 // compose builds the page for a draft. It reports all the problems that can be found without a browser in one error.
 func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	if len(d.Markdown) > markdown.MaxSize {
-		return page{}, refuse("is larger than %d KiB, far more than %d cards hold; split it into several notes",
+		return page{}, errInMarkdown("is larger than %d KiB, far more than %d cards hold; split it into several notes",
 			markdown.MaxSize>>10, maxCards)
 	}
 	document, err := markdown.Parse(d.Markdown)
 	if err != nil {
-		return page{}, refuse("%v", err)
+		return page{}, errInMarkdown("%v", err)
 	}
 	title, body := document.CutTitle(d.Title)
 	document, err = markdown.Parse(body)
 	if err != nil {
-		return page{}, refuse("%v", err)
+		return page{}, errInMarkdown("%v", err)
 	}
 
 	c := &composer{ctx: ctx, draft: d, rules: rules, converted: map[template.URL]string{}}
@@ -89,21 +89,21 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	}
 	p.cover = cover{Layout: plain}
 	if len(p.Title) > 0 {
-		p.cover = c.cover(material{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
+		p.cover = c.cover(coverMaterial{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
 		p.Position = c.position(p.Layout)
 	}
 	p.warnings = c.warnings
 	p.source = c.sourceOf(p.Title, d.Subtitle, body, addresses, p.resolvedStyle)
-	return p, cmp.Or(c.halt, ctx.Err(), c.err())
+	return p, cmp.Or(c.fatalErr, ctx.Err(), c.err())
 }
 
 // sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
 // reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
 // is represented by its source file, since another release may encode it differently.
-func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, l resolvedStyle) string {
-	parts := []any{title.String(), strings.TrimSpace(subtitle), l.Theme, strings.TrimSpace(body), addresses}
-	if !reflect.DeepEqual(l, resolvedStyle{Theme: l.Theme, cover: cover{Layout: plain}}) {
-		parts = append(parts, l)
+func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, style resolvedStyle) string {
+	parts := []any{title.String(), strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), addresses}
+	if !reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}}) {
+		parts = append(parts, style)
 	}
 	encoded, _ := json.Marshal(parts) // Strings always encode.
 	for address, file := range c.converted {
@@ -112,6 +112,6 @@ func (c *composer) sourceOf(title headline, subtitle, body string, addresses map
 	return xhs.Hash(append(encoded, '\n'))
 }
 
-func refuse(id string, args ...any) error {
+func errInMarkdown(id string, args ...any) error {
 	return xhs.Invalid(xhs.Problemf("markdown", id, args...))
 }

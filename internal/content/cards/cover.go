@@ -32,8 +32,8 @@ const top, middle, bottom = "top", "middle", "bottom"
 
 var TitlePositions = []string{top, middle, bottom}
 
-// usualPositions gives the title's default position in each layout that has photos.
-var usualPositions = map[string]string{photo: bottom, frame: bottom, collage: middle}
+// defaultPositions gives the title's default position in each layout that has photos.
+var defaultPositions = map[string]string{photo: bottom, frame: bottom, collage: middle}
 
 var positionAliases = map[string]string{
 	"上": top, "上方": top, "上面": top, "上部": top, "顶部": top, "靠上": top, "居上": top,
@@ -58,7 +58,8 @@ type cover struct {
 	Position string `json:"position,omitempty"`
 }
 
-type material struct {
+// coverMaterial is what the draft's body offers for a cover.
+type coverMaterial struct {
 	pictures    []template.URL
 	hasHeadings bool
 }
@@ -86,16 +87,18 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 
 // cover chooses the layout and its photos. An impossible layout is an error if the call asked for it.
 // If it is only the user's default, another layout replaces it.
-func (c *composer) cover(from material) cover {
+func (c *composer) cover(from coverMaterial) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
-	asked := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
-	layout := c.choice(asked, CoverLayouts)
+	wanted := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
+	layout := c.choice(wanted, CoverLayouts)
 	images, sources := settingOf("cover_image", strings.Join(given.CoverImages, ""), ""), given.CoverImages
 	if images.isDefault {
 		sources = defaults.CoverImages
 	}
 	count := photoCounts[layout]
-	if layout == "" || asked.isDefault && !images.isDefault && (len(sources) < count.fewest || len(sources) > count.most) {
+	imagesFit := len(sources) >= count.fewest && len(sources) <= count.most
+	if layout == "" || wanted.isDefault && !images.isDefault && !imagesFit {
+		// Choose the layout by the number of images: none, one or more.
 		layout = []string{plain, photo, collage}[min(len(sources), 2)]
 		count = photoCounts[layout]
 	}
@@ -118,14 +121,14 @@ func (c *composer) cover(from material) cover {
 	}
 
 	switch lacksPhotos, lacksHeadings := len(photos) < count.fewest, layout == outline && !from.hasHeadings; {
-	case (lacksPhotos || lacksHeadings) && asked.isDefault:
+	case (lacksPhotos || lacksHeadings) && wanted.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:
-		c.report(xhs.ProblemIn(asked.field,
+		c.report(xhs.ProblemIn(wanted.field,
 			"%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
-		c.report(xhs.ProblemIn(asked.field,
+		c.report(xhs.ProblemIn(wanted.field,
 			"outline lists the headings on the cards, and there are none; choose another layout, or add headings to the cards' text"))
 	}
 	return cover{Layout: layout, Photos: photos}
@@ -133,11 +136,11 @@ func (c *composer) cover(from material) cover {
 
 // position returns the title's position in a layout, or "" for the usual one. Only a layout with photos lets the title move.
 func (c *composer) position(layout string) string {
-	asked := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
-	asked.value = cmp.Or(positionAliases[strings.ToLower(asked.value)], asked.value)
-	position := c.choice(asked, TitlePositions)
-	usual, hasPhotos := usualPositions[layout]
-	if !hasPhotos && position != "" && !asked.isDefault {
+	wanted := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
+	wanted.value = cmp.Or(positionAliases[strings.ToLower(wanted.value)], wanted.value)
+	position := c.choice(wanted, TitlePositions)
+	usual, hasPhotos := defaultPositions[layout]
+	if !hasPhotos && position != "" && !wanted.isDefault {
 		c.warnings = append(c.warnings, messages.New("title_position was not used, since the cover layout %s has no photo.", layout))
 	}
 	if !hasPhotos || position == usual {

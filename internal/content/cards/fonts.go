@@ -46,13 +46,13 @@ func notAFont(s setting) xhs.Problem {
 		"After installing a font, run %v", s.value, messages.Stop)
 }
 
-// typeface returns the look's fonts, and the name of the family that has to be installed for them, if any.
-func (l resolvedStyle) typeface() (_ typeface, family string) {
-	if t, ours := typefaces[l.Font]; ours || l.Font == "" {
+// typeface returns the style's fonts, and the name of the family that has to be installed for them, if any.
+func (s resolvedStyle) typeface() (_ typeface, family string) {
+	if t, isBuiltIn := typefaces[s.Font]; isBuiltIn || s.Font == "" {
 		return t, ""
 	}
-	families := `"` + l.Font + `", var(--sans)`
-	return typeface{text: families, title: families}, l.Font
+	families := `"` + s.Font + `", var(--sans)`
+	return typeface{text: families, title: families}, s.Font
 }
 
 // addFonts loads the embedded fonts that the CSS names and the tab lacks. Each is slow to load.
@@ -73,9 +73,9 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// noFont returns the error for characters that would be drawn as boxes. glyphs.js always tests 们 and 🍰 too,
+// errNoFont returns the error for characters that would be drawn as boxes. glyphs.js always tests 们 and 🍰 too,
 // which distinguishes a missing font from a rare character.
-func noFont(missing string) error {
+func errNoFont(missing string) error {
 	install := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).
 			Then("Install one: `apt install %s`, `dnf install %s` or `apk add %s`. Then run %v and try again.",
@@ -87,6 +87,6 @@ func noFont(missing string) error {
 	case strings.Contains(missing, "🍰"):
 		return install("emoji", "fonts-noto-color-emoji", "google-noto-color-emoji-fonts", "font-noto-emoji")
 	}
-	return refuse("no font on this machine has %.10q (%U), which would show as a box; remove it, or install a font that has it",
+	return errInMarkdown("no font on this machine has %.10q (%U), which would show as a box; remove it, or install a font that has it",
 		missing, []rune(missing)[0])
 }

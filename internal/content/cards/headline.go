@@ -7,6 +7,7 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
+// headline is a cover's title or subtitle. A marked phrase is bold or highlighted.
 type headline []phrase
 
 type phrase struct {
@@ -14,7 +15,7 @@ type phrase struct {
 	Marked bool
 }
 
-var marks = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==([^=\s](?:.*?[^=\s])??)==`)
+var emphasisPattern = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==([^=\s](?:.*?[^=\s])??)==`)
 
 // delimiter is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
 const delimiter = "\ufdd0"
@@ -25,7 +26,7 @@ func parseHeadline(line string) (h headline) {
 	words := markdown.Plain(line)
 	var delimited strings.Builder
 	copied := 0
-	for _, match := range marks().FindAllStringSubmatchIndex(line, maxHeadline) {
+	for _, match := range emphasisPattern().FindAllStringSubmatchIndex(line, maxHeadline) {
 		// One of the two groups did not match, so its indexes are -1.
 		start, end, inner := match[0], match[1], line[max(match[2], match[4]):max(match[3], match[5])]
 		// The delimiters are emphasis, and not code or arithmetic, if the line's plain text is the same without them.

@@ -9,13 +9,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// layout is the result of laying out a page in the browser.
 type layout struct {
 	Cards int `json:"cards"`
 	// Overflow is the first text that extends past its card's margins. CoverOverflow is a headline that does not fit at any font size.
 	Overflow      string `json:"overflow"`
 	CoverOverflow string `json:"coverOverflow"`
-	// unread holds the formulas that could not be rendered, and are shown as TeX source.
-	unread []string
+	// badFormulas holds the formulas that could not be rendered, and are shown as TeX source.
+	badFormulas []string
 }
 
 type layoutOptions struct {
@@ -34,25 +35,27 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := load(ctx, tab, p); err != nil {
 		return layout{}, err
 	}
-	unread, err := drawFormulas(ctx, tab, p)
+	badFormulas, err := drawFormulas(ctx, tab, p)
 	if err != nil {
 		return layout{}, err
 	}
-	if missing, err := browser.Run[string](ctx, tab, script("page/scripts/glyphs"), nil); err != nil {
+	missing, err := browser.Run[string](ctx, tab, script("page/scripts/glyphs"), nil)
+	if err != nil {
 		return layout{}, err
-	} else if missing != "" {
-		return layout{}, noFont(missing)
+	}
+	if missing != "" {
+		return layout{}, errNoFont(missing)
 	}
 	l, err := browser.Run[layout](ctx, tab, layoutScript(), layoutOptions{MaxCards: maxCards, OnlyCount: p.onlyCount})
 	if err != nil {
 		return layout{}, err
 	}
-	l.unread = unread
+	l.badFormulas = badFormulas
 	return l, l.refusal()
 }
 
 func load(ctx context.Context, tab *browser.Tab, p page) error {
-	html, err := fill("page/page.html", p)
+	html, err := executeTemplate("page/page.html", p)
 	if err != nil {
 		return err
 	}
@@ -63,7 +66,7 @@ func load(ctx context.Context, tab *browser.Tab, p page) error {
 	if err := tab.SetDocument(ctx, html); err != nil {
 		return err
 	}
-	own := p.ownStyle()
+	own := p.userStyle()
 	if err := addFonts(ctx, tab, string(p.Sheets())+own.CSS+own.Properties["--title-font"]); err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func load(ctx context.Context, tab *browser.Tab, p page) error {
 	return err
 }
 
-func drawFormulas(ctx context.Context, tab *browser.Tab, p page) (unread []string, err error) {
+func drawFormulas(ctx context.Context, tab *browser.Tab, p page) (badFormulas []string, err error) {
 	if !p.hasMath() {
 		return nil, nil
 	}
@@ -82,25 +85,26 @@ func drawFormulas(ctx context.Context, tab *browser.Tab, p page) (unread []strin
 }
 
 func (l layout) warnings() []messages.Text {
-	if len(l.unread) == 0 {
+	if len(l.badFormulas) == 0 {
 		return nil
 	}
 	return []messages.Text{messages.New("Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.",
-		len(l.unread), l.unread[0])}
+		len(l.badFormulas), l.badFormulas[0])}
 }
 
 func (l layout) refusal() error {
 	switch {
 	case l.Cards == 0:
-		return refuse("has nothing to show; write the draft's text")
+		return errInMarkdown("has nothing to show; write the draft's text")
 	case l.Cards > maxCards:
-		return refuse("makes %d cards, and a note takes %d; shorten it, remove some --- breaks, or split it into several notes",
+		return errInMarkdown("makes %d cards, and a note takes %d; shorten it, remove some --- breaks, or split it into several notes",
 			l.Cards, maxCards)
 	case l.CoverOverflow != "":
 		return xhs.Invalid(xhs.Problemf("title",
 			"%.40q does not fit on the cover; shorten it, or choose another cover_layout", l.CoverOverflow))
 	case l.Overflow != "":
-		return refuse("%.40q would be cut off at the card's edge; use fewer table columns or levels of nesting, or a shorter formula",
+		return errInMarkdown(
+			"%.40q would be cut off at the card's edge; use fewer table columns or levels of nesting, or a shorter formula",
 			l.Overflow)
 	}
 	return nil

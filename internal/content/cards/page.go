@@ -30,7 +30,7 @@ func script(name string, libraries ...string) browser.Script {
 	return browser.Script(fmt.Sprintf("(() => {%sreturn (\n%s\n)})()", scope.String(), embedded(name+".js")))
 }
 
-func fill(name string, data any) (string, error) {
+func executeTemplate(name string, data any) (string, error) {
 	t, err := template.ParseFS(files, name)
 	if err != nil {
 		return "", err
@@ -40,6 +40,7 @@ func fill(name string, data any) (string, error) {
 	return out.String(), err
 }
 
+// page is the data for page/page.html, which holds all of a draft's cards.
 type page struct {
 	Title, Subtitle headline
 	Body            template.HTML
@@ -67,16 +68,17 @@ func (p page) Sheets() template.CSS {
 	return template.CSS("@layer cards {\n" + css.String() + "}")
 }
 
-type ownStyle struct {
+// userStyle is the user's own CSS, accent colour and font, as page/scripts/style.js takes them.
+type userStyle struct {
 	CSS string `json:"css"`
 	// Properties override the CSS properties of the theme and the stylesheet. Empty values are not set.
 	Properties map[string]string `json:"properties"`
 	Family     string            `json:"family"`
 }
 
-func (p page) ownStyle() ownStyle {
+func (p page) userStyle() userStyle {
 	fonts, family := p.typeface()
-	return ownStyle{CSS: p.CSS, Family: family, Properties: map[string]string{
+	return userStyle{CSS: p.CSS, Family: family, Properties: map[string]string{
 		"--accent": p.Accent, "--text-font": fonts.text, "--title-font": fonts.title,
 	}}
 }

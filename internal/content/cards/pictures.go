@@ -39,7 +39,7 @@ func (c *composer) picture(field messages.Text, source string, rules media.Rules
 	if c.imageBytes > maxImageBytes {
 		return ""
 	}
-	source, rules = c.orCopy(source, rules)
+	source, rules = c.preferCopy(source, rules)
 	picture, err := readImage(c.ctx, source, c.draft.Dir, rules)
 	if err != nil {
 		c.fail(field, err)
@@ -68,8 +68,8 @@ func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
 	return c.imageBytes <= maxImageBytes
 }
 
-// orCopy returns the path of a file's copy and the rules for reading it, or else its arguments.
-func (c *composer) orCopy(source string, rules media.Rules) (string, media.Rules) {
+// preferCopy returns the path of the program's copy of a file, and the rules for reading it. Without a copy, it returns its arguments.
+func (c *composer) preferCopy(source string, rules media.Rules) (string, media.Rules) {
 	if path := c.draft.Copies[source]; path != "" {
 		return path, media.Rules{Cache: rules.Cache}
 	}

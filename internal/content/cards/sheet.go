@@ -58,7 +58,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 // scenes returns placeholder drawings that stand in for the user's photos.
 func scenes() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
-		svg, err := fill("page/sheet/scene.svg", hue)
+		svg, err := executeTemplate("page/sheet/scene.svg", hue)
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +68,7 @@ func scenes() (pictures []template.URL, err error) {
 }
 
 func (r *Renderer) arrange(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
-	html, err := fill("page/sheet/sheet.html", struct {
+	html, err := executeTemplate("page/sheet/sheet.html", struct {
 		Columns   int
 		Specimens []sheetEntry
 	}{len(Themes), entries})

@@ -138,7 +138,7 @@ func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""
 	}
-	source, rules := c.orCopy(s.value, s.rules(c.rules))
+	source, rules := c.preferCopy(s.value, s.rules(c.rules))
 	css, err := rules.ReadText(media.Absolute(source, c.draft.Dir), ".css")
 	if err != nil {
 		c.fail(s.field, err)

@@ -90,7 +90,7 @@ func testTypesetting(t *testing.T, r *Renderer) {
 				t.Errorf("the fraction is %+v", parts)
 			}
 			same(t, "sources", v.texts("code"), unread)
-			same(t, "formulas to warn of", v.unread, unread)
+			same(t, "formulas to warn of", v.badFormulas, unread)
 			same(t, "links and images", v.texts("[href], [src]"), nil)
 		})
 	})

@@ -53,15 +53,15 @@ var adviceRules = sync.OnceValue(func() []adviceRule {
 const maxQuotes = 5
 
 // Advise checks the wording of a post, and of the text that its pictures are known to show.
-func Advise(p Post, pictured string) (advice []Advice) {
+func Advise(p Post, pictureText string) (advice []Advice) {
 	caption := p.Title + "\n" + p.Body
-	if len(caption) > maxParsed {
+	if len(caption) > maxParsedBytes {
 		return nil // The post is refused for its length anyway.
 	}
 	for _, rule := range adviceRules() {
 		text := caption
 		if !rule.CaptionOnly {
-			text += "\n" + strings.Join(append([]string{""}, p.Topics...), " #") + "\n" + pictured
+			text += "\n" + strings.Join(append([]string{""}, p.Topics...), " #") + "\n" + pictureText
 		}
 		isSettled := rule.SettledBy != "" && rule.SettledBy == p.Declaration || rule.SettledByMentions && len(p.Mentions) > 0
 		if !isSettled {
@@ -100,11 +100,11 @@ func (r adviceRule) quotes(text string) (quotes []string) {
 				at = at[2:]
 			}
 			quote, before := strings.TrimSpace(text[at[0]:at[1]]), text[max(0, at[0]-30):at[0]]
-			known := slices.ContainsFunc(quotes, func(earlier string) bool {
+			isRepeat := slices.ContainsFunc(quotes, func(earlier string) bool {
 				return strings.Contains(earlier, quote) || strings.Contains(quote, earlier)
 			})
-			excused := r.Unless != nil && r.Unless.MatchString(before) || r.Allow != nil && r.Allow.MatchString(quote)
-			if !known && !excused {
+			isExempt := r.Unless != nil && r.Unless.MatchString(before) || r.Allow != nil && r.Allow.MatchString(quote)
+			if !isRepeat && !isExempt {
 				quotes = append(quotes, quote)
 			}
 		}

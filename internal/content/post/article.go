@@ -54,7 +54,7 @@ func linePrefix(kind markdown.BlockKind, index int) string {
 // Length is the length of the text as the editor counts it.
 func (a LongArticle) Length() (n int) {
 	for _, block := range a.Blocks {
-		n += units(strings.Join(block.Lines, ""))
+		n += utf16Length(strings.Join(block.Lines, ""))
 	}
 	return n
 }
@@ -67,7 +67,7 @@ var formatNames = map[markdown.Format]messages.Text{
 	markdown.Emphasis: messages.New("bold, italics and highlights"),
 }
 
-// readArticle runs after the title has been read, since that is the article's title too unless it has a heading.
+// readArticle must run after the title has been read, since an article without a # heading uses the note's title.
 func (r *Report) readArticle(source string) {
 	parsed, err := markdown.ParseArticle(source)
 	if err != nil {
@@ -77,7 +77,7 @@ func (r *Report) readArticle(source string) {
 	article := &LongArticle{Title: cmp.Or(parsed.Title, r.Post.Title), Blocks: parsed.Blocks}
 	r.Post.Article = article
 	r.requireTypable("markdown", parsed.Title+article.Text())
-	if n := units(parsed.Title); n > articleTitleLimit {
+	if n := utf16Length(parsed.Title); n > articleTitleLimit {
 		r.refuse("markdown", "has a # heading of %d characters, and an article's title may have %d; shorten it", n, articleTitleLimit)
 	}
 	switch n := article.Length(); {

@@ -46,7 +46,7 @@ func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	if d.Content != "" {
 		r.readBody(d.Content, []string{d.Tags})
 		// Text copied from the site can contain an inline topic's marker. An edit cannot type such a topic, so drop the marker.
-		c.Body = new(strings.ReplaceAll(r.Post.Body, marker+"#", ""))
+		c.Body = new(strings.ReplaceAll(r.Post.Body, topicMarker+"#", ""))
 	} else {
 		r.readTopics(nil, []string{d.Tags})
 	}
@@ -140,16 +140,16 @@ func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased converts the positions in Remove from the image list at the time of the request (asked) to the current list (now).
+// Rebased converts the positions in Remove from the image list at the time of the request to the current list.
 // It drops the position of an image that is already gone.
-func (c Change) Rebased(asked, now []xhs.StoredImage) (Change, []xhs.Problem) {
+func (c Change) Rebased(atRequest, now []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report
 	positions := c.Remove
 	c.Remove = nil
 	for _, n := range positions {
-		if n > len(asked) {
-			r.refuse("remove_images", "names image %d, and the note has %d", n, len(asked))
-		} else if i := slices.IndexFunc(now, func(image xhs.StoredImage) bool { return image.ID == asked[n-1].ID }); i >= 0 {
+		if n > len(atRequest) {
+			r.refuse("remove_images", "names image %d, and the note has %d", n, len(atRequest))
+		} else if i := slices.IndexFunc(now, func(image xhs.StoredImage) bool { return image.ID == atRequest[n-1].ID }); i >= 0 {
 			c.Remove = append(c.Remove, i+1)
 		}
 	}

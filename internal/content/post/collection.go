@@ -14,10 +14,10 @@ func (r *Report) readCollection(given string) {
 }
 
 // readCreateCollection runs after the collection's name has been read.
-func (r *Report) readCreateCollection(isAsked bool) {
-	r.Post.CreateCollection = isAsked
-	switch n := units(r.Post.Collection); {
-	case !isAsked:
+func (r *Report) readCreateCollection(create bool) {
+	r.Post.CreateCollection = create
+	switch n := utf16Length(r.Post.Collection); {
+	case !create:
 	case n == 0:
 		r.refuse("create_collection", "needs the collection's name; give collection too")
 	case n > collectionNameLimit:

@@ -14,9 +14,9 @@ const MentionLimit = 20
 
 // Mention is a user whom a text mentions as @nickname.
 type Mention struct {
-	// User is what the caller gave until the user has been looked up, and then their id.
+	// User is the user's id. Before the user has been looked up, it is whatever the caller gave.
 	User string `json:"user"`
-	// Nickname is empty until then.
+	// Nickname is empty before the lookup.
 	Nickname string `json:"nickname,omitempty"`
 }
 
@@ -57,11 +57,11 @@ func (m PlacedMention) End() int { return m.At + len(m.Text()) }
 // PlaceMentions finds each mention in a text, and returns them in the text's order. Each takes the first @nickname that is free,
 // so users who share a nickname are placed in the order in which they are listed.
 func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, missing []Mention) {
-	// One nickname can be the start of another, so the longer ones choose first.
+	// One nickname can be the start of another, so longer nicknames are placed first.
 	longestFirst := slices.Clone(mentions)
 	slices.SortStableFunc(longestFirst, func(a, b Mention) int { return cmp.Compare(len(b.Nickname), len(a.Nickname)) })
 	for _, mention := range longestFirst {
-		if at := freeMention(text, mention.Text(), placed); at >= 0 {
+		if at := findFreeMention(text, mention.Text(), placed); at >= 0 {
 			placed = append(placed, PlacedMention{mention, at})
 		} else {
 			missing = append(missing, mention)
@@ -76,8 +76,8 @@ var (
 	startsInLatin = xhs.Pattern(`^\w`)
 )
 
-// freeMention returns the offset of the first occurrence of written that is neither taken nor the start of a longer word, or -1.
-func freeMention(text, written string, taken []PlacedMention) int {
+// findFreeMention returns the offset of the first occurrence of written that is neither taken nor the start of a longer word, or -1.
+func findFreeMention(text, written string, taken []PlacedMention) int {
 	for at := range len(text) {
 		rest, found := strings.CutPrefix(text[at:], written)
 		if !found || endsInLatin().MatchString(written) && startsInLatin().MatchString(rest) {

@@ -71,10 +71,10 @@ var Options = []Option{
 		About: "Who can see it (default public).", Hint: "Who can see it.",
 		Label: messages.New("Visible to"), Default: Public.Label(),
 		Values: func(p Post) []messages.Text {
-			return only(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Label())
+			return valueIf(p.Visibility == Private || p.Visibility == Friends, p.Visibility.Label())
 		},
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Visibility = choose(r, "visibility", one(given), visibilities, messages.New("public, private or friends"))
+			r.Post.Visibility = choose(r, "visibility", singleValue(given), visibilities, messages.New("public, private or friends"))
 		},
 	},
 	{
@@ -82,8 +82,8 @@ var Options = []Option{
 		About: "Have the site publish it 1 hour to 13 days from now, as 2027-01-31 19:00. Without a zone it is Beijing time.",
 		Hint:  "As 2027-01-31 19:00, Beijing; 1 hour to 13 days ahead.",
 		Label: messages.New("When"), Default: messages.New("now"),
-		Values: func(p Post) []messages.Text { return only(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
-		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(one(given), now) },
+		Values: func(p Post) []messages.Text { return valueIf(!p.ScheduledAt.IsZero(), TimeLabel(p.ScheduledAt)) },
+		read:   func(r *Report, given []string, now time.Time) { r.readSchedule(singleValue(given), now) },
 	},
 	{
 		Name: "declaration", Type: "string", Choices: []string{"ai", "fiction", "ad"},
@@ -98,24 +98,25 @@ var Options = []Option{
 			}[p.Declaration]
 		},
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Declaration = choose(r, "declaration", one(given), declarations, messages.New("ai, fiction or ad, or leave it out"))
+			choices := messages.New("ai, fiction or ad, or leave it out")
+			r.Post.Declaration = choose(r, "declaration", singleValue(given), declarations, choices)
 		},
 	},
 	{
 		Name: "original", Type: "boolean", Hint: "Declares it original.", About: "Declare it your original work.",
 		Label: messages.New("Original"),
 		Values: func(p Post) []messages.Text {
-			return only(p.Original, messages.New("declared as your own work"))
+			return valueIf(p.Original, messages.New("declared as your own work"))
 		},
-		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = one(given) == "true" },
+		read: func(r *Report, given []string, _ time.Time) { r.Post.Original = singleValue(given) == "true" },
 	},
 	{
 		Name: "collection", Type: "string", NeedsSite: true, Hint: "Its exact name.",
 		About:  "The exact name of one of your collections. Not for a private note.",
 		Label:  messages.New("Collection"),
-		Values: func(p Post) []messages.Text { return only(p.Collection != "", messages.Plain(p.Collection)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Collection != "", messages.Plain(p.Collection)) },
 		read: func(r *Report, given []string, _ time.Time) {
-			r.readCollection(one(given))
+			r.readCollection(singleValue(given))
 			if r.Post.Collection != "" && r.Post.Visibility == Private {
 				r.refuse("collection", "the site silently drops the collection of a private note; leave it out or change visibility")
 			}
@@ -127,8 +128,8 @@ var Options = []Option{
 		Hint:   "If it is missing.",
 		About:  "Create the collection if you have none of that name.",
 		Label:  messages.New("New collection"),
-		Values: func(p Post) []messages.Text { return only(p.CreateCollection, CreatesCollection) },
-		read:   func(r *Report, given []string, _ time.Time) { r.readCreateCollection(one(given) == "true") },
+		Values: func(p Post) []messages.Text { return valueIf(p.CreateCollection, CreatesCollection) },
+		read:   func(r *Report, given []string, _ time.Time) { r.readCreateCollection(singleValue(given) == "true") },
 	},
 	{
 		Name: "products", Type: "array", NeedsSite: true,
@@ -157,13 +158,13 @@ var Options = []Option{
 		About:  "A place's exact name. For a common one, add a comma and its city or street.",
 		Hint:   "Name, or name, city.",
 		Label:  messages.New("Place"),
-		Values: func(p Post) []messages.Text { return only(p.Location != "", messages.Plain(p.Location)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Location != "", messages.Plain(p.Location)) },
 		read: func(r *Report, given []string, _ time.Time) {
-			location := tidy(one(given))
+			location := tidy(singleValue(given))
 			r.requireOneLine("location", location)
 			name, area, _ := strings.Cut(strings.ReplaceAll(location, "，", ","), ",")
 			r.Post.Location = tidy(name)
-			if location != "" && blank(name) {
+			if location != "" && isBlank(name) {
 				r.refuse("location", "has no name before its comma; write it as 人民公园, 成都")
 			} else if tidy(area) != "" {
 				r.Post.Location += ", " + tidy(area)
@@ -192,9 +193,9 @@ var Options = []Option{
 		Name: "template", Type: "string", NeedsSite: true, Hint: "An article's layout, as 清晰明朗.",
 		About:  "The site's name for the layout of an article, such as 清晰明朗. By default the site chooses.",
 		Label:  messages.New("Template"),
-		Values: func(p Post) []messages.Text { return only(p.Template != "", messages.Plain(p.Template)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Template != "", messages.Plain(p.Template)) },
 		read: func(r *Report, given []string, _ time.Time) {
-			r.Post.Template = tidy(one(given))
+			r.Post.Template = tidy(singleValue(given))
 			r.requireOneLine("template", r.Post.Template)
 			if r.Post.Template != "" && r.Post.Type != Article {
 				r.refuse("template", "is only for an article; give type article, or choose the look of cards with theme")
@@ -217,10 +218,12 @@ func TimeLabel(due time.Time) messages.Text {
 	return messages.New("%s, Beijing time", due.In(xhs.Beijing).Format(minuteLayout))
 }
 
-func one(given []string) string { return strings.Join(given, " ") }
+// singleValue returns the value of an option that is not a list.
+func singleValue(given []string) string { return strings.Join(given, " ") }
 
-func only(set bool, value messages.Text) []messages.Text {
-	if set {
+// valueIf returns a list of the one value if isSet is true, and otherwise nil.
+func valueIf(isSet bool, value messages.Text) []messages.Text {
+	if isSet {
 		return []messages.Text{value}
 	}
 	return nil

@@ -18,6 +18,7 @@ const (
 	topicLimit = 10
 )
 
+// Draft is a post as the caller wrote it, before it is checked.
 type Draft struct {
 	Type, Title, Content string
 	// Article is the Markdown of a long article. It is read only for that type.

@@ -250,7 +250,7 @@ func TestScheduleIgnoresTheMachinesZone(t *testing.T) {
 
 func TestCheckSchedule(t *testing.T) {
 	const latest = (13*24+12)*time.Hour - time.Minute // It is noon now.
-	for ahead, problems := range map[time.Duration]int{soonest - 1: 1, soonest: 0, latest: 0, latest + 1: 1} {
+	for ahead, problems := range map[time.Duration]int{minLeadTime - 1: 1, minLeadTime: 0, latest: 0, latest + 1: 1} {
 		if got := CheckSchedule(now.Add(ahead), now); len(got) != problems {
 			t.Errorf("%v ahead: %v", ahead, got)
 		}
@@ -261,7 +261,9 @@ func TestCheckSchedule(t *testing.T) {
 }
 
 func TestNoWordOfABodyIsLost(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"#", "＃", " ", "\n", "\r\n", "\t", "\u3000", "，", "。", "C", "1", "😀", marker, "https://a/", "字"})
+	piece := rapid.SampledFrom(
+		[]string{"#", "＃", " ", "\n", "\r\n", "\t", "\u3000", "，", "。", "C", "1", "😀", topicMarker, "https://a/", "字"},
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		// Each 字 becomes a character of its own, so that no two topics holding one are duplicates.
 		var content, want string

@@ -11,12 +11,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// soonest is the minimum time ahead that the site can schedule a note.
-const soonest = time.Hour
+// minLeadTime is the minimum time ahead that the site can schedule a note.
+const minLeadTime = time.Hour
 
-// lastMinute returns the latest time that can be scheduled: the end of the 13th day after today.
+// latestSchedule returns the latest time that can be scheduled: the end of the 13th day after today.
 // The site's form accepts a later time, but one report says that the note is then published within an hour.
-func lastMinute(now time.Time) time.Time {
+func latestSchedule(now time.Time) time.Time {
 	year, month, day := now.In(xhs.Beijing).Date()
 	return time.Date(year, month, day+13, 23, 59, 0, 0, xhs.Beijing)
 }
@@ -33,22 +33,22 @@ func CheckSchedule(at, now time.Time) []xhs.Problem {
 }
 
 func checkWindow(at, now time.Time) []xhs.Problem {
-	var fault messages.Text
+	var problem messages.Text
 	switch ahead := at.Sub(now); {
 	case ahead < 0:
-		fault = messages.New("is in the past")
-	case ahead < soonest:
-		fault = messages.New("is less than 1 hour ahead")
-	case at.After(lastMinute(now)):
-		fault = messages.New("is more than 13 days ahead")
+		problem = messages.New("is in the past")
+	case ahead < minLeadTime:
+		problem = messages.New("is less than 1 hour ahead")
+	case at.After(latestSchedule(now)):
+		problem = messages.New("is more than 13 days ahead")
 	default:
 		return nil
 	}
 	show := func(t time.Time) string { return t.In(xhs.Beijing).Format(minuteLayout) }
-	roundedUp := now.Add(soonest + time.Minute - 1)
+	roundedUp := now.Add(minLeadTime + time.Minute - 1)
 	return []xhs.Problem{xhs.Problemf("schedule_at",
 		"%s Beijing time %s; the site schedules 1 hour to 13 days ahead, so choose from %s to %s Beijing time",
-		show(at), fault, show(roundedUp), show(lastMinute(now)))}
+		show(at), problem, show(roundedUp), show(latestSchedule(now)))}
 }
 
 func (r *Report) readSchedule(given string, now time.Time) {
@@ -96,8 +96,8 @@ func parseTime(text string) (time.Time, error) {
 		return time.Time{}, messages.Errorf("is not a date and time")
 	}
 	zone := "+08:00"
-	if utc, sign := m[8], m[9]; sign != "" {
-		zone = fmt.Sprintf("%s%02s:%02s", sign, m[10], m[11])
+	if utc, sign, hours, minutes := m[8], m[9], m[10], m[11]; sign != "" {
+		zone = fmt.Sprintf("%s%02s:%02s", sign, hours, minutes)
 	} else if utc != "" {
 		zone = "Z"
 	}

@@ -13,7 +13,7 @@ var (
 	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
-func MarkTopic(name string) string { return "#" + name + marker + "#" }
+func MarkTopic(name string) string { return "#" + name + topicMarker + "#" }
 
 // CutClosingTopics splits a note's stored text into the body and its trailing topics.
 // It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
@@ -58,7 +58,7 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
-// ClosingTopics returns the topics that follow the body.
+// ClosingTopics returns the topics that follow the body, as opposed to those within it.
 func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim reads a title and a text that came from the site. It checks them, but corrects nothing.
@@ -70,7 +70,7 @@ func (r *Report) readVerbatim(d Draft) {
 		r.Post.addTopics(splitTopics(tidy(list)))
 	}
 	r.requireTypable("content", r.Post.Body+" "+strings.Join(r.Post.Topics, " "))
-	if blank(r.Post.Body) && len(r.Post.Topics) == 0 {
+	if isBlank(r.Post.Body) && len(r.Post.Topics) == 0 {
 		r.refuse("content", "is blank; give the note a body")
 	}
 	r.Counts.Topics = len(r.Post.Topics)

@@ -23,8 +23,8 @@ func TitleLength(title string) int {
 	return (weight + 1) / 2
 }
 
-// units is the length of text in UTF-16 code units.
-func units(text string) int {
+// utf16Length is the length of text in UTF-16 code units.
+func utf16Length(text string) int {
 	n := 0
 	for _, c := range text {
 		n += utf16.RuneLen(c)
@@ -61,13 +61,14 @@ func (r *Report) requireOneLine(field, text string) {
 	r.requireTypable(field, text)
 }
 
-func blank(text string) bool {
+// isBlank reports whether text has only white space and invisible formatting characters.
+func isBlank(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsSpace(c) && !unicode.Is(unicode.Cf, c) })
 }
 
 func (r *Report) checkTitle(title string) {
 	r.Post.Title, r.Counts.Title = title, TitleLength(title)
-	if blank(title) {
+	if isBlank(title) {
 		r.refuse("title", "is blank; give the note a title")
 	}
 	r.requireOneLine("title", title)
@@ -80,20 +81,20 @@ func (r *Report) checkTitle(title string) {
 	}
 }
 
-// maxParsed is the size in bytes above which a body is not parsed. Such a body is far over the limit, so only its length is reported.
-const maxParsed = 64 << 10
+// maxParsedBytes is the size in bytes above which a body is not parsed. Such a body is far over the limit, so only its length is reported.
+const maxParsedBytes = 64 << 10
 
 func (r *Report) readBody(content string, tags []string) {
 	body := lineBreaks.Replace(content)
 	var trailing []string
-	if len(body) <= maxParsed {
+	if len(body) <= maxParsedBytes {
 		body, trailing = cutTopics(r.normalize(body))
 		r.requireTypable("content", body+" "+strings.Join(trailing, " "))
 		if hashtag := plainHashtag(body); hashtag != "" {
 			r.warn("%.40q stays plain text. To make it a topic, put it on the body's last line or in tags.", hashtag)
 		}
 	}
-	if blank(body) && len(trailing) == 0 {
+	if isBlank(body) && len(trailing) == 0 {
 		r.refuse("content", "is blank; give the note a body")
 	}
 	r.Post.Body = body
@@ -102,9 +103,9 @@ func (r *Report) readBody(content string, tags []string) {
 }
 
 func (r *Report) countBody() {
-	text, topics := units(r.Post.Body), 0
+	text, topics := utf16Length(r.Post.Body), 0
 	for _, name := range r.Post.ClosingTopics() {
-		topics += units(name) + len("# ")
+		topics += utf16Length(name) + len("# ")
 	}
 	r.Counts.Body = text + topics
 	if n := r.Counts.Body; n > bodyLimit {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// marker follows a real topic's name in text copied from the site: #咖啡[话题]#.
-	marker = "[话题]"
+	// topicMarker follows a real topic's name in text copied from the site: #咖啡[话题]#.
+	topicMarker = "[话题]"
 
 	hash = `[#＃]`
 	word = `[^\s\pZ\pP]+`
@@ -24,8 +24,8 @@ const (
 var (
 	topicRun  = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
 	nextTopic = xhs.Pattern(topic)
-	// figure matches a rank or a colour, which is not a topic: #1, #FF2442.
-	figure = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
+	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
+	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
 
 const separators = ",，、;；#＃"
@@ -36,7 +36,7 @@ var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 // splitTopics returns the names in a list with any usual separators. A topic cannot contain a space,
 // so latinGap spaces are removed if the list has other separators. All other spaces separate names.
 func splitTopics(text string) []string {
-	text = strings.ReplaceAll(text, marker, ",")
+	text = strings.ReplaceAll(text, topicMarker, ",")
 	hasSeparators := strings.ContainsAny(text, separators)
 	var names []string
 	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
@@ -81,26 +81,26 @@ func topicsStart(line string) int {
 	found := nextTopic().FindAllStringSubmatchIndex(line[run[0]:], -1)
 	for i, at := range found {
 		start, name := run[0]+at[0], line[run[0]+at[2]:run[0]+at[3]]
-		if opensTopics(line[:start], name, i == len(found)-1) {
+		if isTopic(line[:start], name, i == len(found)-1) {
 			return start
 		}
 	}
 	return len(line)
 }
 
-// opensTopics reports whether #name is a topic rather than part of the sentence, given the text before it on its line.
+// isTopic reports whether #name is a topic rather than part of the sentence, given the text before it on its line.
 // An ambiguous #name stays text.
-func opensTopics(before, name string, alone bool) bool {
+func isTopic(before, name string, isLast bool) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(name)
 	switch {
-	case strings.TrimSpace(before) == "", strings.HasSuffix(name, marker):
+	case strings.TrimSpace(before) == "", strings.HasSuffix(name, topicMarker):
 		return true
-	case withinWord(before), figure().MatchString(name):
+	case withinWord(before), rankOrColour().MatchString(name):
 		return false
 	}
 	// Chinese has no spaces, so 去了#咖啡店喝了一杯 and 排名 #1的店 are sentences.
-	return !alone || !unicode.IsLetter(previous) && !unicode.IsDigit(first)
+	return !isLast || !unicode.IsLetter(previous) && !unicode.IsDigit(first)
 }
 
 // withinWord reports whether a # after this text belongs to a Latin word, as in C#, or to a URL.
@@ -116,7 +116,7 @@ func withinWord(before string) bool {
 // plainHashtag returns the first #word in a body that the writer may have meant as a topic.
 func plainHashtag(body string) string {
 	for _, at := range nextTopic().FindAllStringSubmatchIndex(body, -1) {
-		if !withinWord(body[:at[0]]) && !figure().MatchString(body[at[2]:at[3]]) {
+		if !withinWord(body[:at[0]]) && !rankOrColour().MatchString(body[at[2]:at[3]]) {
 			return body[at[0]:at[1]]
 		}
 	}
@@ -129,7 +129,7 @@ func (r *Report) readTopics(trailing, tags []string) {
 		tagged = append(tagged, splitTopics(tidy(text))...)
 	}
 	r.requireTypable("tags", strings.Join(tagged, " "))
-	r.Post.Topics = r.distinct("topics", slices.DeleteFunc(slices.Concat(trailing, tagged), blank))
+	r.Post.Topics = r.distinct("topics", slices.DeleteFunc(slices.Concat(trailing, tagged), isBlank))
 
 	n := len(r.Post.Topics)
 	r.Counts.Topics = n
