@@ -24,7 +24,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	attached := o.CDPURL != ""
 
 	display := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
-	can, err := browser.Probe(ctx, o, c.Dir)
+	capabilities, err := browser.Probe(ctx, o, c.Dir)
 	switch {
 	case attached:
 		display.Summary = messages.New("the browser is your own")
@@ -38,15 +38,15 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 		display = failed("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").Because(xhs.ReasonNoDisplay).
 			Then("Point DISPLAY at a running display, or set XHS_HEADLESS=true; then run %v.", messages.Stop))
 		o.Headless = true
-		can, err = browser.Probe(ctx, o, c.Dir)
+		capabilities, err = browser.Probe(ctx, o, c.Dir)
 	}
 	if err != nil {
 		return []Check{failed("browser", err)}
 	}
 
-	started := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", can.Version)}
+	started := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", capabilities.Version)}
 	if !attached {
-		started.Summary = messages.New("Chromium %s starts", can.Version)
+		started.Summary = messages.New("Chromium %s starts", capabilities.Version)
 		path, _ := browser.Find(o.Path, o.InstallDir)
 		started.Detail = messages.Plain(path)
 		if os.Geteuid() == 0 {
@@ -54,10 +54,10 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 			started.Next = messages.New("Run the program as an ordinary user.")
 		}
 	}
-	return []Check{started, display, checkFonts(can)}
+	return []Check{started, display, checkFonts(capabilities)}
 }
 
-// checkEverydayBrowser does not connect, since that would prompt the user.
+// checkEverydayBrowser only looks for the browser. It does not connect, since that would prompt the user.
 func checkEverydayBrowser(ctx context.Context) Check {
 	if _, err := browser.FindEveryday(ctx); err != nil {
 		return failed("browser", err)
@@ -65,12 +65,12 @@ func checkEverydayBrowser(ctx context.Context) Check {
 	return Check{Name: "browser", Status: OK, Summary: messages.New("your everyday browser allows remote debugging")}
 }
 
-func checkFonts(can browser.Capabilities) Check {
+func checkFonts(capabilities browser.Capabilities) Check {
 	check := Check{Name: "fonts", Status: Warning}
 	switch {
-	case !can.Chinese:
+	case !capabilities.Chinese:
 		check.Summary = messages.New("no Chinese font, so pages and pictures show empty boxes")
-	case !can.Emoji:
+	case !capabilities.Emoji:
 		check.Summary = messages.New("no emoji font")
 	default:
 		return Check{Name: "fonts", Status: OK, Summary: messages.New("Chinese and emoji")}

@@ -57,6 +57,7 @@ func diagnosis(checks ...Check) *Diagnosis {
 // BadSettings returns the diagnosis for settings that cannot be read. Every other check depends on the settings.
 func BadSettings(err error) *Diagnosis { return diagnosis(failed("settings", err)) }
 
+// Err returns the cause of the first failed check, or nil.
 func (d *Diagnosis) Err() error {
 	if i := slices.IndexFunc(d.Checks, func(c Check) bool { return c.Status == Failure }); i >= 0 {
 		return d.Checks[i].cause

@@ -115,8 +115,8 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	}
 	check := Check{Name: name, Status: OK, Summary: messages.New("running version %s", running.Build.Version)}
 	check.Detail = messages.New("process %d", running.PID)
-	if !running.Drift.IsZero() {
-		check.Status, check.Next = Warning, running.Drift
+	if !running.SettingsWarning.IsZero() {
+		check.Status, check.Next = Warning, running.SettingsWarning
 		check.Summary = messages.New("%s, with other settings", check.Summary)
 	}
 	return check

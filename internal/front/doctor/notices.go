@@ -9,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// SendTest sends a test notification to each configured service, and adds a check for each.
 func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 	const name = "notice"
 	if len(settings.Notify) == 0 {

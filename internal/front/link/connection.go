@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// origin is a placeholder: every connection goes to the socket.
-	origin       = "http://localhost"
-	helloTimeout = 5 * time.Second
+	// placeholderOrigin is a placeholder: every connection goes to the socket.
+	placeholderOrigin = "http://localhost"
+	helloTimeout      = 5 * time.Second
 	// maxResult is large enough for a result with eighteen attached images.
 	maxResult = 64 << 20
 )
@@ -34,8 +34,8 @@ type connection struct {
 	// gone is closed once the daemon has exited, or hangUp was called.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfJob is set once a result has said that the daemon is in a client's Windows job, and may end with that client.
-	warnedOfJob atomic.Bool
+	// warnedOfWindowsJob is set once a result has said that the daemon is in a client's Windows job, and may end with that client.
+	warnedOfWindowsJob atomic.Bool
 }
 
 // dial connects to the running daemon and reads its hello. It fails if no daemon is running.
@@ -51,13 +51,13 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	}}}}
 
 	// The hello request stays open after dial returns.
-	lasting, hangUp := context.WithCancel(context.Background())
+	helloCtx, hangUp := context.WithCancel(context.Background())
 	c.hangUp = hangUp
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, hangUp)()
 
-	response, err := c.send(lasting, http.MethodGet, protocol.RouteHello, nil) //nolint:bodyclose // The goroutine below closes it.
+	response, err := c.send(helloCtx, http.MethodGet, protocol.RouteHello, nil) //nolint:bodyclose // The goroutine below closes it.
 	if err != nil {
 		hangUp()
 		return nil, err
@@ -84,7 +84,7 @@ func (c *connection) openTools(ctx context.Context, options *mcp.ClientOptions) 
 	if c.tools == nil {
 		client := mcp.NewClient(&mcp.Implementation{Name: "xhs-mcp front", Version: xhs.Version}, options)
 		c.tools, err = client.Connect(ctx, &mcp.StreamableClientTransport{
-			Endpoint: origin + protocol.RouteTools, HTTPClient: c.client,
+			Endpoint: placeholderOrigin + protocol.RouteTools, HTTPClient: c.client,
 			DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResult,
 		}, nil)
 	}
@@ -92,7 +92,7 @@ func (c *connection) openTools(ctx context.Context, options *mcp.ClientOptions) 
 }
 
 func (c *connection) send(ctx context.Context, method, route string, body io.Reader) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, origin+route, body)
+	request, err := http.NewRequestWithContext(ctx, method, placeholderOrigin+route, body)
 	if err != nil {
 		return nil, err
 	}

@@ -73,8 +73,10 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 		for i, attributes := range detached() {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
-			command.Env = append(c.DaemonEnv(), protocol.TiedVariable+"="+strconv.FormatBool(i > 0))
-			if err = command.Start(); err == nil {
+			isTiedToClient := i > 0 // Only the first way leaves the client's Windows job.
+			command.Env = append(c.DaemonEnv(), protocol.TiedVariable+"="+strconv.FormatBool(isTiedToClient))
+			err = command.Start()
+			if err == nil {
 				// This goroutine reaps the daemon, so it ends when the daemon or this process exits.
 				done := make(chan error, 1)
 				go func() { done <- command.Wait() }()

@@ -24,7 +24,7 @@ import (
 // callTimeout guards against a frozen daemon. A working daemon responds within 45 s.
 const callTimeout = 55 * time.Second
 
-var tiedWarning = messages.New("The client that started the daemon keeps it in a Windows job, so closing that client may end it, "+
+var windowsJobWarning = messages.New("The client that started the daemon keeps it in a Windows job, so closing that client may end it, "+
 	"with any write under way. To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
 // Link is a front end's client of the daemon. It is safe for concurrent use.
@@ -40,7 +40,7 @@ type Link struct {
 	// startedHere is set if this front end started the current daemon, which then never needs replacing.
 	startedHere bool
 
-	progress listeners
+	progress progressListeners
 	// closing tracks the dropped connections until their last calls have ended.
 	closing sync.WaitGroup
 }
@@ -83,9 +83,11 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 		l.startedHere = false
 	}
 	if c := l.current; c != nil && !l.startedHere && c.hello.Build.OlderThan(l.build) {
-		if stopped, err := c.stop(ctx, protocol.IfIdle); err != nil {
+		stopped, err := c.stop(ctx, protocol.IfIdle)
+		if err != nil {
 			return nil, err
-		} else if stopped {
+		}
+		if stopped {
 			l.drop()
 		}
 	}
@@ -143,8 +145,8 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 	if warning := l.settingsWarning(c.hello); !warning.IsZero() {
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(warning))
 	}
-	if c.hello.Tied && !c.warnedOfJob.Swap(true) {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(tiedWarning))
+	if c.hello.Tied && !c.warnedOfWindowsJob.Swap(true) {
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(windowsJobWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)

@@ -35,13 +35,13 @@ func copyProgram(program, dir string) (string, error) {
 	}
 	err = copyAtomically(program, copied, info.ModTime())
 	// Another process may have made the copy first, and may already be running it.
-	if _, missing := os.Stat(copied); missing != nil {
-		return "", errors.Join(err, missing)
+	if _, statErr := os.Stat(copied); statErr != nil {
+		return "", errors.Join(err, statErr)
 	}
 	return copied, nil
 }
 
-// copyAtomically copies a file atomically, and sets its modification time.
+// copyAtomically copies a file through a temporary file, and sets the copy's modification time.
 func copyAtomically(from, to string, modified time.Time) error {
 	original, err := os.Open(from)
 	if err != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// listeners routes the daemon's progress to the running calls, by call id.
-type listeners struct{ byCall sync.Map }
+// progressListeners routes the daemon's progress to the running calls, by call id.
+type progressListeners struct{ byCall sync.Map }
 
 // add registers a callback, which is never called after remove returns.
-func (l *listeners) add(callID string, report func(protocol.Progress)) (remove func()) {
+func (l *progressListeners) add(callID string, report func(protocol.Progress)) (remove func()) {
 	var mu sync.Mutex
 	l.byCall.Store(callID, func(p protocol.Progress) {
 		mu.Lock()
@@ -30,7 +30,7 @@ func (l *listeners) add(callID string, report func(protocol.Progress)) (remove f
 	}
 }
 
-func (l *listeners) notify(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
+func (l *progressListeners) notify(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
 	if report, ok := l.byCall.Load(request.Params.ProgressToken); ok {
 		report.(func(protocol.Progress))(protocol.Progress{Percent: request.Params.Progress, Step: request.Params.Message})
 	}

@@ -34,10 +34,11 @@ func StableProgramPath(program, dir string) (string, error) {
 		return program, nil
 	}
 	kept := filepath.Join(dir, filepath.Base(program))
-	return kept, keepCopy(program, kept)
+	return kept, updateCopy(program, kept)
 }
 
-func keepCopy(program, kept string) error {
+// updateCopy copies the program to kept, unless that file already has the same size and time.
+func updateCopy(program, kept string) error {
 	info, err := os.Stat(program)
 	if err != nil {
 		return err

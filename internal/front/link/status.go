@@ -13,10 +13,11 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
+// Running describes a running daemon.
 type Running struct {
 	protocol.Hello
-	// Drift is a warning about the settings that differ between the daemon and this front end.
-	Drift messages.Text
+	// SettingsWarning is a warning about the settings that differ between the daemon and this front end.
+	SettingsWarning messages.Text
 }
 
 // Status describes the running daemon without starting one. It returns nil if there is none.

@@ -28,48 +28,50 @@ const (
 var safeMessages string
 
 var (
-	record    = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
-	attribute = xhs.Pattern(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
+	logLinePattern   = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
+	attributePattern = xhs.Pattern(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
 	// Paths in a stack trace begin with folders of the build machine.
-	frame = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
+	stackFramePattern = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
 
-	keyword = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
-	number  = xhs.Pattern(`^[0-9][0-9.hmsµn]*$`)
-	version = xhs.Pattern(`^[0-9a-z.+-]+$`)
+	keywordPattern = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
+	numberPattern  = xhs.Pattern(`^[0-9][0-9.hmsµn]*$`)
+	versionPattern = xhs.Pattern(`^[0-9a-z.+-]+$`)
 )
 
 // logTail returns the shareable parts of the end of the daemon's log.
 // If the log mentions the job, the tail ends soon after the last mention.
-func logTail(paths config.Paths, job string) (tail []byte, namesJob bool) {
+func logTail(paths config.Paths, job string) (tail []byte, mentionsJob bool) {
 	older, _ := os.ReadFile(paths.Log() + ".old")
 	newer, _ := os.ReadFile(paths.Log())
 	lines := slices.Collect(strings.Lines(string(older) + string(newer)))
 	for i, line := range slices.Backward(lines) {
 		if job != "" && strings.Contains(line, " job="+job) {
-			lines, namesJob = lines[:min(len(lines), i+1+linesAfterJob)], true
+			lines, mentionsJob = lines[:min(len(lines), i+1+linesAfterJob)], true
 			break
 		}
 	}
 	var shared []string
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
-		if line := redactLine(strings.TrimRight(line, "\r\n")); line != withheldLine || len(shared) == 0 || shared[len(shared)-1] != line {
+		line = redactLine(strings.TrimRight(line, "\r\n"))
+		isRepeatedPlaceholder := line == withheldLine && len(shared) > 0 && shared[len(shared)-1] == line
+		if !isRepeatedPlaceholder {
 			shared = append(shared, line)
 		}
 	}
-	return []byte(strings.Join(shared, "\n") + "\n"), namesJob
+	return []byte(strings.Join(shared, "\n") + "\n"), mentionsJob
 }
 
 // redactLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
 func redactLine(line string) string {
-	if place := frame().FindStringSubmatch(line); place != nil {
+	if place := stackFramePattern().FindStringSubmatch(line); place != nil {
 		return "\t" + place[1]
 	}
-	parts := record().FindStringSubmatch(line)
+	parts := logLinePattern().FindStringSubmatch(line)
 	if parts == nil {
 		return withheldLine
 	}
 	at, err := time.Parse(time.RFC3339, parts[1])
-	attributes := attribute().FindAllStringSubmatch(parts[3], -1)
+	attributes := attributePattern().FindAllStringSubmatch(parts[3], -1)
 	if err != nil || len(attributes) == 0 || !isSafeMessage(unquote(attributes[0][2])) {
 		return withheldLine
 	}
@@ -95,13 +97,13 @@ func isSafeMessage(message string) bool {
 func isSafeAttribute(message, key, value string) bool {
 	switch key {
 	case "method", "action", "status", "kind", "reason", "ok", "headless", "attached":
-		return keyword().MatchString(value)
+		return keywordPattern().MatchString(value)
 	case "pid", "duration":
-		return number().MatchString(value)
+		return numberPattern().MatchString(value)
 	case "version":
-		return version().MatchString(value)
+		return versionPattern().MatchString(value)
 	case "job":
-		return jobID().MatchString(value)
+		return jobIDPattern().MatchString(value)
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
@@ -113,7 +115,7 @@ func isSafeAttribute(message, key, value string) bool {
 
 func sourceLocations(stack string) string {
 	var found []string
-	for _, place := range frame().FindAllStringSubmatch(stack, -1) {
+	for _, place := range stackFramePattern().FindAllStringSubmatch(stack, -1) {
 		found = append(found, place[1])
 	}
 	return strings.Join(found, ",")

@@ -32,7 +32,7 @@ const maxFailures = 5
 //go:embed README.txt
 var readme []byte
 
-var jobID = xhs.Pattern(`^job-[a-z2-7]{12}$`)
+var jobIDPattern = xhs.Pattern(`^job-[a-z2-7]{12}$`)
 
 type Report struct {
 	// Failures lists the failures that the report covers, newest first.
@@ -52,7 +52,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	r := &Report{Failures: []failures.Failure{}}
 	r.add("README.txt", messages.New("what is in this report, in English and Chinese"), readme)
 	r.addJSON("versions.json", messages.New("the program's version and the system's name"), thisBuild())
-	if job != "" && !jobID().MatchString(job) {
+	if job != "" && !jobIDPattern().MatchString(job) {
 		return nil, xhs.Invalid(xhs.Problemf("job", "%.40q is not a job's id", job)).
 			Then("Give an id that %v lists, or none for the latest failures.", messages.Jobs)
 	}
@@ -165,7 +165,8 @@ func writeNew(path string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		_ = os.Remove(path)
 	}
 	return err

@@ -21,24 +21,24 @@ const (
 	smallBody = 64 << 10
 	// maxBodiesInFlight is low because a body is copied several times on its way to the daemon.
 	maxBodiesInFlight = maxMessageBytes
-	maxWaitForRoom    = 5 * time.Minute
+	maxBudgetWait     = 5 * time.Minute
 	maxBodySilence    = 15 * time.Second
 	minBodyRate       = 64 << 10 // bytes a second
 )
 
 var (
-	errTooLarge = errors.New("the body is too large")
-	errNoRoom   = errors.New("there is no room for the body")
+	errTooLarge   = errors.New("the body is too large")
+	errBudgetFull = errors.New("there is no room for the body")
 )
 
-// bodies reads the bodies of POST requests within a shared memory budget.
-type bodies struct{ room *semaphore.Weighted }
+// bodyReader reads the bodies of POST requests within a shared memory budget.
+type bodyReader struct{ budget *semaphore.Weighted }
 
-func newBodies() bodies { return bodies{semaphore.NewWeighted(maxBodiesInFlight)} }
+func newBodyReader() bodyReader { return bodyReader{semaphore.NewWeighted(maxBodiesInFlight)} }
 
 // readPacket reads a request's body. The body holds its share of the budget until the packet's done function is called.
 // If the body is invalid, readPacket sends the error response and returns false.
-func (b bodies) readPacket(w http.ResponseWriter, r *http.Request) (p packet, body []byte, ok bool) {
+func (b bodyReader) readPacket(w http.ResponseWriter, r *http.Request) (p packet, body []byte, ok bool) {
 	body, done, ok := b.readJSON(w, r)
 	if !ok {
 		return packet{}, nil, false
@@ -52,18 +52,18 @@ func (b bodies) readPacket(w http.ResponseWriter, r *http.Request) (p packet, bo
 	return p, body, refusal == nil
 }
 
-func (b bodies) readJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
+func (b bodyReader) readJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
 		refuse(w, http.StatusUnsupportedMediaType, "send the header Content-Type: application/json")
 		return nil, nil, false
 	}
 	body, share, err := b.read(w, r)
-	done = sync.OnceFunc(func() { b.room.Release(share) })
+	done = sync.OnceFunc(func() { b.budget.Release(share) })
 	if err != nil {
 		done()
 		refuseBody(w, err)
 	}
-	return trim(body), done, err == nil
+	return trimJSON(body), done, err == nil
 }
 
 type bodiesKey struct{}
@@ -71,7 +71,7 @@ type bodiesKey struct{}
 // ReadJSON reads the body of a request to a [Client]'s routes, under the same limits and budget as /mcp.
 // The body holds its share of the budget until done is called. If the body is invalid, ReadJSON sends the error response and returns false.
 func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
-	body, done, ok = r.Context().Value(bodiesKey{}).(bodies).readJSON(w, r)
+	body, done, ok = r.Context().Value(bodiesKey{}).(bodyReader).readJSON(w, r)
 	if ok && countValues(body) > maxValues {
 		done()
 		refuse(w, http.StatusBadRequest, "the body has more than the limit of %d values", maxValues)
@@ -81,7 +81,7 @@ func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(),
 }
 
 // read returns a body and its share of the budget. It returns the share even with an error.
-func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share int64, err error) {
+func (b bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, share int64, err error) {
 	if r.ContentLength > maxMessageBytes {
 		return nil, 0, errTooLarge
 	}
@@ -93,17 +93,17 @@ func (b bodies) read(w http.ResponseWriter, r *http.Request) (body []byte, share
 	if share < 0 {
 		share = maxMessageBytes
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), maxWaitForRoom)
+	ctx, cancel := context.WithTimeout(r.Context(), maxBudgetWait)
 	defer cancel()
-	if b.room.Acquire(ctx, share) != nil {
-		return nil, 0, errNoRoom
+	if b.budget.Acquire(ctx, share) != nil {
+		return nil, 0, errBudgetFull
 	}
 	buffer.Grow(int(max(r.ContentLength, 0)))
 	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes+1-smallBody))
 	if buffer.Len() > maxMessageBytes {
 		return nil, share, errTooLarge
 	}
-	b.room.Release(share - int64(buffer.Len()))
+	b.budget.Release(share - int64(buffer.Len()))
 	return buffer.Bytes(), int64(buffer.Len()), err
 }
 
@@ -113,7 +113,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 	switch {
 	case errors.Is(err, errTooLarge):
 		writeError(w, http.StatusRequestEntityTooLarge, jsonrpc.ID{}, tooLarge())
-	case errors.Is(err, errNoRoom):
+	case errors.Is(err, errBudgetFull):
 		w.Header().Set("Retry-After", "30")
 		refuse(w, http.StatusServiceUnavailable, "other requests fill the limit of %d MiB on the bodies in flight; try again",
 			maxBodiesInFlight>>20)

@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
+// Client is an authenticated caller of the HTTP server, with the tools and routes that it may use.
 type Client struct {
 	// ID is empty for the user: anyone who has the server's token or, if the server has no token, anyone on this machine.
 	ID     string
@@ -24,6 +25,7 @@ type Client struct {
 	Ended context.Context
 }
 
+// Clients gives the server its API clients, and the routes besides MCP.
 type Clients interface {
 	OwnerRoutes() http.Handler
 	// Admit returns the client that owns a token. isClientToken is true for any API client token, even an unknown one.
@@ -51,7 +53,7 @@ func clientOf(r *http.Request) *Client { return r.Context().Value(clientKey{}).(
 type authMiddleware struct {
 	exposure
 	token   string
-	own     *Client
+	owner   *Client
 	clients Clients
 	dialect *Dialect
 }
@@ -73,8 +75,8 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 // admit serves a request as the client that owns its token.
 func (m authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		remote := remoteReason(r)
-		client, advice, err := m.identify(r, remote)
+		whyRemote := remoteReason(r)
+		client, advice, err := m.identify(r, whyRemote)
 		if err != nil {
 			refuse(w, http.StatusServiceUnavailable, "the token could not be checked; try again")
 			return
@@ -99,7 +101,7 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		})()
 		r.Header.Del("Authorization") // Tools can see the headers.
 		r.Header.Del(protocol.UnloggedHeader)
-		r.Header.Set(remoteHeader, remote)
+		r.Header.Set(remoteHeader, whyRemote)
 		r.Header.Set(baseHeader, m.base(r))
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
@@ -107,7 +109,7 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 
 // identify returns the request's client, or advice on which credentials to send.
 // It compares digests, so that timing reveals neither the token nor its length.
-func (m authMiddleware) identify(r *http.Request, remote string) (_ *Client, advice string, _ error) {
+func (m authMiddleware) identify(r *http.Request, whyRemote string) (_ *Client, advice string, _ error) {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	given = strings.TrimSpace(given)
 	if !strings.EqualFold(scheme, "Bearer") {
@@ -115,7 +117,7 @@ func (m authMiddleware) identify(r *http.Request, remote string) (_ *Client, adv
 	}
 	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(m.token))
 	if m.token != "" && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
-		return m.own, "", nil
+		return m.owner, "", nil
 	}
 	if m.clients != nil {
 		if client, isClientToken, err := m.clients.Admit(r.Context(), given); isClientToken {
@@ -123,12 +125,12 @@ func (m authMiddleware) identify(r *http.Request, remote string) (_ *Client, adv
 		}
 	}
 	switch {
-	case m.token != "" || m.remote():
+	case m.token != "" || m.allowsRemote():
 		return nil, "the token is missing or wrong; send the server's --token, or an API client's token,", nil
-	case remote != "":
-		return nil, "this request came " + remote + ", so it needs a token; start the server with XHS_TOKEN, and send that", nil
+	case whyRemote != "":
+		return nil, "this request came " + whyRemote + ", so it needs a token; start the server with XHS_TOKEN, and send that", nil
 	}
-	return m.own, "", nil
+	return m.owner, "", nil
 }
 
 // challenge returns the authentication challenge. If OAuth is on, it points to the metadata for the transport that the client used.

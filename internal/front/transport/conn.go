@@ -17,11 +17,11 @@ import (
 // it survives a bad message, serves a client that skips the handshake, and tracks unanswered
 // calls, so that they are still answered after the end of input.
 type conn struct {
-	id       string
-	incoming chan jsonrpc.Message
-	room     *semaphore.Weighted // limits the unanswered calls
-	closed   context.Context
-	close    context.CancelCauseFunc
+	id        string
+	incoming  chan jsonrpc.Message
+	callSlots *semaphore.Weighted // limits the unanswered calls
+	closed    context.Context
+	close     context.CancelCauseFunc
 
 	sendMu sync.Mutex
 	out    func(data []byte) error
@@ -32,13 +32,13 @@ type conn struct {
 	large largeCalls
 
 	mu       sync.Mutex
-	pending  map[jsonrpc.ID]*answer
+	pending  map[jsonrpc.ID]*pendingAnswer
 	unsent   int           // answers that are incomplete or being written
 	answered chan struct{} // signalled when unsent decreases
 }
 
-// An answer gathers the replies to the calls of one packet.
-type answer struct {
+// An pendingAnswer gathers the replies to the calls of one packet.
+type pendingAnswer struct {
 	batch   bool
 	missing int
 	replies [][]byte
@@ -49,12 +49,12 @@ type answer struct {
 // newConn returns a connection that passes outgoing packets to out, one at a time.
 func newConn(id string, out func(data []byte) error) *conn {
 	c := &conn{
-		id:       id,
-		out:      out,
-		incoming: make(chan jsonrpc.Message),
-		room:     semaphore.NewWeighted(maxUnanswered),
-		pending:  map[jsonrpc.ID]*answer{},
-		answered: make(chan struct{}, 1),
+		id:        id,
+		out:       out,
+		incoming:  make(chan jsonrpc.Message),
+		callSlots: semaphore.NewWeighted(maxUnanswered),
+		pending:   map[jsonrpc.ID]*pendingAnswer{},
+		answered:  make(chan struct{}, 1),
 	}
 	c.closed, c.close = context.WithCancelCause(context.Background())
 	return c
@@ -64,7 +64,7 @@ func newConn(id string, out func(data []byte) error) *conn {
 // It waits while too many calls are unanswered.
 func (c *conn) receive(p packet) *jsonrpc.Error {
 	calls := p.calls()
-	if c.room.Acquire(c.closed, int64(len(calls))) != nil {
+	if c.callSlots.Acquire(c.closed, int64(len(calls))) != nil {
 		p.done()
 		return nil
 	}
@@ -72,7 +72,7 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	release := func() {
 		unwatch()
 		p.done()
-		c.room.Release(int64(len(calls)))
+		c.callSlots.Release(int64(len(calls)))
 	}
 	c.receiveMu.Lock()
 	defer c.receiveMu.Unlock()
@@ -82,7 +82,7 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	}
 	if len(calls) == 0 {
 		defer release()
-	} else if refusal := c.expect(calls, &answer{batch: p.batch, missing: len(calls), release: release}); refusal != nil {
+	} else if refusal := c.addPending(calls, &pendingAnswer{batch: p.batch, missing: len(calls), release: release}); refusal != nil {
 		release()
 		return refusal
 	}
@@ -96,7 +96,8 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	return nil
 }
 
-func (c *conn) expect(calls []jsonrpc.ID, a *answer) *jsonrpc.Error {
+// addPending records the calls as unanswered. It refuses an id that is already in use.
+func (c *conn) addPending(calls []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i, id := range calls {

@@ -12,12 +12,12 @@ const CompatRoutes = "/api/v1/"
 
 // A Dialect makes the server answer like another program, whose callers are scripts rather than MCP clients.
 type Dialect struct {
-	// Health is the body of /health, and Unauthorized that of a refusal for a missing or wrong token.
+	// Health is the body of /health. Unauthorized is the body of the response to a missing or wrong token.
 	Health, Unauthorized []byte
 }
 
 // forScripts adapts a sessionless /mcp handler to scripts. They parse every reply as plain JSON, whatever they claim to accept.
-// Some stop unless they are given a session id, and others send one that has expired. So an id is given, and never checked.
+// Some scripts fail without a session id, and others send one that has expired. So an id is always given, and never checked.
 func forScripts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {

@@ -36,7 +36,7 @@ type storedStream struct {
 	session, id string
 	events      [][]byte
 	size        int
-	place       *list.Element
+	element     *list.Element
 }
 
 func newEventStore(limit int) *eventStore {
@@ -106,7 +106,7 @@ func (e *eventStore) open(session, id string) {
 		e.sessions[session] = map[string]*storedStream{}
 	}
 	s := &storedStream{session: session, id: id}
-	s.place = e.byAge.PushBack(s)
+	s.element = e.byAge.PushBack(s)
 	e.sessions[session][id] = s
 	e.grow(s, streamOverhead)
 }
@@ -115,7 +115,7 @@ func (e *eventStore) open(session, id string) {
 func (e *eventStore) grow(s *storedStream, n int) {
 	s.size += n
 	e.size += n
-	e.byAge.MoveToBack(s.place)
+	e.byAge.MoveToBack(s.element)
 	if s.size > e.limit { // evicting other streams would not make it fit
 		e.forget(s)
 	}
@@ -126,7 +126,7 @@ func (e *eventStore) grow(s *storedStream, n int) {
 
 func (e *eventStore) forget(s *storedStream) {
 	e.size -= s.size
-	e.byAge.Remove(s.place)
+	e.byAge.Remove(s.element)
 	delete(e.sessions[s.session], s.id)
 	if len(e.sessions[s.session]) == 0 {
 		delete(e.sessions, s.session)

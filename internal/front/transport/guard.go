@@ -38,8 +38,7 @@ func guard(allowed exposure, routes *http.ServeMux) http.Handler {
 	})
 }
 
-// logRequests logs the matched route rather than the URL, where a caller may
-// have put a token.
+// logRequests logs each request. It logs the matched route rather than the URL, where a caller may have put a token.
 func logRequests(log *slog.Logger, routes *http.ServeMux, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		served := httpsnoop.CaptureMetrics(next, w, r)

@@ -37,17 +37,17 @@ type HTTP struct {
 
 // Listen checks the options and binds the port, which Serve releases.
 func Listen(s *mcp.Server, o Options) (*HTTP, error) {
-	a, err := o.exposure()
+	allowed, err := o.exposure()
 	if err != nil {
 		return nil, err
 	}
 	o.Token, o.Stateless = strings.TrimSpace(o.Token), o.Stateless || o.Dialect != nil
-	if o.Token == "" && a.remote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
+	if o.Token == "" && allowed.allowsRemote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
 			"lets others reach your account, so it needs a token; add an API client for each, " +
 			"or set XHS_TOKEN or --token to a long random secret")
 	}
-	address := net.JoinHostPort(a.bind, strconv.Itoa(o.Port))
+	address := net.JoinHostPort(allowed.bind, strconv.Itoa(o.Port))
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		if op, ok := errors.AsType[*net.OpError](err); ok {
@@ -55,7 +55,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		}
 		return nil, messages.Errorf("cannot listen on %s: %v; choose another --port, or check --host", address, err)
 	}
-	h := newHTTP(s, o, a, listener)
+	h := newHTTP(s, o, allowed, listener)
 	if canIdentifySocketOwners() {
 		h.server.ConnContext = withPeer
 	}
@@ -68,40 +68,40 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	return h, nil
 }
 
-func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP {
+func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) *HTTP {
 	log := orDiscard(o.Log)
 	table := newSessions(log)
 	stopping, stop := context.WithCancel(context.Background())
-	bodies := newBodies()
-	d := authMiddleware{
-		exposure: a,
+	bodies := newBodyReader()
+	auth := authMiddleware{
+		exposure: allowed,
 		token:    o.Token,
-		own:      &Client{Server: s, Ended: context.Background()},
+		owner:    &Client{Server: s, Ended: context.Background()},
 		clients:  o.Clients,
 		dialect:  o.Dialect,
 	}
-	legacy := &legacySSE{exposure: a, sessions: table, bodies: bodies, stopping: stopping}
-	modern := d.admit(newStreamable(stopping, table, bodies, o.Stateless))
+	legacy := &legacySSE{exposure: allowed, sessions: table, bodies: bodies, stopping: stopping}
+	mcpHandler := auth.admit(newStreamable(stopping, table, bodies, o.Stateless))
 
 	routes := http.NewServeMux()
 	routes.Handle("/health", methods{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
 	if o.Dialect != nil {
-		modern = forScripts(modern)
-		routes.Handle("/mcp/", modern)
+		mcpHandler = forScripts(mcpHandler)
+		routes.Handle("/mcp/", mcpHandler)
 	}
-	routes.Handle("/mcp", modern)
-	routes.Handle("/mcp/{$}", modern)
-	routes.Handle("/sse", d.admit(methods{http.MethodGet: legacy.serveStream}))
-	routes.Handle("/messages", d.admit(methods{http.MethodPost: legacy.serveMessage}))
+	routes.Handle("/mcp", mcpHandler)
+	routes.Handle("/mcp/{$}", mcpHandler)
+	routes.Handle("/sse", auth.admit(methods{http.MethodGet: legacy.serveStream}))
+	routes.Handle("/messages", auth.admit(methods{http.MethodPost: legacy.serveMessage}))
 	if o.Clients != nil {
-		d.own.Routes = o.Clients.OwnerRoutes()
-		plain := d.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		auth.owner.Routes = o.Clients.OwnerRoutes()
+		clientRoutes := auth.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			clientOf(r).Routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), bodiesKey{}, bodies)))
 		}))
 		for _, route := range []string{"/files", "/files/", "/tools/", "/openapi.json"} {
-			routes.Handle(route, plain)
+			routes.Handle(route, clientRoutes)
 		}
-		routes.Handle(CompatRoutes, refuseOtherSites(plain))
+		routes.Handle(CompatRoutes, refuseOtherSites(clientRoutes))
 		if oauth := o.Clients.OAuth(); oauth != nil {
 			routes.Handle("/oauth/", oauth)
 			for _, route := range anyOriginRoutes {
@@ -114,7 +114,7 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	})
 
 	server := &http.Server{
-		Handler:           drainRefused(a.stripPublicPrefix(routes, logRequests(log, routes, guard(a, routes)))),
+		Handler:           drainRefused(allowed.stripPublicPrefix(routes, logRequests(log, routes, guard(allowed, routes)))),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -122,8 +122,8 @@ func newHTTP(s *mcp.Server, o Options, a exposure, listener net.Listener) *HTTP 
 	server.RegisterOnShutdown(stop)
 	closeUnusedOnShutdown(server)
 
-	host := a.bind
-	if a.everyInterface() {
+	host := allowed.bind
+	if allowed.bindsAllInterfaces() {
 		host = "127.0.0.1"
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
@@ -156,7 +156,7 @@ func (h *HTTP) Serve(ctx context.Context) error {
 	}
 	<-served
 	// Close the sessions last: the SDK drops the results of a session that is closing.
-	await(grace, h.sessions.close)
+	awaitOrCancel(grace, h.sessions.close)
 
 	switch {
 	case !errors.Is(failure, http.ErrServerClosed):
@@ -184,6 +184,7 @@ func closeUnusedOnShutdown(server *http.Server) {
 	})
 }
 
+// methods routes a request by its HTTP method, and answers 405 to any other method.
 type methods map[string]http.HandlerFunc
 
 func (m methods) ServeHTTP(w http.ResponseWriter, r *http.Request) {

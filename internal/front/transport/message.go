@@ -69,7 +69,7 @@ func countValues(data []byte) (values int) {
 	return values
 }
 
-// stringLength returns the number of bytes before the quote that ends a JSON string. It skips a long string at the speed of memory.
+// stringLength returns the number of bytes before the quote that ends a JSON string. It is fast even for a very long string.
 func stringLength(data []byte) int {
 	for end := 0; ; end++ {
 		next := bytes.IndexByte(data[end:], '"')
@@ -102,9 +102,9 @@ func (p packet) calls() (ids []jsonrpc.ID) {
 	return ids
 }
 
-// trim removes the white space and byte order mark that shells and editors
+// trimJSON removes the white space and byte order mark that shells and editors
 // put around JSON.
-func trim(data []byte) []byte {
+func trimJSON(data []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
 }
 
@@ -116,8 +116,7 @@ func tooLarge() *jsonrpc.Error {
 	return rpcError(jsonrpc.CodeInvalidRequest, "the message is larger than the limit of %d MiB", maxMessageBytes>>20)
 }
 
-// encodeError differs from the SDK's encoder in writing an unknown id as null,
-// which JSON-RPC requires.
+// encodeError encodes an error response. Unlike the SDK's encoder, it writes an unknown id as null, as JSON-RPC requires.
 func encodeError(id jsonrpc.ID, e *jsonrpc.Error) []byte {
 	data, _ := json.Marshal(struct { // strings and numbers always encode
 		Version string         `json:"jsonrpc"`

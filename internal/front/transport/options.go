@@ -41,7 +41,7 @@ type Options struct {
 // Remote reports whether the options admit callers from other machines. Invalid options count as remote.
 func (o Options) Remote() bool {
 	a, err := o.exposure()
-	return err != nil || a.remote()
+	return err != nil || a.allowsRemote()
 }
 
 // exposure describes who may call the server, in canonical form.
@@ -82,7 +82,7 @@ func (a *exposure) readPublic(text string) error {
 
 var pathPrefix = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
-const anyone = "*"
+const wildcard = "*"
 
 func (o Options) exposure() (exposure, error) {
 	var a exposure
@@ -105,7 +105,7 @@ func (o Options) exposure() (exposure, error) {
 	}
 	for _, entry := range o.AllowOrigins {
 		origin := strings.TrimSpace(entry)
-		if origin != anyone {
+		if origin != wildcard {
 			origin, _, ok = parseOrigin(origin)
 			if !ok {
 				problems = append(problems, messages.Errorf("--allow-origin %q is not an origin; "+
@@ -120,7 +120,7 @@ func (o Options) exposure() (exposure, error) {
 	return a, errors.Join(problems...)
 }
 
-func (a exposure) remote() bool {
+func (a exposure) allowsRemote() bool {
 	return a.public != "" || !netguard.IsLoopback(a.bind) ||
 		slices.ContainsFunc(a.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
 		slices.ContainsFunc(a.origins, func(origin string) bool {
@@ -129,8 +129,8 @@ func (a exposure) remote() bool {
 		})
 }
 
-// everyInterface reports whether the server listens on 0.0.0.0 or ::.
-func (a exposure) everyInterface() bool {
+// bindsAllInterfaces reports whether the server listens on 0.0.0.0 or ::.
+func (a exposure) bindsAllInterfaces() bool {
 	ip, err := netip.ParseAddr(a.bind)
 	return err == nil && ip.IsUnspecified()
 }
@@ -142,15 +142,15 @@ func (a exposure) allowsHost(header string) bool {
 	if !ok {
 		return false
 	}
-	if _, err := netip.ParseAddr(host); err == nil && a.everyInterface() {
+	if _, err := netip.ParseAddr(host); err == nil && a.bindsAllInterfaces() {
 		return true
 	}
-	return netguard.IsLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, anyone)
+	return netguard.IsLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, wildcard)
 }
 
 func (a exposure) allowsOrigin(header string) bool {
 	origin, host, ok := parseOrigin(header)
-	return slices.Contains(a.origins, anyone) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))
+	return slices.Contains(a.origins, wildcard) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))
 }
 
 var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
@@ -173,8 +173,8 @@ func splitHost(s string) (host, port string, ok bool) {
 
 // parseHostEntry parses a host, which users often paste as a whole URL.
 func parseHostEntry(s string) (host string, ok bool) {
-	if s == anyone {
-		return anyone, true
+	if s == wildcard {
+		return wildcard, true
 	}
 	if _, rest, isURL := strings.Cut(s, "://"); isURL {
 		s, _, _ = strings.Cut(rest, "/")

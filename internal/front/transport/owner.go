@@ -7,6 +7,7 @@ import (
 	"sync"
 )
 
+// socket is one end of a TCP connection: near is its own address, and far is its peer's.
 type socket struct{ near, far netip.AddrPort }
 
 type peerKey struct{}

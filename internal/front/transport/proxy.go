@@ -9,7 +9,7 @@ import (
 	"github.com/felixge/httpsnoop"
 )
 
-// unprefixed also serves every route under the public prefix, since a proxy may or may not strip the prefix.
+// stripPublicPrefix also serves every route under the public prefix, since a proxy may or may not strip the prefix.
 func (a exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
 	stripped := http.StripPrefix(a.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -52,7 +52,8 @@ func drainRefused(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
 		status := httpsnoop.CaptureMetrics(next, w, r).Code
-		if status < http.StatusBadRequest || status == http.StatusRequestTimeout || r.ContentLength >= 0 && r.ContentLength <= smallBody {
+		isSmall := r.ContentLength >= 0 && r.ContentLength <= smallBody
+		if status < http.StatusBadRequest || status == http.StatusRequestTimeout || isSmall {
 			return
 		}
 		connection := http.NewResponseController(w)

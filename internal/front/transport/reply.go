@@ -16,25 +16,25 @@ const eventStream = "text/event-stream"
 // rewrite: the SDK's plain-text errors, and an event stream that the client did not ask for.
 type reply struct {
 	w            http.ResponseWriter
-	asked        jsonrpc.Request // zero for a batch
+	request      jsonrpc.Request // zero for a batch
 	batch        bool
-	plain        bool   // the client wants a JSON body
+	wantsJSON    bool   // the client wants a JSON body
 	resumes      bool   // the client asks for the rest of a stream
 	beforeHeader func() // optional
 
 	mu        sync.Mutex
 	status    int           // 0 until the header is written
-	held      *bytes.Buffer // nil when writes pass through
+	buffer    *bytes.Buffer // nil when writes pass through
 	streaming bool
 }
 
-func newReply(w http.ResponseWriter, r *http.Request, asked packet) *reply {
+func newReply(w http.ResponseWriter, r *http.Request, p packet) *reply {
 	accept := strings.ToLower(strings.Join(r.Header.Values("Accept"), ","))
-	lone := asked.request()
+	request := p.request()
 	return &reply{
-		w: w, asked: jsonrpc.Request{ID: lone.ID, Method: lone.Method}, batch: asked.batch,
-		plain:   r.Method == http.MethodPost && !strings.Contains(accept, eventStream),
-		resumes: r.Method == http.MethodGet && r.Header.Get("Last-Event-ID") != "",
+		w: w, request: jsonrpc.Request{ID: request.ID, Method: request.Method}, batch: p.batch,
+		wantsJSON: r.Method == http.MethodPost && !strings.Contains(accept, eventStream),
+		resumes:   r.Method == http.MethodGet && r.Header.Get("Last-Event-ID") != "",
 	}
 }
 
@@ -50,8 +50,8 @@ func (r *reply) Write(data []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.begin(http.StatusOK)
-	if r.held != nil {
-		return r.held.Write(data)
+	if r.buffer != nil {
+		return r.buffer.Write(data)
 	}
 	return r.write(data)
 }
@@ -68,8 +68,8 @@ func (r *reply) begin(status int) {
 		r.beforeHeader()
 	}
 	contentType := r.Header().Get("Content-Type")
-	if strings.HasPrefix(contentType, "text/plain") || r.plain && contentType == eventStream {
-		r.held = new(bytes.Buffer)
+	if strings.HasPrefix(contentType, "text/plain") || r.wantsJSON && contentType == eventStream {
+		r.buffer = new(bytes.Buffer)
 		return
 	}
 	r.streaming = contentType == eventStream
@@ -94,7 +94,7 @@ func (r *reply) keepAlive() (stop func()) {
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
 	ticking.Go(func() {
-		for ticks := time.Tick(keepAliveEvery); ; {
+		for ticks := time.Tick(keepAliveInterval); ; {
 			select {
 			case <-done:
 				return
@@ -125,18 +125,18 @@ func (r *reply) finish() {
 	}
 	r.begin(http.StatusOK)
 	switch {
-	case r.held == nil:
+	case r.buffer == nil:
 	case r.status == http.StatusOK:
-		r.finishPlain()
+		r.finishAsJSON()
 	default:
-		r.finishError(strings.TrimSpace(r.held.String()))
+		r.finishError(strings.TrimSpace(r.buffer.String()))
 	}
 }
 
-// finishPlain sends the replies from the buffered stream, and drops the notifications between them.
-func (r *reply) finishPlain() {
+// finishAsJSON sends the replies from the buffered stream, and drops the notifications between them.
+func (r *reply) finishAsJSON() {
 	var replies [][]byte
-	for line := range bytes.Lines(r.held.Bytes()) {
+	for line := range bytes.Lines(r.buffer.Bytes()) {
 		if data, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("data: ")); ok {
 			msg, _ := jsonrpc.DecodeMessage(data)
 			if _, isReply := msg.(*jsonrpc.Response); isReply {
@@ -145,7 +145,7 @@ func (r *reply) finishPlain() {
 		}
 	}
 	if len(replies) == 0 {
-		writeError(r.w, http.StatusNotFound, r.asked.ID,
+		writeError(r.w, http.StatusNotFound, r.request.ID,
 			rpcError(codeTransport, "the session ended before the answer was ready; POST initialize to open a new one"))
 		return
 	}

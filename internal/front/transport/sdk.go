@@ -22,15 +22,15 @@ const (
 
 // finishError converts an SDK error to a JSON-RPC error. Only the error's text distinguishes the causes.
 func (r *reply) finishError(text string) {
-	req := r.asked
+	req := r.request
 	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
-	switch method, unknown := strings.CutPrefix(text, sdkUnknownMethod); {
-	case unknown && req.IsCall():
+	switch method, isUnknownMethod := strings.CutPrefix(text, sdkUnknownMethod); {
+	case isUnknownMethod && req.IsCall():
 		// Clients treat any other status as a broken connection.
 		status, e = http.StatusOK, rpcError(jsonrpc.CodeMethodNotFound, "method not found: %.60q", req.Method)
-	case unknown && r.batch:
+	case isUnknownMethod && r.batch:
 		e = rpcError(jsonrpc.CodeMethodNotFound, "no part of the batch was run: method %s", method)
-	case unknown: // a notification, which JSON-RPC never answers
+	case isUnknownMethod: // a notification, which JSON-RPC never answers
 		r.w.WriteHeader(http.StatusAccepted)
 		return
 	case text == sdkNoReplay:
@@ -73,12 +73,12 @@ func (t *streamable) releaseLargeCall(r *http.Request) {
 
 type callerKey struct{}
 
-// whileCallerWaits marks the context of a request whose response cannot be retrieved once its connection has closed.
-func whileCallerWaits(r *http.Request) context.Context {
+// cancelOnDisconnect marks the context of a request whose response cannot be retrieved once its connection has closed.
+func cancelOnDisconnect(r *http.Request) context.Context {
 	return context.WithValue(r.Context(), callerKey{}, r.Context())
 }
 
-// cancelAbandoned cancels a request marked by whileCallerWaits when its caller disconnects.
+// cancelAbandoned cancels a request marked by cancelOnDisconnect when its caller disconnects.
 // The SDK itself cancels such requests only for the sessionless protocol.
 func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {

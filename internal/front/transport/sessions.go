@@ -78,7 +78,7 @@ func (t *sessions) open(s *session) *session {
 		go s.sdk.Close()
 		return s
 	}
-	s.expiry = time.AfterFunc(sessionIdle, func() { t.expire(s) })
+	s.expiry = time.AfterFunc(sessionIdleTimeout, func() { t.expire(s) })
 	s.unwatch = context.AfterFunc(s.client.Ended, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -90,24 +90,28 @@ func (t *sessions) open(s *session) *session {
 }
 
 // evictionCandidate returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
-func (t *sessions) evictionCandidate() (least *session) {
+func (t *sessions) evictionCandidate() (candidate *session) {
 	count := map[*Client]int{}
 	for _, s := range t.byID {
 		count[s.client]++
 	}
 	for _, s := range t.byID {
-		if least == nil || count[s.client] > count[least.client] || count[s.client] == count[least.client] && s.evictsBefore(least) {
-			least = s
+		if candidate == nil {
+			candidate = s
+		}
+		own, most := count[s.client], count[candidate.client]
+		if own > most || own == most && s.evictsBefore(candidate) {
+			candidate = s
 		}
 	}
-	return least
+	return candidate
 }
 
 // save stores an active session from time to time, so that it survives a restart.
 func (t *sessions) save(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if time.Since(s.savedAt) > sessionIdle && s.ended.Err() == nil {
+	if time.Since(s.savedAt) > sessionIdleTimeout && s.ended.Err() == nil {
 		t.saveLocked(s)
 	}
 }
@@ -120,8 +124,8 @@ func (t *sessions) saveLocked(s *session) {
 	}
 }
 
-// saved returns the handshake of a session from before a restart, or nil.
-func (t *sessions) saved(id string, client *Client) json.RawMessage {
+// savedHandshake returns the handshake of a session from before a restart, or nil.
+func (t *sessions) savedHandshake(id string, client *Client) json.RawMessage {
 	if t.store == nil {
 		return nil
 	}
@@ -162,7 +166,7 @@ func (t *sessions) release(s *session) {
 	s.holds--
 	s.lastUsed = time.Now()
 	if s.ended.Err() == nil {
-		s.expiry.Reset(sessionIdle)
+		s.expiry.Reset(sessionIdleTimeout)
 	}
 	t.endIfRevokedLocked(s)
 }
@@ -177,7 +181,7 @@ func (t *sessions) endIfRevokedLocked(s *session) {
 func (t *sessions) expire(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.holds == 0 && time.Since(s.lastUsed) >= sessionIdle {
+	if s.holds == 0 && time.Since(s.lastUsed) >= sessionIdleTimeout {
 		t.endLocked(s, "expired")
 	}
 }
@@ -207,7 +211,7 @@ func (t *sessions) close() {
 	t.mu.Lock()
 	t.closed = true
 	for _, s := range t.byID {
-		if time.Since(s.savedAt) > sessionIdle {
+		if time.Since(s.savedAt) > sessionIdleTimeout {
 			t.saveLocked(s)
 		}
 		t.endLocked(s, "shutdown")

@@ -74,7 +74,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 		streams := []fmt.Stringer{follow(stream), follow(legacy)}
 
 		for range 4 {
-			time.Sleep(sessionIdle - time.Second)
+			time.Sleep(sessionIdleTimeout - time.Second)
 			s.do("POST /mcp", ping, busy).want(http.StatusOK, "1 ok")
 		}
 		s.do("POST /mcp", ping, idle).want(http.StatusNotFound, "null error -32000")
@@ -89,7 +89,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 		_, _ = stream.close(), legacy.close()
 		synctest.Wait()
 		s.do(messages, ping).want(http.StatusNotFound, "null error -32000")
-		time.Sleep(sessionIdle + time.Second)
+		time.Sleep(sessionIdleTimeout + time.Second)
 		s.do("POST /mcp", ping, listening).want(http.StatusNotFound, "null error -32000")
 		if left := slices.Collect(s.mcp.Sessions()); len(left) > 0 {
 			t.Errorf("the SDK still has %d sessions", len(left))

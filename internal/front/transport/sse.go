@@ -15,7 +15,7 @@ import (
 type legacySSE struct {
 	exposure
 	sessions *sessions
-	bodies   bodies
+	bodies   bodyReader
 	stopping context.Context
 }
 

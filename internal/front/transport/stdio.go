@@ -43,7 +43,7 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	await(grace, func() { _ = session.Wait() })
+	awaitOrCancel(grace, func() { _ = session.Wait() })
 	if err := context.Cause(c.closed); !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("serving stdio: %w", err)
 	}
@@ -99,7 +99,7 @@ func readLine(in *bufio.Reader) ([]byte, error) {
 		case size > maxMessageBytes:
 			return nil, errLineTooLong
 		default:
-			return trim(line), nil
+			return trimJSON(line), nil
 		}
 	}
 }

@@ -22,7 +22,7 @@ const (
 // An SDK handler supports either sessions or the sessionless protocol, never both, so each request is routed to one of two handlers.
 type streamable struct {
 	sessions  *sessions
-	bodies    bodies
+	bodies    bodyReader
 	stopping  context.Context
 	stateful  http.Handler
 	stateless http.Handler
@@ -30,11 +30,11 @@ type streamable struct {
 	restoring sync.Mutex
 }
 
-func newStreamable(stopping context.Context, table *sessions, bodies bodies, stateless bool) http.Handler {
+func newStreamable(stopping context.Context, table *sessions, bodies bodyReader, stateless bool) http.Handler {
 	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
 		o.DisableLocalhostProtection = true // guard already checks the host
 		o.MaxRequestBodyBytes = maxMessageBytes
-		o.StreamKeepAlive = keepAliveEvery
+		o.StreamKeepAlive = keepAliveInterval
 		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return clientOf(r).Server }, &o)
 	}
 	t := &streamable{
@@ -58,7 +58,7 @@ func newStreamable(stopping context.Context, table *sessions, bodies bodies, sta
 func (t *streamable) postStateless(w http.ResponseWriter, r *http.Request) {
 	if p, body, ok := t.bodies.readPacket(w, r); ok {
 		defer p.done()
-		forward(whileCallerWaits(r), t.stateless, newReply(w, r, p), r, body)
+		forward(cancelOnDisconnect(r), t.stateless, newReply(w, r, p), r, body)
 	}
 }
 
@@ -82,18 +82,18 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 			t.sessions.release(opened)
 		}
 	default:
-		forward(whileCallerWaits(r), t.stateless, out, r, body)
+		forward(cancelOnDisconnect(r), t.stateless, out, r, body)
 	}
 }
 
 // initialize has the SDK open a session, and adds the session to the table before the client can learn its id.
-// The caller must release the session. knownAs, if set, is the id that the client already has.
-func (t *streamable) initialize(out *reply, r *http.Request, body []byte, knownAs string) (opened *session) {
+// The caller must release the session. restoredID, if set, is the id that the client already has.
+func (t *streamable) initialize(out *reply, r *http.Request, body []byte, restoredID string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
 		for sdk := range clientOf(r).Server.Sessions() {
 			if id != "" && sdk.ID() == id {
-				opened = t.sessions.open(&session{id: cmp.Or(knownAs, id), client: clientOf(r), sdk: sdk})
+				opened = t.sessions.open(&session{id: cmp.Or(restoredID, id), client: clientOf(r), sdk: sdk})
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	if s := t.sessions.hold(transportStreamable, id, clientOf(r)); s != nil {
 		return s
 	}
-	handshake := t.sessions.saved(id, clientOf(r))
+	handshake := t.sessions.savedHandshake(id, clientOf(r))
 	if handshake == nil {
 		return nil
 	}
