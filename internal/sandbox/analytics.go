@@ -9,9 +9,9 @@ import (
 
 const (
 	seededFollowers, seededLikes = 1280, 39000
-	// analysedFrom is the minimum number of views for a note to have a full analysis.
-	analysedFrom = 100
-	tableRows    = 10
+	// minViewsForAnalysis is the minimum number of views for a note to have a full analysis.
+	minViewsForAnalysis = 100
+	tableRows           = 10
 )
 
 // Pager selects a variant of the paging buttons under the table of notes.
@@ -82,7 +82,7 @@ func (o overview) Series(base, extra int) series {
 	for i := range points {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.zero {
-			points[i].Count = float64(base + pick(base+1, o.userID, base, i+1) + extra)
+			points[i].Count = float64(base + hashBelow(base+1, o.userID, base, i+1) + extra)
 			extra = 0 // Only yesterday gets it.
 		}
 	}
@@ -98,7 +98,7 @@ func (s series) Minus(other series) series {
 }
 
 func (s series) Tenths() series {
-	return convert(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
+	return mapSlice(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
 }
 
 func (s series) Total() (total float64) {
@@ -120,13 +120,13 @@ type noteStatistics struct {
 
 func (s *Site) statisticsOf(n *Note) noteStatistics {
 	view, added := s.viewNote(n, n.Author), s.state.Activity[n.ID]
-	if n.Views < analysedFrom {
+	if n.Views < minViewsForAnalysis {
 		return noteStatistics{noteView: view}
 	}
 	return noteStatistics{
-		noteView: view, Analysed: true, Followers: pick(6, n.ID) + added.Followers, ViewSeconds: 10 + pick(40, n.ID),
+		noteView: view, Analysed: true, Followers: hashBelow(6, n.ID) + added.Followers, ViewSeconds: 10 + hashBelow(40, n.ID),
 		// Impressions are counted up to yesterday, while views are live.
-		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + pick(90, n.ID),
+		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + hashBelow(90, n.ID),
 		InteractionPermille: 1000 * (view.LikeCount + view.CollectCount + view.CommentCount) / n.Views,
 	}
 }
@@ -139,11 +139,11 @@ func (s *Site) analysedNotes(c *call) reply {
 	})
 	slices.SortStableFunc(all, func(a, b *Note) int { return b.Time.Compare(a.Time) })
 	number, _ := strconv.Atoi(c.param("page_num"))
-	notes, _ := window(all, (cmp.Or(number, 1)-1)*tableRows, tableRows)
-	return succeed(render("note table", listPage[noteStatistics]{Items: convert(notes, s.statisticsOf), Total: len(all)}))
+	notes, _ := pageAt(all, (cmp.Or(number, 1)-1)*tableRows, tableRows)
+	return succeed(render("note table", listPage[noteStatistics]{Items: mapSlice(notes, s.statisticsOf), Total: len(all)}))
 }
 
-func (s *Site) noteFigures(c *call) reply {
+func (s *Site) noteAnalysis(c *call) reply {
 	if n := s.ownNote(c); n != nil {
 		return succeed(render("note statistics", s.statisticsOf(n)))
 	}
@@ -153,7 +153,7 @@ func (s *Site) noteFigures(c *call) reply {
 // ifAnalysed serves a reply template only for a note with enough views.
 func (s *Site) ifAnalysed(name string) apiHandler {
 	return func(c *call) reply {
-		if n := s.ownNote(c); n == nil || n.Views < analysedFrom {
+		if n := s.ownNote(c); n == nil || n.Views < minViewsForAnalysis {
 			return succeed(render("too few views", nil))
 		}
 		return succeed(render(name, nil))

@@ -13,8 +13,8 @@ type call struct {
 	*http.Request
 	header http.Header // of the response
 	hosts  deployment
-	user   Account // zero for a guest
-	ended  ending  // set if the sender's login has ended
+	user   Account   // zero for a guest
+	ended  endReason // set if the sender's login has ended
 }
 
 func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
@@ -125,7 +125,7 @@ func membersOnly(h apiHandler) apiHandler {
 	}
 }
 
-// write applies the write faults to h, and saves its changes. refusal formats a refusal in h's envelope.
+// write applies the write faults to h, and saves its changes. refusal builds a refusal in the envelope that h uses.
 func (s *Site) write(refusal func(code int, msg string) reply, h apiHandler) apiHandler {
 	return func(c *call) reply {
 		var out reply

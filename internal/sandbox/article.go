@@ -9,7 +9,7 @@ import (
 // charactersPerCard is how much of an article's text fits on one card.
 const charactersPerCard = 600
 
-// Templates returns the names of the article templates. The first is chosen at the start, and its name contains the last one's.
+// Templates returns the names of the article templates. The first is the default. Its name contains the last one's name.
 func Templates() []string {
 	return []string{
 		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
@@ -36,7 +36,7 @@ type Block struct {
 }
 
 func listTemplates(*call) reply {
-	return succeed(map[string][]named{"templates": convert(Templates(), withID)})
+	return succeed(map[string][]named{"templates": mapSlice(Templates(), withID)})
 }
 
 type drawingRequest struct {
@@ -66,7 +66,7 @@ func (s *Site) drawArticle(_ *call, req drawingRequest) reply {
 		article.Cards = append(article.Cards, id)
 	}
 	s.state.Articles = append(s.state.Articles, article)
-	return succeed(map[string][]fileRef{"article_images": convert(article.Cards, func(id string) fileRef { return fileRef{id} })})
+	return succeed(map[string][]fileRef{"article_images": mapSlice(article.Cards, func(id string) fileRef { return fileRef{id} })})
 }
 
 // articleOf returns the article that a note's first image was drawn from, or nil.

@@ -40,11 +40,11 @@ func newCatalogue(epoch time.Time) catalogue {
 		n.Channel = ch.ID
 		c.feed = append(c.feed, n)
 	}
-	image, live, quiet, busy, odd, untitled := c.feed[0], c.feed[2], c.feed[3], c.feed[4], c.feed[5], c.feed[6]
+	image, live, noComments, manyComments, odd, untitled := c.feed[0], c.feed[2], c.feed[3], c.feed[4], c.feed[5], c.feed[6]
 	image.Images, image.Threads = fileIDs(image.ID, 3), 3
 	live.Kind, live.Images = LivePhotoNote, fileIDs(live.ID, 2)
-	quiet.Threads = 0
-	busy.Threads = 45
+	noComments.Threads = 0
+	manyComments.Threads = 45
 	oddText := fromTemplate[Note]("odd text", odd.Topics[0])
 	odd.Title, odd.Desc = oddText.Title, oddText.Desc
 	untitled.Title, untitled.Desc, untitled.Topics = "", "", nil
@@ -61,19 +61,19 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 	// The ages spread every list across the publication-time filters.
 	spans := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
 	minutes := int(spans[i%len(spans)].Minutes()) * 9 / 10
-	created := c.epoch.Add(-time.Duration(5+pick(minutes, origin, subject, i)) * time.Minute)
+	created := c.epoch.Add(-time.Duration(5+hashBelow(minutes, origin, subject, i)) * time.Minute)
 	id := objectID(created, origin, subject, i)
 	n := &Note{
 		ID:     id,
-		Author: person(firstAuthor + (i+i/authors)%authors), // The order of the authors shifts by one in each cycle.
+		Author: person(firstAuthor + (i+i/authorCount)%authorCount), // The order of the authors shifts by one in each cycle.
 		Title:  fmt.Sprintf("%s示例笔记%d", subject, i+1),
 		Desc:   fmt.Sprintf("这是一篇关于%s的示例笔记。\n\t\n内容均为虚构，仅供试用。\n#%[1]s[话题]#", subject),
 		Topics: []string{subject},
 		Images: fileIDs(id, 1+i%4),
 		Time:   created,
 		Status: Published,
-		Likes:  1 + pick(9000, id, "likes"), Collects: 1 + pick(3000, id, "collects"),
-		Shares: pick(200, id, "shares"), Threads: pick(30, id, "threads"),
+		Likes:  1 + hashBelow(9000, id, "likes"), Collects: 1 + hashBelow(3000, id, "collects"),
+		Shares: hashBelow(200, id, "shares"), Threads: hashBelow(30, id, "threads"),
 	}
 	if i%3 == 1 {
 		n.Kind, n.Images = VideoNote, n.Images[:1]
@@ -115,8 +115,8 @@ func (s *Site) seedAccounts() {
 		own(s.OtherAccount(), "另一个账号的笔记", i)
 	}
 	me := s.Account().UserID
-	s.state.Liked[me] = convert(s.catalogue.feed[300:340], noteID)
-	s.state.Collected[me] = convert(s.catalogue.feed[340:375], noteID)
+	s.state.Liked[me] = mapSlice(s.catalogue.feed[300:340], noteID)
+	s.state.Collected[me] = mapSlice(s.catalogue.feed[340:375], noteID)
 }
 
 func noteID(n *Note) string { return n.ID }

@@ -7,7 +7,7 @@ import (
 
 const collectionsPageSize = 10
 
-// The site's numbers for the two kinds of collection. That of articles is not known.
+// The site's numbers for the two kinds of collection. The real number for articles is not known.
 const noteCollection, articleCollection = 2, 3
 
 // Collections returns the names of the collections that an account starts with. The first name contains the second.
@@ -46,8 +46,8 @@ func (s *Site) listCollections(_ *call, req collectionsRequest) reply {
 		all = []string{ArticleCollection}
 	}
 	offset, _ := strconv.Atoi(req.Cursor)
-	names, _ := window(all, offset, collectionsPageSize)
-	page := collectionsPage{Items: convert(names, withID)}
+	names, _ := pageAt(all, offset, collectionsPageSize)
+	page := collectionsPage{Items: mapSlice(names, withID)}
 	if len(names) == collectionsPageSize {
 		page.Cursor = strconv.Itoa(offset + collectionsPageSize)
 	}

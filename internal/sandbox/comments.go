@@ -65,7 +65,7 @@ func (s *Site) addComment(noteID string, c Comment) Comment {
 		c.Time = time.Now()
 	}
 	c.ID = objectID(c.Time, rand.Text())
-	c.Author = cmp.Or(c.Author, person(firstAuthor+pick(authors, c.ID)))
+	c.Author = cmp.Or(c.Author, person(firstAuthor+hashBelow(authorCount, c.ID)))
 	c.TargetID = cmp.Or(c.TargetID, c.RootID)
 	s.state.Comments[noteID] = append(s.state.Comments[noteID], c)
 	return c
@@ -99,8 +99,8 @@ func (s *Site) comments(n *Note) []Comment {
 	add := func(c Comment) Comment {
 		i := len(all)
 		c.Time = n.Time.Add(time.Duration(i+1) * time.Second)
-		c.ID, c.Likes = objectID(c.Time, n.ID, i), pick(50, n.ID, i)
-		c.Author = cmp.Or(c.Author, person(firstAuthor+i%authors))
+		c.ID, c.Likes = objectID(c.Time, n.ID, i), hashBelow(50, n.ID, i)
+		c.Author = cmp.Or(c.Author, person(firstAuthor+i%authorCount))
 		all = append(all, c)
 		return c
 	}
@@ -146,10 +146,10 @@ type commentView struct {
 	FirstReply      *commentView
 }
 
-// viewComment takes all of the note's comments too, since generating them again for each comment would be slow.
+// viewComment is given all of the note's comments, since generating them again for each comment would be slow.
 func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) commentView {
 	view := commentView{
-		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: tally(c.Likes, s.state.LikedComments, c.ID),
+		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: countWith(c.Likes, s.state.LikedComments, c.ID),
 		Liked: slices.Contains(s.state.LikedComments[viewer.UserID], c.ID),
 	}
 	if target, ok := findComment(all, c.TargetID); ok {
@@ -175,7 +175,7 @@ func (s *Site) commentPage(c *call) reply {
 		list = slices.Concat(posted, filter(list, func(c Comment) bool { return !c.Posted }))
 	}
 	list, cursor, more := pageAfter(list, c.param("cursor"), commentPageSize, commentID)
-	views := convert(list, func(comment Comment) commentView { return s.viewComment(n, all, comment, c.user) })
+	views := mapSlice(list, func(comment Comment) commentView { return s.viewComment(n, all, comment, c.user) })
 	return succeed(render("comments", listPage[commentView]{Items: views, Cursor: cursor, HasMore: more}))
 }
 

@@ -9,7 +9,7 @@ import (
 // Edits returns the ids of the notes that were saved from the edit page, once for each save.
 func (s *Site) Edits() []string { return s.copyOf(&s.state.Edited) }
 
-// VisibilityChanges is [Site.Edits] for the note manager's dialog.
+// VisibilityChanges is like [Site.Edits], for the note manager's visibility dialog.
 func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.VisibilityChanged) }
 
 // ownNote returns the note that the query names, or nil unless the note belongs to the sender.
@@ -44,9 +44,10 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 		return refusePost(-1, "笔记不存在")
 	}
 	p, _ := s.decodePost(req)
-	images := convert(req.Images.Files, func(file fileRef) string { return file.FileID })
+	images := mapSlice(req.Images.Files, func(file fileRef) string { return file.FileID })
 	unknown := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
-	if req.Video.FileID != n.videoID() || n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, unknown)) {
+	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, unknown))
+	if req.Video.FileID != n.videoID() || hasBadImages {
 		return refusePost(-1, "参数错误")
 	}
 	n.applyPost(p)

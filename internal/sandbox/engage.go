@@ -36,7 +36,7 @@ func (s *Site) like(on bool) apiHandler {
 		if on {
 			return succeed(map[string]bool{"new_like": true})
 		}
-		return succeed(map[string]int{"like_count": tally(n.Likes, s.state.Liked, n.ID)})
+		return succeed(map[string]int{"like_count": countWith(n.Likes, s.state.Liked, n.ID)})
 	})
 }
 

@@ -30,8 +30,8 @@ func (s *Site) pageFault(c *call) PageFault {
 	return ""
 }
 
-// faultable wraps h so that the page faults that apply to any page can replace its response.
-func (s *Site) faultable(h pageHandler) pageHandler {
+// withPageFaults wraps h so that the page faults that apply to any page can replace its response.
+func (s *Site) withPageFaults(h pageHandler) pageHandler {
 	return func(c *call) page {
 		switch fault := s.pageFault(c); fault {
 		case PageLoginWall:

@@ -14,7 +14,7 @@ type Faults struct {
 
 	// RefuseHeadless answers every main-site page with error 300012 if the browser has no window.
 	RefuseHeadless bool
-	// CreatorRefusesHeadless is RefuseHeadless for the creator site.
+	// CreatorRefusesHeadless is like RefuseHeadless, for the creator site.
 	CreatorRefusesHeadless bool
 	// ManagerOnlyByLink has the page's router leave a note manager that was loaded directly. The sidebar's link still opens it.
 	ManagerOnlyByLink bool
@@ -105,11 +105,11 @@ type Faults struct {
 	ForgetFollow bool
 	// ConfirmUnfollow answers a click on 已关注 with a dialog and no request.
 	ConfirmUnfollow bool
-	// WrongMention makes a list of users insert another user than the one that was clicked.
+	// WrongMention makes a list of users insert a different user from the one that was clicked.
 	WrongMention bool
 	// DropMentions leaves the mentions out of the form's request.
 	DropMentions bool
-	// WrongCollection makes the dialog create a collection with another name than the one that was typed.
+	// WrongCollection makes the dialog create a collection with a different name from the one that was typed.
 	WrongCollection bool
 	// LoseParagraph makes the article editor drop the second block of what is pasted.
 	LoseParagraph bool
@@ -130,7 +130,7 @@ type Faults struct {
 	// through the editor element's .editor as a.tiptap-topic HTML, so the schema
 	// needs an inline node that parses and renders that, data-topic included.
 	EditorScript string
-	// ArticleScript is EditorScript for the .rich-editor-content of a long article. The schema needs a node named image.
+	// ArticleScript is like EditorScript, for the .rich-editor-content of a long article. The schema needs a node named image.
 	ArticleScript string
 
 	// ListingDelay is an extra delay before notes published from now on appear in lists.

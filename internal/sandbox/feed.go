@@ -15,7 +15,7 @@ func (s *Site) feedItems(c *call, req feedRequest) []noteView {
 	notes := filter(s.catalogue.feed, func(n *Note) bool {
 		return req.Category == recommended || n.Channel == req.Category
 	})
-	notes, _ = window(notes, req.NoteIndex, feedPageSize)
+	notes, _ = pageAt(notes, req.NoteIndex, feedPageSize)
 	return s.viewNotes(notes, c.user)
 }
 
@@ -55,6 +55,7 @@ func (s *Site) notePage(c *call) page {
 	return p.page()
 }
 
+// openNote returns a note if the token and its visibility allow that, and otherwise the refusal to send.
 func (s *Site) openNote(c *call, id, token string) (*Note, reply) {
 	n := s.note(id)
 	switch {

@@ -23,8 +23,8 @@ func hexDigest(digits int, parts ...any) string {
 	return hex.EncodeToString(digest(parts...))[:digits]
 }
 
-// pick returns a number below n that depends only on parts.
-func pick(n int, parts ...any) int {
+// hashBelow returns a number below n that depends only on parts.
+func hashBelow(n int, parts ...any) int {
 	return int(binary.BigEndian.Uint32(digest(parts...))>>1) % n
 }
 

@@ -6,8 +6,8 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// convert maps items. The result is never nil, so it is encoded as [].
-func convert[T, U any](items []T, f func(T) U) []U {
+// mapSlice maps items. The result is never nil, so it is encoded as [].
+func mapSlice[T, U any](items []T, f func(T) U) []U {
 	out := make([]U, len(items))
 	for i, item := range items {
 		out[i] = f(item)
@@ -15,8 +15,8 @@ func convert[T, U any](items []T, f func(T) U) []U {
 	return out
 }
 
-// window returns up to n items from offset, and whether any follow.
-func window[T any](items []T, offset, n int) (page []T, more bool) {
+// pageAt returns up to n items from offset, and whether any follow.
+func pageAt[T any](items []T, offset, n int) (page []T, more bool) {
 	rest := items[min(max(offset, 0), len(items)):]
 	return rest[:min(n, len(rest))], len(rest) > n
 }
@@ -24,7 +24,7 @@ func window[T any](items []T, offset, n int) (page []T, more bool) {
 // pageAfter returns up to n items after the item whose id is cursor. Like the real site, it returns a next cursor even on the last page.
 func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page []T, next string, more bool) {
 	at := slices.IndexFunc(items, func(item T) bool { return id(item) == cursor })
-	page, more = window(items, at+1, n)
+	page, more = pageAt(items, at+1, n)
 	if len(page) > 0 {
 		next = id(page[len(page)-1])
 	}

@@ -18,6 +18,7 @@ func Goods() []string { return []string{"示例水杯套装", "示例水杯", "�
 // GoodsID returns the id that is shown for one of [Goods]. A search for that id also finds the item.
 func GoodsID(name string) string { return withID(name).ID }
 
+// named is anything that the site lists with an id and a name. [withID] derives the id from the name.
 type named struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -34,11 +35,12 @@ func nameOf(id string, names []string) string {
 
 func topicID(name string) string { return "5f00000000000000" + hexDigest(8, "topic", name) }
 
-type topicSearch struct {
+// keywordRequest is the body of a search for topics, users or places.
+type keywordRequest struct {
 	Keyword string `json:"keyword"`
 }
 
-func (s *Site) searchTopics(_ *call, req topicSearch) reply {
+func (s *Site) searchTopics(_ *call, req keywordRequest) reply {
 	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.failedTopics[req.Keyword] {
 		s.failedTopics[req.Keyword] = true
 		return reply{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}

@@ -19,7 +19,7 @@ func (s *Site) postedNotes(c *call) reply {
 	if cursor == 0 {
 		offset, size, next = 0, 11, 1
 	}
-	notes, _ := window(all, offset, size)
+	notes, _ := pageAt(all, offset, size)
 	if len(notes) < size {
 		next = -1
 	}
@@ -28,13 +28,13 @@ func (s *Site) postedNotes(c *call) reply {
 	}))
 }
 
-// usualRejection is the reason of a rejected note that has none of its own.
-const usualRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
+// defaultRejection is the reason of a rejected note that has none of its own.
+const defaultRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
 
 // rejectionReason fills the dialog of a rejected note. The real request is not known.
 func (s *Site) rejectionReason(c *call) reply {
 	if n := s.ownNote(c); n != nil {
-		return succeed(cmp.Or(n.RejectReason, usualRejection))
+		return succeed(cmp.Or(n.RejectReason, defaultRejection))
 	}
 	return ReplyNoteMissing.reply()
 }

@@ -20,7 +20,7 @@ func usersMatching(keyword string) []Account {
 }
 
 // searchUsersToMention serves the publish form's list.
-func (s *Site) searchUsersToMention(_ *call, req topicSearch) reply {
+func (s *Site) searchUsersToMention(_ *call, req keywordRequest) reply {
 	found := usersMatching(req.Keyword)
 	if s.faults.MentionHiccup && !s.failedTopics["@"+req.Keyword] {
 		s.failedTopics["@"+req.Keyword], found = true, nil
@@ -28,7 +28,7 @@ func (s *Site) searchUsersToMention(_ *call, req topicSearch) reply {
 	return succeed(render("users to mention in a note", found))
 }
 
-// listUsersToMention serves the comment box's list, which starts with a few acquaintances.
+// listUsersToMention serves the comment box's list, which shows a few users before anything is typed.
 func listUsersToMention(c *call) reply {
 	found := people()[:firstAuthor+1]
 	if keyword := c.param("keyword"); keyword != "" {

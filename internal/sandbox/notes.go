@@ -85,8 +85,8 @@ func (n *Note) wireType() string {
 	return "normal"
 }
 
-// export returns a copy that is safe to share, with a token.
-func export(n *Note) Note {
+// copyWithToken returns a copy that is safe to share, with a token.
+func copyWithToken(n *Note) Note {
 	out := *n
 	out.Token = newToken("AB", n.ID)
 	out.Topics, out.Images, out.Goods = slices.Clone(n.Topics), slices.Clone(n.Images), slices.Clone(n.Goods)
@@ -98,7 +98,7 @@ func export(n *Note) Note {
 func (s *Site) Notes() []Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return convert(s.catalogue.feed, export)
+	return mapSlice(s.catalogue.feed, copyWithToken)
 }
 
 // Samples are the first notes of the home feed. Each demonstrates one feature. None starts out liked or collected.
@@ -122,7 +122,7 @@ func (s *Site) Note(id string) (Note, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if n := s.note(id); n != nil {
-		return export(n), true
+		return copyWithToken(n), true
 	}
 	return Note{}, false
 }
@@ -132,7 +132,7 @@ func (s *Site) Note(id string) (Note, bool) {
 func (s *Site) OwnNotes() []Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return convert(s.notesBy(s.Account()), export)
+	return mapSlice(s.notesBy(s.Account()), copyWithToken)
 }
 
 // AddOwnNote adds n as if it had been posted from elsewhere, and returns it with defaults filled in.
@@ -141,7 +141,7 @@ func (s *Site) AddOwnNote(n Note) Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.save()
-	return export(s.addOwn(export(&n)))
+	return copyWithToken(s.addOwn(copyWithToken(&n)))
 }
 
 func (s *Site) addOwn(n Note) *Note {

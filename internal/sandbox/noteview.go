@@ -13,19 +13,19 @@ type noteView struct {
 func (s *Site) viewNote(n *Note, viewer Account) noteView {
 	view := noteView{
 		Note: *n, Type: n.wireType(), CommentCount: s.commentCount(n),
-		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: tally(n.Likes, s.state.Liked, n.ID),
-		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: tally(n.Collects, s.state.Collected, n.ID),
+		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: countWith(n.Likes, s.state.Liked, n.ID),
+		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: countWith(n.Collects, s.state.Collected, n.ID),
 	}
 	view.Token = ""
 	return view
 }
 
 func (s *Site) viewNotes(notes []*Note, viewer Account) []noteView {
-	return convert(notes, func(n *Note) noteView { return s.viewNote(n, viewer) })
+	return mapSlice(notes, func(n *Note) noteView { return s.viewNote(n, viewer) })
 }
 
-// tally returns the seeded count plus the number of accounts whose list contains id.
-func tally(seeded int, lists map[string][]string, id string) int {
+// countWith returns the seeded count plus the number of accounts whose list contains id.
+func countWith(seeded int, lists map[string][]string, id string) int {
 	for _, list := range lists {
 		if slices.Contains(list, id) {
 			seeded++
@@ -47,10 +47,10 @@ func viewPicture(fileID, full, preview string) pictureView {
 func thumbnail(fileID string) pictureView { return viewPicture(fileID, styleCard, styleCardPreview) }
 
 func (v noteView) Cover() pictureView        { return thumbnail(v.Images[0]) }
-func (v noteView) Thumbnails() []pictureView { return convert(v.Images, thumbnail) }
+func (v noteView) Thumbnails() []pictureView { return mapSlice(v.Images, thumbnail) }
 func (v noteView) IsLivePhoto() bool         { return v.Kind == LivePhotoNote }
 func (v noteView) VideoID() string           { return v.videoID() }
 
 func (v noteView) Pictures() []pictureView {
-	return convert(v.Images, func(fileID string) pictureView { return viewPicture(fileID, styleFull, stylePreview) })
+	return mapSlice(v.Images, func(fileID string) pictureView { return viewPicture(fileID, styleFull, stylePreview) })
 }

@@ -58,7 +58,7 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 	}
 	for i := range all {
 		m := &all[i]
-		m.ID = m.Time.Unix()<<32 + int64(m.Time.Nanosecond()+pick(1000, m.Type, m.NoteID, m.Comment.ID))
+		m.ID = m.Time.Unix()<<32 + int64(m.Time.Nanosecond()+hashBelow(1000, m.Type, m.NoteID, m.Comment.ID))
 		m.Unread = m.ID > s.state.ReadUpTo[tab]
 	}
 	slices.SortFunc(all, func(a, b Notification) int { return cmp.Compare(b.ID, a.ID) })
@@ -107,7 +107,7 @@ func (s *Site) likesOrFollows(tab Tab) []Notification {
 	var all []Notification
 	for i := range 26 {
 		m := Notification{
-			Type: "follow/you", From: person(firstAuthor + i%authors),
+			Type: "follow/you", From: person(firstAuthor + i%authorCount),
 			Time: s.state.Epoch.Add(-time.Duration(i+1) * 30 * time.Minute),
 		}
 		if tab == Likes {
@@ -163,7 +163,7 @@ func (s *Site) notificationList(c *call) reply {
 		s.save()
 	}
 	list, next, more := pageAfter(all, c.param("cursor"), size, func(m Notification) string { return strconv.FormatInt(m.ID, 10) })
-	views := convert(list, s.viewNotification)
+	views := mapSlice(list, s.viewNotification)
 	return succeed(render("notifications", listPage[notificationView]{Items: views, Cursor: next, HasMore: more}))
 }
 

@@ -8,8 +8,8 @@ import (
 // These delays are shorter than the real site's, but long enough to expose a driver that does not wait.
 const (
 	usualJitter = 25 * time.Millisecond
-	// One response in every slowShare takes up to slowJitter, so that later responses overtake it.
-	slowShare  = 8
+	// One response in every slowOneIn takes up to slowJitter, so that later responses overtake it.
+	slowOneIn  = 8
 	slowJitter = 250 * time.Millisecond
 
 	listingDelay = 1500 * time.Millisecond
@@ -18,7 +18,7 @@ const (
 	coverDelay = 300 * time.Millisecond
 )
 
-// irregularDelay returns d, or zero if Options.Even is set.
+// irregularDelay returns d, or zero if Options.RegularTiming is set.
 func (s *Site) irregularDelay(d time.Duration) time.Duration {
 	if s.opts.RegularTiming {
 		return 0
@@ -34,13 +34,13 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slot := &s.requestCounts[pick(len(s.requestCounts), r.URL.Path)]
+	slot := &s.requestCounts[hashBelow(len(s.requestCounts), r.URL.Path)]
 	*slot++
-	most := usualJitter
-	if pick(slowShare, s.opts.Seed, r.URL.Path, *slot, "slow") == 0 {
-		most = slowJitter
+	limit := usualJitter
+	if hashBelow(slowOneIn, s.opts.Seed, r.URL.Path, *slot, "slow") == 0 {
+		limit = slowJitter
 	}
-	return time.Duration(pick(int(most), s.opts.Seed, r.URL.Path, *slot))
+	return time.Duration(hashBelow(int(limit), s.opts.Seed, r.URL.Path, *slot))
 }
 
 // finishReviews approves the notes whose review time has ended. The caller holds s.mu.

@@ -36,6 +36,7 @@ func redirect(to string) page { return page{status: http.StatusFound, location: 
 
 type pageHandler func(*call) page
 
+// document serves the HTML page that h returns.
 func (s *Site) document(h pageHandler) http.Handler {
 	answer := func(w http.ResponseWriter, r *http.Request) page {
 		s.mu.Lock()
@@ -88,7 +89,7 @@ type pageConfig struct {
 func (s *Site) pageConfig(c *call) pageConfig {
 	config := pageConfig{
 		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.RegularTiming, CookieBanner: c.hosts == international,
-		Goods: convert(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
+		Goods: mapSlice(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
 	}
 	config.SlowCover += s.irregularDelay(coverDelay)
 	if s.faults.RestlessSearch {
@@ -159,7 +160,7 @@ func scriptValue(v any) (string, error) {
 	return strings.NewReplacer(`\\`, `\\`, "/", `\u002F`, `\u000b`, "\v").Replace(string(data)), err
 }
 
-// stateValue is scriptValue with an API payload's keys turned to camel case.
+// stateValue is like scriptValue, but first converts an API payload's keys to camel case.
 func stateValue(data json.RawMessage) (string, error) {
 	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -173,7 +174,7 @@ func stateValue(data json.RawMessage) (string, error) {
 func camelKeys(tree any) any {
 	switch node := tree.(type) {
 	case []any:
-		return convert(node, camelKeys)
+		return mapSlice(node, camelKeys)
 	case map[string]any:
 		out := make(map[string]any, len(node))
 		for key, value := range node {

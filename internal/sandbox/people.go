@@ -6,8 +6,8 @@ import (
 
 const (
 	usersPageSize = 15
-	// foundUsers is how many users a search finds, except a search for [EmptyKeyword].
-	foundUsers = 32
+	// usersPerSearch is how many users a search finds, except a search for [EmptyKeyword].
+	usersPerSearch = 32
 )
 
 // Following returns the ids of the users that [Site.Account] follows, newest first. It starts empty.
@@ -58,11 +58,11 @@ type foundUser struct {
 
 func (s *Site) searchUsers(c *call, req userSearch) reply {
 	var all []foundUser
-	for i := 0; i < foundUsers && req.Request.Keyword != EmptyKeyword; i++ {
+	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
 		a := person(firstAuthor + i)
 		all = append(all, foundUser{a, i, s.follows(c.user, a)})
 	}
-	users, more := window(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
+	users, more := pageAt(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
 	data := render("user search results", listPage[foundUser]{Items: users, HasMore: more})
 	return reply{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: data}}
 }

@@ -31,7 +31,7 @@ func placeByID(id string) Place {
 }
 
 // searchPlaces gives near matches for a name that does not exist.
-func searchPlaces(_ *call, req topicSearch) reply {
+func searchPlaces(_ *call, req keywordRequest) reply {
 	found := slices.DeleteFunc(Places(), func(p Place) bool { return !strings.Contains(p.Name, req.Keyword) })
 	if len(found) == 0 {
 		found = Places()[:3]

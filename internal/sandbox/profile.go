@@ -22,7 +22,7 @@ func (a Author) URL() string {
 // Authors returns the ten authors. The first hides the collected tab, so a link to that tab silently shows 笔记.
 // The others have collected 35 notes each.
 func (*Site) Authors() []Author {
-	all := make([]Author, authors)
+	all := make([]Author, authorCount)
 	for i := range all {
 		a := person(firstAuthor + i)
 		all[i] = Author{a, newToken("AB", a.UserID)}
@@ -30,7 +30,8 @@ func (*Site) Authors() []Author {
 	return all
 }
 
-func tabOpen(owner Account, tab int, viewer Account) bool {
+// canSeeTab reports whether the viewer may see one of the owner's profile tabs.
+func canSeeTab(owner Account, tab int, viewer Account) bool {
 	return tab == postedTab || owner == viewer || tab == collectedTab && owner != person(firstAuthor)
 }
 
@@ -40,11 +41,11 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 	case tab == postedTab:
 		notes = s.notesBy(owner)
 	case tab == likedTab:
-		notes = convert(s.state.Liked[owner.UserID], s.note)
+		notes = mapSlice(s.state.Liked[owner.UserID], s.note)
 	case owner == s.Account(), owner == s.OtherAccount():
-		notes = convert(s.state.Collected[owner.UserID], s.note)
+		notes = mapSlice(s.state.Collected[owner.UserID], s.note)
 	default:
-		notes, _ = window(s.catalogue.feed, pick(feedSize-35, owner.UserID), 35)
+		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-35, owner.UserID), 35)
 	}
 	return filter(notes, func(n *Note) bool {
 		return n != nil && n.Status == Published && n.listed() && n.visibleTo(viewer)
@@ -58,7 +59,7 @@ type profileCard struct {
 
 func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) listPage[profileCard] {
 	notes, next, more := pageAfter(s.tabNotes(owner, tab, c.user), cursor, profilePageSize, noteID)
-	cards := convert(s.viewNotes(notes, c.user), func(view noteView) profileCard {
+	cards := mapSlice(s.viewNotes(notes, c.user), func(view noteView) profileCard {
 		view.Token = newToken("AB", view.ID)
 		return profileCard{view, c.guest(), tab == postedTab}
 	})
@@ -68,7 +69,7 @@ func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) list
 func (s *Site) profileList(tab int) apiHandler {
 	return func(c *call) reply {
 		owner, found := personByID(c.param("user_id"))
-		if !found || !tabOpen(owner, tab, c.user) {
+		if !found || !canSeeTab(owner, tab, c.user) {
 			return refuse(-1, "该用户已设置内容不可见")
 		}
 		return succeed(render("profile notes", s.profileCards(c, owner, tab, c.param("cursor"))))
@@ -99,9 +100,9 @@ func (s *Site) profilePage(c *call) page {
 
 	profile := &profileState{
 		Owner: owner, ForGuest: c.guest(), ForOwner: owner == c.user, Followed: s.follows(c.user, owner),
-		CollectionPublic: tabOpen(owner, collectedTab, Account{}), Posted: s.profileCards(c, owner, postedTab, ""),
+		CollectionPublic: canSeeTab(owner, collectedTab, Account{}), Posted: s.profileCards(c, owner, postedTab, ""),
 	}
-	if asked := slices.Index(profileTabs, c.param("tab")); asked >= 0 && tabOpen(owner, asked, c.user) {
+	if asked := slices.Index(profileTabs, c.param("tab")); asked >= 0 && canSeeTab(owner, asked, c.user) {
 		profile.Tab = asked
 	}
 	p := s.mainPage(c, "profile", owner.Nickname+" - 小红书")

@@ -49,7 +49,7 @@ type Post struct {
 func (s *Site) Posts() []Post {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return convert(s.state.Posts, func(p Post) Post {
+	return mapSlice(s.state.Posts, func(p Post) Post {
 		p.Topics, p.Goods, p.Images = slices.Clone(p.Topics), slices.Clone(p.Goods), slices.Clone(p.Images)
 		return p
 	})
@@ -159,7 +159,7 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	}
 	n := Note{
 		Author:   c.user,
-		Images:   convert(p.Images, func(u Upload) string { return u.FileID }),
+		Images:   mapSlice(p.Images, func(u Upload) string { return u.FileID }),
 		ListedAt: time.Now().Add(s.irregularDelay(listingDelay) + s.faults.ListingDelay),
 		Status:   InReview, ReviewedAt: time.Now().Add(s.irregularDelay(reviewTime)),
 	}

@@ -31,7 +31,7 @@ var replyFuncs = template.FuncMap{
 	"clipSize": func() int { return len(Clip) },
 
 	"now": time.Now, "age": ageText, "avatar": avatarURL, "token": newToken, "topicID": topicID, "withID": withID,
-	"upper": strings.ToUpper, "pick": pick, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
+	"upper": strings.ToUpper, "pick": hashBelow, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
 }
 
 // integer accepts both int and int64, between which templates do not convert.

@@ -84,6 +84,7 @@ func (s *Site) countPress(_ http.ResponseWriter, r *http.Request) {
 	s.presses[r.PathValue("kind")]++
 }
 
+// observe records each request, runs the hooks and applies the delays.
 func (s *Site) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entry := &Request{

@@ -57,11 +57,11 @@ func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
 		}
 	}
 	serve(func(*call) page { return redirect("/explore") }, "/{$}")
-	serve(s.faultable(s.explorePage), "/explore")
-	serve(s.faultable(s.notePage), "/explore/{note}", "/discovery/item/{note}", "/search_result/{note}", "/user/profile/{user}/{note}")
-	serve(s.faultable(s.searchPage), "/search_result", "/search_result/{$}")
-	serve(s.faultable(s.profilePage), "/user/profile/{user}")
-	serve(s.faultable(s.notificationPage), "/notification")
+	serve(s.withPageFaults(s.explorePage), "/explore")
+	serve(s.withPageFaults(s.notePage), "/explore/{note}", "/discovery/item/{note}", "/search_result/{note}", "/user/profile/{user}/{note}")
+	serve(s.withPageFaults(s.searchPage), "/search_result", "/search_result/{$}")
+	serve(s.withPageFaults(s.profilePage), "/user/profile/{user}")
+	serve(s.withPageFaults(s.notificationPage), "/notification")
 	serve(s.loginPage, "/login")
 	serve(s.arriveOverseas, "/login/arrive")
 	serve(securityErrorPage, "/website-login/error")
@@ -145,7 +145,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	s.handleAPI(mux, d.Creator+"/api/galaxy/creator/datacenter", s.creatorsOnly, apiRoutes{
 		"GET /permission/query":            s.dataPermission,
 		"GET /note/analyze/list":           s.analysedNotes,
-		"GET /note/base":                   s.noteFigures,
+		"GET /note/base":                   s.noteAnalysis,
 		"GET /note/audience/source":        s.ifAnalysed("note sources"),
 		"GET /note/audience/source/detail": s.ifAnalysed("demographics"),
 	})

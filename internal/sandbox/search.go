@@ -53,7 +53,7 @@ func (s *Site) search(c *call, req searchRequest) reply {
 			notes = s.refine(notes, tag)
 		}
 	}
-	notes, more := window(notes, (req.Page-1)*searchPageSize, searchPageSize)
+	notes, more := pageAt(notes, (req.Page-1)*searchPageSize, searchPageSize)
 	return succeed(render("search results", listPage[noteView]{
 		Items: s.viewNotes(notes, c.user), HasMore: more, Full: len(notes) == searchPageSize, Number: req.Page,
 	}))
@@ -76,22 +76,22 @@ func (s *Site) resultsFor(keyword string) []*Note {
 
 // refine applies one option of the filter panel, named by its wire value.
 func (s *Site) refine(notes []*Note, option string) []*Note {
-	most := func(key func(*Note) int) []*Note {
+	highestFirst := func(key func(*Note) int) []*Note {
 		return slices.SortedStableFunc(slices.Values(notes), func(a, b *Note) int { return cmp.Compare(key(b), key(a)) })
 	}
 	within := func(age time.Duration) []*Note {
 		return filter(notes, func(n *Note) bool { return s.state.Epoch.Sub(n.Time) < age })
 	}
-	seen := func(n *Note) bool { return pick(4, n.ID, "seen") == 0 }
+	seen := func(n *Note) bool { return hashBelow(4, n.ID, "seen") == 0 }
 	switch option {
 	case "time_descending":
-		return most(func(n *Note) int { return int(n.Time.Unix()) })
+		return highestFirst(func(n *Note) int { return int(n.Time.Unix()) })
 	case "popularity_descending":
-		return most(func(n *Note) int { return n.Likes })
+		return highestFirst(func(n *Note) int { return n.Likes })
 	case "comment_descending":
-		return most(s.commentCount)
+		return highestFirst(s.commentCount)
 	case "collect_descending":
-		return most(func(n *Note) int { return n.Collects })
+		return highestFirst(func(n *Note) int { return n.Collects })
 	case "视频笔记", "普通笔记":
 		return filter(notes, func(n *Note) bool { return (n.Kind == VideoNote) == (option == "视频笔记") })
 	case "一天内":
@@ -105,9 +105,9 @@ func (s *Site) refine(notes []*Note, option string) []*Note {
 	case "已关注":
 		return filter(notes, func(n *Note) bool { return n.Author == person(firstAuthor) })
 	case "同城":
-		return filter(notes, func(n *Note) bool { return pick(6, n.ID, "distance") < 3 })
+		return filter(notes, func(n *Note) bool { return hashBelow(6, n.ID, "distance") < 3 })
 	case "附近":
-		return filter(notes, func(n *Note) bool { return pick(6, n.ID, "distance") == 0 })
+		return filter(notes, func(n *Note) bool { return hashBelow(6, n.ID, "distance") == 0 })
 	}
 	return notes
 }

@@ -9,7 +9,7 @@ import (
 // People 1 and 2 can log in. The rest are the authors of the catalogue's notes.
 const (
 	firstAuthor = 3
-	authors     = 10
+	authorCount = 10
 
 	sessionCookie = "web_session"
 )
@@ -18,6 +18,7 @@ type Account struct {
 	UserID, RedID, Nickname string
 }
 
+// person returns the made-up user with this number.
 func person(n int) Account {
 	account := Account{
 		UserID:   fmt.Sprintf("6000%04x00000000%s", n, hexDigest(8, "person", n)),
@@ -32,7 +33,7 @@ func person(n int) Account {
 
 // people returns the users who have a profile.
 func people() (all []Account) {
-	for n := 1; n < firstAuthor+authors; n++ {
+	for n := 1; n < firstAuthor+authorCount; n++ {
 		all = append(all, person(n))
 	}
 	first, second := Namesakes()
@@ -55,14 +56,15 @@ func (*Site) OtherAccount() Account { return person(2) }
 type session struct {
 	Account Account
 	Domain  string
-	Ended   ending
+	Ended   endReason
 }
 
-type ending string
+// endReason says why a login has ended.
+type endReason string
 
 const (
-	expired   ending = "expired"
-	displaced ending = "displaced"
+	expired   endReason = "expired"
+	displaced endReason = "displaced"
 )
 
 // NewSession logs account a in on xiaohongshu.com and returns the browser's cookies, which hold no creator session.
@@ -110,7 +112,7 @@ func (s *Site) openSession(a Account, d deployment) []*http.Cookie {
 	return []*http.Cookie{d.cookie(sessionCookie, secret), d.cookie("id_token", randomHex(48))}
 }
 
-func (s *Site) endSessions(why ending, match func(session) bool) {
+func (s *Site) endSessions(why endReason, match func(session) bool) {
 	for secret, old := range s.state.Sessions {
 		if old.Ended == "" && match(old) {
 			old.Ended = why

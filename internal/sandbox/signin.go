@@ -66,7 +66,7 @@ func (s *Site) creatorsOnly(h apiHandler) apiHandler {
 	}
 }
 
-// creatorInfo also accepts a main-site login without a creator cookie, as older builds of the site do.
+// creatorInfo returns the creator site's user. Like older builds of the site, it also accepts a main-site login without a creator cookie.
 // That is why such a browser gets as far as its first upload.
 func (s *Site) creatorInfo(c *call) reply {
 	account, ok := s.creatorAccount(c)

@@ -40,12 +40,13 @@ type state struct {
 	Liked, Collected, LikedComments, Following map[string][]string
 	RemovedComments                            []string
 
-	ReadUpTo   map[Tab]int64     // the score of the newest notification read
+	ReadUpTo   map[Tab]int64     // the id of the newest notification that was read
 	ShortLinks map[string]string // targets by code
 
 	Activity map[string]Activity // added since seeding, by note id and by author id
 }
 
+// copyOf copies one of the state's lists under the lock.
 func (s *Site) copyOf(ids *[]string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
