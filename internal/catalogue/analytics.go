@@ -13,6 +13,8 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
+const Analytics = "xhs_get_analytics"
+
 const (
 	accountReport, notesReport, noteReport = "account", "notes", "note"
 	audienceReport, insightsReport         = "audience", "insights"
@@ -103,7 +105,7 @@ type analyticsResult struct {
 }
 
 var analyticsTool = define(Tool{
-	Name: "xhs_get_analytics", Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
+	Name: Analytics, Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
 	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, beside the usual), " +
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: reading,

@@ -165,7 +165,9 @@ var _ = define(Tool{
 			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
 	}
 	var figuresErr error
-	whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
+	if call.Caller.Policy.ClientID == "" || call.Caller.HasInsights {
+		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
+	}
 	whole.SavedDraft, err = call.review(ctx, d, previews)
 	return draftsResult{WholeDraft: &whole}, cmp.Or(err, notesErr, figuresErr)
 })

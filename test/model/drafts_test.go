@@ -9,11 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/drafts"
@@ -202,4 +205,29 @@ func (w *world) checkOneNotePerDraft(c *call) {
 			w.violate("%v made a second note of its draft, after the user posted it by hand", c)
 		}
 	}
+}
+
+func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		note := xhs.OwnNote{Ref: xhs.Ref{ID: w.site.notes[0].id}, Time: time.Now(), Views: new(7)}
+		w.daemon.Analytics.SaveListed(t.Context(), note)
+		saved := w.do(w.full, request{tool: saveDraftTool, arguments: arguments{Title: "题", NoteID: note.ID}, pictures: []int{0}})
+		for name, test := range map[string]struct {
+			caller protocol.Caller
+			want   bool
+		}{
+			"the user":               {protocol.Caller{}, true},
+			"a client with insights": {protocol.Caller{Policy: w.full.policy, HasInsights: true}, true},
+			"a client without":       {protocol.Caller{Policy: w.full.policy}, false},
+		} {
+			call := protocol.Request{Arguments: must(xhs.JSON(arguments{DraftID: saved.DraftID})), Caller: test.caller}
+			got := protocol.Read[struct {
+				Success bool
+				Figures *xhs.Figures
+			}](catalogue.Lookup(catalogue.GetDrafts).Run(w.daemon.life, w.daemon.Account, call))
+			if !got.Success || (got.Figures != nil) != test.want {
+				t.Errorf("%s got %+v", name, got)
+			}
+		}
+	})
 }

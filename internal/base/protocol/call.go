@@ -21,6 +21,8 @@ type Caller struct {
 	// Level is an API client's own access level. It is separate because Policy also includes the server's limits, which apply
 	// only to writes to the site. If Level is empty, all of Policy counts as the client's own permissions.
 	Level string `json:"level,omitempty"`
+	// HasInsights is set for an API client that may read the statistics of the user's notes.
+	HasInsights bool `json:"hasInsights,omitempty"`
 	// Base is the URL at which an HTTP client reaches its server. The file links in a result start with it.
 	Base string `json:"base,omitempty"`
 	// Dir is the front end's working directory.

@@ -130,6 +130,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if g.APIClient != nil {
 		policy = g.APIClient.Policy().Intersect(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
+		request.Caller.HasInsights = g.offers(catalogue.Analytics)
 	}
 	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
 	request.Arguments, err = g.WithoutAccount(request.Arguments)

@@ -210,3 +210,16 @@ func TestPlainRoutesHaveRealStatuses(t *testing.T) {
 		t.Error("it does not say when to come back")
 	}
 }
+
+func TestTheDaemonIsToldWhetherAClientHasInsights(t *testing.T) {
+	f := newFront(t, "")
+	for name, test := range map[string]struct {
+		toolsets []string
+		want     bool
+	}{"all": {nil, true}, "both": {[]string{"publish", "insights"}, true}, "writer": {[]string{"read", "publish"}, false}} {
+		f.send(f.token(name, access.Permissions{Toolsets: test.toolsets}), "POST", "/tools/xhs_get_drafts", "{}").is(200)
+		if got := f.last.Load().Caller.HasInsights; got != test.want {
+			t.Errorf("%s has insights: %t", name, got)
+		}
+	}
+}
