@@ -4,12 +4,15 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/writes"
+	"xhs-mcp/internal/site/wire"
 )
 
 // This file holds articles, mentions, collections and rejections.
@@ -99,5 +102,30 @@ func (w *world) seeRejection(t *rapid.T) {
 	}
 	if isPaused := w.daemon.browser.guard.Paused() != nil; isPaused != isNew {
 		w.violate("after a list with a new warning (%t), the account is paused: %t", isNew, isPaused)
+	}
+}
+
+func TestARetryWithMentionsAsksTheSiteNothing(t *testing.T) {
+	for _, user := range []string{stranger, "95270001"} {
+		for _, tool := range []string{publishTool, commentTool} {
+			t.Run(tool+" "+user, func(t *testing.T) {
+				inWorld(t, func(t *testing.T, w *world) {
+					r := aPost("周末咖啡", "正文"+mentionOfStranger, 0)
+					if tool == commentTool {
+						r = onNote(commentTool, w.site.notes[0])
+						r.Text = "谢谢" + mentionOfStranger
+					}
+					r.Mentions = []string{user}
+					first := w.mustSend(r)
+					w.restart()
+					_ = w.daemon.browser.guard.PauseIfWarning(t.Context(), wire.BanNotice("封禁"))
+					retry := w.start(w.user, r)
+					w.pass(time.Minute)
+					if !retry.result.Repeated || retry.result.JobID != first.jobID() || retry.pagesLoaded > 0 {
+						t.Errorf("after %d pages, the retry got %+v", retry.pagesLoaded, retry.result)
+					}
+				})
+			})
+		}
 	}
 }

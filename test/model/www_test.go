@@ -34,6 +34,11 @@ func (d mainSite) Profile(ctx context.Context, user xhs.Ref, _ www.ProfileTab, _
 	return &xhs.Profile{UserID: user.ID, Nickname: "作者"}, xhs.Page[xhs.Card]{}, d.load(ctx, 1)
 }
 
+func (d mainSite) SearchPeople(ctx context.Context, number string, _ xhs.Window) (xhs.Page[xhs.Person], error) {
+	defer d.lock()()
+	return xhs.Page[xhs.Person]{Items: []xhs.Person{{ID: stranger, Nickname: "作者", RedID: number, Token: "token"}}}, d.load(ctx, 2)
+}
+
 // open loads a note's page and, if its id is given, finds one of its comments.
 func (d mainSite) open(ctx context.Context, ref xhs.Ref, commentID string) (*note, *comment, error) {
 	if err := d.load(ctx, 1, xhs.Notes); err != nil {

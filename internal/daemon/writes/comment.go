@@ -28,6 +28,7 @@ type Commented struct {
 type comment struct {
 	www.Comment
 	targetNames
+	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 }
 
 var Comment = declare(Kind[comment, Commented]{
@@ -106,7 +107,7 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewC
 	}
 	c.Note, err = w.reads.ResolveNote(ctx, asked.Note)
 	if err == nil {
-		c.Mentions, err = w.lookUpMentions(ctx, caller, c.Text, mentions)
+		c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, Comment.Action, c.Text, mentions)
 	}
 	if err != nil {
 		return Ticket{}, err

@@ -2,7 +2,10 @@ package writes
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
+	"strings"
+	"time"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
@@ -11,24 +14,45 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
+// mentionLookup is stored with a job, so that a retry finds its users without asking the site again.
+type mentionLookup struct {
+	// TextHash identifies the text as the call gave it.
+	TextHash string          `json:"textHash"`
+	Users    []mentionedUser `json:"users"`
+}
+
+type mentionedUser struct {
+	post.Mention
+	// Number is set if the caller named the user by their Xiaohongshu number.
+	Number string `json:"number,omitempty"`
+}
+
 // lookUpMentions finds the id and nickname of each user that the caller named, and returns them in the order of the text.
 // It runs before a write is fingerprinted, so that a retry is the same write however it names them.
-func (w *Writer) lookUpMentions(ctx context.Context, caller protocol.Caller, text string, given []post.Mention) ([]post.Mention, error) {
+func (w *Writer) lookUpMentions(
+	ctx context.Context, caller protocol.Caller, action xhs.Action, text string, given []post.Mention,
+) (_ []post.Mention, lookup mentionLookup, _ error) {
 	if len(given) == 0 {
-		return nil, nil
+		return nil, lookup, nil
 	}
 	if _, err := w.permit(ctx, caller.Policy); err != nil {
-		return nil, err
+		return nil, lookup, err
+	}
+	lookup.TextHash = xhs.Hash(text)
+	known, err := w.usersMentionedBefore(ctx, action, lookup.TextHash)
+	if err != nil {
+		return nil, lookup, err
 	}
 	ctx = w.guard.AsOneOperation(ctx)
 	var users []post.Mention
 	for _, mention := range given {
-		user, err := w.lookUpUser(ctx, mention.User)
+		user, err := w.lookUpUser(ctx, mention.User, known)
 		if err != nil {
-			return nil, asProblemOfMentions(err)
+			return nil, lookup, asProblemOfMentions(err)
 		}
-		if !slices.Contains(users, user) {
-			users = append(users, user)
+		lookup.Users = append(lookup.Users, user)
+		if !slices.Contains(users, user.Mention) {
+			users = append(users, user.Mention)
 		}
 	}
 	_, missing := post.PlaceMentions(text, users)
@@ -36,23 +60,44 @@ func (w *Writer) lookUpMentions(ctx context.Context, caller protocol.Caller, tex
 	for _, user := range missing {
 		problems = append(problems, xhs.Problemf("mentions", "the user %s is not in the text; write %s there", user.User, user.Text()))
 	}
-	return post.MentionsIn(text, users), invalid(problems)
+	return post.MentionsIn(text, users), lookup, invalid(problems)
 }
 
-func (w *Writer) lookUpUser(ctx context.Context, given string) (post.Mention, error) {
+// usersMentionedBefore returns the users of the jobs that a write with this text may repeat.
+func (w *Writer) usersMentionedBefore(ctx context.Context, action xhs.Action, textHash string) (users []mentionedUser, _ error) {
+	userID, _ := w.session.LastUser()
+	pending := w.ledger.Pending()
+	sent, err := w.store.JobsSentSince(ctx, action, userID, time.Now().Add(-repeatWindow))
+	for _, job := range slices.Concat(pending, sent) {
+		var request struct{ MentionLookup mentionLookup }
+		if json.Unmarshal(job.Request, &request) == nil && request.MentionLookup.TextHash == textHash {
+			users = append(users, request.MentionLookup.Users...)
+		}
+	}
+	return users, err
+}
+
+// lookUpUser asks the site only about a user who is not among the known ones.
+func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentionedUser) (mentionedUser, error) {
 	if number, isNumber := reads.ParseUserNumber(given); isNumber {
+		if i := slices.IndexFunc(known, func(user mentionedUser) bool { return strings.EqualFold(user.Number, number) }); i >= 0 {
+			return known[i], nil
+		}
 		user, err := w.reads.UserByNumber(ctx, number)
-		return post.Mention{User: user.ID, Nickname: user.Nickname}, err
+		return mentionedUser{post.Mention{User: user.ID, Nickname: user.Nickname}, number}, err
 	}
-	user, err := w.reads.ResolveUser(ctx, reads.Target{Text: given})
+	ref, err := w.reads.ResolveUser(ctx, reads.Target{Text: given})
 	if err != nil {
-		return post.Mention{}, err
+		return mentionedUser{}, err
 	}
-	nickname, err := w.nicknameOf(ctx, user)
+	if i := slices.IndexFunc(known, func(user mentionedUser) bool { return user.User == ref.ID }); i >= 0 {
+		return known[i], nil
+	}
+	nickname, err := w.nicknameOf(ctx, ref)
 	if err == nil && nickname == "" {
-		err = xhs.Invalid(xhs.Problemf("mentions", "the site gives no nickname for the user %s", user.ID))
+		err = xhs.Invalid(xhs.Problemf("mentions", "the site gives no nickname for the user %s", ref.ID))
 	}
-	return post.Mention{User: user.ID, Nickname: nickname}, err
+	return mentionedUser{Mention: post.Mention{User: ref.ID, Nickname: nickname}}, err
 }
 
 // nicknameOf loads the user's profile, unless an earlier read has shown their nickname.

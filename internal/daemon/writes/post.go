@@ -83,7 +83,8 @@ type publication struct {
 	// Pictured is text that is not in the title or the caption, such as the text on cards. The advice checks it too.
 	Pictured string `json:"pictured,omitempty"`
 	// Uncorrected is the post as the call gave it, if the user has corrected it.
-	Uncorrected *post.Post `json:"uncorrected,omitempty"`
+	Uncorrected   *post.Post    `json:"uncorrected,omitempty"`
+	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 
 	// asked and text are the input of [checkPost].
 	asked draft.Request

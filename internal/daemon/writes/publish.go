@@ -19,13 +19,15 @@ const maxEchoed = 4000
 // Publish checks a post and queues it.
 func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request) (_ Ticket, err error) {
 	text := w.drafts.CheckText(request)
+	var lookup mentionLookup
 	if len(text.Problems) == 0 || text.OnlyScheduleInvalid() {
-		text.Post.Mentions, err = w.lookUpMentions(ctx, caller, text.Post.Body, text.Post.Mentions)
+		text.Post.Mentions, lookup, err = w.lookUpMentions(ctx, caller, Post.Action, text.Post.Body, text.Post.Mentions)
 	}
 	if err != nil {
 		return Ticket{}, err
 	}
 	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text)}
+	s.request.MentionLookup = lookup
 	if text.OnlyScheduleInvalid() {
 		// The time may have been valid at the first call. If a retry were told to pick another time, it would post twice.
 		s.refusal = text.Refusal()
