@@ -178,3 +178,9 @@ func (s *Store) ChangedSince(ctx context.Context, id string, since time.Time) (t
 	err = s.db.QueryRowContext(ctx, query("touchedSince"), id, since.UnixMilli()).Scan(&touched)
 	return touched, s.explain(err)
 }
+
+// WasArticle reports whether a job posted the note with this id as a long article.
+func (s *Store) WasArticle(ctx context.Context, noteID string) (wasArticle bool, err error) {
+	err = s.db.QueryRowContext(ctx, query("wasArticle"), noteID).Scan(&wasArticle)
+	return wasArticle, s.explain(err)
+}

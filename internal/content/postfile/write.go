@@ -27,13 +27,16 @@ type Note struct {
 	ScheduledAt time.Time
 	Declaration post.Declaration
 	Original    bool
-	MediaPaths  []string
-	Cover       string
+	// Mentions are the ids of the users whom Text mentions.
+	Mentions   []string
+	MediaPaths []string
+	Cover      string
 }
 
 var writtenKeys = []Key{
 	{Name: "title"}, {Name: "type"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
 	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
+	{Name: "mentions", List: true},
 }
 
 // textLayout says where a file holds a note's text and its closing topics.
@@ -48,7 +51,8 @@ var plainName = xhs.Pattern(`^[\pL\pN]+$`)
 // Write returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
 // The note's text goes in the file's body, unless part of it would be parsed there as markup or a label.
 func Write(n Note) (file string, problems []xhs.Problem) {
-	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Verbatim: true}, time.Time{})
+	options := post.Given{"mentions": n.Mentions}
+	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Options: options, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
 	text, closing := post.CutClosingTopics(n.Text)
 	hasUnusualName := slices.ContainsFunc(closing, func(name string) bool { return !plainName().MatchString(name) })
@@ -75,6 +79,7 @@ func (n Note) write(text textLayout) string {
 	if n.Original {
 		set("original", "true")
 	}
+	set("mentions", quoteAll(n.Mentions))
 	set("media_paths", quoteAll(n.MediaPaths))
 	set("cover", quote(n.Cover))
 	set("verbatim", "true")

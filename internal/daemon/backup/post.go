@@ -26,11 +26,17 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	if err := r.readLabels(ctx, f, note, listed); err != nil {
 		return false, err
 	}
+	wasArticle, err := r.reads.WasArticle(ctx, listed.ID)
+	if err != nil {
+		return false, err
+	}
 	labels := cmp.Or(f.Labels, new(creator.Labels))
 	saved := postfile.Note{
 		Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
 	}
 	saved.Visibility, saved.ScheduledAt = audienceOf(listed)
+	var hasAllMentions bool
+	saved.Mentions, hasAllMentions = mentionsOf(note)
 	for _, image := range note.ImageList {
 		saved.MediaPaths = append(saved.MediaPaths, f.Media[sourceOf(image.URLDefault)])
 	}
@@ -46,6 +52,13 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	f.Problems = nil
 	for _, problem := range problems {
 		f.Problems = append(f.Problems, messages.New("It cannot be published as it is: %s %s.", problem.Field, problem.Message))
+	}
+	if wasArticle {
+		f.Problems = append(f.Problems, messages.New("It is a long article, but the site gives only its pages as pictures. "+
+			"post.md publishes them as an image note."))
+	}
+	if !hasAllMentions {
+		f.Problems = append(f.Problems, messages.New("One of its mentions could not be matched to a user, and is saved as plain text."))
 	}
 	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
 		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. "+
@@ -104,6 +117,26 @@ func textOf(note xhs.Note) string {
 		}
 	}
 	return text
+}
+
+// mentionsOf returns the ids of the users whom a note mentions, in the order of its text.
+// It leaves out a user who has no id, or whose nickname is no longer the one in the text.
+func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
+	var users []post.Mention
+	isComplete = true
+	for _, user := range note.AtUserList {
+		mention := post.Mention{User: user.UserID, Nickname: user.Nickname}
+		if mention.User == "" || mention.Nickname == "" {
+			isComplete = false
+		} else if !slices.Contains(users, mention) {
+			users = append(users, mention)
+		}
+	}
+	placed, missing := post.PlaceMentions(note.Desc, users)
+	for _, mention := range placed {
+		ids = append(ids, mention.User)
+	}
+	return ids, isComplete && len(missing) == 0
 }
 
 func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 )
@@ -119,5 +120,35 @@ func TestAPostFileNeverReachesMorePeopleThanItsNote(t *testing.T) {
 		if p := must(r.republished(n)); p.Visibility != want || !p.ScheduledAt.IsZero() || p.Body != "文" {
 			t.Errorf("note %s is %+v", n.ID, p)
 		}
+	}
+}
+
+func TestMentionsAreKeptOrTheNoteIsInexact(t *testing.T) {
+	const first, second = "600000010000000000000001", "600000010000000000000002"
+	r := newRig(t)
+	whole, renamed, withoutID := r.add("题", "和 @甲 @乙 喝茶"), r.add("题", "和 @甲 @旧名 喝茶"), r.add("题", "和 @甲 喝茶")
+	whole.mentions = []xhs.User{{UserID: second, Nickname: "乙"}, {UserID: first, Nickname: "甲"}, {UserID: first, Nickname: "甲"}}
+	renamed.mentions, withoutID.mentions = whole.mentions, []xhs.User{{Nickname: "甲"}}
+	inexact := r.backUp().Inexact
+	for n, want := range map[*note][]string{whole: {first, second}, renamed: {first}, withoutID: nil} {
+		isInexact := slices.ContainsFunc(inexact, func(other protocol.InexactNote) bool { return other.ID == n.ID })
+		p := must(r.republished(n))
+		if !slices.Equal(post.MentionedIDs(p.Mentions), want) || p.Body != n.text || isInexact == (n == whole) {
+			t.Errorf("%q is published as %+v; inexact: %t", n.text, p, isInexact)
+		}
+	}
+}
+
+func TestALongArticleIsInexact(t *testing.T) {
+	r := newRig(t)
+	article, photos := r.add("题", "文"), r.add("题", "文")
+	for n, kind := range map[*note]post.Type{article: post.Article, photos: post.Image} {
+		request := must(xhs.JSON(map[string]post.Post{"note": {Type: kind}}))
+		job := xhs.Job{ID: n.ID, CallID: n.ID, Action: "post", Status: xhs.StatusDone, Subject: n.ID, Request: request}
+		must(0, r.db.SaveJob(t.Context(), job))
+	}
+	got := r.backUp().Inexact
+	if len(got) != 1 || got[0].ID != article.ID || !strings.Contains(got[0].Problems[0].String(), "long article") {
+		t.Errorf("it names %v", got)
 	}
 }

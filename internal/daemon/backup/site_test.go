@@ -41,6 +41,7 @@ type note struct {
 	text     string
 	labels   creator.Labels
 	comments []xhs.Comment
+	mentions []xhs.User
 	closed   bool
 }
 
@@ -93,7 +94,7 @@ func (s *site) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
 		return d, xhs.Errorf(xhs.NotFound, "closed")
 	}
 	s.opened++
-	d.Note, d.Comments.Items = xhs.Note{NoteID: n.ID, Title: n.Title, Desc: n.text}, n.comments
+	d.Note, d.Comments.Items = xhs.Note{NoteID: n.ID, Title: n.Title, Desc: n.text, AtUserList: n.mentions}, n.comments
 	for _, address := range n.Images {
 		d.Note.ImageList = append(d.Note.ImageList, xhs.Image{URLDefault: address})
 	}
@@ -118,6 +119,7 @@ type rig struct {
 	*site
 	t      *testing.T
 	dir    string
+	db     *store.Store
 	runner *backup.Runner
 }
 
@@ -126,7 +128,7 @@ func newRig(t *testing.T) *rig {
 	c := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
 	db := must(store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), log))
 	reader := reads.New(reads.Parts{Config: c, Store: db, Guard: new(guard.Guard), Session: s, Main: s, Creator: s, Log: log})
-	r := &rig{site: s, t: t, dir: t.TempDir(), runner: backup.New(reader)}
+	r := &rig{site: s, t: t, dir: t.TempDir(), db: db, runner: backup.New(reader)}
 	t.Cleanup(func() {
 		r.runner.Close()
 		db.Close()

@@ -17,6 +17,11 @@ func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels
 	return r.creator.Labels(ctx, listed)
 }
 
+// WasArticle reports whether a job posted a note as a long article. The site itself shows an article as an image note.
+func (r *Reader) WasArticle(ctx context.Context, noteID string) (bool, error) {
+	return r.store.WasArticle(ctx, noteID)
+}
+
 // RecoverAsError, when deferred, turns a panic into an error. Otherwise a panic in a background read would end the daemon.
 func (r *Reader) RecoverAsError(err *error) {
 	if cause := recover(); cause != nil {

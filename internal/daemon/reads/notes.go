@@ -40,7 +40,11 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 	d.Detail, err = r.main.Note(ctx, ref)
 	r.Names.Add(d.Note.NoteID, names.OfNote(d.Note))
 	r.Names.AddThreads(d.Comments.Items)
-	r.SaveTokens(ctx, append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))...)
+	users := append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))
+	for _, mentioned := range d.Note.AtUserList {
+		users = append(users, userRef(mentioned, fromNote))
+	}
+	r.SaveTokens(ctx, users...)
 	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}

@@ -57,3 +57,6 @@ FROM (SELECT id FROM removed
 
 -- name: touchedSince
 SELECT EXISTS (SELECT 1 FROM jobs WHERE (target = ?1 OR subject = ?1) AND updated_at > ?2 AND +status IN ('done', 'unknown'));
+
+-- name: wasArticle
+SELECT EXISTS (SELECT 1 FROM jobs WHERE subject = ? AND +action = 'post' AND CAST(request AS TEXT) ->> '$.note.type' = 'article');
