@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -104,6 +105,59 @@ func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
 		checked, _, err := d.Check(t.Context(), config.Policy{}, request, 0, 0)
 		if err != nil || len(checked.Problems) != 1 || !strings.Contains(checked.Problems[0].Message.String(), "has a folder") {
 			t.Errorf("%s: got %v, %v", name, checked.Problems, err)
+		}
+	}
+}
+
+func TestAnArticlesHeadingIsItsTitle(t *testing.T) {
+	const chapters = "## 标题\n\n标题要短。\n\n## 正文\n\n正文要长。\n\n## 标签\n\n标签要准。"
+	for name, test := range map[string]struct {
+		source Source
+		// want has the text of each block, and "图" for a picture.
+		want string
+	}{
+		"chapters named like labels": {Source{Text: "# 题\n\n" + chapters}, "标题|标题要短。|正文|正文要长。|标签|标签要准。"},
+		"the same with topics":       {Source{Text: "# 题\n\n" + chapters + "\n\n#写作 #笔记"}, "标题|标题要短。|正文|正文要长。|标签|标签要准。"},
+		"chapters with subtitles":    {Source{Text: "# 题\n\n## 标题：短\n\n甲。\n\n## 正文：长\n\n乙。"}, "标题：短|甲。|正文：长|乙。"},
+		"a body after a preface":     {Source{Text: "# 题\n\n## 引言\n\n甲。\n\n## 正文\n\n乙。"}, "引言|甲。|正文|乙。"},
+		"a labelled draft":           {Source{Text: "# 周三那篇\n\n## 标题\n\n题\n\n## 正文\n\n甲。\n\n## 配图建议\n\n乙。"}, "甲。"},
+		"a picture above":            {Source{Text: "![](a.png)\n\n# 题\n\n甲。"}, "图|甲。"},
+		"the same as markdown":       {Source{Text: "![](a.png)\n# 题\n甲。", IsMarkdown: true}, "图|甲。"},
+		"a preamble that is omitted": {Source{Text: "好的！\n\n---\n\n![](a.png)\n\n# 题\n\n甲。", Omit: []string{"1"}}, "图|甲。"},
+		"a preamble that is kept":    {Source{Text: "写在前面。\n\n# 题\n\n甲。", Keep: []string{"1"}}, "写在前面。|甲。"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := checkedArticle(t, applied(t, Content{}, Change{Source: test.source, Set: asArticle}))
+			var blocks []string
+			for _, block := range got.Article.Blocks {
+				blocks = append(blocks, cmp.Or(strings.Join(block.Lines, "\n"), "图"))
+			}
+			if got.Title != "题" || got.Article.Title != "题" || strings.Join(blocks, "|") != test.want {
+				t.Errorf("got %q and %+v", got.Title, got.Article)
+			}
+		})
+	}
+	c := applied(t, Content{}, Change{Source: Source{Text: "好的，文章如下：\n\n# 题\n\n甲。"}, Set: asArticle})
+	problems := checkPost(c.Request()).Problems
+	if len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "omit_sections: 1") {
+		t.Errorf("a preamble has the problems %v", problems)
+	}
+}
+
+func TestNoURLIsSuggestedForAPictureInMarkdown(t *testing.T) {
+	d, text := newDesk(t), "文字\n\n![]("+filepath.ToSlash(filepath.Join(t.TempDir(), "a.png"))+")"
+	for _, policy := range []config.Policy{{}, {MediaRestricted: true}} {
+		given := Content{Type: "article", Title: "题", Markdown: text}
+		stored, _, err := d.CopyMedia(t.Context(), given, CopyOptions{Policy: policy})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name, c := range map[string]Content{"given": given, "stored": stored} {
+			request, _ := d.Assemble(t.Context(), policy, c, Draw)
+			checked, _, err := d.Check(t.Context(), policy, request, 0, 0)
+			if err != nil || len(checked.Problems) != 1 || strings.Contains(checked.Problems[0].Message.String(), "a URL") {
+				t.Errorf("%s, with %+v: got %v, %v", name, policy, checked.Problems, err)
+			}
 		}
 	}
 }

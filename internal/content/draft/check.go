@@ -155,6 +155,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 		// It is unknown what kind of files to expect.
 	case c.Post.Type == post.Article && len(request.Media) == 0:
 	case c.Post.Type == post.Article:
+		rules.PathsOnly = true
 		c.Files = gather("markdown", media.Image, request.Media)
 		if len(c.Files) > len(request.Media) {
 			c.Problems = append(c.Problems, folderAsPicture)

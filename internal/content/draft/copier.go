@@ -128,7 +128,9 @@ func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
 // gather reads sources into the scratch folder. It returns them with the names of their copies as their paths.
 func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sources []string) ([]media.File, []xhs.Problem) {
 	cp.batches++
-	batch := media.Gather(ctx, field, kind, sources, filepath.Join(cp.scratch, strconv.Itoa(cp.batches)), cp.rules)
+	rules := cp.rules
+	rules.PathsOnly = field == "markdown"
+	batch := media.Gather(ctx, field, kind, sources, filepath.Join(cp.scratch, strconv.Itoa(cp.batches)), rules)
 	cp.warnings = append(cp.warnings, batch.Warnings...)
 	for i, file := range batch.Files {
 		batch.Files[i] = cp.stage(file)

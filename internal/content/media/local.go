@@ -113,7 +113,7 @@ func (r Rules) Has(path string) bool {
 
 // orURL returns advice to give a URL instead of a path, if URLs are accepted.
 func (r Rules) orURL() messages.Text {
-	if r.pathsOnly {
+	if r.PathsOnly {
 		return messages.Text{}
 	}
 	return messages.New(", or send a URL, a data: URL or, over HTTP, the file itself to POST /files")

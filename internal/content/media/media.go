@@ -53,8 +53,8 @@ type Rules struct {
 	CheckOnly bool
 	// Previewed is how many of the first photos are converted despite CheckOnly.
 	Previewed int
-
-	pathsOnly bool
+	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
+	PathsOnly bool
 }
 
 type File struct {

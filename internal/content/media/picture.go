@@ -22,7 +22,7 @@ type Picture struct {
 // ReadImage returns a local image for a card, if the rules allow it and it is intact.
 // The image is converted only if it is HEIC, AVIF or too large to upload. The error is an [*xhs.Error].
 func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
-	r.pathsOnly = true
+	r.PathsOnly = true
 	f, err := r.Open(path)
 	if err != nil {
 		return Picture{}, err

@@ -21,7 +21,7 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	if !allowed(path) {
 		return "", wrongKind
 	}
-	r.pathsOnly = true
+	r.PathsOnly = true
 	file, info, err := r.open(path)
 	if isForbidden(err) {
 		return "", forbidden(path, err)

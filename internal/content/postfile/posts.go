@@ -67,7 +67,15 @@ func readMarkdown(source string, s Source) (d document, err error) {
 		}
 		isArticle := post.ParseType(cmp.Or(textIn(s.Overrides["type"]), known.valueIn(settings, "type"))) == post.Article
 		dropDoubtfulLabels(lines[:end])
-		d.addPosts(settings, lines[:end], postStarts(lines[:end], isArticle), s.Whole && !titled)
+		if isArticle {
+			dropChapterLabels(lines[:end])
+		}
+		starts := postStarts(lines[:end], isArticle)
+		if at := headingAfterPreamble(lines[:end]); isArticle && !titled && len(starts) < 2 && at > 0 {
+			d.addPost(settings, append(preambleSections(lines[:at]), splitSections(lines[at:end], false)...))
+		} else {
+			d.addPosts(settings, lines[:end], starts, s.Whole && !titled)
+		}
 	}
 	return d, nil
 }
