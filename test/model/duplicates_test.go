@@ -172,3 +172,20 @@ func TestALostPostDoesNotClaimANoteThatWasGivenItsTitle(t *testing.T) {
 		w.expect(first, xhs.StatusUnknown, "")
 	})
 }
+
+func TestANoteThatWasDeletedInTheAppCanBePostedAgainOnceAListShowsThat(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		plain, stored := aPost("周末咖啡", "正文", 0), aPost("草稿", "草稿的正文", 0)
+		stored.DraftID = w.do(w.user, request{tool: saveDraftTool, pictures: stored.pictures, arguments: stored.arguments}).DraftID
+		for _, r := range []request{plain, stored} {
+			n := w.site.find(w.mustSend(r).made)
+			w.pass(time.Hour)
+			w.inApp(n, func(*content) { n.deleted = true })
+			if retry := w.do(w.user, r); !retry.Repeated {
+				t.Errorf("before a list, a retry got %+v", retry)
+			}
+			w.do(w.user, request{tool: "xhs_get_user_notes"})
+			w.mustSend(r)
+		}
+	})
+}

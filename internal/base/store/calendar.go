@@ -69,10 +69,21 @@ func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	if !isComplete {
 		to = now.UnixMilli() // Scheduled notes may be anywhere in the list.
 	}
-	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, now.Add(-xhs.ListingTime).UnixMilli()); err != nil {
+	return r.markUnlisted(ctx, notes, from, to, now)
+}
+
+// SaveWholeList is like [Readings.SaveFirstPage], for a list that was opened earlier and has been read to its end.
+func (r Readings) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) error {
+	return r.markUnlisted(ctx, notes, 0, math.MaxInt64, openedAt)
+}
+
+// markUnlisted marks the notes that are missing from a list which covers the period between from and to.
+func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, to int64, openedAt time.Time) error {
+	postedBy := openedAt.Add(-xhs.ListingTime).UnixMilli()
+	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBy); err != nil {
 		return err
 	}
-	return r.listedAt().Set(ctx, r.store, now)
+	return r.listedAt().Set(ctx, r.store, openedAt)
 }
 
 // ListedAt returns when the list of all notes was last read, or the zero time.

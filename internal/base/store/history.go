@@ -12,6 +12,12 @@ func (r Readings) IsDeleted(ctx context.Context, id string) (isDeleted bool, err
 	return isDeleted, r.store.explain(err)
 }
 
+// IsSurelyDeleted is like [Readings.IsDeleted], but trusts only a job or the list of the user's notes.
+func (s *Store) IsSurelyDeleted(ctx context.Context, id string) (isDeleted bool, err error) {
+	err = s.db.QueryRowContext(ctx, query("isSurelyDeleted"), id).Scan(&isDeleted)
+	return isDeleted, s.explain(err)
+}
+
 // EntriesOf returns the entries of a note and of its comments, in the order in which they were first read.
 func (b Library) EntriesOf(ctx context.Context, noteID string) (entries []xhs.LibraryItem, err error) {
 	err = b.scanJSON(ctx, query("entriesOfNote"), &entries, noteID)

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -66,5 +68,40 @@ func TestTheLatestWordOnVisibilityCounts(t *testing.T) {
 	must(s.db.Exec(`UPDATE jobs SET updated_at = 1`))
 	if traits := must(readings.Traits(ctx)); traits["a"].Visibility != "public" {
 		t.Errorf("a job from before the listing made it %+v", traits["a"])
+	}
+}
+
+func TestOnlyAListThatCoversANoteShowsThatItWasDeleted(t *testing.T) {
+	ctx, now := t.Context(), time.Now()
+	note := func(madeAgo, publicAgo time.Duration) xhs.OwnNote {
+		id := fmt.Sprintf("%08x%016x", now.Add(-madeAgo).Unix(), 0)
+		return xhs.OwnNote{Ref: xhs.Ref{ID: id}, Time: now.Add(-publicAgo), Review: xhs.Published}
+	}
+	listed, newer, older := []xhs.OwnNote{note(5*time.Hour, 5*time.Hour)}, note(time.Hour, time.Hour), note(9*time.Hour, 9*time.Hour)
+	wasScheduled, justPosted := note(9*time.Hour, time.Hour), note(0, 0)
+	justPosted.Review = ""
+	firstPage := func(r Readings) error { return r.SaveFirstPage(ctx, listed, false) }
+	wholeList := func(r Readings) error { return r.SaveWholeList(ctx, listed, now) }
+	statistics := func(r Readings) error { return r.SaveTraits(ctx, map[string]xhs.Traits{newer.ID: {Gone: true}}) }
+	listedAgain := func(r Readings) error { return errors.Join(wholeList(r), r.SaveListed(ctx, []xhs.OwnNote{newer})) }
+	for name, test := range map[string]struct {
+		note xhs.OwnNote
+		read func(Readings) error
+		want bool
+	}{
+		"within the first page": {newer, firstPage, true},
+		"past the first page":   {older, firstPage, false},
+		"made before that page": {wasScheduled, firstPage, false},
+		"not in the whole list": {older, wholeList, true},
+		"too new to be listed":  {justPosted, wholeList, false},
+		"not in the statistics": {newer, statistics, false},
+		"listed again":          {newer, listedAgain, false},
+	} {
+		s := openTemporary(t)
+		check(t, s.ReadingsOf("me").SaveListed(ctx, []xhs.OwnNote{test.note}))
+		check(t, test.read(s.ReadingsOf("me")))
+		if got := must(s.IsSurelyDeleted(ctx, test.note.ID)); got != test.want {
+			t.Errorf("%s: deleted is %t", name, got)
+		}
 	}
 }

@@ -64,6 +64,13 @@ func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	s.reportListed(ctx, notes, isComplete)
 }
 
+// SaveWholeList is like [Service.SaveFirstPage], for a list whose last page has been reached.
+func (s *Service) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) {
+	s.save(func(saved store.Readings) error {
+		return saved.SaveWholeList(context.WithoutCancel(ctx), notes, openedAt)
+	})
+}
+
 func (s *Service) reportListed(ctx context.Context, firstPage []xhs.OwnNote, isComplete bool) {
 	if onListed := s.OnListed.Load(); onListed != nil {
 		(*onListed)(ctx, xhs.ListedFrom(firstPage, isComplete))

@@ -24,8 +24,12 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	}
 	found, err := r.creator.Notes(ctx, review, window)
 	r.rememberOwn(ctx, found.Items)
-	if err == nil && review == "" && window.Cursor == "" {
+	switch {
+	case err != nil || review != "":
+	case window.Cursor == "":
 		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
+	case !found.HasMore && len(found.Loaded.Items) > 0:
+		r.Analytics.SaveWholeList(ctx, found.Loaded.Items, found.LoadedAt)
 	}
 	return OwnListing{found, r.pauseForRejections(ctx, found.Items)}, err
 }

@@ -130,6 +130,9 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		return false, nil
 	}
 	noteID := earlier.job.Subject
+	if isDeleted, err := w.store.IsSurelyDeleted(ctx, noteID); isDeleted || err != nil {
+		return false, err
+	}
 	changes, err := w.store.JobsOnNote(ctx, noteID)
 	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return deletes(job, noteID) }) {
 		return false, err

@@ -166,6 +166,7 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 			Action:    action,
 			Status:    xhs.StatusDone,
 			Subject:   "x",
+			Index:     xhs.Index{Removes: traitsOf(action).Effect == Removes},
 			Request:   []byte("{}"),
 			UpdatedAt: time.Now(),
 		}

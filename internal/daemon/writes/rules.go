@@ -21,7 +21,7 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 		return true, err
 	}
 	if write.traits().Effect == Creates {
-		if removed, err := p.anyJobThat(ctx, Removes, earlier.Subject); removed || err != nil {
+		if removed, err := p.store.IsSurelyDeleted(ctx, earlier.Subject); removed || err != nil {
 			return false, err
 		}
 	}
@@ -32,17 +32,12 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 // createdByJobs returns a function that reports whether a job created the id.
 func (w *Writer) createdByJobs(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
-		made, err := w.anyJobThat(ctx, Creates, id)
-		return made || err != nil
+		if id == "" {
+			return false
+		}
+		about, err := w.store.JobsAbout(ctx, id)
+		return err != nil || slices.ContainsFunc(about, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == Creates })
 	}
-}
-
-func (w *Writer) anyJobThat(ctx context.Context, effect Effect, subject string) (bool, error) {
-	if subject == "" {
-		return false, nil
-	}
-	about, err := w.store.JobsAbout(ctx, subject)
-	return slices.ContainsFunc(about, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == effect }), err
 }
 
 // HandledIDs returns the ids of what the logged-in user has already handled with this program: the

@@ -3,11 +3,12 @@ INSERT INTO own_notes (user_id, id, title, public_at, review, known_at, counts)
 SELECT ?1, value ->> 'ID', value ->> 'Title', value ->> 'At', value ->> 'Review', ?3, value -> 'Counts' FROM json_each(?2) WHERE true
 ON CONFLICT DO UPDATE SET
     title = excluded.title, public_at = iif(excluded.public_at > 0, excluded.public_at, public_at),
-    review = iif(excluded.review != '', excluded.review, review), known_at = excluded.known_at,
+    review = iif(excluded.review != '', excluded.review, review), known_at = excluded.known_at, unlisted = 0,
     counts = iif(excluded.counts != '{}', excluded.counts, counts);
 
 -- name: markUnlisted
-UPDATE own_notes SET gone = 1
+-- A note that was scheduled may be listed at the time at which it was made, which starts its id.
+UPDATE own_notes SET gone = 1, unlisted = unlisted OR id > printf('%08x', ?3 / 1000)
 WHERE user_id = ?1 AND public_at > ?3 AND public_at < ?4 AND (review != '' OR known_at < ?5)
   AND id NOT IN (SELECT value ->> 'ID' FROM json_each(?2));
 

@@ -13,7 +13,7 @@ INSERT INTO draft_revisions (draft_id, revision, call_id, document) VALUES (?, ?
 INSERT OR IGNORE INTO draft_files (draft_id, name, size) SELECT ?1, key, value FROM json_each(?2);
 
 -- name: selectDrafts
--- A note that was posted by hand and then deleted by a job no longer counts. A job that has been sent counts before one that waits.
+-- A note that was posted by hand and then deleted no longer counts. A job that has been sent counts before one that waits.
 SELECT d.id, d.client_id, d.revision, d.title, d.planned_at, d.discarded, d.updated_at, d.created_at, d.feedback, d.handoff,
        iif(EXISTS (SELECT 1 FROM deleted WHERE deleted.id = d.note_id), 0, d.posted_at), d.note_id,
        coalesce((SELECT max(public_at) FROM own_notes WHERE own_notes.id = d.note_id AND d.note_id != ''), 0),
