@@ -136,6 +136,11 @@ func (s *Store) JobsOfDraft(ctx context.Context, draftID string) ([]xhs.Job, err
 	return s.jobs(ctx, "ofDraft", draftID)
 }
 
+// LastJobOfDraft returns the newest job that was to publish a draft, however it ended.
+func (s *Store) LastJobOfDraft(ctx context.Context, draftID string) (xhs.Job, bool, error) {
+	return s.job(ctx, "lastOfDraft", draftID)
+}
+
 // RepliesToInbox returns a user's replies under the notes that have waiting comments, oldest first.
 func (s *Store) RepliesToInbox(ctx context.Context, userID string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "repliesToInbox", userID)

@@ -64,6 +64,7 @@ type draftPage struct {
 
 	Candidates []store.DatedNote
 	Figures    *store.NoteFigures
+	FailedJob  *xhs.Job
 	// Code is the QR code of a link that has just been made.
 	Code template.URL
 	Link phone.Link
@@ -125,10 +126,11 @@ func (c *Console) draft(v visit) (any, error) {
 	if page.Link.QR != nil {
 		page.Code = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(page.Link.QR))
 	}
-	var candidatesErr, figuresErr error
+	var candidatesErr, figuresErr, jobErr error
 	page.Candidates, candidatesErr = service.Candidates(ctx, d.Summary)
 	page.Figures, figuresErr = service.Figures(ctx, d.Summary)
-	return page, cmp.Or(err, candidatesErr, figuresErr)
+	page.FailedJob, jobErr = service.FailedJob(ctx, d.Summary)
+	return page, cmp.Or(err, candidatesErr, figuresErr, jobErr)
 }
 
 // servePicture serves a small copy of a draft's picture, as it would be posted.

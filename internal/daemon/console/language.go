@@ -43,8 +43,15 @@ func explain(reader messages.Audience, e *xhs.Error) string {
 	case len(e.Context.Problems) > 0:
 		text = describeProblems(e.Context.Problems)
 	}
-	return capital(reader.Format(text))
+	said := capital(reader.Format(text))
+	if e.Context.Reason == xhs.ReasonUploadFailed {
+		return folderInBrackets().ReplaceAllString(said, "$1")
+	}
+	return said
 }
+
+// folderInBrackets matches the folder of a path that follows an opening bracket. It may be a temporary one, and means nothing on a phone.
+var folderInBrackets = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
 // describeProblems names each field as the pages do. An argument's name means nothing to the user, so one with no label is left out.
 func describeProblems(problems []xhs.Problem) messages.Text {

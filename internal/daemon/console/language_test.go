@@ -22,3 +22,17 @@ func TestPeriodsAndFailuresAreSaidInChinese(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAFailedUploadNamesOnlyTheFile(t *testing.T) {
+	for path, want := range map[string]string{
+		"/home/小林/照片 (2)/a.png": "a.png", `C:\Users\lin\a.png`: "a.png", `\\nas\share\a.png`: "a.png",
+		"https://a.example/a.png": "https://a.example/a.png",
+	} {
+		failure := xhs.Errorf(xhs.Unavailable, "%s (%s) %s; nothing was posted", "1/2", path, "x").Because(xhs.ReasonUploadFailed)
+		for _, reader := range []messages.Audience{{}, {Lang: "zh"}} {
+			if got := explain(reader, failure); got != strings.Replace(reader.Format(failure.Message), path, want, 1) {
+				t.Errorf("%s: got %s", path, got)
+			}
+		}
+	}
+}

@@ -1,6 +1,12 @@
 package console
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/site/wire"
+)
 
 func TestTheOverviewExplainsALostLoginAndASpentBudget(t *testing.T) {
 	_, browse := browsing(t, login(`"displaced": true`), spentBudgets)
@@ -18,4 +24,22 @@ func TestASearchHitOpensItsCommentAndLeadsBack(t *testing.T) {
 func TestInsightsShowsTheWeekBesideTheLast(t *testing.T) {
 	_, browse := browsing(t, loggedIn, savedFigures)
 	shows(t, browse("insights", ""), true, `id="week"`, "<b>28</b>", " 77</small>", "本周露营", "未通过")
+}
+
+func TestADraftShowsWhyItsLastPublishFailed(t *testing.T) {
+	attempts := func(s stored) {
+		for i, job := range []xhs.Job{
+			{Index: xhs.Index{DraftID: "draft-1"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
+			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
+			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusCancelled},
+			{Index: xhs.Index{DraftID: "draft-3"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
+		} {
+			job.ID, job.Action = fmt.Sprint("job-", i), "post"
+			s.check(s.SaveJob(s.Context(), job))
+		}
+	}
+	_, browse := browsing(t, loggedIn, savedDrafts, attempts)
+	for id, want := range map[string]bool{"draft-1": true, "draft-2": false, "draft-3": false} {
+		shows(t, browse("draft?id="+id, ""), want, "HTTP 502")
+	}
 }

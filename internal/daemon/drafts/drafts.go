@@ -145,6 +145,15 @@ func (s *Service) Latest(ctx context.Context, clientID, id string, seen int) (Dr
 	return d, err
 }
 
+// FailedJob returns the last attempt to publish a draft, if that failed or the site refused it. Otherwise it returns nil.
+func (s *Service) FailedJob(ctx context.Context, d Summary) (*xhs.Job, error) {
+	job, _, err := s.Store.LastJobOfDraft(ctx, d.ID)
+	if job.Status != xhs.StatusFailed && job.Status != xhs.StatusRefused {
+		return nil, err
+	}
+	return &job, nil
+}
+
 func normalID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 // List returns drafts, newest first. With no status, it returns all but those in the bin.

@@ -36,6 +36,9 @@ WHERE action = ?1 AND max(updated_at, scheduled_at) > ?3 AND user_id = ?2 AND +s
 -- name: ofDraft
 WHERE seq IN (SELECT seq FROM draft_jobs WHERE draft_id = ?) ORDER BY seq;
 
+-- name: lastOfDraft
+WHERE draft_id = ? ORDER BY seq DESC LIMIT 1;
+
 -- name: repliesToInbox
 WHERE target IN (SELECT note_id FROM inbox WHERE user_id = ?1 AND handling = 'waiting') AND user_id = ?1 AND reply_to != '' ORDER BY seq;
 
