@@ -130,6 +130,18 @@ func TestFaultSignInOutlastsARead(t *testing.T) {
 	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
 }
 
+func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t)
+	c := r.connect()
+	for _, path := range []string{"/service-ticket", "/galaxy/user/info"} {
+		r.step(path, func(*testing.T) {
+			r.site.SetFaults(sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Reply: sandbox.ReplyNotLoggedIn, ReplyPath: path})
+			c.call("xhs_get_analytics", nil).fails("login_required").is("context.reason", "creator_signed_out")
+		})
+	}
+}
+
 func TestFaultPublishForm(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t, brisk)

@@ -194,7 +194,22 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return err
 	}
 	p.Begin(step)
-	if done, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(end)), accepted); done || err != nil {
+	refused := trueFor(p.UpdateTimeout(), func() (bool, error) {
+		if !d.isTurnedAway(p) {
+			return false, nil
+		}
+		waiting, err := d.needsUser(ctx, p)
+		return !waiting, err
+	})
+	var isDone bool
+	settled := func() (_ bool, err error) {
+		isDone, err = accepted()
+		if isDone || err != nil {
+			return true, err
+		}
+		return refused()
+	}
+	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(end)), settled); isDone || err != nil {
 		return err
 	}
 	// A slow sign-in looks the same as a missing login, so ask the main site.
@@ -203,12 +218,20 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 			return err
 		}
 	}
-	if done, err := p.AwaitWithin(ctx, time.Until(end), accepted); done || err != nil {
+	if _, err := p.AwaitWithin(ctx, time.Until(end), settled); isDone || err != nil {
 		return err
 	} else if p.IsLoading() {
 		return site.ErrTimeout(step, signInTimeouts*p.Timeout())
 	}
 	return d.signInFailure(ctx, p)
+}
+
+// isTurnedAway reports whether an idle page has been told that there is no login at all (code -101). An HTTP 401 does not count,
+// since it also comes before a sign-in that succeeds.
+func (d *Driver) isTurnedAway(p *site.Page) bool {
+	return !p.IsBusy() && p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool {
+		return d.needsLogin(x) && xhs.ReasonOf(wire.Refusal(x.Status, x.Body)) == xhs.ReasonLoggedOut
+	})
 }
 
 // signInFailure is the error for a page that stays at the login form. On rednote.com the user can still sign in there, by SMS.
