@@ -43,7 +43,8 @@ func (r refusal) explanation() messages.Text {
 		return messages.New("This server does not know the client. Remove the connector in your assistant, and add it again.")
 	case r == errNoMetadata:
 		return messages.New("This server could not fetch the client's description from the client's site. From mainland China, that may " +
-			"need XHS_PROXY. Or remove the connector and add it again now: the client will then register here instead.")
+			"need XHS_PROXY. Or remove the connector and add it again now: " +
+			"if that site is blocked, the client will register here instead.")
 	case r == errWrongRedirect:
 		return messages.New("The answer would go to an address that the client has not registered. Remove the connector, and add it again.")
 	case r.Code == "invalid_target":

@@ -14,8 +14,9 @@ const (
 	// A fetched document is used for freshFor, and for usableFor if it cannot be fetched again.
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
-	// pauseAfterFailure is how long clients are asked to register instead, after a document could not be fetched.
-	pauseAfterFailure = time.Hour
+	// pauseAfterFailure is how long clients are asked to register instead, after a document's site could not be reached.
+	// Discovery does not say which client asks, so this applies to all of them, and lasts only long enough to add a connector again.
+	pauseAfterFailure = 10 * time.Minute
 )
 
 // documents fetches and caches the metadata documents of clients whose id is a URL.
@@ -48,7 +49,7 @@ func (d *documents) get(ctx context.Context, address string) (access.OAuthClient
 	if time.Since(known.fetchedAt) < freshFor {
 		return known.client, nil
 	}
-	client, err := d.fetch(ctx, address)
+	client, isBlocked, err := d.fetch(ctx, address)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -56,7 +57,9 @@ func (d *documents) get(ctx context.Context, address string) (access.OAuthClient
 	case err != nil && time.Since(known.fetchedAt) < usableFor:
 		return known.client, nil
 	case err != nil:
-		d.failedAt = time.Now()
+		if isBlocked && ctx.Err() == nil {
+			d.failedAt = time.Now()
+		}
 		return client, err
 	case d.cached == nil || len(d.cached) >= maxDocuments:
 		d.cached = map[string]document{}
@@ -66,22 +69,26 @@ func (d *documents) get(ctx context.Context, address string) (access.OAuthClient
 }
 
 // fetch follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
-func (d *documents) fetch(ctx context.Context, address string) (access.OAuthClient, error) {
+// isBlocked is set if the address may be right, but its site cannot be reached from here or turns this server away.
+func (d *documents) fetch(ctx context.Context, address string) (_ access.OAuthClient, isBlocked bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || d.transport == nil || !isAllowedURI(address) || len(request.URL.Path) <= len("/") {
-		return access.OAuthClient{}, errNoMetadata
+		return access.OAuthClient{}, false, errNoMetadata
 	}
 	request.Header.Set("Accept", "application/json")
 	response, err := d.transport.RoundTrip(request)
 	if err != nil {
-		return access.OAuthClient{}, errNoMetadata
+		return access.OAuthClient{}, true, errNoMetadata
 	}
 	defer response.Body.Close()
-	client, err := readMetadata(response.Body)
-	if response.StatusCode != http.StatusOK || err != nil || client.ID != address {
-		return access.OAuthClient{}, errNoMetadata
+	if status := response.StatusCode; status != http.StatusOK {
+		return access.OAuthClient{}, status != http.StatusNotFound && status != http.StatusGone, errNoMetadata
 	}
-	return client, nil
+	client, err := readMetadata(response.Body)
+	if err != nil || client.ID != address {
+		return access.OAuthClient{}, ctx.Err() != nil, errNoMetadata
+	}
+	return client, false, nil
 }
