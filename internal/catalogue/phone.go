@@ -2,7 +2,6 @@ package catalogue
 
 import (
 	"context"
-	"path/filepath"
 	"time"
 
 	"xhs-mcp/internal/base/config"
@@ -68,7 +67,7 @@ func prepareFolder(ctx context.Context, call *Call, input draft.Input) (PhoneRes
 	if err != nil {
 		return PhoneResult{}, err
 	}
-	prepared, err := draft.Prepare(ctx, call.Config, request, filepath.Join(call.Config.Prepared(), request.DraftID))
+	prepared, err := draft.Prepare(ctx, call.Config, request, call.Content.PreparedFolder(request.DraftID))
 	if err != nil {
 		return PhoneResult{}, err
 	}

@@ -98,7 +98,8 @@ func (c Content) Request() Request {
 }
 
 // Assemble returns the post with its cards, or with its titled cover. What is wrong with the content is in the request's Problems.
-func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content, drawing Drawing) (Request, error) {
+// draftID is empty unless the content is a stored draft.
+func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
 	r := c.Request()
 	if c.Copies != nil {
 		r.Copies, r.File = d.withFullPaths(c.Copies), ""
@@ -124,7 +125,7 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, c Content,
 			deck.Copies[path] = path
 		}
 	}
-	files, warnings, err := d.cardFiles(ctx, policy, deck, r.Copies, drawing)
+	files, warnings, err := d.cardFiles(ctx, policy, d.cardsFolder(draftID), deck, r.Copies, drawing)
 	if xhs.IsKind(err, xhs.InvalidInput) && len(xhs.AsError(err).Context.Problems) > 0 {
 		r.Problems = slices.Concat(r.Problems, xhs.AsError(err).Context.Problems)
 		return r, nil

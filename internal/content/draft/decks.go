@@ -29,7 +29,7 @@ func (d *Service) RenderCards(ctx context.Context, policy config.Policy, c Conte
 	if err != nil {
 		return cards.Deck{}, nil, err
 	}
-	return d.render(ctx, draft, MediaRules(d.config, policy))
+	return d.render(ctx, d.config.Cards(), draft, MediaRules(d.config, policy))
 }
 
 // withDefaults adds the default style that config.toml has at this moment.
@@ -41,32 +41,32 @@ func (d *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
 	return draft, err
 }
 
-func (d *Service) render(ctx context.Context, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
+func (d *Service) render(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
 	deck, err := d.cards.Render(ctx, draft, rules)
 	if err != nil {
 		return deck, nil, err
 	}
-	paths, err := d.SaveDeck(deck)
+	paths, err := d.SaveDeck(folder, deck)
 	if err != nil {
 		return deck, nil, err
 	}
-	if err := cards.Prune(d.config.Cards(), time.Now().Add(-cardsLife)); err != nil {
+	if err := d.pruneCards(time.Now().Add(-cardsLife)); err != nil {
 		d.log.Warn("removing old cards", "error", err)
 	}
 	return deck, paths, nil
 }
 
-// SaveDeck saves a deck, and records which draft its cards came from.
-func (d *Service) SaveDeck(deck cards.Deck) (paths []string, err error) {
+// SaveDeck saves a deck under a folder, and records which draft its cards came from.
+func (d *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
 	if err := d.drawings().remember(deck); err != nil {
 		return nil, err
 	}
-	return deck.Save(d.config.Cards())
+	return deck.Save(folder)
 }
 
 // cardFiles draws or counts a post's cards. copies is nil unless the post is a stored draft.
 func (d *Service) cardFiles(
-	ctx context.Context, policy config.Policy, draft cards.Draft, copies map[string]media.File, drawing Drawing,
+	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, drawing Drawing,
 ) ([]media.File, []messages.Text, error) {
 	draft, err := d.withDefaults(draft)
 	if err != nil {
@@ -74,7 +74,7 @@ func (d *Service) cardFiles(
 	}
 	rules := MediaRules(d.config, policy)
 	if copies == nil {
-		drawn, err := d.drawDeck(ctx, draft, rules)
+		drawn, err := d.drawDeck(ctx, folder, draft, rules)
 		return drawn.files, drawn.warnings, err
 	}
 
@@ -86,11 +86,11 @@ func (d *Service) cardFiles(
 		}
 	}
 	encoded, _ := json.Marshal(draft) // Strings always encode.
-	key := xhs.Hash(encoded)
+	key := folder + xhs.Hash(encoded)
 	deck, isCached := d.decks.get(key)
 	switch {
 	case drawing == Draw && !deck.isOnDisk():
-		deck, err = d.drawDeck(ctx, draft, rules)
+		deck, err = d.drawDeck(ctx, folder, draft, rules)
 	case !isCached:
 		deck, err = d.countDeck(ctx, draft, rules)
 	}
@@ -100,8 +100,8 @@ func (d *Service) cardFiles(
 	return deck.files, deck.warnings, err
 }
 
-func (d *Service) drawDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
-	deck, paths, err := d.render(ctx, draft, rules)
+func (d *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+	deck, paths, err := d.render(ctx, folder, draft, rules)
 	drawn := cachedDeck{warnings: deck.Warnings}
 	for i, path := range paths {
 		file := cardFile(path)

@@ -6,6 +6,7 @@ package drafts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -216,7 +217,7 @@ func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.D
 }
 
 func (s *Service) request(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
-	request, err := s.Content.Assemble(ctx, policy, d.Document.Content, drawing)
+	request, err := s.Content.Assemble(ctx, policy, d.ID, d.Document.Content, drawing)
 	request.DraftID, request.Revision, request.IsPosted = d.ID, d.Number, d.IsOnSite()
 	return request, err
 }
@@ -258,10 +259,20 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 	return previews[0], err
 }
 
-// EmptyBin erases the discarded drafts and the media that only they used. It returns the number of drafts.
+// EmptyBin erases the discarded drafts with their cards and prepared folders, and the media that only they used.
+// It returns the number of drafts.
 func (s *Service) EmptyBin(ctx context.Context) (int, error) {
 	s.files.Lock()
 	defer s.files.Unlock()
+	all, err := s.Store.Drafts(ctx, "")
+	for _, d := range all {
+		if d.IsDiscarded {
+			err = errors.Join(err, s.Content.RemoveOutput(d.ID))
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
 	count, err := s.Store.EmptyBin(ctx)
 	if err != nil {
 		return count, err

@@ -19,6 +19,7 @@ import (
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
 	"xhs-mcp/internal/content/draft"
 )
 
@@ -337,5 +338,28 @@ func TestTheCalendarShowsEachPostOnce(t *testing.T) {
 	}
 	if _, err := r.trySave(Save{Input: draft.Input{DraftID: r.photoDraft("另一篇").ID}, NoteID: byHand.ID}); err == nil {
 		t.Error("two drafts have one note")
+	}
+}
+
+func TestEmptyingTheBinErasesItsCardsAndPreparedFolders(t *testing.T) {
+	r := newRig(t)
+	binned, edited, kept := r.photoDraft("一").ID, r.photoDraft("二").ID, r.photoDraft("三").ID
+	for _, id := range []string{binned, edited, kept} {
+		request := must(r.RequestByHand(t.Context(), draft.Input{DraftID: id}))
+		must(draft.Prepare(t.Context(), r.Config, request, r.Content.PreparedFolder(id)))
+		must(r.Content.SaveDeck(filepath.Join(r.Config.Cards(), id), cards.Deck{Source: "source", Cards: [][]byte{[]byte("card")}}))
+		must(r.trySave(Save{Input: draft.Input{DraftID: id}, Discard: new(id != kept)}))
+	}
+	must(0, os.WriteFile(filepath.Join(r.Content.PreparedFolder(edited), "caption.txt"), []byte("我改的"), 0o600))
+	must(r.EmptyBin(t.Context()))
+	for folder, want := range map[string][]string{r.Config.Cards(): {kept}, r.Config.Prepared(): {edited, kept}} {
+		var left []string
+		for _, entry := range must(os.ReadDir(folder)) {
+			left = append(left, entry.Name())
+		}
+		slices.Sort(want)
+		if !slices.Equal(left, want) {
+			t.Errorf("%s has %v, want %v", folder, left, want)
+		}
 	}
 }

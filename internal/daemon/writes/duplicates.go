@@ -177,7 +177,9 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 // areCards reports whether all the files are cards that this program rendered.
 func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
-		return !config.SameFile(filepath.Dir(filepath.Dir(file.Source)), w.config.Cards())
+		// A stored draft's decks are one folder deeper.
+		folder := filepath.Dir(filepath.Dir(file.Source))
+		return !config.SameFile(folder, w.config.Cards()) && !config.SameFile(filepath.Dir(folder), w.config.Cards())
 	})
 }
 

@@ -84,7 +84,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.(*draft.Service).SaveDeck(deck); err != nil {
+		if _, err := w.drafts.(*draft.Service).SaveDeck(w.config.Cards(), deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})

@@ -1,0 +1,60 @@
+package draft
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/content/cards"
+)
+
+// draftPrefix starts the name of each stored draft's folder of cards.
+const draftPrefix = "draft-"
+
+// cardsFolder returns the folder for a post's decks. A stored draft has its own, so that its cards can be erased with it.
+func (d *Service) cardsFolder(draftID string) string {
+	if draftID == "" {
+		return d.config.Cards()
+	}
+	return filepath.Join(d.config.Cards(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
+}
+
+// PreparedFolder returns the folder to which a tool writes a stored draft for posting by hand.
+func (d *Service) PreparedFolder(draftID string) string {
+	return filepath.Join(d.config.Prepared(), filepath.Base(draftID))
+}
+
+// pruneCards removes the decks that were last saved before a time.
+func (d *Service) pruneCards(before time.Time) error {
+	err := cards.Prune(d.config.Cards(), before)
+	entries, _ := os.ReadDir(d.config.Cards()) // Prune has reported any error.
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), draftPrefix) {
+			continue
+		}
+		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
+			folder := filepath.Join(d.config.Cards(), entry.Name())
+			err = errors.Join(err, cards.Prune(folder, before))
+			_ = os.Remove(folder) // It stays if it still has a deck.
+		}
+	}
+	return err
+}
+
+// RemoveOutput removes a stored draft's cards and prepared folder. Files that the user has added there stay, and so does
+// a folder in which they have changed a file.
+func (d *Service) RemoveOutput(draftID string) error {
+	err := os.RemoveAll(d.cardsFolder(draftID))
+	folder := d.PreparedFolder(draftID)
+	written, _ := preparedBefore(folder) // It returns no files for a folder that must stay.
+	if len(written) == 0 {
+		return err
+	}
+	for _, path := range append(written, filepath.Join(folder, preparedMark)) {
+		err = errors.Join(err, os.Remove(path))
+	}
+	_ = os.Remove(folder) // It stays if it has other files.
+	return err
+}
