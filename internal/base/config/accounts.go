@@ -94,6 +94,38 @@ func (c *Config) KnownAccounts() []string {
 	return append([]string{c.configured[0]}, others...)
 }
 
+// UnusedTables returns the accounts that have a table in config.toml but no folder. Such a name may be mistyped.
+// The sandbox shares the file with the real accounts, so their folders count there too.
+func (c *Config) UnusedTables() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.tables)) {
+		_, err := os.Stat(c.PathsOf(name).Dir)
+		if err != nil && c.Sandbox {
+			_, err = os.Stat(newPaths(c.Home, name, false).Dir)
+		}
+		if err != nil && name != c.Account && name != c.configured[0] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// CheckRestrictions returns an error if an unused table has a read-only or approval setting that may be meant for this account:
+// the account has no table of its own, and the policy lacks that restriction.
+func (c *Config) CheckRestrictions(policy Policy) error {
+	if _, hasOwnTable := c.tables[c.Account]; hasOwnTable {
+		return nil
+	}
+	for _, name := range c.UnusedTables() {
+		meant := loadPolicy(tableSources(c.tables[name]))
+		if meant.ReadOnly && !policy.ReadOnly || meant.Approval && !policy.Approval {
+			return xhs.Errorf(xhs.NotAllowed, "config.toml restricts the account %s, which has never been used and may be a mistyped %s; "+
+				"nothing was sent", name, c.Account).Because(xhs.ReasonReadOnly).
+				Then("Have the user correct the name in [accounts.%s], or log in to that account.", name)
+		}
+	}
+	return nil
+}
+
 // CheckKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.
 func (c *Config) CheckKnown() error {
 	known := c.KnownAccounts()

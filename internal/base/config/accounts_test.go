@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -136,5 +137,31 @@ func TestKnownAccounts(t *testing.T) {
 	}
 	if err := c.CheckKnown(); err == nil || !strings.Contains(err.Error(), "are default, shop, side") {
 		t.Errorf("a mistyped name gives %v", err)
+	}
+}
+
+func TestARestrictionInAMistypedTableStopsWrites(t *testing.T) {
+	for name, test := range map[string]struct {
+		file, used string
+		sandbox    bool
+		isRefused  bool
+	}{
+		"read-only":                 {file: "[accounts.sied]\nread_only = true", isRefused: true},
+		"approval":                  {file: "[accounts.sied]\napproval = 'writes'", isRefused: true},
+		"used only in the sandbox":  {file: "[accounts.sied]\nread_only = true", used: "sandbox/accounts/sied", isRefused: true},
+		"approval that is on":       {file: "approval = 'writes'\n[accounts.sied]\napproval = 'writes'"},
+		"no restriction":            {file: "[accounts.sied]\nread_only = false"},
+		"a table of its own":        {file: "[accounts.side]\nlang = 'zh'\n[accounts.sied]\nread_only = true"},
+		"an account that exists":    {file: "[accounts.sied]\nread_only = true", used: "accounts/sied"},
+		"the same, in the sandbox":  {file: "[accounts.sied]\nread_only = true", used: "accounts/sied", sandbox: true},
+		"the unused default's name": {file: "[accounts.default]\nread_only = true"},
+	} {
+		c := loadAccount(t, test.file, "side", map[string]string{"XHS_SANDBOX": strconv.FormatBool(test.sandbox)})
+		if err := os.MkdirAll(filepath.Join(c.Home, test.used), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := c.CheckRestrictions(c.Policy); (err != nil) != test.isRefused {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }

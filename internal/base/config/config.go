@@ -46,7 +46,9 @@ type Config struct {
 
 	// configured names the default account, and then each account that has a table in config.toml.
 	configured []string
-	reload     func() (*Config, error)
+	// tables holds those tables, by account.
+	tables map[string]table
+	reload func() (*Config, error)
 }
 
 type HTTP struct {
@@ -116,6 +118,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		CardStyle:    loadCardStyle(s, home),
 
 		configured: file.accountNames(),
+		tables:     file.accounts,
 	}
 	c.HTTP = loadHTTP(s, c.Compat)
 	c.Logging = s.boolean("enable_logging", s.text("log_level") != "")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,11 @@ import (
 )
 
 // checkAccount keeps a mistyped name from creating an account. Only the commands named here accept a new one.
+// It also warns of a name in config.toml that may be mistyped.
 func (a *app) checkAccount(command *cobra.Command) error {
+	for _, name := range a.config.UnusedTables() {
+		a.warnings = append(a.warnings, messages.New("config.toml has settings for %s, which has never been used. Check the name.", name))
+	}
 	unknown := a.config.CheckKnown()
 	if unknown == nil {
 		return nil
@@ -42,13 +45,7 @@ func (a *app) accountsCommand() *cobra.Command {
 			var result struct {
 				Accounts []listedAccount `json:"accounts"`
 			}
-			for i, name := range a.config.KnownAccounts() {
-				if _, err := os.Stat(a.config.PathsOf(name).Dir); err != nil && i > 0 {
-					a.warnings = append(
-						a.warnings,
-						messages.New("config.toml has settings for %s, which has never been used. Check the name.", name),
-					)
-				}
+			for _, name := range a.config.KnownAccounts() {
 				login := store.PeekLogin(a.config.PathsOf(name).Database())
 				result.Accounts = append(
 					result.Accounts,

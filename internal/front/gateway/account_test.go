@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 
@@ -73,5 +74,17 @@ func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
 				t.Errorf("a refused write names the account %v", named)
 			}
 		}
+	}
+}
+
+func TestAMistypedRestrictionStopsWritesButNotReads(t *testing.T) {
+	c := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
+	must(0, os.WriteFile(c.SettingsFile(), []byte("[accounts.defualt]\nread_only = true"), 0o600))
+	daemon := new(recordingDaemon)
+	g := &Gateway{Config: c, Backend: daemon}
+	write := g.Call(t.Context(), protocol.Request{Name: "xhs_delete_note", Arguments: json.RawMessage(`{"last_published": true}`)})
+	read := g.Call(t.Context(), protocol.Request{Name: "xhs_get_drafts", Arguments: json.RawMessage(`{}`)})
+	if !write.IsError || !strings.Contains(string(protocol.JSON(write)), "[accounts.defualt]") || read.IsError || len(daemon.calls) != 1 {
+		t.Errorf("the write got %s, and the read %s", protocol.JSON(write), protocol.JSON(read))
 	}
 }

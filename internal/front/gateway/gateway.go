@@ -176,7 +176,12 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	if err != nil {
 		return config.Policy{}, err
 	}
-	return g.Config.Policy.Intersect(current.Policy), cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
+	policy := g.Config.Policy.Intersect(current.Policy)
+	err = cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
+	if err == nil && t.Effect.Writes != "" {
+		err = current.CheckRestrictions(policy)
+	}
+	return policy, err
 }
 
 func (g *Gateway) Register(server *mcp.Server) {
