@@ -59,8 +59,8 @@ func (b Library) AuthorByNumber(ctx context.Context, number string) (id string, 
 }
 
 // ListTouched reports whether a job may have changed a list since it was read: a write on one of its notes, a follow of the
-// profile's owner or, for the user's own profile, any write.
-func (s *Store) ListTouched(ctx context.Context, list xhs.CardList) (touched bool, err error) {
+// profile's owner or, for the user's own profile, any write. With anyFollow, every follow and unfollow counts.
+func (s *Store) ListTouched(ctx context.Context, list xhs.CardList, anyFollow bool) (touched bool, err error) {
 	ids := make([]string, len(list.Cards))
 	for i, card := range list.Cards {
 		ids[i] = card.ID
@@ -69,7 +69,7 @@ func (s *Store) ListTouched(ctx context.Context, list xhs.CardList) (touched boo
 	if list.Profile != nil {
 		owner = sql.Null[string]{V: list.Profile.UserID, Valid: true}
 	}
-	err = s.db.QueryRowContext(ctx, query("listTouchedSince"),
+	err = s.db.QueryRowContext(ctx, query("listTouchedSince"), sql.Named("anyFollow", anyFollow),
 		sql.Named("since", list.SeenAt.UnixMilli()), sql.Named("owner", owner), sql.Named("notes", database.JSON(ids))).Scan(&touched)
 	return touched, s.explain(err)
 }

@@ -34,7 +34,9 @@ type cardSource struct {
 	tokens string
 	// hasHeader is set for a profile's tab, which is saved only together with the profile.
 	hasHeader bool
-	read      func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
+	// dependsOnFollows is set if any follow or unfollow may change the list.
+	dependsOnFollows bool
+	read             func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
 }
 
 // savedCursor starts each cursor that points into a list in the library. The site's cursors have no lower-case letters.
@@ -60,7 +62,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 			window.Except = append(window.Except, card.ID)
 		}
 	}
-	if saved == nil || !r.isCurrent(ctx, *saved, window.MaxAge) {
+	if saved == nil || !r.isCurrent(ctx, *saved, source, window.MaxAge) {
 		return r.readListFromSite(ctx, window, source)
 	}
 	page, err := r.savedPage(ctx, *saved, source.key, offset, window)
@@ -89,11 +91,11 @@ func (r *Reader) savedList(ctx context.Context, key string) (list *xhs.CardList)
 }
 
 // isCurrent reports whether a saved list is recent enough, and no write has changed it since.
-func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, maxAge time.Duration) bool {
+func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSource, maxAge time.Duration) bool {
 	if age := time.Since(list.SeenAt); age < 0 || age >= maxAge {
 		return false
 	}
-	touched, err := r.store.ListTouched(ctx, list)
+	touched, err := r.store.ListTouched(ctx, list, source.dependsOnFollows)
 	return !touched && err == nil
 }
 

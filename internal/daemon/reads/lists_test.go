@@ -269,3 +269,21 @@ func TestASavedListSaysWhenItsTokensAreGone(t *testing.T) {
 		t.Errorf("got %+v with %d warnings", found.Items, warnings)
 	}
 }
+
+func TestWhenTheLibraryAnswersASearchAmongSomeNotes(t *testing.T) {
+	// Each row says whether the library answers after a like of another note, and after a follow.
+	for among, want := range map[string][2]bool{"": {true, true}, "following": {true, false}, "seen": {}, "unseen": {}} {
+		l, filters := newListTest(t, config.KeepAll), xhs.Filters{Among: among}
+		l.site.age = time.Hour
+		l.search("tea", filters, xhs.Window{Limit: 2})
+		for i, action := range []xhs.Action{"like", "follow"} {
+			job := xhs.Job{ID: string(action), Action: action, UserID: me, Status: xhs.StatusDone, UpdatedAt: time.Now()}
+			if err := l.reader.store.SaveJob(t.Context(), job); err != nil {
+				t.Fatal(err)
+			}
+			if got := l.search("tea", filters, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary; got != want[i] {
+				t.Errorf("among %q, after a %s, the library answered: %t", among, action, got)
+			}
+		}
+	}
+}

@@ -34,9 +34,13 @@ func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, 
 	if len(problems) > 0 {
 		return Cards{}, filters, xhs.Invalid(problems...)
 	}
+	if filters.Among == "seen" || filters.Among == "unseen" {
+		window.MaxAge = 0 // Opening any note changes these lists.
+	}
 	found, err := r.readList(ctx, window, cardSource{
-		key:    fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
-		tokens: fromSearch,
+		dependsOnFollows: filters.Among == "following",
+		key:              fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
+		tokens:           fromSearch,
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			page, err := r.main.Search(ctx, keyword, filters, window)
 			return nil, page, err

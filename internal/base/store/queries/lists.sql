@@ -22,4 +22,4 @@ SELECT EXISTS (
     SELECT 1 FROM jobs
     WHERE updated_at > :since AND +status IN ('done', 'unknown')
       AND (user_id = :owner OR target IN (SELECT value FROM json_each(:notes))
-           OR action = 'follow' AND instr(request, :owner)));
+           OR action = 'follow' AND (:anyFollow OR instr(request, :owner))));
