@@ -79,7 +79,7 @@ var _ = define(Tool{
 	r.Detail.Note = rawOrTrimmed(in.rawOption, found.Note, found.Note.Raw)
 	r.Subtitles = subtitles(call, found)
 	threads := found.Comments.Items
-	for !in.Raw && len(threads) > 0 && xhs.Size(r)+xhs.Size(threads) > listBytes {
+	for !in.Raw && len(threads) > 0 && xhs.JSONSize(r)+xhs.JSONSize(threads) > listBytes {
 		threads = threads[:len(threads)-1]
 	}
 	r.Detail.Comments.List = in.comments(threads)

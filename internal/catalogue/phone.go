@@ -45,7 +45,7 @@ var _ = define(Tool{
 	}
 	call.reply.Warn(link.Warnings...)
 	call.attach(xhs.Picture{Data: link.QR, MIME: "image/png"})
-	message := messages.New("Scan the code with the phone. The link works for %d minutes.", int(xhs.PhoneLinkLife.Minutes()))
+	message := messages.New("Scan the code with the phone. The link works for %d minutes.", int(xhs.PhoneLinkLifetime.Minutes()))
 	if phone.IsOnlyLocal(link.URL) {
 		call.warn("This address opens only on this computer. For a phone on the same Wi-Fi, the user can set XHS_PHONE_LINK=lan.")
 	} else if route.Console == nil {

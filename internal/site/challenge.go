@@ -36,7 +36,7 @@ func (p *Page) AwaitPassed(ctx context.Context) error {
 			return false, nil
 		}
 		if returnTo != "" && path.Clean(address.Path) != returnTo {
-			return false, wire.Challenge()
+			return false, wire.ErrChallenge()
 		}
 		return returnLoad.succeeded(p), nil
 	})
@@ -58,6 +58,6 @@ func (c *loadCheck) succeeded(p *Page) bool {
 		return false
 	}
 	sinceStart := *p
-	sinceStart.Began = c.documentStart
+	sinceStart.StartMark = c.documentStart
 	return sinceStart.Warning() == nil
 }

@@ -112,7 +112,7 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 
 // requestMore makes the page request the next batch, and reports whether it did.
 func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
-	p.Begin(l.Step)
+	p.BeginStep(l.Step)
 	isRequested := l.BatchRequested(p)
 	if l.HasPendingBatch(p) {
 		return true, nil

@@ -23,7 +23,7 @@ func (l *OpenPages) Add(p *Page) {
 		l.pages = map[*browser.Tab]*Page{}
 	}
 	// If the document is the same, keep the older Page. It covers more requests, and some of them may still be unanswered.
-	if l.pages[p.Tab] == nil || p.Document().Mark > p.Began {
+	if l.pages[p.Tab] == nil || p.Document().Mark > p.StartMark {
 		l.pages[p.Tab] = p
 	}
 }
@@ -45,7 +45,7 @@ func (l *OpenPages) TakeWarned() (*Page, error) {
 		}
 		warning := p.Warning()
 		// Check the address only of a document that this operation loaded. An older document belongs to an earlier operation.
-		if document := p.Document(); !xhs.IsWarning(warning) && document.Mark > p.Began {
+		if document := p.Document(); !xhs.IsWarning(warning) && document.Mark > p.StartMark {
 			warning = wire.FailureOfURL(document.URL)
 		}
 		if xhs.IsWarning(warning) {

@@ -49,7 +49,7 @@ func (v pageSnapshot) shareable() string {
 	out.WriteString("\n# Requests, oldest first\n")
 	for _, x := range v.exchanges {
 		fmt.Fprintf(&out, "\n%s %s: %s\n", mask.Name(x.Method), mask.Address(x.URL), outcomeOf(x))
-		for _, key := range mask.Shape(x.Request) {
+		for _, key := range mask.Shape(x.RequestBody) {
 			fmt.Fprintf(&out, "  > %s\n", key)
 		}
 		for _, key := range mask.Shape(x.Body) {
@@ -67,7 +67,7 @@ func (v pageSnapshot) mask() *wire.Mask {
 		mask.HideWords(part.Typed)
 	}
 	for _, x := range v.exchanges {
-		mask.HideRequest(x.URL, x.Request)
+		mask.HideRequest(x.URL, x.RequestBody)
 		mask.HideReply(x.Body)
 	}
 	return mask

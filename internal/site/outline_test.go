@@ -21,12 +21,12 @@ func TestAShareableOutlineHoldsNoText(t *testing.T) {
 		},
 		exchanges: []browser.Exchange{
 			{
-				Method:  "POST",
-				URL:     address,
-				Request: []byte(`{"content":"hello"}`),
-				Done:    true,
-				Status:  200,
-				Body:    []byte(`{"code":-1,"msg":"Alice"}`),
+				Method:      "POST",
+				URL:         address,
+				RequestBody: []byte(`{"content":"hello"}`),
+				Done:        true,
+				Status:      200,
+				Body:        []byte(`{"code":-1,"msg":"Alice"}`),
 			},
 			{Method: "GET", URL: address, Done: true, Failure: "no route to Alice"},
 		},

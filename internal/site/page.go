@@ -18,19 +18,19 @@ import (
 type Page struct {
 	*browser.Tab
 	Watch Watch
-	// Began marks the start of the operation. Earlier traffic is ignored.
-	Began browser.Mark
-	env   *Env
+	// StartMark marks the start of the operation. Earlier traffic is ignored.
+	StartMark browser.Mark
+	env       *Env
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
 	step     messages.Text
-	// refusals caches the result of [Page.PageRefusal] for each reply.
+	// refusals caches the result of [Page.ErrRefusedByPage] for each reply.
 	refusals map[browser.Mark]error
 }
 
-// Begin names the driver's next step, for the log and for error messages.
+// BeginStep names the driver's next step, for the log and for error messages.
 // The step is shown after the word "while", and must not contain text from the user or the page.
-func (p *Page) Begin(step messages.Text) {
+func (p *Page) BeginStep(step messages.Text) {
 	if !step.Equal(p.step) {
 		p.step = step
 		p.env.Log.Info("step", "step", step.Shareable())
@@ -62,7 +62,7 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	if err := p.Charge(ctx, cost...); err != nil {
 		return browser.Exchange{}, err
 	}
-	p.Begin(step)
+	p.BeginStep(step)
 	bounded, cancel := context.WithTimeoutCause(ctx, limit, ErrTimeout(step, limit))
 	defer cancel()
 	if err := p.Navigate(bounded, address); err != nil {
@@ -71,10 +71,10 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	document := p.Document()
 	// The site uses these two statuses of its own for a verification challenge.
 	if document.Status == 461 || document.Status == 471 {
-		return document, wire.Challenge()
+		return document, wire.ErrChallenge()
 	}
 	if document.Status >= http.StatusInternalServerError {
-		return document, wire.Outage(document.Status)
+		return document, wire.ErrOutage(document.Status)
 	}
 	return document, nil
 }
@@ -87,7 +87,7 @@ func (p *Page) AwaitReady(ctx context.Context) error {
 func (p *Page) Document() browser.Exchange {
 	document, _ := p.LastFinished(func(x browser.Exchange) bool {
 		isRedirect := x.Status/100 == 3
-		return x.Page && !isRedirect && !x.Blocked
+		return x.IsDocument && !isRedirect && !x.Blocked
 	})
 	return document
 }
@@ -125,7 +125,7 @@ func (p *Page) Reply(
 	err := p.Wait(ctx, step, func() (bool, error) {
 		isCandidate := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
 		first, _ := p.FirstRequest(since, isCandidate)
-		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && isCandidate(x) && x.Repeats(first) })
+		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && isCandidate(x) && x.IsSameRequest(first) })
 		return reply.Done, nil
 	})
 	return reply, err
@@ -192,8 +192,8 @@ func ReadReply[T any](
 // PageRefusal returns the error for the operation's first reply that is a warning or rejects the login.
 // Pages also call hosts that have separate logins, so a rejected login counts only if needsLogin matches the request.
 func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
-	for _, x := range p.Since(p.Began) {
-		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.Page || !x.Done || x.Failure != "" {
+	for _, x := range p.Since(p.StartMark) {
+		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.IsDocument || !x.Done || x.Failure != "" {
 			continue
 		}
 		refusal, isCached := p.refusals[x.Mark]

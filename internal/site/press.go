@@ -42,7 +42,7 @@ func (p *Page) TryClick(ctx context.Context, control Control) (clicked bool, err
 
 // whenClickable calls act each time that it finds the control clickable, until act reports true or the wait times out.
 func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.ClickTarget) (bool, error)) error {
-	p.Begin(step)
+	p.BeginStep(step)
 	var target browser.ClickTarget
 	ok, err := p.AwaitUpdate(ctx, func() (bool, error) {
 		err := p.Dismiss(ctx)
@@ -58,7 +58,7 @@ func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Co
 	case ok || err != nil:
 		return err
 	case target.Covered:
-		return p.Unexpected(ctx, step, "something covers the control, and says “%s”", target.By)
+		return p.Unexpected(ctx, step, "something covers the control, and says “%s”", target.CoveredBy)
 	case target.Disabled:
 		return p.Unexpected(ctx, step, "the control %v stays disabled", control)
 	case target.Missing:
@@ -171,7 +171,7 @@ func (p *Page) ChooseFromMenu(
 	item Control,
 	isChosen func() (bool, error),
 ) (bool, error) {
-	p.Begin(step)
+	p.BeginStep(step)
 	return p.RetryUntil(ctx, func(int) error {
 		_, err := p.AwaitUpdate(ctx, func() (bool, error) {
 			if done, err := isChosen(); done || err != nil {

@@ -9,11 +9,11 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Requested returns the address of the last ordinary page that the tab asked for, even if the site sent it elsewhere.
+// LastRequestedURL returns the address of the last ordinary page that the tab asked for, even if the site sent it elsewhere.
 // It is empty if there is none.
-func (p *Page) Requested() string {
+func (p *Page) LastRequestedURL() string {
 	for _, x := range slices.Backward(p.Since(0)) {
-		if x.Page && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {
+		if x.IsDocument && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {
 			return x.URL.String()
 		}
 	}

@@ -115,5 +115,5 @@ func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, done func(), e
 }
 
 func (e *Env) page(tab *browser.Tab, watch Watch) *Page {
-	return &Page{Tab: tab, env: e, Watch: watch, Began: tab.Mark(), refusals: map[browser.Mark]error{}}
+	return &Page{Tab: tab, env: e, Watch: watch, StartMark: tab.Mark(), refusals: map[browser.Mark]error{}}
 }

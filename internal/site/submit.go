@@ -59,7 +59,7 @@ func (g *gate) admit(x browser.Exchange) bool {
 		g.refusal = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
 			Then("Call again, which reads the page afresh.")
 	} else {
-		g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.Request))
+		g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.RequestBody))
 	}
 	if g.refusal == nil {
 		g.allowedRequest = x.Mark
@@ -115,7 +115,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	case p.mayHaveWrittenOtherwise(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 		// The write may have been sent, so its delivery stays unknown.
 	case notice != "":
-		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.PageRefusal(notice))
+		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.ErrRefusedByPage(notice))
 	case needsUser(err):
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}

@@ -26,7 +26,7 @@ type Control = browser.Locator
 type Endpoint struct{ Path string }
 
 func (e Endpoint) Matches(x browser.Exchange) bool {
-	return !x.Page && strings.HasSuffix(strings.TrimSuffix(x.URL.Path, "/"), e.Path)
+	return !x.IsDocument && strings.HasSuffix(strings.TrimSuffix(x.URL.Path, "/"), e.Path)
 }
 
 // Phrases lists the site's alternative wordings of one message.
@@ -193,7 +193,7 @@ func LoadTable(overrides string) (*Table, error) {
 		return table, nil
 	}
 	if err == nil {
-		data = xhs.Text(data)
+		data = xhs.DecodeText(data)
 		err = cmp.Or(checkNames(data), toml.Unmarshal(data, table))
 	}
 	if err != nil {

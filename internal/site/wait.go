@@ -96,7 +96,7 @@ func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, 
 
 // Expect is like AwaitUpdate, but fails with [Page.Unexpected] if the change does not happen.
 func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
-	p.Begin(step)
+	p.BeginStep(step)
 	ok, err := p.AwaitUpdate(ctx, condition)
 	if ok || err != nil {
 		return err
@@ -115,12 +115,12 @@ func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control,
 }
 
 func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
-	p.Begin(step)
+	p.BeginStep(step)
 	ok, err := p.AwaitWithin(ctx, p.Timeout(), condition)
 	if ok || err != nil {
 		return err
 	}
-	if p.IsLoading() || slices.ContainsFunc(p.Since(p.Began), func(x browser.Exchange) bool { return !x.Done }) {
+	if p.IsLoading() || slices.ContainsFunc(p.Since(p.StartMark), func(x browser.Exchange) bool { return !x.Done }) {
 		return ErrTimeout(step, p.Timeout())
 	}
 	return p.Unexpected(ctx, step, id, args...)

@@ -197,7 +197,7 @@ func TestSceneRejections(t *testing.T) {
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
 
-	r.step("a posting ban that only a toast shows pauses it", func(t *testing.T) {
+	r.step("a posting ban that only a toast shows pauses it", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{SubmitToast: "因违反社区规范禁止发笔记"})
 		c.publish("禁言", nil).fails("refused", "禁止发笔记")
 		c.call("xhs_auth_status", nil).ok("paused", true)
@@ -234,7 +234,7 @@ func TestSceneCreatorSiteSurprises(t *testing.T) {
 		equal(t, "the time", listed.Unix(), r.onlyPost("改期").PostTime.Unix())
 	})
 
-	r.step("a note with a route is not edited", func(t *testing.T) {
+	r.step("a note with a route is not edited", func(*testing.T) {
 		note := site.AddOwnNote(sandbox.Note{Title: "路线", Desc: "走这条 #西湖一圈[map_traver]#"})
 		c.finish("xhs_edit_note", args{"note_id": note.ID, "title": "新路线"}).fails("not_allowed", "a route")
 	})
@@ -246,7 +246,7 @@ func TestSceneCreatorSiteSurprises(t *testing.T) {
 		contains(t, "the list", fmt.Sprint(c.call("xhs_get_user_notes", nil).ok().column("data", "title")), "路线")
 	})
 
-	r.step("its refusal of a browser with no window is explained", func(t *testing.T) {
+	r.step("its refusal of a browser with no window is explained", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{CreatorRefusesHeadless: true})
 		c.call("xhs_get_user_notes", nil).fails("refused", "no window", "XHS_CDP_URL").is("context.siteCode", 300012)
 	})

@@ -59,7 +59,8 @@ func (w *world) checkPost(c *call, n *note) {
 	if c.Markdown != "" {
 		pictures = []int{articleCard}
 	}
-	if c.tool != publishTool || n.collection != c.Collection || n.title != c.Title || n.body != c.Content || !slices.Equal(n.topics, topicsOf(c.Tags)) ||
+	if c.tool != publishTool || n.collection != c.Collection || n.title != c.Title || n.body != c.Content ||
+		!slices.Equal(n.topics, topicsOf(c.Tags)) ||
 		!slices.Equal(n.pictures(), pictures) ||
 		n.visibility != cmp.Or(c.Visibility, post.Public) ||
 		!n.scheduled.Equal(c.ScheduleAt) {

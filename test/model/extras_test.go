@@ -118,7 +118,7 @@ func TestARetryWithMentionsAsksTheSiteNothing(t *testing.T) {
 					r.Mentions = []string{user}
 					first := w.mustSend(r)
 					w.restart()
-					_ = w.daemon.browser.guard.PauseIfWarning(t.Context(), wire.BanNotice("封禁"))
+					_ = w.daemon.browser.guard.PauseIfWarning(t.Context(), wire.ErrBanned("封禁"))
 					retry := w.start(w.user, r)
 					w.pass(time.Minute)
 					if !retry.result.Repeated || retry.result.JobID != first.jobID() || retry.pagesLoaded > 0 {

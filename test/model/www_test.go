@@ -24,7 +24,7 @@ func (mainSite) NoteURL(note xhs.Ref) string { return "https://www.example/explo
 func (mainSite) ProfileURL(user xhs.Ref, _ ...string) string {
 	return "https://www.example/user/" + user.ID
 }
-func (mainSite) Opener(id string) xhs.Ref            { return xhs.Ref{ID: id, Token: "token"} }
+func (mainSite) RefOfOpenNote(id string) xhs.Ref     { return xhs.Ref{ID: id, Token: "token"} }
 func (mainSite) CostOfOpening(string) []xhs.Activity { return []xhs.Activity{xhs.Notes, xhs.Reads} }
 
 func (mainSite) ProfileTabNamed(string) (www.ProfileTab, error) { return www.ProfileTab{}, nil }
@@ -125,7 +125,7 @@ func (d mainSite) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID str
 	n, target, err := d.open(ctx, ref, id)
 	if err != nil {
 		return err
-	} else if err := www.MayDelete(userID, n.page(), target.single()); err != nil {
+	} else if err := www.CheckMayDelete(userID, n.page(), target.single()); err != nil {
 		return err
 	}
 	return d.send(ctx, attempt, xhs.Intent{CommentID: id}, func(c *call) {

@@ -126,8 +126,8 @@ type Outcome struct {
 	Code string `json:"-"`
 }
 
-// Watch returns the state of the request with this secret. An answer is returned only once.
-func (s *ClientStore) Watch(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+// CollectAnswer returns the state of the request with this secret. An answer is returned only once.
+func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so the write lock is taken only once there is an answer.
 	o, found, err = find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
 	if !o.Answered {

@@ -32,7 +32,7 @@ func granted(t *testing.T) (*ClientStore, Tokens) {
 	request, secret, err := b.AddRequest(t.Context(), Request{RedirectURI: "https://client.test/back", Resource: resource})
 	check(t, err)
 	check(t, b.Answer(t.Context(), request.Code, &Permissions{}))
-	outcome, _, err := b.Watch(t.Context(), secret)
+	outcome, _, err := b.CollectAnswer(t.Context(), secret)
 	check(t, err)
 	tokens, err := b.Redeem(t.Context(), outcome.Code, noObjection)
 	check(t, err)

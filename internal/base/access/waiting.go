@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Peek is like [ClientStore.Watch], but leaves the answer to be collected.
+// Peek is like [ClientStore.CollectAnswer], but leaves the answer to be collected.
 func (s *ClientStore) Peek(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	return find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
 }

@@ -33,8 +33,8 @@ type ClickTarget struct {
 	Disabled bool  `json:"disabled"`
 	Moving   bool  `json:"moving"`
 	Covered  bool  `json:"covered"`
-	// By is the text of the element that covers the control.
-	By string `json:"by"`
+	// CoveredBy is the text of the element that covers the control.
+	CoveredBy string `json:"by"`
 }
 
 // IsClickable reports whether a click at the point reaches the control.

@@ -33,7 +33,7 @@ func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error)
 // ReplaceCookies replaces all of the site's cookies. The jar always holds either the complete old set or the complete new set.
 func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := b.AllowsCookieChanges(ctx); err != nil {
+	if err := b.CheckCookieChangesAllowed(ctx); err != nil {
 		return err
 	}
 	return b.withProcess(ctx, func(p *process) error {
@@ -48,8 +48,8 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 	})
 }
 
-// AllowsCookieChanges returns an error if the browser is the user's everyday one.
-func (b *Browser) AllowsCookieChanges(ctx context.Context) error {
+// CheckCookieChangesAllowed returns an error if the browser is the user's everyday one.
+func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	if b.options.CDPURL == Auto {
 		return errUsersCookies() // There is no need to prompt the user to find that out.
 	}
@@ -77,7 +77,7 @@ func expired(cookies []xhs.Cookie) []xhs.Cookie {
 }
 
 func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool) error {
-	if err := b.AllowsCookieChanges(ctx); err != nil {
+	if err := b.CheckCookieChangesAllowed(ctx); err != nil {
 		return err
 	}
 	return b.withProcess(ctx, func(p *process) error {

@@ -26,12 +26,12 @@ type Mark int
 // Exchange is one request that the page made, with as much of its reply as has arrived.
 type Exchange struct {
 	Mark Mark
-	// Page is set when the request loads the tab's document.
-	Page    bool
-	Method  string
-	URL     *url.URL
-	Request []byte
-	Sent    time.Time
+	// IsDocument is set when the request loads the tab's document.
+	IsDocument  bool
+	Method      string
+	URL         *url.URL
+	RequestBody []byte
+	Sent        time.Time
 
 	// Done is set once there is a reply or a Failure.
 	Done     bool
@@ -48,9 +48,9 @@ type Exchange struct {
 	id string
 }
 
-// Repeats reports whether two exchanges have the same method, URL and request body.
-func (e Exchange) Repeats(other Exchange) bool {
-	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.Request, other.Request)
+// IsSameRequest reports whether two exchanges have the same method, URL and request body.
+func (e Exchange) IsSameRequest(other Exchange) bool {
+	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.RequestBody, other.RequestBody)
 }
 
 // Gate decides whether a recorded request may leave the browser. It cannot alter the request.
@@ -97,9 +97,9 @@ func (r *traffic) finish(id string, fill func(*Exchange)) {
 // replacePage ends the requests of a replaced page, since the browser sends no more events for them.
 // Ambiguous requests count as the old page's requests until the new page claims them, but they can still be answered.
 func (r *traffic) replacePage() {
-	r.ambiguous = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.Page || e.Mark <= r.oldPageEnd })
+	r.ambiguous = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= r.oldPageEnd })
 	for id, e := range r.open {
-		if e.Page {
+		if e.IsDocument {
 			continue
 		}
 		e.Done, e.Received, e.Failure = true, time.Now(), Aborted
@@ -148,7 +148,7 @@ func (t *Tab) IsLoading() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, e := range t.traffic.open {
-		if e.Page {
+		if e.IsDocument {
 			return true
 		}
 	}
@@ -177,7 +177,7 @@ func (t *Tab) SetGate(gate Gate) {
 
 func (t *Tab) refusedHost() string {
 	for _, e := range t.Since(0) {
-		if e.Page && e.Blocked {
+		if e.IsDocument && e.Blocked {
 			return e.URL.Host
 		}
 	}
@@ -244,9 +244,9 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 		})
 		return
 	}
-	exchange := &Exchange{Page: isPage, Method: e.Request.Method, URL: u}
+	exchange := &Exchange{IsDocument: isPage, Method: e.Request.Method, URL: u}
 	for _, part := range e.Request.PostDataEntries {
-		exchange.Request = append(exchange.Request, part.Bytes...)
+		exchange.RequestBody = append(exchange.RequestBody, part.Bytes...)
 	}
 	var (
 		gate     Gate
@@ -296,7 +296,7 @@ func (t *Tab) onReply(e *fetch.EventRequestPaused) {
 	}
 	t.finish(pausedID(e), func(x *Exchange) {
 		x.Status, x.Header, x.Body, x.Failure = int(e.ResponseStatusCode), header, body, failure
-		if x.Page {
+		if x.IsDocument {
 			t.traffic.oldPageEnd = t.traffic.last
 		}
 	})

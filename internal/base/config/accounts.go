@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
+
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
@@ -110,12 +112,15 @@ func (c *Config) UnusedTables() (names []string) {
 }
 
 // CheckRestrictions returns an error if an unused table has a read-only or approval setting that may be meant for this account:
-// the account has no table of its own, and the policy lacks that restriction.
+// the names are nearly the same, the account has no table of its own, and the policy lacks that restriction.
 func (c *Config) CheckRestrictions(policy Policy) error {
 	if _, hasOwnTable := c.tables[c.Account]; hasOwnTable {
 		return nil
 	}
 	for _, name := range c.UnusedTables() {
+		if !looksMistyped(name, c.Account) {
+			continue
+		}
 		meant := loadPolicy(tableSources(c.tables[name]))
 		if meant.ReadOnly && !policy.ReadOnly || meant.Approval && !policy.Approval {
 			return xhs.Errorf(xhs.NotAllowed, "config.toml restricts the account %s, which has never been used and may be a mistyped %s; "+
@@ -124,6 +129,14 @@ func (c *Config) CheckRestrictions(policy Policy) error {
 		}
 	}
 	return nil
+}
+
+// looksMistyped reports whether two names differ by a typing error. Names that differ only in a final number are separate accounts.
+func looksMistyped(a, b string) bool {
+	const digits, maxEdits = "-_0123456789", 2 // Swapping two letters is two edits.
+	a, b = strings.TrimRight(a, digits), strings.TrimRight(b, digits)
+	edits := levenshtein.ComputeDistance(a, b)
+	return edits > 0 && edits <= min(maxEdits, len(b)/2)
 }
 
 // CheckKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.

@@ -150,6 +150,8 @@ func TestARestrictionInAMistypedTableStopsWrites(t *testing.T) {
 		"approval":                  {file: "[accounts.sied]\napproval = 'writes'", isRefused: true},
 		"used only in the sandbox":  {file: "[accounts.sied]\nread_only = true", used: "sandbox/accounts/sied", isRefused: true},
 		"approval that is on":       {file: "approval = 'writes'\n[accounts.sied]\napproval = 'writes'"},
+		"another name":              {file: "[accounts.shop]\nread_only = true"},
+		"another number":            {file: "[accounts.side2]\nread_only = true"},
 		"no restriction":            {file: "[accounts.sied]\nread_only = false"},
 		"a table of its own":        {file: "[accounts.side]\nlang = 'zh'\n[accounts.sied]\nread_only = true"},
 		"an account that exists":    {file: "[accounts.sied]\nread_only = true", used: "accounts/sied"},

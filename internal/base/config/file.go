@@ -51,7 +51,7 @@ var typedSpaces = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0",
 func readFile(name string) (*settingsFile, error) {
 	f := &settingsFile{top: table{fileName: name, values: map[string]string{}}, accounts: map[string]table{}}
 	data, err := os.ReadFile(name)
-	data = []byte(typedSpaces.Replace(string(xhs.Text(data))))
+	data = []byte(typedSpaces.Replace(string(xhs.DecodeText(data))))
 	data = unquotedAccount().ReplaceAll(data, []byte(`$1"$2"$3`))
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil

@@ -40,7 +40,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	if len(data) > MaxFile {
 		return nil, messages.Errorf("it is larger than %d MiB", MaxFile>>20)
 	}
-	all, err := decode(bytes.TrimSpace(xhs.Text(data)))
+	all, err := decode(bytes.TrimSpace(xhs.DecodeText(data)))
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +108,6 @@ func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok boo
 
 // Count returns how many cookies a file holds, in any form that can be imported.
 func Count(data []byte) int {
-	cookies, _ := decode(bytes.TrimSpace(xhs.Text(data)))
+	cookies, _ := decode(bytes.TrimSpace(xhs.DecodeText(data)))
 	return len(cookies)
 }

@@ -79,7 +79,7 @@ func (r Readings) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, opened
 
 // markUnlisted marks the notes that are missing from a list which covers the period between from and to.
 func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, to int64, openedAt time.Time) error {
-	postedBy := openedAt.Add(-xhs.ListingTime).UnixMilli()
+	postedBy := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
 	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBy); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (w *libraryWriter) scanJSON(name string, into any, args ...any) {
 // keep stores an entry with the values that searches filter and sort by, and returns its row number.
 func (w *libraryWriter) keep(e xhs.LibraryItem) (seq int64) {
 	w.scan("keepEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
-	w.exec("keepRank", seq, e.Kind, e.Mine, e.Likes.Roughly(), e.Collects.Roughly(), e.SeenAt.UnixMilli(), e.IsListed())
+	w.exec("keepRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListed())
 	return seq
 }
 

@@ -30,8 +30,8 @@ func (c Count) Exact() (int, bool) {
 	return int(n), err == nil
 }
 
-// Roughly returns the lowest number that the count can mean, for sorting.
-func (c Count) Roughly() int {
+// LowerBound returns the lowest number that the count can mean, for sorting.
+func (c Count) LowerBound() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	value, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)

@@ -60,11 +60,11 @@ func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
 	return from
 }
 
-// ListingTime is how long the site may take to list a new note.
-const ListingTime = 10 * time.Minute
+// MaxListingDelay is how long the site may take to list a new note.
+const MaxListingDelay = 10 * time.Minute
 
-// PhoneLinkLife is how long a link to a draft works.
-const PhoneLinkLife = 15 * time.Minute
+// PhoneLinkLifetime is how long a link to a draft works.
+const PhoneLinkLifetime = 15 * time.Minute
 
 // NoteState holds the parts of a note that an edit can change, and the parts that it must preserve.
 type NoteState struct {

@@ -50,7 +50,7 @@ const (
 	ReasonAppOnlyParts    Reason = "app_only_parts"
 	ReasonNeedsTerminal   Reason = "needs_terminal"
 	ReasonOtherRoute      Reason = "other_route"
-	ReasonLedgerInDoubt   Reason = "ledger_in_doubt"
+	ReasonHistoryGap      Reason = "ledger_in_doubt"
 	ReasonApprovalWanted  Reason = "approval_wanted"
 	ReasonNotAwaiting     Reason = "not_awaiting"
 	ReasonTooLate         Reason = "too_late"

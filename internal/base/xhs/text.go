@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Text returns the contents of a file that a user saved, as UTF-8 without a byte-order mark.
-func Text(data []byte) []byte {
+// DecodeText returns the contents of a file that a user saved, as UTF-8 without a byte-order mark.
+func DecodeText(data []byte) []byte {
 	// These decoders replace what they cannot read, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	return text

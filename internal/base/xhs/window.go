@@ -20,7 +20,7 @@ func (r *SizeBudget) Take(item any) bool {
 	if card, ok := item.(Card); ok && r.raw {
 		item = card.Raw
 	}
-	size := Size(item) + len(",")
+	size := JSONSize(item) + len(",")
 	if r.hasItems && size > r.left {
 		return false
 	}
@@ -37,8 +37,8 @@ func FirstPage[T any](items []T, w Window) Page[T] {
 	return Page[T]{Items: append([]T{}, items[:n]...), HasMore: n < len(items)}
 }
 
-// Size is the length of a value as JSON.
-func Size(value any) int {
+// JSONSize is the length of a value as JSON.
+func JSONSize(value any) int {
 	// Results are plain structs, which always encode.
 	encoded, _ := JSON(value)
 	return len(encoded)

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Prose returns the part of a draft that reads well as plain text, in the form of [Document.Text].
+// Prose returns the part of a draft that reads well as plain text, in the form of [Document.DecodeText].
 // It leaves out tables, code blocks, text with formulas, the lines that only introduce them, and the headings at the start.
 func Prose(source string) (string, error) {
 	d, err := Parse(source)

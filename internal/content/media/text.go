@@ -37,5 +37,5 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	if len(data) > maxText {
 		return "", messages.Errorf("is larger than the limit of %d MiB", maxText>>20)
 	}
-	return string(xhs.Text(data)), err
+	return string(xhs.DecodeText(data)), err
 }

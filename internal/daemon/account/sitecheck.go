@@ -57,7 +57,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		status, err := a.Session.Status(ctx)
 		err = cmp.Or(err, status.Unchecked)
 		if err == nil && status.Profile == nil {
-			return wire.LoggedOut("").Then("Run %v, and try again.", messages.LoginCommand)
+			return wire.ErrLoggedOut("").Then("Run %v, and try again.", messages.LoginCommand)
 		}
 		return err
 	}, a.Session.WWW.InspectHome)

@@ -217,7 +217,7 @@ func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, 
 func (s *Service) savedReadings() (store.Readings, error) {
 	userID, _ := s.Session.LastUser()
 	if userID == "" {
-		return store.Readings{}, wire.LoggedOut("")
+		return store.Readings{}, wire.ErrLoggedOut("")
 	}
 	return s.Store.ReadingsOf(userID), nil
 }

@@ -59,7 +59,7 @@ func (*site) LastUser() (string, bool)             { return "me", true }
 func (*site) User(context.Context) (string, error) { return "me", nil }
 func (*site) ReadyCreator(context.Context) error   { return nil }
 func (*site) NoteURL(xhs.Ref) string               { return "" }
-func (*site) Opener(string) xhs.Ref                { return xhs.Ref{} }
+func (*site) RefOfOpenNote(string) xhs.Ref         { return xhs.Ref{} }
 
 func (s *site) add(title, text string) *note {
 	n := &note{text: text, OwnNote: xhs.OwnNote{

@@ -43,7 +43,7 @@ var refusedForms = [][2]string{
 }
 
 func siteWarnings() []error {
-	warnings := []error{wire.Challenge(), wire.SearchCap("上限"), wire.BanNotice("封禁")}
+	warnings := []error{wire.ErrChallenge(), wire.ErrSearchCap("上限"), wire.ErrBanned("封禁")}
 	for _, code := range []int{-104, -9136, 300011, 300012, 300013, 300015} {
 		warnings = append(warnings, wire.Refusal(200, fmt.Appendf(nil, `{"success": false, "code": %d, "msg": "异常"}`, code)))
 	}
@@ -87,10 +87,10 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 		"failed": {
 			loggedIn,
 			failures(
-				wire.LoggedOut(""),
-				wire.LoggedInElsewhere("下线"),
-				wire.Gone("不见了"),
-				wire.Outage(502),
+				wire.ErrLoggedOut(""),
+				wire.ErrLoggedInElsewhere("下线"),
+				wire.ErrGone("不见了"),
+				wire.ErrOutage(502),
 				site.ErrOtherUser(),
 				ledger.ErrReplaced(postJob),
 				xhs.Invalid(
@@ -102,7 +102,7 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 		},
 		"throttled": {loggedIn, paused(func(g *guard.Guard) {
 			for _, id := range []string{"1", "2", "3"} {
-				_ = g.NotOpened(id, wire.Gone(""))
+				_ = g.NotOpened(id, wire.ErrGone(""))
 			}
 		})},
 	}

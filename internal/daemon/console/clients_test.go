@@ -93,7 +93,7 @@ func TestConsentNeedsTheTypedCode(t *testing.T) {
 			`value="approval" checked`,
 		)
 		browse("clients/answer", form+"&code="+asked.Code)
-		if got, _, _ := clientStore.Watch(
+		if got, _, _ := clientStore.CollectAnswer(
 			t.Context(),
 			secret,
 		); !got.Answered || (got.Terms == nil) != (level == "") ||

@@ -29,10 +29,10 @@ func TestInsightsShowsTheWeekBesideTheLast(t *testing.T) {
 func TestADraftShowsWhyItsLastPublishFailed(t *testing.T) {
 	attempts := func(s stored) {
 		for i, job := range []xhs.Job{
-			{Index: xhs.Index{DraftID: "draft-1"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
-			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
+			{Index: xhs.Index{DraftID: "draft-1"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
+			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
 			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusCancelled},
-			{Index: xhs.Index{DraftID: "draft-3"}, Status: xhs.StatusFailed, Failure: wire.Outage(502)},
+			{Index: xhs.Index{DraftID: "draft-3"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
 		} {
 			job.ID, job.Action = fmt.Sprint("job-", i), "post"
 			s.check(s.SaveJob(s.Context(), job))

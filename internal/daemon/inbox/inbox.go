@@ -297,7 +297,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {
-		return 0, wire.LoggedOut("")
+		return 0, wire.ErrLoggedOut("")
 	}
 	from, to := xhs.Unanswered, xhs.Dismissed
 	if undo {

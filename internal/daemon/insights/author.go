@@ -40,14 +40,14 @@ func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
 	for _, card := range list.Items {
 		count := card.NoteCard.InteractInfo.LikedCount
 		if count != "" {
-			likes = append(likes, float64(count.Roughly()))
+			likes = append(likes, float64(count.LowerBound()))
 		}
 		if card.NoteCard.Type == "video" {
 			videos++
 		}
 		summary.Top = append(summary.Top, TopNote{card.ID, card.NoteCard.DisplayTitle, count, card.Date()})
 	}
-	slices.SortStableFunc(summary.Top, func(a, b TopNote) int { return cmp.Compare(b.Likes.Roughly(), a.Likes.Roughly()) })
+	slices.SortStableFunc(summary.Top, func(a, b TopNote) int { return cmp.Compare(b.Likes.LowerBound(), a.Likes.LowerBound()) })
 	summary.Top = summary.Top[:min(topNotes, len(summary.Top))]
 	summary.MedianLikes, summary.VideoShare = median(likes), percentage(&videos, &summary.Notes)
 	return summary

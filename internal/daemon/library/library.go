@@ -35,7 +35,7 @@ func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
 func (s *Service) Open() (store.Library, error) {
 	userID, _ := s.Session.LastUser()
 	if userID == "" {
-		return store.Library{}, wire.LoggedOut("")
+		return store.Library{}, wire.ErrLoggedOut("")
 	}
 	return s.Libraries.Of(userID), nil
 }

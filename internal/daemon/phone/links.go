@@ -124,7 +124,7 @@ func (l *Links) add(secret string, k *link, route Route) (url string, _ error) {
 		return "", context.Canceled
 	case len(l.live) >= maxLinks:
 		return "", xhs.Errorf(xhs.NotAllowed, "%d phone links are open, which is the limit", maxLinks).
-			Then("Use one of them, or wait until they expire, in at most %d minutes.", int(xhs.PhoneLinkLife.Minutes()))
+			Then("Use one of them, or wait until they expire, in at most %d minutes.", int(xhs.PhoneLinkLifetime.Minutes()))
 	case route.Console != nil:
 		url = *route.Console
 	default:
@@ -138,7 +138,7 @@ func (l *Links) add(secret string, k *link, route Route) (url string, _ error) {
 		l.live = map[string]*link{}
 	}
 	key := xhs.Hash(secret)
-	k.expiresAt, k.expiry = time.Now().Add(xhs.PhoneLinkLife), time.AfterFunc(xhs.PhoneLinkLife, func() { l.remove(key) })
+	k.expiresAt, k.expiry = time.Now().Add(xhs.PhoneLinkLifetime), time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
 	l.live[key] = k
 	return url + Prefix + secret + "/", nil
 }

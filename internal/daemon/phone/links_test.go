@@ -137,7 +137,7 @@ func TestALinkExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		link := r.link(r.draftWith(plain, 30))
-		time.Sleep(xhs.PhoneLinkLife - time.Second)
+		time.Sleep(xhs.PhoneLinkLifetime - time.Second)
 		before := r.request(http.MethodGet, link+"01.png").Code
 		time.Sleep(time.Second)
 		synctest.Wait()

@@ -221,7 +221,7 @@ func TestALaterPageExtendsASavedListButDoesNotUndoForget(t *testing.T) {
 func TestASavedListAnswersIfItFillsAResult(t *testing.T) {
 	l := newListTest(t, config.KeepAll)
 	first := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
-	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.Size(first.Loaded.Items[:3]) + 10})
+	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.JSONSize(first.Loaded.Items[:3]) + 10})
 	if !found.FromLibrary || len(found.Items) != 3 || found.CutShort == nil {
 		t.Errorf("got %+v", found)
 	}

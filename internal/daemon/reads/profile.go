@@ -84,7 +84,7 @@ func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab,
 		return UserPage{}, errNoToken("user", user.ID)
 	}
 	if err != nil {
-		return UserPage{}, wire.AboutProfile(err)
+		return UserPage{}, wire.AsProfileError(err)
 	}
 	if window.Cursor == "" {
 		r.Names.Add(user.ID, names.Name{Text: found.Profile.Nickname})

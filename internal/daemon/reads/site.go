@@ -40,7 +40,7 @@ type notePages interface {
 	Note(context.Context, xhs.Ref) (www.Detail, error)
 	NoteURL(xhs.Ref) string
 	NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error)
-	Opener(noteID string) xhs.Ref
+	RefOfOpenNote(noteID string) xhs.Ref
 	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
 	ReadComment(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.SingleComment, error)
 	Expand(ctx context.Context, shortLink string) (wire.Link, error)

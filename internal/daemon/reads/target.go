@@ -67,7 +67,7 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 	if err != nil || len(jobs) == 0 || jobs[0].UserID != userID {
 		return xhs.Ref{}, cmp.Or(err, errNoToken("note", id))
 	}
-	if time.Since(jobs[0].UpdatedAt) > xhs.ListingTime {
+	if time.Since(jobs[0].UpdatedAt) > xhs.MaxListingDelay {
 		_, _, err = r.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 			return len(notes) >= searchedOwnNotes || slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.ID == id })
 		})
@@ -144,7 +144,7 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 // withToken adds a token to ref: the caller's token if given, otherwise a saved token.
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource string) (xhs.Ref, error) {
 	known, err := r.store.SavedToken(ctx, ref.ID)
-	ref.Token = cmp.Or(ref.Token, wire.Token(token))
+	ref.Token = cmp.Or(ref.Token, wire.UnescapeToken(token))
 	addsNothing := ref.Token == "" || ref.Token == known.Token && ref.Source == ""
 	if err != nil || addsNothing {
 		return known, err
@@ -161,7 +161,7 @@ func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
 		err = r.guard.NotOpened(ref.ID, err)
 	}
-	r.SaveTokens(ctx, r.main.Opener(ref.ID))
+	r.SaveTokens(ctx, r.main.RefOfOpenNote(ref.ID))
 	return err
 }
 

@@ -42,7 +42,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	if err != nil {
 		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgain)
 	}
-	if err := s.browser.AllowsCookieChanges(ctx); err != nil {
+	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return imported, err
 	}
 	if err := s.importing.lock(ctx); err != nil {
@@ -87,7 +87,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 // replaceLogin tests the cookies in isolation, and replaces the account's cookies only if the new ones work.
 func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	deployment, _ := cookies.LoginSite(jar, s.Site())
-	seen, jar, err := s.WWW.Try(ctx, cmp.Or(s.config.Daemon.Site, deployment), jar)
+	seen, jar, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, deployment), jar)
 	if err != nil {
 		e := xhs.AsError(s.explainRefusal(err))
 		e.Message = messages.New("%v; the cookies could not be tried, so they were not kept", e.Message)
@@ -166,7 +166,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 
 // adopt imports the cookies. It skips testing them if the browser has no session to lose.
 func (s *Session) adopt(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
-	if err := s.browser.AllowsCookieChanges(ctx); err != nil {
+	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return none, err
 	}
 	usable, warning, err := s.usableCookies(ctx, jar)

@@ -118,7 +118,7 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 		return "", err
 	}
 	if status.Profile == nil {
-		return "", cmp.Or[error](status.Unchecked, wire.LoggedOut(""))
+		return "", cmp.Or[error](status.Unchecked, wire.ErrLoggedOut(""))
 	}
 	return status.Profile.UserID, nil
 }

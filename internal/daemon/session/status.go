@@ -87,7 +87,7 @@ func (s *Session) complete(ctx context.Context, status Status) (_ Status, err er
 func (s *Session) checkLogin(ctx context.Context) error {
 	seen, err := s.WWW.Status(ctx)
 	if err == nil && !seen.LoggedIn {
-		return wire.LoggedOut("")
+		return wire.ErrLoggedOut("")
 	}
 	return err
 }

@@ -17,12 +17,13 @@ import (
 type supervisor struct{ *Session }
 
 func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
-	if guard.IsExempt(ctx) {
+	switch {
+	case guard.IsExempt(ctx):
 		// Logging in or out changes the open pages' user, so their later errors are expected.
 		w.openPages.Clear()
-	} else if w.isDisconnected() {
-		return wire.LoggedOut("")
-	} else {
+	case w.isDisconnected():
+		return wire.ErrLoggedOut("")
+	default:
 		w.checkOpenPages(ctx)
 	}
 	return w.guard.Admit(ctx, cost...)
@@ -46,7 +47,7 @@ func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		return err
 	}
 	if xhs.ReasonOf(err) == xhs.ReasonChallenge && w.guard.Paused() != nil {
-		w.guard.SetChallengePage(p.Requested())
+		w.guard.SetChallengePage(p.LastRequestedURL())
 		w.watchChallenge(p, release)
 		return err
 	}

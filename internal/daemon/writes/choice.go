@@ -9,7 +9,7 @@ import (
 )
 
 // recentJobs is how many jobs to search for a note that the site does not list yet.
-// The budgets allow fewer jobs than this within [xhs.ListingTime].
+// The budgets allow fewer jobs than this within [xhs.MaxListingDelay].
 const recentJobs = 100
 
 // noteChoice signs in to the creator site and says which note to change: the newest if noteID is empty.
@@ -23,7 +23,7 @@ func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator
 	removed := map[string]bool{}
 	for _, job := range recent.Items {
 		switch {
-		case job.Status != xhs.StatusDone || job.UserID != userID || job.Subject == "" || time.Since(job.UpdatedAt) > xhs.ListingTime:
+		case job.Status != xhs.StatusDone || job.UserID != userID || job.Subject == "" || time.Since(job.UpdatedAt) > xhs.MaxListingDelay:
 		case job.Removes:
 			removed[job.Subject] = true
 		case traitsOf(job.Action).makesNote() && !removed[job.Subject] && (noteID == "" || noteID == job.Subject):

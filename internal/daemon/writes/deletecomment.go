@@ -32,7 +32,7 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
 		note, comment, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)
 		d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
-		return d, cmp.Or(err, www.MayDelete(userID, note, comment))
+		return d, cmp.Or(err, www.CheckMayDelete(userID, note, comment))
 	},
 	Describe: func(w *Writer, d commentDeletion) Proposal {
 		target := d.target(d.Note.ID, d.CommentID)

@@ -32,7 +32,10 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
-	if listedBy := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLife + xhs.ListingTime); p.RepeatKey == "" && time.Now().Before(listedBy) {
+	if listedBy := state.Handoff.OpenedAt.Add(
+		xhs.PhoneLinkLifetime + xhs.MaxListingDelay,
+	); p.RepeatKey == "" &&
+		time.Now().Before(listedBy) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
 	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)

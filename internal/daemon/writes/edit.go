@@ -83,7 +83,7 @@ var Edit = declare(Kind[edit, Edited]{
 		}
 		revision := *job.Intent.Revision
 		current, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
-		return e.NoteID, err == nil && creator.Saved(current, revision), err
+		return e.NoteID, err == nil && creator.IsSaved(current, revision), err
 	},
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
 		// A job whose record was lost with the database has no intent.

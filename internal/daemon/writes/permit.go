@@ -56,7 +56,7 @@ func (w *Writer) HistoryGap() *xhs.Error {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "%s, so the record of a write from the last day may be "+
-		"missing", why).Because(xhs.ReasonLedgerInDoubt).
+		"missing", why).Because(xhs.ReasonHistoryGap).
 		Then("Stop and tell the user. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
 }
 

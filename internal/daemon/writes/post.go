@@ -340,7 +340,7 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 
 // hasUnidentifiedRival reports whether another post with the same title may have made a note whose id is not known.
 func (w *Writer) hasUnidentifiedRival(ctx context.Context, job xhs.Job) (bool, error) {
-	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.ListingTime))
+	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.MaxListingDelay))
 	return slices.ContainsFunc(sent, func(other xhs.Job) bool {
 		return other.ID != job.ID && other.Summary == job.Summary && other.Intent != nil && other.Subject == ""
 	}), err

@@ -40,7 +40,7 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 		return nil, xhs.Invalid(problem).
 			Then("Run `$OutputEncoding = [Text.Encoding]::UTF8` first, or give a file or flags instead of -. Nothing was sent.")
 	}
-	return xhs.Text(data), nil
+	return xhs.DecodeText(data), nil
 }
 
 func readAtMost(from io.Reader, limit int64) ([]byte, error) {

@@ -159,7 +159,7 @@ func readLogin(path string) []byte {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, cookies.MaxFile))
-	if err != nil || !siteCookiePattern().Match(xhs.Text(data)) {
+	if err != nil || !siteCookiePattern().Match(xhs.DecodeText(data)) {
 		return nil
 	}
 	return data

@@ -114,7 +114,7 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 // Delivering a decision is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
-	outcome, found, err := s.Clients.Watch(r.Context(), secret)
+	outcome, found, err := s.Clients.CollectAnswer(r.Context(), secret)
 	switch {
 	case err != nil, outcome.Answered:
 	case found && !s.polls.Allow():

@@ -79,7 +79,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Advice: c.Gateway.Advice,
 			APIClient: &a, Revoked: ended,
 		}
-		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Ended: ended}, end}
+		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: ended}, end}
 	}
 	return c.known[a.ID].Client, true, nil
 }

@@ -34,7 +34,7 @@ func read(file string) (raw, text []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	text = xhs.Text(raw)
+	text = xhs.DecodeText(raw)
 	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) {
 		return nil, nil, messages.Errorf("it is not UTF-8 text")
 	}

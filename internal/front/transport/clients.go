@@ -21,8 +21,8 @@ type Client struct {
 	Server *mcp.Server
 	// Routes serves /files, /tools, /openapi.json and [CompatRoutes].
 	Routes http.Handler
-	// Ended is done once the client's access is revoked.
-	Ended context.Context
+	// Revoked is done once the client's access is revoked.
+	Revoked context.Context
 }
 
 // Clients gives the server its API clients, and the routes besides MCP.
@@ -67,7 +67,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		defer context.AfterFunc(clientOf(r).Ended, cancel)()
+		defer context.AfterFunc(clientOf(r).Revoked, cancel)()
 		next(w, r.WithContext(ctx))
 	}
 }
@@ -92,7 +92,7 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		}
 		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), clientKey{}, client))
 		defer cancel()
-		defer context.AfterFunc(client.Ended, func() {
+		defer context.AfterFunc(client.Revoked, func() {
 			select {
 			case <-time.After(revokedTimeout):
 				cancel()

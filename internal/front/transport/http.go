@@ -76,7 +76,7 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 	auth := authMiddleware{
 		exposure: allowed,
 		token:    o.Token,
-		owner:    &Client{Server: s, Ended: context.Background()},
+		owner:    &Client{Server: s, Revoked: context.Background()},
 		clients:  o.Clients,
 		dialect:  o.Dialect,
 	}

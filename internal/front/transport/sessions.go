@@ -79,7 +79,7 @@ func (t *sessions) open(s *session) *session {
 		return s
 	}
 	s.expiry = time.AfterFunc(sessionIdleTimeout, func() { t.expire(s) })
-	s.unwatch = context.AfterFunc(s.client.Ended, func() {
+	s.unwatch = context.AfterFunc(s.client.Revoked, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.endIfRevokedLocked(s)
@@ -173,7 +173,7 @@ func (t *sessions) release(s *session) {
 
 // endIfRevokedLocked ends a revoked client's session once its running calls have been answered.
 func (t *sessions) endIfRevokedLocked(s *session) {
-	if s.holds == 0 && s.client.Ended.Err() != nil {
+	if s.holds == 0 && s.client.Revoked.Err() != nil {
 		t.endLocked(s, "revoked")
 	}
 }

@@ -55,7 +55,7 @@ func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
 	case <-c.closed.Done():
 	case <-l.stopping.Done():
 		c.drain(r.Context())
-	case <-s.client.Ended.Done():
+	case <-s.client.Revoked.Done():
 		c.drain(r.Context())
 	}
 }

@@ -138,7 +138,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 		// A resumed call's stream ends with the call's result. Only the standalone stream would delay a shutdown or a revocation.
 		if stream, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_"); stream == standaloneStream {
 			defer context.AfterFunc(t.stopping, cancel)()
-			defer context.AfterFunc(s.client.Ended, cancel)()
+			defer context.AfterFunc(s.client.Revoked, cancel)()
 			if s.id != s.sdk.ID() {
 				r.Header.Del("Last-Event-ID") // The session was restored without its events.
 			}

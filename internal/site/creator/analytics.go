@@ -138,20 +138,20 @@ func (a *tablePager) nextPage(ctx context.Context, p *site.Page) error {
 
 // watchAnalytics is like watch, but also fails if the account has no access to its statistics yet.
 func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
-	for _, x := range p.Since(max(p.Began, p.DocumentStart())) {
+	for _, x := range p.Since(max(p.StartMark, p.DocumentStart())) {
 		if d.table.Analytics.Access.Matches(x) {
 			data, _ := site.Data(x)
 			if granted, known := wire.DataAccess(data); granted {
 				continue
 			} else if known {
-				return wire.NoDataAccess(wire.Tip(x.Body))
+				return wire.ErrNoDataAccess(wire.MessageForUser(x.Body))
 			}
 		}
 		// Searching the raw body is only a quick first filter: a note's title could contain the same phrase.
 		if d.table.Analytics.NoAccess.Match(string(x.Body)) {
-			tip := wire.Tip(x.Body)
+			tip := wire.MessageForUser(x.Body)
 			if d.table.Analytics.NoAccess.Match(tip) {
-				return wire.NoDataAccess(tip)
+				return wire.ErrNoDataAccess(tip)
 			}
 		}
 	}

@@ -86,7 +86,7 @@ func (f *form) enterArticle(ctx context.Context) error {
 
 func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 	step := messages.New("entering the article")
-	f.Begin(step)
+	f.BeginStep(step)
 	var markup strings.Builder
 	if err := articleTemplate().Execute(&markup, blocks); err != nil {
 		return err

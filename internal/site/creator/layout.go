@@ -1,6 +1,7 @@
 package creator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -66,7 +67,7 @@ func (f *form) awaitLayout(
 		return err
 	}
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
-		return site.ErrTimeout(step, timeoutFactor*f.Timeout())
+		return cmp.Or[error](err, site.ErrTimeout(step, timeoutFactor*f.Timeout()))
 	}
 	return f.Unexpected(ctx, step, "the page never got that far")
 }

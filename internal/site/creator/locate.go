@@ -49,7 +49,7 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note x
 func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID string, maxLoads int) (*listing, error) {
 	for try := range maxLoads {
 		if try > 0 {
-			p.Begin(messages.New("waiting for the site to list the new note"))
+			p.BeginStep(messages.New("waiting for the site to list the new note"))
 			// The page requests the list only when it loads, so wait before loading it again, and watch for errors meanwhile.
 			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(try-1), func() (bool, error) { return false, nil }); err != nil {
 				return nil, err

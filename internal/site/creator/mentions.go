@@ -73,7 +73,7 @@ func (f *form) rowOfUser(
 	t := &f.table.Mentions
 	row := t.NoteRow
 	isThisSearch := func(x browser.Exchange) bool {
-		return t.NoteSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
+		return t.NoteSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
 	}
 	if isRequested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !isRequested {
 		row.Contains = xhs.CollapseSpaces(wanted.Nickname)

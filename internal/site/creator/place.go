@@ -70,7 +70,7 @@ func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
 func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {
 	t, beforeTyping := &f.table.Place, f.Mark()
 	isThisSearch := func(x browser.Exchange) bool {
-		return t.Search.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
+		return t.Search.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
 	}
 	open, earlierTries := f.ClickOpener(ctx, step, t.Select), 0
 	if f.placeQuery != "" {

@@ -68,7 +68,7 @@ type Posted struct {
 // beginStep starts a step, and reports how much of the whole write is done, from 0 to 1.
 func (f *form) beginStep(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
-	f.Begin(step)
+	f.BeginStep(step)
 }
 
 func editorPath(kind post.Type) string {

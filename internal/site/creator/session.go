@@ -64,14 +64,14 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 // enter runs work once the page has identified its user, so that nothing is uploaded to another account.
 func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func() error) error {
 	step := messages.New("checking the creator site's login")
-	p.Began = p.Mark()
+	p.StartMark = p.Mark()
 	limit := signInLimit(ctx, p)
 	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && outOfTime(ctx) {
 		return errCutShort()
 	} else if err != nil {
 		return err
 	}
-	p.Begin(step)
+	p.BeginStep(step)
 	// Accept a page that works without requesting the current user, in case the site has renamed that request.
 	settled := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
 	wanted := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
@@ -132,7 +132,10 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 	if !p.IsReady() || p.IsBusy() {
 		return false, nil
 	}
-	if p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool { return d.needsLogin(x) && !x.Page && x.Status == http.StatusOK }) {
+	if p.HasRequested(
+		p.DocumentStart(),
+		func(x browser.Exchange) bool { return d.needsLogin(x) && !x.IsDocument && x.Status == http.StatusOK },
+	) {
 		return true, nil
 	}
 	inputs, err := p.FindAll(ctx, d.table.Upload.Images, d.table.Upload.Video)
@@ -180,7 +183,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return d.isAccepted(p), nil
 	}
 
-	p.Begin(step)
+	p.BeginStep(step)
 	if replace {
 		if err := d.SignOut(ctx); err != nil {
 			return err
@@ -193,7 +196,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	if _, err := p.LoadWithin(ctx, signInLimit(ctx, p), d.address(signInPath)); err != nil {
 		return err
 	}
-	p.Begin(step)
+	p.BeginStep(step)
 	refused := trueFor(p.UpdateTimeout(), func() (bool, error) {
 		if !d.isTurnedAway(p) {
 			return false, nil
@@ -359,7 +362,7 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
 
-// watch is the driver's [site.Watch]. The page's script redirects to the login some time after loading.
+// watch is the driver's [site.CollectAnswer]. The page's script redirects to the login some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
 	current := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.needsLogin(x) }
 	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(current)} {

@@ -122,7 +122,7 @@ func (f *form) awaitTopicSearch(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, name string,
 ) (found topicSearch, err error) {
 	isThisSearch := func(x browser.Exchange) bool {
-		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.Request)) == name
+		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.RequestBody)) == name
 	}
 	if requested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !requested {
 		return found, err

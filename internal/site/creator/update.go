@@ -121,8 +121,8 @@ func sameText(a, b string) bool {
 	return slices.Equal(lines(a), lines(b))
 }
 
-// Saved reports whether a note is now as the revision would have made it.
-func Saved(now xhs.Snapshot, r xhs.Revision) bool {
+// IsSaved reports whether a note is now as the revision would have made it.
+func IsSaved(now xhs.Snapshot, r xhs.Revision) bool {
 	isMoved := r.After.Collection != r.Before.Collection
 	if isMoved && !isNewCollection(now.CollectionID, r) {
 		return false

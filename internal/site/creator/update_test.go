@@ -68,7 +68,7 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 func TestALostEditIsFoundOnlyIfTheNoteHasChanged(t *testing.T) {
 	note := func(content string) xhs.Snapshot { return xhs.Snapshot{NoteState: xhs.NoteState{Content: content}} }
 	spaced := xhs.Revision{Before: note("一\n二"), After: note("一\n\n二")}
-	if Saved(spaced.Before, spaced) || Saved(note("三"), spaced) || !Saved(spaced.After, spaced) {
+	if IsSaved(spaced.Before, spaced) || IsSaved(note("三"), spaced) || !IsSaved(spaced.After, spaced) {
 		t.Error("an edit that only adds a blank line is misjudged")
 	}
 }

@@ -153,8 +153,8 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	}.WithClickRate()}, note.ID != ""
 }
 
-// Tip returns a reply's message for the user, whether the reply is a success or a refusal.
-func Tip(body []byte) string {
+// MessageForUser returns a reply's message for the user, whether the reply is a success or a refusal.
+func MessageForUser(body []byte) string {
 	reply, _ := decode[struct {
 		Success bool
 		Msg     string
@@ -191,8 +191,8 @@ func NoteWindow(query url.Values) *xhs.Span {
 var dataAccessAdvice = messages.New("A new account gets its statistics the day after it first opens the creator site's "+
 	"data centre (数据看板). Until then %v gives each note's counts.", messages.OwnNotes)
 
-// NoDataAccess returns the error for the site's notice that the account may not see its statistics yet.
-func NoDataAccess(siteText string) *xhs.Error {
+// ErrNoDataAccess returns the error for the site's notice that the account may not see its statistics yet.
+func ErrNoDataAccess(siteText string) *xhs.Error {
 	message := messages.New("the site does not show this account its statistics yet")
 	return errorSpec{xhs.Refused, xhs.ReasonNoDataAccess, message, dataAccessAdvice}.toError(siteText)
 }

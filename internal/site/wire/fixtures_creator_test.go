@@ -133,7 +133,7 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 		`{"success": true, "msg": "成功"}`: "", `{"success": false, "msg": "未开通"}`: "未开通",
 		`{"success": true, "msg": "成功", "data": {"tip_msg": "明日可看"}}`: "明日可看",
 	} {
-		same(t, Tip([]byte(body)), want)
+		same(t, MessageForUser([]byte(body)), want)
 	}
 	window := NoteWindow(url.Values{"post_begin_time": {"1000"}, "post_end_time": {"172800000"}})
 	same(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})

@@ -34,8 +34,8 @@ func IsShortLink(address *url.URL) bool {
 	return host == "xhslink.com" || host == "xhslink.cn"
 }
 
-// Token unescapes a token that was copied from a URL.
-func Token(text string) string {
+// UnescapeToken unescapes a token that was copied from a URL.
+func UnescapeToken(text string) string {
 	return strings.NewReplacer("%253D", "=", "%3D", "=", "%3d", "=").Replace(strings.TrimSpace(text))
 }
 
@@ -83,7 +83,7 @@ func LinkAt(address *url.URL) (Link, bool) {
 	}
 	query, path := address.Query(), strings.ToLower(address.Path)
 	ref := func(id string) xhs.Ref {
-		return xhs.Ref{ID: id, Token: Token(query.Get("xsec_token")), Source: query.Get("xsec_source")}
+		return xhs.Ref{ID: id, Token: UnescapeToken(query.Get("xsec_token")), Source: query.Get("xsec_source")}
 	}
 	if ids := notePath().FindStringSubmatch(path); ids != nil {
 		return Link{Note: ref(ids[2]), User: xhs.Ref{ID: ids[1]}}, true

@@ -152,8 +152,8 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 	return note, nil
 }
 
-// EmptyNote returns the error for a note's page that has no note in it.
-func EmptyNote() *xhs.Error { return errorLikeCode(codeUnopenable, "") }
+// ErrEmptyNote returns the error for a note's page that has no note in it.
+func ErrEmptyNote() *xhs.Error { return errorLikeCode(codeUnopenable, "") }
 
 // cueHead is the number and the times that begin a cue.
 var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
@@ -161,7 +161,7 @@ var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 // SubtitleText returns the text of an SRT file, line by line, without cue numbers and times.
 func SubtitleText(srt []byte) string {
 	var lines []string
-	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.Text(srt)), "")) {
+	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.DecodeText(srt)), "")) {
 		line = strings.TrimSpace(line)
 		if line != "" {
 			lines = append(lines, line)

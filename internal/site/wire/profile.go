@@ -35,7 +35,7 @@ type UserPage struct {
 
 func (u userPage) plain() (page UserPage, found bool, err error) {
 	if ok := u.Result.Success; ok != nil && !*ok {
-		return page, false, Gone(u.Result.Message)
+		return page, false, ErrGone(u.Result.Message)
 	}
 	info := u.BasicInfo
 	page.Profile = xhs.Profile{
@@ -87,8 +87,8 @@ func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) 
 	return batch, len(listed) > 0 || !batch.HasMore
 }
 
-// AboutProfile rewords an error about a note so that it refers to a profile.
-func AboutProfile(err error) error {
+// AsProfileError rewords an error about a note so that it refers to a profile.
+func AsProfileError(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonUnopenable:
 		e := xhs.AsError(err)
@@ -100,8 +100,8 @@ func AboutProfile(err error) error {
 	return err
 }
 
-// PrivateTab returns the error for a profile tab that its owner has hidden.
-func PrivateTab(name string) *xhs.Error {
+// ErrPrivateTab returns the error for a profile tab that its owner has hidden.
+func ErrPrivateTab(name string) *xhs.Error {
 	return xhs.Errorf(xhs.NotFound, "this user's %s tab is private", name).Because(xhs.ReasonPrivateTab).
 		Then("Call again without tab for their profile and their own notes.")
 }

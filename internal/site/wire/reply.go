@@ -53,13 +53,13 @@ func Refusal(status int, body []byte) error {
 func (e envelope) refusal(status int) error {
 	switch {
 	case status == 461 || status == 471:
-		return Challenge()
+		return ErrChallenge()
 	case status == http.StatusTooManyRequests:
 		return refusal(codeRateLimited, e.Msg)
 	case status == http.StatusUnauthorized:
 		return refusal(codeSessionExpired, e.Msg)
 	case status >= http.StatusInternalServerError:
-		return Outage(status)
+		return ErrOutage(status)
 	case e.Success == nil:
 		return unreadable(messages.New("the site's reply (HTTP %d)", status))
 	case !*e.Success:
@@ -75,7 +75,7 @@ func FailureOfURL(address *url.URL) error {
 	code, _ := strconv.Atoi(query.Get("error_code"))
 	switch path := strings.TrimSuffix(address.Path, "/"); {
 	case strings.HasPrefix(path, "/website-login/captcha"):
-		return Challenge()
+		return ErrChallenge()
 	case path == "/login" || path == "/website-login":
 		return refusal(codeLoggedOut, "")
 	case strings.HasPrefix(path, "/website-login/error"):
@@ -87,7 +87,7 @@ func FailureOfURL(address *url.URL) error {
 		if _, known := errorSpecOf(code); known {
 			return refusal(code, query.Get("error_msg"))
 		}
-		return Gone(query.Get("error_msg"))
+		return ErrGone(query.Get("error_msg"))
 	}
 	return nil
 }
@@ -172,18 +172,18 @@ func (m errorSpec) toError(siteText string) *xhs.Error {
 	return xhs.Errorf(m.kind, "%s", m.message).Because(m.reason).Then("%v", m.next)
 }
 
-func Challenge() *xhs.Error {
+func ErrChallenge() *xhs.Error {
 	message := messages.New("the site asks for a verification that only the user may complete")
 	next := messages.New("Have the user complete it in the browser window, then try again.")
 	return errorSpec{xhs.VerificationRequired, xhs.ReasonChallenge, message, next}.toError("")
 }
 
-func Outage(status int) *xhs.Error {
+func ErrOutage(status int) *xhs.Error {
 	return xhs.Errorf(xhs.Unavailable, "the site answered HTTP %d", status).Because(xhs.ReasonSiteError).Then("Try again later.")
 }
 
-// LoggedOut returns the error for the login dialog. siteText is the reason that the dialog shows.
-func LoggedOut(siteText string) *xhs.Error { return errorLikeCode(codeLoggedOut, siteText) }
+// ErrLoggedOut returns the error for the login dialog. siteText is the reason that the dialog shows.
+func ErrLoggedOut(siteText string) *xhs.Error { return errorLikeCode(codeLoggedOut, siteText) }
 
 // errorLikeCode returns the error for a known code that the site did not actually send.
 func errorLikeCode(code int, siteText string) *xhs.Error {
@@ -191,38 +191,38 @@ func errorLikeCode(code int, siteText string) *xhs.Error {
 	return m.toError(siteText)
 }
 
-// LoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
-func LoggedInElsewhere(siteText string) *xhs.Error {
+// ErrLoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
+func ErrLoggedInElsewhere(siteText string) *xhs.Error {
 	message := messages.New("a login in another browser ended this one")
 	next := messages.New("The site allows one web login per account. %v", logInAdvice)
 	return errorSpec{xhs.LoginRequired, xhs.ReasonDisplaced, message, next}.toError(siteText)
 }
 
-// BanNotice returns the error for the site's notice that the account is banned or muted.
-func BanNotice(siteText string) *xhs.Error {
+// ErrBanned returns the error for the site's notice that the account is banned or muted.
+func ErrBanned(siteText string) *xhs.Error {
 	return errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingAdvice}.
 		toError(siteText)
 }
 
-func SearchCap(siteText string) *xhs.Error {
+func ErrSearchCap(siteText string) *xhs.Error {
 	message := messages.New("the site's daily limit on searches is used up")
 	next := messages.New("Search again tomorrow.")
 	return errorSpec{xhs.RateLimited, xhs.ReasonSearchCap, message, next}.toError(siteText)
 }
 
-// Gone returns the error for a note or page that was deleted, is private or never existed.
-func Gone(siteText string) *xhs.Error {
+// ErrGone returns the error for a note or page that was deleted, is private or never existed.
+func ErrGone(siteText string) *xhs.Error {
 	return errorSpec{xhs.NotFound, xhs.ReasonGone, messages.New("the site does not show this page"), goneAdvice}.toError(siteText)
 }
 
-func AppOnly(siteText string) *xhs.Error {
+func ErrAppOnly(siteText string) *xhs.Error {
 	message := messages.New("the site shows this note only in its phone app")
 	next := messages.New("Have the user open it on their phone.")
 	return errorSpec{xhs.NotFound, xhs.ReasonAppOnly, message, next}.toError(siteText)
 }
 
-// PageRefusal returns the error for a refusal that the page shows without contacting its server.
-func PageRefusal(siteText string) *xhs.Error { return refusal(0, siteText) }
+// ErrRefusedByPage returns the error for a refusal that the page shows without contacting its server.
+func ErrRefusedByPage(siteText string) *xhs.Error { return refusal(0, siteText) }
 
 // emptyReply returns the error for a successful reply with no data. One report attributes such replies to a stale token or login.
 func emptyReply() *xhs.Error {

@@ -50,7 +50,7 @@ func TestWordsAboutAutomationAreAWarningWhateverTheirCode(t *testing.T) {
 		"推广第三方平台": false, "标题过长": false,
 	} {
 		reply := Refusal(200, []byte(`{"success": false, "code": -7777, "msg": "`+words+`"}`))
-		if xhs.IsWarning(reply) != want || xhs.IsWarning(PageRefusal(words)) != want {
+		if xhs.IsWarning(reply) != want || xhs.IsWarning(ErrRefusedByPage(words)) != want {
 			t.Errorf("%s: got %v", words, reply)
 		}
 	}

@@ -102,7 +102,7 @@ func (m currentUser) viewer() Viewer {
 // Ban returns the site's notice that the account is banned or muted, if there is one.
 func (s State) Ban() error {
 	if ban := s.User.BannedInfo; ban.ServerBanned || ban.ShowAlert {
-		e := BanNotice(ban.Reason)
+		e := ErrBanned(ban.Reason)
 		e.Context.SiteCode = ban.Code
 		return e
 	}

@@ -63,7 +63,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 		isThisChannel := func(id string) bool { return id == "" || id == channel.ID }
 		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, func(x browser.Exchange) bool {
 			isFeed := d.table.WWW.HomeFeed.Matches(x) || d.table.WWW.FirstFeed.Matches(x)
-			return isFeed && isThisChannel(wire.ReadListRequest(x.Request).Category)
+			return isFeed && isThisChannel(wire.ReadListRequest(x.RequestBody).Category)
 		}))
 		if !isThisChannel(state.Feed.CurrentChannel) {
 			// The server rendered another channel, whose notes must not be returned as this channel's notes.

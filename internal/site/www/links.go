@@ -17,7 +17,7 @@ import (
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
 		arrived := func() (bool, error) {
-			x, found := p.FirstRequest(p.Began, isShortLinkTarget)
+			x, found := p.FirstRequest(p.StartMark, isShortLinkTarget)
 			if found {
 				link, _ = wire.LinkAt(x.URL)
 			}
@@ -46,7 +46,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 
 // isShortLinkTarget matches the load of a note, a profile or the home page. Dead links redirect to the home page.
 func isShortLinkTarget(x browser.Exchange) bool {
-	if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !x.Page || !isSiteHost {
+	if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !x.IsDocument || !isSiteHost {
 		return false
 	}
 	link, isLink := wire.LinkAt(x.URL)

@@ -103,7 +103,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		return nil, err
 	}
 	reply, err := p.ReplyToLastRequest(ctx, step, pressed, func(x browser.Exchange) bool {
-		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.Request), keyword)
+		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
 	})
 	if err != nil {
 		return nil, err

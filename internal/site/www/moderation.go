@@ -43,8 +43,8 @@ func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, open *openNote
 	return *comment, nil
 }
 
-// MayDelete says why a user cannot delete a comment, or returns nil.
-func MayDelete(userID string, note xhs.Note, comment xhs.SingleComment) error {
+// CheckMayDelete says why a user cannot delete a comment, or returns nil.
+func CheckMayDelete(userID string, note xhs.Note, comment xhs.SingleComment) error {
 	if comment.UserInfo.UserID == userID || note.User.UserID == userID {
 		return nil
 	}
@@ -60,7 +60,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	return d.onNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
 		comment, err := d.commentOnPage(ctx, p, open, id)
 		if err == nil {
-			err = MayDelete(userID, open.note, comment)
+			err = CheckMayDelete(userID, open.note, comment)
 		}
 		if err != nil {
 			return err

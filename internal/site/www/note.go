@@ -147,8 +147,8 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 		if found || err != nil {
 			return note, err
 		}
-		if !p.HasRequested(p.Began, d.table.Note.Request.Matches) {
-			return note, wire.EmptyNote()
+		if !p.HasRequested(p.StartMark, d.table.Note.Request.Matches) {
+			return note, wire.ErrEmptyNote()
 		}
 	}
 	err = p.Wait(ctx, step, arrived)

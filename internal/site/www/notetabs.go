@@ -82,9 +82,9 @@ func (s *noteTabs) showing(noteID string) *openNote {
 	return nil
 }
 
-// Opener returns the reference that the note's open page was loaded with, whose token is known to work.
+// RefOfOpenNote returns the reference that the note's open page was loaded with, whose token is known to work.
 // If no page is open, the reference has no token.
-func (d *Driver) Opener(noteID string) xhs.Ref {
+func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
 	if open := d.cache().notes.showing(noteID); open != nil {
 		return open.ref
 	}

@@ -17,7 +17,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	source := site.Source[xhs.Person]{
 		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
-			return t.Search.Matches(x) && isKeyword(wire.PeopleKeyword(x.Request), keyword)
+			return t.Search.Matches(x) && isKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
 		},
 	}
 	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
@@ -58,7 +58,7 @@ func (d *Driver) Follow(
 	if changed && err == nil {
 		return name, true, d.confirmFollow(ctx, user, wanted, userID, attempt)
 	}
-	return name, changed, wire.AboutProfile(err)
+	return name, changed, wire.AsProfileError(err)
 }
 
 func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {

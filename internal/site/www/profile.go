@@ -61,7 +61,7 @@ func (d *Driver) Profile(
 
 		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
 		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollection {
-			return nil, wire.PrivateTab(tab.Name)
+			return nil, wire.ErrPrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
@@ -115,7 +115,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	if requested {
 		err = list.Receive(ctx, p)
 		if mayBePrivate && xhs.IsKind(err, xhs.Refused) && t.Private.Match(err.Error()) {
-			return wire.PrivateTab(tab.Name)
+			return wire.ErrPrivateTab(tab.Name)
 		}
 		return err
 	}
@@ -125,7 +125,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	case err != nil:
 		return err
 	case mayBePrivate && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
-		return wire.PrivateTab(tab.Name)
+		return wire.ErrPrivateTab(tab.Name)
 	case len(notice) > 0:
 		list.Add(xhs.Batch[xhs.Card]{})
 		return nil

@@ -44,7 +44,7 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 func (d *Driver) searchLimitError(err error) error {
 	if xhs.IsKind(err, xhs.Refused) {
 		if phrase, capped := d.table.WWW.SearchCap.In(err.Error()); capped {
-			return wire.SearchCap(phrase)
+			return wire.ErrSearchCap(phrase)
 		}
 	}
 	return nil
@@ -64,12 +64,12 @@ func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.
 // firstPageFor matches the request for the first page of a search.
 func (d *Driver) firstPageFor(keyword string) func(browser.Exchange) bool {
 	isThisSearch := d.searchFor(keyword)
-	return func(x browser.Exchange) bool { return isThisSearch(x) && wire.ReadListRequest(x.Request).Page <= 1 }
+	return func(x browser.Exchange) bool { return isThisSearch(x) && wire.ReadListRequest(x.RequestBody).Page <= 1 }
 }
 
 // searchFor matches the page's search requests for this keyword only.
 func (d *Driver) searchFor(keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool {
-		return d.table.Search.Request.Matches(x) && isKeyword(wire.ReadListRequest(x.Request).Keyword, keyword)
+		return d.table.Search.Request.Matches(x) && isKeyword(wire.ReadListRequest(x.RequestBody).Keyword, keyword)
 	}
 }

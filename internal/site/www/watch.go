@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// watch is the driver's [site.Watch]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
+// watch is the driver's [site.CollectAnswer]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
 func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
@@ -50,13 +50,13 @@ func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 	}
 	dialog, reason := browser.JoinText(found[0]), browser.JoinText(found[1])
 	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
-		return wire.LoggedInElsewhere(quote(reason, phrase))
+		return wire.ErrLoggedInElsewhere(quote(reason, phrase))
 	}
 	// If a rejected request opened the dialog, its reply is more informative than the dialog.
 	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
-	return wire.LoggedOut(reason)
+	return wire.ErrLoggedOut(reason)
 }
 
 // checkNotices looks for the site's error phrases only where a note's author cannot have written them: in dialogs and
@@ -74,29 +74,29 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 		return p.Dismiss(ctx)
 	}
 	if t.Banned.Match(alert) {
-		return wire.BanNotice(alert)
+		return wire.ErrBanned(alert)
 	}
 	if phrase, ok := t.SearchCap.In(alert + toast); ok {
-		return wire.SearchCap(quote(alert+toast, phrase))
+		return wire.ErrSearchCap(quote(alert+toast, phrase))
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
 		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
 		// It is never the page of a deleted note.
 		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
-			return wire.SearchCap(quote(notice, phrase))
+			return wire.ErrSearchCap(quote(notice, phrase))
 		}
 		body = ""
 	}
 	for _, state := range []struct {
 		words   site.Phrases
 		failure func(string) *xhs.Error
-	}{{t.SearchCap, wire.SearchCap}, {t.AppOnly, wire.AppOnly}, {t.Gone, wire.Gone}} {
+	}{{t.SearchCap, wire.ErrSearchCap}, {t.AppOnly, wire.ErrAppOnly}, {t.Gone, wire.ErrGone}} {
 		if phrase, ok := state.words.In(notice + " " + body); ok {
 			return state.failure(quote(notice, phrase))
 		}
 	}
 	if p.Document().Status == http.StatusNotFound {
-		return wire.Gone("")
+		return wire.ErrGone("")
 	}
 	return nil
 }

@@ -144,7 +144,7 @@ func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
 	if _, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) { return false, d.checkLoginDialog(ctx, p) }); err != nil {
 		return err
 	}
-	return wire.LoggedOut("")
+	return wire.ErrLoggedOut("")
 }
 
 // reportSession returns the page's session, and passes it to onSession if the page says who is logged in.
@@ -223,8 +223,13 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	return d.reportSession(p, viewer), err
 }
 
-// Try loads the site with the cookies in an isolated tab, and returns their session. It also returns the cookies as the site updated them.
-func (d *Driver) Try(ctx context.Context, deployment xhs.Site, cookies []xhs.Cookie) (session Session, after []xhs.Cookie, err error) {
+// TryCookies loads the site with the cookies in an isolated tab, and returns their session.
+// It also returns the cookies as the site updated them.
+func (d *Driver) TryCookies(
+	ctx context.Context,
+	deployment xhs.Site,
+	cookies []xhs.Cookie,
+) (session Session, after []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
 	isolated := New(&env, func(Session) {})
