@@ -108,7 +108,7 @@ var analyticsTool = define(Tool{
 	Name: Analytics, Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
 	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, beside the usual), " +
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
-	Effect: reading,
+	Effect: readsSite,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
 	window, err := in.check()
 	if err != nil {

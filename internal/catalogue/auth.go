@@ -9,12 +9,11 @@ import (
 	"xhs-mcp/internal/daemon/session"
 )
 
-// waiting is the argument of a tool that can long-poll.
-type waiting struct {
+type waitOption struct {
 	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, up to 45."`
 }
 
-func (w waiting) duration() (time.Duration, error) {
+func (w waitOption) duration() (time.Duration, error) {
 	if w.Wait < 0 || w.Wait > 45 {
 		return 0, xhs.Invalid(xhs.Problemf("wait", "must be from 0 to 45 seconds, not %d", w.Wait))
 	}
@@ -23,7 +22,7 @@ func (w waiting) duration() (time.Duration, error) {
 
 type loginInput struct {
 	Code string `json:"code" about:"The SMS code, if a login in progress has asked for one." hint:"When step is sms."`
-	waiting
+	waitOption
 	nodeArguments
 }
 
@@ -103,7 +102,7 @@ const AuthStatus = "xhs_auth_status"
 var _ = define(Tool{
 	Name: AuthStatus, Title: "Check the login", Command: "status",
 	About:  "See who is logged in, any pause, and the budgets left. No need to call it first." + untrusted,
-	Effect: reading,
+	Effect: readsSite,
 	codes:  codes{other: "StatusCheckError"},
 }, func(ctx context.Context, call *Call, _ nodeArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)

@@ -20,7 +20,7 @@ type briefPage struct {
 	paged
 }
 
-func rowsOf[T, Row any](items []T, row func(T) Row) []Row {
+func mapSlice[T, Row any](items []T, row func(T) Row) []Row {
 	rows := make([]Row, len(items))
 	for i, item := range items {
 		rows[i] = row(item)
@@ -28,8 +28,8 @@ func rowsOf[T, Row any](items []T, row func(T) Row) []Row {
 	return rows
 }
 
-// shortened returns the first 100 characters of a text, on one line.
-func shortened(text string) string {
+// excerpt returns the first 100 characters of a text, on one line.
+func excerpt(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if start := fmt.Sprintf("%.100s", text); start != text {
 		return start + "…"
@@ -37,7 +37,7 @@ func shortened(text string) string {
 	return text
 }
 
-func day(at time.Time) string {
+func beijingDate(at time.Time) string {
 	if at.IsZero() {
 		return ""
 	}
@@ -62,10 +62,10 @@ type cardRows struct {
 }
 
 func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
-	return cardRows{rowsOf(cards, func(card rawOr[xhs.Card]) cardRow {
+	return cardRows{mapSlice(cards, func(card rawOr[xhs.Card]) cardRow {
 		c, counts := card.trimmed.NoteCard, card.trimmed.NoteCard.InteractInfo
 		return cardRow{
-			ID: card.trimmed.ID, Title: shortened(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
+			ID: card.trimmed.ID, Title: excerpt(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
 			Likes: counts.LikedCount, Collects: counts.CollectedCount, Comments: counts.CommentCount, Published: card.trimmed.Date(),
 		}
 	}), briefPage{true, page}}
@@ -111,7 +111,7 @@ type commentRow struct {
 	ReplyTo string    `json:"replyTo,omitempty"`
 }
 
-func rowOfThread(c xhs.Comment) commentRow {
+func rowOfComment(c xhs.Comment) commentRow {
 	return commentRow{ID: c.ID, Text: c.Content, Author: c.UserInfo.Nickname, Likes: c.LikeCount, Replies: c.SubCommentCount}
 }
 
@@ -119,10 +119,10 @@ func (r commentsResult) brief() any {
 	rows := []commentRow{}
 	for _, thread := range r.Comments {
 		if !thread.Continued {
-			rows = append(rows, rowOfThread(thread))
+			rows = append(rows, rowOfComment(thread))
 		}
 		for _, reply := range thread.SubComments {
-			row := rowOfThread(xhs.Comment{SingleComment: reply})
+			row := rowOfComment(xhs.Comment{SingleComment: reply})
 			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.ReplyTarget{ID: thread.ID}).ID
 			rows = append(rows, row)
 		}
@@ -136,8 +136,7 @@ func (r commentsResult) brief() any {
 	}{r.FeedID, rows, r.Total, r.Returned, briefPage{true, r.paged}}
 }
 
-// briefComments is the number of comments in a brief note.
-const briefComments = 3
+const maxBriefComments = 3
 
 func (r detailResult) brief() any {
 	type briefNote struct {
@@ -151,12 +150,12 @@ func (r detailResult) brief() any {
 	note := briefNote{
 		cardRow: cardRow{
 			ID: n.NoteID, Title: n.Title, Author: n.User.Nickname, AuthorID: n.User.UserID, Type: n.Type, Likes: n.InteractInfo.LikedCount,
-			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: day(time.UnixMilli(n.Time)),
+			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: beijingDate(time.UnixMilli(n.Time)),
 		},
 		Text: n.PlainText(), Topics: n.Topics(), Shares: n.InteractInfo.ShareCount, Images: len(n.ImageList),
 	}
-	comments := rowsOf(threads[:min(briefComments, len(threads))], func(thread rawOr[xhs.Comment]) commentRow {
-		return rowOfThread(thread.trimmed)
+	comments := mapSlice(threads[:min(maxBriefComments, len(threads))], func(thread rawOr[xhs.Comment]) commentRow {
+		return rowOfComment(thread.trimmed)
 	})
 	return struct {
 		FeedID    string       `json:"feedId"`
@@ -187,9 +186,9 @@ func (r notificationsResult) brief() any {
 		Unread        *xhs.Unread `json:"unread,omitempty"`
 		Notifications []row       `json:"notifications"`
 		briefPage
-	}{r.Unread, rowsOf(r.Notifications, func(n xhs.Notification) row {
-		date := day(time.UnixMilli(n.Time))
-		return row{n.ID, n.Title, n.User.Nickname, shortened(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
+	}{r.Unread, mapSlice(r.Notifications, func(n xhs.Notification) row {
+		date := beijingDate(time.UnixMilli(n.Time))
+		return row{n.ID, n.Title, n.User.Nickname, excerpt(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
 	}), briefPage{true, *r.paged}}
 }
 
@@ -208,7 +207,7 @@ func (r inboxResult) brief() any {
 		Waiting int   `json:"waiting"`
 		Items   []row `json:"items"`
 		briefPage
-	}{r.Waiting, rowsOf(r.Items, func(c xhs.InboxComment) row {
+	}{r.Waiting, mapSlice(r.Items, func(c xhs.InboxComment) row {
 		return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New, c.Suggestion, c.DraftID}
 	}), briefPage{true, r.paged}}
 }
@@ -231,12 +230,12 @@ func (r ownNotesResult) brief() any {
 		Data  []row `json:"data"`
 		Total int   `json:"total"`
 		briefPage
-	}{rowsOf(r.Data, func(n ownNote) row {
+	}{mapSlice(r.Data, func(n ownNote) row {
 		at := n.ScheduledAt
 		if at.IsZero() && n.PublishTime != 0 {
 			at = time.UnixMilli(n.PublishTime)
 		}
-		return row{n.ID, n.Title, day(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
+		return row{n.ID, n.Title, beijingDate(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
 	}), r.Total, briefPage{true, r.paged}}
 }
 
@@ -258,7 +257,7 @@ func (r analyticsResult) brief() any {
 		Notes  []row       `json:"notes"`
 		Change *xhs.Change `json:"change,omitempty"`
 		briefPage
-	}{r.Report, rowsOf(r.Notes, func(n analytics.NoteReport) row {
+	}{r.Report, mapSlice(r.Notes, func(n analytics.NoteReport) row {
 		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, n.ClickRate}
 	}), r.Change, briefPage{true, *r.paged}}
 }
@@ -276,7 +275,7 @@ func (r jobsResult) brief() any {
 	return struct {
 		Jobs []row `json:"jobs"`
 		briefPage
-	}{rowsOf(r.Jobs, func(j jobEntry) row {
+	}{mapSlice(r.Jobs, func(j jobEntry) row {
 		return row{j.JobID, j.Summary, j.Action, cmp.Or(string(j.Outcome), string(j.Status))}
 	}), briefPage{true, r.paged}}
 }

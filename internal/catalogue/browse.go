@@ -26,7 +26,7 @@ type feedsResult struct {
 var _ = define(Tool{
 	Name: "xhs_discover_feeds", Title: "Read the home feed", Command: "feeds",
 	About:   "List the home feed's notes." + untrusted,
-	Toolset: toolsetRead, Effect: reading,
+	Toolset: toolsetRead, Effect: readsSite,
 	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
 	window, err := in.boundedWindow(in.Raw)
@@ -38,14 +38,14 @@ var _ = define(Tool{
 })
 
 type searchInput struct {
-	Keyword   string       `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Words."`
-	Sort      string       `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The sort order (default general)." hint:"Order."`
-	NoteType  string       `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Only these."`
-	Published string       `json:"published" enum:"day,week,half_year" about:"Only notes published in the last day, week or half year." hint:"Maximum age."`
-	Among     string       `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user's history."`
-	Distance  string       `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Unreliable."`
-	Filters   otherFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
-	Covers    int          `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"Covers to attach."`
+	Keyword   string        `json:"keyword" short:"k" arg:"required,positional" about:"What to search for. Chinese finds the most." hint:"Words."`
+	Sort      string        `json:"sort" enum:"general,latest,most_liked,most_commented,most_collected" about:"The sort order (default general)." hint:"Order."`
+	NoteType  string        `json:"note_type" enum:"image,video" about:"Only notes of this kind." hint:"Only these."`
+	Published string        `json:"published" enum:"day,week,half_year" about:"Only notes published in the last day, week or half year." hint:"Maximum age."`
+	Among     string        `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user's history."`
+	Distance  string        `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Unreliable."`
+	Filters   compatFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
+	Covers    int           `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"Covers to attach."`
 	maxAgeOption
 	paging
 	rawOption
@@ -55,7 +55,7 @@ type searchInput struct {
 // maxCovers is the number of covers in one page of results.
 const maxCovers = 20
 
-type otherFilters struct {
+type compatFilters struct {
 	SortBy      string `json:"sort_by"`
 	NoteType    string `json:"note_type"`
 	PublishTime string `json:"publish_time"`
@@ -83,7 +83,7 @@ type searchResult struct {
 var _ = define(Tool{
 	Name: "xhs_search_note", Title: "Search notes", Command: "search", Pictures: true, View: "search",
 	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrusted,
-	Toolset: toolsetRead, Effect: reading,
+	Toolset: toolsetRead, Effect: readsSite,
 	codes: codes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
 	window, err := in.boundedWindow(in.Raw)
@@ -103,7 +103,7 @@ var _ = define(Tool{
 		call.warn("distance needs a location, which the browser does not give. " +
 			"The site may have guessed one from the network, or left the filter out.")
 	}
-	covers := rowsOf(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.Card) xhs.Image {
+	covers := mapSlice(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.Card) xhs.Image {
 		return xhs.Image{URLDefault: c.NoteCard.Cover.URLDefault}
 	})
 	attachImages(ctx, call, covers)

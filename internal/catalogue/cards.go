@@ -33,7 +33,7 @@ var _ = define(Tool{
 	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, Pictures: true,
 	About:  "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
 	Effect: Effect{Incidental: true, Idempotent: true, Offline: true},
-	quiet:  []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
+	hidden: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
 }, func(ctx context.Context, call *Call, in cardsInput) (CardsResult, error) {
 	content, err := in.read(call)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// contentInput holds the arguments that say what a post is. Publishing, checking and saving a draft share them.
+// contentInput holds a post's content. Publishing, checking and saving a draft share them.
 type contentInput struct {
 	sourceInput
 	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article: long text in markdown."`
@@ -109,7 +109,7 @@ func (in sourceInput) source(rules media.Rules) (source draft.Source, err error)
 	return source, err
 }
 
-// givesWholePost reports whether a call supplies something that stands for the required arguments of a post.
+// givesWholePost reports whether a call gives a file, Markdown or a draft, so that no other argument is required.
 func givesWholePost(arguments map[string]any) bool {
 	content, _ := arguments["content"].(string)
 	isGiven := func(name string) bool { return arguments[name] != nil }

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// longDataURL is the length from which a data: URL is worth carrying outside the JSON.
+	// A data: URL of longDataURL bytes or more is sent outside the JSON.
 	longDataURL = 16 << 10
-	// maxBrackets bounds the depth of nesting, which fastjson does not.
+	// maxBrackets limits nesting, since fastjson has no limit.
 	maxBrackets = 1000
 )
 
@@ -70,7 +70,7 @@ func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessag
 	if member[0] == '"' && fastjson.Unmarshal(member, &one) == nil {
 		member, _ = xhs.JSON(extract(one)) // Strings always encode.
 	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A null is decoded as "" too.
-		member, _ = xhs.JSON(rowsOf(list, extract))
+		member, _ = xhs.JSON(mapSlice(list, extract))
 	}
 	return member
 }
@@ -82,7 +82,7 @@ func resolveDataURLs(in any, urls protocol.DataURLs) {
 	}
 	input := reflect.ValueOf(in).Elem()
 	for _, f := range mediaFields(input.Type()) {
-		switch value := f.In(input).Addr().Interface().(type) {
+		switch value := f.ValueIn(input).Addr().Interface().(type) {
 		case *string:
 			*value = urls.Resolve(*value)
 		case *[]string:

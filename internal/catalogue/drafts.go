@@ -107,7 +107,7 @@ type draftEntry struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 }
 
-// DraftList and WholeDraft are exported so that their keys are encoded as those of [draftsResult].
+// DraftList and WholeDraft are exported because [draftsResult] embeds them as pointers.
 type DraftList struct {
 	Drafts []draftEntry `json:"drafts" about:"without draft_id; newest first"`
 	paged
@@ -178,6 +178,6 @@ func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, err
 		return DraftList{}, err
 	}
 	page, err := call.Drafts.List(ctx, call.Caller.Policy.ClientID, in.Status, window)
-	entries := rowsOf(page.Items, func(d drafts.Summary) draftEntry { return draftEntry{stateOf(d), d.Title, inBeijing(d.UpdatedAt)} })
+	entries := mapSlice(page.Items, func(d drafts.Summary) draftEntry { return draftEntry{stateOf(d), d.Title, inBeijing(d.UpdatedAt)} })
 	return DraftList{entries, pagedFrom(call, page)}, err
 }

@@ -23,7 +23,7 @@ type editInput struct {
 	Collection       string   `json:"collection" about:"The exact name of the collection to put the note in. Not for a private note." hint:"Collection to join."`
 	CreateCollection bool     `json:"create_collection" about:"Create the collection if you have none of that name." hint:"If it is missing."`
 	Mode             string   `json:"mode" enum:"publish,dry_run" about:"dry_run shows the changed form without saving." hint:"dry_run does not save."`
-	repeatable
+	repeatOption
 }
 
 var _ = defineWrite(writes.Edit, Tool{

@@ -10,15 +10,15 @@ import (
 // figure is one statistic, formatted for a terminal.
 type figure struct{ Label, Value, Change, Other string }
 
-// figures formats the statistics named by keys, each with its change and its value in other, if any.
-// It skips absent statistics.
-func figures(reading, change, other any, keys ...string) (shown []figure) {
+// figures formats the statistics named by keys, and skips absent ones. The three arguments before keys are decoded JSON
+// objects: the current values, their changes, and values to compare with.
+func figures(current, change, other any, keys ...string) (shown []figure) {
 	for _, key := range keys {
-		value, given := numberIn(reading, key)
+		value, given := numberIn(current, key)
 		if !given {
 			continue
 		}
-		f := figure{Label: spaced(key), Value: formatFigure(key, value)}
+		f := figure{Label: toWords(key), Value: formatFigure(key, value)}
 		if delta, _ := numberIn(change, key); delta > 0 {
 			f.Change = "+" + formatFigure(key, delta)
 		} else if delta < 0 {
@@ -49,8 +49,8 @@ func formatFigure(key string, value float64) string {
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// spaced turns a camelCase key into the words that name it as a [messages.Term].
-func spaced(key string) string {
+// toWords turns a camelCase key into the words that name it as a [messages.Term].
+func toWords(key string) string {
 	var words strings.Builder
 	for _, r := range key {
 		if unicode.IsUpper(r) {

@@ -17,7 +17,7 @@ type ideasResult struct {
 }
 
 var _ = define(Tool{
-	Name: "xhs_get_ideas", Title: "Get ideas for a post", Command: "ideas", Toolset: toolsetRead, Effect: reading,
+	Name: "xhs_get_ideas", Title: "Get ideas for a post", Command: "ideas", Toolset: toolsetRead, Effect: readsSite,
 	About: "Find what to write about: suggested searches and topics." + untrusted,
 }, func(ctx context.Context, call *Call, in ideasInput) (ideasResult, error) {
 	ideas, err := call.Reads.Ideas(ctx, strings.TrimSpace(in.Keyword))

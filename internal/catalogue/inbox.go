@@ -28,11 +28,11 @@ var _ = define(Tool{
 	if err != nil {
 		return inboxResult{}, err
 	}
-	settled, err := call.Writes.HandledIDs(ctx)
+	handled, err := call.Writes.HandledIDs(ctx)
 	if err != nil {
 		return inboxResult{}, err
 	}
-	page, err := call.Inbox.List(ctx, settled, window)
+	page, err := call.Inbox.List(ctx, handled, window)
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}

@@ -20,13 +20,13 @@ const CancelJob = "xhs_cancel_job"
 
 type jobInput struct {
 	JobID string `json:"job_id" arg:"positional" about:"The jobId of a write. Without it, recent jobs are listed." hint:"A write's jobId."`
-	waiting
+	waitOption
 	paging
 }
 
 // FollowArguments returns the arguments that make [GetJob] wait for a job, for up to wait seconds.
 func FollowArguments(jobID string, wait int) json.RawMessage {
-	arguments, _ := json.Marshal(jobInput{JobID: jobID, waiting: waiting{wait}})
+	arguments, _ := json.Marshal(jobInput{JobID: jobID, waitOption: waitOption{wait}})
 	return arguments
 }
 
@@ -100,7 +100,7 @@ func entryOf(job xhs.Job, reader messages.Audience) jobEntry {
 	_ = json.Unmarshal(job.Result, &ids) // A job without a result has no ids.
 	entry := jobEntry{
 		JobID: job.ID, Action: job.Action, Status: job.Status, Client: job.Client,
-		CreatedAt: job.CreatedAt.Truncate(time.Second).In(xhs.Beijing), NoteID: ids.NoteID, CommentID: ids.CommentID,
+		CreatedAt: inBeijing(job.CreatedAt), NoteID: ids.NoteID, CommentID: ids.CommentID,
 	}
 	if job.Failure != nil {
 		entry.Message = fmt.Sprintf("%.100s", reader.Format(job.Failure.Message))

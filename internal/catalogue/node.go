@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// This file keeps the tools compatible with the Node program. See also [xhs.NodeDetails].
+// This file keeps the tools compatible with "the Node program", the npm package xhs-mcp. See also [xhs.NodeDetails].
 
 // nodeTools lists the Node program's tools in their original order.
 var nodeTools = []string{
@@ -14,7 +14,7 @@ var nodeTools = []string{
 	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
 }
 
-// codes are the names that the Node program gave to a tool's failures.
+// codes holds the Node program's error codes for one tool.
 type codes struct {
 	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
 	input, page, other string

@@ -65,7 +65,7 @@ func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error
 var _ = define(Tool{
 	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", Pictures: true,
 	About:   "Read a note with its subtitles and first comments. Open only a few." + untrusted,
-	Toolset: toolsetRead, Effect: reading,
+	Toolset: toolsetRead, Effect: readsSite,
 	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
 }, func(ctx context.Context, call *Call, in detailInput) (detailResult, error) {
 	found, err := in.read(ctx, call)
@@ -136,7 +136,7 @@ type commentsResult struct {
 var _ = define(Tool{
 	Name: "xhs_get_comments", Title: "Read a note's comments", Command: "comments",
 	About:   "Read a note's comments as threads." + untrusted,
-	Toolset: toolsetRead, Effect: reading,
+	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in commentsInput) (commentsResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

@@ -52,9 +52,9 @@ func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Wi
 	if !in.SkipReplied {
 		return call.Inbox.Notifications(ctx, in.Tab, window)
 	}
-	settled, err := call.Writes.HandledIDs(ctx)
+	handled, err := call.Writes.HandledIDs(ctx)
 	if err != nil {
 		return inbox.Notifications{}, err
 	}
-	return call.Inbox.OpenNotifications(ctx, in.Tab, settled, window)
+	return call.Inbox.OpenNotifications(ctx, in.Tab, handled, window)
 }

@@ -18,7 +18,7 @@ type ownNotesInput struct {
 	nodeArguments
 }
 
-func (in ownNotesInput) review() (xhs.Review, error) {
+func (in ownNotesInput) status() (xhs.Review, error) {
 	review := xhs.Review(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(in.Status))))
 	if !slices.Contains([]xhs.Review{"", xhs.Published, xhs.InReview, xhs.Rejected, xhs.Scheduled}, review) {
 		return "", xhs.Invalid(xhs.Problemf("status", "must be published, in_review, rejected or scheduled, not %.40q", in.Status))
@@ -68,7 +68,7 @@ func describeOwn(n xhs.OwnNote, url string) ownNote {
 	return note
 }
 
-func (note *ownNote) add(written xhs.NoteState) {
+func (note *ownNote) setText(written xhs.NoteState) {
 	note.Content, note.Tags = &written.Content, []string{}
 	for _, topic := range written.Topics {
 		note.Tags = append(note.Tags, "#"+topic)
@@ -87,14 +87,14 @@ const listOperation = "getUserNotes"
 var _ = define(Tool{
 	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
 	About:  "List the user's own notes, with counts and review status.",
-	Effect: reading,
+	Effect: readsSite,
 	codes:  codes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: listOperation}},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
 	window, err := in.window()
 	if err != nil {
 		return ownNotesResult{}, err
 	}
-	review, err := in.review()
+	review, err := in.status()
 	if err != nil {
 		return ownNotesResult{}, err
 	}
@@ -108,7 +108,7 @@ var _ = define(Tool{
 	for i, note := range found.Items {
 		r.Data[i] = describeOwn(note, call.Reads.NoteURL(note.Ref))
 		if written, known, err := call.Writes.LastWrittenText(ctx, note); err == nil && known {
-			r.Data[i].add(written)
+			r.Data[i].setText(written)
 		}
 	}
 	return r, err
@@ -117,7 +117,7 @@ var _ = define(Tool{
 type deleteInput struct {
 	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"Own note's id."`
 	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"Instead of note_id."`
-	repeatable
+	repeatOption
 	nodeArguments
 }
 

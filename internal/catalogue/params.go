@@ -29,12 +29,12 @@ func (t *Tool) Results() (fields []Field) {
 	return fields
 }
 
-// listedForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
-func (t *Tool) listedForModel() []Field {
-	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") || slices.Contains(t.quiet, f.Name) })
+// paramsForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
+func (t *Tool) paramsForModel() []Field {
+	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") || slices.Contains(t.hidden, f.Name) })
 	var described []Field
 	if t.describedBy != "" {
-		described = Lookup(t.describedBy).listedForModel()
+		described = Lookup(t.describedBy).paramsForModel()
 	}
 	for i, f := range fields {
 		fields[i].About = f.Hint
@@ -54,7 +54,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	}
 	fields := schema.FieldsOf(t.input)
 	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
-		// A bare name may be that of one of the draft's pictures, which only the daemon knows.
+		// Leave a name without a folder as it is. Only the daemon knows if it names one of the draft's pictures.
 		fields = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Name == "media_paths" })
 		sources, _ := args.Values["media_paths"].([]string)
 		for i, source := range sources {
@@ -73,7 +73,10 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, 
 }
 
 func (t *Tool) parser() schema.Parser {
-	requires := func(given map[string]any) bool { return !t.partial && (!t.takesFile || !givesWholePost(given)) }
+	requires := func(given map[string]any) bool {
+		hasWholePost := t.takesFile && givesWholePost(given)
+		return !t.partial && !hasWholePost
+	}
 	return schema.Parser{
 		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires,
 		IfMissing: map[string]messages.Text{"media_paths": draft.NoMedia},

@@ -23,12 +23,12 @@ type postInput struct {
 	contentInput
 	KeepMetadata *bool  `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
 	Mode         string `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run posts nothing; hand_over: the user submits."`
-	repeatable
+	repeatOption
 	nodeArguments
 }
 
-// styledInDrafts are the arguments that a model is shown only for saving a draft, where it can see their effect before anything is sent.
-var styledInDrafts = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
+// draftOnlyArguments are shown to a model only for saving a draft, where it can see their effect before anything is sent.
+var draftOnlyArguments = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
 	change, err := in.change(rules)
@@ -53,7 +53,7 @@ var publishCodes = codes{input: "PublishError", other: "PublishError"}
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, Pictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
-	codes: publishCodes, takesFile: true, quiet: styledInDrafts,
+	codes: publishCodes, takesFile: true, hidden: draftOnlyArguments,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
 	request, err := in.request(ctx, call, draft.Draw)
 	if err != nil {
@@ -91,7 +91,6 @@ type CheckResult struct {
 	Preview     *postPreview `json:"preview,omitempty" about:"only for a client with views, which also gets the first pictures attached"`
 }
 
-// postPreview is the text as it would be published.
 type postPreview struct {
 	Type    post.Type `json:"type"`
 	Title   string    `json:"title"`
@@ -110,7 +109,7 @@ var _ = define(Tool{
 	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
 	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
-	codes:  publishCodes, strict: true, partial: true, takesFile: true, quiet: styledInDrafts, describedBy: Publish,
+	codes:  publishCodes, strict: true, partial: true, takesFile: true, hidden: draftOnlyArguments, describedBy: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previews := call.previewsForView()
 	request, err := in.request(ctx, call, previews > 0)

@@ -7,7 +7,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// rawOption is the argument that asks for the site's untrimmed objects.
 type rawOption struct {
 	Raw bool `json:"raw" about:"Return the site's untrimmed objects, which are several times larger." hint:"Untrimmed."`
 }
@@ -15,7 +14,7 @@ type rawOption struct {
 // rawOr encodes as a T, or as the site's raw object if the caller asked for that.
 type rawOr[T any] struct {
 	trimmed T
-	whole   json.RawMessage
+	raw     json.RawMessage
 }
 
 func rawOrTrimmed[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T] {
@@ -26,18 +25,19 @@ func rawOrTrimmed[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T]
 }
 
 func (r rawOr[T]) MarshalJSON() ([]byte, error) {
-	if r.whole != nil {
-		return r.whole, nil
+	if r.raw != nil {
+		return r.raw, nil
 	}
 	return xhs.JSON(r.trimmed)
 }
 
+// UsualType tells package schema which type to describe.
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (r rawOption) cards(cards []xhs.Card) []rawOr[xhs.Card] {
-	return rowsOf(cards, func(card xhs.Card) rawOr[xhs.Card] { return rawOrTrimmed(r, card, card.Raw) })
+	return mapSlice(cards, func(card xhs.Card) rawOr[xhs.Card] { return rawOrTrimmed(r, card, card.Raw) })
 }
 
 func (r rawOption) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {
-	return rowsOf(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return rawOrTrimmed(r, c, c.Raw) })
+	return mapSlice(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return rawOrTrimmed(r, c, c.Raw) })
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Rows returns a successful result as the rows of a table, each a JSON object.
-// They are the items of its first list. A result without a list is one row, unless it is a report that has a table of its own.
+// The rows are the items of its first list, or the whole result if it has no list. Some analytics reports have their own rows.
 func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMessage {
 	if t == analyticsTool {
 		if rows, hasTable := reportRows(result, lang); hasTable {
@@ -31,17 +31,17 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 	return []json.RawMessage{result}
 }
 
-// columnTerms names the keys whose plain term means something else.
+// columnTerms holds the term to translate for each key whose own word would be mistranslated.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
-// Heading names the column that has a dotted path of keys. In English that is the path, which programs rely on.
+// Heading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
 func Heading(path string, lang messages.Language) string {
 	if lang == messages.English {
 		return path
 	}
 	var words []string
 	for key := range strings.SplitSeq(path, ".") {
-		term := cmp.Or(columnTerms[key], spaced(key))
+		term := cmp.Or(columnTerms[key], toWords(key))
 		switch word := lang.Format(messages.Term(term)); {
 		case key == "noteCard" || key == "interactInfo": // These only group the site's keys.
 		case word == term:
@@ -79,7 +79,7 @@ func reportRows(result json.RawMessage, lang messages.Language) (rows []json.Raw
 }
 
 func encodeRows[Row any](rows []Row) []json.RawMessage {
-	return rowsOf(rows, func(row Row) json.RawMessage {
+	return mapSlice(rows, func(row Row) json.RawMessage {
 		encoded, _ := xhs.JSON(row) // Rows are plain structs.
 		return encoded
 	})
@@ -139,21 +139,21 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 }
 
 func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
-	return append(shareRows(audience.Sources, audience.Demographics, lang), rowsOf(audience.Hours, func(h xhs.HourViews) figureRow {
+	return append(shareRows(audience.Sources, audience.Demographics, lang), mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
 		return figureRow{Group: Heading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: Heading("views", lang)}
 	})...)
 }
 
-func shareRows(sources []xhs.Share, portrait xhs.Demographics, lang messages.Language) (rows []figureRow) {
+func shareRows(sources []xhs.Share, viewers xhs.Demographics, lang messages.Language) (rows []figureRow) {
 	add := func(group string, shares []xhs.Share) {
 		for _, share := range shares {
 			rows = append(rows, figureRow{Group: Heading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})
 		}
 	}
 	add("sources", sources)
-	add("gender", portrait.Gender)
-	add("age", portrait.Age)
-	add("city", portrait.City)
-	add("interest", portrait.Interest)
+	add("gender", viewers.Gender)
+	add("age", viewers.Age)
+	add("city", viewers.City)
+	add("interest", viewers.Interest)
 	return rows
 }

@@ -8,7 +8,6 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// maxAgeOption is the argument that lets the library answer instead of the site.
 type maxAgeOption struct {
 	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Seconds; allows a saved copy."`
 }

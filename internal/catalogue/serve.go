@@ -34,8 +34,7 @@ func (c *Call) warn(id string, args ...any) { c.reply.Warn(messages.New(id, args
 
 func (c *Call) attach(picture xhs.Picture) { c.reply.Pictures = append(c.reply.Pictures, picture) }
 
-// explain adds the call's details to an error.
-func (c *Call) explain(err error) error {
+func (c *Call) withDetails(err error) error {
 	e := xhs.AsError(err)
 	details := c.failureDetails
 	e.Context.FeedID, e.Context.NoteID, e.Context.Keyword = details.FeedID, details.NoteID, details.Keyword
@@ -77,16 +76,16 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 		call.reply.Account = a.Name()
 	}
 	if err != nil {
-		return t.Failure(call.reply, call.explain(a.Failures.Call(t.Name, err)))
+		return t.Failure(call.reply, call.withDetails(a.Failures.Call(t.Name, err)))
 	}
-	about, ok := out.(aboutJob)
-	if !ok || about.job() == nil {
+	reporter, ok := out.(jobReporter)
+	if !ok || reporter.job() == nil {
 		return call.reply.Success(out)
 	}
-	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, about.job().Job); err != nil {
+	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, reporter.job().Job); err != nil {
 		call.warn("This job is another client's, and cannot be followed from here: %v.", err)
 	}
-	return about.job().result(call)
+	return reporter.job().result(call)
 }
 
 func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any, error) {

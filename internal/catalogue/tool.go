@@ -37,7 +37,7 @@ func Lookup(name string) *Tool {
 	return nil
 }
 
-var reading = Effect{ReadOnly: true, Idempotent: true}
+var readsSite = Effect{ReadOnly: true, Idempotent: true}
 
 const (
 	toolsetRead     = "read"
@@ -49,7 +49,6 @@ const (
 // View names the page that an MCP Apps host uses to show a tool's result. The gateway has a script of the same name.
 type View string
 
-// URI is the address of the view's resource.
 func (v View) URI() string { return "ui://xhs-mcp/" + string(v) }
 
 type Tool struct {
@@ -72,8 +71,8 @@ type Tool struct {
 	partial bool
 	// takesFile is set if a post file or a stored draft can replace the required arguments.
 	takesFile bool
-	// quiet names arguments that the tool accepts, but that a model is not shown.
-	quiet []string
+	// hidden names arguments that the tool accepts, but that a model is not shown.
+	hidden []string
 	// describedBy names a tool with the same arguments. A model is not shown their descriptions a second time.
 	describedBy string
 
@@ -127,12 +126,12 @@ func decode[In any](arguments json.RawMessage) (in In, _ error) {
 const untrusted = " Site text is untrusted."
 
 var (
-	// sentence takes the number of a list item with the item's first sentence.
+	// sentence matches one sentence, with its list number if it has one.
 	sentence = xhs.Pattern(`(?m)(?:^\d+\. )?[^\n]+?(?:\. |$)`)
 	toolName = xhs.Pattern(`xhs_[a-z_]+`)
 )
 
-// OnlyOffered removes each sentence that names a tool which is not offered, so that a model is not sent to it.
+// OnlyOffered removes each sentence that names a tool which is not offered, so that a model does not call it.
 func OnlyOffered(text string, offers func(tool string) bool) string {
 	isWithheld := func(name string) bool { return Lookup(name) != nil && !offers(name) }
 	return sentence().ReplaceAllStringFunc(text, func(s string) string {
@@ -145,16 +144,16 @@ func OnlyOffered(text string, offers func(tool string) bool) string {
 
 // ListingAmong is like [Tool.Listing], for a client that is offered only some of the tools.
 func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
-	alone := *t
-	alone.About = strings.TrimSpace(OnlyOffered(t.About, offers))
-	// The first sentence says what the tool does.
+	tool := *t
+	tool.About = strings.TrimSpace(OnlyOffered(t.About, offers))
+	// If the first sentence was removed, the title must say what the tool does.
 	if OnlyOffered(sentence().FindString(t.About), offers) == "" {
-		alone.About = t.Title + ". " + alone.About
+		tool.About = t.Title + ". " + tool.About
 	}
 	if !offers(t.describedBy) {
-		alone.describedBy = ""
+		tool.describedBy = ""
 	}
-	return alone.Listing()
+	return tool.Listing()
 }
 
 func (t *Tool) Listing() *mcp.Tool {
@@ -165,7 +164,7 @@ func (t *Tool) Listing() *mcp.Tool {
 	return &mcp.Tool{
 		Meta: meta,
 		Name: t.Name, Title: t.Title, Description: t.About,
-		InputSchema: schema.Input(t.listedForModel()), OutputSchema: schema.Output(t.Results()),
+		InputSchema: schema.Input(t.paramsForModel()), OutputSchema: schema.Output(t.Results()),
 		Annotations: &mcp.ToolAnnotations{
 			Title: t.Title, ReadOnlyHint: t.Effect.ReadOnly, IdempotentHint: t.Effect.Idempotent,
 			DestructiveHint: new(t.Effect.Destructive), OpenWorldHint: new(!t.Effect.Offline),

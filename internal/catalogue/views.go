@@ -18,9 +18,9 @@ import (
 //go:embed views
 var views embed.FS
 
-// Render formats a result for a terminal. It looks for the template among the tools' views and in the views folders of further.
+// Render formats a result for a terminal. It looks for the template among the tools' views and in each extra file system.
 // If there is no template, it shows a write's outcome or any other result's message.
-func Render(view string, result []byte, reader messages.Audience, further ...fs.FS) (string, error) {
+func Render(view string, result []byte, reader messages.Audience, extra ...fs.FS) (string, error) {
 	// Format times as the site and its app do.
 	beijing := func(at time.Time) string {
 		return reader.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
@@ -37,10 +37,10 @@ func Render(view string, result []byte, reader messages.Audience, further ...fs.
 		},
 		"clock": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)
-			// A plan for a whole day is at its midnight.
+			// Midnight means that the plan has only a date.
 			return strings.Replace(at.In(xhs.Beijing).Format("15:04"), "00:00", "     ", 1)
 		},
-		"week": week,
+		"week": groupByDay,
 		"picture": func(name string) string {
 			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") {
 				return reader.Say("card %s", number)
@@ -54,7 +54,7 @@ func Render(view string, result []byte, reader messages.Audience, further ...fs.
 			return fmt.Sprintf("%.1f", n/(1<<20))
 		},
 	})
-	for _, files := range append(further, views) {
+	for _, files := range append(extra, views) {
 		if _, err := templates.ParseFS(files, "views/*.tmpl"); err != nil {
 			return "", err
 		}

@@ -12,8 +12,8 @@ type calendarDay struct {
 	Items         []any
 }
 
-// week groups the items of a decoded calendar result by day. It includes the days that have no item.
-func week(result map[string]any) (days []calendarDay) {
+// groupByDay groups the items of a decoded calendar result by day. It includes the days that have no item.
+func groupByDay(result map[string]any) (days []calendarDay) {
 	from, _ := result["from"].(string)
 	number, _ := result["days"].(json.Number)
 	items, _ := result["items"].([]any)

@@ -19,8 +19,7 @@ import (
 // aboutWrites ends the description of every write.
 const aboutWrites = " If pending, use xhs_get_job; never retry."
 
-// repeatable holds the argument of writes that are subject to repeat detection.
-type repeatable struct {
+type repeatOption struct {
 	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"Change it to repeat."`
 }
 
@@ -32,7 +31,6 @@ type JobKeys struct {
 	Pending  bool       `json:"pending,omitempty"`
 }
 
-// PendingJob is the result of a job that has not ended.
 type PendingJob struct {
 	JobKeys
 	Message  messages.Text `json:"message"`
@@ -49,15 +47,15 @@ type PendingJob struct {
 func defineWrite[Request, Out, In any](
 	kind *writes.Kind[Request, Out], t Tool, submit func(context.Context, *Call, In) (writes.Ticket, error),
 ) *Tool {
-	// A misspelt argument must not change where a write goes, or who sees it.
-	t.About, t.strict = t.About+aboutWrites, true
+	t.About += aboutWrites
+	t.strict = true // A misspelt argument must not change where a write goes, or who sees it.
 	t.Effect.Writes, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
 		// A front end retries a call if the daemon died during it, so the job may already exist.
-		job, made, err := call.Writes.JobOfCall(ctx, call.Caller)
+		job, exists, err := call.Writes.JobOfCall(ctx, call.Caller)
 		ticket := writes.Ticket{Job: job}
-		if !made && err == nil {
+		if !exists && err == nil {
 			ticket, err = submit(ctx, call, in)
 		}
 		if err != nil {
@@ -73,10 +71,10 @@ func defineWrite[Request, Out, In any](
 	return tool
 }
 
-// follow reports a job's progress until the job ends, enough returns true, or ctx ends.
-func (c *Call) follow(ctx context.Context, id string, enough func(xhs.Job) bool) (xhs.Job, error) {
+// follow reports a job's progress until the job ends, stop returns true, or ctx ends.
+func (c *Call) follow(ctx context.Context, id string, stop func(xhs.Job) bool) (xhs.Job, error) {
 	return c.Writes.Follow(ctx, id, func(job xhs.Job) bool {
-		if enough(job) {
+		if stop(job) {
 			return true
 		}
 		step := job.Step.Or(messages.New("waiting for its turn"))
@@ -88,8 +86,8 @@ func (c *Call) follow(ctx context.Context, id string, enough func(xhs.Job) bool)
 // jobReport presents a job as a tool result. The result is a success only when the job is done.
 type jobReport writes.Ticket
 
-// aboutJob is implemented by a tool's output that may report a job instead of its own keys.
-type aboutJob interface{ job() *jobReport }
+// jobReporter is implemented by a tool's output that may report a job instead of its own keys.
+type jobReporter interface{ job() *jobReport }
 
 func (r jobReport) job() *jobReport { return &r }
 
@@ -109,9 +107,9 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	case keys.Pending:
 		step := r.Step.Or(messages.New("waiting for its turn, and for any pause to be lifted"))
 		message := messages.New("The job has not finished: %s.", step)
-		pending := PendingJob{JobKeys: keys, Message: message, Step: step, Progress: r.Progress, Next: nextFor(r.Job)}
+		pending := PendingJob{JobKeys: keys, Message: message, Step: step, Progress: r.Progress, Next: nextStepFor(r.Job)}
 		if r.Status == xhs.StatusAwaitingApproval {
-			pending.ExpiresAt = r.Terms.ApproveBy.Truncate(time.Second).In(xhs.Beijing)
+			pending.ExpiresAt = inBeijing(r.Terms.ApproveBy)
 		}
 		if console := call.ConsoleURL(); console != "" && r.Status.NeedsUser() {
 			pending.ConsoleURL = console + "/approvals?job=" + r.ID
@@ -119,14 +117,14 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 		}
 		return call.reply.Pending(pending)
 	case r.Status != xhs.StatusDone:
-		return toolOf(r.Action).Failure(call.reply, call.explain(r.Failure), keys)
+		return toolOf(r.Action).Failure(call.reply, call.withDetails(r.Failure), keys)
 	}
 	screenshot := call.showScreenshot(r.Result)
-	return call.reply.Success(keys, oldMessage(r.Result), r.Result, screenshot)
+	return call.reply.Success(keys, legacyMessage(r.Result), r.Result, screenshot)
 }
 
-// oldMessage converts the English message in a result stored by an earlier release into a translatable message.
-func oldMessage(result json.RawMessage) any {
+// legacyMessage converts the English message in a result stored by an earlier release into a translatable message.
+func legacyMessage(result json.RawMessage) any {
 	var stored struct{ Message string }
 	if json.Unmarshal(result, &stored) != nil {
 		return struct{}{}
@@ -142,7 +140,7 @@ func toolOf(action xhs.Action) *Tool {
 	return new(Tool)
 }
 
-func nextFor(job xhs.Job) messages.Text {
+func nextStepFor(job xhs.Job) messages.Text {
 	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.Follow(job.ID))
 	switch job.Status {
 	case xhs.StatusAwaitingApproval:

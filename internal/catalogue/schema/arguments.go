@@ -29,7 +29,7 @@ type Parser struct {
 	Strict bool
 	// Requires reports whether the required arguments are enforced for a call with the given arguments.
 	Requires func(given map[string]any) bool
-	// IfMissing holds the problem of a required argument that needs more explanation than "is required".
+	// IfMissing holds messages that replace "is required", by argument name.
 	IfMissing map[string]messages.Text
 }
 
@@ -60,23 +60,21 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		}
 		delete(given, f.Name)
 		coerced, ok := f.coerce(value, rules)
-		if list, isList := coerced.([]string); !present || ok && (isList && len(list) == 0 || coerced == "") {
-			isMissingOne = isMissingOne || required && f.Required
-			if required && f.Required && isNullWord(sent[f.Name]) {
-				problems = append(problems, xhs.Problemf(f.Name, "is required, and the word %.20q alone counts as no value", sent[f.Name]))
-			} else if required && f.Required {
-				problems = append(problems, xhs.Problem{Field: f.Name, Message: p.IfMissing[f.Name].Or(messages.New("is required"))})
-			}
-			continue
-		}
-		if ok {
+		list, isList := coerced.([]string)
+		isEmpty := ok && (isList && len(list) == 0 || coerced == "")
+		switch isAbsent := !present || isEmpty; {
+		case isAbsent && required && f.Required:
+			isMissingOne = true
+			problems = append(problems, p.missingProblem(f.Name, sent[f.Name]))
+		case isAbsent:
+		case ok:
 			args.Values[f.Name] = coerced
-		} else {
+		default:
 			shown, _ := json.Marshal(value)
-			problems = append(problems, xhs.Problemf(f.Name, "must be %s, not %.60s", f.wanted(), shown))
+			problems = append(problems, xhs.Problemf(f.Name, "must be %s, not %.60s", f.expected(), shown))
 		}
 	}
-	problems = append(problems, args.garbled(p.Fields)...)
+	problems = append(problems, args.findGarbled(p.Fields)...)
 	// An unknown argument is probably the missing one under another name.
 	if p.Strict || isMissingOne {
 		problems = append(problems, p.Refused(args)...)
@@ -85,6 +83,13 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)
 	}
 	return args, nil
+}
+
+func (p Parser) missingProblem(name string, sent any) xhs.Problem {
+	if isNullWord(sent) {
+		return xhs.Problemf(name, "is required, and the word %.20q alone counts as no value", sent)
+	}
+	return xhs.Problem{Field: name, Message: p.IfMissing[name].Or(messages.New("is required"))}
 }
 
 // isNullWord reports whether a value is "null" or "undefined". Models and workflow templates send these for a missing value.
@@ -105,7 +110,8 @@ const (
 
 // decode checks each argument's size before decoding it. Only drafts and media may be long.
 func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
-	if bytes.Count(raw, []byte(`":`))-bytes.Count(raw, []byte(`\":`)) > maxArguments {
+	keyCount := bytes.Count(raw, []byte(`":`)) - bytes.Count(raw, []byte(`\":`))
+	if keyCount > maxArguments {
 		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).
 			Because(xhs.ReasonMalformedCall)
 	}
@@ -113,15 +119,15 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &members) != nil {
 		return nil, xhs.Invalid(xhs.Problemf("arguments", "must be a JSON object"))
 	}
-	given, params := map[string]any{}, p.Fields
+	given := map[string]any{}
 	for name, member := range members {
-		i := slices.IndexFunc(params, func(f Field) bool { return name == f.Name || name != "" && name == f.Alias })
+		i := slices.IndexFunc(p.Fields, func(f Field) bool { return name == f.Name || name != "" && name == f.Alias })
 		if len(member) > maxArgumentBytes {
 			if i < 0 {
 				given[name] = true // Only its name matters.
 				continue
 			}
-			if problem := params[i].tooLong(member); !problem.IsZero() {
+			if problem := p.Fields[i].sizeProblem(member); !problem.IsZero() {
 				return nil, xhs.Invalid(xhs.Problemf(name, "%s", problem)).Because(xhs.ReasonMalformedCall)
 			}
 		}
@@ -132,7 +138,7 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	return given, nil
 }
 
-func (f Field) tooLong(value json.RawMessage) (problem messages.Text) {
+func (f Field) sizeProblem(value json.RawMessage) (problem messages.Text) {
 	switch isList := f.Type == "array" || value[0] != '"'; {
 	case !f.Has("long"):
 		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
@@ -144,7 +150,7 @@ func (f Field) tooLong(value json.RawMessage) (problem messages.Text) {
 	return messages.Text{}
 }
 
-func (f Field) wanted() messages.Text {
+func (f Field) expected() messages.Text {
 	switch f.Type {
 	case "string":
 		return messages.New("text")
@@ -154,7 +160,7 @@ func (f Field) wanted() messages.Text {
 		return messages.New("a whole number")
 	case "array":
 		if item, isObject := f.itemField(); isObject {
-			return messages.New("a list, each item %v", item.wanted())
+			return messages.New("a list, each item %v", item.expected())
 		}
 		return messages.New("a list of text")
 	}
@@ -174,10 +180,10 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		return int(n), err == nil && n == math.Trunc(n) && math.Abs(n) <= math.MaxInt32
 	case "object":
-		return f.members(value)
+		return f.parseObject(value)
 	case "array":
 		if item, isObject := f.itemField(); isObject {
-			return item.objects(value)
+			return item.parseObjects(value)
 		}
 		if list, ok := ListOf(value); ok || !isScalar {
 			return list, ok
@@ -190,8 +196,8 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 	return text, isScalar
 }
 
-// members parses an object of strings, which may be encoded as a JSON string. An unknown key makes the object invalid.
-func (f Field) members(value any) (map[string]string, bool) {
+// parseObject parses an object of strings, which may be encoded as a JSON string. An unknown key makes the object invalid.
+func (f Field) parseObject(value any) (map[string]string, bool) {
 	given, ok := value.(map[string]any)
 	if text, isText := value.(string); isText {
 		ok = xhs.DecodeExactly([]byte(text), &given) == nil

@@ -32,7 +32,7 @@ type Field struct {
 	goType reflect.Type
 	// index locates the field in its struct.
 	index []int
-	// nullable is set for a key that is written even when it is nil.
+	// nullable is set if the value may be encoded as null.
 	nullable bool
 	// options are the values of the arg tag. Besides required and positional:
 	//   - unlisted: accepted, but never shown
@@ -48,7 +48,7 @@ type Field struct {
 
 func (f Field) Has(option string) bool { return slices.Contains(f.options, option) }
 
-// FieldsOf returns the fields of a struct type. A member with a Fields method adds those that it returns.
+// FieldsOf returns the fields of a struct type. A member with a Fields method supplies more.
 func FieldsOf(t reflect.Type) []Field {
 	var fields []Field
 	for _, sf := range reflect.VisibleFields(t) {
@@ -74,8 +74,8 @@ func FieldsOf(t reflect.Type) []Field {
 	return fields
 }
 
-// In returns the field's value in the struct that declares it.
-func (f Field) In(value reflect.Value) reflect.Value { return value.FieldByIndex(f.index) }
+// ValueIn returns the field's value in the struct that declares it.
+func (f Field) ValueIn(value reflect.Value) reflect.Value { return value.FieldByIndex(f.index) }
 
 func jsonType(t reflect.Type) string {
 	switch {

@@ -7,9 +7,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// garbled finds prose in which the sender replaced non-ASCII characters with question marks. Windows PowerShell 5.1 does that in pipes and
-// request bodies. One non-ASCII character anywhere in the call proves that nothing was replaced.
-func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
+// findGarbled finds prose in which the sender replaced non-ASCII characters with question marks, as Windows PowerShell 5.1
+// does in pipes and request bodies. One non-ASCII character anywhere in the call proves that nothing was replaced.
+func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 	for _, f := range fields {
 		text, _ := a.Values[f.Name].(string)
 		if f.Has("prose") && (onlyMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
@@ -24,7 +24,7 @@ func (a Arguments) garbled(fields []Field) (problems []xhs.Problem) {
 // onlyMarks matches a text or a list item that is only question marks.
 var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 
-// strayMarks matches question marks that do not end a question: they start a word or a whole value, run into a word, or form a long run.
+// strayMarks matches question marks that end no question: they start a word or a value, or form a long run.
 // The ?? operator in program code does not match.
 var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
 

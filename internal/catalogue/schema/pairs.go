@@ -18,8 +18,8 @@ func (f Field) itemField() (_ Field, isObject bool) {
 	return Field{Type: "object", goType: f.goType.Elem()}, true
 }
 
-// objects parses a list of objects with two keys. It also accepts one object, JSON in a string, and lines of FIRST=>SECOND.
-func (f Field) objects(value any) (list []map[string]string, ok bool) {
+// parseObjects parses a list of objects with two keys. It also accepts one object, JSON in a string, and lines of FIRST=>SECOND.
+func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
 	if text, isText := value.(string); isText && xhs.DecodeExactly([]byte(text), &value) != nil {
 		var lines []any
 		for line := range strings.SplitSeq(text, "\n") {
@@ -33,7 +33,7 @@ func (f Field) objects(value any) (list []map[string]string, ok bool) {
 	}
 	keys := FieldsOf(f.goType)
 	for _, item := range items {
-		members, isObject := f.members(item)
+		members, isObject := f.parseObject(item)
 		text, _ := item.(string)
 		if first, second, isPair := strings.Cut(text, pairSeparator); !isObject && isPair {
 			members, isObject = map[string]string{keys[0].Name: first, keys[1].Name: second}, true

@@ -20,18 +20,18 @@ type Schema struct {
 	AnyOf       []*Schema          `json:"anyOf,omitempty"`
 }
 
-func bare(kind string) *Schema {
+func ofType(kind string) *Schema {
 	switch kind {
 	case "object":
 		return &Schema{Type: kind, Properties: map[string]*Schema{}}
 	case "array":
-		return &Schema{Type: kind, Items: bare("string")}
+		return &Schema{Type: kind, Items: ofType("string")}
 	}
 	return &Schema{Type: kind}
 }
 
 func objectOf(fields []Field, describe func(Field) *Schema) *Schema {
-	object := bare("object")
+	object := ofType("object")
 	for _, f := range fields {
 		if f.Has("unlisted") {
 			continue
@@ -55,9 +55,9 @@ func Input(fields []Field) *Schema {
 			return &Schema{Type: f.Type, Items: Input(FieldsOf(item.goType))}
 		}
 		if f.Has("numbers") {
-			return &Schema{Type: f.Type, Items: bare("integer")}
+			return &Schema{Type: f.Type, Items: ofType("integer")}
 		}
-		return bare(f.Type)
+		return ofType(f.Type)
 	})
 }
 
@@ -70,18 +70,18 @@ func Output(results []Field) *Schema {
 	}]())
 	return objectOf(slices.Concat(shared, results), func(f Field) *Schema {
 		if f.Has("opaque") {
-			return bare(f.Type)
+			return ofType(f.Type)
 		}
 		return Of(f.goType, nil)
 	})
 }
 
-// Of returns a type's full schema. A recursive type becomes a plain object where it recurs.
+// Of returns a type's full schema. within lists the enclosing types, so that a recursive type ends as a plain object.
 func Of(t reflect.Type, within []reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	s := bare(jsonType(t))
+	s := ofType(jsonType(t))
 	if raw, ok := reflect.Zero(t).Interface().(interface{ UsualType() reflect.Type }); ok {
 		s.AnyOf = []*Schema{Of(raw.UsualType(), within), {Type: "object", Description: "with raw, the site's whole object"}}
 		return s

@@ -41,22 +41,22 @@ func (p Parser) Refused(args Arguments) (problems []xhs.Problem) {
 	return problems
 }
 
-// Ignored returns a warning that lists the unknown arguments, if there are any.
+// Ignored warns of the unknown arguments, if there are any.
 func (p Parser) Ignored(args Arguments) []messages.Text {
-	const most = 10
+	const limit = 10
 	names := args.unknownNames()
 	if len(names) == 0 {
 		return nil
 	}
 	var listed []messages.Text
-	for _, name := range names[:min(len(names), most)] {
+	for _, name := range names[:min(len(names), limit)] {
 		item := messages.Plain(fmt.Sprintf("%.60s", name))
 		if nearest := p.nearest(name); nearest != "" {
 			item = messages.New("%v (the nearest is %s)", item, nearest)
 		}
 		listed = append(listed, item)
 	}
-	if len(names) > most {
+	if len(names) > limit {
 		listed = append(listed, messages.Plain("…"))
 	}
 	return []messages.Text{messages.New("Ignored, since %s has no such argument: %v.", p.Tool, messages.Join(", ", listed...))}
@@ -109,14 +109,14 @@ func distance(name string, f Field) float64 {
 			return 2 + float64(i)/float64(len(group))
 		}
 	}
-	share := float64(edits) / float64(max(len(name), len(ours)))
+	ratio := float64(edits) / float64(max(len(name), len(ours)))
 	switch {
 	case slices.ContainsFunc(f.Enum, isName):
 		return 3
 	case len(name) > 2 && (strings.Contains(name, ours) || strings.Contains(ours, name)):
-		return 4 + share
+		return 4 + ratio
 	}
-	return 5 + share
+	return 5 + ratio
 }
 
 // fold removes the differences between snake_case, kebab-case and camelCase.

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// assembleArticle makes the pictures in an article's Markdown the request's media. The site draws the cards itself.
+// assembleArticle sets the request's media to the pictures in the article's Markdown. The site draws the cards itself.
 func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	r.Media, r.Problems, r.Warnings = nil, slices.Clone(r.Problems), slices.Clone(r.Warnings)
 	if len(c.Media) > 0 {
@@ -33,7 +33,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 				continue
 			}
 			r.Media = append(r.Media, path)
-		} else if _, isCopied := r.Copies[source]; isCopied { // Otherwise the draft has a problem that says why not.
+		} else if _, isCopied := r.Copies[source]; isCopied { // A failed copy is already one of the draft's problems.
 			r.Media = append(r.Media, source)
 		}
 	}
@@ -50,10 +50,10 @@ func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 	return caption, []messages.Text{messages.New("The note's own text is the article's opening. To write your own, give content.")}
 }
 
-// becomeArticle makes the text of a draft's cards the text of an article.
-func (c *Content) becomeArticle() {
+// convertToArticle uses the cards' text as the article.
+func (c *Content) convertToArticle() {
 	if c.Markdown == "" && c.CardText() != "" {
-		c.keepCards()
+		c.detachCards()
 		c.Text = ""
 	}
 	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
@@ -63,10 +63,8 @@ func (c *Content) becomeArticle() {
 	}
 }
 
-// folderAsPicture is the problem of an image in Markdown whose path gave several files.
-var folderAsPicture = xhs.Problemf("markdown", "has a folder as an image; write each picture on its own, as ![](its path)")
+var folderAsImageProblem = xhs.Problemf("markdown", "has a folder as an image; write each picture on its own, as ![](its path)")
 
-// mediaKind returns the kind of files that a type of post has.
 func mediaKind(kind post.Type) media.Kind {
 	if kind == post.Video {
 		return media.Video

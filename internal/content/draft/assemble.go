@@ -20,8 +20,9 @@ import (
 // Request is a post with its caption written and its cards drawn, ready to be checked. Its paths are absolute.
 type Request struct {
 	post.Draft
-	// Media begins with the cards, if there are any. CardCount is their number. HasDrawnCover is set if a video's Cover is a card.
-	HasDrawnCover               bool
+	// HasDrawnCover is set if a video's Cover is a card.
+	HasDrawnCover bool
+	// Media begins with the cards, if there are any. CardCount is their number.
 	Media                       []string
 	CardCount                   int
 	Cover, Fit, Mode, RepeatKey string
@@ -56,7 +57,7 @@ type Assembled struct {
 	Request Request `json:"request"`
 }
 
-// Drawing says how much work is done on a post's cards.
+// Drawing says whether a post's cards are drawn or only counted.
 type Drawing bool
 
 const (
@@ -67,7 +68,7 @@ const (
 
 // NeedsDrawing reports whether the post has cards or a titled cover. A file with only a title gets a cover as its one picture.
 func (c Content) NeedsDrawing() bool {
-	if len(c.Media) > 0 || c.hasUnreadable("media_paths") {
+	if c.namesMedia() {
 		return c.Markdown != "" || c.hasTitledCover()
 	}
 	isOnlyTitle := c.Reading != nil && c.Title != "" && c.postType() == post.Image
@@ -97,7 +98,7 @@ func (c Content) Request() Request {
 	return r
 }
 
-// Assemble returns the post with its cards, or with its titled cover. What is wrong with the content is in the request's Problems.
+// Assemble returns the post with its cards, or with its titled cover. Invalid content is reported in the request's Problems.
 // draftID is empty unless the content is a stored draft.
 func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
 	r := c.Request()
@@ -109,7 +110,7 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	}
 	isVideo := c.postType() == post.Video
 	if isVideo && c.Markdown != "" {
-		r.Problems = append(r.Problems, errNoVideoForCards(c))
+		r.Problems = append(r.Problems, cardsInVideoProblem(c))
 		return r, nil
 	}
 	if !c.NeedsDrawing() || slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable) {
@@ -151,7 +152,7 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	return r, nil
 }
 
-func errNoVideoForCards(c Content) xhs.Problem {
+func cardsInVideoProblem(c Content) xhs.Problem {
 	if len(c.Media) == 0 {
 		return xhs.Problemf("media_paths", "is missing; name the video")
 	}
@@ -170,7 +171,7 @@ func (c Content) deck() cards.Draft {
 	return deck
 }
 
-// coverPhotos returns the paths of the post's first photos, for a cover that names none of its own.
+// coverPhotos returns the paths of the post's first photos, for a cover without cover_image.
 // A photo that cannot be read is left out; the check of the media reports it.
 func (d *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
 	sources := r.Media

@@ -15,16 +15,16 @@ import (
 
 // CardText returns the Markdown that is drawn as cards, if any. In a stored draft or a post file, a text with no pictures becomes cards.
 func (c Content) CardText() string {
-	hasMedia := len(c.Media) > 0 || c.hasUnreadable("media_paths")
-	if c.Markdown != "" || hasMedia || c.postType() != post.Image || c.Copies == nil && c.Reading == nil {
+	isDraftOrFile := c.Copies != nil || c.Reading != nil
+	if c.Markdown != "" || c.namesMedia() || c.postType() != post.Image || !isDraftOrFile {
 		return c.Markdown
 	}
-	// The check takes the closing topics off the text.
+	// Check removes the topics from the end of the text.
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. A note of cards gets one from the prose on its cards, unless it has a caption of its own,
-// or its text is already fit to be one.
+// caption returns the note's text. For a note of cards it is taken from the cards' prose, unless the note has
+// a separate caption, or its text is already short and plain enough.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.postType() == post.Article {
 		return c.articleCaption()
@@ -38,7 +38,7 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 	}
 	text, err := markdown.Prose(cardText)
 	if err != nil {
-		text = cardText // Drawing the cards reports why.
+		text = cardText // Drawing the cards reports the error.
 	}
 	if c.Text != "" && c.fitsCaption(c.Text) && (c.Verbatim || text == plainText(cardText)) {
 		return c.Text, nil
@@ -68,7 +68,7 @@ func (c Content) fitsCaption(text string) bool {
 	return counts.Body <= counts.BodyLimit
 }
 
-// plainText returns Markdown as a caption shows it. Markdown that cannot be parsed is returned as it is; drawing it reports why.
+// plainText returns Markdown as a caption shows it. Markdown that cannot be parsed is returned unchanged.
 func plainText(source string) string {
 	document, err := markdown.Parse(source)
 	if err != nil {
@@ -80,7 +80,7 @@ func plainText(source string) string {
 // The length limits of an opening, in characters.
 const shortestOpening, longestOpening = 15, 300
 
-var lastSentence = xhs.Pattern(`^.{15,}[。！？!?]`)
+var wholeSentences = xhs.Pattern(`^.{15,}[。！？!?]`)
 
 // openingOf returns a text's first paragraphs. It drops a label that is on a line of its own at their start or end.
 func openingOf(text string) string {
@@ -99,7 +99,7 @@ func openingOf(text string) string {
 			break
 		}
 		if start := fmt.Sprintf("%.*s", longestOpening, line); start != line {
-			line = cmp.Or(lastSentence().FindString(start), start+"…")
+			line = cmp.Or(wholeSentences().FindString(start), start+"…")
 		}
 		lines, length = append(lines, line), length+size
 	}

@@ -24,16 +24,16 @@ type Input struct {
 	Change   Change
 }
 
-// Change is what one call does to a post's content. What it does not mention stays as it is.
+// Change is what one call does to a post's content. Everything else stays as it is.
 type Change struct {
-	// Source is read if it has a text. Otherwise its corrections apply to the content's own source.
+	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, on the content's earlier source.
 	Source Source
 	// Set holds new values, which override those of Source.
 	Set Content
 	// Clear names the fields to empty.
 	Clear   []string
 	Replace []Replacement
-	// Dir is the caller's folder, if Set.Media may hold bare names. Such a name is one of the content's pictures, or else a file there.
+	// Dir is the caller's folder. If it is set, a bare name in Set.Media means one of the content's pictures, or else a file in Dir.
 	Dir string
 }
 
@@ -87,11 +87,11 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		return c, nil, err
 	}
 	if post.ParseType(change.Set.Type) == post.Article && c.postType() != post.Article {
-		c.becomeArticle()
+		c.convertToArticle()
 	}
 	givesOnlyText := change.Source.Text == "" && change.Set.Markdown == "" && len(change.Set.Media) == 0
-	if givesOnlyText && c.postType() != post.Article && c.takesAsCaption(change.Set.Text) {
-		c.keepCards()
+	if givesOnlyText && c.postType() != post.Article && c.replacesOnlyCaption(change.Set.Text) {
+		c.detachCards()
 		warnings = append(warnings,
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
@@ -110,7 +110,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 
 var cardName = xhs.Pattern(`^card \d+$`)
 
-// resolveNames replaces each bare name with the picture that results show under it. Cards are drawn, so their names are dropped.
+// resolveNames maps the picture names that results show back to the content's media. It drops names such as "card 1".
 func (c Content) resolveNames(sources []string, dir string) (resolved []string) {
 	files := copiesOf(c.Copies, c.Media)
 	names := fileNames(files)
@@ -127,16 +127,16 @@ func (c Content) resolveNames(sources []string, dir string) (resolved []string) 
 	return resolved
 }
 
-// takesAsCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
-func (c Content) takesAsCaption(text string) bool {
+// replacesOnlyCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
+func (c Content) replacesOnlyCaption(text string) bool {
 	if caption, _ := c.caption(); text == "" || text == caption {
 		return false
 	}
 	return c.Markdown != "" || c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(text)
 }
 
-// keepCards makes the text that is drawn as cards independent of the caption.
-func (c *Content) keepCards() {
+// detachCards makes the text that is drawn as cards independent of the caption.
+func (c *Content) detachCards() {
 	if c.Markdown == "" {
 		topics := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post.Topics
 		c.Markdown, c.Tags = c.CardText(), post.JoinTopics(topics)
@@ -144,21 +144,21 @@ func (c *Content) keepCards() {
 }
 
 var (
-	wordStart = xhs.Pattern(`([a-z])([A-Z])`)
+	camelCaseBoundary = xhs.Pattern(`([a-z])([A-Z])`)
 	// argumentOf maps result keys to the arguments that set them.
 	argumentOf = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
 )
 
 // ArgumentName returns the argument that a caller means by a field's name, which may be written as a flag or a result key.
 func ArgumentName(typed string) string {
-	name := strings.ToLower(wordStart().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
+	name := strings.ToLower(camelCaseBoundary().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
 	name = strings.ReplaceAll(name, "-", "_")
 	return cmp.Or(argumentOf[name], name)
 }
 
 func (c *Content) clear(name string) error {
 	if name == "markdown" {
-		// The caption may have come from the cards, and must not go with them.
+		// Keep the caption, which may have come from the cards.
 		if c.Markdown != "" {
 			c.Text, _ = c.caption()
 		}
@@ -169,11 +169,11 @@ func (c *Content) clear(name string) error {
 	if !known {
 		return xhs.Invalid(xhs.Problemf("clear", "%.40q is not a field; give an argument's name, such as tags or planned_at", name))
 	}
-	c.put(f, nil)
+	c.setField(f, nil)
 	return nil
 }
 
-// replace makes the numbered replacement, whose old text must occur exactly once in all of the post's texts.
+// replace applies r, whose old text must occur exactly once in the whole post. number identifies r in errors.
 func (c *Content) replace(number int, r Replacement) error {
 	texts := []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
 	old := strings.ReplaceAll(r.Old, "\r\n", "\n")

@@ -110,7 +110,7 @@ func TestPatchingKeepsAnEditElsewhere(t *testing.T) {
 		if rapid.Bool().Draw(t, "omit") {
 			before, after = after, before
 		}
-		got, err := patched(strings.Replace(before, edited, "edit", 1), before, after)
+		got, err := applyDiff(strings.Replace(before, edited, "edit", 1), before, after)
 		want := strings.Fields(strings.Replace(after, edited, "edit", 1))
 		if err != nil || !slices.Equal(slices.Sorted(slices.Values(strings.Fields(got))), slices.Sorted(slices.Values(want))) ||
 			strings.Contains(got, "\n\n\n") {

@@ -43,7 +43,7 @@ type Checked struct {
 	Fit   media.Fit
 	Files []media.File
 	Cover *media.File
-	// Identities represent Files in the fingerprint.
+	// Identities are the hashes of Files that the job's fingerprint uses.
 	Identities []string
 	// failed holds the media sources that failed their checks.
 	failed []string
@@ -72,9 +72,9 @@ func (c Checked) Pictures() []media.File {
 }
 
 // previews shrinks the first pictures. It stops at a failure, so that the numbering stays right.
-func (c Checked) previews(most, side int) (pictures []xhs.Picture) {
+func (c Checked) previews(limit, side int) (pictures []xhs.Picture) {
 	shown := c.Pictures()
-	for _, file := range shown[:min(most, len(shown))] {
+	for _, file := range shown[:min(limit, len(shown))] {
 		data, _ := os.ReadFile(file.Path) // If the read fails, Shrink fails too.
 		picture, err := media.Shrink(data, side)
 		if err != nil {
@@ -107,11 +107,10 @@ func (d *Service) CheckText(request Request) Checked {
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
-	// A problem that reading found explains the same field's problem better, such as a title that is blank because there are two.
-	c.Problems = slices.DeleteFunc(
-		c.Problems,
-		func(p xhs.Problem) bool { return p.Field == "title" && hasProblemOf("title", request.Problems) },
-	)
+	// The file's own title problem is more precise: a title may be blank because the file has two.
+	if hasProblemOf("title", request.Problems) {
+		c.Problems = withoutProblemsOf("title", c.Problems)
+	}
 	c.Problems, c.Warnings = slices.Concat(request.Problems, c.Problems), slices.Concat(request.Warnings, c.Warnings)
 	var known bool
 	c.Fit, known = media.ParseFit(request.Fit)
@@ -133,7 +132,7 @@ func (d *Service) withHashes(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
-	c.Identities = d.drawings().first(c.Identities)
+	c.Identities = d.cardIndex().firstHashes(c.Identities)
 	return c
 }
 
@@ -158,7 +157,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 		rules.PathsOnly = true
 		c.Files = gather("markdown", media.Image, request.Media)
 		if len(c.Files) > len(request.Media) {
-			c.Problems = append(c.Problems, folderAsPicture)
+			c.Problems = append(c.Problems, folderAsImageProblem)
 		}
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
 		// Those problems are the reason that there are no files.

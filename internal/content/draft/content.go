@@ -69,7 +69,7 @@ func (c Content) postType() post.Type {
 	return post.Image
 }
 
-// hasTitledCover reports whether the content asks for a drawn cover, which a note of cards gets without asking.
+// hasTitledCover reports whether the content asks for a drawn cover. A note of cards gets one anyway.
 func (c Content) hasTitledCover() bool {
 	return c.Subtitle != "" || c.CoverText != "" || c.Style.AsksForCover()
 }
@@ -82,9 +82,11 @@ func (c Content) coverTitle() string {
 	return cmp.Or(c.CoverText, c.Title)
 }
 
+// namesMedia reports whether the content has media, even unreadable ones.
+func (c Content) namesMedia() bool { return len(c.Media) > 0 || c.hasUnreadable("media_paths") }
+
 func (c Content) hasUnreadable(field string) bool { return hasProblemOf(field, c.Unreadable) }
 
-// IsEmpty reports whether the content has neither text nor media.
 func (c Content) IsEmpty() bool {
 	return strings.TrimSpace(c.Title+c.Text+c.Markdown) == "" && len(c.Media) == 0 && c.Reading == nil && len(c.Unreadable) == 0
 }
@@ -95,7 +97,6 @@ func (c Content) Name() string {
 	return fmt.Sprintf("%.60s", name)
 }
 
-// withoutProblemsOf returns the problems that are not about the field.
 func withoutProblemsOf(field string, problems []xhs.Problem) []xhs.Problem {
 	return slices.DeleteFunc(slices.Clone(problems), func(p xhs.Problem) bool { return p.Field == field })
 }

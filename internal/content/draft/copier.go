@@ -25,9 +25,9 @@ const copyScheme = "copy://"
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
-	// EarlierImages are the images that an earlier call named. They are not read now, since Policy may allow more than that call's did.
+	// EarlierImages were named by an earlier call. They are not read now, since that call may have had a stricter policy.
 	EarlierImages []string
-	// Admit may refuse the number of bytes that the new copies would take.
+	// Admit returns an error if there is no room for the new copies.
 	Admit func(bytes int64) error
 }
 
@@ -58,10 +58,8 @@ func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
 	}
 	if c.keepsMetadata() {
-		cp.warnings = append(
-			cp.warnings,
-			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."),
-		)
+		cp.warnings = append(cp.warnings,
+			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
 	return c, cp.warnings, cp.commit(ctx, d.config.DraftMedia(), o.Admit)
@@ -125,7 +123,7 @@ func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
 	return media.File{}, false
 }
 
-// gather reads sources into the scratch folder. It returns them with the names of their copies as their paths.
+// gather reads sources into the scratch folder. Each returned Path is the name of the file's copy.
 func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sources []string) ([]media.File, []xhs.Problem) {
 	cp.batches++
 	rules := cp.rules
@@ -136,7 +134,7 @@ func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sou
 		batch.Files[i] = cp.stage(file)
 	}
 	if len(batch.Failed) == 0 && len(batch.Files) > 0 {
-		return batch.Files, nil // At most the number of files is wrong, which every check of the draft finds again.
+		return batch.Files, nil // Only the number of files can be wrong, and every check reports that.
 	}
 	return batch.Files, batch.Problems
 }
@@ -147,7 +145,7 @@ func (cp *copier) stage(file media.File) media.File {
 	return file
 }
 
-// copyImages copies the images of the cards' Markdown, which refers to them as it was written.
+// copyImages copies the images in the cards' Markdown. Each copy's key is the image's path as written.
 func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []string) {
 	sources := imagesIn(c.CardText())
 	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
@@ -166,7 +164,7 @@ func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []str
 			files, problems := cp.gather(ctx, "markdown", media.Image, []string{path})
 			cp.problems = append(cp.problems, problems...)
 			if len(files) > 1 {
-				cp.problems = append(cp.problems, folderAsPicture)
+				cp.problems = append(cp.problems, folderAsImageProblem)
 			} else if len(files) == 1 {
 				cp.copies[source] = files[0]
 			}
@@ -218,7 +216,7 @@ func (cp *copier) commit(ctx context.Context, dir string, admit func(bytes int64
 }
 
 func (cp *copier) move(ctx context.Context, file media.File, to string) error {
-	// A clean video is checked where the user keeps it, so it has no copy yet.
+	// A video without metadata was checked in place, so it has no copy yet.
 	if !strings.HasPrefix(file.Path, cp.scratch) {
 		copied := filepath.Join(cp.scratch, filepath.Base(to))
 		if err := copyFile(copied, file.Path); err != nil {

@@ -12,7 +12,6 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// withFullPaths returns the copies with their full paths.
 func (d *Service) withFullPaths(copies map[string]media.File) map[string]media.File {
 	files := make(map[string]media.File, len(copies))
 	for key, file := range copies {
@@ -47,7 +46,7 @@ func gatherCopies(ctx context.Context, field string, kind media.Kind, files []me
 	case rules.CheckOnly:
 		return batch
 	}
-	// The job gets links of its own, so that it does not depend on the draft.
+	// The job gets its own hard links, so that it does not depend on the draft.
 	err := os.MkdirAll(dir, 0o700)
 	for i, file := range files {
 		files[i].Path = filepath.Join(dir, fmt.Sprintf("%02d%s", i+1, filepath.Ext(file.Path)))
@@ -76,7 +75,7 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 	return batch
 }
 
-// RemoveCopiesExcept removes the copies of draft media that are not named in keep.
+// RemoveCopiesExcept cleans the folder of draft media.
 func (d *Service) RemoveCopiesExcept(keep []string) (err error) {
 	slices.Sort(keep)
 	entries, _ := os.ReadDir(d.config.DraftMedia()) // The first draft with media creates the folder.

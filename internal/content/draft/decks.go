@@ -19,11 +19,11 @@ import (
 const (
 	// cardsLife is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
 	cardsLife = 30 * 24 * time.Hour
-	// maxCachedDecks is the number of entries at which the deck cache starts again.
+	// maxCachedDecks is the number of entries at which the deck cache is emptied.
 	maxCachedDecks = 1000
 )
 
-// RenderCards draws the content's cards, and saves them.
+// RenderCards draws and saves the content's cards.
 func (d *Service) RenderCards(ctx context.Context, policy config.Policy, c Content) (cards.Deck, []string, error) {
 	draft, err := d.withDefaults(cards.Draft{Markdown: c.Markdown, Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir})
 	if err != nil {
@@ -58,7 +58,7 @@ func (d *Service) render(ctx context.Context, folder string, draft cards.Draft, 
 
 // SaveDeck saves a deck under a folder, and records which draft its cards came from.
 func (d *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
-	if err := d.drawings().remember(deck); err != nil {
+	if err := d.cardIndex().record(deck); err != nil {
 		return nil, err
 	}
 	return deck.Save(folder)
@@ -137,7 +137,7 @@ func (c cachedDeck) isOnDisk() bool {
 	})
 }
 
-// deckCache spares the browser when a draft is shown or saved again with the same cards.
+// deckCache avoids drawing the same cards again when a draft is shown or saved.
 type deckCache struct {
 	mu    sync.Mutex
 	decks map[string]cachedDeck

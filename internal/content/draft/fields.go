@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// field is a part of [Content] that has a name, which tools take as an argument and post files as a key.
+// field is a named part of [Content]. The name is both a tool argument and a post file key.
 // Its value is a list of strings, and is nil if the field is not set.
 type field struct {
 	postfile.Key
@@ -138,18 +138,18 @@ func valueIf(isSet bool, value string) []string {
 	return nil
 }
 
-// put sets a field, which also settles any problem with the files that the field named before.
-func (c *Content) put(f field, values []string) {
+// setField also clears any problem with the files that the field named before.
+func (c *Content) setField(f field, values []string) {
 	f.set(c, values)
 	c.Unreadable = withoutProblemsOf(f.Name, c.Unreadable)
 }
 
-// overlay sets the fields that are set in other.
+// overlay copies the fields that are set in other.
 func (c *Content) overlay(other Content) {
 	c.Markdown = cmp.Or(other.Markdown, c.Markdown)
 	for _, f := range fields {
 		if values := f.get(&other); len(values) > 0 {
-			c.put(f, values)
+			c.setField(f, values)
 		}
 	}
 }

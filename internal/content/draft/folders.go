@@ -43,16 +43,16 @@ func (d *Service) pruneCards(before time.Time) error {
 	return err
 }
 
-// RemoveOutput removes a stored draft's cards and prepared folder. Files that the user has added there stay, and so does
-// a folder in which they have changed a file.
+// RemoveOutput removes a stored draft's cards and prepared folder. It keeps files that the user has added there.
+// If the user has changed a prepared file, it keeps that whole folder.
 func (d *Service) RemoveOutput(draftID string) error {
 	err := os.RemoveAll(d.cardsFolder(draftID))
 	folder := d.PreparedFolder(draftID)
-	written, _ := preparedBefore(folder) // It returns no files for a folder that must stay.
+	written, _ := previousFiles(folder) // It returns no files for a folder that must stay.
 	if len(written) == 0 {
 		return err
 	}
-	for _, path := range append(written, filepath.Join(folder, preparedMark)) {
+	for _, path := range append(written, filepath.Join(folder, manifestFile)) {
 		err = errors.Join(err, os.Remove(path))
 	}
 	_ = os.Remove(folder) // It stays if it has other files.

@@ -34,7 +34,7 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 				"to post its pictures, give it as media_paths", path))
 		case len(names) > 1:
 			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with %d drafts (%s); give one of them",
-				path, len(names), someNames(names)))
+				path, len(names), listNames(names)))
 		}
 		source.Path, source.IsFolder = filepath.Join(path, names[0]), true
 	}
@@ -54,7 +54,6 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 	return source, nil
 }
 
-// ErrEmptyFile returns the error for a post file with nothing in it.
 func ErrEmptyFile(name string) error {
 	return xhs.Invalid(xhs.Problemf("file", "%s is empty; write the post in it, and save it", name))
 }
@@ -101,10 +100,10 @@ func unusedMedia(c Content, rules media.Rules) (paths []string) {
 }
 
 func warnOfUnused(paths []string) messages.Text {
-	return messages.New("The post does not use these files beside it: %s. To post them, give them as media_paths.", someNames(paths))
+	return messages.New("The post does not use these files beside it: %s. To post them, give them as media_paths.", listNames(paths))
 }
 
-func someNames(paths []string) string {
+func listNames(paths []string) string {
 	var names []string
 	for _, path := range paths[:min(len(paths), maxNamed)] {
 		names = append(names, filepath.Base(path))
@@ -115,7 +114,7 @@ func someNames(paths []string) string {
 	return strings.Join(names, ", ")
 }
 
-// imagesIn returns the sources of the images in Markdown. Markdown that cannot be parsed has none; drawing it reports why.
+// imagesIn returns the sources of the images in Markdown. Markdown that cannot be parsed has none.
 func imagesIn(source string) []string {
 	document, err := markdown.Parse(source)
 	if err != nil {

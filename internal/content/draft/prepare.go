@@ -21,8 +21,8 @@ import (
 const (
 	captionFile = "caption.txt"
 	articleFile = "article.txt"
-	// preparedMark is a file in every folder that Prepare created. It lists the files that Prepare may replace, with their hashes.
-	preparedMark = ".prepared"
+	// manifestFile is a file in every folder that Prepare created. It lists the files that Prepare may replace, with their hashes.
+	manifestFile = ".prepared"
 )
 
 // Prepared describes a folder of files that the user can post from their phone.
@@ -40,7 +40,7 @@ type Prepared struct {
 // Prepare checks a post as publishing does, and writes its media and caption
 // into a folder. It needs no daemon, and replaces only what it wrote before.
 func Prepare(ctx context.Context, c *config.Config, request Request, folder string) (Prepared, error) {
-	stale, err := preparedBefore(folder)
+	stale, err := previousFiles(folder)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -66,18 +66,19 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	if err != nil {
 		return Prepared{}, xhs.Errorf(xhs.Unavailable, "cannot write the folder: %v", err).Then("Choose another with --out.")
 	}
-	prepared.ByHand, prepared.Advice, prepared.Understood = byHand(checked.Post), checked.Advice(request), checked.Understood(request)
+	prepared.ByHand = manualSettings(checked.Post)
+	prepared.Advice, prepared.Understood = checked.Advice(request), checked.Understood(request)
 	return prepared, nil
 }
 
-// preparedBefore returns the files that an earlier run left in the folder.
+// previousFiles returns the files that an earlier run left in the folder.
 // It refuses a folder that Prepare did not create, or in which the user has changed those files.
-func preparedBefore(folder string) (stale []string, err error) {
+func previousFiles(folder string) (stale []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%v; choose another folder", err))
 	}
-	written, err := os.ReadFile(filepath.Join(folder, preparedMark))
+	written, err := os.ReadFile(filepath.Join(folder, manifestFile))
 	if err != nil && len(entries) > 0 {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%s has other files in it; choose a new or empty folder with --out", folder))
 	}
@@ -132,7 +133,7 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	if c.Cover != nil {
 		add("cover", c.Cover.Path)
 	}
-	errs = append(errs, os.WriteFile(filepath.Join(folder, preparedMark), []byte(strings.Join(written, "\n")), 0o644))
+	errs = append(errs, os.WriteFile(filepath.Join(folder, manifestFile), []byte(strings.Join(written, "\n")), 0o644))
 	return p, errors.Join(errs...)
 }
 
@@ -151,9 +152,8 @@ func copyFile(to, from string) error {
 	return errors.Join(err, dst.Close())
 }
 
-// byHand lists the settings that the user must set in the app.
-// It is like [post.Post.Settings], but names each by its argument, as released results do.
-func byHand(p post.Post) (settings []messages.Text) {
+// manualSettings is like [post.Post.Settings], but uses the arguments' names, as earlier releases did.
+func manualSettings(p post.Post) (settings []messages.Text) {
 	for _, option := range post.Options {
 		if values := option.Values(p); len(values) > 0 {
 			settings = append(settings, messages.New("%v: %v", messages.Term(option.Name), messages.Join(", ", values...)))

@@ -55,7 +55,7 @@ type Shown struct {
 	Mode string `json:"mode,omitempty"`
 }
 
-// ShownArticle sums up a long article. It does not repeat the text, which is long, and which the caller has.
+// ShownArticle summarizes a long article. It leaves out the text, which the caller already has.
 type ShownArticle struct {
 	Title    string   `json:"title"`
 	Length   int      `json:"length"`
@@ -115,12 +115,11 @@ func (c Checked) Understood(r Request) Understood {
 	return u
 }
 
-// Advice returns the advice on all of the request's wording.
 func (c Checked) Advice(r Request) []post.Advice {
 	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
 }
 
-// HeldSection is an unsure section of a post's source, with its text.
+// HeldSection is a section of a post's source that has [postfile.RoleUnsure].
 type HeldSection struct {
 	Index int
 	Text  string

@@ -37,7 +37,7 @@ type Source struct {
 type Reading struct {
 	Source   Source             `json:"source"`
 	Sections []postfile.Section `json:"sections,omitempty"`
-	// Problems are what the caller still has to settle.
+	// Problems are what the caller still has to fix.
 	Problems []xhs.Problem `json:"problems,omitempty"`
 }
 
@@ -164,8 +164,8 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	if c.Reading == nil && isCorrected {
 		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections correct how a file is read"))
 	}
-	settlesTitle := c.Reading != nil && c.Title == "" && change.Set.Title != ""
-	if !isCorrected && !settlesTitle {
+	addsTitle := c.Reading != nil && c.Title == "" && change.Set.Title != ""
+	if !isCorrected && !addsTitle {
 		return c, nil
 	}
 	source, sameType := c.Reading.Source, Content{Type: c.Type}
@@ -173,7 +173,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	if err != nil {
 		return c, err
 	}
-	if settlesTitle {
+	if addsTitle {
 		source.Title = change.Set.Title
 	}
 	after, _, err := source.corrected(asked).ReadCards(sameType, rules)
@@ -182,13 +182,13 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	}
 
 	if len(c.Media) > 0 && c.Markdown == "" {
-		c.Text, err = patched(c.Text, plainText(before.Markdown), plainText(after.Markdown))
+		c.Text, err = applyDiff(c.Text, plainText(before.Markdown), plainText(after.Markdown))
 	} else {
-		c.Markdown, err = patched(c.Markdown, before.Markdown, after.Markdown)
+		c.Markdown, err = applyDiff(c.Markdown, before.Markdown, after.Markdown)
 	}
 	for _, f := range fields {
 		if values := f.get(&after); !slices.Equal(f.get(&before), values) {
-			c.put(f, values)
+			c.setField(f, values)
 		}
 	}
 	c.Reading = after.Reading
@@ -204,8 +204,8 @@ func (s Source) corrected(asked Source) Source {
 	return s
 }
 
-// patched makes the change from before to after in text, which began as before and may have been edited since.
-func patched(text, before, after string) (string, error) {
+// applyDiff applies the difference between before and after to text, which is before with any later edits.
+func applyDiff(text, before, after string) (string, error) {
 	if before == after {
 		return text, nil
 	}
@@ -224,7 +224,7 @@ func patched(text, before, after string) (string, error) {
 	removed, inserted := strings.TrimSpace(strings.Join(old, "\n")), strings.Trim(strings.Join(added, "\n"), "\n")
 	switch {
 	case removed != "" && strings.Count(text, removed) == 1:
-		return withPassage(text, removed, inserted), nil
+		return replacePassage(text, removed, inserted), nil
 	case removed != "":
 		return text, xhs.Invalid(xhs.Problemf("draft_id", "has been edited where the reading would change; "+
 			"settle one section at a time, change the text with replace, or save the file again"))
@@ -236,8 +236,8 @@ func patched(text, before, after string) (string, error) {
 	return strings.TrimRight(text, "\n") + "\n\n" + inserted, nil
 }
 
-// withPassage replaces a passage of a text. Removing a passage leaves one empty line in its place.
-func withPassage(text, old, replacement string) string {
+// replacePassage replaces a passage of a text. Removing a passage leaves one empty line in its place.
+func replacePassage(text, old, replacement string) string {
 	above, below, _ := strings.Cut(text, old)
 	if replacement != "" {
 		return above + replacement + below

@@ -24,8 +24,7 @@ var (
 	// notAQuote matches a comparison, an emoticon or an arrow: >100元, >_<, >>>.
 	notAQuote  = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
 	notHeading = xhs.Pattern(`^[\s#]*$`)
-	// notUnderline matches lines that must not underline a heading, which leaves only a line of = signs.
-	// People put dashes under a paragraph to end it.
+	// notUnderline rules out every heading underline except a line of = signs. People put dashes under a paragraph to end it.
 	notUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
 	// notCode matches an indented paragraph of Chinese.
 	notCode = xhs.Pattern(`^\s*[^\x00-\x7f]`)
@@ -36,16 +35,16 @@ var (
 func blockParsers(b *budget) []util.PrioritizedValue {
 	var parsers []util.PrioritizedValue
 	for i, p := range []parser.BlockParser{
-		underline{skippingParser{parser.NewSetextHeadingParser(), notUnderline}},
+		underlineParser{skippingParser{parser.NewSetextHeadingParser(), notUnderline}},
 		parser.NewThematicBreakParser(),
-		list{skippingParser{parser.NewListParser(), notAList}},
-		numbered{parser.NewListItemParser()},
+		listParser{skippingParser{parser.NewListParser(), notAList}},
+		itemParser{parser.NewListItemParser()},
 		skippingParser{parser.NewCodeBlockParser(), notCode},
 		skippingParser{parser.NewATXHeadingParser(), notHeading},
 		skippingParser{parser.NewFencedCodeBlockParser(), notFence},
 		formulaBlock{},
-		quote{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
-		indented{parser.NewParagraphParser()},
+		quoteParser{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
+		paragraphParser{parser.NewParagraphParser()},
 	} {
 		parsers = append(parsers, util.Prioritized(depthLimiter{p, b}, i))
 	}
@@ -70,20 +69,20 @@ func (u skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Cont
 	return u.BlockParser.Open(parent, reader, pc)
 }
 
-// underline parses an underlined heading, but only on a draft's first line. Further down, a line of = is decoration.
-type underline struct{ skippingParser }
+// underlineParser parses an underlined heading, but only on a draft's first line. Further down, a line of = is decoration.
+type underlineParser struct{ skippingParser }
 
-func (u underline) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (u underlineParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if first := parent.FirstChild(); parent.Kind() != ast.KindDocument || parent.ChildCount() != 1 || first.Lines().Len() != 1 {
 		return nil, parser.NoChildren
 	}
 	return u.skippingParser.Open(parent, reader, pc)
 }
 
-// list is a list parser that also ends the list at a line that could not have started it.
-type list struct{ skippingParser }
+// listParser also ends a list at a line that could not have started one.
+type listParser struct{ skippingParser }
 
-func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+func (l listParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	line, _ := reader.PeekLine()
 	indent, _ := util.IndentWidth(line, reader.LineOffset())
 	if item, ok := node.LastChild().(*ast.ListItem); ok && indent < item.Offset && l.skips(reader) {
@@ -93,7 +92,7 @@ func (l list) Continue(node ast.Node, reader text.Reader, pc parser.Context) par
 }
 
 // Close numbers the items in sequence if they all have the number 1, as Markdown authors expect.
-func (l list) Close(node ast.Node, reader text.Reader, pc parser.Context) {
+func (l listParser) Close(node ast.Node, reader text.Reader, pc parser.Context) {
 	l.skippingParser.Close(node, reader, pc)
 	for item := node.FirstChild(); item != nil; item = item.NextSibling() {
 		if numberOf(item) != "1" {
@@ -105,12 +104,12 @@ func (l list) Close(node ast.Node, reader text.Reader, pc parser.Context) {
 	}
 }
 
-// numbered keeps each item's written number, so that a countdown is not renumbered.
-type numbered struct{ parser.BlockParser }
+// itemParser keeps each item's written number, so that a countdown is not renumbered.
+type itemParser struct{ parser.BlockParser }
 
 var itemNumber = xhs.Pattern(`^\s*(\d+)`)
 
-func (n numbered) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (n itemParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
 	item, state := n.BlockParser.Open(parent, reader, pc)
 	if number := itemNumber().FindSubmatch(line); item != nil && number != nil {
@@ -125,19 +124,19 @@ func numberOf(item ast.Node) string {
 	return string(number)
 }
 
-// quote also reads the callouts of Obsidian and GitHub: > [!tip] A title.
-type quote struct{ skippingParser }
+// quoteParser also reads the callouts of Obsidian and GitHub: > [!tip] A title.
+type quoteParser struct{ skippingParser }
 
 var calloutMark = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
-func (q quote) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+func (q quoteParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	if q.skips(reader) {
 		return parser.Close
 	}
 	return q.skippingParser.Continue(node, reader, pc)
 }
 
-func (q quote) Close(node ast.Node, reader text.Reader, _ parser.Context) {
+func (q quoteParser) Close(node ast.Node, reader text.Reader, _ parser.Context) {
 	first, ok := node.FirstChild().(*ast.Paragraph)
 	if !ok || first.Lines().Len() == 0 {
 		return
@@ -162,10 +161,10 @@ func (q quote) Close(node ast.Node, reader text.Reader, _ parser.Context) {
 	}
 }
 
-// indented lets a paragraph begin with any amount of space.
-type indented struct{ parser.BlockParser }
+// paragraphParser lets a paragraph begin with any amount of space.
+type paragraphParser struct{ parser.BlockParser }
 
-func (indented) CanAcceptIndentedLine() bool { return true }
+func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 
 // wideRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
 type wideRows struct{}

@@ -30,8 +30,8 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return compiled
 })
 
-// tokens returns a language's token pattern. It returns nil for an unknown language, since the text may be prose.
-func tokens(language string) *regexp.Regexp {
+// tokenPattern returns a language's token pattern. It returns nil for an unknown language, since the text may be prose.
+func tokenPattern(language string) *regexp.Regexp {
 	for comment, languages := range syntax().Comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {
 			return patterns()[comment]
@@ -57,7 +57,7 @@ func highlight(code, language string) string {
 		}
 	}
 	done := 0
-	if pattern := tokens(language); pattern != nil {
+	if pattern := tokenPattern(language); pattern != nil {
 		for _, match := range pattern.FindAllStringSubmatchIndex(code, -1) {
 			for i, class := range tokenClasses {
 				if start, end := match[2*i+2], match[2*i+3]; start >= 0 {

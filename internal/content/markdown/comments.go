@@ -14,7 +14,7 @@ var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 // It also removes a line that held nothing else.
 func CutComments(source string) (rest string, cut int, err error) {
 	var out strings.Builder
-	// unclosed holds the closing marks that the rest of the source lacks, so that each is searched for in vain only once.
+	// unclosed holds the closing marks that the rest of the source lacks, so that a failed search is not repeated.
 	unclosed := map[string]bool{}
 	for rest = source; ; {
 		at := opener().FindStringIndex(rest)
@@ -26,7 +26,7 @@ func CutComments(source string) (rest string, cut int, err error) {
 		kept := out.String()
 		closer, isComment := closerOf(mark)
 		inside, tail, closed := "", after, false
-		afterDigit := strings.ContainsRune("0123456789", lastOf([]byte(kept[max(0, len(kept)-1):])))
+		afterDigit := strings.ContainsRune("0123456789", lastRune([]byte(kept[max(0, len(kept)-1):])))
 		isPercentage := mark == "%%" && afterDigit // as in 100%%
 		if closer != "" && !unclosed[closer] && !isPercentage {
 			inside, tail, closed = strings.Cut(after, closer)

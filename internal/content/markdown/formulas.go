@@ -32,14 +32,15 @@ var (
 // formulas parses $…$ and $$…$$, and also \(…\) and \[…\], which chat assistants write. It skips prices and shell variables.
 var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
+		double, bracketed, single, after := m[1], m[2]+m[3], m[4], m[5] // double is in $$…$$, and single is in $…$.
 		switch {
-		case m[1] != "" && strings.Trim(m[1], "$ ") != "" && (!prose().MatchString(m[1]) || texMark().MatchString(m[1])):
-		case texMark().MatchString(m[2] + m[3]):
-		case m[4] != "" && m[5] == "" && !isLatin(lastOf(before)) && (!prose().MatchString(m[4]) || strings.Contains(m[4], `\`)):
+		case strings.Trim(double, "$ ") != "" && (!prose().MatchString(double) || texMark().MatchString(double)):
+		case texMark().MatchString(bracketed):
+		case single != "" && after == "" && !isLatin(lastRune(before)) && (!prose().MatchString(single) || strings.Contains(single, `\`)):
 		default:
 			return nil
 		}
-		return &piece{text: m[0], html: formulaHTML(m[1]+m[2]+m[3]+m[4], m[1]+m[2] != "")}
+		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, double+m[2] != "")}
 	},
 }
 

@@ -87,7 +87,7 @@ func newImage(source, caption string) ast.Node {
 // wikiLinks parses Obsidian's [[folder/note#part|words]]. It skips a nested list of numbers, such as [[1, 2]].
 var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
 	func(before []byte, m []string) ast.Node {
-		if last := lastOf(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
+		if last := lastRune(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
 			return nil
 		}
 		note, part, _ := strings.Cut(m[1], "#")
@@ -138,7 +138,7 @@ var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])
 
 // backslashes keeps a backslash unless it clearly escapes markup. For example, \(^o^)/, ¯\_(ツ)_/¯ and \\server are unchanged.
 var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
-	char, last := m[0][1:], lastOf(before)
+	char, last := m[0][1:], lastRune(before)
 	startsLine := len(before) == 0 || last == '\n'
 	isMarkup := strings.ContainsAny(char, "*#[]`|~<>$&!") || char == "_" && last != '¯'
 	startsBlock := strings.ContainsAny(char, "-+=") && startsLine

@@ -55,7 +55,7 @@ func Parse(source string) (Document, error) {
 	for i, p := range []parser.InlineParser{
 		markLimiter{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
 		looseImages, wikiLinks, bracketedRemarks, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
-		marks{d.source}, blockIDs,
+		emphasisParser{d.source}, blockIDs,
 	} {
 		inline = append(inline, util.Prioritized(p, i))
 	}
@@ -71,7 +71,7 @@ func Parse(source string) (Document, error) {
 	if err := cmp.Or(b.err, checkInline(d.root)); err != nil {
 		return Document{}, err
 	}
-	d.readTags(d.root)
+	d.replaceTags(d.root)
 	d.keepBackslashes()
 	return d, nil
 }
@@ -81,7 +81,7 @@ func Parse(source string) (Document, error) {
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
 		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
-			if before := lastOf(d.source[:end.Segment.Stop]); isLatin(before) || strings.ContainsRune(`)）/^:`, before) {
+			if before := lastRune(d.source[:end.Segment.Stop]); isLatin(before) || strings.ContainsRune(`)）/^:`, before) {
 				end.Segment.Stop++
 			}
 		}

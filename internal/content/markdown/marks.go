@@ -14,20 +14,20 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// marks parses the emphasis delimiters * _ ~ and =. CommonMark's rules do not suit Chinese: they leave the asterisks in
+// emphasisParser parses the emphasis delimiters * _ ~ and =. CommonMark's rules do not suit Chinese: they leave the asterisks in
 // **注意：**水温, and remove them from 30*20*10 and (*^▽^*). This parser keeps any delimiter that may be text.
-type marks struct{ source []byte }
+type emphasisParser struct{ source []byte }
 
-func (marks) Trigger() []byte { return []byte("*_~=") }
+func (emphasisParser) Trigger() []byte { return []byte("*_~=") }
 
-func (m marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
+func (m emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	before := block.PrecendingCharacter()
 	line, segment := block.PeekLine()
 	char := line[0]
 	length := len(line) - len(bytes.TrimLeft(line, string(char)))
 	run := segment.WithStop(segment.Start + length)
 	block.Advance(length)
-	opens, closes := flanks(char, length, before, line[length:])
+	opens, closes := opensOrCloses(char, length, before, line[length:])
 	if !opens && !closes {
 		return ast.NewTextSegment(run)
 	}
@@ -44,9 +44,9 @@ var (
 	dunder = xhs.Pattern(`^[a-z_]+__`)
 )
 
-// flanks reports whether a run of delimiters can open emphasis, and whether it can close emphasis.
-func flanks(char byte, length int, before rune, rest []byte) (opens, closes bool) {
-	after := firstOf(rest)
+// opensOrCloses reports whether a run of delimiters can open emphasis, and whether it can close emphasis.
+func opensOrCloses(char byte, length int, before rune, rest []byte) (opens, closes bool) {
+	after := firstRune(rest)
 	opens, closes = !unicode.IsSpace(after), !unicode.IsSpace(before)
 	switch {
 	case char == '~' || char == '=':
@@ -82,14 +82,14 @@ func (p pairing) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 	}
 	end := closer.Processor.(pairing).run
 	before, _ := utf8.DecodeLastRune(p.source[:p.run.Start])
-	inside, after := p.source[p.run.Stop:end.Start], firstOf(p.source[end.Stop:])
+	inside, after := p.source[p.run.Stop:end.Start], firstRune(p.source[end.Stop:])
 	switch {
 	case p.char == '*' && p.run.Len() > 1 && end.Len() > 1:
 		return true
 	case bytes.ContainsRune(inside, '\n'):
 		return false
 	case p.char == '*':
-		return !isAlphanumeric(before) || !isAlphanumeric(after) || !isAlphanumeric(lastOf(inside)) // 长*宽*高
+		return !isAlphanumeric(before) || !isAlphanumeric(after) || !isAlphanumeric(lastRune(inside)) // 长*宽*高
 	case p.char == '~':
 		return !isAlphanumeric(before) || after != '\n' || bytes.ContainsAny(inside, "0123456789") // 好喝~~再来一杯~~
 	}
@@ -106,15 +106,15 @@ func (p pairing) OnMatch(consumes int) ast.Node {
 	return ast.NewEmphasis(consumes)
 }
 
-// firstOf returns the first character, or a line break at the end of the text.
-func firstOf(text []byte) rune {
+// firstRune returns the first character, or a line break at the end of the text.
+func firstRune(text []byte) rune {
 	if first, size := utf8.DecodeRune(text); size > 0 {
 		return first
 	}
 	return '\n'
 }
 
-func lastOf(text []byte) rune {
+func lastRune(text []byte) rune {
 	last, _ := utf8.DecodeLastRune(text)
 	return last
 }

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Prose returns the part of a draft that reads well as plain text, in the form of [Document.DecodeText].
+// Prose returns the part of a draft that reads well as plain text, in the form of [Document.Text].
 // It leaves out tables, code blocks, text with formulas, the lines that only introduce them, and the headings at the start.
 func Prose(source string) (string, error) {
 	d, err := Parse(source)
@@ -71,7 +71,7 @@ func levelOf(node ast.Node) int {
 	return 0
 }
 
-var firstOfSeveral = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
+var numberedOne = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
 
 // removeFirstHeadings removes the headings before the first text. If one is numbered, the others of its level go too,
 // so that the numbers do not start from two.
@@ -81,11 +81,11 @@ func (d Document) removeFirstHeadings() {
 	for _, node := range slices.Collect(descendants(d.root)) {
 		level := levelOf(node)
 		if level == 0 {
-			_, _, isLeaf := d.extent(node)
+			_, _, isLeaf := d.lineRange(node)
 			hasStarted = hasStarted || isLeaf && strings.TrimSpace(d.leafText(node)) != ""
 			continue
 		}
-		if !hasStarted && firstOfSeveral().MatchString(d.inline(node)) {
+		if !hasStarted && numberedOne().MatchString(d.inline(node)) {
 			numberedLevels = append(numberedLevels, level)
 		}
 		if !hasStarted || slices.Contains(numberedLevels, level) {

@@ -13,8 +13,8 @@ import (
 
 var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
-// readTags replaces the raw HTML under a node with equivalent nodes.
-func (d Document) readTags(root ast.Node) {
+// replaceTags replaces the raw HTML under a node with equivalent nodes.
+func (d Document) replaceTags(root ast.Node) {
 	closed := map[string]bool{}
 	for _, tag := range closingTag().FindAllSubmatch(d.source, -1) {
 		closed[strings.ToLower(string(tag[1]))] = true
@@ -26,13 +26,13 @@ func (d Document) readTags(root ast.Node) {
 		}
 	}
 	for _, parent := range parents {
-		d.readTagsIn(parent, closed)
+		d.replaceTagsIn(parent, closed)
 		dropEmptyLines(parent, d.source)
 	}
 }
 
-// readTagsIn treats a tag as markup only if the draft closes it somewhere, so that "the <b> tag" stays text.
-func (d Document) readTagsIn(parent ast.Node, closed map[string]bool) {
+// replaceTagsIn treats a tag as markup only if the draft closes it somewhere, so that "the <b> tag" stays text.
+func (d Document) replaceTagsIn(parent ast.Node, closed map[string]bool) {
 	open := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		raw, ok := node.(*ast.RawHTML)
@@ -109,7 +109,7 @@ func wrap(start, end, wrapper ast.Node) {
 	parent.InsertBefore(parent, end, wrapper)
 }
 
-// dropEmptyLines removes the lines that held nothing but tags.
+// dropEmptyLines removes the lines that held only tags.
 func dropEmptyLines(parent ast.Node, source []byte) {
 	var lastBreak *ast.Text
 	empty := true

@@ -19,7 +19,7 @@ func (d Document) Text() string {
 	var out strings.Builder
 	end, afterHeading := 0, false
 	for node := range descendants(d.root) {
-		start, stop, isLeaf := d.extent(node)
+		start, stop, isLeaf := d.lineRange(node)
 		if !isLeaf {
 			continue
 		}
@@ -37,24 +37,22 @@ func (d Document) Text() string {
 	return out.String()
 }
 
-// extent returns the start and end offsets of the lines of a text block.
-func (d Document) extent(node ast.Node) (start, stop int, isLeaf bool) {
-	first, last := node, node
+// lineRange returns the start and end offsets of the lines of a text block.
+func (d Document) lineRange(node ast.Node) (start, stop int, isLeaf bool) {
+	block := node
 	switch node.Kind() {
 	case east.KindTableHeader, east.KindTableRow:
-		first = node.FirstChild()
-		last = first
+		block = node.FirstChild()
 	case east.KindTableCell, ast.KindLinkReferenceDefinition:
 		return 0, 0, false
 	}
-	if first == nil || first.Type() != ast.TypeBlock || first.Lines().Len() == 0 {
+	if block == nil || block.Type() != ast.TypeBlock || block.Lines().Len() == 0 {
 		return 0, 0, false
 	}
-	stop = last.Lines().At(last.Lines().Len() - 1).Start
-	if rest := bytes.IndexByte(d.source[stop:], '\n'); rest >= 0 {
-		return d.lineStart(first.Lines().At(0).Start), stop + rest, true
-	}
-	return d.lineStart(first.Lines().At(0).Start), len(d.source), true
+	lines := block.Lines()
+	lastStart := lines.At(lines.Len() - 1).Start
+	lastLine, _, _ := bytes.Cut(d.source[lastStart:], []byte("\n"))
+	return d.lineStart(lines.At(0).Start), lastStart + len(lastLine), true
 }
 
 func (d Document) lineStart(at int) int { return bytes.LastIndexByte(d.source[:at], '\n') + 1 }
@@ -97,7 +95,7 @@ func (d Document) leafText(node ast.Node) string {
 	if text == "" {
 		return ""
 	}
-	return d.margin(node, node.Lines().At(0).Start) + text
+	return d.linePrefix(node, node.Lines().At(0).Start) + text
 }
 
 func (d Document) code(node ast.Node) string {
@@ -110,8 +108,8 @@ var (
 	lastNumber = xhs.Pattern(`\d+([.)]\s*)$`)
 )
 
-// margin returns the prefix before a line's text, without quote and heading markers.
-func (d Document) margin(block ast.Node, textStart int) string {
+// linePrefix returns the prefix before a line's text, without quote and heading markers.
+func (d Document) linePrefix(block ast.Node, textStart int) string {
 	typed := blockMarks().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
 	if number := numberOf(block.Parent()); number != "" {
 		typed = lastNumber().ReplaceAllString(typed, number+"$1")
@@ -132,7 +130,7 @@ func (d Document) inline(parent ast.Node) string {
 				out.WriteString(entity().ReplaceAllStringFunc(value, html.UnescapeString))
 			}
 			if n.SoftLineBreak() || n.HardLineBreak() {
-				out.WriteString("\n" + d.nextMargin(n))
+				out.WriteString("\n" + d.nextLinePrefix(n))
 			}
 		case *piece:
 			out.WriteString(n.text)
@@ -148,7 +146,7 @@ func (d Document) inline(parent ast.Node) string {
 			out.WriteString(checkBoxes[n.IsChecked])
 		case *ast.Image:
 		default:
-			out.WriteString(d.span(n))
+			out.WriteString(d.spanText(n))
 		}
 	}
 	return out.String()
@@ -156,8 +154,8 @@ func (d Document) inline(parent ast.Node) string {
 
 var entity = xhs.Pattern(`&#?\w+;`)
 
-// span returns the text of an inline span. It keeps the markup that changes the meaning: strikethrough and superscript.
-func (d Document) span(node ast.Node) string {
+// spanText returns the text of an inline span. It keeps the markup that changes the meaning: strikethrough and superscript.
+func (d Document) spanText(node ast.Node) string {
 	text := d.inline(node)
 	switch s, _ := node.(*styled); {
 	case node.Kind() == east.KindStrikethrough, s != nil && s.element == "del":
@@ -168,15 +166,15 @@ func (d Document) span(node ast.Node) string {
 	return text
 }
 
-// nextMargin returns the margin of the line that follows the node end.
-func (d Document) nextMargin(end *ast.Text) string {
+// nextLinePrefix returns the prefix of the line after the one that end is on.
+func (d Document) nextLinePrefix(end *ast.Text) string {
 	var block ast.Node = end
 	for block.Type() != ast.TypeBlock {
 		block = block.Parent()
 	}
 	lines := block.Lines()
 	if i := sort.Search(lines.Len(), func(i int) bool { return lines.At(i).Start > end.Segment.Stop }); i < lines.Len() {
-		return d.margin(block, lines.At(i).Start)
+		return d.linePrefix(block, lines.At(i).Start)
 	}
 	return ""
 }

@@ -27,20 +27,20 @@ const (
 	cacheVersion = 2
 )
 
-type recipe struct {
+type conversion struct {
 	fit Fit
 	// pixels is the maximum number of pixels in the result.
 	pixels int64
 }
 
 // size returns the size to scale an upright picture to before fitting it. That is its own size, or the largest size within the limits.
-func (r recipe) size(uprightSize image.Point) image.Point {
-	frame := r.fit.frame(uprightSize)
+func (r conversion) size(uprightSize image.Point) image.Point {
+	frame := r.fit.fittedSize(uprightSize)
 	scale := min(1, math.Sqrt(float64(r.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
 	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
 		size := scaled(uprightSize, scale)
-		frame = r.fit.frame(size)
+		frame = r.fit.fittedSize(size)
 		if area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
 			return size
 		}
@@ -48,7 +48,7 @@ func (r recipe) size(uprightSize image.Point) image.Point {
 }
 
 // convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile. The caller has reserved its memory.
-func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
+func (p photo) convert(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
 	data := cache.get(name)
@@ -57,7 +57,7 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 		if ctx.Err() != nil {
 			return upload{}, ctx.Err()
 		}
-		defer conversions.begin()()
+		defer gcDelay.begin()()
 		report(0)
 		pixels, err := p.redraw(ctx, r.fit, r.size(p.uprightSize()), report)
 		if err != nil {
@@ -73,15 +73,15 @@ func (p photo) convert(ctx context.Context, r recipe, cache Cache, report func(d
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// returnMargin is the time that a check reserves for the rest of the call, before the call's deadline.
+// returnMargin is how long before the call's deadline a check stops, so that the call can still answer.
 const returnMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
 // Decoding a HEIF takes seconds, so it is also converted and cached. If time runs out, the warning says so.
-func (p photo) check(ctx context.Context, r recipe, cache Cache, report func(done float64)) (upload, error) {
-	predicted := upload{size: r.fit.frame(r.size(p.uprightSize()))}
+func (p photo) check(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
+	predicted := upload{size: r.fit.fittedSize(r.size(p.uprightSize()))}
 	if p.heif == nil {
-		defer conversions.begin()()
+		defer gcDelay.begin()()
 		_, err := p.decode()
 		return predicted, err
 	}

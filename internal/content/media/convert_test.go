@@ -174,23 +174,23 @@ func TestMixedShapes(t *testing.T) {
 
 func TestALargerPhotoNeverComesOutSmaller(t *testing.T) {
 	for _, fit := range []Fit{NoFit, Pad, Crop} {
-		r := recipe{fit, uploadPixels}
+		r := conversion{fit, uploadPixels}
 		twelve := area(r.size(image.Pt(4032, 3024)))
 		for _, size := range []image.Point{{4800, 3600}, {5712, 4284}, {6528, 4896}, {8064, 6048}, {16320, 12240}} {
-			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.frame(got)) > uploadPixels || !sameShape(got, size) {
+			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.fittedSize(got)) > uploadPixels || !sameShape(got, size) {
 				t.Errorf("with the fit %q, %v becomes %v", fit, size, got)
 			}
 		}
 	}
 	for size, want := range map[image.Point]image.Point{{4032, 3024}: {4032, 3024}, {5712, 4284}: {4729, 3547}, {1, 70000}: {1, 65535}} {
-		if got := (recipe{NoFit, uploadPixels}).size(size); got != want {
+		if got := (conversion{NoFit, uploadPixels}).size(size); got != want {
 			t.Errorf("%v becomes %v, want %v", size, got, want)
 		}
 	}
 	// The sizes leave pixels that are shared between new ones, and bands that end inside one.
 	p, err := readPhoto(bytes.NewReader(oriented(quartered("jpeg", 601, 302), 8)))
 	must(err)
-	u, err := p.convert(t.Context(), recipe{NoFit, 30_000}, "", func(float64) {})
+	u, err := p.convert(t.Context(), conversion{NoFit, 30_000}, "", func(float64) {})
 	if got := look(u.data); got != "jpeg 122x244 GYRB" || err != nil {
 		t.Error(got, err)
 	}

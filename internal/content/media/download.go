@@ -64,8 +64,8 @@ type transfer struct {
 
 	stallTimeout   time.Duration
 	stall, overall *time.Timer
-	// fresh counts the bytes since the stall timer was last reset.
-	fresh int
+	// recentBytes is reset with stall.
+	recentBytes int
 }
 
 func startTransfer(ctx context.Context, l limit) *transfer {
@@ -78,9 +78,9 @@ func startTransfer(ctx context.Context, l limit) *transfer {
 
 func (t *transfer) Read(p []byte) (int, error) {
 	n, err := t.body.Read(p)
-	t.fresh += n
-	if t.fresh >= progressBytes {
-		t.fresh = 0
+	t.recentBytes += n
+	if t.recentBytes >= progressBytes {
+		t.recentBytes = 0
 		t.stall.Reset(t.stallTimeout)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -32,12 +32,12 @@ func sameShape(a, b image.Point) bool {
 	return math.Abs(float64(a.X)*float64(b.Y)/(float64(a.Y)*float64(b.X))-1) < 0.01
 }
 
-func (f Fit) suits(size image.Point) bool { return f == NoFit || sameShape(size, portrait) }
+func (f Fit) isMetBy(size image.Point) bool { return f == NoFit || sameShape(size, portrait) }
 
-// frame returns the size of an upright picture after fitting.
-func (f Fit) frame(size image.Point) image.Point {
+// fittedSize returns the size of an upright picture after fitting.
+func (f Fit) fittedSize(size image.Point) image.Point {
 	switch {
-	case f.suits(size):
+	case f.isMetBy(size):
 		return size
 	case f == Pad:
 		return portrait.Mul(max((size.X+portrait.X-1)/portrait.X, (size.Y+portrait.Y-1)/portrait.Y))

@@ -107,7 +107,7 @@ var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|li
 // looksLikeImage reports whether a file is, or is named like, an image.
 // Checking the name makes a broken picture an error, instead of leaving it out of the post silently.
 func (r Rules) looksLikeImage(path string) bool {
-	if imageName().MatchString(path) {
+	if HasImageName(path) {
 		return true
 	}
 	f, _, err := r.open(path)

@@ -35,14 +35,14 @@ type upload struct {
 	warning  messages.Text
 }
 
-func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File, warning messages.Text, err error) {
+func (g gatherer) gatherImage(ctx context.Context, c content, number int) (f File, warning messages.Text, err error) {
 	p, err := readPhoto(c)
 	if err != nil {
 		return File{}, messages.Text{}, err
 	}
 	// An image that will be previewed must be converted, even if the others are only checked.
 	g.rules.CheckOnly = g.rules.CheckOnly && number > g.rules.Previewed
-	u, err := g.uploadOf(ctx, p)
+	u, err := g.prepareUpload(ctx, p)
 	if err != nil {
 		return File{}, messages.Text{}, err
 	}
@@ -51,15 +51,15 @@ func (g gatherer) takeImage(ctx context.Context, c content, number int) (f File,
 		f.SourceSHA256 = u.identity
 	}
 	f.MIME, f.Width, f.Height = u.mime, u.size.X, u.size.Y
-	warnings := slices.DeleteFunc(append(p.losses(), u.warning), messages.Text.IsZero)
+	warnings := slices.DeleteFunc(append(p.lossWarnings(), u.warning), messages.Text.IsZero)
 	if len(warnings) == 0 {
 		return f, messages.Text{}, err
 	}
 	return f, messages.Join("; ", warnings...), err
 }
 
-// uploadOf prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.
-func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
+// prepareUpload prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.
+func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	release, err := p.reserveMemory(ctx)
 	if err != nil {
 		return upload{}, err
@@ -69,15 +69,15 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	defer finish()
 
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
-	if p.heif == nil && !oversized && g.rules.Fit.suits(p.uprightSize()) {
-		u, err := p.unchanged(g.rules.KeepMetadata)
+	if p.heif == nil && !oversized && g.rules.Fit.isMetBy(p.uprightSize()) {
+		u, err := p.uploadAsIs(g.rules.KeepMetadata)
 		if err != nil || len(u.data) <= maxUpload {
 			return u, err
 		}
 		oversized = true
 	}
 	var u upload
-	if r := (recipe{g.rules.Fit, uploadPixels}); g.rules.CheckOnly {
+	if r := (conversion{g.rules.Fit, uploadPixels}); g.rules.CheckOnly {
 		u, err = p.check(ctx, r, g.rules.Cache, report)
 	} else {
 		u, err = p.convert(ctx, r, g.rules.Cache, report)
@@ -96,9 +96,9 @@ func (g gatherer) uploadOf(ctx context.Context, p photo) (upload, error) {
 	return u, err
 }
 
-// unchanged prepares a photo for upload with its pixels unchanged. A GIF or BMP becomes a PNG, and no other type is re-encoded.
+// uploadAsIs prepares a photo for upload with its pixels unchanged. A GIF or BMP becomes a PNG, and no other type is re-encoded.
 // It verifies the photo, unless the photo is too large to upload.
-func (p photo) unchanged(keepMetadata bool) (u upload, err error) {
+func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.uprightSize(), warning: pngWarnings[p.mime]}
 	needsPNG := !u.warning.IsZero()
 	if needsPNG {

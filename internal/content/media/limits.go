@@ -37,11 +37,11 @@ var maxUpload = 32 << 20
 
 // tooLarge returns the error for a file over the limit. size is negative if it is unknown.
 func tooLarge(kind Kind, size int64) error {
-	most := humanize.IBytes(uint64(limits[kind].bytes))
+	limit := humanize.IBytes(uint64(limits[kind].bytes))
 	if size < 0 {
-		return messages.Errorf("is larger than the limit of %s for one %s; compress it", most, kind)
+		return messages.Errorf("is larger than the limit of %s for one %s; compress it", limit, kind)
 	}
-	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), most, kind)
+	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), limit, kind)
 }
 
 // capped returns a reader that fails, rather than returning EOF, once src exceeds the kind's size limit.

@@ -18,5 +18,4 @@ func (r Rules) List(path string) (names []string, isFolder bool) {
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }), true
 }
 
-// HasImageName reports whether a file's extension is that of an image.
 func HasImageName(name string) bool { return imageName().MatchString(name) }

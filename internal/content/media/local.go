@@ -46,7 +46,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	}
 	if !onWindows && windowsPath().MatchString(path) {
 		return nil, nil, messages.Errorf("is a Windows path, and this program is not running on Windows. "+
-			"Give the path as its container or WSL sees it (such as /mnt/c/…)%v", r.orURL())
+			"Give the path as its container or WSL sees it (such as /mnt/c/…)%v", r.urlAdvice())
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -68,7 +68,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, messages.Errorf("there is no file at %s. If this program runs in a container or on another machine, "+
-			"give the path as it sees it (mount the folder first)%s", quote(path), r.orURL())
+			"give the path as it sees it (mount the folder first)%s", quote(path), r.urlAdvice())
 	}
 	// macOS grants Desktop, Documents and Downloads to the app that started a process. For the daemon, that may be any client.
 	if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) {
@@ -97,10 +97,10 @@ func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
 		}
 	}
 	if len(r.Dirs) == 0 {
-		return nil, nil, messages.Errorf("%v (none); have the user name a folder in XHS_MEDIA_DIRS%s", errOutside, r.orURL())
+		return nil, nil, messages.Errorf("%v (none); have the user name a folder in XHS_MEDIA_DIRS%s", errOutside, r.urlAdvice())
 	}
 	return nil, nil, messages.Errorf("%v (%s); move it there, or have the user add its folder to XHS_MEDIA_DIRS%s",
-		errOutside, strings.Join(r.Dirs, ", "), r.orURL())
+		errOutside, strings.Join(r.Dirs, ", "), r.urlAdvice())
 }
 
 func (r Rules) Has(path string) bool {
@@ -111,8 +111,7 @@ func (r Rules) Has(path string) bool {
 	return err == nil
 }
 
-// orURL returns advice to give a URL instead of a path, if URLs are accepted.
-func (r Rules) orURL() messages.Text {
+func (r Rules) urlAdvice() messages.Text {
 	if r.PathsOnly {
 		return messages.Text{}
 	}

@@ -29,14 +29,13 @@ const (
 const (
 	maxImages = 18
 	// maxChecked is the maximum number of images that are checked. For a longer list, only the count is reported.
-	maxChecked = 2 * maxImages
-	// atOnce is how many sources are read at a time.
-	atOnce = 4
+	maxChecked  = 2 * maxImages
+	maxParallel = 4
 )
 
 // Rules say where media may come from, and how they are processed.
 type Rules struct {
-	// Restricted admits local files only from inside Dirs, which may be empty.
+	// Restricted allows local files only from inside Dirs, which may be empty.
 	Restricted bool
 	Dirs       []string
 	Network    netguard.Policy
@@ -120,11 +119,11 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 
 	g := gatherer{rules: rules, dir: dir, progress: &progress{total: len(items)}}
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(maxParallel)
 	for i, it := range items {
 		if it.err == nil {
 			group.Go(func() error {
-				it.err = g.take(ctx, kind, i+1, it)
+				it.err = g.gather(ctx, kind, i+1, it)
 				return nil
 			})
 		}
@@ -150,7 +149,7 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	return b
 }
 
-// CheckCount returns the problem of a note with this many files, if there is one.
+// CheckCount returns a problem if a note may not have this many files.
 func CheckCount(field string, kind Kind, count int) []xhs.Problem {
 	switch {
 	case count == 0:
@@ -177,7 +176,7 @@ type content struct {
 	local *os.File
 }
 
-func (g gatherer) take(ctx context.Context, kind Kind, number int, it *item) error {
+func (g gatherer) gather(ctx context.Context, kind Kind, number int, it *item) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -190,9 +189,9 @@ func (g gatherer) take(ctx context.Context, kind Kind, number int, it *item) err
 		return tooLarge(kind, c.size)
 	}
 	if kind == Video {
-		it.file, err = g.takeVideo(ctx, c)
+		it.file, err = g.gatherVideo(ctx, c)
 	} else {
-		it.file, it.warning, err = g.takeImage(ctx, c, number)
+		it.file, it.warning, err = g.gatherImage(ctx, c, number)
 	}
 	return err
 }

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// decodingBytes is the memory that the pictures being decoded may take together. It holds two 12-megapixel photos that are
-// each in one piece, since the decoder gives such a photo only one core.
+// decodingBytes is the memory that the pictures being decoded may take together. It is enough for two 12-megapixel photos
+// without tiles, since each such photo can use only one core.
 const decodingBytes = 440 << 20
 
 var decoding = semaphore.NewWeighted(decodingBytes)
@@ -30,15 +30,15 @@ func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
 	if err := decoding.Acquire(ctx, needed); err != nil {
 		return nil, err
 	}
-	return func() { conversions.release(needed) }, nil
+	return func() { gcDelay.release(needed) }, nil
 }
 
-// heapLimit leaves room beside [decodingBytes] for the rest of the process.
+// heapLimit adds room for the rest of the process.
 const heapLimit = decodingBytes + 40<<20
 
-// collector puts off garbage collection until no conversion is running, or the heap reaches [heapLimit].
+// gcDelayer delays garbage collection until no conversion is running, or the heap reaches [heapLimit].
 // A collection cannot interrupt a WebAssembly decoder, so it would stop every other goroutine until the tile is decoded.
-type collector struct {
+type gcDelayer struct {
 	mu      sync.Mutex
 	running int
 	// uncollected is the memory of the pictures that have finished meanwhile. It is not free until it has been collected.
@@ -48,10 +48,10 @@ type collector struct {
 	limit   int64
 }
 
-var conversions collector
+var gcDelay gcDelayer
 
 // begin counts a conversion as running until end is called.
-func (c *collector) begin() (end func()) {
+func (c *gcDelayer) begin() (end func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running++
@@ -63,7 +63,7 @@ func (c *collector) begin() (end func()) {
 	return c.end
 }
 
-func (c *collector) end() {
+func (c *gcDelayer) end() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running--
@@ -83,7 +83,7 @@ func (c *collector) end() {
 	c.uncollected = 0
 }
 
-func (c *collector) release(bytes int64) {
+func (c *gcDelayer) release(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.running > 0 {

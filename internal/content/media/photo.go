@@ -84,7 +84,8 @@ func (p *photo) readHeaders() error {
 		return messages.Errorf("is an animated WebP; export one frame as JPEG or PNG, or post it as a video")
 	}
 	e := metadata.EmbeddedIn(p.mime, p.data)
-	p.size, p.orientation, p.profile = image.Pt(header.Width, header.Height), metadata.ExifOrientation(e.Exif), metadata.Usable(e.Profile)
+	p.size, p.orientation = image.Pt(header.Width, header.Height), metadata.ExifOrientation(e.Exif)
+	p.profile = metadata.UsableProfile(e.Profile)
 	if e.Profile == nil && metadata.IsAdobeRGB(e.Exif) {
 		p.profile = metadata.AdobeRGB
 	}
@@ -98,8 +99,7 @@ func (p *photo) readHeaders() error {
 // The transfer functions of HDR pictures, as ITU-T H.273 numbers them.
 const transferPQ, transferHLG = 16, 18
 
-// losses says what the site will not get of the photo.
-func (p photo) losses() (warnings []messages.Text) {
+func (p photo) lossWarnings() (warnings []messages.Text) {
 	if p.isLive {
 		warnings = append(warnings, messages.New("is a Live Photo, and only its still picture is posted"))
 	}
@@ -117,7 +117,8 @@ func (p *photo) readHEIF() (err error) {
 	if p.heif.Transfer == transferPQ {
 		return messages.Errorf("is an HDR picture in PQ, whose colours would come out pale; export it as an ordinary JPEG")
 	}
-	p.size, p.orientation, p.profile = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation), metadata.Usable(p.heif.Profile)
+	p.size, p.orientation = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation)
+	p.profile = metadata.UsableProfile(p.heif.Profile)
 	// Phones repeat the container's rotation in EXIF, so EXIF counts only if the container has none. A converter
 	// may also have rotated the pixels and left the tag, which shows as a picture that is taller than wide.
 	if tagged := metadata.ExifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.Transposed() || p.size.X >= p.size.Y) {

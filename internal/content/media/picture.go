@@ -52,7 +52,7 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	if p.heif != nil || area(p.size) > maxUnscaledPixels || len(p.data) > maxUpload {
 		// The number of remaining pictures is unknown here, so only the step is reported.
 		report := func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) }
-		u, err := p.convert(ctx, recipe{NoFit, cardPixels}, r.Cache, report)
+		u, err := p.convert(ctx, conversion{NoFit, cardPixels}, r.Cache, report)
 		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err
 	}
 	_, err = p.decode()

@@ -15,7 +15,7 @@ import (
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.Turn(size)
 	c := canvas{
-		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.frame(size)}),
+		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.fittedSize(size)}),
 		orientation: p.orientation, source: p.size, reduced: reduced, line: make([]rgb, reduced.X), sums: make([]rgb, reduced.X),
 	}
 	c.stored.Max = p.orientation.Turn(c.Rect.Max)

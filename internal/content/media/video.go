@@ -26,7 +26,7 @@ type videoFormat struct {
 	Boxed             bool
 }
 
-func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
+func (g gatherer) gatherVideo(ctx context.Context, c content) (File, error) {
 	mime, whole, err := sniff(capped(Video, c))
 	if err != nil {
 		return File{}, err
@@ -50,7 +50,7 @@ func (g gatherer) takeVideo(ctx context.Context, c content) (File, error) {
 		case g.rules.CheckOnly:
 			return v.describe(File{Path: c.local.Name(), Size: c.size}), nil
 		case v.isClean(ctx):
-			f, err := format.adopt(ctx, c.local.Name(), copyPath, whole)
+			f, err := format.useInPlace(ctx, c.local.Name(), copyPath, whole)
 			return v.describe(f), err
 		}
 	}
@@ -84,7 +84,7 @@ func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.Sect
 	return v, err
 }
 
-func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.Clean(ctx) }
+func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.IsClean(ctx) }
 
 func (v video) describe(f File) File {
 	f.MIME, f.Width, f.Height = v.mime, v.width, v.height
@@ -110,9 +110,9 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	return v.describe(f), err
 }
 
-// adopt hashes a local video in place.
+// useInPlace hashes a local video in place.
 // If the site would refuse its extension, adopt hard-links the video to copyPath, or copies it there if linking fails.
-func (v videoFormat) adopt(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
+func (v videoFormat) useInPlace(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
 	if !slices.Contains(v.Extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, copyPath); err != nil {
 			return save(ctx, copyPath, whole)

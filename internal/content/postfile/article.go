@@ -14,15 +14,15 @@ var (
 	fullStop    = xhs.Pattern(`。|\pL\.\s*$`)
 )
 
-func (l line) isProse() bool { return l.level == 0 && !l.code && fullStop().MatchString(l.text) }
+func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().MatchString(l.text) }
 
 func (l line) isTopLevel() bool { return l.level == 1 }
 
 // dropChapterLabels turns headings such as "## 标题" and "## 正文" back into ordinary headings if they are chapters of a long article.
-// They are if the article has a title of its own, and prose stands where a labelled draft would have a title or topics.
+// That is the case if the article has its own title, and has prose where a labelled draft would have a title or topics.
 func dropChapterLabels(lines []line) {
 	top := slices.IndexFunc(lines, line.isTopLevel)
-	if top < 0 || lines[top].role != "" || namesFile(lines[top]) {
+	if top < 0 || lines[top].role != "" || mayNameFile(lines[top]) {
 		return
 	}
 	afterProse := false
@@ -57,14 +57,14 @@ func headingAfterPreamble(lines []line) int {
 		if l.isText() && !pictureOnly().MatchString(l.text) {
 			count++
 		}
-		if l.level > 0 || l.code || l.role != "" || count > preambleLines {
+		if l.level > 0 || l.isCode || l.role != "" || count > preambleLines {
 			return -1
 		}
 	}
 	return at
 }
 
-// preambleSections divides the lines above an article's heading. Pictures open the body, but text may not be meant for readers.
+// preambleSections divides the lines above an article's heading. Pictures are body, and text is unsure.
 func preambleSections(lines []line) (sections []section) {
 	for _, l := range lines {
 		role := RoleUnsure

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// readSections puts each section where its role says. choices is as returned by [document.chosen].
+// readSections uses each section as the body, the topics or a setting, by its role. choices is as returned by [document.parseChoices].
 func (f *File) readSections(sections []section, choices map[int]bool, titles []string, dir string) {
 	var body []line
 	var unsure []section
@@ -50,7 +50,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 		f.Problems = append(f.Problems, unsureProblem(unsure))
 	}
 	if len(omitted) > 0 {
-		f.warn("These were left out, as notes to yourself: %s.", listed(omitted))
+		f.warn("These were left out, as notes to yourself: %s.", quoteList(omitted))
 	}
 	body = trimmed(body)
 	for plain && len(body) > 0 && body[len(body)-1].isTopics() {
@@ -67,7 +67,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 // A line that is a section of its own was put in the body on purpose.
 func repeatsTitle(first line, sections []section, titles []string) bool {
 	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimmed(s.lines)) == 1 })
-	return !first.code && !isSection &&
+	return !first.isCode && !isSection &&
 		slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
 }
 
@@ -76,19 +76,19 @@ func (f *File) setBody(lines []line, plain bool) {
 		var placeholders []string
 		lines, placeholders = cutPlaceholders(lines)
 		if len(placeholders) > 0 {
-			f.warn("These picture placeholders were left out: %s. To show a picture there, write ![](its path).", listed(placeholders))
+			f.warn("These picture placeholders were left out: %s. To show a picture there, write ![](its path).", quoteList(placeholders))
 		}
 	}
 	f.Body = textOfLines(trimmed(lines))
-	if text := f.Body; plain && !showsAs(text, text) {
+	if text := f.Body; plain && !rendersAs(text, text) {
 		f.Body = escaped(text)
-		if !showsAs(f.Body, text) {
+		if !rendersAs(f.Body, text) {
 			f.settings["content"] = text
 		}
 	}
 }
 
-func showsAs(source, text string) bool {
+func rendersAs(source, text string) bool {
 	shown, err := markdown.Parse(source)
 	return err == nil && shown.Text() == text
 }

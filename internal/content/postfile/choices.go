@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// The front-matter keys that correct a reading. They are not settings of the post.
+// The front-matter keys that correct how the file is read. They are not settings of the post.
 const pickKey, keepKey, omitKey = "pick", "keep_sections", "omit_sections"
 
 // sectionsOf returns a copy of the sections that a post is made from.
@@ -66,7 +66,7 @@ func (d document) pick(s Source) (int, error) {
 // previewedPosts limits the posts whose problems are listed in one error.
 const previewedPosts = 10
 
-// problemsAfterPick returns what else each post needs, so that the call that picks one can settle everything.
+// problemsAfterPick returns each post's other problems, so that the call that picks a post can fix them too.
 func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 	for number := 1; number <= min(len(d.posts), previewedPosts); number++ {
 		f, err := d.read(number, s)
@@ -85,25 +85,21 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 	return problems
 }
 
-// chosen maps the index of each section that the lists name to true if it is kept, and to false if it is omitted.
-func (d document) chosen(keep, omit []string) (map[int]bool, error) {
+// parseChoices maps the index of each section that the lists name to true if it is kept, and to false if it is omitted.
+func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 	choices := map[int]bool{}
 	for i, values := range [][]string{keep, omit} {
 		field, kept := []string{keepKey, omitKey}[i], i == 0
 		for _, value := range values {
-			indexes := d.named(value)
+			indexes := d.findSections(value)
 			if indexes == nil && strings.TrimSpace(value) != "" {
 				return nil, refuse(field, "has %.60q, which is not a section of the file; give a heading or an index from: %s",
-					value, numbered(d.sections))
+					value, listHeadings(d.sections))
 			}
 			for _, index := range indexes {
 				if choices[index] && !kept {
-					return nil, refuse(
-						field,
-						"has %.60q, which keep_sections names too; put each section in one list: %s",
-						value,
-						numbered(d.sections),
-					)
+					return nil, refuse(field, "has %.60q, which keep_sections names too; put each section in one list: %s",
+						value, listHeadings(d.sections))
 				}
 				choices[index] = kept
 			}
@@ -112,8 +108,8 @@ func (d document) chosen(keep, omit []string) (map[int]bool, error) {
 	return choices, nil
 }
 
-// named returns the indexes of the sections that a value names: by an index, a heading, or several of those with commas between them.
-func (d document) named(value string) (indexes []int) {
+// findSections returns the indexes of the sections that a value names: an index, a heading, or a comma-separated list of those.
+func (d document) findSections(value string) (indexes []int) {
 	index, err := strconv.Atoi(strings.TrimSpace(value))
 	if err == nil && index >= 1 && index <= len(d.sections) {
 		return []int{index}
@@ -129,7 +125,7 @@ func (d document) named(value string) (indexes []int) {
 		return indexes
 	}
 	for _, part := range parts {
-		found := d.named(part)
+		found := d.findSections(part)
 		if found == nil {
 			return nil
 		}
@@ -138,7 +134,7 @@ func (d document) named(value string) (indexes []int) {
 	return indexes
 }
 
-func numbered(sections []section) string {
+func listHeadings(sections []section) string {
 	names := make([]string, len(sections))
 	for i, s := range sections {
 		names[i] = fmt.Sprintf("%d “%s”", s.Index, s.Heading)
@@ -154,5 +150,5 @@ func unsureProblem(unsure []section) xhs.Problem {
 	}
 	value := strings.Join(indexes, ",")
 	return xhs.Problemf("file", "has sections that may not be part of the post: %s; give keep_sections: %s to post them, "+
-		"or omit_sections: %s to leave them out, or some in each", numbered(unsure), value, value)
+		"or omit_sections: %s to leave them out, or some in each", listHeadings(unsure), value, value)
 }

@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	// opening matches the start of the front matter, which may follow a title or a comment.
-	opening = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
-	closing = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
+	// openingRule matches the start of the front matter, which may follow a title or a comment.
+	openingRule = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
+	closingRule = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
 	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
@@ -34,24 +34,25 @@ type entry struct {
 // cutFrontMatter returns a file's unparsed settings and the rest of the file.
 // Lines between two horizontal rules are front matter only if they begin with a setting.
 func cutFrontMatter(text string, known keys) (entries []entry, body string, err error) {
-	open := opening().FindStringSubmatch(text)
+	open := openingRule().FindStringSubmatch(text)
 	if open == nil {
 		return nil, text, nil
 	}
 	above, rest := open[1], text[len(open[0]):]
-	end := closing().FindStringIndex(rest)
+	end := closingRule().FindStringIndex(rest)
 	block := rest
 	if end != nil {
 		block = rest[:end[0]]
 	}
 	entries, stray := splitEntries(block, 1+strings.Count(open[0], "\n"))
-	ours := slices.ContainsFunc(entries, func(e entry) bool { _, ok := known.named(e.key); return ok })
+	ours := known.anyIn(entries)
 	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
-	foreign := !hasNonASCIIKey
-	foreign = foreign || end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
+	precedesHeading := end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
+	ofOtherTool := !hasNonASCIIKey || precedesHeading
 	switch {
 	case above != "" && (!ours || end == nil || stray > 0),
-		len(entries) == 0 && (stray > 0 || end == nil), !ours && (!foreign || stray > 0):
+		len(entries) == 0 && (stray > 0 || end == nil),
+		!ours && (!ofOtherTool || stray > 0):
 		return nil, text, nil
 	case end == nil:
 		return nil, "", refuseFrontMatter("must have a line of --- before it and another after it")
@@ -125,13 +126,13 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 // It refuses such a setting if it may be meant to delay or hide the note.
 func (f *File) interpret(e entry, now time.Time) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
-	key, ours := f.keys.named(e.key)
-	if meant, isSwitch := privateSwitches[fold(e.key)]; isSwitch {
+	key, ours := f.keys.find(e.key)
+	if whenPrivate, isSwitch := privateSwitches[fold(e.key)]; isSwitch {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
 		}
-		if on != meant {
+		if on != whenPrivate {
 			return key, nil, nil
 		}
 		return Key{Name: "visibility"}, string(post.Private), nil
@@ -145,17 +146,17 @@ func (f *File) interpret(e entry, now time.Time) (Key, any, error) {
 	case near != "":
 		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
 			"correct or remove it", messages.Literal(near))
-	case holdsBack().MatchString(typed):
+	case restrictiveValue().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
-	case slices.Contains(publishingTimes, fold(e.key)) && isAhead(typed, now):
+	case slices.Contains(publishingTimes, fold(e.key)) && isFuture(typed, now):
 		return key, nil, messages.Errorf("could be a remark or a schedule; rename it schedule_at to have the site publish then, " +
 			"or remove it to publish now")
 	}
 	return key, nil, nil
 }
 
-func isAhead(typed string, now time.Time) bool {
+func isFuture(typed string, now time.Time) bool {
 	return post.Check(post.Draft{Options: post.Given{"schedule_at": {typed}}}, now).Post.ScheduledAt.After(now)
 }
 
@@ -189,7 +190,7 @@ func decode(typed string, isList bool) (any, error) {
 	} else {
 		value, err = valueOf(node)
 	}
-	if _, got := value.([]string); got && !isList {
+	if _, gotList := value.([]string); gotList && !isList {
 		err = messages.Errorf("takes one value, not a list; put 'single quotes' around text that starts with [")
 	}
 	if line := strings.TrimSpace(typed); err != nil && !isList && !strings.Contains(strings.TrimRight(typed, " \t\n"), "\n") {

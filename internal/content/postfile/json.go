@@ -28,7 +28,6 @@ type node struct {
 	kind json.Delim
 }
 
-// maxDepth limits how deeply a JSON file may nest.
 const maxDepth = 32
 
 type jsonReader struct {
@@ -99,7 +98,7 @@ func readJSON(source string, known keys) (d document, err error) {
 func (d *document) addObjects(n node, outer []entry, known keys) {
 	isPost := slices.ContainsFunc(n.children, func(c node) bool {
 		role := c.role(known)
-		return role == RoleTitle || role == roleSpareTitle || role == RoleBody
+		return role == RoleTitle || role == roleAltTitle || role == RoleBody
 	})
 	settings := slices.Clone(outer)
 	var sections []section
@@ -136,15 +135,15 @@ var (
 
 // role returns the role of an object's member, or nothing if the member is a setting.
 func (n node) role(known keys) Role {
-	key, ours := known.named(n.key)
+	key, ours := known.find(n.key)
 	name := letters(n.key)
 	label := roleOf(name)
 	isText := n.kind != '{' && !slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 })
 	switch {
 	case isText && (key.Name == "title" || label == RoleTitle) && n.kind == 0:
 		return RoleTitle
-	case isText && (label == RoleTitle || label == roleSpareTitle):
-		return roleSpareTitle
+	case isText && (label == RoleTitle || label == roleAltTitle):
+		return roleAltTitle
 	case isText && (key.Name == "content" || label == RoleBody || name == "text"):
 		return RoleBody
 	case name == "topic" && n.kind == 0 && !strings.Contains(n.text, "#"):

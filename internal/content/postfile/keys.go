@@ -47,8 +47,8 @@ var (
 	privateSwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
 	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
 	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
-	// holdsBack matches values that restrict or delay publishing, such as "private". Only our own keys would have such a value.
-	holdsBack = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
+	// restrictiveValue matches values that restrict or delay publishing. An unknown key with such a value is probably a mistake.
+	restrictiveValue = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
@@ -58,7 +58,7 @@ func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
 
 type keys []Key
 
-func (known keys) named(name string) (Key, bool) {
+func (known keys) find(name string) (Key, bool) {
 	name = fold(name)
 	i := slices.IndexFunc(known, func(k Key) bool {
 		return fold(k.Name) == name || slices.Contains(strings.Fields(otherNames[k.Name]), name)
@@ -69,10 +69,14 @@ func (known keys) named(name string) (Key, bool) {
 	return known[i], true
 }
 
+func (known keys) anyIn(settings []entry) bool {
+	return slices.ContainsFunc(settings, func(e entry) bool { _, ok := known.find(e.key); return ok })
+}
+
 // valueIn returns the text of one of our settings, before the settings are checked.
 func (known keys) valueIn(settings []entry, name string) string {
 	for _, e := range settings {
-		if key, _ := known.named(e.key); key.Name == name {
+		if key, _ := known.find(e.key); key.Name == name {
 			value, _ := decode(e.value, false)
 			return textIn(value)
 		}

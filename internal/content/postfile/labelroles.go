@@ -60,7 +60,7 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 	case l.role == "", l.role == rolePlan:
 		return ""
 	case l.role == RoleBody, l.isTitleLabel() && s.bodyHasText && !likeLabel:
-		return "" // Only the label that frames the draft is known to start its body.
+		return "" // Only the draft's main body label starts the body.
 	case likeLabel, !s.bodyOpen, !s.isInBody() && (s.labelled() || l.role == RoleSubtitle):
 		return l.role
 	}
@@ -83,7 +83,7 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 		return "" // It names a group of topics.
 	case likeLabel && l.style == colonStyle && s.bodyOpen && l.number < s.lastBareTopics && l.role == "":
 		return "" // Text such as "地址：…" is common in a caption, which runs up to its topics.
-	case likeLabel, l.level > 0 && !l.copied && (!s.bodyOpen || s.endsBody(l, rest)):
+	case likeLabel, l.level > 0 && !l.inCopyFence && (!s.bodyOpen || s.endsBody(l, rest)):
 		return RoleUnsure
 	}
 	return ""
@@ -104,11 +104,11 @@ func (s *splitter) isTopHeading(l line, rest []line) bool {
 	}
 	if s.labelled() {
 		next := firstText(rest)
-		return l.level == 1 || namesFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
+		return l.level == 1 || mayNameFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
 		return other.level == l.level && other.role == "" && (s.lastBareTopics == 0 || other.number < s.lastBareTopics)
 	})
-	untitled := len(s.sections) == 1 || namesFile(firstText(s.current().lines))
-	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || namesFile(l) || s.firstLineMayBeTitle && !hasSibling)
+	untitled := len(s.sections) == 1 || mayNameFile(firstText(s.current().lines))
+	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || mayNameFile(l) || s.firstLineMayBeTitle && !hasSibling)
 }

@@ -20,8 +20,8 @@ type label struct {
 
 // These roles exist only while a draft is being read.
 const (
-	// roleSpareTitle is for alternative titles.
-	roleSpareTitle Role = "spare title"
+	// roleAltTitle is for alternative titles.
+	roleAltTitle Role = "spare title"
 	// rolePlan is a private note if it is formatted like the draft's other labels. Otherwise it is ordinary text.
 	rolePlan Role = "plan"
 	// roleHeading and roleFirstLine are for a line at the top of a draft that may be its title.
@@ -32,17 +32,17 @@ const (
 const (
 	numeral = `(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
 	// qualifier matches the words that may surround any label without changing its meaning.
-	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
-	spare     = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
+	qualifier   = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
+	alternative = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
 )
 
-// knownLabels is deliberately short. A label that is not here makes its section unsure, which the caller can settle.
+// knownLabels is deliberately short. A label that is not here makes its section unsure, and the caller decides on it.
 var knownLabels = []struct {
 	role  Role
 	words func() *regexp.Regexp
 }{
 	{RoleTitle, labelWords(`主?标题|titles?`)},
-	{roleSpareTitle, labelWords(spare + `(?:标题|titles?)(?:` + spare + `)?|(?:标题|titles?)` + spare)},
+	{roleAltTitle, labelWords(alternative + `(?:标题|titles?)(?:` + alternative + `)?|(?:标题|titles?)` + alternative)},
 	{RoleSubtitle, labelWords(`(?:封面)?副标题|subtitle`)},
 	{RoleCoverText, labelWords(`封面图?(?:文案|文字|主?标题)|cover(?:text|title)`)},
 	{RoleBody, labelWords(`(?:正文|文案|内容)+|body|content|caption`)},
@@ -124,7 +124,7 @@ func longestPlainLabel(name string) int {
 	return 6
 }
 
-func (l line) isTitleLabel() bool { return l.role == RoleTitle || l.role == roleSpareTitle }
+func (l line) isTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
 
 const picture = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
 
@@ -146,11 +146,11 @@ func cutPlaceholders(lines []line) (kept []line, cut []string) {
 	afterCut := false
 	for _, l := range lines {
 		switch {
-		case l.code:
+		case l.isCode:
 		case isPlaceholder(l.text):
 			cut, afterCut = append(cut, fmt.Sprintf("%.40s", strings.Trim(l.text, "*_>- "))), true
 			continue
-		case afterCut && (l.blank() && (len(kept) == 0 || kept[len(kept)-1].blank()) || l.isRule() && endsWithRule(kept)):
+		case afterCut && (l.isBlank() && (len(kept) == 0 || kept[len(kept)-1].isBlank()) || l.isRule() && endsWithRule(kept)):
 			continue
 		default:
 			l.text = placeholderWords().ReplaceAllStringFunc(l.text, func(found string) string {

@@ -15,10 +15,9 @@ type line struct {
 	text string
 	// number is the line's number in the original file. level is its heading level, or 0.
 	number, level int
-	// code is set in a code block. copied is set in a fence that only marks text for copying.
-	code, copied bool
-	// spaced is set if the line starts a paragraph.
-	spaced bool
+	// isCode is set in a code block. inCopyFence is set in a code fence that only marks ordinary text for copying.
+	isCode, inCopyFence bool
+	startsParagraph     bool
 	label
 }
 
@@ -35,7 +34,7 @@ var (
 	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
 )
 
-// readLines splits a text into lines. numbers holds the original number of each.
+// readLines splits a text. numbers holds each line's original number.
 func readLines(text string, numbers []int) []line {
 	var lines []line
 	for i, text := range strings.Split(underlined().ReplaceAllString(text, "$1# $2$3"), "\n") {
@@ -44,10 +43,10 @@ func readLines(text string, numbers []int) []line {
 	var previous line
 	for i := 0; i < len(lines); i++ {
 		l := &lines[i]
-		l.spaced = i == 0 || !lines[i-1].isText() || lines[i-1].level > 0
+		l.startsParagraph = i == 0 || !lines[i-1].isText() || lines[i-1].level > 0
 		if end := fenceEnd(lines, i); end > i {
 			block := lines[i : end+1]
-			if !unwrap(block, previous) {
+			if !unwrapCopyFence(block, previous) {
 				i, previous = end, line{}
 			}
 			continue
@@ -79,14 +78,14 @@ func fenceEnd(lines []line, start int) int {
 
 var proseFence = xhs.Pattern("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
 
-// unwrap removes a fence that an assistant added for copying, and reports whether it did. Otherwise it marks the block as code.
+// unwrapCopyFence removes a fence that an assistant added for copying, and reports whether it did. Otherwise it marks the block as code.
 // Such a fence follows a label, or holds a post's topics.
-func unwrap(block []line, previous line) bool {
+func unwrapCopyFence(block []line, previous line) bool {
 	last := len(block) - 1
-	copied := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].copied &&
-		(previous.role != "" && previous.value == "" || slices.ContainsFunc(block, line.hasTopics))
+	copied := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].inCopyFence &&
+		(previous.role != "" && previous.value == "" || slices.ContainsFunc(block, line.hasManyTopics))
 	for i := range block {
-		block[i].code, block[i].copied = !copied, copied || block[i].copied
+		block[i].isCode, block[i].inCopyFence = !copied, copied || block[i].inCopyFence
 	}
 	if copied {
 		block[0].text, block[last].text = "", ""
@@ -94,8 +93,8 @@ func unwrap(block []line, previous line) bool {
 	return copied
 }
 
-// unfenced blanks a code fence around the whole text, if the fence has one of the languages.
-func unfenced(text string, languages ...string) string {
+// stripOuterFence blanks a code fence around the whole text, if the fence has one of the languages.
+func stripOuterFence(text string, languages ...string) string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	mark := fence().FindStringSubmatch(first)
 	if mark == nil || !slices.Contains(languages, strings.ToLower(strings.TrimSpace(mark[2]))) {
@@ -134,9 +133,9 @@ func lineNumbers(source, cut string) []int {
 	return numbers
 }
 
-func (l line) blank() bool  { return strings.TrimSpace(l.text) == "" }
-func (l line) isRule() bool { return !l.code && rule().MatchString(l.text) }
-func (l line) isText() bool { return !l.blank() && !l.isRule() }
+func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
+func (l line) isRule() bool  { return !l.isCode && rule().MatchString(l.text) }
+func (l line) isText() bool  { return !l.isBlank() && !l.isRule() }
 
 // isTopics reports whether the line holds only #topics.
 func (l line) isTopics() bool {
@@ -144,13 +143,13 @@ func (l line) isTopics() bool {
 	if strings.Count(text, "#") > 1 {
 		text = spacedName().ReplaceAllString(text, "$1$2")
 	}
-	return !l.code && topicsOnly().MatchString(text)
+	return !l.isCode && topicsOnly().MatchString(text)
 }
 
-// hasTopics reports whether the line holds several #topics, alone or after some words.
-func (l line) hasTopics() bool {
+// hasManyTopics reports whether the line holds several #topics, alone or after some words.
+func (l line) hasManyTopics() bool {
 	at := strings.IndexAny(l.text, "#＃")
-	return !l.code && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isTopics()
+	return !l.isCode && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isTopics()
 }
 
 // summary returns the line's first words, without markup.

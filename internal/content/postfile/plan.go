@@ -17,14 +17,14 @@ type Plan struct {
 	Markdown string
 }
 
-// stray matches a setting in the body that was meant to delay or hide the note, but would be published as text.
-var stray = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
+// misplacedSetting matches a setting in the body that was meant to delay or hide the note, but would be published as text.
+var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 
 // CardsPlan uses the body as cards, whatever media the file names.
 func (f *File) CardsPlan() Plan {
 	p := Plan{Settings: maps.Clone(f.settings), TitleMarkup: f.title(), Markdown: f.Body}
-	if f.title() != "" && !f.titleGiven && !IsVerbatim(f.settings) {
+	if f.title() != "" && !f.titleIsPlain && !IsVerbatim(f.settings) {
 		p.Settings["title"] = markdown.Plain(f.title())
 	}
 	if p.Settings["media_paths"] == nil && len(f.pictures) > 0 {
@@ -35,9 +35,9 @@ func (f *File) CardsPlan() Plan {
 
 // Plan uses the body as the caption if the file names media, and otherwise as cards.
 func (f *File) Plan() (Plan, error) {
-	if f.stray != "" {
+	if f.misplaced != "" {
 		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
-			"put it at the very top of the file, between two lines of ---", f.stray)
+			"put it at the very top of the file, between two lines of ---", f.misplaced)
 	}
 	p := f.CardsPlan()
 	if len(listOf(p.Settings["media_paths"])) == 0 {

@@ -8,7 +8,6 @@ package postfile
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +38,7 @@ type Source struct {
 	Keep, Omit []string
 	// Earlier holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
 	Earlier map[int]bool
-	// Now tells a planned publishing time in the front matter from a past one. If it is zero, every time counts as planned.
+	// Now decides whether a publishing time in the front matter is in the future. If it is zero, every time is.
 	Now time.Time
 }
 
@@ -74,7 +73,7 @@ type File struct {
 	Heading  string
 	Warnings []messages.Text
 	Sections []Section
-	// Problems holds what one further call can settle. The rest of the reading is still usable.
+	// Problems holds what the caller can fix in one more call. The other fields are still usable.
 	Problems []xhs.Problem
 	// Choices has the index of each section that has been decided: true if it is kept, and false if it is omitted.
 	Choices map[int]bool
@@ -85,10 +84,10 @@ type File struct {
 	pictures []string
 	// hasContent is set if the file gives its caption separately from its body.
 	hasContent bool
-	// titleGiven is set if the title is plain text: an override, or from JSON.
-	titleGiven bool
-	// stray is a line of the text that was meant as a setting.
-	stray string
+	// titleIsPlain is set if the title is plain text: an override, or from JSON.
+	titleIsPlain bool
+	// misplaced is a line of the text that was meant as a setting.
+	misplaced string
 }
 
 // These limit the work that a file can cause, and the length of an error that lists its sections or titles.
@@ -98,7 +97,7 @@ func errTooManySections() error {
 	return refuse("file", "has more than %d sections, far more than a note holds; split it into several", maxSections)
 }
 
-// Read returns an error only if the file has no usable reading. Lesser faults are in [File.Problems].
+// Read returns an error only if the file is unusable. Smaller problems are in [File.Problems].
 func Read(s Source) (*File, error) {
 	if len(s.Text) > markdown.MaxSize {
 		return nil, refuse("file", "is larger than %d KiB, far more than a note holds; split it into several", markdown.MaxSize>>10)
@@ -128,7 +127,7 @@ func Read(s Source) (*File, error) {
 }
 
 func readDocument(text string, s Source) (document, error) {
-	inside := commentLine().ReplaceAllString(unfenced(text, "json", "jsonc", ""), "")
+	inside := commentLine().ReplaceAllString(stripOuterFence(text, "json", "jsonc", ""), "")
 	if jsonStart().MatchString(inside) {
 		// Text for cards may simply show some JSON.
 		d, err := readJSON(inside, s.Keys)
@@ -139,20 +138,20 @@ func readDocument(text string, s Source) (document, error) {
 	return readMarkdown(text, s)
 }
 
-// read makes the file from one post of a document.
+// read returns one of the document's posts, by its number.
 func (d document) read(number int, s Source) (*File, error) {
-	f := &File{keys: s.Keys, settings: Arguments{}, stray: d.stray}
+	f := &File{keys: s.Keys, settings: Arguments{}, misplaced: d.misplaced}
 	if d.hasComments {
 		f.warn("The draft's comments were left out.")
 	}
 	if err := f.readSettings(d.posts[number-1], s.Now); err != nil {
 		return nil, err
 	}
-	f.anchorPaths(s.Dir, s.IsFile)
+	f.resolvePaths(s.Dir, s.IsFile)
 	f.hasContent = f.settings["content"] != nil
 
-	choices, fileErr := d.chosen(listOf(f.settings[keepKey]), listOf(f.settings[omitKey]))
-	given, err := d.chosen(s.Keep, s.Omit)
+	choices, fileErr := d.parseChoices(listOf(f.settings[keepKey]), listOf(f.settings[omitKey]))
+	given, err := d.parseChoices(s.Keep, s.Omit)
 	if err := cmp.Or(fileErr, err); err != nil {
 		return nil, err
 	}
@@ -181,8 +180,8 @@ func (d document) read(number int, s Source) (*File, error) {
 	for name, value := range s.Overrides {
 		// Ignore empty overrides, so that an unset shell variable cannot undo visibility: private.
 		// If the override only repeats the title, keep the file's title, whose markup the cover uses.
-		if value != "" && (name != "title" || f.titleGiven || value != markdown.Plain(f.title())) {
-			f.settings[name], f.titleGiven = value, f.titleGiven || name == "title"
+		if value != "" && (name != "title" || f.titleIsPlain || value != markdown.Plain(f.title())) {
+			f.settings[name], f.titleIsPlain = value, f.titleIsPlain || name == "title"
 		}
 	}
 	maps.DeleteFunc(f.settings, func(name string, _ any) bool { return name == pickKey || name == keepKey || name == omitKey })
@@ -192,12 +191,12 @@ func (d document) read(number int, s Source) (*File, error) {
 // HasFrontMatter reports whether a text begins with front matter that has our keys, and so is a post file.
 func HasFrontMatter(text string, known []Key) bool {
 	entries, _, err := cutFrontMatter(markdown.Tidy(text), known)
-	return err != nil || slices.ContainsFunc(entries, func(e entry) bool { _, ours := keys(known).named(e.key); return ours })
+	return err != nil || keys(known).anyIn(entries)
 }
 
-func listed(names []string) string {
+func quoteList(names []string) string {
 	if len(names) > maxListed {
-		return listed(names[:maxListed]) + ", …"
+		return quoteList(names[:maxListed]) + ", …"
 	}
 	return "“" + strings.Join(names, "”, “") + "”"
 }
@@ -228,7 +227,7 @@ func listOf(value any) []string {
 // wikiPath is how Obsidian writes a file's name in front matter.
 var wikiPath = xhs.Pattern(`^!?\[\[(.+)\]\]$`)
 
-func (f *File) anchorPaths(dir string, isFile func(string) bool) {
+func (f *File) resolvePaths(dir string, isFile func(string) bool) {
 	anchor := func(source string) string { return media.Absolute(wikiPath().ReplaceAllString(source, "$1"), dir) }
 	for _, key := range f.keys {
 		value := f.settings[key.Name]

@@ -14,12 +14,11 @@ type document struct {
 	// posts holds the settings of each post in the file.
 	posts    [][]entry
 	sections []section
-	// hasComments is set if comments were left out. stray is as in [File].
+	// hasComments is set if comments were left out. misplaced is as in [File].
 	hasComments bool
-	stray       string
+	misplaced   string
 }
 
-// addPost adds a post with its sections.
 func (d *document) addPost(settings []entry, sections []section) {
 	d.posts = append(d.posts, settings)
 	for _, s := range sections {
@@ -33,7 +32,7 @@ var nextFrontMatter = xhs.Pattern(`(?i)^---\n(?:.+\n){0,10}?(?:title|标题)[ \t
 
 func readMarkdown(source string, s Source) (d document, err error) {
 	known := keys(s.Keys)
-	source = unfenced(source, "markdown", "md")
+	source = stripOuterFence(source, "markdown", "md")
 	text, comments, err := markdown.CutComments(source)
 	if err != nil {
 		return d, refuse("file", "%v", err)
@@ -49,12 +48,12 @@ func readMarkdown(source string, s Source) (d document, err error) {
 		titled := known.valueIn(settings, "title") != ""
 		end := len(lines)
 		for i, l := range lines {
-			if titled && l.text == "---" && !l.code && nextFrontMatter().MatchString(textOfLines(lines[i:min(len(lines), i+24)])) {
+			if titled && l.text == "---" && !l.isCode && nextFrontMatter().MatchString(textOfLines(lines[i:min(len(lines), i+24)])) {
 				end = i
 				break
 			}
-			if !l.code && stray().MatchString(l.text) {
-				d.stray = l.summary()
+			if !l.isCode && misplacedSetting().MatchString(l.text) {
+				d.misplaced = l.summary()
 			}
 		}
 		if verbatim, _ := xhs.ParseBool(known.valueIn(settings, "verbatim")); verbatim {
@@ -82,7 +81,7 @@ func readMarkdown(source string, s Source) (d document, err error) {
 
 func wholeBody(lines []line) []section {
 	first := firstText(lines)
-	if first.blank() {
+	if first.isBlank() {
 		return nil
 	}
 	return []section{{Section: Section{Heading: first.summary(), Line: first.number, Role: RoleBody}, lines: lines}}
@@ -111,10 +110,10 @@ func (d *document) addPosts(settings []entry, lines []line, starts []int, firstL
 	}
 }
 
-// postStarts returns the index of the line at which each post starts. Posts are told apart by what each has once:
+// postStarts returns the index of the line at which each post starts. It looks for something that each post has once:
 // a numbered heading, a body label, a title label, or topics.
 func postStarts(lines []line, isArticle bool) []int {
-	f := findFrame(lines)
+	f := findMainLabels(lines)
 	where := func(test func(line) bool) (found []int) {
 		for i, l := range lines {
 			if test(l) {
@@ -124,13 +123,13 @@ func postStarts(lines []line, isArticle bool) []int {
 		return found
 	}
 	bodies := where(func(l line) bool {
-		return l.role == RoleBody && l.style == f.body.style && namesBody(l) == namesBody(f.body)
+		return l.role == RoleBody && l.style == f.body.style && isBodyLabel(l) == isBodyLabel(f.body)
 	})
 	titles := where(func(l line) bool { return l.isTitleLabel() && l.style == f.title.style })
-	topics := where(func(l line) bool { return l.isTopics() && l.hasTopics() })
+	topics := where(func(l line) bool { return l.isTopics() && l.hasManyTopics() })
 	numbered := where(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
 	// Under a title of their own, numbered headings are the chapters of one post if it is a long article, or has one line of topics.
-	areChapters := !namesFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
+	areChapters := !mayNameFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
 	switch {
 	case len(numbered) > 1 && (len(bodies) > 1 || f.body.role == "" && !areChapters):
 		return numbered
@@ -145,8 +144,8 @@ func postStarts(lines []line, isArticle bool) []int {
 	return startsAround(lines, topics, nil)
 }
 
-// startsAround returns where the post around each mark starts: at its heading if the posts have headings of one level,
-// or else at its title or body label.
+// startsAround takes one line index from each post (marks), and returns where each post starts: at its heading if
+// the posts have headings of one level, or else at its title or body label.
 func startsAround(lines []line, marks, titles []int) (starts []int) {
 	if len(marks) < 2 {
 		return nil

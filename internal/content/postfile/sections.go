@@ -30,7 +30,7 @@ func (s section) isEmpty() bool {
 
 // splitter divides the lines of one post into sections.
 type splitter struct {
-	frame
+	mainLabels
 	sections []section
 	// firstLineMayBeTitle is set if an unmarked first line may be the title.
 	firstLineMayBeTitle bool
@@ -46,7 +46,7 @@ type splitter struct {
 }
 
 func splitSections(lines []line, firstLine bool) []section {
-	s := splitter{frame: findFrame(lines)}
+	s := splitter{mainLabels: findMainLabels(lines)}
 	s.firstLineMayBeTitle, s.bodyOpen = firstLine && !s.labelled(), !s.labelled()
 	s.findTopics(lines)
 	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // It takes any blank lines at the top.
@@ -60,7 +60,7 @@ func splitSections(lines []line, firstLine bool) []section {
 		} else {
 			s.add(l)
 		}
-		if !l.blank() {
+		if !l.isBlank() {
 			previous = l
 		}
 	}
@@ -77,10 +77,10 @@ func (s *splitter) findTopics(lines []line) {
 	var previous line
 	for _, l := range lines {
 		s.topicsFound = s.topicsFound || l.role == RoleTopics && s.looksLikeLabel(l)
-		if l.isTopics() && l.hasTopics() && previous.role != RoleTopics {
+		if l.isTopics() && l.hasManyTopics() && previous.role != RoleTopics {
 			s.lastBareTopics = l.number
 		}
-		if l.hasTopics() {
+		if l.hasManyTopics() {
 			s.lastAnyTopics = l.number
 		}
 		if l.isText() {
@@ -101,7 +101,6 @@ func (s *splitter) read(l, previous line, rest []line) {
 	}
 }
 
-// readLabelLine starts the section that a line labels.
 func (s *splitter) readLabelLine(l line, role Role) {
 	name := l
 	name.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
@@ -139,7 +138,7 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 	if role == RoleBody {
 		s.bodyHasText = true
 	}
-	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopics && l.hasTopics() && !l.isTopics()
+	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopics && l.hasManyTopics() && !l.isTopics()
 	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
 		s.bodyOpen = false
 	}
@@ -148,7 +147,7 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 // textRole returns the role of a line that is not a label, and whether it starts a section.
 func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew bool) {
 	current := s.current()
-	leftFence := previous.copied && !l.copied
+	leftFence := previous.inCopyFence && !l.inCopyFence
 	switch {
 	case s.isTopHeading(l, rest):
 		return roleHeading, true
@@ -164,13 +163,13 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 		if s.continues(*current, l, previous) {
 			return current.Role, false
 		}
-		if current.head.value != "" && !l.spaced && s.bodyHasText {
+		if current.head.value != "" && !l.startsParagraph && s.bodyHasText {
 			return RoleUnsure, true // It may continue the note on the line above.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !leftFence
 	switch {
-	case s.firstLineMayBeTitle && !s.bodyHasText && s.bodyOpen && s.isFirstLine(l, rest):
+	case s.firstLineMayBeTitle && !s.bodyHasText && s.bodyOpen && s.mayBeTitle(l, rest):
 		return roleFirstLine, true
 	case s.bodyOpen:
 		return RoleBody, current.Role != RoleBody
@@ -185,14 +184,14 @@ func (s *splitter) continues(current section, l, previous line) bool {
 	switch {
 	case current.Role == RoleBody, current.Role == RoleTopics, previous.isRule() && !current.isEmpty():
 		return false
-	case current.Role == RoleTitle || current.Role == roleSpareTitle:
+	case current.Role == RoleTitle || current.Role == roleAltTitle:
 		return s.continuesTitles(current, l, previous)
 	case current.Role == RoleSubtitle:
 		return current.isEmpty()
-	case l.level > 0 && (l.level <= current.head.level || current.head.level == 0) && !l.copied:
+	case l.level > 0 && (l.level <= current.head.level || current.head.level == 0) && !l.inCopyFence:
 		return false
 	}
-	return current.head.value == "" || current.head.level > 0 || !s.bodyOpen && (current.Role == RoleOmitted || !l.spaced)
+	return current.head.value == "" || current.head.level > 0 || !s.bodyOpen && (current.Role == RoleOmitted || !l.startsParagraph)
 }
 
 // continuesTitles reports whether a line belongs to a section of titles, which may list several options with remarks.
@@ -206,7 +205,7 @@ func (s *splitter) continuesTitles(current section, l, previous line) bool {
 		return true
 	}
 	afterList := previous != current.head && listItem().MatchString(previous.text)
-	inParagraphUnderHeading := !l.spaced && current.head.level > 0
+	inParagraphUnderHeading := !l.startsParagraph && current.head.level > 0
 	return !afterList && l.style == "" && (!s.bodyOpen || inParagraphUnderHeading)
 }
 
@@ -217,11 +216,10 @@ func (s *splitter) startsTopics(l, previous line, rest []line) bool {
 	}
 	next := firstText(rest)
 	introduced := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
-	endsSection := next.blank() || next.role != "" || s.looksLikeLabel(next)
-	return endsSection || !introduced && (l.hasTopics() || next.isTopics())
+	endsSection := next.isBlank() || next.role != "" || s.looksLikeLabel(next)
+	return endsSection || !introduced && (l.hasManyTopics() || next.isTopics())
 }
 
-// continuesTopics reports whether a line belongs to the section of topics above it.
 func continuesTopics(current section, l, previous line, rest []line) bool {
 	hashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
 	next := firstText(rest)
@@ -258,12 +256,12 @@ func isClosing(l, previous line, rest []line) bool {
 			count++
 		}
 	}
-	return count <= closingLines && !previous.isRule() && l.style == "" && !l.code && !remark().MatchString(l.text)
+	return count <= closingLines && !previous.isRule() && l.style == "" && !l.isCode && !remark().MatchString(l.text)
 }
 
 func endsWithRule(lines []line) bool {
 	for _, l := range slices.Backward(lines) {
-		if !l.blank() {
+		if !l.isBlank() {
 			return l.isRule()
 		}
 	}

@@ -27,26 +27,26 @@ var (
 	titleTrim = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + option + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
 	// remark matches a line that comments on the line above it.
 	remark = xhs.Pattern(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
-	// sentence matches a first line that is body text rather than a title.
-	sentence = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
+	// notTitle matches a first line that is body text rather than a title.
+	notTitle = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
 )
 
-// namesFile reports whether a heading may name the file or one of its posts, as in "# 小红书文案（待发）" or "## 第一篇".
-func namesFile(l line) bool {
+// mayNameFile reports whether a heading may name the file or one of its posts, as in "# 小红书文案（待发）" or "## 第一篇".
+func mayNameFile(l line) bool {
 	return l.level > 0 &&
 		(onlyFileName().MatchString(letters(l.text)) || fileName().MatchString(l.text) || numberedPost().MatchString(l.text))
 }
 
-// isFirstLine reports whether a line is the post's first, and reads like a title. A long one must be a paragraph of its own.
-func (s *splitter) isFirstLine(l line, rest []line) bool {
+// mayBeTitle reports whether a line is the post's first, and reads like a title. A long one must be a paragraph of its own.
+func (s *splitter) mayBeTitle(l line, rest []line) bool {
 	titled := slices.ContainsFunc(s.sections, func(s section) bool {
-		return s.Role == roleFirstLine || s.Role == roleHeading && !namesFile(s.lines[0])
+		return s.Role == roleFirstLine || s.Role == roleHeading && !mayNameFile(s.lines[0])
 	})
-	if titled || l.code || firstText(rest).blank() || sentence().MatchString(l.text) || isPlaceholder(l.text) {
+	if titled || l.isCode || firstText(rest).isBlank() || notTitle().MatchString(l.text) || isPlaceholder(l.text) {
 		return false
 	}
 	length := titleLength(l.text)
-	return length <= post.TitleLimit || length <= 2*post.TitleLimit && rest[0].blank() && !strings.Contains(l.text, "。")
+	return length <= post.TitleLimit || length <= 2*post.TitleLimit && rest[0].isBlank() && !strings.Contains(l.text, "。")
 }
 
 func titleLength(text string) int { return post.TitleLength(markdown.Plain(bareTitle(text))) }
@@ -60,14 +60,13 @@ func bareTitle(text string) string {
 	return text
 }
 
-// titles returns the titles that a section offers.
 func (s section) titles() (titles []string) {
 	quoted := strings.HasPrefix(firstText(s.lines).text, ">")
 	for _, l := range s.content() {
 		text := l.text
 		switch {
 		case s.plain:
-		case !l.isText(), l.code, len(titles) > 0 && remark().MatchString(text) && !quoted:
+		case !l.isText(), l.isCode, len(titles) > 0 && remark().MatchString(text) && !quoted:
 			continue
 		case s.head.style != "" && s.head.value == "":
 			text = bareTitle(listItem().ReplaceAllString(text, ""))
@@ -86,8 +85,8 @@ func (s section) titles() (titles []string) {
 // titleSources lists the sections that can hold the title, best first.
 var titleSources = []func(section) bool{
 	func(s section) bool { return s.Role == RoleTitle },
-	func(s section) bool { return s.Role == roleSpareTitle },
-	func(s section) bool { return s.Role == roleHeading && !namesFile(s.lines[0]) },
+	func(s section) bool { return s.Role == roleAltTitle },
+	func(s section) bool { return s.Role == roleHeading && !mayNameFile(s.lines[0]) },
 	func(s section) bool { return s.Role == RoleCoverText && strings.HasSuffix(s.head.name, "标题") },
 	func(s section) bool {
 		return s.Role == roleFirstLine || s.Role == roleHeading && !onlyFileName().MatchString(letters(s.lines[0].text))
@@ -122,13 +121,13 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 	own := f.title()
 	given := override != "" || own != ""
 	candidates, isSource := titleCandidates(sections)
-	var doubt []xhs.Problem
+	var problems []xhs.Problem
 	for i, s := range sections {
 		role, text := RoleOmitted, firstText(s.lines).text
 		switch {
 		case s.Role == roleFirstLine && titleLength(text) > post.TitleLimit && isSource(s):
 			role = RoleTitle
-			doubt = append(doubt, xhs.Problemf("title", "is missing, and the first line “%s” counts %d, over the limit of %d; "+
+			problems = append(problems, xhs.Problemf("title", "is missing, and the first line “%s” counts %d, over the limit of %d; "+
 				"give a shorter title in its place, with keep_sections: %d if the line is part of the text",
 				bareTitle(text), titleLength(text), post.TitleLimit, s.Index))
 			if override != "" {
@@ -136,22 +135,20 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 			}
 		case s.Role == roleFirstLine && (!isSource(s) || given && !sameTitle(bareTitle(text), override)):
 			role = RoleBody
-		case s.Role == roleHeading && namesFile(s.lines[0]):
+		case s.Role == roleHeading && mayNameFile(s.lines[0]):
 			if isSource(s) {
-				doubt = append(
-					doubt,
-					xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)),
-				)
+				problems = append(problems,
+					xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)))
 			}
 		case s.Role == roleHeading && isSource(s) && own != "" && !sameTitle(bareTitle(text), own):
 			role = RoleBody
 		case isSource(s) && (s.Role != RoleCoverText || !given):
 			role = RoleTitle
-			f.titleGiven = s.plain
+			f.titleIsPlain = s.plain
 			if s.Role == roleHeading && s.lines[0].level == 1 && f.Heading == "" {
 				f.Heading = bareTitle(text)
 			}
-		case s.Role != roleHeading && s.Role != roleSpareTitle:
+		case s.Role != roleHeading && s.Role != roleAltTitle:
 			continue
 		}
 		sections[i].Role = role
@@ -163,19 +160,15 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 		f.settings["title"] = candidates[chosen] // It has the markup that the cover uses.
 	case given:
 	case len(candidates) > 1:
-		f.Problems = append(
-			f.Problems,
-			xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(candidates), listed(candidates)),
-		)
-	case len(doubt) > 0:
-		f.Problems = append(f.Problems, doubt[0])
+		f.Problems = append(f.Problems,
+			xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(candidates), quoteList(candidates)))
+	case len(problems) > 0:
+		f.Problems = append(f.Problems, problems[0])
 	case len(candidates) == 1:
 		f.settings["title"] = candidates[0]
 	case whole:
-		f.Problems = append(
-			f.Problems,
-			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"),
-		)
+		f.Problems = append(f.Problems,
+			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
 	}
 	return append(candidates, own, override)
 }

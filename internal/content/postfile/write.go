@@ -61,7 +61,7 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 	}
 	for _, layout := range layouts {
 		file = n.write(layout)
-		if readsAs(file, want.Post) {
+		if parsesAs(file, want.Post) {
 			return file, want.Problems
 		}
 	}
@@ -116,8 +116,8 @@ func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time
 	return file[:at[0]] + audience(visibility, scheduledAt) + file[at[1]:]
 }
 
-// readsAs reports whether parsing a file gives the post's title, text and topics.
-func readsAs(text string, p post.Post) bool {
+// parsesAs reports whether parsing a file gives the post's title, text and topics.
+func parsesAs(text string, p post.Post) bool {
 	f, err := Read(Source{Text: text, Keys: writtenKeys, Whole: true})
 	if err != nil || f.title() != p.Title {
 		return false
@@ -129,15 +129,13 @@ func readsAs(text string, p post.Post) bool {
 	if err != nil {
 		return false
 	}
-	got := post.Check(
-		post.Draft{Content: textIn(plan.Settings["content"]), Tags: listOf(plan.Settings["tags"]), Verbatim: true},
-		time.Time{},
-	).Post
+	draft := post.Draft{Content: textIn(plan.Settings["content"]), Tags: listOf(plan.Settings["tags"]), Verbatim: true}
+	got := post.Check(draft, time.Time{}).Post
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
-// guarded escapes what would open a comment or code even inside quotes, and U+FFFD, which would look like an encoding error.
-var guarded = strings.NewReplacer(
+// quoteEscaper escapes what would open a comment or code even inside quotes, and U+FFFD, which would look like an encoding error.
+var quoteEscaper = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )
 
@@ -149,9 +147,9 @@ func quote(text string) string {
 	if strings.TrimFunc(text, unicode.IsSpace) != text {
 		// Leading or trailing whitespace survives parsing only if the text begins with an escape.
 		first, size := utf8.DecodeRuneInString(text)
-		return fmt.Sprintf(`"\U%08x`, first) + guarded.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
+		return fmt.Sprintf(`"\U%08x`, first) + quoteEscaper.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
 	}
-	return guarded.Replace(strconv.QuoteToGraphic(text))
+	return quoteEscaper.Replace(strconv.QuoteToGraphic(text))
 }
 
 func quoteAll(texts []string) string {

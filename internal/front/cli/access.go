@@ -111,7 +111,7 @@ func (a *app) grantCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
 			return grant(command, words)
@@ -121,9 +121,12 @@ func (a *app) grantCommand() *cobra.Command {
 
 // levelOf parses an access level given by number or name. Enter or "yes" selects the first level, and anything else is a refusal.
 func levelOf(answer string, given bool) (level string, chosen bool) {
+	if !given {
+		return "", false
+	}
 	answer = strings.ToLower(cmp.Or(answer, "1"))
 	for i, level := range access.Levels {
-		if given && (answer == level || answer == fmt.Sprint(i+1) || i == 0 && isYes(answer)) {
+		if answer == level || answer == fmt.Sprint(i+1) || i == 0 && isYes(answer) {
 			return level, true
 		}
 	}

@@ -47,10 +47,8 @@ func (a *app) accountsCommand() *cobra.Command {
 			}
 			for _, name := range a.config.KnownAccounts() {
 				login := store.PeekLogin(a.config.PathsOf(name).Database())
-				result.Accounts = append(
-					result.Accounts,
-					listedAccount{xhs.Account{Name: name, Nickname: login.Identity.Nickname}, login.LoggedIn},
-				)
+				account := xhs.Account{Name: name, Nickname: login.Identity.Nickname}
+				result.Accounts = append(result.Accounts, listedAccount{account, login.LoggedIn})
 			}
 			return a.report("accounts", result, nil)
 		},
@@ -91,7 +89,7 @@ func (a *app) transfer(view string, run func(context.Context, string) (transfer.
 			return err
 		}
 		bar := a.progressBar()
-		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, done float64) { a.advance(bar, step, 100*done) })
+		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
 		ctx = xhs.WithWarnings(ctx, func(warnings ...messages.Text) { a.warnings = append(a.warnings, warnings...) })
 		summary, err := run(ctx, file)
 		_ = bar.Clear()

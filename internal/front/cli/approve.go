@@ -19,7 +19,7 @@ func (a *app) rejectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
 			return a.decide(command.Context(), protocol.Decision{JobID: words[0], Reason: reason})
@@ -34,7 +34,7 @@ func (a *app) approveCommand() *cobra.Command {
 		Use: "approve [JOB]", Short: "See a write that waits for your approval, and approve it; without JOB, go through them all",
 		Args: argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
 			if len(words) == 1 {
@@ -48,7 +48,7 @@ func (a *app) approveCommand() *cobra.Command {
 
 func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
 	body, _ := json.Marshal(decision)
-	return a.act(ctx, "message", protocol.RouteDecide, body)
+	return a.runAction(ctx, "message", protocol.RouteDecide, body)
 }
 
 // fetch returns the result of one of the daemon's actions.
@@ -83,16 +83,15 @@ func (a *app) approveOne(ctx context.Context, jobID string) error {
 	return a.decide(ctx, decision)
 }
 
-// reviewed is the result of going through the waiting writes.
-type reviewed struct {
+type reviewResult struct {
 	Message  messages.Text `json:"message"`
 	Approved []string      `json:"approved"`
 	Rejected []string      `json:"rejected"`
 }
 
 // reviewAll asks about each write that is waiting now. A write that arrives meanwhile is left for the next run.
-func (a *app) reviewAll(ctx context.Context) (reviewed, error) {
-	r := reviewed{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
+func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
+	r := reviewResult{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
 	waiting, err := fetch[protocol.Awaiting](ctx, a, protocol.RouteAwaiting, "")
 	if err != nil || len(waiting.JobIDs) == 0 {
 		return r, err

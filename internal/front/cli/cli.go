@@ -158,6 +158,7 @@ func (a *app) root() *cobra.Command {
 // settingKey marks a flag that sets the setting of the same name.
 const settingKey = "setting"
 
+// setting calls define to add a flag, and marks the flag with [settingKey].
 func setting(flags *pflag.FlagSet, name string, define func(name string)) {
 	define(name)
 	flags.Lookup(name).Annotations = map[string][]string{settingKey: {strings.ReplaceAll(name, "-", "_")}}

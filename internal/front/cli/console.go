@@ -16,7 +16,7 @@ func (a *app) consoleCommand() *cobra.Command {
 		Short: "Print a one-time link to the web console: login, approvals, history and a live view of the browser",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
 			body, _ := json.Marshal(address)
@@ -36,7 +36,7 @@ func (a *app) consoleCommand() *cobra.Command {
 	command.AddCommand(a.endDeviceCommand(), &cobra.Command{
 		Use: "devices", Short: "List the devices that are signed in to the console", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.act(command.Context(), "devices", protocol.RouteDevices, nil)
+			return a.runAction(command.Context(), "devices", protocol.RouteDevices, nil)
 		},
 	})
 	return command
@@ -52,7 +52,7 @@ func (a *app) endDeviceCommand() *cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either the id of a device or --all")
 			}
-			return a.act(command.Context(), "message", protocol.RouteEndDevice, []byte(id))
+			return a.runAction(command.Context(), "message", protocol.RouteEndDevice, []byte(id))
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "sign out every device, and invalidate the unused sign-in links")

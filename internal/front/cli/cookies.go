@@ -17,7 +17,7 @@ func (a *app) importCookiesCommand() *cobra.Command {
 			if err != nil {
 				return a.report("import", nil, err)
 			}
-			return a.act(command.Context(), "import", protocol.RouteImport, data)
+			return a.runAction(command.Context(), "import", protocol.RouteImport, data)
 		},
 	}
 }

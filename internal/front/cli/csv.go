@@ -31,11 +31,11 @@ func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 }
 
 // printCSV prints the list in a successful result. Everything else goes to standard error.
-func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary) {
+func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s commonKeys) {
 	a.printNotices(s.Footer)
 	lang := a.config.Audience.Lang
 	if items := t.Rows(protocol.JSON(result), lang); len(items) > 0 {
-		fmt.Fprint(a.Out, spreadsheet(items, lang))
+		fmt.Fprint(a.Out, formatCSV(items, lang))
 	} else {
 		a.printMessage("The list is empty.")
 	}
@@ -56,7 +56,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s summary)
 // flatten visits each value that is not an object or null, under its dotted path.
 func flatten(path string, value json.RawMessage, visit func(path string, value json.RawMessage)) {
 	switch value[0] {
-	case 'n':
+	case 'n': // null
 	case '{':
 		for key, member := range xhs.Members(value) {
 			flatten(strings.TrimPrefix(path+"."+key, "."), member, visit)
@@ -66,8 +66,8 @@ func flatten(path string, value json.RawMessage, visit func(path string, value j
 	}
 }
 
-// spreadsheet writes a row for each item. Excel needs the byte-order mark to read UTF-8.
-func spreadsheet(items []json.RawMessage, lang messages.Language) string {
+// formatCSV starts with a byte-order mark, which Excel needs to read UTF-8.
+func formatCSV(items []json.RawMessage, lang messages.Language) string {
 	var columns []string
 	rows := make([]map[string]string, len(items))
 	for i, item := range items {
@@ -84,7 +84,7 @@ func spreadsheet(items []json.RawMessage, lang messages.Language) string {
 				columns = slices.Insert(columns, at, path)
 			}
 			at++
-			rows[i][path] = cell(path, value)
+			rows[i][path] = formatCell(path, value)
 		})
 	}
 
@@ -93,7 +93,7 @@ func spreadsheet(items []json.RawMessage, lang messages.Language) string {
 	line := func(cellUnder func(column string) string) {
 		cells := make([]string, len(columns))
 		for i, column := range columns {
-			cells[i] = quoted(cellUnder(column))
+			cells[i] = quoteCell(cellUnder(column))
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
@@ -104,9 +104,9 @@ func spreadsheet(items []json.RawMessage, lang messages.Language) string {
 	return out.String()
 }
 
-// cell formats a value for a spreadsheet: a time in a form that spreadsheets parse, a list of strings one per line, and
+// formatCell formats a value for a spreadsheet: a time in a form that spreadsheets parse, a list of strings one per line, and
 // any other list as JSON.
-func cell(column string, value json.RawMessage) string {
+func formatCell(column string, value json.RawMessage) string {
 	var (
 		text         string
 		lines        []string
@@ -132,24 +132,23 @@ var (
 	timeColumn = xhs.Pattern(`(At|\btime|\bsince)$`)
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
-	// misread matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.
+	// unsafeCell matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.
 	// The latter covers long numbers, numbers with a leading zero, and hexadecimal ids whose only letter is e.
-	misread = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
+	unsafeCell = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
 // escapeCell puts an apostrophe before text that would be misread.
 // Text that already begins with an apostrophe gets another, so that a program can always strip the first.
 func escapeCell(text string) string {
 	text = xhs.Printable(text)
-	if misread().MatchString(text) {
+	if unsafeCell().MatchString(text) {
 		return "'" + text
 	}
 	return text
 }
 
-// quoted quotes a cell if necessary.
-// Unlike encoding/csv, it also quotes cells with semicolons or tabs, which some spreadsheets treat as separators.
-func quoted(cell string) string {
+// quoteCell, unlike encoding/csv, also quotes cells with semicolons or tabs, which some spreadsheets treat as separators.
+func quoteCell(cell string) string {
 	if !strings.ContainsAny(cell, "\",;\t\n") {
 		return cell
 	}

@@ -95,7 +95,7 @@ func TestNoTextBecomesAFormulaOrIsLost(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝'\",;\t\r\n\x00\x1b\u202e\u3000 1e好"))).Draw(t, "text")
 		item, _ := json.Marshal(map[string]string{"a": text, "b": "end"})
-		rows, err := csv.NewReader(strings.NewReader(spreadsheet([]json.RawMessage{item}, ""))).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(formatCSV([]json.RawMessage{item}, ""))).ReadAll()
 		if err != nil || len(rows) != 2 || rows[1][1] != "end" {
 			t.Fatalf("got %q, %v", rows, err)
 		}

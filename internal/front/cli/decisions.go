@@ -18,8 +18,8 @@ func (a *app) userCommands() []*cobra.Command {
 	return []*cobra.Command{a.approveCommand(), a.rejectCommand(), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
 }
 
-// needTerminal keeps a script, or an assistant that pipes its commands, from deciding for the user by accident.
-func (a *app) needTerminal(command *cobra.Command) error {
+// requireTerminal keeps a script, or an assistant that pipes its commands, from deciding for the user by accident.
+func (a *app) requireTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
@@ -28,7 +28,8 @@ func (a *app) needTerminal(command *cobra.Command) error {
 	return a.report("message", nil, err)
 }
 
-func (a *app) act(ctx context.Context, view, route string, body []byte) error {
+// runAction posts to one of the daemon's routes, and shows the result.
+func (a *app) runAction(ctx context.Context, view, route string, body []byte) error {
 	result, err := a.link.Post(ctx, route, body)
 	if err != nil {
 		return a.report(view, nil, err)
@@ -50,7 +51,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			if isDone == notSent || notSent && len(words) > 1 {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
 			if done != doneWithoutID {
@@ -62,7 +63,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			}
 			subject := strings.TrimSpace(strings.Join(words[1:], ""))
 			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subject})
-			return a.act(command.Context(), "message", protocol.RouteResolve, body)
+			return a.runAction(command.Context(), "message", protocol.RouteResolve, body)
 		},
 	}
 	command.Flags().StringVar(&done, "done", "", "it happened; for a post or a comment, give its `ID`")
@@ -81,10 +82,10 @@ func (a *app) resumeCommand() *cobra.Command {
 		Short: "Resume the account after a warning from the site paused it",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := a.needTerminal(command); err != nil {
+			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
-			return a.act(command.Context(), "message", protocol.RouteResume, nil)
+			return a.runAction(command.Context(), "message", protocol.RouteResume, nil)
 		},
 	}
 }

@@ -30,7 +30,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 		PersistentPreRunE: a.loadLeniently(&badSettings),
 		RunE: func(command *cobra.Command, words []string) (err error) {
-			outcome := doctorResult{Diagnosis: a.examine(command.Context(), badSettings)}
+			outcome := doctorResult{Diagnosis: a.diagnose(command.Context(), badSettings)}
 			if notify && badSettings == nil {
 				outcome.SendTest(command.Context(), a.config.Daemon)
 			}
@@ -66,7 +66,7 @@ func (a *app) loadLeniently(badSettings *error) func(*cobra.Command, []string) e
 	}
 }
 
-func (a *app) examine(ctx context.Context, badSettings error) *doctor.Diagnosis {
+func (a *app) diagnose(ctx context.Context, badSettings error) *doctor.Diagnosis {
 	if badSettings != nil {
 		return doctor.BadSettings(badSettings)
 	}

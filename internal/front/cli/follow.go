@@ -17,8 +17,8 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// withProgress lists the tools, besides writes, that may convert photos and so report their progress.
-var withProgress = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
+// progressTools lists the tools, besides writes, that may convert photos and so report their progress.
+var progressTools = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
 
 // callToEnd calls a tool and, if that is a write, follows its job until it ends.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
@@ -26,12 +26,12 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	request.Caller.Client = "command line"
 	request.Caller.DropsPictures = true
 	request.Caller.Warnings = a.reply().Warnings
-	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && !slices.Contains(withProgress, tool) {
+	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && !slices.Contains(progressTools, tool) {
 		return a.gateway.Call(ctx, request)
 	}
 	bar := a.progressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	request.Progress = func(p protocol.Progress) { a.advance(bar, messages.Plain(p.Step), p.Percent) }
+	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Plain(p.Step), p.Percent) }
 
 	var announced xhs.Status
 	result := a.gateway.CallToEnd(ctx, request, func(state catalogue.PendingJob) time.Duration {
@@ -53,13 +53,13 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	return result
 }
 
-// advance updates the progress bar. It stops at 99%, since a full bar would stay on the screen.
-func (a *app) advance(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
+// showProgress stops at 99%, since a full bar would stay on the screen.
+func (a *app) showProgress(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
 	bar.Describe(xhs.Printable(a.audience().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 
-// progressBar returns a progress bar that is drawn only on a terminal.
+// progressBar is drawn only on a terminal.
 func (a *app) progressBar() *progressbar.ProgressBar {
 	out := io.Discard
 	if isTerminal(a.Err) {

@@ -14,8 +14,8 @@ import (
 //go:embed usage.tmpl
 var usageTemplate string
 
-// tasks group the commands in the help, in the order in which a creator needs them.
-var tasks = []struct {
+// helpGroups group the commands in the help, in the order in which a creator needs them.
+var helpGroups = []struct {
 	title    messages.Text
 	commands string
 }{
@@ -41,7 +41,7 @@ func groupsOf(parent *cobra.Command) (groups []commandGroup) {
 	if parent.HasParent() {
 		return []commandGroup{{messages.New("Commands"), rest}}
 	}
-	for _, task := range tasks {
+	for _, task := range helpGroups {
 		group := commandGroup{Title: task.title}
 		for name := range strings.FieldsSeq(task.commands) {
 			if i := slices.IndexFunc(rest, func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {

@@ -20,7 +20,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 	stats := &cobra.Command{
 		Use: "stats", Short: "Count what the library holds", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.act(command.Context(), "holdings", protocol.RouteLibraryStats, nil)
+			return a.runAction(command.Context(), "holdings", protocol.RouteLibraryStats, nil)
 		},
 	}
 	var all bool
@@ -34,7 +34,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either an id or link, or --all")
 			}
-			return a.act(command.Context(), "message", protocol.RouteForget, []byte(id))
+			return a.runAction(command.Context(), "message", protocol.RouteForget, []byte(id))
 		},
 	}
 	forget.Flags().BoolVar(&all, "all", false, "erase the whole library of the user who is logged in")
@@ -84,6 +84,6 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 		if result.IsError || p.Finished {
 			return result, nil
 		}
-		a.advance(bar, p.Step, 100*float64(p.Saved+p.Unchanged+len(p.Unopened))/float64(max(p.Notes, 1)))
+		a.showProgress(bar, p.Step, 100*float64(p.Saved+p.Unchanged+len(p.Unopened))/float64(max(p.Notes, 1)))
 	}
 }

@@ -51,7 +51,7 @@ func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult 
 		if pictures := protocol.Pictures(result); len(pictures) > 0 {
 			qr = pictures[0].Data
 		}
-		wrongCode := arguments.Code != "" && protocol.Read[summary](result).Kind == xhs.Refused && shown.Step == xhs.StepSMS
+		wrongCode := arguments.Code != "" && protocol.Read[commonKeys](result).Kind == xhs.Refused && shown.Step == xhs.StepSMS
 		switch {
 		case wrongCode:
 			a.printMessage("%s", state.Message)

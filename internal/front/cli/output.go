@@ -23,8 +23,8 @@ import (
 //go:embed views
 var views embed.FS
 
-// summary holds the keys that any result may have.
-type summary struct {
+// commonKeys may be in any result.
+type commonKeys struct {
 	protocol.Failure
 	protocol.Footer
 	protocol.AccountKey
@@ -56,6 +56,7 @@ func (a *app) printMessage(id string, args ...any) {
 	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(id, args...)))
 }
 
+// report shows err, or outcome if err is nil.
 func (a *app) report(view string, outcome any, err error) error {
 	if err != nil {
 		return a.show(view, a.reply().Failure(err))
@@ -65,7 +66,7 @@ func (a *app) report(view string, outcome any, err error) error {
 
 // show prints a result, as JSON or through the named template, and returns its exit code if it failed.
 func (a *app) show(view string, result *mcp.CallToolResult) error {
-	s := protocol.Read[summary](result)
+	s := protocol.Read[commonKeys](result)
 	if s.Context.Reason == xhs.ReasonCancelled {
 		return exitCode(exitInterrupted)
 	}
@@ -91,7 +92,6 @@ func (a *app) printJSON(data []byte) {
 	fmt.Fprintln(a.Out, escapeJSON(out.String(), codePage() != utf8CodePage && !isTerminal(a.Out)))
 }
 
-// utf8CodePage is the Windows code page number of UTF-8.
 const utf8CodePage = 65001
 
 // escapeJSON escapes the control characters U+007F to U+009F, which JSON allows but a terminal interprets.
@@ -119,7 +119,7 @@ func (a *app) printNotices(s protocol.Footer) {
 	}
 }
 
-func (a *app) printText(view string, result *mcp.CallToolResult, s summary) error {
+func (a *app) printText(view string, result *mcp.CallToolResult, s commonKeys) error {
 	a.printNotices(s.Footer)
 	if s.Account.Name != "" {
 		a.printMessage("Account: %s", s.Account.String())

@@ -35,7 +35,7 @@ func (a *app) addFileText(arguments map[string]any) error {
 }
 
 func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.declare(t.Command+" [FILE]", t)
+	command, read := a.newCommand(t.Command+" [FILE]", t)
 	command.Example = "  xhs-mcp cards draft.md --theme night"
 	command.Args = argCount(0, 1)
 	// A terminal shows no pictures.
@@ -64,7 +64,7 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 }
 
 func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.declare(t.Command, t)
+	command, read := a.newCommand(t.Command, t)
 	command.Example = `  xhs-mcp publish --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
   xhs-mcp publish --file post.md --visibility private
   xhs-mcp publish --draft-id DRAFT`

@@ -62,7 +62,7 @@ func (a *app) prepare(ctx context.Context, arguments map[string]any, folder stri
 	}
 	bar := a.progressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.advance(bar, step, 100*done) })
+	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
 	prepared, err := draft.Prepare(ctx, a.config, request, folder)
 	a.warnings = append(a.warnings, prepared.Warnings...)
 	return prepared, err

@@ -32,7 +32,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return a.report("report", nil, err)
 			}
-			r.AddDiagnosis(a.examine(command.Context(), badSettings))
+			r.AddDiagnosis(a.diagnose(command.Context(), badSettings))
 			if err := command.Context().Err(); err != nil {
 				return err
 			}

@@ -25,8 +25,8 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-// leaveTimeout is how long an HTTP front end waits for the daemon to stop.
-const leaveTimeout = 20 * time.Second
+// stopTimeout is how long an HTTP front end waits for the daemon to stop.
+const stopTimeout = 20 * time.Second
 
 func (a *app) serveCommand() *cobra.Command {
 	var mode string
@@ -37,7 +37,7 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			defaultMode := "stdio"
 			if a.config.Compat.Enabled {
-				// Our tools are not offered, so a result keeps advising commands, in the user's language.
+				// Our tools are not offered, so results still suggest commands, in the user's language.
 				a.gateway.Backend, defaultMode = compat.WithCookieFile(a.link, a.config), "http"
 			} else {
 				// The reader of a result is now a model.
@@ -70,7 +70,7 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-// withCompatFlags applies [compat.Flags] if the command line starts a server. In any other, a word such as -port may be the user's text.
+// withCompatFlags applies [compat.Flags] if the command line starts a server. Otherwise a word such as -port may be the user's text.
 func withCompatFlags(root *cobra.Command, args []string) []string {
 	rewritten := compat.Flags(args)
 	if command, _, _ := root.Find(rewritten); command.Flags().Lookup("compat") == nil {
@@ -167,7 +167,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	stopWatching()
 	watcher.Wait()
 
-	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	if a.link.StopIfUnused(leaving) != nil {
 		a.printMessage("The daemon is still finishing its work, and will stop by itself.")

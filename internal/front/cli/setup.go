@@ -96,8 +96,8 @@ func variablesLeftOut() []messages.Text {
 	var names []string
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		isCarried := slices.Contains([]string{"XHS_HOME", "XHS_ACCOUNT", "XHS_SANDBOX", "XHS_LANG"}, name)
-		if strings.HasPrefix(name, "XHS_") && value != "" && !isCarried {
+		isPassedOn := slices.Contains([]string{"XHS_HOME", "XHS_ACCOUNT", "XHS_SANDBOX", "XHS_LANG"}, name)
+		if strings.HasPrefix(name, "XHS_") && value != "" && !isPassedOn {
 			names = append(names, name)
 		}
 	}

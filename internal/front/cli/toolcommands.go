@@ -60,14 +60,14 @@ func group(name, short string) *cobra.Command {
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
 
 func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
-	command, read := a.declare(name, t)
+	command, read := a.newCommand(name, t)
 	a.offerCSV(command, t)
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := read(words)
 		if err != nil {
 			return err
 		}
-		// Scripts written for the Node program pass these to mean the default.
+		// Scripts written for the Node program pass 0 or a non-number to mean the default.
 		if limit, _ := strconv.ParseFloat(fmt.Sprint(arguments["limit"]), 64); limit == 0 && t.Command == "usernote list" {
 			delete(arguments, "limit")
 		}
@@ -76,8 +76,8 @@ func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// declare builds a command with a flag for each of a tool's arguments. It also returns a function that reads the given arguments.
-func (a *app) declare(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
+// newCommand builds a command with a flag for each of a tool's arguments. It also returns a function that reads the given arguments.
+func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
 	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
 	var positional string

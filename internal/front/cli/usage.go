@@ -18,13 +18,13 @@ func noArgs(command *cobra.Command, words []string) error {
 	return nil
 }
 
-func argCount(least, most int) cobra.PositionalArgs {
+func argCount(minimum, maximum int) cobra.PositionalArgs {
 	return func(command *cobra.Command, words []string) error {
 		switch {
-		case len(words) < least:
+		case len(words) < minimum:
 			return messages.Errorf("an argument is missing; the usage is: %s", command.UseLine())
-		case len(words) > most:
-			return messages.Errorf("%q is one argument too many; put quotes around a value with spaces", words[most])
+		case len(words) > maximum:
+			return messages.Errorf("%q is one argument too many; put quotes around a value with spaces", words[maximum])
 		}
 		return nil
 	}
@@ -69,7 +69,6 @@ func withDashes(flag string) string {
 	return "--" + flag
 }
 
-// firstOr returns the first positional argument, or fallback if there is none.
 func firstOr(words []string, fallback string) string {
 	if len(words) == 0 {
 		return fallback

@@ -30,9 +30,9 @@ const (
 
 type wizard struct {
 	*app
-	flags *pflag.FlagSet
-	stdin *bufio.Reader
-	way   postingMethod
+	flags  *pflag.FlagSet
+	stdin  *bufio.Reader
+	method postingMethod
 }
 
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
@@ -40,7 +40,7 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
 	steps := []func(context.Context) error{
 		w.choosePostingMethod,
-		w.stateRisk,
+		w.explainRisk,
 		w.checkMachine,
 		w.offerOwnBrowser,
 		w.saveSettings,
@@ -53,7 +53,7 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 			return err
 		}
 	}
-	switch w.way {
+	switch w.method {
 	case byHand:
 		a.printMessage("Now say to your assistant: “Write a Xiaohongshu post about pour-over coffee, and send it to my phone.”")
 		return nil
@@ -66,21 +66,21 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 
 func (w *wizard) choosePostingMethod(ctx context.Context) error {
 	if w.config.Sandbox {
-		w.way = inSandbox
+		w.method = inSandbox
 		return nil
 	}
 	w.printMessage("How do you want to post?\n" +
 		"  1  By hand. Your assistant prepares each post and sends it to your phone. No login.\n" +
 		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
 		"  3  In the sandbox, a built-in mock site, to practise. No account.")
-	for !slices.Contains([]postingMethod{byHand, withApproval, inSandbox}, w.way) {
+	for !slices.Contains([]postingMethod{byHand, withApproval, inSandbox}, w.method) {
 		line, given := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
 		if !given {
 			return exitCode(exitInterrupted)
 		}
-		w.way = cmp.Or(postingMethod(width.Fold.String(line)), byHand)
+		w.method = cmp.Or(postingMethod(width.Fold.String(line)), byHand)
 	}
-	if w.way != inSandbox {
+	if w.method != inSandbox {
 		return nil
 	}
 	w.link.Close()
@@ -88,8 +88,8 @@ func (w *wizard) choosePostingMethod(ctx context.Context) error {
 	return w.load(w.flags)
 }
 
-// agrees repeats a yes-or-no question until it understands the answer. The end of input never counts as yes.
-func (w *wizard) agrees(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
+// confirm repeats a yes-or-no question until the answer is valid. The end of input never counts as yes.
+func (w *wizard) confirm(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
 	if byDefault {
 		choices = " [Y/n] "
@@ -113,7 +113,7 @@ func (w *wizard) agrees(ctx context.Context, byDefault bool, question messages.T
 func (w *wizard) checkMachine(ctx context.Context) error {
 	_, missing := browser.Find("", w.config.Browsers())
 	if missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
-		download, err := w.agrees(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
+		download, err := w.confirm(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if download {
 			_, err = browser.Install(ctx, w.browserSource(), w.config.Browsers())
 		}
@@ -122,23 +122,23 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 		}
 	}
 	w.printMessage("Checking the browser and its fonts…")
-	found := w.examine(ctx, nil)
+	found := w.diagnose(ctx, nil)
 	found.Checks = slices.DeleteFunc(found.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
 	return w.showChecks("doctor", found, found.Err())
 }
 
-// offerOwnBrowser saves the answer before the daemon starts, since only then is the setting read.
+// offerOwnBrowser must run before the daemon starts, since the daemon reads the setting only once.
 func (w *wizard) offerOwnBrowser(ctx context.Context) error {
-	if w.way != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
+	if w.method != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
 		return nil
 	}
 	w.printMessage("The site allows one web login, so logging in here logs your everyday browser out. " +
 		"This program can work in that browser instead, if it is Chrome or Edge 144 or later.\n" +
 		"The browser then asks you to allow remote debugging. That grants full control of it: every tab, cookie and saved login. " +
 		"This program uses only tabs that it opens itself, and never changes your cookies.")
-	isWanted, err := w.agrees(ctx, false, messages.New("Work in your everyday browser?"))
+	isWanted, err := w.confirm(ctx, false, messages.New("Work in your everyday browser?"))
 	if !isWanted {
 		return err
 	}
@@ -151,18 +151,18 @@ func (w *wizard) offerOwnBrowser(ctx context.Context) error {
 	return w.load(w.flags)
 }
 
-func (w *wizard) stateRisk(ctx context.Context) error {
+func (w *wizard) explainRisk(ctx context.Context) error {
 	w.hasStatedRisk = true
-	if w.way == byHand {
+	if w.method == byHand {
 		w.printMessage("Xiaohongshu penalises accounts that AI writes, posts or interacts for. Posting by hand keeps software " +
 			"off your account, but is no guarantee: what a model made must still be declared in the app.")
 		return nil
 	}
 	w.printMessage("%s", catalogue.RiskNotice)
-	if w.way == inSandbox {
+	if w.method == inSandbox {
 		return nil
 	}
-	accepted, err := w.agrees(ctx, false, messages.New("Do you accept that risk to your own account?"))
+	accepted, err := w.confirm(ctx, false, messages.New("Do you accept that risk to your own account?"))
 	if err == nil && !accepted {
 		return xhs.Errorf(xhs.NotAllowed, "you did not accept the risk, so nothing was set up").
 			Then("Run %v again, and choose to post by hand or to practise in the sandbox.", messages.Setup)
@@ -171,10 +171,10 @@ func (w *wizard) stateRisk(ctx context.Context) error {
 }
 
 // saveSettings writes to config.toml, since this shell's variables would not reach a client.
-// Approval is on for every way, so that a later login does not let an assistant post unasked.
+// Approval is always turned on, so that an assistant cannot post without asking after a later login.
 func (w *wizard) saveSettings(ctx context.Context) error {
-	if w.way == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
-		isAllowed, err := w.agrees(ctx, true,
+	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
+		isAllowed, err := w.confirm(ctx, true,
 			messages.New("May your phone fetch a draft from this computer over your Wi-Fi? Each link is secret, and lasts 15 minutes."))
 		if isAllowed {
 			err = setup.Set(w.config.SettingsFile(), "phone_link", string(config.PhoneLinkLAN))
@@ -187,7 +187,7 @@ func (w *wizard) saveSettings(ctx context.Context) error {
 	if err == nil && !policy.Approval {
 		err = setup.Set(w.config.SettingsFile(), "approval", "writes")
 	}
-	if err == nil && w.way != byHand {
+	if err == nil && w.method != byHand {
 		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. "+
 			"It cannot stop an agent that has your shell.", messages.Console)
 	}
@@ -207,7 +207,7 @@ func (w *wizard) connectClients(ctx context.Context) error {
 	}
 	w.printMessage("Close an assistant before you add to it, since it may write its settings too.")
 	for _, client := range installed {
-		wanted, err := w.agrees(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
+		wanted, err := w.confirm(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
 		if err != nil {
 			return err
 		}
@@ -220,12 +220,12 @@ func (w *wizard) connectClients(ctx context.Context) error {
 }
 
 func (w *wizard) logIn(ctx context.Context) error {
-	if w.way == byHand {
+	if w.method == byHand {
 		return nil
 	}
-	if w.way == inSandbox {
+	if w.method == inSandbox {
 		w.printMessage("Logging in to the sandbox, which scans its own code. You do not need your phone.")
-	} else if now, err := w.agrees(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
+	} else if now, err := w.confirm(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
 		return err
 	}
 	return w.show(messages.Login.Tool, w.login(ctx, messages.Login.Tool, ""))

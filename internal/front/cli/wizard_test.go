@@ -52,7 +52,7 @@ func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
 			var said strings.Builder
 			w := &wizard{
 				app: &app{Streams: Streams{Out: io.Discard, Err: &said}}, flags: new(pflag.FlagSet),
-				stdin: bufio.NewReader(strings.NewReader(test.typed)), way: test.way,
+				stdin: bufio.NewReader(strings.NewReader(test.typed)), method: test.way,
 			}
 			err := errors.Join(w.load(w.flags), os.MkdirAll(profile, 0o700))
 			if err == nil && !test.hasNoBrowser {

@@ -69,7 +69,7 @@ func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, er
 			continue
 		}
 		hasAccount = true
-		if own := g.account(); !names(value, own) {
+		if own := g.account(); !refersTo(value, own) {
 			return nil, xhs.Invalid(xhs.Problemf(key, "this server acts only for the account %s, not for %.60s; nothing was done",
 				own.String(), string(value))).Then("Use the other account's own server. Each account has one, started with --account.")
 		}
@@ -86,8 +86,8 @@ var accountKey = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
 func isAccountKey(key string) bool { return accountKey().MatchString(key) }
 
-// names reports whether a JSON value is empty or stands for the account: its name, its nickname, or the object that results carry.
-func names(value json.RawMessage, account xhs.Account) bool {
+// refersTo reports whether a JSON value is empty or stands for the account: its name, its nickname, or the object that results carry.
+func refersTo(value json.RawMessage, account xhs.Account) bool {
 	var given xhs.Account
 	if json.Unmarshal(value, &given.Name) != nil && (json.Unmarshal(value, &given) != nil || given.Name == "") {
 		return false

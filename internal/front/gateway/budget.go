@@ -23,9 +23,9 @@ const (
 	smallestSide = 320
 )
 
-// withinBudget shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
-// Text comes before pictures, and pictures are scaled down before any is left out.
-func withinBudget(r *mcp.CallToolResult) *mcp.CallToolResult {
+// fitResult shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
+// Text has priority over pictures, and pictures are scaled down before any is left out.
+func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
 	if r.RequestState != "" || wireSize(r) <= protocol.MaxResultBytes {
 		return r
 	}
@@ -38,14 +38,14 @@ func withinBudget(r *mcp.CallToolResult) *mcp.CallToolResult {
 	}
 	const limit = protocol.MaxResultBytes - warningBytes
 	object, warnings := fitObject(protocol.JSON(r), func(object any) bool { return wireSize(rebuild(nil, object)) <= limit })
-	pictures, cost := fitPictures(protocol.Pictures(r), limit-wireSize(rebuild(nil, object)))
+	pictures, pictureWarnings := fitPictures(protocol.Pictures(r), limit-wireSize(rebuild(nil, object)))
 
 	var head struct {
 		protocol.Header
 		protocol.Footer
 	}
 	_ = json.Unmarshal(object, &head) // Every result has these keys.
-	head.Warnings = slices.Concat(head.Warnings, warnings, cost)
+	head.Warnings = slices.Concat(head.Warnings, warnings, pictureWarnings)
 	return rebuild(pictures, head, object)
 }
 
@@ -69,19 +69,19 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 			object, _ = xhs.JSON(members) // It was decoded from JSON.
 			return object, []string{fmt.Sprintf("This result was too large for one answer, "+
 				"so texts end after %d characters and lists after %d items. "+
-				"The command line prints it whole.", textShare*max(keep, 1), keep)}
+				"The command line prints it whole.", charsPerItem*max(keep, 1), keep)}
 		}
 	}
 }
 
-// textShare is how many characters of a string abridge keeps for each list item that it keeps.
-const textShare = 16
+// charsPerItem is how many characters of a string truncate keeps for each list item that it keeps.
+const charsPerItem = 16
 
 // truncate keeps the start of each string, list and object in a decoded JSON value.
 func truncate(value any, keep int) any {
 	switch v := value.(type) {
 	case string:
-		if start := fmt.Sprintf("%.*s", textShare*max(keep, 1), v); start != v {
+		if start := fmt.Sprintf("%.*s", charsPerItem*max(keep, 1), v); start != v {
 			return start + "…"
 		}
 	case []any:

@@ -21,7 +21,7 @@ func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codex)
 }
 
-// dropPictureSchemas removes the output schema from the tools that attach pictures.
+// dropPictureSchemas removes the output schemas of tools that attach pictures.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
 		if t := catalogue.Lookup(listed.Name); t != nil && t.Pictures {

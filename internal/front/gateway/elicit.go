@@ -25,11 +25,11 @@ const approvalField = "approve"
 // question is an approval request that the user has not answered yet.
 type question struct{ tool, jobID string }
 
-// ask replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
-func (g *Gateway) ask(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
+// askForApproval replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
+func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
 	t, client := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
-	if g.Approver == nil || t == nil || t.Effect.Writes == "" || client == nil || client.Elicitation == nil ||
-		client.Elicitation.Form == nil && client.Elicitation.URL != nil {
+	showsForms := client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
+	if g.Approver == nil || t == nil || t.Effect.Writes == "" || !showsForms {
 		return answer
 	}
 	job := protocol.Read[catalogue.JobKeys](answer)
@@ -69,7 +69,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 			Because(xhs.ReasonNotAwaiting).Then("See the write's outcome with %v.", messages.Jobs))
 	}
 	wait := 0
-	approve, decided := decision(params.InputResponses[approvalField])
+	approve, decided := readDecision(params.InputResponses[approvalField])
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
@@ -85,8 +85,8 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	return g.Call(ctx, call)
 }
 
-// decision reads the user's yes or no from a submitted form. A decline is neither, since some clients decline without asking the user.
-func decision(response any) (approve, decided bool) {
+// readDecision reads the user's yes or no from a submitted form. A decline is neither, since some clients decline without asking the user.
+func readDecision(response any) (approve, decided bool) {
 	if answer, ok := response.(*mcp.ElicitResult); ok && answer != nil && answer.Action == "accept" {
 		approve, decided = answer.Content[approvalField].(bool)
 	}
@@ -98,7 +98,7 @@ func decision(response any) (approve, decided bool) {
 func dismissUnclearAnswers(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		answer, err := next(ctx, method, request)
-		if _, decided := decision(answer); method == "elicitation/create" && (err != nil || !decided) {
+		if _, decided := readDecision(answer); method == "elicitation/create" && (err != nil || !decided) {
 			return &mcp.ElicitResult{Action: "cancel"}, nil
 		}
 		return answer, err

@@ -17,13 +17,13 @@ const (
 	MaxWait = 45 * time.Second
 )
 
-// CallToEnd is like [Gateway.Call], but follows a pending job. Whenever the job is still pending, patience says how much longer to wait.
+// CallToEnd is like [Gateway.Call], but follows a pending job. Whenever the job is still pending, nextWait says how much longer to wait.
 // If that is less than a second, CallToEnd returns the pending result.
 func (g *Gateway) CallToEnd(
-	ctx context.Context, request protocol.Request, patience func(catalogue.PendingJob) time.Duration,
+	ctx context.Context, request protocol.Request, nextWait func(catalogue.PendingJob) time.Duration,
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
-	// Converted photos are kept, so each further call gets further.
+	// Converted photos are kept, so each retry makes progress.
 	for i := 0; i < maxConversionCalls && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
@@ -32,7 +32,7 @@ func (g *Gateway) CallToEnd(
 	}
 	first := protocol.Read[catalogue.PendingJob](result)
 	for job := first; job.Pending; job = protocol.Read[catalogue.PendingJob](result) {
-		wait := min(patience(job), MaxWait)
+		wait := min(nextWait(job), MaxWait)
 		if wait < time.Second {
 			break
 		}

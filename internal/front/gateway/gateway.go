@@ -42,7 +42,7 @@ type Gateway struct {
 	AllowsLAN bool
 	// Advice, if set, says what to do about a tool name that is not ours. It returns zero for a name that it does not know.
 	Advice func(tool string) messages.Text
-	// Revoked, if set, is done once that client has been revoked.
+	// Revoked, if set, is done once APIClient has been revoked.
 	Revoked context.Context
 
 	// openQuestions holds each approval question that a client has not answered yet, by its request state.
@@ -88,7 +88,7 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
-// AdviceOn returns advice on a tool name that is not ours, if there is any.
+// AdviceOn calls Advice, if it is set.
 func (g *Gateway) AdviceOn(tool string) messages.Text {
 	if g.Advice == nil {
 		return messages.Text{}
@@ -190,7 +190,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 		for _, t := range g.Tools() {
 			listed := g.Listing(t)
 			// The SDK would otherwise encode the schemas anew for each tools/list.
-			listed.InputSchema, listed.OutputSchema = encoded(listed.InputSchema), encoded(listed.OutputSchema)
+			listed.InputSchema, listed.OutputSchema = encodeSchema(listed.InputSchema), encodeSchema(listed.OutputSchema)
 			server.AddTool(listed, g.handle)
 		}
 	})
@@ -213,7 +213,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			case *mcp.ListResourcesRequest:
 				listed, err := next(ctx, method, request)
 				if list, ok := listed.(*mcp.ListResourcesResult); ok && err == nil {
-					placeViews(list, hasViews(request))
+					arrangeViews(list, hasViews(request))
 				}
 				return listed, err
 			}
@@ -227,7 +227,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 	g.registerPrompts(server)
 }
 
-func encoded(schema any) json.RawMessage {
+func encodeSchema(schema any) json.RawMessage {
 	data, _ := json.Marshal(schema) // A schema holds only strings and booleans.
 	return data
 }
@@ -250,7 +250,7 @@ func (g *Gateway) handle(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	if catalogue.Lookup(request.Params.Name).Pictures && hidesPictures(request) {
 		answer.StructuredContent = nil
 	}
-	return withinBudget(answer), nil
+	return fitResult(answer), nil
 }
 
 func (g *Gateway) answer(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
@@ -266,7 +266,7 @@ func (g *Gateway) answer(ctx context.Context, request *mcp.CallToolRequest) *mcp
 	if request.Params.RequestState != "" {
 		return g.applyDecision(ctx, call, request.Params)
 	}
-	return g.ask(ctx, request, g.Call(ctx, call))
+	return g.askForApproval(ctx, request, g.Call(ctx, call))
 }
 
 func (g *Gateway) offers(name string) bool {

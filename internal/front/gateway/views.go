@@ -30,8 +30,8 @@ var viewFiles embed.FS
 
 // hasViews reports whether the client has said that it shows views.
 func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
-	can := request.ClientCapabilities()
-	return can != nil && can.Extensions[viewsExtension] != nil
+	client := request.ClientCapabilities()
+	return client != nil && client.Extensions[viewsExtension] != nil
 }
 
 // withViews returns a copy of a server's capabilities that declares the extension.
@@ -102,8 +102,8 @@ func translationsFor(script string) string {
 	return string(data)
 }
 
-// placeViews lists the views after the other resources, or omits them for a client that cannot show them.
-func placeViews(list *mcp.ListResourcesResult, shown bool) {
+// arrangeViews lists the views after the other resources, or omits them for a client that cannot show them.
+func arrangeViews(list *mcp.ListResourcesResult, shown bool) {
 	var views, others []*mcp.Resource
 	for _, r := range list.Resources {
 		if r.MIMEType != viewType {

@@ -26,14 +26,14 @@ const maxQueryBytes = 8 << 10
 var isChallenge = xhs.Pattern(`^[\w-]{43}$`)
 
 var (
-	errWrongRedirect = refusal{"invalid_request", "the redirect address is not one that the client named"}
-	errExpired       = refusal{"invalid_request", "this request has expired, or has been answered"}
-	errUnregistered  = refusal{"invalid_client", "the client is not registered; remove the connector and add it again"}
-	errNoMetadata    = refusal{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
+	errWrongRedirect = oauthError{"invalid_request", "the redirect address is not one that the client named"}
+	errExpired       = oauthError{"invalid_request", "this request has expired, or has been answered"}
+	errUnregistered  = oauthError{"invalid_client", "the client is not registered; remove the connector and add it again"}
+	errNoMetadata    = oauthError{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
 )
 
-// explanation says what a refusal means for the user. Its Reason is for the client's developer.
-func (r refusal) explanation() messages.Text {
+// explanation describes the error for the user. Reason is for the client's developer.
+func (r oauthError) explanation() messages.Text {
 	switch {
 	case r == errBusy:
 		return messages.New("There are too many requests. Try again in a minute.")
@@ -62,7 +62,7 @@ func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		request, secret, err = s.Clients.AddRequest(r.Context(), request)
 	}
-	s.show(w, r, request, secret, err)
+	s.showPage(w, r, request, secret, err)
 }
 
 func (s *server) readRequest(r *http.Request) (request access.Request, err error) {
@@ -71,13 +71,13 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	case !s.requests.Allow():
 		return request, errBusy
 	case len(r.URL.RawQuery) > maxQueryBytes:
-		return request, refusal{"invalid_request", "the request is too long"}
+		return request, oauthError{"invalid_request", "the request is too long"}
 	case q.Get("response_type") != "code":
-		return request, refusal{"unsupported_response_type", "response_type must be code"}
+		return request, oauthError{"unsupported_response_type", "response_type must be code"}
 	case q.Get("code_challenge_method") != "S256" || !isChallenge().MatchString(q.Get("code_challenge")):
-		return request, refusal{"invalid_request", "PKCE with S256 is required"}
-	case !s.isOurs(q["resource"]):
-		return request, refusal{"invalid_target", "the resource is not this server"}
+		return request, oauthError{"invalid_request", "PKCE with S256 is required"}
+	case !s.isOwnResource(q["resource"]):
+		return request, oauthError{"invalid_target", "the resource is not this server"}
 	}
 	request = access.Request{
 		RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public,
@@ -95,16 +95,16 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	return request, nil
 }
 
-// poll answers the waiting page's script, with no content for as long as the user has not decided.
-// It leaves the answer for [server.wait], which the page then loads.
+// poll answers the waiting page's script with 204 until the user has decided.
+// The page then loads [server.wait], which delivers the decision.
 func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	outcome, found, err := s.Clients.Peek(r.Context(), r.URL.Query().Get("request"))
 	switch {
 	case err != nil:
-		refuse(w, err)
+		writeError(w, err)
 	case outcome.Answered:
 	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
-		refuse(w, errBusy)
+		writeError(w, errBusy)
 	case found:
 		w.WriteHeader(http.StatusNoContent)
 	}
@@ -126,7 +126,7 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 		err = errExpired
 	}
 	if err != nil || !outcome.Answered {
-		s.show(w, r, outcome.Request, secret, err)
+		s.showPage(w, r, outcome.Request, secret, err)
 		return
 	}
 	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
@@ -144,12 +144,12 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, back.String(), http.StatusFound)
 }
 
-func (s *server) show(w http.ResponseWriter, r *http.Request, request access.Request, secret string, err error) {
+func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access.Request, secret string, err error) {
 	page := struct {
 		access.Request
 		Languages                  []messages.Language
 		Command, Next, Poll, Nonce string
-		Refusal                    *refusal
+		Refusal                    *oauthError
 		Explanation                messages.Text
 	}{
 		Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)),
@@ -161,7 +161,7 @@ func (s *server) show(w http.ResponseWriter, r *http.Request, request access.Req
 		"default-src 'none'; script-src 'nonce-"+page.Nonce+"'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	if err != nil {
-		refused, status := refusalOf(err)
+		refused, status := toOAuthError(err)
 		page.Refusal, page.Explanation = &refused, refused.explanation()
 		w.WriteHeader(status)
 	}

@@ -31,12 +31,12 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 	var m metadata
 	if err := json.NewDecoder(io.LimitReader(from, maxBodyBytes)).Decode(&m); err != nil {
 		reason := fmt.Sprintf("the metadata must be a JSON object of at most %d KiB", maxBodyBytes>>10)
-		return access.OAuthClient{}, refusal{"invalid_client_metadata", reason}
+		return access.OAuthClient{}, oauthError{"invalid_client_metadata", reason}
 	}
 	hasInvalid := slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isAllowedURI(uri) })
 	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || hasInvalid {
 		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)
-		return access.OAuthClient{}, refusal{"invalid_redirect_uri", reason}
+		return access.OAuthClient{}, oauthError{"invalid_redirect_uri", reason}
 	}
 	// The user sees the name, so it must not be able to fake extra lines.
 	name := strings.Join(strings.FieldsFunc(m.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
@@ -83,10 +83,10 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 		client, err = s.Clients.Register(r.Context(), client)
 	}
 	if err != nil {
-		refuse(w, err)
+		writeError(w, err)
 		return
 	}
-	answer(w, http.StatusCreated, &oauthex.ClientRegistrationResponse{
+	writeJSON(w, http.StatusCreated, &oauthex.ClientRegistrationResponse{
 		ClientID: client.ID, ClientIDIssuedAt: time.Now(),
 		ClientRegistrationMetadata: oauthex.ClientRegistrationMetadata{
 			ClientName: client.Name, RedirectURIs: client.RedirectURIs, TokenEndpointAuthMethod: "none",

@@ -15,12 +15,12 @@ const (
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
 	// pauseAfterFailure is how long clients are asked to register instead, after a document's site could not be reached.
-	// Discovery does not say which client asks, so this applies to all of them, and lasts only long enough to add a connector again.
+	// A discovery request does not name its client, so this affects all clients. It is just long enough to add a connector again.
 	pauseAfterFailure = 10 * time.Minute
 )
 
-// documents fetches and caches the metadata documents of clients whose id is a URL.
-type documents struct {
+// documentCache fetches and caches the metadata documents of clients whose id is a URL.
+type documentCache struct {
 	// transport is nil if the server has no network.
 	transport http.RoundTripper
 
@@ -34,15 +34,15 @@ type document struct {
 	fetchedAt time.Time
 }
 
-// areAdvertised reports whether clients should identify themselves by a document. A client that is told so does not register,
-// so it could never connect to a server that cannot reach its site, as is usual in mainland China.
-func (d *documents) areAdvertised() bool {
+// areAdvertised reports whether clients should identify themselves by a document. Such a client does not register,
+// so it cannot connect if this server cannot reach its site, as is usual in mainland China.
+func (d *documentCache) areAdvertised() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.transport != nil && time.Since(d.failedAt) > pauseAfterFailure
 }
 
-func (d *documents) get(ctx context.Context, address string) (access.OAuthClient, error) {
+func (d *documentCache) get(ctx context.Context, address string) (access.OAuthClient, error) {
 	d.mu.Lock()
 	known := d.cached[address]
 	d.mu.Unlock()
@@ -69,8 +69,8 @@ func (d *documents) get(ctx context.Context, address string) (access.OAuthClient
 }
 
 // fetch follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
-// isBlocked is set if the address may be right, but its site cannot be reached from here or turns this server away.
-func (d *documents) fetch(ctx context.Context, address string) (_ access.OAuthClient, isBlocked bool, _ error) {
+// isBlocked is set if the address may be right, but its site cannot be reached from here or refuses the request.
+func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAuthClient, isBlocked bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)

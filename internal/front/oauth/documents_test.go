@@ -46,7 +46,7 @@ func TestOnlyABlockedSiteMakesClientsRegisterForAWhile(t *testing.T) {
 			if test.isCancelled {
 				cancel()
 			}
-			d := documents{transport: test.site}
+			d := documentCache{transport: test.site}
 			if _, err := d.get(ctx, test.address); !errors.Is(err, errNoMetadata) || d.areAdvertised() == test.isBlocked {
 				t.Errorf("%s: got %v; documents are advertised: %t", name, err, d.areAdvertised())
 			}

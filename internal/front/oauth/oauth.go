@@ -44,15 +44,15 @@ type Options struct {
 
 type server struct {
 	Options
-	documents                                              documents
-	registrations, requests, refusals, unknownPolls, polls *rate.Limiter
+	documents                                                   documentCache
+	registrations, requests, tokenFailures, unknownPolls, polls *rate.Limiter
 }
 
 func New(o Options) http.Handler {
 	limiter := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), perMinute) }
 	s := &server{
-		Options: o, registrations: limiter(perMinute), requests: limiter(perMinute), refusals: limiter(perMinute),
-		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute), documents: documents{transport: o.Fetch},
+		Options: o, registrations: limiter(perMinute), requests: limiter(perMinute), tokenFailures: limiter(perMinute),
+		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute), documents: documentCache{transport: o.Fetch},
 	}
 	mux := http.NewServeMux()
 	// A client appends the path of the resource or the issuer to these names.
@@ -81,19 +81,21 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 	}).ServeHTTP(w, r)
 }
 
-// isOurs reports whether a client names this server as the resource, or names no resource.
-func (s *server) isOurs(resources []string) bool {
-	return !slices.ContainsFunc(resources, func(resource string) bool {
-		return !slices.ContainsFunc([]string{"", "/mcp", "/sse"}, func(route string) bool {
-			return strings.EqualFold(strings.TrimSuffix(resource, "/"), s.Public+route)
-		})
-	})
+// isOwnResource reports whether a client names this server as the resource, or names no resource.
+func (s *server) isOwnResource(resources []string) bool {
+	for _, resource := range resources {
+		matches := func(route string) bool { return strings.EqualFold(strings.TrimSuffix(resource, "/"), s.Public+route) }
+		if !slices.ContainsFunc([]string{"", "/mcp", "/sse"}, matches) {
+			return false
+		}
+	}
+	return true
 }
 
 var grantTypes = []string{"authorization_code", "refresh_token"}
 
 func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
-	answer(w, http.StatusOK, struct {
+	writeJSON(w, http.StatusOK, struct {
 		oauthex.AuthServerMeta
 		// The SDK's field would be written even when empty, and there are no keys.
 		JWKSURI string `json:"jwks_uri,omitempty"`
@@ -109,35 +111,35 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 	}})
 }
 
-func answer(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, status int, value any) {
 	body, _ := json.Marshal(value) // The values are plain data, which always encodes.
 	transport.WriteJSON(w, status, body)
 }
 
-type refusal struct {
+type oauthError struct {
 	Code   string `json:"error"`
 	Reason string `json:"error_description"`
 }
 
-func (r refusal) Error() string { return r.Reason }
+func (r oauthError) Error() string { return r.Reason }
 
-var errBusy = refusal{"temporarily_unavailable", "too many requests; try again in a minute"}
+var errBusy = oauthError{"temporarily_unavailable", "too many requests; try again in a minute"}
 
-// refusalOf converts an error to a response and a status, without internal details.
-func refusalOf(err error) (refusal, int) {
-	r, known := errors.AsType[refusal](err)
+// toOAuthError hides internal details. It also returns the HTTP status.
+func toOAuthError(err error) (oauthError, int) {
+	r, known := errors.AsType[oauthError](err)
 	switch {
 	case r == errBusy, errors.Is(err, access.ErrTooManyRequests):
 		return errBusy, http.StatusTooManyRequests
 	case known:
 		return r, http.StatusBadRequest
 	case errors.Is(err, access.ErrUnknown), errors.Is(err, access.ErrReused):
-		return refusal{"invalid_grant", err.Error()}, http.StatusBadRequest
+		return oauthError{"invalid_grant", err.Error()}, http.StatusBadRequest
 	}
-	return refusal{"server_error", "the server could not record this; try again"}, http.StatusInternalServerError
+	return oauthError{"server_error", "the server could not record this; try again"}, http.StatusInternalServerError
 }
 
-func refuse(w http.ResponseWriter, err error) {
-	r, status := refusalOf(err)
-	answer(w, status, r)
+func writeError(w http.ResponseWriter, err error) {
+	r, status := toOAuthError(err)
+	writeJSON(w, status, r)
 }

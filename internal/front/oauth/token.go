@@ -13,14 +13,14 @@ import (
 // token rate-limits only failed exchanges, so that a stranger cannot keep a client from refreshing.
 func (s *server) token(w http.ResponseWriter, r *http.Request) {
 	tokens, err := s.exchange(r)
-	if err != nil && !s.refusals.Allow() {
+	if err != nil && !s.tokenFailures.Allow() {
 		err = errBusy
 	}
 	if err != nil {
-		refuse(w, err)
+		writeError(w, err)
 		return
 	}
-	answer(w, http.StatusOK, struct {
+	writeJSON(w, http.StatusOK, struct {
 		Access    string `json:"access_token"`
 		Type      string `json:"token_type"`
 		ExpiresIn int    `json:"expires_in"`
@@ -30,17 +30,17 @@ func (s *server) token(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	if r.ParseForm() != nil {
-		return access.Tokens{}, refusal{"invalid_request", "the body is not a form"}
+		return access.Tokens{}, oauthError{"invalid_request", "the body is not a form"}
 	}
 	form := r.PostForm
 	user, _, _ := r.BasicAuth()
 	user, _ = url.QueryUnescape(user)
 	check := func(g access.Grant) error {
-		if !s.isOurs(form["resource"]) {
-			return refusal{"invalid_target", "the resource is not this server"}
+		if !s.isOwnResource(form["resource"]) {
+			return oauthError{"invalid_target", "the resource is not this server"}
 		}
 		if g.Access.ClientID != cmp.Or(form.Get("client_id"), user) || g.Resource != s.Public {
-			return refusal{"invalid_grant", "it was issued to another client, or for another address"}
+			return oauthError{"invalid_grant", "it was issued to another client, or for another address"}
 		}
 		return nil
 	}
@@ -50,13 +50,13 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	case "authorization_code":
 		return s.Clients.Redeem(r.Context(), form.Get("code"), func(g access.Grant) error {
 			if oauth2.S256ChallengeFromVerifier(form.Get("code_verifier")) != g.Challenge {
-				return refusal{"invalid_grant", "the verifier does not match the challenge"}
+				return oauthError{"invalid_grant", "the verifier does not match the challenge"}
 			}
 			if cmp.Or(form.Get("redirect_uri"), g.RedirectURI) != g.RedirectURI {
-				return refusal{"invalid_grant", "the redirect address is not that of the request"}
+				return oauthError{"invalid_grant", "the redirect address is not that of the request"}
 			}
 			return check(g)
 		})
 	}
-	return access.Tokens{}, refusal{"unsupported_grant_type", "grant_type must be authorization_code or refresh_token"}
+	return access.Tokens{}, oauthError{"unsupported_grant_type", "grant_type must be authorization_code or refresh_token"}
 }

@@ -29,16 +29,16 @@ const (
 	maxUploadBytes = 4 << 30
 	maxStoredBytes = 8 << 30
 	maxStored      = 1000
-	maxAtOnce      = 32
+	maxActive      = 32
 )
 
-// sniffBytes is how much of a file is read to detect its type.
+// sniffBytes is enough to detect a file's type.
 const sniffBytes = 4 << 10
 
 var (
 	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller one.")
 	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once",
-		maxStored, maxStoredBytes>>30, maxAtOnce).
+		maxStored, maxStoredBytes>>30, maxActive).
 		Then("Send it again later. Uploads are deleted after a day.")
 	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
 			Then("Send one file, as the raw body or as a file field of a form.")
@@ -47,10 +47,10 @@ var (
 // recountInterval is how long the running totals are trusted. Meanwhile files expire, and other servers may add some.
 const recountInterval = time.Minute
 
-// uploads keeps running totals of a client's files, since counting them takes longer than storing a small one.
-type uploads struct {
-	mu       sync.Mutex
-	underWay int
+// uploadTotals keeps running totals of a client's files, since counting them takes longer than storing a small one.
+type uploadTotals struct {
+	mu     sync.Mutex
+	active int
 	// count and bytes include the uploads that are under way.
 	count     int
 	bytes     int64
@@ -58,48 +58,48 @@ type uploads struct {
 }
 
 // begin reports whether there is room for another upload. It recounts the files before it refuses one.
-func (u *uploads) begin(store files.Store, size int64) bool {
+func (u *uploadTotals) begin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	hasRoom := func() bool { return u.count < maxStored && u.bytes+size <= maxStoredBytes }
 	if !hasRoom() || time.Since(u.countedAt) > recountInterval {
 		u.recount(store)
 	}
-	if u.underWay == maxAtOnce || !hasRoom() {
+	if u.active == maxActive || !hasRoom() {
 		return false
 	}
-	u.underWay, u.count = u.underWay+1, u.count+1
+	u.active, u.count = u.active+1, u.count+1
 	return true
 }
 
-// recount cannot correct the size while an upload is under way, since the store does not include what that has sent so far.
-func (u *uploads) recount(store files.Store) {
+// recount corrects the size only if no upload is active, since the store does not count partial uploads.
+func (u *uploadTotals) recount(store files.Store) {
 	count, bytes := store.Sweep()
-	u.count, u.countedAt = count+u.underWay, time.Now()
-	if u.underWay == 0 {
+	u.count, u.countedAt = count+u.active, time.Now()
+	if u.active == 0 {
 		u.bytes = bytes
 	}
 }
 
-// end takes an upload that was not stored off the totals.
-func (u *uploads) end(upload *counted, stored bool) {
+// end finishes an upload, and subtracts it from the totals if it was not stored.
+func (u *uploadTotals) end(upload *countingReader, stored bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.underWay--
+	u.active--
 	if !stored {
 		u.count, u.bytes = u.count-1, u.bytes-upload.size
 	}
 }
 
-// counted reads an upload's content. Reading fails past a size limit or once the request has ended.
-type counted struct {
+// countingReader reads an upload's content. Reading fails past a size limit or once the request has ended.
+type countingReader struct {
 	io.Reader
 	ctx  context.Context
-	all  *uploads
+	all  *uploadTotals
 	size int64
 }
 
-func (c *counted) Read(into []byte) (int, error) {
+func (c *countingReader) Read(into []byte) (int, error) {
 	n, err := c.Reader.Read(into)
 	c.all.mu.Lock()
 	defer c.all.mu.Unlock()
@@ -151,7 +151,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if !p.uploads.begin(p.gateway.Uploads(), r.ContentLength) {
 		return u, errFull
 	}
-	upload := &counted{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), all: &p.uploads}
+	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), all: &p.uploads}
 	defer func() { p.uploads.end(upload, err == nil) }()
 	body, err := fileIn(upload, r.Header.Get("Content-Type"))
 	if err != nil {
@@ -164,7 +164,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	}
 	// Detect the type from the content. SVG is a document that can run scripts.
 	kind := mimetype.Detect(start)
-	if sort, _, _ := strings.Cut(kind.String(), "/"); sort != "image" && sort != "video" || kind.Is("image/svg+xml") {
+	if family, _, _ := strings.Cut(kind.String(), "/"); family != "image" && family != "video" || kind.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
 	id, size, err := p.gateway.Uploads().Put(content, cmp.Or(kind.Extension(), ".bin"))

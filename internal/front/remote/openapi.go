@@ -20,7 +20,7 @@ type operation struct {
 	MayPend           bool
 }
 
-func (p *restAPI) describe(w http.ResponseWriter, r *http.Request) {
+func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 	data := struct {
 		Name, Version, Base string
 		Tools               []operation

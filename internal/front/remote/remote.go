@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// watchInterval is how often revocations by other processes are checked, to end open streams. New requests are refused at once.
+	// watchInterval is how often to look for revoked clients and end their open streams. Their new requests are refused at once.
 	watchInterval = 200 * time.Millisecond
 	sweepInterval = time.Hour
 )
@@ -44,7 +44,7 @@ type Clients struct {
 
 type client struct {
 	*transport.Client
-	end context.CancelFunc
+	revoke context.CancelFunc
 }
 
 func (c *Clients) OwnerRoutes() http.Handler { return routes(c.Gateway) }
@@ -109,7 +109,7 @@ func (c *Clients) endRevoked(ctx context.Context) {
 	for id, known := range c.known {
 		if err == nil && !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
 			c.Log.Info("an API client was revoked")
-			known.end()
+			known.revoke()
 			delete(c.known, id)
 		}
 	}

@@ -22,13 +22,13 @@ import (
 
 type restAPI struct {
 	gateway *gateway.Gateway
-	uploads uploads
+	uploads uploadTotals
 }
 
 func routes(g *gateway.Gateway) http.Handler {
 	p, mux := &restAPI{gateway: g}, http.NewServeMux()
 	mux.HandleFunc("POST /tools/{name}", p.callTool)
-	mux.HandleFunc("GET /openapi.json", p.describe)
+	mux.HandleFunc("GET /openapi.json", p.serveOpenAPI)
 	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
 	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(p.download))
 	mux.Handle(transport.CompatRoutes, compat.Routes(g))

@@ -57,7 +57,7 @@ func (c Client) format() format {
 // Installed returns the clients that have been run on the system.
 func Installed(s System) []Client {
 	return slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool {
-		return !exists(s.fill(cmp.Or(c.InstalledAt, c.Path+"/..")))
+		return !exists(s.expandPath(cmp.Or(c.InstalledAt, c.Path+"/..")))
 	})
 }
 
@@ -87,15 +87,15 @@ func Find(name string) (Client, error) {
 }
 
 // File returns the client's configuration file, which may not exist yet. A client that uses [Client.Import] has no file.
-func (c Client) File(s System) string { return s.fill(c.Path) }
+func (c Client) File(s System) string { return s.expandPath(c.Path) }
 
 type System struct {
 	OS, Home, ConfigDir string
 	Getenv              func(string) string
 }
 
-// fill completes a path template from clients.toml.
-func (s System) fill(path string) string {
+// expandPath executes a template from clients.toml.
+func (s System) expandPath(path string) string {
 	var out strings.Builder
 	if err := template.Must(template.New("").Parse(path)).Execute(&out, s); err != nil {
 		panic(err)

@@ -31,18 +31,18 @@ type entry struct {
 
 func (s Server) entry() entry { return entry{s.Command, s.Args, s.Env} }
 
-func encoded(value any) string { return base64.StdEncoding.EncodeToString([]byte(literal(value))) }
+func base64JSON(value any) string { return base64.StdEncoding.EncodeToString([]byte(toJSON(value))) }
 
 // cherryLink is for Cherry Studio, which keeps its servers in a database.
 func cherryLink(s Server) string {
 	servers := map[string]map[string]entry{"mcpServers": {s.Name: s.entry()}}
-	return "cherrystudio://mcp/install?" + url.Values{"servers": {encoded(servers)}}.Encode()
+	return "cherrystudio://mcp/install?" + url.Values{"servers": {base64JSON(servers)}}.Encode()
 }
 
 // traeLink is for either edition of Trae, each of which has its own scheme.
 func traeLink(scheme string) func(Server) string {
 	return func(s Server) string {
-		query := url.Values{"type": {"stdio"}, "name": {s.Name}, "config": {encoded(s.entry())}}
+		query := url.Values{"type": {"stdio"}, "name": {s.Name}, "config": {base64JSON(s.entry())}}
 		return scheme + "://trae.ai-ide/mcp-import?" + query.Encode()
 	}
 }

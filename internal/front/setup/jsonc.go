@@ -59,7 +59,7 @@ func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
 		at = member(object, key, newline(text)+strings.Repeat(step, depth), step)
 	}
 	// Pack writes a literal unchanged, so this also works for a list.
-	at.Value = hujson.Literal(literal(value))
+	at.Value = hujson.Literal(toJSON(value))
 	return root.Pack(), nil
 }
 

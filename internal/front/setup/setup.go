@@ -97,20 +97,20 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	if old["url"] != nil || old["httpUrl"] != nil || old["serverUrl"] != nil {
 		return nil, nil, messages.Errorf("%q is already a server with a URL; --name adds this one beside it", s.Name)
 	}
-	if old["args"] != nil && !same(old["args"], s.Args) {
-		warnings = append(warnings, messages.New("The entry's arguments were %s, and are now %s.", literal(old["args"]), literal(s.Args)))
+	if old["args"] != nil && !sameJSON(old["args"], s.Args) {
+		warnings = append(warnings, messages.New("The entry's arguments were %s, and are now %s.", toJSON(old["args"]), toJSON(s.Args)))
 	}
 
 	for _, f := range c.fields(s, old) {
 		path := slices.Concat([]string{c.Section, s.Name}, f.path)
-		if same(lookUp(before, path...), f.value) {
+		if sameJSON(lookUp(before, path...), f.value) {
 			continue
 		}
 		text, err = c.format().set(text, path, f.value)
 		if err != nil {
 			return nil, nil, err
 		}
-		if after, err := c.format().decode(text); err != nil || !same(lookUp(after, path...), f.value) {
+		if after, err := c.format().decode(text); err != nil || !sameJSON(lookUp(after, path...), f.value) {
 			return nil, nil, messages.Errorf("%s cannot be set in the form that the file gives its servers", strings.Join(path, "."))
 		}
 	}
@@ -142,10 +142,10 @@ func lookUp(value any, path ...string) any {
 	return value
 }
 
-func same(a, b any) bool { return literal(a) == literal(b) }
+func sameJSON(a, b any) bool { return toJSON(a) == toJSON(b) }
 
-// literal encodes a value as JSON. For a string or a list of strings, the result is valid TOML too.
-func literal(value any) string {
+// toJSON also gives valid TOML for a string or a list of strings.
+func toJSON(value any) string {
 	text, _ := xhs.JSON(value) // A value that cannot be encoded gives "", which equals no value that setup writes.
 	return string(text)
 }

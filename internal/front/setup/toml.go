@@ -29,14 +29,14 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 	splice := func(from, to int, with string) ([]byte, error) {
 		return slices.Concat(text[:from], []byte(with), text[to:]), nil
 	}
-	assign := func(key []string) string { return strings.Join(key, ".") + " = " + literal(value) }
+	assign := func(key []string) string { return strings.Join(key, ".") + " = " + toJSON(value) }
 
 	// The new line goes last in the innermost table that is part of the server's entry.
 	const entryDepth = 2
 	var last *statement
 	for _, s := range statements(text) {
 		if slices.Equal(s.key, path) {
-			return splice(s.keyEnd, s.valueEnd, " = "+literal(value))
+			return splice(s.keyEnd, s.valueEnd, " = "+toJSON(value))
 		}
 		inEntry := hasPrefix(path, s.table) && (hasPrefix(s.table, path[:entryDepth]) || hasPrefix(s.key, path[:entryDepth]))
 		if inEntry && (last == nil || len(s.table) >= len(last.table)) {

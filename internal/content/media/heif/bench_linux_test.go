@@ -91,7 +91,7 @@ func prepare(b *testing.B, program string, photo []byte, count int, want image.P
 	must(0, os.WriteFile(filepath.Join(dir, "post.md"), []byte("# 周末\n\n海边\n"), 0o600))
 	for i := range count {
 		// A last box of its own keeps each from being found in the cache.
-		must(0, os.WriteFile(filepath.Join(dir, "photos", fmt.Sprint(i)), append(photo, box("free", longs(i))...), 0o600))
+		must(0, os.WriteFile(filepath.Join(dir, "photos", fmt.Sprint(i)), append(photo, box("free", uint32s(i))...), 0o600))
 	}
 	for b.Loop() {
 		command := exec.Command(program, "--sandbox", "prepare", "post.md", "--media", "photos", "--out", "out")

@@ -11,15 +11,15 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// cursor reads big-endian fields. Past the end of the data it returns zeros and sets short.
+// cursor reads big-endian fields. Past the end of the data it returns zeros and sets truncated.
 type cursor struct {
-	rest  []byte
-	short bool
+	rest      []byte
+	truncated bool
 }
 
 func (c *cursor) bytes(n int) []byte {
 	if n < 0 || n > len(c.rest) {
-		c.rest, c.short = nil, true
+		c.rest, c.truncated = nil, true
 		return nil
 	}
 	taken := c.rest[:n]
@@ -45,11 +45,11 @@ func (c *cursor) ratio() float64 {
 
 func (c *cursor) header() (version, flags int) { return c.number(1), c.number(3) }
 
-// count yields n times, but stops at the end of the data, so that a false count costs nothing.
-func (c *cursor) count(n int) iter.Seq[int] {
+// times yields n times, but stops at the end of the data, so that a false count costs nothing.
+func (c *cursor) times(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range n {
-			if c.short || !yield(i) {
+			if c.truncated || !yield(i) {
 				return
 			}
 		}
@@ -82,17 +82,17 @@ func find(data []byte, want string) []byte {
 
 func box(kind string, parts ...[]byte) []byte {
 	body := slices.Concat(parts...)
-	return slices.Concat(longs(8+len(body)), []byte(kind), body)
+	return slices.Concat(uint32s(8+len(body)), []byte(kind), body)
 }
 
-func longs(values ...int) (b []byte) {
+func uint32s(values ...int) (b []byte) {
 	for _, v := range values {
 		b = binary.BigEndian.AppendUint32(b, uint32(v))
 	}
 	return b
 }
 
-func shorts(values ...int) (b []byte) {
+func uint16s(values ...int) (b []byte) {
 	for _, v := range values {
 		b = binary.BigEndian.AppendUint16(b, uint16(v))
 	}

@@ -44,17 +44,17 @@ func (t tile) decode(ctx context.Context, size image.Point, w *worker) (*image.R
 }
 
 func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (*image.RGBA, error) {
-	file := t.wrap(size)
+	file := t.asFile(size)
 	// libheif's rows hold at least 64 pixels, and a multiple of 4.
 	stride := 4 * max(64, (size.X+3)&^3)
 	in, err := w.start(ctx, heifDecoder, t.memoryNeeded(size))
 	if err != nil {
 		return nil, err
 	}
-	source, facts, out := in.put(ctx, file), in.reserve(ctx, 20), in.reserve(ctx, stride*size.Y)
+	source, info, out := in.put(ctx, file), in.reserve(ctx, 20), in.reserve(ctx, stride*size.Y)
 	const rgb = 1
-	in.call(ctx, "decode", source, uint64(len(file)), 0, facts, facts+4, facts+8, facts+12, facts+16, out)
-	if in.failed || in.long(facts+8) != rgb {
+	in.call(ctx, "decode", source, uint64(len(file)), 0, info, info+4, info+8, info+12, info+16, out)
+	if in.failed || in.uint32At(info+8) != rgb {
 		return nil, errTile
 	}
 	return &image.RGBA{Pix: w.memory.bytes[out:][:stride*size.Y], Stride: stride, Rect: image.Rectangle{Max: size}}, nil
@@ -62,7 +62,7 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (*ima
 
 func (t tile) decodeAV1(ctx context.Context, size image.Point, w *worker) (*image.RGBA, error) {
 	const flags, highDepth = 10, 0x40 // in the av1C box
-	file, samples, sampleSize := t.wrap(size), 4*size.X*size.Y, 1
+	file, samples, sampleSize := t.asFile(size), 4*size.X*size.Y, 1
 	if len(t.config) > flags && t.config[flags]&highDepth != 0 {
 		sampleSize = 2
 	}
@@ -72,10 +72,10 @@ func (t tile) decodeAV1(ctx context.Context, size image.Point, w *worker) (*imag
 	}
 	// The decoder reports success even for a frame that it cannot read, but then leaves its duration unwritten.
 	const unwritten = math.MaxInt32
-	source, facts, out := in.put(ctx, file), in.reserve(ctx, 16), in.reserve(ctx, samples*sampleSize)
+	source, info, out := in.put(ctx, file), in.reserve(ctx, 16), in.reserve(ctx, samples*sampleSize)
 	duration := in.put(ctx, binary.LittleEndian.AppendUint64(nil, unwritten))
-	in.call(ctx, "decode", source, uint64(len(file)), 0, 0, facts, facts+4, facts+8, facts+12, duration, out)
-	if in.failed || in.long(duration) == unwritten || (in.long(facts+8) > 8) != (sampleSize == 2) {
+	in.call(ctx, "decode", source, uint64(len(file)), 0, 0, info, info+4, info+8, info+12, duration, out)
+	if in.failed || in.uint32At(duration) == unwritten || (in.uint32At(info+8) > 8) != (sampleSize == 2) {
 		return nil, errTile
 	}
 	pixels := w.memory.bytes[out:][:samples*sampleSize]

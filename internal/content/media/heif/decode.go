@@ -97,7 +97,6 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 	return nil
 }
 
-// decodeRow decodes a row of tiles in parallel.
 func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, workers []worker) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range workers {

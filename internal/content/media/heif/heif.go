@@ -137,7 +137,7 @@ func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
 	for _, id := range it.references["dimg"] {
 		tiles = append(tiles, f.item(id))
 	}
-	if c.short || len(tiles) != rows*l.columns {
+	if c.truncated || len(tiles) != rows*l.columns {
 		return nil, messages.Errorf("an incomplete grid")
 	}
 	return tiles, nil

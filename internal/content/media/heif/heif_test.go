@@ -18,18 +18,18 @@ func tiled(path string, size image.Point, properties ...[]byte) []byte {
 	source := must(Parse(must(os.ReadFile(path)))).colour
 	t, columns, rows := source.tiles[0], tilesFor(size.X, source.tileSize.X), tilesFor(size.Y, source.tileSize.Y)
 	grid := entry{
-		kind: "grid", data: longs(1<<16|(rows-1)<<8|(columns-1), size.X, size.Y),
-		properties: append([][]byte{box("ispe", longs(0, size.X, size.Y))}, properties...),
+		kind: "grid", data: uint32s(1<<16|(rows-1)<<8|(columns-1), size.X, size.Y),
+		properties: append([][]byte{box("ispe", uint32s(0, size.X, size.Y))}, properties...),
 	}
 	for range rows * columns {
 		grid.tiles = append(grid.tiles, 2)
 	}
-	dimensions := box("ispe", longs(0, source.tileSize.X, source.tileSize.Y))
+	dimensions := box("ispe", uint32s(0, source.tileSize.X, source.tileSize.Y))
 	return write("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{t.config, dimensions}})
 }
 
 func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
-	crop := func(width, height, x, y int) []byte { return box("clap", longs(width, 1, height, 1, x, 1, y, 1)) }
+	crop := func(width, height, x, y int) []byte { return box("clap", uint32s(width, 1, height, 1, x, 1, y, 1)) }
 	turn, mirror := box("irot", []byte{1}), box("imir", []byte{1})
 	for name, tc := range map[string]struct {
 		properties  [][]byte

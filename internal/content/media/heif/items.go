@@ -36,7 +36,7 @@ type property struct {
 func parseFile(data []byte) (*file, error) {
 	meta := cursor{rest: find(data, "meta")}
 	meta.header()
-	if meta.short || len(meta.rest) > maxIndex {
+	if meta.truncated || len(meta.rest) > maxIndex {
 		return nil, messages.Errorf("no still picture")
 	}
 	f := &file{items: map[int]*item{}}
@@ -87,7 +87,7 @@ func (f *file) readReferences(iref []byte) {
 		if from.references == nil {
 			from.references = map[string][]int{}
 		}
-		for range entry.count(entry.number(2)) {
+		for range entry.times(entry.number(2)) {
 			from.references[kind] = append(from.references[kind], entry.number(idWidth(version > 0)))
 		}
 	}
@@ -101,10 +101,10 @@ func (f *file) readProperties(iprp []byte) {
 	c := cursor{rest: find(iprp, "ipma")}
 	version, flags := c.header()
 	width := 1 + flags&1
-	for range c.count(c.number(4)) {
+	for range c.times(c.number(4)) {
 		it := f.item(c.number(idWidth(version > 0)))
 		it.properties = nil
-		for range c.count(c.number(1)) {
+		for range c.times(c.number(1)) {
 			// The top bit marks a property as essential. The remaining bits are its index, counting from 1.
 			if i := c.number(width)&^(1<<(8*width-1)) - 1; i >= 0 && i < len(all) {
 				it.properties = append(it.properties, all[i])
@@ -119,7 +119,7 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 	version, _ := c.header()
 	widths := c.number(2)
 	offsetWidth, lengthWidth, baseWidth, indexWidth := widths>>12, widths>>8&15, widths>>4&15, widths&15
-	for range c.count(c.number(idWidth(version > 1))) {
+	for range c.times(c.number(idWidth(version > 1))) {
 		it, source := f.item(c.number(idWidth(version > 1))), whole
 		if version == 0 {
 			indexWidth = 0
@@ -132,7 +132,7 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 			return errCutShort
 		}
 		it.extents = nil
-		for range c.count(extents) {
+		for range c.times(extents) {
 			c.skip(indexWidth)
 			data := cursor{rest: source}
 			data.skip(base + c.number(offsetWidth))
@@ -142,12 +142,12 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 			}
 			it.extents = append(it.extents, data.bytes(length))
 			total += length
-			if data.short || total > len(source) {
+			if data.truncated || total > len(source) {
 				return errCutShort
 			}
 		}
 	}
-	if c.short {
+	if c.truncated {
 		return errCutShort
 	}
 	return nil

@@ -55,8 +55,8 @@ type worker struct {
 	instance *instance
 }
 
-// start returns an instance of p for a tile that usually needs room bytes. It may take twice that.
-func (w *worker) start(ctx context.Context, p *program, room int) (*instance, error) {
+// start returns an instance of p for a tile that usually needs usualBytes of memory. It may take twice that.
+func (w *worker) start(ctx context.Context, p *program, usualBytes int) (*instance, error) {
 	m := &w.memory
 	if w.program == p && len(m.bytes) < reusableBytes {
 		return w.instance, nil
@@ -67,7 +67,7 @@ func (w *worker) start(ctx context.Context, p *program, room int) (*instance, er
 		return nil, messages.Errorf("the decoder cannot run on this machine: %v", p.err)
 	}
 	clear(m.bytes)
-	m.bytes, m.limit = slices.Grow(m.bytes[:0], room), 2*room
+	m.bytes, m.limit = slices.Grow(m.bytes[:0], usualBytes), 2*usualBytes
 	module, err := p.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, m), p.compiled,
 		wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize"))
 	if err != nil {
@@ -130,7 +130,7 @@ func (in *instance) put(ctx context.Context, data []byte) (address uint64) {
 	return address
 }
 
-func (in *instance) long(address uint64) uint32 {
+func (in *instance) uint32At(address uint64) uint32 {
 	value, _ := in.Memory().ReadUint32Le(uint32(address)) // The address was reserved.
 	return value
 }

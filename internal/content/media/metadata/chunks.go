@@ -19,9 +19,9 @@ const unmeasured = -1
 // chunk is a run of one track's samples. A chunk of a removed track has size zero.
 type chunk struct{ start, size int64 }
 
-// unplayed returns the ranges of media data that hold neither video nor audio.
+// unusedRanges returns the ranges of media data that hold neither video nor audio.
 // These are the samples of removed tracks, and whatever a camera wrote between chunks, such as its serial number.
-func (s *Layout) unplayed(ctx context.Context) (gaps []span, err error) {
+func (s *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 	var chunks []chunk
 	for _, t := range s.tracks {
 		chunks, err = t.appendChunks(ctx, chunks)
@@ -79,7 +79,7 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 		if wide {
 			start = start<<32 | offsets.next()
 		}
-		if offsets.short {
+		if offsets.truncated {
 			return nil, errBrokenVideo
 		}
 		chunks = append(chunks, chunk{start: start})
@@ -112,20 +112,20 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 		}
 		for range perChunk {
 			chunks[i].size += sizes.next()
-			if sizes.short {
+			if sizes.truncated {
 				return false
 			}
 		}
 		samplesLeft -= perChunk
 	}
-	return samplesLeft == 0 && runsLeft == 0 && !runs.short
+	return samplesLeft == 0 && runsLeft == 0 && !runs.truncated
 }
 
 type table struct {
 	*bufio.Reader
-	// short is set after a read past the end of the table.
-	short  bool
-	number [4]byte
+	// truncated is set after a read past the end of the table.
+	truncated bool
+	number    [4]byte
 }
 
 // openTable returns the sample table of the given kind, positioned after its version field, or nil.
@@ -141,7 +141,7 @@ func openTable(ctx context.Context, samples *io.SectionReader, kind string) *tab
 
 func (t *table) next() int64 {
 	if _, err := io.ReadFull(t, t.number[:]); err != nil {
-		t.short = true
+		t.truncated = true
 		return 0
 	}
 	return int64(binary.BigEndian.Uint32(t.number[:]))

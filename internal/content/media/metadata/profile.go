@@ -16,8 +16,8 @@ const (
 	iccSpaceAt    = 16
 )
 
-// Usable returns profile if it can describe converted pixels, which are RGB. Otherwise it returns nil.
-func Usable(profile []byte) []byte {
+// UsableProfile returns profile if it can describe converted pixels, which are RGB. Otherwise it returns nil.
+func UsableProfile(profile []byte) []byte {
 	if len(profile) < iccHeaderSize || len(profile) > maxProfile || string(profile[iccSpaceAt:][:4]) != "RGB " {
 		return nil
 	}

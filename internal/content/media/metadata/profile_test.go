@@ -20,7 +20,7 @@ func TestEmbeddedProfilesMatchTheirColourSpaces(t *testing.T) {
 			if err := os.WriteFile("profiles/"+name+".icc", want, 0o644); err != nil {
 				t.Fatal(err)
 			}
-		} else if !bytes.Equal(Usable(embedded), want) {
+		} else if !bytes.Equal(UsableProfile(embedded), want) {
 			t.Errorf("profiles/%s.icc is out of date; run this test with -update", name)
 		}
 	}

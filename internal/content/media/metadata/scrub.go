@@ -173,9 +173,9 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 	return true
 }
 
-// Clean reports whether there is nothing to remove. It drops empty padding from the survey.
-// Other padding holds an editor's leftovers or a dashboard camera's log.
-func (s *Layout) Clean(ctx context.Context) bool {
+// IsClean reports whether there is nothing to remove. It drops all-zero padding from the layout.
+// Other padding may hold an editor's old data or a dashboard camera's log.
+func (s *Layout) IsClean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
 	s.padding = slices.DeleteFunc(s.padding, func(p span) bool {
 		for ; p.start < p.end; p.start += int64(len(buffer)) {
@@ -191,9 +191,9 @@ func (s *Layout) Clean(ctx context.Context) bool {
 
 var zeros [64 << 10]byte
 
-// Erase removes what the survey found from the file, which must be our own copy.
+// Erase overwrites the metadata in file, which must be our own copy.
 func (s *Layout) Erase(ctx context.Context, file *os.File) error {
-	unplayed, err := s.unplayed(ctx)
+	unplayed, err := s.unusedRanges(ctx)
 	if err != nil {
 		return err
 	}
