@@ -16,14 +16,18 @@ import (
 )
 
 type Approver interface {
-	Question(ctx context.Context, jobID string) (string, error)
+	Question(ctx context.Context, jobID string) (protocol.Question, error)
 	Decide(context.Context, protocol.Decision) error
 }
 
 const approvalField = "approve"
 
 // question is an approval request that the user has not answered yet.
-type question struct{ tool, jobID string }
+type question struct {
+	tool, jobID string
+	// corrections is how often the write had been corrected when the form was shown. The answer applies only to that text.
+	corrections int
+}
 
 // askForApproval replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
 func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
@@ -36,17 +40,17 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	if job.Status != xhs.StatusAwaitingApproval {
 		return answer
 	}
-	text, err := g.Approver.Question(ctx, job.JobID)
+	shown, err := g.Approver.Question(ctx, job.JobID)
 	if err != nil {
 		return withWarning(answer, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
 	}
 	// The client returns the state unverified, so the state is only a key to data held in this process.
 	state := rand.Text()
-	g.openQuestions.Store(state, question{t.Name, job.JobID})
+	g.openQuestions.Store(state, question{t.Name, job.JobID, shown.Corrections})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(state) })
 	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Yes sends exactly this from your account; no rejects it")
 	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
-		Message: text,
+		Message: shown.Message.String(),
 		RequestedSchema: &jsonschema.Schema{Type: "object", Required: []string{approvalField}, Properties: map[string]*jsonschema.Schema{
 			approvalField: {Type: "boolean", Description: meaning},
 		}},
@@ -74,7 +78,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
-	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve}); err != nil {
+	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, Seen: &q.corrections}); err != nil {
 		// Still report the job: it may have been decided elsewhere, and a failure here would prompt the caller to write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}

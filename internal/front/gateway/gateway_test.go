@@ -20,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/catalogue"
@@ -35,9 +36,14 @@ func (d *fixedDaemon) Call(context.Context, protocol.Request) (*mcp.CallToolResu
 	return d.answer, nil
 }
 
-func (*fixedDaemon) Question(context.Context, string) (string, error) { return "Send it?", nil }
+var sendIt = protocol.Question{Message: messages.Plain("Send it?"), Corrections: 2}
+
+func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error) { return sendIt, nil }
 
 func (d *fixedDaemon) Decide(_ context.Context, decision protocol.Decision) error {
+	if decision.Seen == nil || *decision.Seen != sendIt.Corrections {
+		return errors.New("the decision does not say which text the user saw")
+	}
 	d.decisions = append(d.decisions, decision.Approve)
 	return nil
 }
@@ -220,8 +226,8 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 // failingApprover fails at the question, or else at the decision.
 type failingApprover struct{ atQuestion error }
 
-func (a failingApprover) Question(context.Context, string) (string, error) {
-	return "Send it?", a.atQuestion
+func (a failingApprover) Question(context.Context, string) (protocol.Question, error) {
+	return sendIt, a.atQuestion
 }
 
 func (failingApprover) Decide(context.Context, protocol.Decision) error {

@@ -8,22 +8,22 @@ import (
 )
 
 // Question returns the text that asks the user to approve a job.
-func (l *Link) Question(ctx context.Context, jobID string) (string, error) {
-	return l.message(ctx, protocol.RouteQuestion, []byte(jobID))
+func (l *Link) Question(ctx context.Context, jobID string) (protocol.Question, error) {
+	result, err := l.Post(ctx, protocol.RouteQuestion, []byte(jobID))
+	if err != nil {
+		return protocol.Question{}, err
+	}
+	return protocol.Read[protocol.Question](result), protocol.Err(result)
 }
 
 func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 	body, err := json.Marshal(decision)
-	if err == nil {
-		_, err = l.message(ctx, protocol.RouteDecide, body)
-	}
-	return err
-}
-
-func (l *Link) message(ctx context.Context, route string, body []byte) (string, error) {
-	result, err := l.Post(ctx, route, body)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return protocol.Read[protocol.MessageResult](result).Message.String(), protocol.Err(result)
+	result, err := l.Post(ctx, protocol.RouteDecide, body)
+	if err != nil {
+		return err
+	}
+	return protocol.Err(result)
 }
