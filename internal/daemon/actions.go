@@ -118,9 +118,9 @@ func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []by
 	if err := json.Unmarshal(body, &address); err != nil {
 		return nil, err
 	}
-	invitation, err := d.console.NewSignInLink(address)
-	reply.Warn(invitation.Warnings...)
-	return invitation, err
+	link, err := d.console.NewSignInLink(address)
+	reply.Warn(link.Warnings...)
+	return link, err
 }
 
 func (d *daemon) devices(context.Context, *protocol.Reply, []byte) (any, error) {
@@ -131,7 +131,7 @@ func (d *daemon) devices(context.Context, *protocol.Reply, []byte) (any, error) 
 
 func (d *daemon) endDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
 	if len(id) == 0 {
-		return protocol.MessageResult{Message: messages.New("Every device is signed out.")}, d.console.EndAll()
+		return protocol.MessageResult{Message: messages.New("Every device is signed out.")}, d.console.SignOutAll()
 	}
-	return protocol.MessageResult{Message: messages.New("The device is signed out.")}, d.console.End(string(id))
+	return protocol.MessageResult{Message: messages.New("The device is signed out.")}, d.console.SignOut(string(id))
 }

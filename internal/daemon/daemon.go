@@ -30,7 +30,7 @@ const (
 	upkeepInterval = 250 * time.Millisecond
 )
 
-var errEvicted = messages.Errorf("the account's folder was deleted, moved or replaced")
+var errFolderLost = messages.Errorf("the account's folder was deleted, moved or replaced")
 
 // Parts are the daemon's injected dependencies.
 type Parts struct {
@@ -103,7 +103,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 		return err
 	}
 	defer func() {
-		// After an eviction, closing would write into another daemon's folder. Skipping it acts like a crash, which loses no data.
+		// If the folder was lost, closing would write into another daemon's folder. Skipping it acts like a crash, which loses no data.
 		if !d.lostFolder() {
 			err = errors.Join(err, d.account.Close())
 		}
@@ -153,7 +153,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 		if d.lostFolder() {
 			s.Close()
 			removeShortPath(s.path)
-			return errEvicted
+			return errFolderLost
 		}
 		if !s.reachable() {
 			s.close()

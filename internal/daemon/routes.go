@@ -24,15 +24,16 @@ func (d *daemon) routes(calls context.Context) http.Handler {
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+protocol.RouteHello, d.serveHello)
-	mux.HandleFunc("POST "+protocol.RouteStop, d.stopIf)
+	mux.HandleFunc("POST "+protocol.RouteStop, d.serveStop)
 	for route, do := range d.actions() {
-		mux.Handle("POST "+route, d.counted(calls, d.serveAction(route, do)))
+		mux.Handle("POST "+route, d.countCalls(calls, d.serveAction(route, do)))
 	}
-	mux.Handle(protocol.RouteTools, d.counted(calls, protocol.ReceiveDataURLs(tools)))
+	mux.Handle(protocol.RouteTools, d.countCalls(calls, protocol.ReceiveDataURLs(tools)))
 	return mux
 }
 
-func (d *daemon) counted(calls context.Context, next http.Handler) http.Handler {
+// countCalls counts a handler's calls in progress, and cancels them when calls ends.
+func (d *daemon) countCalls(calls context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if d.lostFolder() {
 			d.stop()
@@ -58,7 +59,7 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d *daemon) stopIf(w http.ResponseWriter, r *http.Request) {
+func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	switch condition := r.URL.Query().Get("if"); {
 	case condition != "" && (d.calls.Load() > 0 || d.account.Busy()),
 		condition == protocol.IfAlone && d.hasOtherUsers():

@@ -78,7 +78,7 @@ func removeStale(paths config.Paths) {
 }
 
 // removeShortPath removes a socket and its temporary folder, unless a daemon is listening on it.
-// That happens when an account's folder is a copy, which still names the socket of the original's daemon.
+// One may be: a copy of an account's folder still names the original daemon's socket.
 func removeShortPath(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), shortPrefix) || filepath.Base(path) != socketName {
 		return

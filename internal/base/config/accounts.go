@@ -24,8 +24,8 @@ const accountsTable = "accounts"
 var (
 	// defaultAccountKeys identify one account, so at the top level of config.toml they apply only to the default account.
 	defaultAccountKeys = []string{"cards.author", "cards.cover_image", "console_url", "console_port"}
-	// outsideKeys reach the user's phone, so the sandbox takes them from config.toml only if that file turns the sandbox on.
-	outsideKeys = []string{"console_url", "console_port", "notify"}
+	// phoneKeys connect to the user's real phone, so the sandbox uses them only if config.toml itself turns the sandbox on.
+	phoneKeys = []string{"console_url", "console_port", "notify"}
 )
 
 func isAccountName(name string) bool {
@@ -33,7 +33,7 @@ func isAccountName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' })
 }
 
-// account returns the selected account's name. It is in lower case, since folder names ignore case on two of the three systems.
+// account returns the selected account's name. It is in lower case, since folder names ignore case on macOS and Windows.
 func (s *sources) account() string {
 	return strings.ToLower(cmp.Or(s.text("account"), DefaultAccount))
 }
@@ -54,7 +54,7 @@ func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
 	}
 	if sandbox && !file.boolean("sandbox", false) {
 		for i := range tables {
-			tables[i] = tables[i].without(outsideKeys)
+			tables[i] = tables[i].without(phoneKeys)
 		}
 	}
 	return tables

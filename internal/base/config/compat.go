@@ -33,7 +33,7 @@ func loadHTTP(s *sources, compat Compat) HTTP {
 	}
 	port, fallback := s.text("port"), defaultPort
 	if compat.Enabled {
-		// That program takes an address as its port. An address with no host means every interface there, and loopback here.
+		// That program accepts host:port as its port. With no host, it listens on every interface, but we use loopback.
 		if host, number, err := net.SplitHostPort(port); err == nil {
 			h.Host, port = cmp.Or(h.Host, host), number
 		}

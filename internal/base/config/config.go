@@ -137,7 +137,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	if c.Sandbox {
 		c.Daemon.CDPURL, c.Daemon.Proxy = "", ""
 	}
-	c.Daemon.given[variable("proxy")], c.Daemon.given[variable("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
+	c.Daemon.given[envName("proxy")], c.Daemon.given[envName("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
 	file.checkConsolePort(s, c)
 	file.rejectUnknown(s.asked)
 	s.problems = append(s.problems, file.problems...)
@@ -237,9 +237,9 @@ func loadDaemon(s *sources) Daemon {
 		s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome takes no user name or password here")
 	}
 	for _, key := range daemonKeys {
-		d.given[variable(key)] = s.text(key)
+		d.given[envName(key)] = s.text(key)
 	}
-	d.given[variable("browser_path")] = d.BrowserPath
+	d.given[envName("browser_path")] = d.BrowserPath
 	return d
 }
 

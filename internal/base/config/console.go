@@ -60,11 +60,11 @@ func isSecure(u *url.URL) bool {
 	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }
 
-// beforeAddress matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.
-var beforeAddress = xhs.Pattern(`[,，]\s*([a-z+]+://)`)
+// urlSeparator matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.
+var urlSeparator = xhs.Pattern(`[,，]\s*([a-z+]+://)`)
 
 func loadNotify(s *sources) []string {
-	addresses := strings.Fields(beforeAddress().ReplaceAllString(s.text("notify"), " $1"))
+	addresses := strings.Fields(urlSeparator().ReplaceAllString(s.text("notify"), " $1"))
 	for i, address := range addresses {
 		if _, err := notify.Open(address); err != nil {
 			s.rejectSecret("notify", "address %d %s", i+1, err)

@@ -38,20 +38,20 @@ func (t table) without(keys []string) table {
 	return t
 }
 
-// unquoted matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
-var unquoted = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
+// unquotedValue matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
+var unquotedValue = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
-// unquotedAccount matches the start of an account's table whose name TOML allows only in quotes, such as [accounts.小号].
+// unquotedAccount matches a table header whose account name needs quotes in TOML, such as [accounts.小号].
 var unquotedAccount = xhs.Pattern(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
 
-// typedSpaces normalizes the line endings and no-break spaces that old editors and web pages introduce.
-var typedSpaces = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
+// spaceFixer normalizes the line endings and no-break spaces that old editors and web pages introduce.
+var spaceFixer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
 
-// readFile reads config.toml. With an error, it returns an empty file.
+// readFile reads config.toml. On an error, it also returns empty settings.
 func readFile(name string) (*settingsFile, error) {
 	f := &settingsFile{top: table{fileName: name, values: map[string]string{}}, accounts: map[string]table{}}
 	data, err := os.ReadFile(name)
-	data = []byte(typedSpaces.Replace(string(xhs.DecodeText(data))))
+	data = []byte(spaceFixer.Replace(string(xhs.DecodeText(data))))
 	data = unquotedAccount().ReplaceAll(data, []byte(`$1"$2"$3`))
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
@@ -63,7 +63,7 @@ func readFile(name string) (*settingsFile, error) {
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		cause := messages.New("%s", strings.TrimPrefix(err.Error(), "toml: "))
-		if lines := strings.Split(string(data), "\n"); line <= len(lines) && unquoted().MatchString(lines[line-1]) {
+		if lines := strings.Split(string(data), "\n"); line <= len(lines) && unquotedValue().MatchString(lines[line-1]) {
 			cause = messages.New("the value needs straight quotes around it; only true, false and numbers go without")
 		}
 		return f, xhs.Invalid(xhs.Problemf(name, "line %d: %s", line, cause)).

@@ -33,7 +33,7 @@ func newPaths(home, account string, sandbox bool) Paths {
 // CookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
-// TriedCookies holds the hash of the cookie file of xpzouying/xiaohongshu-mcp that was last tried.
+// TriedCookies holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that was tried.
 func (p Paths) TriedCookies() string { return filepath.Join(p.Dir, "cookies.tried") }
 
 func (p Paths) Profile() string { return filepath.Join(p.Dir, "profile") }
@@ -91,7 +91,7 @@ func (p Paths) Accounts() []string {
 // CardsProfile is the throwaway profile of the browser that renders cards.
 func (p Paths) CardsProfile() string { return filepath.Join(p.Dir, "renderer") }
 
-// OutputFolders returns the folders that the product itself writes to. Media may always be read from them.
+// OutputFolders are written by the product. Media may always be read from them.
 func (p Paths) OutputFolders() []string {
 	return []string{p.Cards(), p.Downloads()}
 }

@@ -33,7 +33,7 @@ func tableSources(tables ...table) *sources {
 
 func noVariables(string) string { return "" }
 
-func variable(key string) string { return "XHS_" + strings.ToUpper(key) }
+func envName(key string) string { return "XHS_" + strings.ToUpper(key) }
 
 // lookup returns a setting's value and a name for where it was set.
 func (s *sources) lookup(key string) (value string, origin messages.Text) {
@@ -41,9 +41,9 @@ func (s *sources) lookup(key string) (value string, origin messages.Text) {
 	if value := strings.TrimSpace(s.flags[key].Value); value != "" {
 		return value, messages.Literal("--" + s.flags[key].Name)
 	}
-	names := []string{variable(key)}
+	names := []string{envName(key)}
 	if key == "port" {
-		names = []string{"PORT", variable(key)}
+		names = []string{"PORT", envName(key)}
 	}
 	for _, name := range names {
 		if value := strings.TrimSpace(s.getenv(name)); value != "" {
@@ -60,7 +60,7 @@ func (s *sources) lookupInFile(key string) (value string, origin messages.Text) 
 			return strings.TrimSpace(value), messages.New("%s in the file %s", t.prefix+key, t.fileName)
 		}
 	}
-	return "", messages.Literal(variable(key))
+	return "", messages.Literal(envName(key))
 }
 
 // limits returns each table of config.toml on its own, least specific first. A restriction in any of them cannot be loosened.
@@ -108,7 +108,7 @@ func (s *sources) boolean(key string, fallback bool) bool {
 	return value
 }
 
-// choice returns one of the choices, or nothing if the setting is not given.
+// choice returns one of the choices, or "" if the setting is not given.
 func (s *sources) choice(key string, choices ...string) string {
 	value := strings.ToLower(s.text(key))
 	if value != "" && !slices.Contains(choices, value) {

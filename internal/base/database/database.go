@@ -19,6 +19,7 @@ import (
 	_ "modernc.org/sqlite" // It registers the driver.
 )
 
+// Durability says when a commit reaches the disk.
 type Durability string
 
 // With Eventually, a power cut may lose the last few commits, but never corrupts the file.

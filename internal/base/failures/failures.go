@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-const kept = 200
+const maxRecords = 200
 
 // Failure is one failure. Every field is fixed text or a number, never user data.
 type Failure struct {
@@ -61,7 +61,7 @@ func save(paths config.Paths, f Failure) error {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
-	for _, entry := range entries[:max(0, len(entries)-kept)] {
+	for _, entry := range entries[:max(0, len(entries)-maxRecords)] {
 		_ = os.Remove(filepath.Join(dir, entry.Name()))
 	}
 	return err

@@ -39,7 +39,7 @@ func (s Store) write(content io.Reader, path string) (size int64, err error) {
 	return size, os.Rename(part.Name(), path)
 }
 
-// removeAbandonedParts removes what killed writers left, unless some process is writing now.
+// removeAbandonedParts removes the files of killed writers, unless a process is writing now.
 func (s Store) removeAbandonedParts() {
 	dir := filepath.Join(string(s), partsDir)
 	parts, _ := os.ReadDir(dir)

@@ -1,4 +1,4 @@
-// Package netguard keeps requests that a caller can direct, such as downloads, away from private addresses.
+// Package netguard stops requests to a caller's URLs, such as downloads, from reaching private addresses.
 package netguard
 
 import (
@@ -108,8 +108,8 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	// A fake address is valid only as a DNS answer, never written in a URL.
-	written, _ := netip.ParseAddr(req.URL.Hostname())
-	if isFake(written.Unmap()) && !p.AllowPrivate {
+	literal, _ := netip.ParseAddr(req.URL.Hostname())
+	if isFake(literal.Unmap()) && !p.AllowPrivate {
 		return nil, ErrPrivate
 	}
 	var dialer net.Dialer

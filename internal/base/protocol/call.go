@@ -70,5 +70,5 @@ func (r Request) From(o Origin) Request {
 // NoReplyError is the error for a call that got no answer, but that the daemon may have received.
 type NoReplyError struct{ Cause error }
 
-func (u *NoReplyError) Error() string { return u.Cause.Error() }
-func (u *NoReplyError) Unwrap() error { return u.Cause }
+func (e *NoReplyError) Error() string { return e.Cause.Error() }
+func (e *NoReplyError) Unwrap() error { return e.Cause }

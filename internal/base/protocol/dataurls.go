@@ -15,7 +15,7 @@ type DataURLs []string
 // dataURLHeader has one value for each URL at the start of a request's body: its length.
 const dataURLHeader = "Xhs-Data-Url"
 
-// placeholderPrefix makes a placeholder a data: URL too, so that it is not taken for a path.
+// placeholderPrefix makes a placeholder a data: URL too, so that it is not read as a path.
 const placeholderPrefix = "data:;base64,#"
 
 // Add stores a URL, and returns its placeholder.

@@ -15,8 +15,8 @@ import (
 )
 
 // NewServer returns an MCP server with UUID session ids and results that only the requesting client may cache.
-// offer adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
-func NewServer(name, version string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
+// setUp adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
+func NewServer(name, version string, log *slog.Logger, setUp func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		// The SDK answers all three list methods, so all three capabilities must be declared. Declaring them here overrides the SDK's claim
 		// that the lists can change. It also makes subscriptions/listen return at once, so no transport waits on that request.
@@ -28,7 +28,7 @@ func NewServer(name, version string, log *slog.Logger, offer func(*mcp.Server)) 
 		GetSessionID: uuid.NewString,
 		SetCacheable: setCacheable,
 	})
-	offer(s)
+	setUp(s)
 	s.AddReceivingMiddleware(logCalls(log), recoverPanics(log))
 	return s
 }

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// askTimeout limits the run time of the program that prints the system's settings.
-const askTimeout = 3 * time.Second
+// commandTimeout limits the run time of the program that prints the system's settings.
+const commandTimeout = 3 * time.Second
 
 // ForRequest returns the proxy for a request, or nil. It uses HTTPS_PROXY and the related variables if any is set,
 // and otherwise the system settings. That fallback matters because MCP clients do not pass these variables to
@@ -25,7 +25,7 @@ func ForRequest(request *http.Request) (*url.URL, error) {
 	if cmp.Or(os.Getenv("HTTPS_PROXY"), os.Getenv("https_proxy"), os.Getenv("HTTP_PROXY"), os.Getenv("http_proxy")) != "" {
 		return http.ProxyFromEnvironment(request)
 	}
-	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
+	ctx, cancel := context.WithTimeout(request.Context(), commandTimeout)
 	defer cancel()
 	return system(ctx).choose(request.URL)
 }

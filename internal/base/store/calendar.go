@@ -61,7 +61,7 @@ func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
 
 func (r Readings) listedAt() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
 
-// SaveFirstPage records when the list of all notes was read, and marks the notes that it should have held as gone.
+// SaveFirstPage records when the list of all notes was read. A note that is missing from the page is marked as gone.
 // A note that a job has just posted is not expected yet.
 func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) error {
 	now := time.Now()

@@ -99,7 +99,6 @@ func (s *Store) Drafts(ctx context.Context, clientID string) ([]DraftState, erro
 	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("draftsOfClient"), clientID)
 }
 
-// ReadRevision decodes a revision's document.
 func (s *Store) ReadRevision(ctx context.Context, id string, revision int, into any) (found bool, _ error) {
 	err := s.scanJSON(ctx, "revision", into, id, revision)
 	if errors.Is(err, sql.ErrNoRows) {

@@ -15,21 +15,20 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// folder is the database's path. Small files beside it record how far it can be
-// trusted; they are separate so that they survive its damage.
-type folder string
+// dbPath is the database's path. Small files beside it record its state, and survive if the database is damaged.
+type dbPath string
 
-func (f folder) database() string { return string(f) }
-func (f folder) copy() string     { return string(f) + ".copy" }
+func (f dbPath) database() string { return string(f) }
+func (f dbPath) copyFile() string { return string(f) + ".copy" }
 
-// closed returns the path of the file that holds the database's size and modification time at its last clean close.
-func (f folder) closed() string { return string(f) + ".closed" }
+// closedFile holds the database's size and modification time at its last clean close.
+func (f dbPath) closedFile() string { return string(f) + ".closed" }
 
-// lastSubmitFile returns the path of the file that holds the id of the last job that was about to be submitted.
-func (f folder) lastSubmitFile() string { return string(f) + ".press" }
+// lastSubmitFile holds the id of the last job that was about to be submitted.
+func (f dbPath) lastSubmitFile() string { return string(f) + ".press" }
 
-// gapFile returns the path of the file that says why the job ledger may have lost a write.
-func (f folder) gapFile() string { return string(f) + ".doubt" }
+// gapFile says why the job ledger may have lost a write.
+func (f dbPath) gapFile() string { return string(f) + ".doubt" }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -43,13 +42,13 @@ func remove(path string) error {
 	return nil
 }
 
-func contents(path string) string {
+func readText(path string) string {
 	// An unreadable file counts as empty.
 	data, _ := os.ReadFile(path)
 	return string(data)
 }
 
-func (f folder) stamp() string {
+func (f dbPath) stamp() string {
 	info, err := os.Stat(f.database())
 	if err != nil {
 		return ""
@@ -57,15 +56,15 @@ func (f folder) stamp() string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-func (f folder) recordClose() error { return os.WriteFile(f.closed(), []byte(f.stamp()), 0o600) }
+func (f dbPath) recordClose() error { return os.WriteFile(f.closedFile(), []byte(f.stamp()), 0o600) }
 
-// isAsClosed reports whether the database was closed cleanly, and has not been touched since.
-func (f folder) isAsClosed() bool {
-	return f.stamp() != "" && contents(f.closed()) == f.stamp() && !exists(f.database()+"-wal")
+// closedCleanly reports whether the database was closed cleanly, and has not been touched since.
+func (f dbPath) closedCleanly() bool {
+	return f.stamp() != "" && readText(f.closedFile()) == f.stamp() && !exists(f.database()+"-wal")
 }
 
 // recordSubmit returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
-func (f folder) recordSubmit(jobID string) error {
+func (f dbPath) recordSubmit(jobID string) error {
 	file, err := os.OpenFile(f.lastSubmitFile(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
@@ -74,12 +73,12 @@ func (f folder) recordSubmit(jobID string) error {
 	if err == nil {
 		err = errors.Join(file.Truncate(int64(len(jobID))), file.Sync())
 	}
-	f.syncNames()
+	f.syncDir()
 	return errors.Join(err, file.Close())
 }
 
-// syncNames syncs the folder, so that the names of new files are on disk. Windows and some file systems cannot sync a folder.
-func (f folder) syncNames() {
+// syncDir syncs the folder, so that the names of new files are on disk. Windows and some file systems cannot sync a folder.
+func (f dbPath) syncDir() {
 	if dir, err := os.Open(filepath.Dir(f.database())); err == nil {
 		_ = dir.Sync()
 		dir.Close()
@@ -88,15 +87,15 @@ func (f folder) syncNames() {
 
 // wasUsed reports whether a missing or empty database once held data.
 // An empty file does not prove that, since an interrupted first start also leaves one.
-func (f folder) wasUsed() bool {
+func (f dbPath) wasUsed() bool {
 	// A saved login alone does not prove it either, since the login may have been copied into a new folder.
 	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(f.database()), name)) }
 	loggedIn := beside("jar.json") && (exists(f.database()) || beside("profile"))
-	return loggedIn || exists(f.copy()) || exists(f.closed()) || exists(f.lastSubmitFile())
+	return loggedIn || exists(f.copyFile()) || exists(f.closedFile()) || exists(f.lastSubmitFile())
 }
 
-func (f folder) markHistoryGap(why messages.Text) error {
-	defer f.syncNames()
+func (f dbPath) markHistoryGap(why messages.Text) error {
+	defer f.syncDir()
 	data, _ := json.Marshal(why) // A message always encodes.
 	return atomic.WriteFile(f.gapFile(), bytes.NewReader(data))
 }
@@ -106,17 +105,17 @@ const damagedSuffix = ".damaged-"
 
 // setAside renames a damaged database.
 // It records the history gap first, so that a crash cannot leave a new database with no record of the gap.
-func (f folder) setAside(fault messages.Text) error {
-	kept := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
+func (f dbPath) setAside(fault messages.Text) error {
+	renamed := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
 	why := fault
 	if exists(f.database()) {
-		why = messages.New("%s, and was set aside as %s", why, kept)
+		why = messages.New("%s, and was set aside as %s", why, renamed)
 	}
 	if err := f.markHistoryGap(why); err != nil {
 		return err
 	}
 	for _, part := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(f.database()+part, kept+part); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(f.database()+part, renamed+part); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -125,7 +124,7 @@ func (f folder) setAside(fault messages.Text) error {
 
 // HistoryGapOf returns why the job ledger in the database at path may have lost a write, or an empty message.
 func HistoryGapOf(path string) (why messages.Text) {
-	saved := contents(folder(path).gapFile())
+	saved := readText(dbPath(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {
 		return messages.Plain(saved) // Release 1.1 saved a sentence.
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 // Matches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
-func (b Library) Matches(ctx context.Context, id string) (found Matches, err error) {
-	err = b.scanJSON(ctx, query("traceEntries"), &found, id)
+func (l Library) Matches(ctx context.Context, id string) (found Matches, err error) {
+	err = l.scanJSON(ctx, query("traceEntries"), &found, id)
 	return found, err
 }
 
@@ -56,10 +56,10 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	return inbox.store.eraseDeleted(ctx)
 }
 
-// forget deletes the entries in a JSON list of ids, and every list that shows id, since the rest would not be what the site showed.
+// forget deletes the entries in ids, a JSON array. It deletes each whole list that contains id, since a list must match the site's.
 // It also removes id from the saved copies of notes, and returns the number of lists and copies that had it.
-func (b Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
-	err = b.use(ctx, false, func(db *sql.DB) error {
+func (l Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
+	err = l.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
 			if _, err := tx.ExecContext(ctx, query("forget"), ids); err != nil {
 				return err

@@ -34,8 +34,8 @@ func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*
 	}))
 }
 
-// DraftsTakenByHand returns the drafts that the user was given to post by hand, or says that they have posted.
-func (s *Store) DraftsTakenByHand(ctx context.Context) ([]DraftState, error) {
+// HandedOffDrafts returns the drafts that the user was given to post by hand, or says that they have posted.
+func (s *Store) HandedOffDrafts(ctx context.Context) ([]DraftState, error) {
 	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("draftsTakenByHand"))
 }
 
@@ -47,7 +47,7 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayMatch reports whether a note may be the draft, posted by hand: it has one of the draft's titles, and was made after the user got it.
+// MayMatch reports whether a note may be this draft, posted by hand. It must have one of the draft's titles, and be new enough.
 func (d DraftState) MayMatch(note DatedNote) bool {
 	made, _ := xhs.IDTime(note.ID)
 	hasTitle := func(title string) bool {
@@ -56,7 +56,7 @@ func (d DraftState) MayMatch(note DatedNote) bool {
 	return !made.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
 }
 
-// UnlinkedNotes returns the notes since a time that neither a job nor a draft has made.
+// UnlinkedNotes returns the notes posted since a time that belong to no job or draft.
 func (r Readings) UnlinkedNotes(ctx context.Context, since time.Time) ([]DatedNote, error) {
 	// A listed time is rounded down to the minute.
 	return selectRows(ctx, r.store, scanDatedNote, query("unclaimedNotes"), r.userID, since.Add(-time.Minute).UnixMilli())

@@ -32,10 +32,10 @@ var (
 
 // open tries the database, then its backup copy, then a new one.
 func (s *Store) open(ctx context.Context) error {
-	err := s.try(ctx, s.files.wasUsed())
+	err := s.tryOpen(ctx, s.files.wasUsed())
 	if fault, damaged := errors.AsType[*damage](err); damaged {
 		s.log.Error("the database is damaged")
-		err = s.replace(ctx, fault)
+		err = s.restore(ctx, fault)
 	}
 	if err != nil {
 		return err
@@ -43,16 +43,16 @@ func (s *Store) open(ctx context.Context) error {
 	return s.checkLastSubmit(ctx)
 }
 
-func (s *Store) replace(ctx context.Context, fault *damage) error {
+func (s *Store) restore(ctx context.Context, fault *damage) error {
 	if err := s.files.setAside(fault.why); err != nil {
 		return err
 	}
-	if copied, err := os.Open(s.files.copy()); err == nil {
+	if copied, err := os.Open(s.files.copyFile()); err == nil {
 		defer copied.Close()
 		if err := atomic.WriteFile(s.files.database(), copied); err != nil {
 			return err
 		}
-		err = s.try(ctx, true)
+		err = s.tryOpen(ctx, true)
 		if _, damaged := errors.AsType[*damage](err); !damaged {
 			return err
 		}
@@ -60,30 +60,30 @@ func (s *Store) replace(ctx context.Context, fault *damage) error {
 			return err
 		}
 	}
-	return s.try(ctx, false)
+	return s.tryOpen(ctx, false)
 }
 
-// try opens the database, and runs an integrity check unless the file is unchanged since a clean close.
-func (s *Store) try(ctx context.Context, used bool) (err error) {
+// tryOpen opens the database. It checks its integrity, unless the file is unchanged since a clean close.
+func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 	// SQLite treats an empty file as a new database, and would discard its write-ahead log.
-	if info, err := os.Stat(s.files.database()); used && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
+	if info, err := os.Stat(s.files.database()); wasUsed && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
 		return errEmptied
 	}
-	trusted := s.files.isAsClosed()
-	// A write must be on disk before it is submitted, hence full synchronisation.
+	trusted := s.files.closedCleanly()
+	// A write must be on disk before it is submitted.
 	s.db, err = database.Connect(s.files.database(), database.AtOnce)
 	if err != nil {
 		return err
 	}
 	if !trusted {
-		err = checkIntegrity(ctx, s.db, used)
+		err = checkIntegrity(ctx, s.db, wasUsed)
 	}
 	if err == nil {
 		err = database.Migrate(ctx, s.db, files, "migrations")
 	}
 	if err == nil {
 		// Until the next clean close writes this file again, its absence marks an unclean stop.
-		return remove(s.files.closed())
+		return remove(s.files.closedFile())
 	}
 	s.db.Close()
 	if isCorruption(err) {
@@ -92,7 +92,7 @@ func (s *Store) try(ctx context.Context, used bool) (err error) {
 	return err
 }
 
-func checkIntegrity(ctx context.Context, db *sql.DB, used bool) error {
+func checkIntegrity(ctx context.Context, db *sql.DB, wasUsed bool) error {
 	var (
 		verdict string
 		tables  int
@@ -105,7 +105,7 @@ func checkIntegrity(ctx context.Context, db *sql.DB, used bool) error {
 		return err
 	case verdict != "ok":
 		return errCorrupt
-	case used && tables == 0:
+	case wasUsed && tables == 0:
 		return errEmptied
 	}
 	return nil
@@ -113,7 +113,7 @@ func checkIntegrity(ctx context.Context, db *sql.DB, used bool) error {
 
 // checkLastSubmit detects a database that is intact but out of date, as when its write-ahead log was lost or an older file was restored.
 func (s *Store) checkLastSubmit(ctx context.Context) error {
-	id := contents(s.files.lastSubmitFile())
+	id := readText(s.files.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
 	if id == "" || err != nil || job.Intent != nil || !s.HistoryGap().IsZero() {
 		return err
@@ -163,9 +163,9 @@ func explainFull(err error, path string) error {
 	return err
 }
 
-// keepCopying refreshes the backup copy periodically, until stop is called.
-func (s *Store) keepCopying() (stop func()) {
-	s.changed.Store(!exists(s.files.copy()))
+// startCopying refreshes the backup copy periodically, until stop is called.
+func (s *Store) startCopying() (stop func()) {
+	s.changed.Store(!exists(s.files.copyFile()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var copier sync.WaitGroup
 	copier.Go(func() {
@@ -200,14 +200,14 @@ func (s *Store) copyIfChanged(ctx context.Context) {
 func (s *Store) writeCopy(ctx context.Context) error {
 	s.copying.Lock()
 	defer s.copying.Unlock()
-	fresh := s.files.copy() + ".new"
-	defer os.Remove(fresh)
+	temp := s.files.copyFile() + ".new"
+	defer os.Remove(temp)
 	// Create the file here, since SQLite would make it world-readable.
-	if err := os.WriteFile(fresh, nil, 0o600); err != nil {
+	if err := os.WriteFile(temp, nil, 0o600); err != nil {
 		return err
 	}
-	if err := s.exec(ctx, "copy", fresh); err != nil {
+	if err := s.exec(ctx, "copy", temp); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(fresh, s.files.copy())
+	return atomic.ReplaceFile(temp, s.files.copyFile())
 }

@@ -65,7 +65,7 @@ func TestWhatRaisesADoubt(t *testing.T) {
 		doubt   bool
 	}{
 		"a clean stop":    {func(*testing.T, string) {}, false},
-		"an unclean stop": {func(t *testing.T, path string) { check(t, os.Remove(folder(path).closed())) }, false},
+		"an unclean stop": {func(t *testing.T, path string) { check(t, os.Remove(dbPath(path).closedFile())) }, false},
 		"a removed file":  {func(t *testing.T, path string) { check(t, os.Remove(path)) }, true},
 		"all its files removed from beside a login": {func(t *testing.T, path string) {
 			for _, file := range must(filepath.Glob(path + "*")) {
@@ -77,7 +77,7 @@ func TestWhatRaisesADoubt(t *testing.T) {
 		}, true},
 		"a damaged copy too": {func(t *testing.T, path string) {
 			check(t, os.Truncate(path, 0))
-			check(t, os.WriteFile(folder(path).copy(), bytes.Repeat([]byte("text"), 4096), 0o600))
+			check(t, os.WriteFile(dbPath(path).copyFile(), bytes.Repeat([]byte("text"), 4096), 0o600))
 		}, true},
 		"an older file put back": {func(t *testing.T, path string) {
 			older := must(os.ReadFile(path))
@@ -119,11 +119,11 @@ func TestAnswersAreEachUsersOwn(t *testing.T) {
 }
 
 func TestThePressFileHoldsOnlyTheLastID(t *testing.T) {
-	f := folder(filepath.Join(t.TempDir(), "account.db"))
+	f := dbPath(filepath.Join(t.TempDir(), "account.db"))
 	for _, id := range []string{"job-with-a-long-id", "job-2"} {
 		check(t, f.recordSubmit(id))
-		if contents(f.lastSubmitFile()) != id {
-			t.Errorf("it holds %q, not %q", contents(f.lastSubmitFile()), id)
+		if readText(f.lastSubmitFile()) != id {
+			t.Errorf("it holds %q, not %q", readText(f.lastSubmitFile()), id)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func (s *Store) IsSurelyDeleted(ctx context.Context, id string) (isDeleted bool,
 }
 
 // EntriesOf returns the entries of a note and of its comments, in the order in which they were first read.
-func (b Library) EntriesOf(ctx context.Context, noteID string) (entries []xhs.LibraryItem, err error) {
-	err = b.scanJSON(ctx, query("entriesOfNote"), &entries, noteID)
+func (l Library) EntriesOf(ctx context.Context, noteID string) (entries []xhs.LibraryItem, err error) {
+	err = l.scanJSON(ctx, query("entriesOfNote"), &entries, noteID)
 	return entries, err
 }

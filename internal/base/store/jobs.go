@@ -20,7 +20,7 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	}
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		for _, job := range jobs {
-			values, err := valuesOf(job)
+			values, err := jobColumns(job)
 			if err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ func (s *Store) prepared(ctx context.Context, text string) (*sql.Stmt, error) {
 	return statement, s.explain(err)
 }
 
-func valuesOf(j xhs.Job) ([]any, error) {
+func jobColumns(j xhs.Job) ([]any, error) {
 	var errs []error
 	text := func(value any) string {
 		data, err := xhs.JSON(value)

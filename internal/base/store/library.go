@@ -61,32 +61,32 @@ func (l *Libraries) Of(userID string) Library {
 
 // use runs fn with exclusive access to the library's database.
 // If the file does not exist, use creates it if create is set, and otherwise does nothing.
-func (b Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) error {
-	b.all.mu.Lock()
-	defer b.all.mu.Unlock()
-	if b.all.path != b.path && !create && !exists(b.path) {
+func (l Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) error {
+	l.all.mu.Lock()
+	defer l.all.mu.Unlock()
+	if l.all.path != l.path && !create && !exists(l.path) {
 		return nil
 	}
-	err := b.open(ctx)
+	err := l.open(ctx)
 	if err == nil {
-		err = fn(b.all.db)
+		err = fn(l.all.db)
 	}
 	if isCorruption(err) {
-		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", b.path).Because(xhs.ReasonLibraryDamaged).
+		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", l.path).Because(xhs.ReasonLibraryDamaged).
 			Then("Run %v to rebuild it. Your login, jobs and statistics are stored elsewhere.", messages.Forget.With("all", ""))
 	}
-	return explainFull(err, b.path)
+	return explainFull(err, l.path)
 }
 
-func (b Library) open(ctx context.Context) error {
-	if b.all.path == b.path {
+func (l Library) open(ctx context.Context) error {
+	if l.all.path == l.path {
 		return nil
 	}
-	if err := errors.Join(b.all.close(), os.MkdirAll(b.all.dir, 0o700)); err != nil {
+	if err := errors.Join(l.all.close(), os.MkdirAll(l.all.dir, 0o700)); err != nil {
 		return err
 	}
 	// A power cut may lose the last few notes, but in exchange no read waits for the disk.
-	db, err := database.Connect(b.path, database.Eventually)
+	db, err := database.Connect(l.path, database.Eventually)
 	if err != nil {
 		return err
 	}
@@ -94,27 +94,27 @@ func (b Library) open(ctx context.Context) error {
 		return errors.Join(err, db.Close())
 	}
 	_, _ = db.ExecContext(ctx, query("libraryCache")) // Without it, a search is only slower.
-	b.all.db, b.all.path = db, b.path
+	l.all.db, l.all.path = db, l.path
 	return nil
 }
 
 // Save adds entries, or brings them up to date.
-func (b Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
-	return b.write(ctx, func(w *libraryWriter) {
+func (l Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
+	return l.write(ctx, func(w *libraryWriter) {
 		for _, e := range entries {
-			w.index(w.keep(e), e)
+			w.index(w.save(e), e)
 		}
 	})
 }
 
 // write runs fn in a transaction, after evicting the oldest notes and lists if the library is full.
-func (b Library) write(ctx context.Context, fn func(*libraryWriter)) error {
-	return b.use(ctx, true, func(db *sql.DB) error {
+func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
+	return l.use(ctx, true, func(db *sql.DB) error {
 		return database.Transact(ctx, db, func(tx *sql.Tx) error {
 			w := &libraryWriter{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
 			var size int64
 			w.scan("librarySize", &size)
-			if size > b.all.maxBytes {
+			if size > l.all.maxBytes {
 				w.exec("makeRoom", evictionBatch)
 				w.exec("evictLists")
 			}
@@ -124,20 +124,20 @@ func (b Library) write(ctx context.Context, fn func(*libraryWriter)) error {
 	})
 }
 
-func (b Library) scanJSON(ctx context.Context, statement string, into any, args ...any) error {
-	return b.use(ctx, false, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
+func (l Library) scanJSON(ctx context.Context, statement string, into any, args ...any) error {
+	return l.use(ctx, false, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
 }
 
 // Copy returns the last complete saved copy of a note, or nil.
-func (b Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
-	err = b.scanJSON(ctx, query("copyOf"), &note, noteID)
+func (l Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
+	err = l.scanJSON(ctx, query("copyOf"), &note, noteID)
 	return note, err
 }
 
 // Search returns up to size of the entries that match, after skipping some. Each has a snippet instead of its text.
-func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
+func (l Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
-	source, textQuery, titleQuery := "matching", expression(terms), ""
+	source, textQuery, titleQuery := "matching", ftsQuery(terms), ""
 	switch {
 	case textQuery == "" && q.Text != "":
 		return nil, nil
@@ -146,7 +146,7 @@ func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 	case q.Sort == xhs.ByRelevance:
 		titleQuery = "title: (" + textQuery + ")"
 	}
-	err = b.scanJSON(ctx, query(source)+query("ranked"), &entries,
+	err = l.scanJSON(ctx, query(source)+query("ranked"), &entries,
 		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
 		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("author", q.Author),
 		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", size), sql.Named("skip", skip))
@@ -159,19 +159,19 @@ func (b Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 	return entries, err
 }
 
-func (b Library) Stats(ctx context.Context) (h xhs.LibraryStats, err error) {
-	h.File, h.MaxBytes = b.path, b.all.maxBytes
-	err = b.use(ctx, false, func(db *sql.DB) error {
+func (l Library) Stats(ctx context.Context) (stats xhs.LibraryStats, err error) {
+	stats.File, stats.MaxBytes = l.path, l.all.maxBytes
+	err = l.use(ctx, false, func(db *sql.DB) error {
 		return errors.Join(
-			database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &h),
-			db.QueryRowContext(ctx, query("librarySize")).Scan(&h.Bytes))
+			database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &stats),
+			db.QueryRowContext(ctx, query("librarySize")).Scan(&stats.Bytes))
 	})
-	return h, err
+	return stats, err
 }
 
-func (b Library) remove() error {
-	b.all.mu.Lock()
-	defer b.all.mu.Unlock()
-	_ = b.all.close() // A damaged file is removed too.
-	return errors.Join(remove(b.path+"-wal"), remove(b.path+"-shm"), remove(b.path))
+func (l Library) remove() error {
+	l.all.mu.Lock()
+	defer l.all.mu.Unlock()
+	_ = l.all.close() // A damaged file is removed too.
+	return errors.Join(remove(l.path+"-wal"), remove(l.path+"-shm"), remove(l.path))
 }

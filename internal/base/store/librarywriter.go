@@ -42,8 +42,8 @@ func (w *libraryWriter) scanJSON(name string, into any, args ...any) {
 	}
 }
 
-// keep stores an entry with the values that searches filter and sort by, and returns its row number.
-func (w *libraryWriter) keep(e xhs.LibraryItem) (seq int64) {
+// save stores an entry with the values that searches filter and sort by, and returns its row number.
+func (w *libraryWriter) save(e xhs.LibraryItem) (seq int64) {
 	w.scan("keepEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
 	w.exec("keepRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListed())
 	return seq
@@ -55,5 +55,5 @@ func (w *libraryWriter) index(seq int64, e xhs.LibraryItem) {
 	if e.Kind == xhs.CommentItem {
 		e.Title = ""
 	}
-	w.exec("keepWords", seq, words(e.Title), words(e.Text+"\n"+e.Author))
+	w.exec("keepWords", seq, tokenize(e.Title), tokenize(e.Text+"\n"+e.Author))
 }

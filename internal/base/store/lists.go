@@ -9,19 +9,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveListed adds the notes that a list showed. A note that the library has already gets the newer counts, and keeps the rest.
-func (b Library) SaveListed(ctx context.Context, notes ...xhs.LibraryItem) error {
+// SaveListed adds the notes that a list showed. For a note that is already saved, it updates only the counts.
+func (l Library) SaveListed(ctx context.Context, notes ...xhs.LibraryItem) error {
 	ids := make([]string, len(notes))
 	for i, note := range notes {
 		ids[i] = note.ID
 	}
-	return b.write(ctx, func(w *libraryWriter) {
+	return l.write(ctx, func(w *libraryWriter) {
 		var saved map[string]xhs.LibraryItem
 		w.scanJSON("entriesByID", &saved, database.JSON(ids))
 		for _, note := range notes {
 			earlier, known := saved[note.ID]
 			note = mergeListed(earlier, known, note)
-			seq := w.keep(note)
+			seq := w.save(note)
 			if !known || note.Title != earlier.Title || note.Author != earlier.Author {
 				w.index(seq, note)
 			}
@@ -42,25 +42,25 @@ func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xh
 }
 
 // SaveList stores a list under a key. A list that is the user's own is never evicted.
-func (b Library) SaveList(ctx context.Context, key string, list xhs.CardList, mine bool) error {
-	return b.write(ctx, func(w *libraryWriter) { w.exec("keepList", key, mine, list.SeenAt.UnixMilli(), database.JSON(list)) })
+func (l Library) SaveList(ctx context.Context, key string, list xhs.CardList, mine bool) error {
+	return l.write(ctx, func(w *libraryWriter) { w.exec("keepList", key, mine, list.SeenAt.UnixMilli(), database.JSON(list)) })
 }
 
 // List returns the list that is stored under a key, or nil.
-func (b Library) List(ctx context.Context, key string) (list *xhs.CardList, err error) {
-	err = b.scanJSON(ctx, query("listOf"), &list, key)
+func (l Library) List(ctx context.Context, key string) (list *xhs.CardList, err error) {
+	err = l.scanJSON(ctx, query("listOf"), &list, key)
 	return list, err
 }
 
 // AuthorByNumber returns the id of the author who was last seen with a Xiaohongshu number, or "".
-func (b Library) AuthorByNumber(ctx context.Context, number string) (id string, err error) {
-	err = b.scanJSON(ctx, query("authorByNumber"), &id, number)
+func (l Library) AuthorByNumber(ctx context.Context, number string) (id string, err error) {
+	err = l.scanJSON(ctx, query("authorByNumber"), &id, number)
 	return id, err
 }
 
-// ListTouched reports whether a job may have changed a list since it was read: a write on one of its notes, a follow of the
+// ListChanged reports whether a job may have changed a list since it was read: a write on one of its notes, a follow of the
 // profile's owner or, for the user's own profile, any write. With anyFollow, every follow and unfollow counts.
-func (s *Store) ListTouched(ctx context.Context, list xhs.CardList, anyFollow bool) (touched bool, err error) {
+func (s *Store) ListChanged(ctx context.Context, list xhs.CardList, anyFollow bool) (touched bool, err error) {
 	ids := make([]string, len(list.Cards))
 	for i, card := range list.Cards {
 		ids[i] = card.ID

@@ -109,7 +109,7 @@ func TestWritesThatOutdateAList(t *testing.T) {
 		saveDoneJob(t, s, job)
 		var touched []bool
 		for _, list := range lists {
-			touched = append(touched, must(s.ListTouched(t.Context(), list, false)))
+			touched = append(touched, must(s.ListChanged(t.Context(), list, false)))
 		}
 		if got := fmt.Sprint(touched); got != want {
 			t.Errorf("a %s touched %s, want %s", job.Action, got, want)

@@ -33,14 +33,14 @@ func PeekLogin(path string) (login Login) {
 	return login
 }
 
-// HasData reports whether the database at path holds anything that its user would miss. If that cannot be told, it reports true.
+// HasData reports whether the database at path holds any user data. If it cannot be read, HasData reports true.
 func HasData(ctx context.Context, path string) bool {
 	hasData := true
 	if !exists(path) {
-		return exists(folder(path).copy())
+		return exists(dbPath(path).copyFile())
 	}
 	_ = peek(path, func(db *sql.DB) error { return db.QueryRowContext(ctx, query("hasData")).Scan(&hasData) })
-	return hasData || exists(folder(path).gapFile())
+	return hasData || exists(dbPath(path).gapFile())
 }
 
 // peek opens a database for one short read, whether or not the daemon has it open.
@@ -49,7 +49,7 @@ func peek(path string, read func(*sql.DB) error) error {
 		return errEmptied
 	}
 	// With no write-ahead log, nobody has the file open. Reading it as immutable leaves no log behind,
-	// which the next daemon would take for an unclean stop.
+	// which the next daemon would treat as an unclean stop.
 	db, err := database.ConnectReadOnly(path, !exists(path+"-wal"))
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func Snapshot(ctx context.Context, from, to string) error {
 // MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
 // It returns the names of the files that the drafts use.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
-	// The old computer may still finish such a write, so the new one must neither send it nor take it for unsent.
+	// The old computer may still finish such a write, so the new one must neither send it nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
 		"this write had not finished when the account was exported, so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB_ID"))
@@ -97,12 +97,12 @@ func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) 
 
 // Remove deletes the database at path, with the files that record its state. The daemon must not be running.
 func Remove(path string) (err error) {
-	f := folder(path)
-	for _, name := range []string{f.copy(), f.closed(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
+	f := dbPath(path)
+	for _, name := range []string{f.copyFile(), f.closedFile(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
 		err = errors.Join(err, remove(name))
 	}
 	return err
 }
 
 // HistoryGapFile returns the file that says why the job ledger in the database at path may have lost a write. It seldom exists.
-func HistoryGapFile(path string) string { return folder(path).gapFile() }
+func HistoryGapFile(path string) string { return dbPath(path).gapFile() }

@@ -10,6 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// wholeAccount is the subject of the account's own snapshots. Other subjects are note ids.
 const wholeAccount = "account"
 
 // Readings holds the saved statistics snapshots of one Xiaohongshu user.
@@ -26,7 +27,7 @@ type readingRow struct {
 	Reading any
 }
 
-func (r Readings) keep(ctx context.Context, rows ...readingRow) error {
+func (r Readings) save(ctx context.Context, rows ...readingRow) error {
 	data, err := json.Marshal(rows)
 	if err != nil {
 		return err
@@ -36,7 +37,7 @@ func (r Readings) keep(ctx context.Context, rows ...readingRow) error {
 }
 
 func (r Readings) SaveAccount(ctx context.Context, reading xhs.AccountReading) error {
-	return r.keep(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
+	return r.save(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
 }
 
 // SaveNotes saves snapshots of note statistics, and skips duplicates.
@@ -45,7 +46,7 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 	for i, note := range notes {
 		rows[i] = readingRow{note.ID, note.ReadAt.UnixMilli(), note}
 	}
-	return r.keep(ctx, rows...)
+	return r.save(ctx, rows...)
 }
 
 // AccountBefore returns the earlier snapshot that was taken closest to age before reading, or nil.

@@ -21,7 +21,7 @@ var files embed.FS
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	db    *sql.DB
-	files folder
+	files dbPath
 	log   *slog.Logger
 	// changed is set while the backup copy lacks a job, a statistics snapshot or a fact such as the pause. damaged
 	// is set once SQLite has reported corruption.
@@ -34,11 +34,11 @@ type Store struct {
 // Open opens or creates the database and migrates it.
 // A damaged or emptied database is set aside and replaced by its latest backup copy, which [Store.HistoryGap] then reports.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
-	s := &Store{files: folder(path), log: log}
+	s := &Store{files: dbPath(path), log: log}
 	if err := s.open(ctx); err != nil {
 		return nil, messages.Errorf("opening %s: %v", path, err)
 	}
-	s.stopCopying = s.keepCopying()
+	s.stopCopying = s.startCopying()
 	return s, nil
 }
 
@@ -86,7 +86,6 @@ func timeOf(milliseconds int64) time.Time {
 	return time.UnixMilli(milliseconds)
 }
 
-// selectRows runs a query, and scans each of its rows.
 func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, _ error) {
 	statement, err := s.prepared(ctx, text)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 type class int
 
 const (
-	gap class = iota
+	space class = iota
 	letter
 	digit
 	// single is a character that is a word by itself: a Chinese character, an emoji or a punctuation mark.
@@ -21,7 +21,7 @@ const (
 func classOf(r rune) class {
 	switch {
 	case unicode.IsSpace(r) || !unicode.IsGraphic(r):
-		return gap
+		return space
 	case unicode.IsDigit(r):
 		return digit
 	case r < 0x2e80 && unicode.IsLetter(r) && !unicode.Is(unicode.Thai, r):
@@ -35,44 +35,45 @@ func fold(text string) string {
 	return strings.ReplaceAll(strings.ToLower(width.Fold.String(text)), "\ufe0f", "")
 }
 
-// words splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token and a search
+// tokenize splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token and a search
 // matches a phrase. Punctuation and gaps are tokens too, so that no phrase matches across the end of a sentence.
-func words(text string) string {
-	var cut strings.Builder
-	previous := gap
+func tokenize(text string) string {
+	var out strings.Builder
+	previous := space
 	for _, r := range fold(text) {
-		now := classOf(r)
-		if now != previous || now == single {
-			cut.WriteByte(' ')
+		current := classOf(r)
+		if current != previous || current == single {
+			out.WriteByte(' ')
 		}
 		switch {
-		case now == gap && previous == single:
-			cut.WriteRune('␣')
-		case now == single && r <= unicode.MaxASCII:
+		case current == space && previous == single:
+			out.WriteRune('␣')
+		case current == single && r <= unicode.MaxASCII:
 			// Use the full-width form: the tokenizer would drop the ASCII character, and FTS5 might read it as query syntax.
-			cut.WriteString(width.Widen.String(string(r)))
-		case now != gap:
-			cut.WriteRune(r)
+			out.WriteString(width.Widen.String(string(r)))
+		case current != space:
+			out.WriteRune(r)
 		}
-		previous = now
+		previous = current
 	}
-	return cut.String()
+	return out.String()
 }
 
 // termsOf returns the parts of a query, each of which must be found.
 func termsOf(query string) []string {
-	return strings.FieldsFunc(fold(query), func(r rune) bool { return classOf(r) == gap || strings.ContainsRune(`,、;"“”「」`, r) })
+	return strings.FieldsFunc(fold(query), func(r rune) bool { return classOf(r) == space || strings.ContainsRune(`,、;"“”「」`, r) })
 }
 
 // shortestStem is the minimum number of letters for a prefix search.
 const shortestStem = 3
 
-// expression returns the FTS5 query for the terms. No character in a term is treated as query syntax.
-func expression(terms []string) string {
+// ftsQuery returns the FTS5 query for the terms. No character in a term is treated as query syntax.
+func ftsQuery(terms []string) string {
 	phrases := make([]string, len(terms))
 	for i, term := range terms {
-		phrases[i] = `"` + words(term) + `"`
-		if stem := term[len(strings.TrimRightFunc(term, func(r rune) bool { return classOf(r) == letter })):]; len(stem) >= shortestStem {
+		phrases[i] = `"` + tokenize(term) + `"`
+		beforeStem := strings.TrimRightFunc(term, func(r rune) bool { return classOf(r) == letter })
+		if len(term)-len(beforeStem) >= shortestStem {
 			phrases[i] += "*"
 		}
 	}

@@ -83,7 +83,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	return a, nil
 }
 
-// AddDrafts creates the services for stored drafts, once the account has its other services.
+// AddDrafts creates the services for stored drafts. Call it after the other services exist.
 func (a *Account) AddDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
 		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
@@ -122,8 +122,9 @@ func (a *Account) Busy() bool {
 }
 
 // Idle reports whether there is nothing to do and the browser has closed.
-func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Session.Browsing() }
+func (a *Account) Idle() bool { return !a.Busy() && a.Writes.Idle() && !a.Session.BrowserRunning() }
 
+// Scope holds the settings of one operation.
 type Scope struct {
 	Policy config.Policy
 	// Offline is set for an operation that does not contact the site.

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-func saveOf(draftID string, revision int) drafts.Save {
+func newSave(draftID string, revision int) drafts.Save {
 	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
 	return drafts.Save{CallID: rand.Text(), Input: input}
 }
@@ -29,7 +29,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
 		return job, err
 	}
-	save := saveOf(draftID, 0)
+	save := newSave(draftID, 0)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
 		return job, xhs.Errorf(xhs.Unavailable, "the write is rejected, but your reason could not be saved in its draft: %v", err).
@@ -64,7 +64,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	}
 	content := latest.Document.Content
 	stored := post.Check(content.Request().Draft, time.Now()).Post
-	save := saveOf(latest.ID, latest.Number)
+	save := newSave(latest.ID, latest.Number)
 	set, hasConflict := &save.Change.Set, false
 	if after.Title != before.Title {
 		set.Title, hasConflict = after.Title, stored.Title != before.Title
@@ -85,13 +85,13 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 		}
 	}
 	if hasConflict {
-		save.Revision = before.DraftRevision
+		save.Revision = before.DraftRevision // Save refuses any revision but the latest.
 	}
 	_, _, err = a.Drafts.Save(ctx, save)
 	return err
 }
 
-// userIDs keeps the mentions' order, which tells users with one nickname apart.
+// userIDs keeps the mentions' order, which distinguishes users who share a nickname.
 func userIDs(mentions []post.Mention) (ids []string) {
 	for _, mention := range mentions {
 		ids = append(ids, mention.User)

@@ -25,7 +25,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	// Cached names do not record their note or author, so drop them all.
 	defer a.Reads.Names.Clear()
 	for _, path := range a.store.DamagedCopies() {
-		warnOfCopy(ctx, path)
+		warnIfExists(ctx, path)
 	}
 	if text == "" {
 		if _, err := a.Writes.ForgetQuotes(ctx, func(string, names.Name) bool { return true }); err != nil {
@@ -38,21 +38,23 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 		return 0, err
 	}
 	id := cmp.Or(link.Note.ID, link.User.ID)
-	warnOfCopy(ctx, filepath.Join(a.Config.Downloads(), id))
-	traces, err := library.Matches(ctx, id)
+	warnIfExists(ctx, filepath.Join(a.Config.Downloads(), id))
+	matches, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
 	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
 	quoted, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
-		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(traces.Names, name.Author)
-		return byAuthor || quotedID == id || slices.Contains(traces.IDs, quotedID)
+		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
+		return byAuthor || quotedID == id || slices.Contains(matches.IDs, quotedID)
 	})
 	if err != nil {
 		return 0, err
 	}
 	count, err := store.Forget(ctx, library, a.store.InboxOf(userID), id)
-	count = max(count, min(quoted, 1))
+	if quoted > 0 {
+		count = max(count, 1)
+	}
 	if count == 0 && err == nil {
 		err = xhs.Errorf(xhs.NotFound, "the library holds nothing with the id %s", id).Then("Find its id with %v.", messages.Library)
 	}
@@ -61,13 +63,13 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 
 // forgetAll also resets the inbox, so that unanswered comments are read from the site again.
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
-	warnOfCopy(ctx, a.Config.Downloads())
-	held, _ := library.Stats(ctx) // A damaged library is erased too.
+	warnIfExists(ctx, a.Config.Downloads())
+	stats, _ := library.Stats(ctx) // A damaged library is erased too.
 	err := store.ForgetAll(ctx, library, a.store.InboxOf(userID))
-	return held.Notes + held.Listed + held.Comments + held.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
+	return stats.Notes + stats.Listed + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }
 
-func warnOfCopy(ctx context.Context, path string) {
+func warnIfExists(ctx context.Context, path string) {
 	if _, err := os.Stat(path); err == nil {
 		xhs.Warn(ctx, messages.New("%s was left as it is, and may still hold the text. Delete it if you do not need it.", path))
 	}

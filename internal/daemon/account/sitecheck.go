@@ -42,10 +42,10 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	inspection := site.Inspect(a.Session.Table)
 	var pages []protocol.PageCheck
 	skipRest := false
-	visit := func(name string, possible bool, open func() error, look func(context.Context, *site.Inspection) error) {
+	visit := func(name string, possible bool, open func() error, inspect func(context.Context, *site.Inspection) error) {
 		page := protocol.PageCheck{Name: name, Skipped: skipRest || !possible}
 		if !page.Skipped {
-			if err := openAndLook(open, func() error { return look(ctx, inspection) }); err != nil {
+			if err := openAndInspect(open, func() error { return inspect(ctx, inspection) }); err != nil {
 				page.Failure = a.Failures.Call("doctor --live", err)
 				skipRest = page.Failure.Kind != xhs.SiteChanged && page.Failure.Kind != xhs.NotFound
 			}
@@ -82,11 +82,11 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	return check, nil
 }
 
-// openAndLook calls open and then look. It calls look even if the page has changed, to find the table entry that no longer matches.
-func openAndLook(open, look func() error) error {
+// openAndInspect calls inspect after open, even if the page has changed, to find the table entry that no longer matches.
+func openAndInspect(open, inspect func() error) error {
 	err := open()
 	if err != nil && !xhs.IsKind(err, xhs.SiteChanged) {
 		return err
 	}
-	return cmp.Or(look(), err)
+	return cmp.Or(inspect(), err)
 }

@@ -46,7 +46,7 @@ type Site interface {
 	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
 }
 
-// NoteLister reads the list of the user's notes until enough returns true, and saves what it shows of them.
+// NoteLister reads and saves the list of the user's notes, until enough returns true.
 type NoteLister interface {
 	RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 }
@@ -160,9 +160,9 @@ type AudienceReport struct {
 // Audience reads who follows the account, and how and when its notes were viewed over the last 7 or 30 days.
 func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
 	report, _, err := takeReading(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
-		var few bool
-		report.Audience, few, report.Gaps, err = s.Site.Audience(ctx, days)
-		if few {
+		var tooFew bool
+		report.Audience, tooFew, report.Gaps, err = s.Site.Audience(ctx, days)
+		if tooFew {
 			report.FollowersNeeded = creator.MinFollowersForDemographics
 		}
 		return report, err

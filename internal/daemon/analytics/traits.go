@@ -18,7 +18,7 @@ func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) 
 	s.save(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
 }
 
-// learnVisibility reads the list of the user's notes if a note that could be ranked has never been seen there.
+// learnVisibility reads the list of the user's notes if a note has enough views to be ranked, but its visibility is unknown.
 // The table of statistics includes private notes, but does not mark them.
 func (s *Service) learnVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
 	traits, err := saved.Traits(context.WithoutCancel(ctx))
@@ -77,7 +77,6 @@ func (s *Service) reportListed(ctx context.Context, firstPage []xhs.OwnNote, isC
 	}
 }
 
-// Retitled records a note's new title.
 func (s *Service) Retitled(ctx context.Context, noteID, title string) {
 	s.save(func(saved store.Readings) error { return saved.SetTitle(context.WithoutCancel(ctx), noteID, title) })
 }

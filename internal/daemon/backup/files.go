@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// partName is the temporary name of a file until it is complete.
-const partName = ".backup.part"
+// tempName is the temporary name of a file until it is complete.
+const tempName = ".backup.part"
 
 // writeSynced writes content, syncs it to disk, and returns its hash.
 func (f *folder) writeSynced(name string, content io.Reader) (string, error) {
@@ -44,11 +44,13 @@ func (f *folder) isIntact(name string) bool { return slices.Contains(f.Files[nam
 // isEdited reports whether the user has changed a text file.
 // A file that is empty, zeroed or no longer valid JSON counts as damaged, not edited.
 func (f *folder) isEdited(name string) bool {
-	if ext := path.Ext(name); ext != ".md" && ext != ".json" || !f.has(name) || f.isIntact(name) {
+	ext := path.Ext(name)
+	if ext != ".md" && ext != ".json" || !f.has(name) || f.isIntact(name) {
 		return false
 	}
 	data, err := f.root.ReadFile(f.path(name))
-	return err != nil || len(bytes.Trim(data, "\x00")) > 0 && (path.Ext(name) != ".json" || json.Valid(data))
+	isDamaged := len(bytes.Trim(data, "\x00")) == 0 || ext == ".json" && !json.Valid(data)
+	return err != nil || !isDamaged
 }
 
 // numbered is the nth name for a file: post.md, post (2).md and so on.
@@ -88,13 +90,13 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
 		name = numbered(file.name, n)
-		written := f.Files[name]
+		hashes := f.Files[name]
 		// If the first name is not in the record (say, the record was lost), an outdated file would look edited.
-		edited := f.isEdited(name) && (n > 1 || len(written) > 0)
+		edited := f.isEdited(name) && (n > 1 || len(hashes) > 0)
 		switch {
-		case f.hashOf(name) == sum, edited && len(written) > 0 && written[len(written)-1] == sum:
+		case f.hashOf(name) == sum, edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum:
 			f.Files[name] = []string{sum}
-			f.add(name)
+			f.markCurrent(name)
 		case edited:
 			continue
 		default:
@@ -107,14 +109,14 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 }
 
 func (f *folder) replaceText(file textFile, name string, content []byte) error {
-	sum, err := f.writeSynced(partName, bytes.NewReader(content))
+	sum, err := f.writeSynced(tempName, bytes.NewReader(content))
 	if err != nil {
 		return err
 	}
-	earlier, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isIntact below.
-	if f.isIntact(name) && !file.losesContent(earlier, content) {
+	old, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isIntact below.
+	if f.isIntact(name) && !file.losesContent(old, content) {
 		// Record both hashes, since the file may have either one until the rename is done.
-		f.Files[name] = []string{xhs.Hash(earlier), sum}
+		f.Files[name] = []string{xhs.Hash(old), sum}
 		return f.commitFile(name)
 	}
 	if err := f.setAside(name); err != nil {
@@ -141,7 +143,7 @@ func (f *folder) setAsideAfter(file textFile, n int) error {
 
 // putMedia saves each source under its own name, so that a picture that was removed from a note stays in the backup.
 func (f *folder) putMedia(source, wanted string, content io.Reader) error {
-	sum, err := f.writeSynced(partName, content)
+	sum, err := f.writeSynced(tempName, content)
 	if err != nil {
 		return err
 	}
@@ -169,14 +171,14 @@ func (f *folder) nameFor(wanted, sum string) string {
 
 // commitFile saves the folder's record, and then gives the temporary file its final name.
 func (f *folder) commitFile(name string) error {
-	f.add(name)
-	if err := f.record(); err != nil {
+	f.markCurrent(name)
+	if err := f.saveRecord(); err != nil {
 		return err
 	}
-	return f.root.Rename(f.path(partName), f.path(name))
+	return f.root.Rename(f.path(tempName), f.path(name))
 }
 
-func (f *folder) add(name string) {
+func (f *folder) markCurrent(name string) {
 	if !slices.Contains(f.Current, name) {
 		f.Current = append(f.Current, name)
 	}

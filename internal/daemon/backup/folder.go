@@ -30,11 +30,11 @@ type folder struct {
 	// Version is the note's version at the last complete save. SavedAt is when the note's text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
-	// Closed is set if the site would not open that version.
+	// Closed is set if the site refused to open that version of the note.
 	Closed bool `json:"closed,omitempty"`
 	// Reread is set when the user asks for the note to be read again, and cleared after that read.
 	Reread bool `json:"reread,omitempty"`
-	// Labels is nil until the labels have been read. EditedAt is the note's edit time at that read.
+	// Labels, the note's declarations, is nil until they have been read. EditedAt is the note's edit time at that read.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why post.md does not publish as the same note.
@@ -95,8 +95,8 @@ func (f *folder) has(name string) bool {
 
 // isUpToDate reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
 func (f *folder) isUpToDate(note xhs.OwnNote) bool {
-	lost := func(name string) bool { return !f.isIntact(name) && !f.isEdited(name) }
-	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, lost)
+	isLost := func(name string) bool { return !f.isIntact(name) && !f.isEdited(name) }
+	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, isLost)
 }
 
 // priority orders the folders for saving: new notes first, then saved notes, and last the notes whose save was interrupted.
@@ -110,9 +110,9 @@ func (f *folder) priority() int {
 	return 2
 }
 
-func (f *folder) record() error {
+func (f *folder) saveRecord() error {
 	const part = recordName + ".part"
-	if _, err := f.writeSynced(part, bytes.NewReader(indented(f))); err != nil {
+	if _, err := f.writeSynced(part, bytes.NewReader(indentedJSON(f))); err != nil {
 		return err
 	}
 	return f.root.Rename(f.path(part), f.path(recordName))

@@ -22,14 +22,14 @@ var (
 	figuresFile  = textFile{"figures.json", func(_, _ []byte) bool { return false }}
 )
 
-func (r *run) open(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
+func (r *run) readNote(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
 	return withinBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
 }
 
 // save reads a note and updates its folder. The folder counts as done only once the whole note is saved.
 func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
-	detail, err := r.open(ctx, listed)
+	detail, err := r.readNote(ctx, listed)
 	f.Closed = xhs.IsKind(err, xhs.NotFound) && !listed.IsPublic()
 	if err != nil && !f.Closed {
 		return err
@@ -39,7 +39,7 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 		return err
 	}
 	if f.Closed {
-		err = f.updateAudience(listed)
+		err = f.updateVisibility(listed)
 	} else {
 		_, err = r.savePost(ctx, f, detail.Note, listed)
 	}
@@ -50,13 +50,13 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 		return err
 	}
 	f.Version, f.SavedAt, f.Reread = versionOf(listed), began, false
-	return f.record()
+	return f.saveRecord()
 }
 
 // compare rereads a note that the site's list shows as unchanged, to detect an edit of only its text. It does not update comments.
 func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (changed bool, err error) {
 	began := time.Now()
-	detail, err := r.open(ctx, listed)
+	detail, err := r.readNote(ctx, listed)
 	if err != nil {
 		return false, err
 	}
@@ -65,13 +65,13 @@ func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (chang
 		return false, err
 	}
 	f.SavedAt = began
-	return changed, f.record()
+	return changed, f.saveRecord()
 }
 
 // versionOf derives a version from a note's entry in the site's list. A new version means that the note must be read again.
 // The list has neither the text nor the edit time.
 func versionOf(n xhs.OwnNote) string {
-	_, scheduledAt := audienceOf(n)
+	_, scheduledAt := visibilityOf(n)
 	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, scheduledAt.Unix(), n.Review, n.Comments}
 	for _, address := range n.Images {
 		parts = append(parts, sourceOf(address))
@@ -100,7 +100,7 @@ func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) 
 		return readErr
 	}
 	saved := savedComments{readErr == nil && len(threads) < maxThreads, append([]xhs.Comment{}, threads...)}
-	_, err := f.putText(commentsFile, indented(saved))
+	_, err := f.putText(commentsFile, indentedJSON(saved))
 	return cmp.Or(err, readErr)
 }
 
@@ -127,8 +127,8 @@ func commentTexts(file []byte) map[string]string {
 
 func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []xhs.Comment, err error) {
 	first := detail.Comments
-	folded := slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
-	if first.CutShort == nil && !first.HasMore && !folded {
+	hasMoreReplies := slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
+	if first.CutShort == nil && !first.HasMore && !hasMoreReplies {
 		return first.Items, nil
 	}
 	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
@@ -156,7 +156,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 // putFigures saves a note's statistics. They come from the site's list, so every backup updates them.
 func (f *folder) putFigures(n xhs.OwnNote) error {
 	figures := xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}
-	_, err := f.putText(figuresFile, indented(struct {
+	_, err := f.putText(figuresFile, indentedJSON(struct {
 		ID           string     `json:"id"`
 		Title        string     `json:"title"`
 		PostedAt     time.Time  `json:"postedAt,omitzero"`
@@ -167,7 +167,7 @@ func (f *folder) putFigures(n xhs.OwnNote) error {
 	return err
 }
 
-func indented(value any) []byte {
+func indentedJSON(value any) []byte {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

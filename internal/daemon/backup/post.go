@@ -34,7 +34,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	saved := postfile.Note{
 		Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
 	}
-	saved.Visibility, saved.ScheduledAt = audienceOf(listed)
+	saved.Visibility, saved.ScheduledAt = visibilityOf(listed)
 	var hasAllMentions bool
 	saved.Mentions, hasAllMentions = mentionsOf(note)
 	for _, image := range note.ImageList {
@@ -72,7 +72,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	return text != earlier && earlier != "", err
 }
 
-// postText returns the text of a post file that has not changed since a backup wrote it, if there is one.
+// postText returns the text of the first post file that the user has not edited.
 func (f *folder) postText() (text string, found bool) {
 	for n := 1; n == 1 || f.Files[numbered(postFile.name, n)] != nil; n++ {
 		name := numbered(postFile.name, n)
@@ -83,22 +83,23 @@ func (f *folder) postText() (text string, found bool) {
 	return "", false
 }
 
-// updateAudience updates the visibility in the post file of a note that no longer opens.
+// updateVisibility updates the visibility in the post file of a note that no longer opens.
 // The file must not publish the note to more people than can see it now.
-func (f *folder) updateAudience(listed xhs.OwnNote) error {
+func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 	text, found := f.postText()
 	if !found {
 		return nil
 	}
-	visibility, scheduledAt := audienceOf(listed)
+	visibility, scheduledAt := visibilityOf(listed)
 	_, err := f.putText(postFile, []byte(postfile.WithAudience(text, visibility, scheduledAt)))
 	return err
 }
 
-// audienceOf returns a note's visibility and scheduled time. It returns private if a post file cannot express either of them.
-func audienceOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
+// visibilityOf returns a note's visibility and scheduled time. It returns private if a post file cannot express either of them.
+func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
 	visibility = post.Visibility(listed.Visibility)
-	if visibility != post.Public && visibility != post.Friends || listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero() {
+	isTimeUnknown := listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero()
+	if isTimeUnknown || visibility != post.Public && visibility != post.Friends {
 		visibility = post.Private
 	}
 	// The list keeps the scheduled time after a note is published.
@@ -142,7 +143,7 @@ func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
 func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
 		if name := f.Media[sourceOf(address)]; name != "" && f.isIntact(name) {
-			f.add(name)
+			f.markCurrent(name)
 			return nil
 		}
 		return func(name string, content io.Reader) error { return f.putMedia(sourceOf(address), name, content) }

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// longestWait is how long a backup waits for a budget. It is enough for a per-minute budget, but not for a daily one.
-	longestWait = 2 * time.Minute
+	// maxBudgetWait is how long a backup waits for a budget. It is enough for a per-minute budget, but not for a daily one.
+	maxBudgetWait = 2 * time.Minute
 	// maxFailures is how many notes in a row may fail before the backup stops.
 	maxFailures = 3
 	pageSize    = 100
@@ -29,6 +29,7 @@ const (
 	compareAfter = 20 * time.Hour
 )
 
+// run is one backup in progress.
 type run struct {
 	protocol.Backup
 	reads      *reads.Reader
@@ -133,14 +134,14 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		first, second := folders[a.ID], folders[b.ID]
 		return cmp.Or(first.priority()-second.priority(), first.SavedAt.Compare(second.SavedAt))
 	})
-	var due, unchanged []xhs.OwnNote
+	var outdated, unchanged []xhs.OwnNote
 	for _, note := range notes {
 		f := folders[note.ID]
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if !f.isUpToDate(note) || r.reads.ChangedSince(ctx, note.ID, f.SavedAt) {
-			due = append(due, note)
+			outdated = append(outdated, note)
 			continue
 		}
 		if err := f.putFigures(note); err != nil {
@@ -149,7 +150,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		unchanged = append(unchanged, note)
 		r.count(f, note, false)
 	}
-	if err := r.saveEach(ctx, folders, due); err != nil {
+	if err := r.saveEach(ctx, folders, outdated); err != nil {
 		return err
 	}
 	if err := r.compareOldest(ctx, folders, unchanged); err != nil {
@@ -164,7 +165,7 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	for _, note := range notes {
 		if f := folders[note.ID]; f != nil {
 			f.Reread = true
-			if err := f.record(); err != nil {
+			if err := f.saveRecord(); err != nil {
 				return err
 			}
 		}
@@ -216,10 +217,10 @@ func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
 }
 
 func endsBackup(ctx context.Context, err error) bool {
-	_, inFile := errors.AsType[*fs.PathError](err)
-	_, inRename := errors.AsType[*os.LinkError](err)
+	_, isFileError := errors.AsType[*fs.PathError](err)
+	_, isRenameError := errors.AsType[*os.LinkError](err)
 	refused := site.IsFatal(err) || xhs.IsKind(err, xhs.RateLimited) || xhs.IsKind(err, xhs.NotAllowed)
-	return err != nil && (inFile || inRename || refused || ctx.Err() != nil)
+	return err != nil && (isFileError || isRenameError || refused || ctx.Err() != nil)
 }
 
 func openDir(dir string) (*os.Root, error) {
@@ -307,7 +308,7 @@ func (r *run) waitForBudget(ctx context.Context, err error) error {
 		return err
 	}
 	retryAt := xhs.AsError(err).Context.RetryAt
-	if retryAt.IsZero() || time.Until(retryAt) > longestWait {
+	if retryAt.IsZero() || time.Until(retryAt) > maxBudgetWait {
 		return err
 	}
 	r.update(func(p *protocol.BackupProgress) {

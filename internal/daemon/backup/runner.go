@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// lease is how long a backup continues while no command follows it.
-	lease = 2 * time.Second
+	// idleTimeout is how long a backup continues after the last call to Follow.
+	idleTimeout = 2 * time.Second
 	// reportInterval is how long Follow waits before it reports progress.
 	reportInterval = 300 * time.Millisecond
 )
 
-// Runner runs one backup at a time, for as long as a command follows it. It is safe for concurrent use.
+// Runner runs one backup at a time, while a command keeps calling Follow. It is safe for concurrent use.
 type Runner struct {
 	reads *reads.Reader
 
@@ -74,7 +74,7 @@ func (b *Runner) leave() {
 	defer b.mu.Unlock()
 	b.followers--
 	if b.followers == 0 {
-		b.abandoned = time.AfterFunc(lease, b.current.cancel)
+		b.abandoned = time.AfterFunc(idleTimeout, b.current.cancel)
 	}
 }
 

@@ -41,11 +41,15 @@ type loginPage struct {
 }
 
 func (c *Console) login(visit) (any, error) {
-	page := loginPage{Pending: c.account.Session.PendingLogin(), Lapsed: c.account.Session.LoginLapsed()}
+	page := loginPage{Pending: c.account.Session.PendingLogin(), Lapsed: c.account.Session.LoginTimedOut()}
 	if page.Pending != nil && page.Pending.QR != "" {
-		page.QR = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString([]byte(page.Pending.QR)))
+		page.QR = pngURL([]byte(page.Pending.QR))
 	}
 	return page, nil
+}
+
+func pngURL(png []byte) template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 }
 
 // advanceLogin starts a login, renews its code, or enters the SMS code.

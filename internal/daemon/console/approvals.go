@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// The approvals page follows a job for this long after it last changed, if the job is among the newest.
+// The approvals page shows an approved job for followedFor after its last change, if it is among the newest followedJobs.
 const (
 	followedFor  = 10 * time.Minute
 	followedJobs = 30
@@ -73,7 +73,7 @@ func (c *Console) approvals(v visit) (any, error) {
 	return page, err
 }
 
-// seenCorrections returns how many corrections the job had when the form's page showed it.
+// seenCorrections returns how many corrections the job had when the form was loaded.
 func seenCorrections(v visit) int {
 	seen, _ := strconv.Atoi(v.PostFormValue("seen"))
 	return seen
@@ -81,11 +81,11 @@ func seenCorrections(v visit) int {
 
 func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(id) }
 
-// approve leads to a page that follows the job, since an approved job can still fail.
+// approve redirects to a page that shows the job's progress, since an approved job can still fail.
 func (c *Console) approve(v visit) (redirect, error) {
 	id := v.PathValue("job")
 	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, Seen: new(seenCorrections(v))})
-	if err != nil || strings.Contains(v.back(), "job=") {
+	if err != nil || strings.Contains(v.returnPath(), "job=") {
 		return redirect{path: jobPath("/approvals", id)}, err
 	}
 	return redirect{path: "/approvals?approved=" + url.QueryEscape(id)}, nil
@@ -98,7 +98,7 @@ func (c *Console) reject(v visit) (redirect, error) {
 		next.message = messages.New("Sent back. The assistant gets your reason when it next checks this write.")
 	}
 	_, err := c.account.Decide(v.Context(), decision)
-	if err != nil || strings.Contains(v.back(), "job=") {
+	if err != nil || strings.Contains(v.returnPath(), "job=") {
 		next.path = jobPath("/approvals", decision.JobID)
 	}
 	return next, err
@@ -136,9 +136,9 @@ func (c *Console) correct(v visit) (redirect, error) {
 
 // serveMedia serves a pending post's copy of a media file. That copy is the one that would be uploaded.
 func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
-	entry, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
-	path, mime := fileOf(entry.Proposal, r.PathValue("file"))
-	if err != nil || path == "" || !entry.Status.Pending() {
+	job, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
+	path, mime := fileOf(job.Proposal, r.PathValue("file"))
+	if err != nil || path == "" || !job.Status.Pending() {
 		notFound(w, r)
 		return
 	}

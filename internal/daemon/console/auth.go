@@ -61,8 +61,8 @@ type visitor struct {
 
 func (m *authMiddleware) secure() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
 
-// homeOf returns the path prefix of the pages that a cookie opens. A browser sends a cookie to every port of its host, but only under the
-// cookie's path. With plain HTTP any local program can listen on such a port, so the path is then a secret.
+// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret. A browser sends a cookie to
+// every port of its host, where any local program can listen, but only for URLs under the cookie's path.
 func (m *authMiddleware) homeOf(secret string) string {
 	if m.secure() {
 		return m.fixed.Prefix
@@ -86,7 +86,7 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			r.URL.Path, r.URL.RawPath = prefix+r.URL.Path, ""
 		}
 		switch v, signedIn := m.visitorOf(r); {
-		case !m.isOwn(r):
+		case !m.isTrusted(r):
 			m.refuse(w, r, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
@@ -108,9 +108,9 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 	})
 }
 
-// isOwn rejects requests from other sites' pages, and host names that another party's DNS could point here.
+// isTrusted rejects requests from other sites' pages, and host names that another party's DNS could point here.
 // It accepts any port, since a tunnel may change the port. It trusts no forwarding header.
-func (m *authMiddleware) isOwn(r *http.Request) bool {
+func (m *authMiddleware) isTrusted(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(m.fixed.Origin, "http://"+r.Host) {
 		return false
 	}

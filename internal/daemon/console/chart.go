@@ -24,7 +24,7 @@ type chart struct {
 	// Last is the latest sample that has a value.
 	Last sample
 	// Known counts the samples that have a value, and Total is their sum.
-	// Adds is set if the values are daily counts, whose sum is meaningful, and not a running total.
+	// Adds is set for daily counts, whose sum is meaningful. It is false for a running total.
 	Total, Known int
 	Adds         bool
 	// Line is SVG path data. Dots marks each value, since a value between two gaps has no line.
@@ -54,16 +54,16 @@ func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
 	c.High = max(c.High, c.Low+1)
 
 	var line, dots strings.Builder
-	pen := "M"
+	command := "M"
 	for i, s := range samples {
 		if s.Value == nil {
-			pen = "M"
+			command = "M"
 			continue
 		}
 		point := fmt.Sprintf("%d.5 %.1f", i, plotHeight*float64(c.High-*s.Value)/float64(c.High-c.Low))
-		line.WriteString(pen + point)
+		line.WriteString(command + point)
 		dots.WriteString("M" + point + "h0")
-		pen = "L"
+		command = "L"
 	}
 	c.Line, c.Dots = line.String(), dots.String()
 	return c, true

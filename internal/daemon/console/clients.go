@@ -40,16 +40,16 @@ func (c *clients) close() {
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
-	// Level is the preselected level. Meanings names the set of descriptions to show beside the levels.
+	// Level is the preselected level. Meanings is the group of [labels] that describes the levels.
 	Level, Meanings string
 	// Revoking is the client that the user is asked to confirm revoking.
 	Revoking *access.APIClient
 	// Request and Added are each shown once, in response to a form. No link can show either.
 	Request *access.Request
-	Added   *added
+	Added   *newClient
 }
 
-type added struct{ Name, Token string }
+type newClient struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
@@ -59,7 +59,7 @@ func (c *clients) load(v visit) (any, error) {
 	}
 	if v.flash != nil {
 		page.Request, _ = v.flash.once.(*access.Request)
-		page.Added, _ = v.flash.once.(*added)
+		page.Added, _ = v.flash.once.(*newClient)
 	}
 	clientStore, err := c.open(v.Context())
 	if err == nil {
@@ -85,8 +85,8 @@ func (c *clients) editing(edit func(*access.ClientStore, visit) (redirect, error
 
 func addClient(clientStore *access.ClientStore, v visit) (redirect, error) {
 	name := strings.TrimSpace(v.PostFormValue("name"))
-	a, token, err := clientStore.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
-	return redirect{once: &added{a.Name, token}}, err
+	client, token, err := clientStore.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
+	return redirect{once: &newClient{client.Name, token}}, err
 }
 
 func revokeClient(clientStore *access.ClientStore, v visit) (redirect, error) {

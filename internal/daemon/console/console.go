@@ -28,8 +28,8 @@ import (
 const (
 	// requestTimeout bounds each request. The slowest is the one that starts a login.
 	requestTimeout = 45 * time.Second
-	// watchedFor is how long the console counts as watched after a request. It spans several refresh intervals of a visible page.
-	watchedFor = 10 * time.Second
+	// inViewFor is how long the console counts as on screen after a request. It spans several refresh intervals of a visible page.
+	inViewFor = 10 * time.Second
 )
 
 // Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.NewSignInLink].
@@ -46,7 +46,7 @@ type Console struct {
 
 // endpoint is the console's listener at one address. Closing it invalidates its links and the sign-ins of unpaired devices.
 type endpoint struct {
-	at   *net.TCPAddr
+	addr *net.TCPAddr
 	auth *authMiddleware
 	stop func()
 }
@@ -70,17 +70,17 @@ func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.Sig
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
 	port := int(address.Port)
-	l, fixed := c.current, c.account.Config.Daemon.Console
+	current, fixed := c.current, c.account.Config.Daemon.Console
 	isFixed := fixed.Origin != ""
 	switch {
 	case !isFixed:
-		if l == nil || l.auth.host != host || port != 0 && port != l.at.Port {
-			err = c.move(host, port)
+		if current == nil || current.auth.host != host || port != 0 && port != current.addr.Port {
+			err = c.listenAt(host, port)
 		}
 	case host != protocol.Loopback || port != 0 && port != fixed.Port:
 		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", fixed.URL(), fixed.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
-	case l == nil:
+	case current == nil:
 		err = c.listenFixed()
 	}
 	if err != nil {
@@ -89,28 +89,28 @@ func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.Sig
 	return c.current.newSignInLink(), nil
 }
 
-func (l *endpoint) newSignInLink() protocol.SignInLink {
-	host := l.auth.host
-	key, expiry := l.auth.newLinkKey()
-	invitation := protocol.SignInLink{
+func (e *endpoint) newSignInLink() protocol.SignInLink {
+	host := e.auth.host
+	key, expiry := e.auth.newLinkKey()
+	link := protocol.SignInLink{
 		Message: messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.",
 			linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
-		ForOtherDevices: l.auth.fixed.Origin != "" || !l.at.IP.IsLoopback() && !l.at.IP.IsUnspecified(),
+		ForOtherDevices: e.auth.fixed.Origin != "" || !e.addr.IP.IsLoopback() && !e.addr.IP.IsUnspecified(),
 	}
-	if !l.at.IP.IsLoopback() {
-		invitation.Warnings = append(invitation.Warnings, messages.New(
+	if !e.addr.IP.IsLoopback() {
+		link.Warnings = append(link.Warnings, messages.New(
 			"The console is plain HTTP, so anyone on the network can read it and take over your session. "+
 				"An SSH tunnel is safer: run %v here, and `ssh -L %[2]d:127.0.0.1:%[2]d THIS-MACHINE` where your browser is.",
-			messages.Console.With("port", strconv.Itoa(l.at.Port)), l.at.Port))
+			messages.Console.With("port", strconv.Itoa(e.addr.Port)), e.addr.Port))
 	}
-	if l.at.IP.IsUnspecified() {
+	if e.addr.IP.IsUnspecified() {
 		host = protocol.Loopback
-		invitation.Message = messages.New("%s From another machine, put this one's IP address in place of %s.",
-			invitation.Message, protocol.Loopback)
+		link.Message = messages.New("%s From another machine, put this one's IP address in place of %s.",
+			link.Message, protocol.Loopback)
 	}
-	invitation.URL = cmp.Or(l.auth.fixed.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(l.at.Port))) + signInPath + "?key=" + key
-	return invitation
+	link.URL = cmp.Or(e.auth.fixed.URL(), "http://"+net.JoinHostPort(host, strconv.Itoa(e.addr.Port))) + signInPath + "?key=" + key
+	return link
 }
 
 func (c *Console) listenFixed() error {
@@ -127,8 +127,8 @@ func (c *Console) listenFixed() error {
 	return nil
 }
 
-func (c *Console) move(host string, port int) error {
-	if c.current != nil && c.current.at.Port == port {
+func (c *Console) listenAt(host string, port int) error {
+	if c.current != nil && c.current.addr.Port == port {
 		c.stop()
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
@@ -143,8 +143,8 @@ func (c *Console) move(host string, port int) error {
 
 func (c *Console) open(listener net.Listener, auth *authMiddleware) {
 	auth.phoneLinks = c.account.Phone
-	c.current = &endpoint{at: listener.Addr().(*net.TCPAddr), auth: auth, stop: c.serve(listener, auth.guard(c.routes()))}
-	c.log.Info("console listening", "address", c.current.at)
+	c.current = &endpoint{addr: listener.Addr().(*net.TCPAddr), auth: auth, stop: c.serve(listener, auth.guard(c.routes()))}
+	c.log.Info("console listening", "address", c.current.addr)
 }
 
 // serve serves until stop is called, which cancels the requests in progress and waits for them.
@@ -195,4 +195,4 @@ func (c *Console) Close() {
 func (c *Console) LastUsed() time.Time { return time.Unix(0, c.lastUsed.Load()) }
 
 // IsInView reports whether a page of the console is on somebody's screen.
-func (c *Console) IsInView() bool { return time.Since(c.LastUsed()) < watchedFor }
+func (c *Console) IsInView() bool { return time.Since(c.LastUsed()) < inViewFor }

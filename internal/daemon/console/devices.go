@@ -70,7 +70,7 @@ func derive(parts ...string) string {
 	return xhs.Hash(strings.Join(parts, "\n"))
 }
 
-// lock acquires the lock and drops expired sign-ins.
+// lock also drops expired sign-ins.
 func (d *devices) lock() (unlock func()) {
 	d.mu.Lock()
 	d.all = slices.DeleteFunc(d.all, func(s signIn) bool { return time.Now().After(s.ExpiresAt) })
@@ -105,7 +105,7 @@ func (d *devices) add(s signIn) error {
 	return err
 }
 
-// pairedUntil returns when the pairing of a device, or of the sign-in with this hash, ends.
+// pairedUntil returns the latest expiry of the paired sign-ins with this device id or hash.
 func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) {
 	defer d.lock()()
 	for _, s := range d.all {
@@ -167,8 +167,7 @@ func (c *Console) Devices() []protocol.Device {
 	return listed
 }
 
-// End signs a device out. Its next request is refused.
-func (c *Console) End(id string) error {
+func (c *Console) SignOut(id string) error {
 	found, err := c.devices.remove(func(s signIn) bool { return strings.EqualFold(s.ID, strings.TrimSpace(id)) })
 	if !found {
 		return xhs.Errorf(xhs.NotFound, "no device with the id %.40q is signed in", id).
@@ -177,8 +176,8 @@ func (c *Console) End(id string) error {
 	return err
 }
 
-// EndAll signs every device out, and invalidates unused links.
-func (c *Console) EndAll() error {
+// SignOutAll also invalidates unused sign-in links.
+func (c *Console) SignOutAll() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current != nil {
@@ -191,13 +190,13 @@ func (c *Console) EndAll() error {
 func (c *Console) deviceList(visit) (any, error) { return c.Devices(), nil }
 
 func (c *Console) endDevice(v visit) (redirect, error) {
-	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.End(v.PathValue("device"))
+	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.SignOut(v.PathValue("device"))
 }
 
-// nameOf builds a device's name from fixed strings only, since the User-Agent is untrusted.
-func nameOf(userAgent string) string {
-	first := func(marksAndNames ...string) string {
-		for pair := range slices.Chunk(marksAndNames, 2) {
+// deviceName builds a device's name from fixed strings only, since the User-Agent is untrusted.
+func deviceName(userAgent string) string {
+	first := func(keywordsAndNames ...string) string {
+		for pair := range slices.Chunk(keywordsAndNames, 2) {
 			if strings.Contains(userAgent, pair[0]) {
 				return pair[1]
 			}

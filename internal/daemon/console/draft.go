@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"html/template"
 	"net/http"
 	"slices"
@@ -35,13 +34,13 @@ func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 
 		"POST /drafts/{draft}/edit":     c.changeDraft(c.editText),
 		"POST /drafts/{draft}/pictures": c.changeDraft(c.arrangePictures),
-		"POST /drafts/{draft}/section":  c.changeDraft(c.settleSection),
+		"POST /drafts/{draft}/section":  c.changeDraft(c.keepOrOmit),
 		"POST /drafts/{draft}/feedback": c.changeDraft(c.leaveFeedback),
 		"POST /drafts/{draft}/posted":   c.changeDraft(c.markPosted),
 		"POST /drafts/{draft}/bin":      c.changeDraft(c.moveToBin),
 		"POST /drafts/{draft}/photos":   c.addPhoto,
 		"POST /drafts/{draft}/publish":  c.formHandler(c.publishDraft),
-		"POST /drafts/{draft}/code":     c.formHandler(c.showCode),
+		"POST /drafts/{draft}/code":     c.formHandler(c.showQRCode),
 		"POST /drafts/{draft}/hand":     c.openByHand,
 	}
 }
@@ -65,13 +64,13 @@ type draftPage struct {
 	Candidates []store.DatedNote
 	Figures    *store.NoteFigures
 	FailedJob  *xhs.Job
-	// Code is the QR code of a link that has just been made.
+	// Code is the QR code of Link, a phone link that was just created.
 	Code template.URL
 	Link phone.Link
 }
 
 type picture struct {
-	// Version changes whenever the picture may have changed, so that the browser can keep it.
+	// Version changes whenever the picture may have changed, so that the browser can cache it.
 	Version string
 	// Photo is the position among the draft's photos, from 1. It is 0 for a card.
 	Photo int
@@ -109,7 +108,7 @@ func (c *Console) draft(v visit) (any, error) {
 		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
 	}
 	if !d.IsOnSite() {
-		// The unsure sections have buttons of their own.
+		// The page shows each held section with its own buttons, not as a problem.
 		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Unsure != nil })
 	}
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
@@ -124,7 +123,7 @@ func (c *Console) draft(v visit) (any, error) {
 		page.Link, _ = v.flash.once.(phone.Link)
 	}
 	if page.Link.QR != nil {
-		page.Code = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(page.Link.QR))
+		page.Code = pngURL(page.Link.QR)
 	}
 	var candidatesErr, figuresErr, jobErr error
 	page.Candidates, candidatesErr = service.Candidates(ctx, d.Summary)

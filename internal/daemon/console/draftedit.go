@@ -36,8 +36,8 @@ type draftForm struct {
 	seen, latest drafts.Draft
 }
 
-// changeDraft handles a form that changes a draft. ask fills in the save, and returns the message to show after it.
-func (c *Console) changeDraft(ask func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
+// changeDraft handles a form that changes a draft. fill completes the save request, and returns the success message.
+func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
 	return c.formHandler(func(v visit) (next redirect, err error) {
 		form, id := draftForm{visit: v}, v.PathValue("draft")
 		next.path = draftPath(id)
@@ -48,7 +48,7 @@ func (c *Console) changeDraft(ask func(draftForm, *drafts.Save) (messages.Text, 
 		}
 		save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: draftPolicy, DraftID: id, Revision: form.latest.Number}}
 		if err == nil {
-			next.message, err = ask(form, &save)
+			next.message, err = fill(form, &save)
 		}
 		if err != nil {
 			return next, err
@@ -78,7 +78,7 @@ func formOf(d drafts.Document) map[string]string {
 	return form
 }
 
-// normalizeFormText returns a text without the differences that a round trip through a form makes.
+// normalizeFormText trims a text and normalizes its line breaks, which a form changes.
 func normalizeFormText(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
@@ -127,8 +127,8 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 	return messages.New("Saved."), nil
 }
 
-func (*Console) settleSection(f draftForm, save *drafts.Save) (messages.Text, error) {
-	// An index names the same section only in the same source.
+func (*Console) keepOrOmit(f draftForm, save *drafts.Save) (messages.Text, error) {
+	// The form identifies sections by index, so the source text must be unchanged.
 	seen, latest := f.seen.Document.Content.Reading, f.latest.Document.Content.Reading
 	if seen == nil || latest == nil || seen.Source.Text != latest.Source.Text {
 		return messages.Text{}, errChangedMeanwhile()
@@ -180,9 +180,9 @@ func isPhotoUpload(r *http.Request) bool {
 	return r.Header.Get(csrfHeader) != "" && strings.HasSuffix(r.URL.Path, "/photos")
 }
 
-// addPhoto appends the photo in the request's body to a draft. It answers a script, in plain text.
+// addPhoto appends the photo in the request's body to a draft. A script calls it, so errors are plain text.
 func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
-	// A phone on a slow link needs longer than other requests get.
+	// An upload from a phone on a slow network needs a longer timeout.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(photoTimeout))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), photoTimeout)
 	defer cancel()

@@ -12,11 +12,9 @@ var draftStatusLabels = map[string]messages.Text{
 	"discarded":         messages.New("In the bin"),
 	"rejected":          messages.New("Failed the review"),
 	"unknown":           messages.New("May have been posted"),
-	"queued": messages.New(
-		"Being published",
-	),
-	"running":         messages.New("Being published"),
-	"awaiting_person": messages.New("Being published"),
+	"queued":            messages.New("Being published"),
+	"running":           messages.New("Being published"),
+	"awaiting_person":   messages.New("Being published"),
 }
 
 // fieldLabels name the arguments of a post.

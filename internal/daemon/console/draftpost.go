@@ -12,13 +12,13 @@ import (
 	"xhs-mcp/internal/daemon/phone"
 )
 
-// shownRevision names the revision that the form's page showed, so that nothing else is posted.
+// shownRevision selects the revision that the user saw, so that no other is posted.
 func shownRevision(v visit) draft.Input {
 	revision, _ := strconv.Atoi(v.PostFormValue("revision"))
 	return draft.Input{Policy: draftPolicy, DraftID: v.PathValue("draft"), Revision: revision}
 }
 
-// publishDraft makes a job that waits for approval. The approval page is the user's last look at what will be sent.
+// publishDraft creates a job that waits for approval, so that the user can check it once more.
 func (c *Console) publishDraft(v visit) (redirect, error) {
 	in, back := shownRevision(v), redirect{path: draftPath(v.PathValue("draft"))}
 	if v.PostFormValue("not_posted") != "" {
@@ -40,6 +40,7 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	return redirect{path: "/approvals?job=" + ticket.ID}, nil
 }
 
+// inUsersWords rewrites the errors whose advice is meant for a model.
 func inUsersWords(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonDraftChanged:
@@ -54,7 +55,7 @@ func inUsersWords(err error) error {
 // ownAddress returns the console's address as the visitor's browser reaches it.
 func (v visit) ownAddress() string { return cmp.Or(v.visitor.auth.fixed.URL(), "http://"+v.Host) }
 
-// openByHand takes this browser to the page from which a draft is posted by hand.
+// openByHand redirects to the page for posting a draft by hand.
 func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r)
 	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{Console: new(v.ownAddress())})
@@ -67,8 +68,8 @@ func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	})(w, r)
 }
 
-// showCode makes a link for another device. It opens a port only if the user's settings allow that.
-func (c *Console) showCode(v visit) (redirect, error) {
+// showQRCode creates a phone link and its QR code. It opens a port only if the user's settings allow that.
+func (c *Console) showQRCode(v visit) (redirect, error) {
 	next := redirect{path: draftPath(v.PathValue("draft"))}
 	settings, err := c.account.Config.Reload()
 	if err != nil {

@@ -16,5 +16,5 @@ func statusOf(err error) int {
 	return http.StatusServiceUnavailable
 }
 
-// fail answers a script's request with plain text.
-func fail(w http.ResponseWriter, err error) { http.Error(w, err.Error(), statusOf(err)) }
+// writeError answers a script's request with plain text.
+func writeError(w http.ResponseWriter, err error) { http.Error(w, err.Error(), statusOf(err)) }

@@ -56,10 +56,11 @@ func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc
 // takeFlash removes and returns this page's flash. It leaves a flash meant for another page, which may be loading in another tab.
 func takeFlash(v visit) (taken *flash) {
 	v.visitor.update(func(s *signIn) {
-		if n := s.flash; n != nil && time.Since(n.at) > flashLifetime {
+		switch {
+		case s.flash == nil || time.Since(s.flash.at) > flashLifetime:
 			s.flash = nil
-		} else if n != nil && n.page == v.URL.Path {
-			taken, s.flash = n, nil
+		case s.flash.page == v.URL.Path:
+			taken, s.flash = s.flash, nil
 		}
 	})
 	return taken
@@ -75,8 +76,8 @@ func (v visit) refusedForm() url.Values {
 
 var pagePath = xhs.Pattern(`^/[a-z]*$`)
 
-// back returns the path and query of the page that submitted a form, as the form reports them. The path is always inside the console.
-func (v visit) back() string {
+// returnPath returns the path and query of the page that submitted a form, as the form reports them. The path is always inside the console.
+func (v visit) returnPath() string {
 	path, query, _ := strings.Cut(v.PostFormValue("back"), "?")
 	values, _ := url.ParseQuery(query)
 	if !pagePath().MatchString(path) {
@@ -87,5 +88,5 @@ func (v visit) back() string {
 
 func switchLanguage(v visit) (redirect, error) {
 	v.visitor.update(func(s *signIn) { s.Language, _ = messages.ParseLanguage(v.PostFormValue("to")) })
-	return redirect{path: v.back()}, nil
+	return redirect{path: v.returnPath()}, nil
 }

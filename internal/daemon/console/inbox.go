@@ -19,7 +19,7 @@ import (
 
 const (
 	commentsPerPage = 50
-	// answeredFor is how long an answered comment keeps its place, so that the next one does not move under the user's thumb.
+	// answeredFor is how long an answered comment stays listed, so that the list does not shift while the user is tapping.
 	answeredFor = 15 * time.Minute
 )
 
@@ -48,10 +48,9 @@ type inboxItem struct {
 	Failure *xhs.Error
 }
 
-// CanBeAnswered reports whether the comment can be answered now.
 func (i inboxItem) CanBeAnswered() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
 
-// commentFailure carries a failure to the comment that it is about, since the top of the page is out of sight.
+// commentFailure is an error to show beside its comment, since the top of the page may be off screen.
 type commentFailure struct {
 	id  string
 	err *xhs.Error
@@ -93,7 +92,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	replies, settled, err := c.account.Writes.Replies(ctx)
+	replies, handled, err := c.account.Writes.Replies(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +100,11 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	for _, comment := range comments {
 		comment.DraftID = draftOf[comment.NoteID]
 		item := inboxItem{InboxComment: comment}
-		if job, found := replies[comment.ID]; found && (job.Status != xhs.StatusDone || settled[comment.ID]) {
+		if job, found := replies[comment.ID]; found && (job.Status != xhs.StatusDone || handled[comment.ID]) {
 			item.Job = &job
 		}
 		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredFor
-		if isJustAnswered || !settled[comment.ID] && !settled[comment.NoteID] {
+		if isJustAnswered || !handled[comment.ID] && !handled[comment.NoteID] {
 			items = append(items, item)
 		}
 	}
@@ -118,11 +117,11 @@ func (c *Console) readInbox(v visit) (redirect, error) {
 	if err != nil {
 		return next, err
 	}
-	settled, err := c.account.Writes.HandledIDs(ctx)
+	handled, err := c.account.Writes.HandledIDs(ctx)
 	if err != nil {
 		return next, err
 	}
-	page, err := c.account.Inbox.List(ctx, settled, xhs.Window{Limit: commentsPerPage})
+	page, err := c.account.Inbox.List(ctx, handled, xhs.Window{Limit: commentsPerPage})
 	if page.StaleReason != nil {
 		next.message = messages.New("The inbox is not fully up to date: %v.", xhs.AsError(page.StaleReason))
 	}
@@ -142,7 +141,7 @@ func (c *Console) reply(v visit) error {
 	if err != nil {
 		return err
 	}
-	// With the names known, the approval needs no visit to the note.
+	// Cache the names, so that the approval need not open the note.
 	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
 	ticket, err := c.account.Writes.Comment(ctx, caller, writes.NewComment{
@@ -154,7 +153,7 @@ func (c *Console) reply(v visit) error {
 	return err
 }
 
-// caller makes the console's own writes. They always wait for the user's approval.
+// caller returns the caller for the console's own writes. They always wait for the user's approval.
 func (c *Console) caller() protocol.Caller {
 	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
 	caller.Policy.Approval = true

@@ -29,7 +29,7 @@ var measures = []measure{
 	{"gained", func(f xhs.Figures) *int { return f.FollowersGained }},
 }
 
-const posted = "posted"
+const postedColumn = "posted"
 
 type insightsPage struct {
 	Days   int
@@ -86,7 +86,7 @@ func (c *Console) insights(v visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	page.draw(history, now)
+	page.addCharts(history, now)
 	page.Week, err = c.weekReview(v.Context(), history)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (c *Console) insights(v visit) (any, error) {
 	for i, note := range notes {
 		readings[i] = note.NoteReading
 	}
-	page.list(readings, v.FormValue("sort"))
+	page.addTable(readings, v.FormValue("sort"))
 	page.Findings = insights.Of(notes)
 	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroup, insights.MinRanked
 	page.Audience, err = c.account.Analytics.SavedAudience(v.Context())
@@ -109,8 +109,8 @@ func (c *Console) insights(v visit) (any, error) {
 	return page, err
 }
 
-// draw builds the charts. Daily statistics end yesterday, the last full day. The follower count ends today.
-func (p *insightsPage) draw(history analytics.History, now time.Time) {
+// addCharts adds a chart per statistic. Daily statistics end yesterday, the last full day. The follower count ends today.
+func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
 	add := func(name string, last time.Time, fromZero bool, on func(date string) *int) {
 		samples := make([]sample, p.Days)
 		for i := range samples {
@@ -139,15 +139,15 @@ func (p *insightsPage) draw(history analytics.History, now time.Time) {
 
 func dateOf(t time.Time) string { return t.In(xhs.Beijing).Format(time.DateOnly) }
 
-// list builds the table from notes, which are newest first. A note that lacks the sorted statistic goes last in either order.
-func (p *insightsPage) list(notes []xhs.NoteReading, sort string) {
-	p.Columns = append(measureNames(), posted)
+// addTable builds the table from notes, which are newest first. A note that lacks the sorted statistic goes last in either order.
+func (p *insightsPage) addTable(notes []xhs.NoteReading, sort string) {
+	p.Columns = append(measureNames(), postedColumn)
 	for _, note := range notes {
 		p.Notes = append(p.Notes, rowOf(note))
 	}
 	column := slices.IndexFunc(measures, func(m measure) bool { return m.Name == sort })
 	if column < 0 {
-		p.Sort = posted
+		p.Sort = postedColumn
 		if p.Ascending {
 			slices.Reverse(p.Notes)
 		}

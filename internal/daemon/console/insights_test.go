@@ -12,7 +12,7 @@ func TestAnAbsentFigureIsAGapAndZeroIsAPoint(t *testing.T) {
 	day := func(date string, views *int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: views}} }
 	page := insightsPage{Days: 7}
 	// It is already the 8th in Beijing.
-	page.draw(analytics.History{Days: []xhs.Day{
+	page.addCharts(analytics.History{Days: []xhs.Day{
 		day(
 			"2026-02-20",
 			new(900),
@@ -44,9 +44,12 @@ func TestNotesWithoutTheFigureSortLast(t *testing.T) {
 		sort      string
 		ascending bool
 		want      string
-	}{{"likes", false, "dacb"}, {"likes", true, "cadb"}, {"shares", false, "abcd"}, {"nonsense", false, "abcd"}, {posted, true, "dcba"}} {
+	}{
+		{"likes", false, "dacb"}, {"likes", true, "cadb"}, {"shares", false, "abcd"}, {"nonsense", false, "abcd"},
+		{postedColumn, true, "dcba"},
+	} {
 		page, got := insightsPage{Ascending: c.ascending}, ""
-		page.list(notes, c.sort)
+		page.addTable(notes, c.sort)
 		for _, row := range page.Notes {
 			got += row.ID
 		}

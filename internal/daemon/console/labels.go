@@ -2,6 +2,7 @@ package console
 
 import "xhs-mcp/internal/base/messages"
 
+// labels holds the display text of each value, by group.
 var labels = map[string]map[string]messages.Text{
 	"draft status": draftStatusLabels, "field": fieldLabels, "theme": themeLabels,
 	"page": {

@@ -16,8 +16,8 @@ func label(group string, value any) messages.Text {
 	return labels[group][fmt.Sprint(value)].Or(messages.Plain(fmt.Sprint(value)))
 }
 
-// per describes a budget's period, which is a name or a duration such as 10m0s. A duration is shown in the largest unit that divides it.
-func per(period string) messages.Text {
+// periodLabel describes a budget's period: a name, or a duration such as 10m0s in the largest unit that divides it.
+func periodLabel(period string) messages.Text {
 	length, err := time.ParseDuration(period)
 	switch {
 	case err != nil:
@@ -43,17 +43,17 @@ func explain(reader messages.Audience, e *xhs.Error) string {
 	case len(e.Context.Problems) > 0:
 		text = describeProblems(e.Context.Problems)
 	}
-	said := capital(reader.Format(text))
+	sentence := capitalize(reader.Format(text))
 	if e.Context.Reason == xhs.ReasonUploadFailed {
-		return folderInBrackets().ReplaceAllString(said, "$1")
+		return folderInBrackets().ReplaceAllString(sentence, "$1")
 	}
-	return said
+	return sentence
 }
 
 // folderInBrackets matches the folder of a path that follows an opening bracket. It may be a temporary one, and means nothing on a phone.
 var folderInBrackets = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
-// describeProblems names each field as the pages do. An argument's name means nothing to the user, so one with no label is left out.
+// describeProblems starts each problem with its field's label, if any. An argument's name means nothing to the user.
 func describeProblems(problems []xhs.Problem) messages.Text {
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
@@ -65,8 +65,8 @@ func describeProblems(problems []xhs.Problem) messages.Text {
 	return messages.Join("; ", lines...)
 }
 
-// capital starts a sentence with a capital letter, unless it starts with an id.
-func capital(text string) string {
+// capitalize starts a sentence with a capital letter, unless it starts with an id.
+func capitalize(text string) string {
 	if strings.HasPrefix(text, "job-") || strings.HasPrefix(text, "draft-") {
 		return text
 	}

@@ -10,7 +10,7 @@ import (
 
 func TestPeriodsAndFailuresAreSaidInChinese(t *testing.T) {
 	for period, want := range map[string]string{"day": "每天", "10m0s": "每 10 分钟", "1h30m0s": "每 90 分钟", "168h0m0s": "每 7 天"} {
-		if got := messages.Language("zh").Format(per(period)); got != want {
+		if got := messages.Language("zh").Format(periodLabel(period)); got != want {
 			t.Errorf("%s is %q", period, got)
 		}
 	}

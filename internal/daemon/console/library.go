@@ -20,7 +20,7 @@ type libraryPage struct {
 	Holdings xhs.LibraryStats
 	// Next is the query string of the next page.
 	Next template.URL
-	// Search is the page's own query string, which a note's page needs to lead back to it.
+	// Search is the page's own query string, for the link back from a note's page.
 	Search string
 	// Closed is set while no library is open, for example after a logout.
 	Closed bool
@@ -76,7 +76,7 @@ type savedNotePage struct {
 	Search template.URL
 }
 
-// savedNote shows all that the library has of a note. Its pictures are left out, since they would come from the site.
+// savedNote omits the note's pictures, since they would come from the site.
 func (c *Console) savedNote(v visit) (any, error) {
 	library, err := c.account.Library.Open()
 	if err != nil {

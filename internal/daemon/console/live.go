@@ -15,7 +15,7 @@ import (
 // liveTimeout is shorter than the browser's timeout, which treats a slow tab as dead and would close it while the user is using it.
 const liveTimeout = 10 * time.Second
 
-// resultShownFor is how long the live page says what came of the user's last task in it.
+// resultShownFor is how long the live page shows the result of the user's last task.
 const resultShownFor = 2 * time.Minute
 
 type livePage struct {
@@ -31,7 +31,7 @@ type liveResult struct {
 
 func (c *Console) live(v visit) (any, error) {
 	s := c.account.Session
-	page := livePage{LoginLapsed: s.LoginLapsed()}
+	page := livePage{LoginLapsed: s.LoginTimedOut()}
 	// Only the newest result is shown.
 	newest := time.Now().Add(-resultShownFor)
 	if at := s.LoggedInAt(); at.After(newest) {
@@ -60,7 +60,7 @@ func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	frame, err := tab.Frame(ctx)
 	if err != nil {
-		fail(w, err)
+		writeError(w, err)
 		return
 	}
 	address := tab.URL()
@@ -78,12 +78,12 @@ func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
 		Gestures []browser.Gesture `json:"gestures"`
 	}
 	if err := json.NewDecoder(r.Body).Decode(&batch); err != nil {
-		fail(w, xhs.Invalid(xhs.Problemf("gestures", "%v", err)))
+		writeError(w, xhs.Invalid(xhs.Problemf("gestures", "%v", err)))
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), liveTimeout)
 	defer cancel()
-	c.account.Session.KeepLive()
+	c.account.Session.RecordInput()
 	for _, gesture := range batch.Gestures {
 		tab := c.account.Session.LiveTab()
 		if tab == nil || tab.ID() != batch.Tab {
@@ -91,7 +91,7 @@ func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		if err := tab.Relay(ctx, gesture); err != nil {
-			fail(w, err)
+			writeError(w, err)
 			return
 		}
 	}

@@ -24,6 +24,7 @@ var pages embed.FS
 // refreshHeader marks the requests that an open page sends to refresh itself.
 const refreshHeader = "X-Refresh"
 
+// view is the data of layout.html.
 type view struct {
 	Name, CSRF string
 	// Path includes the page's query.
@@ -38,7 +39,7 @@ type view struct {
 	Awaiting []writes.DescribedJob
 	// WritesBlocked is set during a history gap, when writes are blocked because the record of a write may be missing.
 	WritesBlocked *xhs.Error
-	// Wanted is set while the live view has a page for the user.
+	// Wanted is set while the user must act in the live view.
 	Wanted bool
 	Flash  *flash
 	// Refused holds what was typed into the form that has just failed, if any.
@@ -50,14 +51,14 @@ type view struct {
 	Failure *xhs.Error
 }
 
-func parse(name string, reader messages.Audience) *template.Template {
+func parsePage(name string, reader messages.Audience) *template.Template {
 	return template.Must(template.New("layout.html").Funcs(reader.Functions()).Funcs(template.FuncMap{
 		"language":  func() messages.Language { return reader.Lang },
 		"languages": messages.Languages,
 		"label":     func(group string, value any) string { return reader.Format(label(group, value)) },
-		"heading":   func(t messages.Text) string { return capital(reader.Format(t)) },
+		"heading":   func(t messages.Text) string { return capitalize(reader.Format(t)) },
 		"risk":      func() messages.Text { return session.RiskNotice },
-		"per":       func(period string) string { return reader.Format(per(period)) },
+		"per":       func(period string) string { return reader.Format(periodLabel(period)) },
 		"explain":   func(e *xhs.Error) string { return explain(reader, e) },
 		"command":   func(words string) string { return reader.Command(messages.Step{Command: words}) },
 		"percent":   func(x float64) string { return humanize.FtoaWithDigits(math.Round(x*10)/10, 1) + "%" },
@@ -71,7 +72,7 @@ func parse(name string, reader messages.Audience) *template.Template {
 	}).ParseFS(pages, "pages/layout.html", "pages/figures.html", "pages/"+name+".html"))
 }
 
-// page returns a handler that renders the named template with the data that load returns.
+// page renders the named template with the data from load.
 func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerFunc {
 	// Parse lazily, so that pages that nobody opens do not slow the daemon's start.
 	templates := map[messages.Language]func() *template.Template{}
@@ -79,7 +80,7 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 		templates[language] = sync.OnceValue(func() *template.Template {
 			reader := c.account.Config.Audience
 			reader.Lang = language
-			return parse(name, reader)
+			return parsePage(name, reader)
 		})
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -97,7 +98,7 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 		}
 		var html bytes.Buffer
 		if err := templates[v.visitor.Language]().Execute(&html, shown); err != nil {
-			fail(w, err)
+			writeError(w, err)
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")

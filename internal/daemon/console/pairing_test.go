@@ -48,7 +48,7 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 		}
 		c := &Console{devices: d.devices}
 		for _, device := range c.Devices() {
-			if device.Name == "iPhone Safari" && c.End(device.ID) != nil {
+			if device.Name == "iPhone Safari" && c.SignOut(device.ID) != nil {
 				t.Error("it was not ended")
 			}
 		}

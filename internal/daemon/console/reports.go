@@ -27,7 +27,7 @@ func (c *Console) refreshAction(read func(context.Context, visit) error) func(vi
 		if err == nil {
 			err = read(ctx, v)
 		}
-		return redirect{path: v.back(), message: messages.New("The statistics are up to date.")}, err
+		return redirect{path: v.returnPath(), message: messages.New("The statistics are up to date.")}, err
 	}
 }
 

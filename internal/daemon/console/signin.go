@@ -113,7 +113,7 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 
 func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
-	device := protocol.Device{ID: derive(browser)[:8], Name: nameOf(r.UserAgent()), SignedInAt: now, UsedAt: now}
+	device := protocol.Device{ID: derive(browser)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
 	device.ExpiresAt = now.Add(sessionLifetime)
 	hash := derive(m.realm, secret)
 	if wantsPairing {
@@ -139,7 +139,7 @@ func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, 
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
-	_ = c.End(v.ID) // Even if this fails, the browser loses its cookie.
+	_ = c.SignOut(v.ID) // Even if this fails, the browser loses its cookie.
 	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
 	v.auth.refuse(w, r, http.StatusOK, messages.New("You have left the console; "+
 		"the account is still logged in. Repeat the console command to come back."))

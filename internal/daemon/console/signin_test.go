@@ -132,7 +132,7 @@ func TestAnAddressBeyondLoopbackIsWarnedOf(t *testing.T) {
 		base   string
 		warned bool
 	}{"127.0.0.1": {home, false}, "::1": {"http://[::1]:4000", false}, "0.0.0.0": {home, true}, "192.0.2.7": {"http://192.0.2.7:4000", true}} {
-		got := (&endpoint{at: &net.TCPAddr{IP: net.ParseIP(host), Port: 4000}, auth: newDoor(t, host)}).newSignInLink()
+		got := (&endpoint{addr: &net.TCPAddr{IP: net.ParseIP(host), Port: 4000}, auth: newDoor(t, host)}).newSignInLink()
 		if !strings.HasPrefix(got.URL, want.base+signInPath) || strings.Contains(fmt.Sprint(got.Warnings), "ssh -L 4000:") != want.warned {
 			t.Errorf("%s: got %+v", host, got)
 		}

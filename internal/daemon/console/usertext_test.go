@@ -28,7 +28,7 @@ func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			templates := map[messages.Language]*template.Template{}
 			for _, language := range messages.Languages() {
-				templates[language] = parse(name, messages.Audience{Lang: language})
+				templates[language] = parsePage(name, messages.Audience{Lang: language})
 			}
 			usertext.Check(t, func(language messages.Language, text string) string {
 				shown := usertext.Fill(reflect.TypeFor[view](), text, fixed).(view)

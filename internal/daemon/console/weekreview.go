@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// reviewedDays is how far back the page looks for a snapshot of a week, at the least.
+// reviewedDays is the minimum number of days of snapshots that the page loads.
 const reviewedDays = 30
 
 // weekReview is the latest saved week beside the one before it.

@@ -30,26 +30,26 @@ func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Requ
 	return s.RequestOf(ctx, in, draft.Draw)
 }
 
-// IsTakenByJob reports whether a job has posted a draft or may yet do so. If that cannot be read, it reports true.
-func (s *Service) IsTakenByJob(ctx context.Context, id string) bool {
+// HasPostJob reports whether a job has posted a draft or may still post it. On an error, it reports true.
+func (s *Service) HasPostJob(ctx context.Context, id string) bool {
 	state, _, err := s.Store.Draft(ctx, id)
 	return err != nil || state.JobID != ""
 }
 
 // MarkPrepared records that a post's files were written to a folder, so that its note is recognised later.
 func (s *Service) MarkPrepared(ctx context.Context, r draft.Request) error {
-	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) { handOff(h, r) })
+	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) { addHandoff(h, r) })
 }
 
 // MarkSent is like MarkPrepared, for a post that was sent to a phone.
 func (s *Service) MarkSent(ctx context.Context, r draft.Request) error {
 	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) {
-		handOff(h, r)
+		addHandoff(h, r)
 		h.IsSent = true
 	})
 }
 
-func handOff(h *store.Handoff, r draft.Request) {
+func addHandoff(h *store.Handoff, r draft.Request) {
 	if h.FirstAt.IsZero() {
 		h.FirstAt = time.Now()
 	}
@@ -65,12 +65,12 @@ func (s *Service) MarkOpened(ctx context.Context, id string) {
 	}
 }
 
-// Candidates returns the notes that may be a draft's, posted by hand. The user decides among them.
+// Candidates returns the notes that may be this draft, posted by hand. The user picks one.
 func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote, error) {
 	if !needsNote(d) {
 		return nil, nil
 	}
-	notes, err := s.notes().UnlinkedNotes(ctx, d.CreatedAt)
+	notes, err := s.readings().UnlinkedNotes(ctx, d.CreatedAt)
 	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayMatch(note) }), err
 }
 
@@ -80,13 +80,13 @@ func needsNote(d Summary) bool {
 	return d.NoteID == "" && !d.IsDiscarded && !isSentByJob
 }
 
-func (s *Service) notes() store.Readings {
+func (s *Service) readings() store.Readings {
 	userID, _ := s.Session.LastUser()
 	return s.Store.ReadingsOf(userID)
 }
 
 // MatchNotes links drafts to the notes that the user has posted by hand. The user's notes since listedFrom have just been listed.
-// It links a pair only if the user has taken the draft to post it, and neither the draft nor the note has another possible partner.
+// It links only a draft that was given to the user to post, and only if neither the draft nor the note has another possible match.
 func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 	if err := s.matchNotes(context.WithoutCancel(ctx), listedFrom); err != nil {
 		s.Log.Error("matching drafts to notes", "error", err)
@@ -94,17 +94,17 @@ func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 }
 
 func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
-	taken, err := s.Store.DraftsTakenByHand(ctx)
-	taken = slices.DeleteFunc(taken, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
-	if err != nil || len(taken) == 0 {
+	byHand, err := s.Store.HandedOffDrafts(ctx)
+	byHand = slices.DeleteFunc(byHand, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
+	if err != nil || len(byHand) == 0 {
 		return err
 	}
-	// A note with the title of a post that a job has sent without getting its id may be that job's.
+	// A job that was sent but got no note id may have created any note with its title.
 	unconfirmed, err := s.Store.JobsWith(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
 	}
-	for _, d := range taken {
+	for _, d := range byHand {
 		candidates, err := s.Candidates(ctx, summarize(d))
 		if err != nil {
 			return err
@@ -113,9 +113,9 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 			continue
 		}
 		note := candidates[0]
-		hasRival := slices.ContainsFunc(taken, func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }) ||
+		isAmbiguous := slices.ContainsFunc(byHand, func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }) ||
 			slices.ContainsFunc(unconfirmed, func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title })
-		if hasRival {
+		if isAmbiguous {
 			continue
 		}
 		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutomatic: true}); err != nil {
@@ -130,16 +130,16 @@ func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, e
 	if d.NoteID == "" {
 		return nil, nil
 	}
-	return s.notes().FiguresOf(ctx, d.NoteID)
+	return s.readings().FiguresOf(ctx, d.NoteID)
 }
 
 // OfNotes returns the id of each note's draft, by the note's id. An API client gets only its own drafts.
 func (s *Service) OfNotes(ctx context.Context, clientID string) (map[string]string, error) {
 	all, err := s.Store.Drafts(ctx, clientID)
-	return byNote(all), err
+	return idsByNote(all), err
 }
 
-func byNote(all []store.DraftState) map[string]string {
+func idsByNote(all []store.DraftState) map[string]string {
 	ids := map[string]string{}
 	for _, d := range all {
 		if d.NoteID != "" {

@@ -13,7 +13,6 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// Item is one entry of the calendar.
 type Item struct {
 	At time.Time `json:"at"`
 	// Status is a draft's status, a pending job's status, or "rejected".
@@ -48,8 +47,8 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	calendar.Items = append(calendar.Items, waiting...)
 	for _, state := range drafts {
 		isListed := slices.ContainsFunc(calendar.Items, func(item Item) bool { return item.DraftID == state.ID })
-		if item := itemOf(summarize(state)); !isListed && !item.At.Before(from) && item.At.Before(to) {
-			calendar.Items = append(calendar.Items, item)
+		if !isListed {
+			calendar.Items = append(calendar.Items, itemOf(summarize(state)))
 		}
 	}
 
@@ -77,12 +76,12 @@ func itemOf(d Summary) Item {
 // notesBetween returns the notes of the user who was last logged in.
 func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
 	calendar := Calendar{Items: []Item{}}
-	saved := s.notes()
+	saved := s.readings()
 	notes, err := saved.NotesBetween(ctx, from, to)
 	if err != nil {
 		return calendar, err
 	}
-	draftOf := byNote(drafts)
+	draftOf := idsByNote(drafts)
 	for _, note := range notes {
 		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftOf[note.ID]}
 		if note.Review == xhs.Rejected {
@@ -121,7 +120,6 @@ func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []st
 	return items, err
 }
 
-// daysFromToday gives the day that each relative word means.
 var daysFromToday = map[string]int{"today": 0, "今天": 0, "tomorrow": 1, "明天": 1, "yesterday": -1, "昨天": -1}
 
 // ParseDay parses an argument that is a day, with or without a time. A day without a time is its midnight in Beijing.
@@ -143,7 +141,7 @@ func ParseDay(field, text string) (time.Time, error) {
 	return at.Truncate(time.Minute).In(xhs.Beijing), nil
 }
 
-// StartOfDay returns the midnight in Beijing before a time.
+// StartOfDay uses Beijing time.
 func StartOfDay(at time.Time) time.Time {
 	year, month, day := at.In(xhs.Beijing).Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, xhs.Beijing)

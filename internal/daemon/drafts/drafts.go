@@ -29,33 +29,31 @@ type Jobs interface {
 	CancelDraft(ctx context.Context, draftID string, cause error)
 }
 
-// Session says who was last logged in.
 type Session interface {
 	LastUser() (userID string, loggedIn bool)
 }
 
 // Service holds one account's drafts. It is safe for concurrent use.
 type Service struct {
-	Config  *config.Config
-	Store   *store.Store
-	Content *draft.Service
-	Jobs    Jobs
-	Session Session
-	Limits  Limits
-	Log     *slog.Logger
-	// OnDiscard is called when a draft is moved to the bin.
+	Config    *config.Config
+	Store     *store.Store
+	Content   *draft.Service
+	Jobs      Jobs
+	Session   Session
+	Limits    Limits
+	Log       *slog.Logger
 	OnDiscard func(draftID string)
 
-	// turns holds a channel for each draft, which is full while the draft is being saved.
-	turns sync.Map
-	// files is held for reading by each save, and for writing while unused media are removed.
-	files sync.RWMutex
+	// saveLocks holds a channel for each draft, which is full while the draft is being saved.
+	saveLocks sync.Map
+	// mediaLock is held for reading by each save, and for writing while unused media are removed.
+	mediaLock sync.RWMutex
 }
 
 // Document is what a revision holds. Its JSON is stored.
 type Document struct {
 	Content draft.Content `json:"content"`
-	// PlannedAt is only a plan: nothing is sent when it comes.
+	// PlannedAt is only a plan: nothing is sent at that time.
 	PlannedAt time.Time `json:"plannedAt,omitzero"`
 	// PostedAt is when the draft was marked as posted by hand, and NoteID is that note, if it is known.
 	PostedAt    time.Time `json:"postedAt,omitzero"`
@@ -116,7 +114,7 @@ func (s Summary) IsOnSite() bool { return !s.PostedAt.IsZero() || s.JobStatus ==
 
 // Get returns a revision of a draft, or the latest if revision is 0. An API client gets only its own drafts.
 func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (Draft, error) {
-	state, found, err := s.Store.Draft(ctx, normalID(id))
+	state, found, err := s.Store.Draft(ctx, normalize(id))
 	if err != nil {
 		return Draft{}, err
 	}
@@ -135,7 +133,7 @@ func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (D
 	return d, err
 }
 
-// Latest returns a draft's latest revision. It fails if the caller has seen another one. seen is 0 if the caller does not say.
+// Latest returns a draft's latest revision. It fails unless seen is that revision's number, or 0.
 func (s *Service) Latest(ctx context.Context, clientID, id string, seen int) (Draft, error) {
 	d, err := s.Get(ctx, clientID, id, 0)
 	if err == nil && seen != 0 && seen != d.Revision {
@@ -155,11 +153,11 @@ func (s *Service) FailedJob(ctx context.Context, d Summary) (*xhs.Job, error) {
 	return &job, nil
 }
 
-func normalID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+func normalize(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 // List returns drafts, newest first. With no status, it returns all but those in the bin.
 func (s *Service) List(ctx context.Context, clientID, status string, window xhs.Window) (page xhs.Page[Summary], _ error) {
-	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalID(status)))
+	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalize(status)))
 	if wanted != "" && !slices.Contains(statuses, wanted) {
 		return page, xhs.Invalid(xhs.Problemf("status",
 			"%.40q is not a choice; use draft, awaiting_approval, scheduled, sent_to_phone, posted or discarded", status))
@@ -177,7 +175,7 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	}
 	for _, state := range all {
 		switch d := summarize(state); {
-		case wanted != d.Status && (wanted != "" || d.IsDiscarded):
+		case wanted == "" && d.IsDiscarded, wanted != "" && wanted != d.Status:
 		case len(page.Items) == window.Limit:
 			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
 			return page, nil
@@ -188,7 +186,7 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	return page, nil
 }
 
-// RequestOf returns the post that a call gives. The call's arguments override a stored draft for this one use.
+// RequestOf builds the post for a call. The call's arguments override a stored draft, but are not saved in it.
 func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
 	var d Draft
 	if in.DraftID != "" {
@@ -230,7 +228,7 @@ type Review struct {
 }
 
 // Review checks a revision as publishing would. previews is the maximum number of pictures to return, and side is their size.
-// A draft can be read even if its cards cannot be drawn, so that failure is one of its problems.
+// A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, previews, side int) (r Review, err error) {
 	r.Request, err = s.request(ctx, policy, d, previews > 0)
 	if err != nil {
@@ -262,8 +260,8 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 // EmptyBin erases the discarded drafts with their cards and prepared folders, and the media that only they used.
 // It returns the number of drafts.
 func (s *Service) EmptyBin(ctx context.Context) (int, error) {
-	s.files.Lock()
-	defer s.files.Unlock()
+	s.mediaLock.Lock()
+	defer s.mediaLock.Unlock()
 	all, err := s.Store.Drafts(ctx, "")
 	for _, d := range all {
 		if d.IsDiscarded {

@@ -299,7 +299,7 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 		for _, d := range all[:test.sentDrafts] {
 			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
 		}
-		must(0, r.notes().SaveListed(t.Context(), test.notes))
+		must(0, r.readings().SaveListed(t.Context(), test.notes))
 		r.MatchNotes(t.Context(), test.listedFrom)
 
 		d := must(r.Get(t.Context(), "", all[0].ID, 0))

@@ -9,13 +9,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Limits bound what an account's drafts hold, with the bin and all earlier revisions. Past a limit, a save is refused.
+// Limits apply to all of an account's drafts, including the bin and earlier revisions. A save that exceeds one is refused.
 type Limits struct{ Drafts, TextBytes, MediaBytes int64 }
 
 var DefaultLimits = Limits{Drafts: 5000, TextBytes: 256 << 20, MediaBytes: 50 << 30}
 
-// admitText refuses a revision of the given size if it would pass a limit.
-func (s *Service) admitText(ctx context.Context, isNewDraft bool, bytes int) error {
+func (s *Service) checkTextLimit(ctx context.Context, isNewDraft bool, bytes int) error {
 	usage, err := s.Store.DraftUsage(ctx)
 	switch {
 	case err != nil:
@@ -28,8 +27,7 @@ func (s *Service) admitText(ctx context.Context, isNewDraft bool, bytes int) err
 	return nil
 }
 
-// admitMedia refuses new files of the given size if they would pass the limit.
-func (s *Service) admitMedia(ctx context.Context, bytes int64) error {
+func (s *Service) checkMediaLimit(ctx context.Context, bytes int64) error {
 	files, err := s.Store.DraftFiles(ctx)
 	for _, size := range files {
 		bytes += size

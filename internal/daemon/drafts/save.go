@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// Save is a request to make or change a draft. What it does not mention stays as it is.
+// Save is a request to create or change a draft. An empty field changes nothing.
 type Save struct {
 	// Input's DraftID is empty for a new draft. Its Change.Clear may also name planned_at, note_id and feedback.
 	draft.Input
@@ -29,23 +29,23 @@ type Save struct {
 	// IsPosted marks the draft as posted by hand, although its note is not known yet.
 	IsPosted bool
 	Discard  *bool
-	// AddPhoto is the path of a photo to put after the draft's others. Nothing is saved if it cannot be used.
+	// AddPhoto is the path of a photo to append. If it is unusable, nothing is saved.
 	AddPhoto string
 	Feedback string
 
-	// isAutomatic is set if a read, which may be part of the draft's own job, has found the note.
+	// isAutomatic is set if a read found the note. That read may be part of the draft's own job.
 	isAutomatic bool
 }
 
 // Save makes a new revision, unless the request changes nothing. Saves of one draft take turns, so each builds on the one before it.
 func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, error) {
-	isNew, id := r.DraftID == "", normalID(r.DraftID)
+	isNew, id := r.DraftID == "", normalize(r.DraftID)
 	if isNew {
 		id = strings.ToLower(fmt.Sprintf("draft-%.12s", r.CallID))
 	} else if _, err := s.Get(ctx, r.Policy.ClientID, id, 0); err != nil {
 		return Draft{}, nil, err
 	}
-	release, err := s.awaitTurn(ctx, id)
+	release, err := s.lockDraft(ctx, id)
 	if err != nil {
 		return Draft{}, nil, err
 	}
@@ -63,13 +63,13 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	return d, warnings, err
 }
 
-func (s *Service) awaitTurn(ctx context.Context, id string) (release func(), _ error) {
-	value, _ := s.turns.LoadOrStore(id, make(chan struct{}, 1))
+func (s *Service) lockDraft(ctx context.Context, id string) (release func(), _ error) {
+	value, _ := s.saveLocks.LoadOrStore(id, make(chan struct{}, 1))
 	turn := value.(chan struct{})
 	select {
 	case turn <- struct{}{}:
-		s.files.RLock()
-		return func() { s.files.RUnlock(); <-turn }, nil
+		s.mediaLock.RLock()
+		return func() { s.mediaLock.RUnlock(); <-turn }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -79,14 +79,14 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 	var before Draft
 	if isNew {
 		before.ID, before.ClientID = id, r.Policy.ClientID
-		err = s.admitText(ctx, true, 0)
+		err = s.checkTextLimit(ctx, true, 0)
 	} else {
 		before, err = s.Latest(ctx, r.Policy.ClientID, id, r.Revision)
 	}
 	if err != nil {
 		return nil, err
 	}
-	after, warnings, err := s.changed(ctx, before, r)
+	after, warnings, err := s.apply(ctx, before, r)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +94,11 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, xhs.Invalid(xhs.Problemf("arguments", "hold nothing to save; give a file, a title, content, markdown or media_paths, "+
 			"or the draft_id of a draft to change"))
 	}
-	if err := s.store(ctx, before, after, r.CallID); err != nil {
+	if err := s.saveRevision(ctx, before, after, r.CallID); err != nil {
 		return nil, err
 	}
 	if r.isAutomatic {
-		// Waiting for the draft's job to end would wait forever if this read is part of it.
+		// Do not wait for the draft's job to end: that deadlocks if this read is part of the job.
 		var stopWaiting context.CancelFunc
 		ctx, stopWaiting = context.WithCancel(ctx)
 		stopWaiting()
@@ -106,8 +106,7 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 	return append(warnings, s.updateJobs(ctx, before, after)...), nil
 }
 
-// changed returns the document that a request makes of a draft.
-func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
+func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
 	doc, change := d.Document, r.Change
 	if !d.IsOnSite() {
 		doc.PostedAt, doc.NoteID = time.Time{}, "" // Any note that was posted by hand has been deleted since.
@@ -147,17 +146,17 @@ func (s *Service) changed(ctx context.Context, d Draft, r Save) (_ Document, war
 	if err != nil {
 		return doc, nil, err
 	}
-	known := len(doc.Content.Unreadable)
+	unreadableBefore := len(doc.Content.Unreadable)
 	if r.AddPhoto != "" {
 		doc.Content.Media = append(slices.Clone(doc.Content.Media), r.AddPhoto)
 	}
 	var more []messages.Text
 	doc.Content, more, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
 		Policy: r.Policy, EarlierImages: d.Document.Content.ImagesBefore(change),
-		Admit: func(bytes int64) error { return s.admitMedia(ctx, bytes) },
+		Admit: func(bytes int64) error { return s.checkMediaLimit(ctx, bytes) },
 	})
-	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > known {
-		err = xhs.Invalid(doc.Content.Unreadable[known:]...)
+	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > unreadableBefore {
+		err = xhs.Invalid(doc.Content.Unreadable[unreadableBefore:]...)
 	}
 	return doc, append(warnings, more...), err
 }
@@ -178,7 +177,7 @@ func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link stri
 	if err != nil {
 		return doc, err
 	}
-	if other := byNote(all)[noteID]; other != "" {
+	if other := idsByNote(all)[noteID]; other != "" {
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to %s; first clear that draft's note_id", noteID, other))
 	}
 	doc.NoteID = noteID
@@ -188,15 +187,16 @@ func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link stri
 	return doc, nil
 }
 
-// store saves a document as the draft's next revision, if it differs from the latest.
-func (s *Service) store(ctx context.Context, before Draft, after Document, callID string) error {
+// saveRevision does nothing if the document is unchanged.
+func (s *Service) saveRevision(ctx context.Context, before Draft, after Document, callID string) error {
 	encoded, err := xhs.JSON(after)
 	if err != nil || isSame(before.Document, after) {
 		return err
 	}
-	// Moving a draft to the bin is how the user makes room, so no limit refuses it.
-	if !after.IsDiscarded || before.IsDiscarded || before.Revision == 0 {
-		if err := s.admitText(ctx, false, len(encoded)); err != nil {
+	// The user frees space by discarding drafts, so no limit refuses that.
+	isDiscarding := after.IsDiscarded && !before.IsDiscarded && before.Revision != 0
+	if !isDiscarding {
+		if err := s.checkTextLimit(ctx, false, len(encoded)); err != nil {
 			return err
 		}
 	}

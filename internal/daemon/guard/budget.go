@@ -14,10 +14,11 @@ import (
 const (
 	// ShortWait is the longest that a call waits for a budget.
 	ShortWait = 15 * time.Second
-	// workTime is how much of a call's time must remain after that wait.
-	workTime = 8 * time.Second
+	// minWorkTime is how much of a call's time must remain after that wait.
+	minWorkTime = 8 * time.Second
 )
 
+// Balance is what remains of one budget.
 type Balance struct {
 	Name      xhs.Activity `json:"name"`
 	Limit     int          `json:"limit"`
@@ -53,20 +54,20 @@ func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if r, ok := ctx.Value(reservationKey{}).(*Reservation); ok {
 		return r.use(ctx, cost)
 	}
-	_, err := g.take(ctx, ShortWait, cost)
+	_, err := g.charge(ctx, ShortWait, cost)
 	return err
 }
 
 type receipts map[xhs.Activity]store.Receipt
 
-// take charges all of the cost or none of it. It waits up to maxWait for an exhausted budget.
-func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
+// charge takes all of the cost or none of it. It waits up to maxWait for an exhausted budget.
+func (g *Guard) charge(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
 	latest := time.Now().Add(maxWait)
-	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-workTime).Before(latest) {
-		latest = deadline.Add(-workTime)
+	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-minWorkTime).Before(latest) {
+		latest = deadline.Add(-minWorkTime)
 	}
 	for {
-		paid, exhausted, err := g.tryTake(ctx, cost)
+		paid, exhausted, err := g.tryCharge(ctx, cost)
 		if exhausted == nil {
 			return paid, err
 		}
@@ -79,18 +80,19 @@ func (g *Guard) take(ctx context.Context, maxWait time.Duration, cost []xhs.Acti
 	}
 }
 
-// tryTake charges the cost without waiting. If budgets are exhausted, it returns the one that stays exhausted longest.
-func (g *Guard) tryTake(ctx context.Context, cost []xhs.Activity) (paid receipts, exhausted *Balance, err error) {
+// tryCharge does not wait. If budgets are exhausted, it returns the one that stays exhausted longest.
+func (g *Guard) tryCharge(ctx context.Context, cost []xhs.Activity) (paid receipts, exhausted *Balance, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if err := g.state.Pause.Refusal(); err != nil || len(cost) == 0 {
 		return nil, nil, err
 	}
 	balances, err := g.Balances(ctx)
-	for _, s := range balances {
-		blocks := s.Remaining == 0 && slices.Contains(cost, s.Name)
-		if blocks && (exhausted == nil || s.Limit == 0 || exhausted.Limit > 0 && s.RetryAt.After(exhausted.RetryAt)) {
-			exhausted = &s
+	for _, b := range balances {
+		blocks := b.Remaining == 0 && slices.Contains(cost, b.Name)
+		lastsLonger := exhausted == nil || b.Limit == 0 || exhausted.Limit > 0 && b.RetryAt.After(exhausted.RetryAt)
+		if blocks && lastsLonger {
+			exhausted = &b
 		}
 	}
 	if exhausted != nil || err != nil {
@@ -105,22 +107,23 @@ func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts,
 	budgeted := len(g.budgetsFor(ctx)) > 0
 	for _, activity := range cost {
 		// Count a write even if this client has no budget for it, since another client may have one.
-		if (budgeted || activity != xhs.Reads && activity != xhs.Notes) && err == nil {
+		isWrite := activity != xhs.Reads && activity != xhs.Notes
+		if (budgeted || isWrite) && err == nil {
 			paid[activity], err = g.store.RecordUse(ctx, activity, time.Now())
 		}
 	}
 	return paid, err
 }
 
-func (s Balance) refusal() error {
-	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", s.Limit, s.Name, messages.Term(s.Per)).
+func (b Balance) refusal() error {
+	e := xhs.Errorf(xhs.RateLimited, "the budget of %d %s per %s is used up, so nothing was sent", b.Limit, b.Name, messages.Term(b.Per)).
 		Because(xhs.ReasonBudget)
-	if s.Limit == 0 {
+	if b.Limit == 0 {
 		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}
-	e.Context.RetryAt = s.RetryAt.Add(time.Second).Truncate(time.Second)
+	e.Context.RetryAt = b.RetryAt.Add(time.Second).Truncate(time.Second)
 	// This budget stays exhausted longer than any other that blocks the call, so a short wait clears them all.
-	if s.period <= time.Minute {
+	if b.period <= time.Minute {
 		return e.Then("Only this short-term budget is in the way, so waiting is right: repeat the call in %d seconds, at %s.",
 			int(math.Ceil(time.Until(e.Context.RetryAt).Seconds())), e.Context.RetryAt.Format(time.RFC3339))
 	}

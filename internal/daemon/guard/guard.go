@@ -38,8 +38,8 @@ func WithBudgets(ctx context.Context, budgets []xhs.Budget) context.Context {
 }
 
 func (g *Guard) budgetsFor(ctx context.Context) []xhs.Budget {
-	further, _ := ctx.Value(budgetsKey{}).([]xhs.Budget)
-	return xhs.MergeBudgets(g.budgets, further)
+	extra, _ := ctx.Value(budgetsKey{}).([]xhs.Budget)
+	return xhs.MergeBudgets(g.budgets, extra)
 }
 
 type exemptKey struct{}

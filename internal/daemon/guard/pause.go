@@ -21,7 +21,7 @@ type Pause struct {
 
 type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
-	// ChallengePage is the address of the page that met the challenge. It can hold a token, so it is not part of Pause.
+	// ChallengePage is the address of the page that showed the challenge. It can hold a token, so it is not part of Pause.
 	ChallengePage string `json:"challengePage,omitempty"`
 	// Unopenable lists the notes that failed to open since a note last opened successfully.
 	Unopenable []string `json:"unopenable,omitempty"`
@@ -40,10 +40,10 @@ func (p *Pause) Refusal() error {
 	if p == nil {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the account is paused, because %s", p.Message).Because(xhs.ReasonPaused).Then("%v", p.next())
+	return xhs.Errorf(xhs.NotAllowed, "the account is paused, because %s", p.Message).Because(xhs.ReasonPaused).Then("%v", p.nextStep())
 }
 
-func (p *Pause) next() messages.Text {
+func (p *Pause) nextStep() messages.Text {
 	if p.Reason == xhs.ReasonChallenge {
 		return messages.New("Stop and tell the user. "+
 			"The account is paused until they complete the check, in the browser window or in %v, or run %v.",
@@ -62,10 +62,10 @@ func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 	defer g.mu.Unlock()
 	e := xhs.AsError(err)
 	g.pause(e.Context.Reason, e.Message)
-	return e.Then("%v", g.state.Pause.next())
+	return e.Then("%v", g.state.Pause.nextStep())
 }
 
-// SetChallengePage records the page that met the challenge for which the account is paused. The first such page is kept.
+// SetChallengePage records the first page that showed the challenge during this pause.
 func (g *Guard) SetChallengePage(address string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -81,8 +81,8 @@ func (g *Guard) ChallengePage() string {
 	return g.state.ChallengePage
 }
 
-// Opened resets the count of notes that would not open.
-func (g *Guard) Opened() {
+// NoteOpened resets the count of notes that would not open.
+func (g *Guard) NoteOpened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.state.Unopenable) > 0 {
@@ -90,9 +90,9 @@ func (g *Guard) Opened() {
 	}
 }
 
-// NotOpened records that a note did not open with a token from the site, and returns err with its next step.
+// NoteFailed records that a note did not open with a token from the site, and returns err with its next step.
 // One such failure means a removed note; several in a row mean throttling.
-func (g *Guard) NotOpened(noteID string, err error) error {
+func (g *Guard) NoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch failed := g.state.Unopenable; {
@@ -101,7 +101,7 @@ func (g *Guard) NotOpened(noteID string, err error) error {
 		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failed, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
-		return xhs.AsError(err).Then("%v", g.state.Pause.next())
+		return xhs.AsError(err).Then("%v", g.state.Pause.nextStep())
 	}
 	return err
 }
@@ -116,9 +116,9 @@ func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 }
 
 // save stores the pause state. It only logs a failure, since the state still applies in this daemon.
-func (g *Guard) save(a pauseState) {
-	g.state = a
-	if err := pauseFact.Set(context.Background(), g.store, a); err != nil {
+func (g *Guard) save(state pauseState) {
+	g.state = state
+	if err := pauseFact.Set(context.Background(), g.store, state); err != nil {
 		g.log.Error("saving the pause", "error", err)
 	}
 }

@@ -21,7 +21,7 @@ type reservationKey struct{}
 
 // Reserve charges an operation's cost in advance, waiting up to maxWait for the budgets. Run the operation under the returned context.
 func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.Activity) (context.Context, *Reservation, error) {
-	paid, err := g.take(ctx, maxWait, cost)
+	paid, err := g.charge(ctx, maxWait, cost)
 	r := &Reservation{guard: g, unused: paid}
 	return context.WithValue(ctx, reservationKey{}, r), r, err
 }
@@ -33,22 +33,23 @@ func (g *Guard) AsOneOperation(ctx context.Context) context.Context {
 
 func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
 	if r.unpaid && len(cost) > 0 {
-		_, err := r.guard.take(ctx, ShortWait, cost)
+		_, err := r.guard.charge(ctx, ShortWait, cost)
 		r.unpaid = err != nil
 		return err
 	}
 	if err := r.guard.Paused().Refusal(); err != nil {
 		return err
 	}
-	beyond := slices.DeleteFunc(slices.Clone(cost), func(activity xhs.Activity) bool {
+	unreserved := slices.DeleteFunc(slices.Clone(cost), func(activity xhs.Activity) bool {
 		_, reserved := r.unused[activity]
 		delete(r.unused, activity)
 		return reserved
 	})
-	_, err := r.guard.record(ctx, beyond)
+	_, err := r.guard.record(ctx, unreserved)
 	return err
 }
 
+// Close refunds the unused cost.
 func (r *Reservation) Close() {
 	for _, receipt := range r.unused {
 		if err := r.guard.store.Refund(context.Background(), receipt); err != nil {

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// maxCollected is the maximum number of notifications that one call reads.
-	maxCollected = 1000
+	// maxRead is the maximum number of notifications that one call reads.
+	maxRead = 1000
 	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
 	maxCheckedNotes = 6
 	// returnMargin is the part of a call's time that is reserved for returning the result.
@@ -53,7 +53,7 @@ type Site interface {
 
 // progress is how far a user's inbox has been brought up to date.
 type progress struct {
-	// CompleteUntil is the time of the newest notification up to which the inbox is complete, in Unix milliseconds.
+	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that one.
 	CompleteUntil int64 `json:"whole"`
 	// CompleteUntilID is that notification's id, since many can share one second.
 	// It is empty if more could still arrive in that second.
@@ -93,7 +93,7 @@ func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window x
 	if window.Cursor == "" {
 		bounded, cancel := withEarlyDeadline(ctx)
 		defer cancel()
-		added, staleErr, err := s.collect(bounded, userID)
+		added, staleErr, err := s.readNew(bounded, userID)
 		if err != nil {
 			return inbox, err
 		}
@@ -171,8 +171,8 @@ type backlog struct {
 	newest         xhs.Notification
 }
 
-// collect reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
-func (s *Service) collect(ctx context.Context, userID string) (added int, staleErr, err error) {
+// readNew reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
+func (s *Service) readNew(ctx context.Context, userID string) (added int, staleErr, err error) {
 	saved, err := progressOf(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
@@ -182,7 +182,7 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, staleE
 		position = *interrupted
 	}
 	// Start with one item and double the limit, so that a further page is loaded from the site only if all items so far are new.
-	for read, limit := 0, 1; read < maxCollected; limit = min(2*limit, 20) {
+	for read, limit := 0, 1; read < maxRead; limit = min(2*limit, 20) {
 		page, newComments, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
 		added += newComments
 		switch {
@@ -200,7 +200,8 @@ func (s *Service) collect(ctx context.Context, userID string) (added int, staleE
 			if n.Time > position.newest.Time {
 				position.newest = n
 			}
-			caughtUp = caughtUp || n.Time < saved.CompleteUntil || n.Time == saved.CompleteUntil && n.ID == saved.CompleteUntilID
+			isKnown := n.Time < saved.CompleteUntil || n.Time == saved.CompleteUntil && n.ID == saved.CompleteUntilID
+			caughtUp = caughtUp || isKnown
 		}
 		read, position.cursor = read+len(page.Items), page.NextCursor
 		if caughtUp || !page.HasMore {
@@ -237,8 +238,9 @@ func (s *Service) checkThreads(
 		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !saved.isNoteUnavailable(c)
 	}
 	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
-	if fresh := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] }); hasNew && len(fresh) > 0 {
-		notes = fresh[:min(len(fresh), maxCheckedNotes)]
+	toCheck := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] })
+	if hasNew && len(toCheck) > 0 {
+		notes = toCheck[:min(len(toCheck), maxCheckedNotes)]
 	} else {
 		notes = notes[:min(len(notes), 1)]
 	}
@@ -286,7 +288,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	} else if err == nil || len(review.Found) > 0 {
 		read.UnavailableSince = time.Time{}
 	}
-	err = cmp.Or(s.Store.InboxOf(userID).Check(context.WithoutCancel(ctx), review.Found), err)
+	err = cmp.Or(s.Store.InboxOf(userID).SetStates(context.WithoutCancel(ctx), review.Found), err)
 	if err == nil {
 		read.Count = review.Count
 	}

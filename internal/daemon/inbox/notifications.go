@@ -21,24 +21,24 @@ func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.
 	return page, err
 }
 
-// OpenNotifications is [Service.Notifications] without the comments that are settled, removed, or answered on the site.
-func (s *Service) OpenNotifications(ctx context.Context, tabName string, settled map[string]bool, window xhs.Window) (www.Inbox, error) {
+// OpenNotifications is [Service.Notifications] without the comments that are in handledIDs, removed or answered.
+func (s *Service) OpenNotifications(ctx context.Context, tabName string, handledIDs map[string]bool, window xhs.Window) (www.Inbox, error) {
 	userID, _ := s.Session.LastUser()
 	inbox := s.Store.InboxOf(userID)
-	handled, err := inbox.Handled(ctx)
+	states, err := inbox.Handled(ctx)
 	if err != nil {
 		return www.Inbox{}, err
 	}
 	isOpen := func(n xhs.Notification) bool {
-		return n.CommentID == "" || !n.Removed && !settled[n.CommentID] && !settled[n.FeedID] && handled[n.CommentID] == ""
+		return n.CommentID == "" || !n.Removed && !handledIDs[n.CommentID] && !handledIDs[n.FeedID] && states[n.CommentID] == ""
 	}
 	page, added, err := s.notifications(ctx, tabName, isOpen, window)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
 		return page, err
 	}
-	_, cutShort, err := s.checkThreads(ctx, userID, settled, added > 0)
+	_, cutShort, err := s.checkThreads(ctx, userID, handledIDs, added > 0)
 	if err == nil {
-		handled, err = inbox.Handled(context.WithoutCancel(ctx))
+		states, err = inbox.Handled(context.WithoutCancel(ctx))
 	}
 	page.Items = slices.DeleteFunc(page.Items, func(n xhs.Notification) bool { return !isOpen(n) })
 	page.CutShort = cmp.Or(page.CutShort, cutShort)
@@ -78,7 +78,7 @@ func (s *Service) notifications(
 	if userID, loggedIn := s.Session.LastUser(); loggedIn && err == nil {
 		ctx, inbox := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
 		added, err = inbox.Receive(ctx, comments)
-		err = cmp.Or(err, inbox.Check(ctx, removed))
+		err = cmp.Or(err, inbox.SetStates(ctx, removed))
 	}
 	return page, added, err
 }

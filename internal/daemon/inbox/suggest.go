@@ -9,10 +9,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxSuggestions is the number of replies that one call may suggest.
 const maxSuggestions = 50
 
-// Suggestion is a reply for the user to review. It is never sent by itself.
+// Suggestion is a reply for the user to review. It is never sent automatically.
 type Suggestion struct {
 	CommentID string `json:"comment_id"`
 	Text      string `json:"text"`
@@ -53,7 +52,7 @@ func (s *Service) Suggest(ctx context.Context, suggestions []Suggestion) (saved 
 	return saved, unknownIDs, s.Store.InboxOf(userID).Suggest(ctx, texts)
 }
 
-// Saved returns the comments that waited when the site was last read, newest first. It does not contact the site.
+// Saved returns the comments that were unanswered at the last read, newest first. It does not contact the site.
 // It includes those that a job has answered since.
 func (s *Service) Saved(ctx context.Context) ([]xhs.InboxComment, error) {
 	userID, _ := s.Session.LastUser()

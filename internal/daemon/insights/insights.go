@@ -24,8 +24,8 @@ const (
 
 const (
 	shownAtEachEnd = 3
-	// band is the width, in hours, of a time-of-day group. One hour is too narrow: few users post three times in the same hour.
-	band = 3
+	// bandHours is the width, in hours, of a time-of-day group. One hour is too narrow: few users post three times in the same hour.
+	bandHours = 3
 )
 
 // Note holds the latest snapshot of a note's statistics, and the note's type and topics.
@@ -89,8 +89,8 @@ func Of(notes []Note) Insights {
 		compared = append(compared, rates)
 		topics.add(rates, slices.Compact(slices.Sorted(slices.Values(note.Topics)))...)
 		types.add(rates, map[string]string{"normal": "image", "video": "video"}[note.Type])
-		if from := note.PostedAt.In(xhs.Beijing).Hour() / band * band; !note.PostedAt.IsZero() {
-			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", from, from+band))
+		if from := note.PostedAt.In(xhs.Beijing).Hour() / bandHours * bandHours; !note.PostedAt.IsZero() {
+			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", from, from+bandHours))
 		}
 		if note.Topics == nil {
 			found.Undescribed++

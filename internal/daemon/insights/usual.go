@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Usual holds the medians of the user's notes, to judge one note by. A median is absent if too few notes have that figure.
+// Usual holds the medians of the user's notes, for comparison with one note. A median is absent if too few notes have that figure.
 type Usual struct {
 	Notes           int      `json:"notes" about:"how many other public notes have saved statistics"`
 	Impressions     *float64 `json:"impressions,omitempty"`
@@ -21,7 +21,7 @@ type Usual struct {
 	EngagementRate  *float64 `json:"engagementRate,omitempty"`
 }
 
-// UsualBesides returns the medians of the public notes other than one, or nil if there are fewer than MinGroup.
+// UsualBesides returns the medians of the public notes except id, or nil if there are fewer than MinGroup.
 func UsualBesides(id string, notes []Note) *Usual {
 	others := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.ID == id || n.IsRestricted() })
 	if len(others) < MinGroup {

@@ -10,14 +10,14 @@ import (
 // WeekDays is the length of a review's week, and of the site's shorter period.
 const WeekDays = 7
 
-// Performance is a set of figures with the engagement rate that follows from them.
+// Performance is a set of figures with their engagement rate.
 type Performance struct {
 	xhs.Figures
 	EngagementRate *float64 `json:"engagementRate,omitempty"`
 }
 
 func PerformanceOf(f xhs.Figures) Performance {
-	f.CoverClickRate = nil // Only the reports that had it before keep it.
+	f.CoverClickRate = nil // It is deprecated, so newer reports omit it.
 	return Performance{f, EngagementRate(f)}
 }
 
@@ -53,7 +53,7 @@ type Review struct {
 	Change *xhs.Change
 }
 
-// ReviewOf compares the last seven days of a snapshot with the seven before them, whose figures are in days. It adds no notes.
+// ReviewOf compares a snapshot's last week with the week before. days holds the daily figures. It adds no notes.
 func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
 	last := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
 	period, given := latest.Periods[WeekDays]

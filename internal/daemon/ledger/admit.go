@@ -9,23 +9,23 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Repeats returns the earlier job that a draft repeats, if any.
-func (l *Ledger) Repeats(ctx context.Context, draft Draft) (xhs.Job, bool, error) {
-	job, err := draft.newJob()
+// Repeats returns the earlier job that a submission repeats, if any.
+func (l *Ledger) Repeats(ctx context.Context, s Submission) (xhs.Job, bool, error) {
+	job, err := s.newJob()
 	if err != nil {
 		return job, false, err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	earlier, _, err := l.findRepeated(ctx, job, draft.Approval)
+	earlier, _, err := l.findRepeated(ctx, job, s.Approval)
 	if earlier == nil {
 		return xhs.Job{}, false, err
 	}
 	return *earlier, true, nil
 }
 
-// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, it supersedes the matching jobs
-// that are still waiting for approval, and they are returned in superseded. The caller holds the lock.
+// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, it instead supersedes
+// the matching jobs that still await approval. The caller holds the lock.
 func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, err error) {
 	corrected, err := l.findCorrected(ctx, job)
 	if err != nil {
@@ -48,17 +48,17 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 
 // findByFingerprint is [Ledger.findRepeated] among the jobs that have the same fingerprint.
 func (l *Ledger) findByFingerprint(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, _ error) {
-	alike, err := l.store.JobsWithFingerprint(ctx, job.Fingerprint)
+	matches, err := l.store.JobsWithFingerprint(ctx, job.Fingerprint)
 	if err != nil {
 		return nil, nil, err
 	}
-	return l.findAmong(ctx, job, needsApproval, alike...)
+	return l.findAmong(ctx, job, needsApproval, matches...)
 }
 
 func (l *Ledger) findAmong(
-	ctx context.Context, job xhs.Job, needsApproval bool, alike ...xhs.Job,
+	ctx context.Context, job xhs.Job, needsApproval bool, candidates ...xhs.Job,
 ) (repeated *xhs.Job, superseded []*run, _ error) {
-	for _, earlier := range alike {
+	for _, earlier := range candidates {
 		switch r := l.live[earlier.ID]; {
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
 		case r != nil && r.lacksApproval() && !needsApproval:
@@ -66,11 +66,11 @@ func (l *Ledger) findAmong(
 		case earlier.Status.Pending():
 			return &earlier, nil, nil
 		default:
-			covers, err := l.performer.Covers(ctx, earlier)
+			isRepeat, err := l.performer.BlocksRepeat(ctx, earlier)
 			if err != nil {
 				return nil, nil, err
 			}
-			if covers {
+			if isRepeat {
 				return &earlier, nil, nil
 			}
 		}
@@ -155,7 +155,7 @@ func errRepeats(id string) error {
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// ErrReplaced returns the error for a write that was replaced by a newer version. id is the newer job's id.
+// ErrReplaced takes the id of the newer job.
 func ErrReplaced(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(xhs.ReasonReplaced).
 		Then("Get its outcome with %v.", messages.Follow(id))

@@ -11,13 +11,13 @@ import (
 
 var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
-// ApprovalWanted returns the error that a performer reports if the user turned approval on after the job was created.
-func ApprovalWanted() error {
+// ErrApprovalWanted means that the user turned approval on after the job was created.
+func ErrApprovalWanted() error {
 	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").
 		Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
-func (l *Ledger) awaitingApproval(job *xhs.Job) {
+func (l *Ledger) requestApproval(job *xhs.Job) {
 	job.Status, job.Step, job.Progress = xhs.StatusAwaitingApproval, awaitingApprovalStep, 0
 	job.Terms.ApproveBy = time.Now().Add(l.approvalTime)
 }
@@ -79,19 +79,18 @@ func (l *Ledger) notAwaiting(ctx context.Context, id string) (xhs.Job, error) {
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {
 		err = errStopping()
 	} else if err == nil {
-		err = NotAwaiting(job)
+		err = ErrNotAwaiting(job)
 	}
 	return job, err
 }
 
-// NotAwaiting returns the error for a decision on a job that is not awaiting approval.
-func NotAwaiting(job xhs.Job) error {
+func ErrNotAwaiting(job xhs.Job) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s is %s, not waiting for approval", job.ID, job.Status).Because(xhs.ReasonNotAwaiting).
 		Then("See what is waiting with %v.", messages.Jobs)
 }
 
-// awaiting returns a job's run if the job still awaits approval, and otherwise nil. The caller holds the lock.
-func (l *Ledger) awaiting(id string) *run {
+// awaitingRun returns a job's run if the job still awaits approval, and otherwise nil. The caller holds the lock.
+func (l *Ledger) awaitingRun(id string) *run {
 	if r := l.live[id]; r != nil && r.job.Status == xhs.StatusAwaitingApproval && !r.isCancelled() && !l.stopping {
 		return r
 	}
@@ -102,7 +101,7 @@ func (l *Ledger) awaiting(id string) *run {
 func (l *Ledger) decide(id string, seen *int, refusal error) (wasWaiting bool, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	r := l.awaiting(id)
+	r := l.awaitingRun(id)
 	switch {
 	case r == nil:
 		return false, nil
@@ -117,6 +116,6 @@ func (l *Ledger) decide(id string, seen *int, refusal error) (wasWaiting bool, _
 		// This only leaves the job list out of date: a write is never sent unless it was recorded first.
 		l.log.Error("saving a decision", "job", id, "error", err)
 	}
-	r.publish(job)
+	r.setJob(job)
 	return true, nil
 }

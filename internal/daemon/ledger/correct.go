@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJob holds the id of the job whose text the user corrected, under the key of the call that made it.
+// correctedJob maps the retry key of the original call to the id of the job that the user corrected.
 func correctedJob(retryKey string) store.Fact[string] {
 	return store.Fact[string]("corrected " + retryKey)
 }
@@ -21,7 +21,7 @@ func retryKeyOf(job xhs.Job) string { return cmp.Or(job.Terms.RetryKey, job.Fing
 func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (Content, error)) (xhs.Job, error) {
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
-	r := l.awaiting(id)
+	r := l.awaitingRun(id)
 	if r == nil {
 		l.mu.Unlock()
 		return l.notAwaiting(ctx, id)
@@ -49,7 +49,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (
 		err = l.store.SaveJob(ctx, job)
 	}
 	if err == nil {
-		r.publish(job)
+		r.setJob(job)
 	}
 	return r.job, err
 }
@@ -76,7 +76,7 @@ func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 	return err
 }
 
-// findCorrected returns the corrected job that a new job is a retry of, if any. The caller holds the lock.
+// findCorrected returns the corrected job that a new job retries, if any. The caller holds the lock.
 func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, error) {
 	if retryKeyOf(job) == "" {
 		return nil, nil

@@ -22,17 +22,18 @@ type Outcome struct {
 	Result  any
 }
 
+// Performer does the work that depends on a job's kind.
 type Performer interface {
 	// Ready blocks until writes may be sent to the site, or until ctx ends.
 	Ready(context.Context) error
 	// Perform performs the write. It must commit the attempt before it submits.
-	// If it returns [ApprovalWanted] before the commit, the ledger calls it again once the user has approved.
+	// If it returns [ErrApprovalWanted] before the commit, the ledger calls it again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
-	// Covers reports whether an earlier job still makes a new job with the same fingerprint a repeat.
-	// It no longer does if, for example, it is too old or the note that it created has been deleted.
-	Covers(ctx context.Context, earlier xhs.Job) (bool, error)
+	// BlocksRepeat reports whether a new job with an earlier job's fingerprint still counts as a repeat.
+	// It does not if, for example, the earlier job is too old or its note has been deleted.
+	BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error)
 	// Compare checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces, or an error
 	// if the new job is a duplicate. It is called with the ledger locked.
 	Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
@@ -42,8 +43,8 @@ type Performer interface {
 	Release(xhs.Job)
 }
 
-// Draft is a requested write that is not yet a job.
-type Draft struct {
+// Submission is a requested write that is not yet a job.
+type Submission struct {
 	Action                 xhs.Action
 	UserID, CallID, Client string
 	Content
@@ -63,6 +64,7 @@ type Draft struct {
 	Refusal error
 }
 
+// Content is what a job writes, and how its repeats are recognised.
 type Content struct {
 	Fingerprint string
 	// RepeatKey and RetryKey are as in [xhs.Terms].
@@ -99,23 +101,23 @@ type Ledger struct {
 func Open(ctx context.Context, db *store.Store, performer Performer, approvalTime time.Duration, log *slog.Logger) (*Ledger, error) {
 	l := &Ledger{store: db, performer: performer, approvalTime: approvalTime, log: log, live: map[string]*run{}}
 	l.lifetime, l.end = context.WithCancelCause(context.Background())
-	return l, l.recover(ctx)
+	return l, l.recoverJobs(ctx)
 }
 
 // Submit queues a write. For a repeat it returns the earlier job instead.
-func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated bool, err error) {
+func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeated bool, err error) {
 	// A caller that disconnects must not leave a job half recorded.
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if job, made, err := l.store.JobOfCall(ctx, draft.CallID); made || err != nil {
+	if job, made, err := l.store.JobOfCall(ctx, s.CallID); made || err != nil {
 		return job, false, err
 	}
-	job, err = draft.newJob()
+	job, err = s.newJob()
 	if err != nil {
 		return job, false, err
 	}
-	earlier, superseded, err := l.findRepeated(ctx, job, draft.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, s.Approval)
 	switch {
 	case err != nil:
 		return job, false, err
@@ -123,33 +125,33 @@ func (l *Ledger) Submit(ctx context.Context, draft Draft) (job xhs.Job, repeated
 		return *earlier, true, nil
 	case l.stopping:
 		return job, false, errStopping()
-	case draft.Refusal != nil:
-		return job, false, draft.Refusal
-	case !draft.Deadline.IsZero() && time.Now().After(draft.Deadline):
+	case s.Refusal != nil:
+		return job, false, s.Refusal
+	case !s.Deadline.IsZero() && time.Now().After(s.Deadline):
 		return job, false, xhs.Errorf(xhs.Unavailable, "the call ran out of time; nothing was sent").
 			Because(xhs.ReasonTimeout).Then("Make the same call again.")
 	}
 
-	isPrepared := draft.Prepare == nil
-	if draft.Approval && isPrepared {
-		l.awaitingApproval(&job)
+	isPrepared := s.Prepare == nil
+	if s.Approval && isPrepared {
+		l.requestApproval(&job)
 	}
 	if err := l.saveNew(ctx, &job, superseded, isPrepared); err != nil {
 		return job, false, err
 	}
 	l.log.Info("job made", "job", job.ID, "action", job.Action)
-	l.start(job, draft)
+	l.start(job, s)
 	return job, false, nil
 }
 
-func (d Draft) newJob() (xhs.Job, error) {
+func (s Submission) newJob() (xhs.Job, error) {
 	now := time.Now()
 	job := xhs.Job{
-		ID: xhs.JobID(cmp.Or(d.CallID, rand.Text())), Action: d.Action, UserID: d.UserID, CallID: d.CallID,
-		Client: d.Client, Terms: xhs.Terms{ClientID: d.ClientID, Budgets: d.Budgets},
-		Status: xhs.StatusQueued, CreatedAt: cmp.Or(d.AskedAt, now), UpdatedAt: now,
+		ID: xhs.JobID(cmp.Or(s.CallID, rand.Text())), Action: s.Action, UserID: s.UserID, CallID: s.CallID,
+		Client: s.Client, Terms: xhs.Terms{ClientID: s.ClientID, Budgets: s.Budgets},
+		Status: xhs.StatusQueued, CreatedAt: cmp.Or(s.AskedAt, now), UpdatedAt: now,
 	}
-	err := d.apply(&job)
+	err := s.apply(&job)
 	return job, err
 }
 

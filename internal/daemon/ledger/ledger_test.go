@@ -75,7 +75,7 @@ func (b *bench) restart() {
 	b.open()
 }
 
-func (b *bench) submit(draft Draft) string {
+func (b *bench) submit(draft Submission) string {
 	draft.Action = "comment"
 	job, _, err := b.Submit(b.t.Context(), draft)
 	b.check(err)
@@ -151,8 +151,8 @@ func (b *bench) Find(context.Context, xhs.Job) (Outcome, bool, error) {
 	return Outcome{}, b.findable, nil
 }
 
-func (*bench) Covers(context.Context, xhs.Job) (bool, error) { return true, nil }
-func (*bench) Failed(job xhs.Job) *xhs.Error                 { return job.Failure }
+func (*bench) BlocksRepeat(context.Context, xhs.Job) (bool, error) { return true, nil }
+func (*bench) Failed(job xhs.Job) *xhs.Error                       { return job.Failure }
 
 func (*bench) Compare(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
 
@@ -165,7 +165,7 @@ func (b *bench) Release(job xhs.Job) {
 func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
 	onBench(t, func(b *bench) {
 		budgets := []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}}
-		id := b.submit(Draft{Approval: true, Budgets: budgets})
+		id := b.submit(Submission{Approval: true, Budgets: budgets})
 		b.restart()
 		if job := b.expect(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(b.released) > 0 {
 			t.Errorf("it has the budgets %v, and %v were released", job.Terms.Budgets, b.released)
@@ -179,7 +179,7 @@ func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
 
 func TestARestartDoesNotLengthenTheWaitForApproval(t *testing.T) {
 	onBench(t, func(b *bench) {
-		id := b.submit(Draft{Approval: true})
+		id := b.submit(Submission{Approval: true})
 		time.Sleep(approvalTime - time.Minute)
 		b.restart()
 		b.expect(id, xhs.StatusAwaitingApproval)
@@ -193,11 +193,11 @@ func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.perform = func(ctx context.Context, job xhs.Job, attempt xhs.Attempt) error {
 			if job.Summary == "held" && !job.Terms.Approved {
-				return ApprovalWanted()
+				return ErrApprovalWanted()
 			}
 			return b.press(ctx, attempt)
 		}
-		held, next := b.submit(Draft{Content: Content{Summary: "held"}}), b.submit(Draft{})
+		held, next := b.submit(Submission{Content: Content{Summary: "held"}}), b.submit(Submission{})
 		b.expect(held, xhs.StatusAwaitingApproval)
 		b.expect(next, xhs.StatusDone)
 		_, err := b.Decide(b.t.Context(), protocol.Decision{JobID: held, Approve: true})
@@ -209,7 +209,7 @@ func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
 
 func TestAJobFromTheCopyIsNotSentAgain(t *testing.T) {
 	onBench(t, func(b *bench) {
-		id := b.submit(Draft{Approval: true})
+		id := b.submit(Submission{Approval: true})
 		b.stop()
 		b.check(os.Truncate(b.path, 0))
 		b.open()
@@ -223,13 +223,13 @@ func TestAJobFromTheCopyIsNotSentAgain(t *testing.T) {
 func TestALostReplyIsLookedForOnTheSchedule(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.loseReplies()
-		id := b.submit(Draft{Content: Content{Fingerprint: "same"}})
+		id := b.submit(Submission{Content: Content{Fingerprint: "same"}})
 		time.Sleep(time.Hour)
 		b.expect(id, xhs.StatusUnknown)
 		if len(b.looks) != 5 || b.looks[4] != 10*time.Minute {
 			t.Errorf("it was looked for at %v", b.looks)
 		}
-		if again := b.submit(Draft{Content: Content{Fingerprint: "same"}}); again != id {
+		if again := b.submit(Submission{Content: Content{Fingerprint: "same"}}); again != id {
 			t.Error("the same write made a second job")
 		}
 		b.expectPresses(1)
@@ -238,11 +238,12 @@ func TestALostReplyIsLookedForOnTheSchedule(t *testing.T) {
 
 func TestACallMakesOneJobAndNoneOnceItsCallerHasGone(t *testing.T) {
 	onBench(t, func(b *bench) {
-		id := b.submit(Draft{CallID: "FIRSTCALLSIDENTITY"})
-		if again := b.submit(Draft{CallID: "FIRSTCALLSIDENTITY"}); id != xhs.JobID("FIRSTCALLSIDENTITY") || again != id {
+		id := b.submit(Submission{CallID: "FIRSTCALLSIDENTITY"})
+		if again := b.submit(Submission{CallID: "FIRSTCALLSIDENTITY"}); id != xhs.JobID("FIRSTCALLSIDENTITY") || again != id {
 			t.Errorf("the call made %s and %s", id, again)
 		}
-		if job, _, err := b.Submit(b.t.Context(), Draft{Deadline: time.Now().Add(-time.Second)}); xhs.ReasonOf(err) != xhs.ReasonTimeout {
+		late := Submission{Deadline: time.Now().Add(-time.Second)}
+		if job, _, err := b.Submit(b.t.Context(), late); xhs.ReasonOf(err) != xhs.ReasonTimeout {
 			t.Errorf("a late call made %q (%v)", job.ID, err)
 		}
 		b.expect(id, xhs.StatusDone)
@@ -259,7 +260,7 @@ func (b *bench) loseReplies() {
 func TestAPauseUsesUpNoLooks(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.loseReplies()
-		id := b.submit(Draft{})
+		id := b.submit(Submission{})
 		b.expect(id, xhs.StatusUnknown)
 		b.pauseFor(3 * time.Hour)
 		b.findable = true
@@ -273,10 +274,10 @@ func TestAPauseUsesUpNoLooks(t *testing.T) {
 func TestAPanicEndsOnlyItsOwnWork(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.perform = func(context.Context, xhs.Job, xhs.Attempt) error { panic("in the driver") }
-		b.expect(b.submit(Draft{}), xhs.StatusFailed)
+		b.expect(b.submit(Submission{}), xhs.StatusFailed)
 		b.loseReplies()
 		b.looking = func() { panic("in the look") }
-		id := b.submit(Draft{})
+		id := b.submit(Submission{})
 		time.Sleep(time.Hour)
 		b.expect(id, xhs.StatusUnknown)
 	})
@@ -307,7 +308,7 @@ func TestWhatANewDaemonMakesOfEachJobThatACrashLeft(t *testing.T) {
 func TestAQueuedWriteExpiresAfterAnHour(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.pauseFor(2 * time.Hour)
-		id := b.submit(Draft{})
+		id := b.submit(Submission{})
 		time.Sleep(time.Hour - time.Second)
 		b.expect(id, xhs.StatusQueued)
 		time.Sleep(2 * time.Hour)
@@ -322,7 +323,7 @@ func TestAnAcceptedCancellationBeatsThePress(t *testing.T) {
 			time.Sleep(time.Second) // This driver does not notice its context's end.
 			return b.press(ctx, attempt)
 		}
-		id := b.submit(Draft{})
+		id := b.submit(Submission{})
 		b.expect(id, xhs.StatusRunning)
 		_, err := b.Cancel(b.t.Context(), id)
 		b.check(err)

@@ -12,11 +12,11 @@ import (
 var recheckDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
-	lookTimeout = time.Minute
-	// searchLifetime is the maximum time since a write was submitted for a new daemon to still search the site for it.
-	searchLifetime = time.Hour
-	// pausedSearch is how long a search waits for a pause to be lifted.
-	pausedSearch = 24 * time.Hour
+	findTimeout = time.Minute
+	// maxSearchAge is the maximum age of an unknown write that a new daemon looks for on the site.
+	maxSearchAge = time.Hour
+	// maxPauseWait is how long a search waits for a pause to be lifted.
+	maxPauseWait = 24 * time.Hour
 )
 
 // checkSite marks an unknown job as done if the site clearly shows its result. A missing result proves nothing.
@@ -32,7 +32,7 @@ func (l *Ledger) checkSite(job *xhs.Job) {
 
 func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	defer RecoverAsError(l.log, &err)
-	ctx, cancel := context.WithTimeout(l.lifetime, lookTimeout)
+	ctx, cancel := context.WithTimeout(l.lifetime, findTimeout)
 	defer cancel()
 	return l.performer.Find(ctx, job)
 }
@@ -47,7 +47,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 			defer l.mu.Unlock()
 			l.searches--
 		}()
-		ctx, cancel := context.WithTimeout(l.lifetime, pausedSearch)
+		ctx, cancel := context.WithTimeout(l.lifetime, maxPauseWait)
 		defer cancel()
 		for _, delay := range recheckDelays {
 			select {
@@ -124,10 +124,10 @@ func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error)
 	})
 }
 
-// recover resumes the jobs that await approval, and ends the other jobs that the last daemon left unfinished.
+// recoverJobs resumes the jobs that await approval, and ends the other jobs that the last daemon left unfinished.
 // Such a job becomes unknown if its intent was committed, and fails otherwise.
-func (l *Ledger) recover(ctx context.Context) error {
-	left, err := l.store.JobsWith(ctx,
+func (l *Ledger) recoverJobs(ctx context.Context) error {
+	unfinished, err := l.store.JobsWith(ctx,
 		xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
@@ -135,10 +135,10 @@ func (l *Ledger) recover(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	hasGap := !l.store.HistoryGap().IsZero()
-	for _, job := range left {
+	for _, job := range unfinished {
 		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !hasGap {
 			job.Step = awaitingApprovalStep
-			l.start(job, Draft{})
+			l.start(job, Submission{})
 			continue
 		}
 		if job.Status.Pending() {
@@ -153,7 +153,7 @@ func (l *Ledger) recover(ctx context.Context) error {
 			}
 			l.logEnd(job)
 		}
-		if job.Status == xhs.StatusUnknown && job.Intent != nil && time.Since(job.UpdatedAt) < searchLifetime {
+		if job.Status == xhs.StatusUnknown && job.Intent != nil && time.Since(job.UpdatedAt) < maxSearchAge {
 			l.keepCheckingSite(job)
 		}
 	}

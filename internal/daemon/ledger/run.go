@@ -15,7 +15,7 @@ import (
 // queueLifetime is how long a write may wait in the queue before it expires.
 const queueLifetime = time.Hour
 
-const saveRetry = 5 * time.Second
+const saveRetryDelay = 5 * time.Second
 
 // run is a pending job. The ledger's lock guards job and changed.
 type run struct {
@@ -34,20 +34,20 @@ type run struct {
 }
 
 // start runs a job that has been saved. The caller holds the lock.
-func (l *Ledger) start(job xhs.Job, draft Draft) {
+func (l *Ledger) start(job xhs.Job, s Submission) {
 	ctx, cancel := context.WithCancelCause(l.lifetime)
 	l.started++
 	r := &run{
 		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
-		number: l.started, needsApproval: draft.Approval, leave: func() {},
+		number: l.started, needsApproval: s.Approval, leave: func() {},
 	}
 	l.live[job.ID] = r
-	if draft.Prepare == nil && job.Status == xhs.StatusQueued {
+	if s.Prepare == nil && job.Status == xhs.StatusQueued {
 		r.turn, r.leave = l.turns.join()
 	}
 	l.workers.Go(func() {
 		defer cancel(nil)
-		outcome, err := r.proceed(ctx, draft)
+		outcome, err := r.execute(ctx, s)
 		r.finish(ctx, outcome, err)
 	})
 }
@@ -67,10 +67,10 @@ func (r *run) lacksApproval() bool {
 	return r.job.Status == xhs.StatusAwaitingApproval || r.needsApproval && !r.job.Terms.Approved && r.job.Status.Pending()
 }
 
-func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err error) {
+func (r *run) execute(ctx context.Context, s Submission) (outcome Outcome, err error) {
 	defer RecoverAsError(r.ledger.log, &err)
-	if draft.Prepare != nil {
-		err = r.prepare(ctx, draft)
+	if s.Prepare != nil {
+		err = r.prepare(ctx, s)
 	}
 	for err == nil {
 		outcome, err = r.attempt(ctx)
@@ -79,7 +79,7 @@ func (r *run) proceed(ctx context.Context, draft Draft) (outcome Outcome, err er
 		}
 		r.leave()
 		r.turn = nil
-		err = r.record(ctx, r.ledger.awaitingApproval)
+		err = r.record(ctx, r.ledger.requestApproval)
 	}
 	return outcome, err
 }
@@ -119,9 +119,9 @@ func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
 }
 
 // prepare completes the job's content. Only then can the job be compared with earlier jobs.
-func (r *run) prepare(ctx context.Context, draft Draft) error {
+func (r *run) prepare(ctx context.Context, s Submission) error {
 	r.Step(messages.New("fetching and checking the media"), 0)
-	content, err := draft.Prepare(xhs.WithProgress(ctx, r.Step))
+	content, err := s.Prepare(xhs.WithProgress(ctx, r.Step))
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 	if err := content.apply(&job); err != nil {
 		return err
 	}
-	earlier, superseded, err := l.findRepeated(ctx, job, draft.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, s.Approval)
 	if err != nil {
 		return err
 	}
@@ -144,13 +144,13 @@ func (r *run) prepare(ctx context.Context, draft Draft) error {
 		r.cancel(errRepeats(earlier.ID))
 		return context.Cause(ctx)
 	}
-	if draft.Approval {
-		l.awaitingApproval(&job)
+	if s.Approval {
+		l.requestApproval(&job)
 	}
 	if err := l.saveNew(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
 		return err
 	}
-	r.publish(job)
+	r.setJob(job)
 	return nil
 }
 
@@ -160,8 +160,8 @@ func (r *run) snapshot() xhs.Job {
 	return r.job
 }
 
-// publish makes a new state of the job visible. The caller holds the lock.
-func (r *run) publish(job xhs.Job) {
+// setJob makes a new state of the job visible. The caller holds the lock.
+func (r *run) setJob(job xhs.Job) {
 	r.job = job
 	close(r.changed)
 	r.changed = make(chan struct{})
@@ -172,7 +172,7 @@ func (r *run) update(change func(*xhs.Job)) {
 	defer r.ledger.mu.Unlock()
 	job := r.job
 	change(&job)
-	r.publish(job)
+	r.setJob(job)
 }
 
 // record saves a change and then publishes it. It fails once the job is cancelled, so an accepted cancellation always prevents the submit.
@@ -188,7 +188,7 @@ func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 	if err := r.ledger.store.SaveJob(context.WithoutCancel(ctx), job); err != nil {
 		return err
 	}
-	r.publish(job)
+	r.setJob(job)
 	return nil
 }
 
@@ -250,7 +250,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 
 	for !r.end(job) {
 		select {
-		case <-time.After(saveRetry):
+		case <-time.After(saveRetryDelay):
 		case <-l.lifetime.Done():
 			r.end(job)
 			return

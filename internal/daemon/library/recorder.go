@@ -29,11 +29,11 @@ func (s *Service) NewRecorder() Recorder {
 // allows reports whether ownerID's content is the user's own, and whether it may be saved.
 func (r Recorder) allows(ctx context.Context, ownerID string) (mine, allowed bool) {
 	userID, loggedIn := r.service.Session.LastUser()
-	mode, asked := ctx.Value(modeKey{}).(config.LibraryMode)
+	mode, isUserRead := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine = ownerID == userID
 	userChanged := r.userID != "" && r.userID != userID
 	excluded := mode == config.KeepNothing || mode == config.KeepOwn && !mine
-	return mine, asked && loggedIn && !userChanged && !excluded
+	return mine, isUserRead && loggedIn && !userChanged && !excluded
 }
 
 // write changes the user's library. A failure is only a warning: the caller still gets what was read.
@@ -105,12 +105,12 @@ func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
 func (r Recorder) Cards(ctx context.Context, cards []xhs.Card) {
 	var notes []xhs.LibraryItem
 	for _, card := range cards {
-		face := card.NoteCard
-		if mine, allowed := r.allows(ctx, face.User.UserID); allowed {
+		shown := card.NoteCard
+		if mine, allowed := r.allows(ctx, shown.User.UserID); allowed {
 			notes = append(notes, xhs.LibraryItem{
-				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: face.DisplayTitle,
-				Author: face.User.Nickname, AuthorID: face.User.UserID, Mine: mine, SeenAt: now(),
-				Likes: face.InteractInfo.LikedCount, Collects: face.InteractInfo.CollectedCount, Opened: new(false),
+				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: shown.DisplayTitle,
+				Author: shown.User.Nickname, AuthorID: shown.User.UserID, Mine: mine, SeenAt: now(),
+				Likes: shown.InteractInfo.LikedCount, Collects: shown.InteractInfo.CollectedCount, Opened: new(false),
 			})
 		}
 	}

@@ -33,36 +33,36 @@ type Cache struct {
 }
 
 // Add records the name of an id. An empty field of name keeps its cached value.
-func (n *Cache) Add(id string, name Name) {
+func (c *Cache) Add(id string, name Name) {
 	if id == "" {
 		return
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.byID == nil || len(n.byID) == maxNames {
-		n.byID = map[string]Name{}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byID == nil || len(c.byID) == maxNames {
+		c.byID = map[string]Name{}
 	}
-	known := n.byID[id]
-	n.byID[id] = Name{
+	known := c.byID[id]
+	c.byID[id] = Name{
 		cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author), cmp.Or(name.AuthorID, known.AuthorID),
 	}
 }
 
-func (n *Cache) Clear() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.byID = nil
+func (c *Cache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byID = nil
 }
 
-func (n *Cache) AddThreads(threads []xhs.Comment) {
+func (c *Cache) AddThreads(threads []xhs.Comment) {
 	for _, comment := range xhs.Flatten(threads) {
-		n.Add(comment.ID, By(comment.Content, comment.UserInfo))
-		n.Add(comment.UserInfo.UserID, Name{Text: comment.UserInfo.Nickname})
+		c.Add(comment.ID, By(comment.Content, comment.UserInfo))
+		c.Add(comment.UserInfo.UserID, Name{Text: comment.UserInfo.Nickname})
 	}
 }
 
-func (n *Cache) Of(id string) Name {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.byID[id]
+func (c *Cache) Of(id string) Name {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byID[id]
 }

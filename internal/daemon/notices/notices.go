@@ -49,19 +49,19 @@ func (w Watcher) Run(ctx context.Context) {
 	var batchStart, sentAt time.Time
 	for tries := 0; ; {
 		events, err := w.Events(ctx)
-		fresh := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
-		if batchStart.IsZero() || len(fresh) == 0 {
+		unsent := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
+		if batchStart.IsZero() || len(unsent) == 0 {
 			batchStart, tries = time.Now(), 0
 		}
 		if err == nil && time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval {
-			accepted := w.send(ctx, w.Message(fresh))
+			accepted := w.send(ctx, w.Message(unsent))
 			sentAt, tries = time.Now(), tries+1
 			if accepted || tries == maxTries {
-				fresh, batchStart = nil, time.Time{}
+				unsent, batchStart = nil, time.Time{}
 			}
 		}
 		// Forget an event that is over, so that it is sent if it happens again.
-		if sent := keysExcept(events, fresh); err == nil && !slices.Equal(sent, notified) {
+		if sent := keysExcept(events, unsent); err == nil && !slices.Equal(sent, notified) {
 			notified = sent
 			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
 		}

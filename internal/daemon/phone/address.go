@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RouteFor returns the way to reach a phone, given the setting and the console's permanent address, if it has one.
+// RouteFor returns how a phone can reach a link, given the setting and the console's permanent address, if it has one.
 // It prefers the console. The exception is a console that only this machine can open, when the setting gives a reachable address.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
 	address, _ := netip.ParseAddr(string(setting))

@@ -1,6 +1,6 @@
 // Package phone lets the user open a draft on their phone, to save its pictures and copy its text for posting by hand.
 //
-// A link is a secret that reaches one revision of one draft for a short time, and can change nothing.
+// A link is a secret URL that shows one revision of one draft for a short time, and can change nothing.
 // A listener serves nothing but links, and closes with its last link.
 package phone
 
@@ -26,8 +26,7 @@ import (
 
 const (
 	// Prefix starts the path of every link. The secret follows it.
-	Prefix = "/phone/"
-	// maxLinks is the number of links that may be live at once.
+	Prefix   = "/phone/"
 	maxLinks = 50
 )
 
@@ -184,7 +183,6 @@ func (l *Links) isUsed(address netip.Addr) bool {
 	return false
 }
 
-// Revoke ends the links to a draft.
 func (l *Links) Revoke(draftID string) {
 	l.removeAll(func(k *link) bool { return k.draftID == draftID })
 }
@@ -210,7 +208,6 @@ func (l *Links) Busy() bool {
 	return len(l.live) > 0
 }
 
-// Close ends every link.
 func (l *Links) Close() {
 	l.mu.Lock()
 	l.isClosed = true

@@ -43,7 +43,7 @@ func (l *Links) listenerAt(address netip.Addr) (*listener, error) {
 	return open, nil
 }
 
-func (s *listener) close() {
-	_ = s.server.Close()
-	s.serving.Wait()
+func (l *listener) close() {
+	_ = l.server.Close()
+	l.serving.Wait()
 }

@@ -42,7 +42,7 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
 	secret, name, hasSlash := strings.Cut(rest, "/")
 	k := l.find(secret, via)
 	switch {
-	case k == nil || l.Drafts.IsTakenByJob(r.Context(), k.draftID):
+	case k == nil || l.Drafts.HasPostJob(r.Context(), k.draftID):
 		render(w, r, http.StatusNotFound, nil)
 	case !hasSlash:
 		// The page names its files relative to itself. The location is relative too, since a proxy may add a prefix.
@@ -88,7 +88,7 @@ func (k *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
 			break // The link has just ended.
 		}
 		defer content.Close()
-		// The page shows each picture and also hands it to the share sheet, which must not download it again.
+		// Allow caching, so that the share sheet does not download the page's pictures again.
 		w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(time.Until(k.expiresAt).Seconds())))
 		w.Header().Set("Content-Type", f.MIME)
 		http.ServeContent(w, r, "", time.Time{}, content)

@@ -24,14 +24,14 @@ type Cards struct {
 	FromLibrary bool
 }
 
-// cardSource describes a list of notes that the library can answer again.
+// cardSource describes a list of notes that can be saved in the library.
 type cardSource struct {
 	// key identifies the list in the library.
 	key string
 	// ownerID is set if all the notes are one user's.
 	ownerID string
-	// tokens is the site's name for where the notes' tokens come from.
-	tokens string
+	// tokenSource is the site's name for where the notes' tokens come from.
+	tokenSource string
 	// hasHeader is set for a profile's tab, which is saved only together with the profile.
 	hasHeader bool
 	// dependsOnFollows is set if any follow or unfollow may change the list.
@@ -78,7 +78,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. "+
 			"To open one, repeat the call without max_age."))
 	}
-	r.nameCards(page.Items)
+	r.cacheNames(page.Items)
 	return Cards{Page: page, Profile: saved.Profile, FromLibrary: true}, nil
 }
 
@@ -95,7 +95,7 @@ func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSo
 	if age := time.Since(list.SeenAt); age < 0 || age >= maxAge {
 		return false
 	}
-	touched, err := r.store.ListTouched(ctx, list, source.dependsOnFollows)
+	touched, err := r.store.ListChanged(ctx, list, source.dependsOnFollows)
 	return !touched && err == nil
 }
 
@@ -116,7 +116,7 @@ func offsetIn(list *xhs.CardList, key, cursor string) (int, error) {
 	return offset, nil
 }
 
-// savedPage returns the cards that a window selects from an offset on, with their tokens.
+// savedPage returns the window's cards, starting at offset, with their tokens.
 func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, offset int, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	rest := list.Cards[offset:]
 	candidates := rest[:min(len(rest), window.Limit)]
@@ -148,14 +148,14 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	}
 	loaded := page.Loaded.Items
 	if window.Cursor != "" {
-		// If the list is not in the library, the user may have erased one of its notes, which the open page still has.
+		// Do not save a list again once it has left the library: the user may have erased one of its notes.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
-			r.rememberCards(ctx, recorder, page.Items, source.tokens)
+			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return Cards{Page: page, Profile: profile}, nil
 		}
 		loaded = loaded[page.End-len(page.Items):] // The earlier pages have been saved.
 	}
-	r.rememberCards(ctx, recorder, loaded, source.tokens)
+	r.saveCards(ctx, recorder, loaded, source.tokenSource)
 	if page.Loaded.Withheld == 0 && (profile != nil || !source.hasHeader) {
 		recorder.List(ctx, source.key, source.ownerID, xhs.CardList{
 			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
@@ -167,18 +167,18 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	return Cards{Page: page, Profile: profile}, nil
 }
 
-// rememberCards saves the cards' names, their tokens and their entries in the library.
-func (r *Reader) rememberCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, source string) {
+// saveCards saves the cards' names, their tokens and their entries in the library.
+func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, source string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {
 		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
 	}
-	r.nameCards(cards)
+	r.cacheNames(cards)
 	r.SaveTokens(ctx, refs...)
 	recorder.Cards(ctx, cards)
 }
 
-func (r *Reader) nameCards(cards []xhs.Card) {
+func (r *Reader) cacheNames(cards []xhs.Card) {
 	for _, card := range cards {
 		r.Names.Add(card.ID, names.By(card.NoteCard.DisplayTitle, card.NoteCard.User))
 		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})

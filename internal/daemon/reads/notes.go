@@ -33,8 +33,8 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 	return r.note(ctx, listed.Ref, !listed.IsPublic())
 }
 
-// note reads a note. If mayBeClosed is set, a failure to open the note does not count towards a pause.
-func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Detail, err error) {
+// note reads a note. If mayNotOpen is set, a failure to open the note does not count towards a pause.
+func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.main.Note(ctx, ref)
@@ -45,7 +45,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayBeClosed bool) (d Det
 		users = append(users, userRef(mentioned, fromNote))
 	}
 	r.SaveTokens(ctx, users...)
-	if mayBeClosed && xhs.IsKind(err, xhs.NotFound) {
+	if mayNotOpen && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
 	if err := r.RecordOpen(ctx, ref, err); err != nil {
@@ -96,16 +96,16 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	if err != nil {
 		return Detail{}, err
 	}
-	var kept *xhs.Copy
+	var saved *xhs.Copy
 	if library, err := r.Library.Open(); err == nil {
-		kept, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
+		saved, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
-	if kept == nil || time.Since(kept.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, kept.SeenAt) {
+	if saved == nil || time.Since(saved.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, saved.SeenAt) {
 		return r.note(ctx, ref, false)
 	}
 	return Detail{
-		Detail:    www.Detail{Note: kept.Note, Comments: xhs.Page[xhs.Comment]{Items: kept.Comments, HasMore: kept.HasMore}},
-		Subtitles: kept.Subtitles, URL: r.NoteURL(ref), SeenAt: kept.SeenAt,
+		Detail:    www.Detail{Note: saved.Note, Comments: xhs.Page[xhs.Comment]{Items: saved.Comments, HasMore: saved.HasMore}},
+		Subtitles: saved.Subtitles, URL: r.NoteURL(ref), SeenAt: saved.SeenAt,
 	}, nil
 }
 

@@ -13,7 +13,7 @@ import (
 // OwnListing is a page of the user's notes.
 type OwnListing struct {
 	creator.Listing
-	// Warning is set if the reason for one of the rejections has just paused the account.
+	// Warning is set if a note's rejection has just paused the account.
 	Warning error
 }
 
@@ -23,7 +23,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 		return OwnListing{}, err
 	}
 	found, err := r.creator.Notes(ctx, review, window)
-	r.rememberOwn(ctx, found.Items)
+	r.saveOwn(ctx, found.Items)
 	switch {
 	case err != nil || review != "":
 	case window.Cursor == "":
@@ -40,14 +40,14 @@ func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) boo
 		return nil, false, err
 	}
 	notes, complete, err = r.creator.Recent(ctx, enough)
-	r.rememberOwn(ctx, notes)
+	r.saveOwn(ctx, notes)
 	if err == nil {
 		r.Analytics.SaveFirstPage(ctx, notes, complete)
 	}
 	return notes, complete, err
 }
 
-func (r *Reader) rememberOwn(ctx context.Context, notes []xhs.OwnNote) {
+func (r *Reader) saveOwn(ctx context.Context, notes []xhs.OwnNote) {
 	refs := make([]xhs.Ref, len(notes))
 	traits := map[string]xhs.Traits{}
 	for i, note := range notes {

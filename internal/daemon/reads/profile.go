@@ -54,7 +54,7 @@ func (r *Reader) userPageByNumber(ctx context.Context, number string, tab www.Pr
 	}
 	if id := r.Library.AuthorByNumber(ctx, number); id != "" {
 		page, err := read(id)
-		// Users can change their number, and a saved token can expire. A search settles both.
+		// Users can change their number, and a saved token can expire. A search fixes both.
 		renumbered := page.Profile != nil && !strings.EqualFold(page.Profile.RedID, number)
 		if reason := xhs.ReasonOf(err); !renumbered && reason != xhs.ReasonNoToken && reason != xhs.ReasonUnopenable {
 			return page, err
@@ -71,7 +71,7 @@ func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab,
 	source := cardSource{
 		key: "profile " + user.ID + " " + tab.Name, hasHeader: true,
 		// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
-		tokens: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
+		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			return r.main.Profile(ctx, user, tab, window)
 		},

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// pausedForFact holds a hash of each rejection that has paused the account, so that none does so again after the user resumes.
+// pausedForFact holds a hash of each rejection that has paused the account, so that it pauses the account only once.
 const pausedForFact store.Fact[[]string] = "paused_for_rejections"
 
 // pauseForRejections pauses the account if a note was rejected for a reason that is about the whole account.
@@ -29,7 +29,7 @@ func (r *Reader) pauseForRejections(ctx context.Context, notes []xhs.OwnNote) (w
 	if warning == nil {
 		return nil
 	}
-	// The pause comes first: if the daemon dies in between, pausing twice is the lesser harm.
+	// Pause before saving: after a crash, pausing twice is better than never.
 	warning = r.guard.PauseIfWarning(ctx, warning)
 	if err := cmp.Or(err, pausedForFact.Set(context.WithoutCancel(ctx), r.store, known)); err != nil {
 		r.log.Error("recording the rejections that paused the account", "error", err)

@@ -23,7 +23,7 @@ func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window
 	}
 	recorder := r.Library.NewRecorder()
 	page, err := r.main.Feed(ctx, channel, window)
-	r.rememberCards(ctx, recorder, page.Items, fromFeed)
+	r.saveCards(ctx, recorder, page.Items, fromFeed)
 	return Cards{Page: page, URL: r.main.FeedURL(channel)}, err
 }
 
@@ -40,7 +40,7 @@ func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, 
 	found, err := r.readList(ctx, window, cardSource{
 		dependsOnFollows: filters.Among == "following",
 		key:              fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
-		tokens:           fromSearch,
+		tokenSource:      fromSearch,
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			page, err := r.main.Search(ctx, keyword, filters, window)
 			return nil, page, err

@@ -52,7 +52,7 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 	}
 	ref, err := r.withToken(ctx, link.Note, target.Token, fromFeed)
 	if err == nil && ref.Token == "" {
-		return r.justPosted(ctx, ref.ID)
+		return r.refOfPosted(ctx, ref.ID)
 	}
 	return ref, err
 }
@@ -60,8 +60,8 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 // searchedOwnNotes is how many of the user's notes are searched for a note that this program posted.
 const searchedOwnNotes = 60
 
-// justPosted finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
-func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
+// refOfPosted finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
+func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
 	userID, _ := r.session.LastUser()
 	jobs, err := r.store.JobsAbout(ctx, id)
 	if err != nil || len(jobs) == 0 || jobs[0].UserID != userID {
@@ -76,11 +76,11 @@ func (r *Reader) justPosted(ctx context.Context, id string) (xhs.Ref, error) {
 		if err == nil {
 			var note xhs.OwnNote
 			note, err = r.creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
-			r.rememberOwn(ctx, []xhs.OwnNote{note})
+			r.saveOwn(ctx, []xhs.OwnNote{note})
 		}
 	}
-	ref, recallErr := r.store.SavedToken(ctx, id)
-	err = cmp.Or(err, recallErr)
+	ref, tokenErr := r.store.SavedToken(ctx, id)
+	err = cmp.Or(err, tokenErr)
 	if err == nil && ref.Token == "" {
 		err = errNoToken("note", id)
 	}
@@ -157,9 +157,9 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 // A note that does not open is reported to the guard only if its token came from the site, since a caller's token may simply be wrong.
 func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
-		r.guard.Opened()
+		r.guard.NoteOpened()
 	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
-		err = r.guard.NotOpened(ref.ID, err)
+		err = r.guard.NoteFailed(ref.ID, err)
 	}
 	r.SaveTokens(ctx, r.main.RefOfOpenNote(ref.ID))
 	return err

@@ -66,7 +66,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 		}
 	}
 	imported.Count = len(usable)
-	imported.Status, err = s.complete(ctx, Status{Profile: s.LastProfile()})
+	imported.Status, err = s.fillStatus(ctx, Status{Profile: s.LastProfile()})
 	return imported, err
 }
 
@@ -134,7 +134,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	if errors.Is(readErr, fs.ErrNotExist) {
 		return none, nil
 	}
-	unused := func(why any) messages.Text {
+	notImported := func(why any) messages.Text {
 		return messages.New("%s was not imported: %v. Replace or remove it.", path, why)
 	}
 	hash := xhs.Hash(data)
@@ -142,11 +142,11 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return none, err
 	}
 	if rejected, err := rejectedFact.Get(ctx, s.store); err != nil || rejected == hash {
-		return unused(messages.New("the site does not accept its cookies as a login")), err
+		return notImported(messages.New("the site does not accept its cookies as a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())
 	if why := cmp.Or(readErr, parseErr); why != nil {
-		return unused(why), nil
+		return notImported(why), nil
 	}
 
 	warning, err = s.adopt(ctx, jar)
@@ -154,9 +154,9 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
 	case xhs.ReasonOf(err) == xhs.ReasonExpired:
-		return unused(err), rejectedFact.Set(ctx, s.store, hash)
+		return notImported(err), rejectedFact.Set(ctx, s.store, hash)
 	case xhs.IsKind(err, xhs.InvalidInput):
-		return unused(err), nil
+		return notImported(err), nil
 	case err != nil:
 		// The call itself will get the same error, and report it.
 		return messages.New("%s was not imported yet: %v.", path, err), nil

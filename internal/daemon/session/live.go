@@ -17,18 +17,18 @@ func (s *Session) LiveTab() *browser.Tab { return s.browser.ShownTab() }
 // PendingLogin returns the last view of the login in progress, or nil. It does not contact the site.
 // The view's step is empty while the page shows no login step, for example during a challenge.
 func (s *Session) PendingLogin() *www.LoginView {
-	at := s.login.attempt.Load()
-	if at == nil {
+	current := s.login.attempt.Load()
+	if current == nil {
 		return nil
 	}
-	return cmp.Or(at.shown.Load(), new(www.LoginView))
+	return cmp.Or(current.shown.Load(), new(www.LoginView))
 }
 
-// KeepLive records that the user is active in the live view, so that a login waits for them.
-func (s *Session) KeepLive() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
+// RecordInput records that the user is active in the live view, so that a login waits for them.
+func (s *Session) RecordInput() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
 
-// LoginLapsed reports whether the last login timed out and nobody has logged in since.
-func (s *Session) LoginLapsed() bool { return s.login.timedOut.Load() && !s.lastKnown().LoggedIn }
+// LoginTimedOut reports whether the last login timed out and nobody has logged in since.
+func (s *Session) LoginTimedOut() bool { return s.login.timedOut.Load() && !s.lastKnown().LoggedIn }
 
 // LoggedInAt returns when a login last succeeded in this daemon.
 func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Load()) }
@@ -36,7 +36,7 @@ func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Lo
 // PassedChallengeAt returns when the user last passed a challenge in this daemon.
 func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challenges.passedAt.Load()) }
 
-// ReopenChallenge loads the page that met a challenge whose tab was lost, and reports whether a challenge appeared again.
+// ReopenChallenge reloads the challenge's page after its tab was lost, and reports whether a challenge appeared again.
 // The account stays paused either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {

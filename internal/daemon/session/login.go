@@ -24,7 +24,6 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
 
 const (
-	// loginPollInterval is how often the page of a pending login is polled.
 	loginPollInterval = 150 * time.Millisecond
 	// unreportedLifetime is how long a login that finished in the background is still reported as just completed.
 	unreportedLifetime = time.Minute
@@ -69,8 +68,8 @@ type attempt struct {
 	deadline time.Time
 	stop     context.CancelFunc
 	watcher  sync.WaitGroup
-	// metChallenge is set once the login page has shown a challenge.
-	metChallenge bool
+	// sawChallenge is set once the login page has shown a challenge.
+	sawChallenge bool
 }
 
 func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
@@ -79,8 +78,8 @@ func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
 // if one is given. It waits up to the given time for the state to change.
 func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (LoginState, error) {
 	s.updateKnown(func(k *store.Login) { k.IsDisconnected = false })
-	fresh := !s.login.pending()
-	if fresh && code == "" && s.lastKnown().LoggedIn {
+	isNew := !s.login.pending()
+	if isNew && code == "" && s.lastKnown().LoggedIn {
 		if state, err := s.recheckLogin(ctx); err != nil || state.Step == xhs.StepDone {
 			return state, err
 		}
@@ -94,7 +93,7 @@ func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (L
 			return LoginState{}, err
 		}
 	}
-	if err != nil || fresh || code != "" {
+	if err != nil || isNew || code != "" {
 		return first, s.explainRefusal(err)
 	}
 	poll := time.NewTicker(loginPollInterval)
@@ -206,7 +205,7 @@ func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, e
 	current.deadline = time.Now().Add(s.config.LoginTimeout)
 	view, err := current.page.CurrentView(ctx)
 	switch {
-	case err != nil && xhs.IsKind(err, xhs.VerificationRequired), view.Step == xhs.StepDone:
+	case xhs.IsKind(err, xhs.VerificationRequired), view.Step == xhs.StepDone:
 	case err != nil, view.Expired:
 		view, err = current.page.Restart(ctx)
 	case code != "" && view.Step == xhs.StepSMS:
@@ -219,10 +218,10 @@ func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, e
 
 // recordLoginView records what the page showed, and ends the attempt if it is over.
 func (s *Session) recordLoginView(current *attempt, view www.LoginView, err error) (LoginState, error) {
-	current.metChallenge = current.metChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
+	current.sawChallenge = current.sawChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
 	if view.Step == xhs.StepDone && err == nil {
 		s.login.doneAt.Store(time.Now().UnixNano())
-		if current.metChallenge {
+		if current.sawChallenge {
 			s.resume(xhs.ReasonChallenge) // The login could only finish because the user passed it.
 		}
 	}
@@ -301,7 +300,6 @@ func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bo
 	return "", false
 }
 
-// CancelLogin ends the login in progress, if there is one.
 func (s *Session) CancelLogin(ctx context.Context) error {
 	if err := s.login.lock(ctx); err != nil {
 		return err

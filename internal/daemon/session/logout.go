@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/guard"
 )
 
-// LoggedOut says what became of the session on the site's servers.
+// LoggedOut says what happened to the session on the site's servers.
 type LoggedOut int
 
 const (
@@ -22,7 +22,6 @@ const (
 	LeftInBrowser
 )
 
-// LeftInBrowserNotice explains [LeftInBrowser] to the user.
 var LeftInBrowserNotice = messages.New(
 	"This program has disconnected from your browser, and will not use it until you log in here again. " +
 		"The browser itself is still logged in to the site.",

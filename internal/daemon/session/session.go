@@ -49,8 +49,8 @@ type contextLock struct{ slot *semaphore.Weighted }
 
 func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)} }
 
-func (t contextLock) lock(ctx context.Context) error { return t.slot.Acquire(ctx, 1) }
-func (t contextLock) unlock()                        { t.slot.Release(1) }
+func (l contextLock) lock(ctx context.Context) error { return l.slot.Acquire(ctx, 1) }
+func (l contextLock) unlock()                        { l.slot.Release(1) }
 
 // Open returns the session as the last daemon left it. The browser starts, with the given extra flags, at its first use.
 func Open(
@@ -90,7 +90,7 @@ func (s *Session) Close() {
 
 func (s *Session) Busy() bool { return s.login.pending() || s.challenges.open.Load() > 0 }
 
-func (s *Session) Browsing() bool { return s.browser.Running() }
+func (s *Session) BrowserRunning() bool { return s.browser.Running() }
 
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
@@ -131,7 +131,7 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 		return err
 	}
 	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
-		// In the user's everyday browser that is not allowed, and the driver's own check of the account is left.
+		// Signing out is not allowed in the user's everyday browser. The driver still checks the account there.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}

@@ -59,7 +59,7 @@ func isGuardRefusal(err error) bool {
 // Status asks the site who is logged in. During a login it reads the login page instead, since a second page would request a second code.
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if s.isDisconnected() {
-		return s.complete(ctx, status)
+		return s.fillStatus(ctx, status)
 	}
 	if step, pending := s.loginStep(ctx); pending {
 		status.LoginStep = step
@@ -70,11 +70,11 @@ func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	} else if seen.LoggedIn {
 		status.Profile = s.profileOf(seen.Identity)
 	}
-	return s.complete(ctx, status)
+	return s.fillStatus(ctx, status)
 }
 
-// complete fills in the parts of a status that need no request to the site.
-func (s *Session) complete(ctx context.Context, status Status) (_ Status, err error) {
+// fillStatus fills in the parts of a status that need no request to the site.
+func (s *Session) fillStatus(ctx context.Context, status Status) (_ Status, err error) {
 	status.Status, status.Site = "logged_out", s.Site()
 	if status.Profile != nil {
 		status.LoggedIn, status.Status = true, "logged_in"

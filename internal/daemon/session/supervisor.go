@@ -14,45 +14,46 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
+// supervisor implements [site.Supervisor].
 type supervisor struct{ *Session }
 
-func (w supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
+func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	switch {
 	case guard.IsExempt(ctx):
 		// Logging in or out changes the open pages' user, so their later errors are expected.
-		w.openPages.Clear()
-	case w.isDisconnected():
+		s.openPages.Clear()
+	case s.isDisconnected():
 		return wire.ErrLoggedOut("")
 	default:
-		w.checkOpenPages(ctx)
+		s.checkOpenPages(ctx)
 	}
-	return w.guard.Admit(ctx, cost...)
+	return s.guard.Admit(ctx, cost...)
 }
 
 // checkOpenPages pauses the account if an open page has received a warning since its operation ended.
-func (w supervisor) checkOpenPages(ctx context.Context) {
-	if p, warning := w.openPages.TakeWarned(); warning != nil && w.guard.Paused() == nil {
-		_ = w.Finish(ctx, p, w.browser.KeepOpen(), warning) // The pause reports the same error.
+func (s supervisor) checkOpenPages(ctx context.Context) {
+	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.Paused() == nil {
+		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // The pause reports the same error.
 	}
 }
 
-func (w supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
+func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
-		w.updateKnown(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
+		s.updateKnown(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
-	err = w.guard.PauseIfWarning(ctx, w.explainRefusal(err))
+	err = s.guard.PauseIfWarning(ctx, s.explainRefusal(err))
 	if p.Finished != nil {
-		w.watchSignIn(p, release)
+		s.watchSignIn(p, release)
 		return err
 	}
-	if xhs.ReasonOf(err) == xhs.ReasonChallenge && w.guard.Paused() != nil {
-		w.guard.SetChallengePage(p.LastRequestedURL())
-		w.watchChallenge(p, release)
+	if xhs.ReasonOf(err) == xhs.ReasonChallenge && s.guard.Paused() != nil {
+		s.guard.SetChallengePage(p.LastRequestedURL())
+		s.watchChallenge(p, release)
 		return err
 	}
-	if w.guard.Paused() == nil && !guard.IsExempt(ctx) {
-		w.openPages.Add(p)
+	if s.guard.Paused() == nil && !guard.IsExempt(ctx) {
+		s.openPages.Add(p)
 	}
 	release()
 	return err
@@ -90,7 +91,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 	})
 }
 
-// watchSignIn keeps the newest unfinished sign-in open for as long as a login would wait.
+// watchSignIn keeps the newest unfinished creator site sign-in open until the login timeout.
 // A sign-in is not a warning, so the account is not paused.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges

@@ -21,17 +21,17 @@ func (w *Writer) DescribeJob(ctx context.Context, id string) (DescribedJob, erro
 }
 
 // Awaiting returns the writes that wait for the user's approval, oldest first.
-func (w *Writer) Awaiting(ctx context.Context) (entries []DescribedJob, err error) {
+func (w *Writer) Awaiting(ctx context.Context) (waiting []DescribedJob, err error) {
 	w.CancelRevoked(ctx)
 	recorded, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
 	for _, job := range recorded {
-		entry, entryErr := w.DescribeJob(ctx, job.ID)
-		err = cmp.Or(err, entryErr)
-		if entry.Status == xhs.StatusAwaitingApproval {
-			entries = append(entries, entry)
+		current, jobErr := w.DescribeJob(ctx, job.ID)
+		err = cmp.Or(err, jobErr)
+		if current.Status == xhs.StatusAwaitingApproval {
+			waiting = append(waiting, current)
 		}
 	}
-	return entries, err
+	return waiting, err
 }
 
 // Approval is what the user is shown of a job before they decide on it.
@@ -50,7 +50,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 		DescribedJob: job, Account: xhs.Account{Name: w.config.Account, Nickname: w.session.NicknameOf(job.UserID)},
 		Advice: job.Proposal.advice,
 	}
-	if write, err := w.open(job.Job); err == nil {
+	if write, err := w.writeOf(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)
 	}
 	approval.IsOutdated = w.isOutdated(ctx, job.Job)
@@ -59,26 +59,26 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 
 // Question returns the approval question for a waiting job, as plain text.
 func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (protocol.Question, error) {
-	entry, err := w.DescribeJob(ctx, id)
+	job, err := w.DescribeJob(ctx, id)
 	if err != nil {
 		return protocol.Question{}, err
 	}
-	if entry.Status != xhs.StatusAwaitingApproval {
-		return protocol.Question{}, ledger.NotAwaiting(entry.Job)
+	if job.Status != xhs.StatusAwaitingApproval {
+		return protocol.Question{}, ledger.ErrNotAwaiting(job.Job)
 	}
-	text, err := w.ApprovalOf(ctx, entry).question(reader)
-	return protocol.Question{Message: messages.Plain(text), Corrections: entry.Terms.Corrections}, err
+	text, err := w.ApprovalOf(ctx, job).question(reader)
+	return protocol.Question{Message: messages.Plain(text), Corrections: job.Terms.Corrections}, err
 }
 
 //go:embed approval.tmpl
 var questionTemplate string
 
-func (e Approval) question(reader messages.Audience) (string, error) {
+func (a Approval) question(reader messages.Audience) (string, error) {
 	var text strings.Builder
 	err := template.Must(template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
 		// Prefix every line, so that a caller's text cannot look like part of the question.
 		"quote": func(text string) string { return "│ " + strings.ReplaceAll(text, "\n", "\n│ ") },
-	}).Parse(questionTemplate)).Execute(&text, e)
+	}).Parse(questionTemplate)).Execute(&text, a)
 	return strings.TrimSpace(text.String()), err
 }
 

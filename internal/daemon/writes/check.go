@@ -30,7 +30,7 @@ type check[Request any] struct {
 	err      error
 }
 
-// startCheck begins a check. The caller passes it to a job, or stops it.
+// startCheck begins a check. The caller must pass it to a job, or stop it.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
 ) *check[Request] {

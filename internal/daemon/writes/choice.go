@@ -34,7 +34,7 @@ func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator
 	return choice, err
 }
 
-// lookUpNote finds that note on the site, so that an approval can show it.
+// lookUpNote finds the chosen note on the site, so that an approval can show it.
 func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
 	choice, err := w.noteChoice(ctx, noteID, userID)
 	if err != nil {

@@ -53,12 +53,12 @@ var Comment = declare(Kind[comment, Commented]{
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)
-		return id, commented(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
+		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
 		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobs(ctx))
 	},
-	Done:    commented,
+	Done:    commentResult,
 	Correct: correctComment,
 })
 
@@ -70,7 +70,7 @@ func (c comment) identity() []any {
 	return identity
 }
 
-func commented(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {
+func commentResult(_ context.Context, w *Writer, c comment, _ xhs.Job, id string) Commented {
 	return Commented{
 		Message: messages.New("The site accepted the comment."), FeedID: c.Note.ID, Note: c.Text, CommentID: id, ReplyTo: c.ReplyTo,
 		Mentions: post.MentionedIDs(c.Mentions), URL: w.reads.NoteURL(c.Note), Advice: post.AdviseComment(c.Text),
@@ -90,12 +90,9 @@ type NewComment struct {
 // Comment checks a comment or a reply, and queues it.
 func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewComment) (_ Ticket, err error) {
 	var c comment
-	c.Text = strings.TrimSpace(lineBreaks.Replace(asked.Text))
-	if c.Text == "" {
-		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "is blank"))
-	}
-	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
-		return Ticket{}, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
+	c.Text, err = commentText(asked.Text)
+	if err != nil {
+		return Ticket{}, err
 	}
 	c.ReplyTo, err = commentID("reply_to", asked.ReplyTo)
 	if err != nil {
@@ -114,6 +111,17 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewC
 	}
 	c.targetNames = w.knownNames(c.Note.ID, c.ReplyTo)
 	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: asked.RepeatKey})
+}
+
+func commentText(typed string) (string, error) {
+	text := strings.TrimSpace(lineBreaks.Replace(typed))
+	if text == "" {
+		return "", xhs.Invalid(xhs.Problemf("note", "is blank"))
+	}
+	if n := utf8.RuneCountInString(text); n > xhs.MaxComment {
+		return text, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
+	}
+	return text, nil
 }
 
 func commentID(field, text string) (string, error) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -44,13 +43,13 @@ type Correction struct {
 
 var errUnchanged = errors.New("the text is unchanged")
 
-// Correct checks a correction as a call is checked, and stores it. It returns the job as it was and as it is now.
+// Correct validates a correction by the same rules as a call, and stores it.
 // The job still needs approval, so the user sees the text as it will be sent.
 func (w *Writer) Correct(ctx context.Context, c Correction) (before, after DescribedJob, _ error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Correct(ctx, jobID(c.JobID), func(job xhs.Job) (ledger.Content, error) {
 		before = w.Describe(job)
-		write, err := w.open(job)
+		write, err := w.writeOf(job)
 		if err != nil {
 			return ledger.Content{}, err
 		}
@@ -126,13 +125,10 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 	return p, warnings, invalid(problems)
 }
 
-func correctComment(c comment, _ Proposal, typed Wording) (comment, []messages.Text, error) {
-	c.Text = strings.TrimSpace(lineBreaks.Replace(typed.Text))
-	if c.Text == "" {
-		return c, nil, xhs.Invalid(xhs.Problemf("note", "is blank"))
-	}
-	if n := utf8.RuneCountInString(c.Text); n > xhs.MaxComment {
-		return c, nil, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
+func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messages.Text, err error) {
+	c.Text, err = commentText(typed.Text)
+	if err != nil {
+		return c, nil, err
 	}
 	c.Mentions = post.MentionsIn(c.Text, c.Mentions)
 	return c, nil, nil
@@ -141,13 +137,13 @@ func correctComment(c comment, _ Proposal, typed Wording) (comment, []messages.T
 func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
 	// In an edit an empty field means "no change", so a blank one is passed on as a space, which the check refuses.
 	var asked post.ChangeDraft
-	if newTitle, _ := typed.changesFrom(shown.Wording()); newTitle {
+	newTitle, newBody := typed.changesFrom(shown.Wording())
+	if newTitle {
 		asked.Title = typed.Title + " "
 	}
 	if lineBreaks.Replace(typed.Text) != shown.Text {
 		asked.Content = typed.Text + " "
 	}
-	_, newBody := typed.changesFrom(shown.Wording())
 	if newBody {
 		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，")
 		asked.ClearTags = asked.Tags == ""

@@ -68,11 +68,11 @@ var Delete = declare(Kind[deletion, Deleted]{
 			return "", Deleted{}, err
 		}
 		note, err := w.creator.Delete(ctx, choice, run)
-		return note.ID, deleted(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
+		return note.ID, deleteResult(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
 	Find:            findDeletion,
-	Done:            deleted,
-	NoLongerRepeats: newestHasMoved,
+	Done:            deleteResult,
+	NoLongerRepeats: newestMayDiffer,
 })
 
 // Delete queues the deletion of one of the user's notes: the one named, or else the newest.
@@ -113,7 +113,7 @@ func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (stri
 	return id, err == nil && complete && !listed(notes), err
 }
 
-func deleted(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
+func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
 	result := Deleted{
 		Message: messages.New("The note was deleted."), NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote",
 	}
@@ -126,8 +126,8 @@ func deleted(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) D
 	return result
 }
 
-// newestHasMoved reports whether a later call to delete "the newest note" may be meant for a different note.
-func newestHasMoved(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
+// newestMayDiffer reports whether a later call to delete "the newest note" may mean a different note.
+func newestMayDiffer(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
 	if !d.ofNewest() {
 		return false, nil
 	}

@@ -66,7 +66,7 @@ func changedText(before, after xhs.Snapshot) (facts []Fact) {
 	return facts
 }
 
-// linesOnlyIn returns the lines of a text that the other does not have, or has less often.
+// linesOnlyIn returns the lines that text has more often than other.
 func linesOnlyIn(text, other string) (lines []messages.Text) {
 	others := strings.Split(other, "\n")
 	for line := range strings.SplitSeq(text, "\n") {

@@ -32,10 +32,8 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
-	if listedBy := state.Handoff.OpenedAt.Add(
-		xhs.PhoneLinkLifetime + xhs.MaxListingDelay,
-	); p.RepeatKey == "" &&
-		time.Now().Before(listedBy) {
+	listedBy := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
+	if p.RepeatKey == "" && time.Now().Before(listedBy) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
 	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
@@ -82,7 +80,6 @@ func ErrDraftMayBePosted(jobID string) error {
 		Then("Get its outcome with %v. Nothing was sent.", messages.Follow(jobID))
 }
 
-// ErrDraftDiscarded returns the error for publishing a draft that is in the bin.
 func ErrDraftDiscarded(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s is in the bin; nothing was sent", id).Because(xhs.ReasonDraftDiscarded).
 		Then("If the user wants it posted, first restore it with %v.", messages.SaveDraft.With("draft_id", id).With("discard", "false"))
@@ -99,8 +96,7 @@ func ErrDraftPosted(id, noteID string) error {
 		messages.DeleteNote.With("note_id", noteID))
 }
 
-// checkKeepsOverrides refuses to replace a draft's waiting job with one that silently drops an option that was given with it,
-// such as its visibility.
+// checkKeepsOverrides refuses to replace a draft's waiting job if that silently drops one of its options, such as visibility.
 func (p postJob) checkKeepsOverrides(earlier postJob) error {
 	var dropped []string
 	for _, option := range post.Options {
@@ -109,7 +105,7 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 			dropped = append(dropped, option.Name)
 		}
 	}
-	if len(dropped) == 0 || !p.hasDraftOf(earlier) {
+	if len(dropped) == 0 || !p.sameDraft(earlier) {
 		return nil
 	}
 	problem := xhs.Problemf(dropped[0], "%s is waiting to publish this draft with its own %s, which this call leaves out",
@@ -118,13 +114,13 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
-// isOutdated reports whether a job awaits approval with other content than its stored draft has now.
+// isOutdated reports whether a job awaits approval, and its content differs from its draft's latest revision.
 func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
 	var p publication
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
 	}
-	// A correction changes the job and then its draft, so the job holds that many revisions more.
+	// Each correction of the job also adds one revision to its draft.
 	var held, latest struct{ Content draft.Content }
 	state, _, _ := w.store.Draft(ctx, job.DraftID) // The job can be decided without this.
 	exists, _ := w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &held)
@@ -132,7 +128,7 @@ func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
 	if !exists {
 		return false
 	}
-	// If a correction could not be saved in the draft, that revision is somebody else's.
+	// If a correction was not saved in the draft, that revision came from another change.
 	saved := post.Check(held.Content.Request().Draft, time.Now()).Post
 	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
 	return isCorrectionLost || database.JSON(held) != database.JSON(latest)

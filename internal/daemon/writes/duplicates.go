@@ -18,6 +18,7 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
+// postJob is a post's request with its job.
 type postJob struct {
 	publication
 	job xhs.Job
@@ -65,7 +66,7 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 		switch {
 		case err != nil:
 			return nil, err
-		case p.hasDraftOf(earlier) && earlier.isUnsent():
+		case p.sameDraft(earlier) && earlier.isUnsent():
 			return nil, errDuplicate(earlier)
 		case isDuplicate && p.replacesClientRequest(earlier):
 			replaced = append(replaced, other.ID)
@@ -80,14 +81,14 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 func (p postJob) corrects(earlier postJob) bool {
 	sameOwner := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	switch a, b := p.Note, earlier.Note; {
-	case p.hasDraftOf(earlier), p.hasFileOf(earlier) && p.RepeatKey == earlier.RepeatKey:
+	case p.sameDraft(earlier), p.sameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
 		// An API client may cancel only its own jobs.
 		return sameOwner || p.job.Terms.ClientID == ""
 	case p.RepeatKey != earlier.RepeatKey, p.DraftID != "" && earlier.DraftID != "":
 		return false
 	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
 		return false
-	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()) && p.hasArticleOf(earlier):
+	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()) && p.sameArticle(earlier):
 		return true
 	default:
 		// Only the title matches, as in a series. The earlier post is replaced only if an approval is involved.
@@ -98,22 +99,22 @@ func (p postJob) corrects(earlier postJob) bool {
 
 // isOlderThan reports whether p is the earlier version, although it reached the ledger later.
 func (p postJob) isOlderThan(other postJob) bool {
-	if p.hasDraftOf(other) && p.Revision != other.Revision {
+	if p.sameDraft(other) && p.Revision != other.Revision {
 		return p.Revision < other.Revision
 	}
 	return other.job.CreatedAt.After(p.job.CreatedAt)
 }
 
-func (p postJob) hasDraftOf(earlier postJob) bool {
+func (p postJob) sameDraft(earlier postJob) bool {
 	return p.DraftID != "" && p.DraftID == earlier.DraftID
 }
 
-// hasArticleOf is also true if neither post is an article. The site draws an article's text, so equal files do not mean equal pictures.
-func (p postJob) hasArticleOf(earlier postJob) bool {
+// sameArticle is also true if neither post is an article. The site draws an article's pictures, so comparing files is not enough.
+func (p postJob) sameArticle(earlier postJob) bool {
 	return reflect.DeepEqual(p.Note.Article, earlier.Note.Article)
 }
 
-func (p postJob) hasFileOf(earlier postJob) bool {
+func (p postJob) sameFile(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
@@ -154,7 +155,7 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
 	// Another release may take a different caption from the same cards.
-	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasArticleOf(earlier)
+	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.sameArticle(earlier)
 	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
 	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
 	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
@@ -162,13 +163,13 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || redrawn) {
 		// If neither post is visible yet, they are duplicates even with different settings.
-		bothToAppear := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
-		return bothToAppear || p.hasSettingsOf(versions, earlier.publication), nil
+		neitherIsVisible := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
+		return neitherIsVisible || p.hasSettingsOf(versions, earlier.publication), nil
 	}
 	if !isScheduled || earlier.isUnsent() {
 		return false, nil
 	}
-	sameFile := p.hasFileOf(earlier)
+	sameFile := p.sameFile(earlier)
 	sameTime := p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
 	sharesContent := sameBody || samePictures || bothCards && sameTime
 	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
@@ -177,7 +178,7 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 // areCards reports whether all the files are cards that this program rendered.
 func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
-		// A stored draft's decks are one folder deeper.
+		// A stored draft's cards are one folder deeper.
 		folder := filepath.Dir(filepath.Dir(file.Source))
 		return !config.SameFile(folder, w.config.Cards()) && !config.SameFile(filepath.Dir(folder), w.config.Cards())
 	})
@@ -203,13 +204,13 @@ func errDuplicate(earlier postJob) error {
 
 // hasSettingsOf compares all of a post's settings, but not its text, mentions, images or schedule.
 func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
-	fixed := func(p publication) string {
+	settings := func(p publication) string {
 		note := p.Note.Post
 		note.Title, note.Body, note.Topics, note.Visibility, note.ScheduledAt = "", "", nil, "", time.Time{}
 		note.Collection, note.CreateCollection, note.Mentions = "", false, nil
 		return database.JSON([]any{note, p.Fit, p.coverIdentity()})
 	}
-	return fixed(p) == fixed(first) &&
+	return settings(p) == settings(first) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Collection == p.Note.Collection }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })

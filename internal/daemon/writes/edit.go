@@ -56,7 +56,7 @@ var Edit = declare(Kind[edit, Edited]{
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // A text-only edit just sets a state.
 		}
-		e.Change.CreateCollection = false // It does not make this another edit.
+		e.Change.CreateCollection = false // It is not part of the identity.
 		return []any{e.NoteID, e.Change, e.Media}
 	},
 	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
@@ -88,19 +88,19 @@ var Edit = declare(Kind[edit, Edited]{
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
 		// A job whose record was lost with the database has no intent.
 		var revision xhs.Revision
-		if job.Intent != nil && job.Intent.Revision != nil {
+		if hasRevision(job) {
 			revision = *job.Intent.Revision
 		}
-		return e.saved(revision)
+		return e.result(revision)
 	},
 })
 
-// advice checks the words that the edit enters.
+// advice checks the edit's new text.
 func (e edit) advice() []post.Advice {
 	return post.Advise(post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}, "")
 }
 
-func (e edit) saved(r xhs.Revision) Edited {
+func (e edit) result(r xhs.Revision) Edited {
 	return Edited{
 		Message: messages.New("The site accepted the edit, and reviews the note again."), NoteID: e.NoteID, Changed: true,
 		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: e.advice(),
@@ -116,7 +116,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		Note: choice, Add: w.currentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
 		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
-	result := e.saved(edited.Revision)
+	result := e.result(edited.Revision)
 	result.CreatedCollection = edited.CreatedCollection
 	switch {
 	case err != nil:

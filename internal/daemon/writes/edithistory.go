@@ -11,16 +11,18 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
+func hasRevision(job xhs.Job) bool { return job.Intent != nil && job.Intent.Revision != nil }
+
 // changesImages reports whether a job has sent, or may have sent, a change of a note's images.
 func changesImages(job xhs.Job) bool {
-	return job.Intent != nil && job.Intent.Revision != nil && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
+	return hasRevision(job) && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
 }
 
 // wasRetitled reports whether an edit may have changed a note's title, so that the title does not show which post made it.
 func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 	jobs, err := w.store.JobsOnNote(ctx, noteID)
 	return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool {
-		return job.Intent != nil && job.Intent.Revision != nil && job.Intent.Revision.Before.Title != job.Intent.Revision.After.Title
+		return hasRevision(job) && job.Intent.Revision.Before.Title != job.Intent.Revision.After.Title
 	})
 }
 
@@ -45,8 +47,8 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 	if !changesImages(job) {
 		return false, nil
 	}
-	made := job.Intent.Revision.After.Files
-	added := made[max(0, len(made)-len(e.Add)):]
+	after := job.Intent.Revision.After.Files
+	added := after[max(0, len(after)-len(e.Add)):]
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
 	later := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
 	if err != nil {
@@ -60,7 +62,7 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 			return !other.CreatedAt.Before(job.UpdatedAt)
 		}
 		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool {
-			return position(other.Intent.Revision.After.Files, image) < 0
+			return imageIndex(other.Intent.Revision.After.Files, image) < 0
 		})
 	})
 	if hasChanged {
@@ -73,23 +75,23 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 // text. The old result would be wrong, and a new job would change the images twice.
 func (e edit) checkTextUnchanged(job xhs.Job, later []xhs.Job) error {
 	for _, other := range slices.Backward(later) {
-		if other.Status != xhs.StatusDone || other.Intent == nil || other.Intent.Revision == nil {
+		if other.Status != xhs.StatusDone || !hasRevision(other) {
 			continue
 		}
 		now := other.Intent.Revision.After
-		words := e.Change
-		words.Remove = nil
-		if after, _ := words.Apply(now, 0); !post.Differs(now, after) {
+		textOnly := e.Change
+		textOnly.Remove = nil
+		if after, _ := textOnly.Apply(now, 0); !post.Differs(now, after) {
 			return nil
 		}
 		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; "+
-			"nothing was sent",
-			job.ID).Because(xhs.ReasonNoteChanged).Then("To set the text again, repeat the call without add_media and remove_images.")
+			"nothing was sent", job.ID).
+			Because(xhs.ReasonNoteChanged).Then("To set the text again, repeat the call without add_media and remove_images.")
 	}
 	return nil
 }
 
-func position(images []xhs.StoredImage, image xhs.StoredImage) int {
+func imageIndex(images []xhs.StoredImage, image xhs.StoredImage) int {
 	return slices.IndexFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
 }
 
@@ -97,7 +99,7 @@ func position(images []xhs.StoredImage, image xhs.StoredImage) int {
 func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	var text xhs.NoteState
 	switch {
-	case job.Intent != nil && job.Intent.Revision != nil:
+	case hasRevision(job):
 		text = job.Intent.Revision.After.NoteState
 		note = note.withImagesOf(*job.Intent.Revision, identities(e.Add))
 	case job.Status == xhs.StatusDone:
@@ -112,7 +114,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 		for _, identity := range note.media {
 			before.Files = append(before.Files, xhs.StoredImage{ID: identity})
 		}
-		after, _ := e.Change.Apply(before, len(e.Add)) // The job itself meets any problems.
+		after, _ := e.Change.Apply(before, len(e.Add)) // The job itself reports any problems.
 		text, note.media = after.NoteState, nil
 		for _, image := range after.Files {
 			note.media = append(note.media, image.ID)
@@ -125,7 +127,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	return note
 }
 
-// withImagesOf returns the note with the images that it has after the revision. Added holds the new images' hashes.
+// withImagesOf returns the note with the images that it has after the revision. added holds the new images' hashes.
 func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
 	if len(r.Before.Files) == 0 {
 		return n // A video keeps its file.

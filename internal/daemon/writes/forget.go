@@ -18,9 +18,9 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 			return count, err
 		}
 		for _, job := range page.Items {
-			write, err := w.open(job)
+			write, err := w.writeOf(job)
 			if err != nil {
-				continue // It is of a newer release.
+				continue // A newer release created it.
 			}
 			if erased, changed := write.withoutQuotes(isForgotten); changed {
 				count++

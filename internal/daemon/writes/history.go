@@ -25,11 +25,11 @@ type noteVersion struct {
 	isTextKnown bool
 }
 
-// versionsAfter returns the versions that the jobs make of one note, oldest first.
+// versionsAfter returns a note's version after each of the jobs.
 func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 	var current noteVersion
 	for _, job := range jobs {
-		if write, err := w.open(job); err == nil {
+		if write, err := w.writeOf(job); err == nil {
 			current = write.apply(current, job)
 			versions = append(versions, current)
 		}
@@ -57,7 +57,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	// A waiting change may also run without the ones before it, if those are rejected or were never received.
 	for _, version := range w.versionsAfter(sent) {
 		for _, job := range unsent {
-			if write, err := w.open(job); err == nil {
+			if write, err := w.writeOf(job); err == nil {
 				versions = append(versions, write.apply(version, job))
 			}
 		}

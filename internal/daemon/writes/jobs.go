@@ -33,7 +33,7 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// repeatedByClient records that an API client's call repeated another caller's job.
+// repeatedByClient is set if an API client's call repeated another caller's job.
 func repeatedByClient(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
@@ -90,7 +90,7 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 	if err != nil {
 		return job, err
 	}
-	write, err := w.open(job)
+	write, err := w.writeOf(job)
 	if err != nil {
 		return job, err
 	}
@@ -102,14 +102,14 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 }
 
 // subjectOf returns the id of what the job acted on. The user must supply it only if the write created something.
-func subjectOf(job xhs.Job, v protocol.Resolution) (string, error) {
-	given := v.Subject
+func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
+	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)
 	if given == "" && traitsOf(job.Action).Effect != Creates {
 		return known, nil
 	}
-	if given == "" && v.MayLackSubject {
+	if given == "" && resolution.MayLackSubject {
 		return "", nil
 	}
 	if given == "" {

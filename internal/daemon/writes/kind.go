@@ -82,6 +82,7 @@ type Kind[Request, Result any] struct {
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
 
+// Run is one attempt to perform a job.
 type Run struct {
 	xhs.Attempt
 	Job xhs.Job
@@ -138,7 +139,7 @@ func traitsOf(action xhs.Action) Traits {
 	return Traits{Action: action, Label: messages.Plain(string(action))}
 }
 
-func (w *Writer) open(job xhs.Job) (write, error) {
+func (w *Writer) writeOf(job xhs.Job) (write, error) {
 	k, known := kinds[job.Action]
 	if !known {
 		return nil, messages.Errorf("this version does not know a job of the kind %q", job.Action)
@@ -151,9 +152,9 @@ func (t Traits) traits() Traits { return t }
 func (k *Kind[Request, Result]) open(w *Writer, stored json.RawMessage) (write, error) {
 	var request Request
 	err := json.Unmarshal(stored, &request)
-	return k.of(w, request), err
+	return k.bind(w, request), err
 }
 
-func (k *Kind[Request, Result]) of(w *Writer, request Request) boundKind[Request, Result] {
+func (k *Kind[Request, Result]) bind(w *Writer, request Request) boundKind[Request, Result] {
 	return boundKind[Request, Result]{k, w, request}
 }

@@ -77,7 +77,7 @@ func pinnedJobs(t *testing.T) (jobs []pinned) {
 func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	w := offline(t)
 	for _, job := range pinnedJobs(t) {
-		write := must(w.open(job.Job))
+		write := must(w.writeOf(job.Job))
 		stored := write.content(job.UserID, job.RepeatKey).Request
 		if post, ok := write.(boundKind[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
@@ -178,16 +178,16 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		t.Error("a job that only changed something claims to have made it")
 	}
 	made := done(Comment.Action)
-	if !w.createdByJobs(ctx)("x") || !must(performer{w}.Covers(ctx, made)) {
+	if !w.createdByJobs(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what a job made is not its own, or can be made again")
 	}
 	old := made
 	old.UpdatedAt = time.Now().Add(-repeatWindow - time.Second)
-	if must(performer{w}.Covers(ctx, old)) {
+	if must(performer{w}.BlocksRepeat(ctx, old)) {
 		t.Error("a write of over a day ago is still a repeat")
 	}
 	done(Delete.Action)
-	if must(performer{w}.Covers(ctx, made)) {
+	if must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what was removed cannot be made again")
 	}
 }

@@ -28,7 +28,7 @@ type mentionedUser struct {
 }
 
 // lookUpMentions finds the id and nickname of each user that the caller named, and returns them in the order of the text.
-// It runs before a write is fingerprinted, so that a retry is the same write however it names them.
+// It runs before fingerprinting, so that a retry matches even if it names the users in another way.
 func (w *Writer) lookUpMentions(
 	ctx context.Context, caller protocol.Caller, action xhs.Action, text string, given []post.Mention,
 ) (_ []post.Mention, lookup mentionLookup, _ error) {
@@ -109,7 +109,7 @@ func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err er
 	return w.reads.Names.Of(user.ID).Text, err
 }
 
-// asProblemOfMentions renames the argument in an error about a user that was given.
+// asProblemOfMentions reports an invalid user as a problem of the mentions argument.
 func asProblemOfMentions(err error) error {
 	if !xhs.IsKind(err, xhs.InvalidInput) {
 		return err

@@ -51,9 +51,9 @@ func describeObstacle(e *xhs.Error) messages.Text {
 }
 
 // DecideBy returns the last moment at which the job can be approved and still succeed.
-func (e DescribedJob) DecideBy() time.Time {
-	if last := post.LastTimeToSchedule(e.ScheduledAt); !e.ScheduledAt.IsZero() && last.Before(e.Terms.ApproveBy) {
+func (j DescribedJob) DecideBy() time.Time {
+	if last := post.LastTimeToSchedule(j.ScheduledAt); !j.ScheduledAt.IsZero() && last.Before(j.Terms.ApproveBy) {
 		return last
 	}
-	return e.Terms.ApproveBy
+	return j.Terms.ApproveBy
 }

@@ -18,18 +18,18 @@ const approvedWait = 90 * time.Second
 // performer adapts the writer to [ledger.Performer].
 type performer struct{ *Writer }
 
-// openAsAuthor refuses a job whose user is no longer the one logged in.
-func (p performer) openAsAuthor(job xhs.Job) (write, error) {
+// writeIfSameUser refuses a job whose user is no longer the one logged in.
+func (p performer) writeIfSameUser(job xhs.Job) (write, error) {
 	if userID, _ := p.session.LastUser(); userID != job.UserID {
 		return nil, site.ErrOtherUser()
 	}
-	return p.open(job)
+	return p.writeOf(job)
 }
 
 func (p performer) Ready(ctx context.Context) error { return p.session.AwaitResume(ctx) }
 
 func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt) (ledger.Outcome, error) {
-	write, err := p.openAsAuthor(job)
+	write, err := p.writeIfSameUser(job)
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
@@ -68,7 +68,7 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 			"nothing was sent").
 			Then("Make the call again.")
 	case needsApproval && !job.Terms.Approved:
-		return ledger.ApprovalWanted()
+		return ledger.ErrApprovalWanted()
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (a checkedAttempt) HandOver(ctx context.Context, intent xhs.Intent) error {
 }
 
 func (p performer) Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
-	write, err := p.open(job)
+	write, err := p.writeOf(job)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (p performer) Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) 
 }
 
 func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool, error) {
-	write, err := p.openAsAuthor(job)
+	write, err := p.writeIfSameUser(job)
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}
@@ -134,7 +134,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.Job(job) }
 
 func (p performer) Release(job xhs.Job) {
-	if write, err := p.open(job); err == nil {
+	if write, err := p.writeOf(job); err == nil {
 		p.drafts.RemoveMedia(write.folder())
 	}
 }

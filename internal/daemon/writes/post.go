@@ -56,6 +56,7 @@ func (p Published) outcome() Completion {
 	return Scheduled
 }
 
+// publication is the stored request of a post.
 type publication struct {
 	Note creator.Submission `json:"note"`
 	Mode draft.Mode         `json:"mode"`
@@ -108,7 +109,7 @@ var Post = declare(Kind[publication, Published]{
 	Describe: describePost,
 	Perform:  performPost,
 	Find:     findPost,
-	Done:     published,
+	Done:     postResult,
 })
 
 // identity leaves out the mode, the metadata setting and create_collection, which do not affect whether two posts are the same.
@@ -165,8 +166,8 @@ func (w *Writer) currentPaths(dir string, files ...media.File) (moved []media.Fi
 	return moved
 }
 
-// entry returns the note to enter in the form, with the current paths of its files.
-func (p publication) entry(w *Writer) creator.Submission {
+// formInput returns the note to enter in the form, with the current paths of its files.
+func (p publication) formInput(w *Writer) creator.Submission {
 	note := p.Note
 	note.Files = w.currentPaths(p.Dir, note.Files...)
 	if note.Cover != nil {
@@ -175,13 +176,13 @@ func (p publication) entry(w *Writer) creator.Submission {
 	return note
 }
 
-var fits = map[media.Fit]messages.Text{
+var fitLabels = map[media.Fit]messages.Text{
 	media.Pad:  messages.New("padded to 3:4 with white"),
 	media.Crop: messages.New("cropped to 3:4"),
 }
 
 func describePost(w *Writer, p publication) Proposal {
-	n := p.entry(w)
+	n := p.formInput(w)
 	kind := map[post.Type]messages.Text{
 		post.Image: messages.New("image"), post.Video: messages.New("video"), post.Article: messages.New("long article"),
 	}[n.Type]
@@ -206,7 +207,7 @@ func describePost(w *Writer, p publication) Proposal {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
 		}
 	}
-	if shape, fitted := fits[p.Fit]; fitted {
+	if shape, fitted := fitLabels[p.Fit]; fitted {
 		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Shape"), Values: []messages.Text{shape}})
 	}
 	if n.KeepMetadata {
@@ -224,7 +225,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	if err := w.checkNotPostedByHand(ctx, p, run.Job); err != nil {
 		return "", result, err
 	}
-	p.Note = p.entry(w)
+	p.Note = p.formInput(w)
 	var posted creator.Posted
 	switch p.Mode {
 	case draft.DryRun:
@@ -239,10 +240,10 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		return "", result, err
 	}
 	p.Note.ScheduledAt = posted.ScheduledAt
-	return posted.ID, published(ctx, w, p, xhs.Job{}, posted.ID).with(posted), nil
+	return posted.ID, postResult(ctx, w, p, xhs.Job{}, posted.ID).with(posted), nil
 }
 
-// with adds what only the site's form could tell.
+// with adds the details that only the site's form shows.
 func (p Published) with(posted creator.Posted) Published {
 	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
 	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
@@ -287,7 +288,7 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 	return result
 }
 
-func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
+func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
 	result := p.result(w, messages.New("The site accepted the note for review. Others see it only once the review has passed; "+
 		"the list of the account's own notes shows where it stands."))
 	result.NoteID = id
@@ -309,25 +310,23 @@ func published(ctx context.Context, w *Writer, p publication, job xhs.Job, id st
 }
 
 func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (string, bool, error) {
-	hasRival, err := w.hasUnidentifiedRival(ctx, job)
+	isAmbiguous, err := w.hasUnknownWithTitle(ctx, job)
 	if err != nil {
 		return "", false, err
 	}
-	byHand, err := w.store.DraftsTakenByHand(ctx)
+	byHand, err := w.store.HandedOffDrafts(ctx)
 	if err != nil {
 		return "", false, err
 	}
 	mayBeByHand := func(note xhs.OwnNote) bool {
-		return slices.ContainsFunc(
-			byHand,
-			func(d store.DraftState) bool { return d.MayMatch(store.DatedNote{ID: note.ID, Title: note.Title}) },
-		)
+		dated := store.DatedNote{ID: note.ID, Title: note.Title}
+		return slices.ContainsFunc(byHand, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
 	claimed := w.createdByJobs(ctx)
 	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
-		byTime := !hasRival && !slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.Title == p.Note.Title && mayBeByHand(n) })
+		byTime := !isAmbiguous && !slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.Title == p.Note.Title && mayBeByHand(n) })
 		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, byTime)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
@@ -338,8 +337,8 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	return note.ID, found, err
 }
 
-// hasUnidentifiedRival reports whether another post with the same title may have made a note whose id is not known.
-func (w *Writer) hasUnidentifiedRival(ctx context.Context, job xhs.Job) (bool, error) {
+// hasUnknownWithTitle reports whether another post with the same title may have made a note whose id is not known.
+func (w *Writer) hasUnknownWithTitle(ctx context.Context, job xhs.Job) (bool, error) {
 	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.MaxListingDelay))
 	return slices.ContainsFunc(sent, func(other xhs.Job) bool {
 		return other.ID != job.ID && other.Summary == job.Summary && other.Intent != nil && other.Subject == ""

@@ -42,7 +42,7 @@ type Proposal struct {
 	IsNewNote bool
 	// IsHandedOver is set if the user submits the form themselves.
 	IsHandedOver bool
-	// HasCards is set if pictures were drawn from text, the title among it.
+	// HasCards is set if pictures were drawn from text that includes the title.
 	HasCards bool
 	// IsIrreversible is set if the write cannot be undone.
 	IsIrreversible bool
@@ -79,10 +79,7 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 }
 
 func ownNoteFact(id, title string) Fact {
-	if title == "" {
-		return Fact{Label: noteLabel, Values: []messages.Text{messages.New("(no title)"), messages.Plain(id)}}
-	}
-	return Fact{Label: noteLabel, Values: []messages.Text{messages.Plain(title), messages.Plain(id)}}
+	return Fact{Label: noteLabel, Values: []messages.Text{messages.Plain(title).Or(messages.New("(no title)")), messages.Plain(id)}}
 }
 
 type DescribedJob struct {
@@ -106,18 +103,18 @@ const (
 
 // Describe returns what a job will do or has done. For an unknown kind of job, only the summary is set.
 func (w *Writer) Describe(job xhs.Job) DescribedJob {
-	entry := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
-	write, err := w.open(job)
+	d := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
+	write, err := w.writeOf(job)
 	if err != nil {
-		return entry
+		return d
 	}
-	entry.Proposal = write.describe()
-	entry.Label = entry.Proposal.Label.Or(entry.Label)
-	entry.CanCorrect = job.Status == xhs.StatusAwaitingApproval && write.canCorrect()
+	d.Proposal = write.describe()
+	d.Label = d.Proposal.Label.Or(d.Label)
+	d.CanCorrect = job.Status == xhs.StatusAwaitingApproval && write.canCorrect()
 	if job.Status == xhs.StatusDone {
-		entry.Outcome = write.outcome(job)
+		d.Outcome = write.outcome(job)
 	}
-	return entry
+	return d
 }
 
 func outcomeOfChange(changed bool) Completion {
@@ -128,4 +125,4 @@ func outcomeOfChange(changed bool) Completion {
 }
 
 // IsOnOwnNote reports whether the job makes or changes one of the user's notes.
-func (e DescribedJob) IsOnOwnNote() bool { return traitsOf(e.Action).OnOwnNote }
+func (j DescribedJob) IsOnOwnNote() bool { return traitsOf(j.Action).OnOwnNote }

@@ -16,7 +16,6 @@ import (
 // maxEchoed is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
 const maxEchoed = 4000
 
-// Publish checks a post and queues it.
 func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request) (_ Ticket, err error) {
 	text := w.drafts.CheckText(request)
 	var lookup mentionLookup

@@ -12,7 +12,7 @@ import (
 // DoneAndDeleted is the outcome that the history shows for a note or comment that has since been deleted.
 const DoneAndDeleted Completion = "deleted"
 
-// Record is a job as the history shows it, with what has become of it since.
+// Record is a job as the history shows it, with any later change, such as a deletion.
 type Record struct {
 	DescribedJob
 	// Candidates are the user's notes that a post with an unknown outcome may have made.
@@ -22,8 +22,8 @@ type Record struct {
 // RecordOf describes a job with what it found on the site. It does not contact the site.
 func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
 	record, traits := Record{DescribedJob: w.Describe(job)}, traitsOf(job.Action)
-	// An edit that needed no approval has seen its note only when it was sent.
-	if write, err := w.open(job); err == nil && job.Action == actionEdit && job.Intent != nil && job.Intent.Revision != nil {
+	// An edit that needed no approval has no preview, so use the note in its intent.
+	if write, err := w.writeOf(job); err == nil && job.Action == actionEdit && hasRevision(job) {
 		record.Proposal = write.describeAt(*job.Intent)
 	}
 	if record.Outcome == Scheduled && job.ScheduledAt.Before(time.Now()) {
@@ -38,8 +38,8 @@ func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
 		}
 		return record, err
 	case job.Status == xhs.StatusUnknown && traits.makesNote():
-		unclaimed, err := notes.UnlinkedNotes(ctx, job.CreatedAt)
-		record.Candidates = slices.DeleteFunc(unclaimed, func(note store.DatedNote) bool { return note.Title != record.Proposal.Title })
+		unlinked, err := notes.UnlinkedNotes(ctx, job.CreatedAt)
+		record.Candidates = slices.DeleteFunc(unlinked, func(note store.DatedNote) bool { return note.Title != record.Proposal.Title })
 		return record, err
 	}
 	return record, nil

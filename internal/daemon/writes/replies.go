@@ -8,7 +8,7 @@ import (
 
 // Replies returns the latest job that answers each waiting comment, by the comment's id, and what [Writer.HandledIDs] returns.
 // It is about the user who was last logged in, and does not contact the site.
-func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, settled map[string]bool, _ error) {
+func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
 	jobs, err := w.store.RepliesToInbox(ctx, userID)
 	if err != nil {
@@ -16,11 +16,11 @@ func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, settle
 	}
 	latest = map[string]xhs.Job{}
 	for _, job := range jobs {
-		// A failed attempt does not hide one that has answered the comment, or may yet do so.
+		// A failed attempt does not replace a successful or pending one.
 		if earlier, found := latest[job.ReplyTo]; !found || earlier.Status.ChangedNothing() || !job.Status.ChangedNothing() {
 			latest[job.ReplyTo] = job
 		}
 	}
-	settled, err = w.store.HandledIDs(ctx, userID)
-	return latest, settled, err
+	handled, err = w.store.HandledIDs(ctx, userID)
+	return latest, handled, err
 }

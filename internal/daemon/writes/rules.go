@@ -11,12 +11,11 @@ import (
 // repeatWindow is how long an identical write counts as a repeat. A scheduled post also counts until its time.
 const repeatWindow = 24 * time.Hour
 
-// Covers implements [ledger.Performer].
-func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
+func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error) {
 	if time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
 		return false, nil
 	}
-	write, err := p.open(earlier)
+	write, err := p.writeOf(earlier)
 	if err != nil || earlier.Status != xhs.StatusDone {
 		return true, err
 	}
@@ -25,8 +24,8 @@ func (p performer) Covers(ctx context.Context, earlier xhs.Job) (bool, error) {
 			return false, err
 		}
 	}
-	lapsed, err := write.noLongerRepeats(ctx, earlier)
-	return !lapsed, err
+	isNew, err := write.noLongerRepeats(ctx, earlier)
+	return !isNew, err
 }
 
 // createdByJobs returns a function that reports whether a job created the id.

@@ -48,10 +48,10 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	}
 	userID, loggedIn := w.session.LastUser()
 	if loggedIn && k.Refresh != nil {
-		w.cancelOutdated(ctx, p.draft(s.request, userID))
+		w.cancelOutdated(ctx, p.forLedger(s.request, userID))
 	}
 	if loggedIn && k.Check != nil && s.invalid == nil {
-		earlier, repeated, err := w.ledger.Repeats(ctx, p.draft(s.request, userID))
+		earlier, repeated, err := w.ledger.Repeats(ctx, p.forLedger(s.request, userID))
 		if repeated || err != nil {
 			return Ticket{earlier, repeated}, err
 		}
@@ -62,7 +62,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		// A new job owns the check and its files from here on.
 		if err != nil || ticket.Repeated {
 			check.stop()
-			w.drafts.RemoveMedia(k.of(w, s.request).folder())
+			w.drafts.RemoveMedia(k.bind(w, s.request).folder())
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)
@@ -77,29 +77,29 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		return Ticket{}, err
 	}
 
-	d := p.draft(s.request, userID)
+	asked := p.forLedger(s.request, userID)
 	complete := func(ctx context.Context) (ledger.Content, error) { return p.complete(ctx, check, userID) }
 	if isSlow {
-		d.Prepare = complete
+		asked.Prepare = complete
 	} else {
-		d.Content, err = complete(ctx)
+		asked.Content, err = complete(ctx)
 		if err != nil {
 			return Ticket{}, err
 		}
 	}
-	d.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
-	job, repeated, err := w.ledger.Submit(ctx, d)
+	asked.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
+	job, repeated, err := w.ledger.Submit(ctx, asked)
 	return Ticket{job, repeated}, err
 }
 
 // cancelOutdated cancels an identical job that awaits approval, if the note changed after that job's preview.
 // The job would fail once approved, so the new call must not reuse it.
-func (w *Writer) cancelOutdated(ctx context.Context, d ledger.Draft) {
-	jobs, _ := w.store.JobsOnNote(ctx, d.Target) // If this fails, the next ledger call fails too and reports it.
+func (w *Writer) cancelOutdated(ctx context.Context, s ledger.Submission) {
+	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call fails too and reports it.
 	for _, waiting := range jobs {
-		key := cmp.Or(d.Fingerprint, d.RetryKey)
+		key := cmp.Or(s.Fingerprint, s.RetryKey)
 		sameContent := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
-		sameRequest := key != "" && sameContent && waiting.Terms.ClientID == d.ClientID
+		sameRequest := key != "" && sameContent && waiting.Terms.ClientID == s.ClientID
 		changedSince := func(other xhs.Job) bool {
 			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
 				other.UpdatedAt.After(waiting.UpdatedAt)
@@ -119,9 +119,9 @@ type permitted[Request, Result any] struct {
 	needsApproval bool
 }
 
-func (p permitted[Request, _]) draft(request Request, userID string) ledger.Draft {
-	return ledger.Draft{
-		Action: p.Action, UserID: userID, Content: p.of(p.writer, request).content(userID, p.repeatKey),
+func (p permitted[Request, _]) forLedger(request Request, userID string) ledger.Submission {
+	return ledger.Submission{
+		Action: p.Action, UserID: userID, Content: p.bind(p.writer, request).content(userID, p.repeatKey),
 		CallID: p.caller.CallID, Client: p.caller.Client, AskedAt: p.askedAt, Deadline: p.caller.Deadline,
 		Approval: p.needsApproval, ClientID: p.caller.Policy.ClientID, Budgets: p.caller.Policy.Budgets,
 	}
@@ -133,7 +133,7 @@ func (p permitted[Request, _]) complete(ctx context.Context, c *check[Request], 
 	if err == nil && p.needsApproval && p.Preview != nil {
 		request, err = p.preview(ctx, request, userID)
 	}
-	content := p.draft(request, userID).Content
+	content := p.forLedger(request, userID).Content
 	content.Warnings = warnings
 	return content, err
 }
@@ -141,8 +141,8 @@ func (p permitted[Request, _]) complete(ctx context.Context, c *check[Request], 
 // preview loads the details for an approval. A repeat gets none, since the first job may have changed or deleted the target.
 func (p permitted[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := p.writer
-	if d := p.draft(request, userID); d.Fingerprint != "" {
-		if _, repeated, err := w.ledger.Repeats(ctx, d); repeated || err != nil {
+	if s := p.forLedger(request, userID); s.Fingerprint != "" {
+		if _, repeated, err := w.ledger.Repeats(ctx, s); repeated || err != nil {
 			return request, err
 		}
 	}

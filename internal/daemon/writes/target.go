@@ -29,13 +29,13 @@ func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) 
 }
 
 // facts show the note and, under the given label, the comment.
-func (a targetNames) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
+func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
-	if a.NoteName != (names.Name{}) {
-		facts[0].Values = []messages.Text{byline(a.NoteName)}
+	if n.NoteName != (names.Name{}) {
+		facts[0].Values = []messages.Text{byline(n.NoteName)}
 	}
-	if a.CommentName != (names.Name{}) {
-		return append(facts, Fact{Label: label, Values: []messages.Text{byline(a.CommentName)}})
+	if n.CommentName != (names.Name{}) {
+		return append(facts, Fact{Label: label, Values: []messages.Text{byline(n.CommentName)}})
 	}
 	if commentID != "" {
 		return append(facts, fact(label, commentID))
@@ -44,11 +44,11 @@ func (a targetNames) facts(w *Writer, note xhs.Ref, commentID string, label mess
 }
 
 // target names the comment if there is one, and else the note.
-func (a targetNames) target(noteID, commentID string) messages.Text {
+func (n targetNames) target(noteID, commentID string) messages.Text {
 	if commentID != "" {
-		return named(messages.Term("comment"), a.CommentName.Text, commentID)
+		return named(messages.Term("comment"), n.CommentName.Text, commentID)
 	}
-	return namedNote(noteID, a.NoteName.Text)
+	return namedNote(noteID, n.NoteName.Text)
 }
 
 func namedNote(id, title string) messages.Text { return named(messages.Term("note"), title, id) }

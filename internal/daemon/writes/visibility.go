@@ -70,14 +70,14 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 
 func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	note, to := namedNote(v.NoteID, v.Title), v.To.Label()
-	shift := to
+	change := to
 	if v.From != "" {
-		shift = describeChange(v.From.Label(), to)
+		change = describeChange(v.From.Label(), to)
 	}
 	p := Proposal{
 		Verb:         messages.New("make %v %v", note, to),
 		Summary:      messages.New("%v: %v", note, to),
-		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), {Label: audienceLabel, Values: []messages.Text{shift}}}, v.facts()...),
+		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), {Label: audienceLabel, Values: []messages.Text{change}}}, v.facts()...),
 		NeedsPreview: v.Seen == nil && v.To != post.Private,
 	}
 	if v.Seen != nil {

@@ -57,7 +57,7 @@ func (w *Writer) sweepMedia(ctx context.Context) error {
 	}
 	var held []string
 	for _, job := range waiting {
-		if write, err := w.open(job); err == nil {
+		if write, err := w.writeOf(job); err == nil {
 			held = append(held, write.folder())
 		}
 	}

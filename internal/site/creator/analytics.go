@@ -31,15 +31,15 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 	totals, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		reading = xhs.AccountReading{}
-		asked := func(endpoint site.Endpoint) bool { return p.HasRequested(p.DocumentStart(), endpoint.Matches) }
+		requested := func(endpoint site.Endpoint) bool { return p.HasRequested(p.DocumentStart(), endpoint.Matches) }
 		readPeriods := func() (err error) {
 			reading.Periods, err = readStatistics(ctx, d, p, step, wire.Periods, overview.Matches)
 			return err
 		}
 
 		err := d.visit(ctx, p, homePath, func() error {
-			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return asked(totals) && asked(overview), nil })
-			if err == nil && asked(totals) {
+			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return requested(totals) && requested(overview), nil })
+			if err == nil && requested(totals) {
 				var reply browser.Exchange
 				reply, err = p.Reply(ctx, step, p.DocumentStart(), totals.Matches)
 				// The periods are useful without this reply, so its error is ignored.
@@ -47,7 +47,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 				data, _ := site.Data(reply)
 				reading.Totals = wire.Totals(data)
 			}
-			if err != nil || !asked(overview) {
+			if err != nil || !requested(overview) {
 				return err
 			}
 			return readPeriods()
@@ -90,47 +90,47 @@ type tablePager struct {
 func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
-		a := &tablePager{table: d.table}
-		a.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
-			Step: step, Match: a.asksForNext, Parse: a.parse, Advance: a.nextPage,
+		pager := &tablePager{table: d.table}
+		pager.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
+			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
-		list = a.List
-		_, err := p.Reply(ctx, step, p.DocumentStart(), a.asksForNext)
+		list = pager.List
+		_, err := p.Reply(ctx, step, p.DocumentStart(), pager.isNextRequest)
 		if err == nil {
 			err = d.confirmAccess(ctx, p)
 		}
 		if err != nil {
 			return err
 		}
-		return a.Receive(ctx, p)
+		return pager.Receive(ctx, p)
 	})
 	return list, err
 }
 
-// asksForNext reports whether x requests the next page. It compares page numbers, so that no page is skipped or counted twice.
-func (a *tablePager) asksForNext(x browser.Exchange) bool {
-	return a.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(a.pages+1)
+// isNextRequest compares page numbers, so that no page is skipped or counted twice.
+func (t *tablePager) isNextRequest(x browser.Exchange) bool {
+	return t.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(t.pages+1)
 }
 
-func (a *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
+func (t *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
 	page, err := wire.NoteFigures(data, readingTime())
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
 	}
-	a.pages, a.rows = a.pages+1, a.rows+len(page.Notes)
-	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || a.rows < *page.Total)}, nil
+	t.pages, t.rows = t.pages+1, t.rows+len(page.Notes)
+	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || t.rows < *page.Total)}, nil
 }
 
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
-func (a *tablePager) nextPage(ctx context.Context, p *site.Page) error {
-	controls := a.table.Analytics
-	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(a.pages+1)))
+func (t *tablePager) nextPage(ctx context.Context, p *site.Page) error {
+	controls := t.table.Analytics
+	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(t.pages+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
 		if shown, err := p.IsVisible(ctx, control); err != nil {
 			return err
 		} else if shown {
-			return p.ClickWhenReady(ctx, a.Step, control)
+			return p.ClickWhenReady(ctx, t.Step, control)
 		}
 	}
 	return p.ScrollToEnd(ctx, controls.Table)
@@ -161,10 +161,8 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 // confirmAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
 func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
-		return !p.HasRequested(
-			p.DocumentStart(),
-			func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) },
-		), nil
+		isPending := func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }
+		return !p.HasRequested(p.DocumentStart(), isPending), nil
 	})
 	if err == nil {
 		err = d.watchAnalytics(ctx, p)

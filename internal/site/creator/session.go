@@ -18,10 +18,10 @@ import (
 const (
 	// signInPath is the page that exchanges the main site's login for a creator site session.
 	signInPath = "/?source=official"
-	// signInTimeouts is the timeout for a sign-in, as a multiple of the usual timeout.
-	signInTimeouts = 3
-	// signIns is the maximum number of sign-ins per visit. The editor can reject even a new session once.
-	signIns = 2
+	// signInFactor is the timeout for a sign-in, as a multiple of the usual timeout.
+	signInFactor = 3
+	// maxSignIns is the maximum number of sign-ins per visit. The editor can reject even a new session once.
+	maxSignIns = 2
 	// replyMargin is the time reserved for the call to return its error.
 	replyMargin = time.Second
 )
@@ -37,7 +37,7 @@ func (d *Driver) SignOut(ctx context.Context) error {
 // Whenever a reply rejects the session, visit signs in and runs work again.
 func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func() error) error {
 	err := d.enter(ctx, p, path, work)
-	for range signIns {
+	for range maxSignIns {
 		if !xhs.IsKind(err, xhs.LoginRequired) {
 			break
 		}
@@ -73,17 +73,17 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	}
 	p.BeginStep(step)
 	// Accept a page that works without requesting the current user, in case the site has renamed that request.
-	settled := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	wanted := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
-	known, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
-		asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-		if err := d.watch(ctx, p); err != nil || asked.Mark > 0 || !p.IsReady() {
-			return asked.Done, err
+	works := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	needsUser := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	isKnown, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
+		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+		if err := d.watch(ctx, p); err != nil || request.Mark > 0 || !p.IsReady() {
+			return request.Done, err
 		}
-		if ok, err := settled(); ok || err != nil {
+		if ok, err := works(); ok || err != nil {
 			return true, err
 		}
-		if ok, err := wanted(); ok || err != nil {
+		if ok, err := needsUser(); ok || err != nil {
 			return true, d.leaveToUser(p, err)
 		}
 		return false, nil
@@ -91,7 +91,7 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	switch {
 	case err != nil:
 		return err
-	case known:
+	case isKnown:
 		return d.onOneDocument(ctx, p, work)
 	case outOfTime(ctx):
 		return errCutShort()
@@ -104,8 +104,8 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 // onOneDocument runs work, and treats a replaced document as a sign-out.
 // The page can redirect to the login and back, which empties the form, before any URL change is seen.
 func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
-	arrival, watch := p.DocumentStart(), p.Watch
-	replaced := func() bool { return p.DocumentStart() != arrival || p.IsLoading() }
+	start, watch := p.DocumentStart(), p.Watch
+	replaced := func() bool { return p.DocumentStart() != start || p.IsLoading() }
 	defer func() { p.Watch = watch }()
 	p.Watch = func(ctx context.Context, p *site.Page) error {
 		if err := watch(ctx, p); err != nil || !replaced() {
@@ -132,10 +132,8 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 	if !p.IsReady() || p.IsBusy() {
 		return false, nil
 	}
-	if p.HasRequested(
-		p.DocumentStart(),
-		func(x browser.Exchange) bool { return d.needsLogin(x) && !x.IsDocument && x.Status == http.StatusOK },
-	) {
+	succeeded := func(x browser.Exchange) bool { return d.needsLogin(x) && !x.IsDocument && x.Status == http.StatusOK }
+	if p.HasRequested(p.DocumentStart(), succeeded) {
 		return true, nil
 	}
 	inputs, err := p.FindAll(ctx, d.table.Upload.Images, d.table.Upload.Video)
@@ -144,7 +142,7 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 
 // signInLimit is the sign-in timeout, shortened to end before the call's deadline.
 func signInLimit(ctx context.Context, p *site.Page) time.Duration {
-	limit := signInTimeouts * p.Timeout()
+	limit := signInFactor * p.Timeout()
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)-replyMargin)
 	}
@@ -175,9 +173,9 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		}
 		return p.Warning()
 	}
-	wanted := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	needsUser := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
 	accepted := func() (bool, error) {
-		if ok, err := wanted(); ok || err != nil {
+		if ok, err := needsUser(); ok || err != nil {
 			return false, d.leaveToUser(p, err)
 		}
 		return d.isAccepted(p), nil
@@ -198,7 +196,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	}
 	p.BeginStep(step)
 	refused := trueFor(p.UpdateTimeout(), func() (bool, error) {
-		if !d.isTurnedAway(p) {
+		if !d.isLoggedOut(p) {
 			return false, nil
 		}
 		waiting, err := d.needsUser(ctx, p)
@@ -224,14 +222,14 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	if _, err := p.AwaitWithin(ctx, time.Until(end), settled); isDone || err != nil {
 		return err
 	} else if p.IsLoading() {
-		return site.ErrTimeout(step, signInTimeouts*p.Timeout())
+		return site.ErrTimeout(step, signInFactor*p.Timeout())
 	}
 	return d.signInFailure(ctx, p)
 }
 
-// isTurnedAway reports whether an idle page has been told that there is no login at all (code -101). An HTTP 401 does not count,
+// isLoggedOut reports whether an idle page has been told that there is no login at all (code -101). An HTTP 401 does not count,
 // since it also comes before a sign-in that succeeds.
-func (d *Driver) isTurnedAway(p *site.Page) bool {
+func (d *Driver) isLoggedOut(p *site.Page) bool {
 	return !p.IsBusy() && p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool {
 		return d.needsLogin(x) && xhs.ReasonOf(wire.Refusal(x.Status, x.Body)) == xhs.ReasonLoggedOut
 	})
@@ -239,7 +237,7 @@ func (d *Driver) isTurnedAway(p *site.Page) bool {
 
 // signInFailure is the error for a page that stays at the login form. On rednote.com the user can still sign in there, by SMS.
 func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
-	hasSMS, _ := p.IsVisible(ctx, d.table.Creator.SMS) // A page that cannot be read is of no use to the user.
+	hasSMS, _ := p.IsVisible(ctx, d.table.Creator.SMS) // The user cannot sign in on a page that cannot be read.
 	if !hasSMS || d.env.Site() == xhs.Xiaohongshu {
 		return errSignedOut()
 	}
@@ -251,7 +249,7 @@ func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
 // followRedirect waits while the page redirects itself to the login page, which often signs it straight back in.
 // It reports false if the page stops at the login form, or does not redirect.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
-	atCard := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
+	atLoginForm := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
 		waiting, err := d.needsUser(ctx, p)
 		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !waiting, err
 	})
@@ -260,27 +258,27 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 		if done || err != nil {
 			return done, err
 		}
-		return atCard()
+		return atLoginForm()
 	})
 	return done, err
 }
 
 // isIdentified reports whether the site has identified the signed-in user, and has rejected none of the page's requests since.
 func (d *Driver) isIdentified(p *site.Page) bool {
-	asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-	if !asked.Done || wire.FailureOfURL(p.URL()) != nil || p.IsLoading() {
+	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+	if !request.Done || wire.FailureOfURL(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
-	return !p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
+	return !p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
 		return d.needsLogin(x) && xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired)
 	})
 }
 
 // isAccepted is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
-// It is meant for a wait that asks again: a page that polls has an open request at many moments.
+// Use it only in a wait loop, since a page that polls often has an open request.
 func (d *Driver) isAccepted(p *site.Page) bool {
-	asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-	isWaiting := p.HasRequested(asked.Mark-1, func(x browser.Exchange) bool {
+	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
 		return d.needsLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
 	})
 	return !isWaiting && d.isIdentified(p)
@@ -362,7 +360,7 @@ func (d *Driver) needsLogin(x browser.Exchange) bool {
 	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
 
-// watch is the driver's [site.CollectAnswer]. The page's script redirects to the login some time after loading.
+// watch is the driver's [site.Watch]. The page's script redirects to the login some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
 	current := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.needsLogin(x) }
 	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(current)} {
@@ -382,8 +380,8 @@ func (d *Driver) checkUser(p *site.Page) error {
 		return nil
 	}
 	data, _ := site.Data(reply)
-	if theirs, ours := wire.CreatorUser(data).RedID, d.owner().RedID; theirs != "" && ours != "" && theirs != ours {
-		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", theirs, ours).
+	if creatorID, mainID := wire.CreatorUser(data).RedID, d.owner().RedID; creatorID != "" && mainID != "" && creatorID != mainID {
+		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", creatorID, mainID).
 			Because(xhs.ReasonCreatorOtherUser).Then("Log out and in again, so that both are the same account.")
 	}
 	return nil
@@ -392,8 +390,8 @@ func (d *Driver) checkUser(p *site.Page) error {
 // confirmUser checks the account before a submit. It first waits for any pending request for the current user.
 func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
-		asked := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-		return asked.Mark == 0 || asked.Done, nil
+		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+		return request.Mark == 0 || request.Done, nil
 	})
 	if err != nil {
 		return err
