@@ -11,7 +11,7 @@ import (
 )
 
 func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, error) {
-	id, err := reads.OwnID("note_id", note)
+	id, err := reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -22,7 +22,7 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 	}
 	warnOfGaps(call, gaps)
 	notes, err := call.Analytics.SavedNotes(ctx)
-	usual := insights.UsualBesides(id, notes)
+	usual := insights.UsualExcept(id, notes)
 	if usual == nil {
 		call.warn("To compare it with the usual, first fetch the other notes' statistics with %v. It takes %d public notes.",
 			messages.Analytics.With("report", notesReport), insights.MinGroup)

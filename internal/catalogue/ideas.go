@@ -24,8 +24,8 @@ var _ = define(Tool{
 	if ideas.Suggestions == nil && err == nil {
 		call.warn("The page asked for no suggested searches. Give a keyword to get some.")
 	}
-	if ideas.NoTopics != nil {
-		call.warn("The creator site's topics did not load: %v.", xhs.AsError(ideas.NoTopics))
+	if ideas.TopicsErr != nil {
+		call.warn("The creator site's topics did not load: %v.", xhs.AsError(ideas.TopicsErr))
 	}
 	return ideasResult{append([]string{}, ideas.Suggestions...), ideas.Topics}, err
 })

@@ -93,7 +93,7 @@ const maxSubtitles = 7000
 
 func subtitles(call *Call, found reads.Detail) string {
 	text, note := found.Subtitles, found.Note
-	if err := found.NoSubtitles; err != nil {
+	if err := found.SubtitlesErr; err != nil {
 		call.warn("The subtitles did not load: %v.", xhs.AsError(err))
 	}
 	shown := fmt.Sprintf("%.*s", maxSubtitles, text)

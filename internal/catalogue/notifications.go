@@ -56,5 +56,5 @@ func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Wi
 	if err != nil {
 		return inbox.Notifications{}, err
 	}
-	return call.Inbox.OpenNotifications(ctx, in.Tab, handled, window)
+	return call.Inbox.UnhandledNotifications(ctx, in.Tab, handled, window)
 }

@@ -65,7 +65,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	}
 	args.MakePathsAbsolute(fields, dir)
 	raw, err = xhs.JSON(args.Values)
-	return raw, t.parser().Ignored(args), err
+	return raw, t.parser().UnknownWarnings(args), err
 }
 
 func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {

@@ -86,7 +86,7 @@ type Tool struct {
 func (t *Tool) Failure(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
 	e.Context.Operation = t.codes.operation
-	return reply.Coded(t.codes.of(e), e, append(objects, t.codes.keys)...)
+	return reply.FailureWithCode(t.codes.of(e), e, append(objects, t.codes.keys)...)
 }
 
 // define adds a tool and its handler to the catalogue. The handler's In and Out types define the tool's schemas.

@@ -24,7 +24,7 @@ type Page struct {
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
 	step     messages.Text
-	// refusals caches the result of [Page.ErrRefusedByPage] for each reply.
+	// refusals caches the result of [Page.PageRefusal] for each reply.
 	refusals map[browser.Mark]error
 }
 

@@ -203,8 +203,8 @@ func loadToolsets(s *sources) []string {
 	return names
 }
 
-// ReadLimits parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
-func ReadLimits(flags Flags) (toolsets, mediaDirs []string, err error) {
+// ParseLimits parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
+func ParseLimits(flags Flags) (toolsets, mediaDirs []string, err error) {
 	s := &sources{flags: flags, getenv: noVariables, findings: new(findings)}
 	mediaDirs, _ = s.folders("media_dirs")
 	toolsets = loadToolsets(s)

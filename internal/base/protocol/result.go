@@ -79,11 +79,11 @@ func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
 
 // Failure builds the result for an error that arose outside any tool. The keys of the given objects are added to it.
 func (r Reply) Failure(err error, objects ...any) *mcp.CallToolResult {
-	return r.Coded("", xhs.AsError(err), objects...)
+	return r.FailureWithCode("", xhs.AsError(err), objects...)
 }
 
-// Coded is like [Reply.Failure], but takes the Node program's error code for the failure, if it had one.
-func (r Reply) Coded(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
+// FailureWithCode is like [Reply.Failure], but takes the Node program's error code for the failure, if it had one.
+func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
 	if e.Kind == xhs.LoginRequired {
 		code = "AuthenticationError"
 	}

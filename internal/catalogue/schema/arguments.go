@@ -77,7 +77,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	problems = append(problems, args.findGarbled(p.Fields)...)
 	// An unknown argument is probably the missing one under another name.
 	if p.Strict || isMissingOne {
-		problems = append(problems, p.Refused(args)...)
+		problems = append(problems, p.UnknownProblems(args)...)
 	}
 	if len(problems) > 0 {
 		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)

@@ -29,8 +29,8 @@ func (a Arguments) unknownNames() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), a.isClientExtra)
 }
 
-// Refused returns a problem for each unknown argument.
-func (p Parser) Refused(args Arguments) (problems []xhs.Problem) {
+// UnknownProblems returns a problem for each unknown argument.
+func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
 		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool)
 		if nearest := p.nearest(name); nearest != "" {
@@ -41,8 +41,8 @@ func (p Parser) Refused(args Arguments) (problems []xhs.Problem) {
 	return problems
 }
 
-// Ignored warns of the unknown arguments, if there are any.
-func (p Parser) Ignored(args Arguments) []messages.Text {
+// UnknownWarnings warns of the unknown arguments, if there are any.
+func (p Parser) UnknownWarnings(args Arguments) []messages.Text {
 	const limit = 10
 	names := args.unknownNames()
 	if len(names) == 0 {

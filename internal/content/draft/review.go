@@ -119,14 +119,14 @@ func (c Checked) Advice(r Request) []post.Advice {
 	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
 }
 
-// HeldSection is a section of a post's source that has [postfile.RoleUnsure].
-type HeldSection struct {
+// UnsureSection is a section of a post's source that has [postfile.RoleUnsure].
+type UnsureSection struct {
 	Index int
 	Text  string
 }
 
-// HeldSections returns the sections that wait for the user's decision.
-func (c Content) HeldSections() (held []HeldSection) {
+// UnsureSections returns the sections that wait for the user's decision.
+func (c Content) UnsureSections() (held []UnsureSection) {
 	if c.Reading == nil {
 		return nil
 	}
@@ -139,7 +139,7 @@ func (c Content) HeldSections() (held []HeldSection) {
 		if i+1 < len(sections) {
 			end = min(max(start, sections[i+1].Line-1), end)
 		}
-		held = append(held, HeldSection{section.Index, cmp.Or(strings.TrimSpace(strings.Join(lines[start:end], "\n")), section.Heading)})
+		held = append(held, UnsureSection{section.Index, cmp.Or(strings.TrimSpace(strings.Join(lines[start:end], "\n")), section.Heading)})
 	}
 	return held
 }

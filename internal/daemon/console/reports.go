@@ -45,7 +45,7 @@ func (c *Console) readAudience(ctx context.Context, _ visit) error {
 }
 
 func (c *Console) readAnalysis(ctx context.Context, v visit) error {
-	id, err := reads.OwnID("note", v.PostFormValue("note"))
+	id, err := reads.ParseNoteID("note", v.PostFormValue("note"))
 	if err == nil {
 		_, _, err = c.account.Analytics.NoteAnalysis(ctx, id)
 	}
@@ -71,7 +71,7 @@ func (c *Console) analysis(v visit) (any, error) {
 		return nil, xhs.Errorf(xhs.NotFound, "no statistics are kept of that note").Because(xhs.ReasonNoReading)
 	}
 	page := analysisPage{noteRow: rowOf(notes[i].NoteReading), Columns: measureNames(), Rates: insights.RatesOf(notes[i].NoteReading)}
-	page.Usual = insights.UsualBesides(page.ID, notes)
+	page.Usual = insights.UsualExcept(page.ID, notes)
 	page.Saved, err = c.account.Analytics.SavedAnalysis(v.Context(), page.ID)
 	return page, err
 }

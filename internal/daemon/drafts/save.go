@@ -163,7 +163,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 
 // withNote marks a draft as posted by hand. A draft has one note, and a note has one draft.
 func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link string) (Document, error) {
-	noteID, err := reads.OwnID("note_id", link)
+	noteID, err := reads.ParseNoteID("note_id", link)
 	switch {
 	case err != nil && strings.Contains(link, "xhslink"):
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "is a short link, which only the site can resolve; "+

@@ -21,8 +21,13 @@ func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.
 	return page, err
 }
 
-// OpenNotifications is [Service.Notifications] without the comments that are in handledIDs, removed or answered.
-func (s *Service) OpenNotifications(ctx context.Context, tabName string, handledIDs map[string]bool, window xhs.Window) (www.Inbox, error) {
+// UnhandledNotifications is [Service.Notifications] without the comments that are in handledIDs, removed or answered.
+func (s *Service) UnhandledNotifications(
+	ctx context.Context,
+	tabName string,
+	handledIDs map[string]bool,
+	window xhs.Window,
+) (www.Inbox, error) {
 	userID, _ := s.Session.LastUser()
 	inbox := s.Store.InboxOf(userID)
 	states, err := inbox.Handled(ctx)

@@ -73,10 +73,10 @@ func TestRankingsAreFair(t *testing.T) {
 	if got.Compared != 7 || got.Best.Items[0].ID != "8" || len(got.Worst.Items) != 1 || got.Worst.Items[0].ID != "5" {
 		t.Errorf("of %d, the best are %+v and the worst %+v", got.Compared, got.Best, got.Worst)
 	}
-	if usual := UsualBesides("9", notes); usual.Notes != 6 || *usual.Views != 125 || *usual.Likes != 5.5 || usual.ClickRate != nil {
+	if usual := UsualExcept("9", notes); usual.Notes != 6 || *usual.Views != 125 || *usual.Likes != 5.5 || usual.ClickRate != nil {
 		t.Errorf("the usual is %+v", usual)
 	}
-	if usual := UsualBesides("9", notes[:4]); usual != nil {
+	if usual := UsualExcept("9", notes[:4]); usual != nil {
 		t.Errorf("two notes make %+v usual", usual)
 	}
 }

@@ -21,8 +21,8 @@ type Usual struct {
 	EngagementRate  *float64 `json:"engagementRate,omitempty"`
 }
 
-// UsualBesides returns the medians of the public notes except id, or nil if there are fewer than MinGroup.
-func UsualBesides(id string, notes []Note) *Usual {
+// UsualExcept returns the medians of the public notes except id, or nil if there are fewer than MinGroup.
+func UsualExcept(id string, notes []Note) *Usual {
 	others := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.ID == id || n.IsRestricted() })
 	if len(others) < MinGroup {
 		return nil

@@ -14,9 +14,9 @@ import (
 type Detail struct {
 	www.Detail
 	URL string
-	// Subtitles holds a video's subtitles. NoSubtitles says why they could not be read.
-	Subtitles   string
-	NoSubtitles error
+	// Subtitles holds a video's subtitles. SubtitlesErr says why they could not be read.
+	Subtitles    string
+	SubtitlesErr error
 	// SeenAt is set if the note comes from the library.
 	SeenAt time.Time
 }
@@ -52,9 +52,9 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Deta
 		return d, err
 	}
 	d.URL = r.NoteURL(ref)
-	d.Subtitles, d.NoSubtitles = r.subtitles(ctx, d.Note.Video)
+	d.Subtitles, d.SubtitlesErr = r.subtitles(ctx, d.Note.Video)
 	var fullCopy *xhs.Copy
-	if d.Comments.CutShort == nil && d.NoSubtitles == nil {
+	if d.Comments.CutShort == nil && d.SubtitlesErr == nil {
 		fullCopy = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
 	}
 	r.saveNote(ctx, recorder, d.Note, d.Comments.Items, fullCopy)

@@ -64,8 +64,8 @@ func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }
 
 var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 
-// OwnID parses a note id, given alone or in a note's URL. The creator site needs no token.
-func OwnID(field, text string) (string, error) {
+// ParseNoteID parses a note id, given alone or in a note's URL. The creator site needs no token.
+func ParseNoteID(field, text string) (string, error) {
 	if match := idInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		return match[1], nil
 	}

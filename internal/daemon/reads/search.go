@@ -77,8 +77,8 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 type Ideas struct {
 	Suggestions []string
 	Topics      []xhs.Idea
-	// NoTopics says why Topics could not be read.
-	NoTopics error
+	// TopicsErr says why Topics could not be read.
+	TopicsErr error
 }
 
 // Ideas reads the search box's suggestions and, without a keyword, the creator site's inspiration.
@@ -95,7 +95,7 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 		ideas.Topics, err = r.creator.Inspiration(ctx)
 	}
 	if len(ideas.Suggestions) > 0 && !site.IsFatal(err) {
-		ideas.NoTopics, err = err, nil
+		ideas.TopicsErr, err = err, nil
 	}
 	return ideas, err
 }

@@ -79,7 +79,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repeatKey string) (_ Ticket, err error) {
 	var d deletion
 	if note != "" {
-		d.NoteID, err = reads.OwnID("note_id", note)
+		d.NoteID, err = reads.ParseNoteID("note_id", note)
 		if err != nil {
 			return Ticket{}, err
 		}

@@ -168,7 +168,7 @@ func checkEditable(note xhs.Snapshot) error {
 func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
 	change, text := draft.CheckEdit(request)
 	e := edit{Change: change, Media: request.Media, Mode: text.Mode, asked: request, text: text}
-	e.NoteID, err = reads.OwnID("note_id", note)
+	e.NoteID, err = reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -115,7 +115,7 @@ func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
 	if given == "" {
 		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was made"))
 	}
-	subject, err := reads.OwnID("done", given)
+	subject, err := reads.ParseNoteID("done", given)
 	if err == nil && known != "" && known != subject {
 		err = xhs.Invalid(xhs.Problemf("done", "the job was about %s, not %s", known, subject))
 	}

@@ -140,7 +140,7 @@ func (v visibilityChange) result(title string, changed bool) VisibilitySet {
 // SetVisibility queues a change of who sees one of the user's notes.
 func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note, visibility string) (_ Ticket, err error) {
 	var v visibilityChange
-	v.NoteID, err = reads.OwnID("note_id", note)
+	v.NoteID, err = reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return Ticket{}, err
 	}

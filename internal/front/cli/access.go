@@ -65,7 +65,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 			if !isFull && !permissions.ReadOnly {
 				permissions.Approval = true // the default
 			}
-			permissions.Toolsets, permissions.MediaDirs, err = config.ReadLimits(config.Flags{
+			permissions.Toolsets, permissions.MediaDirs, err = config.ParseLimits(config.Flags{
 				"tools":      {Name: "tools", Value: tools},
 				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
 			})

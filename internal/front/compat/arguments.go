@@ -35,11 +35,11 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 		}
 	}
 	if !c.tool.changesAccount() {
-		c.addWarnings(c.reader().FormatAll(parser.Ignored(args))...)
+		c.addWarnings(c.reader().FormatAll(parser.UnknownWarnings(args))...)
 		return xhs.JSON(args.Values)
 	}
 	maps.DeleteFunc(args.Unknown, isHarmless)
-	if problems := parser.Refused(args); len(problems) > 0 {
+	if problems := parser.UnknownProblems(args); len(problems) > 0 {
 		return nil, badRequest(c.explain(xhs.Invalid(problems...)))
 	}
 	return xhs.JSON(args.Values)

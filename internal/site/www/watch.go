@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// watch is the driver's [site.CollectAnswer]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
+// watch is the driver's [site.Watch]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
 func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
