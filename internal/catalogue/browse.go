@@ -44,7 +44,7 @@ type searchInput struct {
 	Published string        `json:"published" enum:"day,week,half_year" about:"Only notes published in the last day, week or half year." hint:"Maximum age."`
 	Among     string        `json:"among" enum:"seen,unseen,following" about:"Only notes that you have or have not seen, or by people you follow." hint:"By the user's history."`
 	Distance  string        `json:"distance" enum:"city,nearby" about:"Only notes near where the site thinks you are. A place name in the keyword is more reliable." hint:"Unreliable."`
-	Filters   compatFilters `json:"filters" arg:"quiet" about:"The same filters as JSON, under other programs' names."`
+	Filters   compatFilters `json:"filters" arg:"notForModel" about:"The same filters as JSON, under other programs' names."`
 	Covers    int           `json:"covers" about:"How many of the first covers to attach, scaled down." hint:"Covers to attach."`
 	maxAgeOption
 	paging

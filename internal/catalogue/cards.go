@@ -31,9 +31,9 @@ type CardsResult struct {
 
 var _ = define(Tool{
 	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, Pictures: true,
-	About:  "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
-	Effect: Effect{Incidental: true, Idempotent: true, Offline: true},
-	hidden: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
+	About:           "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
+	Effect:          Effect{Incidental: true, Idempotent: true, Offline: true},
+	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
 }, func(ctx context.Context, call *Call, in cardsInput) (CardsResult, error) {
 	content, err := in.read(call)
 	if err != nil {

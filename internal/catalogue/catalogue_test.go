@@ -62,7 +62,7 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 			t.Errorf("a failure of %s would lack %v", tool.Name, required)
 		}
 		for _, p := range tool.Params() {
-			if p.About == "" || p.Hint == "" && !p.Has("quiet") {
+			if p.About == "" || p.Hint == "" && !p.Has("notForModel") {
 				t.Errorf("%s does not describe %s", tool.Name, p.Name)
 			}
 		}

@@ -17,7 +17,7 @@ type Field = schema.Field
 func (t *Tool) Params() []Field {
 	fields := slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return f.Has("unlisted") })
 	for i := range fields {
-		fields[i].Required = fields[i].Required && !t.partial && !t.takesFile
+		fields[i].Required = fields[i].Required && !t.reportsMissingArguments && !t.takesFile
 	}
 	return fields
 }
@@ -31,14 +31,17 @@ func (t *Tool) Results() (fields []Field) {
 
 // paramsForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
 func (t *Tool) paramsForModel() []Field {
-	fields := slices.DeleteFunc(t.Params(), func(f Field) bool { return f.Has("quiet") || slices.Contains(t.hidden, f.Name) })
-	var described []Field
+	fields := slices.DeleteFunc(
+		t.Params(),
+		func(f Field) bool { return f.Has("notForModel") || slices.Contains(t.hiddenFromModel, f.Name) },
+	)
+	var alreadyDescribed []Field
 	if t.describedBy != "" {
-		described = Lookup(t.describedBy).paramsForModel()
+		alreadyDescribed = Lookup(t.describedBy).paramsForModel()
 	}
 	for i, f := range fields {
 		fields[i].About = f.Hint
-		if slices.ContainsFunc(described, func(other Field) bool { return other.Name == f.Name && other.Hint == f.Hint }) {
+		if slices.ContainsFunc(alreadyDescribed, func(other Field) bool { return other.Name == f.Name && other.Hint == f.Hint }) {
 			fields[i].About = ""
 		}
 	}
@@ -54,7 +57,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	}
 	fields := schema.FieldsOf(t.input)
 	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
-		// Leave a name without a folder as it is. Only the daemon knows if it names one of the draft's pictures.
+		// A bare file name is not made absolute, since only the daemon knows if it names one of the draft's pictures.
 		fields = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Name == "media_paths" })
 		sources, _ := args.Values["media_paths"].([]string)
 		for i, source := range sources {
@@ -73,12 +76,12 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, 
 }
 
 func (t *Tool) parser() schema.Parser {
-	requires := func(given map[string]any) bool {
+	enforcesRequired := func(given map[string]any) bool {
 		hasWholePost := t.takesFile && givesWholePost(given)
-		return !t.partial && !hasWholePost
+		return !t.reportsMissingArguments && !hasWholePost
 	}
 	return schema.Parser{
-		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, Requires: requires,
+		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, EnforcesRequired: enforcesRequired,
 		IfMissing: map[string]messages.Text{"media_paths": draft.NoMedia},
 	}
 }

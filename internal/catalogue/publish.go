@@ -53,7 +53,7 @@ var publishCodes = codes{input: "PublishError", other: "PublishError"}
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, Pictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
-	codes: publishCodes, takesFile: true, hidden: draftOnlyArguments,
+	codes: publishCodes, takesFile: true, hiddenFromModel: draftOnlyArguments,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
 	request, err := in.request(ctx, call, draft.Draw)
 	if err != nil {
@@ -106,10 +106,19 @@ func (c *Call) previewsForView() int {
 }
 
 var _ = define(Tool{
-	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
-	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
-	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
-	codes:  publishCodes, strict: true, partial: true, takesFile: true, hidden: draftOnlyArguments, describedBy: Publish,
+	Name:                    CheckPost,
+	Title:                   "Check a post",
+	Command:                 "publish --check",
+	Toolset:                 toolsetPublish,
+	View:                    "post",
+	About:                   "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
+	Effect:                  Effect{ReadOnly: true, Idempotent: true, Offline: true},
+	codes:                   publishCodes,
+	strict:                  true,
+	reportsMissingArguments: true,
+	takesFile:               true,
+	hiddenFromModel:         draftOnlyArguments,
+	describedBy:             Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previews := call.previewsForView()
 	request, err := in.request(ctx, call, previews > 0)

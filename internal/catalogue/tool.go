@@ -67,12 +67,12 @@ type Tool struct {
 	codes    codes
 	// strict is set if the tool rejects unknown arguments.
 	strict bool
-	// partial is set if the tool reports missing arguments itself, so that the parser requires none.
-	partial bool
+	// reportsMissingArguments is set if the tool reports missing arguments itself, so that the parser requires none.
+	reportsMissingArguments bool
 	// takesFile is set if a post file or a stored draft can replace the required arguments.
 	takesFile bool
-	// hidden names arguments that the tool accepts, but that a model is not shown.
-	hidden []string
+	// hiddenFromModel names arguments that the tool accepts, but that a model is not shown.
+	hiddenFromModel []string
 	// describedBy names a tool with the same arguments. A model is not shown their descriptions a second time.
 	describedBy string
 

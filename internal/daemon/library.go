@@ -20,7 +20,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	if err != nil {
 		return nil, err
 	}
-	progress, err := d.account.Backups.Follow(ctx, request)
+	progress, err := d.account.Backups.Poll(ctx, request)
 	reply.Warn(progress.Warnings...)
 	return progress, err
 }

@@ -16,31 +16,31 @@ type OpenPages struct {
 }
 
 // Add starts tracking a page whose operation has ended.
-func (l *OpenPages) Add(p *Page) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pages == nil {
-		l.pages = map[*browser.Tab]*Page{}
+func (o *OpenPages) Add(p *Page) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.pages == nil {
+		o.pages = map[*browser.Tab]*Page{}
 	}
 	// If the document is the same, keep the older Page. It covers more requests, and some of them may still be unanswered.
-	if l.pages[p.Tab] == nil || p.Document().Mark > p.StartMark {
-		l.pages[p.Tab] = p
+	if o.pages[p.Tab] == nil || p.Document().Mark > p.StartMark {
+		o.pages[p.Tab] = p
 	}
 }
 
-func (l *OpenPages) Clear() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	clear(l.pages)
+func (o *OpenPages) Clear() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	clear(o.pages)
 }
 
 // TakeWarned removes and returns a page that got a warning, if any. It does not call the browser.
-func (l *OpenPages) TakeWarned() (*Page, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for tab, p := range l.pages {
+func (o *OpenPages) TakeWarned() (*Page, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for tab, p := range o.pages {
 		if tab.Err() != nil {
-			delete(l.pages, tab)
+			delete(o.pages, tab)
 			continue
 		}
 		warning := p.Warning()
@@ -49,7 +49,7 @@ func (l *OpenPages) TakeWarned() (*Page, error) {
 			warning = wire.FailureOfURL(document.URL)
 		}
 		if xhs.IsWarning(warning) {
-			delete(l.pages, tab)
+			delete(o.pages, tab)
 			return p, warning
 		}
 	}

@@ -25,29 +25,29 @@ type pageSnapshot struct {
 }
 
 // forUser describes the view, including the page's text. URL queries are left out because they hold tokens.
-func (v pageSnapshot) forUser() string {
+func (s pageSnapshot) forUser() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "page %s%s\n", v.address.Host, v.address.Path)
-	for _, x := range v.exchanges {
+	fmt.Fprintf(&out, "page %s%s\n", s.address.Host, s.address.Path)
+	for _, x := range s.exchanges {
 		fmt.Fprintf(&out, "%s %s%s %d %s\n", x.Method, x.URL.Host, x.URL.Path, x.Status, x.Failure)
 	}
 	out.WriteString("\n")
-	for _, part := range v.parts {
+	for _, part := range s.parts {
 		out.WriteString(outlineLine(part))
 	}
 	return out.String()
 }
 
 // shareable describes the view using only names, types and codes. It includes page text only if the built-in table has that text.
-func (v pageSnapshot) shareable() string {
-	mask := v.mask()
+func (s pageSnapshot) shareable() string {
+	mask := s.mask()
 	var out strings.Builder
-	fmt.Fprintf(&out, "# Page\n\n%s\n\n", mask.Address(v.address))
-	for _, part := range v.parts {
+	fmt.Fprintf(&out, "# Page\n\n%s\n\n", mask.Address(s.address))
+	for _, part := range s.parts {
 		out.WriteString(outlineLine(maskPart(mask, part)))
 	}
 	out.WriteString("\n# Requests, oldest first\n")
-	for _, x := range v.exchanges {
+	for _, x := range s.exchanges {
 		fmt.Fprintf(&out, "\n%s %s: %s\n", mask.Name(x.Method), mask.Address(x.URL), outcomeOf(x))
 		for _, key := range mask.Shape(x.RequestBody) {
 			fmt.Fprintf(&out, "  > %s\n", key)
@@ -59,14 +59,14 @@ func (v pageSnapshot) shareable() string {
 	return out.String()
 }
 
-func (v pageSnapshot) mask() *wire.Mask {
+func (s pageSnapshot) mask() *wire.Mask {
 	mask := wire.NewMask(string(builtInTable))
-	mask.HideRequest(v.address, nil)
-	for _, part := range v.parts {
+	mask.HideRequest(s.address, nil)
+	for _, part := range s.parts {
 		mask.Hide(part.Text)
 		mask.HideWords(part.Typed)
 	}
-	for _, x := range v.exchanges {
+	for _, x := range s.exchanges {
 		mask.HideRequest(x.URL, x.RequestBody)
 		mask.HideReply(x.Body)
 	}

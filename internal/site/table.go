@@ -33,16 +33,16 @@ func (e Endpoint) Matches(x browser.Exchange) bool {
 type Phrases struct{ Any []string }
 
 // In returns the first of the phrases that the text contains.
-func (w Phrases) In(text string) (phrase string, ok bool) {
-	i := slices.IndexFunc(w.Any, func(phrase string) bool { return strings.Contains(text, phrase) })
+func (p Phrases) In(text string) (phrase string, ok bool) {
+	i := slices.IndexFunc(p.Any, func(phrase string) bool { return strings.Contains(text, phrase) })
 	if i < 0 {
 		return "", false
 	}
-	return w.Any[i], true
+	return p.Any[i], true
 }
 
-func (w Phrases) Match(text string) bool {
-	_, ok := w.In(text)
+func (p Phrases) Match(text string) bool {
+	_, ok := p.In(text)
 	return ok
 }
 

@@ -38,7 +38,7 @@ type ClickTarget struct {
 }
 
 // IsClickable reports whether a click at the point reaches the control.
-func (a ClickTarget) IsClickable() bool { return !a.Missing && !a.Disabled && !a.Moving && !a.Covered }
+func (t ClickTarget) IsClickable() bool { return !t.Missing && !t.Disabled && !t.Moving && !t.Covered }
 
 // FindClickTarget scrolls a control into view and finds where to click it.
 func (t *Tab) FindClickTarget(ctx context.Context, control Locator) (ClickTarget, error) {

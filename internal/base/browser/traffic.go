@@ -73,22 +73,22 @@ type traffic struct {
 	reserved Mark
 }
 
-func (r *traffic) begin(id string, e *Exchange) {
-	r.last++
-	e.id, e.Mark, e.Sent = id, r.last, time.Now()
-	if len(r.exchanges) == maxExchanges {
-		r.exchanges = slices.Delete(r.exchanges, 0, maxExchanges/4)
+func (t *traffic) begin(id string, e *Exchange) {
+	t.last++
+	e.id, e.Mark, e.Sent = id, t.last, time.Now()
+	if len(t.exchanges) == maxExchanges {
+		t.exchanges = slices.Delete(t.exchanges, 0, maxExchanges/4)
 	}
-	r.exchanges = append(r.exchanges, e)
-	if r.open == nil {
-		r.open = map[string]*Exchange{}
+	t.exchanges = append(t.exchanges, e)
+	if t.open == nil {
+		t.open = map[string]*Exchange{}
 	}
-	r.open[id] = e
+	t.open[id] = e
 }
 
-func (r *traffic) finish(id string, fill func(*Exchange)) {
-	if e := r.open[id]; e != nil {
-		delete(r.open, id)
+func (t *traffic) finish(id string, fill func(*Exchange)) {
+	if e := t.open[id]; e != nil {
+		delete(t.open, id)
 		e.Done, e.Received = true, time.Now()
 		fill(e)
 	}
@@ -96,38 +96,38 @@ func (r *traffic) finish(id string, fill func(*Exchange)) {
 
 // replacePage ends the requests of a replaced page, since the browser sends no more events for them.
 // Ambiguous requests count as the old page's requests until the new page claims them, but they can still be answered.
-func (r *traffic) replacePage() {
-	r.ambiguous = slices.DeleteFunc(slices.Clone(r.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= r.oldPageEnd })
-	for id, e := range r.open {
+func (t *traffic) replacePage() {
+	t.ambiguous = slices.DeleteFunc(slices.Clone(t.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= t.oldPageEnd })
+	for id, e := range t.open {
 		if e.IsDocument {
 			continue
 		}
 		e.Done, e.Received, e.Failure = true, time.Now(), Aborted
-		if e.Mark <= r.oldPageEnd {
-			delete(r.open, id)
+		if e.Mark <= t.oldPageEnd {
+			delete(t.open, id)
 		}
 	}
-	r.reserved, r.oldPageEnd = r.last-r.oldPageEnd, r.last
-	r.last += r.reserved
+	t.reserved, t.oldPageEnd = t.last-t.oldPageEnd, t.last
+	t.last += t.reserved
 }
 
 // claim assigns an ambiguous request to the new page. It is called for each requestWillBeSent event.
 // The old page sends no events after the navigation, so such an event proves that the new page made the request.
-func (r *traffic) claim(id string) {
-	i := slices.IndexFunc(r.ambiguous, func(e *Exchange) bool { return e.id == id })
+func (t *traffic) claim(id string) {
+	i := slices.IndexFunc(t.ambiguous, func(e *Exchange) bool { return e.id == id })
 	if i < 0 {
 		return
 	}
-	claimed := r.ambiguous[i]
-	r.ambiguous = slices.Delete(r.ambiguous, i, i+1)
-	if r.open[id] == claimed {
+	claimed := t.ambiguous[i]
+	t.ambiguous = slices.Delete(t.ambiguous, i, i+1)
+	if t.open[id] == claimed {
 		claimed.Done, claimed.Failure = false, ""
 	}
-	claimed.Mark += r.reserved
-	slices.SortFunc(r.exchanges, func(a, b *Exchange) int { return cmp.Compare(a.Mark, b.Mark) })
+	claimed.Mark += t.reserved
+	slices.SortFunc(t.exchanges, func(a, b *Exchange) int { return cmp.Compare(a.Mark, b.Mark) })
 }
 
-func (r *traffic) forget() { r.exchanges, r.open, r.ambiguous = nil, nil, nil }
+func (t *traffic) forget() { t.exchanges, t.open, t.ambiguous = nil, nil, nil }
 
 // Mark returns the present moment, for a later call of Since.
 func (t *Tab) Mark() Mark {

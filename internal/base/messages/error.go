@@ -18,6 +18,6 @@ func Cause(args []any) error {
 	return nil
 }
 
-func (f *messageError) Error() string { return f.text.String() }
-func (f *messageError) Text() Text    { return f.text }
-func (f *messageError) Unwrap() error { return f.cause }
+func (e *messageError) Error() string { return e.text.String() }
+func (e *messageError) Text() Text    { return e.text }
+func (e *messageError) Unwrap() error { return e.cause }

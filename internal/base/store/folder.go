@@ -18,17 +18,17 @@ import (
 // dbPath is the database's path. Small files beside it record its state, and survive if the database is damaged.
 type dbPath string
 
-func (f dbPath) database() string { return string(f) }
-func (f dbPath) copyFile() string { return string(f) + ".copy" }
+func (p dbPath) database() string { return string(p) }
+func (p dbPath) copyFile() string { return string(p) + ".copy" }
 
 // closedFile holds the database's size and modification time at its last clean close.
-func (f dbPath) closedFile() string { return string(f) + ".closed" }
+func (p dbPath) closedFile() string { return string(p) + ".closed" }
 
 // lastSubmitFile holds the id of the last job that was about to be submitted.
-func (f dbPath) lastSubmitFile() string { return string(f) + ".press" }
+func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
 
 // gapFile says why the job ledger may have lost a write.
-func (f dbPath) gapFile() string { return string(f) + ".doubt" }
+func (p dbPath) gapFile() string { return string(p) + ".doubt" }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -48,24 +48,24 @@ func readText(path string) string {
 	return string(data)
 }
 
-func (f dbPath) stamp() string {
-	info, err := os.Stat(f.database())
+func (p dbPath) stamp() string {
+	info, err := os.Stat(p.database())
 	if err != nil {
 		return ""
 	}
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-func (f dbPath) recordClose() error { return os.WriteFile(f.closedFile(), []byte(f.stamp()), 0o600) }
+func (p dbPath) recordClose() error { return os.WriteFile(p.closedFile(), []byte(p.stamp()), 0o600) }
 
 // closedCleanly reports whether the database was closed cleanly, and has not been touched since.
-func (f dbPath) closedCleanly() bool {
-	return f.stamp() != "" && readText(f.closedFile()) == f.stamp() && !exists(f.database()+"-wal")
+func (p dbPath) closedCleanly() bool {
+	return p.stamp() != "" && readText(p.closedFile()) == p.stamp() && !exists(p.database()+"-wal")
 }
 
 // recordSubmit returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
-func (f dbPath) recordSubmit(jobID string) error {
-	file, err := os.OpenFile(f.lastSubmitFile(), os.O_WRONLY|os.O_CREATE, 0o600)
+func (p dbPath) recordSubmit(jobID string) error {
+	file, err := os.OpenFile(p.lastSubmitFile(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -73,13 +73,13 @@ func (f dbPath) recordSubmit(jobID string) error {
 	if err == nil {
 		err = errors.Join(file.Truncate(int64(len(jobID))), file.Sync())
 	}
-	f.syncDir()
+	p.syncDir()
 	return errors.Join(err, file.Close())
 }
 
 // syncDir syncs the folder, so that the names of new files are on disk. Windows and some file systems cannot sync a folder.
-func (f dbPath) syncDir() {
-	if dir, err := os.Open(filepath.Dir(f.database())); err == nil {
+func (p dbPath) syncDir() {
+	if dir, err := os.Open(filepath.Dir(p.database())); err == nil {
 		_ = dir.Sync()
 		dir.Close()
 	}
@@ -87,17 +87,17 @@ func (f dbPath) syncDir() {
 
 // wasUsed reports whether a missing or empty database once held data.
 // An empty file does not prove that, since an interrupted first start also leaves one.
-func (f dbPath) wasUsed() bool {
+func (p dbPath) wasUsed() bool {
 	// A saved login alone does not prove it either, since the login may have been copied into a new folder.
-	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(f.database()), name)) }
-	loggedIn := beside("jar.json") && (exists(f.database()) || beside("profile"))
-	return loggedIn || exists(f.copyFile()) || exists(f.closedFile()) || exists(f.lastSubmitFile())
+	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
+	loggedIn := beside("jar.json") && (exists(p.database()) || beside("profile"))
+	return loggedIn || exists(p.copyFile()) || exists(p.closedFile()) || exists(p.lastSubmitFile())
 }
 
-func (f dbPath) markHistoryGap(why messages.Text) error {
-	defer f.syncDir()
+func (p dbPath) markHistoryGap(why messages.Text) error {
+	defer p.syncDir()
 	data, _ := json.Marshal(why) // A message always encodes.
-	return atomic.WriteFile(f.gapFile(), bytes.NewReader(data))
+	return atomic.WriteFile(p.gapFile(), bytes.NewReader(data))
 }
 
 // A damaged database is renamed by appending damagedSuffix and a timestamp.
@@ -105,17 +105,17 @@ const damagedSuffix = ".damaged-"
 
 // setAside renames a damaged database.
 // It records the history gap first, so that a crash cannot leave a new database with no record of the gap.
-func (f dbPath) setAside(fault messages.Text) error {
-	renamed := f.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
+func (p dbPath) setAside(fault messages.Text) error {
+	renamed := p.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
 	why := fault
-	if exists(f.database()) {
+	if exists(p.database()) {
 		why = messages.New("%s, and was set aside as %s", why, renamed)
 	}
-	if err := f.markHistoryGap(why); err != nil {
+	if err := p.markHistoryGap(why); err != nil {
 		return err
 	}
 	for _, part := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(f.database()+part, renamed+part); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(p.database()+part, renamed+part); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

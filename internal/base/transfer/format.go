@@ -54,13 +54,13 @@ func newProgressCopier(ctx context.Context, step messages.Text, total int64) *pr
 	return &progressCopier{ctx: ctx, step: step, total: max(total, 1), buffer: make([]byte, 1<<20)}
 }
 
-func (m *progressCopier) copy(to io.Writer, from io.Reader) error {
-	_, err := io.CopyBuffer(io.MultiWriter(to, m), struct{ io.Reader }{from}, m.buffer)
+func (c *progressCopier) copy(to io.Writer, from io.Reader) error {
+	_, err := io.CopyBuffer(io.MultiWriter(to, c), struct{ io.Reader }{from}, c.buffer)
 	return err
 }
 
-func (m *progressCopier) Write(data []byte) (int, error) {
-	m.done += int64(len(data))
-	xhs.ProgressOf(m.ctx)(m.step, float64(m.done)/float64(m.total))
-	return len(data), m.ctx.Err()
+func (c *progressCopier) Write(data []byte) (int, error) {
+	c.done += int64(len(data))
+	xhs.ProgressOf(c.ctx)(c.step, float64(c.done)/float64(c.total))
+	return len(data), c.ctx.Err()
 }

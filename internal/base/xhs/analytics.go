@@ -88,11 +88,11 @@ type Totals struct {
 	LikesAndCollects *int `json:"likesAndCollects,omitempty"`
 }
 
-func (s Totals) Minus(earlier Totals) Totals {
+func (t Totals) Minus(earlier Totals) Totals {
 	return Totals{
-		Followers:        difference(s.Followers, earlier.Followers),
-		Following:        difference(s.Following, earlier.Following),
-		LikesAndCollects: difference(s.LikesAndCollects, earlier.LikesAndCollects),
+		Followers:        difference(t.Followers, earlier.Followers),
+		Following:        difference(t.Following, earlier.Following),
+		LikesAndCollects: difference(t.LikesAndCollects, earlier.LikesAndCollects),
 	}
 }
 

@@ -13,18 +13,18 @@ func (w Window) SizeBudget() *SizeBudget {
 }
 
 // Take reports whether the item fits, and counts it if so. The first item always fits, so that paging makes progress.
-func (r *SizeBudget) Take(item any) bool {
-	if r.unbounded {
+func (b *SizeBudget) Take(item any) bool {
+	if b.unbounded {
 		return true
 	}
-	if card, ok := item.(Card); ok && r.raw {
+	if card, ok := item.(Card); ok && b.raw {
 		item = card.Raw
 	}
 	size := JSONSize(item) + len(",")
-	if r.hasItems && size > r.left {
+	if b.hasItems && size > b.left {
 		return false
 	}
-	r.left, r.hasItems = r.left-size, true
+	b.left, b.hasItems = b.left-size, true
 	return true
 }
 

@@ -27,8 +27,8 @@ type Parser struct {
 	Fields []Field
 	// Strict makes the parser reject unknown arguments.
 	Strict bool
-	// Requires reports whether the required arguments are enforced for a call with the given arguments.
-	Requires func(given map[string]any) bool
+	// EnforcesRequired reports whether the required arguments are enforced for a call with the given arguments.
+	EnforcesRequired func(given map[string]any) bool
 	// IfMissing holds messages that replace "is required", by argument name.
 	IfMissing map[string]messages.Text
 }
@@ -45,7 +45,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil || value == "" || isNullWord(value) })
 
 	args := Arguments{Values: map[string]any{}, Unknown: given}
-	required := p.Requires(given)
+	required := p.EnforcesRequired(given)
 	var problems []xhs.Problem
 	isMissingOne := false
 	for _, f := range p.Fields {

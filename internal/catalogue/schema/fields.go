@@ -36,7 +36,7 @@ type Field struct {
 	nullable bool
 	// options are the values of the arg tag. Besides required and positional:
 	//   - unlisted: accepted, but never shown
-	//   - quiet: not shown to a model
+	//   - notForModel: not shown to a model
 	//   - path: the front end makes it absolute; with the "here" option, it defaults to the working directory
 	//   - list: a string of topics; a list of strings is accepted too
 	//   - prose: text that other people will read

@@ -100,13 +100,13 @@ func (c Content) Request() Request {
 
 // Assemble returns the post with its cards, or with its titled cover. Invalid content is reported in the request's Problems.
 // draftID is empty unless the content is a stored draft.
-func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
+func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
 	r := c.Request()
 	if c.Copies != nil {
-		r.Copies, r.File = d.withFullPaths(c.Copies), ""
+		r.Copies, r.File = s.withFullPaths(c.Copies), ""
 	}
 	if c.postType() == post.Article {
-		return c.assembleArticle(r, MediaRules(d.config, policy)), nil
+		return c.assembleArticle(r, MediaRules(s.config, policy)), nil
 	}
 	isVideo := c.postType() == post.Video
 	if isVideo && c.Markdown != "" {
@@ -118,15 +118,15 @@ func (d *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	}
 
 	scratch := rand.Text()
-	defer d.RemoveMedia(scratch)
+	defer s.RemoveMedia(scratch)
 	deck := c.deck()
 	if deck.Markdown == "" && len(deck.Style.CoverImages) == 0 {
-		deck.Style.CoverImages = d.coverPhotos(ctx, policy, r, deck.Style.PhotosWanted(), scratch)
+		deck.Style.CoverImages = s.coverPhotos(ctx, policy, r, deck.Style.PhotosWanted(), scratch)
 		for _, path := range deck.Style.CoverImages {
 			deck.Copies[path] = path
 		}
 	}
-	files, warnings, err := d.cardFiles(ctx, policy, d.cardsFolder(draftID), deck, r.Copies, drawing)
+	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), deck, r.Copies, drawing)
 	if xhs.IsKind(err, xhs.InvalidInput) && len(xhs.AsError(err).Context.Problems) > 0 {
 		r.Problems = slices.Concat(r.Problems, xhs.AsError(err).Context.Problems)
 		return r, nil
@@ -173,7 +173,7 @@ func (c Content) deck() cards.Draft {
 
 // coverPhotos returns the paths of the post's first photos, for a cover without cover_image.
 // A photo that cannot be read is left out; the check of the media reports it.
-func (d *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
+func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
 	sources := r.Media
 	if post.ParseType(r.Type) == post.Video {
 		sources = valueIf(r.Cover != "", r.Cover)
@@ -183,8 +183,8 @@ func (d *Service) coverPhotos(ctx context.Context, policy config.Policy, r Reque
 	if r.Copies != nil {
 		files = copiesOf(r.Copies, sources)
 	} else if len(sources) > 0 {
-		dir := filepath.Join(d.config.Media(), scratch)
-		files = media.Gather(ctx, "media_paths", media.Image, sources, dir, MediaRules(d.config, policy)).Files
+		dir := filepath.Join(s.config.Media(), scratch)
+		files = media.Gather(ctx, "media_paths", media.Image, sources, dir, MediaRules(s.config, policy)).Files
 	}
 	for _, file := range files[:min(len(files), count)] {
 		paths = append(paths, file.Path)

@@ -19,7 +19,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Mode says who submits a post.
+// Mode says whether a post is submitted, only filled in, or left for the user to submit.
 type Mode string
 
 const (
@@ -32,7 +32,7 @@ func parseMode(given string) Mode {
 	return cmp.Or(Mode(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))), Publish)
 }
 
-// NoMedia is the problem of a call that gives a text and no pictures.
+// NoMedia is the error message for a post that has text but no pictures.
 var NoMedia = messages.New("is required; a text with no pictures can become cards: give it as markdown instead, "+
 	"or store it with %v", messages.SaveDraft)
 
@@ -43,21 +43,23 @@ type Checked struct {
 	Fit   media.Fit
 	Files []media.File
 	Cover *media.File
-	// Identities are the hashes of Files that the job's fingerprint uses.
+	// Identities has one hash for each of Files. The hashes go into the job's fingerprint.
 	Identities []string
 	// failed holds the media sources that failed their checks.
 	failed []string
 }
 
-// Check applies every publishing rule without contacting the site. It also returns previews of the pictures as they
-// would be published. previews is their maximum number, and side is their maximum width and height.
-func (d *Service) Check(ctx context.Context, policy config.Policy, request Request, previews, side int) (Checked, []xhs.Picture, error) {
+// Check applies every publishing rule without contacting the site. It also returns up to maxPreviews previews of the
+// pictures as they would be published, each at most maxSide pixels wide and high.
+func (s *Service) Check(
+	ctx context.Context, policy config.Policy, request Request, maxPreviews, maxSide int,
+) (Checked, []xhs.Picture, error) {
 	dir := rand.Text()
-	defer d.RemoveMedia(dir)
-	rules := MediaRules(d.config, policy)
-	rules.CheckOnly, rules.Previewed = true, previews
-	c, err := d.CheckText(request).withMedia(ctx, request, rules, filepath.Join(d.config.Media(), dir))
-	return c, c.previews(previews, side), err
+	defer s.RemoveMedia(dir)
+	rules := MediaRules(s.config, policy)
+	rules.CheckOnly, rules.Previewed = true, maxPreviews
+	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.Media(), dir))
+	return c, c.previews(maxPreviews, maxSide), err
 }
 
 // Pictures returns the post's images, or a video's cover.
@@ -86,13 +88,13 @@ func (c Checked) previews(limit, side int) (pictures []xhs.Picture) {
 }
 
 // CheckText applies the rules that need no file.
-func (d *Service) CheckText(request Request) Checked {
+func (s *Service) CheckText(request Request) Checked {
 	c := checkPost(request)
 	c.Mode = parseMode(request.Mode)
 	switch c.Mode {
 	case Publish, DryRun:
 	case HandOver:
-		if !d.hasWindow() {
+		if !s.hasWindow() {
 			c.Problems = append(c.Problems, xhs.Problemf("mode",
 				"hand_over needs a browser window that the user can see, and this one is headless; "+
 					"use dry_run or publish, or set XHS_HEADLESS=false where there is a display"))
@@ -107,7 +109,7 @@ func (d *Service) CheckText(request Request) Checked {
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
-	// The file's own title problem is more precise: a title may be blank because the file has two.
+	// Prefer the post file parser's error. If it finds two titles it leaves the title empty, and "is required" would mislead.
 	if hasProblemOf("title", request.Problems) {
 		c.Problems = withoutProblemsOf("title", c.Problems)
 	}
@@ -123,16 +125,16 @@ func checkPost(request Request) Checked {
 }
 
 // CheckMedia adds the media to c, and copies them into dir in the account's media folder.
-func (d *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
-	c, err := c.withMedia(ctx, request, MediaRules(d.config, policy), filepath.Join(d.config.Media(), dir))
-	return d.withHashes(c), err
+func (s *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
+	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.Media(), dir))
+	return s.withHashes(c), err
 }
 
-func (d *Service) withHashes(c Checked) Checked {
+func (s *Service) withHashes(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
-	c.Identities = d.cardIndex().firstHashes(c.Identities)
+	c.Identities = s.cardIndex().firstHashes(c.Identities)
 	return c
 }
 
@@ -160,7 +162,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 			c.Problems = append(c.Problems, folderAsImageProblem)
 		}
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
-		// Those problems are the reason that there are no files.
+		// request.Problems already explains why there is no media, so that is not reported again.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
 		problem := xhs.Problem{Field: "media_paths", Message: NoMedia}
 		if request.DraftID != "" {
@@ -173,7 +175,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	if request.CardCount > 0 && len(media.CheckCount("", media.Image, len(c.Files))) > 0 {
 		c.Warnings = append(c.Warnings, messages.New("The first %d of the images are the cover and the cards.", request.CardCount))
 	}
-	// If an image is missing, the warning would give the wrong numbers for the others.
+	// The warning about mixed shapes names images by position, so it is skipped if any image failed.
 	if c.Post.Type == post.Image && c.failed == nil && c.Fit == media.NoFit {
 		c.Warnings = slices.Concat(c.Warnings, media.MixedShapes(c.Files))
 	}
@@ -193,7 +195,7 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStore(policy.ClientID)),
 		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
 	}
-	// An API client can reach only its own cards and downloads, through its upload store.
+	// Only local callers may read the output folders. An API client gets its own cards and downloads from its upload store.
 	if policy.ClientID == "" {
 		rules.Dirs = slices.Concat(rules.Dirs, c.OutputFolders())
 	}
@@ -205,31 +207,32 @@ func (c Checked) OnlyScheduleInvalid() bool {
 	return len(c.Problems) == 1 && len(post.CheckSchedule(c.Post.ScheduledAt, time.Now())) == 1
 }
 
-// Refusal returns the problems as one failure, with the context keys of the Node program, or nil.
+// Refusal combines the problems into one error, or returns nil if there are none.
+// The error's details use the same JSON keys as the Node.js program that this one replaces.
 func (c Checked) Refusal() error {
 	if len(c.Problems) == 0 {
 		return nil
 	}
 	e := xhs.Invalid(c.Problems...)
-	d := &e.Context
+	details := &e.Context
 	if c.Post.Type == "" || c.Counts.Body > c.Counts.BodyLimit {
-		d.Reason = xhs.ReasonMalformedCall
+		details.Reason = xhs.ReasonMalformedCall
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
-		d.Title, d.Suggestion = messages.Shorten(c.Post.Title), "Shorten the title."
-		d.Width, d.MaxWidth = 2*c.Counts.Title, 2*c.Counts.TitleLimit
-		d.TitleDetails = &xhs.TitleDetails{
+		details.Title, details.Suggestion = messages.Shorten(c.Post.Title), "Shorten the title."
+		details.Width, details.MaxWidth = 2*c.Counts.Title, 2*c.Counts.TitleLimit
+		details.TitleDetails = &xhs.TitleDetails{
 			TitleLength:  utf8.RuneCountInString(c.Post.Title),
-			DisplayWidth: d.Width, MaxDisplayWidth: d.MaxWidth, Exceeded: d.Width - d.MaxWidth,
+			DisplayWidth: details.Width, MaxDisplayWidth: details.MaxWidth, Exceeded: details.Width - details.MaxWidth,
 		}
 	}
 	for _, source := range c.failed {
 		source = messages.Shorten(source)
 		if strings.Contains(source, "://") {
-			d.FailedURLs = append(d.FailedURLs, source)
-			d.TotalCount, d.FailedCount, d.SuccessCount = len(c.Files)+len(c.failed), len(c.failed), new(len(c.Files))
-		} else if d.Path == "" {
-			d.Path, d.Suggestion = source, "Give a supported file, by its path on the machine that runs xhs-mcp."
+			details.FailedURLs = append(details.FailedURLs, source)
+			details.TotalCount, details.FailedCount, details.SuccessCount = len(c.Files)+len(c.failed), len(c.failed), new(len(c.Files))
+		} else if details.Path == "" {
+			details.Path, details.Suggestion = source, "Give a supported file, by its path on the machine that runs xhs-mcp."
 		}
 	}
 	return e

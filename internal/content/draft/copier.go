@@ -33,11 +33,11 @@ type CopyOptions struct {
 
 // CopyMedia returns the content with its own copy of every file that it uses, converted and without metadata.
 // Copies are named after their content, so each is stored once. A file that cannot be read becomes one of the content's problems.
-func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Content, []messages.Text, error) {
+func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Content, []messages.Text, error) {
 	scratch := rand.Text()
-	defer d.RemoveMedia(scratch)
+	defer s.RemoveMedia(scratch)
 	cp := copier{
-		rules: MediaRules(d.config, o.Policy), scratch: filepath.Join(d.config.Media(), scratch),
+		rules: MediaRules(s.config, o.Policy), scratch: filepath.Join(s.config.Media(), scratch),
 		earlier: c.Copies, copies: map[string]media.File{}, staged: map[string]media.File{},
 		problems: withoutProblemsOf("markdown", c.Unreadable),
 	}
@@ -62,7 +62,7 @@ func (d *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
-	return c, cp.warnings, cp.commit(ctx, d.config.DraftMedia(), o.Admit)
+	return c, cp.warnings, cp.commit(ctx, s.config.DraftMedia(), o.Admit)
 }
 
 // copier copies one revision's files into a scratch folder, and then moves the new ones to the folder of draft media.

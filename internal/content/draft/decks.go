@@ -24,57 +24,57 @@ const (
 )
 
 // RenderCards draws and saves the content's cards.
-func (d *Service) RenderCards(ctx context.Context, policy config.Policy, c Content) (cards.Deck, []string, error) {
-	draft, err := d.withDefaults(cards.Draft{Markdown: c.Markdown, Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir})
+func (s *Service) RenderCards(ctx context.Context, policy config.Policy, c Content) (cards.Deck, []string, error) {
+	draft, err := s.withDefaults(cards.Draft{Markdown: c.Markdown, Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir})
 	if err != nil {
 		return cards.Deck{}, nil, err
 	}
-	return d.render(ctx, d.config.Cards(), draft, MediaRules(d.config, policy))
+	return s.render(ctx, s.config.Cards(), draft, MediaRules(s.config, policy))
 }
 
 // withDefaults adds the default style that config.toml has at this moment.
-func (d *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
-	reloaded, err := d.config.Reload()
+func (s *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
+	reloaded, err := s.config.Reload()
 	if err == nil {
 		draft.Defaults = cards.Style(reloaded.CardStyle)
 	}
 	return draft, err
 }
 
-func (d *Service) render(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
-	deck, err := d.cards.Render(ctx, draft, rules)
+func (s *Service) render(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
+	deck, err := s.cards.Render(ctx, draft, rules)
 	if err != nil {
 		return deck, nil, err
 	}
-	paths, err := d.SaveDeck(folder, deck)
+	paths, err := s.SaveDeck(folder, deck)
 	if err != nil {
 		return deck, nil, err
 	}
-	if err := d.pruneCards(time.Now().Add(-cardsLife)); err != nil {
-		d.log.Warn("removing old cards", "error", err)
+	if err := s.pruneCards(time.Now().Add(-cardsLife)); err != nil {
+		s.log.Warn("removing old cards", "error", err)
 	}
 	return deck, paths, nil
 }
 
 // SaveDeck saves a deck under a folder, and records which draft its cards came from.
-func (d *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
-	if err := d.cardIndex().record(deck); err != nil {
+func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
+	if err := s.cardIndex().record(deck); err != nil {
 		return nil, err
 	}
 	return deck.Save(folder)
 }
 
 // cardFiles draws or counts a post's cards. copies is nil unless the post is a stored draft.
-func (d *Service) cardFiles(
+func (s *Service) cardFiles(
 	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, drawing Drawing,
 ) ([]media.File, []messages.Text, error) {
-	draft, err := d.withDefaults(draft)
+	draft, err := s.withDefaults(draft)
 	if err != nil {
 		return nil, nil, err
 	}
-	rules := MediaRules(d.config, policy)
+	rules := MediaRules(s.config, policy)
 	if copies == nil {
-		drawn, err := d.drawDeck(ctx, folder, draft, rules)
+		drawn, err := s.drawDeck(ctx, folder, draft, rules)
 		return drawn.files, drawn.warnings, err
 	}
 
@@ -87,21 +87,21 @@ func (d *Service) cardFiles(
 	}
 	encoded, _ := json.Marshal(draft) // Strings always encode.
 	key := folder + xhs.Hash(encoded)
-	deck, isCached := d.decks.get(key)
+	deck, isCached := s.decks.get(key)
 	switch {
 	case drawing == Draw && !deck.isOnDisk():
-		deck, err = d.drawDeck(ctx, folder, draft, rules)
+		deck, err = s.drawDeck(ctx, folder, draft, rules)
 	case !isCached:
-		deck, err = d.countDeck(ctx, draft, rules)
+		deck, err = s.countDeck(ctx, draft, rules)
 	}
 	if err == nil {
-		d.decks.put(key, deck)
+		s.decks.put(key, deck)
 	}
 	return deck.files, deck.warnings, err
 }
 
-func (d *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
-	deck, paths, err := d.render(ctx, folder, draft, rules)
+func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+	deck, paths, err := s.render(ctx, folder, draft, rules)
 	drawn := cachedDeck{warnings: deck.Warnings}
 	for i, path := range paths {
 		file := cardFile(path)
@@ -111,8 +111,8 @@ func (d *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft
 	return drawn, err
 }
 
-func (d *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
-	count, warnings, err := d.cards.Count(ctx, draft, rules)
+func (s *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+	count, warnings, err := s.cards.Count(ctx, draft, rules)
 	counted := cachedDeck{warnings: warnings}
 	for i := range count {
 		counted.files = append(counted.files, cardFile(fmt.Sprint("card ", i+1)))

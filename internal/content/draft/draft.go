@@ -51,26 +51,26 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 	return renderer.ContactSheet(ctx, cards.Style(c.CardStyle), MediaRules(c, c.Policy))
 }
 
-func (d *Service) Close() error { return d.cards.Close() }
+func (s *Service) Close() error { return s.cards.Close() }
 
 // RemoveMedia removes a folder that [Service.CheckMedia] filled.
-func (d *Service) RemoveMedia(dir string) {
+func (s *Service) RemoveMedia(dir string) {
 	if dir == "" {
 		return
 	}
-	if err := os.RemoveAll(filepath.Join(d.config.Media(), dir)); err != nil {
-		d.log.Warn("removing a job's media", "error", err)
+	if err := os.RemoveAll(filepath.Join(s.config.Media(), dir)); err != nil {
+		s.log.Warn("removing a job's media", "error", err)
 	}
 }
 
 // SweepMedia removes all media folders except those in keep. It also removes old converted photos.
-func (d *Service) SweepMedia(keep []string) (err error) {
-	media.Cache(d.config.Converted()).Prune()
+func (s *Service) SweepMedia(keep []string) (err error) {
+	media.Cache(s.config.Converted()).Prune()
 	// The folder may not exist: the first post that needs it creates it.
-	entries, _ := os.ReadDir(d.config.Media())
+	entries, _ := os.ReadDir(s.config.Media())
 	for _, entry := range entries {
 		if !slices.Contains(keep, entry.Name()) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(d.config.Media(), entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.config.Media(), entry.Name())))
 		}
 	}
 	return err

@@ -17,26 +17,26 @@ import (
 // A new browser or font changes the bytes, but the cards must still count as the same post.
 type cardIndex string
 
-func (d *Service) cardIndex() cardIndex { return cardIndex(d.config.CardIndex()) }
+func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndex()) }
 
 // record writes two files, one named after the deck's source and one after its cards.
 // Both hold the hashes of the draft's first rendering. An existing file is never changed.
-func (d cardIndex) record(deck cards.Deck) error {
+func (i cardIndex) record(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {
 		hashes = append(hashes, xhs.Hash(card))
 	}
-	first, known := d.read(deck.Source)
+	first, known := i.read(deck.Source)
 	if !known {
-		first = d.firstHashes(hashes)
+		first = i.firstHashes(hashes)
 	}
 	data, _ := json.Marshal(first) // Strings always encode.
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
+	if err := os.MkdirAll(string(i), 0o700); err != nil {
 		return err
 	}
 	for _, name := range []string{deck.Source, indexKey(hashes)} {
-		if _, known := d.read(name); !known {
-			if err := atomic.WriteFile(filepath.Join(string(d), name), bytes.NewReader(data)); err != nil {
+		if _, known := i.read(name); !known {
+			if err := atomic.WriteFile(filepath.Join(string(i), name), bytes.NewReader(data)); err != nil {
 				return err
 			}
 		}
@@ -45,15 +45,15 @@ func (d cardIndex) record(deck cards.Deck) error {
 }
 
 // firstHashes returns the hashes of the first rendering of the same draft. Unknown hashes are returned unchanged.
-func (d cardIndex) firstHashes(hashes []string) []string {
-	if first, known := d.read(indexKey(hashes)); known {
+func (i cardIndex) firstHashes(hashes []string) []string {
+	if first, known := i.read(indexKey(hashes)); known {
 		return first
 	}
 	return hashes
 }
 
-func (d cardIndex) read(name string) (hashes []string, known bool) {
-	data, err := os.ReadFile(filepath.Join(string(d), name))
+func (i cardIndex) read(name string) (hashes []string, known bool) {
+	data, err := os.ReadFile(filepath.Join(string(i), name))
 	known = err == nil && json.Unmarshal(data, &hashes) == nil
 	return hashes, known
 }

@@ -33,12 +33,12 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 }
 
 // CheckAdded is [Service.CheckMedia] for the images that an edit adds.
-func (d *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
+func (s *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil
 	}
 	const field = "add_media"
-	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(d.config.Media(), dir, field), MediaRules(d.config, policy))
+	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(s.config.Media(), dir, field), MediaRules(s.config, policy))
 	c.Files, c.Problems, c.Warnings = batch.Files, slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
-	return d.withHashes(c), ctx.Err()
+	return s.withHashes(c), ctx.Err()
 }

@@ -14,28 +14,28 @@ import (
 const draftPrefix = "draft-"
 
 // cardsFolder returns the folder for a post's decks. A stored draft has its own, so that its cards can be erased with it.
-func (d *Service) cardsFolder(draftID string) string {
+func (s *Service) cardsFolder(draftID string) string {
 	if draftID == "" {
-		return d.config.Cards()
+		return s.config.Cards()
 	}
-	return filepath.Join(d.config.Cards(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
+	return filepath.Join(s.config.Cards(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
 }
 
 // PreparedFolder returns the folder to which a tool writes a stored draft for posting by hand.
-func (d *Service) PreparedFolder(draftID string) string {
-	return filepath.Join(d.config.Prepared(), filepath.Base(draftID))
+func (s *Service) PreparedFolder(draftID string) string {
+	return filepath.Join(s.config.Prepared(), filepath.Base(draftID))
 }
 
 // pruneCards removes the decks that were last saved before a time.
-func (d *Service) pruneCards(before time.Time) error {
-	err := cards.Prune(d.config.Cards(), before)
-	entries, _ := os.ReadDir(d.config.Cards()) // Prune has reported any error.
+func (s *Service) pruneCards(before time.Time) error {
+	err := cards.Prune(s.config.Cards(), before)
+	entries, _ := os.ReadDir(s.config.Cards()) // Prune has reported any error.
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), draftPrefix) {
 			continue
 		}
 		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
-			folder := filepath.Join(d.config.Cards(), entry.Name())
+			folder := filepath.Join(s.config.Cards(), entry.Name())
 			err = errors.Join(err, cards.Prune(folder, before))
 			_ = os.Remove(folder) // It stays if it still has a deck.
 		}
@@ -45,9 +45,9 @@ func (d *Service) pruneCards(before time.Time) error {
 
 // RemoveOutput removes a stored draft's cards and prepared folder. It keeps files that the user has added there.
 // If the user has changed a prepared file, it keeps that whole folder.
-func (d *Service) RemoveOutput(draftID string) error {
-	err := os.RemoveAll(d.cardsFolder(draftID))
-	folder := d.PreparedFolder(draftID)
+func (s *Service) RemoveOutput(draftID string) error {
+	err := os.RemoveAll(s.cardsFolder(draftID))
+	folder := s.PreparedFolder(draftID)
 	written, _ := previousFiles(folder) // It returns no files for a folder that must stay.
 	if len(written) == 0 {
 		return err

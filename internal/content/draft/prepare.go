@@ -98,8 +98,8 @@ func previousFiles(folder string) (stale []string, err error) {
 }
 
 // CheckByHand checks a post that the user will post by hand, and copies its media into dir in the account's media folder.
-func (d *Service) CheckByHand(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
-	checked, err := d.CheckMedia(ctx, checkPost(request), request, policy, dir)
+func (s *Service) CheckByHand(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
+	checked, err := s.CheckMedia(ctx, checkPost(request), request, policy, dir)
 	return checked, cmp.Or(err, checked.Refusal())
 }
 

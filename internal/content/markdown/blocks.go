@@ -57,16 +57,16 @@ type skippingParser struct {
 	isText func() *regexp.Regexp
 }
 
-func (u skippingParser) skips(reader text.Reader) bool {
+func (p skippingParser) skips(reader text.Reader) bool {
 	line, _ := reader.PeekLine()
-	return u.isText().Match(line)
+	return p.isText().Match(line)
 }
 
-func (u skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if u.skips(reader) {
+func (p skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if p.skips(reader) {
 		return nil, parser.NoChildren
 	}
-	return u.BlockParser.Open(parent, reader, pc)
+	return p.BlockParser.Open(parent, reader, pc)
 }
 
 // underlineParser parses an underlined heading, but only on a draft's first line. Further down, a line of = is decoration.
@@ -109,9 +109,9 @@ type itemParser struct{ parser.BlockParser }
 
 var itemNumber = xhs.Pattern(`^\s*(\d+)`)
 
-func (n itemParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (p itemParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
-	item, state := n.BlockParser.Open(parent, reader, pc)
+	item, state := p.BlockParser.Open(parent, reader, pc)
 	if number := itemNumber().FindSubmatch(line); item != nil && number != nil {
 		item.SetAttributeString("value", number[1])
 	}
@@ -203,11 +203,11 @@ var (
 	definition = xhs.Pattern(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
 )
 
-func (a urlDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (d urlDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
 		if line := segment.Value(reader.Source()); labelled().Match(line) && !definition().Match(line) {
 			return
 		}
 	}
-	a.ParagraphTransformer.Transform(node, reader, pc)
+	d.ParagraphTransformer.Transform(node, reader, pc)
 }

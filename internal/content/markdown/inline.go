@@ -47,18 +47,18 @@ type patternParser struct {
 	node func(before []byte, match []string) ast.Node
 }
 
-func (r patternParser) Trigger() []byte { return []byte(r.trigger) }
+func (p patternParser) Trigger() []byte { return []byte(p.trigger) }
 
-func (r patternParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+func (p patternParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	var match []string
-	for _, group := range r.pattern().FindSubmatch(line) {
+	for _, group := range p.pattern().FindSubmatch(line) {
 		match = append(match, string(group))
 	}
 	if match == nil {
 		return nil
 	}
-	node := r.node(block.Source()[:segment.Start], match)
+	node := p.node(block.Source()[:segment.Start], match)
 	if node != nil {
 		block.Advance(len(match[0]))
 	}

@@ -20,7 +20,7 @@ type emphasisParser struct{ source []byte }
 
 func (emphasisParser) Trigger() []byte { return []byte("*_~=") }
 
-func (m emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
+func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	before := block.PrecendingCharacter()
 	line, segment := block.PeekLine()
 	char := line[0]
@@ -31,7 +31,7 @@ func (m emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 	if !opens && !closes {
 		return ast.NewTextSegment(run)
 	}
-	mark := parser.NewDelimiter(opens, closes, length, char, pairing{m.source, char, run})
+	mark := parser.NewDelimiter(opens, closes, length, char, pairing{p.source, char, run})
 	mark.Segment = run
 	pc.PushDelimiter(mark)
 	return mark

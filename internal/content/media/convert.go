@@ -34,14 +34,14 @@ type conversion struct {
 }
 
 // size returns the size to scale an upright picture to before fitting it. That is its own size, or the largest size within the limits.
-func (r conversion) size(uprightSize image.Point) image.Point {
-	frame := r.fit.fittedSize(uprightSize)
-	scale := min(1, math.Sqrt(float64(r.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
+func (c conversion) size(uprightSize image.Point) image.Point {
+	frame := c.fit.fittedSize(uprightSize)
+	scale := min(1, math.Sqrt(float64(c.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
 	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
 		size := scaled(uprightSize, scale)
-		frame = r.fit.fittedSize(size)
-		if area(frame) <= r.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
+		frame = c.fit.fittedSize(size)
+		if area(frame) <= c.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
 			return size
 		}
 	}

@@ -51,23 +51,23 @@ type gcDelayer struct {
 var gcDelay gcDelayer
 
 // begin counts a conversion as running until end is called.
-func (c *gcDelayer) begin() (end func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.running++
-	if c.running == 1 {
-		c.limit = debug.SetMemoryLimit(-1)
-		debug.SetMemoryLimit(min(c.limit, heapLimit))
-		c.percent = debug.SetGCPercent(-1)
+func (d *gcDelayer) begin() (end func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.running++
+	if d.running == 1 {
+		d.limit = debug.SetMemoryLimit(-1)
+		debug.SetMemoryLimit(min(d.limit, heapLimit))
+		d.percent = debug.SetGCPercent(-1)
 	}
-	return c.end
+	return d.end
 }
 
-func (c *gcDelayer) end() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.running--
-	if c.running > 0 {
+func (d *gcDelayer) end() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.running--
+	if d.running > 0 {
 		return
 	}
 	// Keep the pages if another picture is waiting for them.
@@ -77,17 +77,17 @@ func (c *gcDelayer) end() {
 	} else {
 		runtime.GC()
 	}
-	debug.SetGCPercent(c.percent)
-	debug.SetMemoryLimit(c.limit)
-	decoding.Release(c.uncollected)
-	c.uncollected = 0
+	debug.SetGCPercent(d.percent)
+	debug.SetMemoryLimit(d.limit)
+	decoding.Release(d.uncollected)
+	d.uncollected = 0
 }
 
-func (c *gcDelayer) release(bytes int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.running > 0 {
-		c.uncollected += bytes
+func (d *gcDelayer) release(bytes int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.running > 0 {
+		d.uncollected += bytes
 	} else {
 		decoding.Release(bytes)
 	}

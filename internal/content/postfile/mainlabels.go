@@ -13,7 +13,7 @@ type mainLabels struct {
 	level int
 }
 
-func (f mainLabels) labelled() bool { return f.title.role != "" || f.body.role != "" }
+func (m mainLabels) labelled() bool { return m.title.role != "" || m.body.role != "" }
 
 // findMainLabels finds a draft's title and body labels. An article can use the same words, so they count only if they are
 // at the top of the draft, or if one of them is unambiguous.
@@ -61,17 +61,17 @@ func isBodyLabel(l line) bool {
 }
 
 // looksLikeLabel reports whether a line is formatted like the draft's labels.
-func (f mainLabels) looksLikeLabel(l line) bool {
+func (m mainLabels) looksLikeLabel(l line) bool {
 	like := func(known line) bool {
 		if known.role == "" || l.inCopyFence != known.inCopyFence {
 			return false
 		}
 		if l.level > 0 {
-			return l.level <= f.level
+			return l.level <= m.level
 		}
 		return l.style == known.style && (l.startsParagraph || !known.startsParagraph || l.role != "")
 	}
-	return like(f.body) || like(f.title)
+	return like(m.body) || like(m.title)
 }
 
 // dropDoubtfulLabels clears the role of each label whose position shows that it does not label a part of the post.

@@ -61,7 +61,7 @@ func numbered(name string, n int) string {
 	return fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, path.Ext(name)), n, path.Ext(name))
 }
 
-// setAside adds the date on which a file was written to its name, as in post.2027-01-31.md.
+// setAside renames a file to include its modification date, as in post.2027-01-31.md.
 // The file stays in the folder, so that the paths in an earlier post file remain valid. An empty file is not renamed, and will be replaced.
 func (f *folder) setAside(name string) error {
 	info, err := f.root.Lstat(f.path(name))
@@ -91,7 +91,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	for n := 1; ; n++ {
 		name = numbered(file.name, n)
 		hashes := f.Files[name]
-		// If the first name is not in the record (say, the record was lost), an outdated file would look edited.
+		// Without a recorded hash, an edited file cannot be told from an outdated one. The unnumbered file then counts as outdated.
 		edited := f.isEdited(name) && (n > 1 || len(hashes) > 0)
 		switch {
 		case f.hashOf(name) == sum, edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum:
@@ -104,7 +104,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 				return name, err
 			}
 		}
-		return name, f.setAsideAfter(file, n)
+		return name, f.setAsideHigherNumbers(file, n)
 	}
 }
 
@@ -126,8 +126,8 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	return f.commitFile(name)
 }
 
-// setAsideAfter sets aside the versions numbered above n, so that none looks like the current version.
-func (f *folder) setAsideAfter(file textFile, n int) error {
+// setAsideHigherNumbers sets aside the versions numbered above n, so that none looks like the current version.
+func (f *folder) setAsideHigherNumbers(file textFile, n int) error {
 	for n++; f.Files[numbered(file.name, n)] != nil; n++ {
 		name := numbered(file.name, n)
 		if f.isIntact(name) {
@@ -141,15 +141,15 @@ func (f *folder) setAsideAfter(file textFile, n int) error {
 	return nil
 }
 
-// putMedia saves each source under its own name, so that a picture that was removed from a note stays in the backup.
-func (f *folder) putMedia(source, wanted string, content io.Reader) error {
+// putMedia saves one media file. Different sources never overwrite each other, so a picture that a note no longer has stays saved.
+func (f *folder) putMedia(source, preferredName string, content io.Reader) error {
 	sum, err := f.writeSynced(tempName, content)
 	if err != nil {
 		return err
 	}
 	name := f.Media[source]
 	if name == "" {
-		name = f.nameFor(wanted, sum)
+		name = f.nameFor(preferredName, sum)
 	} else if f.hashOf(name) != sum {
 		if err := f.setAside(name); err != nil {
 			return err
@@ -160,10 +160,10 @@ func (f *folder) putMedia(source, wanted string, content io.Reader) error {
 }
 
 // nameFor returns the first name that is unused or whose file already has the hash sum.
-func (f *folder) nameFor(wanted, sum string) string {
+func (f *folder) nameFor(preferredName, sum string) string {
 	taken := slices.Collect(maps.Values(f.Media))
 	for n := 1; ; n++ {
-		if name := numbered(wanted, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
+		if name := numbered(preferredName, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
 			return name
 		}
 	}

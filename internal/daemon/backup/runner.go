@@ -15,26 +15,26 @@ import (
 )
 
 const (
-	// idleTimeout is how long a backup continues after the last call to Follow.
+	// idleTimeout is how long a backup continues after the last call to Poll.
 	idleTimeout = 2 * time.Second
-	// reportInterval is how long Follow waits before it reports progress.
+	// reportInterval is how long Poll waits before it reports progress.
 	reportInterval = 300 * time.Millisecond
 )
 
-// Runner runs one backup at a time, while a command keeps calling Follow. It is safe for concurrent use.
+// Runner runs one backup at a time. The backup stops when the command stops calling Poll. It is safe for concurrent use.
 type Runner struct {
 	reads *reads.Reader
 
 	mu        sync.Mutex
 	current   *run
-	followers int
-	abandoned *time.Timer
+	pollers   int
+	idleTimer *time.Timer
 }
 
 func New(r *reads.Reader) *Runner { return &Runner{reads: r} }
 
-// Follow starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
-func (b *Runner) Follow(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
+// Poll starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
+func (b *Runner) Poll(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
 	r, err := b.join(ctx, request)
 	if err != nil {
 		return protocol.BackupProgress{}, err
@@ -55,16 +55,16 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.current == nil || b.current.ID != request.ID || b.current.wasStopped() {
-		if b.followers > 0 {
+		if b.pollers > 0 {
 			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is under way", b.current.Dir).
 				Then("Wait for it to end, or stop it with Ctrl-C.")
 		}
 		b.stop()
 		b.current = start(context.WithoutCancel(ctx), b.reads, request)
 	}
-	b.followers++
-	if b.abandoned != nil {
-		b.abandoned.Stop()
+	b.pollers++
+	if b.idleTimer != nil {
+		b.idleTimer.Stop()
 	}
 	return b.current, nil
 }
@@ -72,9 +72,9 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 func (b *Runner) leave() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.followers--
-	if b.followers == 0 {
-		b.abandoned = time.AfterFunc(idleTimeout, b.current.cancel)
+	b.pollers--
+	if b.pollers == 0 {
+		b.idleTimer = time.AfterFunc(idleTimeout, b.current.cancel)
 	}
 }
 

@@ -64,18 +64,18 @@ type file struct {
 	Number int
 }
 
-func (k *link) files() (files []file, cover *file) {
-	for i, f := range k.post.Files {
+func (l *link) files() (files []file, cover *file) {
+	for i, f := range l.post.Files {
 		files = append(files, file{f, fmt.Sprintf("%02d%s", i+1, filepath.Ext(f.Path)), i + 1})
 	}
-	if f := k.post.Cover; f != nil {
+	if f := l.post.Cover; f != nil {
 		cover = &file{File: *f, Name: "cover" + filepath.Ext(f.Path)}
 	}
 	return files, cover
 }
 
-func (k *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
-	files, cover := k.files()
+func (l *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
+	files, cover := l.files()
 	if cover != nil {
 		files = append(files, *cover)
 	}
@@ -89,7 +89,7 @@ func (k *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
 		}
 		defer content.Close()
 		// Allow caching, so that the share sheet does not download the page's pictures again.
-		w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(time.Until(k.expiresAt).Seconds())))
+		w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(time.Until(l.expiresAt).Seconds())))
 		w.Header().Set("Content-Type", f.MIME)
 		http.ServeContent(w, r, "", time.Time{}, content)
 		return
@@ -110,14 +110,14 @@ type page struct {
 	MinutesLeft               int
 }
 
-func (k *link) page() *page {
-	p := k.post.Post
+func (l *link) page() *page {
+	p := l.post.Post
 	shown := &page{
-		Title: p.Title, Text: p.TextWithTopics(), FirstComment: k.request.FirstComment, HasTopics: len(p.Topics) > 0,
-		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: k.post.Advice(k.request),
-		Article: p.Article, MinutesLeft: max(1, int(time.Until(k.expiresAt).Round(time.Minute).Minutes())),
+		Title: p.Title, Text: p.TextWithTopics(), FirstComment: l.request.FirstComment, HasTopics: len(p.Topics) > 0,
+		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: l.post.Advice(l.request),
+		Article: p.Article, MinutesLeft: max(1, int(time.Until(l.expiresAt).Round(time.Minute).Minutes())),
 	}
-	shown.Files, shown.Cover = k.files()
+	shown.Files, shown.Cover = l.files()
 	return shown
 }
 

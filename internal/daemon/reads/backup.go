@@ -14,7 +14,7 @@ func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Labels{}, err
 	}
-	return r.creator.Labels(ctx, listed)
+	return r.creatorSite.Labels(ctx, listed)
 }
 
 // WasArticle reports whether a job posted a note as a long article. The site itself shows an article as an image note.

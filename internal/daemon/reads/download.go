@@ -30,7 +30,7 @@ const (
 
 func (r *Reader) fetch(ctx context.Context, address string, maxBytes int64) ([]byte, error) {
 	var data bytes.Buffer
-	err := r.main.Fetch(ctx, address, maxBytes, &data)
+	err := r.mainSite.Fetch(ctx, address, maxBytes, &data)
 	return data.Bytes(), err
 }
 
@@ -80,7 +80,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err
 	}
-	if err := d.save("note.txt", strings.NewReader(noteText(note, r.main.NoteURL(ref)))); err != nil {
+	if err := d.save("note.txt", strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
 		return d, err
 	}
 	if part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save }); err != nil {
@@ -171,7 +171,7 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 // fetchInto and saveFrom are the two ends of a pipe. A panic in either must not leave the other waiting.
 func (r *Reader) fetchInto(ctx context.Context, address string, maxBytes int64, to io.Writer) (err error) {
 	defer r.RecoverAsError(&err)
-	return r.main.Fetch(ctx, address, maxBytes, to)
+	return r.mainSite.Fetch(ctx, address, maxBytes, to)
 }
 
 func (r *Reader) saveFrom(save Saver, name string, content io.Reader) (err error) {

@@ -35,7 +35,7 @@ const webpHeader = "RIFF\x00\x00\x00\x00WEBPVP8 "
 func (*oneNote) LastUser() (string, bool)                                         { return "me", true }
 func (*oneNote) NoteURL(xhs.Ref) string                                           { return "" }
 func (*oneNote) RefOfOpenNote(string) xhs.Ref                                     { return xhs.Ref{} }
-func (s *oneNote) NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error) { return s.note, nil }
+func (n *oneNote) NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error) { return n.note, nil }
 
 func (*oneNote) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
 	if _, err := io.WriteString(to, webpHeader+address); err != nil {

@@ -37,7 +37,7 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
-	d.Detail, err = r.main.Note(ctx, ref)
+	d.Detail, err = r.mainSite.Note(ctx, ref)
 	r.Names.Add(d.Note.NoteID, names.OfNote(d.Note))
 	r.Names.AddThreads(d.Comments.Items)
 	users := append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))
@@ -68,7 +68,7 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 		return www.Comments{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	found, err := r.main.Comments(ctx, ref, unfold, window)
+	found, err := r.mainSite.Comments(ctx, ref, unfold, window)
 	r.Names.AddThreads(found.Items)
 	r.SaveTokens(ctx, commenters(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
@@ -78,9 +78,9 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 // NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.
 func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	if commentID == "" {
-		note, err = r.main.NoteWithoutComments(ctx, ref)
+		note, err = r.mainSite.NoteWithoutComments(ctx, ref)
 	} else {
-		note, comment, err = r.main.ReadComment(ctx, ref, commentID)
+		note, comment, err = r.mainSite.ReadComment(ctx, ref, commentID)
 	}
 	err = r.RecordOpen(ctx, ref, err)
 	if err == nil {

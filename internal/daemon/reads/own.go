@@ -22,7 +22,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return OwnListing{}, err
 	}
-	found, err := r.creator.Notes(ctx, review, window)
+	found, err := r.creatorSite.Notes(ctx, review, window)
 	r.saveOwn(ctx, found.Items)
 	switch {
 	case err != nil || review != "":
@@ -39,7 +39,7 @@ func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) boo
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err
 	}
-	notes, complete, err = r.creator.Recent(ctx, enough)
+	notes, complete, err = r.creatorSite.Recent(ctx, enough)
 	r.saveOwn(ctx, notes)
 	if err == nil {
 		r.Analytics.SaveFirstPage(ctx, notes, complete)
@@ -60,7 +60,7 @@ func (r *Reader) saveOwn(ctx context.Context, notes []xhs.OwnNote) {
 	r.Analytics.SaveListed(ctx, notes...)
 }
 
-func (r *Reader) NoteURL(note xhs.Ref) string { return r.main.NoteURL(note) }
+func (r *Reader) NoteURL(note xhs.Ref) string { return r.mainSite.NoteURL(note) }
 
 var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 

@@ -21,7 +21,7 @@ func (p UserPage) ListsOwnersNotes() bool { return p.Tab == www.NotesTab }
 
 // UserPage reads a user's profile. The target may also be a Xiaohongshu number. An empty target means the logged-in user.
 func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
-	tab, err := r.main.ProfileTabNamed(tabName)
+	tab, err := r.mainSite.ProfileTabNamed(tabName)
 	if err != nil {
 		return UserPage{}, err
 	}
@@ -73,7 +73,7 @@ func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab,
 		// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
-			return r.main.Profile(ctx, user, tab, window)
+			return r.mainSite.Profile(ctx, user, tab, window)
 		},
 	}
 	if tab.Name == www.NotesTab {
@@ -92,6 +92,6 @@ func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab,
 			r.SaveTokens(ctx, user)
 		}
 	}
-	found.URL = r.main.ProfileURL(user)
+	found.URL = r.mainSite.ProfileURL(user)
 	return UserPage{found, tab.Name}, nil
 }

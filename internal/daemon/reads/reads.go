@@ -30,13 +30,13 @@ type Reader struct {
 	Library   *library.Service
 	Analytics *analytics.Service
 
-	config  *config.Config
-	store   *store.Store
-	guard   *guard.Guard
-	session Session
-	main    MainSite
-	creator CreatorSite
-	log     *slog.Logger
+	config      *config.Config
+	store       *store.Store
+	guard       *guard.Guard
+	session     Session
+	mainSite    MainSite
+	creatorSite CreatorSite
+	log         *slog.Logger
 }
 
 func New(p Parts) *Reader {
@@ -45,7 +45,7 @@ func New(p Parts) *Reader {
 		Names:     cache,
 		Library:   &library.Service{Libraries: p.Libraries, Session: p.Session, Log: p.Log},
 		Analytics: &analytics.Service{Store: p.Store, Session: p.Session, Site: p.Creator, Names: cache, Log: p.Log},
-		config:    p.Config, store: p.Store, guard: p.Guard, session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
+		config:    p.Config, store: p.Store, guard: p.Guard, session: p.Session, mainSite: p.Main, creatorSite: p.Creator, log: p.Log,
 	}
 	r.Analytics.Notes = r
 	return r

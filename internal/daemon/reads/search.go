@@ -22,14 +22,14 @@ func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window
 		return Cards{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	page, err := r.main.Feed(ctx, channel, window)
+	page, err := r.mainSite.Feed(ctx, channel, window)
 	r.saveCards(ctx, recorder, page.Items, fromFeed)
-	return Cards{Page: page, URL: r.main.FeedURL(channel)}, err
+	return Cards{Page: page, URL: r.mainSite.FeedURL(channel)}, err
 }
 
 // Search reads the notes that match a keyword. It also returns the filters in canonical form.
 func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
-	filters, problems := r.main.CheckFilters(asked)
+	filters, problems := r.mainSite.CheckFilters(asked)
 	problems = append(problems, checkKeyword(keyword)...)
 	if len(problems) > 0 {
 		return Cards{}, filters, xhs.Invalid(problems...)
@@ -42,11 +42,11 @@ func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, 
 		key:              fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
 		tokenSource:      fromSearch,
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
-			page, err := r.main.Search(ctx, keyword, filters, window)
+			page, err := r.mainSite.Search(ctx, keyword, filters, window)
 			return nil, page, err
 		},
 	})
-	found.URL = r.main.SearchURL(keyword)
+	found.URL = r.mainSite.SearchURL(keyword)
 	return found, filters, err
 }
 
@@ -64,7 +64,7 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	if problems := checkKeyword(keyword); problems != nil {
 		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
 	}
-	page, err := r.main.SearchPeople(ctx, keyword, window)
+	page, err := r.mainSite.SearchPeople(ctx, keyword, window)
 	var refs []xhs.Ref
 	for _, person := range page.Items {
 		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
@@ -86,13 +86,13 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
 		return ideas, xhs.Invalid(problems...)
 	}
-	ideas.Suggestions, err = r.main.Suggestions(ctx, keyword)
+	ideas.Suggestions, err = r.mainSite.Suggestions(ctx, keyword)
 	if err != nil || keyword != "" {
 		return ideas, err
 	}
 	err = r.session.ReadyCreator(ctx)
 	if err == nil {
-		ideas.Topics, err = r.creator.Inspiration(ctx)
+		ideas.Topics, err = r.creatorSite.Inspiration(ctx)
 	}
 	if len(ideas.Suggestions) > 0 && !site.IsFatal(err) {
 		ideas.TopicsErr, err = err, nil

@@ -75,7 +75,7 @@ func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
 		err = r.session.ReadyCreator(ctx)
 		if err == nil {
 			var note xhs.OwnNote
-			note, err = r.creator.Choose(ctx, creator.Choice{ID: id, Fresh: id})
+			note, err = r.creatorSite.Choose(ctx, creator.Choice{ID: id, Fresh: id})
 			r.saveOwn(ctx, []xhs.OwnNote{note})
 		}
 	}
@@ -134,7 +134,7 @@ func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
 	if err != nil || link != (wire.Link{}) {
 		return link, err
 	}
-	link, err = r.main.Expand(ctx, short)
+	link, err = r.mainSite.Expand(ctx, short)
 	if err != nil {
 		return link, err
 	}
@@ -161,7 +161,7 @@ func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
 	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
 		err = r.guard.NoteFailed(ref.ID, err)
 	}
-	r.SaveTokens(ctx, r.main.RefOfOpenNote(ref.ID))
+	r.SaveTokens(ctx, r.mainSite.RefOfOpenNote(ref.ID))
 	return err
 }
 

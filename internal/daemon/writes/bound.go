@@ -81,7 +81,7 @@ func (b boundKind[_, _]) cost() []xhs.Activity {
 		return []xhs.Activity{xhs.Reads}
 	case target != "" && !b.OnOwnNote:
 		// The write is made on the note's page on the main site.
-		return append([]xhs.Activity{b.Budget}, b.writer.main.CostOfOpening(target)...)
+		return append([]xhs.Activity{b.Budget}, b.writer.mainSite.CostOfOpening(target)...)
 	}
 	return []xhs.Activity{b.Budget, xhs.Reads}
 }

@@ -52,11 +52,11 @@ var Comment = declare(Kind[comment, Commented]{
 		return p
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
-		id, err := w.main.PostComment(ctx, c.Comment, run.Job.UserID, run)
+		id, err := w.mainSite.PostComment(ctx, c.Comment, run.Job.UserID, run)
 		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.main.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobs(ctx))
+		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobs(ctx))
 	},
 	Done:    commentResult,
 	Correct: correctComment,

@@ -67,7 +67,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 		if err != nil {
 			return "", Deleted{}, err
 		}
-		note, err := w.creator.Delete(ctx, choice, run)
+		note, err := w.creatorSite.Delete(ctx, choice, run)
 		return note.ID, deleteResult(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
 	Find:            findDeletion,

@@ -42,11 +42,11 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 		}
 	},
 	Perform: func(ctx context.Context, w *Writer, d commentDeletion, run Run) (string, CommentDeleted, error) {
-		err := w.main.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
+		err := w.mainSite.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
 		return d.CommentID, d.result(), w.reads.RecordOpen(ctx, d.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
-		review, err := w.main.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
+		review, err := w.mainSite.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
 		return d.CommentID, review.Found[d.CommentID] == xhs.Removed, err
 	},
 	Done: func(_ context.Context, _ *Writer, d commentDeletion, _ xhs.Job, _ string) CommentDeleted {

@@ -82,7 +82,7 @@ var Edit = declare(Kind[edit, Edited]{
 			return "", false, err
 		}
 		revision := *job.Intent.Revision
-		current, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
+		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
 		return e.NoteID, err == nil && creator.IsSaved(current, revision), err
 	},
 	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
@@ -112,7 +112,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	if err != nil {
 		return "", Edited{}, err
 	}
-	edited, err := w.creator.Edit(ctx, creator.Edit{
+	edited, err := w.creatorSite.Edit(ctx, creator.Edit{
 		Note: choice, Add: w.currentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
 		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
@@ -197,7 +197,7 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	if err != nil {
 		return e, err
 	}
-	seen, err := w.creator.Preview(ctx, choice)
+	seen, err := w.creatorSite.Preview(ctx, choice)
 	if err != nil {
 		return e, err
 	}

@@ -14,24 +14,24 @@ type Followed struct {
 	UserID    string        `json:"userId"`
 	Nickname  string        `json:"nickname,omitempty"`
 	Following bool          `json:"following"`
-	Changed   bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
+	Changed   bool          `json:"changed" about:"false if the user was already followed (or not followed), so nothing was sent"`
 }
 
 func (f Followed) outcome() Completion { return outcomeOfChange(f.Changed) }
 
-type following struct {
+type followRequest struct {
 	User xhs.Ref `json:"user"`
 	Name string  `json:"name,omitempty"`
 	Undo bool    `json:"undo,omitempty"`
 }
 
-var Follow = declare(Kind[following, Followed]{
+var Follow = declare(Kind[followRequest, Followed]{
 	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
-	Describe: func(w *Writer, f following) Proposal {
+	Describe: func(w *Writer, f followRequest) Proposal {
 		target := named(messages.Term("user"), f.Name, f.User.ID)
 		p := Proposal{
 			Verb: messages.New("follow %v", target), Summary: target,
-			Facts: []Fact{{Label: messages.New("Profile"), Link: w.main.ProfileURL(f.User)}},
+			Facts: []Fact{{Label: messages.New("Profile"), Link: w.mainSite.ProfileURL(f.User)}},
 		}
 		if f.Undo {
 			p.Label, p.Verb = messages.New("Unfollow"), messages.New("unfollow %v", target)
@@ -39,23 +39,25 @@ var Follow = declare(Kind[following, Followed]{
 		}
 		return p
 	},
-	Preview: func(ctx context.Context, w *Writer, f following, _ string) (_ following, err error) {
+	Preview: func(ctx context.Context, w *Writer, f followRequest, _ string) (_ followRequest, err error) {
 		f.Name, err = w.nicknameOf(ctx, f.User)
 		return f, err
 	},
-	Perform: func(ctx context.Context, w *Writer, f following, run Run) (_ string, _ Followed, err error) {
+	Perform: func(ctx context.Context, w *Writer, f followRequest, run Run) (_ string, _ Followed, err error) {
 		var changed bool
-		f.Name, changed, err = w.main.Follow(ctx, f.User, !f.Undo, run.Job.UserID, run)
+		f.Name, changed, err = w.mainSite.Follow(ctx, f.User, !f.Undo, run.Job.UserID, run)
 		return "", f.result(changed), err
 	},
-	Find: func(ctx context.Context, w *Writer, f following, job xhs.Job) (string, bool, error) {
-		follows, err := w.main.Follows(ctx, f.User, job.UserID)
+	Find: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
+		follows, err := w.mainSite.Follows(ctx, f.User, job.UserID)
 		return "", follows != f.Undo && err == nil, err
 	},
-	Done: func(_ context.Context, _ *Writer, f following, _ xhs.Job, _ string) Followed { return f.result(true) },
+	Done: func(_ context.Context, _ *Writer, f followRequest, _ xhs.Job, _ string) Followed {
+		return f.result(true)
+	},
 })
 
-func (f following) result(changed bool) Followed {
+func (f followRequest) result(changed bool) Followed {
 	result := Followed{UserID: f.User.ID, Nickname: f.Name, Following: !f.Undo, Changed: changed}
 	switch {
 	case f.Undo && changed:
@@ -81,5 +83,9 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the user's own"))
 	}
-	return Follow.submit(ctx, w, submission[following]{caller: caller, request: following{ref, w.reads.Names.Of(ref.ID).Text, undo}})
+	return Follow.submit(
+		ctx,
+		w,
+		submission[followRequest]{caller: caller, request: followRequest{ref, w.reads.Names.Of(ref.ID).Text, undo}},
+	)
 }

@@ -67,7 +67,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFoll
 
 func jobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// Follow is [ledger.Ledger.Follow], but switches to the earlier job if this one turns out to repeat it.
+// Follow is [ledger.Ledger.Poll], but switches to the earlier job if this one turns out to repeat it.
 func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, jobID(id), see)

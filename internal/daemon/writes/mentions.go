@@ -126,7 +126,11 @@ func asProblemOfMentions(err error) error {
 func (w *Writer) mentionFacts(mentions []post.Mention) (facts []Fact) {
 	for _, mention := range mentions {
 		facts = append(facts, Fact{
-			Label: messages.New("Mentions"), Values: []messages.Text{mention.Label()}, Link: w.main.ProfileURL(xhs.Ref{ID: mention.User}),
+			Label: messages.New(
+				"Mentions",
+			),
+			Values: []messages.Text{mention.Label()},
+			Link:   w.mainSite.ProfileURL(xhs.Ref{ID: mention.User}),
 		})
 	}
 	return facts

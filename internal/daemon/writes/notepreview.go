@@ -92,7 +92,7 @@ func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 	details := noteDetails{PostedAt: note.Time}
 	if note.Title == "" {
 		// Without its text, the note is still shown by its time.
-		if seen, err := w.creator.Snapshot(ctx, note); err == nil {
+		if seen, err := w.creatorSite.Snapshot(ctx, note); err == nil {
 			details.Opening = fmt.Sprintf("%.60s", xhs.CollapseSpaces(seen.Content))
 		}
 	}

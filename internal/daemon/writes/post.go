@@ -232,9 +232,9 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		result, err = dryRun(ctx, w, p, run)
 		return "", result, err
 	case draft.HandOver:
-		posted, err = w.creator.HandOver(ctx, p.Note, run, handOverLimit)
+		posted, err = w.creatorSite.HandOver(ctx, p.Note, run, handOverLimit)
 	default:
-		posted, err = w.creator.Publish(ctx, p.Note, run)
+		posted, err = w.creatorSite.Publish(ctx, p.Note, run)
 	}
 	if err != nil {
 		return "", result, err
@@ -254,7 +254,7 @@ func (p Published) with(posted creator.Posted) Published {
 }
 
 func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
-	posted, err := w.creator.DryRun(ctx, p.Note, run)
+	posted, err := w.creatorSite.DryRun(ctx, p.Note, run)
 	if err != nil {
 		return Published{}, err
 	}
@@ -279,7 +279,7 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 	result := Published{
 		Message: message, DraftID: p.DraftID, Title: n.Title, Content: p.Content, Tags: p.Tags,
 		Topics:     append([]string{}, n.Topics...),
-		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creator.EditorURL(n.Type),
+		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creatorSite.EditorURL(n.Type),
 		Template: n.Template, Mentions: post.MentionedIDs(n.Mentions), Collection: n.Collection,
 	}
 	if n.Type == post.Image {

@@ -73,11 +73,11 @@ func declareReaction[Result any](
 			return Proposal{Label: label, Verb: verb, Summary: verb, Facts: r.facts(w, r.Note, r.CommentID, messages.New("Comment"))}
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
-			changed, err := w.main.React(ctx, r.Reaction, run.Job.UserID, run)
+			changed, err := w.mainSite.React(ctx, r.Reaction, run.Job.UserID, run)
 			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpen(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
-			reacted, err := w.main.HasReacted(ctx, r.Reaction)
+			reacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
 			return "", reacted, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {

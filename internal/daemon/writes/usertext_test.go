@@ -18,7 +18,7 @@ func TestEveryApprovalShowsUserTextUnchanged(t *testing.T) {
 	for action, request := range map[xhs.Action]any{
 		Post.Action: publication{}, Edit.Action: edit{}, Delete.Action: deletion{}, SetVisibility.Action: visibilityChange{},
 		Comment.Action: comment{}, DeleteComment.Action: commentDeletion{}, Like.Action: reaction{}, Collect.Action: reaction{},
-		Follow.Action: following{},
+		Follow.Action: followRequest{},
 	} {
 		t.Run(string(action), func(t *testing.T) {
 			usertext.Check(t, func(language messages.Language, text string) string {

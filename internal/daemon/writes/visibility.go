@@ -57,7 +57,7 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
-		note, err := w.creator.Choose(ctx, creator.Choice{ID: v.NoteID})
+		note, err := w.creatorSite.Choose(ctx, creator.Choice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
 	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilitySet {
@@ -97,7 +97,7 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 		v.noteDetails = w.detailsOf(ctx, chosen)
 		return v, nil
 	}
-	seen, err := w.creator.Snapshot(ctx, chosen)
+	seen, err := w.creatorSite.Snapshot(ctx, chosen)
 	v.Seen = &seen
 	return v, err
 }
@@ -108,13 +108,13 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 		return "", VisibilitySet{}, err
 	}
 	if v.Seen != nil {
-		current, err := w.creator.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
+		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}
 		run.Attempt = attemptOnNote{run.Attempt, current}
 	}
-	was, err := w.creator.SetVisibility(ctx, choice, v.To, run)
+	was, err := w.creatorSite.SetVisibility(ctx, choice, v.To, run)
 	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
 }
 

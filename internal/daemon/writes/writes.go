@@ -17,25 +17,25 @@ import (
 
 // Writer accepts and runs one account's writes. It is safe for concurrent use.
 type Writer struct {
-	config   *config.Config
-	store    *store.Store
-	guard    *guard.Guard
-	reads    *reads.Reader
-	drafts   Drafts
-	clients  Clients
-	session  Session
-	main     MainSite
-	creator  CreatorSite
-	log      *slog.Logger
-	failures failures.Recorder
-	ledger   *ledger.Ledger
+	config      *config.Config
+	store       *store.Store
+	guard       *guard.Guard
+	reads       *reads.Reader
+	drafts      Drafts
+	clients     Clients
+	session     Session
+	mainSite    MainSite
+	creatorSite CreatorSite
+	log         *slog.Logger
+	failures    failures.Recorder
+	ledger      *ledger.Ledger
 }
 
 // Open returns a writer that continues the jobs of the previous daemon.
 func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	w := &Writer{
 		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, drafts: p.Drafts, clients: p.Clients,
-		session: p.Session, main: p.Main, creator: p.Creator, log: p.Log,
+		session: p.Session, mainSite: p.Main, creatorSite: p.Creator, log: p.Log,
 		failures: failures.Recorder{Paths: p.Config.Paths, Log: p.Log},
 	}
 	if err := w.sweepMedia(ctx); err != nil {

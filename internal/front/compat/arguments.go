@@ -24,7 +24,7 @@ var (
 // readArguments checks a call's arguments, and converts each to its declared type.
 func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 	fields := schema.FieldsOf(c.tool.input)
-	parser := schema.Parser{Tool: c.tool.name, Fields: fields, Requires: func(map[string]any) bool { return false }}
+	parser := schema.Parser{Tool: c.tool.name, Fields: fields, EnforcesRequired: func(map[string]any) bool { return false }}
 	args, err := parser.Parse(ungrouped(raw), media.Rules{Restricted: true})
 	if err != nil {
 		return nil, badRequest(c.explain(err))

@@ -33,23 +33,23 @@ var (
 )
 
 // explanation describes the error for the user. Reason is for the client's developer.
-func (r oauthError) explanation() messages.Text {
+func (e oauthError) explanation() messages.Text {
 	switch {
-	case r == errBusy:
+	case e == errBusy:
 		return messages.New("There are too many requests. Try again in a minute.")
-	case r == errExpired:
+	case e == errExpired:
 		return messages.New("This request has expired, or has been answered. Connect again from your assistant.")
-	case r == errUnregistered:
+	case e == errUnregistered:
 		return messages.New("This server does not know the client. Remove the connector in your assistant, and add it again.")
-	case r == errNoMetadata:
+	case e == errNoMetadata:
 		return messages.New("This server could not fetch the client's description from the client's site. From mainland China, that may " +
 			"need XHS_PROXY. Or remove the connector and add it again now: " +
 			"if that site is blocked, the client will register here instead.")
-	case r == errWrongRedirect:
+	case e == errWrongRedirect:
 		return messages.New("The answer would go to an address that the client has not registered. Remove the connector, and add it again.")
-	case r.Code == "invalid_target":
+	case e.Code == "invalid_target":
 		return messages.New("The client asks for another server. Check the address that you gave it.")
-	case r.Code == "server_error":
+	case e.Code == "server_error":
 		return messages.New("The server could not record the request. Try again.")
 	}
 	return messages.New("The client sent a request that this server does not accept. Update the client, or give it a fixed token.")

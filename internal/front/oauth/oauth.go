@@ -121,7 +121,7 @@ type oauthError struct {
 	Reason string `json:"error_description"`
 }
 
-func (r oauthError) Error() string { return r.Reason }
+func (e oauthError) Error() string { return e.Reason }
 
 var errBusy = oauthError{"temporarily_unavailable", "too many requests; try again in a minute"}
 

@@ -225,7 +225,7 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 // stallGuard times out a client that has stopped reading.
 type stallGuard struct{ http.ResponseWriter }
 
-func (w stallGuard) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // It fails only if the write will.
-	return w.ResponseWriter.Write(data)
+func (g stallGuard) Write(data []byte) (int, error) {
+	_ = http.NewResponseController(g.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // It fails only if the write will.
+	return g.ResponseWriter.Write(data)
 }

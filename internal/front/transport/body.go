@@ -142,14 +142,14 @@ func BodyWithTimeout(w http.ResponseWriter, r *http.Request) io.Reader {
 	return &timeoutReader{r.Body, http.NewResponseController(w), time.Now().Add(maxBodySilence)}
 }
 
-func (p *timeoutReader) Read(into []byte) (int, error) {
+func (r *timeoutReader) Read(into []byte) (int, error) {
 	// Setting a deadline fails only if the read will.
-	_ = p.connection.SetReadDeadline(time.Now().Add(min(time.Until(p.due), maxBodySilence)))
-	n, err := p.body.Read(into)
-	p.due = p.due.Add(time.Duration(n) * time.Second / minBodyRate)
+	_ = r.connection.SetReadDeadline(time.Now().Add(min(time.Until(r.due), maxBodySilence)))
+	n, err := r.body.Read(into)
+	r.due = r.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
 		// net/http keeps reading to detect a disconnect, and would mistake an expired deadline for a disconnect.
-		_ = p.connection.SetReadDeadline(time.Time{})
+		_ = r.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err
 }

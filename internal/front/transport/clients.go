@@ -138,7 +138,7 @@ func (m authMiddleware) challenge(r *http.Request) string {
 	if m.clients == nil || m.clients.OAuth() == nil {
 		return "Bearer"
 	}
-	return `Bearer resource_metadata="` + m.public + "/.well-known/oauth-protected-resource" + ResourceRoute(r.URL.Path) + `"`
+	return `Bearer resource_metadata="` + m.publicURL + "/.well-known/oauth-protected-resource" + ResourceRoute(r.URL.Path) + `"`
 }
 
 // ResourceRoute returns the MCP route that a path belongs to or ends in, as OAuth's resource metadata names it.

@@ -49,18 +49,18 @@ type exposure struct {
 	bind    string
 	hosts   []string
 	origins []string
-	// public is Options.PublicURL without a trailing slash, and prefix is its path.
-	public, prefix string
+	// publicURL is Options.PublicURL without a trailing slash, and prefix is its path.
+	publicURL, prefix string
 }
 
 // Public returns the public address in canonical form, or "".
 func (o Options) Public() string {
 	a, _ := o.exposure()
-	return a.public
+	return a.publicURL
 }
 
 // readPublic parses the public address. Users often paste it with the route at the end, so that is accepted.
-func (a *exposure) readPublic(text string) error {
+func (e *exposure) readPublic(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
 		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
@@ -73,10 +73,10 @@ func (a *exposure) readPublic(text string) error {
 	if !ok {
 		return messages.Errorf("--public-url %q needs an ASCII host", text)
 	}
-	a.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
-	a.public = u.Scheme + "://" + u.Host + a.prefix
-	a.hosts = append(a.hosts, host)
-	a.origins = append(a.origins, origin)
+	e.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
+	e.publicURL = u.Scheme + "://" + u.Host + e.prefix
+	e.hosts = append(e.hosts, host)
+	e.origins = append(e.origins, origin)
 	return nil
 }
 
@@ -120,37 +120,37 @@ func (o Options) exposure() (exposure, error) {
 	return a, errors.Join(problems...)
 }
 
-func (a exposure) allowsRemote() bool {
-	return a.public != "" || !netguard.IsLoopback(a.bind) ||
-		slices.ContainsFunc(a.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
-		slices.ContainsFunc(a.origins, func(origin string) bool {
+func (e exposure) allowsRemote() bool {
+	return e.publicURL != "" || !netguard.IsLoopback(e.bind) ||
+		slices.ContainsFunc(e.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
+		slices.ContainsFunc(e.origins, func(origin string) bool {
 			_, host, _ := parseOrigin(origin)
 			return !netguard.IsLoopback(host)
 		})
 }
 
 // bindsAllInterfaces reports whether the server listens on 0.0.0.0 or ::.
-func (a exposure) bindsAllInterfaces() bool {
-	ip, err := netip.ParseAddr(a.bind)
+func (e exposure) bindsAllInterfaces() bool {
+	ip, err := netip.ParseAddr(e.bind)
 	return err == nil && ip.IsUnspecified()
 }
 
 // allowsHost checks a Host header.
 // DNS rebinding needs a host name, so the port does not matter, and a server that listens on every interface accepts any IP address.
-func (a exposure) allowsHost(header string) bool {
+func (e exposure) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
 	if !ok {
 		return false
 	}
-	if _, err := netip.ParseAddr(host); err == nil && a.bindsAllInterfaces() {
+	if _, err := netip.ParseAddr(host); err == nil && e.bindsAllInterfaces() {
 		return true
 	}
-	return netguard.IsLoopback(host) || host == a.bind || slices.Contains(a.hosts, host) || slices.Contains(a.hosts, wildcard)
+	return netguard.IsLoopback(host) || host == e.bind || slices.Contains(e.hosts, host) || slices.Contains(e.hosts, wildcard)
 }
 
-func (a exposure) allowsOrigin(header string) bool {
+func (e exposure) allowsOrigin(header string) bool {
 	origin, host, ok := parseOrigin(header)
-	return slices.Contains(a.origins, wildcard) || ok && (netguard.IsLoopback(host) || slices.Contains(a.origins, origin))
+	return slices.Contains(e.origins, wildcard) || ok && (netguard.IsLoopback(host) || slices.Contains(e.origins, origin))
 }
 
 var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)

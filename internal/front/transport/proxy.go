@@ -9,13 +9,14 @@ import (
 	"github.com/felixge/httpsnoop"
 )
 
-// stripPublicPrefix also serves every route under the public prefix, since a proxy may or may not strip the prefix.
-func (a exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
-	stripped := http.StripPrefix(a.prefix, next)
+// stripPublicPrefix removes the public prefix from a path that has it, so that routes work whether or not the proxy strips it.
+func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
+	stripped := http.StripPrefix(e.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A prefix such as /tools is also the start of a route.
+		// The prefix may collide with a route: with the prefix /tools, the path /tools/NAME must stay as it is.
+		// So it is stripped only from a path that matches no route, or that is longer than such a route.
 		_, route := routes.Handler(r)
-		hasPrefix := a.prefix != "" && strings.HasPrefix(r.URL.Path, a.prefix+"/")
+		hasPrefix := e.prefix != "" && strings.HasPrefix(r.URL.Path, e.prefix+"/")
 		if hasPrefix && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {
 			stripped.ServeHTTP(w, r)
 		} else {
@@ -25,22 +26,22 @@ func (a exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) ht
 }
 
 // prefixOf returns the path prefix at which the request's client reaches the server.
-func (a exposure) prefixOf(r *http.Request) string {
-	if forwarded := r.Header.Get("X-Forwarded-Prefix"); a.public == "" && pathPrefix.MatchString(forwarded) {
+func (e exposure) prefixOf(r *http.Request) string {
+	if forwarded := r.Header.Get("X-Forwarded-Prefix"); e.publicURL == "" && pathPrefix.MatchString(forwarded) {
 		return strings.TrimSuffix(forwarded, "/")
 	}
-	return a.prefix
+	return e.prefix
 }
 
 // base returns the URL at which the request's client reaches the server. The Host header has already been checked.
-func (a exposure) base(r *http.Request) string {
+func (e exposure) base(r *http.Request) string {
 	switch {
-	case a.public != "":
-		return a.public
+	case e.publicURL != "":
+		return e.publicURL
 	case r.Header.Get("X-Forwarded-Proto") == "https":
-		return "https://" + r.Host + a.prefixOf(r)
+		return "https://" + r.Host + e.prefixOf(r)
 	}
-	return "http://" + r.Host + a.prefixOf(r)
+	return "http://" + r.Host + e.prefixOf(r)
 }
 
 // refusedDrainTimeout is how long the rest of a refused body is read.

@@ -36,7 +36,7 @@ func bareSDK(t *testing.T) (send func(method, body string, header ...string) *ht
 		handler.ServeHTTP(w, r)
 		return w
 	}
-	session = send("POST", initialize(versionLastSession)).Header().Get(sessionHeader)
+	session = send("POST", initialize(lastVersionWithSessions)).Header().Get(sessionHeader)
 	return send
 }
 

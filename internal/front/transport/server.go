@@ -15,8 +15,8 @@ import (
 // The limits stated in docs/reference/transports.md.
 const (
 	maxMessageBytes    = 64 << 20 // one HTTP body or one stdio line
-	maxBatch           = 100      // messages in one packet
-	maxValues          = 50_000   // JSON values in one packet
+	maxBatch           = 100      // messages in one body or line
+	maxValues          = 50_000   // JSON values in one body or line
 	maxOtherParams     = 64 << 10 // parameter bytes of a request that is not a tool call
 	maxUnanswered      = 256      // calls on one stdio or legacy SSE connection
 	maxEventBytes      = 32 << 20 // events kept for resumption, over all sessions
@@ -29,16 +29,16 @@ const (
 
 // Protocol revisions are dates, so they compare as strings.
 const (
-	versionAssumed     = "2025-03-26" // for a client that names no version
-	versionNoBatches   = "2025-06-18"
-	versionLastSession = "2025-11-25"
-	versionSessionless = "2026-07-28"
+	versionAssumed          = "2025-03-26" // for a client that names no version
+	versionNoBatches        = "2025-06-18"
+	lastVersionWithSessions = "2025-11-25"
+	versionSessionless      = "2026-07-28"
 )
 
-// NewMCP returns a server with what every transport needs. A nil log discards the output.
-func NewMCP(name, version string, log *slog.Logger, offer func(*mcp.Server)) *mcp.Server {
+// NewMCP returns a server with what every transport needs. register adds its tools. A nil log discards the output.
+func NewMCP(name, version string, log *slog.Logger, register func(*mcp.Server)) *mcp.Server {
 	return protocol.NewServer(name, version, orDiscard(log), func(s *mcp.Server) {
-		offer(s)
+		register(s)
 		s.AddReceivingMiddleware(cancelAbandoned)
 	})
 }

@@ -127,7 +127,7 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 
 type discardResponse http.Header
 
-func (u discardResponse) Header() http.Header          { return http.Header(u) }
+func (r discardResponse) Header() http.Header          { return http.Header(r) }
 func (discardResponse) Write(data []byte) (int, error) { return len(data), nil }
 func (discardResponse) WriteHeader(int)                {}
 

@@ -19,9 +19,9 @@ import (
 type looseObject map[string]json.RawMessage
 
 // number returns a member's value, or nil if it is not a number.
-func (m looseObject) number(key string) *float64 {
+func (o looseObject) number(key string) *float64 {
 	var number json.Number
-	if json.Unmarshal(m[key], &number) != nil {
+	if json.Unmarshal(o[key], &number) != nil {
 		return nil
 	}
 	value, err := number.Float64()
@@ -32,18 +32,18 @@ func (m looseObject) number(key string) *float64 {
 }
 
 // nonNegative returns a statistic that cannot be negative. The site sends a negative value for “not available”.
-func (m looseObject) nonNegative(key string) *float64 {
-	if value := m.number(key); value != nil && *value >= 0 {
+func (o looseObject) nonNegative(key string) *float64 {
+	if value := o.number(key); value != nil && *value >= 0 {
 		return value
 	}
 	return nil
 }
 
-func (m looseObject) count(key string) *int { return toInt(m.nonNegative(key)) }
+func (o looseObject) count(key string) *int { return toInt(o.nonNegative(key)) }
 
 // timestamp returns a time, or the zero time if the site gave none.
-func (m looseObject) timestamp(key string) time.Time {
-	if milliseconds := m.nonNegative(key); milliseconds != nil && *milliseconds > 0 {
+func (o looseObject) timestamp(key string) time.Time {
+	if milliseconds := o.nonNegative(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
 	}
 	return time.Time{}

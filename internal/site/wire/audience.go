@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func (m looseObject) text(key string) string {
-	text, _ := decode[string](m[key])
+func (o looseObject) text(key string) string {
+	text, _ := decode[string](o[key])
 	return text
 }
 

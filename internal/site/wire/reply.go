@@ -164,12 +164,12 @@ func refusal(code int, siteText string) *xhs.Error {
 }
 
 // toError builds the error, and quotes the site's own text if there is any.
-func (m errorSpec) toError(siteText string) *xhs.Error {
+func (s errorSpec) toError(siteText string) *xhs.Error {
 	siteText = strings.TrimSpace(siteText)
 	if siteText != "" {
-		return xhs.Errorf(m.kind, "%s: “%.300s”", m.message, siteText).Because(m.reason).Then("%v", m.next)
+		return xhs.Errorf(s.kind, "%s: “%.300s”", s.message, siteText).Because(s.reason).Then("%v", s.next)
 	}
-	return xhs.Errorf(m.kind, "%s", m.message).Because(m.reason).Then("%v", m.next)
+	return xhs.Errorf(s.kind, "%s", s.message).Because(s.reason).Then("%v", s.next)
 }
 
 func ErrChallenge() *xhs.Error {

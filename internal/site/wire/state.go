@@ -92,11 +92,11 @@ func Me(data json.RawMessage) Viewer {
 	return info.viewer()
 }
 
-func (m currentUser) viewer() Viewer {
-	if m.Guest {
+func (u currentUser) viewer() Viewer {
+	if u.Guest {
 		return Viewer{Known: true}
 	}
-	return Viewer{Identity: m.Identity, Known: m.UserID != "", LoggedIn: m.UserID != ""}
+	return Viewer{Identity: u.Identity, Known: u.UserID != "", LoggedIn: u.UserID != ""}
 }
 
 // Ban returns the site's notice that the account is banned or muted, if there is one.

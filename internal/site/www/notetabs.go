@@ -39,11 +39,11 @@ type noteTabs struct {
 
 // tabFor returns the tab that shows the note, or else a tab to open the note in.
 // That is the least recently used tab, unless its page is still fresh and there is room for a new tab.
-func (s *noteTabs) tabFor(noteID string) *noteTab {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (n *noteTabs) tabFor(noteID string) *noteTab {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	var tab *noteTab
-	for _, t := range s.tabs {
+	for _, t := range n.tabs {
 		if t.noteID == noteID {
 			t.claimedAt = time.Now()
 			return t
@@ -52,9 +52,9 @@ func (s *noteTabs) tabFor(noteID string) *noteTab {
 			tab = t
 		}
 	}
-	if tab == nil || len(s.tabs) < maxNoteTabs && time.Since(tab.claimedAt) < noteLifetime {
-		tab = &noteTab{name: "note " + strconv.Itoa(len(s.tabs))}
-		s.tabs = append(s.tabs, tab)
+	if tab == nil || len(n.tabs) < maxNoteTabs && time.Since(tab.claimedAt) < noteLifetime {
+		tab = &noteTab{name: "note " + strconv.Itoa(len(n.tabs))}
+		n.tabs = append(n.tabs, tab)
 	}
 	tab.noteID, tab.claimedAt = noteID, time.Now()
 	return tab
@@ -71,10 +71,10 @@ func (d *Driver) prepareNoteTab(call context.Context, p *site.Page) {
 }
 
 // showing returns the note's page, if a tab has it.
-func (s *noteTabs) showing(noteID string) *openNote {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, t := range s.tabs {
+func (n *noteTabs) showing(noteID string) *openNote {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, t := range n.tabs {
 		if open := t.open.Load(); open != nil && t.noteID == noteID && open.ref.ID == noteID {
 			return open
 		}
@@ -91,17 +91,17 @@ func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
 	return xhs.Ref{ID: noteID}
 }
 
-func (s *noteTabs) rememberRoot(id, rootID string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.roots == nil || len(s.roots) == maxThreadRoots {
-		s.roots = map[string]string{}
+func (n *noteTabs) rememberRoot(id, rootID string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.roots == nil || len(n.roots) == maxThreadRoots {
+		n.roots = map[string]string{}
 	}
-	s.roots[id] = rootID
+	n.roots[id] = rootID
 }
 
-func (s *noteTabs) rootOf(id string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.roots[id]
+func (n *noteTabs) rootOf(id string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.roots[id]
 }

@@ -21,9 +21,9 @@ type chunk struct{ start, size int64 }
 
 // unusedRanges returns the ranges of media data that hold neither video nor audio.
 // These are the samples of removed tracks, and whatever a camera wrote between chunks, such as its serial number.
-func (s *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
+func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 	var chunks []chunk
-	for _, t := range s.tracks {
+	for _, t := range l.tracks {
 		chunks, err = t.appendChunks(ctx, chunks)
 		if err != nil {
 			return nil, err
@@ -34,7 +34,7 @@ func (s *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 	}
 	slices.SortFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.start, b.start) })
 	kept := int64(0) // Everything before this offset has been classified.
-	for _, data := range s.data {
+	for _, data := range l.data {
 		kept = max(kept, data.start)
 		for len(chunks) > 0 && chunks[0].start < data.end {
 			c := chunks[0]

@@ -71,42 +71,42 @@ func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
 }
 
 // walk classifies the boxes in a parent whose body starts at offset base in the file.
-func (s *Layout) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
+func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
 		needed := slices.Contains(neededChildren()[parentKind], kind)
-		tooMany := len(s.unwanted)+len(s.padding)+len(s.data)+len(s.tracks) > maxBoxes
+		tooMany := len(l.unwanted)+len(l.padding)+len(l.data)+len(l.tracks) > maxBoxes
 		switch {
 		case body == nil && parentKind == "":
 			return nil
 		case body == nil && needed, tooMany:
 			return errBrokenVideo
 		case body == nil:
-			s.unwanted = append(s.unwanted, span{next, base + parent.Size()})
+			l.unwanted = append(l.unwanted, span{next, base + parent.Size()})
 			return nil
 		}
 		_, offset, size := body.Outer()
 		whole, inside := span{next, base + offset + size}, span{base + offset, base + offset + size}
 		next = whole.end
 		if parentKind == "" {
-			s.End = whole.end
+			l.End = whole.end
 		}
-		s.fragmented = s.fragmented || kind == "moof"
+		l.fragmented = l.fragmented || kind == "moof"
 		if kind == "trak" && needed {
 			needed = isPlayed(ctx, body)
-			s.tracks = append(s.tracks, track{descend(ctx, body, "mdia", "minf", "stbl"), needed})
+			l.tracks = append(l.tracks, track{descend(ctx, body, "mdia", "minf", "stbl"), needed})
 		}
 		switch {
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
-			s.padding = append(s.padding, inside)
+			l.padding = append(l.padding, inside)
 		case kind == "udta" && namesOnlyEncoder(ctx, body):
 			// Keep the box.
 		case !needed, kind == "tref" && refersOnlyToData(ctx, body):
-			s.unwanted = append(s.unwanted, whole)
-		case kind == "mdat" && !s.fragmented:
-			s.data = append(s.data, inside)
+			l.unwanted = append(l.unwanted, whole)
+		case kind == "mdat" && !l.fragmented:
+			l.data = append(l.data, inside)
 		case neededChildren()[kind] != nil:
-			if err := s.walk(ctx, kind, body, inside.start); err != nil {
+			if err := l.walk(ctx, kind, body, inside.start); err != nil {
 				return err
 			}
 		}
@@ -175,40 +175,40 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 
 // IsClean reports whether there is nothing to remove. It drops all-zero padding from the layout.
 // Other padding may hold an editor's old data or a dashboard camera's log.
-func (s *Layout) IsClean(ctx context.Context) bool {
+func (l *Layout) IsClean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
-	s.padding = slices.DeleteFunc(s.padding, func(p span) bool {
+	l.padding = slices.DeleteFunc(l.padding, func(p span) bool {
 		for ; p.start < p.end; p.start += int64(len(buffer)) {
 			part := buffer[:min(int64(len(buffer)), p.end-p.start)]
-			if n, _ := s.file.ReadAt(part, p.start); ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
+			if n, _ := l.file.ReadAt(part, p.start); ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
 				return false
 			}
 		}
 		return true
 	})
-	return len(s.unwanted)+len(s.padding) == 0 && s.End == s.file.Size()
+	return len(l.unwanted)+len(l.padding) == 0 && l.End == l.file.Size()
 }
 
 var zeros [64 << 10]byte
 
 // Erase overwrites the metadata in file, which must be our own copy.
-func (s *Layout) Erase(ctx context.Context, file *os.File) error {
-	unplayed, err := s.unusedRanges(ctx)
+func (l *Layout) Erase(ctx context.Context, file *os.File) error {
+	unplayed, err := l.unusedRanges(ctx)
 	if err != nil {
 		return err
 	}
-	for _, p := range slices.Concat(unplayed, s.padding, s.unwanted) {
+	for _, p := range slices.Concat(unplayed, l.padding, l.unwanted) {
 		for ; p.start < p.end && err == nil; p.start += int64(len(zeros)) {
 			_, err = file.WriteAt(zeros[:min(int64(len(zeros)), p.end-p.start)], p.start)
 			err = cmp.Or(err, ctx.Err())
 		}
 	}
-	for _, p := range s.unwanted {
+	for _, p := range l.unwanted {
 		if err == nil {
 			_, err = file.WriteAt(freeHeader(p.end-p.start), p.start)
 		}
 	}
-	return cmp.Or(err, file.Truncate(s.End))
+	return cmp.Or(err, file.Truncate(l.End))
 }
 
 func freeHeader(size int64) []byte {
