@@ -146,6 +146,20 @@ func TestFaultCreatingACollection(t *testing.T) {
 	}
 }
 
+// A note's collection is in a reply of its own, which may come after the note's.
+func TestFaultALostEditIsFoundWhenTheSettingsLoadSlowly(t *testing.T) {
+	t.Parallel()
+	r := loggedIn(t)
+	r.site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
+	r.site.Hook(func(request sandbox.Request) {
+		if strings.HasSuffix(request.Path, "/note/business_bind") {
+			time.Sleep(time.Second)
+		}
+	})
+	edit := writeVariants["edit of the collection"]
+	r.connect().finish(edit.tool, edit.arguments(r, "")).ok("status", "done")
+}
+
 func TestFaultMatrix(t *testing.T) {
 	t.Parallel()
 	kinds := maps.Clone(writeKinds)

@@ -73,12 +73,25 @@ func checkEditable(note xhs.OwnNote) error {
 	return nil
 }
 
+// awaitNote returns the note that the edit page loads. It waits for the note's settings too, if the page has requested them.
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote, error) {
 	step := messages.New("loading the note")
 	t := &d.table.Edit
-	return site.ReadReply(ctx, p, step, t.Load, func(detail json.RawMessage) (wire.EditableNote, error) {
-		// The page may never make this request. Any settings that the reply lacks are read from the form.
-		settings, _ := site.Data(p.LastRequest(p.DocumentStart(), t.Settings.Matches))
+	reply, err := p.Reply(ctx, step, p.DocumentStart(), t.Load.Matches)
+	if err != nil {
+		return wire.EditableNote{}, err
+	}
+	var settingsReply browser.Exchange
+	_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) {
+		settingsReply = p.LastRequest(p.DocumentStart(), t.Settings.Matches)
+		return settingsReply.Mark == 0 || settingsReply.Done, nil
+	})
+	if err != nil {
+		return wire.EditableNote{}, err
+	}
+	// Any settings that are missing here are read from the form.
+	settings, _ := site.Data(settingsReply)
+	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.EditableNote, error) {
 		return wire.LoadedNote(detail, settings)
 	})
 }
