@@ -18,7 +18,8 @@ const stub = `#!/bin/sh
 [ "$1" = wait ] || { printf '%s|' "$@"; cat; echo talk >&2; exit 7; }
 for signal in INT TERM HUP; do trap "echo $signal; exit 3" $signal; done
 echo ready
-read -r line
+# A shell runs a trap only between commands, so one long wait could miss a signal that came just before it.
+for _ in $(seq 600); do sleep 0.1; done
 `;
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "xhs-mcp-release-"));
