@@ -122,7 +122,7 @@ func (s *source) findIDs(pkg string, node ast.Node) {
 		}
 	case *ast.Field:
 		// An argument that has a hint for models also has an about for the command line's help.
-		if tag, _ := literal(node.Tag); reflect.StructTag(tag).Get("hint") != "" || reflect.StructTag(tag).Get("arg") == "quiet" {
+		if tag, _ := literal(node.Tag); reflect.StructTag(tag).Get("hint") != "" || reflect.StructTag(tag).Get("arg") == "notForModel" {
 			s.ids[reflect.StructTag(tag).Get("about")] = s.set.Position(node.Pos()).String()
 		}
 	}
