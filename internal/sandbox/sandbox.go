@@ -66,7 +66,7 @@ type Site struct {
 	failedTopics  map[string]bool   // the topics whose search has failed since the last SetFaults
 	smallUploads  map[string][]byte // the latest small uploads, by hash
 	uploads       int               // file uploads begun since the last SetFaults
-	shopRefusals  int               // responses from the shop's host since the last SetFaults
+	shopRefusals  int               // 401 responses sent by the shop's host since the last SetFaults
 	closed        bool
 	saveErr       error
 }

@@ -22,7 +22,7 @@ const DefaultAccount = "default"
 const accountsTable = "accounts"
 
 var (
-	// defaultAccountKeys identify one account, so at the top level of config.toml they apply only to the default account.
+	// defaultAccountKeys are settings that accounts cannot share. At the top level of config.toml, they apply only to the default account.
 	defaultAccountKeys = []string{"cards.author", "cards.cover_image", "console_url", "console_port"}
 	// phoneKeys connect to the user's real phone, so the sandbox uses them only if config.toml itself turns the sandbox on.
 	phoneKeys = []string{"console_url", "console_port", "notify"}
@@ -85,7 +85,7 @@ func (c *Config) IsDefault() bool { return len(c.configured) == 0 || c.Account =
 // KnownAccounts returns the names of the accounts that have a folder or that config.toml names. The default account is first.
 func (c *Config) KnownAccounts() []string {
 	names := slices.Clone(c.configured[1:])
-	entries, _ := os.ReadDir(filepath.Dir(c.Dir)) // The first account creates the folder.
+	entries, _ := os.ReadDir(filepath.Dir(c.Dir)) // The folder does not exist until an account has been used.
 	for _, entry := range entries {
 		if !entry.Type().IsRegular() && isAccountName(entry.Name()) {
 			names = append(names, entry.Name())
@@ -97,7 +97,7 @@ func (c *Config) KnownAccounts() []string {
 }
 
 // UnusedTables returns the accounts that have a table in config.toml but no folder. Such a name may be mistyped.
-// The sandbox shares the file with the real accounts, so their folders count there too.
+// The sandbox and the real accounts share config.toml, so in the sandbox a table also counts as used if the real account has a folder.
 func (c *Config) UnusedTables() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.tables)) {
 		_, err := os.Stat(c.PathsOf(name).Dir)

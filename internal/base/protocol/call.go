@@ -18,8 +18,8 @@ type Caller struct {
 	CallID string        `json:"callId,omitempty"`
 	Client string        `json:"client,omitempty"`
 	Policy config.Policy `json:"policy"`
-	// Level is an API client's own access level. It is separate because Policy also includes the server's limits, which apply
-	// only to writes to the site. If Level is empty, all of Policy counts as the client's own permissions.
+	// Level is the access level granted to an API client. Policy combines that level with the server's restrictions, but those apply
+	// only to writes to the site, so other calls need the level alone. If Level is empty, the client's permissions come from Policy.
 	Level string `json:"level,omitempty"`
 	// HasInsights is set for an API client that may read the statistics of the user's notes.
 	HasInsights bool `json:"hasInsights,omitempty"`
@@ -27,7 +27,7 @@ type Caller struct {
 	Base string `json:"base,omitempty"`
 	// Dir is the front end's working directory.
 	Dir string `json:"dir,omitempty"`
-	// PhoneLink is the front end's own setting, so that a daemon opens no port that this front end would not allow.
+	// PhoneLink is the front end's setting for phone links. The daemon follows it, so it opens a port only if this front end allows that.
 	PhoneLink config.PhoneLink `json:"phoneLink,omitempty"`
 	// HasViews is set for a client that can show results as MCP Apps views.
 	HasViews bool `json:"hasViews,omitempty"`
@@ -45,7 +45,7 @@ type Caller struct {
 type Request struct {
 	Name      string
 	Arguments json.RawMessage
-	// DataURLs are those that Arguments has placeholders for.
+	// DataURLs holds the long data: URLs that were taken out of Arguments and replaced with placeholders.
 	DataURLs DataURLs
 	Caller   Caller
 	// Remote is set for a caller who is not known to be the user on this machine.

@@ -33,7 +33,8 @@ type conversion struct {
 	pixels int64
 }
 
-// size returns the size to scale an upright picture to before fitting it. That is its own size, or the largest size within the limits.
+// size returns the size that an upright picture should have before it is padded or cropped.
+// The picture is scaled down only if the padded or cropped result would exceed the limits.
 func (c conversion) size(uprightSize image.Point) image.Point {
 	frame := c.fit.fittedSize(uprightSize)
 	scale := min(1, math.Sqrt(float64(c.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
@@ -47,7 +48,8 @@ func (c conversion) size(uprightSize image.Point) image.Point {
 	}
 }
 
-// convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile. The caller has reserved its memory.
+// convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile.
+// The caller must already have reserved the memory for this work.
 func (p photo) convert(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
@@ -77,7 +79,8 @@ func (p photo) convert(ctx context.Context, r conversion, cache Cache, report fu
 const returnMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
-// Decoding a HEIF takes seconds, so it is also converted and cached. If time runs out, the warning says so.
+// A HEIF takes seconds to decode, so check also converts and caches it, to avoid decoding it again for the upload.
+// If time runs out first, check returns the size with a warning instead of an error.
 func (p photo) check(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
 	predicted := upload{size: r.fit.fittedSize(r.size(p.uprightSize()))}
 	if p.heif == nil {

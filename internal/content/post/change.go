@@ -45,7 +45,8 @@ func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
 	c := Change{Title: r.Post.Title, ReplaceTopics: d.ClearTags || d.Tags != ""}
 	if d.Content != "" {
 		r.readBody(d.Content, []string{d.Tags})
-		// Text copied from the site can contain an inline topic's marker. An edit cannot type such a topic, so drop the marker.
+		// In text copied from the site, an inline topic looks like #咖啡[话题]#.
+		// An edit cannot insert an inline topic, so reduce it to the plain text #咖啡.
 		c.Body = new(strings.ReplaceAll(r.Post.Body, topicMarker+"#", ""))
 	} else {
 		r.readTopics(nil, []string{d.Tags})

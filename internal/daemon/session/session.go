@@ -44,7 +44,7 @@ type Session struct {
 	known store.Login
 }
 
-// contextLock is a lock that is held while pages load, so a caller that waits for it can give up when its context ends.
+// contextLock is a lock that a caller stops waiting for when its context ends. It is for slow work, such as loading pages.
 type contextLock struct{ slot *semaphore.Weighted }
 
 func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)} }
@@ -131,7 +131,7 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 		return err
 	}
 	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
-		// Signing out is not allowed in the user's everyday browser. The driver still checks the account there.
+		// In the user's everyday browser, SignOut fails with NotAllowed. That is safe to ignore, since the driver checks the account too.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}

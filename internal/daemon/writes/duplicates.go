@@ -34,7 +34,7 @@ func (p postJob) asRequested() postJob {
 	return p
 }
 
-// comparePost finds the unsent posts that a new one replaces, and refuses it if it would be on the site twice.
+// comparePost returns the job ids of the unsent posts that a new post replaces. It fails if the new post is a duplicate.
 func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
 	p := postJob{request, job}
 	if p.Mode == draft.DryRun {
@@ -91,13 +91,14 @@ func (p postJob) corrects(earlier postJob) bool {
 	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()) && p.sameArticle(earlier):
 		return true
 	default:
-		// Only the title matches, as in a series. The earlier post is replaced only if an approval is involved.
+		// Only the title matches, as in a series. p replaces the earlier post only if
+		// both have the same schedule and at least one of them is awaiting approval.
 		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
 		return a.ScheduledAt.Equal(b.ScheduledAt) && needsApproval
 	}
 }
 
-// isOlderThan reports whether p is the earlier version, although it reached the ledger later.
+// isOlderThan reports whether p is an older version than other. That is possible because posts can reach the ledger out of order.
 func (p postJob) isOlderThan(other postJob) bool {
 	if p.sameDraft(other) && p.Revision != other.Revision {
 		return p.Revision < other.Revision
@@ -109,7 +110,8 @@ func (p postJob) sameDraft(earlier postJob) bool {
 	return p.DraftID != "" && p.DraftID == earlier.DraftID
 }
 
-// sameArticle is also true if neither post is an article. The site draws an article's pictures, so comparing files is not enough.
+// sameArticle reports whether the posts have the same article, or neither has one.
+// Comparing their files is not enough, because the site generates an article's pictures.
 func (p postJob) sameArticle(earlier postJob) bool {
 	return reflect.DeepEqual(p.Note.Article, earlier.Note.Article)
 }
@@ -124,8 +126,8 @@ func (p postJob) replacesClientRequest(earlier postJob) bool {
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
 }
 
-// duplicates reports whether p repeats the earlier post with another schedule, equals an edited version of it,
-// or corrects it while it is still scheduled on the site.
+// duplicates reports whether p is a duplicate of the earlier post. There are three cases: p is the same post with another schedule,
+// p matches an edited version of that post, or p is a correction of a post that is still scheduled on the site.
 func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, error) {
 	if p.RepeatKey != "" && p.RepeatKey != earlier.RepeatKey {
 		return false, nil
@@ -150,11 +152,12 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		versions = append(versions, edited...)
 	}
 
-	// Each part may match any version, because a waiting or unconfirmed edit may or may not take effect.
+	// The title, body and pictures may each match a different version, since a waiting or unconfirmed edit might not take effect.
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
-	// Another release may take a different caption from the same cards.
+	// An automatic caption is derived from the cards, and another release of this program may derive a different one.
+	// So if the cards are the same, the bodies count as the same.
 	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.sameArticle(earlier)
 	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
 	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)

@@ -49,7 +49,8 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 	}
 }
 
-// HistoryGap says why the ledger may have lost a write, which a retry would send twice. It is nil if there is no gap.
+// HistoryGap returns an error that explains why the ledger may have lost the record of a write, or nil if there is no such gap.
+// Without that record, a retry would send the write a second time.
 func (w *Writer) HistoryGap() *xhs.Error {
 	why := w.store.HistoryGap()
 	if why.IsZero() {

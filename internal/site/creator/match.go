@@ -21,7 +21,7 @@ func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed fun
 	}
 	isFromSubmitTime := func(note xhs.OwnNote) bool {
 		createdAt, _ := xhs.IDTime(note.ID)
-		// The listed time, which is rounded down to the minute, must agree with the time in the id.
+		// Neither the time in the id nor the listed time may be before the submission. The listed time is rounded down to the minute.
 		return allowByTime && !createdAt.Before(intent.SiteTime) && createdAt.Sub(intent.SiteTime) < time.Hour &&
 			!note.Time.Before(intent.SiteTime.Truncate(time.Minute))
 	}
