@@ -57,3 +57,15 @@ func TestOnlyABlockedSiteMakesClientsRegisterForAWhile(t *testing.T) {
 		})
 	}
 }
+
+func TestOtherClientsDocumentsAreAcceptedWhileOneSiteIsBlocked(t *testing.T) {
+	const reachable = "https://b.test/client.json"
+	cache := documentCache{transport: fixedSite{}}
+	if _, err := cache.get(t.Context(), "https://a.test/client.json"); err == nil || cache.areAdvertised() {
+		t.Fatalf("the blocked site gave %v; documents are advertised: %t", err, cache.areAdvertised())
+	}
+	cache.transport = fixedSite{http.StatusOK, `{"client_id":"` + reachable + `","redirect_uris":["https://b.test/"]}`}
+	if client, err := cache.get(t.Context(), reachable); err != nil || client.ID != reachable {
+		t.Errorf("the other client got %+v, %v", client, err)
+	}
+}
