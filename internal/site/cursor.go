@@ -24,6 +24,8 @@ type cursorList[T any] struct {
 	id    string
 	query string
 	list  *List[T]
+	// except holds the keys of the items that the caller was shown before this list was opened. Every page leaves them out.
+	except []string
 }
 
 // Page returns the next part of the list that the cursor refers to. Without a cursor, it calls open to start a new list.
@@ -31,20 +33,24 @@ type cursorList[T any] struct {
 func (c *Cursors[T]) Page(
 	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),
 ) (xhs.Page[T], error) {
-	entry, offset, err := c.resolve(query, window.Cursor, open)
+	entry, offset, err := c.resolve(query, window, open)
 	if err != nil {
 		return xhs.Page[T]{}, err
 	}
-	page, err := entry.list.Select(ctx, p, offset, window, wanted)
+	isSelected := func(item T) bool {
+		return !slices.Contains(entry.except, entry.list.Key(item)) && (wanted == nil || wanted(item))
+	}
+	page, err := entry.list.Select(ctx, p, offset, window, isSelected)
 	if page.HasMore {
 		page.NextCursor = entry.id + "." + strconv.Itoa(page.End)
 	}
 	return page, err
 }
 
-func (c *Cursors[T]) resolve(query, cursor string, open func() (*List[T], error)) (entry cursorList[T], offset int, err error) {
+func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List[T], error)) (entry cursorList[T], offset int, err error) {
+	cursor := window.Cursor
 	if cursor == "" {
-		entry = cursorList[T]{id: rand.Text()[:10], query: query}
+		entry = cursorList[T]{id: rand.Text()[:10], query: query, except: window.Except}
 		entry.list, err = open()
 		if err == nil {
 			c.mu.Lock()

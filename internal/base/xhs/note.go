@@ -226,6 +226,7 @@ type Window struct {
 	// MaxAge allows a list of cards to come from the library, if it was read at most this long ago.
 	MaxAge time.Duration
 	// Except lists the ids of cards to leave out, since earlier pages have shown them.
+	// It is given when a list is opened, and then applies to all of that list's pages.
 	Except []string
 }
 

@@ -153,7 +153,12 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return Cards{Page: page, Profile: profile}, nil
 		}
-		loaded = loaded[page.End-len(page.Items):] // The earlier pages have been saved.
+		// The cards before this page's first card have been saved already.
+		start := page.End
+		if len(page.Items) > 0 {
+			start = slices.IndexFunc(loaded, func(card xhs.Card) bool { return card.ID == page.Items[0].ID })
+		}
+		loaded = loaded[start:]
 	}
 	r.saveCards(ctx, recorder, loaded, source.tokenSource)
 	if page.Loaded.Withheld == 0 && (profile != nil || !source.hasHeader) {

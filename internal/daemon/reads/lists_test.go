@@ -287,3 +287,17 @@ func TestWhenTheLibraryAnswersASearchAmongSomeNotes(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterPageThatSkipsNotesSavesTheTokensOfAllThatItShows(t *testing.T) {
+	l := newListTest(t, config.KeepAll)
+	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
+	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, Cursor: "4", Except: []string{rival + "/5"}})
+	if len(found.Items) != 2 {
+		t.Fatalf("got %+v", found.Items)
+	}
+	for _, card := range found.Items {
+		if ref, err := l.reader.store.SavedToken(l.ctx, card.ID); ref.Token == "" || err != nil {
+			t.Errorf("the token of %s was not saved: %v", card.ID, err)
+		}
+	}
+}

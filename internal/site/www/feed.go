@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"slices"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -24,9 +23,8 @@ func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) boo
 func (d *Driver) readCards(
 	ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error),
 ) (page xhs.Page[xhs.Card], err error) {
-	wanted := func(card xhs.Card) bool { return !slices.Contains(window.Except, card.ID) }
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().cards.Page(ctx, p, query, window, wanted, func() (*site.List[xhs.Card], error) { return open(p) })
+		page, err = d.cache().cards.Page(ctx, p, query, window, nil, func() (*site.List[xhs.Card], error) { return open(p) })
 		d.prepareNoteTab(ctx, p)
 		return cmp.Or(d.searchLimitError(cmp.Or(err, page.CutShort)), err)
 	})
