@@ -144,6 +144,39 @@ func TestAnArticlesHeadingIsItsTitle(t *testing.T) {
 	}
 }
 
+func TestAChapterNamedLikeALabelMayBeOnlyAList(t *testing.T) {
+	const opening = "# 题\n\n## 标题\n\n- 要短\n- 要准\n\n"
+	for name, test := range map[string]struct{ text, title, want string }{
+		"with no body label":         {opening + "## 配色\n\n要亮。\n\n#写作 #笔记", "", "标题|要短,要准|配色|要亮。"},
+		"with the heading as title":  {opening + "## 正文\n\n要长。", "题", "标题|要短,要准|正文|要长。"},
+		"with that in front matter":  {"---\ntitle: 题\n---\n" + opening + "## 正文\n\n要长。", "", "标题|要短,要准|正文|要长。"},
+		"among other lists":          {opening + "## 正文\n\n- 要长\n\n## 标签\n\n- 选大词", "题", "标题|要短,要准|正文|要长|标签|选大词"},
+		"before a list of topics":    {opening + "## 标签\n\n- #写作\n- #笔记", "", "标题|要短,要准"},
+		"a candidate that is chosen": {opening + "## 正文\n\n要长。", "要准", "要长。"},
+		"the heading as a candidate": {"# 题\n\n## 标题\n\n- 题\n- 另一个\n\n## 正文\n\n要长。", "题", "要长。"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			change := Change{Source: Source{Text: test.text}, Set: Content{Type: "article", Title: test.title}}
+			got := checkedArticle(t, applied(t, Content{}, change))
+			var blocks []string
+			for _, block := range got.Article.Blocks {
+				blocks = append(blocks, strings.Join(block.Lines, ","))
+			}
+			if got.Title != cmp.Or(test.title, "题") || strings.Join(blocks, "|") != test.want {
+				t.Errorf("got %q and %+v", got.Title, got.Article)
+			}
+		})
+	}
+
+	ambiguous := applied(t, Content{}, Change{Source: Source{Text: opening + "## 正文\n\n要长。"}, Set: asArticle})
+	if problems := ambiguous.Request().Problems; !hasProblemOf("title", problems) {
+		t.Errorf("a list that may be candidate titles has the problems %v", problems)
+	}
+	if titled := applied(t, ambiguous, Change{Set: Content{Title: "题"}}); !strings.Contains(titled.Markdown, "要准") {
+		t.Errorf("once it has its title, the article is %q", titled.Markdown)
+	}
+}
+
 func TestNoURLIsSuggestedForAPictureInMarkdown(t *testing.T) {
 	d, text := newDesk(t), "文字\n\n![]("+filepath.ToSlash(filepath.Join(t.TempDir(), "a.png"))+")"
 	for _, policy := range []config.Policy{{}, {MediaRestricted: true}} {

@@ -20,23 +20,60 @@ func (l line) isTopLevel() bool { return l.level == 1 }
 
 // dropChapterLabels turns headings such as "## 标题" and "## 正文" back into ordinary headings if they are chapters of a long article.
 // That is the case if the article has its own title, and has prose where a labelled draft would have a title or topics.
-func dropChapterLabels(lines []line) {
+// givenTitle is the title from the call or the front matter, if there is one.
+func dropChapterLabels(lines []line, givenTitle string) {
 	top := slices.IndexFunc(lines, line.isTopLevel)
 	if top < 0 || lines[top].role != "" || mayNameFile(lines[top]) {
 		return
 	}
-	afterProse := false
+	isTitleConfirmed := sameTitle(bareTitle(lines[top].text), givenTitle)
+	afterProse, afterTitleChapter := false, false
 	for i := top + 1; i < len(lines); i++ {
 		l := lines[i]
 		switch {
-		case l.level > 0 && (l.isTitleLabel() || l.role == RoleTopics) && startsWithProse(lines[i+1:]),
-			l.level > 0 && l.role == RoleBody && afterProse:
+		case l.level > 0 && l.isTitleLabel() && startsWithProse(lines[i+1:]),
+			l.level > 0 && l.role == RoleTitle && isListChapter(lines[top], l, lines[i+1:], isTitleConfirmed):
+			lines[i].role, afterTitleChapter = "", true
+		case l.level > 0 && l.role == RoleTopics && startsWithProse(lines[i+1:]),
+			l.level > 0 && l.role == RoleTopics && afterTitleChapter && isListOfRemarks(lines[i+1:]),
+			l.level > 0 && l.role == RoleBody && (afterProse || afterTitleChapter):
 			lines[i].role = ""
 		case (l.isTitleLabel() || l.role == RoleBody) && (l.level > 0 || !afterProse):
 			return // The draft is labelled.
 		}
 		afterProse = afterProse || l.isProse()
 	}
+}
+
+// isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its
+// candidate titles in the same way. So if a body label follows, it is a chapter only if the article's heading is known to be the title.
+func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
+	items := listUnderHeading(rest)
+	repeatsHeading := slices.ContainsFunc(items, func(item string) bool { return sameTitle(bareTitle(item), bareTitle(articleHeading.text)) })
+	hasBodyLabel := slices.ContainsFunc(rest, func(l line) bool { return l.role == RoleBody })
+	return chapterHeading.value == "" && len(items) > 0 && !repeatsHeading && (isTitleConfirmed || !hasBodyLabel)
+}
+
+// isListOfRemarks reports whether the text before the next heading is a list that has no #topics.
+func isListOfRemarks(lines []line) bool {
+	items := listUnderHeading(lines)
+	return len(items) > 0 && !slices.ContainsFunc(items, func(item string) bool { return line{text: item}.isTopics() })
+}
+
+// listUnderHeading returns the items before the next heading or line of topics. It returns nil if there is any other text among them.
+func listUnderHeading(lines []line) (items []string) {
+	for _, l := range lines {
+		switch {
+		case !l.isText():
+		case listItem().MatchString(l.text):
+			items = append(items, listItem().ReplaceAllString(l.text, ""))
+		case l.level > 0 || l.isTopics():
+			return items
+		default:
+			return nil
+		}
+	}
+	return items
 }
 
 // startsWithProse reports whether there is prose before the next heading, label or line of topics.

@@ -67,7 +67,7 @@ func readMarkdown(source string, s Source) (d document, err error) {
 		isArticle := post.ParseType(cmp.Or(textIn(s.Overrides["type"]), known.valueIn(settings, "type"))) == post.Article
 		dropDoubtfulLabels(lines[:end])
 		if isArticle {
-			dropChapterLabels(lines[:end])
+			dropChapterLabels(lines[:end], cmp.Or(textIn(s.Overrides["title"]), known.valueIn(settings, "title")))
 		}
 		starts := postStarts(lines[:end], isArticle)
 		if at := headingAfterPreamble(lines[:end]); isArticle && !titled && len(starts) < 2 && at > 0 {
