@@ -18,7 +18,7 @@ type libraryInput struct {
 	Kind   string `json:"kind" enum:"note,comment,author" about:"What to search (default notes and comments)." hint:"Only these."`
 	Mine   bool   `json:"mine" about:"Only your own notes, and the comments on them." hint:"Only the user's notes."`
 	Sort   string `json:"sort" enum:"relevance,likes,collects,recent" about:"The sort order. The default, relevance, puts title matches first, then sorts by likes." hint:"Order."`
-	Author string `json:"author" about:"Only what one user wrote: their nickname, id, Xiaohongshu number or profile link." hint:"Nickname or id."`
+	Author string `json:"author" about:"Only what one user wrote: their nickname, id, Xiaohongshu number or profile link." hint:"Nickname, id or 小红书号."`
 	Since  string `json:"since" about:"Only what was last seen since this time, such as 2027-01-31 or 2027-01-31 19:00. Without a zone it is Beijing time." hint:"Seen since this date."`
 	paging
 }

@@ -172,7 +172,7 @@ var Options = []Option{
 		},
 	},
 	{
-		Name: "mentions", Type: "array", NeedsSite: true, Hint: "User ids; put @nickname in the text.",
+		Name: "mentions", Type: "array", NeedsSite: true, Hint: "Ids or 小红书号; put @nickname in the text.",
 		About: "Users to mention, by id, profile link or Xiaohongshu number. Write each in the text as @nickname.",
 		Label: messages.New("Mentions"),
 		Values: func(p Post) (users []messages.Text) {
