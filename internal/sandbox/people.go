@@ -17,6 +17,7 @@ func (s *Site) Following() []string { return s.ownList(s.state.Following) }
 func (s *Site) Follow(userID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.save()
 	me := s.Account().UserID
 	s.state.Following[me] = setMember(s.state.Following[me], userID, true)
 }

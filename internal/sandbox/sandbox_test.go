@@ -177,3 +177,16 @@ func TestStateSurvivesRestart(t *testing.T) {
 		t.Errorf("after a restart: search result known %v, liked %v, logged in %v", known, liked, in)
 	}
 }
+
+func TestAFollowInTheAppSurvivesRestart(t *testing.T) {
+	const userID = "600000010000000000000001"
+	opts := sandbox.Options{Dir: t.TempDir()}
+	first, _ := start(t, opts)
+	first.Follow(userID)
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if second, _ := start(t, opts); !slices.Contains(second.Following(), userID) {
+		t.Errorf("after a restart, the account follows %v", second.Following())
+	}
+}
