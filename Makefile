@@ -33,7 +33,7 @@ faults: browser ## Break every kind of write in every known way, and check what 
 	$(RACE_TEST) -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/
 
 scenes: browser ## Whole jobs of a creator's that take too long for `make test`
-	$(RACE_TEST) -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/
+	$(RACE_TEST) -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/ ./internal/base/browser/
 
 model: ## By hand: about a million steps of the model test; ARGS adds flags, such as -rapid.seed=N
 	go test -count=1 -timeout 2h -run TestModel -v ./test/model/ -rapid.checks=10500 $(ARGS)

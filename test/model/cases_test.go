@@ -1,15 +1,12 @@
 package model
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/names"
@@ -275,17 +272,13 @@ func TestWhatIsForgottenLeavesTheJobsThatQuotedIt(t *testing.T) {
 	}
 }
 
-func TestForgettingClearsNamesAndPointsToADownload(t *testing.T) {
+func TestForgettingClearsNames(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		id := w.site.notes[0].id
-		folder := filepath.Join(w.daemon.Config.Downloads(), id)
-		mustDo(os.MkdirAll(folder, 0o700))
 		w.daemon.Reads.Names.Add(id, names.Name{Text: "标题"})
-		var warnings []messages.Text
-		ctx := xhs.WithWarnings(t.Context(), func(more ...messages.Text) { warnings = append(warnings, more...) })
-		_, _ = w.daemon.Forget(ctx, id) // The library has nothing of it.
-		if name := w.daemon.Reads.Names.Of(id); name.Text != "" || len(warnings) != 1 || !strings.Contains(warnings[0].String(), folder) {
-			t.Errorf("the name is %+v, and the warnings are %v", name, warnings)
+		_, _ = w.daemon.Forget(t.Context(), id) // The library has nothing of it.
+		if name := w.daemon.Reads.Names.Of(id); name.Text != "" {
+			t.Errorf("the name is %+v", name)
 		}
 	})
 }

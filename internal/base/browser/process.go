@@ -106,6 +106,8 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path),
 		chromedp.UserDataDir(o.Profile),
+		// Without this flag, a profile under the system's folder for settings has its cache elsewhere.
+		chromedp.Flag("disk-cache-dir", o.Profile),
 		chromedp.WindowSize(1440, 1000),
 		// Replacing chromedp's default function removes its parent-death SIGKILL.
 		// If the daemon dies, the browser sees the pipe close, saves its profile and exits.

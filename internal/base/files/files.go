@@ -114,6 +114,23 @@ func (s Store) Share(path, base string) (File, error) {
 	return File{URIPrefix + id, base + "/files/" + id, info.Name(), kind.String(), info.Size()}, err
 }
 
+// Unshare removes every shared copy of a file from the stores in a folder. The file itself stays.
+// Copies are recognised by their name and content, since the file may have been moved or written again after it was shared.
+func Unshare(storesFolder, path string) error {
+	sameName, err := fs.Glob(os.DirFS(storesFolder), "*/*/"+filepath.Base(path))
+	if err != nil || len(sameName) == 0 {
+		return err
+	}
+	hash := xhs.HashFile(os.Open, path)
+	for _, name := range sameName {
+		shared := filepath.Join(storesFolder, name)
+		if xhs.HashFile(os.Open, shared) == hash {
+			err = errors.Join(err, os.RemoveAll(filepath.Dir(shared)))
+		}
+	}
+	return err
+}
+
 // link is replaced by tests.
 var link = os.Link
 

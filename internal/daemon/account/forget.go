@@ -3,6 +3,8 @@ package account
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,8 +15,8 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Forget erases a note or user from the library, the inbox and the text quoted in jobs. text is an id or a link; if it is empty, Forget
-// erases everything. It returns the number of entries erased.
+// Forget erases a note or user from the library, the inbox, the downloads and the text quoted in jobs, and clears the browser's cache.
+// text is an id or a link; if it is empty, Forget erases everything. It returns the number of entries erased.
 func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
@@ -38,11 +40,16 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 		return 0, err
 	}
 	id := cmp.Or(link.Note.ID, link.User.ID)
-	warnIfExists(ctx, filepath.Join(a.Config.Downloads(), id))
 	matches, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
+	// Only the library knows an author's notes, so their downloads must be removed before it forgets them.
+	hadDownloads, err := a.removeDownloads(ctx, func(noteID string) bool { return noteID == id || slices.Contains(matches.IDs, noteID) })
+	if err != nil {
+		return 0, err
+	}
+	a.clearBrowserCache(ctx)
 	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
 	quoted, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
@@ -52,7 +59,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 		return 0, err
 	}
 	count, err := store.Forget(ctx, library, a.store.InboxOf(userID), id)
-	if quoted > 0 {
+	if quoted > 0 || hadDownloads {
 		count = max(count, 1)
 	}
 	if count == 0 && err == nil {
@@ -63,10 +70,52 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 
 // forgetAll also resets the inbox, so that unanswered comments are read from the site again.
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
-	warnIfExists(ctx, a.Config.Downloads())
+	// All accounts share the folder of downloads, so remove only the notes that are in this library.
+	_, err := a.removeDownloads(ctx, func(noteID string) bool {
+		matches, err := library.Matches(ctx, noteID)
+		return err == nil && len(matches.IDs) > 0
+	})
+	if err != nil {
+		return 0, err
+	}
+	if others, _ := os.ReadDir(a.Config.Downloads()); len(others) > 0 {
+		xhs.Warn(ctx, messages.New("%s still holds other files, such as downloads of notes that were not in this library. "+
+			"Delete them if you do not need them.", a.Config.Downloads()))
+	}
+	a.clearBrowserCache(ctx)
 	stats, _ := library.Stats(ctx) // A damaged library is erased too.
-	err := store.ForgetAll(ctx, library, a.store.InboxOf(userID))
+	err = store.ForgetAll(ctx, library, a.store.InboxOf(userID))
 	return stats.Notes + stats.Listed + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
+}
+
+// removeDownloads erases the downloads of the forgotten notes, and reports whether there were any.
+func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID string) bool) (found bool, _ error) {
+	folders, err := os.ReadDir(a.Config.Downloads())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	for _, folder := range folders {
+		if !isForgotten(folder.Name()) {
+			continue
+		}
+		hadFiles, err := a.Reads.RemoveDownload(folder.Name())
+		if err != nil {
+			return found, err
+		}
+		found = found || hadFiles
+		path := filepath.Join(a.Config.Downloads(), folder.Name())
+		if _, err := os.Lstat(path); err == nil {
+			xhs.Warn(ctx, messages.New("%s was kept, because it holds files that xhs-mcp did not save there.", path))
+		}
+	}
+	return found, nil
+}
+
+// clearBrowserCache only warns of a failure, so that a broken browser does not keep the library from being erased.
+func (a *Account) clearBrowserCache(ctx context.Context) {
+	if err := a.Session.ClearBrowserCache(ctx); err != nil {
+		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.", err, messages.Stop))
+	}
 }
 
 func warnIfExists(ctx context.Context, path string) {

@@ -76,11 +76,11 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	r.SaveTokens(ctx, userRef(note.User, fromNote))
 	r.saveNote(ctx, recorder, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
-	d.earlier = filepath.Join(d.Folder, "earlier", time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
+	d.earlier = filepath.Join(d.Folder, earlierName, time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err
 	}
-	if err := d.save("note.txt", strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
+	if err := d.save(textName, strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
 		return d, err
 	}
 	if part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save }); err != nil {

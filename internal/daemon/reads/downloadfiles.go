@@ -4,16 +4,27 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"xhs-mcp/internal/base/files"
 	"xhs-mcp/internal/base/xhs"
+)
+
+const (
+	textName = "note.txt"
+	// earlierName is the subfolder for the files of earlier downloads.
+	earlierName = "earlier"
+	// partPrefix starts the name of a file that is still being written.
+	partPrefix = ".part-"
 )
 
 // save writes a file, and gives it its final name only once it is complete. A different file with that name is moved aside.
 func (d *Download) save(name string, content io.Reader) error {
-	part, err := os.CreateTemp(d.Folder, ".part-")
+	part, err := os.CreateTemp(d.Folder, partPrefix)
 	if err != nil {
 		return err
 	}
@@ -56,4 +67,44 @@ func (d *Download) setAsideLeftovers() error {
 		}
 	}
 	return err
+}
+
+// RemoveDownload erases the files that downloads of a note have written, and the copies that were shared with clients.
+// It reports whether there were any. Other files stay, and so does the folder that holds them. Symbolic links are not followed.
+func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
+	var folders []string
+	root := filepath.Join(r.config.Downloads(), noteID)
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case entry.IsDir():
+			if !isDownloadFolder(root, path) {
+				return fs.SkipDir
+			}
+			folders = append(folders, path)
+		case entry.Type().IsRegular() && isDownloadedFile(entry.Name()):
+			found = true
+			if err := files.Unshare(r.config.UploadStores(), path); err != nil {
+				return err
+			}
+			return os.Remove(path)
+		}
+		return nil
+	})
+	for _, folder := range slices.Backward(folders) {
+		_ = os.Remove(folder) // It fails if the folder holds other files.
+	}
+	return found, err
+}
+
+// isDownloadFolder reports whether a download has made a folder: the note's own folder, or one for earlier files.
+func isDownloadFolder(noteFolder, path string) bool {
+	earlier := filepath.Join(noteFolder, earlierName)
+	return path == noteFolder || path == earlier || filepath.Dir(path) == earlier
+}
+
+func isDownloadedFile(name string) bool {
+	return name == textName || strings.HasPrefix(name, partPrefix) || mediaName().MatchString(name)
 }

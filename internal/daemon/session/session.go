@@ -94,6 +94,9 @@ func (s *Session) BrowserRunning() bool { return s.browser.Running() }
 
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 
+// ClearBrowserCache erases the pages and pictures that this program's own browser has cached.
+func (s *Session) ClearBrowserCache(ctx context.Context) error { return s.browser.ClearCache(ctx) }
+
 func (s *Session) Site() xhs.Site {
 	return cmp.Or(s.config.Daemon.Site, s.lastKnown().Site, xhs.Xiaohongshu)
 }

@@ -26,7 +26,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 	var all bool
 	forget := &cobra.Command{
 		Use:   "forget (ID | --all)",
-		Short: "Erase a comment, a note with its comments, an author's content or everything from the library",
+		Short: "Erase a comment, a note with its comments, an author's content or everything from the library and downloads",
 		Args:  argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			id := strings.TrimSpace(strings.Join(words, ""))

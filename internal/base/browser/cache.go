@@ -1,0 +1,36 @@
+package browser
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+)
+
+// ClearCache erases the profile's HTTP cache, which holds the pages and pictures that were loaded. The login stays.
+// It does not start the browser, and it never clears the cache of a browser that the user runs.
+func (b *Browser) ClearCache(ctx context.Context) error {
+	if b.IsAttached() {
+		return removeCache(b.options.Profile) // The profile may have been used before the user's own browser was chosen.
+	}
+	if err := b.launchLock.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer b.launchLock.Release(1)
+	if b.process == nil || !b.process.alive() {
+		return removeCache(b.options.Profile)
+	}
+	// A running browser has the cache's files open, so it has to erase them itself.
+	tab, err := b.process.openTab(profileStore)
+	if err != nil {
+		return err
+	}
+	defer tab.Close()
+	return send(ctx, tab, network.ClearBrowserCache, cdp.Empty{})
+}
+
+func removeCache(profile string) error {
+	return os.RemoveAll(filepath.Join(profile, "Default", "Cache"))
+}
