@@ -311,6 +311,42 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 	}
 }
 
+func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
+	now := time.Now()
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", now.Unix()+60, 1)}, Title: "早餐", Time: now.Add(time.Minute)}
+	postedBy := func(clientID string) func(rig) {
+		return func(r rig) {
+			job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusDone, Subject: note.ID}
+			job.Terms.ClientID = clientID
+			must(0, r.Store.SaveJob(t.Context(), job))
+		}
+	}
+	for name, test := range map[string]struct {
+		arrange   func(rig)
+		isAllowed bool
+	}{
+		"a note that nobody claims":  {func(rig) {}, true},
+		"a note of the client's job": {postedBy("client"), true},
+		"a note of the user's job":   {postedBy(""), false},
+		"a note of another client's": {postedBy("another"), false},
+		"the note of the user's draft": {func(r rig) {
+			must(r.trySave(Save{Input: draft.Input{DraftID: r.photoDraft("题").ID}, NoteID: note.ID}))
+		}, false},
+		"a note that the user may have posted from a draft": {func(r rig) {
+			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+		}, false},
+	} {
+		r := newRig(t)
+		test.arrange(r)
+		must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+		input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}
+		_, err := r.trySave(Save{Input: input, NoteID: note.ID})
+		if (err == nil) != test.isAllowed || strings.Contains(fmt.Sprint(err), "draft-") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestTheCalendarShowsEachPostOnce(t *testing.T) {
 	r := newRig(t)
 	now, notes := time.Now(), r.Store.ReadingsOf(user)

@@ -138,7 +138,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 		doc.PlannedAt, err = ParseDay("planned_at", r.PlannedAt)
 	}
 	if r.NoteID != "" && err == nil {
-		doc, err = s.withNote(ctx, d, doc, r.NoteID)
+		doc, err = s.withNote(ctx, r.Policy.ClientID, d, doc, r.NoteID)
 	}
 	if err == nil {
 		doc.Content, warnings, err = doc.Content.Apply(change, draft.MediaRules(s.Config, r.Policy))
@@ -162,7 +162,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 }
 
 // withNote marks a draft as posted by hand. A draft has one note, and a note has one draft.
-func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link string) (Document, error) {
+func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Document, link string) (Document, error) {
 	noteID, err := reads.ParseNoteID("note_id", link)
 	switch {
 	case err != nil && strings.Contains(link, "xhslink"):
@@ -177,6 +177,11 @@ func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link stri
 	if err != nil {
 		return doc, err
 	}
+	if clientID != "" {
+		if err := s.checkNotClaimedByOthers(ctx, clientID, noteID, all); err != nil {
+			return doc, err
+		}
+	}
 	if other := idsByNote(all)[noteID]; other != "" {
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to %s; first clear that draft's note_id", noteID, other))
 	}
@@ -185,6 +190,37 @@ func (s *Service) withNote(ctx context.Context, d Draft, doc Document, link stri
 		doc.PostedAt = time.Now()
 	}
 	return doc, nil
+}
+
+// checkNotClaimedByOthers refuses an API client's link to a note that is, or may be, the result of someone else's draft or job.
+// Such a link would hide the note from its real draft, which could then be posted twice. The error does not name that draft or job.
+func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID string, all []store.DraftState) error {
+	jobs, err := s.Store.JobsAbout(ctx, noteID)
+	if err != nil {
+		return err
+	}
+	isClaimed := slices.ContainsFunc(jobs, func(job xhs.Job) bool {
+		return job.Action == writes.Post.Action && job.Terms.ClientID != clientID
+	})
+	for _, other := range all {
+		if other.ClientID == clientID {
+			continue
+		}
+		isClaimed = isClaimed || other.NoteID == noteID
+		if other.Handoff.FirstAt.IsZero() {
+			continue
+		}
+		candidates, err := s.Candidates(ctx, summarize(other))
+		if err != nil {
+			return err
+		}
+		isClaimed = isClaimed || slices.ContainsFunc(candidates, func(note store.DatedNote) bool { return note.ID == noteID })
+	}
+	if isClaimed {
+		return xhs.Invalid(xhs.Problemf("note_id", "%s may come from a post that this client did not make; "+
+			"ask the user to link it, or give posted instead", noteID))
+	}
+	return nil
 }
 
 // saveRevision does nothing if the document is unchanged.
