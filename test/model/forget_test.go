@@ -45,7 +45,8 @@ func TestForgettingErasesDownloadsAndTheBrowsersCache(t *testing.T) {
 				id := map[string]string{"note": saved.Note.NoteID, "author": saved.Note.User.UserID}[what]
 				must(w.daemon.Forget(t.Context(), id))
 				for path, want := range map[string]bool{
-					saved.Folder: false, filepath.Join(string(uploads), sharedID): false, cached: false, cookies: true, ofAnotherAccount: true,
+					saved.Folder: false, filepath.Join(string(uploads), sharedID): false, cached: false,
+					cookies: true, ofAnotherAccount: true,
 				} {
 					if exists(path) != want {
 						t.Errorf("%s exists: %t", path, !want)

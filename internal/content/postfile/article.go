@@ -49,7 +49,8 @@ func dropChapterLabels(lines []line, givenTitle string) {
 // candidate titles in the same way. So if a body label follows, it is a chapter only if the article's heading is known to be the title.
 func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
 	items := listUnderHeading(rest)
-	repeatsHeading := slices.ContainsFunc(items, func(item string) bool { return sameTitle(bareTitle(item), bareTitle(articleHeading.text)) })
+	title := bareTitle(articleHeading.text)
+	repeatsHeading := slices.ContainsFunc(items, func(item string) bool { return sameTitle(bareTitle(item), title) })
 	hasBodyLabel := slices.ContainsFunc(rest, func(l line) bool { return l.role == RoleBody })
 	return chapterHeading.value == "" && len(items) > 0 && !repeatsHeading && (isTitleConfirmed || !hasBodyLabel)
 }

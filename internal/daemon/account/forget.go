@@ -114,7 +114,8 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 // clearBrowserCache only warns of a failure, so that a broken browser does not keep the library from being erased.
 func (a *Account) clearBrowserCache(ctx context.Context) {
 	if err := a.Session.ClearBrowserCache(ctx); err != nil {
-		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.", err, messages.Stop))
+		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.",
+			err, messages.Stop))
 	}
 }
 
