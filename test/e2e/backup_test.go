@@ -84,7 +84,7 @@ func TestSceneBackup(t *testing.T) {
 	})
 
 	r.step("a file publishes again as the note it was", func(t *testing.T) {
-		r.run("publish", "--file", saved("*" + odd.ID + "/post.md")[0]).ok()
+		r.run("publish", "--file", saved("*" + odd.ID + "/post.md")[0], "--repeat-key", "again").ok()
 		post := r.onlyPost(odd.Title)
 		equal(t, "its text", strings.HasPrefix(post.Desc, text), true)
 		equal(t, "the rest", fmt.Sprint(post.Topics, post.Privacy), fmt.Sprint(odd.Topics, odd.Privacy))
@@ -151,7 +151,10 @@ func TestSceneBackupPublishesAsTheSameNote(t *testing.T) {
 	r.run("backup", dir).ok("inexact.0.id", reposted.ID, "inexact.1.title", "", "inexact.2", absent)
 	for _, note := range notes {
 		files, _ := filepath.Glob(filepath.Join(dir, "*"+note.ID, "post.md"))
-		r.run("publish", "--file", files[0]).ok()
+		if note.Status == sandbox.Scheduled {
+			r.run("publish", "--file", files[0]).fails("invalid_input", "still on the site")
+		}
+		r.run("publish", "--file", files[0], "--repeat-key", "again").ok()
 		got := r.onlyPost(note.Title)
 		equal(t, "the text", strings.TrimRight(got.Desc, " "), note.Desc)
 		equal(t, "the rest of "+note.Title, fmt.Sprint(got.Topics, got.Privacy, got.Declaration, got.Original, got.PostTime.Unix()),

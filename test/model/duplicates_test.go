@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -188,4 +189,41 @@ func TestANoteThatWasDeletedInTheAppCanBePostedAgainOnceAListShowsThat(t *testin
 			w.mustSend(r)
 		}
 	})
+}
+
+func TestABackupIsNotPublishedWhileItsNoteIsOnTheSite(t *testing.T) {
+	for name, test := range map[string]struct {
+		isDeletedInApp, isStored bool
+		title, repeatKey         string
+		isSent                   bool
+	}{
+		"as it is":                 {},
+		"as a stored draft":        {isStored: true},
+		"once the note is deleted": {isDeletedInApp: true, isSent: true},
+		"with another title":       {title: "另一篇", isSent: true},
+		"with a repeat key":        {repeatKey: "again", isSent: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(_ *testing.T, w *world) {
+				original := w.site.find(w.mustSend(aPost("周末咖啡", "正文", 0)).made)
+				w.pass(2 * repeatWindow)
+				w.backUp()
+				if test.isDeletedInApp {
+					w.inApp(original, func(*content) { original.deleted = true })
+				}
+				again := aPost(cmp.Or(test.title, "周末咖啡"), "正文", 0)
+				again.RepeatKey = test.repeatKey
+				again.File = must(filepath.Glob(filepath.Join(w.root, "backup", "*"+original.id, "post.md")))[0]
+				if test.isStored {
+					again.DraftID = w.do(w.user, request{tool: saveDraftTool, pictures: again.pictures, arguments: again.arguments}).DraftID
+					again.File = ""
+				}
+				if test.isSent {
+					w.mustSend(again)
+				} else {
+					w.expectRefused(w.start(w.user, again), "already_posted")
+				}
+			})
+		})
+	}
 }

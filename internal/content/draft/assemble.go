@@ -50,6 +50,8 @@ type Request struct {
 	Overrides []string
 	// IsPosted is set if that draft is already a note.
 	IsPosted bool
+	// BackupOfNote is the id of the note that a backup saved this post from.
+	BackupOfNote string
 }
 
 // Assembled carries a request from the daemon to a command.
@@ -84,7 +86,7 @@ func (c Content) Request() Request {
 			Options: c.Options, Verbatim: c.Verbatim,
 		},
 		Media: c.Media, Cover: c.Cover, Fit: c.Fit, Mode: c.Mode, RepeatKey: c.RepeatKey, KeepMetadata: c.keepsMetadata(),
-		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings,
+		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings, BackupOfNote: c.BackupOfNote,
 		HasAutomaticCaption: caption != c.Text,
 		ExpectsMedia:        c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
 	}

@@ -44,6 +44,8 @@ type Content struct {
 	KeepMetadata *bool      `json:"keepMetadata,omitempty"`
 	// Verbatim is set if the title and the text are as the site stores them.
 	Verbatim bool `json:"verbatim,omitempty"`
+	// BackupOfNote is the id of the note that a backup saved this content from.
+	BackupOfNote string `json:"backupOfNote,omitempty"`
 
 	// Reading records how the source was parsed. It is set if the content came from a post file or from Markdown.
 	Reading *Reading `json:"reading,omitempty"`

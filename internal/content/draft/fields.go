@@ -35,6 +35,7 @@ var fields = slices.Concat([]field{
 	textField("repeat_key", func(c *Content) *string { return &c.RepeatKey }),
 	keepMetadataField(),
 	verbatimField(),
+	textField("backup_of_note", func(c *Content) *string { return &c.BackupOfNote }),
 
 	textField("subtitle", func(c *Content) *string { return &c.Subtitle }),
 	textField("cover_text", func(c *Content) *string { return &c.CoverText }),

@@ -20,6 +20,7 @@ func IsVerbatim(arguments Arguments) bool {
 }
 
 type Note struct {
+	ID   string
 	Type post.Type
 	// Text has each topic as #name[话题]#.
 	Title, Text string
@@ -36,7 +37,7 @@ type Note struct {
 var writtenKeys = []Key{
 	{Name: "title"}, {Name: "type"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
 	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
-	{Name: "mentions", List: true},
+	{Name: "mentions", List: true}, {Name: "backup_of_note"},
 }
 
 // textLayout says where a file holds a note's text and its closing topics.
@@ -82,6 +83,7 @@ func (n Note) write(text textLayout) string {
 	set("mentions", quoteAll(n.Mentions))
 	set("media_paths", quoteAll(n.MediaPaths))
 	set("cover", quote(n.Cover))
+	set("backup_of_note", quote(n.ID))
 	set("verbatim", "true")
 	set("content", quote(text.content))
 	if text.body == "" {

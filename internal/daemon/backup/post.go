@@ -32,7 +32,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	}
 	labels := cmp.Or(f.Labels, new(creator.Labels))
 	saved := postfile.Note{
-		Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
+		ID: listed.ID, Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
 	}
 	saved.Visibility, saved.ScheduledAt = visibilityOf(listed)
 	var hasAllMentions bool
@@ -55,6 +55,9 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	}
 	if wasArticle {
 		f.Problems = append(f.Problems, messages.New("It is a long article, but the site gives only its pages as pictures. "+
+			"post.md publishes them as an image note."))
+	} else if creator.MayBeArticle(note) {
+		f.Problems = append(f.Problems, messages.New("It may be a long article, judging by the size of its pictures. "+
 			"post.md publishes them as an image note."))
 	}
 	if !hasAllMentions {

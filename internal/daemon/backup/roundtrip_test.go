@@ -2,6 +2,7 @@ package backup_test
 
 import (
 	"flag"
+	"image"
 	"slices"
 	"strings"
 	"testing"
@@ -149,6 +150,16 @@ func TestALongArticleIsInexact(t *testing.T) {
 	}
 	got := r.backUp().Inexact
 	if len(got) != 1 || got[0].ID != article.ID || !strings.Contains(got[0].Problems[0].String(), "long article") {
+		t.Errorf("it names %v", got)
+	}
+}
+
+func TestANoteWithTheImageSizeOfALongArticleIsInexact(t *testing.T) {
+	r := newRig(t)
+	article, photos := r.add("题", "文"), r.add("题", "文")
+	article.imageSize, photos.imageSize = image.Pt(1440, 2400), image.Pt(1440, 1920)
+	got := r.backUp().Inexact
+	if len(got) != 1 || got[0].ID != article.ID || !strings.Contains(got[0].Problems[0].String(), "may be a long article") {
 		t.Errorf("it names %v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"image"
 	"io"
 	"log/slog"
 	"os"
@@ -37,6 +38,7 @@ func must[T any](value T, err error) T {
 
 // note is one of the user's on the imitated site.
 type note struct {
+	imageSize image.Point
 	xhs.OwnNote
 	text     string
 	labels   creator.Labels
@@ -96,7 +98,7 @@ func (s *site) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
 	s.opened++
 	d.Note, d.Comments.Items = xhs.Note{NoteID: n.ID, Title: n.Title, Desc: n.text, AtUserList: n.mentions}, n.comments
 	for _, address := range n.Images {
-		d.Note.ImageList = append(d.Note.ImageList, xhs.Image{URLDefault: address})
+		d.Note.ImageList = append(d.Note.ImageList, xhs.Image{URLDefault: address, Width: n.imageSize.X, Height: n.imageSize.Y})
 	}
 	if n.Type == "video" {
 		d.Note.Video = &xhs.Video{URL: "https://video.test/" + n.ID}

@@ -16,6 +16,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/daemon/ledger"
+	"xhs-mcp/internal/daemon/reads"
 )
 
 // postJob is a post's request with its job.
@@ -203,6 +204,34 @@ func errDuplicate(earlier postJob) error {
 	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To move it, first delete it with %v. "+
 		"To post it twice, give a new repeat_key. Nothing was sent.",
 		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
+}
+
+// checkOriginalIsGone refuses a post from a backup while the note that it was saved from is still on the site.
+// It asks the site, because the user may just have deleted that note in the app. A post with another title counts as a new note.
+func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
+	if p.BackupOfNote == "" || p.RepeatKey != "" || p.Mode == draft.DryRun {
+		return nil
+	}
+	noteID, err := reads.ParseNoteID("backup_of_note", p.BackupOfNote)
+	if err != nil {
+		return err
+	}
+	createdAt, _ := xhs.IDTime(noteID)
+	isOriginal := func(note xhs.OwnNote) bool { return note.ID == noteID }
+	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
+		return slices.ContainsFunc(notes, isOriginal) || xhs.ListedFrom(notes, false).Before(createdAt)
+	})
+	position := slices.IndexFunc(notes, isOriginal)
+	if err != nil || position < 0 {
+		return err
+	}
+	// A note without a title can be published again only with one, so that title is no sign of a new note.
+	if title := notes[position].Title; title != "" && title != p.Note.Title {
+		return nil
+	}
+	return xhs.Invalid(xhs.Problemf("file", "is a backup of the note %s, which is still on the site", noteID)).
+		Because(xhs.ReasonAlreadyPosted).Then("To correct it, edit that note. To move it, first delete it with %v. "+
+		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", noteID))
 }
 
 // hasSettingsOf compares all of a post's settings, but not its text, mentions, images or schedule.

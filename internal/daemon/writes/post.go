@@ -74,6 +74,8 @@ type publication struct {
 	// DraftID and Revision name the stored draft that the post was made from.
 	DraftID  string `json:"draftId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
+	// BackupOfNote is the id of the note that a backup saved this post from.
+	BackupOfNote string `json:"backupOfNote,omitempty"`
 	// Overrides names the options that the call gave in addition to that draft.
 	Overrides []string `json:"overrides,omitempty"`
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
@@ -223,6 +225,9 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		return "", result, err
 	}
 	if err := w.checkNotPostedByHand(ctx, p, run.Job); err != nil {
+		return "", result, err
+	}
+	if err := w.checkOriginalIsGone(ctx, p); err != nil {
 		return "", result, err
 	}
 	p.Note = p.formInput(w)

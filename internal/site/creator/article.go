@@ -11,6 +11,7 @@ import (
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
@@ -317,4 +318,15 @@ func articleDifference(shown articleContent, wanted post.LongArticle) messages.T
 		string(got[same:]),
 		string(want[same:]),
 	)
+}
+
+// The site is reported to draw every page of a long article at this size.
+const articlePageWidth, articlePageHeight = 1440, 2400
+
+// MayBeArticle reports whether all of a note's images have the size of an article's pages. The site is not known to mark an article.
+func MayBeArticle(note xhs.Note) bool {
+	hasOtherSize := func(image xhs.Image) bool {
+		return image.Width != articlePageWidth || image.Height != articlePageHeight
+	}
+	return note.Video == nil && len(note.ImageList) > 0 && !slices.ContainsFunc(note.ImageList, hasOtherSize)
 }
