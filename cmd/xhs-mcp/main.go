@@ -15,7 +15,7 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal starts a graceful shutdown. A second signal has its default effect.
+	// The first signal starts a graceful shutdown. A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	parts := cli.Parts{
 		Daemon:    daemon.Parts{Tools: catalogue.Serve, MockSite: startMockSite}.Run,

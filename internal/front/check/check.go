@@ -23,10 +23,10 @@ import (
 
 const (
 	stepTimeout    = 10 * time.Second
-	maxBodyBytes   = 4 << 10 // of a health report or a refusal
+	maxBodyBytes   = 4 << 10 // how much of a health report or an error response is read
 	maxDetailRunes = 300
-	// sessionProtocol is the last revision of MCP that has sessions.
-	sessionProtocol = "2025-11-25"
+	// lastVersionWithSessions is the last revision of MCP that has sessions.
+	lastVersionWithSessions = "2025-11-25"
 )
 
 // A Finding is the outcome of one step of [Server]: "url", "health",
@@ -40,7 +40,7 @@ type Finding struct {
 
 // Server tests a running server, given its base URL or one that ends in /mcp
 // or /sse: its health, then a handshake and tools/list over each HTTP
-// transport. It calls no tool, and stops early only if nothing answers.
+// transport. It calls no tool, and stops early only if the server does not respond at all.
 func Server(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
@@ -69,14 +69,14 @@ func Server(ctx context.Context, rawURL, token string) []Finding {
 			f.Detail, f.Next = p.diagnose(err)
 		}
 		findings = append(findings, f)
-		if !p.wasAnswered() {
+		if !p.gotResponse() {
 			break
 		}
 	}
 	return findings
 }
 
-// baseURL drops any credentials and query, so that no finding can quote them.
+// baseURL returns the server's URL without its route. It drops any credentials and query, so that no finding can quote them.
 func baseURL(raw string) (*url.URL, bool) {
 	raw = strings.TrimSpace(raw)
 	if !strings.Contains(raw, "://") {
@@ -130,10 +130,10 @@ func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messag
 	return checkTools(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client})
 }
 
-// checkTools lists the tools in a session, because sessions demand more of a proxy than the sessionless protocol does.
+// checkTools lists the tools in a session, because a proxy is more likely to break sessions than the sessionless protocol.
 func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "xhs-check", Version: "1"}, nil)
-	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: sessionProtocol})
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: lastVersionWithSessions})
 	if err != nil {
 		return messages.Text{}, messages.Errorf("handshake: %v", printableError{err})
 	}
@@ -146,16 +146,16 @@ func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, er
 }
 
 // A probe is the [http.RoundTripper] of one step. It sends the token only to the server under test.
-// It keeps the first refusal, which is more informative than the SDK's error.
+// It keeps the first HTTP error response, which is more informative than the SDK's error.
 type probe struct {
 	next  http.RoundTripper
 	base  *url.URL
 	token string
 
-	mu       sync.Mutex
-	answered bool
-	status   int
-	refusal  messages.Text
+	mu          sync.Mutex
+	hasResponse bool
+	statusCode  int
+	refusal     messages.Text
 }
 
 func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -181,17 +181,17 @@ func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.answered = true
+	p.hasResponse = true
 	if p.refusal.IsZero() {
-		p.status, p.refusal = resp.StatusCode, refusal
+		p.statusCode, p.refusal = resp.StatusCode, refusal
 	}
 	return resp, nil
 }
 
-func (p *probe) wasAnswered() bool {
+func (p *probe) gotResponse() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.answered
+	return p.hasResponse
 }
 
 func (p *probe) diagnose(err error) (detail, next messages.Text) {
@@ -199,13 +199,13 @@ func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	defer p.mu.Unlock()
 	cause := messages.New("%v", printableError{err})
 	switch {
-	case !p.answered:
+	case !p.hasResponse:
 		return cause, messages.New("Start the server with --mode http, or correct the URL's scheme, host and port.")
-	case p.status == http.StatusUnauthorized:
+	case p.statusCode == http.StatusUnauthorized:
 		return p.refusal, messages.New("Pass the token that the server was started with, in XHS_TOKEN or --token.")
-	case p.status == http.StatusForbidden:
+	case p.statusCode == http.StatusForbidden:
 		return p.refusal, messages.New("Start the server with --allow-host %s and a token.", p.base.Hostname())
-	case p.status >= http.StatusInternalServerError:
+	case p.statusCode >= http.StatusInternalServerError:
 		return p.refusal, messages.New("Read the log of the server, and of any proxy in front of it.")
 	case !p.refusal.IsZero():
 		return p.refusal, messages.New("Check that the URL leads to xhs-mcp, " +

@@ -36,17 +36,18 @@ func (a *app) accessCommand() *cobra.Command {
 	return command
 }
 
+// withClientStore returns a command body that opens the database of API clients, calls run, and shows the outcome through the view.
 func (a *app) withClientStore(
 	view string, run func(context.Context, *access.ClientStore, []string) (any, error),
 ) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, words []string) error {
 		clientStore, err := access.Open(command.Context(), a.config)
 		if err != nil {
-			return a.report(view, nil, err)
+			return a.showOutcome(view, nil, err)
 		}
 		defer clientStore.Close()
 		outcome, err := run(command.Context(), clientStore, words)
-		return a.report(view, outcome, err)
+		return a.showOutcome(view, outcome, err)
 	}
 }
 
@@ -79,7 +80,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 			}{token, added}, err
 		}),
 	}
-	// These flags apply to the API client. They are not the settings of the same names.
+	// These flags apply to the API client. They are unrelated to the global settings with the same names.
 	command.Flags().BoolVar(&permissions.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
 	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make each of its writes wait for you (the default)")
 	command.Flags().BoolVar(&isFull, "full", false, "let it write without asking, and log you out")
@@ -90,8 +91,8 @@ func (a *app) addAccessCommand() *cobra.Command {
 
 func (a *app) grantCommand() *cobra.Command {
 	grant := a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
-		code := strings.Join(words, "")
-		request, err := clientStore.PendingRequest(ctx, code)
+		userCode := strings.Join(words, "")
+		request, err := clientStore.PendingRequest(ctx, userCode)
 		if err != nil {
 			return nil, err
 		}
@@ -100,13 +101,13 @@ func (a *app) grantCommand() *cobra.Command {
 			"  1  approval   it reads, and each write waits for you\n  2  read-only\n"+
 			"  3  full       it writes without asking, and can log you out\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
-		level, chosen := levelOf(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
-		if !chosen {
+		level, isChosen := parseAccessLevel(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
+		if !isChosen {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
-			return refused, clientStore.Answer(context.WithoutCancel(ctx), code, nil)
+			return refused, clientStore.Answer(context.WithoutCancel(ctx), userCode, nil)
 		}
 		message := messages.New("It has %s access. The page in your browser continues by itself.", messages.Term(level))
-		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, code, new(access.PermissionsOf(level)))
+		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, userCode, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{
 		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),
@@ -119,9 +120,9 @@ func (a *app) grantCommand() *cobra.Command {
 	}
 }
 
-// levelOf parses an access level given by number or name. Enter or "yes" selects the first level, and anything else is a refusal.
-func levelOf(answer string, given bool) (level string, chosen bool) {
-	if !given {
+// parseAccessLevel parses an access level given by number or name. Enter or "yes" selects the first level, and anything else is a refusal.
+func parseAccessLevel(answer string, hasAnswer bool) (level string, isChosen bool) {
+	if !hasAnswer {
 		return "", false
 	}
 	answer = strings.ToLower(cmp.Or(answer, "1"))

@@ -12,23 +12,23 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// checkAccount keeps a mistyped name from creating an account. Only the commands named here accept a new one.
-// It also warns of a name in config.toml that may be mistyped.
+// checkAccount keeps a mistyped name from creating an account. Only the commands named below accept a new account name.
+// It also warns of an account name in config.toml that may be mistyped.
 func (a *app) checkAccount(command *cobra.Command) error {
 	for _, name := range a.config.UnusedTables() {
 		a.warnings = append(a.warnings, messages.New("config.toml has settings for %s, which has never been used. Check the name.", name))
 	}
-	unknown := a.config.CheckKnown()
-	if unknown == nil {
+	unknownErr := a.config.CheckKnown()
+	if unknownErr == nil {
 		return nil
 	}
 	switch command.Name() {
 	case command.Root().Name(), "mcp", "daemon", "setup", "login", "import-cookies":
 		return a.config.Prepare()
 	case "import", "accounts", "help":
-		return nil // A failed import must leave no account.
+		return nil // Do not create the account here: a failed import must not leave an empty account behind.
 	}
-	return unknown
+	return unknownErr
 }
 
 type listedAccount struct {
@@ -50,7 +50,7 @@ func (a *app) accountsCommand() *cobra.Command {
 				account := xhs.Account{Name: name, Nickname: login.Identity.Nickname}
 				result.Accounts = append(result.Accounts, listedAccount{account, login.LoggedIn})
 			}
-			return a.report("accounts", result, nil)
+			return a.showOutcome("accounts", result, nil)
 		},
 	}
 }
@@ -60,7 +60,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export FILE",
 		Short: "Write the account's drafts, history, statistics, inbox and library to one file, without its login",
 		Args:  argCount(1, 1),
-		RunE: a.transfer("exported", func(ctx context.Context, file string) (transfer.Summary, error) {
+		RunE: a.runTransfer("exported", func(ctx context.Context, file string) (transfer.Summary, error) {
 			return transfer.Export(ctx, a.config, file)
 		}),
 	}
@@ -68,34 +68,34 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (a *app) importCommand() *cobra.Command {
 	stopDaemon := func(ctx context.Context) error {
-		_, err := a.link.Stop(ctx)
+		_, err := a.daemonClient.Stop(ctx)
 		return err
 	}
 	return &cobra.Command{
 		Use:   "import FILE",
 		Short: "Fill a new account from a file that export wrote",
 		Args:  argCount(1, 1),
-		RunE: a.transfer("imported", func(ctx context.Context, file string) (transfer.Summary, error) {
+		RunE: a.runTransfer("imported", func(ctx context.Context, file string) (transfer.Summary, error) {
 			return transfer.Import(ctx, a.config, file, stopDaemon)
 		}),
 	}
 }
 
-// transfer runs an export or an import with a progress bar, and shows its result through the named view.
-func (a *app) transfer(view string, run func(context.Context, string) (transfer.Summary, error)) func(*cobra.Command, []string) error {
+// runTransfer runs an export or an import with a progress bar, and shows its result through the named view.
+func (a *app) runTransfer(view string, run func(context.Context, string) (transfer.Summary, error)) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, words []string) error {
 		file, err := filepath.Abs(words[0])
 		if err != nil {
 			return err
 		}
-		bar := a.progressBar()
+		bar := a.newProgressBar()
 		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
 		ctx = xhs.WithWarnings(ctx, func(warnings ...messages.Text) { a.warnings = append(a.warnings, warnings...) })
 		summary, err := run(ctx, file)
 		_ = bar.Clear()
 		if err != nil && ctx.Err() != nil {
-			return err
+			return err // The user interrupted the command, so no failure is shown.
 		}
-		return a.report(view, summary, err)
+		return a.showOutcome(view, summary, err)
 	}
 }

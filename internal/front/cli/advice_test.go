@@ -23,7 +23,7 @@ import (
 
 func commands() (*app, *cobra.Command) {
 	a := &app{config: new(config.Config)}
-	root := a.root()
+	root := a.rootCommand()
 	a.addToolCommands(root)
 	return a, root
 }
@@ -65,7 +65,7 @@ func TestAdviceLeadsToTheSameAccount(t *testing.T) {
 				err = command.ParseFlags(rest)
 			}
 			if err == nil {
-				err = a.load(command.Flags())
+				err = a.loadSettings(command.Flags())
 			}
 			if err != nil || command.CommandPath() != "xhs-mcp "+step.Command || a.config.Dir != adviser.Dir ||
 				a.config.Sandbox != adviser.Sandbox {

@@ -41,7 +41,7 @@ func (a *app) approveCommand() *cobra.Command {
 				return a.approveOne(command.Context(), words[0])
 			}
 			outcome, err := a.reviewAll(command.Context())
-			return a.report("message", outcome, err)
+			return a.showOutcome("message", outcome, err)
 		},
 	}
 }
@@ -51,19 +51,19 @@ func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
 	return a.runAction(ctx, "message", protocol.RouteDecide, body)
 }
 
-// fetch returns the result of one of the daemon's actions.
-func fetch[Result any](ctx context.Context, a *app, route, body string) (result Result, _ error) {
-	reply, err := a.link.Post(ctx, route, []byte(body))
+// fetchFromDaemon posts body to one of the daemon's routes, and decodes the result.
+func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string) (result Result, _ error) {
+	response, err := a.daemonClient.Post(ctx, route, []byte(body))
 	if err != nil {
 		return result, err
 	}
-	return protocol.Read[Result](reply), protocol.Err(reply)
+	return protocol.Read[Result](response), protocol.Err(response)
 }
 
-// showWrite prints a waiting write, since the user may know only what the assistant said about it.
+// showWrite prints a post, comment or other change that waits for approval, since the user may know only what the assistant said about it.
 // It returns a decision that applies only to the text that was printed.
 func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
-	question, err := fetch[protocol.Question](ctx, a, protocol.RouteQuestion, jobID)
+	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteQuestion, jobID)
 	if err == nil {
 		fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question.Message.String()))
 	}
@@ -73,11 +73,11 @@ func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, e
 func (a *app) approveOne(ctx context.Context, jobID string) error {
 	decision, err := a.showWrite(ctx, jobID)
 	if err != nil {
-		return a.report("message", nil, err)
+		return a.showOutcome("message", nil, err)
 	}
 	decision.Approve = isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] ")))
 	if !decision.Approve {
-		return a.report("message", nil, xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
+		return a.showOutcome("message", nil, xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
 			Then("Run %v to end it.", messages.Reject.On(jobID)))
 	}
 	return a.decide(ctx, decision)
@@ -92,7 +92,7 @@ type reviewResult struct {
 // reviewAll asks about each write that is waiting now. A write that arrives meanwhile is left for the next run.
 func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 	r := reviewResult{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
-	waiting, err := fetch[protocol.Awaiting](ctx, a, protocol.RouteAwaiting, "")
+	waiting, err := fetchFromDaemon[protocol.Awaiting](ctx, a, protocol.RouteAwaiting, "")
 	if err != nil || len(waiting.JobIDs) == 0 {
 		return r, err
 	}
@@ -105,8 +105,8 @@ func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 		}
 		switch {
 		case err != nil:
-			a.printMessage("%v", xhs.AsError(err)) // The job may have ended meanwhile, which does not affect the others.
-		case answer == skipWrite:
+			a.printMessage("%v", xhs.AsError(err)) // This job may have ended meanwhile. Go on with the other jobs.
+		case answer == skipWrite: // The job keeps waiting, and is in neither list.
 		case decision.Approve:
 			r.Approved = append(r.Approved, id)
 		default:
@@ -125,27 +125,27 @@ const (
 	quitReview
 )
 
-// review shows one write, and records the user's decision on it. The end of the input decides nothing.
+// review shows one write, and records the user's decision on it. If the input ends, the review stops without a decision.
 func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (protocol.Decision, reviewAnswer, error) {
 	decision, err := a.showWrite(ctx, jobID)
 	for err == nil {
-		answer, given := a.askOrEOF(ctx, stdin, messages.New("y approve, r reject, s skip, q quit [s] "))
+		answer, hasAnswer := a.askOrEOF(ctx, stdin, messages.New("y approve, r reject, s skip, q quit [s] "))
 		switch answer = strings.ToLower(answer); {
-		case !given || answer == "q":
+		case !hasAnswer || answer == "q":
 			return decision, quitReview, nil
 		case answer == "" || answer == "s":
 			return decision, skipWrite, nil
 		case isYes(answer):
 			decision.Approve = true
 		case answer == "r":
-			decision.Reason, given = a.askOrEOF(ctx, stdin, messages.New("Reason for the assistant (optional): "))
-			if !given {
+			decision.Reason, hasAnswer = a.askOrEOF(ctx, stdin, messages.New("Reason for the assistant (optional): "))
+			if !hasAnswer {
 				return decision, quitReview, nil
 			}
 		default:
-			continue
+			continue // The answer is not one of the choices, so ask again.
 		}
-		return decision, decideWrite, a.link.Decide(ctx, decision)
+		return decision, decideWrite, a.daemonClient.Decide(ctx, decision)
 	}
 	return decision, skipWrite, err
 }

@@ -31,11 +31,12 @@ func (a *app) browserCommand() *cobra.Command {
 			}
 			outcome.Message = messages.New("A browser is ready.")
 			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers())
-			if install || err != nil && a.config.Daemon.BrowserPath == "" && !noInstall {
+			hasNoBrowser := err != nil && a.config.Daemon.BrowserPath == ""
+			if install || hasNoBrowser && !noInstall {
 				a.printMessage("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.Browsers())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
-				if used, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers()); used != path {
+				if pathInUse, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers()); pathInUse != path {
 					outcome.Message = messages.New("Installed Chrome for Testing. To use it, name it in XHS_BROWSER_PATH.")
 				}
 			}
@@ -44,7 +45,7 @@ func (a *app) browserCommand() *cobra.Command {
 					"If the browser lacks libraries, install your distribution's chromium package.")
 			}
 			outcome.Data.Installed, outcome.Data.ExecutablePath = err == nil, path
-			return a.report("browser", outcome, err)
+			return a.showOutcome("browser", outcome, err)
 		},
 	}
 	command.Flags().BoolVar(&noInstall, "no-install", false, "only look; fail if there is none")

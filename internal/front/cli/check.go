@@ -25,7 +25,7 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&address, "url", "", "the server's address (default http://127.0.0.1:3000)")
-	setting(flags, "token", func(name string) { flags.String(name, "", "the server's bearer token") })
+	addSettingFlag(flags, "token", func(name string) { flags.String(name, "", "the server's bearer token") })
 	return command
 }
 
@@ -41,16 +41,16 @@ func (a *app) showFindings(findings []check.Finding) error {
 	return a.showChecks("checks", outcome, failure)
 }
 
-// showChecks is like report, but shows the whole outcome even if part of it failed.
+// showChecks is like [app.showOutcome], but shows the whole outcome even if part of it failed.
 func (a *app) showChecks(view string, outcome any, failure error) error {
 	if failure == nil {
-		return a.report(view, outcome, nil)
+		return a.showOutcome(view, outcome, nil)
 	}
 	result := a.reply().Failure(failure, outcome)
 	if a.wantsText() {
 		text, _ := a.render(view, result)
 		fmt.Fprint(a.Out, text)
-		return exitFor(xhs.AsError(failure).Kind)
+		return exitCodeFor(xhs.AsError(failure).Kind)
 	}
-	return a.show(view, result)
+	return a.showResult(view, result)
 }

@@ -44,16 +44,16 @@ type app struct {
 	asJSON, asCSV, compact bool
 	// hasStatedRisk is set once the command has shown the risk of automation, so that a login does not repeat it.
 	hasStatedRisk bool
-	// warnings come from the command itself, and are shown with its result.
+	// warnings come from this process and not from the daemon. They are shown with the command's result.
 	warnings []messages.Text
 
-	// These are set before a command runs.
-	config  *config.Config
-	link    *link.Link
-	gateway *gateway.Gateway
+	// [app.loadSettings] sets these fields before a command runs.
+	config       *config.Config
+	daemonClient *link.Link
+	gateway      *gateway.Gateway
 }
 
-// exitCode ends a command whose failure has already been shown.
+// exitCode is the error that a command returns when it has already shown its failure. [Run] only exits with that code.
 type exitCode int
 
 func (c exitCode) Error() string { return strconv.Itoa(int(c)) }
@@ -63,7 +63,7 @@ const (
 	exitInterrupted = 130
 )
 
-func exitFor(kind xhs.Kind) exitCode {
+func exitCodeFor(kind xhs.Kind) exitCode {
 	switch kind {
 	case xhs.InvalidInput:
 		return exitUsage
@@ -88,7 +88,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 	if settings, _ := config.Load(nil, os.Getenv); settings != nil {
 		a.config.Lang = settings.Lang
 	}
-	root := a.root()
+	root := a.rootCommand()
 	// The mcp and daemon commands do not need the tool commands, and start faster without them.
 	if len(args) > 0 && args[0] != "mcp" && args[0] != "daemon" {
 		a.addToolCommands(root)
@@ -99,8 +99,8 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	command, err := root.ExecuteContextC(ctx)
-	if a.link != nil {
-		a.link.Close()
+	if a.daemonClient != nil {
+		a.daemonClient.Close()
 	}
 
 	if err == nil {
@@ -114,7 +114,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 	}
 	if failure, ok := errors.AsType[*xhs.Error](err); ok {
 		a.printError(a.audience().Format(failure.Message), a.audience().Format(failure.Next))
-		return int(exitFor(failure.Kind))
+		return int(exitCodeFor(failure.Kind))
 	}
 	a.printError(a.audience().Format(usageError(command, args, err)), a.audience().Say("Run `%s --help` for usage.", command.CommandPath()))
 	return exitUsage
@@ -124,7 +124,7 @@ func (a *app) printError(message, next string) {
 	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.audience().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
 }
 
-func (a *app) root() *cobra.Command {
+func (a *app) rootCommand() *cobra.Command {
 	root := a.serveCommand()
 	root.Use, root.Version = "xhs-mcp", xhs.Version
 	root.Short = "Let an AI assistant, or your shell, work with your own Xiaohongshu account"
@@ -133,7 +133,7 @@ func (a *app) root() *cobra.Command {
 	root.Args = nil
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		if err := a.load(command.Flags()); err != nil {
+		if err := a.loadSettings(command.Flags()); err != nil {
 			return err
 		}
 		return a.checkAccount(command)
@@ -142,11 +142,13 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.compact, "compact", false, "print JSON on one line")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON even on a terminal")
-	setting(flags, "sandbox", func(name string) { flags.Bool(name, false, "use the built-in mock site, with separate data") })
-	setting(flags, "read-only", func(name string) { flags.Bool(name, false, "offer nothing that writes to the site") })
-	setting(flags, "account", func(name string) { flags.String(name, "", "which of your accounts to use") })
-	setting(flags, "home", func(name string) { flags.String(name, "", "the data folder (default ~/.xhs-mcp)") })
-	setting(flags, "browser-path", func(name string) { flags.StringP(name, "b", "", "the browser to run, if no daemon is running yet") })
+	addSettingFlag(flags, "sandbox", func(name string) { flags.Bool(name, false, "use the built-in mock site, with separate data") })
+	addSettingFlag(flags, "read-only", func(name string) { flags.Bool(name, false, "offer nothing that writes to the site") })
+	addSettingFlag(flags, "account", func(name string) { flags.String(name, "", "which of your accounts to use") })
+	addSettingFlag(flags, "home", func(name string) { flags.String(name, "", "the data folder (default ~/.xhs-mcp)") })
+	addSettingFlag(flags, "browser-path", func(name string) {
+		flags.StringP(name, "b", "", "the browser to run, if no daemon is running yet")
+	})
 
 	root.AddCommand(a.serveCommand(), a.toolsCommand(), a.callCommand(), a.checkCommand(), a.browserCommand(),
 		a.importCookiesCommand(), a.daemonCommand(), a.stopCommand(), a.accountsCommand(), a.exportCommand(), a.importCommand())
@@ -155,36 +157,38 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// settingKey marks a flag that sets the setting of the same name.
+// settingKey is the annotation of a flag that overrides a setting. The annotation's value is the setting's name.
 const settingKey = "setting"
 
-// setting calls define to add a flag, and marks the flag with [settingKey].
-func setting(flags *pflag.FlagSet, name string, define func(name string)) {
+// addSettingFlag calls define to add a flag, and marks the flag with [settingKey].
+func addSettingFlag(flags *pflag.FlagSet, name string, define func(name string)) {
 	define(name)
 	flags.Lookup(name).Annotations = map[string][]string{settingKey: {strings.ReplaceAll(name, "-", "_")}}
 }
 
-func (a *app) load(flags *pflag.FlagSet) error {
-	given := config.Flags{}
+// loadSettings reads the settings, and then creates the daemon client and the gateway that use them.
+func (a *app) loadSettings(flags *pflag.FlagSet) error {
+	settingFlags := config.Flags{}
 	flags.Visit(func(flag *pflag.Flag) {
 		for _, key := range flag.Annotations[settingKey] {
-			given[key] = config.Flag{Name: flag.Name, Value: flagText(flag)}
+			settingFlags[key] = config.Flag{Name: flag.Name, Value: flagText(flag)}
 		}
 	})
-	loaded, err := config.Load(given, os.Getenv)
+	loaded, err := config.Load(settingFlags, os.Getenv)
+	// Use whatever was loaded even after an error, so that the error is shown in the user's language.
 	a.config = cmp.Or(loaded, a.config)
 	a.config.Audience.Program = link.ProgramName()
 	a.config.Audience = a.audience()
 	if err != nil {
 		return err
 	}
-	a.link = link.New(a.config)
-	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.link, Advice: compat.Advice}
+	a.daemonClient = link.New(a.config)
+	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.daemonClient, Advice: compat.Advice}
 	return nil
 }
 
-func (a *app) logger(always bool) *slog.Logger {
-	if !always && !a.config.Logging {
+func (a *app) logger(isAlwaysOn bool) *slog.Logger {
+	if !isAlwaysOn && !a.config.Logging {
 		return slog.New(slog.DiscardHandler)
 	}
 	return slog.New(slog.NewTextHandler(a.Err, &slog.HandlerOptions{Level: a.config.LogLevel}))

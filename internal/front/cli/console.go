@@ -20,17 +20,17 @@ func (a *app) consoleCommand() *cobra.Command {
 				return err
 			}
 			body, _ := json.Marshal(address)
-			result, err := a.link.Post(command.Context(), protocol.RouteConsole, body)
+			result, err := a.daemonClient.Post(command.Context(), protocol.RouteConsole, body)
 			if err != nil {
-				return a.report("console", nil, err)
+				return a.showOutcome("console", nil, err)
 			}
 			if signIn := protocol.Read[protocol.SignInLink](result); signIn.ForOtherDevices {
 				drawTextQR(a.Err, signIn.URL, qrStyleFor(a.Err))
 			}
-			return a.show("console", result)
+			return a.showResult("console", result)
 		},
 	}
-	// These flags are not the settings of the same names, which apply to the MCP server.
+	// These flags apply to the console. The host and port settings apply only to the MCP server.
 	command.Flags().StringVar(&address.Host, "host", protocol.Loopback, "the address to listen on")
 	command.Flags().Uint16Var(&address.Port, "port", 0, "the port to listen on (default: a free one)")
 	command.AddCommand(a.endDeviceCommand(), &cobra.Command{

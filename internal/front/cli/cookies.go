@@ -15,7 +15,7 @@ func (a *app) importCookiesCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, words []string) error {
 			data, err := a.readFile(words[0], cookies.MaxFile)
 			if err != nil {
-				return a.report("import", nil, err)
+				return a.showOutcome("import", nil, err)
 			}
 			return a.runAction(command.Context(), "import", protocol.RouteImport, data)
 		},

@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// offerCSV adds the --csv flag to the command of a tool that returns a paged list.
-func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
+// addCSVFlag adds the --csv flag to the command of a tool that returns a paged list.
+func (a *app) addCSVFlag(command *cobra.Command, t *catalogue.Tool) {
 	if !slices.ContainsFunc(t.Params(), func(p catalogue.Field) bool { return p.Name == "cursor" }) {
 		return
 	}
@@ -31,8 +31,8 @@ func (a *app) offerCSV(command *cobra.Command, t *catalogue.Tool) {
 }
 
 // printCSV prints the list in a successful result. Everything else goes to standard error.
-func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s commonKeys) {
-	a.printNotices(s.Footer)
+func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commonKeys) {
+	a.printNotices(keys.Footer)
 	lang := a.config.Audience.Lang
 	if items := t.Rows(protocol.JSON(result), lang); len(items) > 0 {
 		fmt.Fprint(a.Out, formatCSV(items, lang))
@@ -56,7 +56,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, s commonKe
 // flatten visits each value that is not an object or null, under its dotted path.
 func flatten(path string, value json.RawMessage, visit func(path string, value json.RawMessage)) {
 	switch value[0] {
-	case 'n': // null
+	case 'n': // A null gets no column.
 	case '{':
 		for key, member := range xhs.Members(value) {
 			flatten(strings.TrimPrefix(path+"."+key, "."), member, visit)
@@ -66,40 +66,40 @@ func flatten(path string, value json.RawMessage, visit func(path string, value j
 	}
 }
 
-// formatCSV starts with a byte-order mark, which Excel needs to read UTF-8.
+// formatCSV returns one row per item. The text starts with a byte-order mark, which Excel needs to read UTF-8.
 func formatCSV(items []json.RawMessage, lang messages.Language) string {
 	var columns []string
 	rows := make([]map[string]string, len(items))
 	for i, item := range items {
 		rows[i] = map[string]string{}
 		// Insert a new column after the column that precedes it in this item.
-		at := 0
+		position := 0
 		flatten("", item, func(path string, value json.RawMessage) {
 			if strings.HasSuffix(path, "coverClickRate") {
 				return // clickRate has the same figure, in the unit of every other rate.
 			}
-			if known := slices.Index(columns, path); known >= 0 {
-				at = known
+			if existing := slices.Index(columns, path); existing >= 0 {
+				position = existing
 			} else {
-				columns = slices.Insert(columns, at, path)
+				columns = slices.Insert(columns, position, path)
 			}
-			at++
+			position++
 			rows[i][path] = formatCell(path, value)
 		})
 	}
 
 	var out strings.Builder
 	out.WriteString("\ufeff")
-	line := func(cellUnder func(column string) string) {
+	writeRow := func(cellUnder func(column string) string) {
 		cells := make([]string, len(columns))
 		for i, column := range columns {
 			cells[i] = quoteCell(cellUnder(column))
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
-	line(func(column string) string { return escapeCell(catalogue.Heading(column, lang)) })
+	writeRow(func(column string) string { return escapeCell(catalogue.Heading(column, lang)) })
 	for _, row := range rows {
-		line(func(column string) string { return row[column] })
+		writeRow(func(column string) string { return row[column] })
 	}
 	return out.String()
 }
@@ -133,12 +133,12 @@ var (
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
 	// unsafeCell matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.
-	// The latter covers long numbers, numbers with a leading zero, and hexadecimal ids whose only letter is e.
+	// Parsing corrupts long numbers, numbers with a leading zero, and hexadecimal ids whose only letter is e.
 	unsafeCell = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
 // escapeCell puts an apostrophe before text that would be misread.
-// Text that already begins with an apostrophe gets another, so that a program can always strip the first.
+// Text that already begins with an apostrophe gets a second apostrophe, so that a program can always strip the first.
 func escapeCell(text string) string {
 	text = xhs.Printable(text)
 	if unsafeCell().MatchString(text) {

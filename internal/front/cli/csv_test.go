@@ -51,7 +51,7 @@ func TestCSV(t *testing.T) {
 	} {
 		var out, talk strings.Builder
 		a := &app{Streams: Streams{Out: &out, Err: &talk}, asCSV: true, config: new(config.Config)}
-		if err := a.show(
+		if err := a.showResult(
 			"xhs_search_note",
 			protocol.Reply{}.Success(json.RawMessage(test.result)),
 		); err != nil || out.String() != test.out ||
@@ -84,7 +84,7 @@ func TestEveryReportIsATable(t *testing.T) {
 		var out strings.Builder
 		a := &app{Streams: Streams{Out: &out, Err: &out}, asCSV: true, config: new(config.Config)}
 		a.config.Audience.Lang = test.lang
-		err := a.show("xhs_get_analytics", protocol.Reply{}.Success(json.RawMessage("{"+test.result+"}")))
+		err := a.showResult("xhs_get_analytics", protocol.Reply{}.Success(json.RawMessage("{"+test.result+"}")))
 		if got := strings.ReplaceAll(strings.Trim(out.String(), "\ufeff\r\n"), "\r\n", "|"); got != test.want || err != nil {
 			t.Errorf("got %s, %v\nwant %s", got, err, test.want)
 		}

@@ -21,9 +21,9 @@ func (a *app) daemonCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			if detach {
 				err := link.Launch(command.Context(), a.config)
-				return a.report("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, err)
+				return a.showOutcome("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, err)
 			}
-			// Each caller sends its own program name. The console shows commands with the default name.
+			// Clear this process's program name: each caller sends its own, and the console shows commands with the default name.
 			a.config.Audience.Program = ""
 			switch err := a.parts.Daemon(command.Context(), a.config, a.logger(true)); {
 			case errors.Is(err, protocol.ErrRunning):
@@ -44,12 +44,12 @@ func (a *app) stopCommand() *cobra.Command {
 		Short: "Stop the account's daemon and close its browser",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			stopped, err := a.link.Stop(command.Context())
+			stopped, err := a.daemonClient.Stop(command.Context())
 			message := messages.New("No daemon was running.")
 			if stopped {
 				message = messages.New("The daemon has stopped.")
 			}
-			return a.report("message", struct {
+			return a.showOutcome("message", struct {
 				Message messages.Text `json:"message"`
 				Stopped bool          `json:"stopped"`
 			}{message, stopped}, err)

@@ -25,22 +25,23 @@ func (a *app) requireTerminal(command *cobra.Command) error {
 	}
 	err := xhs.Errorf(xhs.NotAllowed, "only the user may run %s, and it needs a terminal", messages.Literal(command.Name())).
 		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal.")
-	return a.report("message", nil, err)
+	return a.showOutcome("message", nil, err)
 }
 
 // runAction posts to one of the daemon's routes, and shows the result.
 func (a *app) runAction(ctx context.Context, view, route string, body []byte) error {
-	result, err := a.link.Post(ctx, route, body)
+	result, err := a.daemonClient.Post(ctx, route, body)
 	if err != nil {
-		return a.report(view, nil, err)
+		return a.showOutcome(view, nil, err)
 	}
-	return a.show(view, result)
+	return a.showResult(view, result)
 }
 
 func (a *app) resolveCommand() *cobra.Command {
 	var done string
 	var notSent bool
-	// pflag accepts an optional value only after an equals sign, so an id after a space arrives as a positional argument.
+	// doneWithoutID is the value of a bare --done. pflag accepts an optional value only after an equals sign,
+	// so the id in "--done ID" arrives as a positional argument.
 	const doneWithoutID = "yes"
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
@@ -61,8 +62,8 @@ func (a *app) resolveCommand() *cobra.Command {
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {
 				slices.Reverse(words)
 			}
-			subject := strings.TrimSpace(strings.Join(words[1:], ""))
-			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subject})
+			subjectID := strings.TrimSpace(strings.Join(words[1:], ""))
+			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subjectID})
 			return a.runAction(command.Context(), "message", protocol.RouteResolve, body)
 		},
 	}

@@ -12,36 +12,36 @@ import (
 	"xhs-mcp/internal/front/doctor"
 )
 
-const defaultReport = "xhs-mcp-report.json"
+const defaultReportFile = "xhs-mcp-report.json"
 
 func (a *app) doctorCommand() *cobra.Command {
 	var live, notify bool
-	var report string
-	var badSettings error
+	var reportFile string
+	var settingsErr error
 	command := &cobra.Command{
 		Use:   "doctor [--live] [--notify] [--report [FILE]]",
 		Short: "Check this machine, and say how to fix what is wrong",
 		Args: func(command *cobra.Command, words []string) error {
-			// pflag accepts an optional value only after an equals sign.
-			if report == defaultReport {
+			// pflag accepts an optional value only after an equals sign, so the file in "--report FILE" is a positional argument.
+			if reportFile == defaultReportFile {
 				return argCount(0, 1)(command, words)
 			}
 			return noArgs(command, words)
 		},
-		PersistentPreRunE: a.loadLeniently(&badSettings),
+		PersistentPreRunE: a.loadLeniently(&settingsErr),
 		RunE: func(command *cobra.Command, words []string) (err error) {
-			outcome := doctorResult{Diagnosis: a.diagnose(command.Context(), badSettings)}
-			if notify && badSettings == nil {
+			outcome := doctorResult{Diagnosis: a.diagnose(command.Context(), settingsErr)}
+			if notify && settingsErr == nil {
 				outcome.SendTest(command.Context(), a.config.Daemon)
 			}
 			if live {
-				outcome.CheckSite(command.Context(), a.link)
+				outcome.CheckSite(command.Context(), a.daemonClient)
 			}
 			if err := command.Context().Err(); err != nil {
 				return err
 			}
-			if report != "" {
-				outcome.Report, err = writeReport(firstOr(words, report), outcome.Diagnosis)
+			if reportFile != "" {
+				outcome.Report, err = writeReport(firstOr(words, reportFile), outcome.Diagnosis)
 			}
 			return cmp.Or(err, a.showChecks("doctor", outcome, outcome.Err()))
 		},
@@ -50,27 +50,27 @@ func (a *app) doctorCommand() *cobra.Command {
 	flags.BoolVar(&live, "live", false,
 		"also visit the site with your login: the home page, one search, one note and the empty publish page")
 	flags.BoolVar(&notify, "notify", false, "also send a test notice to each service in XHS_NOTIFY")
-	flags.StringVar(&report, "report", "", "also write the results to a `FILE`, with nothing personal in it")
-	flags.Lookup("report").NoOptDefVal = defaultReport
+	flags.StringVar(&reportFile, "report", "", "also write the results to a `FILE`, with nothing personal in it")
+	flags.Lookup("report").NoOptDefVal = defaultReportFile
 	return command
 }
 
-// loadLeniently loads the settings for a command that reports bad settings instead of stopping.
-func (a *app) loadLeniently(badSettings *error) func(*cobra.Command, []string) error {
+// loadLeniently loads the settings for a command that must run even if they are invalid. It stores their error in settingsErr.
+func (a *app) loadLeniently(settingsErr *error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) error {
-		*badSettings = a.load(command.Flags())
-		if *badSettings != nil {
+		*settingsErr = a.loadSettings(command.Flags())
+		if *settingsErr != nil {
 			return nil
 		}
 		return a.checkAccount(command)
 	}
 }
 
-func (a *app) diagnose(ctx context.Context, badSettings error) *doctor.Diagnosis {
-	if badSettings != nil {
-		return doctor.BadSettings(badSettings)
+func (a *app) diagnose(ctx context.Context, settingsErr error) *doctor.Diagnosis {
+	if settingsErr != nil {
+		return doctor.BadSettings(settingsErr)
 	}
-	return doctor.Examine(ctx, a.config, a.link, a.parts.Overrides)
+	return doctor.Examine(ctx, a.config, a.daemonClient, a.parts.Overrides)
 }
 
 type doctorResult struct {

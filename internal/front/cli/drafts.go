@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.newCommand("save", t)
+	command, readArguments := a.newCommand("save", t)
 	command.Use = "save [DRAFT_ID | FILE]"
 	command.Example = `  xhs-mcp draft save post.md --planned-at 2027-01-31
   xhs-mcp draft save DRAFT --replace '周六=>周日'`
@@ -22,7 +22,7 @@ func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
 		if isFile {
 			file, words = words[0], nil
 		}
-		arguments, err := read(words)
+		arguments, err := readArguments(words)
 		switch {
 		case err != nil:
 			return err
@@ -32,9 +32,9 @@ func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
 			arguments["file"] = file
 		}
 		if err := a.addFileText(arguments); err != nil {
-			return a.report(t.Name, nil, err)
+			return a.showOutcome(t.Name, nil, err)
 		}
-		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
+		return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 	}
 	return command
 }
@@ -46,9 +46,9 @@ func namesAFile(word string) bool {
 }
 
 func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.newCommand("send", t)
+	command, readArguments := a.newCommand("send", t)
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments, err := read(words)
+		arguments, err := readArguments(words)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 		if url := protocol.Read[catalogue.PhoneResult](result).URL; url != "" {
 			drawTextQR(a.Err, url, qrStyleFor(a.Err))
 		}
-		return a.show(t.Name, result)
+		return a.showResult(t.Name, result)
 	}
 	return command
 }
@@ -65,13 +65,13 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 // draftCommands returns the subcommands of draft that have no tool of their own.
 func (a *app) draftCommands() []*cobra.Command {
 	show := &cobra.Command{Use: "show DRAFT_ID", Short: "Show a draft as it would be posted", Args: argCount(1, 1)}
-	read := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDrafts).Params(), func(p catalogue.Field) bool {
+	readArguments := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDrafts).Params(), func(p catalogue.Field) bool {
 		return p.Name != "revision"
 	}))
 	show.RunE = func(command *cobra.Command, words []string) error {
-		arguments := read()
+		arguments := readArguments()
 		arguments["draft_id"] = words[0]
-		return a.show(catalogue.GetDrafts, a.call(command.Context(), catalogue.GetDrafts, arguments))
+		return a.showResult(catalogue.GetDrafts, a.call(command.Context(), catalogue.GetDrafts, arguments))
 	}
 	emptyBin := &cobra.Command{
 		Use: "empty-bin", Short: "Erase the discarded drafts and their media for good", Args: noArgs,

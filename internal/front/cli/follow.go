@@ -20,29 +20,31 @@ import (
 // progressTools lists the tools, besides writes, that may convert photos and so report their progress.
 var progressTools = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
 
-// callToEnd calls a tool and, if that is a write, follows its job until it ends.
+// callToEnd calls a tool and, if the tool writes to the site, shows its job's progress until the job ends.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	request := protocol.Request{Name: tool, Arguments: arguments}
 	request.Caller.Client = "command line"
 	request.Caller.DropsPictures = true
 	request.Caller.Warnings = a.reply().Warnings
-	if t := catalogue.Lookup(tool); t == nil || t.Effect.Writes == "" && !slices.Contains(progressTools, tool) {
+	t := catalogue.Lookup(tool)
+	reportsProgress := t != nil && (t.Effect.Writes != "" || slices.Contains(progressTools, tool))
+	if !reportsProgress {
 		return a.gateway.Call(ctx, request)
 	}
-	bar := a.progressBar()
+	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Plain(p.Step), p.Percent) }
 
-	var announced xhs.Status
+	var announcedStatus xhs.Status
 	result := a.gateway.CallToEnd(ctx, request, func(state catalogue.PendingJob) time.Duration {
-		if state.Status.NeedsUser() && state.Status != announced {
+		if state.Status.NeedsUser() && state.Status != announcedStatus {
 			_ = bar.Clear()
 			a.printMessage("%s is %s.", state.JobID, state.Step)
 			if state.Status == xhs.StatusAwaitingApproval {
 				a.printMessage("The user can approve it in another terminal with %v, "+
 					"or in %v.", messages.Approve.On(state.JobID), messages.Console)
 			}
-			announced = state.Status
+			announcedStatus = state.Status
 		}
 		return gateway.MaxWait
 	})
@@ -59,8 +61,8 @@ func (a *app) showProgress(bar *progressbar.ProgressBar, step messages.Text, per
 	_ = bar.Set(min(int(percent), 99))
 }
 
-// progressBar is drawn only on a terminal.
-func (a *app) progressBar() *progressbar.ProgressBar {
+// newProgressBar returns a bar that is drawn only if standard error is a terminal.
+func (a *app) newProgressBar() *progressbar.ProgressBar {
 	out := io.Discard
 	if isTerminal(a.Err) {
 		out = a.Err

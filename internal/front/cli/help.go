@@ -37,24 +37,24 @@ type commandGroup struct {
 
 // groupsOf groups the root's subcommands by task. The subcommands of any other command form a single group.
 func groupsOf(parent *cobra.Command) (groups []commandGroup) {
-	rest := slices.DeleteFunc(slices.Clone(parent.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
+	ungrouped := slices.DeleteFunc(slices.Clone(parent.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
 	if parent.HasParent() {
-		return []commandGroup{{messages.New("Commands"), rest}}
+		return []commandGroup{{messages.New("Commands"), ungrouped}}
 	}
 	for _, task := range helpGroups {
 		group := commandGroup{Title: task.title}
 		for name := range strings.FieldsSeq(task.commands) {
-			if i := slices.IndexFunc(rest, func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {
-				group.Commands = append(group.Commands, rest[i])
-				rest = slices.Delete(rest, i, i+1)
+			if i := slices.IndexFunc(ungrouped, func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {
+				group.Commands = append(group.Commands, ungrouped[i])
+				ungrouped = slices.Delete(ungrouped, i, i+1)
 			}
 		}
 		groups = append(groups, group)
 	}
-	return append(groups, commandGroup{messages.New("Other commands"), rest})
+	return append(groups, commandGroup{messages.New("Other commands"), ungrouped})
 }
 
-// setUpHelp groups the help, and translates it only when it is shown.
+// setUpHelp groups the help, and delays its translation until it is shown.
 func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetUsageTemplate(usageTemplate)
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")

@@ -13,20 +13,20 @@ import (
 
 // readFile reads a text file that the user named, or standard input for "-".
 func (a *app) readFile(name string, limit int64) (data []byte, err error) {
-	from := a.In
+	source := a.In
 	if name != "-" {
 		var file *os.File
 		file, err = os.Open(name)
 		if err == nil {
 			defer file.Close()
 		}
-		from = file
+		source = file
 	}
 	if err == nil {
-		data, err = readAtMost(from, limit)
+		data, err = readAtMost(source, limit)
 	}
-	if path, ok := errors.AsType[*os.PathError](err); ok {
-		err = path.Err
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		err = pathErr.Err
 	}
 	if err != nil {
 		return nil, xhs.Invalid(xhs.Problemf("file", "cannot read %s: %v", name, err))
@@ -43,8 +43,8 @@ func (a *app) readFile(name string, limit int64) (data []byte, err error) {
 	return xhs.DecodeText(data), nil
 }
 
-func readAtMost(from io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(from, limit+1))
+func readAtMost(source io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(source, limit+1))
 	if err == nil && int64(len(data)) > limit {
 		err = messages.Errorf("it is larger than %d MiB", limit>>20)
 	}

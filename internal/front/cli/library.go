@@ -58,24 +58,25 @@ func (a *app) backupCommand() *cobra.Command {
 				return err
 			}
 			if err != nil {
-				return a.report("backup", nil, err)
+				return a.showOutcome("backup", nil, err)
 			}
-			return a.show("backup", result)
+			return a.showResult("backup", result)
 		},
 	}
 	command.Flags().BoolVar(&reread, "reread", false, "read every note again, to find edits that the site's list does not show")
 	return command
 }
 
-// backUp follows a backup to its end. If the daemon dies, a new one continues it.
+// backUp follows a backup to its end. If the daemon dies, a new daemon continues the backup.
 func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToolResult, error) {
 	body, _ := json.Marshal(request)
-	bar := a.progressBar()
+	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	for {
-		result, err := a.link.Post(ctx, protocol.RouteBackup, body)
-		if _, explained := errors.AsType[*xhs.Error](err); err != nil && !explained && ctx.Err() == nil {
-			result, err = a.link.Post(ctx, protocol.RouteBackup, body)
+		result, err := a.daemonClient.Post(ctx, protocol.RouteBackup, body)
+		// An error that is not an [xhs.Error] usually means that the connection broke. Posting again reconnects.
+		if _, isExplained := errors.AsType[*xhs.Error](err); err != nil && !isExplained && ctx.Err() == nil {
+			result, err = a.daemonClient.Post(ctx, protocol.RouteBackup, body)
 		}
 		if err != nil {
 			return nil, err
@@ -84,6 +85,7 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 		if result.IsError || p.Finished {
 			return result, nil
 		}
-		a.showProgress(bar, p.Step, 100*float64(p.Saved+p.Unchanged+len(p.Unopened))/float64(max(p.Notes, 1)))
+		doneCount := p.Saved + p.Unchanged + len(p.Unopened)
+		a.showProgress(bar, p.Step, 100*float64(doneCount)/float64(max(p.Notes, 1)))
 	}
 }

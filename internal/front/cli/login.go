@@ -23,44 +23,45 @@ type loginArguments struct {
 }
 
 func (a *app) loginCommand(t *catalogue.Tool) *cobra.Command {
-	var code string
+	var smsCode string
 	command := &cobra.Command{
 		Use:   t.Command,
 		Short: "Log in by scanning a QR code, and wait until that is done",
 		Args:  noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.show(t.Name, a.login(command.Context(), t.Name, code))
+			return a.showResult(t.Name, a.login(command.Context(), t.Name, smsCode))
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&code, "code", "", "the SMS code, if a login in progress has asked for one")
+	flags.StringVar(&smsCode, "code", "", "the SMS code, if a login in progress has asked for one")
 	flags.StringP("timeout", "t", "", "how many seconds to wait (default 300)")
 	flags.Lookup("timeout").Annotations = map[string][]string{settingKey: {"login_timeout"}}
 	return command
 }
 
-func (a *app) login(ctx context.Context, tool, code string) *mcp.CallToolResult {
+// login calls the login tool until the login ends or times out. It shows each new step, and asks for an SMS code if the site wants one.
+func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResult {
 	deadline := time.Now().Add(a.config.LoginTimeout)
 	stdin := bufio.NewReader(a.In)
-	var shown catalogue.LoginResult
+	var shownState catalogue.LoginResult
 	var shownQR []byte
-	for arguments := (loginArguments{Code: code}); ; {
+	for arguments := (loginArguments{Code: smsCode}); ; {
 		result := a.call(ctx, tool, arguments)
 		state := protocol.Read[catalogue.LoginResult](result)
 		var qr []byte
 		if pictures := protocol.Pictures(result); len(pictures) > 0 {
 			qr = pictures[0].Data
 		}
-		wrongCode := arguments.Code != "" && protocol.Read[commonKeys](result).Kind == xhs.Refused && shown.Step == xhs.StepSMS
+		isWrongSMSCode := arguments.Code != "" && protocol.Read[commonKeys](result).Kind == xhs.Refused && shownState.Step == xhs.StepSMS
 		switch {
-		case wrongCode:
+		case isWrongSMSCode:
 			a.printMessage("%s", state.Message)
-			state = shown
+			state = shownState // Stay on the SMS step, so that the user is asked again.
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
-		case state.Step != shown.Step || !state.Message.Equal(shown.Message) || !bytes.Equal(qr, shownQR):
-			a.showLoginStep(state, qr, shown.Step == "")
-			shown, shownQR = state, qr
+		case state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qr, shownQR):
+			a.showLoginStep(state, qr, shownState.Step == "")
+			shownState, shownQR = state, qr
 		}
 		if time.Now().After(deadline) {
 			return a.reply().Failure(xhs.Errorf(xhs.LoginRequired, "the login was not finished within %v", a.config.LoginTimeout).
@@ -79,9 +80,9 @@ func (a *app) ask(ctx context.Context, stdin *bufio.Reader, question messages.Te
 	return line
 }
 
-// askOrEOF is like ask, but given is false at the end of input.
+// askOrEOF is like ask, but hasAnswer is false at the end of input.
 // If ctx ends first, the read stays blocked until the process exits.
-func (a *app) askOrEOF(ctx context.Context, stdin *bufio.Reader, question messages.Text) (line string, given bool) {
+func (a *app) askOrEOF(ctx context.Context, stdin *bufio.Reader, question messages.Text) (line string, hasAnswer bool) {
 	fmt.Fprint(a.Err, a.audience().Format(question))
 	answer := make(chan string, 1)
 	go func() {
@@ -96,8 +97,8 @@ func (a *app) askOrEOF(ctx context.Context, stdin *bufio.Reader, question messag
 	}
 }
 
-func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, first bool) {
-	if first && !a.hasStatedRisk && !state.Notice.IsZero() {
+func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, isFirstStep bool) {
+	if isFirstStep && !a.hasStatedRisk && !state.Notice.IsZero() {
 		a.printMessage("%s\n", state.Notice)
 	}
 	a.printMessage("%s", state.Message)

@@ -23,7 +23,7 @@ import (
 //go:embed views
 var views embed.FS
 
-// commonKeys may be in any result.
+// commonKeys holds the keys that any result may have.
 type commonKeys struct {
 	protocol.Failure
 	protocol.Footer
@@ -46,9 +46,9 @@ func (a *app) reply() protocol.Reply {
 
 // audience returns the audience for terminal output. It also applies to what a server prints on standard error.
 func (a *app) audience() messages.Audience {
-	reader := a.config.Audience
-	reader.Terminal, reader.Lang = true, a.config.Lang
-	return reader
+	audience := a.config.Audience
+	audience.Terminal, audience.Lang = true, a.config.Lang
+	return audience
 }
 
 // printMessage prints a translated message on standard error.
@@ -56,29 +56,29 @@ func (a *app) printMessage(id string, args ...any) {
 	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(id, args...)))
 }
 
-// report shows err, or outcome if err is nil.
-func (a *app) report(view string, outcome any, err error) error {
+// showOutcome shows err, or outcome if err is nil.
+func (a *app) showOutcome(view string, outcome any, err error) error {
 	if err != nil {
-		return a.show(view, a.reply().Failure(err))
+		return a.showResult(view, a.reply().Failure(err))
 	}
-	return a.show(view, a.reply().Success(outcome))
+	return a.showResult(view, a.reply().Success(outcome))
 }
 
-// show prints a result, as JSON or through the named template, and returns its exit code if it failed.
-func (a *app) show(view string, result *mcp.CallToolResult) error {
-	s := protocol.Read[commonKeys](result)
-	if s.Context.Reason == xhs.ReasonCancelled {
+// showResult prints a result, as JSON or through the named template, and returns its exit code if it failed.
+func (a *app) showResult(view string, result *mcp.CallToolResult) error {
+	keys := protocol.Read[commonKeys](result)
+	if keys.Context.Reason == xhs.ReasonCancelled {
 		return exitCode(exitInterrupted)
 	}
 	if a.asCSV && !result.IsError {
-		a.printCSV(catalogue.Lookup(view), result, s)
+		a.printCSV(catalogue.Lookup(view), result, keys)
 	} else if !a.wantsText() {
 		a.printJSON(protocol.JSON(result))
-	} else if err := a.printText(view, result, s); err != nil {
+	} else if err := a.printText(view, result, keys); err != nil {
 		return xhs.AsError(err)
 	}
 	if result.IsError {
-		return exitFor(s.Kind)
+		return exitCodeFor(keys.Kind)
 	}
 	return nil
 }
@@ -88,8 +88,9 @@ func (a *app) printJSON(data []byte) {
 	if a.compact || json.Indent(&out, data, "", "  ") != nil {
 		out.Write(data)
 	}
-	// PowerShell decodes piped input with the console's code page.
-	fmt.Fprintln(a.Out, escapeJSON(out.String(), codePage() != utf8CodePage && !isTerminal(a.Out)))
+	// PowerShell decodes piped input with the console's code page. Unless that is UTF-8, only ASCII arrives intact.
+	asciiOnly := codePage() != utf8CodePage && !isTerminal(a.Out)
+	fmt.Fprintln(a.Out, escapeJSON(out.String(), asciiOnly))
 }
 
 const utf8CodePage = 65001
@@ -110,22 +111,22 @@ func escapeJSON(text string, asciiOnly bool) string {
 	return safe.String()
 }
 
-func (a *app) printNotices(s protocol.Footer) {
-	if s.Sandbox {
+func (a *app) printNotices(footer protocol.Footer) {
+	if footer.Sandbox {
 		a.printMessage("(sandbox: nothing here is real)")
 	}
-	for _, warning := range s.Warnings {
+	for _, warning := range footer.Warnings {
 		a.printMessage("Warning: %s", messages.Plain(warning))
 	}
 }
 
-func (a *app) printText(view string, result *mcp.CallToolResult, s commonKeys) error {
-	a.printNotices(s.Footer)
-	if s.Account.Name != "" {
-		a.printMessage("Account: %s", s.Account.String())
+func (a *app) printText(view string, result *mcp.CallToolResult, keys commonKeys) error {
+	a.printNotices(keys.Footer)
+	if keys.Account.Name != "" {
+		a.printMessage("Account: %s", keys.Account.String())
 	}
 	if result.IsError {
-		a.printError(s.Message, s.Next)
+		a.printError(keys.Message, keys.Next)
 		return nil
 	}
 	text, err := a.render(view, result)

@@ -12,16 +12,17 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
-// maxPostFile limits how much is read. Package postfile enforces the real limit.
-const maxPostFile = 1 << 20
+// maxPostFileBytes limits how many bytes of a post file are read. Package postfile enforces the real limit on a post's size.
+const maxPostFileBytes = 1 << 20
 
-// addFileText reads the post file that the arguments name, or standard input for "-". Any file is allowed, since the user named it.
+// addFileText reads the post file that the arguments name, or standard input for "-", into the file_text argument.
+// A file in any folder is allowed, since the user named it.
 func (a *app) addFileText(arguments map[string]any) error {
 	name, _ := arguments["file"].(string)
 	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
 		return nil
 	}
-	text, err := a.readFile(name, maxPostFile)
+	text, err := a.readFile(name, maxPostFileBytes)
 	switch {
 	case err != nil:
 		return err
@@ -35,17 +36,17 @@ func (a *app) addFileText(arguments map[string]any) error {
 }
 
 func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.newCommand(t.Command+" [FILE]", t)
+	command, readArguments := a.newCommand(t.Command+" [FILE]", t)
 	command.Example = "  xhs-mcp cards draft.md --theme night"
 	command.Args = argCount(0, 1)
-	// A terminal shows no pictures.
+	// A terminal shows no pictures, so hide the flag that asks for them.
 	command.Flags().Lookup("previews").Hidden = true
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments, err := read(nil)
+		arguments, err := readArguments(nil)
 		if err != nil {
 			return err
 		}
-		if name, given := arguments["file"].(string); given {
+		if name, hasFileFlag := arguments["file"].(string); hasFileFlag {
 			words = append(words, name)
 		}
 		hasFile, hasMarkdown := len(words) == 1, arguments["markdown"] != nil
@@ -56,32 +57,32 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 			arguments["file"] = words[0]
 		}
 		if err := a.addFileText(arguments); err != nil {
-			return a.report(t.Name, nil, err)
+			return a.showOutcome(t.Name, nil, err)
 		}
-		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
+		return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 	}
 	return command
 }
 
 func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
-	command, read := a.newCommand(t.Command, t)
+	command, readArguments := a.newCommand(t.Command, t)
 	command.Example = `  xhs-mcp publish --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
   xhs-mcp publish --file post.md --visibility private
   xhs-mcp publish --draft-id DRAFT`
 	onlyCheck := command.Flags().Bool("check", false, "only check the post, without the site; exits 2 if it has problems")
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments, err := read(words)
+		arguments, err := readArguments(words)
 		if err != nil {
 			return err
 		}
 		if err := a.addFileText(arguments); err != nil {
-			return a.report(t.Name, nil, err)
+			return a.showOutcome(t.Name, nil, err)
 		}
 		if !*onlyCheck {
-			return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
+			return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 		}
 		result := a.call(command.Context(), catalogue.CheckPost, arguments)
-		if err := a.show(catalogue.CheckPost, result); err != nil || protocol.Read[catalogue.CheckResult](result).Valid {
+		if err := a.showResult(catalogue.CheckPost, result); err != nil || protocol.Read[catalogue.CheckResult](result).Valid {
 			return err
 		}
 		return exitCode(exitUsage)

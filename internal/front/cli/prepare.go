@@ -24,22 +24,22 @@ func (a *app) prepareCommand() *cobra.Command {
 		Example: "  xhs-mcp prepare post.md",
 		Args:    argCount(0, 1),
 	}
-	out := command.Flags().StringP("out", "o", "", "the folder to write (default: NAME-prepared in the working directory)")
-	read := a.addFlags(command, slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
+	outFolder := command.Flags().StringP("out", "o", "", "the folder to write (default: NAME-prepared in the working directory)")
+	readArguments := a.addFlags(command, slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
 		return slices.Contains([]string{"file", "markdown", "image_dir", "mode", "repeat_key"}, p.Name)
 	}))
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments := read()
-		name, isStored := arguments["draft_id"].(string)
+		arguments := readArguments()
+		name, hasDraftID := arguments["draft_id"].(string)
 		hasFile := len(words) == 1
-		if isStored == hasFile {
+		if hasDraftID == hasFile {
 			return messages.Errorf("give either a post file (- reads standard input) or --draft-id")
 		}
-		if !isStored {
+		if !hasDraftID {
 			name, arguments["file"] = words[0], words[0]
 		}
-		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*out, preparedFolder(name)))
-		return a.report("prepare", prepared, err)
+		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*outFolder, preparedFolder(name)))
+		return a.showOutcome("prepare", prepared, err)
 	}
 	return command
 }
@@ -53,14 +53,14 @@ func preparedFolder(file string) string {
 }
 
 func (a *app) prepare(ctx context.Context, arguments map[string]any, folder string) (draft.Prepared, error) {
-	request, err := a.requestOf(ctx, arguments)
+	request, err := a.postRequestOf(ctx, arguments)
 	if err == nil {
 		folder, err = filepath.Abs(folder)
 	}
 	if err != nil {
 		return draft.Prepared{}, err
 	}
-	bar := a.progressBar()
+	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
 	prepared, err := draft.Prepare(ctx, a.config, request, folder)
@@ -68,8 +68,8 @@ func (a *app) prepare(ctx context.Context, arguments map[string]any, folder stri
 	return prepared, err
 }
 
-// requestOf returns the post that the arguments describe. Only a stored draft or a post with cards needs the daemon.
-func (a *app) requestOf(ctx context.Context, arguments map[string]any) (draft.Request, error) {
+// postRequestOf returns the post that the arguments describe. Only a stored draft or a post with cards needs the daemon.
+func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draft.Request, error) {
 	if err := a.addFileText(arguments); err != nil {
 		return draft.Request{}, err
 	}
@@ -87,7 +87,7 @@ func (a *app) requestOf(ctx context.Context, arguments map[string]any) (draft.Re
 		}
 	}
 	body, _ := json.Marshal(input) // It holds only plain values.
-	result, err := a.link.Post(ctx, protocol.RouteAssemble, body)
+	result, err := a.daemonClient.Post(ctx, protocol.RouteAssemble, body)
 	if err != nil {
 		return draft.Request{}, err
 	}

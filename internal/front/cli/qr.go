@@ -25,12 +25,12 @@ const (
 	colouredSpaces
 )
 
-// Terminal themes change only the first sixteen colours, so these colours are fixed.
+// Terminal themes change only the first sixteen colours, so these use colours 16 (black) and 231 (white).
 const (
 	whiteOnBlack = "\x1b[38;5;231;48;5;16m"
 	onWhite      = "\x1b[48;5;231m"
 	onBlack      = "\x1b[48;5;16m"
-	usualColours = "\x1b[0m"
+	resetColours = "\x1b[0m"
 )
 
 // eastAsianCodePages are the code pages for Japanese, simplified Chinese, Korean and traditional Chinese.
@@ -41,7 +41,7 @@ func qrStyleFor(out io.Writer) qrStyle {
 	switch {
 	case !isTerminal(out) || !enableColours(terminal):
 		return plainBlocks
-	// Windows Terminal draws blocks narrow at every code page.
+	// Windows Terminal draws block characters one column wide with every code page, so it does not need spaces.
 	case slices.Contains(eastAsianCodePages, codePage()) && os.Getenv("WT_SESSION") == "":
 		return colouredSpaces
 	}
@@ -49,8 +49,8 @@ func qrStyleFor(out io.Writer) qrStyle {
 }
 
 // drawQR redraws a PNG QR code as text. It draws nothing if it cannot decode the image.
-func drawQR(out io.Writer, code []byte, style qrStyle) {
-	if text, ok := readQR(code); ok {
+func drawQR(out io.Writer, pngData []byte, style qrStyle) {
+	if text, ok := readQR(pngData); ok {
 		drawTextQR(out, text, style)
 	}
 }
@@ -66,14 +66,14 @@ func drawTextQR(out io.Writer, text string, style qrStyle) {
 	}
 	for line := range strings.Lines(drawing.String()) {
 		if style != plainBlocks {
-			line = whiteOnBlack + strings.TrimSuffix(line, "\n") + usualColours + "\n"
+			line = whiteOnBlack + strings.TrimSuffix(line, "\n") + resetColours + "\n"
 		}
 		fmt.Fprint(out, line)
 	}
 }
 
-func readQR(code []byte) (text string, ok bool) {
-	image, err := png.Decode(bytes.NewReader(code))
+func readQR(pngData []byte) (text string, ok bool) {
+	image, err := png.Decode(bytes.NewReader(pngData))
 	if err != nil {
 		return "", false
 	}
@@ -82,10 +82,10 @@ func readQR(code []byte) (text string, ok bool) {
 		return "", false
 	}
 	// Corner detection sometimes fails, so the second try treats the whole image as the code.
-	tries := []map[gozxing.DecodeHintType]any{{gozxing.DecodeHintType_TRY_HARDER: true}, {gozxing.DecodeHintType_PURE_BARCODE: true}}
-	for _, hints := range tries {
-		if read, err := qrcode.NewQRCodeReader().Decode(bitmap, hints); err == nil {
-			return read.GetText(), true
+	attempts := []map[gozxing.DecodeHintType]any{{gozxing.DecodeHintType_TRY_HARDER: true}, {gozxing.DecodeHintType_PURE_BARCODE: true}}
+	for _, hints := range attempts {
+		if decoded, err := qrcode.NewQRCodeReader().Decode(bitmap, hints); err == nil {
+			return decoded.GetText(), true
 		}
 	}
 	return "", false

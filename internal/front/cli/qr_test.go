@@ -62,7 +62,7 @@ func photograph(text string) []byte {
 			switch token {
 			case whiteOnBlack:
 				ink, paper = image.White, image.Black
-			case usualColours:
+			case resetColours:
 				ink, paper = image.Black, image.White
 			case onWhite:
 				paper = image.White

@@ -18,32 +18,32 @@ type savedReport struct {
 }
 
 func (a *app) reportCommand() *cobra.Command {
-	var out string
-	var badSettings error
+	var outDir string
+	var settingsErr error
 	command := &cobra.Command{
 		Use:   "report [JOB]",
 		Short: "Write a zip for a bug report, with nothing personal in it",
 		Long: "Write a zip for a bug report, about one job or the latest failures.\n" +
 			"It holds no cookie, token, login code, name or text of yours, and nothing is sent anywhere.",
 		Args:              argCount(0, 1),
-		PersistentPreRunE: a.loadLeniently(&badSettings),
+		PersistentPreRunE: a.loadLeniently(&settingsErr),
 		RunE: func(command *cobra.Command, words []string) error {
 			r, err := report.Gather(a.config.Paths, firstOr(words, ""))
 			if err != nil {
-				return a.report("report", nil, err)
+				return a.showOutcome("report", nil, err)
 			}
-			r.AddDiagnosis(a.diagnose(command.Context(), badSettings))
+			r.AddDiagnosis(a.diagnose(command.Context(), settingsErr))
 			if err := command.Context().Err(); err != nil {
 				return err
 			}
-			path, err := r.Save(out, time.Now())
-			return a.report("report", savedReport{
+			path, err := r.Save(outDir, time.Now())
+			return a.showOutcome("report", savedReport{
 				Path: path, Files: r.Files, Failures: r.Failures,
 				Message: messages.New("It holds no cookie, token, login code, name or text of yours, and nothing was sent. " +
 					"Attach it to your bug report."),
 			}, err)
 		},
 	}
-	command.Flags().StringVar(&out, "out", "", "the folder (`DIR`) to write it in, instead of the current one")
+	command.Flags().StringVar(&outDir, "out", "", "the folder (`DIR`) to write it in, instead of the current one")
 	return command
 }

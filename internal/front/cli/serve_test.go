@@ -10,7 +10,7 @@ import (
 
 func TestOnlyAServersFlagsAreRewritten(t *testing.T) {
 	a := &app{config: new(config.Config)}
-	root := a.root()
+	root := a.rootCommand()
 	a.addToolCommands(root)
 	for given, want := range map[string]string{
 		"-port :9 -headless":                "--port :9 --headless",

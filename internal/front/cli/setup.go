@@ -42,9 +42,9 @@ func (a *app) setupCommand() *cobra.Command {
 			}
 			client, err := setup.Find(strings.Join(words, " "))
 			if err != nil {
-				return a.report("setup", nil, err)
+				return a.showOutcome("setup", nil, err)
 			}
-			return a.connect(client, options, command.Flags())
+			return a.connectClient(client, options, command.Flags())
 		},
 	}
 	flags := command.Flags()
@@ -54,13 +54,13 @@ func (a *app) setupCommand() *cobra.Command {
 	return command
 }
 
-// connect adds the server to a client's file, or shows the link or command that imports it.
-func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.FlagSet) error {
+// connectClient adds the server to a client's file, or shows the link or command that imports it.
+func (a *app) connectClient(client setup.Client, options setupOptions, flags *pflag.FlagSet) error {
 	server, err := a.serverEntry(options.name, flags)
 	if err != nil {
-		return a.report("setup", nil, err)
+		return a.showOutcome("setup", nil, err)
 	}
-	type connected struct {
+	type setupResult struct {
 		Client string `json:"client"`
 		Name   string `json:"name"`
 		setup.Outcome
@@ -68,31 +68,31 @@ func (a *app) connect(client setup.Client, options setupOptions, flags *pflag.Fl
 		Import string        `json:"import,omitempty"`
 		Next   messages.Text `json:"next"`
 	}
-	result := connected{Client: client.Title, Name: server.Name, Next: client.Next}
-	leftOut := variablesLeftOut()
+	result := setupResult{Client: client.Title, Name: server.Name, Next: client.Next}
+	variableWarnings := leftOutVariableWarnings()
 	result.Import, err = client.Import(server)
 	if result.Import != "" && options.file != "" {
 		err = xhs.Invalid(xhs.Problemf("file", "%s has no file that setup edits", client.Title)).Then("Leave out --file.")
 	}
 	if result.Import != "" || err != nil {
-		result.Warnings = leftOut
-		return a.report("setup", result, err)
+		result.Warnings = variableWarnings
+		return a.showOutcome("setup", result, err)
 	}
 	file, err := clientFile(client, options.file)
 	if err != nil {
-		return a.report("setup", nil, err)
+		return a.showOutcome("setup", nil, err)
 	}
 	if options.printOnly {
-		a.printNotices(protocol.Footer{Warnings: a.audience().FormatAll(leftOut)})
+		a.printNotices(protocol.Footer{Warnings: a.audience().FormatAll(variableWarnings)})
 		return a.printEntry(client, file, server)
 	}
 	result.Outcome, err = client.Install(file, server)
-	result.Warnings = append(result.Warnings, leftOut...)
-	return a.report("setup", result, err)
+	result.Warnings = append(result.Warnings, variableWarnings...)
+	return a.showOutcome("setup", result, err)
 }
 
-// variablesLeftOut warns of settings, such as XHS_READ_ONLY, that are set in this shell but will not reach the client.
-func variablesLeftOut() []messages.Text {
+// leftOutVariableWarnings warns of variables, such as XHS_READ_ONLY, that are set in this shell but will not reach the client.
+func leftOutVariableWarnings() []messages.Text {
 	var names []string
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
@@ -109,9 +109,9 @@ func variablesLeftOut() []messages.Text {
 		"To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
 }
 
-func clientFile(client setup.Client, given string) (string, error) {
-	if given != "" {
-		return filepath.Abs(given)
+func clientFile(client setup.Client, fileFlag string) (string, error) {
+	if fileFlag != "" {
+		return filepath.Abs(fileFlag)
 	}
 	system, err := setup.ThisSystem()
 	return client.File(system), err
@@ -151,7 +151,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home":
+		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home": // These three are added separately.
 		case flag.Name == "browser-path":
 			s.Args = append(s.Args, "--browser-path", a.config.Daemon.BrowserPath)
 		case flag.Annotations[settingKey] != nil:
@@ -161,12 +161,12 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	if !a.config.HasDefaultHome() {
 		s.Env["XHS_HOME"] = a.config.Home
 	}
-	// A client does not pass LANG on.
+	// A client does not pass LANG on to its servers, so name the language in the entry.
 	if a.config.Lang != a.config.LangWithoutVariables() {
 		s.Env["XHS_LANG"] = a.config.Lang.Code()
 	}
 	if runtime.GOOS == "linux" {
-		// Without these the browser could not open a window.
+		// Without these variables the browser could not open a window.
 		s.Forward = []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"}
 	}
 	s.Name = cmp.Or(name, s.Name)

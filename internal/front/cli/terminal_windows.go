@@ -15,7 +15,7 @@ func codePage() uint32 {
 	return page
 }
 
-// enableColours turns on a console's colour codes, and reports whether that worked.
+// enableColours turns on a console's colour escape sequences, and reports whether that worked.
 func enableColours(terminal *os.File) bool {
 	var mode uint32
 	handle := windows.Handle(terminal.Fd())

@@ -30,7 +30,7 @@ func (a *app) themesCommand() *cobra.Command {
 		if err == nil {
 			sheet.Path, err = saveSheet(*out, picture)
 		}
-		return a.report("themes", sheet, err)
+		return a.showOutcome("themes", sheet, err)
 	}
 	return command
 }

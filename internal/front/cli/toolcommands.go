@@ -23,30 +23,32 @@ func (a *app) addToolCommands(root *cobra.Command) {
 	library.AddCommand(a.libraryCommands()...)
 	drafts := group("draft", "Save, list and change drafts")
 	drafts.AddCommand(a.draftCommands()...)
-	groups := map[string]*cobra.Command{"usernote": group("usernote", "Work with your own notes"), "library": library, "draft": drafts}
-	root.AddCommand(groups["usernote"], library, drafts)
+	ownNotes := group("usernote", "Work with your own notes")
+	groups := map[string]*cobra.Command{"usernote": ownNotes, "library": library, "draft": drafts}
+	root.AddCommand(ownNotes, library, drafts)
 	for _, t := range catalogue.All() {
-		switch name, member, grouped := strings.Cut(t.Command, " "); {
+		switch name, subcommand, isSubcommand := strings.Cut(t.Command, " "); {
 		case t.Name == catalogue.SaveDraft:
 			drafts.AddCommand(a.saveDraftCommand(t))
 		case t.Name == catalogue.SendToPhone:
 			drafts.AddCommand(a.sendDraftCommand(t))
-		case grouped && groups[name] != nil:
-			groups[name].AddCommand(a.toolCommand(member, t))
+		case isSubcommand && groups[name] != nil:
+			groups[name].AddCommand(a.toolCommand(subcommand, t))
 		case name == "login":
 			root.AddCommand(a.loginCommand(t))
 		case t.Name == catalogue.Publish:
 			root.AddCommand(a.publishCommand(t))
 		case t.Name == catalogue.RenderCards:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
-		case t.Name != catalogue.CheckPost:
-			// A later tool may be a subcommand of this one.
+		case t.Name != catalogue.CheckPost: // That tool has no command of its own: "publish --check" calls it.
+			// Record the command as a group, since a later tool may be its subcommand.
 			groups[name] = a.toolCommand(name, t)
 			root.AddCommand(groups[name])
 		}
 	}
 }
 
+// group returns a command that only holds subcommands.
 func group(name, short string) *cobra.Command {
 	return &cobra.Command{Use: name, Short: short, Args: noArgs, RunE: func(command *cobra.Command, _ []string) error {
 		var members []string
@@ -60,23 +62,23 @@ func group(name, short string) *cobra.Command {
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
 
 func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
-	command, read := a.newCommand(name, t)
-	a.offerCSV(command, t)
+	command, readArguments := a.newCommand(name, t)
+	a.addCSVFlag(command, t)
 	command.RunE = func(command *cobra.Command, words []string) error {
-		arguments, err := read(words)
+		arguments, err := readArguments(words)
 		if err != nil {
 			return err
 		}
-		// Scripts written for the Node program pass 0 or a non-number to mean the default.
+		// Scripts written for the earlier Node.js version pass 0 or a non-number to mean the default.
 		if limit, _ := strconv.ParseFloat(fmt.Sprint(arguments["limit"]), 64); limit == 0 && t.Command == "usernote list" {
 			delete(arguments, "limit")
 		}
-		return a.show(t.Name, a.call(command.Context(), t.Name, arguments))
+		return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 	}
 	return command
 }
 
-// newCommand builds a command with a flag for each of a tool's arguments. It also returns a function that reads the given arguments.
+// newCommand builds a command with a flag for each of a tool's arguments. It also returns a function that reads the arguments' values.
 func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
 	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
@@ -89,9 +91,9 @@ func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(w
 			command.Args = cobra.ArbitraryArgs
 		}
 	}
-	read := a.addFlags(command, params)
+	readFlags := a.addFlags(command, params)
 	return command, func(words []string) (map[string]any, error) {
-		arguments := read()
+		arguments := readFlags()
 		if len(words) > 0 {
 			if arguments[positional] != nil {
 				return nil, messages.Errorf("%q was given besides --%s; put quotes around a value with spaces",
@@ -103,7 +105,7 @@ func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(w
 	}
 }
 
-func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read func() map[string]any) {
+func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFlags func() map[string]any) {
 	flags := command.Flags()
 	aliases := map[string]string{}
 	for _, p := range params {
@@ -124,9 +126,9 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (read f
 			flags.StringP(name, p.Short, "", a.audience().Format(usage))
 		}
 	}
-	earlier := flags.GetNormalizeFunc()
+	normalise := flags.GetNormalizeFunc()
 	flags.SetNormalizeFunc(func(set *pflag.FlagSet, name string) pflag.NormalizedName {
-		return earlier(set, cmp.Or(aliases[flagName(name)], flagName(name)))
+		return normalise(set, cmp.Or(aliases[flagName(name)], flagName(name)))
 	})
 	return func() map[string]any {
 		arguments := map[string]any{}
@@ -166,20 +168,20 @@ func (a *app) callCommand() *cobra.Command {
 			if len(words) == 2 {
 				arguments = []byte(words[1])
 				if words[1] == "-" {
-					arguments, err = a.readFile("-", maxArguments)
+					arguments, err = a.readFile("-", maxArgumentBytes)
 				}
 			}
 			a.asJSON = true
 			if err != nil {
-				return a.report(words[0], nil, err)
+				return a.showOutcome(words[0], nil, err)
 			}
-			return a.show(words[0], a.callToEnd(command.Context(), words[0], arguments))
+			return a.showResult(words[0], a.callToEnd(command.Context(), words[0], arguments))
 		},
 	}
 }
 
-// maxArguments is the size of the largest request that a server accepts.
-const maxArguments = 64 << 20
+// maxArgumentBytes is the size of the largest request that a server accepts.
+const maxArgumentBytes = 64 << 20
 
 func (a *app) toolsCommand() *cobra.Command {
 	var detailed bool

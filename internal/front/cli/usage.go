@@ -52,9 +52,9 @@ func usageError(command *cobra.Command, args []string, err error) messages.Text 
 	if e, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {
 		return messages.New("bad flag syntax: %s", e.GetSpecifiedFlag())
 	}
-	// Cobra finds the command before it reads any flag.
+	// Cobra finds the command before it parses any flag, so unparsed flags mean that the command is unknown.
 	if flags := command.Flags(); !flags.Parsed() {
-		_ = command.ParseFlags(args) // Only the first word matters.
+		_ = command.ParseFlags(args) // Parse only to find the first word that is not a flag.
 		if flags.NArg() > 0 {
 			return unknownCommand(command, flags.Arg(0))
 		}

@@ -19,7 +19,7 @@ import (
 	"xhs-mcp/internal/front/setup"
 )
 
-// postingMethod is how the user wants to post. Its value is its number in the question.
+// postingMethod is how the user wants to post. Its value is the number that the user types to choose it.
 type postingMethod string
 
 const (
@@ -74,8 +74,8 @@ func (w *wizard) choosePostingMethod(ctx context.Context) error {
 		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
 		"  3  In the sandbox, a built-in mock site, to practise. No account.")
 	for !slices.Contains([]postingMethod{byHand, withApproval, inSandbox}, w.method) {
-		line, given := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
-		if !given {
+		line, hasAnswer := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
+		if !hasAnswer {
 			return exitCode(exitInterrupted)
 		}
 		w.method = cmp.Or(postingMethod(width.Fold.String(line)), byHand)
@@ -83,25 +83,30 @@ func (w *wizard) choosePostingMethod(ctx context.Context) error {
 	if w.method != inSandbox {
 		return nil
 	}
-	w.link.Close()
-	_ = w.flags.Set("sandbox", "true") // Every command has this switch.
-	return w.load(w.flags)
+	_ = w.flags.Set("sandbox", "true") // This cannot fail, since every command has the flag.
+	return w.reloadSettings()
+}
+
+// reloadSettings applies a changed flag or setting. It closes the daemon client, which was made with the old settings.
+func (w *wizard) reloadSettings() error {
+	w.daemonClient.Close()
+	return w.loadSettings(w.flags)
 }
 
 // confirm repeats a yes-or-no question until the answer is valid. The end of input never counts as yes.
-func (w *wizard) confirm(ctx context.Context, byDefault bool, question messages.Text) (bool, error) {
+func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
-	if byDefault {
+	if defaultAnswer {
 		choices = " [Y/n] "
 	}
 	for {
-		line, given := w.askOrEOF(ctx, w.stdin, messages.New("%v%s", question, choices))
+		line, hasAnswer := w.askOrEOF(ctx, w.stdin, messages.New("%v%s", question, choices))
 		line = strings.ToLower(line)
 		switch {
-		case !given:
+		case !hasAnswer:
 			return false, exitCode(exitInterrupted)
 		case line == "":
-			return byDefault, nil
+			return defaultAnswer, nil
 		case slices.Contains([]string{"y", "yes", "是", "好", "要"}, line):
 			return true, nil
 		case slices.Contains([]string{"n", "no", "否", "不", "不要"}, line):
@@ -111,10 +116,10 @@ func (w *wizard) confirm(ctx context.Context, byDefault bool, question messages.
 }
 
 func (w *wizard) checkMachine(ctx context.Context) error {
-	_, missing := browser.Find("", w.config.Browsers())
-	if missing != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
-		download, err := w.confirm(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
-		if download {
+	_, findErr := browser.Find("", w.config.Browsers())
+	if findErr != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
+		wantsDownload, err := w.confirm(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
+		if wantsDownload {
 			_, err = browser.Install(ctx, w.browserSource(), w.config.Browsers())
 		}
 		if err != nil {
@@ -122,14 +127,16 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 		}
 	}
 	w.printMessage("Checking the browser and its fonts…")
-	found := w.diagnose(ctx, nil)
-	found.Checks = slices.DeleteFunc(found.Checks, func(c doctor.Check) bool {
+	diagnosis := w.diagnose(ctx, nil)
+	// Show the browser and the fonts, and any other check only if it found a problem.
+	diagnosis.Checks = slices.DeleteFunc(diagnosis.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
-	return w.showChecks("doctor", found, found.Err())
+	return w.showChecks("doctor", diagnosis, diagnosis.Err())
 }
 
-// offerOwnBrowser must run before the daemon starts, since the daemon reads the setting only once.
+// offerOwnBrowser asks whether to use the user's everyday browser.
+// It must run before the daemon starts, since the daemon reads that setting only once.
 func (w *wizard) offerOwnBrowser(ctx context.Context) error {
 	if w.method != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
 		return nil
@@ -147,8 +154,7 @@ func (w *wizard) offerOwnBrowser(ctx context.Context) error {
 	}
 	w.printMessage("Open chrome://inspect/#remote-debugging (in Edge, edge://inspect), and allow remote debugging there. " +
 		"Press Allow when the browser asks.")
-	w.link.Close()
-	return w.load(w.flags)
+	return w.reloadSettings()
 }
 
 func (w *wizard) explainRisk(ctx context.Context) error {
@@ -162,8 +168,8 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 	if w.method == inSandbox {
 		return nil
 	}
-	accepted, err := w.confirm(ctx, false, messages.New("Do you accept that risk to your own account?"))
-	if err == nil && !accepted {
+	isAccepted, err := w.confirm(ctx, false, messages.New("Do you accept that risk to your own account?"))
+	if err == nil && !isAccepted {
 		return xhs.Errorf(xhs.NotAllowed, "you did not accept the risk, so nothing was set up").
 			Then("Run %v again, and choose to post by hand or to practise in the sandbox.", messages.Setup)
 	}
@@ -171,7 +177,7 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 }
 
 // saveSettings writes to config.toml, since this shell's variables would not reach a client.
-// Approval is always turned on, so that an assistant cannot post without asking after a later login.
+// Approval is always turned on, even for posting by hand: if the user logs in later, an assistant must still ask first.
 func (w *wizard) saveSettings(ctx context.Context) error {
 	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
 		isAllowed, err := w.confirm(ctx, true,
@@ -207,13 +213,13 @@ func (w *wizard) connectClients(ctx context.Context) error {
 	}
 	w.printMessage("Close an assistant before you add to it, since it may write its settings too.")
 	for _, client := range installed {
-		wanted, err := w.confirm(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
+		isWanted, err := w.confirm(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
 		if err != nil {
 			return err
 		}
-		if wanted {
-			// connect has shown any failure, so continue with the other clients.
-			_ = w.connect(client, setupOptions{}, w.flags)
+		if isWanted {
+			// connectClient has shown any failure, so continue with the other clients.
+			_ = w.connectClient(client, setupOptions{}, w.flags)
 		}
 	}
 	return nil
@@ -225,8 +231,8 @@ func (w *wizard) logIn(ctx context.Context) error {
 	}
 	if w.method == inSandbox {
 		w.printMessage("Logging in to the sandbox, which scans its own code. You do not need your phone.")
-	} else if now, err := w.confirm(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !now {
+	} else if wantsLogin, err := w.confirm(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !wantsLogin {
 		return err
 	}
-	return w.show(messages.Login.Tool, w.login(ctx, messages.Login.Tool, ""))
+	return w.showResult(messages.Login.Tool, w.login(ctx, messages.Login.Tool, ""))
 }

@@ -54,7 +54,7 @@ func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
 				app: &app{Streams: Streams{Out: io.Discard, Err: &said}}, flags: new(pflag.FlagSet),
 				stdin: bufio.NewReader(strings.NewReader(test.typed)), method: test.way,
 			}
-			err := errors.Join(w.load(w.flags), os.MkdirAll(profile, 0o700))
+			err := errors.Join(w.loadSettings(w.flags), os.MkdirAll(profile, 0o700))
 			if err == nil && !test.hasNoBrowser {
 				err = os.WriteFile(filepath.Join(profile, "Local State"), nil, 0o600)
 			}
@@ -63,7 +63,7 @@ func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
 			}
 
 			err = w.offerOwnBrowser(t.Context())
-			w.link.Close()
+			w.daemonClient.Close()
 			if (err != nil) != test.isTerminated || strings.Contains(said.String(), "full control") != test.isOffered {
 				t.Errorf("got %v after saying %q", err, said.String())
 			}

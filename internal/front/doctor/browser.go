@@ -21,46 +21,49 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	if o.CDPURL == browser.Auto {
 		return []Check{checkEverydayBrowser(ctx)}
 	}
-	attached := o.CDPURL != ""
+	isAttached := o.CDPURL != ""
 
-	display := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
+	displayCheck := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
 	capabilities, err := browser.Probe(ctx, o, c.Dir)
 	switch {
-	case attached:
-		display.Summary = messages.New("the browser is your own")
+	case isAttached:
+		displayCheck.Summary = messages.New("the browser is your own")
 	case o.Headless:
-		display.Status = Warning
-		display.Summary = messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
-		display.Next = messages.New("Use a desktop with XHS_HEADLESS=false, "+
+		displayCheck.Status = Warning
+		displayCheck.Summary = messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
+		displayCheck.Next = messages.New("Use a desktop with XHS_HEADLESS=false, "+
 			"or set XHS_CDP_URL to a browser of your own that has a window; "+
 			"then run %v. Until then, answer any challenge in %v.", messages.Stop, messages.Console)
 	case err != nil:
-		display = failed("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").Because(xhs.ReasonNoDisplay).
+		// Try again without a window. If that works, the display was the problem.
+		displayCheck = failedCheck("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").
+			Because(xhs.ReasonNoDisplay).
 			Then("Point DISPLAY at a running display, or set XHS_HEADLESS=true; then run %v.", messages.Stop))
 		o.Headless = true
 		capabilities, err = browser.Probe(ctx, o, c.Dir)
 	}
 	if err != nil {
-		return []Check{failed("browser", err)}
+		return []Check{failedCheck("browser", err)}
 	}
 
-	started := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", capabilities.Version)}
-	if !attached {
-		started.Summary = messages.New("Chromium %s starts", capabilities.Version)
+	browserCheck := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", capabilities.Version)}
+	if !isAttached {
+		browserCheck.Summary = messages.New("Chromium %s starts", capabilities.Version)
 		path, _ := browser.Find(o.Path, o.InstallDir)
-		started.Detail = messages.Plain(path)
+		browserCheck.Detail = messages.Plain(path)
 		if os.Geteuid() == 0 {
-			started.Status, started.Summary = Warning, messages.New("%s, but as root without its own sandbox", started.Summary)
-			started.Next = messages.New("Run the program as an ordinary user.")
+			browserCheck.Status = Warning
+			browserCheck.Summary = messages.New("%s, but as root without its own sandbox", browserCheck.Summary)
+			browserCheck.Next = messages.New("Run the program as an ordinary user.")
 		}
 	}
-	return []Check{started, display, checkFonts(capabilities)}
+	return []Check{browserCheck, displayCheck, checkFonts(capabilities)}
 }
 
 // checkEverydayBrowser only looks for the browser. It does not connect, since that would prompt the user.
 func checkEverydayBrowser(ctx context.Context) Check {
 	if _, err := browser.FindEveryday(ctx); err != nil {
-		return failed("browser", err)
+		return failedCheck("browser", err)
 	}
 	return Check{Name: "browser", Status: OK, Summary: messages.New("your everyday browser allows remote debugging")}
 }

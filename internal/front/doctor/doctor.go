@@ -33,7 +33,7 @@ type Check struct {
 	cause *xhs.Error
 }
 
-func failed(name string, err error) Check {
+func failedCheck(name string, err error) Check {
 	e := xhs.AsError(err)
 	summary := string(e.Kind)
 	if e.Context.Reason != "" {
@@ -46,16 +46,16 @@ type Diagnosis struct {
 	Version string  `json:"version"`
 	System  string  `json:"system"`
 	Checks  []Check `json:"checks"`
-	// Entries are the site table's entries, set by CheckSite.
+	// Entries are the entries of the site table, which lists the site's URLs and selectors. [Diagnosis.CheckSite] sets them.
 	Entries []protocol.TableEntry `json:"entries,omitempty"`
 }
 
-func diagnosis(checks ...Check) *Diagnosis {
+func newDiagnosis(checks ...Check) *Diagnosis {
 	return &Diagnosis{Version: xhs.Version, System: runtime.GOOS + "/" + runtime.GOARCH, Checks: checks}
 }
 
 // BadSettings returns the diagnosis for settings that cannot be read. Every other check depends on the settings.
-func BadSettings(err error) *Diagnosis { return diagnosis(failed("settings", err)) }
+func BadSettings(err error) *Diagnosis { return newDiagnosis(failedCheck("settings", err)) }
 
 // Err returns the cause of the first failed check, or nil.
 func (d *Diagnosis) Err() error {
@@ -67,7 +67,7 @@ func (d *Diagnosis) Err() error {
 
 // BugReport returns the diagnosis as JSON, in English. It contains no data from the user or the site.
 func (d *Diagnosis) BugReport() ([]byte, error) {
-	public := diagnosis()
+	public := newDiagnosis()
 	for _, c := range d.Checks {
 		public.Checks = append(public.Checks, Check{Name: c.Name, Status: c.Status, Summary: c.Summary})
 	}

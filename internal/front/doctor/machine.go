@@ -26,17 +26,19 @@ type Overrides func(path string) ([]string, error)
 
 // Examine checks this machine. It does not start a daemon or contact the site.
 func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Overrides) *Diagnosis {
-	folder := checkFolder(c)
-	d := diagnosis(checkSettings(c), checkTable(c, overrides), folder)
-	if folder.Status == Failure {
+	folderCheck := checkFolder(c)
+	d := newDiagnosis(checkSettings(c), checkSiteTable(c, overrides), folderCheck)
+	if folderCheck.Status == Failure {
 		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: messages.New("it needs the data folder")})
 	} else {
 		d.Checks = append(d.Checks, checkBrowser(ctx, c)...)
 	}
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
-	if why := store.HistoryGapOf(c.Database()); !why.IsZero() {
+	// A history gap means that the database was damaged, so the record of something that was sent may be missing.
+	if gapCause := store.HistoryGapOf(c.Database()); !gapCause.IsZero() {
 		d.Checks = append(d.Checks, Check{
-			Name: "database", Status: Warning, Summary: messages.New("the record of a write may be missing, so none is sent"), Detail: why,
+			Name: "database", Status: Warning,
+			Summary: messages.New("the record of a write may be missing, so none is sent"), Detail: gapCause,
 			Next: messages.New("Check in the app what has been posted, and then run %v.", messages.Resume),
 		})
 	}
@@ -44,8 +46,8 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 }
 
 func checkSettings(c *config.Config) Check {
-	given := c.Daemon.RawSettings()
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == "" })
+	settings := c.Daemon.RawSettings()
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(settings)), func(name string) bool { return settings[name] == "" })
 	if c.Sandbox {
 		names = append(names, "XHS_SANDBOX")
 	}
@@ -56,11 +58,11 @@ func checkSettings(c *config.Config) Check {
 	return check
 }
 
-func checkTable(c *config.Config, overrides Overrides) Check {
+func checkSiteTable(c *config.Config, overrides Overrides) Check {
 	const name = "site table"
 	overridden, err := overrides(c.SiteTable())
 	if err != nil {
-		return failed(name, err)
+		return failedCheck(name, err)
 	}
 	if len(overridden) == 0 {
 		return Check{Name: name, Status: OK, Summary: messages.New("as built in")}
@@ -71,7 +73,7 @@ func checkTable(c *config.Config, overrides Overrides) Check {
 func checkFolder(c *config.Config) Check {
 	const name = "data folder"
 	if err := c.Prepare(); err != nil {
-		return failed(name, err)
+		return failedCheck(name, err)
 	}
 	// Windows has no permission bits; there, Prepare has set an access list.
 	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
@@ -92,7 +94,9 @@ func checkProxy(ctx context.Context, proxy string) Check {
 	}
 	address, err := url.Parse(proxy)
 	if err == nil {
-		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme], "1080")
+		const socksPort = "1080"
+		defaultPorts := map[string]string{"http": "80", "https": "443"}
+		port := cmp.Or(address.Port(), defaultPorts[address.Scheme], socksPort)
 		var connection net.Conn
 		connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port))
 		if err == nil {
@@ -100,7 +104,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 			return Check{Name: name, Status: OK, Summary: messages.New("accepts connections"), Detail: messages.Plain(proxy)}
 		}
 	}
-	return failed(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).
+	return failedCheck(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).
 		Then("Start it, or correct or unset XHS_PROXY; then run %v.", messages.Stop))
 }
 
@@ -108,7 +112,7 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	const name = "daemon"
 	running, err := l.Status(ctx)
 	if err != nil {
-		return failed(name, err)
+		return failedCheck(name, err)
 	}
 	if running == nil {
 		return Check{Name: name, Status: OK, Summary: messages.New("not running; it starts when needed")}

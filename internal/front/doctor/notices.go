@@ -14,7 +14,7 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 	const name = "notice"
 	if len(settings.Notify) == 0 {
 		err := xhs.Errorf(xhs.InvalidInput, "no service is set").Then("Set XHS_NOTIFY, such as to ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")
-		d.Checks = append(d.Checks, failed(name, err))
+		d.Checks = append(d.Checks, failedCheck(name, err))
 	}
 	test := notify.Message{Text: "xhs-mcp: " + messages.InEveryLanguage(messages.New("This is a test"))}
 	if address := settings.Console.URL(); address != "" {
@@ -27,7 +27,7 @@ func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
 		}
 		check := Check{Name: name, Status: OK, Summary: messages.New("%s accepted the test", service.Kind)}
 		if err != nil {
-			check = failed(name, xhs.Errorf(xhs.Unavailable, "%v", err).
+			check = failedCheck(name, xhs.Errorf(xhs.Unavailable, "%v", err).
 				Then("Check that address in XHS_NOTIFY, and this machine's network."))
 		}
 		d.Checks = append(d.Checks, check)

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/front/link"
 )
 
-// CheckSite has the daemon check the site's pages, unless an earlier check failed.
+// CheckSite asks the daemon to check the site's pages, unless an earlier check failed.
 func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 	if d.Err() != nil {
 		summary := messages.New("not visited until the failure above is fixed")
@@ -17,20 +17,21 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 		return
 	}
 	site, err := requestSiteCheck(ctx, l)
+	// The daemon reads site.toml only when it starts. If the file has changed, restart the daemon and check again.
 	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
 		if stopped, _ := l.StopIfIdle(ctx); stopped {
 			site, err = requestSiteCheck(ctx, l)
 		}
 	}
 	if err != nil {
-		d.Checks = append(d.Checks, failed("site", err))
+		d.Checks = append(d.Checks, failedCheck("site", err))
 	}
 	for _, page := range site.Pages {
 		check := Check{Name: page.Name, Status: OK, Summary: messages.New("as the site table says")}
 		if page.Skipped {
 			check.Status, check.Summary = Skipped, messages.New("not reached")
 		} else if page.Failure != nil {
-			check = failed(page.Name, page.Failure)
+			check = failedCheck(page.Name, page.Failure)
 		}
 		d.Checks = append(d.Checks, check)
 	}

@@ -20,7 +20,7 @@ import (
 //go:embed instructions.txt
 var instructions string
 
-// account names the gateway's account from its stored data, without starting the daemon.
+// account returns the name and nickname of the gateway's account. It reads stored data, without starting the daemon.
 func (g *Gateway) account() xhs.Account {
 	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.Database()).Identity.Nickname}
 }
@@ -47,20 +47,20 @@ func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (g *Gateway) introduction() (server *mcp.Implementation, forModel string) {
+func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions string) {
 	account := g.account()
 	server = &mcp.Implementation{Name: g.Config.ServerName, Title: "Xiaohongshu: " + xhs.Printable(account.String()), Version: xhs.Version}
-	forModel = fmt.Sprintf("This server acts only for the account %q", account.Name)
+	modelInstructions = fmt.Sprintf("This server acts only for the account %q", account.Name)
 	if account.Nickname != "" {
-		forModel += fmt.Sprintf(", whose nickname is %.60q", account.Nickname)
+		modelInstructions += fmt.Sprintf(", whose nickname is %.60q", account.Nickname)
 	}
 	if g.Config.Sandbox {
 		server.Title += " [sandbox]"
 	}
-	return server, forModel + ". " + strings.Join(strings.Fields(catalogue.OnlyOffered(instructions, g.offers)), " ")
+	return server, modelInstructions + ". " + strings.Join(strings.Fields(catalogue.OnlyOffered(instructions, g.offers)), " ")
 }
 
-// WithoutAccount removes an "account" argument that names this account, and refuses one that names another.
+// WithoutAccount removes an "account" argument that names this account. If it names another account, the call is refused.
 // No tool has that argument, but a model that knows of two accounts tends to add it.
 func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
 	hasAccount := false
@@ -74,24 +74,27 @@ func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, er
 				own.String(), string(value))).Then("Use the other account's own server. Each account has one, started with --account.")
 		}
 	}
-	var all map[string]json.RawMessage
-	if !hasAccount || json.Unmarshal(arguments, &all) != nil {
+	var members map[string]json.RawMessage
+	if !hasAccount || json.Unmarshal(arguments, &members) != nil {
 		return arguments, nil
 	}
-	maps.DeleteFunc(all, func(key string, _ json.RawMessage) bool { return isAccountKey(key) })
-	return xhs.JSON(all)
+	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return isAccountKey(key) })
+	return xhs.JSON(members)
 }
 
-var accountKey = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
+var accountKeyPattern = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
-func isAccountKey(key string) bool { return accountKey().MatchString(key) }
+func isAccountKey(key string) bool { return accountKeyPattern().MatchString(key) }
 
 // refersTo reports whether a JSON value is empty or stands for the account: its name, its nickname, or the object that results carry.
 func refersTo(value json.RawMessage, account xhs.Account) bool {
-	var given xhs.Account
-	if json.Unmarshal(value, &given.Name) != nil && (json.Unmarshal(value, &given) != nil || given.Name == "") {
-		return false
+	var named xhs.Account
+	if json.Unmarshal(value, &named.Name) != nil {
+		// The value is not a string, so it must be an object with a name.
+		if json.Unmarshal(value, &named) != nil || named.Name == "" {
+			return false
+		}
 	}
-	name := strings.TrimSpace(given.Name)
+	name := strings.TrimSpace(named.Name)
 	return name == "" || strings.EqualFold(name, account.Name) || name == account.Nickname
 }

@@ -55,45 +55,45 @@ func wireSize(value any) int {
 	return len(encoded)
 }
 
-// fitObject shortens an object until it fits. Lists are paged well below the limit, so only one huge item needs this.
+// fitObject shortens an object until it fits. Lists are paged well below the limit, so this is needed only if a single item is huge.
 func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, warnings []string) {
 	var members map[string]any
 	if len(object) <= protocol.MaxResultBytes && fits(object) || xhs.DecodeExactly(object, &members) != nil {
 		return object, nil
 	}
-	for keep := 4096; ; keep /= 2 {
+	for maxItems := 4096; ; maxItems /= 2 {
 		for key, value := range members {
-			members[key] = truncate(value, keep)
+			members[key] = truncate(value, maxItems)
 		}
-		if keep == 0 || fits(members) {
+		if maxItems == 0 || fits(members) {
 			object, _ = xhs.JSON(members) // It was decoded from JSON.
 			return object, []string{fmt.Sprintf("This result was too large for one answer, "+
 				"so texts end after %d characters and lists after %d items. "+
-				"The command line prints it whole.", charsPerItem*max(keep, 1), keep)}
+				"The command line prints it whole.", charsPerItem*max(maxItems, 1), maxItems)}
 		}
 	}
 }
 
-// charsPerItem is how many characters of a string truncate keeps for each list item that it keeps.
+// charsPerItem relates the two limits of [truncate]: if lists keep n items, strings keep n times this many characters.
 const charsPerItem = 16
 
 // truncate keeps the start of each string, list and object in a decoded JSON value.
-func truncate(value any, keep int) any {
+func truncate(value any, maxItems int) any {
 	switch v := value.(type) {
 	case string:
-		if start := fmt.Sprintf("%.*s", charsPerItem*max(keep, 1), v); start != v {
+		if start := fmt.Sprintf("%.*s", charsPerItem*max(maxItems, 1), v); start != v {
 			return start + "…"
 		}
 	case []any:
-		v = v[:min(keep, len(v))]
+		v = v[:min(maxItems, len(v))]
 		for i, item := range v {
-			v[i] = truncate(item, keep)
+			v[i] = truncate(item, maxItems)
 		}
 		return v
 	case map[string]any:
 		kept := map[string]any{}
-		for _, key := range slices.Sorted(maps.Keys(v))[:min(keep, len(v))] {
-			kept[key] = truncate(v[key], keep)
+		for _, key := range slices.Sorted(maps.Keys(v))[:min(maxItems, len(v))] {
+			kept[key] = truncate(v[key], maxItems)
 		}
 		return kept
 	}
@@ -101,14 +101,14 @@ func truncate(value any, keep int) any {
 }
 
 // fitPictures scales all pictures down equally to fit in room bytes. If that is not enough, it drops pictures from the end.
-func fitPictures(whole []xhs.Picture, room int) (pictures []xhs.Picture, warnings []string) {
-	pictures = slices.Clone(whole)
-	longest := longestSide(whole)
+func fitPictures(originals []xhs.Picture, room int) (pictures []xhs.Picture, warnings []string) {
+	pictures = slices.Clone(originals)
+	longest := longestSide(originals)
 	side := longest
 	for size := picturesSize(pictures); size > room && side > smallestSide; size = picturesSize(pictures) {
-		// A JPEG's size is roughly proportional to its area. Aiming a little lower saves an iteration.
+		// A JPEG's size is roughly proportional to its area. Aiming 10% lower saves an iteration.
 		side = max(smallestSide, int(0.9*float64(side)*math.Sqrt(float64(max(room, 0))/float64(size))))
-		for i, picture := range whole {
+		for i, picture := range originals {
 			if smaller, err := media.Shrink(picture.Data, side); err == nil && len(smaller.Data) < len(pictures[i].Data) {
 				pictures[i] = smaller
 			}
@@ -121,9 +121,9 @@ func fitPictures(whole []xhs.Picture, room int) (pictures []xhs.Picture, warning
 		warnings = append(warnings, fmt.Sprintf(
 			"To fit one answer, the attached pictures were scaled down to %d pixels. Ask for fewer to see more detail.", side))
 	}
-	if len(pictures) < len(whole) {
+	if len(pictures) < len(originals) {
 		warnings = append(warnings, fmt.Sprintf(
-			"Only the first %d of %d pictures fit in one answer; the rest are left out.", len(pictures), len(whole)))
+			"Only the first %d of %d pictures fit in one answer; the rest are left out.", len(pictures), len(originals)))
 	}
 	return pictures, warnings
 }

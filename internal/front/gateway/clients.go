@@ -8,20 +8,21 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// codex is the name that Codex gives in its handshake, and the start of its User-Agent.
-const codex = "codex-mcp-client"
+// codexClientName is the name that Codex gives in its handshake, and the start of its User-Agent.
+const codexClientName = "codex-mcp-client"
 
 // hidesPictures reports whether the client hides pictures from its model.
 // Such a client passes on a result's structuredContent instead of its content, which holds the pictures.
 func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
-	if info := request.ClientInfo(); info != nil && info.Name == codex {
+	if info := request.ClientInfo(); info != nil && info.Name == codexClientName {
 		return true
 	}
-	// A sessionless server does not remember the handshake.
-	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codex)
+	// A sessionless server does not remember the handshake, so check the User-Agent too.
+	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codexClientName)
 }
 
 // dropPictureSchemas removes the output schemas of tools that attach pictures.
+// For a client that [hidesPictures], those tools return no structuredContent, which a schema would require.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
 		if t := catalogue.Lookup(listed.Name); t != nil && t.Pictures {

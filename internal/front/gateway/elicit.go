@@ -25,31 +25,32 @@ const approvalField = "approve"
 // question is an approval request that the user has not answered yet.
 type question struct {
 	tool, jobID string
-	// corrections is how often the write had been corrected when the form was shown. The answer applies only to that text.
-	corrections int
+	// correctionCount is how often the write had been corrected when the form was shown. The answer applies only to that text.
+	correctionCount int
 }
 
 // askForApproval replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
-func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, answer *mcp.CallToolResult) *mcp.CallToolResult {
-	t, client := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
-	showsForms := client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
+func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, result *mcp.CallToolResult) *mcp.CallToolResult {
+	t, capabilities := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
+	showsForms := capabilities != nil && capabilities.Elicitation != nil &&
+		(capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil)
 	if g.Approver == nil || t == nil || t.Effect.Writes == "" || !showsForms {
-		return answer
+		return result
 	}
-	job := protocol.Read[catalogue.JobKeys](answer)
+	job := protocol.Read[catalogue.JobKeys](result)
 	if job.Status != xhs.StatusAwaitingApproval {
-		return answer
+		return result
 	}
 	shown, err := g.Approver.Question(ctx, job.JobID)
 	if err != nil {
-		return withWarning(answer, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
+		return withWarning(result, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
 	}
-	// The client returns the state unverified, so the state is only a key to data held in this process.
-	state := rand.Text()
-	g.openQuestions.Store(state, question{t.Name, job.JobID, shown.Corrections})
-	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(state) })
+	// The client sends the request state back and could change it. So the state is only a random key to data held in this process.
+	requestState := rand.Text()
+	g.openQuestions.Store(requestState, question{t.Name, job.JobID, shown.Corrections})
+	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(requestState) })
 	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Yes sends exactly this from your account; no rejects it")
-	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
+	return &mcp.CallToolResult{RequestState: requestState, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
 		Message: shown.Message.String(),
 		RequestedSchema: &jsonschema.Schema{Type: "object", Required: []string{approvalField}, Properties: map[string]*jsonschema.Schema{
 			approvalField: {Type: "boolean", Description: meaning},
@@ -65,31 +66,32 @@ func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
 
 // applyDecision records the user's answer and returns the job's state. If the answer is neither yes nor no, the job keeps waiting.
 func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
-	stored, open := g.openQuestions.LoadAndDelete(params.RequestState)
+	stored, isOpen := g.openQuestions.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
-	if !open || q.tool != params.Name {
+	if !isOpen || q.tool != params.Name {
 		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this does not answer an open approval request: an approval is used once "+
 			"and expires").
 			Because(xhs.ReasonNotAwaiting).Then("See the write's outcome with %v.", messages.Jobs))
 	}
-	wait := 0
+	waitSeconds := 0
 	approve, decided := readDecision(params.InputResponses[approvalField])
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
 				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
-	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, Seen: &q.corrections}); err != nil {
-		// Still report the job: it may have been decided elsewhere, and a failure here would prompt the caller to write again.
+	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, Seen: &q.correctionCount}); err != nil {
+		// Still report the job: it may have been decided elsewhere, and a failure here could make the caller send the write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}
 	} else {
-		wait = 40
+		waitSeconds = 40
 	}
-	call.Name, call.Arguments = catalogue.GetJob, catalogue.FollowArguments(q.jobID, wait)
+	call.Name, call.Arguments = catalogue.GetJob, catalogue.FollowArguments(q.jobID, waitSeconds)
 	return g.Call(ctx, call)
 }
 
-// readDecision reads the user's yes or no from a submitted form. A decline is neither, since some clients decline without asking the user.
+// readDecision reads the user's yes or no from a submitted form.
+// A declined form counts as no decision, since some clients decline without asking the user.
 func readDecision(response any) (approve, decided bool) {
 	if answer, ok := response.(*mcp.ElicitResult); ok && answer != nil && answer.Action == "accept" {
 		approve, decided = answer.Content[approvalField].(bool)

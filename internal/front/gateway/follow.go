@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	// maxConversionCalls is how often a call is repeated while the daemon is still converting its photos.
 	maxConversionCalls = 5
 	// MaxWait is the longest that one call waits for a job.
 	MaxWait = 45 * time.Second

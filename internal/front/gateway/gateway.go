@@ -32,13 +32,14 @@ type Backend interface {
 type Gateway struct {
 	Config  *config.Config
 	Backend Backend
-	// Approver is set only if the client runs on the user's machine, and so may be used to ask for the user's approval.
+	// Approver is set only if the client runs on the user's machine, since only such a client may ask for the user's approval.
 	Approver Approver
 	// OriginOf is set if requests come over HTTP.
 	OriginOf func(mcp.Request) protocol.Origin
 	// APIClient is set if this gateway serves a single API client.
 	APIClient *access.APIClient
-	// AllowsLAN is set if the user has asked for a phone link in their own terminal, which allows it whatever the setting says.
+	// AllowsLAN is set if the user has asked for a phone link in their own terminal.
+	// The link may then use the local network even if the phone_link setting is off.
 	AllowsLAN bool
 	// Advice, if set, says what to do about a tool name that is not ours. It returns zero for a name that it does not know.
 	Advice func(tool string) messages.Text
@@ -47,17 +48,17 @@ type Gateway struct {
 
 	// openQuestions holds each approval question that a client has not answered yet, by its request state.
 	openQuestions sync.Map
-	// paths is built at its first use, and only for an API client.
+	// paths removes this machine's paths from results. It is built at its first use, and only for an API client.
 	paths     *pathFilter
 	pathsOnce sync.Once
 }
 
 func (g *Gateway) Reply() protocol.Reply {
-	reader := g.Config.Audience
+	audience := g.Config.Audience
 	if g.APIClient != nil {
-		reader = protocol.RemoteReader(reader)
+		audience = protocol.RemoteReader(audience)
 	}
-	return protocol.Reply{Reader: reader, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
+	return protocol.Reply{Reader: audience, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
 }
 
 func (g *Gateway) Tools() []*catalogue.Tool {
@@ -103,20 +104,20 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 		advice := g.AdviceOn(request.Name).Or(messages.New("Choose one from tools/list, or from %v.", messages.ListTools))
 		return g.Reply().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).Then("%v", advice))
 	}
-	answer, err := g.forward(ctx, t, request)
+	result, err := g.forward(ctx, t, request)
 	if err != nil {
 		reply := g.Reply()
-		reply.Reader = g.readerOf(t, request)
+		reply.Reader = g.audienceOf(t, request)
 		if t.Effect.Writes != "" {
 			reply.Account = g.account()
 		}
-		answer = t.Failure(reply, err)
+		result = t.Failure(reply, err)
 	}
-	object := g.withoutPaths(protocol.JSON(answer))
-	attachments := answer.Content[min(1, len(answer.Content)):] // The first item is the JSON text, which is replaced.
+	object := g.withoutPaths(protocol.JSON(result))
+	attachments := result.Content[min(1, len(result.Content)):] // The first item is the JSON text, which is replaced.
 	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, attachments)
 	// Reuse the JSON text, so that numbers and key order stay exact.
-	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: answer.IsError}
+	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: result.IsError}
 }
 
 func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
@@ -138,23 +139,23 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		return nil, err
 	}
 	// If Getwd fails, a relative path stays relative, and the daemon rejects it.
-	dir, _ := os.Getwd()
-	arguments, warnings, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), dir)
+	workDir, _ := os.Getwd()
+	arguments, warnings, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), workDir)
 	if err != nil {
 		return nil, err
 	}
 	request.Arguments = arguments
 	request.Caller.CallID = rand.Text()
-	request.Caller.Policy, request.Caller.Dir = policy, dir
+	request.Caller.Policy, request.Caller.Dir = policy, workDir
 	if t.Name == catalogue.SendToPhone {
 		request.Caller.PhoneLink = g.phoneLink()
 	}
-	request.Caller.Reader = g.readerOf(t, request)
+	request.Caller.Reader = g.audienceOf(t, request)
 	request.Caller.Warnings = slices.Concat(request.Caller.Warnings, request.Caller.Reader.FormatAll(warnings))
 	return g.send(ctx, t, request)
 }
 
-// phoneLink returns the setting as it is now. If config.toml cannot be read, no port is opened.
+// phoneLink returns the current phone_link setting. If config.toml cannot be read, it returns off, so that no port is opened.
 func (g *Gateway) phoneLink() config.PhoneLink {
 	current, err := g.Config.Reload()
 	switch {
@@ -166,7 +167,7 @@ func (g *Gateway) phoneLink() config.PhoneLink {
 	return current.PhoneLink
 }
 
-// policyFor returns the front end's startup policy, plus any restrictions added to config.toml since.
+// policyFor returns the front end's startup policy, plus any restrictions added to config.toml after startup.
 // If that file cannot be read, only reads are allowed.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	current, err := g.Config.Reload()
@@ -185,7 +186,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 }
 
 func (g *Gateway) Register(server *mcp.Server) {
-	// Build the schemas lazily: they would take a third of the handshake's time.
+	// Build the schemas lazily: building them at startup would take a third of the handshake's time.
 	addTools := sync.OnceFunc(func() {
 		for _, t := range g.Tools() {
 			listed := g.Listing(t)
@@ -202,7 +203,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			switch request := request.(type) {
 			case *mcp.CallToolRequest:
 				if request.Params != nil && !g.offers(request.Params.Name) {
-					return g.refuse(ctx, request)
+					return g.refuseTool(ctx, request)
 				}
 			case *mcp.ListToolsRequest:
 				listed, err := next(ctx, method, request)
@@ -232,9 +233,9 @@ func encodeSchema(schema any) json.RawMessage {
 	return data
 }
 
-// refuse answers a call of a tool that is not offered. A disabled tool gets a result that says why.
+// refuseTool answers a call of a tool that is not offered. A disabled tool gets a result that says why.
 // For an unknown tool, MCP requires a protocol error.
-func (g *Gateway) refuse(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
+func (g *Gateway) refuseTool(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	if name := request.Params.Name; catalogue.Lookup(name) == nil {
 		message := messages.Audience{}.Say("there is no tool %.60q; choose one from tools/list", name)
 		if advice := g.AdviceOn(name); !advice.IsZero() {
@@ -246,14 +247,14 @@ func (g *Gateway) refuse(ctx context.Context, request *mcp.CallToolRequest) (mcp
 }
 
 func (g *Gateway) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	answer := g.answer(ctx, request)
+	result := g.callOrApplyDecision(ctx, request)
 	if catalogue.Lookup(request.Params.Name).Pictures && hidesPictures(request) {
-		answer.StructuredContent = nil
+		result.StructuredContent = nil
 	}
-	return fitResult(answer), nil
+	return fitResult(result), nil
 }
 
-func (g *Gateway) answer(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
+func (g *Gateway) callOrApplyDecision(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	call := protocol.Request{Name: request.Params.Name, Arguments: request.Params.Arguments, Progress: protocol.Relay(ctx, request)}
 	call.Caller.Client = "MCP client"
 	call.Caller.HasViews = hasViews(request)

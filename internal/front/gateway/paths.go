@@ -39,23 +39,24 @@ type pathFilter struct {
 	// roots are the known files and folders, longest first.
 	// A path under a known root is recognised even if it has spaces or only one element.
 	roots []string
-	// inMessage matches a path. Its three groups are the preceding character, the root if it is a known root, and the rest.
-	inMessage *regexp.Regexp
+	// pathPattern matches a path. Its three groups are the preceding character, the root if it is a known root, and the rest.
+	pathPattern *regexp.Regexp
 }
 
 var (
 	// messageKeys are the keys whose values, at any depth, are the product's own messages.
-	messageKeys = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
-	isPathKey   = xhs.Pattern(`(?i)(path|folder|dir|file|evidence)s?$`)
-	fileName    = xhs.Pattern(`[/\\]([^/\\]+\.\w{1,4})$`)
+	messageKeys     = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
+	pathKeyPattern  = xhs.Pattern(`(?i)(path|folder|dir|file|evidence)s?$`)
+	fileNamePattern = xhs.Pattern(`[/\\]([^/\\]+\.\w{1,4})$`)
 )
 
-func newPathFilter(known []string) *pathFilter {
+func newPathFilter(knownPaths []string) *pathFilter {
 	f := new(pathFilter)
-	for _, path := range known {
+	for _, path := range knownPaths {
 		resolved, _ := filepath.EvalSymlinks(path)
 		for _, root := range []string{path, resolved} {
 			if filepath.IsAbs(root) && filepath.Dir(root) != root {
+				// A message may quote the path with %q, so add the escaped form too.
 				f.roots = append(f.roots, root, strings.Trim(strconv.Quote(root), `"`))
 			}
 		}
@@ -68,13 +69,14 @@ func newPathFilter(known []string) *pathFilter {
 	}
 	const (
 		// A slash that follows a word or another slash is part of a URL or of prose.
-		before = `(^|[^\pL\pN_./\\…-])`
-		inPath = `[^\s"'\x60(),;，。：；（）“”]`
+		precedingChar = `(^|[^\pL\pN_./\\…-])`
+		pathChar      = `[^\s"'\x60(),;，。：；（）“”]`
 		// Any other path must have at least two elements, so that a route such as /files does not match.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 	)
+	// No path has a NUL, so \x00 only keeps the pattern from being empty if there are no roots.
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
-	f.inMessage = regexp.MustCompile(before + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + inPath + `*)`)
+	f.pathPattern = regexp.MustCompile(precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + pathChar + `*)`)
 	return f
 }
 
@@ -97,7 +99,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 	return value, true
 }
 
-// filterMembers is filter for an object or a list. A list's items inherit the list's key.
+// filterMembers filters each member of an object or a list. A list's items inherit the list's key.
 func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMessage bool) json.RawMessage {
 	var kept [][]byte
 	add := func(label []byte, key string, member json.RawMessage) {
@@ -125,21 +127,21 @@ func (f *pathFilter) isPath(text, key string) bool {
 	return slices.ContainsFunc(f.roots, func(root string) bool {
 		rest, found := strings.CutPrefix(text, root)
 		isUnder := found && (rest == "" || os.IsPathSeparator(rest[0]))
-		return isUnder && (isPathKey().MatchString(key) || !strings.ContainsFunc(rest, unicode.IsSpace))
+		return isUnder && (pathKeyPattern().MatchString(key) || !strings.ContainsFunc(rest, unicode.IsSpace))
 	})
 }
 
 // mask keeps only the file name of each path in a message, so that a client can still tell which of its files is meant.
 func (f *pathFilter) mask(message string) string {
-	return f.inMessage.ReplaceAllStringFunc(message, func(match string) string {
-		groups := f.inMessage.FindStringSubmatch(match)
+	return f.pathPattern.ReplaceAllStringFunc(message, func(match string) string {
+		groups := f.pathPattern.FindStringSubmatch(match)
 		before, root, rest := groups[1], groups[2], groups[3]
 		path := strings.TrimRight(rest, ".:")
 		punctuation := rest[len(path):]
 		if root == "" {
 			path = "/" + path
 		}
-		if name := fileName().FindStringSubmatch(path); name != nil {
+		if name := fileNamePattern().FindStringSubmatch(path); name != nil {
 			return before + messages.Withheld + "/" + name[1] + punctuation
 		}
 		return before + messages.Withheld + punctuation

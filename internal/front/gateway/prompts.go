@@ -15,8 +15,8 @@ import (
 // prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
 type prompt struct {
 	mcp.Prompt
-	// needs lists the tools that the prompt requires.
-	needs []string
+	// requiredTools lists the tools that the prompt requires.
+	requiredTools []string
 }
 
 var prompts = []prompt{
@@ -53,7 +53,7 @@ var promptTexts = template.Must(template.New("").Option("missingkey=zero").Parse
 
 func (g *Gateway) prompts() []prompt {
 	return slices.DeleteFunc(slices.Clone(prompts), func(p prompt) bool {
-		return slices.ContainsFunc(p.needs, func(tool string) bool { return !g.offers(tool) })
+		return slices.ContainsFunc(p.requiredTools, func(tool string) bool { return !g.offers(tool) })
 	})
 }
 

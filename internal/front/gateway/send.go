@@ -14,19 +14,20 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// jobAnswerTimeout is how long the daemon has to report a job's state after a revocation. The daemon cancels an unsent job.
-const jobAnswerTimeout = 3 * time.Second
+// jobStateTimeout is how long the daemon has to report a job's state after its API client was revoked.
+// The daemon cancels the job if it has not been sent yet.
+const jobStateTimeout = 3 * time.Second
 
 // send forwards a call to the daemon. If a job may still be running, a failure is reported as an unknown outcome.
 func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
 	if g.isRevoked() {
 		return nil, errRevoked()
 	}
-	jobID := jobOf(t, request)
+	jobID := jobIDOf(t, request)
 	ctx, cancel := g.untilRevoked(ctx, jobID != "")
 	defer cancel()
-	answer, err := g.Backend.Call(ctx, request)
-	unanswered, isUnanswered := errors.AsType[*protocol.NoReplyError](err)
+	result, err := g.Backend.Call(ctx, request)
+	noResponseErr, isUnanswered := errors.AsType[*protocol.NoReplyError](err)
 	jobMayBeRunning := isUnanswered && jobID != ""
 	switch {
 	case jobMayBeRunning && g.isRevoked():
@@ -37,7 +38,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	case err != nil && g.isRevoked():
 		return nil, errRevoked()
 	case jobMayBeRunning:
-		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(unanswered)).
+		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(noResponseErr)).
 			Because(xhs.ReasonNoAnswer).
 			Then("Do not repeat the write yet. Check it with %v. If there is no such job, this call started nothing.",
 				messages.Follow(jobID))
@@ -46,11 +47,11 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 		}
 		return g.unknownOutcome(t, jobID, e), nil
 	}
-	return answer, err
+	return result, err
 }
 
-// jobOf returns the id of the job that a call creates or refers to, if any.
-func jobOf(t *catalogue.Tool, request protocol.Request) string {
+// jobIDOf returns the id of the job that a call creates or refers to, if any.
+func jobIDOf(t *catalogue.Tool, request protocol.Request) string {
 	if t.Effect.Writes != "" {
 		return xhs.JobID(request.Caller.CallID)
 	}
@@ -75,7 +76,7 @@ func errRevoked() error {
 
 func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }
 
-// untilRevoked returns a context that ends when the client is revoked. For a call that has a job, it ends [jobAnswerTimeout] later.
+// untilRevoked returns a context that ends when the client is revoked. For a call that has a job, it ends [jobStateTimeout] later.
 func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
 	if g.Revoked == nil {
@@ -85,7 +86,7 @@ func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Con
 		defer cancel()
 		if hasJob {
 			select {
-			case <-time.After(jobAnswerTimeout):
+			case <-time.After(jobStateTimeout):
 			case <-ctx.Done():
 			}
 		}

@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// These names come from the MCP Apps extension.
+// A view is an HTML page that a client shows in place of a tool's result. These names come from the MCP Apps extension.
 const (
 	viewsExtension = "io.modelcontextprotocol/ui"
 	viewType       = "text/html;profile=mcp-app"
@@ -30,8 +30,8 @@ var viewFiles embed.FS
 
 // hasViews reports whether the client has said that it shows views.
 func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
-	client := request.ClientCapabilities()
-	return client != nil && client.Extensions[viewsExtension] != nil
+	capabilities := request.ClientCapabilities()
+	return capabilities != nil && capabilities.Extensions[viewsExtension] != nil
 }
 
 // withViews returns a copy of a server's capabilities that declares the extension.
@@ -41,13 +41,13 @@ func withViews(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabilities {
 	return &declared
 }
 
-// readerOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
-func (g *Gateway) readerOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
-	reader := g.Reply().Reader
+// audienceOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
+func (g *Gateway) audienceOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
+	audience := g.Reply().Reader
 	if request.Caller.HasViews && t.View != "" {
-		reader.Lang = g.Config.Lang
+		audience.Lang = g.Config.Lang
 	}
-	return reader
+	return audience
 }
 
 func (g *Gateway) registerViews(server *mcp.Server) {
@@ -55,7 +55,7 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 		if t.View == "" {
 			continue
 		}
-		// The host gives no network access to a view that declares no domain.
+		// The view declares no domain, so the client gives it no network access.
 		meta := mcp.Meta{"ui": map[string]bool{"prefersBorder": true}}
 		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewType, Meta: meta},
 			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -66,26 +66,26 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 	}
 }
 
-// viewPage builds a view from embedded files only. The host sends it the result later.
+// viewPage builds a view from embedded files only. The client sends the tool's result to the page later.
 func viewPage(view catalogue.View) (string, error) {
 	files, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css")
-	host, hostErr := viewFiles.ReadFile("views/host.js")
-	own, ownErr := viewFiles.ReadFile("views/" + string(view) + ".js")
-	if err := errors.Join(err, hostErr, ownErr); err != nil {
+	hostScript, hostErr := viewFiles.ReadFile("views/host.js")
+	viewScript, viewErr := viewFiles.ReadFile("views/" + string(view) + ".js")
+	if err := errors.Join(err, hostErr, viewErr); err != nil {
 		return "", err
 	}
-	script := string(host) + string(own)
+	script := string(hostScript) + string(viewScript)
 	var page strings.Builder
 	err = files.Execute(&page, struct{ Script, Translations string }{script, translationsFor(script)})
 	return page.String(), err
 }
 
-var sayCall = xhs.Pattern(`\bsay\("([^"]*)"`)
+var sayCallPattern = xhs.Pattern(`\bsay\("([^"]*)"`)
 
-// translationsFor returns a script's messages in every language, as JSON. Only the view knows its host's language.
+// translationsFor returns a script's messages in every language, as JSON. The view picks one, since only it knows the client's language.
 func translationsFor(script string) string {
 	ids := []string{catalogue.RiskNotice.String()}
-	for _, match := range sayCall().FindAllStringSubmatch(script, -1) {
+	for _, match := range sayCallPattern().FindAllStringSubmatch(script, -1) {
 		ids = append(ids, match[1])
 	}
 	table := map[messages.Language]map[string]string{}
@@ -103,12 +103,12 @@ func translationsFor(script string) string {
 }
 
 // arrangeViews lists the views after the other resources, or omits them for a client that cannot show them.
-func arrangeViews(list *mcp.ListResourcesResult, shown bool) {
+func arrangeViews(list *mcp.ListResourcesResult, showsViews bool) {
 	var views, others []*mcp.Resource
 	for _, r := range list.Resources {
 		if r.MIMEType != viewType {
 			others = append(others, r)
-		} else if shown {
+		} else if showsViews {
 			views = append(views, r)
 		}
 	}

@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	// placeholderOrigin is a placeholder: every connection goes to the socket.
+	// placeholderOrigin only makes the URLs valid. Every connection goes to the socket, whatever the host.
 	placeholderOrigin = "http://localhost"
 	helloTimeout      = 5 * time.Second
-	// maxResult is large enough for a result with eighteen attached images.
-	maxResult = 64 << 20
+	// maxResultBytes is large enough for a result with eighteen attached images.
+	maxResultBytes = 64 << 20
 )
 
 type connection struct {
@@ -34,11 +34,12 @@ type connection struct {
 	// gone is closed once the daemon has exited, or hangUp was called.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfWindowsJob is set once a result has said that the daemon is in a client's Windows job, and may end with that client.
+	// warnedOfWindowsJob is set once a result has said that the daemon is in a client's Windows job object,
+	// and so may end with that client.
 	warnedOfWindowsJob atomic.Bool
 }
 
-// dial connects to the running daemon and reads its hello. It fails if no daemon is running.
+// dial connects to the running daemon and reads its [protocol.Hello]. It fails if no daemon is running.
 func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	socket, err := os.ReadFile(paths.Address())
 	if err != nil {
@@ -50,12 +51,13 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		},
 	}}}}
 
-	// The hello request stays open after dial returns.
+	// The hello request stays open after dial returns. When its response ends, the daemon has exited.
 	helloCtx, hangUp := context.WithCancel(context.Background())
 	c.hangUp = hangUp
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, hangUp)()
+	stopHelloTimeout := context.AfterFunc(ctx, hangUp)
+	defer stopHelloTimeout()
 
 	response, err := c.send(helloCtx, http.MethodGet, protocol.RouteHello, nil) //nolint:bodyclose // The goroutine below closes it.
 	if err != nil {
@@ -72,7 +74,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		c.close()
 		return nil, messages.Errorf("reading the daemon's greeting: %v", err)
 	}
-	// A copy of an account's folder still contains the address of the original's daemon.
+	// A copy of an account's folder still contains the address of the daemon that serves the original folder.
 	if !config.SameFile(cmp.Or(c.hello.Folder, paths.Dir), paths.Dir) {
 		c.close()
 		return nil, messages.Errorf("the daemon serves another folder")
@@ -85,7 +87,7 @@ func (c *connection) openTools(ctx context.Context, options *mcp.ClientOptions) 
 		client := mcp.NewClient(&mcp.Implementation{Name: "xhs-mcp front", Version: xhs.Version}, options)
 		c.tools, err = client.Connect(ctx, &mcp.StreamableClientTransport{
 			Endpoint: placeholderOrigin + protocol.RouteTools, HTTPClient: c.client,
-			DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResult,
+			DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResultBytes,
 		}, nil)
 	}
 	return err
@@ -105,10 +107,10 @@ func (c *connection) stop(ctx context.Context, condition string) (stopped bool, 
 	if err == nil {
 		response.Body.Close()
 		if response.StatusCode == http.StatusConflict {
-			return false, nil
+			return false, nil // The condition does not hold.
 		}
 	}
-	// An error means that the daemon was already stopping.
+	// A failed request means that the daemon was already stopping, so wait in that case too.
 	select {
 	case <-c.gone:
 		return true, nil
@@ -117,7 +119,7 @@ func (c *connection) stop(ctx context.Context, condition string) (stopped bool, 
 	}
 }
 
-func (c *connection) alive() bool {
+func (c *connection) isAlive() bool {
 	select {
 	case <-c.gone:
 		return false

@@ -19,7 +19,7 @@ const (
 	respawnInterval = 300 * time.Millisecond
 )
 
-// Launch runs in the intermediate process and starts a daemon.
+// Launch runs in the intermediate process (see [start]) and starts a daemon.
 // It returns once the daemon that holds the account's lock is serving, or returns the reason why the start failed.
 func Launch(ctx context.Context, c *config.Config) error {
 	if err := c.Prepare(); err != nil {
@@ -44,7 +44,9 @@ func Launch(ctx context.Context, c *config.Config) error {
 				log, _ := os.ReadFile(c.Log())
 				return errDidNotStart(c.Paths, log)
 			}
-			exited, respawn = nil, time.After(respawnInterval)
+			// A clean exit means that another process holds the lock. Try again later, in case that process is stopping.
+			exited = nil
+			respawn = time.After(respawnInterval)
 		case <-poll.C:
 			if connection, err := dial(ctx, c.Paths); err == nil {
 				connection.close()
@@ -70,10 +72,10 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 	defer log.Close()
 
 	for _, program := range programs {
-		for i, attributes := range detached() {
+		for i, attributes := range detachAttributes() {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
-			isTiedToClient := i > 0 // Only the first way leaves the client's Windows job.
+			isTiedToClient := i > 0 // Only the first attributes leave the client's Windows job object.
 			command.Env = append(c.DaemonEnv(), protocol.TiedVariable+"="+strconv.FormatBool(isTiedToClient))
 			err = command.Start()
 			if err == nil {

@@ -34,9 +34,9 @@ type Link struct {
 	// program is the path by which this process was started.
 	program string
 
-	// connecting guards current and startedHere. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
-	connecting *semaphore.Weighted
-	current    *connection
+	// connectLock guards current and startedHere. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
+	connectLock *semaphore.Weighted
+	current     *connection
 	// startedHere is set if this front end started the current daemon, which then never needs replacing.
 	startedHere bool
 
@@ -46,22 +46,23 @@ type Link struct {
 }
 
 func New(c *config.Config) *Link {
-	return &Link{config: c, build: protocol.ThisBuild(), program: startedAs(), connecting: semaphore.NewWeighted(1)}
+	return &Link{config: c, build: protocol.ThisBuild(), program: startedAsPath(), connectLock: semaphore.NewWeighted(1)}
 }
 
 // Close disconnects from the daemon and leaves it running.
 func (l *Link) Close() {
 	defer l.closing.Wait()
-	defer l.lock()()
-	l.drop()
+	unlock := l.lock()
+	defer unlock()
+	l.dropConnection()
 }
 
 func (l *Link) lock() (unlock func()) {
-	_ = l.connecting.Acquire(context.Background(), 1) // It fails only when its context ends.
-	return func() { l.connecting.Release(1) }
+	_ = l.connectLock.Acquire(context.Background(), 1) // It fails only when its context ends.
+	return func() { l.connectLock.Release(1) }
 }
 
-func (l *Link) drop() {
+func (l *Link) dropConnection() {
 	if l.current != nil {
 		l.closing.Go(l.current.close)
 		l.current = nil
@@ -69,14 +70,14 @@ func (l *Link) drop() {
 }
 
 // connect returns a connection to the daemon, and starts a daemon if none is running.
-// It replaces an older build once that daemon has no work in progress.
+// If the running daemon is an older build and has no work in progress, connect replaces it.
 func (l *Link) connect(ctx context.Context) (*connection, error) {
-	if l.connecting.Acquire(ctx, 1) != nil {
+	if l.connectLock.Acquire(ctx, 1) != nil {
 		return nil, errNoAnswer(l.config.Paths)
 	}
-	defer l.connecting.Release(1)
-	if l.current != nil && !l.current.alive() {
-		l.drop()
+	defer l.connectLock.Release(1)
+	if l.current != nil && !l.current.isAlive() {
+		l.dropConnection()
 	}
 	if l.current == nil {
 		l.current, _ = dial(ctx, l.config.Paths)
@@ -88,7 +89,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 			return nil, err
 		}
 		if stopped {
-			l.drop()
+			l.dropConnection()
 		}
 	}
 	if l.current == nil {
@@ -99,7 +100,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 		l.current, l.startedHere = c, true
 	}
 	if err := l.current.openTools(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.notify}); err != nil {
-		l.drop()
+		l.dropConnection()
 		return nil, err
 	}
 	return l.current, nil
@@ -110,14 +111,16 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	defer l.progress.add(request.Caller.CallID, request.Progress)()
+	removeListener := l.progress.add(request.Caller.CallID, request.Progress)
+	defer removeListener()
 	request.Caller.Deadline, _ = ctx.Deadline()
 
-	result, sent, err := l.call(ctx, request)
-	if _, explained := errors.AsType[*xhs.Error](err); err != nil && !explained && ctx.Err() == nil {
-		var sentAgain bool
-		result, sentAgain, err = l.call(ctx, request)
-		sent = sent || sentAgain
+	result, wasSent, err := l.callOnce(ctx, request)
+	// An error that is not an [xhs.Error] usually means that the connection broke.
+	if _, isExplained := errors.AsType[*xhs.Error](err); err != nil && !isExplained && ctx.Err() == nil {
+		var wasSentAgain bool
+		result, wasSentAgain, err = l.callOnce(ctx, request)
+		wasSent = wasSent || wasSentAgain
 	}
 	switch {
 	case err == nil:
@@ -127,13 +130,13 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 	case ctx.Err() != nil:
 		err = errNoAnswer(l.config.Paths)
 	}
-	if sent {
+	if wasSent {
 		err = &protocol.NoReplyError{Cause: err}
 	}
 	return nil, err
 }
 
-func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallToolResult, sent bool, _ error) {
+func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.CallToolResult, wasSent bool, _ error) {
 	c, err := l.connect(ctx)
 	if err != nil {
 		return nil, false, err
@@ -160,9 +163,10 @@ func (l *Link) call(ctx context.Context, request protocol.Request) (_ *mcp.CallT
 
 // dropFailed drops a connection that failed, so that the next call reconnects.
 func (l *Link) dropFailed(c *connection) {
-	defer l.lock()()
+	unlock := l.lock()
+	defer unlock()
 	if l.current == c {
-		l.drop()
+		l.dropConnection()
 	}
 }
 
@@ -174,13 +178,14 @@ func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallTo
 	if err != nil {
 		return nil, err
 	}
-	if route == protocol.RouteImport || route == protocol.RouteSiteCheck || route == protocol.RouteBackup {
-		if err := l.checkRoute(c.hello); err != nil {
+	contactsSite := route == protocol.RouteImport || route == protocol.RouteSiteCheck || route == protocol.RouteBackup
+	if contactsSite {
+		if err := l.checkProxyAndBrowser(c.hello); err != nil {
 			return nil, err
 		}
 	}
-	reader := url.Values{protocol.ProgramParameter: {l.config.Audience.Program}, protocol.LangParameter: {string(l.config.Lang)}}
-	response, err := c.send(ctx, http.MethodPost, route+"?"+reader.Encode(), bytes.NewReader(body))
+	audience := url.Values{protocol.ProgramParameter: {l.config.Audience.Program}, protocol.LangParameter: {string(l.config.Lang)}}
+	response, err := c.send(ctx, http.MethodPost, route+"?"+audience.Encode(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +200,7 @@ func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallTo
 
 // Stop stops the daemon, if one is running, and waits until it has exited.
 func (l *Link) Stop(ctx context.Context) (wasRunning bool, err error) {
-	c, err := find(ctx, l.config.Paths)
+	c, err := findDaemon(ctx, l.config.Paths)
 	if c == nil {
 		return false, err
 	}
@@ -203,11 +208,12 @@ func (l *Link) Stop(ctx context.Context) (wasRunning bool, err error) {
 	return c.stop(ctx, "")
 }
 
-// StopIfUnused stops the daemon if this front end used it, no other front end is using it, and it has no work.
+// StopIfUnused stops the daemon if three things hold: this front end used it, no other front end is using it, and it has no work.
 func (l *Link) StopIfUnused(ctx context.Context) error {
-	defer l.lock()()
-	defer l.drop()
-	if l.current == nil || !l.current.alive() {
+	unlock := l.lock()
+	defer unlock()
+	defer l.dropConnection()
+	if l.current == nil || !l.current.isAlive() {
 		return nil
 	}
 	_, err := l.current.stop(ctx, protocol.IfAlone)

@@ -61,10 +61,10 @@ func copyAtomically(from, to string, modified time.Time) error {
 	return os.Rename(partial.Name(), to)
 }
 
-// startedAs returns the path by which this process was started.
-// An upgrade puts the next build at that path. os.Executable is not enough: it resolves links, and follows a renamed file.
-func startedAs() string {
-	program, _ := os.Executable() // Starting the daemon reports an empty path.
+// startedAsPath returns the path by which this process was started.
+// An upgrade puts the next build at that path. os.Executable is not enough: it resolves symbolic links, and follows a renamed file.
+func startedAsPath() string {
+	program, _ := os.Executable() // If this fails, the path is empty, and starting the daemon reports that.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {
 		program, _ = filepath.Abs(named)
 	}
@@ -73,7 +73,7 @@ func startedAs() string {
 
 // ProgramName returns the command that runs this program from a shell, or "" if the command is xhs-mcp.
 func ProgramName() string {
-	program := startedAs()
+	program := startedAsPath()
 	if onPath, err := exec.LookPath("xhs-mcp"); err == nil && config.SameFile(onPath, program) {
 		return ""
 	}

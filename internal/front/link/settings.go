@@ -18,7 +18,7 @@ const budgetsSetting = "XHS_BUDGETS"
 func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config.Policy, error) {
 	policy, tool := request.Caller.Policy, catalogue.Lookup(request.Name)
 	if tool != nil && !tool.Effect.Offline {
-		if err := l.checkRoute(hello); err != nil {
+		if err := l.checkProxyAndBrowser(hello); err != nil {
 			return policy, err
 		}
 	}
@@ -35,12 +35,12 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	return policy, nil
 }
 
-// checkRoute rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
+// checkProxyAndBrowser rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
 // The call could otherwise come from another IP address or run as another user.
-func (l *Link) checkRoute(hello protocol.Hello) error {
-	given := l.config.CurrentRawSettings()
+func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
+	ownSettings := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
-		if wanted := given[name]; wanted != "" && wanted != hello.Settings[name] {
+		if wanted := ownSettings[name]; wanted != "" && wanted != hello.Settings[name] {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, "+
 				"but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
@@ -52,8 +52,9 @@ func (l *Link) checkRoute(hello protocol.Hello) error {
 
 // settingsWarning returns a warning about the settings that differ between the running daemon and this front end.
 func (l *Link) settingsWarning(hello protocol.Hello) messages.Text {
-	given := l.config.CurrentRawSettings()
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return given[name] == hello.Settings[name] })
+	ownSettings := l.config.CurrentRawSettings()
+	isSame := func(name string) bool { return ownSettings[name] == hello.Settings[name] }
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(ownSettings)), isSame)
 	if len(names) == 0 {
 		return messages.Text{}
 	}

@@ -18,16 +18,16 @@ var (
 )
 
 // StableProgramPath returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop
-// link to their current version, and winget uses one folder. A program fetched by npx or similar is copied into dir.
+// keep a symbolic link to their current version, and winget uses one folder. A program fetched by npx or similar is copied into dir.
 func StableProgramPath(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
-	for _, current := range []string{
+	for _, stablePath := range []string{
 		homebrewVersion().ReplaceAllString(path, "/opt/$1/"),
 		caskVersion().ReplaceAllString(path, "/bin/"),
 		scoopVersion().ReplaceAllString(path, "/apps/$1/current/"),
 	} {
-		if current != path && config.SameFile(current, program) {
-			return filepath.FromSlash(current), nil
+		if stablePath != path && config.SameFile(stablePath, program) {
+			return filepath.FromSlash(stablePath), nil
 		}
 	}
 	if !strings.Contains(path, "/node_modules/") || npmGlobal().MatchString(path) {

@@ -22,14 +22,14 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 		return nil, err
 	}
 	if _, err := os.Stat(program); err != nil {
-		// The program was moved, and nothing has replaced it.
+		// The program was moved, and nothing has replaced it. Use its new path.
 		program, _ = os.Executable()
 	}
-	// The intermediate process times out first, and reports a cause.
+	// Allow more time than the intermediate process has, so that it times out first and reports a cause.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout+helloTimeout)
 	defer cancel()
 	intermediate := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
-	intermediate.Dir, intermediate.Env, intermediate.SysProcAttr = c.Dir, c.DaemonEnv(), windowless()
+	intermediate.Dir, intermediate.Env, intermediate.SysProcAttr = c.Dir, c.DaemonEnv(), windowlessAttributes()
 	output, err := intermediate.Output()
 	if err != nil {
 		return nil, launchFailure(ctx, c.Paths, output, err)
@@ -62,7 +62,8 @@ func errDidNotStart(paths config.Paths, printed []byte) error {
 	if i := bytes.LastIndex(printed, []byte("Error: ")); i >= 0 {
 		printed = printed[i+len("Error: "):]
 	}
-	tail := bytes.Join(bytes.Fields(printed[max(0, len(printed)-600):]), []byte(" "))
+	const maxQuotedBytes = 600
+	tail := bytes.Join(bytes.Fields(printed[max(0, len(printed)-maxQuotedBytes):]), []byte(" "))
 	return xhs.Errorf(xhs.Unavailable, "the daemon did not start: %s", tail).
 		Then("Fix that and try again. Its log is %s.", paths.Log())
 }

@@ -22,7 +22,7 @@ type Running struct {
 
 // Status describes the running daemon without starting one. It returns nil if there is none.
 func (l *Link) Status(ctx context.Context) (*Running, error) {
-	c, err := find(ctx, l.config.Paths)
+	c, err := findDaemon(ctx, l.config.Paths)
 	if c == nil {
 		return nil, err
 	}
@@ -39,9 +39,9 @@ func (l *Link) StopIfIdle(ctx context.Context) (stopped bool, err error) {
 	return c.stop(ctx, protocol.IfIdle)
 }
 
-// find connects to the account's daemon, or returns nil if there is none.
-// If a process holds the account's lock, find waits for it, since it may be starting or replacing a lost socket.
-func find(ctx context.Context, paths config.Paths) (*connection, error) {
+// findDaemon connects to the account's daemon, or returns nil if there is none.
+// If a process holds the account's lock, findDaemon waits for that process to serve, since it may be starting or replacing a lost socket.
+func findDaemon(ctx context.Context, paths config.Paths) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	poll := time.NewTicker(10 * dialInterval)
@@ -52,7 +52,7 @@ func find(ctx context.Context, paths config.Paths) (*connection, error) {
 			return c, nil
 		}
 		if errors.Is(err, context.Canceled) {
-			return nil, errNoAnswer(paths) // It accepted the connection but sent no hello.
+			return nil, errNoAnswer(paths) // The daemon accepted the connection but sent no hello.
 		}
 		select {
 		case <-poll.C:
@@ -65,6 +65,6 @@ func find(ctx context.Context, paths config.Paths) (*connection, error) {
 func isLocked(paths config.Paths) bool {
 	lock := flock.New(paths.Lock(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
+	isFree, err := lock.TryRLock()
+	return err == nil && !isFree
 }

@@ -26,10 +26,10 @@ import (
 
 // The limits on each client's uploads, as docs/reference/remote.md states them.
 const (
-	maxUploadBytes = 4 << 30
-	maxStoredBytes = 8 << 30
-	maxStored      = 1000
-	maxActive      = 32
+	maxUploadBytes   = 4 << 30
+	maxStoredBytes   = 8 << 30
+	maxStoredFiles   = 1000
+	maxActiveUploads = 32
 )
 
 // sniffBytes is enough to detect a file's type.
@@ -38,7 +38,7 @@ const sniffBytes = 4 << 10
 var (
 	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller one.")
 	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once",
-		maxStored, maxStoredBytes>>30, maxActive).
+		maxStoredFiles, maxStoredBytes>>30, maxActiveUploads).
 		Then("Send it again later. Uploads are deleted after a day.")
 	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
 			Then("Send one file, as the raw body or as a file field of a form.")
@@ -47,67 +47,72 @@ var (
 // recountInterval is how long the running totals are trusted. Meanwhile files expire, and other servers may add some.
 const recountInterval = time.Minute
 
-// uploadTotals keeps running totals of a client's files, since counting them takes longer than storing a small one.
+// uploadTotals keeps running totals of a client's files, since counting all files takes longer than storing a small file.
 type uploadTotals struct {
-	mu     sync.Mutex
-	active int
+	mu          sync.Mutex
+	activeCount int
 	// count and bytes include the uploads that are under way.
 	count     int
 	bytes     int64
 	countedAt time.Time
 }
 
-// begin reports whether there is room for another upload. It recounts the files before it refuses one.
-func (u *uploadTotals) begin(store files.Store, size int64) bool {
+// tryBegin counts a new upload, or returns false if there is no room for it. It recounts the stored files before it refuses an upload.
+func (u *uploadTotals) tryBegin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	hasRoom := func() bool { return u.count < maxStored && u.bytes+size <= maxStoredBytes }
+	hasRoom := func() bool { return u.count < maxStoredFiles && u.bytes+size <= maxStoredBytes }
 	if !hasRoom() || time.Since(u.countedAt) > recountInterval {
 		u.recount(store)
 	}
-	if u.active == maxActive || !hasRoom() {
+	if u.activeCount == maxActiveUploads || !hasRoom() {
 		return false
 	}
-	u.active, u.count = u.active+1, u.count+1
+	u.activeCount++
+	u.count++
 	return true
 }
 
-// recount corrects the size only if no upload is active, since the store does not count partial uploads.
+// recount counts the stored files again.
+// It corrects the byte total only if no upload is active, since the store does not count partial uploads.
 func (u *uploadTotals) recount(store files.Store) {
 	count, bytes := store.Sweep()
-	u.count, u.countedAt = count+u.active, time.Now()
-	if u.active == 0 {
+	u.count = count + u.activeCount
+	u.countedAt = time.Now()
+	if u.activeCount == 0 {
 		u.bytes = bytes
 	}
 }
 
 // end finishes an upload, and subtracts it from the totals if it was not stored.
-func (u *uploadTotals) end(upload *countingReader, stored bool) {
+func (u *uploadTotals) end(upload *countingReader, wasStored bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.active--
-	if !stored {
-		u.count, u.bytes = u.count-1, u.bytes-upload.size
+	u.activeCount--
+	if !wasStored {
+		u.count--
+		u.bytes -= upload.size
 	}
 }
 
 // countingReader reads an upload's content. Reading fails past a size limit or once the request has ended.
 type countingReader struct {
 	io.Reader
-	ctx  context.Context
-	all  *uploadTotals
-	size int64
+	ctx    context.Context
+	totals *uploadTotals
+	size   int64
 }
 
 func (c *countingReader) Read(into []byte) (int, error) {
 	n, err := c.Reader.Read(into)
-	c.all.mu.Lock()
-	defer c.all.mu.Unlock()
-	c.size, c.all.bytes = c.size+int64(n), c.all.bytes+int64(n)
+	c.totals.mu.Lock()
+	defer c.totals.mu.Unlock()
+	c.size += int64(n)
+	c.totals.bytes += int64(n)
 	if c.size > maxUploadBytes {
 		return 0, errTooLarge
 	}
-	if c.all.bytes > maxStoredBytes {
+	if c.totals.bytes > maxStoredBytes {
 		return 0, errFull
 	}
 	return n, cmp.Or(c.ctx.Err(), err)
@@ -127,7 +132,7 @@ func (p *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Connection", "close")
-	switch _, onDisk := errors.AsType[*fs.PathError](err); {
+	switch _, isDiskErr := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, errTooLarge):
 		p.fail(w, http.StatusRequestEntityTooLarge, err)
 	case errors.Is(err, errFull):
@@ -136,7 +141,7 @@ func (p *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, http.StatusUnsupportedMediaType, err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
-	case onDisk:
+	case isDiskErr:
 		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").
 			Then("Have the user free some disk space."))
 	default:
@@ -148,10 +153,10 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
 	}
-	if !p.uploads.begin(p.gateway.Uploads(), r.ContentLength) {
+	if !p.uploads.tryBegin(p.gateway.Uploads(), r.ContentLength) {
 		return u, errFull
 	}
-	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), all: &p.uploads}
+	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), totals: &p.uploads}
 	defer func() { p.uploads.end(upload, err == nil) }()
 	body, err := fileIn(upload, r.Header.Get("Content-Type"))
 	if err != nil {
@@ -162,13 +167,13 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if err != nil && !errors.Is(err, io.EOF) {
 		return u, err
 	}
-	// Detect the type from the content. SVG is a document that can run scripts.
-	kind := mimetype.Detect(start)
-	if family, _, _ := strings.Cut(kind.String(), "/"); family != "image" && family != "video" || kind.Is("image/svg+xml") {
+	// Detect the type from the content. Refuse SVG, which can run scripts.
+	mimeType := mimetype.Detect(start)
+	if family, _, _ := strings.Cut(mimeType.String(), "/"); family != "image" && family != "video" || mimeType.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
-	id, size, err := p.gateway.Uploads().Put(content, cmp.Or(kind.Extension(), ".bin"))
-	return uploaded{files.UploadPrefix + id, kind.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
+	id, size, err := p.gateway.Uploads().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
+	return uploaded{files.UploadPrefix + id, mimeType.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
 }
 
 // fileIn returns the uploaded file: the body itself, or the single file of a multipart form.
@@ -193,7 +198,8 @@ func nextFile(form *multipart.Reader) (*multipart.Part, error) {
 	}
 }
 
-// formEnd fails if the form has a second file, which would otherwise be dropped silently.
+// formEnd is an empty reader that follows the form's file. Reading it fails if the form has a second file,
+// which would otherwise be dropped silently.
 type formEnd struct{ form *multipart.Reader }
 
 func (e formEnd) Read([]byte) (int, error) {
@@ -213,9 +219,10 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 	}
 	defer file.Close()
 	// Closing the file ends the response when the client's access is revoked.
-	defer context.AfterFunc(r.Context(), func() { file.Close() })()
-	kind, _ := mimetype.DetectReader(file) // It returns a type even if it fails.
-	w.Header().Set("Content-Type", kind.String())
+	unwatch := context.AfterFunc(r.Context(), func() { file.Close() })
+	defer unwatch()
+	mimeType, _ := mimetype.DetectReader(file) // It returns a type even if it fails.
+	w.Header().Set("Content-Type", mimeType.String())
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name()}))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "private")

@@ -12,7 +12,7 @@ import (
 )
 
 //go:embed openapi.json.tmpl
-var openAPI string
+var openAPITemplate string
 
 type operation struct {
 	*catalogue.Tool
@@ -34,7 +34,8 @@ func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 		return string(encoded), err
 	}
 	var document bytes.Buffer
-	if err := template.Must(template.New("").Funcs(template.FuncMap{"json": asJSON}).Parse(openAPI)).Execute(&document, data); err != nil {
+	parsed := template.Must(template.New("").Funcs(template.FuncMap{"json": asJSON}).Parse(openAPITemplate))
+	if err := parsed.Execute(&document, data); err != nil {
 		p.fail(w, http.StatusInternalServerError, err)
 		return
 	}

@@ -30,7 +30,7 @@ const (
 // Clients implements [transport.Clients]. Its fields are set before it is used.
 type Clients struct {
 	Store *access.ClientStore
-	// Gateway serves the user's own client, and is the template for the others.
+	// Gateway serves the user's own client, and is the template for the API clients' gateways.
 	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
 	// Public is the server's public address, and Authorize its OAuth routes. Either may be absent.
@@ -38,8 +38,8 @@ type Clients struct {
 	Authorize http.Handler
 	Log       *slog.Logger
 
-	mu    sync.Mutex
-	known map[string]client
+	mu   sync.Mutex
+	byID map[string]client
 }
 
 type client struct {
@@ -64,58 +64,59 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
 	}
-	a, found, err := c.Store.Authenticate(ctx, token, c.Public)
+	apiClient, found, err := c.Store.Authenticate(ctx, token, c.Public)
 	if !found {
 		return nil, true, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.known == nil {
-		c.known = map[string]client{}
+	if c.byID == nil {
+		c.byID = map[string]client{}
 	}
-	if c.known[a.ID].Client == nil {
-		ended, end := context.WithCancel(context.Background())
+	if c.byID[apiClient.ID].Client == nil {
+		revokedCtx, revoke := context.WithCancel(context.Background())
 		g := &gateway.Gateway{
 			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, Advice: c.Gateway.Advice,
-			APIClient: &a, Revoked: ended,
+			APIClient: &apiClient, Revoked: revokedCtx,
 		}
-		c.known[a.ID] = client{&transport.Client{ID: a.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: ended}, end}
+		admitted := &transport.Client{ID: apiClient.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: revokedCtx}
+		c.byID[apiClient.ID] = client{admitted, revoke}
 	}
-	return c.known[a.ID].Client, true, nil
+	return c.byID[apiClient.ID].Client, true, nil
 }
 
 // Watch disconnects revoked clients and deletes expired uploads, until ctx ends.
 func (c *Clients) Watch(ctx context.Context) {
-	c.sweep()
+	c.deleteExpiredUploads()
 	for watch, sweep := time.Tick(watchInterval), time.Tick(sweepInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-watch:
-			c.endRevoked(ctx)
+			c.disconnectRevoked(ctx)
 		case <-sweep:
-			c.sweep()
+			c.deleteExpiredUploads()
 		}
 	}
 }
 
-func (c *Clients) endRevoked(ctx context.Context) {
+func (c *Clients) disconnectRevoked(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.known) == 0 {
+	if len(c.byID) == 0 {
 		return
 	}
 	all, err := c.Store.List(ctx)
-	for id, known := range c.known {
+	for id, known := range c.byID {
 		if err == nil && !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
 			c.Log.Info("an API client was revoked")
 			known.revoke()
-			delete(c.known, id)
+			delete(c.byID, id)
 		}
 	}
 }
 
-func (c *Clients) sweep() {
+func (c *Clients) deleteExpiredUploads() {
 	dir := c.Gateway.Config.UploadStores()
 	stores, _ := os.ReadDir(dir)
 	for _, store := range stores {

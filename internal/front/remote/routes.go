@@ -35,9 +35,9 @@ func routes(g *gateway.Gateway) http.Handler {
 	return mux
 }
 
-// statuses maps each kind of failure to an HTTP status. A lost login is not 401, because 401 makes a client renew its own token.
+// statusByKind maps each kind of failure to an HTTP status. A lost login is not 401, because 401 makes a client renew its own token.
 // An unknown outcome has a status that clients do not retry.
-var statuses = map[xhs.Kind]int{
+var statusByKind = map[xhs.Kind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
 	xhs.VerificationRequired: http.StatusForbidden,
@@ -79,9 +79,10 @@ func statusOf(result *mcp.CallToolResult, header http.Header) int {
 	if wait := time.Until(failure.Context.RetryAt); wait > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(wait.Seconds())+1))
 	}
-	return cmp.Or(statuses[failure.Kind], http.StatusInternalServerError)
+	return cmp.Or(statusByKind[failure.Kind], http.StatusInternalServerError)
 }
 
+// withPictures returns a result's JSON, with its attached pictures added as base64 under "images".
 func withPictures(result *mcp.CallToolResult) []byte {
 	var attached struct {
 		Images []catalogue.Attached `json:"images,omitempty"`

@@ -22,7 +22,8 @@ const (
 	withheldLine  = "(withheld)"
 )
 
-// safeMessages lists the log messages that are safe to share, one on each line. Others, such as those of net/http, may contain any text.
+// safeMessages lists the log messages that are safe to share, one on each line.
+// Other messages, such as those of net/http, may contain any text.
 //
 //go:embed messages.txt
 var safeMessages string
@@ -30,7 +31,7 @@ var safeMessages string
 var (
 	logLinePattern   = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
 	attributePattern = xhs.Pattern(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
-	// Paths in a stack trace begin with folders of the build machine.
+	// Paths in a stack trace begin with folders of the build machine, so capture only the part from internal/ on.
 	stackFramePattern = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
 
 	keywordPattern = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
@@ -63,27 +64,30 @@ func logTail(paths config.Paths, job string) (tail []byte, mentionsJob bool) {
 
 // redactLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
 func redactLine(line string) string {
-	if place := stackFramePattern().FindStringSubmatch(line); place != nil {
-		return "\t" + place[1]
+	if frame := stackFramePattern().FindStringSubmatch(line); frame != nil {
+		return "\t" + frame[1]
 	}
 	parts := logLinePattern().FindStringSubmatch(line)
 	if parts == nil {
 		return withheldLine
 	}
-	at, err := time.Parse(time.RFC3339, parts[1])
-	attributes := attributePattern().FindAllStringSubmatch(parts[3], -1)
+	timestamp, level, attributeText := parts[1], parts[2], parts[3]
+	at, err := time.Parse(time.RFC3339, timestamp)
+	// Each match holds the whole attribute, its key and its value. The first attribute is the message.
+	attributes := attributePattern().FindAllStringSubmatch(attributeText, -1)
 	if err != nil || len(attributes) == 0 || !isSafeMessage(unquote(attributes[0][2])) {
 		return withheldLine
 	}
 	message := unquote(attributes[0][2])
-	// The time zone would say where the user lives.
-	shared := []string{at.UTC().Format("2006-01-02T15:04:05.000Z"), parts[2], message}
+	// Use UTC, since the time zone would say where the user lives.
+	shared := []string{at.UTC().Format("2006-01-02T15:04:05.000Z"), level, message}
 	for _, a := range attributes[1:] {
-		key, value := a[1], messages.Withheld
+		key, rawValue := a[1], a[2]
+		value := messages.Withheld
 		if key == "stack" {
-			value = sourceLocations(unquote(a[2]))
-		} else if isSafeAttribute(message, key, unquote(a[2])) {
-			value = a[2]
+			value = sourceLocations(unquote(rawValue))
+		} else if isSafeAttribute(message, key, unquote(rawValue)) {
+			value = rawValue
 		}
 		shared = append(shared, key+"="+value)
 	}
@@ -107,18 +111,18 @@ func isSafeAttribute(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// A call can return a stored job, and steps stored by older versions may quote the user.
+		// A call can return a stored job, and steps stored by older versions may quote the user. So withhold a request's step.
 		return message != "mcp request"
 	}
 	return false
 }
 
 func sourceLocations(stack string) string {
-	var found []string
-	for _, place := range stackFramePattern().FindAllStringSubmatch(stack, -1) {
-		found = append(found, place[1])
+	var locations []string
+	for _, frame := range stackFramePattern().FindAllStringSubmatch(stack, -1) {
+		locations = append(locations, frame[1])
 	}
-	return strings.Join(found, ",")
+	return strings.Join(locations, ",")
 }
 
 func unquote(value string) string {

@@ -26,7 +26,7 @@ import (
 	"xhs-mcp/internal/front/doctor"
 )
 
-// maxFailures limits a report. It is more than one because the latest failure is often caused by an earlier failure.
+// maxFailures is how many failures a report covers. One is not enough, since the latest failure is often caused by an earlier one.
 const maxFailures = 5
 
 //go:embed README.txt
@@ -65,15 +65,15 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 			r.Failures = append(r.Failures, f)
 		}
 	}
-	log, logged := logTail(paths, job)
-	if job != "" && len(r.Failures) == 0 && !logged {
+	log, logMentionsJob := logTail(paths, job)
+	if job != "" && len(r.Failures) == 0 && !logMentionsJob {
 		return nil, xhs.Errorf(xhs.NotFound, "this account has no record of %s", job).
 			Then("Check the id, and give the --account, --sandbox and --home that the job had. " +
 				"Without an id, the report is of the latest failures.")
 	}
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
-		// An old capture may have been deleted.
+		// The saved page of an old failure may have been deleted.
 		outline, err := os.ReadFile(filepath.Join(paths.Evidence(), f.Capture, config.OutlineFile))
 		if err == nil {
 			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and its replies' key names and codes"), outline)

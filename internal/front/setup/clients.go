@@ -19,7 +19,7 @@ import (
 type Client struct {
 	Name, Title string
 	Aliases     []string
-	// Advice tells the user how to make the client load a new server. Next is the same text as a message.
+	// Advice tells the user how to make the client load a new server. Next is the same text as a translatable message.
 	Advice string
 	Next   messages.Text `toml:"-"`
 	// Path is the configuration file. It is empty for a client in [importers].
@@ -30,7 +30,7 @@ type Client struct {
 	Section string
 	// NeedsType is set if the client requires a "type" key that names the transport.
 	NeedsType bool
-	// ForwardKey is the key that lists the environment variables to pass on, for a client that withholds all others.
+	// ForwardKey is the key that lists the environment variables to pass on, for a client that passes on only the listed ones.
 	ForwardKey string
 }
 

@@ -15,11 +15,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxFile leaves room for Claude Code, which keeps its history in the same file.
-const maxFile = 64 << 20
+// maxFileBytes leaves room for Claude Code, which keeps its history in the same file.
+const maxFileBytes = 64 << 20
 
-// read returns a file's raw bytes and its decoded text. Both are empty if the file does not exist.
-func read(file string) (raw, text []byte, err error) {
+// readConfigFile returns a file's raw bytes and its decoded text. Both are empty if the file does not exist.
+func readConfigFile(file string) (raw, text []byte, err error) {
 	switch info, err := os.Stat(file); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil, nil
@@ -27,8 +27,8 @@ func read(file string) (raw, text []byte, err error) {
 		return nil, nil, err
 	case !info.Mode().IsRegular():
 		return nil, nil, messages.Errorf("it is not a file")
-	case info.Size() > maxFile:
-		return nil, nil, messages.Errorf("it is larger than %d MiB", maxFile>>20)
+	case info.Size() > maxFileBytes:
+		return nil, nil, messages.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 	}
 	raw, err = os.ReadFile(file)
 	if err != nil {
@@ -41,8 +41,8 @@ func read(file string) (raw, text []byte, err error) {
 	return raw, text, nil
 }
 
-// write backs up the file's old content and replaces the file. If the file is a link, write replaces its target.
-func write(file string, raw, edited []byte) (backup string, err error) {
+// writeConfigFile backs up the file's old content and replaces the file. If the file is a symbolic link, its target is replaced.
+func writeConfigFile(file string, raw, edited []byte) (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", err
 	}

@@ -17,7 +17,7 @@ var importers = map[string]func(Server) string{
 // Import returns the link or command that adds the server to a client whose configuration setup may not edit.
 // It returns "" for any other client.
 func (c Client) Import(s Server) (string, error) {
-	if err := s.check(); err != nil || importers[c.Name] == nil {
+	if err := s.checkName(); err != nil || importers[c.Name] == nil {
 		return "", err
 	}
 	return importers[c.Name](s), nil
@@ -33,13 +33,13 @@ func (s Server) entry() entry { return entry{s.Command, s.Args, s.Env} }
 
 func base64JSON(value any) string { return base64.StdEncoding.EncodeToString([]byte(toJSON(value))) }
 
-// cherryLink is for Cherry Studio, which keeps its servers in a database.
+// cherryLink returns the import link for Cherry Studio, which keeps its servers in a database.
 func cherryLink(s Server) string {
 	servers := map[string]map[string]entry{"mcpServers": {s.Name: s.entry()}}
 	return "cherrystudio://mcp/install?" + url.Values{"servers": {base64JSON(servers)}}.Encode()
 }
 
-// traeLink is for either edition of Trae, each of which has its own scheme.
+// traeLink returns the function that builds the import link for one edition of Trae. Each edition has its own URL scheme.
 func traeLink(scheme string) func(Server) string {
 	return func(s Server) string {
 		query := url.Values{"type": {"stdio"}, "name": {s.Name}, "config": {base64JSON(s.entry())}}
@@ -47,7 +47,7 @@ func traeLink(scheme string) func(Server) string {
 	}
 }
 
-// openClawCommand leaves the edit to OpenClaw, whose settings are JSON5.
+// openClawCommand returns a command that makes OpenClaw edit its own settings. They are JSON5, which this package cannot parse.
 func openClawCommand(s Server) string {
 	add := messages.Step{Command: "mcp add"}.On(s.Name).With("command", s.Command)
 	for _, arg := range s.Args {

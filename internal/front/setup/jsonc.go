@@ -12,7 +12,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// jsonc is JSON that may have comments and trailing commas. An edit adds neither.
+// jsonc is JSON that may have comments and trailing commas. An edit keeps them, but does not introduce them.
 type jsonc struct{}
 
 func parseJSONC(text []byte) (hujson.Value, error) {
@@ -43,38 +43,38 @@ func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := "  "
+	indentUnit := "  "
 	if members := root.Value.(*hujson.Object).Members; len(members) > 0 {
-		step = cmp.Or(indentOf(members[0]), step)
+		indentUnit = cmp.Or(indentOf(members[0]), indentUnit)
 	}
-	at := &root
+	node := &root
 	for depth, key := range path {
-		if at.Value == nil || at.Value.Kind() == 'n' {
-			at.Value = &hujson.Object{}
+		if node.Value == nil || node.Value.Kind() == 'n' { // missing or null
+			node.Value = &hujson.Object{}
 		}
-		object, ok := at.Value.(*hujson.Object)
+		object, ok := node.Value.(*hujson.Object)
 		if !ok {
 			return nil, messages.Errorf("%s is not an object", strings.Join(path[:depth], "."))
 		}
-		at = member(object, key, newline(text)+strings.Repeat(step, depth), step)
+		node = findOrAddMember(object, key, lineBreakOf(text)+strings.Repeat(indentUnit, depth), indentUnit)
 	}
 	// Pack writes a literal unchanged, so this also works for a list.
-	at.Value = hujson.Literal(toJSON(value))
+	node.Value = hujson.Literal(toJSON(value))
 	return root.Pack(), nil
 }
 
 func indentOf(m hujson.ObjectMember) string {
 	before := string(m.Name.BeforeExtra)
-	line := strings.LastIndexByte(before, '\n')
-	if indent := before[line+1:]; line >= 0 && strings.TrimSpace(indent) == "" {
+	lineBreak := strings.LastIndexByte(before, '\n')
+	if indent := before[lineBreak+1:]; lineBreak >= 0 && strings.TrimSpace(indent) == "" {
 		return indent
 	}
 	return ""
 }
 
-// member returns the value of a key, adding an empty one if there is none.
+// findOrAddMember returns the value of a key, and first adds the key with an empty value if it is missing.
 // margin is the line break and indent of the object's closing brace.
-func member(object *hujson.Object, key, margin, step string) *hujson.Value {
+func findOrAddMember(object *hujson.Object, key, margin, indentUnit string) *hujson.Value {
 	// If a key occurs twice, clients read the last.
 	for i, m := range slices.Backward(object.Members) {
 		if m.Name.Value.(hujson.Literal).String() == key {
@@ -84,7 +84,7 @@ func member(object *hujson.Object, key, margin, step string) *hujson.Value {
 	// Comments before the closing brace stay with the preceding member.
 	comments := strings.TrimRight(string(object.AfterExtra), " \t\r\n")
 	added := hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + margin + step), Value: hujson.String(key)},
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + margin + indentUnit), Value: hujson.String(key)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
 	}
 	if n := len(object.Members); n > 0 && object.Members[n-1].Value.AfterExtra != nil {

@@ -9,12 +9,12 @@ import (
 
 // Set gives a setting a one-word value in our config.toml, which applies to every client. The rest of the file is unchanged.
 func Set(file, key, value string) error {
-	saved, text, err := read(file)
+	raw, text, err := readConfigFile(file)
 	if err == nil {
 		_, err = tomlFormat{}.decode(text)
 	}
 	if err == nil {
-		_, err = write(file, saved, withSetting(text, key, value))
+		_, err = writeConfigFile(file, raw, withSetting(text, key, value))
 	}
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Put %s = '%s' on its first line yourself.", key, value)
@@ -24,12 +24,12 @@ func Set(file, key, value string) error {
 
 func withSetting(text []byte, key, value string) []byte {
 	value = " = '" + value + "'"
-	for _, s := range statements(text) {
+	for _, s := range parseStatements(text) {
 		// The file may name a setting by its environment variable.
 		if len(s.key) == 1 && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == key {
 			return slices.Concat(text[:s.keyEnd], []byte(value), text[s.valueEnd:])
 		}
 	}
-	// Only the first line is sure to be outside every table.
-	return slices.Concat([]byte(key+value+newline(text)), text)
+	// Only the first line is sure to be outside every TOML table, so put a new setting there.
+	return slices.Concat([]byte(key+value+lineBreakOf(text)), text)
 }

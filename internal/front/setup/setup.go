@@ -36,11 +36,11 @@ type format interface {
 	set(text []byte, path []string, value any) ([]byte, error)
 }
 
-// serverName matches the names that every client accepts. Some clients build tool names from the server's name.
-var serverName = xhs.Pattern(`^[A-Za-z0-9_-]+$`)
+// serverNamePattern matches the names that every client accepts. Some clients build tool names from the server's name.
+var serverNamePattern = xhs.Pattern(`^[A-Za-z0-9_-]+$`)
 
-func (s Server) check() error {
-	if !serverName().MatchString(s.Name) {
+func (s Server) checkName() error {
+	if !serverNamePattern().MatchString(s.Name) {
 		return xhs.Invalid(xhs.Problemf("name", "clients take only ASCII letters, digits, - and _ in a server's name, not %q", s.Name)).
 			Then("Choose one with --name.")
 	}
@@ -49,7 +49,7 @@ func (s Server) check() error {
 
 // Snippet returns a configuration that holds the server and nothing else.
 func (c Client) Snippet(s Server) ([]byte, error) {
-	if err := s.check(); err != nil {
+	if err := s.checkName(); err != nil {
 		return nil, err
 	}
 	text, _, err := c.edit(nil, s)
@@ -59,10 +59,10 @@ func (c Client) Snippet(s Server) ([]byte, error) {
 // Install adds the server to the file or updates its entry. It backs the file up first, and does not touch a file that it cannot parse.
 func (c Client) Install(file string, s Server) (Outcome, error) {
 	outcome := Outcome{File: file}
-	if err := s.check(); err != nil {
+	if err := s.checkName(); err != nil {
 		return outcome, err
 	}
-	raw, text, err := read(file)
+	raw, text, err := readConfigFile(file)
 	var edited []byte
 	if err == nil {
 		edited, outcome.Warnings, err = c.edit(text, s)
@@ -75,7 +75,7 @@ func (c Client) Install(file string, s Server) (Outcome, error) {
 	if !outcome.Changed {
 		return outcome, nil
 	}
-	outcome.Backup, err = write(file, raw, edited)
+	outcome.Backup, err = writeConfigFile(file, raw, edited)
 	if err != nil {
 		return outcome, xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).
 			Then("Check the permissions of its folder, or add the entry yourself: --print shows it.")
@@ -93,15 +93,16 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	if err != nil {
 		return nil, nil, err
 	}
-	old, _ := lookUp(before, c.Section, s.Name).(map[string]any)
-	if old["url"] != nil || old["httpUrl"] != nil || old["serverUrl"] != nil {
+	oldEntry, _ := lookUp(before, c.Section, s.Name).(map[string]any)
+	if oldEntry["url"] != nil || oldEntry["httpUrl"] != nil || oldEntry["serverUrl"] != nil {
 		return nil, nil, messages.Errorf("%q is already a server with a URL; --name adds this one beside it", s.Name)
 	}
-	if old["args"] != nil && !sameJSON(old["args"], s.Args) {
-		warnings = append(warnings, messages.New("The entry's arguments were %s, and are now %s.", toJSON(old["args"]), toJSON(s.Args)))
+	if oldEntry["args"] != nil && !sameJSON(oldEntry["args"], s.Args) {
+		warnings = append(warnings,
+			messages.New("The entry's arguments were %s, and are now %s.", toJSON(oldEntry["args"]), toJSON(s.Args)))
 	}
 
-	for _, f := range c.fields(s, old) {
+	for _, f := range c.fields(s, oldEntry) {
 		path := slices.Concat([]string{c.Section, s.Name}, f.path)
 		if sameJSON(lookUp(before, path...), f.value) {
 			continue
@@ -150,7 +151,7 @@ func toJSON(value any) string {
 	return string(text)
 }
 
-func newline(text []byte) string {
+func lineBreakOf(text []byte) string {
 	if bytes.Contains(text, []byte("\r\n")) {
 		return "\r\n"
 	}

@@ -25,16 +25,16 @@ func (tomlFormat) decode(text []byte) (table map[string]any, err error) {
 }
 
 func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
-	nl := newline(text)
+	lineBreak := lineBreakOf(text)
 	splice := func(from, to int, with string) ([]byte, error) {
 		return slices.Concat(text[:from], []byte(with), text[to:]), nil
 	}
 	assign := func(key []string) string { return strings.Join(key, ".") + " = " + toJSON(value) }
 
 	// The new line goes last in the innermost table that is part of the server's entry.
-	const entryDepth = 2
+	const entryDepth = 2 // the section and the server's name
 	var last *statement
-	for _, s := range statements(text) {
+	for _, s := range parseStatements(text) {
 		if slices.Equal(s.key, path) {
 			return splice(s.keyEnd, s.valueEnd, " = "+toJSON(value))
 		}
@@ -44,12 +44,12 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 		}
 	}
 	if last != nil {
-		return splice(last.end, last.end, nl+assign(path[len(last.table):]))
+		return splice(last.end, last.end, lineBreak+assign(path[len(last.table):]))
 	}
-	end := len(bytes.TrimRight(text, blank))
-	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + nl + assign(path[entryDepth:]) + nl
+	end := len(bytes.TrimRight(text, whitespace))
+	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + lineBreak + assign(path[entryDepth:]) + lineBreak
 	if end > 0 {
-		table = nl + nl + table
+		table = lineBreak + lineBreak + table
 	}
 	return splice(end, len(text), table)
 }
@@ -58,44 +58,46 @@ func hasPrefix(path, prefix []string) bool {
 	return len(prefix) <= len(path) && slices.Equal(path[:len(prefix)], prefix)
 }
 
-const blank = " \t\r\n"
+const whitespace = " \t\r\n"
 
 // statement is a table's header, or a key with its value.
 type statement struct {
+	// table is the path of the table that the statement opens or is in.
+	table []string
 	// key is the full path of a value. It is nil for a header.
-	table, key []string
-	// Offsets in the text. Only end includes a comment on the same line.
+	key []string
+	// These are offsets in the text. If a comment follows on the same line, valueEnd is before it and end is after it.
 	keyEnd, valueEnd, end int
 }
 
-// statements splits valid TOML into statements.
+// parseStatements splits valid TOML into statements.
 // The parser reports the positions of only keys and comments, so a statement ends where the next statement's line begins.
-func statements(text []byte) []statement {
+func parseStatements(text []byte) []statement {
 	var list []statement
 	var table []string
-	open := false
-	closeAt := func(next int) {
-		if open {
+	isOpen := false
+	endLastStatement := func(nextStart int) {
+		if isOpen {
 			s := &list[len(list)-1]
-			s.end = len(bytes.TrimRight(text[:next], blank))
-			s.valueEnd = len(bytes.TrimRight(text[:min(s.valueEnd, s.end)], blank))
+			s.end = len(bytes.TrimRight(text[:nextStart], whitespace))
+			s.valueEnd = len(bytes.TrimRight(text[:min(s.valueEnd, s.end)], whitespace))
 		}
-		open = false
+		isOpen = false
 	}
-	lineOf := func(n *unstable.Node) int { return bytes.LastIndexByte(text[:n.Raw.Offset], '\n') + 1 }
+	lineStartOf := func(n *unstable.Node) int { return bytes.LastIndexByte(text[:n.Raw.Offset], '\n') + 1 }
 
 	parser := unstable.Parser{KeepComments: true}
 	for parser.Reset(text); parser.NextExpression(); {
 		node := parser.Expression()
 		if node.Kind == unstable.Comment {
-			closeAt(lineOf(node))
+			endLastStatement(lineStartOf(node))
 			continue
 		}
 		s := statement{valueEnd: len(text)}
 		var key []string
 		for parts := node.Key(); parts.Next(); {
 			part := parts.Node()
-			closeAt(lineOf(part))
+			endLastStatement(lineStartOf(part))
 			key, s.keyEnd = append(key, string(part.Data)), int(part.Raw.Offset+part.Raw.Length)
 		}
 		if node.Kind == unstable.KeyValue {
@@ -107,8 +109,8 @@ func statements(text []byte) []statement {
 			s.valueEnd = int(comment.Raw.Offset)
 		}
 		s.table = table
-		list, open = append(list, s), true
+		list, isOpen = append(list, s), true
 	}
-	closeAt(len(text))
+	endLastStatement(len(text))
 	return list
 }

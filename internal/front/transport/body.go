@@ -17,13 +17,13 @@ import (
 
 // The limits on bodies stated in docs/reference/transports.md.
 const (
-	// A body below smallBody uses about as much memory as its connection, so it never waits for the memory budget.
-	smallBody = 64 << 10
-	// maxBodiesInFlight is low because a body is copied several times on its way to the daemon.
-	maxBodiesInFlight = maxMessageBytes
-	maxBudgetWait     = 5 * time.Minute
-	maxBodySilence    = 15 * time.Second
-	minBodyRate       = 64 << 10 // bytes a second
+	// A body below smallBodyBytes uses about as much memory as its connection, so it never waits for the memory budget.
+	smallBodyBytes = 64 << 10
+	// maxBytesInFlight is the memory budget, in bytes. It is low because a body is copied several times on its way to the daemon.
+	maxBytesInFlight = maxMessageBytes
+	maxBudgetWait    = 5 * time.Minute
+	maxBodySilence   = 15 * time.Second
+	minBodyRate      = 64 << 10 // bytes a second
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 // bodyReader reads the bodies of POST requests within a shared memory budget.
 type bodyReader struct{ budget *semaphore.Weighted }
 
-func newBodyReader() bodyReader { return bodyReader{semaphore.NewWeighted(maxBodiesInFlight)} }
+func newBodyReader() bodyReader { return bodyReader{semaphore.NewWeighted(maxBytesInFlight)} }
 
 // readPacket reads a request's body. The body holds its share of the budget until the packet's done function is called.
 // If the body is invalid, readPacket sends the error response and returns false.
@@ -57,8 +57,8 @@ func (b bodyReader) readJSON(w http.ResponseWriter, r *http.Request) (body []byt
 		refuse(w, http.StatusUnsupportedMediaType, "send the header Content-Type: application/json")
 		return nil, nil, false
 	}
-	body, share, err := b.read(w, r)
-	done = sync.OnceFunc(func() { b.budget.Release(share) })
+	body, reservedBytes, err := b.read(w, r)
+	done = sync.OnceFunc(func() { b.budget.Release(reservedBytes) })
 	if err != nil {
 		done()
 		refuseBody(w, err)
@@ -80,43 +80,43 @@ func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(),
 	return body, done, ok
 }
 
-// read returns a body and its share of the budget. It returns the share even with an error.
-func (b bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, share int64, err error) {
+// read returns a body and the bytes that it reserved from the budget. The caller must release them, even after an error.
+func (b bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, reservedBytes int64, err error) {
 	if r.ContentLength > maxMessageBytes {
 		return nil, 0, errTooLarge
 	}
 	var buffer bytes.Buffer
-	if _, err := buffer.ReadFrom(limitedBody(w, r, smallBody)); err != nil || buffer.Len() < smallBody {
+	if _, err := buffer.ReadFrom(limitedBody(w, r, smallBodyBytes)); err != nil || buffer.Len() < smallBodyBytes {
 		return buffer.Bytes(), 0, err
 	}
-	share = r.ContentLength
-	if share < 0 {
-		share = maxMessageBytes
+	reservedBytes = r.ContentLength
+	if reservedBytes < 0 { // The length is unknown, so reserve the maximum and release the excess below.
+		reservedBytes = maxMessageBytes
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), maxBudgetWait)
 	defer cancel()
-	if b.budget.Acquire(ctx, share) != nil {
+	if b.budget.Acquire(ctx, reservedBytes) != nil {
 		return nil, 0, errBudgetFull
 	}
 	buffer.Grow(int(max(r.ContentLength, 0)))
-	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes+1-smallBody))
+	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes+1-smallBodyBytes))
 	if buffer.Len() > maxMessageBytes {
-		return nil, share, errTooLarge
+		return nil, reservedBytes, errTooLarge
 	}
-	b.budget.Release(share - int64(buffer.Len()))
+	b.budget.Release(reservedBytes - int64(buffer.Len()))
 	return buffer.Bytes(), int64(buffer.Len()), err
 }
 
 func refuseBody(w http.ResponseWriter, err error) {
-	// Otherwise net/http would wait for the rest of the body.
+	// Close the connection, or net/http would wait for the rest of the body.
 	w.Header().Set("Connection", "close")
 	switch {
 	case errors.Is(err, errTooLarge):
-		writeError(w, http.StatusRequestEntityTooLarge, jsonrpc.ID{}, tooLarge())
+		writeError(w, http.StatusRequestEntityTooLarge, jsonrpc.ID{}, tooLargeError())
 	case errors.Is(err, errBudgetFull):
 		w.Header().Set("Retry-After", "30")
 		refuse(w, http.StatusServiceUnavailable, "other requests fill the limit of %d MiB on the bodies in flight; try again",
-			maxBodiesInFlight>>20)
+			maxBytesInFlight>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		refuse(w, http.StatusRequestTimeout, "the body stalled for %.0f s, or came at less than %d KiB a second",
 			maxBodySilence.Seconds(), minBodyRate>>10)
@@ -148,7 +148,7 @@ func (r *timeoutReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into)
 	r.due = r.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http keeps reading to detect a disconnect, and would mistake an expired deadline for a disconnect.
+		// net/http keeps reading to detect a disconnect, and would mistake an expired deadline for one. So clear the deadline.
 		_ = r.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

@@ -12,7 +12,10 @@ import (
 )
 
 // These headers carry a request's origin to the tools. Whatever a client sends in them is discarded.
-const remoteHeader, baseHeader = "Xhs-Remote", "Xhs-Base"
+const (
+	remoteHeader = "Xhs-Remote" // why the request counts as remote, or empty
+	baseHeader   = "Xhs-Base"   // the URL at which the client reaches the server
+)
 
 // forwardingHeaders are prefixes of the headers that proxies and tunnels add.
 var forwardingHeaders = []string{
@@ -35,11 +38,11 @@ func remoteReason(r *http.Request) string {
 		return "through a proxy or a tunnel"
 	}
 	for name := range r.Header {
-		if slices.ContainsFunc(forwardingHeaders, func(start string) bool { return strings.HasPrefix(strings.ToLower(name), start) }) {
+		if slices.ContainsFunc(forwardingHeaders, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) }) {
 			return "through a proxy or a tunnel"
 		}
 	}
-	if isOurs, known := r.Context().Value(peerKey{}).(func() bool); known && !isOurs() {
+	if isOwnProcess, canCheck := r.Context().Value(peerKey{}).(func() bool); canCheck && !isOwnProcess() {
 		return "from another user's process"
 	}
 	return ""

@@ -59,15 +59,16 @@ type authMiddleware struct {
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
-// They end by themselves, and cutting them off would hide the outcome of the client's writes.
+// The calls end by themselves, and cutting them off would hide the outcome of the client's writes.
 const revokedTimeout = 10 * time.Second
 
-// UntilRevoked cancels a request as soon as its client is revoked. It is for requests that carry no call.
+// UntilRevoked cancels a request as soon as its client is revoked. It is for requests that are not tool calls, such as uploads.
 func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		defer context.AfterFunc(clientOf(r).Revoked, cancel)()
+		unwatch := context.AfterFunc(clientOf(r).Revoked, cancel)
+		defer unwatch()
 		next(w, r.WithContext(ctx))
 	}
 }
@@ -92,17 +93,18 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		}
 		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), clientKey{}, client))
 		defer cancel()
-		defer context.AfterFunc(client.Revoked, func() {
+		unwatch := context.AfterFunc(client.Revoked, func() {
 			select {
 			case <-time.After(revokedTimeout):
 				cancel()
 			case <-ctx.Done():
 			}
-		})()
-		r.Header.Del("Authorization") // Tools can see the headers.
+		})
+		defer unwatch()
+		r.Header.Del("Authorization") // Tools can see the headers, and must not see the token.
 		r.Header.Del(protocol.UnloggedHeader)
 		r.Header.Set(remoteHeader, whyRemote)
-		r.Header.Set(baseHeader, m.base(r))
+		r.Header.Set(baseHeader, m.baseURL(r))
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
@@ -110,17 +112,17 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 // identify returns the request's client, or advice on which credentials to send.
 // It compares digests, so that timing reveals neither the token nor its length.
 func (m authMiddleware) identify(r *http.Request, whyRemote string) (_ *Client, advice string, _ error) {
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given = strings.TrimSpace(given)
+	scheme, sentToken, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	sentToken = strings.TrimSpace(sentToken)
 	if !strings.EqualFold(scheme, "Bearer") {
-		given = ""
+		sentToken = ""
 	}
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(m.token))
+	got, want := sha256.Sum256([]byte(sentToken)), sha256.Sum256([]byte(m.token))
 	if m.token != "" && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
 		return m.owner, "", nil
 	}
 	if m.clients != nil {
-		if client, isClientToken, err := m.clients.Admit(r.Context(), given); isClientToken {
+		if client, isClientToken, err := m.clients.Admit(r.Context(), sentToken); isClientToken {
 			return client, "the token is unknown, has expired or was revoked; send a current one", err
 		}
 	}

@@ -20,28 +20,28 @@ type conn struct {
 	id        string
 	incoming  chan jsonrpc.Message
 	callSlots *semaphore.Weighted // limits the unanswered calls
-	closed    context.Context
+	closedCtx context.Context
 	close     context.CancelCauseFunc
 
-	sendMu sync.Mutex
-	out    func(data []byte) error
+	sendMu      sync.Mutex
+	writePacket func(data []byte) error
 
 	receiveMu sync.Mutex
 	version   string // empty until the client has sent its first call
 
-	large largeCalls
+	largeCalls largeCalls
 
-	mu       sync.Mutex
-	pending  map[jsonrpc.ID]*pendingAnswer
-	unsent   int           // answers that are incomplete or being written
-	answered chan struct{} // signalled when unsent decreases
+	mu          sync.Mutex
+	pending     map[jsonrpc.ID]*pendingAnswer
+	unsentCount int           // packets whose responses are incomplete or being written
+	answered    chan struct{} // signalled when unsentCount decreases
 }
 
-// An pendingAnswer gathers the replies to the calls of one packet.
+// A pendingAnswer gathers the responses to the calls of one packet, which are sent together.
 type pendingAnswer struct {
-	batch   bool
-	missing int
-	replies [][]byte
+	isBatch      bool
+	missingCount int
+	responses    [][]byte
 	// release frees what the packet held, once it is answered or the connection has closed.
 	release func()
 }
@@ -49,47 +49,48 @@ type pendingAnswer struct {
 // newConn returns a connection that passes outgoing packets to out, one at a time.
 func newConn(id string, out func(data []byte) error) *conn {
 	c := &conn{
-		id:        id,
-		out:       out,
-		incoming:  make(chan jsonrpc.Message),
-		callSlots: semaphore.NewWeighted(maxUnanswered),
-		pending:   map[jsonrpc.ID]*pendingAnswer{},
-		answered:  make(chan struct{}, 1),
+		id:          id,
+		writePacket: out,
+		incoming:    make(chan jsonrpc.Message),
+		callSlots:   semaphore.NewWeighted(maxUnansweredCalls),
+		pending:     map[jsonrpc.ID]*pendingAnswer{},
+		answered:    make(chan struct{}, 1),
 	}
-	c.closed, c.close = context.WithCancelCause(context.Background())
+	c.closedCtx, c.close = context.WithCancelCause(context.Background())
 	return c
 }
 
 // receive passes a packet from the client to the SDK, or refuses all of it.
 // It waits while too many calls are unanswered.
 func (c *conn) receive(p packet) *jsonrpc.Error {
-	calls := p.calls()
-	if c.callSlots.Acquire(c.closed, int64(len(calls))) != nil {
+	callIDs := p.callIDs()
+	if c.callSlots.Acquire(c.closedCtx, int64(len(callIDs))) != nil {
 		p.done()
 		return nil
 	}
-	unwatch := context.AfterFunc(c.closed, p.done)
+	unwatch := context.AfterFunc(c.closedCtx, p.done)
 	release := func() {
 		unwatch()
 		p.done()
-		c.callSlots.Release(int64(len(calls)))
+		c.callSlots.Release(int64(len(callIDs)))
 	}
 	c.receiveMu.Lock()
 	defer c.receiveMu.Unlock()
-	if p.batch && c.version >= versionNoBatches {
+	if p.isBatch && c.version >= versionNoBatches {
 		release()
 		return rpcError(jsonrpc.CodeInvalidRequest, "protocol %s has no batches; send one message at a time", c.version)
 	}
-	if len(calls) == 0 {
+	answer := &pendingAnswer{isBatch: p.isBatch, missingCount: len(callIDs), release: release}
+	if len(callIDs) == 0 {
 		defer release()
-	} else if refusal := c.addPending(calls, &pendingAnswer{batch: p.batch, missing: len(calls), release: release}); refusal != nil {
+	} else if refusal := c.addPending(callIDs, answer); refusal != nil {
 		release()
 		return refusal
 	}
 	for _, msg := range p.messages {
 		if req, ok := msg.(*jsonrpc.Request); ok {
 			c.observe(req)
-			c.large.add(req)
+			c.largeCalls.add(req)
 		}
 		c.deliver(msg)
 	}
@@ -97,19 +98,19 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 }
 
 // addPending records the calls as unanswered. It refuses an id that is already in use.
-func (c *conn) addPending(calls []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error {
+func (c *conn) addPending(callIDs []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for i, id := range calls {
-		if c.pending[id] != nil || slices.Contains(calls[:i], id) {
+	for i, id := range callIDs {
+		if c.pending[id] != nil || slices.Contains(callIDs[:i], id) {
 			return rpcError(jsonrpc.CodeInvalidRequest, "id %.60s belongs to a request that is still running; give each its own",
 				fmt.Sprint(id.Raw()))
 		}
 	}
-	for _, id := range calls {
+	for _, id := range callIDs {
 		c.pending[id] = a
 	}
-	c.unsent++
+	c.unsentCount++
 	return nil
 }
 
@@ -125,7 +126,7 @@ func (c *conn) observe(req *jsonrpc.Request) {
 	if req.Method == "notifications/cancelled" {
 		_ = json.Unmarshal(req.Params, &params)
 		if id, err := jsonrpc.MakeID(params.RequestID); err == nil {
-			c.recordReply(id, nil)
+			c.recordResponse(id, nil)
 		}
 		return
 	}
@@ -143,7 +144,7 @@ func (c *conn) observe(req *jsonrpc.Request) {
 	}
 }
 
-// implicitHandshake performs the handshake for a client that skipped it. The reply is dropped.
+// implicitHandshake performs the handshake for a client that skipped it. The SDK's response is dropped.
 func (c *conn) implicitHandshake() {
 	c.version = versionAssumed
 	id, _ := jsonrpc.MakeID("\x00implicit handshake")
@@ -154,12 +155,13 @@ func (c *conn) implicitHandshake() {
 func (c *conn) deliver(msg jsonrpc.Message) {
 	select {
 	case c.incoming <- msg:
-	case <-c.closed.Done():
+	case <-c.closedCtx.Done():
 	}
 }
 
-// recordReply records the reply to a pending call; a cancelled call gets no reply. It sends the packet's answer once that is complete.
-func (c *conn) recordReply(id jsonrpc.ID, reply []byte) {
+// recordResponse records the response to a pending call, or nil for a cancelled call.
+// After the last call of a packet, it sends all of the packet's responses.
+func (c *conn) recordResponse(id jsonrpc.ID, response []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	a := c.pending[id]
@@ -167,23 +169,23 @@ func (c *conn) recordReply(id jsonrpc.ID, reply []byte) {
 		return
 	}
 	delete(c.pending, id)
-	if reply != nil {
-		a.replies = append(a.replies, reply)
+	if response != nil {
+		a.responses = append(a.responses, response)
 	}
-	a.missing--
-	if a.missing > 0 {
+	a.missingCount--
+	if a.missingCount > 0 {
 		return
 	}
-	if len(a.replies) > 0 {
-		c.mu.Unlock() // a slow reader must not stop us from reading
-		c.send(encodeReplies(a.replies, a.batch))
+	if len(a.responses) > 0 {
+		c.mu.Unlock() // A client that reads slowly must not block incoming messages.
+		c.send(encodeResponses(a.responses, a.isBatch))
 		c.mu.Lock()
 	}
 	a.release()
-	c.unsent--
+	c.unsentCount--
 	select {
 	case c.answered <- struct{}{}:
-	default:
+	default: // A signal is already waiting.
 	}
 }
 
@@ -191,10 +193,10 @@ func (c *conn) recordReply(id jsonrpc.ID, reply []byte) {
 func (c *conn) send(data []byte) {
 	c.sendMu.Lock()
 	defer c.sendMu.Unlock()
-	if c.closed.Err() != nil {
+	if c.closedCtx.Err() != nil {
 		return
 	}
-	if err := c.out(data); err != nil {
+	if err := c.writePacket(data); err != nil {
 		c.close(err)
 	}
 }
@@ -204,14 +206,14 @@ func (c *conn) send(data []byte) {
 func (c *conn) drain(ctx context.Context) bool {
 	for {
 		c.mu.Lock()
-		idle := c.unsent == 0
+		idle := c.unsentCount == 0
 		c.mu.Unlock()
 		if idle {
 			return true
 		}
 		select {
 		case <-c.answered:
-		case <-c.closed.Done():
+		case <-c.closedCtx.Done():
 			return true
 		case <-ctx.Done():
 			return false
@@ -219,7 +221,7 @@ func (c *conn) drain(ctx context.Context) bool {
 	}
 }
 
-// disconnect closes the connection and returns once out is no longer in use.
+// disconnect closes the connection and returns once writePacket is no longer in use.
 func (c *conn) disconnect() {
 	c.sendMu.Lock()
 	defer c.sendMu.Unlock()
@@ -234,7 +236,7 @@ func (c *conn) Read(context.Context) (jsonrpc.Message, error) {
 	select {
 	case msg := <-c.incoming:
 		return msg, nil
-	case <-c.closed.Done():
+	case <-c.closedCtx.Done():
 		return nil, io.EOF
 	}
 }
@@ -245,8 +247,8 @@ func (c *conn) Write(_ context.Context, msg jsonrpc.Message) error {
 		return err
 	}
 	if resp, ok := msg.(*jsonrpc.Response); ok {
-		c.large.release(resp.ID)
-		c.recordReply(resp.ID, data)
+		c.largeCalls.release(resp.ID)
+		c.recordResponse(resp.ID, data)
 	} else {
 		c.send(data)
 	}

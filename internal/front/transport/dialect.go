@@ -16,8 +16,8 @@ type Dialect struct {
 	Health, Unauthorized []byte
 }
 
-// forScripts adapts a sessionless /mcp handler to scripts. They parse every reply as plain JSON, whatever they claim to accept.
-// Some scripts fail without a session id, and others send one that has expired. So an id is always given, and never checked.
+// forScripts adapts a sessionless /mcp handler to scripts. They parse every response as plain JSON, whatever they claim to accept.
+// Some scripts fail without a session id, and others send an expired id. So an id is always given, and never checked.
 func forScripts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {
@@ -30,11 +30,12 @@ func forScripts(next http.Handler) http.Handler {
 	})
 }
 
-// refuseOtherSites refuses a request that another site's page made without an Origin, as for an image or a link.
+// refuseOtherSites refuses a request that comes from another site's page but has no Origin, such as a request for an image.
 // It guards routes on which a GET uses the account.
 func refuseOtherSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A browser sends no Sec-Fetch-Site to an IPv4-mapped address such as [::ffff:127.0.0.1], which still reaches loopback.
+		// So treat every request to such an address as cross-site.
 		isMapped := strings.Contains(strings.ToLower(r.Host), "::ffff:")
 		if (isMapped || r.Header.Get("Sec-Fetch-Site") == "cross-site") && r.Header.Get("Origin") == "" {
 			refuse(w, http.StatusForbidden, "another site's page cannot use this route; call it from a script, or type its address")

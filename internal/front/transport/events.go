@@ -88,7 +88,7 @@ func (e *eventStore) SessionClosed(_ context.Context, session string) error {
 func (e *eventStore) after(session, id string, index int) ([][]byte, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if id == standaloneStream && index < 0 { // a plain GET, which must always work
+	if id == standaloneStream && index < 0 { // A GET that resumes nothing must work even if the stream was evicted.
 		e.open(session, id)
 	}
 	s := e.sessions[session][id]

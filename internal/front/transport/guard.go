@@ -9,7 +9,8 @@ import (
 	"github.com/rs/cors"
 )
 
-// anyOriginRoutes are the OAuth routes that a client calls from a web page. They rely on no cookie or network position.
+// anyOriginRoutes are the OAuth routes that a client calls from a web page.
+// Any origin may call them, since they trust neither a cookie nor the caller's address.
 var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token", "/token"}
 
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
@@ -18,7 +19,7 @@ func guard(allowed exposure, routes *http.ServeMux) http.Handler {
 	next := cors.New(cors.Options{
 		AllowOriginFunc: allowed.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
-		AllowedHeaders:  []string{"*"}, // the protocol's Mcp-Param-* headers are an open set
+		AllowedHeaders:  []string{"*"}, // The protocol's Mcp-Param-* headers cannot be listed in advance.
 		ExposedHeaders:  []string{sessionHeader, "WWW-Authenticate"},
 		MaxAge:          600,
 	}).Handler(routes)

@@ -41,13 +41,14 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Token, o.Stateless = strings.TrimSpace(o.Token), o.Stateless || o.Dialect != nil
+	o.Token = strings.TrimSpace(o.Token)
+	o.Stateless = o.Stateless || o.Dialect != nil
 	if o.Token == "" && allowed.allowsRemote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
 			"lets others reach your account, so it needs a token; add an API client for each, " +
 			"or set XHS_TOKEN or --token to a long random secret")
 	}
-	address := net.JoinHostPort(allowed.bind, strconv.Itoa(o.Port))
+	address := net.JoinHostPort(allowed.bindHost, strconv.Itoa(o.Port))
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		if op, ok := errors.AsType[*net.OpError](err); ok {
@@ -70,8 +71,8 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 
 func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) *HTTP {
 	log := orDiscard(o.Log)
-	table := newSessions(log)
-	stopping, stop := context.WithCancel(context.Background())
+	sessionTable := newSessions(log)
+	shutdownCtx, startShutdown := context.WithCancel(context.Background())
 	bodies := newBodyReader()
 	auth := authMiddleware{
 		exposure: allowed,
@@ -80,8 +81,8 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 		clients:  o.Clients,
 		dialect:  o.Dialect,
 	}
-	legacy := &legacySSE{exposure: allowed, sessions: table, bodies: bodies, stopping: stopping}
-	mcpHandler := auth.admit(newStreamable(stopping, table, bodies, o.Stateless))
+	legacy := &legacySSE{exposure: allowed, sessions: sessionTable, bodies: bodies, shutdownCtx: shutdownCtx}
+	mcpHandler := auth.admit(newStreamable(shutdownCtx, sessionTable, bodies, o.Stateless))
 
 	routes := http.NewServeMux()
 	routes.Handle("/health", methods{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
@@ -119,15 +120,15 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
-	server.RegisterOnShutdown(stop)
+	server.RegisterOnShutdown(startShutdown)
 	closeUnusedOnShutdown(server)
 
-	host := allowed.bind
+	host := allowed.bindHost
 	if allowed.bindsAllInterfaces() {
 		host = "127.0.0.1"
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return &HTTP{url: "http://" + net.JoinHostPort(host, port), listener: listener, server: server, sessions: table}
+	return &HTTP{url: "http://" + net.JoinHostPort(host, port), listener: listener, server: server, sessions: sessionTable}
 }
 
 func (h *HTTP) URL() string { return h.url }
@@ -138,36 +139,36 @@ func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 // Serve answers requests until ctx ends, which is not an error. It then lets
 // running calls finish, under a deadline, and closes the open streams.
 func (h *HTTP) Serve(ctx context.Context) error {
-	var failure error
+	var serveErr error
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
-		failure = h.server.Serve(h.listener)
+		serveErr = h.server.Serve(h.listener)
 	}()
 	select {
 	case <-served:
 	case <-ctx.Done():
 	}
 
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
-	if h.server.Shutdown(grace) != nil {
+	if h.server.Shutdown(graceCtx) != nil {
 		h.server.Close()
 	}
 	<-served
 	// Close the sessions last: the SDK drops the results of a session that is closing.
-	awaitOrCancel(grace, h.sessions.close)
+	waitUntilDone(graceCtx, h.sessions.close)
 
 	switch {
-	case !errors.Is(failure, http.ErrServerClosed):
-		return messages.Errorf("serving %s: %v", h.url, failure)
-	case grace.Err() != nil:
+	case !errors.Is(serveErr, http.ErrServerClosed):
+		return messages.Errorf("serving %s: %v", h.url, serveErr)
+	case graceCtx.Err() != nil:
 		return errUnfinished
 	}
 	return nil
 }
 
-// closeUnusedOnShutdown closes connections that were never used, for which Shutdown would wait five seconds.
+// closeUnusedOnShutdown closes connections that were never used. Otherwise Shutdown would wait five seconds for them.
 func closeUnusedOnShutdown(server *http.Server) {
 	var unused sync.Map
 	server.ConnState = func(c net.Conn, state http.ConnState) {

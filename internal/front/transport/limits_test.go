@@ -21,10 +21,10 @@ func TestBatchLimit(t *testing.T) {
 		}
 		return "[" + strings.Join(calls, ",") + "]"
 	}
-	if got := decode[[]message](t, s.do("POST /mcp", batch(maxBatch)).wantStatus(http.StatusOK).text()); len(got) != maxBatch {
-		t.Errorf("%d of %d calls were answered", len(got), maxBatch)
+	if got := decode[[]message](t, s.do("POST /mcp", batch(maxBatchMessages)).wantStatus(http.StatusOK).text()); len(got) != maxBatchMessages {
+		t.Errorf("%d of %d calls were answered", len(got), maxBatchMessages)
 	}
-	for _, n := range []int{maxBatch + 1, 20_000} {
+	for _, n := range []int{maxBatchMessages + 1, 20_000} {
 		overHTTP := s.do("POST /mcp", batch(n)).want(http.StatusBadRequest, "null error -32600")
 		overStdio := pipeThrough(t, newFixture(), strings.NewReader(batch(n)))[0]
 		if !strings.Contains(overHTTP, "limit of 100") || !strings.Contains(overStdio, "limit of 100") {
@@ -35,10 +35,10 @@ func TestBatchLimit(t *testing.T) {
 
 func TestMoreCallsThanMayBeUnansweredAreAllAnswered(t *testing.T) {
 	var lines strings.Builder
-	for i := range 3 * maxUnanswered {
+	for i := range 3 * maxUnansweredCalls {
 		lines.WriteString(call(i, "echo", "hi") + "\n")
 	}
-	if got := pipeThrough(t, newFixture(), strings.NewReader(lines.String())); len(got) != 3*maxUnanswered {
+	if got := pipeThrough(t, newFixture(), strings.NewReader(lines.String())); len(got) != 3*maxUnansweredCalls {
 		t.Errorf("%d answers", len(got))
 	}
 }
@@ -72,7 +72,7 @@ func TestABodyMustKeepComing(t *testing.T) {
 		defer time.AfterFunc(time.Minute, func() { resume.Close() }).Stop()
 		for name, rest := range map[string]io.Reader{"stalls": stall, "trickles": &dripping{100, 1}} {
 			t.Log(name)
-			s.send("POST /mcp", io.MultiReader(io.LimitReader(spaces{}, 2*smallBody), rest)).
+			s.send("POST /mcp", io.MultiReader(io.LimitReader(spaces{}, 2*smallBodyBytes), rest)).
 				want(http.StatusRequestTimeout, "null error -32000")
 		}
 		resume.Close()
@@ -88,7 +88,7 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 	inBubble(t, func(t *testing.T, s *site) {
 		// A body of no stated length may be of any, so it needs the whole budget.
 		large := func(message string) io.Reader {
-			return io.MultiReader(io.LimitReader(spaces{}, 2*smallBody), strings.NewReader(message))
+			return io.MultiReader(io.LimitReader(spaces{}, 2*smallBodyBytes), strings.NewReader(message))
 		}
 		stream, messages := s.legacySession()
 		seen := follow(stream)
@@ -113,8 +113,8 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 
 func TestAMessageThatIsCostlyOrWouldBeEchoedIsRefused(t *testing.T) {
 	for params, want := range map[string]string{
-		`"tools/call","params":{"_meta":{"a":[` + strings.Repeat("{},", maxValues) + `{}]}}`: "50000 values",
-		`"resources/read","params":{"uri":"` + strings.Repeat("a", maxOtherParams) + `"}`:    "64 KiB",
+		`"tools/call","params":{"_meta":{"a":[` + strings.Repeat("{},", maxValues) + `{}]}}`:    "50000 values",
+		`"resources/read","params":{"uri":"` + strings.Repeat("a", maxNonToolParamBytes) + `"}`: "64 KiB",
 	} {
 		if _, err := parsePacket(
 			[]byte(`{"jsonrpc":"2.0","id":1,"method":` + params + `}`),

@@ -15,18 +15,18 @@ const codeTransport = -32000
 // A packet is what one line or one body holds: a message, or a batch of them.
 type packet struct {
 	messages []jsonrpc.Message
-	batch    bool
+	isBatch  bool
 	// done releases the memory reserved for the packet. It may be called twice.
 	done func()
 }
 
 // parsePacket decodes data, or returns the error to send to the client.
 func parsePacket(data []byte) (packet, *jsonrpc.Error) {
-	p := packet{batch: bytes.HasPrefix(data, []byte("[")), done: func() {}}
+	p := packet{isBatch: bytes.HasPrefix(data, []byte("[")), done: func() {}}
 	// Decoding into a fixed-length array allocates nothing for excess items.
-	var batch [maxBatch + 1]json.RawMessage
+	var batch [maxBatchMessages + 1]json.RawMessage
 	items := []json.RawMessage{data}
-	if p.batch && json.Unmarshal(data, &batch) == nil {
+	if p.isBatch && json.Unmarshal(data, &batch) == nil {
 		items = slices.DeleteFunc(batch[:], func(item json.RawMessage) bool { return item == nil })
 	} else if !json.Valid(data) {
 		syntaxErr := json.Unmarshal(data, &batch) // json.Valid does not say what is wrong.
@@ -35,8 +35,9 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	if len(items) == 0 {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch is empty")
 	}
-	if len(items) > maxBatch {
-		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the batch has more than the limit of %d messages; split it", maxBatch)
+	if len(items) > maxBatchMessages {
+		return packet{}, rpcError(jsonrpc.CodeInvalidRequest,
+			"the batch has more than the limit of %d messages; split it", maxBatchMessages)
 	}
 	if countValues(data) > maxValues {
 		return packet{}, rpcError(jsonrpc.CodeInvalidRequest, "the message has more than the limit of %d values", maxValues)
@@ -47,26 +48,26 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 			return packet{}, rpcError(jsonrpc.CodeInvalidRequest,
 				`the message is not JSON-RPC 2.0; a request looks like {"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 		}
-		if request, ok := msg.(*jsonrpc.Request); ok && len(request.Params) > maxOtherParams && request.Method != "tools/call" {
+		if request, ok := msg.(*jsonrpc.Request); ok && len(request.Params) > maxNonToolParamBytes && request.Method != "tools/call" {
 			return packet{}, rpcError(jsonrpc.CodeInvalidRequest,
-				"only a tool's call may be larger than the limit of %d KiB", maxOtherParams>>10)
+				"only a tool's call may be larger than the limit of %d KiB", maxNonToolParamBytes>>10)
 		}
 		p.messages = append(p.messages, msg)
 	}
 	return p, nil
 }
 
-// countValues counts the values in valid JSON. Decoding a value costs far more than its few bytes suggest.
-func countValues(data []byte) (values int) {
+// countValues counts the values in valid JSON. They are limited because a decoded value takes far more memory than its text.
+func countValues(data []byte) (count int) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
 			i += 1 + stringLength(data[i+1:])
 		case ',', '[', '{':
-			values++
+			count++
 		}
 	}
-	return values
+	return count
 }
 
 // stringLength returns the number of bytes before the quote that ends a JSON string. It is fast even for a very long string.
@@ -83,9 +84,9 @@ func stringLength(data []byte) int {
 	}
 }
 
-// request returns the packet's only request or notification, or a zero Request.
-func (p packet) request() jsonrpc.Request {
-	if len(p.messages) == 1 && !p.batch {
+// singleRequest returns the packet's only request or notification, or a zero Request.
+func (p packet) singleRequest() jsonrpc.Request {
+	if len(p.messages) == 1 && !p.isBatch {
 		if req, ok := p.messages[0].(*jsonrpc.Request); ok {
 			return *req
 		}
@@ -93,7 +94,7 @@ func (p packet) request() jsonrpc.Request {
 	return jsonrpc.Request{}
 }
 
-func (p packet) calls() (ids []jsonrpc.ID) {
+func (p packet) callIDs() (ids []jsonrpc.ID) {
 	for _, msg := range p.messages {
 		if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() {
 			ids = append(ids, req.ID)
@@ -112,7 +113,7 @@ func rpcError(code int64, format string, args ...any) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-func tooLarge() *jsonrpc.Error {
+func tooLargeError() *jsonrpc.Error {
 	return rpcError(jsonrpc.CodeInvalidRequest, "the message is larger than the limit of %d MiB", maxMessageBytes>>20)
 }
 
@@ -126,9 +127,9 @@ func encodeError(id jsonrpc.ID, e *jsonrpc.Error) []byte {
 	return data
 }
 
-func encodeReplies(replies [][]byte, batch bool) []byte {
-	if !batch {
-		return replies[0]
+func encodeResponses(responses [][]byte, isBatch bool) []byte {
+	if !isBatch {
+		return responses[0]
 	}
-	return fmt.Appendf(nil, "[%s]", bytes.Join(replies, []byte(",")))
+	return fmt.Appendf(nil, "[%s]", bytes.Join(responses, []byte(",")))
 }

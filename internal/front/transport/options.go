@@ -31,41 +31,42 @@ type Options struct {
 	// Clients, if set, adds the API clients and the non-MCP routes.
 	Clients Clients
 
-	// Dialect, if set, replaces some of the server's own answers. It implies Stateless.
+	// Dialect, if set, replaces some of the server's own responses. It implies Stateless.
 	Dialect *Dialect
 
-	Stateless bool // never open a session on /mcp
+	Stateless bool // serve /mcp sessionless for every protocol version
 	Log       *slog.Logger
 }
 
 // Remote reports whether the options admit callers from other machines. Invalid options count as remote.
 func (o Options) Remote() bool {
-	a, err := o.exposure()
-	return err != nil || a.allowsRemote()
+	allowed, err := o.exposure()
+	return err != nil || allowed.allowsRemote()
 }
 
 // exposure describes who may call the server, in canonical form.
 type exposure struct {
-	bind    string
-	hosts   []string
-	origins []string
+	bindHost string
+	hosts    []string
+	origins  []string
 	// publicURL is Options.PublicURL without a trailing slash, and prefix is its path.
 	publicURL, prefix string
 }
 
 // Public returns the public address in canonical form, or "".
 func (o Options) Public() string {
-	a, _ := o.exposure()
-	return a.publicURL
+	allowed, _ := o.exposure()
+	return allowed.publicURL
 }
 
-// readPublic parses the public address. Users often paste it with the route at the end, so that is accepted.
-func (e *exposure) readPublic(text string) error {
+// parsePublicURL parses the public address. Users often paste it with the route at the end, so that is accepted.
+func (e *exposure) parsePublicURL(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
 		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
 	}
-	if err != nil || defaultPorts[u.Scheme] == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !pathPrefix.MatchString(u.Path) {
+	if err != nil || defaultPorts[u.Scheme] == "" || u.User != nil || u.RawQuery+u.Fragment != "" ||
+		!pathPrefixPattern.MatchString(u.Path) {
 		return messages.Errorf("--public-url %q is not an address; "+
 			"give one such as https://mcp.example.com or https://example.com/xhs", text)
 	}
@@ -80,12 +81,12 @@ func (e *exposure) readPublic(text string) error {
 	return nil
 }
 
-var pathPrefix = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+var pathPrefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
 const wildcard = "*"
 
 func (o Options) exposure() (exposure, error) {
-	var a exposure
+	var allowed exposure
 	var problems []error
 
 	bind, port, ok := splitHost(cmp.Or(strings.TrimSpace(o.Host), "127.0.0.1"))
@@ -93,7 +94,7 @@ func (o Options) exposure() (exposure, error) {
 		problems = append(problems, messages.Errorf(
 			"--host %q is not an address; give one such as 127.0.0.1 or 0.0.0.0, and the port in --port", o.Host))
 	}
-	a.bind = bind
+	allowed.bindHost = bind
 
 	for _, entry := range o.AllowHosts {
 		host, ok := parseHostEntry(strings.TrimSpace(entry))
@@ -101,7 +102,7 @@ func (o Options) exposure() (exposure, error) {
 			problems = append(problems, messages.Errorf(
 				"--allow-host %q is not a host; give one ASCII name or address, such as mcp.example.com, or * for any", entry))
 		}
-		a.hosts = append(a.hosts, host)
+		allowed.hosts = append(allowed.hosts, host)
 	}
 	for _, entry := range o.AllowOrigins {
 		origin := strings.TrimSpace(entry)
@@ -112,16 +113,16 @@ func (o Options) exposure() (exposure, error) {
 					"give a scheme and an ASCII host with no path, such as https://app.example.com, or * for any", entry))
 			}
 		}
-		a.origins = append(a.origins, origin)
+		allowed.origins = append(allowed.origins, origin)
 	}
 	if text := strings.TrimSpace(o.PublicURL); text != "" {
-		problems = append(problems, a.readPublic(text))
+		problems = append(problems, allowed.parsePublicURL(text))
 	}
-	return a, errors.Join(problems...)
+	return allowed, errors.Join(problems...)
 }
 
 func (e exposure) allowsRemote() bool {
-	return e.publicURL != "" || !netguard.IsLoopback(e.bind) ||
+	return e.publicURL != "" || !netguard.IsLoopback(e.bindHost) ||
 		slices.ContainsFunc(e.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
 		slices.ContainsFunc(e.origins, func(origin string) bool {
 			_, host, _ := parseOrigin(origin)
@@ -131,7 +132,7 @@ func (e exposure) allowsRemote() bool {
 
 // bindsAllInterfaces reports whether the server listens on 0.0.0.0 or ::.
 func (e exposure) bindsAllInterfaces() bool {
-	ip, err := netip.ParseAddr(e.bind)
+	ip, err := netip.ParseAddr(e.bindHost)
 	return err == nil && ip.IsUnspecified()
 }
 
@@ -145,7 +146,7 @@ func (e exposure) allowsHost(header string) bool {
 	if _, err := netip.ParseAddr(host); err == nil && e.bindsAllInterfaces() {
 		return true
 	}
-	return netguard.IsLoopback(host) || host == e.bind || slices.Contains(e.hosts, host) || slices.Contains(e.hosts, wildcard)
+	return netguard.IsLoopback(host) || host == e.bindHost || slices.Contains(e.hosts, host) || slices.Contains(e.hosts, wildcard)
 }
 
 func (e exposure) allowsOrigin(header string) bool {
@@ -153,7 +154,7 @@ func (e exposure) allowsOrigin(header string) bool {
 	return slices.Contains(e.origins, wildcard) || ok && (netguard.IsLoopback(host) || slices.Contains(e.origins, origin))
 }
 
-var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+var hostNamePattern = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 // splitHost parses host[:port] and returns the host in canonical form.
 func splitHost(s string) (host, port string, ok bool) {
@@ -168,7 +169,7 @@ func splitHost(s string) (host, port string, ok bool) {
 		return ip.Unmap().String(), u.Port(), true
 	}
 	host = strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	return host, u.Port(), hostName.MatchString(host)
+	return host, u.Port(), hostNamePattern.MatchString(host)
 }
 
 // parseHostEntry parses a host, which users often paste as a whole URL.

@@ -25,7 +25,7 @@ type socketQuery struct {
 	ID                     socketID
 }
 
-type socketReply struct {
+type socketResponse struct {
 	unix.NlMsghdr
 	_, State, _, _      uint8
 	ID                  socketID
@@ -52,37 +52,37 @@ func socketOwner(near, far netip.AddrPort) (uid int, err error) {
 	copy(query.ID.Near[:], near.Addr().AsSlice())
 	copy(query.ID.Far[:], far.Addr().AsSlice())
 
-	reply, err := askKernel(query)
+	response, err := askKernel(query)
 	if err != nil {
 		return 0, err
 	}
 	// The kernel reports a closed socket as owned by root, with no inode.
 	// If the socket no longer exists, the kernel returns a listener on the same port instead.
-	if reply.Inode == 0 || reply.State == unix.BPF_TCP_LISTEN {
+	if response.Inode == 0 || response.State == unix.BPF_TCP_LISTEN {
 		return 0, errNoSuchSocket
 	}
-	return int(reply.UID), nil
+	return int(response.UID), nil
 }
 
-func askKernel(query socketQuery) (reply socketReply, err error) {
+func askKernel(query socketQuery) (response socketResponse, err error) {
 	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
-		return reply, err
+		return response, err
 	}
 	defer unix.Close(kernel)
 	message, _ := binary.Append(nil, binary.NativeEndian, query) // A fixed-size struct always encodes.
 	if err := unix.Sendto(kernel, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
-		return reply, err
+		return response, err
 	}
-	// The kernel's reply is ready by the time the send returns.
+	// The kernel's response is ready by the time the send returns.
 	message = make([]byte, 1024)
 	n, _, err := unix.Recvfrom(kernel, message, unix.MSG_DONTWAIT)
 	if err != nil {
-		return reply, err
+		return response, err
 	}
-	_, err = binary.Decode(message[:n], binary.NativeEndian, &reply)
-	if err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY {
-		return reply, errNoSuchSocket
+	_, err = binary.Decode(message[:n], binary.NativeEndian, &response)
+	if err != nil || response.Type != unix.SOCK_DIAG_BY_FAMILY {
+		return response, errNoSuchSocket
 	}
-	return reply, nil
+	return response, nil
 }

@@ -20,7 +20,8 @@ const lsofTimeout = 10 * time.Second
 // lsofSlots limits concurrent lsof processes, so that a burst of connections does not start one process each.
 var lsofSlots = semaphore.NewWeighted(4)
 
-// isListedByLsof reports whether lsof lists the socket for one of this user's processes. Only macOS uses it; Linux tests it.
+// isListedByLsof reports whether lsof lists the socket for one of this user's processes.
+// Only macOS uses this function. It is built on Linux too, so that it can be tested there.
 func isListedByLsof(program string, s socket) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
 	defer cancel()
@@ -30,7 +31,7 @@ func isListedByLsof(program string, s socket) bool {
 	defer lsofSlots.Release(1)
 	// -n and -P print numbers, -b and -w skip file systems that could block, and -a requires both filters to match.
 	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
-	output, _ := lsof.Output() // It also fails when it finds nothing.
+	output, _ := lsof.Output() // Ignore the error, since lsof also fails when it finds nothing.
 	return slices.Contains(parseLsof(string(output)), s)
 }
 

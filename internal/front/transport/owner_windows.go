@@ -23,7 +23,7 @@ func tcpTable(family uintptr) []byte {
 	if getExtendedTCPTable.Find() != nil {
 		return nil
 	}
-	// The table can grow between learning its size and reading it.
+	// The table can grow between learning its size and reading it, so leave spare room and try several times.
 	size := uint32(16 << 10)
 	for range 5 {
 		table := make([]byte, 2*size)

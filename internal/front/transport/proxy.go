@@ -14,7 +14,7 @@ func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) ht
 	stripped := http.StripPrefix(e.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The prefix may collide with a route: with the prefix /tools, the path /tools/NAME must stay as it is.
-		// So it is stripped only from a path that matches no route, or that is longer than such a route.
+		// So it is stripped only from a path that matches no route, or that has more than two elements.
 		_, route := routes.Handler(r)
 		hasPrefix := e.prefix != "" && strings.HasPrefix(r.URL.Path, e.prefix+"/")
 		if hasPrefix && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {
@@ -27,14 +27,14 @@ func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) ht
 
 // prefixOf returns the path prefix at which the request's client reaches the server.
 func (e exposure) prefixOf(r *http.Request) string {
-	if forwarded := r.Header.Get("X-Forwarded-Prefix"); e.publicURL == "" && pathPrefix.MatchString(forwarded) {
+	if forwarded := r.Header.Get("X-Forwarded-Prefix"); e.publicURL == "" && pathPrefixPattern.MatchString(forwarded) {
 		return strings.TrimSuffix(forwarded, "/")
 	}
 	return e.prefix
 }
 
-// base returns the URL at which the request's client reaches the server. The Host header has already been checked.
-func (e exposure) base(r *http.Request) string {
+// baseURL returns the URL at which the request's client reaches the server. The Host header has already been checked.
+func (e exposure) baseURL(r *http.Request) string {
 	switch {
 	case e.publicURL != "":
 		return e.publicURL
@@ -53,7 +53,7 @@ func drainRefused(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
 		status := httpsnoop.CaptureMetrics(next, w, r).Code
-		isSmall := r.ContentLength >= 0 && r.ContentLength <= smallBody
+		isSmall := r.ContentLength >= 0 && r.ContentLength <= smallBodyBytes
 		if status < http.StatusBadRequest || status == http.StatusRequestTimeout || isSmall {
 			return
 		}

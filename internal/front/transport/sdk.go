@@ -20,15 +20,15 @@ const (
 	sdkNoReplay      = "failed to replay events"
 )
 
-// finishError converts an SDK error to a JSON-RPC error. Only the error's text distinguishes the causes.
-func (r *reply) finishError(text string) {
+// finishError converts an SDK error to a JSON-RPC error. The SDK's errors can mostly be told apart only by their text.
+func (r *responseWriter) finishError(text string) {
 	req := r.request
 	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
 	switch method, isUnknownMethod := strings.CutPrefix(text, sdkUnknownMethod); {
 	case isUnknownMethod && req.IsCall():
-		// Clients treat any other status as a broken connection.
+		// Send status 200, since clients treat any other status as a broken connection.
 		status, e = http.StatusOK, rpcError(jsonrpc.CodeMethodNotFound, "method not found: %.60q", req.Method)
-	case isUnknownMethod && r.batch:
+	case isUnknownMethod && r.isBatch:
 		e = rpcError(jsonrpc.CodeMethodNotFound, "no part of the batch was run: method %s", method)
 	case isUnknownMethod: // a notification, which JSON-RPC never answers
 		r.w.WriteHeader(http.StatusAccepted)
@@ -48,7 +48,7 @@ func (r *reply) finishError(text string) {
 type largeCalls struct{ byID sync.Map }
 
 func (l *largeCalls) add(req *jsonrpc.Request) {
-	if req.IsCall() && len(req.Params) > smallBody {
+	if req.IsCall() && len(req.Params) > smallBodyBytes {
 		l.byID.LoadOrStore(req.ID, req)
 	}
 }
@@ -60,15 +60,15 @@ func (l *largeCalls) release(id jsonrpc.ID) {
 	}
 }
 
-// noOp is a notification that the SDK accepts, and that has no effect on this server.
-const noOp = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
+// noOpNotification is a notification that the SDK accepts, and that has no effect on this server.
+const noOpNotification = `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
 
-// releaseLargeCall does the job of [largeCalls] for Streamable HTTP, where the SDK decodes the request itself.
-// It sends a small message, which replaces the large message in the SDK's queue.
-func (t *streamable) releaseLargeCall(r *http.Request) {
+// evictLargeBodyFromSDK frees a large request that the SDK's queue still holds, by sending a small message that replaces it.
+// Streamable HTTP cannot use [largeCalls], because there the SDK decodes the request itself.
+func (t *streamable) evictLargeBodyFromSDK(r *http.Request) {
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	r.Header.Set(protocol.UnloggedHeader, "true")
-	forward(r.Context(), t.stateful, newReply(discardResponse{}, r, packet{}), r, []byte(noOp))
+	forward(r.Context(), t.sessionHandler, newResponseWriter(discardResponse{}, r, packet{}), r, []byte(noOpNotification))
 }
 
 type callerKey struct{}

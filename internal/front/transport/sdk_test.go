@@ -51,7 +51,7 @@ func TestTheSDKStillWritesTheErrorsThatWeMatch(t *testing.T) {
 }
 
 func TestTheSDKStillAcceptsOurNoOp(t *testing.T) {
-	if got := bareSDK(t)("POST", noOp); got.Code != http.StatusAccepted {
+	if got := bareSDK(t)("POST", noOpNotification); got.Code != http.StatusAccepted {
 		t.Errorf("got %d %s", got.Code, got.Body)
 	}
 }

@@ -14,17 +14,17 @@ import (
 
 // The limits stated in docs/reference/transports.md.
 const (
-	maxMessageBytes    = 64 << 20 // one HTTP body or one stdio line
-	maxBatch           = 100      // messages in one body or line
-	maxValues          = 50_000   // JSON values in one body or line
-	maxOtherParams     = 64 << 10 // parameter bytes of a request that is not a tool call
-	maxUnanswered      = 256      // calls on one stdio or legacy SSE connection
-	maxEventBytes      = 32 << 20 // events kept for resumption, over all sessions
-	maxSessions        = 1000     // over both HTTP transports
-	sessionIdleTimeout = 30 * time.Minute
-	drainTimeout       = 60 * time.Second // for running calls, once serving ends
-	keepAliveInterval  = 30 * time.Second
-	writeTimeout       = 60 * time.Second // for a client that has stopped reading
+	maxMessageBytes      = 64 << 20 // one HTTP body or one stdio line
+	maxBatchMessages     = 100      // messages in one body or line
+	maxValues            = 50_000   // JSON values in one body or line
+	maxNonToolParamBytes = 64 << 10 // parameter bytes of a request that is not a tool call
+	maxUnansweredCalls   = 256      // calls on one stdio or legacy SSE connection
+	maxEventBytes        = 32 << 20 // events kept for resumption, over all sessions
+	maxSessions          = 1000     // over both HTTP transports
+	sessionIdleTimeout   = 30 * time.Minute
+	drainTimeout         = 60 * time.Second // for running calls, once serving ends
+	keepAliveInterval    = 30 * time.Second
+	writeTimeout         = 60 * time.Second // for a client that has stopped reading
 )
 
 // Protocol revisions are dates, so they compare as strings.
@@ -50,8 +50,8 @@ func orDiscard(log *slog.Logger) *slog.Logger {
 	return log
 }
 
-// awaitOrCancel returns when wait returns or ctx ends.
-func awaitOrCancel(ctx context.Context, wait func()) {
+// waitUntilDone returns when wait returns or ctx ends.
+func waitUntilDone(ctx context.Context, wait func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -141,7 +141,7 @@ func TestTheLogHoldsOnlyWhatTheClientSent(t *testing.T) {
 	s := serve(t, Options{})
 	session := sessionHeader + ": " + s.do("POST /mcp", initialize("2025-11-25")).header.Get(sessionHeader)
 	// The server's own message after the large one is handled before the second call.
-	for id, text := range []string{strings.Repeat("a", 2*smallBody), "small"} {
+	for id, text := range []string{strings.Repeat("a", 2*smallBodyBytes), "small"} {
 		s.do("POST /mcp", call(id+1, "echo", text), session, protocol.UnloggedHeader+": true").wantStatus(http.StatusOK)
 	}
 	if log := s.logged.String(); strings.Contains(log, "list_changed") || strings.Count(log, "tool=echo") != 2 {

@@ -20,28 +20,31 @@ type sessions struct {
 	store   SessionStore // nil if sessions end with the process
 	closing sync.WaitGroup
 
-	mu     sync.Mutex
-	byID   map[string]*session
-	closed bool
+	mu       sync.Mutex
+	byID     map[string]*session
+	isClosed bool
 }
 
 type session struct {
 	// id is the id that the client uses. After a restart it differs from the SDK's id.
-	id     string
-	client *Client
-	sdk    *mcp.ServerSession
-	legacy *conn           // nil on Streamable HTTP
-	ended  context.Context // done once the session has left the table
-	cancel context.CancelFunc
+	id       string
+	client   *Client
+	sdk      *mcp.ServerSession
+	legacy   *conn           // nil on Streamable HTTP
+	endedCtx context.Context // done once the session is removed from sessions.byID
+	cancel   context.CancelFunc
 	// unwatch stops watching for the client's revocation.
 	unwatch func() bool
 
 	// Guarded by sessions.mu.
-	holds    int // open requests and streams
-	lastUsed time.Time
-	savedAt  time.Time
-	expiry   *time.Timer
+	holdCount   int // open requests and streams
+	lastUsed    time.Time
+	savedAt     time.Time
+	expiryTimer *time.Timer
 }
+
+// wasRestored reports whether the session was reopened after a restart of the server.
+func (s *session) wasRestored() bool { return s.id != s.sdk.ID() }
 
 func (s *session) transport() string {
 	if s.legacy != nil {
@@ -52,8 +55,8 @@ func (s *session) transport() string {
 
 // evictsBefore orders sessions for eviction. Sessions with an open request or stream are evicted last.
 func (s *session) evictsBefore(other *session) bool {
-	if (s.holds == 0) != (other.holds == 0) {
-		return s.holds == 0
+	if (s.holdCount == 0) != (other.holdCount == 0) {
+		return s.holdCount == 0
 	}
 	return s.lastUsed.Before(other.lastUsed)
 }
@@ -62,8 +65,8 @@ func newSessions(log *slog.Logger) *sessions {
 	return &sessions{log: log, limit: maxSessions, byID: map[string]*session{}}
 }
 
-// open adds a session, which the caller then holds.
-// If the table is full, open evicts a session, so that abandoned sessions never lock anybody out.
+// open adds a session, which the caller must release.
+// If the limit is reached, open evicts a session, so that abandoned sessions never lock anybody out.
 func (t *sessions) open(s *session) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -71,14 +74,15 @@ func (t *sessions) open(s *session) *session {
 		t.endLocked(t.evictionCandidate(), "evicted")
 	}
 
-	s.holds, s.lastUsed = 1, time.Now()
-	s.ended, s.cancel = context.WithCancel(context.Background())
-	if t.closed { // the request ran past the shutdown deadline
+	s.holdCount = 1
+	s.lastUsed = time.Now()
+	s.endedCtx, s.cancel = context.WithCancel(context.Background())
+	if t.isClosed { // the request ran past the shutdown deadline
 		s.cancel()
 		go s.sdk.Close()
 		return s
 	}
-	s.expiry = time.AfterFunc(sessionIdleTimeout, func() { t.expire(s) })
+	s.expiryTimer = time.AfterFunc(sessionIdleTimeout, func() { t.expire(s) })
 	s.unwatch = context.AfterFunc(s.client.Revoked, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -91,16 +95,16 @@ func (t *sessions) open(s *session) *session {
 
 // evictionCandidate returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
 func (t *sessions) evictionCandidate() (candidate *session) {
-	count := map[*Client]int{}
+	countByClient := map[*Client]int{}
 	for _, s := range t.byID {
-		count[s.client]++
+		countByClient[s.client]++
 	}
 	for _, s := range t.byID {
 		if candidate == nil {
 			candidate = s
 		}
-		own, most := count[s.client], count[candidate.client]
-		if own > most || own == most && s.evictsBefore(candidate) {
+		ownCount, candidateCount := countByClient[s.client], countByClient[candidate.client]
+		if ownCount > candidateCount || ownCount == candidateCount && s.evictsBefore(candidate) {
 			candidate = s
 		}
 	}
@@ -111,7 +115,7 @@ func (t *sessions) evictionCandidate() (candidate *session) {
 func (t *sessions) save(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if time.Since(s.savedAt) > sessionIdleTimeout && s.ended.Err() == nil {
+	if time.Since(s.savedAt) > sessionIdleTimeout && s.endedCtx.Err() == nil {
 		t.saveLocked(s)
 	}
 }
@@ -129,10 +133,10 @@ func (t *sessions) savedHandshake(id string, client *Client) json.RawMessage {
 	if t.store == nil {
 		return nil
 	}
-	// The lock ensures that a session that is just ending has left the store too.
+	// Take the lock, so that a session that is ending right now is not found in the store and restored.
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.closed {
+	if t.isClosed {
 		return nil
 	}
 	handshake, err := t.store.Find(id, client.ID)
@@ -140,7 +144,7 @@ func (t *sessions) savedHandshake(id string, client *Client) json.RawMessage {
 	return handshake
 }
 
-// logStoreError only logs, since a session works without the store.
+// logStoreError logs an error of the store. The request goes on, since a session works without the store.
 func (t *sessions) logStoreError(err error) {
 	if err != nil {
 		t.log.Error("keeping sessions", "error", err)
@@ -155,7 +159,7 @@ func (t *sessions) hold(transport, id string, client *Client) *session {
 	if s == nil || s.transport() != transport || s.client != client {
 		return nil
 	}
-	s.holds++
+	s.holdCount++
 	s.lastUsed = time.Now()
 	return s
 }
@@ -163,17 +167,17 @@ func (t *sessions) hold(transport, id string, client *Client) *session {
 func (t *sessions) release(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.holds--
+	s.holdCount--
 	s.lastUsed = time.Now()
-	if s.ended.Err() == nil {
-		s.expiry.Reset(sessionIdleTimeout)
+	if s.endedCtx.Err() == nil {
+		s.expiryTimer.Reset(sessionIdleTimeout)
 	}
 	t.endIfRevokedLocked(s)
 }
 
 // endIfRevokedLocked ends a revoked client's session once its running calls have been answered.
 func (t *sessions) endIfRevokedLocked(s *session) {
-	if s.holds == 0 && s.client.Revoked.Err() != nil {
+	if s.holdCount == 0 && s.client.Revoked.Err() != nil {
 		t.endLocked(s, "revoked")
 	}
 }
@@ -181,7 +185,7 @@ func (t *sessions) endIfRevokedLocked(s *session) {
 func (t *sessions) expire(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.holds == 0 && time.Since(s.lastUsed) >= sessionIdleTimeout {
+	if s.holdCount == 0 && time.Since(s.lastUsed) >= sessionIdleTimeout {
 		t.endLocked(s, "expired")
 	}
 }
@@ -193,14 +197,14 @@ func (t *sessions) end(s *session, reason string) {
 }
 
 func (t *sessions) endLocked(s *session, reason string) {
-	if s.ended.Err() != nil {
+	if s.endedCtx.Err() != nil {
 		return
 	}
 	s.cancel()
-	s.expiry.Stop()
+	s.expiryTimer.Stop()
 	s.unwatch()
 	delete(t.byID, s.id)
-	if t.store != nil && s.legacy == nil && !t.closed {
+	if t.store != nil && s.legacy == nil && !t.isClosed {
 		t.logStoreError(t.store.Drop(s.id))
 	}
 	t.closing.Go(func() { s.sdk.Close() }) // waits for the session's running calls
@@ -209,7 +213,7 @@ func (t *sessions) endLocked(s *session, reason string) {
 
 func (t *sessions) close() {
 	t.mu.Lock()
-	t.closed = true
+	t.isClosed = true
 	for _, s := range t.byID {
 		if time.Since(s.savedAt) > sessionIdleTimeout {
 			t.saveLocked(s)

@@ -14,9 +14,9 @@ import (
 // /sse and posts to the /messages URL that the first event names.
 type legacySSE struct {
 	exposure
-	sessions *sessions
-	bodies   bodyReader
-	stopping context.Context
+	sessions    *sessions
+	bodies      bodyReader
+	shutdownCtx context.Context
 }
 
 // legacyTransport limits a client on /sse to the protocol versions that have sessions.
@@ -27,33 +27,36 @@ func (legacyTransport) SupportsProtocolVersion(version string) bool {
 }
 
 func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
-	out := newReply(w, r, packet{})
+	out := newResponseWriter(w, r, packet{})
 	send := func(event string, data []byte) error {
 		_, err := fmt.Fprintf(out, "event: %s\ndata: %s\n\n", event, data)
 		return err
 	}
 	c := newConn(uuid.NewString(), func(data []byte) error { return send("message", data) })
-	sdk, err := clientOf(r).Server.Connect(r.Context(), legacyTransport{c}, nil)
+	sdkSession, err := clientOf(r).Server.Connect(r.Context(), legacyTransport{c}, nil)
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, "cannot open a session: %v", err)
 		return
 	}
-	s := l.sessions.open(&session{id: c.id, client: clientOf(r), sdk: sdk, legacy: c})
+	s := l.sessions.open(&session{id: c.id, client: clientOf(r), sdk: sdkSession, legacy: c})
 	defer l.sessions.end(s, "stream closed")
 	defer c.disconnect()
-	defer context.AfterFunc(s.ended, func() { c.Close() })()
+	unwatch := context.AfterFunc(s.endedCtx, func() { c.Close() })
+	defer unwatch()
 
 	w.Header().Set("Content-Type", eventStream)
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
 	if send("endpoint", []byte(l.prefixOf(r)+"/messages?sessionId="+c.id)) != nil {
 		return
 	}
-	defer out.keepAlive()()
+	stopKeepAlive := out.keepAlive()
+	defer stopKeepAlive()
 
+	// On a shutdown or a revocation the client is still listening, so first send the responses to its running calls.
 	select {
 	case <-r.Context().Done():
-	case <-c.closed.Done():
-	case <-l.stopping.Done():
+	case <-c.closedCtx.Done():
+	case <-l.shutdownCtx.Done():
 		c.drain(r.Context())
 	case <-s.client.Revoked.Done():
 		c.drain(r.Context())

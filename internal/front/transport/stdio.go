@@ -23,14 +23,15 @@ var (
 
 // ServeStdio serves one client, one message per line, until in ends or ctx is cancelled; neither is an error.
 // When in ends, pending calls are answered first, under a deadline. When ctx is cancelled,
-// they are cancelled too, and a blocked read continues until in ends.
+// the pending calls are cancelled too, but the goroutine that reads from in stays blocked until in ends.
 func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer, log *slog.Logger) error {
 	log = orDiscard(log)
 	c := newConn("", func(data []byte) error {
 		_, err := out.Write(append(data, '\n'))
 		return err
 	})
-	defer context.AfterFunc(ctx, func() { c.Close() })()
+	unwatch := context.AfterFunc(ctx, func() { c.Close() })
+	defer unwatch()
 	session, err := s.Connect(ctx, c, nil)
 	if err != nil {
 		return err
@@ -39,29 +40,29 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 	defer log.Info("session ended", "transport", "stdio")
 
 	go func() { c.close(readAll(c, bufio.NewReader(in), log)) }()
-	<-c.closed.Done()
+	<-c.closedCtx.Done()
 
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	awaitOrCancel(grace, func() { _ = session.Wait() })
-	if err := context.Cause(c.closed); !errors.Is(err, context.Canceled) {
+	waitUntilDone(graceCtx, func() { _ = session.Wait() })
+	if err := context.Cause(c.closedCtx); !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("serving stdio: %w", err)
 	}
 	return nil
 }
 
 func readAll(c *conn, in *bufio.Reader, log *slog.Logger) error {
-	for c.closed.Err() == nil {
+	for c.closedCtx.Err() == nil {
 		line, err := readLine(in)
 		var refusal *jsonrpc.Error
 		switch {
 		case errors.Is(err, errLineTooLong):
-			refusal = tooLarge()
+			refusal = tooLargeError()
 		case errors.Is(err, io.EOF):
 			ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
-			answered := c.drain(ctx)
+			isAllAnswered := c.drain(ctx)
 			cancel()
-			if !answered {
+			if !isAllAnswered {
 				return errUnfinished
 			}
 			return nil
@@ -95,7 +96,7 @@ func readLine(in *bufio.Reader) ([]byte, error) {
 			line = append(line, part...)
 		}
 		switch {
-		case more:
+		case more: // The line continues, so keep reading.
 		case size > maxMessageBytes:
 			return nil, errLineTooLong
 		default:

@@ -20,17 +20,18 @@ const (
 
 // streamable serves /mcp.
 // An SDK handler supports either sessions or the sessionless protocol, never both, so each request is routed to one of two handlers.
+// The SDK and the --stateless flag say "stateless" for sessionless.
 type streamable struct {
-	sessions  *sessions
-	bodies    bodyReader
-	stopping  context.Context
-	stateful  http.Handler
-	stateless http.Handler
-	// restoring keeps two requests from restoring the same session.
-	restoring sync.Mutex
+	sessions           *sessions
+	bodies             bodyReader
+	shutdownCtx        context.Context
+	sessionHandler     http.Handler
+	sessionlessHandler http.Handler
+	// restoreMu keeps two requests from restoring the same session.
+	restoreMu sync.Mutex
 }
 
-func newStreamable(stopping context.Context, table *sessions, bodies bodyReader, stateless bool) http.Handler {
+func newStreamable(shutdownCtx context.Context, sessionTable *sessions, bodies bodyReader, isAlwaysSessionless bool) http.Handler {
 	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
 		o.DisableLocalhostProtection = true // guard already checks the host
 		o.MaxRequestBodyBytes = maxMessageBytes
@@ -38,27 +39,27 @@ func newStreamable(stopping context.Context, table *sessions, bodies bodyReader,
 		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return clientOf(r).Server }, &o)
 	}
 	t := &streamable{
-		sessions:  table,
-		bodies:    bodies,
-		stopping:  stopping,
-		stateful:  handler(mcp.StreamableHTTPOptions{EventStore: newEventStore(maxEventBytes)}),
-		stateless: handler(mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}),
+		sessions:           sessionTable,
+		bodies:             bodies,
+		shutdownCtx:        shutdownCtx,
+		sessionHandler:     handler(mcp.StreamableHTTPOptions{EventStore: newEventStore(maxEventBytes)}),
+		sessionlessHandler: handler(mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}),
 	}
-	withoutSessions := methods{http.MethodPost: t.postStateless}
-	withSessions := methods{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
+	sessionlessRoutes := methods{http.MethodPost: t.postSessionless}
+	sessionRoutes := methods{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if stateless || r.Header.Get(versionHeader) >= versionSessionless {
-			withoutSessions.ServeHTTP(w, r)
+		if isAlwaysSessionless || r.Header.Get(versionHeader) >= versionSessionless {
+			sessionlessRoutes.ServeHTTP(w, r)
 		} else {
-			withSessions.ServeHTTP(w, r)
+			sessionRoutes.ServeHTTP(w, r)
 		}
 	})
 }
 
-func (t *streamable) postStateless(w http.ResponseWriter, r *http.Request) {
+func (t *streamable) postSessionless(w http.ResponseWriter, r *http.Request) {
 	if p, body, ok := t.bodies.readPacket(w, r); ok {
 		defer p.done()
-		forward(cancelOnDisconnect(r), t.stateless, newReply(w, r, p), r, body)
+		forward(cancelOnDisconnect(r), t.sessionlessHandler, newResponseWriter(w, r, p), r, body)
 	}
 }
 
@@ -68,27 +69,27 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer p.done()
-	out := newReply(w, r, p)
+	out := newResponseWriter(w, r, p)
 	switch {
 	case r.Header.Get(sessionHeader) != "":
 		t.inSession(w, r, func(ctx context.Context, _ *session) {
-			forward(ctx, t.stateful, out, r, body)
-			if len(body) > smallBody {
-				t.releaseLargeCall(r)
+			forward(ctx, t.sessionHandler, out, r, body)
+			if len(body) > smallBodyBytes {
+				t.evictLargeBodyFromSDK(r)
 			}
 		})
-	case p.request().Method == "initialize":
+	case p.singleRequest().Method == "initialize":
 		if opened := t.initialize(out, r, body, ""); opened != nil {
 			t.sessions.release(opened)
 		}
-	default:
-		forward(cancelOnDisconnect(r), t.stateless, out, r, body)
+	default: // The client skipped the handshake, so serve this request without a session.
+		forward(cancelOnDisconnect(r), t.sessionlessHandler, out, r, body)
 	}
 }
 
-// initialize has the SDK open a session, and adds the session to the table before the client can learn its id.
+// initialize asks the SDK to open a session, and registers the session before the client can learn its id.
 // The caller must release the session. restoredID, if set, is the id that the client already has.
-func (t *streamable) initialize(out *reply, r *http.Request, body []byte, restoredID string) (opened *session) {
+func (t *streamable) initialize(out *responseWriter, r *http.Request, body []byte, restoredID string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
 		for sdk := range clientOf(r).Server.Sessions() {
@@ -97,7 +98,7 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, restor
 			}
 		}
 	}
-	forward(r.Context(), t.stateful, out, r, body)
+	forward(r.Context(), t.sessionHandler, out, r, body)
 	if opened != nil && opened.sdk.InitializeParams() == nil {
 		t.sessions.end(opened, "handshake failed")
 	} else if opened != nil {
@@ -109,8 +110,8 @@ func (t *streamable) initialize(out *reply, r *http.Request, body []byte, restor
 // restore reopens a session from before a restart by repeating its handshake.
 // It returns the session, which the caller must release, or nil.
 func (t *streamable) restore(r *http.Request, id string) *session {
-	t.restoring.Lock()
-	defer t.restoring.Unlock()
+	t.restoreMu.Lock()
+	defer t.restoreMu.Unlock()
 	if s := t.sessions.hold(transportStreamable, id, clientOf(r)); s != nil {
 		return s
 	}
@@ -118,11 +119,11 @@ func (t *streamable) restore(r *http.Request, id string) *session {
 	if handshake == nil {
 		return nil
 	}
-	// A constant method and URL cannot fail.
+	// With a constant method and URL, this cannot fail.
 	replay, _ := http.NewRequestWithContext(context.WithoutCancel(r.Context()), http.MethodPost, "/mcp", nil)
 	replay.Header.Set("Content-Type", "application/json")
 	body := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":%s}`, handshake)
-	return t.initialize(newReply(discardResponse{}, replay, packet{}), replay, body, id)
+	return t.initialize(newResponseWriter(discardResponse{}, replay, packet{}), replay, body, id)
 }
 
 type discardResponse http.Header
@@ -135,17 +136,21 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 	t.inSession(w, r, func(ctx context.Context, s *session) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		// A resumed call's stream ends with the call's result. Only the standalone stream would delay a shutdown or a revocation.
+		// A resumed call's stream ends with the call's result.
+		// The standalone stream never ends by itself, so cancel it on a shutdown or a revocation.
 		if stream, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_"); stream == standaloneStream {
-			defer context.AfterFunc(t.stopping, cancel)()
-			defer context.AfterFunc(s.client.Revoked, cancel)()
-			if s.id != s.sdk.ID() {
-				r.Header.Del("Last-Event-ID") // The session was restored without its events.
+			unwatchShutdown := context.AfterFunc(t.shutdownCtx, cancel)
+			defer unwatchShutdown()
+			unwatchRevocation := context.AfterFunc(s.client.Revoked, cancel)
+			defer unwatchRevocation()
+			if s.wasRestored() {
+				r.Header.Del("Last-Event-ID") // The events from before the restart are gone, so start a fresh stream.
 			}
 		}
-		out := newReply(w, r, packet{})
-		defer out.keepAlive()()
-		forward(ctx, t.stateful, out, r, nil)
+		out := newResponseWriter(w, r, packet{})
+		stopKeepAlive := out.keepAlive()
+		defer stopKeepAlive()
+		forward(ctx, t.sessionHandler, out, r, nil)
 	})
 }
 
@@ -177,15 +182,16 @@ func (t *streamable) inSession(w http.ResponseWriter, r *http.Request, serve fun
 	r.Header.Set(sessionHeader, s.sdk.ID())
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	defer context.AfterFunc(s.ended, cancel)()
+	unwatch := context.AfterFunc(s.endedCtx, cancel)
+	defer unwatch()
 	serve(ctx, s)
 }
 
 // forward passes r to an SDK handler, rewritten as a strictly conforming client would have sent it.
-func forward(ctx context.Context, sdk http.Handler, out *reply, r *http.Request, body []byte) {
+func forward(ctx context.Context, sdkHandler http.Handler, out *responseWriter, r *http.Request, body []byte) {
 	r = r.Clone(ctx)
 	r.Header.Set("Accept", "application/json, "+eventStream)
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	sdk.ServeHTTP(out, r)
+	sdkHandler.ServeHTTP(out, r)
 	out.finish()
 }
