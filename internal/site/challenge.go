@@ -13,7 +13,7 @@ import (
 )
 
 // AwaitPassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
-// Once passed, a challenge redirects to its return path, so arriving at any other path is an error.
+// A challenge that was passed redirects to the return path in its URL, so arriving at any other path is an error.
 func (p *Page) AwaitPassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {

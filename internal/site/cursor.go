@@ -29,7 +29,7 @@ type cursorList[T any] struct {
 }
 
 // Page returns the next part of the list that the cursor refers to. Without a cursor, it calls open to start a new list.
-// The query identifies the list, so that a cursor cannot be used with another query. A nil wanted selects every item.
+// The query identifies the list, so that a cursor cannot be used with another query. If wanted is nil, every item is selected.
 func (c *Cursors[T]) Page(
 	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),
 ) (xhs.Page[T], error) {
@@ -76,7 +76,7 @@ func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List
 	return c.recent[i], offset, nil
 }
 
-// Forget drops every list, as when another user logs in.
+// Forget drops every list. Call it when another user logs in.
 func (c *Cursors[T]) Forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -19,13 +19,13 @@ const (
 	captureTimeout = 3 * time.Second
 )
 
-// Unexpected reports that the page does not match the site table, and saves evidence.
+// Unexpected returns the error for a page that does not match the [Table]. It also saves evidence: a screenshot and a page outline.
 // id is a format string, as in [messages.New]. Text from the user or the page may appear only in args.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if control, ok := arg.(Control); ok {
-			args[i] = p.env.Table.withEntry(describeControl(control), control)
+			args[i] = p.env.Table.withEntryNames(describeControl(control), control)
 		}
 	}
 	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", step, messages.New(id, args...)).
@@ -35,7 +35,7 @@ func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, ar
 	return e
 }
 
-// withEvidence saves a capture of the page if err says that the site has changed and has no evidence yet.
+// withEvidence saves a capture of the page if err is a SiteChanged error that has no evidence yet.
 func (p *Page) withEvidence(ctx context.Context, err error) error {
 	if !xhs.IsKind(err, xhs.SiteChanged) {
 		return err
@@ -73,6 +73,7 @@ func (p *Page) addEvidence(ctx context.Context, e *xhs.Error) {
 	}
 }
 
+// capture saves a screenshot and two outlines of the page in a new folder, and returns the folder's path.
 func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), captureTimeout)
 	defer cancel()

@@ -24,7 +24,7 @@ const (
 	NotChecked EntryState = "not_met"
 )
 
-// Entry is the result of an inspection for one entry of the site table.
+// Entry is the result of an inspection for one entry of the [Table].
 type Entry struct {
 	// Name is "section.entry", as site.toml spells it.
 	Name  string
@@ -39,7 +39,7 @@ type Entry struct {
 	field any
 }
 
-// Inspection compares pages with the site table. It is read-only.
+// Inspection compares pages with the [Table]. It changes nothing on the site.
 type Inspection struct{ Entries []Entry }
 
 // Inspect starts an inspection, with every entry not yet checked.
@@ -47,7 +47,8 @@ func Inspect(table *Table) *Inspection {
 	var original Table
 	var sections map[string]map[string]any
 	// These cannot fail: LoadTable has already parsed the same text.
-	_, _ = toml.Unmarshal(builtInTable, &original), toml.Unmarshal(builtInTable, &sections)
+	_ = toml.Unmarshal(builtInTable, &original)
+	_ = toml.Unmarshal(builtInTable, &sections)
 
 	in := new(Inspection)
 	for section, entries := range sections {
@@ -72,15 +73,15 @@ func (t *Table) field(path ...string) any {
 	return value.Addr().Interface()
 }
 
-// Expectation is what a page must have, as pointers to controls and endpoints of the table.
+// Expectation is what a page must have, as pointers to controls and endpoints of the [Table].
 type Expectation struct {
 	Shown []any
 	// MayBeHidden lists controls that are in the page, but may be hidden until something is clicked.
 	MayBeHidden []any
 }
 
-// Check waits for the expected entries, and fails with the names of any that are missing.
-// It also records any other entries that it finds from the same sections.
+// Check waits for the expected entries, and fails with the names of the missing ones.
+// It also marks other entries of the same sections as found, if the page has them.
 func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
 	var awaited []*Entry
 	var sections []string
@@ -120,8 +121,8 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 		entry.State, entry.Sought = Missing, entry.description()
 		names[i], sought[i] = entry.Name, entry.Name+" ("+entry.Sought+")"
 	}
-	missing := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
-	return p.Unexpected(ctx, step, "the page has no %s", missing).
+	missingEntries := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
+	return p.Unexpected(ctx, step, "the page has no %s", missingEntries).
 		Then("Find its new name in the evidence's page.txt, " +
 			"and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
 }

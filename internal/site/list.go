@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// maxEmptyPages is the number of batches in a row that may add no new item before loading fails.
 const maxEmptyPages = 3
 
 // Source says how a page loads one of its lists.
@@ -27,7 +28,7 @@ type Source[T any] struct {
 	Advance func(context.Context, *Page) error
 }
 
-// List holds the items that an open page has loaded so far, without duplicates. Use it only while holding its tab.
+// List holds the items that an open page has loaded so far, without duplicates. Use it only inside [Env.Use] for its tab.
 type List[T any] struct {
 	Source[T]
 	Items   []T
@@ -35,12 +36,12 @@ type List[T any] struct {
 
 	tab      *browser.Tab
 	document browser.Mark
-	// lastAdded marks the last request whose reply was added to the list.
+	// lastAdded marks the last request whose response was added to the list.
 	lastAdded browser.Mark
 	seen      map[string]bool
-	// withheld counts the notes that the site listed without their ids.
-	withheld int
-	openedAt time.Time
+	// withheldCount is the number of notes that the site listed without their ids.
+	withheldCount int
+	openedAt      time.Time
 }
 
 // NewList returns a List that is filled from the requests that the page makes after the mark.
@@ -55,7 +56,8 @@ func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
 func (l *List[T]) IsOpenIn(p *Page) bool { return l.tab == p.Tab && l.document == p.Document().Mark }
 
 func (l *List[T]) Add(batch xhs.Batch[T]) {
-	l.HasMore, l.withheld = batch.HasMore, l.withheld+batch.Withheld
+	l.HasMore = batch.HasMore
+	l.withheldCount += batch.Withheld
 	for _, item := range batch.Items {
 		if key := l.Key(item); !l.seen[key] {
 			l.seen[key] = true
@@ -74,14 +76,14 @@ func (l *List[T]) BatchRequested(p *Page) func() (bool, error) {
 	return p.Requesting(l.lastAdded, l.Match)
 }
 
-// Receive waits for the page's next reply and adds its items to the list.
+// Receive waits for the page's next response and adds its items to the list.
 func (l *List[T]) Receive(ctx context.Context, p *Page) error {
-	reply, err := p.Reply(ctx, l.Step, l.lastAdded, l.Match)
+	response, err := p.AwaitResponse(ctx, l.Step, l.lastAdded, l.Match)
 	if err != nil {
 		return err
 	}
-	l.lastAdded = reply.Mark
-	batch, err := Parse(ctx, p, l.Step, reply, l.Parse)
+	l.lastAdded = response.Mark
+	batch, err := Parse(ctx, p, l.Step, response, l.Parse)
 	if err == nil {
 		l.Add(batch)
 	}
@@ -96,7 +98,7 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if err := p.Charge(ctx); err != nil {
 		return err
 	}
-	// A server-rendered list appears before the scripts that load more of it have run.
+	// A server-rendered list appears before the page's scripts have run. Wait for the scripts, since they load the next batch.
 	if err := p.AwaitReady(ctx); err != nil {
 		return err
 	}
@@ -136,12 +138,12 @@ func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
 // ExtendUntil loads batches until enough reports true or the list ends.
 func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) error {
 	for emptyPages := 0; l.HasMore && !enough(); {
-		before := len(l.Items)
+		countBefore := len(l.Items)
 		if err := l.Extend(ctx, p); err != nil {
 			return err
 		}
 		emptyPages++
-		if len(l.Items) > before {
+		if len(l.Items) > countBefore {
 			emptyPages = 0
 		}
 		if emptyPages == maxEmptyPages && l.HasMore {
@@ -154,13 +156,14 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 // Select returns the wanted items from the offset on, loading more as needed. If loading fails, it returns a
 // partial page with the error in CutShort, unless there are no items or [IsFatal] is true.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
-	next, full := offset, false
+	next := offset
+	isPageFull := false
 	sizeBudget := window.SizeBudget()
 	collect := func() bool {
 		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
 			if item := l.Items[next]; wanted == nil || wanted(item) {
-				full = !sizeBudget.Take(item)
-				if full {
+				isPageFull = !sizeBudget.Take(item)
+				if isPageFull {
 					return true
 				}
 				page.Items = append(page.Items, item)
@@ -168,23 +171,25 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 		}
 		return len(page.Items) == window.Limit
 	}
-	allWithheld := func() bool { return l.withheld > 0 && len(l.Items) == 0 }
+	allWithheld := func() bool { return l.withheldCount > 0 && len(l.Items) == 0 }
 	err = l.ExtendUntil(ctx, p, func() bool { return collect() || allWithheld() })
-	collect() // ExtendUntil does not call it after the last batch.
-	if err == nil && l.withheld > 0 {
+	collect() // ExtendUntil does not call collect after the last batch.
+	if err == nil && l.withheldCount > 0 {
 		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given",
-			l.withheld).
+			l.withheldCount).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
 	if err != nil && (next == offset || IsFatal(err)) {
 		return xhs.Page[T]{}, err
 	}
-	if err == nil && full {
+	if err == nil && isPageFull {
 		err = xhs.ErrPageFull()
 	}
 	page.HasMore = l.HasMore || slices.ContainsFunc(l.Items[next:], func(item T) bool { return wanted == nil || wanted(item) })
-	page.CutShort, page.End = err, next
-	page.Loaded, page.LoadedAt = xhs.Batch[T]{Items: slices.Clone(l.Items), HasMore: l.HasMore, Withheld: l.withheld}, l.openedAt
+	page.CutShort = err
+	page.End = next
+	page.Loaded = xhs.Batch[T]{Items: slices.Clone(l.Items), HasMore: l.HasMore, Withheld: l.withheldCount}
+	page.LoadedAt = l.openedAt
 	return page, nil
 }
 

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// OpenPages are the pages that stay open after their operation. They keep making
-// requests, which the site may answer with a warning.
+// OpenPages are the pages that stay open after their operation. They keep making requests,
+// and the site may answer one of those with a warning (see [xhs.IsWarning]).
 type OpenPages struct {
 	mu    sync.Mutex
 	pages map[*browser.Tab]*Page
@@ -34,7 +34,7 @@ func (o *OpenPages) Clear() {
 	clear(o.pages)
 }
 
-// TakeWarned removes and returns a page that got a warning, if any. It does not call the browser.
+// TakeWarned removes and returns a page that got a warning, if any. The error is that warning. It does not call the browser.
 func (o *OpenPages) TakeWarned() (*Page, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

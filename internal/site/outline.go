@@ -24,7 +24,7 @@ type pageSnapshot struct {
 	exchanges []browser.Exchange
 }
 
-// forUser describes the view, including the page's text. URL queries are left out because they hold tokens.
+// forUser describes the snapshot, including the page's text. URL queries are left out because they hold tokens.
 func (s pageSnapshot) forUser() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "page %s%s\n", s.address.Host, s.address.Path)
@@ -38,7 +38,8 @@ func (s pageSnapshot) forUser() string {
 	return out.String()
 }
 
-// shareable describes the view using only names, types and codes. It includes page text only if the built-in table has that text.
+// shareable describes the snapshot without private data: it has only names, types, and status and error codes.
+// It includes page text only if table.toml has that text.
 func (s pageSnapshot) shareable() string {
 	mask := s.mask()
 	var out strings.Builder
@@ -74,7 +75,7 @@ func (s pageSnapshot) mask() *wire.Mask {
 }
 
 func maskPart(mask *wire.Mask, part browser.Part) browser.Part {
-	part.Tag, part.Text = mask.Name(part.Tag), tableText(part.Text)
+	part.Tag, part.Text = mask.Name(part.Tag), redactUnlessInTable(part.Text)
 	if part.Typed != "" {
 		part.Text = messages.Withheld
 	}
@@ -88,7 +89,7 @@ func maskPart(mask *wire.Mask, part browser.Part) browser.Part {
 func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 	switch {
 	case a.Name == "placeholder":
-		return tableText(a.Value)
+		return redactUnlessInTable(a.Value)
 	case a.Name == "accept":
 		types := strings.Split(a.Value, ",")
 		for i, kind := range types {
@@ -127,8 +128,8 @@ func outcomeOf(x browser.Exchange) string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.Codes(x.Body)))
 }
 
-// tableText redacts a text unless it equals a value in the built-in table.
-func tableText(text string) string {
+// redactUnlessInTable redacts a text unless it equals a value in table.toml.
+func redactUnlessInTable(text string) string {
 	if text == "" || bytes.Contains(builtInTable, []byte(`"`+text+`"`)) {
 		return text
 	}
@@ -140,8 +141,8 @@ var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 // describeControl names a control for an error message.
 // The control may hold private data: a driver may have put an id into the selector, or the user's text into the label.
 func describeControl(control Control) messages.Text {
-	shareable := Control{CSS: control.CSS, Text: tableText(control.Text + control.Contains)}
-	if tableText(control.CSS) != control.CSS {
+	shareable := Control{CSS: control.CSS, Text: redactUnlessInTable(control.Text + control.Contains)}
+	if redactUnlessInTable(control.CSS) != control.CSS {
 		shareable.CSS = selectorNames().ReplaceAllStringFunc(control.CSS, func(name string) string {
 			if bytes.Contains(builtInTable, []byte(name)) {
 				return name
@@ -152,8 +153,8 @@ func describeControl(control Control) messages.Text {
 	return messages.Masked(control.String(), shareable.String())
 }
 
-// withEntry appends the names of the table entries that the control may come from, so that the user can override them in site.toml.
-func (t *Table) withEntry(description messages.Text, control Control) messages.Text {
+// withEntryNames appends the names of the [Table] entries that match the control, so that the user can override them in site.toml.
+func (t *Table) withEntryNames(description messages.Text, control Control) messages.Text {
 	var names []string
 	for _, entry := range Inspect(t).Entries {
 		if c, ok := entry.field.(*Control); ok && c.String() == control.String() {

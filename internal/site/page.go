@@ -24,7 +24,7 @@ type Page struct {
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
 	step     messages.Text
-	// refusals caches the result of [Page.PageRefusal] for each reply.
+	// refusals caches the result of [Page.PageRefusal] for each response.
 	refusals map[browser.Mark]error
 }
 
@@ -47,7 +47,8 @@ func (p *Page) withStep(err error) error {
 	return e
 }
 
-// Charge charges the budgets for one read, plus any further activities. Call it before making the page read from the site.
+// Charge counts one read, plus any further activities, against the account's budgets. It fails if they are not allowed now.
+// Call it before making the page read from the site.
 func (p *Page) Charge(ctx context.Context, further ...xhs.Activity) error {
 	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
 }
@@ -69,8 +70,9 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 		return browser.Exchange{}, err
 	}
 	document := p.Document()
-	// The site uses these two statuses of its own for a verification challenge.
-	if document.Status == 461 || document.Status == 471 {
+	// The site uses these two non-standard HTTP statuses for a verification challenge.
+	isChallenge := document.Status == 461 || document.Status == 471
+	if isChallenge {
 		return document, wire.ErrChallenge()
 	}
 	if document.Status >= http.StatusInternalServerError {
@@ -116,34 +118,35 @@ func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) boo
 	return slices.ContainsFunc(p.Since(since), match)
 }
 
-// Reply waits for the reply to the first matching request after the mark. It skips aborted requests.
-// It also skips a pending request if a duplicate was answered, since the pending one may belong to the previous page.
-func (p *Page) Reply(
+// AwaitResponse waits for the response to the first matching request after the mark. It skips aborted requests.
+// It also skips a pending request if an identical request was answered, since the pending request may belong to the previous page.
+func (p *Page) AwaitResponse(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
-	var reply browser.Exchange
+	var response browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
 		isCandidate := func(x browser.Exchange) bool { return match(x) && x.Failure != browser.Aborted }
 		first, _ := p.FirstRequest(since, isCandidate)
-		reply, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && isCandidate(x) && x.IsSameRequest(first) })
-		return reply.Done, nil
+		response, _ = p.FirstRequest(since, func(x browser.Exchange) bool { return x.Done && isCandidate(x) && x.IsSameRequest(first) })
+		return response.Done, nil
 	})
-	return reply, err
+	return response, err
 }
 
-// ReplyToLastRequest is like Reply, but waits for the newest matching request.
-func (p *Page) ReplyToLastRequest(
+// AwaitLastResponse is like [Page.AwaitResponse], but waits for the newest matching request.
+func (p *Page) AwaitLastResponse(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
-	var reply browser.Exchange
+	var response browser.Exchange
 	err := p.Wait(ctx, step, func() (bool, error) {
-		reply = p.LastRequest(since, match)
-		return reply.Done, nil
+		response = p.LastRequest(since, match)
+		return response.Done, nil
 	})
-	return reply, err
+	return response, err
 }
 
-// LastRequest returns the last matching request after the mark that was not aborted, answered or not. Its Mark is zero if there is none.
+// LastRequest returns the last matching request after the mark that was not aborted, answered or not.
+// If there is no such request, the result's Mark is zero.
 func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool) browser.Exchange {
 	for _, x := range slices.Backward(p.Since(since)) {
 		if match(x) && x.Failure != browser.Aborted {
@@ -153,7 +156,7 @@ func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool
 	return browser.Exchange{}
 }
 
-// Data returns the data in a finished exchange's reply, or an error that says why there is none.
+// Data returns the data in a finished exchange's response, or an error that says why there is none.
 func Data(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
 		e := xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure)
@@ -165,7 +168,7 @@ func Data(x browser.Exchange) (json.RawMessage, error) {
 	return wire.Data(x.Status, x.Body)
 }
 
-// Parse decodes the reply of a finished exchange, and saves evidence if decoding fails.
+// Parse decodes the response of a finished exchange, and saves evidence if decoding fails.
 func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Exchange, read func(json.RawMessage) (T, error)) (T, error) {
 	var value T
 	data, err := Data(x)
@@ -178,20 +181,20 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 	return value, err
 }
 
-// ReadReply waits for the reply to the current document's first matching request, and decodes it with [Parse].
-func ReadReply[T any](
+// ReadResponse waits for the response to the current document's first matching request, and decodes it with [Parse].
+func ReadResponse[T any](
 	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, read func(json.RawMessage) (T, error),
 ) (value T, err error) {
-	reply, err := p.Reply(ctx, step, p.DocumentStart(), endpoint.Matches)
+	response, err := p.AwaitResponse(ctx, step, p.DocumentStart(), endpoint.Matches)
 	if err != nil {
 		return value, err
 	}
-	return Parse(ctx, p, step, reply, read)
+	return Parse(ctx, p, step, response, read)
 }
 
-// PageRefusal returns the error for the operation's first reply that is a warning or rejects the login.
-// Pages also call hosts that have separate logins, so a rejected login counts only if needsLogin matches the request.
-func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
+// PageRefusal returns the error for the operation's first response that is a warning or rejects the login.
+// Pages also call hosts that have separate logins, so a rejected login counts only if usesLogin matches the request.
+func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 	for _, x := range p.Since(p.StartMark) {
 		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.IsDocument || !x.Done || x.Failure != "" {
 			continue
@@ -201,7 +204,7 @@ func (p *Page) PageRefusal(needsLogin func(browser.Exchange) bool) error {
 			refusal = wire.Refusal(x.Status, x.Body)
 			p.refusals[x.Mark] = refusal
 		}
-		if xhs.IsWarning(refusal) || xhs.IsKind(refusal, xhs.LoginRequired) && needsLogin(x) {
+		if xhs.IsWarning(refusal) || xhs.IsKind(refusal, xhs.LoginRequired) && usesLogin(x) {
 			return refusal
 		}
 	}

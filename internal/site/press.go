@@ -40,7 +40,7 @@ func (p *Page) TryClick(ctx context.Context, control Control) (clicked bool, err
 	return p.clickIfClickable(ctx, control)
 }
 
-// whenClickable calls act each time that it finds the control clickable, until act reports true or the wait times out.
+// whenClickable calls act whenever the control is clickable, until act reports true or the wait times out.
 func (p *Page) whenClickable(ctx context.Context, step messages.Text, control Control, act func(browser.ClickTarget) (bool, error)) error {
 	p.BeginStep(step)
 	var target browser.ClickTarget
@@ -104,13 +104,14 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	}, func() (bool, error) {
 		// The page may reformat the text, so comparing it is left to the caller. An empty field means that the focus was lost.
 		fields, err := p.Find(ctx, field)
-		return len(fields) == 0 || fields[0].Value+fields[0].Text != "" || text == "", err
+		isEmpty := len(fields) > 0 && fields[0].Value+fields[0].Text == ""
+		return !isEmpty || text == "", err
 	})
 	return err
 }
 
 // RetryUntil repeats a harmless action until hasWorked reports true, and reports whether that happened.
-// Tries count from 0, and each waits longer than the last.
+// The first try has the number 0. The wait for hasWorked gets longer with each try.
 func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, hasWorked func() (bool, error)) (bool, error) {
 	for try := range maxTries {
 		if err := do(try); err != nil {
@@ -150,7 +151,7 @@ func (p *Page) HoverOpener(ctx context.Context, step messages.Text, control Cont
 	return func(int) error { return p.HoverWhenReady(ctx, step, control) }
 }
 
-// Reveal calls open until the control, which is inside the menu or dialog, is visible.
+// Reveal opens a menu or a dialog. It calls open until the given control inside the menu or dialog is visible.
 func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, control Control) error {
 	shown, err := p.IsVisible(ctx, control)
 	if !shown && err == nil {

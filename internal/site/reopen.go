@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// LastRequestedURL returns the address of the last ordinary page that the tab asked for, even if the site sent it elsewhere.
-// It is empty if there is none.
+// LastRequestedURL returns the address of the last page that the tab requested, even if the site redirected the request.
+// Pages that signal a failure, such as a challenge, do not count. The result is empty if there is no such page.
 func (p *Page) LastRequestedURL() string {
 	for _, x := range slices.Backward(p.Since(0)) {
 		if x.IsDocument && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {

@@ -1,5 +1,7 @@
-// Package site holds the code shared by the drivers of the main site and the creator site: the table of controls
-// and requests, waits that watch for failure, and paged lists.
+// Package site holds the code shared by the drivers of the main site and the creator site: the selectors and
+// endpoints of the site's pages ([Table]), waits that end early when the page shows a failure, and paged lists.
+//
+// A write is a change on the site, such as a post, a comment or a like. [Page.Submit] sends every write that the user does not click.
 package site
 
 import (
@@ -26,8 +28,9 @@ func IsAllowedURL(address *url.URL) bool {
 // Env holds what the drivers share, and gives them pages to work on.
 type Env struct {
 	Browser *browser.Browser
-	Table   *Table
-	// Site returns the deployment that the account belongs to.
+	// Table holds the selectors, endpoints and phrases of the site's pages.
+	Table *Table
+	// Site returns the deployment that the account belongs to: xiaohongshu.com or rednote.com.
 	Site func() xhs.Site
 	// Timeout bounds each wait for the site.
 	Timeout time.Duration
@@ -39,10 +42,10 @@ type Env struct {
 
 // Supervisor controls the drivers' access to the site.
 type Supervisor interface {
-	// Admit charges the cost of a request to the site, or says why it is not allowed.
+	// Admit counts a request against the account's budgets, or returns an error that says why the request is not allowed.
 	Admit(ctx context.Context, cost ...xhs.Activity) error
 	// Finish handles the result of an operation before other work can use its tab, and returns the error to report.
-	// It calls release when it is done with the tab.
+	// It calls release when the tab is no longer needed.
 	Finish(ctx context.Context, p *Page, release func(), err error) error
 }
 
@@ -57,7 +60,8 @@ type Watch func(context.Context, *Page) error
 
 // Use runs fn on the named tab, which keeps its page between uses.
 func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
-	// The first check avoids starting a browser; the second catches a warning from the tab's previous operation.
+	// Admit is called twice. The first call avoids starting a browser for work that is not allowed.
+	// The second call catches a warning that the tab's previous operation got while this one was waiting.
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
 	}
@@ -65,10 +69,10 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		if err := e.Supervisor.Admit(ctx); err != nil {
 			return err
 		}
-		p := e.page(tab, watch)
+		p := e.newPage(tab, watch)
 		err := p.withEvidence(ctx, p.withStep(fn(p)))
 		if err != nil && !needsUser(err) {
-			// A page whose write was blocked may retry it, and the retry would be sent if the daemon died.
+			// A page whose write was blocked may retry the request. If the daemon died, nothing would block the retry, so unload the page.
 			p.Unload()
 		}
 		return e.Supervisor.Finish(ctx, p, e.Browser.KeepOpen(), err)
@@ -88,10 +92,10 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 }
 
 // Isolated runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
-// replies there are not about the account, so the supervisor only counts the requests.
+// responses there are not about the account, so the supervisor only counts the requests.
 func (e *Env) Isolated(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
 	return e.Browser.InIsolatedTab(ctx, cookies, func(tab *browser.Tab) error {
-		p := e.page(tab, watch)
+		p := e.newPage(tab, watch)
 		return p.withStep(fn(p))
 	})
 }
@@ -111,9 +115,9 @@ func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, done func(), e
 	if err != nil {
 		return nil, nil, err
 	}
-	return e.page(tab, watch), done, nil
+	return e.newPage(tab, watch), done, nil
 }
 
-func (e *Env) page(tab *browser.Tab, watch Watch) *Page {
+func (e *Env) newPage(tab *browser.Tab, watch Watch) *Page {
 	return &Page{Tab: tab, env: e, Watch: watch, StartMark: tab.Mark(), refusals: map[browser.Mark]error{}}
 }

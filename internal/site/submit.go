@@ -16,10 +16,10 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// replyTimeoutFactor is the timeout for a write's reply, as a multiple of the usual timeout.
-const replyTimeoutFactor = 4
+// responseTimeoutFactor is the timeout for a write's response, as a multiple of the usual timeout.
+const responseTimeoutFactor = 4
 
-// Submission describes the single click that sends a write.
+// Submission describes how to send a write: which button to click once, and which request that click must cause.
 type Submission struct {
 	// Step names the work in error messages, after the word "while".
 	Step    messages.Text
@@ -27,10 +27,11 @@ type Submission struct {
 	Request Endpoint
 	// Opposite, if set, is the request that the same button sends when it toggles the other way. That request is always blocked.
 	Opposite Endpoint
-	// Check validates the parameters of the page's paused request. An error stops the request in the browser.
-	Check  func(parameters []byte) error
+	// Check validates the parameters of the page's request, which the browser holds back meanwhile. An error blocks the request.
+	Check func(parameters []byte) error
+	// Intent is saved before the click, so that the write can be recognised on the site if no response arrives.
 	Intent xhs.Intent
-	// Dialog, if set, is a dialog in which the page may show a refusal instead of in a toast.
+	// Dialog, if set, is a dialog in which the page may show a refusal. Toasts are always checked.
 	Dialog Control
 }
 
@@ -40,7 +41,7 @@ type gate struct {
 	mu             sync.Mutex
 	closed         bool
 	allowedRequest browser.Mark
-	refusal        error
+	blockErr       error
 }
 
 func (g *gate) admit(x browser.Exchange) bool {
@@ -56,32 +57,33 @@ func (g *gate) admit(x browser.Exchange) bool {
 	}
 	g.closed = true
 	if isOpposite {
-		g.refusal = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
+		g.blockErr = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
 			Then("Call again, which reads the page afresh.")
 	} else {
-		g.refusal = g.Check(wire.Parameters(x.URL.Query(), x.RequestBody))
+		g.blockErr = g.Check(wire.Parameters(x.URL.Query(), x.RequestBody))
 	}
-	if g.refusal == nil {
+	if g.blockErr == nil {
 		g.allowedRequest = x.Mark
 	}
-	return g.refusal == nil
+	return g.blockErr == nil
 }
 
-func (g *gate) decided() bool {
+func (g *gate) hasDecided() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.closed
 }
 
-// close blocks all further requests of the write. It returns the mark of the request that was allowed, or else why the first was blocked.
+// close blocks all further requests of the write.
+// It returns the mark of the request that was allowed, or else the reason why the first request was blocked.
 func (g *gate) close() (browser.Mark, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed = true
-	return g.allowedRequest, g.refusal
+	return g.allowedRequest, g.blockErr
 }
 
-// Submit commits the intent, clicks once, and returns the data of the site's reply.
+// Submit saves the intent through attempt, clicks once, and returns the data of the site's response.
 // An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	target, err := p.AwaitClickable(ctx, s.Step, s.Button)
@@ -104,15 +106,15 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err == nil {
 		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
-	allowedRequest, refusal := g.close()
+	allowedRequest, blockErr := g.close()
 	switch {
 	case allowedRequest != 0:
-		return p.awaitReply(ctx, s.Step, allowedRequest)
-	case refusal != nil:
-		return nil, xhs.WithDelivery(xhs.NeverSent, refusal)
+		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
+	case blockErr != nil:
+		return nil, xhs.WithDelivery(xhs.NeverSent, blockErr)
 	case !clicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
-	case p.mayHaveWrittenOtherwise(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
+	case p.mayHaveSentUnlistedWrite(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 		// The write may have been sent, so its delivery stays unknown.
 	case notice != "":
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.ErrRefusedByPage(notice))
@@ -152,17 +154,17 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	defer func() { err = p.annotateSubmitError(ctx, s.Step, err) }()
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
-	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.decided(), nil })
+	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.hasDecided(), nil })
 	allowedRequest, _ := g.close()
 	if allowedRequest != 0 {
-		return p.awaitReply(ctx, s.Step, allowedRequest)
+		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
 	}
 	if err == nil {
 		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
 			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
 	if p.env.Table.Writes.Success.Match(p.URL().String()) {
-		// The write was sent by a request that the table does not list.
+		// The write was sent by a request that the [Table] does not list.
 		return nil, err
 	}
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
@@ -188,7 +190,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 // awaitRequest waits until the gate sees the request, or a new notice appears and no request follows.
 func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
-		if g.decided() {
+		if g.hasDecided() {
 			return true, nil
 		}
 		shown, err := p.notices(ctx, g.Dialog)
@@ -200,16 +202,16 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.E
 		return notice != "", err
 	})
 	if notice != "" && err == nil {
-		_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) { return g.decided(), nil })
+		_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) { return g.hasDecided(), nil })
 	}
 	return notice, err
 }
 
-// mayHaveWrittenOtherwise reports whether the page may have sent the write by a request that the table does not list.
-func (p *Page) mayHaveWrittenOtherwise(since browser.Mark, known Endpoint) bool {
-	published := p.env.Table.Writes.Success.Match(p.URL().String())
-	wrote := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayBeWrite(x) })
-	return published || wrote
+// mayHaveSentUnlistedWrite reports whether the page may have sent the write by a request that the [Table] does not list.
+func (p *Page) mayHaveSentUnlistedWrite(since browser.Mark, known Endpoint) bool {
+	showsSuccessPage := p.env.Table.Writes.Success.Match(p.URL().String())
+	sentOtherWrite := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayBeWrite(x) })
+	return showsSuccessPage || sentOtherWrite
 }
 
 // mayBeWrite reports whether a request could change something on the site.
@@ -222,20 +224,20 @@ func (p *Page) mayBeWrite(x browser.Exchange) bool {
 // StopWrites blocks every request that may be a write, until the next load or [Page.Submit].
 func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !p.mayBeWrite(x) }) }
 
-// awaitReply waits for the write's reply. It does not watch the page: once the request is sent, only the reply matters.
-func (p *Page) awaitReply(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
+// awaitSubmitResponse waits for the write's response. It does not watch the page: once the request is sent, only the response matters.
+func (p *Page) awaitSubmitResponse(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
 	p.Watch = nil
-	var reply browser.Exchange
+	var response browser.Exchange
 	answered := func() (bool, error) {
-		reply, _ = p.FirstRequest(request-1, func(x browser.Exchange) bool { return x.Mark == request })
-		return reply.Done, nil
+		response, _ = p.FirstRequest(request-1, func(x browser.Exchange) bool { return x.Mark == request })
+		return response.Done, nil
 	}
-	limit := replyTimeoutFactor * p.env.Timeout
+	limit := responseTimeoutFactor * p.env.Timeout
 	_, err := p.AwaitWithin(ctx, limit, answered)
 	if done, _ := answered(); !done {
 		return nil, cmp.Or(err, ErrTimeout(step, limit))
 	}
-	data, err := Data(reply)
+	data, err := Data(response)
 	if err != nil && !xhs.IsKind(err, xhs.Unavailable) && !xhs.IsKind(err, xhs.SiteChanged) {
 		err = xhs.WithDelivery(xhs.RefusedBySite, asRefusal(err))
 	}
@@ -255,7 +257,7 @@ func asRefusal(err error) error {
 func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.Since(0) {
-		// Each Date header is rounded down to the second, so the highest estimate is the most accurate.
+		// Each Date header is rounded down to the second, so the latest estimate is the most accurate.
 		date, err := http.ParseTime(x.Header.Get("Date"))
 		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {
 			now = estimate

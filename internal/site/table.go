@@ -20,6 +20,7 @@ import (
 //go:embed table.toml
 var builtInTable []byte
 
+// Control says how to find an element of a page, such as a button or a field.
 type Control = browser.Locator
 
 // Endpoint identifies a request that the page makes. It matches the end of the URL path, on any host.
@@ -46,7 +47,9 @@ func (p Phrases) Match(text string) bool {
 	return ok
 }
 
-// Table holds the site's controls, endpoints and phrases. table.toml defines them, and the user's site.toml can override them.
+// Table is the lookup table of what the drivers know about the site's pages: the selectors of controls, the paths of API
+// endpoints, and the phrases that the site shows. It is not an HTML or SQL table. Each field is a section of table.toml,
+// which defines the entries. The user's site.toml can override single entries.
 type Table struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
@@ -182,13 +185,13 @@ type Table struct {
 	}
 }
 
-// LoadTable returns the built-in table with the overrides file applied, if it exists.
-func LoadTable(overrides string) (*Table, error) {
+// LoadTable returns the built-in [Table]. If the file at overridesPath exists, its entries replace the built-in ones.
+func LoadTable(overridesPath string) (*Table, error) {
 	table := new(Table)
 	if err := toml.Unmarshal(builtInTable, table); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(overrides)
+	data, err := os.ReadFile(overridesPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return table, nil
 	}
@@ -197,7 +200,7 @@ func LoadTable(overrides string) (*Table, error) {
 		err = cmp.Or(checkNames(data), toml.Unmarshal(data, table))
 	}
 	if err != nil {
-		return nil, xhs.Invalid(xhs.Problemf(overrides, "%v", err)).
+		return nil, xhs.Invalid(xhs.Problemf(overridesPath, "%v", err)).
 			Then(`Correct or remove the file. Each line is like note.send.css = ".new-name".`)
 	}
 	return table, nil
@@ -230,8 +233,8 @@ func entryFields(data []byte) (map[string][]string, error) {
 	var sections map[string]map[string]map[string]any
 	err := toml.Unmarshal(data, &sections)
 	entries := map[string][]string{}
-	for section, table := range sections {
-		for entry, fields := range table {
+	for section, sectionEntries := range sections {
+		for entry, fields := range sectionEntries {
 			name := strings.ToLower(section + "." + entry)
 			for field := range fields {
 				entries[name] = append(entries[name], strings.ToLower(field))

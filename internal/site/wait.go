@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// watchInterval limits how often Watch runs, since it slows down a loading page.
+// watchInterval limits how often Watch runs, since running it slows down a loading page.
 const watchInterval = 250 * time.Millisecond
 
-// Timeout is how long the site's servers have to answer. Every other wait derives from it.
+// Timeout is how long the site's servers have to answer. The other timeouts are derived from it.
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
 // UpdateTimeout is how long a page has to update itself without the server.
@@ -54,29 +54,29 @@ func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition f
 }
 
 // AwaitWhileIdle is like AwaitWithin, but counts only the time when the page is not waiting for the
-// site. A page that is never idle gets the timeout in addition to limit.
+// site. If the page is never idle, the wait ends after limit plus [Page.Timeout].
 func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	var (
-		met, busy bool
-		idle      time.Duration
+		isMet, isBusy bool
+		idleTime      time.Duration
 	)
 	lastCheck := time.Now()
 	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
 		// Check the condition once more after the limit, since a slow page may have delayed the last check.
-		isPastLimit := idle > limit
-		met, err = condition()
-		wasBusy := busy
-		busy = p.IsBusy()
-		if !busy && !wasBusy {
-			idle += time.Since(lastCheck)
+		isPastLimit := idleTime > limit
+		isMet, err = condition()
+		wasBusy := isBusy
+		isBusy = p.IsBusy()
+		if !isBusy && !wasBusy {
+			idleTime += time.Since(lastCheck)
 		}
 		lastCheck = time.Now()
-		return met || isPastLimit, err
+		return isMet || isPastLimit, err
 	})
-	return met && err == nil, err
+	return isMet && err == nil, err
 }
 
-// IsBusy reports whether the page is loading, or is waiting for the reply to a recent request.
+// IsBusy reports whether the page is loading, or is waiting for the response to a recent request.
 // Uploads, and requests that have been pending for longer than the timeout, do not count.
 func (p *Page) IsBusy() bool {
 	return p.IsLoading() || slices.ContainsFunc(p.Since(p.DocumentStart()), func(x browser.Exchange) bool {
@@ -95,6 +95,7 @@ func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, 
 }
 
 // Expect is like AwaitUpdate, but fails with [Page.Unexpected] if the change does not happen.
+// id and args describe the failure, as in [messages.New].
 func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
 	p.BeginStep(step)
 	ok, err := p.AwaitUpdate(ctx, condition)

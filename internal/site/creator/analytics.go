@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	// The note statistics table has its own tab, so that reading the account overview does not invalidate the table's cursors.
+	// These are browser tabs. The list of note statistics has its own tab, so that reading the account overview
+	// does not invalidate the list's cursors.
 	overviewTab, analysisTab = "overview", "analysis"
 
 	homePath     = "/new/home"
@@ -40,11 +41,11 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 		err := d.visit(ctx, p, homePath, func() error {
 			_, err := p.AwaitUpdate(ctx, func() (bool, error) { return requested(totals) && requested(overview), nil })
 			if err == nil && requested(totals) {
-				var reply browser.Exchange
-				reply, err = p.Reply(ctx, step, p.DocumentStart(), totals.Matches)
-				// The periods are useful without this reply, so its error is ignored.
-				// The watch function catches a refusal that concerns the account.
-				data, _ := site.Data(reply)
+				var response browser.Exchange
+				response, err = p.AwaitResponse(ctx, step, p.DocumentStart(), totals.Matches)
+				// The periods are useful without this response, so its error is ignored.
+				// If the refusal concerns the whole account, the page's Watch reports it.
+				data, _ := site.Data(response)
 				reading.Totals = wire.Totals(data)
 			}
 			if err != nil || !requested(overview) {
@@ -61,6 +62,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 	return reading, err
 }
 
+// NoteTable is one page of the table in which the creator site lists each note's statistics.
 type NoteTable struct {
 	xhs.Page[xhs.NoteReading]
 	// Posted is the range of posting times that the table covers, or nil if the page set no range.
@@ -83,22 +85,23 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 // tablePager holds the pages of the note statistics table that have been loaded so far.
 type tablePager struct {
 	*site.List[xhs.NoteReading]
-	table       *site.Table
-	pages, rows int
+	// siteTable holds the site's selectors and endpoints.
+	siteTable           *site.Table
+	pageCount, rowCount int
 }
 
 func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
-		pager := &tablePager{table: d.table}
+		pager := &tablePager{siteTable: d.table}
 		pager.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
 			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
 		list = pager.List
-		_, err := p.Reply(ctx, step, p.DocumentStart(), pager.isNextRequest)
+		_, err := p.AwaitResponse(ctx, step, p.DocumentStart(), pager.isNextRequest)
 		if err == nil {
-			err = d.confirmAccess(ctx, p)
+			err = d.verifyDataAccess(ctx, p)
 		}
 		if err != nil {
 			return err
@@ -110,7 +113,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 
 // isNextRequest compares page numbers, so that no page is skipped or counted twice.
 func (t *tablePager) isNextRequest(x browser.Exchange) bool {
-	return t.table.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(t.pages+1)
+	return t.siteTable.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(t.pageCount+1)
 }
 
 func (t *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
@@ -118,14 +121,16 @@ func (t *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], er
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
 	}
-	t.pages, t.rows = t.pages+1, t.rows+len(page.Notes)
-	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: len(page.Notes) > 0 && (page.Total == nil || t.rows < *page.Total)}, nil
+	t.pageCount++
+	t.rowCount += len(page.Notes)
+	hasMore := len(page.Notes) > 0 && (page.Total == nil || t.rowCount < *page.Total)
+	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: hasMore}, nil
 }
 
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
 func (t *tablePager) nextPage(ctx context.Context, p *site.Page) error {
-	controls := t.table.Analytics
-	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(t.pages+1)))
+	controls := t.siteTable.Analytics
+	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(t.pageCount+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
 		if shown, err := p.IsVisible(ctx, control); err != nil {
 			return err
@@ -158,8 +163,8 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	return d.watch(ctx, p)
 }
 
-// confirmAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
-func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
+// verifyDataAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
+func (d *Driver) verifyDataAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
 		isPending := func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }
 		return !p.HasRequested(p.DocumentStart(), isPending), nil
@@ -170,20 +175,20 @@ func (d *Driver) confirmAccess(ctx context.Context, p *site.Page) error {
 	if err != nil {
 		return err
 	}
-	return d.confirmUser(ctx, p)
+	return d.verifyLoggedInAccount(ctx, p)
 }
 
-// readStatistics waits for the matching reply, and decodes it once the account's access is confirmed.
+// readStatistics waits for the matching response, and decodes it once the account's access is confirmed.
 func readStatistics[T any](
 	ctx context.Context, d *Driver, p *site.Page, step messages.Text,
-	read func(json.RawMessage) (T, error), match func(browser.Exchange) bool,
+	decode func(json.RawMessage) (T, error), match func(browser.Exchange) bool,
 ) (value T, err error) {
-	reply, err := p.Reply(ctx, step, p.DocumentStart(), match)
+	response, err := p.AwaitResponse(ctx, step, p.DocumentStart(), match)
 	if err == nil {
-		err = d.confirmAccess(ctx, p)
+		err = d.verifyDataAccess(ctx, p)
 	}
 	if err != nil {
 		return value, err
 	}
-	return site.Parse(ctx, p, step, reply, read)
+	return site.Parse(ctx, p, step, response, decode)
 }

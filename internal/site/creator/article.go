@@ -69,15 +69,15 @@ func (f *form) openArticleEditor(ctx context.Context) error {
 func (f *form) enterArticle(ctx context.Context) error {
 	blocks := f.note.Article.Blocks
 	for i, file := range f.note.Files {
-		at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Picture })
-		place := markdown.Block{Kind: markdown.Paragraphs, Lines: []string{picturePlaceholder}}
-		if err := f.pasteAtEnd(ctx, append(slices.Clone(blocks[:at]), place)); err != nil {
+		pictureIndex := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Picture })
+		placeholder := markdown.Block{Kind: markdown.Paragraphs, Lines: []string{picturePlaceholder}}
+		if err := f.pasteAtEnd(ctx, append(slices.Clone(blocks[:pictureIndex]), placeholder)); err != nil {
 			return err
 		}
 		if err := f.addPicture(ctx, i, file); err != nil {
 			return err
 		}
-		blocks = blocks[at+1:]
+		blocks = blocks[pictureIndex+1:]
 	}
 	if len(blocks) == 0 {
 		return nil
@@ -161,24 +161,27 @@ func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 	if err != nil {
 		return err
 	}
-	place, keys := shown.Blocks, []browser.Key{browser.Backspace, browser.Enter}
+	placeholderBlock := shown.Blocks
+	keys := []browser.Key{browser.Backspace, browser.Enter}
 	if shown.EndsEmpty {
-		// The editor has added the second paragraph itself.
-		place, keys = place-1, keys[:1]
+		// The editor has added the second paragraph itself, so Enter is not needed.
+		placeholderBlock--
+		keys = []browser.Key{browser.Backspace}
 	}
 	for _, key := range keys {
-		if err := f.caretToEndOf(ctx, step, f.articleBlock(place)); err != nil {
+		if err := f.caretToEndOf(ctx, step, f.articleBlock(placeholderBlock)); err != nil {
 			return err
 		}
 		if err := f.Press(ctx, key); err != nil {
 			return err
 		}
 	}
-	return f.caretToEndOf(ctx, step, f.articleBlock(place))
+	return f.caretToEndOf(ctx, step, f.articleBlock(placeholderBlock))
 }
 
-// choosePicture gives the file to the file chooser that a toolbar button opens. The buttons' markup is not known. If none is labelled,
-// they are tried from last to first, since undo and redo come first. readBackArticle detects any damage done by a wrong button.
+// choosePicture gives the file to the file chooser that a toolbar button opens. The buttons' markup is not known.
+// If no button is labelled as the picture button, all are tried from last to first, since undo and redo come first.
+// readBackArticle detects any damage done by a wrong button.
 func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
 	t := &f.table.Article
 	toolWithText := t.Tool
@@ -210,7 +213,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 			f.pictureTool = &button
 			return err
 		}
-		// The button may have opened a panel.
+		// The button may have opened a panel instead, so close that panel.
 		if err := f.Press(ctx, browser.Escape); err != nil {
 			return err
 		}
@@ -228,7 +231,7 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, began brows
 	var isShown, hasFailed bool
 	hasEnded, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
 		shown, err := f.readArticle(ctx)
-		uploads := f.uploads(began)
+		uploads := f.uploadsSince(began)
 		if err != nil || slices.ContainsFunc(uploads, func(x browser.Exchange) bool { return !x.Done }) {
 			return false, err
 		}
@@ -247,7 +250,8 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, began brows
 
 type articleContent struct {
 	// Text has a [pictureMark] for each picture.
-	Text             string
+	Text string
+	// Headings and Blocks are the numbers of headings and of top-level blocks.
 	Headings, Blocks int
 	// EndsEmpty is set if the last block is an empty paragraph.
 	EndsEmpty bool
@@ -276,7 +280,8 @@ func blocksText(blocks []markdown.Block, separator string) string {
 	return strings.Join(lines, separator)
 }
 
-// readBackArticle is the last check of the article's text, since the request that creates the note carries only the cards.
+// readBackArticle is the last check of the article's text, since the request that creates the note carries only the cards:
+// the images into which the site draws the article's pages.
 func (f *form) readBackArticle(ctx context.Context) error {
 	step := messages.New("checking the article in the editor")
 	f.beginStep(step, 0.42)
@@ -305,25 +310,26 @@ func (f *form) readBackArticle(ctx context.Context) error {
 func articleDifference(shown articleContent, wanted post.LongArticle) messages.Text {
 	plain := func(text string) []rune { return []rune(withoutSpaces(strings.ReplaceAll(text, "\ufeff", ""))) }
 	got, want := plain(shown.Text), plain(blocksText(wanted.Blocks, ""))
-	same := 0
-	for same < min(len(got), len(want)) && got[same] == want[same] {
-		same++
+	commonLength := 0
+	for commonLength < min(len(got), len(want)) && got[commonLength] == want[commonLength] {
+		commonLength++
 	}
-	if same == len(got) && same == len(want) {
+	if commonLength == len(got) && commonLength == len(want) {
 		return messages.Text{}
 	}
 	return messages.New(
 		"after %d characters the editor has %.30q, and the article has %.30q",
-		same,
-		string(got[same:]),
-		string(want[same:]),
+		commonLength,
+		string(got[commonLength:]),
+		string(want[commonLength:]),
 	)
 }
 
 // The site is reported to draw every page of a long article at this size.
 const articlePageWidth, articlePageHeight = 1440, 2400
 
-// MayBeArticle reports whether all of a note's images have the size of an article's pages. The site is not known to mark an article.
+// MayBeArticle reports whether all of a note's images have the size of an article's pages.
+// The size is the only known sign that a note is an article.
 func MayBeArticle(note xhs.Note) bool {
 	hasOtherSize := func(image xhs.Image) bool {
 		return image.Width != articlePageWidth || image.Height != articlePageHeight

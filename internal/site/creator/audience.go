@@ -24,25 +24,25 @@ const (
 // Gaps say why parts of a report are missing.
 type Gaps []messages.Text
 
-// readOptional returns the data of a request's reply, or nil if the page does not make the request.
+// readOptional returns the data of a request's response, or nil if the page does not make the request.
 // If the site refuses or has no data, the reason is added to g.
 func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
 	requested, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))
 	if !requested || err != nil {
 		return nil, err
 	}
-	reply, err := p.Reply(ctx, step, p.DocumentStart(), endpoint.Matches)
+	response, err := p.AwaitResponse(ctx, step, p.DocumentStart(), endpoint.Matches)
 	if err != nil {
 		return nil, err
 	}
-	// The watch function catches a refusal that concerns the account.
-	data, refusal := site.Data(reply)
-	why := messages.Plain(wire.NoDataReason(data))
+	// If the refusal concerns the whole account, the page's Watch reports it.
+	data, refusal := site.Data(response)
+	reason := messages.Plain(wire.NoDataReason(data))
 	if refusal != nil {
-		why = xhs.AsError(refusal).Message
+		reason = xhs.AsError(refusal).Message
 	}
-	if !why.IsZero() && !slices.ContainsFunc(*g, why.Equal) {
-		*g = append(*g, why)
+	if !reason.IsZero() && !slices.ContainsFunc(*g, reason.Equal) {
+		*g = append(*g, reason)
 	}
 	return data, nil
 }
@@ -52,7 +52,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	step := messages.New("reading the note's statistics")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
-		gaps = nil // The read may be a retry.
+		gaps = nil // Drop the gaps of an earlier try.
 		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
 			a, err = readStatistics(ctx, d, p, step, wire.Analysis, func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
@@ -72,13 +72,13 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 }
 
 // Audience reads the account's viewing hours and traffic sources over 7 or 30 days, and its follower
-// demographics. A small account has no demographics, which tooFewFollowers reports.
+// demographics. tooFewFollowers is set if the account is too small to have demographics.
 func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFewFollowers bool, gaps Gaps, err error) {
 	step := messages.New("reading the audience's statistics")
 	t := &d.table.Analytics
 	a.Days = days
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
-		gaps = nil // The read may be a retry.
+		gaps = nil // Drop the gaps of an earlier try.
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
 			isHoursOrOverview := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
@@ -94,7 +94,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFew
 			}
 			a.Hours, a.PeakHour = wire.ViewingHours(hours, days)
 			a.Sources = wire.AccountSources(sources, days)
-			return d.confirmAccess(ctx, p)
+			return d.verifyDataAccess(ctx, p)
 		})
 		if err != nil {
 			return err
@@ -120,7 +120,7 @@ func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) 
 	step := messages.New("reading the inspiration")
 	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {
-			ideas, err = site.ReadReply(ctx, p, step, d.table.Ideas.Inspiration, wire.Inspiration)
+			ideas, err = site.ReadResponse(ctx, p, step, d.table.Ideas.Inspiration, wire.Inspiration)
 			return err
 		})
 	})

@@ -11,12 +11,14 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// chosenCollection is what a form knows of the note's collection.
+// chosenCollection is the state of the note's collection in a form.
 type chosenCollection struct {
-	// id is empty if the site's replies did not give it.
+	// id is empty if the site's responses did not give it.
 	id string
-	// isMissing is set if the collection is still to be created, and isCreated once that is done.
-	isMissing, isCreated bool
+	// isMissing is set if the collection is still to be created.
+	isMissing bool
+	// isCreated is set once this job has created the collection.
+	isCreated bool
 }
 
 func (f *form) showsCollection(ctx context.Context) func() (bool, error) {
@@ -33,7 +35,8 @@ func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
 	}
 }
 
-// chooseCollection picks the note's collection. If it must be created, that is left for later, since filling a form must send nothing.
+// chooseCollection picks the note's collection. A missing collection is only marked, since filling a form must send nothing.
+// [form.fillAndCreateCollection] creates it later.
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	f.collection = chosenCollection{}
@@ -62,12 +65,12 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 		f.collection.isMissing = true
 		return f.closePicker(ctx, step)
 	}
-	missing := xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem))
+	notFoundErr := xhs.AsError(f.errNoSuchChoice(ctx, "collection", f.note.Collection, t.CollectionItem))
 	if !canCreate {
-		return missing.Then("Give the name as the site spells it. This form cannot create a collection, " +
+		return notFoundErr.Then("Give the name as the site spells it. This form cannot create a collection, " +
 			"so create a new one on the site or in the app first; nothing was posted.")
 	}
-	return missing.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
+	return notFoundErr.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
 }
 
 // pickerOpener clicks the collection picker's button, or the chosen collection if that has replaced the button.
@@ -113,13 +116,13 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 
 func sameName(a, b string) bool { return xhs.CollapseSpaces(a) == xhs.CollapseSpaces(b) }
 
-// loadedCollections waits for the page's last request for collections, and returns the items of all replies so far.
+// loadedCollections waits for the page's last request for collections, and returns the items of all responses so far.
 func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all wire.CollectionsPage, _ error) {
 	isList := f.table.Collections.List.Matches
 	if !f.HasRequested(f.DocumentStart(), isList) {
 		return all, nil
 	}
-	newest, err := f.ReplyToLastRequest(ctx, step, f.DocumentStart(), isList)
+	newest, err := f.AwaitLastResponse(ctx, step, f.DocumentStart(), isList)
 	if err == nil {
 		_, err = site.Data(newest)
 	}
@@ -162,8 +165,8 @@ func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	return err
 }
 
-// fillAndCreateCollection fills the form, and then creates the collection if it is missing. That comes last, so that
-// a form which cannot be filled leaves no empty collection behind.
+// fillAndCreateCollection fills the form, and then creates the collection if it is missing.
+// The collection is created last, so that no empty collection is left behind if the form cannot be filled.
 func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) error {
 	if err := fill(); err != nil || !f.collection.isMissing {
 		return err
@@ -172,11 +175,11 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 		f.attempt.Warn(messages.New("The collection “%s” does not exist yet. A dry run does not create it.", f.note.Collection))
 		return nil
 	}
-	isCertain, err := f.createCollection(ctx)
-	if isCertain || site.IsFatal(err) {
+	isOutcomeKnown, err := f.createCollection(ctx)
+	if isOutcomeKnown || site.IsFatal(err) {
 		return err
 	}
-	// The reply was lost. A new form has a new list, which shows whether the collection exists.
+	// The response was lost. Fill the form again: that reloads the list of collections, which shows whether the new one exists.
 	if err := fill(); err != nil {
 		return err
 	}
@@ -189,8 +192,9 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 	return nil
 }
 
-// createCollection submits the picker's dialog once. isCertain is false if the request may have reached the site and has no answer.
-func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
+// createCollection submits the picker's dialog once.
+// isOutcomeKnown is false if the request may have reached the site, but no response arrived.
+func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ error) {
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
 	f.beginStep(step, 0.92)
@@ -201,7 +205,8 @@ func (f *form) createCollection(ctx context.Context) (isCertain bool, _ error) {
 	if err != nil {
 		return true, err
 	}
-	watch, write := f.Watch, &preliminaryWrite{Attempt: f.attempt, page: f.Page}
+	watch := f.Watch // Submit turns the watch off, so it is restored below.
+	write := &preliminaryWrite{Attempt: f.attempt, page: f.Page}
 	data, err := f.Submit(ctx, write, site.Submission{
 		Step: step, Button: t.Confirm, Request: t.Create,
 		Check: func(body []byte) error {
@@ -243,8 +248,8 @@ func (w *preliminaryWrite) Commit(ctx context.Context, _ xhs.Intent) error {
 	return err
 }
 
-// collectionDiffers compares the collection in a paused request with the form's.
-func (f *form) collectionDiffers(sentID string) messages.Text {
+// describeCollectionDifference compares the collection in the page's request with the chosen collection.
+func (f *form) describeCollectionDifference(sentID string) messages.Text {
 	if f.collection.id != "" && sentID != "" {
 		return describeDifference(messages.New("collection"), sentID, f.collection.id)
 	}

@@ -14,27 +14,29 @@ import (
 
 // Driver operates the creator site, whose session is separate from the main site's.
 type Driver struct {
-	env   *site.Env
+	env *site.Env
+	// table holds the site's selectors, endpoints and phrases.
 	table *site.Table
 	// owner returns the user who is logged in on the main site.
 	owner func() xhs.Identity
-	// mainLogin checks the login on the main site, and fails if nobody is logged in there.
-	mainLogin func(context.Context) error
+	// checkMainLogin checks the login on the main site, and fails if nobody is logged in there.
+	checkMainLogin func(context.Context) error
 
 	analyses site.Cursors[xhs.NoteReading]
 
 	mu       sync.Mutex
 	signedIn *bool
-	listing  *listing
-	// listChanges counts the times that the list of notes may have changed.
-	listChanges int
+	// listing is the cached list of the user's notes, if any.
+	listing *listing
+	// listChangeCount counts the times that the list of notes may have changed.
+	listChangeCount int
 }
 
 func New(env *site.Env, owner func() xhs.Identity, mainLogin func(context.Context) error) *Driver {
-	return &Driver{env: env, table: env.Table, owner: owner, mainLogin: mainLogin}
+	return &Driver{env: env, table: env.Table, owner: owner, checkMainLogin: mainLogin}
 }
 
-// SignedIn reports whether the creator site last accepted the session, or nil if it has not been asked.
+// SignedIn reports whether the creator site last accepted the session, or nil if the site has not been visited yet.
 func (d *Driver) SignedIn() *bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -43,7 +45,7 @@ func (d *Driver) SignedIn() *bool {
 
 // Forget drops the session's state before another user logs in.
 func (d *Driver) Forget() {
-	d.dropListing()
+	d.invalidateNoteListCache()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.signedIn = nil
@@ -60,7 +62,7 @@ func (d *Driver) visitInNewTab(ctx context.Context, path string, work func(*site
 	})
 }
 
-// expectNoDialog fails with a dialog's text if one stays open. It never clicks in an unknown dialog, and never accepts terms.
+// expectNoDialog fails if a dialog stays open, and quotes the dialog's text. It never clicks in an unknown dialog, and never accepts terms.
 func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages.Text) error {
 	var dialogs []browser.Element
 	// A dialog that the driver opened may still be fading out, and an onboarding tip may be rendered as a dialog.

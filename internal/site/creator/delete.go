@@ -13,7 +13,7 @@ import (
 
 func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
-	defer d.dropListing()
+	defer d.invalidateNoteListCache()
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		note, err = d.delete(ctx, p, which, attempt)
 		return err
@@ -81,8 +81,8 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	var dialogs []browser.Element
 	err = p.Wait(ctx, step, func() (_ bool, err error) {
 		// The page may first ask the server whether the note can be deleted. If the answer is no, it opens no dialog.
-		if reply, _ := p.FirstRequest(began, t.Permit.Matches); reply.Done {
-			if _, err := site.Data(reply); xhs.IsKind(err, xhs.Refused) {
+		if response, _ := p.FirstRequest(began, t.Permit.Matches); response.Done {
+			if _, err := site.Data(response); xhs.IsKind(err, xhs.Refused) {
 				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
 			}
 		}
@@ -106,8 +106,9 @@ func (d *Driver) quotesTitle(dialog, title string) bool {
 	quoted = strings.TrimSpace(quoted)
 	for _, ellipsis := range []string{"", "...", "…"} {
 		start := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")
-		// Ten UTF-16 units can be as few as five emoji.
-		if start == title || strings.HasPrefix(title, start) && len([]rune(start)) >= 4 {
+		// The site counts UTF-16 units, so the quote can be as short as four whole emoji.
+		const minQuotedRunes = 4
+		if start == title || strings.HasPrefix(title, start) && len([]rune(start)) >= minQuotedRunes {
 			return true
 		}
 	}

@@ -21,7 +21,8 @@ type Edit struct {
 	Note Choice
 	// Plan is given the note as its edit page loaded it, and returns the change to make.
 	Plan func(loaded xhs.Snapshot) (post.Change, error)
-	Add  []media.File
+	// Add holds the images to append.
+	Add []media.File
 	// DryRun fills the form without submitting it.
 	DryRun bool
 }
@@ -50,25 +51,25 @@ func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error
 }
 
 // Snapshot reads a note from its edit page, and leaves the page without changing anything.
-func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (now xhs.Snapshot, err error) {
+func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (current xhs.Snapshot, err error) {
 	err = d.visitInNewTab(ctx, editPath(listed), func(p *site.Page) error {
 		loaded, err := d.awaitNote(ctx, p)
-		now = snapshotOf(loaded, listed)
+		current = snapshotOf(loaded, listed)
 		return err
 	})
-	return now, err
+	return current, err
 }
 
 func checkEditable(note xhs.OwnNote) error {
-	next := messages.New("Edit it in the app; nothing was changed.")
+	nextStep := messages.New("Edit it in the app; nothing was changed.")
 	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
 		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep",
 			note.VisibilityText).
-			Then("%v", next)
+			Then("%v", nextStep)
 	}
 	if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
 		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").
-			Then("%v", next)
+			Then("%v", nextStep)
 	}
 	return nil
 }
@@ -77,21 +78,22 @@ func checkEditable(note xhs.OwnNote) error {
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote, error) {
 	step := messages.New("loading the note")
 	t := &d.table.Edit
-	reply, err := p.Reply(ctx, step, p.DocumentStart(), t.Load.Matches)
+	response, err := p.AwaitResponse(ctx, step, p.DocumentStart(), t.Load.Matches)
 	if err != nil {
 		return wire.EditableNote{}, err
 	}
-	var settingsReply browser.Exchange
+	var settingsResponse browser.Exchange
 	_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) {
-		settingsReply = p.LastRequest(p.DocumentStart(), t.Settings.Matches)
-		return settingsReply.Mark == 0 || settingsReply.Done, nil
+		settingsResponse = p.LastRequest(p.DocumentStart(), t.Settings.Matches)
+		wasRequested := settingsResponse.Mark != 0
+		return !wasRequested || settingsResponse.Done, nil
 	})
 	if err != nil {
 		return wire.EditableNote{}, err
 	}
 	// Any settings that are missing here are read from the form.
-	settings, _ := site.Data(settingsReply)
-	return site.Parse(ctx, p, step, reply, func(detail json.RawMessage) (wire.EditableNote, error) {
+	settings, _ := site.Data(settingsResponse)
+	return site.Parse(ctx, p, step, response, func(detail json.RawMessage) (wire.EditableNote, error) {
 		return wire.LoadedNote(detail, settings)
 	})
 }
@@ -107,7 +109,7 @@ type editForm struct {
 // Edit changes a note, unless it already has the wanted content.
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
 	attempt.Step(messages.New("finding the note"), 0.02)
-	defer d.dropListing()
+	defer d.invalidateNoteListCache()
 	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit, isDryRun: edit.DryRun}, edit: edit}
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
@@ -154,7 +156,7 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 		return err
 	}
 	f.Before = snapshotOf(f.loaded, f.listed)
-	f.shown = map[wire.Setting]bool{}
+	f.shownSettings = map[wire.Setting]bool{}
 	f.change, err = f.edit.Plan(f.Before)
 	if err != nil {
 		return err
@@ -193,11 +195,11 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		if !hasText || areSettingsLoading {
 			return false, nil
 		}
-		tiles, err := f.tiles(ctx)
+		tiles, err := f.readTiles(ctx)
 		return f.Before.Images == 0 || tiles.count == f.Before.Images, err
 	})
 	if err == nil {
-		// The settings reply may have arrived in the meantime.
+		// The settings response may have arrived in the meantime.
 		f.loaded, err = f.d.awaitNote(ctx, f.Page)
 	}
 	if err != nil {
@@ -214,9 +216,9 @@ func (f *editForm) readSettings(ctx context.Context) error {
 	found, err := f.FindAll(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
 		setting, text := settings[i], browser.JoinText(matches)
-		hasValue := text != "" || setting == wire.Originality // That one is a switch, which has no text.
+		hasValue := text != "" || setting == wire.Originality // Originality is a switch, so it has no text.
 		isSet := len(matches) > 0 && hasValue && !f.table.Edit.Unset.Match(text)
-		f.shown[setting] = f.shown[setting] || isSet
+		f.shownSettings[setting] = f.shownSettings[setting] || isSet
 	}
 	return err
 }
@@ -228,7 +230,7 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 	return f.enterTitle(ctx)
 }
 
-// changeText retypes the body, and picks its topics and mentions again, since their nodes cannot be typed.
+// changeText retypes the body, and picks its topics and mentions again, since typing them would give only plain text.
 func (f *editForm) changeText(ctx context.Context) error {
 	if !post.TextDiffers(f.Before, f.After) {
 		return nil
@@ -237,15 +239,16 @@ func (f *editForm) changeText(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ids := post.MentionedIDs(old.Mentions)
-	loaded := strings.Fields(f.loaded.Settings[wire.Mentions])
-	if slices.Contains(ids, "") || slices.ContainsFunc(loaded, func(id string) bool { return !slices.Contains(ids, id) }) {
+	idsInEditor := post.MentionedIDs(old.Mentions)
+	loadedIDs := strings.Fields(f.loaded.Settings[wire.Mentions])
+	isMissingInEditor := func(id string) bool { return !slices.Contains(idsInEditor, id) }
+	if slices.Contains(idsInEditor, "") || slices.ContainsFunc(loadedIDs, isMissingInEditor) {
 		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone whom the edit form does not identify, "+
 			"so changing its text or topics would lose the mention; nothing was sent").Then("Edit it in the app.")
 	}
 	// A mention stays for as long as the text has its @nickname.
 	f.note.Mentions = post.MentionsIn(f.note.Body, old.Mentions)
-	f.mentioned = post.MentionedIDs(f.note.Mentions)
+	f.mentionedIDs = post.MentionedIDs(f.note.Mentions)
 	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
 		return err
 	}
@@ -259,7 +262,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	}
 	f.beginStep(step, 0.88)
 	if isAlreadyChosen, err := f.showsCollection(ctx)(); isAlreadyChosen || err != nil {
-		f.After.Collection = f.Before.Collection // The loaded note did not name it.
+		f.After.Collection = f.Before.Collection // The note was already in this collection, though the loaded data did not say so.
 		return err
 	}
 	if err := f.leaveCollection(ctx, step); err != nil {
@@ -287,25 +290,25 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 	if err := f.readSettings(ctx); err != nil {
 		return err
 	}
-	return f.d.confirmUser(ctx, f.Page)
+	return f.d.verifyLoggedInAccount(ctx, f.Page)
 }
 
 // compareForm checks the edited parts and the visibility. The rest is checked in the request.
 func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
-	selector := f.table.Options.Visibility
-	kept := dropdownShowing(selector, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
-	agrees, err := f.AwaitUpdate(ctx, func() (bool, error) {
-		found, err := f.FindAll(ctx, selector, kept)
+	dropdown := f.table.Options.Visibility
+	dropdownWithOldValue := dropdownShowing(dropdown, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
+	isVisibilityKept, err := f.AwaitUpdate(ctx, func() (bool, error) {
+		found, err := f.FindAll(ctx, dropdown, dropdownWithOldValue)
 		if err != nil {
 			return false, err
 		}
-		hasSelector, isKept := len(found[0]) > 0, len(found[1]) > 0
-		return !hasSelector || isKept, nil
+		hasDropdown, isKept := len(found[0]) > 0, len(found[1]) > 0
+		return !hasDropdown || isKept, nil
 	})
-	if !agrees {
+	if !isVisibilityKept {
 		return messages.New("the note is %s, but the form shows another visibility", messages.Term(f.listed.Visibility)), err
 	}
-	if tiles, err := f.tiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
+	if tiles, err := f.readTiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
 		return messages.New("the form does not hold the images that the note is to have"), err
 	}
 	if post.TextDiffers(f.Before, f.After) {
@@ -326,9 +329,9 @@ func (f *editForm) save(ctx context.Context) error {
 		Step: messages.New("saving the edit"), Button: f.submitButton(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
-			if found := f.update.differences(body); len(found) > 0 {
+			if differences := f.update.differences(body); len(differences) > 0 {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; "+
-					"nothing was saved", messages.Join("; ", found...)).
+					"nothing was saved", messages.Join("; ", differences...)).
 					Then("Do not retry unchanged. Edit this note in the app, and report it.")
 			}
 			return nil

@@ -10,14 +10,18 @@ import (
 )
 
 // changeImages removes and adds images. It removes from the end, so that positions stay valid.
-// The form cannot remove its only image, so when all are replaced, the first stays until a new one is uploaded.
+// The form cannot remove its only image, so when all are replaced, the first image stays until a new image is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
-	count, remove := f.Before.Images, slices.Clone(f.change.Remove)
+	count := f.Before.Images
+	toRemove := slices.Clone(f.change.Remove)
 	removeAllButOne := func() error {
-		for ; len(remove) > 0 && count > 1; remove, count = remove[:len(remove)-1], count-1 {
-			if err := f.removeImage(ctx, remove[len(remove)-1], count); err != nil {
+		for len(toRemove) > 0 && count > 1 {
+			last := len(toRemove) - 1
+			if err := f.removeImage(ctx, toRemove[last], count); err != nil {
 				return err
 			}
+			toRemove = toRemove[:last]
+			count--
 		}
 		return nil
 	}
@@ -29,7 +33,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		if err := f.addImage(ctx, file, i, len(f.edit.Add), count); err != nil {
 			return err
 		}
-		uploads := f.uploads(began)
+		uploads := f.uploadsSince(began)
 		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
 		count++
 	}
@@ -51,7 +55,7 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 		return err
 	}
 	return f.Expect(ctx, step, func() (bool, error) {
-		tiles, err := f.tiles(ctx)
+		tiles, err := f.readTiles(ctx)
 		return tiles.count == count-1, err
 	}, "the image stays in the form")
 }

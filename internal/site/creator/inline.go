@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// inlineNode is a topic or a mention within the body. It cannot be typed, and is picked from a list instead.
+// inlineNode is a topic or a mention within the body. Typing it would give plain text, so it is picked from the editor's suggestions.
 type inlineNode struct {
 	// at and end are byte offsets in the body.
 	at, end int
@@ -68,33 +68,36 @@ func (f *form) lineStarts() []string {
 	return lines
 }
 
-// addInlineNodes completes the paragraphs that [form.lineStarts] cut off.
-func (f *form) addInlineNodes(ctx context.Context) (err error) {
+// addTopicsAndMentionsInBody completes the paragraphs that [form.lineStarts] cut off.
+// It inserts each topic and mention, and then the text that follows it.
+func (f *form) addTopicsAndMentionsInBody(ctx context.Context) (err error) {
 	step := messages.New("adding the topics and mentions in the text")
-	nodes, topics := f.inlineNodes(), 0
+	nodes := f.inlineNodes()
+	topicIndex := 0
 	for i, node := range nodes {
 		f.beginStep(step, 0.76)
 		if node.mention != nil {
 			err = f.addMention(ctx, step, node)
 		} else {
-			err = f.addTopic(ctx, step, topics, f.paragraphAt(node.at))
-			topics++
+			err = f.addTopic(ctx, step, topicIndex, f.paragraphAt(node.at))
+			topicIndex++
 		}
 		if err != nil {
 			return err
 		}
-		next := len(f.note.Body)
+		nextNodeStart := len(f.note.Body)
 		if i+1 < len(nodes) {
-			next = nodes[i+1].at
+			nextNodeStart = nodes[i+1].at
 		}
-		if err := f.continueAfter(ctx, step, node, f.note.Body[node.end:next]); err != nil {
+		if err := f.continueAfter(ctx, step, node, f.note.Body[node.end:nextNodeStart]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// continueAfter enters the first line of the text that follows a node, in place of the space that the editor puts there.
+// continueAfter enters the first line of the text that follows a node.
+// The editor puts a space after a node. That space is deleted unless the text starts with a space too.
 func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlineNode, following string) error {
 	paragraph := f.paragraphAt(node.at)
 	text, _, _ := strings.Cut(following, "\n")

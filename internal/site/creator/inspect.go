@@ -15,6 +15,6 @@ func (d *Driver) InspectEditor(ctx context.Context, in *site.Inspection) error {
 		if err := in.Check(ctx, p, messages.New("checking the publish page"), expected); err != nil {
 			return err
 		}
-		return d.confirmUser(ctx, p)
+		return d.verifyLoggedInAccount(ctx, p)
 	})
 }

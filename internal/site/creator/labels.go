@@ -29,7 +29,7 @@ func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels,
 	return labels, err
 }
 
-// readLabels looks for each label in both the page's replies and its form, since neither source is known to be complete.
+// readLabels looks for each label in both the page's responses and its form, since neither source is known to be complete.
 func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	loaded, err := d.awaitNote(ctx, p)
 	if err != nil {
@@ -45,18 +45,17 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		if len(titles) == 0 || withoutSpaces(titles[0].Value) != withoutSpaces(loaded.Title) {
 			return false, nil
 		}
-		// The reply about the settings may come after the note.
+		// The response about the settings may come after the note.
 		settings := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
-		_, isInReply := loaded.Settings[wire.Declaration]
+		_, isInResponse := loaded.Settings[wire.Declaration]
 		isInForm := len(dropdowns) > 0 && (settings.Mark == 0 || settings.Done)
-		return isInReply || isInForm, err
+		return isInResponse || isInForm, err
 	})
 	if err != nil {
 		return Labels{}, err
 	}
-	declarations := []post.Declaration{post.AI, post.Fiction, post.Ad}
-	shown, err := p.FindAll(
+	found, err := p.FindAll(
 		ctx,
 		dropdownShowing(t.Declaration, t.AI),
 		dropdownShowing(t.Declaration, t.Fiction),
@@ -67,15 +66,17 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	if err != nil {
 		return Labels{}, err
 	}
-	selector, originalOn := shown[3], shown[4]
-	code, shownText := loaded.Settings[wire.Declaration], browser.JoinText(selector)
+	ai, fiction, ad, dropdown, originalOn := found[0], found[1], found[2], found[3], found[4]
+	isShown := map[post.Declaration]bool{post.AI: len(ai) > 0, post.Fiction: len(fiction) > 0, post.Ad: len(ad) > 0}
+	loadedCode := loaded.Settings[wire.Declaration]
+	shownText := browser.JoinText(dropdown)
 	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(originalOn) > 0}
-	for i, declaration := range declarations {
-		if code == strconv.Itoa(declarationCodes[declaration]) || code == "" && len(shown[i]) > 0 {
+	for _, declaration := range []post.Declaration{post.AI, post.Fiction, post.Ad} {
+		if loadedCode == strconv.Itoa(declarationCodes[declaration]) || loadedCode == "" && isShown[declaration] {
 			labels.Declaration = declaration
 		}
 	}
-	unset := d.table.Edit.Unset.Match(shownText)
-	labels.OtherDeclaration = labels.Declaration == "" && (code != "" || shownText != "" && !unset)
+	isUnset := d.table.Edit.Unset.Match(shownText)
+	labels.OtherDeclaration = labels.Declaration == "" && (loadedCode != "" || shownText != "" && !isUnset)
 	return labels, nil
 }

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// The site is slow to prepare an article's templates, and slower to draw its cards. These limits are multiples of the step timeout.
+// The site is slow to prepare an article's templates, and slower to draw its cards. These limits are multiples of [site.Page.Timeout].
 const layoutTimeoutFactor, drawingTimeoutFactor = 4, 12
 
 // stepButton returns a button at the bottom of an article's page, which is either in the page itself or inside the submit bar.
@@ -55,8 +55,8 @@ func (f *form) awaitLayout(
 			return isMet, err
 		}
 		for _, request := range []site.Endpoint{t.Preview, t.Draw} {
-			if reply := f.LastRequest(began, request.Matches); reply.Done {
-				if _, err := site.Data(reply); err != nil {
+			if response := f.LastRequest(began, request.Matches); response.Done {
+				if _, err := site.Data(response); err != nil {
 					return false, err
 				}
 			}
@@ -82,7 +82,7 @@ func (f *form) isDrawing(ctx context.Context) (bool, error) {
 	return f.IsVisible(ctx, t.Drawing)
 }
 
-// chooseTemplate picks the post's template by its name. Without one, it keeps the site's choice.
+// chooseTemplate picks the post's template by its name. If the post names no template, the site's choice is kept.
 func (f *form) chooseTemplate(ctx context.Context) error {
 	step := messages.New("choosing the template")
 	t, name := &f.table.Article, xhs.CollapseSpaces(f.note.Template)
@@ -91,14 +91,14 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 	if name == "" {
 		return nil
 	}
-	if already, err := isChosen(); already || err != nil {
+	if isAlreadyChosen, err := isChosen(); isAlreadyChosen || err != nil {
 		return err
 	}
 	card := t.Template.Containing(t.TemplateName.Labelled(name))
 	if err := f.awaitChoice(ctx, "template", name, card, t.TemplateName); err != nil {
 		return err
 	}
-	clicked := f.Mark()
+	beforeClick := f.Mark()
 	wasChosen, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, card), isChosen)
 	if err != nil {
 		return err
@@ -106,15 +106,15 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 	if !wasChosen {
 		return f.Unexpected(ctx, step, "the page does not show it as chosen")
 	}
-	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old one.
+	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old template.
 	_, err = f.AwaitOptionalUpdate(
 		ctx,
-		f.Requesting(clicked, func(x browser.Exchange) bool { return t.Preview.Matches(x) || t.Draw.Matches(x) }),
+		f.Requesting(beforeClick, func(x browser.Exchange) bool { return t.Preview.Matches(x) || t.Draw.Matches(x) }),
 	)
 	return err
 }
 
-// drawCards goes on to the publish form, and waits until that holds all of the article's cards.
+// drawCards goes on to the publish form, and waits until the form holds all cards, which are the images of the article's pages.
 func (f *form) drawCards(ctx context.Context) error {
 	step := messages.New("drawing the article's cards")
 	t := &f.table.Article
@@ -159,8 +159,8 @@ func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
 		return false, err
 	}
-	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this reply, only the form is checked.
-	tiles, err := f.tiles(ctx)
-	f.cards = tiles.count
+	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this response, only the form is checked.
+	tiles, err := f.readTiles(ctx)
+	f.cardCount = tiles.count
 	return tiles.done && tiles.count >= max(1, wire.ArticleCardCount(drawn)), err
 }

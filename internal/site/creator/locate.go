@@ -50,8 +50,9 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID stri
 	for try := range maxLoads {
 		if try > 0 {
 			p.BeginStep(messages.New("waiting for the site to list the new note"))
-			// The page requests the list only when it loads, so wait before loading it again, and watch for errors meanwhile.
-			if _, err := p.AwaitWithin(ctx, p.OptionalUpdateTimeout()<<(try-1), func() (bool, error) { return false, nil }); err != nil {
+			// The page requests the list only when it loads. Pause before reloading the page, and watch for errors meanwhile.
+			pause := p.OptionalUpdateTimeout() << (try - 1)
+			if _, err := p.AwaitWithin(ctx, pause, func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}
 		}
@@ -102,7 +103,8 @@ func isScheduled(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
 // byTime orders notes by time. Listed times have only minutes, so ties are broken by the id, which starts with a timestamp in seconds.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }
 
-// showsNewest reports whether notes must include the newest note. After the pinned notes, the list runs from newest to oldest.
+// showsNewest reports whether the notes loaded so far are certain to include the newest note.
+// After the pinned notes, the list runs from newest to oldest.
 func showsNewest(notes []xhs.OwnNote) bool {
 	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || isScheduled(note) })
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })

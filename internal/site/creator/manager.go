@@ -50,7 +50,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 		if err := l.Receive(ctx, p); err != nil {
 			return err
 		}
-		return d.confirmUser(ctx, p)
+		return d.verifyLoggedInAccount(ctx, p)
 	})
 	return l, err
 }
@@ -97,30 +97,32 @@ func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error
 
 // takeListing removes and returns the cached listing, if any. Call keep to cache a listing for the next page.
 // keep does nothing if the user's notes have changed meanwhile.
-func (d *Driver) takeListing() (kept *listing, keep func(*listing)) {
+func (d *Driver) takeListing() (cached *listing, keep func(*listing)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	kept, d.listing = d.listing, nil
-	changes := d.listChanges
-	return kept, func(l *listing) {
+	cached, d.listing = d.listing, nil
+	changeCountBefore := d.listChangeCount
+	return cached, func(l *listing) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.listChanges == changes {
+		if d.listChangeCount == changeCountBefore {
 			d.listing = l
 		}
 	}
 }
 
-func (d *Driver) dropListing() {
+// invalidateNoteListCache discards the cached listing. Call it when the user's notes may have changed.
+func (d *Driver) invalidateNoteListCache() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.listing = nil
-	d.listChanges++
+	d.listChangeCount++
 }
 
-// Notes lists the user's notes, filtered by review status if one is given. For the status rejected, it also reads each note's reason.
+// Notes lists the user's notes, filtered by review status if one is given.
+// When it lists rejected notes, it also reads why each note was rejected.
 // A cursor is the id of the previous page's last note, so it stays valid after a browser restart.
-func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (found Listing, err error) {
+func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (result Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeListing()
 		if window.Cursor == "" || l == nil || !l.IsOpenIn(p) {
@@ -142,28 +144,29 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 			}
 			start = previous + 1
 		}
-		found.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return review == "" || note.Review == review })
-		found.Total = len(l.Items)
+		result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return review == "" || note.Review == review })
+		result.Total = len(l.Items)
 		if l.total != nil {
-			found.Total = *l.total
+			result.Total = *l.total
 		}
-		if n := len(found.Items); n > 0 {
-			found.NextCursor = found.Items[n-1].ID
+		if n := len(result.Items); n > 0 {
+			result.NextCursor = result.Items[n-1].ID
 		}
 		if err != nil || review != xhs.Rejected {
 			return err
 		}
 		reasons := rejectionReader{Page: p, d: d, list: l}
-		err = reasons.readAll(ctx, found.Items)
+		err = reasons.readAll(ctx, result.Items)
 		if reasons.hasLeftList {
-			d.dropListing()
+			d.invalidateNoteListCache()
 		}
 		return err
 	})
-	return found, err
+	return result, err
 }
 
-// Recent returns the first pages of the list: the pinned notes and the newest.
+// Recent loads the list from its start, which has the pinned and the newest notes, until enough reports true.
+// complete is set if the whole list was loaded.
 func (d *Driver) Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) error {
 		l, err := d.openManager(ctx, p)

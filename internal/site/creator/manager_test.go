@@ -7,7 +7,7 @@ func TestAListingIsNotKeptIfTheListChangedWhileItWasRead(t *testing.T) {
 	for name, c := range map[string]struct {
 		meanwhile func()
 		kept      bool
-	}{"nothing": {func() {}, true}, "a write": {d.dropListing, false}, "a logout": {d.Forget, false}} {
+	}{"nothing": {func() {}, true}, "a write": {d.invalidateNoteListCache, false}, "a logout": {d.Forget, false}} {
 		_, keep := d.takeListing()
 		c.meanwhile()
 		keep(new(listing))

@@ -8,11 +8,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MatchPost finds the note created by a post whose outcome is unknown, if exactly one note matches. claimed excludes notes
+// MatchPost finds the note created by a post whose outcome is unknown, if exactly one note matches. isClaimed excludes notes
 // that belong to other jobs. If allowByTime is false, a note matches only if it has the post's own image.
-func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, claimed func(id string) bool, allowByTime bool) (xhs.OwnNote, bool) {
+func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, isClaimed func(id string) bool, allowByTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
-		return xhs.CollapseSpaces(note.Title) != xhs.CollapseSpaces(title) || claimed(note.ID)
+		return xhs.CollapseSpaces(note.Title) != xhs.CollapseSpaces(title) || isClaimed(note.ID)
 	})
 	hasOwnImage := func(note xhs.OwnNote) bool {
 		return len(note.Images) > 0 && slices.ContainsFunc(intent.FileIDs, func(id string) bool {

@@ -17,7 +17,8 @@ import (
 // addMention picks a user from the editor's list. Nicknames repeat, so only the id in the inserted node shows that it is the right user.
 func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
 	mention, paragraph := *node.mention, f.paragraphAt(node.at)
-	// A space would end the search. Each keyword is tried twice, since a search sometimes gives no rows.
+	// A space would end the search, so only the nickname's first word is typed.
+	// Each keyword is tried twice, since a search sometimes gives no rows.
 	firstWord, _, _ := strings.Cut(xhs.CollapseSpaces(mention.Nickname), " ")
 	for _, keyword := range []string{firstWord, mention.User, firstWord, mention.User} {
 		isInserted, err := f.pickUser(ctx, step, paragraph, keyword, mention)
@@ -65,7 +66,7 @@ func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, 
 	return isInserted && after.Mentions[len(after.Mentions)-1].User == wanted.User, err
 }
 
-// rowOfUser waits for the search, and returns the row at the user's position in its reply.
+// rowOfUser waits for the search, and returns the row whose position matches the wanted user's in the search response.
 // If the page makes no known request, it returns the first row with the user's nickname.
 func (f *form) rowOfUser(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, keyword string, wanted post.Mention,
@@ -80,11 +81,11 @@ func (f *form) rowOfUser(
 		isShown, _ := f.IsVisible(ctx, row) // If the page cannot be read, the next step fails too.
 		return row.At(1), isShown, err
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
+	response, err := f.AwaitLastResponse(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
 		return row, false, err
 	}
-	data, err := site.Data(reply)
+	data, err := site.Data(response)
 	if site.IsFatal(err) {
 		return row, false, err
 	}

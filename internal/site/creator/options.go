@@ -19,14 +19,15 @@ import (
 // option says how one row of [post.Options] is set in the form and verified.
 type option struct {
 	name string
-	// what names the option in messages, after the word "setting".
-	what messages.Text
+	// label names the option in messages, after the word "setting".
+	label messages.Text
 	// set is called only for a post that sets the option. isSet then verifies the option in the form.
 	// Both are nil for an option that an earlier or later step takes care of.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
-	// differs, if not nil, compares the paused request with the post. It is called even if the post does not set the option.
-	differs func(sent wire.Creation) messages.Text
+	// describeDifference, if not nil, compares the page's request with the post.
+	// It is called even if the post does not set the option.
+	describeDifference func(sent wire.Creation) messages.Text
 }
 
 var (
@@ -41,59 +42,59 @@ func (f *form) options(ctx context.Context) []option {
 	visibility := f.d.visibilityChoice(n.Visibility)
 	return []option{
 		{
-			name: "original", what: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Visible(ctx, t.OriginalOn),
-			differs: func(sent wire.Creation) messages.Text {
+			name: "original", label: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Visible(ctx, t.OriginalOn),
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("original"), sent.Original, n.Original)
 			},
 		},
 		{
-			name: "declaration", what: messages.New("the content declaration"),
+			name: "declaration", label: messages.New("the content declaration"),
 			set: f.dropdownSetter(t.Declaration, declaration), isSet: f.Visible(ctx, dropdownShowing(t.Declaration, declaration)),
-			differs: func(sent wire.Creation) messages.Text {
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
 			},
 		},
 		{
-			name: "collection", what: messages.New("the collection"), set: f.chooseCollection, isSet: f.hasCollection(ctx),
-			differs: func(sent wire.Creation) messages.Text { return f.collectionDiffers(sent.CollectionID) },
+			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.hasCollection(ctx),
+			describeDifference: func(sent wire.Creation) messages.Text { return f.describeCollectionDifference(sent.CollectionID) },
 		},
 		{name: "create_collection"},
 		{name: "template"},
 		{
 			name: "mentions",
-			differs: func(sent wire.Creation) messages.Text {
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(post.MentionedIDs(n.Mentions)))
 			},
 		},
 		{
-			name: "location", what: messages.New("the place"), set: f.choosePlace, isSet: f.showsPlace(ctx),
-			// The form shows only the name, which many places share.
-			differs: func(sent wire.Creation) messages.Text {
+			name: "location", label: messages.New("the place"), set: f.choosePlace, isSet: f.showsPlace(ctx),
+			// The form shows only the name, which many places share, so compare the ids.
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
 			},
 		},
 		{
 			// It is not known where the form shows the chosen products, so they are verified in the products dialog.
-			name: "products", what: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
+			name: "products", label: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of the request's goods is unknown, so only their absence is an error.
-			differs: func(sent wire.Creation) messages.Text {
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
 			},
 		},
 		{
-			name: "visibility", what: messages.New("the visibility"),
+			name: "visibility", label: messages.New("the visibility"),
 			set: f.dropdownSetter(t.Visibility, visibility), isSet: f.Visible(ctx, dropdownShowing(t.Visibility, visibility)),
-			differs: func(sent wire.Creation) messages.Text {
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
 			},
 		},
 		{
-			name: "schedule_at", what: messages.New("the scheduled time"), set: f.schedule,
+			name: "schedule_at", label: messages.New("the scheduled time"), set: f.schedule,
 			isSet: func() (bool, error) {
 				fields, err := f.Find(ctx, t.ScheduleTime)
 				return len(fields) > 0 && fields[0].Value == describeTime(n.ScheduledAt), err
 			},
-			differs: func(sent wire.Creation) messages.Text {
+			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("time"), describeTime(sent.PostTime), describeTime(n.ScheduledAt))
 			},
 		},
@@ -108,7 +109,8 @@ func describeDifference[T comparable](what messages.Text, sent, wanted T) messag
 	return messages.New("%s %v instead of %v", what, sent, wanted)
 }
 
-// wantedOptions returns the options that the note sets. The rest keep the form's defaults, which is verified in the paused request.
+// wantedOptions returns the options that the note sets.
+// The other options keep the form's defaults. The check of the page's request verifies that.
 func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 	rows := f.options(ctx)
 	for _, o := range post.Options {
@@ -127,7 +129,7 @@ func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 func (f *form) setOptions(ctx context.Context) error {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
-		step := messages.New("setting %s", o.what)
+		step := messages.New("setting %s", o.label)
 		f.beginStep(step, 0.88)
 		if err := o.set(ctx, step); err != nil {
 			return err
@@ -143,7 +145,7 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
 		if set, err := o.isSet(); err != nil || !set {
-			return messages.New("%s is no longer set", o.what), err
+			return messages.New("%s is no longer set", o.label), err
 		}
 	}
 	return messages.Text{}, err
@@ -179,7 +181,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	return f.confirmDialog(ctx, step, t.OriginalConfirm, t.OriginalConfirm)
 }
 
-// confirmDialog clicks a dialog's button until the dialog closes. The button must change only the form.
+// confirmDialog clicks a dialog's button until the dialog closes. The button must not send a write, since it may be clicked again.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, button), f.Hidden(ctx, dialog))
 	if closed || err != nil {
@@ -214,7 +216,7 @@ func (f *form) errNoSuchChoice(ctx context.Context, field, name string, choices 
 func (f *form) schedule(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
-		// The form would silently replace the time with its own default.
+		// Fail here, since the form would silently replace an invalid time with its own default.
 		return xhs.Invalid(problems...)
 	}
 	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Schedule), t.ScheduleTime); err != nil {

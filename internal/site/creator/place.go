@@ -14,29 +14,29 @@ import (
 
 const maxListedPlaces = 12
 
-// choosePlace sets the note's location. It relies on the site's search reply, since rows from an earlier search can stay visible.
+// choosePlace sets the note's location. It relies on the site's search response, since rows from an earlier search can stay visible.
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 	name, area, _ := strings.Cut(f.note.Location, ", ")
-	found, err := f.searchPlaces(ctx, step, name)
-	if err == nil && area != "" && len(matchingPlaces(found, f.note.Location)) == 0 {
-		// A common name matches more places than fit in one reply.
+	places, err := f.searchPlaces(ctx, step, name)
+	if err == nil && area != "" && len(matchingPlaces(places, f.note.Location)) == 0 {
+		// A common name matches more places than fit in one response, so search again with the area.
 		var narrowed []wire.FoundPlace
 		narrowed, err = f.searchPlaces(ctx, step, name+" "+area)
 		if len(matchingPlaces(narrowed, f.note.Location)) > 0 {
-			found = narrowed
+			places = narrowed
 		}
 	}
 	if err != nil {
 		return err
 	}
-	place, err := onePlace(found, f.note.Location)
+	place, err := findOnlyPlace(places, f.note.Location)
 	if err != nil {
 		return err
 	}
 	t := &f.table.Place
 	rows := t.Row.Containing(t.Name.Labelled(xhs.CollapseSpaces(place.Name)))
 	f.place = place.Place
-	chosen, err := f.RetryUntil(ctx, func(try int) error {
+	isChosen, err := f.RetryUntil(ctx, func(try int) error {
 		isOpen, err := f.IsVisible(ctx, t.Row)
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 			return false, err
 		}, "the list has no row for the place that the site found")
 	}, f.showsPlace(ctx))
-	if !chosen && err == nil {
+	if !isChosen && err == nil {
 		return f.Unexpected(ctx, step, "the form does not take the place")
 	}
 	return err
@@ -97,11 +97,11 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	if !requested {
 		return nil, f.Unexpected(ctx, step, "the page does not search for the place")
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
+	response, err := f.AwaitLastResponse(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
 		return nil, err
 	}
-	data, err := site.Data(reply)
+	data, err := site.Data(response)
 	return wire.Places(data), err
 }
 
@@ -117,13 +117,13 @@ func normalizeName(text string) string {
 func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.FoundPlace) {
 	name, area, _ := strings.Cut(location, ", ")
 	for _, p := range found {
-		lacks := func(word string) bool {
+		addressLacks := func(word string) bool {
 			return !strings.Contains(normalizeName(p.Address+"|"+p.City+p.Street), normalizeName(word))
 		}
 		if normalizeName(p.Name+","+p.Address) == normalizeName(location) {
 			return []wire.FoundPlace{p}
 		}
-		isInArea := !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), lacks)
+		isInArea := !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), addressLacks)
 		isMatch := normalizeName(p.Name) == normalizeName(location) || normalizeName(p.Name) == normalizeName(name) && isInArea
 		isSamePlace := func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }
 		if isMatch && !slices.ContainsFunc(matches, isSamePlace) {
@@ -133,11 +133,11 @@ func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.Fo
 	return matches
 }
 
-// onePlace returns the only place that matches the location.
+// findOnlyPlace returns the only place that matches the location.
 // Otherwise its error lists the candidates in the format that the caller should use.
-func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error) {
-	next := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
-	list := func(places []wire.FoundPlace) messages.Text {
+func findOnlyPlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error) {
+	nextStep := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
+	describePlaces := func(places []wire.FoundPlace) messages.Text {
 		var names []messages.Text
 		for _, p := range places[:min(len(places), maxListedPlaces)] {
 			names = append(names, messages.New("%.100q", p.Name+", "+p.Address))
@@ -152,11 +152,12 @@ func onePlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error)
 		return matches[0], nil
 	case 0:
 		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "the site has no place that is exactly %q; it offers [%s]",
-			location, list(found))).
-			Then("%v", next)
+			location, describePlaces(found))).
+			Then("%v", nextStep)
 	default:
-		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q matches %d places: %s", location, len(matches), list(matches))).
-			Then("%v", next)
+		return wire.FoundPlace{}, xhs.Invalid(xhs.Problemf("location", "%q matches %d places: %s",
+			location, len(matches), describePlaces(matches))).
+			Then("%v", nextStep)
 	}
 }
 

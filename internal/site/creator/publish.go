@@ -26,39 +26,46 @@ type Submission struct {
 // form is the publish page while one note is entered.
 type form struct {
 	*site.Page
-	d       *Driver
-	table   *site.Table
+	d *Driver
+	// table holds the site's selectors, endpoints and phrases.
+	table *site.Table
+	// note is the content to enter.
 	note    Submission
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before its cover was set.
 	oldCover []string
-	// coverUnreadable is set if the thumbnail cannot be read, which leaves the cover's upload as the only evidence.
-	coverUnreadable bool
+	// isCoverUnreadable is set if the thumbnail cannot be read, so that only the cover's upload request can be checked.
+	isCoverUnreadable bool
 	// place is the chosen place. placeQuery is the search text that was last typed to find it.
 	place      xhs.Place
 	placeQuery string
 	collection chosenCollection
 	// topics are the topics in the editor, as the site spells them.
 	topics []string
-	// The next three are for an article: the toolbar's picture button once it is known, the chosen template, and the number of cards.
+	// pictureTool is the article toolbar's picture button. It is nil until the button has been found.
 	pictureTool *site.Control
-	template    string
-	cards       int
+	// template is the name of the article's chosen template.
+	template string
+	// cardCount is the number of images into which the site drew the article.
+	cardCount int
 
 	isDryRun bool
 	// submit is the button within the submit bar.
 	submit site.Control
 }
 
+// Posted is the result of filling the publish form, whether the form was then submitted or not.
 type Posted struct {
+	// ID is the new note's id. It is empty in a dry run, or if the site did not give it.
 	ID    string
 	Place xhs.Place
 	// Topics are as the site spells them.
 	Topics []string
 	// ScheduledAt is the time for which the site has scheduled the note.
 	ScheduledAt time.Time
-	// Template and Cards describe how the site drew an article.
-	Template          string
+	// Template is the template with which the site drew an article.
+	Template string
+	// Cards is the number of images into which the site drew an article.
 	Cards             int
 	CreatedCollection bool
 	// Picture is a screenshot of the form in a dry run.
@@ -91,7 +98,7 @@ func (d *Driver) Publish(ctx context.Context, note Submission, attempt xhs.Attem
 func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
-			if differences := f.differences(ctx, body); !differences.IsZero() {
+			if differences := f.describeDifferences(ctx, body); !differences.IsZero() {
 				attempt.Warn(messages.New("The user changed the post before publishing: %s.", differences))
 			}
 			return nil
@@ -104,7 +111,7 @@ func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attemp
 	f := d.newForm(note, attempt)
 	f.isDryRun = true
 	err = f.fillInNewTab(ctx, func() (err error) {
-		posted = f.posted()
+		posted = f.result()
 		posted.Picture, err = f.screenshot(ctx)
 		return err
 	})
@@ -124,12 +131,13 @@ func (d *Driver) create(
 ) (posted Posted, err error) {
 	f := d.newForm(note, attempt)
 	err = f.fillInNewTab(ctx, func() error {
-		defer d.dropListing()
+		defer d.invalidateNoteListCache()
 		data, err := submit(f)
-		posted = f.posted()
+		posted = f.result()
 		posted.ID = wire.CreatedID(data)
 		switch {
 		case err != nil:
+		// No note is known to exist, so there is nothing to confirm.
 		case posted.ID == "":
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		case !note.ScheduledAt.IsZero():
@@ -144,15 +152,15 @@ func (d *Driver) newForm(note Submission, attempt xhs.Attempt) *form {
 	return &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
 }
 
-func (f *form) posted() Posted {
+func (f *form) result() Posted {
 	return Posted{
 		Place: f.place, Topics: f.topics, ScheduledAt: f.note.ScheduledAt,
-		Template: f.template, Cards: f.cards, CreatedCollection: f.collection.isCreated,
+		Template: f.template, Cards: f.cardCount, CreatedCollection: f.collection.isCreated,
 	}
 }
 
-// fillInNewTab fills the form and then calls then. It uses a new tab, so that reads can continue meanwhile.
-func (f *form) fillInNewTab(ctx context.Context, then func() error) error {
+// fillInNewTab fills the form and then calls afterFill. It uses a new tab, so that reads can continue meanwhile.
+func (f *form) fillInNewTab(ctx context.Context, afterFill func() error) error {
 	f.attempt.Step(messages.New("opening the publish page"), 0.02)
 	return f.d.env.InNewTab(ctx, f.d.watch, func(p *site.Page) error {
 		f.Page = p
@@ -168,7 +176,7 @@ func (f *form) fillInNewTab(ctx context.Context, then func() error) error {
 		if err != nil {
 			return err
 		}
-		return then()
+		return afterFill()
 	})
 }
 
@@ -180,7 +188,7 @@ func (f *form) fill(ctx context.Context) error {
 
 // enterText fills the empty editor.
 func (f *form) enterText(ctx context.Context) error {
-	return runSteps(ctx, f.enterBody, f.addInlineNodes, f.addClosingTopics, f.awaitStraySuggestions, f.closePopups)
+	return runSteps(ctx, f.enterBody, f.addTopicsAndMentionsInBody, f.addTopicsAfterBody, f.awaitStraySuggestions, f.closePopups)
 }
 
 func runSteps(ctx context.Context, steps ...func(context.Context) error) error {
@@ -220,7 +228,7 @@ func (f *form) readBack(ctx context.Context) error {
 			return err
 		}
 	}
-	return f.d.confirmUser(ctx, f.Page)
+	return f.d.verifyLoggedInAccount(ctx, f.Page)
 }
 
 func (f *form) submitButton() site.Control { return f.submit.InShadowRootOf(f.table.Form.SubmitBar) }
@@ -246,21 +254,22 @@ func (f *form) submission(check func([]byte) error) site.Submission {
 		Check: check, Dialog: f.table.Creator.Dialog,
 	}
 	s.Intent.Place = f.place
-	for _, x := range f.uploads(0) {
+	for _, x := range f.allUploads() {
 		s.Intent.FileIDs = append(s.Intent.FileIDs, x.URL.Path[strings.LastIndex(x.URL.Path, "/")+1:])
 	}
 	return s
 }
 
-// checkRequest is the last check, since the page's request can differ from its form. An
-// unreadable request is allowed only for a public, unscheduled post.
+// checkRequest compares the page's request with the post just before it is sent, since the request can differ from the form.
+// An unreadable request is allowed only for a public, unscheduled post.
 func (f *form) checkRequest(ctx context.Context, body []byte) error {
-	if _, readable := wire.ReadCreation(body); !readable && (f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()) {
+	isRestrictedOrScheduled := f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()
+	if _, readable := wire.ReadCreation(body); !readable && isRestrictedOrScheduled {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, "+
 			"so who would see the post, and when, could not be checked. "+
 			"The request was stopped; nothing was sent").Then("Publish this one by hand, or with mode hand_over.")
 	}
-	if differences := f.differences(ctx, body); !differences.IsZero() {
+	if differences := f.describeDifferences(ctx, body); !differences.IsZero() {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another post than its form showed (%s), "+
 			"so the request was stopped; nothing was sent", differences).
 			Then("Do not retry unchanged. Publish this one by hand, or with mode hand_over, and report it.")
@@ -268,30 +277,31 @@ func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	return nil
 }
 
-// differences describes how the page's request differs from the post. It is zero if they agree, or if the request is unreadable.
-func (f *form) differences(ctx context.Context, body []byte) messages.Text {
+// describeDifferences describes how the page's request differs from the post.
+// The text is zero if they agree, or if the request is unreadable.
+func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Text {
 	sent, readable := wire.ReadCreation(body)
 	if !readable {
 		f.attempt.Warn(messages.New("The page's request could not be read, so it was sent without the last check."))
 		return messages.Text{}
 	}
 	n := f.note
-	found := []messages.Text{describeDifference(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
+	differences := []messages.Text{describeDifference(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
 	for _, o := range f.options(ctx) {
-		if o.differs != nil {
-			found = append(found, o.differs(sent))
+		if o.describeDifference != nil {
+			differences = append(differences, o.describeDifference(sent))
 		}
 	}
 	if n.Type != post.Video {
-		found = append(found, describeDifference(messages.New("image count"), sent.Images, f.imageCount()))
+		differences = append(differences, describeDifference(messages.New("image count"), sent.Images, f.imageCount()))
 	}
 	// The page may add a campaign's topic, so only a missing topic is an error.
 	for _, topic := range n.Topics {
 		if !hasTopic(sent.Topics, topic) {
-			found = append(found, messages.New("no topic #%s", topic))
+			differences = append(differences, messages.New("no topic #%s", topic))
 		}
 	}
-	return messages.Join(", ", found...)
+	return messages.Join(", ", differences...)
 }
 
 const timeLayout = "2006-01-02 15:04"

@@ -18,8 +18,8 @@ type rejectionReader struct {
 	d *Driver
 	// list is nil if the page must be loaded again.
 	list *listing
-	// isInTab is set while the page shows the tab of rejected notes.
-	isInTab bool
+	// isInRejectedTab is set while the page shows the tab of rejected notes.
+	isInRejectedTab bool
 	// hasLeftList is set once the page may show something other than the list that it was opened with.
 	hasLeftList bool
 }
@@ -63,8 +63,9 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 		if err != nil || len(found[0]) == 0 {
 			return false, err
 		}
+		dialog, controls := found[0][0], found[1]
 		earlier := reason
-		reason = reasonIn(found[0][0].Text, found[1], t.Heading)
+		reason = reasonIn(dialog.Text, controls, t.Heading)
 		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1), unicode.IsLetter)
 		return hasWords && reason == earlier && !r.IsBusy(), nil
 	})
@@ -80,7 +81,7 @@ func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) 
 	if heading, ok := headings.In(dialog); ok {
 		dialog = strings.Replace(dialog, heading, "", 1)
 	}
-	// The buttons come last, and the text may use their words too.
+	// The reason may contain the same words as a button. The buttons come last, so remove only the last occurrence.
 	for _, control := range slices.Backward(controls) {
 		if at := strings.LastIndex(dialog, control.Text); at >= 0 {
 			dialog = dialog[:at] + dialog[at+len(control.Text):]
@@ -94,7 +95,7 @@ func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note x
 	t := &r.d.table.Rejection
 	if r.list == nil {
 		r.list, err = r.d.openManager(ctx, r.Page)
-		r.isInTab = false
+		r.isInRejectedTab = false
 	}
 	if err != nil {
 		return site.Control{}, err
@@ -113,10 +114,13 @@ func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note x
 	if err != nil {
 		return site.Control{}, err
 	}
-	if hasLink, err := r.IsVisible(ctx, t.Link.In(card)); hasLink || r.isInTab || err != nil {
+	if hasLink, err := r.IsVisible(ctx, t.Link.In(card)); hasLink || r.isInRejectedTab || err != nil {
 		return t.Link.In(card), err
 	}
-	r.list, r.isInTab, r.hasLeftList = r.d.newListing(r.Page, r.Mark()), true, true
+	// The card has no link here, so switch to the tab of rejected notes and look again.
+	r.list = r.d.newListing(r.Page, r.Mark())
+	r.isInRejectedTab = true
+	r.hasLeftList = true
 	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.BatchRequested(r.Page)); err != nil {
 		return site.Control{}, err
 	}
@@ -137,7 +141,8 @@ func (r *rejectionReader) close(ctx context.Context) error {
 		return r.Press(ctx, browser.Escape)
 	}, r.Hidden(ctx, dialog))
 	if !isClosed {
-		r.list, r.hasLeftList = nil, true
+		r.list = nil
+		r.hasLeftList = true
 	}
 	return err
 }

@@ -9,7 +9,8 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// scheduleListLoads is how often the list is loaded to confirm a new note's time. The note is posted, so the wait is kept short.
+// scheduleListLoads is the maximum number of times that the list is loaded to confirm a new note's scheduled time.
+// The note is already posted by then, so the wait is kept short.
 const scheduleListLoads = 3
 
 // confirmSchedule returns the scheduled time that the site lists for a new note. Users report that the site silently changes

@@ -18,12 +18,12 @@ import (
 const (
 	// signInPath is the page that exchanges the main site's login for a creator site session.
 	signInPath = "/?source=official"
-	// signInFactor is the timeout for a sign-in, as a multiple of the usual timeout.
-	signInFactor = 3
+	// signInTimeoutFactor is the timeout for a sign-in, as a multiple of the usual timeout.
+	signInTimeoutFactor = 3
 	// maxSignIns is the maximum number of sign-ins per visit. The editor can reject even a new session once.
 	maxSignIns = 2
-	// replyMargin is the time reserved for the call to return its error.
-	replyMargin = time.Second
+	// returnMargin is the time reserved for the call to return its error.
+	returnMargin = time.Second
 )
 
 // SignOut removes the creator site's cookies, which are set on the parent domain like the main site's.
@@ -33,22 +33,22 @@ func (d *Driver) SignOut(ctx context.Context) error {
 	})
 }
 
-// visit loads a page and runs work, which must not submit anything. Only the site's replies show whether the session is valid.
-// Whenever a reply rejects the session, visit signs in and runs work again.
+// visit loads a page and runs work, which must not submit anything. Only the site's responses show whether the session is valid.
+// Whenever a response rejects the session, visit signs in and runs work again.
 func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func() error) error {
-	err := d.enter(ctx, p, path, work)
+	err := d.loadAndRun(ctx, p, path, work)
 	for range maxSignIns {
 		if !xhs.IsKind(err, xhs.LoginRequired) {
 			break
 		}
 		err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser)
 		if err != nil {
-			if reason := xhs.ReasonOf(err); outOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
+			if reason := xhs.ReasonOf(err); isOutOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
 				return errCutShort()
 			}
 			break
 		}
-		err = d.enter(ctx, p, path, work)
+		err = d.loadAndRun(ctx, p, path, work)
 		if xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser {
 			break
 		}
@@ -61,26 +61,26 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 	return err
 }
 
-// enter runs work once the page has identified its user, so that nothing is uploaded to another account.
-func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func() error) error {
+// loadAndRun loads a page and runs work after the page has identified its user, so that nothing is uploaded to another account.
+func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work func() error) error {
 	step := messages.New("checking the creator site's login")
 	p.StartMark = p.Mark()
 	limit := signInLimit(ctx, p)
-	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && outOfTime(ctx) {
+	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && isOutOfTime(ctx) {
 		return errCutShort()
 	} else if err != nil {
 		return err
 	}
 	p.BeginStep(step)
 	// Accept a page that works without requesting the current user, in case the site has renamed that request.
-	works := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	worksWithoutUser := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
 	needsUser := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
-	isKnown, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
+	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 		if err := d.watch(ctx, p); err != nil || request.Mark > 0 || !p.IsReady() {
 			return request.Done, err
 		}
-		if ok, err := works(); ok || err != nil {
+		if ok, err := worksWithoutUser(); ok || err != nil {
 			return true, err
 		}
 		if ok, err := needsUser(); ok || err != nil {
@@ -91,9 +91,9 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	switch {
 	case err != nil:
 		return err
-	case isKnown:
+	case canStart:
 		return d.onOneDocument(ctx, p, work)
-	case outOfTime(ctx):
+	case isOutOfTime(ctx):
 		return errCutShort()
 	case p.IsBusy():
 		return site.ErrTimeout(step, limit)
@@ -101,14 +101,14 @@ func (d *Driver) enter(ctx context.Context, p *site.Page, path string, work func
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
 }
 
-// onOneDocument runs work, and treats a replaced document as a sign-out.
-// The page can redirect to the login and back, which empties the form, before any URL change is seen.
+// onOneDocument runs work, and treats it as a sign-out if the tab loads another document meanwhile.
+// The page can redirect to the login page and back before any URL change is seen. That empties the form.
 func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
 	start, watch := p.DocumentStart(), p.Watch
-	replaced := func() bool { return p.DocumentStart() != start || p.IsLoading() }
+	isReplaced := func() bool { return p.DocumentStart() != start || p.IsLoading() }
 	defer func() { p.Watch = watch }()
 	p.Watch = func(ctx context.Context, p *site.Page) error {
-		if err := watch(ctx, p); err != nil || !replaced() {
+		if err := watch(ctx, p); err != nil || !isReplaced() {
 			return err
 		}
 		return errSignedOut()
@@ -117,7 +117,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 	if err == nil {
 		err = work()
 	}
-	if replaced() && !xhs.IsWarning(err) && ctx.Err() == nil && p.Err() == nil {
+	if isReplaced() && !xhs.IsWarning(err) && ctx.Err() == nil && p.Err() == nil {
 		p.Finished = nil
 		return cmp.Or(p.Watch(ctx, p), errSignedOut())
 	}
@@ -132,7 +132,7 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 	if !p.IsReady() || p.IsBusy() {
 		return false, nil
 	}
-	succeeded := func(x browser.Exchange) bool { return d.needsLogin(x) && !x.IsDocument && x.Status == http.StatusOK }
+	succeeded := func(x browser.Exchange) bool { return d.usesLogin(x) && !x.IsDocument && x.Status == http.StatusOK }
 	if p.HasRequested(p.DocumentStart(), succeeded) {
 		return true, nil
 	}
@@ -142,17 +142,17 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 
 // signInLimit is the sign-in timeout, shortened to end before the call's deadline.
 func signInLimit(ctx context.Context, p *site.Page) time.Duration {
-	limit := signInFactor * p.Timeout()
+	limit := signInTimeoutFactor * p.Timeout()
 	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)-replyMargin)
+		limit = min(limit, time.Until(deadline)-returnMargin)
 	}
 	return limit.Round(time.Second)
 }
 
-// outOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit]. It tolerates that limit's rounding.
-func outOfTime(ctx context.Context) bool {
+// isOutOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit]. It tolerates that limit's rounding.
+func isOutOfTime(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
-	return ok && time.Until(deadline) < 2*replyMargin
+	return ok && time.Until(deadline) < 2*returnMargin
 }
 
 // errCutShort returns the error for a sign-in that the call's deadline ended.
@@ -163,7 +163,9 @@ func errCutShort() error {
 			messages.Status)
 }
 
-func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
+// signIn exchanges the main site's login for a creator site session.
+// If signOutFirst is set, it first removes the existing session, which belongs to another user.
+func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) error {
 	step := messages.New("signing in to the creator site")
 	watch := p.Watch
 	defer func() { p.Watch = watch }()
@@ -182,7 +184,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 	}
 
 	p.BeginStep(step)
-	if replace {
+	if signOutFirst {
 		if err := d.SignOut(ctx); err != nil {
 			return err
 		}
@@ -190,12 +192,12 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return err
 	}
 
-	end := time.Now().Add(signInLimit(ctx, p))
+	deadline := time.Now().Add(signInLimit(ctx, p))
 	if _, err := p.LoadWithin(ctx, signInLimit(ctx, p), d.address(signInPath)); err != nil {
 		return err
 	}
 	p.BeginStep(step)
-	refused := trueFor(p.UpdateTimeout(), func() (bool, error) {
+	isRefused := trueFor(p.UpdateTimeout(), func() (bool, error) {
 		if !d.isLoggedOut(p) {
 			return false, nil
 		}
@@ -203,35 +205,35 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, replace bool) error {
 		return !waiting, err
 	})
 	var isDone bool
-	settled := func() (_ bool, err error) {
+	hasSettled := func() (_ bool, err error) {
 		isDone, err = accepted()
 		if isDone || err != nil {
 			return true, err
 		}
-		return refused()
+		return isRefused()
 	}
-	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(end)), settled); isDone || err != nil {
+	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(deadline)), hasSettled); isDone || err != nil {
 		return err
 	}
 	// A slow sign-in looks the same as a missing login, so ask the main site.
 	if !p.IsBusy() {
-		if err := d.mainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsWarning(err) {
+		if err := d.checkMainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsWarning(err) {
 			return err
 		}
 	}
-	if _, err := p.AwaitWithin(ctx, time.Until(end), settled); isDone || err != nil {
+	if _, err := p.AwaitWithin(ctx, time.Until(deadline), hasSettled); isDone || err != nil {
 		return err
 	} else if p.IsLoading() {
-		return site.ErrTimeout(step, signInFactor*p.Timeout())
+		return site.ErrTimeout(step, signInTimeoutFactor*p.Timeout())
 	}
 	return d.signInFailure(ctx, p)
 }
 
-// isLoggedOut reports whether an idle page has been told that there is no login at all (code -101). An HTTP 401 does not count,
+// isLoggedOut reports whether an idle page has been told that there is no login at all (error code -101). An HTTP 401 does not count,
 // since it also comes before a sign-in that succeeds.
 func (d *Driver) isLoggedOut(p *site.Page) bool {
 	return !p.IsBusy() && p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool {
-		return d.needsLogin(x) && xhs.ReasonOf(wire.Refusal(x.Status, x.Body)) == xhs.ReasonLoggedOut
+		return d.usesLogin(x) && xhs.ReasonOf(wire.Refusal(x.Status, x.Body)) == xhs.ReasonLoggedOut
 	})
 }
 
@@ -270,7 +272,7 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 		return false
 	}
 	return !p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
-		return d.needsLogin(x) && xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired)
+		return d.usesLogin(x) && xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired)
 	})
 }
 
@@ -279,7 +281,7 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 func (d *Driver) isAccepted(p *site.Page) bool {
 	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
-		return d.needsLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
+		return d.usesLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
 	})
 	return !isWaiting && d.isIdentified(p)
 }
@@ -315,12 +317,14 @@ func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 		return nil
 	}
 	err := d.leaveToUser(p, nil)
-	// The session is already accepted, so only the dialog's closing shows that the user is done. That happens after this call has ended.
+	// The session is already accepted, so the user is done only when the dialog closes.
+	// That happens after this call has ended, so the check must outlive ctx.
 	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
 
-// leaveToUser returns err, or else the error for a sign-in that only the user can finish.
+// leaveToUser returns err if it is not nil. Otherwise it returns the error for a sign-in that only the user can finish,
+// and sets [site.Page.Finished] to detect when they have.
 func (d *Driver) leaveToUser(p *site.Page, err error) error {
 	if err != nil {
 		return err
@@ -354,16 +358,17 @@ func errSignedOut() error {
 			messages.Status, messages.Login, messages.Prepare)
 }
 
-// needsLogin reports whether a request uses the creator site's login.
+// usesLogin reports whether a request uses the creator site's login.
 // The editor also calls the shop's host, which answers 401 to some signed-in users.
-func (d *Driver) needsLogin(x browser.Exchange) bool {
+func (d *Driver) usesLogin(x browser.Exchange) bool {
 	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
 
-// watch is the driver's [site.Watch]. The page's script redirects to the login some time after loading.
+// watch returns an error if the page was signed out, got a warning, or is signed in as another user.
+// It runs during every wait, since the page's script can redirect to the login page some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
-	current := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.needsLogin(x) }
-	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(current)} {
+	isCurrentLoginRequest := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.usesLogin(x) }
+	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(isCurrentLoginRequest)} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
 		}
@@ -371,15 +376,16 @@ func (d *Driver) watch(_ context.Context, p *site.Page) error {
 			return err
 		}
 	}
-	return d.checkUser(p)
+	return d.checkSameAccount(p)
 }
 
-func (d *Driver) checkUser(p *site.Page) error {
-	reply, ok := p.LastFinished(d.table.Creator.User.Matches)
-	if !ok || reply.Mark <= p.DocumentStart() {
+// checkSameAccount fails if the page has reported a different user from the one who is logged in on the main site.
+func (d *Driver) checkSameAccount(p *site.Page) error {
+	response, ok := p.LastFinished(d.table.Creator.User.Matches)
+	if !ok || response.Mark <= p.DocumentStart() {
 		return nil
 	}
-	data, _ := site.Data(reply)
+	data, _ := site.Data(response)
 	if creatorID, mainID := wire.CreatorUser(data).RedID, d.owner().RedID; creatorID != "" && mainID != "" && creatorID != mainID {
 		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", creatorID, mainID).
 			Because(xhs.ReasonCreatorOtherUser).Then("Log out and in again, so that both are the same account.")
@@ -387,8 +393,9 @@ func (d *Driver) checkUser(p *site.Page) error {
 	return nil
 }
 
-// confirmUser checks the account before a submit. It first waits for any pending request for the current user.
-func (d *Driver) confirmUser(ctx context.Context, p *site.Page) error {
+// verifyLoggedInAccount checks that the page is signed in as the main site's user.
+// It first waits for any pending request for the current user.
+func (d *Driver) verifyLoggedInAccount(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
 		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 		return request.Mark == 0 || request.Done, nil

@@ -79,57 +79,57 @@ func (f *form) enterBody(ctx context.Context) error {
 func (f *form) clearBody(ctx context.Context) error {
 	step := messages.New("clearing the old text")
 	f.beginStep(step, 0.73)
-	left, err := f.deleteUntilStuck(ctx, func(editorContent) (int, error) {
+	remaining, err := f.deleteUntilStuck(ctx, func(editorContent) (int, error) {
 		_, err := f.SelectAll(ctx, f.table.Form.Editor)
 		return 1, err
 	})
-	if left > 0 && err == nil {
-		left, err = f.deleteUntilStuck(ctx, func(body editorContent) (int, error) {
+	if remaining > 0 && err == nil {
+		remaining, err = f.deleteUntilStuck(ctx, func(body editorContent) (int, error) {
 			return body.size(), f.caretTo(ctx, step, len(body.Lines))
 		})
 	}
-	if left > 0 && err == nil {
+	if remaining > 0 && err == nil {
 		return f.Unexpected(ctx, step, "some of it stays in the editor; nothing was sent")
 	}
 	return err
 }
 
 // deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
-// length. prepareRound prepares each round and returns its number of key presses.
-func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (left int, _ error) {
+// length. prepareRound selects text or moves the caret before each round, and returns how often to press the key.
+func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (remaining int, _ error) {
 	// One round may have no effect because an onboarding tip captures the keys.
 	const maxStuckRounds = 2
-	for fewest, stuckRounds := math.MaxInt, 0; ; {
+	for shortest, stuckRounds := math.MaxInt, 0; ; {
 		body, err := f.readEditor(ctx)
-		left = body.size()
-		if left < fewest {
-			fewest, stuckRounds = left, 0
+		remaining = body.size()
+		if remaining < shortest {
+			shortest, stuckRounds = remaining, 0
 		} else {
 			stuckRounds++
 		}
-		if err != nil || left == 0 || stuckRounds == maxStuckRounds {
-			return left, err
+		if err != nil || remaining == 0 || stuckRounds == maxStuckRounds {
+			return remaining, err
 		}
 		presses, err := prepareRound(body)
 		for ; presses > 0 && err == nil; presses-- {
 			err = f.Press(ctx, browser.Backspace)
 		}
 		if err != nil {
-			return left, err
+			return remaining, err
 		}
 	}
 }
 
 // makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since an onboarding tip can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
-	have := 1
+	paragraphCount := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
 		if try > 0 {
-			if err := f.caretTo(ctx, step, max(have, 1)); err != nil {
+			if err := f.caretTo(ctx, step, max(paragraphCount, 1)); err != nil {
 				return err
 			}
 		}
-		for range wanted - have {
+		for range wanted - paragraphCount {
 			if err := f.Press(ctx, browser.Enter); err != nil {
 				return err
 			}
@@ -137,8 +137,8 @@ func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted in
 		return nil
 	}, func() (bool, error) {
 		body, err := f.readEditor(ctx)
-		have = len(body.Lines)
-		return have >= wanted, err
+		paragraphCount = len(body.Lines)
+		return paragraphCount >= wanted, err
 	})
 	return err
 }

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	// topicTries is the maximum number of times that a name is typed. A try fails if the search fails or a guide closes the suggestions.
+	// topicTries is the maximum number of times that a name is typed.
+	// A try fails if the search fails or an onboarding tip closes the suggestions.
 	topicTries = 3
 	// maxFailedSearches is the number of failed searches after which the site is assumed to be down.
 	maxFailedSearches = 2
@@ -27,7 +28,8 @@ func hasTopic(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-func (f *form) addClosingTopics(ctx context.Context) error {
+// addTopicsAfterBody adds the topics that follow the body, in the editor's last paragraph.
+func (f *form) addTopicsAfterBody(ctx context.Context) error {
 	for i := len(f.note.InlineTopics); i < len(f.note.Topics); i++ {
 		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
 		f.beginStep(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
@@ -35,7 +37,7 @@ func (f *form) addClosingTopics(ctx context.Context) error {
 			return err
 		}
 	}
-	// The editor puts a space after the last topic, which may be one character too many.
+	// The editor puts a space after the last topic, which may exceed the length limit. If so, delete the space.
 	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
@@ -46,45 +48,46 @@ func (f *form) addClosingTopics(ctx context.Context) error {
 }
 
 // addTopic types the ith topic name and picks the suggestion that matches it exactly: the first row is often a similar, more popular topic.
-// The site's reply decides whether the topic exists, since rows from the previous search can stay visible.
+// The site's response decides whether the topic exists, since rows from the previous search can stay visible.
 func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph int) error {
 	name := f.note.Topics[i]
-	failures := 0
-	var found topicSearch
+	failureCount := 0
+	var search topicSearch
 	for try := range topicTries {
 		beforeTyping := f.Mark()
 		err := f.typeTopic(ctx, step, name, paragraph, try > 0)
 		if err == nil {
-			found, err = f.awaitTopicSearch(ctx, step, beforeTyping, name)
+			search, err = f.awaitTopicSearch(ctx, step, beforeTyping, name)
 		}
 		if err != nil {
 			return err
 		}
-		if found.failure != nil {
-			failures++
-			if failures == maxFailedSearches || site.IsFatal(found.failure) {
+		if search.failure != nil {
+			failureCount++
+			if failureCount == maxFailedSearches || site.IsFatal(search.failure) {
 				break
 			}
 			continue
 		}
-		chosen, err := f.chooseTopic(ctx, name, found)
+		chosen, err := f.chooseTopic(ctx, name, search)
 		if chosen && err == nil {
 			chosen, err = f.AwaitUpdate(ctx, func() (bool, error) {
 				body, err := f.readEditor(ctx)
 				return len(body.Topics) > i, err
 			})
-		} else if err == nil && len(found.names) > 0 && !hasTopic(found.names, name) {
+		} else if err == nil && len(search.names) > 0 && !hasTopic(search.names, name) {
+			// The site offers only other topics, so another try would not help.
 			break
 		}
 		if chosen || err != nil {
 			return err
 		}
 	}
-	return f.topicFailure(ctx, step, name, found)
+	return f.topicFailure(ctx, step, name, search)
 }
 
-// typeTopic types a topic name. If again is set, it retypes only the last character, which starts a new search.
-func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, again bool) error {
+// typeTopic types a topic name. If isRetry is set, it retypes only the last character, which starts a new search.
+func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, isRetry bool) error {
 	if err := f.caretTo(ctx, step, paragraph); err != nil {
 		return err
 	}
@@ -92,7 +95,7 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 	if err != nil {
 		return err
 	}
-	if !again || !strings.HasSuffix(text, "#"+name) {
+	if !isRetry || !strings.HasSuffix(text, "#"+name) {
 		return f.Insert(ctx, "#"+name)
 	}
 	if err := f.Press(ctx, browser.Backspace); err != nil {
@@ -112,7 +115,7 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 }
 
 type topicSearch struct {
-	// answered is false if the editor made no known search request. The suggestion rows are then used instead of a reply.
+	// answered is false if the editor made no known search request. The suggestion rows are then used instead of a response.
 	answered bool
 	names    []string
 	failure  error
@@ -120,25 +123,25 @@ type topicSearch struct {
 
 func (f *form) awaitTopicSearch(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, name string,
-) (found topicSearch, err error) {
+) (search topicSearch, err error) {
 	isThisSearch := func(x browser.Exchange) bool {
 		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.RequestBody)) == name
 	}
 	if requested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !requested {
-		return found, err
+		return search, err
 	}
-	reply, err := f.ReplyToLastRequest(ctx, step, beforeTyping, isThisSearch)
+	response, err := f.AwaitLastResponse(ctx, step, beforeTyping, isThisSearch)
 	if err != nil {
-		return found, err
+		return search, err
 	}
-	data, failure := site.Data(reply)
+	data, failure := site.Data(response)
 	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
 }
 
 // chooseTopic reports whether it clicked a row for the name. A topic that exists in another letter case is preferred to a new one.
-func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) (chosen bool, err error) {
+func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch) (chosen bool, err error) {
 	t := &f.table.Form
-	exists := hasTopic(found.names, name)
+	exists := hasTopic(search.names, name)
 	wait := f.AwaitOptionalUpdate
 	if exists {
 		wait = f.AwaitUpdate
@@ -175,35 +178,35 @@ func (f *form) chooseTopic(ctx context.Context, name string, found topicSearch) 
 	})
 }
 
-func (f *form) topicFailure(ctx context.Context, step messages.Text, name string, found topicSearch) error {
-	if site.IsFatal(found.failure) {
-		return found.failure
+func (f *form) topicFailure(ctx context.Context, step messages.Text, name string, search topicSearch) error {
+	if site.IsFatal(search.failure) {
+		return search.failure
 	}
-	if found.failure != nil {
+	if search.failure != nil {
 		return xhs.Errorf(xhs.Unavailable, "the site's search for the topic #%s keeps failing (%v); nothing was posted",
-			name, found.failure).
+			name, search.failure).
 			Because(xhs.ReasonSiteError).Then("Make the same call again later, or leave the topics out.")
 	}
 	t := &f.table.Form
 	rows, err := f.Find(ctx, t.TopicName.In(t.TopicRow))
 	offered := browser.JoinText(rows)
-	if found.answered {
-		offered = strings.Join(found.names, ", ")
+	if search.answered {
+		offered = strings.Join(search.names, ", ")
 	}
 	switch {
 	case err != nil:
 		return err
-	case hasTopic(found.names, name):
+	case hasTopic(search.names, name):
 		return f.Unexpected(ctx, step, "the site has the topic #%s, but the editor does not take it", name)
-	case !found.answered && len(rows) == 0:
+	case !search.answered && len(rows) == 0:
 		return f.Unexpected(ctx, step, "the editor suggested no topics")
 	}
 	return xhs.Invalid(xhs.Problemf("tags", "the site has no topic spelt exactly #%s; it offers [%.200s]", name, offered)).
 		Then("Use one of those, or leave the topic out; nothing was posted.")
 }
 
-// trailingTag matches a #word or @name at the end of a text, for which the editor shows suggestions.
-var trailingTag = xhs.Pattern(`[#@][^\s#@]+$`)
+// trailingTopicOrMention matches a #word or @name at the end of a text, for which the editor shows suggestions.
+var trailingTopicOrMention = xhs.Pattern(`[#@][^\s#@]+$`)
 
 // awaitStraySuggestions waits for the suggestions that a plain #word or @name at the end of the body opens, so that they can be closed.
 // Otherwise they could open later and cover another control or the submit button.
@@ -212,12 +215,13 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 	if nodes := f.inlineNodes(); len(nodes) > 0 {
 		typedLast = typedLast[nodes[len(nodes)-1].end:]
 	}
-	switch word := trailingTag().FindString(typedLast); {
+	switch word := trailingTopicOrMention().FindString(typedLast); {
 	case word == "" || len(f.note.ClosingTopics()) > 0:
+	// The last thing typed was not a plain #word or @name, so no suggestions will open.
 	case word[0] == '#':
 		_, err = f.AwaitUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))
 	default:
-		// A name may match nobody.
+		// A name may match nobody, and then no suggestions open, so wait only briefly.
 		_, err = f.AwaitOptionalUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))
 	}
 	return err

@@ -19,10 +19,10 @@ type update struct {
 	// listed is the note as the note manager lists it.
 	listed xhs.OwnNote
 	loaded wire.EditableNote
-	// shown holds the settings that were turned on in the form. The loaded note may omit them.
-	shown map[wire.Setting]bool
-	// mentioned holds the sorted ids of the users that a rewritten text mentions.
-	mentioned []string
+	// shownSettings holds the settings that were turned on in the form. The loaded note may omit them.
+	shownSettings map[wire.Setting]bool
+	// mentionedIDs holds the sorted ids of the users that a rewritten text mentions.
+	mentionedIDs []string
 	xhs.Revision
 }
 
@@ -40,62 +40,63 @@ func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
 }
 
 // differences lists the ways in which the page's request body differs from the note that should be saved.
-func (u *update) differences(body []byte) (found []messages.Text) {
+func (u *update) differences(body []byte) (differences []messages.Text) {
 	sent, readable := wire.ReadUpdate(body)
 	if !readable {
 		return []messages.Text{messages.New("it could not be read")}
 	}
-	// unless records the message as a difference if ok is false.
-	unless := func(ok bool, id string, args ...any) {
+	// require records the message as a difference if ok is false.
+	require := func(ok bool, id string, args ...any) {
 		if !ok {
-			found = append(found, messages.New(id, args...))
+			differences = append(differences, messages.New(id, args...))
 		}
 	}
-	unless(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
-	unless((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "another type of note")
-	unless(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "another title")
+	require(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
+	require((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "another type of note")
+	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "another title")
 
-	text, marked := wire.SplitDesc(sent.Desc)
-	unless(sameText(text, u.After.Content), "another text")
-	topics, kept := u.After.Topics, maps.Clone(u.loaded.Settings)
-	rewritten := post.TextDiffers(u.Before, u.After)
-	if !rewritten && u.loaded.Topics != nil {
+	text, topicsInText := wire.SplitDesc(sent.Desc)
+	require(sameText(text, u.After.Content), "another text")
+	topics := u.After.Topics
+	keptSettings := maps.Clone(u.loaded.Settings)
+	isTextRewritten := post.TextDiffers(u.Before, u.After)
+	if !isTextRewritten && u.loaded.Topics != nil {
 		topics = u.loaded.Topics
 	}
-	unless(sameTopics(marked, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "other topics")
+	require(sameTopics(topicsInText, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "other topics")
 	if u.After.Type == string(post.Video) {
-		unless(sent.HasVideo, "no video")
-		// The loaded note may describe its video under other keys.
-		maps.DeleteFunc(kept, func(s wire.Setting, value string) bool {
+		require(sent.HasVideo, "no video")
+		// The loaded note may describe its video under other keys, so do not compare video settings that were loaded as empty.
+		maps.DeleteFunc(keptSettings, func(s wire.Setting, value string) bool {
 			return value == "" && (s == wire.VideoFile || s == wire.VideoCover)
 		})
 	} else {
-		unless(post.SameImages(xhs.Snapshot{Files: sent.Images}, u.After), "other images, or another order")
+		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, u.After), "other images, or another order")
 	}
 
-	code, _ := strconv.Atoi(sent.Settings[wire.Audience])
-	unless(code == privacyCodes[post.Visibility(u.listed.Visibility)],
-		"the visibility code %d for a note that is %s", code, messages.Term(u.listed.Visibility))
+	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Audience])
+	require(visibilityCode == privacyCodes[post.Visibility(u.listed.Visibility)],
+		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(u.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
 	// The list may still show a scheduled time for a note that has already been published.
-	due := describeTime(creation.PostTime)
-	unless(due == describeTime(u.After.ScheduledAt) || due == describeTime(u.listed.ScheduledAt),
-		"the time %s instead of %s", due, describeTime(u.After.ScheduledAt))
+	sentTime := describeTime(creation.PostTime)
+	require(sentTime == describeTime(u.After.ScheduledAt) || sentTime == describeTime(u.listed.ScheduledAt),
+		"the time %s instead of %s", sentTime, describeTime(u.After.ScheduledAt))
 
 	for _, setting := range wire.Settings {
-		want, wasLoaded := kept[setting]
+		want, wasLoaded := keptSettings[setting]
 		switch got := sent.Settings[setting]; {
-		case setting == wire.Mentions && rewritten:
-			unless(got == strings.Join(u.mentioned, " "), "it changes the %s", setting)
+		case setting == wire.Mentions && isTextRewritten:
+			require(got == strings.Join(u.mentionedIDs, " "), "it changes the %s", setting)
 		case setting == wire.Collection && u.After.Collection != u.Before.Collection:
-			unless(isNewCollection(got, u.Revision), "another collection")
-		case want == "" && u.shown[setting]:
-			unless(got != "", "it drops the %s", setting)
+			require(isNewCollection(got, u.Revision), "another collection")
+		case want == "" && u.shownSettings[setting]:
+			require(got != "", "it drops the %s", setting)
 		case wasLoaded:
-			unless(got == want, "it changes the %s", setting)
+			require(got == want, "it changes the %s", setting)
 		}
 	}
-	return found
+	return differences
 }
 
 func topicSet(names []string) []string {
@@ -121,13 +122,13 @@ func sameText(a, b string) bool {
 	return slices.Equal(lines(a), lines(b))
 }
 
-// IsSaved reports whether a note is now as the revision would have made it.
-func IsSaved(now xhs.Snapshot, r xhs.Revision) bool {
+// IsSaved reports whether the note's current state shows that the revision was saved.
+func IsSaved(current xhs.Snapshot, r xhs.Revision) bool {
 	isMoved := r.After.Collection != r.Before.Collection
-	if isMoved && !isNewCollection(now.CollectionID, r) {
+	if isMoved && !isNewCollection(current.CollectionID, r) {
 		return false
 	}
-	now.Collection = r.Before.Collection
-	return xhs.CollapseSpaces(now.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(now.Content, r.After.Content) &&
-		sameTopics(now.Topics, r.After.Topics) && post.SameImages(now, r.After) && (isMoved || post.Differs(r.Before, now))
+	current.Collection = r.Before.Collection
+	return xhs.CollapseSpaces(current.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(current.Content, r.After.Content) &&
+		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) && (isMoved || post.Differs(r.Before, current))
 }

@@ -36,7 +36,7 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 		}
 		u := update{listed: xhs.OwnNote{Ref: xhs.Ref{ID: "n"}, Type: "normal", Visibility: "private", ScheduledAt: due}, loaded: loaded}
 		if shape == "bare" {
-			u.shown = map[wire.Setting]bool{wire.Location: true, wire.Collection: true, wire.Declaration: true, wire.Mentions: true}
+			u.shownSettings = map[wire.Setting]bool{wire.Location: true, wire.Collection: true, wire.Declaration: true, wire.Mentions: true}
 		}
 		u.Before = snapshotOf(loaded, u.listed)
 		u.After, _ = post.Change{Title: "新"}.Apply(u.Before, 0)
@@ -85,7 +85,7 @@ func TestAPlaceIsExactOrRefused(t *testing.T) {
 		"人民公园, 上海": "4", "人民公园, 成都市少城路12号": "3", "人民公园, 成都 附1": "2", "tea（西湖店）": "5",
 		"人民公园": "matches 3 places", "人民公园, 北京": `"人民公园, 上海市南京西路"`, "人民": "no place that is exactly",
 	} {
-		if place, err := onePlace(
+		if place, err := findOnlyPlace(
 			found,
 			location,
 		); place.ID != want &&

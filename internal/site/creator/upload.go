@@ -16,7 +16,8 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// An upload times out when it stops making progress, however long it takes in total. These limits are multiples of the step timeout.
+// An upload times out when it stops making progress, however long it takes in total.
+// These limits are multiples of [site.Page.Timeout].
 // An image shows no progress until it is complete, and a video shows none while the site processes it.
 const (
 	imageStallFactor      = 20
@@ -49,7 +50,7 @@ func (f *form) addImage(ctx context.Context, file media.File, i, total, existing
 	step := messages.New("uploading image %d of %d", i+1, total)
 	f.beginStep(step, uploadStart+uploadShare*float64(i)/float64(total))
 	return f.uploadFile(ctx, step, f.table.Upload.Images, file, imageStallFactor, func() (fileState, error) {
-		tiles, err := f.tiles(ctx)
+		tiles, err := f.readTiles(ctx)
 		tiles.done = tiles.done && tiles.count > existing
 		return tiles.fileState, err
 	})
@@ -59,7 +60,7 @@ func (f *form) addImage(ctx context.Context, file media.File, i, total, existing
 type fileState struct {
 	done, failed bool
 	progressText string
-	// processing is set while the page blocks the form for a file. errorText is the page's error text.
+	// processing is set while the page disables the form because a file is not ready.
 	processing bool
 	errorText  string
 }
@@ -71,8 +72,8 @@ type tileState struct {
 
 var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
 
-// tiles reads the state of the form's image thumbnails.
-func (f *form) tiles(ctx context.Context) (tileState, error) {
+// readTiles reads the state of the form's image thumbnails.
+func (f *form) readTiles(ctx context.Context) (tileState, error) {
 	t := &f.table.Upload
 	found, err := f.FindAll(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
 	if err != nil {
@@ -90,10 +91,13 @@ func (f *form) tiles(ctx context.Context) (tileState, error) {
 	return state, nil
 }
 
-// uploads returns the page's upload requests after the mark.
-func (f *form) uploads(since browser.Mark) []browser.Exchange {
+// uploadsSince returns the page's upload requests after the mark.
+func (f *form) uploadsSince(since browser.Mark) []browser.Exchange {
 	return slices.DeleteFunc(f.Since(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
 }
+
+// allUploads returns all upload requests that the tab has recorded.
+func (f *form) allUploads() []browser.Exchange { return f.uploadsSince(0) }
 
 // uploadFile gives a file to the page's file input, and waits for its upload.
 func (f *form) uploadFile(
@@ -118,7 +122,7 @@ func (f *form) awaitUpload(
 	ctx context.Context, step messages.Text, began browser.Mark, file media.File,
 	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
-	var progress string
+	var lastProgress string
 	progressedAt := time.Now()
 	return f.Await(ctx, func() (bool, error) {
 		state, err := readState()
@@ -128,19 +132,19 @@ func (f *form) awaitUpload(
 		if err != nil {
 			return false, err
 		}
-		requests := f.uploads(began)
-		sending := slices.ContainsFunc(requests, func(x browser.Exchange) bool { return !x.Done })
-		settled := len(requests) > 0 && !sending
-		succeeded := settled && requests[len(requests)-1].Status/100 == 2
-		if now := fmt.Sprint(len(requests), sending, state.processing, state.progressText); now != progress {
-			progress, progressedAt = now, time.Now()
+		requests := f.uploadsSince(began)
+		isSending := slices.ContainsFunc(requests, func(x browser.Exchange) bool { return !x.Done })
+		haveRequestsEnded := len(requests) > 0 && !isSending
+		succeeded := haveRequestsEnded && requests[len(requests)-1].Status/100 == 2
+		if current := fmt.Sprint(len(requests), isSending, state.processing, state.progressText); current != lastProgress {
+			lastProgress, progressedAt = current, time.Now()
 		}
 
 		switch stalledFor := time.Since(progressedAt); {
 		case state.errorText != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
-		case state.failed, settled && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy():
-			// By then the page has had enough time to retry.
+		case state.failed, haveRequestsEnded && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy():
+			// A failed request is final only after a delay, which gives the page time to retry it.
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil
@@ -148,9 +152,9 @@ func (f *form) awaitUpload(
 			if limit := processingStallFactor * f.Timeout(); stalledFor > limit {
 				return false, uploadFailure(step, file, messages.New("was still being processed after %v", limit))
 			}
-		case (sending || state.progressText != "") && stalledFor > stallFactor*f.Timeout():
+		case (isSending || state.progressText != "") && stalledFor > stallFactor*f.Timeout():
 			return false, uploadFailure(step, file, messages.New("made no progress for %v", stallFactor*f.Timeout()))
-		case !sending && (state.progressText == "" || f.note.Type == post.Image) && stalledFor > f.Timeout():
+		case !isSending && (state.progressText == "" || f.note.Type == post.Image) && stalledFor > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
 		return false, nil
@@ -164,10 +168,10 @@ func uploadFailure(step messages.Text, file media.File, how messages.Text) error
 	return e
 }
 
-// imageCount is the number of images that the note is to have. An article's own pictures are inside its cards.
+// imageCount is the number of images that the note should have. An article's own pictures are inside its cards.
 func (f *form) imageCount() int {
 	if f.note.Type == post.Article {
-		return f.cards
+		return f.cardCount
 	}
 	return len(f.note.Files)
 }
@@ -176,7 +180,7 @@ func (f *form) compareMedia(ctx context.Context) (messages.Text, error) {
 	if f.note.Type == post.Video {
 		return f.compareVideo(ctx)
 	}
-	tiles, err := f.tiles(ctx)
+	tiles, err := f.readTiles(ctx)
 	if !tiles.done || tiles.count != f.imageCount() {
 		return messages.New("the form holds %d images, not %d finished ones", tiles.count, f.imageCount()), err
 	}

@@ -34,7 +34,7 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	var lastProgress string
 	return f.uploadFile(ctx, videoStep, f.table.Upload.Video, file, videoStallFactor, func() (fileState, error) {
 		state, err := f.videoState(ctx)
-		step, requests := videoStep, f.uploads(began)
+		step, requests := videoStep, f.uploadsSince(began)
 		if state.processing && state.progressText == "" && len(requests) > 0 && requests[len(requests)-1].Done {
 			step = processingStep
 		}
@@ -52,8 +52,9 @@ func (f *form) awaitVideoAgain(ctx context.Context) error {
 	if f.note.Type != post.Video {
 		return nil
 	}
-	state := func() (fileState, error) { return f.videoState(ctx) }
-	return f.awaitUpload(ctx, processingStep, 0, f.note.Files[0], videoStallFactor, state)
+	const sinceTabOpened browser.Mark = 0
+	readState := func() (fileState, error) { return f.videoState(ctx) }
+	return f.awaitUpload(ctx, processingStep, sinceTabOpened, f.note.Files[0], videoStallFactor, readState)
 }
 
 // videoState reads the upload's status. The rest of the form appears long before the upload ends.
@@ -64,7 +65,7 @@ func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 		return state, err
 	}
 	status, failures, submitBar := found[0], found[1], found[2]
-	// The status text includes the file name, which could match any of the status phrases.
+	// The status text includes the file name, which could match any of the status phrases, so remove the name.
 	text := strings.ReplaceAll(browser.JoinText(status), xhs.CollapseSpaces(filepath.Base(f.note.Files[0].Path)), "")
 	busy := t.Uploading.Match(text)
 	state.failed = t.Failed.Match(text) || len(failures) > 0
@@ -82,7 +83,7 @@ func (f *form) compareVideo(ctx context.Context) (messages.Text, error) {
 	if state, err := f.videoState(ctx); !state.done {
 		return messages.New("the video does not show as uploaded"), err
 	}
-	if f.note.Cover == nil || f.coverUnreadable {
+	if f.note.Cover == nil || f.isCoverUnreadable {
 		return messages.Text{}, nil
 	}
 	if changed, err := f.coverChanged(ctx); !changed {
@@ -98,16 +99,16 @@ func (f *form) setCover(ctx context.Context) error {
 		return nil
 	}
 	f.beginStep(step, uploadStart+uploadShare)
-	f.oldCover, f.coverUnreadable = nil, false
+	f.oldCover, f.isCoverUnreadable = nil, false
 	for try := range coverTries {
-		if set, err := f.tryCover(ctx, step, try); set || err != nil {
+		if isSet, err := f.tryCover(ctx, step, try); isSet || err != nil {
 			return err
 		}
 	}
 	return f.Unexpected(ctx, step, "the video keeps its old cover; nothing was sent")
 }
 
-func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set bool, err error) {
+func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet bool, err error) {
 	t := &f.table.Cover
 	if _, err := f.ChooseFromMenu(ctx, step, f.HoverOpener(ctx, step, t.Preview), t.Edit, f.Visible(ctx, t.Dialog)); err != nil {
 		return false, err
@@ -125,8 +126,8 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 		return false, err
 	}
 	// It is not known whether the page uploads the cover when it is chosen or when it is confirmed.
-	uploading := func() (bool, error) { return len(f.uploads(began)) > 0, nil }
-	if hasStarted, _ := uploading(); hasStarted {
+	hasUploadStarted := func() (bool, error) { return len(f.uploadsSince(began)) > 0, nil }
+	if hasStarted, _ := hasUploadStarted(); hasStarted {
 		if err := f.awaitCoverUpload(ctx, step, began); err != nil {
 			return false, err
 		}
@@ -134,7 +135,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if err := f.confirmDialog(ctx, step, t.Done, t.Dialog); err != nil {
 		return false, err
 	}
-	uploadSeen, err := f.AwaitUpdate(ctx, uploading)
+	uploadSeen, err := f.AwaitUpdate(ctx, hasUploadStarted)
 	if err != nil {
 		return false, err
 	}
@@ -151,7 +152,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (set b
 	if changed || err != nil || len(f.oldCover) > 0 {
 		return changed, err
 	}
-	f.coverUnreadable = true
+	f.isCoverUnreadable = true
 	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that it was taken. " +
 		"Check the note's cover."))
 	return true, nil

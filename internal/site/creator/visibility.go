@@ -18,7 +18,7 @@ func (d *Driver) SetVisibility(
 	ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt,
 ) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
-	defer d.dropListing()
+	defer d.invalidateNoteListCache()
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		var position int
 		note, position, err = d.locate(ctx, p, which)
@@ -42,7 +42,8 @@ func (d *Driver) SetVisibility(
 func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
-	for next, isFirstDisabled := 0, false; ; next++ {
+	isFirstDisabled := false
+	for buttonIndex := 0; ; buttonIndex++ {
 		p.StopWrites()
 		if err := d.expectNoDialog(ctx, p, step); err != nil {
 			return err
@@ -59,22 +60,24 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 			return err
 		}
 		// The last button is Edit, so it is not tried.
-		candidates := max(len(buttons)-1, 1)
-		for ; next < min(candidates, len(buttons)) && hasDisabledClass(t.Off, buttons[next]); next++ {
-			isFirstDisabled = isFirstDisabled || next == 0
+		candidateCount := max(len(buttons)-1, 1)
+		for ; buttonIndex < min(candidateCount, len(buttons)) && hasDisabledClass(t.Off, buttons[buttonIndex]); buttonIndex++ {
+			isFirstDisabled = isFirstDisabled || buttonIndex == 0
 		}
-		if next < candidates {
-			if opened, err := d.tryButton(ctx, p, step, card, t.Action.In(card).At(next+1)); opened || err != nil {
+		if buttonIndex < candidateCount {
+			if opened, err := d.tryButton(ctx, p, step, card, t.Action.In(card).At(buttonIndex+1)); opened || err != nil {
 				return err
 			}
 		}
-		if next+1 >= candidates && isFirstDisabled {
+		hasTriedAll := buttonIndex+1 >= candidateCount
+		if hasTriedAll && isFirstDisabled {
 			return xhs.Errorf(xhs.Refused, "the site does not offer to change who sees this note now (it is %s)", note.Review).
 				Then("Try again once its review is over, or change it in the app.")
 		}
-		if next+1 >= candidates {
+		if hasTriedAll {
 			return p.Unexpected(ctx, step, "no button of the note's card opens %v; nothing was changed", d.table.Permission.Dialog)
 		}
+		// Reload the page to undo whatever the wrong button opened.
 		note, position, err = d.locate(ctx, p, Choice{ID: note.ID})
 		if err != nil {
 			return err
@@ -102,8 +105,8 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		}
 		permissionDialogs, anyDialogs := found[0], found[1]
 		opened = len(permissionDialogs) > 0
-		wrote := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Blocked })
-		return opened || len(anyDialogs) > 0 || wrote || p.URL().String() != address, nil
+		triedToWrite := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Blocked })
+		return opened || len(anyDialogs) > 0 || triedToWrite || p.URL().String() != address, nil
 	})
 	return opened, err
 }
@@ -116,10 +119,10 @@ func (d *Driver) visibilityChoice(v post.Visibility) site.Control {
 func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.OwnNote, wanted post.Visibility, attempt xhs.Attempt) error {
 	step := messages.New("choosing the visibility")
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
-	selector := t.Select.In(t.Dialog)
-	isChosen, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, selector), choice, func() (bool, error) {
+	dropdown := t.Select.In(t.Dialog)
+	isChosen, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, dropdown), choice, func() (bool, error) {
 		// An open option list may be inside the dropdown element, whose text then includes every choice.
-		found, err := p.FindAll(ctx, dropdownShowing(selector, choice), choice)
+		found, err := p.FindAll(ctx, dropdownShowing(dropdown, choice), choice)
 		if err != nil {
 			return false, err
 		}

@@ -33,7 +33,7 @@ func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	return nil
 }
 
-// onNote runs a write on the note's page, as the given user.
+// onNote shows the note's page, checks that the given user is logged in, and then calls write.
 func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
@@ -45,25 +45,29 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 			}
 			err = d.checkViewer(ctx, p, open.viewer, userID)
 			if err == nil && !open.hasFirstComments {
-				// Server-rendered controls do not respond until the page's scripts have run. The request for comments shows that they have.
+				// Server-rendered controls do not respond until the page's scripts have run.
+				// The scripts request the comments, so wait for that request.
 				_, err = awaitCommentsRequest(ctx, p, open)
 			}
 			if err == nil {
 				err = write(p, open)
 			}
 			if err != nil {
-				// The next job must not see typed text or an optimistic toggle.
+				// Make the next job reload the page. It may hold typed text, or show a like that the site never saved.
 				open.stale.Store(true)
 			}
-			// A page that was already open may predate the comment. Retrying is safe, since nothing has been clicked yet.
-			if open != earlier || xhs.ReasonOf(err) != xhs.ReasonNoSuchComment {
+			// A reused page may be older than the comment that was not found, so retry on a reloaded page.
+			// That is safe, since nothing has been submitted yet.
+			shouldRetry := open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
+			if !shouldRetry {
 				return err
 			}
 		}
 	})
 }
 
-// checkViewer fails if the page shows that the given user is not logged in. rendered is the user that the server rendered it for.
+// checkViewer fails if the page shows that the given user is not logged in.
+// rendered is the user for whom the server rendered the page.
 func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Viewer, userID string) error {
 	if err := p.AwaitReady(ctx); err != nil {
 		return err
@@ -168,14 +172,15 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 
 const maxSearchedComments = 50
 
-// FindComment looks for the comment that a submit with an unknown outcome created. Exactly one must match.
+// FindComment checks whether a comment was posted after its submission got no response. Exactly one comment must match.
+// isClaimed excludes comments that belong to other jobs.
 func (d *Driver) FindComment(
-	ctx context.Context, c Comment, userID string, intent xhs.Intent, claimed func(id string) bool,
+	ctx context.Context, c Comment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
 ) (id string, found bool, err error) {
 	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
 		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {
 			return r.UserInfo.UserID != userID || !c.hasText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
-				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || claimed(r.ID)
+				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || isClaimed(r.ID)
 		})
 	}
 	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {

@@ -19,7 +19,7 @@ func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) boo
 	}
 }
 
-// readCards reads a list of cards in the named tab. open starts a new list.
+// readCards reads a list of cards (the previews of notes) in the named tab. open starts a new list.
 func (d *Driver) readCards(
 	ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error),
 ) (page xhs.Page[xhs.Card], err error) {

@@ -22,7 +22,7 @@ type option struct {
 	control site.Control
 }
 
-// filterPanel returns the panel's groups, each with a pointer to its field of f.
+// filterPanel returns the panel's groups, each with a pointer to the field of f that holds its value.
 func (d *Driver) filterPanel(f *xhs.Filters) []filter {
 	t, all := &d.table.Filters, option{name: "all"}
 	return []filter{
@@ -79,25 +79,25 @@ func (d *Driver) applyFilter(
 	if err := p.Reveal(ctx, step, open, t.Panel); err != nil {
 		return nil, err
 	}
-	if already, err := p.IsVisible(ctx, chosen); already || err != nil {
+	if isAlreadyChosen, err := p.IsVisible(ctx, chosen); isAlreadyChosen || err != nil {
 		return before, err
 	}
 	if err := p.Charge(ctx); err != nil {
 		return nil, err
 	}
-	clicked := p.Mark()
+	beforeClick := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
-	searching := p.Requesting(clicked, d.firstPageFor(keyword))
-	// The page reacts with a search or, if it has no location to measure a distance from, with a toast.
+	hasSearched := p.Requesting(beforeClick, d.firstPageFor(keyword))
+	// The page reacts with a search. For a distance filter, it shows a toast instead if the browser gives it no location.
 	reacted, err := p.ChooseFromMenu(ctx, step, open, choice, func() (bool, error) {
-		if searched, _ := searching(); searched || !byDistance {
+		if searched, _ := hasSearched(); searched || !byDistance {
 			return searched, nil
 		}
 		return p.IsVisible(ctx, d.table.WWW.Toast)
 	})
 	searched := false
 	if reacted && err == nil {
-		searched, err = p.AwaitOptionalUpdate(ctx, searching)
+		searched, err = p.AwaitOptionalUpdate(ctx, hasSearched)
 	}
 	switch {
 	case err != nil:
@@ -108,7 +108,7 @@ func (d *Driver) applyFilter(
 	case !searched:
 		return nil, p.Unexpected(ctx, step, "pressing it started no search")
 	}
-	list, err := d.searchResults(ctx, p, clicked, keyword)
+	list, err := d.searchResults(ctx, p, beforeClick, keyword)
 	if err != nil || len(list.Items) == 0 {
 		return list, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Suggestions reads the search box's suggestions for a keyword, or for an empty box. It does not run a search.
-// It returns nil if the page requests no suggestions for an empty box, since it is not known when the page does so.
+// It is not known when the page requests suggestions for an empty box. If it does not, the result is nil, not an error.
 func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions []string, err error) {
 	step := messages.New("reading the search suggestions")
 	t := &d.table.Ideas
@@ -40,9 +40,9 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		if !requested {
 			return p.Unexpected(ctx, step, "the page did not ask for them")
 		}
-		reply, err := p.ReplyToLastRequest(ctx, step, p.DocumentStart(), match)
+		response, err := p.AwaitLastResponse(ctx, step, p.DocumentStart(), match)
 		if err == nil {
-			suggestions, err = site.Parse(ctx, p, step, reply, wire.Suggestions)
+			suggestions, err = site.Parse(ctx, p, step, response, wire.Suggestions)
 		}
 		return err
 	})

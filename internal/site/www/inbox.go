@@ -34,14 +34,14 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 	return chooseOne("tab", text, d.inboxTabs(), func(tab InboxTab) []string { return []string{tab.Name, tab.control.Contains} })
 }
 
-// Unread reads the counts from the home page, which marks nothing as read.
+// Unread reads the numbers of unread notifications from the home page. That marks nothing as read.
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	step := messages.New("counting unread notifications")
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
 		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 			return err
 		}
-		counts, err = site.ReadReply(ctx, p, step, d.table.Inbox.Unread, wire.Unread)
+		counts, err = site.ReadResponse(ctx, p, step, d.table.Inbox.Unread, wire.Unread)
 		return err
 	})
 	return counts, err
@@ -55,7 +55,7 @@ type Inbox struct {
 	AlsoOpened string
 }
 
-// Notifications reads the wanted messages of one tab, which the site then marks as read.
+// Notifications reads the wanted notifications of one tab. The site then marks the tab as read.
 func (d *Driver) Notifications(
 	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (inbox Inbox, err error) {
@@ -67,9 +67,9 @@ func (d *Driver) Notifications(
 			}
 			return list, err
 		})
-		if reply, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && reply.Done {
-			// The messages are useful without the counts, so the error is ignored.
-			data, _ := site.Data(reply)
+		if response, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && response.Done {
+			// The notifications are useful without the counts, so the error is ignored.
+			data, _ := site.Data(response)
 			if counts, err := wire.Unread(data); err == nil {
 				inbox.Unread = &counts
 			}
@@ -77,8 +77,9 @@ func (d *Driver) Notifications(
 		return err
 	})
 	for _, n := range inbox.Items {
-		// A page that was loaded before a comment was posted does not show that comment. The site rounds its times down to the second.
-		open := d.cache().notes.showing(n.FeedID)
+		// A page that was loaded before a comment was posted does not show that comment, so mark the page as stale.
+		// The site rounds its times down to the second, so add one second.
+		open := d.cache().notes.findOpenNote(n.FeedID)
 		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
 			open.stale.Store(true)
 		}
@@ -86,8 +87,8 @@ func (d *Driver) Notifications(
 	return inbox, err
 }
 
-// openInbox loads the notifications page. From abroad, the URL can redirect to the other deployment, where the user is a guest.
-// In that case the sidebar link still opens the page.
+// openInbox loads the notifications page. From abroad, the URL can redirect between xiaohongshu.com and rednote.com,
+// and the user is a guest on the other site. In that case the sidebar link still opens the page.
 func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	const path = "/notification"
 	step := messages.New("opening the notifications")
@@ -126,16 +127,16 @@ func (d *Driver) openInboxTab(
 	if err := p.AwaitReady(ctx); err != nil {
 		return nil, "", err
 	}
-	tabs, opened := d.inboxTabs(), -1
+	tabs, openedIndex := d.inboxTabs(), -1
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
-		opened = slices.IndexFunc(tabs, func(t InboxTab) bool { return p.HasRequested(p.DocumentStart(), t.request.Matches) })
-		return opened >= 0, nil
+		openedIndex = slices.IndexFunc(tabs, func(t InboxTab) bool { return p.HasRequested(p.DocumentStart(), t.request.Matches) })
+		return openedIndex >= 0, nil
 	})
 	if err == nil && !list.HasPendingBatch(p) {
-		if opened >= 0 {
-			alsoOpened = tabs[opened].Name
+		if openedIndex >= 0 {
+			alsoOpened = tabs[openedIndex].Name
 			// A page that is still loading one tab may ignore a click on another.
-			_, err = p.Reply(ctx, list.Step, p.DocumentStart(), tabs[opened].request.Matches)
+			_, err = p.AwaitResponse(ctx, list.Step, p.DocumentStart(), tabs[openedIndex].request.Matches)
 		}
 		if err == nil {
 			err = d.clickInboxTab(ctx, p, tab, list)

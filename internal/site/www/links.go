@@ -32,6 +32,7 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 			p.Watch = func(_ context.Context, p *site.Page) error { return wire.FailureOfURL(p.URL()) }
 			_, err = p.AwaitOptionalUpdate(ctx, arrived)
 		} else if found {
+			// The target is known, so ignore the load error that the blocked redirect causes.
 			err = nil
 		}
 		if link != (wire.Link{}) {
@@ -50,5 +51,7 @@ func isShortLinkTarget(x browser.Exchange) bool {
 		return false
 	}
 	link, isLink := wire.LinkAt(x.URL)
-	return isLink && link.Short == "" || slices.Contains([]string{"", "/explore"}, strings.TrimSuffix(x.URL.Path, "/"))
+	isNoteOrProfile := isLink && link.Short == ""
+	isHomePage := slices.Contains([]string{"", "/explore"}, strings.TrimSuffix(x.URL.Path, "/"))
+	return isNoteOrProfile || isHomePage
 }

@@ -49,15 +49,15 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 		if comment, thread := open.comment(id); comment != nil {
 			return thread, nil
 		}
-		collapsed := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {
+		collapsedIndex := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
 		})
 		var err error
 		switch threadsFirst := rootID == "" && len(list.Items) < threadsBeforeReplies; {
-		case list.HasMore && (threadsFirst || collapsed < 0):
+		case list.HasMore && (threadsFirst || collapsedIndex < 0):
 			err = list.Extend(ctx, p)
-		case collapsed >= 0:
-			err = d.loadMoreReplies(ctx, p, list.Items[collapsed].ID, d.repliesTo(p, open, list.Items[collapsed]))
+		case collapsedIndex >= 0:
+			err = d.loadMoreReplies(ctx, p, list.Items[collapsedIndex].ID, d.repliesTo(p, open, list.Items[collapsedIndex]))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)

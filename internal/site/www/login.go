@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The site does not say how long its codes last; these are what users report.
+	// The site does not say how long its QR codes last. These lifetimes come from users' reports.
 	qrLifetime       = 4 * time.Minute
 	secondQRLifetime = 75 * time.Second
 )
@@ -23,7 +23,7 @@ type LoginView struct {
 	Step xhs.LoginStep
 	// QR is the PNG to scan. It is set only in the two scan steps.
 	QR string
-	// Phone is the page's text that says where the code for [xhs.StepSMS] was sent.
+	// Phone is the page's text that says where the SMS code for [xhs.StepSMS] was sent.
 	Phone   string
 	Expired bool
 	Session Session
@@ -37,10 +37,13 @@ type Login struct {
 	Close func()
 
 	view LoginView
-	// shownAt is when the current QR code appeared. seenAt is when the page last showed any step.
-	shownAt, seenAt time.Time
-	// rendered is the user that the server rendered the document for. It is cached until the document changes.
+	// qrShownAt is when the current QR code appeared.
+	qrShownAt time.Time
+	// stepSeenAt is when the page last showed any step.
+	stepSeenAt time.Time
+	// document marks the document that was read last.
 	document browser.Mark
+	// rendered is the user for whom the server rendered that document.
 	rendered wire.Viewer
 }
 
@@ -58,8 +61,8 @@ func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
 	}
-	if reply, ok := p.LastFinished(d.table.Login.Create.Matches); ok && reply.Failure == "" {
-		if err := wire.Refusal(reply.Status, reply.Body); err != nil {
+	if response, ok := p.LastFinished(d.table.Login.Create.Matches); ok && response.Failure == "" {
+		if err := wire.Refusal(response.Status, response.Body); err != nil {
 			return err
 		}
 	}
@@ -69,7 +72,7 @@ func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 // Restart loads the page again and waits for its first step.
 func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	p := l.page
-	l.view, l.seenAt = LoginView{}, time.Now()
+	l.view, l.stepSeenAt = LoginView{}, time.Now()
 	// Show the page before loading, since loading may end in a challenge.
 	if err := p.Show(ctx); err != nil {
 		return l.view, err
@@ -81,7 +84,7 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	if shown, err := p.AwaitOptionalUpdate(ctx, showsStep); shown || err != nil {
 		return l.view, err
 	}
-	// The dialog usually opens by itself.
+	// The dialog usually opens by itself. This time it did not, so click the login button.
 	if _, err := p.TryClick(ctx, l.d.table.Login.Open); err != nil {
 		return l.view, err
 	}
@@ -96,30 +99,30 @@ func (l *Login) CurrentView(ctx context.Context) (LoginView, error) {
 		err = l.d.watchLogin(ctx, l.page)
 	}
 	if err != nil {
-		l.seenAt = time.Now()
-	} else if !shown && l.staysBlank() {
+		l.stepSeenAt = time.Now()
+	} else if !shown && l.hasBeenBlankTooLong() {
 		return l.Restart(ctx)
 	}
 	return l.view, err
 }
 
-// staysBlank reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
-func (l *Login) staysBlank() bool {
-	blankFor := time.Since(l.seenAt)
+// hasBeenBlankTooLong reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
+func (l *Login) hasBeenBlankTooLong() bool {
+	blankFor := time.Since(l.stepSeenAt)
 	return blankFor > l.page.UpdateTimeout() && !l.page.IsBusy() || blankFor > l.page.Timeout()
 }
 
 // observe updates the view, and reports whether the page shows a step at all.
 func (l *Login) observe(ctx context.Context) (bool, error) {
-	view, err := l.read(ctx)
+	view, err := l.readView(ctx)
 	if err != nil || view.Step == "" {
 		return false, err
 	}
-	l.seenAt = time.Now()
+	l.stepSeenAt = time.Now()
 	if view.QR != l.view.QR {
-		l.shownAt = l.seenAt
+		l.qrShownAt = l.stepSeenAt
 	}
-	switch age := time.Since(l.shownAt); view.Step {
+	switch age := time.Since(l.qrShownAt); view.Step {
 	case xhs.StepScan:
 		view.Expired = view.Expired || age > qrLifetime
 	case xhs.StepSecondScan:
@@ -129,8 +132,9 @@ func (l *Login) observe(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-// read returns the step that the page shows. It checks the later steps first, since the first QR code can stay in the page beneath them.
-func (l *Login) read(ctx context.Context) (LoginView, error) {
+// readView returns the step that the page shows.
+// It checks the later steps first, since the first QR code can stay in the page beneath them.
+func (l *Login) readView(ctx context.Context) (LoginView, error) {
 	p, t := l.page, &l.d.table.Login
 	if qr, err := l.qrImage(ctx, t.SecondQR); qr != "" || err != nil {
 		return LoginView{Step: xhs.StepSecondScan, QR: qr}, err
@@ -178,7 +182,7 @@ func (l *Login) scanStatus() wire.QRStatus {
 	return wire.QRPoll(data)
 }
 
-// qrImage returns a control's QR image as a data URL, once the image has loaded.
+// qrImage returns the bytes of a control's QR image, decoded from its data URL. The result is empty until the image has loaded.
 func (l *Login) qrImage(ctx context.Context, control site.Control) (string, error) {
 	found, err := l.page.FindWith(ctx, control, "src")
 	if len(found) == 0 {

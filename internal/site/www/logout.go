@@ -17,6 +17,7 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	defer done()
 	state, err := d.load(ctx, p, d.HomeURL())
 	if viewer := state.Viewer(); err != nil || viewer.Known && !viewer.LoggedIn {
+		// Without an error, the user is already logged out.
 		return err == nil, err
 	}
 

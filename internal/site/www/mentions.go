@@ -26,7 +26,7 @@ func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Te
 		if err := d.pickMention(ctx, p, step, mention.Mention); err != nil {
 			return err
 		}
-		// The box puts a space after a mention.
+		// The box puts a space after a mention, so skip the text's own space.
 		from = mention.End()
 		if strings.HasPrefix(c.Text[from:], " ") {
 			from++
@@ -38,10 +38,10 @@ func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Te
 	return p.Insert(ctx, c.Text[from:])
 }
 
-// pickMention leaves the caret after the mention. The row is chosen by the user's position in the site's reply, since nicknames repeat.
+// pickMention leaves the caret after the mention. The row is chosen by the user's position in the site's response, since nicknames repeat.
 func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) error {
 	t, box := &d.table.Mentions, d.table.Note.CommentEditor
-	earlier, err := p.Find(ctx, t.CommentNode.In(box))
+	earlierMentions, err := p.Find(ctx, t.CommentNode.In(box))
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}
 	return p.Expect(ctx, step, func() (bool, error) {
 		nodes, err := p.Find(ctx, t.CommentNode.In(box))
-		if err != nil || len(nodes) <= len(earlier) {
+		if err != nil || len(nodes) <= len(earlierMentions) {
 			return false, err
 		}
 		return p.CaretToEnd(ctx, box)
@@ -79,19 +79,19 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 // It returns the user ids of the rows.
 func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
 	t := &d.table.Mentions
-	// Only the key opens the list; an inserted @ does not.
-	pressed := p.Mark()
+	// Only pressing the @ key opens the list. Inserting @ as text does not.
+	beforeKeyPress := p.Mark()
 	if err := p.Press(ctx, browser.AtSign); err != nil {
 		return nil, err
 	}
-	// The first list could otherwise arrive after the search's, and replace it.
+	// Wait for the initial list. Otherwise it could arrive after the search results and replace them.
 	_, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) {
-		if p.LastRequest(pressed, t.CommentList.Matches).Done {
+		if p.LastRequest(beforeKeyPress, t.CommentList.Matches).Done {
 			return true, nil
 		}
 		return p.IsVisible(ctx, t.CommentRow)
 	})
-	firstList, _ := site.Data(p.LastRequest(pressed, t.CommentList.Matches)) // If it fails, the search below is enough.
+	firstList, _ := site.Data(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // If it fails, the search below is enough.
 	if offered := wire.OfferedUsers(firstList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
@@ -102,12 +102,12 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 	if err != nil {
 		return nil, err
 	}
-	reply, err := p.ReplyToLastRequest(ctx, step, pressed, func(x browser.Exchange) bool {
+	response, err := p.AwaitLastResponse(ctx, step, beforeKeyPress, func(x browser.Exchange) bool {
 		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
 	})
 	if err != nil {
 		return nil, err
 	}
-	data, err := site.Data(reply)
+	data, err := site.Data(response)
 	return wire.OfferedUsers(data), err
 }

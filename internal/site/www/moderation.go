@@ -20,7 +20,7 @@ func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note 
 		if err == nil {
 			comment, err = d.commentOnPage(ctx, p, open, id)
 		}
-		// A page that was already open may be older than the comment.
+		// A page that was already open may be older than the comment, so reload it and look again.
 		if open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 			open, err = d.loadNote(ctx, p, tab, ref)
 			if err == nil {
@@ -97,7 +97,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 // Review is the state of some of a note's comments.
 type Review struct {
 	Count xhs.Count
-	// Found has only the comments whose state is certain.
+	// Found maps comment ids to their states. It has only the comments whose state is certain.
 	Found map[string]xhs.CommentState
 }
 

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// openNote is a note that a tab shows. Use it only while holding that tab.
+// openNote is a note that a tab shows. Use it only inside [site.Env.Use] for that tab.
 type openNote struct {
 	// id distinguishes this load of the note from other loads. Cursors include it.
 	id       string
@@ -32,14 +32,15 @@ type openNote struct {
 	stale atomic.Bool
 }
 
-// isReusable reports whether the loaded note is recent and unchanged enough to use again. It does not check that the tab still shows it.
+// isReusable reports whether the note was loaded recently, while logged in, and is not stale.
+// It does not check that the tab still shows it.
 func (o *openNote) isReusable() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
 
 // CostOfOpening returns the likely budget cost of opening a note for a write, excluding the submit.
 func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
-	if d.cache().notes.showing(noteID).isReusable() {
+	if d.cache().notes.findOpenNote(noteID).isReusable() {
 		return nil
 	}
 	return []xhs.Activity{xhs.Reads, xhs.Notes}
@@ -131,8 +132,8 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRenderedEmpty bool) (note xhs.Note, err error) {
 	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
-		if reply, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
-			note, err = site.Parse(ctx, p, step, reply, wire.NoteReply)
+		if response, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
+			note, err = site.Parse(ctx, p, step, response, wire.NoteReply)
 			return note.NoteID == id, err
 		}
 		state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
@@ -173,19 +174,19 @@ func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *open
 	if requested {
 		err = open.comments.Receive(ctx, p)
 	} else if err == nil {
-		err = d.commentsInState(ctx, p, open)
+		err = d.readCommentsFromState(ctx, p, open)
 	}
 	open.hasFirstComments = err == nil
 	if !open.hasFirstComments {
-		// The page requests the first page of comments only once.
+		// The page requests its first comments only once, so a retry must reload the page.
 		open.stale.Store(true)
 	}
 	return err
 }
 
-// commentsInState reads the comments from the page state.
-// It is the fallback when the page loads them by a request that the table does not list.
-func (d *Driver) commentsInState(ctx context.Context, p *site.Page, open *openNote) error {
+// readCommentsFromState reads the comments from the page state.
+// It is the fallback when the page loads them by a request that the [site.Table] does not list.
+func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, open *openNote) error {
 	state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ type noteTabs struct {
 }
 
 // tabFor returns the tab that shows the note, or else a tab to open the note in.
-// That is the least recently used tab, unless its page is still fresh and there is room for a new tab.
+// It reuses the least recently used tab. If that tab was used recently and there is room, it adds a new tab instead.
 func (n *noteTabs) tabFor(noteID string) *noteTab {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -60,18 +60,18 @@ func (n *noteTabs) tabFor(noteID string) *noteTab {
 	return tab
 }
 
-// prepareNoteTab opens a spare tab for the next note, after the call ends so that it does not slow the call.
-func (d *Driver) prepareNoteTab(call context.Context, p *site.Page) {
-	s := &d.cache().notes
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.tabs) < maxNoteTabs {
-		context.AfterFunc(call, p.OpenSpare)
+// prepareNoteTab opens a spare tab for the next note. The tab opens after the call has ended, so that the call is not slowed down.
+func (d *Driver) prepareNoteTab(callCtx context.Context, p *site.Page) {
+	notes := &d.cache().notes
+	notes.mu.Lock()
+	defer notes.mu.Unlock()
+	if len(notes.tabs) < maxNoteTabs {
+		context.AfterFunc(callCtx, p.OpenSpare)
 	}
 }
 
-// showing returns the note's page, if a tab has it.
-func (n *noteTabs) showing(noteID string) *openNote {
+// findOpenNote returns the note's page, if a tab has it.
+func (n *noteTabs) findOpenNote(noteID string) *openNote {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, t := range n.tabs {
@@ -82,10 +82,10 @@ func (n *noteTabs) showing(noteID string) *openNote {
 	return nil
 }
 
-// RefOfOpenNote returns the reference that the note's open page was loaded with, whose token is known to work.
+// RefOfOpenNote returns the reference with which the note's open page was loaded. Its token is known to work.
 // If no page is open, the reference has no token.
 func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
-	if open := d.cache().notes.showing(noteID); open != nil {
+	if open := d.cache().notes.findOpenNote(noteID); open != nil {
 		return open.ref
 	}
 	return xhs.Ref{ID: noteID}

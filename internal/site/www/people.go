@@ -25,8 +25,8 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}
-			// The page's own request for notes shows that its scripts have run.
-			if _, err := p.ReplyToLastRequest(ctx, source.Step, p.DocumentStart(), d.firstPageFor(keyword)); err != nil {
+			// Wait for the page's own request for notes, which shows that its scripts have run.
+			if _, err := p.AwaitLastResponse(ctx, source.Step, p.DocumentStart(), d.firstPageFor(keyword)); err != nil {
 				return nil, err
 			}
 			list := site.NewList(p, p.DocumentStart(), source)
@@ -40,33 +40,34 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	return page, cmp.Or(d.searchLimitError(err), err)
 }
 
-// Follow follows a user, or unfollows them if wanted is false, and reports whether that took a click. It also returns their name.
+// Follow follows the target user, or unfollows them if shouldFollow is false. userID is the logged-in user's id.
+// It returns the target's name, and whether a click was needed.
 func (d *Driver) Follow(
-	ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt,
+	ctx context.Context, target xhs.Ref, shouldFollow bool, userID string, attempt xhs.Attempt,
 ) (name string, changed bool, err error) {
 	attempt.Step(messages.New("opening the profile"), 0.1)
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) error {
-		profile, following, err := d.readFollowState(ctx, p, user, userID)
+		profile, following, err := d.readFollowState(ctx, p, target, userID)
 		name = profile.Nickname
-		if following == wanted || err != nil {
+		if following == shouldFollow || err != nil {
 			return err
 		}
-		_, err = p.Submit(ctx, attempt, d.followSubmission(user, wanted))
+		_, err = p.Submit(ctx, attempt, d.followSubmission(target, shouldFollow))
 		changed = err == nil
 		return err
 	})
 	if changed && err == nil {
-		return name, true, d.confirmFollow(ctx, user, wanted, userID, attempt)
+		return name, true, d.confirmFollow(ctx, target, shouldFollow, userID, attempt)
 	}
 	return name, changed, wire.AsProfileError(err)
 }
 
-func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {
+func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submission {
 	t := &d.table.People
 	s := site.Submission{
 		Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 		Check: func(body []byte) error {
-			if wire.FollowTarget(body) != user.ID {
+			if wire.FollowTarget(body) != target.ID {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
 					"so it was stopped; nothing was sent").
 					Then("Do it in the app, and report it.")
@@ -74,21 +75,23 @@ func (d *Driver) followSubmission(user xhs.Ref, wanted bool) site.Submission {
 			return nil
 		},
 	}
-	if !wanted {
+	if !shouldFollow {
 		// The markup of the confirmation dialog is not known. If such a dialog appears, the write fails instead of answering it.
-		s.Step, s.Request, s.Opposite, s.Dialog = messages.New("unfollowing"), t.Unfollow, t.Follow, t.Question
+		s.Step = messages.New("unfollowing")
+		s.Request, s.Opposite = t.Unfollow, t.Follow
+		s.Dialog = t.Question
 	}
 	return s
 }
 
-// confirmFollow loads the profile again, since neither the button's new text nor a success reply proves that the change was saved.
-func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) error {
-	switch following, err := d.Follows(ctx, user, userID); {
+// confirmFollow loads the profile again, since neither the button's new text nor a success response proves that the change was saved.
+func (d *Driver) confirmFollow(ctx context.Context, target xhs.Ref, shouldFollow bool, userID string, attempt xhs.Attempt) error {
+	switch following, err := d.Follows(ctx, target, userID); {
 	case xhs.IsWarning(err):
 		return err
 	case err != nil:
 		attempt.Warn(messages.New("The site accepted the change, but the profile could not be read again to confirm it."))
-	case following != wanted:
+	case following != shouldFollow:
 		return xhs.Errorf(xhs.SiteChanged, "the site reported success, but the profile still shows the old state").
 			Then("Check it in the app.")
 	}
@@ -96,9 +99,9 @@ func (d *Driver) confirmFollow(ctx context.Context, user xhs.Ref, wanted bool, u
 }
 
 // Follows reloads a profile, and reports whether the user follows its owner.
-func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (following bool, err error) {
+func (d *Driver) Follows(ctx context.Context, target xhs.Ref, userID string) (following bool, err error) {
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
-		_, following, err = d.readFollowState(ctx, p, user, userID)
+		_, following, err = d.readFollowState(ctx, p, target, userID)
 		return err
 	})
 	return following, err
@@ -106,14 +109,14 @@ func (d *Driver) Follows(ctx context.Context, user xhs.Ref, userID string) (foll
 
 // readFollowState loads a profile and reads its follow button, since not all of the site's relation codes are known.
 func (d *Driver) readFollowState(
-	ctx context.Context, p *site.Page, user xhs.Ref, userID string,
+	ctx context.Context, p *site.Page, target xhs.Ref, userID string,
 ) (_ xhs.Profile, following bool, err error) {
 	t := &d.table.People
-	state, err := d.loadLoggedIn(ctx, p, d.ProfileURL(user))
+	state, err := d.loadLoggedIn(ctx, p, d.ProfileURL(target))
 	if err != nil {
 		return xhs.Profile{}, false, err
 	}
-	owner, err := d.userPage(ctx, p, state)
+	owner, err := d.readUserPage(ctx, p, state)
 	if err == nil {
 		err = d.checkViewer(ctx, p, state.Viewer(), userID)
 	}
@@ -132,7 +135,7 @@ func (d *Driver) readFollowState(
 	return owner.Profile, following || owner.Relation == "both", err
 }
 
-// isKeyword reports whether a request's keyword, if it has one, matches keyword.
+// isKeyword reports whether the keyword that a request sent is the wanted keyword. A request without a keyword always matches.
 func isKeyword(sent, keyword string) bool {
 	return sent == "" || strings.EqualFold(xhs.CollapseSpaces(sent), xhs.CollapseSpaces(keyword)) || sent == escape(keyword)
 }

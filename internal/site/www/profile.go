@@ -51,7 +51,7 @@ func (d *Driver) Profile(
 		if err != nil {
 			return nil, err
 		}
-		owner, err := d.userPage(ctx, p, state)
+		owner, err := d.readUserPage(ctx, p, state)
 		if err != nil {
 			return nil, err
 		}
@@ -75,18 +75,19 @@ func (d *Driver) Profile(
 	return header, page, err
 }
 
-// userPage reads the profile from state or, if the server did not render it, waits for the page to fetch it.
-func (d *Driver) userPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
+// readUserPage reads the profile from state or, if the server did not render it, waits for the page to fetch it.
+func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
 	if found || err != nil {
 		return page, err
 	}
 	t := &d.table.Profile
-	own := state.Viewer().UserID != "" && p.URL().Path == "/user/profile/"+state.Viewer().UserID
+	isOwnProfile := state.Viewer().UserID != "" && p.URL().Path == "/user/profile/"+state.Viewer().UserID
 	err = p.Wait(ctx, step, func() (bool, error) {
-		if reply, ok := p.LastFinished(func(x browser.Exchange) bool { return t.Other.Matches(x) || own && t.Own.Matches(x) }); ok {
-			page, err = site.Parse(ctx, p, step, reply, wire.UserReply)
+		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || isOwnProfile && t.Own.Matches(x) }
+		if response, ok := p.LastFinished(isProfileRequest); ok {
+			page, err = site.Parse(ctx, p, step, response, wire.UserReply)
 			return true, err
 		}
 		state, err = liveState(ctx, p, stateFields{"user": {"userPageData"}})
@@ -103,9 +104,9 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	t := &d.table.Profile
 	requested, err := requestsOnLoad(ctx, p, list)
 	if !requested && err == nil {
-		var offered bool
-		offered, err = p.IsVisible(ctx, tab.control)
-		if offered {
+		var hasTab bool
+		hasTab, err = p.IsVisible(ctx, tab.control)
+		if hasTab {
 			requested, err = d.clickProfileTab(ctx, p, tab, mayBePrivate, list)
 		}
 	}

@@ -22,11 +22,12 @@ type Reaction struct {
 type toggle struct {
 	button  site.Control
 	on, off site.Endpoint
-	// state is what the site last reported. The page's own state flips before the reply, so it is unreliable.
+	// state is what the site last reported. The button's look is unreliable, since it changes before the response arrives.
 	state *bool
 }
 
-// toggleFor returns the toggle for a reaction. It copies the liked or collected flag first, so that results already returned do not change.
+// toggleFor returns the toggle for a reaction.
+// It copies the liked or collected flag first, so that results that were already returned to callers do not change.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &open.note.InteractInfo
 	if r.CommentID != "" {

@@ -13,7 +13,7 @@ import (
 )
 
 func (d *Driver) SearchURL(keyword string) string {
-	// The page decodes the keyword twice, which matters only if it holds a percent sign.
+	// The page decodes the keyword twice, so a keyword with a percent sign must be escaped twice.
 	if strings.Contains(keyword, "%") {
 		keyword = escape(keyword)
 	}
@@ -27,7 +27,7 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 			return nil, err
 		}
 		list, err := d.searchResults(ctx, p, p.DocumentStart(), keyword)
-		// Wait for the results of each click, so that a late reply is not mistaken for the reply to the next click.
+		// Wait for the results of each click, so that a late response is not mistaken for the response to the next click.
 		for _, choice := range d.filterControls(filters) {
 			if err != nil || len(list.Items) == 0 && !list.HasMore {
 				// A filter cannot add results to an empty search.
@@ -53,7 +53,7 @@ func (d *Driver) searchLimitError(err error) error {
 // searchResults loads the first page of the search that the page starts after the mark.
 func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
 	step := messages.New("waiting for the search results")
-	first, err := p.ReplyToLastRequest(ctx, step, since, d.firstPageFor(keyword))
+	first, err := p.AwaitLastResponse(ctx, step, since, d.firstPageFor(keyword))
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type Comments struct {
 type threadPosition struct{ thread, reply int }
 
 // Comments reads a note's comment threads. If unfold is set, it also loads all their replies.
-func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (found Comments, err error) {
+func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (result Comments, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
@@ -39,13 +39,14 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 		if err != nil {
 			return err
 		}
-		found = Comments{Note: open.note}
-		found.Page, err = d.selectThreads(ctx, p, open, from, unfold, window)
+		result = Comments{Note: open.note}
+		result.Page, err = d.selectThreads(ctx, p, open, from, unfold, window)
 		return err
 	})
-	return found, err
+	return result, err
 }
 
+// cursorFormat holds the id of the [openNote] and the two numbers of a [threadPosition].
 const cursorFormat = "%10s.%d.%d"
 
 // resolveCursor returns the open note and the position that a comments cursor refers to.
@@ -104,7 +105,7 @@ func (d *Driver) selectThreads(
 }
 
 // withReplies returns a thread with its replies from the offset on.
-// It also returns an error if some replies are missing, because they exceed the window or did not load.
+// If some replies do not fit in the window or did not load, it returns the rest together with an error.
 func (d *Driver) withReplies(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
@@ -153,7 +154,7 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 }
 
 // loadMoreReplies loads more replies of a thread, and waits until they are rendered.
-// They push everything below them down, which could make the next click miss.
+// New replies move the content below them, so an earlier click could miss its target.
 func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.SingleComment]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
@@ -166,7 +167,8 @@ func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID strin
 	return err
 }
 
-// commentControl locates a comment by its id. A malformed id matches nothing, since the id becomes part of a selector.
+// commentControl locates a comment by its id.
+// The id becomes part of a selector, so a malformed id is replaced with one that matches nothing.
 func (d *Driver) commentControl(id string) site.Control {
 	control := d.table.Thread.Comment
 	if !wire.IsID(id) {

@@ -12,7 +12,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// watch is the driver's [site.Watch]. It checks the strongest evidence first: the address, then dialogs, replies and page text.
+// watch returns an error if the page shows that waiting is pointless, such as a logout, a challenge or a deleted note.
+// It checks the most reliable signs first: the URL, then the login dialog, API responses and page text.
 func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
@@ -20,18 +21,19 @@ func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := d.checkLoginDialog(ctx, p); err != nil {
 		return err
 	}
-	if err := p.PageRefusal(d.needsLogin); err != nil {
+	if err := p.PageRefusal(d.usesLogin); err != nil {
 		return err
 	}
 	return d.checkNotices(ctx, p)
 }
 
-// needsLogin reports whether a request uses the main site's login.
-func (d *Driver) needsLogin(x browser.Exchange) bool {
-	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(start string) bool { return strings.HasPrefix(x.URL.Host, start) })
+// usesLogin reports whether a request uses the main site's login.
+func (d *Driver) usesLogin(x browser.Exchange) bool {
+	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(prefix string) bool { return strings.HasPrefix(x.URL.Host, prefix) })
 }
 
-// watchAsGuest is the watch for a page that guests may read. It checks the page's notices before the login dialog that covers them.
+// watchAsGuest is like [Driver.watch], for a page that guests may read. It checks the page's notices first,
+// since a guest's login dialog would otherwise hide the real error, such as a deleted note.
 func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return err
@@ -42,18 +44,22 @@ func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 	return d.watch(ctx, p)
 }
 
-// checkLoginDialog returns the reason for the logout if the page shows the login dialog.
+// checkLoginDialog returns an error that says why the user is logged out, if the page shows the login dialog.
 func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 	found, err := p.FindAll(ctx, d.table.Login.Dialog, d.table.Login.Reason)
-	if err != nil || len(found[0]) == 0 {
+	if err != nil {
 		return err
 	}
-	dialog, reason := browser.JoinText(found[0]), browser.JoinText(found[1])
-	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
-		return wire.ErrLoggedInElsewhere(quote(reason, phrase))
+	dialogs, reasons := found[0], found[1]
+	if len(dialogs) == 0 {
+		return nil
 	}
-	// If a rejected request opened the dialog, its reply is more informative than the dialog.
-	if cause := p.PageRefusal(d.needsLogin); xhs.IsKind(cause, xhs.LoginRequired) {
+	dialog, reason := browser.JoinText(dialogs), browser.JoinText(reasons)
+	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
+		return wire.ErrLoggedInElsewhere(passageOrPhrase(reason, phrase))
+	}
+	// If a rejected request opened the dialog, its response is more informative than the dialog.
+	if cause := p.PageRefusal(d.usesLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
 	return wire.ErrLoggedOut(reason)
@@ -68,31 +74,33 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	if err != nil {
 		return err
 	}
-	alert, notice := browser.JoinText(found[0]), browser.JoinText(found[1])
-	toast, body := browser.JoinText(found[2]), browser.JoinText(found[3])
-	if consent := found[4]; len(consent) > 0 {
+	alerts, notices, toasts, bodies, cookieBanners := found[0], found[1], found[2], found[3], found[4]
+	alert, notice := browser.JoinText(alerts), browser.JoinText(notices)
+	toast, body := browser.JoinText(toasts), browser.JoinText(bodies)
+	if len(cookieBanners) > 0 {
+		// The banner can cover controls, so close it. The next check reads the notices.
 		return p.Dismiss(ctx)
 	}
 	if t.Banned.Match(alert) {
 		return wire.ErrBanned(alert)
 	}
 	if phrase, ok := t.SearchCap.In(alert + toast); ok {
-		return wire.ErrSearchCap(quote(alert+toast, phrase))
+		return wire.ErrSearchCap(passageOrPhrase(alert+toast, phrase))
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
 		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
-		// It is never the page of a deleted note.
+		// So look in its body only for the search limit. A search page is never the page of a deleted note.
 		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
-			return wire.ErrSearchCap(quote(notice, phrase))
+			return wire.ErrSearchCap(passageOrPhrase(notice, phrase))
 		}
 		body = ""
 	}
-	for _, state := range []struct {
-		words   site.Phrases
-		failure func(string) *xhs.Error
+	for _, failure := range []struct {
+		phrases  site.Phrases
+		newError func(string) *xhs.Error
 	}{{t.SearchCap, wire.ErrSearchCap}, {t.AppOnly, wire.ErrAppOnly}, {t.Gone, wire.ErrGone}} {
-		if phrase, ok := state.words.In(notice + " " + body); ok {
-			return state.failure(quote(notice, phrase))
+		if phrase, ok := failure.phrases.In(notice + " " + body); ok {
+			return failure.newError(passageOrPhrase(notice, phrase))
 		}
 	}
 	if p.Document().Status == http.StatusNotFound {
@@ -101,8 +109,9 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	return nil
 }
 
-// quote returns the whole passage if it contains the phrase, and otherwise only the phrase.
-func quote(passage, phrase string) string {
+// passageOrPhrase chooses the site's text to quote in an error. It returns the whole passage if that contains the phrase,
+// and otherwise only the phrase.
+func passageOrPhrase(passage, phrase string) string {
 	if strings.Contains(passage, phrase) {
 		return passage
 	}

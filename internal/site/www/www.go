@@ -29,24 +29,26 @@ const (
 //go:embed scripts/state.js
 var stateScript browser.Script
 
-// Session is the user that a page was served to, and the deployment that served it.
+// Session is the user to whom a page was served, and the deployment (xiaohongshu.com or rednote.com) that served it.
 type Session struct {
 	wire.Viewer
 	Site xhs.Site
-	// IsDisplaced is set if the page said that a login in another browser ended this one.
+	// IsDisplaced is set if the page said that a login in another browser ended this session.
 	IsDisplaced bool
 }
 
 type Driver struct {
-	env   *site.Env
+	env *site.Env
+	// table holds the site's selectors, endpoints and phrases.
 	table *site.Table
 	// onSession is called for every page that says who is logged in.
 	onSession func(Session)
 
-	read atomic.Pointer[readCache]
+	currentCache atomic.Pointer[readCache]
 }
 
-// readCache is the driver's cache of one user's reads. It is replaced whole, so that nothing survives into the next user's login.
+// readCache is the driver's cache of one user's reads.
+// [Driver.Forget] replaces all of it, so that the next user sees none of the previous user's data.
 type readCache struct {
 	cards  site.Cursors[xhs.Card]
 	inbox  site.Cursors[xhs.Notification]
@@ -64,11 +66,11 @@ func New(env *site.Env, onSession func(Session)) *Driver {
 }
 
 // Forget drops the cache before another user logs in.
-func (d *Driver) Forget() { d.read.Store(new(readCache)) }
+func (d *Driver) Forget() { d.currentCache.Store(new(readCache)) }
 
-func (d *Driver) cache() *readCache { return d.read.Load() }
+func (d *Driver) cache() *readCache { return d.currentCache.Load() }
 
-// address builds a link from a path and pairs of names and values, leaving out empty values.
+// address builds a link from a path and query parameters, given as name, value, name, value. It leaves out empty values.
 func (d *Driver) address(path string, pairs ...string) string {
 	var query []string
 	for i := 0; i < len(pairs); i += 2 {
@@ -85,7 +87,7 @@ func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(val
 
 func (d *Driver) HomeURL() string { return d.address("/explore") }
 
-// ProfileURL is the address of a user's page, with any extra names and values.
+// ProfileURL is the address of a user's page, with any extra query parameters as in [Driver.address].
 func (d *Driver) ProfileURL(user xhs.Ref, pairs ...string) string {
 	return d.address("/user/profile/"+user.ID, append([]string{"xsec_token", user.Token, "xsec_source", user.Source}, pairs...)...)
 }
@@ -110,7 +112,7 @@ func (d *Driver) readLoadedPage(p *site.Page) (wire.State, error) {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
 		return wire.State{}, err
 	}
-	// Unreadable state is not fatal: the data may still come from the page's API replies.
+	// Unreadable state is not fatal: the data may still come from the page's API responses.
 	state, err := wire.StateOfDocument(p.Document().Body)
 	if err != nil {
 		d.env.Log.Debug("reading the page's state", "error", err)
@@ -172,19 +174,20 @@ func liveState(ctx context.Context, p *site.Page, wanted stateFields) (wire.Stat
 	return wire.StateOfJSON([]byte(text))
 }
 
-// viewer returns the page's current user. Any source that reports a login wins, since the others may lag.
+// viewer returns the page's current user. It has three sources: the rendered document, the response about the
+// current user, and the live state. If any of them reports a login, the user is logged in, since the others may be out of date.
 func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer) (wire.Viewer, error) {
 	if rendered.LoggedIn {
 		return rendered, nil
 	}
-	var fromReply wire.Viewer
-	if reply, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
-		if data, err := site.Data(reply); err == nil {
-			fromReply = wire.Me(data)
+	var fromResponse wire.Viewer
+	if response, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
+		if data, err := site.Data(response); err == nil {
+			fromResponse = wire.Me(data)
 		}
 	}
 	state, err := liveState(ctx, p, stateFields{"user": {"loggedIn", "userInfo"}})
-	for _, viewer := range []wire.Viewer{fromReply, state.Viewer()} {
+	for _, viewer := range []wire.Viewer{fromResponse, state.Viewer()} {
 		if viewer.LoggedIn {
 			return viewer, nil
 		}
