@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	seededFollowers, seededLikes = 1280, 39000
+	// initialFollowers and initialLikes are an account's all-time totals on a new site.
+	initialFollowers, initialLikes = 1280, 39000
 	// minViewsForAnalysis is the minimum number of views for a note to have a full analysis.
 	minViewsForAnalysis = 100
-	tableRows           = 10
+	statisticsPageSize  = 10
 )
 
 // Pager selects a variant of the paging buttons under the table of notes.
@@ -38,20 +39,20 @@ func (s *Site) AddActivity(noteID string, a Activity) {
 	}
 }
 
-// accountTotals serves a reply template that shows the account's all-time totals.
+// accountTotals serves a response template that shows the account's all-time totals.
 func (s *Site) accountTotals(name string) apiHandler {
-	return func(c *call) reply {
+	return func(c *call) response {
 		added := s.state.Activity[c.user.UserID]
 		return succeed(render(name, struct {
 			Account
 			Followers, Likes int
-		}{c.user, seededFollowers + added.Followers, seededLikes + added.Likes}))
+		}{c.user, initialFollowers + added.Followers, initialLikes + added.Likes}))
 	}
 }
 
-func (s *Site) dataPermission(*call) reply { return succeed(render("data permission", s.faults)) }
+func (s *Site) dataPermission(*call) response { return succeed(render("data permission", s.faults)) }
 
-func (s *Site) accountOverview(c *call) reply {
+func (s *Site) accountOverview(c *call) response {
 	period := func(days int) overview {
 		return overview{c.user.UserID, days, s.state.Activity[c.user.UserID], s.faults.NoDataAccess}
 	}
@@ -63,13 +64,13 @@ type dailyPoint struct {
 	Count float64 `json:"count"`
 }
 
-// overview computes an account's statistics over its last days, for the reply template.
+// overview computes an account's statistics over its last days, for the response template.
 type overview struct {
 	userID string
 	days   int
 	Added  Activity
-	// zero is set for an account without access to its data.
-	zero bool
+	// allZero is set for an account that may not see its statistics yet.
+	allZero bool
 }
 
 // series holds a statistic for each day, newest first.
@@ -81,7 +82,7 @@ func (o overview) Series(base, extra int) series {
 	points := make(series, o.days)
 	for i := range points {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
-		if !o.zero {
+		if !o.allZero {
 			points[i].Count = float64(base + hashBelow(base+1, o.userID, base, i+1) + extra)
 			extra = 0 // Only yesterday gets it.
 		}
@@ -97,6 +98,7 @@ func (s series) Minus(other series) series {
 	return s
 }
 
+// Tenths divides each day's count by ten.
 func (s series) Tenths() series {
 	return mapSlice(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
 }
@@ -111,7 +113,7 @@ func (s series) Total() (total float64) {
 // Average is rounded down to one decimal.
 func (s series) Average() float64 { return float64(int(s.Total()*10)/len(s)) / 10 }
 
-// noteStatistics holds a note's statistics. The last five are set only if the note has enough views to be analysed.
+// noteStatistics holds a note's statistics. Only noteView is set if the note has too few views to be analysed.
 type noteStatistics struct {
 	noteView
 	Analysed                                                                bool
@@ -132,27 +134,27 @@ func (s *Site) statisticsOf(n *Note) noteStatistics {
 }
 
 // analysedNotes lists the notes published in the requested period, newest first, ignoring pins.
-func (s *Site) analysedNotes(c *call) reply {
+func (s *Site) analysedNotes(c *call) response {
 	from, _ := strconv.ParseInt(c.param("post_begin_time"), 10, 64)
 	all := filter(s.notesBy(c.user), func(n *Note) bool {
-		return n.listed() && n.Status == Published && n.Time.UnixMilli() >= from && !s.faults.NoDataAccess
+		return n.isListed() && n.Status == Published && n.Time.UnixMilli() >= from && !s.faults.NoDataAccess
 	})
 	slices.SortStableFunc(all, func(a, b *Note) int { return b.Time.Compare(a.Time) })
-	number, _ := strconv.Atoi(c.param("page_num"))
-	notes, _ := pageAt(all, (cmp.Or(number, 1)-1)*tableRows, tableRows)
+	pageNumber, _ := strconv.Atoi(c.param("page_num"))
+	notes, _ := pageAt(all, (cmp.Or(pageNumber, 1)-1)*statisticsPageSize, statisticsPageSize)
 	return succeed(render("note table", listPage[noteStatistics]{Items: mapSlice(notes, s.statisticsOf), Total: len(all)}))
 }
 
-func (s *Site) noteAnalysis(c *call) reply {
+func (s *Site) noteAnalysis(c *call) response {
 	if n := s.ownNote(c); n != nil {
 		return succeed(render("note statistics", s.statisticsOf(n)))
 	}
 	return succeed(render("statistics of no note", nil))
 }
 
-// ifAnalysed serves a reply template only for a note with enough views.
+// ifAnalysed serves a response template only for a note with enough views.
 func (s *Site) ifAnalysed(name string) apiHandler {
-	return func(c *call) reply {
+	return func(c *call) response {
 		if n := s.ownNote(c); n == nil || n.Views < minViewsForAnalysis {
 			return succeed(render("too few views", nil))
 		}
@@ -163,4 +165,4 @@ func (s *Site) ifAnalysed(name string) apiHandler {
 // PeakHour is the hour with the most views over 7 days. Over 30 days it is one hour earlier.
 const PeakHour = 21
 
-func viewingHours(*call) reply { return succeed(render("viewing hours", PeakHour)) }
+func viewingHours(*call) response { return succeed(render("viewing hours", PeakHour)) }

@@ -11,25 +11,25 @@ import (
 // A call is a request, with what the site knows about its sender. Handlers that take a call run with Site.mu held.
 type call struct {
 	*http.Request
-	header http.Header // of the response
-	hosts  deployment
-	user   Account   // zero for a guest
-	ended  endReason // set if the sender's login has ended
+	header    http.Header // of the response
+	hosts     deployment
+	user      Account   // zero for a guest
+	endReason endReason // set if the sender's login has ended
 }
 
 func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
 	s.finishReviews()
 	c := &call{Request: r, header: w.Header(), hosts: deploymentOf(r.Host)}
 	if login := s.state.Sessions[c.cookie(sessionCookie)]; login.Domain == c.hosts.Domain {
-		c.ended = login.Ended
-		if c.ended == "" {
+		c.endReason = login.Ended
+		if c.endReason == "" {
 			c.user = login.Account
 		}
 	}
 	return c
 }
 
-func (c *call) guest() bool { return c.user == Account{} }
+func (c *call) isGuest() bool { return c.user == Account{} }
 
 func (c *call) param(name string) string { return c.URL.Query().Get(name) }
 
@@ -46,12 +46,12 @@ func (c *call) setCookies(cookies ...*http.Cookie) {
 	}
 }
 
-type reply struct {
+type response struct {
 	status        int // 0 means 200
 	body          any
-	verifyHeaders bool
+	verifyHeaders bool // add the headers that announce a verification challenge
 	delay         time.Duration
-	drop          bool
+	drop          bool // reset the stream instead of responding
 }
 
 type envelope struct {
@@ -61,35 +61,35 @@ type envelope struct {
 	Data    any    `json:"data,omitempty"`
 }
 
-func succeed(data any) reply {
-	return reply{body: envelope{Success: true, Msg: "成功", Data: data}}
+func succeed(data any) response {
+	return response{body: envelope{Success: true, Msg: "成功", Data: data}}
 }
 
-func refuse(code int, msg string) reply {
-	return reply{body: envelope{Code: code, Msg: msg, Data: struct{}{}}}
+func refuse(code int, msg string) response {
+	return response{body: envelope{Code: code, Msg: msg, Data: struct{}{}}}
 }
 
-type apiHandler func(*call) reply
+type apiHandler func(*call) response
 
-// api serves h to the site's own pages, unless a reply fault replaces the response.
+// api serves h to the site's own pages, unless a response fault replaces the response.
 func (s *Site) api(h apiHandler) http.Handler {
-	answer := func(w http.ResponseWriter, r *http.Request) reply {
+	answer := func(w http.ResponseWriter, r *http.Request) response {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
-		// A reply fault never affects the sandbox's own paths, and affects the QR login only if the fault names a path.
+		// A response fault never affects the sandbox's own paths, and affects the QR login only if the fault names a path.
 		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
 		switch {
-		case r.Header.Get("X-S") == "":
-			return ReplyUnsigned.reply()
+		case r.Header.Get("X-S") == "": // The real site's pages sign each request with this header.
+			return ReplyUnsigned.response()
 		case f.Reply != "" && !exempt && strings.Contains(path, f.ReplyPath):
-			return f.Reply.reply()
+			return f.Reply.response()
 		}
 		return h(s.newCall(w, r))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		out := answer(w, r)
-		pause(r.Context(), out.delay)
+		sleep(r.Context(), out.delay)
 		if out.drop {
 			panic(http.ErrAbortHandler)
 		}
@@ -103,8 +103,9 @@ func (s *Site) api(h apiHandler) http.Handler {
 	})
 }
 
-func withBody[T any](h func(*call, T) reply) apiHandler {
-	return func(c *call) reply {
+// withBody decodes the request's JSON body for h.
+func withBody[T any](h func(*call, T) response) apiHandler {
+	return func(c *call) response {
 		var body T
 		if err := json.NewDecoder(c.Body).Decode(&body); err != nil {
 			return refuse(-1, "参数错误")
@@ -113,22 +114,23 @@ func withBody[T any](h func(*call, T) reply) apiHandler {
 	}
 }
 
-func membersOnly(h apiHandler) apiHandler {
-	return func(c *call) reply {
+func loggedInOnly(h apiHandler) apiHandler {
+	return func(c *call) response {
 		switch {
-		case c.ended != "":
-			return ReplyLoginExpired.reply()
-		case c.guest():
-			return ReplyNotLoggedIn.reply()
+		case c.endReason != "":
+			return ReplyLoginExpired.response()
+		case c.isGuest():
+			return ReplyNotLoggedIn.response()
 		}
 		return h(c)
 	}
 }
 
-// write applies the write faults to h, and saves its changes. refusal builds a refusal in the envelope that h uses.
-func (s *Site) write(refusal func(code int, msg string) reply, h apiHandler) apiHandler {
-	return func(c *call) reply {
-		var out reply
+// writeHandler wraps a handler that changes the site's state. It applies [Faults].Write and WriteDelay, and saves the changes.
+// refusal builds a refusal in the envelope that h uses.
+func (s *Site) writeHandler(refusal func(code int, msg string) response, h apiHandler) apiHandler {
+	return func(c *call) response {
+		var out response
 		switch s.faults.Write {
 		case WriteRefused:
 			out = refusal(-9999, "抱歉，技术升级中，暂时无法完成操作")

@@ -9,7 +9,8 @@ import (
 // charactersPerCard is how much of an article's text fits on one card.
 const charactersPerCard = 600
 
-// Templates returns the names of the article templates. The first is the default. Its name contains the last one's name.
+// Templates returns the names of the article templates. The first is the default.
+// Its name contains the last template's name, which exposes a driver that matches only part of a name.
 func Templates() []string {
 	return []string{
 		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
@@ -35,18 +36,18 @@ type Block struct {
 	FileID string `json:"fileId,omitempty"`
 }
 
-func listTemplates(*call) reply {
+func listTemplates(*call) response {
 	return succeed(map[string][]named{"templates": mapSlice(Templates(), withID)})
 }
 
 type drawingRequest struct {
-	// Content is JSON. Its "cards" have a format of the mock site's own, since the real one is not known.
+	// Content is JSON. The format of its "cards" is made up, since the real format is not known.
 	Content string `json:"article_content"`
 	AlbumID string `json:"album_id"`
 }
 
-// drawArticle turns an article into cards. The request that creates the note carries only those.
-func (s *Site) drawArticle(_ *call, req drawingRequest) reply {
+// drawArticle turns an article into cards. The request that creates the note carries only the cards, not the article's text.
+func (s *Site) drawArticle(_ *call, req drawingRequest) response {
 	var content struct {
 		Config struct{ ThemeID string }
 		Title  string

@@ -10,6 +10,8 @@ const (
 	feedSize          = 440
 	resultsPerKeyword = 240
 	day               = 24 * time.Hour
+	// busyNoteThreads is the number of comment threads on the account's newest initial note. No other own note has as many.
+	busyNoteThreads = 30
 )
 
 // beijing is the time zone of every time that the site formats as text.
@@ -20,7 +22,7 @@ type channel struct {
 	Name string `json:"name"`
 }
 
-const recommended = "homefeed_recommend"
+const recommendedChannel = "homefeed_recommend"
 
 var channels = sync.OnceValue(func() []channel { return fromTemplate[[]channel]("channels", nil) })
 
@@ -40,6 +42,7 @@ func newCatalogue(epoch time.Time) catalogue {
 		n.Channel = ch.ID
 		c.feed = append(c.feed, n)
 	}
+	// The order of [Samples] must match the indexes here. Note 1 is a video already.
 	image, live, noComments, manyComments, odd, untitled := c.feed[0], c.feed[2], c.feed[3], c.feed[4], c.feed[5], c.feed[6]
 	image.Images, image.Threads = fileIDs(image.ID, 3), 3
 	live.Kind, live.Images = LivePhotoNote, fileIDs(live.ID, 2)
@@ -57,6 +60,7 @@ func (c *catalogue) addResults(keyword string) {
 	}
 }
 
+// add generates note i of a list. origin is "feed" or "search", and subject is the list's channel name or keyword.
 func (c *catalogue) add(origin, subject string, i int) *Note {
 	// The ages spread every list across the publication-time filters.
 	spans := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
@@ -65,7 +69,7 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 	id := objectID(created, origin, subject, i)
 	n := &Note{
 		ID:     id,
-		Author: person(firstAuthor + (i+i/authorCount)%authorCount), // The order of the authors shifts by one in each cycle.
+		Author: authorAt(i + i/authorCount), // The order of the authors shifts by one in each cycle.
 		Title:  fmt.Sprintf("%s示例笔记%d", subject, i+1),
 		Desc:   fmt.Sprintf("这是一篇关于%s的示例笔记。\n\t\n内容均为虚构，仅供试用。\n#%[1]s[话题]#", subject),
 		Topics: []string{subject},
@@ -90,10 +94,11 @@ func fileIDs(noteID string, n int) []string {
 	return ids
 }
 
+// seedAccounts gives the two accounts their initial notes, and gives [Site.Account] its liked and collected notes.
 func (s *Site) seedAccounts() {
-	own := func(author Account, title string, i int) *Note {
+	addNote := func(author Account, title string, i int) *Note {
 		created := s.state.Epoch.Add(-time.Duration(i+1) * 2 * day)
-		return s.addOwn(Note{
+		return s.addOwnNote(Note{
 			ID: objectID(created, author.UserID, i), Author: author, Time: created,
 			Title: fmt.Sprint(title, i+1), Desc: "这是一篇示例笔记，内容均为虚构。",
 			Views: 100 + 37*i, Likes: 5 + i, Collects: i % 7, Shares: i % 3,
@@ -101,9 +106,9 @@ func (s *Site) seedAccounts() {
 	}
 	notes := make([]*Note, 25)
 	for i := range notes {
-		notes[i] = own(s.Account(), "我的示例笔记", i)
+		notes[i] = addNote(s.Account(), "我的示例笔记", i)
 	}
-	notes[0].Threads = 30
+	notes[0].Threads = busyNoteThreads
 	notes[1].Status = InReview
 	notes[2].Status = Rejected
 	notes[3].Status, notes[3].PostTime = Scheduled, s.state.Epoch.Add(7*day).Truncate(time.Hour)
@@ -112,7 +117,7 @@ func (s *Site) seedAccounts() {
 	notes[6].Title = ""
 	notes[12].Pinned, notes[20].Pinned = true, true
 	for i := range 3 {
-		own(s.OtherAccount(), "另一个账号的笔记", i)
+		addNote(s.OtherAccount(), "另一个账号的笔记", i)
 	}
 	me := s.Account().UserID
 	s.state.Liked[me] = mapSlice(s.catalogue.feed[300:340], noteID)

@@ -13,7 +13,7 @@ const noteCollection, articleCollection = 2, 3
 // Collections returns the names of the collections that an account starts with. The first name contains the second.
 func Collections() []string { return []string{"示例合集（旧）", "示例合集", "周末散步"} }
 
-// ArticleCollection is the name of the account's one collection for long articles, which are kept apart from the others.
+// ArticleCollection is the name of the account's only collection for long articles. It is not listed with the collections of notes.
 const ArticleCollection = "示例长文合集"
 
 // AddedCollections returns the names of the collections that were created or added, oldest first. A name can occur twice.
@@ -40,7 +40,7 @@ type collectionsPage struct {
 }
 
 // listCollections gives a cursor with every page that is full, and does not say whether more follow.
-func (s *Site) listCollections(_ *call, req collectionsRequest) reply {
+func (s *Site) listCollections(_ *call, req collectionsRequest) response {
 	all := s.collections()
 	if slices.Contains(req.Types, articleCollection) {
 		all = []string{ArticleCollection}
@@ -59,8 +59,8 @@ type collectionCreation struct {
 	Type int    `json:"type"`
 }
 
-// createCollection accepts a name that exists, so that a repeated request cannot go unnoticed.
-func (s *Site) createCollection(_ *call, req collectionCreation) reply {
+// createCollection accepts a name that already exists, so that a repeated request leaves a duplicate that a test can detect.
+func (s *Site) createCollection(_ *call, req collectionCreation) response {
 	if req.Name == "" || req.Type != noteCollection {
 		return refuse(-1, "参数错误")
 	}

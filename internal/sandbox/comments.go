@@ -14,14 +14,14 @@ const commentPageSize = 10
 type Comment struct {
 	ID       string
 	RootID   string // the top-level comment of its thread; "" for a top-level comment
-	TargetID string // the comment it answers
+	TargetID string // the comment that it replies to
 	Author   Account
 	Content  string
-	// Mentions have the ids as the page sent them, each followed by a token.
+	// Mentions are kept as the page sent them, so each user id is followed by "_" and a token.
 	Mentions []Mention
 	Time     time.Time
-	Likes    int  // seeded
-	Posted   bool // it was written through the page
+	Likes    int  // the initial count, without likes from the two accounts
+	Posted   bool // it was posted through the page, not generated or added by a test
 }
 
 // Comments returns a note's comments and replies, oldest first. The page shows ten threads at a time in this order, except that comments
@@ -65,49 +65,53 @@ func (s *Site) addComment(noteID string, c Comment) Comment {
 		c.Time = time.Now()
 	}
 	c.ID = objectID(c.Time, rand.Text())
-	c.Author = cmp.Or(c.Author, person(firstAuthor+hashBelow(authorCount, c.ID)))
+	c.Author = cmp.Or(c.Author, authorAt(hashBelow(authorCount, c.ID)))
 	c.TargetID = cmp.Or(c.TargetID, c.RootID)
 	s.state.Comments[noteID] = append(s.state.Comments[noteID], c)
 	return c
 }
 
-func seededReplies(thread int) int {
+// generatedReplyCount returns how many replies a generated thread has. Threads are numbered from 0.
+// The counts give tests each way in which the page shows replies.
+func generatedReplyCount(thread int) int {
 	switch {
 	case thread == 1:
-		return 3
+		return 3 // One click expands them all.
 	case thread == 4:
-		return 14
+		return 14 // They fill more than one page.
 	case thread%10 == 7:
-		return 1
+		return 1 // A single reply is shown without a button to expand it.
 	}
 	return 0
 }
 
+// commentCount counts a note's comments and replies. It generates them only if some may have been deleted, since that is slow.
 func (s *Site) commentCount(n *Note) int {
 	if len(s.state.RemovedComments) > 0 && n.Threads+len(s.state.Comments[n.ID]) > 0 {
 		return len(s.comments(n))
 	}
 	count := len(s.state.Comments[n.ID])
 	for thread := range n.Threads {
-		count += 1 + seededReplies(thread)
+		count += 1 + generatedReplyCount(thread)
 	}
 	return count
 }
 
+// comments returns a note's generated comments and then those that were added, without the deleted ones.
 func (s *Site) comments(n *Note) []Comment {
 	var all []Comment
 	add := func(c Comment) Comment {
 		i := len(all)
 		c.Time = n.Time.Add(time.Duration(i+1) * time.Second)
 		c.ID, c.Likes = objectID(c.Time, n.ID, i), hashBelow(50, n.ID, i)
-		c.Author = cmp.Or(c.Author, person(firstAuthor+i%authorCount))
+		c.Author = cmp.Or(c.Author, authorAt(i))
 		all = append(all, c)
 		return c
 	}
 	for thread := range n.Threads {
 		root := add(Comment{Content: fmt.Sprint("示例评论", thread+1)})
 		target := root
-		for i := range seededReplies(thread) {
+		for i := range generatedReplyCount(thread) {
 			reply := Comment{RootID: root.ID, TargetID: target.ID, Content: fmt.Sprintf("示例回复%d-%d", thread+1, i+1)}
 			if i == 0 { // the note's author replies first, and the others reply to that
 				reply.Author = n.Author
@@ -131,11 +135,22 @@ func findComment(all []Comment, id string) (Comment, bool) {
 	return Comment{}, false
 }
 
+func topLevelComments(all []Comment) []Comment {
+	return filter(all, func(c Comment) bool { return c.RootID == "" })
+}
+
+// postedFirst moves the comments that were posted through the page to the front, newest first.
+func postedFirst(comments []Comment) []Comment {
+	posted := filter(comments, func(c Comment) bool { return c.Posted })
+	slices.Reverse(posted)
+	return slices.Concat(posted, filter(comments, func(c Comment) bool { return !c.Posted }))
+}
+
 func repliesTo(all []Comment, rootID string) []Comment {
 	return filter(all, func(c Comment) bool { return c.RootID == rootID })
 }
 
-// commentView is a comment as one viewer sees it, for the reply templates.
+// commentView is a comment as one viewer sees it, for the response templates.
 type commentView struct {
 	Comment
 	NoteID          string
@@ -146,10 +161,11 @@ type commentView struct {
 	FirstReply      *commentView
 }
 
-// viewComment is given all of the note's comments, since generating them again for each comment would be slow.
+// viewComment returns c as the viewer sees it.
+// The caller passes all of the note's comments, since generating them again for each comment would be slow.
 func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) commentView {
 	view := commentView{
-		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: countWith(c.Likes, s.state.LikedComments, c.ID),
+		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: currentCount(c.Likes, s.state.LikedComments, c.ID),
 		Liked: slices.Contains(s.state.LikedComments[viewer.UserID], c.ID),
 	}
 	if target, ok := findComment(all, c.TargetID); ok {
@@ -162,17 +178,17 @@ func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) co
 }
 
 // commentPage serves a page of threads, or of one thread's replies.
-func (s *Site) commentPage(c *call) reply {
+func (s *Site) commentPage(c *call) response {
 	n, refusal := s.openNote(c, c.param("note_id"), c.param("xsec_token"))
 	if n == nil {
 		return refusal
 	}
-	all, rootID := s.comments(n), c.param("root_comment_id")
-	list := repliesTo(all, rootID)
-	if rootID == "" {
-		posted := filter(list, func(c Comment) bool { return c.Posted })
-		slices.Reverse(posted)
-		list = slices.Concat(posted, filter(list, func(c Comment) bool { return !c.Posted }))
+	all := s.comments(n)
+	var list []Comment
+	if rootID := c.param("root_comment_id"); rootID == "" {
+		list = postedFirst(topLevelComments(all))
+	} else {
+		list = repliesTo(all, rootID)
 	}
 	list, cursor, more := pageAfter(list, c.param("cursor"), commentPageSize, commentID)
 	views := mapSlice(list, func(comment Comment) commentView { return s.viewComment(n, all, comment, c.user) })
@@ -186,10 +202,10 @@ type commentRequest struct {
 	Mentions []Mention `json:"at_users"`
 }
 
-func (s *Site) postComment(c *call, req commentRequest) reply {
+func (s *Site) postComment(c *call, req commentRequest) response {
 	n := s.note(req.NoteID)
 	if n == nil {
-		return ReplyNoteMissing.reply()
+		return ReplyNoteMissing.response()
 	}
 	all := s.comments(n)
 	target, found := findComment(all, req.TargetID)
@@ -217,7 +233,7 @@ func (s *Site) RemoveComment(id string) {
 	s.state.RemovedComments = append(s.state.RemovedComments, id)
 }
 
-func (s *Site) deleteComment(c *call, n *Note, comment Comment) reply {
+func (s *Site) deleteComment(c *call, n *Note, comment Comment) response {
 	if comment.Author != c.user && n.Author != c.user {
 		return refuse(-1, "没有权限")
 	}

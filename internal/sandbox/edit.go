@@ -20,13 +20,13 @@ func (s *Site) ownNote(c *call) *Note {
 	return nil
 }
 
-// noteToEdit serves a reply template that gives the edit page a part of a note.
+// noteToEdit serves a response template that gives the edit page a part of a note.
 func (s *Site) noteToEdit(name string) apiHandler {
-	return func(c *call) reply {
+	return func(c *call) response {
 		if n := s.ownNote(c); n != nil {
 			return succeed(render(name, s.viewNote(n, c.user)))
 		}
-		return ReplyNoteMissing.reply()
+		return ReplyNoteMissing.response()
 	}
 }
 
@@ -38,15 +38,15 @@ func (n *Note) videoID() string {
 }
 
 // updateNote replaces the whole note: anything that the request omits is lost.
-func (s *Site) updateNote(c *call, req createRequest) reply {
+func (s *Site) updateNote(c *call, req createRequest) response {
 	n := s.note(req.Common.NoteID)
 	if n == nil || n.Author != c.user {
 		return refusePost(-1, "笔记不存在")
 	}
-	p, _ := s.decodePost(req)
+	p, _ := s.decodePost(req) // An edit may keep files that were never uploaded, so the files are checked below.
 	images := mapSlice(req.Images.Files, func(file fileRef) string { return file.FileID })
-	unknown := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
-	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, unknown))
+	isUnknownFile := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
+	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, isUnknownFile))
 	if req.Video.FileID != n.videoID() || hasBadImages {
 		return refusePost(-1, "参数错误")
 	}
@@ -56,22 +56,23 @@ func (s *Site) updateNote(c *call, req createRequest) reply {
 	}
 	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.irregularDelay(reviewTime))
 	s.state.Edited = append(s.state.Edited, n.ID)
-	return accepted(c, n.ID)
+	return acceptPost(c, n.ID)
 }
 
 // setPrivacy reads its parameters only from the query.
-func (s *Site) setPrivacy(c *call) reply {
+func (s *Site) setPrivacy(c *call) response {
 	n := s.ownNote(c)
 	code, err := strconv.Atoi(c.param("privacy"))
 	label := Privacy(code).Label()
 	if n == nil {
-		return ReplyNoteMissing.reply()
+		return ReplyNoteMissing.response()
 	}
 	if err != nil || label == "" {
 		return refuse(-1, "参数错误")
 	}
 	if !s.faults.ForgetVisibility {
-		n.Privacy, s.state.VisibilityChanged = Privacy(code), append(s.state.VisibilityChanged, n.ID)
+		n.Privacy = Privacy(code)
+		s.state.VisibilityChanged = append(s.state.VisibilityChanged, n.ID)
 	}
 	return succeed(map[string]string{"msg": "笔记已设置为" + label})
 }

@@ -3,16 +3,16 @@ package sandbox
 import "slices"
 
 // Liked returns the ids of the notes that [Site.Account] likes, newest first.
-// It starts with 40.
-func (s *Site) Liked() []string { return s.ownList(s.state.Liked) }
+// On a new site there are 40.
+func (s *Site) Liked() []string { return s.copyAccountList(s.state.Liked) }
 
-// Collected is like [Site.Liked] for collected notes. It starts with 35.
-func (s *Site) Collected() []string { return s.ownList(s.state.Collected) }
+// Collected is like [Site.Liked] for collected notes. On a new site there are 35.
+func (s *Site) Collected() []string { return s.copyAccountList(s.state.Collected) }
 
 // LikedComments is like [Site.Liked] for comments. It starts empty.
-func (s *Site) LikedComments() []string { return s.ownList(s.state.LikedComments) }
+func (s *Site) LikedComments() []string { return s.copyAccountList(s.state.LikedComments) }
 
-func (s *Site) ownList(lists map[string][]string) []string {
+func (s *Site) copyAccountList(lists map[string][]string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(lists[s.Account().UserID])
@@ -27,39 +27,39 @@ type engageRequest struct {
 }
 
 func (s *Site) like(on bool) apiHandler {
-	return withBody(func(c *call, req engageRequest) reply {
+	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteOID)
 		if n == nil {
-			return ReplyNoteMissing.reply()
+			return ReplyNoteMissing.response()
 		}
 		s.state.Liked[c.user.UserID] = setMember(s.state.Liked[c.user.UserID], n.ID, on)
 		if on {
 			return succeed(map[string]bool{"new_like": true})
 		}
-		return succeed(map[string]int{"like_count": countWith(n.Likes, s.state.Liked, n.ID)})
+		return succeed(map[string]int{"like_count": currentCount(n.Likes, s.state.Liked, n.ID)})
 	})
 }
 
 func (s *Site) collect(on bool) apiHandler {
-	return withBody(func(c *call, req engageRequest) reply {
+	return withBody(func(c *call, req engageRequest) response {
 		id := req.NoteIDs
 		if on {
 			id = req.NoteID
 		}
 		if s.note(id) == nil {
-			return ReplyNoteMissing.reply()
+			return ReplyNoteMissing.response()
 		}
 		s.state.Collected[c.user.UserID] = setMember(s.state.Collected[c.user.UserID], id, on)
 		return succeed(nil)
 	})
 }
 
-// onComment serves a write about the comment that the request names.
-func (s *Site) onComment(h func(*call, *Note, Comment) reply) apiHandler {
-	return withBody(func(c *call, req engageRequest) reply {
+// onComment finds the note and the comment that the request names, and passes them to h.
+func (s *Site) onComment(h func(*call, *Note, Comment) response) apiHandler {
+	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteID)
 		if n == nil {
-			return ReplyNoteMissing.reply()
+			return ReplyNoteMissing.response()
 		}
 		comment, found := findComment(s.comments(n), req.CommentID)
 		if !found {
@@ -70,7 +70,7 @@ func (s *Site) onComment(h func(*call, *Note, Comment) reply) apiHandler {
 }
 
 func (s *Site) likeComment(on bool) apiHandler {
-	return s.onComment(func(c *call, _ *Note, comment Comment) reply {
+	return s.onComment(func(c *call, _ *Note, comment Comment) response {
 		s.state.LikedComments[c.user.UserID] = setMember(s.state.LikedComments[c.user.UserID], comment.ID, on)
 		return succeed(nil)
 	})

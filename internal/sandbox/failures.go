@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// ChallengeWord passes the challenge page: click button.challenge-start, type
+// ChallengeWord is the answer to the challenge page. Click button.challenge-start, type
 // the word into the input that then takes the focus, and press Enter or
 // button.challenge-submit. That clears [PageChallenge] and the verification
-// reply faults, and the page returns to its redirectPath.
+// response faults, and the page returns to its redirectPath.
 const ChallengeWord = "sandbox"
 
 type notice struct{ Class, Heading, Detail string }
@@ -75,8 +75,8 @@ func (s *Site) notFoundPage(c *call) page {
 	return p
 }
 
-// loginPage is the login wall. It shows the modal even to a live session, as
-// [PageLoginWall] needs.
+// loginPage is the login wall. It shows the login dialog even to a user who is logged in,
+// because [PageLoginWall] redirects such users here too.
 func (s *Site) loginPage(c *call) page {
 	c.user = Account{}
 	return s.noticePage(c, "login-page", "登录后继续", "")
@@ -84,7 +84,7 @@ func (s *Site) loginPage(c *call) page {
 
 func challengePage(*call) page { return page{template: "challenge.html", data: ChallengeWord} }
 
-func (s *Site) passChallenge(_ *call, req typedAnswer) reply {
+func (s *Site) passChallenge(_ *call, req typedAnswer) response {
 	if strings.TrimSpace(req.Answer) != ChallengeWord {
 		return refuse(-1, "验证失败，请重试")
 	}

@@ -16,16 +16,16 @@ type Faults struct {
 	RefuseHeadless bool
 	// CreatorRefusesHeadless is like RefuseHeadless, for the creator site.
 	CreatorRefusesHeadless bool
-	// ManagerOnlyByLink has the page's router leave a note manager that was loaded directly. The sidebar's link still opens it.
+	// ManagerOnlyByLink makes the page navigate away if the note manager's URL is loaded directly. The sidebar's link still opens it.
 	ManagerOnlyByLink bool
 	// Page replaces main-site pages whose path starts with PagePath.
 	Page     PageFault
 	PagePath string
-	// Reply replaces API replies whose path contains ReplyPath. With an empty
-	// ReplyPath that includes a page's background calls, but never QR login.
+	// Reply replaces API responses whose path contains ReplyPath. If ReplyPath is empty,
+	// it replaces all of them, including a page's background calls, except those of the QR login.
 	Reply     ReplyFault
 	ReplyPath string
-	// Delay delays requests whose path contains a key, before they have any effect.
+	// Delay delays each request whose path contains one of the map's keys. The request has no effect until the delay has passed.
 	Delay map[string]time.Duration
 
 	// LoginCheck adds a step after the login QR is confirmed.
@@ -58,9 +58,9 @@ type Faults struct {
 	// NotificationDetour redirects a direct load of /notification to rednote.com. The side bar's link still works.
 	NotificationDetour bool
 
-	// Write is how every kind of write fails.
+	// Write makes every write fail in this way. A write is a request that changes the site, such as a post, comment or like.
 	Write WriteFault
-	// WriteDelay delays the reply to a write, after the write has taken effect.
+	// WriteDelay delays the response to a write, after the write has taken effect.
 	WriteDelay time.Duration
 	// UnknownDialog covers the note page, the publish form and the note
 	// manager with a dialog that names the terms, but also has a field to fill in. See [Site.DialogPresses].
@@ -70,8 +70,8 @@ type Faults struct {
 	RefuseSSO bool
 	// SignInAsks stops the creator site's sign-in at a step that needs the user.
 	SignInAsks SignInStep
-	// ShopBounces is how many publish forms mistake the 401 of [Quirks].FormerShop for a lost login. /login then redirects a live session
-	// straight back, to an empty page.
+	// ShopBounces is how many times the publish form mistakes the 401 of [Quirks].FormerShop for a lost login, and goes to /login.
+	// The session is still valid, so /login redirects straight back, to an empty page.
 	ShopBounces int
 	// TermsOnForm covers the publish form of a signed-in page with a terms dialog, until [Site.PassSignIn] is called.
 	TermsOnForm bool
@@ -115,7 +115,7 @@ type Faults struct {
 	LoseParagraph bool
 	// ScheduleDays, if set, is the number of days after today that can be scheduled, in place of 13.
 	ScheduleDays int
-	// PinFirst swaps the first two buttons of a note's card. Pinning asks for no confirmation.
+	// PinFirst swaps the first two buttons of a note's card, so that the pin button comes first. Pinning asks for no confirmation.
 	PinFirst bool
 	// WrongTime shifts the scheduled time that the form sends.
 	WrongTime time.Duration
@@ -128,7 +128,7 @@ type Faults struct {
 	// EditorScript is a classic script that runs once the empty .tiptap-container
 	// is in the form, and mounts a TipTap editor there. Topics are inserted
 	// through the editor element's .editor as a.tiptap-topic HTML, so the schema
-	// needs an inline node that parses and renders that, data-topic included.
+	// needs an inline node that parses and renders that HTML, including its data-topic attribute.
 	EditorScript string
 	// ArticleScript is like EditorScript, for the .rich-editor-content of a long article. The schema needs a node named image.
 	ArticleScript string
@@ -162,14 +162,15 @@ func (s *Site) SetFaults(f Faults) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults = f
-	s.uploads, s.shopRefusals = 0, 0
-	s.failedTopics = map[string]bool{}
+	s.uploadCount = 0
+	s.shopRefusalCount = 0
+	s.failedSearches = map[string]bool{}
 }
 
 type PageFault string
 
-// Page faults. For a guest use [Site.ExpireSession]; for a displaced login,
-// call [Site.NewSession] again.
+// Page faults. To make the browser a guest, call [Site.ExpireSession] instead.
+// To end its login as a login elsewhere would, call [Site.NewSession] again.
 const (
 	PageLoginWall      PageFault = "login-wall"      // 302 to /login?redirectPath=
 	PageUnavailable    PageFault = "unavailable"     // notes only: /404 with 300031, as for a bad token
@@ -188,7 +189,7 @@ const (
 
 type ReplyFault string
 
-// Reply faults. A main-site page that receives HTTP 461 or 471 redirects to the challenge page.
+// Response faults. A main-site page that receives HTTP 461 or 471 redirects to the challenge page.
 // A page that receives code -100 or -101 opens the login modal.
 const (
 	ReplyVerify461       ReplyFault = "461"
@@ -206,10 +207,10 @@ const (
 	ReplyEmptyData       ReplyFault = "empty" // success with data {}
 )
 
-func (f ReplyFault) reply() reply {
+func (f ReplyFault) response() response {
 	switch f {
 	case ReplyVerify461, ReplyVerify471, ReplyVerifyBare:
-		r := reply{status: 461, body: envelope{Data: struct{}{}}, verifyHeaders: f != ReplyVerifyBare}
+		r := response{status: 461, body: envelope{Data: struct{}{}}, verifyHeaders: f != ReplyVerifyBare}
 		if f == ReplyVerify471 {
 			r.status = 471
 		}
@@ -217,7 +218,7 @@ func (f ReplyFault) reply() reply {
 	case ReplyEmptyData:
 		return succeed(struct{}{})
 	case ReplyUnsigned:
-		return reply{status: http.StatusNotAcceptable, body: envelope{Code: -1}}
+		return response{status: http.StatusNotAcceptable, body: envelope{Code: -1}}
 	}
 	code, _ := strconv.Atoi(string(f)) // Each of the other faults is named by its error code.
 	return refuse(code, string(render("refusal "+string(f), nil)))
@@ -225,14 +226,15 @@ func (f ReplyFault) reply() reply {
 
 type WriteFault string
 
-// Write faults. A drop resets the HTTP/2 stream, which Chrome does not retry.
+// Write faults. The two "drop" faults reset the HTTP/2 stream, and Chrome does not retry the request after that.
 const (
 	WriteRefused     WriteFault = "refused"      // HTTP 200, success:false; -9999 for a post
 	WriteBanned      WriteFault = "banned"       // the same with -9136, the posting ban
-	WriteDropReply   WriteFault = "drop-reply"   // takes effect, but no reply arrives
-	WriteDropRequest WriteFault = "drop-request" // no effect and no reply
+	WriteDropReply   WriteFault = "drop-reply"   // takes effect, but no response arrives
+	WriteDropRequest WriteFault = "drop-request" // no effect and no response
 )
 
+// LoginCheck is an extra verification step after the login's QR code is confirmed.
 type LoginCheck string
 
 const (
@@ -240,6 +242,7 @@ const (
 	CheckSMS      LoginCheck = "sms" // passed by typing [SMSCode] into the page
 )
 
+// Control is a setting on the publish form. See [Faults].Missing.
 type Control string
 
 const (

@@ -13,20 +13,20 @@ type feedRequest struct {
 
 func (s *Site) feedItems(c *call, req feedRequest) []noteView {
 	notes := filter(s.catalogue.feed, func(n *Note) bool {
-		return req.Category == recommended || n.Channel == req.Category
+		return req.Category == recommendedChannel || n.Channel == req.Category
 	})
 	notes, _ = pageAt(notes, req.NoteIndex, feedPageSize)
 	return s.viewNotes(notes, c.user)
 }
 
-func (s *Site) homeFeed(c *call, req feedRequest) reply {
+func (s *Site) homeFeed(c *call, req feedRequest) response {
 	return succeed(render("home feed", s.feedItems(c, req)))
 }
 
 func (s *Site) explorePage(c *call) page {
 	p := s.mainPage(c, "explore", "小红书 - 你的生活兴趣社区")
-	p.Config.Channels = append([]channel{{recommended, "推荐"}}, channels()...)
-	p.State.Channel = cmp.Or(c.param("channel_id"), recommended)
+	p.Config.Channels = append([]channel{{recommendedChannel, "推荐"}}, channels()...)
+	p.State.Channel = cmp.Or(c.param("channel_id"), recommendedChannel)
 	if !s.faults.FeedByRequest {
 		p.State.Feeds = s.feedItems(c, feedRequest{Category: p.State.Channel})
 	}
@@ -46,7 +46,7 @@ func (s *Site) notePage(c *call) page {
 		return s.noticePage(c, "access-wrapper", "当前笔记暂时无法在网页浏览", "请打开小红书App扫码查看")
 	case fault == PageDeleted, n == nil:
 		return s.noticePage(c, "error-wrapper", "该笔记已被删除", "")
-	case fault == PagePrivate, !n.visibleTo(c.user):
+	case fault == PagePrivate, !n.isVisibleTo(c.user):
 		return s.noticePage(c, "access-wrapper", "私密笔记", "因用户设置，你无法查看")
 	}
 	p := s.mainPage(c, "note", cmp.Or(n.Title, "无标题")+" - 小红书")
@@ -55,16 +55,16 @@ func (s *Site) notePage(c *call) page {
 	return p.page()
 }
 
-// openNote returns a note if the token and its visibility allow that, and otherwise the refusal to send.
-func (s *Site) openNote(c *call, id, token string) (*Note, reply) {
+// openNote returns a note if the token is valid and the sender may see the note. Otherwise it returns nil and the refusal to send.
+func (s *Site) openNote(c *call, id, token string) (*Note, response) {
 	n := s.note(id)
 	switch {
 	case n == nil:
-		return nil, ReplyNoteMissing.reply()
-	case !isTokenFor(token, id), !n.visibleTo(c.user):
+		return nil, ReplyNoteMissing.response()
+	case !isTokenFor(token, id), !n.isVisibleTo(c.user):
 		return nil, refuse(-510001, "当前内容无法展示")
 	}
-	return n, reply{}
+	return n, response{}
 }
 
 type overlayRequest struct {
@@ -72,7 +72,7 @@ type overlayRequest struct {
 	Token  string `json:"xsec_token"`
 }
 
-func (s *Site) noteOverlay(c *call, req overlayRequest) reply {
+func (s *Site) noteOverlay(c *call, req overlayRequest) response {
 	n, refusal := s.openNote(c, req.NoteID, req.Token)
 	if n == nil {
 		return refusal

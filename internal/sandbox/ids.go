@@ -36,6 +36,7 @@ func objectID(created time.Time, parts ...any) string {
 }
 
 // newToken returns an xsec_token that is valid only for id. Each call returns a different token.
+// prefix must be two characters long, such as "AB" in a page or "CB" in a share link. It is not checked later.
 func newToken(prefix, id string) string {
 	return prefix + tokenBody(digest(rand.Text())[:8], id)
 }

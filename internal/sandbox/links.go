@@ -6,6 +6,7 @@ import (
 	"path"
 )
 
+// ShortLinks holds one short link for each kind of destination. All are made for one note.
 type ShortLinks struct {
 	Note     string // http://xhslink.com/a/…, to the app's share URL
 	NoteCN   string // https://xhslink.cn/o/…, the same

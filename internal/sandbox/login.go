@@ -25,16 +25,16 @@ const (
 
 // qrLogin is the login in progress. A new QR replaces it.
 type qrLogin struct {
-	id, code string
-	status   qrStatus
-	account  Account
-	check    LoginCheck // still to be passed
-	asked    bool       // the page has shown the check
+	id, code   string
+	status     qrStatus
+	account    Account
+	check      LoginCheck // the extra step that the user still has to pass, if any
+	checkShown bool       // the page has shown the check
 }
 
 // text returns the QR code's URL. Its host cannot resolve, so scanning a sandbox QR code with a real phone opens nothing.
 func (l *qrLogin) text() string {
-	if l.asked && l.check == CheckSecondQR {
+	if l.checkShown && l.check == CheckSecondQR {
 		return "https://sandbox.invalid/device?qrId=" + l.id
 	}
 	return "https://sandbox.invalid/login?qrId=" + l.id + "&code=" + l.code
@@ -52,7 +52,7 @@ func (s *Site) ScanQR() bool {
 	return s.onLogin(func(l *qrLogin) { l.status = max(l.status, qrScanned) })
 }
 
-// ConfirmQR confirms the current QR as [Site.Account], scanned or not.
+// ConfirmQR confirms the current QR code as [Site.Account], even if it has not been scanned.
 func (s *Site) ConfirmQR() bool { return s.ConfirmQRAs(s.Account()) }
 
 func (s *Site) ConfirmQRAs(a Account) bool {
@@ -67,7 +67,7 @@ func (s *Site) ExpireQR() bool {
 // ConfirmSecondQR passes [CheckSecondQR], and reports whether it was showing.
 func (s *Site) ConfirmSecondQR() (showing bool) {
 	s.onLogin(func(l *qrLogin) {
-		showing = l.check == CheckSecondQR && l.asked
+		showing = l.check == CheckSecondQR && l.checkShown
 		if showing {
 			l.check = ""
 		}
@@ -75,6 +75,7 @@ func (s *Site) ConfirmSecondQR() (showing bool) {
 	return showing
 }
 
+// onLogin runs step on the login in progress, and reports whether there is one whose QR code has not expired.
 func (s *Site) onLogin(step func(*qrLogin)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,12 +86,13 @@ func (s *Site) onLogin(step func(*qrLogin)) bool {
 	return true
 }
 
-func (s *Site) createQR(*call) reply {
+func (s *Site) createQR(*call) response {
 	l := &qrLogin{id: randomHex(18), code: randomHex(6), account: s.Account()}
 	s.login = l
 	return succeed(render("login code", struct{ ID, Code, URL string }{l.id, l.code, l.text()}))
 }
 
+// qrStatus returns the status of the QR code with this id. It first confirms the code if [Options].Scanned reports true.
 func (s *Site) qrStatus(id string) qrStatus {
 	l := s.login
 	if l == nil || l.id != id {
@@ -109,7 +111,7 @@ type pollRequest struct {
 	ID string `json:"qrId"`
 }
 
-func (s *Site) pollQR(_ *call, req pollRequest) reply {
+func (s *Site) pollQR(_ *call, req pollRequest) response {
 	return succeed(render("login poll", s.qrStatus(req.ID)))
 }
 
@@ -119,13 +121,15 @@ type loginResult struct {
 	QRText, Redirect, UserID, Session string
 }
 
-func (s *Site) finishLogin(c *call) reply {
-	result, l := loginResult{Status: s.qrStatus(c.param("qr_id"))}, s.login
+func (s *Site) finishLogin(c *call) response {
+	result := loginResult{Status: s.qrStatus(c.param("qr_id"))}
+	l := s.login
 	if result.Status != qrConfirmed {
 		return succeed(render("login result", result))
 	}
-	if !l.asked {
-		l.asked, l.check = true, s.faults.LoginCheck
+	if !l.checkShown {
+		l.checkShown = true
+		l.check = s.faults.LoginCheck
 	}
 	switch {
 	case l.check != "":
@@ -145,9 +149,9 @@ func (s *Site) completeLogin(c *call) (session string) {
 	return cookies[0].Value
 }
 
-// arriveOverseas completes on rednote.com a login begun on xiaohongshu.com.
+// arriveOverseas serves the rednote.com page that completes a login which began on xiaohongshu.com.
 func (s *Site) arriveOverseas(c *call) page {
-	if s.qrStatus(c.param("qr_id")) == qrConfirmed && s.login.asked && s.login.check == "" {
+	if s.qrStatus(c.param("qr_id")) == qrConfirmed && s.login.checkShown && s.login.check == "" {
 		s.completeLogin(c)
 	}
 	return redirect("/explore")
@@ -157,7 +161,7 @@ type typedAnswer struct {
 	Answer string `json:"answer"`
 }
 
-func (s *Site) checkSMS(_ *call, req typedAnswer) reply {
+func (s *Site) checkSMS(_ *call, req typedAnswer) response {
 	if s.login == nil || s.login.check != CheckSMS || req.Answer != SMSCode {
 		return refuse(-1, "验证码错误")
 	}

@@ -6,9 +6,8 @@ import (
 	"strings"
 )
 
-// NewTopicPrefix starts the names of topics that do not exist, for which the
-// editor offers a 新建话题 row. Every other name exists, but only in lower case. Either way a similar
-// topic is suggested first.
+// NewTopicPrefix marks a topic that does not exist: for a name with this prefix, the editor offers a 新建话题 row.
+// Every other topic exists, but only in lower case. In both cases, the first suggestion is a different topic with a similar name.
 const NewTopicPrefix = "新话题"
 
 // Goods returns the names of the goods that a note can carry. The first name
@@ -40,10 +39,10 @@ type keywordRequest struct {
 	Keyword string `json:"keyword"`
 }
 
-func (s *Site) searchTopics(_ *call, req keywordRequest) reply {
-	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.failedTopics[req.Keyword] {
-		s.failedTopics[req.Keyword] = true
-		return reply{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}
+func (s *Site) searchTopics(_ *call, req keywordRequest) response {
+	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.failedSearches[req.Keyword] {
+		s.failedSearches[req.Keyword] = true
+		return response{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}
 	}
 	names := []string{req.Keyword + "日常", req.Keyword + "分享"}
 	if !s.faults.NoExactTopic && !strings.HasPrefix(req.Keyword, NewTopicPrefix) {
@@ -56,6 +55,6 @@ type topicCreation struct {
 	Name string `json:"topic_names"`
 }
 
-func createTopic(_ *call, req topicCreation) reply {
-	return reply{body: resultEnvelope{Success: true, Data: render("new topic", req.Name)}}
+func createTopic(_ *call, req topicCreation) response {
+	return response{body: resultEnvelope{Success: true, Data: render("new topic", req.Name)}}
 }

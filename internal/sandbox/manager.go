@@ -10,14 +10,15 @@ func (s *Site) Deleted() []string { return s.copyOf(&s.state.Deleted) }
 
 // postedNotes copies the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
 // The cursor is -1 only after a page that is not full.
-func (s *Site) postedNotes(c *call) reply {
+func (s *Site) postedNotes(c *call) response {
 	tab, _ := strconv.Atoi(c.param("tab"))
 	cursor, _ := strconv.Atoi(c.param("page"))
-	all := filter(s.notesBy(c.user), func(n *Note) bool { return n.listed() && (tab == 0 || n.Status == Status(tab)) })
+	all := filter(s.notesBy(c.user), func(n *Note) bool { return n.isListed() && (tab == 0 || n.Status == Status(tab)) })
 
-	offset, size, next := 11+cursor/2*10, 10, cursor+2
+	const firstPageSize, laterPageSize = 11, 10
+	offset, size, next := firstPageSize+cursor/2*laterPageSize, laterPageSize, cursor+2
 	if cursor == 0 {
-		offset, size, next = 0, 11, 1
+		offset, size, next = 0, firstPageSize, 1
 	}
 	notes, _ := pageAt(all, offset, size)
 	if len(notes) < size {
@@ -28,15 +29,15 @@ func (s *Site) postedNotes(c *call) reply {
 	}))
 }
 
-// defaultRejection is the reason of a rejected note that has none of its own.
+// defaultRejection is the reason that is shown for a rejected note whose RejectReason is empty.
 const defaultRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
 
 // rejectionReason fills the dialog of a rejected note. The real request is not known.
-func (s *Site) rejectionReason(c *call) reply {
+func (s *Site) rejectionReason(c *call) response {
 	if n := s.ownNote(c); n != nil {
 		return succeed(cmp.Or(n.RejectReason, defaultRejection))
 	}
-	return ReplyNoteMissing.reply()
+	return ReplyNoteMissing.response()
 }
 
 type deleteRequest struct {
@@ -44,17 +45,17 @@ type deleteRequest struct {
 }
 
 // deleteByQueryOrBody deletes the note whose id is in the request's query or body.
-func (s *Site) deleteByQueryOrBody(c *call) reply {
+func (s *Site) deleteByQueryOrBody(c *call) response {
 	if id := c.param("note_id"); id != "" {
 		return s.deleteNote(c, deleteRequest{id})
 	}
 	return withBody(s.deleteNote)(c)
 }
 
-func (s *Site) deleteNote(c *call, req deleteRequest) reply {
+func (s *Site) deleteNote(c *call, req deleteRequest) response {
 	n := s.note(req.NoteID)
 	if n == nil || n.Author != c.user {
-		return ReplyNoteMissing.reply()
+		return ReplyNoteMissing.response()
 	}
 	s.state.Own = filter(s.state.Own, func(other *Note) bool { return other != n })
 	s.state.Deleted = append(s.state.Deleted, n.ID)

@@ -25,8 +25,8 @@ const (
 	styleCard, styleCardPreview = "nc_n_webp_mw_1", "nc_n_webp_prv_1"
 )
 
-// Picture returns the full-size WebP file served for a file id. Uploads are not
-// kept, so they too come back as a plain colour.
+// Picture returns the full-size WebP file served for a file id. Every picture is one plain colour,
+// even if the file id belongs to an upload.
 func Picture(fileID string) []byte { return plainWebP(fileID, pictureWidth, pictureHeight) }
 
 func pictureURL(fileID, style string) string {
@@ -80,7 +80,7 @@ func plainWebP(seed string, width, height int) []byte {
 			at++
 		}
 	}
-	put(0x2f, 8)
+	put(0x2f, 8) // the signature of a lossless stream
 	put(width-1, 14)
 	put(height-1, 14)
 	put(0, 7) // no alpha, version 0, no transform, colour cache or meta codes

@@ -14,22 +14,23 @@ type Mention struct {
 	Nickname string `json:"nickname"`
 }
 
-// usersMatching returns the users whose nickname contains the keyword, or whose id it is.
+// usersMatching returns the users whose nickname contains the keyword, or whose id equals it.
 func usersMatching(keyword string) []Account {
 	return filter(people(), func(a Account) bool { return a.UserID == keyword || strings.Contains(a.Nickname, keyword) })
 }
 
 // searchUsersToMention serves the publish form's list.
-func (s *Site) searchUsersToMention(_ *call, req keywordRequest) reply {
+func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 	found := usersMatching(req.Keyword)
-	if s.faults.MentionHiccup && !s.failedTopics["@"+req.Keyword] {
-		s.failedTopics["@"+req.Keyword], found = true, nil
+	if s.faults.MentionHiccup && !s.failedSearches["@"+req.Keyword] {
+		s.failedSearches["@"+req.Keyword] = true
+		found = nil
 	}
 	return succeed(render("users to mention in a note", found))
 }
 
 // listUsersToMention serves the comment box's list, which shows a few users before anything is typed.
-func listUsersToMention(c *call) reply {
+func listUsersToMention(c *call) response {
 	found := people()[:firstAuthor+1]
 	if keyword := c.param("keyword"); keyword != "" {
 		found = filter(people(), func(a Account) bool { return strings.Contains(a.Nickname, keyword) })

@@ -9,7 +9,7 @@ import (
 
 type Kind int
 
-// Kinds of note. The site calls all but a video "normal".
+// Kinds of note. The site's type is "normal" for every kind except video.
 const (
 	ImageNote Kind = iota
 	VideoNote
@@ -69,9 +69,9 @@ type Note struct {
 	Goods       []string
 	Mentions    []Mention
 
-	// These are the seeded counts, without the two accounts' own activity.
+	// These are the initial counts, without the two accounts' own activity.
 	Views, Likes, Collects, Shares int
-	Threads                        int // top-level comments
+	Threads                        int // the number of generated top-level comments
 }
 
 func (n Note) URL() string {
@@ -114,7 +114,7 @@ type Samples struct {
 
 func (s *Site) Samples() Samples {
 	n := s.Notes()
-	return Samples{n[0], n[1], n[2], n[3], n[4], n[5], n[6]}
+	return Samples{Image: n[0], Video: n[1], LivePhoto: n[2], NoComments: n[3], ManyComments: n[4], OddText: n[5], Untitled: n[6]}
 }
 
 // Note looks up any note, including search results and own notes.
@@ -141,10 +141,10 @@ func (s *Site) AddOwnNote(n Note) Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.save()
-	return copyWithToken(s.addOwn(copyWithToken(&n)))
+	return copyWithToken(s.addOwnNote(copyWithToken(&n)))
 }
 
-func (s *Site) addOwn(n Note) *Note {
+func (s *Site) addOwnNote(n Note) *Note {
 	if n.Time.IsZero() {
 		n.Time = time.Now()
 	}
@@ -179,8 +179,8 @@ func (s *Site) notesBy(author Account) []*Note {
 	return notes
 }
 
-func (n *Note) listed() bool { return !n.ListedAt.After(time.Now()) }
+func (n *Note) isListed() bool { return !n.ListedAt.After(time.Now()) }
 
-func (n *Note) visibleTo(viewer Account) bool {
+func (n *Note) isVisibleTo(viewer Account) bool {
 	return n.Author == viewer || n.Status == Published && n.Privacy == Public
 }

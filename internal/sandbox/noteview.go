@@ -2,7 +2,7 @@ package sandbox
 
 import "slices"
 
-// noteView is a note as one viewer sees it, for the reply templates. Its counts include the two accounts' own activity.
+// noteView is a note as one viewer sees it, for the response templates. Its counts include the two accounts' own activity.
 type noteView struct {
 	Note
 	Type                                  string
@@ -13,8 +13,8 @@ type noteView struct {
 func (s *Site) viewNote(n *Note, viewer Account) noteView {
 	view := noteView{
 		Note: *n, Type: n.wireType(), CommentCount: s.commentCount(n),
-		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: countWith(n.Likes, s.state.Liked, n.ID),
-		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: countWith(n.Collects, s.state.Collected, n.ID),
+		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: currentCount(n.Likes, s.state.Liked, n.ID),
+		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: currentCount(n.Collects, s.state.Collected, n.ID),
 	}
 	view.Token = ""
 	return view
@@ -24,14 +24,16 @@ func (s *Site) viewNotes(notes []*Note, viewer Account) []noteView {
 	return mapSlice(notes, func(n *Note) noteView { return s.viewNote(n, viewer) })
 }
 
-// countWith returns the seeded count plus the number of accounts whose list contains id.
-func countWith(seeded int, lists map[string][]string, id string) int {
-	for _, list := range lists {
+// currentCount returns the number of likes or collects of a note or comment:
+// its initial count, plus one for each account whose list contains its id.
+func currentCount(initial int, listsByAccount map[string][]string, id string) int {
+	count := initial
+	for _, list := range listsByAccount {
 		if slices.Contains(list, id) {
-			seeded++
+			count++
 		}
 	}
-	return seeded
+	return count
 }
 
 // pictureView holds a picture's file id, and its URLs in two qualities.
@@ -40,8 +42,8 @@ type pictureView struct {
 	Width, Height     int
 }
 
-func viewPicture(fileID, full, preview string) pictureView {
-	return pictureView{fileID, pictureURL(fileID, full), pictureURL(fileID, preview), pictureWidth, pictureHeight}
+func viewPicture(fileID, fullStyle, previewStyle string) pictureView {
+	return pictureView{fileID, pictureURL(fileID, fullStyle), pictureURL(fileID, previewStyle), pictureWidth, pictureHeight}
 }
 
 func thumbnail(fileID string) pictureView { return viewPicture(fileID, styleCard, styleCardPreview) }

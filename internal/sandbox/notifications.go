@@ -8,6 +8,7 @@ import (
 	"time"
 )
 
+// Tab is a tab of the notifications page.
 type Tab string
 
 const (
@@ -18,13 +19,16 @@ const (
 
 const (
 	notificationPageSize = 20
-	seededUnread         = 3
+	// initialUnreadCount is how many notifications of each tab are unread on a new site.
+	initialUnreadCount = 3
+	// likeOrFollowCount is how many notifications are generated for the likes tab, and for the connections tab.
+	likeOrFollowCount = 26
 )
 
 // Notification is a message to [Site.Account]. The other account gets none.
 type Notification struct {
 	ID      int64  // 19 digits; also its cursor
-	Type    string // the site's, such as "comment/item"
+	Type    string // the site's name for the type, such as "comment/item"
 	From    Account
 	Time    time.Time
 	NoteID  string
@@ -37,8 +41,8 @@ type Notification struct {
 // more than a page, three of them unread. While some are unread the first page
 // holds only those, and fetching it marks them read.
 //
-// Mentions follow the comments, so [Site.AddComment] on an own note adds one.
-// They start with a folded reply on an own note, an @ on someone else's note,
+// The mentions tab is derived from the comments, so [Site.AddComment] on one of the account's notes adds a notification.
+// On a new site, that tab includes a collapsed reply on the account's own note, an @ on someone else's note,
 // and a comment that has been deleted.
 func (s *Site) Notifications(tab Tab) []Notification {
 	s.mu.Lock()
@@ -58,6 +62,7 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 	}
 	for i := range all {
 		m := &all[i]
+		// Ids grow with time, so they also give the order. The hash separates notifications that have the same time.
 		m.ID = m.Time.Unix()<<32 + int64(m.Time.Nanosecond()+hashBelow(1000, m.Type, m.NoteID, m.Comment.ID))
 		m.Unread = m.ID > s.state.ReadUpTo[tab]
 	}
@@ -67,7 +72,7 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 
 func (s *Site) mentions() []Notification {
 	me := s.Account()
-	gone := Comment{Author: person(firstAuthor), Content: "原评论已删除", Time: s.state.Epoch.Add(-3 * time.Hour)}
+	gone := Comment{Author: authorAt(0), Content: "原评论已删除", Time: s.state.Epoch.Add(-3 * time.Hour)}
 	gone.ID = objectID(gone.Time, "deleted")
 	all := []Notification{{
 		Type: "mention/comment", From: gone.Author, Time: gone.Time, NoteID: s.catalogue.feed[8].ID, Comment: gone, Removed: true,
@@ -85,7 +90,7 @@ func (s *Site) mentions() []Notification {
 			m := Notification{From: c.Author, Time: c.Time, NoteID: n.ID, Comment: c}
 			switch target, _ := findComment(comments, c.TargetID); {
 			case c.Author == me:
-				continue
+				continue // Nobody is notified of their own comment.
 			case target.Author == me:
 				m.Type = "comment/comment"
 			case n.Author == me:
@@ -105,9 +110,9 @@ func (s *Site) mentions() []Notification {
 func (s *Site) likesOrFollows(tab Tab) []Notification {
 	notes := filter(s.notesBy(s.Account()), func(n *Note) bool { return n.Time.Before(s.state.Epoch.Add(-day)) })
 	var all []Notification
-	for i := range 26 {
+	for i := range likeOrFollowCount {
 		m := Notification{
-			Type: "follow/you", From: person(firstAuthor + i%authorCount),
+			Type: "follow/you", From: authorAt(i),
 			Time: s.state.Epoch.Add(-time.Duration(i+1) * 30 * time.Minute),
 		}
 		if tab == Likes {
@@ -121,25 +126,26 @@ func (s *Site) likesOrFollows(tab Tab) []Notification {
 	return all
 }
 
+// seedNotifications adds the comments behind the first mentions, and leaves the newest notifications of each tab unread.
 func (s *Site) seedNotifications() {
 	me := s.Account()
-	own := filter(s.state.Own, func(n *Note) bool { return n.Threads == 30 })[0]
-	answer := filter(s.comments(own), func(c Comment) bool { return c.Author == me })[0]
+	own := filter(s.state.Own, func(n *Note) bool { return n.Threads == busyNoteThreads })[0]
+	ownReply := filter(s.comments(own), func(c Comment) bool { return c.Author == me })[0]
 	s.addComment(own.ID, Comment{
-		RootID: answer.RootID, TargetID: answer.ID, Content: "这条示例回复被折叠了", Time: s.state.Epoch.Add(-time.Hour),
+		RootID: ownReply.RootID, TargetID: ownReply.ID, Content: "这条示例回复被折叠了", Time: s.state.Epoch.Add(-time.Hour),
 	})
 	s.addComment(s.catalogue.feed[10].ID, Comment{Content: "@" + me.Nickname + " 来看看", Time: s.state.Epoch.Add(-2 * time.Hour)})
 	for _, tab := range []Tab{Mentions, Likes, Connections} {
-		s.state.ReadUpTo[tab] = s.notifications(tab, me)[seededUnread].ID
+		s.state.ReadUpTo[tab] = s.notifications(tab, me)[initialUnreadCount].ID
 	}
 }
 
-func unread(all []Notification) int {
+func countUnread(all []Notification) int {
 	return len(filter(all, func(m Notification) bool { return m.Unread }))
 }
 
-func (s *Site) unreadCounts(c *call) reply {
-	count := func(tab Tab) int { return unread(s.notifications(tab, c.user)) }
+func (s *Site) unreadCounts(c *call) response {
+	count := func(tab Tab) int { return countUnread(s.notifications(tab, c.user)) }
 	counts := struct{ Mentions, Likes, Connections int }{count(Mentions), count(Likes), count(Connections)}
 	return succeed(render("unread counts", counts))
 }
@@ -151,13 +157,14 @@ func (s *Site) notificationPage(c *call) page {
 	return s.mainPage(c, "notifications", "通知 - 小红书").page()
 }
 
-func (s *Site) notificationList(c *call) reply {
+func (s *Site) notificationList(c *call) response {
 	tab := Tab(c.PathValue("tab"))
 	if !slices.Contains([]Tab{Mentions, Likes, Connections}, tab) {
 		return refuse(-1, "参数错误")
 	}
-	all, size := s.notifications(tab, c.user), notificationPageSize
-	if fresh := unread(all); fresh > 0 && c.param("cursor") == "" {
+	all := s.notifications(tab, c.user)
+	size := notificationPageSize
+	if fresh := countUnread(all); fresh > 0 && c.param("cursor") == "" {
 		size = min(size, fresh)
 		s.state.ReadUpTo[tab] = all[0].ID
 		s.save()
@@ -167,7 +174,7 @@ func (s *Site) notificationList(c *call) reply {
 	return succeed(render("notifications", listPage[notificationView]{Items: views, Cursor: next, HasMore: more}))
 }
 
-// notificationView is a notification with its note and comment as [Site.Account] sees them, for the reply templates.
+// notificationView is a notification with its note and comment as [Site.Account] sees them, for the response templates.
 type notificationView struct {
 	Notification
 	Note    noteView

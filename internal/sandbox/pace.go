@@ -34,13 +34,13 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slot := &s.requestCounts[hashBelow(len(s.requestCounts), r.URL.Path)]
-	*slot++
+	requestCount := &s.requestCounts[hashBelow(len(s.requestCounts), r.URL.Path)]
+	*requestCount++
 	limit := usualJitter
-	if hashBelow(slowOneIn, s.opts.Seed, r.URL.Path, *slot, "slow") == 0 {
+	if hashBelow(slowOneIn, s.opts.Seed, r.URL.Path, *requestCount, "slow") == 0 {
 		limit = slowJitter
 	}
-	return time.Duration(hashBelow(int(limit), s.opts.Seed, r.URL.Path, *slot))
+	return time.Duration(hashBelow(int(limit), s.opts.Seed, r.URL.Path, *requestCount))
 }
 
 // finishReviews approves the notes whose review time has ended. The caller holds s.mu.

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-//go:embed web/replies web/static web/templates
+//go:embed web/responses web/static web/templates
 var web embed.FS
 
 var pageTemplates = sync.OnceValue(func() *template.Template {
@@ -68,11 +68,11 @@ type mainPage struct {
 	Notice        *notice
 }
 
-// pageConfig is what a page's script reads as config, under the same field names. Its times are in nanoseconds.
+// pageConfig is the object that a page's script reads as config, with the same field names. There, durations are in nanoseconds.
 type pageConfig struct {
 	Faults
 	Hosts deployment
-	Fades bool
+	Fades bool // menus and dialogs fade in
 
 	// These are for the main site.
 	Channels     []channel
@@ -89,7 +89,7 @@ type pageConfig struct {
 func (s *Site) pageConfig(c *call) pageConfig {
 	config := pageConfig{
 		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.RegularTiming, CookieBanner: c.hosts == international,
-		Goods: mapSlice(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusals < s.faults.ShopBounces,
+		Goods: mapSlice(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusalCount < s.faults.ShopBounces,
 	}
 	config.SlowCover += s.irregularDelay(coverDelay)
 	if s.faults.RestlessSearch {
@@ -134,12 +134,12 @@ func (s *Site) mainPage(c *call, script, title string) *mainPage {
 	}
 	p := &mainPage{
 		Script: script, Title: title, Config: s.pageConfig(c),
-		State: initialState{LoginReason: "登录后推荐更懂你的笔记", Channel: recommended, Banned: s.pageFault(c) == PageBanned},
+		State: initialState{LoginReason: "登录后推荐更懂你的笔记", Channel: recommendedChannel, Banned: s.pageFault(c) == PageBanned},
 	}
-	if c.ended == displaced {
+	if c.endReason == displaced {
 		p.State.LoginReason = "电脑设备登录超限，请重新登录"
 	}
-	if !c.guest() {
+	if !c.isGuest() {
 		p.State.Me = new(c.user)
 	}
 	return p

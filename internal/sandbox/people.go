@@ -11,7 +11,7 @@ const (
 )
 
 // Following returns the ids of the users that [Site.Account] follows, newest first. It starts empty.
-func (s *Site) Following() []string { return s.ownList(s.state.Following) }
+func (s *Site) Following() []string { return s.copyAccountList(s.state.Following) }
 
 // Follow makes [Site.Account] follow a user, as if in the app.
 func (s *Site) Follow(userID string) {
@@ -31,7 +31,7 @@ type followRequest struct {
 }
 
 func (s *Site) follow(on bool) apiHandler {
-	return withBody(func(c *call, req followRequest) reply {
+	return withBody(func(c *call, req followRequest) response {
 		if _, found := personByID(req.UserID); !found || req.UserID == c.user.UserID {
 			return refuse(-1, "用户不存在")
 		}
@@ -57,13 +57,13 @@ type foundUser struct {
 	Followed bool
 }
 
-func (s *Site) searchUsers(c *call, req userSearch) reply {
+func (s *Site) searchUsers(c *call, req userSearch) response {
 	var all []foundUser
 	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
-		a := person(firstAuthor + i)
+		a := person(firstAuthor + i) // The search also finds users who have no profile.
 		all = append(all, foundUser{a, i, s.follows(c.user, a)})
 	}
 	users, more := pageAt(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
 	data := render("user search results", listPage[foundUser]{Items: users, HasMore: more})
-	return reply{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: data}}
+	return response{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: data}}
 }

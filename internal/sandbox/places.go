@@ -30,8 +30,8 @@ func placeByID(id string) Place {
 	return Place{}
 }
 
-// searchPlaces gives near matches for a name that does not exist.
-func searchPlaces(_ *call, req keywordRequest) reply {
+// searchPlaces returns the places whose name contains the keyword. If there are none, it returns three others as near matches.
+func searchPlaces(_ *call, req keywordRequest) response {
 	found := slices.DeleteFunc(Places(), func(p Place) bool { return !strings.Contains(p.Name, req.Keyword) })
 	if len(found) == 0 {
 		found = Places()[:3]

@@ -8,6 +8,8 @@ const (
 	likedTab
 
 	profilePageSize = 30
+	// authorCollectCount is how many notes each author has collected.
+	authorCollectCount = 35
 )
 
 type Author struct {
@@ -24,7 +26,7 @@ func (a Author) URL() string {
 func (*Site) Authors() []Author {
 	all := make([]Author, authorCount)
 	for i := range all {
-		a := person(firstAuthor + i)
+		a := authorAt(i)
 		all[i] = Author{a, newToken("AB", a.UserID)}
 	}
 	return all
@@ -32,7 +34,8 @@ func (*Site) Authors() []Author {
 
 // canSeeTab reports whether the viewer may see one of the owner's profile tabs.
 func canSeeTab(owner Account, tab int, viewer Account) bool {
-	return tab == postedTab || owner == viewer || tab == collectedTab && owner != person(firstAuthor)
+	hidesCollected := owner == authorAt(0)
+	return tab == postedTab || owner == viewer || tab == collectedTab && !hidesCollected
 }
 
 func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
@@ -45,10 +48,10 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 	case owner == s.Account(), owner == s.OtherAccount():
 		notes = mapSlice(s.state.Collected[owner.UserID], s.note)
 	default:
-		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-35, owner.UserID), 35)
+		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-authorCollectCount, owner.UserID), authorCollectCount)
 	}
 	return filter(notes, func(n *Note) bool {
-		return n != nil && n.Status == Published && n.listed() && n.visibleTo(viewer)
+		return n != nil && n.Status == Published && n.isListed() && n.isVisibleTo(viewer)
 	})
 }
 
@@ -61,13 +64,13 @@ func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) list
 	notes, next, more := pageAfter(s.tabNotes(owner, tab, c.user), cursor, profilePageSize, noteID)
 	cards := mapSlice(s.viewNotes(notes, c.user), func(view noteView) profileCard {
 		view.Token = newToken("AB", view.ID)
-		return profileCard{view, c.guest(), tab == postedTab}
+		return profileCard{noteView: view, ForGuest: c.isGuest(), ShowsPin: tab == postedTab}
 	})
 	return listPage[profileCard]{Items: cards, Cursor: next, HasMore: more}
 }
 
 func (s *Site) profileList(tab int) apiHandler {
-	return func(c *call) reply {
+	return func(c *call) response {
 		owner, found := personByID(c.param("user_id"))
 		if !found || !canSeeTab(owner, tab, c.user) {
 			return refuse(-1, "该用户已设置内容不可见")
@@ -99,7 +102,7 @@ func (s *Site) profilePage(c *call) page {
 	}
 
 	profile := &profileState{
-		Owner: owner, ForGuest: c.guest(), ForOwner: owner == c.user, Followed: s.follows(c.user, owner),
+		Owner: owner, ForGuest: c.isGuest(), ForOwner: owner == c.user, Followed: s.follows(c.user, owner),
 		CollectionPublic: canSeeTab(owner, collectedTab, Account{}), Posted: s.profileCards(c, owner, postedTab, ""),
 	}
 	if asked := slices.Index(profileTabs, c.param("tab")); asked >= 0 && canSeeTab(owner, asked, c.user) {

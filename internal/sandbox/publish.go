@@ -19,7 +19,7 @@ const (
 	DeclaredRepost
 )
 
-// Post is a create request that the site accepted.
+// Post is the content of an accepted request to create a note.
 type Post struct {
 	NoteID string
 	Author Account
@@ -55,7 +55,7 @@ func (s *Site) Posts() []Post {
 	})
 }
 
-// resultEnvelope wraps the replies that have a result in place of a code.
+// resultEnvelope wraps the responses whose status code is under "result" instead of "code".
 type resultEnvelope struct {
 	Result    int    `json:"result"`
 	Success   bool   `json:"success"`
@@ -65,8 +65,8 @@ type resultEnvelope struct {
 	NeedRetry *bool  `json:"need_retry,omitempty"`
 }
 
-func refusePost(result int, msg string) reply {
-	return reply{body: resultEnvelope{Result: result, Msg: msg, NeedRetry: new(false)}}
+func refusePost(result int, msg string) response {
+	return response{body: resultEnvelope{Result: result, Msg: msg, NeedRetry: new(false)}}
 }
 
 type fileRef struct {
@@ -102,6 +102,7 @@ type relation struct {
 	Type string `json:"type"`
 }
 
+// businessBinds holds a note's settings. The request carries them as JSON inside a string.
 type businessBinds struct {
 	Timing struct {
 		PostTime any `json:"postTime"` // a number, or "" from older pages
@@ -149,7 +150,7 @@ func (s *Site) decodePost(req createRequest) (Post, bool) {
 	return p, len(p.Images) > 0 && !slices.Contains(p.Images, Upload{})
 }
 
-func (s *Site) createNote(c *call, req createRequest) reply {
+func (s *Site) createNote(c *call, req createRequest) response {
 	p, ok := s.decodePost(req)
 	if !ok {
 		return refusePost(-1, "参数错误")
@@ -170,12 +171,13 @@ func (s *Site) createNote(c *call, req createRequest) reply {
 	if p.Cover.FileID != "" {
 		n.Images = []string{p.Cover.FileID}
 	}
-	p.NoteID, p.Author = s.addOwn(n).ID, c.user
+	p.NoteID, p.Author = s.addOwnNote(n).ID, c.user
 	s.state.Posts = append(s.state.Posts, p)
-	return accepted(c, p.NoteID)
+	return acceptPost(c, p.NoteID)
 }
 
-// scheduleLimit returns the end of the last day that can be scheduled. A note with a later time is scheduled an hour ahead.
+// scheduleLimit returns the end of the last day that can be scheduled.
+// If a request asks for a later time, the note is silently scheduled for an hour from now.
 func (s *Site) scheduleLimit() time.Time {
 	year, month, day := time.Now().In(beijing).Date()
 	return time.Date(year, month, day+cmp.Or(s.faults.ScheduleDays, 13), 23, 59, 59, 0, beijing)
@@ -187,7 +189,7 @@ func (n *Note) applyPost(p Post) {
 	n.Place, n.Collection, n.Declaration, n.Original, n.Goods = p.Place, p.Collection, p.Declaration, p.Original, p.Goods
 }
 
-func accepted(c *call, noteID string) reply {
+func acceptPost(c *call, noteID string) response {
 	link := "https://" + c.hosts.WWW + "/discovery/item/" + noteID
-	return reply{body: resultEnvelope{Success: true, ShareLink: link, Data: render("new note", noteID)}}
+	return response{body: resultEnvelope{Success: true, ShareLink: link, Data: render("new note", noteID)}}
 }

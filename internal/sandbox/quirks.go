@@ -17,7 +17,7 @@ type Quirks struct {
 	VideoPreparation time.Duration
 	// VideoProcessing keeps the submit button disabled after a video's upload, with no request open.
 	VideoProcessing time.Duration
-	// SlowCover extends the time during which a click on 完成 keeps the old cover.
+	// SlowCover makes the cover dialog take longer to load a picture. Until then, a click on 完成 keeps the old cover.
 	SlowCover time.Duration
 	// TopicHiccup answers the first search for each topic with HTTP 500.
 	TopicHiccup bool
@@ -25,7 +25,7 @@ type Quirks struct {
 	StaleTopics bool
 	// MentionHiccup answers the first search for each user to mention with no rows.
 	MentionHiccup bool
-	// ArticleDrawing is how long an article's cards take, once before the publish form and once in it.
+	// ArticleDrawing is how long it takes to draw an article's cards. The wait occurs twice: before the publish form opens, and in it.
 	ArticleDrawing time.Duration
 	// AskLocation covers an article's publish form with a request for the location.
 	AskLocation bool
@@ -46,7 +46,7 @@ type Quirks struct {
 	FeedByRequest bool
 	// Metrics posts a report under /sns/ at every click.
 	Metrics bool
-	// Ambush disrupts a click on a filter or a write button.
+	// Ambush disrupts a click on a filter, or on a button that changes something on the site.
 	// On the first try, the control moves away from the pointer. On the second, an onboarding tip covers the page.
 	Ambush bool
 }

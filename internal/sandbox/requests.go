@@ -13,7 +13,7 @@ import (
 
 const (
 	maxRequests = 20000
-	maxBody     = 1 << 20
+	maxBodySize = 1 << 20
 	uploadHost  = "ros-upload.xiaohongshu.com"
 )
 
@@ -23,7 +23,7 @@ type Request struct {
 	Body               string // empty for file uploads
 	Language           string // the Accept-Language header
 	Document           bool   // the browser was loading a page
-	Status             int    // 0 until it is answered, and if it is dropped
+	Status             int    // 0 until the request is answered; stays 0 if it is dropped
 	Time               time.Time
 }
 
@@ -48,7 +48,7 @@ func (s *Site) Count(method, suffix string) int {
 }
 
 // Hook sets a function that is called before each request is handled,
-// preflights included. It may block, and may be nil. Faults that it sets apply
+// preflights included. It may block, and may be nil. If it sets faults, they already apply
 // to that request.
 func (s *Site) Hook(f func(Request)) {
 	s.mu.Lock()
@@ -57,7 +57,7 @@ func (s *Site) Hook(f func(Request)) {
 }
 
 // AfterHook is like [Site.Hook], but f is called once the request has had its
-// effect and before any of the reply is sent.
+// effect and before any of the response is sent.
 func (s *Site) AfterHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -75,13 +75,13 @@ func (s *Site) DialogPresses() int { return s.pressCount("dialog") }
 func (s *Site) pressCount(kind string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.presses[kind]
+	return s.pressCounts[kind]
 }
 
 func (s *Site) countPress(_ http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.presses[r.PathValue("kind")]++
+	s.pressCounts[r.PathValue("kind")]++
 }
 
 // observe records each request, runs the hooks and applies the delays.
@@ -92,7 +92,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 			Document: strings.HasPrefix(r.Header.Get("Accept"), "text/html"), Language: r.Header.Get("Accept-Language"),
 		}
 		if r.Host != uploadHost {
-			body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+			body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodySize))
 			if err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
@@ -107,7 +107,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 		if before != nil {
 			before(*entry)
 		}
-		pause(r.Context(), s.opts.Latency+s.jitter(r)+s.delayFor(r))
+		sleep(r.Context(), s.opts.Latency+s.jitter(r)+s.delayFor(r))
 
 		var first sync.Once
 		onStatus := func(status int) { first.Do(func() { s.recordStatus(entry, status) }) }
@@ -127,7 +127,7 @@ func (s *Site) delayFor(r *http.Request) (delay time.Duration) {
 	return delay
 }
 
-// recordStatus records the status of a reply that is about to be sent, and runs the after hook.
+// recordStatus records the status of a response that is about to be sent, and runs the after hook.
 func (s *Site) recordStatus(entry *Request, status int) {
 	s.mu.Lock()
 	entry.Status = status
@@ -154,7 +154,8 @@ func (w statusWriter) Write(p []byte) (int, error) {
 	return w.ResponseWriter.Write(p)
 }
 
-func pause(ctx context.Context, d time.Duration) {
+// sleep waits for d, or until ctx ends.
+func sleep(ctx context.Context, d time.Duration) {
 	if d <= 0 {
 		return
 	}

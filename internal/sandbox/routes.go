@@ -10,7 +10,7 @@ import (
 	"github.com/rs/cors"
 )
 
-// sandboxPrefix starts the paths that have no counterpart on the real site. They
+// sandboxPrefix is the prefix of paths that have no counterpart on the real site. They
 // are served on every host, and neither logged nor delayed.
 const sandboxPrefix = "/_sandbox/"
 
@@ -76,7 +76,7 @@ func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
 func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 	const prefix = "/api/sns/web"
 	anyone := func(h apiHandler) apiHandler { return h }
-	write := func(h apiHandler) apiHandler { return membersOnly(s.write(refuse, h)) }
+	write := func(h apiHandler) apiHandler { return loggedInOnly(s.writeHandler(refuse, h)) }
 	s.handleAPI(mux, d.API+prefix, anyone, apiRoutes{
 		"GET /v2/user/me":                whoAmI,
 		"POST /v1/login/qrcode/create":   s.createQR,
@@ -84,14 +84,14 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 		"GET /v1/login/logout":           s.logOut,
 		"POST /v1/homefeed":              withBody(s.homeFeed),
 		"POST /v1/homefeed/initial_load": withBody(s.homeFeed),
-		"POST /v1/note/metrics_report":   func(*call) reply { return succeed(nil) },
+		"POST /v1/note/metrics_report":   func(*call) response { return succeed(nil) },
 		"POST /v1/feed":                  withBody(s.noteOverlay),
 		"GET /v2/comment/page":           s.commentPage,
 	})
-	s.handleAPI(mux, d.API+prefix, membersOnly, apiRoutes{
+	s.handleAPI(mux, d.API+prefix, loggedInOnly, apiRoutes{
 		"POST /v1/search/notes":                 withBody(s.search),
-		"GET /v1/search/recommend":              suggest,
-		"GET /v1/search/trending/query":         fixedReply("trending"),
+		"GET /v1/search/recommend":              suggestKeywords,
+		"GET /v1/search/trending/query":         fixedResponse("trending"),
 		"GET /v2/comment/sub/page":              s.commentPage,
 		"GET /v1/user_posted":                   s.profileList(postedTab),
 		"GET /v2/note/collect/page":             s.profileList(collectedTab),
@@ -114,7 +114,7 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 		"POST /v1/note/collect":    s.collect(true),
 		"POST /v1/note/uncollect":  s.collect(false),
 	})
-	mux.Handle("POST "+d.Search+prefix+"/v2/search/notes", s.api(membersOnly(withBody(s.search))))
+	mux.Handle("POST "+d.Search+prefix+"/v2/search/notes", s.api(loggedInOnly(withBody(s.search))))
 	mux.Handle("POST "+d.API+"/api/qrcode/userinfo", s.api(withBody(s.pollQR)))
 }
 
@@ -132,10 +132,10 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	mux.Handle("GET "+d.Creator+"/api/media/v1/upload/creator/permit", s.api(s.creatorsOnly(uploadPermit)))
 	s.handleAPI(mux, d.API+"/api/sns/v1/note/collection/pc", s.creatorsOnly, apiRoutes{
 		"POST /list_v2": withBody(s.listCollections),
-		"POST /create":  s.write(refuse, withBody(s.createCollection)),
+		"POST /create":  s.writeHandler(refuse, withBody(s.createCollection)),
 	})
 	s.handleAPI(mux, d.API+"/web_api/sns/v6/creator/long_text", s.creatorsOnly, apiRoutes{
-		"POST /edit/summary/generate": func(*call) reply {
+		"POST /edit/summary/generate": func(*call) response {
 			return succeed(map[string]string{"summary": "这是网站自动生成的摘要。"})
 		},
 		"POST /template/preview": listTemplates,
@@ -155,23 +155,23 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 		"GET /sandbox/rejection":                             s.rejectionReason,
 		"GET /sandbox/terms":                                 s.pendingTerms,
 		"GET /v2/creator/datacenter/account/base":            s.accountOverview,
-		"GET /v2/creator/datacenter/audience/source/account": fixedReply("account sources"),
+		"GET /v2/creator/datacenter/audience/source/account": fixedResponse("account sources"),
 		"GET /v2/creator/datacenter/audience/view/periods":   viewingHours,
 		"GET /creator/data/fans/overall_new":                 s.accountTotals("follower counts"),
-		"GET /creator/data/fans_portrait_new":                fixedReply("demographics"),
-		"GET /creator/select/topic/detail":                   fixedReply("inspiration"),
+		"GET /creator/data/fans_portrait_new":                fixedResponse("demographics"),
+		"GET /creator/select/topic/detail":                   fixedResponse("inspiration"),
 	})
 	s.handleAPI(mux, d.API+"/web_api/sns/capa/postgw", s.creatorsOnly, apiRoutes{
 		"GET /note/detail":             s.noteToEdit("note to edit"),
 		"GET /note/business_bind":      s.noteToEdit("settings to edit"),
-		"PUT /note/update":             s.write(refusePost, withBody(s.updateNote)),
-		"POST /note/delete":            s.write(refuse, s.deleteByQueryOrBody),
-		"POST /permission/validate":    func(*call) reply { return succeed(nil) },
+		"PUT /note/update":             s.writeHandler(refusePost, withBody(s.updateNote)),
+		"POST /note/delete":            s.writeHandler(refuse, s.deleteByQueryOrBody),
+		"POST /permission/validate":    func(*call) response { return succeed(nil) },
 		"POST /topic/batch_customized": withBody(createTopic),
 	})
 	s.handleAPI(mux, d.API+"/web_api/sns", s.creatorsOnly, apiRoutes{
-		"POST /v2/note":                     s.write(refusePost, withBody(s.createNote)),
-		"POST /v1/note/privacy":             s.write(refuse, s.setPrivacy),
+		"POST /v2/note":                     s.writeHandler(refusePost, withBody(s.createNote)),
+		"POST /v1/note/privacy":             s.writeHandler(refuse, s.setPrivacy),
 		"POST /v1/local/poi/creator/search": withBody(searchPlaces),
 		"POST /v1/search/user_info":         withBody(s.searchUsersToMention),
 		"POST /v1/search/topic":             withBody(s.searchTopics),
@@ -200,7 +200,7 @@ func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	pause(r.Context(), s.delayFor(r))
+	sleep(r.Context(), s.delayFor(r))
 	s.mu.Lock()
 	for old, renamed := range s.faults.Rename {
 		file = bytes.ReplaceAll(file, []byte(old), []byte(renamed))

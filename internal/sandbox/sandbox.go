@@ -27,7 +27,7 @@ import (
 	"time"
 )
 
-// Options configures a [Site]. The zero value is an in-memory site with irregular timing: replies
+// Options configures a [Site]. The zero value is an in-memory site with irregular timing: responses
 // come out of order, menus and dialogs fade in, and a new note is listed late and in review.
 type Options struct {
 	// Dir keeps the site's state, logins included, across restarts. It is
@@ -35,40 +35,41 @@ type Options struct {
 	Dir string
 	// Latency delays every answer except scripts and style sheets.
 	Latency time.Duration
-	Seed    int
+	// Seed chooses the irregular delays.
+	Seed int
 	// RegularTiming makes the timing regular, without the irregularities listed above. It is for measuring speed.
 	RegularTiming bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
 	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.
 	Scanned func() bool
-	// IsOtherPhone makes that phone confirm the login as [Site.OtherAccount].
+	// IsOtherPhone makes the simulated phone log in as [Site.OtherAccount] instead of [Site.Account].
 	IsOtherPhone bool
 }
 
 type Site struct {
-	opts          Options
-	server        *http.Server
-	secure, plain net.Listener
-	roots         *x509.CertPool
-	serving       sync.WaitGroup
+	opts                        Options
+	server                      *http.Server
+	httpsListener, httpListener net.Listener
+	roots                       *x509.CertPool
+	serving                     sync.WaitGroup
 
-	mu            sync.Mutex
-	state         state
-	catalogue     catalogue
-	faults        Faults
-	login         *qrLogin
-	requests      []*Request
-	beforeHook    func(Request)
-	afterHook     func(Request)
-	presses       map[string]int    // button presses so far, by kind
-	requestCounts [256]int          // requests so far, by a hash of their path
-	failedTopics  map[string]bool   // the topics whose search has failed since the last SetFaults
-	smallUploads  map[string][]byte // the latest small uploads, by hash
-	uploads       int               // file uploads begun since the last SetFaults
-	shopRefusals  int               // 401 responses sent by the shop's host since the last SetFaults
-	closed        bool
-	saveErr       error
+	mu               sync.Mutex
+	state            state
+	catalogue        catalogue
+	faults           Faults
+	login            *qrLogin
+	requests         []*Request
+	beforeHook       func(Request)
+	afterHook        func(Request)
+	pressCounts      map[string]int    // button presses so far, by kind
+	requestCounts    [256]int          // requests so far, by a hash of their path
+	failedSearches   map[string]bool   // the topics and "@" mentions whose search has failed since the last SetFaults
+	smallUploads     map[string][]byte // the latest small uploads, by hash
+	uploadCount      int               // file uploads begun since the last SetFaults
+	shopRefusalCount int               // 401 responses sent by the shop's host since the last SetFaults
+	closed           bool
+	saveErr          error
 }
 
 // A deployment is one of the site's two sets of hosts. They share no logins.
@@ -99,24 +100,24 @@ func deploymentOf(host string) deployment {
 	return mainland
 }
 
-// Start loads or seeds the site's state and serves it on two loopback ports.
+// Start loads the site's saved state, or generates its initial data, and serves the site on two loopback ports.
 func Start(opts Options) (*Site, error) {
-	s := &Site{opts: opts, presses: map[string]int{}, roots: x509.NewCertPool()}
+	s := &Site{opts: opts, pressCounts: map[string]int{}, roots: x509.NewCertPool()}
 	if err := s.load(); err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}
-	cert, err := selfSigned()
+	cert, err := newSelfSignedCertificate()
 	if err != nil {
 		return nil, fmt.Errorf("sandbox: make certificate: %w", err)
 	}
 	s.roots.AddCert(cert.Leaf)
-	s.secure, err = net.Listen("tcp", "127.0.0.1:0")
+	s.httpsListener, err = net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}
-	s.plain, err = net.Listen("tcp", "127.0.0.1:0")
+	s.httpListener, err = net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		s.secure.Close()
+		s.httpsListener.Close()
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}
 	s.server = &http.Server{
@@ -126,8 +127,8 @@ func Start(opts Options) (*Site, error) {
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0), // browsers abandon handshakes all the time
 	}
-	s.serving.Go(func() { _ = s.server.ServeTLS(s.secure, "", "") })
-	s.serving.Go(func() { _ = s.server.Serve(s.plain) })
+	s.serving.Go(func() { _ = s.server.ServeTLS(s.httpsListener, "", "") })
+	s.serving.Go(func() { _ = s.server.Serve(s.httpListener) })
 	return s, nil
 }
 
@@ -147,8 +148,8 @@ func (s *Site) BrowserFlags() []string {
 	var rules []string
 	for _, host := range servedHosts {
 		rules = append(rules,
-			fmt.Sprintf("MAP %s:443 %s", host, s.secure.Addr()),
-			fmt.Sprintf("MAP %s:80 %s", host, s.plain.Addr()))
+			fmt.Sprintf("MAP %s:443 %s", host, s.httpsListener.Addr()),
+			fmt.Sprintf("MAP %s:80 %s", host, s.httpListener.Addr()))
 	}
 	return []string{
 		"--host-resolver-rules=" + strings.Join(append(rules, "MAP * ~NOTFOUND"), ", "),
@@ -165,16 +166,16 @@ func (s *Site) Transport() *http.Transport {
 		ForceAttemptHTTP2: true,
 		TLSClientConfig:   &tls.Config{RootCAs: s.roots},
 		DialContext: func(ctx context.Context, network, addr string) (net.Conn, error) {
-			to := s.plain
+			to := s.httpListener
 			if strings.HasSuffix(addr, ":443") {
-				to = s.secure
+				to = s.httpsListener
 			}
 			return new(net.Dialer).DialContext(ctx, network, to.Addr().String())
 		},
 	}
 }
 
-func selfSigned() (tls.Certificate, error) {
+func newSelfSignedCertificate() (tls.Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return tls.Certificate{}, err

@@ -37,20 +37,20 @@ func (s *Site) searchPage(c *call) page {
 		return page{status: http.StatusMovedPermanently, location: "/search_result/?" + c.URL.RawQuery}
 	}
 	p := s.mainPage(c, "search", "小红书搜索")
-	if c.guest() && c.ended != displaced {
+	if c.isGuest() && c.endReason != displaced {
 		p.State.LoginReason = "登录后查看搜索结果"
 	}
 	return p.page()
 }
 
-func (s *Site) search(c *call, req searchRequest) reply {
+func (s *Site) search(c *call, req searchRequest) response {
 	if s.faults.Page == PageSearchCap {
 		return refuse(-1, "网页版搜索次数已达今日上限")
 	}
 	notes := s.resultsFor(req.Keyword)
 	for _, f := range slices.Concat(req.Filters, req.FiltersV2) {
 		for _, tag := range f.Tags {
-			notes = s.refine(notes, tag)
+			notes = s.applyFilter(notes, tag)
 		}
 	}
 	notes, more := pageAt(notes, (req.Page-1)*searchPageSize, searchPageSize)
@@ -74,8 +74,8 @@ func (s *Site) resultsFor(keyword string) []*Note {
 	return s.catalogue.results[keyword]
 }
 
-// refine applies one option of the filter panel, named by its wire value.
-func (s *Site) refine(notes []*Note, option string) []*Note {
+// applyFilter applies one option of the filter panel, named as in the page's request.
+func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 	highestFirst := func(key func(*Note) int) []*Note {
 		return slices.SortedStableFunc(slices.Values(notes), func(a, b *Note) int { return cmp.Compare(key(b), key(a)) })
 	}
@@ -103,7 +103,7 @@ func (s *Site) refine(notes []*Note, option string) []*Note {
 	case "已看过", "未看过":
 		return filter(notes, func(n *Note) bool { return seen(n) == (option == "已看过") })
 	case "已关注":
-		return filter(notes, func(n *Note) bool { return n.Author == person(firstAuthor) })
+		return filter(notes, func(n *Note) bool { return n.Author == authorAt(0) })
 	case "同城":
 		return filter(notes, func(n *Note) bool { return hashBelow(6, n.ID, "distance") < 3 })
 	case "附近":
@@ -113,7 +113,8 @@ func (s *Site) refine(notes []*Note, option string) []*Note {
 }
 
 func ageText(t time.Time) string {
-	t, age := t.In(beijing), time.Since(t)
+	age := time.Since(t)
+	t = t.In(beijing)
 	switch {
 	case age < time.Hour:
 		return fmt.Sprintf("%d分钟前", age/time.Minute)
@@ -127,7 +128,7 @@ func ageText(t time.Time) string {
 	return t.Format(time.DateOnly)
 }
 
-func suggest(c *call) reply {
+func suggestKeywords(c *call) response {
 	keyword := c.param("keyword")
 	return succeed(render("suggestions", struct {
 		Keyword string

@@ -6,7 +6,8 @@ import (
 	"strconv"
 )
 
-// People 1 and 2 can log in. The rest are the authors of the catalogue's notes.
+// The made-up users are numbered; see [person]. Users 1 and 2 are the two accounts that can log in.
+// The next authorCount users are the authors of the catalogue's notes.
 const (
 	firstAuthor = 3
 	authorCount = 10
@@ -31,6 +32,9 @@ func person(n int) Account {
 	return account
 }
 
+// authorAt returns author i of the catalogue, counting from 0. After the last author, it starts again with the first.
+func authorAt(i int) Account { return person(firstAuthor + i%authorCount) }
+
 // people returns the users who have a profile.
 func people() (all []Account) {
 	for n := 1; n < firstAuthor+authorCount; n++ {
@@ -49,8 +53,10 @@ func personByID(id string) (Account, bool) {
 	return Account{}, false
 }
 
+// Account returns the account that logs in by default.
 func (*Site) Account() Account { return person(1) }
 
+// OtherAccount returns the second account that can log in.
 func (*Site) OtherAccount() Account { return person(2) }
 
 type session struct {
@@ -64,11 +70,11 @@ type endReason string
 
 const (
 	expired   endReason = "expired"
-	displaced endReason = "displaced"
+	displaced endReason = "displaced" // by a newer login to the same account
 )
 
 // NewSession logs account a in on xiaohongshu.com and returns the browser's cookies, which hold no creator session.
-// It displaces the account's earlier login.
+// It ends the account's earlier login, as the real site does.
 func (s *Site) NewSession(a Account) []*http.Cookie {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -95,8 +101,8 @@ func (s *Site) RevokeCreatorSession() {
 func (s *Site) LoggedIn(a Account) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, live := range s.state.Sessions {
-		if live.Account == a && live.Ended == "" {
+	for _, login := range s.state.Sessions {
+		if login.Account == a && login.Ended == "" {
 			return true
 		}
 	}
@@ -130,7 +136,7 @@ func (d deployment) guestCookie() *http.Cookie {
 	return d.cookie(sessionCookie, "0300"+randomHex(34))
 }
 
-func (s *Site) logOut(c *call) reply {
+func (s *Site) logOut(c *call) response {
 	delete(s.state.Sessions, c.cookie(sessionCookie))
 	s.save()
 	gone := c.hosts.cookie("id_token", "")
@@ -139,8 +145,8 @@ func (s *Site) logOut(c *call) reply {
 	return succeed(nil)
 }
 
-func whoAmI(c *call) reply {
-	if c.guest() {
+func whoAmI(c *call) response {
+	if c.isGuest() {
 		return succeed(render("guest", c.cookie(sessionCookie)))
 	}
 	return succeed(render("me", c.user))

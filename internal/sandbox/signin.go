@@ -10,7 +10,8 @@ const creatorCookie = "galaxy_creator_session_id"
 
 type SignInStep string
 
-// Sign-in steps. [Site.PassSignIn] passes each. The terms can also be passed with their button, and the SMS step with [SMSCode].
+// Sign-in steps. [Site.PassSignIn] completes any of them.
+// On the page, the terms can also be accepted with their button, and the SMS step accepts [SMSCode].
 const (
 	SignInTerms SignInStep = "terms"
 	SignInQR    SignInStep = "qr"
@@ -25,11 +26,11 @@ func (s *Site) PassSignIn() {
 }
 
 // pendingTerms tells a publish form whether to keep showing its terms.
-func (s *Site) pendingTerms(*call) reply { return succeed(s.faults.TermsOnForm) }
+func (s *Site) pendingTerms(*call) response { return succeed(s.faults.TermsOnForm) }
 
 // shopRights answers as the shop's host does for an account that once had a shop.
-func (s *Site) shopRights(c *call) reply {
-	s.shopRefusals++
+func (s *Site) shopRights(c *call) response {
+	s.shopRefusalCount++
 	return unauthorized(c)
 }
 
@@ -42,44 +43,44 @@ func (s *Site) creatorAccount(c *call) (Account, bool) {
 	return login.Account, login.Domain == c.hosts.Domain
 }
 
-func (s *Site) asCreator(a Account) Account {
+func (s *Site) applyCreatorFault(a Account) Account {
 	if s.faults.CreatorIsOther {
 		return s.OtherAccount()
 	}
 	return a
 }
 
-func unauthorized(*call) reply {
+func unauthorized(*call) response {
 	r := refuse(-100, "无登录信息")
 	r.status = http.StatusUnauthorized
 	return r
 }
 
 func (s *Site) creatorsOnly(h apiHandler) apiHandler {
-	return func(c *call) reply {
+	return func(c *call) response {
 		account, ok := s.creatorAccount(c)
 		if !ok {
 			return unauthorized(c)
 		}
-		c.user = s.asCreator(account)
+		c.user = s.applyCreatorFault(account)
 		return h(c)
 	}
 }
 
 // creatorInfo returns the creator site's user. Like older builds of the site, it also accepts a main-site login without a creator cookie.
-// That is why such a browser gets as far as its first upload.
-func (s *Site) creatorInfo(c *call) reply {
+// So a browser without that cookie seems to be signed in until its first upload is refused.
+func (s *Site) creatorInfo(c *call) response {
 	account, ok := s.creatorAccount(c)
 	if !ok && c.cookie(creatorCookie) == "" && !s.faults.SignInAtRoot {
-		account, ok = c.user, !c.guest()
+		account, ok = c.user, !c.isGuest()
 	}
 	if !ok {
 		return unauthorized(c)
 	}
-	return succeed(render("creator user", s.asCreator(account)))
+	return succeed(render("creator user", s.applyCreatorFault(account)))
 }
 
-// creatorLogin serves the login card, at /login and at the root. Its script signs in if it may.
+// creatorLogin serves the login card, at /login and at the root. The page's script signs in only if config.Next is set.
 func (s *Site) creatorLogin(c *call) page {
 	config := s.pageConfig(c)
 	atRoot := c.URL.Path == "/" && c.param("source") == "official"
@@ -102,14 +103,16 @@ type ticketRequest struct {
 
 // serviceTicket exchanges a main-site login for a creator session. A live
 // creator session is kept, even if it is another account's.
-func (s *Site) serviceTicket(c *call, req ticketRequest) reply {
+func (s *Site) serviceTicket(c *call, req ticketRequest) response {
 	if _, live := s.creatorAccount(c); live {
 		return succeed(nil)
 	}
-	if c.guest() || s.faults.RefuseSSO {
+	if c.isGuest() || s.faults.RefuseSSO {
 		return refuse(-1, "请登录")
 	}
-	if req.Agreed && s.faults.SignInAsks == SignInTerms || req.Code == SMSCode && s.faults.SignInAsks == SignInSMS {
+	acceptedTerms := s.faults.SignInAsks == SignInTerms && req.Agreed
+	passedSMS := s.faults.SignInAsks == SignInSMS && req.Code == SMSCode
+	if acceptedTerms || passedSMS {
 		s.faults.SignInAsks = ""
 	}
 	if s.faults.SignInAsks != "" {

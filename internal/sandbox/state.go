@@ -19,7 +19,7 @@ const stateFile = "site.json"
 // state is everything that survives a restart. The catalogue is derived from
 // Epoch and Keywords.
 type state struct {
-	Epoch    time.Time // seeded times count back from here
+	Epoch    time.Time // when the site was first started; the times of generated data count back from here
 	Keywords []string  // searched so far; each has its own notes
 
 	Sessions        map[string]session // by web_session cookie
@@ -30,20 +30,21 @@ type state struct {
 	Edited            []string
 	VisibilityChanged []string // notes whose visibility was set
 	Posts             []Post
-	// Collections are those that were added. Articles are those whose cards were drawn, whether or not they were published.
+	// Collections holds the names of the collections that were added.
 	Collections []string
-	Articles    []Article
-	Uploads     map[string]Upload    // by file id
-	Comments    map[string][]Comment // added to the seeded ones, by note id
+	// Articles holds every article whose cards were drawn, whether or not it was published.
+	Articles []Article
+	Uploads  map[string]Upload    // by file id
+	Comments map[string][]Comment // those that were added to the generated comments, by note id
 
 	// These are by user id, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string
 	RemovedComments                            []string
 
 	ReadUpTo   map[Tab]int64     // the id of the newest notification that was read
-	ShortLinks map[string]string // targets by code
+	ShortLinks map[string]string // target URLs, by the last part of the short link
 
-	Activity map[string]Activity // added since seeding, by note id and by author id
+	Activity map[string]Activity // added by [Site.AddActivity], by note id and by author id
 }
 
 // copyOf copies one of the state's lists under the lock.

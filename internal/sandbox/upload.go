@@ -15,7 +15,11 @@ type Upload struct {
 	Size   int64
 }
 
-const smallUpload, keptUploads = 64 << 10, 100
+const (
+	// maxKeptUploadSize is the size in bytes of the largest upload whose content is kept.
+	maxKeptUploadSize = 64 << 10
+	maxKeptUploads    = 100
+)
 
 // Content returns the bytes of a small and recent upload, or nil.
 func (s *Site) Content(u Upload) []byte {
@@ -32,7 +36,7 @@ func (s *Site) Upload(fileID string) Upload {
 
 func uploadToken(fileID string) string { return hexDigest(40, "upload", fileID) }
 
-func uploadPermit(*call) reply {
+func uploadPermit(*call) response {
 	fileID := "spectrum/1040g" + randomHex(35)
 	return succeed(render("upload permit", struct{ FileID, Token, Host string }{fileID, uploadToken(fileID), uploadHost}))
 }
@@ -44,22 +48,25 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	s.uploads++
-	fail, delay := s.uploads == s.faults.FailUpload, s.faults.UploadDelay
+	s.uploadCount++
+	shouldFail := s.uploadCount == s.faults.FailUpload
+	delay := s.faults.UploadDelay
 	s.mu.Unlock()
 
 	hash := sha256.New()
+	// Hash the whole body, but keep only its start in memory.
 	var start bytes.Buffer
-	size, err := io.Copy(hash, io.MultiReader(io.TeeReader(io.LimitReader(r.Body, smallUpload), &start), r.Body))
-	pause(r.Context(), delay)
-	if err != nil || fail {
+	startReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadSize), &start)
+	size, err := io.Copy(hash, io.MultiReader(startReader, r.Body))
+	sleep(r.Context(), delay)
+	if err != nil || shouldFail {
 		http.Error(w, "upload failed", http.StatusInternalServerError)
 		return
 	}
 	s.mu.Lock()
 	s.state.Uploads[fileID] = Upload{fileID, hex.EncodeToString(hash.Sum(nil)), size}
-	if size <= smallUpload {
-		if s.smallUploads == nil || len(s.smallUploads) >= keptUploads {
+	if size <= maxKeptUploadSize {
+		if s.smallUploads == nil || len(s.smallUploads) >= maxKeptUploads {
 			s.smallUploads = map[string][]byte{}
 		}
 		s.smallUploads[s.state.Uploads[fileID].SHA256] = start.Bytes()

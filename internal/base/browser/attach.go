@@ -22,11 +22,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Auto is the [Options].CDPURL that stands for the user's everyday browser.
+// Auto is the [Options].CDPURL that stands for the user's everyday browser: the Chrome or Edge that they use for their own browsing.
 const Auto = "auto"
 
 const (
-	// consentTimeout is how long the user has to answer the browser's prompt.
+	// consentTimeout is how long the user has to answer the browser's prompt about remote debugging.
 	consentTimeout = 5 * time.Minute
 	// consentWaitPerCall is how long one call waits for the answer. The prompt stays open for the next call.
 	consentWaitPerCall = 30 * time.Second
@@ -34,7 +34,7 @@ const (
 	lookupTimeout = 5 * time.Second
 )
 
-// everydayProfiles returns the data folders in which the user's browsers would be, best first.
+// everydayProfiles returns the usual data folders of the user's browsers, most preferred first. They may not exist.
 func everydayProfiles() (folders []string) {
 	base, err := os.UserConfigDir()
 	if runtime.GOOS == "windows" {
@@ -63,16 +63,17 @@ func HasEverydayBrowser() bool {
 // It does not make the browser show its prompt.
 func FindEveryday(ctx context.Context) (string, error) {
 	for _, folder := range everydayProfiles() {
-		// The file has the port and the path, and stays when the browser exits.
+		// The file holds the port and the path. It stays when the browser exits, so also check that the port is open.
 		data, _ := os.ReadFile(filepath.Join(folder, "DevToolsActivePort"))
 		fields := strings.Fields(string(data))
 		if len(fields) != 2 {
 			continue
 		}
-		if _, err := strconv.ParseUint(fields[0], 10, 16); err != nil {
+		port, path := fields[0], fields[1]
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 			continue
 		}
-		address := url.URL{Scheme: "ws", Host: net.JoinHostPort("127.0.0.1", fields[0]), Path: fields[1]}
+		address := url.URL{Scheme: "ws", Host: net.JoinHostPort("127.0.0.1", port), Path: path}
 		if conn, err := (&net.Dialer{Timeout: lookupTimeout}).DialContext(ctx, "tcp", address.Host); err == nil {
 			conn.Close()
 			return address.String(), nil
@@ -93,9 +94,9 @@ type endpoint struct {
 func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 	if given == Auto {
 		address, err := FindEveryday(ctx)
-		return endpoint{address, true}, err
+		return endpoint{address: address, asksConsent: true}, err
 	}
-	// A browser that asks for consent answers the request for its address with 404.
+	// For a bare http://host:port, request /json/version. A browser that asks for consent answers that request with 404.
 	parsed, err := url.Parse(given)
 	if err != nil || parsed.Scheme != "http" || strings.Trim(parsed.Path, "/") != "" || parsed.RawQuery != "" {
 		return endpoint{address: given}, nil //nolint:nilerr // Connecting reports a malformed address.
@@ -105,7 +106,7 @@ func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 	if response, err := client.Do(request); err == nil {
 		response.Body.Close()
 		if response.StatusCode == http.StatusNotFound {
-			return endpoint{"ws://" + parsed.Host + "/devtools/browser/", true}, nil
+			return endpoint{address: "ws://" + parsed.Host + "/devtools/browser/", asksConsent: true}, nil
 		}
 	}
 	return endpoint{address: given}, nil
@@ -120,7 +121,7 @@ type attachment struct {
 	err     error
 }
 
-// attach returns the connection to the user's browser, once the user has allowed it. The caller holds b.launch.
+// attach returns the connection to the user's browser, once the user has allowed it. The caller holds b.launchLock.
 func (b *Browser) attach(ctx context.Context) (*process, error) {
 	if b.attaching == nil {
 		lifetime, cancel := context.WithCancel(context.Background())
@@ -145,7 +146,7 @@ func (b *Browser) attach(ctx context.Context) (*process, error) {
 	}
 }
 
-// abandonAttaching ends a connection that no call has taken yet. The caller holds b.launch.
+// abandonAttaching ends a connection that no call has taken yet. The caller holds b.launchLock.
 func (b *Browser) abandonAttaching() {
 	if a := b.attaching; a != nil {
 		b.attaching = nil

@@ -35,7 +35,7 @@ type Options struct {
 	IdleTimeout time.Duration
 	// IsAllowedURL reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
 	IsAllowedURL func(*url.URL) bool
-	// Recorded are patterns, with * as the wildcard, for the requests whose bodies tabs record.
+	// Recorded holds URL patterns, with * as the wildcard. Tabs record the matching requests and their responses, with the bodies.
 	Recorded []string
 	Log      *slog.Logger
 }
@@ -51,7 +51,7 @@ type Browser struct {
 	shown      shownTabs
 
 	mu            sync.Mutex
-	named         map[string]*namedTab
+	namedTabs     map[string]*namedTab
 	keepOpenCount int
 	idleTimer     *time.Timer
 	running       bool
@@ -70,7 +70,7 @@ func New(options Options) *Browser {
 	return &Browser{
 		options:    options,
 		launchLock: semaphore.NewWeighted(1),
-		named:      map[string]*namedTab{},
+		namedTabs:  map[string]*namedTab{},
 		isHeadless: options.Headless && options.CDPURL == "",
 	}
 }
@@ -93,7 +93,8 @@ func (b *Browser) Running() bool {
 
 // Use runs fn with exclusive use of the named tab, which keeps its page between uses.
 func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) error {
-	defer b.KeepOpen()()
+	release := b.KeepOpen()
+	defer release()
 	named := b.namedTab(name)
 	if err := named.lock.Acquire(ctx, 1); err != nil {
 		return err
@@ -105,7 +106,7 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 		named.tab = nil
 	}
 	if named.tab == nil {
-		tab, err := b.open(ctx)
+		tab, err := b.openTab(ctx)
 		if err != nil {
 			return err
 		}
@@ -121,7 +122,7 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 // The browser stays open until done is called. done closes the tab, so that the page can send no further requests.
 func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	release := b.KeepOpen()
-	tab, err = b.open(ctx)
+	tab, err = b.openTab(ctx)
 	if err != nil {
 		release()
 		return nil, nil, err
@@ -129,7 +130,7 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	return tab, func() {
 		tab.Unload()
 		tab.process.saveCookies()
-		// Closing is slow, and nothing needs to wait for it.
+		// Closing is slow and nothing needs to wait for it, so let the tab's own goroutine close it.
 		tab.stop(errWorkDone)
 		release()
 	}, nil
@@ -138,18 +139,18 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 func (b *Browser) namedTab(name string) *namedTab {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.named[name] == nil {
-		b.named[name] = &namedTab{lock: semaphore.NewWeighted(1)}
+	if b.namedTabs[name] == nil {
+		b.namedTabs[name] = &namedTab{lock: semaphore.NewWeighted(1)}
 	}
-	return b.named[name]
+	return b.namedTabs[name]
 }
 
-func (b *Browser) open(ctx context.Context) (*Tab, error) {
-	p, err := b.start(ctx)
+func (b *Browser) openTab(ctx context.Context) (*Tab, error) {
+	p, err := b.ensureProcess(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if p.responds() {
+	if p.isResponsive() {
 		tab := p.spare.Swap(nil)
 		if tab != nil && tab.Err() == nil {
 			tab.checkHealth()
@@ -160,9 +161,9 @@ func (b *Browser) open(ctx context.Context) (*Tab, error) {
 			return tab, nil
 		}
 	}
-	// The browser died unnoticed or no longer answers: replace it, once.
+	// The browser died unnoticed or no longer responds. Restart it, and try once more.
 	b.closeIf(func() bool { return b.process == p })
-	p, err = b.start(ctx)
+	p, err = b.ensureProcess(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +194,7 @@ func (b *Browser) closeIdle() {
 		if !b.isUnused() {
 			return false
 		}
-		if p := b.process; p != nil && p.asksConsent && p.alive() {
+		if p := b.process; p != nil && p.asksConsent && p.isAlive() {
 			p.closeTabs()
 			return false
 		}
@@ -207,12 +208,12 @@ func (b *Browser) isUnused() bool {
 	return b.keepOpenCount == 0
 }
 
-func (b *Browser) start(ctx context.Context) (_ *process, err error) {
+func (b *Browser) ensureProcess(ctx context.Context) (_ *process, err error) {
 	if err := b.launchLock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer b.launchLock.Release(1)
-	if b.process != nil && b.process.alive() {
+	if b.process != nil && b.process.isAlive() {
 		return b.process, nil
 	}
 	b.closeProcess()
@@ -269,7 +270,7 @@ func (b *Browser) Erase() error {
 	defer b.launchLock.Release(1)
 	b.abandonAttaching()
 	b.closeProcess()
-	// The browser's helper processes may write to the profile for a moment longer.
+	// The browser's helper processes may write to the profile for a moment longer, so retry until the deadline.
 	for deadline := time.Now().Add(closeTimeout); ; time.Sleep(50 * time.Millisecond) {
 		err := errors.Join(os.RemoveAll(b.options.CookieJar), os.RemoveAll(b.options.Profile))
 		if err == nil || time.Now().After(deadline) {

@@ -19,7 +19,7 @@ func (b *Browser) ClearCache(ctx context.Context) error {
 		return err
 	}
 	defer b.launchLock.Release(1)
-	if b.process == nil || !b.process.alive() {
+	if b.process == nil || !b.process.isAlive() {
 		return removeCache(b.options.Profile)
 	}
 	// A running browser has the cache's files open, so it has to erase them itself.

@@ -31,8 +31,9 @@ type ClickTarget struct {
 	Middle   Point `json:"middle"`
 	Missing  bool  `json:"missing"`
 	Disabled bool  `json:"disabled"`
-	Moving   bool  `json:"moving"`
-	Covered  bool  `json:"covered"`
+	// Moving is set if the control's position has not settled yet.
+	Moving  bool `json:"moving"`
+	Covered bool `json:"covered"`
 	// CoveredBy is the text of the element that covers the control.
 	CoveredBy string `json:"by"`
 }
@@ -42,7 +43,7 @@ func (t ClickTarget) IsClickable() bool { return !t.Missing && !t.Disabled && !t
 
 // FindClickTarget scrolls a control into view and finds where to click it.
 func (t *Tab) FindClickTarget(ctx context.Context, control Locator) (ClickTarget, error) {
-	object, err := t.evaluateIn(ctx, control.Host, aimScript.using(targetHelpers), control, true)
+	object, err := t.evaluateIn(ctx, control.Host, aimScript.withHelpers(targetHelpers), control, true)
 	if errors.Is(err, ErrNavigated) {
 		return ClickTarget{Missing: true}, nil
 	}
@@ -63,7 +64,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 	if err := t.Hover(ctx, target.Point); err != nil {
 		return false, err
 	}
-	listener, err := t.evaluateIn(ctx, control.Host, clickScript.using(targetHelpers), struct {
+	listener, err := t.evaluateIn(ctx, control.Host, clickScript.withHelpers(targetHelpers), struct {
 		Locator Locator     `json:"locator"`
 		Aim     ClickTarget `json:"aim"`
 	}{control, target}, false)
@@ -85,6 +86,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 			return false, err
 		}
 	}
+	// Calling the listener removes it, and returns whether the click reached the control.
 	result, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: "function () { return this() }", ObjectID: listener.ObjectID, ReturnByValue: new(true),
 	})

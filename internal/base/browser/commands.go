@@ -17,7 +17,7 @@ import (
 const (
 	// commandTimeout limits every command, since a frozen page never answers.
 	commandTimeout = 20 * time.Second
-	// maxLoadingExtensions is how many more timeouts a command gets while a document is loading.
+	// maxLoadingExtensions is how many times a command's timeout is restarted while a document is loading.
 	maxLoadingExtensions = 5
 	// healthTimeout is how long an idle tab or browser has to answer a health check.
 	healthTimeout = 7 * time.Second
@@ -44,13 +44,14 @@ func isProtocolError(err error) bool {
 }
 
 // runStep runs a step that a responsive page always finishes, and ends the tab if the step times out.
-// If the tab or ctx ends first, the error says which.
+// If the tab or ctx ends first, the error is the reason that it ended.
 func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) error {
 	bounded, cancel := t.stepContext(ctx)
 	defer cancel()
 	err := step(bounded)
 	switch {
 	case err == nil:
+		return nil
 	case t.Err() != nil:
 		err = t.Err()
 	case ctx.Err() != nil:

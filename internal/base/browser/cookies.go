@@ -30,7 +30,8 @@ func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error)
 	return cookies, err
 }
 
-// ReplaceCookies replaces all of the site's cookies. The jar always holds either the complete old set or the complete new set.
+// ReplaceCookies replaces all of the site's cookies.
+// The saved copy in [Options].CookieJar always holds either the complete old set or the complete new set.
 func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) error {
 	ctx = context.WithoutCancel(ctx)
 	if err := b.CheckCookieChangesAllowed(ctx); err != nil {
@@ -44,14 +45,14 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 			return err
 		}
 		// A single command applies the cookies in order, so an old cookie is removed before a new cookie with the same name is set.
-		return p.setCookies(ctx, profileStore, slices.Concat(expired(old), cookies))
+		return p.setCookies(ctx, profileStore, slices.Concat(expiredCopies(old), cookies))
 	})
 }
 
 // CheckCookieChangesAllowed returns an error if the browser is the user's everyday one.
 func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	if b.options.CDPURL == Auto {
-		return errUsersCookies() // There is no need to prompt the user to find that out.
+		return errUsersCookies() // Auto always means that browser, so do not connect: connecting would prompt the user.
 	}
 	return b.withProcess(ctx, func(p *process) error {
 		if p.asksConsent {
@@ -67,11 +68,11 @@ func errUsersCookies() error {
 		Then("Have the user log in or out in that browser itself, on both the main site and the creator site.")
 }
 
-// expired returns copies of the cookies with an expiry in the past. Setting such a copy deletes the cookie.
-func expired(cookies []xhs.Cookie) []xhs.Cookie {
+// expiredCopies returns copies of the cookies with an expiry in the past. Setting such a copy deletes the cookie.
+func expiredCopies(cookies []xhs.Cookie) []xhs.Cookie {
 	cookies = slices.Clone(cookies)
 	for i := range cookies {
-		cookies[i].Expires = 1
+		cookies[i].Expires = 1 // One second into 1970. Zero would mean a session cookie.
 	}
 	return cookies
 }
@@ -85,13 +86,14 @@ func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool
 		if err != nil {
 			return err
 		}
-		return p.setCookies(ctx, profileStore, expired(slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })))
+		return p.setCookies(ctx, profileStore, expiredCopies(slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })))
 	})
 }
 
 func (b *Browser) withProcess(ctx context.Context, fn func(*process) error) error {
-	defer b.KeepOpen()()
-	p, err := b.start(ctx)
+	release := b.KeepOpen()
+	defer release()
+	p, err := b.ensureProcess(ctx)
 	if err != nil {
 		return err
 	}
@@ -102,9 +104,10 @@ func (b *Browser) withProcess(ctx context.Context, fn func(*process) error) erro
 func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[P, R], params P) (R, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
+	stopWatching := context.AfterFunc(p.ctx, cancel)
+	defer stopWatching()
 	result, err := cdp.Call(ctx, chromedp.FromContext(p.ctx).Browser, command, params)
-	if err != nil && !p.alive() {
+	if err != nil && !p.isAlive() {
 		err = errBrowserExited
 	}
 	return result, err
@@ -171,11 +174,11 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 
 func (p *process) keepsJar() bool { return p.options.CookieJar != "" && !p.isAttached() }
 
-// saveCookies copies the cookies to the jar if they changed. Chrome drops
+// saveCookies copies the cookies to the jar, the file [Options].CookieJar, if they changed. Chrome drops
 // session cookies when it exits and writes other cookies to disk only after a delay,
 // so the jar is what keeps a login across a restart or a crash.
 func (p *process) saveCookies() {
-	if !p.keepsJar() || !p.alive() {
+	if !p.keepsJar() || !p.isAlive() {
 		return
 	}
 	p.jarMu.Lock()

@@ -47,7 +47,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 		case e := <-paused:
 			proceed, err := t.downloadStep(ctx, e, d, to)
 			if !proceed {
-				// The page does not need the reply. This fails only if the request has already ended.
+				// The download has finished or failed. The page does not need the response, so abort the request.
 				t.abort(e)
 				return err
 			}
@@ -59,13 +59,13 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	}
 }
 
-// downloadStep checks a paused request or reply, and reports whether it should continue.
+// downloadStep checks a paused request or response, and reports whether it should continue.
 func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (proceed bool, err error) {
 	header := headerOf(e)
 	switch status := int(e.ResponseStatusCode); {
 	case e.ResponseErrorReason != "":
 		return false, messages.Errorf("the connection failed (%s)", e.ResponseErrorReason)
-	case status == 0: // It is a request, and not a reply.
+	case status == 0: // It is a request, and not a response.
 		if address, err := url.Parse(e.Request.URL); err != nil || !d.Allowed(address) {
 			return false, messages.Errorf("it leads to %.80s, where it was not followed", e.Request.URL)
 		}
@@ -88,7 +88,7 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 	if err != nil {
 		return 0, err
 	}
-	// The stream ends with the tab in any case.
+	// An error in closing the stream does not matter, since the stream ends with the tab anyway.
 	defer send(t.lifetime, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck
 	for {
 		chunk, err := call(ctx, t, cdpio.Read, cdpio.ReadParams{Handle: body.Stream, Size: chunkSize})
@@ -111,7 +111,7 @@ func (t *Tab) passToDownload(e *fetch.EventRequestPaused) bool {
 	defer t.mu.Unlock()
 	select {
 	case t.downloadRequests <- e:
-	default:
+	default: // In any other tab the channel is nil, so nothing is sent.
 	}
 	return t.downloadRequests != nil
 }

@@ -17,13 +17,14 @@ var (
 // Locator selects visible elements.
 type Locator struct {
 	CSS string `json:"css"`
-	// Text is the element's whole text; Contains is a part of it.
-	Text     string `json:"text,omitempty"`
+	// Text, if set, must equal the element's whole text.
+	Text string `json:"text,omitempty"`
+	// Contains, if set, must occur in the element's text.
 	Contains string `json:"contains,omitempty"`
 	// Within and Has name an ancestor and a descendant that the element must have.
 	Within *Locator `json:"within,omitempty"`
 	Has    *Locator `json:"has,omitempty"`
-	// Nth keeps only that match, counting from 1.
+	// Nth, if set, keeps only the nth match, counting from 1.
 	Nth int `json:"nth,omitempty"`
 	// Hidden also matches elements that cannot be seen, such as file inputs.
 	Hidden bool `json:"hidden,omitempty"`

@@ -27,7 +27,7 @@ func Find(configured, installDir string) (string, error) {
 	}
 	var downloaded []string
 	if build, ok := builds[runtime.GOOS+"/"+runtime.GOARCH]; ok {
-		downloaded = []string{build.program(installDir)}
+		downloaded = []string{build.programPath(installDir)}
 	}
 	switch runtime.GOOS {
 	case "darwin":
@@ -38,12 +38,12 @@ func Find(configured, installDir string) (string, error) {
 	return firstRunnable(slices.Concat(knownPaths().Linux, downloaded))
 }
 
-// firstRunnable returns the first candidate that can be run. A Snap is the last resort.
+// firstRunnable returns the first candidate that can be run. A Snap is the last resort, since it cannot use hidden folders.
 func firstRunnable(candidates []string) (string, error) {
 	var snaps []string
 	for _, candidate := range candidates {
 		switch path, err := exec.LookPath(candidate); {
-		case err != nil:
+		case err != nil: // This candidate is not installed.
 		case isSnap(path):
 			snaps = append(snaps, path)
 		default:
@@ -66,7 +66,7 @@ var knownPaths = xhs.Table[struct {
 	Mac            []struct{ Name, Bundle string }
 }](placesFile)
 
-// isSnap reports whether a program is a Snap, or a script that starts one, as Ubuntu's chromium-browser is.
+// isSnap reports whether a program is a Snap, or a script that starts a Snap, such as Ubuntu's chromium-browser.
 func isSnap(program string) bool {
 	target, _ := filepath.EvalSymlinks(program)
 	if filepath.Base(target) == "snap" || strings.HasPrefix(target, "/snap/") {

@@ -11,7 +11,7 @@ import (
 )
 
 // macPaths lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
-// to any running instance of an application, which could be our instance.
+// to any running instance of an application, so the user's links could open in our instance of their default browser.
 func macPaths(home, defaultBrowser string) []string {
 	var places, last []string
 	for _, app := range knownPaths().Mac {

@@ -18,15 +18,16 @@ var (
 	pasteScript Script
 )
 
-func (t *Tab) Wheel(ctx context.Context, at Point, down float64) error {
-	return t.turnWheel(ctx, at, Point{Y: down})
+func (t *Tab) Wheel(ctx context.Context, at Point, pixelsDown float64) error {
+	return t.turnWheel(ctx, at, Point{Y: pixelsDown})
 }
 
 func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
-	// Chrome requires both deltas, but the library omits a zero value.
-	const none = 1e-9
+	// Chrome requires both deltas, but the library omits a zero value, so send a tiny value instead.
+	const almostZero = 1e-9
 	return send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: cmp.Or(by.X, none), DeltaY: cmp.Or(by.Y, none),
+		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y,
+		DeltaX: cmp.Or(by.X, almostZero), DeltaY: cmp.Or(by.Y, almostZero),
 	})
 }
 
@@ -53,6 +54,7 @@ func (t *Tab) CaretToEnd(ctx context.Context, element Locator) (placed bool, err
 	return t.selectIn(ctx, element, false)
 }
 
+// selectIn selects all of an element's content, or else puts the caret at its end.
 func (t *Tab) selectIn(ctx context.Context, locator Locator, all bool) (bool, error) {
 	return Run[bool](ctx, t, selectScript, struct {
 		Locator Locator `json:"locator"`
@@ -78,8 +80,8 @@ func (t *Tab) Paste(ctx context.Context, html, text string) error {
 // Key is a key that is pressed for its effect rather than its text.
 type Key struct {
 	name string
-	code int64
-	text string
+	code int64  // the Windows virtual key code, which Chrome uses on every system
+	text string // what the key types, if anything
 }
 
 const shiftModifier = 8

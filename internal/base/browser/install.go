@@ -32,24 +32,24 @@ type Source struct {
 }
 
 var Google = Source{
-	Versions: "https://googlechromelabs.github.io/chrome-for-testing/" + versionList,
+	Versions: "https://googlechromelabs.github.io/chrome-for-testing/" + versionListFile,
 	Archives: "https://storage.googleapis.com/chrome-for-testing-public",
 }
 
 // Mirror returns a Source whose version list and archives are under one base URL.
 func Mirror(folder string) Source {
 	folder = strings.TrimRight(folder, "/")
-	return Source{Versions: folder + "/" + versionList, Archives: folder}
+	return Source{Versions: folder + "/" + versionListFile, Archives: folder}
 }
 
 const (
-	// chinaMirror is only suggested. Whether to trust it is the user's choice.
-	chinaMirror = "https://cdn.npmmirror.com/binaries/chrome-for-testing"
-	versionList = "last-known-good-versions.json"
+	// chinaMirror is only suggested in an error message, and never used by default. The user decides whether to trust it.
+	chinaMirror     = "https://cdn.npmmirror.com/binaries/chrome-for-testing"
+	versionListFile = "last-known-good-versions.json"
 	// responseTimeout limits the wait for a host that a firewall silently blocks.
 	responseTimeout = 30 * time.Second
 	installTimeout  = 20 * time.Minute
-	maxArchive      = 1 << 30
+	maxArchiveSize  = 1 << 30
 	macProgram      = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
 )
 
@@ -66,7 +66,7 @@ var builds = map[string]build{
 
 func (b build) folder() string { return "chrome-" + b.platform }
 
-func (b build) program(dir string) string {
+func (b build) programPath(dir string) string {
 	return filepath.Join(dir, b.folder(), filepath.FromSlash(b.executable))
 }
 
@@ -85,7 +85,7 @@ func Install(ctx context.Context, source Source, dir string) (string, error) {
 			Then("If Google cannot be reached from here, set XHS_PROXY, or XHS_BROWSER_MIRROR=%s. "+
 				"Or install Chrome, Edge, Chromium or Brave yourself (on Debian: sudo apt-get install chromium).", chinaMirror)
 	}
-	return b.program(dir), nil
+	return b.programPath(dir), nil
 }
 
 func (b build) install(ctx context.Context, source Source, dir string) error {
@@ -109,7 +109,7 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 	}
 	defer archive.Close()
 	address := fmt.Sprintf("%s/%s/%s/%s.zip", source.Archives, version, b.platform, b.folder())
-	if err := source.download(ctx, address, archive, maxArchive); err != nil {
+	if err := source.download(ctx, address, archive, maxArchiveSize); err != nil {
 		return err
 	}
 	if err := unpack(archive.Name(), staging); err != nil {
@@ -127,7 +127,7 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 
 // allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only the Windows archive contains setup.exe.
 func allowSandbox(ctx context.Context, folder string) {
-	// The program does not exit with 0 on success. If it has failed, the browser says so when it starts.
+	// Ignore the result, since setup.exe does not exit with 0 on success. If it has failed, the browser says so when it starts.
 	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
 }
 

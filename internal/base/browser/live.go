@@ -35,6 +35,7 @@ func (s *shownTabs) remove(t *Tab) {
 }
 
 // Show raises the tab for the user, and puts it in the live view until it is hidden or closed.
+// The live view shows screenshots of the tab to a user who cannot see the browser's window, and relays their input.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)
 	return t.BringToFront(ctx)

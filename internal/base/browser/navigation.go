@@ -20,7 +20,7 @@ const (
 	pollInterval = 25 * time.Millisecond
 )
 
-// Navigate loads a page and returns once it has replaced the previous page. The previous page's traffic and gate are discarded.
+// Navigate loads a page and returns once it has replaced the previous page. The previous page's traffic and [Gate] are discarded.
 func (t *Tab) Navigate(ctx context.Context, address string) error {
 	if err := t.load(ctx, address); err != nil {
 		return err
@@ -32,7 +32,7 @@ func (t *Tab) Navigate(ctx context.Context, address string) error {
 func (t *Tab) load(ctx context.Context, address string) error {
 	t.update(func() {
 		t.traffic.forget()
-		t.address, t.ready, t.committedLoads = "", false, nil
+		t.address, t.isReady, t.committedLoads = "", false, nil
 	})
 	result, err := call(ctx, t, page.Navigate, page.NavigateParams{URL: address})
 	if err != nil {
@@ -44,7 +44,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 			return xhs.Errorf(xhs.InvalidInput, "the address leads to %s, which is not the site's, and was not followed", refused).
 				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
 		}
-		// A crash aborts the load, and may be reported after it.
+		// A crash aborts the load, and the crash event may arrive only later. So treat an aborted load as a lost tab.
 		if result.ErrorText == Aborted {
 			return errLost(messages.New("the browser stopped loading the page"))
 		}
@@ -61,12 +61,14 @@ func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 		return t.Await(ctx, func() (bool, error) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
-			return slices.Contains(t.committedLoads, load) || load == "" && t.address != "", nil
+			// A navigation within the same document has no load id. It only changes the address.
+			changedInPlace := load == "" && t.address != ""
+			return slices.Contains(t.committedLoads, load) || changedInPlace, nil
 		})
 	})
 }
 
-// Unload leaves a page that has a [Gate], and waits until the gate has decided on every paused request.
+// Unload navigates away from a page that has a [Gate], and waits until the gate has decided on every paused request.
 // Call it before closing the tab: closing removes the gate first, so the browser would send the page's remaining requests.
 func (t *Tab) Unload() {
 	t.mu.Lock()
@@ -82,7 +84,7 @@ func (t *Tab) Unload() {
 	_ = t.Await(ctx, func() (bool, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return t.pausedRequests == 0, nil
+		return t.pausedRequestCount == 0, nil
 	})
 }
 
@@ -100,12 +102,12 @@ func (t *Tab) URL() *url.URL {
 func (t *Tab) IsReady() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.ready
+	return t.isReady
 }
 
 func (t *Tab) isMainFrame(id cdp.FrameID) bool { return string(id) == string(t.target.TargetID) }
 
-// Await returns when condition reports true or fails, or the tab or ctx ends.
+// Await waits until condition reports true. It returns an error if condition fails, or if the tab or ctx ends first.
 func (t *Tab) Await(ctx context.Context, condition func() (bool, error)) error {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()

@@ -16,8 +16,8 @@ import (
 //go:embed scripts/find.js
 var findScript Script
 
-// node returns the browser's handle for an element, or "" if the locator has no match.
-func (t *Tab) node(ctx context.Context, locator Locator) (runtime.RemoteObjectID, error) {
+// findNode returns the browser's handle for an element, or "" if the locator has no match.
+func (t *Tab) findNode(ctx context.Context, locator Locator) (runtime.RemoteObjectID, error) {
 	object, err := t.evaluate(ctx, findScript, locator, false)
 	if errors.Is(err, ErrNavigated) {
 		return "", nil
@@ -30,11 +30,11 @@ func (t *Tab) node(ctx context.Context, locator Locator) (runtime.RemoteObjectID
 
 // ChooseFile gives a file to a file input, and reports whether the input was there.
 func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found bool, err error) {
-	// Chrome would treat a missing file as an empty file.
+	// Check that the file exists, since Chrome would treat a missing file as an empty file.
 	if _, err := os.Stat(path); err != nil {
 		return false, err
 	}
-	id, err := t.node(ctx, input)
+	id, err := t.findNode(ctx, input)
 	if id == "" {
 		return false, err
 	}
@@ -42,8 +42,8 @@ func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found
 }
 
 // AnswerFileChooser calls open, and gives a file to the chooser that the page then asks for. No dialog is shown.
-// It reports false if the page asks for none within the timeout.
-func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.Duration, open func() error) (isAsked bool, err error) {
+// It reports false if the page opens no file chooser within the timeout.
+func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.Duration, open func() error) (wasAsked bool, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return false, err
 	}
@@ -53,7 +53,7 @@ func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.D
 	if err := intercept(true); err != nil {
 		return false, err
 	}
-	// The user may be given the page later, and needs the real dialog.
+	// Stop intercepting afterwards: the user may take over the page later, and needs the real dialog.
 	defer func() { err = cmp.Or(err, intercept(false)) }()
 	if err := open(); err != nil {
 		return false, err
@@ -69,7 +69,7 @@ func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.D
 }
 
 func (t *Tab) shadowRoot(ctx context.Context, host Locator) (runtime.RemoteObjectID, error) {
-	id, err := t.node(ctx, host)
+	id, err := t.findNode(ctx, host)
 	if id == "" {
 		return "", err
 	}

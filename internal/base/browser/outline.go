@@ -33,13 +33,13 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 		Host *Locator
 	}](ctx, t, outlineScript, nil)
 	var parts []Part
-	hosts := 0
+	hostCount := 0
 	for _, f := range found {
 		parts = append(parts, f.Part)
-		if f.Host == nil || hosts == maxOutlinedHosts {
+		if f.Host == nil || hostCount == maxOutlinedHosts {
 			continue
 		}
-		hosts++
+		hostCount++
 		for _, part := range t.outlineRoot(ctx, f.Host) {
 			part.Depth += f.Depth + 1
 			parts = append(parts, part)

@@ -26,12 +26,12 @@ const (
 type process struct {
 	options Options
 	// ctx ends when the browser does.
-	ctx     context.Context
-	release context.CancelFunc
-	tabs    sync.WaitGroup
-	shown   *shownTabs
-	// open maps each open *Tab to a channel that is closed when the tab has ended.
-	open sync.Map
+	ctx           context.Context
+	release       context.CancelFunc
+	tabGoroutines sync.WaitGroup
+	shown         *shownTabs
+	// openTabs maps each open *Tab to a channel that is closed when the tab has ended.
+	openTabs sync.Map
 	// spare is a blank tab that nothing has used, if there is one.
 	spare atomic.Pointer[Tab]
 
@@ -47,7 +47,7 @@ type process struct {
 // The browser of a killed daemon holds the lock briefly while it saves the profile.
 func startProcess(ctx context.Context, o Options) (*process, error) {
 	for deadline := time.Now().Add(closeTimeout); ; {
-		wasLocked := profileLocked(o.Profile)
+		wasLocked := isProfileLocked(o.Profile)
 		p, err := launch(ctx, o)
 		if err == nil || !wasLocked || time.Now().After(deadline) {
 			return p, err
@@ -66,13 +66,14 @@ func newProcess(allocator context.Context, release context.CancelFunc, o Options
 }
 
 func launch(ctx context.Context, o Options) (*process, error) {
-	allocator, release, err := allocate(o)
+	allocator, release, err := newAllocator(o)
 	if err != nil {
 		return nil, err
 	}
 	p := newProcess(allocator, release, o)
 
-	// The first call on a chromedp context owns the browser's lifetime, so that call cannot have a deadline itself.
+	// The browser lives only as long as the context of the first chromedp call, so that context cannot have a deadline.
+	// Instead, a separate context stops the browser if the start takes too long.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	stopWatching := context.AfterFunc(ctx, release)
@@ -92,7 +93,7 @@ func launch(ctx context.Context, o Options) (*process, error) {
 	return p, nil
 }
 
-func allocate(o Options) (context.Context, context.CancelFunc, error) {
+func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
 	path, err := Find(o.Path, o.InstallDir)
 	if err != nil {
 		return nil, nil, err
@@ -106,11 +107,11 @@ func allocate(o Options) (context.Context, context.CancelFunc, error) {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path),
 		chromedp.UserDataDir(o.Profile),
-		// Without this flag, a profile under the system's folder for settings has its cache elsewhere.
+		// Keep the cache inside the profile. By default, Chrome puts it elsewhere if the profile is in the system's settings folder.
 		chromedp.Flag("disk-cache-dir", o.Profile),
 		chromedp.WindowSize(1440, 1000),
-		// Replacing chromedp's default function removes its parent-death SIGKILL.
-		// If the daemon dies, the browser sees the pipe close, saves its profile and exits.
+		// By default, chromedp has the browser killed with SIGKILL when the daemon dies. This empty function turns that off.
+		// The browser then sees the pipe close, saves its profile and exits.
 		chromedp.ModifyCmdFunc(func(*exec.Cmd) {}),
 	}
 	if o.Headless {
@@ -140,12 +141,12 @@ func standardFlags() []string {
 }
 
 // DisabledFeatures lists the browser features that are turned off.
-// Those on the second line would preload parts of the browser's toolbar in a renderer process that takes 160 MB.
+// The features on the second line would preload parts of the browser's toolbar in a renderer process that takes 160 MB.
 const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHints," +
 	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
 
-// noSandbox matches Chromium's error on a system where it cannot build its sandbox.
-var noSandbox = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
+// noSandboxPattern matches Chromium's error on a system where it cannot build its sandbox.
+var noSandboxPattern = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
 	next := messages.New("Run %v to see which one is used; XHS_BROWSER_PATH chooses another.", messages.Browser)
@@ -153,7 +154,7 @@ func startFailure(o Options, err error) error {
 	case isSnap(path):
 		next = messages.New("%s is a Snap, which may use neither hidden folders nor any outside your home. "+
 			"Install Google Chrome's .deb, or set XHS_HOME to a folder such as ~/xhs-mcp.", path)
-	case noSandbox().MatchString(err.Error()):
+	case noSandboxPattern().MatchString(err.Error()):
 		next = messages.New("This system denies the browser its own sandbox. " +
 			"On Debian, install chromium-sandbox; on Ubuntu, Google Chrome's .deb. " +
 			"A container must allow user namespaces.")
@@ -164,22 +165,22 @@ func startFailure(o Options, err error) error {
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 
-// responds reports whether the browser responds. A frozen browser is alive, but runs no commands.
-func (p *process) responds() bool {
+// isResponsive reports whether the browser responds. A frozen browser is alive, but runs no commands.
+func (p *process) isResponsive() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()
 	_, err := callBrowser(ctx, p, cdpbrowser.GetVersion, cdp.Empty{})
 	return err == nil
 }
 
-func (p *process) alive() bool { return p.ctx.Err() == nil }
+func (p *process) isAlive() bool { return p.ctx.Err() == nil }
 
 func (p *process) isAttached() bool { return p.options.CDPURL != "" }
 
 // unloadTabs keeps the pages from sending anything more.
 func (p *process) unloadTabs() {
 	var unloading sync.WaitGroup
-	for tab := range p.open.Range {
+	for tab := range p.openTabs.Range {
 		unloading.Go(tab.(*Tab).Unload)
 	}
 	unloading.Wait()
@@ -191,7 +192,7 @@ func (p *process) closeTabs() {
 	// A tab may open a spare tab before it ends, so this repeats until no tab is left.
 	for {
 		var closing []chan struct{}
-		for tab, ended := range p.open.Range {
+		for tab, ended := range p.openTabs.Range {
 			tab.(*Tab).Close()
 			closing = append(closing, ended.(chan struct{}))
 		}
@@ -205,11 +206,12 @@ func (p *process) closeTabs() {
 	p.spare.Store(nil)
 }
 
-// close asks the browser to exit, since only then does it write out its profile. An attached browser only loses our tabs.
+// close asks the browser to exit, since only then does it write out its profile.
+// An attached browser keeps running, and only our tabs are closed.
 func (p *process) close() {
-	if p.alive() && p.isAttached() {
+	if p.isAlive() && p.isAttached() {
 		p.closeTabs()
-	} else if p.alive() {
+	} else if p.isAlive() {
 		p.unloadTabs()
 		p.saveCookies()
 		ctx, cancel := context.WithTimeout(p.ctx, closeTimeout)
@@ -219,6 +221,6 @@ func (p *process) close() {
 		}
 	}
 	p.release()
-	p.tabs.Wait()
+	p.tabGoroutines.Wait()
 	p.options.Log.Info("browser closed")
 }

@@ -13,14 +13,15 @@ import (
 // ownerFile holds the path at which a profile was last used. That path distinguishes a copied profile from the original.
 const ownerFile = "xhs-mcp-path"
 
-func profileLocked(profile string) bool {
+func isProfileLocked(profile string) bool {
 	_, unixErr := os.Lstat(filepath.Join(profile, "SingletonLock"))
 	_, windowsErr := os.Lstat(filepath.Join(profile, "lockfile"))
 	return unixErr == nil || windowsErr == nil
 }
 
 // claimProfile clears a profile lock that was created under another host name or in another folder. A lock from another host
-// would block the browser forever. A lock copied with the profile would make the browser hand its work to the original's browser.
+// would block the browser forever. A lock copied with the profile would make the new browser hand its work to
+// the browser that is using the original profile.
 // The caller holds the account lock, so nobody else is using this profile.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
@@ -30,7 +31,8 @@ func claimProfile(profile string) error {
 	lock, _ := os.Readlink(filepath.Join(profile, "SingletonLock"))
 	owner, _ := os.ReadFile(filepath.Join(profile, ownerFile))
 	moved := string(owner) != profile
-	if lockHost := lock[:max(0, strings.LastIndex(lock, "-"))]; moved || lockHost != host {
+	lockHost := lock[:max(0, strings.LastIndex(lock, "-"))] // The lock is a symbolic link to "HOST-PID".
+	if moved || lockHost != host {
 		for _, name := range []string{"SingletonLock", "SingletonSocket", "SingletonCookie"} {
 			if err := os.RemoveAll(filepath.Join(profile, name)); err != nil {
 				return err

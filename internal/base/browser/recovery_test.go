@@ -92,7 +92,7 @@ func TestClosingAllTabsClosesASpareThatIsStillOpening(t *testing.T) {
 	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
 		tab.OpenSpare()
 		tab.process.closeTabs()
-		for range tab.process.open.Range {
+		for range tab.process.openTabs.Range {
 			t.Error("a tab is still open")
 		}
 		return nil

@@ -20,13 +20,14 @@ type Script string
 
 var ErrNavigated = errors.New("the page changed while it was being read")
 
-// using puts further helpers in the script's scope.
-func (s Script) using(helpers string) Script {
+// withHelpers puts further helpers in the script's scope.
+func (s Script) withHelpers(helpers string) Script {
 	return Script(fmt.Sprintf("(() => {%s\nreturn (\n%s\n)})()", helpers, s))
 }
 
-// function returns the source of a call of the script. It encodes the argument as JSON, so that text cannot be run as code.
-func (s Script) function(argument any) (string, error) {
+// functionSource returns the source of a JavaScript function that calls the script with the argument.
+// It encodes the argument as JSON, so that text cannot be run as code.
+func (s Script) functionSource(argument any) (string, error) {
 	encoded, err := json.Marshal(argument)
 	return fmt.Sprintf("function () {%s\nreturn (\n%s\n)(%s)}", domHelpers, s, encoded), err
 }
@@ -47,15 +48,16 @@ func valueOf[T any](object *runtime.RemoteObject) (value T, err error) {
 	return value, err
 }
 
+// evaluate runs a script in the page. With byValue, the result holds the script's value. Otherwise it holds a handle to the value.
 func (t *Tab) evaluate(ctx context.Context, script Script, argument any, byValue bool) (*runtime.RemoteObject, error) {
-	function, err := script.function(argument)
+	function, err := script.functionSource(argument)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
+	response, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: "(" + function + ")()", ReturnByValue: &byValue, AwaitPromise: new(true),
 	})
-	return scriptResult(reply.Result, reply.ExceptionDetails, err)
+	return scriptResult(response.Result, response.ExceptionDetails, err)
 }
 
 // evaluateIn is like evaluate, but resolves the script's locators in the shadow root of host, if host is not nil.
@@ -64,7 +66,7 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 	if host == nil {
 		return t.evaluate(ctx, script, argument, byValue)
 	}
-	function, err := script.function(argument)
+	function, err := script.functionSource(argument)
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +74,10 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 	if root == "" {
 		return scriptResult(nil, nil, cmp.Or(err, ErrNavigated))
 	}
-	reply, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+	response, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: function, ObjectID: root, ReturnByValue: &byValue, AwaitPromise: new(true),
 	})
-	return scriptResult(reply.Result, reply.ExceptionDetails, err)
+	return scriptResult(response.Result, response.ExceptionDetails, err)
 }
 
 func scriptResult(result *runtime.RemoteObject, thrown *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {

@@ -22,7 +22,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// closeRetryInterval is how long a page gets to close before it is asked again.
+// closeRetryInterval is how long to wait for a tab to close before repeating the request.
 const closeRetryInterval = 500 * time.Millisecond
 
 // Tab is one page and the record of its traffic.
@@ -43,12 +43,12 @@ type Tab struct {
 	address string
 	// committedLoads holds the ids of the loads that have replaced the page since the last Navigate.
 	committedLoads []cdp.LoaderID
-	// ready is set once the page's document has been parsed and its scripts have run.
-	ready   bool
+	// isReady is set once the page's document has been parsed and its scripts have run.
+	isReady bool
 	traffic traffic
 	gate    Gate
-	// pausedRequests counts the paused requests that have not been continued or blocked yet.
-	pausedRequests int
+	// pausedRequestCount counts the paused requests that have not been continued or blocked yet.
+	pausedRequestCount int
 	// downloadRequests receives the paused requests of a download tab.
 	downloadRequests chan<- *fetch.EventRequestPaused
 }
@@ -83,10 +83,10 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		return nil, errTabNotOpened
 	}
 	ended := make(chan struct{})
-	p.open.Store(t, ended)
-	p.tabs.Go(func() {
+	p.openTabs.Store(t, ended)
+	p.tabGoroutines.Go(func() {
 		defer close(ended)
-		defer p.open.Delete(t)
+		defer p.openTabs.Delete(t)
 		select {
 		case <-detached:
 			t.stop(errTabClosed)
@@ -105,13 +105,13 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 
 	err = errors.Join(
 		chromedp.Listen(tabCtx, t.onEvent),
-		// A background tab must behave as if it were visible, and keep its caret.
+		// Emulate focus, so that a background tab behaves as if it were visible and keeps its caret.
 		send(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
 		// Without a screencast, a background tab renders one frame a second, and none for a screenshot.
-		// The screencast costs little: it is one pixel, and sends no more frames because none is acknowledged.
+		// The screencast costs little: it is one pixel, and stops sending frames because we never acknowledge one.
 		send(ctx, t, page.StartScreencast, page.StartScreencastParams{MaxWidth: 1, MaxHeight: 1}),
-		t.record(ctx),
-		// chromedp enables these domains, and their events slow down every page.
+		t.startRecording(ctx),
+		// Turn off these DevTools domains. chromedp enables them, and their events slow down every page.
 		send(ctx, t, css.Disable, cdp.Empty{}),
 		send(ctx, t, dom.Disable, cdp.Empty{}),
 		send(ctx, t, log.Disable, cdp.Empty{}),
@@ -127,10 +127,10 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	return t, nil
 }
 
-// askForChinese does for one tab what the language flags do for a browser that this program starts. The drivers know only
-// the site's Chinese labels. The user agent stays as it is.
+// askForChinese sets a tab's language to Chinese, because the drivers know only the site's Chinese labels. The user agent does not change.
+// Only an attached browser needs this: a browser that this program starts gets its language from command-line flags.
 func (t *Tab) askForChinese(ctx context.Context) error {
-	// It fails if another of our tabs in the same process has set the locale already.
+	// Ignore the error: the command fails if another of our tabs in the same process has set the locale already.
 	_ = send(ctx, t, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "zh-CN"})
 	return send(ctx, t, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{AcceptLanguage: "zh-CN,zh"})
 }
@@ -156,7 +156,7 @@ func (t *Tab) onEvent(event any) {
 	case *inspector.EventTargetCrashed:
 		t.stop(errLost(messages.New("the tab crashed")))
 	case *page.EventJavascriptDialogOpening:
-		// Accept only the dialog about leaving a page.
+		// An open dialog blocks the page. Accept the dialog about leaving a page, and dismiss any other.
 		t.goWorker(func() {
 			accept := e.Type == page.DialogTypeBeforeunload
 			_ = send(t.lifetime, t, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
@@ -164,14 +164,14 @@ func (t *Tab) onEvent(event any) {
 	case *page.EventFileChooserOpened:
 		select {
 		case t.fileChooser <- e.BackendNodeID:
-		default:
+		default: // An earlier chooser is still waiting, and this goroutine must not block.
 		}
 	case *page.EventDomContentEventFired:
-		t.update(func() { t.ready = true })
+		t.update(func() { t.isReady = true })
 	case *page.EventFrameNavigated:
 		if t.isMainFrame(e.Frame.ID) {
 			t.update(func() {
-				t.address, t.ready = e.Frame.URL, false
+				t.address, t.isReady = e.Frame.URL, false
 				t.committedLoads = append(t.committedLoads, e.Frame.LoaderID)
 				t.traffic.replacePage()
 			})
@@ -194,13 +194,14 @@ func (t *Tab) goWorker(fn func()) {
 	}
 }
 
+// stop ends the tab's lifetime with this cause. The goroutine that openTab started then closes the tab.
 func (t *Tab) stop(cause error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.end(cause)
 }
 
-// update changes the tab's record and wakes Await.
+// update runs change with the tab's lock held, and wakes [Tab.Await].
 func (t *Tab) update(change func()) {
 	t.mu.Lock()
 	change()
@@ -228,7 +229,7 @@ var (
 func (t *Tab) OpenSpare() { t.goWorker(t.process.ensureSpare) }
 
 func (p *process) ensureSpare() {
-	if !p.alive() || p.spare.Load() != nil {
+	if !p.isAlive() || p.spare.Load() != nil {
 		return
 	}
 	tab, err := p.openTab(profileStore)

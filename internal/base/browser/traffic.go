@@ -23,7 +23,7 @@ const Aborted = "net::ERR_ABORTED"
 // Mark is a moment in a tab's traffic. Later requests have greater marks.
 type Mark int
 
-// Exchange is one request that the page made, with as much of its reply as has arrived.
+// Exchange is one request that the page made, with as much of its response as has arrived.
 type Exchange struct {
 	Mark Mark
 	// IsDocument is set when the request loads the tab's document.
@@ -33,13 +33,13 @@ type Exchange struct {
 	RequestBody []byte
 	Sent        time.Time
 
-	// Done is set once there is a reply or a Failure.
+	// Done is set once there is a response or a Failure.
 	Done     bool
 	Status   int
 	Header   http.Header
 	Body     []byte
 	Received time.Time
-	// Failure says why there is no reply.
+	// Failure says why there is no response.
 	Failure string
 	// Blocked is set if the request was blocked before it left the browser.
 	Blocked bool
@@ -53,42 +53,42 @@ func (e Exchange) IsSameRequest(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.RequestBody, other.RequestBody)
 }
 
-// Gate decides whether a recorded request may leave the browser. It cannot alter the request.
+// Gate decides whether a request that the tab records (see [Options].Recorded) may leave the browser. It cannot alter the request.
 type Gate func(Exchange) bool
 
 type traffic struct {
-	last      Mark
+	lastMark  Mark
 	exchanges []*Exchange
-	// open holds the unanswered exchanges, keyed by the browser's request id.
-	open map[string]*Exchange
+	// unanswered holds the unanswered exchanges, keyed by the browser's request id.
+	unanswered map[string]*Exchange
 	// While a new document replaces the page, either page may make a request. That period starts when the document's
-	// reply arrives, and ends when the browser reports the navigation.
+	// response arrives, and ends when the browser reports the navigation.
 
 	// oldPageEnd marks the last request that counts as the old page's. It is set at the start of the period, and again at its end.
 	oldPageEnd Mark
 	// ambiguous holds the requests made during the period.
 	ambiguous []*Exchange
-	// reserved is the number of marks left unused after oldPageEnd.
+	// reservedMarkCount is the number of marks left unused after oldPageEnd.
 	// An ambiguous request that turns out to be the new page's moves into that range, which keeps the requests in order.
-	reserved Mark
+	reservedMarkCount Mark
 }
 
 func (t *traffic) begin(id string, e *Exchange) {
-	t.last++
-	e.id, e.Mark, e.Sent = id, t.last, time.Now()
+	t.lastMark++
+	e.id, e.Mark, e.Sent = id, t.lastMark, time.Now()
 	if len(t.exchanges) == maxExchanges {
 		t.exchanges = slices.Delete(t.exchanges, 0, maxExchanges/4)
 	}
 	t.exchanges = append(t.exchanges, e)
-	if t.open == nil {
-		t.open = map[string]*Exchange{}
+	if t.unanswered == nil {
+		t.unanswered = map[string]*Exchange{}
 	}
-	t.open[id] = e
+	t.unanswered[id] = e
 }
 
 func (t *traffic) finish(id string, fill func(*Exchange)) {
-	if e := t.open[id]; e != nil {
-		delete(t.open, id)
+	if e := t.unanswered[id]; e != nil {
+		delete(t.unanswered, id)
 		e.Done, e.Received = true, time.Now()
 		fill(e)
 	}
@@ -98,17 +98,18 @@ func (t *traffic) finish(id string, fill func(*Exchange)) {
 // Ambiguous requests count as the old page's requests until the new page claims them, but they can still be answered.
 func (t *traffic) replacePage() {
 	t.ambiguous = slices.DeleteFunc(slices.Clone(t.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= t.oldPageEnd })
-	for id, e := range t.open {
+	for id, e := range t.unanswered {
 		if e.IsDocument {
 			continue
 		}
 		e.Done, e.Received, e.Failure = true, time.Now(), Aborted
 		if e.Mark <= t.oldPageEnd {
-			delete(t.open, id)
+			delete(t.unanswered, id)
 		}
 	}
-	t.reserved, t.oldPageEnd = t.last-t.oldPageEnd, t.last
-	t.last += t.reserved
+	t.reservedMarkCount = t.lastMark - t.oldPageEnd
+	t.oldPageEnd = t.lastMark
+	t.lastMark += t.reservedMarkCount
 }
 
 // claim assigns an ambiguous request to the new page. It is called for each requestWillBeSent event.
@@ -120,20 +121,20 @@ func (t *traffic) claim(id string) {
 	}
 	claimed := t.ambiguous[i]
 	t.ambiguous = slices.Delete(t.ambiguous, i, i+1)
-	if t.open[id] == claimed {
+	if t.unanswered[id] == claimed {
 		claimed.Done, claimed.Failure = false, ""
 	}
-	claimed.Mark += t.reserved
+	claimed.Mark += t.reservedMarkCount
 	slices.SortFunc(t.exchanges, func(a, b *Exchange) int { return cmp.Compare(a.Mark, b.Mark) })
 }
 
-func (t *traffic) forget() { t.exchanges, t.open, t.ambiguous = nil, nil, nil }
+func (t *traffic) forget() { t.exchanges, t.unanswered, t.ambiguous = nil, nil, nil }
 
-// Mark returns the present moment, for a later call of Since.
+// Mark returns the present moment, for a later call of [Tab.Since].
 func (t *Tab) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.traffic.last
+	return t.traffic.lastMark
 }
 
 // DocumentStart returns the mark at which the newest document replaced the previous page.
@@ -147,7 +148,7 @@ func (t *Tab) DocumentStart() Mark {
 func (t *Tab) IsLoading() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, e := range t.traffic.open {
+	for _, e := range t.traffic.unanswered {
 		if e.IsDocument {
 			return true
 		}
@@ -168,13 +169,14 @@ func (t *Tab) Since(mark Mark) []Exchange {
 	return found
 }
 
-// SetGate makes every later recorded request pass the gate first; nil removes it.
+// SetGate makes the tab ask gate before it sends each recorded request. A nil gate removes the current one.
 func (t *Tab) SetGate(gate Gate) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.gate = gate
 }
 
+// refusedHost returns the host of a page load that was blocked, or "".
 func (t *Tab) refusedHost() string {
 	for _, e := range t.Since(0) {
 		if e.IsDocument && e.Blocked {
@@ -184,10 +186,10 @@ func (t *Tab) refusedHost() string {
 	return ""
 }
 
-// record starts recording traffic. It pauses document and API requests before they are sent, and again when the
-// reply arrives: only a paused reply is sure to be readable if the page navigates away. Uploads are observed but
+// startRecording starts recording traffic. It pauses document and API requests before they are sent, and again when the
+// response arrives: only a paused response is sure to be readable if the page navigates away. Uploads are observed but
 // never paused, since pausing would copy their bodies to this process.
-func (t *Tab) record(ctx context.Context) error {
+func (t *Tab) startRecording(ctx context.Context) error {
 	patterns := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
 	for _, pattern := range t.process.options.Recorded {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: pattern})
@@ -203,11 +205,11 @@ func (t *Tab) onTraffic(event any) {
 	switch e := event.(type) {
 	case *fetch.EventRequestPaused:
 		switch {
-		case t.passToDownload(e):
-		case e.ResponseStatusCode == 0 && e.ResponseErrorReason == "":
+		case t.passToDownload(e): // The download handles the event.
+		case e.ResponseStatusCode == 0 && e.ResponseErrorReason == "": // The request has not been sent yet.
 			t.onRequest(e)
 		default:
-			t.goWorker(func() { t.onReply(e) })
+			t.goWorker(func() { t.onResponse(e) })
 		}
 	case *network.EventRequestWillBeSent:
 		t.update(func() { t.traffic.claim(string(e.RequestID)) })
@@ -215,11 +217,11 @@ func (t *Tab) onTraffic(event any) {
 			t.update(func() { t.traffic.begin(uploadID(e.RequestID), &Exchange{Method: http.MethodPut, URL: u}) })
 		}
 	case *network.EventResponseReceived:
-		t.finish(uploadID(e.RequestID), func(x *Exchange) { x.Status = int(e.Response.Status) })
+		t.finishExchange(uploadID(e.RequestID), func(x *Exchange) { x.Status = int(e.Response.Status) })
 	case *network.EventLoadingFailed:
-		// A request that the page cancels is never paused a second time.
+		// If the page cancels a request, the browser does not pause it again for a response. So finish such a request here too.
 		for _, id := range []string{uploadID(e.RequestID), string(e.RequestID)} {
-			t.finish(id, func(x *Exchange) { x.Failure = e.ErrorText })
+			t.finishExchange(id, func(x *Exchange) { x.Failure = e.ErrorText })
 		}
 	}
 }
@@ -230,7 +232,7 @@ func pausedID(e *fetch.EventRequestPaused) string {
 	return cmp.Or(string(e.NetworkID), string(e.RequestID))
 }
 
-func (t *Tab) finish(id string, fill func(*Exchange)) {
+func (t *Tab) finishExchange(id string, fill func(*Exchange)) {
 	t.update(func() { t.traffic.finish(id, fill) })
 }
 
@@ -238,6 +240,7 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	u, err := url.Parse(e.Request.URL)
 	isDocument := e.ResourceType == network.ResourceTypeDocument
 	isPage := isDocument && t.isMainFrame(e.FrameID)
+	// Preflight requests and the documents of frames are let through without being recorded.
 	if err != nil || e.Request.Method == http.MethodOptions || isDocument && !isPage {
 		t.goWorker(func() {
 			_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
@@ -255,16 +258,16 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	t.update(func() {
 		t.traffic.begin(pausedID(e), exchange)
 		gate, snapshot = t.gate, *exchange
-		t.pausedRequests++
+		t.pausedRequestCount++
 	})
 
 	// A command can fail here only because the page or the tab has gone, and the request with it.
 	t.goWorker(func() {
-		defer t.update(func() { t.pausedRequests-- })
+		defer t.update(func() { t.pausedRequestCount-- })
 		isAllowed := t.process.options.IsAllowedURL
 		isForbiddenPage := isPage && isAllowed != nil && !isAllowed(u)
 		if isForbiddenPage || gate != nil && !gate(snapshot) {
-			t.finish(pausedID(e), func(x *Exchange) { x.Blocked, x.Failure = true, "stopped" })
+			t.finishExchange(pausedID(e), func(x *Exchange) { x.Blocked, x.Failure = true, "stopped" })
 			t.abort(e)
 			return
 		}
@@ -284,20 +287,21 @@ func headerOf(e *fetch.EventRequestPaused) http.Header {
 	return header
 }
 
-func (t *Tab) onReply(e *fetch.EventRequestPaused) {
+func (t *Tab) onResponse(e *fetch.EventRequestPaused) {
 	header, failure := headerOf(e), string(e.ResponseErrorReason)
 	var body []byte
-	if redirect := e.ResponseStatusCode/100 == 3 && header.Get("Location") != ""; failure == "" && !redirect {
-		reply, err := call(t.lifetime, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
-		body = reply.Body
+	isRedirect := e.ResponseStatusCode/100 == 3 && header.Get("Location") != ""
+	if failure == "" && !isRedirect {
+		response, err := call(t.lifetime, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
+		body = response.Body
 		if err != nil {
 			failure = "the reply was cut off"
 		}
 	}
-	t.finish(pausedID(e), func(x *Exchange) {
+	t.finishExchange(pausedID(e), func(x *Exchange) {
 		x.Status, x.Header, x.Body, x.Failure = int(e.ResponseStatusCode), header, body, failure
 		if x.IsDocument {
-			t.traffic.oldPageEnd = t.traffic.last
+			t.traffic.oldPageEnd = t.traffic.lastMark
 		}
 	})
 	_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})

@@ -11,7 +11,7 @@ func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
 	answer := func(id string) { record.finish(id, func(x *Exchange) { x.Failure = "" }) }
 
 	record.begin("old, before the document", &Exchange{})
-	record.oldPageEnd = record.last
+	record.oldPageEnd = record.lastMark
 	for _, id := range []string{"old, answered", "old, open", "new, answered early", "new, open"} {
 		record.begin(id, &Exchange{})
 	}

@@ -44,7 +44,7 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 	b.options.Headless, b.options.Flags = !*withWindow, []string{"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	p := must(b.start(ctx))
+	p := must(b.ensureProcess(ctx))
 	first := must(p.openTab(profileStore))
 	window := func() browser.GetWindowForTargetResult {
 		return must(callBrowser(ctx, p, browser.GetWindowForTarget, browser.GetWindowForTargetParams{TargetID: first.target.TargetID}))

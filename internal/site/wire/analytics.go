@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// looseObject is a JSON object whose members may not have the expected types, as in an analytics reply.
+// looseObject is a JSON object whose members may not have the expected types, as in an analytics response.
 // Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
 type looseObject map[string]json.RawMessage
 
@@ -66,12 +66,13 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 	overview, _ := decode[struct{ Seven, Thirty looseObject }](data)
 	periods := map[int]xhs.Period{}
 	for days, m := range map[int]looseObject{7: overview.Seven, 30: overview.Thirty} {
-		if period := (xhs.Period{Figures: accountFigures(m), Daily: daily(m)}); period.Figures != (xhs.Figures{}) || len(period.Daily) > 0 {
+		period := xhs.Period{Figures: accountFigures(m), Daily: dailyFigures(m)}
+		if period.Figures != (xhs.Figures{}) || len(period.Daily) > 0 {
 			periods[days] = period
 		}
 	}
 	if len(periods) == 0 {
-		return nil, blankOrChanged(data, messages.New("the account overview"))
+		return nil, errNoStatisticsOrChanged(data, messages.New("the account overview"))
 	}
 	return periods, nil
 }
@@ -90,12 +91,13 @@ func accountFigures(m looseObject) xhs.Figures {
 //go:embed series.toml
 var seriesFile []byte
 
-var totalOfSeries = xhs.Table[map[string]string](seriesFile)
+// totalKeyOfSeries maps the key of each daily series to the key of the same statistic's total for the period.
+var totalKeyOfSeries = xhs.Table[map[string]string](seriesFile)
 
-// daily converts a period's series, one per statistic, into a list of days, oldest first.
-func daily(period looseObject) []xhs.Day {
+// dailyFigures converts a period's series, one per statistic, into a list of days, oldest first.
+func dailyFigures(period looseObject) []xhs.Day {
 	byDate := map[string]looseObject{}
-	for seriesKey, totalKey := range totalOfSeries() {
+	for seriesKey, totalKey := range totalKeyOfSeries() {
 		points, _ := decode[[]looseObject](period[seriesKey])
 		for _, point := range points {
 			day := point.timestamp("date")
@@ -136,7 +138,7 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	rowsMissing := rows == nil && !noNotes
 	rowsUnreadable := len(rows) > 0 && len(table.Notes) == 0
 	if rowsMissing || rowsUnreadable {
-		return NoteTable{}, blankOrChanged(data, messages.New("the table of notes"))
+		return NoteTable{}, errNoStatisticsOrChanged(data, messages.New("the table of notes"))
 	}
 	return table, nil
 }
@@ -153,22 +155,23 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	}.WithClickRate()}, note.ID != ""
 }
 
-// MessageForUser returns a reply's message for the user, whether the reply is a success or a refusal.
+// MessageForUser returns a response's message for the user, whether the response is a success or a refusal.
 func MessageForUser(body []byte) string {
-	reply, _ := decode[struct {
+	response, _ := decode[struct {
 		Success bool
 		Msg     string
 		Data    struct {
 			Tip string `json:"tip_msg"`
 		}
 	}](body)
-	if reply.Success && reply.Msg == "成功" {
-		return reply.Data.Tip
+	if response.Success && response.Msg == "成功" {
+		return response.Data.Tip
 	}
-	return cmp.Or(reply.Data.Tip, reply.Msg)
+	return cmp.Or(response.Data.Tip, response.Msg)
 }
 
-// DataAccess decodes the reply that says whether the account may see its statistics: 0 is no, 1 is from tomorrow and 2 is yes.
+// DataAccess decodes the response that says whether the account may see its statistics.
+// Its status is 0 for no, 1 for from tomorrow, and 2 for yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
 	m, _ := decode[looseObject](data)
 	status := m.count("status")
@@ -197,12 +200,12 @@ func ErrNoDataAccess(siteText string) *xhs.Error {
 	return errorSpec{xhs.Refused, xhs.ReasonNoDataAccess, message, dataAccessAdvice}.toError(siteText)
 }
 
-// blankOrChanged is like [emptyOrChanged], but does not blame the login: a new account has no statistics.
-func blankOrChanged(data json.RawMessage, what messages.Text) error {
+// errNoStatisticsOrChanged is like [errEmptyOrChanged], but does not blame the login: a new account has no statistics.
+func errNoStatisticsOrChanged(data json.RawMessage, what messages.Text) error {
 	members, _ := decode[looseObject](data)
 	for _, value := range members {
 		if text := string(value); text != "null" && text != "{}" {
-			return unreadable(what)
+			return errUnreadable(what)
 		}
 	}
 	message := messages.New("the site sent %s without any statistics", what)

@@ -13,7 +13,7 @@ import (
 
 func canonicalOf(t *testing.T, data string) json.RawMessage {
 	t.Helper()
-	plain, err := canonical([]byte(data))
+	plain, err := canonicalJSON([]byte(data))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,8 +11,8 @@ import (
 // from the main site and the save request. Where the edit page puts them is not known, so every depth is searched.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 	for _, check := range []struct {
-		part  xhs.AppOnlyPart
-		shows func(key string, value tree) bool
+		part        xhs.AppOnlyPart
+		isPresentIn func(key string, value tree) bool
 	}{
 		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.hasValue() }},
 		{xhs.Music, isMusic},
@@ -20,7 +20,7 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
 		{xhs.Route, hashTagOfType("map_traver")},
 	} {
-		if t.hasMember(check.shows) {
+		if t.hasMember(check.isPresentIn) {
 			parts = append(parts, check.part)
 		}
 	}
@@ -40,7 +40,7 @@ func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	})
 }
 
-// isMusic reports whether a member holds a track. It needs an id, name or URL, since a note without music may still have
+// isMusic reports whether a member holds a music track. It must have an id, name or URL, since a note without music may still have
 // a music object with a volume or a version.
 func isMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
@@ -51,7 +51,7 @@ func isMusic(key string, value tree) bool {
 	})
 }
 
-// isStickers reports whether a member holds stickers. It needs a non-empty list, since every image has a stickers object.
+// isStickers reports whether a member holds stickers. It must contain a non-empty list, since every image has a stickers object.
 func isStickers(key string, value tree) bool {
 	if strings.HasPrefix(value.text(), "{") {
 		value = readTree([]byte(value.text()))
@@ -59,6 +59,7 @@ func isStickers(key string, value tree) bool {
 	return key == "stickers" && value.contains(func(part tree) bool { return len(part.items()) > 0 })
 }
 
+// hashTagOfType returns a test for a member that holds a tag of this type, such as a poll.
 func hashTagOfType(name string) func(string, tree) bool {
 	return func(key string, value tree) bool {
 		if key == "desc" {

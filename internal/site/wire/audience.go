@@ -56,8 +56,8 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	return a, nil
 }
 
-// shares decodes a list of shares, keeping the site's units.
-func shares(list json.RawMessage) (parts []xhs.Share) {
+// readShares decodes a breakdown, such as views by source or followers by age. It keeps the site's units.
+func readShares(list json.RawMessage) (parts []xhs.Share) {
 	rows, _ := decode[[]looseObject](list)
 	for _, row := range rows {
 		// The plain value may be rounded.
@@ -80,16 +80,16 @@ func percentFactor(completeList []xhs.Share) float64 {
 		sum += part.Percent
 	}
 	switch {
-	case sum > 0 && sum < 1.05:
+	case sum > 0 && sum < 1.05: // The values are fractions.
 		return 100
-	case sum > 105:
+	case sum > 105: // The values are counts.
 		return 100 / sum
 	}
 	return 1
 }
 
-// scaled multiplies the shares by factor, and rounds them to two decimals. It returns nil if they are all zero.
-func scaled(parts []xhs.Share, factor float64) []xhs.Share {
+// scaleShares multiplies the shares by factor, and rounds them to two decimals. It returns nil if they are all zero.
+func scaleShares(parts []xhs.Share, factor float64) []xhs.Share {
 	for i := range parts {
 		parts[i].Percent = math.Round(parts[i].Percent*factor*100) / 100
 	}
@@ -99,8 +99,8 @@ func scaled(parts []xhs.Share, factor float64) []xhs.Share {
 	return parts
 }
 
-// withData returns a reply's members, or none if the site says that it has too little data.
-func withData(data json.RawMessage) looseObject {
+// membersIfHasData returns a response's members, or nil if the site says that it has too little data.
+func membersIfHasData(data json.RawMessage) looseObject {
 	m, _ := decode[looseObject](data)
 	if string(m["noData"]) == "true" {
 		return nil
@@ -108,7 +108,7 @@ func withData(data json.RawMessage) looseObject {
 	return m
 }
 
-// NoDataReason returns the site's reason for a reply with no statistics, if it gives one.
+// NoDataReason returns the site's reason for a response with no statistics, if it gives one.
 func NoDataReason(data json.RawMessage) string {
 	if m, _ := decode[looseObject](data); string(m["noData"]) == "true" {
 		return m.text("noDataTipMsg")
@@ -117,37 +117,38 @@ func NoDataReason(data json.RawMessage) string {
 }
 
 func NoteSources(data json.RawMessage) []xhs.Share {
-	return scaled(shares(withData(data)["source"]), 1)
+	return scaleShares(readShares(membersIfHasData(data)["source"]), 1)
 }
 
+// periodOf returns the part of a response that covers the last 7 or 30 days.
 func periodOf(data json.RawMessage, days int) json.RawMessage {
-	return withData(data)[map[int]string{7: "seven", 30: "thirty"}[days]]
+	return membersIfHasData(data)[map[int]string{7: "seven", 30: "thirty"}[days]]
 }
 
 // AccountSources decodes the account's traffic sources over 7 or 30 days.
 func AccountSources(data json.RawMessage, days int) []xhs.Share {
-	parts := shares(periodOf(data, days))
-	return scaled(parts, percentFactor(parts))
+	parts := readShares(periodOf(data, days))
+	return scaleShares(parts, percentFactor(parts))
 }
 
 func Demographics(data json.RawMessage) xhs.Demographics {
-	m := withData(data)
-	gender, age := shares(m["gender"]), shares(m["age"])
+	m := membersIfHasData(data)
+	gender, age := readShares(m["gender"]), readShares(m["age"])
 	// The city and interest lists hold only the top entries, so their unit is inferred from the gender list, which is complete.
 	factor := percentFactor(gender)
 	if gender == nil {
 		factor = percentFactor(age)
 	}
 	return xhs.Demographics{
-		Gender: scaled(gender, factor), Age: scaled(age, factor), City: scaled(shares(m["city"]), factor),
-		Interest: scaled(shares(m["interest"]), factor),
+		Gender: scaleShares(gender, factor), Age: scaleShares(age, factor), City: scaleShares(readShares(m["city"]), factor),
+		Interest: scaleShares(readShares(m["interest"]), factor),
 	}
 }
 
 // ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. If there are no views, it returns neither.
 func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *int) {
 	rows, _ := decode[[]looseObject](periodOf(data, days))
-	most := 0.0
+	peakViews := 0.0
 	for i, row := range rows {
 		// An hour may be written 20, "20" or "20:00". For any other format, the row's index gives the hour.
 		start, _, _ := strings.Cut(strings.Trim(string(row["startPoint"]), `"`), ":")
@@ -157,8 +158,8 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 		}
 		if views := row.nonNegative("count"); views != nil && hour < 24 {
 			hours = append(hours, xhs.HourViews{Hour: hour, Views: *views})
-			if *views > most {
-				most, peak = *views, &hour
+			if *views > peakViews {
+				peakViews, peak = *views, &hour
 			}
 		}
 	}

@@ -30,8 +30,8 @@ type cardFields struct {
 	CornerTagInfo []struct{ Type, Text string }
 }
 
-// readCard reads an item of a feed, a search or a profile. Suggested queries,
-// live streams and cards with a blanked id are not notes that can be opened.
+// readCard reads an item of a feed, a search or a profile. It reports false for an item that is not a note
+// that can be opened: a suggested query, a live stream, or a card whose id the site has left out.
 func readCard(raw json.RawMessage) (xhs.Card, bool) {
 	item, _ := decode[struct {
 		ID        string
@@ -74,7 +74,9 @@ func countWithheld(list []json.RawMessage) (n int) {
 			ID       string
 			NoteCard *cardFields
 		}](raw)
-		if f := cmp.Or(item.NoteCard, &item.cardFields); item.ID+f.NoteID == "" && (f.Type == "normal" || f.Type == "video") {
+		card := cmp.Or(item.NoteCard, &item.cardFields)
+		isNote := card.Type == "normal" || card.Type == "video"
+		if isNote && item.ID == "" && card.NoteID == "" {
 			n++
 		}
 	}
@@ -90,9 +92,9 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 		HasMore     *bool
 		CursorScore *string
 	}](data)
-	list := append(page.Items, page.Notes...) //nolint:gocritic // A reply has one or the other.
+	list := append(page.Items, page.Notes...) //nolint:gocritic // A response has one or the other.
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
-		return xhs.Batch[xhs.Card]{}, emptyOrChanged(data, messages.New("the site's list of notes"))
+		return xhs.Batch[xhs.Card]{}, errEmptyOrChanged(data, messages.New("the site's list of notes"))
 	}
 	batch := xhs.Batch[xhs.Card]{Items: decodeEach(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
 	if page.HasMore != nil {
@@ -101,12 +103,13 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	return batch, nil
 }
 
-// emptyOrChanged returns the error for a reply that lacks the expected members: either it is empty, or the site has changed.
-func emptyOrChanged(data json.RawMessage, what messages.Text) error {
+// errEmptyOrChanged returns the error for a response that lacks the expected members.
+// Either the response is empty, or the site has changed. what names the expected content, for the message.
+func errEmptyOrChanged(data json.RawMessage, what messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
-		return emptyReply()
+		return errEmptyResponse()
 	}
-	return unreadable(what)
+	return errUnreadable(what)
 }
 
 // ListRequest holds the request parameters that distinguish one list's requests from another's.

@@ -8,26 +8,26 @@ import (
 // NoteCollection is a series of the user's own notes.
 type NoteCollection struct{ ID, Name string }
 
-// CollectionsPage is one page of the user's collections. HasMore and IsLast are both false if the reply does not say.
+// CollectionsPage is one page of the user's collections. HasMore and IsLast are both false if the response does not say.
 type CollectionsPage struct {
 	Items           []NoteCollection
 	HasMore, IsLast bool
 }
 
 func Collections(data json.RawMessage) (page CollectionsPage) {
-	reply := readTree(data)
-	list, isKnown := reply.find("collectionInfoList")
+	response := readTree(data)
+	list, hasList := response.find("collectionInfoList")
 	for _, item := range list.items() {
 		page.Items = append(
 			page.Items,
 			NoteCollection{cmp.Or(item.at("id").text(), item.at("collectionId").text()), item.at("name").text()},
 		)
 	}
-	cursor, hasCursor := reply.find("cursor")
-	if more := reply.at("hasMore").text(); more != "" {
+	cursor, hasCursor := response.find("cursor")
+	if more := response.at("hasMore").text(); more != "" {
 		page.HasMore, page.IsLast = more == "true", more == "false"
 	} else {
-		page.IsLast = isKnown && (len(page.Items) == 0 || hasCursor && cursor.text() == "")
+		page.IsLast = hasList && (len(page.Items) == 0 || hasCursor && cursor.text() == "")
 	}
 	return page
 }
@@ -35,5 +35,5 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 // NewCollectionName returns the name in the request that creates a collection.
 func NewCollectionName(parameters []byte) string { return readTree(parameters).at("name").text() }
 
-// CreatedCollection returns the id in the reply to that request.
+// CreatedCollection returns the id in the response to the request that creates a collection.
 func CreatedCollection(data json.RawMessage) string { return readTree(data).at("collectionId").text() }

@@ -26,7 +26,8 @@ type OwnPage struct {
 	Total *int
 }
 
-var reviews = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
+// reviewByTabStatus maps the site's tabStatus to a review status.
+var reviewByTabStatus = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
 
 func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	what := messages.New("the list of the user's notes")
@@ -39,12 +40,13 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 		}
 	}](data)
 	if list.Notes == nil && list.Page == nil {
-		return OwnPage{}, emptyOrChanged(data, what)
+		return OwnPage{}, errEmptyOrChanged(data, what)
 	}
 	hasMore := len(list.Notes) > 0 && (list.Page == nil || *list.Page >= 0)
 	batch, err := batchOf(what, list.Notes, hasMore, readOwnNote)
 	page := OwnPage{Batch: batch}
 	for _, tag := range list.Tags {
+		// The tag that stands for all notes, newest first, has the total.
 		if tag.ID == "special.note_time_desc" {
 			page.Total = tag.NotesCount
 		}
@@ -63,15 +65,16 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	}](raw)
 	note := xhs.OwnNote{
 		Ref:   xhs.Ref{ID: n.ID, Token: n.XsecToken, Source: cmp.Or(n.XsecSource, "pc_creatormng")},
-		Title: n.DisplayTitle, Type: n.Type, Images: []string{}, Pinned: n.Sticky, Review: cmp.Or(reviews[n.TabStatus], xhs.ReviewUnknown),
-		Views: n.ViewCount, Likes: n.Likes, Comments: n.CommentsCount, Collects: n.CollectedCount, Shares: n.SharedCount,
+		Title: n.DisplayTitle, Type: n.Type, Images: []string{}, Pinned: n.Sticky,
+		Review: cmp.Or(reviewByTabStatus[n.TabStatus], xhs.ReviewUnknown),
+		Views:  n.ViewCount, Likes: n.Likes, Comments: n.CommentsCount, Collects: n.CollectedCount, Shares: n.SharedCount,
 	}
 	note.Time, _ = time.ParseInLocation("2006-01-02 15:04", n.Time, xhs.Beijing)
 	if n.SchedulePostTime > 0 {
 		note.ScheduledAt = time.UnixMilli(n.SchedulePostTime).In(xhs.Beijing)
 	}
 	if note.Review == xhs.Rejected {
-		note.RejectReason = reasonIn(readTree(raw))
+		note.RejectReason = findRejectReason(readTree(raw))
 	}
 	for _, image := range n.ImagesList {
 		note.Images = append(note.Images, image.URL)
@@ -82,7 +85,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	case n.PermissionCode == 1:
 		note.Visibility, note.VisibilityText = "private", "仅自己可见"
 	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == 4:
-		// The code for friends-only has never been captured, so the visibility label decides if there is one.
+		// The permission code for friends-only has never been captured, so trust the site's label. Use the code only without a label.
 		note.Visibility, note.VisibilityText = "friends", "朋友可见"
 	default:
 		note.Visibility, note.VisibilityText = "unknown", n.PermissionMsg
@@ -90,14 +93,14 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	return note, note.ID != ""
 }
 
-// reasonIn returns the text of any member whose key ends in "reason".
+// findRejectReason returns the text of any member whose key ends in "reason".
 // The exact key is unknown, since no capture of a rejected note exists.
-func reasonIn(entry tree) (reason string) {
+func findRejectReason(entry tree) (reason string) {
 	entry.contains(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			if words, _ := object[key].(string); strings.HasSuffix(strings.ToLower(key), "reason") {
-				reason = cmp.Or(reason, words)
+			if text, _ := object[key].(string); strings.HasSuffix(strings.ToLower(key), "reason") {
+				reason = cmp.Or(reason, text)
 			}
 		}
 		return reason != ""
@@ -188,7 +191,7 @@ func ReadWrite(body []byte) (WriteTarget, bool) {
 	return write, write.NoteID != ""
 }
 
-// ReadPrivacy reads the parameters of a change of visibility. The code is -1 if there is none.
+// ReadPrivacy reads the parameters of a change of visibility. code is as in [Creation].Privacy, or -1 if the request has none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	write, _ := ReadWrite(parameters)
 	m, _ := decode[looseObject](parameters)
@@ -196,17 +199,18 @@ func ReadPrivacy(parameters []byte) (noteID string, code int) {
 }
 
 func PostedComment(data json.RawMessage) xhs.SingleComment {
-	reply, _ := decode[struct{ Comment json.RawMessage }](data)
-	comment, _ := readSingleComment(reply.Comment)
+	response, _ := decode[struct{ Comment json.RawMessage }](data)
+	comment, _ := readSingleComment(response.Comment)
 	return comment
 }
 
+// TopicKeyword returns the keyword in the editor's search for topics, without its #.
 func TopicKeyword(parameters []byte) string {
 	search, _ := decode[struct{ Keyword string }](parameters)
 	return strings.TrimSpace(strings.TrimPrefix(search.Keyword, "#"))
 }
 
-// TopicNames returns the names of the topics that exist. A row with an empty id only offers to create one.
+// TopicNames returns the names of the topics that exist. A row with an empty id only offers to create a topic.
 func TopicNames(data json.RawMessage) (names []string) {
 	for _, topic := range readTree(data).at("topicInfoDtos").items() {
 		if _, hasID := topic.find("id"); !hasID || topic.at("id").text() != "" {
@@ -216,7 +220,7 @@ func TopicNames(data json.RawMessage) (names []string) {
 	return names
 }
 
-// ArticleCardCount returns the number of cards that the site drew for an article, or 0 if the reply does not say.
+// ArticleCardCount returns the number of cards that the site drew for an article, or 0 if the response does not say.
 func ArticleCardCount(data json.RawMessage) int {
 	return len(readTree(data).at("articleImages").items())
 }

@@ -91,7 +91,7 @@ func TestOnlyARejectedNoteHasAReason(t *testing.T) {
 		`"tab_status":3,"reason":7,"display_title":"{\"reason\":\"题\"}"`: "",
 		`"tab_status":1,"reject_reason":"旧的"`:                            "",
 	} {
-		data, err := canonical([]byte(`{"id":"a",` + entry + `}`))
+		data, err := canonicalJSON([]byte(`{"id":"a",` + entry + `}`))
 		if note, _ := readOwnNote(data); err != nil || note.RejectReason != want {
 			t.Errorf("%s gave %q, %v; want %q", entry, note.RejectReason, err, want)
 		}

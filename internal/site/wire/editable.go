@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Setting names a part of a note that an edit must keep, unless it was asked to change it.
+// Setting names a part of a note that an edit must keep, unless the user asked to change that part.
 type Setting string
 
 // IsEnum implements [messages.Enum].
@@ -48,23 +48,24 @@ type EditableNote struct {
 	AppOnly        []xhs.AppOnlyPart
 }
 
-// LoadedNote decodes the note that the edit page loaded, together with any separate settings reply. Only the keys for the text and
+// LoadedNote decodes the note that the edit page loaded, together with any separate settings response. Only the keys for the text and
 // the images are known, so settings are searched for at any depth, under the keys that the save request uses.
 func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	note, present := readEditable(readTree(detail))
 	if !present || note.Type != "video" && len(note.Images) == 0 {
-		return note, unreadable(messages.New("the note to edit"))
+		return note, errUnreadable(messages.New("the note to edit"))
 	}
 	both := tree{[]any{readTree(detail).value, readTree(settings).value}}
 	collection, _ := both.find("noteCollectionBind")
-	note.CollectionName, note.AppOnly = collection.at("name").text(), both.appOnlyParts()
+	note.CollectionName = collection.at("name").text()
+	note.AppOnly = both.appOnlyParts()
 	for setting, value := range readTree(settings).settings() {
 		note.Settings[setting] = cmp.Or(note.Settings[setting], value)
 	}
 	return note, nil
 }
 
-// ReadUpdate reads the body of the request that saves an edit, if it is in the known form.
+// ReadUpdate reads the body of the request that saves an edit, and reports whether it has the known format.
 func ReadUpdate(body []byte) (EditableNote, bool) {
 	request := readTree(body)
 	note, _ := readEditable(request)
@@ -120,7 +121,10 @@ func (t tree) settings() map[Setting]string {
 		types := relations.distinctValues("type")
 		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
 		found[Relations] = strings.Join(others, " ")
-		found[Originality] = tree{len(others) < len(types)}.textIfSet()
+		found[Originality] = ""
+		if slices.Contains(types, "ORIGINAL_STATEMENT") {
+			found[Originality] = "true"
+		}
 	}
 	// The format of the products is unknown, so only their presence can be detected.
 	for _, key := range []string{"goodsInfo", "bizRelations"} {
@@ -137,7 +141,7 @@ func SplitDesc(desc string) (text string, topics []string) {
 	return p.Body, append([]string{}, p.Topics...)
 }
 
-// WithoutTopics returns a note's text with every topic taken out, and how many there were.
+// WithoutTopics returns a note's text with every topic taken out, and the number of topics that it removed.
 func WithoutTopics(desc string) (text string, count int) {
 	return post.TopicMark().ReplaceAllString(desc, ""), len(post.TopicMark().FindAllStringIndex(desc, -1))
 }

@@ -11,8 +11,8 @@ import (
 
 // Suggestions decodes the search box's suggestions, either for a keyword or for an empty box.
 func Suggestions(data json.RawMessage) ([]string, error) {
-	reply, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
-	list := slices.Concat(reply.SugItems, reply.Queries)
+	response, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
+	list := slices.Concat(response.SugItems, response.Queries)
 	batch, err := batchOf(messages.New("the list of suggestions"), list, false, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
@@ -35,7 +35,7 @@ func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 		}
 	}
 	if len(ideas) == 0 && string(data) != "[]" {
-		return nil, unreadable(messages.New("the list of inspiration"))
+		return nil, errUnreadable(messages.New("the list of inspiration"))
 	}
 	return ideas, nil
 }

@@ -14,19 +14,20 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// canonical rewrites JSON with camelCase keys and with Vue refs unwrapped. Numbers are copied exactly, since some have nineteen digits.
-func canonical(data []byte) (json.RawMessage, error) {
+// canonicalJSON rewrites JSON with camelCase keys and with Vue refs unwrapped. Numbers are copied exactly, since some have nineteen digits.
+func canonicalJSON(data []byte) (json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var tree any
 	if err := decoder.Decode(&tree); err != nil {
 		return nil, err
 	}
-	return encode(tree)
+	return encodeCanonical(tree)
 }
 
-func encode(tree any) (json.RawMessage, error) { return xhs.JSON(normalize(tree)) }
+func encodeCanonical(tree any) (json.RawMessage, error) { return xhs.JSON(normalize(tree)) }
 
+// normalize does the work of [canonicalJSON] on decoded JSON. If an object has a key in both spellings, the camelCase key wins.
 func normalize(node any) any {
 	switch node := node.(type) {
 	case []any:
@@ -87,7 +88,7 @@ func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bo
 func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	items := decodeEach(list, read)
 	if len(items) == 0 && len(list) > 0 {
-		return xhs.Batch[T]{}, unreadable(what)
+		return xhs.Batch[T]{}, errUnreadable(what)
 	}
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
 }
@@ -98,19 +99,19 @@ func pagedList[T any](what messages.Text, data json.RawMessage, key string, read
 	list, _ := decode[[]json.RawMessage](members[key])
 	hasMore, _ := decode[*bool](members["hasMore"])
 	if list == nil && hasMore == nil {
-		return xhs.Batch[T]{}, emptyOrChanged(data, what)
+		return xhs.Batch[T]{}, errEmptyOrChanged(data, what)
 	}
 	return batchOf(what, list, hasMore != nil && *hasMore, read)
 }
 
 // decodeRequest is like [decode] for the body of a request, whose keys have not been converted to camelCase yet.
 func decodeRequest[T any](body []byte) T {
-	data, _ := canonical(body)
+	data, _ := canonicalJSON(body)
 	request, _ := decode[T](data)
 	return request
 }
 
-func unreadable(what messages.Text) *xhs.Error {
+func errUnreadable(what messages.Text) *xhs.Error {
 	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", what).
 		Then("Check for a newer xhs-mcp.")
 }

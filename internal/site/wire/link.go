@@ -23,7 +23,7 @@ var (
 	profilePath = xhs.Pattern(`^/user/profile/` + hexID + `/?$`)
 	// In share text, a link ends at the first character that never occurs in the site's links.
 	urlCharacters = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
-	scheme        = xhs.Pattern(`(?i)https?://`)
+	schemePattern = xhs.Pattern(`(?i)https?://`)
 )
 
 func IsID(text string) bool { return idPattern().MatchString(text) }
@@ -43,11 +43,11 @@ func UnescapeToken(text string) string {
 var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
-// Links returns the distinct notes, users and short links in pasted text.
+// Links returns the distinct notes, users and short links in pasted text. Of several links to one target, it keeps the longest token.
 func Links(text string) []Link {
 	var links []Link
 	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
-		if at := scheme().FindStringIndex(candidate); at != nil {
+		if at := schemePattern().FindStringIndex(candidate); at != nil {
 			candidate = candidate[at[0]:]
 		} else {
 			candidate = "https://" + candidate
@@ -57,9 +57,12 @@ func Links(text string) []Link {
 			continue
 		}
 		link, ok := LinkAt(address)
-		if i := slices.IndexFunc(links, link.sameAs); ok && i < 0 {
+		if !ok {
+			continue
+		}
+		if i := slices.IndexFunc(links, link.sameAs); i < 0 {
 			links = append(links, link)
-		} else if ok && len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
+		} else if len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
 			// One occurrence of a link, such as its label, may have a missing or truncated token.
 			links[i] = link
 		}
@@ -85,17 +88,18 @@ func LinkAt(address *url.URL) (Link, bool) {
 	ref := func(id string) xhs.Ref {
 		return xhs.Ref{ID: id, Token: UnescapeToken(query.Get("xsec_token")), Source: query.Get("xsec_source")}
 	}
-	if ids := notePath().FindStringSubmatch(path); ids != nil {
-		return Link{Note: ref(ids[2]), User: xhs.Ref{ID: ids[1]}}, true
+	if match := notePath().FindStringSubmatch(path); match != nil {
+		authorID, noteID := match[1], match[2] // Only a path under /user/profile names the author.
+		return Link{Note: ref(noteID), User: xhs.Ref{ID: authorID}}, true
 	}
 	if ids := profilePath().FindStringSubmatch(path); ids != nil {
 		return Link{User: ref(ids[1])}, true
 	}
-	names := []string{"target_note_id", "note_id", "noteId"}
+	idParameters := []string{"target_note_id", "note_id", "noteId"}
 	if strings.HasPrefix(path, "/publish/update") {
-		names = append(names, "id") // The creator site's page for editing a note.
+		idParameters = append(idParameters, "id") // The creator site's page for editing a note.
 	}
-	for _, name := range names {
+	for _, name := range idParameters {
 		if id := strings.ToLower(query.Get(name)); IsID(id) {
 			return Link{Note: ref(id)}, true
 		}

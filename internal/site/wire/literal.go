@@ -41,7 +41,7 @@ func assignsObject(text []byte) bool {
 }
 
 // stateLiteral reads the object that a script assigns to the state global.
-// It is JavaScript rather than JSON: it holds undefined and new Map([]).
+// The object is JavaScript rather than JSON: it holds values such as undefined and new Map([]).
 func stateLiteral(script []byte) (json.RawMessage, error) {
 	program, err := js.Parse(parse.NewInputBytes(bytes.Clone(script)), js.Options{})
 	if err != nil {
@@ -49,15 +49,15 @@ func stateLiteral(script []byte) (json.RawMessage, error) {
 	}
 	for _, statement := range program.List {
 		if expression, ok := statement.(*js.ExprStmt); ok {
-			if set, ok := expression.Value.(*js.BinaryExpr); ok && set.Op == js.EqToken && source(set.X) == stateGlobal {
-				return encode(valueOf(set.Y))
+			if set, ok := expression.Value.(*js.BinaryExpr); ok && set.Op == js.EqToken && sourceText(set.X) == stateGlobal {
+				return encodeCanonical(valueOf(set.Y))
 			}
 		}
 	}
 	return nil, messages.Errorf("no assignment to %s", stateGlobal)
 }
 
-func source(node js.INode) string {
+func sourceText(node js.INode) string {
 	var text strings.Builder
 	node.JS(&text)
 	return text.String()
@@ -88,12 +88,13 @@ func valueOf(expression js.IExpr) any {
 		}
 	case *js.NewExpr:
 		if e.Args != nil && len(e.Args.List) == 1 {
-			return collectionOf(source(e.X), valueOf(e.Args.List[0].Value))
+			return collectionOf(sourceText(e.X), valueOf(e.Args.List[0].Value))
 		}
 	}
 	return nil
 }
 
+// collectionOf converts "new Set(argument)" to a list, and "new Map(argument)" to an object.
 func collectionOf(class string, argument any) any {
 	entries, _ := argument.([]any)
 	switch class {

@@ -10,71 +10,79 @@ import (
 )
 
 const (
-	// masked replaces a name, or the end of one, that may be data.
+	// masked replaces a name that may be data, or only the end of such a name.
 	masked = "*"
 	// maxNameLength is longer than any class or key that the site is known to use.
 	maxNameLength = 64
 	// minDataLength is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
 	minDataLength = 3
-	// commonWords are names that replies also use as values.
+	// commonWords are names that responses also use as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
 
+	// firstWord and laterWord match the words of a camelCase identifier.
 	firstWord = `([a-z]{1,20}|[A-Z][a-z]{2,19})`
-	// Random letters make many two-letter words, so only the usual ones count.
+	// Random letters make many two-letter words, so laterWord accepts only the common two-letter words.
 	laterWord = `[A-Z][a-z]{2,15}|Ad|Ai|At|By|Id|In|Ip|Is|Me|Ms|No|Of|On|To|Up`
 )
 
 var (
 	// An identifier consists of pieces such as "note", "noteCard", "userID", "h264" and "12". Ids and tokens do not.
-	identifierPiece = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
-	pieces          = xhs.Pattern(`[^-_.]+`)
-	asciiWords      = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
+	identifierPiece  = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
+	piecePattern     = xhs.Pattern(`[^-_.]+`)
+	asciiWordPattern = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
 )
 
 // Mask redacts data that appears where a name is expected: in CSS classes, JSON keys and path segments.
 // It keeps a name only if the name looks like an identifier and did not also appear on the page as a value.
-type Mask struct{ known, data map[string]bool }
+type Mask struct {
+	// vocabulary holds the words that never count as data.
+	vocabulary map[string]bool
+	// seenValues holds the values that were seen, in lower case and without separators.
+	seenValues map[string]bool
+}
 
 // NewMask returns a mask that never treats the words of the vocabulary as data.
 func NewMask(vocabulary string) *Mask {
-	m := &Mask{known: map[string]bool{}, data: map[string]bool{}}
+	m := &Mask{vocabulary: map[string]bool{}, seenValues: map[string]bool{}}
 	for _, word := range wordsOf(vocabulary + " " + commonWords) {
-		m.known[word] = true
+		m.vocabulary[word] = true
 	}
 	return m
 }
 
 func wordsOf(text string) []string {
-	words := asciiWords().FindAllString(text, -1)
+	words := asciiWordPattern().FindAllString(text, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}
 	return words
 }
 
-// Hide marks a value that the site sent or showed as data.
+// Hide records a value that the site sent or showed, so that a name which contains the value is masked.
 func (m *Mask) Hide(value string) {
 	if len(value) <= 4*maxNameLength {
-		m.data[strings.Join(wordsOf(value), "")] = true
+		m.seenValues[strings.Join(wordsOf(value), "")] = true
 	}
 }
 
-// HideWords is like Hide, but also marks each word of the text.
+// HideWords is like Hide, but also records each word of the text.
 func (m *Mask) HideWords(text string) {
 	m.Hide(text)
 	for _, word := range wordsOf(text) {
-		m.data[word] = true
+		m.seenValues[word] = true
 	}
 }
 
+// HideRequest calls HideWords for the values in a request's query and body.
 func (m *Mask) HideRequest(address *url.URL, body []byte) {
 	for _, values := range address.Query() {
 		m.HideWords(strings.Join(values, " "))
 	}
-	eachString(treeOf(body), m.HideWords)
+	eachString(decodeBody(body), m.HideWords)
 }
 
-func (m *Mask) HideReply(body []byte) { eachString(treeOf(body), m.Hide) }
+// HideReply calls Hide for each string value in a response's body.
+func (m *Mask) HideReply(body []byte) { eachString(decodeBody(body), m.Hide) }
 
 func eachString(node any, do func(string)) {
 	switch node := node.(type) {
@@ -100,15 +108,18 @@ func eachString(node any, do func(string)) {
 // Name returns the part of a name that cannot be data, and masks the rest: "comment-65f1c0de…" becomes "comment-*".
 func (m *Mask) Name(name string) string {
 	kept, rest := name, ""
-	for _, at := range pieces().FindAllStringIndex(name, -1) {
+	for _, at := range piecePattern().FindAllStringIndex(name, -1) {
 		if at[1] > maxNameLength || !identifierPiece().MatchString(name[at[0]:at[1]]) {
 			kept, rest = name[:at[0]], masked
 			break
 		}
 	}
 	// Pieces of a token can look like words by chance. A token has more pieces with capital letters than a name has.
-	capitals := len(slices.DeleteFunc(pieces().FindAllString(kept, -1), func(piece string) bool { return piece == strings.ToLower(piece) }))
-	mayBeToken := capitals > 0 && rest != "" || capitals > 1 && kept != strings.ToUpper(kept)
+	isLowerCase := func(piece string) bool { return piece == strings.ToLower(piece) }
+	piecesWithCapitals := len(slices.DeleteFunc(piecePattern().FindAllString(kept, -1), isLowerCase))
+	wasCut := rest != ""
+	isUpperCase := kept == strings.ToUpper(kept)
+	mayBeToken := piecesWithCapitals > 0 && wasCut || piecesWithCapitals > 1 && !isUpperCase
 	if mayBeToken || m.holdsData(kept) {
 		return masked
 	}
@@ -122,8 +133,8 @@ func (m *Mask) holdsData(name string) bool {
 		for to := from + 1; to <= len(words); to++ {
 			run := words[from:to]
 			joined := strings.Join(run, "")
-			isData := len(joined) >= minDataLength && m.data[joined]
-			if isData && slices.ContainsFunc(run, func(word string) bool { return !m.known[word] }) {
+			isData := len(joined) >= minDataLength && m.seenValues[joined]
+			if isData && slices.ContainsFunc(run, func(word string) bool { return !m.vocabulary[word] }) {
 				return true
 			}
 		}
@@ -131,6 +142,7 @@ func (m *Mask) holdsData(name string) bool {
 	return false
 }
 
+// Names applies [Mask.Name] to each name in a list.
 func (m *Mask) Names(list, separator string) string {
 	names := strings.Split(list, separator)
 	for i, name := range names {

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// OfferedUsers returns the ids in a reply to a search for users to mention, in the order of the page's rows.
+// OfferedUsers returns the ids in a response to a search for users to mention, in the order of the page's rows.
 func OfferedUsers(data json.RawMessage) (ids []string) {
-	reply := readTree(data)
-	for _, row := range slices.Concat(reply.at("userInfoDtos").items(), reply.at("items").items()) {
+	response := readTree(data)
+	for _, row := range slices.Concat(response.at("userInfoDtos").items(), response.at("items").items()) {
 		ids = append(ids, row.userID())
 	}
 	return ids
@@ -23,7 +23,7 @@ func (t tree) userID() string {
 	return id
 }
 
-// userIDs returns the ids of a list of users, sorted and each once.
+// userIDs returns the ids of a list of users, sorted and without duplicates.
 func (t tree) userIDs() (ids []string) {
 	for _, user := range t.items() {
 		ids = append(ids, user.userID())

@@ -39,9 +39,10 @@ func (i image) address() string {
 
 func plainImages(list []image) []xhs.Image {
 	images := make([]xhs.Image, len(list))
-	for n, i := range list {
-		images[n] = xhs.Image{
-			URLDefault: i.address(), Width: i.Width, Height: i.Height, LivePhoto: i.LivePhoto, VideoURL: i.Stream.best().MasterURL,
+	for i, img := range list {
+		images[i] = xhs.Image{
+			URLDefault: img.address(), Width: img.Width, Height: img.Height, LivePhoto: img.LivePhoto,
+			VideoURL: img.Stream.best().MasterURL,
 		}
 	}
 	return images
@@ -97,6 +98,7 @@ func (v video) plain() *xhs.Video {
 		}
 	}](json.RawMessage(v.MediaV2))
 	tracks := inner.Video.Subtitles
+	// Prefer the video's own language, then Chinese, then any other.
 	for _, language := range append([]string{"source", "zh-CN"}, slices.Sorted(maps.Keys(tracks))...) {
 		if len(tracks[language]) > 0 {
 			out.SubtitleURL = tracks[language][0].URL
@@ -137,17 +139,17 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	return note, note.NoteID != ""
 }
 
-// NoteReply reads the reply that a page gets when it loads a note by XHR.
+// NoteReply reads the response that a page gets when it loads a note by XHR.
 func NoteReply(data json.RawMessage) (xhs.Note, error) {
-	reply, _ := decode[struct {
+	response, _ := decode[struct {
 		Items []struct{ NoteCard json.RawMessage }
 	}](data)
-	if len(reply.Items) == 0 {
-		return xhs.Note{}, refusal(codeUnopenable, "")
+	if len(response.Items) == 0 {
+		return xhs.Note{}, errRefusal(codeUnopenable, "")
 	}
-	note, ok := readNote(reply.Items[0].NoteCard)
+	note, ok := readNote(response.Items[0].NoteCard)
 	if !ok {
-		return note, unreadable(messages.New("the note"))
+		return note, errUnreadable(messages.New("the note"))
 	}
 	return note, nil
 }
@@ -155,7 +157,7 @@ func NoteReply(data json.RawMessage) (xhs.Note, error) {
 // ErrEmptyNote returns the error for a note's page that has no note in it.
 func ErrEmptyNote() *xhs.Error { return errorLikeCode(codeUnopenable, "") }
 
-// cueHead is the number and the times that begin a cue.
+// cueHead matches the number and the times that begin a cue, which is one subtitle in an SRT file.
 var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 
 // SubtitleText returns the text of an SRT file, line by line, without cue numbers and times.

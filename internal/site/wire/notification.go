@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// subject is the note, board or comment that a notification is about.
+// subject is the note, comment or board (a folder of collected notes) that a notification is about.
 type subject struct {
 	Type, ID, Content, XsecToken  string
 	IllegalInfo                   struct{ IllegalStatus string }
@@ -19,7 +19,7 @@ type subject struct {
 	Liked                         bool
 }
 
-func (s subject) removed() bool { return cmp.Or(s.IllegalInfo.IllegalStatus, "NORMAL") != "NORMAL" }
+func (s subject) isRemoved() bool { return cmp.Or(s.IllegalInfo.IllegalStatus, "NORMAL") != "NORMAL" }
 
 func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	m, _ := decode[struct {
@@ -32,18 +32,19 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	n := xhs.Notification{
 		ID: strings.Trim(string(m.ID), `"`), Type: m.Type, Title: m.Title,
 		Time: time.Unix(m.Time, 0).UnixMilli(), User: cmp.Or(m.UserInfo, m.User).plain(),
-		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.removed(), Liked: m.CommentInfo.Liked,
+		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.isRemoved(), Liked: m.CommentInfo.Liked,
 	}
 	if target := m.CommentInfo.TargetComment; target != nil && target.ID != "" {
 		n.ReplyTo = &xhs.Quote{ID: target.ID, Author: target.UserInfo.Nickname, Text: target.Content}
 	}
-	// For a collect, the subject is the board, and the note is attached to it.
+	// When someone collects a note, the subject is their board, and the note is attached to the board.
 	note := m.ItemInfo
 	if note.AttachItemInfo != nil && note.Type != "note_info" {
 		note = *note.AttachItemInfo
 	}
 	if cmp.Or(note.Type, "note_info") == "note_info" {
-		n.FeedID, n.XsecToken, n.NoteTitle, n.Removed = note.ID, note.XsecToken, note.Content, n.Removed || note.removed()
+		n.FeedID, n.XsecToken, n.NoteTitle = note.ID, note.XsecToken, note.Content
+		n.Removed = n.Removed || note.isRemoved()
 	}
 	return n, n.ID != ""
 }
@@ -58,7 +59,7 @@ func Unread(data json.RawMessage) (xhs.Unread, error) {
 		UnreadCount *int
 	}](data)
 	if counts.UnreadCount == nil {
-		return xhs.Unread{}, emptyOrChanged(data, messages.New("the site's count of unread notifications"))
+		return xhs.Unread{}, errEmptyOrChanged(data, messages.New("the site's count of unread notifications"))
 	}
 	counts.Total = *counts.UnreadCount
 	return counts.Unread, nil

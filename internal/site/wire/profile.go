@@ -61,21 +61,21 @@ func (u userPage) plain() (page UserPage, found bool, err error) {
 
 func (s State) UserPage() (page UserPage, found bool, err error) { return s.User.UserPageData.plain() }
 
-// UserReply reads the reply that a page gets when it loads a profile by XHR.
+// UserReply reads the response that a page gets when it loads a profile by XHR.
 func UserReply(data json.RawMessage) (UserPage, error) {
-	reply, _ := decode[userPage](data)
-	page, found, err := reply.plain()
+	response, _ := decode[userPage](data)
+	page, found, err := response.plain()
 	if !found && err == nil {
-		err = emptyOrChanged(data, messages.New("the profile"))
+		err = errEmptyOrChanged(data, messages.New("the profile"))
 	}
 	return page, err
 }
 
-// UserNotes returns the first notes of the profile's tab with this query name,
-// if the page is on that tab and has loaded it.
-func (s State) UserNotes(query string) (batch xhs.Batch[xhs.Card], loaded bool) {
+// UserNotes returns the first notes of a profile's tab, if the page is on that tab and has loaded it.
+// tabName is the tab's name in the URL, such as "note" or "fav".
+func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.Card], loaded bool) {
 	tab := s.User.ActiveTab
-	isOnTab := cmp.Or(tab.Query, "note") == query && (tab.Index != 0 || query == "note") // The first tab is always "note".
+	isOnTab := cmp.Or(tab.Query, "note") == tabName && (tab.Index != 0 || tabName == "note") // The first tab is always "note".
 	if !isOnTab || tab.Index < 0 || tab.Index >= len(s.User.Notes) {
 		return batch, false
 	}

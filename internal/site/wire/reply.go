@@ -14,7 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// These error codes of the site also stand for failures that come without a code. codes.toml lists all the known codes.
+// These are some of the site's error codes; codes.toml lists all the known ones.
+// This package also uses them for failures that mean the same but come without an error code, such as HTTP 429.
 const (
 	codeSessionExpired = -100
 	codeLoggedOut      = -101
@@ -22,16 +23,16 @@ const (
 	codeUnopenable     = 300031
 )
 
-// envelope is the outer object of every API reply.
+// envelope is the outer object of every API response.
 type envelope struct {
 	Success *bool
-	// Most replies put their status code in "code". The reply to creating a note puts it in "result".
+	// Most responses put their status code in "code". The response to creating a note puts it in "result".
 	Code, Result int
 	Msg          string
 	Data         json.RawMessage
 }
 
-// Data returns the data in a reply's envelope, or an error that says why there is none.
+// Data returns the data in a response's envelope, or an error that says why there is none.
 func Data(status int, body []byte) (json.RawMessage, error) {
 	e, _ := decode[envelope](body)
 	if err := e.refusal(status); err != nil {
@@ -40,7 +41,7 @@ func Data(status int, body []byte) (json.RawMessage, error) {
 	if len(e.Data) == 0 {
 		return json.RawMessage("null"), nil
 	}
-	return canonical(e.Data)
+	return canonicalJSON(e.Data)
 }
 
 // Refusal is like [Data], but returns only the error.
@@ -49,27 +50,27 @@ func Refusal(status int, body []byte) error {
 	return e.refusal(status)
 }
 
-// refusal returns nil for a successful reply. The site usually refuses with HTTP 200, and a success does not always have code 0.
+// refusal returns nil for a successful response. The site usually refuses with HTTP 200, and a success does not always have code 0.
 func (e envelope) refusal(status int) error {
 	switch {
-	case status == 461 || status == 471:
+	case status == 461 || status == 471: // The site's own HTTP statuses for a verification challenge.
 		return ErrChallenge()
 	case status == http.StatusTooManyRequests:
-		return refusal(codeRateLimited, e.Msg)
+		return errRefusal(codeRateLimited, e.Msg)
 	case status == http.StatusUnauthorized:
-		return refusal(codeSessionExpired, e.Msg)
+		return errRefusal(codeSessionExpired, e.Msg)
 	case status >= http.StatusInternalServerError:
 		return ErrOutage(status)
 	case e.Success == nil:
-		return unreadable(messages.New("the site's reply (HTTP %d)", status))
+		return errUnreadable(messages.New("the site's reply (HTTP %d)", status))
 	case !*e.Success:
-		return refusal(cmp.Or(e.Code, e.Result), e.Msg)
+		return errRefusal(cmp.Or(e.Code, e.Result), e.Msg)
 	}
 	return nil
 }
 
 // FailureOfURL returns the failure that a page's address indicates, if any. The site's
-// messages are localized, so only codes and paths are matched.
+// messages are localized, so only error codes and paths are matched.
 func FailureOfURL(address *url.URL) error {
 	query := address.Query()
 	code, _ := strconv.Atoi(query.Get("error_code"))
@@ -77,15 +78,15 @@ func FailureOfURL(address *url.URL) error {
 	case strings.HasPrefix(path, "/website-login/captcha"):
 		return ErrChallenge()
 	case path == "/login" || path == "/website-login":
-		return refusal(codeLoggedOut, "")
+		return errRefusal(codeLoggedOut, "")
 	case strings.HasPrefix(path, "/website-login/error"):
-		return refusal(code, query.Get("error_msg"))
+		return errRefusal(code, query.Get("error_msg"))
 	case path == "/404" || strings.HasPrefix(path, "/404/"):
 		if strings.HasPrefix(path, "/404/sec_") {
 			code = cmp.Or(code, codeUnopenable)
 		}
 		if _, known := errorSpecOf(code); known {
-			return refusal(code, query.Get("error_msg"))
+			return errRefusal(code, query.Get("error_msg"))
 		}
 		return ErrGone(query.Get("error_msg"))
 	}
@@ -108,7 +109,8 @@ var (
 	goneAdvice      = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
-// MayBeThrottle reports whether err is one of the site's answers to a bad token, which it also gives when too many notes are opened.
+// MayBeThrottle reports whether err may mean that too many notes were opened.
+// The site then responds in the same way as it does to a bad token.
 func MayBeThrottle(err error) bool {
 	reason := xhs.ReasonOf(err)
 	return reason == xhs.ReasonUnopenable || reason == xhs.ReasonMalformedLink
@@ -132,23 +134,24 @@ func errorSpecOf(code int) (_ errorSpec, known bool) {
 	return errorSpec{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInAdvice)}, known
 }
 
-// accountWarning matches the site's text for a posting ban, or for detected automation, whose error codes are not known.
+// accountWarning matches the site's text for a posting ban or for detected automation. It is used when the error code is not known.
 var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
 
 // RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
-// The reason may quote the note's title, which does not count.
+// The reason may quote the note's title. Words in that title are not a warning.
 func RejectionWarning(reason, title string) error {
-	// Remove only a title that matches. Removing a title such as "AI" could cut the site's own warning apart.
+	// Remove the title only if it looks like a warning itself. Removing a title such as "AI" could cut the site's own warning apart.
 	if accountWarning().MatchString(title) {
 		reason = strings.Replace(reason, xhs.CollapseSpaces(title), "…", 1)
 	}
 	if !accountWarning().MatchString(reason) {
 		return nil
 	}
-	return refusal(0, reason)
+	return errRefusal(0, reason)
 }
 
-func refusal(code int, siteText string) *xhs.Error {
+// errRefusal returns the error for one of the site's error codes. code is 0 if the site sent only text.
+func errRefusal(code int, siteText string) *xhs.Error {
 	m, known := errorSpecOf(code)
 	if !known && accountWarning().MatchString(siteText) {
 		m = errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingAdvice}
@@ -222,10 +225,11 @@ func ErrAppOnly(siteText string) *xhs.Error {
 }
 
 // ErrRefusedByPage returns the error for a refusal that the page shows without contacting its server.
-func ErrRefusedByPage(siteText string) *xhs.Error { return refusal(0, siteText) }
+func ErrRefusedByPage(siteText string) *xhs.Error { return errRefusal(0, siteText) }
 
-// emptyReply returns the error for a successful reply with no data. One report attributes such replies to a stale token or login.
-func emptyReply() *xhs.Error {
+// errEmptyResponse returns the error for a successful response with no data.
+// According to one report, a stale token or login causes such responses.
+func errEmptyResponse() *xhs.Error {
 	message := messages.New("the site answered with no data, which points to a stale login or token")
 	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
 	return errorSpec{xhs.LoginRequired, xhs.ReasonEmptyReply, message, next}.toError("")

@@ -7,13 +7,15 @@ import (
 )
 
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
-// Conflicting values for one name are joined on purpose, so that a check for either value fails.
+// If one name has conflicting values, they are joined with a comma on purpose, so that the result equals neither value.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	given := []url.Values{query}
 	object := map[string]json.RawMessage{}
-	if data, err := canonical(body); err != nil || json.Unmarshal(data, &object) != nil || object == nil {
+	if data, err := canonicalJSON(body); err != nil || json.Unmarshal(data, &object) != nil || object == nil {
+		// The body is not a JSON object, so read it as a form.
 		form, _ := url.ParseQuery(string(body))
-		given, object = append(given, form), map[string]json.RawMessage{}
+		given = append(given, form)
+		object = map[string]json.RawMessage{}
 	}
 	for _, values := range given {
 		for name, list := range values {

@@ -12,12 +12,12 @@ import (
 const (
 	maxShapeDepth = 12
 	maxShapeLines = 1500
-	// maxCode is greater than the site's error codes, and less than its ids and any phone number.
-	maxCode = 1e6
+	// maxErrorCode is greater than the site's error codes, and less than its ids and any phone number.
+	maxErrorCode = 1e6
 )
 
-// treeOf decodes JSON, or the state in a document. It returns nil for anything else.
-func treeOf(body []byte) any {
+// decodeBody decodes JSON, or the state in a document. It returns nil for anything else.
+func decodeBody(body []byte) any {
 	if !json.Valid(body) {
 		script := stateScript(body)
 		if script == nil {
@@ -33,12 +33,12 @@ func treeOf(body []byte) any {
 // Shape lists a body's key paths with their types, such as "data.items[].id: string".
 // It includes no values. It returns nothing for a body that is neither JSON nor a document with page state.
 func (m *Mask) Shape(body []byte) []string {
-	tree := treeOf(body)
+	tree := decodeBody(body)
 	if tree == nil {
 		return nil
 	}
 	found := map[string]bool{}
-	m.shape(found, "", tree, 0)
+	m.collectShape(found, "", tree, 0)
 	lines := slices.Sorted(maps.Keys(found))
 	if len(lines) > maxShapeLines {
 		return append(lines[:maxShapeLines], fmt.Sprintf("(%d more)", len(lines)-maxShapeLines))
@@ -46,7 +46,7 @@ func (m *Mask) Shape(body []byte) []string {
 	return lines
 }
 
-func (m *Mask) shape(found map[string]bool, path string, node any, depth int) {
+func (m *Mask) collectShape(found map[string]bool, path string, node any, depth int) {
 	leaf := func(kind string) { found[strings.TrimPrefix(path, ".")+": "+kind] = true }
 	if depth > maxShapeDepth {
 		leaf("(deeper)")
@@ -55,14 +55,14 @@ func (m *Mask) shape(found map[string]bool, path string, node any, depth int) {
 	switch node := node.(type) {
 	case map[string]any:
 		for key, value := range node {
-			m.shape(found, path+"."+m.Name(key), value, depth+1)
+			m.collectShape(found, path+"."+m.Name(key), value, depth+1)
 		}
 		if len(node) == 0 {
 			leaf("{}")
 		}
 	case []any:
 		for _, item := range node {
-			m.shape(found, path+"[]", item, depth+1)
+			m.collectShape(found, path+"[]", item, depth+1)
 		}
 		if len(node) == 0 {
 			leaf("[]")
@@ -78,7 +78,7 @@ func (m *Mask) shape(found map[string]bool, path string, node any, depth int) {
 	}
 }
 
-// Codes returns the status fields of a reply's envelope, such as "success=false code=300012".
+// Codes returns the status fields of a response's envelope, such as "success=false code=300012".
 func Codes(body []byte) string {
 	var fields map[string]any
 	_ = json.Unmarshal(body, &fields)
@@ -87,7 +87,7 @@ func Codes(body []byte) string {
 		found = append(found, fmt.Sprint("success=", success))
 	}
 	for _, key := range []string{"code", "result"} {
-		if code, ok := fields[key].(float64); ok && math.Abs(code) < maxCode {
+		if code, ok := fields[key].(float64); ok && math.Abs(code) < maxErrorCode {
 			found = append(found, fmt.Sprint(key, "=", int(code)))
 		}
 	}

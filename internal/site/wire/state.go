@@ -8,7 +8,8 @@ import (
 )
 
 // State is the part of a page's state that we read.
-// Every page includes every store with empty defaults, so an empty list means "not loaded". The zero State represents a page with no state.
+// Every page has all of these sections, even those that it does not use, so an empty list means "not loaded".
+// The zero State represents a page with no state.
 type State struct {
 	User struct {
 		LoggedIn   *bool
@@ -52,11 +53,11 @@ func StateOfDocument(document []byte) (State, error) {
 	return decodeState(stateLiteral(script))
 }
 
-func StateOfJSON(data []byte) (State, error) { return decodeState(canonical(data)) }
+func StateOfJSON(data []byte) (State, error) { return decodeState(canonicalJSON(data)) }
 
 func decodeState(data json.RawMessage, err error) (State, error) {
 	if err != nil {
-		return State{}, unreadable(messages.New("the page's state"))
+		return State{}, errUnreadable(messages.New("the page's state"))
 	}
 	state, _ := decode[State](data)
 	return state, nil
@@ -65,7 +66,7 @@ func decodeState(data json.RawMessage, err error) (State, error) {
 // Viewer is the user that a page was served to.
 type Viewer struct {
 	xhs.Identity
-	// Known is false if the payload does not say.
+	// Known is false if the payload does not say whether anyone is logged in.
 	Known    bool
 	LoggedIn bool
 }
@@ -86,7 +87,7 @@ func (s State) Viewer() Viewer {
 	return s.User.UserInfo.viewer()
 }
 
-// Me decodes the reply to the request for the current user.
+// Me decodes the response to the request for the current user.
 func Me(data json.RawMessage) Viewer {
 	info, _ := decode[currentUser](data)
 	return info.viewer()
@@ -138,7 +139,7 @@ const (
 	QRExpired
 )
 
-// QRPoll decodes the reply to the page's poll for the status of its login code.
+// QRPoll decodes the response to the page's poll for the status of its login QR code.
 func QRPoll(data json.RawMessage) QRStatus {
 	poll, _ := decode[struct{ CodeStatus QRStatus }](data)
 	return poll.CodeStatus

@@ -14,8 +14,8 @@ import (
 type tree struct{ value any }
 
 func readTree(data []byte) (t tree) {
-	if data, err := canonical(data); err == nil {
-		_ = xhs.DecodeExactly(data, &t.value) // It has just been encoded.
+	if data, err := canonicalJSON(data); err == nil {
+		_ = xhs.DecodeExactly(data, &t.value) // This cannot fail: the data has just been encoded.
 	}
 	return t
 }
@@ -51,7 +51,7 @@ func (t tree) text() string {
 	return ""
 }
 
-// textIfSet is like text, but returns "" for every way of writing "none".
+// textIfSet is like text, but also returns "" for 0 and false, which the site sends for an unset value.
 func (t tree) textIfSet() string {
 	if text := t.text(); text != "0" && text != "false" {
 		return text
@@ -76,7 +76,7 @@ func (t tree) children() []tree {
 	return children
 }
 
-// first returns the shallowest part that passes the test.
+// first returns the least deeply nested value that passes the test. That may be t itself.
 func (t tree) first(test func(tree) bool) (tree, bool) {
 	for queue := []tree{t}; len(queue) > 0; queue = append(queue[1:], queue[0].children()...) {
 		if test(queue[0]) {

@@ -1,5 +1,5 @@
 // Scrolls a control into view and returns a point at which a click reaches it,
-// or what stands in the way.
+// or the reason that it cannot be clicked.
 (locator) => {
   const element = find(locator);
   if (!element) return { missing: true };

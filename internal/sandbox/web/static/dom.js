@@ -34,7 +34,7 @@ export function toast(text, className = 'reds-toast') {
 }
 
 // send makes a request as the page's own code does: a POST if there is a body, even an empty one.
-// A lost reply comes back as status 0.
+// A lost response comes back as status 0.
 export function send(url, body, method = body === undefined ? 'GET' : 'POST') {
   return new Promise(resolve => {
     const xhr = new XMLHttpRequest();

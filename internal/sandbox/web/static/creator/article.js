@@ -49,14 +49,14 @@ async function showTemplates(article) {
     if (mine !== turn) return;
     cards = undefined;
     $('.drawing').textContent = '笔记图片生成中，请稍后…';
-    const reply = await call(api('article/images'), {
+    const response = await call(api('article/images'), {
       article_content: JSON.stringify({ config: { colorMap: {}, cover: {}, themeId: template.id }, ...article }), album_id: template.id,
     });
     await wait(config.ArticleDrawing);
     if (mine !== turn) return;
     $('.drawing').textContent = '';
-    if (reply.success) cards = reply.data.article_images;
-    else say(reply.msg);
+    if (response.success) cards = response.data.article_images;
+    else say(response.msg);
   }
 
   $('.template-list').replaceChildren();

@@ -58,10 +58,10 @@ export function collection(panel, chosen) {
     // A second click sends a second request, so that one cannot go unnoticed.
     $('.primary', dialog).onclick = async () => {
       const name = $('input', dialog).value + (config.WrongCollection ? '（二）' : '');
-      const reply = await call(`${api}/create`, { name, desc: $('textarea', dialog).value, type: noteType, image: {} });
-      if (!reply.success) return say(reply.msg);
+      const response = await call(`${api}/create`, { name, desc: $('textarea', dialog).value, type: noteType, image: {} });
+      if (!response.success) return say(response.msg);
       dialog.remove();
-      choose(reply.data.collection_id, name);
+      choose(response.data.collection_id, name);
     };
   }
 

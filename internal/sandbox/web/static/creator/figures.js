@@ -2,11 +2,11 @@
 import { append, html } from '../dom.js';
 import { call, main, say } from './shell.js';
 
-// read returns the data of an analytics reply, or says why there is none.
+// read returns the data of an analytics response, or says why there is none.
 export async function read(path) {
-  const reply = await call(`/api/galaxy/${path}`);
-  if (!reply.success) say(reply.msg);
-  return reply.data ?? {};
+  const response = await call(`/api/galaxy/${path}`);
+  if (!response.success) say(response.msg);
+  return response.data ?? {};
 }
 
 export async function checkAccess() {

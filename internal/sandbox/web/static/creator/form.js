@@ -81,9 +81,9 @@ export function showForm(mediaPart, files, note, article) {
     if (config.SubmitDialog) return coverIfAsked(true);
     bar.setAttribute('submit-loading', true);
     const request = createRequest(title.value, text, chosen, media, note?.id);
-    const reply = await (note ? call(`${apiHost}/web_api/sns/capa/postgw/note/update`, request, 'PUT') : call(`${apiHost}/web_api/sns/v2/note`, request));
+    const response = await (note ? call(`${apiHost}/web_api/sns/capa/postgw/note/update`, request, 'PUT') : call(`${apiHost}/web_api/sns/v2/note`, request));
     bar.setAttribute('submit-loading', false);
-    if (!reply.success) say(reply.msg);
+    if (!response.success) say(response.msg);
     else if (!note) showSuccess();
     else if (!config.QuietSave) showSaved();
   });

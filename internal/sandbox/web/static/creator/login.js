@@ -25,10 +25,10 @@ const steps = {
 if (config.Next) {
   await wait(config.SignInDelay);
   for (let shown; ; await sleep(pollInterval)) {
-    const reply = await send('/api/cas/customer/web/service-ticket', { agreed, code });
-    const step = reply.data?.sandbox_asks;
+    const response = await send('/api/cas/customer/web/service-ticket', { agreed, code });
+    const step = response.data?.sandbox_asks;
     if (!step) {
-      if (reply.success) location.replace(location.origin + config.Next);
+      if (response.success) location.replace(location.origin + config.Next);
       break;
     }
     if (!shown) steps[shown = step]();

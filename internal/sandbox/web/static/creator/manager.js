@@ -20,11 +20,11 @@ async function loadMore() {
   const mine = list;
   if (mine.loading || mine.cursor === -1) return;
   mine.loading = true;
-  const reply = await call(`/api/galaxy/v2/creator/note/user/posted?tab=${mine.tab}&page=${mine.cursor}`);
+  const response = await call(`/api/galaxy/v2/creator/note/user/posted?tab=${mine.tab}&page=${mine.cursor}`);
   mine.loading = false;
   if (mine !== list) return;
-  if (!reply.data?.notes) return say(reply.msg);
-  const { notes, tags, page } = reply.data;
+  if (!response.data?.notes) return say(response.msg);
+  const { notes, tags, page } = response.data;
   mine.cursor = page;
   mine.notes.push(...notes);
   if (mine.tab === 0 && tags.length) header.firstElementChild.textContent = `全部 ${tags[0].notes_count}`;
@@ -81,11 +81,11 @@ async function confirmDelete(note) {
   $('.cancel-button', dialog).onclick = () => dialog.remove();
   $('.confirm-button', dialog).onclick = async () => {
     dialog.remove();
-    const reply = await (config.DeleteByQuery
+    const response = await (config.DeleteByQuery
       ? call(`${gateway}/note/delete?note_id=${note.id}`, '')
       : call(`${gateway}/note/delete`, { note_id: note.id }));
-    say(reply.success ? '删除成功' : reply.msg);
-    if (reply.success) open(list.tab);
+    say(response.success ? '删除成功' : response.msg);
+    if (response.success) open(list.tab);
   };
 }
 

@@ -12,8 +12,8 @@ const cardInterval = 20;
 
 // upload returns the file's id, or null if it failed.
 export async function upload(file, scene, { progress, method = 'PUT' } = {}) {
-  const reply = await call(`/api/media/v1/upload/creator/permit?biz_name=spectrum&scene=${scene}&file_count=1&version=1&source=web`);
-  const permit = reply.data?.uploadTempPermits?.[0];
+  const response = await call(`/api/media/v1/upload/creator/permit?biz_name=spectrum&scene=${scene}&file_count=1&version=1&source=web`);
+  const permit = response.data?.uploadTempPermits?.[0];
   if (!permit) return null;
   return new Promise(resolve => {
     const xhr = new XMLHttpRequest(), [id] = permit.fileIds;

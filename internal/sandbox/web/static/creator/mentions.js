@@ -15,8 +15,8 @@ export function wireMentions(container) {
     if (!keyword) return;
     await sleep(config.TopicDelay / 1e6);
     if (mine !== turn) return;
-    const reply = await call(`${apiHost}/web_api/sns/v1/search/user_info`, { keyword, search_id: '', page: { page_size: 20, page: 1 } });
-    const users = reply.data?.user_info_dtos?.map(found => found.user_base_dto) ?? [];
+    const response = await call(`${apiHost}/web_api/sns/v1/search/user_info`, { keyword, search_id: '', page: { page_size: 20, page: 1 } });
+    const users = response.data?.user_info_dtos?.map(found => found.user_base_dto) ?? [];
     if (mine === turn && users.length) open(config.WrongMention ? users.map(user => ({ ...user, user_id: user.red_id })) : users);
   }
 

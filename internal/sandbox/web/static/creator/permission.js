@@ -27,8 +27,8 @@ export function askPermission(note, changed) {
   $('.primary', dialog).onclick = async () => {
     fade();
     const sent = config.WrongVisibility ? Number(!privacy) : privacy;
-    const reply = await call(`${apiHost}/web_api/sns/v1/note/privacy?note_id=${note.id}&privacy=${sent}&user_ids=&source=2`, '');
-    say(reply.data?.msg ?? reply.msg);
-    if (reply.success) changed();
+    const response = await call(`${apiHost}/web_api/sns/v1/note/privacy?note_id=${note.id}&privacy=${sent}&user_ids=&source=2`, '');
+    say(response.data?.msg ?? response.msg);
+    if (response.success) changed();
   };
 }

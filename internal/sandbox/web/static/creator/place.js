@@ -42,9 +42,9 @@ export function place(panel, chosen) {
     list();
     await sleep(searchDelay);
     if (mine !== turn) return;
-    const reply = await call(`${apiHost}/web_api/sns/v1/local/poi/creator/search`, { keyword, page: 1, size: 50, source: 'WEB' });
-    if (mine !== turn || input.hidden || !reply.success) return;
-    rows = reply.data.poi_list;
+    const response = await call(`${apiHost}/web_api/sns/v1/local/poi/creator/search`, { keyword, page: 1, size: 50, source: 'WEB' });
+    if (mine !== turn || input.hidden || !response.success) return;
+    rows = response.data.poi_list;
     list();
   };
   rest();

@@ -10,15 +10,15 @@ export const apiHost = `https://${config.Hosts.api}`;
 
 // call sends a request, and treats any 401 as a lost login.
 export async function call(url, body, method) {
-  const reply = await send(url, body, method);
-  if (reply.status === 401) {
+  const response = await send(url, body, method);
+  if (response.status === 401) {
     await sleep(redirectDelay);
     const lastUrl = encodeURIComponent(encodeURIComponent(location.pathname + location.search));
     location.assign(`/login?source=official&redirectReason=401&lastUrl=${lastUrl}`);
   }
-  return reply;
+  return response;
 }
 
 export const shopRights = `https://ark.${config.Hosts.domain}/api/edith/bridge/trade_note/permission`;
 
-call('/api/galaxy/user/info').then(reply => $('.account-name').textContent = reply.data?.userName ?? '');
+call('/api/galaxy/user/info').then(response => $('.account-name').textContent = response.data?.userName ?? '');

@@ -16,13 +16,13 @@ export function wireTopics(container) {
     if (config.StaleTopics && popup) open(popup.rows, true);
     await sleep(config.TopicDelay / 1e6);
     if (mine !== turn) return;
-    const reply = await call(`${apiHost}/web_api/sns/v1/search/topic`, {
+    const response = await call(`${apiHost}/web_api/sns/v1/search/topic`, {
       keyword: name, suggest_topic_request: { title: '', desc: typed }, page: { page_size: 20, page: 1 },
     });
     if (mine !== turn) return;
-    const rows = reply.data?.topic_info_dtos ?? [];
-    if (reply.success && !config.NoExactTopic && !rows.some(row => row.name === name)) rows.splice(1, 0, { name });
-    if (!reply.success && config.StaleTopics && popup) return;
+    const rows = response.data?.topic_info_dtos ?? [];
+    if (response.success && !config.NoExactTopic && !rows.some(row => row.name === name)) rows.splice(1, 0, { name });
+    if (!response.success && config.StaleTopics && popup) return;
     popup?.close();
     open(rows);
   }

@@ -4,19 +4,19 @@ import { camel, store } from './store.js';
 
 export const imageFormats = ['jpg', 'webp', 'avif'];
 
-// call returns a reply's data, or shows the failure and returns null.
+// call returns a response's data, or shows the failure and returns null.
 async function call(url, body) {
-  const reply = await send(url, body);
-  if (reply.success) return camel(reply.data ?? {});
-  if (reply.status === 461 || reply.status === 471) {
+  const response = await send(url, body);
+  if (response.success) return camel(response.data ?? {});
+  if (response.status === 461 || response.status === 471) {
     location.assign('/website-login/captcha?' + new URLSearchParams({
-      redirectPath: location.href, verifyUuid: crypto.randomUUID(), verifyType: 124, verifyBiz: reply.status,
+      redirectPath: location.href, verifyUuid: crypto.randomUUID(), verifyType: 124, verifyBiz: response.status,
     }));
-  } else if (reply.code === -100 || reply.code === -101) {
+  } else if (response.code === -100 || response.code === -101) {
     Object.assign(store.user, { loggedIn: false, userInfo: { guest: true } });
     showLogin();
   } else {
-    toast(reply.msg);
+    toast(response.msg);
   }
   return null;
 }

@@ -8,8 +8,8 @@ $('.challenge-start').onclick = event => {
 
 $('form').onsubmit = async event => {
   event.preventDefault();
-  const reply = await send('/_sandbox/challenge', { answer: $('input').value });
-  if (!reply.success) return toast(reply.msg);
+  const response = await send('/_sandbox/challenge', { answer: $('input').value });
+  if (!response.success) return toast(response.msg);
   const to = new URL(query.get('redirectPath') ?? '/explore', location.href);
   location.assign(to.origin === location.origin ? to : '/explore');
 };

@@ -87,8 +87,8 @@ function askForSMS() {
     <input class="r-input-inner" placeholder="请输入验证码"><div class="err-msg"></div><div class="btn btn-block">验证</div>
   </div></div>`);
   $('.btn', modal).onclick = async () => {
-    const reply = await send('/_sandbox/sms', { answer: $('input', modal).value });
-    $('.err-msg', modal).textContent = reply.success ? '' : reply.msg;
+    const response = await send('/_sandbox/sms', { answer: $('input', modal).value });
+    $('.err-msg', modal).textContent = response.success ? '' : response.msg;
   };
   return modal;
 }

@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// replyTemplates holds the JSON that the site sends. Go code chooses the data, and web/replies gives it the real site's form.
-var replyTemplates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(replyFuncs).ParseFS(web, "web/replies/*.tmpl"))
+// responseTemplates holds the JSON that the site sends. Go code chooses the data, and web/responses gives it the real site's form.
+var responseTemplates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(responseFuncs).ParseFS(web, "web/responses/*.tmpl"))
 })
 
-var replyFuncs = template.FuncMap{
+var responseFuncs = template.FuncMap{
 	"json": func(value any) (string, error) {
 		data, err := json.Marshal(value)
 		return string(data), err
@@ -34,19 +34,19 @@ var replyFuncs = template.FuncMap{
 	"upper": strings.ToUpper, "pick": hashBelow, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
 }
 
-// integer accepts both int and int64, between which templates do not convert.
+// integer accepts both int and int64, because templates do not convert one to the other.
 func integer(value any) int64 { return reflect.ValueOf(value).Int() }
 
-// render fills the named reply template. It panics on a mistake in the template.
+// render fills the named response template. It panics on a mistake in the template.
 func render(name string, data any) json.RawMessage {
 	var out bytes.Buffer
-	if err := replyTemplates().ExecuteTemplate(&out, name, data); err != nil {
+	if err := responseTemplates().ExecuteTemplate(&out, name, data); err != nil {
 		panic(err)
 	}
 	return out.Bytes()
 }
 
-// fromTemplate decodes the sample data in web/replies/samples.tmpl.
+// fromTemplate decodes the sample data in web/responses/samples.tmpl.
 func fromTemplate[T any](name string, data any) (value T) {
 	if err := json.Unmarshal(render(name, data), &value); err != nil {
 		panic(err)
@@ -54,12 +54,12 @@ func fromTemplate[T any](name string, data any) (value T) {
 	return value
 }
 
-// fixedReply serves a reply template that takes no data.
-func fixedReply(name string) apiHandler {
-	return func(*call) reply { return succeed(render(name, nil)) }
+// fixedResponse serves a response template that takes no data.
+func fixedResponse(name string) apiHandler {
+	return func(*call) response { return succeed(render(name, nil)) }
 }
 
-// listPage is one page of a list. Each reply template uses only some of the fields.
+// listPage is one page of a list. Each response template uses only some of the fields.
 type listPage[T any] struct {
 	Items         []T
 	Cursor        string
