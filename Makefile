@@ -90,7 +90,7 @@ dist: packaging/node_modules ## Every package, in dist/; takes OWNER, NPM_SCOPE 
 notices: ## Regenerate NOTICES.md
 	go -C packaging/thirdparty run . notices
 
-third-party: ## Download the embedded decoders, fonts and Temml again, and verify them; needs npm, Debian 12 and fonttools
+third-party: ## Download or build the embedded decoders, fonts and Temml, and verify them; see docs/development/packaging.md
 	go -C packaging/thirdparty run . fetch
 
 check-packaging: packaging/node_modules ## Validate the notices, embedded files, workflow, Compose file, release file and manifests

@@ -127,13 +127,13 @@ func (p *photo) readHEIF() (err error) {
 	if p.profile == nil {
 		p.profile = metadata.WideGamuts[p.heif.Primaries]
 	}
-	return checkSize(p.heif.Stored(), maxPixels)
+	return checkSize(p.heif.StoredSize(), maxPixels)
 }
 
 func damaged(err error) error {
-	if errors.Is(err, heif.ErrLargePiece) {
+	if errors.Is(err, heif.ErrTooManyPixels) {
 		return messages.Errorf("has more than %d million pixels in one piece, which takes too much memory; save it again as JPEG",
-			heif.MaxPiece/1_000_000)
+			heif.MaxPixelsAtOnce/1_000_000)
 	}
 	return messages.Errorf("is cut short, damaged or in an unusual encoding (%v); save it again as JPEG or PNG", err)
 }

@@ -3,7 +3,6 @@ package heif
 import (
 	"context"
 	"image"
-	"image/draw"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -78,11 +77,7 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 		}
 	}()
 	if len(l.tiles) == 1 {
-		pixels, err := l.tiles[0].decode(ctx, l.tileSize, &workers[0])
-		if err == nil {
-			use(pixels.SubImage(bounds).(*image.RGBA))
-		}
-		return err
+		return l.decodeOnlyTile(ctx, bounds, &workers[0], use)
 	}
 	band := image.NewRGBA(image.Rect(0, 0, l.size.X, l.tileSize.Y))
 	for row := range len(l.tiles) / l.columns {
@@ -97,6 +92,22 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 	return nil
 }
 
+// decodeOnlyTile passes a picture that is one large tile to use in several bands, so that no RGBA copy of the whole is needed.
+func (l layer) decodeOnlyTile(ctx context.Context, bounds image.Rectangle, w *worker, use func(band *image.RGBA)) error {
+	pixels, err := l.tiles[0].decode(ctx, l.tileSize, w)
+	if err != nil {
+		return err
+	}
+	const bandHeight = 256
+	band := image.NewRGBA(image.Rect(0, bounds.Min.Y, l.size.X, bounds.Min.Y+bandHeight))
+	for band.Rect.Overlaps(bounds) {
+		pixels.drawInto(band, image.Rectangle{Max: l.tileSize})
+		use(band.SubImage(bounds).(*image.RGBA))
+		band.Rect = band.Rect.Add(image.Pt(0, bandHeight))
+	}
+	return nil
+}
+
 func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, workers []worker) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range workers {
@@ -106,7 +117,7 @@ func (l layer) decodeRow(ctx context.Context, band *image.RGBA, tiles []tile, wo
 				if err != nil {
 					return err
 				}
-				draw.Draw(band, pixels.Rect.Add(image.Pt(column*l.tileSize.X, band.Rect.Min.Y)), pixels, image.Point{}, draw.Src)
+				pixels.drawInto(band, image.Rectangle{Max: l.tileSize}.Add(image.Pt(column*l.tileSize.X, band.Rect.Min.Y)))
 			}
 			return nil
 		})

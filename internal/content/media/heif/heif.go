@@ -12,11 +12,11 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// MaxPiece is the maximum number of pixels decoded at once: a row of tiles, or a whole picture that has no tiles.
-const MaxPiece = 26_000_000
+// MaxPixelsAtOnce is the maximum number of pixels decoded at once: a row of tiles, or a whole picture that has no tiles.
+const MaxPixelsAtOnce = 26_000_000
 
-// ErrLargePiece means that a picture exceeds [MaxPiece]. Any other error means that the file is damaged or unusual.
-var ErrLargePiece = messages.Errorf("too many pixels in one piece")
+// ErrTooManyPixels means that a picture exceeds [MaxPixelsAtOnce]. Any other error means that the file is damaged or unusual.
+var ErrTooManyPixels = messages.Errorf("too many pixels in one piece")
 
 type Picture struct {
 	// Bounds is the part of the stored pixels that is shown.
@@ -40,15 +40,6 @@ type layer struct {
 	size, tileSize image.Point
 	columns        int
 	tiles          []tile
-}
-
-type tile struct {
-	// codec is hvc1 or av01, and config the whole box that sets up its decoder.
-	codec  string
-	config []byte
-	// colours is the body of its colr box of type nclx, or nil.
-	colours []byte
-	extents [][]byte
 }
 
 // Parse reads everything except the pixels. The returned Picture keeps references into data.
@@ -82,13 +73,13 @@ func Parse(data []byte) (*Picture, error) {
 	if tiles := primary.references["dimg"]; p.Profile == nil && len(tiles) > 0 {
 		p.Profile = f.item(tiles[0]).profile()
 	}
-	colours := cursor{rest: p.colour.tiles[0].colours}
-	colours.skip(len("nclx"))
-	p.Primaries, p.Transfer = colours.number(2), colours.number(2)
+	colours, _ := parseNCLX(p.colour.tiles[0].nclx)
+	p.Primaries, p.Transfer = colours.primaries, colours.transfer
 	return p, nil
 }
 
-func (p *Picture) Stored() image.Point { return p.colour.size }
+// StoredSize returns the size of the picture before it is cropped or rotated.
+func (p *Picture) StoredSize() image.Point { return p.colour.size }
 
 func (f *file) layer(it *item) (l layer, err error) {
 	parts := []*item{it}
@@ -101,23 +92,23 @@ func (f *file) layer(it *item) (l layer, err error) {
 	}
 	l.tileSize = parts[0].size()
 	for _, part := range parts {
-		t := tile{codec: part.kind, colours: part.colours("nclx"), extents: part.extents}
-		if t.colours == nil {
-			t.colours = it.colours("nclx")
+		t := tile{codec: part.kind, nclx: part.colourBox("nclx"), extents: part.extents}
+		if t.nclx == nil {
+			t.nclx = it.colourBox("nclx")
 		}
-		setup, known := map[string]string{"hvc1": "hvcC", "av01": "av1C"}[part.kind]
+		configBoxType, known := map[string]string{"hvc1": "hvcC", "av01": "av1C"}[part.kind]
 		if !known {
 			return l, messages.Errorf("a picture of type %q", part.kind)
 		}
-		if part.property(setup) == nil || len(t.extents) == 0 || part.size() != l.tileSize {
+		if part.property(configBoxType) == nil || len(t.extents) == 0 || part.size() != l.tileSize {
 			return l, messages.Errorf("an incomplete tile")
 		}
-		t.config = box(setup, part.property(setup))
+		t.config = box(configBoxType, part.property(configBoxType))
 		l.tiles = append(l.tiles, t)
 	}
 	switch rows := len(l.tiles) / l.columns; {
-	case float64(l.columns)*float64(l.tileSize.X)*float64(l.tileSize.Y) > MaxPiece:
-		return l, ErrLargePiece
+	case float64(l.columns)*float64(l.tileSize.X)*float64(l.tileSize.Y) > MaxPixelsAtOnce:
+		return l, ErrTooManyPixels
 	case tilesFor(l.size.X, l.tileSize.X) != l.columns || tilesFor(l.size.Y, l.tileSize.Y) != rows:
 		return l, messages.Errorf("its tiles do not fit it")
 	}
@@ -130,10 +121,10 @@ func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
 		return nil, messages.Errorf("an incomplete grid")
 	}
 	c := cursor{rest: it.extents[0]}
-	width := 2 << (c.number(2) & 1)
+	fieldBytes := 2 << (c.number(2) & 1) // The lowest flag selects sizes of two or four bytes.
 	rows := c.number(1) + 1
 	l.columns = c.number(1) + 1
-	l.size = image.Pt(c.number(width), c.number(width))
+	l.size = image.Pt(c.number(fieldBytes), c.number(fieldBytes))
 	for _, id := range it.references["dimg"] {
 		tiles = append(tiles, f.item(id))
 	}
@@ -150,6 +141,9 @@ func tilesFor(length, tile int) int {
 	return (length + tile - 1) / tile
 }
 
+// exifOrientations is indexed by whether a picture is mirrored, and then by its quarter turns anticlockwise.
+var exifOrientations = [2][4]int{{1, 8, 3, 6}, {2, 5, 4, 7}}
+
 // applyTransforms combines the crops, rotations and mirrors, in their order, into one crop and one orientation.
 func (p *Picture) applyTransforms(properties []property) {
 	p.Bounds = image.Rectangle{Max: p.colour.size}
@@ -161,6 +155,7 @@ func (p *Picture) applyTransforms(properties []property) {
 		case "irot":
 			turns = (turns + c.number(1)) & 3
 		case "imir":
+			// A flip from top to bottom is a flip from left to right and a half turn. Either flip reverses the earlier turns.
 			topToBottom := 1 - c.number(1)&1
 			mirrored, turns = 1-mirrored, (2*topToBottom-turns)&3
 		case "clap":
@@ -178,6 +173,6 @@ func (p *Picture) applyTransforms(properties []property) {
 		}
 	}
 	if slices.ContainsFunc(properties, func(p property) bool { return p.kind == "irot" || p.kind == "imir" }) {
-		p.Orientation = [2][4]int{{1, 8, 3, 6}, {2, 5, 4, 7}}[mirrored][turns]
+		p.Orientation = exifOrientations[mirrored][turns]
 	}
 }

@@ -1,6 +1,7 @@
 package heif
 
 import (
+	"errors"
 	"image"
 	"os"
 	"testing"
@@ -46,15 +47,39 @@ func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
 	}
 }
 
-func TestADecoderIsReplacedBeforeItsLeaksFillIt(t *testing.T) {
-	p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 128*256))))
-	err := p.Decode(t.Context(), func(band *image.RGBA) {
-		if c := band.RGBAAt(5, band.Rect.Min.Y+5); c.R < 190 || c.G > 50 {
-			t.Errorf("%v starts with %v, not red", band.Rect, c)
+func TestManyTilesDoNotFillADecodersMemory(t *testing.T) {
+	for _, path := range []string{"testdata/plain.heic", "testdata/plain.avif"} {
+		p := must(Parse(tiled(path, image.Pt(256, 128*256))))
+		err := p.Decode(t.Context(), func(band *image.RGBA) {
+			if c := band.RGBAAt(5, band.Rect.Min.Y+5); c.R < 190 || c.G > 50 {
+				t.Errorf("%s: %v starts with %v, not red", path, band.Rect, c)
+			}
+		})
+		if err != nil {
+			t.Error(path, err)
 		}
-	})
-	if err != nil {
-		t.Error(err)
+	}
+}
+
+func TestADamagedTileIsNotReplacedByTheOneBefore(t *testing.T) {
+	for name, damage := range map[string]func(*tile){
+		"no slice":         func(last *tile) { last.extents = nil },
+		"truncated slice":  func(last *tile) { last.extents = [][]byte{last.extents[0][:20]} },
+		"no parameter set": func(last *tile) { last.config = append(last.config[:lengthSizeOffset+1:lengthSizeOffset+1], 0) },
+	} {
+		p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256))))
+		damage(&p.colour.tiles[1])
+		if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errTile) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestATileThatIsSmallerThanDeclaredIsRefused(t *testing.T) {
+	p := must(Parse(must(os.ReadFile("testdata/plain.heic"))))
+	p.colour.tileSize.Y++
+	if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errTile) {
+		t.Errorf("got %v", err)
 	}
 }
 

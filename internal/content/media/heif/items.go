@@ -193,7 +193,7 @@ func (it *item) size() image.Point {
 	return image.Pt(c.number(4), c.number(4))
 }
 
-func (it *item) colours(kind string) []byte {
+func (it *item) colourBox(kind string) []byte {
 	for _, p := range it.properties {
 		if p.kind == "colr" && bytes.HasPrefix(p.body, []byte(kind)) {
 			return p.body
@@ -204,7 +204,7 @@ func (it *item) colours(kind string) []byte {
 
 func (it *item) profile() []byte {
 	for _, kind := range []string{"prof", "rICC"} {
-		if body := it.colours(kind); body != nil {
+		if body := it.colourBox(kind); body != nil {
 			return body[len(kind):]
 		}
 	}

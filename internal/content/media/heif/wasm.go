@@ -14,12 +14,13 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/emscripten"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
 // program is a WebAssembly decoder, compiled on first use. It has no access to files, streams or the network.
 type program struct {
-	packed *[]byte
+	gzipped *[]byte
 
 	once     sync.Once
 	runtime  wazero.Runtime
@@ -28,11 +29,11 @@ type program struct {
 }
 
 func (p *program) compile(ctx context.Context) error {
-	packed, err := gzip.NewReader(bytes.NewReader(*p.packed))
+	unzipped, err := gzip.NewReader(bytes.NewReader(*p.gzipped))
 	if err != nil {
 		return err
 	}
-	code, err := io.ReadAll(packed)
+	code, err := io.ReadAll(unzipped)
 	if err != nil {
 		return err
 	}
@@ -41,11 +42,15 @@ func (p *program) compile(ctx context.Context) error {
 		return err
 	}
 	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code)
+	if err != nil {
+		return err
+	}
+	_, err = emscripten.InstantiateForModule(ctx, p.runtime, p.compiled)
 	runtime.GC() // Compiling leaves about 100 MB of garbage, and a later collection would have to wait for a decoder.
 	return err
 }
 
-// reusableBytes is the size at which a decoder is replaced. It leaks about a tile's pixels for each tile.
+// reusableBytes is the memory size at which an instance is replaced. The AV1 decoder leaks about a tile's pixels for each tile.
 const reusableBytes = 20 << 20
 
 // worker decodes one tile at a time. It keeps its instance for several tiles, since starting one takes a sixth of a tile's time.
@@ -73,7 +78,8 @@ func (w *worker) start(ctx context.Context, p *program, usualBytes int) (*instan
 	if err != nil {
 		return nil, err
 	}
-	w.program, w.instance = p, &instance{Module: module}
+	w.program, w.instance = p, &instance{Module: module, functions: map[string]api.Function{}}
+	w.instance.scratch = w.instance.reserve(ctx, 4)
 	return w.instance, nil
 }
 
@@ -102,32 +108,56 @@ func (m *memory) Reallocate(size uint64) []byte {
 
 func (m *memory) Free() {}
 
+// instance is a running decoder. An address is an offset in its memory.
 type instance struct {
 	api.Module
-	// failed is set once a call has trapped or returned zero. Later calls do nothing.
+	// functions keeps the exported functions that have been called, because wazero allocates a stack each time one is looked up.
+	functions map[string]api.Function
+	// failed is set once a call has trapped or run out of memory. Later calls do nothing and return zero.
 	failed bool
+	// scratch is the address of four bytes, for a function that returns a number through a pointer.
+	scratch uint64
+	// lastDecoder is the libde265 decoder that owns the pixels of the latest tile, or zero.
+	lastDecoder uint64
 }
 
+// call calls an exported function and returns its result, or zero if it has none.
 func (in *instance) call(ctx context.Context, name string, arguments ...uint64) uint64 {
 	if in.failed {
 		return 0
 	}
-	results, err := in.ExportedFunction(name).Call(ctx, arguments...)
-	in.failed = err != nil || api.DecodeU32(results[0]) == 0
-	if in.failed {
+	if in.functions[name] == nil {
+		in.functions[name] = in.ExportedFunction(name)
+	}
+	results, err := in.functions[name].Call(ctx, arguments...)
+	in.failed = err != nil
+	if len(results) == 0 {
 		return 0
 	}
 	return uint64(api.DecodeU32(results[0]))
 }
 
 func (in *instance) reserve(ctx context.Context, size int) (address uint64) {
-	return in.call(ctx, "malloc", uint64(size))
+	address = in.call(ctx, "malloc", uint64(size))
+	in.failed = address == 0
+	return address
 }
 
+// put copies data into newly reserved memory.
 func (in *instance) put(ctx context.Context, data []byte) (address uint64) {
 	address = in.reserve(ctx, len(data))
-	in.failed = in.failed || !in.Memory().Write(uint32(address), data)
+	copy(in.bytesAt(address, len(data)), data)
 	return address
+}
+
+// bytesAt returns a part of the instance's memory, not a copy. If that part does not exist, the instance has failed.
+func (in *instance) bytesAt(address uint64, size int) []byte {
+	data, ok := in.Memory().Read(uint32(address), uint32(size))
+	in.failed = in.failed || !ok || len(data) != size
+	if in.failed {
+		return nil
+	}
+	return data
 }
 
 func (in *instance) uint32At(address uint64) uint32 {

@@ -14,21 +14,14 @@ type entry struct {
 	tiles []int
 }
 
-// asFile builds a file that holds only this tile. The codec decodes that file to RGB, in the stored orientation.
-func (t tile) asFile(size image.Point) []byte {
+// asAVIF builds a file that holds only this tile. The AV1 decoder reads files, not bare streams.
+func (t tile) asAVIF(size image.Point) []byte {
 	dimensions := box("ispe", uint32s(0, size.X, size.Y))
 	coded := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{t.config, dimensions}}
-	if t.colours != nil {
-		coded.properties = append(coded.properties, box("colr", t.colours))
+	if t.nclx != nil {
+		coded.properties = append(coded.properties, box("colr", t.nclx))
 	}
-	if t.codec == "av01" {
-		return write("avif", coded)
-	}
-	// The HEIC decoder returns a bare tile as YCbCr, without its range or matrix, and garbles a tile of more than 8 bits.
-	// If the tile is in a grid that claims to be RGB, the decoder does the conversion itself.
-	rgb := box("colr", []byte("nclx"), uint16s(1, 13, 0), []byte{0x80})
-	grid := entry{kind: "grid", data: uint32s(1<<16, size.X, size.Y), properties: [][]byte{dimensions, rgb}, tiles: []int{2}}
-	return write("heic", grid, coded)
+	return write("avif", coded)
 }
 
 // write makes a container. The items may have 127 properties in all.

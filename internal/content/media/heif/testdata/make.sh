@@ -12,6 +12,7 @@ exiftool -q -overwrite_original -Artist=PRIVATE plain.heic
 heif-enc -o clear.heic "$work/clear.png"
 heif-enc -o deep.heic -b 10 -p chroma=422 "$work/deep.png"
 heif-enc -o limited.heic --matrix_coefficients=1 --full_range_flag=0 "$work/plain.png"
+heif-enc -o rgb.heic --lossless --matrix_coefficients=0 -p chroma=444 "$work/plain.png"
 
 avif() { avifenc --speed 8 --yuv 420 "$@" >/dev/null; }
 avif "$work/plain.png" plain.avif

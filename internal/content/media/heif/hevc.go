@@ -1,0 +1,138 @@
+package heif
+
+import (
+	"context"
+	_ "embed" // for the decoder
+	"image"
+	"slices"
+)
+
+// de265Wasm is libde265, built with WebAssembly's vector instructions. NOTICES.md says where it is from.
+// The functions that this file calls are documented in that library's de265.h.
+//
+//go:embed third_party/de265.wasm.gz
+var de265Wasm []byte
+
+var hevcDecoder = &program{gzipped: &de265Wasm}
+
+// Offsets in the hvcC box.
+const (
+	chromaFormatOffset = 24
+	extraBitsOffset    = 25
+	lengthSizeOffset   = 29
+)
+
+// The values of chroma_format_idc in HEVC.
+const (
+	monochrome = iota
+	chroma420
+	chroma422
+)
+
+func (t tile) is8Bit420() bool {
+	return len(t.config) > extraBitsOffset && t.config[chromaFormatOffset]&3 == chroma420 && t.config[extraBitsOffset]&7 == 0
+}
+
+// maxNALUnits is far above the 600 slices that HEVC allows in a picture.
+const maxNALUnits = 4096
+
+// nalUnits returns the pieces of the tile's HEVC stream: the parameter sets from its hvcC box, and then its own data.
+func (t tile) nalUnits() (units [][]byte, ok bool) {
+	config := cursor{rest: t.config}
+	config.skip(lengthSizeOffset)
+	lengthSize := config.number(1)&3 + 1
+	for range config.times(config.number(1)) {
+		config.skip(1) // the type of the units in this group
+		for range config.times(config.number(2)) {
+			units = append(units, config.bytes(config.number(2)))
+		}
+	}
+	data := cursor{rest: slices.Concat(t.extents...)}
+	for len(data.rest) > 0 && len(units) <= maxNALUnits {
+		units = append(units, data.bytes(data.number(lengthSize)))
+	}
+	return units, !config.truncated && !data.truncated && len(units) <= maxNALUnits
+}
+
+func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tilePixels, error) {
+	units, ok := t.nalUnits()
+	if !ok {
+		return nil, errTile
+	}
+	in, err := w.start(ctx, hevcDecoder, t.memoryNeeded(size))
+	if err != nil {
+		return nil, err
+	}
+	// Each tile gets a new decoder, so that it cannot depend on an earlier tile. The old one is freed second, because libde265
+	// rebuilds its shared tables whenever it has had no decoder.
+	decoder := in.call(ctx, "de265_new_decoder")
+	if in.lastDecoder != 0 {
+		in.call(ctx, "de265_free_decoder", in.lastDecoder)
+	}
+	in.lastDecoder = decoder
+
+	for _, unit := range units {
+		address := in.put(ctx, unit)
+		in.call(ctx, "de265_push_NAL", decoder, address, uint64(len(unit)), 0, 0)
+		in.call(ctx, "free", address)
+	}
+	in.call(ctx, "de265_flush_data", decoder)
+	// Each step parses one unit or decodes one slice, and the last step outputs the picture.
+	for range 2*len(units) + 1 {
+		if status := in.call(ctx, "de265_decode", decoder, in.scratch); status != 0 {
+			break
+		}
+		if picture := in.call(ctx, "de265_peek_next_picture", decoder); picture != 0 {
+			return t.readPicture(ctx, in, picture, size)
+		}
+	}
+	return nil, errTile
+}
+
+// readPicture returns the planes of a de265_image, which stay in the decoder's memory.
+func (t tile) readPicture(ctx context.Context, in *instance, picture uint64, size image.Point) (tilePixels, error) {
+	width, height := in.call(ctx, "de265_get_image_width", picture, 0), in.call(ctx, "de265_get_image_height", picture, 0)
+	if int(width) < size.X || int(height) < size.Y {
+		return nil, errTile
+	}
+	pixels := &ycbcrPixels{luma: readPlane(ctx, in, picture, 0, size)}
+	format := in.call(ctx, "de265_get_chroma_format", picture)
+	chromaSize := size
+	if format == chroma420 || format == chroma422 {
+		pixels.chromaShift.X, chromaSize.X = 1, (size.X+1)/2
+	}
+	if format == chroma420 {
+		pixels.chromaShift.Y, chromaSize.Y = 1, (size.Y+1)/2
+	}
+	if format == monochrome {
+		pixels.cb, pixels.cr = neutralChroma(size.X), neutralChroma(size.X)
+	} else {
+		pixels.cb, pixels.cr = readPlane(ctx, in, picture, 1, chromaSize), readPlane(ctx, in, picture, 2, chromaSize)
+	}
+	// The container's description of the colours overrides the stream's.
+	colours, described := parseNCLX(t.nclx)
+	if !described {
+		colours.matrix = int(in.call(ctx, "de265_get_image_matrix_coefficients", picture))
+		colours.fullRange = in.call(ctx, "de265_get_image_full_range_flag", picture) != 0
+	}
+	if format == monochrome {
+		colours.matrix = matrixBT601
+	}
+	pixels.toRGB = newColourMatrix(colours)
+	if in.failed {
+		return nil, errTile
+	}
+	return pixels, nil
+}
+
+func readPlane(ctx context.Context, in *instance, picture, channel uint64, size image.Point) plane {
+	address := in.call(ctx, "de265_get_image_plane", picture, channel, in.scratch)
+	stride := int(in.uint32At(in.scratch))
+	depth := int(in.call(ctx, "de265_get_bits_per_pixel", picture, channel))
+	if depth <= 8 {
+		return plane{samples: in.bytesAt(address, (size.Y-1)*stride+size.X), stride: stride}
+	}
+	samples := in.bytesAt(address, (size.Y-1)*stride+2*size.X)
+	reduceTo8Bits(samples, depth)
+	return plane{samples: samples, stride: stride / 2}
+}

@@ -1,0 +1,48 @@
+package heif
+
+import (
+	"context"
+	"image"
+
+	"xhs-mcp/internal/base/messages"
+)
+
+// tile is a part of a picture that is compressed by itself.
+type tile struct {
+	// codec is hvc1 for HEVC, or av01 for AV1.
+	codec string
+	// config is the whole box that sets up the codec's decoder.
+	config []byte
+	// nclx is the body of the box that describes the tile's colours, or nil.
+	nclx []byte
+	// extents are the pieces of the compressed data, in order.
+	extents [][]byte
+}
+
+// tilePixels is a decoded tile. It is opaque.
+type tilePixels interface {
+	// drawInto places the tile at area, and draws the part of it that is within band.
+	drawInto(band *image.RGBA, area image.Rectangle)
+}
+
+var errTile = messages.Errorf("a tile cannot be decoded")
+
+// memoryNeeded returns the bytes that a decoder usually needs for the tile.
+func (t tile) memoryNeeded(size image.Point) int {
+	bytesPerPixel := 20
+	if t.codec == "hvc1" && t.is8Bit420() {
+		bytesPerPixel = 6 // Nearly every phone's photos are of this kind.
+	}
+	return reusableBytes + bytesPerPixel*size.X*size.Y
+}
+
+// decode returns the tile's pixels. They are valid until the worker decodes its next tile.
+func (t tile) decode(ctx context.Context, size image.Point, w *worker) (tilePixels, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if t.codec == "av01" {
+		return t.decodeAV1(ctx, size, w)
+	}
+	return t.decodeHEVC(ctx, size, w)
+}
