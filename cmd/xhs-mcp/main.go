@@ -19,7 +19,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	parts := cli.Parts{
 		Daemon:    daemon.Parts{Tools: catalogue.Serve, MockSite: startMockSite}.Run,
-		Overrides: site.Overrides,
+		Overrides: site.OverriddenEntries,
 	}
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, parts))
 }

@@ -78,12 +78,12 @@ func (s *Site) api(h apiHandler) http.Handler {
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
 		// A response fault never affects the sandbox's own paths, and affects the QR login only if the fault names a path.
-		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ReplyPath == "" && strings.Contains(path, "/qrcode/")
+		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ResponsePath == "" && strings.Contains(path, "/qrcode/")
 		switch {
 		case r.Header.Get("X-S") == "": // The real site's pages sign each request with this header.
-			return ReplyUnsigned.response()
-		case f.Reply != "" && !exempt && strings.Contains(path, f.ReplyPath):
-			return f.Reply.response()
+			return ResponseUnsigned.response()
+		case f.Response != "" && !exempt && strings.Contains(path, f.ResponsePath):
+			return f.Response.response()
 		}
 		return h(s.newCall(w, r))
 	}
@@ -118,9 +118,9 @@ func loggedInOnly(h apiHandler) apiHandler {
 	return func(c *call) response {
 		switch {
 		case c.endReason != "":
-			return ReplyLoginExpired.response()
+			return ResponseLoginExpired.response()
 		case c.isGuest():
-			return ReplyNotLoggedIn.response()
+			return ResponseNotLoggedIn.response()
 		}
 		return h(c)
 	}
@@ -140,7 +140,7 @@ func (s *Site) writeHandler(refusal func(code int, msg string) response, h apiHa
 			out.drop = true
 		default:
 			out = h(c)
-			out.drop = s.faults.Write == WriteDropReply
+			out.drop = s.faults.Write == WriteDropResponse
 			s.save()
 		}
 		out.delay = s.faults.WriteDelay

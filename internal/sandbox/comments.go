@@ -205,7 +205,7 @@ type commentRequest struct {
 func (s *Site) postComment(c *call, req commentRequest) response {
 	n := s.note(req.NoteID)
 	if n == nil {
-		return ReplyNoteMissing.response()
+		return ResponseNoteMissing.response()
 	}
 	all := s.comments(n)
 	target, found := findComment(all, req.TargetID)

@@ -26,7 +26,7 @@ func (s *Site) noteToEdit(name string) apiHandler {
 		if n := s.ownNote(c); n != nil {
 			return succeed(render(name, s.viewNote(n, c.user)))
 		}
-		return ReplyNoteMissing.response()
+		return ResponseNoteMissing.response()
 	}
 }
 
@@ -65,7 +65,7 @@ func (s *Site) setPrivacy(c *call) response {
 	code, err := strconv.Atoi(c.param("privacy"))
 	label := Privacy(code).Label()
 	if n == nil {
-		return ReplyNoteMissing.response()
+		return ResponseNoteMissing.response()
 	}
 	if err != nil || label == "" {
 		return refuse(-1, "参数错误")

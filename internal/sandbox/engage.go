@@ -30,7 +30,7 @@ func (s *Site) like(on bool) apiHandler {
 	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteOID)
 		if n == nil {
-			return ReplyNoteMissing.response()
+			return ResponseNoteMissing.response()
 		}
 		s.state.Liked[c.user.UserID] = setMember(s.state.Liked[c.user.UserID], n.ID, on)
 		if on {
@@ -47,7 +47,7 @@ func (s *Site) collect(on bool) apiHandler {
 			id = req.NoteID
 		}
 		if s.note(id) == nil {
-			return ReplyNoteMissing.response()
+			return ResponseNoteMissing.response()
 		}
 		s.state.Collected[c.user.UserID] = setMember(s.state.Collected[c.user.UserID], id, on)
 		return succeed(nil)
@@ -59,7 +59,7 @@ func (s *Site) onComment(h func(*call, *Note, Comment) response) apiHandler {
 	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteID)
 		if n == nil {
-			return ReplyNoteMissing.response()
+			return ResponseNoteMissing.response()
 		}
 		comment, found := findComment(s.comments(n), req.CommentID)
 		if !found {

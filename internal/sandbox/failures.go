@@ -91,9 +91,9 @@ func (s *Site) passChallenge(_ *call, req typedAnswer) response {
 	if s.faults.Page == PageChallenge {
 		s.faults.Page = ""
 	}
-	switch s.faults.Reply {
-	case ReplyVerify461, ReplyVerify471, ReplyVerifyBare:
-		s.faults.Reply = ""
+	switch s.faults.Response {
+	case ResponseVerify461, ResponseVerify471, ResponseVerifyBare:
+		s.faults.Response = ""
 	}
 	return succeed(nil)
 }

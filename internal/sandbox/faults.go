@@ -21,10 +21,10 @@ type Faults struct {
 	// Page replaces main-site pages whose path starts with PagePath.
 	Page     PageFault
 	PagePath string
-	// Reply replaces API responses whose path contains ReplyPath. If ReplyPath is empty,
+	// Response replaces API responses whose path contains ResponsePath. If ResponsePath is empty,
 	// it replaces all of them, including a page's background calls, except those of the QR login.
-	Reply     ReplyFault
-	ReplyPath string
+	Response     ResponseFault
+	ResponsePath string
 	// Delay delays each request whose path contains one of the map's keys. The request has no effect until the delay has passed.
 	Delay map[string]time.Duration
 
@@ -187,37 +187,37 @@ const (
 	PageBlank          PageFault = "blank"           // no state and no controls
 )
 
-type ReplyFault string
+type ResponseFault string
 
 // Response faults. A main-site page that receives HTTP 461 or 471 redirects to the challenge page.
 // A page that receives code -100 or -101 opens the login modal.
 const (
-	ReplyVerify461       ReplyFault = "461"
-	ReplyVerify471       ReplyFault = "471"
-	ReplyVerifyBare      ReplyFault = "461-bare" // without the Verify headers
-	ReplyUnsigned        ReplyFault = "406"
-	ReplyLoginExpired    ReplyFault = "-100"
-	ReplyNotLoggedIn     ReplyFault = "-101"
-	ReplyRestricted      ReplyFault = "-104"
-	ReplyAccountAbnormal ReplyFault = "300011"
-	ReplyRateLimited     ReplyFault = "300013"
-	ReplyBrowserRejected ReplyFault = "300015"
-	ReplyNoteMissing     ReplyFault = "-510000"
-	ReplyNoteAbnormal    ReplyFault = "-510001"
-	ReplyEmptyData       ReplyFault = "empty" // success with data {}
+	ResponseVerify461       ResponseFault = "461"
+	ResponseVerify471       ResponseFault = "471"
+	ResponseVerifyBare      ResponseFault = "461-bare" // without the Verify headers
+	ResponseUnsigned        ResponseFault = "406"
+	ResponseLoginExpired    ResponseFault = "-100"
+	ResponseNotLoggedIn     ResponseFault = "-101"
+	ResponseRestricted      ResponseFault = "-104"
+	ResponseAccountAbnormal ResponseFault = "300011"
+	ResponseRateLimited     ResponseFault = "300013"
+	ResponseBrowserRejected ResponseFault = "300015"
+	ResponseNoteMissing     ResponseFault = "-510000"
+	ResponseNoteAbnormal    ResponseFault = "-510001"
+	ResponseEmptyData       ResponseFault = "empty" // success with data {}
 )
 
-func (f ReplyFault) response() response {
+func (f ResponseFault) response() response {
 	switch f {
-	case ReplyVerify461, ReplyVerify471, ReplyVerifyBare:
-		r := response{status: 461, body: envelope{Data: struct{}{}}, verifyHeaders: f != ReplyVerifyBare}
-		if f == ReplyVerify471 {
+	case ResponseVerify461, ResponseVerify471, ResponseVerifyBare:
+		r := response{status: 461, body: envelope{Data: struct{}{}}, verifyHeaders: f != ResponseVerifyBare}
+		if f == ResponseVerify471 {
 			r.status = 471
 		}
 		return r
-	case ReplyEmptyData:
+	case ResponseEmptyData:
 		return succeed(struct{}{})
-	case ReplyUnsigned:
+	case ResponseUnsigned:
 		return response{status: http.StatusNotAcceptable, body: envelope{Code: -1}}
 	}
 	code, _ := strconv.Atoi(string(f)) // Each of the other faults is named by its error code.
@@ -228,10 +228,10 @@ type WriteFault string
 
 // Write faults. The two "drop" faults reset the HTTP/2 stream, and Chrome does not retry the request after that.
 const (
-	WriteRefused     WriteFault = "refused"      // HTTP 200, success:false; -9999 for a post
-	WriteBanned      WriteFault = "banned"       // the same with -9136, the posting ban
-	WriteDropReply   WriteFault = "drop-reply"   // takes effect, but no response arrives
-	WriteDropRequest WriteFault = "drop-request" // no effect and no response
+	WriteRefused      WriteFault = "refused"      // HTTP 200, success:false; -9999 for a post
+	WriteBanned       WriteFault = "banned"       // the same with -9136, the posting ban
+	WriteDropResponse WriteFault = "drop-reply"   // takes effect, but no response arrives
+	WriteDropRequest  WriteFault = "drop-request" // no effect and no response
 )
 
 // LoginCheck is an extra verification step after the login's QR code is confirmed.

@@ -60,7 +60,7 @@ func (s *Site) openNote(c *call, id, token string) (*Note, response) {
 	n := s.note(id)
 	switch {
 	case n == nil:
-		return nil, ReplyNoteMissing.response()
+		return nil, ResponseNoteMissing.response()
 	case !isTokenFor(token, id), !n.isVisibleTo(c.user):
 		return nil, refuse(-510001, "当前内容无法展示")
 	}

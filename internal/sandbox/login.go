@@ -100,7 +100,7 @@ func (s *Site) qrStatus(id string) qrStatus {
 	}
 	if l.status < qrConfirmed && s.opts.Scanned != nil && s.opts.Scanned() {
 		l.status = qrConfirmed
-		if s.opts.IsOtherPhone {
+		if s.opts.ScansAsOtherAccount {
 			l.account = s.OtherAccount()
 		}
 	}

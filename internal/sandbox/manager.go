@@ -37,7 +37,7 @@ func (s *Site) rejectionReason(c *call) response {
 	if n := s.ownNote(c); n != nil {
 		return succeed(cmp.Or(n.RejectReason, defaultRejection))
 	}
-	return ReplyNoteMissing.response()
+	return ResponseNoteMissing.response()
 }
 
 type deleteRequest struct {
@@ -55,7 +55,7 @@ func (s *Site) deleteByQueryOrBody(c *call) response {
 func (s *Site) deleteNote(c *call, req deleteRequest) response {
 	n := s.note(req.NoteID)
 	if n == nil || n.Author != c.user {
-		return ReplyNoteMissing.response()
+		return ResponseNoteMissing.response()
 	}
 	s.state.Own = filter(s.state.Own, func(other *Note) bool { return other != n })
 	s.state.Deleted = append(s.state.Deleted, n.ID)

@@ -14,10 +14,10 @@ type Place struct {
 	Type    int    `json:"poi_type"`
 }
 
-// CommonPlace is the name of 47 places. OnlyPlace is the name of a single place, which is listed after a place with a longer name.
+// CommonPlace is the name of 47 places. UniquePlace is the name of a single place, which is listed after a place with a longer name.
 const (
 	CommonPlace = "人民公园"
-	OnlyPlace   = "示例书店"
+	UniquePlace = "示例书店"
 )
 
 // Places returns every place, in the order in which a search lists them.

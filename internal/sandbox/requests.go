@@ -22,7 +22,7 @@ type Request struct {
 	Query              url.Values
 	Body               string // empty for file uploads
 	Language           string // the Accept-Language header
-	Document           bool   // the browser was loading a page
+	IsDocument         bool   // the browser was loading a page
 	Status             int    // 0 until the request is answered; stays 0 if it is dropped
 	Time               time.Time
 }
@@ -39,24 +39,24 @@ func (s *Site) Requests() []Request {
 	return all
 }
 
-// Count returns how many of [Site.Requests] have this method and a path that
+// CountRequests returns how many of [Site.Requests] have this method and a path that
 // ends in suffix.
-func (s *Site) Count(method, suffix string) int {
+func (s *Site) CountRequests(method, suffix string) int {
 	return len(filter(s.Requests(), func(r Request) bool {
 		return r.Method == method && strings.HasSuffix(r.Path, suffix)
 	}))
 }
 
-// Hook sets a function that is called before each request is handled,
+// BeforeHook sets a function that is called before each request is handled,
 // preflights included. It may block, and may be nil. If it sets faults, they already apply
 // to that request.
-func (s *Site) Hook(f func(Request)) {
+func (s *Site) BeforeHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.beforeHook = f
 }
 
-// AfterHook is like [Site.Hook], but f is called once the request has had its
+// AfterHook is like [Site.BeforeHook], but f is called once the request has had its
 // effect and before any of the response is sent.
 func (s *Site) AfterHook(f func(Request)) {
 	s.mu.Lock()
@@ -64,12 +64,12 @@ func (s *Site) AfterHook(f func(Request)) {
 	s.afterHook = f
 }
 
-// TwinPresses counts the clicks and focus events on hidden duplicate controls.
+// HiddenDuplicatePresses counts the clicks and focus events on hidden duplicate controls.
 // Pages report them in a separate request, so the count can lag briefly.
-func (s *Site) TwinPresses() int { return s.pressCount("twin") }
+func (s *Site) HiddenDuplicatePresses() int { return s.pressCount("twin") }
 
 // DialogPresses counts clicks inside the dialog of [Faults].UnknownDialog, or in the
-// terms of [SignInTerms] or TermsOnForm. A backdrop does not count. It lags like [Site.TwinPresses].
+// terms of [SignInTerms] or TermsOnForm. A backdrop does not count. It lags like [Site.HiddenDuplicatePresses].
 func (s *Site) DialogPresses() int { return s.pressCount("dialog") }
 
 func (s *Site) pressCount(kind string) int {
@@ -89,7 +89,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entry := &Request{
 			Method: r.Method, Host: r.Host, Path: r.URL.Path, Query: r.URL.Query(), Time: time.Now(),
-			Document: strings.HasPrefix(r.Header.Get("Accept"), "text/html"), Language: r.Header.Get("Accept-Language"),
+			IsDocument: strings.HasPrefix(r.Header.Get("Accept"), "text/html"), Language: r.Header.Get("Accept-Language"),
 		}
 		if r.Host != uploadHost {
 			body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodySize))

@@ -43,8 +43,8 @@ type Options struct {
 	TopicDelay time.Duration
 	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.
 	Scanned func() bool
-	// IsOtherPhone makes the simulated phone log in as [Site.OtherAccount] instead of [Site.Account].
-	IsOtherPhone bool
+	// ScansAsOtherAccount makes the simulated phone log in as [Site.OtherAccount] instead of [Site.Account].
+	ScansAsOtherAccount bool
 }
 
 type Site struct {

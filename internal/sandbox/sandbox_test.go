@@ -140,7 +140,7 @@ func TestWriteFaults(t *testing.T) {
 	}{
 		{"", true, true},
 		{sandbox.WriteRefused, true, false},
-		{sandbox.WriteDropReply, false, true},
+		{sandbox.WriteDropResponse, false, true},
 		{sandbox.WriteDropRequest, false, false},
 	} {
 		site, v := start(t, sandbox.Options{})

@@ -8,7 +8,7 @@ import (
 	"net/http"
 )
 
-// Upload describes a file that the site received. Its content, if kept, is available only from [Site.Content].
+// Upload describes a file that the site received. Its content, if kept, is available only from [Site.UploadContent].
 type Upload struct {
 	FileID string
 	SHA256 string // in hex
@@ -21,8 +21,8 @@ const (
 	maxKeptUploads    = 100
 )
 
-// Content returns the bytes of a small and recent upload, or nil.
-func (s *Site) Content(u Upload) []byte {
+// UploadContent returns the bytes of a small and recent upload, or nil.
+func (s *Site) UploadContent(u Upload) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.smallUploads[u.SHA256]

@@ -12,9 +12,9 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// AwaitPassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
+// AwaitChallengePassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
 // A challenge that was passed redirects to the return path in its URL, so arriving at any other path is an error.
-func (p *Page) AwaitPassed(ctx context.Context) error {
+func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
 		return err

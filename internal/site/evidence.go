@@ -85,10 +85,10 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer Prune(root)
+	defer PruneCaptures(root)
 
 	parts, outlineErr := p.Outline(ctx)
-	exchanges := p.Since(0)
+	exchanges := p.ExchangesSince(0)
 	snapshot := pageSnapshot{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
 	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
@@ -104,8 +104,8 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	)
 }
 
-// Prune deletes all but the newest captures in root. Capture names sort by time.
-func Prune(root string) {
+// PruneCaptures deletes all but the newest captures in root. Capture names sort by time.
+func PruneCaptures(root string) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries[:max(0, len(entries)-maxCaptures)] {
 		_ = os.RemoveAll(filepath.Join(root, entry.Name()))

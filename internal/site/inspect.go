@@ -123,8 +123,8 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 	}
 	missingEntries := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
 	return p.Unexpected(ctx, step, "the page has no %s", missingEntries).
-		Then("Find its new name in the evidence's page.txt, " +
-			"and give that in the data folder's site.toml, as section.entry.css = '.new-name'.")
+		Then("Find the element's new selector in page.txt in the evidence folder. " +
+			"Add it to site.toml in the data folder, as section.entry.css = '.new-name'.")
 }
 
 // isOnPage reports whether the page has the entry's control or has made the entry's request.
@@ -156,8 +156,8 @@ func (e Entry) description() string {
 	return fmt.Sprint(e.field)
 }
 
-// Overrides validates a site.toml and returns the names of the entries that it changes.
-func Overrides(path string) (names []string, err error) {
+// OverriddenEntries validates a site.toml and returns the names of the entries that it changes.
+func OverriddenEntries(path string) (names []string, err error) {
 	table, err := LoadTable(path)
 	if err != nil {
 		return nil, err

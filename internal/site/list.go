@@ -175,7 +175,8 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	err = l.ExtendUntil(ctx, p, func() bool { return collect() || allWithheld() })
 	collect() // ExtendUntil does not call collect after the last batch.
 	if err == nil && l.withheldCount > 0 {
-		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be given",
+		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be "+
+			"returned",
 			l.withheldCount).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}

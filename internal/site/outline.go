@@ -69,7 +69,7 @@ func (s pageSnapshot) mask() *wire.Mask {
 	}
 	for _, x := range s.exchanges {
 		mask.HideRequest(x.URL, x.RequestBody)
-		mask.HideReply(x.Body)
+		mask.HideResponse(x.Body)
 	}
 	return mask
 }
@@ -125,7 +125,7 @@ func outcomeOf(x browser.Exchange) string {
 	case x.Failure != "":
 		return "failed (" + cmp.Or(networkError().FindString(x.Failure), messages.Withheld) + ")"
 	}
-	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.Codes(x.Body)))
+	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.EnvelopeStatus(x.Body)))
 }
 
 // redactUnlessInTable redacts a text unless it equals a value in table.toml.

@@ -96,7 +96,7 @@ func (p *Page) Document() browser.Exchange {
 
 // LastFinished returns the latest finished exchange that matches.
 func (p *Page) LastFinished(match func(browser.Exchange) bool) (browser.Exchange, bool) {
-	for _, x := range slices.Backward(p.Since(0)) {
+	for _, x := range slices.Backward(p.ExchangesSince(0)) {
 		if x.Done && match(x) {
 			return x, true
 		}
@@ -106,7 +106,7 @@ func (p *Page) LastFinished(match func(browser.Exchange) bool) (browser.Exchange
 
 // FirstRequest returns the earliest matching request after the mark, answered or not.
 func (p *Page) FirstRequest(since browser.Mark, match func(browser.Exchange) bool) (browser.Exchange, bool) {
-	exchanges := p.Since(since)
+	exchanges := p.ExchangesSince(since)
 	if i := slices.IndexFunc(exchanges, match); i >= 0 {
 		return exchanges[i], true
 	}
@@ -115,7 +115,7 @@ func (p *Page) FirstRequest(since browser.Mark, match func(browser.Exchange) boo
 
 // HasRequested reports whether the page has made a matching request after the mark.
 func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) bool) bool {
-	return slices.ContainsFunc(p.Since(since), match)
+	return slices.ContainsFunc(p.ExchangesSince(since), match)
 }
 
 // AwaitResponse waits for the response to the first matching request after the mark. It skips aborted requests.
@@ -148,7 +148,7 @@ func (p *Page) AwaitLastResponse(
 // LastRequest returns the last matching request after the mark that was not aborted, answered or not.
 // If there is no such request, the result's Mark is zero.
 func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool) browser.Exchange {
-	for _, x := range slices.Backward(p.Since(since)) {
+	for _, x := range slices.Backward(p.ExchangesSince(since)) {
 		if match(x) && x.Failure != browser.Aborted {
 			return x
 		}
@@ -195,7 +195,7 @@ func ReadResponse[T any](
 // PageRefusal returns the error for the operation's first response that is a warning or rejects the login.
 // Pages also call hosts that have separate logins, so a rejected login counts only if usesLogin matches the request.
 func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
-	for _, x := range p.Since(p.StartMark) {
+	for _, x := range p.ExchangesSince(p.StartMark) {
 		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.IsDocument || !x.Done || x.Failure != "" {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 // LastRequestedURL returns the address of the last page that the tab requested, even if the site redirected the request.
 // Pages that signal a failure, such as a challenge, do not count. The result is empty if there is no such page.
 func (p *Page) LastRequestedURL() string {
-	for _, x := range slices.Backward(p.Since(0)) {
+	for _, x := range slices.Backward(p.ExchangesSince(0)) {
 		if x.IsDocument && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {
 			return x.URL.String()
 		}

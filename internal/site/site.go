@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Recorded holds the URL patterns of the page's own API calls, for [browser.Options].
-var Recorded = []string{"*/api/*", "*/web_api/*"}
+// RecordedURLPatterns holds the URL patterns of the page's own API calls, for [browser.Options].
+var RecordedURLPatterns = []string{"*/api/*", "*/web_api/*"}
 
 // IsAllowedURL reports whether the account's browser may load an address as a page.
 func IsAllowedURL(address *url.URL) bool {
@@ -51,7 +51,7 @@ type Supervisor interface {
 
 // ErrOtherUser returns the error for a write whose author is no longer the logged-in user.
 func ErrOtherUser() error {
-	return xhs.Errorf(xhs.LoginRequired, "the account that this write was made for is no longer the one logged in; nothing was sent").
+	return xhs.Errorf(xhs.LoginRequired, "this change was requested for an account that is no longer logged in; nothing was sent").
 		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 }
 

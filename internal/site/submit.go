@@ -58,7 +58,7 @@ func (g *gate) admit(x browser.Exchange) bool {
 	g.closed = true
 	if isOpposite {
 		g.blockErr = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
-			Then("Call again, which reads the page afresh.")
+			Then("Make the same call again. It will reload the page.")
 	} else {
 		g.blockErr = g.Check(wire.Parameters(x.URL.Query(), x.RequestBody))
 	}
@@ -256,7 +256,7 @@ func asRefusal(err error) error {
 // siteTime is the current time by the site's clock, which may differ from ours.
 func (p *Page) siteTime() time.Time {
 	var now time.Time
-	for _, x := range p.Since(0) {
+	for _, x := range p.ExchangesSince(0) {
 		// Each Date header is rounded down to the second, so the latest estimate is the most accurate.
 		date, err := http.ParseTime(x.Header.Get("Date"))
 		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {

@@ -55,7 +55,7 @@ func TestEvidenceIsPruned(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	Prune(root)
+	PruneCaptures(root)
 	if left, _ := os.ReadDir(root); len(left) != maxCaptures || left[0].Name() != "d" {
 		t.Errorf("left %v", left)
 	}

@@ -79,7 +79,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 // IsBusy reports whether the page is loading, or is waiting for the response to a recent request.
 // Uploads, and requests that have been pending for longer than the timeout, do not count.
 func (p *Page) IsBusy() bool {
-	return p.IsLoading() || slices.ContainsFunc(p.Since(p.DocumentStart()), func(x browser.Exchange) bool {
+	return p.IsLoading() || slices.ContainsFunc(p.ExchangesSince(p.DocumentStart()), func(x browser.Exchange) bool {
 		return !x.Done && x.Method != http.MethodPut && time.Since(x.Sent) < p.Timeout()
 	})
 }
@@ -107,7 +107,7 @@ func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() 
 
 // Wait waits for a condition that depends on the site's servers. The step names the wait in error messages, after the word "while".
 func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (bool, error)) error {
-	return p.waitOrFail(ctx, step, condition, "the page never got that far")
+	return p.waitOrFail(ctx, step, condition, "the page did not finish this step")
 }
 
 // WaitFor is like Wait, for a condition that depends on a control. Its error names the control.
@@ -121,7 +121,7 @@ func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition fun
 	if ok || err != nil {
 		return err
 	}
-	if p.IsLoading() || slices.ContainsFunc(p.Since(p.StartMark), func(x browser.Exchange) bool { return !x.Done }) {
+	if p.IsLoading() || slices.ContainsFunc(p.ExchangesSince(p.StartMark), func(x browser.Exchange) bool { return !x.Done }) {
 		return ErrTimeout(step, p.Timeout())
 	}
 	return p.Unexpected(ctx, step, id, args...)
@@ -129,7 +129,7 @@ func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition fun
 
 func ErrTimeout(step messages.Text, limit time.Duration) error {
 	e := xhs.Errorf(xhs.Unavailable, "the site did not answer within %v while %s", limit, step).Because(xhs.ReasonTimeout).
-		Then("Check the network and try again. On a slow link, raise XHS_BROWSER_TIMEOUT.")
+		Then("Check the network and try again. On a slow connection, raise XHS_BROWSER_TIMEOUT.")
 	e.Context.Step = step.Shareable()
 	return e
 }

@@ -82,7 +82,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 			ok("hasMore", false, "window.days", 30).
 			warns("30 days")
 		equal(t, "distinct notes", distinct(slices.Concat(firstNotes.column("notes", "id"), rest.column("notes", "id"))), len(published))
-		equal(t, "pages of the table", site.Count("GET", noteTablePath), 3)
+		equal(t, "pages of the table", site.CountRequests("GET", noteTablePath), 3)
 		for _, text := range []string{firstAccount.get("account.coverClickRate"), firstAccount.get("daily.0.coverClickRate"), firstNotes.get("notes.1.coverClickRate")} {
 			if rate, _ := strconv.ParseFloat(text, 64); rate < 0.05 || rate > 0.2 {
 				t.Errorf("the rate %s is not a fraction", text)

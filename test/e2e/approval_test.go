@@ -29,7 +29,7 @@ func TestPolicy(t *testing.T) {
 	r := loggedIn(t)
 	site, note := r.site, r.site.Samples().Image
 	comment := func(text string) args { return args{"feed_id": note.ID, "xsec_token": note.Token, "note": text} }
-	sent := func() int { return site.Count("POST", "/comment/post") }
+	sent := func() int { return site.CountRequests("POST", "/comment/post") }
 	careful := r.with("XHS_APPROVAL=writes")
 	yes := &mcp.ElicitResult{Action: "accept", Content: args{"approve": true}}
 
@@ -120,7 +120,7 @@ func TestPolicy(t *testing.T) {
 			id = c.call("xhs_comment_on_note", comment("自己批")).is("status", "awaiting_approval").get("jobId")
 			for _, tool := range []string{"xhs_comment_on_note", "xhs_get_job"} {
 				c.send(&mcp.CallToolParams{Name: tool, RequestState: id, InputResponses: mcp.InputResponseMap{"approve": yes}}).
-					fails("not_allowed", "does not answer an open")
+					fails("not_allowed", "no open approval request matches")
 			}
 			for _, route := range userRoutes {
 				c.lacks(route[1:])

@@ -114,12 +114,12 @@ func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 		return readAll(t, paths)[0]
 	}
 	var pages atomic.Int32
-	site.Hook(func(request sandbox.Request) {
+	site.BeforeHook(func(request sandbox.Request) {
 		if request.Method == http.MethodGet && strings.HasSuffix(request.Path, "/comment/page") &&
 			request.Query.Get("note_id") == video.ID &&
 			pages.Add(1) == 2 {
-			site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyNoteAbnormal, ReplyPath: "/comment/page"})
-		} else if request.Document {
+			site.SetFaults(sandbox.Faults{Response: sandbox.ResponseNoteAbnormal, ResponsePath: "/comment/page"})
+		} else if request.IsDocument {
 			site.SetFaults(sandbox.Faults{})
 		}
 	})

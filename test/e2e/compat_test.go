@@ -136,7 +136,7 @@ func TestSceneCompatScripts(t *testing.T) {
 		r.run("cancel", regexp.MustCompile(`job-\w+`).FindString(waiting)).ok("status", "cancelled")
 	})
 	r.step("the site's warning pauses the account", func(t *testing.T) {
-		site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify461, ReplyPath: "/search/notes"})
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/search/notes"})
 		contains(t, "the search", s.tool("search_feeds", args{"keyword": "茶"}), "搜索Feeds失败: ")
 		contains(t, "the post", s.tool("publish_content", post("暂停")), "发布失败: ", "paused")
 		equal(t, "posts", r.creates(), 1)

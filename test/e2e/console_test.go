@@ -108,7 +108,7 @@ func TestSceneConsole(t *testing.T) {
 		v.click("#" + remark.get("jobId") + " .reject")
 		v.sees(".notice", "已拒绝")
 		c.await(remark).fails("not_allowed", "rejected")
-		equal(t, "writes sent", r.creates()+site.Count("POST", "/comment/post"), 0)
+		equal(t, "writes sent", r.creates()+site.CountRequests("POST", "/comment/post"), 0)
 
 		v.click(".approve")
 		v.sees(".notice", "已通过")

@@ -136,10 +136,10 @@ func TestSceneChallengesAndLoginsOnAPhone(t *testing.T) {
 		c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 		evaluate[string](r.reach("/website-login/captcha"), t, `location.href = "/404"`)
 		restart()
-		searches := site.Count("GET", "/search_result")
+		searches := site.CountRequests("GET", "/search_result")
 		v.tap(".reopen")
 		v.sees("#address", "/website-login/captcha")
-		equal(t, "loads of the search page", site.Count("GET", "/search_result"), searches+1)
+		equal(t, "loads of the search page", site.CountRequests("GET", "/search_result"), searches+1)
 	})
 
 	r.step("a login is cancelled, and a challenge that is passed during one lifts the pause", func(t *testing.T) {

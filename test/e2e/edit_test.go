@@ -27,7 +27,7 @@ func (r *rig) holds(want sandbox.Note) {
 
 func marks(topics []string) string { return "#" + strings.Join(topics, "[话题]# #") + "[话题]#" }
 
-func (r *rig) saves() int { return r.site.Count("PUT", "/note/update") }
+func (r *rig) saves() int { return r.site.CountRequests("PUT", "/note/update") }
 
 func TestFaultEditChangesOnlyWhatWasAsked(t *testing.T) {
 	t.Parallel()
@@ -143,7 +143,7 @@ func TestFaultVisibility(t *testing.T) {
 	set := func(visibility string) result {
 		return c.finish("xhs_set_visibility", args{"note_id": note.ID, "visibility": visibility})
 	}
-	sent := func() int { return site.Count("POST", "/note/privacy") }
+	sent := func() int { return site.CountRequests("POST", "/note/privacy") }
 
 	r.step("there, back and there again", func(t *testing.T) {
 		for _, visibility := range []string{"private", "public", "private"} {
@@ -162,7 +162,7 @@ func TestFaultVisibility(t *testing.T) {
 		set("friends").ok()
 		site.SetFaults(sandbox.Faults{PinFirst: true, Quirks: sandbox.Quirks{FiveButtons: true}})
 		set("public").ok("changed", true)
-		equal(t, "pins", site.Count("POST", "/note/top"), 0)
+		equal(t, "pins", site.CountRequests("POST", "/note/top"), 0)
 	})
 	r.step("a yes that the list does not bear out is not done", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{ForgetVisibility: true})
@@ -175,15 +175,15 @@ func TestFaultPlaces(t *testing.T) {
 	r := loggedIn(t)
 	c := r.connect()
 	c.publish("太多", args{"location": sandbox.CommonPlace}).fails("invalid_input", "matches 47 places", sandbox.Places()[3].Address)
-	c.publish("没有", args{"location": "不存在, 某市"}).fails("invalid_input", "no place", sandbox.OnlyPlace)
+	c.publish("没有", args{"location": "不存在, 某市"}).fails("invalid_input", "no place", sandbox.UniquePlace)
 	r.site.SetFaults(
 		sandbox.Faults{Rename: map[string]string{"poi_type } = rows[i]": "poi_type } = { ...rows[i], poi_id: rows[0].poi_id }"}},
 	)
-	c.publish("错的", args{"location": sandbox.OnlyPlace}).fails("site_changed", "place")
+	c.publish("错的", args{"location": sandbox.UniquePlace}).fails("site_changed", "place")
 	equal(t, "create requests", r.creates(), 0)
 
 	r.site.SetFaults(sandbox.Faults{})
-	c.publish("文件", args{"title": nil, "content": "---\ntitle: 文件\n地点: " + sandbox.OnlyPlace + "\n---\n正文", "schedule_at": tomorrowEvening().Format(time.RFC3339)}).
+	c.publish("文件", args{"title": nil, "content": "---\ntitle: 文件\n地点: " + sandbox.UniquePlace + "\n---\n正文", "schedule_at": tomorrowEvening().Format(time.RFC3339)}).
 		ok()
 	equal(t, "place", r.onlyPost("文件").Place, sandbox.Places()[2])
 }

@@ -44,9 +44,9 @@ func TestSceneArticle(t *testing.T) {
 
 	r.step("text that the editor loses stops the post before the layout", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{LoseParagraph: true})
-		before := site.Count("POST", "/template/preview")
+		before := site.CountRequests("POST", "/template/preview")
 		c.finish("xhs_publish_content", short).fails("site_changed", "二段第三段")
-		equal(t, "layouts", site.Count("POST", "/template/preview"), before)
+		equal(t, "layouts", site.CountRequests("POST", "/template/preview"), before)
 	})
 
 	r.step("an unknown template lists the site's", func(t *testing.T) {
@@ -216,7 +216,7 @@ func TestSceneUnfollow(t *testing.T) {
 	r.site.SetFaults(quirky())
 	c.finish("xhs_follow", undo).ok("changed", true, "following", false)
 	equal(t, "followed", len(r.site.Following()), 0)
-	equal(t, "requests", r.site.Count("POST", "/user/unfollow")+r.site.Count("POST", "/user/follow"), 1)
+	equal(t, "requests", r.site.CountRequests("POST", "/user/unfollow")+r.site.CountRequests("POST", "/user/follow"), 1)
 }
 
 func TestSceneCreatorSiteSurprises(t *testing.T) {

@@ -24,7 +24,7 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 		strike()
 		first := c.finish(k.tool, arguments)
 		r.site.SetFaults(sandbox.Faults{})
-		r.site.Hook(nil)
+		r.site.BeforeHook(nil)
 		r.site.AfterHook(nil)
 		agree := func(answer result) {
 			t.Helper()
@@ -124,7 +124,7 @@ func TestFaultCreatingACollection(t *testing.T) {
 		strike       func()
 	}{
 		{"拒绝", "failed", false, failing(sandbox.WriteRefused)},
-		{"回复丢失", "done", true, failing(sandbox.WriteDropReply)},
+		{"回复丢失", "done", true, failing(sandbox.WriteDropResponse)},
 		{"请求丢失", "failed", false, failing(sandbox.WriteDropRequest)},
 		{"进程被杀", "failed", true, func() { site.AfterHook(once("POST", create, r.killDaemon)) }},
 		{"名字不对", "failed", false, func() { site.SetFaults(sandbox.Faults{WrongCollection: true}) }},
@@ -150,8 +150,8 @@ func TestFaultCreatingACollection(t *testing.T) {
 func TestFaultALostEditIsFoundWhenTheSettingsLoadSlowly(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
-	r.site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
-	r.site.Hook(func(request sandbox.Request) {
+	r.site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
+	r.site.BeforeHook(func(request sandbox.Request) {
 		if strings.HasSuffix(request.Path, "/note/business_bind") {
 			time.Sleep(time.Second)
 		}
@@ -182,7 +182,7 @@ func TestFaultMatrix(t *testing.T) {
 			if k.tool == catalogue.Publish {
 				found = "done unknown"
 			}
-			k.cell(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropReply}))
+			k.cell(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropResponse}))
 			k.cell(c, "lost on the way", "unknown", with(sandbox.Faults{Write: sandbox.WriteDropRequest}))
 			k.cell(c, "daemon killed after the site acted", "done unknown", func() { site.AfterHook(at(press, r.killDaemon)) })
 			if kind == "post" || kind == "comment" || kind == "delete" {
@@ -195,7 +195,7 @@ func TestFaultMatrix(t *testing.T) {
 					c,
 					"the creator session revoked at the press",
 					"done refused",
-					func() { site.Hook(at(press, site.RevokeCreatorSession)) },
+					func() { site.BeforeHook(at(press, site.RevokeCreatorSession)) },
 				)
 			}
 			if kind != "post" {
@@ -209,7 +209,7 @@ func TestFaultMatrix(t *testing.T) {
 					if step == press {
 						allowed = "done unknown"
 					}
-					k.cell(c, fmt.Sprintf("%s killed at %s", victim, step), allowed, func() { site.Hook(at(step, kills[victim])) })
+					k.cell(c, fmt.Sprintf("%s killed at %s", victim, step), allowed, func() { site.BeforeHook(at(step, kills[victim])) })
 				}
 				if victim != "daemon" {
 					k.cell(c, victim+" killed after the site acted", "done unknown", func() { site.AfterHook(at(press, kills[victim])) })
@@ -241,7 +241,7 @@ func TestFaultMissingControls(t *testing.T) {
 		sandbox.ControlOriginal:    {"original": true},
 		sandbox.ControlCollection:  {"collection": sandbox.Collections()[0]},
 		sandbox.ControlGoods:       {"products": sandbox.Goods()[:1]},
-		sandbox.ControlPlace:       {"location": sandbox.OnlyPlace},
+		sandbox.ControlPlace:       {"location": sandbox.UniquePlace},
 		sandbox.ControlCover:       {"type": "video", "media_paths": r.write("clip.mp4", []byte(sandbox.Clip)), "cover": "one.png"},
 	} {
 		r.step(string(control), func(t *testing.T) {

@@ -75,7 +75,7 @@ func (r *rig) onlyPost(title string) sandbox.Post {
 	return posts[0]
 }
 
-func (r *rig) creates() int { return r.site.Count("POST", "/web_api/sns/v2/note") }
+func (r *rig) creates() int { return r.site.CountRequests("POST", "/web_api/sns/v2/note") }
 
 func sameFiles(t testing.TB, got []sandbox.Upload, want ...[]byte) {
 	t.Helper()
@@ -88,7 +88,7 @@ func sameFiles(t testing.TB, got []sandbox.Upload, want ...[]byte) {
 // hold keeps the site from handling the first matching request until release is called.
 func (r *rig) hold(method, suffix string) (arrived <-chan struct{}, release func()) {
 	came, freed := make(chan struct{}), make(chan struct{})
-	r.site.Hook(once(method, suffix, func() {
+	r.site.BeforeHook(once(method, suffix, func() {
 		close(came)
 		<-freed
 	}))
@@ -153,7 +153,7 @@ func (r *rig) note(id string) sandbox.Note {
 func (r *rig) asked() int {
 	retries := slices.DeleteFunc(r.site.Requests(), func(request sandbox.Request) bool { return !strings.Contains(request.Body, "再试") })
 	// A page that met a challenge goes to it by itself, sooner or later.
-	return r.documents() - r.site.Count("GET", "/captcha") + r.site.Count("POST", "/comment/post") + len(retries)
+	return r.documents() - r.site.CountRequests("GET", "/captcha") + r.site.CountRequests("POST", "/comment/post") + len(retries)
 }
 
 // expectPause checks that no tool reaches the site, and then resumes as the user.

@@ -72,7 +72,7 @@ func TestScenePause(t *testing.T) {
 	})
 
 	r.step("a warning that reaches a page after its call has answered pauses too", func(t *testing.T) {
-		site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify461, ReplyPath: "/unread_count"})
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/unread_count"})
 		_, release := r.hold("GET", "/unread_count")
 		loaded := args{"limit": 1, "cursor": c.call("xhs_discover_feeds", args{"limit": 1}).ok().get("nextCursor")}
 		release()
@@ -88,7 +88,7 @@ func TestScenePause(t *testing.T) {
 
 	r.step("a write that is already queued waits on such a warning", func(t *testing.T) {
 		r.run("stop").ok() // No earlier page may take the hold.
-		site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify461, ReplyPath: "/unread_count"})
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/unread_count"})
 		asking, warn := r.hold("GET", "/unread_count")
 		c.call("xhs_discover_feeds", args{"limit": 1}).ok()
 		receive(t, "the page's own request", asking)
@@ -100,9 +100,9 @@ func TestScenePause(t *testing.T) {
 		go func() { queued <- c.finish("xhs_comment_on_note", args{"feed_id": feed[0], "note": "警告之后"}) }()
 		eventually(t, "the comment is queued", func() bool { return c.call("xhs_get_job", nil).get("jobs.0.status") == "queued" })
 
-		challenges := site.Count("GET", "/captcha")
+		challenges := site.CountRequests("GET", "/captcha")
 		warn()
-		eventually(t, "the page has gone to the challenge", func() bool { return site.Count("GET", "/captcha") > challenges })
+		eventually(t, "the page has gone to the challenge", func() bool { return site.CountRequests("GET", "/captcha") > challenges })
 		release()
 		calls.Wait()
 		site.SetFaults(sandbox.Faults{})
@@ -112,7 +112,7 @@ func TestScenePause(t *testing.T) {
 
 	r.step("a page on its way to a challenge does not spoil the first call after resuming", func(*testing.T) {
 		for range 3 {
-			site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify471, ReplyPath: "/search/notes"})
+			site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify471, ResponsePath: "/search/notes"})
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 			site.SetFaults(sandbox.Faults{})
 			r.asUser("", "resume").ok()

@@ -103,14 +103,14 @@ func rigOn(t testing.TB, options sandbox.Options, settings ...string) *rig {
 	r.env = append(r.env, settings...)
 	t.Cleanup(func() {
 		r.t = t
-		r.site.Hook(nil)
+		r.site.BeforeHook(nil)
 		r.run("stop")
 		races, _ := filepath.Glob(r.path("race.*"))
 		for _, report := range races {
 			text, _ := os.ReadFile(report)
 			t.Errorf("the race detector reported:\n%s", text)
 		}
-		if n := site.TwinPresses(); n > 0 {
+		if n := site.HiddenDuplicatePresses(); n > 0 {
 			t.Errorf("hidden duplicate controls were pressed %d times", n)
 		}
 	})
@@ -157,7 +157,7 @@ func (r *rig) step(name string, part func(t *testing.T)) {
 		defer func() {
 			r.t = outer
 			r.site.SetFaults(sandbox.Faults{})
-			r.site.Hook(nil)
+			r.site.BeforeHook(nil)
 			r.site.AfterHook(nil)
 		}()
 		part(t)
@@ -269,7 +269,7 @@ func (r *rig) crashTabs() {
 
 // documents counts the pages that the site was asked for.
 func (r *rig) documents() int {
-	return len(slices.DeleteFunc(r.site.Requests(), func(request sandbox.Request) bool { return !request.Document }))
+	return len(slices.DeleteFunc(r.site.Requests(), func(request sandbox.Request) bool { return !request.IsDocument }))
 }
 
 // once calls do before the site handles the first request whose path ends so.

@@ -116,7 +116,7 @@ func TestSceneInbox(t *testing.T) {
 
 	r.step("comments that failed to load are asked for again", func(*testing.T) {
 		note := args{"feed_id": samples.Video.URL()}
-		site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyUnsigned, ReplyPath: "/comment/page"})
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseUnsigned, ResponsePath: "/comment/page"})
 		c.call("xhs_get_note_detail", note).ok().warns("comments did not load")
 		site.SetFaults(sandbox.Faults{})
 		c.call("xhs_get_comments", note).ok("total", len(site.Comments(samples.Video.ID)))
@@ -126,7 +126,7 @@ func TestSceneInbox(t *testing.T) {
 		note := samples.Image
 		c.call("xhs_get_comments", args{"feed_id": note.URL()}).ok("count", 3)
 		late := site.AddComment(note.ID, sandbox.Comment{RootID: site.Comments(note.ID)[1].ID, Content: "后来的"})
-		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
+		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
 		found := c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).ok().warns("reply was lost")
 		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).
 			fails("not_found").
@@ -156,14 +156,14 @@ func TestSceneInbox(t *testing.T) {
 					}
 					equal(t, test.on+" stands", slices.Contains(test.list(), note.ID) || slices.Contains(test.list(), reply.ID), !undo)
 				}
-				equal(t, test.on+" and its undoing", [2]int{site.Count("POST", test.on), site.Count("POST", test.off)}, [2]int{1, 1})
+				equal(t, test.on+" and its undoing", [2]int{site.CountRequests("POST", test.on), site.CountRequests("POST", test.off)}, [2]int{1, 1})
 			}
 		})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteRefused})
 		c.finish("xhs_like", args{"feed_id": note.ID}).fails("refused").is("status", "refused", "liked", absent)
-		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
+		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
 		c.finish("xhs_like", args{"feed_id": note.ID}).ok("liked", true).warns("reply was lost")
-		equal(t, "likes sent", site.Count("POST", "/note/like"), 3)
+		equal(t, "likes sent", site.CountRequests("POST", "/note/like"), 3)
 	})
 
 	r.step("a page whose scripts are slow is waited for", func(*testing.T) {
@@ -215,7 +215,7 @@ func TestSceneRednote(t *testing.T) {
 	c.finish("xhs_like", args{"feed_id": note.URL()}).ok("changed", true)
 	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
 	for _, request := range site.Requests()[since:] {
-		if request.Document && !strings.HasSuffix(request.Host, ".rednote.com") {
+		if request.IsDocument && !strings.HasSuffix(request.Host, ".rednote.com") {
 			t.Errorf("%s%s was loaded", request.Host, request.Path)
 		}
 	}

@@ -35,7 +35,7 @@ func TestJobs(t *testing.T) {
 		for _, answer := range results {
 			answer.ok("noteId", post.NoteID, "jobId", results[0].get("jobId"))
 		}
-		equal(t, "looks at who is logged in", site.Count("GET", "/explore"), 1)
+		equal(t, "looks at who is logged in", site.CountRequests("GET", "/explore"), 1)
 	})
 
 	r.step("a job outlives its client, while reads are answered and other writes queue", func(t *testing.T) {
@@ -113,7 +113,7 @@ func TestJobs(t *testing.T) {
 	})
 
 	r.step("a post whose reply was lost is found on the site", func(t *testing.T) {
-		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropReply})
+		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
 		// The note is listed late, so the first look may miss it.
 		id := c.publish("丢了回复", nil).get("jobId")
 		var job result

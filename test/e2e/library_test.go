@@ -148,6 +148,6 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 	r.step("ideas make no search", func(t *testing.T) {
 		c.call("xhs_get_ideas", args{"keyword": "露营"}).ok("suggestions.0", "露营推荐", "topics", absent)
 		c.call("xhs_get_ideas", nil).ok("suggestions.1", "一人食", "topics.0.category", "美食", "topics.0.views", 10_000_000)
-		equal(t, "searches", site.Count("POST", "/search/notes"), 0)
+		equal(t, "searches", site.CountRequests("POST", "/search/notes"), 0)
 	})
 }

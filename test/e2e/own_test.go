@@ -80,7 +80,7 @@ func TestSceneOwnNotes(t *testing.T) {
 	})
 
 	r.step("the site's no before the dialog is a refusal", func(*testing.T) {
-		site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyUnsigned, ReplyPath: "/permission/validate"})
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseUnsigned, ResponsePath: "/permission/validate"})
 		c.finish("xhs_delete_note", args{"note_id": site.OwnNotes()[0].ID}).fails("refused").is("status", "refused")
 	})
 

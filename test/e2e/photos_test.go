@@ -28,8 +28,8 @@ func TestScenePhonePhotos(t *testing.T) {
 		c.publish("相册", fitted).ok("warnings", absent)
 		c.publish("相册", fitted).ok("repeated", true)
 		images := r.onlyPost("相册").Images
-		equal(t, "the photo", shapeOf(t, r.site.Content(images[0])), image.Pt(192, 256))
-		equal(t, "the wide picture", shapeOf(t, r.site.Content(images[1])), image.Pt(60, 80))
+		equal(t, "the photo", shapeOf(t, r.site.UploadContent(images[0])), image.Pt(192, 256))
+		equal(t, "the wide picture", shapeOf(t, r.site.UploadContent(images[1])), image.Pt(60, 80))
 	})
 
 	r.step("a post file's fit is no setting for the phone", func(t *testing.T) {

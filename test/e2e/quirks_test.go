@@ -54,12 +54,14 @@ func TestFaultCreatorSignIn(t *testing.T) {
 			equal(t, "presses in the terms", site.DialogPresses(), 0)
 
 			// The page is still open, so it goes on once the user has done their part.
-			homes := site.Count("GET", "/new/home") + site.Count("GET", "/publish/publish")
+			homes := site.CountRequests("GET", "/new/home") + site.CountRequests("GET", "/publish/publish")
 			site.PassSignIn()
 			eventually(
 				t,
 				"the page has signed in",
-				func() bool { return site.Count("GET", "/new/home")+site.Count("GET", "/publish/publish") > homes },
+				func() bool {
+					return site.CountRequests("GET", "/new/home")+site.CountRequests("GET", "/publish/publish") > homes
+				},
 			)
 			list().ok("count", 1)
 		})
@@ -89,7 +91,7 @@ func TestFaultCreatorSignIn(t *testing.T) {
 	r.step("terms on a page that is signed in go to the user", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{TermsOnForm: true})
 		c.publish("新条款", nil).fails("verification_required").is("status", "failed", "context.reason", "creator_sign_in")
-		polls := func() int { return site.Count("GET", "/api/galaxy/sandbox/terms") }
+		polls := func() int { return site.CountRequests("GET", "/api/galaxy/sandbox/terms") }
 		before := polls()
 		eventually(t, "the page has stayed open", func() bool { return polls() > before+5 })
 		equal(t, "presses in the terms", site.DialogPresses(), 0)
@@ -136,7 +138,7 @@ func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
 	c := r.connect()
 	for _, path := range []string{"/service-ticket", "/galaxy/user/info"} {
 		r.step(path, func(*testing.T) {
-			r.site.SetFaults(sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Reply: sandbox.ReplyNotLoggedIn, ReplyPath: path})
+			r.site.SetFaults(sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path})
 			c.call("xhs_get_analytics", nil).fails("login_required").is("context.reason", "creator_signed_out")
 		})
 	}
@@ -301,6 +303,6 @@ func TestFaultCreatorSignInBySMS(t *testing.T) {
 	failure := c.call("xhs_get_user_notes", args{"limit": 1}).fails("verification_required", "SMS")
 	contains(t, "next", failure.get("next"), "console")
 	site.PassSignIn()
-	eventually(t, "the page has signed in", func() bool { return site.Count("GET", "/new/home") > 0 })
+	eventually(t, "the page has signed in", func() bool { return site.CountRequests("GET", "/new/home") > 0 })
 	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
 }

@@ -23,9 +23,9 @@ func TestSceneNothingIsTakenOnTrust(t *testing.T) {
 
 	r.step("comments of one second are not all read again", func(t *testing.T) {
 		c.call("xhs_get_inbox", nil).ok("waiting", 45)
-		before := site.Count("GET", "/you/mentions")
+		before := site.CountRequests("GET", "/you/mentions")
 		c.call("xhs_get_inbox", nil).ok("waiting", 45)
-		equal(t, "pages of mentions", site.Count("GET", "/you/mentions")-before, 1)
+		equal(t, "pages of mentions", site.CountRequests("GET", "/you/mentions")-before, 1)
 	})
 	r.step("comments come back with a note that was closed", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{Page: sandbox.PagePrivate, PagePath: "/explore/" + note.ID})
@@ -41,6 +41,6 @@ func TestSceneNothingIsTakenOnTrust(t *testing.T) {
 	r.step("a follow that the site drops is not done", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{ForgetFollow: true})
 		c.finish("xhs_follow", args{"user_id": site.Authors()[0].URL()}).fails("outcome_unknown", "still shows the old state")
-		equal(t, "follows sent", site.Count("POST", "/user/follow"), 1)
+		equal(t, "follows sent", site.CountRequests("POST", "/user/follow"), 1)
 	})
 }

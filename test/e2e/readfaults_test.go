@@ -21,8 +21,8 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 		return c.call("xhs_get_note_detail", args{"feed_id": note.ID, "xsec_token": note.Token})
 	}
 	page := func(fault sandbox.PageFault) sandbox.Faults { return sandbox.Faults{Page: fault} }
-	reply := func(fault sandbox.ReplyFault) sandbox.Faults {
-		return sandbox.Faults{Reply: fault, ReplyPath: "/search/notes"}
+	reply := func(fault sandbox.ResponseFault) sandbox.Faults {
+		return sandbox.Faults{Response: fault, ResponsePath: "/search/notes"}
 	}
 
 	// The first pause of each kind is tried with every tool, and later pauses with a search only.
@@ -44,17 +44,17 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 		{page(sandbox.PageNotFound), open, "not_found", "gone"},
 		{page(sandbox.PageSearchCap), search, "rate_limited", "search_cap"},
 		{page(sandbox.PageBanned), search, "refused", "banned"},
-		{reply(sandbox.ReplyVerify471), search, "verification_required", "challenge"},
-		{reply(sandbox.ReplyVerifyBare), search, "verification_required", "challenge"},
-		{reply(sandbox.ReplyLoginExpired), search, "login_required", "expired"},
-		{reply(sandbox.ReplyRestricted), search, "refused", "restricted"},
-		{reply(sandbox.ReplyAccountAbnormal), search, "refused", "account_risk"},
-		{reply(sandbox.ReplyRateLimited), search, "rate_limited", "too_frequent"},
-		{reply(sandbox.ReplyBrowserRejected), search, "refused", "browser_rejected"},
-		{reply(sandbox.ReplyEmptyData), search, "login_required", "empty_reply"},
+		{reply(sandbox.ResponseVerify471), search, "verification_required", "challenge"},
+		{reply(sandbox.ResponseVerifyBare), search, "verification_required", "challenge"},
+		{reply(sandbox.ResponseLoginExpired), search, "login_required", "expired"},
+		{reply(sandbox.ResponseRestricted), search, "refused", "restricted"},
+		{reply(sandbox.ResponseAccountAbnormal), search, "refused", "account_risk"},
+		{reply(sandbox.ResponseRateLimited), search, "rate_limited", "too_frequent"},
+		{reply(sandbox.ResponseBrowserRejected), search, "refused", "browser_rejected"},
+		{reply(sandbox.ResponseEmptyData), search, "login_required", "empty_reply"},
 		{sandbox.Faults{Delay: map[string]time.Duration{"/search/notes": 8 * time.Second}}, search, "unavailable", "timeout"},
 	} {
-		r.step(string(test.faults.Page)+string(test.faults.Reply)+" is "+test.reason, func(*testing.T) {
+		r.step(string(test.faults.Page)+string(test.faults.Response)+" is "+test.reason, func(*testing.T) {
 			site.SetFaults(test.faults)
 			test.call().fails(test.kind).is("context.reason", test.reason)
 			site.SetFaults(sandbox.Faults{})

@@ -38,14 +38,14 @@ func TestSceneLeavingAChallengeIsNotPassingIt(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t).withWindow()
 	c, site := r.connect(), r.site
-	site.SetFaults(sandbox.Faults{Reply: sandbox.ReplyVerify461, ReplyPath: "/search/notes"})
+	site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/search/notes"})
 	c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
-	eventually(t, "the challenge shows", func() bool { return site.Count("GET", "/captcha") == 1 })
+	eventually(t, "the challenge shows", func() bool { return site.CountRequests("GET", "/captcha") == 1 })
 	tab := r.reach("/website-login/captcha")
 	const leave = `location.href = new URLSearchParams(location.search).get("redirectPath")`
 	showsChallenge := func(times int) {
 		eventually(t, "the challenge has loaded", func() bool {
-			return site.Count("GET", "/captcha") == times && evaluate[bool](tab, t, `!!document.querySelector(".challenge-start")`)
+			return site.CountRequests("GET", "/captcha") == times && evaluate[bool](tab, t, `!!document.querySelector(".challenge-start")`)
 		})
 	}
 

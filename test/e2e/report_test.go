@@ -125,7 +125,7 @@ func TestSceneReport(t *testing.T) {
 		holds(
 			t,
 			r.run("report", job).also("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
-			"another post than its form showed",
+			"a post that differs from what its form showed",
 			"tiptap ProseMirror",
 			"stopped in the browser",
 			"> common.title: string",

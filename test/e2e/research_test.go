@@ -67,7 +67,7 @@ func TestSceneResearch(t *testing.T) {
 	r := loggedIn(t)
 	c, site, samples := r.connect(), r.site, r.site.Samples()
 	links := site.ShortLinks(samples.Image)
-	searches := func() int { return site.Count("POST", "/search/notes") }
+	searches := func() int { return site.CountRequests("POST", "/search/notes") }
 
 	r.step("the whole job", func(t *testing.T) {
 		shared := c.call("xhs_get_note_detail", args{"feed_id": "看看这篇 " + links.Note + "，复制本条信息", "images": 2}).

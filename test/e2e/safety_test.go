@@ -24,7 +24,7 @@ func TestSafeDefaults(t *testing.T) {
 	r := loggedIn(t)
 	c, careful, site, note := r.connect(), r.with("XHS_APPROVAL=writes").connect(), r.site, r.site.Samples().Image
 	comment := func(text string) args { return args{"feed_id": note.URL(), "note": text} }
-	sent := func() int { return site.Count("POST", "/comment/post") }
+	sent := func() int { return site.CountRequests("POST", "/comment/post") }
 	approve := func(id string) result {
 		r.asUser("y\n", "approve", id).ok()
 		return c.await(c.call("xhs_get_job", args{"job_id": id}))

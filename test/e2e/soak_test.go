@@ -131,7 +131,7 @@ func TestSoak(t *testing.T) {
 	}
 
 	faults := []sandbox.Faults{
-		{}, {}, {}, {}, {Write: sandbox.WriteRefused}, {Write: sandbox.WriteDropReply}, {Write: sandbox.WriteDropRequest},
+		{}, {}, {}, {}, {Write: sandbox.WriteRefused}, {Write: sandbox.WriteDropResponse}, {Write: sandbox.WriteDropRequest},
 		{WriteDelay: 2 * time.Second}, {FailUpload: 1}, {StateRemoved: true, RestlessSearch: true},
 	}
 	random, levels := rand.New(rand.NewPCG(1, 2)), map[string][]float64{}

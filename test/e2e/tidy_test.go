@@ -105,7 +105,7 @@ func TestScenePeople(t *testing.T) {
 	c.finish("xhs_follow", user).ok("following", true, "changed", true)
 	c.finish("xhs_follow", user).ok("following", true, "changed", false)
 	c.call("xhs_get_job", nil).ok("jobs.0.outcome", "unchanged")
-	equal(t, "follows", r.site.Count("POST", "/user/follow"), 1)
+	equal(t, "follows", r.site.CountRequests("POST", "/user/follow"), 1)
 	equal(t, "the user", r.site.Following()[0], found.get("users.1.id"))
 }
 

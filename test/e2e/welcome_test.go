@@ -56,7 +56,7 @@ func TestSceneANewcomersSetup(t *testing.T) {
 	r.step("the usual answers lead to posting by hand, with no login", func(t *testing.T) {
 		out := r.asUser("\n\nn\nn\nn\n", "setup")
 		equal(t, "exit code", out.exit, 0)
-		contains(t, "the talk", out.stderr, "By hand", "must still be declared", "send it to my phone")
+		contains(t, "the talk", out.stderr, "By hand", "must still declare", "send it to my phone")
 		contains(t, "config.toml", text(settings), "phone_link = 'lan'", "approval = 'writes'")
 		equal(t, "pages loaded", r.documents(), 0)
 	})

@@ -37,7 +37,7 @@ func (d creatorSite) uploadFiles(ctx context.Context, files []media.File) (uploa
 	return uploads, nil
 }
 
-func (d creatorSite) fill(ctx context.Context, entry creator.Submission) ([]upload, error) {
+func (d creatorSite) fill(ctx context.Context, entry creator.FormContent) ([]upload, error) {
 	if err := d.load(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (d creatorSite) fill(ctx context.Context, entry creator.Submission) ([]uplo
 	return images, err
 }
 
-func (d creatorSite) Publish(ctx context.Context, entry creator.Submission, attempt xhs.Attempt) (posted creator.Posted, err error) {
+func (d creatorSite) Publish(ctx context.Context, entry creator.FormContent, attempt xhs.Attempt) (posted creator.PublishResult, err error) {
 	defer d.lock()()
 	images, err := d.fill(ctx, entry)
 	if err == nil {
@@ -71,18 +71,18 @@ func (d creatorSite) Publish(ctx context.Context, entry creator.Submission, atte
 	return posted, err
 }
 
-func (d creatorSite) HandOver(context.Context, creator.Submission, xhs.Attempt, time.Duration) (creator.Posted, error) {
+func (d creatorSite) HandOver(context.Context, creator.FormContent, xhs.Attempt, time.Duration) (creator.PublishResult, error) {
 	panic("the model's browser has no window")
 }
 
-func (d creatorSite) DryRun(ctx context.Context, entry creator.Submission, _ xhs.Attempt) (creator.Posted, error) {
+func (d creatorSite) DryRun(ctx context.Context, entry creator.FormContent, _ xhs.Attempt) (creator.PublishResult, error) {
 	defer d.lock()()
 	_, err := d.fill(ctx, entry)
-	return creator.Posted{}, err
+	return creator.PublishResult{}, err
 }
 
 // locate loads the user's list as far as the note.
-func (d creatorSite) locate(ctx context.Context, which creator.Choice) (*note, error) {
+func (d creatorSite) locate(ctx context.Context, which creator.NoteChoice) (*note, error) {
 	choose := func() *note {
 		own := d.site.own()
 		if i := slices.IndexFunc(own, func(n *note) bool { return n.id == which.ID || which.ID == "" && !n.isScheduled() }); i >= 0 {
@@ -102,7 +102,7 @@ func (d creatorSite) locate(ctx context.Context, which creator.Choice) (*note, e
 	return nil, errNoSuch("note")
 }
 
-func (d creatorSite) Choose(ctx context.Context, which creator.Choice) (xhs.OwnNote, error) {
+func (d creatorSite) Choose(ctx context.Context, which creator.NoteChoice) (xhs.OwnNote, error) {
 	defer d.lock()()
 	n, err := d.locate(ctx, which)
 	if err != nil {
@@ -111,7 +111,7 @@ func (d creatorSite) Choose(ctx context.Context, which creator.Choice) (xhs.OwnN
 	return n.listed(), nil
 }
 
-func (d creatorSite) Preview(ctx context.Context, which creator.Choice) (xhs.Snapshot, error) {
+func (d creatorSite) Preview(ctx context.Context, which creator.NoteChoice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err != nil {
 		return xhs.Snapshot{}, err
@@ -172,7 +172,7 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 
 func (d creatorSite) SetVisibility(
 	ctx context.Context,
-	which creator.Choice,
+	which creator.NoteChoice,
 	to post.Visibility,
 	attempt xhs.Attempt,
 ) (xhs.OwnNote, error) {
@@ -192,7 +192,7 @@ func (d creatorSite) SetVisibility(
 	})
 }
 
-func (d creatorSite) Delete(ctx context.Context, which creator.Choice, attempt xhs.Attempt) (xhs.OwnNote, error) {
+func (d creatorSite) Delete(ctx context.Context, which creator.NoteChoice, attempt xhs.Attempt) (xhs.OwnNote, error) {
 	defer d.lock()()
 	n, err := d.locate(ctx, which)
 	if err != nil {

@@ -59,9 +59,9 @@ func HasEverydayBrowser() bool {
 	return false
 }
 
-// FindEveryday returns the address of the user's everyday browser, if that is running and allows remote debugging.
+// FindEverydayBrowser returns the address of the user's everyday browser, if that is running and allows remote debugging.
 // It does not make the browser show its prompt.
-func FindEveryday(ctx context.Context) (string, error) {
+func FindEverydayBrowser(ctx context.Context) (string, error) {
 	for _, folder := range everydayProfiles() {
 		// The file holds the port and the path. It stays when the browser exits, so also check that the port is open.
 		data, _ := os.ReadFile(filepath.Join(folder, "DevToolsActivePort"))
@@ -93,7 +93,7 @@ type endpoint struct {
 
 func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 	if given == Auto {
-		address, err := FindEveryday(ctx)
+		address, err := FindEverydayBrowser(ctx)
 		return endpoint{address: address, asksConsent: true}, err
 	}
 	// For a bare http://host:port, request /json/version. A browser that asks for consent answers that request with 404.

@@ -35,9 +35,9 @@ type Options struct {
 	IdleTimeout time.Duration
 	// IsAllowedURL reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
 	IsAllowedURL func(*url.URL) bool
-	// Recorded holds URL patterns, with * as the wildcard. Tabs record the matching requests and their responses, with the bodies.
-	Recorded []string
-	Log      *slog.Logger
+	// RecordedURLPatterns holds URL patterns, with * as the wildcard. Tabs record the matching requests and their responses, with the bodies.
+	RecordedURLPatterns []string
+	Log                 *slog.Logger
 }
 
 // Browser starts Chromium on demand, restarts it after a crash, and closes it when idle.
@@ -85,7 +85,7 @@ func (b *Browser) HasWindow() bool {
 // IsAttached reports whether the browser is one that the user runs.
 func (b *Browser) IsAttached() bool { return b.options.CDPURL != "" }
 
-func (b *Browser) Running() bool {
+func (b *Browser) IsRunning() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.running
@@ -222,7 +222,7 @@ func (b *Browser) ensureProcess(ctx context.Context) (_ *process, err error) {
 	closed := b.closed
 	b.mu.Unlock()
 	if closed {
-		return nil, xhs.Errorf(xhs.Unavailable, "the daemon is stopping").Then("Try again; a new one will start.")
+		return nil, xhs.Errorf(xhs.Unavailable, "the daemon is stopping").Then("Try again; a new daemon will start.")
 	}
 	var p *process
 	if b.IsAttached() {

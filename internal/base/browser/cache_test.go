@@ -52,8 +52,8 @@ func TestSceneClearingTheCacheErasesALoadedPage(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if err := browser.ClearCache(t.Context()); err != nil || browser.Running() != isRunning {
-				t.Fatalf("got %v; the browser is running: %t", err, browser.Running())
+			if err := browser.ClearCache(t.Context()); err != nil || browser.IsRunning() != isRunning {
+				t.Fatalf("got %v; the browser is running: %t", err, browser.IsRunning())
 			}
 			browser.Close()
 			if paths := filesHolding(browser.options.Profile, text); len(paths) > 0 {

@@ -22,9 +22,9 @@ const chunkSize = 256 << 10
 
 type Download struct {
 	URL string
-	// Allowed is called for the URL and for each redirect, before the request is sent.
-	Allowed  func(*url.URL) bool
-	MaxBytes int64
+	// IsAllowedURL is called for the URL and for each redirect, before the request is sent.
+	IsAllowedURL func(*url.URL) bool
+	MaxBytes     int64
 }
 
 // Download streams a file through the browser, without cookies.
@@ -66,8 +66,8 @@ func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d D
 	case e.ResponseErrorReason != "":
 		return false, messages.Errorf("the connection failed (%s)", e.ResponseErrorReason)
 	case status == 0: // It is a request, and not a response.
-		if address, err := url.Parse(e.Request.URL); err != nil || !d.Allowed(address) {
-			return false, messages.Errorf("it leads to %.80s, where it was not followed", e.Request.URL)
+		if address, err := url.Parse(e.Request.URL); err != nil || !d.IsAllowedURL(address) {
+			return false, messages.Errorf("it leads to %.80s, which is not an allowed address", e.Request.URL)
 		}
 		return true, nil
 	case status/100 == 3 && header.Get("Location") != "":

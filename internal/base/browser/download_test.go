@@ -52,7 +52,7 @@ func TestDownload(t *testing.T) {
 		var got bytes.Buffer
 		allowed := func(u *url.URL) bool { return "http://"+u.Host == host.URL }
 		err := b.Use(t.Context(), "media", func(tab *Tab) error {
-			return tab.Download(t.Context(), Download{URL: host.URL + test.path, Allowed: allowed, MaxBytes: test.limit}, &got)
+			return tab.Download(t.Context(), Download{URL: host.URL + test.path, IsAllowedURL: allowed, MaxBytes: test.limit}, &got)
 		})
 		if test.failure == "" && (err != nil || !bytes.Equal(got.Bytes(), test.want)) ||
 			test.failure != "" && (err == nil || !strings.Contains(err.Error(), test.failure)) {

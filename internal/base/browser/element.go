@@ -91,11 +91,11 @@ func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, er
 }
 
 func (t *Tab) Find(ctx context.Context, locator Locator) ([]Element, error) {
-	return t.FindWith(ctx, locator, "")
+	return t.FindWithAttribute(ctx, locator, "")
 }
 
-// FindWith returns the matches of a locator, each with the value of one attribute.
-func (t *Tab) FindWith(ctx context.Context, locator Locator, attribute string) ([]Element, error) {
+// FindWithAttribute returns the matches of a locator, each with the value of one attribute.
+func (t *Tab) FindWithAttribute(ctx context.Context, locator Locator, attribute string) ([]Element, error) {
 	found, err := t.findElements(ctx, attribute, []Locator{locator})
 	if err != nil {
 		return nil, err
@@ -109,8 +109,8 @@ func (t *Tab) IsVisible(ctx context.Context, locator Locator) (bool, error) {
 	return len(found) > 0, err
 }
 
-// Pictures returns an identifier for each image that the locator's matches show, so that a caller can detect a change.
-func (t *Tab) Pictures(ctx context.Context, locator Locator) ([]string, error) {
+// PictureIDs returns an identifier for each image that the locator's matches show, so that a caller can detect a change.
+func (t *Tab) PictureIDs(ctx context.Context, locator Locator) ([]string, error) {
 	pictures, err := Run[[]string](ctx, t, picturesScript, locator)
 	if errors.Is(err, ErrNavigated) {
 		return nil, nil

@@ -78,7 +78,7 @@ func Install(ctx context.Context, source Source, dir string) (string, error) {
 	if ok {
 		err = b.install(ctx, source, dir)
 	} else {
-		err = messages.Errorf("there is no build for %s/%s", runtime.GOOS, runtime.GOARCH)
+		err = messages.Errorf("Chrome for Testing is not available for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
 	if err != nil {
 		return "", xhs.Errorf(xhs.Unavailable, "cannot install a browser: %v", err).Because(xhs.ReasonNoBrowser).

@@ -41,7 +41,8 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	// An error status with an empty body is still the site's answer.
 	if result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
 		if refused := t.refusedHost(); refused != "" {
-			return xhs.Errorf(xhs.InvalidInput, "the address leads to %s, which is not the site's, and was not followed", refused).
+			return xhs.Errorf(xhs.InvalidInput, "the link was not followed, because it leads to %s, which is not part of the "+
+				"site", refused).
 				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
 		}
 		// A crash aborts the load, and the crash event may arrive only later. So treat an aborted load as a lost tab.

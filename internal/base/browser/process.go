@@ -149,15 +149,14 @@ const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHin
 var noSandboxPattern = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
-	next := messages.New("Run %v to see which one is used; XHS_BROWSER_PATH chooses another.", messages.Browser)
+	next := messages.New("Run %v to see which browser is used. To use another browser, set XHS_BROWSER_PATH.", messages.Browser)
 	switch path, _ := Find(o.Path, o.InstallDir); {
 	case isSnap(path):
-		next = messages.New("%s is a Snap, which may use neither hidden folders nor any outside your home. "+
+		next = messages.New("%s is a Snap, so it cannot use hidden folders or folders outside your home folder. "+
 			"Install Google Chrome's .deb, or set XHS_HOME to a folder such as ~/xhs-mcp.", path)
 	case noSandboxPattern().MatchString(err.Error()):
-		next = messages.New("This system denies the browser its own sandbox. " +
-			"On Debian, install chromium-sandbox; on Ubuntu, Google Chrome's .deb. " +
-			"A container must allow user namespaces.")
+		next = messages.New("This system does not let the browser start its sandbox. On Debian, install chromium-sandbox. " +
+			"On Ubuntu, install Google Chrome's .deb. A container must allow user namespaces.")
 	case !o.Headless:
 		next = messages.New("%v If there is no display, set XHS_HEADLESS=true.", next)
 	}

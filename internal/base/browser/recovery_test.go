@@ -90,7 +90,7 @@ func TestClosingAllTabsClosesASpareThatIsStillOpening(t *testing.T) {
 	t.Parallel()
 	b := startBrowser(t)
 	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
-		tab.OpenSpare()
+		tab.OpenSpareTab()
 		tab.process.closeTabs()
 		for range tab.process.openTabs.Range {
 			t.Error("a tab is still open")

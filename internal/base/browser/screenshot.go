@@ -23,7 +23,7 @@ func (t *Tab) Resize(ctx context.Context, width, height int) error {
 	})
 }
 
-func (t *Tab) PNG(ctx context.Context) ([]byte, error) {
+func (t *Tab) ScreenshotPNG(ctx context.Context) ([]byte, error) {
 	shot, err := call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatPng, OptimizeForSpeed: new(true),
 	})

@@ -225,8 +225,8 @@ var (
 	errWorkDone = fmt.Errorf("%w", errTabClosed)
 )
 
-// OpenSpare opens a spare tab in the background for the next operation.
-func (t *Tab) OpenSpare() { t.goWorker(t.process.ensureSpare) }
+// OpenSpareTab opens a spare tab in the background for the next operation.
+func (t *Tab) OpenSpareTab() { t.goWorker(t.process.ensureSpare) }
 
 func (p *process) ensureSpare() {
 	if !p.isAlive() || p.spare.Load() != nil {

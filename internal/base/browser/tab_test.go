@@ -18,12 +18,12 @@ func startBrowser(t *testing.T, recorded ...string) *Browser {
 	testenv.Need(t, err)
 	b := New(
 		Options{
-			Path:        path,
-			Headless:    true,
-			Profile:     t.TempDir(),
-			Recorded:    recorded,
-			IdleTimeout: time.Minute,
-			Log:         slog.New(slog.DiscardHandler),
+			Path:                path,
+			Headless:            true,
+			Profile:             t.TempDir(),
+			RecordedURLPatterns: recorded,
+			IdleTimeout:         time.Minute,
+			Log:                 slog.New(slog.DiscardHandler),
 		},
 	)
 	t.Cleanup(func() { _ = b.Erase() }) // The folder is the test's, and is removed again after it.

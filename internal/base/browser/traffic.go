@@ -130,7 +130,7 @@ func (t *traffic) claim(id string) {
 
 func (t *traffic) forget() { t.exchanges, t.unanswered, t.ambiguous = nil, nil, nil }
 
-// Mark returns the present moment, for a later call of [Tab.Since].
+// Mark returns the present moment, for a later call of [Tab.ExchangesSince].
 func (t *Tab) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -156,8 +156,8 @@ func (t *Tab) IsLoading() bool {
 	return false
 }
 
-// Since returns the exchanges that began after the mark, oldest first.
-func (t *Tab) Since(mark Mark) []Exchange {
+// ExchangesSince returns the exchanges that began after the mark, oldest first.
+func (t *Tab) ExchangesSince(mark Mark) []Exchange {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var found []Exchange
@@ -178,7 +178,7 @@ func (t *Tab) SetGate(gate Gate) {
 
 // refusedHost returns the host of a page load that was blocked, or "".
 func (t *Tab) refusedHost() string {
-	for _, e := range t.Since(0) {
+	for _, e := range t.ExchangesSince(0) {
 		if e.IsDocument && e.Blocked {
 			return e.URL.Host
 		}
@@ -191,7 +191,7 @@ func (t *Tab) refusedHost() string {
 // never paused, since pausing would copy their bodies to this process.
 func (t *Tab) startRecording(ctx context.Context) error {
 	patterns := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
-	for _, pattern := range t.process.options.Recorded {
+	for _, pattern := range t.process.options.RecordedURLPatterns {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: pattern})
 	}
 	return errors.Join(

@@ -28,7 +28,7 @@ func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
 		done, isNew bool
 	}
 	var got []state
-	for _, x := range tab.Since(0) {
+	for _, x := range tab.ExchangesSince(0) {
 		got = append(got, state{x.id, x.Failure, x.Done, x.Mark > tab.DocumentStart()})
 	}
 	want := []state{

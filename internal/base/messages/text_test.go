@@ -58,10 +58,11 @@ func TestMessagesOfEarlierReleasesAreRead(t *testing.T) {
 func TestAChineseReader(t *testing.T) {
 	reader := Audience{Lang: chinese, Terminal: true}
 	for want, message := range map[string]Text{
-		"请用 `xhs-mcp jobs` 查看最近的任务。":  New("List the recent ones with %v.", Jobs),
-		"上传第 2 张图片（共 3 张）时：页面没有走到这一步": New("while %s: %s", New("uploading image %d of %d", 2, 3), New("the page never got that far")),
-		"仅自己可见；private；private":       Join("; ", Term("private"), Literal("private"), Plain("private")),
-		"open a.md：文件或文件夹不存在":         New("%v", &fs.PathError{Op: "open", Path: "a.md", Err: syscall.ENOENT}),
+		"请用 `xhs-mcp jobs` 查看最近的任务。": New("List the recent ones with %v.", Jobs),
+		"上传第 2 张图片（共 3 张）时：页面没有走到这一步": New("while %s: %s", New("uploading image %d of %d", 2, 3), New("the page did not finish this "+
+			"step")),
+		"仅自己可见；private；private": Join("; ", Term("private"), Literal("private"), Plain("private")),
+		"open a.md：文件或文件夹不存在":   New("%v", &fs.PathError{Op: "open", Path: "a.md", Err: syscall.ENOENT}),
 	} {
 		if got := reader.Format(message); got != want {
 			t.Errorf("%v is %q, want %q", message, got, want)

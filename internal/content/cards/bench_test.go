@@ -62,7 +62,7 @@ func timeFloor(b *testing.B, r *Renderer, draft Draft) (took time.Duration) {
 		_, err = capture(b.Context(), tab, 2)
 		start := time.Now()
 		for i := 0; i < 9 && err == nil; i++ {
-			_, err = tab.PNG(b.Context())
+			_, err = tab.ScreenshotPNG(b.Context())
 		}
 		took = time.Since(start)
 		return err

@@ -44,7 +44,7 @@ func New(o Options) *Renderer {
 		Path: o.Path, InstallDir: o.InstallDir, Profile: o.Profile, IdleTimeout: o.IdleTimeout, Log: o.Log,
 		Headless: true, Flags: append(strings.Fields(flags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
 		// A wrapper script may override any flag, so the tab also blocks every request.
-		Recorded: []string{"*"}, IsAllowedURL: func(*url.URL) bool { return false },
+		RecordedURLPatterns: []string{"*"}, IsAllowedURL: func(*url.URL) bool { return false },
 	})}
 }
 

@@ -114,5 +114,5 @@ func capture(ctx context.Context, tab *browser.Tab, index int) ([]byte, error) {
 	if _, err := browser.Run[any](ctx, tab, script("page/scripts/show"), index); err != nil {
 		return nil, err
 	}
-	return tab.PNG(ctx)
+	return tab.ScreenshotPNG(ctx)
 }

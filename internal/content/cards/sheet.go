@@ -86,7 +86,7 @@ func (r *Renderer) arrange(ctx context.Context, entries []sheetEntry) (sheet []b
 		if err := tab.Resize(ctx, size.X, size.Y); err != nil {
 			return err
 		}
-		sheet, err = tab.PNG(ctx)
+		sheet, err = tab.ScreenshotPNG(ctx)
 		return err
 	})
 	return sheet, err

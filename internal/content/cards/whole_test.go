@@ -79,7 +79,7 @@ func readCard(t *testing.T, tab *browser.Tab, index int, checkPixels bool) strin
 	}
 	var card image.Image
 	if checkPixels {
-		data, err := tab.PNG(t.Context())
+		data, err := tab.ScreenshotPNG(t.Context())
 		check(t, err)
 		card, err = png.Decode(bytes.NewReader(data))
 		check(t, err)

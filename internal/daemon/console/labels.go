@@ -124,6 +124,6 @@ var labels = map[string]map[string]messages.Text{
 	"means": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),
-		"full":      messages.New("it writes without asking, and can log you out"),
+		"full":      messages.New("it can post and comment without asking, and can log you out"),
 	},
 }

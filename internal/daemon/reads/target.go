@@ -75,7 +75,7 @@ func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
 		err = r.session.ReadyCreator(ctx)
 		if err == nil {
 			var note xhs.OwnNote
-			note, err = r.creatorSite.Choose(ctx, creator.Choice{ID: id, Fresh: id})
+			note, err = r.creatorSite.Choose(ctx, creator.NoteChoice{ID: id, JustPostedID: id})
 			r.saveOwn(ctx, []xhs.OwnNote{note})
 		}
 	}

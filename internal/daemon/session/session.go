@@ -70,7 +70,7 @@ func Open(
 	s.browser = browser.New(browser.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
 		Headless: c.Daemon.Headless, Profile: c.Profile(), CookieJar: c.CookieJar(), Flags: browserFlags,
-		IdleTimeout: c.Daemon.IdleTimeout, IsAllowedURL: site.IsAllowedURL, Recorded: site.Recorded, Log: log,
+		IdleTimeout: c.Daemon.IdleTimeout, IsAllowedURL: site.IsAllowedURL, RecordedURLPatterns: site.RecordedURLPatterns, Log: log,
 	})
 	s.env = &site.Env{
 		Browser: s.browser, Table: s.Table, Site: s.Site, Timeout: c.Daemon.StepTimeout,
@@ -90,7 +90,7 @@ func (s *Session) Close() {
 
 func (s *Session) Busy() bool { return s.login.pending() || s.challenges.open.Load() > 0 }
 
-func (s *Session) BrowserRunning() bool { return s.browser.Running() }
+func (s *Session) BrowserRunning() bool { return s.browser.IsRunning() }
 
 func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 

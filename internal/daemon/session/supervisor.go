@@ -84,7 +84,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 		defer c.open.Add(-1)
 		defer release()
 		defer stop()
-		if p.AwaitPassed(ctx) == nil {
+		if p.AwaitChallengePassed(ctx) == nil {
 			c.passedAt.Store(time.Now().UnixNano())
 			s.resume(xhs.ReasonChallenge)
 		}
@@ -106,7 +106,7 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 		defer c.open.Add(-1)
 		defer release()
 		defer stop()
-		_ = p.AwaitPassed(ctx) // Whatever the outcome, the next call learns it from the site.
+		_ = p.AwaitChallengePassed(ctx) // Whatever the outcome, the next call learns it from the site.
 	})
 }
 

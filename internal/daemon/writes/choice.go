@@ -14,8 +14,8 @@ const recentJobs = 100
 
 // noteChoice signs in to the creator site and says which note to change: the newest if noteID is empty.
 // It sets Fresh for a note that was just posted, which the site may not list yet.
-func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator.Choice, error) {
-	choice := creator.Choice{ID: noteID}
+func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator.NoteChoice, error) {
+	choice := creator.NoteChoice{ID: noteID}
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return choice, err
 	}
@@ -27,7 +27,7 @@ func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator
 		case job.Removes:
 			removed[job.Subject] = true
 		case traitsOf(job.Action).makesNote() && !removed[job.Subject] && (noteID == "" || noteID == job.Subject):
-			choice.Fresh = job.Subject
+			choice.JustPostedID = job.Subject
 			return choice, nil
 		}
 	}

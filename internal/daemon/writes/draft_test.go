@@ -9,7 +9,7 @@ import (
 
 func TestANewRevisionKeepsTheOptionsOfTheJobThatItReplaces(t *testing.T) {
 	publish := func(visibility post.Visibility, overrides ...string) postJob {
-		note := creator.Submission{Post: post.Post{Visibility: visibility}}
+		note := creator.FormContent{Post: post.Post{Visibility: visibility}}
 		return postJob{publication: publication{DraftID: "draft-1", Note: note, Overrides: overrides}}
 	}
 	for name, test := range map[string]struct {

@@ -68,15 +68,15 @@ type MainSite interface {
 
 // CreatorSite is what a writer needs of [creator.Driver], with the same rule about attempts.
 type CreatorSite interface {
-	Publish(context.Context, creator.Submission, xhs.Attempt) (creator.Posted, error)
-	HandOver(ctx context.Context, note creator.Submission, attempt xhs.Attempt, timeout time.Duration) (creator.Posted, error)
-	DryRun(context.Context, creator.Submission, xhs.Attempt) (creator.Posted, error)
+	Publish(context.Context, creator.FormContent, xhs.Attempt) (creator.PublishResult, error)
+	HandOver(ctx context.Context, note creator.FormContent, attempt xhs.Attempt, timeout time.Duration) (creator.PublishResult, error)
+	DryRun(context.Context, creator.FormContent, xhs.Attempt) (creator.PublishResult, error)
 	Edit(context.Context, creator.Edit, xhs.Attempt) (creator.Edited, error)
-	SetVisibility(context.Context, creator.Choice, post.Visibility, xhs.Attempt) (before xhs.OwnNote, err error)
-	Delete(context.Context, creator.Choice, xhs.Attempt) (xhs.OwnNote, error)
+	SetVisibility(context.Context, creator.NoteChoice, post.Visibility, xhs.Attempt) (before xhs.OwnNote, err error)
+	Delete(context.Context, creator.NoteChoice, xhs.Attempt) (xhs.OwnNote, error)
 
-	Choose(context.Context, creator.Choice) (xhs.OwnNote, error)
-	Preview(context.Context, creator.Choice) (xhs.Snapshot, error)
+	Choose(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
+	Preview(context.Context, creator.NoteChoice) (xhs.Snapshot, error)
 	Snapshot(context.Context, xhs.OwnNote) (xhs.Snapshot, error)
 	EditorURL(post.Type) string
 }

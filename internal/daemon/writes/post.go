@@ -58,9 +58,9 @@ func (p Published) outcome() Completion {
 
 // publication is the stored request of a post.
 type publication struct {
-	Note creator.Submission `json:"note"`
-	Mode draft.Mode         `json:"mode"`
-	Fit  media.Fit          `json:"fit,omitempty"`
+	Note creator.FormContent `json:"note"`
+	Mode draft.Mode          `json:"mode"`
+	Fit  media.Fit           `json:"fit,omitempty"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir"`
 	// Content and Tags are as the caller wrote them.
@@ -169,7 +169,7 @@ func (w *Writer) currentPaths(dir string, files ...media.File) (moved []media.Fi
 }
 
 // formInput returns the note to enter in the form, with the current paths of its files.
-func (p publication) formInput(w *Writer) creator.Submission {
+func (p publication) formInput(w *Writer) creator.FormContent {
 	note := p.Note
 	note.Files = w.currentPaths(p.Dir, note.Files...)
 	if note.Cover != nil {
@@ -231,7 +231,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		return "", result, err
 	}
 	p.Note = p.formInput(w)
-	var posted creator.Posted
+	var posted creator.PublishResult
 	switch p.Mode {
 	case draft.DryRun:
 		result, err = dryRun(ctx, w, p, run)
@@ -249,7 +249,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 }
 
 // with adds the details that only the site's form shows.
-func (p Published) with(posted creator.Posted) Published {
+func (p Published) with(posted creator.PublishResult) Published {
 	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
 	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
 	if posted.Topics != nil {
@@ -275,7 +275,7 @@ func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err err
 	if err := os.MkdirAll(w.config.DryRuns(), 0o700); err != nil {
 		return "", err
 	}
-	defer site.Prune(w.config.DryRuns())
+	defer site.PruneCaptures(w.config.DryRuns())
 	return path, os.WriteFile(path, picture.Data, 0o600)
 }
 

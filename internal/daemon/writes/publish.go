@@ -39,7 +39,7 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 // newPublication identifies the media by name until [checkPost] has read their content.
 func newPublication(request draft.Request, text draft.Checked) publication {
 	return publication{
-		Note: creator.Submission{Post: text.Post, KeepMetadata: request.KeepMetadata},
+		Note: creator.FormContent{Post: text.Post, KeepMetadata: request.KeepMetadata},
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), RepeatKey: request.RepeatKey,
 		File: request.File, DraftID: request.DraftID, Revision: request.Revision, HasAutomaticCaption: request.HasAutomaticCaption,
 		Overrides: request.Overrides, BackupOfNote: request.BackupOfNote,

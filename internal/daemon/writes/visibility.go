@@ -57,7 +57,7 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
-		note, err := w.creatorSite.Choose(ctx, creator.Choice{ID: v.NoteID})
+		note, err := w.creatorSite.Choose(ctx, creator.NoteChoice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
 	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilitySet {

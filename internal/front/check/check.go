@@ -44,7 +44,7 @@ type Finding struct {
 func Server(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
-		next := messages.New("Give one such as http://127.0.0.1:3000.")
+		next := messages.New("Give an address such as http://127.0.0.1:3000.")
 		return []Finding{{Step: "url", Detail: messages.New("this is not an HTTP address"), Next: next}}
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}

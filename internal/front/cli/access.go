@@ -81,11 +81,13 @@ func (a *app) addAccessCommand() *cobra.Command {
 		}),
 	}
 	// These flags apply to the API client. They are unrelated to the global settings with the same names.
-	command.Flags().BoolVar(&permissions.ReadOnly, "read-only", false, "offer it nothing that writes to the site")
-	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make each of its writes wait for you (the default)")
-	command.Flags().BoolVar(&isFull, "full", false, "let it write without asking, and log you out")
-	command.Flags().StringVar(&tools, "tools", "", "offer it only these toolsets: any of read, engage, publish and insights")
-	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders that it may read media from (default none)")
+	command.Flags().BoolVar(&permissions.ReadOnly, "read-only", false, "give this client no tools that post, comment or change anything "+
+		"on the site")
+	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make this client's posts, comments and other changes wait for "+
+		"your approval (the default)")
+	command.Flags().BoolVar(&isFull, "full", false, "allow this client to post and comment without asking, and to log you out")
+	command.Flags().StringVar(&tools, "tools", "", "give this client only these toolsets: any of read, engage, publish and insights")
+	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders from which this client may read media (default none)")
 	return command
 }
 
@@ -96,21 +98,21 @@ func (a *app) grantCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		a.printMessage("A client that calls itself %q asks to use your account.\nThe answer will go to %s\n"+
-			"Go on only if you have just asked it to connect, and saw this code in your own browser.\n\n"+
-			"  1  approval   it reads, and each write waits for you\n  2  read-only\n"+
-			"  3  full       it writes without asking, and can log you out\n  n  refuse\n",
+		a.printMessage("A client that calls itself %q asks to use your account.\nYour decision will be sent to %s\nContinue only if you "+
+			"have just asked this client to connect, and saw this user code in your own browser.\n\n  1  approval   it can read, and "+
+			"each post, comment or other change waits for your approval\n  2  read-only\n  3  full       it writes without asking, and "+
+			"can log you out\n  n  refuse\n",
 			request.Client.Name, xhs.Printable(request.RedirectURI))
 		level, isChosen := parseAccessLevel(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !isChosen {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
 			return refused, clientStore.Answer(context.WithoutCancel(ctx), userCode, nil)
 		}
-		message := messages.New("It has %s access. The page in your browser continues by itself.", messages.Term(level))
+		message := messages.New("The client now has %s access. The page in your browser continues by itself.", messages.Term(level))
 		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, userCode, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{
-		Use: "grant CODE", Short: "Answer a client that asks for access by OAuth", Args: argCount(1, 2),
+		Use: "grant CODE", Short: "Allow or refuse a client that asks for access by OAuth", Args: argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			if err := a.requireTerminal(command); err != nil {
 				return err

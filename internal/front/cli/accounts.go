@@ -16,7 +16,8 @@ import (
 // It also warns of an account name in config.toml that may be mistyped.
 func (a *app) checkAccount(command *cobra.Command) error {
 	for _, name := range a.config.UnusedTables() {
-		a.warnings = append(a.warnings, messages.New("config.toml has settings for %s, which has never been used. Check the name.", name))
+		a.warnings = append(a.warnings, messages.New("config.toml has settings for the account %s, which has never been used. "+
+			"Check the name.", name))
 	}
 	unknownErr := a.config.CheckKnown()
 	if unknownErr == nil {
@@ -73,7 +74,7 @@ func (a *app) importCommand() *cobra.Command {
 	}
 	return &cobra.Command{
 		Use:   "import FILE",
-		Short: "Fill a new account from a file that export wrote",
+		Short: "Load a file from the export command into a new account",
 		Args:  argCount(1, 1),
 		RunE: a.runTransfer("imported", func(ctx context.Context, file string) (transfer.Summary, error) {
 			return transfer.Import(ctx, a.config, file, stopDaemon)

@@ -17,7 +17,7 @@ import (
 func (a *app) rejectCommand() *cobra.Command {
 	var reason string
 	command := &cobra.Command{
-		Use: "reject JOB", Short: "Reject a write that waits for your approval", Args: argCount(1, 1),
+		Use: "reject JOB", Short: "Reject a post, comment or other change that waits for your approval", Args: argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			if err := a.requireTerminal(command); err != nil {
 				return err
@@ -31,7 +31,7 @@ func (a *app) rejectCommand() *cobra.Command {
 
 func (a *app) approveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "approve [JOB]", Short: "See a write that waits for your approval, and approve it; without JOB, go through them all",
+		Use: "approve [JOB]", Short: "Review and approve a waiting post, comment or other change; without JOB, review them all",
 		Args: argCount(0, 1),
 		RunE: func(command *cobra.Command, words []string) error {
 			if err := a.requireTerminal(command); err != nil {
@@ -78,7 +78,7 @@ func (a *app) approveOne(ctx context.Context, jobID string) error {
 	decision.Approve = isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] ")))
 	if !decision.Approve {
 		return a.showOutcome("message", nil, xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
-			Then("Run %v to end it.", messages.Reject.On(jobID)))
+			Then("Run %v to reject it.", messages.Reject.On(jobID)))
 	}
 	return a.decide(ctx, decision)
 }

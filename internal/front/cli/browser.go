@@ -37,18 +37,18 @@ func (a *app) browserCommand() *cobra.Command {
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.Browsers())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
 				if pathInUse, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.Browsers()); pathInUse != path {
-					outcome.Message = messages.New("Installed Chrome for Testing. To use it, name it in XHS_BROWSER_PATH.")
+					outcome.Message = messages.New("Installed Chrome for Testing. To use it, set XHS_BROWSER_PATH to its path.")
 				}
 			}
 			if withDeps {
-				a.printMessage("No system packages are installed for you. " +
-					"If the browser lacks libraries, install your distribution's chromium package.")
+				a.printMessage("This command does not install system packages. If the browser lacks libraries, install your " +
+					"distribution's chromium package.")
 			}
 			outcome.Data.Installed, outcome.Data.ExecutablePath = err == nil, path
 			return a.showOutcome("browser", outcome, err)
 		},
 	}
-	command.Flags().BoolVar(&noInstall, "no-install", false, "only look; fail if there is none")
+	command.Flags().BoolVar(&noInstall, "no-install", false, "only look for a browser, and fail if there is none")
 	command.Flags().BoolVar(&withDeps, "with-deps", false, "accepted for older scripts; says how to get the system libraries")
 	command.Flags().BoolVar(&install, "install", false, "download the newest Chrome for Testing, even if there is a browser")
 	return command

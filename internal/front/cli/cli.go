@@ -34,7 +34,7 @@ type Streams struct {
 type Parts struct {
 	// Daemon runs an account's daemon in this process.
 	Daemon    func(context.Context, *config.Config, *slog.Logger) error
-	Overrides doctor.Overrides
+	Overrides doctor.OverridesFunc
 }
 
 // app is one run of the command line.
@@ -143,7 +143,10 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.compact, "compact", false, "print JSON on one line")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON even on a terminal")
 	addSettingFlag(flags, "sandbox", func(name string) { flags.Bool(name, false, "use the built-in mock site, with separate data") })
-	addSettingFlag(flags, "read-only", func(name string) { flags.Bool(name, false, "offer nothing that writes to the site") })
+	addSettingFlag(flags, "read-only", func(name string) {
+		flags.Bool(name, false, "turn off everything that posts, comments or changes "+
+			"anything on the site")
+	})
 	addSettingFlag(flags, "account", func(name string) { flags.String(name, "", "which of your accounts to use") })
 	addSettingFlag(flags, "home", func(name string) { flags.String(name, "", "the data folder (default ~/.xhs-mcp)") })
 	addSettingFlag(flags, "browser-path", func(name string) {

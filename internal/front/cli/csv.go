@@ -45,7 +45,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commo
 		SeenAt     time.Time
 	}](result)
 	if !page.SeenAt.IsZero() {
-		a.printMessage("From the library, as it was at %s time.",
+		a.printMessage("This list comes from your library, and was saved at %s time.",
 			messages.New("%s Beijing", page.SeenAt.In(xhs.Beijing).Format("2006-01-02 15:04")))
 	}
 	if page.HasMore && page.NextCursor != "" {

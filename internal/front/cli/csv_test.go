@@ -44,7 +44,7 @@ func TestCSV(t *testing.T) {
 		"a saved list says how old it is": {
 			result: `{"feeds":[{"id":"a"}],"fromLibrary":true,"seenAt":"2026-01-23T09:03:03Z"}`,
 			out:    "\ufeffid\r\na\r\n",
-			talk:   "From the library, as it was at 2026-01-23 17:03 Beijing time.\n",
+			talk:   "This list comes from your library, and was saved at 2026-01-23 17:03 Beijing time.\n",
 		},
 		"an empty list":         {result: `{"feeds":[]}`, talk: "The list is empty.\n"},
 		"a result with no list": {result: `{"unread":{"likes":2}}`, out: "\ufeffsuccess,unread.likes\r\ntrue,2\r\n"},

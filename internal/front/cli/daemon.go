@@ -34,7 +34,7 @@ func (a *app) daemonCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().BoolVar(&detach, link.DetachFlag, false, "start it in the background, and return once it serves")
+	command.Flags().BoolVar(&detach, link.DetachFlag, false, "start the daemon in the background, and return once it is ready")
 	return command
 }
 

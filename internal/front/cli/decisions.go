@@ -45,7 +45,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	const doneWithoutID = "yes"
 	command := &cobra.Command{
 		Use:   "resolve JOB (--done [ID] | --not-sent)",
-		Short: "Record the outcome of a write that is unknown, after checking in the app",
+		Short: "Record whether a job with an unknown outcome was sent, after you check in the app",
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			isDone := done != ""
@@ -67,9 +67,9 @@ func (a *app) resolveCommand() *cobra.Command {
 			return a.runAction(command.Context(), "message", protocol.RouteResolve, body)
 		},
 	}
-	command.Flags().StringVar(&done, "done", "", "it happened; for a post or a comment, give its `ID`")
+	command.Flags().StringVar(&done, "done", "", "it was sent; for a post or a comment, give the new note's or comment's `ID`")
 	command.Flags().Lookup("done").NoOptDefVal = doneWithoutID
-	command.Flags().BoolVar(&notSent, "not-sent", false, "it did not happen, and may be made again")
+	command.Flags().BoolVar(&notSent, "not-sent", false, "it was not sent, so it may be sent again")
 	return command
 }
 

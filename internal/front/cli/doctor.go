@@ -32,7 +32,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, words []string) (err error) {
 			outcome := doctorResult{Diagnosis: a.diagnose(command.Context(), settingsErr)}
 			if notify && settingsErr == nil {
-				outcome.SendTest(command.Context(), a.config.Daemon)
+				outcome.SendTestNotification(command.Context(), a.config.Daemon)
 			}
 			if live {
 				outcome.CheckSite(command.Context(), a.daemonClient)
@@ -84,7 +84,8 @@ func writeReport(file string, d *doctor.Diagnosis) (string, error) {
 		err = os.WriteFile(file, data, 0o644)
 	}
 	if err != nil {
-		return "", xhs.Errorf(xhs.Unavailable, "cannot write the report: %v", err).Then("Name a file that you can write, after --report.")
+		return "", xhs.Errorf(xhs.Unavailable, "cannot write the report: %v", err).Then("After --report, give the path of a file that " +
+			"you can write to.")
 	}
 	return filepath.Abs(file)
 }

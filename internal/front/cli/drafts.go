@@ -27,7 +27,7 @@ func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
 		case err != nil:
 			return err
 		case isFile && arguments["file"] != nil:
-			return messages.Errorf("%q was given besides --%s; put quotes around a value with spaces", file, "file")
+			return messages.Errorf("%q was given as well as --%s; put quotes around a value with spaces", file, "file")
 		case isFile:
 			arguments["file"] = file
 		}

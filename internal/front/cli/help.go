@@ -21,7 +21,7 @@ var helpGroups = []struct {
 }{
 	{messages.New("Get started"), "setup login status logout import-cookies console"},
 	{messages.New("Write and publish"), "draft calendar cards themes prepare publish usernote"},
-	{messages.New("Review and follow writes"), "approve reject jobs cancel resolve resume"},
+	{messages.New("Approve and track changes"), "approve reject jobs cancel resolve resume"},
 	{messages.New("Reply and interact"), "inbox dismiss notifications comment delete-comment like collect follow"},
 	{messages.New("Read and research"), "feeds search search-users note-detail comments profile download ideas"},
 	{messages.New("Statistics, library and backup"), "analytics library backup"},

@@ -54,7 +54,7 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy, Reread: reread})
 			if command.Context().Err() != nil {
-				a.printMessage("\nStopped. %v continues from here.", messages.Backup.On(dir))
+				a.printMessage("\nStopped. Run %v to continue from here.", messages.Backup.On(dir))
 				return err
 			}
 			if err != nil {

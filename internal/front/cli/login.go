@@ -103,10 +103,10 @@ func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, isFirstStep 
 	}
 	a.printMessage("%s", state.Message)
 	if state.Step == xhs.StepSMS && !isTerminal(a.In) {
-		a.printMessage("Give it from another shell with %v.", messages.Login.With("code", "CODE"))
+		a.printMessage("Enter the SMS code from another terminal with %v.", messages.Login.With("code", "CODE"))
 	}
 	if qr != nil {
 		drawQR(a.Err, qr, qrStyleFor(a.Err))
-		a.printMessage("If the code does not fit or does not scan, enlarge the window, or open %s", state.QRPath)
+		a.printMessage("If the QR code does not fit or does not scan, enlarge the window, or open %s", state.QRPath)
 	}
 }

@@ -23,8 +23,8 @@ func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report [JOB]",
 		Short: "Write a zip for a bug report, with nothing personal in it",
-		Long: "Write a zip for a bug report, about one job or the latest failures.\n" +
-			"It holds no cookie, token, login code, name or text of yours, and nothing is sent anywhere.",
+		Long: "Write a zip for a bug report, about one job or the latest failures.\nThe report holds none of your cookies, tokens, " +
+			"login codes, names or text, and it is not sent anywhere.",
 		Args:              argCount(0, 1),
 		PersistentPreRunE: a.loadLeniently(&settingsErr),
 		RunE: func(command *cobra.Command, words []string) error {
@@ -39,8 +39,8 @@ func (a *app) reportCommand() *cobra.Command {
 			path, err := r.Save(outDir, time.Now())
 			return a.showOutcome("report", savedReport{
 				Path: path, Files: r.Files, Failures: r.Failures,
-				Message: messages.New("It holds no cookie, token, login code, name or text of yours, and nothing was sent. " +
-					"Attach it to your bug report."),
+				Message: messages.New("The report holds none of your cookies, tokens, login codes, names or text, and it was not sent " +
+					"anywhere. Attach it to your bug report."),
 			}, err)
 		},
 	}

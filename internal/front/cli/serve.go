@@ -82,9 +82,9 @@ func withCompatFlags(root *cobra.Command, args []string) []string {
 
 func (a *app) newMCPServer(g *gateway.Gateway) *mcp.Server {
 	if a.config.Compat.Enabled {
-		return transport.NewMCP(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) { compat.Register(s, g) })
+		return transport.NewMCPServer(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) { compat.Register(s, g) })
 	}
-	return transport.NewMCP(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
+	return transport.NewMCPServer(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
 }
 
 func (a *app) serveStdio(ctx context.Context) error {
@@ -129,7 +129,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		}
 		defer release()
 	}
-	if options.Remote() {
+	if options.AllowsRemote() {
 		a.config.Policy = a.config.Policy.Remote()
 	}
 	a.gateway.OriginOf = transport.OriginOf
@@ -138,7 +138,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		return xhs.AsError(err)
 	}
 	defer clientStore.Close()
-	clients := a.newAPIClients(clientStore, options.Public())
+	clients := a.newAPIClients(clientStore, options.CanonicalPublicURL())
 	options.Clients = clients
 	// A memory limit makes the garbage collector free one large request body before the next is read.
 	debug.SetMemoryLimit(512 << 20)
@@ -152,16 +152,16 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	if options.Dialect != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  xpzouying routes %s/api/v1", server.URL()))
 	}
-	if clients.Authorize != nil {
-		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.Public))
+	if clients.OAuthHandler != nil {
+		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.PublicURL))
 		// The address is in canonical form, which leaves out port 443.
-		if public, err := url.Parse(clients.Public); err == nil && public.Port() != "" {
+		if public, err := url.Parse(clients.PublicURL); err == nil && public.Port() != "" {
 			a.printMessage("Claude.ai is reported to connect only to port 443. If it cannot connect, use a --public-url without a port.")
 		}
 	}
-	if settings.Token == "" && !options.Remote() && !server.IdentifiesUsers() {
-		a.printMessage("This system does not say which user a connection is from, so any user of this machine can use the server. " +
-			"If you share it, set XHS_TOKEN.")
+	if settings.Token == "" && !options.AllowsRemote() && !server.IdentifiesUsers() {
+		a.printMessage("This system cannot tell which user made a connection, so any user of this machine can use the server. " +
+			"If you share this machine, set XHS_TOKEN.")
 	}
 	watchCtx, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	var watcher sync.WaitGroup
@@ -183,7 +183,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 
 // newAPIClients sets up the API clients. It offers OAuth only over https, since OAuth's secrets would otherwise travel unencrypted.
 func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *remote.Clients {
-	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, Public: publicURL, Log: a.logger(false)}
+	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(false)}
 	if strings.HasPrefix(publicURL, "https://") {
 		// The OAuth page is public, so its messages must show no local path.
 		audience := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
@@ -192,7 +192,7 @@ func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *
 			// The empty policy keeps a URL that a stranger supplies from reaching private addresses.
 			options.Fetch = a.config.Network(config.Policy{})
 		}
-		clients.Authorize = oauth.New(options)
+		clients.OAuthHandler = oauth.New(options)
 	}
 	return clients
 }

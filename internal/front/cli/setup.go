@@ -29,18 +29,18 @@ func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "setup [CLIENT]",
 		Short: "Set up step by step, or add this program to one MCP client",
-		Long: a.audience().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\n"+
-			"With one, add this program to its configuration, after backing that up.\nCLIENT is one of %s.",
-			strings.Join(setup.Names(), ", ")),
-		ValidArgs: setup.Names(),
+		Long: a.audience().Say("With no CLIENT, check this machine, connect your assistants and log in, step by step.\nWith CLIENT, "+
+			"back up that client's configuration and add this program to it.\nCLIENT is one of %s.",
+			strings.Join(setup.ClientNames(), ", ")),
+		ValidArgs: setup.ClientNames(),
 		RunE: func(command *cobra.Command, words []string) error {
 			if len(words) == 0 && options == (setupOptions{}) && isTerminal(a.In) {
 				return a.runWizard(command.Context(), command.Flags())
 			}
 			if len(words) == 0 {
-				return messages.Errorf("name a client: %s", strings.Join(setup.Names(), ", "))
+				return messages.Errorf("name a client: %s", strings.Join(setup.ClientNames(), ", "))
 			}
-			client, err := setup.Find(strings.Join(words, " "))
+			client, err := setup.FindClient(strings.Join(words, " "))
 			if err != nil {
 				return a.showOutcome("setup", nil, err)
 			}
@@ -70,9 +70,9 @@ func (a *app) connectClient(client setup.Client, options setupOptions, flags *pf
 	}
 	result := setupResult{Client: client.Title, Name: server.Name, Next: client.Next}
 	variableWarnings := leftOutVariableWarnings()
-	result.Import, err = client.Import(server)
+	result.Import, err = client.ImportLinkOrCommand(server)
 	if result.Import != "" && options.file != "" {
-		err = xhs.Invalid(xhs.Problemf("file", "%s has no file that setup edits", client.Title)).Then("Leave out --file.")
+		err = xhs.Invalid(xhs.Problemf("file", "setup does not edit a file for %s", client.Title)).Then("Leave out --file.")
 	}
 	if result.Import != "" || err != nil {
 		result.Warnings = variableWarnings
@@ -105,8 +105,8 @@ func leftOutVariableWarnings() []messages.Text {
 		return nil
 	}
 	slices.Sort(names)
-	return []messages.Text{messages.New("The entry does not carry this shell's %s. "+
-		"To have the client use a setting, put it in config.toml.", strings.Join(names, ", "))}
+	return []messages.Text{messages.New("The client will not get these variables from this shell: %s. "+
+		"To make the client use a setting, put the setting in config.toml.", strings.Join(names, ", "))}
 }
 
 func clientFile(client setup.Client, fileFlag string) (string, error) {
@@ -134,13 +134,13 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, err
 	}
 	if strings.Contains(filepath.ToSlash(program), "/go-build") {
-		return setup.Server{}, xhs.Errorf(xhs.InvalidInput, "this program file is a temporary one of `go run`").
+		return setup.Server{}, xhs.Errorf(xhs.InvalidInput, "this program is a temporary file that `go run` built").
 			Then("Install it with `go install ./cmd/xhs-mcp`, and repeat this command with the installed program.")
 	}
 	program, err = link.StableProgramPath(program, a.config.KeptProgram())
 	if err != nil {
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
-			Then("Close the clients that run it, and check that the data folder can be written.")
+			Then("Close the clients that run xhs-mcp, and check that the data folder can be written.")
 	}
 	s := setup.Server{Name: "xhs", Command: program, Args: []string{"mcp"}, Env: map[string]string{}}
 	if account := a.config.Account; account != config.DefaultAccount {
@@ -167,7 +167,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	}
 	if runtime.GOOS == "linux" {
 		// Without these variables the browser could not open a window.
-		s.Forward = []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"}
+		s.ForwardedVariables = []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"}
 	}
 	s.Name = cmp.Or(name, s.Name)
 	return s, nil

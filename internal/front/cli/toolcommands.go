@@ -96,7 +96,7 @@ func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(w
 		arguments := readFlags()
 		if len(words) > 0 {
 			if arguments[positional] != nil {
-				return nil, messages.Errorf("%q was given besides --%s; put quotes around a value with spaces",
+				return nil, messages.Errorf("%q was given as well as --%s; put quotes around a value with spaces",
 					words[0], flagName(positional))
 			}
 			arguments[positional] = strings.Join(words, "\n")

@@ -37,7 +37,7 @@ type wizard struct {
 
 func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 	w := &wizard{app: a, flags: flags, stdin: bufio.NewReader(a.In)}
-	a.printMessage("This connects your assistant to Xiaohongshu. Enter takes the suggested answer, and Ctrl-C stops.")
+	a.printMessage("This connects your assistant to Xiaohongshu. Press Enter to accept the default answer, or Ctrl-C to stop.")
 	steps := []func(context.Context) error{
 		w.choosePostingMethod,
 		w.explainRisk,
@@ -58,7 +58,8 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 		a.printMessage("Now say to your assistant: “Write a Xiaohongshu post about pour-over coffee, and send it to my phone.”")
 		return nil
 	case inSandbox:
-		a.printMessage("When you have practised enough, remove xhs-sandbox from your assistant, and run setup again.")
+		a.printMessage("When you have practised enough, remove the server xhs-sandbox from your assistant's settings, and run setup " +
+			"again.")
 	}
 	a.printMessage("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
 	return nil
@@ -69,10 +70,9 @@ func (w *wizard) choosePostingMethod(ctx context.Context) error {
 		w.method = inSandbox
 		return nil
 	}
-	w.printMessage("How do you want to post?\n" +
-		"  1  By hand. Your assistant prepares each post and sends it to your phone. No login.\n" +
-		"  2  With approval. This program logs in, and posts and replies once you have approved.\n" +
-		"  3  In the sandbox, a built-in mock site, to practise. No account.")
+	w.printMessage("How do you want to post?\n  1  By hand. Your assistant prepares each post and sends it to your phone. " +
+		"You do not log in here.\n  2  With approval. This program logs in to your account, and sends each post or comment after you " +
+		"approve it.\n  3  In the sandbox. Practise on a built-in imitation of the site. You need no account.")
 	for !slices.Contains([]postingMethod{byHand, withApproval, inSandbox}, w.method) {
 		line, hasAnswer := w.askOrEOF(ctx, w.stdin, messages.New("Choose 1, 2 or 3 [1] "))
 		if !hasAnswer {
@@ -141,15 +141,15 @@ func (w *wizard) offerOwnBrowser(ctx context.Context) error {
 	if w.method != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
 		return nil
 	}
-	w.printMessage("The site allows one web login, so logging in here logs your everyday browser out. " +
-		"This program can work in that browser instead, if it is Chrome or Edge 144 or later.\n" +
-		"The browser then asks you to allow remote debugging. That grants full control of it: every tab, cookie and saved login. " +
-		"This program uses only tabs that it opens itself, and never changes your cookies.")
-	isWanted, err := w.confirm(ctx, false, messages.New("Work in your everyday browser?"))
+	w.printMessage("Xiaohongshu allows only one web login at a time, so logging in here logs you out in your everyday browser. " +
+		"To avoid that, this program can work in your everyday browser, if that is Chrome or Edge, version 144 or later.\nThe browser " +
+		"then asks you to allow remote debugging. That gives this program full control of the browser: every tab, cookie and saved " +
+		"login. This program uses only tabs that it opens itself, and never changes your cookies.")
+	isWanted, err := w.confirm(ctx, false, messages.New("Should this program work in your everyday browser?"))
 	if !isWanted {
 		return err
 	}
-	if err := setup.Set(w.config.SettingsFile(), "cdp_url", browser.Auto); err != nil {
+	if err := setup.SaveSetting(w.config.SettingsFile(), "cdp_url", browser.Auto); err != nil {
 		return err
 	}
 	w.printMessage("Open chrome://inspect/#remote-debugging (in Edge, edge://inspect), and allow remote debugging there. " +
@@ -160,8 +160,9 @@ func (w *wizard) offerOwnBrowser(ctx context.Context) error {
 func (w *wizard) explainRisk(ctx context.Context) error {
 	w.hasStatedRisk = true
 	if w.method == byHand {
-		w.printMessage("Xiaohongshu penalises accounts that AI writes, posts or interacts for. Posting by hand keeps software " +
-			"off your account, but is no guarantee: what a model made must still be declared in the app.")
+		w.printMessage("Xiaohongshu penalises accounts that use AI to write, post or interact. " +
+			"If you post by hand, this program never uses your account, but some risk remains: you must still declare AI-generated " +
+			"content in the app.")
 		return nil
 	}
 	w.printMessage("%s", catalogue.RiskNotice)
@@ -181,9 +182,10 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 func (w *wizard) saveSettings(ctx context.Context) error {
 	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
 		isAllowed, err := w.confirm(ctx, true,
-			messages.New("May your phone fetch a draft from this computer over your Wi-Fi? Each link is secret, and lasts 15 minutes."))
+			messages.New("Allow your phone to download drafts from this computer over your Wi-Fi? Each draft gets a secret link that "+
+				"works for 15 minutes."))
 		if isAllowed {
-			err = setup.Set(w.config.SettingsFile(), "phone_link", string(config.PhoneLinkLAN))
+			err = setup.SaveSetting(w.config.SettingsFile(), "phone_link", string(config.PhoneLinkLAN))
 		}
 		if err != nil {
 			return err
@@ -191,11 +193,12 @@ func (w *wizard) saveSettings(ctx context.Context) error {
 	}
 	policy, err := config.FilePolicy(w.config.Paths)
 	if err == nil && !policy.Approval {
-		err = setup.Set(w.config.SettingsFile(), "approval", "writes")
+		err = setup.SaveSetting(w.config.SettingsFile(), "approval", "writes")
 	}
 	if err == nil && w.method != byHand {
-		w.printMessage("Approval is on. Decide in %v, unless your assistant asks you itself. "+
-			"It cannot stop an agent that has your shell.", messages.Console)
+		w.printMessage("Approval is on: each post, comment or other change waits for you. "+
+			"If your assistant does not ask you directly, approve it in %v. "+
+			"An assistant that can run terminal commands can bypass approval.", messages.Console)
 	}
 	return err
 }
@@ -205,13 +208,13 @@ func (w *wizard) connectClients(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	installed := setup.Installed(system)
+	installed := setup.InstalledClients(system)
 	if len(installed) == 0 {
-		w.printMessage("No assistant was found. Once you have one, run %v with one of %s.",
-			messages.Setup.On("CLIENT"), strings.Join(setup.Names(), ", "))
+		w.printMessage("No assistant was found. After you install one, run %v, where CLIENT is one of %s.",
+			messages.Setup.On("CLIENT"), strings.Join(setup.ClientNames(), ", "))
 		return nil
 	}
-	w.printMessage("Close an assistant before you add to it, since it may write its settings too.")
+	w.printMessage("Quit each assistant before you add xhs-mcp to it. A running assistant may overwrite the change to its settings.")
 	for _, client := range installed {
 		isWanted, err := w.confirm(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
 		if err != nil {
@@ -230,8 +233,9 @@ func (w *wizard) logIn(ctx context.Context) error {
 		return nil
 	}
 	if w.method == inSandbox {
-		w.printMessage("Logging in to the sandbox, which scans its own code. You do not need your phone.")
-	} else if wantsLogin, err := w.confirm(ctx, true, messages.New("Log in now? Your assistant can also do it later.")); !wantsLogin {
+		w.printMessage("Logging in to the sandbox, which scans the QR code by itself. You do not need your phone.")
+	} else if wantsLogin, err := w.confirm(ctx, true, messages.New("Log in now? You can also ask your assistant to log in "+
+		"later.")); !wantsLogin {
 		return err
 	}
 	return w.showResult(messages.Login.Tool, w.login(ctx, messages.Login.Tool, ""))

@@ -97,7 +97,7 @@ func newFront(t *testing.T, settings ...string) *front {
 	if c.Compat.Enabled {
 		options.Dialect, register = compat.Dialect(), func(s *mcp.Server) { compat.Register(s, g) }
 	}
-	server := must(transport.Listen(transport.NewMCP("test", "1", nil, register), options))
+	server := must(transport.Listen(transport.NewMCPServer("test", "1", nil, register), options))
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(t.Context()) })
 	t.Cleanup(func() {

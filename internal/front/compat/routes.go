@@ -47,7 +47,7 @@ func Dialect() *transport.Dialect {
 	}
 }
 
-// Routes serves the original's routes, which are under [transport.CompatRoutes].
+// Routes serves the original's routes, which are under [transport.CompatRoutePrefix].
 // If compatibility mode is off, each route answers 404 with advice on how to turn it on.
 func Routes(g *gateway.Gateway) http.Handler {
 	s, mux := &server{gateway: g}, http.NewServeMux()
@@ -57,7 +57,7 @@ func Routes(g *gateway.Gateway) http.Handler {
 			serve = func(w http.ResponseWriter, _ *http.Request) { notFound(w, Advice(t.name)) }
 		}
 		for method := range strings.FieldsSeq(t.route.methods) {
-			path := strings.TrimSuffix(transport.CompatRoutes, "/") + t.route.path
+			path := strings.TrimSuffix(transport.CompatRoutePrefix, "/") + t.route.path
 			mux.HandleFunc(method+" "+path, serve)
 			mux.HandleFunc(method+" "+path+"/{$}", serve)
 		}
@@ -82,7 +82,7 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 		return
 	}
 	defer done()
-	c := s.newCall(t, r.UserAgent(), transport.OriginIn(r.Header))
+	c := s.newCall(t, r.UserAgent(), transport.OriginFromHeader(r.Header))
 	out, err := c.run(r.Context(), withQuery(body, r))
 	bad, isBad := errors.AsType[badRequest](err)
 	switch {

@@ -31,9 +31,8 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	case o.Headless:
 		displayCheck.Status = Warning
 		displayCheck.Summary = messages.New("the browser has no window, and the site is reported to refuse such a browser (error 300012)")
-		displayCheck.Next = messages.New("Use a desktop with XHS_HEADLESS=false, "+
-			"or set XHS_CDP_URL to a browser of your own that has a window; "+
-			"then run %v. Until then, answer any challenge in %v.", messages.Stop, messages.Console)
+		displayCheck.Next = messages.New("Use a desktop with XHS_HEADLESS=false, or set XHS_CDP_URL to a browser of your own that has a "+
+			"window; then run %v. Until then, complete any verification that the site asks for in %v.", messages.Stop, messages.Console)
 	case err != nil:
 		// Try again without a window. If that works, the display was the problem.
 		displayCheck = failedCheck("display", xhs.Errorf(xhs.Unavailable, "the browser starts only without a window").
@@ -53,7 +52,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 		browserCheck.Detail = messages.Plain(path)
 		if os.Geteuid() == 0 {
 			browserCheck.Status = Warning
-			browserCheck.Summary = messages.New("%s, but as root without its own sandbox", browserCheck.Summary)
+			browserCheck.Summary = messages.New("%s, but it runs as root, so its security sandbox is off", browserCheck.Summary)
 			browserCheck.Next = messages.New("Run the program as an ordinary user.")
 		}
 	}
@@ -62,7 +61,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 
 // checkEverydayBrowser only looks for the browser. It does not connect, since that would prompt the user.
 func checkEverydayBrowser(ctx context.Context) Check {
-	if _, err := browser.FindEveryday(ctx); err != nil {
+	if _, err := browser.FindEverydayBrowser(ctx); err != nil {
 		return failedCheck("browser", err)
 	}
 	return Check{Name: "browser", Status: OK, Summary: messages.New("your everyday browser allows remote debugging")}
@@ -78,7 +77,8 @@ func checkFonts(capabilities browser.Capabilities) Check {
 	default:
 		return Check{Name: "fonts", Status: OK, Summary: messages.New("Chinese and emoji")}
 	}
-	check.Next = messages.New("Install Noto's (on Debian: sudo apt-get install fonts-noto-cjk fonts-noto-color-emoji); then run %v.",
+	check.Next = messages.New("Install the Noto fonts (on Debian: sudo apt-get install fonts-noto-cjk fonts-noto-color-emoji); "+
+		"then run %v.",
 		messages.Stop)
 	return check
 }

@@ -21,15 +21,16 @@ import (
 
 const proxyTimeout = 3 * time.Second
 
-// Overrides validates the site.toml at path, and returns the names of the entries that the file overrides.
-type Overrides func(path string) ([]string, error)
+// OverridesFunc validates the site.toml at path, and returns the names of the entries that the file overrides.
+type OverridesFunc func(path string) ([]string, error)
 
 // Examine checks this machine. It does not start a daemon or contact the site.
-func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Overrides) *Diagnosis {
+func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides OverridesFunc) *Diagnosis {
 	folderCheck := checkFolder(c)
 	d := newDiagnosis(checkSettings(c), checkSiteTable(c, overrides), folderCheck)
 	if folderCheck.Status == Failure {
-		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: messages.New("it needs the data folder")})
+		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: messages.New("not checked, because the browser " +
+			"needs the data folder")})
 	} else {
 		d.Checks = append(d.Checks, checkBrowser(ctx, c)...)
 	}
@@ -38,7 +39,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 	if gapCause := store.HistoryGapOf(c.Database()); !gapCause.IsZero() {
 		d.Checks = append(d.Checks, Check{
 			Name: "database", Status: Warning,
-			Summary: messages.New("the record of a write may be missing, so none is sent"), Detail: gapCause,
+			Summary: messages.New("the history may be missing a post or comment, so nothing new is sent"), Detail: gapCause,
 			Next: messages.New("Check in the app what has been posted, and then run %v.", messages.Resume),
 		})
 	}
@@ -58,14 +59,14 @@ func checkSettings(c *config.Config) Check {
 	return check
 }
 
-func checkSiteTable(c *config.Config, overrides Overrides) Check {
+func checkSiteTable(c *config.Config, overrides OverridesFunc) Check {
 	const name = "site table"
 	overridden, err := overrides(c.SiteTable())
 	if err != nil {
 		return failedCheck(name, err)
 	}
 	if len(overridden) == 0 {
-		return Check{Name: name, Status: OK, Summary: messages.New("as built in")}
+		return Check{Name: name, Status: OK, Summary: messages.New("built-in version, unchanged")}
 	}
 	return Check{Name: name, Status: OK, Summary: messages.New("site.toml changes %s", strings.Join(overridden, ", "))}
 }
@@ -80,7 +81,7 @@ func checkFolder(c *config.Config) Check {
 		return Check{
 			Name: name, Status: Warning,
 			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),
-			Next: messages.New("Run `chmod 700` on it, since a config.toml or cookies.json there can hold secrets."),
+			Next: messages.New("Run `chmod 700` on the data folder, since a config.toml or cookies.json there can hold secrets."),
 		}
 	}
 	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Plain(c.Home)}
@@ -105,7 +106,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 		}
 	}
 	return failedCheck(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).
-		Then("Start it, or correct or unset XHS_PROXY; then run %v.", messages.Stop))
+		Then("Start the proxy, or correct or unset XHS_PROXY; then run %v.", messages.Stop))
 }
 
 func checkDaemon(ctx context.Context, l *link.Link) Check {
@@ -121,7 +122,7 @@ func checkDaemon(ctx context.Context, l *link.Link) Check {
 	check.Detail = messages.New("process %d", running.PID)
 	if !running.SettingsWarning.IsZero() {
 		check.Status, check.Next = Warning, running.SettingsWarning
-		check.Summary = messages.New("%s, with other settings", check.Summary)
+		check.Summary = messages.New("%s, but it was started with different settings", check.Summary)
 	}
 	return check
 }

@@ -9,11 +9,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SendTest sends a test notification to each configured service, and adds a check for each.
-func (d *Diagnosis) SendTest(ctx context.Context, settings config.Daemon) {
+// SendTestNotification sends a test notification to each configured service, and adds a check for each.
+func (d *Diagnosis) SendTestNotification(ctx context.Context, settings config.Daemon) {
 	const name = "notice"
 	if len(settings.Notify) == 0 {
-		err := xhs.Errorf(xhs.InvalidInput, "no service is set").Then("Set XHS_NOTIFY, such as to ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")
+		err := xhs.Errorf(xhs.InvalidInput, "no notification service is set").Then("Set XHS_NOTIFY to an address such as " +
+			"ntfy://ntfy.sh/YOUR-SECRET-TOPIC.")
 		d.Checks = append(d.Checks, failedCheck(name, err))
 	}
 	test := notify.Message{Text: "xhs-mcp: " + messages.InEveryLanguage(messages.New("This is a test"))}

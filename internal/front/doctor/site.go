@@ -27,7 +27,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 		d.Checks = append(d.Checks, failedCheck("site", err))
 	}
 	for _, page := range site.Pages {
-		check := Check{Name: page.Name, Status: OK, Summary: messages.New("as the site table says")}
+		check := Check{Name: page.Name, Status: OK, Summary: messages.New("the page is as expected")}
 		if page.Skipped {
 			check.Status, check.Summary = Skipped, messages.New("not reached")
 		} else if page.Failure != nil {

@@ -71,7 +71,8 @@ func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, er
 		hasAccount = true
 		if own := g.account(); !refersTo(value, own) {
 			return nil, xhs.Invalid(xhs.Problemf(key, "this server acts only for the account %s, not for %.60s; nothing was done",
-				own.String(), string(value))).Then("Use the other account's own server. Each account has one, started with --account.")
+				own.String(), string(value))).Then("Use the other account's own server. Each account needs a separate server, started " +
+				"with --account.")
 		}
 	}
 	var members map[string]json.RawMessage

@@ -49,7 +49,7 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	requestState := rand.Text()
 	g.openQuestions.Store(requestState, question{t.Name, job.JobID, shown.Corrections})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(requestState) })
-	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Yes sends exactly this from your account; no rejects it")
+	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Choose yes to send exactly this from your account, or no to reject it")
 	return &mcp.CallToolResult{RequestState: requestState, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
 		Message: shown.Message.String(),
 		RequestedSchema: &jsonschema.Schema{Type: "object", Required: []string{approvalField}, Properties: map[string]*jsonschema.Schema{
@@ -69,16 +69,16 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	stored, isOpen := g.openQuestions.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
 	if !isOpen || q.tool != params.Name {
-		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "this does not answer an open approval request: an approval is used once "+
-			"and expires").
+		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "no open approval request matches this answer; "+
+			"each request can be answered only once, and it expires").
 			Because(xhs.ReasonNotAwaiting).Then("See the write's outcome with %v.", messages.Jobs))
 	}
 	waitSeconds := 0
 	approve, decided := readDecision(params.InputResponses[approvalField])
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
-			"The client gave neither a yes nor a no, and may not have asked the user, so the write still waits. "+
-				"If they do not want it, end it with %v.", messages.Cancel.With("job_id", q.jobID)))}
+			"The client gave neither a yes nor a no, and may not have asked the user, so the job is still waiting for approval. "+
+				"If the user does not want it, cancel it with %v.", messages.Cancel.With("job_id", q.jobID)))}
 	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, Seen: &q.correctionCount}); err != nil {
 		// Still report the job: it may have been decided elsewhere, and a failure here could make the caller send the write again.
 		e := xhs.AsError(err)

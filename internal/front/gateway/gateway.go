@@ -82,7 +82,8 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 		return config.ErrReadOnly()
 	}
 	if offered := c.Toolsets; t.Toolset != "" && len(offered) > 0 && !slices.Contains(offered, t.Toolset) {
-		return xhs.Errorf(xhs.NotAllowed, "%s is in the toolset %s, which XHS_TOOLS or this client's access leaves out", t.Name, t.Toolset).
+		return xhs.Errorf(xhs.NotAllowed, "%s is in the toolset %s, which is turned off by XHS_TOOLS or by this client's "+
+			"permissions", t.Name, t.Toolset).
 			Because(xhs.ReasonToolset).
 			Then("Only the user can change that setting.")
 	}

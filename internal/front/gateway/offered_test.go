@@ -22,7 +22,7 @@ func TestNothingPointsToAToolThatIsNotOffered(t *testing.T) {
 		"one toolset":      {Config: &config.Config{Toolsets: []string{"engage"}}},
 		"read-only client": {Config: new(config.Config), APIClient: &access.APIClient{Permissions: access.Permissions{ReadOnly: true}}},
 	} {
-		session := connect(t, transport.NewMCP("front", "1", nil, g.Register), "client", versions[0])
+		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", versions[0])
 		shown := []any{session.InitializeResult().Instructions}
 		for _, tool := range must(session.ListTools(t.Context(), nil)).Tools {
 			shown = append(shown, tool.Description, tool.InputSchema)
@@ -53,7 +53,7 @@ func TestAFullServerDescribesItsToolsAsDeclared(t *testing.T) {
 func TestViewsAreDeclaredAndListsMayBeCached(t *testing.T) {
 	g := &Gateway{Config: new(config.Config), Backend: &fixedDaemon{answer: protocol.Reply{}.Success()}}
 	for _, version := range versions {
-		session := connect(t, transport.NewMCP("front", "1", nil, g.Register), "client", version)
+		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", version)
 		if session.InitializeResult().Capabilities.Extensions[viewsExtension] == nil {
 			t.Errorf("%s: the extension is not declared", version)
 		}

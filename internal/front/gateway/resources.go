@@ -60,14 +60,14 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 // maxResourceBytes is enough for a card or a photo. Videos must be fetched with GET /files.
 const maxResourceBytes = 8 << 20
 
-func (g *Gateway) Uploads() files.Store {
+func (g *Gateway) UploadStore() files.Store {
 	return files.Store(g.Config.UploadStore(cmp.Or(g.APIClient, new(access.APIClient)).ID))
 }
 
 func (g *Gateway) readFile(_ context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 	uri := request.Params.URI
 	id, _ := files.IDIn(uri)
-	file, info, err := g.Uploads().Open(id)
+	file, info, err := g.UploadStore().Open(id)
 	if err != nil {
 		return nil, mcp.ResourceNotFoundError(uri)
 	}

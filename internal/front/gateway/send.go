@@ -33,7 +33,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	case jobMayBeRunning && g.isRevoked():
 		e := xhs.Errorf(xhs.OutcomeUnknown, "this client's access was revoked while the write was under way, so it may have been sent").
 			Because(xhs.ReasonClientRevoked).
-			Then("Do not make the write again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
+			Then("Do not send it again. Ask the user to look up the job %s in %v.", jobID, messages.Console)
 		return g.unknownOutcome(t, jobID, e), nil
 	case err != nil && g.isRevoked():
 		return nil, errRevoked()

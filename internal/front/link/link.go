@@ -24,8 +24,9 @@ import (
 // callTimeout guards against a frozen daemon. A working daemon responds within 45 s.
 const callTimeout = 55 * time.Second
 
-var windowsJobWarning = messages.New("The client that started the daemon keeps it in a Windows job, so closing that client may end it, "+
-	"with any write under way. To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
+var windowsJobWarning = messages.New("The client that started the daemon controls its process (through a Windows job object), so "+
+	"closing that client may stop the daemon and interrupt a post or comment. "+
+	"To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
 // Link is a front end's client of the daemon. It is safe for concurrent use.
 type Link struct {
@@ -193,7 +194,7 @@ func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallTo
 	result := new(mcp.CallToolResult)
 	if err := json.NewDecoder(response.Body).Decode(result); err != nil {
 		return nil, xhs.Errorf(xhs.Unavailable, "the daemon answered %s: %v", response.Status, err).
-			Then("Run %v, in case it is an older one, and try again.", messages.Stop)
+			Then("Run %v, in case the daemon is an older version, and try again.", messages.Stop)
 	}
 	return result, nil
 }

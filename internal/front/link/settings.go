@@ -30,7 +30,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
-			Because(xhs.ReasonOlderDaemon).Then("Call again when its writes have ended, or have the user run %v.", messages.Stop)
+			Because(xhs.ReasonOlderDaemon).Then("Call again when its jobs have ended, or have the user run %v.", messages.Stop)
 	}
 	return policy, nil
 }
@@ -41,8 +41,8 @@ func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
 	ownSettings := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := ownSettings[name]; wanted != "" && wanted != hello.Settings[name] {
-			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, "+
-				"but the running daemon was started with another or none; nothing was tried", messages.Literal(name)).
+			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with a different value or "+
+				"without it; nothing was tried", messages.Literal(name)).
 				Because(xhs.ReasonOtherRoute).
 				Then("Have the user run %v and call again. A setting in config.toml applies to every client.", messages.Stop)
 		}

@@ -70,5 +70,5 @@ func errDidNotStart(paths config.Paths, printed []byte) error {
 
 func errNoAnswer(paths config.Paths) error {
 	return xhs.Errorf(xhs.Unavailable, "the daemon does not answer").
-		Then("Try again. If it stays so, end the daemon's process, whose id is in %s.", paths.Log())
+		Then("Try again. If the daemon still does not answer, end its process. The process id is in %s.", paths.Log())
 }

@@ -13,21 +13,21 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// Running describes a running daemon.
-type Running struct {
+// RunningDaemon describes a running daemon.
+type RunningDaemon struct {
 	protocol.Hello
 	// SettingsWarning is a warning about the settings that differ between the daemon and this front end.
 	SettingsWarning messages.Text
 }
 
 // Status describes the running daemon without starting one. It returns nil if there is none.
-func (l *Link) Status(ctx context.Context) (*Running, error) {
+func (l *Link) Status(ctx context.Context) (*RunningDaemon, error) {
 	c, err := findDaemon(ctx, l.config.Paths)
 	if c == nil {
 		return nil, err
 	}
 	defer c.close()
-	return &Running{c.hello, l.settingsWarning(c.hello)}, nil
+	return &RunningDaemon{c.hello, l.settingsWarning(c.hello)}, nil
 }
 
 // StopIfIdle stops the daemon if it has no work in progress, so that the next call starts a new daemon.

@@ -36,8 +36,9 @@ const (
 const sniffBytes = 4 << 10
 
 var (
-	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller one.")
-	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d at once",
+	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller file.")
+	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d uploads at the same "+
+		"time",
 		maxStoredFiles, maxStoredBytes>>30, maxActiveUploads).
 		Then("Send it again later. Uploads are deleted after a day.")
 	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
@@ -142,7 +143,7 @@ func (p *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
 	case isDiskErr:
-		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store it").
+		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store the file").
 			Then("Have the user free some disk space."))
 	default:
 		p.fail(w, http.StatusBadRequest, xhs.Invalid(xhs.Problemf("file", "could not be read: %v", err)))
@@ -153,7 +154,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
 	}
-	if !p.uploads.tryBegin(p.gateway.Uploads(), r.ContentLength) {
+	if !p.uploads.tryBegin(p.gateway.UploadStore(), r.ContentLength) {
 		return u, errFull
 	}
 	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), totals: &p.uploads}
@@ -172,7 +173,7 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	if family, _, _ := strings.Cut(mimeType.String(), "/"); family != "image" && family != "video" || mimeType.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
-	id, size, err := p.gateway.Uploads().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
+	id, size, err := p.gateway.UploadStore().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
 	return uploaded{files.UploadPrefix + id, mimeType.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
 }
 
@@ -211,7 +212,7 @@ func (e formEnd) Read([]byte) (int, error) {
 const writeTimeout = time.Minute
 
 func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
-	file, info, err := p.gateway.Uploads().Open(r.PathValue("id"))
+	file, info, err := p.gateway.UploadStore().Open(r.PathValue("id"))
 	if err != nil {
 		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").
 			Then("A file is kept for a day. Repeat the call that returned it."))

@@ -79,11 +79,11 @@ func newFront(t *testing.T, publicURL string) *front {
 
 // start serves on the same port as before, if there was one.
 func (f *front) start(publicURL string) {
-	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCP("test", "1", nil, g.Register) }
+	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCPServer("test", "1", nil, g.Register) }
 	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
-	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, Public: publicURL, Log: slog.New(slog.DiscardHandler)}
+	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {
-		clients.Authorize = oauth.New(oauth.Options{Clients: f.book, Public: publicURL, Fetch: f})
+		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.book, Public: publicURL, Fetch: f})
 	}
 	server := must(transport.Listen(newServer(g), transport.Options{Port: f.port, PublicURL: publicURL, Clients: clients}))
 	f.url, f.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))

@@ -33,10 +33,10 @@ type Clients struct {
 	// Gateway serves the user's own client, and is the template for the API clients' gateways.
 	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
-	// Public is the server's public address, and Authorize its OAuth routes. Either may be absent.
-	Public    string
-	Authorize http.Handler
-	Log       *slog.Logger
+	// PublicURL is the server's public address, and Authorize its OAuth routes. Either may be absent.
+	PublicURL    string
+	OAuthHandler http.Handler
+	Log          *slog.Logger
 
 	mu   sync.Mutex
 	byID map[string]client
@@ -49,11 +49,11 @@ type client struct {
 
 func (c *Clients) OwnerRoutes() http.Handler { return routes(c.Gateway) }
 
-func (c *Clients) OAuth() http.Handler { return c.Authorize }
+func (c *Clients) OAuth() http.Handler { return c.OAuthHandler }
 
 func (c *Clients) IsEnabled() bool {
 	all, _ := c.Store.List(context.Background())
-	return c.Authorize != nil || len(all) > 0
+	return c.OAuthHandler != nil || len(all) > 0
 }
 
 func (c *Clients) Sessions(port int) (transport.SessionStore, error) {
@@ -64,7 +64,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	if !strings.HasPrefix(token, access.TokenPrefix) {
 		return nil, false, nil
 	}
-	apiClient, found, err := c.Store.Authenticate(ctx, token, c.Public)
+	apiClient, found, err := c.Store.Authenticate(ctx, token, c.PublicURL)
 	if !found {
 		return nil, true, err
 	}

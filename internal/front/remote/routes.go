@@ -31,7 +31,7 @@ func routes(g *gateway.Gateway) http.Handler {
 	mux.HandleFunc("GET /openapi.json", p.serveOpenAPI)
 	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
 	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(p.download))
-	mux.Handle(transport.CompatRoutes, compat.Routes(g))
+	mux.Handle(transport.CompatRoutePrefix, compat.Routes(g))
 	return mux
 }
 
@@ -63,7 +63,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	}
 	defer done()
 	request := protocol.Request{Name: name, Arguments: arguments, Caller: protocol.Caller{Client: fmt.Sprintf("%.60s", r.UserAgent())}}
-	result := p.gateway.Call(r.Context(), request.From(transport.OriginIn(r.Header)))
+	result := p.gateway.Call(r.Context(), request.From(transport.OriginFromHeader(r.Header)))
 	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
 }
 

@@ -54,7 +54,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	r.addJSON("versions.json", messages.New("the program's version and the system's name"), thisBuild())
 	if job != "" && !jobIDPattern().MatchString(job) {
 		return nil, xhs.Invalid(xhs.Problemf("job", "%.40q is not a job's id", job)).
-			Then("Give an id that %v lists, or none for the latest failures.", messages.Jobs)
+			Then("Give an id that %v lists, or leave out the id to report the latest failures.", messages.Jobs)
 	}
 	if paths.Dir == "" {
 		return r, nil
@@ -68,15 +68,16 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	log, logMentionsJob := logTail(paths, job)
 	if job != "" && len(r.Failures) == 0 && !logMentionsJob {
 		return nil, xhs.Errorf(xhs.NotFound, "this account has no record of %s", job).
-			Then("Check the id, and give the --account, --sandbox and --home that the job had. " +
-				"Without an id, the report is of the latest failures.")
+			Then("Check the id, and give the --account, --sandbox and --home that the job was run with. " +
+				"Without an id, the report covers the latest failures.")
 	}
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
 		// The saved page of an old failure may have been deleted.
 		outline, err := os.ReadFile(filepath.Join(paths.Evidence(), f.Capture, config.OutlineFile))
 		if err == nil {
-			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and its replies' key names and codes"), outline)
+			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and the key names and status codes of the "+
+				"site's responses"), outline)
 		}
 	}
 	r.add("daemon.log", messages.New("the end of the log, with free text left out"), log)

@@ -54,8 +54,8 @@ func (c Client) format() format {
 	return jsonc{}
 }
 
-// Installed returns the clients that have been run on the system.
-func Installed(s System) []Client {
+// InstalledClients returns the clients that have been run on the system.
+func InstalledClients(s System) []Client {
 	return slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool {
 		return !exists(s.expandPath(cmp.Or(c.InstalledAt, c.Path+"/..")))
 	})
@@ -66,7 +66,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func Names() []string {
+func ClientNames() []string {
 	names := make([]string, len(Clients))
 	for i, c := range Clients {
 		names[i] = c.Name
@@ -74,19 +74,20 @@ func Names() []string {
 	return names
 }
 
-// Find returns the named client. It ignores case, and accepts spaces or underscores in place of hyphens.
-func Find(name string) (Client, error) {
+// FindClient returns the named client. It ignores case, and accepts spaces or underscores in place of hyphens.
+func FindClient(name string) (Client, error) {
 	key := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(name), "_", " ")), "-")
 	for _, c := range Clients {
 		if c.Name == key || slices.Contains(c.Aliases, key) {
 			return c, nil
 		}
 	}
-	return Client{}, xhs.Invalid(xhs.Problemf("client", "%q is not one of %s", name, strings.Join(Names(), ", "))).
-		Then("For another client, copy into its settings the entry that %v shows.", messages.Setup.On("cursor").With("print", ""))
+	return Client{}, xhs.Invalid(xhs.Problemf("client", "%q is not one of %s", name, strings.Join(ClientNames(), ", "))).
+		Then("For another client, run %v and copy the entry that it shows into that client's "+
+			"settings.", messages.Setup.On("cursor").With("print", ""))
 }
 
-// File returns the client's configuration file, which may not exist yet. A client that uses [Client.Import] has no file.
+// File returns the client's configuration file, which may not exist yet. A client that uses [Client.ImportLinkOrCommand] has no file.
 func (c Client) File(s System) string { return s.expandPath(c.Path) }
 
 type System struct {

@@ -14,9 +14,9 @@ var importers = map[string]func(Server) string{
 	"cherry-studio": cherryLink, "trae": traeLink("trae"), "trae-cn": traeLink("trae-cn"), "openclaw": openClawCommand,
 }
 
-// Import returns the link or command that adds the server to a client whose configuration setup may not edit.
+// ImportLinkOrCommand returns the link or command that adds the server to a client whose configuration setup may not edit.
 // It returns "" for any other client.
-func (c Client) Import(s Server) (string, error) {
+func (c Client) ImportLinkOrCommand(s Server) (string, error) {
 	if err := s.checkName(); err != nil || importers[c.Name] == nil {
 		return "", err
 	}

@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Set gives a setting a one-word value in our config.toml, which applies to every client. The rest of the file is unchanged.
-func Set(file, key, value string) error {
+// SaveSetting gives a setting a one-word value in our config.toml, which applies to every client. The rest of the file is unchanged.
+func SaveSetting(file, key, value string) error {
 	raw, text, err := readConfigFile(file)
 	if err == nil {
 		_, err = tomlFormat{}.decode(text)
@@ -17,7 +17,8 @@ func Set(file, key, value string) error {
 		_, err = writeConfigFile(file, raw, withSetting(text, key, value))
 	}
 	if err != nil {
-		return xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Put %s = '%s' on its first line yourself.", key, value)
+		return xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Add %s = '%s' as the first line of that file "+
+			"yourself.", key, value)
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ type Server struct {
 	Name, Command string
 	Args          []string
 	Env           map[string]string
-	// Forward names the client's environment variables that the server needs.
-	Forward []string
+	// ForwardedVariables names the client's environment variables that the server needs.
+	ForwardedVariables []string
 }
 
 type Outcome struct {
@@ -95,7 +95,8 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	}
 	oldEntry, _ := lookUp(before, c.Section, s.Name).(map[string]any)
 	if oldEntry["url"] != nil || oldEntry["httpUrl"] != nil || oldEntry["serverUrl"] != nil {
-		return nil, nil, messages.Errorf("%q is already a server with a URL; --name adds this one beside it", s.Name)
+		return nil, nil, messages.Errorf("%q is already the name of a server with a URL; "+
+			"use --name to add xhs-mcp under another name", s.Name)
 	}
 	if oldEntry["args"] != nil && !sameJSON(oldEntry["args"], s.Args) {
 		warnings = append(warnings,
@@ -112,7 +113,8 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 			return nil, nil, err
 		}
 		if after, err := c.format().decode(text); err != nil || !sameJSON(lookUp(after, path...), f.value) {
-			return nil, nil, messages.Errorf("%s cannot be set in the form that the file gives its servers", strings.Join(path, "."))
+			return nil, nil, messages.Errorf("%s cannot be set, because the file lists its servers in a form that setup cannot "+
+				"edit", strings.Join(path, "."))
 		}
 	}
 	return text, warnings, nil
@@ -126,8 +128,8 @@ func (c Client) fields(s Server, old map[string]any) []field {
 	}
 	add(s.Command, "command")
 	add(s.Args, "args")
-	if c.ForwardKey != "" && len(s.Forward) > 0 && old[c.ForwardKey] == nil {
-		add(s.Forward, c.ForwardKey)
+	if c.ForwardKey != "" && len(s.ForwardedVariables) > 0 && old[c.ForwardKey] == nil {
+		add(s.ForwardedVariables, c.ForwardKey)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		add(s.Env[name], "env", name)

@@ -44,7 +44,7 @@ func fileWith(t *testing.T, text string) string {
 // Each folder is a client's file before and after, with either line ending.
 func TestInstallKeepsTheRest(t *testing.T) {
 	entry := server
-	entry.Env, entry.Forward = map[string]string{"XHS_HOME": "/data"}, []string{"DISPLAY"}
+	entry.Env, entry.ForwardedVariables = map[string]string{"XHS_HOME": "/data"}, []string{"DISPLAY"}
 	for _, dir := range must(filepath.Glob("testdata/*")) {
 		for name, ending := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
 			t.Run(filepath.Base(dir)+"/"+name, func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestInstallKeepsTheRest(t *testing.T) {
 					return strings.NewReplacer("\r\n", ending, "\n", ending).Replace(string(must(os.ReadFile(filepath.Join(dir, name)))))
 				}
 				clientName, _, _ := strings.Cut(filepath.Base(dir), ".")
-				client, file := must(Find(clientName)), fileWith(t, load("before"))
+				client, file := must(FindClient(clientName)), fileWith(t, load("before"))
 
 				first := must(client.Install(file, entry))
 				if diff := cmp.Diff(load("after"), string(must(os.ReadFile(file)))); diff != "" {
@@ -83,7 +83,7 @@ func TestInstallRefusesWhatItCannotEdit(t *testing.T) {
 	}
 	for _, tt := range tests {
 		file := fileWith(t, tt.text)
-		_, err := must(Find(tt.client)).Install(file, server)
+		_, err := must(FindClient(tt.client)).Install(file, server)
 		if !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%q: got %v, want a refusal with %q", tt.text, err, tt.want)
 		}
@@ -96,7 +96,7 @@ func TestInstallRefusesWhatItCannotEdit(t *testing.T) {
 func TestInstallReadsFilesAsEditorsSaveThem(t *testing.T) {
 	for _, text := range []string{"", " \n", "\ufeff{}", "\xff\xfe{\x00}\x00", `{"mcpServers":null}`, `{"mcpServers":{},"mcpServers":{}}`} {
 		file := fileWith(t, text)
-		must(must(Find("Claude Desktop")).Install(file, server))
+		must(must(FindClient("Claude Desktop")).Install(file, server))
 		var got struct{ MCPServers map[string]Server }
 		if err := json.Unmarshal(must(os.ReadFile(file)), &got); err != nil || got.MCPServers["xhs"].Command != server.Command {
 			t.Errorf("%q became %s (%v)", text, must(os.ReadFile(file)), err)
@@ -110,7 +110,7 @@ func TestInstallWritesThroughALink(t *testing.T) {
 		t.Skip(err)
 	}
 	mode := must(os.Stat(target)).Mode()
-	outcome := must(must(Find("cursor")).Install(link, server))
+	outcome := must(must(FindClient("cursor")).Install(link, server))
 	if must(os.Readlink(link)) != target || must(os.Stat(target)).Mode() != mode ||
 		!strings.Contains(string(must(os.ReadFile(target))), "xhs-mcp.exe") {
 		t.Error("want the link kept, and its target edited with its mode kept")
@@ -162,7 +162,7 @@ func TestClientFiles(t *testing.T) {
 	for _, tt := range tests {
 		env := map[string]string{tt.variable: tt.value}
 		system := System{OS: "windows", Home: "/home", ConfigDir: "/config", Getenv: func(name string) string { return env[name] }}
-		if got := must(Find(tt.client)).File(system); got != filepath.Clean(tt.want) {
+		if got := must(FindClient(tt.client)).File(system); got != filepath.Clean(tt.want) {
 			t.Errorf("%s: got %s, want %s", tt.client, got, tt.want)
 		}
 	}
@@ -175,7 +175,7 @@ func TestImportLinksCarryTheEntry(t *testing.T) {
 		{"trae", "trae://trae.ai-ide/mcp-import?", "config", entry},
 		{"Trae CN", "trae-cn://trae.ai-ide/mcp-import?", "config", entry},
 	} {
-		link := must(must(Find(tt.client)).Import(server))
+		link := must(must(FindClient(tt.client)).ImportLinkOrCommand(server))
 		got := must(base64.StdEncoding.DecodeString(must(url.Parse(link)).Query().Get(tt.key)))
 		if !strings.HasPrefix(link, tt.start) || string(got) != tt.want {
 			t.Errorf("%s: %s carries %s, want %s", tt.client, link, got, tt.want)
@@ -191,7 +191,7 @@ func TestOpenClawGetsACommand(t *testing.T) {
 		Env:     map[string]string{"XHS_HOME": "/data"},
 	}
 	const want = "openclaw mcp add xhs --command '/my programs/xhs-mcp' --arg mcp --arg --sandbox --env XHS_HOME=/data"
-	if got := must(must(Find("openclaw")).Import(s)); got != want {
+	if got := must(must(FindClient("openclaw")).ImportLinkOrCommand(s)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -203,7 +203,7 @@ func TestOnlyClientsThatHaveRunAreFound(t *testing.T) {
 		t.Fatal(err)
 	}
 	var names []string
-	for _, client := range Installed(system) {
+	for _, client := range InstalledClients(system) {
 		names = append(names, client.Name)
 	}
 	if diff := cmp.Diff([]string{"vscode", "cline", "trae-cn"}, names); diff != "" {
@@ -218,7 +218,7 @@ func TestRequireApprovalKeepsTheOtherSettings(t *testing.T) {
 		"# mine\nXHS_APPROVAL = 'off' # so\n": "# mine\nXHS_APPROVAL = 'writes' # so\n",
 	} {
 		file := fileWith(t, before)
-		if err := Set(file, "approval", "writes"); err != nil || string(must(os.ReadFile(file))) != want {
+		if err := SaveSetting(file, "approval", "writes"); err != nil || string(must(os.ReadFile(file))) != want {
 			t.Errorf("%q became %q (%v), want %q", before, must(os.ReadFile(file)), err, want)
 		}
 	}
@@ -231,7 +231,7 @@ func TestAntigravityIsNotTakenForGeminiCLI(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if found := Installed(system); len(found) != 2 || found[0].Name != "antigravity" || found[1].Name != "devin" {
+	if found := InstalledClients(system); len(found) != 2 || found[0].Name != "antigravity" || found[1].Name != "devin" {
 		t.Errorf("found %v", found)
 	}
 }

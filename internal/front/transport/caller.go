@@ -24,10 +24,10 @@ var forwardingHeaders = []string{
 }
 
 func OriginOf(request mcp.Request) protocol.Origin {
-	return OriginIn(cmp.Or(request.GetExtra(), new(mcp.RequestExtra)).Header)
+	return OriginFromHeader(cmp.Or(request.GetExtra(), new(mcp.RequestExtra)).Header)
 }
 
-func OriginIn(header http.Header) protocol.Origin {
+func OriginFromHeader(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", Base: header.Get(baseHeader)}
 }
 

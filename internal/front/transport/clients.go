@@ -19,7 +19,7 @@ type Client struct {
 	// ID is empty for the user: anyone who has the server's token or, if the server has no token, anyone on this machine.
 	ID     string
 	Server *mcp.Server
-	// Routes serves /files, /tools, /openapi.json and [CompatRoutes].
+	// Routes serves /files, /tools, /openapi.json and [CompatRoutePrefix].
 	Routes http.Handler
 	// Revoked is done once the client's access is revoked.
 	Revoked context.Context

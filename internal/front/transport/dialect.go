@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// CompatRoutes is the prefix of another program's routes, which a [Client]'s Routes serve too.
-const CompatRoutes = "/api/v1/"
+// CompatRoutePrefix is the prefix of another program's routes, which a [Client]'s Routes serve too.
+const CompatRoutePrefix = "/api/v1/"
 
 // A Dialect makes the server answer like another program, whose callers are scripts rather than MCP clients.
 type Dialect struct {

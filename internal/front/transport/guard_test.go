@@ -59,7 +59,7 @@ func TestAccess(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := tt.options.Remote(); got != tt.remote {
+			if got := tt.options.AllowsRemote(); got != tt.remote {
 				t.Errorf("Remote() = %t", got)
 			}
 			for want, headers := range map[bool]string{true: tt.allowed, false: tt.refused} {

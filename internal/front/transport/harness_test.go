@@ -65,7 +65,7 @@ func newFixture() *fixture {
 		letGo:     sync.OnceFunc(func() { close(release) }),
 	}
 	f.log = slog.New(slog.NewTextHandler(&f.logged, nil))
-	f.mcp = NewMCP("sample", "1.2.3", f.log, func(*mcp.Server) {})
+	f.mcp = NewMCPServer("sample", "1.2.3", f.log, func(*mcp.Server) {})
 
 	type input struct {
 		Text string `json:"text"`

@@ -44,9 +44,9 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	o.Token = strings.TrimSpace(o.Token)
 	o.Stateless = o.Stateless || o.Dialect != nil
 	if o.Token == "" && allowed.allowsRemote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
-		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, " +
-			"lets others reach your account, so it needs a token; add an API client for each, " +
-			"or set XHS_TOKEN or --token to a long random secret")
+		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, lets others " +
+			"reach your account, so it needs a token; add an API client for each of them, or set XHS_TOKEN or --token to a long random " +
+			"secret")
 	}
 	address := net.JoinHostPort(allowed.bindHost, strconv.Itoa(o.Port))
 	listener, err := net.Listen("tcp", address)
@@ -102,7 +102,7 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 		for _, route := range []string{"/files", "/files/", "/tools/", "/openapi.json"} {
 			routes.Handle(route, clientRoutes)
 		}
-		routes.Handle(CompatRoutes, refuseOtherSites(clientRoutes))
+		routes.Handle(CompatRoutePrefix, refuseOtherSites(clientRoutes))
 		if oauth := o.Clients.OAuth(); oauth != nil {
 			routes.Handle("/oauth/", oauth)
 			for _, route := range anyOriginRoutes {

@@ -38,8 +38,8 @@ type Options struct {
 	Log       *slog.Logger
 }
 
-// Remote reports whether the options admit callers from other machines. Invalid options count as remote.
-func (o Options) Remote() bool {
+// AllowsRemote reports whether the options admit callers from other machines. Invalid options count as remote.
+func (o Options) AllowsRemote() bool {
 	allowed, err := o.exposure()
 	return err != nil || allowed.allowsRemote()
 }
@@ -53,8 +53,8 @@ type exposure struct {
 	publicURL, prefix string
 }
 
-// Public returns the public address in canonical form, or "".
-func (o Options) Public() string {
+// CanonicalPublicURL returns the public address in canonical form, or "".
+func (o Options) CanonicalPublicURL() string {
 	allowed, _ := o.exposure()
 	return allowed.publicURL
 }

@@ -35,8 +35,8 @@ const (
 	versionSessionless      = "2026-07-28"
 )
 
-// NewMCP returns a server with what every transport needs. register adds its tools. A nil log discards the output.
-func NewMCP(name, version string, log *slog.Logger, register func(*mcp.Server)) *mcp.Server {
+// NewMCPServer returns a server with what every transport needs. register adds its tools. A nil log discards the output.
+func NewMCPServer(name, version string, log *slog.Logger, register func(*mcp.Server)) *mcp.Server {
 	return protocol.NewServer(name, version, orDiscard(log), func(s *mcp.Server) {
 		register(s)
 		s.AddReceivingMiddleware(cancelAbandoned)

@@ -132,7 +132,7 @@ func TestFullTableMakesRoom(t *testing.T) {
 func TestAbandonedSessionsLeaveMemoryLevel(t *testing.T) {
 	const limit, abandoned = 20, 500
 	f := newFixture()
-	f.mcp = NewMCP("sample", "1", nil, func(*mcp.Server) {}) // with no log to grow
+	f.mcp = NewMCPServer("sample", "1", nil, func(*mcp.Server) {}) // with no log to grow
 	h, err := Listen(f.mcp, Options{})
 	if err != nil {
 		t.Fatal(err)

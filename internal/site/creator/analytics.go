@@ -75,7 +75,7 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 			return d.openAnalysis(ctx, p)
 		})
 		if request, asked := p.LastFinished(d.table.Analytics.Notes.Matches); asked {
-			table.Posted = wire.NoteWindow(request.URL.Query())
+			table.Posted = wire.NotePostingSpan(request.URL.Query())
 		}
 		return err
 	})
@@ -143,7 +143,7 @@ func (t *tablePager) nextPage(ctx context.Context, p *site.Page) error {
 
 // watchAnalytics is like watch, but also fails if the account has no access to its statistics yet.
 func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
-	for _, x := range p.Since(max(p.StartMark, p.DocumentStart())) {
+	for _, x := range p.ExchangesSince(max(p.StartMark, p.DocumentStart())) {
 		if d.table.Analytics.Access.Matches(x) {
 			data, _ := site.Data(x)
 			if granted, known := wire.DataAccess(data); granted {

@@ -108,7 +108,7 @@ func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 	return f.Expect(ctx, step, func() (bool, error) {
 		after, err := f.readArticle(ctx)
 		return after.Text != before.Text, err
-	}, "the editor does not take the pasted text")
+	}, "the editor did not accept the pasted text")
 }
 
 // addParagraph adds an empty paragraph at the end. Without it, a paste would replace a picture that ends the article.
@@ -221,7 +221,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 	if isChosen, err := f.ChooseFile(ctx, t.PictureInput, file.Path); isChosen || err != nil {
 		return err
 	}
-	return f.Unexpected(ctx, step, "no button of the toolbar asks for a picture")
+	return f.Unexpected(ctx, step, "no toolbar button opens a file chooser for a picture")
 }
 
 // awaitPicture waits until the editor has picture i, and the page has finished sending it.

@@ -104,7 +104,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFew
 			if err != nil {
 				return err
 			}
-			if count := wire.Followers(data); count != nil && *count < MinFollowersForDemographics {
+			if count := wire.FollowerCount(data); count != nil && *count < MinFollowersForDemographics {
 				tooFewFollowers = true
 				return nil
 			}

@@ -126,7 +126,7 @@ func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all w
 	if err == nil {
 		_, err = site.Data(newest)
 	}
-	for _, x := range f.Since(f.DocumentStart()) {
+	for _, x := range f.ExchangesSince(f.DocumentStart()) {
 		if isList(x) && x.Done {
 			data, _ := site.Data(x) // Only a failure of the newest request matters.
 			page := wire.Collections(data)
@@ -186,7 +186,7 @@ func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) e
 	if f.collection.isMissing {
 		return xhs.Errorf(xhs.Unavailable, "the site did not answer the request to create the collection, and does not list it; "+
 			"the note was not sent").Because(xhs.ReasonNetwork).
-			Then("Make the same call again. It uses the collection if that has appeared.")
+			Then("Make the same call again. If the collection exists by then, it will be used.")
 	}
 	f.collection.isCreated = true
 	return nil
@@ -221,7 +221,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	if err != nil {
 		return !write.isCommitted || xhs.AsError(err).Delivery != xhs.MaybeSent, err
 	}
-	f.collection = chosenCollection{id: wire.CreatedCollection(data), isCreated: true}
+	f.collection = chosenCollection{id: wire.CreatedCollectionID(data), isCreated: true}
 	if err := f.Expect(
 		ctx,
 		step,

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
+func (d *Driver) Delete(ctx context.Context, which NoteChoice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.invalidateNoteListCache()
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
@@ -21,7 +21,7 @@ func (d *Driver) Delete(ctx context.Context, which Choice, attempt xhs.Attempt) 
 	return note, err
 }
 
-func (d *Driver) delete(ctx context.Context, p *site.Page, which Choice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
+func (d *Driver) delete(ctx context.Context, p *site.Page, which NoteChoice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
 	note, position, err := d.locate(ctx, p, which)
 	if err != nil {
 		return note, err

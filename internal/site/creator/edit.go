@@ -18,7 +18,7 @@ import (
 )
 
 type Edit struct {
-	Note Choice
+	Note NoteChoice
 	// Plan is given the note as its edit page loaded it, and returns the change to make.
 	Plan func(loaded xhs.Snapshot) (post.Change, error)
 	// Add holds the images to append.
@@ -39,7 +39,7 @@ func editPath(note xhs.OwnNote) string {
 }
 
 // Preview returns a note's current state, if the note belongs to the user and can be edited.
-func (d *Driver) Preview(ctx context.Context, which Choice) (xhs.Snapshot, error) {
+func (d *Driver) Preview(ctx context.Context, which NoteChoice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
 		err = checkEditable(listed)
@@ -271,7 +271,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if err := f.chooseCollection(ctx, step); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.hasCollection(ctx), "the form does not show it as set")
+	return f.Expect(ctx, step, f.hasCollection(ctx), "the form does not show the option as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
@@ -309,7 +309,7 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 		return messages.New("the note is %s, but the form shows another visibility", messages.Term(f.listed.Visibility)), err
 	}
 	if tiles, err := f.readTiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
-		return messages.New("the form does not hold the images that the note is to have"), err
+		return messages.New("the form does not have the expected images"), err
 	}
 	if post.TextDiffers(f.Before, f.After) {
 		return f.compareText(ctx)
@@ -332,7 +332,7 @@ func (f *editForm) save(ctx context.Context) error {
 			if differences := f.update.differences(body); len(differences) > 0 {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; "+
 					"nothing was saved", messages.Join("; ", differences...)).
-					Then("Do not retry unchanged. Edit this note in the app, and report it.")
+					Then("Do not repeat the same call. Edit this note in the app, and report this error.")
 			}
 			return nil
 		},

@@ -69,7 +69,7 @@ func (f *form) awaitLayout(
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
 		return cmp.Or[error](err, site.ErrTimeout(step, timeoutFactor*f.Timeout()))
 	}
-	return f.Unexpected(ctx, step, "the page never got that far")
+	return f.Unexpected(ctx, step, "the page did not finish this step")
 }
 
 // isDrawing reports whether the site is working on the article's cards.
@@ -104,7 +104,7 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 		return err
 	}
 	if !wasChosen {
-		return f.Unexpected(ctx, step, "the page does not show it as chosen")
+		return f.Unexpected(ctx, step, "the page does not show the template as chosen")
 	}
 	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old template.
 	_, err = f.AwaitOptionalUpdate(

@@ -13,19 +13,19 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Choice selects one of the user's notes.
-type Choice struct {
+// NoteChoice selects one of the user's notes.
+type NoteChoice struct {
 	// ID is empty for the newest note.
 	ID string
-	// Fresh is the id of a note that was just posted, if any.
+	// JustPostedID is the id of a note that was just posted, if any.
 	// The site lists new notes after a delay, during which an older note would look like the newest.
-	Fresh string
+	JustPostedID string
 }
 
 // maxListLoads is the maximum number of times that the list is loaded to find a just-posted note. Each pause is twice the one before.
 const maxListLoads = 6
 
-func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, err error) {
+func (d *Driver) Choose(ctx context.Context, which NoteChoice) (note xhs.OwnNote, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		note, _, err = d.locate(ctx, p, which)
 		return err
@@ -34,8 +34,8 @@ func (d *Driver) Choose(ctx context.Context, which Choice) (note xhs.OwnNote, er
 }
 
 // locate opens the note manager, and returns a note with its position in the list.
-func (d *Driver) locate(ctx context.Context, p *site.Page, which Choice) (note xhs.OwnNote, position int, err error) {
-	l, err := d.openManagerWith(ctx, p, which.Fresh, maxListLoads)
+func (d *Driver) locate(ctx context.Context, p *site.Page, which NoteChoice) (note xhs.OwnNote, position int, err error) {
+	l, err := d.openManagerWith(ctx, p, which.JustPostedID, maxListLoads)
 	if err == nil {
 		position, err = l.choose(ctx, p, which.ID)
 	}
@@ -71,7 +71,7 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID stri
 	}
 	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", freshID).
 		Because(xhs.ReasonNotListedYet).
-		Then("A new note can take minutes to be listed. Check with %v, and then name it by note_id.", messages.OwnNotes)
+		Then("A new note can take minutes to be listed. Check with %v, and then give its id as note_id.", messages.OwnNotes)
 }
 
 // choose returns the position of the note with this id or, if id is empty, of the newest published note.
@@ -89,7 +89,7 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 	}
 	posted := slices.DeleteFunc(slices.Clone(l.Items), isScheduled)
 	if len(posted) == 0 {
-		return 0, xhs.Errorf(xhs.NotFound, "the user has no published note").Then("Use %v to see what there is.", messages.OwnNotes)
+		return 0, xhs.Errorf(xhs.NotFound, "the user has no published note").Then("Use %v to list the user's notes.", messages.OwnNotes)
 	}
 	if slices.ContainsFunc(posted, func(note xhs.OwnNote) bool { return note.Time.IsZero() }) {
 		return 0, p.Unexpected(ctx, messages.New("choosing the newest note"), "the list does not give every note's time; "+
@@ -118,7 +118,7 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 	t := &d.table.Manager
 	var card site.Control
 	err := p.Expect(ctx, messages.New("finding the note's card"), func() (bool, error) {
-		cards, err := p.FindWith(ctx, t.Card, "data-impression")
+		cards, err := p.FindWithAttribute(ctx, t.Card, "data-impression")
 		if i := slices.IndexFunc(cards, func(e browser.Element) bool { return strings.Contains(e.Attribute, note.ID) }); i >= 0 {
 			card = t.Card.At(i + 1)
 			return true, nil

@@ -89,7 +89,7 @@ func (f *form) rowOfUser(
 	if site.IsFatal(err) {
 		return row, false, err
 	}
-	position := slices.Index(wire.OfferedUsers(data), wanted.User)
+	position := slices.Index(wire.OfferedUserIDs(data), wanted.User)
 	return row.At(position + 1), position >= 0, nil
 }
 
@@ -111,5 +111,5 @@ func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph i
 				return false, err
 			}
 		}
-	}, "what was typed cannot be deleted again")
+	}, "the typed search text could not be deleted")
 }

@@ -78,7 +78,7 @@ func (f *form) options(ctx context.Context) []option {
 			name: "products", label: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of the request's goods is unknown, so only their absence is an error.
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("with products"), sent.WithGoods || len(n.Products) == 0, true)
+				return describeDifference(messages.New("with products"), sent.HasGoods || len(n.Products) == 0, true)
 			},
 		},
 		{
@@ -134,7 +134,7 @@ func (f *form) setOptions(ctx context.Context) error {
 		if err := o.set(ctx, step); err != nil {
 			return err
 		}
-		if err := f.Expect(ctx, step, o.isSet, "the form does not show it as set"); err != nil {
+		if err := f.Expect(ctx, step, o.isSet, "the form does not show the option as set"); err != nil {
 			return err
 		}
 	}
@@ -187,7 +187,7 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 	if closed || err != nil {
 		return err
 	}
-	return f.Unexpected(ctx, step, "its dialog stays open")
+	return f.Unexpected(ctx, step, "the dialog stays open")
 }
 
 // awaitChoice waits for the wanted item to appear among the choices. If it does not, the error lists the choices.

@@ -56,7 +56,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		}, "the list has no row for the place that the site found")
 	}, f.showsPlace(ctx))
 	if !isChosen && err == nil {
-		return f.Unexpected(ctx, step, "the form does not take the place")
+		return f.Unexpected(ctx, step, "the form did not accept the location")
 	}
 	return err
 }

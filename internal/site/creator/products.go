@@ -42,7 +42,7 @@ func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 			return f.confirmDialog(ctx, step, t.Save.At(i+1), t.Dialog)
 		}
 	}
-	return f.Unexpected(ctx, step, "their dialog has no button that saves")
+	return f.Unexpected(ctx, step, "the products dialog has no save button")
 }
 
 func (f *form) tickProduct(ctx context.Context, step messages.Text, product string) error {

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Submission is what is entered in the form: a checked post with its files.
-type Submission struct {
+// FormContent is what is entered in the form: a checked post with its files.
+type FormContent struct {
 	post.Post
 	Files []media.File `json:"files"`
 	Cover *media.File  `json:"cover,omitempty"`
@@ -30,7 +30,7 @@ type form struct {
 	// table holds the site's selectors, endpoints and phrases.
 	table *site.Table
 	// note is the content to enter.
-	note    Submission
+	note    FormContent
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before its cover was set.
 	oldCover []string
@@ -54,8 +54,8 @@ type form struct {
 	submit site.Control
 }
 
-// Posted is the result of filling the publish form, whether the form was then submitted or not.
-type Posted struct {
+// PublishResult is the result of filling the publish form, whether the form was then submitted or not.
+type PublishResult struct {
 	// ID is the new note's id. It is empty in a dry run, or if the site did not give it.
 	ID    string
 	Place xhs.Place
@@ -88,14 +88,14 @@ func editorPath(kind post.Type) string {
 func (d *Driver) EditorURL(kind post.Type) string { return d.address(editorPath(kind)) }
 
 // Publish fills the form and submits it once.
-func (d *Driver) Publish(ctx context.Context, note Submission, attempt xhs.Attempt) (Posted, error) {
+func (d *Driver) Publish(ctx context.Context, note FormContent, attempt xhs.Attempt) (PublishResult, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.Submit(ctx, attempt, f.submission(func(body []byte) error { return f.checkRequest(ctx, body) }))
 	})
 }
 
 // HandOver fills the form and lets the user change and submit it.
-func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Attempt, limit time.Duration) (Posted, error) {
+func (d *Driver) HandOver(ctx context.Context, note FormContent, attempt xhs.Attempt, limit time.Duration) (PublishResult, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
 			if differences := f.describeDifferences(ctx, body); !differences.IsZero() {
@@ -107,7 +107,7 @@ func (d *Driver) HandOver(ctx context.Context, note Submission, attempt xhs.Atte
 }
 
 // DryRun fills and verifies the form, and returns a screenshot of it without submitting.
-func (d *Driver) DryRun(ctx context.Context, note Submission, attempt xhs.Attempt) (posted Posted, err error) {
+func (d *Driver) DryRun(ctx context.Context, note FormContent, attempt xhs.Attempt) (posted PublishResult, err error) {
 	f := d.newForm(note, attempt)
 	f.isDryRun = true
 	err = f.fillInNewTab(ctx, func() (err error) {
@@ -127,8 +127,8 @@ func (f *form) screenshot(ctx context.Context) (xhs.Picture, error) {
 }
 
 func (d *Driver) create(
-	ctx context.Context, note Submission, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
-) (posted Posted, err error) {
+	ctx context.Context, note FormContent, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
+) (posted PublishResult, err error) {
 	f := d.newForm(note, attempt)
 	err = f.fillInNewTab(ctx, func() error {
 		defer d.invalidateNoteListCache()
@@ -148,12 +148,12 @@ func (d *Driver) create(
 	return posted, err
 }
 
-func (d *Driver) newForm(note Submission, attempt xhs.Attempt) *form {
+func (d *Driver) newForm(note FormContent, attempt xhs.Attempt) *form {
 	return &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
 }
 
-func (f *form) result() Posted {
-	return Posted{
+func (f *form) result() PublishResult {
+	return PublishResult{
 		Place: f.place, Topics: f.topics, ScheduledAt: f.note.ScheduledAt,
 		Template: f.template, Cards: f.cardCount, CreatedCollection: f.collection.isCreated,
 	}
@@ -236,7 +236,7 @@ func (f *form) submitButton() site.Control { return f.submit.InShadowRootOf(f.ta
 func (f *form) awaitSubmitButton(ctx context.Context) error {
 	step := messages.New("finding the publish button")
 	enabled := func() (bool, error) { return f.submitEnabled(ctx) }
-	if err := f.Expect(ctx, step, enabled, "it stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
+	if err := f.Expect(ctx, step, enabled, "the button stays disabled, or the page has no %v", f.table.Form.SubmitBar); err != nil {
 		return err
 	}
 	_, err := f.AwaitClickable(ctx, step, f.submitButton())
@@ -244,7 +244,7 @@ func (f *form) awaitSubmitButton(ctx context.Context) error {
 }
 
 func (f *form) submitEnabled(ctx context.Context) (bool, error) {
-	bars, err := f.FindWith(ctx, f.table.Form.SubmitBar, "submit-disabled")
+	bars, err := f.FindWithAttribute(ctx, f.table.Form.SubmitBar, "submit-disabled")
 	return len(bars) > 0 && bars[0].Attribute != "true", err
 }
 
@@ -265,14 +265,13 @@ func (f *form) submission(check func([]byte) error) site.Submission {
 func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	isRestrictedOrScheduled := f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()
 	if _, readable := wire.ReadCreation(body); !readable && isRestrictedOrScheduled {
-		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, "+
-			"so who would see the post, and when, could not be checked. "+
-			"The request was stopped; nothing was sent").Then("Publish this one by hand, or with mode hand_over.")
+		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the post's visibility and scheduled time could not "+
+			"be checked. The request was stopped; nothing was sent").Then("Publish this post by hand, or with mode hand_over.")
 	}
 	if differences := f.describeDifferences(ctx, body); !differences.IsZero() {
-		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another post than its form showed (%s), "+
-			"so the request was stopped; nothing was sent", differences).
-			Then("Do not retry unchanged. Publish this one by hand, or with mode hand_over, and report it.")
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to send a post that differs from what its form showed (%s), so the "+
+			"request was stopped; nothing was sent", differences).
+			Then("Do not repeat the same call. Publish this post by hand or with mode hand_over, and report this error.")
 	}
 	return nil
 }
@@ -282,7 +281,7 @@ func (f *form) checkRequest(ctx context.Context, body []byte) error {
 func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Text {
 	sent, readable := wire.ReadCreation(body)
 	if !readable {
-		f.attempt.Warn(messages.New("The page's request could not be read, so it was sent without the last check."))
+		f.attempt.Warn(messages.New("The page's request could not be read, so it was sent without a final check of its content."))
 		return messages.Text{}
 	}
 	n := f.note
@@ -293,7 +292,7 @@ func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Te
 		}
 	}
 	if n.Type != post.Video {
-		differences = append(differences, describeDifference(messages.New("image count"), sent.Images, f.imageCount()))
+		differences = append(differences, describeDifference(messages.New("image count"), sent.ImageCount, f.imageCount()))
 	}
 	// The page may add a campaign's topic, so only a missing topic is an error.
 	for _, topic := range n.Topics {

@@ -69,7 +69,7 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1), unicode.IsLetter)
 		return hasWords && reason == earlier && !r.IsBusy(), nil
 	})
-	err = r.Expect(ctx, step, hasSettled, "its dialog stays empty")
+	err = r.Expect(ctx, step, hasSettled, "the dialog stays empty")
 	if err != nil {
 		return "", err
 	}

@@ -159,7 +159,8 @@ func isOutOfTime(ctx context.Context) bool {
 // It does not blame the login, since the site did not get the full timeout.
 func errCutShort() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
-		Then("Make the same call again: a sign-in can take longer than one call has. If it keeps happening, check with %v.",
+		Then("Make the same call again: a sign-in can take longer than the time limit of one call. "+
+			"If this keeps happening, check with %v.",
 			messages.Status)
 }
 
@@ -330,7 +331,7 @@ func (d *Driver) leaveToUser(p *site.Page, err error) error {
 		return err
 	}
 	p.Finished = func() bool { return d.isAccepted(p) }
-	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan its own code; "+
+	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan a separate QR code; "+
 		"nothing was sent").
 		Because(xhs.ReasonCreatorSignIn).
 		Then("Have the user do that on the page that is now open, in the browser window or in %v. Then make the same call again.",
@@ -354,7 +355,7 @@ func trueFor(span time.Duration, condition func() (bool, error)) func() (bool, e
 func errSignedOut() error {
 	return xhs.Errorf(xhs.LoginRequired, "the creator site did not accept the login").Because(xhs.ReasonCreatorSignedOut).
 		Then("Check with %v. If logged in, try once more, and then log out and in again with %v. "+
-			"If that does not help, post with %v: the editor is reported to turn out accounts that were once tied to a shop.",
+			"If that does not help, post with %v: users report that the site's editor signs out accounts that were once linked to a shop.",
 			messages.Status, messages.Login, messages.Prepare)
 }
 

@@ -89,7 +89,7 @@ func (f *form) clearBody(ctx context.Context) error {
 		})
 	}
 	if remaining > 0 && err == nil {
-		return f.Unexpected(ctx, step, "some of it stays in the editor; nothing was sent")
+		return f.Unexpected(ctx, step, "some of the old text stays in the editor; nothing was sent")
 	}
 	return err
 }

@@ -197,7 +197,7 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 	case err != nil:
 		return err
 	case hasTopic(search.names, name):
-		return f.Unexpected(ctx, step, "the site has the topic #%s, but the editor does not take it", name)
+		return f.Unexpected(ctx, step, "the site has the topic #%s, but the editor did not insert it", name)
 	case !search.answered && len(rows) == 0:
 		return f.Unexpected(ctx, step, "the editor suggested no topics")
 	}
@@ -240,5 +240,5 @@ func (f *form) closePopups(ctx context.Context) error {
 	if err := f.ClickWhenReady(ctx, step, t.Title); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.Hidden(ctx, t.TopicPopup), "they stay open")
+	return f.Expect(ctx, step, f.Hidden(ctx, t.TopicPopup), "the suggestions stay open")
 }

@@ -52,18 +52,18 @@ func (u *update) differences(body []byte) (differences []messages.Text) {
 		}
 	}
 	require(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
-	require((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "another type of note")
-	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "another title")
+	require((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "a different type of note")
+	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "a different title")
 
 	text, topicsInText := wire.SplitDesc(sent.Desc)
-	require(sameText(text, u.After.Content), "another text")
+	require(sameText(text, u.After.Content), "different text")
 	topics := u.After.Topics
 	keptSettings := maps.Clone(u.loaded.Settings)
 	isTextRewritten := post.TextDiffers(u.Before, u.After)
 	if !isTextRewritten && u.loaded.Topics != nil {
 		topics = u.loaded.Topics
 	}
-	require(sameTopics(topicsInText, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "other topics")
+	require(sameTopics(topicsInText, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "different topics")
 	if u.After.Type == string(post.Video) {
 		require(sent.HasVideo, "no video")
 		// The loaded note may describe its video under other keys, so do not compare video settings that were loaded as empty.
@@ -71,7 +71,7 @@ func (u *update) differences(body []byte) (differences []messages.Text) {
 			return value == "" && (s == wire.VideoFile || s == wire.VideoCover)
 		})
 	} else {
-		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, u.After), "other images, or another order")
+		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, u.After), "different images, or a different order")
 	}
 
 	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Audience])
@@ -89,7 +89,7 @@ func (u *update) differences(body []byte) (differences []messages.Text) {
 		case setting == wire.Mentions && isTextRewritten:
 			require(got == strings.Join(u.mentionedIDs, " "), "it changes the %s", setting)
 		case setting == wire.Collection && u.After.Collection != u.Before.Collection:
-			require(isNewCollection(got, u.Revision), "another collection")
+			require(isNewCollection(got, u.Revision), "a different collection")
 		case want == "" && u.shownSettings[setting]:
 			require(got != "", "it drops the %s", setting)
 		case wasLoaded:

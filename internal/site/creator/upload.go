@@ -93,7 +93,7 @@ func (f *form) readTiles(ctx context.Context) (tileState, error) {
 
 // uploadsSince returns the page's upload requests after the mark.
 func (f *form) uploadsSince(since browser.Mark) []browser.Exchange {
-	return slices.DeleteFunc(f.Since(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
+	return slices.DeleteFunc(f.ExchangesSince(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
 }
 
 // allUploads returns all upload requests that the tab has recorded.

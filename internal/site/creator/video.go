@@ -116,7 +116,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet
 	// The site generates the first thumbnail some time after the upload, so read it as late as possible.
 	// Read it only once, since on a retry the thumbnail may already show the new cover.
 	if len(f.oldCover) == 0 {
-		f.oldCover, err = f.Pictures(ctx, t.Preview)
+		f.oldCover, err = f.PictureIDs(ctx, t.Preview)
 		if err != nil {
 			return false, err
 		}
@@ -153,7 +153,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet
 		return changed, err
 	}
 	f.isCoverUnreadable = true
-	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that it was taken. " +
+	f.attempt.Warn(messages.New("The cover was uploaded, but the video's thumbnail could not be read to confirm that the site uses it. " +
 		"Check the note's cover."))
 	return true, nil
 }
@@ -163,17 +163,17 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 	t := &f.table.Cover
 	var before []string
 	err := f.Expect(ctx, step, func() (_ bool, err error) {
-		before, err = f.Pictures(ctx, t.Dialog)
+		before, err = f.PictureIDs(ctx, t.Dialog)
 		if err != nil {
 			return false, err
 		}
 		return f.ChooseFile(ctx, t.File, f.note.Cover.Path)
-	}, "its dialog takes no file, as it has no %v", t.File)
+	}, "the cover dialog has no %v, so the file cannot be chosen", t.File)
 	if err != nil {
 		return err
 	}
 	_, err = f.AwaitWhileIdle(ctx, time.Duration(max(try, 1))*f.UpdateTimeout(), func() (bool, error) {
-		current, err := f.Pictures(ctx, t.Dialog)
+		current, err := f.PictureIDs(ctx, t.Dialog)
 		isNew := slices.ContainsFunc(current, func(picture string) bool { return !slices.Contains(before, picture) })
 		return try == 0 && isNew && !f.IsBusy(), err
 	})
@@ -192,6 +192,6 @@ func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began b
 
 // coverChanged reports whether the thumbnail is readable and has changed.
 func (f *form) coverChanged(ctx context.Context) (bool, error) {
-	current, err := f.Pictures(ctx, f.table.Cover.Preview)
+	current, err := f.PictureIDs(ctx, f.table.Cover.Preview)
 	return len(current) > 0 && !slices.Equal(current, f.oldCover), err
 }

@@ -15,7 +15,7 @@ import (
 
 // SetVisibility changes a note's visibility, unless it already has the wanted value. It returns the note as it was before.
 func (d *Driver) SetVisibility(
-	ctx context.Context, which Choice, wanted post.Visibility, attempt xhs.Attempt,
+	ctx context.Context, which NoteChoice, wanted post.Visibility, attempt xhs.Attempt,
 ) (note xhs.OwnNote, err error) {
 	attempt.Step(messages.New("finding the note"), 0.1)
 	defer d.invalidateNoteListCache()
@@ -78,7 +78,7 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 			return p.Unexpected(ctx, step, "no button of the note's card opens %v; nothing was changed", d.table.Permission.Dialog)
 		}
 		// Reload the page to undo whatever the wrong button opened.
-		note, position, err = d.locate(ctx, p, Choice{ID: note.ID})
+		note, position, err = d.locate(ctx, p, NoteChoice{ID: note.ID})
 		if err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		}
 		permissionDialogs, anyDialogs := found[0], found[1]
 		opened = len(permissionDialogs) > 0
-		triedToWrite := slices.ContainsFunc(p.Since(began), func(x browser.Exchange) bool { return x.Blocked })
+		triedToWrite := slices.ContainsFunc(p.ExchangesSince(began), func(x browser.Exchange) bool { return x.Blocked })
 		return opened || len(anyDialogs) > 0 || triedToWrite || p.URL().String() != address, nil
 	})
 	return opened, err
@@ -140,8 +140,8 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title, Visibility: note.Visibility},
 		Check: func(parameters []byte) error {
 			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != privacyCodes[wanted] {
-				return xhs.Errorf(xhs.SiteChanged, "the page was about to give note %q the visibility code %d, instead of %s the code %d, "+
-					"so the request was stopped; nothing was changed", id, code, note.ID, privacyCodes[wanted]).
+				return xhs.Errorf(xhs.SiteChanged, "the page was about to set note %q to visibility code %d, instead of setting note %s "+
+					"to code %d, so the request was stopped; nothing was changed", id, code, note.ID, privacyCodes[wanted]).
 					Then("Change it in the app, and report this.")
 			}
 			return nil
@@ -153,7 +153,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 // confirmVisibility reloads the list to verify the change, since the site is known to report success for a setting that it ignores.
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
 	p.Watch = d.watch
-	switch note, _, err := d.locate(ctx, p, Choice{ID: id}); {
+	switch note, _, err := d.locate(ctx, p, NoteChoice{ID: id}); {
 	case xhs.IsWarning(err):
 		return err
 	case err != nil:

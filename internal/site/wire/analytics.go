@@ -181,8 +181,8 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 	return *status == 2, true
 }
 
-// NoteWindow returns the range of posting times in a request for the note statistics table, or nil.
-func NoteWindow(query url.Values) *xhs.Span {
+// NotePostingSpan returns the range of posting times in a request for the note statistics table, or nil.
+func NotePostingSpan(query url.Values) *xhs.Span {
 	m, _ := decode[looseObject](Parameters(query, nil))
 	from, to := m.timestamp("postBeginTime"), m.timestamp("postEndTime")
 	if from.IsZero() || to.IsZero() {

@@ -23,8 +23,8 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	m, _ := decode[looseObject](data)
 	info, _ := decode[looseObject](m["noteInfo"])
 	if info.text("id") == "" {
-		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has statistics for no note of the user's with this id").
-			Then("Take an id from %v. A new note may need a day.", messages.OwnNotes)
+		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has no statistics for this id among the user's notes").
+			Then("Take an id from %v. A new note's statistics may take a day to appear.", messages.OwnNotes)
 	}
 	a := xhs.Analysis{
 		ID: info.text("id"), Title: cmp.Or(info.text("title"), fmt.Sprintf("%.40s", info.text("desc"))),
@@ -169,8 +169,8 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 	return hours, peak
 }
 
-// Followers returns the follower count from the followers page, or nil.
-func Followers(data json.RawMessage) *int {
+// FollowerCount returns the follower count from the followers page, or nil.
+func FollowerCount(data json.RawMessage) *int {
 	m, _ := decode[looseObject](periodOf(data, 7))
 	return m.count("fansCount")
 }

@@ -35,5 +35,7 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 // NewCollectionName returns the name in the request that creates a collection.
 func NewCollectionName(parameters []byte) string { return readTree(parameters).at("name").text() }
 
-// CreatedCollection returns the id in the response to the request that creates a collection.
-func CreatedCollection(data json.RawMessage) string { return readTree(data).at("collectionId").text() }
+// CreatedCollectionID returns the id in the response to the request that creates a collection.
+func CreatedCollectionID(data json.RawMessage) string {
+	return readTree(data).at("collectionId").text()
+}

@@ -118,15 +118,15 @@ type Creation struct {
 	PostTime time.Time
 	// Declaration is 0 for none, 1 for fiction, 2 for AI and 3 for advertising.
 	Declaration int
-	Images      int
+	ImageCount  int
 	Original    bool
 	// CollectionID is empty if the note is in no collection.
 	CollectionID string
 	// Mentioned holds the ids of the users that the note mentions, sorted.
 	Mentioned []string
-	// WithGoods is set if either of the two fields that may list products is non-empty. Their format is not known.
-	WithGoods bool
-	PlaceID   string
+	// HasGoods is set if either of the two fields that may list products is non-empty. Their format is not known.
+	HasGoods bool
+	PlaceID  string
 }
 
 // ReadCreation decodes the body of the page's create request, and reports whether it has the known format.
@@ -156,11 +156,11 @@ func ReadCreation(body []byte) (Creation, bool) {
 	}](json.RawMessage(request.Common.BusinessBinds))
 
 	c := Creation{
-		Title: request.Common.Title, Privacy: request.Common.PrivacyInfo.Type, Images: len(request.ImageInfo.Images),
+		Title: request.Common.Title, Privacy: request.Common.PrivacyInfo.Type, ImageCount: len(request.ImageInfo.Images),
 		Declaration: binds.UserDeclarationBind.Origin, CollectionID: cmp.Or(binds.NoteCollectionBind.ID, binds.NoteSketchCollectionBind.ID),
 		Mentioned: readTree(body).at("common").at("ats").userIDs(),
 		PostTime:  binds.NotePostTiming.timestamp("postTime"), PlaceID: request.Common.PostLoc.PoiID,
-		WithGoods: holdsAnything(request.Common.GoodsInfo) || holdsAnything(request.Common.BizRelations),
+		HasGoods: holdsAnything(request.Common.GoodsInfo) || holdsAnything(request.Common.BizRelations),
 	}
 	for _, topic := range request.Common.HashTag {
 		c.Topics = append(c.Topics, topic.Name)

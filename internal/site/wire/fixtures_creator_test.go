@@ -30,7 +30,7 @@ func TestCreatorWriteRequests(t *testing.T) {
 	creation, ok := ReadCreation([]byte(`{"image_info": {"images": [{}, {}]}, "common": {"title": "晨跑", "hash_tag": [{"name": "跑步"}],
 		"privacy_info": {"type": 4}, "post_loc": {"poi_id": "p1"}, "goods_info": {},
 		"business_binds": "{\"userDeclarationBind\": {\"origin\": 2}, \"optionRelationList\": [{\"type\": \"ORIGINAL_STATEMENT\"}]}"}}`))
-	want := Creation{Title: "晨跑", Topics: []string{"跑步"}, Privacy: 4, Declaration: 2, Images: 2, Original: true, PlaceID: "p1"}
+	want := Creation{Title: "晨跑", Topics: []string{"跑步"}, Privacy: 4, Declaration: 2, ImageCount: 2, Original: true, PlaceID: "p1"}
 	same(t, []any{creation, ok}, []any{want, true})
 	same(t, CreatedID(canonicalOf(t, `{"id": "n1"}`)), "n1")
 	for parameters, want := range map[string]int{
@@ -116,7 +116,7 @@ func TestTrafficSourcesAndFollowers(t *testing.T) {
 	account := canonicalOf(t, `{"seven": [], "thirty": [{"title": "搜索", "value": 0.25}, {"title": "首页", "value": 0.75}]}`)
 	same(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
 	same(t, AccountSources(account, 7), nil)
-	same(t, Followers(canonicalOf(t, `{"seven": {"fans_count": 12}}`)), new(12))
+	same(t, FollowerCount(canonicalOf(t, `{"seven": {"fans_count": 12}}`)), new(12))
 	same(
 		t,
 		[]string{NoDataReason(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)},
@@ -135,7 +135,7 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 	} {
 		same(t, MessageForUser([]byte(body)), want)
 	}
-	window := NoteWindow(url.Values{"post_begin_time": {"1000"}, "post_end_time": {"172800000"}})
+	window := NotePostingSpan(url.Values{"post_begin_time": {"1000"}, "post_end_time": {"172800000"}})
 	same(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
-	same(t, NoteWindow(url.Values{"post_begin_time": {"1000"}}), nil)
+	same(t, NotePostingSpan(url.Values{"post_begin_time": {"1000"}}), nil)
 }

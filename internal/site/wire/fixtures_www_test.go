@@ -52,7 +52,7 @@ func TestSearchCardFields(t *testing.T) {
 }
 
 func TestNoteReplyFields(t *testing.T) {
-	got := parsed(t, NoteReply, `{"items": [{"note_card": {"note_id": "n1", "type": "normal", "title": "晨跑", "desc": "五公里", "time": 1000,
+	got := parsed(t, NoteResponse, `{"items": [{"note_card": {"note_id": "n1", "type": "normal", "title": "晨跑", "desc": "五公里", "time": 1000,
 		"ip_location": "云南", "user": {"user_id": "u1"}, "at_user_list": [{"user_id": "u2"}], "tag_list": [{"name": "跑步", "type": "topic"}],
 		"image_list": [{"url_default": "https://img.test/1", "width": 3, "height": 4, "live_photo": true,
 			"stream": {"h264": [{"master_url": "https://video.test/1"}]}}]}}]}`)
@@ -61,8 +61,8 @@ func TestNoteReplyFields(t *testing.T) {
 		User: xhs.User{UserID: "u1"}, AtUserList: []xhs.User{{UserID: "u2"}}, TagList: []xhs.Tag{{Name: "跑步", Type: "topic"}},
 		ImageList: []xhs.Image{{URLDefault: "https://img.test/1", Width: 3, Height: 4, LivePhoto: true, VideoURL: "https://video.test/1"}},
 	})
-	rejected(t, NoteReply, `{"items": []}`, xhs.NotFound)
-	rejected(t, NoteReply, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
+	rejected(t, NoteResponse, `{"items": []}`, xhs.NotFound)
+	rejected(t, NoteResponse, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
 }
 
 func TestCommentAndReplyFields(t *testing.T) {
@@ -97,15 +97,15 @@ func TestProfileFields(t *testing.T) {
 	const payload = `{"basic_info": {"nickname": "阿青", "red_id": "77", "desc": "跑者", "gender": 1, "images": "https://img.test/a"},
 		"interactions": [{"type": "fans", "count": "10+"}, {"type": "follows", "count": "2"}, {"type": "interaction", "count": "5"}],
 		"tags": [{"name": "大理"}, {}], "tab_public": {"collection": false}, "extra_info": {"fstatus": "both"}}`
-	want := UserPage{HidesCollection: true, Profile: xhs.Profile{
+	want := UserPage{HidesCollectedTab: true, Profile: xhs.Profile{
 		Nickname: "阿青", RedID: "77", Desc: "跑者", Gender: "female", Avatar: "https://img.test/a",
 		Fans: "10+", Follows: "2", Interaction: "5", Tags: []string{"大理"}, Relation: "both",
 	}}
-	same(t, parsed(t, UserReply, payload), want)
+	same(t, parsed(t, UserResponse, payload), want)
 	page, found, err := stateFrom(t, `{"user": {"userPageData": `+payload+`}}`).UserPage()
 	same(t, []any{page, found, err}, []any{want, true, nil})
-	rejected(t, UserReply, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
-	rejected(t, UserReply, `{"profile": {}}`, xhs.SiteChanged)
+	rejected(t, UserResponse, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
+	rejected(t, UserResponse, `{"profile": {}}`, xhs.SiteChanged)
 }
 
 func TestOnlyTheActiveProfileTabIsLoaded(t *testing.T) {
@@ -174,7 +174,7 @@ func TestMainSiteRequests(t *testing.T) {
 		ListRequest{Keyword: "茶", Page: 2, Category: "food"},
 	)
 	same(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
-	same(t, FollowTarget([]byte(`{"target_user_id": "u1"}`)), "u1")
+	same(t, FollowTargetID([]byte(`{"target_user_id": "u1"}`)), "u1")
 	write, ok := ReadWrite([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))
 	same(t, []any{write, ok}, []any{WriteTarget{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
 	for body, want := range map[string]ReactionTarget{

@@ -81,8 +81,8 @@ func (m *Mask) HideRequest(address *url.URL, body []byte) {
 	eachString(decodeBody(body), m.HideWords)
 }
 
-// HideReply calls Hide for each string value in a response's body.
-func (m *Mask) HideReply(body []byte) { eachString(decodeBody(body), m.Hide) }
+// HideResponse calls Hide for each string value in a response's body.
+func (m *Mask) HideResponse(body []byte) { eachString(decodeBody(body), m.Hide) }
 
 func eachString(node any, do func(string)) {
 	switch node := node.(type) {

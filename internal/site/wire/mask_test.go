@@ -45,10 +45,10 @@ func TestShapeHoldsKeysAndTypesAlone(t *testing.T) {
 	address, _ := url.Parse("https://www.xiaohongshu.com/user/profile/65f1c0de000000001203abcd?xsec_token=AB3x&keyword=espresso")
 	m := NewMask("")
 	m.HideRequest(address, nil)
-	m.HideReply([]byte(reply))
+	m.HideResponse([]byte(reply))
 	same(t, m.Address(address), "www.xiaohongshu.com/user/profile/*?keyword&xsec_token")
 	same(t, m.Address(&url.URL{Host: "xhslink.com", Path: "/a/Abcd"}), "(not on the site)")
-	same(t, Codes([]byte(reply)), "success=false code=-9")
+	same(t, EnvelopeStatus([]byte(reply)), "success=false code=-9")
 	same(
 		t,
 		strings.Join(m.Shape([]byte(reply)), "; "),

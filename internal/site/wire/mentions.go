@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// OfferedUsers returns the ids in a response to a search for users to mention, in the order of the page's rows.
-func OfferedUsers(data json.RawMessage) (ids []string) {
+// OfferedUserIDs returns the ids in a response to a search for users to mention, in the order of the page's rows.
+func OfferedUserIDs(data json.RawMessage) (ids []string) {
 	response := readTree(data)
 	for _, row := range slices.Concat(response.at("userInfoDtos").items(), response.at("items").items()) {
 		ids = append(ids, row.userID())

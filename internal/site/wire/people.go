@@ -33,7 +33,7 @@ func PeopleKeyword(body []byte) string {
 	return cmp.Or(request.Keyword, request.SearchUserRequest.Keyword)
 }
 
-// FollowTarget returns the id of the user that a follow request is for.
-func FollowTarget(body []byte) string {
+// FollowTargetID returns the id of the user that a follow request is for.
+func FollowTargetID(body []byte) string {
 	return decodeRequest[struct{ TargetUserID string }](body).TargetUserID
 }

@@ -8,14 +8,14 @@ import (
 )
 
 func TestSampleProfiles(t *testing.T) {
-	same(t, sampleReply(t, "www/xhr-user-otherinfo.json", UserReply), UserPage{Profile: xhs.Profile{
+	same(t, sampleReply(t, "www/xhr-user-otherinfo.json", UserResponse), UserPage{Profile: xhs.Profile{
 		RedID: "630166560", Nickname: "示例用户13", Gender: "male", IPLocation: "江苏", Follows: "2", Fans: "1", Interaction: "2",
 		Avatar: "https://sns-avatar-qc.xhscdn.com/avatar/5b02b5073b480ecbb14fdd3b.jpg?imageView2/2/w/360/format/webp",
 	}})
 
 	state := sampleState(t, "www/state-profile-guest.txt")
 	page, found, err := state.UserPage()
-	same(t, []any{found, err, page.RedID, page.Follows, page.Fans, len(page.Tags), page.Relation, page.HidesCollection},
+	same(t, []any{found, err, page.RedID, page.Follows, page.Fans, len(page.Tags), page.Relation, page.HidesCollectedTab},
 		[]any{true, nil, "5589974816", xhs.Count("10+"), xhs.Count("1千+"), 4, "none", true})
 	// A guest's cards have no ids.
 	notes, loaded := state.UserNotes("note")

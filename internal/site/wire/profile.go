@@ -29,8 +29,8 @@ type userPage struct {
 // UserPage is the header of a profile page. It does not include the user's id.
 type UserPage struct {
 	xhs.Profile
-	// HidesCollection is set if the site says that others may not see the collected tab.
-	HidesCollection bool
+	// HidesCollectedTab is set if the site says that others may not see the collected tab.
+	HidesCollectedTab bool
 }
 
 func (u userPage) plain() (page UserPage, found bool, err error) {
@@ -55,14 +55,14 @@ func (u userPage) plain() (page UserPage, found bool, err error) {
 			page.Tags = append(page.Tags, tag.Name)
 		}
 	}
-	page.HidesCollection = u.TabPublic.Collection != nil && !*u.TabPublic.Collection
+	page.HidesCollectedTab = u.TabPublic.Collection != nil && !*u.TabPublic.Collection
 	return page, cmp.Or(info.Nickname, info.RedID) != "", nil
 }
 
 func (s State) UserPage() (page UserPage, found bool, err error) { return s.User.UserPageData.plain() }
 
-// UserReply reads the response that a page gets when it loads a profile by XHR.
-func UserReply(data json.RawMessage) (UserPage, error) {
+// UserResponse reads the response that a page gets when it loads a profile by XHR.
+func UserResponse(data json.RawMessage) (UserPage, error) {
 	response, _ := decode[userPage](data)
 	page, found, err := response.plain()
 	if !found && err == nil {
@@ -93,7 +93,8 @@ func AsProfileError(err error) error {
 	case xhs.ReasonUnopenable:
 		e := xhs.AsError(err)
 		e.Message = messages.New("the site will not open this profile")
-		return e.Then("The token may be wrong or stale. Read one of the user's notes for a fresh one, and call again with the id alone.")
+		return e.Then("The token may be wrong or stale. Read one of this user's notes to get a fresh token, then call again with only " +
+			"the user id.")
 	case xhs.ReasonGone:
 		return xhs.AsError(err).Then("Check the profile in the phone app; the id may be wrong, or the account closed.")
 	}
@@ -103,5 +104,5 @@ func AsProfileError(err error) error {
 // ErrPrivateTab returns the error for a profile tab that its owner has hidden.
 func ErrPrivateTab(name string) *xhs.Error {
 	return xhs.Errorf(xhs.NotFound, "this user's %s tab is private", name).Because(xhs.ReasonPrivateTab).
-		Then("Call again without tab for their profile and their own notes.")
+		Then("Call again without the tab argument to get their profile and the notes that they published.")
 }

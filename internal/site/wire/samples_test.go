@@ -149,7 +149,7 @@ func TestSampleLivePhoto(t *testing.T) {
 }
 
 func TestSampleVideoNote(t *testing.T) {
-	note := sampleReply(t, "www/xhr-feed-video-note.json", NoteReply)
+	note := sampleReply(t, "www/xhr-feed-video-note.json", NoteResponse)
 	same(t, []any{note.Title, note.Desc, note.Video.URL, note.Video.Width, note.Video.Capa.Duration, len(note.Video.BackupURLs)},
 		[]any{"", "", "http://sns-video-ak.xhscdn.com/stream/1/110/259/3c03cef750672737f6881d4559a81f1704_259.mp4", 1280, 24, 2})
 	same(t, strings.Contains(string(note.Raw), `"videoId":136829723155084400`), true)

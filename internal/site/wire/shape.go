@@ -78,8 +78,8 @@ func (m *Mask) collectShape(found map[string]bool, path string, node any, depth 
 	}
 }
 
-// Codes returns the status fields of a response's envelope, such as "success=false code=300012".
-func Codes(body []byte) string {
+// EnvelopeStatus returns the status fields of a response's envelope, such as "success=false code=300012".
+func EnvelopeStatus(body []byte) string {
 	var fields map[string]any
 	_ = json.Unmarshal(body, &fields)
 	var found []string

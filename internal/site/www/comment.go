@@ -26,10 +26,10 @@ type Comment struct {
 // The target note can be verified from the page, but the target comment only from the request.
 func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
-		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so the comment that it is for could not be checked. "+
-			"The request was stopped; nothing was sent").Then("Do this one in the app.")
+		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so its target comment could not be checked. "+
+			"The request was stopped; nothing was sent").Then("Do this in the app instead.")
 	}
-	attempt.Warn(messages.New("The page's request could not be read, so it was sent without the last check."))
+	attempt.Warn(messages.New("The page's request could not be read, so it was sent without a final check of its content."))
 	return nil
 }
 
@@ -159,13 +159,13 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 		return checkUnreadableRequest(c.ReplyTo, attempt)
 	}
 	if !slices.Equal(wire.MentionedInComment(body), post.MentionedIDs(c.Mentions)) {
-		return xhs.Errorf(xhs.SiteChanged, "the page was about to mention other users than were asked for, "+
-			"so the request was stopped; nothing was sent").Then("Post this one in the app, and report it.")
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to mention the wrong users, so the request was stopped; "+
+			"nothing was sent").Then("Post this comment in the app, and report this error.")
 	}
 	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !c.hasText(sent.Content) {
-		return xhs.Errorf(xhs.SiteChanged, "the page was about to send another comment, "+
-			"or to another place, so the request was stopped; nothing was sent").
-			Then("Post this one in the app, and report it.")
+		return xhs.Errorf(xhs.SiteChanged, "the page was about to send the wrong text, or to send it to the wrong note or comment, so "+
+			"the request was stopped; nothing was sent").
+			Then("Post this comment in the app, and report this error.")
 	}
 	return nil
 }

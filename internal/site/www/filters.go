@@ -106,7 +106,7 @@ func (d *Driver) applyFilter(
 		return nil, xhs.Errorf(xhs.Refused, "the site did not search by distance, which needs a location, and this browser gives it none").
 			Because(xhs.ReasonNoLocation).Then("Leave distance out, and put the name of the city or district in the keyword.")
 	case !searched:
-		return nil, p.Unexpected(ctx, step, "pressing it started no search")
+		return nil, p.Unexpected(ctx, step, "clicking the filter did not start a search")
 	}
 	list, err := d.searchResults(ctx, p, beforeClick, keyword)
 	if err != nil || len(list.Items) == 0 {

@@ -38,7 +38,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 			return err
 		}
 		if !requested {
-			return p.Unexpected(ctx, step, "the page did not ask for them")
+			return p.Unexpected(ctx, step, "the page did not request the data")
 		}
 		response, err := p.AwaitLastResponse(ctx, step, p.DocumentStart(), match)
 		if err == nil {

@@ -67,5 +67,6 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 		}
 	}
 	return nil, xhs.Errorf(xhs.NotFound, "comment %s was not reached in %d requests; nothing was sent", id, maxLocateRequests).
-		Because(xhs.ReasonCommentTooDeep).Then("Page to it with %v and call again at once, or answer it in the app.", messages.Comments)
+		Because(xhs.ReasonCommentTooDeep).Then("Read more pages with %v until the comment appears, and then call again at once. "+
+		"Or reply to the comment in the app.", messages.Comments)
 }

@@ -184,7 +184,7 @@ func (l *Login) scanStatus() wire.QRStatus {
 
 // qrImage returns the bytes of a control's QR image, decoded from its data URL. The result is empty until the image has loaded.
 func (l *Login) qrImage(ctx context.Context, control site.Control) (string, error) {
-	found, err := l.page.FindWith(ctx, control, "src")
+	found, err := l.page.FindWithAttribute(ctx, control, "src")
 	if len(found) == 0 {
 		return "", err
 	}

@@ -21,7 +21,7 @@ func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, to i
 				"as www.mediaHosts.any = ['xhscdn.com', …].")
 	}
 	return d.env.Use(ctx, mediaTab, nil, func(p *site.Page) error {
-		err := p.Download(ctx, browser.Download{URL: address, Allowed: d.isMediaHost, MaxBytes: maxBytes}, to)
+		err := p.Download(ctx, browser.Download{URL: address, IsAllowedURL: d.isMediaHost, MaxBytes: maxBytes}, to)
 		if err == nil {
 			return nil
 		}

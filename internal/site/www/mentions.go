@@ -72,7 +72,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 			return false, err
 		}
 		return p.CaretToEnd(ctx, box)
-	}, "the box does not take the mention")
+	}, "the comment box did not insert the mention")
 }
 
 // searchMention opens the list of users to mention, and searches it for the nickname unless the user is already listed.
@@ -92,7 +92,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		return p.IsVisible(ctx, t.CommentRow)
 	})
 	firstList, _ := site.Data(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // If it fails, the search below is enough.
-	if offered := wire.OfferedUsers(firstList); slices.Contains(offered, wanted.User) {
+	if offered := wire.OfferedUserIDs(firstList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
 	keyword, _, _ := strings.Cut(xhs.CollapseSpaces(wanted.Nickname), " ")
@@ -109,5 +109,5 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		return nil, err
 	}
 	data, err := site.Data(response)
-	return wire.OfferedUsers(data), err
+	return wire.OfferedUserIDs(data), err
 }

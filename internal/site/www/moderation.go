@@ -85,7 +85,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 				if sent, _ := wire.ReadReaction(body); sent != (wire.ReactionTarget{NoteID: ref.ID, CommentID: id}) {
 					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this comment, "+
 						"so it was stopped; nothing was deleted").
-						Then("Delete it in the app, and report it.")
+						Then("Delete the comment in the app, and report this error.")
 				}
 				return nil
 			},

@@ -133,7 +133,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 	step := messages.New("opening the note")
 	arrived := func() (found bool, err error) {
 		if response, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
-			note, err = site.Parse(ctx, p, step, response, wire.NoteReply)
+			note, err = site.Parse(ctx, p, step, response, wire.NoteResponse)
 			return note.NoteID == id, err
 		}
 		state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
@@ -193,7 +193,7 @@ func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, open *
 	}
 	batch, loaded := state.Comments(open.note.NoteID)
 	if !loaded {
-		return p.Unexpected(ctx, open.comments.Step, "the page did not ask for them")
+		return p.Unexpected(ctx, open.comments.Step, "the page did not request the data")
 	}
 	open.comments.Add(batch)
 	return nil

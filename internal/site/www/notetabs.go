@@ -66,7 +66,7 @@ func (d *Driver) prepareNoteTab(callCtx context.Context, p *site.Page) {
 	notes.mu.Lock()
 	defer notes.mu.Unlock()
 	if len(notes.tabs) < maxNoteTabs {
-		context.AfterFunc(callCtx, p.OpenSpare)
+		context.AfterFunc(callCtx, p.OpenSpareTab)
 	}
 }
 

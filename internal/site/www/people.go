@@ -67,10 +67,10 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 	s := site.Submission{
 		Step: messages.New("following"), Button: t.Button, Request: t.Follow, Opposite: t.Unfollow,
 		Check: func(body []byte) error {
-			if wire.FollowTarget(body) != target.ID {
+			if wire.FollowTargetID(body) != target.ID {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this user, "+
 					"so it was stopped; nothing was sent").
-					Then("Do it in the app, and report it.")
+					Then("Do this in the app, and report this error.")
 			}
 			return nil
 		},
@@ -131,7 +131,7 @@ func (d *Driver) readFollowState(
 		following = t.Following.Match(buttons[0].Text)
 		notFollowing := t.NotFollowing.Match(buttons[0].Text)
 		return following || notFollowing, nil
-	}, "the page has no %v with known words", t.Button)
+	}, "the page has no %v with a recognised label", t.Button)
 	return owner.Profile, following || owner.Relation == "both", err
 }
 

@@ -60,7 +60,7 @@ func (d *Driver) Profile(
 		d.cache().profile.Store(header)
 
 		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
-		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollection {
+		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
 			return nil, wire.ErrPrivateTab(tab.Name)
 		}
 		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
@@ -87,7 +87,7 @@ func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.Stat
 	err = p.Wait(ctx, step, func() (bool, error) {
 		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || isOwnProfile && t.Own.Matches(x) }
 		if response, ok := p.LastFinished(isProfileRequest); ok {
-			page, err = site.Parse(ctx, p, step, response, wire.UserReply)
+			page, err = site.Parse(ctx, p, step, response, wire.UserResponse)
 			return true, err
 		}
 		state, err = liveState(ctx, p, stateFields{"user": {"userPageData"}})
@@ -131,7 +131,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 		list.Add(xhs.Batch[xhs.Card]{})
 		return nil
 	}
-	return p.Unexpected(ctx, list.Step, "the page did not load it")
+	return p.Unexpected(ctx, list.Step, "the page did not load the tab")
 }
 
 // clickProfileTab clicks a tab and reports whether the page requested its list.

@@ -62,7 +62,7 @@ func (e envelope) refusal(status int) error {
 	case status >= http.StatusInternalServerError:
 		return ErrOutage(status)
 	case e.Success == nil:
-		return errUnreadable(messages.New("the site's reply (HTTP %d)", status))
+		return errUnreadable(messages.New("the site's response (HTTP %d)", status))
 	case !*e.Success:
 		return errRefusal(cmp.Or(e.Code, e.Result), e.Msg)
 	}
@@ -104,9 +104,10 @@ func ReturnPath(challenge *url.URL) string {
 }
 
 var (
-	logInAdvice     = messages.New("Use %v, and have the user scan the code.", messages.Login)
-	stopUsingAdvice = messages.New("Stop using the account from here for now, and have the user check it in the phone app.")
-	goneAdvice      = messages.New("Check the link in the phone app; the note may have been removed or made private.")
+	logInAdvice     = messages.New("Use %v, and have the user scan the QR code.", messages.Login)
+	stopUsingAdvice = messages.New("Stop using the account through this program for now, and have the user check the account in the " +
+		"phone app.")
+	goneAdvice = messages.New("Check the link in the phone app; the note may have been removed or made private.")
 )
 
 // MayBeThrottle reports whether err may mean that too many notes were opened.
@@ -158,7 +159,7 @@ func errRefusal(code int, siteText string) *xhs.Error {
 	} else if !known {
 		m = errorSpec{
 			xhs.Refused, "", messages.New("the site refused"),
-			messages.New("Do not repeat it unchanged; tell the user what the site said."),
+			messages.New("Do not repeat the same request. Tell the user what the site said."),
 		}
 	}
 	e := m.toError(siteText)
@@ -196,7 +197,7 @@ func errorLikeCode(code int, siteText string) *xhs.Error {
 
 // ErrLoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
 func ErrLoggedInElsewhere(siteText string) *xhs.Error {
-	message := messages.New("a login in another browser ended this one")
+	message := messages.New("the account was logged out here because it logged in on another browser")
 	next := messages.New("The site allows one web login per account. %v", logInAdvice)
 	return errorSpec{xhs.LoginRequired, xhs.ReasonDisplaced, message, next}.toError(siteText)
 }
@@ -230,7 +231,7 @@ func ErrRefusedByPage(siteText string) *xhs.Error { return errRefusal(0, siteTex
 // errEmptyResponse returns the error for a successful response with no data.
 // According to one report, a stale token or login causes such responses.
 func errEmptyResponse() *xhs.Error {
-	message := messages.New("the site answered with no data, which points to a stale login or token")
+	message := messages.New("the site responded with no data, so the login or the token may have expired")
 	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
 	return errorSpec{xhs.LoginRequired, xhs.ReasonEmptyReply, message, next}.toError("")
 }
