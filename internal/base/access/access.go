@@ -31,8 +31,9 @@ var query = database.Queries(files)
 type Permissions struct {
 	ReadOnly bool `json:"readOnly"`
 	Approval bool `json:"approval"`
-	// Toolsets lists the allowed toolsets; empty means all. MediaDirs lists the only folders that the client may read.
-	Toolsets  []string `json:"tools,omitempty"`
+	// Toolsets lists the allowed toolsets; empty means all.
+	Toolsets []string `json:"tools,omitempty"`
+	// MediaDirs lists the only folders that the client may read.
 	MediaDirs []string `json:"mediaDirs,omitempty"`
 }
 
@@ -54,11 +55,13 @@ func PermissionsOf(level string) Permissions {
 	return Permissions{ReadOnly: level == "read-only", Approval: level != "read-only" && level != "full"}
 }
 
+// APIClient is a named HTTP client with its own permissions and tokens. The table "accesses" has one row for each.
 type APIClient struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Permissions
-	// ClientID and Host are set for an OAuth client: its OAuth client id, and the host that its consent was redirected to.
+	// ClientID and Host are set only if the API client was added through OAuth.
+	// They are the id of its [OAuthClient], and the [Request.Destination] of the request that the user consented to.
 	ClientID  string    `json:"clientId,omitempty"`
 	Host      string    `json:"host,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
@@ -101,13 +104,14 @@ func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 
 func (s *ClientStore) Close() error { return s.db.Close() }
 
-type runner interface {
+// queryRunner is a database or a transaction.
+type queryRunner interface {
 	ExecContext(context.Context, string, ...any) (sql.Result, error)
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
 
 // execute runs the named statement, and reports whether it changed anything.
-func execute(ctx context.Context, db runner, name string, args ...any) (bool, error) {
+func execute(ctx context.Context, db queryRunner, name string, args ...any) (bool, error) {
 	result, err := db.ExecContext(ctx, query(name), args...)
 	if err != nil {
 		return false, err
@@ -116,8 +120,8 @@ func execute(ctx context.Context, db runner, name string, args ...any) (bool, er
 	return rows > 0, err
 }
 
-// find runs the named query, which returns at most one JSON value.
-func find[T any](ctx context.Context, db runner, name string, args ...any) (value T, found bool, err error) {
+// queryJSON runs the named query, which returns at most one JSON value.
+func queryJSON[T any](ctx context.Context, db queryRunner, name string, args ...any) (value T, found bool, err error) {
 	err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value)
 	if errors.Is(err, sql.ErrNoRows) {
 		return value, false, nil
@@ -125,12 +129,13 @@ func find[T any](ctx context.Context, db runner, name string, args ...any) (valu
 	return value, err == nil, err
 }
 
-// TokenPrefix begins every API client token, so that a revoked token is never treated as no token.
+// TokenPrefix begins every API client token, so that a server can recognise a revoked token and reject it,
+// instead of treating the request as if it had no token.
 const TokenPrefix = "xhs_"
 
 func newSecret() string { return TokenPrefix + rand.Text() + rand.Text() }
 
-func now() int64 { return time.Now().Unix() }
+func nowUnix() int64 { return time.Now().Unix() }
 
 var namePattern = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 
@@ -143,13 +148,15 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 	a = APIClient{ID: newID(), Name: name, Permissions: permissions, CreatedAt: time.Now().Truncate(time.Second)}
 	token = newSecret()
 	return a, token, database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		added, err := execute(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
+		added, err := execute(ctx, tx, "addAPIClient", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "an API client named %s already exists", name)).Because(xhs.ReasonNameTaken).
 				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
 		}
 		if err == nil {
-			_, err = execute(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, "{}", 0)
+			// A "fixed" token has no OAuth grant and never expires.
+			const noGrant, noExpiry = "{}", 0
+			_, err = execute(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, noGrant, noExpiry)
 		}
 		return err
 	})
@@ -159,12 +166,12 @@ func newID() string { return strings.ToLower(rand.Text()) }
 
 // List returns every API client, oldest first.
 func (s *ClientStore) List(ctx context.Context) ([]APIClient, error) {
-	all, _, err := find[[]APIClient](ctx, s.db, "accesses")
+	all, _, err := queryJSON[[]APIClient](ctx, s.db, "allAPIClients")
 	return all, err
 }
 
 func (s *ClientStore) Exists(ctx context.Context, id string) (bool, error) {
-	_, found, err := find[APIClient](ctx, s.db, "access", id)
+	_, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByID", id)
 	return found, err
 }
 
@@ -173,9 +180,9 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 	all, err := s.List(ctx)
 	for _, a := range all {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
-			_, err = execute(ctx, s.db, "revoke", a.ID)
+			_, err = execute(ctx, s.db, "revokeAPIClient", a.ID)
 			if err == nil {
-				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // A server's next sweep removes anything that is left.
+				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // If this fails, a server's next cleanup removes the files.
 			}
 			return err
 		}
@@ -188,9 +195,10 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 
 // Authenticate returns the API client that owns a token. resource is the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
-	a, found, err := find[APIClient](ctx, s.db, "admit", xhs.Hash(token), resource, now())
+	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByToken", xhs.Hash(token), resource, nowUnix())
 	if found && time.Since(a.UsedAt) > time.Minute {
-		_, _ = execute(ctx, s.db, "used", now(), a.ID) // The error is ignored, so that a full disk locks no client out.
+		// The error is ignored, so that clients can still authenticate when the disk is full.
+		_, _ = execute(ctx, s.db, "recordAPIClientUse", nowUnix(), a.ID)
 	}
 	return a, found, err
 }

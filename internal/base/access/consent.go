@@ -16,8 +16,8 @@ import (
 
 // The limits on what an unauthenticated client can start.
 const (
-	// maxClients is the number of unused client registrations that are kept. The oldest are deleted first.
-	maxClients = 500
+	// maxUnusedOAuthClients is the number of unused client registrations that are kept. The oldest are deleted first.
+	maxUnusedOAuthClients = 500
 	// MaxRequests is how many requests may wait for consent.
 	MaxRequests = 50
 	// RequestLifetime is how long the user has to consent.
@@ -33,29 +33,31 @@ type OAuthClient struct {
 
 func (s *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
 	c.ID = newID()
-	_, err := execute(ctx, s.db, "addClient", c.ID, database.JSON(c))
+	_, err := execute(ctx, s.db, "addOAuthClient", c.ID, database.JSON(c))
 	if err == nil {
-		_, err = execute(ctx, s.db, "dropClients", maxClients)
+		_, err = execute(ctx, s.db, "pruneUnusedOAuthClients", maxUnusedOAuthClients)
 	}
 	return c, err
 }
 
 func (s *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClient, bool, error) {
-	return find[OAuthClient](ctx, s.db, "client", id)
+	return queryJSON[OAuthClient](ctx, s.db, "oauthClientByID", id)
 }
 
 // Request is an OAuth authorization request that waits for the user's consent.
 type Request struct {
-	// Code is shown to the user, who enters it to give consent.
+	// Code is the user code: eight letters in two groups, such as BCDF-GHJK. The user sees it, and enters it to give consent.
 	Code        string      `json:"code"`
 	Client      OAuthClient `json:"client"`
 	RedirectURI string      `json:"redirectUri"`
 	State       string      `json:"state"`
-	Challenge   string      `json:"challenge"`
-	Resource    string      `json:"resource"`
+	// Challenge is the client's PKCE code challenge.
+	Challenge string `json:"challenge"`
+	// Resource is the URL of the server that the client wants to use.
+	Resource string `json:"resource"`
 }
 
-// Destination returns where the answer will be redirected: a host, or an app's URL scheme.
+// Destination returns where the user's browser is redirected once the user has answered: a host, or an app's URL scheme.
 func (r Request) Destination() string {
 	to, _ := url.Parse(r.RedirectURI) // It was checked before it was stored.
 	if to.Scheme != "https" && to.Scheme != "http" {
@@ -66,19 +68,27 @@ func (r Request) Destination() string {
 
 var ErrTooManyRequests = messages.Errorf("too many requests wait for consent")
 
-// codeLetters excludes letters that look like digits, and vowels, so that a code cannot spell a word.
-const codeLetters = "BCDFGHJKMNPQRTVW"
+// userCodeLetters excludes letters that look like digits, and vowels, so that a user code cannot spell a word.
+const userCodeLetters = "BCDFGHJKMNPQRTVW"
 
-// AddRequest records a request, and returns it with its code. The secret is needed to retrieve the answer.
-func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
-	code := make([]byte, 9)
+// userCodeGroupLength is the number of letters on each side of a user code's dash.
+const userCodeGroupLength = 4
+
+func newUserCode() string {
+	code := make([]byte, 2*userCodeGroupLength+len("-"))
 	rand.Read(code)
 	for i := range code {
-		code[i] = codeLetters[int(code[i])%len(codeLetters)]
+		code[i] = userCodeLetters[int(code[i])%len(userCodeLetters)]
 	}
-	code[4] = '-'
-	r.Code, secret = string(code), rand.Text()
-	if _, err := execute(ctx, s.db, "dropRequests", now()); err != nil {
+	code[userCodeGroupLength] = '-'
+	return string(code)
+}
+
+// AddRequest records a request, and returns it with its user code. [ClientStore.CollectAnswer] needs the returned secret.
+func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
+	r.Code = newUserCode()
+	secret = rand.Text()
+	if _, err := execute(ctx, s.db, "deleteExpiredRequests", nowUnix()); err != nil {
 		return r, "", err
 	}
 	expiry := time.Now().Add(RequestLifetime).Unix()
@@ -89,61 +99,63 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	return r, secret, err
 }
 
-// normalizeCode normalizes a typed code, which may be in either letter case, with or without its dash.
-func normalizeCode(typed string) string {
-	code := strings.ToUpper(strings.Join(strings.FieldsFunc(typed, func(r rune) bool { return !unicode.IsLetter(r) }), ""))
-	return code[:min(4, len(code))] + "-" + code[min(4, len(code)):]
+// normalizeUserCode returns a user code in its stored form. The user may type it in either letter case, with or without its dash.
+func normalizeUserCode(typedCode string) string {
+	code := strings.ToUpper(strings.Join(strings.FieldsFunc(typedCode, func(r rune) bool { return !unicode.IsLetter(r) }), ""))
+	dashAt := min(userCodeGroupLength, len(code))
+	return code[:dashAt] + "-" + code[dashAt:]
 }
 
-func errNoRequest(typed string) error {
-	return xhs.Errorf(xhs.NotFound, "no client is waiting with the code %.20q", typed).Because(xhs.ReasonNoRequest).
+func errNoRequest(typedCode string) error {
+	return xhs.Errorf(xhs.NotFound, "no client is waiting with the code %.20q", typedCode).Because(xhs.ReasonNoRequest).
 		Then("Check it against the page that the client opened. A code lasts ten minutes; after that, connect again.")
 }
 
-func (s *ClientStore) PendingRequest(ctx context.Context, typed string) (Request, error) {
-	r, found, err := find[Request](ctx, s.db, "openRequest", normalizeCode(typed), now())
+func (s *ClientStore) PendingRequest(ctx context.Context, typedCode string) (Request, error) {
+	r, found, err := queryJSON[Request](ctx, s.db, "pendingRequestByUserCode", normalizeUserCode(typedCode), nowUnix())
 	if err == nil && !found {
-		err = errNoRequest(typed)
+		err = errNoRequest(typedCode)
 	}
 	return r, err
 }
 
-// Answer records the user's consent with these permissions, or a refusal if they are nil.
-func (s *ClientStore) Answer(ctx context.Context, typed string, permissions *Permissions) error {
-	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), normalizeCode(typed), now())
+// Answer records the user's consent to the request with this user code. If permissions is nil, it records a refusal instead.
+func (s *ClientStore) Answer(ctx context.Context, typedCode string, permissions *Permissions) error {
+	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), normalizeUserCode(typedCode), nowUnix())
 	if err == nil && !answered {
-		err = errNoRequest(typed)
+		err = errNoRequest(typedCode)
 	}
 	return err
 }
 
-// Outcome is the state of a [Request]. Terms are the permissions that the user granted, or nil.
+// Outcome is the state of a [Request].
 type Outcome struct {
-	Request  Request      `json:"request"`
-	Answered bool         `json:"answered"`
-	Terms    *Permissions `json:"terms"`
-	// Code is the authorization code, if the user consented.
+	Request  Request `json:"request"`
+	Answered bool    `json:"answered"`
+	// Terms holds the permissions that the user granted. It is nil if the user refused or has not answered.
+	Terms *Permissions `json:"terms"`
+	// Code is the OAuth authorization code, which the client exchanges for tokens. It is set if the user consented.
 	Code string `json:"-"`
 }
 
 // CollectAnswer returns the state of the request with this secret. An answer is returned only once.
 func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
-	// Anyone can poll, so the write lock is taken only once there is an answer.
-	o, found, err = find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
+	// Anyone can poll, so first read without the database's write lock. If there is an answer, read it again under that lock.
+	o, found, err = queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
 	if !o.Answered {
 		return o, found, err
 	}
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
-		o, found, err = find[Outcome](ctx, tx, "followRequest", xhs.Hash(secret), now())
+		o, found, err = queryJSON[Outcome](ctx, tx, "requestOutcome", xhs.Hash(secret), nowUnix())
 		if !o.Answered {
 			return err
 		}
-		_, err = execute(ctx, tx, "endRequest", xhs.Hash(secret))
+		_, err = execute(ctx, tx, "deleteRequest", xhs.Hash(secret))
 		if err != nil || o.Terms == nil {
 			return err
 		}
 		r := o.Request
-		o.Code, err = issue(ctx, tx, codeKind, Grant{
+		o.Code, err = issueSecret(ctx, tx, codeKind, Grant{
 			Access:   APIClient{ID: newID(), Name: r.Client.Name, Permissions: *o.Terms, ClientID: r.Client.ID, Host: r.Destination()},
 			Resource: r.Resource, RedirectURI: r.RedirectURI, Challenge: r.Challenge,
 		})

@@ -24,7 +24,8 @@ type secretKind struct {
 
 const TokenLifetime = time.Hour
 
-// refreshGrace tolerates a lost reply, and clients that refresh once for every call that failed with an expired token.
+// refreshGrace is how long a refresh token can be used again. A client does that if a response was lost,
+// or if it refreshes once for each call that failed with an expired token.
 const refreshGrace = 5 * time.Minute
 
 var (
@@ -33,11 +34,11 @@ var (
 	refreshKind = secretKind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 
-// Grant describes what an OAuth code or token authorizes.
+// Grant describes what an OAuth authorization code or token authorizes.
 type Grant struct {
 	Access   APIClient `json:"access"`
 	Resource string    `json:"resource"`
-	// RedirectURI and Challenge come from the authorization request for which a code was issued.
+	// RedirectURI and Challenge come from the authorization request for which an authorization code was issued.
 	RedirectURI string `json:"redirectUri,omitempty"`
 	Challenge   string `json:"challenge,omitempty"`
 	// SpentAt is the Unix time of the secret's first use, or zero.
@@ -51,7 +52,8 @@ var (
 	ErrReused  = errors.New("it was used before, so the access has been revoked")
 )
 
-func issue(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string, error) {
+// issueSecret creates a secret for a grant, and stores its hash.
+func issueSecret(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string, error) {
 	secret := newSecret()
 	_, err := execute(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
 	return secret, err
@@ -66,49 +68,51 @@ func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Gran
 	return s.exchange(ctx, refreshKind, token, check)
 }
 
-// exchange trades a code or a refresh token for new tokens. Reuse after the grace period means that the secret was stolen.
-// Since either holder may be the thief, the client is then revoked.
+// exchange trades an authorization code or a refresh token for new tokens. Reuse after the grace period means that the secret
+// was stolen. Either the first or the second use may be the thief's, so the API client is then revoked.
 func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string, check func(Grant) error) (t Tokens, err error) {
-	var refusal error
+	var reuseErr error
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		g, found, err := find[Grant](ctx, tx, "secret", xhs.Hash(secret), k.name, now())
+		g, found, err := queryJSON[Grant](ctx, tx, "secretByHash", xhs.Hash(secret), k.name, nowUnix())
 		if !found {
 			return cmp.Or(err, ErrUnknown)
 		}
 		if err := check(g); err != nil {
 			return err
 		}
-		if g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace) {
-			refusal = ErrReused
-			_, err = execute(ctx, tx, "revoke", g.Access.ID)
+		isReusedAfterGrace := g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace)
+		if isReusedAfterGrace {
+			// Returning the error here would roll back the revocation, so it is returned after the commit.
+			reuseErr = ErrReused
+			_, err = execute(ctx, tx, "revokeAPIClient", g.Access.ID)
 			return err
 		}
-		_, err = execute(ctx, tx, "spend", now(), xhs.Hash(secret))
+		_, err = execute(ctx, tx, "markSecretUsed", nowUnix(), xhs.Hash(secret))
 		if err == nil && k == codeKind {
-			err = addOAuthClient(ctx, tx, g.Access)
+			err = addWithUniqueName(ctx, tx, g.Access)
 		}
 		g = Grant{Access: APIClient{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
 		if err == nil {
-			t.Access, err = issue(ctx, tx, tokenKind, g)
+			t.Access, err = issueSecret(ctx, tx, tokenKind, g)
 		}
 		if err == nil {
-			t.Refresh, err = issue(ctx, tx, refreshKind, g)
+			t.Refresh, err = issueSecret(ctx, tx, refreshKind, g)
 		}
 		if err == nil {
-			_, err = execute(ctx, tx, "dropSecrets", now(), g.Access.ID)
+			_, err = execute(ctx, tx, "pruneSecrets", nowUnix(), g.Access.ID)
 		}
 		return err
 	})
-	return t, cmp.Or(err, refusal)
+	return t, cmp.Or(err, reuseErr)
 }
 
-// addOAuthClient adds an OAuth client under a unique name that is easy to type.
-func addOAuthClient(ctx context.Context, tx *sql.Tx, a APIClient) error {
+// addWithUniqueName adds the API client that the user consented to. It makes the client's name unique and easy to type.
+func addWithUniqueName(ctx context.Context, tx *sql.Tx, a APIClient) error {
 	words := strings.FieldsFunc(fmt.Sprintf("%.30s", a.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(strings.Join(words, "-"), "client")
 	a.Name, a.CreatedAt = name, time.Now().Truncate(time.Second)
 	for n := 2; ; n++ {
-		added, err := execute(ctx, tx, "addAccess", a.ID, a.Name, database.JSON(a))
+		added, err := execute(ctx, tx, "addAPIClient", a.ID, a.Name, database.JSON(a))
 		if added || err != nil {
 			return err
 		}

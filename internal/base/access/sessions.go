@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// sessionLifetime is how long an unused session survives a server restart.
+// sessionLifetime is how long after its last use a session can still be restored by a restarted server.
 const sessionLifetime = 24 * time.Hour
 
 // Sessions stores the MCP sessions of the server on one port, so that they survive a restart.
@@ -17,23 +17,23 @@ type Sessions struct {
 
 // SessionsAt deletes all expired sessions and returns the sessions of one port.
 func (s *ClientStore) SessionsAt(ctx context.Context, port int) (Sessions, error) {
-	_, err := execute(ctx, s.db, "dropSessions", time.Now().Add(-sessionLifetime).Unix())
+	_, err := execute(ctx, s.db, "deleteExpiredSessions", time.Now().Add(-sessionLifetime).Unix())
 	return Sessions{s, port}, err
 }
 
 func (s Sessions) Save(id, clientID string, handshake json.RawMessage) error {
-	_, err := execute(context.Background(), s.store.db, "keepSession", id, s.port, clientID, string(handshake), now())
+	_, err := execute(context.Background(), s.store.db, "saveSession", id, s.port, clientID, string(handshake), nowUnix())
 	return err
 }
 
 // Find returns the stored handshake of this API client's session, or nil.
 func (s Sessions) Find(id, clientID string) (json.RawMessage, error) {
 	oldest := time.Now().Add(-sessionLifetime).Unix()
-	handshake, _, err := find[json.RawMessage](context.Background(), s.store.db, "session", id, s.port, clientID, oldest)
+	handshake, _, err := queryJSON[json.RawMessage](context.Background(), s.store.db, "sessionHandshake", id, s.port, clientID, oldest)
 	return handshake, err
 }
 
 func (s Sessions) Drop(id string) error {
-	_, err := execute(context.Background(), s.store.db, "endSession", id)
+	_, err := execute(context.Background(), s.store.db, "deleteSession", id)
 	return err
 }

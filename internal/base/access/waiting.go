@@ -8,5 +8,5 @@ import (
 
 // Peek is like [ClientStore.CollectAnswer], but leaves the answer to be collected.
 func (s *ClientStore) Peek(ctx context.Context, secret string) (o Outcome, found bool, err error) {
-	return find[Outcome](ctx, s.db, "followRequest", xhs.Hash(secret), now())
+	return queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
 }

@@ -40,19 +40,20 @@ func (s *sources) account() string {
 
 // tablesFor returns the parts of config.toml that apply to an account: its own table, if it has one, and then the top level.
 func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
-	file := tableSources(f.top)
+	topSettings := tableSources(f.top)
 	top := f.top
-	if account != file.account() {
+	if account != topSettings.account() {
 		top = top.without(defaultAccountKeys)
 	}
 	tables := []table{top}
 	if own, exists := f.accounts[account]; exists {
 		if own.values["console_url"] != "" {
+			// The top level's port belongs to the top level's URL, so an account with its own URL does not inherit it.
 			top = top.without([]string{"console_port"})
 		}
 		tables = []table{own, top}
 	}
-	if sandbox && !file.boolean("sandbox", false) {
+	if sandbox && !topSettings.boolean("sandbox", false) {
 		for i := range tables {
 			tables[i] = tables[i].without(phoneKeys)
 		}
@@ -65,7 +66,7 @@ func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
 	if c.Daemon.Console.Port == 0 || c.IsDefault() {
 		return
 	}
-	for _, other := range c.configured {
+	for _, other := range c.configuredAccounts {
 		if other != c.Account && loadConsole(tableSources(f.tablesFor(other, c.Sandbox)...)).Port == c.Daemon.Console.Port {
 			s.reject("console_url", "the console of the account %s uses port %d too; give this one another console_port",
 				other, c.Daemon.Console.Port)
@@ -74,17 +75,19 @@ func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
 	}
 }
 
-// accountNames returns the default account, and then each account that has a table.
+// accountNames returns the default account, and then each account that has a table in config.toml.
 func (f *settingsFile) accountNames() []string {
 	return append([]string{tableSources(f.top).account()}, slices.Sorted(maps.Keys(f.accounts))...)
 }
 
 // IsDefault reports whether this is the account that is used when no flag or variable selects one.
-func (c *Config) IsDefault() bool { return len(c.configured) == 0 || c.Account == c.configured[0] }
+func (c *Config) IsDefault() bool {
+	return len(c.configuredAccounts) == 0 || c.Account == c.configuredAccounts[0]
+}
 
 // KnownAccounts returns the names of the accounts that have a folder or that config.toml names. The default account is first.
 func (c *Config) KnownAccounts() []string {
-	names := slices.Clone(c.configured[1:])
+	names := slices.Clone(c.configuredAccounts[1:])
 	entries, _ := os.ReadDir(filepath.Dir(c.Dir)) // The folder does not exist until an account has been used.
 	for _, entry := range entries {
 		if !entry.Type().IsRegular() && isAccountName(entry.Name()) {
@@ -92,37 +95,38 @@ func (c *Config) KnownAccounts() []string {
 		}
 	}
 	slices.Sort(names)
-	others := slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == c.configured[0] })
-	return append([]string{c.configured[0]}, others...)
+	others := slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == c.configuredAccounts[0] })
+	return append([]string{c.configuredAccounts[0]}, others...)
 }
 
 // UnusedTables returns the accounts that have a table in config.toml but no folder. Such a name may be mistyped.
 // The sandbox and the real accounts share config.toml, so in the sandbox a table also counts as used if the real account has a folder.
 func (c *Config) UnusedTables() (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(c.tables)) {
+	for _, name := range slices.Sorted(maps.Keys(c.accountTables)) {
 		_, err := os.Stat(c.PathsOf(name).Dir)
 		if err != nil && c.Sandbox {
 			_, err = os.Stat(newPaths(c.Home, name, false).Dir)
 		}
-		if err != nil && name != c.Account && name != c.configured[0] {
+		if err != nil && name != c.Account && name != c.configuredAccounts[0] {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// CheckRestrictions returns an error if an unused table has a read-only or approval setting that may be meant for this account:
-// the names are nearly the same, the account has no table of its own, and the policy lacks that restriction.
+// CheckRestrictions detects a read-only or approval setting that was probably written under a mistyped account name.
+// It returns an error if this account has no table in config.toml, one of the [Config.UnusedTables] has nearly the same name,
+// and that table has a restriction that the policy lacks.
 func (c *Config) CheckRestrictions(policy Policy) error {
-	if _, hasOwnTable := c.tables[c.Account]; hasOwnTable {
+	if _, hasOwnTable := c.accountTables[c.Account]; hasOwnTable {
 		return nil
 	}
 	for _, name := range c.UnusedTables() {
 		if !looksMistyped(name, c.Account) {
 			continue
 		}
-		meant := loadPolicy(tableSources(c.tables[name]))
-		if meant.ReadOnly && !policy.ReadOnly || meant.Approval && !policy.Approval {
+		intended := loadPolicy(tableSources(c.accountTables[name]))
+		if intended.ReadOnly && !policy.ReadOnly || intended.Approval && !policy.Approval {
 			return xhs.Errorf(xhs.NotAllowed, "config.toml restricts the account %s, which has never been used and may be a mistyped %s; "+
 				"nothing was sent", name, c.Account).Because(xhs.ReasonReadOnly).
 				Then("Have the user correct the name in [accounts.%s], or log in to that account.", name)
@@ -133,8 +137,9 @@ func (c *Config) CheckRestrictions(policy Policy) error {
 
 // looksMistyped reports whether two names differ by a typing error. Names that differ only in a final number are separate accounts.
 func looksMistyped(a, b string) bool {
-	const digits, maxEdits = "-_0123456789", 2 // Swapping two letters is two edits.
-	a, b = strings.TrimRight(a, digits), strings.TrimRight(b, digits)
+	const numberSuffixChars = "-_0123456789"
+	const maxEdits = 2 // Swapping two letters is two edits.
+	a, b = strings.TrimRight(a, numberSuffixChars), strings.TrimRight(b, numberSuffixChars)
 	edits := levenshtein.ComputeDistance(a, b)
 	return edits > 0 && edits <= min(maxEdits, len(b)/2)
 }

@@ -9,15 +9,17 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// budgetEntry matches an entry such as reads=12/m. Its groups are the activity in the singular, the limit and the period.
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
-// Each can raise a default limit, but not a limit set in config.toml. The sandbox has no budgets unless some are given.
+// Any of these can raise a default limit, but none can raise a limit that config.toml sets.
+// The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	var ceilings []xhs.Budget
-	for _, limit := range s.limits() {
-		set, _ := limit.budgets()
-		ceilings = xhs.MergeBudgets(ceilings, set)
+	for _, table := range s.eachTable() {
+		tableBudgets, _ := table.budgets()
+		ceilings = xhs.MergeBudgets(ceilings, tableBudgets)
 	}
 	given, off := s.budgets()
 	if off || sandbox && s.text("budgets") == "" {
@@ -72,13 +74,16 @@ func parseBudget(entry string) (b xhs.Budget, ok bool) {
 	if match == nil {
 		return b, false
 	}
-	b.Activity = xhs.Activity(match[1] + "s")
-	b.Limit, _ = strconv.Atoi(match[2])
-	b.Period, _ = time.ParseDuration(match[3])
+	activity, limit, periodText := match[1], match[2], match[3]
+	b.Activity = xhs.Activity(activity + "s")
+	b.Limit, _ = strconv.Atoi(limit)
+	// The period is either a duration such as 90s, or the start of a name such as "day".
+	b.Period, _ = time.ParseDuration(periodText)
 	for name, period := range xhs.Periods {
-		if strings.HasPrefix(name, match[3]) {
+		if strings.HasPrefix(name, periodText) {
 			b.Period = period
 		}
 	}
-	return b, b.Activity.Row().Activity != "" && b.Period > 0 && b.Period <= 24*time.Hour
+	isKnownActivity := b.Activity.Row().Activity != ""
+	return b, isKnownActivity && b.Period > 0 && b.Period <= 24*time.Hour
 }

@@ -20,7 +20,7 @@ type CardStyle struct {
 }
 
 // loadCardStyle reads the [cards] table of config.toml, whose settings have no variables or flags.
-// Relative paths start from the data folder, which holds that file.
+// A relative path is resolved against the data folder, where config.toml is.
 func loadCardStyle(s *sources, home string) CardStyle {
 	text := func(name string) string {
 		value, _ := s.lookupInFile(cardsTable + "." + name)
@@ -30,7 +30,7 @@ func loadCardStyle(s *sources, home string) CardStyle {
 		if given == "" || filepath.IsAbs(given) {
 			return given
 		}
-		if expanded, err := absolute(given); err == nil && strings.HasPrefix(filepath.ToSlash(given), "~/") {
+		if expanded, err := absolutePath(given); err == nil && strings.HasPrefix(filepath.ToSlash(given), "~/") {
 			return expanded
 		}
 		return filepath.Join(home, given)

@@ -9,7 +9,7 @@ import (
 // Compat holds the settings for serving programs that were written for xpzouying/xiaohongshu-mcp.
 type Compat struct {
 	Enabled bool
-	// CookiesPath is that program's cookie file, if its variable names one.
+	// CookiesPath is that program's cookie file, from its COOKIES_PATH variable. It may be empty.
 	CookiesPath string
 }
 
@@ -31,14 +31,17 @@ func loadHTTP(s *sources, compat Compat) HTTP {
 		Stateless:    s.boolean("stateless", false),
 		PublicURL:    s.text("public_url"),
 	}
-	port, fallback := s.text("port"), defaultPort
+	port := s.text("port")
+	fallbackPort := defaultPort
 	if compat.Enabled {
-		// That program accepts host:port as its port. With no host, it listens on every interface, but we use loopback.
+		// xpzouying/xiaohongshu-mcp accepts host:port as its port. With no host, it listens on every interface, but we use loopback.
 		if host, number, err := net.SplitHostPort(port); err == nil {
 			h.Host, port = cmp.Or(h.Host, host), number
 		}
-		h.Token, fallback = cmp.Or(h.Token, strings.TrimSpace(s.getenv("AUTH_TOKEN"))), compatPort
+		h.Token = cmp.Or(h.Token, strings.TrimSpace(s.getenv("AUTH_TOKEN")))
+		fallbackPort = compatPort
 	}
-	h.Host, h.Port = cmp.Or(h.Host, "127.0.0.1"), s.portIn("port", port, fallback)
+	h.Host = cmp.Or(h.Host, "127.0.0.1")
+	h.Port = s.parsePort("port", port, fallbackPort)
 	return h
 }

@@ -1,7 +1,7 @@
 // Package config reads the settings and lays out the data folder.
 //
-// A setting comes from a flag, then a variable, then the account's table in config.toml, then that file's top level,
-// and last from its default.
+// A setting takes the first value that is found in: a flag, an environment variable, the account's table in config.toml,
+// that file's top level, and the setting's default.
 package config
 
 import (
@@ -33,22 +33,22 @@ type Config struct {
 	Daemon    Daemon
 	Policy    Policy
 	CardStyle CardStyle
-	// Toolsets are the groups of tools to offer; none means all.
+	// Toolsets are the groups of tools to offer. An empty list means all of them.
 	Toolsets  []string
 	PhoneLink PhoneLink
 	// LoginTimeout is how long a started login waits for the user.
 	LoginTimeout time.Duration
-	// BrowserMirror, if set, is where a browser is downloaded from instead of Google.
+	// BrowserMirror, if set, is the URL that replaces Google's server for downloading a browser.
 	BrowserMirror string
 
-	// Audience formats hints for this account. The front end fills in the reader's details.
+	// Audience formats messages, with commands that select this account. Load sets only its flags; the front end sets the rest.
 	Audience messages.Audience
 
-	// configured names the default account, and then each account that has a table in config.toml.
-	configured []string
-	// tables holds those tables, by account.
-	tables map[string]table
-	reload func() (*Config, error)
+	// configuredAccounts names the default account, and then each account that has a table in config.toml.
+	configuredAccounts []string
+	// accountTables holds the accounts' tables from config.toml, by account name.
+	accountTables map[string]table
+	reload        func() (*Config, error)
 }
 
 type HTTP struct {
@@ -71,7 +71,7 @@ type Daemon struct {
 	Site xhs.Site
 	// StepTimeout bounds each wait for the site.
 	StepTimeout time.Duration
-	// IdleTimeout is how long an unused browser stays open. The daemon exits after the same time again.
+	// IdleTimeout is how long an unused browser stays open. After the browser closes, the daemon waits this long again and then exits.
 	IdleTimeout time.Duration
 	// ApprovalTimeout is how long a write waits for approval, and how long an approval lasts.
 	ApprovalTimeout time.Duration
@@ -81,7 +81,8 @@ type Daemon struct {
 	// Notify holds the URLs that notifications are sent to. They are secrets.
 	Notify []string
 
-	given map[string]string
+	// rawSettings is what [Daemon.RawSettings] returns.
+	rawSettings map[string]string
 }
 
 // Flags are the settings given on the command line, by their config.toml names.
@@ -99,6 +100,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		return nil, err
 	}
 	file, fileErr := readFile(Paths{Home: home}.SettingsFile())
+	// Read the account and the sandbox setting first, since they decide which tables apply to the other settings.
 	s.tables = []table{file.top}
 	account, sandbox := s.account(), s.boolean("sandbox", false)
 	s.tables = file.tablesFor(account, sandbox)
@@ -117,13 +119,13 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 		PhoneLink:    loadPhoneLink(s),
 		CardStyle:    loadCardStyle(s, home),
 
-		configured: file.accountNames(),
-		tables:     file.accounts,
+		configuredAccounts: file.accountNames(),
+		accountTables:      file.accounts,
 	}
 	c.HTTP = loadHTTP(s, c.Compat)
 	c.Logging = s.boolean("enable_logging", s.text("log_level") != "")
 	c.BrowserMirror = s.text("browser_mirror")
-	if c.BrowserMirror != "" && !isMirror(c.BrowserMirror) {
+	if c.BrowserMirror != "" && !isValidMirror(c.BrowserMirror) {
 		s.rejectSecret("browser_mirror", "give the https:// address of a mirror's chrome-for-testing folder")
 	}
 	if !isAccountName(c.Account) {
@@ -137,9 +139,9 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	if c.Sandbox {
 		c.Daemon.CDPURL, c.Daemon.Proxy = "", ""
 	}
-	c.Daemon.given[envName("proxy")], c.Daemon.given[envName("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
+	c.Daemon.rawSettings[envName("proxy")], c.Daemon.rawSettings[envName("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
 	file.checkConsolePort(s, c)
-	file.rejectUnknown(s.asked)
+	file.rejectUnknown(s.knownKeys)
 	s.problems = append(s.problems, file.problems...)
 	return c, cmp.Or(fileErr, s.err())
 }
@@ -168,14 +170,15 @@ func (c *Config) Reload() (*Config, error) {
 	return c.reload()
 }
 
-// loadAccountToolsets keeps an account that has its own list of toolsets within the top level's list.
+// loadAccountToolsets reads the toolsets. If the account's table has its own list, the result has only the toolsets that
+// both that list and the top level of config.toml allow.
 func loadAccountToolsets(s *sources) []string {
 	names := loadToolsets(s)
 	if _, hasOwn := s.tables[0].values["tools"]; !hasOwn || len(s.tables) == 1 {
 		return names
 	}
-	for _, limit := range s.limits() {
-		allowed := loadToolsets(limit)
+	for _, table := range s.eachTable() {
+		allowed := loadToolsets(table)
 		if len(names) == 0 {
 			names = allowed
 		} else if len(allowed) > 0 {
@@ -219,7 +222,7 @@ var daemonKeys = []string{
 func loadDaemon(s *sources) Daemon {
 	d := Daemon{
 		BrowserPath:     programPath(s.text("browser_path")),
-		CDPURL:          cdpURL(s.text("cdp_url")),
+		CDPURL:          normalizeCDPURL(s.text("cdp_url")),
 		Proxy:           s.text("proxy"),
 		Headless:        s.boolean("headless", !hasDisplay(s.getenv)),
 		Site:            xhs.Site(s.choice("site", string(xhs.Xiaohongshu), string(xhs.RedNote))),
@@ -228,29 +231,29 @@ func loadDaemon(s *sources) Daemon {
 		ApprovalTimeout: s.duration("approval_timeout", time.Second, time.Hour),
 		Console:         loadConsole(s),
 		Notify:          loadNotify(s),
-		given:           map[string]string{},
+		rawSettings:     map[string]string{},
 	}
 	if d.Proxy != "" && !strings.Contains(d.Proxy, "://") {
 		d.Proxy = "http://" + d.Proxy
 	}
-	if d.Proxy != "" && !isProxy(d.Proxy) {
+	if d.Proxy != "" && !isValidProxy(d.Proxy) {
 		s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome takes no user name or password here")
 	}
 	for _, key := range daemonKeys {
-		d.given[envName(key)] = s.text(key)
+		d.rawSettings[envName(key)] = s.text(key)
 	}
-	d.given[envName("browser_path")] = d.BrowserPath
+	d.rawSettings[envName("browser_path")] = d.BrowserPath
 	return d
 }
 
-// isProxy allows only the proxy schemes that both the browser and the media downloader support.
-func isProxy(address string) bool {
+// isValidProxy allows only the proxy schemes that both the browser and the media downloader support.
+func isValidProxy(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" && u.User == nil && slices.Contains([]string{"http", "https", "socks5"}, u.Scheme)
 }
 
-// isMirror allows plain HTTP only for this machine, since the downloaded browser is then executed.
-func isMirror(address string) bool {
+// isValidMirror allows plain HTTP only for this machine, since the downloaded browser is then executed.
+func isValidMirror(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && isSecure(u)
 }
@@ -258,13 +261,13 @@ func isMirror(address string) bool {
 // CurrentRawSettings is like [Daemon.RawSettings], but rereads config.toml first if it can.
 func (c *Config) CurrentRawSettings() map[string]string {
 	if reloaded, err := c.Reload(); err == nil {
-		return reloaded.Daemon.given
+		return reloaded.Daemon.rawSettings
 	}
-	return c.Daemon.given
+	return c.Daemon.rawSettings
 }
 
 // RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that has its default value is empty.
-func (d Daemon) RawSettings() map[string]string { return d.given }
+func (d Daemon) RawSettings() map[string]string { return d.rawSettings }
 
 // DaemonEnv is the environment that makes a new process load this account and
 // these daemon settings, whatever its working directory.
@@ -284,8 +287,8 @@ func hasDisplay(getenv func(string) string) bool {
 	return getenv("DISPLAY") != "" || getenv("WAYLAND_DISPLAY") != ""
 }
 
-// cdpURL accepts the word auto in any letter case.
-func cdpURL(given string) string {
+// normalizeCDPURL returns the setting unchanged, except that it turns the word "auto" into lower case.
+func normalizeCDPURL(given string) string {
 	if strings.EqualFold(strings.TrimSpace(given), "auto") {
 		return "auto"
 	}

@@ -15,11 +15,11 @@ const defaultConsolePort = 8377
 
 // Console is the console's fixed address, if it has one.
 type Console struct {
-	// Origin is in the form that a browser sends. It is empty if the console opens only on request.
+	// Origin is in the form that a browser sends. It is empty if the console has no fixed address, and so opens only when the user asks.
 	Origin string
 	// Prefix is the console's URL path prefix, with no trailing slash.
 	Prefix string
-	// Port is the loopback port behind the address.
+	// Port is the loopback port that the console listens on. Requests to the fixed address must be forwarded to it.
 	Port int
 }
 
@@ -37,7 +37,7 @@ func loadConsole(s *sources) Console {
 	}
 	u, err := url.Parse(text)
 	if err != nil || !isSecure(u) || u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath().MatchString(u.Path) ||
-		strings.ContainsFunc(u.Host, func(r rune) bool { return r > 127 }) {
+		!xhs.IsASCII(u.Host) {
 		s.rejectSecret("console_url", "write it in ASCII as https://HOST or https://HOST/PATH; plain http is allowed only for localhost")
 		return Console{}
 	}
@@ -52,10 +52,11 @@ func loadConsole(s *sources) Console {
 }
 
 func originOf(u *url.URL) string {
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	defaultPortSuffix := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPortSuffix)
 }
 
-// isSecure allows plain HTTP only on this machine.
+// isSecure reports whether a URL uses HTTPS, or uses plain HTTP to reach this machine.
 func isSecure(u *url.URL) bool {
 	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
 }

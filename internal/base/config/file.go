@@ -75,7 +75,7 @@ func readFile(name string) (*settingsFile, error) {
 	return f, nil
 }
 
-// add stores settings in a table under their names, after a prefix such as "cards.".
+// add stores parsed settings in a table. Each key is the prefix, such as "cards.", followed by the setting's normalized name.
 func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 	for name, value := range parsed {
 		key := prefix + strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "xhs_")
@@ -91,7 +91,7 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 			f.report(messages.New("%q is not an account's table; start each with a line such as [accounts.side]", key))
 			continue
 		}
-		if _, twice := to.values[key]; twice {
+		if _, isDuplicate := to.values[key]; isDuplicate {
 			f.report(messages.New("%s is set twice", to.prefix+key))
 		}
 		// An empty allowlist must not be treated as "no restriction".

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// LangWithoutVariables returns the language that a process of this account would use if it had no environment.
+// LangWithoutVariables returns the language that a process of this account would use if it had no environment variables.
 func (c *Config) LangWithoutVariables() messages.Language {
 	bare, _ := Load(Flags{"home": {Value: c.Home}, "account": {Value: c.Account}}, noVariables) // The settings have been checked.
 	return cmp.Or(bare, c).Lang

@@ -14,7 +14,7 @@ const defaultHome = ".xhs-mcp"
 
 // Paths is the layout of the data folder.
 type Paths struct {
-	// Home is the data folder, which another program of the same name may use too.
+	// Home is the data folder, which the earlier Node.js version of xhs-mcp (the "Node program") may use too.
 	Home string
 	// Root is Home, or the sandbox's own folder inside it.
 	Root string
@@ -33,9 +33,10 @@ func newPaths(home, account string, sandbox bool) Paths {
 // CookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
-// TriedCookies holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that was tried.
+// TriedCookies holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
 func (p Paths) TriedCookies() string { return filepath.Join(p.Dir, "cookies.tried") }
 
+// Profile is the browser's profile, which holds the login.
 func (p Paths) Profile() string { return filepath.Join(p.Dir, "profile") }
 
 // CookieJar is the copy of the browser's cookies that survives a restart.
@@ -52,7 +53,7 @@ func (p Paths) ClientDatabase() string { return filepath.Join(p.Dir, "access.db"
 // UploadStores holds the files that clients have uploaded or been given.
 func (p Paths) UploadStores() string { return filepath.Join(p.Dir, "files") }
 
-// UploadStore is one API client's folder in UploadStores. With an empty id, it is the user's own folder.
+// UploadStore is one API client's folder in [Paths.UploadStores]. With an empty id, it is the user's own folder.
 func (p Paths) UploadStore(clientID string) string {
 	return filepath.Join(p.UploadStores(), cmp.Or(clientID, "own"))
 }
@@ -74,7 +75,7 @@ func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
 
 func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
 
-// Cards holds the rendered cards, a folder for each draft.
+// Cards holds the rendered cards, in one subfolder for each draft.
 func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
 
 // Prepared holds a folder for each draft that a tool has written out for posting by hand.
@@ -83,7 +84,7 @@ func (p Paths) Prepared() string { return filepath.Join(p.Root, "prepared") }
 // CardIndex records which cards were rendered from the same draft.
 func (p Paths) CardIndex() string { return filepath.Join(p.Dir, "drawings") }
 
-// Accounts are the folders that hold every account's own files, the sandbox's included.
+// Accounts returns the two folders that hold the account folders: one for real accounts, and one for the sandbox.
 func (p Paths) Accounts() []string {
 	return []string{filepath.Join(p.Home, "accounts"), filepath.Join(p.Home, "sandbox", "accounts")}
 }
@@ -121,7 +122,7 @@ func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml
 // KeptProgram is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
 func (p Paths) KeptProgram() string { return filepath.Join(p.Home, "bin") }
 
-// SiteTable is the file that overrides entries of the site table.
+// SiteTable is the user's file that overrides entries of site/table.toml, which lists the site's URLs and controls.
 func (p Paths) SiteTable() string { return filepath.Join(p.Home, "site.toml") }
 
 // MockSite is where the sandbox's site keeps its state.
@@ -139,7 +140,7 @@ func (p Paths) HasDefaultHome() bool {
 }
 
 // Prepare creates the account's folder, private to the user.
-// It also makes the default data folder private, since the Node program left that folder readable by others with a login in it.
+// It also makes the default data folder private, since the Node program kept a login there and left the folder readable by others.
 func (p Paths) Prepare() error {
 	err := os.MkdirAll(p.Dir, 0o700)
 	if err == nil {
@@ -159,15 +160,15 @@ func homeDir(given string) (string, error) {
 	if given == "" {
 		given = filepath.Join("~", defaultHome)
 	}
-	home, err := absolute(given)
+	home, err := absolutePath(given)
 	if err != nil {
 		return "", xhs.Invalid(xhs.Problemf("XHS_HOME", "%v", err)).Then("Set XHS_HOME to the full path of a folder.")
 	}
 	return home, nil
 }
 
-// absolute makes a path absolute. It also expands ~, since no shell processes the values in a client's configuration.
-func absolute(path string) (string, error) {
+// absolutePath makes a path absolute. It also expands ~, since no shell processes the values in a client's configuration.
+func absolutePath(path string) (string, error) {
 	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		home, err := os.UserHomeDir()
 		if err != nil {
@@ -178,13 +179,13 @@ func absolute(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// programPath makes a path absolute and leaves a bare name to be found on PATH.
+// programPath makes a program's path absolute. A name with no folder is returned unchanged, so that it is looked up on PATH.
 func programPath(given string) string {
 	given = strings.Trim(given, `"'`)
 	if given == "" || filepath.Base(given) == given {
 		return given
 	}
-	if path, err := absolute(given); err == nil {
+	if path, err := absolutePath(given); err == nil {
 		return path
 	}
 	return given

@@ -19,7 +19,7 @@ type Policy struct {
 	ReadOnly bool   `json:"readOnly,omitempty"`
 	// Approval makes each write wait for the user's approval.
 	Approval bool `json:"approval,omitempty"`
-	// MediaDirs, if MediaRestricted, are the only folders that local media may come from.
+	// If MediaRestricted is set, local media may come only from the folders in MediaDirs.
 	MediaRestricted  bool     `json:"mediaRestricted,omitempty"`
 	MediaDirs        []string `json:"mediaDirs,omitempty"`
 	AllowPrivateURLs bool     `json:"allowPrivateUrls,omitempty"`
@@ -46,7 +46,7 @@ func (p Policy) Intersect(other Policy) Policy {
 	p.ClientID = cmp.Or(p.ClientID, other.ClientID)
 	p.Library = max(p.Library, other.Library)
 	if other.MediaRestricted && len(p.MediaDirs) > 0 {
-		p.MediaDirs = overlap(p.MediaDirs, other.MediaDirs)
+		p.MediaDirs = intersectFolders(p.MediaDirs, other.MediaDirs)
 	} else if other.MediaRestricted && !p.MediaRestricted {
 		p.MediaRestricted, p.MediaDirs = true, other.MediaDirs
 	}
@@ -59,8 +59,10 @@ func FilePolicy(paths Paths) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	// Drop these two restrictions. Budgets are sent with each call, and a variable may allow private URLs even if the file does not.
-	c.Policy.Budgets, c.Policy.AllowPrivateURLs = nil, true
+	// Leave out the budgets, since they are sent with each call.
+	c.Policy.Budgets = nil
+	// Do not restrict private URLs here, since an environment variable may allow them even if the file does not.
+	c.Policy.AllowPrivateURLs = true
 	return c.Policy, nil
 }
 
@@ -74,17 +76,18 @@ func (p Policy) Remote() Policy {
 // loadPolicy returns the strictest combination of the process's settings and each table of config.toml.
 // So a flag or a variable cannot loosen the file, and an account's table cannot loosen the file's top level.
 func loadPolicy(s *sources) Policy {
-	read := func(from *sources, allowsPrivateURLs bool) Policy {
+	read := func(from *sources, privateURLsDefault bool) Policy {
 		p := Policy{
 			ReadOnly: from.boolean("read_only", false), Approval: from.approval(), Library: from.libraryMode(),
-			AllowPrivateURLs: from.boolean("allow_private_urls", allowsPrivateURLs),
+			AllowPrivateURLs: from.boolean("allow_private_urls", privateURLsDefault),
 		}
 		p.MediaDirs, p.MediaRestricted = from.folders("media_dirs")
 		return p
 	}
 	p := read(s, false)
-	for _, limit := range s.limits() {
-		p = p.Intersect(read(limit, true))
+	for _, table := range s.eachTable() {
+		// A table that does not mention private URLs must not forbid them, so here the default is true.
+		p = p.Intersect(read(table, true))
 	}
 	return p
 }
@@ -109,8 +112,8 @@ func (s *sources) libraryMode() LibraryMode {
 	return KeepAll
 }
 
-// folders reads a list of folders, with their links resolved. "none" is the empty list.
-func (s *sources) folders(key string) (dirs []string, set bool) {
+// folders reads a list of folders, and resolves their symbolic links. The value "none" sets an empty list.
+func (s *sources) folders(key string) (dirs []string, isSet bool) {
 	text := s.text(key)
 	if strings.EqualFold(text, "none") {
 		return nil, true
@@ -121,7 +124,7 @@ func (s *sources) folders(key string) (dirs []string, set bool) {
 		if part == "" {
 			continue
 		}
-		dir, err := absolute(part)
+		dir, err := absolutePath(part)
 		if err != nil || !filepath.IsAbs(part) && !strings.HasPrefix(part, "~") {
 			// A relative path would mean a different folder in each process.
 			s.reject(key, "give the full path of each folder, or none")
@@ -135,8 +138,8 @@ func (s *sources) folders(key string) (dirs []string, set bool) {
 	return dirs, text != ""
 }
 
-// overlap returns the folders that lie within both lists.
-func overlap(a, b []string) (both []string) {
+// intersectFolders returns the folders that lie within both lists.
+func intersectFolders(a, b []string) (both []string) {
 	inside := func(dir, outer string) bool {
 		relative, err := filepath.Rel(outer, dir)
 		return err == nil && filepath.IsLocal(relative)

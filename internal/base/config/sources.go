@@ -21,9 +21,9 @@ type sources struct {
 }
 
 type findings struct {
-	// asked lists the settings that have been looked up.
-	asked    []string
-	problems []xhs.Problem
+	// knownKeys lists the settings that have been looked up.
+	knownKeys []string
+	problems  []xhs.Problem
 }
 
 // tableSources returns sources that have no flags or variables.
@@ -37,7 +37,7 @@ func envName(key string) string { return "XHS_" + strings.ToUpper(key) }
 
 // lookup returns a setting's value and a name for where it was set.
 func (s *sources) lookup(key string) (value string, origin messages.Text) {
-	s.asked = append(s.asked, key)
+	s.knownKeys = append(s.knownKeys, key)
 	if value := strings.TrimSpace(s.flags[key].Value); value != "" {
 		return value, messages.Literal("--" + s.flags[key].Name)
 	}
@@ -54,7 +54,7 @@ func (s *sources) lookup(key string) (value string, origin messages.Text) {
 }
 
 func (s *sources) lookupInFile(key string) (value string, origin messages.Text) {
-	s.asked = append(s.asked, key)
+	s.knownKeys = append(s.knownKeys, key)
 	for _, t := range s.tables {
 		if value, isSet := t.values[key]; isSet {
 			return strings.TrimSpace(value), messages.New("%s in the file %s", t.prefix+key, t.fileName)
@@ -63,12 +63,13 @@ func (s *sources) lookupInFile(key string) (value string, origin messages.Text) 
 	return "", messages.Literal(envName(key))
 }
 
-// limits returns each table of config.toml on its own, least specific first. A restriction in any of them cannot be loosened.
-func (s *sources) limits() (limits []*sources) {
+// eachTable returns separate sources for each table of config.toml that applies, the top level first.
+// Callers use them to keep every table's restrictions, which no other source may loosen.
+func (s *sources) eachTable() (perTable []*sources) {
 	for _, t := range slices.Backward(s.tables) {
-		limits = append(limits, &sources{getenv: noVariables, tables: []table{t}, findings: s.findings})
+		perTable = append(perTable, &sources{getenv: noVariables, tables: []table{t}, findings: s.findings})
 	}
-	return limits
+	return perTable
 }
 
 // add records a problem, unless it has been found before.
@@ -90,7 +91,7 @@ func (s *sources) reject(key, id string, args ...any) {
 	s.add(xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))
 }
 
-// rejectSecret is reject for a value that must not be quoted.
+// rejectSecret is like [sources.reject], but leaves the value out of the message.
 func (s *sources) rejectSecret(key, id string, args ...any) {
 	_, origin := s.lookup(key)
 	s.add(xhs.ProblemIn(origin, id, args...))
@@ -122,10 +123,10 @@ func (s *sources) list(key string) []string {
 	return strings.FieldsFunc(s.text(key), func(r rune) bool { return strings.ContainsRune(",，; \t\r\n", r) })
 }
 
-func (s *sources) port(key string, fallback int) int { return s.portIn(key, s.text(key), fallback) }
+func (s *sources) port(key string, fallback int) int { return s.parsePort(key, s.text(key), fallback) }
 
-// portIn parses the part of a setting that is a port.
-func (s *sources) portIn(key, text string, fallback int) int {
+// parsePort parses text as a port number. It reports an invalid port as a problem with the setting named key.
+func (s *sources) parsePort(key, text string, fallback int) int {
 	if text == "" {
 		return fallback
 	}
@@ -136,7 +137,7 @@ func (s *sources) portIn(key, text string, fallback int) int {
 	return int(port)
 }
 
-// duration takes a bare number in the given unit, or a duration such as 90s.
+// duration reads a duration such as 90s. A number with no unit is multiplied by unit.
 func (s *sources) duration(key string, unit, fallback time.Duration) time.Duration {
 	text := s.text(key)
 	if text == "" {

@@ -15,7 +15,7 @@ import (
 // MaxFile is the size limit of a cookie file. It is far larger than an export of all of a browser's cookies.
 const MaxFile = 8 << 20
 
-// Session is the name of the session cookie. Guests have one too.
+// Session is the name of the cookie that holds the login. A guest who is not logged in has this cookie too.
 const Session = "web_session"
 
 //go:embed spellings.toml
@@ -29,7 +29,7 @@ var spellings = xhs.Table[struct {
 var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 
 // rawCookie is a cookie whose expiry has not been parsed.
-// Only the site's cookies are parsed, so that another site's cookie cannot make a file invalid.
+// The expiry is parsed only for Xiaohongshu's cookies, so that another site's cookie cannot make a file invalid.
 type rawCookie struct {
 	xhs.Cookie
 	expiry string
@@ -57,7 +57,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		c.HTTPOnly = c.HTTPOnly || c.Name == Session
 		c.SameSite = sameSiteNames[strings.ToLower(c.SameSite)]
 		if c.SameSite == "None" && !c.Secure {
-			// Chrome would refuse the cookie.
+			// Chrome refuses SameSite=None without Secure, so drop the attribute.
 			c.SameSite = ""
 		}
 		if _, isSiteCookie := xhs.SiteOf(c.Domain); !isSiteCookie || c.Name == "" {
@@ -96,11 +96,11 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		messages.Literal(Session))
 }
 
-// LoginSite returns the deployment for which the cookies hold a session. If they hold both, it returns preferred.
+// LoginSite returns the site for which the cookies hold a session. If they hold a session for both sites, it returns preferred.
 func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok bool) {
 	for _, c := range cookies {
-		if deployment, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" && found != preferred {
-			found = deployment
+		if site, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" && found != preferred {
+			found = site
 		}
 	}
 	return found, found != ""

@@ -12,15 +12,18 @@ import (
 // groupedDigits matches an integer with thousands separators, as a spreadsheet shows it.
 var groupedDigits = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
 
-// parseExpiry reads Unix seconds, milliseconds or a date, in Beijing time unless it
-// has a zone. It returns 0 or less for a session cookie.
+// maxUnixSeconds is far in the future. A greater number is read as milliseconds.
+const maxUnixSeconds = 1e12
+
+// parseExpiry reads Unix seconds, Unix milliseconds or a date. A date with no time zone is in Beijing time.
+// It returns 0 or less for a cookie that lasts until the browser closes.
 func parseExpiry(text string) (seconds float64, readable bool) {
 	text = strings.Trim(text, `" `)
 	if slices.Contains(spellings().SessionExpiries, strings.ToLower(text)) {
 		return 0, true
 	}
-	for _, form := range spellings().DateLayouts {
-		if at, err := time.ParseInLocation(form, text, xhs.Beijing); err == nil {
+	for _, layout := range spellings().DateLayouts {
+		if at, err := time.ParseInLocation(layout, text, xhs.Beijing); err == nil {
 			return float64(at.Unix()), true
 		}
 	}
@@ -28,8 +31,8 @@ func parseExpiry(text string) (seconds float64, readable bool) {
 		text = strings.ReplaceAll(text, ",", "")
 	}
 	seconds, err := strconv.ParseFloat(text, 64)
-	if seconds > 1e12 {
+	if seconds > maxUnixSeconds {
 		seconds /= 1000
 	}
-	return seconds, err == nil && seconds > -1e12 && seconds <= 1e12
+	return seconds, err == nil && seconds > -maxUnixSeconds && seconds <= maxUnixSeconds
 }

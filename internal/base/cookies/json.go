@@ -18,7 +18,7 @@ type jsonCookie struct {
 	Expires, Expiry, ExpirationDate     json.RawMessage
 }
 
-// maxNesting is the maximum nesting depth at which cookies are searched for.
+// maxNesting is how many levels of nested JSON objects are searched for cookies.
 const maxNesting = 3
 
 // metadataKey matches the metadata keys that tools save alongside the cookies in a map.

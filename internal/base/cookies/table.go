@@ -8,6 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// columns names the columns of a table of cookies, from left to right.
 type columns []string
 
 var (
@@ -43,11 +44,11 @@ func (c columns) read(cells []string) rawCookie {
 		}
 		return ""
 	}
-	ticked := func(name string) bool { return cell(name) == "✓" || strings.EqualFold(cell(name), "true") }
+	isTicked := func(name string) bool { return cell(name) == "✓" || strings.EqualFold(cell(name), "true") }
 	domain, httpOnly := strings.CutPrefix(cell("domain"), "#HttpOnly_")
 	return rawCookie{expiry: cell("expires"), Cookie: xhs.Cookie{
 		Name: cell("name"), Value: cell("value"), Domain: domain, Path: cell("path"),
-		HTTPOnly: httpOnly || ticked("httponly"), Secure: ticked("secure"), SameSite: cell("samesite"),
+		HTTPOnly: httpOnly || isTicked("httponly"), Secure: isTicked("secure"), SameSite: cell("samesite"),
 	}}
 }
 
@@ -91,7 +92,7 @@ func fromTable(rows [][]string) (cookies []rawCookie) {
 	layout, hasHeader := chromeColumns, false
 	for _, cells := range rows {
 		if header := headerOf(cells); header != nil {
-			// Any rows above the header row were a title.
+			// Any rows above the first header row were a title, so discard what was read from them.
 			if !hasHeader {
 				cookies = nil
 			}
@@ -99,7 +100,9 @@ func fromTable(rows [][]string) (cookies []rawCookie) {
 			continue
 		}
 		c := layout.read(cells)
-		if !hasHeader && len(cells) >= 6 && slices.Contains([]string{"TRUE", "FALSE"}, strings.ToUpper(cells[1])) {
+		// In cookies.txt, the second column is TRUE or FALSE, and the last of the seven columns may be missing.
+		isNetscapeRow := len(cells) >= 6 && slices.Contains([]string{"TRUE", "FALSE"}, strings.ToUpper(cells[1]))
+		if !hasHeader && isNetscapeRow {
 			c = netscapeColumns.read(cells)
 		}
 		isCommentOrTotal := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])

@@ -31,32 +31,35 @@ var (
 	cookiePair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
 )
 
-// fromText reads a Cookie header in any wrapping, or a list with one cookie per line.
+// fromText reads a table, a list with one cookie per line, or a Cookie header, which may be inside a command or source code.
 func fromText(text string) (cookies []rawCookie) {
 	if rows := rowsOf(text); rows != nil {
 		return fromTable(rows)
 	}
-	// A header may have a line break after any cookie. A curl command for Windows uses ^ as its escape character.
+	// A header may have a line break after any cookie, so join those lines.
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "; \n", ";"), ";\n", ";")
+	// A curl command for Windows uses ^ as its escape character.
 	if strings.Contains(text, `^"`) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
 	lines := strings.Split(text, "\n")
-	// If a line holds a whole Cookie header, the remaining lines are other headers or variables.
+	// If a line holds a whole Cookie header, read only such lines: the rest are other headers or variables.
 	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		isAlone := strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
-		return !strings.Contains(line, Session+"=") || isComment(line) || isAlone
+		isSingleCookie := strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
+		return !strings.Contains(line, Session+"=") || isComment(line) || isSingleCookie
 	})
 	if len(headers) > 0 {
 		lines = headers
 	}
 	for _, line := range slices.DeleteFunc(lines, isComment) {
-		if inside := quotedHeader().FindStringSubmatch(line); inside != nil && !isQuotedValue(line, inside[0]) {
-			line = inside[1] + strings.ReplaceAll(inside[2], `\"`, `"`)
+		if match := quotedHeader().FindStringSubmatch(line); match != nil && !isQuotedValue(line, match[0]) {
+			singleQuoted, doubleQuoted := match[1], match[2] // One of the two is empty.
+			line = singleQuoted + strings.ReplaceAll(doubleQuoted, `\"`, `"`)
 		}
 		for part := range strings.SplitSeq(headerPrefix().ReplaceAllString(line, ""), ";") {
-			if found := cookiePair().FindStringSubmatch(part); found != nil {
-				cookies = append(cookies, rawCookie{Cookie: xhs.Cookie{Name: found[1], Value: unquoted(found[2]), Domain: domainIn(text)}})
+			if match := cookiePair().FindStringSubmatch(part); match != nil {
+				name, value := match[1], unquoted(match[2])
+				cookies = append(cookies, rawCookie{Cookie: xhs.Cookie{Name: name, Value: value, Domain: domainIn(text)}})
 			}
 		}
 	}

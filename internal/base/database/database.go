@@ -22,13 +22,14 @@ import (
 // Durability says when a commit reaches the disk.
 type Durability string
 
-// With Eventually, a power cut may lose the last few commits, but never corrupts the file.
 const (
-	AtOnce     Durability = "full"
+	// AtOnce puts each commit on the disk before the commit returns.
+	AtOnce Durability = "full"
+	// Eventually is faster. A power cut may lose the last few commits, but never corrupts the file.
 	Eventually Durability = "normal"
 )
 
-// Connect opens or creates a private file, with one connection.
+// Connect opens a database with one connection. If the file is missing, it creates one that only this user can read.
 func Connect(path string, durability Durability) (*sql.DB, error) {
 	// Create the file here, since SQLite would make it world-readable.
 	// Do not open an existing file: closing it would drop this process's locks on it.
@@ -67,7 +68,7 @@ func Migrator(db *sql.DB, files fs.FS, dir string) (*goose.Provider, error) {
 	return goose.NewProvider(goose.DialectSQLite3, db, migrations)
 }
 
-// Migrate brings a database up to date, and refuses one from a newer release.
+// Migrate brings a database up to date, and returns an error if a newer release wrote it.
 func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
 	m, err := Migrator(db, files, dir)
 	if err != nil {
@@ -115,7 +116,7 @@ func Transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // It fails after a commit, and otherwise there is an error already.
+	defer tx.Rollback() //nolint:errcheck // After a commit it always fails. In any other case, another error is being returned.
 	if err := fn(tx); err != nil {
 		return err
 	}

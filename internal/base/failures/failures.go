@@ -1,5 +1,5 @@
 // Package failures stores an account's latest failures, in a form that a bug report may hold. The daemon
-// writes them as plain files, so that a report can be made when it is gone or frozen.
+// writes them as plain files, so that a report can be made even if the daemon has exited or hangs.
 package failures
 
 import (
@@ -55,7 +55,7 @@ func save(paths config.Paths, f Failure) error {
 	if err != nil {
 		return err
 	}
-	// The names sort by time.
+	// The name starts with the time, so that ReadDir lists the oldest records first.
 	name := f.Time.Format("20060102-150405.000000-") + rand.Text()[:6] + ".json"
 	if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
 		return err

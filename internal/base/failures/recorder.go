@@ -14,7 +14,7 @@ type Recorder struct {
 }
 
 // Call records an operation's failure, and returns the error for the caller. Invalid input and
-// cancellations are not recorded, since they would crowd out the rest.
+// cancellations are not recorded, since they are frequent and would push useful records out of the list.
 func (r Recorder) Call(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
 	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.ReasonCancelled {

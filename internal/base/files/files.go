@@ -19,13 +19,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The two ways to name a file. Either may be given as media.
+// A stored file is named by one of these prefixes and its id. A client may use either form in place of a media path.
 const (
 	UploadPrefix = "upload://"
 	URIPrefix    = "xhs://files/"
 )
 
-// Lifetime is how long a file is kept. A job takes its own copy.
+// Lifetime is how long a file is kept. A job copies the files that it needs, so this limit does not affect it.
 const Lifetime = 24 * time.Hour
 
 // Store is the folder of one API client's files. Each file is in a subfolder named by its id.
@@ -40,8 +40,9 @@ type File struct {
 	Size     int64  `json:"size"`
 }
 
-var isID = xhs.Pattern(`^[A-Z2-7]{26}$`)
+var idPattern = xhs.Pattern(`^[A-Z2-7]{26}$`)
 
+// IDIn returns the file id in a media source that starts with [UploadPrefix] or [URIPrefix].
 func IDIn(source string) (id string, ok bool) {
 	for _, prefix := range []string{UploadPrefix, URIPrefix} {
 		if len(source) >= len(prefix) && strings.EqualFold(source[:len(prefix)], prefix) {
@@ -54,12 +55,12 @@ func IDIn(source string) (id string, ok bool) {
 // Open opens a file, or fails with [fs.ErrNotExist].
 func (s Store) Open(id string) (*os.File, fs.FileInfo, error) {
 	id = strings.ToUpper(id)
-	if s == "" || !isID().MatchString(id) {
+	if s == "" || !idPattern().MatchString(id) {
 		return nil, nil, fs.ErrNotExist
 	}
 	dir := filepath.Join(string(s), id)
 	entries, _ := os.ReadDir(dir)
-	if len(entries) != 1 || !entries[0].Type().IsRegular() || expired(dir) {
+	if len(entries) != 1 || !entries[0].Type().IsRegular() || isExpired(dir) {
 		return nil, nil, fs.ErrNotExist
 	}
 	file, err := os.Open(filepath.Join(dir, entries[0].Name()))
@@ -73,7 +74,7 @@ func (s Store) Open(id string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func expired(dir string) bool {
+func isExpired(dir string) bool {
 	info, err := os.Stat(dir)
 	return err != nil || time.Since(info.ModTime()) > Lifetime
 }
@@ -90,9 +91,9 @@ func (s Store) Put(content io.Reader, extension string) (id string, size int64, 
 	return id, size, nil
 }
 
-// Share adds a file that the product created, so that it can be downloaded from a URL under base.
-// The shared file is a hard link if possible, survives the original's removal, and gets the same id each time.
-func (s Store) Share(path, base string) (File, error) {
+// Share adds a file that the product created, so that it can be downloaded from a URL under baseURL.
+// The shared file is a hard link if possible, and stays if the original is removed. Sharing an unchanged file again gives the same id.
+func (s Store) Share(path, baseURL string) (File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return File{}, err
@@ -104,14 +105,15 @@ func (s Store) Share(path, base string) (File, error) {
 		return File{}, err
 	}
 	shared := filepath.Join(dir, info.Name())
-	err = link(path, shared)
+	err = hardLink(path, shared)
 	if errors.Is(err, fs.ErrExist) {
+		// The file is already shared, so restart its lifetime.
 		err = os.Chtimes(dir, time.Now(), time.Now())
 	} else if err != nil {
 		err = s.copyIn(path, shared)
 	}
-	kind, _ := mimetype.DetectFile(path) // It returns a type even if it fails.
-	return File{URIPrefix + id, base + "/files/" + id, info.Name(), kind.String(), info.Size()}, err
+	mimeType, _ := mimetype.DetectFile(path) // It returns a type even if it fails.
+	return File{URIPrefix + id, baseURL + "/files/" + id, info.Name(), mimeType.String(), info.Size()}, err
 }
 
 // Unshare removes every shared copy of a file from the stores in a folder. The file itself stays.
@@ -131,8 +133,8 @@ func Unshare(storesFolder, path string) error {
 	return err
 }
 
-// link is replaced by tests.
-var link = os.Link
+// hardLink is a variable so that tests can make it fail.
+var hardLink = os.Link
 
 // copyIn copies a file that cannot be hard-linked, because it is on another disk or its file system has no hard links.
 func (s Store) copyIn(path, shared string) error {
@@ -146,7 +148,7 @@ func (s Store) copyIn(path, shared string) error {
 }
 
 // Sweep removes expired and unfinished files, and returns the number and total size of the remaining uploads.
-func (s Store) Sweep() (uploads int, bytes int64) {
+func (s Store) Sweep() (uploadCount int, totalSize int64) {
 	s.removeAbandonedParts()
 	dirs, _ := os.ReadDir(string(s))
 	for _, entry := range dirs {
@@ -154,13 +156,14 @@ func (s Store) Sweep() (uploads int, bytes int64) {
 			continue
 		}
 		dir := filepath.Join(string(s), entry.Name())
-		if expired(dir) {
+		if isExpired(dir) {
 			_ = os.RemoveAll(dir) // The next sweep tries again.
 		} else if inside, _ := os.ReadDir(dir); len(inside) == 1 && strings.HasPrefix(inside[0].Name(), uploadName+".") {
 			if info, err := inside[0].Info(); err == nil {
-				uploads, bytes = uploads+1, bytes+info.Size()
+				uploadCount++
+				totalSize += info.Size()
 			}
 		}
 	}
-	return uploads, bytes
+	return uploadCount, totalSize
 }

@@ -11,12 +11,12 @@ import (
 )
 
 func TestASharedFileOutlastsItsOriginal(t *testing.T) {
-	defer func() { link = os.Link }()
+	defer func() { hardLink = os.Link }()
 	for disk, linker := range map[string]func(string, string) error{
 		"the same disk": os.Link,
 		"another disk":  func(string, string) error { return errors.ErrUnsupported },
 	} {
-		link = linker
+		hardLink = linker
 		t.Run(disk, func(t *testing.T) {
 			store, path := Store(t.TempDir()), filepath.Join(t.TempDir(), "card.png")
 			if err := os.WriteFile(path, []byte("a card"), 0o600); err != nil {

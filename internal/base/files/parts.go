@@ -39,7 +39,7 @@ func (s Store) write(content io.Reader, path string) (size int64, err error) {
 	return size, os.Rename(part.Name(), path)
 }
 
-// removeAbandonedParts removes the files of killed writers, unless a process is writing now.
+// removeAbandonedParts removes the partial files that killed processes left. It does nothing while any process is writing.
 func (s Store) removeAbandonedParts() {
 	dir := filepath.Join(string(s), partsDir)
 	parts, _ := os.ReadDir(dir)
@@ -48,7 +48,7 @@ func (s Store) removeAbandonedParts() {
 	}
 	lock := flock.New(filepath.Join(string(s), partsLock))
 	defer lock.Close()
-	if idle, _ := lock.TryLock(); !idle {
+	if gotLock, _ := lock.TryLock(); !gotLock {
 		return
 	}
 	for _, part := range parts {

@@ -8,18 +8,18 @@ import (
 	"unicode"
 )
 
-// Audience describes the reader of a message, and how that reader accesses the account.
+// Audience describes who reads a message: their language, and whether they use commands or tools.
 type Audience struct {
-	// Terminal is set for a reader who uses commands rather than tools.
+	// Terminal is set for an audience that uses commands rather than tools.
 	Terminal bool     `json:"terminal,omitempty"`
 	Lang     Language `json:"lang,omitempty"`
-	// Program is the shell command that runs xhs-mcp, if the bare name does not work.
+	// Program is the shell command that runs xhs-mcp, if typing "xhs-mcp" alone would not find it.
 	Program string `json:"program,omitempty"`
 	// Flags select the account, the sandbox and the data folder. Each process derives them from its own settings.
 	Flags []string `json:"-"`
 }
 
-// Format returns a message in the reader's language, with its steps as commands or tool calls.
+// Format returns a message in the audience's language. It shows each [Step] as a command or a tool call.
 func (a Audience) Format(t Text) string {
 	t.id = a.Lang.Translate(t.id)
 	return t.format(func(i int, _ string) string {
@@ -67,7 +67,7 @@ func (a Audience) Command(s Step) string {
 		words[i] = quote(word)
 	}
 	if runtime.GOOS == "windows" && words[0][0] == '\'' {
-		words[0] = "& " + words[0] // PowerShell would only print a quoted word.
+		words[0] = "& " + words[0] // Without the call operator, PowerShell prints a quoted path instead of running it.
 	}
 	return strings.Join(words, " ")
 }
@@ -87,9 +87,11 @@ func quote(word string) string {
 }
 
 func (a Audience) toolCall(s Step) string {
-	call, separator := s.Tool, a.Say(" with ")
+	call := s.Tool
+	separator := a.Say(" with ")
 	for _, argument := range s.Arguments {
-		call, separator = call+separator+argument.Name+": "+cmp.Or(argument.Value, "true"), a.Say(" and ")
+		call += separator + argument.Name + ": " + cmp.Or(argument.Value, "true")
+		separator = a.Say(" and ")
 	}
 	return call
 }

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 )
 
-// encoded is a message in JSON. It is stored in this form, so that each later reader gets their own language.
+// encoded is a message in JSON. It is stored in this form, so that it can be translated later for any audience.
 type encoded struct {
 	ID   string     `json:"$message"`
 	Args []argument `json:"args,omitempty"`
@@ -17,7 +17,7 @@ type encoded struct {
 // marker begins an encoded message. It cannot occur inside a JSON string, where quotation marks are escaped.
 var marker = []byte(`{"$message":`)
 
-// MarshalJSON encodes the id and the arguments separately. [Audience.FormatJSON] later turns them into a string for a reader.
+// MarshalJSON encodes the id and the arguments separately. [Audience.FormatJSON] later turns them into a translated string.
 func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(encoded{ID: t.id, Args: t.args}) }
 
 // UnmarshalJSON also reads a string, as [Plain] text.
@@ -33,7 +33,7 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// FormatJSON replaces each message in compact JSON by a string in the reader's language.
+// FormatJSON replaces each message in compact JSON by a string in the audience's language.
 func (a Audience) FormatJSON(data []byte) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)

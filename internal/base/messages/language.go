@@ -51,7 +51,8 @@ func findLocales(files fs.FS) map[Language]func() locale {
 
 // Languages lists every language, with English last.
 func Languages() []Language {
-	return append(slices.Sorted(maps.Keys(locales))[1:], English)
+	translated := slices.Sorted(maps.Keys(locales))[1:] // English is "", so it sorts first.
+	return append(translated, English)
 }
 
 // ParseLanguage reads a code, a language tag or a system locale, such as zh, zh-CN or zh_CN.UTF-8.
@@ -69,7 +70,7 @@ func ParseLanguage(name string) (_ Language, known bool) {
 	return languages[i], true
 }
 
-// LanguageNamed is like [ParseLanguage], for what a user types, which may also be a name such as 中文.
+// LanguageNamed is like [ParseLanguage], but also accepts a language's name, such as 中文. Use it for text that a user typed.
 func LanguageNamed(name string) (_ Language, known bool) {
 	if l, known := ParseLanguage(name); known {
 		return l, true
@@ -90,7 +91,7 @@ func LanguagesFor(header string) []Language {
 	return Languages()
 }
 
-// InEveryLanguage formats a short message in all languages, for a reader whose language is unknown, as in a push notification.
+// InEveryLanguage formats a short message in all languages, for an audience whose language is unknown, as in a push notification.
 func InEveryLanguage(t Text) string {
 	var versions []string
 	for _, l := range Languages() {
@@ -120,7 +121,7 @@ func (l Language) Translate(id string) string {
 	if format, found := locale.Messages[id]; found {
 		return format
 	}
-	// The ids that have no translation only join other messages, so only their punctuation is localized.
+	// An id with no translation, such as "%v: %v", just joins other messages. So localize only its punctuation.
 	for english, local := range locale.Punctuation {
 		id = strings.ReplaceAll(id, english+"%", local+"%")
 	}

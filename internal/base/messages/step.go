@@ -2,7 +2,7 @@ package messages
 
 import "slices"
 
-// Step is an operation that a message advises, with its arguments.
+// Step is a tool call or command that a message suggests as the next thing to do, with its arguments.
 type Step struct {
 	// Tool is empty for a step that only the user can take.
 	Tool      string     `json:"tool,omitempty"`
@@ -10,7 +10,7 @@ type Step struct {
 	Arguments []Argument `json:"arguments,omitempty"`
 }
 
-// Argument is one argument of a step, under the tool's name for it.
+// Argument is one argument of a step, named as the tool names it.
 // In a command, an Argument with no name is positional, and an Argument with no value is a boolean flag.
 type Argument struct {
 	Name  string `json:"name,omitempty"`

@@ -16,7 +16,7 @@ func Pad(text string, width int) string {
 //
 //	say "id" ARG…    a new message
 //	format MESSAGE   a [Text] from the template's data
-//	term VALUE       a [Term]; never a user's or the site's text
+//	term VALUE       a [Term]; never pass it text from a user or the site
 //	pad TEXT WIDTH   see [Pad]
 //	line TEXT        text without its line breaks
 func (a Audience) Functions() map[string]any {

@@ -1,4 +1,4 @@
-// Package messages holds everything that the product says, untranslated until its reader is known.
+// Package messages holds everything that the product says, untranslated until its [Audience] is known.
 //
 // A message is an id with arguments. As in gettext, the id is the English format, and each file in locales
 // translates the ids into one language. Arguments are data and are never translated, unless they are messages too.
@@ -27,8 +27,9 @@ type Text struct {
 
 // argument is one argument of a message: text, another message or a step.
 type argument struct {
-	// Text is the argument as formatted by its verb. Shared replaces it in a bug report.
-	Text    string `json:"text,omitempty"`
+	// Text is the argument as formatted by its verb, such as %q.
+	Text string `json:"text,omitempty"`
+	// Shared replaces Text in a bug report.
 	Shared  string `json:"shared,omitempty"`
 	IsTerm  bool   `json:"term,omitempty"`
 	Message Text   `json:"message,omitzero"`
@@ -158,7 +159,8 @@ func (t Text) format(show func(i int, verb string) string) string {
 	return fmt.Sprintf(t.id, slots...)
 }
 
-// slot is an [fmt.Formatter] that is told the verb of its argument, such as "%.40q", and returns the text to print.
+// slot stands in for one argument of a format. It receives that argument's verb, such as "%.40q", and returns the text to print.
+// It implements [fmt.Formatter].
 type slot func(verb string) string
 
 func (s slot) Format(w fmt.State, verb rune) { _, _ = io.WriteString(w, s(fmt.FormatString(w, verb))) }

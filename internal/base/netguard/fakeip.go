@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// singBoxRange is inside the private address range, and no proxy assigns it to a network interface.
+// singBoxRange is sing-box's default range of fake IPv6 addresses. It is inside the private address range, so a real network may
+// use it too. No proxy assigns it to a network interface, so an interface with such an address shows a real network.
 var singBoxRange = netip.MustParsePrefix("fc00::/18")
 
 // fakeRanges are the ranges from which fake-IP proxies answer DNS queries for public names.
@@ -28,6 +29,8 @@ func isFake(addr netip.Addr) bool {
 	own, err := interfaceAddrs()
 	return err == nil && !slices.ContainsFunc(own, func(a net.Addr) bool {
 		network, _ := netip.ParsePrefix(a.String())
-		return network.Addr() == addr || singBoxRange.Contains(addr) && network.Contains(addr)
+		isOwnAddress := network.Addr() == addr
+		isOnRealNetwork := singBoxRange.Contains(addr) && network.Contains(addr)
+		return isOwnAddress || isOnRealNetwork
 	})
 }

@@ -18,12 +18,12 @@ import (
 	"code.dny.dev/ssrf"
 )
 
-// Policy says which addresses may be reached. It is an [http.RoundTripper] that checks each request, and so each redirect.
+// Policy says which addresses may be reached. It is an [http.RoundTripper] that checks each request, including each redirect.
 type Policy struct {
 	AllowPrivate bool
 	// Proxy is the proxy for the requests. If it is nil, the environment's proxy is used, or else the system's proxy.
 	Proxy *url.URL
-	// NoNetwork allows only loopback addresses, and those only with AllowPrivate.
+	// NoNetwork refuses every address, except that loopback addresses are allowed if AllowPrivate is also set.
 	NoNetwork bool
 }
 
@@ -35,10 +35,10 @@ var (
 		"give a file or a data: URL, or a loopback URL with XHS_ALLOW_PRIVATE_URLS=true")
 )
 
-var public = ssrf.New()
+var publicAddresses = ssrf.New()
 
-// lookup is a variable so that tests need no DNS.
-var lookup = net.DefaultResolver.LookupNetIP
+// lookupIP is a variable so that tests need no DNS.
+var lookupIP = net.DefaultResolver.LookupNetIP
 
 func (p Policy) checkAddress(addr netip.Addr) error {
 	addr = addr.Unmap()
@@ -47,10 +47,10 @@ func (p Policy) checkAddress(addr netip.Addr) error {
 		return ErrNoNetwork
 	case p.AllowPrivate:
 		return nil
-	case ssrf.IPv6NAT64Prefix.Contains(addr): // an IPv4 host, seen from an IPv6-only network
+	case ssrf.IPv6NAT64Prefix.Contains(addr): // On an IPv6-only network, the last four bytes are the real IPv4 address.
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
-	if public.SafeAddr(addr) != nil && !isFake(addr) {
+	if publicAddresses.SafeAddr(addr) != nil && !isFake(addr) {
 		return ErrPrivate
 	}
 	return nil
@@ -62,7 +62,7 @@ var (
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// checkHost checks a host that a proxy will connect to, where the dialer cannot see it.
+// checkHost checks the host of a request that goes through a proxy. The dialer cannot check it, since it sees only the proxy's address.
 func (p Policy) checkHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil
@@ -76,7 +76,7 @@ func (p Policy) checkHost(ctx context.Context, host string) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	// On many proxied networks only the proxy can resolve public names, so a failed lookup is allowed.
-	addrs, _ := lookup(ctx, "ip", host)
+	addrs, _ := lookupIP(ctx, "ip", host)
 	for _, addr := range addrs {
 		if err := p.checkAddress(addr); err != nil {
 			return err
@@ -103,17 +103,17 @@ func (p Policy) proxyFor(req *http.Request) (*url.URL, error) {
 }
 
 func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
-	via, err := p.proxyFor(req)
+	proxyURL, err := p.proxyFor(req)
 	if err != nil {
 		return nil, err
 	}
-	// A fake address is valid only as a DNS answer, never written in a URL.
+	// A fake-IP proxy's address (see [isFake]) is valid only as a DNS answer, so refuse it if the URL itself contains it.
 	literal, _ := netip.ParseAddr(req.URL.Hostname())
 	if isFake(literal.Unmap()) && !p.AllowPrivate {
 		return nil, ErrPrivate
 	}
 	var dialer net.Dialer
-	if via == nil {
+	if proxyURL == nil {
 		// Check the address that is dialled, so that DNS rebinding cannot change it.
 		dialer.Control = func(_, address string, _ syscall.RawConn) error {
 			target, err := netip.ParseAddrPort(address)
@@ -126,7 +126,7 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	transport := &http.Transport{
-		Proxy:               http.ProxyURL(via),
+		Proxy:               http.ProxyURL(proxyURL),
 		DialContext:         dialer.DialContext,
 		TLSHandshakeTimeout: time.Minute,
 		DisableKeepAlives:   true,

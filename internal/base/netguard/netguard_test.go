@@ -34,9 +34,9 @@ func wantError(t *testing.T, p Policy, address string, want error) {
 
 // resolve answers look-ups from a table, so that no test asks DNS.
 func resolve(t *testing.T, table map[string]string) {
-	old := lookup
-	t.Cleanup(func() { lookup = old })
-	lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
+	old := lookupIP
+	t.Cleanup(func() { lookupIP = old })
+	lookupIP = func(_ context.Context, _, host string) ([]netip.Addr, error) {
 		addr, err := netip.ParseAddr(table[host])
 		if err != nil {
 			return nil, err

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-// Open parses a service's address, and sends nothing. It avoids the library's router, which would link every service into the binary.
+// Open parses a service's address, and sends nothing. It avoids shoutrrr's router, which would link every service into the binary.
 func Open(address string) (Service, error) {
 	to, err := url.Parse(address)
 	if err != nil || to.Host == "" {
@@ -20,7 +20,7 @@ func Open(address string) (Service, error) {
 	to = canonical(to)
 	s := Service{Kind: to.Scheme}
 	isSecure := to.Scheme == "https" || to.Scheme == "http" && netguard.IsLoopback(to.Hostname())
-	switch b := botAt(to.Path); {
+	switch b := botForPath(to.Path); {
 	case b != nil && isSecure:
 		s.Kind, s.sender = b.kind, b
 	case to.Scheme == "ntfy":
@@ -37,15 +37,16 @@ func Open(address string) (Service, error) {
 	if err != nil || s.sender.Initialize(to, nil) != nil {
 		return Service{}, messages.Errorf("lacks a part that its service needs, or has an option that it does not know")
 	}
-	// The library's ntfy client ignores proxies, so it is used only for a server whose certificate must not be verified.
+	// shoutrrr's HTTP client for ntfy ignores proxies, so replace it with ours.
+	// Keep it if the user turned certificate checks off, since our client always checks them.
 	if n, ok := s.sender.(*ntfy.Service); ok && !n.Config.DisableTLSVerification {
 		n.SetHTTPClient(client)
 	}
 	return s, nil
 }
 
-// canonical normalizes an address, which may be written in the library's form or as the service's app shows it.
-// It returns the app's form for a bot, and the library's form for any other service.
+// canonical normalizes an address, which may be written in shoutrrr's form or as the service's app shows it.
+// It returns the app's form for a bot, and shoutrrr's form for any other service.
 func canonical(to *url.URL) *url.URL {
 	firstSegment, _, _ := strings.Cut(strings.TrimPrefix(to.Path, "/"), "/")
 	switch host := strings.ToLower(to.Host); {
@@ -56,7 +57,7 @@ func canonical(to *url.URL) *url.URL {
 		query.Set("key", to.Host)
 		return &url.URL{Scheme: "https", Host: "qyapi.weixin.qq.com", Path: wecomPath, RawQuery: query.Encode()}
 	case to.Scheme == "https" && host == "api.day.app" && firstSegment != "":
-		// The app's addresses have a sample message after the key.
+		// The app's addresses have a sample message after the key, so keep only the key.
 		return &url.URL{Scheme: "bark", User: url.UserPassword("", firstSegment), Host: host, RawQuery: to.RawQuery}
 	case to.Scheme == "https" && host == "ntfy.sh":
 		return &url.URL{Scheme: "ntfy", User: to.User, Host: host, Path: to.Path, RawQuery: to.RawQuery}
@@ -64,8 +65,8 @@ func canonical(to *url.URL) *url.URL {
 	return to
 }
 
-// webhookAddress returns a webhook's address in the library's form, with JSON as the default format.
-// Otherwise the library sends plain text with a JSON content type.
+// webhookAddress returns a webhook's address in shoutrrr's form, with JSON as the default format.
+// Without that default, shoutrrr sends plain text with a JSON content type.
 func webhookAddress(to *url.URL) (*url.URL, error) {
 	if options := to.Query(); !options.Has("template") {
 		options.Set("template", "json")

@@ -24,7 +24,7 @@ const (
 	dingtalkPath = "/robot/send"
 )
 
-// bot is a group chat's bot. The library has no DingTalk, and its clients for the others ignore the system's proxy.
+// bot is a group chat's bot. shoutrrr does not support DingTalk, and its clients for Feishu and WeCom ignore the system's proxy.
 type bot struct {
 	kind string
 	// tokenKey is the query parameter that identifies the bot. If it is empty, the path identifies the bot.
@@ -37,8 +37,8 @@ type bot struct {
 	address *url.URL
 }
 
-// botAt returns the bot whose webhook has this path, or nil.
-func botAt(path string) *bot {
+// botForPath returns the bot whose webhook has this path, or nil.
+func botForPath(path string) *bot {
 	switch {
 	case strings.HasPrefix(path, feishuPath) && path != feishuPath:
 		return &bot{kind: "lark", optionKeys: []string{"secret", "title", "link"}, build: feishuMessage}
@@ -71,9 +71,10 @@ func (b *bot) Send(text string, _ *types.Params) error {
 	body, _ := json.Marshal(b.build(text, options, query)) // Strings always encode.
 	webhook := *b.address
 	webhook.RawQuery = query.Encode()
-	reply, err := request(http.MethodPost, webhook.String(), http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
-	if err == nil && len(codesIn(reply)) == 0 {
-		return errNotAccepted // A bot always answers with a code, so something else has answered.
+	header := http.Header{"Content-Type": {"application/json"}}
+	responseBody, err := sendRequest(http.MethodPost, webhook.String(), header, bytes.NewReader(body))
+	if err == nil && len(resultCodesIn(responseBody)) == 0 {
+		return errNotAccepted // A bot's response always has a result code, so this response came from some other server.
 	}
 	return err
 }
@@ -89,7 +90,7 @@ func feishuMessage(text string, options, _ url.Values) any {
 	}
 	message.Type, message.Content.Text = "text", strings.TrimSpace(options.Get("title")+"\n"+text)
 	if secret := options.Get("secret"); secret != "" {
-		// Feishu signs an empty message, with the time in the key.
+		// Feishu's signature is the HMAC of an empty message, whose key is the timestamp and the secret.
 		message.Timestamp = strconv.FormatInt(time.Now().Unix(), 10)
 		message.Sign = sign(message.Timestamp+"\n"+secret, "")
 	}

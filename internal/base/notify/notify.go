@@ -1,7 +1,7 @@
 // Package notify sends a short message to the user's own push services.
 //
-// A service's address is a secret, and the library's errors quote it.
-// So this package's errors never include a library error's text.
+// It builds on the shoutrrr library. A service's address is a secret, and shoutrrr's errors quote it.
+// So this package's errors never include the text of a shoutrrr error.
 package notify
 
 import (
@@ -30,7 +30,7 @@ type Message struct {
 	Link string
 }
 
-// sender is one of the library's services, or our wrapper around such a service.
+// sender is one of shoutrrr's services, or our wrapper around such a service.
 type sender interface {
 	Initialize(*url.URL, types.StdLogger) error
 	types.Sender
@@ -40,23 +40,23 @@ type Service struct {
 	// Kind names the type of service. Unlike the address, it is not secret.
 	Kind   string
 	sender sender
-	// linkKey is the service's parameter for the address that a tap opens, if it has one.
+	// linkKey is the service's parameter for the link that opens when the user taps the notification. It may be empty.
 	linkKey string
 }
 
 // Send returns when the service has answered or ctx has ended.
-// An abandoned request ends at its own timeout. A service sends one message at a time.
+// If ctx ends first, the request continues in the background until its own timeout. A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
 	params := types.Params{}
 	if s.linkKey != "" && m.Link != "" {
 		params[s.linkKey] = m.Link
 	}
-	answer := make(chan error, 1)
-	go func() { answer <- s.sender.Send(strings.TrimSpace(m.Text+"\n"+m.Link), &params) }()
+	result := make(chan error, 1)
+	go func() { result <- s.sender.Send(strings.TrimSpace(m.Text+"\n"+m.Link), &params) }()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case err := <-answer:
+	case err := <-result:
 		if err != nil {
 			return messages.Errorf("%s: %s", s.Kind, causeOf(err).why)
 		}
@@ -65,46 +65,46 @@ func (s Service) Send(ctx context.Context, m Message) error {
 }
 
 var (
-	httpStatus = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
-	errorCode  = xhs.Pattern(`server response: .* \((\d+)\)`)
+	httpStatusPattern = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
+	resultCodePattern = xhs.Pattern(`server response: .* \((\d+)\)`)
 )
 
-// cause says why a message was not delivered. It contains no part of the address.
-type cause struct{ why messages.Text }
+// deliveryError says why a message was not delivered. It contains no part of the address.
+type deliveryError struct{ why messages.Text }
 
-func (c *cause) Error() string { return c.why.String() }
+func (c *deliveryError) Error() string { return c.why.String() }
 
-var errNotAccepted = &cause{messages.New("the service did not accept the message")}
+var errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
 
-func errStatus(status string) *cause {
-	return &cause{messages.New("the service answered HTTP %s", messages.Literal(status))}
+func errHTTPStatus(status string) *deliveryError {
+	return &deliveryError{messages.New("the service answered HTTP %s", messages.Literal(status))}
 }
 
-func errCode(code string) *cause {
-	return &cause{messages.New("the service refused the message with the code %s", messages.Literal(code))}
+func errResultCode(code string) *deliveryError {
+	return &deliveryError{messages.New("the service refused the message with the code %s", messages.Literal(code))}
 }
 
-// causeOf classifies a library error by its text, since some of the library's services discard the error's type.
-func causeOf(err error) *cause {
-	if known, ok := errors.AsType[*cause](err); ok {
+// causeOf classifies an error by its text, since some of shoutrrr's services discard the error's type.
+func causeOf(err error) *deliveryError {
+	if known, ok := errors.AsType[*deliveryError](err); ok {
 		return known
 	}
 	text := err.Error()
-	if code := errorCode().FindStringSubmatch(text); code != nil {
-		return errCode(code[1])
+	if code := resultCodePattern().FindStringSubmatch(text); code != nil {
+		return errResultCode(code[1])
 	}
-	if status := httpStatus().FindStringSubmatch(text); status != nil {
-		return errStatus(status[1])
+	if status := httpStatusPattern().FindStringSubmatch(text); status != nil {
+		return errHTTPStatus(status[1])
 	}
 	switch {
 	case strings.Contains(text, "lookup "):
-		return &cause{messages.New("its host was not found")}
+		return &deliveryError{messages.New("its host was not found")}
 	case strings.Contains(text, "certificate"):
-		return &cause{messages.New("its certificate is not trusted")}
+		return &deliveryError{messages.New("its certificate is not trusted")}
 	case strings.Contains(text, "dial tcp"):
-		return &cause{messages.New("it could not be reached")}
+		return &deliveryError{messages.New("it could not be reached")}
 	case strings.Contains(text, "Timeout"):
-		return &cause{messages.New("it did not answer in time")}
+		return &deliveryError{messages.New("it did not answer in time")}
 	}
 	return errNotAccepted
 }

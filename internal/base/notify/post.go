@@ -13,8 +13,8 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 )
 
-// For Bark and webhooks, the library can send only through [http.DefaultClient], and it ignores a webhook's reply.
-// So for these two services the library only parses the address, and this file makes the request.
+// For Bark and webhooks, shoutrrr can send only through [http.DefaultClient], and it ignores a webhook's response.
+// So for these two services shoutrrr only parses the address, and this file makes the request.
 type (
 	barkService    struct{ bark.Service }
 	webhookService struct{ generic.Service }
@@ -30,12 +30,13 @@ func (s *barkService) Send(message string, params *types.Params) error {
 		payload.URL = link
 	}
 	body, _ := json.MarshalIndent(payload, "", "  ") // Plain values always encode.
-	reply, err := request(http.MethodPost, c.GetAPIURL("push"), http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body))
+	header := http.Header{"Content-Type": {"application/json"}}
+	responseBody, err := sendRequest(http.MethodPost, c.GetAPIURL("push"), header, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	var answer bark.APIResponse
-	if json.Unmarshal(reply, &answer) != nil || answer.Code != http.StatusOK {
+	if json.Unmarshal(responseBody, &answer) != nil || answer.Code != http.StatusOK {
 		return errNotAccepted
 	}
 	return nil
@@ -57,14 +58,14 @@ func (s *webhookService) Send(message string, _ *types.Params) error {
 			header.Set(name, values[0])
 		}
 	}
-	_, err = request(c.RequestMethod, c.WebhookURL().String(), header, body)
+	_, err = sendRequest(c.RequestMethod, c.WebhookURL().String(), header, body)
 	return err
 }
 
-// maxReply limits the size of a reply. It is far larger than any service's reply.
-const maxReply = 64 << 10
+// maxResponseBytes limits the size of a response. It is far larger than any service's response.
+const maxResponseBytes = 64 << 10
 
-func request(method, address string, header http.Header, body io.Reader) (reply []byte, err error) {
+func sendRequest(method, address string, header http.Header, body io.Reader) (responseBody []byte, err error) {
 	r, err := http.NewRequest(method, address, body)
 	if err != nil {
 		return nil, err
@@ -75,26 +76,28 @@ func request(method, address string, header http.Header, body io.Reader) (reply 
 		return nil, err
 	}
 	defer response.Body.Close()
-	reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
+	responseBody, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
 	if err != nil {
 		return nil, err
 	}
-	// Success is 0 for the chat bots and ServerChan, and 200 for PushPlus and Bark. Several of them refuse with HTTP 200.
-	for _, code := range codesIn(reply) {
+	// Several services send HTTP 200 even when they refuse a message, so check the result code in the body.
+	// The code for success is 0 for the chat bots and ServerChan, and 200 for PushPlus and Bark.
+	for _, code := range resultCodesIn(responseBody) {
 		if code != 0 && code/100 != 2 {
-			return nil, errCode(strconv.FormatInt(code, 10))
+			return nil, errResultCode(strconv.FormatInt(code, 10))
 		}
 	}
 	if response.StatusCode >= http.StatusBadRequest {
-		return nil, errStatus(strconv.Itoa(response.StatusCode))
+		return nil, errHTTPStatus(strconv.Itoa(response.StatusCode))
 	}
-	return reply, nil
+	return responseBody, nil
 }
 
-// codesIn returns a reply's result codes. DingTalk and WeCom have errcode, Feishu has code or StatusCode, and the others have code.
-func codesIn(reply []byte) (codes []int64) {
+// resultCodesIn returns the result codes in a response's body.
+// The key is "errcode" for DingTalk and WeCom, "code" or "StatusCode" for Feishu, and "code" for the others.
+func resultCodesIn(responseBody []byte) (codes []int64) {
 	var keys struct{ ErrCode, Code, StatusCode json.Number }
-	_ = json.Unmarshal(reply, &keys) // A webhook may answer with anything.
+	_ = json.Unmarshal(responseBody, &keys) // A webhook may answer with anything.
 	for _, number := range []json.Number{keys.ErrCode, keys.Code, keys.StatusCode} {
 		if code, err := number.Int64(); err == nil {
 			codes = append(codes, code)

@@ -13,14 +13,15 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 	// Reason says why a write is rejected. The write's caller receives it.
 	Reason string `json:"reason,omitempty"`
-	// Seen, if set, is the job's number of corrections when the user was shown it. An approval fails if there have been more.
+	// Seen, if set, is the [Question.Corrections] that the user was shown. The approval fails if the job has been corrected since.
 	Seen *int `json:"seen,omitempty"`
 }
 
 // Question describes a write that waits for approval.
 type Question struct {
-	Message     messages.Text `json:"message"`
-	Corrections int           `json:"corrections"`
+	Message messages.Text `json:"message"`
+	// Corrections is how many times the user has corrected the job's text.
+	Corrections int `json:"corrections"`
 }
 
 // Awaiting lists the jobs that wait for approval, oldest first.
@@ -34,7 +35,7 @@ type Resolution struct {
 	Done  bool   `json:"done"`
 	// Subject is the id of the note or comment that the write created, if any.
 	Subject string `json:"subject"`
-	// MayLackSubject accepts the verdict even if the user does not know that id.
+	// MayLackSubject makes the daemon accept the verdict with an empty Subject, for a user who does not know the id.
 	MayLackSubject bool `json:"mayLackSubject,omitempty"`
 }
 
@@ -81,7 +82,7 @@ type Device struct {
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
 
-// SiteCheck is the result of comparing the site's pages with the site table.
+// SiteCheck is the result of comparing the site's pages with site/table.toml, which lists the expected URLs and controls.
 // Pages has one result per page visited; its JSON key stays "stops" for compatibility with released versions.
 type SiteCheck struct {
 	Pages   []PageCheck  `json:"stops"`

@@ -8,7 +8,7 @@ import (
 
 // Backup asks for the user's notes to be saved in a folder.
 type Backup struct {
-	// ID is the same in every request of one command.
+	// ID identifies the backup. The command sends the same ID each time that it polls for progress.
 	ID     string        `json:"id"`
 	Dir    string        `json:"dir"`
 	Policy config.Policy `json:"policy"`

@@ -18,8 +18,9 @@ type Caller struct {
 	CallID string        `json:"callId,omitempty"`
 	Client string        `json:"client,omitempty"`
 	Policy config.Policy `json:"policy"`
-	// Level is the access level granted to an API client. Policy combines that level with the server's restrictions, but those apply
-	// only to writes to the site, so other calls need the level alone. If Level is empty, the client's permissions come from Policy.
+	// Level is the permission level that the user granted to an API client, such as "read-only".
+	// Policy combines that level with the server's own restrictions, which apply only to writes to the site.
+	// So a call that does not write to the site checks Level instead. If Level is empty, Policy is used.
 	Level string `json:"level,omitempty"`
 	// HasInsights is set for an API client that may read the statistics of the user's notes.
 	HasInsights bool `json:"hasInsights,omitempty"`
@@ -33,7 +34,7 @@ type Caller struct {
 	HasViews bool `json:"hasViews,omitempty"`
 	// DropsPictures is set for a caller that shows no attached pictures, so that no previews are made for it.
 	DropsPictures bool `json:"dropsPictures,omitempty"`
-	// Deadline is when the front end stops waiting for the answer.
+	// Deadline is when the front end stops waiting for the response.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Reader is the audience that the result is formatted for.
 	Reader messages.Audience `json:"reader,omitzero"`
@@ -58,16 +59,17 @@ type Request struct {
 type Origin struct {
 	// Remote is set if the request came through a proxy, or from another user or machine.
 	Remote bool
-	// Base is the server's address as that client knows it.
+	// Base is the URL at which the client reaches the server.
 	Base string
 }
 
 func (r Request) From(o Origin) Request {
-	r.Remote, r.Caller.Base = o.Remote, o.Base
+	r.Remote = o.Remote
+	r.Caller.Base = o.Base
 	return r
 }
 
-// NoReplyError is the error for a call that got no answer, but that the daemon may have received.
+// NoReplyError is the error for a call that got no response, but that the daemon may have received.
 type NoReplyError struct{ Cause error }
 
 func (e *NoReplyError) Error() string { return e.Cause.Error() }

@@ -12,7 +12,7 @@ import (
 // They travel to the daemon ahead of the JSON, because each layer that handles JSON scans and copies all of it.
 type DataURLs []string
 
-// dataURLHeader has one value for each URL at the start of a request's body: its length.
+// dataURLHeader gives the length of each URL at the start of a request's body, as one header value for each URL.
 const dataURLHeader = "Xhs-Data-Url"
 
 // placeholderPrefix makes a placeholder a data: URL too, so that it is not read as a path.
@@ -46,7 +46,7 @@ func DataURLsIn(ctx context.Context) DataURLs {
 	return urls
 }
 
-// DataURLSender is a transport that puts the URLs in a request's context before its body.
+// DataURLSender is a transport that takes the URLs from a request's context, and sends them at the start of its body.
 type DataURLSender struct{ *http.Transport }
 
 func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -58,9 +58,11 @@ func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
 	var parts []io.Reader
 	for _, url := range urls {
 		r.Header.Add(dataURLHeader, strconv.Itoa(len(url)))
-		parts, r.ContentLength = append(parts, strings.NewReader(url)), r.ContentLength+int64(len(url))
+		parts = append(parts, strings.NewReader(url))
+		r.ContentLength += int64(len(url))
 	}
-	r.GetBody, r.Body = nil, struct {
+	r.GetBody = nil // It would return the body without the URLs.
+	r.Body = struct {
 		io.Reader
 		io.Closer
 	}{io.MultiReader(append(parts, r.Body)...), r.Body}
@@ -73,7 +75,7 @@ func ReceiveDataURLs(next http.Handler) http.Handler {
 		var urls DataURLs
 		for _, value := range r.Header.Values(dataURLHeader) {
 			var url strings.Builder
-			length, _ := strconv.Atoi(value) // A wrong length leaves a body that is not JSON.
+			length, _ := strconv.Atoi(value) // With a wrong length, the rest of the body is not JSON, and next rejects it.
 			url.Grow(max(0, min(length, int(r.ContentLength))))
 			if _, err := io.CopyN(&url, r.Body, int64(length)); err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)

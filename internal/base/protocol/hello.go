@@ -17,6 +17,7 @@ const TiedVariable = "XHS_DAEMON_TIED"
 
 var ErrRunning = messages.Errorf("this account's daemon is already running")
 
+// Hello is how a daemon describes itself to a front end that connects.
 type Hello struct {
 	PID      int               `json:"pid"`
 	Build    Build             `json:"build"`
@@ -41,7 +42,7 @@ type Build struct {
 	Time    time.Time `json:"time"`
 }
 
-// ThisBuild returns the running executable's build. Call it early: the file can be replaced later.
+// ThisBuild returns the running executable's build. Call it at startup, since an upgrade may later replace the file.
 var ThisBuild = sync.OnceValue(func() Build {
 	build := Build{Version: xhs.Version}
 	if path, err := os.Executable(); err == nil {

@@ -19,19 +19,20 @@ type Progress struct {
 func Relay(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 	token := request.Params.GetProgressToken()
 	var (
-		mu   sync.Mutex
-		last Progress
-		sent float64
+		mu          sync.Mutex
+		last        Progress
+		sentPercent float64
 	)
-	return func(now Progress) {
+	return func(current Progress) {
 		mu.Lock()
 		defer mu.Unlock()
-		if token == nil || now == last {
+		if token == nil || current == last {
 			return
 		}
-		last, sent = now, max(now.Percent, sent+0.01)
+		last = current
+		sentPercent = max(current.Percent, sentPercent+0.01)
 		// A failure is ignored: a caller that has disconnected can find the job by its id.
-		params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Total: 100, Message: now.Step}
+		params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sentPercent, Total: 100, Message: current.Step}
 		_ = request.Session.NotifyProgress(ctx, params)
 	}
 }

@@ -17,23 +17,25 @@ import (
 // MaxResultBytes limits the size of a result as a client receives it. Claude Desktop discards results over 1 MB.
 const MaxResultBytes = 900_000
 
+// Header holds the JSON keys at the start of every result.
 type Header struct {
 	Success bool `json:"success" arg:"required"`
 }
 
+// Footer holds the JSON keys at the end of a result.
 type Footer struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
 
-// AccountKey is in the result of every write.
+// AccountKey holds the JSON key "account", which the result of every write has.
 type AccountKey struct {
 	Account xhs.Account `json:"account,omitzero"`
 }
 
 // Failure holds the JSON keys that every failed result has.
 type Failure struct {
-	// Code is the Node program's name for the failure.
+	// Code is the name that the earlier Node.js version of xhs-mcp (the "Node program") gave to the failure.
 	Code    string      `json:"error"`
 	Kind    xhs.Kind    `json:"kind"`
 	Message string      `json:"message"`
@@ -46,7 +48,7 @@ type failureStatus struct {
 	Status string `json:"status"`
 }
 
-// Reply builds tool results that are formatted for one reader.
+// Reply builds tool results that are formatted for one audience.
 type Reply struct {
 	Reader messages.Audience
 	Footer
@@ -58,7 +60,7 @@ func (r *Reply) Warn(warnings ...messages.Text) {
 	r.Warnings = slices.Concat(r.Warnings, r.Reader.FormatAll(warnings))
 }
 
-// Problems returns a copy of the problems that is formatted for the reader. It is never nil.
+// Problems returns a copy of the problems that is formatted for the audience. It is never nil.
 func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 	formatted := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
@@ -82,7 +84,7 @@ func (r Reply) Failure(err error, objects ...any) *mcp.CallToolResult {
 	return r.FailureWithCode("", xhs.AsError(err), objects...)
 }
 
-// FailureWithCode is like [Reply.Failure], but takes the Node program's error code for the failure, if it had one.
+// FailureWithCode is like [Reply.Failure], but takes the Node program's error code for the failure. The code may be empty.
 func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
 	if e.Kind == xhs.LoginRequired {
 		code = "AuthenticationError"
@@ -93,18 +95,19 @@ func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.C
 	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.AccountKey, r.Footer)
 }
 
-// maxMessage is the maximum length of a failure's message, in characters. Each quoted input is short, but there may be many.
-const maxMessage = 3000
+// maxMessageLength is the maximum length of a failure's message, in characters.
+// Each input that a message quotes is already shortened, but a message may quote many inputs.
+const maxMessageLength = 3000
 
 func (r Reply) formatShort(message messages.Text) string {
 	text := r.Reader.Format(message)
-	if start := fmt.Sprintf("%.*s", maxMessage, text); start != text {
+	if start := fmt.Sprintf("%.*s", maxMessageLength, text); start != text {
 		return start + "…"
 	}
 	return text
 }
 
-// shortened truncates each string in the details to the length of a quoted input, since any of them may repeat an argument.
+// shortened applies [messages.Shorten] to each string in the details, since any of them may repeat a long argument.
 func shortened(details xhs.Details) xhs.Details {
 	all := reflect.ValueOf(&details).Elem()
 	for _, declared := range reflect.VisibleFields(all.Type()) {

@@ -1,7 +1,7 @@
 // Package protocol defines the protocol between the front ends and the daemon.
 //
 // The daemon speaks HTTP on a socket that only its user can open. Tool calls use sessionless MCP.
-// The user's own actions have separate routes, to which no front end forwards a client's requests.
+// Actions that only the user may take have separate routes. No front end forwards a client's requests to those routes.
 package protocol
 
 const (
@@ -9,32 +9,40 @@ const (
 	RouteHello = "/hello"
 	RouteTools = "/mcp"
 	// RouteStop stops the daemon, or answers 409 if the condition in its "if" parameter does not hold.
-	RouteStop      = "/stop"
-	RouteImport    = "/import"
-	RouteResolve   = "/resolve"
-	RouteResume    = "/resume"
+	RouteStop = "/stop"
+	// RouteImport imports a login from a cookie file.
+	RouteImport = "/import"
+	// RouteResolve records a [Resolution].
+	RouteResolve = "/resolve"
+	// RouteResume ends the account's pause.
+	RouteResume = "/resume"
+	// RouteSiteCheck answers with a [SiteCheck].
 	RouteSiteCheck = "/walk"
-	// RouteQuestion describes the job whose id is the body; RouteDecide approves or rejects one.
+	// RouteQuestion answers with the [Question] for the job whose id is the body.
 	RouteQuestion = "/question"
-	RouteDecide   = "/decide"
+	// RouteDecide approves or rejects a job, as the [Decision] in the body says.
+	RouteDecide = "/decide"
 	// RouteAwaiting answers with an [Awaiting].
 	RouteAwaiting = "/awaiting"
-	// RouteBackup starts or follows a [Backup], and answers with its [BackupProgress].
+	// RouteBackup starts a [Backup] unless it is already running, and answers with its [BackupProgress].
 	RouteBackup = "/backup"
-	// RouteLibraryStats counts the library's items. RouteForget erases the item whose id is the body, or all items if the body is empty.
+	// RouteLibraryStats counts the library's items.
 	RouteLibraryStats = "/holdings"
-	RouteForget       = "/forget"
-	// RouteAssemble answers with the post that its body describes, with any cards drawn. RouteEmptyBin erases the discarded drafts.
+	// RouteForget erases the library item whose id is the body, or all items if the body is empty.
+	RouteForget = "/forget"
+	// RouteAssemble answers with the post that its body describes, with any cards drawn.
 	RouteAssemble = "/assemble"
+	// RouteEmptyBin erases the discarded drafts.
 	RouteEmptyBin = "/empty-bin"
 	// RouteConsole opens the console, and answers with a sign-in link.
 	RouteConsole = "/console"
 	// RouteDevices lists the devices that are signed in to the console.
+	RouteDevices = "/devices"
 	// RouteEndDevice signs out the device whose id is the body, or all devices if the body is empty.
-	RouteDevices   = "/devices"
 	RouteEndDevice = "/end-device"
 )
 
+// The conditions for the "if" parameter of [RouteStop].
 const (
 	// IfIdle holds when no call, write or login is in progress.
 	IfIdle = "idle"

@@ -18,8 +18,9 @@ import (
 // setUp adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
 func NewServer(name, version string, log *slog.Logger, setUp func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
-		// The SDK answers all three list methods, so all three capabilities must be declared. Declaring them here overrides the SDK's claim
-		// that the lists can change. It also makes subscriptions/listen return at once, so no transport waits on that request.
+		// The SDK answers requests to list tools, resources and prompts, so all three capabilities must be declared.
+		// Declaring them here stops the SDK from announcing that the lists can change.
+		// It also makes subscriptions/listen return at once, so no transport waits on that request.
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{},
 			Resources: &mcp.ResourceCapabilities{},
@@ -33,7 +34,8 @@ func NewServer(name, version string, log *slog.Logger, setUp func(*mcp.Server)) 
 	return s
 }
 
-// listLifetime is how long a client may cache a list. The lists are fixed while the server runs, but a restart may change them.
+// listLifetime is how long a client may cache a list of tools, prompts or resources.
+// The lists are fixed while the server runs, but a restart may change them.
 const listLifetime = 5 * time.Minute
 
 func setCacheable(_ context.Context, request mcp.Request, c *mcp.Cacheable) {
@@ -44,7 +46,7 @@ func setCacheable(_ context.Context, request mcp.Request, c *mcp.Cacheable) {
 	}
 }
 
-// UnloggedHeader marks a message that the server sends to itself. It is removed from whatever a client sends.
+// UnloggedHeader marks a message that the server sends to itself, so that it is not logged. It is removed from clients' requests.
 const UnloggedHeader = "Xhs-Unlogged"
 
 // logCalls logs each call without its arguments, result or error text, any of which may hold the user's data.

@@ -5,13 +5,14 @@ import (
 	"strings"
 )
 
-// fromWindows reads the registry's ProxyServer, which is host:port or a list
-// such as http=host:port;socks=host:port, and its ProxyOverride.
+// fromWindows parses two registry values. server is ProxyServer: host:port, or a list such as http=host:port;socks=host:port.
+// override is ProxyOverride: the hosts to reach directly.
 func fromWindows(server, override string) settings {
 	s := settings{bypass: strings.Split(override, ";")}
 	for entry := range strings.SplitSeq(server, ";") {
-		switch scheme, address, named := strings.Cut(strings.TrimSpace(entry), "="); {
-		case !named && scheme != "":
+		switch scheme, address, hasScheme := strings.Cut(strings.TrimSpace(entry), "="); {
+		case !hasScheme && scheme != "":
+			// With no "=", the whole entry is an address, for both HTTP and HTTPS.
 			s.http, s.https = scheme, scheme
 		case scheme == "http":
 			s.http = address
@@ -25,7 +26,7 @@ func fromWindows(server, override string) settings {
 }
 
 // fromMacOS parses the output of `scutil --proxy`, which is lines of "key : value".
-// The only list is the exceptions, whose items have numbers as keys.
+// A line whose key is a number is a list item. The only list in the output holds the hosts to reach directly.
 func fromMacOS(printed string) (s settings) {
 	values := map[string]string{}
 	printed, _, _ = strings.Cut(printed, "__SCOPED__") // Per-interface settings follow this marker.

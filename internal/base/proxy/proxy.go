@@ -27,17 +27,17 @@ func ForRequest(request *http.Request) (*url.URL, error) {
 	}
 	ctx, cancel := context.WithTimeout(request.Context(), commandTimeout)
 	defer cancel()
-	return system(ctx).choose(request.URL)
+	return systemSettings(ctx).proxyFor(request.URL)
 }
 
 // settings are a system's manual proxy settings. Each proxy is host:port, a URL, or empty.
 type settings struct {
 	http, https, socks string
-	// bypass are the hosts to reach directly: names, with * as the wildcard, and address ranges.
+	// bypass lists the hosts to reach directly. Each is an address range, or a name in which * is a wildcard.
 	bypass []string
 }
 
-func (s settings) choose(target *url.URL) (*url.URL, error) {
+func (s settings) proxyFor(target *url.URL) (*url.URL, error) {
 	scheme, address := "http", s.http
 	if target.Scheme == "https" {
 		address = s.https

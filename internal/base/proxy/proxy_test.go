@@ -58,7 +58,7 @@ func TestEachSystemsSettingsAreFollowed(t *testing.T) {
 			"https://A.direct.example": direct, "https://203.0.113.9": direct, "https://localhost:1": direct, "http://[::1]": direct,
 		} {
 			target, _ := url.Parse(address)
-			if got, err := test.settings.choose(target); fmt.Sprint(got) != want || err != nil {
+			if got, err := test.settings.proxyFor(target); fmt.Sprint(got) != want || err != nil {
 				t.Errorf("%s: %s goes through %v (%v), want %s", name, address, got, err, want)
 			}
 		}

@@ -8,8 +8,8 @@ import (
 	"runtime"
 )
 
-// system returns the system's proxy settings. They are empty if they cannot be queried, as on a server.
-func system(ctx context.Context) settings {
+// systemSettings returns the system's proxy settings. They are empty if they cannot be queried, as on a server.
+func systemSettings(ctx context.Context) settings {
 	if runtime.GOOS == "darwin" {
 		printed, _ := exec.CommandContext(ctx, "/usr/sbin/scutil", "--proxy").Output()
 		return fromMacOS(string(printed))

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows/registry"
 )
 
-// system returns the proxy settings from the user's Internet Settings. A missing registry value counts as unset.
-func system(context.Context) settings {
+// systemSettings returns the proxy settings from the user's Internet Settings. A missing registry value counts as unset.
+func systemSettings(context.Context) settings {
 	key, err := registry.OpenKey(registry.CURRENT_USER, `Software\Microsoft\Windows\CurrentVersion\Internet Settings`, registry.QUERY_VALUE)
 	if err != nil {
 		return settings{}

@@ -19,13 +19,13 @@ type DatedNote struct {
 	Review xhs.Review
 }
 
-// NoteFigures are the latest figures that were seen of a note.
+// NoteFigures holds the latest statistics that were read for a note.
 type NoteFigures struct {
 	xhs.Figures
 	ReadAt time.Time `json:"readAt,omitzero"`
 }
 
-// FiguresOf returns a note's latest figures, or nil if none were seen.
+// FiguresOf returns a note's latest statistics, or nil if none have been read.
 func (r Readings) FiguresOf(ctx context.Context, noteID string) (*NoteFigures, error) {
 	var figures NoteFigures
 	if err := r.store.scanJSON(ctx, "figuresOfNote", &figures, r.userID, noteID); err != nil || figures.ReadAt.IsZero() {
@@ -36,6 +36,7 @@ func (r Readings) FiguresOf(ctx context.Context, noteID string) (*NoteFigures, e
 	return &figures, nil
 }
 
+// listedRows encodes notes as the JSON array that the queries saveListed and markUnlisted read.
 func listedRows(notes []xhs.OwnNote) string {
 	type row struct {
 		ID, Title string
@@ -61,8 +62,8 @@ func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
 
 func (r Readings) listedAt() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
 
-// SaveFirstPage records when the list of all notes was read. A note that is missing from the page is marked as gone.
-// A note that a job has just posted is not expected yet.
+// SaveFirstPage records that the first page of the user's notes was read. A saved note that should be on that page but is missing
+// is marked as gone. A note that a job has just posted is not marked, since the site may not list it yet.
 func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) error {
 	now := time.Now()
 	from, to := milliseconds(xhs.ListedFrom(notes, isComplete)), int64(math.MaxInt64)
@@ -77,7 +78,7 @@ func (r Readings) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, opened
 	return r.markUnlisted(ctx, notes, 0, math.MaxInt64, openedAt)
 }
 
-// markUnlisted marks the notes that are missing from a list which covers the period between from and to.
+// markUnlisted marks a saved note as gone if it is dated between from and to (in Unix milliseconds) but is not among notes.
 func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, to int64, openedAt time.Time) error {
 	postedBy := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
 	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBy); err != nil {
@@ -92,7 +93,7 @@ func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
 }
 
 func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {
-	return r.store.exec(ctx, "retitle", r.userID, noteID, title)
+	return r.store.exec(ctx, "setNoteTitle", r.userID, noteID, title)
 }
 
 // NotesBetween returns the notes of a period in time order, except those that are known to be gone.

@@ -14,13 +14,14 @@ import (
 // DraftSummary is what lists show of a draft's latest revision.
 type DraftSummary struct {
 	ID string
-	// ClientID is the API client that made the draft. It is empty for the user's own.
+	// ClientID is the API client that made the draft. It is empty for the user's own drafts.
 	ClientID  string
 	Revision  int
 	Title     string
 	PlannedAt time.Time
-	// PostedAt is when the draft was marked as posted by hand, and NoteID is that note, if it is known.
-	PostedAt    time.Time
+	// PostedAt is when the draft was marked as posted by hand.
+	PostedAt time.Time
+	// NoteID is the note that was made from the draft, if it is known.
 	NoteID      string
 	IsDiscarded bool
 	// Feedback is what the user asks the assistant to change.
@@ -43,7 +44,7 @@ type DraftState struct {
 // Revision is one version of a draft.
 type Revision struct {
 	DraftSummary
-	// CallID is the call that made it, so that a retry of that call changes nothing.
+	// CallID is the call that made the revision. It is stored so that a retry of that call changes nothing.
 	CallID   string
 	Document json.RawMessage
 	// Files has the size of each file that the revision uses, by its name.

@@ -27,7 +27,7 @@ func (p dbPath) closedFile() string { return string(p) + ".closed" }
 // lastSubmitFile holds the id of the last job that was about to be submitted.
 func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
 
-// gapFile says why the job ledger may have lost a write.
+// gapFile exists during a history gap, and says what caused it. See [Store.HistoryGap].
 func (p dbPath) gapFile() string { return string(p) + ".doubt" }
 
 func exists(path string) bool {
@@ -48,7 +48,8 @@ func readText(path string) string {
 	return string(data)
 }
 
-func (p dbPath) stamp() string {
+// sizeAndModTime returns the database's size and modification time as text, or "" if it is missing.
+func (p dbPath) sizeAndModTime() string {
 	info, err := os.Stat(p.database())
 	if err != nil {
 		return ""
@@ -56,14 +57,17 @@ func (p dbPath) stamp() string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-func (p dbPath) recordClose() error { return os.WriteFile(p.closedFile(), []byte(p.stamp()), 0o600) }
+func (p dbPath) recordClose() error {
+	return os.WriteFile(p.closedFile(), []byte(p.sizeAndModTime()), 0o600)
+}
 
 // closedCleanly reports whether the database was closed cleanly, and has not been touched since.
 func (p dbPath) closedCleanly() bool {
-	return p.stamp() != "" && readText(p.closedFile()) == p.stamp() && !exists(p.database()+"-wal")
+	return p.sizeAndModTime() != "" && readText(p.closedFile()) == p.sizeAndModTime() && !exists(p.database()+"-wal")
 }
 
-// recordSubmit returns once the id is on the disk. It overwrites in place, so that a power cut cannot leave the file empty.
+// recordSubmit saves the id of a job that is about to be submitted, and returns once the id is on the disk.
+// It overwrites the file in place, so that a power cut cannot leave the file empty.
 func (p dbPath) recordSubmit(jobID string) error {
 	file, err := os.OpenFile(p.lastSubmitFile(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
@@ -89,8 +93,8 @@ func (p dbPath) syncDir() {
 // An empty file does not prove that, since an interrupted first start also leaves one.
 func (p dbPath) wasUsed() bool {
 	// A saved login alone does not prove it either, since the login may have been copied into a new folder.
-	beside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
-	loggedIn := beside("jar.json") && (exists(p.database()) || beside("profile"))
+	existsBeside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
+	loggedIn := existsBeside("jar.json") && (exists(p.database()) || existsBeside("profile"))
 	return loggedIn || exists(p.copyFile()) || exists(p.closedFile()) || exists(p.lastSubmitFile())
 }
 

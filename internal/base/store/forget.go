@@ -14,34 +14,36 @@ import (
 
 // Matches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
 func (l Library) Matches(ctx context.Context, id string) (found Matches, err error) {
-	err = l.scanJSON(ctx, query("traceEntries"), &found, id)
+	err = l.scanJSON(ctx, query("entriesToForget"), &found, id)
 	return found, err
 }
 
 type Matches struct{ IDs, Names []string }
 
-// Forget erases a comment, a note with its comments, or everything by one author, from a user's library and inbox. It returns the number of
-// items found. Every step runs even if nothing is found, so that a repeat finishes what a crash or a full disk interrupted.
+// Forget erases a comment, a note with its comments, or everything by one author, from a user's library and inbox.
+// It returns the number of items found.
+// Every step runs even if nothing is found, so that a second call finishes what a crash or a full disk interrupted.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
 	found, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
-	// Erase from the inbox first: only the library knows all the ids, and a repeat would need them.
+	// Erase from the inbox first: only the library knows all the ids, and a second call after a crash would need them.
 	ids := database.JSON(append(found.IDs, id))
-	quotes, err := inbox.store.execCounting(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
+	quoteCount, err := inbox.store.execCounting(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
 	if err != nil {
 		return 0, err
 	}
-	comments, err := inbox.store.execCounting(ctx, "forgetComments", inbox.userID, ids)
+	commentCount, err := inbox.store.execCounting(ctx, "forgetComments", inbox.userID, ids)
 	if err != nil {
 		return 0, err
 	}
-	copies, err := library.forget(ctx, id, ids)
+	copyCount, err := library.forget(ctx, id, ids)
 	if err != nil {
 		return 0, err
 	}
-	return max(len(found.IDs), comments, min(quotes+copies, 1)), inbox.store.eraseDeleted(ctx)
+	// An id that appeared only in quotes, lists or saved copies counts as one item.
+	return max(len(found.IDs), commentCount, min(quoteCount+copyCount, 1)), inbox.store.eraseDeleted(ctx)
 }
 
 // ForgetAll removes a user's library, even a damaged one, and the text of their inbox.
@@ -56,12 +58,13 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	return inbox.store.eraseDeleted(ctx)
 }
 
-// forget deletes the entries in ids, a JSON array. It deletes each whole list that contains id, since a list must match the site's.
-// It also removes id from the saved copies of notes, and returns the number of lists and copies that had it.
+// forget deletes the entries in ids, a JSON array. If a saved list contains id, the whole list is deleted,
+// since a saved list must match what the site showed. forget also removes id from the saved copies of notes.
+// It returns the number of lists and copies that had the id.
 func (l Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
 	err = l.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
-			if _, err := tx.ExecContext(ctx, query("forget"), ids); err != nil {
+			if _, err := tx.ExecContext(ctx, query("forgetEntries"), ids); err != nil {
 				return err
 			}
 			result, err := tx.ExecContext(ctx, query("forgetLists"), id)
@@ -74,7 +77,7 @@ func (l Library) forget(ctx context.Context, id, ids string) (copies int, err er
 			return err
 		})
 		if err == nil {
-			_, err = db.ExecContext(ctx, query("erase"))
+			_, err = db.ExecContext(ctx, query("compactLibrary"))
 		}
 		return err
 	})
@@ -83,7 +86,7 @@ func (l Library) forget(ctx context.Context, id, ids string) (copies int, err er
 
 func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, err error) {
 	var noteIDs []string
-	if err := database.ScanJSON(tx.QueryRowContext(ctx, query("copiesNaming"), id), &noteIDs); err != nil {
+	if err := database.ScanJSON(tx.QueryRowContext(ctx, query("copiesContainingID"), id), &noteIDs); err != nil {
 		return 0, err
 	}
 	for _, noteID := range noteIDs {
@@ -105,16 +108,16 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 // threadsWithout removes a comment, or all of an author's comments.
 // A comment with replies from others stays as a bare id, to hold those replies.
 func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
-	forgotten := func(r xhs.SingleComment) bool { return r.ID == id || r.UserInfo.UserID == id }
+	isForgotten := func(r xhs.SingleComment) bool { return r.ID == id || r.UserInfo.UserID == id }
 	kept := []xhs.Comment{}
 	for _, thread := range threads {
-		thread.SubComments = slices.DeleteFunc(thread.SubComments, forgotten)
+		thread.SubComments = slices.DeleteFunc(thread.SubComments, isForgotten)
 		for _, reply := range thread.SubComments {
 			if to := reply.TargetComment; to != nil && (to.ID == id || to.UserInfo.UserID == id) {
 				to.UserInfo = xhs.User{}
 			}
 		}
-		if forgotten(thread.SingleComment) {
+		if isForgotten(thread.SingleComment) {
 			if len(thread.SubComments) == 0 {
 				continue
 			}
@@ -135,7 +138,7 @@ func (s *Store) eraseDeleted(ctx context.Context) error {
 
 // DamagedCopies returns the damaged databases that were kept beside this one. Nothing can be erased from them.
 func (s *Store) DamagedCopies() (paths []string) {
-	dir, name := filepath.Split(s.files.database())
+	dir, name := filepath.Split(s.path.database())
 	entries, _ := os.ReadDir(dir) // The folder exists, since the open database is in it.
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), name+damagedSuffix) {

@@ -13,11 +13,13 @@ import (
 
 // Handoff records how the user was given a draft to post by hand. Its JSON is stored.
 type Handoff struct {
-	// FirstAt is when a link or a folder was first made. Titles are those that the draft had each time.
+	// FirstAt is when a phone link or a folder was first made for the draft.
 	FirstAt time.Time `json:"firstAt,omitzero"`
-	Titles  []string  `json:"titles,omitempty"`
-	// IsSent is set once there has been a phone link. OpenedAt is when one was last opened.
-	IsSent   bool      `json:"sent,omitempty"`
+	// Titles holds the draft's title at each handoff.
+	Titles []string `json:"titles,omitempty"`
+	// IsSent is set once a phone link has been made.
+	IsSent bool `json:"sent,omitempty"`
+	// OpenedAt is when a phone link was last opened.
 	OpenedAt time.Time `json:"openedAt,omitzero"`
 }
 
@@ -34,12 +36,13 @@ func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*
 	}))
 }
 
-// HandedOffDrafts returns the drafts that the user was given to post by hand, or says that they have posted.
+// HandedOffDrafts returns the drafts that were given to the user to post by hand, and those that are marked as posted by hand.
 func (s *Store) HandedOffDrafts(ctx context.Context) ([]DraftState, error) {
-	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("draftsTakenByHand"))
+	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("handedOffDrafts"))
 }
 
-// PostableFrom returns the earliest time at which the user can have posted the draft by hand. Note ids have whole seconds.
+// PostableFrom returns the earliest time at which the user can have posted the draft by hand.
+// It is rounded down to a second, because it is compared with the time in a note's id, which has only whole seconds.
 func (d DraftState) PostableFrom() time.Time {
 	if d.Handoff.FirstAt.IsZero() {
 		return d.CreatedAt.Truncate(time.Second)
@@ -49,15 +52,15 @@ func (d DraftState) PostableFrom() time.Time {
 
 // MayMatch reports whether a note may be this draft, posted by hand. It must have one of the draft's titles, and be new enough.
 func (d DraftState) MayMatch(note DatedNote) bool {
-	made, _ := xhs.IDTime(note.ID)
+	createdAt, _ := xhs.IDTime(note.ID)
 	hasTitle := func(title string) bool {
 		return note.Title != "" && slices.Equal(strings.Fields(title), strings.Fields(note.Title))
 	}
-	return !made.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
+	return !createdAt.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
 }
 
 // UnlinkedNotes returns the notes posted since a time that belong to no job or draft.
 func (r Readings) UnlinkedNotes(ctx context.Context, since time.Time) ([]DatedNote, error) {
-	// A listed time is rounded down to the minute.
-	return selectRows(ctx, r.store, scanDatedNote, query("unclaimedNotes"), r.userID, since.Add(-time.Minute).UnixMilli())
+	// The site's list rounds times down to the minute, so start one minute earlier.
+	return selectRows(ctx, r.store, scanDatedNote, query("unlinkedNotes"), r.userID, since.Add(-time.Minute).UnixMilli())
 }

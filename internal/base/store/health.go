@@ -20,20 +20,20 @@ import (
 // copyInterval is how often a running daemon refreshes the backup copy, if anything has changed.
 const copyInterval = time.Hour
 
-type damage struct{ why messages.Text }
+type damageError struct{ why messages.Text }
 
-func (d *damage) Error() string       { return d.why.String() }
-func (d *damage) Text() messages.Text { return d.why }
+func (d *damageError) Error() string       { return d.why.String() }
+func (d *damageError) Text() messages.Text { return d.why }
 
 var (
-	errCorrupt = &damage{messages.New("the account's database was damaged")}
-	errEmptied = &damage{messages.New("the account's database was emptied or removed")}
+	errCorrupt = &damageError{messages.New("the account's database was damaged")}
+	errEmptied = &damageError{messages.New("the account's database was emptied or removed")}
 )
 
-// open tries the database, then its backup copy, then a new one.
+// open opens the database. If it is damaged, open uses the backup copy, and if that is damaged or missing too, a new database.
 func (s *Store) open(ctx context.Context) error {
-	err := s.tryOpen(ctx, s.files.wasUsed())
-	if fault, damaged := errors.AsType[*damage](err); damaged {
+	err := s.tryOpen(ctx, s.path.wasUsed())
+	if fault, damaged := errors.AsType[*damageError](err); damaged {
 		s.log.Error("the database is damaged")
 		err = s.restore(ctx, fault)
 	}
@@ -43,20 +43,20 @@ func (s *Store) open(ctx context.Context) error {
 	return s.checkLastSubmit(ctx)
 }
 
-func (s *Store) restore(ctx context.Context, fault *damage) error {
-	if err := s.files.setAside(fault.why); err != nil {
+func (s *Store) restore(ctx context.Context, fault *damageError) error {
+	if err := s.path.setAside(fault.why); err != nil {
 		return err
 	}
-	if copied, err := os.Open(s.files.copyFile()); err == nil {
+	if copied, err := os.Open(s.path.copyFile()); err == nil {
 		defer copied.Close()
-		if err := atomic.WriteFile(s.files.database(), copied); err != nil {
+		if err := atomic.WriteFile(s.path.database(), copied); err != nil {
 			return err
 		}
 		err = s.tryOpen(ctx, true)
-		if _, damaged := errors.AsType[*damage](err); !damaged {
+		if _, damaged := errors.AsType[*damageError](err); !damaged {
 			return err
 		}
-		if err := os.Remove(s.files.database()); err != nil {
+		if err := os.Remove(s.path.database()); err != nil {
 			return err
 		}
 	}
@@ -65,25 +65,25 @@ func (s *Store) restore(ctx context.Context, fault *damage) error {
 
 // tryOpen opens the database. It checks its integrity, unless the file is unchanged since a clean close.
 func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
-	// SQLite treats an empty file as a new database, and would discard its write-ahead log.
-	if info, err := os.Stat(s.files.database()); wasUsed && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
+	// SQLite treats an empty file as a new database, and would discard its write-ahead log. So check the size first.
+	if info, err := os.Stat(s.path.database()); wasUsed && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
 		return errEmptied
 	}
-	trusted := s.files.closedCleanly()
-	// A write must be on disk before it is submitted.
-	s.db, err = database.Connect(s.files.database(), database.AtOnce)
+	closedCleanly := s.path.closedCleanly()
+	// Use AtOnce, since a job must be on disk before it is submitted to the site.
+	s.db, err = database.Connect(s.path.database(), database.AtOnce)
 	if err != nil {
 		return err
 	}
-	if !trusted {
+	if !closedCleanly {
 		err = checkIntegrity(ctx, s.db, wasUsed)
 	}
 	if err == nil {
 		err = database.Migrate(ctx, s.db, files, "migrations")
 	}
 	if err == nil {
-		// Until the next clean close writes this file again, its absence marks an unclean stop.
-		return remove(s.files.closedFile())
+		// Remove the record of the last clean close. If it is still missing at the next start, this process did not stop cleanly.
+		return remove(s.path.closedFile())
 	}
 	s.db.Close()
 	if isCorruption(err) {
@@ -94,18 +94,18 @@ func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 
 func checkIntegrity(ctx context.Context, db *sql.DB, wasUsed bool) error {
 	var (
-		verdict string
-		tables  int
+		checkResult string
+		tableCount  int
 	)
 	err := errors.Join(
-		db.QueryRowContext(ctx, query("check")).Scan(&verdict),
-		db.QueryRowContext(ctx, query("countTables")).Scan(&tables))
+		db.QueryRowContext(ctx, query("checkIntegrity")).Scan(&checkResult),
+		db.QueryRowContext(ctx, query("countTables")).Scan(&tableCount))
 	switch {
 	case err != nil:
 		return err
-	case verdict != "ok":
+	case checkResult != "ok":
 		return errCorrupt
-	case wasUsed && tables == 0:
+	case wasUsed && tableCount == 0:
 		return errEmptied
 	}
 	return nil
@@ -113,26 +113,28 @@ func checkIntegrity(ctx context.Context, db *sql.DB, wasUsed bool) error {
 
 // checkLastSubmit detects a database that is intact but out of date, as when its write-ahead log was lost or an older file was restored.
 func (s *Store) checkLastSubmit(ctx context.Context) error {
-	id := readText(s.files.lastSubmitFile())
+	id := readText(s.path.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
 	if id == "" || err != nil || job.Intent != nil || !s.HistoryGap().IsZero() {
 		return err
 	}
-	return s.files.markHistoryGap(messages.New("the account's database is older than its last write"))
+	return s.path.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
-// HistoryGap returns why the job ledger may have lost a write, or an empty message. The gap persists until it is cleared.
-func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.files.database()) }
+// HistoryGap returns the cause of a history gap, or an empty message if there is none. A history gap means that the database may
+// lack the record of a write that was sent, as after it was restored from a copy. It lasts until [Store.ClearHistoryGap] is called.
+func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.path.database()) }
 
 // ClearHistoryGap records that the user has checked the lost writes.
 func (s *Store) ClearHistoryGap() error {
-	if err := remove(s.files.lastSubmitFile()); err != nil {
+	if err := remove(s.path.lastSubmitFile()); err != nil {
 		return err
 	}
-	return remove(s.files.gapFile())
+	return remove(s.path.gapFile())
 }
 
-func primaryCode(err error) int {
+// sqliteResultCode returns an error's SQLite result code, without the bits that extend it.
+func sqliteResultCode(err error) int {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		return e.Code() & 0xff
 	}
@@ -140,24 +142,24 @@ func primaryCode(err error) int {
 }
 
 func isCorruption(err error) bool {
-	return primaryCode(err) == sqlite3.SQLITE_CORRUPT || primaryCode(err) == sqlite3.SQLITE_NOTADB
+	return sqliteResultCode(err) == sqlite3.SQLITE_CORRUPT || sqliteResultCode(err) == sqlite3.SQLITE_NOTADB
 }
 
-// explain describes the errors that a retry does not fix.
+// explain replaces an error that a retry cannot fix (corruption or a full disk) with one that tells the user what to do.
 func (s *Store) explain(err error) error {
 	if isCorruption(err) {
 		s.damaged.Store(true)
-		return xhs.Errorf(xhs.Unavailable, "the account's database, %s, is damaged", s.files.database()).Because(xhs.ReasonDatabaseDamaged).
+		return xhs.Errorf(xhs.Unavailable, "the account's database, %s, is damaged", s.path.database()).Because(xhs.ReasonDatabaseDamaged).
 			Then("Run %v. The next call moves the file aside, and continues from its latest copy.", messages.Stop)
 	}
-	return explainFull(err, s.files.database())
+	return explainDiskFull(err, s.path.database())
 }
 
-// explainFull describes a full disk.
-// It also recognises one from a failure to grow the write-ahead log's index, which is the first file to grow when a database is opened.
-func explainFull(err error, path string) error {
+// explainDiskFull replaces SQLite's error for a full disk with [xhs.DiskFull]. A failure to grow the write-ahead log's index
+// also counts as a full disk, since that index is the first file to grow when a database is opened.
+func explainDiskFull(err error, path string) error {
 	e, ok := errors.AsType[*sqlite.Error](err)
-	if ok && (primaryCode(e) == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE) {
+	if ok && (sqliteResultCode(e) == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE) {
 		return xhs.DiskFull(path)
 	}
 	return err
@@ -165,7 +167,7 @@ func explainFull(err error, path string) error {
 
 // startCopying refreshes the backup copy periodically, until stop is called.
 func (s *Store) startCopying() (stop func()) {
-	s.changed.Store(!exists(s.files.copyFile()))
+	s.changed.Store(!exists(s.path.copyFile()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var copier sync.WaitGroup
 	copier.Go(func() {
@@ -198,16 +200,16 @@ func (s *Store) copyIfChanged(ctx context.Context) {
 }
 
 func (s *Store) writeCopy(ctx context.Context) error {
-	s.copying.Lock()
-	defer s.copying.Unlock()
-	temp := s.files.copyFile() + ".new"
+	s.copyMu.Lock()
+	defer s.copyMu.Unlock()
+	temp := s.path.copyFile() + ".new"
 	defer os.Remove(temp)
 	// Create the file here, since SQLite would make it world-readable.
 	if err := os.WriteFile(temp, nil, 0o600); err != nil {
 		return err
 	}
-	if err := s.exec(ctx, "copy", temp); err != nil {
+	if err := s.exec(ctx, "copyDatabase", temp); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(temp, s.files.copyFile())
+	return atomic.ReplaceFile(temp, s.path.copyFile())
 }

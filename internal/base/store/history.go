@@ -12,7 +12,8 @@ func (r Readings) IsDeleted(ctx context.Context, id string) (isDeleted bool, err
 	return isDeleted, r.store.explain(err)
 }
 
-// IsSurelyDeleted is like [Readings.IsDeleted], but trusts only a job or the list of the user's notes.
+// IsSurelyDeleted is like [Readings.IsDeleted], but needs proof from a job or from the list of the user's notes.
+// It is not enough that a note is missing from the statistics.
 func (s *Store) IsSurelyDeleted(ctx context.Context, id string) (isDeleted bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("isSurelyDeleted"), id).Scan(&isDeleted)
 	return isDeleted, s.explain(err)

@@ -14,7 +14,7 @@ import (
 
 // SaveJob adds or updates jobs, all or none. When it returns, they are on disk.
 func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
-	save, err := s.prepared(ctx, query("saveJob"))
+	save, err := s.prepareCached(ctx, query("saveJob"))
 	if err != nil {
 		return err
 	}
@@ -36,15 +36,15 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	s.changed.Store(true)
 	for _, job := range jobs {
 		if job.Intent != nil && job.Status.Pending() {
-			return s.files.recordSubmit(job.ID)
+			return s.path.recordSubmit(job.ID)
 		}
 	}
 	return nil
 }
 
-// prepared returns a cached prepared statement, since compiling these statements takes longer than running them.
+// prepareCached returns a cached prepared statement, since compiling these statements takes longer than running them.
 // Closing the database frees the statements.
-func (s *Store) prepared(ctx context.Context, text string) (*sql.Stmt, error) {
+func (s *Store) prepareCached(ctx context.Context, text string) (*sql.Stmt, error) {
 	if statement, known := s.statements.Load(text); known {
 		return statement.(*sql.Stmt), nil
 	}
@@ -71,6 +71,7 @@ func jobColumns(j xhs.Job) ([]any, error) {
 	return values, errors.Join(errs...)
 }
 
+// jobs returns the jobs that a WHERE clause selects. clause is the name of that clause in queries/jobs.sql.
 func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job, error) {
 	return selectRows(ctx, s, scanJob, query("selectJobs")+query(clause), args...)
 }
@@ -115,7 +116,7 @@ func (s *Store) JobOfCall(ctx context.Context, callID string) (xhs.Job, bool, er
 
 // JobsWithFingerprint returns the jobs with this fingerprint that have, or may yet have, an effect. The newest is first.
 func (s *Store) JobsWithFingerprint(ctx context.Context, fingerprint string) ([]xhs.Job, error) {
-	return s.jobs(ctx, "alike", fingerprint)
+	return s.jobs(ctx, "byFingerprint", fingerprint)
 }
 
 // JobsOnNote returns the jobs that have, or may yet have, an effect on a note, in the order of their last changes.
@@ -126,7 +127,8 @@ func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error
 	return s.jobs(ctx, "onNote", noteID)
 }
 
-// JobsSentSince returns a user's jobs of one kind that were sent after since, may have been sent after it, or are scheduled after it.
+// JobsSentSince returns a user's jobs of one kind that were sent, or may have been sent.
+// It includes only those that were last updated after since, or are scheduled for a time after since.
 func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
 	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
 }
@@ -157,7 +159,7 @@ func (s *Store) JobsWith(ctx context.Context, states ...xhs.Status) ([]xhs.Job, 
 }
 
 func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
-	return s.jobs(ctx, "after", id)
+	return s.jobs(ctx, "afterJob", id)
 }
 
 // RecentJobs returns jobs newest first, starting after the cursor's job. With a clientID it returns only that API client's jobs.
@@ -174,14 +176,14 @@ func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Wind
 // HandledIDs returns the ids of the items that the user's jobs have removed, and of the comments that those jobs have replied to.
 // A reply that was later removed does not count.
 func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]bool, err error) {
-	err = s.scanJSON(ctx, "settled", &ids, userID)
+	err = s.scanJSON(ctx, "handledIDs", &ids, userID)
 	return ids, err
 }
 
-// ChangedSince reports whether a job may have changed the note with this id after the time.
-func (s *Store) ChangedSince(ctx context.Context, id string, since time.Time) (touched bool, err error) {
-	err = s.db.QueryRowContext(ctx, query("touchedSince"), id, since.UnixMilli()).Scan(&touched)
-	return touched, s.explain(err)
+// ChangedSince reports whether a job may have changed the note with this id after since.
+func (s *Store) ChangedSince(ctx context.Context, id string, since time.Time) (changed bool, err error) {
+	err = s.db.QueryRowContext(ctx, query("noteChangedSince"), id, since.UnixMilli()).Scan(&changed)
+	return changed, s.explain(err)
 }
 
 // WasArticle reports whether a job posted the note with this id as a long article.

@@ -17,7 +17,7 @@ import (
 const (
 	// MaxLibraryBytes is the size above which a library evicts the oldest notes by other authors.
 	MaxLibraryBytes = 1 << 30
-	// evictionBatch is the number of notes evicted at a time, so that few reads pay the cost of finding them.
+	// evictionBatch is the number of notes evicted at a time, so that the slow search for the oldest notes is seldom needed.
 	evictionBatch = 100
 )
 
@@ -75,7 +75,7 @@ func (l Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", l.path).Because(xhs.ReasonLibraryDamaged).
 			Then("Run %v to rebuild it. Your login, jobs and statistics are stored elsewhere.", messages.Forget.With("all", ""))
 	}
-	return explainFull(err, l.path)
+	return explainDiskFull(err, l.path)
 }
 
 func (l Library) open(ctx context.Context) error {
@@ -93,7 +93,7 @@ func (l Library) open(ctx context.Context) error {
 	if err := database.Migrate(ctx, db, files, "library"); err != nil {
 		return errors.Join(err, db.Close())
 	}
-	_, _ = db.ExecContext(ctx, query("libraryCache")) // Without it, a search is only slower.
+	_, _ = db.ExecContext(ctx, query("setLibraryCacheSize")) // If this fails, searches are only slower.
 	l.all.db, l.all.path = db, l.path
 	return nil
 }
@@ -115,7 +115,7 @@ func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
 			var size int64
 			w.scan("librarySize", &size)
 			if size > l.all.maxBytes {
-				w.exec("makeRoom", evictionBatch)
+				w.exec("evictOldestNotes", evictionBatch)
 				w.exec("evictLists")
 			}
 			fn(w)
@@ -137,16 +137,17 @@ func (l Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err e
 // Search returns up to size of the entries that match, after skipping some. Each has a snippet instead of its text.
 func (l Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
-	source, textQuery, titleQuery := "matching", ftsQuery(terms), ""
+	source := "matching" // The name of the query that selects the candidates.
+	textQuery, titleQuery := ftsQuery(terms), ""
 	switch {
 	case textQuery == "" && q.Text != "":
-		return nil, nil
+		return nil, nil // The text has only separators, so nothing can match.
 	case textQuery == "":
 		source = "everything"
 	case q.Sort == xhs.ByRelevance:
 		titleQuery = "title: (" + textQuery + ")"
 	}
-	err = l.scanJSON(ctx, query(source)+query("ranked"), &entries,
+	err = l.scanJSON(ctx, query(source)+query("rankedPage"), &entries,
 		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
 		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("author", q.Author),
 		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", size), sql.Named("skip", skip))
@@ -172,6 +173,6 @@ func (l Library) Stats(ctx context.Context) (stats xhs.LibraryStats, err error) 
 func (l Library) remove() error {
 	l.all.mu.Lock()
 	defer l.all.mu.Unlock()
-	_ = l.all.close() // A damaged file is removed too.
+	_ = l.all.close() // Closing may fail if the file is damaged, but the file must still be removed.
 	return errors.Join(remove(l.path+"-wal"), remove(l.path+"-shm"), remove(l.path))
 }

@@ -16,7 +16,8 @@ type libraryWriter struct {
 	err        error
 }
 
-// prepare reports whether the named statement may be run. The transaction closes it.
+// prepare prepares the named statement if needed, and reports whether there has been no error so far.
+// The statement is closed when the transaction ends.
 func (w *libraryWriter) prepare(name string) bool {
 	if w.err == nil && w.statements[name] == nil {
 		w.statements[name], w.err = w.tx.PrepareContext(w.ctx, query(name))
@@ -44,16 +45,16 @@ func (w *libraryWriter) scanJSON(name string, into any, args ...any) {
 
 // save stores an entry with the values that searches filter and sort by, and returns its row number.
 func (w *libraryWriter) save(e xhs.LibraryItem) (seq int64) {
-	w.scan("keepEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
-	w.exec("keepRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListed())
+	w.scan("saveEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
+	w.exec("saveRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListed())
 	return seq
 }
 
 // index makes an entry's words searchable.
 func (w *libraryWriter) index(seq int64, e xhs.LibraryItem) {
-	// A comment carries its note's title, but a search for that title should not find the comment.
+	// A comment carries its note's title, but a search for that title should not find the comment. So leave the title out.
 	if e.Kind == xhs.CommentItem {
 		e.Title = ""
 	}
-	w.exec("keepWords", seq, tokenize(e.Title), tokenize(e.Text+"\n"+e.Author))
+	w.exec("indexWords", seq, tokenize(e.Title), tokenize(e.Text+"\n"+e.Author))
 }

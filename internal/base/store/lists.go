@@ -43,7 +43,7 @@ func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xh
 
 // SaveList stores a list under a key. A list that is the user's own is never evicted.
 func (l Library) SaveList(ctx context.Context, key string, list xhs.CardList, mine bool) error {
-	return l.write(ctx, func(w *libraryWriter) { w.exec("keepList", key, mine, list.SeenAt.UnixMilli(), database.JSON(list)) })
+	return l.write(ctx, func(w *libraryWriter) { w.exec("saveList", key, mine, list.SeenAt.UnixMilli(), database.JSON(list)) })
 }
 
 // List returns the list that is stored under a key, or nil.
@@ -58,9 +58,12 @@ func (l Library) AuthorByNumber(ctx context.Context, number string) (id string, 
 	return id, err
 }
 
-// ListChanged reports whether a job may have changed a list since it was read: a write on one of its notes, a follow of the
-// profile's owner or, for the user's own profile, any write. With anyFollow, every follow and unfollow counts.
-func (s *Store) ListChanged(ctx context.Context, list xhs.CardList, anyFollow bool) (touched bool, err error) {
+// ListChanged reports whether a job may have changed a list since it was read. These jobs count:
+//   - a job on one of the list's notes;
+//   - for a profile's list, following or unfollowing its owner;
+//   - for the user's own profile, every job;
+//   - with anyFollow, following or unfollowing anyone.
+func (s *Store) ListChanged(ctx context.Context, list xhs.CardList, anyFollow bool) (changed bool, err error) {
 	ids := make([]string, len(list.Cards))
 	for i, card := range list.Cards {
 		ids[i] = card.ID
@@ -69,7 +72,7 @@ func (s *Store) ListChanged(ctx context.Context, list xhs.CardList, anyFollow bo
 	if list.Profile != nil {
 		owner = sql.Null[string]{V: list.Profile.UserID, Valid: true}
 	}
-	err = s.db.QueryRowContext(ctx, query("listTouchedSince"), sql.Named("anyFollow", anyFollow),
-		sql.Named("since", list.SeenAt.UnixMilli()), sql.Named("owner", owner), sql.Named("notes", database.JSON(ids))).Scan(&touched)
-	return touched, s.explain(err)
+	err = s.db.QueryRowContext(ctx, query("listChangedSince"), sql.Named("anyFollow", anyFollow),
+		sql.Named("since", list.SeenAt.UnixMilli()), sql.Named("owner", owner), sql.Named("notes", database.JSON(ids))).Scan(&changed)
+	return changed, s.explain(err)
 }

@@ -32,18 +32,18 @@ func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
 	return s.exec(ctx, "setFact", string(f), string(data))
 }
 
-// SaveTokens saves each token, with its source, under its id.
+// SaveTokens saves the site's tokens for opening notes and profiles. See [xhs.Ref].
 func (s *Store) SaveTokens(ctx context.Context, refs ...xhs.Ref) error {
 	if len(refs) == 0 {
 		return nil
 	}
-	return s.exec(ctx, "rememberTokens", database.JSON(refs), time.Now().UnixMilli())
+	return s.exec(ctx, "saveTokens", database.JSON(refs), time.Now().UnixMilli())
 }
 
 // SavedToken returns the saved token and source for an id. The token is empty if none was saved.
 func (s *Store) SavedToken(ctx context.Context, id string) (xhs.Ref, error) {
 	ref := xhs.Ref{ID: id}
-	err := s.db.QueryRowContext(ctx, query("token"), id).Scan(&ref.Token, &ref.Source)
+	err := s.db.QueryRowContext(ctx, query("tokenByID"), id).Scan(&ref.Token, &ref.Source)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}

@@ -17,7 +17,8 @@ type Login struct {
 	LoggedIn bool         `json:"loggedIn"`
 	// IsDisplaced is set if a login in another browser ended the last login.
 	IsDisplaced bool `json:"displaced,omitempty"`
-	// IsDisconnected is set after a logout from an attached browser. That browser keeps its login, which is not used until the next login.
+	// IsDisconnected is set after a logout from an attached browser (one that the user started).
+	// That browser stays logged in, but the daemon does not use it until the user logs in again.
 	IsDisconnected bool `json:"disconnected,omitempty"`
 	// CreatorFor is the user for whom the creator site was last visited.
 	CreatorFor string `json:"creatorFor,omitempty"`
@@ -48,8 +49,8 @@ func peek(path string, read func(*sql.DB) error) error {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return errEmptied
 	}
-	// With no write-ahead log, nobody has the file open. Reading it as immutable leaves no log behind,
-	// which the next daemon would treat as an unclean stop.
+	// If there is no write-ahead log, nobody has the file open, so read it as immutable.
+	// A normal read would leave a log behind, and the next daemon would treat that log as an unclean stop.
 	db, err := database.ConnectReadOnly(path, !exists(path+"-wal"))
 	if err != nil {
 		return err

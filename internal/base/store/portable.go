@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// siteToken matches the site's access token for a note or user, as a JSON value or in a link. The groups are what precedes it.
+// siteToken matches the site's access token for a note or user, as a JSON value or in a link. Its groups capture the key before the token.
 var siteToken = xhs.Pattern(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
 
 func init() {
@@ -38,19 +38,19 @@ func Snapshot(ctx context.Context, from, to string) error {
 		return err
 	}
 	defer db.Close()
-	_, err = db.ExecContext(ctx, query("copy"), to)
-	return explainFull(err, to)
+	_, err = db.ExecContext(ctx, query("copyDatabase"), to)
+	return explainDiskFull(err, to)
 }
 
 // MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
 // It returns the names of the files that the drafts use.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
-	// The old computer may still finish such a write, so the new one must neither send it nor treat it as unsent.
+	// The old computer may still finish a pending job, so the new computer must neither send that job nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
 		"this write had not finished when the account was exported, so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB_ID"))
 	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
-		_, jobsErr := db.ExecContext(ctx, query("abandonJobs"), database.JSON(unfinished))
+		_, jobsErr := db.ExecContext(ctx, query("markUnfinishedJobsUnknown"), database.JSON(unfinished))
 		_, err := db.ExecContext(ctx, query("removeSecrets"))
 		return errors.Join(jobsErr, err, database.ScanJSON(db.QueryRowContext(ctx, query("draftFiles")), &draftFiles))
 	})
@@ -81,7 +81,7 @@ func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) 
 	if err != nil {
 		return err
 	}
-	defer func() { err = explainFull(errors.Join(err, db.Close()), path) }()
+	defer func() { err = explainDiskFull(errors.Join(err, db.Close()), path) }()
 	if err := checkIntegrity(ctx, db, true); err != nil {
 		return err
 	}

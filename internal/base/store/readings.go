@@ -33,7 +33,7 @@ func (r Readings) save(ctx context.Context, rows ...readingRow) error {
 		return err
 	}
 	r.store.changed.Store(true)
-	return r.store.exec(ctx, "keepReadings", r.userID, string(data))
+	return r.store.exec(ctx, "saveReadings", r.userID, string(data))
 }
 
 func (r Readings) SaveAccount(ctx context.Context, reading xhs.AccountReading) error {
@@ -49,7 +49,7 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 	return r.save(ctx, rows...)
 }
 
-// AccountBefore returns the earlier snapshot that was taken closest to age before reading, or nil.
+// AccountBefore returns the snapshot, older than reading, whose time is closest to reading.ReadAt minus age. It may return nil.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
 	return earlierReading(ctx, r, decodeAccount, wholeAccount, reading.ReadAt, age)
 }
@@ -69,7 +69,7 @@ func (r Readings) LatestNotes(ctx context.Context) ([]xhs.NoteReading, error) {
 	return selectReadings(ctx, r, "latestReadings", decodeNote, wholeAccount)
 }
 
-// A decoder reads a stored snapshot, which may have only the older form of the click rate.
+// A decoder reads a stored snapshot, and fills in both forms of the click rate, since an old snapshot has only one.
 type decoder[T any] func(data []byte) (T, error)
 
 func decodeNote(data []byte) (note xhs.NoteReading, err error) {
@@ -112,7 +112,7 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, decode 
 
 // SaveTraits records the traits of notes, keyed by note id. An omitted type, topic list or visibility keeps its saved value.
 func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
-	_, err := r.store.execCounting(ctx, "keepTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
+	_, err := r.store.execCounting(ctx, "saveTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
 	return err
 }
 

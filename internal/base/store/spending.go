@@ -11,7 +11,7 @@ import (
 type Receipt int64
 
 func (s *Store) RecordUse(ctx context.Context, activity xhs.Activity, at time.Time) (Receipt, error) {
-	result, err := s.db.ExecContext(ctx, query("spend"), activity, at.UnixMilli())
+	result, err := s.db.ExecContext(ctx, query("recordUse"), activity, at.UnixMilli())
 	if err != nil {
 		return 0, s.explain(err)
 	}
@@ -21,12 +21,12 @@ func (s *Store) RecordUse(ctx context.Context, activity xhs.Activity, at time.Ti
 
 // Refund removes a use that did not happen after all.
 func (s *Store) Refund(ctx context.Context, receipt Receipt) error {
-	return s.exec(ctx, "refund", receipt)
+	return s.exec(ctx, "deleteUse", receipt)
 }
 
 // CountUses counts the uses within a budget's period, up to its limit, and returns the time of the oldest use counted.
 func (s *Store) CountUses(ctx context.Context, b xhs.Budget, now time.Time) (count int, oldest time.Time, err error) {
 	var at int64
-	err = s.db.QueryRowContext(ctx, query("spent"), b.Activity, now.Add(-b.Period).UnixMilli(), b.Limit).Scan(&count, &at)
+	err = s.db.QueryRowContext(ctx, query("countUses"), b.Activity, now.Add(-b.Period).UnixMilli(), b.Limit).Scan(&count, &at)
 	return count, time.UnixMilli(at), s.explain(err)
 }

@@ -20,21 +20,22 @@ var files embed.FS
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	db    *sql.DB
-	files dbPath
-	log   *slog.Logger
-	// changed is set while the backup copy lacks a job, a statistics snapshot or a fact such as the pause. damaged
-	// is set once SQLite has reported corruption.
-	changed, damaged atomic.Bool
-	stopCopying      func()
-	statements       sync.Map
-	copying          sync.Mutex
+	db   *sql.DB
+	path dbPath
+	log  *slog.Logger
+	// changed is set while the backup copy lacks a job, a statistics snapshot or a [Fact] such as the pause.
+	changed atomic.Bool
+	// damaged is set once SQLite has reported corruption.
+	damaged     atomic.Bool
+	stopCopying func()
+	statements  sync.Map
+	copyMu      sync.Mutex
 }
 
 // Open opens or creates the database and migrates it.
-// A damaged or emptied database is set aside and replaced by its latest backup copy, which [Store.HistoryGap] then reports.
+// A damaged or emptied database is set aside and replaced by its latest backup copy. [Store.HistoryGap] then reports this.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
-	s := &Store{files: dbPath(path), log: log}
+	s := &Store{path: dbPath(path), log: log}
 	if err := s.open(ctx); err != nil {
 		return nil, messages.Errorf("opening %s: %v", path, err)
 	}
@@ -49,7 +50,7 @@ func (s *Store) Close() error {
 	if err := s.db.Close(); err != nil || s.damaged.Load() {
 		return err
 	}
-	return s.files.recordClose()
+	return s.path.recordClose()
 }
 
 var query = database.Queries(files)
@@ -87,7 +88,7 @@ func timeOf(milliseconds int64) time.Time {
 }
 
 func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, _ error) {
-	statement, err := s.prepared(ctx, text)
+	statement, err := s.prepareCached(ctx, text)
 	if err != nil {
 		return nil, err
 	}

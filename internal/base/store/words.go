@@ -7,27 +7,30 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A class is a category of characters. It decides which adjacent characters form one word.
-type class int
+// A charClass is a category of characters. It decides which adjacent characters form one word.
+type charClass int
 
 const (
-	space class = iota
+	space charClass = iota
 	letter
 	digit
-	// single is a character that is a word by itself: a Chinese character, an emoji or a punctuation mark.
-	single
+	// singleCharWord is a character that is a word by itself: a Chinese character, an emoji or a punctuation mark.
+	singleCharWord
 )
 
-func classOf(r rune) class {
+// firstCJKRune is where Unicode's blocks for Chinese, Japanese and Korean characters begin.
+const firstCJKRune = 0x2e80
+
+func classOf(r rune) charClass {
 	switch {
 	case unicode.IsSpace(r) || !unicode.IsGraphic(r):
 		return space
 	case unicode.IsDigit(r):
 		return digit
-	case r < 0x2e80 && unicode.IsLetter(r) && !unicode.Is(unicode.Thai, r):
+	case r < firstCJKRune && unicode.IsLetter(r) && !unicode.Is(unicode.Thai, r):
 		return letter
 	}
-	return single
+	return singleCharWord
 }
 
 // fold normalizes text, so that searches ignore letter case, character width and emoji variation selectors.
@@ -42,13 +45,13 @@ func tokenize(text string) string {
 	previous := space
 	for _, r := range fold(text) {
 		current := classOf(r)
-		if current != previous || current == single {
+		if current != previous || current == singleCharWord {
 			out.WriteByte(' ')
 		}
 		switch {
-		case current == space && previous == single:
+		case current == space && previous == singleCharWord:
 			out.WriteRune('␣')
-		case current == single && r <= unicode.MaxASCII:
+		case current == singleCharWord && r <= unicode.MaxASCII:
 			// Use the full-width form: the tokenizer would drop the ASCII character, and FTS5 might read it as query syntax.
 			out.WriteString(width.Widen.String(string(r)))
 		case current != space:
@@ -64,8 +67,8 @@ func termsOf(query string) []string {
 	return strings.FieldsFunc(fold(query), func(r rune) bool { return classOf(r) == space || strings.ContainsRune(`,、;"“”「」`, r) })
 }
 
-// shortestStem is the minimum number of letters for a prefix search.
-const shortestStem = 3
+// minPrefixLength is the minimum number of letters for a prefix search.
+const minPrefixLength = 3
 
 // ftsQuery returns the FTS5 query for the terms. No character in a term is treated as query syntax.
 func ftsQuery(terms []string) string {
@@ -73,7 +76,7 @@ func ftsQuery(terms []string) string {
 	for i, term := range terms {
 		phrases[i] = `"` + tokenize(term) + `"`
 		beforeStem := strings.TrimRightFunc(term, func(r rune) bool { return classOf(r) == letter })
-		if len(term)-len(beforeStem) >= shortestStem {
+		if len(term)-len(beforeStem) >= minPrefixLength {
 			phrases[i] += "*"
 		}
 	}
@@ -94,5 +97,12 @@ func snippet(text string, terms []string) string {
 		}
 	}
 	end := min(start+snippetLength, len(shown))
-	return strings.Repeat("…", min(start, 1)) + string(shown[start:end]) + strings.Repeat("…", min(len(shown)-end, 1))
+	part := string(shown[start:end])
+	if start > 0 {
+		part = "…" + part
+	}
+	if end < len(shown) {
+		part += "…"
+	}
+	return part
 }

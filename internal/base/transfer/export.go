@@ -54,7 +54,7 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 		}
 	}
 	contents := manifest{
-		Format:     format,
+		Format:     formatVersion,
 		Version:    xhs.Version,
 		ExportedAt: time.Now(),
 		Sandbox:    c.Sandbox,
@@ -68,7 +68,7 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 func collectFiles(ctx context.Context, c *config.Config) (map[string]string, error) {
 	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
 	copies := config.Paths{Dir: c.Exporting()}
-	// An export that was killed may have left its copies.
+	// An export that was killed may have left its copies, so remove them first.
 	if err := errors.Join(os.RemoveAll(copies.Dir), os.MkdirAll(copies.Libraries(), 0o700)); err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func filesIn(dir string) map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(dir) // Each folder is created at its first use.
 	for _, entry := range entries {
-		if name := filepath.Base(dir) + "/" + entry.Name(); entryName().MatchString(name) {
+		if name := filepath.Base(dir) + "/" + entry.Name(); entryNamePattern().MatchString(name) {
 			files[name] = filepath.Join(dir, entry.Name())
 		}
 	}
@@ -130,7 +130,7 @@ func writeZip(w io.Writer, contents manifest, files map[string]string, copier *p
 		return err
 	}
 	for _, name := range contents.Files {
-		// Pictures and videos are compressed already.
+		// Compress only the databases, since pictures and videos are compressed already.
 		header := &zip.FileHeader{Name: name, Method: zip.Store, Modified: contents.ExportedAt}
 		if strings.HasSuffix(name, ".db") {
 			header.Method = zip.Deflate

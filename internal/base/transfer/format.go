@@ -11,16 +11,16 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// format is the version of the file's layout. The databases inside have their own versions, and are migrated on import.
-const format = 1
+// formatVersion is the version of the file's layout. The databases inside have their own versions, and are migrated on import.
+const formatVersion = 1
 
 const (
 	manifestName = "xhs-mcp-export.json"
 	databaseName = "account.db"
 )
 
-// entryName matches the files that an export may hold, by their paths in the account's folder.
-var entryName = xhs.Pattern(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
+// entryNamePattern matches the files that an export may hold, by their paths in the account's folder.
+var entryNamePattern = xhs.Pattern(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
 
 type manifest struct {
 	Format     int       `json:"format"`
@@ -34,7 +34,7 @@ type manifest struct {
 // Summary describes a file that was exported or imported.
 type Summary struct {
 	Account xhs.Account `json:"account"`
-	// LoggedIn is set if the account had a login before an import, which it keeps.
+	// LoggedIn is set if the account was logged in before an import. The import keeps that login.
 	LoggedIn bool   `json:"loggedIn,omitempty"`
 	Path     string `json:"path"`
 	Files    int    `json:"files"`
@@ -55,10 +55,12 @@ func newProgressCopier(ctx context.Context, step messages.Text, total int64) *pr
 }
 
 func (c *progressCopier) copy(to io.Writer, from io.Reader) error {
+	// The wrapper hides any WriteTo method of from, which would make CopyBuffer ignore the buffer.
 	_, err := io.CopyBuffer(io.MultiWriter(to, c), struct{ io.Reader }{from}, c.buffer)
 	return err
 }
 
+// Write only counts the bytes and reports progress.
 func (c *progressCopier) Write(data []byte) (int, error) {
 	c.done += int64(len(data))
 	xhs.ProgressOf(c.ctx)(c.step, float64(c.done)/float64(c.total))

@@ -13,7 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Import fills an account that has no data yet from an export. The account changes only once the whole file has been unpacked and checked.
+// Import loads an export into an account that has no data yet.
+// The account changes only once the whole file has been unpacked and checked.
 // An account that has only been set up or logged in counts as having no data; stopDaemon is called for such an account.
 func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(context.Context) error) (Summary, error) {
 	export, err := openArchive(file, c.Sandbox)
@@ -27,7 +28,8 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 
 	// Unpack beside the account's folder, so that a rename can move the files into it.
 	accounts := filepath.Dir(c.Dir)
-	defer removeEmpty(missingFolders(accounts))
+	foldersToCreate := missingFolders(accounts)
+	defer removeEmpty(foldersToCreate)
 	if err := os.MkdirAll(accounts, 0o700); err != nil {
 		return Summary{}, err
 	}
@@ -42,6 +44,7 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 	}
 
 	if _, err := os.Lstat(c.Dir); err != nil {
+		// The account has no folder yet, so the unpacked folder becomes its folder.
 		err = os.Rename(dir, c.Dir)
 		return summarize(c, export), err
 	}
@@ -60,12 +63,13 @@ func summarize(c *config.Config, export *archive) Summary {
 	}
 }
 
-// keepLogin copies the account's login state into the unpacked database, since its cookies stay. It refuses another user's export.
+// keepLogin copies the account's login state into the unpacked database, since an import keeps the account's cookies.
+// It refuses an export from another Xiaohongshu user.
 func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) error {
 	own, exported := store.PeekLogin(c.Database()), store.PeekLogin(unpacked.Database()).Identity
 	switch {
 	case own.Identity.UserID == "":
-		return nil
+		return nil // Nobody has logged in to this account, so there is no login to keep.
 	case exported.UserID != "" && exported.UserID != own.Identity.UserID:
 		return xhs.Errorf(xhs.NotAllowed, "the file is from %s, but the account %s is logged in as %s; nothing was changed",
 			exported.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).

@@ -65,7 +65,7 @@ func openArchive(path string, sandbox bool) (_ *archive, err error) {
 	switch {
 	case err != nil:
 		return nil, errDamaged(path, err)
-	case contents.Format > format:
+	case contents.Format > formatVersion:
 		return nil, xhs.Invalid(xhs.Problemf("FILE", "xhs-mcp %.20s wrote %s, in a newer format", contents.Version, path)).
 			Then("Upgrade xhs-mcp on this computer.")
 	case contents.Sandbox != sandbox:
@@ -103,7 +103,7 @@ func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int
 		switch {
 		case entry.Name == manifestName:
 			continue
-		case !entryName().MatchString(entry.Name) || !filepath.IsLocal(entry.Name) || !entry.Mode().IsRegular():
+		case !entryNamePattern().MatchString(entry.Name) || !filepath.IsLocal(entry.Name) || !entry.Mode().IsRegular():
 			return errUnusable(a.path, messages.New("its entry %.80q is not one of an account's files", entry.Name))
 		case entry.UncompressedSize64 > uint64(limit-a.bytes):
 			return errUnusable(
@@ -111,7 +111,8 @@ func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int
 				messages.New("it unpacks to more than %s, the limit for a file of its size", humanize.IBytes(uint64(limit))),
 			)
 		}
-		a.entries, names = append(a.entries, entry), append(names, entry.Name)
+		a.entries = append(a.entries, entry)
+		names = append(names, entry.Name)
 		a.bytes += int64(entry.UncompressedSize64)
 	}
 	slices.Sort(names)
@@ -141,8 +142,8 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 
 // explain reports an error as damage to the file, unless this computer or the user caused it.
 func (a *archive) explain(ctx context.Context, err error) error {
-	_, isLocal := errors.AsType[*fs.PathError](err)
-	if err == nil || isLocal || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {
+	_, isFileSystemErr := errors.AsType[*fs.PathError](err)
+	if err == nil || isFileSystemErr || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {
 		return err
 	}
 	return errDamaged(a.path, err)

@@ -38,7 +38,7 @@ func (f Figures) WithClickRate() Figures {
 	return f
 }
 
-// counts returns the statistics that can be summed, which excludes rates and averages.
+// counts returns pointers to the fields that can be summed. Rates and averages are left out.
 func (f *Figures) counts() []**int {
 	return []**int{
 		&f.Impressions, &f.Views, &f.Likes, &f.Collects, &f.Comments, &f.Shares, &f.Danmaku,
@@ -58,7 +58,7 @@ func (f Figures) Minus(earlier Figures) Figures {
 	return f
 }
 
-// Plus returns the sum of each count that f or other has.
+// Plus returns the sum of each count that f or other has. Rates and averages cannot be summed, so they are nil in the result.
 func (f Figures) Plus(other Figures) Figures {
 	more := other.counts()
 	for i, count := range f.counts() {
@@ -98,7 +98,7 @@ func (t Totals) Minus(earlier Totals) Totals {
 
 // Day holds an account's statistics for one day in Beijing time.
 type Day struct {
-	// Date is written 2006-01-02.
+	// Date has the form YYYY-MM-DD.
 	Date string `json:"date"`
 	Figures
 }

@@ -2,7 +2,7 @@ package xhs
 
 import "time"
 
-// Share is one part of an audience or of its traffic.
+// Share is the percentage of viewers, followers or traffic that belongs to one group, such as a city.
 type Share struct {
 	Name    string  `json:"name"`
 	Percent float64 `json:"percent"`

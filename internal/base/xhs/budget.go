@@ -10,7 +10,7 @@ import (
 // Activity is something done on the site that budgets count.
 type Activity string
 
-// The activities. Each of these counts as a read: loading a page, opening a note, applying a filter and loading more of a list.
+// The activities. Reads counts each page load, opened note, applied filter and request for more of a list.
 const (
 	Reads     Activity = "reads"
 	Notes     Activity = "notes"

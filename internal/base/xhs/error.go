@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Kind classifies failures by what the reader should do about them.
+// Kind classifies failures by what the user or the assistant should do about them.
 type Kind string
 
 // The kinds of failure. Their names are part of the public contract.

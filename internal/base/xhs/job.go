@@ -52,7 +52,7 @@ type Job struct {
 	Action Action
 	// UserID is the Xiaohongshu user that the job is bound to.
 	UserID string
-	// Fingerprint is equal for identical writes. It is empty for a write that may always be repeated.
+	// Fingerprint is a hash that is equal for identical writes. It is empty for a write that may always be repeated.
 	Fingerprint string
 	// CallID identifies the call that created the job. Client is the client that made that call.
 	CallID, Client string
@@ -65,7 +65,7 @@ type Job struct {
 	// Step is a running job's current step. Progress goes from 0 to 1.
 	Step     messages.Text
 	Progress float64
-	// Intent is set once the job has committed to its submit.
+	// Intent is set just before the write is submitted. From then on, the write may have reached the site.
 	Intent *Intent
 	// Subject is the id of what the job made or deleted.
 	Subject  string
@@ -88,7 +88,7 @@ type Index struct {
 	DraftID string
 }
 
-// JobID derives a job's id from its call's id, so that a front end knows the job id without the daemon's answer.
+// JobID derives a job's id from its call's id, so that a front end knows the job id without the daemon's response.
 func JobID(callID string) string { return strings.ToLower(fmt.Sprintf("job-%.12s", callID)) }
 
 // Terms are the conditions that the user's settings place on a job.
@@ -102,7 +102,7 @@ type Terms struct {
 	Approved  bool      `json:"approved,omitempty"`
 	// Corrections is how many times the user has corrected the job's text.
 	Corrections int `json:"corrections,omitempty"`
-	// RepeatKey is the call's repeat key, which the fingerprint of a corrected job needs.
+	// RepeatKey is the call's repeat_key argument. It is kept so that the fingerprint can be computed again after a correction.
 	RepeatKey string `json:"repeatKey,omitempty"`
 	// RetryKey identifies a retry of the job's call after the job has been corrected. If it is empty, the fingerprint is used.
 	RetryKey string `json:"retryKey,omitempty"`
@@ -127,7 +127,7 @@ type Intent struct {
 	Revision *Revision `json:"revision,omitempty"`
 }
 
-// Attempt is a running job as a driver sees it.
+// Attempt is the part of a running job that a driver (the code that operates the site's pages) uses to report on its work.
 type Attempt interface {
 	Step(step messages.Text, progress float64)
 	Warn(messages.Text)

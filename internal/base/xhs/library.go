@@ -41,10 +41,11 @@ type LibraryItem struct {
 // IsListed reports whether the item is a note that was seen only in a list.
 func (i LibraryItem) IsListed() bool { return i.Opened != nil && !*i.Opened }
 
-// ReadAt returns the time of the item's text. A list updates only a note's counts and SeenAt.
+// ReadAt returns when the item's text was read. SeenAt may be later, since seeing a note in a list updates SeenAt but not the text.
 func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
 
-// CardList is the start of a search or of a profile's tab, as the site showed it at one time. It is stored under these JSON names.
+// CardList holds the first notes of a search or of a profile's tab, as the site showed them at SeenAt.
+// It is stored under these JSON names.
 type CardList struct {
 	// Profile is set for a profile's tab.
 	Profile *Profile  `json:"profile,omitempty"`
@@ -53,7 +54,7 @@ type CardList struct {
 	SeenAt  time.Time `json:"seenAt"`
 }
 
-// Copy is a saved copy of a note, from one time that it was read.
+// Copy is a saved copy of a note and its comments, as they were read at SeenAt.
 type Copy struct {
 	Note      Note      `json:"note"`
 	Comments  []Comment `json:"comments"`

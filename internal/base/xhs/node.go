@@ -1,6 +1,6 @@
 package xhs
 
-// NodeDetails are the keys of a failure's context that callers of the earlier Node.js version of xhs-mcp read.
+// NodeDetails holds the keys that the earlier Node.js version of xhs-mcp put in a failure's context. Its callers still read them.
 type NodeDetails struct {
 	Operation     string        `json:"operation,omitempty"`
 	FeedID        string        `json:"feedId,omitempty"`
@@ -20,7 +20,7 @@ type NodeDetails struct {
 	SuccessCount  *int          `json:"successCount,omitempty"`
 }
 
-// TitleDetails gives the length of a title that is too long, in half characters.
+// TitleDetails gives the length of a title that is too long, in display columns: a Chinese character counts as two.
 type TitleDetails struct {
 	TitleLength     int `json:"titleLength"`
 	DisplayWidth    int `json:"displayWidth"`

@@ -35,8 +35,9 @@ func (c Count) LowerBound() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	value, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
-	unit := map[string]float64{"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "w": 1e4, "m": 1e6, "亿": 1e8}[text[len(number):]]
-	return int(math.Round(value * unit))
+	multipliers := map[string]float64{"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "w": 1e4, "m": 1e6, "亿": 1e8}
+	suffix := text[len(number):]
+	return int(math.Round(value * multipliers[suffix]))
 }
 
 // PlainText returns the note's text without the site's markup of topics.
@@ -52,7 +53,7 @@ func (n Note) Topics() []string {
 	return names
 }
 
-// IDTime returns the creation time encoded at the start of a note or comment id.
+// IDTime returns the creation time encoded in a note or comment id, whose first 8 hex digits are Unix seconds.
 func IDTime(id string) (time.Time, bool) {
 	if len(id) < 8 {
 		return time.Time{}, false
@@ -76,7 +77,7 @@ type User struct {
 	Token string `json:"-"`
 }
 
-// Interactions are a note's counts and the reader's own reactions to it.
+// Interactions are a note's counts and the logged-in user's own reactions to it.
 type Interactions struct {
 	Liked          *bool `json:"liked,omitempty"`
 	LikedCount     Count `json:"likedCount,omitempty"`

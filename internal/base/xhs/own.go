@@ -7,7 +7,7 @@ type Review string
 
 func (Review) IsEnum() {}
 
-// The review states. ReviewUnknown stands for a site code whose meaning is not known.
+// The review states. ReviewUnknown stands for a status code from the site whose meaning is not known.
 const (
 	Published     Review = "published"
 	InReview      Review = "in_review"

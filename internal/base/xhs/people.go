@@ -39,7 +39,7 @@ type Quote struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// InboxComment is a comment in the inbox, which the user has yet to answer.
+// InboxComment is a comment in the inbox, which the user has not answered yet.
 type InboxComment struct {
 	ID         string    `json:"id"`
 	NoteID     string    `json:"noteId"`

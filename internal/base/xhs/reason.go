@@ -66,7 +66,7 @@ const (
 	ReasonGone           Reason = "gone"
 	ReasonWithheld       Reason = "withheld"
 	ReasonAppOnly        Reason = "app_only"
-	ReasonUnopenable     Reason = "unopenable" // The site gives this same answer for a bad token, a throttle and a removed note.
+	ReasonUnopenable     Reason = "unopenable" // The site gives the same response for a bad token, a throttle and a removed note.
 	ReasonMalformedLink  Reason = "malformed_link"
 	ReasonNoToken        Reason = "no_token"
 	ReasonDeadLink       Reason = "dead_link"

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// Site is one of the two deployments. A login on one does not work on the other.
+// Site is the mainland or the international version of Xiaohongshu. A login on one does not work on the other.
 type Site string
 
-// The mainland and the international deployment.
+// Xiaohongshu is the mainland site, and RedNote is the international site.
 const (
 	Xiaohongshu Site = "xiaohongshu"
 	RedNote     Site = "rednote"
@@ -17,10 +17,10 @@ const (
 // Beijing is the time zone in which the site displays and accepts times.
 var Beijing = time.FixedZone("CST", 8*60*60)
 
-// Domain is the parent of all the deployment's hosts.
+// Domain is the parent of all the site's hosts.
 func (s Site) Domain() string { return string(s) + ".com" }
 
-// SiteOf returns the deployment that a host name or cookie domain belongs to.
+// SiteOf returns the site that a host name or cookie domain belongs to.
 func SiteOf(host string) (Site, bool) {
 	for _, s := range []Site{Xiaohongshu, RedNote} {
 		if strings.HasSuffix("."+strings.ToLower(host), "."+s.Domain()) {

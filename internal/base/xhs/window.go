@@ -2,14 +2,14 @@ package xhs
 
 // SizeBudget tracks how much of a [Window]'s size limit remains for a page.
 type SizeBudget struct {
-	left      int
+	bytesLeft int
 	unbounded bool
 	raw       bool
 	hasItems  bool
 }
 
 func (w Window) SizeBudget() *SizeBudget {
-	return &SizeBudget{left: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
+	return &SizeBudget{bytesLeft: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
 }
 
 // Take reports whether the item fits, and counts it if so. The first item always fits, so that paging makes progress.
@@ -21,10 +21,11 @@ func (b *SizeBudget) Take(item any) bool {
 		item = card.Raw
 	}
 	size := JSONSize(item) + len(",")
-	if b.hasItems && size > b.left {
+	if b.hasItems && size > b.bytesLeft {
 		return false
 	}
-	b.left, b.hasItems = b.left-size, true
+	b.bytesLeft -= size
+	b.hasItems = true
 	return true
 }
 

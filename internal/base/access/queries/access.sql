@@ -1,75 +1,76 @@
--- name: addAccess
+-- name: addAPIClient
 INSERT INTO accesses (id, name, access) VALUES (?, ?, ?) ON CONFLICT DO NOTHING;
 
--- name: accesses
+-- name: allAPIClients
 SELECT json_group_array(json_set(access, '$.usedAt', strftime('%FT%TZ', used_at, 'unixepoch')) ORDER BY rowid) FROM accesses;
 
--- name: access
+-- name: apiClientByID
 SELECT access FROM accesses WHERE id = ?;
 
--- name: revoke
+-- name: revokeAPIClient
 DELETE FROM accesses WHERE name = ?1 OR id = ?1;
 
 -- name: addSecret
 INSERT INTO secrets (hash, kind, access_id, secret, expires_at) VALUES (?, ?, ?, ?, nullif(?, 0));
 
--- name: admit
+-- name: apiClientByToken
 SELECT json_set(access, '$.usedAt', strftime('%FT%TZ', used_at, 'unixepoch')) FROM secrets JOIN accesses ON id = access_id
 WHERE hash = ?1 AND (kind = 'fixed' OR kind = 'token' AND expires_at > ?3 AND secret ->> 'resource' = ?2);
 
--- name: used
+-- name: recordAPIClientUse
 UPDATE accesses SET used_at = ? WHERE id = ?;
 
--- name: secret
+-- name: secretByHash
 SELECT json_set(secret, '$.spentAt', spent) FROM secrets WHERE hash = ? AND kind = ? AND expires_at > ?;
 
--- name: spend
--- The column holds the time of the first use. Earlier versions wrote 1, which reads as long ago.
+-- name: markSecretUsed
+-- The column "spent" holds the Unix time of the first use. Earlier versions wrote 1, which counts as a time long ago.
 UPDATE secrets SET spent = ? WHERE hash = ? AND spent = 0;
 
--- name: dropSecrets
--- A client that refreshes without end keeps only its latest thousand.
+-- name: pruneSecrets
+-- Deletes all expired secrets. It also keeps only this API client's latest 1000 secrets, in case the client refreshes in a loop.
 DELETE FROM secrets WHERE expires_at <= ?1
    OR access_id = ?2 AND rowid NOT IN (SELECT rowid FROM secrets WHERE access_id = ?2 ORDER BY rowid DESC LIMIT 1000);
 
--- name: addClient
+-- name: addOAuthClient
 INSERT INTO clients (id, client) VALUES (?, ?);
 
--- name: dropClients
+-- name: pruneUnusedOAuthClients
+-- Keeps the newest registrations, and any that an API client or a request still uses.
 DELETE FROM clients WHERE rowid NOT IN (SELECT rowid FROM clients ORDER BY rowid DESC LIMIT ?)
    AND id NOT IN (SELECT access ->> 'clientId' FROM accesses WHERE access ->> 'clientId' IS NOT NULL)
    AND id NOT IN (SELECT request ->> '$.client.id' FROM requests);
 
--- name: client
+-- name: oauthClientByID
 SELECT client FROM clients WHERE id = ?;
 
--- name: dropRequests
+-- name: deleteExpiredRequests
 DELETE FROM requests WHERE expires_at <= ?;
 
 -- name: addRequest
 INSERT INTO requests (code, hash, request, expires_at) SELECT ?, ?, ?, ? WHERE (SELECT count(*) FROM requests) < ? ON CONFLICT DO NOTHING;
 
--- name: openRequest
+-- name: pendingRequestByUserCode
 SELECT request FROM requests WHERE code = ? AND answer IS NULL AND expires_at > ?;
 
 -- name: answerRequest
 UPDATE requests SET answer = ? WHERE code = ? AND answer IS NULL AND expires_at > ?;
 
--- name: followRequest
+-- name: requestOutcome
 SELECT json_object('request', json(request), 'answered', json(iif(answer IS NULL, 'false', 'true')), 'terms', json(answer))
 FROM requests WHERE hash = ? AND expires_at > ?;
 
--- name: endRequest
+-- name: deleteRequest
 DELETE FROM requests WHERE hash = ?;
 
--- name: keepSession
+-- name: saveSession
 INSERT INTO sessions (id, port, access_id, handshake, used_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at;
 
--- name: session
+-- name: sessionHandshake
 SELECT handshake FROM sessions WHERE id = ? AND port = ? AND access_id = ? AND used_at > ?;
 
--- name: endSession
+-- name: deleteSession
 DELETE FROM sessions WHERE id = ?;
 
--- name: dropSessions
+-- name: deleteExpiredSessions
 DELETE FROM sessions WHERE used_at <= ?;

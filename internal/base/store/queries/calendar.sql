@@ -7,12 +7,13 @@ ON CONFLICT DO UPDATE SET
     counts = iif(excluded.counts != '{}', excluded.counts, counts);
 
 -- name: markUnlisted
--- A note that was scheduled may be listed at the time at which it was made, which starts its id.
+-- The site may sort a note that was scheduled by its creation time, which is the first 8 hex digits of its id.
+-- So "unlisted" is set only if that time is also after the start of the period.
 UPDATE own_notes SET gone = 1, unlisted = unlisted OR id > printf('%08x', ?3 / 1000)
 WHERE user_id = ?1 AND public_at > ?3 AND public_at < ?4 AND (review != '' OR known_at < ?5)
   AND id NOT IN (SELECT value ->> 'ID' FROM json_each(?2));
 
--- name: retitle
+-- name: setNoteTitle
 UPDATE own_notes SET title = ?3 WHERE user_id = ?1 AND id = ?2;
 
 -- name: notesBetween
@@ -20,7 +21,7 @@ SELECT id, title, public_at, review FROM own_notes
 WHERE user_id = ?1 AND public_at >= ?2 AND public_at < ?3 AND NOT gone AND NOT EXISTS (SELECT 1 FROM deleted WHERE deleted.id = own_notes.id)
 ORDER BY public_at;
 
--- name: unclaimedNotes
+-- name: unlinkedNotes
 SELECT id, title, public_at, review FROM own_notes AS n
 WHERE user_id = ?1 AND public_at >= ?2 AND NOT gone
   AND NOT EXISTS (SELECT 1 FROM jobs WHERE subject = n.id AND +status = 'done' AND (removes OR action = 'post'))
@@ -28,7 +29,7 @@ WHERE user_id = ?1 AND public_at >= ?2 AND NOT gone
 ORDER BY public_at;
 
 -- name: figuresOfNote
--- The statistics have more figures than the list, so the list's newer counts are laid over them.
+-- A statistics snapshot has more figures than the list of notes. So start from the snapshot, and apply the list's counts if they are newer.
 WITH reading AS (SELECT reading, read_at FROM readings WHERE user_id = ?1 AND subject = ?2 ORDER BY read_at DESC LIMIT 1),
 listed AS (SELECT counts FROM own_notes WHERE user_id = ?1 AND id = ?2
            AND unixepoch(counts ->> 'readAt', 'subsec') * 1000 > coalesce((SELECT read_at FROM reading), 0))

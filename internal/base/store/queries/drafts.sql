@@ -13,7 +13,8 @@ INSERT INTO draft_revisions (draft_id, revision, call_id, document) VALUES (?, ?
 INSERT OR IGNORE INTO draft_files (draft_id, name, size) SELECT ?1, key, value FROM json_each(?2);
 
 -- name: selectDrafts
--- A note that was posted by hand and then deleted no longer counts. A job that has been sent counts before one that waits.
+-- A draft no longer counts as posted by hand once its note is deleted.
+-- If a draft has several jobs, prefer a job that has been sent ("witness" holds its intent) to a job that still waits.
 SELECT d.id, d.client_id, d.revision, d.title, d.planned_at, d.discarded, d.updated_at, d.created_at, d.feedback, d.handoff,
        iif(EXISTS (SELECT 1 FROM deleted WHERE deleted.id = d.note_id), 0, d.posted_at), d.note_id,
        coalesce((SELECT max(public_at) FROM own_notes WHERE own_notes.id = d.note_id AND d.note_id != ''), 0),
@@ -27,7 +28,7 @@ WHERE d.id = ?;
 -- name: draftsOfClient
 WHERE ?1 = '' OR d.client_id = ?1 ORDER BY d.seq DESC;
 
--- name: draftsTakenByHand
+-- name: handedOffDrafts
 WHERE d.handoff != '{}' OR d.posted_at > 0;
 
 -- name: handoff

@@ -1,10 +1,10 @@
--- name: check
+-- name: checkIntegrity
 PRAGMA quick_check(1);
 
 -- name: countTables
 SELECT count(*) FROM sqlite_schema;
 
--- name: copy
+-- name: copyDatabase
 VACUUM INTO ?;
 
 -- name: compact

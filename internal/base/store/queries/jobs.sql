@@ -21,7 +21,7 @@ WHERE id = ?;
 -- name: byCall
 WHERE call_id = ?;
 
--- name: alike
+-- name: byFingerprint
 WHERE fingerprint = ? AND +status NOT IN ('failed', 'refused', 'cancelled') ORDER BY seq DESC LIMIT 100;
 
 -- name: bySubject
@@ -45,20 +45,20 @@ WHERE target IN (SELECT note_id FROM inbox WHERE user_id = ?1 AND handling = 'wa
 -- name: withStatus
 WHERE status IN (SELECT value FROM json_each(?)) ORDER BY seq;
 
--- name: after
+-- name: afterJob
 WHERE seq > (SELECT seq FROM jobs WHERE id = ?) ORDER BY seq;
 
 -- name: recent
 WHERE seq < coalesce((SELECT seq FROM jobs WHERE id = ?1), 1 << 62) AND (?2 = '' OR terms ->> 'access' = ?2) ORDER BY seq DESC LIMIT ?3;
 
--- name: settled
+-- name: handledIDs
 WITH removed AS MATERIALIZED (SELECT subject AS id FROM jobs WHERE user_id = ?1 AND status = 'done' AND subject != '' AND removes)
 SELECT json_group_object(id, json('true'))
 FROM (SELECT id FROM removed
       UNION
       SELECT reply_to FROM jobs WHERE user_id = ?1 AND status = 'done' AND reply_to != '' AND subject NOT IN removed);
 
--- name: touchedSince
+-- name: noteChangedSince
 SELECT EXISTS (SELECT 1 FROM jobs WHERE (target = ?1 OR subject = ?1) AND updated_at > ?2 AND +status IN ('done', 'unknown'));
 
 -- name: wasArticle

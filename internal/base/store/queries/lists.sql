@@ -1,4 +1,4 @@
--- name: keepList
+-- name: saveList
 INSERT OR REPLACE INTO lists (key, mine, seen_at, list) VALUES (?, ?, ?, ?);
 
 -- name: listOf
@@ -11,13 +11,13 @@ SELECT json_group_object(id, json(entry)) FROM entries WHERE id IN (SELECT value
 SELECT json_quote((SELECT id FROM entries WHERE lower(entry ->> 'redId') = lower(?) ORDER BY entry ->> 'seenAt' DESC LIMIT 1));
 
 -- name: evictLists
--- A list goes once the notes of its age have gone.
+-- Deletes the lists that are older than every remaining entry by other authors. The user's own lists stay.
 DELETE FROM lists WHERE NOT mine AND coalesce(seen_at < (SELECT min(seen_at) FROM ranks WHERE kind != 'comment' AND NOT mine), true);
 
 -- name: forgetLists
 DELETE FROM lists WHERE instr(list, json_quote(?));
 
--- name: listTouchedSince
+-- name: listChangedSince
 SELECT EXISTS (
     SELECT 1 FROM jobs
     WHERE updated_at > :since AND +status IN ('done', 'unknown')

@@ -2,19 +2,19 @@
 SELECT EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM drafts) OR EXISTS (SELECT 1 FROM readings) OR EXISTS (SELECT 1 FROM inbox)
     OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm');
 
--- name: abandonJobs
+-- name: markUnfinishedJobsUnknown
 UPDATE jobs SET status = 'unknown', step = '', failure = replace(?, 'JOB_ID', id)
 WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
 
 -- name: removeSecrets
 DELETE FROM tokens;
--- Only these facts move: who the user is, a pause, the rejections that have caused one, how far the inbox was read,
+-- Only these facts are exported: who the user is, a pause, the rejections that have caused one, how far the inbox was read,
 -- when the notes were listed, and the saved figures.
 DELETE FROM facts
 WHERE name NOT IN ('session', 'alarm', 'paused_for_rejections')
     AND name NOT LIKE 'inbox %' AND name NOT LIKE 'notes listed %' AND name NOT LIKE 'report/%';
 UPDATE facts SET value = json_remove(json_set(value, '$.loggedIn', json('false')), '$.creatorFor', '$.displaced') WHERE name = 'session';
--- The notifications are read again, since they carry the tokens of their notes.
+-- Make the new computer read the notifications again, so that it gets the tokens of their notes.
 UPDATE facts SET value = json_remove(value, '$.whole', '$.wholeId') WHERE name LIKE 'inbox %';
 UPDATE facts SET value = without_tokens(value);
 UPDATE jobs SET result = json_remove(result, '$.screenshotPath') WHERE json_valid(result) AND result ->> '$.screenshotPath' != '';

@@ -1,4 +1,4 @@
--- name: keepReadings
+-- name: saveReadings
 INSERT OR IGNORE INTO readings (user_id, subject, read_at, reading)
 SELECT ?1, value ->> 'Subject', value ->> 'ReadAt', value -> 'Reading'
 FROM json_each(?2);
@@ -23,7 +23,7 @@ SELECT reading FROM (
 )
 ORDER BY reading ->> 'postedAt' DESC, subject;
 
--- name: keepTraits
+-- name: saveTraits
 INSERT INTO own_notes (user_id, id, type, topics, gone, visibility, visibility_at)
 SELECT ?1, key, value ->> 'type', nullif(value -> 'topics', 'null'), value ->> 'gone',
        value ->> 'visibility', iif(value ->> 'visibility' IS NULL, 0, ?3)
